@@ -1,0 +1,28 @@
+package schedule
+
+import (
+	"fmt"
+	"time"
+)
+
+// A Freeze is a span in which no run starts. It includes Start and excludes End.
+type Freeze struct {
+	Name       string
+	Start, End time.Time
+}
+
+// ParseFreeze reads a freeze between two dates, both included, or two times.
+func ParseFreeze(name, from, until string, zone *time.Location) (Freeze, error) {
+	start, err := ParseInstant(from, zone)
+	if err != nil {
+		return Freeze{}, fmt.Errorf("from: %w", err)
+	}
+	end, err := ParseUntil(until, zone)
+	if err != nil {
+		return Freeze{}, fmt.Errorf("until: %w", err)
+	}
+	if !end.After(start) {
+		return Freeze{}, fmt.Errorf("cannot use the freeze %s: until (%s) must be later than from (%s)", quote(name), quote(until), quote(from))
+	}
+	return Freeze{Name: name, Start: start, End: end}, nil
+}
