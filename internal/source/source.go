@@ -1,0 +1,44 @@
+// Package source lists the versions that an OCI registry or a Helm repository
+// offers. Its errors end up in many records, so they are short, hold no secrets
+// and nothing that a server said, and stay the same from one attempt to the next.
+package source
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// MaxReleases is the most tags or chart versions that a source may list.
+	MaxReleases = 100_000
+	// MaxAddressLength is the most bytes in a repository, URL or chart name.
+	MaxAddressLength = 2048
+
+	maxQuoted = 100
+)
+
+// A Release is a version as its source spells it.
+type Release struct {
+	Version string
+	// Released is zero when the source has no date for it.
+	Released time.Time
+}
+
+// A Source offers versions.
+type Source interface {
+	// Key is equal for sources that give the same answer. It holds no secret.
+	Key() string
+	// List returns all releases, in no particular order, or an error: never a
+	// part of them, and never none.
+	List(ctx context.Context, client *http.Client, creds Credentials) ([]Release, error)
+}
+
+func quote(text string) string {
+	if len(text) > maxQuoted {
+		text = strings.ToValidUTF8(text[:maxQuoted], "") + "…"
+	}
+	return strconv.Quote(text)
+}
