@@ -1,0 +1,17 @@
+apiVersion: meta.pkg.crossplane.io/v1
+kind: Function
+metadata:
+  name: function-maintenance
+  annotations:
+    meta.crossplane.io/maintainer: The function-maintenance authors
+    meta.crossplane.io/source: github.com/function-maintenance/function-maintenance
+    meta.crossplane.io/license: Apache-2.0
+    meta.crossplane.io/description: Operation functions that keep a fleet of Crossplane-managed services up to date.
+    meta.crossplane.io/readme: |
+      Backs up, upgrades and verifies composite resources within their maintenance windows.
+      Crossplane must run with --enable-operations.
+spec:
+  capabilities:
+    - operation
+  crossplane:
+    version: ">=v2.0.0-0"

@@ -1,0 +1,60 @@
+package xpkg
+
+import (
+	"archive/tar"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+)
+
+// ExtractBinary writes the function's binary for one architecture to dest, as an executable.
+func ExtractBinary(index v1.ImageIndex, arch, dest string) error {
+	img, err := imageFor(index, arch)
+	if err == nil {
+		err = extract(img, dest)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot extract the %s binary: %w", arch, err)
+	}
+	return nil
+}
+
+func imageFor(index v1.ImageIndex, arch string) (v1.Image, error) {
+	manifest, err := index.IndexManifest()
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range manifest.Manifests {
+		if d.Platform != nil && d.Platform.Architecture == arch {
+			return index.Image(d.Digest)
+		}
+	}
+	return nil, errors.New("the package has no image for that architecture")
+}
+
+func extract(img v1.Image, dest string) error {
+	files := mutate.Extract(img)
+	defer func() { _ = files.Close() }()
+	for r := tar.NewReader(files); ; {
+		h, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return fmt.Errorf("the image has no /%s", binaryPath)
+		}
+		if err != nil {
+			return err
+		}
+		if h.Name != binaryPath {
+			continue
+		}
+		out, err := os.OpenFile(dest, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o700) //nolint:gosec // It is an executable.
+		if err != nil {
+			return err
+		}
+		_, err = io.CopyN(out, r, h.Size)
+		return errors.Join(err, out.Close())
+	}
+}
