@@ -1,0 +1,98 @@
+package controlplane
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+)
+
+const (
+	crossplaneModule = "github.com/crossplane/crossplane/v2"
+
+	// Crossplane needs a newer Go than this module does.
+	crossplaneToolchain = "go1.27.3"
+
+	// Raise recipe when compileCrossplane changes what it leaves in the cache.
+	recipe = 1
+)
+
+// buildCrossplane returns a directory with the crossplane binary and the module's cluster/ directory.
+func (cp *ControlPlane) buildCrossplane(ctx context.Context) (string, error) {
+	tool := filepath.Join(Root(), "e2e", "tools", "crossplane")
+	mod, modErr := readFile(tool, "go.mod")
+	sum, sumErr := readFile(tool, "go.sum")
+	if err := errors.Join(modErr, sumErr); err != nil {
+		return "", fmt.Errorf("cannot read Crossplane's tool module: %w", err)
+	}
+	match := regexp.MustCompile(regexp.QuoteMeta(crossplaneModule) + ` (v\S+)`).FindSubmatch(mod)
+	if match == nil {
+		return "", fmt.Errorf("cannot find %s in %s", crossplaneModule, tool)
+	}
+	version := string(match[1])
+	key := sha256.Sum256(fmt.Append(nil, recipe, crossplaneToolchain, runtime.GOOS, runtime.GOARCH, mod, sum))
+	return cp.cached(ctx, fmt.Sprintf("crossplane-%s-%x", version, key[:4]), func(dir string) error {
+		cp.progress("Building Crossplane %s (first run only; about 5 minutes)", version)
+		if err := cp.compileCrossplane(ctx, tool, version, dir); err != nil {
+			return fmt.Errorf("cannot build Crossplane: %w", err)
+		}
+		return nil
+	})
+}
+
+func (cp *ControlPlane) compileCrossplane(ctx context.Context, tool, version, dir string) error {
+	work := filepath.Join(dir, "build")
+	if err := os.CopyFS(work, os.DirFS(tool)); err != nil {
+		return err
+	}
+	env := append(os.Environ(), "GOTOOLCHAIN="+crossplaneToolchain, "CGO_ENABLED=0", "GOWORK=off", "GOOS=", "GOARCH=")
+	goTool := func(step string, args ...string) error {
+		return cp.run(ctx, step, command{path: "go", dir: work, args: args, env: env})
+	}
+	if err := goTool("download-crossplane", "mod", "download", crossplaneModule); err != nil {
+		return err
+	}
+	if err := goTool("locate-crossplane", "list", "-m", "-f", "{{.Dir}}", crossplaneModule); err != nil {
+		return err
+	}
+	output, err := readFile(cp.logPath("locate-crossplane"))
+	if err != nil {
+		return err
+	}
+	lines := strings.Split(strings.TrimSpace(string(output)), "\n")
+	source := filepath.Join(work, "src")
+	if err := os.CopyFS(source, os.DirFS(lines[len(lines)-1])); err != nil {
+		return err
+	}
+	if err := bindToLoopback(filepath.Join(source, "cmd", "crossplane", "core", "core.go")); err != nil {
+		return err
+	}
+	if err := goTool("build-crossplane", "mod", "edit", "-replace", crossplaneModule+"=./src"); err != nil {
+		return err
+	}
+	// Without its version Crossplane cannot check a package's constraint on it.
+	ldflags := "-ldflags=-s -w -X github.com/crossplane/crossplane-runtime/v2/pkg/version.version=" + version
+	if err := goTool("build-crossplane", "build", "-buildvcs=false", ldflags, "-o", filepath.Join(dir, "crossplane"), crossplaneModule+"/cmd/crossplane"); err != nil {
+		return err
+	}
+	return errors.Join(os.Rename(filepath.Join(source, "cluster"), filepath.Join(dir, "cluster")), os.RemoveAll(work))
+}
+
+// bindToLoopback rewrites the addresses of the metrics and health servers.
+func bindToLoopback(path string) error {
+	code, err := readFile(path)
+	if err != nil {
+		return err
+	}
+	everywhere := []byte(`":%d"`)
+	if n := bytes.Count(code, everywhere); n != 2 {
+		return fmt.Errorf("cannot bind it to loopback: %s has %d addresses of the form %s, want 2", filepath.Base(path), n, everywhere)
+	}
+	return os.WriteFile(path, bytes.ReplaceAll(code, everywhere, []byte(`"`+loopback+`:%d"`)), 0o600)
+}

@@ -1,0 +1,167 @@
+package controlplane
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	pkgv1 "github.com/crossplane/crossplane/apis/v2/pkg/v1"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/google/go-containerregistry/pkg/name"
+	"github.com/google/go-containerregistry/pkg/registry"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/function-maintenance/function-maintenance/internal/xpkg"
+)
+
+// FunctionName is the name of the Function that Start installs.
+const FunctionName = "function-maintenance"
+
+const inProcessMeta = `apiVersion: meta.pkg.crossplane.io/v1
+kind: Function
+metadata: {name: %q}
+spec: {capabilities: [composition, operation]}
+`
+
+type builtFunction struct {
+	pkg    v1.ImageIndex
+	binary string // Extracted from pkg.
+}
+
+func (cp *ControlPlane) buildFunction(ctx context.Context) (f builtFunction, err error) {
+	cp.progress("Building the function's package")
+	binary := cp.options.FunctionBinary
+	if binary == "" {
+		binary = filepath.Join(cp.dir, "function-build")
+		if err := cp.run(ctx, "build-function", command{
+			path: "go", dir: Root(), env: append(os.Environ(), "CGO_ENABLED=0", "GOOS=", "GOARCH="),
+			args: []string{"build", "-ldflags=-s -w", "-o", binary, "./cmd/function"},
+		}); err != nil {
+			return f, err
+		}
+	}
+	// The binary is for this machine, whichever it is, but has to be in the variant that Crossplane reads.
+	o := xpkg.Options{Binaries: map[string]string{xpkg.MetadataArch: binary}}
+	if o.Meta, err = readFile(Root(), "crossplane.yaml"); err != nil {
+		return f, fmt.Errorf("cannot read the package metadata: %w", err)
+	}
+	if o.CRDs, err = readGlob("package/input/*.yaml"); err != nil {
+		return f, err
+	}
+	if f.pkg, err = xpkg.Build(o); err != nil {
+		return f, err
+	}
+	f.binary = filepath.Join(cp.dir, "function")
+	return f, xpkg.ExtractBinary(f.pkg, xpkg.MetadataArch, f.binary)
+}
+
+func (cp *ControlPlane) startFunction(ctx context.Context, f builtFunction) error {
+	cp.progress("Installing the function")
+	ports, err := freePorts(ctx, 2)
+	if err != nil {
+		return err
+	}
+	server, metrics := ports[0], ports[1]
+	cp.FunctionMetricsAddress = metrics.address()
+	args := []string{"--address=" + server.address(), "--metrics-address=" + metrics.address(), "--tls-server-certs-dir=" + cp.pki.dir}
+	if cp.options.Debug {
+		args = append(args, "--debug")
+	}
+	cp.Function = &Process{
+		name: "function", path: f.binary, args: append(args, cp.options.FunctionArgs...), env: cp.options.FunctionEnv,
+		ready: func(ctx context.Context) error { return errors.Join(server.accepts(ctx), metrics.accepts(ctx)) },
+	}
+	if err := cp.serve(ctx, cp.Function); err != nil {
+		return err
+	}
+	return cp.install(ctx, FunctionName, f.pkg, server.address())
+}
+
+// InstallFunction serves a function from this process over mTLS until Stop, and installs a package for it that
+// is good for both Compositions and Operations.
+func (cp *ControlPlane) InstallFunction(ctx context.Context, function string, runner fnv1.FunctionRunnerServiceServer) error {
+	pkg, err := xpkg.Build(xpkg.Options{Meta: fmt.Appendf(nil, inProcessMeta, function), Binaries: map[string]string{xpkg.MetadataArch: os.DevNull}})
+	if err != nil {
+		return err
+	}
+	config, err := cp.pki.mutualTLS()
+	if err != nil {
+		return fmt.Errorf("cannot load certificates: %w", err)
+	}
+	listener, err := listen(ctx, 0)
+	if err != nil {
+		return fmt.Errorf("cannot serve %s: %w", function, err)
+	}
+	server := grpc.NewServer(grpc.Creds(credentials.NewTLS(config)), grpc.MaxRecvMsgSize(256<<20))
+	fnv1.RegisterFunctionRunnerServiceServer(server, runner)
+	go func() { _ = server.Serve(listener) }() // It returns when stopped.
+	cp.onStop(func() error { server.Stop(); return nil })
+	return cp.install(ctx, function, pkg, listener.Addr().String())
+}
+
+func (cp *ControlPlane) startRegistry(ctx context.Context) error {
+	listener, err := listen(ctx, 0)
+	if err != nil {
+		return fmt.Errorf("cannot start the registry: %w", err)
+	}
+	quiet := log.New(io.Discard, "", 0)
+	server := &http.Server{Handler: registry.New(registry.Logger(quiet)), ErrorLog: quiet, ReadHeaderTimeout: time.Minute}
+	go func() { _ = server.Serve(listener) }() // It returns when closed.
+	cp.onStop(server.Close)
+	cp.registry = listener.Addr().String()
+	return nil
+}
+
+// install hands a package to Crossplane's package manager, and says that its function runs at endpoint.
+func (cp *ControlPlane) install(ctx context.Context, function string, pkg v1.ImageIndex, endpoint string) error {
+	tag, err := name.NewTag(cp.registry+"/e2e/"+function+":v0.0.0", name.Insecure)
+	if err != nil {
+		return fmt.Errorf("cannot name the package of %s: %w", function, err)
+	}
+	if err := remote.WriteIndex(tag, pkg, remote.WithContext(ctx)); err != nil {
+		return fmt.Errorf("cannot push the package of %s: %w", function, err)
+	}
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: CrossplaneNamespace, Name: function + "-tls-server"}, Data: cp.pki.files}
+	fn := &pkgv1.Function{ObjectMeta: metav1.ObjectMeta{Name: function}}
+	fn.Spec.Package = tag.String()
+	if err := errors.Join(cp.Client.Create(ctx, secret), cp.Client.Create(ctx, fn)); err != nil {
+		return fmt.Errorf("cannot install %s: %w", function, err)
+	}
+	return cp.Await(ctx, "Function "+function, func(ctx context.Context) error {
+		if err := cp.Client.Get(ctx, client.ObjectKeyFromObject(fn), fn); err != nil {
+			return err
+		}
+		if fn.Status.CurrentRevision == "" {
+			return fmt.Errorf("it has no revision: %v", fn.Status.Conditions)
+		}
+		return cp.reportRuntime(ctx, fn.Status.CurrentRevision, endpoint, secret.Name)
+	})
+}
+
+// reportRuntime fills in what Crossplane's Deployment runtime would, and returns nil once the revision is healthy.
+func (cp *ControlPlane) reportRuntime(ctx context.Context, revision, endpoint, secret string) error {
+	rev := &pkgv1.FunctionRevision{}
+	if err := cp.Client.Get(ctx, client.ObjectKey{Name: revision}, rev); err != nil {
+		return err
+	}
+	if rev.Status.Endpoint != endpoint {
+		rev.Status.Endpoint, rev.Status.TLSServerSecretName = endpoint, &secret
+		rev.SetConditions(pkgv1.RuntimeHealthy())
+		if err := cp.Client.Status().Update(ctx, rev); err != nil {
+			return err
+		}
+	}
+	return isTrue(rev.GetCondition(pkgv1.TypeRevisionHealthy))
+}
