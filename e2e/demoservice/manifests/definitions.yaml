@@ -1,0 +1,56 @@
+{{- define "versions" }}
+  versions:
+    - name: v1
+      served: true
+      referenceable: true
+      additionalPrinterColumns:
+        - {name: Version, type: string, jsonPath: .spec.version}
+        - {name: Running, type: string, jsonPath: .status.version}
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                version: {type: string}
+                replicas: {type: integer, default: 1}
+                window: {type: string}
+            status:
+              type: object
+              properties:
+                version: {type: string}
+                instanceNamespace: {type: string}
+{{- end }}
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: redises.db.example.org
+spec:
+  group: db.example.org
+  scope: Namespaced
+  names: {kind: Redis, plural: redises}
+  defaultCompositionRef: {name: redis}
+  {{- template "versions" }}
+---
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: clusterredises.db.example.org
+spec:
+  group: db.example.org
+  scope: Cluster
+  names: {kind: ClusterRedis, plural: clusterredises}
+  defaultCompositionRef: {name: clusterredis}
+  {{- template "versions" }}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: CompositeResourceDefinition
+metadata:
+  name: xpostgresqls.db.example.org
+spec:
+  group: db.example.org
+  names: {kind: XPostgreSQL, plural: xpostgresqls}
+  claimNames: {kind: PostgreSQL, plural: postgresqls}
+  defaultCompositionRef: {name: xpostgresql}
+  {{- template "versions" }}
