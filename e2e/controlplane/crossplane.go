@@ -18,7 +18,7 @@ const (
 	CrossplaneNamespace = "crossplane-system"
 	// CrossplaneUser is the user that Crossplane acts as.
 	CrossplaneUser = "system:serviceaccount:" + CrossplaneNamespace + ":" + crossplaneName
-	// AggregateLabel, set to "true" on a ClusterRole, grants its rules to Crossplane.
+	// AggregateLabel grants the rules of a ClusterRole to Crossplane, when set to "true".
 	AggregateLabel = "rbac.crossplane.io/aggregate-to-crossplane"
 
 	// crossplaneName names the ServiceAccount, its ClusterRole and their binding.
