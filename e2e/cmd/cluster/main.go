@@ -1,0 +1,107 @@
+// Command cluster runs a control plane with the function, the demo service and a stand-in for K8up, until it
+// is interrupted. bin/kubeconfig exists for as long as the cluster is ready.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
+	"github.com/function-maintenance/function-maintenance/e2e/standin"
+)
+
+func main() {
+	o := controlplane.Options{Progress: os.Stderr}
+	kubeconfig := flag.String("kubeconfig-out", filepath.Join(controlplane.Root(), "bin", "kubeconfig"), "where to write the kubeconfig")
+	flag.StringVar(&o.LogDir, "log-dir", "", "keep the logs in this directory")
+	flag.StringVar(&o.FunctionBinary, "function-binary", "", "package this binary instead of building the function")
+	flag.BoolVar(&o.Debug, "debug", false, "turn on the debug logs of Crossplane and the function")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err := run(ctx, o, *kubeconfig)
+	stop()
+	if err != nil && !errors.Is(err, context.Canceled) {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, o controlplane.Options, kubeconfig string) (err error) {
+	if err := remove(kubeconfig); err != nil {
+		return err
+	}
+	cp, err := controlplane.Start(ctx, o)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, remove(kubeconfig), cp.Stop()) }()
+
+	if _, err := demoservice.Install(ctx, cp); err != nil {
+		return err
+	}
+	k8up, err := standin.Install(ctx, cp)
+	if err != nil {
+		return err
+	}
+	if err := publish(cp.Kubeconfig, kubeconfig); err != nil {
+		return fmt.Errorf("cannot write the kubeconfig: %w", err)
+	}
+	crds := "permissive CRDs"
+	if k8up.RealCRDs {
+		crds = "its real CRDs"
+	}
+	fmt.Printf(`The cluster is ready. Press Ctrl-C to stop it.
+
+  export KUBECONFIG=%s
+
+  kubectl  %s
+  kinds    Redis, ClusterRedis and PostgreSQL, in db.example.org/v1
+  K8up     a stand-in, with %s
+  metrics  http://%s/metrics
+  logs     %s
+`, kubeconfig, cmp.Or(cp.Kubectl, "not found"), crds, cp.FunctionMetricsAddress, cp.LogDir)
+
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(time.Second):
+			if err := cp.Err(); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// publish copies by renaming, so that whoever waits for the file never reads half of it.
+func publish(from, to string) error {
+	content, err := os.ReadFile(filepath.Clean(from))
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(to), 0o750); err != nil {
+		return err
+	}
+	if err := os.WriteFile(to+".new", content, 0o600); err != nil { //nolint:gosec // The user chooses the path.
+		return err
+	}
+	return os.Rename(to+".new", to)
+}
+
+func remove(kubeconfig string) error {
+	if err := os.Remove(kubeconfig); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot remove the kubeconfig: %w", err)
+	}
+	return nil
+}
