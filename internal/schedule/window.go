@@ -79,7 +79,11 @@ func parseWindow(text string, zone *time.Location) (w Window, err error) {
 	case secondWindowPattern.MatchString(m[5]):
 		return w, errors.New(`separate windows with a semicolon, as in "Sat 02:00-04:00; Sun 03:00-05:00"`)
 	}
-	if w.days, err = parseDays(m[1]); err != nil {
+	dayText, zoneText := m[1], m[5]
+	if _, err := parseDays(zoneText); err == nil && dayText == "" {
+		dayText, zoneText = zoneText, "" // "22:00-04:00 Mon-Fri"
+	}
+	if w.days, err = parseDays(dayText); err != nil {
 		return w, err
 	}
 	start, err := parseClock(m[2])
@@ -97,7 +101,7 @@ func parseWindow(text string, zone *time.Location) (w Window, err error) {
 	if err != nil {
 		return w, err
 	}
-	w.zone, err = zoneOr(m[5], zone)
+	w.zone, err = zoneOr(zoneText, zone)
 	return w, err
 }
 

@@ -1,0 +1,129 @@
+package manifest_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/function-maintenance/function-maintenance/internal/manifest"
+)
+
+const head = "apiVersion: v1\nkind: A\n"
+
+func parse(text string) ([]manifest.Document, error) { return manifest.Parse("f.yaml", []byte(text)) }
+
+func object(body string) map[string]any { return must(parse(head + body))[0].Object }
+
+func sources(documents []manifest.Document, err error) (names []string) {
+	for _, d := range must(documents, err) {
+		names = append(names, d.Source)
+	}
+	return names
+}
+
+var _ = Describe("Parse", func() {
+	const plain = head + "spec:\n  text: é😀/\n  list: [1, 16.10, true, null]\n"
+	utf16 := func(order unicode.Endianness) string {
+		text, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(plain)
+		return text
+	}
+	DescribeTable("gives the same object", func(text string) {
+		Expect(parse(text)).To(Equal([]manifest.Document{{Source: "f.yaml, document 1", Object: map[string]any{
+			"apiVersion": "v1", "kind": "A",
+			"spec": map[string]any{"text": "é😀/", "list": []any{int64(1), manifest.Decimal("16.10"), true, nil}},
+		}}}))
+	},
+		Entry("for YAML", plain),
+		Entry("with CRLF and a BOM", "\ufeff"+strings.ReplaceAll(plain, "\n", "\r\n")),
+		Entry("in little-endian UTF-16", utf16(unicode.LittleEndian)),
+		Entry("in big-endian UTF-16", utf16(unicode.BigEndian)),
+		Entry("for JSON", "{\n\t"+`"apiVersion":"v1","kind":"A","spec":{"text":"é\ud83d\ude00\/","list":[1,16.10,true,null]}}`),
+		Entry("for flow style", `{apiVersion: v1, kind: A, spec: {text: é😀/, list: [1, 16.10, true, ~]}}`),
+	)
+
+	It("counts empty documents, and skips them", func() {
+		Expect(parse("# nothing\n")).To(BeEmpty())
+		Expect(sources(parse(head + "---\n# nothing\n---\n" + head + "---\n"))).To(Equal([]string{"f.yaml, document 1", "f.yaml, document 3"}))
+		Expect(parse(strings.Repeat(`{"apiVersion":"v1","kind":"A"}`+"\n", 2))).To(HaveLen(2))
+	})
+
+	It("flattens lists, but not objects that only sound like one", func() {
+		documents := must(parse("apiVersion: v1\nkind: List\nitems:\n- {apiVersion: g/v1, kind: BList, items: [{}]}\n- {apiVersion: v1, kind: List}\n"))
+		Expect(documents).To(Equal([]manifest.Document{{Source: "f.yaml, document 1, item 1, item 1", Object: map[string]any{"apiVersion": "g/v1", "kind": "B"}}}))
+		Expect(parse("apiVersion: v1\nkind: AllowList\nmetadata: {name: a}\nitems: [x]\n")).To(HaveLen(1))
+	})
+
+	It("merges anchors, and copies them", func() {
+		o := object("a: &a {p: 1.10, q: 1}\nb: &b {q: 2, r: 2}\nc: {r: 3, <<: [*a, *b]}\nd: *a\n")
+		manifest.Resolve(o, func(path []string) bool { return path[0] == "d" })
+		Expect(o["c"]).To(Equal(map[string]any{"p": 1.1, "q": int64(1), "r": int64(3)}))
+		Expect(o["d"]).To(Equal(map[string]any{"p": "1.10", "q": "1"}))
+	})
+
+	bomb := head + "a0: &a0 [x]\n"
+	for i := range 30 {
+		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i+1, i)
+	}
+	DescribeTable("names the place of", func(text, want string) {
+		Expect(parse(text)).Error().To(MatchError(MatchRegexp("^cannot read f.yaml, document " + want)))
+	},
+		Entry("a duplicate key", head+"---\n"+head+"kind: B\n", `2: line 6: the key "kind" appears twice`),
+		Entry("a duplicate key in JSON", "{\"a\":1,\n\"a\":2}", `1: line 2: the key "a" appears twice`),
+		Entry("a list", "- a\n", "1: line 1: it is not a mapping"),
+		Entry("a missing kind", "\napiVersion: v1\n", "1: line 2: it has no kind"),
+		Entry("a bad item", "apiVersion: v1\nkind: List\nitems:\n- kind: A\n", "1, item 1: line 4: it has no apiVersion"),
+		Entry("bad syntax", head+"a:\n\tb: 1\n", "1: it is not valid YAML or JSON: line 4"),
+		Entry("a template", head+"a: {{ .Values.a }}\n", "1: line 3: .*template"),
+		Entry("infinity", head+"a: .inf\n", "1: line 3: JSON has no number"),
+		Entry("a bad merge", head+"<<: 1\n", "1: line 1: << can merge only"),
+		Entry("an alias bomb", bomb, "1: .*aliases expand"),
+		Entry("an anchor in itself", head+"a: &a [*a]\n", "1: .*contains itself"),
+		Entry("deep nesting", head+"a: "+strings.Repeat("[", 300)+strings.Repeat("]", 300), "1: line 3: it is nested"),
+	)
+})
+
+var _ = DescribeTable("Resolve", func(typed string, want any) {
+	o := object(fmt.Sprintf("text:\n- v: %s\nother: %[1]s\n", typed))
+	before := must(json.Marshal(o["other"]))
+	manifest.Resolve(o, func(path []string) bool { return strings.Join(path, ".") == "text.*.v" })
+	Expect(o["text"]).To(Equal([]any{map[string]any{"v": strings.Trim(typed, `"`)}}))
+	Expect(o["other"]).To(Equal(want))
+	Expect(json.Marshal(want)).To(MatchJSON(before))
+},
+	EntryDescription("%s is %#v, or text as typed"),
+	Entry(nil, "16.10", 16.1), Entry(nil, "7.0", 7.0), Entry(nil, ".5", 0.5), Entry(nil, "1e3", 1000.0),
+	Entry(nil, "18", int64(18)), Entry(nil, "0644", int64(420)), Entry(nil, "10000000000000000000", 1e19),
+	Entry(nil, "true", true), Entry(nil, "True", true), Entry(nil, "off", false), Entry(nil, `"off"`, "off"),
+	Entry(nil, `"16.10"`, "16.10"), Entry(nil, "7.2.10", "7.2.10"), Entry(nil, "22:00", "22:00"),
+	Entry(nil, "2026-12-20", "2026-12-20"), Entry(nil, "2026-12-20T10:00:00+01:00", "2026-12-20T10:00:00+01:00"),
+)
+
+var _ = Describe("Read", func() {
+	It("reads directories in order, files of any name, and standard input", func() {
+		GinkgoT().Chdir(GinkgoT().TempDir())
+		for _, name := range []string{"d/b.YML", "d/a/z.json", "d/c.yaml", "d/notes.txt", "d/.hidden.yaml", "d/.git/x.yaml"} {
+			Expect(os.MkdirAll(filepath.Dir(name), 0o700)).To(Succeed())
+			Expect(os.WriteFile(name, []byte(head), 0o600)).To(Succeed())
+		}
+		Expect(os.Symlink("d/a", "link")).To(Succeed())
+		Expect(os.Symlink("..", "d/a/loop")).To(Succeed())
+		Expect(strings.Join(sources(manifest.Read([]string{".", "-", "d/notes.txt", "link"}, strings.NewReader(head))), "; ")).To(Equal(
+			"d/a/z.json, document 1; d/b.YML, document 1; d/c.yaml, document 1; standard input, document 1; d/notes.txt, document 1; link/z.json, document 1"))
+	})
+
+	It("refuses an empty directory, a missing file and a huge one", func() {
+		dir := GinkgoT().TempDir()
+		file := filepath.Join(dir, "a.yaml")
+		Expect(manifest.Read([]string{dir}, nil)).Error().To(MatchError(ContainSubstring("has no .yaml")))
+		Expect(manifest.Read([]string{file}, nil)).Error().To(MatchError(os.ErrNotExist))
+		Expect(os.WriteFile(file, nil, 0o600)).To(Succeed())
+		Expect(os.Truncate(file, manifest.MaxFileBytes+1)).To(Succeed())
+		Expect(manifest.Read([]string{file}, nil)).Error().To(MatchError(ContainSubstring("larger than 64 MiB")))
+	})
+})
