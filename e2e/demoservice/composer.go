@@ -64,7 +64,7 @@ func compose(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error 
 	if err != nil {
 		return err
 	}
-	reported := map[string]any{"instanceNamespace": cmp.Or(want.Instance.Namespace, metav1.NamespaceDefault)}
+	reported := map[string]any{"instanceNamespace": cmp.Or(want.Instance.Namespace, metav1.NamespaceDefault), "replicas": xr.Spec.Replicas}
 	if observed.Status.Version != "" {
 		reported["version"] = observed.Status.Version
 	}

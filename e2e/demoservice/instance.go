@@ -154,6 +154,7 @@ type instanceState struct {
 
 	Spec struct {
 		Version  string                  `json:"version"`
+		Replicas int64                   `json:"replicas"`
 		ClaimRef *corev1.ObjectReference `json:"claimRef"`
 	} `json:"spec"`
 	Status status `json:"status"`

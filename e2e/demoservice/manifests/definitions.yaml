@@ -20,6 +20,7 @@
               type: object
               properties:
                 version: {type: string}
+                replicas: {type: integer}
                 instanceNamespace: {type: string}
 {{- end }}
 apiVersion: apiextensions.crossplane.io/v2

@@ -1,0 +1,45 @@
+GO ?= go
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LDFLAGS = -s -w -X github.com/function-maintenance/function-maintenance/internal/buildinfo.version=$(VERSION)
+UNIT = $(shell $(GO) list ./... | grep -v '/e2e')
+# LABEL picks end-to-end suites, in Ginkgo's filter syntax.
+LABEL ?= !bench
+
+.DEFAULT_GOAL := help
+.PHONY: help build test unit e2e bench demo cluster lint generate
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  %-9s %s\n", $$1, $$2}' Makefile
+
+build: ## Build the function and the CLI into bin/
+	CGO_ENABLED=0 $(GO) build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+test: unit e2e ## Run the unit and the end-to-end tests
+
+unit: ## Run the tests that need no control plane
+	$(GO) test $(UNIT)
+
+e2e: ## Run the end-to-end tests, or with LABEL=scheduled one suite
+	$(GO) test ./e2e -count=1 -timeout 60m -v -ginkgo.v -ginkgo.silence-skips -ginkgo.fail-on-empty -ginkgo.label-filter='$(LABEL)'
+
+bench: ## Measure on a real control plane, into bin/bench.json
+	$(MAKE) e2e LABEL=bench
+
+# These two are built first, because go run would come between Ctrl-C and the program.
+demo: ## Tell the whole story on a real control plane
+	$(GO) build -o bin/demo ./e2e/cmd/demo
+	exec bin/demo
+
+cluster: ## Run a control plane with the function installed, and write bin/kubeconfig
+	$(GO) build -o bin/cluster ./e2e/cmd/cluster
+	exec bin/cluster
+
+lint: ## Check types, style, and that generated files are current
+	$(GO) build ./...
+	$(GO) vet ./...
+	$(GO) mod tidy -diff
+	hack/generate.sh --check
+	"$$(hack/golangci-lint.sh)" run
+
+generate: ## Write the CRDs, the deep copies and the manifests under operations/
+	hack/generate.sh

@@ -1,0 +1,65 @@
+// Package v1alpha1 holds the policy, the fleet, the record and the inputs of
+// the pipeline steps.
+//
+// +kubebuilder:object:generate=true
+// +groupName=maintenance.fn.crossplane.io
+// +versionName=v1alpha1
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// The API group and its version.
+const (
+	Group      = "maintenance.fn.crossplane.io"
+	Version    = "v1alpha1"
+	APIVersion = Group + "/" + Version
+)
+
+// The kinds that are stored in the cluster.
+const (
+	KindPolicy = "MaintenancePolicy"
+	KindFleet  = "MaintenanceFleet"
+	KindRecord = "MaintenanceRecord"
+)
+
+// Annotations that a tenant sets on an instance.
+const (
+	AnnotationSuspend       = Group + "/suspend"
+	AnnotationSuspendReason = Group + "/suspend-reason"
+	AnnotationWindow        = Group + "/window"
+	AnnotationTargetVersion = Group + "/target-version"
+	AnnotationTargetTime    = Group + "/target-time"
+)
+
+// AnnotationLastWrite is the stamp that goes with each write to an instance.
+const AnnotationLastWrite = Group + "/last-write"
+
+// Labels on the objects that the functions create.
+const (
+	// LabelPolicy names the policy.
+	LabelPolicy = Group + "/policy"
+	// LabelInFlight is "true" on a record while it has a run, else "false".
+	LabelInFlight = Group + "/in-flight"
+	// LabelInstanceUID ties a backup, a restore or a Job to its instance.
+	LabelInstanceUID = Group + "/instance-uid"
+)
+
+// AnnotationInstance is "namespace/name" of the instance that an object was made for.
+const AnnotationInstance = Group + "/instance"
+
+// GroupVersion identifies this API.
+var GroupVersion = schema.GroupVersion{Group: Group, Version: Version}
+
+// AddToScheme registers the kinds that are stored in the cluster.
+func AddToScheme(s *runtime.Scheme) error {
+	s.AddKnownTypes(GroupVersion,
+		&MaintenancePolicy{}, &MaintenancePolicyList{},
+		&MaintenanceFleet{}, &MaintenanceFleetList{},
+		&MaintenanceRecord{}, &MaintenanceRecordList{})
+	metav1.AddToGroupVersion(s, GroupVersion)
+	return nil
+}

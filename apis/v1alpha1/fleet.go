@@ -1,0 +1,214 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// A MaintenanceFleet holds what is true of a whole service. It is named after
+// its policy. The functions write its status and the CLI its spec; keep it out of Git.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster,shortName=mfleet,categories=maintenance
+// +kubebuilder:printcolumn:name="Instances",type=integer,JSONPath=`.status.counts.instances`
+// +kubebuilder:printcolumn:name="Up to date",type=integer,JSONPath=`.status.counts.upToDate`
+// +kubebuilder:printcolumn:name="Waiting",type=integer,JSONPath=`.status.counts.waiting`
+// +kubebuilder:printcolumn:name="In flight",type=integer,JSONPath=`.status.counts.inFlight`
+// +kubebuilder:printcolumn:name="Suspended",type=integer,JSONPath=`.status.counts.suspended`
+// +kubebuilder:printcolumn:name="Failed",type=integer,JSONPath=`.status.counts.failed`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.reason`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.message`,priority=1
+type MaintenanceFleet struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// +optional
+	Spec FleetSpec `json:"spec,omitzero"`
+	// +optional
+	Status FleetStatus `json:"status"`
+}
+
+// MaintenanceFleetList is a list of fleets.
+// +kubebuilder:object:root=true
+type MaintenanceFleetList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []MaintenanceFleet `json:"items"`
+}
+
+// FleetSpec holds decisions made from the CLI, where GitOps does not revert them.
+type FleetSpec struct {
+	Decisions `json:",inline"`
+
+	// Retry clears failures and blocked targets on records.
+	// +optional
+	// +kubebuilder:validation:MaxItems=200
+	Retry []Retry `json:"retry,omitempty"`
+
+	// Cancel names requests that start no more runs.
+	// +optional
+	// +kubebuilder:validation:MaxItems=200
+	Cancel []string `json:"cancel,omitempty"`
+}
+
+// A Retry clears what went wrong up to a time.
+type Retry struct {
+	// Instance is "namespace/name", or a cluster-scoped name. Unset, all are meant.
+	// +optional
+	Instance string `json:"instance,omitempty"`
+	// Target limits the retry to one blocked target.
+	// +optional
+	Target string      `json:"target,omitempty"`
+	At     metav1.Time `json:"at"`
+}
+
+// FleetStatus is atomic, so that each Operation replaces it whole and
+// managedFields does not grow.
+// +structType=atomic
+type FleetStatus struct {
+	// Reason is set while something needs a person's attention.
+	// +optional
+	Reason Reason `json:"reason,omitempty"`
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// +optional
+	Counts Counts `json:"counts"`
+	// Reasons counts the instances by their record's reason.
+	// +optional
+	Reasons map[Reason]int32 `json:"reasons,omitempty"`
+
+	// Budget is maxConcurrent as a count.
+	// +optional
+	Budget int32 `json:"budget,omitempty"`
+	// Slots are the grants. A run starts only on one that is stored here.
+	// +optional
+	Slots []Slot `json:"slots,omitempty"`
+
+	// Versions are those of the source in the variants that the instances run, the highest first.
+	// +optional
+	Versions []AvailableVersion `json:"versions,omitempty"`
+	// SourceError is set while the source cannot be read.
+	// +optional
+	SourceError string `json:"sourceError,omitempty"`
+
+	// Targets tell how far each target has come.
+	// +optional
+	Targets []TargetStatus `json:"targets,omitempty"`
+
+	// Requests are the hotfixes, rollbacks and restores that one-off Operations stored.
+	// +optional
+	Requests []Request `json:"requests,omitempty"`
+
+	// Rejected names up to 100 objects that the API server would not let us write.
+	// +optional
+	Rejected []RejectedWrite `json:"rejected,omitempty"`
+
+	// Composite is the kind behind the instances, where they are claims.
+	// +optional
+	Composite *CompositeKind `json:"composite,omitempty"`
+}
+
+// A CompositeKind is what an XRD says about a kind of claim.
+type CompositeKind struct {
+	TypeRef `json:",inline"`
+	Claim   TypeRef `json:"claim"`
+}
+
+// Counts are instances by phase.
+type Counts struct {
+	// +optional
+	Instances int32 `json:"instances"`
+	// +optional
+	UpToDate int32 `json:"upToDate"`
+	// +optional
+	Waiting int32 `json:"waiting"`
+	// +optional
+	InFlight int32 `json:"inFlight"`
+	// +optional
+	Suspended int32 `json:"suspended"`
+	// +optional
+	Failed int32 `json:"failed"`
+}
+
+// A Slot lets one instance have one run.
+type Slot struct {
+	// ID becomes the run's.
+	ID string `json:"id"`
+	// Instance is "namespace/name", or a cluster-scoped name.
+	Instance string `json:"instance"`
+	// +optional
+	UID  types.UID `json:"uid,omitempty"`
+	Kind RunKind   `json:"kind"`
+	// +optional
+	To          Values `json:"to,omitzero"`
+	RequestedBy string `json:"requestedBy"`
+}
+
+// An AvailableVersion is one that the source offers.
+type AvailableVersion struct {
+	Version string `json:"version"`
+	// Released is the source's date.
+	// +optional
+	Released *metav1.Time `json:"released,omitempty"`
+	// FirstSeen stands in for Released where the source has no date.
+	// +optional
+	FirstSeen *metav1.Time `json:"firstSeen,omitempty"`
+}
+
+// TargetStatus is the rollout of one version or revision.
+type TargetStatus struct {
+	Target string `json:"target"`
+	// Revision is true where Target names a revision.
+	// +optional
+	Revision bool `json:"revision,omitempty"`
+	// Halted says why the target starts no more runs.
+	// +optional
+	Halted string `json:"halted,omitempty"`
+	// Succeeded counts the instances that took the target, up to what slowStart needs.
+	// +optional
+	Succeeded int32 `json:"succeeded,omitempty"`
+	// WithdrawnAt is when someone asked to roll back all who took the target.
+	// +optional
+	WithdrawnAt *metav1.Time `json:"withdrawnAt,omitempty"`
+	// +optional
+	Failures []TargetFailure `json:"failures,omitempty"`
+	// +optional
+	Waves []WaveStatus `json:"waves,omitempty"`
+}
+
+// A TargetFailure counts towards haltAfter.
+type TargetFailure struct {
+	Instance string      `json:"instance"`
+	Run      string      `json:"run"`
+	At       metav1.Time `json:"at"`
+}
+
+// WaveStatus is how far one wave has come with a target.
+type WaveStatus struct {
+	Name string `json:"name"`
+	// Ran is true once an instance of the wave has run this very target.
+	// +optional
+	Ran bool `json:"ran,omitempty"`
+	// Pending names an instance that the wave waits for.
+	// +optional
+	Pending string `json:"pending,omitempty"`
+	// SoakingSince is when the last instance of the wave had the target.
+	// +optional
+	SoakingSince *metav1.Time `json:"soakingSince,omitempty"`
+	// Soaked lets the next wave have the target.
+	// +optional
+	Soaked bool `json:"soaked,omitempty"`
+	// Unproven says why the wave passes without having run the target.
+	// +optional
+	Unproven string `json:"unproven,omitempty"`
+}
+
+// A RejectedWrite is an object that could not be written.
+type RejectedWrite struct {
+	// Object is "Kind namespace/name".
+	Object string `json:"object"`
+	// +optional
+	Instance string `json:"instance,omitempty"`
+	Message  string `json:"message"`
+}

@@ -1,0 +1,113 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// The kinds of step input, in the order of a pipeline.
+const (
+	KindSelect          = "Select"
+	KindSuspensionCheck = "SuspensionCheck"
+	KindVersionCheck    = "VersionCheck"
+	KindWindowCheck     = "WindowCheck"
+	KindRolloutGate     = "RolloutGate"
+	KindBackupTrigger   = "BackupTrigger"
+	KindRevisionBump    = "RevisionBump"
+	KindVerify          = "Verify"
+	KindRollback        = "Rollback"
+	KindRestore         = "Restore"
+	KindReport          = "Report"
+)
+
+// The names under which a step's requirements and credentials reach the function.
+const (
+	RequirementPolicy     = "policy"
+	RequirementFleet      = "fleet"
+	RequirementOperations = "operations"
+	RequirementWatched    = "ops.crossplane.io/watched-resource"
+	CredentialsSource     = "source"
+)
+
+// Select starts a pipeline: it reads a policy's instances and their records.
+// +kubebuilder:object:root=true
+type Select struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Policy is the name of the MaintenancePolicy.
+	Policy string `json:"policy"`
+
+	// Request makes the Operation store this on the fleet, and do nothing else.
+	// +optional
+	Request *RequestSpec `json:"request,omitempty"`
+}
+
+// SuspensionCheck decides who must be left alone.
+// +kubebuilder:object:root=true
+type SuspensionCheck struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+}
+
+// VersionCheck decides each instance's target version and revision.
+// +kubebuilder:object:root=true
+type VersionCheck struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+}
+
+// WindowCheck decides whose window is open, and when the next one is.
+// +kubebuilder:object:root=true
+type WindowCheck struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+}
+
+// RolloutGate decides who gets a slot.
+// +kubebuilder:object:root=true
+type RolloutGate struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+}
+
+// BackupTrigger creates backups and decides which are proven.
+// +kubebuilder:object:root=true
+type BackupTrigger struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+}
+
+// RevisionBump writes the revision or the version to an instance.
+// +kubebuilder:object:root=true
+type RevisionBump struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+}
+
+// Verify decides whether a change worked.
+// +kubebuilder:object:root=true
+type Verify struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+}
+
+// Rollback undoes a change that failed.
+// +kubebuilder:object:root=true
+type Rollback struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+}
+
+// Restore restores a backup on request.
+// +kubebuilder:object:root=true
+type Restore struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+}
+
+// Report writes records, Events and the fleet, and sends the other steps' writes.
+// +kubebuilder:object:root=true
+type Report struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+}

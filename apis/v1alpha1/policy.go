@@ -1,0 +1,209 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// A Duration is one of Go's, with d for days and w for weeks: 90m, 1h30m, 7d.
+// +kubebuilder:validation:MaxLength=64
+// +kubebuilder:validation:Pattern=`^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$`
+type Duration string
+
+// An Expression is CEL.
+// +kubebuilder:validation:MinLength=1
+// +kubebuilder:validation:MaxLength=4096
+type Expression string
+
+// A MaintenancePolicy says how one service is maintained.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster,shortName=mpol,categories=maintenance
+// +kubebuilder:validation:XValidation:rule="!self.metadata.name.contains('.') && size(self.metadata.name) <= 63",message="a policy's name has no dot and at most 63 characters"
+// +kubebuilder:printcolumn:name="Kind",type=string,JSONPath=`.spec.instances.kind`
+// +kubebuilder:printcolumn:name="Windows",type=string,JSONPath=`.spec.schedule.windows`
+// +kubebuilder:printcolumn:name="Allow",type=string,JSONPath=`.spec.version.allow`
+// +kubebuilder:printcolumn:name="Suspended",type=boolean,JSONPath=`.spec.suspend`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type MaintenancePolicy struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec PolicySpec `json:"spec"`
+}
+
+// MaintenancePolicyList is a list of policies.
+// +kubebuilder:object:root=true
+type MaintenancePolicyList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []MaintenancePolicy `json:"items"`
+}
+
+// PolicySpec says what is maintained, when, and with which safeguards.
+// +kubebuilder:validation:XValidation:rule="has(self.version) || has(self.revision)",message="set version, revision or both"
+type PolicySpec struct {
+	Instances Instances `json:"instances"`
+
+	// Suspend stops every write to every instance of the policy.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+
+	// SuspendWhen leaves an instance alone while one of these is true of it.
+	// +optional
+	// +kubebuilder:validation:MaxItems=32
+	SuspendWhen []SuspendRule `json:"suspendWhen,omitempty"`
+
+	Schedule Schedule `json:"schedule"`
+
+	// Revision follows the revisions of each instance's Composition.
+	// +optional
+	Revision *RevisionPolicy `json:"revision,omitempty"`
+
+	// Version follows a version field.
+	// +optional
+	Version *VersionPolicy `json:"version,omitempty"`
+
+	// Together moves the revision and the version in one write. Unset, each
+	// has a run of its own, the revision first.
+	// +optional
+	Together bool `json:"together,omitempty"`
+
+	// Requests governs upgrades that tenants ask for by annotation.
+	// +optional
+	Requests RequestPolicy `json:"requests,omitzero"`
+
+	// Backup is proven before each change. Unset, no backup is taken.
+	// +optional
+	Backup *BackupPolicy `json:"backup,omitempty"`
+
+	// +optional
+	Rollout RolloutPolicy `json:"rollout,omitzero"`
+
+	// +optional
+	Verify VerifyPolicy `json:"verify,omitzero"`
+
+	// OnFailure is what follows a failed verification: Rollback (the default) or Halt.
+	// +optional
+	OnFailure FailureAction `json:"onFailure,omitempty"`
+
+	// OnMajorFailure is the same for a change of the major version. It is Halt
+	// by default, because the old version may be unable to read migrated data.
+	// +optional
+	OnMajorFailure FailureAction `json:"onMajorFailure,omitempty"`
+}
+
+// A FailureAction is Rollback or Halt.
+// +kubebuilder:validation:Pattern=`^(?i)\s*(Rollback|Halt)\s*$`
+type FailureAction string
+
+// The failure actions.
+const (
+	FailureActionRollback FailureAction = "Rollback"
+	FailureActionHalt     FailureAction = "Halt"
+)
+
+// A TypeRef names a kind.
+type TypeRef struct {
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=317
+	APIVersion string `json:"apiVersion"`
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Kind string `json:"kind"`
+
+	// Plural is the kind's name in RBAC, where that is not the usual English plural.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^[a-z][a-z0-9-]{0,62}$`
+	Plural string `json:"plural,omitempty"`
+}
+
+// Instances are the objects that a policy maintains: composites, claims or any other kind.
+type Instances struct {
+	TypeRef `json:",inline"`
+
+	// Selector narrows the instances. Unset, all of the kind are covered.
+	// +optional
+	Selector *metav1.LabelSelector `json:"selector,omitempty"`
+
+	// RecordNamespace holds the records of cluster-scoped instances. The
+	// default is crossplane-system.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	RecordNamespace string `json:"recordNamespace,omitempty"`
+}
+
+// A SuspendRule suspends the instances for which its expression is true.
+type SuspendRule struct {
+	// Reason is shown on the record.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=200
+	Reason     string     `json:"reason"`
+	Expression Expression `json:"expression"`
+}
+
+// A Schedule says when changes may start.
+// +kubebuilder:validation:XValidation:rule="(has(self.always) && self.always) != (has(self.windows) && size(self.windows) > 0)",message="set either windows or always: true"
+type Schedule struct {
+	// TimeZone is the IANA zone of windows and freezes. The default is UTC.
+	// +optional
+	TimeZone string `json:"timeZone,omitempty"`
+
+	// Windows are "[DAYS] HH:MM-HH:MM [ZONE]" or "[DAYS] HH:MM+DURATION [ZONE]".
+	// +optional
+	// +kubebuilder:validation:MaxItems=32
+	Windows []string `json:"windows,omitempty"`
+
+	// Always lets changes start at any time outside a freeze.
+	// +optional
+	Always bool `json:"always,omitempty"`
+
+	// FromInstance reads an instance's own window. An empty result means none.
+	// +optional
+	FromInstance Expression `json:"fromInstance,omitempty"`
+
+	// MinRemaining starts nothing this close to the end of a window.
+	// +optional
+	MinRemaining Duration `json:"minRemaining,omitempty"`
+
+	// Freezes stop new changes, never a rollback or a scheduled backup.
+	// +optional
+	// +kubebuilder:validation:MaxItems=200
+	Freezes []Freeze `json:"freezes,omitempty"`
+
+	// MaxDeferral bounds how long a tenant can put an upgrade off, counted from
+	// when the instance fell behind. Unset, there is no bound.
+	// +optional
+	MaxDeferral Duration `json:"maxDeferral,omitempty"`
+}
+
+// A Freeze runs from one date or time until another. Both days are included.
+type Freeze struct {
+	// +optional
+	// +kubebuilder:validation:MaxLength=100
+	Name  string `json:"name,omitempty"`
+	From  string `json:"from"`
+	Until string `json:"until"`
+}
+
+// RequestPolicy governs the annotations target-version and target-time.
+type RequestPolicy struct {
+	// Disabled refuses all requests.
+	// +optional
+	Disabled bool `json:"disabled,omitempty"`
+
+	// CrossAllow lets a request go further than version.allow.
+	// +optional
+	CrossAllow bool `json:"crossAllow,omitempty"`
+
+	// SkipWaves lets a request go ahead of waves and approvals.
+	// +optional
+	SkipWaves bool `json:"skipWaves,omitempty"`
+
+	// Announce is how long before its time a request is announced. The default is 15m.
+	// +optional
+	Announce Duration `json:"announce,omitempty"`
+
+	// Grace is how late a request may still start. The default is 1h.
+	// +optional
+	Grace Duration `json:"grace,omitempty"`
+}

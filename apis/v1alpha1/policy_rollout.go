@@ -1,0 +1,169 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// RolloutPolicy says how fast a target spreads over the fleet.
+type RolloutPolicy struct {
+	// MaxConcurrent is a count, or a percentage that rounds up. The default is 10%.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="type(self) != int || self >= 1",message="must be a count or a percentage of at least 1, such as 5 or 10%"
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:Pattern=`^ *([1-9][0-9]*|([1-9][0-9]?|100) *%) *$`
+	MaxConcurrent *intstr.IntOrString `json:"maxConcurrent,omitempty"`
+
+	// SlowStart gives a target to one instance first, then doubles.
+	// +optional
+	SlowStart bool `json:"slowStart,omitempty"`
+
+	// HaltAfter is the number of failures that stop a target. The default is 1.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100
+	HaltAfter *int32 `json:"haltAfter,omitempty"`
+
+	// Waves take a target one after another. Instances in none of them go last.
+	// +optional
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=map
+	// +listMapKey=name
+	Waves []Wave `json:"waves,omitempty"`
+
+	Decisions `json:",inline"`
+}
+
+// A Wave is a part of the fleet. With neither selector nor size it takes all that is left.
+type Wave struct {
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// +optional
+	Selector *metav1.LabelSelector `json:"selector,omitempty"`
+
+	// Size is a count, or a percentage of the fleet that rounds up.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="type(self) != int || self >= 1",message="must be a count or a percentage of at least 1, such as 5 or 10%"
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:Pattern=`^ *([1-9][0-9]*|([1-9][0-9]?|100) *%) *$`
+	Size *intstr.IntOrString `json:"size,omitempty"`
+
+	// Soak is how long the wave runs a target before the next wave may.
+	// +optional
+	Soak Duration `json:"soak,omitempty"`
+
+	// Approval makes the wave wait until a person approves the target.
+	// +optional
+	Approval bool `json:"approval,omitempty"`
+}
+
+// Decisions are what people have said about targets: in the policy, from Git,
+// or on the fleet, from the CLI. A target is a version or a revision's name.
+type Decisions struct {
+	// Approve lets targets into the waves that need approval.
+	// +optional
+	// +kubebuilder:validation:MaxItems=200
+	Approve []Approval `json:"approve,omitempty"`
+
+	// Halt ends new starts. Rollbacks go on.
+	// +optional
+	// +kubebuilder:validation:MaxItems=200
+	Halt []Halt `json:"halt,omitempty"`
+
+	// Resume forgives the failures of a target up to a time.
+	// +optional
+	// +kubebuilder:validation:MaxItems=200
+	Resume []Resume `json:"resume,omitempty"`
+}
+
+// An Approval admits one target.
+type Approval struct {
+	// +kubebuilder:validation:MinLength=1
+	Target string `json:"target"`
+
+	// Wave limits the approval to one wave. Unset, it holds for all.
+	// +optional
+	Wave string `json:"wave,omitempty"`
+}
+
+// A Halt stops one target, or all.
+type Halt struct {
+	// Target is what to stop. Unset, every target is stopped.
+	// +optional
+	Target string `json:"target,omitempty"`
+	// +optional
+	// +kubebuilder:validation:MaxLength=256
+	Reason string `json:"reason,omitempty"`
+}
+
+// A Resume forgives the failures of a target.
+type Resume struct {
+	// +kubebuilder:validation:MinLength=1
+	Target string `json:"target"`
+
+	// At is the time up to which failures are forgiven. Later ones halt again.
+	At string `json:"at"`
+}
+
+// VerifyPolicy says what a working instance looks like.
+type VerifyPolicy struct {
+	// Conditions must be True before a run starts and after its change. The
+	// default is Ready and Synced. An empty list needs checks.
+	// +optional
+	// +kubebuilder:validation:MaxItems=16
+	Conditions []string `json:"conditions,omitzero"`
+
+	// Checks must be true after a change. They see instance, target and now.
+	// +optional
+	// +kubebuilder:validation:MaxItems=32
+	Checks []Check `json:"checks,omitempty"`
+
+	// Composed lists the kinds of composed resources whose conditions count.
+	// +optional
+	// +kubebuilder:validation:MaxItems=32
+	Composed []ComposedKind `json:"composed,omitempty"`
+
+	// SmokeTest is a Job that must complete after a change.
+	// +optional
+	SmokeTest *SmokeTest `json:"smokeTest,omitempty"`
+
+	// StableFor is how long an instance must stay healthy. The default is 2m.
+	// +optional
+	StableFor Duration `json:"stableFor,omitempty"`
+
+	// Timeout is how long it may take to become healthy. The default is 15m.
+	// +optional
+	Timeout Duration `json:"timeout,omitempty"`
+}
+
+// A Check is a named test of an instance.
+type Check struct {
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name       string     `json:"name"`
+	Expression Expression `json:"expression"`
+}
+
+// A ComposedKind is a kind of composed resource to verify.
+type ComposedKind struct {
+	TypeRef `json:",inline"`
+
+	// Conditions must be True. Unset, Ready and Synced must be, where present.
+	// +optional
+	// +kubebuilder:validation:MaxItems=16
+	Conditions []string `json:"conditions,omitempty"`
+}
+
+// A SmokeTest is a Job made from a template.
+type SmokeTest struct {
+	// Namespace of the Job. The default is that of the instance's record.
+	// +optional
+	Namespace Expression `json:"namespace,omitempty"`
+
+	// Spec is the Job's. A string may hold ${CEL} over instance and target.
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Spec runtime.RawExtension `json:"spec"`
+}

@@ -1,0 +1,134 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// RevisionPolicy chooses among the revisions of an instance's Composition.
+type RevisionPolicy struct {
+	// MinimumAge is how old a revision must be.
+	// +optional
+	MinimumAge Duration `json:"minimumAge,omitempty"`
+
+	// Selector narrows the revisions by their labels.
+	// +optional
+	Selector *metav1.LabelSelector `json:"selector,omitempty"`
+
+	// PinLabel is the revision label by which Automatic instances are pinned in
+	// their compositionRevisionSelector. Unset, only Manual instances move.
+	// +optional
+	PinLabel string `json:"pinLabel,omitempty"`
+
+	// Exclude lists revisions, by name or by the value of PinLabel, that are never chosen.
+	// +optional
+	// +kubebuilder:validation:MaxItems=500
+	Exclude []string `json:"exclude,omitempty"`
+
+	// UpTo caps the target: for each Composition, at the revision named here, by
+	// name or by the value of PinLabel. A Composition with none named stays.
+	// +optional
+	// +kubebuilder:validation:MaxItems=500
+	UpTo []string `json:"upTo,omitempty"`
+}
+
+// VersionPolicy chooses among the versions of a source.
+type VersionPolicy struct {
+	// FieldPath is the field that holds the version, such as spec.version.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=512
+	FieldPath string `json:"fieldPath"`
+
+	// Running reads the version that the service reports. No target is lower.
+	// +optional
+	Running Expression `json:"running,omitempty"`
+
+	Source VersionSource `json:"source"`
+
+	// Allow is the highest part that may change: Patch (the default), Minor or Major.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^(?i)\s*(Patch|Minor|Major)\s*$`
+	Allow string `json:"allow,omitempty"`
+
+	// Constraint is a semver range that a target must meet, such as "<8".
+	// +optional
+	// +kubebuilder:validation:MaxLength=512
+	Constraint string `json:"constraint,omitempty"`
+
+	// Exclude lists versions that are never chosen.
+	// +optional
+	// +kubebuilder:validation:MaxItems=500
+	Exclude []string `json:"exclude,omitempty"`
+
+	// UpTo caps the target: for each release line, at the version named here.
+	// An instance that can reach none of them stays.
+	// +optional
+	// +kubebuilder:validation:MaxItems=500
+	UpTo []string `json:"upTo,omitempty"`
+
+	// Prereleases lets release candidates and the like be chosen.
+	// +optional
+	Prereleases bool `json:"prereleases,omitempty"`
+
+	// MinimumAge is how old a version must be. Without a date from the source,
+	// its age counts from when it was first seen.
+	// +optional
+	MinimumAge Duration `json:"minimumAge,omitempty"`
+}
+
+// A VersionSource lists the versions that exist.
+// +kubebuilder:validation:XValidation:rule="[has(self.list), has(self.oci), has(self.helm)].exists_one(set, set)",message="set exactly one of list, oci and helm"
+type VersionSource struct {
+	// +optional
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=5000
+	List []ListedVersion `json:"list,omitempty"`
+	// +optional
+	OCI *OCISource `json:"oci,omitempty"`
+	// +optional
+	Helm *HelmSource `json:"helm,omitempty"`
+
+	// CacheFor is how long an answer of the source is used. The default is 15m.
+	// +optional
+	CacheFor Duration `json:"cacheFor,omitempty"`
+
+	// SecretRef names the Secret that init passes to the VersionCheck step.
+	// +optional
+	SecretRef *SecretRef `json:"secretRef,omitempty"`
+}
+
+// A SecretRef names a Secret.
+type SecretRef struct {
+	// +kubebuilder:validation:MinLength=1
+	Namespace string `json:"namespace"`
+	// +kubebuilder:validation:MinLength=1
+	Name string `json:"name"`
+}
+
+// A ListedVersion is one entry of an inline source.
+type ListedVersion struct {
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=128
+	Version string `json:"version"`
+
+	// Released is a date or a time.
+	// +optional
+	Released string `json:"released,omitempty"`
+}
+
+// An OCISource is the tags of a repository.
+type OCISource struct {
+	// +kubebuilder:validation:MinLength=1
+	Repository string `json:"repository"`
+
+	// PlainHTTP talks to the registry without TLS.
+	// +optional
+	PlainHTTP bool `json:"plainHTTP,omitempty"`
+}
+
+// A HelmSource is the versions of a chart in a repository's index.
+type HelmSource struct {
+	// +kubebuilder:validation:MinLength=1
+	URL string `json:"url"`
+	// +kubebuilder:validation:MinLength=1
+	Chart string `json:"chart"`
+}

@@ -1,0 +1,111 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// A RequestSpec is what a one-off Operation asks for: one of a hotfix, a
+// rollback, a restore, or the cancellation of the request of that name.
+type RequestSpec struct {
+	// Name identifies the request. Storing the same one twice does nothing.
+	Name string `json:"name"`
+
+	// Reason goes into the history of each record.
+	// +optional
+	Reason string `json:"reason,omitempty"`
+
+	// Expires is the time after which the request starts nothing. It is
+	// absolute, so that an Operation which GitOps creates again stays inert.
+	// +optional
+	Expires string `json:"expires,omitempty"`
+
+	// Selector narrows the policy's instances.
+	// +optional
+	Selector *metav1.LabelSelector `json:"selector,omitempty"`
+
+	// Instances narrows them to those named, each as "namespace/name".
+	// +optional
+	Instances []string `json:"instances,omitempty"`
+
+	// Concurrency replaces maxConcurrent for the request's runs. A percentage is of the whole fleet.
+	// +optional
+	Concurrency *intstr.IntOrString `json:"concurrency,omitempty"`
+
+	// Skip names gates: Window, Freeze, MinimumAge, Waves, Health, Backup, TenantSuspension.
+	// +optional
+	Skip []Gate `json:"skip,omitempty"`
+
+	// +optional
+	Hotfix *Hotfix `json:"hotfix,omitempty"`
+	// +optional
+	Rollback *RollbackRequest `json:"rollback,omitempty"`
+	// +optional
+	Restore *RestoreRequest `json:"restore,omitempty"`
+	// +optional
+	Cancel bool `json:"cancel,omitempty"`
+}
+
+// A Hotfix names a revision, or one fixed version per release line.
+type Hotfix struct {
+	// +optional
+	Versions []string `json:"versions,omitempty"`
+	// Revision is a revision's name, or a value of the policy's pinLabel.
+	// +optional
+	Revision string `json:"revision,omitempty"`
+}
+
+// A RollbackRequest undoes the last upgrade of each instance that it covers.
+type RollbackRequest struct {
+	// Target limits it to the instances that took this version or revision.
+	// +optional
+	Target string `json:"target,omitempty"`
+}
+
+// A RestoreRequest restores one instance.
+type RestoreRequest struct {
+	// Backup is a backup's name. Unset, it is the one taken before the last upgrade.
+	// +optional
+	Backup string `json:"backup,omitempty"`
+	// Confirm must be the instance's name where the restore overwrites data.
+	// +optional
+	Confirm string `json:"confirm,omitempty"`
+}
+
+// A Request is a RequestSpec as the fleet stores it, with its progress.
+type Request struct {
+	RequestSpec `json:",inline"`
+
+	StoredAt metav1.Time `json:"storedAt"`
+
+	// Source is the backup that a restore was found to mean.
+	// +optional
+	Source *Backup `json:"source,omitempty"`
+
+	// Cancelled is true once the request was cancelled.
+	// +optional
+	Cancelled bool `json:"cancelled,omitempty"`
+
+	// Finished is true once a rollback or a restore has nothing left to do.
+	// +optional
+	Finished bool `json:"finished,omitempty"`
+
+	// +optional
+	Progress RequestProgress `json:"progress"`
+}
+
+// RequestProgress counts the instances of a request.
+type RequestProgress struct {
+	// Pending instances are covered and have not started.
+	// +optional
+	Pending int32 `json:"pending"`
+	// +optional
+	InFlight int32 `json:"inFlight"`
+	// +optional
+	Succeeded int32 `json:"succeeded"`
+	// +optional
+	Failed int32 `json:"failed"`
+	// Halted instances will not start, because the target is halted.
+	// +optional
+	Halted int32 `json:"halted"`
+}

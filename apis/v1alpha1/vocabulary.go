@@ -1,0 +1,171 @@
+package v1alpha1
+
+// A Phase is where an instance stands.
+// +kubebuilder:validation:Enum=UpToDate;Waiting;Suspended;BackingUp;Applying;Verifying;RollingBack;Restoring;Failed;Unmanaged
+type Phase string
+
+// The phases.
+const (
+	PhaseUpToDate    Phase = "UpToDate"
+	PhaseWaiting     Phase = "Waiting"
+	PhaseSuspended   Phase = "Suspended"
+	PhaseBackingUp   Phase = "BackingUp"
+	PhaseApplying    Phase = "Applying"
+	PhaseVerifying   Phase = "Verifying"
+	PhaseRollingBack Phase = "RollingBack"
+	PhaseRestoring   Phase = "Restoring"
+	PhaseFailed      Phase = "Failed"
+	PhaseUnmanaged   Phase = "Unmanaged"
+)
+
+// A Reason says, for machines, why an instance or a fleet is in its state.
+type Reason string
+
+// Why an instance is left alone.
+const (
+	ReasonSuspended         Reason = "Suspended"
+	ReasonInvalidSuspension Reason = "InvalidSuspension"
+	ReasonPolicySuspended   Reason = "PolicySuspended"
+	ReasonSuspendedByRule   Reason = "SuspendedByRule"
+	ReasonPaused            Reason = "Paused"
+	ReasonDeleting          Reason = "Deleting"
+	ReasonNotSelected       Reason = "NotSelected"
+	ReasonPolicyConflict    Reason = "PolicyConflict"
+	ReasonExpressionFailed  Reason = "ExpressionFailed"
+	ReasonHeld              Reason = "Held"
+)
+
+// Why an instance has no target.
+const (
+	ReasonInvalidVersion    Reason = "InvalidVersion"
+	ReasonInvalidRevision   Reason = "InvalidRevision"
+	ReasonNotAllowed        Reason = "NotAllowed"
+	ReasonTooYoung          Reason = "TooYoung"
+	ReasonCapped            Reason = "Capped"
+	ReasonExcluded          Reason = "Excluded"
+	ReasonSourceUnavailable Reason = "SourceUnavailable"
+	ReasonNoMatchingVersion Reason = "NoMatchingVersion"
+	ReasonFollowsRevisions  Reason = "FollowsRevisions"
+)
+
+// Why an instance waits for its target.
+const (
+	ReasonWindowClosed   Reason = "WindowClosed"
+	ReasonFrozen         Reason = "Frozen"
+	ReasonInvalidWindow  Reason = "InvalidWindow"
+	ReasonUnhealthy      Reason = "Unhealthy"
+	ReasonQueued         Reason = "Queued"
+	ReasonBudgetFull     Reason = "BudgetFull"
+	ReasonEarlierWave    Reason = "EarlierWave"
+	ReasonApprovalNeeded Reason = "ApprovalNeeded"
+	ReasonRolloutHalted  Reason = "RolloutHalted"
+	ReasonScheduled      Reason = "Scheduled"
+	ReasonRequestRefused Reason = "RequestRefused"
+	ReasonRequestLapsed  Reason = "RequestLapsed"
+)
+
+// What went wrong with a run.
+const (
+	ReasonBackupFailed       Reason = "BackupFailed"
+	ReasonWriteRejected      Reason = "WriteRejected"
+	ReasonSlotLost           Reason = "SlotLost"
+	ReasonCancelled          Reason = "Cancelled"
+	ReasonReverted           Reason = "Reverted"
+	ReasonVerificationFailed Reason = "VerificationFailed"
+	ReasonRolledBack         Reason = "RolledBack"
+	ReasonRollbackFailed     Reason = "RollbackFailed"
+	ReasonRestoreFailed      Reason = "RestoreFailed"
+)
+
+// Why a whole fleet stands still.
+const (
+	ReasonInvalidPolicy      Reason = "InvalidPolicy"
+	ReasonPolicyMissing      Reason = "PolicyMissing"
+	ReasonPipelineIncomplete Reason = "PipelineIncomplete"
+	ReasonFleetTooLarge      Reason = "FleetTooLarge"
+)
+
+// A RunKind is what a run sets out to do.
+type RunKind string
+
+// The kinds of run.
+const (
+	RunUpgrade  RunKind = "Upgrade"
+	RunRollback RunKind = "Rollback"
+	RunRestore  RunKind = "Restore"
+	RunBackup   RunKind = "Backup"
+	// RunExternal verifies a change that someone else made. It uses no slot.
+	RunExternal RunKind = "External"
+)
+
+// Who asked for a run.
+const (
+	BySchedule   = "schedule"
+	ByAnnotation = "annotation"
+	ByExternal   = "external"
+	// ByRequest is followed by the name of a request on the fleet.
+	ByRequest = "request/"
+)
+
+// An Outcome is how a run ended.
+type Outcome string
+
+// The outcomes.
+const (
+	OutcomeSucceeded     Outcome = "Succeeded"
+	OutcomeCancelled     Outcome = "Cancelled"
+	OutcomeBackupFailed  Outcome = "BackupFailed"
+	OutcomeWriteRejected Outcome = "WriteRejected"
+	OutcomeSuperseded    Outcome = "Superseded"
+	OutcomeReverted      Outcome = "Reverted"
+	OutcomeRolledBack    Outcome = "RolledBack"
+	OutcomeFailed        Outcome = "Failed"
+)
+
+// A Gate is something that can hold an instance.
+type Gate string
+
+// The gates that a hotfix may skip.
+const (
+	GateWindow           Gate = "Window"
+	GateFreeze           Gate = "Freeze"
+	GateMinimumAge       Gate = "MinimumAge"
+	GateWaves            Gate = "Waves"
+	GateHealth           Gate = "Health"
+	GateBackup           Gate = "Backup"
+	GateTenantSuspension Gate = "TenantSuspension"
+)
+
+// The gates that no hotfix skips.
+const (
+	GateSelection   Gate = "Selection"
+	GateSuspension  Gate = "Suspension"
+	GateSuspendWhen Gate = "SuspendWhen"
+	GateTarget      Gate = "Target"
+	GateRequest     Gate = "Request"
+	GateHalt        Gate = "Halt"
+	GateBudget      Gate = "Budget"
+	GateExternal    Gate = "External"
+)
+
+// A RequestState is what has become of an upgrade on request.
+type RequestState string
+
+// The states of an upgrade on request.
+const (
+	RequestScheduled RequestState = "Scheduled"
+	RequestAnnounced RequestState = "Announced"
+	RequestRefused   RequestState = "Refused"
+	RequestLapsed    RequestState = "Lapsed"
+	RequestFinished  RequestState = "Finished"
+)
+
+// A RestoreStep is a part of the phase Restoring.
+type RestoreStep string
+
+// The steps of a restore. Only a restore in place stops and starts the service.
+const (
+	RestoreStopping RestoreStep = "Stopping"
+	RestoreCopying  RestoreStep = "Copying"
+	RestoreStarting RestoreStep = "Starting"
+)

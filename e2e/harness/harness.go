@@ -1,0 +1,139 @@
+// Package harness drives the product on a real control plane as a user would:
+// through the CLI and the manifests that it prints. The demo and the tests share it.
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
+	"github.com/function-maintenance/function-maintenance/e2e/standin"
+)
+
+// An Env is a control plane with the demo service, the stand-in for K8up, and the CLI.
+type Env struct {
+	*controlplane.ControlPlane
+	Service *demoservice.Service
+	K8up    *standin.K8up
+
+	cli string
+}
+
+// Start returns an Env that runs until Stop.
+func Start(ctx context.Context, o controlplane.Options) (*Env, error) {
+	e := &Env{cli: filepath.Join(controlplane.Root(), "bin", "kubectl-maintenance")}
+	if o.Progress != nil {
+		_, _ = fmt.Fprintln(o.Progress, "Building the CLI")
+	}
+	build := exec.CommandContext(ctx, "go", "build", "-o", e.cli, "./cmd/kubectl-maintenance") //nolint:gosec // The path is ours.
+	build.Dir = controlplane.Root()
+	if out, err := build.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("cannot build the CLI: %w\n%s", err, out)
+	}
+	var err error
+	if e.ControlPlane, err = controlplane.Start(ctx, o); err != nil {
+		return nil, err
+	}
+	if err = v1alpha1.AddToScheme(e.Client.Scheme()); err == nil {
+		e.Service, err = demoservice.Install(ctx, e.ControlPlane)
+	}
+	if err == nil {
+		e.K8up, err = standin.Install(ctx, e.ControlPlane)
+	}
+	if err != nil {
+		return nil, errors.Join(err, e.Stop())
+	}
+	return e, nil
+}
+
+func (e *Env) run(ctx context.Context, program, stdin string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, program, args...) //nolint:gosec // The callers are the tests and the demo.
+	cmd.Env, cmd.Stdin = append(os.Environ(), "KUBECONFIG="+e.Kubeconfig), strings.NewReader(stdin)
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return string(out), fmt.Errorf("%s %s: %w: %s", filepath.Base(program), strings.Join(args, " "), err, stderr.String())
+	}
+	return string(out), nil
+}
+
+// CLI runs kubectl maintenance. The error holds what it wrote to standard error.
+func (e *Env) CLI(ctx context.Context, args ...string) (string, error) {
+	return e.run(ctx, e.cli, "", args...)
+}
+
+// RunKubectl runs kubectl.
+func (e *Env) RunKubectl(ctx context.Context, args ...string) (string, error) {
+	return e.run(ctx, e.Kubectl, "", args...)
+}
+
+// Init is what the CLI's init prints for a policy.
+func (e *Env) Init(ctx context.Context, policy string, flags ...string) (string, error) {
+	return e.run(ctx, e.cli, policy, append([]string{"init", "-f", "-"}, flags...)...)
+}
+
+// Maintain applies a policy and all that init prints for it, with a tick every second unless flags say otherwise.
+func (e *Env) Maintain(ctx context.Context, policy string, flags ...string) error {
+	operations, err := e.Init(ctx, policy, append([]string{"--schedule", "@every 1s"}, flags...)...)
+	if err != nil {
+		return err
+	}
+	// The role comes first, and Apply waits for it only at the end of a stream.
+	role, rest, _ := strings.Cut(operations, "\n---\n")
+	for _, stream := range []string{role, policy, rest} {
+		if err := e.Apply(ctx, []byte(stream)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Unmaintain deletes a policy's Operations and the policy.
+func (e *Env) Unmaintain(ctx context.Context, policy string) error {
+	ours := client.MatchingLabels{v1alpha1.LabelPolicy: policy}
+	return errors.Join(
+		e.Client.DeleteAllOf(ctx, &opsv1alpha1.CronOperation{}, ours),
+		e.Client.DeleteAllOf(ctx, &opsv1alpha1.WatchOperation{}, ours),
+		e.Client.DeleteAllOf(ctx, &opsv1alpha1.Operation{}, ours),
+		client.IgnoreNotFound(e.Client.Delete(ctx, &v1alpha1.MaintenancePolicy{ObjectMeta: metav1.ObjectMeta{Name: policy}})))
+}
+
+// Records are a policy's, by the name of their instance.
+func (e *Env) Records(ctx context.Context, policy string) (map[string]v1alpha1.MaintenanceRecord, error) {
+	var list v1alpha1.MaintenanceRecordList
+	if err := e.Client.List(ctx, &list, client.MatchingLabels{v1alpha1.LabelPolicy: policy}); err != nil {
+		return nil, fmt.Errorf("cannot list the records: %w", err)
+	}
+	records := map[string]v1alpha1.MaintenanceRecord{}
+	for _, record := range list.Items {
+		records[record.Spec.Instance.Name] = record
+	}
+	return records, nil
+}
+
+// Patch merges JSON into an object.
+func (e *Env) Patch(ctx context.Context, object client.Object, patch string) error {
+	if err := e.Client.Patch(ctx, object, client.RawPatch(types.MergePatchType, []byte(patch))); err != nil {
+		return fmt.Errorf("cannot patch %s: %w", object.GetName(), err)
+	}
+	return nil
+}
+
+// Window is one that opens at an offset from now, in UTC, and lasts two hours.
+func Window(offset time.Duration) string {
+	return time.Now().UTC().Add(offset).Format("Mon 15:04") + "+2h"
+}

@@ -1,0 +1,15 @@
+// Package backuptrigger is the step BackupTrigger.
+package backuptrigger
+
+import (
+	"context"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/backup"
+)
+
+// Run creates backups and decides which are proven.
+func Run(_ context.Context, c *step.Call, _ *v1alpha1.BackupTrigger) error {
+	return backup.Trigger(c.Task())
+}

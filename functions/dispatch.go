@@ -1,0 +1,209 @@
+// Package functions serves all the steps as one Crossplane function. The kind
+// of a step's input says which of them runs.
+package functions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/crossplane/function-sdk-go/logging"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/crossplane/function-sdk-go/response"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions/backuptrigger"
+	"github.com/function-maintenance/function-maintenance/functions/reportstep"
+	"github.com/function-maintenance/function-maintenance/functions/restorestep"
+	"github.com/function-maintenance/function-maintenance/functions/revisionbump"
+	"github.com/function-maintenance/function-maintenance/functions/rollback"
+	"github.com/function-maintenance/function-maintenance/functions/rolloutgate"
+	"github.com/function-maintenance/function-maintenance/functions/selection"
+	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/functions/suspensioncheck"
+	"github.com/function-maintenance/function-maintenance/functions/verify"
+	"github.com/function-maintenance/function-maintenance/functions/versioncheck"
+	"github.com/function-maintenance/function-maintenance/functions/windowcheck"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/source"
+	"github.com/function-maintenance/function-maintenance/internal/text"
+	"github.com/function-maintenance/function-maintenance/internal/wire"
+)
+
+// An Observer is told of each call.
+type Observer func(kind, outcome string, took time.Duration)
+
+// Options configure a Function. The zero value works.
+type Options struct {
+	Log     logging.Logger
+	Now     func() time.Time
+	Sources *source.Cache
+	Observe Observer
+}
+
+// A Function runs the steps. It keeps nothing in memory but caches.
+type Function struct {
+	fnv1.UnimplementedFunctionRunnerServiceServer
+
+	Options
+	policies *policy.Cache
+	steps    map[string]definition
+}
+
+type definition struct {
+	input func() any
+	run   func(context.Context, *step.Call, any) error
+	// forRuns steps have nothing to do while no instance has a run.
+	forRuns bool
+}
+
+func define[I any](forRuns bool, run func(context.Context, *step.Call, *I) error) definition {
+	return definition{
+		forRuns: forRuns,
+		input:   func() any { return new(I) },
+		run:     func(ctx context.Context, c *step.Call, in any) error { return run(ctx, c, in.(*I)) }, //nolint:forcetypeassert // Made by input.
+	}
+}
+
+// New returns a Function.
+func New(o Options) *Function {
+	if o.Log == nil {
+		o.Log = logging.NewNopLogger()
+	}
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	if o.Sources == nil {
+		o.Sources = source.NewCache(nil)
+	}
+	if o.Observe == nil {
+		o.Observe = func(string, string, time.Duration) {}
+	}
+	policies := policy.NewCache()
+	return &Function{Options: o, policies: policies, steps: map[string]definition{
+		v1alpha1.KindSelect:          define(false, selection.Step{Policies: policies}.Run),
+		v1alpha1.KindSuspensionCheck: define(false, suspensioncheck.Run),
+		v1alpha1.KindVersionCheck:    define(false, versioncheck.Step{Sources: o.Sources}.Run),
+		v1alpha1.KindWindowCheck:     define(false, windowcheck.Run),
+		v1alpha1.KindRolloutGate:     define(false, rolloutgate.Run),
+		v1alpha1.KindBackupTrigger:   define(true, backuptrigger.Run),
+		v1alpha1.KindRevisionBump:    define(true, revisionbump.Run),
+		v1alpha1.KindVerify:          define(true, verify.Run),
+		v1alpha1.KindRollback:        define(true, rollback.Run),
+		v1alpha1.KindRestore:         define(true, restorestep.Run),
+		v1alpha1.KindReport:          define(false, reportstep.Run),
+	}}
+}
+
+// RunFunction implements Crossplane's function service. Whatever goes wrong, a
+// panic included, is a fatal result, of which Crossplane applies nothing.
+func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) { //nolint:unparam // The service's signature.
+	started, kind, outcome := time.Now(), "unknown", "ok"
+	call := step.NewCall(req, f.Now().UTC().Truncate(time.Second))
+	fatal := func(err error) {
+		rsp = response.To(req, 0)
+		response.Fatal(rsp, err)
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			outcome = "panic"
+			f.Log.Info("A step panicked", "step", kind, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			fatal(fmt.Errorf("%s hit an internal error and changed nothing; the function's log has the details", kind))
+		}
+		f.Observe(kind, outcome, time.Since(started))
+		f.Log.Debug("Ran a step", "step", kind, "outcome", outcome, "took", time.Since(started).String())
+	}()
+
+	named, input, err := f.Input(wire.Object(req.GetInput()))
+	if err == nil {
+		kind = named
+		err = f.run(ctx, call, kind, input)
+	}
+	switch rsp = call.Response; {
+	case errors.Is(err, cluster.ErrPending):
+		rsp, outcome = response.To(req, 0), "pending"
+	case err != nil:
+		outcome = "error"
+		f.Log.Info("A step failed", "step", kind, "error", err.Error())
+		fatal(err)
+		return rsp, nil
+	}
+	rsp.Requirements = call.Requirements()
+	return rsp, nil
+}
+
+// Input reads a step's input strictly. Crossplane does not validate it.
+func (f *Function) Input(o *cluster.Object) (kind string, input any, err error) {
+	kind = o.GetKind()
+	def, known := f.steps[kind]
+	if !known || o.GetAPIVersion() != v1alpha1.APIVersion {
+		return "", nil, fmt.Errorf("the step's input has apiVersion %s and kind %s; it must have %s and one of %s",
+			text.Quote(o.GetAPIVersion()), text.Quote(kind), v1alpha1.APIVersion, text.Join(slices.Sorted(maps.Keys(f.steps))))
+	}
+	input = def.input()
+	if err := wire.Strict(o.Object, input); err != nil {
+		return "", nil, fmt.Errorf("the input of %s: %w", kind, err)
+	}
+	return kind, input, nil
+}
+
+func (f *Function) run(ctx context.Context, c *step.Call, kind string, input any) error {
+	def := f.steps[kind]
+	if kind != v1alpha1.KindSelect {
+		envelope := c.Envelope()
+		switch {
+		case envelope == nil:
+			return fmt.Errorf("%s found no plan; put a Select step first in the pipeline", kind)
+		case slices.Contains(envelope.Steps, kind):
+			// Crossplane calls again, with our own answer, if the requirements moved.
+			return nil
+		case def.forRuns && !envelope.Busy:
+			envelope.Steps = append(envelope.Steps, kind)
+			c.Pass(envelope)
+			return nil
+		}
+		if err := f.unpack(c, envelope); err != nil {
+			return err
+		}
+	}
+	if kind == v1alpha1.KindReport {
+		return def.run(ctx, c, input)
+	}
+	if c.Plan == nil || c.Plan.Standstill == nil {
+		if err := def.run(ctx, c, input); err != nil {
+			return err
+		}
+	}
+	c.Plan.Steps = append(c.Plan.Steps, kind)
+	envelope, err := step.Pack(c.Plan)
+	if errors.Is(err, plan.ErrTooLarge) {
+		c.Plan.StandStill(v1alpha1.ReasonFleetTooLarge, err.Error()+"; split the instances over several policies by matchLabels")
+		envelope, err = step.Pack(c.Plan)
+	}
+	if err == nil {
+		c.Pass(envelope)
+	}
+	return err
+}
+
+func (f *Function) unpack(c *step.Call, envelope *step.Envelope) (err error) {
+	if c.Plan, err = plan.Decode(envelope.Data); err != nil {
+		return err
+	}
+	if c.Plan.Steps = envelope.Steps; c.Plan.Standstill != nil {
+		return nil
+	}
+	holds, err := c.ForeignHolds()
+	if err != nil {
+		return err
+	}
+	c.Plan.Adopt(holds)
+	c.Policy, err = f.policies.Compile(c.Plan.Policy.Name, c.Plan.Policy.Spec)
+	return err
+}

@@ -1,0 +1,76 @@
+// Package reportstep is the step Report.
+package reportstep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/crossplane/function-sdk-go/response"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/report"
+	"github.com/function-maintenance/function-maintenance/internal/text"
+	"github.com/function-maintenance/function-maintenance/internal/wire"
+)
+
+const (
+	// maxResponse is what Crossplane accepts.
+	maxResponse = 4 << 20
+	// outputReserve is kept for the step's output and its requirements.
+	outputReserve = 512 << 10
+	// perWrite is what a write adds beside its object: its key, here and in the ledger.
+	perWrite = 64
+)
+
+// Run sends the writes of the whole pipeline. Nothing is written without it.
+func Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
+	p := c.Plan
+	if p.Standstill == nil {
+		report.CheckPipeline(p, c.Policy)
+	}
+	if hold := p.Standstill; hold != nil && p.Mode == plan.OneOff {
+		return errors.New(hold.Message)
+	}
+	writes, out, err := report.Report(c.Task(), report.Size{Room: maxResponse - outputReserve - proto.Size(c.Response), Of: size})
+	if err != nil {
+		return err
+	}
+	desired := &fnv1.State{Composite: c.Response.GetDesired().GetComposite(), Resources: map[string]*fnv1.Resource{}}
+	maps.Copy(desired.Resources, c.Response.GetDesired().GetResources())
+	for _, write := range writes {
+		resource, err := structpb.NewStruct(write.Object)
+		if err != nil {
+			return fmt.Errorf("cannot encode %s %q: %w", write.GetKind(), write.GetName(), err)
+		}
+		desired.Resources[report.Key(write)] = &fnv1.Resource{Resource: resource}
+	}
+	c.Response.Desired = desired
+
+	// Each result is an Event, so a tick with nothing to say has none.
+	switch {
+	case p.Standstill != nil && p.Standstill.Reason == v1alpha1.ReasonPolicyMissing && p.Mode == plan.Tick:
+		response.Warning(c.Response, errors.New(p.Standstill.Message))
+	case out.Request != nil:
+		response.Normalf(c.Response, "request %s: %s; %d covered, %d left out", out.Request.Name, out.Request.State, out.Request.Covered, out.Request.LeftOut)
+	case out.Deferred > 0:
+		response.Normalf(c.Response, "put off the writes of %s to the next tick", text.Count(out.Deferred, "instance"))
+	}
+	c.Response.Output, err = wire.Struct(out)
+	return err
+}
+
+func size(o *cluster.Object) int {
+	resource, err := structpb.NewStruct(o.Object)
+	if err != nil {
+		return 0 // Run reports it.
+	}
+	return proto.Size(resource) + 3*len(report.Key(o)) + perWrite
+}

@@ -1,0 +1,19 @@
+// Package restorestep is the step Restore.
+package restorestep
+
+import (
+	"context"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/restore"
+)
+
+// Run checks a new restore, or carries on those in flight.
+func Run(_ context.Context, c *step.Call, _ *v1alpha1.Restore) error {
+	if c.Plan.Mode == plan.OneOff {
+		return restore.Admit(c.Task())
+	}
+	return restore.Advance(c.Task())
+}

@@ -1,0 +1,16 @@
+// Package rollback is the step Rollback.
+package rollback
+
+import (
+	"context"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/bump"
+)
+
+// Run writes back the old values of each run that failed.
+func Run(_ context.Context, c *step.Call, _ *v1alpha1.Rollback) error {
+	bump.Back(c.Plan, c.Policy)
+	return nil
+}

@@ -1,0 +1,224 @@
+package selection
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/crossplane/function-sdk-go/response"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/names"
+	"github.com/function-maintenance/function-maintenance/internal/observe"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/requests"
+)
+
+// maxLookups bounds how many records without a listed instance one tick looks into.
+const maxLookups = 500
+
+// A reader gathers instances, their composites and their records.
+type reader struct {
+	*step.Call
+	observer *observe.Observer
+	kind     v1alpha1.TypeRef
+	// composites is filled only when the whole fleet is read.
+	composites map[string]*cluster.Object
+	// noXRD is true once the kind is known not to be a claim.
+	noXRD bool
+}
+
+func newReader(c *step.Call) (*reader, error) {
+	r := &reader{Call: c, kind: c.Policy.Spec.Instances.TypeRef}
+	if known := c.Plan.Fleet.Status.Composite; known != nil && cluster.GVK(known.Claim) != cluster.GVK(r.kind) {
+		c.Plan.Fleet.Status.Composite = nil
+	}
+	objects, err := c.List(cluster.Policy, "", nil)
+	var others []*v1alpha1.MaintenancePolicy
+	for object := range objects {
+		if other, err := cluster.As[v1alpha1.MaintenancePolicy](object); err == nil {
+			others = append(others, other)
+		}
+	}
+	r.observer = &observe.Observer{Plan: c.Plan, Policy: c.Policy, Rivals: observe.Rivals(c.Policy, others), Requests: requests.Of(c.Plan, c.Policy)}
+	return r, err
+}
+
+// readAll asks for everything at once, so that the fleet crosses the wire only once.
+func (r *reader) readAll(pending error) error {
+	var matchLabels map[string]string
+	if selector := r.Policy.Spec.Instances.Selector; selector != nil {
+		matchLabels = selector.MatchLabels
+	}
+	instances, errInstances := r.List(r.kind, "", matchLabels)
+	objects, errRecords := r.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: r.Policy.Name})
+	if err := cmp.Or(r.listComposites(), pending, errInstances, errRecords); err != nil {
+		return err
+	}
+	records := map[string]*cluster.Object{}
+	for object := range objects {
+		records[names.Key(object.GetNamespace(), object.GetName())] = object
+	}
+	for instance := range instances {
+		key := names.Key(r.recordOf(instance))
+		if err := r.add(instance, records[key]); err != nil {
+			return err
+		}
+		delete(records, key)
+		if len(r.Plan.Items) > plan.MaxInstances {
+			r.Plan.StandStill(v1alpha1.ReasonFleetTooLarge, fmt.Sprintf(
+				"policy %s covers more than %d instances, so nothing is changed; split them over several policies by matchLabels", r.Policy.Name, plan.MaxInstances))
+			return nil
+		}
+	}
+	return r.readStrays(records, len(matchLabels) > 0)
+}
+
+func (r *reader) recordOf(instance *cluster.Object) (namespace, name string) {
+	return r.Policy.RecordNamespaceOf(instance.GetNamespace()), names.Record(r.Policy.Name, instance.GetName())
+}
+
+// readStrays deals with records whose instance was not listed: it is gone, or lost a label.
+func (r *reader) readStrays(records map[string]*cluster.Object, filtered bool) error {
+	var strays []*v1alpha1.MaintenanceRecord
+	for _, key := range slices.Sorted(maps.Keys(records)) {
+		record, err := cluster.As[v1alpha1.MaintenanceRecord](records[key])
+		if err == nil && (record.Status.Phase != v1alpha1.PhaseUnmanaged || record.Status.Run != nil) {
+			strays = append(strays, record)
+		}
+	}
+	// Runs in flight are never put off, or their slots would look deserted.
+	idle := func(record *v1alpha1.MaintenanceRecord) bool { return record.Status.Run == nil }
+	inFlight := slices.DeleteFunc(slices.Clone(strays), idle)
+	strays = slices.DeleteFunc(strays, func(record *v1alpha1.MaintenanceRecord) bool { return !idle(record) })
+	var pending error
+	for _, record := range append(inFlight, strays[:min(len(strays), maxLookups)]...) {
+		var instance *cluster.Object
+		if filtered {
+			var err error
+			if instance, err = r.Get(r.kind, record.Namespace, record.Spec.Instance.Name); err != nil {
+				pending = err
+				continue
+			}
+		}
+		if key := names.Key(record.Namespace, record.Name); instance != nil && names.Key(r.recordOf(instance)) == key {
+			pending = cmp.Or(r.add(instance, records[key]), pending)
+		} else if item := r.observer.Orphan(record); item != nil {
+			r.Plan.Items = append(r.Plan.Items, item)
+		}
+	}
+	return pending
+}
+
+// readOne reads the instance that a watched object is, or is about.
+func (r *reader) readOne(watched *cluster.Object) error {
+	if watched == nil {
+		return r.findGone()
+	}
+	namespace, name := watched.GetNamespace(), watched.GetName()
+	switch t := cluster.TypeOf(watched); {
+	case cluster.SameKind(t, cluster.Record):
+		name = cluster.String(watched, "spec", "instance", "name")
+	case !cluster.SameKind(t, r.kind):
+		namespace, name = names.Split(watched.GetAnnotations()[v1alpha1.AnnotationInstance])
+	}
+	if name == "" {
+		return nil
+	}
+	instance, err := r.Get(r.kind, namespace, name)
+	if err != nil {
+		return err
+	}
+	if instance == nil {
+		return r.findGone()
+	}
+	recordNamespace, recordName := r.recordOf(instance)
+	record, errRecord := r.Get(cluster.Record, recordNamespace, recordName)
+	return cmp.Or(r.add(instance, record), errRecord)
+}
+
+// findGone looks for deleted slot holders. A deletion's Operation is not told what was deleted.
+func (r *reader) findGone() error {
+	var pending error
+	for _, slot := range r.Plan.Fleet.Status.Slots {
+		namespace, name := names.Split(slot.Instance)
+		instance, err := r.Get(r.kind, namespace, name)
+		if pending = cmp.Or(pending, err); instance == nil || instance.GetUID() != slot.UID {
+			r.Plan.Gone = append(r.Plan.Gone, slot.UID)
+		}
+	}
+	return pending
+}
+
+func (r *reader) add(instance, stored *cluster.Object) error {
+	composite, err := r.compositeOf(instance)
+	if err != nil {
+		return err
+	}
+	var record *v1alpha1.MaintenanceRecord
+	if stored != nil {
+		if record, err = cluster.As[v1alpha1.MaintenanceRecord](stored); err != nil {
+			// Nothing is known of this instance's run, so it keeps any slot and is left alone.
+			r.Plan.Items = append(r.Plan.Items, observe.Unreadable(instance))
+			response.Warning(r.Response, err)
+			return nil
+		}
+	}
+	if item := r.observer.Item(instance, composite, record); item != nil {
+		r.Plan.Items = append(r.Plan.Items, item)
+	}
+	return nil
+}
+
+// compositeOf takes the composite's kind from the XRD, never from the claim.
+func (r *reader) compositeOf(claim *cluster.Object) (*cluster.Object, error) {
+	name, fleet := observe.CompositeName(claim), &r.Plan.Fleet.Status
+	if name != "" && fleet.Composite == nil {
+		if err := r.findCompositeKind(); err != nil {
+			return nil, err
+		}
+	}
+	if name == "" || fleet.Composite == nil {
+		return nil, nil //nolint:nilnil // It is no bound claim.
+	}
+	composite := r.composites[name]
+	if r.composites == nil {
+		var err error
+		if composite, err = r.Get(fleet.Composite.TypeRef, "", name); err != nil {
+			return nil, err
+		}
+	}
+	if !observe.Binds(composite, claim) {
+		return nil, nil //nolint:nilnil // As above.
+	}
+	return composite, nil
+}
+
+func (r *reader) findCompositeKind() error {
+	if r.noXRD {
+		return nil
+	}
+	xrds, err := r.List(cluster.XRD, "", nil)
+	if err != nil {
+		return err
+	}
+	r.Plan.Fleet.Status.Composite = observe.CompositeKindOf(r.kind, xrds)
+	r.noXRD = r.Plan.Fleet.Status.Composite == nil
+	return r.listComposites()
+}
+
+func (r *reader) listComposites() error {
+	kind := r.Plan.Fleet.Status.Composite
+	if kind == nil || r.Plan.Mode == plan.Watch {
+		return nil
+	}
+	composites, err := r.List(kind.TypeRef, "", nil)
+	r.composites = map[string]*cluster.Object{}
+	for composite := range composites {
+		r.composites[composite.GetName()] = composite
+	}
+	return err
+}

@@ -1,0 +1,118 @@
+// Package selection is the step Select: it reads a policy's instances and their records into a plan.
+package selection
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/drift"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/requests"
+)
+
+// A Step runs Select.
+type Step struct{ Policies *policy.Cache }
+
+// Run makes the plan.
+func (s Step) Run(_ context.Context, c *step.Call, in *v1alpha1.Select) error {
+	if in.Policy == "" {
+		return errors.New("the input of Select: policy is required; name a MaintenancePolicy")
+	}
+	p := &plan.Plan{Mode: plan.Tick, Now: c.Now, Policy: plan.Policy{Name: in.Policy}, Request: in.Request}
+	c.Plan = p
+	watched, isWatch := c.Given(v1alpha1.RequirementWatched)
+	switch {
+	case isWatch && in.Request != nil:
+		return errors.New("the input of Select: request belongs in a one-off Operation, not in a WatchOperation")
+	case isWatch:
+		p.Mode = plan.Watch
+	case in.Request != nil:
+		p.Mode = plan.OneOff
+	}
+	if err := s.readPolicy(c); err != nil || p.Standstill != nil {
+		return err
+	}
+	if p.Mode != plan.Watch {
+		requests.Tidy(p, c.Policy)
+	}
+	if p.Mode == plan.OneOff {
+		if err := requests.Admit(p, c.Policy); err != nil {
+			return err
+		}
+	}
+	r, err := newReader(c)
+	if p.Mode == plan.Watch {
+		err = cmp.Or(r.readOne(step.First(watched)), err)
+	} else {
+		err = r.readAll(err)
+	}
+	if err != nil {
+		return err
+	}
+	p.Ledger = readLedger(c)
+	drift.Notice(p, c.Policy)
+	return nil
+}
+
+func (s Step) readPolicy(c *step.Call) error {
+	p := c.Plan
+	object, errPolicy := fresh(c, v1alpha1.RequirementPolicy, cluster.Policy)
+	fleet, errFleet := fresh(c, v1alpha1.RequirementFleet, cluster.Fleet)
+	if err := cmp.Or(errPolicy, errFleet); err != nil {
+		return err
+	}
+	if object == nil || object.GetDeletionTimestamp() != nil {
+		p.StandStill(v1alpha1.ReasonPolicyMissing, fmt.Sprintf("there is no MaintenancePolicy %q; apply it, or delete its Operations", p.Policy.Name))
+	}
+	if err := readFleet(p, fleet); err != nil || p.Standstill != nil {
+		return err
+	}
+	p.Policy.UID = object.GetUID()
+	stored, err := cluster.As[v1alpha1.MaintenancePolicy](object)
+	if err == nil {
+		p.Policy.Spec = stored.Spec
+		c.Policy, err = s.Policies.Compile(p.Policy.Name, stored.Spec)
+	}
+	switch reason := p.Fleet.Status.Reason; {
+	case err != nil:
+		p.StandStill(v1alpha1.ReasonInvalidPolicy, fmt.Sprintf("policy %s is invalid, so nothing is changed: %s", p.Policy.Name, err))
+	case p.Mode == plan.Watch && (fleet == nil || reason == v1alpha1.ReasonPipelineIncomplete || reason == v1alpha1.ReasonFleetTooLarge):
+		p.StandStill(reason, "a watch waits for a tick that works")
+	}
+	return nil
+}
+
+// fresh prefers the copy that the pipeline required, which does not come from a cache.
+func fresh(c *step.Call, requirement string, t v1alpha1.TypeRef) (*cluster.Object, error) {
+	name := c.Plan.Policy.Name
+	given, ok := c.Given(requirement)
+	if !ok {
+		return c.Get(t, "", name)
+	}
+	object := step.First(given)
+	if object != nil && (object.GetKind() != t.Kind || object.GetName() != name) {
+		return nil, fmt.Errorf("the step's requirement %q is %s %q, but must be %s %q", requirement, object.GetKind(), object.GetName(), t.Kind, name)
+	}
+	return object, nil
+}
+
+func readFleet(p *plan.Plan, object *cluster.Object) error {
+	if object == nil {
+		return nil
+	}
+	fleet, err := cluster.As[v1alpha1.MaintenanceFleet](object)
+	if err != nil {
+		return err
+	}
+	p.Fleet = plan.Fleet{
+		Stored: plan.Stored{UID: fleet.UID, ResourceVersion: fleet.ResourceVersion, Digest: plan.Digest(fleet.Status)},
+		Spec:   fleet.Spec, Status: fleet.Status, StoredMessage: fleet.Status.Message,
+	}
+	return nil
+}

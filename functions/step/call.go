@@ -1,0 +1,108 @@
+// Package step is what the functions share: one call, with its request read and its response in the making.
+package step
+
+import (
+	"iter"
+	"strings"
+	"time"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/crossplane/function-sdk-go/response"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/task"
+	"github.com/function-maintenance/function-maintenance/internal/wire"
+)
+
+// A Call is one request to one step. It is a cluster.Reader.
+type Call struct {
+	Now time.Time
+	// Plan is nil for Select. Policy is nil too while the plan stands still.
+	Plan   *plan.Plan
+	Policy *policy.Policy
+
+	// Response is for outputs, results and desired resources.
+	Response *fnv1.RunFunctionResponse
+
+	request      *fnv1.RunFunctionRequest
+	requirements map[string]*fnv1.ResourceSelector
+}
+
+// NewCall starts a response that passes on what earlier steps made, and is never cached.
+func NewCall(req *fnv1.RunFunctionRequest, now time.Time) *Call {
+	return &Call{Now: now, Response: response.To(req, 0), request: req, requirements: map[string]*fnv1.ResourceSelector{}}
+}
+
+// Task is the call as the steps that create objects see it.
+func (c *Call) Task() task.Context { return task.Context{Plan: c.Plan, Policy: c.Policy, Reader: c} }
+
+// Requirements are all that the step has asked for, fetched or not.
+func (c *Call) Requirements() *fnv1.Requirements {
+	if len(c.requirements) == 0 {
+		return nil
+	}
+	return &fnv1.Requirements{Resources: c.requirements}
+}
+
+// Credentials are those of the step under a name.
+func (c *Call) Credentials(name string) map[string][]byte {
+	return c.request.GetCredentials()[name].GetCredentialData().GetData()
+}
+
+// Given returns what the pipeline itself required under a name, and whether it required anything.
+func (c *Call) Given(name string) (iter.Seq[*cluster.Object], bool) {
+	resources, ok := c.request.GetRequiredResources()[name]
+	return func(yield func(*cluster.Object) bool) {
+		for _, item := range resources.GetItems() {
+			if !yield(wire.Object(item.GetResource())) {
+				return
+			}
+		}
+	}, ok
+}
+
+// First is the first of objects, or nil.
+func First(objects iter.Seq[*cluster.Object]) *cluster.Object {
+	for object := range objects {
+		return object
+	}
+	return nil
+}
+
+// Get implements cluster.Reader. What the pipeline was given comes from the
+// API server, and is preferred to Crossplane's cache.
+func (c *Call) Get(t v1alpha1.TypeRef, namespace, name string) (*cluster.Object, error) {
+	if watched, ok := c.Given(v1alpha1.RequirementWatched); ok {
+		o := First(watched)
+		if o != nil && cluster.GVK(cluster.TypeOf(o)) == cluster.GVK(t) && o.GetName() == name && (o.GetNamespace() == "" || o.GetNamespace() == namespace) {
+			return o, nil
+		}
+	}
+	objects, err := c.require(t, namespace, "name="+name, &fnv1.ResourceSelector{Match: &fnv1.ResourceSelector_MatchName{MatchName: name}})
+	return First(objects), err
+}
+
+// List implements cluster.Reader.
+func (c *Call) List(t v1alpha1.TypeRef, namespace string, matchLabels map[string]string) (iter.Seq[*cluster.Object], error) {
+	return c.require(t, namespace, "labels="+labels.Set(matchLabels).String(),
+		&fnv1.ResourceSelector{Match: &fnv1.ResourceSelector_MatchLabels{MatchLabels: &fnv1.MatchLabels{Labels: matchLabels}}})
+}
+
+// require names a requirement after its selector, so that an answer is never taken for another's.
+func (c *Call) require(t v1alpha1.TypeRef, namespace, match string, selector *fnv1.ResourceSelector) (iter.Seq[*cluster.Object], error) {
+	selector.ApiVersion, selector.Kind = t.APIVersion, t.Kind
+	if namespace != "" {
+		selector.Namespace = &namespace
+	}
+	name := strings.Join([]string{t.APIVersion, t.Kind, namespace, match}, " ")
+	c.requirements[name] = selector
+	objects, fetched := c.Given(name)
+	if !fetched {
+		return objects, cluster.ErrPending
+	}
+	return objects, nil
+}

@@ -1,0 +1,15 @@
+// Package verify is the step Verify.
+package verify
+
+import (
+	"context"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/health"
+)
+
+// Run decides whether each change worked.
+func Run(_ context.Context, c *step.Call, _ *v1alpha1.Verify) error {
+	return health.Verify(c.Task())
+}

@@ -1,0 +1,91 @@
+// Package versioncheck is the step VersionCheck.
+package versioncheck
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/observe"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/requests"
+	"github.com/function-maintenance/function-maintenance/internal/source"
+	"github.com/function-maintenance/function-maintenance/internal/target"
+	"github.com/function-maintenance/function-maintenance/internal/text"
+)
+
+// A Step runs VersionCheck.
+type Step struct{ Sources *source.Cache }
+
+// Run reads the revisions and the source, and gives each instance its targets.
+func (s Step) Run(ctx context.Context, c *step.Call, _ *v1alpha1.VersionCheck) error {
+	p := c.Plan
+	if err := readRevisions(c); err != nil {
+		return err
+	}
+	releases := s.readVersions(ctx, c)
+	catalog := target.NewCatalog(p, c.Policy)
+	catalog.Check(p)
+	if err := requests.CheckTargets(p, c.Policy, catalog, releases); err != nil {
+		return err
+	}
+	requests.Order(p, c.Policy, catalog)
+	requests.Version(p, c.Policy, catalog)
+	return nil
+}
+
+func readRevisions(c *step.Call) error {
+	if c.Policy.Revision == nil {
+		return nil
+	}
+	compositions := map[string]bool{}
+	for _, item := range c.Plan.Items {
+		compositions[item.Facts.Composition] = true
+	}
+	var pending error
+	for _, name := range slices.Sorted(maps.Keys(compositions)) {
+		// A tenant chooses the name, and one that is no label value would fail the whole Operation.
+		if name == "" || len(validation.IsValidLabelValue(name)) > 0 {
+			continue
+		}
+		revisions, err := c.List(cluster.CompositionRevision, "", map[string]string{observe.LabelComposition: name})
+		pending = cmp.Or(pending, err)
+		for revision := range revisions {
+			c.Plan.Revisions = append(c.Plan.Revisions, observe.Revision(revision))
+		}
+	}
+	return pending
+}
+
+// readVersions brings the fleet's list up to date. A watch goes by the stored list, so that it never disagrees with a tick.
+func (s Step) readVersions(ctx context.Context, c *step.Call) []source.Release {
+	fleet, v := &c.Plan.Fleet.Status, c.Policy.Version
+	if c.Plan.Mode == plan.Watch {
+		return nil
+	}
+	if fleet.SourceError = ""; v == nil {
+		fleet.Versions = nil
+		return nil
+	}
+	if v.Source == nil {
+		fleet.Versions = target.List(c.Plan, v.Listed, 0)
+		return v.Listed
+	}
+	period := v.CacheFor
+	if c.Plan.Admitted {
+		period = 0
+	}
+	releases, err := s.Sources.Releases(ctx, v.Source, source.CredentialsFrom(c.Credentials(v1alpha1.CredentialsSource)), c.Plan.Now, period)
+	if err != nil {
+		fleet.SourceError = text.Clip(err.Error(), text.MaxMessage/2)
+		return nil
+	}
+	fleet.Versions = target.List(c.Plan, releases, v.CacheFor)
+	return releases
+}

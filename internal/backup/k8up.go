@@ -1,0 +1,233 @@
+package backup
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/expr"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/task"
+	"github.com/function-maintenance/function-maintenance/internal/text"
+)
+
+const (
+	// clockSkew is allowed between the API server and the node that dates a Snapshot.
+	clockSkew = 2 * time.Second
+	// snapshotLag is the longest wait for Snapshots after their Backup has completed.
+	snapshotLag = time.Minute
+	// usualPathsWithin is how far back earlier Snapshots show what a full backup holds.
+	usualPathsWithin = 7 * 24 * time.Hour
+	maxSnapshots     = 32
+)
+
+// A K8upSite is a namespace that K8up backs up.
+type K8upSite struct {
+	task.Context
+	item      *plan.Item
+	namespace string
+	spec      map[string]any
+	backups   []*cluster.Object
+	// snapshots are those of the Schedule's repository, the newest first.
+	snapshots []snapshot
+	// paths are those that the policy asks for, and shared is true if other Schedules write here too.
+	paths  []string
+	shared bool
+}
+
+type snapshot struct {
+	v1alpha1.Snapshot
+	date time.Time
+}
+
+type snapshotObject struct {
+	Spec struct {
+		ID         string      `json:"id"`
+		Date       metav1.Time `json:"date"`
+		Paths      []string    `json:"paths"`
+		Repository string      `json:"repository"`
+	} `json:"spec"`
+}
+
+func openK8up(c task.Context, item *plan.Item, vars expr.Vars, namespace string) (*K8upSite, error) {
+	schedules, errSchedules := c.Reader.List(K8upSchedule, namespace, nil)
+	backups, errBackups := c.Reader.List(K8upBackup, namespace, nil)
+	snapshots, errSnapshots := c.Reader.List(K8upSnapshot, namespace, nil)
+	name, errName := c.Policy.Backup.K8up.Schedule.String(vars)
+	paths, errPaths := c.Policy.Backup.K8up.Paths.Strings(vars)
+	if err := cmp.Or(errSchedules, errBackups, errSnapshots, errName, errPaths); err != nil {
+		return nil, err
+	}
+	all := slices.Collect(schedules)
+	schedule, err := chooseSchedule(all, namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	s := &K8upSite{Context: c, item: item, namespace: namespace, spec: backupSpec(schedule), backups: slices.Collect(backups), paths: paths}
+	s.shared = name != "" && len(all) > 1
+	repository := repositoryOf(s.spec)
+	for object := range snapshots {
+		read, err := cluster.As[snapshotObject](object)
+		if err != nil || repository != "" && strings.TrimRight(read.Spec.Repository, "/") != strings.TrimRight(repository, "/") {
+			continue
+		}
+		s.snapshots = append(s.snapshots, snapshot{v1alpha1.Snapshot{ID: cmp.Or(read.Spec.ID, object.GetName()), Path: strings.Join(read.Spec.Paths, ",")}, read.Spec.Date.Time})
+	}
+	slices.SortStableFunc(s.snapshots, func(a, b snapshot) int { return b.date.Compare(a.date) })
+	return s, nil
+}
+
+// Type implements Site.
+func (*K8upSite) Type() v1alpha1.TypeRef { return K8upBackup }
+
+// Namespace implements Site.
+func (s *K8upSite) Namespace() string { return s.namespace }
+
+// Spec implements Site.
+func (s *K8upSite) Spec() (any, error) { return s.spec, nil }
+
+// MayHaveRun implements Site.
+func (s *K8upSite) MayHaveRun(since time.Time) bool {
+	return len(s.snapshots) > 0 && !s.snapshots[0].date.Before(since)
+}
+
+func (s *K8upSite) backup(name string) *cluster.Object {
+	if at := slices.IndexFunc(s.backups, func(b *cluster.Object) bool { return b.GetName() == name }); at >= 0 {
+		return s.backups[at]
+	}
+	return nil
+}
+
+// Look implements Site.
+func (s *K8upSite) Look(name string) (*Sighting, error) {
+	if object := s.backup(name); object != nil {
+		return s.sight(object), nil
+	}
+	return nil, nil //nolint:nilnil // There is none.
+}
+
+// sight believes K8up's success only as far as Snapshots bear it out.
+func (s *K8upSite) sight(object *cluster.Object) *Sighting {
+	state, message, finished := K8upState(object)
+	if state != task.Succeeded {
+		return &Sighting{State: state, Message: message}
+	}
+	started := object.GetCreationTimestamp().Time
+	proof := &v1alpha1.Backup{Namespace: s.namespace, Name: object.GetName(), FinishedAt: &metav1.Time{Time: finished}}
+	holds := func(path string) bool {
+		return slices.ContainsFunc(proof.Snapshots, func(taken v1alpha1.Snapshot) bool { return taken.Path == path })
+	}
+	for _, snap := range s.snapshots {
+		wanted := len(s.paths) == 0 || slices.Contains(s.paths, snap.Path)
+		if wanted && !snap.date.Before(started.Add(-clockSkew)) && !snap.date.After(finished.Add(clockSkew)) && !holds(snap.Path) {
+			proof.Snapshots = append(proof.Snapshots, snap.Snapshot)
+		}
+	}
+	switch missing := slices.DeleteFunc(s.expectedPaths(started), holds); {
+	case len(proof.Snapshots) > maxSnapshots:
+		return &Sighting{State: task.Failed, Message: "it has more than 32 Snapshots; list the instance's in spec.backup.k8up.paths"}
+	case len(proof.Snapshots) == 0:
+		message = "K8up reports success but left no Snapshot; check that it finds the volumes, and that it syncs Snapshots"
+	case len(missing) > 0:
+		message = "K8up reports success but left no Snapshot of " + text.Quote(missing[0]) +
+			"; check that its pod runs and its volume is bound or, if it is gone for good, set spec.backup.k8up.paths"
+	default:
+		return &Sighting{State: task.Succeeded, Proof: proof}
+	}
+	if s.Plan.Now.Sub(finished) < min(snapshotLag, s.Policy.Backup.Timeout/10) {
+		return &Sighting{State: task.Running, Message: message}
+	}
+	return &Sighting{State: task.Failed, Message: message}
+}
+
+// expectedPaths are what a full backup holds. K8up skips an unbound volume or a stopped pod without a word.
+func (s *K8upSite) expectedPaths(started time.Time) []string {
+	if len(s.paths) > 0 || s.shared {
+		return slices.Clone(s.paths)
+	}
+	var paths []string
+	for _, snap := range s.snapshots {
+		if snap.date.Before(started) && started.Sub(snap.date) <= usualPathsWithin {
+			paths = append(paths, snap.Path)
+		}
+	}
+	return paths
+}
+
+// alike tells whether a Backup covers what ours would, in the same repository.
+func (s *K8upSite) alike(object *cluster.Object) bool {
+	spec, _ := object.Object["spec"].(map[string]any)
+	sameRepository := reflect.DeepEqual(spec["backend"], s.spec["backend"]) || repositoryOf(spec) != "" && repositoryOf(spec) == repositoryOf(s.spec)
+	return sameRepository && reflect.DeepEqual(spec["labelSelectors"], s.spec["labelSelectors"])
+}
+
+// intact tells whether all the Snapshots of a backup are still in the repository.
+func (s *K8upSite) intact(b *v1alpha1.Backup) bool {
+	return len(b.Snapshots) > 0 && !slices.ContainsFunc(b.Snapshots, func(taken v1alpha1.Snapshot) bool {
+		return !slices.ContainsFunc(s.snapshots, func(snap snapshot) bool { return snap.ID == taken.ID })
+	})
+}
+
+// Reusable implements Site. The Schedule's own backups count too.
+func (s *K8upSite) Reusable(last *v1alpha1.Backup, since time.Time) (*v1alpha1.Backup, error) {
+	var best *v1alpha1.Backup
+	if recent(last, s.namespace, since) && s.intact(last) {
+		best = last
+	}
+	for _, object := range s.backups {
+		if !s.alike(object) || foreign(object, s.item) != nil {
+			continue
+		}
+		if proof := s.sight(object).Proof; recent(proof, s.namespace, since) && (best == nil || best.FinishedAt.Before(proof.FinishedAt)) {
+			best = proof
+		}
+	}
+	return best, nil
+}
+
+// Owned implements Site.
+func (s *K8upSite) Owned(name string, known *v1alpha1.Backup) (*v1alpha1.Backup, error) {
+	if known != nil && known.Namespace == s.namespace {
+		if !s.intact(known) {
+			return nil, fmt.Errorf("the Snapshots of backup %s are no longer in the repository", name)
+		}
+		return known, nil
+	}
+	object := s.backup(name)
+	if object == nil {
+		return nil, fmt.Errorf("backup %s is not one of %s: neither its record nor namespace %s has it", name, s.item.Key(), s.namespace)
+	}
+	if err := foreign(object, s.item); err != nil {
+		return nil, err
+	}
+	if !s.alike(object) {
+		return nil, fmt.Errorf("backup %s is not one of %s: it differs from the Schedule in its repository or its selectors", name, s.item.Key())
+	}
+	seen := s.sight(object)
+	if seen.Proof == nil {
+		return nil, fmt.Errorf("backup %s is not proven: %s", name, cmp.Or(seen.Message, "it is still running"))
+	}
+	return seen.Proof, nil
+}
+
+// RestoreSpec is that of a Restore which makes a volume equal to one exact snapshot.
+func (s *K8upSite) RestoreSpec(snapshotID, claim string) map[string]any {
+	spec := map[string]any{
+		"snapshot":      snapshotID,
+		"delete":        true,
+		"restoreMethod": map[string]any{"folder": map[string]any{"claimName": claim}},
+	}
+	for _, key := range []string{"backend", "podSecurityContext", "podConfigRef", "resources", "volumes", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"} {
+		if value := s.spec[key]; value != nil {
+			spec[key] = value
+		}
+	}
+	return spec
+}

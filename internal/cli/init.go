@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/function-maintenance/function-maintenance/internal/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/schedule"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var paths []string
+	var options pipeline.Options
+	var watches bool
+	var output format
+	cmd := &cobra.Command{
+		Use:   "init -f POLICY",
+		Short: "Print the CronOperation, WatchOperations and ClusterRole that run a policy",
+		Long:  "Run init again when a policy's kind, matchLabels, backup backend, composed kinds, smoke test or source Secret change.",
+		Example: `  kubectl maintenance init -f policy.yaml > operations.yaml
+  kubectl maintenance init -f policy.yaml --schedule "*/2 * * * *" --watches=false`,
+		Args: args(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if len(paths) == 0 {
+				return errors.New("name the policy's file with -f")
+			}
+			if err := checkSchedule(cmd.ErrOrStderr(), options.Schedule); err != nil {
+				return err
+			}
+			w, err := a.open(cmd, worldFlags{paths: paths})
+			if err != nil {
+				return err
+			}
+			policies, err := w.policies("")
+			if err != nil {
+				return err
+			}
+			var objects []any
+			for _, pol := range policies {
+				objects = append(objects, pipeline.All(pol, options, watches)...)
+			}
+			return output.writeManifests(cmd.OutOrStdout(), objects...)
+		},
+	}
+	cmd.Flags().StringArrayVarP(&paths, "filename", "f", nil, "File or directory with the policy, or - for standard input")
+	cmd.Flags().StringVar(&options.Schedule, "schedule", pipeline.DefaultSchedule, "The tick, in cron syntax or as @every 30s")
+	cmd.Flags().BoolVar(&watches, "watches", true, "Include the WatchOperations; without them everything works, only later")
+	bindFunction(cmd, &options)
+	output.bind(cmd, "Format; the default is yaml")
+	return cmd
+}
+
+func bindFunction(cmd *cobra.Command, options *pipeline.Options) {
+	cmd.Flags().StringVar(&options.Function, "function", pipeline.DefaultFunction, "Name of the installed Function")
+}
+
+func checkSchedule(warnings io.Writer, tick string) error {
+	gap, err := pipeline.LongestGap(tick, time.Now())
+	if err != nil {
+		return fmt.Errorf("--schedule: %w", err)
+	}
+	if gap > pipeline.MaxGap {
+		say(warnings, "warning: ticks up to %s apart are too rare: a run takes several, and its write must land within %s",
+			schedule.FormatDuration(gap), schedule.FormatDuration(plan.ApplyTimeout))
+	}
+	return nil
+}

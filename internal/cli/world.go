@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/files"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/runner"
+	"github.com/function-maintenance/function-maintenance/internal/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/text"
+)
+
+// worldFlags say where a command that changes nothing reads its objects, and at what time.
+type worldFlags struct {
+	paths []string
+	now   string
+}
+
+func (w *worldFlags) bind(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&w.paths, "filename", "f", nil, "Read all objects from this file or directory, or - for standard input, and use no cluster")
+	cmd.Flags().StringVar(&w.now, "now", "", "Decide as of this time, such as 2027-01-05T22:00:00Z")
+}
+
+// A world is a copy of the objects in files or in a cluster, with the steps ready to run on it.
+type world struct {
+	runner.Runner
+	now time.Time
+	// Either files or kube is set.
+	files *files.Set
+	kube  *kube
+}
+
+func (a *app) open(cmd *cobra.Command, flags worldFlags) (*world, error) {
+	w := &world{now: time.Now().UTC().Truncate(time.Second)}
+	var err error
+	if flags.now != "" {
+		if w.now, err = schedule.ParseInstant(flags.now, time.UTC); err != nil {
+			return nil, fmt.Errorf("--now: %w", err)
+		}
+	}
+	clock := func() time.Time { return w.now }
+	w.Function = functions.New(functions.Options{Now: clock})
+	if len(flags.paths) > 0 {
+		if w.files, err = files.Read(flags.paths, cmd.InOrStdin()); err != nil {
+			return nil, err
+		}
+		w.Store, w.Secret = runner.NewStore(clock, nil), w.files.Secret
+		for _, object := range w.files.Objects() {
+			w.Store.Add(object)
+		}
+		return w, nil
+	}
+	if w.kube, err = a.connect(); err != nil {
+		return nil, err
+	}
+	ctx := cmd.Context()
+	w.Store = runner.NewStore(clock, func(t v1alpha1.TypeRef) ([]*cluster.Object, error) { return w.kube.list(ctx, t, metav1.ListOptions{}) })
+	w.Secret = func(namespace, name string) (map[string][]byte, error) {
+		secret, err := w.kube.get(ctx, v1alpha1.TypeRef{APIVersion: "v1", Kind: "Secret"}, namespace, name)
+		if err != nil {
+			return nil, err
+		}
+		return files.SecretData(secret)
+	}
+	return w, nil
+}
+
+// policies compiles the policy of this name or, without a name, all.
+func (w *world) policies(name string) ([]*policy.Policy, error) {
+	objects, err := w.Store.List(cluster.Policy, "", nil)
+	if err != nil {
+		return nil, err
+	}
+	var policies []*policy.Policy
+	var others []string
+	for _, object := range objects {
+		if name != "" && object.GetName() != name {
+			others = append(others, object.GetName())
+			continue
+		}
+		stored, err := cluster.As[v1alpha1.MaintenancePolicy](object)
+		if err != nil {
+			return nil, err
+		}
+		source := ""
+		if w.files != nil {
+			source = w.files.Source(stored.Name)
+		}
+		pol, err := compile(stored, source)
+		if err != nil {
+			return nil, err
+		}
+		policies = append(policies, pol)
+	}
+	switch {
+	case len(policies) > 0:
+		return policies, nil
+	case len(others) > 0:
+		return nil, fmt.Errorf("there is no MaintenancePolicy %q; there are: %s", name, text.Join(others))
+	case w.files != nil:
+		return nil, errors.New("the files hold no MaintenancePolicy; add one with -f")
+	}
+	return nil, errors.New("the cluster has no MaintenancePolicy")
+}

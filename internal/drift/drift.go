@@ -1,0 +1,127 @@
+// Package drift deals with changes that someone else makes to a maintained field.
+package drift
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/names"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/version"
+)
+
+// revertWithin is how long after a run the old value counts as its revert.
+const revertWithin = 24 * time.Hour
+
+// Cure is what to do about a revert.
+const Cure = "probably a GitOps controller put Git's value back; take the field out of Git or have the controller ignore it, then run: kubectl maintenance rollout retry "
+
+// Notice compares each instance with its record, before any gate decides.
+func Notice(p *plan.Plan, pol *policy.Policy) {
+	for _, item := range p.Items {
+		if item.Untouched || item.Moved || p.Mode == plan.OneOff && item.Status.Run != nil {
+			continue
+		}
+		w := witness{plan: p, policy: pol, item: item}
+		if item.Status.Run == nil {
+			w.idle()
+		} else {
+			w.inFlight()
+		}
+	}
+}
+
+type witness struct {
+	plan   *plan.Plan
+	policy *policy.Policy
+	item   *plan.Item
+}
+
+func (w witness) idle() {
+	item, was := w.item, w.item.Facts.ChangedFrom
+	if was == (v1alpha1.Values{}) || item.Facts.Unselected || item.Record.Phase == v1alpha1.PhaseUnmanaged {
+		return
+	}
+	last := item.Record.Change
+	w.verify(was)
+	if last != nil && last.Outcome == v1alpha1.OutcomeSucceeded && w.plan.Now.Sub(last.FinishedAt) < revertWithin &&
+		item.Status.Run != nil && overlap(was, last.To) && item.Has(last.From) {
+		item.Events = nil
+		w.reverted(last.To, last.From)
+	}
+}
+
+func overlap(a, b v1alpha1.Values) bool {
+	return a.Version != "" && a.Version == b.Version || a.Revision != "" && a.Revision == b.Revision
+}
+
+func (w witness) inFlight() {
+	item, run := w.item, w.item.Status.Run
+	if run.Kind == v1alpha1.RunBackup || run.Kind == v1alpha1.RunRestore {
+		// The record keeps the old values, so that the change is noticed once this run is over.
+		item.Status.Version.Current = cmp.Or(item.Facts.ChangedFrom.Version, item.Status.Version.Current)
+		item.Status.Revision.Current = cmp.Or(item.Facts.ChangedFrom.Revision, item.Status.Revision.Current)
+		return
+	}
+	if run.To.Version != "" && w.policy.Version == nil || run.To.Revision != "" && w.policy.Revision == nil {
+		item.Finish(v1alpha1.OutcomeCancelled, w.plan.Now, "the policy no longer maintains the field that this run moves")
+		return
+	}
+	changed := item.Facts.ChangedFrom
+	otherField := changed.Version != "" && run.To.Version == "" || changed.Revision != "" && run.To.Revision == ""
+	old, updated := item.Has(run.From), item.Has(run.To)
+	ours := run.Kind != v1alpha1.RunExternal
+	switch {
+	case otherField, !old && !updated:
+		w.supersede()
+	case run.Phase == v1alpha1.PhaseBackingUp && !old, !ours && !updated:
+		w.supersede()
+	case run.Phase == v1alpha1.PhaseVerifying && !updated, run.Phase == v1alpha1.PhaseApplying && !updated && item.Stamped(plan.Forward):
+		w.reverted(run.To, run.From)
+	case run.Phase == v1alpha1.PhaseRollingBack && !old && (run.RolledBackAt != nil || item.Stamped(plan.Back)):
+		item.Fail(v1alpha1.ReasonRollbackFailed, true, w.plan.Now, fmt.Sprintf("%s; the rollback was undone by someone who set %s again",
+			run.Cause, plan.Describe(run.To)))
+	}
+}
+
+func (w witness) reverted(wrote, found v1alpha1.Values) {
+	w.item.Block(wrote, v1alpha1.ReasonReverted, w.plan.Now)
+	w.item.Finish(v1alpha1.OutcomeReverted, w.plan.Now, fmt.Sprintf("%s was written and is %s again: %s%s %s",
+		plan.Describe(wrote), plan.Describe(found), Cure, w.policy.Name, w.item.Key()))
+}
+
+func (w witness) supersede() {
+	item, run := w.item, w.item.Status.Run
+	was := item.Facts.ChangedFrom
+	if was == (v1alpha1.Values{}) {
+		was = run.From
+	}
+	item.Finish(v1alpha1.OutcomeSuperseded, w.plan.Now, fmt.Sprintf("someone else set %s during the run to %s",
+		cmp.Or(plan.Describe(item.Current(was)), "an empty value"), plan.Describe(run.To)))
+	w.verify(was)
+}
+
+// verify starts a run that only watches what someone else's change does.
+func (w witness) verify(was v1alpha1.Values) {
+	item, now := w.item, w.plan.Now
+	to := item.Current(was)
+	if _, err := version.Parse(to.Version); was.Version != "" && err != nil || to == (v1alpha1.Values{}) {
+		return // The record says what is wrong with the value.
+	}
+	item.Status.Run = &v1alpha1.Run{
+		RunSummary: v1alpha1.RunSummary{
+			ID: names.Hash(string(item.UID), item.ResourceVersion), Kind: v1alpha1.RunExternal, RequestedBy: v1alpha1.ByExternal,
+			StartedAt: metav1.NewTime(now), WrittenAt: w.plan.Time(), From: was, To: to,
+		},
+		EvidenceFrom: metav1.NewTime(now.Add(-plan.LateWriteGrace)),
+	}
+	item.Enter(v1alpha1.PhaseVerifying, now, w.policy.Verify.Timeout)
+	// The health in the plan was read without this run's expectations.
+	item.Facts.Health.Unproven = cmp.Or(item.Facts.Health.Unproven, "the change has only just been seen")
+	item.Tell("MaintenanceExternalChange", fmt.Sprintf("someone else changed %s to %s; verifying it", plan.Describe(was), plan.Describe(to)))
+}

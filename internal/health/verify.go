@@ -1,0 +1,188 @@
+// Package health decides whether a change worked.
+package health
+
+import (
+	"cmp"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/bump"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/task"
+	"github.com/function-maintenance/function-maintenance/internal/text"
+	"github.com/function-maintenance/function-maintenance/internal/version"
+)
+
+// Verify moves each run that has made its change one step on, and notices failed instances that recover.
+func Verify(c task.Context) error {
+	if c.Plan.Mode == plan.OneOff {
+		return nil
+	}
+	return task.Each(c.Plan.Items, func(item *plan.Item) error {
+		v := verifier{Context: c, item: item, run: item.Status.Run}
+		switch {
+		case item.Untouched:
+		case v.run == nil && !item.Moved:
+			v.recover()
+		case v.run != nil && (v.run.Phase == v1alpha1.PhaseVerifying || v.run.RolledBackAt != nil):
+			return v.verify()
+		}
+		return nil
+	})
+}
+
+type verifier struct {
+	task.Context
+	item *plan.Item
+	run  *v1alpha1.Run
+}
+
+// steady starts, keeps or resets a healthy spell, and tells whether it has lasted for stableFor.
+func (v verifier) steady(since **metav1.Time, problem string) bool {
+	// A condition that changed between two readings was not True all along.
+	if transition := v.item.Facts.Health.LastTransition; *since != nil && transition.After((*since).Time) && !transition.After(v.Plan.Now) {
+		*since = nil
+	}
+	if problem != "" {
+		*since = nil
+		return false
+	}
+	*since = cmp.Or(*since, v.Plan.Time())
+	return v.Plan.Now.Sub((*since).Time) >= v.Policy.Verify.StableFor
+}
+
+func (v verifier) problem() string {
+	h := v.item.Facts.Health
+	return cmp.Or(h.Unhealthy, h.Unproven, h.FailedCheck)
+}
+
+func (v verifier) verify() error {
+	item, run := v.item, v.run
+	problem, visible := v.problem(), true
+	if problem == "" {
+		var err error
+		if problem, err = v.composed(); err != nil {
+			return err
+		}
+		visible = problem == ""
+	}
+	// After an outage a healthy instance gets one more spell, but one that flaps cannot go on for ever.
+	spentGrace := run.HealthySince != nil && !run.HealthySince.Before(&run.Deadline)
+	before := run.HealthySince
+	steady := v.steady(&run.HealthySince, problem)
+	if spentGrace && problem == "" && !run.HealthySince.Equal(before) {
+		problem = "its conditions keep changing"
+	}
+	smoke := task.Succeeded
+	if problem == "" && !item.Moved {
+		var err error
+		if smoke, problem, err = v.smokeTest(); err != nil {
+			return err
+		}
+		visible = smoke == task.Succeeded
+	}
+	switch {
+	case item.Moved:
+		v.say(problem)
+	case smoke == task.Failed:
+		v.fail(problem, false)
+	case problem == "" && steady:
+		v.succeed()
+	case problem != "" && item.Late(v.Plan.Now):
+		v.fail(fmt.Sprintf("%s after %s", problem, schedule.FormatDuration(v.Policy.Verify.Timeout)), visible)
+	default:
+		v.say(problem)
+	}
+	return nil
+}
+
+func (v verifier) say(problem string) {
+	what := "verifying " + cmp.Or(plan.Describe(plan.Expected(v.run)), "the restore")
+	if v.run.Phase == v1alpha1.PhaseRollingBack {
+		what = v.run.Cause + "; rolled back, " + what
+	}
+	if problem == "" {
+		problem = "healthy; it must stay so for " + schedule.FormatDuration(v.Policy.Verify.StableFor)
+	}
+	if hold := v.item.Suspension(v.run.SkippedGates); hold != nil {
+		v.item.Say(hold.Reason, fmt.Sprintf("%s; verification goes on, but nothing more is written to the instance, not even a rollback; %s: %s", hold.Message, what, problem))
+		return
+	}
+	v.item.Say("", what+": "+problem)
+}
+
+func (v verifier) succeed() {
+	item, run, now := v.item, v.run, v.Plan.Now
+	item.Status.Failure = nil
+	from, to := plan.Describe(run.From), plan.Describe(run.To)
+	switch {
+	case run.Phase == v1alpha1.PhaseRollingBack:
+		item.Finish(v1alpha1.OutcomeRolledBack, now, fmt.Sprintf("%s; rolled back to %s", run.Cause, from))
+	case run.Kind == v1alpha1.RunRollback:
+		item.Block(run.From, v1alpha1.ReasonRolledBack, now)
+		item.Finish(v1alpha1.OutcomeSucceeded, now, fmt.Sprintf("rolled back from %s to %s on request", from, to))
+	case run.Kind == v1alpha1.RunRestore:
+		item.Finish(v1alpha1.OutcomeSucceeded, now, "restored backup "+run.Restore.Source.Name)
+	case run.Kind == v1alpha1.RunExternal:
+		item.Finish(v1alpha1.OutcomeSucceeded, now, fmt.Sprintf("someone else changed %s to %s, and the instance is healthy", from, to))
+	default:
+		// After a revision, the version that is still due keeps its place in the queue.
+		if run.To.Version != "" || item.Status.Version.Target == "" {
+			item.Status.BehindSince, item.Status.DeferralWarnedAt = v.Plan.Time(), nil
+		}
+		item.Finish(v1alpha1.OutcomeSucceeded, now, fmt.Sprintf("upgraded from %s to %s", from, to))
+	}
+}
+
+// fail ends a verification. Visible problems are those that conditions and checks show, so that their end shows too.
+func (v verifier) fail(problem string, visible bool) {
+	item, run, now := v.item, v.run, v.Plan.Now
+	cause := fmt.Sprintf("%s failed verification: %s", plan.Describe(run.To), problem)
+	switch {
+	case run.Phase == v1alpha1.PhaseRollingBack:
+		item.Fail(v1alpha1.ReasonRollbackFailed, visible, now, fmt.Sprintf("%s; after the rollback to %s, %s%s",
+			run.Cause, plan.Describe(run.From), problem, bump.RestoreHint(v.Policy, item, run.Backup)))
+	case run.Kind == v1alpha1.RunRollback:
+		item.Block(run.From, v1alpha1.ReasonRolledBack, now)
+		item.Fail(v1alpha1.ReasonRollbackFailed, visible, now, "the rollback to "+cause+bump.RestoreHint(v.Policy, item, item.Status.LastBackup))
+	case run.Kind == v1alpha1.RunRestore:
+		item.Fail(v1alpha1.ReasonRestoreFailed, false, now, fmt.Sprintf("after the restore of backup %s, %s%s",
+			run.Restore.Source.Name, problem, bump.RestoreHint(v.Policy, item, run.Backup)))
+	case run.Kind == v1alpha1.RunExternal && item.Suspension([]v1alpha1.Gate{v1alpha1.GateTenantSuspension}) != nil:
+		item.Finish(v1alpha1.OutcomeCancelled, now, "someone else's change to "+plan.Describe(run.To)+" cannot be verified while the instance is suspended")
+	case run.Kind == v1alpha1.RunExternal:
+		item.Fail(v1alpha1.ReasonVerificationFailed, visible, now, "someone else's change to "+cause+"; only our own changes are rolled back")
+	default:
+		v.failUpgrade(cause, visible)
+	}
+}
+
+func (v verifier) failUpgrade(cause string, visible bool) {
+	item, run, now := v.item, v.run, v.Plan.Now
+	action, because := v.Policy.OnFailure, "spec.onFailure is Halt"
+	from, _ := version.Parse(run.From.Version)
+	to, _ := version.Parse(run.To.Version)
+	if run.To.Version != "" && !version.SameMajor(from, to) {
+		action, because = v.Policy.OnMajorFailure, "the major version changed, and the old one may be unable to read the data"
+	}
+	if action == v1alpha1.FailureActionHalt {
+		item.Block(run.To, v1alpha1.ReasonVerificationFailed, now)
+		item.Fail(v1alpha1.ReasonVerificationFailed, visible, now, bump.NotRolledBack(v.Policy, item, cause, because))
+		return
+	}
+	item.Block(run.To, v1alpha1.ReasonRolledBack, now)
+	run.Cause, run.Recoverable = text.Clip(cause, text.MaxMessage/3), visible
+	item.Enter(v1alpha1.PhaseRollingBack, now, plan.ApplyTimeout)
+	item.Warn("MaintenanceVerificationFailed", cause)
+}
+
+func (v verifier) recover() {
+	failure := v.item.Status.Failure
+	if failure != nil && failure.Recoverable && v.steady(&failure.HealthySince, v.problem()) {
+		v.item.Status.Failure, v.item.Moved = nil, true
+		v.item.Tell("MaintenanceRecovered", "the instance is healthy again")
+	}
+}

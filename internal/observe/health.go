@@ -1,0 +1,89 @@
+package observe
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/expr"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+)
+
+func (o *Observer) readHealth(item *plan.Item, s subject) {
+	h, verify := &item.Facts.Health, o.Policy.Verify
+	expected, since, changed := expectation(item)
+	for _, name := range verify.Conditions {
+		c, ok := cluster.ConditionOf(s.real(), name)
+		switch {
+		case !ok:
+			h.Unhealthy = cmp.Or(h.Unhealthy, "the condition "+name+" is missing")
+		case !c.True():
+			h.Unhealthy = cmp.Or(h.Unhealthy, c.String())
+		case c.ObservedGeneration != 0 && c.ObservedGeneration < s.real().GetGeneration():
+			h.Unproven = cmp.Or(h.Unproven, name+" is from before the last change of the spec")
+		case changed && !o.dated(c, expected) && c.LastTransition.Before(since) && len(verify.Checks) == 0:
+			h.Unproven = cmp.Or(h.Unproven, "nothing shows that "+name+" is from after the change; add a check to spec.verify.checks")
+		}
+		if (item.Status.Run != nil || item.Status.Failure != nil) && c.LastTransition.After(h.LastTransition) {
+			h.LastTransition = c.LastTransition.UTC()
+		}
+	}
+	o.readClaimHealth(h, s, expected)
+	if changed && expected.Revision != "" && runningRevision(s) != expected.Revision {
+		h.Unproven = cmp.Or(h.Unproven, "Crossplane has not moved it to revision "+expected.Revision)
+	}
+
+	s.vars[expr.Target] = TargetVar(item, expected)
+	for _, check := range verify.Checks {
+		switch passed, err := check.Test.Bool(s.vars); {
+		case err != nil:
+			h.FailedCheck = cmp.Or(h.FailedCheck, fmt.Sprintf("check %q: %s", check.Name, err))
+		case !passed:
+			h.FailedCheck = cmp.Or(h.FailedCheck, fmt.Sprintf("check %q is false", check.Name))
+		}
+	}
+}
+
+// TargetVar is the CEL variable target: the expected values, and the current ones for what does not move.
+func TargetVar(item *plan.Item, expected v1alpha1.Values) map[string]string {
+	return map[string]string{
+		"version":  cmp.Or(expected.Version, item.Facts.Values.Version),
+		"revision": cmp.Or(expected.Revision, item.Facts.Values.Revision),
+	}
+}
+
+// expectation is what the instance must show, once its run's write has landed.
+func expectation(item *plan.Item) (expected v1alpha1.Values, since time.Time, changed bool) {
+	run := item.Status.Run
+	if run == nil || run.Phase == v1alpha1.PhaseBackingUp {
+		return expected, since, false
+	}
+	if expected = plan.Expected(run); !item.Has(expected) {
+		return v1alpha1.Values{}, since, false
+	}
+	return expected, run.EvidenceFrom.Time, true
+}
+
+// dated tells whether a condition's generation says anything about the change.
+func (o *Observer) dated(c cluster.Condition, expected v1alpha1.Values) bool {
+	return c.ObservedGeneration != 0 && (expected.Version == "" || !o.Policy.Version.Field.InMetadata())
+}
+
+// readClaimHealth notes a claim whose spec has not reached its composite.
+func (o *Observer) readClaimHealth(h *plan.Health, s subject, expected v1alpha1.Values) {
+	if s.composite == nil {
+		if o.Plan.Fleet.Status.Composite != nil {
+			h.Unhealthy = "the claim is not bound to a composite"
+		}
+		return
+	}
+	if c, ok := cluster.ConditionOf(s.instance, "Synced"); ok && !c.True() {
+		h.Unhealthy = cmp.Or(h.Unhealthy, "the claim's "+c.String())
+	}
+	if expected.Version != "" && strings.TrimSpace(cluster.String(s.composite, o.Policy.Version.Field...)) != expected.Version {
+		h.Unproven = cmp.Or(h.Unproven, "the version has not reached the composite")
+	}
+}

@@ -1,0 +1,230 @@
+// Package observe reduces instances and their records to the items of a plan.
+package observe
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/expr"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/requests"
+	"github.com/function-maintenance/function-maintenance/internal/text"
+)
+
+const (
+	// watchLead is how long a tick leaves a record to the watch that advanced it.
+	watchLead = 3 * time.Second
+	// maxAnnotation is the most of an annotation that is read. The parsers refuse far less.
+	maxAnnotation = 4096
+)
+
+// A Rival is another policy for the same kind and the same field.
+type Rival struct {
+	Name     string
+	Field    string
+	Selector labels.Selector
+}
+
+// An Observer reads the instances of one plan.
+type Observer struct {
+	Plan     *plan.Plan
+	Policy   *policy.Policy
+	Rivals   []Rival
+	Requests []requests.Live
+}
+
+// Item reduces an instance. Record is nil if it has none, and composite unless it is a bound claim.
+// The item is nil if the instance is no concern of the policy.
+func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.MaintenanceRecord) *plan.Item {
+	set := labels.Set(instance.GetLabels())
+	selected := o.Policy.Selector.Matches(set)
+	if !selected && (record == nil || record.Status.Phase == v1alpha1.PhaseUnmanaged && record.Status.Run == nil) {
+		return nil
+	}
+	item := &plan.Item{Namespace: instance.GetNamespace(), Name: instance.GetName(), UID: instance.GetUID(), ResourceVersion: instance.GetResourceVersion()}
+	history := o.readRecord(item, record)
+	if !selected {
+		item.Facts.Unselected = true
+		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonNotSelected, "policy "+o.Policy.Name+" no longer selects this instance")
+	}
+	for _, rival := range o.Rivals {
+		if rival.Selector.Matches(set) {
+			item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonPolicyConflict, fmt.Sprintf(
+				"policies %s and %s both maintain %s of this instance; narrow one of their selectors", o.Policy.Name, rival.Name, rival.Field))
+			break
+		}
+	}
+	for i, wave := range o.Policy.Rollout.Waves {
+		if wave.Selector.Matches(set) {
+			item.Facts.Waves |= 1 << i
+		}
+	}
+	s := subject{instance: instance, composite: composite, vars: expr.Vars{expr.Instance: instance.Object, expr.Now: o.Plan.Now}}
+	o.readSuspension(item, s)
+	o.readWindow(item, s)
+	o.readVersion(item, s)
+	o.readRevision(item, s)
+	o.readHealth(item, s)
+	o.readRequests(item, set, history)
+	item.Untouched = o.tooEarly(item)
+	return item
+}
+
+// Orphan reduces a record whose instance is gone. The item is nil if the record already says so.
+func (o *Observer) Orphan(record *v1alpha1.MaintenanceRecord) *plan.Item {
+	if record.Status.Phase == v1alpha1.PhaseUnmanaged && record.Status.Run == nil || record.DeletionTimestamp != nil {
+		return nil
+	}
+	item := &plan.Item{Namespace: record.Namespace, Name: record.Spec.Instance.Name}
+	o.readRecord(item, record)
+	item.Record.Name, item.Facts.Unselected = record.Name, true
+	const message = "the instance no longer exists, or is no longer of the policy's kind"
+	item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonNotSelected, message)
+	if item.Status.Run != nil {
+		item.Finish(v1alpha1.OutcomeCancelled, o.Plan.Now, message)
+	}
+	return item
+}
+
+// A subject is an instance and, for a claim, its composite.
+type subject struct {
+	instance, composite *cluster.Object
+	vars                expr.Vars
+}
+
+// real is the object that Crossplane reconciles. A claim only echoes it.
+func (s subject) real() *cluster.Object { return cmp.Or(s.composite, s.instance) }
+
+func annotation(o *cluster.Object, key string) string {
+	value := cluster.String(o, "metadata", "annotations", key)
+	if len(value) > maxAnnotation {
+		value = strings.ToValidUTF8(value[:maxAnnotation], "") + "…"
+	}
+	return strings.TrimSpace(value)
+}
+
+func (o *Observer) readSuspension(item *plan.Item, s subject) {
+	f := &item.Facts
+	f.Deleting = s.instance.GetDeletionTimestamp() != nil
+	const paused = "crossplane.io/paused"
+	f.Paused = strings.EqualFold(annotation(s.instance, paused), "true") || strings.EqualFold(annotation(s.real(), paused), "true")
+	if value := cluster.Field(s.instance, "metadata", "annotations", v1alpha1.AnnotationSuspend); value != nil {
+		f.Suspend = new(annotation(s.instance, v1alpha1.AnnotationSuspend))
+		f.SuspendReason = text.Clip(annotation(s.instance, v1alpha1.AnnotationSuspendReason), text.MaxQuoted)
+	}
+	f.Stamp = text.Clip(annotation(s.instance, v1alpha1.AnnotationLastWrite), 64)
+	for _, rule := range o.Policy.SuspendWhen {
+		suspended, err := rule.Test.Bool(s.vars)
+		if err != nil {
+			item.Hold(v1alpha1.GateSuspendWhen, v1alpha1.ReasonExpressionFailed, err.Error())
+		}
+		if suspended {
+			f.SuspendedBy, item.Holds = rule.Name, slices.DeleteFunc(item.Holds, func(h plan.Hold) bool { return h.Gate == v1alpha1.GateSuspendWhen })
+			return
+		}
+	}
+}
+
+func (o *Observer) readWindow(item *plan.Item, s subject) {
+	f := &item.Facts
+	f.TargetVersion = text.Clip(annotation(s.instance, v1alpha1.AnnotationTargetVersion), text.MaxQuoted)
+	f.TargetTime = text.Clip(annotation(s.instance, v1alpha1.AnnotationTargetTime), text.MaxQuoted)
+	if f.Window = annotation(s.instance, v1alpha1.AnnotationWindow); f.Window != "" {
+		return
+	}
+	window, err := o.Policy.FromInstance.String(s.vars)
+	if err != nil {
+		f.WindowFault = err.Error()
+	}
+	if f.Window = strings.TrimSpace(window); len(f.Window) > maxAnnotation {
+		f.Window, f.WindowFault = "", "spec.schedule.fromInstance gives more than 4096 bytes"
+	}
+}
+
+func (o *Observer) readVersion(item *plan.Item, s subject) {
+	v := o.Policy.Version
+	if v == nil {
+		item.Status.Version = v1alpha1.Movement{}
+		return
+	}
+	f := &item.Facts
+	switch value := cluster.Field(s.instance, v.Field...).(type) {
+	case string:
+		f.Values.Version = text.Clip(strings.TrimSpace(value), text.MaxQuoted)
+	case nil:
+	default:
+		f.VersionFault = fmt.Sprintf("%s is not a string; write the version in quotes", v.Field)
+	}
+	if was := item.Status.Version.Current; was != f.Values.Version {
+		f.ChangedFrom.Version = was
+	}
+	item.Status.Version = v1alpha1.Movement{Current: f.Values.Version}
+	running, err := v.Running.String(s.vars)
+	if err != nil {
+		item.Wait(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, err.Error())
+	}
+	f.Running = text.Clip(strings.TrimSpace(running), text.MaxQuoted)
+}
+
+// tooEarly is true where a watch is ahead of what this Operation has read.
+func (o *Observer) tooEarly(item *plan.Item) bool {
+	watched := item.Status.Watched
+	if item.Status.Watched = nil; watched == nil {
+		return false
+	}
+	age := o.Plan.Now.Sub(watched.At.Time)
+	if age < 0 || age >= plan.LateWriteGrace {
+		return false
+	}
+	if o.Plan.Mode == plan.Tick && age < watchLead && item.Status.Run != nil {
+		return true
+	}
+	seen, errSeen := strconv.ParseUint(watched.InstanceVersion, 10, 64)
+	have, errHave := strconv.ParseUint(item.ResourceVersion, 10, 64)
+	return errSeen == nil && errHave == nil && have < seen
+}
+
+// Rivals finds the other policies that maintain a field of p's instances.
+func Rivals(p *policy.Policy, others []*v1alpha1.MaintenancePolicy) []Rival {
+	var rivals []Rival
+	for _, other := range others {
+		if other.Name == p.Name || !cluster.SameKind(other.Spec.Instances.TypeRef, p.Spec.Instances.TypeRef) {
+			continue
+		}
+		selector, err := metav1.LabelSelectorAsSelector(cmp.Or(other.Spec.Instances.Selector, &metav1.LabelSelector{}))
+		if field := sharedField(p, other.Spec); err == nil && field != "" {
+			rivals = append(rivals, Rival{Name: other.Name, Field: field, Selector: selector})
+		}
+	}
+	return rivals
+}
+
+func sharedField(p *policy.Policy, other v1alpha1.PolicySpec) string {
+	if p.Version != nil && other.Version != nil {
+		if path, err := policy.ParseFieldPath(other.Version.FieldPath); err == nil && slices.Equal(path, p.Version.Field) {
+			return path.String()
+		}
+	}
+	if p.Revision != nil && other.Revision != nil {
+		return "the composition revision"
+	}
+	return ""
+}
+
+// Unreadable is the item of an instance whose record cannot be read.
+func Unreadable(instance *cluster.Object) *plan.Item {
+	return &plan.Item{
+		Namespace: instance.GetNamespace(), Name: instance.GetName(), UID: instance.GetUID(), Untouched: true,
+		Record: plan.Record{Stored: plan.Stored{Digest: outdated}, Phase: v1alpha1.PhaseWaiting},
+	}
+}

@@ -1,0 +1,40 @@
+package pipeline
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/robfig/cron/v3"
+
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/text"
+)
+
+// MaxGap between ticks leaves a run one tick to write and one to see its write, within plan.ApplyTimeout.
+const MaxGap = plan.ApplyTimeout / 3
+
+// LongestGap is the longest time between two ticks in the week after from.
+func LongestGap(tick string, from time.Time) (time.Duration, error) {
+	// The parser takes the first space for the end of a zone, and panics without one.
+	if tick = strings.TrimSpace(tick); !strings.Contains(tick, " ") && strings.Contains(tick, "=") {
+		return 0, fmt.Errorf("%s has a zone but no schedule", text.Quote(tick))
+	}
+	parsed, err := cron.ParseStandard(tick)
+	if err != nil {
+		return 0, fmt.Errorf(`%s is not a schedule such as "* * * * *" or "@every 30s": %w`, text.Quote(tick), err)
+	}
+	if constant, ok := parsed.(cron.ConstantDelaySchedule); ok {
+		return constant.Delay, nil
+	}
+	var longest time.Duration
+	first := parsed.Next(from)
+	for at := first; !at.IsZero() && at.Sub(first) < 7*24*time.Hour; {
+		next := parsed.Next(at)
+		longest, at = max(longest, next.Sub(at)), next
+	}
+	if first.IsZero() {
+		return 0, fmt.Errorf("%s never comes", text.Quote(tick))
+	}
+	return longest, nil
+}

@@ -1,0 +1,55 @@
+package plan
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// A plan and the writes share one response of 4 MiB.
+const (
+	MaxEncodedBytes = 2 << 20
+	maxDecodedBytes = 64 << 20
+)
+
+// ErrTooLarge is the error of a plan that would not leave room for the writes.
+var ErrTooLarge = errors.New("the plan is larger than 2 MiB")
+
+// Encode packs a plan as base64 of gzipped JSON.
+func Encode(p *Plan) (string, error) {
+	var packed bytes.Buffer
+	zw, err := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	if err != nil {
+		return "", fmt.Errorf("cannot encode the plan: %w", err)
+	}
+	if err := errors.Join(json.NewEncoder(zw).Encode(p), zw.Close()); err != nil {
+		return "", fmt.Errorf("cannot encode the plan: %w", err)
+	}
+	if base64.StdEncoding.EncodedLen(packed.Len()) > MaxEncodedBytes {
+		return "", ErrTooLarge
+	}
+	return base64.StdEncoding.EncodeToString(packed.Bytes()), nil
+}
+
+// Decode undoes Encode.
+func Decode(encoded string) (*Plan, error) {
+	zr, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
+	if err != nil {
+		return nil, fmt.Errorf("cannot decode the plan: %w", err)
+	}
+	p := &Plan{}
+	if err := json.NewDecoder(io.LimitReader(zr, maxDecodedBytes)).Decode(p); err != nil {
+		return nil, fmt.Errorf("cannot decode the plan: %w", err)
+	}
+	for _, item := range p.Items {
+		if item == nil {
+			return nil, errors.New("cannot decode the plan: an instance is null")
+		}
+	}
+	return p, nil
+}

@@ -1,0 +1,242 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/names"
+)
+
+// An Item is one instance in a plan.
+type Item struct {
+	Namespace       string    `json:"namespace,omitempty"`
+	Name            string    `json:"name"`
+	UID             types.UID `json:"uid,omitempty"`
+	ResourceVersion string    `json:"rv,omitempty"`
+
+	Facts  Facts  `json:"facts,omitzero"`
+	Record Record `json:"record,omitzero"`
+
+	// Status is the record's next status, without the history.
+	Status v1alpha1.RecordStatus `json:"status,omitzero"`
+
+	// Holds are the gates' objections, in the order of the pipeline.
+	Holds []Hold `json:"holds,omitempty"`
+	// Note says why there is no target. Unlike a hold, it stops nothing.
+	Note *Hold `json:"note,omitempty"`
+	// Orders are what was asked for, apart from the schedule, the most urgent first.
+	Orders []Order `json:"orders,omitempty"`
+	// Verdict is why an idle instance starts no run. Without one it is up to date.
+	Verdict *Hold `json:"verdict,omitempty"`
+	// LeftOut says why a one-off Operation's request does not cover the instance.
+	LeftOut string `json:"leftOut,omitempty"`
+	// Remark is added to the message of an idle instance.
+	Remark string `json:"remark,omitempty"`
+	// Overdue is true once maxDeferral has run out.
+	Overdue bool `json:"overdue,omitempty"`
+
+	// Moved is true once the run has taken its one step of this Operation.
+	Moved bool `json:"moved,omitempty"`
+	// Granted is true if this Operation gives the instance a slot.
+	Granted bool `json:"granted,omitempty"`
+	// Untouched items are counted, but nothing is decided or written for them.
+	Untouched bool `json:"untouched,omitempty"`
+
+	// Write is set by Report where the record must be written.
+	Write bool `json:"-"`
+
+	Finished *v1alpha1.PastRun            `json:"finished,omitempty"`
+	Writes   []*unstructured.Unstructured `json:"writes,omitempty"`
+	Events   []Event                      `json:"events,omitempty"`
+}
+
+// Record is what the plan keeps of a stored record, beside its status.
+type Record struct {
+	Stored
+	// Name is set only where it is not the one that the instance would get.
+	Name   string          `json:"name,omitempty"`
+	Phase  v1alpha1.Phase  `json:"phase,omitempty"`
+	Reason v1alpha1.Reason `json:"reason,omitempty"`
+	// Run and LastSlot are as stored: only stored facts free a slot.
+	Run      string `json:"run,omitempty"`
+	LastSlot string `json:"lastSlot,omitempty"`
+	// Change is the last upgrade or rollback that reached the instance.
+	Change *Change `json:"change,omitempty"`
+	// Requests has an entry, by requestedBy, for each request that selects the instance.
+	Requests map[string]*Served `json:"requests,omitempty"`
+}
+
+// Served is what a record's history says about one request.
+type Served struct {
+	// Outcome is empty until a run for the request has ended.
+	Outcome v1alpha1.Outcome `json:"outcome,omitempty"`
+	// Undo is the upgrade that a rollback means, and Backup the backup that a restore means.
+	Undo   *Change          `json:"undo,omitempty"`
+	Backup *v1alpha1.Backup `json:"backup,omitempty"`
+}
+
+// A Change is a past run that wrote to the instance.
+type Change struct {
+	Run        string           `json:"run,omitempty"`
+	Kind       v1alpha1.RunKind `json:"kind"`
+	From       v1alpha1.Values  `json:"from"`
+	To         v1alpha1.Values  `json:"to"`
+	Outcome    v1alpha1.Outcome `json:"outcome"`
+	FinishedAt time.Time        `json:"at"`
+}
+
+// A Pinning is how an instance chooses its revision.
+type Pinning string
+
+// The ways of pinning.
+const (
+	PinnedByRef   Pinning = "ref"
+	PinnedByLabel Pinning = "label"
+	Unpinned      Pinning = "none"
+)
+
+// Facts are what Select read from an instance.
+type Facts struct {
+	// Unselected instances have a record but are no longer the policy's.
+	Unselected bool `json:"unselected,omitempty"`
+	Deleting   bool `json:"deleting,omitempty"`
+	Paused     bool `json:"paused,omitempty"`
+
+	Suspend       *string `json:"suspend,omitempty"`
+	SuspendReason string  `json:"suspendReason,omitempty"`
+	// SuspendedBy is the reason of the first suspendWhen rule that is true.
+	SuspendedBy string `json:"suspendedBy,omitempty"`
+
+	Window        string `json:"window,omitempty"`
+	WindowFault   string `json:"windowFault,omitempty"`
+	TargetVersion string `json:"targetVersion,omitempty"`
+	TargetTime    string `json:"targetTime,omitempty"`
+	Stamp         string `json:"stamp,omitempty"`
+
+	// Values are the maintained fields as the instance asks for them.
+	Values v1alpha1.Values `json:"values,omitzero"`
+	// ChangedFrom holds the record's values where the instance's differ.
+	ChangedFrom v1alpha1.Values `json:"changedFrom,omitzero"`
+	// VersionFault says why the version field cannot be read.
+	VersionFault string `json:"versionFault,omitempty"`
+	Running      string `json:"running,omitempty"`
+
+	Composition string  `json:"composition,omitempty"`
+	Pinning     Pinning `json:"pinning,omitempty"`
+	// Legacy instances keep Crossplane's fields directly under spec.
+	Legacy bool `json:"legacy,omitempty"`
+	// Selector is the rest of a compositionRevisionSelector, beside the pin.
+	Selector map[string]string `json:"selector,omitempty"`
+	// Composite names the composite of a claim.
+	Composite string `json:"composite,omitempty"`
+
+	Health Health `json:"health,omitzero"`
+
+	// Waves has a bit for each wave whose selector matches.
+	Waves uint32 `json:"waves,omitempty"`
+}
+
+// Health is what conditions and checks say. Empty means that all is well.
+type Health struct {
+	// Unhealthy names the first condition that is not True.
+	Unhealthy string `json:"unhealthy,omitempty"`
+	// Unproven names evidence that is missing, or older than the run's change.
+	Unproven string `json:"unproven,omitempty"`
+	// FailedCheck names the first check that is not true.
+	FailedCheck string `json:"failedCheck,omitempty"`
+	// LastTransition is when a condition last changed. It is read only where it matters.
+	LastTransition time.Time `json:"lastTransition,omitzero"`
+}
+
+// An Event is news for the instance.
+type Event struct {
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+	Warning bool   `json:"warning,omitempty"`
+}
+
+// An Order is a run that someone wants.
+type Order struct {
+	Kind          v1alpha1.RunKind `json:"kind"`
+	To            v1alpha1.Values  `json:"to,omitzero"`
+	By            string           `json:"by"`
+	Justification string           `json:"justification,omitempty"`
+	Skip          []v1alpha1.Gate  `json:"skip,omitempty"`
+	Note          string           `json:"note,omitempty"`
+	// Source is the backup to restore.
+	Source *v1alpha1.Backup `json:"source,omitempty"`
+}
+
+// Key is "namespace/name", or the name of a cluster-scoped instance.
+func (i *Item) Key() string { return names.Key(i.Namespace, i.Name) }
+
+// Has tells whether the instance asks for these values.
+func (i *Item) Has(v v1alpha1.Values) bool {
+	have := i.Facts.Values
+	switch {
+	case v.Version != "" && v.Version != have.Version:
+		return false
+	case v.Pin != "":
+		return v.Pin == have.Pin
+	}
+	return v.Revision == "" || v.Revision == have.Revision
+}
+
+// Current is the instance's side of the fields that are set in v.
+func (i *Item) Current(v v1alpha1.Values) v1alpha1.Values {
+	var out v1alpha1.Values
+	if v.Version != "" {
+		out.Version = i.Facts.Values.Version
+	}
+	if v.Revision != "" {
+		out.Revision, out.Pin = i.Facts.Values.Revision, i.Facts.Values.Pin
+	}
+	return out
+}
+
+// Wants tells whether the instance has a run, or anything to run for.
+func (i *Item) Wants() bool {
+	return i.Status.Run != nil || len(i.Orders) > 0 || i.Behind()
+}
+
+// Behind tells whether the schedule has a target for the instance.
+func (i *Item) Behind() bool { return i.Status.Version.Target != "" || i.Status.Revision.Target != "" }
+
+// OrderBy finds the order of one requester.
+func (i *Item) OrderBy(by string) (Order, bool) {
+	if at := slices.IndexFunc(i.Orders, func(o Order) bool { return o.By == by }); at >= 0 {
+		return i.Orders[at], true
+	}
+	return Order{}, false
+}
+
+// Blocked finds the entry that keeps a target off this instance.
+func (i *Item) Blocked(target string) (v1alpha1.BlockedTarget, bool) {
+	at := slices.IndexFunc(i.Status.Blocked, func(b v1alpha1.BlockedTarget) bool { return b.Target == target })
+	if at < 0 {
+		return v1alpha1.BlockedTarget{}, false
+	}
+	return i.Status.Blocked[at], true
+}
+
+// Targets lists the revision and the version in v.
+func Targets(v v1alpha1.Values) []string {
+	return slices.DeleteFunc([]string{v.Revision, v.Version}, func(s string) bool { return s == "" })
+}
+
+// Describe words v for a message.
+func Describe(v v1alpha1.Values) string {
+	var parts []string
+	if v.Revision != "" {
+		parts = append(parts, "revision "+v.Revision)
+	}
+	if v.Version != "" {
+		parts = append(parts, v.Version)
+	}
+	return strings.Join(parts, " with ")
+}

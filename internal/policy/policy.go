@@ -1,0 +1,170 @@
+// Package policy turns a MaintenancePolicy into values that are known to be
+// valid, with the defaults filled in.
+package policy
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/expr"
+	"github.com/function-maintenance/function-maintenance/internal/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/source"
+	"github.com/function-maintenance/function-maintenance/internal/version"
+)
+
+// A Policy is a valid MaintenancePolicy. It is shared between calls and never changed.
+type Policy struct {
+	Name string
+	Spec v1alpha1.PolicySpec
+
+	Selector        labels.Selector
+	RecordNamespace string
+	SuspendWhen     []NamedTest
+
+	Zone         *time.Location
+	Calendar     schedule.Calendar
+	FromInstance *expr.Program
+	MaxDeferral  time.Duration
+
+	// Revision, Version and Backup are nil where the policy has none.
+	Revision *Revision
+	Version  *Version
+	Backup   *Backup
+
+	Announce, Grace time.Duration
+
+	Rollout Rollout
+	Verify  Verify
+
+	OnFailure, OnMajorFailure v1alpha1.FailureAction
+}
+
+// A NamedTest is an expression with the name that messages give it.
+type NamedTest struct {
+	Name string
+	Test *expr.Program
+}
+
+// Revision chooses composition revisions.
+type Revision struct {
+	MinimumAge    time.Duration
+	Selector      labels.Selector
+	PinLabel      string
+	Exclude, UpTo []string
+}
+
+// Version chooses versions.
+type Version struct {
+	Field      FieldPath
+	Running    *expr.Program
+	Rules      version.Rules
+	UpTo       []version.Version
+	MinimumAge time.Duration
+
+	// Source is nil where the versions are Listed in the policy.
+	Source   source.Source
+	Listed   []source.Release
+	CacheFor time.Duration
+}
+
+// Rollout paces a fleet.
+type Rollout struct {
+	MaxConcurrent Share
+	SlowStart     bool
+	HaltAfter     int
+	Waves         []Wave
+}
+
+// A Wave is a part of the fleet.
+type Wave struct {
+	Name     string
+	Selector labels.Selector
+	// Size is zero for a wave that takes all that its selector matches.
+	Size     Share
+	Soak     time.Duration
+	Approval bool
+}
+
+// Verify tells a working instance.
+type Verify struct {
+	Conditions         []string
+	Checks             []NamedTest
+	Composed           []v1alpha1.ComposedKind
+	SmokeTest          *SmokeTest
+	StableFor, Timeout time.Duration
+}
+
+// A SmokeTest is a Job's template.
+type SmokeTest struct {
+	Namespace *expr.Program
+	Spec      *expr.Template
+}
+
+// Backup is one backend: K8up, or else Custom, which the presets also become.
+type Backup struct {
+	ReuseWithin, Timeout, Every time.Duration
+
+	Namespace *expr.Program
+	K8up      *K8up
+	Custom    *Custom
+}
+
+// K8up copies an instance's Schedule.
+type K8up struct {
+	Schedule, Paths *expr.Program
+	Stop            *Stop
+}
+
+// Stop is how a service is stopped for a restore.
+type Stop struct {
+	Field   FieldPath
+	Value   any
+	Stopped *expr.Program
+}
+
+// Custom backs up by creating one object.
+type Custom struct {
+	Task
+	FinishedAt *expr.Program
+	Restore    *Task
+	Original   *expr.Program
+}
+
+// A Task is an object to create and the tests of its outcome.
+type Task struct {
+	Type                       v1alpha1.TypeRef
+	Spec                       *expr.Template
+	Succeeded, Failed, Message *expr.Program
+}
+
+// RecordNamespaceOf is where the record of an instance in namespace lives.
+func (p *Policy) RecordNamespaceOf(namespace string) string {
+	if namespace == "" {
+		return p.RecordNamespace
+	}
+	return namespace
+}
+
+// Steps lists, in order, the steps without which the policy cannot be kept.
+func (p *Policy) Steps() []string {
+	steps := []string{v1alpha1.KindSelect, v1alpha1.KindSuspensionCheck, v1alpha1.KindVersionCheck,
+		v1alpha1.KindWindowCheck, v1alpha1.KindRolloutGate}
+	if p.Backup != nil {
+		steps = append(steps, v1alpha1.KindBackupTrigger)
+	}
+	steps = append(steps, v1alpha1.KindRevisionBump, v1alpha1.KindVerify)
+	if p.OnFailure == v1alpha1.FailureActionRollback || p.OnMajorFailure == v1alpha1.FailureActionRollback {
+		steps = append(steps, v1alpha1.KindRollback)
+	}
+	return steps
+}
+
+// RestoreTimeout bounds each part of a restore.
+func (p *Policy) RestoreTimeout() time.Duration {
+	if p.Backup == nil {
+		return 0
+	}
+	return p.Backup.Timeout
+}

@@ -1,0 +1,176 @@
+// Package rollout decides who gets a slot: by health, waves, halts and the budget.
+package rollout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/drift"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/requests"
+	"github.com/function-maintenance/function-maintenance/internal/target"
+)
+
+// backupRetry is the longest that a failed scheduled backup waits.
+const backupRetry = time.Hour
+
+// A Judge says what an idle instance should run next, or why it waits.
+type Judge struct {
+	plan      *plan.Plan
+	policy    *policy.Policy
+	catalog   *target.Catalog
+	decisions decisions
+	requests  []requests.Live
+	// selected counts the instances that the policy covers.
+	selected int
+}
+
+// NewJudge reads the state of the rollout from the plan's fleet.
+func NewJudge(p *plan.Plan, pol *policy.Policy) *Judge {
+	return &Judge{plan: p, policy: pol, catalog: target.NewCatalog(p, pol), decisions: newDecisions(p, pol), requests: requests.Of(p, pol)}
+}
+
+// Decide returns the first order that nothing holds, and otherwise sets the item's verdict.
+func (j *Judge) Decide(item *plan.Item) *plan.Order {
+	item.Verdict = nil
+	for _, order := range slices.Concat(item.Orders, j.scheduled(item)) {
+		hold := j.objection(item, &order)
+		if hold == nil {
+			item.Verdict = nil
+			show(item, order)
+			return &order
+		}
+		if item.Verdict == nil {
+			item.Verdict = hold
+			show(item, order)
+		}
+	}
+	item.Verdict = cmp.Or(item.Verdict, item.Objection(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule}), item.Note)
+	return j.scheduledBackup(item)
+}
+
+// show puts what was asked for on the record, in place of the schedule's target.
+func show(item *plan.Item, order plan.Order) {
+	if order.By != v1alpha1.BySchedule {
+		item.Status.Version.Target = cmp.Or(order.To.Version, item.Status.Version.Target)
+		item.Status.Revision.Target = cmp.Or(order.To.Revision, item.Status.Revision.Target)
+	}
+}
+
+// scheduled are the upgrades that the schedule wants, the revision first.
+func (j *Judge) scheduled(item *plan.Item) []plan.Order {
+	if item.Facts.Unselected {
+		return nil
+	}
+	var orders []plan.Order
+	for _, track := range j.catalog.Tracks {
+		upgrades := track.Choose(item).Upgrades
+		if len(upgrades) == 0 {
+			continue
+		}
+		chosen := j.pick(item, upgrades)
+		if movement := track.Movement(item); movement.Target == upgrades[0] {
+			movement.Target = chosen
+		}
+		if len(orders) == 0 || !j.policy.Spec.Together {
+			orders = append(orders, plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule})
+		}
+		track.Set(item, &orders[len(orders)-1].To, chosen)
+	}
+	return orders
+}
+
+// pick is the highest upgrade that the instance's wave may have or, failing that, comes closest to.
+func (j *Judge) pick(item *plan.Item, upgrades []string) string {
+	wave := j.waveOf(item)
+	unapproved := ""
+	for _, candidate := range upgrades {
+		if wave > 0 && j.halted(candidate) != "" {
+			continue
+		}
+		switch hold, _ := j.admission(wave, candidate); {
+		case hold == nil:
+			return candidate
+		case hold.Reason == v1alpha1.ReasonApprovalNeeded:
+			unapproved = cmp.Or(unapproved, candidate)
+		}
+	}
+	return cmp.Or(unapproved, upgrades[0])
+}
+
+func (j *Judge) objection(item *plan.Item, order *plan.Order) *plan.Hold {
+	hold := item.Objection(*order)
+	// Waiting for a window would promise a change that will not come, so a halt is named first.
+	timing := hold != nil && (hold.Reason == v1alpha1.ReasonWindowClosed || hold.Reason == v1alpha1.ReasonFrozen)
+	if order.Kind != v1alpha1.RunUpgrade || hold != nil && !timing {
+		return hold
+	}
+	if hold = cmp.Or(j.stopped(item, order.To), hold); hold != nil {
+		return hold
+	}
+	if why := Unfit(item); why != "" && !slices.Contains(order.Skip, v1alpha1.GateHealth) {
+		return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnhealthy, Message: why}
+	}
+	if slices.Contains(order.Skip, v1alpha1.GateWaves) {
+		return nil
+	}
+	for _, name := range plan.Targets(order.To) {
+		hold, note := j.admission(j.waveOf(item), name)
+		if hold != nil {
+			return hold
+		}
+		order.Note = cmp.Or(order.Note, note)
+	}
+	return nil
+}
+
+// Unfit says why an instance is not healthy enough to be changed.
+func Unfit(item *plan.Item) string {
+	if failure := item.Status.Failure; failure != nil {
+		return failure.Message
+	}
+	return cmp.Or(item.Facts.Health.Unhealthy, item.Facts.Health.Unproven)
+}
+
+// stopped holds a target that failed on this instance, or is halted for all.
+func (j *Judge) stopped(item *plan.Item, to v1alpha1.Values) *plan.Hold {
+	for _, name := range plan.Targets(to) {
+		if blocked, ok := item.Blocked(name); ok {
+			cure := "it is not tried here again until you run: kubectl maintenance rollout retry "
+			if blocked.Reason == v1alpha1.ReasonReverted {
+				cure = drift.Cure
+			}
+			what := map[v1alpha1.Reason]string{v1alpha1.ReasonReverted: "was reverted", v1alpha1.ReasonRolledBack: "was rolled back"}[blocked.Reason]
+			return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: blocked.Reason,
+				Message: fmt.Sprintf("%s %s; %s%s %s", name, cmp.Or(what, "failed"), cure, j.policy.Name, item.Key())}
+		}
+		if why := j.halted(name); why != "" {
+			return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: v1alpha1.ReasonRolloutHalted, Message: why}
+		}
+	}
+	return nil
+}
+
+func (j *Judge) scheduledBackup(item *plan.Item) *plan.Order {
+	backup, s, now := j.policy.Backup, &item.Status, j.plan.Now
+	if backup == nil || backup.Every == 0 {
+		s.BackupSetback = nil
+		return nil
+	}
+	order := plan.Order{Kind: v1alpha1.RunBackup, By: v1alpha1.BySchedule}
+	if s.BackupSetback != nil {
+		item.Remark = cmp.Or(item.Remark, "the last scheduled backup failed: "+s.BackupSetback.Message)
+	}
+	switch {
+	case s.LastBackup != nil && s.LastBackup.FinishedAt != nil && now.Sub(s.LastBackup.FinishedAt.Time) < backup.Every,
+		s.BackupSetback != nil && now.Sub(s.BackupSetback.At.Time) < min(backup.Every, backupRetry),
+		// A broken instance's backups would push the good ones out of the backend's retention.
+		s.Failure != nil, item.Objection(order) != nil:
+		return nil
+	}
+	return &order
+}

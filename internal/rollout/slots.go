@@ -1,0 +1,179 @@
+package rollout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/ledger"
+	"github.com/function-maintenance/function-maintenance/internal/names"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+)
+
+// MaxSlots bounds the runs in flight, and with them the fleet and each response.
+const MaxSlots = 1000
+
+// Gate frees the slots of finished runs, starts runs on stored grants, and grants free slots.
+func Gate(p *plan.Plan, pol *policy.Policy) {
+	j := NewJudge(p, pol)
+	selected := slices.DeleteFunc(slices.Clone(p.Items), func(item *plan.Item) bool { return item.Facts.Unselected })
+	j.selected = len(selected)
+	j.release()
+	if p.Mode != plan.Watch {
+		p.Fleet.Status.Budget = int32(min(max(pol.Rollout.MaxConcurrent.Of(len(selected)), 1), MaxSlots)) //nolint:gosec // At most MaxSlots.
+		j.withdraw()
+		j.assignWaves(selected)
+		j.review(selected)
+	}
+	grants := map[types.UID]v1alpha1.Slot{}
+	for _, slot := range p.Fleet.Status.Slots {
+		grants[slot.UID] = slot
+	}
+	var queue []candidate
+	for _, item := range p.Items {
+		slot, granted := grants[item.UID]
+		switch {
+		case item.Untouched:
+		case item.Status.Run != nil:
+			j.recheck(item)
+		case granted && item.Record.LastSlot != slot.ID && !item.Moved:
+			j.redeem(item, slot, j.Decide(item))
+		default:
+			if order := j.Decide(item); order != nil {
+				queue = append(queue, candidate{item: item, order: *order, holdsSlot: granted})
+			}
+		}
+	}
+	j.grant(queue)
+	if p.Mode != plan.Watch {
+		j.tally()
+	}
+}
+
+// release frees each slot whose stored record shows it spent, and counts failures in the same write.
+func (j *Judge) release() {
+	p := j.plan
+	byUID := make(map[types.UID]*plan.Item, len(p.Items))
+	for _, item := range p.Items {
+		byUID[item.UID] = item
+		if run := item.Status.Run; run != nil && run.Phase == v1alpha1.PhaseRollingBack && p.Mode != plan.Watch {
+			j.countFailure(item, run.ID, plan.Targets(run.To)...)
+		}
+	}
+	p.Fleet.Status.Slots = slices.DeleteFunc(p.Fleet.Status.Slots, func(slot v1alpha1.Slot) bool {
+		item := byUID[slot.UID]
+		switch {
+		case item == nil:
+			return p.Mode != plan.Watch || slices.Contains(p.Gone, slot.UID)
+		case item.Record.Run == slot.ID:
+			return false
+		case item.Record.LastSlot != slot.ID:
+			// An unused grant is given back through the record, which fences off a late start.
+			// Only a record that cannot be written at all needs no fence.
+			return p.Mode != plan.Watch && (!item.Record.Exists() || j.recordRejection(item) != nil)
+		}
+		change := item.Record.Change
+		if change == nil || change.Run != slot.ID {
+			return true
+		}
+		if p.Mode == plan.Watch {
+			return false // The tick frees it, and grants it again, in one write.
+		}
+		if change.Kind == v1alpha1.RunUpgrade && (change.Outcome == v1alpha1.OutcomeRolledBack || change.Outcome == v1alpha1.OutcomeFailed) {
+			j.countFailure(item, slot.ID, plan.Targets(change.To)...)
+		}
+		return true
+	})
+}
+
+func (j *Judge) recordRejection(item *plan.Item) *plan.Hold {
+	key := ledger.Key(v1alpha1.KindRecord, j.policy.RecordNamespaceOf(item.Namespace), names.Record(j.policy.Name, item.Name))
+	if culprit, rejected := j.plan.Ledger.Rejection(key, j.plan.Now); rejected {
+		return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonWriteRejected, Message: culprit.Message}
+	}
+	return nil
+}
+
+// recheck keeps a run from writing once its slot is gone or its target is halted.
+func (j *Judge) recheck(item *plan.Item) {
+	run := item.Status.Run
+	if run.Kind == v1alpha1.RunExternal || run.WrittenAt != nil || run.Phase == v1alpha1.PhaseRestoring {
+		return
+	}
+	if !j.plan.HasSlot(run) {
+		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonSlotLost, "the fleet no longer holds a slot for this run")
+	}
+	if hold := j.stopped(item, run.To); hold != nil {
+		item.Holds = append(item.Holds, *hold)
+	}
+}
+
+// redeem starts the run that a stored grant is for, or gives the grant back.
+func (j *Judge) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order) {
+	if j.plan.Mode == plan.OneOff {
+		return
+	}
+	item.Status.LastSlot = slot.ID
+	if order == nil || order.Kind != slot.Kind || order.To != slot.To || order.By != slot.RequestedBy {
+		item.Verdict = cmp.Or(item.Verdict, waiting(order, queued()))
+		return
+	}
+	now := j.plan.Now
+	run := &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{
+		ID: slot.ID, Kind: order.Kind, StartedAt: metav1.NewTime(now), From: item.Current(order.To), To: order.To,
+		RequestedBy: order.By, Justification: order.Justification, SkippedGates: order.Skip, Note: order.Note,
+	}}
+	if item.Overdue && order.Kind == v1alpha1.RunUpgrade {
+		run.Note = cmp.Or(run.Note, "maxDeferral had run out")
+	}
+	if order.Source != nil {
+		run.Restore = &v1alpha1.RestoreProgress{Source: *order.Source}
+	}
+	item.Status.Run = run
+	if order.Kind == v1alpha1.RunUpgrade {
+		item.Status.Setback = nil
+	}
+	switch {
+	case NeedsBackup(j.policy, run):
+		item.Enter(v1alpha1.PhaseBackingUp, now, j.policy.Backup.Timeout)
+		if run.Kind == v1alpha1.RunUpgrade {
+			item.Tell("MaintenanceStarted", fmt.Sprintf("backing up before the change from %s to %s", plan.Describe(run.From), plan.Describe(run.To)))
+		}
+	case run.Kind == v1alpha1.RunRestore:
+		item.Enter(v1alpha1.PhaseRestoring, now, j.policy.RestoreTimeout())
+	default:
+		item.Enter(v1alpha1.PhaseApplying, now, plan.ApplyTimeout)
+	}
+}
+
+// NeedsBackup tells whether a run must prove a backup first. A restore needs one only where it overwrites data.
+func NeedsBackup(pol *policy.Policy, run *v1alpha1.Run) bool {
+	if pol.Backup == nil || slices.Contains(run.SkippedGates, v1alpha1.GateBackup) {
+		return false
+	}
+	return run.Kind == v1alpha1.RunUpgrade || run.Kind == v1alpha1.RunBackup || run.Kind == v1alpha1.RunRestore && pol.Backup.K8up != nil
+}
+
+// Rejudge gives an instance whose run has just ended the verdict that the next tick would.
+func (j *Judge) Rejudge(item *plan.Item) {
+	for _, track := range j.catalog.Tracks {
+		track.Movement(item).Target = ""
+		if upgrades := track.Choose(item).Upgrades; len(upgrades) > 0 && !item.Facts.Unselected {
+			track.Movement(item).Target = upgrades[0]
+		}
+	}
+	item.Holds = slices.DeleteFunc(item.Holds, func(h plan.Hold) bool {
+		passing := h.Reason == v1alpha1.ReasonCancelled || h.Reason == v1alpha1.ReasonSlotLost || h.Reason == v1alpha1.ReasonExcluded || h.Gate == v1alpha1.GateHalt
+		return passing || !item.Wants() && (h.Reason == v1alpha1.ReasonWindowClosed || h.Reason == v1alpha1.ReasonFrozen)
+	})
+	if !item.Behind() {
+		item.Status.BehindSince, item.Status.DeferralWarnedAt = nil, nil
+	}
+	order := j.Decide(item)
+	item.Verdict = cmp.Or(item.Verdict, waiting(order, queued()))
+}

@@ -1,0 +1,100 @@
+package rollout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+)
+
+// assignWaves puts each instance into the first wave that selects it and has
+// room. Members stay, and newcomers fill up before anyone leaves a later wave.
+func (j *Judge) assignWaves(items []*plan.Item) {
+	left := slices.Clone(items)
+	slices.SortStableFunc(left, func(a, b *plan.Item) int { return cmp.Compare(lot(a), lot(b)) })
+	for i, wave := range j.policy.Rollout.Waves {
+		room := len(left)
+		if wave.Size.N > 0 {
+			room = wave.Size.Of(len(items))
+			claim := func(item *plan.Item) int {
+				return slices.Index([]bool{item.Status.Wave == wave.Name, item.Status.Wave == "", true}, true)
+			}
+			slices.SortStableFunc(left, func(a, b *plan.Item) int { return cmp.Compare(claim(a), claim(b)) })
+		}
+		left = slices.DeleteFunc(left, func(item *plan.Item) bool {
+			if room == 0 || item.Facts.Waves&(1<<i) == 0 {
+				return false
+			}
+			item.Status.Wave = wave.Name
+			room--
+			return true
+		})
+	}
+	for _, item := range left {
+		item.Status.Wave = ""
+	}
+}
+
+// lot orders instances by chance, but always in the same way, so that no namespace comes first by its name.
+func lot(item *plan.Item) uint64 {
+	const offset, prime = 14695981039346656037, 1099511628211
+	hash := uint64(offset)
+	for _, part := range []string{item.Name, "/", item.Namespace} {
+		for i := range len(part) {
+			hash = (hash ^ uint64(part[i])) * prime
+		}
+	}
+	return (hash ^ hash>>32) * prime
+}
+
+// waveOf is the index of an instance's wave: 0 without waves, and -1 until a tick has assigned one.
+func (j *Judge) waveOf(item *plan.Item) int {
+	if len(j.policy.Rollout.Waves) == 0 {
+		return 0
+	}
+	return slices.IndexFunc(j.policy.Rollout.Waves, func(w policy.Wave) bool { return w.Name == item.Status.Wave })
+}
+
+func waveStatus(status *v1alpha1.TargetStatus, name string) v1alpha1.WaveStatus {
+	if status != nil {
+		if at := slices.IndexFunc(status.Waves, func(w v1alpha1.WaveStatus) bool { return w.Name == name }); at >= 0 {
+			return status.Waves[at]
+		}
+	}
+	return v1alpha1.WaveStatus{Name: name}
+}
+
+// admission holds a target that a wave may not have yet. The note tells of earlier waves that proved nothing.
+func (j *Judge) admission(wave int, name string) (hold *plan.Hold, note string) {
+	waves := j.policy.Rollout.Waves
+	if len(waves) == 0 {
+		return nil, ""
+	}
+	if wave < 0 {
+		return queued(), ""
+	}
+	status := j.status(name)
+	for _, earlier := range waves[:wave] {
+		// The messages leave out who is pending: that changes often, and each change would rewrite every waiting record.
+		switch progress := waveStatus(status, earlier.Name); {
+		case progress.Soaked && progress.Unproven != "":
+			note = cmp.Or(note, fmt.Sprintf("wave %s did not prove %s: %s", earlier.Name, name, progress.Unproven))
+		case progress.Soaked:
+		case progress.SoakingSince != nil && progress.Pending == "":
+			return waveHold(v1alpha1.ReasonEarlierWave, "%s soaks in wave %s until %s", name, earlier.Name, plan.Stamp(progress.SoakingSince.Add(earlier.Soak))), ""
+		default:
+			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s has not finished with %s; the fleet's status.targets says what it waits for", earlier.Name, name), ""
+		}
+	}
+	if own := waves[wave]; own.Approval && !j.decisions.approved(own.Name, name) {
+		return waveHold(v1alpha1.ReasonApprovalNeeded, "wave %s needs approval; run: kubectl maintenance rollout approve %s %s", own.Name, j.policy.Name, name), ""
+	}
+	return nil, note
+}
+
+func waveHold(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {
+	return &plan.Hold{Gate: v1alpha1.GateWaves, Reason: reason, Message: fmt.Sprintf(format, args...)}
+}

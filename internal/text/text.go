@@ -1,0 +1,69 @@
+// Package text makes other people's text fit for a message.
+package text
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Lengths in characters.
+const (
+	MaxQuoted  = 200
+	MaxMessage = 1000
+)
+
+// Clip puts s on one line of at most limit characters, without control characters.
+func Clip(s string, limit int) string {
+	count := 0
+	for i := range s {
+		if count == limit {
+			return Clip(s[:i], limit) + "…"
+		}
+		count++
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, s)
+}
+
+// Quote clips s and puts it in quotes.
+func Quote(s string) string { return strconv.Quote(Clip(s, MaxQuoted)) }
+
+// Count is "1 instance" or "2 instances".
+func Count[N ~int | ~int32](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(int(n)) + " " + noun
+}
+
+// OneOf finds the choice that s spells, whatever its case and the spaces around it.
+func OneOf[T ~string](s string, choices ...T) (T, bool) {
+	for _, choice := range choices {
+		if strings.EqualFold(strings.TrimSpace(s), string(choice)) {
+			return choice, true
+		}
+	}
+	return "", false
+}
+
+// Join lists values with commas.
+func Join[T ~string](values []T) string {
+	parts := make([]string, len(values))
+	for i, v := range values {
+		parts[i] = string(v)
+	}
+	return strings.Join(parts, ", ")
+}
+
+var secrets = regexp.MustCompile(`(://)[^/\s@]+@|(\?)[^\s"']+=[^\s"']*`)
+
+// Redact clips a backend's words, and drops the user, password and query of any URL in them.
+func Redact(s string) string {
+	return Clip(secrets.ReplaceAllString(Clip(s, MaxMessage), "${1}${2}…"), MaxQuoted)
+}

@@ -1,0 +1,157 @@
+// Package window decides whose window is open, and when the next one is.
+package window
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/requests"
+	"github.com/function-maintenance/function-maintenance/internal/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/text"
+)
+
+// maxDeferralWarning is the longest that a tenant is warned ahead of maxDeferral.
+const maxDeferralWarning = 7 * 24 * time.Hour
+
+// Check holds the instances that may not be changed now.
+func Check(p *plan.Plan, pol *policy.Policy) {
+	c := checker{plan: p, policy: pol, calendars: map[string]*calendar{}}
+	for _, item := range p.Items {
+		if !item.Facts.Unselected {
+			c.check(item)
+		}
+	}
+}
+
+type checker struct {
+	plan   *plan.Plan
+	policy *policy.Policy
+	// Many instances share a window, so each is parsed and searched once.
+	calendars map[string]*calendar
+}
+
+// A calendar is one set of windows as it stands now.
+type calendar struct {
+	schedule.Calendar
+	err  error
+	open bool
+	// next is nil if no window is usable within the search's horizon.
+	next *metav1.Time
+}
+
+func (c *checker) calendar(own string) *calendar {
+	if known, ok := c.calendars[own]; ok {
+		return known
+	}
+	cal := &calendar{Calendar: c.policy.Calendar}
+	if own != "" {
+		cal.Always = false
+		cal.Windows, cal.err = schedule.ParseWindows(own, c.policy.Zone)
+	}
+	if cal.err == nil {
+		_, cal.open = cal.Open(c.plan.Now)
+		cal.next = found(cal.Next(c.plan.Now))
+	}
+	c.calendars[own] = cal
+	return cal
+}
+
+func found(t time.Time, ok bool) *metav1.Time {
+	if !ok {
+		return nil
+	}
+	return &metav1.Time{Time: t.UTC()}
+}
+
+func (c *checker) check(item *plan.Item) {
+	c.deferral(item)
+	cal := c.calendar(item.Facts.Window)
+	fault := item.Facts.WindowFault
+	if cal.err != nil {
+		fault = "the instance's own window: " + cal.err.Error()
+	}
+	if item.Overdue {
+		cal, fault = c.calendar(""), ""
+	}
+	if freeze, frozen := c.policy.Calendar.Frozen(c.plan.Now); frozen && item.Wants() {
+		item.Hold(v1alpha1.GateFreeze, v1alpha1.ReasonFrozen, fmt.Sprintf("the freeze %s lasts until %s", text.Quote(freeze.Name), plan.Stamp(freeze.End)))
+	}
+	if fault != "" {
+		// The mistake says more than a freeze does, so it goes ahead of one.
+		at := len(item.Holds)
+		if at > 0 && item.Holds[at-1].Gate == v1alpha1.GateFreeze {
+			at--
+		}
+		item.Holds = slices.Insert(item.Holds, at, plan.Hold{Gate: v1alpha1.GateWindow, Reason: v1alpha1.ReasonInvalidWindow, Message: fault})
+		requests.Time(c.plan, c.policy, item, nil)
+		return
+	}
+	requests.Time(c.plan, c.policy, item, cal.next)
+	if !item.Wants() {
+		item.Status.Setback = nil
+		return
+	}
+	item.Status.NextWindow = cal.next
+	c.setback(item, cal)
+	c.closed(item, cal)
+}
+
+func (c *checker) closed(item *plan.Item, cal *calendar) {
+	switch end, _ := cal.Open(c.plan.Now); {
+	case !cal.open && cal.next == nil:
+		item.Hold(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed,
+			"no window is usable in the next two years; check the windows against minRemaining and the freezes")
+	case !cal.open:
+		item.Hold(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed, "the window is closed")
+	case !end.IsZero() && end.Sub(c.plan.Now) < cal.MinRemaining:
+		item.Wait(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed, "less than minRemaining is left of the window")
+	}
+}
+
+// setback makes a failed attempt wait for a window that opens after it.
+func (c *checker) setback(item *plan.Item, cal *calendar) {
+	setback := item.Status.Setback
+	if setback == nil {
+		return
+	}
+	retry := found(cal.NextAfterCurrent(setback.At.Time))
+	if retry != nil && c.plan.Now.Before(retry.Time) {
+		item.Status.NextWindow = retry
+		item.Wait(v1alpha1.GateWindow, setback.Reason, setback.Message)
+	}
+}
+
+// deferral warns a tenant who has put an upgrade off for long, and later overrules them.
+func (c *checker) deferral(item *plan.Item) {
+	s, now, limit := &item.Status, c.plan.Now, c.policy.MaxDeferral
+	tenantsOwn := item.Facts.Window != "" || item.Facts.WindowFault != "" || item.Facts.TargetTime != "" || item.Facts.TargetVersion != "" ||
+		slices.ContainsFunc(item.Holds, func(h plan.Hold) bool { return h.Gate == v1alpha1.GateTenantSuspension })
+	if limit == 0 || s.BehindSince == nil || !tenantsOwn {
+		return
+	}
+	lead := min(limit/4, maxDeferralWarning)
+	due := s.BehindSince.Add(limit)
+	if now.Before(due.Add(-lead)) {
+		return
+	}
+	fresh := s.DeferralWarnedAt == nil
+	s.DeferralWarnedAt = cmp.Or(s.DeferralWarnedAt, c.plan.Time())
+	if warned := s.DeferralWarnedAt.Add(lead); warned.After(due) {
+		due = warned
+	}
+	item.Overdue = !fresh && !now.Before(due)
+	item.Remark = "maxDeferral runs out at " + plan.Stamp(due) + ", and from then the policy's window applies"
+	if item.Overdue {
+		item.Remark = "maxDeferral has run out, so the policy's window applies"
+	}
+	if fresh {
+		item.Warn("MaintenanceDeferralEnding", "an upgrade has been put off since "+plan.Stamp(s.BehindSince.Time)+"; "+item.Remark)
+	}
+}

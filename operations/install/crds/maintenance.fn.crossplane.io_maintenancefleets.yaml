@@ -1,0 +1,592 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.20.1
+  name: maintenancefleets.maintenance.fn.crossplane.io
+spec:
+  group: maintenance.fn.crossplane.io
+  names:
+    categories:
+    - maintenance
+    kind: MaintenanceFleet
+    listKind: MaintenanceFleetList
+    plural: maintenancefleets
+    shortNames:
+    - mfleet
+    singular: maintenancefleet
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.counts.instances
+      name: Instances
+      type: integer
+    - jsonPath: .status.counts.upToDate
+      name: Up to date
+      type: integer
+    - jsonPath: .status.counts.waiting
+      name: Waiting
+      type: integer
+    - jsonPath: .status.counts.inFlight
+      name: In flight
+      type: integer
+    - jsonPath: .status.counts.suspended
+      name: Suspended
+      type: integer
+    - jsonPath: .status.counts.failed
+      name: Failed
+      type: integer
+    - jsonPath: .status.reason
+      name: Reason
+      type: string
+    - jsonPath: .status.message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          A MaintenanceFleet holds what is true of a whole service. It is named after
+          its policy. The functions write its status and the CLI its spec; keep it out of Git.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: FleetSpec holds decisions made from the CLI, where GitOps
+              does not revert them.
+            properties:
+              approve:
+                description: Approve lets targets into the waves that need approval.
+                items:
+                  description: An Approval admits one target.
+                  properties:
+                    target:
+                      minLength: 1
+                      type: string
+                    wave:
+                      description: Wave limits the approval to one wave. Unset, it
+                        holds for all.
+                      type: string
+                  required:
+                  - target
+                  type: object
+                maxItems: 200
+                type: array
+              cancel:
+                description: Cancel names requests that start no more runs.
+                items:
+                  type: string
+                maxItems: 200
+                type: array
+              halt:
+                description: Halt ends new starts. Rollbacks go on.
+                items:
+                  description: A Halt stops one target, or all.
+                  properties:
+                    reason:
+                      maxLength: 256
+                      type: string
+                    target:
+                      description: Target is what to stop. Unset, every target is
+                        stopped.
+                      type: string
+                  type: object
+                maxItems: 200
+                type: array
+              resume:
+                description: Resume forgives the failures of a target up to a time.
+                items:
+                  description: A Resume forgives the failures of a target.
+                  properties:
+                    at:
+                      description: At is the time up to which failures are forgiven.
+                        Later ones halt again.
+                      type: string
+                    target:
+                      minLength: 1
+                      type: string
+                  required:
+                  - at
+                  - target
+                  type: object
+                maxItems: 200
+                type: array
+              retry:
+                description: Retry clears failures and blocked targets on records.
+                items:
+                  description: A Retry clears what went wrong up to a time.
+                  properties:
+                    at:
+                      format: date-time
+                      type: string
+                    instance:
+                      description: Instance is "namespace/name", or a cluster-scoped
+                        name. Unset, all are meant.
+                      type: string
+                    target:
+                      description: Target limits the retry to one blocked target.
+                      type: string
+                  required:
+                  - at
+                  type: object
+                maxItems: 200
+                type: array
+            type: object
+          status:
+            description: |-
+              FleetStatus is atomic, so that each Operation replaces it whole and
+              managedFields does not grow.
+            properties:
+              budget:
+                description: Budget is maxConcurrent as a count.
+                format: int32
+                type: integer
+              composite:
+                description: Composite is the kind behind the instances, where they
+                  are claims.
+                properties:
+                  apiVersion:
+                    maxLength: 317
+                    minLength: 1
+                    type: string
+                  claim:
+                    description: A TypeRef names a kind.
+                    properties:
+                      apiVersion:
+                        maxLength: 317
+                        minLength: 1
+                        type: string
+                      kind:
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      plural:
+                        description: Plural is the kind's name in RBAC, where that
+                          is not the usual English plural.
+                        pattern: ^[a-z][a-z0-9-]{0,62}$
+                        type: string
+                    required:
+                    - apiVersion
+                    - kind
+                    type: object
+                  kind:
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                  plural:
+                    description: Plural is the kind's name in RBAC, where that is
+                      not the usual English plural.
+                    pattern: ^[a-z][a-z0-9-]{0,62}$
+                    type: string
+                required:
+                - apiVersion
+                - claim
+                - kind
+                type: object
+              counts:
+                description: Counts are instances by phase.
+                properties:
+                  failed:
+                    format: int32
+                    type: integer
+                  inFlight:
+                    format: int32
+                    type: integer
+                  instances:
+                    format: int32
+                    type: integer
+                  suspended:
+                    format: int32
+                    type: integer
+                  upToDate:
+                    format: int32
+                    type: integer
+                  waiting:
+                    format: int32
+                    type: integer
+                type: object
+              message:
+                type: string
+              reason:
+                description: Reason is set while something needs a person's attention.
+                type: string
+              reasons:
+                additionalProperties:
+                  format: int32
+                  type: integer
+                description: Reasons counts the instances by their record's reason.
+                type: object
+              rejected:
+                description: Rejected names up to 100 objects that the API server
+                  would not let us write.
+                items:
+                  description: A RejectedWrite is an object that could not be written.
+                  properties:
+                    instance:
+                      type: string
+                    message:
+                      type: string
+                    object:
+                      description: Object is "Kind namespace/name".
+                      type: string
+                  required:
+                  - message
+                  - object
+                  type: object
+                type: array
+              requests:
+                description: Requests are the hotfixes, rollbacks and restores that
+                  one-off Operations stored.
+                items:
+                  description: A Request is a RequestSpec as the fleet stores it,
+                    with its progress.
+                  properties:
+                    cancel:
+                      type: boolean
+                    cancelled:
+                      description: Cancelled is true once the request was cancelled.
+                      type: boolean
+                    concurrency:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: Concurrency replaces maxConcurrent for the request's
+                        runs. A percentage is of the whole fleet.
+                      x-kubernetes-int-or-string: true
+                    expires:
+                      description: |-
+                        Expires is the time after which the request starts nothing. It is
+                        absolute, so that an Operation which GitOps creates again stays inert.
+                      type: string
+                    finished:
+                      description: Finished is true once a rollback or a restore has
+                        nothing left to do.
+                      type: boolean
+                    hotfix:
+                      description: A Hotfix names a revision, or one fixed version
+                        per release line.
+                      properties:
+                        revision:
+                          description: Revision is a revision's name, or a value of
+                            the policy's pinLabel.
+                          type: string
+                        versions:
+                          items:
+                            type: string
+                          type: array
+                      type: object
+                    instances:
+                      description: Instances narrows them to those named, each as
+                        "namespace/name".
+                      items:
+                        type: string
+                      type: array
+                    name:
+                      description: Name identifies the request. Storing the same one
+                        twice does nothing.
+                      type: string
+                    progress:
+                      description: RequestProgress counts the instances of a request.
+                      properties:
+                        failed:
+                          format: int32
+                          type: integer
+                        halted:
+                          description: Halted instances will not start, because the
+                            target is halted.
+                          format: int32
+                          type: integer
+                        inFlight:
+                          format: int32
+                          type: integer
+                        pending:
+                          description: Pending instances are covered and have not
+                            started.
+                          format: int32
+                          type: integer
+                        succeeded:
+                          format: int32
+                          type: integer
+                      type: object
+                    reason:
+                      description: Reason goes into the history of each record.
+                      type: string
+                    restore:
+                      description: A RestoreRequest restores one instance.
+                      properties:
+                        backup:
+                          description: Backup is a backup's name. Unset, it is the
+                            one taken before the last upgrade.
+                          type: string
+                        confirm:
+                          description: Confirm must be the instance's name where the
+                            restore overwrites data.
+                          type: string
+                      type: object
+                    rollback:
+                      description: A RollbackRequest undoes the last upgrade of each
+                        instance that it covers.
+                      properties:
+                        target:
+                          description: Target limits it to the instances that took
+                            this version or revision.
+                          type: string
+                      type: object
+                    selector:
+                      description: Selector narrows the policy's instances.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    skip:
+                      description: 'Skip names gates: Window, Freeze, MinimumAge,
+                        Waves, Health, Backup, TenantSuspension.'
+                      items:
+                        description: A Gate is something that can hold an instance.
+                        type: string
+                      type: array
+                    source:
+                      description: Source is the backup that a restore was found to
+                        mean.
+                      properties:
+                        finishedAt:
+                          description: FinishedAt is set once the backend has proven
+                            the backup.
+                          format: date-time
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        snapshots:
+                          description: Snapshots outlive a K8up Backup object.
+                          items:
+                            description: A Snapshot is one volume or dump in a K8up
+                              repository.
+                            properties:
+                              id:
+                                type: string
+                              path:
+                                type: string
+                            required:
+                            - id
+                            - path
+                            type: object
+                          type: array
+                      required:
+                      - name
+                      type: object
+                    storedAt:
+                      format: date-time
+                      type: string
+                  required:
+                  - name
+                  - storedAt
+                  type: object
+                type: array
+              slots:
+                description: Slots are the grants. A run starts only on one that is
+                  stored here.
+                items:
+                  description: A Slot lets one instance have one run.
+                  properties:
+                    id:
+                      description: ID becomes the run's.
+                      type: string
+                    instance:
+                      description: Instance is "namespace/name", or a cluster-scoped
+                        name.
+                      type: string
+                    kind:
+                      description: A RunKind is what a run sets out to do.
+                      type: string
+                    requestedBy:
+                      type: string
+                    to:
+                      description: Values are the maintained fields that a run moves.
+                        The others are empty.
+                      properties:
+                        pin:
+                          description: Pin is the value of the policy's pinLabel,
+                            for an instance pinned by label.
+                          type: string
+                        revision:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                    uid:
+                      description: |-
+                        UID is a type that holds unique ID values, including UUIDs.  Because we
+                        don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                        intent and helps make sure that UIDs and names do not get conflated.
+                      type: string
+                  required:
+                  - id
+                  - instance
+                  - kind
+                  - requestedBy
+                  type: object
+                type: array
+              sourceError:
+                description: SourceError is set while the source cannot be read.
+                type: string
+              targets:
+                description: Targets tell how far each target has come.
+                items:
+                  description: TargetStatus is the rollout of one version or revision.
+                  properties:
+                    failures:
+                      items:
+                        description: A TargetFailure counts towards haltAfter.
+                        properties:
+                          at:
+                            format: date-time
+                            type: string
+                          instance:
+                            type: string
+                          run:
+                            type: string
+                        required:
+                        - at
+                        - instance
+                        - run
+                        type: object
+                      type: array
+                    halted:
+                      description: Halted says why the target starts no more runs.
+                      type: string
+                    revision:
+                      description: Revision is true where Target names a revision.
+                      type: boolean
+                    succeeded:
+                      description: Succeeded counts the instances that took the target,
+                        up to what slowStart needs.
+                      format: int32
+                      type: integer
+                    target:
+                      type: string
+                    waves:
+                      items:
+                        description: WaveStatus is how far one wave has come with
+                          a target.
+                        properties:
+                          name:
+                            type: string
+                          pending:
+                            description: Pending names an instance that the wave waits
+                              for.
+                            type: string
+                          ran:
+                            description: Ran is true once an instance of the wave
+                              has run this very target.
+                            type: boolean
+                          soaked:
+                            description: Soaked lets the next wave have the target.
+                            type: boolean
+                          soakingSince:
+                            description: SoakingSince is when the last instance of
+                              the wave had the target.
+                            format: date-time
+                            type: string
+                          unproven:
+                            description: Unproven says why the wave passes without
+                              having run the target.
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      type: array
+                    withdrawnAt:
+                      description: WithdrawnAt is when someone asked to roll back
+                        all who took the target.
+                      format: date-time
+                      type: string
+                  required:
+                  - target
+                  type: object
+                type: array
+              versions:
+                description: Versions are those of the source in the variants that
+                  the instances run, the highest first.
+                items:
+                  description: An AvailableVersion is one that the source offers.
+                  properties:
+                    firstSeen:
+                      description: FirstSeen stands in for Released where the source
+                        has no date.
+                      format: date-time
+                      type: string
+                    released:
+                      description: Released is the source's date.
+                      format: date-time
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - version
+                  type: object
+                type: array
+            type: object
+            x-kubernetes-map-type: atomic
+        type: object
+    served: true
+    storage: true
+    subresources: {}

@@ -1,0 +1,1014 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.20.1
+  name: maintenancepolicies.maintenance.fn.crossplane.io
+spec:
+  group: maintenance.fn.crossplane.io
+  names:
+    categories:
+    - maintenance
+    kind: MaintenancePolicy
+    listKind: MaintenancePolicyList
+    plural: maintenancepolicies
+    shortNames:
+    - mpol
+    singular: maintenancepolicy
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.instances.kind
+      name: Kind
+      type: string
+    - jsonPath: .spec.schedule.windows
+      name: Windows
+      type: string
+    - jsonPath: .spec.version.allow
+      name: Allow
+      type: string
+    - jsonPath: .spec.suspend
+      name: Suspended
+      type: boolean
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A MaintenancePolicy says how one service is maintained.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: PolicySpec says what is maintained, when, and with which
+              safeguards.
+            properties:
+              backup:
+                description: Backup is proven before each change. Unset, no backup
+                  is taken.
+                properties:
+                  cloudNativePG:
+                    description: CloudNativePGBackup backs up a CloudNativePG Cluster.
+                    properties:
+                      cluster:
+                        description: Cluster is the Cluster's name.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      method:
+                        description: Method is barmanObjectStore (the default), volumeSnapshot
+                          or plugin.
+                        pattern: ^(?i)\s*(barmanObjectStore|volumeSnapshot|plugin)\s*$
+                        type: string
+                      namespace:
+                        description: Namespace of the Cluster. The default is the
+                          instance's own.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      plugin:
+                        description: Plugin is the plugin's name, for the method plugin.
+                        type: string
+                    required:
+                    - cluster
+                    type: object
+                  custom:
+                    description: CustomBackup describes any backend that backs up
+                      by creating an object.
+                    properties:
+                      apiVersion:
+                        maxLength: 317
+                        minLength: 1
+                        type: string
+                      failed:
+                        description: Failed ends the wait early. Unset, only the timeout
+                          does.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      finishedAt:
+                        description: FinishedAt reads the time of the backup from
+                          resource. Unset, its creation time counts.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      kind:
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      message:
+                        description: Message reads the backend's own words about a
+                          failure or a delay.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the backup and of a restore. The
+                          default is the instance's own.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      plural:
+                        description: Plural is the kind's name in RBAC, where that
+                          is not the usual English plural.
+                        pattern: ^[a-z][a-z0-9-]{0,62}$
+                        type: string
+                      restore:
+                        description: Restore makes a new object from a backup. Unset,
+                          restores are refused.
+                        properties:
+                          apiVersion:
+                            maxLength: 317
+                            minLength: 1
+                            type: string
+                          failed:
+                            description: Failed ends the wait early. Unset, only the
+                              timeout does.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                          kind:
+                            maxLength: 63
+                            minLength: 1
+                            type: string
+                          message:
+                            description: Message reads the backend's own words about
+                              a failure or a delay.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                          original:
+                            description: Original names an object of the restore's
+                              kind for the template to read.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                          plural:
+                            description: Plural is the kind's name in RBAC, where
+                              that is not the usual English plural.
+                            pattern: ^[a-z][a-z0-9-]{0,62}$
+                            type: string
+                          spec:
+                            description: Spec is the object's. A string may hold ${CEL}.
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          succeeded:
+                            description: An Expression is CEL.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                        required:
+                        - apiVersion
+                        - kind
+                        - spec
+                        - succeeded
+                        type: object
+                      spec:
+                        description: Spec is the object's. A string may hold ${CEL}.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      succeeded:
+                        description: An Expression is CEL.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                    required:
+                    - apiVersion
+                    - kind
+                    - spec
+                    - succeeded
+                    type: object
+                  every:
+                    description: Every takes a backup whenever the last one is older,
+                      upgrade or not.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
+                  k8up:
+                    description: K8upBackup backs up a namespace to the repository
+                      of its Schedule.
+                    properties:
+                      namespace:
+                        description: Namespace holds the instance's data. The default
+                          is the instance's own.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      paths:
+                        description: |-
+                          Paths lists the snapshot paths that a backup must hold. Unset, it must
+                          hold all that the namespace's backups held in the week before.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      schedule:
+                        description: Schedule names the Schedule to copy, where the
+                          namespace has several.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      stop:
+                        description: Stop says how to stop the service for a restore.
+                          Unset, restores are refused.
+                        properties:
+                          fieldPath:
+                            description: FieldPath is a field of the instance, such
+                              as spec.replicas.
+                            minLength: 1
+                            type: string
+                          stopped:
+                            description: Stopped is true of the instance once nothing
+                              uses its volumes.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                          value:
+                            description: Value stops the service. The earlier value
+                              is put back afterwards.
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                        - fieldPath
+                        - stopped
+                        - value
+                        type: object
+                    type: object
+                  reuseWithin:
+                    description: ReuseWithin accepts a proven backup of at most this
+                      age. Unset, each run takes its own.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
+                  stackGres:
+                    description: StackGresBackup backs up an SGCluster.
+                    properties:
+                      cluster:
+                        description: Cluster is the SGCluster's name.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the SGCluster. The default is the
+                          instance's own.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                    required:
+                    - cluster
+                    type: object
+                  timeout:
+                    description: Timeout bounds a backup with its retries, and a restore.
+                      The default is 1h.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
+                  velero:
+                    description: VeleroBackup backs up a namespace with Velero.
+                    properties:
+                      namespace:
+                        description: Namespace holds the instance's data. The default
+                          is the instance's own.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      serverNamespace:
+                        description: ServerNamespace is where Velero runs. The default
+                          is velero.
+                        type: string
+                      storageLocation:
+                        type: string
+                      ttl:
+                        description: TTL is how long Velero keeps the backup. Unset,
+                          Velero decides.
+                        maxLength: 64
+                        pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                        type: string
+                    type: object
+                  volumeSnapshot:
+                    description: VolumeSnapshotBackup takes a CSI snapshot of one
+                      volume.
+                    properties:
+                      claim:
+                        description: Claim is the PersistentVolumeClaim's name.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      className:
+                        description: ClassName is the VolumeSnapshotClass. Unset,
+                          the driver's default is used.
+                        type: string
+                      namespace:
+                        description: Namespace of the claim. The default is the instance's
+                          own.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                    required:
+                    - claim
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of k8up, velero, cloudNativePG, stackGres,
+                    volumeSnapshot and custom
+                  rule: '[has(self.k8up), has(self.velero), has(self.cloudNativePG),
+                    has(self.stackGres), has(self.volumeSnapshot), has(self.custom)].exists_one(set,
+                    set)'
+              instances:
+                description: 'Instances are the objects that a policy maintains: composites,
+                  claims or any other kind.'
+                properties:
+                  apiVersion:
+                    maxLength: 317
+                    minLength: 1
+                    type: string
+                  kind:
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                  plural:
+                    description: Plural is the kind's name in RBAC, where that is
+                      not the usual English plural.
+                    pattern: ^[a-z][a-z0-9-]{0,62}$
+                    type: string
+                  recordNamespace:
+                    description: |-
+                      RecordNamespace holds the records of cluster-scoped instances. The
+                      default is crossplane-system.
+                    maxLength: 63
+                    type: string
+                  selector:
+                    description: Selector narrows the instances. Unset, all of the
+                      kind are covered.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                required:
+                - apiVersion
+                - kind
+                type: object
+              onFailure:
+                description: 'OnFailure is what follows a failed verification: Rollback
+                  (the default) or Halt.'
+                pattern: ^(?i)\s*(Rollback|Halt)\s*$
+                type: string
+              onMajorFailure:
+                description: |-
+                  OnMajorFailure is the same for a change of the major version. It is Halt
+                  by default, because the old version may be unable to read migrated data.
+                pattern: ^(?i)\s*(Rollback|Halt)\s*$
+                type: string
+              requests:
+                description: Requests governs upgrades that tenants ask for by annotation.
+                properties:
+                  announce:
+                    description: Announce is how long before its time a request is
+                      announced. The default is 15m.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
+                  crossAllow:
+                    description: CrossAllow lets a request go further than version.allow.
+                    type: boolean
+                  disabled:
+                    description: Disabled refuses all requests.
+                    type: boolean
+                  grace:
+                    description: Grace is how late a request may still start. The
+                      default is 1h.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
+                  skipWaves:
+                    description: SkipWaves lets a request go ahead of waves and approvals.
+                    type: boolean
+                type: object
+              revision:
+                description: Revision follows the revisions of each instance's Composition.
+                properties:
+                  exclude:
+                    description: Exclude lists revisions, by name or by the value
+                      of PinLabel, that are never chosen.
+                    items:
+                      type: string
+                    maxItems: 500
+                    type: array
+                  minimumAge:
+                    description: MinimumAge is how old a revision must be.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
+                  pinLabel:
+                    description: |-
+                      PinLabel is the revision label by which Automatic instances are pinned in
+                      their compositionRevisionSelector. Unset, only Manual instances move.
+                    type: string
+                  selector:
+                    description: Selector narrows the revisions by their labels.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  upTo:
+                    description: |-
+                      UpTo caps the target: for each Composition, at the revision named here, by
+                      name or by the value of PinLabel. A Composition with none named stays.
+                    items:
+                      type: string
+                    maxItems: 500
+                    type: array
+                type: object
+              rollout:
+                description: RolloutPolicy says how fast a target spreads over the
+                  fleet.
+                properties:
+                  approve:
+                    description: Approve lets targets into the waves that need approval.
+                    items:
+                      description: An Approval admits one target.
+                      properties:
+                        target:
+                          minLength: 1
+                          type: string
+                        wave:
+                          description: Wave limits the approval to one wave. Unset,
+                            it holds for all.
+                          type: string
+                      required:
+                      - target
+                      type: object
+                    maxItems: 200
+                    type: array
+                  halt:
+                    description: Halt ends new starts. Rollbacks go on.
+                    items:
+                      description: A Halt stops one target, or all.
+                      properties:
+                        reason:
+                          maxLength: 256
+                          type: string
+                        target:
+                          description: Target is what to stop. Unset, every target
+                            is stopped.
+                          type: string
+                      type: object
+                    maxItems: 200
+                    type: array
+                  haltAfter:
+                    description: HaltAfter is the number of failures that stop a target.
+                      The default is 1.
+                    format: int32
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                  maxConcurrent:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: MaxConcurrent is a count, or a percentage that rounds
+                      up. The default is 10%.
+                    pattern: ^ *([1-9][0-9]*|([1-9][0-9]?|100) *%) *$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: must be a count or a percentage of at least 1, such
+                        as 5 or 10%
+                      rule: type(self) != int || self >= 1
+                  resume:
+                    description: Resume forgives the failures of a target up to a
+                      time.
+                    items:
+                      description: A Resume forgives the failures of a target.
+                      properties:
+                        at:
+                          description: At is the time up to which failures are forgiven.
+                            Later ones halt again.
+                          type: string
+                        target:
+                          minLength: 1
+                          type: string
+                      required:
+                      - at
+                      - target
+                      type: object
+                    maxItems: 200
+                    type: array
+                  slowStart:
+                    description: SlowStart gives a target to one instance first, then
+                      doubles.
+                    type: boolean
+                  waves:
+                    description: Waves take a target one after another. Instances
+                      in none of them go last.
+                    items:
+                      description: A Wave is a part of the fleet. With neither selector
+                        nor size it takes all that is left.
+                      properties:
+                        approval:
+                          description: Approval makes the wave wait until a person
+                            approves the target.
+                          type: boolean
+                        name:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        selector:
+                          description: |-
+                            A label selector is a label query over a set of resources. The result of matchLabels and
+                            matchExpressions are ANDed. An empty label selector matches all objects. A null
+                            label selector matches no objects.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        size:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: Size is a count, or a percentage of the fleet
+                            that rounds up.
+                          pattern: ^ *([1-9][0-9]*|([1-9][0-9]?|100) *%) *$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: must be a count or a percentage of at least 1,
+                              such as 5 or 10%
+                            rule: type(self) != int || self >= 1
+                        soak:
+                          description: Soak is how long the wave runs a target before
+                            the next wave may.
+                          maxLength: 64
+                          pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                type: object
+              schedule:
+                description: A Schedule says when changes may start.
+                properties:
+                  always:
+                    description: Always lets changes start at any time outside a freeze.
+                    type: boolean
+                  freezes:
+                    description: Freezes stop new changes, never a rollback or a scheduled
+                      backup.
+                    items:
+                      description: A Freeze runs from one date or time until another.
+                        Both days are included.
+                      properties:
+                        from:
+                          type: string
+                        name:
+                          maxLength: 100
+                          type: string
+                        until:
+                          type: string
+                      required:
+                      - from
+                      - until
+                      type: object
+                    maxItems: 200
+                    type: array
+                  fromInstance:
+                    description: FromInstance reads an instance's own window. An empty
+                      result means none.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                  maxDeferral:
+                    description: |-
+                      MaxDeferral bounds how long a tenant can put an upgrade off, counted from
+                      when the instance fell behind. Unset, there is no bound.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
+                  minRemaining:
+                    description: MinRemaining starts nothing this close to the end
+                      of a window.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
+                  timeZone:
+                    description: TimeZone is the IANA zone of windows and freezes.
+                      The default is UTC.
+                    type: string
+                  windows:
+                    description: Windows are "[DAYS] HH:MM-HH:MM [ZONE]" or "[DAYS]
+                      HH:MM+DURATION [ZONE]".
+                    items:
+                      type: string
+                    maxItems: 32
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: 'set either windows or always: true'
+                  rule: (has(self.always) && self.always) != (has(self.windows) &&
+                    size(self.windows) > 0)
+              suspend:
+                description: Suspend stops every write to every instance of the policy.
+                type: boolean
+              suspendWhen:
+                description: SuspendWhen leaves an instance alone while one of these
+                  is true of it.
+                items:
+                  description: A SuspendRule suspends the instances for which its
+                    expression is true.
+                  properties:
+                    expression:
+                      description: An Expression is CEL.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    reason:
+                      description: Reason is shown on the record.
+                      maxLength: 200
+                      minLength: 1
+                      type: string
+                  required:
+                  - expression
+                  - reason
+                  type: object
+                maxItems: 32
+                type: array
+              together:
+                description: |-
+                  Together moves the revision and the version in one write. Unset, each
+                  has a run of its own, the revision first.
+                type: boolean
+              verify:
+                description: VerifyPolicy says what a working instance looks like.
+                properties:
+                  checks:
+                    description: Checks must be true after a change. They see instance,
+                      target and now.
+                    items:
+                      description: A Check is a named test of an instance.
+                      properties:
+                        expression:
+                          description: An Expression is CEL.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        name:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                      required:
+                      - expression
+                      - name
+                      type: object
+                    maxItems: 32
+                    type: array
+                  composed:
+                    description: Composed lists the kinds of composed resources whose
+                      conditions count.
+                    items:
+                      description: A ComposedKind is a kind of composed resource to
+                        verify.
+                      properties:
+                        apiVersion:
+                          maxLength: 317
+                          minLength: 1
+                          type: string
+                        conditions:
+                          description: Conditions must be True. Unset, Ready and Synced
+                            must be, where present.
+                          items:
+                            type: string
+                          maxItems: 16
+                          type: array
+                        kind:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        plural:
+                          description: Plural is the kind's name in RBAC, where that
+                            is not the usual English plural.
+                          pattern: ^[a-z][a-z0-9-]{0,62}$
+                          type: string
+                      required:
+                      - apiVersion
+                      - kind
+                      type: object
+                    maxItems: 32
+                    type: array
+                  conditions:
+                    description: |-
+                      Conditions must be True before a run starts and after its change. The
+                      default is Ready and Synced. An empty list needs checks.
+                    items:
+                      type: string
+                    maxItems: 16
+                    type: array
+                  smokeTest:
+                    description: SmokeTest is a Job that must complete after a change.
+                    properties:
+                      namespace:
+                        description: Namespace of the Job. The default is that of
+                          the instance's record.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      spec:
+                        description: Spec is the Job's. A string may hold ${CEL} over
+                          instance and target.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - spec
+                    type: object
+                  stableFor:
+                    description: StableFor is how long an instance must stay healthy.
+                      The default is 2m.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
+                  timeout:
+                    description: Timeout is how long it may take to become healthy.
+                      The default is 15m.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
+                type: object
+              version:
+                description: Version follows a version field.
+                properties:
+                  allow:
+                    description: 'Allow is the highest part that may change: Patch
+                      (the default), Minor or Major.'
+                    pattern: ^(?i)\s*(Patch|Minor|Major)\s*$
+                    type: string
+                  constraint:
+                    description: Constraint is a semver range that a target must meet,
+                      such as "<8".
+                    maxLength: 512
+                    type: string
+                  exclude:
+                    description: Exclude lists versions that are never chosen.
+                    items:
+                      type: string
+                    maxItems: 500
+                    type: array
+                  fieldPath:
+                    description: FieldPath is the field that holds the version, such
+                      as spec.version.
+                    maxLength: 512
+                    minLength: 1
+                    type: string
+                  minimumAge:
+                    description: |-
+                      MinimumAge is how old a version must be. Without a date from the source,
+                      its age counts from when it was first seen.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
+                  prereleases:
+                    description: Prereleases lets release candidates and the like
+                      be chosen.
+                    type: boolean
+                  running:
+                    description: Running reads the version that the service reports.
+                      No target is lower.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                  source:
+                    description: A VersionSource lists the versions that exist.
+                    properties:
+                      cacheFor:
+                        description: CacheFor is how long an answer of the source
+                          is used. The default is 15m.
+                        maxLength: 64
+                        pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                        type: string
+                      helm:
+                        description: A HelmSource is the versions of a chart in a
+                          repository's index.
+                        properties:
+                          chart:
+                            minLength: 1
+                            type: string
+                          url:
+                            minLength: 1
+                            type: string
+                        required:
+                        - chart
+                        - url
+                        type: object
+                      list:
+                        items:
+                          description: A ListedVersion is one entry of an inline source.
+                          properties:
+                            released:
+                              description: Released is a date or a time.
+                              type: string
+                            version:
+                              maxLength: 128
+                              minLength: 1
+                              type: string
+                          required:
+                          - version
+                          type: object
+                        maxItems: 5000
+                        minItems: 1
+                        type: array
+                      oci:
+                        description: An OCISource is the tags of a repository.
+                        properties:
+                          plainHTTP:
+                            description: PlainHTTP talks to the registry without TLS.
+                            type: boolean
+                          repository:
+                            minLength: 1
+                            type: string
+                        required:
+                        - repository
+                        type: object
+                      secretRef:
+                        description: SecretRef names the Secret that init passes to
+                          the VersionCheck step.
+                        properties:
+                          name:
+                            minLength: 1
+                            type: string
+                          namespace:
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        - namespace
+                        type: object
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of list, oci and helm
+                      rule: '[has(self.list), has(self.oci), has(self.helm)].exists_one(set,
+                        set)'
+                  upTo:
+                    description: |-
+                      UpTo caps the target: for each release line, at the version named here.
+                      An instance that can reach none of them stays.
+                    items:
+                      type: string
+                    maxItems: 500
+                    type: array
+                required:
+                - fieldPath
+                - source
+                type: object
+            required:
+            - instances
+            - schedule
+            type: object
+            x-kubernetes-validations:
+            - message: set version, revision or both
+              rule: has(self.version) || has(self.revision)
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: a policy's name has no dot and at most 63 characters
+          rule: '!self.metadata.name.contains(''.'') && size(self.metadata.name) <=
+            63'
+    served: true
+    storage: true
+    subresources: {}

@@ -1,0 +1,687 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.20.1
+  name: maintenancerecords.maintenance.fn.crossplane.io
+spec:
+  group: maintenance.fn.crossplane.io
+  names:
+    categories:
+    - maintenance
+    kind: MaintenanceRecord
+    listKind: MaintenanceRecordList
+    plural: maintenancerecords
+    shortNames:
+    - mrec
+    singular: maintenancerecord
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.reason
+      name: Reason
+      type: string
+    - jsonPath: .status.version.current
+      name: Version
+      type: string
+    - jsonPath: .status.version.target
+      name: Target
+      type: string
+    - jsonPath: .status.nextWindow
+      name: Next window
+      type: string
+    - jsonPath: .status.revision.current
+      name: Revision
+      priority: 1
+      type: string
+    - jsonPath: .status.revision.target
+      name: Target revision
+      priority: 1
+      type: string
+    - jsonPath: .status.wave
+      name: Wave
+      priority: 1
+      type: string
+    - jsonPath: .status.message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          A MaintenanceRecord holds the state of one instance under one policy. The
+          functions write it; people read it.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: RecordSpec says what a record is about.
+            properties:
+              instance:
+                description: An InstanceRef identifies an instance.
+                properties:
+                  apiVersion:
+                    type: string
+                  kind:
+                    type: string
+                  name:
+                    type: string
+                  uid:
+                    description: |-
+                      UID is a type that holds unique ID values, including UUIDs.  Because we
+                      don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                      intent and helps make sure that UIDs and names do not get conflated.
+                    type: string
+                required:
+                - apiVersion
+                - kind
+                - name
+                type: object
+              policy:
+                type: string
+            required:
+            - instance
+            - policy
+            type: object
+            x-kubernetes-map-type: atomic
+          status:
+            description: |-
+              RecordStatus is atomic, so that each Operation replaces it whole and
+              managedFields does not grow.
+            properties:
+              backupSetback:
+                description: BackupSetback is a scheduled backup that failed.
+                properties:
+                  at:
+                    format: date-time
+                    type: string
+                  message:
+                    type: string
+                  reason:
+                    description: A Reason says, for machines, why an instance or a
+                      fleet is in its state.
+                    type: string
+                required:
+                - at
+                - message
+                - reason
+                type: object
+              behindSince:
+                description: BehindSince is when the instance got the target that
+                  it waits for.
+                format: date-time
+                type: string
+              blocked:
+                description: Blocked lists the targets that are not tried here again
+                  until someone clears them.
+                items:
+                  description: A BlockedTarget failed, or was undone, on this instance.
+                  properties:
+                    at:
+                      format: date-time
+                      type: string
+                    reason:
+                      description: A Reason says, for machines, why an instance or
+                        a fleet is in its state.
+                      type: string
+                    target:
+                      type: string
+                  required:
+                  - at
+                  - reason
+                  - target
+                  type: object
+                type: array
+              deferralWarnedAt:
+                description: DeferralWarnedAt is when the tenant was told that maxDeferral
+                  is running out.
+                format: date-time
+                type: string
+              failure:
+                description: Failure is why a person must act.
+                properties:
+                  at:
+                    format: date-time
+                    type: string
+                  healthySince:
+                    format: date-time
+                    type: string
+                  message:
+                    type: string
+                  reason:
+                    description: A Reason says, for machines, why an instance or a
+                      fleet is in its state.
+                    type: string
+                  recoverable:
+                    description: Recoverable failures end once conditions and checks
+                      pass for stableFor.
+                    type: boolean
+                required:
+                - at
+                - message
+                - reason
+                type: object
+              history:
+                description: History holds the last 10 runs, the newest first.
+                items:
+                  description: A PastRun is a run that has ended.
+                  properties:
+                    backup:
+                      description: Backup is the one taken, or reused, before the
+                        change.
+                      properties:
+                        finishedAt:
+                          description: FinishedAt is set once the backend has proven
+                            the backup.
+                          format: date-time
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        snapshots:
+                          description: Snapshots outlive a K8up Backup object.
+                          items:
+                            description: A Snapshot is one volume or dump in a K8up
+                              repository.
+                            properties:
+                              id:
+                                type: string
+                              path:
+                                type: string
+                            required:
+                            - id
+                            - path
+                            type: object
+                          type: array
+                      required:
+                      - name
+                      type: object
+                    finishedAt:
+                      format: date-time
+                      type: string
+                    from:
+                      description: Values are the maintained fields that a run moves.
+                        The others are empty.
+                      properties:
+                        pin:
+                          description: Pin is the value of the policy's pinLabel,
+                            for an instance pinned by label.
+                          type: string
+                        revision:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                    id:
+                      type: string
+                    justification:
+                      description: Justification is the reason that came with a request.
+                      type: string
+                    kind:
+                      description: A RunKind is what a run sets out to do.
+                      type: string
+                    message:
+                      type: string
+                    note:
+                      description: Note tells of evidence that the run went without.
+                      type: string
+                    outcome:
+                      description: An Outcome is how a run ended.
+                      type: string
+                    requestedBy:
+                      description: RequestedBy is schedule, annotation, external,
+                        or request/NAME.
+                      type: string
+                    skippedGates:
+                      items:
+                        description: A Gate is something that can hold an instance.
+                        type: string
+                      type: array
+                    startedAt:
+                      format: date-time
+                      type: string
+                    to:
+                      description: Values are the maintained fields that a run moves.
+                        The others are empty.
+                      properties:
+                        pin:
+                          description: Pin is the value of the policy's pinLabel,
+                            for an instance pinned by label.
+                          type: string
+                        revision:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                    writtenAt:
+                      description: WrittenAt is when the change was first seen on
+                        the instance.
+                      format: date-time
+                      type: string
+                  required:
+                  - outcome
+                  type: object
+                type: array
+              lastBackup:
+                description: LastBackup is the newest backup that was proven.
+                properties:
+                  finishedAt:
+                    description: FinishedAt is set once the backend has proven the
+                      backup.
+                    format: date-time
+                    type: string
+                  name:
+                    type: string
+                  namespace:
+                    type: string
+                  snapshots:
+                    description: Snapshots outlive a K8up Backup object.
+                    items:
+                      description: A Snapshot is one volume or dump in a K8up repository.
+                      properties:
+                        id:
+                          type: string
+                        path:
+                          type: string
+                      required:
+                      - id
+                      - path
+                      type: object
+                    type: array
+                required:
+                - name
+                type: object
+              lastSlot:
+                description: LastSlot is the last grant that the instance took up
+                  or gave back.
+                type: string
+              message:
+                type: string
+              nextWindow:
+                description: NextWindow is the start of the next usable window, while
+                  the instance waits for one.
+                format: date-time
+                type: string
+              phase:
+                description: A Phase is where an instance stands.
+                enum:
+                - UpToDate
+                - Waiting
+                - Suspended
+                - BackingUp
+                - Applying
+                - Verifying
+                - RollingBack
+                - Restoring
+                - Failed
+                - Unmanaged
+                type: string
+              reason:
+                description: A Reason says, for machines, why an instance or a fleet
+                  is in its state.
+                type: string
+              request:
+                description: Request is the state of the tenant's target-version and
+                  target-time.
+                properties:
+                  at:
+                    description: At is when the upgrade is due.
+                    format: date-time
+                    type: string
+                  message:
+                    type: string
+                  state:
+                    description: A RequestState is what has become of an upgrade on
+                      request.
+                    type: string
+                  time:
+                    type: string
+                  version:
+                    type: string
+                required:
+                - state
+                - time
+                - version
+                type: object
+              revision:
+                description: A Movement is where an instance is and, if there is somewhere
+                  to go, where it is going.
+                properties:
+                  current:
+                    type: string
+                  target:
+                    type: string
+                type: object
+              run:
+                description: Run is the attempt in flight.
+                properties:
+                  attempt:
+                    description: Attempt is the state of the backup that is being
+                      taken.
+                    properties:
+                      lastError:
+                        description: LastError is why the attempt before this one
+                          failed.
+                        type: string
+                      notBefore:
+                        description: NotBefore is the end of the back-off after a
+                          failure.
+                        format: date-time
+                        type: string
+                      number:
+                        description: Number counts from 1.
+                        format: int32
+                        type: integer
+                      seen:
+                        description: Seen is true once the object has existed, so
+                          that it is never made twice.
+                        type: boolean
+                      sentAt:
+                        description: SentAt is when the backup was first asked for.
+                        format: date-time
+                        type: string
+                    required:
+                    - number
+                    type: object
+                  backup:
+                    description: Backup is the one taken, or reused, before the change.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                    required:
+                    - name
+                    type: object
+                  calledOff:
+                    description: CalledOff is set while a write that was already sent
+                      may still land.
+                    properties:
+                      message:
+                        type: string
+                      outcome:
+                        description: An Outcome is how a run ended.
+                        type: string
+                      reason:
+                        description: A Reason says, for machines, why an instance
+                          or a fleet is in its state.
+                        type: string
+                    required:
+                    - message
+                    - outcome
+                    - reason
+                    type: object
+                  cause:
+                    description: Cause is the failure that led to RollingBack.
+                    type: string
+                  deadline:
+                    description: Deadline is when the phase fails.
+                    format: date-time
+                    type: string
+                  evidenceFrom:
+                    description: EvidenceFrom is the earliest time at which the last
+                      write can have landed.
+                    format: date-time
+                    type: string
+                  from:
+                    description: Values are the maintained fields that a run moves.
+                      The others are empty.
+                    properties:
+                      pin:
+                        description: Pin is the value of the policy's pinLabel, for
+                          an instance pinned by label.
+                        type: string
+                      revision:
+                        type: string
+                      version:
+                        type: string
+                    type: object
+                  healthySince:
+                    format: date-time
+                    type: string
+                  id:
+                    type: string
+                  justification:
+                    description: Justification is the reason that came with a request.
+                    type: string
+                  kind:
+                    description: A RunKind is what a run sets out to do.
+                    type: string
+                  note:
+                    description: Note tells of evidence that the run went without.
+                    type: string
+                  phase:
+                    description: A Phase is where an instance stands.
+                    enum:
+                    - UpToDate
+                    - Waiting
+                    - Suspended
+                    - BackingUp
+                    - Applying
+                    - Verifying
+                    - RollingBack
+                    - Restoring
+                    - Failed
+                    - Unmanaged
+                    type: string
+                  phaseSince:
+                    description: PhaseSince is when the phase began.
+                    format: date-time
+                    type: string
+                  recoverable:
+                    description: Recoverable is true where conditions or checks show
+                      the cause.
+                    type: boolean
+                  requestedBy:
+                    description: RequestedBy is schedule, annotation, external, or
+                      request/NAME.
+                    type: string
+                  restore:
+                    description: RestoreProgress is the state of a restore.
+                    properties:
+                      done:
+                        description: Done lists those that have succeeded.
+                        items:
+                          type: string
+                        type: array
+                      runningValue:
+                        description: RunningValue is what the stop field held, to
+                          be put back.
+                        x-kubernetes-preserve-unknown-fields: true
+                      seen:
+                        description: Seen lists the backend's objects that have existed,
+                          so that none is made twice.
+                        items:
+                          type: string
+                        type: array
+                      source:
+                        description: Source is the backup that is restored.
+                        properties:
+                          finishedAt:
+                            description: FinishedAt is set once the backend has proven
+                              the backup.
+                            format: date-time
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          snapshots:
+                            description: Snapshots outlive a K8up Backup object.
+                            items:
+                              description: A Snapshot is one volume or dump in a K8up
+                                repository.
+                              properties:
+                                id:
+                                  type: string
+                                path:
+                                  type: string
+                              required:
+                              - id
+                              - path
+                              type: object
+                            type: array
+                        required:
+                        - name
+                        type: object
+                      step:
+                        description: A RestoreStep is a part of the phase Restoring.
+                        type: string
+                    required:
+                    - source
+                    type: object
+                  rolledBackAt:
+                    description: RolledBackAt is when the old values were first seen
+                      on the instance again.
+                    format: date-time
+                    type: string
+                  sent:
+                    description: Sent is the last Job or restore that was asked for.
+                    properties:
+                      at:
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                    required:
+                    - at
+                    - name
+                    type: object
+                  skippedGates:
+                    items:
+                      description: A Gate is something that can hold an instance.
+                      type: string
+                    type: array
+                  smokeTested:
+                    description: SmokeTested is true once the phase's smoke test has
+                      passed.
+                    type: boolean
+                  startedAt:
+                    format: date-time
+                    type: string
+                  to:
+                    description: Values are the maintained fields that a run moves.
+                      The others are empty.
+                    properties:
+                      pin:
+                        description: Pin is the value of the policy's pinLabel, for
+                          an instance pinned by label.
+                        type: string
+                      revision:
+                        type: string
+                      version:
+                        type: string
+                    type: object
+                  writtenAt:
+                    description: WrittenAt is when the change was first seen on the
+                      instance.
+                    format: date-time
+                    type: string
+                required:
+                - deadline
+                - phase
+                - phaseSince
+                type: object
+              setback:
+                description: Setback is a failed attempt that changed nothing. The
+                  next waits for a new window.
+                properties:
+                  at:
+                    format: date-time
+                    type: string
+                  message:
+                    type: string
+                  reason:
+                    description: A Reason says, for machines, why an instance or a
+                      fleet is in its state.
+                    type: string
+                required:
+                - at
+                - message
+                - reason
+                type: object
+              unhealthySince:
+                description: UnhealthySince is set while a target soaks on an instance
+                  that is unhealthy.
+                format: date-time
+                type: string
+              version:
+                description: A Movement is where an instance is and, if there is somewhere
+                  to go, where it is going.
+                properties:
+                  current:
+                    type: string
+                  target:
+                    type: string
+                type: object
+              watched:
+                description: Watched is set when a WatchOperation made the last write.
+                properties:
+                  at:
+                    format: date-time
+                    type: string
+                  instanceVersion:
+                    description: InstanceVersion is the resourceVersion that the watch
+                      saw. Older copies are ignored.
+                    type: string
+                required:
+                - at
+                - instanceVersion
+                type: object
+              wave:
+                type: string
+            required:
+            - revision
+            - version
+            type: object
+            x-kubernetes-map-type: atomic
+        required:
+        - spec
+        type: object
+    selectableFields:
+    - jsonPath: .status.phase
+    - jsonPath: .status.reason
+    served: true
+    storage: true
+    subresources: {}

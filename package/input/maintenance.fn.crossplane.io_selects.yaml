@@ -1,0 +1,167 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.20.1
+  name: selects.maintenance.fn.crossplane.io
+spec:
+  group: maintenance.fn.crossplane.io
+  names:
+    kind: Select
+    listKind: SelectList
+    plural: selects
+    singular: select
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: 'Select starts a pipeline: it reads a policy''s instances and
+          their records.'
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          policy:
+            description: Policy is the name of the MaintenancePolicy.
+            type: string
+          request:
+            description: Request makes the Operation store this on the fleet, and
+              do nothing else.
+            properties:
+              cancel:
+                type: boolean
+              concurrency:
+                anyOf:
+                - type: integer
+                - type: string
+                description: Concurrency replaces maxConcurrent for the request's
+                  runs. A percentage is of the whole fleet.
+                x-kubernetes-int-or-string: true
+              expires:
+                description: |-
+                  Expires is the time after which the request starts nothing. It is
+                  absolute, so that an Operation which GitOps creates again stays inert.
+                type: string
+              hotfix:
+                description: A Hotfix names a revision, or one fixed version per release
+                  line.
+                properties:
+                  revision:
+                    description: Revision is a revision's name, or a value of the
+                      policy's pinLabel.
+                    type: string
+                  versions:
+                    items:
+                      type: string
+                    type: array
+                type: object
+              instances:
+                description: Instances narrows them to those named, each as "namespace/name".
+                items:
+                  type: string
+                type: array
+              name:
+                description: Name identifies the request. Storing the same one twice
+                  does nothing.
+                type: string
+              reason:
+                description: Reason goes into the history of each record.
+                type: string
+              restore:
+                description: A RestoreRequest restores one instance.
+                properties:
+                  backup:
+                    description: Backup is a backup's name. Unset, it is the one taken
+                      before the last upgrade.
+                    type: string
+                  confirm:
+                    description: Confirm must be the instance's name where the restore
+                      overwrites data.
+                    type: string
+                type: object
+              rollback:
+                description: A RollbackRequest undoes the last upgrade of each instance
+                  that it covers.
+                properties:
+                  target:
+                    description: Target limits it to the instances that took this
+                      version or revision.
+                    type: string
+                type: object
+              selector:
+                description: Selector narrows the policy's instances.
+                properties:
+                  matchExpressions:
+                    description: matchExpressions is a list of label selector requirements.
+                      The requirements are ANDed.
+                    items:
+                      description: |-
+                        A label selector requirement is a selector that contains values, a key, and an operator that
+                        relates the key and values.
+                      properties:
+                        key:
+                          description: key is the label key that the selector applies
+                            to.
+                          type: string
+                        operator:
+                          description: |-
+                            operator represents a key's relationship to a set of values.
+                            Valid operators are In, NotIn, Exists and DoesNotExist.
+                          type: string
+                        values:
+                          description: |-
+                            values is an array of string values. If the operator is In or NotIn,
+                            the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                            the values array must be empty. This array is replaced during a strategic
+                            merge patch.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: |-
+                      matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                      map is equivalent to an element of matchExpressions, whose key field is "key", the
+                      operator is "In", and the values array contains only "value". The requirements are ANDed.
+                    type: object
+                type: object
+                x-kubernetes-map-type: atomic
+              skip:
+                description: 'Skip names gates: Window, Freeze, MinimumAge, Waves,
+                  Health, Backup, TenantSuspension.'
+                items:
+                  description: A Gate is something that can hold an instance.
+                  type: string
+                type: array
+            required:
+            - name
+            type: object
+        required:
+        - policy
+        type: object
+    served: true
+    storage: true
