@@ -58,13 +58,14 @@ type InstanceRef struct {
 // RecordStatus is atomic, so that each Operation replaces it whole and
 // managedFields does not grow.
 // +structType=atomic
-// +kubebuilder:validation:Optional
 type RecordStatus struct {
 	Phase   Phase  `json:"phase,omitempty"`
 	Reason  Reason `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
 
+	// +optional
 	Version  Movement `json:"version,omitzero"`
+	// +optional
 	Revision Movement `json:"revision,omitzero"`
 
 	// NextWindow is the start of the next usable window, while the instance waits for one.

@@ -164,12 +164,11 @@ func (cp *ControlPlane) Err() (err error) {
 	return err
 }
 
-// LogTails returns the end of every log, for a failure report.
+// LogTails returns the ends of the logs of Crossplane and the function, for a failure report.
 func (cp *ControlPlane) LogTails() string {
 	var b strings.Builder
-	logs, _ := os.ReadDir(cp.LogDir) // A report has no better place for this error.
-	for _, log := range logs {
-		b.WriteString(tail(filepath.Join(cp.LogDir, log.Name())))
+	for _, log := range []string{"crossplane.log", "function.log"} {
+		b.WriteString(tail(filepath.Join(cp.LogDir, log)))
 	}
 	return b.String()
 }

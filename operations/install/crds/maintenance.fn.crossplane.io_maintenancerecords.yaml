@@ -671,9 +671,6 @@ spec:
                 type: object
               wave:
                 type: string
-            required:
-            - revision
-            - version
             type: object
             x-kubernetes-map-type: atomic
         required:
