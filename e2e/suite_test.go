@@ -1,0 +1,140 @@
+package e2e_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+	"github.com/function-maintenance/function-maintenance/e2e/harness"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/manifest"
+)
+
+var env *harness.Env
+
+func TestEndToEnd(t *testing.T) {
+	RegisterFailHandler(Fail)
+	SetDefaultEventuallyTimeout(90 * time.Second)
+	SetDefaultEventuallyPollingInterval(200 * time.Millisecond)
+	SetDefaultConsistentlyDuration(3 * time.Second)
+	SetDefaultConsistentlyPollingInterval(200 * time.Millisecond)
+	RunSpecs(t, "End to end")
+}
+
+var _ = BeforeSuite(func(ctx SpecContext) {
+	var err error
+	env, err = harness.Start(ctx, controlplane.Options{Progress: os.Stderr})
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(env.Stop)
+	installCRD("test.example.org", "Widget", "widgets")
+	if !env.K8up.RealCRDs {
+		GinkgoWriter.Println("K8up's own CRDs are not in ../shared/crds, so permissive ones stand in")
+	}
+})
+
+var _ = AfterEach(func() { Expect(env.Err()).To(Succeed()) })
+
+func must[T any](value T, err error) T {
+	GinkgoHelper()
+	Expect(err).NotTo(HaveOccurred())
+	return value
+}
+
+func apply(format string, args ...any) {
+	GinkgoHelper()
+	Expect(env.Apply(context.Background(), fmt.Appendf(nil, format, args...))).To(Succeed())
+}
+
+// applyForSpec applies objects, and deletes them when the spec ends.
+func applyForSpec(stream string) {
+	GinkgoHelper()
+	apply("%s", stream)
+	DeferCleanup(func(ctx SpecContext) {
+		for _, doc := range must(manifest.Parse("stream", []byte(stream))) {
+			Expect(client.IgnoreNotFound(env.Client.Delete(ctx, &cluster.Object{Object: doc.Object}))).To(Succeed())
+		}
+	})
+}
+
+func shipped(path string) string {
+	GinkgoHelper()
+	return string(must(os.ReadFile(filepath.Join(controlplane.Root(), "operations", path))))
+}
+
+func cli(args ...string) string {
+	GinkgoHelper()
+	return must(env.CLI(context.Background(), args...))
+}
+
+func cliError(args ...string) error {
+	_, err := env.CLI(context.Background(), args...)
+	return err
+}
+
+// installCRD installs a namespaced kind that accepts anything, and has no status subresource.
+func installCRD(group, kind, plural string) {
+	GinkgoHelper()
+	apply(`
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: %[3]s.%[1]s, annotations: {api-approved.kubernetes.io: "unapproved, for tests"}}
+spec:
+  group: %[1]s
+  scope: Namespaced
+  names: {kind: %[2]s, plural: %[3]s}
+  versions:
+    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+`, group, kind, plural)
+}
+
+func list(t v1alpha1.TypeRef, options ...client.ListOption) []cluster.Object {
+	GinkgoHelper()
+	objects := &unstructured.UnstructuredList{}
+	objects.SetGroupVersionKind(cluster.GVK(t))
+	Expect(env.Client.List(context.Background(), objects, options...)).To(Succeed())
+	return objects.Items
+}
+
+// setStatus plays a controller that cannot run here.
+func setStatus(object *cluster.Object, status string) {
+	GinkgoHelper()
+	patch := client.RawPatch(types.MergePatchType, must(yaml.YAMLToJSON([]byte("status: "+status))))
+	err := env.Client.Status().Patch(context.Background(), object, patch)
+	if apierrors.IsNotFound(err) {
+		err = env.Client.Patch(context.Background(), object, patch)
+	}
+	Expect(err).NotTo(HaveOccurred())
+}
+
+// follow calls see with every version of the matching objects, in the API server's order, until the spec ends.
+func follow(t v1alpha1.TypeRef, matching map[string]string, see func(*cluster.Object)) {
+	GinkgoHelper()
+	objects := &unstructured.UnstructuredList{}
+	objects.SetGroupVersionKind(cluster.GVK(t))
+	c := must(client.NewWithWatch(env.Config, client.Options{}))
+	Expect(c.List(context.Background(), objects, client.MatchingLabels(matching))).To(Succeed())
+	from := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
+	watch := must(c.Watch(context.Background(), objects, from, client.MatchingLabels(matching)))
+	DeferCleanup(watch.Stop)
+	go func() {
+		for event := range watch.ResultChan() {
+			if object, ok := event.Object.(*cluster.Object); ok {
+				see(object)
+			}
+		}
+	}()
+}

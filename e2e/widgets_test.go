@@ -1,0 +1,66 @@
+package e2e_test
+
+import (
+	"context"
+	"fmt"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"golang.org/x/sync/errgroup"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+)
+
+var widget = v1alpha1.TypeRef{APIVersion: "test.example.org/v1", Kind: "Widget"}
+
+// widgetPolicy is for large fleets, where composing each instance would swamp a small machine.
+// Nothing reconciles a Widget, so its check can only see that the write has landed.
+const widgetPolicy = `
+instances: {apiVersion: test.example.org/v1, kind: Widget}
+verify: {stableFor: 0s, checks: [{name: written, expression: "instance.spec.version == target.version"}]}
+`
+
+func widgetName(i int) string { return fmt.Sprintf("w-%04d", i) }
+
+// newWidget is about 2.4 KB as the API server returns it.
+func (s *scene) newWidget(namespace, name string) *cluster.Object {
+	o := cluster.Update(widget, namespace, name, "", "")
+	o.SetLabels(map[string]string{"scene": s.name})
+	cluster.Set(o, "7.2.8", "spec", "version")
+	for i := range 24 {
+		cluster.Set(o, fmt.Sprintf("value of %s, number %d", name, i), "spec", "parameters", fmt.Sprintf("setting%02d", i))
+	}
+	var conditions []any
+	for _, kind := range []string{"Ready", "Synced"} {
+		conditions = append(conditions, map[string]any{"type": kind, "status": "True", "reason": "Available", "lastTransitionTime": "2026-01-01T00:00:00Z"})
+	}
+	cluster.Set(o, conditions, "status", "conditions")
+	return o
+}
+
+// inParallel calls do for each number from first up to limit.
+func inParallel(first, limit int, do func(i int) error) {
+	GinkgoHelper()
+	var group errgroup.Group
+	group.SetLimit(8)
+	for i := first; i < limit; i++ {
+		group.Go(func() error { return do(i) })
+	}
+	Expect(group.Wait()).To(Succeed())
+}
+
+func (s *scene) addWidgets(first, limit int) {
+	GinkgoHelper()
+	inParallel(first, limit, func(i int) error { return env.Client.Create(context.Background(), s.newWidget(s.name, widgetName(i))) })
+}
+
+func (s *scene) widgetsOn(version string) (count int) {
+	for _, w := range list(widget, client.MatchingLabels{"scene": s.name}) {
+		if cluster.String(&w, "spec", "version") == version {
+			count++
+		}
+	}
+	return count
+}
