@@ -54,7 +54,7 @@ func matchYAML(want string) OmegaMatcher {
 }
 
 var _ = Describe("Backups", Label("backup"), func() {
-	const k8upWithStop = `backup: {k8up: {stop: {fieldPath: spec.replicas, value: 0, stopped: "instance.status.replicas == 0"}}}
+	const k8upWithStop = `backup: {k8up: {paths: "['/data/data']", stop: {fieldPath: spec.replicas, value: 0, stopped: "instance.status.replicas == 0"}}}
 suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"}]
 `
 

@@ -14,7 +14,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -51,19 +50,14 @@ func newScene(name, spec string) *scene {
 	apply("{apiVersion: v1, kind: Namespace, metadata: {name: %s}}", name)
 	DeferCleanup(func(ctx SpecContext) {
 		if CurrentSpecReport().Failed() {
-			out, _ := env.RunKubectl(ctx, "get", "maintenancerecords,operations", "-A", "-o", "wide")
+			out, _ := env.RunKubectl(ctx, "get", "maintenancerecords", "-A", "-o", "wide", "-l", v1alpha1.LabelPolicy+"="+name)
 			fleet, _ := env.RunKubectl(ctx, "get", "maintenancefleet", name, "-o", "yaml")
-			GinkgoWriter.Println(grep(out, name), fleet, s.operationErrors())
+			GinkgoWriter.Println(out[:min(len(out), 6000)], fleet, s.operationErrors())
 		}
+		// The role stays: without it Crossplane's informers would fall behind, and mislead the next spec.
 		Expect(env.Unmaintain(ctx, name)).To(Succeed())
-		Expect(env.Client.DeleteAllOf(ctx, &rbacv1.ClusterRole{}, client.MatchingLabels{v1alpha1.LabelPolicy: name})).To(Succeed())
 	})
 	return s
-}
-
-func grep(out, word string) string {
-	lines := slices.DeleteFunc(strings.Split(out, "\n"), func(line string) bool { return !strings.Contains(line, word) })
-	return strings.Join(lines[:min(len(lines), 40)], "\n")
 }
 
 func (s *scene) operationErrors() (messages []string) {

@@ -199,7 +199,8 @@ suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"
 		Expect(env.Service.AwaitReady(ctx, instance)).To(Succeed())
 		// The example covers every Redis, so it is kept from those of other specs.
 		policy := strings.Replace(shipped("examples/redis/policy.yaml"), "\nspec:\n", "\nspec:\n  suspend: true\n", 1)
-		applyForSpec(policy + "---\n" + shipped("examples/redis/operations.yaml"))
+		apply("%s---\n%s", policy, shipped("examples/redis/operations.yaml"))
+		DeferCleanup(env.Unmaintain, "redis")
 		s := &scene{name: "redis"}
 		s.tickUntil("example", beIn(v1alpha1.PhaseSuspended, v1alpha1.ReasonPolicySuspended))
 

@@ -193,6 +193,9 @@ type WaveStatus struct {
 	// Pending names an instance that the wave waits for.
 	// +optional
 	Pending string `json:"pending,omitempty"`
+	// Without names an instance that needs a person, and that the wave goes on without.
+	// +optional
+	Without string `json:"without,omitempty"`
 	// SoakingSince is when the last instance of the wave had the target.
 	// +optional
 	SoakingSince *metav1.Time `json:"soakingSince,omitempty"`

@@ -49,7 +49,7 @@ type K8upBackup struct {
 	// +optional
 	Paths Expression `json:"paths,omitempty"`
 
-	// Stop says how to stop the service for a restore. Unset, restores are refused.
+	// Stop says how to stop the service for a restore. It needs Paths. Unset, restores are refused.
 	// +optional
 	Stop *StopField `json:"stop,omitempty"`
 }

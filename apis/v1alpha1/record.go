@@ -64,7 +64,7 @@ type RecordStatus struct {
 	Message string `json:"message,omitempty"`
 
 	// +optional
-	Version  Movement `json:"version,omitzero"`
+	Version Movement `json:"version,omitzero"`
 	// +optional
 	Revision Movement `json:"revision,omitzero"`
 
@@ -310,6 +310,10 @@ type Failure struct {
 	Recoverable bool `json:"recoverable,omitempty"`
 	// +optional
 	HealthySince *metav1.Time `json:"healthySince,omitempty"`
+
+	// RunningValue is what the stop field held before a restore that left the service stopped.
+	// +optional
+	RunningValue *apiextensionsv1.JSON `json:"runningValue,omitempty"`
 }
 
 // A BlockedTarget failed, or was undone, on this instance.

@@ -105,6 +105,9 @@ type RequestProgress struct {
 	Succeeded int32 `json:"succeeded"`
 	// +optional
 	Failed int32 `json:"failed"`
+	// Held instances are left out for now: they are suspended, or the target is blocked on them.
+	// +optional
+	Held int32 `json:"held"`
 	// Halted instances will not start, because the target is halted.
 	// +optional
 	Halted int32 `json:"halted"`

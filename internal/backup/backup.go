@@ -91,18 +91,24 @@ func (t trigger) advance() error {
 		t.cancel(veto)
 		return nil
 	}
+	attempt := cmp.Or(t.run.Attempt, &v1alpha1.BackupAttempt{Number: 1})
+	if t.Plan.Now.Before(attempt.NotBefore.Time) {
+		return nil
+	}
 	instance, err := t.Instance(t.item)
 	if instance == nil {
 		return err
 	}
 	site, err := Open(t.Context, t.item, instance)
-	if err != nil {
+	if errors.Is(err, cluster.ErrPending) {
 		return err
+	} else if err != nil {
+		// What is missing may only have yet to reach Crossplane's cache.
+		return t.retry(attempt, err.Error())
 	}
-	attempt := cmp.Or(t.run.Attempt, &v1alpha1.BackupAttempt{Number: 1})
 	name := names.Task("backup", t.item.Name, t.run.ID, strconv.Itoa(int(attempt.Number)))
 	seen, err := site.Look(name)
-	if within := t.Policy.Backup.ReuseWithin; t.run.Attempt == nil && within > 0 && t.run.Kind == v1alpha1.RunUpgrade {
+	if within := t.Policy.Backup.ReuseWithin; attempt.SentAt == nil && within > 0 && t.run.Kind == v1alpha1.RunUpgrade {
 		proof, reuseErr := site.Reusable(t.item.Status.LastBackup, t.Plan.Now.Add(-within))
 		if err = errors.Join(err, reuseErr); err == nil && proof != nil {
 			seen = &Sighting{State: task.Succeeded, Proof: proof}
@@ -124,7 +130,7 @@ func (t trigger) follow(seen *Sighting, veto *plan.Hold) error {
 	case seen.State == task.Succeeded:
 		t.proven(seen.Proof, veto)
 	case seen.State == task.Failed:
-		return t.retry(fmt.Sprintf("backup %s failed: %s", name, seen.Message))
+		return t.retry(t.run.Attempt, fmt.Sprintf("backup %s failed: %s", name, seen.Message))
 	case t.item.Late(t.Plan.Now):
 		return fmt.Errorf("backup %s did not finish within %s: %s", name, schedule.FormatDuration(t.Policy.Backup.Timeout),
 			cmp.Or(seen.Message, "check that the backend's controller runs, or raise spec.backup.timeout"))
@@ -143,8 +149,6 @@ func (t trigger) create(site Site, name string) error {
 		return fmt.Errorf("backup %s was deleted before it could be proven, and is not taken again", name)
 	case t.item.Late(now):
 		return errors.New(cmp.Or(attempt.LastError, "backup "+name+" could not be created in time"))
-	case now.Before(attempt.NotBefore.Time):
-		return nil
 	}
 	if err := t.Rejection(site.Type(), site.Namespace(), name); err != nil {
 		return err
@@ -162,14 +166,13 @@ func (t trigger) create(site Site, name string) error {
 	return nil
 }
 
-func (t trigger) retry(why string) error {
-	failed := t.run.Attempt
+func (t trigger) retry(failed *v1alpha1.BackupAttempt, why string) error {
 	next := t.Plan.Now.Add(min(firstBackOff, t.Policy.Backup.Timeout/20) << min(failed.Number-1, maxAttempts)).Truncate(time.Second)
 	if failed.Number >= maxAttempts || !next.Before(t.run.Deadline.Time) {
 		return errors.New(why)
 	}
 	t.run.Attempt = &v1alpha1.BackupAttempt{Number: failed.Number + 1, NotBefore: metav1.NewTime(next), LastError: text.Clip(why, text.MaxMessage)}
-	t.run.Backup.Name = names.Task("backup", t.item.Name, t.run.ID, strconv.Itoa(int(failed.Number+1)))
+	t.run.Backup = nil
 	return nil
 }
 

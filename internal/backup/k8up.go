@@ -2,6 +2,7 @@ package backup
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -37,9 +38,8 @@ type K8upSite struct {
 	backups   []*cluster.Object
 	// snapshots are those of the Schedule's repository, the newest first.
 	snapshots []snapshot
-	// paths are those that the policy asks for, and shared is true if other Schedules write here too.
-	paths  []string
-	shared bool
+	// paths are those that the policy asks for.
+	paths []string
 }
 
 type snapshot struct {
@@ -71,8 +71,12 @@ func openK8up(c task.Context, item *plan.Item, vars expr.Vars, namespace string)
 		return nil, err
 	}
 	s := &K8upSite{Context: c, item: item, namespace: namespace, spec: backupSpec(schedule), backups: slices.Collect(backups), paths: paths}
-	s.shared = name != "" && len(all) > 1
 	repository := repositoryOf(s.spec)
+	if name != "" && len(paths) == 0 && slices.ContainsFunc(all, func(other *cluster.Object) bool {
+		return other != schedule && (repository == "" || repositoryOf(backupSpec(other)) == repository)
+	}) {
+		return nil, fmt.Errorf("several Schedules in namespace %s share a repository, so their Snapshots cannot be told apart; set spec.backup.k8up.paths", namespace)
+	}
 	for object := range snapshots {
 		read, err := cluster.As[snapshotObject](object)
 		if err != nil || repository != "" && strings.TrimRight(read.Spec.Repository, "/") != strings.TrimRight(repository, "/") {
@@ -149,7 +153,7 @@ func (s *K8upSite) sight(object *cluster.Object) *Sighting {
 
 // expectedPaths are what a full backup holds. K8up skips an unbound volume or a stopped pod without a word.
 func (s *K8upSite) expectedPaths(started time.Time) []string {
-	if len(s.paths) > 0 || s.shared {
+	if len(s.paths) > 0 {
 		return slices.Clone(s.paths)
 	}
 	var paths []string
@@ -194,11 +198,17 @@ func (s *K8upSite) Reusable(last *v1alpha1.Backup, since time.Time) (*v1alpha1.B
 
 // Owned implements Site.
 func (s *K8upSite) Owned(name string, known *v1alpha1.Backup) (*v1alpha1.Backup, error) {
+	if len(s.paths) == 0 {
+		return nil, errors.New("spec.backup.k8up.paths lists no volume of it")
+	}
 	if known != nil && known.Namespace == s.namespace {
-		if !s.intact(known) {
-			return nil, fmt.Errorf("the Snapshots of backup %s are no longer in the repository", name)
+		// A backup of a whole namespace may hold other instances' volumes.
+		own := known.DeepCopy()
+		own.Snapshots = slices.DeleteFunc(own.Snapshots, func(taken v1alpha1.Snapshot) bool { return !slices.Contains(s.paths, taken.Path) })
+		if len(own.Snapshots) < len(s.paths) || !s.intact(own) {
+			return nil, fmt.Errorf("the repository no longer has a Snapshot of backup %s for each of spec.backup.k8up.paths", name)
 		}
-		return known, nil
+		return own, nil
 	}
 	object := s.backup(name)
 	if object == nil {

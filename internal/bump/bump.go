@@ -52,7 +52,7 @@ func (w writer) forward() {
 		return
 	}
 	if why := w.unreachable(run.To); why != "" && run.Kind == v1alpha1.RunRollback {
-		item.Fail(v1alpha1.ReasonRollbackFailed, false, now, "cannot roll back: "+why+RestoreHint(w.policy, item, item.Status.LastBackup))
+		item.Fail(v1alpha1.ReasonRollbackFailed, false, now, "cannot roll back: "+why+RestoreHint(w.policy, item, run.Backup))
 		return
 	}
 	unfit := ""
@@ -81,7 +81,7 @@ func (w writer) forward() {
 func (w writer) landed() {
 	w.run.WrittenAt = w.plan.Time()
 	w.item.Enter(v1alpha1.PhaseVerifying, w.plan.Now, w.policy.Verify.Timeout)
-	if w.run.Backup == nil {
+	if !rollout.NeedsBackup(w.policy, w.run) {
 		w.item.Tell("MaintenanceStarted", fmt.Sprintf("changed from %s to %s; verifying", plan.Describe(w.run.From), plan.Describe(w.run.To)))
 	}
 }

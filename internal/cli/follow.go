@@ -122,6 +122,8 @@ func (k *kube) follow(ctx context.Context, out io.Writer, pol *policy.Policy, na
 		return err
 	case progress.Failed+progress.Halted > 0:
 		return fmt.Errorf("request %s: %d failed and %d were stopped by a halt; see kubectl get maintenancerecords -A -o wide", name, progress.Failed, progress.Halted)
+	case request.Hotfix == nil && (progress.Held > 0 || progress.Succeeded == 0) && !request.Cancelled:
+		return fmt.Errorf("request %s: %d succeeded and %d are held; see kubectl get maintenancerecords -A -o wide", name, progress.Succeeded, progress.Held)
 	case request.Cancelled:
 		return fmt.Errorf("request %s was cancelled", name)
 	case !time.Now().Before(expires):

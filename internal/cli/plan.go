@@ -37,6 +37,12 @@ func (a *app) planCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				if w.files != nil {
+					p.Warnings = append(p.Warnings, w.files.Gaps(pol.Spec.Instances.TypeRef)...)
+				}
+				for _, warning := range p.Warnings {
+					say(cmd.ErrOrStderr(), "warning: %s", warning)
+				}
 				if output == "" {
 					printPlan(cmd.OutOrStdout(), p, w.now, a.overrides.Context.Namespace)
 				}

@@ -18,8 +18,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
-	"github.com/function-maintenance/function-maintenance/internal/rollout"
 	"github.com/function-maintenance/function-maintenance/internal/text"
+	"github.com/function-maintenance/function-maintenance/internal/version"
 )
 
 // maxDecisions is the schema's limit on each list in a fleet's spec.
@@ -79,8 +79,8 @@ func replace[T any](entries []T, entry T, repeats func(T) bool) []T {
 
 // known tells whether the fleet has heard of a target, which catches a typing error.
 func known(fleet *v1alpha1.MaintenanceFleet, typed string) bool {
-	return slices.ContainsFunc(fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool { return rollout.Means(typed, t.Target) }) ||
-		slices.ContainsFunc(fleet.Status.Versions, func(v v1alpha1.AvailableVersion) bool { return rollout.Means(typed, v.Version) })
+	return slices.ContainsFunc(fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool { return version.Means(typed, t.Target) }) ||
+		slices.ContainsFunc(fleet.Status.Versions, func(v v1alpha1.AvailableVersion) bool { return version.Means(typed, v.Version) })
 }
 
 func (a *app) approveCommand() *cobra.Command {
@@ -148,8 +148,8 @@ func (a *app) resumeRolloutCommand() *cobra.Command {
 }
 
 func resumeRollout(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy, typed string, now time.Time) (string, error) {
-	meant := func(name string) bool { return typed == "" || rollout.Means(typed, name) }
-	stops := func(h v1alpha1.Halt) bool { return h.Target == "" || meant(h.Target) || rollout.Means(h.Target, typed) }
+	meant := func(name string) bool { return typed == "" || version.Means(typed, name) }
+	stops := func(h v1alpha1.Halt) bool { return h.Target == "" || meant(h.Target) || version.Means(h.Target, typed) }
 	if slices.ContainsFunc(stored.Spec.Rollout.Halt, stops) {
 		return "", fmt.Errorf("the halt is in spec.rollout.halt of policy %s; remove it there", stored.Name)
 	}

@@ -47,13 +47,17 @@ func (w witness) idle() {
 	if was == (v1alpha1.Values{}) || item.Facts.Unselected || item.Record.Phase == v1alpha1.PhaseUnmanaged {
 		return
 	}
-	last := item.Record.Change
-	w.verify(was)
-	if last != nil && last.Outcome == v1alpha1.OutcomeSucceeded && w.plan.Now.Sub(last.FinishedAt) < revertWithin &&
-		item.Status.Run != nil && overlap(was, last.To) && item.Has(last.From) {
+	if w.verify(was); item.Status.Run != nil && w.undoes(was) {
 		item.Events = nil
-		w.reverted(last.To, last.From)
+		w.reverted(item.Record.Change.To, item.Record.Change.From)
 	}
+}
+
+// undoes tells whether a change from was puts back what our last run replaced, soon after that run.
+func (w witness) undoes(was v1alpha1.Values) bool {
+	last := w.item.Record.Change
+	return last != nil && last.Outcome == v1alpha1.OutcomeSucceeded && w.plan.Now.Sub(last.FinishedAt) < revertWithin &&
+		overlap(was, last.To) && w.item.Has(last.From)
 }
 
 func overlap(a, b v1alpha1.Values) bool {
@@ -91,8 +95,11 @@ func (w witness) inFlight() {
 
 func (w witness) reverted(wrote, found v1alpha1.Values) {
 	w.item.Block(wrote, v1alpha1.ReasonReverted, w.plan.Now)
-	w.item.Finish(v1alpha1.OutcomeReverted, w.plan.Now, fmt.Sprintf("%s was written and is %s again: %s%s %s",
-		plan.Describe(wrote), plan.Describe(found), Cure, w.policy.Name, w.item.Key()))
+	w.item.Finish(v1alpha1.OutcomeReverted, w.plan.Now, w.revertMessage(wrote, found))
+}
+
+func (w witness) revertMessage(wrote, found v1alpha1.Values) string {
+	return fmt.Sprintf("%s was written and is %s again: %s%s %s", plan.Describe(wrote), plan.Describe(found), Cure, w.policy.Name, w.item.Key())
 }
 
 func (w witness) supersede() {
@@ -103,6 +110,11 @@ func (w witness) supersede() {
 	}
 	item.Finish(v1alpha1.OutcomeSuperseded, w.plan.Now, fmt.Sprintf("someone else set %s during the run to %s",
 		cmp.Or(plan.Describe(item.Current(was)), "an empty value"), plan.Describe(run.To)))
+	if w.undoes(was) {
+		last := item.Record.Change
+		item.Block(last.To, v1alpha1.ReasonReverted, w.plan.Now)
+		item.Warn("Maintenance"+string(v1alpha1.OutcomeReverted), w.revertMessage(last.To, last.From))
+	}
 	w.verify(was)
 }
 

@@ -55,6 +55,7 @@ var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
 type Program struct {
 	field   string
 	program cel.Program
+	reads   map[string]bool
 }
 
 // Compile checks source, which sees instance, now and the extra variables.
@@ -86,8 +87,15 @@ func Compile(field, source string, want *cel.Type, extra ...string) (*Program, e
 	if err != nil {
 		return nil, fmt.Errorf("cannot be planned: %w", err)
 	}
-	return &Program{field: field, program: program}, nil
+	reads := map[string]bool{}
+	for _, reference := range ast.NativeRep().ReferenceMap() {
+		reads[reference.Name] = true
+	}
+	return &Program{field: field, program: program, reads: reads}, nil
 }
+
+// Reads tells whether the expression uses a variable.
+func (p *Program) Reads(variable string) bool { return p != nil && p.reads[variable] }
 
 func (p *Program) eval(vars Vars) (ref.Val, error) {
 	out, _, err := p.program.Eval(map[string]any(vars))

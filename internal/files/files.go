@@ -16,6 +16,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/manifest"
 	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/text"
 	"github.com/function-maintenance/function-maintenance/internal/wire"
 )
 
@@ -160,4 +161,27 @@ func SecretData(o *cluster.Object) (map[string][]byte, error) {
 		data[key] = []byte(value)
 	}
 	return data, nil
+}
+
+// Gaps tells what the files lack for a true picture of a kind's instances.
+func (s *Set) Gaps(t v1alpha1.TypeRef) []string {
+	held, kinds := map[string]bool{}, map[string]bool{}
+	var instances []*cluster.Object
+	for _, doc := range s.Documents {
+		o := &cluster.Object{Object: doc.Object}
+		held[instanceKey(o.GetKind(), o.GetNamespace(), o.GetName())], kinds[o.GroupVersionKind().GroupKind().String()] = true, true
+		if cluster.SameKind(cluster.TypeOf(o), t) {
+			instances = append(instances, o)
+		}
+	}
+	if len(instances) == 0 {
+		return []string{fmt.Sprintf("the files hold no %s, only %s", cluster.GVK(t).GroupKind(), text.Join(slices.Sorted(maps.Keys(kinds))))}
+	}
+	for _, claim := range instances {
+		kind, name := cluster.String(claim, "spec", "resourceRef", "kind"), cluster.String(claim, "spec", "resourceRef", "name")
+		if name != "" && !held[instanceKey(kind, "", name)] {
+			return []string{fmt.Sprintf("the files lack %s %s, the composite of claim %s; in a cluster, its conditions and its revision count", kind, name, claim.GetName())}
+		}
+	}
+	return nil
 }

@@ -92,7 +92,7 @@ func (v verifier) verify() error {
 	case problem == "" && steady:
 		v.succeed()
 	case problem != "" && item.Late(v.Plan.Now):
-		v.fail(fmt.Sprintf("%s after %s", problem, schedule.FormatDuration(v.Policy.Verify.Timeout)), visible)
+		v.fail(fmt.Sprintf("after %s, %s", schedule.FormatDuration(v.Policy.Verify.Timeout), problem), visible)
 	default:
 		v.say(problem)
 	}
@@ -120,6 +120,7 @@ func (v verifier) succeed() {
 	from, to := plan.Describe(run.From), plan.Describe(run.To)
 	switch {
 	case run.Phase == v1alpha1.PhaseRollingBack:
+		item.Block(run.To, v1alpha1.ReasonRolledBack, now)
 		item.Finish(v1alpha1.OutcomeRolledBack, now, fmt.Sprintf("%s; rolled back to %s", run.Cause, from))
 	case run.Kind == v1alpha1.RunRollback:
 		item.Block(run.From, v1alpha1.ReasonRolledBack, now)
@@ -143,13 +144,13 @@ func (v verifier) fail(problem string, visible bool) {
 	cause := fmt.Sprintf("%s failed verification: %s", plan.Describe(run.To), problem)
 	switch {
 	case run.Phase == v1alpha1.PhaseRollingBack:
-		item.Fail(v1alpha1.ReasonRollbackFailed, visible, now, fmt.Sprintf("%s; after the rollback to %s, %s%s",
+		item.Fail(v1alpha1.ReasonRollbackFailed, visible, now, fmt.Sprintf("%s; so did the rollback to %s: %s%s",
 			run.Cause, plan.Describe(run.From), problem, bump.RestoreHint(v.Policy, item, run.Backup)))
 	case run.Kind == v1alpha1.RunRollback:
 		item.Block(run.From, v1alpha1.ReasonRolledBack, now)
-		item.Fail(v1alpha1.ReasonRollbackFailed, visible, now, "the rollback to "+cause+bump.RestoreHint(v.Policy, item, item.Status.LastBackup))
+		item.Fail(v1alpha1.ReasonRollbackFailed, visible, now, "the rollback to "+cause+bump.RestoreHint(v.Policy, item, run.Backup))
 	case run.Kind == v1alpha1.RunRestore:
-		item.Fail(v1alpha1.ReasonRestoreFailed, false, now, fmt.Sprintf("after the restore of backup %s, %s%s",
+		item.Fail(v1alpha1.ReasonRestoreFailed, false, now, fmt.Sprintf("the restore of backup %s failed verification: %s%s",
 			run.Restore.Source.Name, problem, bump.RestoreHint(v.Policy, item, run.Backup)))
 	case run.Kind == v1alpha1.RunExternal && item.Suspension([]v1alpha1.Gate{v1alpha1.GateTenantSuspension}) != nil:
 		item.Finish(v1alpha1.OutcomeCancelled, now, "someone else's change to "+plan.Describe(run.To)+" cannot be verified while the instance is suspended")
@@ -168,12 +169,11 @@ func (v verifier) failUpgrade(cause string, visible bool) {
 	if run.To.Version != "" && !version.SameMajor(from, to) {
 		action, because = v.Policy.OnMajorFailure, "the major version changed, and the old one may be unable to read the data"
 	}
+	item.Block(run.To, v1alpha1.ReasonVerificationFailed, now)
 	if action == v1alpha1.FailureActionHalt {
-		item.Block(run.To, v1alpha1.ReasonVerificationFailed, now)
 		item.Fail(v1alpha1.ReasonVerificationFailed, visible, now, bump.NotRolledBack(v.Policy, item, cause, because))
 		return
 	}
-	item.Block(run.To, v1alpha1.ReasonRolledBack, now)
 	run.Cause, run.Recoverable = text.Clip(cause, text.MaxMessage/3), visible
 	item.Enter(v1alpha1.PhaseRollingBack, now, plan.ApplyTimeout)
 	item.Warn("MaintenanceVerificationFailed", cause)

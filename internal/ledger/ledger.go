@@ -102,7 +102,7 @@ func named(keys []string, message string) []string {
 		_, object, _ := strings.Cut(key, " ")
 		namespace, name := names.Split(object)
 		switch {
-		case strings.Contains(message, `"`+name+`"`), strings.Contains(message, "("+namespace+"/"+name+";"):
+		case containsAny(message, `"`+name+`"`, "("+namespace+"/"+name+";", "/"+namespace+"/"+name+" "):
 			byName = append(byName, key)
 		case strings.Contains(message, `namespaces "`+namespace+`" not found`):
 			byNamespace = append(byNamespace, key)
@@ -118,8 +118,9 @@ func named(keys []string, message string) []string {
 
 // blame notes that at least one of keys is bad.
 func (l Ledger) blame(keys []string, message string, now time.Time) {
-	if len(keys) == 1 {
-		l.convict(keys[0], message, now)
+	// A culprit that was given another chance is by far the likeliest.
+	if at := slices.IndexFunc(keys, func(key string) bool { return l.risk(key) == 1 }); at >= 0 || len(keys) == 1 {
+		l.convict(keys[max(at, 0)], message, now)
 		return
 	}
 	allGood := 1.0
@@ -151,7 +152,7 @@ func (l Ledger) convict(key, message string, now time.Time) {
 
 func (l Ledger) risk(key string) float64 {
 	if c, ok := l.Culprits[key]; ok && (c.Refused || c.Strikes > 1) {
-		return riskPerAttempt / 2
+		return 1
 	}
 	return max(l.Suspects[key], prior)
 }

@@ -24,8 +24,8 @@ func (o *Observer) readHealth(item *plan.Item, s subject) {
 			h.Unhealthy = cmp.Or(h.Unhealthy, c.String())
 		case c.ObservedGeneration != 0 && c.ObservedGeneration < s.real().GetGeneration():
 			h.Unproven = cmp.Or(h.Unproven, name+" is from before the last change of the spec")
-		case changed && !o.dated(c, expected) && c.LastTransition.Before(since) && len(verify.Checks) == 0:
-			h.Unproven = cmp.Or(h.Unproven, "nothing shows that "+name+" is from after the change; add a check to spec.verify.checks")
+		case changed && !o.dated(c, expected) && c.LastTransition.Before(since) && !verify.ChecksTarget:
+			h.Unproven = cmp.Or(h.Unproven, "nothing shows that "+name+" is from after the change (it has no observedGeneration, and no check reads target)")
 		}
 		if (item.Status.Run != nil || item.Status.Failure != nil) && c.LastTransition.After(h.LastTransition) {
 			h.LastTransition = c.LastTransition.UTC()

@@ -48,7 +48,8 @@ type Observer struct {
 func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.MaintenanceRecord) *plan.Item {
 	set := labels.Set(instance.GetLabels())
 	selected := o.Policy.Selector.Matches(set)
-	if !selected && (record == nil || record.Status.Phase == v1alpha1.PhaseUnmanaged && record.Status.Run == nil) {
+	// The record of an instance that is being deleted may have been collected, and must not come back.
+	if record == nil && instance.GetDeletionTimestamp() != nil || !selected && (record == nil || record.Status.Phase == v1alpha1.PhaseUnmanaged && record.Status.Run == nil) {
 		return nil
 	}
 	item := &plan.Item{Namespace: instance.GetNamespace(), Name: instance.GetName(), UID: instance.GetUID(), ResourceVersion: instance.GetResourceVersion()}

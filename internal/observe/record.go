@@ -87,7 +87,9 @@ func (o *Observer) readRequests(item *plan.Item, set labels.Set, history []v1alp
 		}
 		served := &plan.Served{}
 		at := slices.IndexFunc(history, func(run v1alpha1.PastRun) bool {
-			return run.RequestedBy == request.By() && run.Outcome != v1alpha1.OutcomeCancelled && !run.StartedAt.Before(&request.Stored.StoredAt)
+			// A restore's name is never served twice, even if a lost fleet has stored the request anew.
+			current := run.Kind == v1alpha1.RunRestore || !run.StartedAt.Before(&request.Stored.StoredAt)
+			return run.RequestedBy == request.By() && run.Outcome != v1alpha1.OutcomeCancelled && current
 		})
 		if at >= 0 {
 			// A retry never repeats a restore, which may overwrite data.
@@ -100,10 +102,13 @@ func (o *Observer) readRequests(item *plan.Item, set labels.Set, history []v1alp
 		case spec.Rollback != nil:
 			served.Undo = lastChange(history, func(run v1alpha1.PastRun) bool {
 				if wanted := strings.TrimSpace(spec.Rollback.Target); wanted != "" {
-					return run.Kind == v1alpha1.RunUpgrade && (slices.Contains(plan.Targets(run.To), wanted) || run.To.Pin == wanted)
+					return run.Kind == v1alpha1.RunUpgrade && plan.Meant(wanted, run.To) != ""
 				}
 				return run.Kind == v1alpha1.RunUpgrade && !run.StartedAt.After(request.Stored.StoredAt.Time)
 			})
+			if at := slices.IndexFunc(history, func(run v1alpha1.PastRun) bool { return served.Undo != nil && run.ID == served.Undo.Run }); at >= 0 {
+				served.Backup = history[at].Backup
+			}
 		case spec.Restore != nil:
 			served.Backup = knownBackup(item.Status.LastBackup, history, strings.TrimSpace(spec.Restore.Backup))
 		}

@@ -43,6 +43,11 @@ func (i *Item) Wait(gate v1alpha1.Gate, reason v1alpha1.Reason, message string) 
 	i.Holds = append(i.Holds, Hold{Gate: gate, Reason: reason, Message: message, StartOnly: true})
 }
 
+// HeldBy tells whether a gate has objected.
+func (i *Item) HeldBy(gate v1alpha1.Gate) bool {
+	return i.firstHold(func(h Hold) bool { return h.Gate == gate }) != nil
+}
+
 // Objection is the first hold that keeps an order from starting.
 func (i *Item) Objection(o Order) *Hold {
 	return i.firstHold(func(h Hold) bool {
@@ -50,7 +55,7 @@ func (i *Item) Objection(o Order) *Hold {
 		if h.Gate == v1alpha1.GateRequest && (o.By != v1alpha1.BySchedule || i.Overdue) {
 			return false
 		}
-		return i.minds(o.Kind, o.Skip, h.Gate)
+		return i.minds(o.Kind, o.Skip, h)
 	})
 }
 
@@ -64,14 +69,14 @@ func (i *Item) Veto() *Hold {
 	return i.firstHold(func(h Hold) bool {
 		// A restore stops the service itself, which a suspendWhen rule would take for a suspension.
 		stopped := run.Phase == v1alpha1.PhaseRestoring && h.Gate == v1alpha1.GateSuspendWhen
-		return !h.StartOnly && !stopped && i.minds(kind, run.SkippedGates, h.Gate)
+		return !h.StartOnly && !stopped && i.minds(kind, run.SkippedGates, h)
 	})
 }
 
 // Suspension is the hold that suspends the instance, unless it has been waived.
 func (i *Item) Suspension(skip []v1alpha1.Gate) *Hold {
 	return i.firstHold(func(h Hold) bool {
-		return h.Phase() == v1alpha1.PhaseSuspended && i.minds(v1alpha1.RunUpgrade, skip, h.Gate)
+		return h.Phase() == v1alpha1.PhaseSuspended && i.minds(v1alpha1.RunUpgrade, skip, h)
 	})
 }
 
@@ -84,9 +89,16 @@ func (i *Item) firstHold(counts func(Hold) bool) *Hold {
 
 // minds says which gates apply to which kind of run. The way back and
 // scheduled backups do not wait for windows, health or a rollout.
-func (i *Item) minds(kind v1alpha1.RunKind, skip []v1alpha1.Gate, gate v1alpha1.Gate) bool {
+func (i *Item) minds(kind v1alpha1.RunKind, skip []v1alpha1.Gate, h Hold) bool {
+	gate := h.Gate
 	switch {
 	case slices.Contains(skip, gate):
+		return false
+	case kind == v1alpha1.RunRollback && h.Reason == v1alpha1.ReasonExpressionFailed:
+		// The bad release may be what broke the expression.
+		return false
+	case kind == v1alpha1.RunRestore && gate == v1alpha1.GateSuspendWhen && i.Status.Failure != nil && i.Status.Failure.RunningValue != nil:
+		// It is an earlier restore that left the service stopped.
 		return false
 	case gate == v1alpha1.GateTenantSuspension:
 		return kind != v1alpha1.RunBackup && !i.Overdue
@@ -105,7 +117,7 @@ type ForeignHold struct {
 }
 
 // Adopt gives each item the first foreign hold that names it. A write to the
-// instance that is already queued is dropped, so a hold counts wherever its step stands.
+// instance or a grant that is already queued is dropped, so a hold counts wherever its step stands.
 func (p *Plan) Adopt(holds []ForeignHold) {
 	if len(holds) == 0 {
 		return
@@ -116,13 +128,17 @@ func (p *Plan) Adopt(holds []ForeignHold) {
 	}
 	for _, item := range p.Items {
 		hold := cmp.Or(byInstance[item.Key()], byInstance["*"])
-		if hold.Instance == "" || slices.ContainsFunc(item.Holds, func(h Hold) bool { return h.Gate == v1alpha1.GateExternal }) {
+		if hold.Instance == "" || item.HeldBy(v1alpha1.GateExternal) {
 			continue
 		}
 		reason := cmp.Or(v1alpha1.Reason(text.Clip(hold.Reason, 63)), v1alpha1.ReasonHeld)
 		item.Hold(v1alpha1.GateExternal, reason, text.Clip(cmp.Or(hold.Message, "held by another step of the pipeline"), text.MaxQuoted))
 		if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunUpgrade && run.Phase == v1alpha1.PhaseApplying {
 			item.Writes = nil
+		}
+		if item.Granted == v1alpha1.RunUpgrade {
+			p.Revoke(item)
+			item.Verdict = &item.Holds[len(item.Holds)-1]
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/names"
+	"github.com/function-maintenance/function-maintenance/internal/version"
 )
 
 // An Item is one instance in a plan.
@@ -42,8 +43,8 @@ type Item struct {
 
 	// Moved is true once the run has taken its one step of this Operation.
 	Moved bool `json:"moved,omitempty"`
-	// Granted is true if this Operation gives the instance a slot.
-	Granted bool `json:"granted,omitempty"`
+	// Granted is the kind of run for which this Operation gives the instance a slot.
+	Granted v1alpha1.RunKind `json:"granted,omitempty"`
 	// Untouched items are counted, but nothing is decided or written for them.
 	Untouched bool `json:"untouched,omitempty"`
 
@@ -75,7 +76,7 @@ type Record struct {
 type Served struct {
 	// Outcome is empty until a run for the request has ended.
 	Outcome v1alpha1.Outcome `json:"outcome,omitempty"`
-	// Undo is the upgrade that a rollback means, and Backup the backup that a restore means.
+	// Undo is the upgrade that a rollback means, and Backup the backup from before it, or the one that a restore means.
 	Undo   *Change          `json:"undo,omitempty"`
 	Backup *v1alpha1.Backup `json:"backup,omitempty"`
 }
@@ -168,6 +169,8 @@ type Order struct {
 	Justification string           `json:"justification,omitempty"`
 	Skip          []v1alpha1.Gate  `json:"skip,omitempty"`
 	Note          string           `json:"note,omitempty"`
+	// Backup is the one from before the upgrade that a rollback undoes.
+	Backup *v1alpha1.Backup `json:"backup,omitempty"`
 	// Source is the backup to restore.
 	Source *v1alpha1.Backup `json:"source,omitempty"`
 }
@@ -227,6 +230,17 @@ func (i *Item) Blocked(target string) (v1alpha1.BlockedTarget, bool) {
 // Targets lists the revision and the version in v.
 func Targets(v v1alpha1.Values) []string {
 	return slices.DeleteFunc([]string{v.Revision, v.Version}, func(s string) bool { return s == "" })
+}
+
+// Meant is the target in v that a person means by a version, a revision's name or a pin. It may be empty.
+func Meant(typed string, v v1alpha1.Values) string {
+	switch typed = strings.TrimSpace(typed); {
+	case v.Revision != "" && (typed == v.Revision || typed == v.Pin && v.Pin != ""):
+		return v.Revision
+	case version.Means(typed, v.Version):
+		return v.Version
+	}
+	return ""
 }
 
 // Describe words v for a message.

@@ -100,11 +100,17 @@ func (p *Plan) Time() *metav1.Time { return &metav1.Time{Time: p.Now} }
 func (p *Plan) StandStill(reason v1alpha1.Reason, message string) {
 	p.Standstill = &Hold{Gate: v1alpha1.GateSelection, Reason: reason, Message: message}
 	for _, item := range p.Items {
-		if item.Granted {
-			p.Fleet.Status.Slots = slices.DeleteFunc(p.Fleet.Status.Slots, func(slot v1alpha1.Slot) bool { return slot.UID == item.UID })
-		}
+		p.Revoke(item)
 	}
 	p.Items, p.Revisions = nil, nil
+}
+
+// Revoke takes back a grant of this Operation, before it is stored.
+func (p *Plan) Revoke(item *Item) {
+	if item.Granted != "" {
+		p.Fleet.Status.Slots = slices.DeleteFunc(p.Fleet.Status.Slots, func(slot v1alpha1.Slot) bool { return slot.UID == item.UID })
+		item.Granted = ""
+	}
 }
 
 // Missing returns the first of steps that did not run in its place.

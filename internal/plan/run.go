@@ -9,6 +9,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/text"
+	"github.com/function-maintenance/function-maintenance/internal/version"
 )
 
 const (
@@ -97,7 +98,7 @@ func (i *Item) Finish(outcome v1alpha1.Outcome, now time.Time, message string) {
 		return
 	}
 	i.Orders = slices.DeleteFunc(i.Orders, func(o Order) bool { return o.By == run.RequestedBy })
-	if request := i.Status.Request; request != nil && run.RequestedBy == v1alpha1.ByAnnotation && request.Version == run.To.Version {
+	if request := i.Status.Request; request != nil && run.RequestedBy == v1alpha1.ByAnnotation && version.Means(request.Version, run.To.Version) {
 		request.State, request.Message = v1alpha1.RequestFinished, "the run ended as "+string(outcome)
 	}
 	if served := i.Record.Requests[run.RequestedBy]; served != nil {

@@ -40,6 +40,9 @@ func (f *faults) k8up(at string, k *v1alpha1.K8upBackup) *K8up {
 		Paths:    f.optional(at+".paths", k.Paths, expr.Strings),
 	}
 	if k.Stop != nil {
+		if k.Paths == "" {
+			f.add(at+".paths", `is required with stop, to say which volumes a restore overwrites: "['/data/CLAIM']"`)
+		}
 		out.Stop = &Stop{
 			Field:   f.fieldPath(at+".stop.fieldPath", k.Stop.FieldPath),
 			Stopped: f.required(at+".stop.stopped", k.Stop.Stopped, expr.Bool),

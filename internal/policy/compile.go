@@ -235,6 +235,7 @@ func (f *faults) verify(v v1alpha1.VerifyPolicy) Verify {
 	for i, check := range v.Checks {
 		f.present(index(at+".checks", i)+".name", check.Name)
 		out.Checks = append(out.Checks, NamedTest{check.Name, f.required(index(at+".checks", i)+".expression", check.Expression, expr.Bool, expr.Target)})
+		out.ChecksTarget = out.ChecksTarget || out.Checks[i].Test.Reads(expr.Target)
 	}
 	for i, kind := range v.Composed {
 		f.typeRef(index(at+".composed", i), kind.TypeRef)

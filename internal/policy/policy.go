@@ -89,8 +89,10 @@ type Wave struct {
 
 // Verify tells a working instance.
 type Verify struct {
-	Conditions         []string
-	Checks             []NamedTest
+	Conditions []string
+	Checks     []NamedTest
+	// ChecksTarget is true if a check reads target, and so can tell after the change from before it.
+	ChecksTarget       bool
 	Composed           []v1alpha1.ComposedKind
 	SmokeTest          *SmokeTest
 	StableFor, Timeout time.Duration

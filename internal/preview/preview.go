@@ -28,6 +28,8 @@ type Preview struct {
 	Records []*v1alpha1.MaintenanceRecord
 	// Started is true, by "namespace/name", of the records whose run would start now.
 	Started map[string]bool
+	// Warnings name the records that cannot be read.
+	Warnings []string
 }
 
 // Plan ticks at one instant until those who get a slot are in their first phase.
@@ -68,7 +70,7 @@ func (p *Preview) tick(ctx context.Context, r runner.Runner, spec opsv1alpha1.Op
 		if t := cluster.TypeOf(write); t != cluster.Record && t != cluster.Fleet {
 			continue
 		}
-		if id := runID(write); id != "" && !running[id] {
+		if id := runID(write); id != "" && !running[id] && cluster.String(write, "status", "run", "kind") != string(v1alpha1.RunExternal) {
 			// A tick leaves alone a record that a watch has just advanced, which keeps the run in its first phase.
 			cluster.Set(write, map[string]any{"at": plan.Stamp(r.Store.Now()), "instanceVersion": ""}, "status", "watched")
 			p.Started[names.Key(write.GetNamespace(), write.GetName())] = true
@@ -97,7 +99,8 @@ func (p *Preview) collect(store *runner.Store, pol *policy.Policy) error {
 	for _, object := range objects {
 		record, err := cluster.As[v1alpha1.MaintenanceRecord](object)
 		if err != nil {
-			return err
+			p.Warnings = append(p.Warnings, err.Error())
+			continue
 		}
 		if record.ManagedFields = nil; p.Started[names.Key(record.Namespace, record.Name)] {
 			record.Status.Watched = nil

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
@@ -32,15 +30,12 @@ func CheckPipeline(p *plan.Plan, pol *policy.Policy) {
 	}
 	fleet := &p.Fleet.Status
 	fleet.Reason, fleet.Message = hold.Reason, hold.Message
-	granted := map[types.UID]bool{}
 	for _, item := range p.Items {
-		granted[item.UID] = item.Granted
-		item.Writes, item.Events, item.Finished, item.Granted, item.Moved = nil, nil, nil, false, false
+		p.Revoke(item)
+		item.Writes, item.Events, item.Finished, item.Moved = nil, nil, nil, false
 		item.Untouched = item.Untouched || item.Record.Run != "" || item.Facts.Unselected || item.Facts.ChangedFrom != v1alpha1.Values{}
 		if !item.Untouched {
 			item.Status.Run, item.Verdict = nil, &hold
 		}
 	}
-	// Its write is guarded, so a grant that is taken back here was never stored.
-	fleet.Slots = slices.DeleteFunc(fleet.Slots, func(slot v1alpha1.Slot) bool { return granted[slot.UID] })
 }

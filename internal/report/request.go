@@ -89,7 +89,7 @@ func entryOf(judge *rollout.Judge, item *plan.Item, by string) (entry Entry, cov
 	}
 	if item.Status.Run != nil {
 		entry.Why = "it waits for the run in flight"
-	} else if verdict := item.Verdict; verdict != nil && !item.Granted {
+	} else if verdict := item.Verdict; verdict != nil && item.Granted == "" {
 		entry.Why = text.Clip(string(verdict.Reason)+": "+verdict.Message, text.MaxQuoted)
 	}
 	return entry, true

@@ -92,7 +92,7 @@ func activity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
 // changed tells whether an item's record must be written.
 func changed(item *plan.Item) bool {
 	// The record of an instance that has just got a slot is written when its run starts.
-	if item.Untouched || item.Granted && len(item.Events) == 0 && item.Facts.ChangedFrom == (v1alpha1.Values{}) {
+	if item.Untouched || item.Granted != "" && len(item.Events) == 0 && item.Facts.ChangedFrom == (v1alpha1.Values{}) {
 		return false
 	}
 	return item.Finished != nil || plan.RecordDigest(item.Status) != item.Record.Digest

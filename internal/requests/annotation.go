@@ -178,8 +178,9 @@ func (a annotated) atFixedTime() {
 		a.refuse(plan.Stamp(at) + tooFar)
 	default:
 		if a.announce(&metav1.Time{Time: at.UTC()}); now.Before(at) {
+			order, _ := item.OrderBy(v1alpha1.ByAnnotation)
+			item.Status.Version.Target = order.To.Version
 			a.withdraw()
-			item.Status.Version.Target = request.Version
 			item.Wait(v1alpha1.GateRequest, v1alpha1.ReasonScheduled, "the upgrade to "+request.Version+" is scheduled on request for "+plan.Stamp(at))
 		}
 	}

@@ -52,7 +52,7 @@ func because(target, why string) string {
 // nearest is the fix for an instance's own release line or, if it has none, the lowest one above it.
 func nearest(current version.Version, fixes []version.Version) (version.Version, bool) {
 	fixes = slices.SortedFunc(slices.Values(fixes), version.Compare)
-	fixes = slices.DeleteFunc(fixes, func(v version.Version) bool { return !target.Bare(v) && v.Family() != current.Family() })
+	fixes = slices.DeleteFunc(fixes, func(v version.Version) bool { return !v.Bare() && v.Family() != current.Family() })
 	for _, matches := range []func(version.Version) bool{
 		func(v version.Version) bool { return releaseLine(v) == releaseLine(current) },
 		func(v version.Version) bool { return version.Compare(v, current) > 0 },
@@ -82,6 +82,8 @@ func CheckTargets(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog, rel
 		}
 	}
 	switch hotfix := request.Spec.Hotfix; {
+	case request.Spec.Rollback != nil && !slices.ContainsFunc(p.Items, request.canUndo):
+		return errors.New("request.rollback: no instance that it selects has such an upgrade in its history; see kubectl get maintenancerecords -A")
 	case hotfix == nil:
 		return nil
 	case hotfix.Revision == "":
@@ -108,7 +110,7 @@ func checkVersions(p *plan.Plan, pol *policy.Policy, fixes []version.Version, re
 	for i, fix := range fixes {
 		if !slices.ContainsFunc(releases, func(r source.Release) bool {
 			v, err := version.Parse(r.Version)
-			return err == nil && (version.Compare(v, fix) == 0 && v.Family() == fix.Family() || target.Bare(fix) && !v.Prerelease() && v.Numbers() == fix.Numbers())
+			return err == nil && fix.Covers(v)
 		}) {
 			return fmt.Errorf("request.hotfix.versions[%d]: the source of policy %s does not list %s", i, pol.Name, fix)
 		}
@@ -119,4 +121,10 @@ func checkVersions(p *plan.Plan, pol *policy.Policy, fixes []version.Version, re
 		}
 	}
 	return nil
+}
+
+func (l Live) canUndo(item *plan.Item) bool {
+	served, run := item.Record.Requests[l.By()], item.Status.Run
+	wanted := l.Spec.Rollback.Target
+	return served != nil && (served.Undo != nil || run != nil && run.Kind == v1alpha1.RunUpgrade && (wanted == "" || plan.Meant(wanted, run.To) != ""))
 }

@@ -149,7 +149,7 @@ func (l Live) order(item *plan.Item, served *plan.Served, catalog *target.Catalo
 	case !item.Has(served.Undo.To):
 		return order, "it is no longer on " + plan.Describe(served.Undo.To)
 	default:
-		order.Kind, order.To = v1alpha1.RunRollback, served.Undo.From
+		order.Kind, order.To, order.Backup = v1alpha1.RunRollback, served.Undo.From, served.Backup
 	}
 	return order, leftOut
 }

@@ -42,7 +42,7 @@ func resolve(c task.Context, item *plan.Item, request requests.Live) (*v1alpha1.
 	if name == "" && known != nil {
 		name = known.Name
 	}
-	switch hold := item.Suspension(request.Skip); {
+	switch hold := item.Objection(plan.Order{Kind: v1alpha1.RunRestore, Skip: request.Skip}); {
 	case b == nil:
 		return nil, errors.New("the policy has no backup")
 	case b.K8up != nil && b.K8up.Stop == nil:
@@ -52,7 +52,7 @@ func resolve(c task.Context, item *plan.Item, request requests.Live) (*v1alpha1.
 	case b.Custom != nil && b.Custom.Restore == nil:
 		return nil, errors.New("the policy's backend has no restore; describe one in spec.backup.custom.restore")
 	case hold != nil:
-		return nil, errors.New("it is suspended: " + hold.Message)
+		return nil, errors.New("it is suspended or held: " + hold.Message)
 	case name == "":
 		return nil, errors.New("its last upgrade took no backup; name one in request.restore.backup (--backup)")
 	}

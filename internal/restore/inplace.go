@@ -34,6 +34,9 @@ func (r restorer) inPlace(instance *cluster.Object) error {
 			return fmt.Errorf("%s is not set, so it could not be put back", stop.Field)
 		}
 		r.progress.RunningValue, r.progress.Step = &apiextensionsv1.JSON{Raw: running}, v1alpha1.RestoreStopping
+		if failure := r.item.Status.Failure; failure != nil && failure.RunningValue != nil && plan.Digest(value) == plan.Digest(stop.Value) {
+			r.progress.RunningValue = failure.RunningValue
+		}
 		r.item.Say("", "stopping the service")
 		return nil
 	}

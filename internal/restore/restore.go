@@ -153,4 +153,5 @@ func (r restorer) fail(why string) {
 	item.Fail(v1alpha1.ReasonRestoreFailed, false, now, fmt.Sprintf(
 		"the restore of backup %s failed: %s; the service may be stopped (its stop field was %s) and its volumes partly overwritten%s",
 		r.progress.Source.Name, why, text.Clip(string(r.progress.RunningValue.Raw), 64), bump.RestoreHint(r.Policy, item, r.run.Backup)))
+	item.Status.Failure.RunningValue = r.progress.RunningValue
 }

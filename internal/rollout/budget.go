@@ -77,25 +77,26 @@ func (j *Judge) grant(queue []candidate) {
 		if j.plan.Mode == plan.Watch || foreign || c.holdsSlot || item.Moved || j.plan.Mode == plan.OneOff && !j.plan.Admitted {
 			continue
 		}
-		used.add(c.order.Kind, c.order.To)
+		used.add(c.order.Kind, c.order.To, c.order.By)
 		if item.Record.Exists() && item.Record.Phase != "" {
 			fleet.Status.Slots = append(fleet.Status.Slots, v1alpha1.Slot{
 				// Only one write to the fleet can succeed at this resourceVersion, so the id is never used twice.
 				ID:       names.Hash(string(item.UID), string(fleet.UID), fleet.ResourceVersion, item.Record.LastSlot),
 				Instance: item.Key(), UID: item.UID, Kind: c.order.Kind, To: c.order.To, RequestedBy: c.order.By,
 			})
-			item.Granted = true
+			item.Granted = c.order.Kind
 		}
 	}
 }
 
 type usage struct {
-	total    int
-	byTarget map[string]int
+	total                 int
+	byTarget, byRequester map[string]int
 }
 
-func (u *usage) add(kind v1alpha1.RunKind, to v1alpha1.Values) {
+func (u *usage) add(kind v1alpha1.RunKind, to v1alpha1.Values, by string) {
 	u.total++
+	u.byRequester[by]++
 	for _, name := range plan.Targets(to) {
 		if kind == v1alpha1.RunUpgrade {
 			u.byTarget[name]++
@@ -105,13 +106,13 @@ func (u *usage) add(kind v1alpha1.RunKind, to v1alpha1.Values) {
 
 // usage counts the slots, and the runs that have lost theirs with a deleted fleet.
 func (j *Judge) usage() *usage {
-	u := &usage{byTarget: map[string]int{}}
+	u := &usage{byTarget: map[string]int{}, byRequester: map[string]int{}}
 	for _, slot := range j.plan.Fleet.Status.Slots {
-		u.add(slot.Kind, slot.To)
+		u.add(slot.Kind, slot.To, slot.RequestedBy)
 	}
 	for _, item := range j.plan.Items {
 		if run := item.Status.Run; run != nil && run.Kind != v1alpha1.RunExternal && !j.plan.HasSlot(run) {
-			u.add(run.Kind, run.To)
+			u.add(run.Kind, run.To, run.RequestedBy)
 		}
 	}
 	return u
@@ -122,8 +123,12 @@ func (j *Judge) full(used *usage, order plan.Order) *plan.Hold {
 	limit, message := int(fleet.Budget), "all the slots of maxConcurrent are in use"
 	for _, request := range j.requests {
 		if request.By() == order.By && request.Concurrency.N > 0 {
-			limit = min(request.Concurrency.Of(j.fleetSize()), MaxSlots)
-			message = "all the slots of request " + request.Spec.Name + " are in use"
+			// A request's concurrency caps its own runs, and raises the budget for them if it is higher.
+			own := min(request.Concurrency.Of(j.fleetSize()), MaxSlots)
+			limit, message = max(limit, own), "all the slots that request "+request.Spec.Name+" may have are in use"
+			if used.byRequester[order.By] >= own {
+				limit = 0
+			}
 		}
 	}
 	if used.total >= limit {

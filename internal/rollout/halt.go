@@ -10,7 +10,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/schedule"
-	"github.com/function-maintenance/function-maintenance/internal/target"
 	"github.com/function-maintenance/function-maintenance/internal/text"
 	"github.com/function-maintenance/function-maintenance/internal/version"
 )
@@ -36,22 +35,9 @@ func newDecisions(p *plan.Plan, pol *policy.Policy) decisions {
 	return d
 }
 
-// Means tells whether what a person typed stands for a target. Bare numbers stand for their variants too.
-func Means(typed, name string) bool {
-	if typed = strings.TrimSpace(typed); typed == name {
-		return true
-	}
-	wanted, err := version.Parse(typed)
-	if err != nil || !target.Bare(wanted) {
-		return false
-	}
-	v, err := version.Parse(name)
-	return err == nil && !v.Prerelease() && v.Numbers() == wanted.Numbers()
-}
-
 func (d decisions) forgiven(name string, at time.Time) bool {
 	for typed, resumed := range d.resumed {
-		if Means(typed, name) && !at.After(resumed) {
+		if version.Means(typed, name) && !at.After(resumed) {
 			return true
 		}
 	}
@@ -59,7 +45,9 @@ func (d decisions) forgiven(name string, at time.Time) bool {
 }
 
 func (d decisions) approved(wave, name string) bool {
-	return slices.ContainsFunc(d.Approve, func(a v1alpha1.Approval) bool { return (a.Wave == "" || a.Wave == wave) && Means(a.Target, name) })
+	return slices.ContainsFunc(d.Approve, func(a v1alpha1.Approval) bool {
+		return (a.Wave == "" || a.Wave == wave) && version.Means(a.Target, name)
+	})
 }
 
 // status finds a target on the fleet, or returns nil.
@@ -83,7 +71,7 @@ func (j *Judge) track(name string) *v1alpha1.TargetStatus {
 // halted says why a target starts no runs, or nothing if it may.
 func (j *Judge) halted(name string) string {
 	for _, halt := range j.decisions.Halt {
-		if halt.Target == "" || Means(halt.Target, name) {
+		if halt.Target == "" || version.Means(halt.Target, name) {
 			return strings.TrimSuffix(name+" was halted by a person: "+text.Clip(halt.Reason, text.MaxQuoted), ": ")
 		}
 	}
@@ -120,6 +108,11 @@ func (j *Judge) withdraw() {
 		return
 	}
 	wanted := strings.TrimSpace(request.Rollback.Target)
+	for _, available := range j.plan.Fleet.Status.Versions {
+		if version.Means(wanted, available.Version) {
+			j.track(available.Version).WithdrawnAt = j.plan.Time()
+		}
+	}
 	for _, item := range j.plan.Items {
 		var took v1alpha1.Values
 		if served := item.Record.Requests[v1alpha1.ByRequest+request.Name]; served != nil && served.Undo != nil {
@@ -127,10 +120,8 @@ func (j *Judge) withdraw() {
 		} else if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunUpgrade {
 			took = run.To
 		}
-		if took.Pin == wanted {
-			j.track(took.Revision).WithdrawnAt = j.plan.Time()
-		} else if slices.Contains(plan.Targets(took), wanted) {
-			j.track(wanted).WithdrawnAt = j.plan.Time()
+		if name := plan.Meant(wanted, took); name != "" {
+			j.track(name).WithdrawnAt = j.plan.Time()
 		}
 	}
 }

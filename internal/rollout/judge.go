@@ -50,6 +50,7 @@ func (j *Judge) Decide(item *plan.Item) *plan.Order {
 		}
 	}
 	item.Verdict = cmp.Or(item.Verdict, item.Objection(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule}), item.Note)
+	j.foresee(item)
 	return j.scheduledBackup(item)
 }
 
@@ -73,7 +74,7 @@ func (j *Judge) scheduled(item *plan.Item) []plan.Order {
 			continue
 		}
 		chosen := j.pick(item, upgrades)
-		if movement := track.Movement(item); movement.Target == upgrades[0] {
+		if movement := track.Movement(item); movement.Target == upgrades[0] && !item.HeldBy(v1alpha1.GateRequest) {
 			movement.Target = chosen
 		}
 		if len(orders) == 0 || !j.policy.Spec.Together {
@@ -120,12 +121,32 @@ func (j *Judge) objection(item *plan.Item, order *plan.Order) *plan.Hold {
 	}
 	for _, name := range plan.Targets(order.To) {
 		hold, note := j.admission(j.waveOf(item), name)
-		if hold != nil {
+		if hold != nil && (order.By != v1alpha1.ByAnnotation || !j.admitsHigher(item, name)) {
 			return hold
 		}
 		order.Note = cmp.Or(order.Note, note)
 	}
 	return nil
+}
+
+// admitsHigher lets a tenant ask for less than its wave may already have.
+func (j *Judge) admitsHigher(item *plan.Item, name string) bool {
+	upgrades := j.catalog.Versions.Choose(item).Upgrades
+	return slices.ContainsFunc(upgrades[:slices.Index(upgrades, name)+1], func(higher string) bool {
+		hold, _ := j.admission(j.waveOf(item), higher)
+		return hold == nil
+	})
+}
+
+// foresee tells a tenant now what would make its request lapse.
+func (j *Judge) foresee(item *plan.Item) {
+	name := item.Status.Version.Target
+	if item.Verdict == nil || item.Verdict.Reason != v1alpha1.ReasonScheduled || j.policy.Spec.Requests.SkipWaves {
+		return
+	}
+	if hold, _ := j.admission(j.waveOf(item), name); hold != nil && !j.admitsHigher(item, name) {
+		item.Remark = "it will lapse unless the rollout of that version has reached wave " + item.Status.Wave + " by then"
+	}
 }
 
 // Unfit says why an instance is not healthy enough to be changed.

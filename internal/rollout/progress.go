@@ -29,7 +29,7 @@ func (j *Judge) tally() {
 		}
 		request.Stored.Progress = progress
 		// A hotfix stays open for instances that resume, or appear, before it expires.
-		if request.Spec.Hotfix == nil && progress.Pending+progress.InFlight == 0 {
+		if request.Spec.Hotfix == nil && j.plan.Mode == plan.Tick && progress.Pending+progress.InFlight+progress.Held == 0 {
 			request.Stored.Finished = true
 		}
 	}
@@ -56,6 +56,8 @@ func (j *Judge) tallyItem(progress *v1alpha1.RequestProgress, item *plan.Item, r
 			progress.Pending++
 		} else if hold.Reason == v1alpha1.ReasonRolloutHalted {
 			progress.Halted++
+		} else {
+			progress.Held++
 		}
 	}
 }

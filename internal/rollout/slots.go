@@ -61,7 +61,7 @@ func (j *Judge) release() {
 	byUID := make(map[types.UID]*plan.Item, len(p.Items))
 	for _, item := range p.Items {
 		byUID[item.UID] = item
-		if run := item.Status.Run; run != nil && run.Phase == v1alpha1.PhaseRollingBack && p.Mode != plan.Watch {
+		if run := item.Status.Run; run != nil && run.Phase == v1alpha1.PhaseRollingBack {
 			j.countFailure(item, run.ID, plan.Targets(run.To)...)
 		}
 	}
@@ -81,13 +81,11 @@ func (j *Judge) release() {
 		if change == nil || change.Run != slot.ID {
 			return true
 		}
-		if p.Mode == plan.Watch {
-			return false // The tick frees it, and grants it again, in one write.
-		}
 		if change.Kind == v1alpha1.RunUpgrade && (change.Outcome == v1alpha1.OutcomeRolledBack || change.Outcome == v1alpha1.OutcomeFailed) {
 			j.countFailure(item, slot.ID, plan.Targets(change.To)...)
 		}
-		return true
+		// A watch leaves the slot of a run that made its change to the tick, which grants it again in the same write.
+		return p.Mode != plan.Watch
 	})
 }
 
@@ -126,7 +124,7 @@ func (j *Judge) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order) {
 	now := j.plan.Now
 	run := &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{
 		ID: slot.ID, Kind: order.Kind, StartedAt: metav1.NewTime(now), From: item.Current(order.To), To: order.To,
-		RequestedBy: order.By, Justification: order.Justification, SkippedGates: order.Skip, Note: order.Note,
+		RequestedBy: order.By, Justification: order.Justification, SkippedGates: order.Skip, Note: order.Note, Backup: order.Backup,
 	}}
 	if item.Overdue && order.Kind == v1alpha1.RunUpgrade {
 		run.Note = cmp.Or(run.Note, "maxDeferral had run out")

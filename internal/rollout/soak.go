@@ -2,7 +2,6 @@ package rollout
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -14,130 +13,24 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/target"
 )
 
-// maxTargets bounds the fleet's status.targets.
-const maxTargets = 200
-
-// interest is what a fleet has to do with one target.
-type interest struct {
-	track target.Track
-	// top is true if the target is some instance's best, and so the one that a first wave takes.
-	top bool
-	// runs is true if an instance has the target.
-	runs bool
-	// succeeded counts the instances that we brought to it.
-	succeeded int32
-}
-
-func (j *Judge) interests(items []*plan.Item) map[string]*interest {
-	found := map[string]*interest{}
-	for _, track := range j.catalog.Tracks {
-		note := func(name string) *interest {
-			if found[name] == nil {
-				found[name] = &interest{track: track}
-			}
-			return found[name]
-		}
-		for _, item := range items {
-			for i, name := range track.Choose(item).Upgrades {
-				note(name).top = note(name).top || i == 0
-			}
-			for _, order := range item.Orders {
-				if name := track.Get(order.To); name != "" && order.Kind == v1alpha1.RunUpgrade {
-					note(name).top = true
-				}
-			}
-			current := track.Get(item.Facts.Values)
-			note(current).runs = true
-			if change := item.Record.Change; change != nil && change.Outcome == v1alpha1.OutcomeSucceeded && track.Get(change.To) == current {
-				note(current).succeeded++
-			}
-		}
-	}
-	delete(found, "")
-	return found
-}
-
-// review brings the fleet's targets up to date with its instances.
-func (j *Judge) review(items []*plan.Item) {
-	members := map[string][]*plan.Item{}
-	for _, item := range items {
-		members[item.Status.Wave] = append(members[item.Status.Wave], item)
-	}
-	ailing := map[*plan.Item]bool{}
-	interests := j.interests(items)
-	for _, name := range slices.Sorted(maps.Keys(interests)) {
-		if in := interests[name]; in.top || j.status(name) != nil || in.runs && len(j.policy.Rollout.Waves) > 0 {
-			j.track(name).Succeeded = 0
-			if j.policy.Rollout.SlowStart {
-				j.track(name).Succeeded = min(in.succeeded, j.plan.Fleet.Status.Budget)
-			}
-			j.soak(name, in, members, ailing)
-		}
-	}
-	for _, item := range items {
-		if !ailing[item] {
-			item.Status.UnhealthySince = nil
-		}
-	}
-	j.prune(interests)
-}
-
-func (j *Judge) prune(interests map[string]*interest) {
-	fleet := &j.plan.Fleet.Status
-	for i := range fleet.Targets {
-		fleet.Targets[i].Halted = j.halted(fleet.Targets[i].Target)
-	}
-	fleet.Targets = slices.DeleteFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool {
-		in := interests[t.Target]
-		// A failure outlives its target's absence: the source may be down, or the policy edited for a moment.
-		if len(t.Failures) > 0 || t.WithdrawnAt != nil {
-			return in == nil && !j.exists(t)
-		}
-		if in == nil {
-			return fleet.SourceError == ""
-		}
-		progress := slices.ContainsFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.Ran || w.SoakingSince != nil })
-		return !progress && (!in.top || t.Halted == "" && t.Succeeded == 0 && len(t.Waves) == 0)
-	})
-	if len(fleet.Targets) > maxTargets {
-		slices.SortStableFunc(fleet.Targets, func(a, b v1alpha1.TargetStatus) int {
-			return cmp.Compare(importance(b, interests[b.Target]), importance(a, interests[a.Target]))
-		})
-		fleet.Targets = fleet.Targets[:maxTargets]
-	}
-	slices.SortFunc(fleet.Targets, func(a, b v1alpha1.TargetStatus) int { return cmp.Compare(a.Target, b.Target) })
-
-	fleet.Reason, fleet.Message = "", ""
-	for _, t := range fleet.Targets {
-		if in := interests[t.Target]; t.Halted != "" && in != nil && in.top {
-			fleet.Reason, fleet.Message = v1alpha1.ReasonRolloutHalted, t.Halted
-		}
-	}
-}
-
-func importance(t v1alpha1.TargetStatus, in *interest) int {
-	return slices.Index([]bool{in == nil, in != nil && !in.top && t.Halted == "", true}, true)
-}
-
-func (j *Judge) exists(t v1alpha1.TargetStatus) bool {
-	_, isRevision := j.plan.Revision(t.Target)
-	return isRevision || slices.ContainsFunc(j.plan.Fleet.Status.Versions, func(v v1alpha1.AvailableVersion) bool { return v.Version == t.Target })
-}
-
 // soak follows a target through the waves, up to the first that has not finished with it.
 func (j *Judge) soak(name string, in *interest, members map[string][]*plan.Item, ailing map[*plan.Item]bool) {
+	if j.policy.Spec.Suspend || j.plan.Fleet.Status.SourceError != "" {
+		return // Every instance is held, which says nothing about any wave.
+	}
 	var waves []v1alpha1.WaveStatus
 	reached := true
-	for _, wave := range j.policy.Rollout.Waves {
+	for i, wave := range j.policy.Rollout.Waves {
 		progress := waveStatus(j.status(name), wave.Name)
-		if reached && !progress.Soaked {
-			roll := rollCall{Judge: j, name: name, wave: wave, ailing: ailing}
+		// Only proof is final. A wave that passed without any closes again when it has someone to prove the target.
+		if reached && (!progress.Soaked || !progress.Ran) {
+			roll := rollCall{Judge: j, name: name, wave: wave, last: i == len(j.policy.Rollout.Waves)-1, track: in.track, ailing: ailing}
 			for _, item := range members[wave.Name] {
-				roll.count(item, in.track)
+				roll.count(item)
 			}
 			roll.conclude(&progress, in.top)
 		}
-		if reached || progress.Ran || progress.Soaked {
+		if reached || progress.Ran {
 			waves = append(waves, progress)
 		}
 		reached = reached && progress.Soaked
@@ -150,52 +43,121 @@ type rollCall struct {
 	*Judge
 	name   string
 	wave   policy.Wave
+	last   bool
+	track  target.Track
 	ailing map[*plan.Item]bool
 
 	proof, beyond, suspended, failed int
-	// pending and unforgiven each name one member that the wave must wait for.
-	pending, unforgiven string
+	// pending names a member that the wave must wait for.
+	pending string
+	// stuck names one that needs a person. The wave waits for it only while it has no other proof.
+	stuck string
 	// since is when the last member got the target, or now where that is not known.
 	since time.Time
 }
 
-func (r *rollCall) count(item *plan.Item, track target.Track) {
-	standing, change := track.Standing(item, r.name), item.Record.Change
-	blocked, isBlocked := item.Blocked(r.name)
-	failedAt, failed := blocked.At, isBlocked && blocked.Reason != v1alpha1.ReasonReverted
-	if at := slices.IndexFunc(r.status(r.name).Failures, func(f v1alpha1.TargetFailure) bool {
-		return f.Instance == item.Key() && change != nil && f.Run == change.Run
-	}); at >= 0 && (failed || standing == target.At) {
-		failedAt, failed = r.status(r.name).Failures[at].At, true
+func (r *rollCall) count(item *plan.Item) {
+	standing, run := r.track.Standing(item, r.name), item.Status.Run
+	moving := run != nil && r.track.Get(run.To) != ""
+	if standing == target.Unrelated {
+		// An instance whose line cannot be read may well be on this one.
+		if fault := r.track.Choose(item).Fault; fault != nil && item.Suspension(nil) == nil {
+			r.stuck = cmp.Or(r.stuck, because(item, fault.Reason))
+		}
+		return
 	}
-	ours := change != nil && track.Get(change.To) == track.Get(item.Facts.Values)
-	run := item.Status.Run
-	switch {
-	case standing == target.Unrelated:
-	case standing == target.Beyond:
-		r.beyond++
-		r.arrived(change, ours)
-	case failed:
-		if r.failed++; !r.decisions.forgiven(r.name, failedAt.Time) {
-			r.unforgiven = cmp.Or(r.unforgiven, item.Key()+" (it failed)")
+	switch failure := r.failureOn(item, standing); {
+	case failure != nil:
+		if r.failed++; !r.decisions.forgiven(r.name, failure.At.Time) {
+			r.stuck = cmp.Or(r.stuck, because(item, v1alpha1.ReasonVerificationFailed))
 		}
-	case item.Suspension(nil) != nil && run == nil:
-		r.suspended++
-	case standing == target.Behind, run != nil && run.Kind != v1alpha1.RunBackup && track.Get(run.To) != "":
+	case moving && (standing != target.Beyond || r.track.Get(run.From) != r.name):
 		r.pending = cmp.Or(r.pending, item.Key())
-	case item.Status.Failure != nil || item.Facts.Health.Unhealthy != "" || item.Facts.Health.FailedCheck != "":
-		r.pending = cmp.Or(r.pending, item.Key()+" (it is unhealthy)")
-		// While another run is changing the instance, its health is that run's business.
-		if ours && r.wave.Soak > 0 && (run == nil || run.Kind == v1alpha1.RunBackup) {
-			r.ail(item)
-		}
+	case moving:
+		r.beyond++ // It is leaving the target for a newer one, whose run answers for its health.
+	case standing == target.Behind:
+		r.behind(item)
 	default:
-		r.proof++
-		r.arrived(change, ours)
+		r.arrived(item, standing)
 	}
 }
 
-func (r *rollCall) arrived(change *plan.Change, ours bool) {
+func because(item *plan.Item, reason v1alpha1.Reason) string {
+	return item.Key() + " (" + string(reason) + ")"
+}
+
+// failureOn is the failure that keeps a member from proving the target, if there is one.
+func (r *rollCall) failureOn(item *plan.Item, standing target.Standing) *v1alpha1.TargetFailure {
+	blocked, isBlocked := item.Blocked(r.name)
+	isBlocked = isBlocked && blocked.Reason != v1alpha1.ReasonReverted && standing != target.Beyond
+	change, status := item.Record.Change, r.status(r.name)
+	for i, failure := range slices.Backward(status.Failures) {
+		if failure.Instance == item.Key() && (isBlocked || standing == target.At && change != nil && failure.Run == change.Run) {
+			return &status.Failures[i]
+		}
+	}
+	if !isBlocked || r.last || change == nil || change.Kind != v1alpha1.RunRollback {
+		return nil
+	}
+	// A person has rolled it back while later waves were waiting for its word.
+	r.countFailure(item, change.Run, r.name)
+	return &status.Failures[len(status.Failures)-1]
+}
+
+// lasting are the holds that no window and no slot will end.
+var lasting = []v1alpha1.Reason{v1alpha1.ReasonInvalidWindow, v1alpha1.ReasonInvalidVersion, v1alpha1.ReasonInvalidRevision,
+	v1alpha1.ReasonExpressionFailed, v1alpha1.ReasonPolicyConflict, v1alpha1.ReasonRequestRefused}
+
+func (r *rollCall) behind(item *plan.Item) {
+	choice := r.track.Choose(item)
+	at := slices.IndexFunc(item.Holds, func(h plan.Hold) bool { return slices.Contains(lasting, h.Reason) })
+	blocked, isBlocked := item.Blocked(r.name)
+	var reason v1alpha1.Reason
+	switch {
+	case item.Suspension(nil) != nil:
+		r.suspended++
+		return
+	case item.Status.Run != nil:
+	case at >= 0:
+		reason = item.Holds[at].Reason
+	case len(choice.Upgrades) == 0 && len(item.Orders) == 0 && (choice.Note == nil || choice.Note.Reason == v1alpha1.ReasonNotAllowed):
+		return // Its own rules keep it from the target for good.
+	case isBlocked:
+		reason = blocked.Reason
+	case item.Status.Setback != nil:
+		reason = item.Status.Setback.Reason
+	case r.recordRejection(item) != nil:
+		reason = v1alpha1.ReasonWriteRejected
+	case item.Status.Failure != nil || item.Facts.Health.Unhealthy != "":
+		reason = v1alpha1.ReasonUnhealthy
+	}
+	if reason == "" {
+		r.pending = cmp.Or(r.pending, item.Key())
+	} else {
+		r.stuck = cmp.Or(r.stuck, because(item, reason))
+	}
+}
+
+func (r *rollCall) arrived(item *plan.Item, standing target.Standing) {
+	change, run, health := item.Record.Change, item.Status.Run, item.Facts.Health
+	ours := change != nil && r.track.Get(change.To) == r.track.Get(item.Facts.Values)
+	switch {
+	// A tenant's suspension does not stop the service, so its health still counts.
+	case item.Suspension([]v1alpha1.Gate{v1alpha1.GateTenantSuspension}) != nil:
+		r.suspended++
+		return
+	case item.Status.Failure != nil || health.Unhealthy != "" || health.FailedCheck != "":
+		r.pending = cmp.Or(r.pending, because(item, v1alpha1.ReasonUnhealthy))
+		// While another run is changing the instance, its health is that run's business.
+		if standing == target.At && ours && r.wave.Soak > 0 && (run == nil || run.Kind == v1alpha1.RunBackup) {
+			r.ail(item)
+		}
+		return
+	case standing == target.At:
+		r.proof++
+	default:
+		r.beyond++
+	}
 	at := r.plan.Now
 	if ours {
 		at = change.FinishedAt
@@ -215,32 +177,36 @@ func (r *rollCall) ail(item *plan.Item) {
 }
 
 func (r *rollCall) conclude(progress *v1alpha1.WaveStatus, top bool) {
-	progress.Ran = progress.Ran || r.proof > 0
-	progress.Pending = r.pending
-	if !progress.Ran {
-		progress.Pending = cmp.Or(r.pending, r.unforgiven)
+	if r.proof > 0 && !progress.Ran {
+		progress.Ran, progress.SoakingSince = true, nil // The time without proof does not count.
 	}
-	soak, unproven := r.wave.Soak, ""
+	proven := progress.Ran && r.proof+r.beyond > 0
+	progress.Pending, progress.Without, progress.Unproven, progress.Soaked = r.pending, "", "", false
+	soak := r.wave.Soak
 	switch {
-	case progress.Ran:
+	case proven:
+		progress.Without = r.stuck
+	case r.stuck != "":
+		progress.Pending = cmp.Or(r.pending, r.stuck)
 	case r.failed > 0:
-		unproven = "it failed there, and was resumed"
+		progress.Unproven = "it failed there, and was resumed"
 	case r.beyond > 0 && !top:
-		progress.Pending = cmp.Or(progress.Pending, "nobody: the wave went past this target without running it")
+		progress.Pending = cmp.Or(r.pending, "nobody: the wave went past this target without running it")
 	case r.beyond > 0:
-		unproven = "its instances run something newer"
+		progress.Unproven = "its instances run something newer"
 	case r.suspended > 0:
-		unproven = "all its instances on this release line are suspended"
+		progress.Unproven = "all its instances on this release line are suspended"
+	case progress.Ran:
+		progress.Unproven = "the instances that ran it left the wave during the soak"
 	default:
-		soak, unproven = 0, "it has no instance on this release line"
+		soak, progress.Unproven = 0, "it has no instance on this release line"
 	}
-	if progress.Unproven != "" && unproven == "" || progress.Pending != "" && !progress.Ran {
-		progress.SoakingSince = nil // The time without proof does not count.
-	}
-	if progress.Unproven = ""; progress.Pending != "" {
+	if progress.Pending != "" {
+		if progress.Unproven = ""; !progress.Ran {
+			progress.SoakingSince = nil
+		}
 		return
 	}
-	progress.Unproven = unproven
 	if progress.SoakingSince == nil {
 		progress.SoakingSince = &metav1.Time{Time: cmp.Or(r.since, r.plan.Now)}
 	}

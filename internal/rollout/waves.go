@@ -12,7 +12,14 @@ import (
 
 // assignWaves puts each instance into the first wave that selects it and has
 // room. Members stay, and newcomers fill up before anyone leaves a later wave.
+// A wave goes over its size to have one instance of each release line.
 func (j *Judge) assignWaves(items []*plan.Item) {
+	if len(j.policy.Rollout.Waves) == 0 {
+		for _, item := range items {
+			item.Status.Wave = ""
+		}
+		return
+	}
 	left := slices.Clone(items)
 	slices.SortStableFunc(left, func(a, b *plan.Item) int { return cmp.Compare(lot(a), lot(b)) })
 	for i, wave := range j.policy.Rollout.Waves {
@@ -24,18 +31,44 @@ func (j *Judge) assignWaves(items []*plan.Item) {
 			}
 			slices.SortStableFunc(left, func(a, b *plan.Item) int { return cmp.Compare(claim(a), claim(b)) })
 		}
+		uncovered := j.sharedLines(left, i)
 		left = slices.DeleteFunc(left, func(item *plan.Item) bool {
-			if room == 0 || item.Facts.Waves&(1<<i) == 0 {
+			lines := j.lines(item)
+			if item.Facts.Waves&(1<<i) == 0 || room <= 0 && !slices.ContainsFunc(lines, func(line string) bool { return uncovered[line] }) {
 				return false
+			}
+			for _, line := range lines {
+				delete(uncovered, line)
 			}
 			item.Status.Wave = wave.Name
 			room--
 			return true
 		})
 	}
-	for _, item := range left {
-		item.Status.Wave = ""
+}
+
+func (j *Judge) lines(item *plan.Item) []string {
+	var lines []string
+	for _, track := range j.catalog.Tracks {
+		if line := track.Line(item); line != "" {
+			lines = append(lines, line)
+		}
 	}
+	return lines
+}
+
+// sharedLines are those that several of a wave's possible members are on. A lone instance has nobody to be a canary for.
+func (j *Judge) sharedLines(items []*plan.Item, wave int) map[string]bool {
+	shared := map[string]bool{}
+	for _, item := range items {
+		if item.Facts.Waves&(1<<wave) != 0 {
+			for _, line := range j.lines(item) {
+				_, seen := shared[line]
+				shared[line] = seen
+			}
+		}
+	}
+	return shared
 }
 
 // lot orders instances by chance, but always in the same way, so that no namespace comes first by its name.

@@ -66,12 +66,21 @@ func (t *Revisions) choose(item *plan.Item) Choice {
 			text.Quote(f.Values.Revision), text.Quote(f.Composition))}
 	}
 	var candidates []string
+	var unreachable *plan.Hold
 	for _, r := range t.byComposition[f.Composition] {
-		if t.Refuses(item, r.Name, Terms{AnyAge: true, Uncapped: true}) == "" {
+		var to v1alpha1.Values
+		t.Set(item, &to, r.Name)
+		if why := t.Refuses(item, r.Name, Terms{AnyAge: true, Uncapped: true}); why == "" {
 			candidates = append(candidates, r.Name)
+		} else if why == t.Unreachable(item, to) {
+			unreachable = cmp.Or(unreachable, finding(v1alpha1.ReasonNotAllowed, "%s; check its label %s", why, t.policy.PinLabel))
 		}
 	}
-	return sift(candidates, t.capped, t.ripe, t.now, "spec.revision")
+	choice := sift(candidates, t.capped, t.ripe, t.now, "spec.revision")
+	if len(candidates) == 0 {
+		choice.Note = unreachable
+	}
+	return choice
 }
 
 func (t *Revisions) ripe(name string) time.Time {
@@ -167,3 +176,11 @@ func (*Revisions) Get(v v1alpha1.Values) string { return v.Revision }
 
 // Movement implements Track.
 func (*Revisions) Movement(item *plan.Item) *v1alpha1.Movement { return &item.Status.Revision }
+
+// Line implements Track.
+func (*Revisions) Line(item *plan.Item) string {
+	if item.Facts.Pinning == plan.Unpinned {
+		return ""
+	}
+	return item.Facts.Composition
+}

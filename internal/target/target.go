@@ -38,6 +38,8 @@ const (
 type Track interface {
 	Choose(item *plan.Item) Choice
 	Standing(item *plan.Item, target string) Standing
+	// Line is equal for instances that can prove a target for one another. It is empty if there are none.
+	Line(item *plan.Item) string
 	// Set puts a target into the values of a run.
 	Set(item *plan.Item, v *v1alpha1.Values, target string)
 	// Get takes this track's target from the values of a run.
@@ -120,7 +122,7 @@ func noteBehind(item *plan.Item, p *plan.Plan) {
 	switch {
 	case item.Behind() && s.BehindSince == nil:
 		s.BehindSince = p.Time()
-	case !item.Behind() && s.Run == nil && !slices.ContainsFunc(item.Holds, func(h plan.Hold) bool { return h.Gate == v1alpha1.GateTarget }):
+	case !item.Behind() && s.Run == nil && !item.HeldBy(v1alpha1.GateTarget):
 		s.BehindSince, s.DeferralWarnedAt = nil, nil
 	}
 }

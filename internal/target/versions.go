@@ -3,7 +3,6 @@ package target
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -156,16 +155,11 @@ func (t *Versions) capped(from, to version.Version) bool {
 		if limit.Line(allow) != from.Line(allow) {
 			return false
 		}
-		if Bare(limit) {
+		if limit.Bare() {
 			return limit.Numbers() == to.Numbers() || version.Compare(to, limit) <= 0
 		}
 		return limit.Family() == to.Family() && version.Compare(to, limit) <= 0
 	})
-}
-
-// Bare is true of a version that is only numbers, and so stands for all its variants.
-func Bare(v version.Version) bool {
-	return strings.TrimLeft(v.String(), "vV") == strings.TrimSpace(v.Numbers())
 }
 
 // Refuses says why an instance may not take a version, or nothing if it may.
@@ -198,8 +192,7 @@ func (t *Versions) Refuses(item *plan.Item, target string, terms Terms) string {
 func (t *Versions) InVariant(current, wanted version.Version) (string, bool) {
 	var found []version.Version
 	for _, v := range t.offered {
-		same := version.Compare(v, wanted) == 0 && v.Family() == wanted.Family()
-		if v.Family() == current.Family() && (same || Bare(wanted) && !v.Prerelease() && v.Numbers() == wanted.Numbers()) {
+		if v.Family() == current.Family() && wanted.Covers(v) {
 			found = append(found, v)
 		}
 	}
@@ -242,3 +235,12 @@ func (*Versions) Get(v v1alpha1.Values) string { return v.Version }
 
 // Movement implements Track.
 func (*Versions) Movement(item *plan.Item) *v1alpha1.Movement { return &item.Status.Version }
+
+// Line implements Track.
+func (t *Versions) Line(item *plan.Item) string {
+	v := t.parse(item.Facts.Values.Version)
+	if v.err != nil {
+		return ""
+	}
+	return v.Family() + " " + v.Line(t.policy.Rules.Allow)
+}

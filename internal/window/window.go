@@ -95,7 +95,10 @@ func (c *checker) check(item *plan.Item) {
 	}
 	requests.Time(c.plan, c.policy, item, cal.next)
 	if !item.Wants() {
-		item.Status.Setback = nil
+		// A source that is down hides the target, which is not the same as having none.
+		if !item.HeldBy(v1alpha1.GateTarget) {
+			item.Status.Setback = nil
+		}
 		return
 	}
 	item.Status.NextWindow = cal.next
@@ -132,7 +135,7 @@ func (c *checker) setback(item *plan.Item, cal *calendar) {
 func (c *checker) deferral(item *plan.Item) {
 	s, now, limit := &item.Status, c.plan.Now, c.policy.MaxDeferral
 	tenantsOwn := item.Facts.Window != "" || item.Facts.WindowFault != "" || item.Facts.TargetTime != "" || item.Facts.TargetVersion != "" ||
-		slices.ContainsFunc(item.Holds, func(h plan.Hold) bool { return h.Gate == v1alpha1.GateTenantSuspension })
+		item.HeldBy(v1alpha1.GateTenantSuspension)
 	if limit == 0 || s.BehindSince == nil || !tenantsOwn {
 		return
 	}

@@ -32,6 +32,7 @@ spec:
   backup:
     k8up:
       namespace: instance.status.instanceNamespace
+      paths: "['/data/data']"
       stop:
         fieldPath: spec.replicas
         value: 0

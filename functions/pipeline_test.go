@@ -1,0 +1,153 @@
+package functions_test
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"google.golang.org/protobuf/types/known/structpb"
+	"sigs.k8s.io/yaml"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions"
+	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/report"
+	"github.com/function-maintenance/function-maintenance/internal/runner"
+)
+
+// A meddler changes requests on their way to the function.
+type meddler struct {
+	fnv1.FunctionRunnerServiceServer
+	meddle func(kind string, req *fnv1.RunFunctionRequest)
+}
+
+func (m meddler) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	m.meddle(req.GetInput().GetFields()["kind"].GetStringValue(), req)
+	return m.FunctionRunnerServiceServer.RunFunction(ctx, req)
+}
+
+func (w *world) holdBefore(kind, holds string) {
+	w.Function = meddler{w.Function, func(called string, req *fnv1.RunFunctionRequest) {
+		if called == kind {
+			req.GetContext().Fields[step.KeyHolds] = must(structpb.NewValue(parse("holds: %s", holds).Object["holds"]))
+		}
+	}}
+}
+
+var _ = Describe("A pipeline", func() {
+	var w *world
+	BeforeEach(func() {
+		w = newWorld(withK8up)
+		w.add("cart")
+	})
+
+	for i, kind := range pipeline.Kinds[1 : len(pipeline.Kinds)-2] {
+		It("without "+kind+" changes nothing, and says so", func() {
+			spec := w.tickSpec()
+			spec.Pipeline = slices.Delete(spec.Pipeline, i+1, i+2)
+			for range 6 {
+				w.apply(spec)
+			}
+			Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonPipelineIncomplete), say(kind)))
+			Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonPipelineIncomplete), HaveField("Slots", BeEmpty())))
+			Expect(w.written).NotTo(Or(HaveKey("Redis"), HaveKey("Backup")))
+			Expect(w.apply(spec).Writes).To(BeEmpty())
+		})
+	}
+
+	DescribeTable("takes a hold from someone else's step", func(before string) {
+		w.holdBefore(before, "[{instance: cart/cart, reason: ChangeTicket, message: no ticket yet}]")
+		w.add("free")
+		w.settle()
+		Expect(w.status("cart")).To(And(wait("ChangeTicket"), say("no ticket yet"), HaveField("History", BeEmpty())))
+		Expect(w.status("free")).To(beUpToDateOn("7.2.10"))
+	}, Entry(nil, v1alpha1.KindRolloutGate), Entry(nil, v1alpha1.KindReport))
+
+	It("fails on a hold that it cannot read", func() {
+		w.holdBefore(v1alpha1.KindRolloutGate, "[{name: cart}]")
+		Expect(w.Run(context.Background(), w.tickSpec())).Error().To(MatchError(ContainSubstring(step.KeyHolds)))
+	})
+
+	DescribeTable("reads its inputs strictly", func(input, why string) {
+		spec := w.tickSpec()
+		spec.Pipeline[0].Input.Raw = must(yaml.YAMLToJSON([]byte("{apiVersion: " + v1alpha1.APIVersion + ", " + input + "}")))
+		Expect(w.Run(context.Background(), spec)).Error().To(MatchError(ContainSubstring(why)))
+	},
+		Entry(nil, "kind: Select, polciy: redis", `unknown field "polciy"`),
+		Entry(nil, "kind: Select, policy: 7", "policy: must be a string"),
+		Entry(nil, "kind: Select", "policy is required"),
+		Entry(nil, "kind: Select, policy: other", `must be MaintenancePolicy "other"`),
+		Entry(nil, "kind: Choose", "one of BackupTrigger"),
+		Entry(nil, "kind: Verify", "put a Select step first"),
+	)
+
+	It("turns a panic into a fatal result, and serves the next call", func() {
+		spec := w.tickSpec()
+		healthy := w.Function
+		w.Function = meddler{healthy, func(kind string, req *fnv1.RunFunctionRequest) {
+			if kind == v1alpha1.KindReport {
+				// A one-off plan always has a request, so Report does not check.
+				broken := must(plan.Encode(&plan.Plan{Mode: plan.OneOff, Policy: plan.Policy{Name: "redis", Spec: w.policy().Spec}}))
+				req.GetContext().GetFields()[step.KeyPlan].GetStructValue().Fields["data"] = structpb.NewStringValue(broken)
+			}
+		}}
+		Expect(w.Run(context.Background(), spec)).Error().To(MatchError(ContainSubstring("internal error")))
+		w.Function = healthy
+		w.settle()
+		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
+	})
+
+	It("gives the same answer to the same state and time, whichever process is asked", func() {
+		w.addMany("cache", 5)
+		for range 8 {
+			other := runner.Runner{Store: w.Store, Function: functions.New(functions.Options{Now: func() time.Time { return w.now }})}
+			Expect(must(other.Run(context.Background(), w.tickSpec())).Writes).To(Equal(must(w.Run(context.Background(), w.tickSpec())).Writes))
+			w.tick()
+		}
+	})
+
+	It("stands still, with one Event, while the policy is invalid", func() {
+		spec := w.tickSpec()
+		w.edit(`schedule: {windows: ["0 2 * * *"]}`)
+		Expect(w.apply(spec).Writes).To(HaveLen(2))
+		Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonInvalidPolicy), say("spec.schedule.windows[0]")))
+		Expect(w.apply(spec).Writes).To(BeEmpty())
+	})
+
+	It("never lets a watch undo what a tick wrote", func() {
+		w.edit(testFirst, "rollout: {maxConcurrent: 1, waves: [{name: test, size: 2, soak: 1h}]}")
+		all := append(w.addMany("cache", 3), "closed", "typo")
+		w.add("closed", annotation("window", "Sun 02:00+1h"))
+		w.add("typo", "spec: {version: latest}")
+		w.tick()
+		for range 30 {
+			w.apply(w.tickSpec())
+			for _, name := range all {
+				granted := slices.ContainsFunc(w.fleet().Slots, func(s v1alpha1.Slot) bool { return s.Instance == name+"/"+name })
+				if !granted {
+					Expect(w.watch(name)).To(BeZero(), "%s: %+v", name, w.status(name))
+				}
+			}
+			w.react()
+			w.now = w.now.Add(time.Minute)
+		}
+	})
+
+	It("puts off writes past its limit, runs in flight last, and starves none", func() {
+		w.k8up = hang
+		w.until("cart", beIn(v1alpha1.PhaseBackingUp))
+		w.addMany("cache", 1500, "spec: {version: 7.2.10}")
+		first := w.apply(w.tickSpec())
+		Expect(first.Output.Writes).To(BeNumerically("<=", report.MaxWrites+1))
+		Expect(first.Output.Deferred).To(BeNumerically(">", 500))
+		Expect(w.written["Backup"]).To(Equal(1))
+		Expect(w.apply(w.tickSpec()).Output.Deferred).To(BeZero())
+		Expect(w.list(cluster.Record)).To(HaveLen(1501))
+	})
+})
