@@ -3,8 +3,6 @@ package e2e_test
 import (
 	"cmp"
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/e2e/standin"
 	"github.com/function-maintenance/function-maintenance/internal/backup"
@@ -28,7 +25,7 @@ import (
 func installUpstream(t v1alpha1.TypeRef) {
 	GinkgoHelper()
 	group, plural := cluster.GVK(t).Group, pipeline.Resource(t)
-	crd, err := os.ReadFile(filepath.Join(controlplane.Root(), "..", "shared", "crds", group+"_"+plural+".yaml"))
+	crd, err := upstreamCRD(group + "_" + plural + ".yaml")
 	switch {
 	case group == "":
 	case err == nil:

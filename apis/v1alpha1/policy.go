@@ -44,6 +44,18 @@ type MaintenancePolicyList struct {
 type PolicySpec struct {
 	Instances Instances `json:"instances"`
 
+	// Mode is Enforce (the default) or Observe, which writes only the fleet and the records.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^(?i)\s*(Enforce|Observe)\s*$`
+	Mode string `json:"mode,omitempty"`
+
+	// Related names other objects of each instance. Expressions see them as related.NAME.
+	// +optional
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=map
+	// +listMapKey=name
+	Related []Related `json:"related,omitempty"`
+
 	// Suspend stops every write to every instance of the policy.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
@@ -139,6 +151,32 @@ type SuspendRule struct {
 	// +kubebuilder:validation:MaxLength=200
 	Reason     string     `json:"reason"`
 	Expression Expression `json:"expression"`
+
+	// Only narrows the rule to the Version or the Revision.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^(?i)\s*(Version|Revision)\s*$`
+	Only string `json:"only,omitempty"`
+}
+
+// Related finds one object for each instance: by its name, or among the instance's composed resources.
+type Related struct {
+	// +kubebuilder:validation:Pattern=`^[a-zA-Z_][a-zA-Z0-9_]*$`
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	TypeRef `json:",inline"`
+
+	// ObjectName gives the object's name. Unset, it is a composed resource.
+	// +optional
+	ObjectName Expression `json:"objectName,omitempty"`
+
+	// Namespace goes with ObjectName. The default is the instance's own.
+	// +optional
+	Namespace Expression `json:"namespace,omitempty"`
+
+	// Where chooses among several composed resources of the kind, which it sees as resource.
+	// +optional
+	Where Expression `json:"where,omitempty"`
 }
 
 // A Schedule says when changes may start.
@@ -198,6 +236,21 @@ type RequestPolicy struct {
 	// SkipWaves lets a request go ahead of waves and approvals.
 	// +optional
 	SkipWaves bool `json:"skipWaves,omitempty"`
+
+	// VersionAnnotation and TimeAnnotation are keys that count like target-version and target-time.
+	// +optional
+	VersionAnnotation string `json:"versionAnnotation,omitempty"`
+	// +optional
+	TimeAnnotation string `json:"timeAnnotation,omitempty"`
+
+	// MinimumLead refuses a time that is nearer than this when it is asked for.
+	// +optional
+	MinimumLead Duration `json:"minimumLead,omitempty"`
+
+	// AnnounceReason is the reason of the announcing Event. The default is MaintenanceAnnounced.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^[A-Za-z][A-Za-z0-9]{0,127}$`
+	AnnounceReason string `json:"announceReason,omitempty"`
 
 	// Announce is how long before its time a request is announced. The default is 15m.
 	// +optional

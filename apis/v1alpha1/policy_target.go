@@ -19,6 +19,15 @@ type RevisionPolicy struct {
 	// +optional
 	PinLabel string `json:"pinLabel,omitempty"`
 
+	// Adopt pins an instance that follows revisions by itself to the one that it runs.
+	// +optional
+	Adopt bool `json:"adopt,omitempty"`
+
+	// ImmediateWhen is true of instances that take the newest revision at once,
+	// without minimumAge, a window or waves. They are not adopted.
+	// +optional
+	ImmediateWhen Expression `json:"immediateWhen,omitempty"`
+
 	// Exclude lists revisions, by name or by the value of PinLabel, that are never chosen.
 	// +optional
 	// +kubebuilder:validation:MaxItems=500
@@ -37,6 +46,14 @@ type VersionPolicy struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=512
 	FieldPath string `json:"fieldPath"`
+
+	// Object names the entry of related that has the field. Unset, the instance has it.
+	// +optional
+	Object string `json:"object,omitempty"`
+
+	// OnRequestOnly moves the version only for upgrades on request and hotfixes.
+	// +optional
+	OnRequestOnly bool `json:"onRequestOnly,omitempty"`
 
 	// Running reads the version that the service reports. No target is lower.
 	// +optional

@@ -32,6 +32,7 @@ const (
 	ReasonNotSelected       Reason = "NotSelected"
 	ReasonPolicyConflict    Reason = "PolicyConflict"
 	ReasonExpressionFailed  Reason = "ExpressionFailed"
+	ReasonRelatedAmbiguous  Reason = "RelatedAmbiguous"
 	ReasonHeld              Reason = "Held"
 )
 
@@ -45,6 +46,7 @@ const (
 	ReasonExcluded          Reason = "Excluded"
 	ReasonSourceUnavailable Reason = "SourceUnavailable"
 	ReasonNoMatchingVersion Reason = "NoMatchingVersion"
+	ReasonAdopting          Reason = "Adopting"
 	ReasonFollowsRevisions  Reason = "FollowsRevisions"
 )
 
@@ -54,6 +56,7 @@ const (
 	ReasonFrozen         Reason = "Frozen"
 	ReasonInvalidWindow  Reason = "InvalidWindow"
 	ReasonUnhealthy      Reason = "Unhealthy"
+	ReasonObserving      Reason = "Observing"
 	ReasonQueued         Reason = "Queued"
 	ReasonBudgetFull     Reason = "BudgetFull"
 	ReasonEarlierWave    Reason = "EarlierWave"

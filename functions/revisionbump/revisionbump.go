@@ -12,5 +12,6 @@ import (
 // Run writes the revision or the version of each run that has passed every gate.
 func Run(_ context.Context, c *step.Call, _ *v1alpha1.RevisionBump) error {
 	bump.Forward(c.Plan, c.Policy)
+	bump.Adopt(c.Plan, c.Policy)
 	return nil
 }

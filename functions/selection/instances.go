@@ -26,7 +26,8 @@ type reader struct {
 	observer *observe.Observer
 	kind     v1alpha1.TypeRef
 	// composites is filled only when the whole fleet is read.
-	composites map[string]*cluster.Object
+	composites        map[string]*cluster.Object
+	compositesPending error
 	// noXRD is true once the kind is known not to be a claim.
 	noXRD bool
 }
@@ -43,7 +44,7 @@ func newReader(c *step.Call) (*reader, error) {
 			others = append(others, other)
 		}
 	}
-	r.observer = &observe.Observer{Plan: c.Plan, Policy: c.Policy, Rivals: observe.Rivals(c.Policy, others), Requests: requests.Of(c.Plan, c.Policy)}
+	r.observer = &observe.Observer{Plan: c.Plan, Policy: c.Policy, Rivals: observe.Rivals(c.Policy, others), Requests: requests.Of(c.Plan, c.Policy), Reader: c}
 	return r, err
 }
 
@@ -64,9 +65,7 @@ func (r *reader) readAll(pending error) error {
 	}
 	for instance := range instances {
 		key := names.Key(r.recordOf(instance))
-		if err := r.add(instance, records[key]); err != nil {
-			return err
-		}
+		pending = cmp.Or(r.add(instance, records[key]), pending)
 		delete(records, key)
 		if len(r.Plan.Items) > plan.MaxInstances {
 			r.Plan.StandStill(v1alpha1.ReasonFleetTooLarge, fmt.Sprintf(
@@ -74,7 +73,7 @@ func (r *reader) readAll(pending error) error {
 			return nil
 		}
 	}
-	return r.readStrays(records, len(matchLabels) > 0)
+	return cmp.Or(r.readStrays(records, len(matchLabels) > 0), pending)
 }
 
 func (r *reader) recordOf(instance *cluster.Object) (namespace, name string) {
@@ -167,10 +166,11 @@ func (r *reader) add(instance, stored *cluster.Object) error {
 			return nil
 		}
 	}
-	if item := r.observer.Item(instance, composite, record); item != nil {
+	item, err := r.observer.Item(instance, composite, record)
+	if item != nil {
 		r.Plan.Items = append(r.Plan.Items, item)
 	}
-	return nil
+	return err
 }
 
 // compositeOf takes the composite's kind from the XRD, never from the claim.
@@ -181,8 +181,8 @@ func (r *reader) compositeOf(claim *cluster.Object) (*cluster.Object, error) {
 			return nil, err
 		}
 	}
-	if name == "" || fleet.Composite == nil {
-		return nil, nil //nolint:nilnil // It is no bound claim.
+	if name == "" || fleet.Composite == nil || r.compositesPending != nil {
+		return nil, r.compositesPending
 	}
 	composite := r.composites[name]
 	if r.composites == nil {
@@ -192,7 +192,7 @@ func (r *reader) compositeOf(claim *cluster.Object) (*cluster.Object, error) {
 		}
 	}
 	if !observe.Binds(composite, claim) {
-		return nil, nil //nolint:nilnil // As above.
+		return nil, nil //nolint:nilnil // It is no bound claim.
 	}
 	return composite, nil
 }
@@ -216,6 +216,7 @@ func (r *reader) listComposites() error {
 		return nil
 	}
 	composites, err := r.List(kind.TypeRef, "", nil)
+	r.compositesPending = err
 	r.composites = map[string]*cluster.Object{}
 	for composite := range composites {
 		r.composites[composite.GetName()] = composite

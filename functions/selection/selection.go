@@ -11,6 +11,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions/step"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/drift"
+	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/requests"
@@ -82,10 +83,29 @@ func (s Step) readPolicy(c *step.Call) error {
 	switch reason := p.Fleet.Status.Reason; {
 	case err != nil:
 		p.StandStill(v1alpha1.ReasonInvalidPolicy, fmt.Sprintf("policy %s is invalid, so nothing is changed: %s", p.Policy.Name, err))
+	case unprobed(c) != "":
+		p.StandStill(v1alpha1.ReasonPipelineIncomplete, fmt.Sprintf("policy %s now reads %s, for which Crossplane may have no rights, so nothing is changed; "+
+			"apply the output of kubectl maintenance init again", p.Policy.Name, unprobed(c)))
+	case p.Mode == plan.OneOff && c.Policy.Observe && !p.Request.Cancel:
+		p.StandStill(v1alpha1.ReasonObserving, "policy "+p.Policy.Name+" has mode: Observe, so it takes no requests")
 	case p.Mode == plan.Watch && (fleet == nil || reason == v1alpha1.ReasonPipelineIncomplete || reason == v1alpha1.ReasonFleetTooLarge):
 		p.StandStill(reason, "a watch waits for a tick that works")
 	}
 	return nil
+}
+
+// unprobed names a kind that the policy has come to need since its pipeline was made.
+// Asking for one that Crossplane may not list would hang the Operation without a word.
+func unprobed(c *step.Call) string {
+	if _, probes := c.Given(pipeline.ProbeName(cluster.Record)); !probes {
+		return ""
+	}
+	for _, t := range pipeline.Reads(c.Policy) {
+		if _, probed := c.Given(pipeline.ProbeName(t)); !probed {
+			return cluster.GVK(t).GroupKind().String()
+		}
+	}
+	return ""
 }
 
 // fresh prefers the copy that the pipeline required, which does not come from a cache.

@@ -22,14 +22,17 @@ const (
 type Envelope struct {
 	// Steps are those that have run.
 	Steps []string
-	// Busy is false while no instance has a run or a failure, so that the steps for runs need not unpack Data.
+	// Busy is false while no instance has a run, a failure or an adoption, so that the steps for runs need not unpack Data.
 	Busy bool
 	Data string
 }
 
 // Envelope reads the plan from the context. It is nil if Select has not run.
-func (c *Call) Envelope() *Envelope {
-	fields := c.request.GetContext().GetFields()[KeyPlan].GetStructValue().GetFields()
+func (c *Call) Envelope() *Envelope { return EnvelopeOf(c.request.GetContext()) }
+
+// EnvelopeOf is Envelope for any pipeline's context.
+func EnvelopeOf(pipelineContext *structpb.Struct) *Envelope {
+	fields := pipelineContext.GetFields()[KeyPlan].GetStructValue().GetFields()
 	if fields == nil {
 		return nil
 	}
@@ -43,7 +46,7 @@ func (c *Call) Envelope() *Envelope {
 // Pack makes an envelope of a plan.
 func Pack(p *plan.Plan) (*Envelope, error) {
 	data, err := plan.Encode(p)
-	busy := p.Request != nil || slices.ContainsFunc(p.Items, func(i *plan.Item) bool { return i.Status.Run != nil || i.Status.Failure != nil })
+	busy := p.Request != nil || slices.ContainsFunc(p.Items, func(i *plan.Item) bool { return i.Status.Run != nil || i.Status.Failure != nil || i.Adoptable() })
 	return &Envelope{Steps: p.Steps, Busy: busy, Data: data}, err
 }
 

@@ -113,22 +113,39 @@ func (w writer) write(v v1alpha1.Values, direction plan.Direction) {
 	if v.Version != "" {
 		cluster.Set(o, v.Version, w.policy.Version.Field...)
 	}
-	machinery := []string{"spec", "crossplane"}
-	if w.item.Facts.Legacy {
-		machinery = machinery[:1]
-	}
+	SetRevision(o, w.policy, w.item.Facts.Legacy, v)
+}
+
+// SetRevision puts the revision of v into a write: as a label of the selector if v has a pin, and else as a ref.
+func SetRevision(o *cluster.Object, pol *policy.Policy, legacy bool, v v1alpha1.Values) {
 	switch {
 	case v.Pin != "":
-		cluster.Set(o, v.Pin, append(machinery, "compositionRevisionSelector", "matchLabels", w.policy.Revision.PinLabel)...)
+		cluster.Set(o, v.Pin, Machinery(legacy, "compositionRevisionSelector", "matchLabels", pol.Revision.PinLabel)...)
 	case v.Revision != "":
-		cluster.Set(o, v.Revision, append(machinery, "compositionRevisionRef", "name")...)
+		cluster.Set(o, v.Revision, Machinery(legacy, "compositionRevisionRef", "name")...)
 	}
+}
+
+// Machinery is the path of one of the fields that Crossplane adds to a spec.
+func Machinery(legacy bool, path ...string) []string {
+	if legacy {
+		return append([]string{"spec"}, path...)
+	}
+	return append([]string{"spec", "crossplane"}, path...)
+}
+
+// written starts a write to the object that the item's run changes.
+func written(pol *policy.Policy, item *plan.Item) *cluster.Object {
+	if h, run := item.Facts.Holder, item.Status.Run; h != nil && run != nil && run.To.Version != "" {
+		return cluster.Update(pol.Version.Holder.Type, h.Namespace, h.Name, h.UID, h.ResourceVersion)
+	}
+	return cluster.Update(pol.Spec.Instances.TypeRef, item.Namespace, item.Name, item.UID, item.ResourceVersion)
 }
 
 // Write queues a stamped write to an instance, for the caller to fill in. Its
 // guards make it fail if anything that the gates read has changed since.
 func Write(pol *policy.Policy, item *plan.Item, direction plan.Direction) *cluster.Object {
-	o := cluster.Update(pol.Spec.Instances.TypeRef, item.Namespace, item.Name, item.UID, item.ResourceVersion)
+	o := written(pol, item)
 	o.SetAnnotations(map[string]string{v1alpha1.AnnotationLastWrite: plan.StampOf(item.Status.Run, direction)})
 	item.Writes = append(item.Writes, o)
 	return o
@@ -137,7 +154,8 @@ func Write(pol *policy.Policy, item *plan.Item, direction plan.Direction) *clust
 // Rejection is the API server's reason for refusing writes to an instance, if it does.
 func Rejection(p *plan.Plan, pol *policy.Policy, item *plan.Item) string {
 	// A write that fails for passing reasons is tried until the phase's deadline.
-	if culprit, rejected := p.Ledger.Rejection(ledger.Key(pol.Spec.Instances.Kind, item.Namespace, item.Name), p.Now); rejected && culprit.Refused {
+	o := written(pol, item)
+	if culprit, rejected := p.Ledger.Rejection(ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName()), p.Now); rejected && culprit.Refused {
 		return culprit.Message
 	}
 	return ""

@@ -159,3 +159,23 @@ var _ = Describe("hotfix", func() {
 		Expect(run(policyFile, flags...)).Error().To(MatchError(ContainSubstring("--dry-run or -o")))
 	})
 })
+
+var _ = Describe("validate", func() {
+	It("passes all that we ship", func() {
+		Expect(output("", "validate", "-f", "../../operations/examples", "-f", "../../operations/predecessors", "-f", "../../operations/requests")).To(HavePrefix("Nothing found (policies: 5,"))
+	})
+
+	DescribeTable("fails, with the cure", func(old, changed, want string) {
+		out, err := run(strings.Replace(policyFile+"---\n"+output(policyFile, "init"), old, changed, 1), "validate")
+		Expect(err).To(MatchError("1 finding"))
+		Expect(out).To(And(ContainSubstring(want), ContainSubstring("cure: ")))
+	},
+		Entry(nil, "Tue 22:00-04:00", "Tue", "spec.schedule.windows[0]"),
+		Entry(nil, "Tue 22:00-04:00", "Tue 22:00+3m", "too rare for a window of 3m"),
+		Entry(nil, "kind: WindowCheck", "kind: Verify", "WindowCheck is missing"),
+		Entry(nil, "kind: WindowCheck", "kind: WindowChek", `"WindowChek"`),
+		Entry(nil, "concurrencyPolicy: Forbid", "concurrencyPolicy: Forbid\n  startingDeadlineSeconds: 60", "startingDeadlineSeconds"),
+		Entry(nil, "concurrencyPolicy: Allow", "concurrencyPolicy: Forbid", "drops the changes"),
+		Entry(nil, "k8up: {}", "volumeSnapshot: {claim: instance.metadata.name}", "reads VolumeSnapshot"),
+	)
+})

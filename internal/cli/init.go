@@ -7,27 +7,35 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/starter"
 )
 
 func (a *app) initCommand() *cobra.Command {
 	var paths []string
 	var options pipeline.Options
 	var watches bool
+	var kind string
 	var output format
 	cmd := &cobra.Command{
-		Use:   "init -f POLICY",
-		Short: "Print the CronOperation, WatchOperations and ClusterRole that run a policy",
-		Long:  "Run init again when a policy's kind, matchLabels, backup backend, composed kinds, smoke test or source Secret change.",
-		Example: `  kubectl maintenance init -f policy.yaml > operations.yaml
+		Use:   "init (-f POLICY | --kind KIND)",
+		Short: "Print the CronOperation, WatchOperations and ClusterRole that run a policy, or a starter policy",
+		Long:  "Run init again when a policy's kind, matchLabels, backup backend, related or composed kinds, smoke test or source Secret change.",
+		Example: `  kubectl maintenance init --kind Redis > policy.yaml
+  kubectl maintenance init -f policy.yaml > operations.yaml
   kubectl maintenance init -f policy.yaml --schedule "*/2 * * * *" --watches=false`,
 		Args: args(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if len(paths) == 0 {
-				return errors.New("name the policy's file with -f")
+			switch {
+			case (len(paths) == 0) == (kind == ""):
+				return errors.New("give either a policy's file with -f, or a kind with --kind")
+			case kind != "":
+				return a.starter(cmd, kind)
 			}
 			if err := checkSchedule(cmd.ErrOrStderr(), options.Schedule); err != nil {
 				return err
@@ -50,9 +58,22 @@ func (a *app) initCommand() *cobra.Command {
 	cmd.Flags().StringArrayVarP(&paths, "filename", "f", nil, "File or directory with the policy, or - for standard input")
 	cmd.Flags().StringVar(&options.Schedule, "schedule", pipeline.DefaultSchedule, "The tick, in cron syntax or as @every 30s")
 	cmd.Flags().BoolVar(&watches, "watches", true, "Include the WatchOperations; without them everything works, only later")
+	cmd.Flags().StringVar(&kind, "kind", "", "Print a starter policy for this composite or claim, from its XRD in the cluster")
 	bindFunction(cmd, &options)
 	output.bind(cmd, "Format; the default is yaml")
 	return cmd
+}
+
+func (a *app) starter(cmd *cobra.Command, kind string) error {
+	k, err := a.connect()
+	if err != nil {
+		return err
+	}
+	xrds, err := k.list(cmd.Context(), cluster.XRD, metav1.ListOptions{})
+	if err != nil {
+		return err
+	}
+	return starter.Write(cmd.OutOrStdout(), kind, xrds)
 }
 
 func bindFunction(cmd *cobra.Command, options *pipeline.Options) {

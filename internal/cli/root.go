@@ -41,7 +41,7 @@ func New() *cobra.Command {
 		f.Hidden = !slices.Contains([]string{"kubeconfig", "context", "namespace", "as"}, f.Name)
 	})
 
-	root.AddCommand(a.planCommand(), a.initCommand(),
+	root.AddCommand(a.planCommand(), a.initCommand(), a.validateCommand(), a.doctorCommand(), a.exportCommand(),
 		a.suspendCommand(), a.resumeCommand(), a.hotfixCommand(), a.rollbackCommand(), a.restoreCommand(), a.cancelCommand(),
 		a.rolloutCommand(), a.promoteCommand(), a.pruneCommand())
 	return root

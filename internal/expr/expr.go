@@ -28,6 +28,7 @@ const (
 	Instance = "instance"
 	Target   = "target"
 	Resource = "resource"
+	Related  = "related"
 	Backup   = "backup"
 	Original = "original"
 	Name     = "name"

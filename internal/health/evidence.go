@@ -78,7 +78,7 @@ func resourceFault(resource *cluster.Object, required []string) string {
 // smokeTest runs the policy's Job once in each verification.
 func (v verifier) smokeTest() (state task.State, problem string, err error) {
 	test := v.Policy.Verify.SmokeTest
-	if test == nil || v.run.SmokeTested {
+	if test == nil || v.run.SmokeTested || v.Policy.Observe {
 		return task.Succeeded, "", nil
 	}
 	instance, err := v.Instance(v.item)

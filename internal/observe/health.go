@@ -15,21 +15,12 @@ import (
 func (o *Observer) readHealth(item *plan.Item, s subject) {
 	h, verify := &item.Facts.Health, o.Policy.Verify
 	expected, since, changed := expectation(item)
-	for _, name := range verify.Conditions {
-		c, ok := cluster.ConditionOf(s.real(), name)
-		switch {
-		case !ok:
-			h.Unhealthy = cmp.Or(h.Unhealthy, "the condition "+name+" is missing")
-		case !c.True():
-			h.Unhealthy = cmp.Or(h.Unhealthy, c.String())
-		case c.ObservedGeneration != 0 && c.ObservedGeneration < s.real().GetGeneration():
-			h.Unproven = cmp.Or(h.Unproven, name+" is from before the last change of the spec")
-		case changed && !o.dated(c, expected) && c.LastTransition.Before(since) && !verify.ChecksTarget:
-			h.Unproven = cmp.Or(h.Unproven, "nothing shows that "+name+" is from after the change (it has no observedGeneration, and no check reads target)")
-		}
-		if (item.Status.Run != nil || item.Status.Failure != nil) && c.LastTransition.After(h.LastTransition) {
-			h.LastTransition = c.LastTransition.UTC()
-		}
+	if item.Facts.Holder != nil && expected.Version != "" {
+		// The instance has not changed, so the evidence must come from the object that has.
+		o.readConditions(item, s.real(), "", expected, time.Time{})
+		o.readConditions(item, s.holder, s.holder.GetKind()+" "+s.holder.GetName()+": ", expected, since)
+	} else {
+		o.readConditions(item, s.real(), "", expected, since)
 	}
 	o.readClaimHealth(h, s, expected)
 	if changed && expected.Revision != "" && runningRevision(s) != expected.Revision {
@@ -43,6 +34,27 @@ func (o *Observer) readHealth(item *plan.Item, s subject) {
 			h.FailedCheck = cmp.Or(h.FailedCheck, fmt.Sprintf("check %q: %s", check.Name, err))
 		case !passed:
 			h.FailedCheck = cmp.Or(h.FailedCheck, fmt.Sprintf("check %q is false", check.Name))
+		}
+	}
+}
+
+// readConditions judges one object. Since is zero unless its conditions must be from after a change.
+func (o *Observer) readConditions(item *plan.Item, object *cluster.Object, whose string, expected v1alpha1.Values, since time.Time) {
+	h, verify := &item.Facts.Health, o.Policy.Verify
+	for _, name := range verify.Conditions {
+		c, ok := cluster.ConditionOf(object, name)
+		switch {
+		case !ok:
+			h.Unhealthy = cmp.Or(h.Unhealthy, whose+"the condition "+name+" is missing")
+		case !c.True():
+			h.Unhealthy = cmp.Or(h.Unhealthy, whose+c.String())
+		case c.ObservedGeneration != 0 && c.ObservedGeneration < object.GetGeneration():
+			h.Unproven = cmp.Or(h.Unproven, whose+name+" is from before the last change of the spec")
+		case c.LastTransition.Before(since) && !o.dated(c, expected) && !verify.ChecksTarget:
+			h.Unproven = cmp.Or(h.Unproven, whose+"nothing shows that "+name+" is from after the change (it has no observedGeneration, and no check reads target)")
+		}
+		if (item.Status.Run != nil || item.Status.Failure != nil) && c.LastTransition.After(h.LastTransition) {
+			h.LastTransition = c.LastTransition.UTC()
 		}
 	}
 }
@@ -83,7 +95,7 @@ func (o *Observer) readClaimHealth(h *plan.Health, s subject, expected v1alpha1.
 	if c, ok := cluster.ConditionOf(s.instance, "Synced"); ok && !c.True() {
 		h.Unhealthy = cmp.Or(h.Unhealthy, "the claim's "+c.String())
 	}
-	if expected.Version != "" && strings.TrimSpace(cluster.String(s.composite, o.Policy.Version.Field...)) != expected.Version {
+	if expected.Version != "" && o.Policy.Version.Holder == nil && strings.TrimSpace(cluster.String(s.composite, o.Policy.Version.Field...)) != expected.Version {
 		h.Unproven = cmp.Or(h.Unproven, "the version has not reached the composite")
 	}
 }

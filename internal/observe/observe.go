@@ -41,16 +41,20 @@ type Observer struct {
 	Policy   *policy.Policy
 	Rivals   []Rival
 	Requests []requests.Live
+	Reader   cluster.Reader
+
+	// composed indexes each related kind by composite, once for the whole fleet.
+	composed map[string]map[string][]*cluster.Object
 }
 
 // Item reduces an instance. Record is nil if it has none, and composite unless it is a bound claim.
-// The item is nil if the instance is no concern of the policy.
-func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.MaintenanceRecord) *plan.Item {
+// The item is nil if the instance is no concern of the policy. The only error is cluster.ErrPending.
+func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.MaintenanceRecord) (*plan.Item, error) {
 	set := labels.Set(instance.GetLabels())
 	selected := o.Policy.Selector.Matches(set)
 	// The record of an instance that is being deleted may have been collected, and must not come back.
 	if record == nil && instance.GetDeletionTimestamp() != nil || !selected && (record == nil || record.Status.Phase == v1alpha1.PhaseUnmanaged && record.Status.Run == nil) {
-		return nil
+		return nil, nil //nolint:nilnil // As documented.
 	}
 	item := &plan.Item{Namespace: instance.GetNamespace(), Name: instance.GetName(), UID: instance.GetUID(), ResourceVersion: instance.GetResourceVersion()}
 	history := o.readRecord(item, record)
@@ -71,6 +75,9 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 		}
 	}
 	s := subject{instance: instance, composite: composite, vars: expr.Vars{expr.Instance: instance.Object, expr.Now: o.Plan.Now}}
+	if err := o.readRelated(item, &s); err != nil {
+		return nil, err
+	}
 	o.readSuspension(item, s)
 	o.readWindow(item, s)
 	o.readVersion(item, s)
@@ -78,7 +85,7 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	o.readHealth(item, s)
 	o.readRequests(item, set, history)
 	item.Untouched = o.tooEarly(item)
-	return item
+	return item, nil
 }
 
 // Orphan reduces a record whose instance is gone. The item is nil if the record already says so.
@@ -100,7 +107,9 @@ func (o *Observer) Orphan(record *v1alpha1.MaintenanceRecord) *plan.Item {
 // A subject is an instance and, for a claim, its composite.
 type subject struct {
 	instance, composite *cluster.Object
-	vars                expr.Vars
+	// holder has the version field. It is nil if that is a related object which is missing.
+	holder *cluster.Object
+	vars   expr.Vars
 }
 
 // real is the object that Crossplane reconciles. A claim only echoes it.
@@ -123,13 +132,23 @@ func (o *Observer) readSuspension(item *plan.Item, s subject) {
 		f.Suspend = new(annotation(s.instance, v1alpha1.AnnotationSuspend))
 		f.SuspendReason = text.Clip(annotation(s.instance, v1alpha1.AnnotationSuspendReason), text.MaxQuoted)
 	}
-	f.Stamp = text.Clip(annotation(s.instance, v1alpha1.AnnotationLastWrite), 64)
+	stamped := s.instance
+	if run := item.Status.Run; run != nil && run.To.Version != "" && s.holder != nil {
+		stamped = s.holder
+	}
+	f.Stamp = text.Clip(annotation(stamped, v1alpha1.AnnotationLastWrite), 64)
 	for _, rule := range o.Policy.SuspendWhen {
 		suspended, err := rule.Test.Bool(s.vars)
 		if err != nil {
 			item.Hold(v1alpha1.GateSuspendWhen, v1alpha1.ReasonExpressionFailed, err.Error())
 		}
-		if suspended {
+		switch {
+		case !suspended:
+		case rule.Only == policy.OnlyVersion:
+			f.VersionSuspendedBy = cmp.Or(f.VersionSuspendedBy, rule.Name)
+		case rule.Only == policy.OnlyRevision:
+			f.RevisionSuspendedBy = cmp.Or(f.RevisionSuspendedBy, rule.Name)
+		default:
 			f.SuspendedBy, item.Holds = rule.Name, slices.DeleteFunc(item.Holds, func(h plan.Hold) bool { return h.Gate == v1alpha1.GateSuspendWhen })
 			return
 		}
@@ -138,8 +157,11 @@ func (o *Observer) readSuspension(item *plan.Item, s subject) {
 
 func (o *Observer) readWindow(item *plan.Item, s subject) {
 	f := &item.Facts
-	f.TargetVersion = text.Clip(annotation(s.instance, v1alpha1.AnnotationTargetVersion), text.MaxQuoted)
-	f.TargetTime = text.Clip(annotation(s.instance, v1alpha1.AnnotationTargetTime), text.MaxQuoted)
+	f.TargetVersion, f.TargetTime = annotation(s.instance, v1alpha1.AnnotationTargetVersion), annotation(s.instance, v1alpha1.AnnotationTargetTime)
+	if other := o.Policy.Spec.Requests; f.TargetVersion == "" && f.TargetTime == "" {
+		f.TargetVersion, f.TargetTime = annotation(s.instance, other.VersionAnnotation), annotation(s.instance, other.TimeAnnotation)
+	}
+	f.TargetVersion, f.TargetTime = text.Clip(f.TargetVersion, text.MaxQuoted), text.Clip(f.TargetTime, text.MaxQuoted)
 	if f.Window = annotation(s.instance, v1alpha1.AnnotationWindow); f.Window != "" {
 		return
 	}
@@ -159,7 +181,10 @@ func (o *Observer) readVersion(item *plan.Item, s subject) {
 		return
 	}
 	f := &item.Facts
-	switch value := cluster.Field(s.instance, v.Field...).(type) {
+	if s.holder == nil {
+		f.VersionFault = fmt.Sprintf("the %s that has the version (related.%s) was not found", v.Holder.Type.Kind, v.Holder.Name)
+	}
+	switch value := cluster.Field(cmp.Or(s.holder, &cluster.Object{}), v.Field...).(type) {
 	case string:
 		f.Values.Version = text.Clip(strings.TrimSpace(value), text.MaxQuoted)
 	case nil:
@@ -211,7 +236,7 @@ func Rivals(p *policy.Policy, others []*v1alpha1.MaintenancePolicy) []Rival {
 }
 
 func sharedField(p *policy.Policy, other v1alpha1.PolicySpec) string {
-	if p.Version != nil && other.Version != nil {
+	if p.Version != nil && other.Version != nil && (p.Version.Holder == nil) == (other.Version.Object == "") {
 		if path, err := policy.ParseFieldPath(other.Version.FieldPath); err == nil && slices.Equal(path, p.Version.Field) {
 			return path.String()
 		}

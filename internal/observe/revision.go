@@ -65,13 +65,22 @@ func (o *Observer) readRevision(item *plan.Item, s subject) {
 	f := &item.Facts
 	f.Legacy, f.Composition, f.Pinning = legacy(s.instance), field("compositionRef", "name"), plan.Unpinned
 	f.Values.Revision = runningRevision(s)
+	own, _ := Machinery(s.instance, "compositionRevisionRef", "name").(string)
+	f.Lagging = own != f.Values.Revision
+	var err error
+	if f.Immediate, err = o.Policy.Revision.ImmediateWhen.Bool(s.vars); err != nil {
+		item.Wait(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, err.Error())
+	}
 	selector, _ := Machinery(s.instance, "compositionRevisionSelector", "matchLabels").(map[string]any)
 	pin, _ := selector[o.Policy.Revision.PinLabel].(string)
 	switch {
 	case field("compositionUpdatePolicy") == "Manual":
 		f.Pinning, f.Values.Revision = plan.PinnedByRef, field("compositionRevisionRef", "name")
 	case pin != "":
-		f.Pinning, f.Values.Pin, f.Selector = plan.PinnedByLabel, text.Clip(pin, validation.LabelValueMaxLength), map[string]string{}
+		f.Pinning, f.Values.Pin = plan.PinnedByLabel, text.Clip(pin, validation.LabelValueMaxLength)
+	}
+	if f.Pinning != plan.PinnedByRef {
+		f.Selector = map[string]string{}
 		for _, key := range slices.Sorted(maps.Keys(selector))[:min(len(selector), maxSelectorLabels)] {
 			if value, _ := selector[key].(string); key != o.Policy.Revision.PinLabel {
 				f.Selector[text.Clip(key, 320)] = text.Clip(value, validation.LabelValueMaxLength)

@@ -118,12 +118,9 @@ func Watches(pol *policy.Policy, o Options) []*opsv1alpha1.WatchOperation {
 // OneOff is the Operation that stores a request.
 func OneOff(pol *policy.Policy, o Options, request v1alpha1.RequestSpec) *opsv1alpha1.Operation {
 	name := pol.Name
-	kinds := slices.Clone(Kinds[:slices.Index(Kinds, v1alpha1.KindRolloutGate)+1])
-	if request.Restore != nil {
-		kinds = append(kinds, v1alpha1.KindRestore)
-	}
-	spec := build(name, o, append(kinds, v1alpha1.KindReport), &request)
+	spec := build(name, o, append(pol.Steps(&request), v1alpha1.KindReport), &request)
 	spec.RetryLimit = new(oneOffRetryLimit)
+	require(&spec, v1alpha1.KindSelect, probes([]v1alpha1.TypeRef{pol.Spec.Instances.TypeRef})...)
 	withSource(&spec, pol.Spec)
 	if t, ok := restoreType(pol); ok && request.Restore != nil {
 		require(&spec, v1alpha1.KindRestore, probes([]v1alpha1.TypeRef{t})...)

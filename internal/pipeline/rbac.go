@@ -60,6 +60,13 @@ func tickNeeds(pol *policy.Policy) []Need {
 			needs = append(needs, Need{backup.K8upSchedule, read}, Need{backup.K8upSnapshot, read})
 		}
 	}
+	for i, related := range pol.Related {
+		verbs := read
+		if pol.Version != nil && pol.Version.Holder == &pol.Related[i] {
+			verbs = update
+		}
+		needs = append(needs, Need{related.Type, verbs})
+	}
 	for _, composed := range pol.Verify.Composed {
 		needs = append(needs, Need{composed.TypeRef, read})
 	}

@@ -112,6 +112,9 @@ type Facts struct {
 	SuspendReason string  `json:"suspendReason,omitempty"`
 	// SuspendedBy is the reason of the first suspendWhen rule that is true.
 	SuspendedBy string `json:"suspendedBy,omitempty"`
+	// VersionSuspendedBy and RevisionSuspendedBy are the same for rules that are narrowed to one field.
+	VersionSuspendedBy  string `json:"versionSuspendedBy,omitempty"`
+	RevisionSuspendedBy string `json:"revisionSuspendedBy,omitempty"`
 
 	Window        string `json:"window,omitempty"`
 	WindowFault   string `json:"windowFault,omitempty"`
@@ -127,6 +130,13 @@ type Facts struct {
 	VersionFault string `json:"versionFault,omitempty"`
 	Running      string `json:"running,omitempty"`
 
+	// Holder is the related object that has the version field, where the instance has not.
+	Holder *Holder `json:"holder,omitempty"`
+
+	// Immediate instances take the newest revision at once.
+	Immediate bool `json:"immediate,omitempty"`
+	// Lagging is true of a claim that has not heard of its composite's revision.
+	Lagging     bool    `json:"lagging,omitempty"`
 	Composition string  `json:"composition,omitempty"`
 	Pinning     Pinning `json:"pinning,omitempty"`
 	// Legacy instances keep Crossplane's fields directly under spec.
@@ -140,6 +150,14 @@ type Facts struct {
 
 	// Waves has a bit for each wave whose selector matches.
 	Waves uint32 `json:"waves,omitempty"`
+}
+
+// A Holder identifies a related object as it was read.
+type Holder struct {
+	Namespace       string    `json:"namespace,omitempty"`
+	Name            string    `json:"name"`
+	UID             types.UID `json:"uid"`
+	ResourceVersion string    `json:"rv"`
 }
 
 // Health is what conditions and checks say. Empty means that all is well.
@@ -206,6 +224,9 @@ func (i *Item) Current(v v1alpha1.Values) v1alpha1.Values {
 func (i *Item) Wants() bool {
 	return i.Status.Run != nil || len(i.Orders) > 0 || i.Behind()
 }
+
+// Adoptable tells whether the policy wants to pin the instance.
+func (i *Item) Adoptable() bool { return i.Note != nil && i.Note.Reason == v1alpha1.ReasonAdopting }
 
 // Behind tells whether the schedule has a target for the instance.
 func (i *Item) Behind() bool { return i.Status.Version.Target != "" || i.Status.Revision.Target != "" }

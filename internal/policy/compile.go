@@ -38,6 +38,9 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		Selector:        f.selector("spec.instances.selector", spec.Instances.Selector),
 		RecordNamespace: f.namespace("spec.instances.recordNamespace", spec.Instances.RecordNamespace, "crossplane-system"),
 		Revision:        f.revision(spec.Revision),
+		Related:         f.related(spec.Related),
+		Observe:         choice(&f, "spec.mode", spec.Mode, "Enforce", "Enforce", "Observe") == "Observe",
+		MinimumLead:     f.duration("spec.requests.minimumLead", spec.Requests.MinimumLead, 0),
 		Announce:        f.duration("spec.requests.announce", spec.Requests.Announce, 15*time.Minute),
 		Grace:           f.period("spec.requests.grace", spec.Requests.Grace, time.Hour),
 		Backup:          f.backup(spec.Backup),
@@ -48,10 +51,16 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 	for i, rule := range spec.SuspendWhen {
 		at := index("spec.suspendWhen", i)
 		f.present(at+".reason", rule.Reason)
-		p.SuspendWhen = append(p.SuspendWhen, NamedTest{rule.Reason, f.required(at+".expression", rule.Expression, expr.Bool)})
+		p.SuspendWhen = append(p.SuspendWhen, SuspendRule{
+			NamedTest: NamedTest{rule.Reason, f.required(at+".expression", rule.Expression, expr.Bool, expr.Related)},
+			Only:      choice(&f, at+".only", rule.Only, "", OnlyVersion, OnlyRevision),
+		})
 	}
 	f.schedule(p, spec.Schedule)
 	p.Version = f.version(spec.Version, p.Zone)
+	f.holder(p)
+	f.key("spec.requests.versionAnnotation", spec.Requests.VersionAnnotation)
+	f.key("spec.requests.timeAnnotation", spec.Requests.TimeAnnotation)
 	p.Rollout = f.rollout(spec.Rollout, p.Zone)
 	if err := f.err(); err != nil {
 		return nil, err
@@ -68,7 +77,7 @@ func (f *faults) schedule(p *Policy, s v1alpha1.Schedule) {
 	}
 	f.exactlyOne(at, "windows and always: true", len(s.Windows) > 0, s.Always)
 	p.Zone = zone
-	p.FromInstance = f.optional(at+".fromInstance", s.FromInstance, expr.String)
+	p.FromInstance = f.optional(at+".fromInstance", s.FromInstance, expr.String, expr.Related)
 	p.MaxDeferral = f.period(at+".maxDeferral", s.MaxDeferral, 0)
 	p.Calendar = schedule.Calendar{Always: s.Always, MinRemaining: f.duration(at+".minRemaining", s.MinRemaining, 0)}
 	for i, window := range s.Windows {
@@ -87,15 +96,15 @@ func (f *faults) revision(r *v1alpha1.RevisionPolicy) *Revision {
 	if r == nil {
 		return nil
 	}
-	if r.PinLabel != "" && len(validation.IsQualifiedName(r.PinLabel)) > 0 {
-		f.add("spec.revision.pinLabel", text.Quote(r.PinLabel)+" is not a label's key")
-	}
+	f.key("spec.revision.pinLabel", r.PinLabel)
 	return &Revision{
-		MinimumAge: f.duration("spec.revision.minimumAge", r.MinimumAge, 0),
-		Selector:   f.selector("spec.revision.selector", r.Selector),
-		PinLabel:   r.PinLabel,
-		Exclude:    trimmed(r.Exclude),
-		UpTo:       trimmed(r.UpTo),
+		MinimumAge:    f.duration("spec.revision.minimumAge", r.MinimumAge, 0),
+		Selector:      f.selector("spec.revision.selector", r.Selector),
+		PinLabel:      r.PinLabel,
+		Adopt:         r.Adopt,
+		ImmediateWhen: f.optional("spec.revision.immediateWhen", r.ImmediateWhen, expr.Bool, expr.Related),
+		Exclude:       trimmed(r.Exclude),
+		UpTo:          trimmed(r.UpTo),
 	}
 }
 
@@ -105,10 +114,11 @@ func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Versio
 	}
 	const at = "spec.version"
 	out := &Version{
-		Field:      f.fieldPath(at+".fieldPath", v.FieldPath),
-		Running:    f.optional(at+".running", v.Running, expr.String),
-		MinimumAge: f.duration(at+".minimumAge", v.MinimumAge, 0),
-		UpTo:       f.versions(at+".upTo", v.UpTo),
+		Field:         f.fieldPath(at+".fieldPath", v.FieldPath),
+		Running:       f.optional(at+".running", v.Running, expr.String, expr.Related),
+		OnRequestOnly: v.OnRequestOnly,
+		MinimumAge:    f.duration(at+".minimumAge", v.MinimumAge, 0),
+		UpTo:          f.versions(at+".upTo", v.UpTo),
 	}
 	if allow := choice(f, at+".allow", v.Allow, version.Patch, version.Patch, version.Minor, version.Major); allow != "" {
 		var err error
@@ -234,7 +244,7 @@ func (f *faults) verify(v v1alpha1.VerifyPolicy) Verify {
 	}
 	for i, check := range v.Checks {
 		f.present(index(at+".checks", i)+".name", check.Name)
-		out.Checks = append(out.Checks, NamedTest{check.Name, f.required(index(at+".checks", i)+".expression", check.Expression, expr.Bool, expr.Target)})
+		out.Checks = append(out.Checks, NamedTest{check.Name, f.required(index(at+".checks", i)+".expression", check.Expression, expr.Bool, expr.Target, expr.Related)})
 		out.ChecksTarget = out.ChecksTarget || out.Checks[i].Test.Reads(expr.Target)
 	}
 	for i, kind := range v.Composed {

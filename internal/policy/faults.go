@@ -130,6 +130,12 @@ func (f *faults) namespace(field, name, unset string) string {
 	return name
 }
 
+func (f *faults) key(field, key string) {
+	if key != "" && len(validation.IsQualifiedName(key)) > 0 {
+		f.add(field, text.Quote(key)+" is not a key such as example.org/name")
+	}
+}
+
 func (f *faults) exactlyOne(field, choices string, set ...bool) {
 	count := 0
 	for _, isSet := range set {

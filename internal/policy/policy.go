@@ -21,7 +21,10 @@ type Policy struct {
 
 	Selector        labels.Selector
 	RecordNamespace string
-	SuspendWhen     []NamedTest
+	SuspendWhen     []SuspendRule
+	Related         []Related
+	// Observe writes only the fleet and the records.
+	Observe bool
 
 	Zone         *time.Location
 	Calendar     schedule.Calendar
@@ -33,7 +36,7 @@ type Policy struct {
 	Version  *Version
 	Backup   *Backup
 
-	Announce, Grace time.Duration
+	Announce, Grace, MinimumLead time.Duration
 
 	Rollout Rollout
 	Verify  Verify
@@ -47,21 +50,45 @@ type NamedTest struct {
 	Test *expr.Program
 }
 
+// What a SuspendRule may be narrowed to.
+const (
+	OnlyVersion  = "Version"
+	OnlyRevision = "Revision"
+)
+
+// A SuspendRule suspends an instance or, with Only, one of its fields.
+type SuspendRule struct {
+	NamedTest
+	Only string
+}
+
+// Related finds one other object of an instance. Without ObjectName it is a composed resource.
+type Related struct {
+	Name                         string
+	Type                         v1alpha1.TypeRef
+	ObjectName, Namespace, Where *expr.Program
+}
+
 // Revision chooses composition revisions.
 type Revision struct {
 	MinimumAge    time.Duration
 	Selector      labels.Selector
 	PinLabel      string
 	Exclude, UpTo []string
+	Adopt         bool
+	ImmediateWhen *expr.Program
 }
 
 // Version chooses versions.
 type Version struct {
-	Field      FieldPath
-	Running    *expr.Program
-	Rules      version.Rules
-	UpTo       []version.Version
-	MinimumAge time.Duration
+	Field FieldPath
+	// Holder is the related object that has the field. It is nil if the instance has.
+	Holder        *Related
+	OnRequestOnly bool
+	Running       *expr.Program
+	Rules         version.Rules
+	UpTo          []version.Version
+	MinimumAge    time.Duration
 
 	// Source is nil where the versions are Listed in the policy.
 	Source   source.Source
@@ -150,9 +177,15 @@ func (p *Policy) RecordNamespaceOf(namespace string) string {
 }
 
 // Steps lists, in order, the steps without which the policy cannot be kept.
-func (p *Policy) Steps() []string {
+// Request is nil unless the pipeline is a one-off Operation's.
+func (p *Policy) Steps(request *v1alpha1.RequestSpec) []string {
 	steps := []string{v1alpha1.KindSelect, v1alpha1.KindSuspensionCheck, v1alpha1.KindVersionCheck,
 		v1alpha1.KindWindowCheck, v1alpha1.KindRolloutGate}
+	if request != nil && request.Restore != nil {
+		return append(steps, v1alpha1.KindRestore)
+	} else if request != nil {
+		return steps
+	}
 	if p.Backup != nil {
 		steps = append(steps, v1alpha1.KindBackupTrigger)
 	}

@@ -73,7 +73,7 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 }
 
 func (r *reporter) events(item *plan.Item, stored *v1alpha1.MaintenanceRecord) ([]*cluster.Object, error) {
-	if item.UID == "" || item.Facts.Deleting {
+	if item.UID == "" || item.Facts.Deleting || r.Policy.Observe {
 		return nil, nil
 	}
 	if s := item.Status; slices.Contains(mistakes, s.Reason) && (s.Reason != stored.Status.Reason || s.Message != stored.Status.Message) {
@@ -122,7 +122,7 @@ func (r *reporter) fleet() ([]*cluster.Object, error) {
 	if err := setJSON(o, "status", fleet.Status); err != nil {
 		return nil, err
 	}
-	if fleet.Status.Reason == "" || fleet.Status.Message == fleet.StoredMessage {
+	if fleet.Status.Reason == "" || fleet.Status.Message == fleet.StoredMessage || r.Policy != nil && r.Policy.Observe {
 		return []*cluster.Object{o}, nil
 	}
 	about := corev1.ObjectReference{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindPolicy, Name: p.Policy.Name, UID: p.Policy.UID}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
@@ -11,14 +10,7 @@ import (
 
 // CheckPipeline takes back all that was decided if a step that the policy needs did not run in its place.
 func CheckPipeline(p *plan.Plan, pol *policy.Policy) {
-	steps := pol.Steps()
-	if p.Mode == plan.OneOff {
-		steps = steps[:slices.Index(steps, v1alpha1.KindRolloutGate)+1]
-		if p.Request.Restore != nil {
-			steps = append(steps, v1alpha1.KindRestore)
-		}
-	}
-	step, missing := p.Missing(steps)
+	step, missing := p.Missing(pol.Steps(p.Request))
 	if !missing {
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -176,6 +177,9 @@ func (a annotated) atFixedTime() {
 	case at.After(now.AddDate(0, maxMonthsAhead, 0)), request.State == v1alpha1.RequestRefused && strings.HasSuffix(request.Message, tooFar):
 		// The refusal stands as the date draws near: nobody expects that upgrade any more.
 		a.refuse(plan.Stamp(at) + tooFar)
+	case request.State == "" && a.policy.MinimumLead > 0 && at.Sub(now) < a.policy.MinimumLead-noticedWithin,
+		request.State == v1alpha1.RequestRefused && strings.HasSuffix(request.Message, tooNear):
+		a.refuse(plan.Stamp(at) + " was less than " + schedule.FormatDuration(a.policy.MinimumLead) + tooNear)
 	default:
 		if a.announce(&metav1.Time{Time: at.UTC()}); now.Before(at) {
 			order, _ := item.OrderBy(v1alpha1.ByAnnotation)
@@ -186,7 +190,12 @@ func (a annotated) atFixedTime() {
 	}
 }
 
-const tooFar = " was more than 6 months ahead when it was asked for"
+const (
+	tooFar  = " was more than 6 months ahead when it was asked for"
+	tooNear = " away when it was asked for"
+	// noticedWithin is how long after it was made a request may first be seen.
+	noticedWithin = time.Minute
+)
 
 func (a annotated) announce(at *metav1.Time) {
 	request := a.item.Status.Request
@@ -195,7 +204,7 @@ func (a annotated) announce(at *metav1.Time) {
 	case request.State == v1alpha1.RequestAnnounced:
 	case at != nil && !a.plan.Now.Before(at.Add(-a.policy.Announce)):
 		request.State = v1alpha1.RequestAnnounced
-		a.item.Tell("MaintenanceAnnounced", fmt.Sprintf("the upgrade from %s to %s on request starts at %s",
+		a.item.Tell(cmp.Or(a.policy.Spec.Requests.AnnounceReason, "MaintenanceAnnounced"), fmt.Sprintf("the upgrade from %s to %s on request starts at %s",
 			a.item.Facts.Values.Version, request.Version, plan.Stamp(at.Time)))
 	default:
 		request.State = v1alpha1.RequestScheduled

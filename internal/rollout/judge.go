@@ -39,6 +39,9 @@ func (j *Judge) Decide(item *plan.Item) *plan.Order {
 	item.Verdict = nil
 	for _, order := range slices.Concat(item.Orders, j.scheduled(item)) {
 		hold := j.objection(item, &order)
+		if hold == nil && j.policy.Observe {
+			hold = &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonObserving, Message: "every gate is passed; without mode: Observe it would now get in line for a slot"}
+		}
 		if hold == nil {
 			item.Verdict = nil
 			show(item, order)
@@ -81,6 +84,15 @@ func (j *Judge) scheduled(item *plan.Item) []plan.Order {
 			orders = append(orders, plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule})
 		}
 		track.Set(item, &orders[len(orders)-1].To, chosen)
+	}
+	if len(orders) > 0 && item.Facts.Immediate && orders[0].To.Version == "" {
+		item.Status.Revision.Target = j.catalog.Revisions.Choose(item).Upgrades[0]
+		j.catalog.Revisions.Set(item, &orders[0].To, item.Status.Revision.Target)
+		orders[0].Skip = []v1alpha1.Gate{v1alpha1.GateMinimumAge, v1alpha1.GateWaves}
+		// A failed attempt still waits for a window, or it would be repeated without end.
+		if item.Status.Setback == nil {
+			orders[0].Skip = append(orders[0].Skip, v1alpha1.GateWindow)
+		}
 	}
 	return orders
 }
@@ -178,7 +190,7 @@ func (j *Judge) stopped(item *plan.Item, to v1alpha1.Values) *plan.Hold {
 
 func (j *Judge) scheduledBackup(item *plan.Item) *plan.Order {
 	backup, s, now := j.policy.Backup, &item.Status, j.plan.Now
-	if backup == nil || backup.Every == 0 {
+	if backup == nil || backup.Every == 0 || j.policy.Observe {
 		s.BackupSetback = nil
 		return nil
 	}

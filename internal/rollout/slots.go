@@ -100,6 +100,9 @@ func (j *Judge) recordRejection(item *plan.Item) *plan.Hold {
 // recheck keeps a run from writing once its slot is gone or its target is halted.
 func (j *Judge) recheck(item *plan.Item) {
 	run := item.Status.Run
+	if j.policy.Observe {
+		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonObserving, "the policy has mode: Observe")
+	}
 	if run.Kind == v1alpha1.RunExternal || run.WrittenAt != nil || run.Phase == v1alpha1.PhaseRestoring {
 		return
 	}

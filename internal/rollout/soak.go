@@ -15,7 +15,7 @@ import (
 
 // soak follows a target through the waves, up to the first that has not finished with it.
 func (j *Judge) soak(name string, in *interest, members map[string][]*plan.Item, ailing map[*plan.Item]bool) {
-	if j.policy.Spec.Suspend || j.plan.Fleet.Status.SourceError != "" {
+	if j.policy.Spec.Suspend || j.policy.Observe || j.plan.Fleet.Status.SourceError != "" {
 		return // Every instance is held, which says nothing about any wave.
 	}
 	var waves []v1alpha1.WaveStatus
@@ -106,7 +106,7 @@ func (r *rollCall) failureOn(item *plan.Item, standing target.Standing) *v1alpha
 
 // lasting are the holds that no window and no slot will end.
 var lasting = []v1alpha1.Reason{v1alpha1.ReasonInvalidWindow, v1alpha1.ReasonInvalidVersion, v1alpha1.ReasonInvalidRevision,
-	v1alpha1.ReasonExpressionFailed, v1alpha1.ReasonPolicyConflict, v1alpha1.ReasonRequestRefused}
+	v1alpha1.ReasonExpressionFailed, v1alpha1.ReasonPolicyConflict, v1alpha1.ReasonRequestRefused, v1alpha1.ReasonRelatedAmbiguous}
 
 func (r *rollCall) behind(item *plan.Item) {
 	choice := r.track.Choose(item)
@@ -114,7 +114,7 @@ func (r *rollCall) behind(item *plan.Item) {
 	blocked, isBlocked := item.Blocked(r.name)
 	var reason v1alpha1.Reason
 	switch {
-	case item.Suspension(nil) != nil:
+	case item.Suspension(nil) != nil, choice.Note != nil && choice.Note.Phase() == v1alpha1.PhaseSuspended:
 		r.suspended++
 		return
 	case item.Status.Run != nil:

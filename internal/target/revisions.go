@@ -3,6 +3,7 @@ package target
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -40,7 +41,10 @@ func newRevisions(p *plan.Plan, pol *policy.Revision) *Revisions {
 // Choose implements Track.
 func (t *Revisions) Choose(item *plan.Item) Choice {
 	f := item.Facts
-	key := strings.Join([]string{f.Composition, f.Values.Revision, f.Values.Pin, string(f.Pinning), labels.Set(f.Selector).String()}, "\x00")
+	if f.RevisionSuspendedBy != "" {
+		return suspended("revision", f.RevisionSuspendedBy)
+	}
+	key := strings.Join([]string{strconv.FormatBool(f.Immediate), f.Composition, f.Values.Revision, f.Values.Pin, string(f.Pinning), labels.Set(f.Selector).String()}, "\x00")
 	choice, ok := t.choices[key]
 	if !ok {
 		choice = t.choose(item)
@@ -55,8 +59,12 @@ func (t *Revisions) choose(item *plan.Item) Choice {
 	switch {
 	case f.Composition == "" || f.Values.Revision == "":
 		return Choice{Fault: finding(v1alpha1.ReasonInvalidRevision, "Crossplane has not chosen a Composition and a revision for the instance")}
+	case f.Pinning == plan.Unpinned && f.Immediate:
+		return Choice{}
+	case f.Pinning == plan.Unpinned && t.policy.Adopt && exists:
+		return Choice{Note: finding(v1alpha1.ReasonAdopting, "the instance follows revisions by itself, and is to be pinned to %s", current.Name)}
 	case f.Pinning == plan.Unpinned:
-		cure := "set its compositionUpdatePolicy to Manual"
+		cure := "set spec.revision.adopt, or its compositionUpdatePolicy to Manual"
 		if t.policy.PinLabel != "" {
 			cure += ", or put " + t.policy.PinLabel + " into its compositionRevisionSelector"
 		}
@@ -76,7 +84,11 @@ func (t *Revisions) choose(item *plan.Item) Choice {
 			unreachable = cmp.Or(unreachable, finding(v1alpha1.ReasonNotAllowed, "%s; check its label %s", why, t.policy.PinLabel))
 		}
 	}
-	choice := sift(candidates, t.capped, t.ripe, t.now, "spec.revision")
+	ripe := t.ripe
+	if f.Immediate {
+		ripe = func(string) time.Time { return time.Time{} }
+	}
+	choice := sift(candidates, t.capped, ripe, t.now, "spec.revision")
 	if len(candidates) == 0 {
 		choice.Note = unreachable
 	}
@@ -132,6 +144,17 @@ func (t *Revisions) Unreachable(item *plan.Item, v v1alpha1.Values) string {
 	return ""
 }
 
+// PinOf is the value of pinLabel that would keep an unpinned instance on its revision, if there is one.
+func (t *Revisions) PinOf(item *plan.Item) string {
+	pinned := *item
+	pinned.Facts.Pinning = plan.PinnedByLabel
+	var v v1alpha1.Values
+	if t.Set(&pinned, &v, item.Facts.Values.Revision); t.Unreachable(&pinned, v) != "" {
+		return ""
+	}
+	return v.Pin
+}
+
 // Refuses says why an instance may not take a revision, or nothing if it may.
 func (t *Revisions) Refuses(item *plan.Item, name string, terms Terms) string {
 	r := t.byName[name]
@@ -143,6 +166,8 @@ func (t *Revisions) Refuses(item *plan.Item, name string, terms Terms) string {
 		return "it is not newer than " + item.Facts.Values.Revision
 	case r.Name != "" && !t.policy.Selector.Matches(labels.Set(r.Labels)):
 		return "spec.revision.selector does not match it"
+	case item.Facts.RevisionSuspendedBy != "":
+		return "the revision is suspended: " + item.Facts.RevisionSuspendedBy
 	case t.goesBy(r, t.policy.Exclude...):
 		return "it is excluded"
 	case !terms.Uncapped && t.capped(name):

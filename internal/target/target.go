@@ -84,7 +84,7 @@ func (c *Catalog) Check(p *plan.Plan) {
 			if choice.Fault != nil {
 				item.Holds = append(item.Holds, *choice.Fault)
 			}
-			if note := choice.Note; note != nil && (item.Note == nil || note.Phase() != v1alpha1.PhaseUpToDate) {
+			if note := choice.Note; note != nil && (item.Note == nil || note.Phase() != v1alpha1.PhaseUpToDate && item.Note.Reason != v1alpha1.ReasonAdopting) {
 				item.Note = note
 			}
 		}
@@ -129,6 +129,10 @@ func noteBehind(item *plan.Item, p *plan.Plan) {
 
 func finding(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {
 	return &plan.Hold{Gate: v1alpha1.GateTarget, Reason: reason, Message: fmt.Sprintf(format, args...), StartOnly: true}
+}
+
+func suspended(field, because string) Choice {
+	return Choice{Note: &plan.Hold{Gate: v1alpha1.GateSuspendWhen, Reason: v1alpha1.ReasonSuspendedByRule, Message: "the " + field + " is suspended: " + because}}
 }
 
 // sift sorts candidates, the highest first, into those that may be taken now and a note on the others.

@@ -107,6 +107,9 @@ func (t *Versions) Offered() []version.Version { return t.offered }
 // Choose implements Track.
 func (t *Versions) Choose(item *plan.Item) Choice {
 	f := item.Facts
+	if f.VersionSuspendedBy != "" {
+		return suspended("version", f.VersionSuspendedBy)
+	}
 	if f.VersionFault != "" {
 		return Choice{Fault: finding(v1alpha1.ReasonInvalidVersion, "%s", f.VersionFault)}
 	}
@@ -130,6 +133,8 @@ func (t *Versions) choose(current, running string) Choice {
 		return Choice{Fault: finding(v1alpha1.ReasonInvalidVersion, "spec.version.running: %s", floor.err)}
 	case t.sourceError != "":
 		return Choice{Fault: finding(v1alpha1.ReasonSourceUnavailable, "%s", t.sourceError)}
+	case t.policy.OnRequestOnly:
+		return Choice{}
 	case !rules.Allow.CanMove(from.Version):
 		return Choice{Note: finding(v1alpha1.ReasonNotAllowed,
 			"allow: %s can never move %s, which has no such part; raise spec.version.allow of the policy", rules.Allow, current)}
@@ -176,6 +181,8 @@ func (t *Versions) Refuses(item *plan.Item, target string, terms Terms) string {
 	switch why := rules.Refuses(from.Version, to.Version); {
 	case why != "":
 		return why
+	case item.Facts.VersionSuspendedBy != "":
+		return "the version is suspended: " + item.Facts.VersionSuspendedBy
 	case !listed:
 		return "the source does not list it"
 	case floor.err == nil && version.Compare(to.Version, floor.Version) < 0:

@@ -32,6 +32,12 @@ spec:
         kind: MaintenanceFleet
         name: redis
         requirementName: fleet
+      - apiVersion: db.example.org/v1
+        kind: Redis
+        matchLabels:
+          maintenance.fn.crossplane.io/probe: none
+        namespace: maintenance-probe
+        requirementName: may-list-redis.db.example.org
     step: select
   - functionRef:
       name: function-maintenance

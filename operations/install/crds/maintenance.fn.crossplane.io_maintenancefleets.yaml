@@ -313,6 +313,11 @@ spec:
                             target is halted.
                           format: int32
                           type: integer
+                        held:
+                          description: 'Held instances are left out for now: they
+                            are suspended, or the target is blocked on them.'
+                          format: int32
+                          type: integer
                         inFlight:
                           format: int32
                           type: integer
@@ -549,6 +554,10 @@ spec:
                           unproven:
                             description: Unproven says why the wave passes without
                               having run the target.
+                            type: string
+                          without:
+                            description: Without names an instance that needs a person,
+                              and that the wave goes on without.
                             type: string
                         required:
                         - name

@@ -226,7 +226,7 @@ spec:
                         type: string
                       stop:
                         description: Stop says how to stop the service for a restore.
-                          Unset, restores are refused.
+                          It needs Paths. Unset, restores are refused.
                         properties:
                           fieldPath:
                             description: FieldPath is a field of the instance, such
@@ -403,6 +403,11 @@ spec:
                 - apiVersion
                 - kind
                 type: object
+              mode:
+                description: Mode is Enforce (the default) or Observe, which writes
+                  only the fleet and the records.
+                pattern: ^(?i)\s*(Enforce|Observe)\s*$
+                type: string
               onFailure:
                 description: 'OnFailure is what follows a failed verification: Rollback
                   (the default) or Halt.'
@@ -414,6 +419,58 @@ spec:
                   by default, because the old version may be unable to read migrated data.
                 pattern: ^(?i)\s*(Rollback|Halt)\s*$
                 type: string
+              related:
+                description: Related names other objects of each instance. Expressions
+                  see them as related.NAME.
+                items:
+                  description: 'Related finds one object for each instance: by its
+                    name, or among the instance''s composed resources.'
+                  properties:
+                    apiVersion:
+                      maxLength: 317
+                      minLength: 1
+                      type: string
+                    kind:
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    name:
+                      maxLength: 63
+                      pattern: ^[a-zA-Z_][a-zA-Z0-9_]*$
+                      type: string
+                    namespace:
+                      description: Namespace goes with ObjectName. The default is
+                        the instance's own.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    objectName:
+                      description: ObjectName gives the object's name. Unset, it is
+                        a composed resource.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    plural:
+                      description: Plural is the kind's name in RBAC, where that is
+                        not the usual English plural.
+                      pattern: ^[a-z][a-z0-9-]{0,62}$
+                      type: string
+                    where:
+                      description: Where chooses among several composed resources
+                        of the kind, which it sees as resource.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                  required:
+                  - apiVersion
+                  - kind
+                  - name
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               requests:
                 description: Requests governs upgrades that tenants ask for by annotation.
                 properties:
@@ -422,6 +479,11 @@ spec:
                       announced. The default is 15m.
                     maxLength: 64
                     pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
+                  announceReason:
+                    description: AnnounceReason is the reason of the announcing Event.
+                      The default is MaintenanceAnnounced.
+                    pattern: ^[A-Za-z][A-Za-z0-9]{0,127}$
                     type: string
                   crossAllow:
                     description: CrossAllow lets a request go further than version.allow.
@@ -435,13 +497,29 @@ spec:
                     maxLength: 64
                     pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
                     type: string
+                  minimumLead:
+                    description: MinimumLead refuses a time that is nearer than this
+                      when it is asked for.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
                   skipWaves:
                     description: SkipWaves lets a request go ahead of waves and approvals.
                     type: boolean
+                  timeAnnotation:
+                    type: string
+                  versionAnnotation:
+                    description: VersionAnnotation and TimeAnnotation are keys that
+                      count like target-version and target-time.
+                    type: string
                 type: object
               revision:
                 description: Revision follows the revisions of each instance's Composition.
                 properties:
+                  adopt:
+                    description: Adopt pins an instance that follows revisions by
+                      itself to the one that it runs.
+                    type: boolean
                   exclude:
                     description: Exclude lists revisions, by name or by the value
                       of PinLabel, that are never chosen.
@@ -449,6 +527,13 @@ spec:
                       type: string
                     maxItems: 500
                     type: array
+                  immediateWhen:
+                    description: |-
+                      ImmediateWhen is true of instances that take the newest revision at once,
+                      without minimumAge, a window or waves. They are not adopted.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
                   minimumAge:
                     description: MinimumAge is how old a revision must be.
                     maxLength: 64
@@ -759,6 +844,10 @@ spec:
                       maxLength: 4096
                       minLength: 1
                       type: string
+                    only:
+                      description: Only narrows the rule to the Version or the Revision.
+                      pattern: ^(?i)\s*(Version|Revision)\s*$
+                      type: string
                     reason:
                       description: Reason is shown on the record.
                       maxLength: 200
@@ -902,6 +991,14 @@ spec:
                     maxLength: 64
                     pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
                     type: string
+                  object:
+                    description: Object names the entry of related that has the field.
+                      Unset, the instance has it.
+                    type: string
+                  onRequestOnly:
+                    description: OnRequestOnly moves the version only for upgrades
+                      on request and hotfixes.
+                    type: boolean
                   prereleases:
                     description: Prereleases lets release candidates and the like
                       be chosen.

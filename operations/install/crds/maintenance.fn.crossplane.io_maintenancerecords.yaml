@@ -176,6 +176,10 @@ spec:
                     description: Recoverable failures end once conditions and checks
                       pass for stableFor.
                     type: boolean
+                  runningValue:
+                    description: RunningValue is what the stop field held before a
+                      restore that left the service stopped.
+                    x-kubernetes-preserve-unknown-fields: true
                 required:
                 - at
                 - message

@@ -1,0 +1,112 @@
+package e2e_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
+	"github.com/function-maintenance/function-maintenance/internal/backup"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/manifest"
+	"github.com/function-maintenance/function-maintenance/internal/pipeline"
+)
+
+var _ = Describe("Arriving and leaving", Label("install"), func() {
+	doctor := func(policy string) func() string {
+		return func() string { out, _ := env.CLI(context.Background(), "doctor", policy); return out }
+	}
+
+	It("starts from the XRD, observes first, and leaves instances and backups alone at the end", func(ctx SpecContext) {
+		s := newScene("arrive", "")
+		starter := must(manifest.Parse("starter", []byte(cli("init", "--kind", "redis"))))[0].Object
+		manifest.Resolve(starter, nil)
+		Expect(cli("init", "--kind", "postgresqls")).To(And(ContainSubstring("kind: PostgreSQL"), ContainSubstring("#   fieldPath: spec.version")))
+		s.set(string(must(yaml.Marshal(starter["spec"]))))
+		s.set("{schedule: {always: true}, backup: {k8up: {}, every: 1h}, verify: {stableFor: 1s}}")
+		s.add(demoservice.Instance{Name: "cart"}, demoservice.Instance{Name: "typo", Version: "latest"})
+		s.run()
+
+		By("writing only the fleet and the records")
+		Eventually(s.status("cart")).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonObserving), HaveField("Version.Target", "7.2.10")))
+		Consistently(s.versions).Should(HaveLen(3))
+		Expect(cliError("hotfix", s.name, "--version", "7.2.10", "--reason", "test")).To(MatchError(ContainSubstring("mode: Observe")))
+		s.expectUntouched("cart", "typo")
+		Eventually(doctor(s.name)).Should(HavePrefix("Nothing found"))
+
+		By("enforcing, and exporting what is live")
+		s.edit("mode: null")
+		Eventually(s.status("cart")).Should(And(haveOutcomes(v1alpha1.OutcomeSucceeded), HaveField("Version.Current", "7.2.10")))
+		Eventually(s.fleet).Should(And(HaveField("Slots", BeEmpty()), HaveField("Counts.InFlight", int32(0))))
+		Expect(cli("export", s.name, "-n", s.namespace("cart"))).To(MatchYAML(fmt.Sprintf(`{apiVersion: db.example.org/v1, kind: Redis, metadata: {namespace: %s, name: cart},
+  spec: {version: 7.2.10, crossplane: {compositionUpdatePolicy: Manual, compositionRevisionRef: {name: %s}}}}`, s.namespace("cart"), s.status("cart")().Revision.Current)))
+
+		By("deleting the policy, its Operations, its fleet and its records")
+		instance, backups := s.live("cart"), list(backup.K8upBackup, client.InNamespace(s.namespace("cart")))
+		Expect(backups).NotTo(BeEmpty())
+		Expect(env.Client.Delete(ctx, cluster.Update(cluster.Policy, "", s.name, "", ""))).To(Succeed())
+		Eventually(s.fleet).Should(HaveField("Reason", v1alpha1.ReasonPolicyMissing))
+		Expect(env.Unmaintain(ctx, s.name)).To(Succeed())
+		Expect(env.Client.Delete(ctx, cluster.Update(cluster.Fleet, "", s.name, "", ""))).To(Succeed())
+		Expect(env.Client.DeleteAllOf(ctx, &v1alpha1.MaintenanceRecord{}, client.InNamespace(s.namespace("cart")))).To(Succeed())
+		Consistently(func() []cluster.Object { return list(backup.K8upBackup, client.InNamespace(s.namespace("cart"))) }).Should(Equal(backups))
+		Expect(backups).To(HaveEach(HaveField("Object", HaveKeyWithValue("metadata", Not(HaveKey("ownerReferences"))))))
+		Expect(s.live("cart")).To(Equal(instance))
+	})
+
+	DescribeTable("adopts instances that follow revisions, at the one that they run", func(ctx SpecContext, kind demoservice.Kind, pinLabel string) {
+		name := "adopt-" + strings.ToLower(string(kind))
+		s := newScene(name, fmt.Sprintf("{instances: {apiVersion: db.example.org/v1, kind: %s}, version: null, revision: {adopt: true, minimumAge: 7d, pinLabel: %q}}", kind, pinLabel))
+		first := must(env.Service.PublishRevisionOf(ctx, name, kind, map[string]string{"release": "one"}, false))
+		s.run()
+		s.add(demoservice.Instance{Kind: kind, Name: "new", Composition: name, UpdatePolicy: "Automatic"})
+		Eventually(s.status("new")).Should(beIn(v1alpha1.PhaseUpToDate))
+		Expect(env.Service.AwaitReady(ctx, s.instances["new"])).To(Succeed())
+		must(env.Service.PublishRevisionOf(ctx, name, kind, map[string]string{"release": "two"}, false))
+		held := And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonTooYoung), HaveField("Revision.Current", first))
+		Eventually(s.status("new")).Should(held)
+		Consistently(s.status("new")).Should(held)
+	}, Entry("a composite, by label", demoservice.Redis, "release"), Entry("a claim, by ref", demoservice.PostgreSQL, ""))
+
+	It("fails at once, naming the verb, where Crossplane lacks a right; and doctor has the cure", func(ctx SpecContext) {
+		installCRD("test.example.org", "Gadget", "gadgetry")
+		s := newScene("rights", "instances: {apiVersion: test.example.org/v1, kind: Gadget}")
+		s.run(ticksOnly)
+		Eventually(s.operationErrors).Should(ContainElement(ContainSubstring(`cannot list resource "gadgetry"`)))
+		Eventually(doctor(s.name)).Should(And(ContainSubstring("Crossplane may not get, list, watch, patch gadgetry.test.example.org"), ContainSubstring("add plural: gadgetry")))
+
+		s.set("instances: {apiVersion: test.example.org/v1, kind: Gadget, plural: gadgetry}")
+		s.run(ticksOnly)
+		Eventually(doctor(s.name)).Should(HavePrefix("Nothing found"))
+
+		By("saying so, too, when the policy comes to need a right that init has not given")
+		s.edit("related: [{name: pod, apiVersion: v1, kind: Pod}]")
+		Eventually(s.fleet).Should(And(HaveField("Reason", v1alpha1.ReasonPipelineIncomplete), say("now reads Pod")))
+	})
+
+	It("has doctor find what would stall or undo maintenance", func(ctx SpecContext) {
+		s := newScene("doctor", `schedule: {windows: ["02:00+10m"]}`)
+		s.add(named("cart")...)
+		patch := s.instances["cart"].Object()
+		Expect(env.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(patch), client.FieldOwner("kustomize-controller"))).To(Succeed())
+		apply("%s", s.policy())
+		Expect(doctor(s.name)()).To(ContainSubstring("no CronOperation runs it"))
+
+		s.run("--schedule", "*/3 * * * *", "--function", "function-missing", ticksOnly)
+		Expect(env.Patch(ctx, &opsv1alpha1.CronOperation{ObjectMeta: metav1.ObjectMeta{Name: pipeline.TickName(s.name)}},
+			`{"metadata": {"annotations": {"crossplane.io/paused": "true"}}, "spec": {"startingDeadlineSeconds": 60}}`)).To(Succeed())
+		Expect(cliError("doctor", s.name)).To(MatchError(ContainSubstring("5 findings")))
+		for _, finding := range []string{"startingDeadlineSeconds", "too rare for a window of 10m", "it is paused", "Function function-missing: it is not installed",
+			"Git sets spec.version of 1 instance (kustomize-controller"} {
+			Expect(doctor(s.name)()).To(ContainSubstring(finding))
+		}
+	})
+})

@@ -1,0 +1,203 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/audit"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/names"
+	"github.com/function-maintenance/function-maintenance/internal/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/text"
+)
+
+var (
+	cronOperation    = v1alpha1.TypeRef{APIVersion: cluster.Operation.APIVersion, Kind: "CronOperation"}
+	watchOperation   = v1alpha1.TypeRef{APIVersion: cluster.Operation.APIVersion, Kind: "WatchOperation"}
+	functionRevision = v1alpha1.TypeRef{APIVersion: "pkg.crossplane.io/v1", Kind: "FunctionRevision"}
+	deployment       = v1alpha1.TypeRef{APIVersion: "apps/v1", Kind: "Deployment"}
+	accessReview     = v1alpha1.TypeRef{APIVersion: "authorization.k8s.io/v1", Kind: "SubjectAccessReview"}
+)
+
+// A doctor examines a live cluster.
+type doctor struct {
+	*kube
+	serviceAccount string
+	gitOps         bool
+	findings       []audit.Finding
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	var d doctor
+	var output format
+	cmd := &cobra.Command{
+		Use:     "doctor [POLICY]",
+		Short:   "Check a live cluster: the feature gate, the function, CRDs, RBAC, ticks and GitOps",
+		Example: "  kubectl maintenance doctor\n  kubectl maintenance doctor redis --service-account upbound-system/crossplane",
+		Args:    args(0, 1),
+		RunE: func(cmd *cobra.Command, given []string) (err error) {
+			if d.kube, err = a.connect(); err != nil {
+				return err
+			}
+			checked, err := d.examine(cmd.Context(), arg(given, 0))
+			if err != nil {
+				return err
+			}
+			return printFindings(cmd.OutOrStdout(), output, d.findings, fmt.Sprintf("policies: %d", checked))
+		},
+	}
+	cmd.Flags().StringVar(&d.serviceAccount, "service-account", "crossplane-system/crossplane", "Crossplane's, as namespace/name")
+	cmd.Flags().BoolVar(&d.gitOps, "gitops", true, "Look for maintained fields that Git sets; the controllers' ignore rules are not read")
+	output.bind(cmd, "Print the findings as data")
+	return cmd
+}
+
+func (d *doctor) find(object, problem, cure string) {
+	d.findings = append(d.findings, audit.Finding{Object: object, Problem: problem, Cure: cure})
+}
+
+// has notes a kind that the cluster lacks.
+func (d *doctor) has(t v1alpha1.TypeRef, cure string) (bool, error) {
+	_, err := d.mapping(t)
+	if errors.Is(err, errNoKind) {
+		d.find("CustomResourceDefinition", "the cluster has no "+t.Kind+" in "+t.APIVersion, cure)
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error) {
+	for _, t := range []v1alpha1.TypeRef{cronOperation, cluster.Policy, cluster.Fleet, cluster.Record} {
+		cure := "apply operations/install"
+		if t == cronOperation {
+			cure = "install Crossplane 2, and " + audit.EnableOperations
+		}
+		if _, err := d.has(t, cure); err != nil {
+			return 0, err
+		}
+	}
+	if len(d.findings) > 0 {
+		return 0, nil
+	}
+	stored, errPolicies := listAs[v1alpha1.MaintenancePolicy](ctx, d.kube, cluster.Policy, metav1.ListOptions{})
+	ticks, errTicks := d.list(ctx, cronOperation, metav1.ListOptions{})
+	watches, errWatches := d.list(ctx, watchOperation, metav1.ListOptions{})
+	revisions, errRevisions := d.list(ctx, functionRevision, metav1.ListOptions{})
+	deployments, errDeployments := d.list(ctx, deployment, metav1.ListOptions{LabelSelector: "app=crossplane"})
+	if err := cmp.Or(errPolicies, errTicks, errWatches, errRevisions, errDeployments); err != nil {
+		return 0, err
+	}
+	stored = slices.DeleteFunc(stored, func(p *v1alpha1.MaintenancePolicy) bool { return only != "" && p.Name != only })
+	pipelines := slices.DeleteFunc(readPipelines(append(ticks, watches...)), func(p *audit.Pipeline) bool { return only != "" && p.Policy != only })
+	if only != "" && len(stored)+len(pipelines) == 0 {
+		return 0, fmt.Errorf("there is no MaintenancePolicy %q", only)
+	}
+	policies, invalid := compileAll(stored, func(string) string { return "the policy" })
+	d.findings = append(audit.Gate(deployments), invalid...)
+
+	called := map[string]bool{}
+	for _, p := range pipelines {
+		called[cmp.Or(p.Function, pipeline.DefaultFunction)] = true
+		if err := d.examinePipeline(ctx, p, policies[p.Policy], stored); err != nil {
+			return 0, err
+		}
+	}
+	if len(called) == 0 {
+		called[pipeline.DefaultFunction] = true
+	}
+	for _, name := range slices.Sorted(maps.Keys(called)) {
+		d.findings = append(d.findings, audit.Function(name, revisions)...)
+	}
+	for _, name := range slices.Sorted(maps.Keys(policies)) {
+		if !slices.ContainsFunc(pipelines, func(p *audit.Pipeline) bool { return p.IsTick() && p.Policy == name }) {
+			d.find("MaintenancePolicy "+name, "no CronOperation runs it", "apply the output of kubectl maintenance init -f POLICY")
+		}
+		if err := d.examinePolicy(ctx, policies[name]); err != nil {
+			return 0, err
+		}
+	}
+	return len(stored), nil
+}
+
+func (d *doctor) examinePipeline(ctx context.Context, p *audit.Pipeline, pol *policy.Policy, stored []*v1alpha1.MaintenancePolicy) error {
+	d.findings = append(d.findings, p.Check(pol, time.Now())...)
+	if !p.IsTick() {
+		return nil
+	}
+	if !slices.ContainsFunc(stored, func(s *v1alpha1.MaintenancePolicy) bool { return s.Name == p.Policy }) {
+		d.find("CronOperation "+p.Name(), "its policy, "+text.Quote(p.Policy)+", does not exist", "apply the policy, or delete its Operations")
+	}
+	operations, err := d.list(ctx, cluster.Operation, metav1.ListOptions{LabelSelector: pipeline.LabelCronOperation + "=" + p.Name()})
+	d.findings = append(d.findings, p.CheckLive(operations, time.Now())...)
+	return err
+}
+
+func (d *doctor) examinePolicy(ctx context.Context, pol *policy.Policy) error {
+	for _, need := range pipeline.Needs(pol) {
+		exists, err := d.has(need.Type, "install it, or mend policy "+pol.Name)
+		if exists {
+			err = d.examineRights(ctx, pol, need)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if !d.gitOps {
+		return nil
+	}
+	instances, err := d.list(ctx, pol.Spec.Instances.TypeRef, metav1.ListOptions{})
+	if errors.Is(err, errNoKind) {
+		return nil // It is among the findings.
+	}
+	d.findings = append(d.findings, audit.GitOps(pol, instances)...)
+	return err
+}
+
+func (d *doctor) examineRights(ctx context.Context, pol *policy.Policy, need pipeline.Need) error {
+	mapping, errMapping := d.mapping(need.Type)
+	reviews, errReviews := d.resource(accessReview, "")
+	if err := cmp.Or(errMapping, errReviews); err != nil {
+		return err
+	}
+	namespace, name := names.Split(d.serviceAccount)
+	resource := mapping.Resource.GroupResource()
+	var denied []string
+	for _, verb := range need.Verbs {
+		review, err := cluster.From(authorizationv1.SubjectAccessReview{
+			TypeMeta: metav1.TypeMeta{APIVersion: accessReview.APIVersion, Kind: accessReview.Kind},
+			Spec: authorizationv1.SubjectAccessReviewSpec{
+				User:               "system:serviceaccount:" + namespace + ":" + name,
+				Groups:             []string{"system:serviceaccounts", "system:serviceaccounts:" + namespace, "system:authenticated"},
+				ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: verb, Group: resource.Group, Resource: resource.Resource},
+			},
+		})
+		if err == nil {
+			review, err = reviews.Create(ctx, review, metav1.CreateOptions{})
+		}
+		if err != nil {
+			return fmt.Errorf("cannot ask for Crossplane's rights: %w", err)
+		}
+		if allowed, _ := cluster.Field(review, "status", "allowed").(bool); !allowed {
+			denied = append(denied, verb)
+		}
+	}
+	cure := "apply the ClusterRole that kubectl maintenance init -f POLICY prints"
+	if pipeline.Resource(need.Type) != resource.Resource {
+		cure = "add plural: " + resource.Resource + " beside that kind in the policy, and " + cure
+	}
+	if len(denied) > 0 {
+		d.find("MaintenancePolicy "+pol.Name, fmt.Sprintf("Crossplane may not %s %s", text.Join(denied), resource), cure)
+	}
+	return nil
+}

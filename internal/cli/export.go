@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/bump"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	var flags worldFlags
+	var output format
+	cmd := &cobra.Command{
+		Use:     "export POLICY",
+		Short:   "Print the live versions and pins as patches for Git",
+		Long:    "With these in Git, dropping an ignore rule or creating an instance anew does not downgrade it.",
+		Example: "  kubectl maintenance export redis -n shop > shop/redis-versions.yaml",
+		Args:    args(1, 1),
+		RunE: func(cmd *cobra.Command, given []string) error {
+			w, err := a.open(cmd, flags)
+			if err != nil {
+				return err
+			}
+			policies, err := w.policies(given[0])
+			if err != nil {
+				return err
+			}
+			patches, err := w.export(cmd, policies[0], a.overrides.Context.Namespace)
+			if err != nil {
+				return err
+			}
+			return output.writeManifests(cmd.OutOrStdout(), patches...)
+		},
+	}
+	flags.bind(cmd)
+	output.bind(cmd, "Format; the default is yaml")
+	return cmd
+}
+
+// export reads the instances through Select, so that a claim's revision is its composite's.
+func (w *world) export(cmd *cobra.Command, pol *policy.Policy, namespace string) (patches []any, _ error) {
+	spec := pipeline.Tick(pol, pipeline.Options{}).Spec.OperationTemplate.Spec
+	pipeline.WithoutProbes(&spec)
+	spec.Pipeline = spec.Pipeline[:1]
+	result, err := w.Run(cmd.Context(), spec)
+	if err != nil {
+		return nil, err
+	}
+	p, err := plan.Decode(step.EnvelopeOf(result.Context).Data)
+	if err != nil {
+		return nil, err
+	}
+	if p.Standstill != nil {
+		return nil, errors.New(p.Standstill.Message)
+	}
+	if v := pol.Version; v != nil && v.Holder != nil {
+		say(cmd.ErrOrStderr(), "warning: the versions are on %s objects, not on the instances, so they are left out", v.Holder.Type.Kind)
+	}
+	for _, item := range p.Items {
+		if item.Facts.Unselected || namespace != "" && item.Namespace != namespace {
+			continue
+		}
+		if run := item.Status.Run; run != nil && run.Kind != v1alpha1.RunBackup || item.Status.Failure != nil {
+			say(cmd.ErrOrStderr(), "warning: %s is in mid-run or has failed, so its values are not verified", item.Key())
+		}
+		patch, f := cluster.Update(pol.Spec.Instances.TypeRef, item.Namespace, item.Name, "", ""), item.Facts
+		if f.Values.Version != "" && f.Holder == nil {
+			cluster.Set(patch, f.Values.Version, pol.Version.Field...)
+		}
+		if updatePolicy := map[plan.Pinning]string{plan.PinnedByRef: "Manual", plan.PinnedByLabel: "Automatic"}[f.Pinning]; updatePolicy != "" {
+			bump.SetRevision(patch, pol, f.Legacy, f.Values)
+			cluster.Set(patch, updatePolicy, bump.Machinery(f.Legacy, "compositionUpdatePolicy")...)
+		}
+		patches = append(patches, patch)
+	}
+	return patches, nil
+}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions"
+	"github.com/function-maintenance/function-maintenance/internal/audit"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/files"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/text"
+)
+
+func (a *app) validateCommand() *cobra.Command {
+	var paths []string
+	var output format
+	cmd := &cobra.Command{
+		Use:     "validate -f FILE|DIR...",
+		Short:   "Check policies and their Operations without a cluster",
+		Example: "  kubectl maintenance validate -f maintenance/",
+		Args:    args(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if len(paths) == 0 {
+				return errors.New("name the files with -f")
+			}
+			set, err := files.Read(paths, cmd.InOrStdin())
+			if err != nil {
+				return err
+			}
+			policies, findings := compileAll(set.Policies, set.Source)
+			pipelines := readPipelines(set.Objects())
+			if len(set.Policies)+len(pipelines) == 0 {
+				return errors.New("the files hold no MaintenancePolicy, and no Operation that calls its steps")
+			}
+			for _, p := range pipelines {
+				findings = append(findings, p.Check(policies[p.Policy], time.Now())...)
+			}
+			return printFindings(cmd.OutOrStdout(), output, findings, fmt.Sprintf("policies: %d, pipelines: %d", len(set.Policies), len(pipelines)))
+		},
+	}
+	cmd.Flags().StringArrayVarP(&paths, "filename", "f", nil, "File or directory, or - for standard input")
+	output.bind(cmd, "Print the findings as data")
+	return cmd
+}
+
+func compileAll(stored []*v1alpha1.MaintenancePolicy, source func(name string) string) (map[string]*policy.Policy, []audit.Finding) {
+	policies := map[string]*policy.Policy{}
+	var findings []audit.Finding
+	for _, s := range stored {
+		if pol, err := policy.Compile(s.Name, s.Spec); err != nil {
+			findings = append(findings, audit.Finding{Object: "MaintenancePolicy " + s.Name, Problem: err.Error(), Cure: "mend these fields in " + source(s.Name)})
+		} else {
+			policies[s.Name] = pol
+		}
+	}
+	return policies, findings
+}
+
+func readPipelines(objects []*cluster.Object) (pipelines []*audit.Pipeline) {
+	read := functions.New(functions.Options{}).Input
+	for _, object := range objects {
+		if p := audit.ReadPipeline(object, read); p != nil {
+			pipelines = append(pipelines, p)
+		}
+	}
+	return pipelines
+}
+
+// printFindings fails if there are any.
+func printFindings(out io.Writer, output format, findings []audit.Finding, checked string) error {
+	switch {
+	case output != "":
+		if err := output.write(out, append([]audit.Finding{}, findings...)); err != nil {
+			return err
+		}
+	case len(findings) == 0:
+		say(out, "Nothing found (%s)", checked)
+	default:
+		for _, f := range findings {
+			say(out, "%s: %s\n  cure: %s", f.Object, f.Problem, f.Cure)
+		}
+	}
+	if len(findings) > 0 {
+		return errors.New(text.Count(len(findings), "finding"))
+	}
+	return nil
+}
