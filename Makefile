@@ -6,13 +6,23 @@ UNIT = $(shell $(GO) list ./... | grep -v '/e2e')
 LABEL ?= !bench
 
 .DEFAULT_GOAL := help
-.PHONY: help build test unit e2e bench demo cluster lint generate
+.PHONY: help build package push archives test unit e2e bench demo cluster lint generate
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  %-9s %s\n", $$1, $$2}' Makefile
 
 build: ## Build the function and the CLI into bin/
 	CGO_ENABLED=0 $(GO) build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+package: ## Build the Function package for amd64 and arm64 into bin/package
+	$(GO) run ./hack/xpkg -ldflags '$(LDFLAGS)' -ca-certificates '$(CA_CERTIFICATES)' build bin/package
+
+push: $(if $(PACKAGE),package) ## Build the package and send it to PACKAGE=registry/repository:tag
+	$(if $(PACKAGE),,$(error Say where to, with PACKAGE=registry/repository:tag))
+	$(GO) run ./hack/xpkg push bin/package '$(PACKAGE)'
+
+archives: ## Build the CLI's archives and their krew manifest into bin/archives
+	LDFLAGS='$(LDFLAGS)' hack/archives.sh '$(VERSION)'
 
 test: unit e2e ## Run the unit and the end-to-end tests
 

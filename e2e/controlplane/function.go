@@ -42,25 +42,8 @@ type builtFunction struct {
 
 func (cp *ControlPlane) buildFunction(ctx context.Context) (f builtFunction, err error) {
 	cp.progress("Building the function's package")
-	binary := cp.options.FunctionBinary
-	if binary == "" {
-		binary = filepath.Join(cp.dir, "function-build")
-		if err := cp.run(ctx, "build-function", command{
-			path: "go", dir: Root(), env: append(os.Environ(), "CGO_ENABLED=0", "GOOS=", "GOARCH="),
-			args: []string{"build", "-ldflags=-s -w", "-o", binary, "./cmd/function"},
-		}); err != nil {
-			return f, err
-		}
-	}
-	// The binary is for this machine, whichever it is, but has to be in the variant that Crossplane reads.
-	o := xpkg.Options{Binaries: map[string]string{xpkg.MetadataArch: binary}}
-	if o.Meta, err = readFile(Root(), "crossplane.yaml"); err != nil {
-		return f, fmt.Errorf("cannot read the package metadata: %w", err)
-	}
-	if o.CRDs, err = readGlob("package/input/*.yaml"); err != nil {
-		return f, err
-	}
-	if f.pkg, err = xpkg.Build(o); err != nil {
+	source := xpkg.Source{Root: Root(), Variants: xpkg.Host(cp.options.FunctionBinary), LDFlags: "-s -w"}
+	if f.pkg, err = source.Build(ctx); err != nil {
 		return f, err
 	}
 	f.binary = filepath.Join(cp.dir, "function")

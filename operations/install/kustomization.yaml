@@ -1,0 +1,10 @@
+# Crossplane's own rights are not here: kubectl maintenance init prints them for each policy.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - crds/maintenance.fn.crossplane.io_maintenancefleets.yaml
+  - crds/maintenance.fn.crossplane.io_maintenancepolicies.yaml
+  - crds/maintenance.fn.crossplane.io_maintenancerecords.yaml
+  - runtime.yaml
+  - function.yaml
+  - rbac.yaml
