@@ -80,7 +80,7 @@ func (c *appcatComposer) RunFunction(_ context.Context, req *fnv1.RunFunctionReq
 	release := cluster.Update(helmRelease, "", "", "", "")
 	cluster.Set(release, map[string]any{
 		"namespace": namespace, "chart": map[string]any{"name": "redis"},
-		"values": map[string]any{"replicas": 1, "image": map[string]any{"tag": cmp.Or(imageTag(observed), "7.2.8")}},
+		"values": map[string]any{"replicas": 1, "image": map[string]any{"tag": cmp.Or(imageTag(observed), "7.2")}},
 	}, "spec", "forProvider")
 	composed, errComposed := wire.Struct(release.Object)
 	composite, errComposite := wire.Struct(map[string]any{"status": map[string]any{"instanceNamespace": namespace, "schedules": map[string]any{
@@ -95,12 +95,12 @@ func imageTag(release *cluster.Object) string {
 	return cluster.String(release, "spec", "forProvider", "values", "image", "tag")
 }
 
-// playProviderHelm marks each generation of each Release as ready.
+// playProviderHelm marks each generation of each Release as synced. Ready never changes, and has no generation.
 func playProviderHelm() {
 	follow(helmRelease, nil, func(release *cluster.Object) {
-		if c, _ := cluster.ConditionOf(release, "Ready"); c.ObservedGeneration != release.GetGeneration() {
-			condition := fmt.Sprintf(`"status": "True", "reason": "Available", "lastTransitionTime": %q, "observedGeneration": %d`, plan.Stamp(time.Now()), release.GetGeneration())
-			patch := fmt.Appendf(nil, `{"status": {"conditions": [{"type": "Ready", %[1]s}, {"type": "Synced", %[1]s}]}}`, condition)
+		if c, _ := cluster.ConditionOf(release, "Synced"); c.ObservedGeneration != release.GetGeneration() {
+			condition := fmt.Sprintf(`"status": "True", "reason": "Available", "lastTransitionTime": %q`, plan.Stamp(release.GetCreationTimestamp().Time))
+			patch := fmt.Appendf(nil, `{"status": {"conditions": [{"type": "Ready", %[1]s}, {"type": "Synced", %[1]s, "observedGeneration": %d}]}}`, condition, release.GetGeneration())
 			_ = env.Client.Status().Patch(context.Background(), release, client.RawPatch(types.MergePatchType, patch)) // The spec would time out.
 		}
 	})
@@ -152,7 +152,7 @@ var _ = Describe("The policy that replaces AppCat's CronJobs", Label("compat"), 
 		}
 		publish("v3.61.0-v4.174.0")
 
-		registry := serve(`{"tags": ["7.2.8", "7.2.10", "7.4.0"]}`)
+		registry := serve(`{"tags": ["7.2", "7.2.8", "7.2.10", "7.4", "7.4.0"]}`)
 		switches := "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: syn-appcat-control, name: maintenance-config}, data: {vshn-redis.disableServiceMaint: %q, vshn-redis.disableAppcatRelease: %q}}"
 		policy := quickened("appcat-redis", "registry.example.org/redis}", strings.TrimPrefix(registry, "http://")+"/redis, plainHTTP: true}",
 			"maxConcurrent: 10%", "maxConcurrent: 100%\n  verify: {stableFor: 1s}")
@@ -166,17 +166,17 @@ var _ = Describe("The policy that replaces AppCat's CronJobs", Label("compat"), 
 
 		By("giving the new revision at once to autoUpdate alone, while it is too young")
 		apply(switches, "true", "no")
-		Eventually(state("auto")).Should(Equal("v3.61.0-v4.174.0 7.2.8"))
+		Eventually(state("auto")).Should(Equal("v3.61.0-v4.174.0 7.2"))
 		Eventually(s.status("auto")).Should(haveOutcomes(v1alpha1.OutcomeSucceeded))
-		Expect(state("plain")()).To(Equal("v3.60.1-v4.173.1 7.2.8"))
+		Expect(state("plain")()).To(Equal("v3.60.1-v4.173.1 7.2"))
 
 		By("moving the revision label and the Release's tag, each unless it is switched off")
 		apply(switches, "false", "false")
 		apply("%s", strings.Replace(policy, "minimumAge: 7d", "minimumAge: 1s", 1))
 		Eventually(s.status("plain")).Should(And(beUpToDateOn("7.2.10"), haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeSucceeded)))
 		for name, want := range map[string]string{
-			"plain": "v3.61.0-v4.174.0 7.2.10", "pinned-tag": "v3.61.0-v4.174.0 7.2.8", "no-release": "v3.60.1-v4.173.1 7.2.10",
-			"other-day": "v3.60.1-v4.173.1 7.2.8", "asleep": "v3.60.1-v4.173.1 7.2.8", "auto": "v3.61.0-v4.174.0 7.2.8",
+			"plain": "v3.61.0-v4.174.0 7.2.10", "pinned-tag": "v3.61.0-v4.174.0 7.2", "no-release": "v3.60.1-v4.173.1 7.2.10",
+			"other-day": "v3.60.1-v4.173.1 7.2", "asleep": "v3.60.1-v4.173.1 7.2", "auto": "v3.61.0-v4.174.0 7.2",
 		} {
 			Eventually(state(name)).Should(Equal(want), name)
 		}

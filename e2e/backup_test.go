@@ -47,10 +47,11 @@ type backend struct {
 }
 
 func matchYAML(want string) OmegaMatcher {
-	return WithTransform(func(spec any) ([]byte, error) { return json.Marshal(spec) }, MatchYAML(want))
+	return WithTransform(json.Marshal, MatchYAML(want))
 }
 
 var _ = Describe("Backups", Label("backup"), func() {
+	//nolint:gosec // It holds no credentials.
 	const k8upWithStop = `backup: {k8up: {paths: "['/data/data']", stop: {fieldPath: spec.replicas, value: 0, stopped: "instance.status.replicas == 0"}}}
 suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"}]
 `

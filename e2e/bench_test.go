@@ -67,7 +67,7 @@ var _ = Describe("Benchmarks", Label("bench"), Ordered, func() {
 	var s *scene
 	BeforeAll(func() {
 		s = newScene("bench", widgetPolicy+fmt.Sprintf("schedule: {windows: [%q]}", harness.Window(48*time.Hour)))
-		s.addWidgets(0, benchFleet)
+		s.addWidgets(benchFleet)
 		s.runWithoutTicks(ticksOnly)
 	})
 
@@ -100,7 +100,7 @@ var _ = Describe("Benchmarks", Label("bench"), Ordered, func() {
 		if env.HasControllerManager {
 			Expect(env.Client.DeleteAllOf(ctx, &v1alpha1.MaintenanceRecord{}, client.InNamespace(s.name))).To(Succeed())
 		}
-		small.addWidgets(0, 200)
+		small.addWidgets(200)
 		small.runWithoutTicks()
 		small.tick()
 		ofWatch := client.MatchingLabels{"ops.crossplane.io/watchoperation": names.Operation(small.name, "instances")}

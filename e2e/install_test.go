@@ -76,7 +76,7 @@ var _ = Describe("Arriving and leaving", Label("install"), func() {
 		Consistently(s.status("new")).Should(held)
 	}, Entry("a composite, by label", demoservice.Redis, "release"), Entry("a claim, by ref", demoservice.PostgreSQL, ""))
 
-	It("fails at once, naming the verb, where Crossplane lacks a right; and doctor has the cure", func(ctx SpecContext) {
+	It("fails at once, naming the verb, where Crossplane lacks a right; and doctor has the cure", func() {
 		installCRD("test.example.org", "Gadget", "gadgetry")
 		s := newScene("rights", "instances: {apiVersion: test.example.org/v1, kind: Gadget}")
 		s.run(ticksOnly)

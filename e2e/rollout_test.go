@@ -28,7 +28,7 @@ var _ = Describe("A rollout", Label("rollout"), func() {
 rollout: {maxConcurrent: 100%, waves: [{name: canary, size: 5}, {name: early, size: 25%}, {name: rest, approval: true}]}
 suspend: true`)
 		s.set(`verify: {stableFor: 0s, timeout: 2s, checks: [{name: fits, expression: "!has(instance.spec.breaksOn) || instance.spec.breaksOn != target.version"}]}`)
-		s.addWidgets(0, 100)
+		s.addWidgets(100)
 		s.run(ticksOnly)
 		Eventually(s.records).Should(HaveLen(100))
 		waves := map[string][]string{}
@@ -43,11 +43,11 @@ suspend: true`)
 		Eventually(s.status(victim)).Should(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonRolledBack))
 		Expect(s.status(victim)().History[0].Message).To(ContainSubstring(`check "fits"`))
 		Eventually(s.fleet).Should(HaveField("Reasons", HaveKeyWithValue(v1alpha1.ReasonRolloutHalted, int32(95))))
-		Consistently(func() int { return s.widgetsOn("7.2.10") }).Should(Equal(4))
+		Consistently(func() int { return s.upgradedWidgets() }).Should(Equal(4))
 
 		cli("rollout", "resume", s.name, "7.2.10")
 		Eventually(s.fleet).Should(HaveField("Reasons", HaveKeyWithValue(v1alpha1.ReasonApprovalNeeded, int32(70))))
-		Expect(s.widgetsOn("7.2.10")).To(Equal(29))
+		Expect(s.upgradedWidgets()).To(Equal(29))
 		cli("rollout", "halt", s.name, "--reason", "lunch")
 		cli("rollout", "approve", s.name, "7.2.10")
 		Eventually(s.status(waves["rest"][0])).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonRolloutHalted), say("lunch")))
@@ -136,7 +136,7 @@ verify:
 		s := newScene(name, widgetPolicy+"rollout: {maxConcurrent: 50%}")
 		locked := s.name + "-locked"
 		apply("{apiVersion: v1, kind: Namespace, metadata: {name: %s}}", locked)
-		s.addWidgets(0, 200)
+		s.addWidgets(200)
 		Expect(env.Client.Create(ctx, s.newWidget(locked, "recordless"))).To(Succeed())
 		applyForSpec(fmt.Sprintf(rejecting, s.name, locked))
 		Eventually(func() error {
@@ -145,7 +145,7 @@ verify:
 		s.run(flags...)
 
 		Eventually(s.fleet).WithTimeout(6 * time.Minute).Should(HaveField("Counts.UpToDate", int32(180)))
-		Expect(s.widgetsOn("7.2.10")).To(Equal(180))
+		Expect(s.upgradedWidgets()).To(Equal(180))
 		for i := 0; i < 200; i += 10 {
 			Eventually(s.status(widgetName(i))).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonWriteRejected), say("not this one")))
 		}

@@ -99,11 +99,11 @@ suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"
 
 	It("keeps ten due instances within a budget of two", func() {
 		s := newScene("budget", widgetPolicy+"rollout: {maxConcurrent: 2}")
-		s.addWidgets(0, 10)
+		s.addWidgets(10)
 		peak := s.peakInFlight()
 		s.run()
 		Eventually(s.fleet).Should(HaveField("Counts.UpToDate", int32(10)))
-		Expect(s.widgetsOn("7.2.10")).To(Equal(10))
+		Expect(s.upgradedWidgets()).To(Equal(10))
 		Expect(peak()).To(Equal(2))
 	})
 
@@ -155,10 +155,10 @@ suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"
   secretRef: {namespace: registry, name: reader}, cacheFor: %%s}}`, registry.Listener.Addr())
 		s := newScene("registry", widgetPolicy+fmt.Sprintf(version, "1h"))
 		apply("{apiVersion: v1, kind: Secret, metadata: {namespace: registry, name: reader}, stringData: {username: reader, password: open-sesame}}")
-		s.addWidgets(0, 3)
+		s.addWidgets(3)
 		s.run()
 		Eventually(s.fleet).Should(HaveField("Counts.UpToDate", int32(3)))
-		Expect(s.widgetsOn("7.2.10")).To(Equal(3))
+		Expect(s.upgradedWidgets()).To(Equal(3))
 		Expect(asked.Load()).To(BeEquivalentTo(1))
 
 		down.Store(true)

@@ -40,25 +40,19 @@ func (s *scene) newWidget(namespace, name string) *cluster.Object {
 	return o
 }
 
-// inParallel calls do for each number from first up to limit.
-func inParallel(first, limit int, do func(i int) error) {
+func (s *scene) addWidgets(count int) {
 	GinkgoHelper()
 	var group errgroup.Group
 	group.SetLimit(8)
-	for i := first; i < limit; i++ {
-		group.Go(func() error { return do(i) })
+	for i := range count {
+		group.Go(func() error { return env.Client.Create(context.Background(), s.newWidget(s.name, widgetName(i))) })
 	}
 	Expect(group.Wait()).To(Succeed())
 }
 
-func (s *scene) addWidgets(first, limit int) {
-	GinkgoHelper()
-	inParallel(first, limit, func(i int) error { return env.Client.Create(context.Background(), s.newWidget(s.name, widgetName(i))) })
-}
-
-func (s *scene) widgetsOn(version string) (count int) {
+func (s *scene) upgradedWidgets() (count int) {
 	for _, w := range list(widget, client.MatchingLabels{"scene": s.name}) {
-		if cluster.String(&w, "spec", "version") == version {
+		if cluster.String(&w, "spec", "version") == "7.2.10" {
 			count++
 		}
 	}

@@ -103,7 +103,7 @@ func New(o Options) *Function {
 
 // RunFunction implements Crossplane's function service. Whatever goes wrong, a
 // panic included, is a fatal result, of which Crossplane applies nothing.
-func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) { //nolint:unparam // The service's signature.
+func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) {
 	started, kind, outcome := time.Now(), "unknown", "ok"
 	call := step.NewCall(req, f.Now().UTC().Truncate(time.Second))
 	fatal := func(err error) {

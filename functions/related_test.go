@@ -64,6 +64,17 @@ var _ = Describe("Adoption", func() {
 })
 
 var _ = Describe("mode: Observe", func() {
+	It("does not hold up a policy that enforces", func() {
+		w := newWorld()
+		w.add("cart")
+		trial := w.list(cluster.Policy)[0]
+		trial.SetName("trial")
+		cluster.Set(trial, "Observe", "spec", "mode")
+		w.Store.Put(trial)
+		w.settle()
+		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
+	})
+
 	It("writes nothing more for a run that is in flight when it is set", func() {
 		w := newWorld()
 		w.add("cart")

@@ -67,8 +67,16 @@ var _ = Describe("An upgrade on request", func() {
 		Entry("in a freeze", "", "7.2.9", "2027-03-27 10:00", "easter"),
 		Entry("too far ahead", "", "7.2.9", "2027-09-02 10:00", "6 months"),
 		Entry("for an ambiguous zone", "", "7.2.9", "02 Mar 27 21:00 IST", "IST"),
+		Entry("sooner than minimumLead", "requests: {minimumLead: 1h}", "7.2.9", "2027-03-01 12:30", "less than 1h"),
+		Entry("in a window that is too near", "requests: {minimumLead: 7d}", "7.2.9", "next-window", "less than 7d"),
 		Entry("where the policy takes none", "requests: {disabled: true}", "7.2.9", "next-window", "takes no upgrades on request"),
 	)
+
+	It("is not announced while the instance is suspended", func() {
+		w.patch("cart", annotation("suspend", "true"))
+		ask("7.2.9", "2027-03-01 12:10")
+		Expect(w.events("cart")).To(BeEmpty())
+	})
 
 	It("never goes down", func() {
 		ask("7.2.7", "2027-03-01 12:30")

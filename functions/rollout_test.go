@@ -31,8 +31,8 @@ func (w *world) inFlight() (count int) {
 	return count
 }
 
-func (w *world) inWave(all []string, wave string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return w.status(name).Wave != wave })
+func (w *world) canaries(all []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return w.status(name).Wave != "canary" })
 }
 
 var _ = Describe("The budget", func() {
@@ -216,16 +216,16 @@ var _ = Describe("Waves", func() {
 		w = newWorld("suspend: true", "rollout: {waves: [{name: canary, size: 10%}, {name: rest}]}")
 		all := w.addMany("first", 20)
 		w.settle()
-		canaries := w.inWave(all, "canary")
+		canaries := w.canaries(all)
 		Expect(canaries).To(HaveLen(2))
 		more := w.addMany("second", 20)
 		w.settle()
-		Expect(w.inWave(all, "canary")).To(Equal(canaries))
-		Expect(w.inWave(more, "canary")).To(HaveLen(2))
+		Expect(w.canaries(all)).To(Equal(canaries))
+		Expect(w.canaries(more)).To(HaveLen(2))
 
 		w.edit("rollout: {waves: [{name: canary, size: 4}, {name: rest}]}")
 		other := w.addMany("other", 3, "spec: {version: 7.4.1}")
 		w.settle()
-		Expect(w.inWave(other, "canary")).To(HaveLen(1))
+		Expect(w.canaries(other)).To(HaveLen(1))
 	})
 })

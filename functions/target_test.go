@@ -31,8 +31,8 @@ func pinnedTo(revision string) string {
 	return fmt.Sprintf("spec: {crossplane: {compositionUpdatePolicy: Manual, compositionRef: {name: %s}, compositionRevisionRef: {name: %s}}}", strings.Split(revision, "-")[0], revision)
 }
 
-func (w *world) revisionOf(name string) string {
-	return cluster.String(w.instance(name), "spec", "crossplane", "compositionRevisionRef", "name")
+func (w *world) revisionOfCart() string {
+	return cluster.String(w.instance("cart"), "spec", "crossplane", "compositionRevisionRef", "name")
 }
 
 // serve answers with body on loopback until the spec ends, or with an error while it is empty.
@@ -65,6 +65,7 @@ var _ = Describe("A version", func() {
 		Entry("to a prerelease if asked", "1.0.0", "prereleases: true,", "1.0.1-rc10", "1.0.1-rc9", "1.0.1-rc10"),
 		Entry("in its variant", "7.2.4-debian-12-r8", "", "7.2.4-debian-12-r10", "7.2.4-debian-12-r9", "7.2.4-debian-12-r10", "7.2.4-debian-13-r0"),
 		Entry("in the source's spelling", "1.2.3", "", "v1.2.4", "v1.2.4"),
+		Entry("from a short one to its line, with parts", "7.2", "parts: 3,", "7.2.10", "7.2", "7.4", "7.2.10", "7.4.1"),
 		Entry("never backwards", "7.2.10", "", "7.2.10", "7.2.9"),
 		Entry("never below what is running", "15.4", "allow: Minor, running: instance.status.running,", "15.4", "15.4", "15.5"),
 	)
@@ -123,7 +124,7 @@ var _ = Describe("A revision", func() {
 		w.revision("other-z", 9, 30*day, "")
 		w.add("cart", pinnedTo("redis-a"))
 		w.settle()
-		Expect(w.revisionOf("cart")).To(Equal("redis-b"))
+		Expect(w.revisionOfCart()).To(Equal("redis-b"))
 		Expect(w.status("cart")).To(wait(v1alpha1.ReasonTooYoung))
 	})
 
@@ -133,7 +134,7 @@ var _ = Describe("A revision", func() {
 		w.revision("redis-b", 2, 8*day, "")
 		w.add("cart", pinnedTo("redis-b"))
 		w.settle()
-		Expect(w.revisionOf("cart")).To(Equal("redis-a"))
+		Expect(w.revisionOfCart()).To(Equal("redis-a"))
 	})
 
 	DescribeTable("is narrowed", func(rules string) {
@@ -143,7 +144,7 @@ var _ = Describe("A revision", func() {
 		w.revision("redis-c", 3, day, "")
 		w.add("cart", pinnedTo("redis-a"))
 		w.settle()
-		Expect(w.revisionOf("cart")).To(Equal("redis-b"))
+		Expect(w.revisionOfCart()).To(Equal("redis-b"))
 	}, Entry(nil, "{selector: {matchLabels: {channel: stable}}}"), Entry(nil, "{exclude: [redis-c]}"), Entry(nil, "{upTo: [redis-b]}"))
 
 	DescribeTable("moves before the version", func(together bool, writes int) {
@@ -152,7 +153,7 @@ var _ = Describe("A revision", func() {
 		w.revision("redis-b", 2, day, "")
 		w.add("cart", pinnedTo("redis-a"))
 		w.until("cart", beIn(v1alpha1.PhaseVerifying))
-		Expect(w.revisionOf("cart")).To(Equal("redis-b"))
+		Expect(w.revisionOfCart()).To(Equal("redis-b"))
 		w.settle()
 		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
 		Expect(w.written["Redis"]).To(Equal(writes))
@@ -167,7 +168,7 @@ var _ = Describe("A revision", func() {
 		w.patch("cart", pinnedTo("redis-a"))
 		w.settle()
 		Expect(w.status("cart")).To(wait(v1alpha1.ReasonReverted))
-		Expect(w.revisionOf("cart")).To(Equal("redis-a"))
+		Expect(w.revisionOfCart()).To(Equal("redis-a"))
 	})
 
 	It("holds only the instance that names an impossible Composition", func() {

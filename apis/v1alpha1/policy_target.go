@@ -51,6 +51,12 @@ type VersionPolicy struct {
 	// +optional
 	Object string `json:"object,omitempty"`
 
+	// Parts reads a shorter version as the start of its line: with 3, 7.2 moves to the highest 7.2.x.
+	// +optional
+	// +kubebuilder:validation:Minimum=2
+	// +kubebuilder:validation:Maximum=6
+	Parts int32 `json:"parts,omitempty"`
+
 	// OnRequestOnly moves the version only for upgrades on request and hotfixes.
 	// +optional
 	OnRequestOnly bool `json:"onRequestOnly,omitempty"`

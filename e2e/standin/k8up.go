@@ -1,4 +1,4 @@
-// Package standin plays K8up's controller: it takes Backups and Restores through K8up's conditions, creates
+// Package standin plays controllers that cannot run here. Above all it plays K8up's controller: it takes Backups and Restores through K8up's conditions, creates
 // Snapshots and applies history limits, but moves no data.
 package standin
 

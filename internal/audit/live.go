@@ -94,7 +94,13 @@ func GitOps(pol *policy.Policy, instances []*cluster.Object) []Finding {
 	if r := pol.Revision; r != nil {
 		for _, legacy := range []bool{false, true} {
 			fields = append(fields, bump.Machinery(legacy, "compositionRevisionRef", "name"), bump.Machinery(legacy, "compositionRevisionSelector", "matchLabels", r.PinLabel))
+			if r.Adopt {
+				fields = append(fields, bump.Machinery(legacy, "compositionUpdatePolicy"))
+			}
 		}
+	}
+	if b := pol.Backup; b != nil && b.K8up != nil && b.K8up.Stop != nil {
+		fields = append(fields, b.K8up.Stop.Field)
 	}
 	var findings []Finding
 	for _, field := range fields {
@@ -107,7 +113,7 @@ func GitOps(pol *policy.Policy, instances []*cluster.Object) []Finding {
 		if count > 0 {
 			findings = append(findings, Finding{
 				Object:  "MaintenancePolicy " + pol.Name,
-				Problem: fmt.Sprintf("Git sets %s of %s (%s), so upgrades may be reverted", field, text.Count(count, "instance"), first),
+				Problem: fmt.Sprintf("Git sets %s of %s (%s), so what we write there may be reverted", field, text.Count(count, "instance"), first),
 				Cure:    "take the field out of Git, or have the controller ignore it as operations/gitops does; if it already does, pass --gitops=false",
 			})
 		}

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -127,6 +129,14 @@ func (p *Pipeline) Check(pol *policy.Policy, now time.Time) []Finding {
 		}
 	case c.object.GetKind() == "WatchOperation" && concurrency != "" && concurrency != string(opsv1alpha1.ConcurrencyPolicyAllow):
 		c.fault("it drops the changes of other instances", "set spec.concurrencyPolicy to Allow")
+	case c.object.GetKind() == "WatchOperation" && pol != nil && cluster.String(c.object, "spec", "watch", "kind") == pol.Spec.Instances.Kind:
+		watched, _, _ := unstructured.NestedStringMap(c.object.Object, "spec", "watch", "matchLabels")
+		for key, value := range cmp.Or(pol.Spec.Instances.Selector, &metav1.LabelSelector{}).MatchLabels {
+			if label, narrowed := watched[key]; narrowed && label != value {
+				c.fault("it watches other instances than its policy selects", regenerate)
+				break
+			}
+		}
 	}
 	return c.faults
 }

@@ -2,6 +2,8 @@ package cli_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -161,8 +163,23 @@ var _ = Describe("hotfix", func() {
 })
 
 var _ = Describe("validate", func() {
-	It("passes all that we ship", func() {
-		Expect(output("", "validate", "-f", "../../operations/examples", "-f", "../../operations/predecessors", "-f", "../../operations/requests")).To(HavePrefix("Nothing found (policies: 5,"))
+	DescribeTable("passes what we ship", func(dir string) {
+		Expect(output("", "validate", "-f", "../../operations/"+dir)).To(HavePrefix("Nothing found"))
+	}, Entry(nil, "examples"), Entry(nil, "predecessors"), Entry(nil, "requests"))
+
+	It("passes over a kustomization.yaml", func() {
+		dir := GinkgoT().TempDir()
+		Expect(os.WriteFile(filepath.Join(dir, "kustomization.yaml"), []byte("resources: [policy.yaml]"), 0o600)).To(Succeed())
+		Expect(os.WriteFile(filepath.Join(dir, "policy.YAML"), []byte(policyFile), 0o600)).To(Succeed())
+		Expect(output("", "validate", "-f", dir)).To(HavePrefix("Nothing found"))
+	})
+
+	It("finds objects that do not fit together", func() {
+		other := strings.Replace(policyFile, "{name: postgres}", "{name: renamed}", 1)
+		out, _ := run(other+"---\n"+output(policyFile, "init"), "validate")
+		Expect(out).To(And(ContainSubstring("no CronOperation runs it"), ContainSubstring(`there is no policy "postgres"`)))
+		out, _ = run(other+"---\n"+policyFile, "validate")
+		Expect(out).To(ContainSubstring("policy renamed maintains spec.version of the same instances"))
 	})
 
 	DescribeTable("fails, with the cure", func(old, changed, want string) {
@@ -178,4 +195,11 @@ var _ = Describe("validate", func() {
 		Entry(nil, "concurrencyPolicy: Allow", "concurrencyPolicy: Forbid", "drops the changes"),
 		Entry(nil, "k8up: {}", "volumeSnapshot: {claim: instance.metadata.name}", "reads VolumeSnapshot"),
 	)
+})
+
+var _ = Describe("export", func() {
+	It("fails rather than print nothing", func() {
+		Expect(output(policyFile+instances(1), "export", "postgres")).To(ContainSubstring(`version: "16.9"`))
+		Expect(run(policyFile+instances(1), "export", "postgres", "-n", "typo")).Error().To(MatchError(ContainSubstring("namespace typo")))
+	})
 })

@@ -104,12 +104,12 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 		return 0, fmt.Errorf("there is no MaintenancePolicy %q", only)
 	}
 	policies, invalid := compileAll(stored, func(string) string { return "the policy" })
-	d.findings = append(audit.Gate(deployments), invalid...)
+	d.findings = slices.Concat(audit.Gate(deployments), invalid, audit.Unrun(stored, pipelines), audit.Orphaned(stored, pipelines), audit.Overlaps(policies, stored))
 
 	called := map[string]bool{}
 	for _, p := range pipelines {
 		called[cmp.Or(p.Function, pipeline.DefaultFunction)] = true
-		if err := d.examinePipeline(ctx, p, policies[p.Policy], stored); err != nil {
+		if err := d.examinePipeline(ctx, p, policies[p.Policy]); err != nil {
 			return 0, err
 		}
 	}
@@ -120,9 +120,6 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 		d.findings = append(d.findings, audit.Function(name, revisions)...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(policies)) {
-		if !slices.ContainsFunc(pipelines, func(p *audit.Pipeline) bool { return p.IsTick() && p.Policy == name }) {
-			d.find("MaintenancePolicy "+name, "no CronOperation runs it", "apply the output of kubectl maintenance init -f POLICY")
-		}
 		if err := d.examinePolicy(ctx, policies[name]); err != nil {
 			return 0, err
 		}
@@ -130,13 +127,10 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 	return len(stored), nil
 }
 
-func (d *doctor) examinePipeline(ctx context.Context, p *audit.Pipeline, pol *policy.Policy, stored []*v1alpha1.MaintenancePolicy) error {
+func (d *doctor) examinePipeline(ctx context.Context, p *audit.Pipeline, pol *policy.Policy) error {
 	d.findings = append(d.findings, p.Check(pol, time.Now())...)
 	if !p.IsTick() {
 		return nil
-	}
-	if !slices.ContainsFunc(stored, func(s *v1alpha1.MaintenancePolicy) bool { return s.Name == p.Policy }) {
-		d.find("CronOperation "+p.Name(), "its policy, "+text.Quote(p.Policy)+", does not exist", "apply the policy, or delete its Operations")
 	}
 	operations, err := d.list(ctx, cluster.Operation, metav1.ListOptions{LabelSelector: pipeline.LabelCronOperation + "=" + p.Name()})
 	d.findings = append(d.findings, p.CheckLive(operations, time.Now())...)

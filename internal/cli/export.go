@@ -2,6 +2,9 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"reflect"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,15 +27,11 @@ func (a *app) exportCommand() *cobra.Command {
 		Example: "  kubectl maintenance export redis -n shop > shop/redis-versions.yaml",
 		Args:    args(1, 1),
 		RunE: func(cmd *cobra.Command, given []string) error {
-			w, err := a.open(cmd, flags)
+			w, pol, err := a.openPolicy(cmd, flags, given[0])
 			if err != nil {
 				return err
 			}
-			policies, err := w.policies(given[0])
-			if err != nil {
-				return err
-			}
-			patches, err := w.export(cmd, policies[0], a.overrides.Context.Namespace)
+			patches, err := w.export(cmd, pol, a.overrides.Context.Namespace)
 			if err != nil {
 				return err
 			}
@@ -70,7 +69,8 @@ func (w *world) export(cmd *cobra.Command, pol *policy.Policy, namespace string)
 		if run := item.Status.Run; run != nil && run.Kind != v1alpha1.RunBackup || item.Status.Failure != nil {
 			say(cmd.ErrOrStderr(), "warning: %s is in mid-run or has failed, so its values are not verified", item.Key())
 		}
-		patch, f := cluster.Update(pol.Spec.Instances.TypeRef, item.Namespace, item.Name, "", ""), item.Facts
+		empty := cluster.Update(pol.Spec.Instances.TypeRef, item.Namespace, item.Name, "", "")
+		patch, f := empty.DeepCopy(), item.Facts
 		if f.Values.Version != "" && f.Holder == nil {
 			cluster.Set(patch, f.Values.Version, pol.Version.Field...)
 		}
@@ -78,7 +78,14 @@ func (w *world) export(cmd *cobra.Command, pol *policy.Policy, namespace string)
 			bump.SetRevision(patch, pol, f.Legacy, f.Values)
 			cluster.Set(patch, updatePolicy, bump.Machinery(f.Legacy, "compositionUpdatePolicy")...)
 		}
+		if reflect.DeepEqual(patch, empty) {
+			say(cmd.ErrOrStderr(), "warning: %s has neither a version nor a pin to export", item.Key())
+			continue
+		}
 		patches = append(patches, patch)
+	}
+	if len(patches) == 0 {
+		return nil, fmt.Errorf("policy %s has nothing to export%s", pol.Name, strings.TrimSuffix(" in namespace "+namespace, " in namespace "))
 	}
 	return patches, nil
 }

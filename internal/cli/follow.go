@@ -91,7 +91,7 @@ func (k *kube) submit(ctx context.Context, op *opsv1alpha1.Operation) (*report.R
 // follow shows a request's progress until nothing more will happen.
 func (k *kube) follow(ctx context.Context, out io.Writer, pol *policy.Policy, name string) error {
 	file, isFile := out.(*os.File)
-	terminal := isFile && term.IsTerminal(int(file.Fd())) //nolint:gosec // A descriptor fits an int.
+	terminal := isFile && term.IsTerminal(int(file.Fd()))
 	var request v1alpha1.Request
 	shown := ""
 	err := poll(ctx, func() (bool, error) {

@@ -39,11 +39,7 @@ func (a *app) promoteCommand() *cobra.Command {
   kubectl maintenance promote redis --wave canary`,
 		Args: args(1, 1),
 		RunE: func(cmd *cobra.Command, given []string) error {
-			w, err := a.open(cmd, flags)
-			if err != nil {
-				return err
-			}
-			policies, err := w.policies(given[0])
+			w, pol, err := a.openPolicy(cmd, flags, given[0])
 			if err != nil {
 				return err
 			}
@@ -55,7 +51,7 @@ func (a *app) promoteCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			versions, revisions, err := rollout.Promotable(policies[0], fleet.Status, wave)
+			versions, revisions, err := rollout.Promotable(pol, fleet.Status, wave)
 			if err != nil {
 				return err
 			}

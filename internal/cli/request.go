@@ -164,15 +164,10 @@ func (a *app) request(cmd *cobra.Command, flags *requestFlags, given []string, s
 	case !applies && flags.wait:
 		return errors.New("--wait goes with neither --dry-run nor -o")
 	}
-	w, err := a.open(cmd, flags.world)
+	w, pol, err := a.openPolicy(cmd, flags.world, given[0])
 	if err != nil {
 		return err
 	}
-	policies, err := w.policies(arg(given, 0))
-	if err != nil {
-		return err
-	}
-	pol := policies[0]
 	if err := flags.complete(&spec, cmd.Name(), w.now); err != nil {
 		return err
 	}

@@ -41,6 +41,8 @@ func (a *app) validateCommand() *cobra.Command {
 			for _, p := range pipelines {
 				findings = append(findings, p.Check(policies[p.Policy], time.Now())...)
 			}
+			findings = append(findings, audit.Unpaired(set.Policies, pipelines)...)
+			findings = append(findings, audit.Overlaps(policies, set.Policies)...)
 			return printFindings(cmd.OutOrStdout(), output, findings, fmt.Sprintf("policies: %d, pipelines: %d", len(set.Policies), len(pipelines)))
 		},
 	}

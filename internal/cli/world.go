@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -109,4 +110,20 @@ func (w *world) policies(name string) ([]*policy.Policy, error) {
 		return nil, errors.New("the files hold no MaintenancePolicy; add one with -f")
 	}
 	return nil, errors.New("the cluster has no MaintenancePolicy")
+}
+
+// openPolicy is open for a command about one policy.
+func (a *app) openPolicy(cmd *cobra.Command, flags worldFlags, name string) (*world, *policy.Policy, error) {
+	if strings.TrimSpace(name) == "" {
+		return nil, nil, errors.New("the policy's name is empty")
+	}
+	w, err := a.open(cmd, flags)
+	if err != nil {
+		return nil, nil, err
+	}
+	policies, err := w.policies(strings.TrimSpace(name))
+	if err != nil {
+		return nil, nil, err
+	}
+	return w, policies[0], nil
 }

@@ -94,7 +94,7 @@ func textInPolicy(path []string) bool {
 		return textEverywhere(path)
 	}
 	notText := []string{"suspend", "always", "together", "prereleases", "plainHTTP", "disabled", "crossAllow", "skipWaves",
-		"slowStart", "approval", "haltAfter", "maxConcurrent", "size", "value", "adopt", "onRequestOnly"}
+		"slowStart", "approval", "haltAfter", "maxConcurrent", "size", "value", "adopt", "onRequestOnly", "parts"}
 	inTemplate := slices.Contains(path[1:], "spec")
 	return !inTemplate && (textEverywhere(path) || !slices.Contains(notText, path[len(path)-1]))
 }

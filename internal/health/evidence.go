@@ -86,9 +86,13 @@ func (v verifier) smokeTest() (state task.State, problem string, err error) {
 		return task.Running, "the instance is missing", err
 	}
 	vars := task.With(v.Vars(instance), expr.Target, observe.TargetVar(v.item, plan.Expected(v.run)))
+	// A fault of the template is a problem like any other: it fails the run at its deadline.
+	cannot := func(fault error) (task.State, string, error) {
+		return task.Running, "the smoke test: " + fault.Error(), nil
+	}
 	namespace, err := task.Namespace(test.Namespace, vars, v.Policy.RecordNamespaceOf(v.item.Namespace))
 	if err != nil {
-		return task.Running, "the smoke test: " + err.Error(), nil
+		return cannot(err)
 	}
 	name := names.Task("smoke", v.item.Name, v.run.ID, string(v.run.Phase))
 	label := "the smoke test, Job " + names.Key(namespace, name) + ","
@@ -98,7 +102,7 @@ func (v verifier) smokeTest() (state task.State, problem string, err error) {
 	}
 	if job == nil {
 		if err := v.startJob(vars, namespace, name); err != nil {
-			return task.Running, "the smoke test: " + err.Error(), nil
+			return cannot(err)
 		}
 		return task.Running, label + " has not finished", nil
 	}

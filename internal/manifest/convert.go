@@ -97,7 +97,7 @@ var oldBooleans = map[string]bool{
 func scalar(n *yaml.Node) (any, error) {
 	switch n.ShortTag() {
 	case "!!null":
-		return nil, nil
+		return nil, nil //nolint:nilnil // YAML's null.
 	case "!!bool", "!!int", "!!float":
 	default:
 		if b, ok := oldBooleans[n.Value]; ok && n.Style == 0 {

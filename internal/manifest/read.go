@@ -69,6 +69,8 @@ func filesAt(path string) ([]string, error) {
 			return cannotRead(file, err)
 		case hidden && entry.IsDir():
 			return filepath.SkipDir
+		case strings.EqualFold(strings.TrimSuffix(entry.Name(), filepath.Ext(file)), "kustomization"):
+			return nil // It is no object of a cluster, and need not have a kind.
 		case hidden || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file))):
 			return nil
 		}

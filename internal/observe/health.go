@@ -3,6 +3,7 @@ package observe
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,6 +42,11 @@ func (o *Observer) readHealth(item *plan.Item, s subject) {
 // readConditions judges one object. Since is zero unless its conditions must be from after a change.
 func (o *Observer) readConditions(item *plan.Item, object *cluster.Object, whose string, expected v1alpha1.Values, since time.Time) {
 	h, verify := &item.Facts.Health, o.Policy.Verify
+	// A controller writes all its conditions at once, so one with a generation dates the others too.
+	dated := !since.IsZero() && slices.ContainsFunc(verify.Conditions, func(name string) bool {
+		c, _ := cluster.ConditionOf(object, name)
+		return o.dated(c, expected)
+	})
 	for _, name := range verify.Conditions {
 		c, ok := cluster.ConditionOf(object, name)
 		switch {
@@ -50,7 +56,7 @@ func (o *Observer) readConditions(item *plan.Item, object *cluster.Object, whose
 			h.Unhealthy = cmp.Or(h.Unhealthy, whose+c.String())
 		case c.ObservedGeneration != 0 && c.ObservedGeneration < object.GetGeneration():
 			h.Unproven = cmp.Or(h.Unproven, whose+name+" is from before the last change of the spec")
-		case c.LastTransition.Before(since) && !o.dated(c, expected) && !verify.ChecksTarget:
+		case c.LastTransition.Before(since) && !dated && !verify.ChecksTarget:
 			h.Unproven = cmp.Or(h.Unproven, whose+"nothing shows that "+name+" is from after the change (it has no observedGeneration, and no check reads target)")
 		}
 		if (item.Status.Run != nil || item.Status.Failure != nil) && c.LastTransition.After(h.LastTransition) {

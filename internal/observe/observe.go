@@ -19,6 +19,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/requests"
 	"github.com/function-maintenance/function-maintenance/internal/text"
+	"github.com/function-maintenance/function-maintenance/internal/version"
 )
 
 const (
@@ -160,6 +161,7 @@ func (o *Observer) readWindow(item *plan.Item, s subject) {
 	f.TargetVersion, f.TargetTime = annotation(s.instance, v1alpha1.AnnotationTargetVersion), annotation(s.instance, v1alpha1.AnnotationTargetTime)
 	if other := o.Policy.Spec.Requests; f.TargetVersion == "" && f.TargetTime == "" {
 		f.TargetVersion, f.TargetTime = annotation(s.instance, other.VersionAnnotation), annotation(s.instance, other.TimeAnnotation)
+		f.OtherKeys = f.TargetVersion != "" || f.TargetTime != ""
 	}
 	f.TargetVersion, f.TargetTime = text.Clip(f.TargetVersion, text.MaxQuoted), text.Clip(f.TargetTime, text.MaxQuoted)
 	if f.Window = annotation(s.instance, v1alpha1.AnnotationWindow); f.Window != "" {
@@ -190,6 +192,9 @@ func (o *Observer) readVersion(item *plan.Item, s subject) {
 	case nil:
 	default:
 		f.VersionFault = fmt.Sprintf("%s is not a string; write the version in quotes", v.Field)
+	}
+	if parts := o.Policy.Spec.Version.Parts; parts > 0 {
+		f.Padded = version.Pad(f.Values.Version, int(parts))
 	}
 	if was := item.Status.Version.Current; was != f.Values.Version {
 		f.ChangedFrom.Version = was
@@ -224,7 +229,8 @@ func (o *Observer) tooEarly(item *plan.Item) bool {
 func Rivals(p *policy.Policy, others []*v1alpha1.MaintenancePolicy) []Rival {
 	var rivals []Rival
 	for _, other := range others {
-		if other.Name == p.Name || !cluster.SameKind(other.Spec.Instances.TypeRef, p.Spec.Instances.TypeRef) {
+		_, observes := text.OneOf(other.Spec.Mode, "Observe")
+		if other.Name == p.Name || observes || !cluster.SameKind(other.Spec.Instances.TypeRef, p.Spec.Instances.TypeRef) {
 			continue
 		}
 		selector, err := metav1.LabelSelectorAsSelector(cmp.Or(other.Spec.Instances.Selector, &metav1.LabelSelector{}))

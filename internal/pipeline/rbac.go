@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -103,6 +104,14 @@ func Resource(t v1alpha1.TypeRef) string {
 	return cmp.Or(t.Plural, guess.Resource)
 }
 
+// resources also covers a kind such as Redis, whose plural is as often redis as redises.
+func resources(t v1alpha1.TypeRef) []string {
+	if singular := strings.ToLower(t.Kind); t.Plural == "" && strings.HasSuffix(singular, "s") && singular != Resource(t) {
+		return []string{Resource(t), singular}
+	}
+	return []string{Resource(t)}
+}
+
 // Role gives Crossplane what a policy needs.
 func Role(pol *policy.Policy) *rbacv1.ClusterRole {
 	role := &rbacv1.ClusterRole{
@@ -111,7 +120,7 @@ func Role(pol *policy.Policy) *rbacv1.ClusterRole {
 	}
 	role.Labels[LabelAggregate] = "true"
 	for _, need := range Needs(pol) {
-		role.Rules = append(role.Rules, rbacv1.PolicyRule{APIGroups: []string{cluster.GVK(need.Type).Group}, Resources: []string{Resource(need.Type)}, Verbs: need.Verbs})
+		role.Rules = append(role.Rules, rbacv1.PolicyRule{APIGroups: []string{cluster.GVK(need.Type).Group}, Resources: resources(need.Type), Verbs: need.Verbs})
 	}
 	return role
 }

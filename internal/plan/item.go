@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -120,12 +121,16 @@ type Facts struct {
 	WindowFault   string `json:"windowFault,omitempty"`
 	TargetVersion string `json:"targetVersion,omitempty"`
 	TargetTime    string `json:"targetTime,omitempty"`
-	Stamp         string `json:"stamp,omitempty"`
+	// OtherKeys is true where the request is under the policy's own annotation keys.
+	OtherKeys bool   `json:"otherKeys,omitempty"`
+	Stamp     string `json:"stamp,omitempty"`
 
 	// Values are the maintained fields as the instance asks for them.
 	Values v1alpha1.Values `json:"values,omitzero"`
 	// ChangedFrom holds the record's values where the instance's differ.
 	ChangedFrom v1alpha1.Values `json:"changedFrom,omitzero"`
+	// Padded is the version with the policy's number of parts, where it has fewer.
+	Padded string `json:"padded,omitempty"`
 	// VersionFault says why the version field cannot be read.
 	VersionFault string `json:"versionFault,omitempty"`
 	Running      string `json:"running,omitempty"`
@@ -195,6 +200,9 @@ type Order struct {
 
 // Key is "namespace/name", or the name of a cluster-scoped instance.
 func (i *Item) Key() string { return names.Key(i.Namespace, i.Name) }
+
+// Version is the one from which targets are judged.
+func (i *Item) Version() string { return cmp.Or(i.Facts.Padded, i.Facts.Values.Version) }
 
 // Has tells whether the instance asks for these values.
 func (i *Item) Has(v v1alpha1.Values) bool {

@@ -133,6 +133,9 @@ func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Versio
 			f.check(at+"."+rule.Field, rule.Err)
 		}
 	}
+	if v.Parts != 0 && (v.Parts < 2 || v.Parts > 6) {
+		f.add(at+".parts", "must be from 2 to 6")
+	}
 	f.source(out, v.Source, zone)
 	return out
 }

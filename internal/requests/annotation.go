@@ -77,14 +77,14 @@ func (a annotated) version(catalog *target.Catalog) {
 		return
 	}
 	wanted, err := version.Parse(request.Version)
-	current, unreadable := version.Parse(item.Facts.Values.Version)
+	current, unreadable := version.Parse(item.Version())
 	rules := a.policy.Spec.Requests
 	switch {
 	case rules.Disabled || catalog.Versions == nil:
 		a.refuse("policy " + a.policy.Name + " takes no upgrades on request")
 		return
 	case err != nil:
-		a.refuse(v1alpha1.AnnotationTargetVersion + ": " + err.Error())
+		a.refuse("its version: " + err.Error())
 		return
 	case unreadable != nil || a.plan.Fleet.Status.SourceError != "":
 		// The record says why; the request is judged once that is mended.
@@ -120,13 +120,32 @@ func (a annotated) version(catalog *target.Catalog) {
 
 func (a annotated) refuse(why string) {
 	item, request := a.item, a.item.Status.Request
-	message := "the upgrade on request is refused: " + why + "; change or remove the annotations target-version and target-time"
+	message := "the upgrade on request is refused: " + why + "; change or remove the annotations " + a.keys()
 	if request.State != v1alpha1.RequestRefused || request.Message != why {
 		item.Warn("MaintenanceRequestRefused", message)
 	}
 	request.State, request.Message, request.At = v1alpha1.RequestRefused, why, nil
 	a.withdraw()
 	item.Holds = append(item.Holds, plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonRequestRefused, Message: message, StartOnly: true})
+}
+
+// keys names the annotations that the instance's tenant uses.
+func (a annotated) keys() string {
+	if other := a.policy.Spec.Requests; a.item.Facts.OtherKeys {
+		return other.VersionAnnotation + " and " + other.TimeAnnotation
+	}
+	return "target-version and target-time"
+}
+
+// refusesAsTooNear applies minimumLead when a request would first be accepted. The refusal then stands.
+func (a annotated) refusesAsTooNear(at *metav1.Time) bool {
+	request, lead := a.item.Status.Request, a.policy.MinimumLead
+	near := lead > 0 && request.At == nil && at != nil && at.Sub(a.plan.Now) < lead-noticedWithin
+	if near || request.State == v1alpha1.RequestRefused && strings.HasSuffix(request.Message, tooNear) {
+		a.refuse("its time was less than " + schedule.FormatDuration(lead) + tooNear)
+		return true
+	}
+	return false
 }
 
 func (a annotated) withdraw() {
@@ -141,10 +160,13 @@ func Time(p *plan.Plan, pol *policy.Policy, item *plan.Item, window *metav1.Time
 	request, f := item.Status.Request, item.Facts
 	switch {
 	case request == nil && (f.TargetVersion == "") != (f.TargetTime == ""):
-		item.Remark = "an upgrade on request needs both annotations, target-version and target-time"
+		item.Remark = "an upgrade on request needs both annotations, " + a.keys()
 	case slices.ContainsFunc(item.Orders, byAnnotation) && strings.EqualFold(request.Time, nextWindow):
 		if request.State == v1alpha1.RequestAnnounced && window != nil && !window.After(p.Now) {
 			return // The window that was announced is open.
+		}
+		if a.refusesAsTooNear(window) {
+			return
 		}
 		if request.At != nil && !request.At.Equal(window) {
 			request.State = v1alpha1.RequestScheduled
@@ -165,10 +187,10 @@ func (a annotated) atFixedTime() {
 	freeze, frozen := a.policy.Calendar.Frozen(at)
 	switch {
 	case err != nil:
-		a.refuse(v1alpha1.AnnotationTargetTime + ": " + err.Error())
+		a.refuse("its time: " + err.Error())
 	case now.After(at.Add(a.policy.Grace)):
 		request.State = v1alpha1.RequestLapsed
-		request.Message = fmt.Sprintf("the upgrade to %s on request lapsed: it did not start within %s of %s; set a new target-time",
+		request.Message = fmt.Sprintf("the upgrade to %s on request lapsed: it did not start within %s of %s; set a new time",
 			request.Version, schedule.FormatDuration(a.policy.Grace), plan.Stamp(at))
 		item.Warn("MaintenanceRequestLapsed", request.Message)
 		a.withdraw()
@@ -177,9 +199,7 @@ func (a annotated) atFixedTime() {
 	case at.After(now.AddDate(0, maxMonthsAhead, 0)), request.State == v1alpha1.RequestRefused && strings.HasSuffix(request.Message, tooFar):
 		// The refusal stands as the date draws near: nobody expects that upgrade any more.
 		a.refuse(plan.Stamp(at) + tooFar)
-	case request.State == "" && a.policy.MinimumLead > 0 && at.Sub(now) < a.policy.MinimumLead-noticedWithin,
-		request.State == v1alpha1.RequestRefused && strings.HasSuffix(request.Message, tooNear):
-		a.refuse(plan.Stamp(at) + " was less than " + schedule.FormatDuration(a.policy.MinimumLead) + tooNear)
+	case a.refusesAsTooNear(&metav1.Time{Time: at}):
 	default:
 		if a.announce(&metav1.Time{Time: at.UTC()}); now.Before(at) {
 			order, _ := item.OrderBy(v1alpha1.ByAnnotation)
@@ -202,7 +222,7 @@ func (a annotated) announce(at *metav1.Time) {
 	request.At, request.Message = at, ""
 	switch {
 	case request.State == v1alpha1.RequestAnnounced:
-	case at != nil && !a.plan.Now.Before(at.Add(-a.policy.Announce)):
+	case at != nil && a.item.Suspension(nil) == nil && !a.plan.Now.Before(at.Add(-a.policy.Announce)):
 		request.State = v1alpha1.RequestAnnounced
 		a.item.Tell(cmp.Or(a.policy.Spec.Requests.AnnounceReason, "MaintenanceAnnounced"), fmt.Sprintf("the upgrade from %s to %s on request starts at %s",
 			a.item.Facts.Values.Version, request.Version, plan.Stamp(at.Time)))

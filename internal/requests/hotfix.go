@@ -28,7 +28,7 @@ func (l Live) hotfix(item *plan.Item, catalog *target.Catalog) (to v1alpha1.Valu
 		catalog.Revisions.Set(item, &to, name)
 		return to, because(name, catalog.Revisions.Refuses(item, name, terms))
 	}
-	current, err := version.Parse(item.Facts.Values.Version)
+	current, err := version.Parse(item.Version())
 	if err != nil || catalog.Versions == nil {
 		return to, "it has no readable version"
 	}

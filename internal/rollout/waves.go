@@ -116,6 +116,9 @@ func (j *Judge) admission(wave int, name string) (hold *plan.Hold, note string) 
 		case progress.Soaked && progress.Unproven != "":
 			note = cmp.Or(note, fmt.Sprintf("wave %s did not prove %s: %s", earlier.Name, name, progress.Unproven))
 		case progress.Soaked:
+		case progress.Unproven != "":
+			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s cannot prove %s (%s), and lets it pass unproven at %s",
+				earlier.Name, name, progress.Unproven, plan.Stamp(cmp.Or(progress.SoakingSince, j.plan.Time()).Add(earlier.Soak))), ""
 		case progress.SoakingSince != nil && progress.Pending == "":
 			return waveHold(v1alpha1.ReasonEarlierWave, "%s soaks in wave %s until %s", name, earlier.Name, plan.Stamp(progress.SoakingSince.Add(earlier.Soak))), ""
 		default:

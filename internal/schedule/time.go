@@ -92,7 +92,7 @@ func parseMoment(text string, zone *time.Location) (moment, error) {
 		}
 		m = moment{wall: m.wall + c.seconds, nanos: int64(number((g[2] + "000000000")[:9]))}
 		rest = g[3]
-	} else if after := strings.TrimLeft(rest, " ,tT"); after != "" && strings.Contains("0123456789+-", after[:1]) {
+	} else if after := strings.TrimLeft(rest, " ,tT"); after != "" && strings.ContainsAny(after[:1], "0123456789+-") {
 		return moment{}, errors.New("its time of day is unreadable; " + timeCure)
 	}
 	m.zone, err = zoneOr(strings.TrimSpace(rest), zone)

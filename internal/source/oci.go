@@ -182,5 +182,5 @@ func nextPage(rsp *http.Response) (*url.URL, error) {
 		}
 		return next, mayFollow(here, next)
 	}
-	return nil, nil
+	return nil, nil //nolint:nilnil // There is no next page.
 }

@@ -28,7 +28,7 @@ func List(p *plan.Plan, releases []source.Release, staleFor time.Duration) []v1a
 	}
 	families, seen := map[string]bool{}, map[string]bool{}
 	for _, item := range p.Items {
-		if current := item.Facts.Values.Version; !seen[current] {
+		if current := item.Version(); !seen[current] {
 			if v, err := version.Parse(current); err == nil {
 				families[v.Family()] = true
 			}
@@ -101,9 +101,6 @@ func (t *Versions) parse(s string) parsedVersion {
 	return v
 }
 
-// Offered lists the source's versions, the highest first.
-func (t *Versions) Offered() []version.Version { return t.offered }
-
 // Choose implements Track.
 func (t *Versions) Choose(item *plan.Item) Choice {
 	f := item.Facts
@@ -113,10 +110,10 @@ func (t *Versions) Choose(item *plan.Item) Choice {
 	if f.VersionFault != "" {
 		return Choice{Fault: finding(v1alpha1.ReasonInvalidVersion, "%s", f.VersionFault)}
 	}
-	key := [2]string{f.Values.Version, f.Running}
+	key := [2]string{item.Version(), f.Running}
 	choice, ok := t.choices[key]
 	if !ok {
-		choice = t.choose(f.Values.Version, f.Running)
+		choice = t.choose(item.Version(), f.Running)
 		t.choices[key] = choice
 	}
 	return choice
@@ -169,7 +166,7 @@ func (t *Versions) capped(from, to version.Version) bool {
 
 // Refuses says why an instance may not take a version, or nothing if it may.
 func (t *Versions) Refuses(item *plan.Item, target string, terms Terms) string {
-	from, to, floor := t.parse(item.Facts.Values.Version), t.parse(target), t.parse(item.Facts.Running)
+	from, to, floor := t.parse(item.Version()), t.parse(target), t.parse(item.Facts.Running)
 	if err := cmp.Or(from.err, to.err); err != nil {
 		return err.Error()
 	}
@@ -216,7 +213,7 @@ func (t *Versions) InVariant(current, wanted version.Version) (string, bool) {
 
 // Standing implements Track.
 func (t *Versions) Standing(item *plan.Item, target string) Standing {
-	have, want := t.parse(item.Facts.Values.Version), t.parse(target)
+	have, want := t.parse(item.Version()), t.parse(target)
 	allow := t.policy.Rules.Allow
 	if have.err != nil || want.err != nil || have.Family() != want.Family() || have.Line(allow) != want.Line(allow) {
 		return Unrelated
@@ -245,7 +242,7 @@ func (*Versions) Movement(item *plan.Item) *v1alpha1.Movement { return &item.Sta
 
 // Line implements Track.
 func (t *Versions) Line(item *plan.Item) string {
-	v := t.parse(item.Facts.Values.Version)
+	v := t.parse(item.Version())
 	if v.err != nil {
 		return ""
 	}

@@ -22,3 +22,16 @@ func Means(typed, name string) bool {
 	v, errName := Parse(name)
 	return errTyped == nil && errName == nil && wanted.Covers(v)
 }
+
+// Pad fills a version up with zeros to a number of parts. It returns nothing for one that has enough, or is none.
+func Pad(s string, parts int) string {
+	v, err := Parse(s)
+	if err != nil {
+		return ""
+	}
+	missing := parts - strings.Count(v.Numbers(), ".") - 1
+	if missing <= 0 {
+		return ""
+	}
+	return strings.Replace(s, v.Numbers(), v.Numbers()+strings.Repeat(".0", missing), 1)
+}

@@ -47,6 +47,10 @@ func run(ctx context.Context, o controlplane.Options, kubeconfig string) (err er
 	}
 	defer func() { err = errors.Join(err, remove(kubeconfig), cp.Stop()) }()
 
+	// People bring XRDs of their own to this cluster.
+	if err := standin.RunRBACManager(ctx, cp); err != nil {
+		return err
+	}
 	if _, err := demoservice.Install(ctx, cp); err != nil {
 		return err
 	}

@@ -38,6 +38,7 @@ data:
     local stuck = {
       BackupFailed = true, WriteRejected = true, Reverted = true, RolledBack = true,
       InvalidWindow = true, InvalidVersion = true, InvalidRevision = true, InvalidSuspension = true,
+      RelatedAmbiguous = true,
       ExpressionFailed = true, PolicyConflict = true,
     }
     local health = phases[status.phase or ""] or "Progressing"

@@ -999,6 +999,13 @@ spec:
                     description: OnRequestOnly moves the version only for upgrades
                       on request and hotfixes.
                     type: boolean
+                  parts:
+                    description: 'Parts reads a shorter version as the start of its
+                      line: with 3, 7.2 moves to the highest 7.2.x.'
+                    format: int32
+                    maximum: 6
+                    minimum: 2
+                    type: integer
                   prereleases:
                     description: Prereleases lets release candidates and the like
                       be chosen.

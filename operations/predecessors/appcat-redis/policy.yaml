@@ -59,6 +59,8 @@ spec:
     source:
       # The repository behind the service's maintenanceURL.
       oci: {repository: registry.example.org/redis}
+    # A new Release has the claim's version, such as 7.2, for its tag.
+    parts: 3
     allow: Patch
   backup:
     k8up:

@@ -39,6 +39,7 @@ rules:
   - db.example.org
   resources:
   - redises
+  - redis
   verbs:
   - get
   - list
