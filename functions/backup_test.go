@@ -2,6 +2,7 @@ package functions_test
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -206,8 +207,20 @@ var _ = Describe("A restore in place", func() {
 				w.Store.Delete(snapshot)
 			}
 		}, restore, "no longer has a Snapshot"),
+		Entry("without a backup's name while an upgrade is in flight", func() {
+			w.edit(offering("7.2.11"))
+			w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		}, restore, "an upgrade is in flight"),
 		Entry("without a way to stop the service", func() { w.edit(withK8up) }, restore, "spec.backup.k8up.stop"),
 	)
+
+	It("names its backup, and leaves none for the next upgrade to reuse", func() {
+		Expect(w.request(restore).CoveredInstances[0].To).To(ContainSubstring(w.status("cart").LastBackup.Name))
+		w.settle()
+		w.edit(strings.Replace(withStop, "backup: {", "backup: {reuseWithin: 1d, ", 1), offering("7.2.11"))
+		w.settle()
+		Expect(w.written["Backup"]).To(Equal(3))
+	})
 
 	It("starts the service again, untouched, if it does not stop", func() {
 		w.request(restore)

@@ -15,6 +15,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/backup"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/rollout"
 )
 
 const (
@@ -194,12 +195,39 @@ var _ = Describe("Waves", func() {
 		Entry("while the canary's version is unreadable", func() { w.patch("canary", "spec: {version: latest}") }, func() { w.patch("canary", "spec: {version: 7.2.8}") }),
 	)
 
-	It("go on without a member that needs a person, once another has proved the target", func() {
-		w.add("typo", inTest, annotation("window", "soon"))
+	DescribeTable("go on without a member that is stuck, once another has proved the target", func(reason string, patches ...string) {
+		w.edit("schedule: {always: true, minRemaining: 30m}")
+		w.broken["stuck"] = reason == "Unhealthy"
+		w.add("stuck", append(patches, inTest)...)
 		w.settle()
 		w.after(2 * day)
 		expectProdOn("7.2.9")
-		Expect(w.fleet().Targets).To(ContainElement(HaveField("Waves", ContainElement(HaveField("Without", "typo/typo (InvalidWindow)")))))
+		Expect(w.fleet().Targets).To(ContainElement(HaveField("Waves", ContainElement(HaveField("Without", "stuck/stuck ("+reason+")")))))
+	},
+		Entry(nil, "InvalidWindow", annotation("window", "soon")),
+		Entry(nil, "WindowClosed", annotation("window", "Sun 02:00+1m")),
+		Entry(nil, "Scheduled", annotation("target-version", "7.2.9"), annotation("target-time", "2027-07-01 02:00")),
+		Entry(nil, "Unhealthy", "spec: {version: 7.2.9}"),
+	)
+
+	It("promote only what a wave has proved", func() {
+		promotable := func() ([]string, error) {
+			versions, _, err := rollout.Promotable(w.policy(), w.fleet(), "test")
+			return versions, err
+		}
+		w.settle()
+		w.request("{instances: [canary/canary], rollback: {}}")
+		w.settle()
+		w.decide("resume: [{target: 7.2.9, at: %q}]", plan.Stamp(w.now))
+		w.settle()
+		w.after(3 * day)
+		expectProdOn("7.2.9")
+		Expect(promotable()).To(Equal([]string{"7.2.8"}), "the canary has proved only the version that it went back to")
+
+		w.edit(offering("7.2.9", "7.2.10"))
+		w.settle()
+		w.after(2 * day)
+		Expect(promotable()).To(Equal([]string{"7.2.10"}))
 	})
 
 	It("need an approval of each target", func() {

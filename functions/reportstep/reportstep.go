@@ -39,6 +39,8 @@ func Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
 	if hold := p.Standstill; hold != nil && p.Mode == plan.OneOff {
 		return errors.New(hold.Message)
 	}
+	// The plan has served, and the writes need its room.
+	c.DropPlan()
 	writes, out, err := report.Report(c.Task(), report.Size{Room: maxResponse - outputReserve - proto.Size(c.Response), Of: size})
 	if err != nil {
 		return err

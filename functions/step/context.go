@@ -64,6 +64,13 @@ func (c *Call) Pass(e *Envelope) {
 	c.Response.Context = &structpb.Struct{Fields: fields}
 }
 
+// DropPlan takes the plan out of the response's context.
+func (c *Call) DropPlan() {
+	fields := maps.Clone(c.request.GetContext().GetFields())
+	delete(fields, KeyPlan)
+	c.Response.Context = &structpb.Struct{Fields: fields}
+}
+
 // ForeignHolds reads the holds that other functions have added. One that cannot
 // be read is an error: guessing would let through what someone meant to stop.
 func (c *Call) ForeignHolds() ([]plan.ForeignHold, error) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -109,7 +110,9 @@ func (t trigger) advance() error {
 	name := names.Task("backup", t.item.Name, t.run.ID, strconv.Itoa(int(attempt.Number)))
 	seen, err := site.Look(name)
 	if within := t.Policy.Backup.ReuseWithin; attempt.SentAt == nil && within > 0 && t.run.Kind == v1alpha1.RunUpgrade {
-		proof, reuseErr := site.Reusable(t.item.Status.LastBackup, t.Plan.Now.Add(-within))
+		// A backup from before a restore holds the data that was thrown away.
+		since := slices.MaxFunc([]time.Time{t.Plan.Now.Add(-within), t.item.Record.RestoredAt}, time.Time.Compare)
+		proof, reuseErr := site.Reusable(t.item.Status.LastBackup, since)
 		if err = errors.Join(err, reuseErr); err == nil && proof != nil {
 			seen = &Sighting{State: task.Succeeded, Proof: proof}
 		}

@@ -137,6 +137,8 @@ func (s *K8upSite) sight(object *cluster.Object) *Sighting {
 	switch missing := slices.DeleteFunc(s.expectedPaths(started), holds); {
 	case len(proof.Snapshots) > maxSnapshots:
 		return &Sighting{State: task.Failed, Message: "it has more than 32 Snapshots; list the instance's in spec.backup.k8up.paths"}
+	case len(missing) > 0 && len(s.paths) > 0:
+		message = "K8up reports success but left no Snapshot of " + text.Quote(missing[0]) + "; compare spec.backup.k8up.paths with the paths of the namespace's Snapshots"
 	case len(proof.Snapshots) == 0:
 		message = "K8up reports success but left no Snapshot; check that it finds the volumes, and that it syncs Snapshots"
 	case len(missing) > 0:

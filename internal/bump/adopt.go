@@ -8,9 +8,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/target"
 )
 
-// adoption is the stamp of the write that pins an instance.
-const adoption = "adopted"
-
 // Adopt pins instances that follow revisions by themselves to the one that they run.
 // That changes nothing in the service, so it needs no window, slot or backup.
 func Adopt(p *plan.Plan, pol *policy.Policy) {
@@ -28,13 +25,13 @@ func Adopt(p *plan.Plan, pol *policy.Policy) {
 			item.Remark = "the write was rejected: " + why
 			continue
 		}
-		if item.Facts.Stamp == adoption {
+		if item.Facts.Stamp == plan.Adopted {
 			item.Remark = "it was pinned once and is not pinned again, because someone undid that; take the update policy out of Git, then remove the annotation " +
 				v1alpha1.AnnotationLastWrite
 			continue
 		}
 		o := written(pol, item)
-		o.SetAnnotations(map[string]string{v1alpha1.AnnotationLastWrite: adoption})
+		o.SetAnnotations(map[string]string{v1alpha1.AnnotationLastWrite: plan.Adopted})
 		if pin := revisions.PinOf(item); pin != "" {
 			SetRevision(o, pol, item.Facts.Legacy, v1alpha1.Values{Pin: pin})
 		} else {

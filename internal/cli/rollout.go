@@ -174,7 +174,7 @@ func resumeRollout(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.Maintenanc
 	if !resumed {
 		return "", fmt.Errorf("%s of policy %s is halted", map[bool]string{true: "no target", false: "no such target"}[typed == ""], stored.Name)
 	}
-	return cmp.Or(typed, "every target") + " resumed", nil
+	return cmp.Or(typed, "every target") + " resumed; it now goes to the instances that have not failed with it. To try it where it failed, use rollout retry", nil
 }
 
 func (a *app) retryCommand() *cobra.Command {

@@ -86,6 +86,13 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	o.readHealth(item, s)
 	o.readRequests(item, set, history)
 	item.Untouched = o.tooEarly(item)
+	if item.Status.Run == nil {
+		// Ids do not compress, and most of a fleet is idle.
+		item.Status.LastBackup = plan.Abridged(item.Status.LastBackup)
+		if item.Facts.Stamp != plan.Adopted {
+			item.Facts.Stamp = ""
+		}
+	}
 	return item, nil
 }
 

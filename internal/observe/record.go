@@ -21,7 +21,7 @@ func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecor
 		return nil
 	}
 	stored := record.Status
-	item.Record.Stored = plan.Stored{UID: record.UID, ResourceVersion: record.ResourceVersion, Digest: plan.RecordDigest(stored)}
+	item.Record.Stored = plan.Stored{ResourceVersion: record.ResourceVersion, Digest: plan.RecordDigest(stored)}
 	if uid := record.Spec.Instance.UID; item.UID != "" && uid != "" && uid != item.UID {
 		// The instance was created anew, and inherits nothing from its namesake.
 		item.Record.Digest = outdated
@@ -33,6 +33,9 @@ func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecor
 	item.Record.Phase, item.Record.Reason, item.Record.LastSlot = stored.Phase, stored.Reason, stored.LastSlot
 	if stored.Run != nil {
 		item.Record.Run = stored.Run.ID
+		if at := slices.IndexFunc(stored.History, func(run v1alpha1.PastRun) bool { return run.Kind == v1alpha1.RunRestore }); at >= 0 {
+			item.Record.RestoredAt = stored.History[at].FinishedAt.Time
+		}
 	}
 	item.Record.Change = lastChange(stored.History, func(v1alpha1.PastRun) bool { return true })
 

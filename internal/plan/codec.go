@@ -11,14 +11,14 @@ import (
 	"strings"
 )
 
-// A plan and the writes share one response of 4 MiB.
+// A plan shares a response of 4 MiB with a step's requirements.
 const (
-	MaxEncodedBytes = 2 << 20
+	MaxEncodedBytes = 3 << 20
 	maxDecodedBytes = 64 << 20
 )
 
-// ErrTooLarge is the error of a plan that would not leave room for the writes.
-var ErrTooLarge = errors.New("the plan is larger than 2 MiB")
+// ErrTooLarge is the error of a plan that does not fit.
+var ErrTooLarge = errors.New("the plan is larger than 3 MiB")
 
 // Encode packs a plan as base64 of gzipped JSON.
 func Encode(p *Plan) (string, error) {

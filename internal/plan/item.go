@@ -67,6 +67,8 @@ type Record struct {
 	// Run and LastSlot are as stored: only stored facts free a slot.
 	Run      string `json:"run,omitempty"`
 	LastSlot string `json:"lastSlot,omitempty"`
+	// RestoredAt is the end of the last restore. It is read only while a run is in flight.
+	RestoredAt time.Time `json:"restoredAt,omitzero"`
 	// Change is the last upgrade or rollback that reached the instance.
 	Change *Change `json:"change,omitempty"`
 	// Requests has an entry, by requestedBy, for each request that selects the instance.

@@ -165,6 +165,14 @@ func Digest(status any) string {
 
 // RecordDigest leaves out the parts of a status that are no reason for a write by themselves.
 func RecordDigest(status v1alpha1.RecordStatus) string {
-	status.History, status.Watched = nil, nil
+	status.History, status.Watched, status.LastBackup = nil, nil, Abridged(status.LastBackup)
 	return Digest(status)
+}
+
+// Abridged is a backup without its name and its snapshots. Report puts the stored ones back.
+func Abridged(b *v1alpha1.Backup) *v1alpha1.Backup {
+	if b == nil {
+		return nil
+	}
+	return &v1alpha1.Backup{FinishedAt: b.FinishedAt}
 }

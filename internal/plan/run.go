@@ -35,6 +35,9 @@ const (
 	Start   Direction = "start"
 )
 
+// Adopted is the stamp of the write that pins an instance, which belongs to no run.
+const Adopted = "adopted"
+
 // StampOf is the value of the last-write annotation.
 func StampOf(run *v1alpha1.Run, d Direction) string { return run.ID + "/" + string(d) }
 

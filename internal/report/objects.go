@@ -44,7 +44,11 @@ func setJSON(o *cluster.Object, field string, value any) error {
 func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (*cluster.Object, error) {
 	namespace, name := r.recordName(item)
 	o := begin(cluster.Record, namespace, name, item.Record.Stored)
+	o.SetUID(stored.UID)
 	status := item.Status
+	if status.LastBackup != nil && status.LastBackup.Name == "" {
+		status.LastBackup = stored.Status.LastBackup
+	}
 	status.History = stored.Status.History
 	if item.UID != "" && stored.Spec.Instance.UID != item.UID {
 		if stored.Spec.Instance.UID != "" {

@@ -60,6 +60,9 @@ func requestOutput(p *plan.Plan, pol *policy.Policy) *RequestOutput {
 			continue
 		}
 		if entry, covered := entryOf(judge, item, by); covered {
+			if live && request.Stored.Source != nil && request.Stored.Source.FinishedAt != nil {
+				entry.To = "backup " + request.Stored.Source.Name + " of " + plan.Stamp(request.Stored.Source.FinishedAt.Time)
+			}
 			out.Covered++
 			out.CoveredInstances = append(out.CoveredInstances, entry)
 		} else {

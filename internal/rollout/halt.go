@@ -79,7 +79,7 @@ func (j *Judge) halted(name string) string {
 	if status == nil {
 		return ""
 	}
-	resume := fmt.Sprintf("; to go on, run: kubectl maintenance rollout resume %s %s", j.policy.Name, name)
+	resume := fmt.Sprintf("; to send it on to the others all the same, run: kubectl maintenance rollout resume %s %s", j.policy.Name, name)
 	if status.WithdrawnAt != nil && !j.decisions.forgiven(name, status.WithdrawnAt.Time) {
 		return name + " is halted, because it was rolled back on request" + resume
 	}

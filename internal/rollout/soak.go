@@ -23,7 +23,7 @@ func (j *Judge) soak(name string, in *interest, members map[string][]*plan.Item,
 	for i, wave := range j.policy.Rollout.Waves {
 		progress := waveStatus(j.status(name), wave.Name)
 		// Only proof is final. A wave that passed without any closes again when it has someone to prove the target.
-		if reached && (!progress.Soaked || !progress.Ran) {
+		if reached && !proved(progress) {
 			roll := rollCall{Judge: j, name: name, wave: wave, last: i == len(j.policy.Rollout.Waves)-1, track: in.track, ailing: ailing}
 			for _, item := range members[wave.Name] {
 				roll.count(item)
@@ -37,6 +37,8 @@ func (j *Judge) soak(name string, in *interest, members map[string][]*plan.Item,
 	}
 	j.track(name).Waves = waves
 }
+
+func proved(w v1alpha1.WaveStatus) bool { return w.Soaked && w.Ran && w.Unproven == "" }
 
 // A rollCall finds how the members of one wave stand to one target.
 type rollCall struct {
@@ -104,9 +106,9 @@ func (r *rollCall) failureOn(item *plan.Item, standing target.Standing) *v1alpha
 	return &status.Failures[len(status.Failures)-1]
 }
 
-// lasting are the holds that no window and no slot will end.
+// lasting are the holds that no window and no slot will end. A tenant's request may be months ahead.
 var lasting = []v1alpha1.Reason{v1alpha1.ReasonInvalidWindow, v1alpha1.ReasonInvalidVersion, v1alpha1.ReasonInvalidRevision,
-	v1alpha1.ReasonExpressionFailed, v1alpha1.ReasonPolicyConflict, v1alpha1.ReasonRequestRefused, v1alpha1.ReasonRelatedAmbiguous}
+	v1alpha1.ReasonExpressionFailed, v1alpha1.ReasonPolicyConflict, v1alpha1.ReasonRequestRefused, v1alpha1.ReasonScheduled, v1alpha1.ReasonRelatedAmbiguous}
 
 func (r *rollCall) behind(item *plan.Item) {
 	choice := r.track.Choose(item)
@@ -122,6 +124,8 @@ func (r *rollCall) behind(item *plan.Item) {
 		reason = item.Holds[at].Reason
 	case len(choice.Upgrades) == 0 && len(item.Orders) == 0 && (choice.Note == nil || choice.Note.Reason == v1alpha1.ReasonNotAllowed):
 		return // Its own rules keep it from the target for good.
+	case item.HeldBy(v1alpha1.GateWindow) && item.Status.NextWindow == nil:
+		reason = v1alpha1.ReasonWindowClosed
 	case isBlocked:
 		reason = blocked.Reason
 	case item.Status.Setback != nil:
@@ -147,10 +151,14 @@ func (r *rollCall) arrived(item *plan.Item, standing target.Standing) {
 		r.suspended++
 		return
 	case item.Status.Failure != nil || health.Unhealthy != "" || health.FailedCheck != "":
-		r.pending = cmp.Or(r.pending, because(item, v1alpha1.ReasonUnhealthy))
-		// While another run is changing the instance, its health is that run's business.
-		if standing == target.At && ours && r.wave.Soak > 0 && (run == nil || run.Kind == v1alpha1.RunBackup) {
+		switch unhealthy := because(item, v1alpha1.ReasonUnhealthy); {
+		case run != nil && run.Kind != v1alpha1.RunBackup:
+			r.pending = cmp.Or(r.pending, unhealthy) // Its health is that run's business.
+		case standing == target.At && ours && r.wave.Soak > 0:
+			r.pending = cmp.Or(r.pending, unhealthy)
 			r.ail(item)
+		default:
+			r.stuck = cmp.Or(r.stuck, unhealthy)
 		}
 		return
 	case standing == target.At:
@@ -187,9 +195,9 @@ func (r *rollCall) conclude(progress *v1alpha1.WaveStatus, top bool) {
 	case proven:
 		progress.Without = r.stuck
 	case r.stuck != "":
-		progress.Pending = cmp.Or(r.pending, r.stuck)
+		progress.Pending, progress.SoakingSince = cmp.Or(r.pending, r.stuck), nil
 	case r.failed > 0:
-		progress.Unproven = "it failed there, and was resumed"
+		progress.Ran, progress.Unproven = false, "it failed there, and was resumed"
 	case r.beyond > 0 && !top:
 		progress.Pending = cmp.Or(r.pending, "nobody: the wave went past this target without running it")
 	case r.beyond > 0:
