@@ -24,7 +24,7 @@ verify: {stableFor: 0s, checks: [{name: written, expression: "instance.spec.vers
 
 func widgetName(i int) string { return fmt.Sprintf("w-%04d", i) }
 
-// newWidget is about 2.4 KB as the API server returns it.
+// newWidget has about as many fields as a real service.
 func (s *scene) newWidget(namespace, name string) *cluster.Object {
 	o := cluster.Update(widget, namespace, name, "", "")
 	o.SetLabels(map[string]string{"scene": s.name})
