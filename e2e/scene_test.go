@@ -137,15 +137,20 @@ func (s *scene) runWithoutTicks(flags ...string) {
 	s.run(append(flags, "--schedule", "@every 8760h")...)
 }
 
-// tick runs the CronOperation's pipeline once.
+// tick runs the CronOperation's pipeline once, and expects it to succeed.
 func (s *scene) tick() {
+	GinkgoHelper()
+	Expect(s.tryTick().GetCondition(opsv1alpha1.TypeSucceeded).Status).To(Equal(corev1.ConditionTrue))
+}
+
+func (s *scene) tryTick() *opsv1alpha1.Operation {
 	GinkgoHelper()
 	ctx, cron := context.Background(), &opsv1alpha1.CronOperation{}
 	Expect(env.Client.Get(ctx, client.ObjectKey{Name: pipeline.TickName(s.name)}, cron)).To(Succeed())
 	op := &opsv1alpha1.Operation{Spec: cron.Spec.OperationTemplate.Spec}
 	op.GenerateName, op.Labels = "maintenance-"+s.name+".manual-", map[string]string{v1alpha1.LabelPolicy: s.name}
 	Expect(env.Client.Create(ctx, op)).To(Succeed())
-	Expect(finished(op.Name).GetCondition(opsv1alpha1.TypeSucceeded).Status).To(Equal(corev1.ConditionTrue))
+	return finished(op.Name)
 }
 
 func finished(operation string) *opsv1alpha1.Operation {

@@ -109,7 +109,7 @@ var _ = Describe("WatchOperations", Label("watch"), func() {
 	})
 
 	It("tell a GitOps revert from someone's own change, and do not loop", func() {
-		s := newScene("gitops", "verify: {stableFor: 5s}")
+		s := newScene("gitops", "verify: {stableFor: 1h}")
 		s.add(named("during", "after", "other")...)
 		s.runWithoutTicks()
 		s.tickUntil("during", beIn(v1alpha1.PhaseVerifying))
@@ -120,6 +120,7 @@ var _ = Describe("WatchOperations", Label("watch"), func() {
 		Eventually(s.status("during")).Should(And(reverted, haveOutcomes(v1alpha1.OutcomeReverted)))
 		Eventually(s.status("other")).Should(And(beIn(v1alpha1.PhaseVerifying), haveOutcomes(v1alpha1.OutcomeSuperseded)))
 
+		s.edit("verify: {stableFor: 1s}")
 		s.tickUntil("after", beUpToDateOn("7.2.10"))
 		s.patch("after", "spec: {version: 7.2.8}")
 		Eventually(s.status("after")).Should(reverted)
@@ -184,7 +185,7 @@ var _ = Describe("WatchOperations", Label("watch"), func() {
 					case <-done:
 						return
 					default:
-						s.tick()
+						s.tryTick() // It may lose each of its races.
 					}
 				}
 			})

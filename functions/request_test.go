@@ -194,6 +194,17 @@ var _ = Describe("A hotfix", func() {
 		Expect(w.version("away")).To(Equal("7.2.8"))
 	})
 
+	It("is not carried on by a watch once the CLI has cancelled it", func() {
+		w := newWorld(onSundays)
+		w.add("cart")
+		w.settle()
+		w.request("{hotfix: {versions: [7.2.9]}, skip: [Window]}")
+		w.until("cart", beIn(v1alpha1.PhaseApplying))
+		w.decide("cancel: [fix]")
+		w.watch("cart")
+		Expect(w.written).NotTo(HaveKey("Redis"))
+	})
+
 	It("reads the source afresh", func() {
 		var index atomic.Value
 		index.Store("entries: {redis: [{version: 7.2.8}]}")

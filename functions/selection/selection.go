@@ -39,9 +39,7 @@ func (s Step) Run(_ context.Context, c *step.Call, in *v1alpha1.Select) error {
 	if err := s.readPolicy(c); err != nil || p.Standstill != nil {
 		return err
 	}
-	if p.Mode != plan.Watch {
-		requests.Tidy(p, c.Policy)
-	}
+	requests.Tidy(p, c.Policy)
 	if p.Mode == plan.OneOff {
 		if err := requests.Admit(p, c.Policy); err != nil {
 			return err

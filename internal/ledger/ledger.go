@@ -31,7 +31,9 @@ const (
 	refusalBackOff = 5 * time.Minute
 	// A culprit that was not tried again this long after its back-off is forgotten.
 	forgetAfter = time.Hour
-	maxTracked  = 2000
+	// One that failed only in passing is forgotten sooner, so that unrelated races do not add up.
+	forgetPassingAfter = 3 * time.Minute
+	maxTracked         = 2000
 )
 
 // Key identifies an object in a Ledger: "Kind namespace/name".
@@ -89,7 +91,9 @@ func (l Ledger) Settle(o Outcome, now time.Time) Ledger {
 	if message, failed := strings.CutPrefix(o.Error, applyFailure); failed || o.GaveUp {
 		next.blame(named(unapplied, message), message, now)
 	}
-	maps.DeleteFunc(next.Culprits, func(_ string, c Culprit) bool { return now.After(c.Until.Add(forgetAfter)) })
+	maps.DeleteFunc(next.Culprits, func(_ string, c Culprit) bool {
+		return now.After(c.Until.Add(forgetAfter)) || !c.Lasting() && now.After(c.Until.Add(forgetPassingAfter))
+	})
 	trim(next.Culprits)
 	trim(next.Suspects)
 	return next
@@ -142,8 +146,8 @@ func (l Ledger) convict(key, message string, now time.Time) {
 	switch {
 	case c.Refused:
 		wait = refusalBackOff
-	case c.Strikes == 1 && strings.Contains(message, "the object has been modified"):
-		// A race that a fresh read settles.
+	case c.Strikes <= 2 && c.lostRace():
+		// A fresh read settles it.
 		wait = 0
 	}
 	c.Until = now.Add(min(wait<<min(c.Strikes-1, 10), maxBackOff))
@@ -151,7 +155,7 @@ func (l Ledger) convict(key, message string, now time.Time) {
 }
 
 func (l Ledger) risk(key string) float64 {
-	if c, ok := l.Culprits[key]; ok && (c.Refused || c.Strikes > 1) {
+	if c, ok := l.Culprits[key]; ok && (c.Lasting() || c.Strikes > 1 && !c.lostRace()) {
 		return 1
 	}
 	return max(l.Suspects[key], prior)
@@ -164,7 +168,11 @@ func (l Ledger) Rejection(key string, now time.Time) (Culprit, bool) {
 }
 
 // Lasting is true of a failure that is more than a passing conflict.
-func (c Culprit) Lasting() bool { return c.Refused || c.Strikes >= 3 }
+func (c Culprit) Lasting() bool {
+	return c.Refused || c.Strikes >= 3 && !c.lostRace() || c.Strikes >= 8
+}
+
+func (c Culprit) lostRace() bool { return strings.Contains(c.Message, "the object has been modified") }
 
 // Admit chooses which of the wanted writes to risk in this attempt: none that
 // is backed off from, and of the suspects so few that a failure tells them apart.

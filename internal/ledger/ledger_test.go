@@ -89,6 +89,15 @@ var _ = Describe("A ledger", func() {
 		Expect(l.Sending([]string{key}, nil).Settle(ledger.Outcome{Succeeded: true}, start).Culprits).To(BeEmpty())
 	})
 
+	It("does not take a few lost races for a rejection, and soon forgets them", func() {
+		var l ledger.Ledger
+		for range 4 {
+			l = fail(l, `Operation cannot be fulfilled on widgets "a": the object has been modified`)
+		}
+		Expect(l.Culprits[key].Lasting()).To(BeFalse())
+		Expect(l.Settle(ledger.Outcome{Succeeded: true}, start.Add(5*time.Minute)).Culprits).To(BeEmpty())
+	})
+
 	It("blames no write for an attempt that failed before its writes", func() {
 		Expect(ledger.Ledger{Sent: []string{key}}.Settle(ledger.Outcome{Error: "failed to invoke pipeline step"}, start).Culprits).To(BeEmpty())
 	})

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
@@ -166,6 +168,15 @@ func (d *demo) fixedRelease(ctx context.Context) error {
 	for _, database := range databases() {
 		want[database.Name] = "UpToDate 16.6"
 	}
-	_, err := d.until(ctx, "postgresql", want)
-	return err
+	if _, err := d.until(ctx, "postgresql", want); err != nil {
+		return err
+	}
+	// A watch may have ended the last runs, and the counts are the next tick's.
+	return d.Await(ctx, "the fleet's counts", func(ctx context.Context) error {
+		var fleet v1alpha1.MaintenanceFleet
+		if err := d.Client.Get(ctx, client.ObjectKey{Name: "postgresql"}, &fleet); err != nil || int(fleet.Status.Counts.UpToDate) == len(want) {
+			return err
+		}
+		return fmt.Errorf("they are %+v", fleet.Status.Counts)
+	})
 }
