@@ -2,6 +2,7 @@ package standin
 
 import (
 	"context"
+	"fmt"
 
 	xrdv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -18,6 +19,9 @@ import (
 // RunRBACManager plays Crossplane's RBAC manager: it gives Crossplane the composites and claims of each XRD.
 func RunRBACManager(ctx context.Context, cp *controlplane.ControlPlane) error {
 	return cp.RunControllers(ctx, "rbac-manager", func(mgr manager.Manager) error {
+		if err := xrdv1.AddToScheme(mgr.GetScheme()); err != nil {
+			return fmt.Errorf("cannot register the XRD type: %w", err)
+		}
 		return builder.ControllerManagedBy(mgr).For(&xrdv1.CompositeResourceDefinition{}).
 			Complete(reconcile.AsReconciler(mgr.GetClient(), roleMaker{cp.Client}))
 	})
