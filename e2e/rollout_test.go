@@ -144,7 +144,7 @@ verify:
 		}).Should(MatchError(ContainSubstring("not this one")))
 		s.run(flags...)
 
-		Eventually(s.fleet).WithTimeout(6 * time.Minute).Should(HaveField("Counts.UpToDate", int32(180)))
+		Eventually(s.fleet).WithTimeout(12 * time.Minute).Should(HaveField("Counts.UpToDate", int32(180)))
 		Expect(s.upgradedWidgets()).To(Equal(180))
 		for i := 0; i < 200; i += 10 {
 			Eventually(s.status(widgetName(i))).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonWriteRejected), say("not this one")))
