@@ -17,6 +17,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/backuptrigger"
+	"github.com/function-maintenance/function-maintenance/functions/notifystep"
 	"github.com/function-maintenance/function-maintenance/functions/reportstep"
 	"github.com/function-maintenance/function-maintenance/functions/restorestep"
 	"github.com/function-maintenance/function-maintenance/functions/revisionbump"
@@ -29,6 +30,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions/versioncheck"
 	"github.com/function-maintenance/function-maintenance/functions/windowcheck"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/metrics"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/source"
@@ -45,6 +47,8 @@ type Options struct {
 	Now     func() time.Time
 	Sources *source.Cache
 	Observe Observer
+	// Metrics is told of each tick and each Notify.
+	Metrics *metrics.Fleets
 }
 
 // A Function runs the steps. It keeps nothing in memory but caches.
@@ -87,7 +91,7 @@ func New(o Options) *Function {
 	}
 	policies := policy.NewCache()
 	return &Function{Options: o, policies: policies, steps: map[string]definition{
-		v1alpha1.KindSelect:          define(false, selection.Step{Policies: policies}.Run),
+		v1alpha1.KindSelect:          define(false, selection.Step{Policies: policies, Metrics: o.Metrics}.Run),
 		v1alpha1.KindSuspensionCheck: define(false, suspensioncheck.Run),
 		v1alpha1.KindVersionCheck:    define(false, versioncheck.Step{Sources: o.Sources}.Run),
 		v1alpha1.KindWindowCheck:     define(false, windowcheck.Run),
@@ -97,15 +101,21 @@ func New(o Options) *Function {
 		v1alpha1.KindVerify:          define(true, verify.Run),
 		v1alpha1.KindRollback:        define(true, rollback.Run),
 		v1alpha1.KindRestore:         define(true, restorestep.Run),
-		v1alpha1.KindReport:          define(false, reportstep.Run),
+		v1alpha1.KindReport:          define(false, reportstep.Step{Metrics: o.Metrics}.Run),
+		v1alpha1.KindNotify:          define(false, notifystep.Step{Policies: policies, Metrics: o.Metrics}.Run),
 	}}
 }
 
 // RunFunction implements Crossplane's function service. Whatever goes wrong, a
 // panic included, is a fatal result, of which Crossplane applies nothing.
-func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) {
+func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	return f.serve(ctx, req, nil, inContext{}), nil
+}
+
+func (f *Function) serve(ctx context.Context, req *fnv1.RunFunctionRequest, direct cluster.Reader, via carrier) (rsp *fnv1.RunFunctionResponse) {
 	started, kind, outcome := time.Now(), "unknown", "ok"
 	call := step.NewCall(req, f.Now().UTC().Truncate(time.Second))
+	call.Direct = direct
 	fatal := func(err error) {
 		rsp = response.To(req, 0)
 		response.Fatal(rsp, err)
@@ -123,7 +133,7 @@ func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest
 	named, input, err := f.Input(wire.Object(req.GetInput()))
 	if err == nil {
 		kind = named
-		err = f.run(ctx, call, kind, input)
+		err = f.run(ctx, call, via, kind, input)
 	}
 	switch rsp = call.Response; {
 	case errors.Is(err, cluster.ErrPending):
@@ -132,10 +142,10 @@ func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest
 		outcome = "error"
 		f.Log.Info("A step failed", "step", kind, "error", err.Error())
 		fatal(err)
-		return rsp, nil
+		return rsp
 	}
 	rsp.Requirements = call.Requirements()
-	return rsp, nil
+	return rsp
 }
 
 // Input reads a step's input strictly. Crossplane does not validate it.
@@ -153,8 +163,11 @@ func (f *Function) Input(o *cluster.Object) (kind string, input any, err error) 
 	return kind, input, nil
 }
 
-func (f *Function) run(ctx context.Context, c *step.Call, kind string, input any) error {
+func (f *Function) run(ctx context.Context, c *step.Call, via carrier, kind string, input any) error {
 	def := f.steps[kind]
+	if kind == v1alpha1.KindNotify {
+		return def.run(ctx, c, input)
+	}
 	if kind != v1alpha1.KindSelect {
 		envelope := c.Envelope()
 		switch {
@@ -168,7 +181,7 @@ func (f *Function) run(ctx context.Context, c *step.Call, kind string, input any
 			c.Pass(envelope)
 			return nil
 		}
-		if err := f.unpack(c, envelope); err != nil {
+		if err := f.unpack(c, via, envelope); err != nil {
 			return err
 		}
 	}
@@ -181,19 +194,19 @@ func (f *Function) run(ctx context.Context, c *step.Call, kind string, input any
 		}
 	}
 	c.Plan.Steps = append(c.Plan.Steps, kind)
-	envelope, err := step.Pack(c.Plan)
+	data, err := via.pack(c.Plan)
 	if errors.Is(err, plan.ErrTooLarge) {
 		c.Plan.StandStill(v1alpha1.ReasonFleetTooLarge, err.Error()+"; split the instances over several policies by matchLabels")
-		envelope, err = step.Pack(c.Plan)
+		data, err = via.pack(c.Plan)
 	}
 	if err == nil {
-		c.Pass(envelope)
+		c.Pass(step.Wrap(c.Plan, data))
 	}
 	return err
 }
 
-func (f *Function) unpack(c *step.Call, envelope *step.Envelope) (err error) {
-	if c.Plan, err = plan.Decode(envelope.Data); err != nil {
+func (f *Function) unpack(c *step.Call, via carrier, envelope *step.Envelope) (err error) {
+	if c.Plan, err = via.unpack(envelope.Data); err != nil {
 		return err
 	}
 	if c.Plan.Steps = envelope.Steps; c.Plan.Standstill != nil {

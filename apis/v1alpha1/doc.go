@@ -1,5 +1,5 @@
-// Package v1alpha1 holds the policy, the fleet, the record and the inputs of
-// the pipeline steps.
+// Package v1alpha1 holds the policy, the fleet, the record, the outbox and the
+// inputs of the pipeline steps.
 //
 // +kubebuilder:object:generate=true
 // +groupName=maintenance.fn.crossplane.io
@@ -24,6 +24,7 @@ const (
 	KindPolicy = "MaintenancePolicy"
 	KindFleet  = "MaintenanceFleet"
 	KindRecord = "MaintenanceRecord"
+	KindOutbox = "MaintenanceOutbox"
 )
 
 // Annotations that a tenant sets on an instance.
@@ -59,7 +60,8 @@ func AddToScheme(s *runtime.Scheme) error {
 	s.AddKnownTypes(GroupVersion,
 		&MaintenancePolicy{}, &MaintenancePolicyList{},
 		&MaintenanceFleet{}, &MaintenanceFleetList{},
-		&MaintenanceRecord{}, &MaintenanceRecordList{})
+		&MaintenanceRecord{}, &MaintenanceRecordList{},
+		&MaintenanceOutbox{}, &MaintenanceOutboxList{})
 	metav1.AddToGroupVersion(s, GroupVersion)
 	return nil
 }

@@ -107,6 +107,22 @@ type FleetStatus struct {
 	// Composite is the kind behind the instances, where they are claims.
 	// +optional
 	Composite *CompositeKind `json:"composite,omitempty"`
+
+	// EndOfLife is what endoflife.date last said, and EndOfLifeError why it cannot be read now.
+	// +optional
+	EndOfLife []EndOfLife `json:"endOfLife,omitempty"`
+	// +optional
+	EndOfLifeError string `json:"endOfLifeError,omitempty"`
+
+	// News holds the last 100 pieces about the whole fleet, the newest first.
+	// +optional
+	News []News `json:"news,omitempty"`
+	// Told lists what has been in the news and still stands, as "Kind target".
+	// +optional
+	Told []string `json:"told,omitempty"`
+
+	// +optional
+	Totals Totals `json:"totals,omitzero"`
 }
 
 // A CompositeKind is what an XRD says about a kind of claim.

@@ -19,12 +19,17 @@ const (
 	KindReport          = "Report"
 )
 
+// KindNotify is the input of the one step that has a pipeline to itself.
+const KindNotify = "Notify"
+
 // The names under which a step's requirements and credentials reach the function.
 const (
 	RequirementPolicy     = "policy"
 	RequirementFleet      = "fleet"
 	RequirementOperations = "operations"
 	RequirementWatched    = "ops.crossplane.io/watched-resource"
+	RequirementOutbox     = "outbox"
+	CredentialsReceivers  = "receivers"
 	CredentialsSource     = "source"
 )
 
@@ -110,4 +115,15 @@ type Restore struct {
 type Report struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
+}
+
+// Notify sends a policy's stored news to its receivers. It runs in a CronOperation
+// of its own, so that no receiver and no missing Secret can hold up a tick.
+// +kubebuilder:object:root=true
+type Notify struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Policy is the name of the MaintenancePolicy.
+	Policy string `json:"policy"`
 }

@@ -102,6 +102,17 @@ type PolicySpec struct {
 	// by default, because the old version may be unable to read migrated data.
 	// +optional
 	OnMajorFailure FailureAction `json:"onMajorFailure,omitempty"`
+
+	// Notices tell of things that need attention, such as a certificate that is about to expire. They hold nothing.
+	// +optional
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=map
+	// +listMapKey=name
+	Notices []NoticeRule `json:"notices,omitempty"`
+
+	// Notifications send the news to webhooks. Events need none.
+	// +optional
+	Notifications *Notifications `json:"notifications,omitempty"`
 }
 
 // A FailureAction is Rollback or Halt.
@@ -212,6 +223,10 @@ type Schedule struct {
 	// when the instance fell behind. Unset, there is no bound.
 	// +optional
 	MaxDeferral Duration `json:"maxDeferral,omitempty"`
+
+	// Notice is how long after its announcement an upgrade may start. Unset, none is announced.
+	// +optional
+	Notice Duration `json:"notice,omitempty"`
 }
 
 // A Freeze runs from one date or time until another. Both days are included.

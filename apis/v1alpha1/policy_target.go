@@ -96,6 +96,10 @@ type VersionPolicy struct {
 	// its age counts from when it was first seen.
 	// +optional
 	MinimumAge Duration `json:"minimumAge,omitempty"`
+
+	// EndOfLife marks and warns the instances whose release cycle loses its support.
+	// +optional
+	EndOfLife *EndOfLifePolicy `json:"endOfLife,omitempty"`
 }
 
 // A VersionSource lists the versions that exist.

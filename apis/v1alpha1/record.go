@@ -20,6 +20,7 @@ import (
 // +kubebuilder:printcolumn:name="Revision",type=string,JSONPath=`.status.revision.current`,priority=1
 // +kubebuilder:printcolumn:name="Target revision",type=string,JSONPath=`.status.revision.target`,priority=1
 // +kubebuilder:printcolumn:name="Wave",type=string,JSONPath=`.status.wave`,priority=1
+// +kubebuilder:printcolumn:name="End of life",type=string,JSONPath=`.status.endOfLife.date`,priority=1
 // +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.message`,priority=1
 type MaintenanceRecord struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -53,6 +54,9 @@ type InstanceRef struct {
 	Name       string `json:"name"`
 	// +optional
 	UID types.UID `json:"uid,omitempty"`
+	// ClusterScoped is true where the record's namespace is not the instance's.
+	// +optional
+	ClusterScoped bool `json:"clusterScoped,omitempty"`
 }
 
 // RecordStatus is atomic, so that each Operation replaces it whole and
@@ -81,6 +85,18 @@ type RecordStatus struct {
 
 	// BehindSince is when the instance got the target that it waits for.
 	BehindSince *metav1.Time `json:"behindSince,omitempty"`
+
+	// SuspendedSince is when the suspension that stands began.
+	SuspendedSince *metav1.Time `json:"suspendedSince,omitempty"`
+
+	// Announced lists the targets whose notice period has begun.
+	Announced []Announcement `json:"announced,omitempty"`
+
+	// EndOfLife is set once the end of the version's release cycle is near.
+	EndOfLife *EndOfLife `json:"endOfLife,omitempty"`
+
+	// Notices are those of the policy's rules that are true of the instance.
+	Notices []Notice `json:"notices,omitempty"`
 
 	// DeferralWarnedAt is when the tenant was told that maxDeferral is running out.
 	DeferralWarnedAt *metav1.Time `json:"deferralWarnedAt,omitempty"`
@@ -111,6 +127,12 @@ type RecordStatus struct {
 
 	// History holds the last 10 runs, the newest first.
 	History []PastRun `json:"history,omitempty"`
+
+	// ScheduledBackup is the last run of backup.every, which the history leaves out.
+	ScheduledBackup *PastRun `json:"scheduledBackup,omitempty"`
+
+	// News holds the last 20 pieces, the newest first. A write drops those that are older than a week.
+	News []News `json:"news,omitempty"`
 }
 
 // A Movement is where an instance is and, if there is somewhere to go, where it is going.
@@ -164,6 +186,16 @@ type RunSummary struct {
 	// WrittenAt is when the change was first seen on the instance.
 	// +optional
 	WrittenAt *metav1.Time `json:"writtenAt,omitempty"`
+
+	// Phases are those that the run has entered, in order.
+	// +optional
+	Phases []PhaseStart `json:"phases,omitempty"`
+}
+
+// A PhaseStart is when a run entered a phase.
+type PhaseStart struct {
+	Phase Phase       `json:"phase"`
+	At    metav1.Time `json:"at"`
 }
 
 // A Run is one attempt on one instance, across many Operations.

@@ -32,7 +32,7 @@ type RequestSpec struct {
 	// +optional
 	Concurrency *intstr.IntOrString `json:"concurrency,omitempty"`
 
-	// Skip names gates: Window, Freeze, MinimumAge, Waves, Health, Backup, TenantSuspension.
+	// Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension.
 	// +optional
 	Skip []Gate `json:"skip,omitempty"`
 

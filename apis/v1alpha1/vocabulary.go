@@ -54,6 +54,7 @@ const (
 const (
 	ReasonWindowClosed   Reason = "WindowClosed"
 	ReasonFrozen         Reason = "Frozen"
+	ReasonNoticePeriod   Reason = "NoticePeriod"
 	ReasonInvalidWindow  Reason = "InvalidWindow"
 	ReasonUnhealthy      Reason = "Unhealthy"
 	ReasonObserving      Reason = "Observing"
@@ -132,6 +133,7 @@ type Gate string
 const (
 	GateWindow           Gate = "Window"
 	GateFreeze           Gate = "Freeze"
+	GateNotice           Gate = "Notice"
 	GateMinimumAge       Gate = "MinimumAge"
 	GateWaves            Gate = "Waves"
 	GateHealth           Gate = "Health"

@@ -17,7 +17,7 @@ import (
 )
 
 type flags struct {
-	debug, insecure, version                   bool
+	debug, insecure, version, instanceMetrics  bool
 	network, address, metricsAddress, certsDir string
 	maxReceiveMiB                              int
 }
@@ -32,6 +32,7 @@ func main() {
 	pflag.BoolVar(&f.insecure, "insecure", false, "Serve without mTLS, for crossplane operation render.")
 	pflag.IntVar(&f.maxReceiveMiB, "max-recv-message-size", 256, "Largest request in MiB. A request holds a whole fleet.")
 	pflag.StringVar(&f.metricsAddress, "metrics-address", ":8080", "Address of /metrics. Empty turns it off.")
+	pflag.BoolVar(&f.instanceMetrics, "instance-metrics", true, "Export a few series for each instance.")
 	pflag.BoolVar(&f.version, "version", false, "Print the version.")
 	pflag.Parse()
 	if f.version {
@@ -55,7 +56,7 @@ func run(f flags) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	s, err := server.Listen(ctx, server.Options{
-		Network: f.network, Address: f.address, MetricsAddress: f.metricsAddress,
+		Network: f.network, Address: f.address, MetricsAddress: f.metricsAddress, InstanceMetrics: f.instanceMetrics,
 		CertsDir: f.certsDir, Insecure: f.insecure, MaxReceiveBytes: f.maxReceiveMiB << 20, Log: log,
 	})
 	if err != nil {

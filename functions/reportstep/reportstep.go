@@ -4,10 +4,7 @@ package reportstep
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 
-	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/crossplane/function-sdk-go/response"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -15,6 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/metrics"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/report"
 	"github.com/function-maintenance/function-maintenance/internal/text"
@@ -30,8 +28,14 @@ const (
 	perWrite = 64
 )
 
+// A Step runs Report.
+type Step struct{ Metrics *metrics.Fleets }
+
+// Run is that of a Step without metrics.
+func Run(ctx context.Context, c *step.Call, in *v1alpha1.Report) error { return Step{}.Run(ctx, c, in) }
+
 // Run sends the writes of the whole pipeline. Nothing is written without it.
-func Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
+func (s Step) Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
 	p := c.Plan
 	if p.Standstill == nil {
 		report.CheckPipeline(p, c.Policy)
@@ -45,16 +49,10 @@ func Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
 	if err != nil {
 		return err
 	}
-	desired := &fnv1.State{Composite: c.Response.GetDesired().GetComposite(), Resources: map[string]*fnv1.Resource{}}
-	maps.Copy(desired.Resources, c.Response.GetDesired().GetResources())
-	for _, write := range writes {
-		resource, err := structpb.NewStruct(write.Object)
-		if err != nil {
-			return fmt.Errorf("cannot encode %s %q: %w", write.GetKind(), write.GetName(), err)
-		}
-		desired.Resources[report.Key(write)] = &fnv1.Resource{Resource: resource}
+	if err := c.Desire(writes...); err != nil {
+		return err
 	}
-	c.Response.Desired = desired
+	s.Metrics.Ticked(p)
 
 	// Each result is an Event, so a tick with nothing to say has none.
 	switch {

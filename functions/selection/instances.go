@@ -30,6 +30,8 @@ type reader struct {
 	compositesPending error
 	// noXRD is true once the kind is known not to be a claim.
 	noXRD bool
+	// policies names all that exist.
+	policies []string
 }
 
 func newReader(c *step.Call) (*reader, error) {
@@ -40,6 +42,7 @@ func newReader(c *step.Call) (*reader, error) {
 	objects, err := c.List(cluster.Policy, "", nil)
 	var others []*v1alpha1.MaintenancePolicy
 	for object := range objects {
+		r.policies = append(r.policies, object.GetName())
 		if other, err := cluster.As[v1alpha1.MaintenancePolicy](object); err == nil {
 			others = append(others, other)
 		}
@@ -50,10 +53,7 @@ func newReader(c *step.Call) (*reader, error) {
 
 // readAll asks for everything at once, so that the fleet crosses the wire only once.
 func (r *reader) readAll(pending error) error {
-	var matchLabels map[string]string
-	if selector := r.Policy.Spec.Instances.Selector; selector != nil {
-		matchLabels = selector.MatchLabels
-	}
+	matchLabels := r.Policy.MatchLabels()
 	instances, errInstances := r.List(r.kind, "", matchLabels)
 	objects, errRecords := r.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: r.Policy.Name})
 	if err := cmp.Or(r.listComposites(), pending, errInstances, errRecords); err != nil {

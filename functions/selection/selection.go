@@ -11,6 +11,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions/step"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/drift"
+	"github.com/function-maintenance/function-maintenance/internal/metrics"
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
@@ -18,7 +19,10 @@ import (
 )
 
 // A Step runs Select.
-type Step struct{ Policies *policy.Cache }
+type Step struct {
+	Policies *policy.Cache
+	Metrics  *metrics.Fleets
+}
 
 // Run makes the plan.
 func (s Step) Run(_ context.Context, c *step.Call, in *v1alpha1.Select) error {
@@ -45,6 +49,7 @@ func (s Step) Run(_ context.Context, c *step.Call, in *v1alpha1.Select) error {
 			return err
 		}
 	}
+	p.Ledger = readLedger(c)
 	r, err := newReader(c)
 	if p.Mode == plan.Watch {
 		err = cmp.Or(r.readOne(step.First(watched)), err)
@@ -54,15 +59,15 @@ func (s Step) Run(_ context.Context, c *step.Call, in *v1alpha1.Select) error {
 	if err != nil {
 		return err
 	}
-	p.Ledger = readLedger(c)
+	s.Metrics.Policies(r.policies)
 	drift.Notice(p, c.Policy)
 	return nil
 }
 
 func (s Step) readPolicy(c *step.Call) error {
 	p := c.Plan
-	object, errPolicy := fresh(c, v1alpha1.RequirementPolicy, cluster.Policy)
-	fleet, errFleet := fresh(c, v1alpha1.RequirementFleet, cluster.Fleet)
+	object, errPolicy := c.Fresh(v1alpha1.RequirementPolicy, cluster.Policy, p.Policy.Name)
+	fleet, errFleet := c.Fresh(v1alpha1.RequirementFleet, cluster.Fleet, p.Policy.Name)
 	if err := cmp.Or(errPolicy, errFleet); err != nil {
 		return err
 	}
@@ -106,20 +111,6 @@ func unprobed(c *step.Call) string {
 	return ""
 }
 
-// fresh prefers the copy that the pipeline required, which does not come from a cache.
-func fresh(c *step.Call, requirement string, t v1alpha1.TypeRef) (*cluster.Object, error) {
-	name := c.Plan.Policy.Name
-	given, ok := c.Given(requirement)
-	if !ok {
-		return c.Get(t, "", name)
-	}
-	object := step.First(given)
-	if object != nil && (object.GetKind() != t.Kind || object.GetName() != name) {
-		return nil, fmt.Errorf("the step's requirement %q is %s %q, but must be %s %q", requirement, object.GetKind(), object.GetName(), t.Kind, name)
-	}
-	return object, nil
-}
-
 func readFleet(p *plan.Plan, object *cluster.Object) error {
 	if object == nil {
 		return nil
@@ -130,7 +121,7 @@ func readFleet(p *plan.Plan, object *cluster.Object) error {
 	}
 	p.Fleet = plan.Fleet{
 		Stored: plan.Stored{UID: fleet.UID, ResourceVersion: fleet.ResourceVersion, Digest: plan.Digest(fleet.Status)},
-		Spec:   fleet.Spec, Status: fleet.Status, StoredMessage: fleet.Status.Message,
+		Spec:   fleet.Spec, Status: fleet.Status, StoredMessage: fleet.Status.Message, StoredTotals: *fleet.Status.Totals.DeepCopy(),
 	}
 	return nil
 }

@@ -2,18 +2,22 @@
 package step
 
 import (
+	"fmt"
 	"iter"
+	"maps"
 	"strings"
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/crossplane/function-sdk-go/response"
+	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/report"
 	"github.com/function-maintenance/function-maintenance/internal/task"
 	"github.com/function-maintenance/function-maintenance/internal/wire"
 )
@@ -27,6 +31,9 @@ type Call struct {
 
 	// Response is for outputs, results and desired resources.
 	Response *fnv1.RunFunctionResponse
+
+	// Direct, if set, is read in place of asking Crossplane.
+	Direct cluster.Reader
 
 	request      *fnv1.RunFunctionRequest
 	requirements map[string]*fnv1.ResourceSelector
@@ -82,12 +89,31 @@ func (c *Call) Get(t v1alpha1.TypeRef, namespace, name string) (*cluster.Object,
 			return o, nil
 		}
 	}
+	if c.Direct != nil {
+		return c.Direct.Get(t, namespace, name)
+	}
 	objects, err := c.require(t, namespace, "name="+name, &fnv1.ResourceSelector{Match: &fnv1.ResourceSelector_MatchName{MatchName: name}})
 	return First(objects), err
 }
 
+// Fresh prefers the copy that the pipeline required, which does not come from a cache.
+func (c *Call) Fresh(requirement string, t v1alpha1.TypeRef, name string) (*cluster.Object, error) {
+	given, ok := c.Given(requirement)
+	if !ok {
+		return c.Get(t, "", name)
+	}
+	object := First(given)
+	if object != nil && (object.GetKind() != t.Kind || object.GetName() != name) {
+		return nil, fmt.Errorf("the step's requirement %q is %s %q, but must be %s %q", requirement, object.GetKind(), object.GetName(), t.Kind, name)
+	}
+	return object, nil
+}
+
 // List implements cluster.Reader.
 func (c *Call) List(t v1alpha1.TypeRef, namespace string, matchLabels map[string]string) (iter.Seq[*cluster.Object], error) {
+	if c.Direct != nil {
+		return c.Direct.List(t, namespace, matchLabels)
+	}
 	return c.require(t, namespace, "labels="+labels.Set(matchLabels).String(),
 		&fnv1.ResourceSelector{Match: &fnv1.ResourceSelector_MatchLabels{MatchLabels: &fnv1.MatchLabels{Labels: matchLabels}}})
 }
@@ -105,4 +131,19 @@ func (c *Call) require(t v1alpha1.TypeRef, namespace, match string, selector *fn
 		return objects, cluster.ErrPending
 	}
 	return objects, nil
+}
+
+// Desire adds writes to those that earlier steps want.
+func (c *Call) Desire(writes ...*cluster.Object) error {
+	desired := &fnv1.State{Composite: c.Response.GetDesired().GetComposite(), Resources: map[string]*fnv1.Resource{}}
+	maps.Copy(desired.Resources, c.Response.GetDesired().GetResources())
+	for _, write := range writes {
+		resource, err := structpb.NewStruct(write.Object)
+		if err != nil {
+			return fmt.Errorf("cannot encode %s %q: %w", write.GetKind(), write.GetName(), err)
+		}
+		desired.Resources[report.Key(write)] = &fnv1.Resource{Resource: resource}
+	}
+	c.Response.Desired = desired
+	return nil
 }

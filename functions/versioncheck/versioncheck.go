@@ -6,12 +6,14 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lifecycle"
 	"github.com/function-maintenance/function-maintenance/internal/observe"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/requests"
@@ -32,6 +34,10 @@ func (s Step) Run(ctx context.Context, c *step.Call, _ *v1alpha1.VersionCheck) e
 	releases := s.readVersions(ctx, c)
 	catalog := target.NewCatalog(p, c.Policy)
 	catalog.Check(p)
+	if p.Mode == plan.Tick {
+		s.readEndOfLife(ctx, c)
+		lifecycle.Mark(p, c.Policy)
+	}
 	if err := requests.CheckTargets(p, c.Policy, catalog, releases); err != nil {
 		return err
 	}
@@ -69,6 +75,7 @@ func (s Step) readVersions(ctx context.Context, c *step.Call) []source.Release {
 	if c.Plan.Mode == plan.Watch {
 		return nil
 	}
+	wasDown := fleet.SourceError != ""
 	if fleet.SourceError = ""; v == nil {
 		fleet.Versions = nil
 		return nil
@@ -84,8 +91,34 @@ func (s Step) readVersions(ctx context.Context, c *step.Call) []source.Release {
 	releases, err := s.Sources.Releases(ctx, v.Source, source.CredentialsFrom(c.Credentials(v1alpha1.CredentialsSource)), c.Plan.Now, period)
 	if err != nil {
 		fleet.SourceError = text.Clip(err.Error(), text.MaxMessage/2)
+		if !wasDown {
+			fleet.Totals.SourceErrors++
+		}
 		return nil
 	}
 	fleet.Versions = target.List(c.Plan, releases, v.CacheFor)
 	return releases
+}
+
+const (
+	endOfLifeCacheFor = 12 * time.Hour
+	// endOfLifeWait is short, because nothing waits for the dates. A slower answer serves the next tick.
+	endOfLifeWait = 2 * time.Second
+)
+
+// readEndOfLife brings the fleet's dates up to date. While they cannot be read, the stored ones count.
+func (s Step) readEndOfLife(ctx context.Context, c *step.Call) {
+	fleet, v := &c.Plan.Fleet.Status, c.Policy.Version
+	if fleet.EndOfLifeError = ""; v == nil || v.EndOfLife == nil || v.EndOfLife.Source == nil {
+		fleet.EndOfLife = nil
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, endOfLifeWait)
+	defer cancel()
+	cycles, err := s.Sources.Releases(ctx, v.EndOfLife.Source, source.Credentials{}, c.Plan.Now, endOfLifeCacheFor)
+	if err != nil {
+		fleet.EndOfLifeError = text.Clip(err.Error(), text.MaxMessage/2)
+		return
+	}
+	fleet.EndOfLife = lifecycle.Dates(cycles)
 }

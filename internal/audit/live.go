@@ -44,7 +44,7 @@ func (p *Pipeline) CheckLive(operations []*cluster.Object, now time.Time) []Find
 		}
 	}
 	if since := cmp.Or(lastSuccess, created); now.Sub(since) > 3*gap+plan.LateWriteGrace {
-		return []Finding{p.finding("it has stalled: no tick has succeeded since "+plan.Stamp(since),
+		return []Finding{p.finding("it has stalled: none of its Operations has succeeded since "+plan.Stamp(since),
 			"see kubectl get events -n default --field-selector involvedObject.kind=Operation; delete an Operation that stays Running; if there is none, "+nudge)}
 	}
 	return nil

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
@@ -43,7 +42,10 @@ type Pipeline struct {
 	probed  map[string]bool
 	// hasCredentials is true if VersionCheck is given the source's Secret.
 	hasCredentials bool
-	faults         []Finding
+	// notifies is true of a pipeline with Notify, and receivers is the Secret that it is given.
+	notifies  bool
+	receivers v1alpha1.SecretRef
+	faults    []Finding
 }
 
 // ReadPipeline returns nil for an object that is no Operation, or calls none of our steps.
@@ -86,6 +88,14 @@ func (p *Pipeline) readStep(step opsv1alpha1.PipelineStep, object *cluster.Objec
 			p.probed[required.RequirementName] = true
 		}
 	}
+	if in, ok := input.(*v1alpha1.Notify); ok {
+		p.Policy, p.notifies = in.Policy, true
+		for _, c := range step.Credentials {
+			if c.Name == v1alpha1.CredentialsReceivers && c.SecretRef != nil {
+				p.receivers = v1alpha1.SecretRef{Namespace: c.SecretRef.Namespace, Name: c.SecretRef.Name}
+			}
+		}
+	}
 	if kind == v1alpha1.KindVersionCheck {
 		p.hasCredentials = slices.ContainsFunc(step.Credentials, func(c opsv1alpha1.FunctionCredentials) bool { return c.Name == v1alpha1.CredentialsSource })
 	}
@@ -94,8 +104,11 @@ func (p *Pipeline) readStep(step opsv1alpha1.PipelineStep, object *cluster.Objec
 // Name is the object's.
 func (p *Pipeline) Name() string { return p.object.GetName() }
 
-// IsTick is true of a CronOperation.
-func (p *Pipeline) IsTick() bool { return p.object.GetKind() == "CronOperation" }
+// IsCron is true of a CronOperation.
+func (p *Pipeline) IsCron() bool { return p.object.GetKind() == "CronOperation" }
+
+// IsTick is true of a CronOperation that maintains instances.
+func (p *Pipeline) IsTick() bool { return p.IsCron() && !p.notifies }
 
 func (p *Pipeline) finding(problem, cure string) Finding {
 	return Finding{Object: p.object.GetKind() + " " + p.object.GetName(), Problem: problem, Cure: cure}
@@ -107,6 +120,13 @@ func (p *Pipeline) fault(problem, cure string) { p.faults = append(p.faults, p.f
 func (p *Pipeline) Check(pol *policy.Policy, now time.Time) []Finding {
 	c := *p
 	if c.faults = slices.Clone(p.faults); len(c.faults) > 0 {
+		return c.faults
+	}
+	if cluster.Field(c.object, "spec", "startingDeadlineSeconds") != nil {
+		c.fault("after one missed startingDeadlineSeconds, Crossplane never runs it again", "remove spec.startingDeadlineSeconds")
+	}
+	if c.notifies {
+		c.checkNotify(pol)
 		return c.faults
 	}
 	against := cmp.Or(pol, &policy.Policy{Zone: time.UTC})
@@ -131,7 +151,7 @@ func (p *Pipeline) Check(pol *policy.Policy, now time.Time) []Finding {
 		c.fault("it drops the changes of other instances", "set spec.concurrencyPolicy to Allow")
 	case c.object.GetKind() == "WatchOperation" && pol != nil && cluster.String(c.object, "spec", "watch", "kind") == pol.Spec.Instances.Kind:
 		watched, _, _ := unstructured.NestedStringMap(c.object.Object, "spec", "watch", "matchLabels")
-		for key, value := range cmp.Or(pol.Spec.Instances.Selector, &metav1.LabelSelector{}).MatchLabels {
+		for key, value := range pol.MatchLabels() {
 			if label, narrowed := watched[key]; narrowed && label != value {
 				c.fault("it watches other instances than its policy selects", regenerate)
 				break
@@ -141,13 +161,24 @@ func (p *Pipeline) Check(pol *policy.Policy, now time.Time) []Finding {
 	return c.faults
 }
 
+func (p *Pipeline) checkNotify(pol *policy.Policy) {
+	switch {
+	case len(p.steps) > 1:
+		p.fault("Notify shares its pipeline, so a receiver could hold up maintenance", regenerate)
+	case p.Policy == "":
+		p.fault("Notify names no policy", "set policy in its input")
+	case pol == nil:
+	case pol.Spec.Notifications == nil:
+		p.fault("its policy has no notifications", "delete it")
+	case pol.Spec.Notifications.SecretRef != p.receivers:
+		p.fault("it does not pass the Secret of spec.notifications to Notify", regenerate)
+	}
+}
+
 // ticksPerRun is from the tick that grants a slot to the one that writes, with a backup in between.
 const ticksPerRun = 5
 
 func (p *Pipeline) checkTick(pol *policy.Policy, now time.Time) {
-	if cluster.Field(p.object, "spec", "startingDeadlineSeconds") != nil {
-		p.fault("after one missed startingDeadlineSeconds, Crossplane never runs it again", "remove spec.startingDeadlineSeconds")
-	}
 	gap, err := p.gap(now)
 	shortest := shortestWindow(pol, now)
 	switch often := `set spec.schedule to "` + pipeline.DefaultSchedule + `"`; {

@@ -25,14 +25,17 @@ func Unrun(policies []*v1alpha1.MaintenancePolicy, pipelines []*Pipeline) (findi
 		if !slices.ContainsFunc(pipelines, func(p *Pipeline) bool { return p.IsTick() && p.Policy == pol.Name }) {
 			findings = append(findings, Finding{"MaintenancePolicy " + pol.Name, "no CronOperation runs it", regenerate})
 		}
+		if pol.Spec.Notifications != nil && !slices.ContainsFunc(pipelines, func(p *Pipeline) bool { return p.notifies && p.Policy == pol.Name }) {
+			findings = append(findings, Finding{"MaintenancePolicy " + pol.Name, "no CronOperation sends its notifications", regenerate})
+		}
 	}
 	return findings
 }
 
-// Orphaned finds ticks whose policy does not exist.
+// Orphaned finds CronOperations whose policy does not exist.
 func Orphaned(policies []*v1alpha1.MaintenancePolicy, pipelines []*Pipeline) (findings []Finding) {
 	for _, p := range pipelines {
-		if p.IsTick() && !slices.ContainsFunc(policies, func(pol *v1alpha1.MaintenancePolicy) bool { return pol.Name == p.Policy }) {
+		if p.IsCron() && !slices.ContainsFunc(policies, func(pol *v1alpha1.MaintenancePolicy) bool { return pol.Name == p.Policy }) {
 			findings = append(findings, p.finding("there is no policy "+text.Quote(p.Policy), "add the policy, or delete its Operations"))
 		}
 	}

@@ -82,7 +82,7 @@ func (w writer) landed() {
 	w.run.WrittenAt = w.plan.Time()
 	w.item.Enter(v1alpha1.PhaseVerifying, w.plan.Now, w.policy.Verify.Timeout)
 	if !rollout.NeedsBackup(w.policy, w.run) {
-		w.item.Tell("MaintenanceStarted", fmt.Sprintf("changed from %s to %s; verifying", plan.Describe(w.run.From), plan.Describe(w.run.To)))
+		w.item.TellStarted(fmt.Sprintf("changed from %s to %s; verifying", plan.Describe(w.run.From), plan.Describe(w.run.To)))
 	}
 }
 

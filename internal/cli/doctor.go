@@ -129,7 +129,7 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 
 func (d *doctor) examinePipeline(ctx context.Context, p *audit.Pipeline, pol *policy.Policy) error {
 	d.findings = append(d.findings, p.Check(pol, time.Now())...)
-	if !p.IsTick() {
+	if !p.IsCron() {
 		return nil
 	}
 	operations, err := d.list(ctx, cluster.Operation, metav1.ListOptions{LabelSelector: pipeline.LabelCronOperation + "=" + p.Name()})
@@ -146,6 +146,9 @@ func (d *doctor) examinePolicy(ctx context.Context, pol *policy.Policy) error {
 		if err != nil {
 			return err
 		}
+	}
+	if outbox, err := getAs[v1alpha1.MaintenanceOutbox](ctx, d.kube, cluster.Outbox, "", pol.Name); err == nil && outbox.Status.Message != "" && len(pol.Receivers) > 0 {
+		d.find("MaintenanceOutbox "+pol.Name, outbox.Status.Message, "mend the receiver or its entry in the Secret; its news is kept for a week")
 	}
 	if !d.gitOps {
 		return nil

@@ -25,7 +25,7 @@ func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init (-f POLICY | --kind KIND)",
 		Short: "Print the CronOperation, WatchOperations and ClusterRole that run a policy, or a starter policy",
-		Long:  "Run init again when a policy's kind, matchLabels, backup backend, related or composed kinds, smoke test or source Secret change.",
+		Long:  "Run init again when a policy's kind, matchLabels, backup backend, related or composed kinds, smoke test or Secrets change.",
 		Example: `  kubectl maintenance init --kind Redis > policy.yaml
   kubectl maintenance init -f policy.yaml > operations.yaml
   kubectl maintenance init -f policy.yaml --schedule "*/2 * * * *" --watches=false`,

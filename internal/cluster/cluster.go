@@ -42,6 +42,7 @@ var (
 	Policy              = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindPolicy}
 	Fleet               = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindFleet}
 	Record              = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindRecord}
+	Outbox              = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindOutbox}
 	Operation           = v1alpha1.TypeRef{APIVersion: "ops.crossplane.io/v1alpha1", Kind: "Operation"}
 	CompositionRevision = v1alpha1.TypeRef{APIVersion: "apiextensions.crossplane.io/v1", Kind: "CompositionRevision"}
 	XRD                 = v1alpha1.TypeRef{APIVersion: "apiextensions.crossplane.io/v1", Kind: "CompositeResourceDefinition"}
@@ -108,6 +109,15 @@ func Set(o *Object, value any, path ...string) {
 		m = next
 	}
 	m[path[len(path)-1]] = value
+}
+
+// SetJSON puts a Go value into a top-level field.
+func SetJSON(o *Object, field string, value any) error {
+	encoded, err := From(value)
+	if err == nil {
+		o.Object[field] = encoded.Object
+	}
+	return err
 }
 
 // Update starts a write to an object as it was read. It fails if the object

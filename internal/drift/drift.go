@@ -48,7 +48,7 @@ func (w witness) idle() {
 		return
 	}
 	if w.verify(was); item.Status.Run != nil && w.undoes(was) {
-		item.Events = nil
+		item.Events = item.Events[:len(item.Events)-1] // It is no change to verify after all.
 		w.reverted(item.Record.Change.To, item.Record.Change.From)
 	}
 }
@@ -113,7 +113,8 @@ func (w witness) supersede() {
 	if w.undoes(was) {
 		last := item.Record.Change
 		item.Block(last.To, v1alpha1.ReasonReverted, w.plan.Now)
-		item.Warn("Maintenance"+string(v1alpha1.OutcomeReverted), w.revertMessage(last.To, last.From))
+		item.Tell(plan.Event{Kind: v1alpha1.NewsFailed, Reason: "Maintenance" + string(v1alpha1.OutcomeReverted), Target: plan.Describe(last.To),
+			Message: w.revertMessage(last.To, last.From), Warning: true})
 	}
 	w.verify(was)
 }
@@ -135,5 +136,5 @@ func (w witness) verify(was v1alpha1.Values) {
 	item.Enter(v1alpha1.PhaseVerifying, now, w.policy.Verify.Timeout)
 	// The health in the plan was read without this run's expectations.
 	item.Facts.Health.Unproven = cmp.Or(item.Facts.Health.Unproven, "the change has only just been seen")
-	item.Tell("MaintenanceExternalChange", fmt.Sprintf("someone else changed %s to %s; verifying it", plan.Describe(was), plan.Describe(to)))
+	item.Tell(plan.Event{Reason: "MaintenanceExternalChange", Message: fmt.Sprintf("someone else changed %s to %s; verifying it", plan.Describe(was), plan.Describe(to))})
 }

@@ -29,6 +29,7 @@ const (
 	Target   = "target"
 	Resource = "resource"
 	Related  = "related"
+	Record   = "record"
 	Backup   = "backup"
 	Original = "original"
 	Name     = "name"

@@ -116,7 +116,7 @@ func (v verifier) say(problem string) {
 
 func (v verifier) succeed() {
 	item, run, now := v.item, v.run, v.Plan.Now
-	item.Status.Failure = nil
+	defer v.recovered()
 	from, to := plan.Describe(run.From), plan.Describe(run.To)
 	switch {
 	case run.Phase == v1alpha1.PhaseRollingBack:
@@ -176,13 +176,20 @@ func (v verifier) failUpgrade(cause string, visible bool) {
 	}
 	run.Cause, run.Recoverable = text.Clip(cause, text.MaxMessage/3), visible
 	item.Enter(v1alpha1.PhaseRollingBack, now, plan.ApplyTimeout)
-	item.Warn("MaintenanceVerificationFailed", cause)
+	item.Tell(plan.Event{Reason: "MaintenanceVerificationFailed", Message: cause, Warning: true})
 }
 
 func (v verifier) recover() {
 	failure := v.item.Status.Failure
 	if failure != nil && failure.Recoverable && v.steady(&failure.HealthySince, v.problem()) {
-		v.item.Status.Failure, v.item.Moved = nil, true
-		v.item.Tell("MaintenanceRecovered", "the instance is healthy again")
+		v.recovered()
+		v.item.Moved = true
+	}
+}
+
+func (v verifier) recovered() {
+	if v.item.Status.Failure != nil {
+		v.item.Status.Failure = nil
+		v.item.Tell(plan.Event{Kind: v1alpha1.NewsRecovered, Reason: "MaintenanceRecovered", Message: "the instance is healthy again"})
 	}
 }

@@ -46,6 +46,8 @@ type Ledger struct {
 	// AppliedBefore are those that an earlier attempt of the same Operation
 	// applied, so that the Operation's list says nothing about them.
 	AppliedBefore []string `json:"appliedBefore,omitempty"`
+	// Unsent are Events that were wanted and did not land. Unlike other writes, they would not be wanted again.
+	Unsent []string `json:"unsent,omitempty"`
 	// Suspects holds the probability that a write is bad.
 	Suspects map[string]float64 `json:"suspects,omitempty"`
 	Culprits map[string]Culprit `json:"culprits,omitempty"`
@@ -88,6 +90,7 @@ func (l Ledger) Settle(o Outcome, now time.Time) Ledger {
 			unapplied = append(unapplied, key)
 		}
 	}
+	next.Unsent = events(slices.Concat(l.Unsent, unapplied))
 	if message, failed := strings.CutPrefix(o.Error, applyFailure); failed || o.GaveUp {
 		next.blame(named(unapplied, message), message, now)
 	}
@@ -203,6 +206,7 @@ func (l Ledger) Admit(wanted []string, now time.Time) map[string]bool {
 func (l Ledger) Sending(sent, wanted []string) Ledger {
 	isSent, isWanted := set(sent), set(wanted)
 	out := Ledger{Sent: sent, Suspects: maps.Clone(l.Suspects), Culprits: l.Culprits}
+	out.Unsent = slices.DeleteFunc(events(slices.Clone(wanted)), func(key string) bool { return isSent[key] })
 	maps.DeleteFunc(out.Suspects, func(key string, _ float64) bool { return !isWanted[key] })
 	for _, key := range l.AppliedBefore {
 		if isSent[key] {
@@ -210,6 +214,10 @@ func (l Ledger) Sending(sent, wanted []string) Ledger {
 		}
 	}
 	return out
+}
+
+func events(keys []string) []string {
+	return slices.DeleteFunc(keys, func(key string) bool { return !strings.HasPrefix(key, "Event ") })
 }
 
 func set(keys []string) map[string]bool {

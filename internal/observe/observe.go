@@ -46,6 +46,8 @@ type Observer struct {
 
 	// composed indexes each related kind by composite, once for the whole fleet.
 	composed map[string]map[string][]*cluster.Object
+	// slots and unsent index the fleet's slots and the ledger's Events.
+	slots, unsent map[string]bool
 }
 
 // Item reduces an instance. Record is nil if it has none, and composite unless it is a bound claim.
@@ -85,6 +87,7 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	o.readRevision(item, s)
 	o.readHealth(item, s)
 	o.readRequests(item, set, history)
+	o.readNotices(item, s)
 	item.Untouched = o.tooEarly(item)
 	if item.Status.Run == nil {
 		// Ids do not compress, and most of a fleet is idle.

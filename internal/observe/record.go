@@ -39,9 +39,11 @@ func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecor
 	}
 	item.Record.Change = lastChange(stored.History, func(v1alpha1.PastRun) bool { return true })
 
+	item.Record.Spent, item.Record.Asked, item.Untold = o.spent(stored), asked(stored), o.untold(item, stored.News)
 	item.Status = stored
 	s := &item.Status
-	s.Phase, s.Reason, s.Message, s.NextWindow, s.History = "", "", "", nil, nil
+	s.Phase, s.Reason, s.Message, s.NextWindow = "", "", "", nil
+	s.History, s.News, s.ScheduledBackup = nil, nil, nil
 	s.Version.Target, s.Revision.Target = "", ""
 	o.retry(item)
 	return stored.History

@@ -70,14 +70,28 @@ func typeMeta(kind string) metav1.TypeMeta {
 	return metav1.TypeMeta{APIVersion: cluster.Operation.APIVersion, Kind: kind}
 }
 
-// Tick is a policy's CronOperation. It has no startingDeadlineSeconds, because
-// Crossplane never runs a CronOperation again once it has missed that.
+// Tick is the CronOperation that maintains a policy's instances.
 func Tick(pol *policy.Policy, o Options) *opsv1alpha1.CronOperation {
-	name := TickName(pol.Name)
 	spec := build(pol.Name, o, Kinds, nil)
 	withSource(&spec, pol.Spec)
 	require(&spec, v1alpha1.KindSelect, append(probes(Reads(pol)), ownOperations(pol.Name))...)
-	return &opsv1alpha1.CronOperation{TypeMeta: typeMeta("CronOperation"), ObjectMeta: objectMeta(pol.Name, name), Spec: opsv1alpha1.CronOperationSpec{
+	return cronOperation(pol.Name, TickName(pol.Name), o, spec)
+}
+
+// Notify is the CronOperation that sends a policy's news. It is for a policy with notifications.
+func Notify(pol *policy.Policy, o Options) *opsv1alpha1.CronOperation {
+	spec := build(pol.Name, o, []string{v1alpha1.KindNotify}, nil)
+	require(&spec, v1alpha1.KindNotify, named(v1alpha1.RequirementOutbox, cluster.Outbox, pol.Name))
+	require(&spec, v1alpha1.KindNotify, probes([]v1alpha1.TypeRef{cluster.Record, pol.Spec.Instances.TypeRef})...)
+	withSecret(&spec, v1alpha1.KindNotify, v1alpha1.CredentialsReceivers, pol.Spec.Notifications.SecretRef)
+	// An attempt that fails may have sent its messages, and the next Operation comes soon enough.
+	spec.RetryLimit = new(int64(1))
+	return cronOperation(pol.Name, names.Operation(pol.Name, "notify"), o, spec)
+}
+
+// cronOperation has no startingDeadlineSeconds, because Crossplane never runs a CronOperation again once it has missed that.
+func cronOperation(policy, name string, o Options, spec opsv1alpha1.OperationSpec) *opsv1alpha1.CronOperation {
+	return &opsv1alpha1.CronOperation{TypeMeta: typeMeta("CronOperation"), ObjectMeta: objectMeta(policy, name), Spec: opsv1alpha1.CronOperationSpec{
 		Schedule:               cmp.Or(o.Schedule, DefaultSchedule),
 		ConcurrencyPolicy:      new(opsv1alpha1.ConcurrencyPolicyForbid),
 		SuccessfulHistoryLimit: new(int32(1)),
@@ -100,7 +114,7 @@ func Watches(pol *policy.Policy, o Options) []*opsv1alpha1.WatchOperation {
 	}
 	ours := map[string]string{v1alpha1.LabelPolicy: pol.Name}
 	watches := []*opsv1alpha1.WatchOperation{
-		watch("instances", pol.Spec.Instances.TypeRef, cmp.Or(pol.Spec.Instances.Selector, &metav1.LabelSelector{}).MatchLabels),
+		watch("instances", pol.Spec.Instances.TypeRef, pol.MatchLabels()),
 		watch("records", cluster.Record, labels.Merge(ours, labels.Set{v1alpha1.LabelInFlight: "true"})),
 	}
 	if t, ok := BackupType(pol); ok {
@@ -140,7 +154,7 @@ func build(policy string, o Options, kinds []string, request *v1alpha1.RequestSp
 			Policy  string                `json:"policy,omitempty"`
 			Request *v1alpha1.RequestSpec `json:"request,omitempty"`
 		}{TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: kind}}
-		if kind == v1alpha1.KindSelect {
+		if kind == kinds[0] {
 			input.Policy, input.Request = policy, request
 		}
 		raw, _ := json.Marshal(input) //nolint:errchkjson // API types always encode.
@@ -149,10 +163,12 @@ func build(policy string, o Options, kinds []string, request *v1alpha1.RequestSp
 		})
 	}
 	// What a step requires up front is read from the API server, not from a cache.
-	require(&spec, v1alpha1.KindSelect,
-		opsv1alpha1.RequiredResourceSelector{RequirementName: v1alpha1.RequirementPolicy, APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindPolicy, Name: &policy},
-		opsv1alpha1.RequiredResourceSelector{RequirementName: v1alpha1.RequirementFleet, APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindFleet, Name: &policy})
+	require(&spec, kinds[0], named(v1alpha1.RequirementPolicy, cluster.Policy, policy), named(v1alpha1.RequirementFleet, cluster.Fleet, policy))
 	return spec
+}
+
+func named(requirement string, t v1alpha1.TypeRef, name string) opsv1alpha1.RequiredResourceSelector {
+	return opsv1alpha1.RequiredResourceSelector{RequirementName: requirement, APIVersion: t.APIVersion, Kind: t.Kind, Name: &name}
 }
 
 func stepOf(spec *opsv1alpha1.OperationSpec, kind string) *opsv1alpha1.PipelineStep {
@@ -192,12 +208,14 @@ func ProbeName(t v1alpha1.TypeRef) string {
 }
 
 func withSource(spec *opsv1alpha1.OperationSpec, p v1alpha1.PolicySpec) {
-	if p.Version == nil || p.Version.Source.SecretRef == nil {
-		return
+	if p.Version != nil && p.Version.Source.SecretRef != nil {
+		withSecret(spec, v1alpha1.KindVersionCheck, v1alpha1.CredentialsSource, *p.Version.Source.SecretRef)
 	}
-	ref := p.Version.Source.SecretRef
-	stepOf(spec, v1alpha1.KindVersionCheck).Credentials = []opsv1alpha1.FunctionCredentials{{
-		Name: v1alpha1.CredentialsSource, Source: opsv1alpha1.FunctionCredentialsSourceSecret,
+}
+
+func withSecret(spec *opsv1alpha1.OperationSpec, kind, name string, ref v1alpha1.SecretRef) {
+	stepOf(spec, kind).Credentials = []opsv1alpha1.FunctionCredentials{{
+		Name: name, Source: opsv1alpha1.FunctionCredentialsSourceSecret,
 		SecretRef: &xpv2.SecretReference{Namespace: ref.Namespace, Name: ref.Name},
 	}}
 }

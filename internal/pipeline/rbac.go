@@ -83,8 +83,14 @@ func Needs(pol *policy.Policy) []Need {
 	if t, ok := restoreType(pol); ok {
 		needs = append(needs, Need{t, create})
 	}
+	if len(pol.Receivers) > 0 {
+		needs = append(needs, Need{outboxes, create})
+	}
 	return needs
 }
+
+// outboxes has a plural that the usual guess gets wrong.
+var outboxes = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindOutbox, Plural: "maintenanceoutboxes"}
 
 // Reads are the kinds that a tick reads through Crossplane's cache.
 func Reads(pol *policy.Policy) []v1alpha1.TypeRef {
@@ -128,6 +134,9 @@ func Role(pol *policy.Policy) *rbacv1.ClusterRole {
 // All is everything that runs a policy, the role first.
 func All(pol *policy.Policy, o Options, watches bool) []any {
 	objects := []any{Role(pol), Tick(pol, o)}
+	if len(pol.Receivers) > 0 {
+		objects = append(objects, Notify(pol, o))
+	}
 	if watches {
 		for _, watch := range Watches(pol, o) {
 			objects = append(objects, watch)

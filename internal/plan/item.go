@@ -42,6 +42,8 @@ type Item struct {
 	// Overdue is true once maxDeferral has run out.
 	Overdue bool `json:"overdue,omitempty"`
 
+	// Unadmitted is true where the waves hold the order of the verdict, even if a window does so first.
+	Unadmitted bool `json:"unadmitted,omitempty"`
 	// Moved is true once the run has taken its one step of this Operation.
 	Moved bool `json:"moved,omitempty"`
 	// Granted is the kind of run for which this Operation gives the instance a slot.
@@ -49,12 +51,11 @@ type Item struct {
 	// Untouched items are counted, but nothing is decided or written for them.
 	Untouched bool `json:"untouched,omitempty"`
 
-	// Write is set by Report where the record must be written.
-	Write bool `json:"-"`
-
 	Finished *v1alpha1.PastRun            `json:"finished,omitempty"`
 	Writes   []*unstructured.Unstructured `json:"writes,omitempty"`
 	Events   []Event                      `json:"events,omitempty"`
+	// Untold is stored news whose Event did not land.
+	Untold []v1alpha1.News `json:"untold,omitempty"`
 }
 
 // Record is what the plan keeps of a stored record, beside its status.
@@ -71,8 +72,19 @@ type Record struct {
 	RestoredAt time.Time `json:"restoredAt,omitzero"`
 	// Change is the last upgrade or rollback that reached the instance.
 	Change *Change `json:"change,omitempty"`
+	// Spent is the run that ended in a slot which the fleet still holds.
+	Spent *v1alpha1.PastRun `json:"spent,omitempty"`
+	// Asked are the upgrades on request that got as far as their write.
+	Asked []Asked `json:"asked,omitempty"`
 	// Requests has an entry, by requestedBy, for each request that selects the instance.
 	Requests map[string]*Served `json:"requests,omitempty"`
+}
+
+// Asked is one upgrade on request, for the metrics.
+type Asked struct {
+	From    string `json:"from"`
+	To      string `json:"to"`
+	Written bool   `json:"written,omitempty"`
 }
 
 // Served is what a record's history says about one request.
@@ -177,13 +189,6 @@ type Health struct {
 	FailedCheck string `json:"failedCheck,omitempty"`
 	// LastTransition is when a condition last changed. It is read only where it matters.
 	LastTransition time.Time `json:"lastTransition,omitzero"`
-}
-
-// An Event is news for the instance.
-type Event struct {
-	Reason  string `json:"reason"`
-	Message string `json:"message"`
-	Warning bool   `json:"warning,omitempty"`
 }
 
 // An Order is a run that someone wants.

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/names"
 )
@@ -71,6 +72,8 @@ type Fleet struct {
 	Status v1alpha1.FleetStatus `json:"status"`
 	// StoredMessage tells whether a standstill is news.
 	StoredMessage string `json:"storedMessage,omitempty"`
+	// StoredTotals are what the metrics report: this Operation's write may yet fail.
+	StoredTotals v1alpha1.Totals `json:"storedTotals,omitzero"`
 }
 
 // Stored identifies an object of ours as it was read. It is zero if there was none.
@@ -83,6 +86,14 @@ type Stored struct {
 
 // Exists is false of an object that has yet to be created.
 func (s Stored) Exists() bool { return s.Digest != "" }
+
+// Begin starts a write that fails unless the object is still as it was read, or still missing.
+func (s Stored) Begin(t v1alpha1.TypeRef, namespace, name string) *cluster.Object {
+	if s.Exists() {
+		return cluster.Update(t, namespace, name, s.UID, s.ResourceVersion)
+	}
+	return cluster.Create(t, namespace, name)
+}
 
 // A Revision is a CompositionRevision.
 type Revision struct {
@@ -165,7 +176,8 @@ func Digest(status any) string {
 
 // RecordDigest leaves out the parts of a status that are no reason for a write by themselves.
 func RecordDigest(status v1alpha1.RecordStatus) string {
-	status.History, status.Watched, status.LastBackup = nil, nil, Abridged(status.LastBackup)
+	status.History, status.News, status.ScheduledBackup = nil, nil, nil
+	status.Watched, status.LastBackup = nil, Abridged(status.LastBackup)
 	return Digest(status)
 }
 

@@ -49,16 +49,6 @@ func (i *Item) Say(reason v1alpha1.Reason, message string) {
 	i.Status.Reason, i.Status.Message = reason, text.Clip(message, text.MaxMessage)
 }
 
-// Tell queues an Event. It is sent along with a change of the record.
-func (i *Item) Tell(reason, message string) {
-	i.Events = append(i.Events, Event{Reason: reason, Message: message})
-}
-
-// Warn queues a warning Event.
-func (i *Item) Warn(reason, message string) {
-	i.Events = append(i.Events, Event{Reason: reason, Message: message, Warning: true})
-}
-
 // Send queues the create of a Job or a restore, unless that was done a moment ago.
 func (i *Item) Send(object *unstructured.Unstructured, now time.Time) {
 	run := i.Status.Run
@@ -74,6 +64,9 @@ func (i *Item) Send(object *unstructured.Unstructured, now time.Time) {
 func (i *Item) Enter(phase v1alpha1.Phase, now time.Time, timeout time.Duration) {
 	run := i.Status.Run
 	run.Phase, run.PhaseSince, run.Deadline = phase, metav1.NewTime(now), metav1.NewTime(now.Add(timeout))
+	if n := len(run.Phases); n == 0 || run.Phases[n-1].Phase != phase {
+		run.Phases = append(run.Phases, v1alpha1.PhaseStart{Phase: phase, At: run.PhaseSince})
+	}
 	run.HealthySince, run.Attempt, run.CalledOff, run.SmokeTested = nil, nil, nil, false
 	if phase != v1alpha1.PhaseVerifying {
 		run.EvidenceFrom = run.PhaseSince
@@ -95,7 +88,7 @@ func (i *Item) Finish(outcome v1alpha1.Outcome, now time.Time, message string) {
 
 	calm := outcome == v1alpha1.OutcomeSucceeded || outcome == v1alpha1.OutcomeCancelled
 	if run.Kind != v1alpha1.RunBackup || !calm {
-		i.Events = append(i.Events, Event{Reason: "Maintenance" + string(outcome), Message: message, Warning: !calm})
+		i.Tell(Event{Kind: newsOf(run.Kind, outcome), Reason: "Maintenance" + string(outcome), Target: Describe(run.To), Message: message, Warning: !calm})
 	}
 	if outcome == v1alpha1.OutcomeCancelled {
 		return
@@ -143,4 +136,19 @@ func Expected(run *v1alpha1.Run) v1alpha1.Values {
 		return run.From
 	}
 	return run.To
+}
+
+// A Span is the time that a run spent in one phase.
+type Span struct {
+	Phase       v1alpha1.Phase
+	From, Until time.Time
+}
+
+// Spans divides a run, up to its end, into its phases.
+func Spans(run v1alpha1.RunSummary, end time.Time) []Span {
+	spans := make([]Span, len(run.Phases))
+	for i, start := range slices.Backward(run.Phases) {
+		spans[i], end = Span{Phase: start.Phase, From: start.At.Time, Until: end}, start.At.Time
+	}
+	return spans
 }

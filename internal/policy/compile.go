@@ -43,6 +43,8 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		MinimumLead:     f.duration("spec.requests.minimumLead", spec.Requests.MinimumLead, 0),
 		Announce:        f.duration("spec.requests.announce", spec.Requests.Announce, 15*time.Minute),
 		Grace:           f.period("spec.requests.grace", spec.Requests.Grace, time.Hour),
+		Notices:         f.notices(spec.Notices),
+		Receivers:       f.receivers(spec.Notifications),
 		Backup:          f.backup(spec.Backup),
 		Verify:          f.verify(spec.Verify),
 		OnFailure:       choice(&f, "spec.onFailure", string(spec.OnFailure), v1alpha1.FailureActionRollback, actions...),
@@ -79,6 +81,7 @@ func (f *faults) schedule(p *Policy, s v1alpha1.Schedule) {
 	p.Zone = zone
 	p.FromInstance = f.optional(at+".fromInstance", s.FromInstance, expr.String, expr.Related)
 	p.MaxDeferral = f.period(at+".maxDeferral", s.MaxDeferral, 0)
+	p.Notice = f.duration(at+".notice", s.Notice, 0)
 	p.Calendar = schedule.Calendar{Always: s.Always, MinRemaining: f.duration(at+".minRemaining", s.MinRemaining, 0)}
 	for i, window := range s.Windows {
 		windows, err := schedule.ParseWindows(window, zone)
@@ -117,6 +120,7 @@ func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Versio
 		Field:         f.fieldPath(at+".fieldPath", v.FieldPath),
 		Running:       f.optional(at+".running", v.Running, expr.String, expr.Related),
 		OnRequestOnly: v.OnRequestOnly,
+		EndOfLife:     f.endOfLife(v.EndOfLife, zone),
 		MinimumAge:    f.duration(at+".minimumAge", v.MinimumAge, 0),
 		UpTo:          f.versions(at+".upTo", v.UpTo),
 	}

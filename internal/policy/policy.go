@@ -30,6 +30,7 @@ type Policy struct {
 	Calendar     schedule.Calendar
 	FromInstance *expr.Program
 	MaxDeferral  time.Duration
+	Notice       time.Duration
 
 	// Revision, Version and Backup are nil where the policy has none.
 	Revision *Revision
@@ -42,6 +43,9 @@ type Policy struct {
 	Verify  Verify
 
 	OnFailure, OnMajorFailure v1alpha1.FailureAction
+
+	Notices   []NoticeRule
+	Receivers []Receiver
 }
 
 // A NamedTest is an expression with the name that messages give it.
@@ -94,6 +98,8 @@ type Version struct {
 	Source   source.Source
 	Listed   []source.Release
 	CacheFor time.Duration
+	// EndOfLife is nil where the policy has none.
+	EndOfLife *EndOfLife
 }
 
 // Rollout paces a fleet.
@@ -174,6 +180,14 @@ func (p *Policy) RecordNamespaceOf(namespace string) string {
 		return p.RecordNamespace
 	}
 	return namespace
+}
+
+// MatchLabels is the part of the selector that Crossplane can apply itself.
+func (p *Policy) MatchLabels() map[string]string {
+	if selector := p.Spec.Instances.Selector; selector != nil {
+		return selector.MatchLabels
+	}
+	return nil
 }
 
 // Steps lists, in order, the steps without which the policy cannot be kept.

@@ -19,7 +19,7 @@ const (
 )
 
 // SkippableGates are those that a request may name.
-var SkippableGates = []v1alpha1.Gate{v1alpha1.GateWindow, v1alpha1.GateFreeze, v1alpha1.GateMinimumAge,
+var SkippableGates = []v1alpha1.Gate{v1alpha1.GateWindow, v1alpha1.GateFreeze, v1alpha1.GateNotice, v1alpha1.GateMinimumAge,
 	v1alpha1.GateWaves, v1alpha1.GateHealth, v1alpha1.GateBackup, v1alpha1.GateTenantSuspension}
 
 // A Request is a valid RequestSpec.

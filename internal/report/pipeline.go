@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
@@ -24,7 +25,11 @@ func CheckPipeline(p *plan.Plan, pol *policy.Policy) {
 	fleet.Reason, fleet.Message = hold.Reason, hold.Message
 	for _, item := range p.Items {
 		p.Revoke(item)
-		item.Writes, item.Events, item.Finished, item.Moved = nil, nil, nil, false
+		item.Writes, item.Finished, item.Moved = nil, nil, false
+		// The record keeps these marks, so their news would never be told again.
+		item.Events = slices.DeleteFunc(item.Events, func(e plan.Event) bool {
+			return e.Kind != v1alpha1.NewsUpcoming && e.Kind != v1alpha1.NewsEndOfLife && e.Kind != v1alpha1.NewsNotice
+		})
 		item.Untouched = item.Untouched || item.Record.Run != "" || item.Facts.Unselected || item.Facts.ChangedFrom != v1alpha1.Values{}
 		if !item.Untouched {
 			item.Status.Run, item.Verdict = nil, &hold

@@ -12,6 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/names"
+	"github.com/function-maintenance/function-maintenance/internal/news"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/task"
 	"github.com/function-maintenance/function-maintenance/internal/text"
@@ -49,11 +50,13 @@ type reporter struct {
 	size     Size
 	writes   []*cluster.Object
 	deferred int
+	// rewrite marks the items whose record must be written.
+	rewrite map[*plan.Item]bool
 }
 
 // Report returns the writes of the Operation. Policy is nil if the plan stands still.
 func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
-	p, r := c.Plan, &reporter{Context: c, size: size}
+	p, r := c.Plan, &reporter{Context: c, size: size, rewrite: map[*plan.Item]bool{}}
 	if p.Standstill != nil {
 		return r.standstill()
 	}
@@ -69,6 +72,7 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 		out.Counts = p.Fleet.Status.Counts
 		due = r.due()
 		r.noteTrouble()
+		news.OfFleet(p, c.Policy)
 	case plan.Watch:
 		due = r.due()
 	}
@@ -117,7 +121,9 @@ func (r *reporter) due() []*plan.Item {
 	turn := map[*plan.Item]string{}
 	for _, item := range r.Plan.Items {
 		backedOff := r.Plan.Now.Before(r.Plan.Ledger.Culprits[r.recordKey(item)].Until)
-		if item.Write = !backedOff && changed(item); !item.Write && len(item.Writes) == 0 {
+		if !backedOff && changed(item) {
+			r.rewrite[item] = true
+		} else if len(item.Writes)+len(item.Untold) == 0 {
 			continue
 		}
 		turn[item] = names.Hash(item.Key(), plan.Stamp(r.Plan.Now))
@@ -134,7 +140,7 @@ func (r *reporter) due() []*plan.Item {
 	due := slices.Concat(idle[:reserved], active, idle[reserved:])
 	room := MaxWrites
 	for i, item := range due {
-		if room -= len(item.Writes) + len(item.Events); item.Write {
+		if room -= len(item.Writes) + len(item.Events) + len(item.Untold); r.rewrite[item] {
 			room--
 		}
 		if room < 0 {
@@ -149,7 +155,7 @@ func (r *reporter) addItems(due []*plan.Item) error {
 	records := make([]*cluster.Object, len(due))
 	var pending error
 	for i, item := range due {
-		if item.Write && item.Record.Exists() {
+		if r.rewrite[item] && item.Record.Exists() {
 			namespace, name := r.recordName(item)
 			var err error
 			records[i], err = r.Reader.Get(cluster.Record, namespace, name)
@@ -175,25 +181,26 @@ func (r *reporter) addItems(due []*plan.Item) error {
 }
 
 func (r *reporter) itemWrites(item *plan.Item, object *cluster.Object) ([]*cluster.Object, error) {
-	if !item.Write {
-		return item.Writes, nil
+	untold, err := r.untold(item)
+	if err != nil || !r.rewrite[item] {
+		return slices.Concat(item.Writes, untold), err
 	}
 	stored := &v1alpha1.MaintenanceRecord{}
 	if item.Record.Exists() {
 		if object == nil || object.GetResourceVersion() != item.Record.ResourceVersion {
 			return nil, ErrRecordMoved
 		}
-		var err error
 		if stored, err = cluster.As[v1alpha1.MaintenanceRecord](object); err != nil {
 			return nil, err
 		}
 	}
+	warnOfMistake(item, stored.Status)
 	record, err := r.record(item, stored)
 	if err != nil {
 		return nil, err
 	}
-	events, err := r.events(item, stored)
-	return slices.Concat(item.Writes, events, []*cluster.Object{record}), err
+	events, err := r.events(item)
+	return slices.Concat(item.Writes, untold, events, []*cluster.Object{record}), err
 }
 
 // add takes all of writes, or none if they do not fit.

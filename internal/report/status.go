@@ -28,13 +28,16 @@ func settle(p *plan.Plan, pol *policy.Policy) {
 				judge().Rejudge(item)
 			}
 			idle(item)
+			if s.SuspendedSince = cmp.Or(s.SuspendedSince, p.Time()); s.Phase != v1alpha1.PhaseSuspended && item.Suspension(nil) == nil {
+				s.SuspendedSince = nil
+			}
 		}
 	}
 }
 
 func idle(item *plan.Item) {
 	s, verdict := &item.Status, item.Verdict
-	if verdict == nil || verdict.Gate != v1alpha1.GateWindow && verdict.Gate != v1alpha1.GateFreeze || s.Failure != nil {
+	if verdict == nil || verdict.Gate != v1alpha1.GateWindow && verdict.Gate != v1alpha1.GateFreeze && verdict.Gate != v1alpha1.GateNotice || s.Failure != nil {
 		s.NextWindow = nil
 	}
 	switch {

@@ -59,7 +59,7 @@ func (a annotated) adopt() {
 	case f.TargetVersion != "" && f.TargetTime != "":
 		item.Status.Request = &v1alpha1.UpgradeRequest{Version: f.TargetVersion, Time: f.TargetTime}
 	case before != nil && pending(before):
-		item.Tell("MaintenanceRequestCancelled", "the upgrade to "+text.Quote(before.Version)+" on request is cancelled")
+		item.Tell(plan.Event{Kind: v1alpha1.NewsCalledOff, Reason: "MaintenanceRequestCancelled", Message: "the upgrade to " + text.Quote(before.Version) + " on request is cancelled"})
 	}
 }
 
@@ -111,6 +111,9 @@ func (a annotated) version(catalog *target.Catalog) {
 	order := plan.Order{Kind: v1alpha1.RunUpgrade, To: v1alpha1.Values{Version: to}, By: v1alpha1.ByAnnotation}
 	if !strings.EqualFold(request.Time, nextWindow) {
 		order.Skip = append(order.Skip, v1alpha1.GateWindow)
+	}
+	if a.policy.Notice > 0 {
+		order.Skip = append(order.Skip, v1alpha1.GateNotice) // The tenant has chosen the time.
 	}
 	if rules.SkipWaves {
 		order.Skip = append(order.Skip, v1alpha1.GateWaves)
@@ -224,8 +227,8 @@ func (a annotated) announce(at *metav1.Time) {
 	case request.State == v1alpha1.RequestAnnounced:
 	case at != nil && a.item.Suspension(nil) == nil && !a.plan.Now.Before(at.Add(-a.policy.Announce)):
 		request.State = v1alpha1.RequestAnnounced
-		a.item.Tell(cmp.Or(a.policy.Spec.Requests.AnnounceReason, "MaintenanceAnnounced"), fmt.Sprintf("the upgrade from %s to %s on request starts at %s",
-			a.item.Facts.Values.Version, request.Version, plan.Stamp(at.Time)))
+		a.item.Tell(plan.Event{Kind: v1alpha1.NewsUpcoming, Reason: cmp.Or(a.policy.Spec.Requests.AnnounceReason, "MaintenanceAnnounced"), Target: request.Version,
+			Message: fmt.Sprintf("the upgrade from %s to %s on request starts at %s", a.item.Facts.Values.Version, request.Version, plan.Stamp(at.Time))})
 	default:
 		request.State = v1alpha1.RequestScheduled
 	}

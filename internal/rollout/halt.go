@@ -68,8 +68,8 @@ func (j *Judge) track(name string) *v1alpha1.TargetStatus {
 	return j.status(name)
 }
 
-// halted says why a target starts no runs, or nothing if it may.
-func (j *Judge) halted(name string) string {
+// Halted says why a target starts no runs, or nothing if it may.
+func (j *Judge) Halted(name string) string {
 	for _, halt := range j.decisions.Halt {
 		if halt.Target == "" || version.Means(halt.Target, name) {
 			return strings.TrimSuffix(name+" was halted by a person: "+text.Clip(halt.Reason, text.MaxQuoted), ": ")

@@ -13,6 +13,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/requests"
 	"github.com/function-maintenance/function-maintenance/internal/target"
+	"github.com/function-maintenance/function-maintenance/internal/window"
 )
 
 // backupRetry is the longest that a failed scheduled backup waits.
@@ -25,18 +26,21 @@ type Judge struct {
 	catalog   *target.Catalog
 	decisions decisions
 	requests  []requests.Live
+	calendars *window.Calendars
 	// selected counts the instances that the policy covers.
 	selected int
 }
 
 // NewJudge reads the state of the rollout from the plan's fleet.
 func NewJudge(p *plan.Plan, pol *policy.Policy) *Judge {
-	return &Judge{plan: p, policy: pol, catalog: target.NewCatalog(p, pol), decisions: newDecisions(p, pol), requests: requests.Of(p, pol)}
+	return &Judge{plan: p, policy: pol, catalog: target.NewCatalog(p, pol), decisions: newDecisions(p, pol), requests: requests.Of(p, pol),
+		calendars: window.NewCalendars(pol, p.Now)}
 }
 
 // Decide returns the first order that nothing holds, and otherwise sets the item's verdict.
 func (j *Judge) Decide(item *plan.Item) *plan.Order {
-	item.Verdict = nil
+	item.Verdict, item.Unadmitted = nil, false
+	j.forgetAnnouncements(item)
 	for _, order := range slices.Concat(item.Orders, j.scheduled(item)) {
 		hold := j.objection(item, &order)
 		if hold == nil && j.policy.Observe {
@@ -49,6 +53,9 @@ func (j *Judge) Decide(item *plan.Item) *plan.Order {
 		}
 		if item.Verdict == nil {
 			item.Verdict = hold
+			if hold.Gate == v1alpha1.GateNotice {
+				item.Status.NextWindow = j.startAfterNotice(item, order)
+			}
 			show(item, order)
 		}
 	}
@@ -100,19 +107,22 @@ func (j *Judge) scheduled(item *plan.Item) []plan.Order {
 // pick is the highest upgrade that the instance's wave may have or, failing that, comes closest to.
 func (j *Judge) pick(item *plan.Item, upgrades []string) string {
 	wave := j.waveOf(item)
-	unapproved := ""
+	unannounced, unapproved := "", ""
 	for _, candidate := range upgrades {
-		if wave > 0 && j.halted(candidate) != "" {
+		if wave > 0 && j.Halted(candidate) != "" {
 			continue
 		}
 		switch hold, _ := j.admission(wave, candidate); {
-		case hold == nil:
+		case hold == nil && !j.plan.Now.Before(j.noticeEnd(item, candidate)):
 			return candidate
+		case hold == nil:
+			// A lower one whose notice is over goes first, or frequent releases would put the upgrade off for ever.
+			unannounced = cmp.Or(unannounced, candidate)
 		case hold.Reason == v1alpha1.ReasonApprovalNeeded:
 			unapproved = cmp.Or(unapproved, candidate)
 		}
 	}
-	return cmp.Or(unapproved, upgrades[0])
+	return cmp.Or(unannounced, unapproved, upgrades[0])
 }
 
 func (j *Judge) objection(item *plan.Item, order *plan.Order) *plan.Hold {
@@ -122,12 +132,27 @@ func (j *Judge) objection(item *plan.Item, order *plan.Order) *plan.Hold {
 	if order.Kind != v1alpha1.RunUpgrade || hold != nil && !timing {
 		return hold
 	}
-	if hold = cmp.Or(j.stopped(item, order.To), hold); hold != nil {
-		return hold
+	if stopped := j.stopped(item, order.To); stopped != nil {
+		return stopped
 	}
+	// Only what the waves let through is announced, so that the announcement can name a date.
+	if waves := j.waves(item, order); waves != nil {
+		item.Unadmitted = item.Unadmitted || item.Verdict == nil
+		return cmp.Or(hold, unhealthy(item, *order), waves)
+	}
+	j.announce(item, *order)
+	return cmp.Or(j.notice(item, *order), hold, unhealthy(item, *order))
+}
+
+func unhealthy(item *plan.Item, order plan.Order) *plan.Hold {
 	if why := Unfit(item); why != "" && !slices.Contains(order.Skip, v1alpha1.GateHealth) {
 		return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnhealthy, Message: why}
 	}
+	return nil
+}
+
+// waves holds an order that the instance's wave may not have yet, and notes on it what earlier waves left unproven.
+func (j *Judge) waves(item *plan.Item, order *plan.Order) *plan.Hold {
 	if slices.Contains(order.Skip, v1alpha1.GateWaves) {
 		return nil
 	}
@@ -181,7 +206,7 @@ func (j *Judge) stopped(item *plan.Item, to v1alpha1.Values) *plan.Hold {
 			return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: blocked.Reason,
 				Message: fmt.Sprintf("%s %s; %s%s %s", name, cmp.Or(what, "failed"), cure, j.policy.Name, item.Key())}
 		}
-		if why := j.halted(name); why != "" {
+		if why := j.Halted(name); why != "" {
 			return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: v1alpha1.ReasonRolloutHalted, Message: why}
 		}
 	}

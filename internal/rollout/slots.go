@@ -13,6 +13,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/totals"
 )
 
 // MaxSlots bounds the runs in flight, and with them the fleet and each response.
@@ -77,15 +78,17 @@ func (j *Judge) release() {
 			// Only a record that cannot be written at all needs no fence.
 			return p.Mode != plan.Watch && (!item.Record.Exists() || j.recordRejection(item) != nil)
 		}
-		change := item.Record.Change
-		if change == nil || change.Run != slot.ID {
-			return true
+		if change := item.Record.Change; change != nil && change.Run == slot.ID {
+			if change.Kind == v1alpha1.RunUpgrade && (change.Outcome == v1alpha1.OutcomeRolledBack || change.Outcome == v1alpha1.OutcomeFailed) {
+				j.countFailure(item, slot.ID, plan.Targets(change.To)...)
+			}
+			// A watch leaves the slot of a run that made its change to the tick, which grants it again in the same write.
+			if p.Mode == plan.Watch {
+				return false
+			}
 		}
-		if change.Kind == v1alpha1.RunUpgrade && (change.Outcome == v1alpha1.OutcomeRolledBack || change.Outcome == v1alpha1.OutcomeFailed) {
-			j.countFailure(item, slot.ID, plan.Targets(change.To)...)
-		}
-		// A watch leaves the slot of a run that made its change to the tick, which grants it again in the same write.
-		return p.Mode != plan.Watch
+		totals.CountRun(&p.Fleet.Status.Totals, item.Record.Spent)
+		return true
 	})
 }
 
@@ -143,7 +146,7 @@ func (j *Judge) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order) {
 	case NeedsBackup(j.policy, run):
 		item.Enter(v1alpha1.PhaseBackingUp, now, j.policy.Backup.Timeout)
 		if run.Kind == v1alpha1.RunUpgrade {
-			item.Tell("MaintenanceStarted", fmt.Sprintf("backing up before the change from %s to %s", plan.Describe(run.From), plan.Describe(run.To)))
+			item.TellStarted(fmt.Sprintf("backing up before the change from %s to %s", plan.Describe(run.From), plan.Describe(run.To)))
 		}
 	case run.Kind == v1alpha1.RunRestore:
 		item.Enter(v1alpha1.PhaseRestoring, now, j.policy.RestoreTimeout())

@@ -218,5 +218,5 @@ func (r *rollCall) conclude(progress *v1alpha1.WaveStatus, top bool) {
 	if progress.SoakingSince == nil {
 		progress.SoakingSince = &metav1.Time{Time: cmp.Or(r.since, r.plan.Now)}
 	}
-	progress.Soaked = r.plan.Now.Sub(progress.SoakingSince.Time) >= soak && r.halted(r.name) == ""
+	progress.Soaked = r.plan.Now.Sub(progress.SoakingSince.Time) >= soak && r.Halted(r.name) == ""
 }

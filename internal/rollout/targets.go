@@ -81,7 +81,7 @@ func (j *Judge) review(items []*plan.Item) {
 func (j *Judge) prune(interests map[string]*interest) {
 	fleet := &j.plan.Fleet.Status
 	for i := range fleet.Targets {
-		fleet.Targets[i].Halted = j.halted(fleet.Targets[i].Target)
+		fleet.Targets[i].Halted = j.Halted(fleet.Targets[i].Target)
 	}
 	fleet.Targets = slices.DeleteFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool {
 		in := interests[t.Target]

@@ -134,3 +134,32 @@ func (j *Judge) admission(wave int, name string) (hold *plan.Hold, note string) 
 func waveHold(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {
 	return &plan.Hold{Gate: v1alpha1.GateWaves, Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
+
+// An Approval is one that a wave waits for.
+type Approval struct{ Wave, Target, Message string }
+
+// Unapproved lists the approvals that alone keep a target from a wave, whether or not a window is open.
+func (j *Judge) Unapproved() (wanted []Approval) {
+	if !slices.ContainsFunc(j.policy.Rollout.Waves, func(w policy.Wave) bool { return w.Approval }) {
+		return nil
+	}
+	seen := map[Approval]bool{}
+	for _, item := range j.plan.Items {
+		for _, name := range []string{item.Status.Revision.Target, item.Status.Version.Target} {
+			approval := Approval{Wave: item.Status.Wave, Target: name}
+			if name == "" || item.Status.Run != nil || seen[approval] {
+				continue
+			}
+			if order := slices.IndexFunc(item.Orders, func(o plan.Order) bool { return plan.Meant(name, o.To) != "" }); order >= 0 &&
+				(item.Orders[order].Kind != v1alpha1.RunUpgrade || slices.Contains(item.Orders[order].Skip, v1alpha1.GateWaves)) {
+				continue
+			}
+			seen[approval] = true
+			if hold, _ := j.admission(j.waveOf(item), name); hold != nil && hold.Reason == v1alpha1.ReasonApprovalNeeded && j.Halted(name) == "" {
+				approval.Message = name + ": " + hold.Message
+				wanted = append(wanted, approval)
+			}
+		}
+	}
+	return wanted
+}

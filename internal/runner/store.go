@@ -5,6 +5,7 @@ package runner
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"reflect"
 	"slices"
 	"strconv"
@@ -189,4 +190,28 @@ func merge(into, from map[string]any) {
 			into[key] = value
 		}
 	}
+}
+
+// A View reads a Store without copying. What it returns must not be changed.
+type View struct{ Store *Store }
+
+// Get implements cluster.Reader.
+func (v View) Get(t v1alpha1.TypeRef, namespace, name string) (*cluster.Object, error) {
+	e, err := v.Store.find(t, namespace, name)
+	if e == nil {
+		return nil, err
+	}
+	return e.object, nil
+}
+
+// List implements cluster.Reader.
+func (v View) List(t v1alpha1.TypeRef, namespace string, matchLabels map[string]string) (iter.Seq[*cluster.Object], error) {
+	entries, err := v.Store.match(t, namespace, matchLabels)
+	return func(yield func(*cluster.Object) bool) {
+		for _, e := range entries {
+			if !yield(e.object) {
+				return
+			}
+		}
+	}, err
 }

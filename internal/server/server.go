@@ -23,6 +23,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/functions"
 	"github.com/function-maintenance/function-maintenance/internal/buildinfo"
+	"github.com/function-maintenance/function-maintenance/internal/metrics"
 )
 
 // drainTimeout is less than the 30 seconds that Kubernetes gives a pod by default.
@@ -32,7 +33,9 @@ const drainTimeout = 25 * time.Second
 type Options struct {
 	Network, Address string
 	// MetricsAddress is empty for no metrics.
-	MetricsAddress  string
+	MetricsAddress string
+	// InstanceMetrics adds series for each instance.
+	InstanceMetrics bool
 	CertsDir        string
 	Insecure        bool
 	MaxReceiveBytes int
@@ -68,6 +71,11 @@ func Listen(ctx context.Context, o Options) (*Server, error) {
 		Name: "maintenance_step_duration_seconds", Help: "Calls of the pipeline's steps, by input kind and outcome (ok, pending, error, panic).",
 		Buckets: prometheus.ExponentialBuckets(0.001, 4, 8),
 	}, []string{"step", "outcome"})
+	var fleets *metrics.Fleets
+	if o.MetricsAddress != "" {
+		fleets = metrics.New(o.InstanceMetrics, time.Now)
+		registry.MustRegister(fleets)
+	}
 	registry.MustRegister(calls, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
@@ -77,7 +85,7 @@ func Listen(ctx context.Context, o Options) (*Server, error) {
 		http: &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second},
 		log:  o.Log,
 	}
-	fnv1.RegisterFunctionRunnerServiceServer(s.grpc, functions.New(functions.Options{Log: o.Log, Observe: func(kind, outcome string, took time.Duration) {
+	fnv1.RegisterFunctionRunnerServiceServer(s.grpc, functions.New(functions.Options{Log: o.Log, Metrics: fleets, Observe: func(kind, outcome string, took time.Duration) {
 		calls.WithLabelValues(kind, outcome).Observe(took.Seconds())
 	}}))
 	healthv1.RegisterHealthServer(s.grpc, grpchealth.NewServer())

@@ -64,7 +64,7 @@ func (c *Cache) Releases(ctx context.Context, src Source, creds Credentials, now
 	})
 	select {
 	case <-ctx.Done():
-		return nil, fmt.Errorf("cannot list the versions of %s: %w", quote(src.Key()), explain(ctx.Err()))
+		return nil, fmt.Errorf("cannot list the versions of %s: %w", quote(src.Key()), Explain(ctx.Err()))
 	case result := <-flight:
 		releases, _ := result.Val.([]Release)
 		return slices.Clone(releases), result.Err

@@ -25,7 +25,7 @@ type fault string
 func (f fault) Error() string { return string(f) }
 
 const (
-	errNotTLS     fault = "the server speaks plain HTTP; enable TLS on it, or ask for plain HTTP in the policy"
+	errNotTLS     fault = "the server speaks plain HTTP; enable TLS on it, or ask for plain HTTP"
 	errTimeout    fault = "the server did not answer in time; check that it is up and that the function may reach it"
 	errCancelled  fault = "the request was cancelled"
 	errRedirects  fault = "the server redirects without end; check the address"
@@ -60,18 +60,23 @@ func statusOf(rsp *http.Response) error {
 	}
 	e := &statusError{code: rsp.StatusCode}
 	if e.code == http.StatusTooManyRequests {
-		after := rsp.Header.Get("Retry-After")
-		if seconds, err := strconv.ParseUint(after, 10, 64); err == nil {
-			e.wait = time.Duration(min(seconds, uint64(MaxRetryAfter/time.Second))) * time.Second
-		} else if date, err := http.ParseTime(after); err == nil {
-			e.date = date
-		}
+		e.wait, e.date = RetryAfter(rsp)
 	}
 	return e
 }
 
-// explain replaces a network error, whose text has URLs, ports and times.
-func explain(err error) error {
+// RetryAfter reads that header, which is either a wait or a time.
+func RetryAfter(rsp *http.Response) (wait time.Duration, date time.Time) {
+	after := rsp.Header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(after, 10, 64); err == nil {
+		return time.Duration(min(seconds, uint64(MaxRetryAfter/time.Second))) * time.Second, date
+	}
+	date, _ = http.ParseTime(after)
+	return 0, date
+}
+
+// Explain replaces a network error, whose text has URLs, ports and times.
+func Explain(err error) error {
 	var (
 		known       fault
 		dns         *net.DNSError
@@ -125,7 +130,7 @@ func get(ctx context.Context, client *http.Client, u *url.URL, authorization str
 	}
 	rsp, err := guarded.Do(req)
 	if err != nil {
-		return nil, explain(err)
+		return nil, Explain(err)
 	}
 	return rsp, nil
 }
@@ -192,7 +197,7 @@ func (b *body) Read(p []byte) (int, error) {
 	case b.read > b.limit:
 		b.err = b.tooLarge()
 	case err != nil && !errors.Is(err, io.EOF):
-		b.err = explain(err)
+		b.err = Explain(err)
 	default:
 		return n, err
 	}

@@ -55,7 +55,7 @@ func (x *index) scanYAML(ctx context.Context, r io.Reader) error {
 			return nil
 		}
 		if err := ctx.Err(); err != nil {
-			return explain(err)
+			return Explain(err)
 		}
 		list, err := parseYAML(entry, errLayout)
 		if err != nil {

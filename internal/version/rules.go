@@ -123,6 +123,12 @@ func (r *Rules) constrain(text string) (err error) {
 	return nil
 }
 
+// Unbounded are the same rules without allow and the constraint.
+func (r Rules) Unbounded() Rules {
+	r.Allow, r.constraint = Major, nil
+	return r
+}
+
 // Excludes reports whether v is excluded. Numbers alone cover every version
 // that starts with them. With a suffix they cover only that version, and its
 // rebuilds unless they name one.

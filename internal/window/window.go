@@ -7,13 +7,10 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/requests"
-	"github.com/function-maintenance/function-maintenance/internal/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/text"
 )
 
@@ -22,7 +19,7 @@ const maxDeferralWarning = 7 * 24 * time.Hour
 
 // Check holds the instances that may not be changed now.
 func Check(p *plan.Plan, pol *policy.Policy) {
-	c := checker{plan: p, policy: pol, calendars: map[string]*calendar{}}
+	c := checker{plan: p, policy: pol, calendars: NewCalendars(pol, p.Now)}
 	for _, item := range p.Items {
 		if !item.Facts.Unselected {
 			c.check(item)
@@ -31,54 +28,20 @@ func Check(p *plan.Plan, pol *policy.Policy) {
 }
 
 type checker struct {
-	plan   *plan.Plan
-	policy *policy.Policy
-	// Many instances share a window, so each is parsed and searched once.
-	calendars map[string]*calendar
-}
-
-// A calendar is one set of windows as it stands now.
-type calendar struct {
-	schedule.Calendar
-	err  error
-	open bool
-	// next is nil if no window is usable within the search's horizon.
-	next *metav1.Time
-}
-
-func (c *checker) calendar(own string) *calendar {
-	if known, ok := c.calendars[own]; ok {
-		return known
-	}
-	cal := &calendar{Calendar: c.policy.Calendar}
-	if own != "" {
-		cal.Always = false
-		cal.Windows, cal.err = schedule.ParseWindows(own, c.policy.Zone)
-	}
-	if cal.err == nil {
-		_, cal.open = cal.Open(c.plan.Now)
-		cal.next = found(cal.Next(c.plan.Now))
-	}
-	c.calendars[own] = cal
-	return cal
-}
-
-func found(t time.Time, ok bool) *metav1.Time {
-	if !ok {
-		return nil
-	}
-	return &metav1.Time{Time: t.UTC()}
+	plan      *plan.Plan
+	policy    *policy.Policy
+	calendars *Calendars
 }
 
 func (c *checker) check(item *plan.Item) {
 	c.deferral(item)
-	cal := c.calendar(item.Facts.Window)
+	cal := c.calendars.of(item.Facts.Window)
 	fault := item.Facts.WindowFault
 	if cal.err != nil {
 		fault = "the instance's own window: " + cal.err.Error()
 	}
 	if item.Overdue {
-		cal, fault = c.calendar(""), ""
+		cal, fault = c.calendars.of(""), ""
 	}
 	if freeze, frozen := c.policy.Calendar.Frozen(c.plan.Now); frozen && item.Wants() {
 		item.Hold(v1alpha1.GateFreeze, v1alpha1.ReasonFrozen, fmt.Sprintf("the freeze %s lasts until %s", text.Quote(freeze.Name), plan.Stamp(freeze.End)))

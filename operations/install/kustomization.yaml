@@ -3,6 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - crds/maintenance.fn.crossplane.io_maintenancefleets.yaml
+  - crds/maintenance.fn.crossplane.io_maintenanceoutboxes.yaml
   - crds/maintenance.fn.crossplane.io_maintenancepolicies.yaml
   - crds/maintenance.fn.crossplane.io_maintenancerecords.yaml
   - runtime.yaml

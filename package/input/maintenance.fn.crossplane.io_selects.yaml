@@ -151,8 +151,8 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               skip:
-                description: 'Skip names gates: Window, Freeze, MinimumAge, Waves,
-                  Health, Backup, TenantSuspension.'
+                description: 'Skip names gates: Window, Freeze, Notice, MinimumAge,
+                  Waves, Health, Backup, TenantSuspension.'
                 items:
                   description: A Gate is something that can hold an instance.
                   type: string

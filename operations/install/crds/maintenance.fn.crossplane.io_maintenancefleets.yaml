@@ -222,8 +222,64 @@ spec:
                     format: int32
                     type: integer
                 type: object
+              endOfLife:
+                description: EndOfLife is what endoflife.date last said, and EndOfLifeError
+                  why it cannot be read now.
+                items:
+                  description: EndOfLife is when a release cycle loses its support.
+                  properties:
+                    cycle:
+                      type: string
+                    date:
+                      description: Date is unset for a cycle that has ended on a day
+                        which is not known.
+                      format: date-time
+                      type: string
+                    reached:
+                      description: Reached is true from the date on. Only records
+                        have it.
+                      type: boolean
+                  required:
+                  - cycle
+                  type: object
+                type: array
+              endOfLifeError:
+                type: string
               message:
                 type: string
+              news:
+                description: News holds the last 100 pieces about the whole fleet,
+                  the newest first.
+                items:
+                  description: News is something that happened. It is stored in the
+                    same write as the fact that it tells of.
+                  properties:
+                    at:
+                      format: date-time
+                      type: string
+                    id:
+                      description: ID is the same in every delivery.
+                      type: string
+                    kind:
+                      description: A NewsKind is what receivers choose their news
+                        by.
+                      type: string
+                    message:
+                      type: string
+                    reason:
+                      description: Reason is that of the Event which tells the same.
+                      type: string
+                    target:
+                      description: Target is the version or the revision that the
+                        news is about.
+                      type: string
+                  required:
+                  - at
+                  - id
+                  - kind
+                  - message
+                  type: object
+                type: array
               reason:
                 description: Reason is set while something needs a person's attention.
                 type: string
@@ -401,7 +457,7 @@ spec:
                       type: object
                       x-kubernetes-map-type: atomic
                     skip:
-                      description: 'Skip names gates: Window, Freeze, MinimumAge,
+                      description: 'Skip names gates: Window, Freeze, Notice, MinimumAge,
                         Waves, Health, Backup, TenantSuspension.'
                       items:
                         description: A Gate is something that can hold an instance.
@@ -572,6 +628,52 @@ spec:
                   - target
                   type: object
                 type: array
+              told:
+                description: Told lists what has been in the news and still stands,
+                  as "Kind target".
+                items:
+                  type: string
+                type: array
+              totals:
+                description: |-
+                  Totals are a fleet's counters. A run is counted by the write that frees its
+                  slot, which succeeds once, so no retry, restart or replica can count it again.
+                properties:
+                  phases:
+                    additionalProperties:
+                      description: Durations are a histogram.
+                      properties:
+                        count:
+                          format: int64
+                          type: integer
+                        seconds:
+                          format: int64
+                          type: integer
+                        upTo:
+                          additionalProperties:
+                            format: int64
+                            type: integer
+                          description: UpTo counts the durations that were at most
+                            so many seconds, and above the next lower key.
+                          type: object
+                      required:
+                      - count
+                      - seconds
+                      type: object
+                    description: Phases tells how long those runs spent in each phase.
+                    type: object
+                  runs:
+                    additionalProperties:
+                      format: int64
+                      type: integer
+                    description: Runs counts the runs that have ended, by "Kind/Outcome".
+                    type: object
+                  sourceErrors:
+                    description: SourceErrors counts the times that the source became
+                      unreadable.
+                    format: int64
+                    type: integer
+                type: object
               versions:
                 description: Versions are those of the source in the variants that
                   the instances run, the highest first.

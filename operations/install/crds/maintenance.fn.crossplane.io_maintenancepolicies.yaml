@@ -408,6 +408,147 @@ spec:
                   only the fleet and the records.
                 pattern: ^(?i)\s*(Enforce|Observe)\s*$
                 type: string
+              notices:
+                description: Notices tell of things that need attention, such as a
+                  certificate that is about to expire. They hold nothing.
+                items:
+                  description: |-
+                    A NoticeRule raises a notice on each instance for which its expression is true.
+                    Its expressions also see record, with phase, reason, suspendedFor and behindFor.
+                  properties:
+                    expression:
+                      description: An Expression is CEL.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    message:
+                      description: Message gives the notice's text, once, when it
+                        is raised. The default is the name.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    name:
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                  required:
+                  - expression
+                  - name
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              notifications:
+                description: Notifications send the news to webhooks. Events need
+                  none.
+                properties:
+                  receivers:
+                    items:
+                      description: A Receiver is one webhook, and the news that it
+                        gets.
+                      properties:
+                        digestEvery:
+                          description: DigestEvery is the least time between two messages
+                            of routine news. The default is 15m.
+                          maxLength: 64
+                          pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                          type: string
+                        format:
+                          description: Format is Slack or CloudEvents.
+                          pattern: ^(?i)\s*(Slack|CloudEvents)\s*$
+                          type: string
+                        name:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        news:
+                          description: News lists the kinds that it gets. Unset, it
+                            gets all.
+                          items:
+                            description: A NewsKind is what receivers choose their
+                              news by.
+                            type: string
+                          maxItems: 32
+                          type: array
+                        selector:
+                          description: |-
+                            Selector narrows the news to instances with these labels. Of the fleet's
+                            own news, it then gets only that of versions which are newer than theirs.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      required:
+                      - format
+                      - name
+                      type: object
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  secretRef:
+                    description: |-
+                      SecretRef names the Secret that init passes to Notify. It has each receiver's
+                      URL under the receiver's name, and may have a header under NAME.authorization.
+                    properties:
+                      name:
+                        minLength: 1
+                        type: string
+                      namespace:
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    - namespace
+                    type: object
+                required:
+                - receivers
+                - secretRef
+                type: object
               onFailure:
                 description: 'OnFailure is what follows a failed verification: Rollback
                   (the default) or Halt.'
@@ -813,6 +954,12 @@ spec:
                     maxLength: 64
                     pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
                     type: string
+                  notice:
+                    description: Notice is how long after its announcement an upgrade
+                      may start. Unset, none is announced.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
                   timeZone:
                     description: TimeZone is the IANA zone of windows and freezes.
                       The default is UTC.
@@ -972,6 +1119,49 @@ spec:
                       such as "<8".
                     maxLength: 512
                     type: string
+                  endOfLife:
+                    description: EndOfLife marks and warns the instances whose release
+                      cycle loses its support.
+                    properties:
+                      dates:
+                        description: Dates count ahead of the product's.
+                        items:
+                          description: An EndOfLifeDate is the first day on which
+                            a cycle has no support.
+                          properties:
+                            cycle:
+                              description: Cycle is the leading numbers of its versions,
+                                such as 7.2 or 16.
+                              maxLength: 64
+                              minLength: 1
+                              type: string
+                            date:
+                              type: string
+                          required:
+                          - cycle
+                          - date
+                          type: object
+                        maxItems: 200
+                        type: array
+                      product:
+                        description: Product is the product's name at endoflife.date,
+                          such as redis.
+                        maxLength: 100
+                        type: string
+                      url:
+                        description: URL is that of a mirror. The default is https://endoflife.date.
+                        maxLength: 2048
+                        type: string
+                      warnBefore:
+                        description: WarnBefore is how long ahead of the date an instance
+                          is warned. The default is 90d.
+                        maxLength: 64
+                        pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set product, dates or both
+                      rule: has(self.product) || has(self.dates)
                   exclude:
                     description: Exclude lists versions that are never chosen.
                     items:

@@ -46,6 +46,10 @@ spec:
       name: Wave
       priority: 1
       type: string
+    - jsonPath: .status.endOfLife.date
+      name: End of life
+      priority: 1
+      type: string
     - jsonPath: .status.message
       name: Message
       priority: 1
@@ -82,6 +86,10 @@ spec:
                 properties:
                   apiVersion:
                     type: string
+                  clusterScoped:
+                    description: ClusterScoped is true where the record's namespace
+                      is not the instance's.
+                    type: boolean
                   kind:
                     type: string
                   name:
@@ -109,6 +117,21 @@ spec:
               RecordStatus is atomic, so that each Operation replaces it whole and
               managedFields does not grow.
             properties:
+              announced:
+                description: Announced lists the targets whose notice period has begun.
+                items:
+                  description: An Announcement starts the notice period of one target.
+                  properties:
+                    at:
+                      format: date-time
+                      type: string
+                    target:
+                      type: string
+                  required:
+                  - at
+                  - target
+                  type: object
+                type: array
               backupSetback:
                 description: BackupSetback is a scheduled backup that failed.
                 properties:
@@ -157,6 +180,24 @@ spec:
                   is running out.
                 format: date-time
                 type: string
+              endOfLife:
+                description: EndOfLife is set once the end of the version's release
+                  cycle is near.
+                properties:
+                  cycle:
+                    type: string
+                  date:
+                    description: Date is unset for a cycle that has ended on a day
+                      which is not known.
+                    format: date-time
+                    type: string
+                  reached:
+                    description: Reached is true from the date on. Only records have
+                      it.
+                    type: boolean
+                required:
+                - cycle
+                type: object
               failure:
                 description: Failure is why a person must act.
                 properties:
@@ -253,6 +294,33 @@ spec:
                     outcome:
                       description: An Outcome is how a run ended.
                       type: string
+                    phases:
+                      description: Phases are those that the run has entered, in order.
+                      items:
+                        description: A PhaseStart is when a run entered a phase.
+                        properties:
+                          at:
+                            format: date-time
+                            type: string
+                          phase:
+                            description: A Phase is where an instance stands.
+                            enum:
+                            - UpToDate
+                            - Waiting
+                            - Suspended
+                            - BackingUp
+                            - Applying
+                            - Verifying
+                            - RollingBack
+                            - Restoring
+                            - Failed
+                            - Unmanaged
+                            type: string
+                        required:
+                        - at
+                        - phase
+                        type: object
+                      type: array
                     requestedBy:
                       description: RequestedBy is schedule, annotation, external,
                         or request/NAME.
@@ -322,11 +390,68 @@ spec:
                 type: string
               message:
                 type: string
+              news:
+                description: News holds the last 20 pieces, the newest first. A write
+                  drops those that are older than a week.
+                items:
+                  description: News is something that happened. It is stored in the
+                    same write as the fact that it tells of.
+                  properties:
+                    at:
+                      format: date-time
+                      type: string
+                    id:
+                      description: ID is the same in every delivery.
+                      type: string
+                    kind:
+                      description: A NewsKind is what receivers choose their news
+                        by.
+                      type: string
+                    message:
+                      type: string
+                    reason:
+                      description: Reason is that of the Event which tells the same.
+                      type: string
+                    target:
+                      description: Target is the version or the revision that the
+                        news is about.
+                      type: string
+                  required:
+                  - at
+                  - id
+                  - kind
+                  - message
+                  type: object
+                type: array
               nextWindow:
                 description: NextWindow is the start of the next usable window, while
                   the instance waits for one.
                 format: date-time
                 type: string
+              notices:
+                description: Notices are those of the policy's rules that are true
+                  of the instance.
+                items:
+                  description: A Notice stands while the expression of its rule is
+                    true.
+                  properties:
+                    message:
+                      type: string
+                    name:
+                      type: string
+                    since:
+                      format: date-time
+                      type: string
+                    unreadable:
+                      description: Unreadable is true where the message only says
+                        why the rule cannot be evaluated.
+                      type: boolean
+                  required:
+                  - message
+                  - name
+                  - since
+                  type: object
+                type: array
               phase:
                 description: A Phase is where an instance stands.
                 enum:
@@ -513,6 +638,33 @@ spec:
                     description: PhaseSince is when the phase began.
                     format: date-time
                     type: string
+                  phases:
+                    description: Phases are those that the run has entered, in order.
+                    items:
+                      description: A PhaseStart is when a run entered a phase.
+                      properties:
+                        at:
+                          format: date-time
+                          type: string
+                        phase:
+                          description: A Phase is where an instance stands.
+                          enum:
+                          - UpToDate
+                          - Waiting
+                          - Suspended
+                          - BackingUp
+                          - Applying
+                          - Verifying
+                          - RollingBack
+                          - Restoring
+                          - Failed
+                          - Unmanaged
+                          type: string
+                      required:
+                      - at
+                      - phase
+                      type: object
+                    type: array
                   recoverable:
                     description: Recoverable is true where conditions or checks show
                       the cause.
@@ -627,6 +779,132 @@ spec:
                 - phase
                 - phaseSince
                 type: object
+              scheduledBackup:
+                description: ScheduledBackup is the last run of backup.every, which
+                  the history leaves out.
+                properties:
+                  backup:
+                    description: Backup is the one taken, or reused, before the change.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                    required:
+                    - name
+                    type: object
+                  finishedAt:
+                    format: date-time
+                    type: string
+                  from:
+                    description: Values are the maintained fields that a run moves.
+                      The others are empty.
+                    properties:
+                      pin:
+                        description: Pin is the value of the policy's pinLabel, for
+                          an instance pinned by label.
+                        type: string
+                      revision:
+                        type: string
+                      version:
+                        type: string
+                    type: object
+                  id:
+                    type: string
+                  justification:
+                    description: Justification is the reason that came with a request.
+                    type: string
+                  kind:
+                    description: A RunKind is what a run sets out to do.
+                    type: string
+                  message:
+                    type: string
+                  note:
+                    description: Note tells of evidence that the run went without.
+                    type: string
+                  outcome:
+                    description: An Outcome is how a run ended.
+                    type: string
+                  phases:
+                    description: Phases are those that the run has entered, in order.
+                    items:
+                      description: A PhaseStart is when a run entered a phase.
+                      properties:
+                        at:
+                          format: date-time
+                          type: string
+                        phase:
+                          description: A Phase is where an instance stands.
+                          enum:
+                          - UpToDate
+                          - Waiting
+                          - Suspended
+                          - BackingUp
+                          - Applying
+                          - Verifying
+                          - RollingBack
+                          - Restoring
+                          - Failed
+                          - Unmanaged
+                          type: string
+                      required:
+                      - at
+                      - phase
+                      type: object
+                    type: array
+                  requestedBy:
+                    description: RequestedBy is schedule, annotation, external, or
+                      request/NAME.
+                    type: string
+                  skippedGates:
+                    items:
+                      description: A Gate is something that can hold an instance.
+                      type: string
+                    type: array
+                  startedAt:
+                    format: date-time
+                    type: string
+                  to:
+                    description: Values are the maintained fields that a run moves.
+                      The others are empty.
+                    properties:
+                      pin:
+                        description: Pin is the value of the policy's pinLabel, for
+                          an instance pinned by label.
+                        type: string
+                      revision:
+                        type: string
+                      version:
+                        type: string
+                    type: object
+                  writtenAt:
+                    description: WrittenAt is when the change was first seen on the
+                      instance.
+                    format: date-time
+                    type: string
+                required:
+                - outcome
+                type: object
               setback:
                 description: Setback is a failed attempt that changed nothing. The
                   next waits for a new window.
@@ -645,6 +923,10 @@ spec:
                 - message
                 - reason
                 type: object
+              suspendedSince:
+                description: SuspendedSince is when the suspension that stands began.
+                format: date-time
+                type: string
               unhealthySince:
                 description: UnhealthySince is set while a target soaks on an instance
                   that is unhealthy.

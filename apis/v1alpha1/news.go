@@ -1,0 +1,73 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// A NewsKind is what receivers choose their news by.
+type NewsKind string
+
+// The kinds of news about an instance.
+const (
+	NewsUpcoming   NewsKind = "Upcoming"
+	NewsStarted    NewsKind = "Started"
+	NewsSucceeded  NewsKind = "Succeeded"
+	NewsCalledOff  NewsKind = "CalledOff"
+	NewsRolledBack NewsKind = "RolledBack"
+	NewsFailed     NewsKind = "Failed"
+	NewsRecovered  NewsKind = "Recovered"
+	NewsEndOfLife  NewsKind = "EndOfLife"
+	NewsNotice     NewsKind = "Notice"
+	// NewsWarning is of something that the tenant should mend.
+	NewsWarning NewsKind = "Warning"
+)
+
+// The kinds of news about a fleet.
+const (
+	NewsVersionAvailable NewsKind = "VersionAvailable"
+	NewsApprovalNeeded   NewsKind = "ApprovalNeeded"
+	NewsHalted           NewsKind = "Halted"
+	NewsResumed          NewsKind = "Resumed"
+)
+
+// News is something that happened. It is stored in the same write as the fact that it tells of.
+type News struct {
+	// ID is the same in every delivery.
+	ID      string      `json:"id"`
+	Kind    NewsKind    `json:"kind"`
+	At      metav1.Time `json:"at"`
+	Message string      `json:"message"`
+	// Target is the version or the revision that the news is about.
+	// +optional
+	Target string `json:"target,omitempty"`
+	// Reason is that of the Event which tells the same.
+	// +optional
+	Reason string `json:"reason,omitempty"`
+}
+
+// An Announcement starts the notice period of one target.
+type Announcement struct {
+	Target string      `json:"target"`
+	At     metav1.Time `json:"at"`
+}
+
+// A Notice stands while the expression of its rule is true.
+type Notice struct {
+	Name    string      `json:"name"`
+	Message string      `json:"message"`
+	Since   metav1.Time `json:"since"`
+	// Unreadable is true where the message only says why the rule cannot be evaluated.
+	// +optional
+	Unreadable bool `json:"unreadable,omitempty"`
+}
+
+// EndOfLife is when a release cycle loses its support.
+type EndOfLife struct {
+	Cycle string `json:"cycle"`
+	// Date is unset for a cycle that has ended on a day which is not known.
+	// +optional
+	Date *metav1.Time `json:"date,omitempty"`
+	// Reached is true from the date on. Only records have it.
+	// +optional
+	Reached bool `json:"reached,omitempty"`
+}

@@ -1,0 +1,79 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// A MaintenanceOutbox holds how far each receiver has come with a policy's news. It is
+// named after its policy. Only Notify writes it, so that it never races with a tick.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster,shortName=mout,categories=maintenance
+// +kubebuilder:printcolumn:name="Pending",type=integer,JSONPath=`.status.pending`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.message`
+type MaintenanceOutbox struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// +optional
+	Status OutboxStatus `json:"status"`
+}
+
+// MaintenanceOutboxList is a list of outboxes.
+// +kubebuilder:object:root=true
+type MaintenanceOutboxList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []MaintenanceOutbox `json:"items"`
+}
+
+// OutboxStatus is atomic, so that each Operation replaces it whole and
+// managedFields does not grow.
+// +structType=atomic
+type OutboxStatus struct {
+	// Pending is the sum over the receivers.
+	// +optional
+	Pending int32 `json:"pending"`
+	// Message names a receiver that cannot be reached.
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// Since is the time before which no news joins the queue.
+	// +optional
+	Since metav1.Time `json:"since,omitzero"`
+	// Queue is the ids of the news, of 12 characters each, in the order in which they were first seen.
+	// +optional
+	Queue string `json:"queue,omitempty"`
+
+	// +optional
+	Receivers []ReceiverStatus `json:"receivers,omitempty"`
+}
+
+// ReceiverStatus is how far one receiver has come.
+type ReceiverStatus struct {
+	Name string `json:"name"`
+	// Next is its place in the queue.
+	// +optional
+	Next int32 `json:"next"`
+	// Pending counts the news that it has yet to get.
+	// +optional
+	Pending int32 `json:"pending"`
+	// +optional
+	LastSentAt *metav1.Time `json:"lastSentAt,omitempty"`
+
+	// Error is why the last attempt failed, Strikes how many did in a row, and RetryAt when the next is due.
+	// +optional
+	Error string `json:"error,omitempty"`
+	// +optional
+	Strikes int32 `json:"strikes,omitempty"`
+	// +optional
+	RetryAt *metav1.Time `json:"retryAt,omitempty"`
+
+	// Delivered counts pieces of news, Errors failed attempts, and Dropped news that a full queue pushed out.
+	// +optional
+	Delivered int64 `json:"delivered,omitempty"`
+	// +optional
+	Errors int64 `json:"errors,omitempty"`
+	// +optional
+	Dropped int64 `json:"dropped,omitempty"`
+}

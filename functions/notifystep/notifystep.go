@@ -1,0 +1,126 @@
+// Package notifystep is the step Notify.
+package notifystep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/metrics"
+	"github.com/function-maintenance/function-maintenance/internal/names"
+	"github.com/function-maintenance/function-maintenance/internal/notify"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+)
+
+// A Step runs Notify.
+type Step struct {
+	Policies *policy.Cache
+	Metrics  *metrics.Fleets
+}
+
+// Run sends the news that is due, and writes the outbox.
+func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Notify) error {
+	if in.Policy == "" {
+		return errors.New("the input of Notify: policy is required; name a MaintenancePolicy")
+	}
+	object, errPolicy := c.Fresh(v1alpha1.RequirementPolicy, cluster.Policy, in.Policy)
+	fleet, errFleet := c.Fresh(v1alpha1.RequirementFleet, cluster.Fleet, in.Policy)
+	stored, errOutbox := c.Fresh(v1alpha1.RequirementOutbox, cluster.Outbox, in.Policy)
+	if err := cmp.Or(errPolicy, errFleet, errOutbox); err != nil {
+		return err
+	}
+	pol, err := s.compile(object, in.Policy)
+	if err != nil {
+		return err
+	}
+	// Every call asks for the same objects. One that asked for less would be repeated, and send twice.
+	round, err := readRound(c, pol, fleet)
+	if err != nil {
+		return err
+	}
+
+	outbox, write := &v1alpha1.MaintenanceOutbox{}, cluster.Create(cluster.Outbox, "", pol.Name)
+	// The first round only queues: if the outbox cannot be written, every round would send the same again.
+	if stored != nil {
+		if outbox, err = cluster.As[v1alpha1.MaintenanceOutbox](stored); err != nil {
+			return err
+		}
+		write = cluster.Update(cluster.Outbox, "", pol.Name, outbox.UID, outbox.ResourceVersion)
+		round.Send = notify.Webhooks(c.Credentials(v1alpha1.CredentialsReceivers), c.Now)
+	}
+	s.Metrics.Notified(pol.Name, outbox.Status)
+	before := plan.Digest(outbox.Status)
+	if round.Run(ctx, &outbox.Status); plan.Digest(outbox.Status) == before {
+		return nil
+	}
+	if err := cluster.SetJSON(write, "status", outbox.Status); err != nil {
+		return err
+	}
+	return c.Desire(write)
+}
+
+func (s Step) compile(object *cluster.Object, name string) (*policy.Policy, error) {
+	if object == nil {
+		return nil, fmt.Errorf("there is no MaintenancePolicy %q; apply it, or delete its Operations", name)
+	}
+	stored, err := cluster.As[v1alpha1.MaintenancePolicy](object)
+	if err != nil {
+		return nil, err
+	}
+	pol, err := s.Policies.Compile(name, stored.Spec)
+	if err != nil {
+		return nil, fmt.Errorf("policy %s is invalid, so its news waits: %w", name, err)
+	}
+	return pol, nil
+}
+
+// A newsletter is the part of a fleet or a record that Notify reads.
+type newsletter struct {
+	Status struct {
+		News []v1alpha1.News `json:"news"`
+	} `json:"status"`
+}
+
+func readRound(c *step.Call, pol *policy.Policy, fleet *cluster.Object) (notify.Round, error) {
+	round := notify.Round{Policy: pol, Now: c.Now, Instances: map[string]notify.Instance{}}
+	records, pending := c.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: pol.Name})
+	if slices.ContainsFunc(pol.Receivers, func(r policy.Receiver) bool { return !r.Selector.Empty() }) {
+		instances, err := c.List(pol.Spec.Instances.TypeRef, "", pol.MatchLabels())
+		pending = cmp.Or(pending, err)
+		for instance := range instances {
+			round.Instances[names.Key(instance.GetNamespace(), instance.GetName())] = notify.Instance{Labels: instance.GetLabels()}
+		}
+	}
+	if pending != nil {
+		return round, pending
+	}
+	add := func(o *cluster.Object, namespace, name string) {
+		// An object that cannot be read is the tick's to complain of.
+		if read, err := cluster.As[newsletter](o); err == nil {
+			for _, piece := range slices.Backward(read.Status.News) {
+				round.Stored = append(round.Stored, notify.Piece{News: piece, Namespace: namespace, Name: name})
+			}
+		}
+	}
+	if fleet != nil {
+		add(fleet, "", "")
+	}
+	for record := range records {
+		namespace, name := record.GetNamespace(), cluster.String(record, "spec", "instance", "name")
+		if clusterScoped, _ := cluster.Field(record, "spec", "instance", "clusterScoped").(bool); clusterScoped {
+			namespace = ""
+		}
+		add(record, namespace, name)
+		if instance, ok := round.Instances[names.Key(namespace, name)]; ok {
+			instance.Version = cluster.String(record, "status", "version", "current")
+			round.Instances[names.Key(namespace, name)] = instance
+		}
+	}
+	return round, nil
+}

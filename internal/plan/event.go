@@ -1,0 +1,41 @@
+package plan
+
+import (
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+)
+
+// An Event is for the instance. With a Kind it is also stored on the record, as news.
+type Event struct {
+	Kind    v1alpha1.NewsKind `json:"kind,omitempty"`
+	Reason  string            `json:"reason"`
+	Message string            `json:"message"`
+	Target  string            `json:"target,omitempty"`
+	// Subject tells apart the Events of one write that have the same reason and target.
+	Subject string `json:"subject,omitempty"`
+	Warning bool   `json:"warning,omitempty"`
+}
+
+// Tell queues an Event. It is sent along with a change of the record.
+func (i *Item) Tell(e Event) { i.Events = append(i.Events, e) }
+
+// Warn queues a warning of something that the tenant should mend.
+func (i *Item) Warn(reason, message string) {
+	i.Tell(Event{Kind: v1alpha1.NewsWarning, Reason: reason, Message: message, Warning: true})
+}
+
+// TellStarted queues the news that the run in flight has begun.
+func (i *Item) TellStarted(message string) {
+	i.Tell(Event{Kind: v1alpha1.NewsStarted, Reason: "MaintenanceStarted", Target: Describe(i.Status.Run.To), Message: message})
+}
+
+func newsOf(kind v1alpha1.RunKind, outcome v1alpha1.Outcome) v1alpha1.NewsKind {
+	switch {
+	case outcome == v1alpha1.OutcomeRolledBack, outcome == v1alpha1.OutcomeSucceeded && kind == v1alpha1.RunRollback:
+		return v1alpha1.NewsRolledBack
+	case outcome == v1alpha1.OutcomeSucceeded:
+		return v1alpha1.NewsSucceeded
+	case outcome == v1alpha1.OutcomeCancelled, outcome == v1alpha1.OutcomeSuperseded:
+		return v1alpha1.NewsCalledOff
+	}
+	return v1alpha1.NewsFailed
+}

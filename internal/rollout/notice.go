@@ -1,0 +1,101 @@
+package rollout
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/target"
+)
+
+// maxAnnounced bounds the notice periods that run at once on one instance.
+const maxAnnounced = 8
+
+func announcement(item *plan.Item, target string) *v1alpha1.Announcement {
+	if at := slices.IndexFunc(item.Status.Announced, func(a v1alpha1.Announcement) bool { return a.Target == target }); at >= 0 {
+		return &item.Status.Announced[at]
+	}
+	return nil
+}
+
+// noticeEnd is when the last of the targets has had its notice, if those that are unannounced were announced now.
+func (j *Judge) noticeEnd(item *plan.Item, targets ...string) (end time.Time) {
+	// A policy that only observes announces nothing, and shows what would come after the notice.
+	if j.policy.Notice == 0 || j.policy.Observe {
+		return end
+	}
+	for _, target := range targets {
+		from := j.plan.Now
+		if a := announcement(item, target); a != nil {
+			from = a.At.Time
+		}
+		if until := from.Add(j.policy.Notice); until.After(end) {
+			end = until
+		}
+	}
+	return end
+}
+
+func (j *Judge) notice(item *plan.Item, order plan.Order) *plan.Hold {
+	targets := plan.Targets(order.To)
+	end := j.noticeEnd(item, targets...)
+	if !j.plan.Now.Before(end) || slices.Contains(order.Skip, v1alpha1.GateNotice) {
+		return nil
+	}
+	message := fmt.Sprintf("%s has been announced, and its notice ends at %s", plan.Describe(order.To), plan.Stamp(end))
+	if slices.ContainsFunc(targets, func(target string) bool { return announcement(item, target) == nil }) {
+		message = fmt.Sprintf("%s has yet to be announced, %s ahead", plan.Describe(order.To), schedule.FormatDuration(j.policy.Notice))
+	}
+	return &plan.Hold{Gate: v1alpha1.GateNotice, Reason: v1alpha1.ReasonNoticePeriod, Message: message}
+}
+
+// startAfterNotice is when an order may start at the earliest. It is nil until the order is announced, and if no window is usable.
+func (j *Judge) startAfterNotice(item *plan.Item, order plan.Order) *metav1.Time {
+	targets := plan.Targets(order.To)
+	if slices.ContainsFunc(targets, func(target string) bool { return announcement(item, target) == nil }) {
+		return nil
+	}
+	return j.calendars.Next(item, order.Skip, j.noticeEnd(item, targets...))
+}
+
+// announce starts the notice period of an order. Only a tick does, which alone can send a lost Event again.
+func (j *Judge) announce(item *plan.Item, order plan.Order) {
+	if j.plan.Mode != plan.Tick || j.notice(item, order) == nil {
+		return
+	}
+	targets := plan.Targets(order.To)
+	fresh := slices.DeleteFunc(slices.Clone(targets), func(target string) bool { return announcement(item, target) != nil })
+	if len(fresh) == 0 {
+		return
+	}
+	start := j.calendars.Next(item, order.Skip, j.noticeEnd(item, targets...))
+	if start == nil {
+		return
+	}
+	s := &item.Status
+	for _, target := range fresh {
+		if len(s.Announced) >= maxAnnounced {
+			// The oldest stay, because their notice ends first.
+			s.Announced = slices.Delete(s.Announced, maxAnnounced/2, maxAnnounced/2+1)
+		}
+		s.Announced = append(s.Announced, v1alpha1.Announcement{Target: target, At: *j.plan.Time()})
+	}
+	item.Tell(plan.Event{Kind: v1alpha1.NewsUpcoming, Reason: "MaintenanceAnnounced", Target: plan.Describe(order.To), Message: fmt.Sprintf(
+		"the upgrade from %s to %s starts at %s at the earliest", plan.Describe(item.Current(order.To)), plan.Describe(order.To), plan.Stamp(start.Time))})
+}
+
+// forgetAnnouncements drops those of targets that the instance has reached, or that failed on it: another attempt needs a new notice.
+func (j *Judge) forgetAnnouncements(item *plan.Item) {
+	item.Status.Announced = slices.DeleteFunc(item.Status.Announced, func(a v1alpha1.Announcement) bool {
+		_, blocked := item.Blocked(a.Target)
+		return j.policy.Notice == 0 || blocked || slices.ContainsFunc(j.catalog.Tracks, func(track target.Track) bool {
+			standing := track.Standing(item, a.Target)
+			return standing == target.At || standing == target.Beyond
+		})
+	})
+}

@@ -1,0 +1,48 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.20.1
+  name: notifies.maintenance.fn.crossplane.io
+spec:
+  group: maintenance.fn.crossplane.io
+  names:
+    kind: Notify
+    listKind: NotifyList
+    plural: notifies
+    singular: notify
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          Notify sends a policy's stored news to its receivers. It runs in a CronOperation
+          of its own, so that no receiver and no missing Secret can hold up a tick.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          policy:
+            description: Policy is the name of the MaintenancePolicy.
+            type: string
+        required:
+        - policy
+        type: object
+    served: true
+    storage: true
