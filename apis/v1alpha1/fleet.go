@@ -215,6 +215,9 @@ type WaveStatus struct {
 	// SoakingSince is when the last instance of the wave had the target.
 	// +optional
 	SoakingSince *metav1.Time `json:"soakingSince,omitempty"`
+	// Unapproved is true while the target has reached the wave, and waits for a person.
+	// +optional
+	Unapproved bool `json:"unapproved,omitempty"`
 	// Soaked lets the next wave have the target.
 	// +optional
 	Soaked bool `json:"soaked,omitempty"`

@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
-	"golang.org/x/term"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -31,8 +29,8 @@ const (
 	barWidth      = 30
 )
 
-func poll(ctx context.Context, done func() (bool, error)) error {
-	ticker := time.NewTicker(pollEvery)
+func poll(ctx context.Context, every time.Duration, done func() (bool, error)) error {
+	ticker := time.NewTicker(every)
 	defer ticker.Stop()
 	for {
 		if finished, err := done(); finished || err != nil {
@@ -63,7 +61,7 @@ func (k *kube) submit(ctx context.Context, op *opsv1alpha1.Operation) (*report.R
 	defer cancel()
 	var out report.Output
 	var lastError string
-	err := poll(waiting, func() (bool, error) {
+	err := poll(waiting, pollEvery, func() (bool, error) {
 		live, err := getAs[opsv1alpha1.Operation](ctx, k, cluster.Operation, "", op.Name)
 		if err != nil {
 			return false, err
@@ -90,11 +88,10 @@ func (k *kube) submit(ctx context.Context, op *opsv1alpha1.Operation) (*report.R
 
 // follow shows a request's progress until nothing more will happen.
 func (k *kube) follow(ctx context.Context, out io.Writer, pol *policy.Policy, name string) error {
-	file, isFile := out.(*os.File)
-	terminal := isFile && term.IsTerminal(int(file.Fd()))
+	terminal := newScreen(out).terminal
 	var request v1alpha1.Request
 	shown := ""
-	err := poll(ctx, func() (bool, error) {
+	err := poll(ctx, pollEvery, func() (bool, error) {
 		fleet, err := getAs[v1alpha1.MaintenanceFleet](ctx, k, cluster.Fleet, "", pol.Name)
 		if err != nil {
 			return false, err
@@ -135,10 +132,5 @@ func (k *kube) follow(ctx context.Context, out io.Writer, pol *policy.Policy, na
 func progressBar(p v1alpha1.RequestProgress) string {
 	done := int(p.Succeeded + p.Failed)
 	total := done + int(p.Pending+p.InFlight+p.Halted)
-	filled := barWidth
-	if total > 0 {
-		filled = barWidth * done / total
-	}
-	return fmt.Sprintf("[%s%s] %d/%d  %d succeeded, %d failed, %d in flight, %d waiting",
-		strings.Repeat("#", filled), strings.Repeat(".", barWidth-filled), done, total, p.Succeeded, p.Failed, p.InFlight, p.Pending+p.Halted)
+	return fmt.Sprintf("%s  %d succeeded, %d failed, %d in flight, %d waiting", bar(done, total, barWidth), p.Succeeded, p.Failed, p.InFlight, p.Pending+p.Halted)
 }

@@ -101,7 +101,11 @@ func getAs[T any](ctx context.Context, k *kube, t v1alpha1.TypeRef, namespace, n
 }
 
 func (k *kube) list(ctx context.Context, t v1alpha1.TypeRef, options metav1.ListOptions) ([]*cluster.Object, error) {
-	resource, err := k.resource(t, "")
+	return k.listIn(ctx, t, "", options)
+}
+
+func (k *kube) listIn(ctx context.Context, t v1alpha1.TypeRef, namespace string, options metav1.ListOptions) ([]*cluster.Object, error) {
+	resource, err := k.resource(t, namespace)
 	if err != nil {
 		return nil, err
 	}

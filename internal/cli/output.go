@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -33,7 +30,10 @@ func (f *format) Set(s string) error {
 	return nil
 }
 
-func (f *format) bind(cmd *cobra.Command, usage string) { cmd.Flags().VarP(f, "output", "o", usage) }
+func (f *format) bind(cmd *cobra.Command, usage string) {
+	cmd.Flags().VarP(f, "output", "o", usage)
+	completeFlag(cmd, "output", "json", "yaml")
+}
 
 func (f *format) write(out io.Writer, value any) error {
 	var encoded []byte
@@ -97,16 +97,3 @@ func (f *format) writeManifests(out io.Writer, values ...any) error {
 
 // say prints a line for people. A closed pipe is no reason to fail a command that has done its work.
 func say(out io.Writer, format string, args ...any) { _, _ = fmt.Fprintf(out, format+"\n", args...) }
-
-// table prints aligned rows, with a dash in each empty cell.
-func table(out io.Writer, rows [][]string) {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = cmp.Or(text.Clip(cell, text.MaxMessage), "-")
-		}
-		say(w, "%s", strings.Join(cells, "\t"))
-	}
-	_ = w.Flush() // As in say.
-}

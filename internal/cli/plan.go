@@ -76,20 +76,14 @@ func printPlan(out io.Writer, p *preview.Preview, now time.Time, namespace strin
 		if namespace != "" && record.Namespace != namespace {
 			continue
 		}
-		s, next := record.Status, ""
-		if s.NextWindow != nil {
-			next = plan.Stamp(s.NextWindow.Time)
-		}
+		s := record.Status
 		current := v1alpha1.Values{Version: s.Version.Current}
 		if s.Revision.Target != "" || current.Version == "" {
 			current.Revision = s.Revision.Current
 		}
 		rows = append(rows, []string{record.Namespace, record.Spec.Instance.Name, string(s.Phase), string(s.Reason),
-			plan.Describe(current), plan.Describe(v1alpha1.Values{Version: s.Version.Target, Revision: s.Revision.Target}), next, s.Message})
+			plan.Describe(current), plan.Describe(v1alpha1.Values{Version: s.Version.Target, Revision: s.Revision.Target}), stamp(s.NextWindow), s.Message})
 	}
-	if len(rows) > 1 {
-		say(out, "")
-		table(out, rows)
-	}
+	newScreen(out).section(rows)
 	say(out, "")
 }

@@ -215,7 +215,7 @@ func printCoverage(out io.Writer, request *report.RequestOutput, state string) {
 		rows = append(rows, []string{entry.Instance, "no", entry.From, entry.To, entry.Why})
 	}
 	if len(rows) > 1 {
-		table(out, rows)
+		newScreen(out).table(rows)
 	}
 	if more := request.Covered + request.LeftOut - (len(rows) - 1); more > 0 {
 		say(out, "and %d more", more)

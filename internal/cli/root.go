@@ -41,9 +41,11 @@ func New() *cobra.Command {
 		f.Hidden = !slices.Contains([]string{"kubeconfig", "context", "namespace", "as"}, f.Name)
 	})
 
-	root.AddCommand(a.planCommand(), a.initCommand(), a.validateCommand(), a.doctorCommand(), a.exportCommand(),
+	root.AddCommand(a.statusCommand(), a.explainCommand(), a.historyCommand(), a.versionsCommand(), a.simulateCommand(), a.reportCommand(),
+		a.planCommand(), a.initCommand(), a.validateCommand(), a.doctorCommand(), a.exportCommand(),
 		a.suspendCommand(), a.resumeCommand(), a.hotfixCommand(), a.rollbackCommand(), a.restoreCommand(), a.cancelCommand(),
 		a.rolloutCommand(), a.promoteCommand(), a.pruneCommand())
+	a.completeArguments(root)
 	return root
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -25,15 +26,20 @@ type worldFlags struct {
 	now   string
 }
 
-func (w *worldFlags) bind(cmd *cobra.Command) {
+func (w *worldFlags) bindFiles(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&w.paths, "filename", "f", nil, "Read all objects from this file or directory, or - for standard input, and use no cluster")
+}
+
+func (w *worldFlags) bind(cmd *cobra.Command) {
+	w.bindFiles(cmd)
 	cmd.Flags().StringVar(&w.now, "now", "", "Decide as of this time, such as 2027-01-05T22:00:00Z")
 }
 
 // A world is a copy of the objects in files or in a cluster, with the steps ready to run on it.
 type world struct {
 	runner.Runner
-	now time.Time
+	function *functions.Function
+	now      time.Time
 	// Either files or kube is set.
 	files *files.Set
 	kube  *kube
@@ -48,7 +54,8 @@ func (a *app) open(cmd *cobra.Command, flags worldFlags) (*world, error) {
 		}
 	}
 	clock := func() time.Time { return w.now }
-	w.Function = functions.New(functions.Options{Now: clock})
+	w.function = functions.New(functions.Options{Now: clock})
+	w.Function = w.function
 	if len(flags.paths) > 0 {
 		if w.files, err = files.Read(flags.paths, cmd.InOrStdin()); err != nil {
 			return nil, err
@@ -63,7 +70,7 @@ func (a *app) open(cmd *cobra.Command, flags worldFlags) (*world, error) {
 		return nil, err
 	}
 	ctx := cmd.Context()
-	w.Store = runner.NewStore(clock, func(t v1alpha1.TypeRef) ([]*cluster.Object, error) { return w.kube.list(ctx, t, metav1.ListOptions{}) })
+	w.reload(ctx)
 	w.Secret = func(namespace, name string) (map[string][]byte, error) {
 		secret, err := w.kube.get(ctx, v1alpha1.TypeRef{APIVersion: "v1", Kind: "Secret"}, namespace, name)
 		if err != nil {
@@ -74,13 +81,39 @@ func (a *app) open(cmd *cobra.Command, flags worldFlags) (*world, error) {
 	return w, nil
 }
 
+// reload forgets what was read from the cluster.
+func (w *world) reload(ctx context.Context) {
+	w.Store = runner.NewStore(func() time.Time { return w.now }, func(t v1alpha1.TypeRef) ([]*cluster.Object, error) {
+		return w.kube.list(ctx, t, metav1.ListOptions{})
+	})
+}
+
 // policies compiles the policy of this name or, without a name, all.
 func (w *world) policies(name string) ([]*policy.Policy, error) {
+	stored, err := w.stored(name)
+	policies := make([]*policy.Policy, len(stored))
+	for i := range stored {
+		if policies[i], err = w.compile(stored[i]); err != nil {
+			return nil, err
+		}
+	}
+	return policies, err
+}
+
+func (w *world) compile(stored *v1alpha1.MaintenancePolicy) (*policy.Policy, error) {
+	if w.files != nil {
+		return compile(stored, w.files.Source(stored.Name))
+	}
+	return compile(stored, "")
+}
+
+// stored is policies without the check that they are valid.
+func (w *world) stored(name string) ([]*v1alpha1.MaintenancePolicy, error) {
 	objects, err := w.Store.List(cluster.Policy, "", nil)
 	if err != nil {
 		return nil, err
 	}
-	var policies []*policy.Policy
+	var policies []*v1alpha1.MaintenancePolicy
 	var others []string
 	for _, object := range objects {
 		if name != "" && object.GetName() != name {
@@ -91,15 +124,7 @@ func (w *world) policies(name string) ([]*policy.Policy, error) {
 		if err != nil {
 			return nil, err
 		}
-		source := ""
-		if w.files != nil {
-			source = w.files.Source(stored.Name)
-		}
-		pol, err := compile(stored, source)
-		if err != nil {
-			return nil, err
-		}
-		policies = append(policies, pol)
+		policies = append(policies, stored)
 	}
 	switch {
 	case len(policies) > 0:

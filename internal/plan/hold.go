@@ -50,13 +50,16 @@ func (i *Item) HeldBy(gate v1alpha1.Gate) bool {
 
 // Objection is the first hold that keeps an order from starting.
 func (i *Item) Objection(o Order) *Hold {
-	return i.firstHold(func(h Hold) bool {
-		// A tenant's request stands in for the schedule. It does not hold up a hotfix.
-		if h.Gate == v1alpha1.GateRequest && (o.By != v1alpha1.BySchedule || i.Overdue) {
-			return false
-		}
-		return i.minds(o.Kind, o.Skip, h)
-	})
+	return i.firstHold(func(h Hold) bool { return i.Minds(o, h) })
+}
+
+// Minds tells whether a hold keeps an order from starting.
+func (i *Item) Minds(o Order, h Hold) bool {
+	// A tenant's request stands in for the schedule. It does not hold up a hotfix.
+	if h.Gate == v1alpha1.GateRequest && (o.By != v1alpha1.BySchedule || i.Overdue) {
+		return false
+	}
+	return i.minds(o.Kind, o.Skip, h)
 }
 
 // Veto is the first hold that keeps the run in flight from its next write.

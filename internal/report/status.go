@@ -108,21 +108,26 @@ func count(p *plan.Plan) {
 		if item.Facts.Unselected && item.Status.Run == nil {
 			continue
 		}
-		fleet.Counts.Instances++
+		Count(&fleet.Counts, item.Status.Phase)
 		if reason := item.Status.Reason; reason != "" {
 			fleet.Reasons[reason]++
 		}
-		switch item.Status.Phase {
-		case v1alpha1.PhaseUpToDate:
-			fleet.Counts.UpToDate++
-		case v1alpha1.PhaseSuspended:
-			fleet.Counts.Suspended++
-		case v1alpha1.PhaseFailed:
-			fleet.Counts.Failed++
-		case v1alpha1.PhaseBackingUp, v1alpha1.PhaseApplying, v1alpha1.PhaseVerifying, v1alpha1.PhaseRollingBack, v1alpha1.PhaseRestoring:
-			fleet.Counts.InFlight++
-		default:
-			fleet.Counts.Waiting++
-		}
+	}
+}
+
+// Count adds one instance.
+func Count(counts *v1alpha1.Counts, phase v1alpha1.Phase) {
+	counts.Instances++
+	switch phase {
+	case v1alpha1.PhaseUpToDate:
+		counts.UpToDate++
+	case v1alpha1.PhaseSuspended:
+		counts.Suspended++
+	case v1alpha1.PhaseFailed:
+		counts.Failed++
+	case v1alpha1.PhaseBackingUp, v1alpha1.PhaseApplying, v1alpha1.PhaseVerifying, v1alpha1.PhaseRollingBack, v1alpha1.PhaseRestoring:
+		counts.InFlight++
+	default:
+		counts.Waiting++
 	}
 }

@@ -60,7 +60,7 @@ func (j *Judge) startAfterNotice(item *plan.Item, order plan.Order) *metav1.Time
 	if slices.ContainsFunc(targets, func(target string) bool { return announcement(item, target) == nil }) {
 		return nil
 	}
-	return j.calendars.Next(item, order.Skip, j.noticeEnd(item, targets...))
+	return j.Earliest(item, order)
 }
 
 // announce starts the notice period of an order. Only a tick does, which alone can send a lost Event again.
@@ -73,7 +73,7 @@ func (j *Judge) announce(item *plan.Item, order plan.Order) {
 	if len(fresh) == 0 {
 		return
 	}
-	start := j.calendars.Next(item, order.Skip, j.noticeEnd(item, targets...))
+	start := j.Earliest(item, order)
 	if start == nil {
 		return
 	}

@@ -30,6 +30,7 @@ func (j *Judge) soak(name string, in *interest, members map[string][]*plan.Item,
 			}
 			roll.conclude(&progress, in.top)
 		}
+		progress.Unapproved = reached && wave.Approval && progress.Pending != "" && !j.decisions.approved(wave.Name, name)
 		if reached || progress.Ran {
 			waves = append(waves, progress)
 		}

@@ -66,6 +66,11 @@ func (s *Store) kind(t v1alpha1.TypeRef) (map[string]*entry, error) {
 	return s.kinds[gk], nil
 }
 
+// Declare makes a kind exist without asking the Loader for it.
+func (s *Store) Declare(t v1alpha1.TypeRef) {
+	s.kinds[cluster.GVK(t).GroupKind()] = map[string]*entry{}
+}
+
 func keyOf(o *cluster.Object) string { return names.Key(o.GetNamespace(), o.GetName()) }
 
 // Add takes over an object as it is, and fills in only what the API server would have.

@@ -14,8 +14,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/text"
 )
 
-// maxDeferralWarning is the longest that a tenant is warned ahead of maxDeferral.
-const maxDeferralWarning = 7 * 24 * time.Hour
+// DeferralLead is how long ahead of maxDeferral a tenant is warned.
+func DeferralLead(maxDeferral time.Duration) time.Duration { return min(maxDeferral/4, 7*24*time.Hour) }
 
 // Check holds the instances that may not be changed now.
 func Check(p *plan.Plan, pol *policy.Policy) {
@@ -102,7 +102,7 @@ func (c *checker) deferral(item *plan.Item) {
 	if limit == 0 || s.BehindSince == nil || !tenantsOwn {
 		return
 	}
-	lead := min(limit/4, maxDeferralWarning)
+	lead := DeferralLead(limit)
 	due := s.BehindSince.Add(limit)
 	if now.Before(due.Add(-lead)) {
 		return

@@ -607,6 +607,10 @@ spec:
                               the wave had the target.
                             format: date-time
                             type: string
+                          unapproved:
+                            description: Unapproved is true while the target has reached
+                              the wave, and waits for a person.
+                            type: boolean
                           unproven:
                             description: Unproven says why the wave passes without
                               having run the target.

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/names"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/preview"
+)
+
+// A look is what a tick would decide about a policy now.
+type look struct {
+	policy *policy.Policy
+	plan   *plan.Plan
+}
+
+func (w *world) look(ctx context.Context, pol *policy.Policy) (*plan.Plan, error) {
+	return preview.Look(ctx, w.function, w.Runner, pol)
+}
+
+// lookAtAll looks at the policy of this name or, without a name, at all.
+func (a *app) lookAtAll(cmd *cobra.Command, flags worldFlags, name string) (*world, []look, error) {
+	w, err := a.open(cmd, flags)
+	if err != nil {
+		return nil, nil, err
+	}
+	policies, err := w.policies(name)
+	looks := make([]look, len(policies))
+	for i, pol := range policies {
+		if w.files != nil {
+			for _, gap := range w.files.Gaps(pol.Spec.Instances.TypeRef) {
+				say(cmd.ErrOrStderr(), "warning: %s", gap)
+			}
+		}
+		looks[i].policy = pol
+		if looks[i].plan, err = w.look(cmd.Context(), pol); err != nil {
+			return nil, nil, err
+		}
+	}
+	return w, looks, err
+}
+
+// inNamespace tells whether -n, if it is given, covers an instance.
+func (a *app) inNamespace(instance string) bool {
+	namespace, _ := names.Split(instance)
+	return a.overrides.Context.Namespace == "" || namespace == a.overrides.Context.Namespace
+}
+
+// records reads those of a policy, or of all. With -n it asks only for that namespace's, which is all that a tenant may.
+func (a *app) records(ctx context.Context, w *world, name string) ([]*v1alpha1.MaintenanceRecord, error) {
+	namespace := a.overrides.Context.Namespace
+	var objects []*cluster.Object
+	var err error
+	if w.kube != nil && namespace != "" {
+		objects, err = w.kube.listIn(ctx, cluster.Record, namespace, metav1.ListOptions{})
+	} else {
+		objects, err = w.Store.List(cluster.Record, namespace, nil)
+	}
+	var records []*v1alpha1.MaintenanceRecord
+	for _, object := range objects {
+		if name != "" && cluster.String(object, "spec", "policy") != name {
+			continue
+		}
+		record, err := cluster.As[v1alpha1.MaintenanceRecord](object)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, record)
+	}
+	return records, err
+}

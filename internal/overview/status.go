@@ -1,0 +1,151 @@
+// Package overview sums up fleets and records for people: their state, their past, and their versions.
+package overview
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lifecycle"
+	"github.com/function-maintenance/function-maintenance/internal/names"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/report"
+	"github.com/function-maintenance/function-maintenance/internal/schedule"
+)
+
+// A Status is one policy's fleet as it is stored.
+type Status struct {
+	Policy  string          `json:"policy"`
+	Reason  v1alpha1.Reason `json:"reason,omitempty"`
+	Message string          `json:"message,omitempty"`
+	// LastTick is when the tick last succeeded, where its CronOperation can be read.
+	LastTick *time.Time `json:"lastTick,omitempty"`
+	Progress
+	Budget  int32                     `json:"budget"`
+	Waves   []Wave                    `json:"waves,omitempty"`
+	Reasons map[v1alpha1.Reason]int32 `json:"reasons,omitempty"`
+	// Requests are those with instances still to go.
+	Requests []v1alpha1.Request `json:"requests,omitempty"`
+	// Attention lists the instances that have failed, or have a notice or an end of life.
+	Attention []Attention `json:"attention,omitempty"`
+}
+
+// Progress counts instances by phase.
+type Progress struct {
+	Counts v1alpha1.Counts `json:"counts"`
+	// Targets are those that the instances have yet to reach.
+	Targets []string `json:"targets,omitempty"`
+	// NextWindow is the first that any of them waits for.
+	NextWindow *metav1.Time `json:"nextWindow,omitempty"`
+}
+
+// A Wave is a part of a fleet.
+type Wave struct {
+	Name string `json:"name"`
+	Progress
+	// State says what the wave, or the next one, waits for.
+	State string `json:"state,omitempty"`
+}
+
+// Attention is something about one instance that a person should know.
+type Attention struct {
+	Instance string `json:"instance"`
+	Reason   string `json:"reason"`
+	Message  string `json:"message"`
+}
+
+// Instance is "namespace/name" of a record's instance, or its name alone if it is cluster-scoped.
+func Instance(record *v1alpha1.MaintenanceRecord) string {
+	if record.Spec.Instance.ClusterScoped {
+		return record.Spec.Instance.Name
+	}
+	return names.Key(record.Namespace, record.Spec.Instance.Name)
+}
+
+// StatusOf sums up a policy's records. It does not need the policy to be valid.
+func StatusOf(pol *v1alpha1.MaintenancePolicy, fleet v1alpha1.FleetStatus, records []*v1alpha1.MaintenanceRecord) Status {
+	out := Status{Policy: pol.Name, Reason: fleet.Reason, Message: fleet.Message, Budget: fleet.Budget, Reasons: map[v1alpha1.Reason]int32{}}
+	zone, err := schedule.LoadZone(pol.Spec.Schedule.TimeZone)
+	if err != nil {
+		zone = time.UTC
+	}
+	for _, wave := range pol.Spec.Rollout.Waves {
+		out.Waves = append(out.Waves, Wave{Name: wave.Name})
+	}
+	var marks []Attention
+	for _, record := range records {
+		s := record.Status
+		if s.Phase == v1alpha1.PhaseUnmanaged {
+			continue
+		}
+		if out.add(s); s.Reason != "" {
+			out.Reasons[s.Reason]++
+		}
+		if s.Wave != "" {
+			at := slices.IndexFunc(out.Waves, func(w Wave) bool { return w.Name == s.Wave })
+			if at < 0 {
+				at, out.Waves = len(out.Waves), append(out.Waves, Wave{Name: s.Wave})
+			}
+			out.Waves[at].add(s)
+		}
+		if s.Phase == v1alpha1.PhaseFailed {
+			out.Attention = append(out.Attention, Attention{Instance(record), string(s.Reason), s.Message})
+		}
+		for _, notice := range s.Notices {
+			marks = append(marks, Attention{Instance(record), string(v1alpha1.NewsNotice), notice.Message})
+		}
+		if s.EndOfLife != nil {
+			marks = append(marks, Attention{Instance(record), string(v1alpha1.NewsEndOfLife), lifecycle.Describe(*s.EndOfLife, zone)})
+		}
+	}
+	out.Attention = append(out.Attention, marks...)
+	for i := range out.Waves {
+		out.Waves[i].State = waveState(pol.Spec.Rollout.Waves, fleet, out.Targets, out.Waves[i])
+	}
+	out.Requests = slices.DeleteFunc(slices.Clone(fleet.Requests), func(r v1alpha1.Request) bool { return r.Progress.Pending+r.Progress.InFlight+r.Progress.Halted == 0 })
+	return out
+}
+
+func (p *Progress) add(s v1alpha1.RecordStatus) {
+	report.Count(&p.Counts, s.Phase)
+	for _, name := range []string{s.Revision.Target, s.Version.Target} {
+		if at, known := slices.BinarySearch(p.Targets, name); name != "" && !known {
+			p.Targets = slices.Insert(p.Targets, at, name)
+		}
+	}
+	if s.NextWindow != nil && (p.NextWindow == nil || s.NextWindow.Before(p.NextWindow)) {
+		p.NextWindow = s.NextWindow
+	}
+}
+
+func waveState(specs []v1alpha1.Wave, fleet v1alpha1.FleetStatus, wanted []string, wave Wave) string {
+	var states []string
+	for _, t := range fleet.Targets {
+		at := slices.IndexFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.Name == wave.Name })
+		behind := slices.Contains(wave.Targets, t.Target)
+		switch {
+		case behind && t.Halted != "":
+			states = append(states, t.Target+" is halted")
+		case behind && (at < 0 || !reached(t.Waves[:at])):
+			states = append(states, t.Target+" waits for an earlier wave")
+		case behind && t.Waves[at].Unapproved:
+			states = append(states, t.Target+" needs approval")
+		case at >= 0 && slices.Contains(wanted, t.Target) && t.Halted == "" && t.Waves[at].SoakingSince != nil && !t.Waves[at].Soaked:
+			for _, spec := range specs {
+				if soak, err := schedule.ParseDuration(string(spec.Soak)); spec.Name == wave.Name && err == nil {
+					states = append(states, t.Target+" soaks until "+plan.Stamp(t.Waves[at].SoakingSince.Add(soak)))
+				}
+			}
+		case behind:
+			states = append(states, t.Target+" is rolling out")
+		}
+	}
+	return strings.Join(states, "; ")
+}
+
+func reached(earlier []v1alpha1.WaveStatus) bool {
+	return !slices.ContainsFunc(earlier, func(w v1alpha1.WaveStatus) bool { return !w.Soaked })
+}

@@ -1,0 +1,129 @@
+package page
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/forecast"
+	"github.com/function-maintenance/function-maintenance/internal/lifecycle"
+	"github.com/function-maintenance/function-maintenance/internal/overview"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/schedule"
+)
+
+// Policy is what the page shows of one policy.
+type Policy struct {
+	Name    string    `json:"name"`
+	Zone    string    `json:"zone"`
+	From    time.Time `json:"from"`
+	Until   time.Time `json:"until"`
+	Message string    `json:"message,omitempty"`
+
+	Windows []Span   `json:"windows"`
+	Freezes []Span   `json:"freezes"`
+	Waves   []string `json:"waves"`
+
+	Instances []Instance `json:"instances"`
+	// Versions orders those that run, the highest first.
+	Versions []string  `json:"versions"`
+	Past     []PastRun `json:"past"`
+
+	// Forecast is nil where ForecastError says why there is none.
+	Forecast      *forecast.Forecast `json:"forecast,omitempty"`
+	ForecastError string             `json:"forecastError,omitempty"`
+}
+
+// A Span is a window, a freeze, or a phase of a run.
+type Span struct {
+	Name  string    `json:"name,omitempty"`
+	From  time.Time `json:"from"`
+	Until time.Time `json:"until"`
+}
+
+// An Instance is one row.
+type Instance struct {
+	Name      string          `json:"name"`
+	Wave      string          `json:"wave,omitempty"`
+	Phase     v1alpha1.Phase  `json:"phase"`
+	Reason    v1alpha1.Reason `json:"reason,omitempty"`
+	Message   string          `json:"message,omitempty"`
+	Version   string          `json:"version"`
+	Target    string          `json:"target,omitempty"`
+	OwnWindow string          `json:"ownWindow,omitempty"`
+	EndOfLife string          `json:"endOfLife,omitempty"`
+}
+
+// A PastRun is one row.
+type PastRun struct {
+	Instance string           `json:"instance"`
+	Change   string           `json:"change"`
+	By       string           `json:"by"`
+	Start    time.Time        `json:"start"`
+	End      time.Time        `json:"end"`
+	Outcome  v1alpha1.Outcome `json:"outcome"`
+	Message  string           `json:"message,omitempty"`
+	Phases   []Span           `json:"phases"`
+}
+
+// Of gathers all but the forecast, from a tick's finished plan and the stored history.
+func Of(p *plan.Plan, pol *policy.Policy, history []overview.PastRun, span time.Duration) Policy {
+	out := Policy{Name: pol.Name, Zone: pol.Zone.String(), From: p.Now, Until: p.Now.Add(span), Message: p.Fleet.Status.Message,
+		Freezes: []Span{}, Waves: []string{}, Instances: []Instance{}, Versions: []string{}, Past: []PastRun{}}
+	out.Windows = windows(pol.Calendar, out.From, out.Until)
+	for _, freeze := range pol.Calendar.Freezes {
+		if freeze.End.After(out.From) && freeze.Start.Before(out.Until) {
+			out.Freezes = append(out.Freezes, Span{Name: freeze.Name, From: freeze.Start, Until: freeze.End})
+		}
+	}
+	for _, wave := range pol.Rollout.Waves {
+		out.Waves = append(out.Waves, wave.Name)
+	}
+	for _, item := range p.Items {
+		if s := item.Status; !item.Facts.Unselected {
+			row := Instance{Name: item.Key(), Wave: s.Wave, Phase: s.Phase, Reason: s.Reason, Message: s.Message, OwnWindow: item.Facts.Window,
+				Version: cmp.Or(s.Version.Current, s.Revision.Current), Target: plan.Describe(v1alpha1.Values{Version: s.Version.Target, Revision: s.Revision.Target})}
+			if s.EndOfLife != nil {
+				row.EndOfLife = lifecycle.Describe(*s.EndOfLife, pol.Zone)
+			}
+			out.Instances = append(out.Instances, row)
+		}
+	}
+	versions := overview.VersionsOf(p, pol)
+	for _, release := range slices.Concat(versions.Versions, versions.Revisions) {
+		out.Versions = append(out.Versions, release.Name)
+	}
+	for _, run := range history {
+		row := PastRun{Instance: run.Instance, Change: overview.Change(run.Kind, run.From, run.To), By: run.RequestedBy,
+			Start: run.StartedAt.UTC(), End: run.FinishedAt.UTC(), Outcome: run.Outcome, Message: run.Message, Phases: []Span{}}
+		for _, phase := range plan.Spans(run.RunSummary, run.FinishedAt.Time) {
+			row.Phases = append(row.Phases, Span{Name: string(phase.Phase), From: phase.From.UTC(), Until: phase.Until.UTC()})
+		}
+		out.Past = append(out.Past, row)
+	}
+	return out
+}
+
+func windows(c schedule.Calendar, from, until time.Time) []Span {
+	if c.Always {
+		return []Span{{From: from, Until: until}}
+	}
+	spans, bare := []Span{}, schedule.Calendar{Windows: c.Windows}
+	for start, ok := bare.Next(from); ok && start.Before(until); start, ok = bare.Next(spans[len(spans)-1].Until) {
+		end, _ := bare.Open(start)
+		spans = append(spans, Span{From: start, Until: end})
+	}
+	return spans
+}
+
+// Narrow takes out the rows of other instances.
+func (p *Policy) Narrow(keep func(instance string) bool) {
+	p.Instances = slices.DeleteFunc(p.Instances, func(i Instance) bool { return !keep(i.Name) })
+	if f := p.Forecast; f != nil {
+		other := func(u forecast.Unfinished) bool { return !keep(u.Instance) }
+		f.Runs = slices.DeleteFunc(f.Runs, func(r forecast.Run) bool { return !keep(r.Instance) })
+		f.Later, f.Never = slices.DeleteFunc(f.Later, other), slices.DeleteFunc(f.Never, other)
+	}
+}
