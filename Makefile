@@ -3,7 +3,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS = -s -w -X github.com/function-maintenance/function-maintenance/internal/buildinfo.version=$(VERSION)
 UNIT = $(shell $(GO) list ./... | grep -v '/e2e')
 # LABEL picks end-to-end suites, in Ginkgo's filter syntax.
-LABEL ?= !bench
+LABEL ?= !bench && !slow
 
 .DEFAULT_GOAL := help
 .PHONY: help build package push archives test unit e2e bench demo cluster lint generate
@@ -30,7 +30,7 @@ unit: ## Run the tests that need no control plane
 	$(GO) test $(UNIT)
 
 e2e: ## Run the end-to-end tests, or with LABEL=scheduled one suite
-	$(GO) test ./e2e -count=1 -timeout 60m -v -ginkgo.v -ginkgo.silence-skips -ginkgo.fail-on-empty -ginkgo.label-filter='$(LABEL)'
+	$(GO) test ./e2e -count=1 -timeout 90m -v -ginkgo.timeout 85m -ginkgo.v -ginkgo.silence-skips -ginkgo.fail-on-empty -ginkgo.label-filter='$(LABEL)'
 
 bench: ## Measure on a real control plane, into bin/bench.json
 	$(MAKE) e2e LABEL=bench

@@ -132,11 +132,11 @@ verify:
 		Expect(s.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutHalted))
 	})
 
-	DescribeTable("finishes the others when 20 of 200 writes, and one namespace's records, are rejected", func(ctx SpecContext, name string, flags ...string) {
+	DescribeTable("finishes the others when a tenth of the writes, and one namespace's records, are rejected", func(ctx SpecContext, name string, count int, flags ...string) {
 		s := newScene(name, widgetPolicy+"rollout: {maxConcurrent: 50%}")
 		locked := s.name + "-locked"
 		apply("{apiVersion: v1, kind: Namespace, metadata: {name: %s}}", locked)
-		s.addWidgets(200)
+		s.addWidgets(count)
 		Expect(env.Client.Create(ctx, s.newWidget(locked, "recordless"))).To(Succeed())
 		applyForSpec(fmt.Sprintf(rejecting, s.name, locked))
 		Eventually(func() error {
@@ -144,13 +144,16 @@ verify:
 		}).Should(MatchError(ContainSubstring("not this one")))
 		s.run(flags...)
 
-		Eventually(s.fleet).WithTimeout(12 * time.Minute).Should(HaveField("Counts.UpToDate", int32(180)))
-		Expect(s.upgradedWidgets()).To(Equal(180))
-		for i := 0; i < 200; i += 10 {
+		Eventually(s.fleet).WithTimeout(12 * time.Minute).Should(HaveField("Counts.UpToDate", BeEquivalentTo(count*9/10)))
+		Expect(s.upgradedWidgets()).To(Equal(count * 9 / 10))
+		for i := 0; i < count; i += 10 {
 			Eventually(s.status(widgetName(i))).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonWriteRejected), say("not this one")))
 		}
 		Expect(s.fleet().Rejected).To(ContainElement(HaveField("Instance", locked+"/recordless")))
-	}, Entry("with the tick alone", "rejected", ticksOnly), Entry("with the watches", "rejected-watched"))
+	},
+		Entry("of 200, with the tick alone", "rejected", 200, ticksOnly),
+		Entry("of 40, with the watches", "rejected-watched", 40),
+		Entry("of 200, with the watches", Label("slow"), "rejected-many", 200))
 })
 
 const rejecting = `

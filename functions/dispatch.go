@@ -109,13 +109,13 @@ func New(o Options) *Function {
 // RunFunction implements Crossplane's function service. Whatever goes wrong, a
 // panic included, is a fatal result, of which Crossplane applies nothing.
 func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-	return f.serve(ctx, req, nil, inContext{}), nil
+	return f.serve(ctx, req, inContext{f.policies}), nil
 }
 
-func (f *Function) serve(ctx context.Context, req *fnv1.RunFunctionRequest, direct cluster.Reader, via carrier) (rsp *fnv1.RunFunctionResponse) {
+func (f *Function) serve(ctx context.Context, req *fnv1.RunFunctionRequest, via carrier) (rsp *fnv1.RunFunctionResponse) {
 	started, kind, outcome := time.Now(), "unknown", "ok"
 	call := step.NewCall(req, f.Now().UTC().Truncate(time.Second))
-	call.Direct = direct
+	via.equip(call)
 	fatal := func(err error) {
 		rsp = response.To(req, 0)
 		response.Fatal(rsp, err)
@@ -181,7 +181,7 @@ func (f *Function) run(ctx context.Context, c *step.Call, via carrier, kind stri
 			c.Pass(envelope)
 			return nil
 		}
-		if err := f.unpack(c, via, envelope); err != nil {
+		if err := unpack(c, via, envelope); err != nil {
 			return err
 		}
 	}
@@ -194,10 +194,10 @@ func (f *Function) run(ctx context.Context, c *step.Call, via carrier, kind stri
 		}
 	}
 	c.Plan.Steps = append(c.Plan.Steps, kind)
-	data, err := via.pack(c.Plan)
+	data, err := via.pack(c)
 	if errors.Is(err, plan.ErrTooLarge) {
 		c.Plan.StandStill(v1alpha1.ReasonFleetTooLarge, err.Error()+"; split the instances over several policies by matchLabels")
-		data, err = via.pack(c.Plan)
+		data, err = via.pack(c)
 	}
 	if err == nil {
 		c.Pass(step.Wrap(c.Plan, data))
@@ -205,7 +205,7 @@ func (f *Function) run(ctx context.Context, c *step.Call, via carrier, kind stri
 	return err
 }
 
-func (f *Function) unpack(c *step.Call, via carrier, envelope *step.Envelope) (err error) {
+func unpack(c *step.Call, via carrier, envelope *step.Envelope) (err error) {
 	if c.Plan, err = via.unpack(envelope.Data); err != nil {
 		return err
 	}
@@ -217,6 +217,6 @@ func (f *Function) unpack(c *step.Call, via carrier, envelope *step.Envelope) (e
 		return err
 	}
 	c.Plan.Adopt(holds)
-	c.Policy, err = f.policies.Compile(c.Plan.Policy.Name, c.Plan.Policy.Spec)
+	c.Policy, err = via.policy(c.Plan)
 	return err
 }

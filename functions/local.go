@@ -5,21 +5,31 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
+	"github.com/function-maintenance/function-maintenance/functions/step"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/observe"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
 )
 
 // A carrier takes the plan from one step to the next.
 type carrier interface {
-	pack(*plan.Plan) (data string, err error)
+	equip(*step.Call)
+	pack(*step.Call) (data string, err error)
 	unpack(data string) (*plan.Plan, error)
+	policy(*plan.Plan) (*policy.Policy, error)
 }
 
 // inContext carries the plan as Crossplane needs it: the next step may run on another replica.
-type inContext struct{}
+type inContext struct{ policies *policy.Cache }
 
-func (inContext) pack(p *plan.Plan) (string, error)      { return plan.Encode(p) }
+func (inContext) equip(*step.Call)                       {}
+func (inContext) pack(c *step.Call) (string, error)      { return plan.Encode(c.Plan) }
 func (inContext) unpack(data string) (*plan.Plan, error) { return plan.Decode(data) }
+
+func (in inContext) policy(p *plan.Plan) (*policy.Policy, error) {
+	return in.policies.Compile(p.Policy.Name, p.Policy.Spec)
+}
 
 // A Local runs the same steps for a simulation, which runs thousands of pipelines, one at a
 // time. It keeps the plan in memory, and reads objects without asking for them first.
@@ -28,10 +38,13 @@ type Local struct {
 
 	// Reader never returns cluster.ErrPending. The steps do not change what it gives them.
 	Reader cluster.Reader
+	// Memo may be set while the policy stays as it is.
+	Memo observe.Memo
 	// Plan is that of the last pipeline.
 	Plan *plan.Plan
 
 	function *Function
+	compiled *policy.Policy
 }
 
 // Local returns a way to call f's steps that reads from reader.
@@ -39,12 +52,15 @@ func (f *Function) Local(reader cluster.Reader) *Local { return &Local{Reader: r
 
 // RunFunction implements Crossplane's function service.
 func (l *Local) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-	return l.function.serve(ctx, req, l.Reader, l), nil
+	return l.function.serve(ctx, req, l), nil
 }
 
-func (l *Local) pack(p *plan.Plan) (string, error) {
-	l.Plan = p
+func (l *Local) equip(c *step.Call) { c.Direct, c.Memo = l.Reader, l.Memo }
+
+func (l *Local) pack(c *step.Call) (string, error) {
+	l.Plan, l.compiled = c.Plan, c.Policy
 	return "", nil
 }
 
-func (l *Local) unpack(string) (*plan.Plan, error) { return l.Plan, nil }
+func (l *Local) unpack(string) (*plan.Plan, error)         { return l.Plan, nil }
+func (l *Local) policy(*plan.Plan) (*policy.Policy, error) { return l.compiled, nil }

@@ -20,6 +20,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions"
 	"github.com/function-maintenance/function-maintenance/internal/backup"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/metrics"
 	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
@@ -55,6 +56,7 @@ type world struct {
 	k8up func(*cluster.Object)
 	// written counts the writes by kind.
 	written map[string]int
+	metrics *metrics.Fleets
 }
 
 func must[T any](value T, err error) T {
@@ -74,7 +76,8 @@ func newWorld(specs ...string) *world {
 	GinkgoHelper()
 	w := &world{now: monday, spec: map[string]any{}, broken: map[string]bool{}, frozen: map[string]bool{}, written: map[string]int{}}
 	clock := func() time.Time { return w.now }
-	w.Runner = runner.Runner{Function: functions.New(functions.Options{Now: clock}), Store: runner.NewStore(clock, nil)}
+	w.metrics = metrics.New(true, clock)
+	w.Runner = runner.Runner{Function: functions.New(functions.Options{Now: clock, Metrics: w.metrics}), Store: runner.NewStore(clock, nil)}
 	w.k8up = func(o *cluster.Object) { w.complete(o, "Succeeded", "", "/data/data") }
 	w.edit(append([]string{basePolicy}, specs...)...)
 	return w

@@ -40,7 +40,7 @@ func (cp *ControlPlane) findKubernetes(ctx context.Context) (kubernetesBinaries,
 	dir := os.Getenv("KUBEBUILDER_ASSETS")
 	if dir == "" && !binariesIn("").usable() {
 		var condaErr, err error
-		if dir, condaErr = cp.installWithConda(ctx); condaErr != nil {
+		if dir, condaErr = cp.installWithConda(ctx, "kubernetes-"+kubernetesVersion, "etcd", "kubernetes-server="+kubernetesVersion, "kubernetes-client"); condaErr != nil {
 			if ctx.Err() != nil {
 				return kubernetesBinaries{}, condaErr
 			}
@@ -57,15 +57,14 @@ func (cp *ControlPlane) findKubernetes(ctx context.Context) (kubernetesBinaries,
 	return b, nil
 }
 
-func (cp *ControlPlane) installWithConda(ctx context.Context) (string, error) {
-	dir, err := cp.cached(ctx, "kubernetes-"+kubernetesVersion, func(dir string) error {
+// installWithConda returns the directory of the packages' programs.
+func (cp *ControlPlane) installWithConda(ctx context.Context, name string, packages ...string) (string, error) {
+	dir, err := cp.cached(ctx, name, func(dir string) error {
 		for _, tool := range []string{"micromamba", "mamba", "conda"} {
 			if path, err := exec.LookPath(tool); err == nil {
-				cp.progress("Installing etcd and Kubernetes %s with %s (first run only)", kubernetesVersion, tool)
-				return cp.run(ctx, "install-kubernetes", command{path: path, args: []string{
-					"create", "--yes", "--prefix", dir, "--override-channels", "--channel", "conda-forge",
-					"etcd", "kubernetes-server=" + kubernetesVersion, "kubernetes-client",
-				}})
+				cp.progress("Installing %s with %s (first run only)", name, tool)
+				return cp.run(ctx, "install-"+name, command{path: path,
+					args: append([]string{"create", "--yes", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}, packages...)})
 			}
 		}
 		return errors.New("cannot find micromamba, mamba or conda")

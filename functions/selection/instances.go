@@ -157,6 +157,11 @@ func (r *reader) add(instance, stored *cluster.Object) error {
 	if err != nil {
 		return err
 	}
+	objects := [3]*cluster.Object{instance, composite, stored}
+	if item := r.Memo.Recall(objects); item != nil {
+		r.Plan.Items = append(r.Plan.Items, item)
+		return nil
+	}
 	var record *v1alpha1.MaintenanceRecord
 	if stored != nil {
 		if record, err = cluster.As[v1alpha1.MaintenanceRecord](stored); err != nil {
@@ -167,7 +172,7 @@ func (r *reader) add(instance, stored *cluster.Object) error {
 		}
 	}
 	item, err := r.observer.Item(instance, composite, record)
-	if item != nil {
+	if r.Memo.Remember(r.observer, objects, item); item != nil {
 		r.Plan.Items = append(r.Plan.Items, item)
 	}
 	return err

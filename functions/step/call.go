@@ -15,6 +15,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/observe"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/report"
@@ -34,6 +35,8 @@ type Call struct {
 
 	// Direct, if set, is read in place of asking Crossplane.
 	Direct cluster.Reader
+	// Memo is set only in a simulation.
+	Memo observe.Memo
 
 	request      *fnv1.RunFunctionRequest
 	requirements map[string]*fnv1.ResourceSelector

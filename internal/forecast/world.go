@@ -14,6 +14,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/names"
+	"github.com/function-maintenance/function-maintenance/internal/observe"
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
@@ -24,6 +25,9 @@ import (
 // maxPasses ends a pipeline's repeats at one instant. It lets the largest fleet write each record three times.
 const maxPasses = 3*plan.MaxInstances/report.MaxWrites + 10
 
+// watchesPerTick is about how many instances a tick passes over in the time of one watch.
+const watchesPerTick = 30
+
 // A world runs a tick whenever one could decide something new, and in between follows each run with its watch.
 type world struct {
 	runner.Runner
@@ -33,6 +37,7 @@ type world struct {
 	now     time.Time
 	tick    opsv1alpha1.OperationSpec
 
+	size int
 	// due tells, by instance, when its run next needs a look.
 	due  map[string]time.Time
 	runs map[string]Run
@@ -47,9 +52,10 @@ type world struct {
 }
 
 func newWorld(store *runner.Store, pol *policy.Policy, start *plan.Plan, o Options) (*world, error) {
-	w := &world{policy: pol, options: o, now: start.Now, due: map[string]time.Time{}, runs: map[string]Run{}, slack: slackFor(start)}
+	w := &world{policy: pol, options: o, now: start.Now, due: map[string]time.Time{}, runs: map[string]Run{}, size: len(start.Items), slack: slackFor(start)}
 	store.Now = func() time.Time { return w.now }
 	w.local = functions.New(functions.Options{Now: store.Now}).Local(runner.View{Store: store})
+	w.local.Memo = observe.Memo{}
 	w.Runner = runner.Runner{Function: w.local, Store: store}
 	w.tick = pipeline.Tick(pol, pipeline.Options{}).Spec.OperationTemplate.Spec
 	// Nothing lags here, so the steps may read for themselves.
@@ -113,33 +119,36 @@ func (w *world) settle(ctx context.Context) (*plan.Plan, error) {
 	return w.local.Plan, nil
 }
 
-// follow runs the watch of each instance that is due, until it has nothing more to do.
+// follow moves the runs that are due as far as they can go now: each by its watch or, where that is cheaper, all by a tick.
 func (w *world) follow(ctx context.Context) error {
-	var keys []string
-	for key, at := range w.due {
-		if !at.After(w.now) {
-			keys = append(keys, key)
+	for pass := 0; ; pass++ {
+		keys := slices.DeleteFunc(slices.Sorted(maps.Keys(w.due)), func(key string) bool { return w.due[key].After(w.now) })
+		if len(keys) == 0 {
+			return nil
 		}
-	}
-	slices.Sort(keys)
-	for _, key := range keys {
-		namespace, name := names.Split(key)
-		watch := runner.Watching(w.tick, w.policy.Spec.Instances.TypeRef, namespace, name)
-		for pass := 0; ; pass++ {
-			delete(w.due, key)
-			result, err := w.operate(ctx, watch)
+		batches := slices.Collect(slices.Chunk(keys, 1))
+		if len(keys) > w.size/watchesPerTick && len(keys) > watchesPerTick {
+			batches = [][]string{keys}
+		}
+		for _, batch := range batches {
+			spec := w.tick
+			if namespace, name := names.Split(batch[0]); len(batch) == 1 {
+				spec = runner.Watching(w.tick, w.policy.Spec.Instances.TypeRef, namespace, name)
+			}
+			for _, key := range batch {
+				delete(w.due, key)
+			}
+			result, err := w.operate(ctx, spec)
 			if err != nil {
 				return err
 			}
-			if at, flying := w.due[key]; !flying || at.After(w.now) {
-				break
-			} else if len(result.Writes) == 0 || pass == maxPasses {
-				w.due[key] = w.now.Add(time.Minute)
-				break
+			for _, key := range batch {
+				if at, flying := w.due[key]; flying && !at.After(w.now) && (len(result.Writes) == 0 || pass >= maxPasses) {
+					w.due[key] = w.now.Add(time.Minute)
+				}
 			}
 		}
 	}
-	return nil
 }
 
 // operate runs one Operation, applies its writes, and lets the stand-ins answer.

@@ -46,6 +46,7 @@ var (
 	runs          = define("runs_total", "Runs that have ended and freed their slot, by kind and outcome.", "kind", "outcome")
 	phases        = define("phase_duration_seconds", "How long those runs spent in each phase.", "phase")
 
+	receivers      = define("receivers", "Receivers in the policy, whether or not Notify runs.")
 	lastNotify     = define("last_notify_timestamp_seconds", "When this replica last ran Notify.")
 	receiverUp     = define("receiver_up", "0 if the last attempt to reach a receiver failed, else 1.", "receiver")
 	newsPending    = define("news_pending", "News that a receiver has yet to get.", "receiver")

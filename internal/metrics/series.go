@@ -43,6 +43,7 @@ func (b *builder) tick(p *plan.Plan, perInstance bool) {
 	if p.Standstill != nil {
 		return
 	}
+	b.add(receivers, float64(len(cmp.Or(p.Policy.Spec.Notifications, &v1alpha1.Notifications{}).Receivers)))
 	b.add(slots, float64(len(fleet.Slots)))
 	b.add(budget, float64(fleet.Budget))
 	if v := p.Policy.Spec.Version; v != nil {

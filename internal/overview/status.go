@@ -103,7 +103,7 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, fleet v1alpha1.FleetStatus, recor
 	}
 	out.Attention = append(out.Attention, marks...)
 	for i := range out.Waves {
-		out.Waves[i].State = waveState(pol.Spec.Rollout.Waves, fleet, out.Targets, out.Waves[i])
+		out.Waves[i].describe(pol.Spec.Rollout.Waves, fleet, out.Targets)
 	}
 	out.Requests = slices.DeleteFunc(slices.Clone(fleet.Requests), func(r v1alpha1.Request) bool { return r.Progress.Pending+r.Progress.InFlight+r.Progress.Halted == 0 })
 	return out
@@ -121,8 +121,10 @@ func (p *Progress) add(s v1alpha1.RecordStatus) {
 	}
 }
 
-func waveState(specs []v1alpha1.Wave, fleet v1alpha1.FleetStatus, wanted []string, wave Wave) string {
+// describe also drops the next window of a wave that may start nothing in it.
+func (wave *Wave) describe(specs []v1alpha1.Wave, fleet v1alpha1.FleetStatus, wanted []string) {
 	var states []string
+	rolling := false
 	for _, t := range fleet.Targets {
 		at := slices.IndexFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.Name == wave.Name })
 		behind := slices.Contains(wave.Targets, t.Target)
@@ -133,17 +135,19 @@ func waveState(specs []v1alpha1.Wave, fleet v1alpha1.FleetStatus, wanted []strin
 			states = append(states, t.Target+" waits for an earlier wave")
 		case behind && t.Waves[at].Unapproved:
 			states = append(states, t.Target+" needs approval")
+		case behind:
+			states, rolling = append(states, t.Target+" is rolling out"), true
 		case at >= 0 && slices.Contains(wanted, t.Target) && t.Halted == "" && t.Waves[at].SoakingSince != nil && !t.Waves[at].Soaked:
 			for _, spec := range specs {
 				if soak, err := schedule.ParseDuration(string(spec.Soak)); spec.Name == wave.Name && err == nil {
 					states = append(states, t.Target+" soaks until "+plan.Stamp(t.Waves[at].SoakingSince.Add(soak)))
 				}
 			}
-		case behind:
-			states = append(states, t.Target+" is rolling out")
 		}
 	}
-	return strings.Join(states, "; ")
+	if wave.State = strings.Join(states, "; "); len(states) > 0 && !rolling {
+		wave.NextWindow = nil
+	}
 }
 
 func reached(earlier []v1alpha1.WaveStatus) bool {

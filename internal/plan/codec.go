@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 )
 
 // A plan shares a response of 4 MiB with a step's requirements.
@@ -20,13 +21,18 @@ const (
 // ErrTooLarge is the error of a plan that does not fit.
 var ErrTooLarge = errors.New("the plan is larger than 3 MiB")
 
+// compressors are reused, because each has a megabyte of tables: far more than a watch's plan.
+var compressors = sync.Pool{New: func() any {
+	zw, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // The level is valid.
+	return zw
+}}
+
 // Encode packs a plan as base64 of gzipped JSON.
 func Encode(p *Plan) (string, error) {
 	var packed bytes.Buffer
-	zw, err := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
-	if err != nil {
-		return "", fmt.Errorf("cannot encode the plan: %w", err)
-	}
+	zw := compressors.Get().(*gzip.Writer) //nolint:forcetypeassert // Nothing else is stored.
+	defer compressors.Put(zw)
+	zw.Reset(&packed)
 	if err := errors.Join(json.NewEncoder(zw).Encode(p), zw.Close()); err != nil {
 		return "", fmt.Errorf("cannot encode the plan: %w", err)
 	}

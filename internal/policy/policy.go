@@ -3,6 +3,8 @@
 package policy
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -180,6 +182,18 @@ func (p *Policy) RecordNamespaceOf(namespace string) string {
 		return p.RecordNamespace
 	}
 	return namespace
+}
+
+// Timeless is true if what Select reads of an instance changes only with that instance: not with the time, nor with related objects.
+func (p *Policy) Timeless() bool {
+	programs := []*expr.Program{p.FromInstance, cmp.Or(p.Version, &Version{}).Running, cmp.Or(p.Revision, &Revision{}).ImmediateWhen}
+	for _, rule := range p.SuspendWhen {
+		programs = append(programs, rule.Test)
+	}
+	for _, check := range p.Verify.Checks {
+		programs = append(programs, check.Test)
+	}
+	return len(p.Related)+len(p.Notices) == 0 && !slices.ContainsFunc(programs, func(program *expr.Program) bool { return program.Reads(expr.Now) })
 }
 
 // MatchLabels is the part of the selector that Crossplane can apply itself.

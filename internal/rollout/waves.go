@@ -20,8 +20,7 @@ func (j *Judge) assignWaves(items []*plan.Item) {
 		}
 		return
 	}
-	left := slices.Clone(items)
-	slices.SortStableFunc(left, func(a, b *plan.Item) int { return cmp.Compare(lot(a), lot(b)) })
+	left := byLot(items)
 	for i, wave := range j.policy.Rollout.Waves {
 		room := len(left)
 		if wave.Size.N > 0 {
@@ -69,6 +68,24 @@ func (j *Judge) sharedLines(items []*plan.Item, wave int) map[string]bool {
 		}
 	}
 	return shared
+}
+
+// byLot draws each lot once, where a comparison would draw it many times.
+func byLot(items []*plan.Item) []*plan.Item {
+	type ticket struct {
+		lot   uint64
+		place int
+	}
+	tickets := make([]ticket, len(items))
+	for i, item := range items {
+		tickets[i] = ticket{lot(item), i}
+	}
+	slices.SortFunc(tickets, func(a, b ticket) int { return cmp.Or(cmp.Compare(a.lot, b.lot), cmp.Compare(a.place, b.place)) })
+	sorted := make([]*plan.Item, len(items))
+	for i, t := range tickets {
+		sorted[i] = items[t.place]
+	}
+	return sorted
 }
 
 // lot orders instances by chance, but always in the same way, so that no namespace comes first by its name.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -31,20 +33,24 @@ type Store struct {
 	// Now dates the objects that are created.
 	Now func() time.Time
 
-	load    Loader
-	kinds   map[schema.GroupKind]map[string]*entry
+	load  Loader
+	kinds map[schema.GroupKind]map[string]*entry
+	// sorted has the entries of a kind in order, until one is added or deleted.
+	sorted  map[schema.GroupKind][]*entry
 	version uint64
 }
 
 type entry struct {
 	object *cluster.Object
+	key    string
+	labels map[string]string
 	// encoded is made once for each version of the object.
 	encoded *structpb.Struct
 }
 
 // NewStore returns a Store. Load may be nil.
 func NewStore(now func() time.Time, load Loader) *Store {
-	return &Store{Now: now, load: load, kinds: map[schema.GroupKind]map[string]*entry{}, version: 1}
+	return &Store{Now: now, load: load, kinds: map[schema.GroupKind]map[string]*entry{}, sorted: map[schema.GroupKind][]*entry{}, version: 1}
 }
 
 func (s *Store) kind(t v1alpha1.TypeRef) (map[string]*entry, error) {
@@ -68,7 +74,8 @@ func (s *Store) kind(t v1alpha1.TypeRef) (map[string]*entry, error) {
 
 // Declare makes a kind exist without asking the Loader for it.
 func (s *Store) Declare(t v1alpha1.TypeRef) {
-	s.kinds[cluster.GVK(t).GroupKind()] = map[string]*entry{}
+	gk := cluster.GVK(t).GroupKind()
+	s.kinds[gk], s.sorted[gk] = map[string]*entry{}, nil
 }
 
 func keyOf(o *cluster.Object) string { return names.Key(o.GetNamespace(), o.GetName()) }
@@ -91,7 +98,13 @@ func (s *Store) Add(o *cluster.Object) {
 		o.SetResourceVersion(strconv.FormatUint(version, 10))
 	}
 	s.version = max(s.version, version)
-	s.kinds[gk][keyOf(o)] = &entry{object: o}
+	e := &entry{object: o, key: keyOf(o), labels: o.GetLabels()}
+	if known := s.kinds[gk][e.key]; known != nil {
+		*known = *e
+		return
+	}
+	s.kinds[gk][e.key] = e
+	delete(s.sorted, gk)
 }
 
 // Put stores a new version of an object, and raises its generation if its spec changed.
@@ -110,7 +123,9 @@ func (s *Store) Put(o *cluster.Object) {
 
 // Delete removes an object.
 func (s *Store) Delete(o *cluster.Object) {
-	delete(s.kinds[o.GroupVersionKind().GroupKind()], keyOf(o))
+	gk := o.GroupVersionKind().GroupKind()
+	delete(s.kinds[gk], keyOf(o))
+	delete(s.sorted, gk)
 }
 
 func (s *Store) find(t v1alpha1.TypeRef, namespace, name string) (*entry, error) {
@@ -121,25 +136,14 @@ func (s *Store) find(t v1alpha1.TypeRef, namespace, name string) (*entry, error)
 
 func (s *Store) match(t v1alpha1.TypeRef, namespace string, matchLabels map[string]string) ([]*entry, error) {
 	entries, err := s.kind(t)
-	var keys []string
-next:
-	for key, e := range entries {
-		if namespace != "" && !strings.HasPrefix(key, namespace+"/") {
-			continue
-		}
-		for label, value := range matchLabels {
-			if cluster.Field(e.object, "metadata", "labels", label) != value {
-				continue next
-			}
-		}
-		keys = append(keys, key)
+	gk := cluster.GVK(t).GroupKind()
+	if s.sorted[gk] == nil {
+		s.sorted[gk] = slices.SortedFunc(maps.Values(entries), func(a, b *entry) int { return cmp.Compare(a.key, b.key) })
 	}
-	slices.Sort(keys)
-	matched := make([]*entry, len(keys))
-	for i, key := range keys {
-		matched[i] = entries[key]
-	}
-	return matched, err
+	selector := labels.SelectorFromValidatedSet(matchLabels)
+	return slices.DeleteFunc(slices.Clone(s.sorted[gk]), func(e *entry) bool {
+		return namespace != "" && !strings.HasPrefix(e.key, namespace+"/") || !selector.Matches(labels.Set(e.labels))
+	}), err
 }
 
 // Get returns a copy of an object, or nil.

@@ -77,7 +77,8 @@ type Versions struct {
 
 type parsedVersion struct {
 	version.Version
-	err error
+	err  error
+	line string
 }
 
 func newVersions(p *plan.Plan, pol *policy.Version) *Versions {
@@ -95,7 +96,9 @@ func newVersions(p *plan.Plan, pol *policy.Version) *Versions {
 func (t *Versions) parse(s string) parsedVersion {
 	v, ok := t.parsed[s]
 	if !ok {
-		v.Version, v.err = version.Parse(s)
+		if v.Version, v.err = version.Parse(s); v.err == nil {
+			v.line = v.Family() + " " + v.Line(t.policy.Rules.Allow)
+		}
 		t.parsed[s] = v
 	}
 	return v
@@ -214,8 +217,7 @@ func (t *Versions) InVariant(current, wanted version.Version) (string, bool) {
 // Standing implements Track.
 func (t *Versions) Standing(item *plan.Item, target string) Standing {
 	have, want := t.parse(item.Version()), t.parse(target)
-	allow := t.policy.Rules.Allow
-	if have.err != nil || want.err != nil || have.Family() != want.Family() || have.Line(allow) != want.Line(allow) {
+	if have.err != nil || have.line != want.line {
 		return Unrelated
 	}
 	return standing(version.Compare(have.Version, want.Version))
@@ -241,10 +243,4 @@ func (*Versions) Get(v v1alpha1.Values) string { return v.Version }
 func (*Versions) Movement(item *plan.Item) *v1alpha1.Movement { return &item.Status.Version }
 
 // Line implements Track.
-func (t *Versions) Line(item *plan.Item) string {
-	v := t.parse(item.Version())
-	if v.err != nil {
-		return ""
-	}
-	return v.Family() + " " + v.Line(t.policy.Rules.Allow)
-}
+func (t *Versions) Line(item *plan.Item) string { return t.parse(item.Version()).line }

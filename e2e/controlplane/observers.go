@@ -1,0 +1,64 @@
+package controlplane
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+const prometheusVersion = "2.34.0"
+
+// PrometheusTool finds prometheus or promtool on the PATH, or else installs it.
+func (cp *ControlPlane) PrometheusTool(ctx context.Context, name string) (string, error) {
+	if path, err := exec.LookPath(name); err == nil {
+		return path, nil
+	}
+	dir, err := cp.installWithConda(ctx, "prometheus-"+prometheusVersion, "prometheus="+prometheusVersion)
+	return filepath.Join(dir, name), err
+}
+
+// StartPrometheus scrapes the function twice a second, and evaluates rule files. It returns the process and its URL.
+func (cp *ControlPlane) StartPrometheus(ctx context.Context, binary string, ruleFiles ...string) (*Process, string, error) {
+	ports, errPorts := freePorts(ctx, 1)
+	dir, errDir := cp.scratchDir(cp.dir)
+	rules, errRules := json.Marshal(ruleFiles)
+	if err := errors.Join(errPorts, errDir, errRules); err != nil {
+		return nil, "", err
+	}
+	config := filepath.Join(dir, "prometheus.yaml")
+	if err := os.WriteFile(config, fmt.Appendf(nil, `
+global: {scrape_interval: 500ms, scrape_timeout: 500ms, evaluation_interval: 1s}
+rule_files: %s
+scrape_configs: [{job_name: function, static_configs: [{targets: [%q]}]}]
+`, rules, cp.FunctionMetricsAddress), 0o600); err != nil {
+		return nil, "", fmt.Errorf("cannot configure Prometheus: %w", err)
+	}
+	p := &Process{name: "prometheus", path: binary, ready: ports[0].accepts,
+		args: []string{"--config.file=" + config, "--storage.tsdb.path=" + filepath.Join(dir, "data"), "--web.listen-address=" + ports[0].address()}}
+	return p, "http://" + ports[0].address(), cp.serve(ctx, p)
+}
+
+// Chromium finds a browser in $CHROMIUM or on the PATH. Failing that, root installs Debian's.
+func (cp *ControlPlane) Chromium(ctx context.Context) (string, error) {
+	for _, name := range []string{os.Getenv("CHROMIUM"), "google-chrome", "chromium", "chromium-browser", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+	}
+	apt, err := exec.LookPath("apt-get")
+	if err != nil || os.Geteuid() != 0 {
+		return "", errors.New("there is no Chromium; install it, or set CHROMIUM to its path")
+	}
+	cp.progress("Installing Chromium with apt-get (first run only)")
+	for _, args := range [][]string{{"update"}, {"install", "--yes", "--no-install-recommends", "chromium", "fonts-dejavu-core"}} {
+		if err := cp.run(ctx, "install-chromium", command{path: apt, args: append([]string{"-o", "DPkg::Lock::Timeout=120"}, args...),
+			env: append(os.Environ(), "DEBIAN_FRONTEND=noninteractive")}); err != nil {
+			return "", err
+		}
+	}
+	return exec.LookPath("chromium")
+}
