@@ -58,8 +58,8 @@ func (p *post) outbox() v1alpha1.OutboxStatus {
 	return must(cluster.As[v1alpha1.MaintenanceOutbox](must(p.world.Store.Get(cluster.Outbox, "", "redis")))).Status
 }
 
-func (p *post) texts(path string) (texts []string) {
-	for _, body := range p.Bodies(path) {
+func (p *post) texts() (texts []string) {
+	for _, body := range p.Bodies("/chat") {
 		var message struct{ Text string }
 		Expect(json.Unmarshal([]byte(body), &message)).To(Succeed())
 		texts = append(texts, message.Text)
@@ -99,10 +99,10 @@ var _ = Describe("Notify", func() {
 		w.broken["7.2.10"] = true
 		w.until("a", beIn(v1alpha1.PhaseFailed))
 		p.minutes(12)
-		Expect(p.texts("/chat")).To(HaveExactElements(ContainSubstring("Failed, a/a: 7.2.10 failed verification")))
+		Expect(p.texts()).To(HaveExactElements(ContainSubstring("Failed, a/a: 7.2.10 failed verification")))
 		w.broken["7.2.10"] = false
 		p.minutes(12)
-		Expect(p.texts("/chat")).To(HaveExactElements(ContainSubstring("Failed"), ContainSubstring("Recovered, a/a")))
+		Expect(p.texts()).To(HaveExactElements(ContainSubstring("Failed"), ContainSubstring("Recovered, a/a")))
 	})
 
 	It("makes a digest of 500 upgrades", func() {
@@ -114,7 +114,7 @@ var _ = Describe("Notify", func() {
 		}
 		w.now = w.now.Add(15 * time.Minute)
 		p.round()
-		Expect(p.texts("/chat")).To(HaveExactElements(ContainSubstring("Succeeded, 250 instances (r-"), ContainSubstring("and 230 more): upgraded from 7.2.8 to 7.2.10")))
+		Expect(p.texts()).To(HaveExactElements(ContainSubstring("Succeeded, 250 instances (r-"), ContainSubstring("and 230 more): upgraded from 7.2.8 to 7.2.10")))
 		Expect(p.News("/bus")).To(HaveLen(1001))
 		Expect(len(p.Bodies("/bus"))).To(BeNumerically("<=", 5))
 	})
@@ -247,7 +247,7 @@ var _ = Describe("Notify", func() {
 		p := w.notifying("{name: chat, format: Slack}")
 		w.add("a", annotation("suspend", "<!channel> & <https://evil.example|click> @here\n• Failed"))
 		p.minutes(1)
-		Expect(p.texts("/chat")).To(HaveExactElements(And(
+		Expect(p.texts()).To(HaveExactElements(And(
 			ContainSubstring("&lt;!channel&gt; &amp; &lt;https://evil.example|click&gt;"), Not(ContainSubstring("@here")), Not(ContainSubstring("\n• Failed")))))
 		Expect(p.Bodies("/chat")[0]).To(ContainSubstring(`"mrkdwn":false`))
 	})

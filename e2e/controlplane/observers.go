@@ -12,10 +12,24 @@ import (
 
 const prometheusVersion = "2.34.0"
 
-// PrometheusTool finds prometheus or promtool on the PATH, or else installs it.
+// PrometheusTool finds prometheus or promtool on the PATH, or else unpacks Debian's
+// into the cache. Failing that it installs conda-forge's, which has no promtool.
 func (cp *ControlPlane) PrometheusTool(ctx context.Context, name string) (string, error) {
 	if path, err := exec.LookPath(name); err == nil {
 		return path, nil
+	}
+	dir, errDebian := cp.cached(ctx, "prometheus-debian", func(dir string) error {
+		cp.progress("Unpacking Debian's Prometheus (first run only)")
+		// Newer releases have promtool in a package of its own. Without root, the package lists must do as they are.
+		const script = `mkdir -p "$0" && cd "$0" && { [ "$(id -u)" != 0 ] || apt-get update; } && apt-get download prometheus &&
+			{ apt-get download promtool || true; } && for deb in *.deb; do dpkg-deb --extract "$deb" . && rm "$deb" || exit; done`
+		return cp.run(ctx, "install-prometheus", command{path: "sh", args: []string{"-c", script, dir}})
+	})
+	if errDebian == nil {
+		return exec.LookPath(filepath.Join(dir, "usr", "bin", name))
+	}
+	if name != "prometheus" {
+		return "", fmt.Errorf("cannot install %s; put it on the PATH: %w", name, errDebian)
 	}
 	dir, err := cp.installWithConda(ctx, "prometheus-"+prometheusVersion, "prometheus="+prometheusVersion)
 	return filepath.Join(dir, name), err

@@ -126,7 +126,9 @@ function bursts(runs) {
 }
 
 function runBars(runs) {
-  return bursts(runs).flatMap((burst, i, all) => {
+  const found = bursts(runs);
+  const whole = found.length > 1 ? [placed(make("div", "extent"), found[0].from, found.at(-1).until)] : [];
+  return whole.concat(found.flatMap((burst, i, all) => {
     const failed = burst.runs.filter((run) => run.outcome !== "Succeeded").length;
     const words = `${burst.runs.length.toLocaleString("en")} → ${[...new Set(burst.runs.map((run) => target(run.to)))].join(", ")}`;
     const bar = titled(placed(make("div", `runs ${failed ? "RolledBack" : "Succeeded"}`), burst.from, burst.until),
@@ -134,7 +136,7 @@ function runBars(runs) {
     const room = (i + 1 < all.length ? share(all[i + 1].from) : 100) - share(burst.until);
     const label = room > 1 + words.length * 0.6 ? words : room > 2.5 ? String(burst.runs.length) : "";
     return [bar, placed(make("div", "label", label), burst.until)];
-  });
+  }));
 }
 
 function renderTimeline(instances, forecast) {
@@ -144,12 +146,13 @@ function renderTimeline(instances, forecast) {
     ...policy.freezes.map((freeze) => titled(placed(make("div", "freeze", named ? freeze.name ?? "" : ""), freeze.from, freeze.until), during(freeze))),
   ];
   const lane = (name, note, named, bars) => make("div", "lane", make("span", "", name, make("small", "", note)), make("div", "track", ...backdrop(named), ...bars));
+  const frozen = (span) => policy.freezes.some((freeze) => new Date(freeze.from) <= new Date(span.from) && new Date(span.until) <= new Date(freeze.until));
   const every = Math.ceil(policy.days.length / 20);
   const axis = policy.days.filter((day, i) => i > 0 && (i - 1) % every === 0).map((day) => placed(make("div", "", day.name), day.from));
   const own = instances.filter((instance) => instance.ownWindow).length;
   const lanes = [
     make("div", "lane axis", make("span", ""), make("div", "track", ...axis)),
-    lane("Windows", own ? `${own} own` : "", false, policy.windows.map((span) => titled(placed(make("div", "window"), span.from, span.until), during(span)))),
+    lane("Windows", own ? `${own} have their own` : "", false, policy.windows.map((span) => titled(placed(make("div", frozen(span) ? "window frozen" : "window"), span.from, span.until), during(span)))),
   ];
   if (policy.freezes.length > 0) lanes.push(lane("Freezes", "", true, []));
   for (const wave of policy.waves.length > 0 ? policy.waves : [undefined]) {

@@ -156,6 +156,9 @@ func (d *demo) brokenRelease(ctx context.Context) error {
 		return err
 	}
 	d.say("the canary, %s, took it and was rolled back; the rollout halted, and no other instance was written", canary)
+	if err := cmp.Or(d.cli(ctx, "status", "postgresql"), d.cli(ctx, "explain", "search/search")); err != nil {
+		return err
+	}
 	return d.untouched(ctx, others...)
 }
 
