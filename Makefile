@@ -33,6 +33,7 @@ e2e: ## Run the end-to-end tests, or with LABEL=scheduled one suite
 	$(GO) test ./e2e -count=1 -timeout 90m -v -ginkgo.timeout 85m -ginkgo.v -ginkgo.silence-skips -ginkgo.fail-on-empty -ginkgo.label-filter='$(LABEL)'
 
 bench: ## Measure on a real control plane, into bin/bench.json
+	rm -f bin/bench.json
 	$(MAKE) e2e LABEL=bench
 
 # These two are built first, because go run would come between Ctrl-C and the program.

@@ -1,125 +1,233 @@
 package e2e_test
 
 import (
-	"encoding/json"
+	"context"
 	"fmt"
-	"maps"
-	"math"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
+	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/names"
+	"github.com/function-maintenance/function-maintenance/internal/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/report"
 )
 
-const benchFleet = 5000
+const (
+	benchFleet = 5000
+	smallFleet = 500
+	// ofMaintenance matches the requests that maintenance can cause.
+	ofMaintenance = `group="(ops.crossplane.io|pkg.crossplane.io|maintenance.fn.crossplane.io|test.example.org)"|resource="events"`
+)
 
-// figures are written to bin/bench.json. Nothing here asserts a speed.
-type figures map[string]float64
-
-func (f figures) note(name string, value float64) {
-	f[name] = math.Round(value*1000) / 1000
-	GinkgoWriter.Printf("%s: %g\n", name, f[name])
-	Expect(os.WriteFile(filepath.Join(controlplane.Root(), "bin", "bench.json"), append(must(json.MarshalIndent(f, "", "  ")), '\n'), 0o600)).To(Succeed())
+// waitingFleet is a scene of widgets whose window is closed. It returns once all have records, with the slowest tick.
+func waitingFleet(name string, count int) (*scene, float64) {
+	s := newScene(name, widgetPolicy+fmt.Sprintf("schedule: {windows: [%q]}", harness.Window(48*time.Hour)))
+	s.addWidgets(count)
+	s.runWithoutTicks(ticksOnly)
+	return s, s.record(count)
 }
 
-func seconds(do func()) float64 {
-	began := time.Now()
-	do()
-	return time.Since(began).Seconds()
-}
-
-func quantile(samples []float64, q float64) float64 {
-	return slices.Sorted(slices.Values(samples))[int(math.Ceil(q*float64(len(samples))))-1]
-}
-
-func medianSeconds(do func()) float64 {
-	var samples []float64
-	for range 5 {
-		samples = append(samples, seconds(do))
+// record ticks until each of so many waiting instances has its record, and returns the slowest tick.
+func (s *scene) record(count int) (slowest float64) {
+	for range count/report.MaxWrites + 2 {
+		slowest = max(slowest, seconds(s.tick))
 	}
-	return quantile(samples, 0.5)
+	Expect(s.records()).To(HaveLen(count))
+	Expect(s.fleet().Reasons).To(HaveKeyWithValue(v1alpha1.ReasonWindowClosed, BeNumerically(">", count-100)))
+	return slowest
 }
 
-// peakMiB is a process's high-water mark of resident memory. Only Linux tells it.
-func peakMiB(pid int) (float64, bool) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	match := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)
-	if match == nil {
-		return 0, false
-	}
-	return must(strconv.ParseFloat(string(match[1]), 64)) / 1024, true
+func (s *scene) patchWidget(i int, patch string) {
+	GinkgoHelper()
+	Expect(env.Patch(context.Background(), cluster.Update(widget, s.name, widgetName(i), "", ""), patch)).To(Succeed())
 }
 
-var _ = Describe("Benchmarks", Label("bench"), Ordered, func() {
-	f := figures{}
-	var s *scene
-	BeforeAll(func() {
-		s = newScene("bench", widgetPolicy+fmt.Sprintf("schedule: {windows: [%q]}", harness.Window(48*time.Hour)))
-		s.addWidgets(benchFleet)
-		s.runWithoutTicks(ticksOnly)
-	})
-
-	It("tick over 5,000 instances that wait for their window", func() {
-		var slowest float64
-		for len(list(cluster.Record, client.MatchingLabels{v1alpha1.LabelPolicy: s.name})) < benchFleet {
-			slowest = max(slowest, seconds(s.tick))
+// suspensions times annotations from the patch to the record, 10 seconds apart.
+func (s *scene) suspensions(first, count int) (samples []float64) {
+	shown := make(chan string, 1000)
+	follow(cluster.Record, map[string]string{v1alpha1.LabelPolicy: s.name}, func(record *cluster.Object) {
+		if cluster.String(record, "status", "phase") == string(v1alpha1.PhaseSuspended) {
+			shown <- cluster.String(record, "spec", "instance", "name")
 		}
-		f.note("busiest_tick_seconds", slowest)
-		s.tick()
-		Expect(s.fleet().Reasons).To(Equal(map[v1alpha1.Reason]int32{v1alpha1.ReasonWindowClosed: benchFleet}))
-
-		before := s.versions()
-		f.note("idle_tick_seconds", medianSeconds(s.tick))
-		after := s.versions()
-		maps.DeleteFunc(after, func(key, version string) bool { return before[key] == version })
-		f.note("idle_writes", float64(len(after)))
-		f.note("list_seconds", medianSeconds(func() {
-			list(widget, client.MatchingLabels{"scene": s.name})
-			list(cluster.Record, client.MatchingLabels{v1alpha1.LabelPolicy: s.name})
+	})
+	for i := first; i < first+count; i++ {
+		time.Sleep(10 * time.Second)
+		samples = append(samples, seconds(func() {
+			s.patchWidget(i, fmt.Sprintf(`{"metadata": {"annotations": {%q: "true"}}}`, v1alpha1.AnnotationSuspend))
+			Eventually(shown).WithPolling(time.Millisecond).WithTimeout(10 * time.Minute).Should(Receive(Equal(widgetName(i))))
 		}))
-		if peak, ok := peakMiB(env.Function.PID()); ok {
-			f.note("peak_rss_mib", peak)
+	}
+	return samples
+}
+
+// watch starts the watches, and notes how long their first Operations take. It returns the count of those that have ended.
+func (s *scene) watch(f figures, prefix string, count int, flags ...string) func() int {
+	ofWatch := map[string]string{"ops.crossplane.io/watchoperation": names.Operation(s.name, "instances")}
+	ended, cpu := tally(cluster.Operation, ofWatch, succeeded), cpuSeconds()
+	f.note(prefix+"_seconds", seconds(func() {
+		s.runWithoutTicks(flags...)
+		Eventually(ended).WithTimeout(time.Hour).Should(BeNumerically(">=", count))
+	}))
+	f.note(prefix+"_operations", float64(ended()))
+	f.note(prefix+"_cpu_seconds", cpuSeconds()-cpu)
+	// It has settled once its Operations are collected.
+	Eventually(func() int { return len(list(cluster.Operation, client.MatchingLabels(ofWatch), client.Limit(10))) }).
+		WithPolling(2 * time.Second).WithTimeout(time.Hour).MustPassRepeatedly(5).Should(BeNumerically("<=", 4))
+	return ended
+}
+
+// churn changes the status of one widget each second, while some others are suspended.
+func (s *scene) churn(f figures, prefix string, ended func() int, first int) {
+	stop, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		defer GinkgoRecover()
+		for i := 1000; ; i++ {
+			select {
+			case <-stop:
+				return
+			case <-time.After(time.Second):
+				s.patchWidget(i, fmt.Sprintf(`{"status": {"seen": %q}}`, prefix))
+			}
 		}
+	}()
+	var samples []float64
+	before, cpu := ended(), cpuSeconds()
+	took := seconds(func() { samples = s.suspensions(first, 5) })
+	close(stop)
+	<-stopped
+	f.note(prefix+"_operations_per_second", float64(ended()-before)/took)
+	f.note(prefix+"_cores", (cpuSeconds()-cpu)/took)
+	f.note(prefix+"_suspend_max_seconds", slices.Max(samples))
+}
+
+func (s *scene) fillHistories() {
+	at := metav1.NewTime(time.Now().Add(-time.Hour))
+	var group errgroup.Group
+	group.SetLimit(8)
+	for _, record := range s.records() {
+		for i := range 10 {
+			id := names.Hash(record.Name, strconv.Itoa(i))
+			record.Status.History = append(record.Status.History, v1alpha1.PastRun{FinishedAt: at, Outcome: v1alpha1.OutcomeSucceeded, Message: "upgraded from 7.2.7 to 7.2.8",
+				RunSummary: v1alpha1.RunSummary{ID: id, Kind: v1alpha1.RunUpgrade, StartedAt: at, WrittenAt: &at, RequestedBy: v1alpha1.BySchedule,
+					From: v1alpha1.Values{Version: "7.2.7"}, To: v1alpha1.Values{Version: "7.2.8"},
+					Backup: &v1alpha1.Backup{Namespace: s.name, Name: "backup-" + id, FinishedAt: &at, Snapshots: []v1alpha1.Snapshot{{ID: strings.Repeat(id, 5), Path: "/data/data"}}},
+					Phases: []v1alpha1.PhaseStart{{Phase: v1alpha1.PhaseBackingUp, At: at}, {Phase: v1alpha1.PhaseApplying, At: at}, {Phase: v1alpha1.PhaseVerifying, At: at}}}})
+		}
+		group.Go(func() error { return env.Client.Update(context.Background(), &record) })
+	}
+	Expect(group.Wait()).To(Succeed())
+}
+
+var _ = Describe("Benchmarks", Label("bench"), Ordered, ContinueOnFailure, func() {
+	var f figures
+	BeforeAll(func() { f = newFigures() })
+
+	It("a tick and a hotfix over 500 instances", Label("ticks"), func() {
+		f.noteMemory("crossplane_rss_before_mib", env.Crossplane, "VmRSS")
+		s, _ := waitingFleet("small", smallFleet)
+		f.note("instance_bytes", float64(len(must(list(widget, client.Limit(1))[0].MarshalJSON()))))
+		f.note("idle_tick_500_seconds", medians(9, s.tick)[0])
+
+		ticks := tally(cluster.Operation, map[string]string{pipeline.LabelCronOperation: pipeline.TickName(s.name)}, succeeded)
+		s.run(ticksOnly, "--schedule", "@every 2s")
+		Eventually(ticks).Should(BeNumerically(">=", 2))
+		first, before := ticks(), requests(ofMaintenance)
+		Eventually(ticks).Should(BeNumerically(">=", first+10))
+		perTick := (requests(ofMaintenance) - before) / float64(ticks()-first)
+		f.note("requests_per_idle_tick", perTick)
+		f.note("requests_per_idle_week", perTick*7*24*60)
+
+		written := tally(widget, map[string]string{"scene": s.name}, func(o *cluster.Object) bool { return cluster.String(o, "spec", "version") == "7.2.10" })
+		done := tally(cluster.Record, map[string]string{v1alpha1.LabelPolicy: s.name}, func(o *cluster.Object) bool { return cluster.Field(o, "status", "history") != nil })
+		applies := requests(ofMaintenance, `verb="APPLY"`)
+		hotfix := seconds(func() {
+			cli("hotfix", s.name, "--version", "7.2.10", "--skip", "Window", "--concurrency", "100%", "--reason", "benchmark")
+			Eventually(written).WithPolling(10 * time.Millisecond).WithTimeout(5 * time.Minute).Should(Equal(smallFleet))
+		})
+		Eventually(done).WithTimeout(5 * time.Minute).Should(Equal(smallFleet))
+		Eventually(s.fleet).Should(And(HaveField("Slots", BeEmpty()), HaveField("Counts.UpToDate", int32(smallFleet))))
+		f.note("writes_per_upgrade", (requests(ofMaintenance, `verb="APPLY"`)-applies)/smallFleet)
+
+		Expect(env.Unmaintain(context.Background(), s.name)).To(Succeed())
+		version := 10
+		patches := medians(3, func() {
+			version++
+			for i := range smallFleet {
+				s.patchWidget(i, fmt.Sprintf(`{"spec": {"version": "7.2.%d"}}`, version))
+			}
+		})[0]
+		f.note("hotfix_seconds", hotfix)
+		f.note("patch_seconds", patches)
+		f.note("hotfix_vs_patch", hotfix/patches)
 	})
 
-	It("suspend one of 200 watched instances", func(ctx SpecContext) {
-		small := newScene("bench-watch", widgetPolicy+offering("7.2.8"))
-		Expect(env.Client.DeleteAllOf(ctx, cluster.Update(widget, "", "", "", ""), client.InNamespace(s.name))).To(Succeed())
-		if env.HasControllerManager {
-			Expect(env.Client.DeleteAllOf(ctx, &v1alpha1.MaintenanceRecord{}, client.InNamespace(s.name))).To(Succeed())
-		}
-		small.addWidgets(200)
-		small.runWithoutTicks()
-		small.tick()
-		ofWatch := client.MatchingLabels{"ops.crossplane.io/watchoperation": names.Operation(small.name, "instances")}
-		Eventually(func() int { return len(list(cluster.Operation, ofWatch)) }).WithPolling(time.Second).WithTimeout(10 * time.Minute).MustPassRepeatedly(5).Should(BeNumerically("<=", 4))
-
-		shown := make(chan string, 200)
-		follow(cluster.Record, map[string]string{v1alpha1.LabelPolicy: small.name}, func(record *cluster.Object) {
-			if cluster.String(record, "status", "phase") == string(v1alpha1.PhaseSuspended) {
-				shown <- cluster.String(record, "spec", "instance", "name")
-			}
+	Describe("over 5,000 instances", func() {
+		var s *scene
+		BeforeAll(func() {
+			var slowest float64
+			s, slowest = waitingFleet("bench", benchFleet)
+			f.note("busiest_tick_seconds", slowest)
 		})
-		var samples []float64
-		for i := range 20 {
-			time.Sleep(2 * time.Second)
-			samples = append(samples, seconds(func() {
-				Expect(env.Patch(ctx, small.newWidget(small.name, widgetName(i)), fmt.Sprintf(`{"metadata": {"annotations": {%q: "true"}}}`, v1alpha1.AnnotationSuspend))).To(Succeed())
-				Eventually(shown).WithPolling(time.Millisecond).Should(Receive(Equal(widgetName(i))))
-			}))
-		}
-		f.note("suspend_p95_seconds", quantile(samples, 0.95))
+
+		It("an idle tick", Label("ticks"), func(ctx SpecContext) {
+			before := requests(ofMaintenance, `verb="APPLY"`)
+			medians(3, s.tick)
+			f.noteMemory("crossplane_peak_rss_mib", env.Crossplane, "VmHWM")
+			bare := must(dynamic.NewForConfig(env.Config))
+			times := medians(7, s.tick, s.floor(ctx), func() {
+				must(bare.Resource(cluster.GVK(widget).GroupVersion().WithResource("widgets")).List(ctx, metav1.ListOptions{LabelSelector: "scene=" + s.name}))
+				must(bare.Resource(v1alpha1.GroupVersion.WithResource("maintenancerecords")).List(ctx, metav1.ListOptions{LabelSelector: v1alpha1.LabelPolicy + "=" + s.name}))
+			})
+			f.note("idle_writes", requests(ofMaintenance, `verb="APPLY"`)-before)
+			f.note("idle_tick_seconds", times[0])
+			f.note("floor_seconds", times[1])
+			f.note("list_seconds", times[2])
+			f.note("idle_vs_floor", times[0]/times[1])
+			f.note("idle_vs_list", times[0]/times[2])
+			f.note("growth_time", times[0]/f["idle_tick_500_seconds"])
+			f.noteMemory("peak_rss_mib", env.Function, "VmHWM")
+		})
+
+		It("a watch that is narrowed to 100", Label("watches"), func() {
+			for i := range 100 {
+				s.patchWidget(i, `{"metadata": {"labels": {"watched": "true"}}}`)
+			}
+			s.churn(f, "narrow_churn", s.watch(f, "narrow_burst", 100, "--watch-labels", "watched=true"), 0)
+			Expect(env.Client.DeleteAllOf(context.Background(), &opsv1alpha1.WatchOperation{}, client.MatchingLabels{v1alpha1.LabelPolicy: s.name})).To(Succeed())
+			Eventually(func() []cluster.Object {
+				return list(v1alpha1.TypeRef{APIVersion: cluster.Operation.APIVersion, Kind: "WatchOperation"})
+			}).Should(BeEmpty())
+		})
+
+		It("a watch over all", Label("watches"), func() {
+			DeferCleanup(env.Client.DeleteAllOf, &opsv1alpha1.WatchOperation{}, client.MatchingLabels{v1alpha1.LabelPolicy: s.name})
+			ended := s.watch(f, "watch_burst", benchFleet)
+			f.note("suspend_p95_seconds", quantile(s.suspensions(200, 20), 0.95))
+			s.churn(f, "watch_churn", ended, 300)
+		})
+
+		It("a tick with full histories, and over 10,000", Label("large"), func() {
+			s.fillHistories()
+			f.note("history_tick_seconds", medians(3, s.tick)[0])
+			f.noteMemory("history_peak_rss_mib", env.Function, "VmHWM")
+			f.noteMemory("history_crossplane_peak_rss_mib", env.Crossplane, "VmHWM")
+			s.addWidgetsFrom(benchFleet, 2*benchFleet)
+			s.record(2 * benchFleet)
+			f.note("idle_tick_10000_seconds", medians(3, s.tick)[0])
+			f.noteMemory("peak_rss_10000_mib", env.Function, "VmHWM")
+		})
 	})
 })

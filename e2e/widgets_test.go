@@ -40,11 +40,13 @@ func (s *scene) newWidget(namespace, name string) *cluster.Object {
 	return o
 }
 
-func (s *scene) addWidgets(count int) {
+func (s *scene) addWidgets(count int) { s.addWidgetsFrom(0, count) }
+
+func (s *scene) addWidgetsFrom(first, end int) {
 	GinkgoHelper()
 	var group errgroup.Group
 	group.SetLimit(8)
-	for i := range count {
+	for i := first; i < end; i++ {
 		group.Go(func() error { return env.Client.Create(context.Background(), s.newWidget(s.name, widgetName(i))) })
 	}
 	Expect(group.Wait()).To(Succeed())

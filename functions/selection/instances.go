@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/crossplane/function-sdk-go/response"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
@@ -59,21 +60,38 @@ func (r *reader) readAll(pending error) error {
 	if err := cmp.Or(r.listComposites(), pending, errInstances, errRecords); err != nil {
 		return err
 	}
-	records := map[string]*cluster.Object{}
-	for object := range objects {
-		records[names.Key(object.GetNamespace(), object.GetName())] = object
-	}
+	// Records are the larger, with their histories, so it is they that are read one at a time.
+	unmatched, selected := map[string]*cluster.Object{}, 0
 	for instance := range instances {
-		key := names.Key(r.recordOf(instance))
-		pending = cmp.Or(r.add(instance, records[key]), pending)
-		delete(records, key)
-		if len(r.Plan.Items) > plan.MaxInstances {
+		if r.Policy.Selector.Empty() || r.Policy.Selector.Matches(labels.Set(instance.GetLabels())) {
+			selected++
+		}
+		if selected > plan.MaxInstances {
 			r.Plan.StandStill(v1alpha1.ReasonFleetTooLarge, fmt.Sprintf(
 				"policy %s covers more than %d instances, so nothing is changed; split them over several policies by matchLabels", r.Policy.Name, plan.MaxInstances))
 			return nil
 		}
+		unmatched[names.Key(r.recordOf(instance))] = instance
 	}
-	return cmp.Or(r.readStrays(records, len(matchLabels) > 0), pending)
+	strays := map[string]*cluster.Object{}
+	for record := range objects {
+		key := names.Key(record.GetNamespace(), record.GetName())
+		if instance := unmatched[key]; instance != nil {
+			pending = cmp.Or(r.add(instance, record), pending)
+			delete(unmatched, key)
+		} else {
+			strays[key] = record
+		}
+	}
+	for _, instance := range unmatched {
+		pending = cmp.Or(r.add(instance, nil), pending)
+	}
+	pending = cmp.Or(r.readStrays(strays, len(matchLabels) > 0), pending)
+	// The cache lists in no order, and the same fleet must give the same decisions.
+	slices.SortFunc(r.Plan.Items, func(a, b *plan.Item) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	return pending
 }
 
 func (r *reader) recordOf(instance *cluster.Object) (namespace, name string) {

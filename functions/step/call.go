@@ -68,7 +68,7 @@ func (c *Call) Given(name string) (iter.Seq[*cluster.Object], bool) {
 	resources, ok := c.request.GetRequiredResources()[name]
 	return func(yield func(*cluster.Object) bool) {
 		for _, item := range resources.GetItems() {
-			if !yield(wire.Object(item.GetResource())) {
+			if !yield(wire.Resource(item)) {
 				return
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
@@ -37,6 +38,9 @@ func (a *app) initCommand() *cobra.Command {
 			case kind != "":
 				return a.starter(cmd, kind)
 			}
+			if _, err := labels.ValidatedSelectorFromSet(options.WatchLabels); err != nil {
+				return fmt.Errorf("--watch-labels: %w", err)
+			}
 			if err := checkSchedule(cmd.ErrOrStderr(), options.Schedule); err != nil {
 				return err
 			}
@@ -58,6 +62,7 @@ func (a *app) initCommand() *cobra.Command {
 	cmd.Flags().StringArrayVarP(&paths, "filename", "f", nil, "File or directory with the policy, or - for standard input")
 	cmd.Flags().StringVar(&options.Schedule, "schedule", pipeline.DefaultSchedule, "The tick, in cron syntax or as @every 30s")
 	cmd.Flags().BoolVar(&watches, "watches", true, "Include the WatchOperations; without them everything works, only later")
+	cmd.Flags().StringToStringVar(&options.WatchLabels, "watch-labels", nil, "Watch only the instances with these labels, such as env=prod; the tick covers the rest")
 	cmd.Flags().StringVar(&kind, "kind", "", "Print a starter policy for this composite or claim, from its XRD in the cluster")
 	bindFunction(cmd, &options)
 	output.bind(cmd, "Format; the default is yaml")

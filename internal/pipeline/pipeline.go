@@ -43,6 +43,8 @@ type Options struct {
 	Function string
 	// Schedule is the tick's, in cron syntax.
 	Schedule string
+	// WatchLabels narrow the watch on the instances. The tick still covers the others.
+	WatchLabels map[string]string
 }
 
 // Kinds are the steps of a tick and of a watch, in order.
@@ -114,7 +116,7 @@ func Watches(pol *policy.Policy, o Options) []*opsv1alpha1.WatchOperation {
 	}
 	ours := map[string]string{v1alpha1.LabelPolicy: pol.Name}
 	watches := []*opsv1alpha1.WatchOperation{
-		watch("instances", pol.Spec.Instances.TypeRef, pol.MatchLabels()),
+		watch("instances", pol.Spec.Instances.TypeRef, labels.Merge(o.WatchLabels, pol.MatchLabels())),
 		watch("records", cluster.Record, labels.Merge(ours, labels.Set{v1alpha1.LabelInFlight: "true"})),
 	}
 	if t, ok := BackupType(pol); ok {

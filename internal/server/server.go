@@ -81,7 +81,7 @@ func Listen(ctx context.Context, o Options) (*Server, error) {
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 
 	s := &Server{
-		grpc: grpc.NewServer(grpc.Creds(sdk.Credentials), grpc.MaxRecvMsgSize(o.MaxReceiveBytes)),
+		grpc: grpc.NewServer(grpc.Creds(sdk.Credentials), grpc.MaxRecvMsgSize(o.MaxReceiveBytes), grpc.ForceServerCodecV2(newCodec())),
 		http: &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second},
 		log:  o.Log,
 	}

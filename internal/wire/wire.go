@@ -18,7 +18,10 @@ import (
 // maxExactInt is the largest whole number that a float64 holds exactly.
 const maxExactInt = 1 << 53
 
-// Object reads a resource. It leaves out managedFields, which is large and of no use to a decision.
+// skipped is large, and of no use to a decision.
+const skipped = "managedFields"
+
+// Object reads a resource.
 func Object(s *structpb.Struct) *cluster.Object {
 	return &cluster.Object{Object: fields(s)}
 }
@@ -26,14 +29,21 @@ func Object(s *structpb.Struct) *cluster.Object {
 func fields(s *structpb.Struct) map[string]any {
 	out := make(map[string]any, len(s.GetFields()))
 	for key, v := range s.GetFields() {
-		if key != "managedFields" {
+		if key != skipped {
 			out[key] = value(v)
 		}
 	}
 	return out
 }
 
-// value makes whole numbers ints, as they are in the API server and as CEL expects them.
+// number makes whole numbers ints, as they are in the API server and as CEL expects them.
+func number(n float64) any {
+	if n == math.Trunc(n) && math.Abs(n) <= maxExactInt {
+		return int64(n)
+	}
+	return n
+}
+
 func value(v *structpb.Value) any {
 	switch kind := v.GetKind().(type) {
 	case *structpb.Value_StringValue:
@@ -43,10 +53,7 @@ func value(v *structpb.Value) any {
 	case *structpb.Value_BoolValue:
 		return kind.BoolValue
 	case *structpb.Value_NumberValue:
-		if n := kind.NumberValue; n == math.Trunc(n) && math.Abs(n) <= maxExactInt {
-			return int64(n)
-		}
-		return kind.NumberValue
+		return number(kind.NumberValue)
 	case *structpb.Value_ListValue:
 		list := make([]any, len(kind.ListValue.GetValues()))
 		for i, item := range kind.ListValue.GetValues() {

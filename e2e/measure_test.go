@@ -1,0 +1,152 @@
+package e2e_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/crossplane/function-sdk-go/response"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/discovery"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+)
+
+// figures are written to bin/bench.json. Nothing here asserts a speed.
+type figures map[string]float64
+
+// newFigures keeps those of an earlier run, so that a part of the benchmarks can be run alone.
+func newFigures() figures {
+	f := figures{}
+	if earlier, err := os.ReadFile(figuresPath()); err == nil {
+		Expect(json.Unmarshal(earlier, &f)).To(Succeed())
+	}
+	return f
+}
+
+func figuresPath() string { return filepath.Join(controlplane.Root(), "bin", "bench.json") }
+
+func (f figures) note(name string, value float64) {
+	f[name] = math.Round(value*1000) / 1000
+	GinkgoWriter.Printf("%s: %g\n", name, f[name])
+	Expect(os.WriteFile(figuresPath(), append(must(json.MarshalIndent(f, "", "  ")), '\n'), 0o600)).To(Succeed())
+}
+
+func seconds(do func()) float64 {
+	began := time.Now()
+	do()
+	return time.Since(began).Seconds()
+}
+
+func quantile(samples []float64, q float64) float64 {
+	return slices.Sorted(slices.Values(samples))[int(math.Ceil(q*float64(len(samples))))-1]
+}
+
+// medians takes turns between the things that it times, so that a slow minute hits them all.
+func medians(rounds int, all ...func()) (middle []float64) {
+	samples := make([][]float64, len(all))
+	for range rounds {
+		for i, do := range all {
+			samples[i] = append(samples[i], seconds(do))
+		}
+	}
+	for _, each := range samples {
+		middle = append(middle, quantile(each, 0.5))
+	}
+	return middle
+}
+
+// noteMemory notes a process's resident memory now (VmRSS) or at its highest (VmHWM). Only Linux tells them.
+func (f figures) noteMemory(name string, p *controlplane.Process, field string) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID()))
+	if match := regexp.MustCompile(field + `:\s*(\d+) kB`).FindSubmatch(status); match != nil {
+		f.note(name, must(strconv.ParseFloat(string(match[1]), 64))/1024)
+	}
+}
+
+// cpuSeconds is what the API server, Crossplane and the function have used together, or 0 where there is no /proc.
+func cpuSeconds() (total float64) {
+	for _, p := range []*controlplane.Process{env.APIServer, env.Crossplane, env.Function} {
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.PID()))
+		if fields := strings.Fields(string(stat)); len(fields) > 14 {
+			total += (must(strconv.ParseFloat(fields[13], 64)) + must(strconv.ParseFloat(fields[14], 64))) / 100
+		}
+	}
+	return total
+}
+
+// requests is the API server's own count of the requests that all patterns match, whoever made them and however they ended.
+func requests(patterns ...string) (total float64) {
+	GinkgoHelper()
+	body := must(must(discovery.NewDiscoveryClientForConfig(env.Config)).RESTClient().Get().AbsPath("/metrics").DoRaw(context.Background()))
+	for line := range strings.Lines(string(body)) {
+		if strings.HasPrefix(line, "apiserver_request_total{") && !strings.Contains(line, `verb="WATCH"`) &&
+			!slices.ContainsFunc(patterns, func(pattern string) bool { return !regexp.MustCompile(pattern).MatchString(line) }) {
+			total += must(strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64))
+		}
+	}
+	return total
+}
+
+// A noOp is a function that asks for some objects, and does nothing with them.
+type noOp struct {
+	fnv1.UnimplementedFunctionRunnerServiceServer
+	selectors map[string]*fnv1.ResourceSelector
+}
+
+func (n noOp) RunFunction(_ context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	rsp := response.To(req, 0)
+	rsp.Requirements = &fnv1.Requirements{Resources: n.selectors}
+	return rsp, nil
+}
+
+// floor returns an Operation whose one step requires a scene's widgets and records as the tick does: from Crossplane's cache.
+func (s *scene) floor(ctx context.Context) func() {
+	selector := func(t v1alpha1.TypeRef, label string) *fnv1.ResourceSelector {
+		return &fnv1.ResourceSelector{ApiVersion: t.APIVersion, Kind: t.Kind,
+			Match: &fnv1.ResourceSelector_MatchLabels{MatchLabels: &fnv1.MatchLabels{Labels: map[string]string{label: s.name}}}}
+	}
+	Expect(env.InstallFunction(ctx, "no-op", noOp{selectors: map[string]*fnv1.ResourceSelector{
+		"instances": selector(widget, "scene"), "records": selector(cluster.Record, v1alpha1.LabelPolicy)}})).To(Succeed())
+	return func() {
+		op := &opsv1alpha1.Operation{ObjectMeta: metav1.ObjectMeta{GenerateName: "floor-"}, Spec: opsv1alpha1.OperationSpec{
+			Mode: opsv1alpha1.OperationModePipeline, Pipeline: []opsv1alpha1.PipelineStep{{Step: "no-op", FunctionRef: opsv1alpha1.FunctionReference{Name: "no-op"}}}}}
+		Expect(env.Client.Create(context.Background(), op)).To(Succeed())
+		Expect(finished(op.Name).GetCondition(opsv1alpha1.TypeSucceeded).Status).To(Equal(corev1.ConditionTrue))
+	}
+}
+
+// tally counts the objects of a kind of which something has become true, without a request of its own.
+func tally(t v1alpha1.TypeRef, matching map[string]string, counts func(*cluster.Object) bool) func() int {
+	var total atomic.Int64
+	seen := map[types.UID]bool{}
+	follow(t, matching, func(o *cluster.Object) {
+		if !seen[o.GetUID()] && counts(o) {
+			seen[o.GetUID()] = true
+			total.Add(1)
+		}
+	})
+	return func() int { return int(total.Load()) }
+}
+
+func succeeded(op *cluster.Object) bool {
+	c, _ := cluster.ConditionOf(op, "Succeeded")
+	return c.True()
+}
