@@ -31,7 +31,7 @@ var _ = Describe("A forecast", func() {
 		all := slices.Concat(w.addMany("plain", 5), w.addMany("doomed", 2, "spec: {version: 7.4.0}"), w.addMany("own", 1, annotation("window", "Sun 03:00+2h")),
 			w.addMany("back", 1, annotation("suspend", "2027-03-06")), w.addMany("overdue", 1, annotation("suspend", "true")))
 		w.broken["7.4.1"] = true
-		f := w.foresee(forecast.Options{For: 14 * day, Fail: []string{"7.4.1"}, BackupTakes: 2 * time.Minute, UpgradeTakes: 2 * time.Minute})
+		f := w.foresee(forecast.Options{For: 14 * day, Fail: []string{"7.4.1"}, BackupTakes: new(2 * time.Minute)})
 
 		for w.now.Before(f.Until) {
 			w.settle()

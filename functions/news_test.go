@@ -46,9 +46,10 @@ var _ = Describe("The notice", func() {
 		w.now = w.now.Add(2 * day)
 		w.edit(offering("7.2.10", "7.2.11"))
 		w.settle()
+		Expect(w.status("a")).To(And(haveNextWindow("2027-03-04T12:00:00Z"), HaveField("Version.Target", "7.2.10")))
 		w.after(day)
 		Expect(w.status("a")).To(And(wait(v1alpha1.ReasonNoticePeriod), HaveField("Version", v1alpha1.Movement{Current: "7.2.10", Target: "7.2.11"})))
-		w.after(2 * day)
+		w.after(3 * day)
 		Expect(w.status("a")).To(beUpToDateOn("7.2.11"))
 	})
 
@@ -58,6 +59,8 @@ var _ = Describe("The notice", func() {
 		w.add("b", annotation("target-version", "7.2.9"), annotation("target-time", "2027-03-01T12:00:00Z"))
 		w.settle()
 		Expect(w.version("b")).To(Equal("7.2.9"))
+		Expect(w.request("{name: brief, instances: [a/a], hotfix: {versions: [7.2.9]}, expires: '2027-03-02'}").LeftOutInstances).To(
+			HaveExactElements(HaveField("Why", ContainSubstring("expires before its notice"))))
 		w.request("{name: one, instances: [a/a], hotfix: {versions: [7.2.9]}, skip: [Window]}")
 		w.settle()
 		Expect(w.status("a")).To(And(wait(v1alpha1.ReasonNoticePeriod), say("7.2.9 has been announced")))

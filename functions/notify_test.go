@@ -234,6 +234,29 @@ var _ = Describe("Notify", func() {
 		Expect(p.Headlines("/new")).To(Equal([]string{"Resumed 7.2.10"}))
 	})
 
+	It("tells once of a halt whose version leaves the source", func() {
+		w := newWorld("onFailure: Halt")
+		p := w.notifying("{name: bus, format: CloudEvents, news: [Halted]}")
+		w.add("a")
+		w.broken["7.2.10"] = true
+		w.until("a", beIn(v1alpha1.PhaseFailed))
+		w.edit(offering("7.2.8"))
+		p.minutes(30)
+		Expect(p.Headlines("/bus")).To(Equal([]string{"Halted 7.2.10"}))
+		Expect(w.tick()).To(BeZero())
+	})
+
+	It("sends a digest that failed again under the same id", func() {
+		w := newWorld()
+		p := w.notifying("{name: chat, format: Slack}")
+		p.Refuse(answering(503, ""))
+		w.add("a")
+		p.minutes(20)
+		p.Refuse(nil)
+		p.minutes(5)
+		Expect(p.texts()).To(HaveExactElements(HaveSuffix("id "+w.fleet().News[0].ID), ContainSubstring("Succeeded")))
+	})
+
 	It("tells of an approval while the window is still closed", func() {
 		w := newWorld(`schedule: {windows: ["Sun 02:00+1h"]}`, "rollout: {waves: [{name: all, approval: true}]}")
 		p := w.notifying("{name: bus, format: CloudEvents, news: [approval needed]}")

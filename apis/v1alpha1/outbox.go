@@ -68,6 +68,9 @@ type ReceiverStatus struct {
 	Strikes int32 `json:"strikes,omitempty"`
 	// +optional
 	RetryAt *metav1.Time `json:"retryAt,omitempty"`
+	// Failed counts the pieces in the message that failed.
+	// +optional
+	Failed int32 `json:"failed,omitempty"`
 
 	// Delivered counts pieces of news, Errors failed attempts, and Dropped news that a full queue pushed out.
 	// +optional

@@ -42,7 +42,10 @@ func (a *app) historyCommand() *cobra.Command {
 				return err
 			}
 			records, err := a.records(cmd.Context(), w, "")
-			if err == nil {
+			// A policy may have no records yet, and a tenant no right to read policies.
+			if policies, _ := w.stored(arg(given, 0)); err == nil && len(given) == 1 && len(policies) > 0 {
+				records, err = a.records(cmd.Context(), w, arg(given, 0))
+			} else if err == nil {
 				records, err = a.narrow(records, given)
 			}
 			if err != nil {

@@ -101,6 +101,12 @@ var _ = Describe("simulate", func() {
 		Expect(output(files, "simulate", frozen, "--for", "26w")).To(And(ContainSubstring("The last ends at 2027-06-02T00:09:00Z"), ContainSubstring("Each backup succeeds, and takes 5m")))
 	})
 
+	It("knows that a wave will wait for approval before the target has reached it", func() {
+		waves := strings.Replace(policyFile, "maxConcurrent: 2", "waves: [{name: canary, size: 1}, {name: rest, approval: true}]", 1) + instances(2)
+		Expect(decoded[[]forecast.Forecast](waves, "simulate", frozen, "--for=1d")[0].Never).To(HaveExactElements(HaveField("Reason", v1alpha1.ReasonApprovalNeeded)))
+		Expect(output(waves, "simulate", frozen, "--approve", "--release=17.0")).To(And(ContainSubstring("The rollout ends at"), ContainSubstring("No instance will take 17.0")))
+	})
+
 	It("answers what if", func() {
 		f := decoded[[]forecast.Forecast](policyFile+instances(3), "simulate", frozen, "--release", "16.11@2027-01-10", "--fail", "16.11")[0]
 		Expect(f.Runs[3:]).To(And(HaveLen(2), HaveEach(And(HaveField("To.Version", "16.11"), HaveField("Outcome", v1alpha1.OutcomeRolledBack)))))
@@ -111,6 +117,7 @@ var _ = Describe("simulate", func() {
 		Expect(run(files, "simulate", flag)).Error().To(MatchError(ContainSubstring(says)))
 	},
 		Entry("an unknown failure", "--fail=16.99", "--fail: policy postgres has no target"), Entry("a release that nobody can take", "--release=16.11-alpine", "--release: no instance"),
+		Entry("a change that could never pass", "--upgrade-takes=20m", "outlast spec.verify.timeout"),
 		Entry("years", "--for=800d", "at most 366d"), Entry("no duration", "--for=soon", "--for"))
 })
 

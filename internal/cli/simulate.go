@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -30,28 +29,28 @@ func (f *forecastFlags) bind(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.options.Release, "release", nil, "What if this version appeared now, or as VERSION@TIME later")
 	flags.StringSliceVar(&f.options.Fail, "fail", nil, "What if this version or revision failed verification wherever it is tried")
 	flags.BoolVar(&f.options.Approve, "approve", false, "Assume that each wave is approved as soon as it needs it")
-	flags.StringVar(&f.backupTakes, "backup-takes", "5m", "How long a backup is assumed to take")
-	flags.StringVar(&f.upgradeTakes, "upgrade-takes", "2m", "How long an instance is assumed to take to become healthy after a change")
+	flags.StringVar(&f.backupTakes, "backup-takes", "", "How long a backup is assumed to take (default 5m)")
+	flags.StringVar(&f.upgradeTakes, "upgrade-takes", "", "How long an instance is assumed to take to become healthy after a change (default 2m)")
 }
 
 func (f *forecastFlags) parse() error {
-	read := func(flag, typed string, into *time.Duration) (err error) {
-		if *into, err = schedule.ParseDuration(typed); err == nil && *into > forecast.MaxSpan {
-			err = errors.New("must be at most 366d")
+	var errs []error
+	read := func(flag, typed string) *time.Duration {
+		if typed == "" && flag != "for" {
+			return nil
+		}
+		d, err := schedule.ParseDuration(typed)
+		if err == nil && (d > forecast.MaxSpan || d < time.Minute && flag == "for") {
+			err = errors.New("must be at least 1m, and at most 366d")
 		}
 		if err != nil {
-			return fmt.Errorf("--%s: %w", flag, err)
+			errs = append(errs, fmt.Errorf("--%s: %w", flag, err))
 		}
-		return nil
+		return &d
 	}
 	o := &f.options
-	if err := cmp.Or(read("for", f.span, &o.For), read("backup-takes", f.backupTakes, &o.BackupTakes), read("upgrade-takes", f.upgradeTakes, &o.UpgradeTakes)); err != nil {
-		return err
-	}
-	if o.For < time.Minute {
-		return errors.New("--for: must be at least 1m")
-	}
-	return nil
+	o.For, o.BackupTakes, o.UpgradeTakes = *read("for", f.span), read("backup-takes", f.backupTakes), read("upgrade-takes", f.upgradeTakes)
+	return errors.Join(errs...)
 }
 
 // openForecast looks at the policies that a forecast is to start from.
@@ -88,6 +87,7 @@ func (a *app) simulateCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				f.Narrow(a.inNamespace)
 				all = append(all, f)
 			}
 			if output != "" {
@@ -97,7 +97,7 @@ func (a *app) simulateCommand() *cobra.Command {
 				if i > 0 {
 					say(cmd.OutOrStdout(), "")
 				}
-				a.printForecast(newScreen(cmd.OutOrStdout()), f)
+				printForecast(newScreen(cmd.OutOrStdout()), f)
 			}
 			return nil
 		},
@@ -108,24 +108,20 @@ func (a *app) simulateCommand() *cobra.Command {
 }
 
 // printForecast has its summary last, where a long list leaves it on the screen.
-func (a *app) printForecast(out screen, f *forecast.Forecast) {
+func printForecast(out screen, f *forecast.Forecast) {
 	say(out, "Policy %s from %s until %s", out.paint(bold, f.Policy), plan.Stamp(f.From), plan.Stamp(f.Until))
 	rows, succeeded := [][]string{{"START", "END", "INSTANCE", "WAVE", "CHANGE", "OUTCOME"}}, 0
 	for _, run := range f.Runs {
 		if run.Outcome == v1alpha1.OutcomeSucceeded {
 			succeeded++
 		}
-		if a.inNamespace(run.Instance) {
-			rows = append(rows, []string{plan.Stamp(run.Start), plan.Stamp(run.End), run.Instance, run.Wave, overview.Change(run.Kind, run.From, run.To), string(run.Outcome)})
-		}
+		rows = append(rows, []string{plan.Stamp(run.Start), plan.Stamp(run.End), run.Instance, run.Wave, overview.Change(run.Kind, run.From, run.To), string(run.Outcome)})
 	}
 	out.section(rows)
 	unfinished := func(title string, all []forecast.Unfinished) {
 		rows := [][]string{{title, "WAVE", "REASON", "MESSAGE"}}
 		for _, u := range all {
-			if a.inNamespace(u.Instance) {
-				rows = append(rows, []string{u.Instance, u.Wave, string(u.Reason), u.Message})
-			}
+			rows = append(rows, []string{u.Instance, u.Wave, string(u.Reason), u.Message})
 		}
 		out.section(rows)
 	}

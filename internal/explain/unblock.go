@@ -38,6 +38,13 @@ func (e explainer) unblock(hold plan.Hold) string {
 	case v1alpha1.ReasonApprovalNeeded:
 		return plugin + "rollout approve " + name + " " + e.target() + " --wave " + quoted(e.item.Status.Wave)
 	case v1alpha1.ReasonRolloutHalted:
+		all := func(h v1alpha1.Halt) bool { return h.Target == "" }
+		switch {
+		case slices.ContainsFunc(e.policy.Spec.Rollout.Halt, func(h v1alpha1.Halt) bool { return all(h) || plan.Meant(h.Target, e.order.To) != "" }):
+			return "kubectl edit maintenancepolicy " + name + "  # take the entry out of spec.rollout.halt, in Git too"
+		case slices.ContainsFunc(e.plan.Fleet.Spec.Halt, all):
+			return plugin + "rollout resume " + name
+		}
 		return plugin + "rollout resume " + name + " " + e.target()
 	case v1alpha1.ReasonRolledBack, v1alpha1.ReasonReverted, v1alpha1.ReasonVerificationFailed, v1alpha1.ReasonBackupFailed, v1alpha1.ReasonWriteRejected:
 		return plugin + "rollout retry " + name + " " + key
@@ -46,16 +53,18 @@ func (e explainer) unblock(hold plan.Hold) string {
 			return plugin + "rollout retry " + name + " " + key
 		}
 	case v1alpha1.ReasonWindowClosed, v1alpha1.ReasonFrozen, v1alpha1.ReasonNoticePeriod, v1alpha1.ReasonEarlierWave, v1alpha1.ReasonTooYoung:
-		return e.hotfix(hold)
+		if !e.policy.Observe {
+			return e.hotfix(hold)
+		}
 	}
 	return ""
 }
 
 func (e explainer) target() string { return quoted(cmp.Or(e.order.To.Revision, e.order.To.Version)) }
 
-// hotfix skips all the gates that only time would open. It never skips health, a suspension or the backup.
+// hotfix skips all the gates that only time would open, and those that the order skips already.
 func (e explainer) hotfix(hold plan.Hold) string {
-	to, skip := e.order.To, []v1alpha1.Gate(nil)
+	to, skip := e.order.To, slices.Clone(e.order.Skip)
 	if hold.Reason == v1alpha1.ReasonTooYoung {
 		young, _, _ := strings.Cut(hold.Message, " ")
 		if to = (v1alpha1.Values{Version: young}); slices.ContainsFunc(e.plan.Revisions, func(r plan.Revision) bool { return r.Name == young }) {
@@ -74,7 +83,7 @@ func (e explainer) hotfix(hold plan.Hold) string {
 	if to.Revision != "" {
 		what = "--revision " + quoted(to.Revision)
 	}
-	return fmt.Sprintf("kubectl maintenance hotfix %s %s %s --skip %s --reason TEXT", e.policy.Name, quoted(e.item.Key()), what, strings.ReplaceAll(text.Join(skip), " ", ""))
+	return fmt.Sprintf("kubectl maintenance hotfix %s %s %s --skip %s --reason TEXT", e.policy.Name, quoted(e.item.Key()), what, strings.ReplaceAll(text.Join(slices.Compact(slices.Sorted(slices.Values(skip)))), " ", ""))
 }
 
 func (e explainer) unannotate(keys ...string) string {

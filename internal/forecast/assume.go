@@ -41,7 +41,7 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 	}
 	if b := spec.Backup; b != nil {
 		task := v1alpha1.Task{TypeRef: simulatedBackup, Spec: runtime.RawExtension{Raw: []byte(`{"simulated": true}`)},
-			Succeeded: v1alpha1.Expression(fmt.Sprintf("now - timestamp(resource.metadata.creationTimestamp) >= duration(%q)", o.BackupTakes))}
+			Succeeded: v1alpha1.Expression(fmt.Sprintf("now - timestamp(resource.metadata.creationTimestamp) >= duration(%q)", *o.BackupTakes))}
 		spec.Backup = &v1alpha1.BackupPolicy{ReuseWithin: b.ReuseWithin, Timeout: b.Timeout,
 			Custom: &v1alpha1.CustomBackup{Task: task, Namespace: "'simulated'", Restore: &v1alpha1.CustomRestore{Task: task}}}
 	}
@@ -54,7 +54,7 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 		Conditions: spec.Verify.Conditions, Timeout: spec.Verify.Timeout,
 		Checks: []v1alpha1.Check{{Name: "assumed to work", Expression: v1alpha1.Expression(check)}},
 		// A stand-in answers a change at once, so the time that it takes is added here.
-		StableFor: v1alpha1.Duration((pol.Verify.StableFor + o.UpgradeTakes).String()),
+		StableFor: v1alpha1.Duration((pol.Verify.StableFor + *o.UpgradeTakes).String()),
 	}
 	assumed, err := policy.Compile(pol.Name, spec)
 	if err != nil {
@@ -125,7 +125,7 @@ func failingTargets(spec v1alpha1.PolicySpec, start *plan.Plan, typed []string) 
 	return failing, nil
 }
 
-func assumptions(pol *policy.Policy, o Options, w *world) []string {
+func assumptions(pol *policy.Policy, start *plan.Plan, o Options, w *world) []string {
 	var all []string
 	add := func(applies bool, format string, args ...any) {
 		if applies {
@@ -135,10 +135,14 @@ func assumptions(pol *policy.Policy, o Options, w *world) []string {
 	add(true, "Ticks come every minute, and the watches are installed. Nobody edits an instance or the policy.")
 	add(len(o.Release) == 0, "No new version or revision appears.")
 	add(len(o.Release) > 0, "%s appears, and nothing else.", text.Join(o.Release))
-	add(pol.Backup != nil, "Each backup succeeds, and takes %s.", schedule.FormatDuration(o.BackupTakes))
+	for _, typed := range o.Release {
+		why := refusal(pol, start, typed)
+		add(why != "", "No instance will take %s: %s.", typed, why)
+	}
+	add(pol.Backup != nil, "Each backup succeeds, and takes %s.", schedule.FormatDuration(*o.BackupTakes))
 	add(pol.Backup != nil && pol.Backup.Every > 0, "Scheduled backups take no slot.")
 	add(true, "Each change takes %s and passes verification%s. An instance that is unhealthy now stays so.",
-		schedule.FormatDuration(o.UpgradeTakes), map[bool]string{true: ", except one to " + text.Join(o.Fail)}[len(o.Fail) > 0])
+		schedule.FormatDuration(*o.UpgradeTakes), map[bool]string{true: ", except one to " + text.Join(o.Fail)}[len(o.Fail) > 0])
 	add(w.unreported > 0, "Instances without any condition (%d) are healthy.", w.unreported)
 	approvals := slices.ContainsFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Approval })
 	add(approvals && o.Approve, "Each approval is given at once.")
@@ -147,4 +151,18 @@ func assumptions(pol *policy.Policy, o Options, w *world) []string {
 	add(w.coarse, "The fleet has many different windows, so a run may be shown up to %s later in its window than it will start.", schedule.FormatDuration(w.slack))
 	add(true, "No step of your own holds an instance. An expression that reads now is evaluated at least once a day.")
 	return all
+}
+
+// refusal says why the rules keep a release from every instance, or nothing if one may take it.
+func refusal(pol *policy.Policy, start *plan.Plan, typed string) (why string) {
+	name, _, _ := strings.Cut(typed, "@")
+	release, _ := version.Parse(strings.TrimSpace(name))
+	for _, item := range start.Items {
+		if current, err := version.Parse(item.Version()); err == nil && current.Family() == release.Family() {
+			if why = pol.Version.Rules.Refuses(current, release); why == "" {
+				break
+			}
+		}
+	}
+	return why
 }

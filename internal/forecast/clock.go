@@ -52,7 +52,7 @@ func (w *world) nextLook(item *plan.Item) time.Time {
 	case run.HealthySince != nil:
 		return run.HealthySince.Add(w.policy.Verify.StableFor)
 	case run.Attempt != nil && run.Attempt.SentAt != nil:
-		return earliest(run.Attempt.SentAt.Add(w.options.BackupTakes), run.Deadline.Time)
+		return earliest(run.Attempt.SentAt.Add(*w.options.BackupTakes), run.Deadline.Time)
 	case !item.Moved && len(item.Writes) == 0 && item.Facts.Health.FailedCheck != "" && run.Phase == v1alpha1.PhaseVerifying:
 		return run.Deadline.Time
 	}
@@ -88,6 +88,11 @@ func (w *world) wakeUp(p *plan.Plan) wakeUp {
 		at(timeOf(s.UnhealthySince), pol.Verify.StableFor)
 		if s.Failure != nil {
 			at(timeOf(s.Failure.HealthySince), pol.Verify.StableFor)
+		}
+		for _, announced := range s.Announced {
+			if len(item.Orders) > 0 {
+				at(announced.At.Time, pol.Notice) // The record has the time of only one order.
+			}
 		}
 		if s.Request != nil {
 			at(timeOf(s.Request.At), 0)
@@ -126,11 +131,11 @@ func (w *world) nextWindow(p *plan.Plan, waiting []*plan.Item) time.Time {
 			break
 		}
 		if end, _ := calendar.Open(opens); !end.IsZero() {
-			latest = earliest(latest, end.Add(-max(calendar.MinRemaining, w.options.BackupTakes)-time.Minute))
+			latest = earliest(latest, end.Add(-max(calendar.MinRemaining, *w.options.BackupTakes)-time.Minute))
 		}
 		for _, freeze := range calendar.Freezes {
 			if freeze.Start.After(opens) {
-				latest = earliest(latest, freeze.Start.Add(-w.options.BackupTakes-time.Minute))
+				latest = earliest(latest, freeze.Start.Add(-*w.options.BackupTakes-time.Minute))
 			}
 		}
 		chosen = opens

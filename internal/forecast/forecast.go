@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -25,8 +26,23 @@ type Options struct {
 	// Release lists versions that appear at the start, and Fail targets that never pass verification.
 	Release, Fail []string
 	// Approve assumes that each approval is given as soon as it is needed.
-	Approve                   bool
-	BackupTakes, UpgradeTakes time.Duration
+	Approve bool
+	// These are nil for the usual times, or half of the policy's timeout if that is less.
+	BackupTakes, UpgradeTakes *time.Duration
+}
+
+// fit fills in the times, and refuses one with which every run would fail.
+func (o *Options) fit(pol *policy.Policy) error {
+	backupTimeout := cmp.Or(pol.Backup, &policy.Backup{Timeout: MaxSpan}).Timeout
+	o.BackupTakes = cmp.Or(o.BackupTakes, new(min(5*time.Minute, backupTimeout/2).Truncate(time.Second)))
+	o.UpgradeTakes = cmp.Or(o.UpgradeTakes, new(min(2*time.Minute, pol.Verify.Timeout/2).Truncate(time.Second)))
+	switch {
+	case *o.BackupTakes >= backupTimeout:
+		return fmt.Errorf("--backup-takes: every backup would outlast spec.backup.timeout of policy %s", pol.Name)
+	case *o.UpgradeTakes >= pol.Verify.Timeout:
+		return fmt.Errorf("--upgrade-takes: every change would outlast spec.verify.timeout of policy %s; to see what a failure does, use --fail", pol.Name)
+	}
+	return nil
 }
 
 // A Forecast is the answer for one policy.
@@ -69,6 +85,9 @@ func Make(ctx context.Context, store *runner.Store, pol *policy.Policy, start *p
 	if fault := start.Fleet.Status.SourceError; fault != "" {
 		return nil, fmt.Errorf("cannot simulate policy %s: %s", pol.Name, fault)
 	}
+	if err := o.fit(pol); err != nil {
+		return nil, err
+	}
 	assumed, err := assume(pol, start, o)
 	if err != nil {
 		return nil, err
@@ -90,7 +109,7 @@ func Make(ctx context.Context, store *runner.Store, pol *policy.Policy, start *p
 	if len(f.Runs) > 0 && len(f.Later) == 0 {
 		f.Ends = new(slices.MaxFunc(f.Runs, func(a, b Run) int { return a.End.Compare(b.End) }).End)
 	}
-	f.Assumptions = assumptions(pol, o, w)
+	f.Assumptions = assumptions(pol, start, o, w)
 	return f, nil
 }
 
@@ -114,6 +133,9 @@ func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
 			continue
 		}
 		order, holds := judge.Review(item)
+		if hold := judge.WillNeedApproval(item, order); hold != nil {
+			holds = append(holds, *hold)
+		}
 		entry := Unfinished{Instance: item.Key(), Wave: s.Wave, Reason: s.Reason, Message: s.Message}
 		at := slices.IndexFunc(holds, func(h plan.Hold) bool {
 			switch h.Reason { //nolint:exhaustive // All others wait for a person.
@@ -136,10 +158,20 @@ func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
 			}
 			f.Never = append(f.Never, entry)
 		case item.Wants() || s.Reason == v1alpha1.ReasonTooYoung:
+			if s.Reason == v1alpha1.ReasonTooYoung && pol.Version != nil && pol.Version.MinimumAge == 0 && pol.Revision == nil {
+				entry.Message = strings.Replace(entry.Message, "reaches its minimum age", "appears", 1)
+			}
 			f.Later = append(f.Later, entry)
 			for _, name := range plan.Targets(order.To) {
 				moving[name] = true
 			}
 		}
 	}
+}
+
+// Narrow takes out the rows of other instances. Ends stays that of the whole rollout.
+func (f *Forecast) Narrow(keep func(instance string) bool) {
+	other := func(u Unfinished) bool { return !keep(u.Instance) }
+	f.Runs = slices.DeleteFunc(f.Runs, func(r Run) bool { return !keep(r.Instance) })
+	f.Later, f.Never = slices.DeleteFunc(f.Later, other), slices.DeleteFunc(f.Never, other)
 }

@@ -57,6 +57,10 @@ func Of(p *plan.Plan, pol *policy.Policy, current string) *v1alpha1.EndOfLife {
 func Mark(p *plan.Plan, pol *policy.Policy) {
 	ends := map[string]*v1alpha1.EndOfLife{}
 	for _, item := range p.Items {
+		if item.Facts.Unselected {
+			item.Status.EndOfLife = nil
+			continue
+		}
 		end, known := ends[item.Version()]
 		if !known {
 			if end = Of(p, pol, item.Version()); end != nil && !end.Reached && end.Date.Sub(p.Now) > pol.Version.EndOfLife.WarnBefore {

@@ -62,7 +62,8 @@ func (e *editor) forget() {
 	e.fleet.Told = slices.DeleteFunc(e.fleet.Told, func(key string) bool {
 		_, target := parseKey(key)
 		_, isRevision := e.plan.Revision(target)
-		return !isRevision && !slices.ContainsFunc(e.fleet.Versions, func(v v1alpha1.AvailableVersion) bool { return v.Version == target })
+		tracked := slices.ContainsFunc(e.fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == target })
+		return !isRevision && !tracked && !slices.ContainsFunc(e.fleet.Versions, func(v v1alpha1.AvailableVersion) bool { return v.Version == target })
 	})
 }
 

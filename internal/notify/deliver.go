@@ -90,20 +90,28 @@ func (r Round) serve(ctx context.Context, q *queue, receiver policy.Receiver, s 
 	}
 	sent := 0
 	if len(pending) > 0 && r.due(receiver, s, pending) {
-		for _, batch := range batches(receiver.Format, pending) {
+		// A message that failed is sent again as it was, so that it keeps its id.
+		again := min(max(int(s.Failed), 0), len(pending))
+		for _, batch := range slices.DeleteFunc(append([][]Piece{pending[:again]}, batches(receiver.Format, pending[again:])...), func(b []Piece) bool { return len(b) == 0 }) {
 			if ctx.Err() != nil {
 				break // The next round goes on from here.
 			}
 			if err := r.Send(ctx, receiver.Name, compose(receiver.Format, r.Policy.Name, batch)); err != nil {
 				r.backOff(s, err)
+				s.Failed = count(len(batch))
 				break
 			}
-			sent += len(batch)
-			s.LastSentAt, s.Error, s.Strikes, s.RetryAt = &metav1.Time{Time: r.Now}, "", 0, nil
+			sent, s.LastSentAt = sent+len(batch), &metav1.Time{Time: r.Now}
+			forgive(s)
 		}
+	}
+	if len(pending) == 0 {
+		forgive(s)
 	}
 	s.Next, s.Pending, s.Delivered = count(append(places, len(q.ids))[sent]), count(len(pending)-sent), s.Delivered+int64(sent)
 }
+
+func forgive(s *v1alpha1.ReceiverStatus) { s.Error, s.Strikes, s.RetryAt, s.Failed = "", 0, nil, 0 }
 
 func (r Round) due(receiver policy.Receiver, s *v1alpha1.ReceiverStatus, pending []Piece) bool {
 	switch {

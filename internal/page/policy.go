@@ -121,9 +121,7 @@ func windows(c schedule.Calendar, from, until time.Time) []Span {
 // Narrow takes out the rows of other instances.
 func (p *Policy) Narrow(keep func(instance string) bool) {
 	p.Instances = slices.DeleteFunc(p.Instances, func(i Instance) bool { return !keep(i.Name) })
-	if f := p.Forecast; f != nil {
-		other := func(u forecast.Unfinished) bool { return !keep(u.Instance) }
-		f.Runs = slices.DeleteFunc(f.Runs, func(r forecast.Run) bool { return !keep(r.Instance) })
-		f.Later, f.Never = slices.DeleteFunc(f.Later, other), slices.DeleteFunc(f.Never, other)
+	if p.Forecast != nil {
+		p.Forecast.Narrow(keep)
 	}
 }

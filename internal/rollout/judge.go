@@ -107,22 +107,21 @@ func (j *Judge) scheduled(item *plan.Item) []plan.Order {
 // pick is the highest upgrade that the instance's wave may have or, failing that, comes closest to.
 func (j *Judge) pick(item *plan.Item, upgrades []string) string {
 	wave := j.waveOf(item)
-	unannounced, unapproved := "", ""
+	admitted, unapproved := "", ""
 	for _, candidate := range upgrades {
 		if wave > 0 && j.Halted(candidate) != "" {
 			continue
 		}
 		switch hold, _ := j.admission(wave, candidate); {
-		case hold == nil && !j.plan.Now.Before(j.noticeEnd(item, candidate)):
+		case hold == nil && len(item.Status.Announced) == 0:
 			return candidate
-		case hold == nil:
-			// A lower one whose notice is over goes first, or frequent releases would put the upgrade off for ever.
-			unannounced = cmp.Or(unannounced, candidate)
-		case hold.Reason == v1alpha1.ReasonApprovalNeeded:
+		case hold == nil && (admitted == "" || j.sooner(item, candidate, admitted)):
+			admitted = candidate
+		case hold != nil && hold.Reason == v1alpha1.ReasonApprovalNeeded:
 			unapproved = cmp.Or(unapproved, candidate)
 		}
 	}
-	return cmp.Or(unannounced, unapproved, upgrades[0])
+	return cmp.Or(admitted, unapproved, upgrades[0])
 }
 
 func (j *Judge) objection(item *plan.Item, order *plan.Order) *plan.Hold {
@@ -139,6 +138,9 @@ func (j *Judge) objection(item *plan.Item, order *plan.Order) *plan.Hold {
 	if waves := j.waves(item, order); waves != nil {
 		item.Unadmitted = item.Unadmitted || item.Verdict == nil
 		return cmp.Or(hold, unhealthy(item, *order), waves)
+	}
+	if late := j.tooLate(item, *order); late != nil {
+		return late
 	}
 	j.announce(item, *order)
 	return cmp.Or(j.notice(item, *order), hold, unhealthy(item, *order))

@@ -1,6 +1,8 @@
 package rollout
 
 import (
+	"cmp"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/requests"
@@ -17,7 +19,7 @@ func (j *Judge) Exclusion(item *plan.Item, order plan.Order) *plan.Hold {
 	if order.Kind != v1alpha1.RunUpgrade {
 		return nil
 	}
-	return j.stopped(item, order.To)
+	return cmp.Or(j.stopped(item, order.To), j.tooLate(item, order))
 }
 
 // tally counts how far each request has come.

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,10 +35,12 @@ func (j *Judge) Review(item *plan.Item) (plan.Order, []plan.Hold) {
 	if order.Kind != v1alpha1.RunUpgrade {
 		more = nil
 	} else if order.To != (v1alpha1.Values{}) {
-		more = []*plan.Hold{j.stopped(item, order.To), unhealthy(item, order), j.waves(item, &order), j.notice(item, order)}
+		more = []*plan.Hold{j.stopped(item, order.To), unhealthy(item, order), j.waves(item, &order), cmp.Or(j.tooLate(item, order), j.notice(item, order))}
 	}
 	if verdict := item.Verdict; verdict != nil && verdict.Gate == v1alpha1.GateBudget {
 		more = append(more, verdict)
+	} else if j.policy.Observe {
+		more = append(more, &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonObserving, Message: "the policy has mode: Observe"})
 	}
 	for _, hold := range more {
 		if hold != nil {
@@ -54,4 +57,16 @@ func (j *Judge) Earliest(item *plan.Item, order plan.Order) *metav1.Time {
 		from = end
 	}
 	return j.calendars.Next(item, order.Skip, from)
+}
+
+// WillNeedApproval is the hold that an order will meet in its own wave, once the earlier ones have finished with it.
+func (j *Judge) WillNeedApproval(item *plan.Item, order plan.Order) *plan.Hold {
+	if wave := j.waveOf(item); wave >= 0 && len(j.policy.Rollout.Waves) > 0 && !slices.Contains(order.Skip, v1alpha1.GateWaves) {
+		for _, name := range plan.Targets(order.To) {
+			if hold := j.approval(j.policy.Rollout.Waves[wave], name); hold != nil {
+				return hold
+			}
+		}
+	}
+	return nil
 }

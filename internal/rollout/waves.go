@@ -142,10 +142,17 @@ func (j *Judge) admission(wave int, name string) (hold *plan.Hold, note string) 
 			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s has not finished with %s; the fleet's status.targets says what it waits for", earlier.Name, name), ""
 		}
 	}
-	if own := waves[wave]; own.Approval && !j.decisions.approved(own.Name, name) {
-		return waveHold(v1alpha1.ReasonApprovalNeeded, "wave %s needs approval; run: kubectl maintenance rollout approve %s %s", own.Name, j.policy.Name, name), ""
+	if hold := j.approval(waves[wave], name); hold != nil {
+		return hold, ""
 	}
 	return nil, note
+}
+
+func (j *Judge) approval(wave policy.Wave, name string) *plan.Hold {
+	if !wave.Approval || j.decisions.approved(wave.Name, name) {
+		return nil
+	}
+	return waveHold(v1alpha1.ReasonApprovalNeeded, "wave %s needs approval; run: kubectl maintenance rollout approve %s %s", wave.Name, j.policy.Name, name)
 }
 
 func waveHold(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {

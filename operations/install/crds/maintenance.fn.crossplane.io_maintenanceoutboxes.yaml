@@ -84,6 +84,10 @@ spec:
                     errors:
                       format: int64
                       type: integer
+                    failed:
+                      description: Failed counts the pieces in the message that failed.
+                      format: int32
+                      type: integer
                     lastSentAt:
                       format: date-time
                       type: string
