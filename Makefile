@@ -4,9 +4,10 @@ LDFLAGS = -s -w -X github.com/function-maintenance/function-maintenance/internal
 UNIT = $(shell $(GO) list ./... | grep -v '/e2e')
 # LABEL picks end-to-end suites, in Ginkgo's filter syntax.
 LABEL ?= !bench && !slow
+SEEDS ?= 10000
 
 .DEFAULT_GOAL := help
-.PHONY: help build package push archives test unit e2e bench demo cluster lint generate
+.PHONY: help build package push archives test unit e2e bench soak guards demo cluster lint generate
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  %-9s %s\n", $$1, $$2}' Makefile
@@ -35,6 +36,12 @@ e2e: ## Run the end-to-end tests, or with LABEL=scheduled one suite
 bench: ## Measure on a real control plane, into bin/bench.json
 	rm -f bin/bench.json
 	$(MAKE) e2e LABEL=bench
+
+soak: ## Run 10,000 seeds of the fault simulation, or SEEDS=n
+	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -seeds $(SEEDS) -failures 20
+
+guards: ## Switch off each guard in turn, and see the simulation catch it
+	$(GO) test ./simulation -count=1 -timeout 0 -v -guards -ginkgo.focus 'A guard'
 
 # These two are built first, because go run would come between Ctrl-C and the program.
 demo: ## Tell the whole story on a real control plane

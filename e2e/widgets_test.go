@@ -29,7 +29,7 @@ func (s *scene) newWidget(namespace, name string) *cluster.Object {
 	o := cluster.Update(widget, namespace, name, "", "")
 	o.SetLabels(map[string]string{"scene": s.name})
 	cluster.Set(o, "7.2.8", "spec", "version")
-	for i := range 24 {
+	for i := range 27 {
 		cluster.Set(o, fmt.Sprintf("value of %s, number %d", name, i), "spec", "parameters", fmt.Sprintf("setting%02d", i))
 	}
 	var conditions []any

@@ -1,0 +1,206 @@
+package simulation_test
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/names"
+	"github.com/function-maintenance/function-maintenance/internal/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/policy"
+)
+
+const gitVersion = "7.2.8"
+
+func versionOf(o *cluster.Object) string { return cluster.String(o, "spec", "version") }
+
+func (w *world) create(name string) {
+	o := cluster.Update(redis, name, name, "", "")
+	o.SetLabels(map[string]string{"name": name})
+	cluster.Set(o, gitVersion, "spec", "version")
+	w.put(o)
+	w.reconcile(name)
+}
+
+// reconcile plays the provider. Until it has run, the conditions are those of the spec before.
+func (w *world) reconcile(name string) {
+	o := w.instance(name)
+	if o == nil {
+		return
+	}
+	ready := !w.broken[versionOf(o)]
+	status := map[bool]string{true: "True", false: "False"}[ready]
+	if was, _ := cluster.ConditionOf(o, "Ready"); was.ObservedGeneration == o.GetGeneration() && was.Status == status {
+		return
+	}
+	cluster.Set(o, []any{
+		map[string]any{"type": "Ready", "status": status, "observedGeneration": o.GetGeneration()},
+		map[string]any{"type": "Synced", "status": "True", "observedGeneration": o.GetGeneration()},
+	}, "status", "conditions")
+	w.healthy[target{o.GetUID(), versionOf(o)}] = w.healthy[target{o.GetUID(), versionOf(o)}] || ready
+	w.put(o)
+}
+
+// controllers lets the provider, the backup controller and the garbage collector do some of their work, or all.
+func (w *world) controllers() {
+	for _, name := range w.instances {
+		if w.calm || w.chance(75) {
+			w.reconcile(name)
+		}
+		record, instance := w.get(cluster.Record, name, names.Record("redis", name)), w.instance(name)
+		if record != nil && (instance == nil || record.GetOwnerReferences()[0].UID != instance.GetUID()) && (w.calm || w.chance(40)) {
+			w.delete(record)
+		}
+	}
+	for _, backup := range must(w.truth.List(backupKind, "", nil)) {
+		switch {
+		case !w.calm && w.chance(4):
+			w.log("backup %s vanishes", backup.GetName())
+			w.delete(backup)
+		case backup.Object["status"] != nil:
+		case !w.calm && w.chance(12):
+			cluster.Set(backup, "failed", "status", "phase")
+			w.put(backup)
+		case w.calm || w.chance(80):
+			cluster.Set(backup, "done", "status", "phase")
+			w.backups[backup.GetName()] = types.UID(cluster.String(backup, "spec", "of"))
+			w.put(backup)
+		}
+	}
+}
+
+// victim prefers an instance in mid-run.
+func (w *world) victim() string {
+	for _, name := range w.instances {
+		if w.record(name).Status.Run != nil && w.chance(70) {
+			return name
+		}
+	}
+	return pick(w, w.instances...)
+}
+
+// tenant edits, deletes or recreates an instance. GitOps is one of them.
+func (w *world) tenant() {
+	name := w.victim()
+	o := w.instance(name)
+	if o == nil {
+		w.log("%s is created anew", name)
+		w.create(name)
+		return
+	}
+	toggle := func(key string, values ...string) {
+		annotations := labels.Merge(o.GetAnnotations(), nil)
+		if annotations[key] == "" {
+			annotations[key] = pick(w, values...)
+		} else {
+			delete(annotations, key)
+		}
+		o.SetAnnotations(annotations)
+		w.log("%s gets %s=%.40q", name, key, annotations[key])
+	}
+	switch run := cmp.Or(w.record(name).Status.Run, &v1alpha1.Run{}); w.IntN(12) {
+	case 0, 1, 2:
+		toggle(v1alpha1.AnnotationSuspend, "true", "true", "maybe")
+	case 3:
+		toggle("crossplane.io/paused", "true")
+	case 4:
+		toggle(v1alpha1.AnnotationWindow, ownWindow, "0 3 * * *", strings.Repeat("x", 20_000))
+	case 5:
+		w.forged[o.GetUID()] = true
+		toggle(v1alpha1.AnnotationLastWrite, plan.StampOf(run, plan.Forward), plan.StampOf(run, plan.Back), plan.Adopted)
+	case 6:
+		toggle(v1alpha1.AnnotationInstance, "r0/r0", "r1/r1")
+	case 7, 8, 9:
+		cluster.Set(o, pick(w, gitVersion, gitVersion, gitVersion, "7.2.9", "7.2.10", "latest"), "spec", "version")
+		w.log("someone sets %s to %s", name, versionOf(o))
+	default:
+		w.log("%s is deleted", name)
+		if w.delete(o); w.chance(60) {
+			w.create(name)
+		}
+		return
+	}
+	w.put(o)
+}
+
+func (w *world) editPolicy() {
+	r := &w.rules
+	switch closed := r.suspended || r.frozen || len(r.excluded) > 0; {
+	case closed && w.chance(80):
+		r.suspended, r.frozen, r.excluded = false, false, nil
+	case w.chance(30):
+		release := fmt.Sprint("7.2.", 10+len(r.versions))
+		r.versions, w.broken[release] = append(slices.Clone(r.versions), release), w.chance(40)
+	default:
+		pick(w, func() { r.suspended = true }, func() { r.frozen = true }, func() { r.excluded = r.versions[len(r.versions)-1:] },
+			func() { r.mornings = !r.mornings }, func() { r.backup = !r.backup }, func() { r.budget = 3 - r.budget })()
+	}
+	w.log("the policy becomes %+v", *r)
+	w.storePolicy()
+}
+
+// decide edits the fleet's spec, as the CLI does.
+func (w *world) decide(edit func(*v1alpha1.FleetSpec)) {
+	if o := w.get(cluster.Fleet, "", "redis"); o != nil {
+		spec := w.fleet().Spec
+		edit(&spec)
+		must(0, cluster.SetJSON(o, "spec", spec))
+		w.put(o)
+		w.log("the fleet's spec becomes %+v", spec)
+	}
+}
+
+func (w *world) forgive(spec *v1alpha1.FleetSpec) {
+	spec.Halt, spec.Retry, spec.Resume = nil, []v1alpha1.Retry{{At: metav1.NewTime(w.clock())}}, nil
+	for _, v := range w.rules.versions {
+		spec.Resume = append(spec.Resume, v1alpha1.Resume{Target: v, At: plan.Stamp(w.clock())})
+	}
+	w.forgiven = w.clock()
+	clear(w.rolledBack)
+}
+
+// operator halts, forgives, or asks for a hotfix or a rollback.
+func (w *world) operator() {
+	request := v1alpha1.RequestSpec{Name: fmt.Sprint("request-", w.serial), Reason: "simulation", Expires: plan.Stamp(w.clock().Add(time.Hour))}
+	switch n := w.IntN(6); {
+	case len(w.fleet().Spec.Halt) > 0 || n == 0:
+		w.decide(w.forgive)
+		return
+	case n == 1:
+		w.decide(func(spec *v1alpha1.FleetSpec) { spec.Halt = []v1alpha1.Halt{{}} })
+		return
+	case n == 2:
+		request.Rollback, request.Instances = &v1alpha1.RollbackRequest{}, []string{names.Key(w.instances[0], w.instances[0])}
+	default:
+		request.Hotfix = &v1alpha1.Hotfix{Versions: []string{pick(w, w.rules.versions...)}}
+		request.Skip = slices.DeleteFunc(slices.Clone(policy.SkippableGates), func(v1alpha1.Gate) bool { return w.chance(70) })
+	}
+	w.skips[v1alpha1.ByRequest+request.Name] = request.Skip
+	w.log("%s asks for %v and skips %v", request.Name, request.Hotfix, request.Skip)
+	spec := pipeline.OneOff(w.policy(), pipeline.Options{}, request).Spec
+	pipeline.WithoutProbes(&spec)
+	w.start("request", spec)
+}
+
+// outage lets days pass, or steps the function's clock. No write is on its way over either.
+func (w *world) outage() {
+	w.pass(maxSlow + time.Second)
+	for len(w.operations) > 0 {
+		w.land(w.operations[0], len(w.operations[0].writes))
+	}
+	if w.chance(50) {
+		w.pass(time.Duration(1+w.IntN(4*24*60)) * time.Minute)
+	} else {
+		w.skew, w.stepped = time.Duration(w.IntN(41)-20)*time.Minute, true
+	}
+	w.log("after an outage, the function's clock is off by %s", w.skew)
+}

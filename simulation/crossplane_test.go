@@ -1,0 +1,161 @@
+package simulation_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/report"
+	"github.com/function-maintenance/function-maintenance/internal/runner"
+)
+
+// An operation is one of Crossplane's, with the writes of its attempt that have yet to land.
+type operation struct {
+	name     string
+	spec     opsv1alpha1.OperationSpec
+	isTick   bool
+	created  time.Time
+	attempts int
+	applied  []opsv1alpha1.AppliedResourceRef
+
+	writes  []*cluster.Object
+	output  report.Output
+	landsBy time.Time
+	slow    bool
+	// What the attempt read from the API server, and its clock.
+	rules   rules
+	fleet   *v1alpha1.MaintenanceFleet
+	decided time.Time
+}
+
+func (w *world) start(kind string, spec opsv1alpha1.OperationSpec) *operation {
+	w.serial++
+	op := &operation{name: fmt.Sprintf("%s-%04d", kind, w.serial), spec: spec, isTick: kind == "tick", created: w.now}
+	w.attempt(op)
+	return op
+}
+
+func (w *world) tick() *operation { return w.start("tick", w.pipelines[true]) }
+
+// watch handles the oldest event, unless it is lost.
+func (w *world) watch() {
+	if len(w.events) == 0 {
+		return
+	}
+	o := w.events[0]
+	if w.events = w.events[1:]; w.chance(75) {
+		w.start("watch", runner.Watching(w.pipelines[false], cluster.TypeOf(o), o.GetNamespace(), o.GetName()))
+	}
+}
+
+// attempt runs the pipeline. Its writes land in random order, at once or while other things happen.
+func (w *world) attempt(op *operation) {
+	if w.calm || w.chance(65) {
+		w.catchUp(w.now)
+	}
+	op.attempts++
+	op.rules, op.fleet, op.decided = w.rules, w.fleet(), w.clock()
+	current := len(w.lagging) == 0
+	result, err := w.runner.Run(context.Background(), op.spec)
+	if err != nil {
+		w.log("%s fails: %s", op.name, err)
+		w.require(0, !strings.Contains(err.Error(), "internal error") && (!op.isTick || errors.Is(err, context.Canceled)), "%s failed: %s", op.name, err)
+		return
+	}
+	if current && w.chance(3) {
+		w.require(3, reflect.DeepEqual(must(w.runner.Run(context.Background(), op.spec)).Writes, result.Writes), "%s gives other writes for the same state", op.name)
+	}
+	op.writes, op.output = result.Writes, result.Output
+	w.Shuffle(len(op.writes), func(i, j int) { op.writes[i], op.writes[j] = op.writes[j], op.writes[i] })
+	w.operations = append(w.operations, op)
+	op.slow = w.chance(50) && !slices.ContainsFunc(w.operations, func(other *operation) bool { return other != op && other.slow })
+	if op.landsBy = w.now.Add(maxQuick); op.slow {
+		op.landsBy = w.now.Add(maxSlow)
+	}
+	if w.calm || len(op.writes) == 0 || w.chance(70) {
+		w.land(op, len(op.writes))
+	}
+}
+
+// land applies some writes. An error ends the attempt, and so does a crash, which leaves no status.
+func (w *world) land(op *operation, count int) {
+	if !slices.Contains(w.operations, op) {
+		return
+	}
+	var err error
+	crashed := false
+	for ; count > 0 && len(op.writes) > 0 && err == nil && !crashed; count-- {
+		write := op.writes[0]
+		if op.writes = op.writes[1:]; cluster.TypeOf(write) == cluster.Event {
+			continue
+		}
+		if err = w.apply(op, write); err == nil {
+			op.applied = append(op.applied, opsv1alpha1.AppliedResourceRef{Kind: write.GetKind(), Namespace: new(write.GetNamespace()), Name: write.GetName()})
+		}
+		crashed = !w.calm && w.chance(3)
+	}
+	if len(op.writes) > 0 && err == nil && !crashed {
+		return
+	}
+	w.operations = slices.DeleteFunc(w.operations, func(other *operation) bool { return other == op })
+	if crashed {
+		w.log("Crossplane crashes in %s", op.name)
+		return
+	}
+	retry := err != nil && op.attempts < 4 && (w.calm || w.chance(70))
+	if op.isTick {
+		w.storeStatus(op, err, retry)
+	}
+	if retry {
+		w.attempt(op)
+	}
+}
+
+func (w *world) apply(op *operation, write *cluster.Object) error {
+	t := cluster.TypeOf(write)
+	if t == redis && w.rejected[write.GetName()] {
+		return fmt.Errorf("redises.db.example.org %q is forbidden: denied request", write.GetName())
+	}
+	check := w.expect(op, write)
+	if err := w.truth.Apply(write); err != nil {
+		w.log("%s: %s", op.name, err)
+		return err
+	}
+	w.changed(w.view(write), false)
+	w.log("%s writes %s %s %s%s %s", op.name, t.Kind, write.GetName(), cluster.String(write, "spec", "version"), cluster.String(write, "status", "phase"), cluster.String(write, "status", "reason"))
+	check()
+	return nil
+}
+
+// storeStatus leaves what the next tick learns rejected writes from. Crossplane keeps only the last Operations.
+func (w *world) storeStatus(op *operation, err error, retry bool) {
+	stored := opsv1alpha1.Operation{TypeMeta: metav1.TypeMeta{APIVersion: cluster.Operation.APIVersion, Kind: cluster.Operation.Kind}}
+	stored.Name, stored.CreationTimestamp, stored.Labels = op.name, metav1.NewTime(op.created), map[string]string{pipeline.LabelCronOperation: pipeline.TickName("redis")}
+	stored.Status.AppliedResourceRefs = op.applied
+	stored.Status.Pipeline = []opsv1alpha1.PipelineStepStatus{{Step: "report", Output: &runtime.RawExtension{Raw: must(json.Marshal(op.output))}}}
+	switch {
+	case err == nil:
+		stored.SetConditions(opsv1alpha1.Complete())
+	case retry || op.attempts < 4:
+		stored.SetConditions(xpv2.ReconcileError(fmt.Errorf("cannot apply desired resource: %w", err)))
+	default:
+		stored.SetConditions(opsv1alpha1.Failed("failure limit reached"))
+	}
+	for old := range must(runner.View{Store: w.truth}.List(cluster.Operation, "", nil)) {
+		w.truth.Delete(old)
+	}
+	w.truth.Put(must(cluster.From(stored)))
+}

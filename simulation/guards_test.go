@@ -1,0 +1,53 @@
+package simulation_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+var switchOff = flag.Bool("guards", false, "Build the product without each guard in turn, and expect the seeds to notice")
+
+// A guard is switched off by compiling its file with another text. The product itself has no such switch.
+var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without string) {
+	path := must(filepath.Abs(filepath.Join("..", file)))
+	source := string(must(os.ReadFile(path)))
+	Expect(strings.Count(source, guard)).To(Equal(1), "the guard has moved; make this entry follow it")
+	if !*switchOff {
+		return
+	}
+	dir := GinkgoT().TempDir()
+	changed, overlay := filepath.Join(dir, "changed.go"), filepath.Join(dir, "overlay.json")
+	Expect(os.WriteFile(changed, []byte(strings.Replace(source, guard, without, 1)), 0o600)).To(Succeed())
+	Expect(os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, path, changed), 0o600)).To(Succeed())
+	out, _ := exec.CommandContext(ctx, "go", "test", "-overlay", overlay, "-vet=off", "-ldflags=-w -s", ".", "-seeds", "3000", "-ginkgo.focus", "every promise", "-ginkgo.no-color").CombinedOutput()
+	caught := regexp.MustCompile(`(promise \d+ is broken.*)\s+replay it with: .* -seed (\d+)`).FindSubmatch(out)
+	Expect(caught).NotTo(BeNil(), string(out))
+	fmt.Printf("\nWithout %s, seed %s finds that %s\n", CurrentSpecReport().LeafNodeText, caught[2], caught[1])
+},
+	Entry("the uid on an instance", "internal/bump/bump.go", "item.Name, item.UID, item.ResourceVersion)", `item.Name, "", item.ResourceVersion)`),
+	Entry("the resourceVersion on an instance", "internal/bump/bump.go", "item.Name, item.UID, item.ResourceVersion)", `item.Name, item.UID, "")`),
+	Entry("the resourceVersion on a record", "internal/report/objects.go", "o.SetUID(stored.UID)", `o.SetUID(stored.UID); if stored.UID != "" { o.SetResourceVersion("") }`),
+	Entry("the resourceVersion on the fleet", "internal/report/objects.go", `o := fleet.Begin(cluster.Fleet, "", p.Policy.Name)`,
+		`o := fleet.Begin(cluster.Fleet, "", p.Policy.Name); if fleet.Exists() { o.SetResourceVersion("") }`),
+	Entry("the guard on a create", "internal/task/task.go", "o := cluster.Create(t, namespace, name)", `o := cluster.Update(t, namespace, name, "", "")`),
+	Entry("the stamp", "internal/plan/run.go", "return i.Facts.Stamp == StampOf(i.Status.Run, d)", "return false"),
+	Entry("the gates before the write", "internal/bump/bump.go", "case veto != nil:", "case veto != nil && false:"),
+	Entry("the suspension before a rollback", "internal/bump/back.go", "case veto != nil:", "case veto != nil && false:"),
+	Entry("the wait for a late write", "internal/bump/bump.go", "w.plan.Now.Add(plan.LateWriteGrace)", "w.plan.Now"),
+	Entry("the budget", "internal/rollout/budget.go", "used.total >= limit", "used.total > limit"),
+	Entry("the slot of a run in flight", "internal/rollout/slots.go", "case item.Record.Run == slot.ID:", "case false:"),
+	Entry("the count of a failure", "internal/rollout/halt.go", "len(open) >= j.policy.Rollout.HaltAfter", "len(open) > j.policy.Rollout.HaltAfter"),
+	Entry("the block and the halt after a rollback", "internal/rollout/judge.go", "for _, name := range plan.Targets(to) {", "for _, name := range plan.Targets(v1alpha1.Values{}) {"),
+	Entry("the proof of a backup", "internal/backup/backup.go", "case seen.State == task.Succeeded:", "case seen.State != task.Failed:\nseen.Proof = &v1alpha1.Backup{Name: name, FinishedAt: t.Plan.Time()}"),
+	Entry("the generation of a condition", "internal/observe/health.go", "c.ObservedGeneration < object.GetGeneration():", "false:"),
+	Entry("the notice", "internal/rollout/judge.go", "cmp.Or(j.notice(item, *order), hold,", "cmp.Or(hold,"),
+	Entry("the ledger of rejected writes", "functions/selection/selection.go", "p.Ledger = readLedger(c)", "_ = readLedger"),
+)

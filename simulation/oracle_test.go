@@ -1,0 +1,183 @@
+package simulation_test
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+)
+
+// A target is a version on one instance.
+type target struct {
+	instance types.UID
+	version  string
+}
+
+// An oracle remembers what really happened, to hold the product's writes against.
+type oracle struct {
+	// healthy is what the provider has reported as Ready since we last wrote it.
+	healthy map[target]bool
+	// backups have succeeded, each for an instance.
+	backups map[string]types.UID
+	// rolledBack has the runs that failed, until someone forgives them.
+	rolledBack map[target]v1alpha1.PastRun
+	forgiven   time.Time
+	// stamps are those of the writes that have landed, and forged marks the instances whose tenant has touched one.
+	stamps map[string]bool
+	forged map[types.UID]bool
+	// skips are the gates that each request names.
+	skips     map[string][]v1alpha1.Gate
+	announced map[target]time.Time
+	mostSlots int
+	stepped   bool
+	// outcomes counts the runs, to show that the seeds reach them all.
+	outcomes map[v1alpha1.Outcome]int
+}
+
+func newOracle() oracle {
+	return oracle{healthy: map[target]bool{}, backups: map[string]types.UID{}, rolledBack: map[target]v1alpha1.PastRun{}, stamps: map[string]bool{},
+		forged: map[types.UID]bool{}, skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, outcomes: map[v1alpha1.Outcome]int{}}
+}
+
+// require names a promise by its number in docs/promises.md. 0 stands for convergence.
+func (w *world) require(promise int, kept bool, format string, args ...any) {
+	if !kept {
+		panic(violation(fmt.Sprintf("promise %d is broken: ", promise) + fmt.Sprintf(format, args...)))
+	}
+}
+
+// expect notes the state before a write, and returns the check to make once it has landed.
+func (w *world) expect(op *operation, write *cluster.Object) func() {
+	before, record, fleet := w.view(write), w.record(write.GetNamespace()), w.fleet()
+	return func() {
+		w.require(9, before != nil || write.GetResourceVersion() == "1", "%s %s is brought back", write.GetKind(), write.GetName())
+		switch cluster.TypeOf(write) {
+		case redis:
+			w.checkInstance(op, before, w.view(write))
+		case cluster.Record:
+			w.checkRecord(record, w.record(write.GetNamespace()))
+		case cluster.Fleet:
+			w.checkFleet(op, fleet.Status, w.fleet().Status)
+		case backupKind:
+			w.require(9, before == nil, "backup %s is written twice", write.GetName())
+			w.require(10, strings.HasPrefix(write.GetName(), "backup-"+write.GetNamespace()+"-"), "backup %s is in namespace %s", write.GetName(), write.GetNamespace())
+		default:
+			w.require(10, false, "a %s is written", write.GetKind())
+		}
+	}
+}
+
+func patchOf(v string) int { return must(strconv.Atoi(strings.TrimPrefix(v, "7.2."))) }
+
+func (w *world) checkInstance(op *operation, before, after *cluster.Object) {
+	w.require(9, before != nil, "instance %s is created", after.GetName())
+	name, uid, to, annotations := before.GetName(), before.GetUID(), versionOf(after), before.GetAnnotations()
+	stamp, expected := after.GetAnnotations()[v1alpha1.AnnotationLastWrite], before.DeepCopy()
+	cluster.Set(expected, to, "spec", "version")
+	cluster.Set(expected, stamp, "metadata", "annotations", v1alpha1.AnnotationLastWrite)
+	expected.SetResourceVersion(after.GetResourceVersion())
+	expected.SetGeneration(after.GetGeneration())
+	w.require(9, reflect.DeepEqual(expected, after), "more than the version and the stamp of %s is written", name)
+
+	record := w.record(name)
+	run := record.Status.Run
+	// A rollback that is given up does not wait for its write, which may still land. The history then holds what it puts back.
+	if slices.ContainsFunc(record.Status.History, func(past v1alpha1.PastRun) bool {
+		return past.Outcome == v1alpha1.OutcomeFailed && stamp == past.ID+"/back" && past.From.Version == to && past.To.Version == versionOf(before)
+	}) {
+		return
+	}
+	w.require(4, run != nil && record.Spec.Instance.UID == uid, "%s is written while its record has no run", name)
+	skips := func(gate v1alpha1.Gate) bool { return slices.Contains(w.skips[run.RequestedBy], gate) }
+	w.require(1, !op.rules.suspended && annotations["crossplane.io/paused"] == "" && (annotations[v1alpha1.AnnotationSuspend] == "" || skips(v1alpha1.GateTenantSuspension)),
+		"%s is written while it is suspended", name)
+	w.require(5, slices.ContainsFunc(w.fleet().Status.Slots, func(s v1alpha1.Slot) bool { return s.ID == run.ID }), "%s is written without a slot", name)
+	delete(w.healthy, target{uid, to})
+	if run.Phase == v1alpha1.PhaseRollingBack {
+		w.require(4, to == run.From.Version && versionOf(before) == run.To.Version, "%s is rolled back to %s, but came from %s", name, to, run.From.Version)
+		return
+	}
+	w.require(4, run.Phase == v1alpha1.PhaseApplying && run.From.Version == versionOf(before) && run.To.Version == to,
+		"%s goes from %s to %s, but its record has %s from %s to %s", name, versionOf(before), to, run.Phase, run.From.Version, run.To.Version)
+	w.require(8, !w.stamps[run.ID] || w.forged[uid], "run %s writes %s again after someone put it back", run.ID, name)
+	if w.stamps[run.ID] = true; run.Kind == v1alpha1.RunRollback {
+		return
+	}
+
+	w.require(6, patchOf(to) > patchOf(versionOf(before)), "%s goes down to %s", name, to)
+	w.require(1, !op.rules.frozen || skips(v1alpha1.GateFreeze), "%s is written in a freeze", name)
+	w.require(1, op.rules.open(annotations[v1alpha1.AnnotationWindow], op.decided) || skips(v1alpha1.GateWindow), "%s is written outside its window", name)
+	w.require(1, !slices.Contains(op.rules.excluded, to), "%s takes %s, which is excluded", name, to)
+	w.require(1, len(op.fleet.Spec.Halt) == 0, "%s is written during a halt", name)
+	if op.rules.backup && !skips(v1alpha1.GateBackup) {
+		w.require(7, run.Backup != nil && w.backups[run.Backup.Name] == uid, "%s is written without a backup that succeeded", name)
+	}
+	if failed, ok := w.rolledBack[target{uid, to}]; ok {
+		w.require(8, w.excused(failed), "%s takes %s again after its rollback", name, to)
+	}
+}
+
+// excused is true of a failure that a person's word may cover. A clock that is stepped back can make a later one look earlier.
+func (w *world) excused(run v1alpha1.PastRun) bool {
+	return !w.forgiven.IsZero() && (w.stepped || !run.StartedAt.After(w.forgiven))
+}
+
+func (w *world) checkRecord(before, after *v1alpha1.MaintenanceRecord) {
+	s, name, uid := after.Status, after.Spec.Instance.Name, after.Spec.Instance.UID
+	idle := slices.Contains([]v1alpha1.Phase{v1alpha1.PhaseWaiting, v1alpha1.PhaseSuspended, v1alpha1.PhaseFailed}, s.Phase)
+	w.require(11, !idle || s.Reason != "" && s.Message != "", "%s is %s without a reason", name, s.Phase)
+	w.require(11, s.Run == nil || !s.Run.Deadline.IsZero(), "the run of %s has no deadline", name)
+	for _, a := range s.Announced {
+		w.announced[target{uid, a.Target}] = a.At.Time
+	}
+	if run := s.Run; run != nil && run.Kind == v1alpha1.RunUpgrade && w.rules.notice && !slices.Contains(w.skips[run.RequestedBy], v1alpha1.GateNotice) &&
+		(before.Status.Run == nil || before.Status.Run.ID != run.ID) {
+		at, ok := w.announced[target{uid, run.To.Version}]
+		w.require(1, ok && !run.StartedAt.Time.Before(at.Add(notice)), "%s starts before its notice is over", name)
+	}
+
+	if was := before.Status.Run; was != nil && before.Spec.Instance.UID == uid && (s.Run == nil || s.Run.ID != was.ID) {
+		w.require(4, len(s.History) > 0 && s.History[0].ID == was.ID, "run %s of %s is lost", was.ID, name)
+		ended := s.History[0]
+		switch w.outcomes[ended.Outcome]++; ended.Outcome { //nolint:exhaustive // The others claim nothing.
+		case v1alpha1.OutcomeSucceeded:
+			w.require(7, w.healthy[target{uid, ended.To.Version}], "%s succeeds, but was never Ready on %s", name, ended.To.Version)
+		case v1alpha1.OutcomeRolledBack:
+			w.require(7, w.healthy[target{uid, ended.From.Version}], "%s is rolled back, but was never Ready again on %s", name, ended.From.Version)
+			w.rolledBack[target{uid, ended.To.Version}] = ended
+		}
+	}
+
+	inFlight := 0
+	for _, other := range w.instances {
+		if record, live := w.record(other), w.instance(other); record.Status.Run != nil && record.Status.Run.Kind != v1alpha1.RunExternal && live != nil && live.GetUID() == record.Spec.Instance.UID {
+			inFlight++
+		}
+	}
+	w.require(5, inFlight <= w.mostSlots, "%d runs are in flight, with a budget of %d", inFlight, w.mostSlots)
+}
+
+func (w *world) checkFleet(op *operation, before, after v1alpha1.FleetStatus) {
+	holds := func(fleet v1alpha1.FleetStatus, run string) bool {
+		return slices.ContainsFunc(fleet.Slots, func(s v1alpha1.Slot) bool { return s.ID == run })
+	}
+	for _, slot := range after.Slots {
+		if holds(before, slot.ID) {
+			continue
+		}
+		w.require(5, len(after.Slots) <= op.rules.budget, "a slot is granted as one of %d, with a budget of %d", len(after.Slots), op.rules.budget)
+		for _, name := range w.instances {
+			if live := w.instance(name); live != nil && slot.Kind == v1alpha1.RunUpgrade {
+				failed, ok := w.rolledBack[target{live.GetUID(), slot.To.Version}]
+				w.require(1, !ok || holds(after, failed.ID) || w.excused(failed), "%s gets a slot for %s, which has failed on %s", slot.Instance, slot.To.Version, name)
+			}
+		}
+	}
+}

@@ -1,0 +1,194 @@
+package simulation_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/names"
+	"github.com/function-maintenance/function-maintenance/internal/runner"
+)
+
+var (
+	redis      = v1alpha1.TypeRef{APIVersion: "db.example.org/v1", Kind: "Redis"}
+	backupKind = v1alpha1.TypeRef{APIVersion: "backup.example.org/v1", Kind: "Backup"}
+)
+
+// The promises need a write to land within 2 minutes of the state that it was decided on.
+// A cache's lag, one slow Operation and one quick one add up to less.
+const (
+	maxLag   = 10 * time.Second
+	maxQuick = 5 * time.Second
+	maxSlow  = 100 * time.Second
+)
+
+// A violation ends a seed.
+type violation string
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(violation("the simulation itself failed: " + err.Error()))
+	}
+	return value
+}
+
+// A world is an API server, Crossplane's cache of it, and all who act on it.
+type world struct {
+	*rand.Rand
+	now time.Time
+	// skew is how far the function's clock is off.
+	skew  time.Duration
+	trace []string
+
+	truth, cache *runner.Store
+	lagging      []change
+	converted    map[*cluster.Object]any
+	runner       runner.Runner
+	pipelines    map[bool]opsv1alpha1.OperationSpec
+
+	rules     rules
+	instances []string
+	// broken versions never become Ready, and writes to rejected instances are refused.
+	broken, rejected map[string]bool
+	// calm worlds have no more faults.
+	calm bool
+
+	operations []*operation
+	events     []*cluster.Object
+	serial     int
+	oracle
+}
+
+// A change has yet to reach the cache.
+type change struct {
+	at      time.Time
+	object  *cluster.Object
+	deleted bool
+}
+
+func newWorld(seed uint64) *world {
+	w := &world{Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC),
+		broken: map[string]bool{}, rejected: map[string]bool{}, converted: map[*cluster.Object]any{}, oracle: newOracle()}
+	w.truth, w.cache = runner.NewStore(func() time.Time { return w.now }, nil), runner.NewStore(func() time.Time { return w.now }, nil)
+	local := functions.New(functions.Options{Now: w.clock}).Local(runner.View{Store: w.cache})
+	w.runner = runner.Runner{Function: drifting{Local: local, world: w}, Store: w.truth}
+	w.rules = rules{versions: []string{"7.2.10"}, budget: 1 + w.IntN(2), backup: w.chance(70), waves: w.chance(30), halts: w.chance(15), notice: w.chance(10)}
+	w.broken["7.2.10"] = w.chance(30)
+	w.storePolicy()
+	for i := range 3 + w.IntN(2) {
+		w.instances = append(w.instances, fmt.Sprint("r", i))
+		w.create(w.instances[i])
+	}
+	w.rejected[w.instances[len(w.instances)-1]] = w.chance(15)
+	w.catchUp(w.now)
+	return w
+}
+
+func (w *world) clock() time.Time        { return w.now.Add(w.skew) }
+func (w *world) chance(percent int) bool { return w.IntN(100) < percent }
+
+func pick[T any](w *world, from ...T) T { return from[w.IntN(len(from))] }
+
+func (w *world) log(format string, args ...any) {
+	w.trace = append(w.trace, w.now.Format("Jan 2 15:04:05 ")+fmt.Sprintf(format, args...))
+}
+
+func (w *world) get(t v1alpha1.TypeRef, namespace, name string) *cluster.Object {
+	return must(w.truth.Get(t, namespace, name))
+}
+
+// view is the stored object that a write means, or nil. It must not be changed.
+func (w *world) view(write *cluster.Object) *cluster.Object {
+	return must(runner.View{Store: w.truth}.Get(cluster.TypeOf(write), write.GetNamespace(), write.GetName()))
+}
+
+func (w *world) instance(name string) *cluster.Object { return w.get(redis, name, name) }
+
+// read converts each version of an object once. The result must not be changed.
+func read[T any](w *world, t v1alpha1.TypeRef, namespace, name string) *T {
+	o := must(runner.View{Store: w.truth}.Get(t, namespace, name))
+	known, ok := w.converted[o].(*T)
+	if !ok {
+		known = new(T)
+		if o != nil {
+			known = must(cluster.As[T](o))
+			w.converted[o] = known
+		}
+	}
+	return known
+}
+
+func (w *world) record(name string) *v1alpha1.MaintenanceRecord {
+	return read[v1alpha1.MaintenanceRecord](w, cluster.Record, name, names.Record("redis", name))
+}
+
+func (w *world) fleet() *v1alpha1.MaintenanceFleet {
+	return read[v1alpha1.MaintenanceFleet](w, cluster.Fleet, "", "redis")
+}
+
+func (w *world) put(o *cluster.Object) {
+	w.truth.Put(o)
+	w.changed(o, false)
+}
+
+func (w *world) delete(o *cluster.Object) {
+	w.truth.Delete(o)
+	w.changed(o, true)
+}
+
+// changed tells the cache and the watches, both of which may take their time.
+func (w *world) changed(o *cluster.Object, deleted bool) {
+	w.lagging = append(w.lagging, change{at: w.now, object: o, deleted: deleted})
+	t := cluster.TypeOf(o)
+	if watched := t == redis || t == backupKind || t == cluster.Record && o.GetLabels()[v1alpha1.LabelInFlight] == "true"; watched && len(w.events) < 20 {
+		w.events = append(w.events, o)
+	}
+}
+
+// catchUp brings the cache up to a time. Each kind has an informer of its own, so one may be ahead of another.
+func (w *world) catchUp(until time.Time, kinds ...v1alpha1.TypeRef) {
+	w.lagging = slices.DeleteFunc(w.lagging, func(c change) bool {
+		switch {
+		case c.at.After(until) || len(kinds) > 0 && !slices.Contains(kinds, cluster.TypeOf(c.object)):
+			return false
+		case c.deleted:
+			w.cache.Delete(c.object)
+		default:
+			w.cache.Add(c.object)
+		}
+		return true
+	})
+}
+
+// pass lets time go by, in which all that has a bound on its delay happens.
+func (w *world) pass(d time.Duration) {
+	until := w.now.Add(d)
+	for _, op := range slices.Clone(w.operations) {
+		if op.landsBy.Before(until) {
+			w.land(op, len(op.writes))
+		}
+	}
+	w.now = until
+	w.catchUp(w.now.Add(-maxLag))
+}
+
+// A drifting function has a cache that moves on between two steps.
+type drifting struct {
+	*functions.Local
+	world *world
+}
+
+func (d drifting) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	if w := d.world; len(w.lagging) > 0 && w.chance(4) {
+		w.catchUp(w.now, pick(w, redis, cluster.Record, backupKind))
+	}
+	return d.Local.RunFunction(ctx, req)
+}
