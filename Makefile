@@ -5,9 +5,10 @@ UNIT = $(shell $(GO) list ./... | grep -v '/e2e')
 # LABEL picks end-to-end suites, in Ginkgo's filter syntax.
 LABEL ?= !bench && !slow
 SEEDS ?= 10000
+FUZZTIME ?= 30s
 
 .DEFAULT_GOAL := help
-.PHONY: help build package push archives test unit e2e bench soak guards demo cluster lint generate
+.PHONY: help build package push archives test unit e2e bench soak guards fuzz demo cluster lint generate
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  %-9s %s\n", $$1, $$2}' Makefile
@@ -42,6 +43,10 @@ soak: ## Run 10,000 seeds of the fault simulation, or SEEDS=n
 
 guards: ## Switch off each guard in turn, and see the simulation catch it
 	$(GO) test ./simulation -count=1 -timeout 0 -v -guards -ginkgo.focus 'A guard'
+
+fuzz: ## Fuzz each parser for FUZZTIME
+	grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' internal | while IFS=: read -r file target; do \
+		$(GO) test "./$${file%/*}" -run '^$$' -fuzz "^$${target#func }\$$" -fuzztime $(FUZZTIME) || exit; done
 
 # These two are built first, because go run would come between Ctrl-C and the program.
 demo: ## Tell the whole story on a real control plane

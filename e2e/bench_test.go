@@ -72,13 +72,14 @@ func (s *scene) suspensions(first, count int) (samples []float64) {
 	return samples
 }
 
-// watch starts the watches, and notes how long their first Operations take. It returns the count of those that have ended.
+// watch starts the watches, and notes how long their first Operations take. It returns a count of the pipelines that have run since.
 func (s *scene) watch(f figures, prefix string, count int, flags ...string) func() int {
 	ofWatch := map[string]string{"ops.crossplane.io/watchoperation": names.Operation(s.name, "instances")}
-	ended, cpu := tally(cluster.Operation, ofWatch, succeeded), cpuSeconds()
+	before, cpu := pipelinesRun(), cpuSeconds()
+	ended := func() int { return pipelinesRun() - before }
 	f.note(prefix+"_seconds", seconds(func() {
 		s.runWithoutTicks(flags...)
-		Eventually(ended).WithTimeout(time.Hour).Should(BeNumerically(">=", count))
+		Eventually(ended).WithPolling(time.Second).WithTimeout(time.Hour).Should(BeNumerically(">=", count))
 	}))
 	f.note(prefix+"_operations", float64(ended()))
 	f.note(prefix+"_cpu_seconds", cpuSeconds()-cpu)

@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"math"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -103,6 +105,16 @@ func requests(patterns ...string) (total float64) {
 		}
 	}
 	return total
+}
+
+// pipelinesRun is the function's own count of the pipelines that it has run, by a step that each calls once.
+func pipelinesRun() int {
+	GinkgoHelper()
+	rsp := must(http.DefaultClient.Do(must(http.NewRequestWithContext(context.Background(), http.MethodGet, "http://"+env.FunctionMetricsAddress+"/metrics", nil)))) //nolint:bodyclose // The next line does.
+	defer func() { Expect(rsp.Body.Close()).To(Succeed()) }()
+	match := regexp.MustCompile(`maintenance_step_duration_seconds_count\{outcome="ok",step="RolloutGate"\} (\d+)`).FindSubmatch(must(io.ReadAll(rsp.Body)))
+	Expect(match).NotTo(BeNil())
+	return must(strconv.Atoi(string(match[1])))
 }
 
 // A noOp is a function that asks for some objects, and does nothing with them.

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -127,14 +128,23 @@ func follow(t v1alpha1.TypeRef, matching map[string]string, see func(*cluster.Ob
 	objects.SetGroupVersionKind(cluster.GVK(t))
 	c := must(client.NewWithWatch(env.Config, client.Options{}))
 	Expect(c.List(context.Background(), objects, client.MatchingLabels(matching))).To(Succeed())
-	from := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
-	watch := must(c.Watch(context.Background(), objects, from, client.MatchingLabels(matching)))
-	DeferCleanup(watch.Stop)
-	go func() {
-		for event := range watch.ResultChan() {
-			if object, ok := event.Object.(*cluster.Object); ok {
+	ctx, stop := context.WithCancel(context.Background())
+	DeferCleanup(stop)
+	seen := "0"
+	open := func() (watch.Interface, error) {
+		return c.Watch(ctx, objects, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: seen}}, client.MatchingLabels(matching))
+	}
+	// The API server ends the watch of a client that is slow, so it is opened again where it stopped.
+	go func(stream watch.Interface) {
+		for err := error(nil); err == nil; stream, err = open() {
+			for event := range stream.ResultChan() {
+				object, ok := event.Object.(*cluster.Object)
+				if !ok {
+					return
+				}
+				seen = object.GetResourceVersion()
 				see(object)
 			}
 		}
-	}()
+	}(must(open()))
 }

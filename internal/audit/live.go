@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/function-maintenance/function-maintenance/internal/bump"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
@@ -93,9 +92,9 @@ func GitOps(pol *policy.Policy, instances []*cluster.Object) []Finding {
 	}
 	if r := pol.Revision; r != nil {
 		for _, legacy := range []bool{false, true} {
-			fields = append(fields, bump.Machinery(legacy, "compositionRevisionRef", "name"), bump.Machinery(legacy, "compositionRevisionSelector", "matchLabels", r.PinLabel))
+			fields = append(fields, cluster.Machinery(legacy, "compositionRevisionRef", "name"), cluster.Machinery(legacy, "compositionRevisionSelector", "matchLabels", r.PinLabel))
 			if r.Adopt {
-				fields = append(fields, bump.Machinery(legacy, "compositionUpdatePolicy"))
+				fields = append(fields, cluster.Machinery(legacy, "compositionUpdatePolicy"))
 			}
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // Adopt pins instances that follow revisions by themselves to the one that they run.
 // That changes nothing in the service, so it needs no window, slot or backup.
 func Adopt(p *plan.Plan, pol *policy.Policy) {
-	if pol.Revision == nil || pol.Observe || p.Mode == plan.OneOff {
+	if pol.Revision == nil || !pol.Revision.Adopt || pol.Observe || p.Mode == plan.OneOff {
 		return
 	}
 	revisions := target.NewCatalog(p, pol).Revisions
@@ -36,7 +36,7 @@ func Adopt(p *plan.Plan, pol *policy.Policy) {
 			SetRevision(o, pol, item.Facts.Legacy, v1alpha1.Values{Pin: pin})
 		} else {
 			SetRevision(o, pol, item.Facts.Legacy, v1alpha1.Values{Revision: item.Facts.Values.Revision})
-			cluster.Set(o, "Manual", Machinery(item.Facts.Legacy, "compositionUpdatePolicy")...)
+			cluster.Set(o, "Manual", cluster.Machinery(item.Facts.Legacy, "compositionUpdatePolicy")...)
 		}
 		item.Writes = append(item.Writes, o)
 	}

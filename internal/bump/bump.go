@@ -120,18 +120,10 @@ func (w writer) write(v v1alpha1.Values, direction plan.Direction) {
 func SetRevision(o *cluster.Object, pol *policy.Policy, legacy bool, v v1alpha1.Values) {
 	switch {
 	case v.Pin != "":
-		cluster.Set(o, v.Pin, Machinery(legacy, "compositionRevisionSelector", "matchLabels", pol.Revision.PinLabel)...)
+		cluster.Set(o, v.Pin, cluster.Machinery(legacy, "compositionRevisionSelector", "matchLabels", pol.Revision.PinLabel)...)
 	case v.Revision != "":
-		cluster.Set(o, v.Revision, Machinery(legacy, "compositionRevisionRef", "name")...)
+		cluster.Set(o, v.Revision, cluster.Machinery(legacy, "compositionRevisionRef", "name")...)
 	}
-}
-
-// Machinery is the path of one of the fields that Crossplane adds to a spec.
-func Machinery(legacy bool, path ...string) []string {
-	if legacy {
-		return append([]string{"spec"}, path...)
-	}
-	return append([]string{"spec", "crossplane"}, path...)
 }
 
 // written starts a write to the object that the item's run changes.

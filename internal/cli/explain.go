@@ -39,16 +39,7 @@ func (a *app) explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if output != "" {
-				return output.write(cmd.OutOrStdout(), explanations)
-			}
-			for i, e := range explanations {
-				if i > 0 {
-					say(cmd.OutOrStdout(), "")
-				}
-				printExplanation(newScreen(cmd.OutOrStdout()), e)
-			}
-			return nil
+			return show(cmd.OutOrStdout(), output, explanations, printExplanation)
 		},
 	}
 	flags.bind(cmd)

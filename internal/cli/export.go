@@ -76,7 +76,7 @@ func (w *world) export(cmd *cobra.Command, pol *policy.Policy, namespace string)
 		}
 		if updatePolicy := map[plan.Pinning]string{plan.PinnedByRef: "Manual", plan.PinnedByLabel: "Automatic"}[f.Pinning]; updatePolicy != "" {
 			bump.SetRevision(patch, pol, f.Legacy, f.Values)
-			cluster.Set(patch, updatePolicy, bump.Machinery(f.Legacy, "compositionUpdatePolicy")...)
+			cluster.Set(patch, updatePolicy, cluster.Machinery(f.Legacy, "compositionUpdatePolicy")...)
 		}
 		if reflect.DeepEqual(patch, empty) {
 			say(cmd.ErrOrStderr(), "warning: %s has neither a version nor a pin to export", item.Key())

@@ -97,3 +97,17 @@ func (f *format) writeManifests(out io.Writer, values ...any) error {
 
 // say prints a line for people. A closed pipe is no reason to fail a command that has done its work.
 func say(out io.Writer, format string, args ...any) { _, _ = fmt.Fprintf(out, format+"\n", args...) }
+
+// show prints one entry for each policy: as a list in a format, or for people with an empty line between them.
+func show[T any](out io.Writer, f format, entries []T, forPeople func(screen, T)) error {
+	if f != "" {
+		return f.write(out, entries)
+	}
+	for i, entry := range entries {
+		if i > 0 {
+			say(out, "")
+		}
+		forPeople(newScreen(out), entry)
+	}
+	return nil
+}

@@ -90,16 +90,7 @@ func (a *app) simulateCommand() *cobra.Command {
 				f.Narrow(a.inNamespace)
 				all = append(all, f)
 			}
-			if output != "" {
-				return output.write(cmd.OutOrStdout(), all)
-			}
-			for i, f := range all {
-				if i > 0 {
-					say(cmd.OutOrStdout(), "")
-				}
-				printForecast(newScreen(cmd.OutOrStdout()), f)
-			}
-			return nil
+			return show(cmd.OutOrStdout(), output, all, printForecast)
 		},
 	}
 	flags.bind(cmd)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -39,19 +40,6 @@ func (a *app) statusCommand() *cobra.Command {
   kubectl maintenance status redis -o json`,
 		Args: args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) error {
-			out := newScreen(cmd.OutOrStdout())
-			show := func(statuses []overview.Status) error {
-				if output != "" {
-					return output.write(out, statuses)
-				}
-				for i, status := range statuses {
-					if i > 0 {
-						say(out, "")
-					}
-					printStatus(out, status)
-				}
-				return nil
-			}
 			if watch && len(flags.paths) > 0 {
 				return errors.New("--watch follows a cluster, so it does not go with -f")
 			}
@@ -60,13 +48,13 @@ func (a *app) statusCommand() *cobra.Command {
 				return err
 			}
 			if watch {
-				return a.watchStatus(cmd.Context(), w, arg(given, 0), out, output, show)
+				return a.watchStatus(cmd.Context(), w, arg(given, 0), cmd.OutOrStdout(), output)
 			}
 			statuses, err := a.statuses(cmd.Context(), w, arg(given, 0))
 			if err != nil {
 				return err
 			}
-			return show(statuses)
+			return show(cmd.OutOrStdout(), output, statuses, printStatus)
 		},
 	}
 	flags.bindFiles(cmd)
@@ -106,7 +94,7 @@ func (a *app) statuses(ctx context.Context, w *world, name string) ([]overview.S
 }
 
 // watchStatus lists the records again only when a fleet has changed, or has been quiet for a while.
-func (a *app) watchStatus(ctx context.Context, w *world, name string, out screen, output format, show func([]overview.Status) error) error {
+func (a *app) watchStatus(ctx context.Context, w *world, name string, out io.Writer, output format) error {
 	var seen, shown string
 	var readAt time.Time
 	err := poll(ctx, watchEvery, func() (bool, error) {
@@ -127,13 +115,13 @@ func (a *app) watchStatus(ctx context.Context, w *world, name string, out screen
 			return false, nil
 		}
 		switch {
-		case output == "" && out.terminal:
+		case output == "" && newScreen(out).terminal:
 			_, _ = fmt.Fprint(out, "\x1b[H\x1b[2J") // As in say.
 		case shown != "" && output != "json":
 			say(out, "---")
 		}
 		shown = plan.Digest(statuses)
-		return false, show(statuses)
+		return false, show(out, output, statuses, printStatus)
 	})
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // An interrupt is how a watch ends.

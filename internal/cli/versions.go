@@ -35,21 +35,14 @@ func (a *app) versionsCommand() *cobra.Command {
 				l.plan.Items = slices.DeleteFunc(l.plan.Items, func(item *plan.Item) bool { return !a.inNamespace(item.Key()) })
 				all = append(all, overview.VersionsOf(l.plan, l.policy))
 			}
-			if output != "" {
-				return output.write(cmd.OutOrStdout(), all)
-			}
-			out := newScreen(cmd.OutOrStdout())
-			for i, versions := range all {
-				if i > 0 {
-					say(out, "")
-				}
+			return show(cmd.OutOrStdout(), output, all, func(out screen, versions overview.Versions) {
+				pol := looks[slices.IndexFunc(looks, func(l look) bool { return l.policy.Name == versions.Policy })].policy
 				if say(out, "Policy %s", out.paint(bold, versions.Policy)); versions.SourceError != "" {
 					say(out, "%s", out.paint(red, "These are from the last tick that could read the source: "+versions.SourceError))
 				}
-				out.section(releaseRows("VERSION", versions.Versions, looks[i].policy))
-				out.section(releaseRows("REVISION", versions.Revisions, looks[i].policy))
-			}
-			return nil
+				out.section(releaseRows("VERSION", versions.Versions, pol))
+				out.section(releaseRows("REVISION", versions.Revisions, pol))
+			})
 		},
 	}
 	flags.bind(cmd)

@@ -138,6 +138,14 @@ func Create(t v1alpha1.TypeRef, namespace, name string) *Object {
 	return Update(t, namespace, name, "", "1")
 }
 
+// Machinery is the path of one of the fields that Crossplane adds to a spec.
+func Machinery(legacy bool, path ...string) []string {
+	if legacy {
+		return append([]string{"spec"}, path...)
+	}
+	return append([]string{"spec", "crossplane"}, path...)
+}
+
 // A Condition is an entry of status.conditions.
 type Condition struct {
 	Type, Status, Reason, Message string

@@ -13,6 +13,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/manifest"
 	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
@@ -112,7 +113,7 @@ func (s *Set) Objects() []*cluster.Object {
 		switch {
 		case cluster.SameKind(cluster.TypeOf(o), cluster.Record):
 			cluster.Set(o, cluster.String(o, "spec", "policy"), "metadata", "labels", v1alpha1.LabelPolicy)
-			uids[instanceKey(cluster.String(o, "spec", "instance", "kind"), o.GetNamespace(), cluster.String(o, "spec", "instance", "name"))] =
+			uids[ledger.Key(cluster.String(o, "spec", "instance", "kind"), o.GetNamespace(), cluster.String(o, "spec", "instance", "name"))] =
 				types.UID(cluster.String(o, "spec", "instance", "uid"))
 		case cluster.String(o, "spec", "claimRef", "kind") != "":
 			xrds = append(xrds, impliedXRD(o))
@@ -121,13 +122,11 @@ func (s *Set) Objects() []*cluster.Object {
 	for _, o := range objects {
 		// An instance from Git has no UID, and is taken for the one that its record means.
 		if o.GetUID() == "" {
-			o.SetUID(uids[instanceKey(o.GetKind(), o.GetNamespace(), o.GetName())])
+			o.SetUID(uids[ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName())])
 		}
 	}
 	return append(xrds, objects...)
 }
-
-func instanceKey(kind, namespace, name string) string { return kind + " " + names.Key(namespace, name) }
 
 // impliedXRD spares the user from passing the XRD along with a claim and its composite.
 func impliedXRD(composite *cluster.Object) *cluster.Object {
@@ -169,7 +168,7 @@ func (s *Set) Gaps(t v1alpha1.TypeRef) []string {
 	var instances []*cluster.Object
 	for _, doc := range s.Documents {
 		o := &cluster.Object{Object: doc.Object}
-		held[instanceKey(o.GetKind(), o.GetNamespace(), o.GetName())], kinds[o.GroupVersionKind().GroupKind().String()] = true, true
+		held[ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName())], kinds[o.GroupVersionKind().GroupKind().String()] = true, true
 		if cluster.SameKind(cluster.TypeOf(o), t) {
 			instances = append(instances, o)
 		}
@@ -179,7 +178,7 @@ func (s *Set) Gaps(t v1alpha1.TypeRef) []string {
 	}
 	for _, claim := range instances {
 		kind, name := cluster.String(claim, "spec", "resourceRef", "kind"), cluster.String(claim, "spec", "resourceRef", "name")
-		if name != "" && !held[instanceKey(kind, "", name)] {
+		if name != "" && !held[ledger.Key(kind, "", name)] {
 			return []string{fmt.Sprintf("the files lack %s %s, the composite of claim %s; in a cluster, its conditions and its revision count", kind, name, claim.GetName())}
 		}
 	}

@@ -18,12 +18,9 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
-	"github.com/function-maintenance/function-maintenance/internal/report"
+	"github.com/function-maintenance/function-maintenance/internal/preview"
 	"github.com/function-maintenance/function-maintenance/internal/runner"
 )
-
-// maxPasses ends a pipeline's repeats at one instant. It lets the largest fleet write each record three times.
-const maxPasses = 3*plan.MaxInstances/report.MaxWrites + 10
 
 // watchesPerTick is about how many instances a tick passes over in the time of one watch.
 const watchesPerTick = 30
@@ -105,7 +102,7 @@ func (w *world) live(ctx context.Context, until time.Time) (*plan.Plan, error) {
 // settle ticks until every record is written and every free slot is granted.
 func (w *world) settle(ctx context.Context) (*plan.Plan, error) {
 	w.ended = false
-	for range maxPasses {
+	for range preview.MaxTicks {
 		result, err := w.operate(ctx, w.tick)
 		if err != nil {
 			return nil, err
@@ -143,7 +140,7 @@ func (w *world) follow(ctx context.Context) error {
 				return err
 			}
 			for _, key := range batch {
-				if at, flying := w.due[key]; flying && !at.After(w.now) && (len(result.Writes) == 0 || pass >= maxPasses) {
+				if at, flying := w.due[key]; flying && !at.After(w.now) && (len(result.Writes) == 0 || pass >= preview.MaxTicks) {
 					w.due[key] = w.now.Add(time.Minute)
 				}
 			}

@@ -19,10 +19,7 @@ const LabelComposition = "crossplane.io/composition-name"
 
 // Machinery reads one of the fields that Crossplane adds to the spec of a composite or a claim.
 func Machinery(o *cluster.Object, path ...string) any {
-	if !legacy(o) {
-		path = append([]string{"crossplane"}, path...)
-	}
-	return cluster.Field(o, append([]string{"spec"}, path...)...)
+	return cluster.Field(o, cluster.Machinery(legacy(o), path...)...)
 }
 
 func legacy(o *cluster.Object) bool { return cluster.Field(o, "spec", "crossplane") == nil }

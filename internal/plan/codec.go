@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -53,8 +54,8 @@ func Decode(encoded string) (*Plan, error) {
 		return nil, fmt.Errorf("cannot decode the plan: %w", err)
 	}
 	for _, item := range p.Items {
-		if item == nil {
-			return nil, errors.New("cannot decode the plan: an instance is null")
+		if item == nil || slices.Contains(item.Writes, nil) {
+			return nil, errors.New("cannot decode the plan: an instance, or one of its writes, is null")
 		}
 	}
 	return p, nil

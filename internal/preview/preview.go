@@ -19,8 +19,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/runner"
 )
 
-// maxTicks is enough to write each record of the largest fleet three times.
-const maxTicks = 3*plan.MaxInstances/report.MaxWrites + 10
+// MaxTicks is enough to write each record of the largest fleet three times.
+const MaxTicks = 3*plan.MaxInstances/report.MaxWrites + 10
 
 // A Preview is a fleet and its records as they would be stored.
 type Preview struct {
@@ -47,7 +47,7 @@ func Plan(ctx context.Context, r runner.Runner, pol *policy.Policy) (*Preview, e
 	p := &Preview{Started: map[string]bool{}}
 	spec := pipeline.Tick(pol, pipeline.Options{}).Spec.OperationTemplate.Spec
 	pipeline.WithoutProbes(&spec)
-	for range maxTicks {
+	for range MaxTicks {
 		wrote, err := p.tick(ctx, r, spec, running)
 		if err != nil {
 			return nil, err

@@ -4,9 +4,10 @@ package schedule
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/function-maintenance/function-maintenance/internal/text"
 )
 
 const (
@@ -35,12 +36,7 @@ func tidy(text string) string {
 }
 
 // quote makes a user's text safe to put in a message.
-func quote(text string) string {
-	if len(text) > maxQuoted {
-		text = strings.ToValidUTF8(text[:maxQuoted], "") + "…"
-	}
-	return strconv.Quote(text)
-}
+func quote(s string) string { return text.QuoteBytes(s, maxQuoted) }
 
 // number reads a few digits that a pattern has matched; none at all is zero.
 func number(digits string) int {

@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/internal/source"
+	"github.com/function-maintenance/function-maintenance/internal/upstream"
 	"github.com/function-maintenance/function-maintenance/internal/version"
 )
 
@@ -144,7 +145,7 @@ var _ = Describe("a Helm source", func() {
 		}
 
 		DescribeTable("finds the same, whole or entry by entry", func(chart string, count int, want string) {
-			index := string(upstream("cnpg-charts-index.yaml"))
+			index := string(upstream.Data("cnpg-charts-index.yaml"))
 			releases := must(chartAt(answering(index), chart))
 			Expect(releases).To(HaveLen(count))
 			Expect(highest(releases, "", 0)).To(Equal(want))
@@ -157,7 +158,7 @@ var _ = Describe("a Helm source", func() {
 		)
 
 		DescribeTable("selects", func(constraint string, age int, want string) {
-			releases := must(chartAt(answering(string(upstream("cnpg-charts-index.yaml"))), "cloudnative-pg"))
+			releases := must(chartAt(answering(string(upstream.Data("cnpg-charts-index.yaml"))), "cloudnative-pg"))
 			Expect(highest(releases, constraint, age)).To(Equal(want))
 			Expect(releases).To(ContainElement(HaveField("Version", "0.23.0-rc1")))
 		},

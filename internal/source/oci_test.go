@@ -16,6 +16,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/internal/source"
+	"github.com/function-maintenance/function-maintenance/internal/upstream"
 )
 
 var anonymous source.Credentials
@@ -106,7 +107,7 @@ var _ = Describe("an OCI source", func() {
 	})
 
 	It("reads a real tag list", func() {
-		Expect(tagsOf(serve(answering(string(upstream("php-tags.json")))), anonymous)).To(HaveLen(3491))
+		Expect(tagsOf(serve(answering(string(upstream.Data("php-tags.json")))), anonymous)).To(HaveLen(3491))
 	})
 
 	DescribeTable("fails with the same safe words each time", func(handler http.HandlerFunc, cause string) {

@@ -6,9 +6,9 @@ package source
 import (
 	"context"
 	"net/http"
-	"strconv"
-	"strings"
 	"time"
+
+	"github.com/function-maintenance/function-maintenance/internal/text"
 )
 
 const (
@@ -36,9 +36,4 @@ type Source interface {
 	List(ctx context.Context, client *http.Client, creds Credentials) ([]Release, error)
 }
 
-func quote(text string) string {
-	if len(text) > maxQuoted {
-		text = strings.ToValidUTF8(text[:maxQuoted], "") + "…"
-	}
-	return strconv.Quote(text)
-}
+func quote(s string) string { return text.QuoteBytes(s, maxQuoted) }

@@ -1,10 +1,6 @@
 package source_test
 
 import (
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -21,15 +17,4 @@ func must[T any](value T, err error) T {
 	GinkgoHelper()
 	Expect(err).NotTo(HaveOccurred())
 	return value
-}
-
-// upstream returns a file captured from another project. Such files are kept
-// beside the repository, not in it.
-func upstream(name string) []byte {
-	GinkgoHelper()
-	data, err := os.ReadFile(filepath.Join("..", "..", "..", "shared", "data", name))
-	if errors.Is(err, fs.ErrNotExist) {
-		Skip("../shared/data/" + name + " is not beside the repository")
-	}
-	return must(data, err)
 }

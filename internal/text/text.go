@@ -34,6 +34,14 @@ func Clip(s string, limit int) string {
 // Quote clips s and puts it in quotes.
 func Quote(s string) string { return strconv.Quote(Clip(s, MaxQuoted)) }
 
+// QuoteBytes quotes at most so many bytes of s. Unlike Quote it shows control characters, which may be what a parser objects to.
+func QuoteBytes(s string, limit int) string {
+	if len(s) > limit {
+		s = strings.ToValidUTF8(s[:limit], "") + "…"
+	}
+	return strconv.Quote(s)
+}
+
 // Count is "1 instance" or "2 instances".
 func Count[N ~int | ~int32](n N, noun string) string {
 	if n != 1 {

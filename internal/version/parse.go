@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/function-maintenance/function-maintenance/internal/text"
 )
 
 const (
@@ -56,12 +58,7 @@ func (e *parseError) Error() string {
 	return fmt.Sprintf("cannot read the version %s: %v", quote(e.text), e.cause)
 }
 
-func quote(text string) string {
-	if len(text) > maxQuoted {
-		text = strings.ToValidUTF8(text[:maxQuoted], "") + "…"
-	}
-	return strconv.Quote(text)
-}
+func quote(s string) string { return text.QuoteBytes(s, maxQuoted) }
 
 var typography = strings.NewReplacer("–", "-", "—", "-", "‑", "-", "−", "-", "≥", ">=", "≤", "<=")
 

@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/function-maintenance/function-maintenance/internal/upstream"
 	"github.com/function-maintenance/function-maintenance/internal/version"
 )
 
@@ -93,12 +94,12 @@ var _ = Describe("real tags", func() {
 	}
 	php := func() []version.Version {
 		var list struct{ Tags []string }
-		Expect(json.Unmarshal(upstream("php-tags.json"), &list)).To(Succeed())
+		Expect(json.Unmarshal(upstream.Data("php-tags.json"), &list)).To(Succeed())
 		return readable(list.Tags)
 	}
 	postgres := func() []version.Version {
 		var tags []string
-		for line := range strings.Lines(string(upstream("postgres-official-images.txt"))) {
+		for line := range strings.Lines(string(upstream.Data("postgres-official-images.txt"))) {
 			if list, ok := strings.CutPrefix(line, "Tags:"); ok {
 				tags = append(tags, strings.Fields(strings.ReplaceAll(list, ",", " "))...)
 			}

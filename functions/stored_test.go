@@ -1,0 +1,66 @@
+package functions_test
+
+import (
+	"path/filepath"
+	"slices"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/files"
+)
+
+// Each file under testdata/stored is what one release left in a cluster, with a record in each
+// phase, and instances that are named after them. Add a file when the stored form changes; never edit one.
+var _ = Describe("What a release has stored", func() {
+	paths, _ := filepath.Glob("testdata/stored/*.yaml")
+	It("is kept for each form that there has been", func() { Expect(len(paths)).To(BeNumerically(">=", 2)) })
+
+	for _, path := range paths {
+		It("is read whole, and carried on from: "+filepath.Base(path), func() {
+			w := newWorld()
+			var phases []v1alpha1.Phase
+			for _, o := range must(files.Read([]string{path}, nil)).Objects() {
+				var typed any
+				switch w.Store.Add(o); cluster.TypeOf(o) {
+				case cluster.Policy:
+					typed = must(cluster.As[v1alpha1.MaintenancePolicy](o))
+				case cluster.Fleet:
+					typed = must(cluster.As[v1alpha1.MaintenanceFleet](o))
+				case cluster.Outbox:
+					typed = must(cluster.As[v1alpha1.MaintenanceOutbox](o))
+				case cluster.Record:
+					record := must(cluster.As[v1alpha1.MaintenanceRecord](o))
+					if typed, phases = record, append(phases, record.Status.Phase); record.Status.Run != nil {
+						w.now = slices.MaxFunc([]time.Time{w.now, record.Status.Run.PhaseSince.Add(time.Minute)}, time.Time.Compare)
+					}
+				default:
+					continue
+				}
+				Expect(must(cluster.From(typed)).Object).To(Equal(o.Object), o.GetName())
+			}
+			Expect(phases).To(ConsistOf(v1alpha1.PhaseUpToDate, v1alpha1.PhaseWaiting, v1alpha1.PhaseSuspended, v1alpha1.PhaseBackingUp, v1alpha1.PhaseApplying,
+				v1alpha1.PhaseVerifying, v1alpha1.PhaseRollingBack, v1alpha1.PhaseRestoring, v1alpha1.PhaseFailed, v1alpha1.PhaseUnmanaged))
+
+			runs := map[string]string{}
+			for _, name := range []string{"backingup", "applying", "verifying", "rollingback", "restoring"} {
+				runs[name] = w.status(name).Run.ID
+			}
+			before := w.status("uptodate")
+			w.broken["7.4.1"] = true
+			w.settle()
+			for name, id := range runs {
+				outcome := map[bool]v1alpha1.Outcome{true: v1alpha1.OutcomeRolledBack, false: v1alpha1.OutcomeSucceeded}[name == "rollingback"]
+				Expect(w.status(name).History[0]).To(And(HaveField("ID", id), HaveField("Outcome", outcome)), name)
+			}
+			Expect(w.written).NotTo(HaveKey("Backup"))
+			Expect(w.status("uptodate")).To(Equal(before))
+			Expect(w.status("failed")).To(And(wait(v1alpha1.ReasonVerificationFailed), HaveField("Failure", BeNil())))
+			Expect([]v1alpha1.RecordStatus{w.status("waiting"), w.status("suspended"), w.status("unmanaged")}).To(
+				HaveExactElements(wait(v1alpha1.ReasonWindowClosed), beIn(v1alpha1.PhaseSuspended), beIn(v1alpha1.PhaseUnmanaged)))
+		})
+	}
+})
