@@ -86,7 +86,7 @@ func cliError(args ...string) error {
 	return err
 }
 
-// installCRD installs a namespaced kind that accepts anything, and has no status subresource.
+// installCRD installs a namespaced kind that declares spec.version, accepts anything else, and has no status subresource.
 func installCRD(group, kind, plural string) {
 	GinkgoHelper()
 	apply(`
@@ -98,7 +98,14 @@ spec:
   scope: Namespaced
   names: {kind: %[2]s, plural: %[3]s}
   versions:
-    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          properties: {spec: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {version: {type: string}}}}
 `, group, kind, plural)
 }
 
