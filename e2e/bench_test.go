@@ -89,7 +89,7 @@ func (s *scene) watch(f figures, prefix string, count int, flags ...string) func
 	return ended
 }
 
-// churn changes the status of one widget each second, while some others are suspended.
+// churn changes the status of one widget each second, outside the narrowed watch, while some others are suspended.
 func (s *scene) churn(f figures, prefix string, ended func() int, first int) {
 	stop, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
@@ -200,6 +200,7 @@ var _ = Describe("Benchmarks", Label("bench"), Ordered, ContinueOnFailure, func(
 			f.note("idle_vs_list", times[0]/times[2])
 			f.note("growth_time", times[0]/f["idle_tick_500_seconds"])
 			f.noteMemory("peak_rss_mib", env.Function, "VmHWM")
+			Expect(f).To(HaveKeyWithValue("idle_writes", 0.0))
 		})
 
 		It("a watch that is narrowed to 100", Label("watches"), func() {
@@ -216,6 +217,7 @@ var _ = Describe("Benchmarks", Label("bench"), Ordered, ContinueOnFailure, func(
 		It("a watch over all", Label("watches"), func() {
 			DeferCleanup(env.Client.DeleteAllOf, &opsv1alpha1.WatchOperation{}, client.MatchingLabels{v1alpha1.LabelPolicy: s.name})
 			ended := s.watch(f, "watch_burst", benchFleet)
+			f.noteMemory("watch_burst_crossplane_peak_rss_mib", env.Crossplane, "VmHWM")
 			f.note("suspend_p95_seconds", quantile(s.suspensions(200, 20), 0.95))
 			s.churn(f, "watch_churn", ended, 300)
 		})
@@ -224,7 +226,6 @@ var _ = Describe("Benchmarks", Label("bench"), Ordered, ContinueOnFailure, func(
 			s.fillHistories()
 			f.note("history_tick_seconds", medians(3, s.tick)[0])
 			f.noteMemory("history_peak_rss_mib", env.Function, "VmHWM")
-			f.noteMemory("history_crossplane_peak_rss_mib", env.Crossplane, "VmHWM")
 			s.addWidgetsFrom(benchFleet, 2*benchFleet)
 			s.record(2 * benchFleet)
 			f.note("idle_tick_10000_seconds", medians(3, s.tick)[0])

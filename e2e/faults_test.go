@@ -100,7 +100,7 @@ var _ = Describe("Under faults", Label("faults"), SpecPriority(-1), func() {
 			Expect(run.Backup.Snapshots).NotTo(BeEmpty())
 			Expect(run.Backup.FinishedAt.Time).To(BeTemporally("<=", run.WrittenAt.Time))
 		}
-		Expect([]int{peaks[0](), peaks[1](), mostAtOnce(records)}).To(HaveEach(BeNumerically("<=", 2)))
+		Expect([]int{peaks[0](), peaks[1](), mostAtOnce(records)}).To(HaveExactElements(BeElementOf(1, 2), BeNumerically("<=", 2), BeElementOf(1, 2)))
 		Expect(s.fleet().Totals.Runs).To(Equal(map[string]int64{"Upgrade/Succeeded": int64(len(instances))}))
 	})
 

@@ -53,6 +53,18 @@ var _ = Describe("The notice", func() {
 		Expect(w.status("a")).To(beUpToDateOn("7.2.11"))
 	})
 
+	It("does not let an announced version stand in for a newer one that has failed", func() {
+		w := newWorld(weeknights)
+		w.add("a")
+		w.settle()
+		w.edit(offering("7.2.10", "7.2.11"))
+		w.broken["7.2.11"] = true
+		w.settle()
+		w.now = monday.Add(3*day + 10*time.Hour)
+		w.settle()
+		Expect(w.status("a")).To(And(wait(v1alpha1.ReasonRolledBack), haveOutcomes(v1alpha1.OutcomeRolledBack)))
+	})
+
 	It("holds a hotfix that does not name it, but no tenant's request and no rollback", func() {
 		w := newWorld("schedule: {always: true, notice: 72h}")
 		w.add("a")

@@ -3,6 +3,7 @@ package functions_test
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -15,6 +16,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions"
 	"github.com/function-maintenance/function-maintenance/functions/step"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/report"
@@ -149,5 +151,41 @@ var _ = Describe("A pipeline", func() {
 		Expect(w.written["Backup"]).To(Equal(1))
 		Expect(w.apply(w.tickSpec()).Output.Deferred).To(BeZero())
 		Expect(w.list(cluster.Record)).To(HaveLen(1501))
+	})
+})
+
+var _ = Describe("The writes of an upgrade", func() {
+	It("are few also under the default budget, for an instance that takes a while to become healthy", func() {
+		w := newWorld(offering("7.2.8"), "rollout: null")
+		all := w.addMany("r", 100)
+		w.settle()
+		clear(w.written)
+		w.edit(offering("7.2.10"))
+		for w.tick(); w.fleet().Counts.UpToDate < 100; w.tick() {
+			for _, name := range all {
+				w.frozen[name] = w.status(name).Phase == v1alpha1.PhaseApplying
+			}
+		}
+		total := 0
+		for _, count := range w.written {
+			total += count
+		}
+		AddReportEntry("writes", w.written)
+		Expect(total).To(BeNumerically("<=", 820))
+	})
+})
+
+var _ = Describe("Two instances whose records would share a name", func() {
+	It("leaves the younger alone, and says so", func() {
+		w, long := newWorld(), strings.Repeat("a", 253)
+		for _, name := range []string{long, strings.TrimPrefix(names.Record("redis", long), "redis.")} {
+			o := parse(`{apiVersion: db.example.org/v1, kind: Redis, metadata: {namespace: shop, name: %s}, spec: {version: 7.2.8}}`, name)
+			w.Store.Put(o)
+			w.now = w.now.Add(time.Second)
+		}
+		w.react()
+		w.settle()
+		Expect(w.written).To(HaveKeyWithValue("Redis", 1))
+		Expect(w.apply(w.tickSpec()).Warnings).To(HaveExactElements(ContainSubstring("is not maintained")))
 	})
 })

@@ -91,6 +91,7 @@ func (w *world) victim() string {
 // tenant edits, deletes or recreates an instance. GitOps is one of them.
 func (w *world) tenant() {
 	name := w.victim()
+	w.meddled = w.meddled || name == w.instances[0]
 	o := w.instance(name)
 	if o == nil {
 		w.log("%s is created anew", name)

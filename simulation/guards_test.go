@@ -48,6 +48,7 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the block and the halt after a rollback", "internal/rollout/judge.go", "for _, name := range plan.Targets(to) {", "for _, name := range plan.Targets(v1alpha1.Values{}) {"),
 	Entry("the proof of a backup", "internal/backup/backup.go", "case seen.State == task.Succeeded:", "case seen.State != task.Failed:\nseen.Proof = &v1alpha1.Backup{Name: name, FinishedAt: t.Plan.Time()}"),
 	Entry("the generation of a condition", "internal/observe/health.go", "c.ObservedGeneration < object.GetGeneration():", "false:"),
+	Entry("the waves", "internal/rollout/waves.go", "range waves[:wave] {", "range waves[:0] {"),
 	Entry("the notice", "internal/rollout/judge.go", "cmp.Or(j.notice(item, *order), hold,", "cmp.Or(hold,"),
 	Entry("the ledger of rejected writes", "functions/selection/selection.go", "p.Ledger = readLedger(c)", "_ = readLedger"),
 )

@@ -35,6 +35,9 @@ type oracle struct {
 	// skips are the gates that each request names.
 	skips     map[string][]v1alpha1.Gate
 	announced map[target]time.Time
+	// canary is the highest patch that the first wave has had. A wave may pass without, once somebody has meddled with it.
+	canary    int
+	meddled   bool
 	mostSlots int
 	stepped   bool
 	// outcomes counts the runs, to show that the seeds reach them all.
@@ -46,7 +49,7 @@ func newOracle() oracle {
 		forged: map[types.UID]bool{}, skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, outcomes: map[v1alpha1.Outcome]int{}}
 }
 
-// require names a promise by its number in docs/promises.md. 0 stands for convergence.
+// require names a promise by its number in docs/promises.md. 2 also stands for convergence, and 0 for an Operation that fails.
 func (w *world) require(promise int, kept bool, format string, args ...any) {
 	if !kept {
 		panic(violation(fmt.Sprintf("promise %d is broken: ", promise) + fmt.Sprintf(format, args...)))
@@ -115,6 +118,10 @@ func (w *world) checkInstance(op *operation, before, after *cluster.Object) {
 	w.require(1, !op.rules.frozen || skips(v1alpha1.GateFreeze), "%s is written in a freeze", name)
 	w.require(1, op.rules.open(annotations[v1alpha1.AnnotationWindow], op.decided) || skips(v1alpha1.GateWindow), "%s is written outside its window", name)
 	w.require(1, !slices.Contains(op.rules.excluded, to), "%s takes %s, which is excluded", name, to)
+	if name == w.instances[0] {
+		w.canary = max(w.canary, patchOf(to))
+	}
+	w.require(1, !op.rules.waves || skips(v1alpha1.GateWaves) || w.meddled || w.canary >= patchOf(to), "%s takes %s ahead of the first wave", name, to)
 	w.require(1, len(op.fleet.Spec.Halt) == 0, "%s is written during a halt", name)
 	if op.rules.backup && !skips(v1alpha1.GateBackup) {
 		w.require(7, run.Backup != nil && w.backups[run.Backup.Name] == uid, "%s is written without a backup that succeeded", name)
@@ -152,6 +159,10 @@ func (w *world) checkRecord(before, after *v1alpha1.MaintenanceRecord) {
 		case v1alpha1.OutcomeRolledBack:
 			w.require(7, w.healthy[target{uid, ended.From.Version}], "%s is rolled back, but was never Ready again on %s", name, ended.From.Version)
 			w.rolledBack[target{uid, ended.To.Version}] = ended
+		case v1alpha1.OutcomeFailed:
+			if ended.Kind == v1alpha1.RunUpgrade {
+				w.rolledBack[target{uid, ended.To.Version}] = ended
+			}
 		}
 	}
 

@@ -59,7 +59,7 @@ func (w *world) storm() {
 	}
 }
 
-// converge stops the faults, but for one instance whose writes may stay rejected, and lets ticks alone finish the job.
+// converge stops the faults, but for one instance whose writes may stay rejected or whose data may stay bad, and lets ticks alone finish the job.
 func (w *world) converge() {
 	w.pass(maxSlow + time.Second)
 	w.calm, w.skew = true, 0
@@ -69,6 +69,9 @@ func (w *world) converge() {
 		if o := w.instance(name); o != nil {
 			if o.SetAnnotations(nil); versionOf(o) == "latest" {
 				cluster.Set(o, gitVersion, "spec", "version")
+			}
+			if name == w.instances[1] && w.chance(25) {
+				o.SetAnnotations(map[string]string{v1alpha1.AnnotationWindow: "0 3 * * *"})
 			}
 			w.forged[o.GetUID()] = true
 			w.put(o)
@@ -80,9 +83,17 @@ func (w *world) converge() {
 	w.decide(func(spec *v1alpha1.FleetSpec) { spec.Halt = nil })
 
 	var unfinished string
+	overdue := map[string]int{}
 	for range 100 {
 		w.controllers()
 		quiet := w.tick().output.Writes == 0
+		for _, name := range w.instances {
+			if run := w.record(name).Status.Run; run != nil && run.Deadline.Time.Before(w.now) {
+				// A healthy instance still gets its stableFor, and another's rejected write may cost a tick.
+				overdue[run.ID+string(run.Phase)]++
+				w.require(11, overdue[run.ID+string(run.Phase)] <= 4, "%s stays in %s past its deadline", name, run.Phase)
+			}
+		}
 		if unfinished = w.unfinished(); unfinished == "" {
 			// The fleet's counts may be a tick behind. A rejected write is tried again from time to time.
 			for i := 0; !quiet && !w.rejected[w.instances[len(w.instances)-1]]; i++ {
@@ -98,7 +109,7 @@ func (w *world) converge() {
 			w.pass(time.Minute)
 		}
 	}
-	w.require(0, false, "the fleet does not converge: %s", unfinished)
+	w.require(2, false, "the fleet does not converge: %s", unfinished)
 }
 
 func (w *world) unfinished() string {
@@ -107,6 +118,7 @@ func (w *world) unfinished() string {
 		switch {
 		case live == nil:
 		case w.rejected[name] && s.Reason == v1alpha1.ReasonWriteRejected && s.Run == nil:
+		case live.GetAnnotations()[v1alpha1.AnnotationWindow] != "" && s.Reason == v1alpha1.ReasonInvalidWindow && s.Run == nil:
 		case versionOf(live) != finalVersion || s.Phase != v1alpha1.PhaseUpToDate:
 			return fmt.Sprintf("%s is on %s, %s %s: %s", name, versionOf(live), s.Phase, s.Reason, s.Message)
 		}

@@ -71,7 +71,8 @@ func (r *reader) readAll(pending error) error {
 				"policy %s covers more than %d instances, so nothing is changed; split them over several policies by matchLabels", r.Policy.Name, plan.MaxInstances))
 			return nil
 		}
-		unmatched[names.Key(r.recordOf(instance))] = instance
+		key := names.Key(r.recordOf(instance))
+		unmatched[key] = r.elder(unmatched[key], instance)
 	}
 	strays := map[string]*cluster.Object{}
 	for record := range objects {
@@ -92,6 +93,20 @@ func (r *reader) readAll(pending error) error {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	return pending
+}
+
+// elder settles which of two instances has a record's name that both would get. The other is counted, and left alone.
+func (r *reader) elder(a, b *cluster.Object) *cluster.Object {
+	if a == nil {
+		return b
+	}
+	if cmp.Or(a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time), cmp.Compare(a.GetName(), b.GetName())) > 0 {
+		a, b = b, a
+	}
+	r.Plan.Items = append(r.Plan.Items, observe.Unreadable(b))
+	response.Warning(r.Response, fmt.Errorf("%s is not maintained, because its record would have the name of that of %s; give one of them a shorter name",
+		names.Key(b.GetNamespace(), b.GetName()), names.Key(a.GetNamespace(), a.GetName())))
+	return a
 }
 
 func (r *reader) recordOf(instance *cluster.Object) (namespace, name string) {

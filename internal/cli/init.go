@@ -54,6 +54,9 @@ func (a *app) initCommand() *cobra.Command {
 			}
 			var objects []any
 			for _, pol := range policies {
+				if labels.Conflicts(options.WatchLabels, pol.MatchLabels()) {
+					return fmt.Errorf("--watch-labels: policy %s selects no instance with these labels; see its spec.instances.selector", pol.Name)
+				}
 				objects = append(objects, pipeline.All(pol, options, watches)...)
 			}
 			return output.writeManifests(cmd.OutOrStdout(), objects...)

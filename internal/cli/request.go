@@ -18,6 +18,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/report"
+	"github.com/function-maintenance/function-maintenance/internal/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/text"
 )
 
@@ -167,6 +168,13 @@ func (a *app) request(cmd *cobra.Command, flags *requestFlags, given []string, s
 	w, pol, err := a.openPolicy(cmd, flags.world, given[0])
 	if err != nil {
 		return err
+	}
+	waitsForNotice := spec.Hotfix != nil && pol.Notice > 0 && !slices.ContainsFunc(flags.skip, func(gate string) bool {
+		_, skipped := text.OneOf(gate, v1alpha1.GateNotice)
+		return skipped
+	})
+	if usual, err := schedule.ParseDuration(flags.expires); err == nil && waitsForNotice && !cmd.Flags().Changed("expires") {
+		flags.expires = (usual + pol.Notice).String()
 	}
 	if err := flags.complete(&spec, cmd.Name(), w.now); err != nil {
 		return err

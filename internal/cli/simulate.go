@@ -40,8 +40,10 @@ func (f *forecastFlags) parse() error {
 			return nil
 		}
 		d, err := schedule.ParseDuration(typed)
-		if err == nil && (d > forecast.MaxSpan || d < time.Minute && flag == "for") {
-			err = errors.New("must be at least 1m, and at most 366d")
+		if err == nil && d > forecast.MaxSpan {
+			err = errors.New("must be at most 366d")
+		} else if err == nil && d < time.Minute && flag == "for" {
+			err = errors.New("must be at least 1m")
 		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("--%s: %w", flag, err))

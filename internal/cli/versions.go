@@ -51,7 +51,7 @@ func (a *app) versionsCommand() *cobra.Command {
 }
 
 func releaseRows(title string, releases []overview.Release, pol *policy.Policy) [][]string {
-	rows := [][]string{{title, "RELEASED", "RUNNING", "TARGET OF", "WHERE", "NOTES"}}
+	rows := [][]string{{title, "KNOWN SINCE", "RUNNING", "TARGET OF", "WHERE", "NOTES"}}
 	for _, r := range releases {
 		var notes []string
 		if r.Halted != "" {

@@ -92,6 +92,9 @@ func (r Round) serve(ctx context.Context, q *queue, receiver policy.Receiver, s 
 	if len(pending) > 0 && r.due(receiver, s, pending) {
 		// A message that failed is sent again as it was, so that it keeps its id.
 		again := min(max(int(s.Failed), 0), len(pending))
+		if receiver.Format == policy.FormatCloudEvents {
+			again = min(again, maxInDigest) // It may have failed in another format.
+		}
 		for _, batch := range slices.DeleteFunc(append([][]Piece{pending[:again]}, batches(receiver.Format, pending[again:])...), func(b []Piece) bool { return len(b) == 0 }) {
 			if ctx.Err() != nil {
 				break // The next round goes on from here.

@@ -64,23 +64,26 @@ func (j *Judge) startAfterNotice(item *plan.Item, order plan.Order) *metav1.Time
 	return j.Earliest(item, order)
 }
 
-// sooner tells whether a lower target that has been announced can start in an earlier window than a
-// higher one. It then goes first: otherwise frequent releases would put the upgrade off for ever.
+// sooner tells whether a lower target that has been announced can start before a higher one. It then goes
+// first: otherwise frequent releases would put the upgrade off for ever. Nothing stands in for a target that has failed.
 func (j *Judge) sooner(item *plan.Item, lower, higher string) bool {
 	start := func(target string) *metav1.Time {
 		return j.Earliest(item, plan.Order{To: v1alpha1.Values{Version: target}})
 	}
-	return announcement(item, lower) != nil && j.Halted(lower) == "" && start(lower).Before(start(higher))
+	return announcement(item, lower) != nil && j.Halted(lower) == "" && j.stopped(item, v1alpha1.Values{Version: higher}) == nil && start(lower).Before(start(higher))
 }
 
-// tooLate holds a hotfix that would expire during its notice, so that nothing is announced that will not come.
+// tooLate holds a hotfix that would expire before it could start after its notice, so that nothing is announced that will not come.
 func (j *Judge) tooLate(item *plan.Item, order plan.Order) *plan.Hold {
 	at := slices.IndexFunc(j.requests, func(r requests.Live) bool { return r.By() == order.By })
-	if at < 0 || j.notice(item, order) == nil || j.noticeEnd(item, plan.Targets(order.To)...).Add(plan.ApplyTimeout).Before(j.requests[at].Expires) {
+	if at < 0 || j.notice(item, order) == nil {
+		return nil
+	}
+	if start := j.Earliest(item, order); start != nil && start.Add(plan.ApplyTimeout).Before(j.requests[at].Expires) {
 		return nil
 	}
 	return &plan.Hold{Gate: v1alpha1.GateNotice, Reason: v1alpha1.ReasonNoticePeriod, Message: fmt.Sprintf(
-		"request %s expires before its notice of %s is over; skip Notice, or let it expire later", j.requests[at].Spec.Name, schedule.FormatDuration(j.policy.Notice))}
+		"request %s expires before its notice of %s, and the next window, let it start; skip more gates, or let it expire later", j.requests[at].Spec.Name, schedule.FormatDuration(j.policy.Notice))}
 }
 
 // announce starts the notice period of an order. Only a tick does, which alone can send a lost Event again.
