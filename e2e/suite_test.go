@@ -135,7 +135,7 @@ func follow(t v1alpha1.TypeRef, matching map[string]string, see func(*cluster.Ob
 	objects.SetGroupVersionKind(cluster.GVK(t))
 	c := must(client.NewWithWatch(env.Config, client.Options{}))
 	Expect(c.List(context.Background(), objects, client.MatchingLabels(matching))).To(Succeed())
-	ctx, stop := context.WithCancel(context.Background())
+	ctx, stop := context.WithCancel(context.Background()) //nolint:gosec // The next line calls it.
 	DeferCleanup(stop)
 	seen := "0"
 	open := func() (watch.Interface, error) {

@@ -114,6 +114,10 @@ var _ = Describe("plan", func() {
 		Entry(nil, `["Tue 22:00-04:00"]`, "Tue 22:00-04:00", "spec.schedule.windows: must be a list"),
 	)
 
+	DescribeTable("warns of an instance that it leaves out for its spelling", func(kind string) {
+		Expect(output(policyFile+strings.Replace(instances(2), "kind: Postgres", "kind: "+kind, 1), "plan", now)).To(ContainSubstring("document 2 is left out"))
+	}, Entry(nil, "POSTGRES"), Entry(nil, "Postgres."), Entry(nil, "Ｐostgres"))
+
 	It("says what it cannot find", func() {
 		Expect(run(policyFile, "plan", "redis")).Error().To(MatchError(ContainSubstring("there are: postgres")))
 		Expect(run(instances(1), "plan")).Error().To(MatchError(ContainSubstring("no MaintenancePolicy")))

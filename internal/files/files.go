@@ -7,7 +7,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
+	"golang.org/x/text/unicode/norm"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -171,6 +173,8 @@ func (s *Set) Gaps(t v1alpha1.TypeRef) []string {
 		held[ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName())], kinds[o.GroupVersionKind().GroupKind().String()] = true, true
 		if cluster.SameKind(cluster.TypeOf(o), t) {
 			instances = append(instances, o)
+		} else if group := o.GroupVersionKind().Group; letters(o.GetKind()) == letters(t.Kind) && letters(group) == letters(cluster.GVK(t).Group) {
+			return []string{fmt.Sprintf("%s is left out, as a cluster would refuse it: write its apiVersion and kind as %s and %s", doc.Source, t.APIVersion, t.Kind)}
 		}
 	}
 	if len(instances) == 0 {
@@ -183,4 +187,14 @@ func (s *Set) Gaps(t v1alpha1.TypeRef) []string {
 		}
 	}
 	return nil
+}
+
+// letters is what is left of a name however it was mistyped: in another case, in full width, or with punctuation.
+func letters(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, norm.NFKC.String(name))
 }

@@ -66,9 +66,10 @@ func eachField(message []byte, see func(field) bool) bool {
 
 func mapEntry(entry []byte) (key, value []byte, ok bool) {
 	ok = eachField(entry, func(f field) bool {
-		if f.number == fieldMapKey {
+		switch f.number {
+		case fieldMapKey:
 			key = f.body
-		} else if f.number == fieldMapValue {
+		case fieldMapValue:
 			value = f.body
 		}
 		return true
