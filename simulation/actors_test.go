@@ -201,7 +201,7 @@ func (w *world) outage() {
 	if w.chance(50) {
 		w.pass(time.Duration(1+w.IntN(4*24*60)) * time.Minute)
 	} else {
-		w.skew, w.stepped = time.Duration(w.IntN(41)-20)*time.Minute, true
+		w.skew, w.stepped, w.setBack = time.Duration(w.IntN(41)-20)*time.Minute, true, 20*time.Minute
 	}
 	w.log("after an outage, the function's clock is off by %s", w.skew)
 }

@@ -40,6 +40,8 @@ type oracle struct {
 	meddled   bool
 	mostSlots int
 	stepped   bool
+	// setBack is the most that the clock may have been ahead. A wait that began then lasts until the time has caught up.
+	setBack time.Duration
 	// outcomes counts the runs, to show that the seeds reach them all.
 	outcomes map[v1alpha1.Outcome]int
 }

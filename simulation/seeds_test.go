@@ -83,12 +83,12 @@ func (w *world) converge() {
 	w.decide(func(spec *v1alpha1.FleetSpec) { spec.Halt = nil })
 
 	var unfinished string
-	overdue := map[string]int{}
+	overdue, caughtUp := map[string]int{}, w.now.Add(w.setBack)
 	for range 100 {
 		w.controllers()
 		quiet := w.tick().output.Writes == 0
 		for _, name := range w.instances {
-			if run := w.record(name).Status.Run; run != nil && run.Deadline.Time.Before(w.now) {
+			if run := w.record(name).Status.Run; run != nil && run.Deadline.Time.Before(w.now) && w.now.After(caughtUp) {
 				// A healthy instance still gets its stableFor, and another's rejected write may cost a tick.
 				overdue[run.ID+string(run.Phase)]++
 				w.require(11, overdue[run.ID+string(run.Phase)] <= 4, "%s stays in %s past its deadline", name, run.Phase)
