@@ -1,9 +1,6 @@
 package functions_test
 
 import (
-	"context"
-	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -15,9 +12,6 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/pipeline"
-	"github.com/function-maintenance/function-maintenance/internal/text"
 )
 
 var _ = Describe("The notice", func() {
@@ -100,16 +94,7 @@ var _ = Describe("The notice", func() {
 	It("sends the Event again if the attempt stopped between the record and it", func() {
 		w := newWorld(weeknights)
 		w.add("a")
-		result := must(w.Run(context.Background(), w.tickSpec()))
-		var applied []string
-		for _, write := range result.Writes {
-			if cluster.TypeOf(write) != cluster.Event {
-				Expect(w.Store.Apply(write)).To(Succeed())
-				applied = append(applied, fmt.Sprintf("{kind: %s, namespace: %q, name: %s}", write.GetKind(), write.GetNamespace(), write.GetName()))
-			}
-		}
-		w.Store.Put(parse(`{apiVersion: ops.crossplane.io/v1alpha1, kind: Operation, metadata: {name: tick, labels: {%s: %s}},
-  status: {pipeline: [{step: report, output: %s}], appliedResourceRefs: [%s]}}`, pipeline.LabelCronOperation, pipeline.TickName("redis"), must(json.Marshal(result.Output)), text.Join(applied)))
+		w.stopBeforeEvents()
 		Expect(w.events("a")).To(BeEmpty())
 		w.tick()
 		Expect(w.events("a")).To(Equal([]string{"MaintenanceAnnounced"}))

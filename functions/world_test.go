@@ -2,6 +2,7 @@ package functions_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -27,6 +28,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/report"
 	"github.com/function-maintenance/function-maintenance/internal/runner"
+	"github.com/function-maintenance/function-maintenance/internal/text"
 )
 
 const basePolicy = `
@@ -241,6 +243,21 @@ func (w *world) apply(spec opsv1alpha1.OperationSpec) *runner.Result {
 		w.written[write.GetKind()]++
 	}
 	return result
+}
+
+// stopBeforeEvents is an attempt of the tick that applies all but its Events, and is to be tried again.
+func (w *world) stopBeforeEvents() {
+	GinkgoHelper()
+	result := must(w.Run(context.Background(), w.tickSpec()))
+	var applied []string
+	for _, write := range result.Writes {
+		if cluster.TypeOf(write) != cluster.Event {
+			Expect(w.Store.Apply(write)).To(Succeed())
+			applied = append(applied, fmt.Sprintf("{kind: %s, namespace: %q, name: %s}", write.GetKind(), write.GetNamespace(), write.GetName()))
+		}
+	}
+	w.Store.Put(parse(`{apiVersion: ops.crossplane.io/v1alpha1, kind: Operation, metadata: {name: tick, labels: {%s: %s}},
+  status: {pipeline: [{step: report, output: %s}], appliedResourceRefs: [%s]}}`, pipeline.LabelCronOperation, pipeline.TickName("redis"), must(json.Marshal(result.Output)), text.Join(applied)))
 }
 
 // tick runs one tick, lets the others react and a minute pass, and returns the number of writes.
