@@ -104,6 +104,9 @@ type RecordStatus struct {
 	// UnhealthySince is set while a target soaks on an instance that is unhealthy.
 	UnhealthySince *metav1.Time `json:"unhealthySince,omitempty"`
 
+	// UnhealthySpells are the last times, within an hour, at which it turned unhealthy in that soak.
+	UnhealthySpells []metav1.Time `json:"unhealthySpells,omitempty"`
+
 	// Setback is a failed attempt that changed nothing. The next waits for a new window.
 	Setback *Setback `json:"setback,omitempty"`
 

@@ -1287,6 +1287,13 @@ func (in *RecordStatus) DeepCopyInto(out *RecordStatus) {
 		in, out := &in.UnhealthySince, &out.UnhealthySince
 		*out = (*in).DeepCopy()
 	}
+	if in.UnhealthySpells != nil {
+		in, out := &in.UnhealthySpells, &out.UnhealthySpells
+		*out = make([]v1.Time, len(*in))
+		for i := range *in {
+			(*in)[i].DeepCopyInto(&(*out)[i])
+		}
+	}
 	if in.Setback != nil {
 		in, out := &in.Setback, &out.Setback
 		*out = new(Setback)

@@ -176,15 +176,6 @@ func (r *rollCall) arrived(item *plan.Item, standing target.Standing) {
 	}
 }
 
-// ail counts an instance against the target once it has been unhealthy for stableFor.
-func (r *rollCall) ail(item *plan.Item) {
-	r.ailing[item] = true
-	item.Status.UnhealthySince = cmp.Or(item.Status.UnhealthySince, r.plan.Time())
-	if r.plan.Now.Sub(item.Status.UnhealthySince.Time) >= max(r.policy.Verify.StableFor, time.Second) {
-		r.countFailure(item, item.Record.Change.Run, r.name)
-	}
-}
-
 func (r *rollCall) conclude(progress *v1alpha1.WaveStatus, top bool) {
 	if r.proof > 0 && !progress.Ran {
 		progress.Ran, progress.SoakingSince = true, nil // The time without proof does not count.

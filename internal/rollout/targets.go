@@ -72,7 +72,7 @@ func (j *Judge) review(items []*plan.Item) {
 	}
 	for _, item := range items {
 		if !ailing[item] {
-			item.Status.UnhealthySince = nil
+			j.recovered(item)
 		}
 	}
 	j.prune(interests)

@@ -932,6 +932,13 @@ spec:
                   that is unhealthy.
                 format: date-time
                 type: string
+              unhealthySpells:
+                description: UnhealthySpells are the last times, within an hour, at
+                  which it turned unhealthy in that soak.
+                items:
+                  format: date-time
+                  type: string
+                type: array
               version:
                 description: A Movement is where an instance is and, if there is somewhere
                   to go, where it is going.
