@@ -31,9 +31,6 @@ const (
 // A Step runs Report.
 type Step struct{ Metrics *metrics.Fleets }
 
-// Run is that of a Step without metrics.
-func Run(ctx context.Context, c *step.Call, in *v1alpha1.Report) error { return Step{}.Run(ctx, c, in) }
-
 // Run sends the writes of the whole pipeline. Nothing is written without it.
 func (s Step) Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
 	p := c.Plan

@@ -43,13 +43,7 @@ func EnvelopeOf(pipelineContext *structpb.Struct) *Envelope {
 	return e
 }
 
-// Pack makes an envelope of a plan.
-func Pack(p *plan.Plan) (*Envelope, error) {
-	data, err := plan.Encode(p)
-	return Wrap(p, data), err
-}
-
-// Wrap is Pack for a plan that is encoded already.
+// Wrap makes an envelope of a plan and its encoding.
 func Wrap(p *plan.Plan, data string) *Envelope {
 	busy := p.Request != nil || slices.ContainsFunc(p.Items, func(i *plan.Item) bool { return i.Status.Run != nil || i.Status.Failure != nil || i.Adoptable() })
 	return &Envelope{Steps: p.Steps, Busy: busy, Data: data}
