@@ -189,17 +189,3 @@ var _ = Describe("Two instances whose records would share a name", func() {
 		Expect(w.apply(w.tickSpec()).Warnings).To(HaveExactElements(ContainSubstring("is not maintained")))
 	})
 })
-
-var _ = Describe("The next attempt of an Operation that created a record", func() {
-	It("sends the whole record again, because it owns the fields that it would leave out", func() {
-		w := newWorld()
-		w.add("a")
-		w.stopBeforeEvents()
-		w.patch("a", annotation("suspend", "true"))
-		writes := must(w.Run(context.Background(), w.tickSpec())).Writes
-		record := writes[slices.IndexFunc(writes, func(o *cluster.Object) bool { return cluster.TypeOf(o) == cluster.Record })]
-		Expect(record.Object).To(HaveKey("spec"))
-		Expect(record.GetLabels()).To(HaveLen(2))
-		Expect(record.GetOwnerReferences()).To(HaveLen(1))
-	})
-})

@@ -164,6 +164,9 @@ func (l Ledger) risk(key string) float64 {
 	return max(l.Suspects[key], prior)
 }
 
+// Written is the set of what earlier attempts of this Operation have applied.
+func (l Ledger) Written() map[string]bool { return set(l.AppliedBefore) }
+
 // Rejection returns the culprit at key while it is backed off from, unless it failed only in passing.
 func (l Ledger) Rejection(key string, now time.Time) (Culprit, bool) {
 	c, ok := l.Culprits[key]

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -32,9 +31,7 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 		status.LastBackup = stored.Status.LastBackup
 	}
 	status.History, status.News, status.ScheduledBackup = stored.Status.History, stored.Status.News, stored.Status.ScheduledBackup
-	// All attempts of an Operation are one field manager, so to leave out what an earlier one created would remove it.
-	whole := r.Plan.Now.Sub(stored.CreationTimestamp.Time) < plan.LateWriteGrace && slices.Contains(r.Plan.Ledger.AppliedBefore, r.recordKey(item))
-	if was, t := stored.Spec.Instance, r.Policy.Spec.Instances; item.UID != "" && (whole || was.UID != item.UID || was.ClusterScoped != (item.Namespace == "")) {
+	if was, t := stored.Spec.Instance, r.Policy.Spec.Instances; item.UID != "" && (was.UID != item.UID || was.ClusterScoped != (item.Namespace == "")) {
 		if was.UID != "" && was.UID != item.UID {
 			status.History, status.News, status.ScheduledBackup = nil, nil, nil
 		}
@@ -58,7 +55,7 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 		status.Watched = &v1alpha1.Watched{At: *r.Plan.Time(), InstanceVersion: item.ResourceVersion}
 	}
 	for key, value := range map[string]string{v1alpha1.LabelPolicy: r.Policy.Name, v1alpha1.LabelInFlight: strconv.FormatBool(status.Run != nil)} {
-		if whole || stored.Labels[key] != value {
+		if stored.Labels[key] != value {
 			cluster.Set(o, value, "metadata", "labels", key)
 		}
 	}

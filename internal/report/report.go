@@ -119,9 +119,10 @@ func (r *reporter) recordKey(item *plan.Item) string {
 func (r *reporter) due() []*plan.Item {
 	var active, idle []*plan.Item
 	turn := map[*plan.Item]string{}
+	written := r.Plan.Ledger.Written()
 	for _, item := range r.Plan.Items {
 		backedOff := r.Plan.Now.Before(r.Plan.Ledger.Culprits[r.recordKey(item)].Until)
-		if !backedOff && changed(item) {
+		if r.writeOnce(item, written) && !backedOff && changed(item) {
 			r.rewrite[item] = true
 		} else if len(item.Writes)+len(item.Untold) == 0 {
 			continue
