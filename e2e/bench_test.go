@@ -22,6 +22,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/report"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 const (
@@ -139,7 +140,7 @@ var _ = Describe("Benchmarks", Label("bench"), Ordered, ContinueOnFailure, func(
 	It("a tick and a hotfix over 500 instances", Label("ticks"), func() {
 		f.noteMemory("crossplane_rss_before_mib", env.Crossplane, "VmRSS")
 		s, _ := waitingFleet("small", smallFleet)
-		f.note("instance_bytes", float64(len(must(list(widget, client.Limit(1))[0].MarshalJSON()))))
+		f.note("instance_bytes", float64(len(Must(list(widget, client.Limit(1))[0].MarshalJSON()))))
 		f.note("idle_tick_500_seconds", medians(9, s.tick)[0])
 
 		ticks := tally(cluster.Operation, map[string]string{pipeline.LabelCronOperation: pipeline.TickName(s.name)}, succeeded)
@@ -187,10 +188,10 @@ var _ = Describe("Benchmarks", Label("bench"), Ordered, ContinueOnFailure, func(
 			before := requests(ofMaintenance, `verb="APPLY"`)
 			medians(3, s.tick)
 			f.noteMemory("crossplane_peak_rss_mib", env.Crossplane, "VmHWM")
-			bare := must(dynamic.NewForConfig(env.Config))
+			bare := Must(dynamic.NewForConfig(env.Config))
 			times := medians(7, s.tick, s.floor(ctx), func() {
-				must(bare.Resource(cluster.GVK(widget).GroupVersion().WithResource("widgets")).List(ctx, metav1.ListOptions{LabelSelector: "scene=" + s.name}))
-				must(bare.Resource(v1alpha1.GroupVersion.WithResource("maintenancerecords")).List(ctx, metav1.ListOptions{LabelSelector: v1alpha1.LabelPolicy + "=" + s.name}))
+				Must(bare.Resource(cluster.GVK(widget).GroupVersion().WithResource("widgets")).List(ctx, metav1.ListOptions{LabelSelector: "scene=" + s.name}))
+				Must(bare.Resource(v1alpha1.GroupVersion.WithResource("maintenancerecords")).List(ctx, metav1.ListOptions{LabelSelector: v1alpha1.LabelPolicy + "=" + s.name}))
 			})
 			f.note("idle_writes", requests(ofMaintenance, `verb="APPLY"`)-before)
 			f.note("idle_tick_seconds", times[0])

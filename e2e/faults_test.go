@@ -16,6 +16,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/manifest"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 // mostAtOnce reads from the histories how many runs overlapped, which also covers the time in which nothing could be watched.
@@ -49,7 +50,7 @@ var _ = Describe("Under faults", Label("faults"), SpecPriority(-1), func() {
 				}).WithPolling(time.Millisecond).Should(beUpToDateOn(version))
 			}
 			record, fleet := s.records()[widgetName(0)], list(cluster.Fleet, client.MatchingFields{"metadata.name": s.name})[0]
-			return sizes{len(list(widget, client.InNamespace(s.name))[0].GetManagedFields()), len(record.ManagedFields), len(fleet.GetManagedFields()), len(must(json.Marshal(record)))}
+			return sizes{len(list(widget, client.InNamespace(s.name))[0].GetManagedFields()), len(record.ManagedFields), len(fleet.GetManagedFields()), len(Must(json.Marshal(record)))}
 		}
 		early, late := upgradeTo(11, 30), upgradeTo(31, 60)
 		GinkgoWriter.Printf("after 20 upgrades: %+v; after 50: %+v\n", early, late)
@@ -105,7 +106,7 @@ var _ = Describe("Under faults", Label("faults"), SpecPriority(-1), func() {
 	})
 
 	It("the API server takes every stored fixture as it is", func(ctx SpecContext) {
-		for _, doc := range must(manifest.Read([]string{filepath.Join(controlplane.Root(), "functions", "testdata", "stored")}, nil)) {
+		for _, doc := range Must(manifest.Read([]string{filepath.Join(controlplane.Root(), "functions", "testdata", "stored")}, nil)) {
 			manifest.Resolve(doc.Object, func([]string) bool { return false })
 			o := &cluster.Object{Object: doc.Object}
 			if o.GroupVersionKind().Group != v1alpha1.Group {

@@ -20,6 +20,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/observe"
 	"github.com/function-maintenance/function-maintenance/internal/report"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 var _ = Describe("A hotfix", Label("hotfix"), func() {
@@ -115,10 +116,10 @@ version:
 
 	It("moves a revision, and --wait tells success from failure", func(ctx SpecContext) {
 		s := closed("waited", "{version: null, revision: {}, verify: {stableFor: 1s, timeout: 5s}}")
-		must(env.Service.PublishRevisionOf(ctx, s.name, demoservice.Redis, nil, false))
+		Must(env.Service.PublishRevisionOf(ctx, s.name, demoservice.Redis, nil, false))
 		s.add(demoservice.Instance{Name: "cart", Composition: s.name})
-		good := must(env.Service.PublishRevisionOf(ctx, s.name, demoservice.Redis, nil, false))
-		broken := must(env.Service.PublishRevisionOf(ctx, s.name, demoservice.Redis, nil, true))
+		good := Must(env.Service.PublishRevisionOf(ctx, s.name, demoservice.Redis, nil, false))
+		broken := Must(env.Service.PublishRevisionOf(ctx, s.name, demoservice.Redis, nil, true))
 		s.run()
 		Expect(cli("hotfix", s.name, "--name", "good", "--revision", good, "--reason", "test", "--skip", "Window", "--wait")).To(ContainSubstring("#] 1/1  1 succeeded"))
 		Expect(cliError("hotfix", s.name, "--name", "broken", "--revision", broken, "--reason", "test", "--skip", "Window", "--wait")).To(MatchError(ContainSubstring("1 failed")))
@@ -126,7 +127,7 @@ version:
 	})
 
 	DescribeTable("is accepted by Crossplane as we ship it", func(ctx SpecContext, file string) {
-		for _, doc := range must(manifest.Parse(file, []byte(shipped(file)))) {
+		for _, doc := range Must(manifest.Parse(file, []byte(shipped(file)))) {
 			manifest.Resolve(doc.Object, nil)
 			Expect(env.Client.Create(ctx, &cluster.Object{Object: doc.Object}, client.DryRunAll, client.FieldValidation("Strict"))).To(Succeed())
 		}

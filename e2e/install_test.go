@@ -18,6 +18,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/manifest"
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 var _ = Describe("Arriving and leaving", Label("install"), func() {
@@ -27,10 +28,10 @@ var _ = Describe("Arriving and leaving", Label("install"), func() {
 
 	It("starts from the XRD, observes first, and leaves instances and backups alone at the end", func(ctx SpecContext) {
 		s := newScene("arrive", "")
-		starter := must(manifest.Parse("starter", []byte(cli("init", "--kind", "redis"))))[0].Object
+		starter := Must(manifest.Parse("starter", []byte(cli("init", "--kind", "redis"))))[0].Object
 		manifest.Resolve(starter, nil)
 		Expect(cli("init", "--kind", "postgresqls")).To(And(ContainSubstring("kind: PostgreSQL"), ContainSubstring("#   fieldPath: spec.version")))
-		s.set(string(must(yaml.Marshal(starter["spec"]))))
+		s.set(string(Must(yaml.Marshal(starter["spec"]))))
 		s.set("{schedule: {always: true}, backup: {k8up: {}, every: 1h}, verify: {stableFor: 1s}}")
 		s.add(demoservice.Instance{Name: "cart"}, demoservice.Instance{Name: "typo", Version: "latest"})
 		s.run()
@@ -65,12 +66,12 @@ var _ = Describe("Arriving and leaving", Label("install"), func() {
 	DescribeTable("adopts instances that follow revisions, at the one that they run", func(ctx SpecContext, kind demoservice.Kind, pinLabel string) {
 		name := "adopt-" + strings.ToLower(string(kind))
 		s := newScene(name, fmt.Sprintf("{instances: {apiVersion: db.example.org/v1, kind: %s}, version: null, revision: {adopt: true, minimumAge: 7d, pinLabel: %q}}", kind, pinLabel))
-		first := must(env.Service.PublishRevisionOf(ctx, name, kind, map[string]string{"release": "one"}, false))
+		first := Must(env.Service.PublishRevisionOf(ctx, name, kind, map[string]string{"release": "one"}, false))
 		s.run()
 		s.add(demoservice.Instance{Kind: kind, Name: "new", Composition: name, UpdatePolicy: "Automatic"})
 		Eventually(s.status("new")).Should(beIn(v1alpha1.PhaseUpToDate))
 		Expect(env.Service.AwaitReady(ctx, s.instances["new"])).To(Succeed())
-		must(env.Service.PublishRevisionOf(ctx, name, kind, map[string]string{"release": "two"}, false))
+		Must(env.Service.PublishRevisionOf(ctx, name, kind, map[string]string{"release": "two"}, false))
 		held := And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonTooYoung), HaveField("Revision.Current", first))
 		Eventually(s.status("new")).Should(held)
 		Consistently(s.status("new")).Should(held)

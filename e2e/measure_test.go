@@ -29,6 +29,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 // figures are written to bin/bench.json. Nothing here asserts a speed.
@@ -48,7 +49,7 @@ func figuresPath() string { return filepath.Join(controlplane.Root(), "bin", "be
 func (f figures) note(name string, value float64) {
 	f[name] = math.Round(value*1000) / 1000
 	GinkgoWriter.Printf("%s: %g\n", name, f[name])
-	Expect(os.WriteFile(figuresPath(), append(must(json.MarshalIndent(f, "", "  ")), '\n'), 0o600)).To(Succeed())
+	Expect(os.WriteFile(figuresPath(), append(Must(json.MarshalIndent(f, "", "  ")), '\n'), 0o600)).To(Succeed())
 }
 
 func seconds(do func()) float64 {
@@ -79,7 +80,7 @@ func medians(rounds int, all ...func()) (middle []float64) {
 func (f figures) noteMemory(name string, p *controlplane.Process, field string) {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID()))
 	if match := regexp.MustCompile(field + `:\s*(\d+) kB`).FindSubmatch(status); match != nil {
-		f.note(name, must(strconv.ParseFloat(string(match[1]), 64))/1024)
+		f.note(name, Must(strconv.ParseFloat(string(match[1]), 64))/1024)
 	}
 }
 
@@ -88,7 +89,7 @@ func cpuSeconds() (total float64) {
 	for _, p := range []*controlplane.Process{env.APIServer, env.Crossplane, env.Function} {
 		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.PID()))
 		if fields := strings.Fields(string(stat)); len(fields) > 14 {
-			total += (must(strconv.ParseFloat(fields[13], 64)) + must(strconv.ParseFloat(fields[14], 64))) / 100
+			total += (Must(strconv.ParseFloat(fields[13], 64)) + Must(strconv.ParseFloat(fields[14], 64))) / 100
 		}
 	}
 	return total
@@ -97,11 +98,11 @@ func cpuSeconds() (total float64) {
 // requests is the API server's own count of the requests that all patterns match, whoever made them and however they ended.
 func requests(patterns ...string) (total float64) {
 	GinkgoHelper()
-	body := must(must(discovery.NewDiscoveryClientForConfig(env.Config)).RESTClient().Get().AbsPath("/metrics").DoRaw(context.Background()))
+	body := Must(Must(discovery.NewDiscoveryClientForConfig(env.Config)).RESTClient().Get().AbsPath("/metrics").DoRaw(context.Background()))
 	for line := range strings.Lines(string(body)) {
 		if strings.HasPrefix(line, "apiserver_request_total{") && !strings.Contains(line, `verb="WATCH"`) &&
 			!slices.ContainsFunc(patterns, func(pattern string) bool { return !regexp.MustCompile(pattern).MatchString(line) }) {
-			total += must(strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64))
+			total += Must(strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64))
 		}
 	}
 	return total
@@ -110,11 +111,11 @@ func requests(patterns ...string) (total float64) {
 // pipelinesRun is the function's own count of the pipelines that it has run, by a step that each calls once.
 func pipelinesRun() int {
 	GinkgoHelper()
-	rsp := must(http.DefaultClient.Do(must(http.NewRequestWithContext(context.Background(), http.MethodGet, "http://"+env.FunctionMetricsAddress+"/metrics", nil)))) //nolint:bodyclose // The next line does.
+	rsp := Must(http.DefaultClient.Do(Must(http.NewRequestWithContext(context.Background(), http.MethodGet, "http://"+env.FunctionMetricsAddress+"/metrics", nil)))) //nolint:bodyclose // The next line does.
 	defer func() { Expect(rsp.Body.Close()).To(Succeed()) }()
-	match := regexp.MustCompile(`maintenance_step_duration_seconds_count\{outcome="ok",step="RolloutGate"\} (\d+)`).FindSubmatch(must(io.ReadAll(rsp.Body)))
+	match := regexp.MustCompile(`maintenance_step_duration_seconds_count\{outcome="ok",step="RolloutGate"\} (\d+)`).FindSubmatch(Must(io.ReadAll(rsp.Body)))
 	Expect(match).NotTo(BeNil())
-	return must(strconv.Atoi(string(match[1])))
+	return Must(strconv.Atoi(string(match[1])))
 }
 
 // A noOp is a function that asks for some objects, and does nothing with them.

@@ -26,6 +26,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/overview"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 // tool skips a spec whose program cannot be installed. In CI it fails it.
@@ -36,7 +37,7 @@ func tool(path string, err error) string {
 		fmt.Printf("\nSKIPPED: %s: %v\n", CurrentSpecReport().FullText(), err)
 		Skip(err.Error())
 	}
-	return must(path, err)
+	return Must(path, err)
 }
 
 // ruleFiles writes the specs of the shipped PrometheusRules as Prometheus reads them.
@@ -112,7 +113,7 @@ var _ = Describe("Observing", Label("observe"), func() {
 			process, address, err := env.StartPrometheus(ctx, binary, ruleFiles(GinkgoT().TempDir())...)
 			Expect(err).NotTo(HaveOccurred())
 			DeferCleanup(process.Kill)
-			metrics = promv1.NewAPI(must(promapi.NewClient(promapi.Config{Address: address})))
+			metrics = promv1.NewAPI(Must(promapi.NewClient(promapi.Config{Address: address})))
 		}
 		in := inbox.New()
 		DeferCleanup(in.Close)
@@ -145,7 +146,7 @@ var _ = Describe("Observing", Label("observe"), func() {
 		s.annotate("old", v1alpha1.AnnotationTargetTime, plan.Stamp(time.Now().Add(5*time.Second)))
 		Eventually(s.status("shop")).Should(beUpToDateOn("7.2.51"))
 		Eventually(func() string { out, _ := env.CLI(ctx, "doctor", s.name); return out }).Should(ContainSubstring("receiver bus: it answered 503"))
-		Expect(must(env.RunKubectl(ctx, "get", "maintenanceoutbox", s.name, "-o", "yaml"))).NotTo(ContainSubstring(in.Listener.Addr().String()))
+		Expect(Must(env.RunKubectl(ctx, "get", "maintenanceoutbox", s.name, "-o", "yaml"))).NotTo(ContainSubstring(in.Listener.Addr().String()))
 		Eventually(s.status("old")).Should(beUpToDateOn("8.0.0"))
 		in.Refuse(nil)
 

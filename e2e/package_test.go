@@ -15,6 +15,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/manifest"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 var _ = Describe("Installing from Git", Label("install"), Ordered, ContinueOnFailure, func() {
@@ -70,14 +71,14 @@ patches:
 `, base(), own), 0o600)).To(Succeed())
 
 		// A dry run, because the Function would replace the one that the other specs use.
-		out := must(env.RunKubectl(ctx, "apply", "--server-side", "--force-conflicts", "--validate=strict", "--dry-run=server",
+		out := Must(env.RunKubectl(ctx, "apply", "--server-side", "--force-conflicts", "--validate=strict", "--dry-run=server",
 			"--warnings-as-errors", "-o", "yaml", "-f", build(ctx, ".")))
 		kinds := map[string][]*cluster.Object{}
-		for _, doc := range must(manifest.Parse("applied", []byte(out))) {
+		for _, doc := range Must(manifest.Parse("applied", []byte(out))) {
 			o := &cluster.Object{Object: doc.Object}
 			kinds[o.GetKind()] = append(kinds[o.GetKind()], o)
 		}
-		Expect(kinds).To(HaveKeyWithValue("CustomResourceDefinition", HaveLen(len(must(os.ReadDir(filepath.Join(controlplane.Root(), "operations/install/crds")))))))
+		Expect(kinds).To(HaveKeyWithValue("CustomResourceDefinition", HaveLen(len(Must(os.ReadDir(filepath.Join(controlplane.Root(), "operations/install/crds")))))))
 		Expect(kinds).To(And(HaveKey("Function"), HaveKey("DeploymentRuntimeConfig"), HaveKey("ClusterRole")))
 		function := kinds["Function"][0]
 		Expect(function.GetName()).To(Equal(controlplane.FunctionName))
@@ -89,7 +90,7 @@ patches:
 		if !env.HasControllerManager {
 			Skip("roles are not aggregated without kube-controller-manager")
 		}
-		for _, doc := range strings.Split(string(must(os.ReadFile(build(ctx, base())))), "\n---\n") {
+		for _, doc := range strings.Split(string(Must(os.ReadFile(build(ctx, base())))), "\n---\n") {
 			if !strings.Contains(doc, "\nkind: Function\n") {
 				apply("%s", doc)
 			}
@@ -101,7 +102,7 @@ patches:
 		namespace, record := s.namespace("cart"), s.records()["cart"].Name
 
 		for _, role := range []string{"view", "edit", "admin"} {
-			must(env.RunKubectl(ctx, "create", "rolebinding", role, "-n", namespace, "--clusterrole", role, "--user", "tenant-"+role))
+			Must(env.RunKubectl(ctx, "create", "rolebinding", role, "-n", namespace, "--clusterrole", role, "--user", "tenant-"+role))
 			as := func(args ...string) (string, error) {
 				return env.RunKubectl(ctx, append(args, "-n", namespace, "--as", "tenant-"+role)...)
 			}

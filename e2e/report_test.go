@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 const hostile = `</script><img src=x onerror="document.title='broken'">`
@@ -62,7 +63,7 @@ var _ = Describe("The report in a browser", Label("observe"), func() {
 		defer closeTab()
 		text := func(expression string) string {
 			GinkgoHelper()
-			return must(chromedp.Run(tab, chromedp.Evaluate[string]("String("+expression+")")))
+			return Must(chromedp.Run(tab, chromedp.Evaluate[string]("String("+expression+")")))
 		}
 		of := func(selector string) string {
 			return text(fmt.Sprintf("document.querySelector(%q).innerText", selector))

@@ -16,6 +16,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/observe"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 func offering(versions ...string) string {
@@ -86,9 +87,9 @@ suspend: true`)
 
 	It("never points at a revision that is gone", func(ctx SpecContext) {
 		s := newScene("gone", "{version: null, revision: {}, verify: {stableFor: 1s, timeout: 5s}}")
-		old := must(env.Service.PublishRevisionOf(ctx, s.name, demoservice.Redis, nil, false))
+		old := Must(env.Service.PublishRevisionOf(ctx, s.name, demoservice.Redis, nil, false))
 		s.add(demoservice.Instance{Name: "cart", Composition: s.name})
-		broken := must(env.Service.PublishRevisionOf(ctx, s.name, demoservice.Redis, nil, true))
+		broken := Must(env.Service.PublishRevisionOf(ctx, s.name, demoservice.Redis, nil, true))
 		s.run()
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseVerifying))
 		Expect(env.Client.Delete(ctx, cluster.Update(cluster.CompositionRevision, "", old, "", ""))).To(Succeed())

@@ -24,6 +24,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/report"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 const basePolicy = `
@@ -84,7 +85,7 @@ func (s *scene) policy() string {
 	o := cluster.Update(cluster.Policy, "", s.name, "", "")
 	o.Object["spec"] = s.spec
 	cluster.Set(o, s.name, "spec", "instances", "selector", "matchLabels", "scene")
-	return string(must(yaml.Marshal(o.Object)))
+	return string(Must(yaml.Marshal(o.Object)))
 }
 
 // edit changes the policy in the cluster.
@@ -173,7 +174,7 @@ func (s *scene) tickUntil(instance string, matcher OmegaMatcher) {
 }
 
 func (s *scene) records() map[string]v1alpha1.MaintenanceRecord {
-	return must(env.Records(context.Background(), s.name))
+	return Must(env.Records(context.Background(), s.name))
 }
 
 // status is for Eventually.
@@ -189,12 +190,12 @@ func (s *scene) fleet() v1alpha1.FleetStatus {
 
 func (s *scene) live(instance string) *cluster.Object {
 	GinkgoHelper()
-	return must(env.Service.Get(context.Background(), s.instances[instance]))
+	return Must(env.Service.Get(context.Background(), s.instances[instance]))
 }
 
 func (s *scene) patch(instance, patch string) {
 	GinkgoHelper()
-	Expect(env.Patch(context.Background(), s.instances[instance].Object(), string(must(yaml.YAMLToJSON([]byte(patch)))))).To(Succeed())
+	Expect(env.Patch(context.Background(), s.instances[instance].Object(), string(Must(yaml.YAMLToJSON([]byte(patch)))))).To(Succeed())
 }
 
 func (s *scene) annotate(instance, key, value string) {

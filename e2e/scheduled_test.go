@@ -22,6 +22,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/backup"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/observe"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 const ticksOnly = "--watches=false"
@@ -110,11 +111,11 @@ suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"
 	DescribeTable("moves the revision, and then the version", func(ctx SpecContext, kind demoservice.Kind) {
 		name := "rev-" + strings.ToLower(string(kind))
 		s := newScene(name, fmt.Sprintf("{instances: {apiVersion: db.example.org/v1, kind: %s}, revision: {pinLabel: release}}", kind))
-		old := must(env.Service.PublishRevisionOf(ctx, name, kind, map[string]string{"release": "one"}, false))
+		old := Must(env.Service.PublishRevisionOf(ctx, name, kind, map[string]string{"release": "one"}, false))
 		s.add(demoservice.Instance{Kind: kind, Name: "manual", Composition: name},
 			demoservice.Instance{Kind: kind, Name: "labelled", Composition: name, UpdatePolicy: "Automatic", RevisionSelector: map[string]string{"release": "one"}},
 			demoservice.Instance{Kind: kind, Name: "floating", Composition: name, UpdatePolicy: "Automatic", Version: "7.2.10"})
-		newest := must(env.Service.PublishRevisionOf(ctx, name, kind, map[string]string{"release": "two"}, false))
+		newest := Must(env.Service.PublishRevisionOf(ctx, name, kind, map[string]string{"release": "two"}, false))
 		s.run()
 
 		for _, instance := range []string{"manual", "labelled"} {
@@ -204,7 +205,7 @@ suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"
 		s := &scene{name: "redis"}
 		s.tickUntil("example", beIn(v1alpha1.PhaseSuspended, v1alpha1.ReasonPolicySuspended))
 
-		request := must(http.NewRequestWithContext(ctx, http.MethodGet, "http://"+env.FunctionMetricsAddress+"/metrics", nil))
+		request := Must(http.NewRequestWithContext(ctx, http.MethodGet, "http://"+env.FunctionMetricsAddress+"/metrics", nil))
 		response, err := http.DefaultClient.Do(request)
 		Expect(err).NotTo(HaveOccurred())
 		defer func() { Expect(response.Body.Close()).To(Succeed()) }()

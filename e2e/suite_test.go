@@ -23,6 +23,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/manifest"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 var env *harness.Env
@@ -49,12 +50,6 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 
 var _ = AfterEach(func() { Expect(env.Err()).To(Succeed()) })
 
-func must[T any](value T, err error) T {
-	GinkgoHelper()
-	Expect(err).NotTo(HaveOccurred())
-	return value
-}
-
 func apply(format string, args ...any) {
 	GinkgoHelper()
 	Expect(env.Apply(context.Background(), fmt.Appendf(nil, format, args...))).To(Succeed())
@@ -65,7 +60,7 @@ func applyForSpec(stream string) {
 	GinkgoHelper()
 	apply("%s", stream)
 	DeferCleanup(func(ctx SpecContext) {
-		for _, doc := range must(manifest.Parse("stream", []byte(stream))) {
+		for _, doc := range Must(manifest.Parse("stream", []byte(stream))) {
 			Expect(client.IgnoreNotFound(env.Client.Delete(ctx, &cluster.Object{Object: doc.Object}))).To(Succeed())
 		}
 	})
@@ -73,12 +68,12 @@ func applyForSpec(stream string) {
 
 func shipped(path string) string {
 	GinkgoHelper()
-	return string(must(os.ReadFile(filepath.Join(controlplane.Root(), "operations", path))))
+	return string(Must(os.ReadFile(filepath.Join(controlplane.Root(), "operations", path))))
 }
 
 func cli(args ...string) string {
 	GinkgoHelper()
-	return must(env.CLI(context.Background(), args...))
+	return Must(env.CLI(context.Background(), args...))
 }
 
 func cliError(args ...string) error {
@@ -120,7 +115,7 @@ func list(t v1alpha1.TypeRef, options ...client.ListOption) []cluster.Object {
 // setStatus plays a controller that cannot run here.
 func setStatus(object *cluster.Object, status string) {
 	GinkgoHelper()
-	patch := client.RawPatch(types.MergePatchType, must(yaml.YAMLToJSON([]byte("status: "+status))))
+	patch := client.RawPatch(types.MergePatchType, Must(yaml.YAMLToJSON([]byte("status: "+status))))
 	err := env.Client.Status().Patch(context.Background(), object, patch)
 	if apierrors.IsNotFound(err) {
 		err = env.Client.Patch(context.Background(), object, patch)
@@ -133,7 +128,7 @@ func follow(t v1alpha1.TypeRef, matching map[string]string, see func(*cluster.Ob
 	GinkgoHelper()
 	objects := &unstructured.UnstructuredList{}
 	objects.SetGroupVersionKind(cluster.GVK(t))
-	c := must(client.NewWithWatch(env.Config, client.Options{}))
+	c := Must(client.NewWithWatch(env.Config, client.Options{}))
 	Expect(c.List(context.Background(), objects, client.MatchingLabels(matching))).To(Succeed())
 	ctx, stop := context.WithCancel(context.Background()) //nolint:gosec // The next line calls it.
 	DeferCleanup(stop)
@@ -153,5 +148,5 @@ func follow(t v1alpha1.TypeRef, matching map[string]string, see func(*cluster.Ob
 				see(object)
 			}
 		}
-	}(must(open()))
+	}(Must(open()))
 }

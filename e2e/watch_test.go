@@ -18,6 +18,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/standin"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/names"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 // In these specs no tick comes by itself, so whatever happens between two calls of tick is a watch's doing.
@@ -225,7 +226,7 @@ var _ = Describe("WatchOperations", Label("watch"), func() {
   roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}, subjects: [{kind: User, name: tenant}]}`)
 		config := rest.CopyConfig(env.Config)
 		config.Impersonate.UserName = "tenant"
-		tenant := must(client.New(config, client.Options{DryRun: new(true)}))
+		tenant := Must(client.New(config, client.Options{DryRun: new(true)}))
 		Eventually(func() error {
 			return tenant.Patch(ctx, s.live("cart"), client.RawPatch(types.MergePatchType, []byte(`{"spec": {"version": "7.2.9"}}`)))
 		}).Should(MatchError(ContainSubstring("target-version")))

@@ -11,6 +11,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/backup"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 const (
@@ -115,9 +116,9 @@ var _ = Describe("A K8up backup", func() {
 	It("needs a Schedule, and paths where Schedules share a repository", func() {
 		w := newWorld(`backup: {k8up: {schedule: "'daily'"}}`)
 		w.add("none")
-		w.Store.Delete(must(w.Store.Get(backup.K8upSchedule, "none", "daily")))
+		w.Store.Delete(Must(w.Store.Get(backup.K8upSchedule, "none", "daily")))
 		w.add("shared")
-		neighbour := must(w.Store.Get(backup.K8upSchedule, "shared", "daily"))
+		neighbour := Must(w.Store.Get(backup.K8upSchedule, "shared", "daily"))
 		neighbour.SetName("neighbour")
 		w.Store.Put(neighbour)
 		w.settle()

@@ -14,13 +14,14 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/preview"
 	"github.com/function-maintenance/function-maintenance/internal/runner"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 func (w *world) foresee(o forecast.Options) *forecast.Forecast {
 	GinkgoHelper()
 	store := runner.NewStore(w.Store.Now, func(t v1alpha1.TypeRef) ([]*cluster.Object, error) { return w.Store.List(t, "", nil) })
-	start := must(preview.Look(context.Background(), functions.New(functions.Options{Now: store.Now}), runner.Runner{Store: store}, w.policy()))
-	return must(forecast.Make(context.Background(), store, w.policy(), start, o))
+	start := Must(preview.Look(context.Background(), functions.New(functions.Options{Now: store.Now}), runner.Runner{Store: store}, w.policy()))
+	return Must(forecast.Make(context.Background(), store, w.policy(), start, o))
 }
 
 var _ = Describe("A forecast", func() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 var _ = Describe("The gates", func() {
@@ -118,7 +119,7 @@ var _ = Describe("The gates", func() {
 		w := newWorld()
 		w.add("cart")
 		w.until("cart", beIn(v1alpha1.PhaseApplying))
-		late := must(w.Run(context.Background(), w.tickSpec())).Writes
+		late := Must(w.Run(context.Background(), w.tickSpec())).Writes
 		w.decide("halt: [{}]")
 		w.tick()
 		Expect(w.status("cart")).To(wait(v1alpha1.ReasonRolloutHalted))

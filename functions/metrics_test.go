@@ -16,6 +16,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/metrics"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 // scrape is the lines of some metrics, without their prefix and the policy's label.
@@ -42,7 +43,7 @@ var _ = Describe("Metrics", func() {
 		w.add("b", "spec: {version: 7.4.0}")
 		w.broken["7.4.1"] = true
 		for range 40 {
-			must(w.Run(context.Background(), w.tickSpec()))
+			Must(w.Run(context.Background(), w.tickSpec()))
 			w.watch("a")
 			w.now = w.now.Add(5 * time.Second)
 			w.tick()
@@ -74,7 +75,7 @@ var _ = Describe("Metrics", func() {
 		Expect(scrape(w.metrics, "instance", "policy", "last_tick")).To(HaveExactElements(HavePrefix("last_tick")))
 
 		spec := w.tickSpec()
-		w.Store.Delete(must(w.Store.Get(cluster.Policy, "", "redis")))
+		w.Store.Delete(Must(w.Store.Get(cluster.Policy, "", "redis")))
 		w.apply(spec)
 		Expect(scrape(w.metrics, "instance", "policy", "last_tick", "fleet")).To(BeEmpty())
 	})

@@ -16,6 +16,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 // A post is a world's receivers.
@@ -55,7 +56,7 @@ func (p *post) minutes(count int) {
 }
 
 func (p *post) outbox() v1alpha1.OutboxStatus {
-	return must(cluster.As[v1alpha1.MaintenanceOutbox](must(p.world.Store.Get(cluster.Outbox, "", "redis")))).Status
+	return Must(cluster.As[v1alpha1.MaintenanceOutbox](Must(p.world.Store.Get(cluster.Outbox, "", "redis")))).Status
 }
 
 func (p *post) texts() (texts []string) {
@@ -126,12 +127,12 @@ var _ = Describe("Notify", func() {
 		w.until("a", beIn(v1alpha1.PhaseApplying))
 		p.round()
 		w.tick()
-		Expect(must(w.Run(context.Background(), w.tickSpec())).Writes).To(ContainElement(HaveField("Object", HaveKeyWithValue("reason", "MaintenanceStarted"))))
+		Expect(Must(w.Run(context.Background(), w.tickSpec())).Writes).To(ContainElement(HaveField("Object", HaveKeyWithValue("reason", "MaintenanceStarted"))))
 		p.round()
 		Expect(p.Headlines("/bus")).To(Equal([]string{"VersionAvailable 7.2.10"}))
 
 		w.tick()
-		must(w.Run(context.Background(), p.spec()))
+		Must(w.Run(context.Background(), p.spec()))
 		p.round()
 		Expect(p.Bodies("/bus")).To(HaveLen(3))
 		Expect(p.Bodies("/bus")[1]).To(Equal(p.Bodies("/bus")[2]))
@@ -144,10 +145,10 @@ var _ = Describe("Notify", func() {
 		w.add("b")
 		p.minutes(2)
 		w.patch("a", "spec: {odd: true}")
-		late := must(w.Run(context.Background(), w.tickSpec()))
+		late := Must(w.Run(context.Background(), w.tickSpec()))
 		w.now = w.now.Add(time.Minute)
 		w.patch("b", "spec: {odd: true}")
-		for _, write := range must(w.Run(context.Background(), w.tickSpec())).Writes {
+		for _, write := range Must(w.Run(context.Background(), w.tickSpec())).Writes {
 			if write.GetNamespace() == "b" {
 				Expect(w.Store.Apply(write)).To(Succeed())
 			}
@@ -211,7 +212,7 @@ var _ = Describe("Notify", func() {
 			}
 			time.Sleep(200 * time.Millisecond)
 		}()
-		Expect(w.Store.Apply(must(w.Run(ctx, p.spec())).Writes[0])).To(Succeed())
+		Expect(w.Store.Apply(Must(w.Run(ctx, p.spec())).Writes[0])).To(Succeed())
 		Expect(p.outbox().Receivers).To(HaveExactElements(HaveField("Pending", int32(3)), HaveField("Error", ContainSubstring("the Secret has no key lost")), HaveField("Name", "bus")))
 		Expect(p.Bodies("/bus")).To(HaveLen(3))
 	})

@@ -21,6 +21,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/report"
 	"github.com/function-maintenance/function-maintenance/internal/runner"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 // A meddler changes requests on their way to the function.
@@ -37,7 +38,7 @@ func (m meddler) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) 
 func (w *world) holdBefore(kind, holds string) {
 	w.Function = meddler{w.Function, func(called string, req *fnv1.RunFunctionRequest) {
 		if called == kind {
-			req.GetContext().Fields[step.KeyHolds] = must(structpb.NewValue(parse("holds: %s", holds).Object["holds"]))
+			req.GetContext().Fields[step.KeyHolds] = Must(structpb.NewValue(parse("holds: %s", holds).Object["holds"]))
 		}
 	}}
 }
@@ -78,7 +79,7 @@ var _ = Describe("A pipeline", func() {
 
 	DescribeTable("reads its inputs strictly", func(input, why string) {
 		spec := w.tickSpec()
-		spec.Pipeline[0].Input.Raw = must(yaml.YAMLToJSON([]byte("{apiVersion: " + v1alpha1.APIVersion + ", " + input + "}")))
+		spec.Pipeline[0].Input.Raw = Must(yaml.YAMLToJSON([]byte("{apiVersion: " + v1alpha1.APIVersion + ", " + input + "}")))
 		Expect(w.Run(context.Background(), spec)).Error().To(MatchError(ContainSubstring(why)))
 	},
 		Entry(nil, "kind: Select, polciy: redis", `unknown field "polciy"`),
@@ -95,7 +96,7 @@ var _ = Describe("A pipeline", func() {
 		w.Function = meddler{healthy, func(kind string, req *fnv1.RunFunctionRequest) {
 			if kind == v1alpha1.KindReport {
 				// A one-off plan always has a request, so Report does not check for one.
-				broken := must(plan.Encode(&plan.Plan{Mode: plan.OneOff, Policy: plan.Policy{Name: "redis", Spec: w.policy().Spec}}))
+				broken := Must(plan.Encode(&plan.Plan{Mode: plan.OneOff, Policy: plan.Policy{Name: "redis", Spec: w.policy().Spec}}))
 				req.GetContext().GetFields()[step.KeyPlan].GetStructValue().Fields["data"] = structpb.NewStringValue(broken)
 			}
 		}}
@@ -109,7 +110,7 @@ var _ = Describe("A pipeline", func() {
 		w.addMany("cache", 5)
 		for range 8 {
 			other := runner.Runner{Store: w.Store, Function: functions.New(functions.Options{Now: func() time.Time { return w.now }})}
-			Expect(must(other.Run(context.Background(), w.tickSpec())).Writes).To(Equal(must(w.Run(context.Background(), w.tickSpec())).Writes))
+			Expect(Must(other.Run(context.Background(), w.tickSpec())).Writes).To(Equal(Must(w.Run(context.Background(), w.tickSpec())).Writes))
 			w.tick()
 		}
 	})

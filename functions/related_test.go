@@ -10,6 +10,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 var _ = Describe("A version on a related object", func() {
@@ -18,7 +19,7 @@ var _ = Describe("A version on a related object", func() {
 	compose := func(namespace, name, of string) {
 		w.Store.Put(parse(`{apiVersion: helm.example.org/v1, kind: Release, metadata: {namespace: %s, name: %s, labels: {crossplane.io/composite: %s}}, spec: {version: 7.2.8}}`, namespace, name, of))
 	}
-	get := func(namespace, name string) *cluster.Object { return must(w.Store.Get(release, namespace, name)) }
+	get := func(namespace, name string) *cluster.Object { return Must(w.Store.Get(release, namespace, name)) }
 	BeforeEach(func() {
 		w = newWorld("related: [{name: release, apiVersion: helm.example.org/v1, kind: Release}]", strings.Replace(offering("7.2.10"), "{", "{object: release, ", 1))
 		w.add("cart")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/report"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 const onSundays = `schedule: {windows: ["Sun 02:00+2h"], freezes: [{name: easter, from: "2027-03-26", until: "2027-03-29"}]}`
@@ -23,7 +24,7 @@ var _ = Describe("An upgrade on request", func() {
 		w.patch("cart", annotation("target-time", at))
 		w.watch("cart")
 	}
-	at := func(when string) { w.now = must(time.Parse(time.RFC3339, when)); w.settle() }
+	at := func(when string) { w.now = Must(time.Parse(time.RFC3339, when)); w.settle() }
 	BeforeEach(func() {
 		w = newWorld(onSundays, withK8up, strings.Replace(offering("7.2.7", "7.2.9", "7.2.10", "7.2.11", "7.4.0"), "{", "{exclude: [7.2.11], ", 1))
 		w.add("cart")

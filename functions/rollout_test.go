@@ -16,6 +16,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/rollout"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 const (
@@ -45,7 +46,7 @@ var _ = Describe("The budget", func() {
 			peak := 0
 			var late []*cluster.Object
 			for range 60 {
-				writes := append(must(w.Run(context.Background(), w.tickSpec())).Writes, late...)
+				writes := append(Must(w.Run(context.Background(), w.tickSpec())).Writes, late...)
 				random.Shuffle(len(writes), func(i, j int) { writes[i], writes[j] = writes[j], writes[i] })
 				stop := len(writes) - random.IntN(len(writes)/2+1)
 				for _, write := range writes[:stop] {

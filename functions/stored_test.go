@@ -11,6 +11,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/files"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 // Each file under testdata/stored is what one release left in a cluster, with a record in each
@@ -23,24 +24,24 @@ var _ = Describe("What a release has stored", func() {
 		It("is read whole, and carried on from: "+filepath.Base(path), func() {
 			w := newWorld()
 			var phases []v1alpha1.Phase
-			for _, o := range must(files.Read([]string{path}, nil)).Objects() {
+			for _, o := range Must(files.Read([]string{path}, nil)).Objects() {
 				var typed any
 				switch w.Store.Add(o); cluster.TypeOf(o) {
 				case cluster.Policy:
-					typed = must(cluster.As[v1alpha1.MaintenancePolicy](o))
+					typed = Must(cluster.As[v1alpha1.MaintenancePolicy](o))
 				case cluster.Fleet:
-					typed = must(cluster.As[v1alpha1.MaintenanceFleet](o))
+					typed = Must(cluster.As[v1alpha1.MaintenanceFleet](o))
 				case cluster.Outbox:
-					typed = must(cluster.As[v1alpha1.MaintenanceOutbox](o))
+					typed = Must(cluster.As[v1alpha1.MaintenanceOutbox](o))
 				case cluster.Record:
-					record := must(cluster.As[v1alpha1.MaintenanceRecord](o))
+					record := Must(cluster.As[v1alpha1.MaintenanceRecord](o))
 					if typed, phases = record, append(phases, record.Status.Phase); record.Status.Run != nil {
 						w.now = slices.MaxFunc([]time.Time{w.now, record.Status.Run.PhaseSince.Add(time.Minute)}, time.Time.Compare)
 					}
 				default:
 					continue
 				}
-				Expect(must(cluster.From(typed)).Object).To(Equal(o.Object), o.GetName())
+				Expect(Must(cluster.From(typed)).Object).To(Equal(o.Object), o.GetName())
 			}
 			Expect(phases).To(ConsistOf(v1alpha1.PhaseUpToDate, v1alpha1.PhaseWaiting, v1alpha1.PhaseSuspended, v1alpha1.PhaseBackingUp, v1alpha1.PhaseApplying,
 				v1alpha1.PhaseVerifying, v1alpha1.PhaseRollingBack, v1alpha1.PhaseRestoring, v1alpha1.PhaseFailed, v1alpha1.PhaseUnmanaged))

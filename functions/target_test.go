@@ -17,6 +17,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 const onRevisions = "{version: null, revision: {minimumAge: 7d}}"
@@ -107,7 +108,7 @@ var _ = Describe("A version", func() {
 		Expect(asked.Load()).To(BeEquivalentTo(1))
 
 		index.Store("")
-		w.edit(strings.Replace(string(must(yaml.Marshal(w.spec))), "cacheFor: 1h", "cacheFor: 1s", 1))
+		w.edit(strings.Replace(string(Must(yaml.Marshal(w.spec))), "cacheFor: 1h", "cacheFor: 1s", 1))
 		w.settle()
 		Expect(w.status(all[0])).To(haveOutcomes(v1alpha1.OutcomeSucceeded))
 		Expect(w.status(all[1])).To(And(wait(v1alpha1.ReasonSourceUnavailable), HaveField("Version.Current", "7.2.8")))

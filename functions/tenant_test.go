@@ -14,6 +14,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/backup"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 // A tenant does all that its annotations and its spec allow, between each tick's read and its writes, and after them.
@@ -28,7 +29,7 @@ var _ = DescribeTable("A hostile tenant gets no write elsewhere, no change witho
 	const allDeadlines = 5*time.Minute + 2*(plan.ApplyTimeout+plan.LateWriteGrace+5*time.Minute+2*time.Minute)
 	granted := map[string]time.Time{}
 	for turn := range 120 {
-		writes := must(w.Run(context.Background(), w.tickSpec())).Writes
+		writes := Must(w.Run(context.Background(), w.tickSpec())).Writes
 		if patch := meddle(w, turn); patch != "" {
 			w.patch("hostile", patch)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 var _ = Describe("Verification", func() {
@@ -26,7 +27,7 @@ var _ = Describe("Verification", func() {
 		start()
 		run, live := w.status("cart").Run, w.instance("cart")
 		Expect(run).To(And(HaveField("From.Version", "7.2.8"), HaveField("To.Version", "7.2.10")))
-		Expect(must(w.Run(context.Background(), w.tickSpec())).Writes).To(ContainElement(parse(`{apiVersion: db.example.org/v1, kind: Redis, spec: {version: 7.2.10},
+		Expect(Must(w.Run(context.Background(), w.tickSpec())).Writes).To(ContainElement(parse(`{apiVersion: db.example.org/v1, kind: Redis, spec: {version: 7.2.10},
   metadata: {namespace: cart, name: cart, uid: %q, resourceVersion: %q, annotations: {%s: "%s/forward"}}}`, live.GetUID(), live.GetResourceVersion(), v1alpha1.AnnotationLastWrite, run.ID)))
 	})
 

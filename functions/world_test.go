@@ -28,6 +28,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/report"
 	"github.com/function-maintenance/function-maintenance/internal/runner"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/text"
 )
 
@@ -61,16 +62,10 @@ type world struct {
 	metrics *metrics.Fleets
 }
 
-func must[T any](value T, err error) T {
-	GinkgoHelper()
-	Expect(err).NotTo(HaveOccurred())
-	return value
-}
-
 func parse(format string, args ...any) *cluster.Object {
 	GinkgoHelper()
 	o := &cluster.Object{}
-	Expect(utiljson.Unmarshal(must(yaml.YAMLToJSON(fmt.Appendf(nil, format, args...))), &o.Object)).To(Succeed())
+	Expect(utiljson.Unmarshal(Must(yaml.YAMLToJSON(fmt.Appendf(nil, format, args...))), &o.Object)).To(Succeed())
 	return o
 }
 
@@ -102,7 +97,7 @@ func offering(versions ...string) string {
 
 func (w *world) policy() *policy.Policy {
 	GinkgoHelper()
-	return must(policy.Compile("redis", must(cluster.As[v1alpha1.MaintenancePolicy](must(w.Store.Get(cluster.Policy, "", "redis")))).Spec))
+	return Must(policy.Compile("redis", Must(cluster.As[v1alpha1.MaintenancePolicy](Must(w.Store.Get(cluster.Policy, "", "redis")))).Spec))
 }
 
 // add creates a healthy instance on 7.2.8, in a namespace of its name that has a K8up Schedule.
@@ -144,28 +139,28 @@ func (w *world) unannotate(name, key string) {
 	w.Store.Put(o)
 }
 
-func (w *world) instance(name string) *cluster.Object { return must(w.Store.Get(redis, name, name)) }
+func (w *world) instance(name string) *cluster.Object { return Must(w.Store.Get(redis, name, name)) }
 func (w *world) version(name string) string {
 	return cluster.String(w.instance(name), "spec", "version")
 }
 
-func (w *world) list(t v1alpha1.TypeRef) []*cluster.Object { return must(w.Store.List(t, "", nil)) }
+func (w *world) list(t v1alpha1.TypeRef) []*cluster.Object { return Must(w.Store.List(t, "", nil)) }
 
 func (w *world) status(name string) v1alpha1.RecordStatus {
 	GinkgoHelper()
-	o := must(w.Store.Get(cluster.Record, name, names.Record("redis", name)))
+	o := Must(w.Store.Get(cluster.Record, name, names.Record("redis", name)))
 	Expect(o).NotTo(BeNil(), "the record of "+name)
-	return must(cluster.As[v1alpha1.MaintenanceRecord](o)).Status
+	return Must(cluster.As[v1alpha1.MaintenanceRecord](o)).Status
 }
 
 func (w *world) fleet() v1alpha1.FleetStatus {
-	return must(cluster.As[v1alpha1.MaintenanceFleet](must(w.Store.Get(cluster.Fleet, "", "redis")))).Status
+	return Must(cluster.As[v1alpha1.MaintenanceFleet](Must(w.Store.Get(cluster.Fleet, "", "redis")))).Status
 }
 
 // decide edits the fleet's spec, as the CLI does.
 func (w *world) decide(format string, args ...any) {
 	GinkgoHelper()
-	o := must(w.Store.Get(cluster.Fleet, "", "redis"))
+	o := Must(w.Store.Get(cluster.Fleet, "", "redis"))
 	o.Object["spec"] = parse(format, args...).Object
 	w.Store.Put(o)
 }
@@ -237,7 +232,7 @@ func (w *world) tickSpec() opsv1alpha1.OperationSpec {
 
 func (w *world) apply(spec opsv1alpha1.OperationSpec) *runner.Result {
 	GinkgoHelper()
-	result := must(w.Run(context.Background(), spec))
+	result := Must(w.Run(context.Background(), spec))
 	for _, write := range result.Writes {
 		Expect(w.Store.Apply(write)).To(Succeed())
 		w.written[write.GetKind()]++
@@ -248,7 +243,7 @@ func (w *world) apply(spec opsv1alpha1.OperationSpec) *runner.Result {
 // stopBeforeEvents is an attempt of the tick that applies all but its Events, and is to be tried again.
 func (w *world) stopBeforeEvents() {
 	GinkgoHelper()
-	result := must(w.Run(context.Background(), w.tickSpec()))
+	result := Must(w.Run(context.Background(), w.tickSpec()))
 	var applied []string
 	for _, write := range result.Writes {
 		if cluster.TypeOf(write) != cluster.Event {
@@ -257,7 +252,7 @@ func (w *world) stopBeforeEvents() {
 		}
 	}
 	w.Store.Put(parse(`{apiVersion: ops.crossplane.io/v1alpha1, kind: Operation, metadata: {name: tick, labels: {%s: %s}},
-  status: {pipeline: [{step: report, output: %s}], appliedResourceRefs: [%s]}}`, pipeline.LabelCronOperation, pipeline.TickName("redis"), must(json.Marshal(result.Output)), text.Join(applied)))
+  status: {pipeline: [{step: report, output: %s}], appliedResourceRefs: [%s]}}`, pipeline.LabelCronOperation, pipeline.TickName("redis"), Must(json.Marshal(result.Output)), text.Join(applied)))
 }
 
 // tick runs one tick, lets the others react and a minute pass, and returns the number of writes.
@@ -284,7 +279,7 @@ func (w *world) settle() {
 func (w *world) until(name string, matcher OmegaMatcher) {
 	GinkgoHelper()
 	for range 100 {
-		if w.tick(); must(matcher.Match(w.status(name))) {
+		if w.tick(); Must(matcher.Match(w.status(name))) {
 			return
 		}
 	}
@@ -337,7 +332,7 @@ func beUpToDateOn(version string) OmegaMatcher {
 }
 
 func haveNextWindow(at string) OmegaMatcher {
-	return HaveField("NextWindow", And(Not(BeNil()), HaveField("Time", BeTemporally("==", must(time.Parse(time.RFC3339, at))))))
+	return HaveField("NextWindow", And(Not(BeNil()), HaveField("Time", BeTemporally("==", Must(time.Parse(time.RFC3339, at))))))
 }
 
 // haveOutcomes matches a status by its history, the newest first.

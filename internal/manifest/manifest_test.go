@@ -12,16 +12,17 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/function-maintenance/function-maintenance/internal/manifest"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 const head = "apiVersion: v1\nkind: A\n"
 
 func parse(text string) ([]manifest.Document, error) { return manifest.Parse("f.yaml", []byte(text)) }
 
-func object(body string) map[string]any { return must(parse(head + body))[0].Object }
+func object(body string) map[string]any { return Must(parse(head + body))[0].Object }
 
 func sources(documents []manifest.Document, err error) (names []string) {
-	for _, d := range must(documents, err) {
+	for _, d := range Must(documents, err) {
 		names = append(names, d.Source)
 	}
 	return names
@@ -54,7 +55,7 @@ var _ = Describe("Parse", func() {
 	})
 
 	It("flattens lists, but not objects that only sound like one", func() {
-		documents := must(parse("apiVersion: v1\nkind: List\nitems:\n- {apiVersion: g/v1, kind: BList, items: [{}]}\n- {apiVersion: v1, kind: List}\n"))
+		documents := Must(parse("apiVersion: v1\nkind: List\nitems:\n- {apiVersion: g/v1, kind: BList, items: [{}]}\n- {apiVersion: v1, kind: List}\n"))
 		Expect(documents).To(Equal([]manifest.Document{{Source: "f.yaml, document 1, item 1, item 1", Object: map[string]any{"apiVersion": "g/v1", "kind": "B"}}}))
 		Expect(parse("apiVersion: v1\nkind: AllowList\nmetadata: {name: a}\nitems: [x]\n")).To(HaveLen(1))
 	})
@@ -90,7 +91,7 @@ var _ = Describe("Parse", func() {
 
 var _ = DescribeTable("Resolve", func(typed string, want any) {
 	o := object(fmt.Sprintf("text:\n- v: %s\nother: %[1]s\n", typed))
-	before := must(json.Marshal(o["other"]))
+	before := Must(json.Marshal(o["other"]))
 	manifest.Resolve(o, func(path []string) bool { return strings.Join(path, ".") == "text.*.v" })
 	Expect(o["text"]).To(Equal([]any{map[string]any{"v": strings.Trim(typed, `"`)}}))
 	Expect(o["other"]).To(Equal(want))

@@ -11,10 +11,3 @@ func TestManifest(t *testing.T) {
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "Manifest")
 }
-
-// must returns a result that has to come without an error.
-func must[T any](value T, err error) T {
-	GinkgoHelper()
-	Expect(err).NotTo(HaveOccurred())
-	return value
-}

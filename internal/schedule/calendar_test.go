@@ -8,10 +8,11 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/internal/schedule"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 func calendar(windows string) schedule.Calendar {
-	return schedule.Calendar{Windows: must(schedule.ParseWindows(windows, nil))}
+	return schedule.Calendar{Windows: Must(schedule.ParseWindows(windows, nil))}
 }
 
 // found spells a result for comparison, with "" for none.
@@ -22,10 +23,10 @@ func found(t time.Time, ok bool) string {
 	return t.UTC().Format("2006-01-02 15:04")
 }
 
-func utc(text string) time.Time { return must(time.Parse("2006-01-02 15:04", text)) }
+func utc(text string) time.Time { return Must(time.Parse("2006-01-02 15:04", text)) }
 
 func freeze(from, until string) schedule.Freeze {
-	return must(schedule.ParseFreeze(from, from, until, nil))
+	return Must(schedule.ParseFreeze(from, from, until, nil))
 }
 
 var _ = Describe("a calendar", func() {

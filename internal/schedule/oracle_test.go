@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 
 	"github.com/function-maintenance/function-maintenance/internal/schedule"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 // The oracle watches a wall clock for some weeks, a quarter of an hour at a
@@ -87,7 +88,7 @@ var _ = DescribeTable("a calendar agrees with watching the clock", func(name, ch
 		needed, frozen := r.IntN(8), 8*stepsPerDay+r.IntN(4*stepsPerDay)
 		thawed := frozen + r.IntN(stepsPerDay)
 		c := schedule.Calendar{
-			Windows:      must(schedule.ParseWindows(strings.Join(texts, ";"), z)),
+			Windows:      Must(schedule.ParseWindows(strings.Join(texts, ";"), z)),
 			Freezes:      []schedule.Freeze{{Start: timeOf(frozen), End: timeOf(thawed)}},
 			MinRemaining: time.Duration(needed) * step,
 		}

@@ -12,13 +12,14 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/internal/schedule"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 const day = 24 * time.Hour
 
-func at(text string) time.Time { return must(time.Parse(time.RFC3339, text)).UTC() }
+func at(text string) time.Time { return Must(time.Parse(time.RFC3339, text)).UTC() }
 
-func zone(name string) *time.Location { return must(schedule.LoadZone(name)) }
+func zone(name string) *time.Location { return Must(schedule.LoadZone(name)) }
 
 var _ = Describe("durations", func() {
 	DescribeTable("are read", func(text string, want time.Duration) {
@@ -69,7 +70,7 @@ var _ = Describe("zones", func() {
 		Entry(nil, "Local", "machine"), Entry(nil, "EST", "abbreviation"), Entry(nil, "cest", "abbreviation"), Entry(nil, "+15:00", "14 hours"),
 	)
 	It("finds every zone of the database in lower case", func() {
-		root := strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output())))
+		root := strings.TrimSpace(string(Must(exec.Command("go", "env", "GOROOT").Output())))
 		database, err := zip.OpenReader(filepath.Join(root, "lib", "time", "zoneinfo.zip"))
 		if err != nil {
 			Skip("this Go installation has no zoneinfo.zip")
@@ -137,7 +138,7 @@ var _ = Describe("freezes", func() {
 
 var _ = Describe("windows", func() {
 	DescribeTable("mean the same as their clean spelling", func(typed, clean string) {
-		Expect(schedule.ParseWindows(typed, nil)).To(Equal(must(schedule.ParseWindows(clean, nil))))
+		Expect(schedule.ParseWindows(typed, nil)).To(Equal(Must(schedule.ParseWindows(clean, nil))))
 	},
 		EntryDescription("%q"),
 		Entry(nil, "  monday – THURSDAY   22:00 — 4:00 ", "Mon-Thu 22:00-04:00"),

@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/internal/source"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 // A stub is a source that counts how often it is asked.
@@ -37,7 +38,7 @@ var _ = Describe("the cache", func() {
 	It("asks once per period and credentials, and afresh without a period", func(ctx SpecContext) {
 		c, s := source.NewCache(nil), &stub{}
 		asked := func(creds source.Credentials, after, period time.Duration) int64 {
-			releases := must(c.Releases(ctx, s, creds, now.Add(after), period))
+			releases := Must(c.Releases(ctx, s, creds, now.Add(after), period))
 			Expect(releases).To(Equal([]source.Release{{Version: "1.0.0"}}))
 			releases[0].Version = "changed by a caller"
 			return s.asked.Load()
@@ -108,10 +109,10 @@ var _ = Describe("the cache", func() {
 		var stubs []*stub
 		for i := range source.MaxCacheEntries + 1 {
 			stubs = append(stubs, &stub{key: fmt.Sprint(i)})
-			must(c.Releases(ctx, stubs[i], anonymous, now.Add(time.Duration(i)), time.Hour))
+			Must(c.Releases(ctx, stubs[i], anonymous, now.Add(time.Duration(i)), time.Hour))
 		}
-		must(c.Releases(ctx, stubs[1], anonymous, now, time.Hour))
-		must(c.Releases(ctx, stubs[0], anonymous, now, time.Hour))
+		Must(c.Releases(ctx, stubs[1], anonymous, now, time.Hour))
+		Must(c.Releases(ctx, stubs[0], anonymous, now, time.Hour))
 		Expect([]int64{stubs[0].asked.Load(), stubs[1].asked.Load()}).To(Equal([]int64{2, 1}))
 	})
 })

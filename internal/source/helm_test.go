@@ -13,12 +13,12 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/internal/source"
-	"github.com/function-maintenance/function-maintenance/internal/upstream"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/version"
 )
 
 func chartAt(handler http.HandlerFunc, chart string) ([]source.Release, error) {
-	return must(source.NewHelm(serve(handler).URL, chart)).List(context.Background(), nil, anonymous)
+	return Must(source.NewHelm(serve(handler).URL, chart)).List(context.Background(), nil, anonymous)
 }
 
 func january(day int) time.Time { return time.Date(2027, time.January, day, 0, 0, 0, 0, time.UTC) }
@@ -100,7 +100,7 @@ var _ = Describe("a Helm source", func() {
 		}, "larger than 64 MiB"),
 		Entry("on a size that compression hid", func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Encoding", "gzip")
-			z, line := must(gzip.NewWriterLevel(w, gzip.BestSpeed)), []byte(strings.Repeat("#", 1<<16)+"\n")
+			z, line := Must(gzip.NewWriterLevel(w, gzip.BestSpeed)), []byte(strings.Repeat("#", 1<<16)+"\n")
 			_, _ = io.WriteString(z, yamlIndex)
 			for range 1025 {
 				_, _ = z.Write(line)
@@ -117,7 +117,7 @@ var _ = Describe("a Helm source", func() {
 			answering(yamlIndex)(w, r)
 		})
 		for _, path := range []string{"/stable", "/stable/", "/stable/index.yaml"} {
-			src := must(source.NewHelm(s.URL+path+"?sig=hunter2", "redis"))
+			src := Must(source.NewHelm(s.URL+path+"?sig=hunter2", "redis"))
 			Expect(src.List(ctx, nil, source.Credentials{Username: "me", Password: "hunter2"})).To(HaveLen(3))
 			Expect(src.List(ctx, nil, anonymous)).Error().To(MatchError(And(ContainSubstring("403"), Not(ContainSubstring("hunter2")))))
 			Expect(src.Key()).NotTo(ContainSubstring("hunter2"))
@@ -138,15 +138,15 @@ var _ = Describe("a Helm source", func() {
 			var offered []version.Version
 			for _, r := range releases {
 				if age == 0 || !r.Released.After(time.Date(2026, time.July, 1-age, 0, 0, 0, 0, time.UTC)) {
-					offered = append(offered, must(version.Parse(r.Version)))
+					offered = append(offered, Must(version.Parse(r.Version)))
 				}
 			}
-			return must(version.NewRules(version.Major, constraint, nil, false)).Upgrades(must(version.Parse("0.0.0")), offered)[0].String()
+			return Must(version.NewRules(version.Major, constraint, nil, false)).Upgrades(Must(version.Parse("0.0.0")), offered)[0].String()
 		}
 
 		DescribeTable("finds the same, whole or entry by entry", func(chart string, count int, want string) {
-			index := string(upstream.Data("cnpg-charts-index.yaml"))
-			releases := must(chartAt(answering(index), chart))
+			index := string(UpstreamData("cnpg-charts-index.yaml"))
+			releases := Must(chartAt(answering(index), chart))
 			Expect(releases).To(HaveLen(count))
 			Expect(highest(releases, "", 0)).To(Equal(want))
 			Expect(chartAt(answering(large(index)), chart)).To(Equal(releases))
@@ -158,7 +158,7 @@ var _ = Describe("a Helm source", func() {
 		)
 
 		DescribeTable("selects", func(constraint string, age int, want string) {
-			releases := must(chartAt(answering(string(upstream.Data("cnpg-charts-index.yaml"))), "cloudnative-pg"))
+			releases := Must(chartAt(answering(string(UpstreamData("cnpg-charts-index.yaml"))), "cloudnative-pg"))
 			Expect(highest(releases, constraint, age)).To(Equal(want))
 			Expect(releases).To(ContainElement(HaveField("Version", "0.23.0-rc1")))
 		},

@@ -16,7 +16,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/internal/source"
-	"github.com/function-maintenance/function-maintenance/internal/upstream"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 var anonymous source.Credentials
@@ -42,7 +42,7 @@ func answering(body string) http.HandlerFunc {
 }
 
 func redis(s *httptest.Server) source.Source {
-	return must(source.NewOCI(s.Listener.Addr().String()+"/team/redis", false))
+	return Must(source.NewOCI(s.Listener.Addr().String()+"/team/redis", false))
 }
 
 func tagsOf(s *httptest.Server, creds source.Credentials) ([]source.Release, error) {
@@ -70,7 +70,7 @@ const relativeLink = `</v2/team/redis/tags/list?last=%s>; rel="next"`
 
 var _ = Describe("an OCI source", func() {
 	DescribeTable("is named", func(repository string) {
-		Expect(must(source.NewOCI(repository, false)).Key()).To(Equal("oci://registry.example.org/team/redis"))
+		Expect(Must(source.NewOCI(repository, false)).Key()).To(Equal("oci://registry.example.org/team/redis"))
 	}, EntryDescription("%q"), Entry(nil, "registry.example.org/team/redis"), Entry(nil, " OCI://Registry.example.org/team/redis/ "))
 
 	DescribeTable("is refused", func(repository, cause string) {
@@ -83,7 +83,7 @@ var _ = Describe("an OCI source", func() {
 	)
 
 	DescribeTable("reads every page", func(count, size int, link string) {
-		releases := must(tagsOf(serveTLS(paged(count, size, link)), anonymous))
+		releases := Must(tagsOf(serveTLS(paged(count, size, link)), anonymous))
 		Expect(releases).To(HaveLen(count))
 		Expect(releases[count-1]).To(Equal(source.Release{Version: fmt.Sprint("1.0.", count-1)}))
 	},
@@ -107,7 +107,7 @@ var _ = Describe("an OCI source", func() {
 	})
 
 	It("reads a real tag list", func() {
-		Expect(tagsOf(serve(answering(string(upstream.Data("php-tags.json")))), anonymous)).To(HaveLen(3491))
+		Expect(tagsOf(serve(answering(string(UpstreamData("php-tags.json")))), anonymous)).To(HaveLen(3491))
 	})
 
 	DescribeTable("fails with the same safe words each time", func(handler http.HandlerFunc, cause string) {

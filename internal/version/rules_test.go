@@ -10,18 +10,18 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/function-maintenance/function-maintenance/internal/upstream"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/version"
 )
 
 func allowing(allow version.Allow) version.Rules {
-	return must(version.NewRules(allow, "", nil, false))
+	return Must(version.NewRules(allow, "", nil, false))
 }
 
 var _ = Describe("rules", func() {
 	DescribeTable("list upgrades, highest first", func(allow version.Allow, prereleases bool, from, offered, want string) {
 		versions := all(offered)
-		got := must(version.NewRules(allow, "", nil, prereleases)).Upgrades(v(from), versions)
+		got := Must(version.NewRules(allow, "", nil, prereleases)).Upgrades(v(from), versions)
 		Expect(fmt.Sprint(got)).To(Equal("[" + want + "]"))
 		Expect(versions).To(Equal(all(offered)))
 	},
@@ -41,7 +41,7 @@ var _ = Describe("rules", func() {
 	)
 
 	DescribeTable("say why they refuse", func(allow version.Allow, to, want string) {
-		r := must(version.NewRules(allow, " <8 ", []string{"7.2.9"}, false))
+		r := Must(version.NewRules(allow, " <8 ", []string{"7.2.9"}, false))
 		Expect(r.Refuses(v("7.2.8-alpine"), v(to))).To(Equal(want))
 	},
 		EntryDescription("%s to %s: %q"),
@@ -56,7 +56,7 @@ var _ = Describe("rules", func() {
 	)
 
 	DescribeTable("exclude", func(exclude, covered, spared string) {
-		r := must(version.NewRules(version.Patch, "", []string{exclude}, false))
+		r := Must(version.NewRules(version.Patch, "", []string{exclude}, false))
 		Expect(all(covered)).To(HaveEach(Satisfy(r.Excludes)))
 		Expect(all(spared)).NotTo(ContainElement(Satisfy(r.Excludes)))
 	},
@@ -94,12 +94,12 @@ var _ = Describe("real tags", func() {
 	}
 	php := func() []version.Version {
 		var list struct{ Tags []string }
-		Expect(json.Unmarshal(upstream.Data("php-tags.json"), &list)).To(Succeed())
+		Expect(json.Unmarshal(UpstreamData("php-tags.json"), &list)).To(Succeed())
 		return readable(list.Tags)
 	}
 	postgres := func() []version.Version {
 		var tags []string
-		for line := range strings.Lines(string(upstream.Data("postgres-official-images.txt"))) {
+		for line := range strings.Lines(string(UpstreamData("postgres-official-images.txt"))) {
 			if list, ok := strings.CutPrefix(line, "Tags:"); ok {
 				tags = append(tags, strings.Fields(strings.ReplaceAll(list, ",", " "))...)
 			}
@@ -108,7 +108,7 @@ var _ = Describe("real tags", func() {
 	}
 
 	DescribeTable("are selected", func(tags func() []version.Version, from, constraint string, count int, highest string) {
-		got := must(version.NewRules(version.Major, constraint, nil, false)).Upgrades(v(from), tags())
+		got := Must(version.NewRules(version.Major, constraint, nil, false)).Upgrades(v(from), tags())
 		Expect(got).To(HaveLen(count))
 		if count > 0 {
 			Expect(got[0].String()).To(Equal(highest))

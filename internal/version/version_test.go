@@ -10,10 +10,11 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/version"
 )
 
-func v(text string) version.Version { return must(version.Parse(text)) }
+func v(text string) version.Version { return Must(version.Parse(text)) }
 
 func all(texts string) (versions []version.Version) {
 	for text := range strings.FieldsSeq(texts) {

@@ -23,6 +23,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/xpkg"
 )
 
@@ -34,7 +35,7 @@ func checkout() xpkg.Source {
 	Expect(os.CopyFS(root, fstest.MapFS{
 		"go.mod":                   {Data: []byte("module example.org/tiny\n")},
 		"cmd/function/main.go":     {Data: []byte("package main\nvar version string\nfunc main() { print(version) }\n")},
-		"crossplane.yaml":          {Data: must(os.ReadFile("../../crossplane.yaml"))},
+		"crossplane.yaml":          {Data: Must(os.ReadFile("../../crossplane.yaml"))},
 		"package/input/input.yaml": {Data: []byte("kind: Input")},
 		"roots.pem":                {Data: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})},
 	})).To(Succeed())
@@ -44,33 +45,33 @@ func checkout() xpkg.Source {
 var _ = Describe("Source", func() {
 	It("releases a static Linux binary per architecture, with the inputs and the certificates", func(ctx SpecContext) {
 		source := checkout()
-		index := must(source.Build(ctx))
-		variants := must(index.IndexManifest()).Manifests
+		index := Must(source.Build(ctx))
+		variants := Must(index.IndexManifest()).Manifests
 		Expect(variants).To(ConsistOf(HaveField("Platform.Architecture", "amd64"), HaveField("Platform.Architecture", "arm64")))
 		for _, variant := range variants {
 			binary := filepath.Join(GinkgoT().TempDir(), "function")
 			Expect(xpkg.ExtractBinary(index, variant.Platform.Architecture, binary)).To(Succeed())
-			Expect(must(buildinfo.ReadFile(binary)).Settings).To(ContainElements(
+			Expect(Must(buildinfo.ReadFile(binary)).Settings).To(ContainElements(
 				debug.BuildSetting{Key: "GOOS", Value: "linux"},
 				debug.BuildSetting{Key: "GOARCH", Value: variant.Platform.Architecture},
 				debug.BuildSetting{Key: "CGO_ENABLED", Value: "0"}))
-			Expect(must(must(index.Image(variant.Digest)).Layers())).To(ContainElements(
+			Expect(Must(Must(index.Image(variant.Digest)).Layers())).To(ContainElements(
 				WithTransform(files, HaveKeyWithValue("package.yaml", ContainSubstring("kind: Input"))),
-				WithTransform(files, ContainElement(string(must(os.ReadFile(source.CACertificates)))))))
+				WithTransform(files, ContainElement(string(Must(os.ReadFile(source.CACertificates)))))))
 		}
 	})
 
 	It("links in the version, for a binary that runs here", func(ctx SpecContext) {
 		source, binary := checkout(), filepath.Join(GinkgoT().TempDir(), "function")
 		source.Variants, source.LDFlags = xpkg.Host(""), "-s -X main.version=v1.2.3"
-		Expect(xpkg.ExtractBinary(must(source.Build(ctx)), xpkg.MetadataArch, binary)).To(Succeed())
+		Expect(xpkg.ExtractBinary(Must(source.Build(ctx)), xpkg.MetadataArch, binary)).To(Succeed())
 		Expect(exec.CommandContext(ctx, binary).CombinedOutput()).To(BeEquivalentTo("v1.2.3"))
 	})
 
 	It("takes a prebuilt binary as it is", func(ctx SpecContext) {
 		source, binary := checkout(), filepath.Join(GinkgoT().TempDir(), "function")
 		source.Variants = xpkg.Host(options().Binaries["arm64"])
-		Expect(xpkg.ExtractBinary(must(source.Build(ctx)), xpkg.MetadataArch, binary)).To(Succeed())
+		Expect(xpkg.ExtractBinary(Must(source.Build(ctx)), xpkg.MetadataArch, binary)).To(Succeed())
 		Expect(os.ReadFile(binary)).To(BeEquivalentTo("code for arm64"))
 	})
 
@@ -88,9 +89,9 @@ var _ = Describe("Save", func() {
 	It("leaves nothing of an earlier package", func() {
 		dir, earlier := GinkgoT().TempDir(), options()
 		earlier.CACertificates = []byte("earlier")
-		Expect(xpkg.Save(must(xpkg.Build(earlier)), dir)).To(Succeed())
-		before := must(os.ReadDir(filepath.Join(dir, "blobs", "sha256")))
-		Expect(xpkg.Save(must(xpkg.Build(options())), dir)).To(Succeed())
+		Expect(xpkg.Save(Must(xpkg.Build(earlier)), dir)).To(Succeed())
+		before := Must(os.ReadDir(filepath.Join(dir, "blobs", "sha256")))
+		Expect(xpkg.Save(Must(xpkg.Build(options())), dir)).To(Succeed())
 		Expect(os.ReadDir(filepath.Join(dir, "blobs", "sha256"))).To(HaveLen(len(before) - 1))
 	})
 })
@@ -107,7 +108,7 @@ var _ = Describe("Push", func() {
 			store.ServeHTTP(w, r)
 		}))
 		DeferCleanup(server.Close)
-		host, dir, built := server.Listener.Addr().String(), GinkgoT().TempDir(), must(xpkg.Build(options()))
+		host, dir, built := server.Listener.Addr().String(), GinkgoT().TempDir(), Must(xpkg.Build(options()))
 		reference := host + "/platform/function:v1.0.0"
 		Expect(xpkg.Save(built, dir)).To(Succeed())
 
@@ -117,19 +118,19 @@ var _ = Describe("Push", func() {
 			Expect(os.WriteFile(filepath.Join(dir, "config.json"), config, 0o600)).To(Succeed())
 		}
 		logIn("ci:stale")
-		Expect(xpkg.Push(ctx, must(xpkg.Load(dir)), reference)).Error().To(MatchError(ContainSubstring("401")))
+		Expect(xpkg.Push(ctx, Must(xpkg.Load(dir)), reference)).Error().To(MatchError(ContainSubstring("401")))
 		logIn("ci:test")
-		Expect(xpkg.Push(ctx, must(xpkg.Load(dir)), reference)).To(Equal(reference + "@" + must(built.Digest()).String()))
+		Expect(xpkg.Push(ctx, Must(xpkg.Load(dir)), reference)).To(Equal(reference + "@" + Must(built.Digest()).String()))
 
-		pulled := must(remote.Index(must(name.NewTag(reference)), remote.WithAuth(&authn.Basic{Username: "ci", Password: "test"})))
-		Expect(pulled.Digest()).To(Equal(must(built.Digest())))
+		pulled := Must(remote.Index(Must(name.NewTag(reference)), remote.WithAuth(&authn.Basic{Username: "ci", Password: "test"})))
+		Expect(pulled.Digest()).To(Equal(Must(built.Digest())))
 		Expect(validate.Index(pulled)).To(Succeed())
 	})
 
 	It("does not guess a missing tag", func(ctx SpecContext) {
 		server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
 		DeferCleanup(server.Close)
-		Expect(xpkg.Push(ctx, must(xpkg.Build(options())), server.Listener.Addr().String()+"/function")).Error().
+		Expect(xpkg.Push(ctx, Must(xpkg.Build(options())), server.Listener.Addr().String()+"/function")).Error().
 			To(MatchError(ContainSubstring("not registry/repository:tag")))
 	})
 })

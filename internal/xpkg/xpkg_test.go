@@ -14,6 +14,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/xpkg"
 )
 
@@ -22,14 +23,8 @@ func TestXpkg(t *testing.T) {
 	RunSpecs(t, "xpkg")
 }
 
-func must[T any](value T, err error) T {
-	GinkgoHelper()
-	Expect(err).NotTo(HaveOccurred())
-	return value
-}
-
 func options() xpkg.Options {
-	o := xpkg.Options{Meta: must(os.ReadFile("../../crossplane.yaml")), Binaries: map[string]string{}}
+	o := xpkg.Options{Meta: Must(os.ReadFile("../../crossplane.yaml")), Binaries: map[string]string{}}
 	for _, arch := range []string{"arm64", "amd64"} {
 		o.Binaries[arch] = filepath.Join(GinkgoT().TempDir(), arch)
 		Expect(os.WriteFile(o.Binaries[arch], []byte("code for "+arch), 0o600)).To(Succeed())
@@ -38,9 +33,9 @@ func options() xpkg.Options {
 }
 
 func images(o xpkg.Options) (all []v1.Image) {
-	index := must(xpkg.Build(o))
-	for _, d := range must(index.IndexManifest()).Manifests {
-		all = append(all, must(index.Image(d.Digest)))
+	index := Must(xpkg.Build(o))
+	for _, d := range Must(index.IndexManifest()).Manifests {
+		all = append(all, Must(index.Image(d.Digest)))
 	}
 	Expect(all).To(HaveLen(len(o.Binaries)))
 	return all
@@ -48,19 +43,19 @@ func images(o xpkg.Options) (all []v1.Image) {
 
 func files(layer v1.Layer) map[string]string {
 	found := map[string]string{}
-	r := tar.NewReader(must(layer.Uncompressed()))
+	r := tar.NewReader(Must(layer.Uncompressed()))
 	for h, err := r.Next(); err == nil; h, err = r.Next() {
-		found[h.Name] = string(must(io.ReadAll(r)))
+		found[h.Name] = string(Must(io.ReadAll(r)))
 	}
 	return found
 }
 
 var _ = Describe("Build", func() {
 	It("makes a valid index whose images run the function as a numeric user", func() {
-		written := must(layout.Write(GinkgoT().TempDir(), must(xpkg.Build(options()))))
-		Expect(validate.Index(must(written.ImageIndex()))).To(Succeed())
+		written := Must(layout.Write(GinkgoT().TempDir(), Must(xpkg.Build(options()))))
+		Expect(validate.Index(Must(written.ImageIndex()))).To(Succeed())
 		for _, img := range images(options()) {
-			Expect(must(img.ConfigFile()).Config).To(And(HaveField("Entrypoint", []string{"/function"}), HaveField("User", "65532:65532")))
+			Expect(Must(img.ConfigFile()).Config).To(And(HaveField("Entrypoint", []string{"/function"}), HaveField("User", "65532:65532")))
 		}
 	})
 
@@ -69,8 +64,8 @@ var _ = Describe("Build", func() {
 		o.CRDs = [][]byte{[]byte("---\nkind: A\n"), []byte("kind: B")}
 		for _, img := range images(o) {
 			var base v1.Descriptor
-			Expect(must(img.Manifest()).Layers).To(ContainElement(HaveField("Annotations", HaveKeyWithValue("io.crossplane.xpkg", "base")), &base))
-			Expect(files(must(img.LayerByDigest(base.Digest)))).To(Equal(map[string]string{
+			Expect(Must(img.Manifest()).Layers).To(ContainElement(HaveField("Annotations", HaveKeyWithValue("io.crossplane.xpkg", "base")), &base))
+			Expect(files(Must(img.LayerByDigest(base.Digest)))).To(Equal(map[string]string{
 				"package.yaml": "---\n" + string(o.Meta) + "---\nkind: A\n---\nkind: B\n",
 			}))
 		}
@@ -79,13 +74,13 @@ var _ = Describe("Build", func() {
 	It("puts CA certificates where Go looks for them", func() {
 		o := options()
 		o.CACertificates = []byte("roots")
-		Expect(must(images(o)[0].Layers())).To(ContainElement(WithTransform(files, HaveKeyWithValue("etc/ssl/certs/ca-certificates.crt", "roots"))))
+		Expect(Must(images(o)[0].Layers())).To(ContainElement(WithTransform(files, HaveKeyWithValue("etc/ssl/certs/ca-certificates.crt", "roots"))))
 	})
 
 	It("gives the same digest whatever the binaries' paths and ages", func() {
 		old := options()
 		Expect(os.Chtimes(old.Binaries["amd64"], time.Time{}, time.Now().Add(-time.Hour))).To(Succeed())
-		Expect(must(xpkg.Build(old)).Digest()).To(Equal(must(must(xpkg.Build(options())).Digest())))
+		Expect(Must(xpkg.Build(old)).Digest()).To(Equal(Must(Must(xpkg.Build(options())).Digest())))
 	})
 
 	DescribeTable("refuses", func(change func(*xpkg.Options), want string) {
@@ -103,13 +98,13 @@ var _ = Describe("Build", func() {
 var _ = Describe("ExtractBinary", func() {
 	It("writes that architecture's binary as an executable", func() {
 		dest := filepath.Join(GinkgoT().TempDir(), "function")
-		Expect(xpkg.ExtractBinary(must(xpkg.Build(options())), "arm64", dest)).To(Succeed())
+		Expect(xpkg.ExtractBinary(Must(xpkg.Build(options())), "arm64", dest)).To(Succeed())
 		Expect(os.ReadFile(filepath.Clean(dest))).To(BeEquivalentTo("code for arm64"))
-		Expect(must(os.Stat(dest)).Mode() & 0o100).NotTo(BeZero())
+		Expect(Must(os.Stat(dest)).Mode() & 0o100).NotTo(BeZero())
 	})
 
 	It("names an architecture that the package lacks", func() {
 		dest := filepath.Join(GinkgoT().TempDir(), "function")
-		Expect(xpkg.ExtractBinary(must(xpkg.Build(options())), "s390x", dest)).To(MatchError(ContainSubstring("s390x")))
+		Expect(xpkg.ExtractBinary(Must(xpkg.Build(options())), "s390x", dest)).To(MatchError(ContainSubstring("s390x")))
 	})
 })

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 func TestGitOps(t *testing.T) {
@@ -23,22 +24,16 @@ func TestGitOps(t *testing.T) {
 	RunSpecs(t, "GitOps")
 }
 
-func must[T any](value T, err error) T {
-	GinkgoHelper()
-	Expect(err).NotTo(HaveOccurred())
-	return value
-}
-
 func load[T any](path string) (into T) {
 	GinkgoHelper()
-	Expect(yaml.Unmarshal(must(os.ReadFile(path)), &into)).To(Succeed())
+	Expect(yaml.Unmarshal(Must(os.ReadFile(path)), &into)).To(Succeed())
 	return into
 }
 
 // stored is an object with one top-level field, as JSON gives it.
 func stored(field string, value any) (object map[string]any) {
 	GinkgoHelper()
-	Expect(json.Unmarshal(must(json.Marshal(map[string]any{field: value})), &object)).To(Succeed())
+	Expect(json.Unmarshal(Must(json.Marshal(map[string]any{field: value})), &object)).To(Succeed())
 	return object
 }
 
@@ -93,12 +88,12 @@ type kustomization struct {
 // flux evaluates a kind's expressions in Flux's order, with the object's top-level fields as variables.
 func flux(kind string, object map[string]any) string {
 	GinkgoHelper()
-	env := must(cel.NewEnv(cel.Variable("status", cel.DynType)))
+	env := Must(cel.NewEnv(cel.Variable("status", cel.DynType)))
 	holds := func(expression string) bool {
 		ast, issues := env.Compile(expression)
 		Expect(issues.Err()).To(Succeed())
-		result, _, err := must(env.Program(ast)).Eval(object)
-		return must(result, err).Value() == true
+		result, _, err := Must(env.Program(ast)).Eval(object)
+		return Must(result, err).Value() == true
 	}
 	for _, check := range load[kustomization]("flux/redis.yaml").Spec.HealthCheckExprs {
 		switch {
