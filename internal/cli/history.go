@@ -52,7 +52,7 @@ func (a *app) historyCommand() *cobra.Command {
 				return err
 			}
 			runs := slices.DeleteFunc(overview.History(records), func(run overview.PastRun) bool {
-				return run.FinishedAt.Time.Before(from) || known && run.Outcome != wanted
+				return run.FinishedAt.Time.Before(from) || known && !endedAs(run, wanted)
 			})
 			if output != "" {
 				return output.write(cmd.OutOrStdout(), runs)
@@ -64,9 +64,14 @@ func (a *app) historyCommand() *cobra.Command {
 	flags.bind(cmd)
 	output.bind(cmd, "Print a list of the runs, with their phases")
 	cmd.Flags().StringVar(&since, "since", "", "Only runs that ended within this duration, or since this date or time")
-	cmd.Flags().StringVar(&outcome, "outcome", "", "Only runs with this outcome: "+text.Join(totals.Outcomes))
+	cmd.Flags().StringVar(&outcome, "outcome", "", "Only runs with this outcome: "+text.Join(totals.Outcomes)+". RolledBack includes rollbacks on request")
 	completeFlag(cmd, "outcome", totals.Outcomes...)
 	return cmd
+}
+
+// endedAs counts a rollback on request as RolledBack too, as the news does.
+func endedAs(run overview.PastRun, outcome v1alpha1.Outcome) bool {
+	return run.Outcome == outcome || outcome == v1alpha1.OutcomeRolledBack && run.Kind == v1alpha1.RunRollback && run.Outcome == v1alpha1.OutcomeSucceeded
 }
 
 func startOf(since string, now time.Time) (time.Time, error) {

@@ -78,6 +78,12 @@ var _ = Describe("history", func() {
 		Expect(decoded[[]overview.PastRun](record, "history", "postgres", "--outcome", " succeeded")).To(HaveLen(1))
 		Expect(run(record, "history", "redis")).Error().To(MatchError(ContainSubstring(`no record of "redis"`)))
 	})
+
+	It("finds a rollback on request among those that were rolled back", func() {
+		requested := strings.Replace(record, "{kind: Upgrade, outcome: Succeeded", "{kind: Rollback, outcome: Succeeded", 1)
+		Expect(decoded[[]overview.PastRun](record, "history", "--outcome=RolledBack")).To(HaveLen(1))
+		Expect(decoded[[]overview.PastRun](requested, "history", "--outcome=RolledBack")).To(HaveLen(2))
+	})
 })
 
 var _ = Describe("versions", func() {
