@@ -33,8 +33,8 @@ func mostAtOnce(records map[string]v1alpha1.MaintenanceRecord) (most int) {
 	return most
 }
 
-// These run last, because the other specs would inherit the back-offs of clients that have lost their server.
-var _ = Describe("Under faults", Label("faults"), SpecPriority(-1), func() {
+// It runs first, because each of its hundreds of ticks is slower among the other specs' leftovers.
+var _ = Describe("With age", Label("faults"), SpecPriority(1), func() {
 	It("neither an instance's managedFields nor its record grows over 50 upgrades", func() {
 		s := newScene("fifty", widgetPolicy+offering("7.2.8"))
 		s.addWidgets(1)
@@ -58,7 +58,10 @@ var _ = Describe("Under faults", Label("faults"), SpecPriority(-1), func() {
 		late.recordBytes = early.recordBytes
 		Expect(late).To(Equal(early))
 	})
+})
 
+// These run last, because the other specs would inherit the back-offs of clients that have lost their server.
+var _ = Describe("Under faults", Label("faults"), SpecPriority(-1), func() {
 	It("a rollout ends well, within its budget, although the function, Crossplane and the API server are killed", func(ctx SpecContext) {
 		s := newScene("killed", "backup: {k8up: {}}\nrollout: {maxConcurrent: 2}\nverify: {stableFor: 2s}")
 		instances := named("a", "b", "c", "d", "e", "f")
