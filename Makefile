@@ -62,7 +62,7 @@ lint: ## Check types, style, and that generated files are current
 	$(GO) vet ./...
 	$(GO) mod tidy -diff
 	hack/generate.sh --check
-	"$$(hack/golangci-lint.sh)" run
+	hack/golangci-lint.sh run
 
 generate: ## Write the CRDs, the deep copies and the manifests under operations/
 	hack/generate.sh

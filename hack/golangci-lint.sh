@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the path of the pinned golangci-lint, and installs it first if need be.
+# Runs the pinned golangci-lint, and installs it first if need be.
 set -euo pipefail
 version=2.12.2
 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/function-maintenance/golangci-lint-$version
@@ -12,4 +12,7 @@ elif [[ ! -x $linter ]] && conda=$(command -v micromamba || command -v mamba || 
 elif [[ ! -x $linter ]]; then
   GOBIN=$prefix/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version" >&2
 fi
-echo "$linter"
+
+# Cached findings name files by their full path, so in another checkout their nolint directives would be missed.
+export GOLANGCI_LINT_CACHE=${GOLANGCI_LINT_CACHE:-$prefix-cache/$(pwd -P | cksum | cut -d ' ' -f 1)}
+exec "$linter" "$@"
