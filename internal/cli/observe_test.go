@@ -58,7 +58,7 @@ var _ = Describe("explain", func() {
 var _ = Describe("status", func() {
 	It("counts the stored records by wave", func() {
 		files := strings.Replace(policyFile, "maxConcurrent: 2", "waves: [{name: canary, size: 1}, {name: rest}]", 1) + instances(4)
-		Expect(output(files, "status")).To(ContainSubstring("no tick has stored a fleet"))
+		Expect(output(files, "status")).To(And(ContainSubstring("no tick has stored a fleet"), MatchRegexp(`\[\.+\] 0/0`)))
 		files += "---\n" + output(files, "plan", now, "-o", "yaml")
 		Expect(output(files, "status")).To(And(MatchRegexp(`canary +\[\.+\] 0/1 +1 +0 .* 16\.10 is rolling out`), MatchRegexp(`rest .* 0/3 .* waits for an earlier wave`)))
 		Expect(decoded[[]overview.Status](files, "status")[0].Counts).To(Equal(v1alpha1.Counts{Instances: 4, Waiting: 3, InFlight: 1}))

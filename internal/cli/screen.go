@@ -92,10 +92,7 @@ func (s screen) section(rows [][]string) {
 
 // bar is full only when all are done, and empty only when none is.
 func bar(done, total, width int) string {
-	filled := width
-	if done < total {
-		filled = max(width*done/total, min(done, 1))
-	}
+	filled := min(max(width*done/max(total, 1), min(done, 1)), width)
 	return fmt.Sprintf("[%s%s] %d/%d", strings.Repeat("#", filled), strings.Repeat(".", width-filled), done, total)
 }
 
