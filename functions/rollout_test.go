@@ -161,25 +161,6 @@ var _ = Describe("Waves", func() {
 		Entry("it moves on, and breaks", func() { w.broken["7.2.10"] = true; w.patch("canary", "spec: {version: 7.2.10}") }),
 	)
 
-	DescribeTable("judge spells of ill health that are shorter than stableFor", func(spells int, apart time.Duration, want string) {
-		w.settle()
-		for range spells {
-			for _, down := range []bool{true, false} {
-				w.broken["canary"] = down
-				w.react()
-				w.tick()
-			}
-			w.after(apart)
-		}
-		w.after(5 * day)
-		expectProdOn(want)
-		Expect(w.status("canary").UnhealthySpells).To(BeEmpty())
-	},
-		Entry("three in an hour are a crash loop", 3, 10*time.Minute, "7.2.8"),
-		Entry("two are not", 2, 10*time.Minute, "7.2.9"),
-		Entry("nor are many that are far apart", 6, 40*time.Minute, "7.2.9"),
-	)
-
 	It("go on when Git resumes the target, and halt again on a later failure", func() {
 		w.broken["7.2.9"] = true
 		w.settle()

@@ -14,35 +14,45 @@ import (
 	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
-// Each file under testdata/stored is what one release left in a cluster, with a record in each
-// phase, and instances that are named after them. Add a file when the stored form changes; never edit one.
-var _ = Describe("What a release has stored", func() {
-	paths, _ := filepath.Glob("testdata/stored/*.yaml")
-	It("is kept for each form that there has been", func() { Expect(len(paths)).To(BeNumerically(">=", 2)) })
-
-	for _, path := range paths {
-		It("is read whole, and carried on from: "+filepath.Base(path), func() {
-			w := newWorld()
-			var phases []v1alpha1.Phase
-			for _, o := range Must(files.Read([]string{path}, nil)).Objects() {
-				var typed any
-				switch w.Store.Add(o); cluster.TypeOf(o) {
-				case cluster.Policy:
-					typed = Must(cluster.As[v1alpha1.MaintenancePolicy](o))
-				case cluster.Fleet:
-					typed = Must(cluster.As[v1alpha1.MaintenanceFleet](o))
-				case cluster.Outbox:
-					typed = Must(cluster.As[v1alpha1.MaintenanceOutbox](o))
-				case cluster.Record:
-					record := Must(cluster.As[v1alpha1.MaintenanceRecord](o))
-					if typed, phases = record, append(phases, record.Status.Phase); record.Status.Run != nil {
-						w.now = slices.MaxFunc([]time.Time{w.now, record.Status.Run.PhaseSince.Add(time.Minute)}, time.Time.Compare)
-					}
-				default:
-					continue
-				}
-				Expect(Must(cluster.From(typed)).Object).To(Equal(o.Object), o.GetName())
+// openStored puts a file under testdata/stored into a new world, and expects today's types to lose none of it.
+func openStored(file string) (w *world, phases []v1alpha1.Phase) {
+	GinkgoHelper()
+	w = newWorld()
+	for _, o := range Must(files.Read([]string{filepath.Join("testdata", "stored", file)}, nil)).Objects() {
+		var typed any
+		switch w.Store.Add(o); cluster.TypeOf(o) {
+		case cluster.Policy:
+			typed = Must(cluster.As[v1alpha1.MaintenancePolicy](o))
+		case cluster.Fleet:
+			typed = Must(cluster.As[v1alpha1.MaintenanceFleet](o))
+		case cluster.Outbox:
+			typed = Must(cluster.As[v1alpha1.MaintenanceOutbox](o))
+		case cluster.Record:
+			record := Must(cluster.As[v1alpha1.MaintenanceRecord](o))
+			if typed, phases = record, append(phases, record.Status.Phase); record.Status.Run != nil {
+				w.now = slices.MaxFunc([]time.Time{w.now, record.Status.Run.PhaseSince.Add(time.Minute)}, time.Time.Compare)
 			}
+		default:
+			continue
+		}
+		Expect(Must(cluster.From(typed)).Object).To(Equal(o.Object), o.GetName())
+	}
+	return w, phases
+}
+
+// Add a file when the stored form changes; never edit one.
+var _ = Describe("What a release has stored is read whole, and carried on from", func() {
+	It("with instances that ail in a soak", func() {
+		w, _ := openStored("03-ailing-in-a-soak.yaml")
+		w.broken["down"], w.now = true, w.status("down").UnhealthySince.Add(10*time.Minute)
+		w.tick()
+		Expect(w.fleet().Message).To(ContainSubstring("halted, because it failed on looping/looping, which turned unhealthy"))
+	})
+
+	// Their instances are named after the phases.
+	for _, file := range []string{"01-without-news.yaml", "02-with-news.yaml"} {
+		It("with a record in each phase: "+file, func() {
+			w, phases := openStored(file)
 			Expect(phases).To(ConsistOf(v1alpha1.PhaseUpToDate, v1alpha1.PhaseWaiting, v1alpha1.PhaseSuspended, v1alpha1.PhaseBackingUp, v1alpha1.PhaseApplying,
 				v1alpha1.PhaseVerifying, v1alpha1.PhaseRollingBack, v1alpha1.PhaseRestoring, v1alpha1.PhaseFailed, v1alpha1.PhaseUnmanaged))
 

@@ -198,6 +198,9 @@ type TargetFailure struct {
 	Instance string      `json:"instance"`
 	Run      string      `json:"run"`
 	At       metav1.Time `json:"at"`
+	// Cause is set where the run succeeded, so that the record's history does not tell it.
+	// +optional
+	Cause string `json:"cause,omitempty"`
 }
 
 // WaveStatus is how far one wave has come with a target.

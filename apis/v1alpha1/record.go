@@ -105,6 +105,7 @@ type RecordStatus struct {
 	UnhealthySince *metav1.Time `json:"unhealthySince,omitempty"`
 
 	// UnhealthySpells are the last times, within an hour, at which it turned unhealthy in that soak.
+	// Three are a crash loop, and stay until the next change.
 	UnhealthySpells []metav1.Time `json:"unhealthySpells,omitempty"`
 
 	// Setback is a failed attempt that changed nothing. The next waits for a new window.

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -15,28 +16,44 @@ const (
 	crashLoopWithin = time.Hour
 )
 
-// ail counts an unhealthy instance against the target once that has lasted for stableFor, or keeps coming back.
+func isIll(item *plan.Item) bool {
+	return item.Status.Failure != nil || item.Facts.Health.Unhealthy != "" || item.Facts.Health.FailedCheck != ""
+}
+
+// crashLoops stays true until the next change, because the write that counts it on the fleet may be lost.
+func crashLoops(item *plan.Item) bool { return len(spellsSinceChange(item)) >= crashLoopSpells }
+
+// ail counts an instance against the target once it has been unhealthy for stableFor, or keeps turning so.
 func (r *rollCall) ail(item *plan.Item) {
-	s := &item.Status
+	s, run := &item.Status, item.Record.Change.Run
 	r.ailing[item] = true
-	if s.UnhealthySince == nil {
+	if s.UnhealthySince == nil && !crashLoops(item) {
 		s.UnhealthySince = r.plan.Time()
-		spells := append(r.recentSpells(item), *s.UnhealthySince)
-		s.UnhealthySpells = spells[max(0, len(spells)-crashLoopSpells):]
+		s.UnhealthySpells = append(r.recentSpells(item), *s.UnhealthySince)
 	}
-	if len(s.UnhealthySpells) >= crashLoopSpells || r.plan.Now.Sub(s.UnhealthySince.Time) >= max(r.policy.Verify.StableFor, time.Second) {
-		r.countFailure(item, item.Record.Change.Run, r.name)
+	switch {
+	case crashLoops(item):
+		r.countFailure(item, run, fmt.Sprintf("turned unhealthy %d times within an hour of its soak", crashLoopSpells), r.name)
+	case r.plan.Now.Sub(s.UnhealthySince.Time) >= max(r.policy.Verify.StableFor, time.Second):
+		r.countFailure(item, run, "stayed unhealthy in its soak from "+plan.Stamp(s.UnhealthySince.Time), r.name)
 	}
 }
 
-// recovered ends the spell of an instance that ails in no soak.
+// recovered ends the spell of an instance that ails in no soak, unless that is only because no soak was looked at.
 func (j *Judge) recovered(item *plan.Item) {
-	item.Status.UnhealthySince, item.Status.UnhealthySpells = nil, j.recentSpells(item)
+	if !j.allHeld() || !isIll(item) {
+		item.Status.UnhealthySince, item.Status.UnhealthySpells = nil, j.recentSpells(item)
+	}
 }
 
-// recentSpells leaves out those from before the last change, which say nothing about it.
 func (j *Judge) recentSpells(item *plan.Item) []metav1.Time {
+	return slices.DeleteFunc(spellsSinceChange(item), func(at metav1.Time) bool {
+		return j.plan.Now.Sub(at.Time) >= crashLoopWithin && !crashLoops(item)
+	})
+}
+
+func spellsSinceChange(item *plan.Item) []metav1.Time {
 	return slices.DeleteFunc(slices.Clone(item.Status.UnhealthySpells), func(at metav1.Time) bool {
-		return j.plan.Now.Sub(at.Time) >= crashLoopWithin || item.Record.Change == nil || at.Time.Before(item.Record.Change.FinishedAt)
+		return item.Record.Change == nil || at.Time.Before(item.Record.Change.FinishedAt)
 	})
 }

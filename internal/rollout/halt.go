@@ -85,17 +85,18 @@ func (j *Judge) Halted(name string) string {
 	}
 	open := slices.DeleteFunc(slices.Clone(status.Failures), func(f v1alpha1.TargetFailure) bool { return j.decisions.forgiven(name, f.At.Time) })
 	if len(open) >= j.policy.Rollout.HaltAfter {
-		return fmt.Sprintf("%s is halted, because it failed on %s%s", name, open[0].Instance, resume)
+		where := strings.TrimSuffix(open[0].Instance+", which "+open[0].Cause, ", which ")
+		return fmt.Sprintf("%s is halted, because it failed on %s%s", name, where, resume)
 	}
 	return ""
 }
 
 // countFailure holds a run against its targets, once.
-func (j *Judge) countFailure(item *plan.Item, run string, targets ...string) {
+func (j *Judge) countFailure(item *plan.Item, run, cause string, targets ...string) {
 	for _, name := range targets {
 		status := j.track(name)
 		if !slices.ContainsFunc(status.Failures, func(f v1alpha1.TargetFailure) bool { return f.Run == run && f.Instance == item.Key() }) {
-			status.Failures = append(status.Failures, v1alpha1.TargetFailure{Instance: item.Key(), Run: run, At: *j.plan.Time()})
+			status.Failures = append(status.Failures, v1alpha1.TargetFailure{Instance: item.Key(), Run: run, At: *j.plan.Time(), Cause: cause})
 			status.Failures = status.Failures[max(0, len(status.Failures)-maxFailures):]
 		}
 	}

@@ -15,8 +15,8 @@ import (
 
 // soak follows a target through the waves, up to the first that has not finished with it.
 func (j *Judge) soak(name string, in *interest, members map[string][]*plan.Item, ailing map[*plan.Item]bool) {
-	if j.policy.Spec.Suspend || j.policy.Observe || j.plan.Fleet.Status.SourceError != "" {
-		return // Every instance is held, which says nothing about any wave.
+	if j.allHeld() {
+		return // That says nothing about any wave.
 	}
 	var waves []v1alpha1.WaveStatus
 	reached := true
@@ -37,6 +37,10 @@ func (j *Judge) soak(name string, in *interest, members map[string][]*plan.Item,
 		reached = reached && progress.Soaked
 	}
 	j.track(name).Waves = waves
+}
+
+func (j *Judge) allHeld() bool {
+	return j.policy.Spec.Suspend || j.policy.Observe || j.plan.Fleet.Status.SourceError != ""
 }
 
 func proved(w v1alpha1.WaveStatus) bool { return w.Soaked && w.Ran && w.Unproven == "" }
@@ -103,7 +107,7 @@ func (r *rollCall) failureOn(item *plan.Item, standing target.Standing) *v1alpha
 		return nil
 	}
 	// A person has rolled it back while later waves were waiting for its word.
-	r.countFailure(item, change.Run, r.name)
+	r.countFailure(item, change.Run, "was rolled back on request in its soak", r.name)
 	return &status.Failures[len(status.Failures)-1]
 }
 
@@ -144,18 +148,19 @@ func (r *rollCall) behind(item *plan.Item) {
 }
 
 func (r *rollCall) arrived(item *plan.Item, standing target.Standing) {
-	change, run, health := item.Record.Change, item.Status.Run, item.Facts.Health
+	change, run := item.Record.Change, item.Status.Run
 	ours := change != nil && r.track.Get(change.To) == r.track.Get(item.Facts.Values)
+	soaking := standing == target.At && ours && r.wave.Soak > 0
 	switch {
 	// A tenant's suspension does not stop the service, so its health still counts.
 	case item.Suspension([]v1alpha1.Gate{v1alpha1.GateTenantSuspension}) != nil:
 		r.suspended++
 		return
-	case item.Status.Failure != nil || health.Unhealthy != "" || health.FailedCheck != "":
+	case isIll(item), soaking && crashLoops(item):
 		switch unhealthy := because(item, v1alpha1.ReasonUnhealthy); {
 		case run != nil && run.Kind != v1alpha1.RunBackup:
 			r.pending = cmp.Or(r.pending, unhealthy) // Its health is that run's business.
-		case standing == target.At && ours && r.wave.Soak > 0:
+		case soaking:
 			r.pending = cmp.Or(r.pending, unhealthy)
 			r.ail(item)
 		default:

@@ -561,6 +561,10 @@ spec:
                           at:
                             format: date-time
                             type: string
+                          cause:
+                            description: Cause is set where the run succeeded, so
+                              that the record's history does not tell it.
+                            type: string
                           instance:
                             type: string
                           run:

@@ -933,8 +933,9 @@ spec:
                 format: date-time
                 type: string
               unhealthySpells:
-                description: UnhealthySpells are the last times, within an hour, at
-                  which it turned unhealthy in that soak.
+                description: |-
+                  UnhealthySpells are the last times, within an hour, at which it turned unhealthy in that soak.
+                  Three are a crash loop, and stay until the next change.
                 items:
                   format: date-time
                   type: string

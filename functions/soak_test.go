@@ -1,0 +1,95 @@
+package functions_test
+
+import (
+	"context"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+)
+
+var _ = Describe("Ill health in a soak", func() {
+	var w *world
+	BeforeEach(func() {
+		w = newWorld(testFirst, offering("7.2.8", "7.2.9"), "verify: {stableFor: 10m}")
+		w.add("canary", inTest)
+		w.add("prod")
+		w.settle()
+	})
+	setDown := func(down bool) {
+		w.broken["canary"] = down
+		w.react()
+	}
+	spells := func(count int, apart time.Duration) {
+		for range count {
+			setDown(true)
+			w.tick()
+			setDown(false)
+			w.tick()
+			w.after(apart)
+		}
+	}
+	prodEndsOn := func() string {
+		w.after(5 * day)
+		w.settle()
+		return w.version("prod")
+	}
+
+	It("halts the target once it has lasted for stableFor, and says since when", func() {
+		setDown(true)
+		since := w.now.Format(time.RFC3339)
+		w.until("prod", wait(v1alpha1.ReasonRolloutHalted))
+		Expect(w.fleet().Message).To(ContainSubstring("failed on canary/canary, which stayed unhealthy in its soak from " + since + ";"))
+	})
+
+	It("halts it on three short spells in an hour, and keeps their times", func() {
+		spells(3, 10*time.Minute)
+		Expect(prodEndsOn()).To(Equal("7.2.8"))
+		Expect(w.fleet().Message).To(ContainSubstring("which turned unhealthy 3 times within an hour"))
+		Expect(w.status("canary").UnhealthySpells).To(HaveLen(3))
+	})
+
+	It("does so even if only the record of the third was written", func() {
+		spells(2, 0)
+		setDown(true)
+		for _, write := range Must(w.Run(context.Background(), w.tickSpec())).Writes {
+			if cluster.TypeOf(write) == cluster.Record {
+				Expect(w.Store.Apply(write)).To(Succeed())
+			}
+		}
+		setDown(false)
+		Expect(prodEndsOn()).To(Equal("7.2.8"))
+	})
+
+	DescribeTable("lets it pass", func(count int, apart time.Duration) {
+		spells(count, apart)
+		Expect(prodEndsOn()).To(Equal("7.2.9"))
+		Expect(w.status("canary").UnhealthySpells).To(BeEmpty())
+	},
+		Entry("after two spells", 2, 10*time.Minute),
+		Entry("after many that are far apart", 6, 40*time.Minute),
+	)
+
+	It("is one spell, however often the policy is suspended in it", func() {
+		setDown(true)
+		for _, suspend := range []string{"null", "true", "null", "true", "null"} {
+			w.edit("suspend: " + suspend)
+			w.tick()
+		}
+		Expect(w.status("canary").UnhealthySpells).To(HaveLen(1))
+		setDown(false)
+		Expect(prodEndsOn()).To(Equal("7.2.9"))
+	})
+
+	It("is not held against the next target", func() {
+		spells(3, 0)
+		w.edit(offering("7.2.8", "7.2.9", "7.2.10"))
+		w.settle()
+		Expect(prodEndsOn()).To(Equal("7.2.10"))
+		Expect(w.status("canary").UnhealthySpells).To(BeEmpty())
+	})
+})
