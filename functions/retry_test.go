@@ -2,6 +2,7 @@ package functions_test
 
 import (
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -53,5 +54,19 @@ var _ = Describe("An Operation that is tried again", func() {
 		Expect(w.written).To(Equal(map[string]int{"Redis": 1}))
 		w.watch("new")
 		Expect(w.written).To(Equal(map[string]int{"Redis": 1, v1alpha1.KindRecord: 1}))
+	})
+
+	It("is no watch that has rolled an instance back, because the fleet is written by the next", func() {
+		w = newWorld()
+		w.broken["7.2.10"] = true
+		w.add("cart")
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		w.now = w.now.Add(time.Hour)
+		w.watch("cart")
+		clear(w.written)
+		w.watch("cart")
+		Expect(w.written).To(Equal(map[string]int{"Redis": 1}))
+		w.watch("cart")
+		Expect(w.fleet().Targets).To(HaveExactElements(HaveField("Failures", HaveLen(1))))
 	})
 })

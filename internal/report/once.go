@@ -19,7 +19,7 @@ func (r *reporter) writeOnce(item *plan.Item, written map[string]bool) bool {
 	// A watch cannot read its earlier attempts. It sends such a write alone, so that it is over once that lands.
 	at := slices.IndexFunc(item.Writes, stamped)
 	if at >= 0 {
-		item.Writes = item.Writes[at : at+1]
+		item.Writes, r.alone = item.Writes[at:at+1], true
 	}
 	return at < 0
 }

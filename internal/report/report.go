@@ -52,6 +52,8 @@ type reporter struct {
 	deferred int
 	// rewrite marks the items whose record must be written.
 	rewrite map[*plan.Item]bool
+	// alone is true of a watch that writes an instance, and so nothing else.
+	alone bool
 }
 
 // Report returns the writes of the Operation. Policy is nil if the plan stands still.
@@ -76,11 +78,13 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 	case plan.Watch:
 		due = r.due()
 	}
-	fleet, err := r.fleet()
-	if err != nil {
-		return nil, out, err
+	if !r.alone {
+		fleet, err := r.fleet()
+		if err != nil {
+			return nil, out, err
+		}
+		r.add(fleet)
 	}
-	r.add(fleet)
 	if err := r.addItems(due); err != nil {
 		return nil, out, err
 	}
