@@ -30,6 +30,8 @@ type operation struct {
 	created  time.Time
 	attempts int
 	applied  []opsv1alpha1.AppliedResourceRef
+	// stored counts those of applied that its status has.
+	stored int
 
 	writes  []*cluster.Object
 	output  report.Output
@@ -79,6 +81,7 @@ func (w *world) attempt(op *operation) {
 		w.require(3, reflect.DeepEqual(must(w.runner.Run(context.Background(), op.spec)).Writes, result.Writes), "%s gives other writes for the same state", op.name)
 	}
 	op.writes, op.output = result.Writes, result.Output
+	w.checkBlame(op.output)
 	w.Shuffle(len(op.writes), func(i, j int) { op.writes[i], op.writes[j] = op.writes[j], op.writes[i] })
 	w.operations = append(w.operations, op)
 	op.slow = w.chance(50) && !slices.ContainsFunc(w.operations, func(other *operation) bool { return other != op && other.slow })
@@ -113,8 +116,10 @@ func (w *world) land(op *operation, count int) {
 	w.operations = slices.DeleteFunc(w.operations, func(other *operation) bool { return other == op })
 	if crashed {
 		w.log("Crossplane crashes in %s", op.name)
+		op.applied, w.interrupted = op.applied[:op.stored], append(w.interrupted, op)
 		return
 	}
+	op.stored = len(op.applied)
 	retry := err != nil && op.attempts < 4 && (w.calm || w.chance(70))
 	if op.isTick {
 		w.storeStatus(op, err, retry)
@@ -124,13 +129,20 @@ func (w *world) land(op *operation, count int) {
 	}
 }
 
+// resume runs an Operation again that a crash has interrupted.
+func (w *world) resume() {
+	op := w.interrupted[0]
+	w.interrupted = w.interrupted[1:]
+	w.attempt(op)
+}
+
 func (w *world) apply(op *operation, write *cluster.Object) error {
 	t := cluster.TypeOf(write)
 	if t == redis && w.rejected[write.GetName()] {
 		return fmt.Errorf("redises.db.example.org %q is forbidden: denied request", write.GetName())
 	}
 	check := w.expect(op, write)
-	if err := w.truth.Apply(write); err != nil {
+	if err := w.serverSideApply(op, write); err != nil {
 		w.log("%s: %s", op.name, err)
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/report"
 )
 
 // A target is a version on one instance.
@@ -76,6 +77,15 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 		default:
 			w.require(10, false, "a %s is written", write.GetKind())
 		}
+	}
+}
+
+func (w *world) checkBlame(out report.Output) {
+	if out.Ledger == nil {
+		return
+	}
+	for key, culprit := range out.Ledger.Culprits {
+		w.require(2, !culprit.Refused || strings.HasPrefix(key, redis.Kind+" "), "%s is held for a refusal that is our own doing: %s", key, culprit.Message)
 	}
 }
 

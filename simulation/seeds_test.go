@@ -45,6 +45,8 @@ func (w *world) storm() {
 		switch n := w.IntN(100); {
 		case w.chance(faults):
 			pick(w, w.tenant, w.tenant, w.tenant, w.tenant, w.editPolicy, w.editPolicy, w.editPolicy, w.operator, w.operator, w.outage)()
+		case len(w.interrupted) > 0 && w.chance(30):
+			w.resume()
 		case n < 30:
 			w.tick()
 		case n < 48:

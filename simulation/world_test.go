@@ -9,6 +9,7 @@ import (
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions"
@@ -50,6 +51,7 @@ type world struct {
 
 	truth, cache *runner.Store
 	lagging      []change
+	fields       map[types.UID][]field
 	converted    map[*cluster.Object]any
 	runner       runner.Runner
 	pipelines    map[bool]opsv1alpha1.OperationSpec
@@ -61,9 +63,9 @@ type world struct {
 	// calm worlds have no more faults.
 	calm bool
 
-	operations []*operation
-	events     []*cluster.Object
-	serial     int
+	operations, interrupted []*operation
+	events                  []*cluster.Object
+	serial                  int
 	oracle
 }
 
@@ -76,7 +78,7 @@ type change struct {
 
 func newWorld(seed uint64) *world {
 	w := &world{Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC),
-		broken: map[string]bool{}, rejected: map[string]bool{}, converted: map[*cluster.Object]any{}, oracle: newOracle()}
+		broken: map[string]bool{}, rejected: map[string]bool{}, fields: map[types.UID][]field{}, converted: map[*cluster.Object]any{}, oracle: newOracle()}
 	w.truth, w.cache = runner.NewStore(func() time.Time { return w.now }, nil), runner.NewStore(func() time.Time { return w.now }, nil)
 	local := functions.New(functions.Options{Now: w.clock}).Local(runner.View{Store: w.cache})
 	w.runner = runner.Runner{Function: drifting{Local: local, world: w}, Store: w.truth}

@@ -19,6 +19,9 @@ import (
 const (
 	// applyFailure starts the message of an Operation whose write failed.
 	applyFailure = "cannot apply desired resource: "
+	// ownSpecLeftOut is the answer to an Operation that created a record, lost its ledger in a crash, and
+	// writes that record again. The next Operation is another field manager, and will not get it.
+	ownSpecLeftOut = "is invalid: spec: Required value"
 
 	// A write that was never in a failed attempt is taken to be bad once in 10,000 times.
 	prior = 1e-4
@@ -144,7 +147,7 @@ func (l Ledger) convict(key, message string, now time.Time) {
 	c := l.Culprits[key]
 	c.Strikes++
 	c.Message = cmp.Or(text.Clip(message, 400), c.Message, "the write failed; the Events of the tick's Operations say why")
-	c.Refused = containsAny(c.Message, " is forbidden", " is invalid", "denied the request", "denied request", "typed patch object", `namespaces "`)
+	c.Refused = !strings.Contains(c.Message, ownSpecLeftOut) && containsAny(c.Message, " is forbidden", " is invalid", "denied the request", "denied request", "typed patch object", `namespaces "`)
 	wait := firstBackOff
 	switch {
 	case c.Refused:

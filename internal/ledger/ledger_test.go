@@ -83,6 +83,13 @@ var _ = Describe("A ledger", func() {
 		Expect(l.Admit([]string{key}, start.Add(5*time.Minute))).To(HaveKey(key))
 	})
 
+	It("leaves a record to the next Operation if this one had created it before a crash", func() {
+		l := fail(ledger.Ledger{}, `MaintenanceRecord.maintenance.fn.crossplane.io "a" is invalid: spec: Required value`)
+		Expect(l.Culprits[key].Lasting()).To(BeFalse())
+		Expect(l.Admit([]string{key}, start)).To(BeEmpty())
+		Expect(l.Admit([]string{key}, start.Add(time.Minute))).To(HaveKey(key))
+	})
+
 	It("tries a lost race again at once", func() {
 		l := fail(ledger.Ledger{}, `Operation cannot be fulfilled on widgets "a": the object has been modified`)
 		Expect(l.Admit([]string{key}, start)).To(HaveKey(key))
