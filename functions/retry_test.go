@@ -9,6 +9,8 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/report"
 )
 
 // All attempts of an Operation are one field manager, whose second apply would remove what its first had set.
@@ -68,5 +70,25 @@ var _ = Describe("An Operation that is tried again", func() {
 		Expect(w.written).To(Equal(map[string]int{"Redis": 1}))
 		w.watch("cart")
 		Expect(w.fleet().Targets).To(HaveExactElements(HaveField("Failures", HaveLen(1))))
+	})
+})
+
+var _ = Describe("A record that has lost its labels", func() {
+	It("is found by the tick that fails to create it, and keeps its history", func() {
+		w := newWorld()
+		w.add("cart")
+		w.settle()
+		record, before := w.list(cluster.Record)[0], w.status("cart")
+		record.SetLabels(nil)
+		w.Store.Put(record)
+
+		key := report.Key(record)
+		w.Store.Put(parse(`{apiVersion: ops.crossplane.io/v1alpha1, kind: Operation, metadata: {name: tick, labels: {%s: %s}}, status: {
+  pipeline: [{step: report, output: {ledger: {sent: [%s]}}}],
+  conditions: [{type: Synced, status: "False", reason: ReconcileError, message: "cannot apply desired resource: the object has been modified"}]}}`,
+			pipeline.LabelCronOperation, pipeline.TickName("redis"), key))
+		w.tick()
+		Expect(w.list(cluster.Record)[0].GetLabels()).To(HaveKeyWithValue(v1alpha1.LabelPolicy, "redis"))
+		Expect(w.status("cart").History).To(And(HaveLen(1), Equal(before.History)))
 	})
 })

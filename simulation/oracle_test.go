@@ -152,6 +152,7 @@ func (w *world) checkRecord(before, after *v1alpha1.MaintenanceRecord) {
 	s, name, uid := after.Status, after.Spec.Instance.Name, after.Spec.Instance.UID
 	idle := slices.Contains([]v1alpha1.Phase{v1alpha1.PhaseWaiting, v1alpha1.PhaseSuspended, v1alpha1.PhaseFailed}, s.Phase)
 	w.require(11, !idle || s.Reason != "" && s.Message != "", "%s is %s without a reason", name, s.Phase)
+	w.require(4, after.Labels[v1alpha1.LabelPolicy] == "redis", "the record of %s loses the label by which ticks find it", name)
 	w.require(11, s.Run == nil || !s.Run.Deadline.IsZero(), "the run of %s has no deadline", name)
 	for _, a := range s.Announced {
 		w.announced[target{uid, a.Target}] = a.At.Time

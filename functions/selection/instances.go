@@ -12,6 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/observe"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
@@ -85,7 +86,7 @@ func (r *reader) readAll(pending error) error {
 		}
 	}
 	for _, instance := range unmatched {
-		pending = cmp.Or(r.add(instance, nil), pending)
+		pending = cmp.Or(r.addUnmatched(instance), pending)
 	}
 	pending = cmp.Or(r.readStrays(strays, len(matchLabels) > 0), pending)
 	// The cache lists in no order, and the same fleet must give the same decisions.
@@ -93,6 +94,16 @@ func (r *reader) readAll(pending error) error {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	return pending
+}
+
+// addUnmatched looks for a record by name once creating it has met a conflict: it may have lost its label.
+func (r *reader) addUnmatched(instance *cluster.Object) error {
+	namespace, name := r.recordOf(instance)
+	if culprit, failed := r.Plan.Ledger.Culprits[ledger.Key(v1alpha1.KindRecord, namespace, name)]; !failed || culprit.Refused {
+		return r.add(instance, nil)
+	}
+	record, err := r.Get(cluster.Record, namespace, name)
+	return cmp.Or(r.add(instance, record), err)
 }
 
 // elder settles which of two instances has a record's name that both would get. The other is counted, and left alone.

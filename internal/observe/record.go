@@ -27,7 +27,7 @@ func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecor
 		item.Record.Digest = outdated
 		return nil
 	}
-	if record.Labels[v1alpha1.LabelInFlight] != strconv.FormatBool(stored.Run != nil) {
+	if record.Labels[v1alpha1.LabelInFlight] != strconv.FormatBool(stored.Run != nil) || record.Labels[v1alpha1.LabelPolicy] != o.Policy.Name {
 		item.Record.Digest = outdated
 	}
 	item.Record.Phase, item.Record.Reason, item.Record.LastSlot = stored.Phase, stored.Reason, stored.LastSlot
