@@ -2,6 +2,8 @@ package functions_test
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -82,6 +84,25 @@ var _ = Describe("Ill health in a soak", func() {
 		}
 		Expect(w.status("canary").UnhealthySpells).To(HaveLen(1))
 		setDown(false)
+		Expect(prodEndsOn()).To(Equal("7.2.9"))
+	})
+
+	It("is forgiven by a resume, also on more members than the fleet lists", func() {
+		w = newWorld(testFirst, offering("7.2.8", "7.2.9"), "verify: {stableFor: 10m}")
+		for i := range 205 {
+			w.add(fmt.Sprint("canary-", i), inTest)
+		}
+		w.add("prod")
+		w.settle()
+		for i := range 6 {
+			w.broken["7.2.9"] = i%2 == 0
+			w.react()
+			w.tick()
+		}
+		w.settle()
+		Expect(w.status("prod")).To(wait(v1alpha1.ReasonRolloutHalted))
+		w.edit(strings.Replace(testFirst, "waves:", fmt.Sprintf("resume: [{target: 7.2.9, at: %q}], waves:", w.now.Format(time.RFC3339)), 1))
+		w.settle()
 		Expect(prodEndsOn()).To(Equal("7.2.9"))
 	})
 

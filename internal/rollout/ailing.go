@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 )
 
@@ -25,18 +26,30 @@ func crashLoops(item *plan.Item) bool { return len(spellsSinceChange(item)) >= c
 
 // ail counts an instance against the target once it has been unhealthy for stableFor, or keeps turning so.
 func (r *rollCall) ail(item *plan.Item) {
-	s, run := &item.Status, item.Record.Change.Run
+	s := &item.Status
 	r.ailing[item] = true
-	if s.UnhealthySince == nil && !crashLoops(item) {
+	if s.UnhealthySince == nil {
 		s.UnhealthySince = r.plan.Time()
 		s.UnhealthySpells = append(r.recentSpells(item), *s.UnhealthySince)
 	}
-	switch {
+	switch tooLong := s.UnhealthySince.Add(max(r.policy.Verify.StableFor, time.Second)); {
 	case crashLoops(item):
-		r.countFailure(item, run, fmt.Sprintf("turned unhealthy %d times within an hour of its soak", crashLoopSpells), r.name)
-	case r.plan.Now.Sub(s.UnhealthySince.Time) >= max(r.policy.Verify.StableFor, time.Second):
-		r.countFailure(item, run, "stayed unhealthy in its soak from "+plan.Stamp(s.UnhealthySince.Time), r.name)
+		r.failCrashLoop(item)
+	case !r.plan.Now.Before(tooLong):
+		r.fail(item, tooLong, "stayed unhealthy in its soak from "+plan.Stamp(s.UnhealthySince.Time))
 	}
+}
+
+func (r *rollCall) failCrashLoop(item *plan.Item) *v1alpha1.TargetFailure {
+	at := spellsSinceChange(item)[crashLoopSpells-1]
+	return r.fail(item, at.Time, fmt.Sprintf("turned unhealthy %d times within an hour of its soak", crashLoopSpells))
+}
+
+// fail dates a failure by the record, so that a resume forgives it even if the fleet has no room to list it.
+func (r *rollCall) fail(item *plan.Item, at time.Time, cause string) *v1alpha1.TargetFailure {
+	failure := v1alpha1.TargetFailure{Instance: item.Key(), Run: item.Record.Change.Run, At: metav1.NewTime(at), Cause: cause}
+	r.storeFailure(r.name, failure)
+	return &failure
 }
 
 // recovered ends the spell of an instance that ails in no soak, unless that is only because no soak was looked at.

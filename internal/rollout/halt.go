@@ -92,14 +92,22 @@ func (j *Judge) Halted(name string) string {
 }
 
 // countFailure holds a run against its targets, once.
-func (j *Judge) countFailure(item *plan.Item, run, cause string, targets ...string) {
+func (j *Judge) countFailure(item *plan.Item, run string, targets ...string) {
 	for _, name := range targets {
-		status := j.track(name)
-		if !slices.ContainsFunc(status.Failures, func(f v1alpha1.TargetFailure) bool { return f.Run == run && f.Instance == item.Key() }) {
-			status.Failures = append(status.Failures, v1alpha1.TargetFailure{Instance: item.Key(), Run: run, At: *j.plan.Time(), Cause: cause})
-			status.Failures = status.Failures[max(0, len(status.Failures)-maxFailures):]
-		}
+		j.storeFailure(name, v1alpha1.TargetFailure{Instance: item.Key(), Run: run, At: *j.plan.Time()})
 	}
+}
+
+// storeFailure keeps the newest failures, in order. One that a record still shows must not push its way back in.
+func (j *Judge) storeFailure(name string, failure v1alpha1.TargetFailure) {
+	status := j.track(name)
+	if len(status.Failures) >= maxFailures && !failure.At.After(status.Failures[0].At.Time) ||
+		slices.ContainsFunc(status.Failures, func(f v1alpha1.TargetFailure) bool { return f.Run == failure.Run && f.Instance == failure.Instance }) {
+		return
+	}
+	status.Failures = append(status.Failures, failure)
+	slices.SortStableFunc(status.Failures, func(a, b v1alpha1.TargetFailure) int { return a.At.Compare(b.At.Time) })
+	status.Failures = status.Failures[max(0, len(status.Failures)-maxFailures):]
 }
 
 // withdraw halts a target that a new request rolls back for the whole fleet.

@@ -63,7 +63,7 @@ func (j *Judge) release() {
 	for _, item := range p.Items {
 		byUID[item.UID] = item
 		if run := item.Status.Run; run != nil && run.Phase == v1alpha1.PhaseRollingBack {
-			j.countFailure(item, run.ID, "", plan.Targets(run.To)...)
+			j.countFailure(item, run.ID, plan.Targets(run.To)...)
 		}
 	}
 	p.Fleet.Status.Slots = slices.DeleteFunc(p.Fleet.Status.Slots, func(slot v1alpha1.Slot) bool {
@@ -80,7 +80,7 @@ func (j *Judge) release() {
 		}
 		if change := item.Record.Change; change != nil && change.Run == slot.ID {
 			if change.Kind == v1alpha1.RunUpgrade && (change.Outcome == v1alpha1.OutcomeRolledBack || change.Outcome == v1alpha1.OutcomeFailed) {
-				j.countFailure(item, slot.ID, "", plan.Targets(change.To)...)
+				j.countFailure(item, slot.ID, plan.Targets(change.To)...)
 			}
 			// A watch leaves the slot of a run that made its change to the tick, which grants it again in the same write.
 			if p.Mode == plan.Watch {

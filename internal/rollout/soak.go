@@ -103,12 +103,24 @@ func (r *rollCall) failureOn(item *plan.Item, standing target.Standing) *v1alpha
 			return &status.Failures[i]
 		}
 	}
+	if r.soaking(item, standing) && crashLoops(item) {
+		return r.failCrashLoop(item)
+	}
 	if !isBlocked || r.last || change == nil || change.Kind != v1alpha1.RunRollback {
 		return nil
 	}
 	// A person has rolled it back while later waves were waiting for its word.
-	r.countFailure(item, change.Run, "was rolled back on request in its soak", r.name)
-	return &status.Failures[len(status.Failures)-1]
+	return r.fail(item, change.FinishedAt, "was rolled back on request in its soak")
+}
+
+// soaking is true of a member that we brought to the target, in a wave that watches over it.
+func (r *rollCall) soaking(item *plan.Item, standing target.Standing) bool {
+	return standing == target.At && r.isOurs(item) && r.wave.Soak > 0
+}
+
+func (r *rollCall) isOurs(item *plan.Item) bool {
+	change := item.Record.Change
+	return change != nil && r.track.Get(change.To) == r.track.Get(item.Facts.Values)
 }
 
 // lasting are the holds that no window and no slot will end. A tenant's request may be months ahead.
@@ -148,19 +160,16 @@ func (r *rollCall) behind(item *plan.Item) {
 }
 
 func (r *rollCall) arrived(item *plan.Item, standing target.Standing) {
-	change, run := item.Record.Change, item.Status.Run
-	ours := change != nil && r.track.Get(change.To) == r.track.Get(item.Facts.Values)
-	soaking := standing == target.At && ours && r.wave.Soak > 0
-	switch {
+	switch run := item.Status.Run; {
 	// A tenant's suspension does not stop the service, so its health still counts.
 	case item.Suspension([]v1alpha1.Gate{v1alpha1.GateTenantSuspension}) != nil:
 		r.suspended++
 		return
-	case isIll(item), soaking && crashLoops(item):
+	case isIll(item):
 		switch unhealthy := because(item, v1alpha1.ReasonUnhealthy); {
 		case run != nil && run.Kind != v1alpha1.RunBackup:
 			r.pending = cmp.Or(r.pending, unhealthy) // Its health is that run's business.
-		case soaking:
+		case r.soaking(item, standing):
 			r.pending = cmp.Or(r.pending, unhealthy)
 			r.ail(item)
 		default:
@@ -173,8 +182,8 @@ func (r *rollCall) arrived(item *plan.Item, standing target.Standing) {
 		r.beyond++
 	}
 	at := r.plan.Now
-	if ours {
-		at = change.FinishedAt
+	if r.isOurs(item) {
+		at = item.Record.Change.FinishedAt
 	}
 	if at.After(r.since) {
 		r.since = at
