@@ -74,6 +74,21 @@ var _ = Describe("An Operation that is tried again", func() {
 })
 
 var _ = Describe("A record that has lost its labels", func() {
+	It("keeps the slot of its run", func() {
+		w := newWorld("rollout: {maxConcurrent: 1}")
+		w.broken["7.2.10"] = true
+		w.add("cart")
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		w.add("next")
+		w.tick()
+		record, slots := w.list(cluster.Record)[0], w.fleet().Slots
+		record.SetLabels(nil)
+		w.Store.Put(record)
+		w.tick()
+		Expect(w.fleet().Slots).To(And(HaveLen(1), Equal(slots)))
+		Expect(w.list(cluster.Record)[0].GetLabels()).To(HaveKeyWithValue(v1alpha1.LabelInFlight, "true"))
+	})
+
 	It("is found by the tick that fails to create it, and keeps its history", func() {
 		w := newWorld()
 		w.add("cart")

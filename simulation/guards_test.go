@@ -50,6 +50,6 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the generation of a condition", "internal/observe/health.go", "c.ObservedGeneration < object.GetGeneration():", "false:"),
 	Entry("the waves", "internal/rollout/waves.go", "range waves[:wave] {", "range waves[:0] {"),
 	Entry("the notice", "internal/rollout/judge.go", "cmp.Or(j.notice(item, *order), hold,", "cmp.Or(hold,"),
-	Entry("the excuse for a record written twice", "internal/ledger/ledger.go", "!strings.Contains(c.Message, ownSpecLeftOut) && ", ""),
+	Entry("the excuse for a record written twice", "internal/ledger/ledger.go", "!ownDoing && ", "(!ownDoing || true) && "),
 	Entry("the ledger of rejected writes", "functions/selection/selection.go", "p.Ledger = readLedger(c)", "_ = readLedger"),
 )

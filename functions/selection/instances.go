@@ -96,10 +96,13 @@ func (r *reader) readAll(pending error) error {
 	return pending
 }
 
-// addUnmatched looks for a record by name once creating it has met a conflict: it may have lost its label.
+// addUnmatched looks for a record by name where there must be one, which may have lost its label:
+// the instance has a slot, or creating the record has met a conflict.
 func (r *reader) addUnmatched(instance *cluster.Object) error {
 	namespace, name := r.recordOf(instance)
-	if culprit, failed := r.Plan.Ledger.Culprits[ledger.Key(v1alpha1.KindRecord, namespace, name)]; !failed || culprit.Refused {
+	culprit, failed := r.Plan.Ledger.Culprits[ledger.Key(v1alpha1.KindRecord, namespace, name)]
+	uid := instance.GetUID()
+	if (!failed || culprit.Refused) && !slices.ContainsFunc(r.Plan.Fleet.Status.Slots, func(s v1alpha1.Slot) bool { return s.UID == uid }) {
 		return r.add(instance, nil)
 	}
 	record, err := r.Get(cluster.Record, namespace, name)

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/text"
 )
@@ -147,7 +148,8 @@ func (l Ledger) convict(key, message string, now time.Time) {
 	c := l.Culprits[key]
 	c.Strikes++
 	c.Message = cmp.Or(text.Clip(message, 400), c.Message, "the write failed; the Events of the tick's Operations say why")
-	c.Refused = !strings.Contains(c.Message, ownSpecLeftOut) && containsAny(c.Message, " is forbidden", " is invalid", "denied the request", "denied request", "typed patch object", `namespaces "`)
+	ownDoing := strings.HasPrefix(key, v1alpha1.KindRecord+" ") && strings.Contains(c.Message, ownSpecLeftOut)
+	c.Refused = !ownDoing && containsAny(c.Message, " is forbidden", " is invalid", "denied the request", "denied request", "typed patch object", `namespaces "`)
 	wait := firstBackOff
 	switch {
 	case c.Refused:

@@ -84,10 +84,13 @@ var _ = Describe("A ledger", func() {
 	})
 
 	It("leaves a record to the next Operation if this one had created it before a crash", func() {
-		l := fail(ledger.Ledger{}, `MaintenanceRecord.maintenance.fn.crossplane.io "a" is invalid: spec: Required value`)
-		Expect(l.Culprits[key].Lasting()).To(BeFalse())
-		Expect(l.Admit([]string{key}, start)).To(BeEmpty())
-		Expect(l.Admit([]string{key}, start.Add(time.Minute))).To(HaveKey(key))
+		const message = `"a" is invalid: spec: Required value`
+		record := []string{ledger.Key("MaintenanceRecord", "shop", "a")}
+		l := ledger.Ledger{Sent: record}.Settle(ledger.Outcome{Error: "cannot apply desired resource: " + message}, start)
+		Expect(l.Culprits[record[0]].Lasting()).To(BeFalse())
+		Expect(l.Admit(record, start)).To(BeEmpty())
+		Expect(l.Admit(record, start.Add(time.Minute))).To(HaveLen(1))
+		Expect(fail(ledger.Ledger{}, message).Culprits[key].Refused).To(BeTrue(), "any other kind really lacks its spec")
 	})
 
 	It("tries a lost race again at once", func() {
