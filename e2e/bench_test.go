@@ -141,7 +141,7 @@ var _ = Describe("Benchmarks", Label("bench"), Ordered, ContinueOnFailure, func(
 		f.noteMemory("crossplane_rss_before_mib", env.Crossplane, "VmRSS")
 		s, _ := waitingFleet("small", smallFleet)
 		f.note("instance_bytes", float64(len(Must(list(widget, client.Limit(1))[0].MarshalJSON()))))
-		f.note("idle_tick_500_seconds", medians(9, s.tick)[0])
+		f.note("idle_tick_500_seconds", f.profileTicks("idle_tick_500", 9, s.tick))
 
 		ticks := tally(cluster.Operation, map[string]string{pipeline.LabelCronOperation: pipeline.TickName(s.name)}, succeeded)
 		s.run(ticksOnly, "--schedule", "@every 2s")
@@ -186,7 +186,7 @@ var _ = Describe("Benchmarks", Label("bench"), Ordered, ContinueOnFailure, func(
 
 		It("an idle tick", Label("ticks"), func(ctx SpecContext) {
 			before := requests(ofMaintenance, `verb="APPLY"`)
-			medians(3, s.tick)
+			f.profileTicks("idle_tick", 3, s.tick)
 			f.noteMemory("crossplane_peak_rss_mib", env.Crossplane, "VmHWM")
 			bare := Must(dynamic.NewForConfig(env.Config))
 			times := medians(7, s.tick, s.floor(ctx), func() {

@@ -84,9 +84,20 @@ func (f figures) noteMemory(name string, p *controlplane.Process, field string) 
 	}
 }
 
-// cpuSeconds is what the API server, Crossplane and the function have used together, or 0 where there is no /proc.
-func cpuSeconds() (total float64) {
-	for _, p := range []*controlplane.Process{env.APIServer, env.Crossplane, env.Function} {
+// profileTicks notes the processor time that a tick costs the function and Crossplane, and returns the median tick.
+func (f figures) profileTicks(prefix string, rounds int, tick func()) float64 {
+	function, crossplane := cpuSecondsOf(env.Function), cpuSecondsOf(env.Crossplane)
+	median := medians(rounds, tick)[0]
+	f.note(prefix+"_function_cpu_seconds", (cpuSecondsOf(env.Function)-function)/float64(rounds))
+	f.note(prefix+"_crossplane_cpu_seconds", (cpuSecondsOf(env.Crossplane)-crossplane)/float64(rounds))
+	return median
+}
+
+func cpuSeconds() float64 { return cpuSecondsOf(env.APIServer, env.Crossplane, env.Function) }
+
+// cpuSecondsOf is what the processes have used together, or 0 where there is no /proc.
+func cpuSecondsOf(processes ...*controlplane.Process) (total float64) {
+	for _, p := range processes {
 		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.PID()))
 		if fields := strings.Fields(string(stat)); len(fields) > 14 {
 			total += (Must(strconv.ParseFloat(fields[13], 64)) + Must(strconv.ParseFloat(fields[14], 64))) / 100
