@@ -148,7 +148,7 @@ func (l Ledger) convict(key, message string, now time.Time) {
 	c := l.Culprits[key]
 	c.Strikes++
 	c.Message = cmp.Or(text.Clip(message, 400), c.Message, "the write failed; the Events of the tick's Operations say why")
-	ownDoing := strings.HasPrefix(key, v1alpha1.KindRecord+" ") && strings.Contains(c.Message, ownSpecLeftOut)
+	ownDoing := strings.Contains(c.Message, v1alpha1.KindRecord) && strings.Contains(c.Message, ownSpecLeftOut)
 	c.Refused = !ownDoing && containsAny(c.Message, " is forbidden", " is invalid", "denied the request", "denied request", "typed patch object", `namespaces "`)
 	wait := firstBackOff
 	switch {

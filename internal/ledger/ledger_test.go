@@ -86,11 +86,11 @@ var _ = Describe("A ledger", func() {
 	It("leaves a record to the next Operation if this one had created it before a crash", func() {
 		const message = `"a" is invalid: spec: Required value`
 		record := []string{ledger.Key("MaintenanceRecord", "shop", "a")}
-		l := ledger.Ledger{Sent: record}.Settle(ledger.Outcome{Error: "cannot apply desired resource: " + message}, start)
+		l := ledger.Ledger{Sent: record}.Settle(ledger.Outcome{Error: "cannot apply desired resource: MaintenanceRecord.maintenance.fn.crossplane.io " + message}, start)
 		Expect(l.Culprits[record[0]].Lasting()).To(BeFalse())
 		Expect(l.Admit(record, start)).To(BeEmpty())
 		Expect(l.Admit(record, start.Add(time.Minute))).To(HaveLen(1))
-		Expect(fail(ledger.Ledger{}, message).Culprits[key].Refused).To(BeTrue(), "any other kind really lacks its spec")
+		Expect(fail(ledger.Ledger{}, "Widget.example.org "+message).Culprits[key].Refused).To(BeTrue(), "any other kind really lacks its spec")
 	})
 
 	It("tries a lost race again at once", func() {
