@@ -73,6 +73,15 @@ var _ = Describe("An upgrade on request", func() {
 		Entry("where the policy takes none", "requests: {disabled: true}", "7.2.9", "next-window", "takes no upgrades on request"),
 	)
 
+	It("stays refused as too near, in the same words, when minimumLead is removed", func() {
+		w.edit("requests: {minimumLead: 1h}")
+		ask("7.2.9", "2027-03-01 12:10")
+		w.edit("requests: {}")
+		w.tick()
+		Expect(w.status("cart").Message).To(ContainSubstring("less than 1h"))
+		Expect(w.events("cart")).To(ConsistOf("MaintenanceRequestRefused"))
+	})
+
 	It("is not announced while the instance is suspended", func() {
 		w.patch("cart", annotation("suspend", "true"))
 		ask("7.2.9", "2027-03-01 12:10")

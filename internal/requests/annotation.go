@@ -143,12 +143,15 @@ func (a annotated) keys() string {
 // refusesAsTooNear applies minimumLead when a request would first be accepted. The refusal then stands.
 func (a annotated) refusesAsTooNear(at *metav1.Time) bool {
 	request, lead := a.item.Status.Request, a.policy.MinimumLead
-	near := lead > 0 && request.At == nil && at != nil && at.Sub(a.plan.Now) < lead-noticedWithin
-	if near || request.State == v1alpha1.RequestRefused && strings.HasSuffix(request.Message, tooNear) {
+	switch {
+	case request.State == v1alpha1.RequestRefused && strings.HasSuffix(request.Message, tooNear):
+		a.refuse(request.Message)
+	case lead > 0 && request.At == nil && at != nil && at.Sub(a.plan.Now) < lead-noticedWithin:
 		a.refuse("its time was less than " + schedule.FormatDuration(lead) + tooNear)
-		return true
+	default:
+		return false
 	}
-	return false
+	return true
 }
 
 func (a annotated) withdraw() {
