@@ -93,7 +93,9 @@ var _ = Describe("The policy that replaces Giant Swarm's operator", Label("compa
 		Expect(announcements()).To(BeEmpty())
 
 		By("announcing each new time, and then setting the label; the test cannot wait 16 minutes")
-		apply("%s", strings.Replace(policy, "    minimumLead: 16m\n", "", 1))
+		// An Operation that still had the old policy would refuse the time for good. The budget shows that none does.
+		apply("%s", strings.NewReplacer("    minimumLead: 16m\n", "", "maxConcurrent: 100%", "maxConcurrent: 5").Replace(policy))
+		Eventually(s.fleet).Should(HaveField("Budget", BeEquivalentTo(5)))
 		schedule("due", "v15.2.1", in(10*time.Minute))
 		Eventually(announcements).Should(HaveLen(1))
 		schedule("due", "v15.2.1", in(0))
