@@ -34,7 +34,7 @@ func mostAtOnce(records map[string]v1alpha1.MaintenanceRecord) (most int) {
 }
 
 // It runs first, because each of its hundreds of ticks is slower among the other specs' leftovers.
-var _ = Describe("With age", Label("faults"), SpecPriority(1), func() {
+var _ = Describe("With age", Label("faults", "slow"), SpecPriority(1), func() {
 	It("neither an instance's managedFields nor its record grows over 50 upgrades", func() {
 		s := newScene("fifty", widgetPolicy+offering("7.2.8"))
 		s.addWidgets(1)
