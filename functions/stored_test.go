@@ -42,6 +42,15 @@ func openStored(file string) (w *world, phases []v1alpha1.Phase) {
 
 // Add a file when the stored form changes; never edit one.
 var _ = Describe("What a release has stored is read whole, and carried on from", func() {
+	It("in every file that is kept", func() {
+		paths := Must(filepath.Glob("testdata/stored/*.yaml"))
+		Expect(len(paths)).To(BeNumerically(">=", 3))
+		for _, path := range paths {
+			w, _ := openStored(filepath.Base(path))
+			w.tick()
+		}
+	})
+
 	It("with instances that ail in a soak", func() {
 		w, _ := openStored("03-ailing-in-a-soak.yaml")
 		w.broken["down"], w.now = true, w.status("down").UnhealthySince.Add(10*time.Minute)
