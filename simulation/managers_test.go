@@ -42,8 +42,7 @@ func valueAt(o *cluster.Object, path []string) any {
 	if o == nil {
 		return nil
 	}
-	value, _, _ := unstructured.NestedFieldNoCopy(o.Object, path...)
-	return value
+	return cluster.Field(o, path...)
 }
 
 func (f field) isOn(o *cluster.Object) bool { return reflect.DeepEqual(valueAt(o, f.path), f.value) }

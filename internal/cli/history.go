@@ -11,6 +11,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/overview"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/text"
 	"github.com/function-maintenance/function-maintenance/internal/totals"
@@ -71,7 +72,7 @@ func (a *app) historyCommand() *cobra.Command {
 
 // endedAs counts a rollback on request as RolledBack too, as the news does.
 func endedAs(run overview.PastRun, outcome v1alpha1.Outcome) bool {
-	return run.Outcome == outcome || outcome == v1alpha1.OutcomeRolledBack && run.Kind == v1alpha1.RunRollback && run.Outcome == v1alpha1.OutcomeSucceeded
+	return run.Outcome == outcome || outcome == v1alpha1.OutcomeRolledBack && plan.RolledBack(run.Kind, run.Outcome)
 }
 
 func startOf(since string, now time.Time) (time.Time, error) {

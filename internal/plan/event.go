@@ -30,7 +30,7 @@ func (i *Item) TellStarted(message string) {
 
 func newsOf(kind v1alpha1.RunKind, outcome v1alpha1.Outcome) v1alpha1.NewsKind {
 	switch {
-	case outcome == v1alpha1.OutcomeRolledBack, outcome == v1alpha1.OutcomeSucceeded && kind == v1alpha1.RunRollback:
+	case RolledBack(kind, outcome):
 		return v1alpha1.NewsRolledBack
 	case outcome == v1alpha1.OutcomeSucceeded:
 		return v1alpha1.NewsSucceeded
@@ -38,4 +38,9 @@ func newsOf(kind v1alpha1.RunKind, outcome v1alpha1.Outcome) v1alpha1.NewsKind {
 		return v1alpha1.NewsCalledOff
 	}
 	return v1alpha1.NewsFailed
+}
+
+// RolledBack is true of a run that put the old values back, after a failure or on request.
+func RolledBack(kind v1alpha1.RunKind, outcome v1alpha1.Outcome) bool {
+	return outcome == v1alpha1.OutcomeRolledBack || outcome == v1alpha1.OutcomeSucceeded && kind == v1alpha1.RunRollback
 }
