@@ -125,8 +125,9 @@ func (r *reporter) due() []*plan.Item {
 	turn := map[*plan.Item]string{}
 	written := r.Plan.Ledger.Written()
 	for _, item := range r.Plan.Items {
-		backedOff := r.Plan.Now.Before(r.Plan.Ledger.Culprits[r.recordKey(item)].Until)
-		if r.writeOnce(item, written) && !backedOff && changed(item) {
+		record := r.recordKey(item)
+		backedOff := r.Plan.Now.Before(r.Plan.Ledger.Culprits[record].Until)
+		if r.writeOnce(item, record, written) && !backedOff && changed(item) {
 			r.rewrite[item] = true
 		} else if len(item.Writes)+len(item.Untold) == 0 {
 			continue

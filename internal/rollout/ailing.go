@@ -60,9 +60,11 @@ func (j *Judge) recovered(item *plan.Item) {
 }
 
 func (j *Judge) recentSpells(item *plan.Item) []metav1.Time {
-	return slices.DeleteFunc(spellsSinceChange(item), func(at metav1.Time) bool {
-		return j.plan.Now.Sub(at.Time) >= crashLoopWithin && !crashLoops(item)
-	})
+	spells := spellsSinceChange(item)
+	if len(spells) >= crashLoopSpells {
+		return spells
+	}
+	return slices.DeleteFunc(spells, func(at metav1.Time) bool { return j.plan.Now.Sub(at.Time) >= crashLoopWithin })
 }
 
 func spellsSinceChange(item *plan.Item) []metav1.Time {
