@@ -54,6 +54,9 @@ func (c *converter) mapping(n *yaml.Node, depth int, inAlias bool) (any, error) 
 		if key.Kind != yaml.ScalarNode {
 			return nil, at(key, "a key is not text; if this is a template, render it first")
 		}
+		if err := checkSpaces(key, n.Content[i+1]); err != nil {
+			return nil, err
+		}
 		if _, twice := object[key.Value]; twice {
 			return nil, at(n.Content[i], "the key %s appears twice; remove one, or put --- between two objects", quote(key.Value))
 		}
@@ -107,7 +110,7 @@ func scalar(n *yaml.Node) (any, error) {
 	}
 	var value any
 	if n.Decode(&value) != nil {
-		return nil, at(n, "%s does not fit its tag %s; remove the tag", quote(n.Value), n.Tag)
+		return nil, at(n, "a value does not fit its tag %s; remove the tag", n.Tag)
 	}
 	switch v := value.(type) {
 	case int:

@@ -36,17 +36,17 @@ func Parse(name string, data []byte) ([]Document, error) {
 		number++
 		source := fmt.Sprintf("%s, document %d", name, number)
 		if err != nil {
-			return nil, cannotRead(source, err)
+			return nil, cannotRead(source, showLine(err, data))
 		}
 		value, err := c.value(root, 0, false)
 		if err != nil {
-			return nil, cannotRead(source, err)
+			return nil, cannotRead(source, showLine(err, data))
 		}
 		if value == nil {
 			continue
 		}
 		if all, err = appendObjects(all, source, value, root); err != nil {
-			return nil, err
+			return nil, showLine(err, data)
 		}
 	}
 	return all, nil
@@ -64,7 +64,7 @@ func roots(data []byte) iter.Seq2[*yaml.Node, error] {
 			case errors.Is(err, io.EOF):
 				return
 			case err != nil:
-				yield(nil, fmt.Errorf("it is not valid YAML or JSON: %.200s", strings.TrimPrefix(err.Error(), "yaml: ")))
+				yield(nil, syntaxError(err))
 				return
 			case !yield(document.Content[0], nil):
 				return
@@ -119,7 +119,7 @@ func itemNode(list *yaml.Node, index int) *yaml.Node {
 }
 
 func at(n *yaml.Node, format string, args ...any) error {
-	return fmt.Errorf("line %d: %s", n.Line, fmt.Sprintf(format, args...))
+	return &lineError{line: n.Line, message: fmt.Sprintf("line %d: %s", n.Line, fmt.Sprintf(format, args...))}
 }
 
 func quote(s string) string { return text.QuoteBytes(s, maxQuoted) }

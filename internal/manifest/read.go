@@ -30,6 +30,8 @@ var errTooLarge = fmt.Errorf("it is larger than %d MiB; split it into several fi
 type Document struct {
 	// Source reads like "fleet.yaml, document 3".
 	Source string
+	// File is the path that Read opened. It is empty for standard input.
+	File string
 	// Object must go through Resolve before it is used as unstructured content.
 	Object map[string]any
 }
@@ -104,7 +106,11 @@ func readFile(path string, stdin io.Reader) ([]Document, error) {
 	if info, err := f.Stat(); err == nil && info.Size() > MaxFileBytes {
 		return nil, cannotRead(path, errTooLarge)
 	}
-	return readAll(path, f)
+	documents, err := readAll(path, f)
+	for i := range documents {
+		documents[i].File = path
+	}
+	return documents, err
 }
 
 func readAll(name string, r io.Reader) ([]Document, error) {
