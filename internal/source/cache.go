@@ -15,17 +15,29 @@ import (
 
 const (
 	// FetchTimeout is how long a source has for its whole list.
-	FetchTimeout = 20 * time.Second
+	FetchTimeout = 5 * time.Minute
+	// DefaultWait leaves most of an Operation's two minutes for the rest of its work.
+	DefaultWait = 20 * time.Second
 	// MaxFailureMemory is the longest that an ordinary failure is remembered.
 	MaxFailureMemory = time.Minute
 	// MaxRetryAfter is the longest that a server can ask to be left alone.
 	MaxRetryAfter = time.Hour
 	// MaxCacheEntries is the most answers that a Cache keeps.
 	MaxCacheEntries = 256
+
+	// headerTimeout ends a fetch from a server that hangs long before FetchTimeout would.
+	headerTimeout = 30 * time.Second
+	// lateAnswerMemory is the least that a late answer is used for. It covers the longest time between two ticks.
+	lateAnswerMemory = 5 * time.Minute
+
+	errStillListing fault = "its list has not arrived yet; it is still being read, and will be used once it is whole"
 )
 
 // A Cache asks each source once for a whole fleet. It is safe for concurrent use.
 type Cache struct {
+	// Wait is how long a caller waits for a fetch, which then goes on for later callers. Set it before the first use.
+	Wait time.Duration
+
 	client  *http.Client
 	flights singleflight.Group
 
@@ -38,26 +50,36 @@ type answer struct {
 	err      error
 	at       time.Time
 	wait     time.Duration // from Retry-After
+	// late is true if it came after the caller who asked for it had stopped waiting.
+	late bool
 }
 
 // NewCache returns an empty cache. A nil client is the default one.
 func NewCache(client *http.Client) *Cache {
-	return &Cache{client: cmp.Or(client, &http.Client{}), answers: map[string]answer{}}
+	transport := http.DefaultTransport.(*http.Transport).Clone() //nolint:forcetypeassert // That is its documented type.
+	transport.ResponseHeaderTimeout = headerTimeout
+	return &Cache{Wait: DefaultWait, client: cmp.Or(client, &http.Client{Transport: transport}), answers: map[string]answer{}}
 }
 
 // Releases returns what src offers, asking it at most once per period. A period
-// of zero asks afresh, unless the server's Retry-After has yet to pass.
+// of zero asks afresh, unless the server's Retry-After has yet to pass, or the
+// source is too slow to wait for and has just answered.
 func (c *Cache) Releases(ctx context.Context, src Source, creds Credentials, now time.Time, period time.Duration) ([]Release, error) {
 	key := fmt.Sprintf("%s %x", src.Key(), creds.fingerprint())
-	if a, ok := c.recall(key, now, period); ok {
-		return slices.Clone(a.releases), a.err
+	previous, current := c.recall(key, now, period)
+	if current {
+		return slices.Clone(previous.releases), previous.err
 	}
 	flight := c.flights.DoChan(key, func() (any, error) {
 		// Another flight may have landed since the look above.
 		a, ok := c.recall(key, now, period)
 		if !ok {
 			// Others share this fetch, so it outlives the caller who began it.
+			began := time.Now()
 			a = c.fetch(context.WithoutCancel(ctx), src, creds, now)
+			if took := time.Since(began); took >= c.Wait {
+				a.at, a.late = now.Add(took), true
+			}
 			c.remember(key, a)
 		}
 		return a.releases, a.err
@@ -65,6 +87,12 @@ func (c *Cache) Releases(ctx context.Context, src Source, creds Credentials, now
 	select {
 	case <-ctx.Done():
 		return nil, fmt.Errorf("cannot list the versions of %s: %w", quote(src.Key()), Explain(ctx.Err()))
+	case <-time.After(c.Wait):
+		// A slow source must not count as down each time that it is read anew, nor an error change its words.
+		if previous.err != nil || previous.late && period > 0 && now.Sub(previous.at) < max(period, lateAnswerMemory)+2*FetchTimeout {
+			return slices.Clone(previous.releases), previous.err
+		}
+		return nil, fmt.Errorf("cannot list the versions of %s: %w", quote(src.Key()), errStillListing)
 	case result := <-flight:
 		releases, _ := result.Val.([]Release)
 		return slices.Clone(releases), result.Err
@@ -100,6 +128,8 @@ func (c *Cache) recall(key string, now time.Time, period time.Duration) (answer,
 		period = a.wait
 	case a.err != nil:
 		period = min(period, MaxFailureMemory)
+	case a.late:
+		period = max(period, lateAnswerMemory)
 	}
 	// Callers read their clocks at different moments, so now may be the earlier.
 	return a, ok && now.Sub(a.at).Abs() < period

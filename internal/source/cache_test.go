@@ -93,6 +93,54 @@ var _ = Describe("the cache", func() {
 		Expect(hasDeadline).To(BeTrue())
 	})
 
+	Context("with a source that takes longer than a caller waits", func() {
+		var (
+			c       *source.Cache
+			slow    *stub
+			proceed chan struct{}
+		)
+		BeforeEach(func() {
+			c, proceed = source.NewCache(nil), make(chan struct{})
+			c.Wait = 10 * time.Millisecond
+			gate := proceed
+			slow = &stub{during: func(context.Context) { <-gate }}
+			DeferCleanup(func() { close(gate) })
+		})
+		list := func(after, period time.Duration) ([]source.Release, error) {
+			return c.Releases(context.Background(), slow, anonymous, now.Add(after), period)
+		}
+		arrive := func(period time.Duration) {
+			GinkgoHelper()
+			Expect(list(0, period)).Error().To(MatchError(ContainSubstring("still being read")))
+			Expect(list(time.Minute, period)).Error().To(MatchError(ContainSubstring("still being read")))
+			proceed <- struct{}{}
+			Eventually(list).WithArguments(2*time.Minute, period).Should(HaveLen(1))
+		}
+
+		DescribeTable("goes on fetching, and gives the list to a later caller", func(period time.Duration) {
+			arrive(period)
+			Expect(slow.asked.Load()).To(BeEquivalentTo(1))
+		}, Entry("within the period", time.Hour), Entry("after a shorter period", time.Second), Entry("who asks afresh", time.Duration(0)))
+
+		It("allows the fetch minutes", func() {
+			left := make(chan time.Duration, 1)
+			slow.during = func(ctx context.Context) {
+				deadline, _ := ctx.Deadline()
+				left <- time.Until(deadline)
+			}
+			_, _ = list(0, 0)
+			Eventually(left).Should(Receive(BeNumerically(">", 2*time.Minute)))
+		})
+
+		It("gives the last list while the next is fetched, but not for ever, and not to one who asks afresh", func() {
+			arrive(time.Hour)
+			Expect(list(time.Hour+time.Minute, time.Hour)).To(HaveLen(1))
+			Eventually(slow.asked.Load).Should(BeEquivalentTo(2))
+			Expect(list(time.Hour+time.Minute, 0)).Error().To(HaveOccurred())
+			Expect(list(2*time.Hour, time.Hour)).Error().To(HaveOccurred())
+		})
+	})
+
 	It("explains a server that does not answer", func(ctx SpecContext) {
 		s := serveTLS(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 		s.Client().Timeout = 50 * time.Millisecond
