@@ -10,10 +10,10 @@ spec:
         spec:
           # The function never calls the API server: Crossplane reads and writes for it.
           automountServiceAccountToken: false
+          # No user is named here, because OpenShift assigns its own. Elsewhere the image's applies, which is not root.
+          # Keep both securityContext blocks: Crossplane fills a missing one with the user 2000.
           securityContext:
             runAsNonRoot: true
-            runAsUser: 65532
-            runAsGroup: 65532
             seccompProfile: {type: RuntimeDefault}
           containers:
             - name: package-runtime
