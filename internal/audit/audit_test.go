@@ -1,8 +1,10 @@
 package audit_test
 
 import (
+	"fmt"
 	"time"
 
+	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,6 +16,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 )
 
 func parse(document string) *cluster.Object {
@@ -21,6 +24,10 @@ func parse(document string) *cluster.Object {
 	o := &cluster.Object{}
 	Expect(yaml.Unmarshal([]byte(document), &o.Object)).To(Succeed())
 	return o
+}
+
+func read(object *cluster.Object) *audit.Pipeline {
+	return audit.ReadPipeline(object, functions.New(functions.Options{}).Input)
 }
 
 func find(problem string) OmegaMatcher {
@@ -40,7 +47,7 @@ var _ = Describe("A live cluster", func() {
 		Expect(err).NotTo(HaveOccurred())
 		tick.SetCreationTimestamp(metav1.NewTime(now.Add(-time.Hour)))
 		tick.Object["status"] = parse(status).Object
-		Expect(audit.ReadPipeline(tick, functions.New(functions.Options{}).Input).CheckLive([]*cluster.Object{parse(operation)}, now)).To(want)
+		Expect(read(tick).CheckLive([]*cluster.Object{parse(operation)}, now)).To(want)
 	},
 		Entry("that works", `{lastSuccessfulTime: "2027-01-05T11:59:00Z", conditions: [{type: Scheduling, status: "True"}]}`, "{}", BeEmpty()),
 		Entry("that stalled", `{lastSuccessfulTime: "2027-01-05T11:50:00Z", conditions: [{type: Scheduling, status: "True"}]}`, "{}", find("stalled")),
@@ -49,6 +56,48 @@ var _ = Describe("A live cluster", func() {
 		Entry("that fails", `{conditions: [{type: Scheduling, status: "True"}]}`,
 			`{metadata: {creationTimestamp: "2027-01-05T11:59:00Z"}, status: {conditions: [{type: Synced, status: "False", message: no Secret}]}}`, find("no Secret")),
 	)
+
+	DescribeTable("has a tick whose next name was found to exist", func(schedule, lastCreated, taken string, want OmegaMatcher) {
+		tick := Must(cluster.From(pipeline.Tick(pol, pipeline.Options{Schedule: schedule})))
+		name := fmt.Sprint(tick.GetName(), "-", Must(time.Parse(time.RFC3339, "2027-01-05T"+taken+"Z")).Unix())
+		tick.Object["status"] = parse(fmt.Sprintf(`{lastScheduleTime: "2027-01-05T%[1]sZ", lastSuccessfulTime: "2027-01-05T%[1]sZ",
+  conditions: [{type: Scheduling, status: "True"}, {type: Synced, status: "False", message: 'operations "%[2]s" already exists'}]}`, lastCreated, name)).Object
+		Expect(audit.Advisor{}.InCluster(read(tick).CheckLive(nil, now), nil)).To(want)
+	},
+		Entry("under cron syntax", "* * * * *", "11:58:59", "11:59:00", ConsistOf(HaveField("Command", ContainSubstring(`{"schedule":"@every 1m"}`)))),
+		Entry("under an interval", "@every 1m", "11:58:00", "11:59:00", ConsistOf(HaveField("Command", HavePrefix("kubectl delete operation ")))),
+		Entry("in a race that is over", "* * * * *", "11:59:00", "11:59:00", BeEmpty()),
+	)
+
+	DescribeTable("gives Crossplane memory", func(limits string, instances, watched int, want OmegaMatcher) {
+		deployment := parse("spec: {template: {spec: {containers: [{args: [core, start], resources: {limits: " + limits + "}}]}}}")
+		var watches []*audit.Pipeline
+		for i, count := range []int{watched, 3} {
+			watch := Must(cluster.From(pipeline.Watches(pol, pipeline.Options{})[i]))
+			cluster.Set(watch, int64(count), "status", "watchingResources")
+			watches = append(watches, read(watch))
+		}
+		Expect(audit.Advisor{}.InCluster(audit.Memory([]*cluster.Object{deployment}, watches, instances), nil)).To(want)
+	},
+		Entry("that is too little for a watch of 5,000", "{memory: 1024Mi}", 5000, 5000, ConsistOf(And(
+			HaveField("Problem", ContainSubstring("about 3645 MiB")), HaveField("Cure", ContainSubstring("resourcesCrossplane.limits.memory")),
+			HaveField("Command", "kubectl delete watchoperation maintenance-redis.instances")))),
+		Entry("that is enough for a narrow watch", "{memory: 1024Mi}", 5000, 100, BeEmpty()),
+		Entry("that is too little even for the tick", "{memory: 512Mi}", 5000, 100, ConsistOf(HaveField("Command", ""))),
+		Entry("without a limit", "{}", 5000, 5000, BeEmpty()),
+	)
+
+	It("offers no init that would drop a step of the user's", func() {
+		tick := pipeline.Tick(pol, pipeline.Options{})
+		commandFor := func() string {
+			advisor := audit.Advisor{Policies: map[string]*policy.Policy{"redis": pol}, Pipelines: []*audit.Pipeline{read(Must(cluster.From(tick)))}}
+			return advisor.InCluster([]audit.Finding{audit.Finding{}.Regenerates("redis")}, nil)[0].Command
+		}
+		Expect(commandFor()).To(ContainSubstring("init -f - --watches=false"))
+		steps := &tick.Spec.OperationTemplate.Spec.Pipeline
+		*steps = append(*steps, opsv1alpha1.PipelineStep{Step: "own"})
+		Expect(commandFor()).To(BeEmpty())
+	})
 
 	DescribeTable("runs Crossplane", func(args string, want OmegaMatcher) {
 		Expect(audit.Gate([]*cluster.Object{parse("spec: {template: {spec: {containers: [{args: [core, start" + args + "]}]}}}")})).To(want)

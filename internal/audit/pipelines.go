@@ -1,14 +1,13 @@
-// Package audit finds faults in how maintenance is set up. Each comes with its cure.
 package audit
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -19,14 +18,13 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/schedule"
 )
 
-// A Finding is one fault.
-type Finding struct {
-	Object  string `json:"object"`
-	Problem string `json:"problem"`
-	Cure    string `json:"cure"`
-}
+// CronLineStalls says why a schedule in cron syntax gets a warning.
+const CronLineStalls = "a schedule in cron syntax can stall for ever if the API server's clock is a moment behind Crossplane's"
 
-const regenerate = "apply the output of kubectl maintenance init -f POLICY"
+const (
+	useDefaultSchedule  = `set spec.schedule to "` + pipeline.DefaultSchedule + `"`
+	defaultScheduleSpec = `{"schedule":"` + pipeline.DefaultSchedule + `"}`
+)
 
 // An InputReader reads a step's input strictly.
 type InputReader func(*cluster.Object) (kind string, input any, err error)
@@ -45,7 +43,9 @@ type Pipeline struct {
 	// notifies is true of a pipeline with Notify, and receivers is the Secret that it is given.
 	notifies  bool
 	receivers v1alpha1.SecretRef
-	faults    []Finding
+	// hasOwnSteps is true if the user has added steps of another function.
+	hasOwnSteps bool
+	faults      []Finding
 }
 
 // ReadPipeline returns nil for an object that is no Operation, or calls none of our steps.
@@ -60,13 +60,15 @@ func ReadPipeline(object *cluster.Object, read InputReader) *Pipeline {
 	p := &Pipeline{object: object, probed: map[string]bool{}}
 	op, err := cluster.As[opsv1alpha1.Operation](template)
 	if err != nil {
-		p.fault("its pipeline cannot be read: "+err.Error(), regenerate)
+		p.fault("its pipeline cannot be read: "+err.Error(), "mend the field that the error names")
 		return p
 	}
 	for _, step := range op.Spec.Pipeline {
 		input := &cluster.Object{}
 		if step.Input != nil && utiljson.Unmarshal(step.Input.Raw, &input.Object) == nil && input.GroupVersionKind().Group == v1alpha1.Group {
 			p.readStep(step, input, read)
+		} else {
+			p.hasOwnSteps = true
 		}
 	}
 	if len(p.steps)+len(p.faults) == 0 {
@@ -110,11 +112,37 @@ func (p *Pipeline) IsCron() bool { return p.object.GetKind() == "CronOperation" 
 // IsTick is true of a CronOperation that maintains instances.
 func (p *Pipeline) IsTick() bool { return p.IsCron() && !p.notifies }
 
+func (p *Pipeline) isWatch() bool { return p.object.GetKind() == "WatchOperation" }
+
+func (p *Pipeline) schedule() string { return cluster.String(p.object, "spec", "schedule") }
+
 func (p *Pipeline) finding(problem, cure string) Finding {
 	return Finding{Object: p.object.GetKind() + " " + p.object.GetName(), Problem: problem, Cure: cure}
 }
 
 func (p *Pipeline) fault(problem, cure string) { p.faults = append(p.faults, p.finding(problem, cure)) }
+
+// patchable is a finding that a merge patch of the spec cures.
+func (p *Pipeline) patchable(problem, cure, spec string) Finding {
+	return p.finding(problem, cure).runs(p.patch(`{"spec":` + spec + `}`)...)
+}
+
+func (p *Pipeline) patch(patch string) []string {
+	return []string{"patch", strings.ToLower(p.object.GetKind()), p.Name(), "--type=merge", "-p", patch}
+}
+
+func (p *Pipeline) wrongSpec(problem, cure, spec string) {
+	p.faults = append(p.faults, p.patchable(problem, cure, spec))
+}
+
+// outdated notes a fault that the output of init does not have.
+func (p *Pipeline) outdated(problem string) {
+	if p.object.GetKind() == cluster.Operation.Kind {
+		p.fault(problem, "print the request again, with the flag -o yaml of hotfix, rollback or restore")
+		return
+	}
+	p.faults = append(p.faults, p.finding(problem, regenerate).Regenerates(p.Policy))
+}
 
 // Check finds what shows without a cluster. Pol is nil where the pipeline's policy is not at hand.
 func (p *Pipeline) Check(pol *policy.Policy, now time.Time) []Finding {
@@ -123,7 +151,11 @@ func (p *Pipeline) Check(pol *policy.Policy, now time.Time) []Finding {
 		return c.faults
 	}
 	if cluster.Field(c.object, "spec", "startingDeadlineSeconds") != nil {
-		c.fault("after one missed startingDeadlineSeconds, Crossplane never runs it again", "remove spec.startingDeadlineSeconds")
+		c.wrongSpec("after one missed startingDeadlineSeconds, Crossplane never runs it again",
+			"remove spec.startingDeadlineSeconds", `{"startingDeadlineSeconds":null}`)
+	}
+	if pipeline.IsCronLine(c.schedule()) {
+		c.faults = append(c.faults, c.patchable(CronLineStalls, useDefaultSchedule, defaultScheduleSpec).asWarning())
 	}
 	if c.notifies {
 		c.checkNotify(pol)
@@ -131,7 +163,7 @@ func (p *Pipeline) Check(pol *policy.Policy, now time.Time) []Finding {
 	}
 	against := cmp.Or(pol, &policy.Policy{Zone: time.UTC})
 	if step, missing := (&plan.Plan{Steps: c.steps}).Missing(append(against.Steps(c.request), v1alpha1.KindReport)); missing {
-		c.fault("the step "+step+" is missing or out of order, so nothing would be changed", regenerate)
+		c.outdated("the step " + step + " is missing or out of order, so nothing would be changed")
 	} else if c.Policy == "" {
 		c.fault("Select names no policy", "set policy in its input")
 	}
@@ -145,18 +177,12 @@ func (p *Pipeline) Check(pol *policy.Policy, now time.Time) []Finding {
 	case c.IsTick():
 		c.checkTick(pol, now)
 		if concurrency != string(opsv1alpha1.ConcurrencyPolicyForbid) {
-			c.fault("its ticks can pile up or cut one another short", "set spec.concurrencyPolicy to Forbid")
+			c.wrongSpec("its ticks can pile up or cut one another short", "set spec.concurrencyPolicy to Forbid", `{"concurrencyPolicy":"Forbid"}`)
 		}
-	case c.object.GetKind() == "WatchOperation" && concurrency != "" && concurrency != string(opsv1alpha1.ConcurrencyPolicyAllow):
-		c.fault("it drops the changes of other instances", "set spec.concurrencyPolicy to Allow")
-	case c.object.GetKind() == "WatchOperation" && pol != nil && cluster.String(c.object, "spec", "watch", "kind") == pol.Spec.Instances.Kind:
-		watched, _, _ := unstructured.NestedStringMap(c.object.Object, "spec", "watch", "matchLabels")
-		for key, value := range pol.MatchLabels() {
-			if label, narrowed := watched[key]; narrowed && label != value {
-				c.fault("it watches other instances than its policy selects", regenerate)
-				break
-			}
-		}
+	case c.isWatch() && concurrency != "" && concurrency != string(opsv1alpha1.ConcurrencyPolicyAllow):
+		c.wrongSpec("it drops the changes of other instances", "set spec.concurrencyPolicy to Allow", `{"concurrencyPolicy":"Allow"}`)
+	case c.isWatch() && pol != nil:
+		c.checkWatch(pol)
 	}
 	return c.faults
 }
@@ -164,14 +190,14 @@ func (p *Pipeline) Check(pol *policy.Policy, now time.Time) []Finding {
 func (p *Pipeline) checkNotify(pol *policy.Policy) {
 	switch {
 	case len(p.steps) > 1:
-		p.fault("Notify shares its pipeline, so a receiver could hold up maintenance", regenerate)
+		p.outdated("Notify shares its pipeline, so a receiver could hold up maintenance")
 	case p.Policy == "":
 		p.fault("Notify names no policy", "set policy in its input")
 	case pol == nil:
 	case pol.Spec.Notifications == nil:
 		p.fault("its policy has no notifications", "delete it")
 	case pol.Spec.Notifications.SecretRef != p.receivers:
-		p.fault("it does not pass the Secret of spec.notifications to Notify", regenerate)
+		p.outdated("it does not pass the Secret of spec.notifications to Notify")
 	}
 }
 
@@ -181,11 +207,12 @@ const ticksPerRun = 5
 func (p *Pipeline) checkTick(pol *policy.Policy, now time.Time) {
 	gap, err := p.gap(now)
 	shortest := shortestWindow(pol, now)
-	switch often := `set spec.schedule to "` + pipeline.DefaultSchedule + `"`; {
+	switch {
 	case err != nil:
-		p.fault("spec.schedule: "+err.Error(), often)
+		p.wrongSpec("spec.schedule: "+err.Error(), useDefaultSchedule, defaultScheduleSpec)
 	case gap > pipeline.MaxGap:
-		p.fault(fmt.Sprintf("ticks up to %s apart are too rare for a write to land within %s", schedule.FormatDuration(gap), schedule.FormatDuration(plan.ApplyTimeout)), often)
+		p.wrongSpec(fmt.Sprintf("ticks up to %s apart are too rare for a write to land within %s",
+			schedule.FormatDuration(gap), schedule.FormatDuration(plan.ApplyTimeout)), useDefaultSchedule, defaultScheduleSpec)
 	case shortest > 0 && shortest < ticksPerRun*gap:
 		p.fault(fmt.Sprintf("ticks %s apart are too rare for a window of %s: a run takes %d to reach its write",
 			schedule.FormatDuration(gap), schedule.FormatDuration(shortest), ticksPerRun), "tick more often, or lengthen the window")
@@ -195,17 +222,17 @@ func (p *Pipeline) checkTick(pol *policy.Policy, now time.Time) {
 	}
 	for _, t := range pipeline.Reads(pol) {
 		if !p.probed[pipeline.ProbeName(t)] {
-			p.fault("it was not made for a policy that reads "+t.Kind, regenerate)
+			p.outdated("it was not made for a policy that reads " + t.Kind)
 			break
 		}
 	}
 	if v := pol.Spec.Version; v != nil && v.Source.SecretRef != nil && !p.hasCredentials {
-		p.fault("it does not pass the source's Secret to VersionCheck", regenerate)
+		p.outdated("it does not pass the source's Secret to VersionCheck")
 	}
 }
 
 func (p *Pipeline) gap(now time.Time) (time.Duration, error) {
-	return pipeline.LongestGap(cluster.String(p.object, "spec", "schedule"), now)
+	return pipeline.LongestGap(p.schedule(), now)
 }
 
 // shortestWindow looks at the policy's next openings. It is 0 where there is no end to them.

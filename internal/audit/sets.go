@@ -23,10 +23,10 @@ func Unpaired(policies []*v1alpha1.MaintenancePolicy, pipelines []*Pipeline) []F
 func Unrun(policies []*v1alpha1.MaintenancePolicy, pipelines []*Pipeline) (findings []Finding) {
 	for _, pol := range policies {
 		if !slices.ContainsFunc(pipelines, func(p *Pipeline) bool { return p.IsTick() && p.Policy == pol.Name }) {
-			findings = append(findings, Finding{"MaintenancePolicy " + pol.Name, "no CronOperation runs it", regenerate})
+			findings = append(findings, OfPolicy(pol.Name, "no CronOperation runs it", regenerate).Regenerates(pol.Name))
 		}
 		if pol.Spec.Notifications != nil && !slices.ContainsFunc(pipelines, func(p *Pipeline) bool { return p.notifies && p.Policy == pol.Name }) {
-			findings = append(findings, Finding{"MaintenancePolicy " + pol.Name, "no CronOperation sends its notifications", regenerate})
+			findings = append(findings, OfPolicy(pol.Name, "no CronOperation sends its notifications", regenerate).Regenerates(pol.Name))
 		}
 	}
 	return findings
@@ -48,8 +48,9 @@ func Overlaps(compiled map[string]*policy.Policy, all []*v1alpha1.MaintenancePol
 		pol := compiled[name]
 		for _, rival := range observe.Rivals(pol, all) {
 			if !pol.Observe && name < rival.Name && (pol.Selector.Empty() || rival.Selector.Empty() || pol.Selector.String() == rival.Selector.String()) {
-				findings = append(findings, Finding{"MaintenancePolicy " + name,
-					fmt.Sprintf("policy %s maintains %s of the same instances, so they would be held", rival.Name, rival.Field), "give the two selectors that exclude one another"})
+				findings = append(findings, OfPolicy(name,
+					fmt.Sprintf("policy %s maintains %s of the same instances, so they would be held", rival.Name, rival.Field),
+					"give the two selectors that exclude one another"))
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 	authorizationv1 "k8s.io/api/authorization/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -36,6 +37,11 @@ type doctor struct {
 	serviceAccount string
 	gitOps         bool
 	findings       []audit.Finding
+	advisor        audit.Advisor
+	// appliers are the cluster's Kustomizations and Applications.
+	appliers []*cluster.Object
+	// instances counts those that the policies select.
+	instances int
 }
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -43,7 +49,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	var output format
 	cmd := &cobra.Command{
 		Use:     "doctor [POLICY]",
-		Short:   "Check a live cluster: the feature gate, the function, CRDs, RBAC, ticks and GitOps",
+		Short:   "Check a live cluster: Crossplane, the function, RBAC, ticks, backups, checks and GitOps",
 		Example: "  kubectl maintenance doctor\n  kubectl maintenance doctor redis --service-account upbound-system/crossplane",
 		Args:    args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) (err error) {
@@ -54,13 +60,24 @@ func (a *app) doctorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printFindings(cmd.OutOrStdout(), output, d.findings, fmt.Sprintf("policies: %d", checked))
+			findings := d.advisor.InCluster(d.findings, clusterFlags(cmd))
+			return printFindings(cmd.OutOrStdout(), output, findings, fmt.Sprintf("policies: %d", checked))
 		},
 	}
 	cmd.Flags().StringVar(&d.serviceAccount, "service-account", "crossplane-system/crossplane", "Crossplane's, as namespace/name")
-	cmd.Flags().BoolVar(&d.gitOps, "gitops", true, "Look for maintained fields that Git sets; the controllers' ignore rules are not read")
+	cmd.Flags().BoolVar(&d.gitOps, "gitops", true, "Look for maintained fields that Flux or Argo CD would revert")
 	output.bind(cmd, "Print the findings as data")
 	return cmd
+}
+
+// clusterFlags are the given flags that choose a cluster and a user. Those that hold a secret are not repeated.
+func clusterFlags(cmd *cobra.Command) (flags []string) {
+	for _, name := range []string{"kubeconfig", "context", "cluster", "server", "user", "as"} {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed {
+			flags = append(flags, "--"+name+"="+flag.Value.String())
+		}
+	}
+	return flags
 }
 
 func (d *doctor) find(object, problem, cure string) {
@@ -103,8 +120,9 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 	if only != "" && len(stored)+len(pipelines) == 0 {
 		return 0, fmt.Errorf("there is no MaintenancePolicy %q", only)
 	}
-	policies, invalid := compileAll(stored, func(string) string { return "the policy" })
-	d.findings = slices.Concat(audit.Gate(deployments), invalid, audit.Unrun(stored, pipelines), audit.Orphaned(stored, pipelines), audit.Overlaps(policies, stored))
+	policies, ofPolicies := compileAll(stored, func(string) string { return "the policy" })
+	d.advisor = audit.Advisor{Policies: policies, Pipelines: pipelines, Now: time.Now()}
+	d.findings = slices.Concat(audit.Gate(deployments), ofPolicies, audit.Unrun(stored, pipelines), audit.Orphaned(stored, pipelines), audit.Overlaps(policies, stored))
 
 	called := map[string]bool{}
 	for _, p := range pipelines {
@@ -119,12 +137,32 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 	for _, name := range slices.Sorted(maps.Keys(called)) {
 		d.findings = append(d.findings, audit.Function(name, revisions)...)
 	}
+	if err := d.readAppliers(ctx); err != nil {
+		return 0, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(policies)) {
 		if err := d.examinePolicy(ctx, policies[name]); err != nil {
 			return 0, err
 		}
 	}
+	// The watches of all policies share Crossplane's memory.
+	d.findings = append(d.findings, audit.Memory(deployments, readPipelines(watches), d.instances)...)
 	return len(stored), nil
+}
+
+// readAppliers passes over a kind that the cluster lacks or the user may not list. The findings then say that no rules were read.
+func (d *doctor) readAppliers(ctx context.Context) error {
+	if !d.gitOps {
+		return nil
+	}
+	for _, t := range []v1alpha1.TypeRef{audit.Kustomization, audit.Application} {
+		objects, err := d.list(ctx, t, metav1.ListOptions{})
+		if err != nil && !errors.Is(err, errNoKind) && !apierrors.IsForbidden(err) {
+			return err
+		}
+		d.appliers = append(d.appliers, objects...)
+	}
+	return nil
 }
 
 func (d *doctor) examinePipeline(ctx context.Context, p *audit.Pipeline, pol *policy.Policy) error {
@@ -150,15 +188,10 @@ func (d *doctor) examinePolicy(ctx context.Context, pol *policy.Policy) error {
 	if outbox, err := getAs[v1alpha1.MaintenanceOutbox](ctx, d.kube, cluster.Outbox, "", pol.Name); err == nil && outbox.Status.Message != "" && len(pol.Receivers) > 0 {
 		d.find("MaintenanceOutbox "+pol.Name, outbox.Status.Message, "mend the receiver or its entry in the Secret; its news is kept for a week")
 	}
-	if !d.gitOps {
-		return nil
+	if err := d.examineInstances(ctx, pol); !errors.Is(err, errNoKind) { // A missing kind is among the findings.
+		return err
 	}
-	instances, err := d.list(ctx, pol.Spec.Instances.TypeRef, metav1.ListOptions{})
-	if errors.Is(err, errNoKind) {
-		return nil // It is among the findings.
-	}
-	d.findings = append(d.findings, audit.GitOps(pol, instances)...)
-	return err
+	return nil
 }
 
 func (d *doctor) examineRights(ctx context.Context, pol *policy.Policy, need pipeline.Need) error {
@@ -189,12 +222,13 @@ func (d *doctor) examineRights(ctx context.Context, pol *policy.Policy, need pip
 			denied = append(denied, verb)
 		}
 	}
-	cure := "apply the ClusterRole that kubectl maintenance init -f POLICY prints"
+	cure := "apply what init prints for the policy, which includes its ClusterRole"
 	if pipeline.Resource(need.Type) != resource.Resource {
-		cure = "add plural: " + resource.Resource + " beside that kind in the policy, and " + cure
+		cure = "add plural: " + resource.Resource + " beside that kind in the policy; then " + cure
 	}
 	if len(denied) > 0 {
-		d.find("MaintenancePolicy "+pol.Name, fmt.Sprintf("Crossplane may not %s %s", text.Join(denied), resource), cure)
+		problem := fmt.Sprintf("Crossplane may not %s %s", text.Join(denied), resource)
+		d.findings = append(d.findings, audit.OfPolicy(pol.Name, problem, cure).Regenerates(pol.Name))
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -43,6 +44,8 @@ func (a *app) validateCommand() *cobra.Command {
 			}
 			findings = append(findings, audit.Unpaired(set.Policies, pipelines)...)
 			findings = append(findings, audit.Overlaps(policies, set.Policies)...)
+			advisor := audit.Advisor{Policies: policies, Pipelines: pipelines, Now: time.Now()}
+			findings = advisor.InFiles(findings, set.File)
 			return printFindings(cmd.OutOrStdout(), output, findings, fmt.Sprintf("policies: %d, pipelines: %d", len(set.Policies), len(pipelines)))
 		},
 	}
@@ -56,9 +59,10 @@ func compileAll(stored []*v1alpha1.MaintenancePolicy, source func(name string) s
 	var findings []audit.Finding
 	for _, s := range stored {
 		if pol, err := policy.Compile(s.Name, s.Spec); err != nil {
-			findings = append(findings, audit.Finding{Object: "MaintenancePolicy " + s.Name, Problem: err.Error(), Cure: "mend these fields in " + source(s.Name)})
+			findings = append(findings, audit.OfPolicy(s.Name, err.Error(), "mend these fields in "+source(s.Name)))
 		} else {
 			policies[s.Name] = pol
+			findings = append(findings, audit.Backups(pol)...)
 		}
 	}
 	return policies, findings
@@ -74,22 +78,39 @@ func readPipelines(objects []*cluster.Object) (pipelines []*audit.Pipeline) {
 	return pipelines
 }
 
-// printFindings fails if there are any.
+// printFindings puts the warnings last, and fails if there are other findings.
 func printFindings(out io.Writer, output format, findings []audit.Finding, checked string) error {
+	faults := slices.DeleteFunc(slices.Clone(findings), func(f audit.Finding) bool { return f.Warning })
+	warnings := slices.DeleteFunc(slices.Clone(findings), func(f audit.Finding) bool { return !f.Warning })
+	findings = append(append([]audit.Finding{}, faults...), warnings...)
 	switch {
 	case output != "":
-		if err := output.write(out, append([]audit.Finding{}, findings...)); err != nil {
+		if err := output.write(out, findings); err != nil {
 			return err
 		}
 	case len(findings) == 0:
 		say(out, "Nothing found (%s)", checked)
 	default:
+		if len(faults) == 0 {
+			say(out, "Nothing found but %s (%s)", text.Count(len(warnings), "warning"), checked)
+		}
 		for _, f := range findings {
-			say(out, "%s: %s\n  cure: %s", f.Object, f.Problem, f.Cure)
+			printFinding(out, f)
 		}
 	}
-	if len(findings) > 0 {
-		return errors.New(text.Count(len(findings), "finding"))
+	if len(faults) > 0 {
+		return errors.New(text.Count(len(faults), "finding"))
 	}
 	return nil
+}
+
+func printFinding(out io.Writer, f audit.Finding) {
+	prefix := ""
+	if f.Warning {
+		prefix = "warning: "
+	}
+	say(out, "%s%s: %s\n  cure: %s", prefix, f.Object, f.Problem, f.Cure)
+	if f.Command != "" {
+		say(out, "  run: %s", f.Command)
+	}
 }

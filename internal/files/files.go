@@ -28,7 +28,7 @@ type Set struct {
 	Documents []manifest.Document
 	// Policies are sorted by name. They have been read strictly, but not compiled.
 	Policies []*v1alpha1.MaintenancePolicy
-	sources  map[string]string
+	origins  map[string]manifest.Document
 }
 
 // Read reads files, directories and "-".
@@ -37,7 +37,7 @@ func Read(paths []string, stdin io.Reader) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Set{Documents: documents, sources: map[string]string{}}
+	s := &Set{Documents: documents, origins: map[string]manifest.Document{}}
 	policies := map[string]*v1alpha1.MaintenancePolicy{}
 	var versionFields [][]string
 	for _, doc := range documents {
@@ -53,7 +53,7 @@ func Read(paths []string, stdin io.Reader) (*Set, error) {
 		if p.APIVersion != v1alpha1.APIVersion || p.Kind != v1alpha1.KindPolicy {
 			return nil, fmt.Errorf("%s: policy %s must have apiVersion %s and kind %s", doc.Source, name, v1alpha1.APIVersion, v1alpha1.KindPolicy)
 		}
-		policies[name], s.sources[name] = p, doc.Source
+		policies[name], s.origins[name] = p, doc
 		if v := p.Spec.Version; v != nil {
 			path, _ := policy.ParseFieldPath(v.FieldPath) // Compile reports a bad one.
 			versionFields = append(versionFields, path)
@@ -103,7 +103,10 @@ func textInPolicy(path []string) bool {
 }
 
 // Source tells where a policy was read.
-func (s *Set) Source(policy string) string { return s.sources[policy] }
+func (s *Set) Source(policy string) string { return s.origins[policy].Source }
+
+// File is the path of the file that holds a policy, or "" if it came from standard input.
+func (s *Set) File(policy string) string { return s.origins[policy].File }
 
 // Objects are the documents, completed with what a cluster would add to them.
 func (s *Set) Objects() []*cluster.Object {

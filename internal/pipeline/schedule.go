@@ -14,15 +14,39 @@ import (
 // MaxGap between ticks leaves a run one tick to write and one to see its write, within plan.ApplyTimeout.
 const MaxGap = plan.ApplyTimeout / 3
 
-// LongestGap is the longest time between two ticks in the week after from.
-func LongestGap(tick string, from time.Time) (time.Duration, error) {
+func parseSchedule(tick string) (cron.Schedule, error) {
 	// The parser takes the first space for the end of a zone, and panics without one.
 	if tick = strings.TrimSpace(tick); !strings.Contains(tick, " ") && strings.Contains(tick, "=") {
-		return 0, fmt.Errorf("%s has a zone but no schedule", text.Quote(tick))
+		return nil, fmt.Errorf("%s has a zone but no schedule", text.Quote(tick))
 	}
 	parsed, err := cron.ParseStandard(tick)
 	if err != nil {
-		return 0, fmt.Errorf(`%s is not a schedule such as "* * * * *" or "@every 30s": %w`, text.Quote(tick), err)
+		return nil, fmt.Errorf("%s is not a schedule such as %q: %w", text.Quote(tick), DefaultSchedule, err)
+	}
+	return parsed, nil
+}
+
+// IsCronLine is true of a schedule that names times of the clock, and false of an interval such as "@every 1m".
+func IsCronLine(tick string) bool {
+	parsed, _ := parseSchedule(tick)
+	_, isLine := parsed.(*cron.SpecSchedule)
+	return isLine
+}
+
+// NextTick is when Crossplane schedules the Operation after one that was created at last.
+func NextTick(tick string, last time.Time) (time.Time, error) {
+	parsed, err := parseSchedule(tick)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return parsed.Next(last), nil
+}
+
+// LongestGap is the longest time between two ticks in the week after from.
+func LongestGap(tick string, from time.Time) (time.Duration, error) {
+	parsed, err := parseSchedule(tick)
+	if err != nil {
+		return 0, err
 	}
 	if constant, ok := parsed.(cron.ConstantDelaySchedule); ok {
 		return constant.Delay, nil
