@@ -24,7 +24,8 @@ import (
 // Defaults of Options.
 const (
 	DefaultFunction = "function-maintenance"
-	DefaultSchedule = "* * * * *"
+	// Under a cron line, a fraction of a second of clock skew can stall a CronOperation for ever.
+	DefaultSchedule = "@every 1m"
 )
 
 // LabelCronOperation is how Crossplane ties an Operation to its CronOperation.

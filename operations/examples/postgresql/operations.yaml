@@ -185,7 +185,7 @@ spec:
           kind: Report
         step: report
       retryLimit: 4
-  schedule: '* * * * *'
+  schedule: '@every 1m'
   successfulHistoryLimit: 1
 ---
 apiVersion: ops.crossplane.io/v1alpha1

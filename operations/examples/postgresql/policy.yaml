@@ -22,6 +22,8 @@ spec:
     cloudNativePG:
       namespace: instance.status.instanceNamespace
       cluster: instance.metadata.name
+      # The Cluster must have spec.backup.volumeSnapshot.
+      method: volumeSnapshot
     every: 1d
   rollout:
     maxConcurrent: 5
