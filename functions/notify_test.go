@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
@@ -117,7 +119,79 @@ var _ = Describe("Notify", func() {
 		p.round()
 		Expect(p.texts()).To(HaveExactElements(ContainSubstring("Succeeded, 250 instances (r-"), ContainSubstring("and 230 more): upgraded from 7.2.8 to 7.2.10")))
 		Expect(p.News("/bus")).To(HaveLen(1001))
-		Expect(len(p.Bodies("/bus"))).To(BeNumerically("<=", 5))
+		Expect(len(p.Bodies("/bus"))).To(BeNumerically("<=", 8))
+	})
+
+	Context("with more news than one message may hold", func() {
+		// Each of the 100 instances has a notice of 900 characters, which JSON makes six times as long.
+		backlog := func(receiver string) *post {
+			w := newWorld(offering("7.2.8"), `notices: [{name: long, expression: "true", message: "instance.metadata.name + '`+strings.Repeat("<", 900)+`'"}]`)
+			p := w.notifying(receiver)
+			w.addMany("r", 100)
+			w.tick()
+			return p
+		}
+		beAtMost := func(bytes int) OmegaMatcher {
+			return HaveEach(WithTransform(func(body string) int { return len(body) }, BeNumerically("<=", bytes)))
+		}
+		// limit puts a proxy with a limit on the size of a request before a receiver.
+		limit := func(p *post, receiver string, bytes *atomic.Int64) {
+			proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if r.ContentLength > bytes.Load() {
+					w.WriteHeader(http.StatusRequestEntityTooLarge)
+					return
+				}
+				p.Config.Handler.ServeHTTP(w, r)
+			}))
+			DeferCleanup(proxy.Close)
+			p.secret[receiver] = []byte(proxy.URL + "/" + receiver)
+		}
+		var bytes atomic.Int64
+
+		It("splits it by its encoded size", func() {
+			p := backlog(bus)
+			p.round()
+			Expect(p.News("/bus")).To(HaveLen(100))
+			Expect(p.Bodies("/bus")).To(beAtMost(60 << 10))
+			Expect(len(p.Bodies("/bus")[0])).To(BeNumerically(">", 50<<10))
+		})
+
+		It("splits a message that failed at a size which is no longer sent", func() {
+			p := backlog(bus)
+			p.Refuse(answering(503, ""))
+			p.round()
+			outbox := Must(p.world.Store.Get(cluster.Outbox, "", "redis"))
+			status := p.outbox()
+			status.Receivers[0].Failed = 100
+			Expect(cluster.SetJSON(outbox, "status", status)).To(Succeed())
+			p.world.Store.Put(outbox)
+			p.Refuse(nil)
+			p.minutes(1)
+			Expect(p.News("/bus")).To(HaveLen(100))
+			Expect(p.Bodies("/bus")).To(beAtMost(60 << 10))
+		})
+
+		DescribeTable("halves a message after a 413, says why, and delivers all in that round", func(name, format string) {
+			p := backlog("{name: " + name + ", format: " + format + "}")
+			bytes.Store(14_000)
+			limit(p, name, &bytes)
+			p.round()
+			Expect(p.outbox().Receivers).To(ConsistOf(And(HaveField("Delivered", int64(100)), HaveField("Pending", int32(0)),
+				HaveField("Error", ""), HaveField("Note", ContainSubstring("413")))))
+			Expect(p.Bodies("/" + name)).To(beAtMost(14_000))
+		}, Entry("as CloudEvents", "bus", "CloudEvents"), Entry("to Slack", "chat", "Slack"))
+
+		It("keeps news that is too large even alone, and blames the receiver's limit", func() {
+			p := backlog(bus)
+			bytes.Store(100)
+			limit(p, "bus", &bytes)
+			p.round()
+			Expect(p.outbox()).To(And(HaveField("Pending", int32(100)), say("raise its limit"), Not(say("URL"))))
+			bytes.Store(64 << 10)
+			p.minutes(1)
+			Expect(p.News("/bus")).To(HaveLen(100))
+			Expect(len(p.Bodies("/bus"))).To(BeNumerically("<", 20))
+		})
 	})
 
 	It("announces only what is stored, and keeps its ids when the outbox is not", func() {

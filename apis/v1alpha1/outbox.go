@@ -72,6 +72,13 @@ type ReceiverStatus struct {
 	// +optional
 	Failed int32 `json:"failed,omitempty"`
 
+	// MaxBytes is the size to which its messages are kept since it refused a larger one. Unset, that is 60 KiB.
+	// +optional
+	MaxBytes int32 `json:"maxBytes,omitempty"`
+	// Note says why maxBytes is set.
+	// +optional
+	Note string `json:"note,omitempty"`
+
 	// Delivered counts pieces of news, Errors failed attempts, and Dropped news that a full queue pushed out.
 	// +optional
 	Delivered int64 `json:"delivered,omitempty"`

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,8 +20,10 @@ import (
 const (
 	// maxSingly is the most news that CloudEvents carry one by one.
 	maxSingly = 5
-	// maxInDigest is the most in one CloudEvent, which keeps it under the 1 MB that common proxies accept.
+	// maxInDigest is the most news in one CloudEvent.
 	maxInDigest = 500
+	// maxBytes leaves room for headers in the 64 KiB that all who handle CloudEvents should accept.
+	maxBytes = 60 << 10
 
 	maxSlackText  = 12_000
 	maxSlackNames = 20
@@ -32,14 +35,16 @@ type Message struct {
 	Body        []byte
 }
 
-func batches(format string, pending []Piece) [][]Piece {
-	switch {
-	case format == policy.FormatSlack:
-		return [][]Piece{pending}
-	case len(pending) <= maxSingly:
-		return slices.Collect(slices.Chunk(pending, 1))
+// fitting counts the pieces, from the first on, that fit into a message of so many bytes. It is at least one.
+func fitting(format, policyName string, pieces []Piece, limit int) int {
+	if format == policy.FormatCloudEvents {
+		pieces = pieces[:min(len(pieces), maxInDigest)]
 	}
-	return slices.Collect(slices.Chunk(pending, maxInDigest))
+	tooLarge := func(last int) bool { return len(compose(format, policyName, pieces[:last+1]).Body) > limit }
+	if !tooLarge(len(pieces) - 1) {
+		return len(pieces)
+	}
+	return max(sort.Search(len(pieces), tooLarge), 1)
 }
 
 func compose(format, policyName string, batch []Piece) Message {

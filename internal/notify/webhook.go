@@ -23,7 +23,10 @@ type Refusal struct {
 
 func (r *Refusal) Error() string {
 	cure := "check its URL and its authorization in the Secret"
-	if r.Code == http.StatusTooManyRequests || r.Code >= http.StatusInternalServerError {
+	switch {
+	case r.Code == http.StatusRequestEntityTooLarge:
+		cure = "even one piece of news is too large for it, so raise its limit on the size of a request to 64 KiB"
+	case r.Code == http.StatusTooManyRequests || r.Code >= http.StatusInternalServerError:
 		cure = "it will be tried again"
 	}
 	return fmt.Sprintf("it answered %s; %s", strings.TrimSpace(fmt.Sprint(r.Code, " ", http.StatusText(r.Code))), cure)

@@ -91,12 +91,20 @@ spec:
                     lastSentAt:
                       format: date-time
                       type: string
+                    maxBytes:
+                      description: MaxBytes is the size to which its messages are
+                        kept since it refused a larger one. Unset, that is 60 KiB.
+                      format: int32
+                      type: integer
                     name:
                       type: string
                     next:
                       description: Next is its place in the queue.
                       format: int32
                       type: integer
+                    note:
+                      description: Note says why maxBytes is set.
+                      type: string
                     pending:
                       description: Pending counts the news that it has yet to get.
                       format: int32
