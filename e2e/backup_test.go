@@ -50,12 +50,12 @@ func matchYAML(want string) OmegaMatcher {
 	return WithTransform(json.Marshal, MatchYAML(want))
 }
 
-var _ = Describe("Backups", Label("backup"), func() {
-	//nolint:gosec // It holds no credentials.
-	const k8upWithStop = `backup: {k8up: {paths: "['/data/data']", stop: {fieldPath: spec.replicas, value: 0, stopped: "instance.status.replicas == 0"}}}
+//nolint:gosec // It holds no credentials.
+const k8upWithStop = `backup: {k8up: {paths: "['/data/data']", stop: {fieldPath: spec.replicas, value: 0, stopped: "instance.status.replicas == 0"}}}
 suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"}]
 `
 
+var _ = Describe("Backups", Label("backup"), func() {
 	It("are retried after a failure, and leave other people's alone", func() {
 		s := newScene("retried", "backup: {k8up: {}, timeout: 30s}")
 		s.add(named("cart")...)
@@ -170,16 +170,18 @@ suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"
 			policy: "velero: {serverNamespace: velero, ttl: 7d}", namespace: "velero",
 			backup: v1alpha1.TypeRef{APIVersion: "velero.io/v1", Kind: "Backup"}, restore: v1alpha1.TypeRef{APIVersion: "velero.io/v1", Kind: "Restore"},
 			backupSpec: "{includedNamespaces: [velero-cart], ttl: 168h0m0s}",
-			failed:     "{phase: Failed, failureReason: disk full}", succeeded: "{phase: Completed, completionTimestamp: NOW, progress: {itemsBackedUp: 9}}",
-			restoreSpec: "{backupName: BACKUP, namespaceMapping: {velero-cart: NAME}}", restored: "{phase: Completed}",
+			failed:     "{phase: Failed, failureReason: disk full}", succeeded: "{phase: Completed, completionTimestamp: NOW, progress: {itemsBackedUp: 9}, csiVolumeSnapshotsCompleted: 1}",
+			restoreSpec: `{backupName: BACKUP, namespaceMapping: {velero-cart: NAME}, includedResources: [persistentvolumeclaims, persistentvolumes,
+  volumesnapshots.snapshot.storage.k8s.io, volumesnapshotcontents.snapshot.storage.k8s.io]}`,
+			restored: "{phase: Completed}",
 		}),
 		Entry("CloudNativePG, whose new Cluster archives nowhere", "cnpg", backend{
 			policy: "cloudNativePG: {cluster: instance.metadata.name}",
 			backup: v1alpha1.TypeRef{APIVersion: "postgresql.cnpg.io/v1", Kind: "Backup"}, restore: v1alpha1.TypeRef{APIVersion: "postgresql.cnpg.io/v1", Kind: "Cluster"},
 			original:   "{instances: 3, imageName: postgres, storage: {size: 1Gi}, backup: {barmanObjectStore: {destinationPath: 's3://archive', serverName: cart}}}",
 			backupSpec: "{cluster: {name: cart}, method: barmanObjectStore}",
-			failed:     "{phase: walArchivingFailing, error: disk full}", succeeded: "{phase: completed, stoppedAt: NOW}",
-			restoreSpec: "{instances: 1, imageName: postgres, storage: {size: 1Gi}, bootstrap: {recovery: {backup: {name: BACKUP}}}}",
+			failed:     "{phase: walArchivingFailing, error: disk full}", succeeded: "{phase: completed, stoppedAt: NOW, backupId: first}",
+			restoreSpec: "{instances: 1, imageName: postgres, storage: {size: 1Gi}, bootstrap: {recovery: {backup: {name: BACKUP}, recoveryTarget: {backupID: first, targetImmediate: true}}}}",
 			restored:    `{conditions: [{type: Ready, status: "True"}]}`,
 		}),
 		Entry("StackGres", "stackgres", backend{
@@ -188,7 +190,7 @@ suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"
 			original:   `{instances: 2, postgres: {version: "16.4"}, configurations: {sgPostgresConfig: tuned, backups: [{path: cart}]}}`,
 			backupSpec: "{sgCluster: cart, managedLifecycle: true}",
 			failed:     "{process: {status: Failed, failure: disk full}}", succeeded: "{process: {status: Completed, timing: {stored: NOW}}}",
-			restoreSpec: `{instances: 1, postgres: {version: "16.4"}, configurations: {sgPostgresConfig: tuned}, initialData: {restore: {fromBackup: {name: BACKUP}}}}`,
+			restoreSpec: `{instances: 1, postgres: {version: "16.4"}, configurations: {sgPostgresConfig: tuned}, initialData: {restore: {fromBackup: {name: BACKUP, target: immediate}}}}`,
 			restored:    `{conditions: [{type: Bootstrapped, status: "True"}]}`,
 		}),
 		Entry("a CSI VolumeSnapshot", "csi", backend{

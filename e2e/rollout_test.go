@@ -74,7 +74,7 @@ suspend: true`)
 	})
 
 	It("fails, with the backup and the command that restores it, when the old version is unhealthy too", func() {
-		s := newScene("migrated", offering("7.2.41")+"backup: {k8up: {}}\nverify: {stableFor: 1s, timeout: 4s}")
+		s := newScene("migrated", offering("7.2.41")+k8upWithStop+"verify: {stableFor: 1s, timeout: 4s}")
 		env.Service.Break("7.2.41")
 		s.add(named("cart")...)
 		s.run()

@@ -252,7 +252,7 @@ var _ = Describe("A rollback on request", func() {
 	})
 
 	It("that fails names the backup from before the upgrade", func() {
-		w := newWorld("backup: {k8up: {}, every: 1d}")
+		w := newWorld(strings.Replace(withStop, "backup: {", "backup: {every: 1d, ", 1))
 		w.add("cart")
 		w.settle()
 		before := w.status("cart").History[0].Backup.Name

@@ -53,6 +53,8 @@ type world struct {
 	spec map[string]any
 	// broken holds the versions, revisions and instance names that are never Ready.
 	broken map[string]bool
+	// says is the message of a condition that is False.
+	says string
 	// frozen instances are not reconciled at all.
 	frozen map[string]bool
 	// k8up plays K8up for one unfinished Backup or Restore.
@@ -187,7 +189,11 @@ func (w *world) reconcile(o *cluster.Object) {
 		if before, ok := cluster.ConditionOf(o, pair[0]); ok && before.Status == pair[1] {
 			since = before.LastTransition
 		}
-		conditions = append(conditions, map[string]any{"type": pair[0], "status": pair[1], "observedGeneration": o.GetGeneration(), "lastTransitionTime": plan.Stamp(since)})
+		condition := map[string]any{"type": pair[0], "status": pair[1], "observedGeneration": o.GetGeneration(), "lastTransitionTime": plan.Stamp(since)}
+		if pair[1] == "False" && w.says != "" {
+			condition["message"] = w.says
+		}
+		conditions = append(conditions, condition)
 	}
 	before := o.DeepCopy()
 	cluster.Set(o, conditions, "status", "conditions")

@@ -52,6 +52,10 @@ const (
 // AnnotationInstance is "namespace/name" of the instance that an object was made for.
 const AnnotationInstance = Group + "/instance"
 
+// AnnotationVersion is the version that an instance ran when a backup was taken of it.
+// The backup has a label of the same name, if the version is a valid label value.
+const AnnotationVersion = Group + "/version"
+
 // GroupVersion identifies this API.
 var GroupVersion = schema.GroupVersion{Group: Group, Version: Version}
 

@@ -49,6 +49,10 @@ type FleetSpec struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=200
 	Cancel []string `json:"cancel,omitempty"`
+
+	// StateLossAccepted lets upgrades start again after StateLost. It is a copy of status.stateLostAt.
+	// +optional
+	StateLossAccepted *metav1.Time `json:"stateLossAccepted,omitempty"`
 }
 
 // A Retry clears what went wrong up to a time.
@@ -71,6 +75,11 @@ type FleetStatus struct {
 	Reason Reason `json:"reason,omitempty"`
 	// +optional
 	Message string `json:"message,omitempty"`
+
+	// StateLostAt is when the fleet was found without its status, although the policy had run before.
+	// No upgrade starts while it is set.
+	// +optional
+	StateLostAt *metav1.Time `json:"stateLostAt,omitempty"`
 
 	// +optional
 	Counts Counts `json:"counts"`
@@ -184,6 +193,12 @@ type TargetStatus struct {
 	// Succeeded counts the instances that took the target, up to what slowStart needs.
 	// +optional
 	Succeeded int32 `json:"succeeded,omitempty"`
+	// Running counts the instances that still have a target which has failed.
+	// +optional
+	Running int32 `json:"running,omitempty"`
+	// Undoable is true if a rollback on request would take some of them back.
+	// +optional
+	Undoable bool `json:"undoable,omitempty"`
 	// WithdrawnAt is when someone asked to roll back all who took the target.
 	// +optional
 	WithdrawnAt *metav1.Time `json:"withdrawnAt,omitempty"`

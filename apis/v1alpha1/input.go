@@ -29,6 +29,8 @@ const (
 	RequirementOperations = "operations"
 	RequirementWatched    = "ops.crossplane.io/watched-resource"
 	RequirementOutbox     = "outbox"
+	// RequirementRestoreCRD is the definition of K8up's Restore, which a restore checks before it stops the service.
+	RequirementRestoreCRD = "restore-crd"
 	CredentialsReceivers  = "receivers"
 	CredentialsSource     = "source"
 )

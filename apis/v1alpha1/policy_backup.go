@@ -83,6 +83,13 @@ type VeleroBackup struct {
 	// TTL is how long Velero keeps the backup. Unset, Velero decides.
 	// +optional
 	TTL Duration `json:"ttl,omitempty"`
+
+	// Volumes says how Velero is set up to save the data, and so what proves a backup:
+	// Snapshot (the default), FileSystem, or None for a service without volumes.
+	// Only snapshots can be restored.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^(?i)\s*(Snapshot|FileSystem|None)\s*$`
+	Volumes string `json:"volumes,omitempty"`
 }
 
 // CloudNativePGBackup backs up a CloudNativePG Cluster.
@@ -99,7 +106,7 @@ type CloudNativePGBackup struct {
 	// +kubebuilder:validation:Pattern=`^(?i)\s*(barmanObjectStore|volumeSnapshot|plugin)\s*$`
 	Method string `json:"method,omitempty"`
 
-	// Plugin is the plugin's name, for the method plugin.
+	// Plugin is the plugin's name, for the method plugin. Only backups of barman-cloud.cloudnative-pg.io can be restored.
 	// +optional
 	Plugin string `json:"plugin,omitempty"`
 }
@@ -171,4 +178,8 @@ type CustomRestore struct {
 	// Original names an object of the restore's kind for the template to read.
 	// +optional
 	Original Expression `json:"original,omitempty"`
+
+	// Refuse says why a backup cannot be restored, or gives '' if it can. It sees backup and original.
+	// +optional
+	Refuse Expression `json:"refuse,omitempty"`
 }

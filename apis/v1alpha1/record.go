@@ -120,6 +120,9 @@ type RecordStatus struct {
 	// Blocked lists the targets that are not tried here again until someone clears them.
 	Blocked []BlockedTarget `json:"blocked,omitempty"`
 
+	// UnknownStamp is set while the instance's last-write annotation tells of a failure that this record does not have.
+	UnknownStamp *UnknownStamp `json:"unknownStamp,omitempty"`
+
 	// LastBackup is the newest backup that was proven.
 	LastBackup *Backup `json:"lastBackup,omitempty"`
 
@@ -186,6 +189,13 @@ type RunSummary struct {
 	// Backup is the one taken, or reused, before the change.
 	// +optional
 	Backup *Backup `json:"backup,omitempty"`
+
+	// RestoredFrom is the backup that a restore brings back.
+	// +optional
+	RestoredFrom *Backup `json:"restoredFrom,omitempty"`
+	// RestoredInto is the new object of a restore beside the instance, as "Kind namespace/name".
+	// +optional
+	RestoredInto string `json:"restoredInto,omitempty"`
 
 	// WrittenAt is when the change was first seen on the instance.
 	// +optional
@@ -278,6 +288,10 @@ type Backup struct {
 	Namespace string `json:"namespace,omitempty"`
 	Name      string `json:"name"`
 
+	// Version is the one that the instance ran. It is unset for a backup that someone else took.
+	// +optional
+	Version string `json:"version,omitempty"`
+
 	// FinishedAt is set once the backend has proven the backup.
 	// +optional
 	FinishedAt *metav1.Time `json:"finishedAt,omitempty"`
@@ -340,6 +354,9 @@ type Failure struct {
 	At      metav1.Time `json:"at"`
 	Reason  Reason      `json:"reason"`
 	Message string      `json:"message"`
+	// Cause is the part of Message that says what happened. The rest, which says what to do, follows the policy and the instance.
+	// +optional
+	Cause string `json:"cause,omitempty"`
 
 	// Recoverable failures end once conditions and checks pass for stableFor.
 	// +optional
@@ -350,6 +367,15 @@ type Failure struct {
 	// RunningValue is what the stop field held before a restore that left the service stopped.
 	// +optional
 	RunningValue *apiextensionsv1.JSON `json:"runningValue,omitempty"`
+}
+
+// An UnknownStamp holds an instance whose record was lost, and with it the targets that were blocked there.
+type UnknownStamp struct {
+	Value string      `json:"value"`
+	Since metav1.Time `json:"since"`
+	// Accepted ends the hold: someone has run rollout retry, or another policy's record has the run.
+	// +optional
+	Accepted bool `json:"accepted,omitempty"`
 }
 
 // A BlockedTarget failed, or was undone, on this instance.

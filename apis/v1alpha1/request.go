@@ -33,6 +33,7 @@ type RequestSpec struct {
 	Concurrency *intstr.IntOrString `json:"concurrency,omitempty"`
 
 	// Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension.
+	// A hotfix that names failed instances may also skip Halt.
 	// +optional
 	Skip []Gate `json:"skip,omitempty"`
 
@@ -105,6 +106,9 @@ type RequestProgress struct {
 	Succeeded int32 `json:"succeeded"`
 	// +optional
 	Failed int32 `json:"failed"`
+	// Reverted counts those of the failed ones on which someone put the old value back.
+	// +optional
+	Reverted int32 `json:"reverted,omitempty"`
 	// Held instances are left out for now: they are suspended, or the target is blocked on them.
 	// +optional
 	Held int32 `json:"held"`

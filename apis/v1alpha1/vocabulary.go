@@ -63,6 +63,7 @@ const (
 	ReasonEarlierWave    Reason = "EarlierWave"
 	ReasonApprovalNeeded Reason = "ApprovalNeeded"
 	ReasonRolloutHalted  Reason = "RolloutHalted"
+	ReasonStateLost      Reason = "StateLost"
 	ReasonScheduled      Reason = "Scheduled"
 	ReasonRequestRefused Reason = "RequestRefused"
 	ReasonRequestLapsed  Reason = "RequestLapsed"
@@ -141,6 +142,9 @@ const (
 	GateTenantSuspension Gate = "TenantSuspension"
 )
 
+// GateHalt holds blocked and halted targets. A hotfix may skip it only for failed instances that it names.
+const GateHalt Gate = "Halt"
+
 // The gates that no hotfix skips.
 const (
 	GateSelection   Gate = "Selection"
@@ -148,7 +152,6 @@ const (
 	GateSuspendWhen Gate = "SuspendWhen"
 	GateTarget      Gate = "Target"
 	GateRequest     Gate = "Request"
-	GateHalt        Gate = "Halt"
 	GateBudget      Gate = "Budget"
 	GateExternal    Gate = "External"
 )

@@ -57,6 +57,9 @@ func (s Step) Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
 		response.Warning(c.Response, errors.New(p.Standstill.Message))
 	case out.Request != nil:
 		response.Normalf(c.Response, "request %s: %s; %d covered, %d left out", out.Request.Name, out.Request.State, out.Request.Covered, out.Request.LeftOut)
+		if warning := out.Request.Warning; warning != "" {
+			response.Warning(c.Response, errors.New(warning))
+		}
 	case out.Deferred > 0:
 		response.Normalf(c.Response, "put off the writes of %s to the next tick", text.Count(out.Deferred, "instance"))
 	}

@@ -13,7 +13,8 @@ import (
 // Run checks a new restore, or carries on those in flight.
 func Run(_ context.Context, c *step.Call, _ *v1alpha1.Restore) error {
 	if c.Plan.Mode == plan.OneOff {
-		return restore.Admit(c.Task())
+		crd, _ := c.Given(v1alpha1.RequirementRestoreCRD)
+		return restore.Admit(c.Task(), step.First(crd))
 	}
 	return restore.Advance(c.Task())
 }

@@ -49,7 +49,8 @@ func newReader(c *step.Call) (*reader, error) {
 			others = append(others, other)
 		}
 	}
-	r.observer = &observe.Observer{Plan: c.Plan, Policy: c.Policy, Rivals: observe.Rivals(c.Policy, others), Requests: requests.Of(c.Plan, c.Policy), Reader: c}
+	r.observer = &observe.Observer{Plan: c.Plan, Policy: c.Policy, Others: others,
+		Rivals: observe.Rivals(c.Policy, others), Requests: requests.Of(c.Plan, c.Policy), Reader: c}
 	return r, err
 }
 

@@ -91,7 +91,7 @@ func (s Step) readPolicy(c *step.Call) error {
 			"apply the output of kubectl maintenance init again", p.Policy.Name, unprobed(c)))
 	case p.Mode == plan.OneOff && c.Policy.Observe && !p.Request.Cancel:
 		p.StandStill(v1alpha1.ReasonObserving, "policy "+p.Policy.Name+" has mode: Observe, so it takes no requests")
-	case p.Mode == plan.Watch && (fleet == nil || reason == v1alpha1.ReasonPipelineIncomplete || reason == v1alpha1.ReasonFleetTooLarge):
+	case p.Mode == plan.Watch && (!p.Fleet.Counted() || reason == v1alpha1.ReasonPipelineIncomplete || reason == v1alpha1.ReasonFleetTooLarge):
 		p.StandStill(reason, "a watch waits for a tick that works")
 	}
 	return nil

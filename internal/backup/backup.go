@@ -164,6 +164,7 @@ func (t trigger) create(site Site, name string) error {
 	if err != nil {
 		return err
 	}
+	labelVersion(write, t.item.Facts.Values.Version)
 	attempt.SentAt = cmp.Or(attempt.SentAt, t.Plan.Time())
 	t.item.Writes = append(t.item.Writes, write)
 	return nil

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
@@ -36,13 +36,13 @@ func (s *customSite) Look(name string) (*Sighting, error) {
 	if object == nil {
 		return nil, err
 	}
-	return s.sight(object), nil
+	return s.sight(object)
 }
 
-func (s *customSite) sight(object *cluster.Object) *Sighting {
+func (s *customSite) sight(object *cluster.Object) (*Sighting, error) {
 	state, message := task.Judge(s.backend.Task, s.vars, object)
 	if state != task.Succeeded {
-		return &Sighting{State: state, Message: message}
+		return &Sighting{State: state, Message: message}, nil
 	}
 	finished := object.GetCreationTimestamp().Time
 	if s.backend.FinishedAt != nil {
@@ -51,7 +51,27 @@ func (s *customSite) sight(object *cluster.Object) *Sighting {
 			finished = at.Truncate(time.Second)
 		}
 	}
-	return &Sighting{State: state, Proof: &v1alpha1.Backup{Namespace: s.namespace, Name: object.GetName(), FinishedAt: &metav1.Time{Time: finished}}}
+	if parts := s.backend.Parts; parts != nil {
+		if found, err := s.hasPart(object.GetName()); err != nil {
+			return nil, err
+		} else if !found {
+			return unproven(s.Context, finished, fmt.Sprintf("it has no completed %s, so it holds no volume", parts.Type.Kind)), nil
+		}
+	}
+	return &Sighting{State: state, Proof: proofOf(object, s.namespace, finished)}, nil
+}
+
+func (s *customSite) hasPart(backup string) (bool, error) {
+	if len(validation.IsValidLabelValue(backup)) > 0 {
+		return false, nil
+	}
+	parts, err := s.Reader.List(s.backend.Parts.Type, s.namespace, map[string]string{s.backend.Parts.Label: backup})
+	for part := range parts {
+		if cluster.String(part, "status", "phase") == "Completed" {
+			return true, nil
+		}
+	}
+	return false, err
 }
 
 func (s *customSite) Reusable(last *v1alpha1.Backup, since time.Time) (*v1alpha1.Backup, error) {
@@ -87,7 +107,10 @@ func (s *customSite) Owned(name string, _ *v1alpha1.Backup) (*v1alpha1.Backup, e
 			return nil, fmt.Errorf("backup %s is not one of %s: its spec differs from the policy's template", name, s.item.Key())
 		}
 	}
-	seen := s.sight(object)
+	seen, err := s.sight(object)
+	if err != nil {
+		return nil, err
+	}
 	if seen.Proof == nil {
 		return nil, fmt.Errorf("backup %s has not succeeded: %s", name, cmp.Or(seen.Message, "it is still running"))
 	}

@@ -22,8 +22,6 @@ import (
 const (
 	// clockSkew is allowed between the API server and the node that dates a Snapshot.
 	clockSkew = 2 * time.Second
-	// snapshotLag is the longest wait for Snapshots after their Backup has completed.
-	snapshotLag = time.Minute
 	// usualPathsWithin is how far back earlier Snapshots show what a full backup holds.
 	usualPathsWithin = 7 * 24 * time.Hour
 	maxSnapshots     = 32
@@ -124,7 +122,7 @@ func (s *K8upSite) sight(object *cluster.Object) *Sighting {
 		return &Sighting{State: state, Message: message}
 	}
 	started := object.GetCreationTimestamp().Time
-	proof := &v1alpha1.Backup{Namespace: s.namespace, Name: object.GetName(), FinishedAt: &metav1.Time{Time: finished}}
+	proof := proofOf(object, s.namespace, finished)
 	holds := func(path string) bool {
 		return slices.ContainsFunc(proof.Snapshots, func(taken v1alpha1.Snapshot) bool { return taken.Path == path })
 	}
@@ -147,10 +145,7 @@ func (s *K8upSite) sight(object *cluster.Object) *Sighting {
 	default:
 		return &Sighting{State: task.Succeeded, Proof: proof}
 	}
-	if s.Plan.Now.Sub(finished) < min(snapshotLag, s.Policy.Backup.Timeout/10) {
-		return &Sighting{State: task.Running, Message: message}
-	}
-	return &Sighting{State: task.Failed, Message: message}
+	return unproven(s.Context, finished, message)
 }
 
 // expectedPaths are what a full backup holds. K8up skips an unbound volume or a stopped pod without a word.
@@ -227,19 +222,4 @@ func (s *K8upSite) Owned(name string, known *v1alpha1.Backup) (*v1alpha1.Backup,
 		return nil, fmt.Errorf("backup %s is not proven: %s", name, cmp.Or(seen.Message, "it is still running"))
 	}
 	return seen.Proof, nil
-}
-
-// RestoreSpec is that of a Restore which makes a volume equal to one exact snapshot.
-func (s *K8upSite) RestoreSpec(snapshotID, claim string) map[string]any {
-	spec := map[string]any{
-		"snapshot":      snapshotID,
-		"delete":        true,
-		"restoreMethod": map[string]any{"folder": map[string]any{"claimName": claim}},
-	}
-	for _, key := range []string{"backend", "podSecurityContext", "podConfigRef", "resources", "volumes", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"} {
-		if value := s.spec[key]; value != nil {
-			spec[key] = value
-		}
-	}
-	return spec
 }

@@ -52,7 +52,7 @@ func (w writer) forward() {
 		return
 	}
 	if why := w.unreachable(run.To); why != "" && run.Kind == v1alpha1.RunRollback {
-		item.Fail(v1alpha1.ReasonRollbackFailed, false, now, "cannot roll back: "+why+RestoreHint(w.policy, item, run.Backup))
+		w.fail(v1alpha1.ReasonRollbackFailed, "cannot roll back: "+why)
 		return
 	}
 	unfit := ""
@@ -74,7 +74,7 @@ func (w writer) forward() {
 	case unfit != "":
 		item.Say(v1alpha1.ReasonUnhealthy, "the change waits, because "+unfit)
 	default:
-		w.write(run.To, plan.Forward)
+		w.write(run.To, plan.DirectionOf(run.Kind))
 	}
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/advice"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/explain"
 	"github.com/function-maintenance/function-maintenance/internal/names"
@@ -35,7 +35,7 @@ func (a *app) explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			explanations, err := a.explain(cmd.Context(), w, name, typed)
+			explanations, err := a.explain(cmd, w, name, typed)
 			if err != nil {
 				return err
 			}
@@ -62,7 +62,7 @@ func (a *app) means(typed, key string) bool {
 	return strings.EqualFold(name, wanted) && (namespace == "" || strings.EqualFold(namespace, wantedNamespace))
 }
 
-func (a *app) explain(ctx context.Context, w *world, name, typed string) ([]explain.Explanation, error) {
+func (a *app) explain(cmd *cobra.Command, w *world, name, typed string) ([]explain.Explanation, error) {
 	policies, err := w.stored(name)
 	if err != nil {
 		return nil, err
@@ -81,7 +81,10 @@ func (a *app) explain(ctx context.Context, w *world, name, typed string) ([]expl
 		if err != nil {
 			return nil, err
 		}
-		p, err := w.look(ctx, pol)
+		if err := w.takeInFiles(cmd, pol); err != nil {
+			return nil, err
+		}
+		p, err := w.look(cmd.Context(), pol)
 		if err != nil {
 			return nil, err
 		}
@@ -140,11 +143,16 @@ func printExplanation(out screen, e explain.Explanation) {
 	var commands []string
 	for _, gate := range e.Gates {
 		rows = append(rows, []string{string(gate.Gate), string(gate.Verdict), gate.Message})
-		if gate.Unblock != "" && !slices.Contains(commands, gate.Unblock) {
+		offered := slices.ContainsFunc(e.Offers, func(o advice.Offer) bool { return o.Command == gate.Unblock })
+		if gate.Unblock != "" && !offered && !slices.Contains(commands, gate.Unblock) {
 			commands = append(commands, gate.Unblock)
 		}
 	}
-	if out.section(rows); len(commands) > 0 {
+	out.section(rows)
+	for _, offer := range e.Offers {
+		say(out, "\nTo %s:\n  %s", out.paint("", offer.Purpose), out.paint(cyan, offer.Command))
+	}
+	if len(commands) > 0 {
 		say(out, "\nTo unblock it:")
 	}
 	for _, command := range commands {

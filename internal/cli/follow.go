@@ -132,5 +132,9 @@ func (k *kube) follow(ctx context.Context, out io.Writer, pol *policy.Policy, na
 func progressBar(p v1alpha1.RequestProgress) string {
 	done := int(p.Succeeded + p.Failed)
 	total := done + int(p.Pending+p.InFlight+p.Halted)
-	return fmt.Sprintf("%s  %d succeeded, %d failed, %d in flight, %d waiting", bar(done, total, barWidth), p.Succeeded, p.Failed, p.InFlight, p.Pending+p.Halted)
+	failed := fmt.Sprint(p.Failed, " failed")
+	if p.Reverted > 0 {
+		failed += fmt.Sprintf(" (%d Reverted)", p.Reverted)
+	}
+	return fmt.Sprintf("%s  %d succeeded, %s, %d in flight, %d waiting", bar(done, total, barWidth), p.Succeeded, failed, p.InFlight, p.Pending+p.Halted)
 }

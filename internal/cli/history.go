@@ -112,10 +112,18 @@ func printHistory(out screen, runs []overview.PastRun) {
 	rows := [][]string{{"ENDED", "POLICY", "INSTANCE", "CHANGE", "OUTCOME", "TOOK", "ASKED BY", "SKIPPED", "BACKUP", "MESSAGE"}}
 	for _, run := range runs {
 		said := []string{run.Justification, run.Note}
-		if run.Outcome != v1alpha1.OutcomeSucceeded {
+		change := overview.Change(run.Kind, run.From, run.To)
+		if run.RestoredFrom != nil {
+			change += " of " + run.RestoredFrom.Name
+		}
+		if run.RestoredInto != "" {
+			change += " into " + run.RestoredInto
+		}
+		// A restore that was stored without those fields has them in its message.
+		if run.Outcome != v1alpha1.OutcomeSucceeded || run.Kind == v1alpha1.RunRestore && run.RestoredFrom == nil {
 			said = append(said, run.Message)
 		}
-		rows = append(rows, []string{stamp(&run.FinishedAt), run.Policy, run.Instance, overview.Change(run.Kind, run.From, run.To), string(run.Outcome),
+		rows = append(rows, []string{stamp(&run.FinishedAt), run.Policy, run.Instance, change, string(run.Outcome),
 			schedule.FormatDuration(max(run.FinishedAt.Sub(run.StartedAt.Time), 0)), run.RequestedBy, text.Join(run.SkippedGates), cmp.Or(run.Backup, &v1alpha1.Backup{}).Name,
 			strings.Join(slices.DeleteFunc(said, func(s string) bool { return s == "" }), "; ")})
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/preview"
+	"github.com/function-maintenance/function-maintenance/internal/text"
 )
 
 // A look is what a tick would decide about a policy now.
@@ -24,6 +26,26 @@ func (w *world) look(ctx context.Context, pol *policy.Policy) (*plan.Plan, error
 	return preview.Look(ctx, w.function, w.Runner, pol)
 }
 
+// takeInFiles stores the requests among the files, and warns of what the files lack. A cluster needs neither.
+func (w *world) takeInFiles(cmd *cobra.Command, pol *policy.Policy) error {
+	if w.files == nil {
+		return nil
+	}
+	for _, gap := range w.files.Gaps(pol.Spec.Instances.TypeRef) {
+		say(cmd.ErrOrStderr(), "warning: %s", gap)
+	}
+	fleet, errFleet := w.Store.Get(cluster.Fleet, "", pol.Name)
+	records, errRecords := w.Store.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: pol.Name})
+	if fleet == nil && len(records) > 0 {
+		say(cmd.ErrOrStderr(), "warning: the files hold records of policy %s but not its MaintenanceFleet, so its halts and requests are missing", pol.Name)
+	}
+	notes, err := preview.StoreRequests(cmd.Context(), w.Runner, pol)
+	for _, note := range notes {
+		say(cmd.ErrOrStderr(), "note: %s", text.Clip(note, text.MaxMessage))
+	}
+	return cmp.Or(errFleet, errRecords, err)
+}
+
 // lookAtAll looks at the policy of this name or, without a name, at all.
 func (a *app) lookAtAll(cmd *cobra.Command, flags worldFlags, name string) (*world, []look, error) {
 	w, err := a.open(cmd, flags)
@@ -33,10 +55,8 @@ func (a *app) lookAtAll(cmd *cobra.Command, flags worldFlags, name string) (*wor
 	policies, err := w.policies(name)
 	looks := make([]look, len(policies))
 	for i, pol := range policies {
-		if w.files != nil {
-			for _, gap := range w.files.Gaps(pol.Spec.Instances.TypeRef) {
-				say(cmd.ErrOrStderr(), "warning: %s", gap)
-			}
+		if err := w.takeInFiles(cmd, pol); err != nil {
+			return nil, nil, err
 		}
 		looks[i].policy = pol
 		if looks[i].plan, err = w.look(cmd.Context(), pol); err != nil {

@@ -33,12 +33,12 @@ func (a *app) planCommand() *cobra.Command {
 			}
 			var items []any
 			for _, pol := range policies {
+				if err := w.takeInFiles(cmd, pol); err != nil {
+					return err
+				}
 				p, err := preview.Plan(cmd.Context(), w.Runner, pol)
 				if err != nil {
 					return err
-				}
-				if w.files != nil {
-					p.Warnings = append(p.Warnings, w.files.Gaps(pol.Spec.Instances.TypeRef)...)
 				}
 				for _, warning := range p.Warnings {
 					say(cmd.ErrOrStderr(), "warning: %s", warning)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -89,5 +90,14 @@ func (k *kube) prune(ctx context.Context, out io.Writer, name string, retention 
 		say(out, "%s %s %s", t.Kind, key, verb)
 	}
 	say(out, "%d of %s %s", len(prunable), text.Count(len(backups), "backup"), verb)
+	if slices.ContainsFunc(prunable, leavesSnapshots) {
+		say(out, "Deleting a Backup deletes its VolumeSnapshots only if its Cluster had spec.backup.volumeSnapshot.snapshotOwnerReference: backup. "+
+			"Otherwise, delete them yourself.")
+	}
 	return nil
+}
+
+// leavesSnapshots is true of a CloudNativePG Backup whose VolumeSnapshots have no owner by default.
+func leavesSnapshots(backup *cluster.Object) bool {
+	return backup.GroupVersionKind().Group == "postgresql.cnpg.io" && cluster.String(backup, "spec", "method") == "volumeSnapshot"
 }

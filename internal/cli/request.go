@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/advice"
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/report"
@@ -38,7 +38,7 @@ func (f *requestFlags) bind(cmd *cobra.Command, expires string, many bool) {
 	flags.StringVar(&f.name, "name", "", "Name of the request; by default it is made from the time")
 	flags.StringVar(&f.reason, "reason", "", "Why; kept in the history of each record")
 	flags.StringVar(&f.expires, "expires", expires, "A duration, a date or a time after which nothing more starts")
-	flags.StringSliceVar(&f.skip, "skip", nil, "Gates to skip: "+text.Join(policy.SkippableGates))
+	flags.StringSliceVar(&f.skip, "skip", nil, "Gates to skip: "+text.Join(policy.SkippableGates)+". A hotfix of failed instances may also skip Halt")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "Show who would be covered, and change nothing")
 	flags.BoolVar(&f.wait, "wait", false, "Follow the request to its end, and exit non-zero if any instance fails")
 	if many {
@@ -198,7 +198,7 @@ func (a *app) request(cmd *cobra.Command, flags *requestFlags, given []string, s
 		pipeline.WithoutProbes(&op.Spec)
 		result, err := w.Run(cmd.Context(), op.Spec)
 		if err == nil {
-			printCoverage(cmd.OutOrStdout(), result.Output.Request, "dry run, nothing was stored")
+			printCoverage(cmd, result.Output.Request, "dry run, nothing was stored")
 		}
 		return err
 	}
@@ -206,14 +206,22 @@ func (a *app) request(cmd *cobra.Command, flags *requestFlags, given []string, s
 	if err != nil {
 		return err
 	}
-	printCoverage(cmd.OutOrStdout(), out, out.State)
-	if !flags.wait {
+	printCoverage(cmd, out, out.State)
+	switch {
+	case !flags.wait:
 		return nil
+	case out.Covered == 0 && out.State != report.Closed:
+		return errors.New(advice.Message("request "+spec.Name+" covers no instance, but it is stored",
+			advice.Offer{Purpose: "keep it from running later", Command: advice.Plugin("cancel", pol.Name, spec.Name)}))
 	}
 	return w.kube.follow(cmd.Context(), cmd.OutOrStdout(), pol, spec.Name)
 }
 
-func printCoverage(out io.Writer, request *report.RequestOutput, state string) {
+func printCoverage(cmd *cobra.Command, request *report.RequestOutput, state string) {
+	out := cmd.OutOrStdout()
+	if request.Warning != "" {
+		say(cmd.ErrOrStderr(), "warning: %s", text.Clip(request.Warning, text.MaxMessage))
+	}
 	say(out, "Request %s (%s): %d covered, %d left out", request.Name, state, request.Covered, request.LeftOut)
 	rows := [][]string{{"INSTANCE", "COVERED", "FROM", "TO", "WHY"}}
 	for _, entry := range request.CoveredInstances {

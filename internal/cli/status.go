@@ -81,12 +81,11 @@ func (a *app) statuses(ctx context.Context, w *world, name string) ([]overview.S
 				return nil, err
 			}
 		}
-		status := overview.StatusOf(pol, fleet.Status, records)
+		status := overview.StatusOf(pol, fleet, records, w.now)
 		// Not everyone who may read records may read CronOperations.
 		if tick, _ := w.Store.Get(cronOperation, "", pipeline.TickName(pol.Name)); tick != nil {
-			if at, err := time.Parse(time.RFC3339, cluster.String(tick, "status", "lastSuccessfulTime")); err == nil {
-				status.LastTick = &at
-			}
+			last, _ := time.Parse(time.RFC3339, cluster.String(tick, "status", "lastSuccessfulTime")) // It is zero before the first.
+			status.Ticked(tick.GetCreationTimestamp().Time, last, w.now)
 		}
 		statuses = append(statuses, status)
 	}
@@ -103,6 +102,7 @@ func (a *app) watchStatus(ctx context.Context, w *world, name string, out io.Wri
 			return false, nil
 		}
 		var statuses []overview.Status
+		w.now = time.Now().UTC().Truncate(time.Second)
 		if w.reload(ctx); err == nil {
 			statuses, err = a.statuses(ctx, w, name)
 		}
@@ -139,6 +139,14 @@ func printStatus(out screen, s overview.Status) {
 	say(out, "%s", line)
 	if s.Reason != "" {
 		say(out, "%s", out.paint(red, string(s.Reason)+": "+s.Message))
+	}
+	for _, halt := range s.Halts {
+		if halt.Message() != s.Message {
+			say(out, "%s", out.paint(red, string(halt.Reason)+": "+halt.Message()))
+		}
+	}
+	if s.Warning != "" {
+		say(out, "%s", out.paint(red, "Warning: "+s.Warning))
 	}
 	waves := [][]string{{"WAVE", "UP TO DATE", "IN FLIGHT", "FAILED", "NEXT WINDOW", "STATE"}}
 	for _, wave := range s.Waves {

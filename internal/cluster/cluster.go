@@ -46,6 +46,7 @@ var (
 	Operation           = v1alpha1.TypeRef{APIVersion: "ops.crossplane.io/v1alpha1", Kind: "Operation"}
 	CompositionRevision = v1alpha1.TypeRef{APIVersion: "apiextensions.crossplane.io/v1", Kind: "CompositionRevision"}
 	XRD                 = v1alpha1.TypeRef{APIVersion: "apiextensions.crossplane.io/v1", Kind: "CompositeResourceDefinition"}
+	CRD                 = v1alpha1.TypeRef{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"}
 	Job                 = v1alpha1.TypeRef{APIVersion: "batch/v1", Kind: "Job"}
 	Event               = v1alpha1.TypeRef{APIVersion: "v1", Kind: "Event"}
 )

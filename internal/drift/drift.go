@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/advice"
 	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
@@ -17,9 +18,6 @@ import (
 
 // revertWithin is how long after a run the old value counts as its revert.
 const revertWithin = 24 * time.Hour
-
-// Cure is what to do about a revert.
-const Cure = "probably a GitOps controller put Git's value back; take the field out of Git or have the controller ignore it, then run: kubectl maintenance rollout retry "
 
 // Notice compares each instance with its record, before any gate decides.
 func Notice(p *plan.Plan, pol *policy.Policy) {
@@ -85,21 +83,24 @@ func (w witness) inFlight() {
 		w.supersede()
 	case run.Phase == v1alpha1.PhaseBackingUp && !old, !ours && !updated:
 		w.supersede()
-	case run.Phase == v1alpha1.PhaseVerifying && !updated, run.Phase == v1alpha1.PhaseApplying && !updated && item.Stamped(plan.Forward):
+	case run.Phase == v1alpha1.PhaseVerifying && !updated, run.Phase == v1alpha1.PhaseApplying && !updated && (item.Stamped(plan.Forward) || item.Stamped(plan.Back)):
 		w.reverted(run.To, run.From)
 	case run.Phase == v1alpha1.PhaseRollingBack && !old && (run.RolledBackAt != nil || item.Stamped(plan.Back)):
-		item.Fail(v1alpha1.ReasonRollbackFailed, true, w.plan.Now, fmt.Sprintf("%s; the rollback was undone by someone who set %s again",
-			run.Cause, plan.Describe(run.To)))
+		cause := fmt.Sprintf("%s; the rollback was undone by someone who set %s again", run.Cause, plan.Describe(run.To))
+		advice.Fail(w.plan, w.policy, item, v1alpha1.Failure{Reason: v1alpha1.ReasonRollbackFailed, Cause: cause, Recoverable: true})
 	}
 }
 
 func (w witness) reverted(wrote, found v1alpha1.Values) {
 	w.item.Block(wrote, v1alpha1.ReasonReverted, w.plan.Now)
 	w.item.Finish(v1alpha1.OutcomeReverted, w.plan.Now, w.revertMessage(wrote, found))
+	if request := w.item.Status.Request; request != nil && request.State == v1alpha1.RequestFinished && version.Means(request.Version, wrote.Version) {
+		request.Message = "the run ended as " + string(v1alpha1.OutcomeReverted)
+	}
 }
 
 func (w witness) revertMessage(wrote, found v1alpha1.Values) string {
-	return fmt.Sprintf("%s was written and is %s again: %s%s %s", plan.Describe(wrote), plan.Describe(found), Cure, w.policy.Name, w.item.Key())
+	return advice.AfterRevert(w.policy, w.item, fmt.Sprintf("%s was written and is %s again", plan.Describe(wrote), plan.Describe(found)))
 }
 
 func (w witness) supersede() {

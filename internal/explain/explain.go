@@ -2,6 +2,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/advice"
 	"github.com/function-maintenance/function-maintenance/internal/lifecycle"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
@@ -55,12 +57,14 @@ type Explanation struct {
 	// Stored is the record's phase and reason, where they are different.
 	Stored string `json:"stored,omitempty"`
 	// NextWindow is the first time at which windows, freezes and the notice allow a start.
-	NextWindow *metav1.Time             `json:"nextWindow,omitempty"`
-	Gates      []Gate                   `json:"gates"`
-	Run        *v1alpha1.Run            `json:"run,omitempty"`
-	Request    *v1alpha1.UpgradeRequest `json:"request,omitempty"`
-	EndOfLife  string                   `json:"endOfLife,omitempty"`
-	Notices    []v1alpha1.Notice        `json:"notices,omitempty"`
+	NextWindow *metav1.Time `json:"nextWindow,omitempty"`
+	Gates      []Gate       `json:"gates"`
+	// Offers are the choices after a failure, the safest first.
+	Offers    []advice.Offer           `json:"offers,omitempty"`
+	Run       *v1alpha1.Run            `json:"run,omitempty"`
+	Request   *v1alpha1.UpgradeRequest `json:"request,omitempty"`
+	EndOfLife string                   `json:"endOfLife,omitempty"`
+	Notices   []v1alpha1.Notice        `json:"notices,omitempty"`
 }
 
 // gates are in the order in which people think of them.
@@ -74,6 +78,8 @@ type explainer struct {
 	item   *plan.Item
 	order  plan.Order
 	holds  []plan.Hold
+	// halt is that of the order's target, if it has one.
+	halt *rollout.Halt
 }
 
 // Of explains an item of a tick's finished plan.
@@ -81,9 +87,12 @@ func Of(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 	judge, s := rollout.NewJudge(p, pol), item.Status
 	e := explainer{plan: p, policy: pol, item: item}
 	e.order, e.holds = judge.Review(item)
+	for _, name := range plan.Targets(e.order.To) {
+		e.halt = cmp.Or(e.halt, judge.Halts.Of(name))
+	}
 	out := Explanation{
 		Policy: pol.Name, Instance: item.Key(), At: p.Now, Phase: s.Phase, Reason: s.Reason, Message: s.Message, Version: s.Version, Revision: s.Revision,
-		Wave: s.Wave, Run: s.Run, Request: s.Request, Notices: s.Notices,
+		Wave: s.Wave, Run: s.Run, Request: s.Request, Notices: s.Notices, Offers: e.offers(),
 	}
 	if s.EndOfLife != nil {
 		out.EndOfLife = lifecycle.Describe(*s.EndOfLife, pol.Zone)

@@ -18,15 +18,15 @@ import (
 // smokeTestTTL is how long a finished Job stays, unless its template says.
 const smokeTestTTL = int64(24 * 60 * 60)
 
-// composed names the first composed resource that is not healthy.
-func (v verifier) composed() (problem string, err error) {
+// composed names the first composed resource that is not healthy. Says is the message of its condition.
+func (v verifier) composed() (problem, says string, err error) {
 	kinds := v.Policy.Verify.Composed
 	if len(kinds) == 0 {
-		return "", nil
+		return "", "", nil
 	}
 	composite, err := v.composite()
 	if composite == nil {
-		return "the composite is missing", err
+		return "the composite is missing", "", err
 	}
 	refs, _ := observe.Machinery(composite, "resourceRefs").([]any)
 	for _, entry := range refs {
@@ -40,11 +40,11 @@ func (v verifier) composed() (problem string, err error) {
 		name := cluster.String(ref, "name")
 		resource, getErr := v.Reader.Get(kinds[at].TypeRef, cmp.Or(composite.GetNamespace(), cluster.String(ref, "namespace")), name)
 		err = cmp.Or(err, getErr)
-		if fault := resourceFault(resource, kinds[at].Conditions); fault != "" {
-			problem = cmp.Or(problem, fmt.Sprintf("composed %s %s: %s", kinds[at].Kind, text.Quote(name), fault))
+		if fault, message := resourceFault(resource, kinds[at].Conditions); fault != "" && problem == "" {
+			problem, says = fmt.Sprintf("composed %s %s: %s", kinds[at].Kind, text.Quote(name), fault), text.Redact(message)
 		}
 	}
-	return problem, err
+	return problem, says, err
 }
 
 func (v verifier) composite() (*cluster.Object, error) {
@@ -54,9 +54,9 @@ func (v verifier) composite() (*cluster.Object, error) {
 	return v.Instance(v.item)
 }
 
-func resourceFault(resource *cluster.Object, required []string) string {
+func resourceFault(resource *cluster.Object, required []string) (fault, message string) {
 	if resource == nil {
-		return "it does not exist"
+		return "it does not exist", ""
 	}
 	wanted := required
 	if len(wanted) == 0 {
@@ -65,14 +65,14 @@ func resourceFault(resource *cluster.Object, required []string) string {
 	for _, name := range wanted {
 		switch c, ok := cluster.ConditionOf(resource, name); {
 		case !ok && len(required) > 0:
-			return "the condition " + name + " is missing"
+			return "the condition " + name + " is missing", ""
 		case ok && !c.True():
-			return c.String()
+			return c.String(), c.Message
 		case ok && c.ObservedGeneration != 0 && c.ObservedGeneration < resource.GetGeneration():
-			return name + " is from before the last change of its spec"
+			return name + " is from before the last change of its spec", ""
 		}
 	}
-	return ""
+	return "", ""
 }
 
 // smokeTest runs the policy's Job once in each verification.

@@ -4,11 +4,13 @@ package health
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/bump"
+	"github.com/function-maintenance/function-maintenance/internal/advice"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/task"
@@ -54,17 +56,12 @@ func (v verifier) steady(since **metav1.Time, problem string) bool {
 	return v.Plan.Now.Sub((*since).Time) >= v.Policy.Verify.StableFor
 }
 
-func (v verifier) problem() string {
-	h := v.item.Facts.Health
-	return cmp.Or(h.Unhealthy, h.Unproven, h.FailedCheck)
-}
-
 func (v verifier) verify() error {
 	item, run := v.item, v.run
-	problem, visible := v.problem(), true
+	problem, visible := v.item.Facts.Health.Problem(), true
 	if problem == "" {
 		var err error
-		if problem, err = v.composed(); err != nil {
+		if problem, _, err = v.composed(); err != nil {
 			return err
 		}
 		visible = problem == ""
@@ -92,11 +89,28 @@ func (v verifier) verify() error {
 	case problem == "" && steady:
 		v.succeed()
 	case problem != "" && item.Late(v.Plan.Now):
-		v.fail(fmt.Sprintf("after %s, %s", schedule.FormatDuration(v.Policy.Verify.Timeout), problem), visible)
+		said, err := v.controllersSay()
+		if err != nil {
+			return err
+		}
+		v.fail(fmt.Sprintf("after %s, %s%s", schedule.FormatDuration(v.Policy.Verify.Timeout), problem, said), visible)
 	default:
 		v.say(problem)
 	}
 	return nil
+}
+
+// controllersSay quotes the message of the condition that is not True. It may change on each
+// reconcile, so only the end of a run keeps it. A composite only names what is not ready, so its resources are asked too.
+func (v verifier) controllersSay() (string, error) {
+	_, composed, err := v.composed()
+	var said string
+	for _, message := range slices.Compact([]string{composed, v.item.Facts.Health.Says}) {
+		if message != "" {
+			said += ": " + strconv.Quote(message)
+		}
+	}
+	return said, err
 }
 
 func (v verifier) say(problem string) {
@@ -130,6 +144,7 @@ func (v verifier) succeed() {
 	case run.Kind == v1alpha1.RunExternal:
 		item.Finish(v1alpha1.OutcomeSucceeded, now, fmt.Sprintf("someone else changed %s to %s, and the instance is healthy", from, to))
 	default:
+		item.Unblock(run.To) // A hotfix may have gone forward past the block.
 		// After a revision, the version that is still due keeps its place in the queue.
 		if run.To.Version != "" || item.Status.Version.Target == "" {
 			item.Status.BehindSince, item.Status.DeferralWarnedAt = v.Plan.Time(), nil
@@ -144,21 +159,23 @@ func (v verifier) fail(problem string, visible bool) {
 	cause := fmt.Sprintf("%s failed verification: %s", plan.Describe(run.To), problem)
 	switch {
 	case run.Phase == v1alpha1.PhaseRollingBack:
-		item.Fail(v1alpha1.ReasonRollbackFailed, visible, now, fmt.Sprintf("%s; so did the rollback to %s: %s%s",
-			run.Cause, plan.Describe(run.From), problem, bump.RestoreHint(v.Policy, item, run.Backup)))
+		v.leaveFailed(v1alpha1.ReasonRollbackFailed, visible, fmt.Sprintf("%s; so did the rollback to %s: %s", run.Cause, plan.Describe(run.From), problem))
 	case run.Kind == v1alpha1.RunRollback:
 		item.Block(run.From, v1alpha1.ReasonRolledBack, now)
-		item.Fail(v1alpha1.ReasonRollbackFailed, visible, now, "the rollback to "+cause+bump.RestoreHint(v.Policy, item, run.Backup))
+		v.leaveFailed(v1alpha1.ReasonRollbackFailed, visible, "the rollback to "+cause)
 	case run.Kind == v1alpha1.RunRestore:
-		item.Fail(v1alpha1.ReasonRestoreFailed, false, now, fmt.Sprintf("the restore of backup %s failed verification: %s%s",
-			run.Restore.Source.Name, problem, bump.RestoreHint(v.Policy, item, run.Backup)))
+		v.leaveFailed(v1alpha1.ReasonRestoreFailed, false, fmt.Sprintf("the restore of backup %s failed verification: %s", run.Restore.Source.Name, problem))
 	case run.Kind == v1alpha1.RunExternal && item.Suspension([]v1alpha1.Gate{v1alpha1.GateTenantSuspension}) != nil:
 		item.Finish(v1alpha1.OutcomeCancelled, now, "someone else's change to "+plan.Describe(run.To)+" cannot be verified while the instance is suspended")
 	case run.Kind == v1alpha1.RunExternal:
-		item.Fail(v1alpha1.ReasonVerificationFailed, visible, now, "someone else's change to "+cause+"; only our own changes are rolled back")
+		v.leaveFailed(v1alpha1.ReasonVerificationFailed, visible, "someone else's change to "+cause+"; only our own changes are rolled back")
 	default:
 		v.failUpgrade(cause, visible)
 	}
+}
+
+func (v verifier) leaveFailed(reason v1alpha1.Reason, recoverable bool, cause string) {
+	advice.Fail(v.Plan, v.Policy, v.item, v1alpha1.Failure{Reason: reason, Cause: cause, Recoverable: recoverable})
 }
 
 func (v verifier) failUpgrade(cause string, visible bool) {
@@ -169,9 +186,12 @@ func (v verifier) failUpgrade(cause string, visible bool) {
 	if run.To.Version != "" && !version.SameMajor(from, to) {
 		action, because = v.Policy.OnMajorFailure, "the major version changed, and the old one may be unable to read the data"
 	}
+	if earlier := item.Status.Failure; earlier != nil && earlier.Reason == v1alpha1.ReasonRollbackFailed {
+		action, because = v1alpha1.FailureActionHalt, "it was already down on "+plan.Describe(run.From)
+	}
 	item.Block(run.To, v1alpha1.ReasonVerificationFailed, now)
 	if action == v1alpha1.FailureActionHalt {
-		item.Fail(v1alpha1.ReasonVerificationFailed, visible, now, bump.NotRolledBack(v.Policy, item, cause, because))
+		v.leaveFailed(v1alpha1.ReasonVerificationFailed, visible, cause+"; it was not rolled back, because "+because)
 		return
 	}
 	run.Cause, run.Recoverable = text.Clip(cause, text.MaxMessage/3), visible
@@ -181,7 +201,7 @@ func (v verifier) failUpgrade(cause string, visible bool) {
 
 func (v verifier) recover() {
 	failure := v.item.Status.Failure
-	if failure != nil && failure.Recoverable && v.steady(&failure.HealthySince, v.problem()) {
+	if failure != nil && failure.Recoverable && v.steady(&failure.HealthySince, v.item.Facts.Health.Problem()) {
 		v.recovered()
 		v.item.Moved = true
 	}

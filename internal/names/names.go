@@ -10,8 +10,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// maxTask keeps K8up's Job names, which add up to 17 characters, within 63.
-const maxTask = 46
+const (
+	// maxTask keeps K8up's Job names, which add up to 17 characters, within 63.
+	maxTask = 46
+	// maxSGCluster is the longest name that StackGres accepts.
+	maxSGCluster = 44
+)
 
 // Hash is 12 hex digits that stand for parts.
 func Hash(parts ...string) string {
@@ -47,6 +51,15 @@ func Record(policy, instance string) string {
 // Task is the name of a backup, a restore or a Job made for one run.
 func Task(purpose, instance string, identity ...string) string {
 	return withHash(purpose+"-"+label(instance), maxTask, identity...)
+}
+
+// Copy is the name of the object of a kind that a run restores a backup into.
+func Copy(kind, instance, run string) string {
+	limit := maxTask
+	if kind == "SGCluster" {
+		limit = maxSGCluster
+	}
+	return withHash("restore-"+label(instance), limit, run)
 }
 
 // Event is the name of an Event about an object.

@@ -11,6 +11,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/expr"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/text"
 )
 
 func (o *Observer) readHealth(item *plan.Item, s subject) {
@@ -53,6 +54,9 @@ func (o *Observer) readConditions(item *plan.Item, object *cluster.Object, whose
 		case !ok:
 			h.Unhealthy = cmp.Or(h.Unhealthy, whose+"the condition "+name+" is missing")
 		case !c.True():
+			if h.Unhealthy == "" && item.Status.Run != nil {
+				h.Says = text.Redact(c.Message)
+			}
 			h.Unhealthy = cmp.Or(h.Unhealthy, whose+c.String())
 		case c.ObservedGeneration != 0 && c.ObservedGeneration < object.GetGeneration():
 			h.Unproven = cmp.Or(h.Unproven, whose+name+" is from before the last change of the spec")

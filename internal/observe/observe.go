@@ -38,9 +38,11 @@ type Rival struct {
 
 // An Observer reads the instances of one plan.
 type Observer struct {
-	Plan     *plan.Plan
-	Policy   *policy.Policy
-	Rivals   []Rival
+	Plan   *plan.Plan
+	Policy *policy.Policy
+	Rivals []Rival
+	// Others are all the policies of the cluster.
+	Others   []*v1alpha1.MaintenancePolicy
 	Requests []requests.Live
 	Reader   cluster.Reader
 
@@ -60,7 +62,6 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 		return nil, nil //nolint:nilnil // As documented.
 	}
 	item := &plan.Item{Namespace: instance.GetNamespace(), Name: instance.GetName(), UID: instance.GetUID(), ResourceVersion: instance.GetResourceVersion()}
-	history := o.readRecord(item, record)
 	if !selected {
 		item.Facts.Unselected = true
 		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonNotSelected, "policy "+o.Policy.Name+" no longer selects this instance")
@@ -78,7 +79,10 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 		}
 	}
 	s := subject{instance: instance, composite: composite, vars: expr.Vars{expr.Instance: instance.Object, expr.Now: o.Plan.Now}}
-	if err := o.readRelated(item, &s); err != nil {
+	pending := o.readRelated(item, &s)
+	stamps := s.stamps()
+	history := o.readRecord(item, record, stamps)
+	if err := cmp.Or(o.readStamps(item, stamps, history), pending); err != nil {
 		return nil, err
 	}
 	o.readSuspension(item, s)
@@ -86,6 +90,7 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	o.readVersion(item, s)
 	o.readRevision(item, s)
 	o.readHealth(item, s)
+	o.retryFailure(item, s)
 	o.readRequests(item, set, history)
 	o.readNotices(item, s)
 	item.Untouched = o.tooEarly(item)
@@ -105,7 +110,7 @@ func (o *Observer) Orphan(record *v1alpha1.MaintenanceRecord) *plan.Item {
 		return nil
 	}
 	item := &plan.Item{Namespace: record.Namespace, Name: record.Spec.Instance.Name}
-	o.readRecord(item, record)
+	o.readRecord(item, record, nil)
 	item.Record.Name, item.Facts.Unselected = record.Name, true
 	const message = "the instance no longer exists, or is no longer of the policy's kind"
 	item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonNotSelected, message)
@@ -147,7 +152,7 @@ func (o *Observer) readSuspension(item *plan.Item, s subject) {
 	if run := item.Status.Run; run != nil && run.To.Version != "" && s.holder != nil {
 		stamped = s.holder
 	}
-	f.Stamp = text.Clip(annotation(stamped, v1alpha1.AnnotationLastWrite), 64)
+	f.Stamp = stampOn(stamped)
 	for _, rule := range o.Policy.SuspendWhen {
 		suspended, err := rule.Test.Bool(s.vars)
 		if err != nil {

@@ -2,6 +2,7 @@
 package overview
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -9,10 +10,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/advice"
 	"github.com/function-maintenance/function-maintenance/internal/lifecycle"
 	"github.com/function-maintenance/function-maintenance/internal/names"
+	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/report"
+	"github.com/function-maintenance/function-maintenance/internal/rollout"
 	"github.com/function-maintenance/function-maintenance/internal/schedule"
 )
 
@@ -23,11 +27,15 @@ type Status struct {
 	Message string          `json:"message,omitempty"`
 	// LastTick is when the tick last succeeded, where its CronOperation can be read.
 	LastTick *time.Time `json:"lastTick,omitempty"`
+	// Warning is set if that is so long ago that the rest may be out of date.
+	Warning string `json:"warning,omitempty"`
+	// Halts are those of the whole policy and of targets that matter, also those that no tick has seen yet.
+	Halts []rollout.Halt `json:"halts,omitempty"`
 	Progress
 	Budget  int32                     `json:"budget"`
 	Waves   []Wave                    `json:"waves,omitempty"`
 	Reasons map[v1alpha1.Reason]int32 `json:"reasons,omitempty"`
-	// Requests are those with instances still to go.
+	// Requests are those with instances still to go, or with one that was reverted.
 	Requests []v1alpha1.Request `json:"requests,omitempty"`
 	// Attention lists the instances that have failed, or have a notice or an end of life.
 	Attention []Attention `json:"attention,omitempty"`
@@ -66,7 +74,8 @@ func Instance(record *v1alpha1.MaintenanceRecord) string {
 }
 
 // StatusOf sums up a policy's records. It does not need the policy to be valid.
-func StatusOf(pol *v1alpha1.MaintenancePolicy, fleet v1alpha1.FleetStatus, records []*v1alpha1.MaintenanceRecord) Status {
+func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet, records []*v1alpha1.MaintenanceRecord, now time.Time) Status {
+	fleet := stored.Status
 	out := Status{Policy: pol.Name, Reason: fleet.Reason, Message: fleet.Message, Budget: fleet.Budget, Reasons: map[v1alpha1.Reason]int32{}}
 	zone, err := schedule.LoadZone(pol.Spec.Schedule.TimeZone)
 	if err != nil {
@@ -102,11 +111,42 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, fleet v1alpha1.FleetStatus, recor
 		}
 	}
 	out.Attention = append(out.Attention, marks...)
+	halts := rollout.NewHalts(pol.Name, pol.Spec, stored.Spec, &fleet, now)
+	out.addHalts(halts.All(), fleet)
 	for i := range out.Waves {
-		out.Waves[i].describe(pol.Spec.Rollout.Waves, fleet, out.Targets)
+		out.Waves[i].describe(pol.Spec.Rollout.Waves, fleet, halts, out.Targets)
 	}
-	out.Requests = slices.DeleteFunc(slices.Clone(fleet.Requests), func(r v1alpha1.Request) bool { return r.Progress.Pending+r.Progress.InFlight+r.Progress.Halted == 0 })
+	out.Requests = slices.DeleteFunc(slices.Clone(fleet.Requests), func(r v1alpha1.Request) bool {
+		return r.Progress.Pending+r.Progress.InFlight+r.Progress.Halted+r.Progress.Reverted == 0
+	})
 	return out
+}
+
+// addHalts leaves out the old failures of targets that no instance has or waits for.
+func (s *Status) addHalts(all []rollout.Halt, fleet v1alpha1.FleetStatus) {
+	s.Halts = slices.DeleteFunc(all, func(halt rollout.Halt) bool {
+		return halt.Failed && !slices.Contains(s.Targets, halt.Target) &&
+			!slices.ContainsFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == halt.Target && t.Running > 0 })
+	})
+	stopsAll := len(s.Halts) > 0 && s.Halts[0].Target == ""
+	if stopsAll {
+		s.NextWindow = nil
+	}
+	if s.Reason == "" && len(s.Halts) > 0 && (stopsAll || slices.ContainsFunc(s.Targets, s.Halts[0].Stops)) {
+		s.Reason, s.Message = s.Halts[0].Reason, s.Halts[0].Message()
+	}
+}
+
+// Ticked notes when the tick last succeeded, and warns if that is long ago. Last is zero if it never has.
+func (s *Status) Ticked(created, last, now time.Time) {
+	since := "it was created at " + plan.Stamp(created)
+	if !last.IsZero() {
+		s.LastTick, since = &last, plan.Stamp(last)
+	}
+	if now.Sub(cmp.Or(last, created)) > 2*pipeline.MaxGap {
+		s.Warning = advice.Message("no tick has succeeded since "+since+", so this may be out of date, and runs in flight may stand still",
+			advice.Offer{Purpose: "find out why", Command: advice.Plugin("doctor", s.Policy)})
+	}
 }
 
 func (p *Progress) add(s v1alpha1.RecordStatus) {
@@ -122,14 +162,14 @@ func (p *Progress) add(s v1alpha1.RecordStatus) {
 }
 
 // describe also drops the next window of a wave that may start nothing in it.
-func (wave *Wave) describe(specs []v1alpha1.Wave, fleet v1alpha1.FleetStatus, wanted []string) {
+func (wave *Wave) describe(specs []v1alpha1.Wave, fleet v1alpha1.FleetStatus, halts rollout.Halts, wanted []string) {
 	var states []string
 	rolling := false
 	for _, t := range fleet.Targets {
 		at := slices.IndexFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.Name == wave.Name })
-		behind := slices.Contains(wave.Targets, t.Target)
+		behind, halted := slices.Contains(wave.Targets, t.Target), halts.Of(t.Target) != nil
 		switch {
-		case behind && t.Halted != "":
+		case behind && halted:
 			states = append(states, t.Target+" is halted")
 		case behind && (at < 0 || !reached(t.Waves[:at])):
 			states = append(states, t.Target+" waits for an earlier wave")
@@ -137,7 +177,7 @@ func (wave *Wave) describe(specs []v1alpha1.Wave, fleet v1alpha1.FleetStatus, wa
 			states = append(states, t.Target+" needs approval")
 		case behind:
 			states, rolling = append(states, t.Target+" is rolling out"), true
-		case at >= 0 && slices.Contains(wanted, t.Target) && t.Halted == "" && t.Waves[at].SoakingSince != nil && !t.Waves[at].Soaked:
+		case at >= 0 && slices.Contains(wanted, t.Target) && !halted && t.Waves[at].SoakingSince != nil && !t.Waves[at].Soaked:
 			for _, spec := range specs {
 				if soak, err := schedule.ParseDuration(string(spec.Soak)); spec.Name == wave.Name && err == nil {
 					states = append(states, t.Target+" soaks until "+plan.Stamp(t.Waves[at].SoakingSince.Add(soak)))

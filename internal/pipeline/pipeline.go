@@ -141,6 +141,9 @@ func OneOff(pol *policy.Policy, o Options, request v1alpha1.RequestSpec) *opsv1a
 	withSource(&spec, pol.Spec)
 	if t, ok := restoreType(pol); ok && request.Restore != nil {
 		require(&spec, v1alpha1.KindRestore, probes([]v1alpha1.TypeRef{t})...)
+		if t == backup.K8upRestore {
+			require(&spec, v1alpha1.KindRestore, named(v1alpha1.RequirementRestoreCRD, cluster.CRD, backup.K8upRestoreCRD))
+		}
 	}
 	return &opsv1alpha1.Operation{TypeMeta: typeMeta("Operation"), ObjectMeta: objectMeta(name, RequestName(name, request)), Spec: spec}
 }

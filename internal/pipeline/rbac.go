@@ -59,6 +59,8 @@ func tickNeeds(pol *policy.Policy) []Need {
 		needs = append(needs, Need{t, create})
 		if pol.Backup.K8up != nil {
 			needs = append(needs, Need{backup.K8upSchedule, read}, Need{backup.K8upSnapshot, read})
+		} else if parts := pol.Backup.Custom.Parts; parts != nil {
+			needs = append(needs, Need{parts.Type, read})
 		}
 	}
 	for i, related := range pol.Related {

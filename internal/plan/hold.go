@@ -33,6 +33,12 @@ func (h Hold) Phase() v1alpha1.Phase {
 	return v1alpha1.PhaseWaiting
 }
 
+// EndsWithRun is true of a hold that is about the run in flight, and so says nothing about the next.
+func (h Hold) EndsWithRun() bool {
+	return h.Gate == v1alpha1.GateHalt ||
+		slices.Contains([]v1alpha1.Reason{v1alpha1.ReasonCancelled, v1alpha1.ReasonSlotLost, v1alpha1.ReasonExcluded, v1alpha1.ReasonObserving}, h.Reason)
+}
+
 // Hold keeps a run from starting, and one in flight from writing its change.
 func (i *Item) Hold(gate v1alpha1.Gate, reason v1alpha1.Reason, message string) {
 	i.Holds = append(i.Holds, Hold{Gate: gate, Reason: reason, Message: message})

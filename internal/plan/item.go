@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -65,6 +66,8 @@ type Record struct {
 	Name   string          `json:"name,omitempty"`
 	Phase  v1alpha1.Phase  `json:"phase,omitempty"`
 	Reason v1alpha1.Reason `json:"reason,omitempty"`
+	// OfNamesake is true where the stored record is that of an earlier instance of the same name.
+	OfNamesake bool `json:"ofNamesake,omitempty"`
 	// Run and LastSlot are as stored: only stored facts free a slot.
 	Run      string `json:"run,omitempty"`
 	LastSlot string `json:"lastSlot,omitempty"`
@@ -72,12 +75,40 @@ type Record struct {
 	RestoredAt time.Time `json:"restoredAt,omitzero"`
 	// Change is the last upgrade or rollback that reached the instance.
 	Change *Change `json:"change,omitempty"`
+	// FailedUpgrades are those in the history that count against their targets.
+	FailedUpgrades []Change `json:"failedUpgrades,omitempty"`
+	// Failed is the run that left the instance in the phase Failed, while the history has it.
+	Failed *FailedRun `json:"failed,omitempty"`
 	// Spent is the run that ended in a slot which the fleet still holds.
 	Spent *v1alpha1.PastRun `json:"spent,omitempty"`
 	// Asked are the upgrades on request that got as far as their write.
 	Asked []Asked `json:"asked,omitempty"`
 	// Requests has an entry, by requestedBy, for each request that selects the instance.
 	Requests map[string]*Served `json:"requests,omitempty"`
+}
+
+// A FailedRun is what the ways out of the phase Failed depend on.
+type FailedRun struct {
+	Kind v1alpha1.RunKind `json:"kind"`
+	From v1alpha1.Values  `json:"from,omitzero"`
+	To   v1alpha1.Values  `json:"to,omitzero"`
+	// Backup is the last one from before the trouble began. For a restore it is the safety backup.
+	Backup *v1alpha1.Backup `json:"backup,omitempty"`
+	// RestoredFrom is the backup that a restore was to bring back.
+	RestoredFrom *v1alpha1.Backup `json:"restoredFrom,omitempty"`
+	// NoSafetyBackup is true if a restore has since been given up, because its safety backup failed.
+	NoSafetyBackup bool `json:"noSafetyBackup,omitempty"`
+}
+
+// NewFailedRun notes a run that failed. If it took no backup, that of an earlier failure still counts.
+func NewFailedRun(run v1alpha1.RunSummary, earlier *FailedRun) *FailedRun {
+	failed := &FailedRun{Kind: run.Kind, From: run.From, To: run.To, RestoredFrom: run.RestoredFrom}
+	if run.Backup != nil && run.Backup.FinishedAt != nil {
+		failed.Backup = run.Backup
+	} else if earlier != nil && (earlier.Kind == v1alpha1.RunRestore) == (run.Kind == v1alpha1.RunRestore) {
+		failed.Backup = earlier.Backup
+	}
+	return failed
 }
 
 // Asked is one upgrade on request, for the metrics.
@@ -138,6 +169,8 @@ type Facts struct {
 	// OtherKeys is true where the request is under the policy's own annotation keys.
 	OtherKeys bool   `json:"otherKeys,omitempty"`
 	Stamp     string `json:"stamp,omitempty"`
+	// RanBefore is true if the instance or its record shows an earlier run or halt. It is read only while the fleet has no status.
+	RanBefore bool `json:"ranBefore,omitempty"`
 
 	// Values are the maintained fields as the instance asks for them.
 	Values v1alpha1.Values `json:"values,omitzero"`
@@ -183,6 +216,8 @@ type Holder struct {
 type Health struct {
 	// Unhealthy names the first condition that is not True.
 	Unhealthy string `json:"unhealthy,omitempty"`
+	// Says is the message of that condition, without secrets. It is read only while a run is in flight.
+	Says string `json:"says,omitempty"`
 	// Unproven names evidence that is missing, or older than the run's change.
 	Unproven string `json:"unproven,omitempty"`
 	// FailedCheck names the first check that is not true.
@@ -190,6 +225,9 @@ type Health struct {
 	// LastTransition is when a condition last changed. It is read only where it matters.
 	LastTransition time.Time `json:"lastTransition,omitzero"`
 }
+
+// Problem is the first thing that the conditions or the checks object to.
+func (h Health) Problem() string { return cmp.Or(h.Unhealthy, h.Unproven, h.FailedCheck) }
 
 // An Order is a run that someone wants.
 type Order struct {
@@ -210,6 +248,15 @@ func (i *Item) Key() string { return names.Key(i.Namespace, i.Name) }
 
 // Version is the one from which targets are judged.
 func (i *Item) Version() string { return cmp.Or(i.Facts.Padded, i.Facts.Values.Version) }
+
+// VersionMismatch warns of restoring a backup that another version wrote. It is empty if the two are the same, or one is unknown.
+func (i *Item) VersionMismatch(b *v1alpha1.Backup) string {
+	if b == nil || b.Version == "" || i.Facts.Values.Version == "" || b.Version == i.Facts.Values.Version {
+		return ""
+	}
+	return fmt.Sprintf("backup %s was taken on %s, but the instance has %s; a restore does not change the version, and one version may not read the other's data",
+		b.Name, b.Version, i.Facts.Values.Version)
+}
 
 // Has tells whether the instance asks for these values.
 func (i *Item) Has(v v1alpha1.Values) bool {

@@ -76,6 +76,9 @@ type Fleet struct {
 	StoredTotals v1alpha1.Totals `json:"storedTotals,omitzero"`
 }
 
+// Counted is false of a fleet that is new or has lost its status. RolloutGate always stores a budget.
+func (f *Fleet) Counted() bool { return f.Status.Budget > 0 }
+
 // Stored identifies an object of ours as it was read. It is zero if there was none.
 type Stored struct {
 	UID             types.UID `json:"uid,omitempty"`

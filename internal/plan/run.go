@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,6 +22,9 @@ const (
 	// ResendAfter gives a cache time to show a new object, so that its create is not sent twice.
 	ResendAfter = 5 * time.Second
 
+	// MaxHistory is the number of runs that a record keeps.
+	MaxHistory = 10
+
 	maxBlocked = 20
 )
 
@@ -35,11 +39,28 @@ const (
 	Start   Direction = "start"
 )
 
+// DirectionOf is that of the write in the phase Applying.
+func DirectionOf(kind v1alpha1.RunKind) Direction {
+	if kind == v1alpha1.RunRollback {
+		return Back
+	}
+	return Forward
+}
+
 // Adopted is the stamp of the write that pins an instance, which belongs to no run.
 const Adopted = "adopted"
 
 // StampOf is the value of the last-write annotation.
 func StampOf(run *v1alpha1.Run, d Direction) string { return run.ID + "/" + string(d) }
+
+// ParseStamp undoes StampOf. The run is empty if the value is no run's stamp.
+func ParseStamp(stamp string) (run string, d Direction) {
+	run, direction, _ := strings.Cut(stamp, "/")
+	if d = Direction(direction); !slices.Contains([]Direction{Forward, Back, Stop, Start}, d) {
+		return "", ""
+	}
+	return run, d
+}
 
 // Stamped tells whether the last write to the instance was this one of its run.
 func (i *Item) Stamped(d Direction) bool { return i.Facts.Stamp == StampOf(i.Status.Run, d) }
@@ -115,10 +136,17 @@ func (i *Item) GiveUp(outcome v1alpha1.Outcome, reason v1alpha1.Reason, now time
 	i.Finish(outcome, now, message)
 }
 
-// Fail ends the run in the phase Failed, where a person must act.
-func (i *Item) Fail(reason v1alpha1.Reason, recoverable bool, now time.Time, message string) {
-	i.Status.Failure = &v1alpha1.Failure{At: metav1.NewTime(now), Reason: reason, Message: text.Clip(message, text.MaxMessage), Recoverable: recoverable}
-	i.Finish(v1alpha1.OutcomeFailed, now, message)
+// Fail ends the run in the phase Failed, where a person must act. Advise says what to do, given the failure on the item.
+func (i *Item) Fail(failure v1alpha1.Failure, now time.Time, advise func() string) {
+	failure.At, failure.Cause = metav1.NewTime(now), text.Clip(failure.Cause, text.MaxMessage)
+	i.Status.Failure, i.Record.Failed = &failure, NewFailedRun(i.Status.Run.RunSummary, i.Record.Failed)
+	failure.Message = advise()
+	i.Finish(v1alpha1.OutcomeFailed, now, failure.Message)
+}
+
+// Unblock lets the instance have the targets in v again.
+func (i *Item) Unblock(v v1alpha1.Values) {
+	i.Status.Blocked = slices.DeleteFunc(i.Status.Blocked, func(b v1alpha1.BlockedTarget) bool { return slices.Contains(Targets(v), b.Target) })
 }
 
 // Block keeps the targets in v off this instance until someone clears them.

@@ -23,13 +23,20 @@ func (f *faults) backup(b *v1alpha1.BackupPolicy) *Backup {
 	if b.K8up != nil {
 		out.Namespace = f.optional(at+".k8up.namespace", b.K8up.Namespace, expr.String)
 		out.K8up = f.k8up(at+".k8up", b.K8up)
+		if out.K8up.Stop == nil {
+			out.noRestore = "the policy does not say how to stop the service; set spec.backup.k8up.stop and spec.backup.k8up.paths"
+		}
 		return out
 	}
 	// A preset's own faults are named by its fields, not by what it expands to.
 	before := len(*f)
-	if field, custom := f.expand(b); custom != nil && len(*f) == before {
-		out.Namespace = f.optional(field+".namespace", custom.Namespace, expr.String)
-		out.Custom = f.custom(field, custom)
+	if field, backend := f.expand(b); backend.CustomBackup != nil && len(*f) == before {
+		out.Namespace = f.optional(field+".namespace", backend.Namespace, expr.String)
+		out.Custom = f.custom(field, backend.CustomBackup)
+		out.Custom.Parts = backend.parts
+		if backend.Restore == nil {
+			out.noRestore = backend.noRestore
+		}
 	}
 	return out
 }
@@ -63,6 +70,7 @@ func (f *faults) custom(at string, c *v1alpha1.CustomBackup) *Custom {
 		restore := f.task(at+".restore", c.Restore.Task, expr.Backup, expr.Original, expr.Name)
 		out.Restore = &restore
 		out.Original = f.optional(at+".restore.original", c.Restore.Original, expr.String, expr.Backup)
+		out.Refuse = f.optional(at+".restore.refuse", c.Restore.Refuse, expr.String, expr.Backup, expr.Original)
 	}
 	return out
 }

@@ -36,7 +36,7 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		Name:            name,
 		Spec:            spec,
 		Selector:        f.selector("spec.instances.selector", spec.Instances.Selector),
-		RecordNamespace: f.namespace("spec.instances.recordNamespace", spec.Instances.RecordNamespace, "crossplane-system"),
+		RecordNamespace: f.namespace("spec.instances.recordNamespace", spec.Instances.RecordNamespace, DefaultRecordNamespace),
 		Revision:        f.revision(spec.Revision),
 		Related:         f.related(spec.Related),
 		Observe:         choice(&f, "spec.mode", spec.Mode, "Enforce", "Enforce", "Observe") == "Observe",

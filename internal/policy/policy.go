@@ -16,6 +16,9 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/version"
 )
 
+// DefaultRecordNamespace holds the records of cluster-scoped instances, unless the policy names another.
+const DefaultRecordNamespace = "crossplane-system"
+
 // A Policy is a valid MaintenancePolicy. It is shared between calls and never changed.
 type Policy struct {
 	Name string
@@ -146,6 +149,16 @@ type Backup struct {
 	Namespace *expr.Program
 	K8up      *K8up
 	Custom    *Custom
+
+	noRestore string
+}
+
+// CannotRestore says why the policy has no restore, and what to set. It is empty if there is one.
+func (p *Policy) CannotRestore() string {
+	if p.Backup == nil {
+		return "the policy has no backup; set spec.backup"
+	}
+	return p.Backup.noRestore
 }
 
 // K8up copies an instance's Schedule.
@@ -165,8 +178,18 @@ type Stop struct {
 type Custom struct {
 	Task
 	FinishedAt *expr.Program
-	Restore    *Task
-	Original   *expr.Program
+	// Parts is nil where the backup's own status proves it.
+	Parts *Parts
+
+	Restore          *Task
+	Original, Refuse *expr.Program
+}
+
+// Parts are the objects that hold a backup's data. At least one must have the phase Completed.
+type Parts struct {
+	Type v1alpha1.TypeRef
+	// Label is the key under which a part names its backup.
+	Label string
 }
 
 // A Task is an object to create and the tests of its outcome.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/text"
 	"github.com/function-maintenance/function-maintenance/internal/version"
 )
 
@@ -18,7 +19,7 @@ const (
 	maxReason         = 256
 )
 
-// SkippableGates are those that a request may name.
+// SkippableGates are those that any request may name.
 var SkippableGates = []v1alpha1.Gate{v1alpha1.GateWindow, v1alpha1.GateFreeze, v1alpha1.GateNotice, v1alpha1.GateMinimumAge,
 	v1alpha1.GateWaves, v1alpha1.GateHealth, v1alpha1.GateBackup, v1alpha1.GateTenantSuspension}
 
@@ -61,7 +62,11 @@ func CompileRequest(spec v1alpha1.RequestSpec, zone *time.Location) (*Request, e
 	r.selector, r.instances = f.selector("request.selector", spec.Selector), trimmed(spec.Instances)
 	r.Concurrency = f.share("request.concurrency", spec.Concurrency, Share{})
 	for i, gate := range spec.Skip {
-		if gate := choice(&f, index("request.skip", i), string(gate), "", SkippableGates...); gate != "" && !slices.Contains(r.Skip, gate) {
+		if _, halt := text.OneOf(string(gate), v1alpha1.GateHalt); halt {
+			if r.Skip = append(r.Skip, v1alpha1.GateHalt); spec.Hotfix == nil || len(spec.Instances) == 0 {
+				f.add(index("request.skip", i), "only a hotfix that names failed instances may skip Halt; to lift a halt for all, use rollout resume")
+			}
+		} else if gate := choice(&f, index("request.skip", i), string(gate), "", SkippableGates...); gate != "" && !slices.Contains(r.Skip, gate) {
 			r.Skip = append(r.Skip, gate)
 		}
 	}

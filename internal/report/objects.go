@@ -14,8 +14,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 )
 
-const maxHistory = 10
-
 func (r *reporter) recordName(item *plan.Item) (namespace, name string) {
 	return r.Policy.RecordNamespaceOf(item.Namespace), cmp.Or(item.Record.Name, names.Record(r.Policy.Name, item.Name))
 }
@@ -32,7 +30,7 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 	}
 	status.History, status.News, status.ScheduledBackup = stored.Status.History, stored.Status.News, stored.Status.ScheduledBackup
 	if was, t := stored.Spec.Instance, r.Policy.Spec.Instances; item.UID != "" && (was.UID != item.UID || was.ClusterScoped != (item.Namespace == "")) {
-		if was.UID != "" && was.UID != item.UID {
+		if item.Record.OfNamesake {
 			status.History, status.News, status.ScheduledBackup = nil, nil, nil
 		}
 		o.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: t.APIVersion, Kind: t.Kind, Name: item.Name, UID: item.UID}})
@@ -45,7 +43,7 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 	}
 	// Scheduled backups would soon push the upgrades out of the history.
 	if past := item.Finished; past != nil && past.Kind != v1alpha1.RunBackup {
-		status.History = append([]v1alpha1.PastRun{*past}, status.History[:min(len(status.History), maxHistory-1)]...)
+		status.History = append([]v1alpha1.PastRun{*past}, status.History[:min(len(status.History), plan.MaxHistory-1)]...)
 	} else if past != nil {
 		status.ScheduledBackup = past.DeepCopy()
 		status.ScheduledBackup.Backup = nil // lastBackup has it.

@@ -18,6 +18,9 @@ type RequestOutput struct {
 	// State is Stored, AlreadyStored, Cancelled or Closed (expired, cancelled or finished before).
 	State string `json:"state"`
 
+	// Warning is something to know before the request runs.
+	Warning string `json:"warning,omitempty"`
+
 	Covered          int     `json:"covered"`
 	LeftOut          int     `json:"leftOut"`
 	CoveredInstances []Entry `json:"coveredInstances,omitempty"`
@@ -62,6 +65,7 @@ func requestOutput(p *plan.Plan, pol *policy.Policy) *RequestOutput {
 		if entry, covered := entryOf(judge, item, by); covered {
 			if live && request.Stored.Source != nil && request.Stored.Source.FinishedAt != nil {
 				entry.To = "backup " + request.Stored.Source.Name + " of " + plan.Stamp(request.Stored.Source.FinishedAt.Time)
+				out.Warning = item.VersionMismatch(request.Stored.Source)
 			}
 			out.Covered++
 			out.CoveredInstances = append(out.CoveredInstances, entry)
@@ -69,6 +73,9 @@ func requestOutput(p *plan.Plan, pol *policy.Policy) *RequestOutput {
 			out.LeftOut++
 			out.LeftOutInstances = append(out.LeftOutInstances, entry)
 		}
+	}
+	if out.Covered == 0 {
+		out.Warning = "request " + out.Name + " covers no instance, so nothing happens now; one that it leaves out is still covered if that changes before the request ends"
 	}
 	out.CoveredInstances, out.LeftOutInstances = out.CoveredInstances[:min(out.Covered, maxListed)], out.LeftOutInstances[:min(out.LeftOut, maxListed)]
 	return out

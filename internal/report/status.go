@@ -8,15 +8,18 @@ import (
 	"sync"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/advice"
 	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/target"
 )
 
 // settle words each item's phase, reason and message.
 func settle(p *plan.Plan, pol *policy.Policy) {
 	judge := sync.OnceValue(func() *rollout.Judge { return rollout.NewJudge(p, pol) })
+	catalog := sync.OnceValue(func() *target.Catalog { return target.NewCatalog(p, pol) })
 	for _, item := range p.Items {
 		switch s := &item.Status; {
 		case item.Untouched:
@@ -26,6 +29,9 @@ func settle(p *plan.Plan, pol *policy.Policy) {
 		default:
 			if item.Moved {
 				judge().Rejudge(item)
+			}
+			if failure := s.Failure; failure != nil && failure.Cause != "" {
+				failure.Message = advice.ForFailure(pol, catalog(), item).Message()
 			}
 			idle(item)
 			if s.SuspendedSince = cmp.Or(s.SuspendedSince, p.Time()); s.Phase != v1alpha1.PhaseSuspended && item.Suspension(nil) == nil {

@@ -139,6 +139,8 @@ func (l Live) order(item *plan.Item, served *plan.Served, catalog *target.Catalo
 	switch {
 	case served.Outcome != "":
 		return order, "its run for this request ended as " + string(served.Outcome)
+	case slices.Contains(l.Skip, v1alpha1.GateHalt) && item.Status.Failure == nil:
+		return order, "it has not failed, and the request skips Halt, which is only for failed instances"
 	case l.Spec.Hotfix != nil:
 		order.Kind = v1alpha1.RunUpgrade
 		order.To, leftOut = l.hotfix(item, catalog)

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/backup"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
@@ -19,7 +17,8 @@ import (
 )
 
 // Admit checks a new restore against the backend, and stores the backup that it means.
-func Admit(c task.Context) error {
+// CRD defines K8up's Restore. It is nil for other backends, and where the Operation does not require it.
+func Admit(c task.Context, crd *cluster.Object) error {
 	request, ok := requests.Own(c.Plan, c.Policy)
 	if !ok || !c.Plan.Admitted || request.Spec.Restore == nil {
 		return nil
@@ -29,6 +28,9 @@ func Admit(c task.Context) error {
 		return errors.New("request.instances: the policy has no such instance")
 	}
 	source, err := resolve(c, c.Plan.Items[at], request)
+	if err == nil && crd != nil {
+		err = backup.CheckRestoreCRD(crd)
+	}
 	if err != nil {
 		return fmt.Errorf("cannot restore %s: %w", c.Plan.Items[at].Key(), err)
 	}
@@ -43,14 +45,10 @@ func resolve(c task.Context, item *plan.Item, request requests.Live) (*v1alpha1.
 		name = known.Name
 	}
 	switch hold := item.Objection(plan.Order{Kind: v1alpha1.RunRestore, Skip: request.Skip}); {
-	case b == nil:
-		return nil, errors.New("the policy has no backup")
-	case b.K8up != nil && b.K8up.Stop == nil:
-		return nil, errors.New("the policy does not say how to stop the service; set spec.backup.k8up.stop")
+	case c.Policy.CannotRestore() != "":
+		return nil, errors.New(c.Policy.CannotRestore())
 	case b.K8up != nil && strings.TrimSpace(spec.Confirm) != item.Name:
 		return nil, fmt.Errorf("this overwrites its data; confirm with the instance's name, %q, in request.restore.confirm (--confirm)", item.Name)
-	case b.Custom != nil && b.Custom.Restore == nil:
-		return nil, errors.New("the policy's backend has no restore; describe one in spec.backup.custom.restore")
 	case hold != nil:
 		return nil, errors.New("it is suspended or held: " + hold.Message)
 	case strings.TrimSpace(spec.Backup) == "" && item.Status.Run != nil && item.Status.Run.Kind == v1alpha1.RunUpgrade:
@@ -68,23 +66,15 @@ func resolve(c task.Context, item *plan.Item, request requests.Live) (*v1alpha1.
 	}
 	source, err := site.Owned(name, known)
 	switch {
-	case err != nil || b.K8up == nil:
+	case err != nil:
+		return nil, err
+	case b.K8up == nil:
+		_, err := templateVars(c, instance, *source)
 		return source, err
-	case len(volumes(*source)) == 0:
+	case len(backup.Volumes(*source)) == 0:
 		return nil, fmt.Errorf("backup %s holds only dumps, which K8up cannot load into a service", name)
 	case cluster.Field(instance, b.K8up.Stop.Field...) == nil:
 		return nil, fmt.Errorf("%s is not set, so it could not be put back after the stop; set it", b.K8up.Stop.Field)
 	}
 	return source, nil
-}
-
-// volumes maps the claims in a K8up backup to their snapshots. K8up mounts each claim at /data/NAME.
-func volumes(b v1alpha1.Backup) map[string]string {
-	claims := map[string]string{}
-	for _, snapshot := range b.Snapshots {
-		if claim, ok := strings.CutPrefix(snapshot.Path, "/data/"); ok && len(validation.IsDNS1123Subdomain(claim)) == 0 {
-			claims[claim] = snapshot.ID
-		}
-	}
-	return claims
 }

@@ -74,7 +74,7 @@ func (r restorer) set(value any, direction plan.Direction) error {
 // copyVolumes restores one volume after another; K8up would queue them anyway.
 func (r restorer) copyVolumes(instance *cluster.Object) error {
 	source := r.progress.Source
-	claims := volumes(source)
+	claims := backup.Volumes(source)
 	for _, claim := range slices.Sorted(maps.Keys(claims)) {
 		name := names.Task("restore", r.item.Name, r.run.ID, claim)
 		if slices.Contains(r.progress.Done, name) {
@@ -125,7 +125,7 @@ func (r restorer) start(value any) error {
 	case plan.Digest(value) != plan.Digest(running):
 		return r.set(running, plan.Start)
 	case r.run.Cause != "":
-		r.item.Finish(v1alpha1.OutcomeFailed, r.Plan.Now, "the service did not stop, so no data was touched and it was started again: "+r.run.Cause)
+		r.item.Finish(v1alpha1.OutcomeFailed, r.Plan.Now, "the restore failed before it began to copy, so no data was touched, and the service was started again: "+r.run.Cause)
 	default:
 		r.run.WrittenAt = r.Plan.Time()
 		r.item.Enter(v1alpha1.PhaseVerifying, r.Plan.Now, r.Policy.Verify.Timeout)

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/text"
 )
 
 // A service that keeps crashing may never be down for stableFor. A drained node explains one short spell, or two.
@@ -47,6 +49,9 @@ func (r *rollCall) failCrashLoop(item *plan.Item) *v1alpha1.TargetFailure {
 
 // fail dates a failure by the record, so that a resume forgives it even if the fleet has no room to list it.
 func (r *rollCall) fail(item *plan.Item, at time.Time, cause string) *v1alpha1.TargetFailure {
+	if problem := cmp.Or(item.Facts.Health.Unhealthy, item.Facts.Health.FailedCheck); problem != "" {
+		cause += "; the last reading was that " + text.Clip(problem, text.MaxQuoted)
+	}
 	failure := v1alpha1.TargetFailure{Instance: item.Key(), Run: item.Record.Change.Run, At: metav1.NewTime(at), Cause: cause}
 	r.storeFailure(r.name, failure)
 	return &failure

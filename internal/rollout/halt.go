@@ -6,37 +6,164 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
-	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/advice"
 	"github.com/function-maintenance/function-maintenance/internal/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/text"
 	"github.com/function-maintenance/function-maintenance/internal/version"
 )
 
-const maxFailures = 200
-
-// decisions merges what the policy and the fleet's spec say about targets.
-type decisions struct {
-	v1alpha1.Decisions
+// Halts tells which targets may start no runs. It needs no valid policy, so the CLI can use it whatever state that is in.
+type Halts struct {
+	policy    string
+	haltAfter int
+	inGit     []v1alpha1.Halt
+	spec      v1alpha1.FleetSpec
+	fleet     *v1alpha1.FleetStatus
+	// resumed is the time up to which the failures of a target are forgiven.
 	resumed map[string]time.Time
 }
 
-func newDecisions(p *plan.Plan, pol *policy.Policy) decisions {
-	git, cli := pol.Spec.Rollout.Decisions, p.Fleet.Spec.Decisions
-	d := decisions{resumed: map[string]time.Time{}}
-	d.Approve, d.Halt = slices.Concat(git.Approve, cli.Approve), slices.Concat(git.Halt, cli.Halt)
-	for _, resume := range slices.Concat(git.Resume, cli.Resume) {
-		name := strings.TrimSpace(resume.Target)
-		if at, err := schedule.ParseTime(resume.At, pol.Zone); err == nil && !at.After(p.Now) && at.After(d.resumed[name]) {
-			d.resumed[name] = at
+// NewHalts merges what people have said in a policy and in its fleet's spec. It follows later changes of fleet.
+func NewHalts(name string, pol v1alpha1.PolicySpec, spec v1alpha1.FleetSpec, fleet *v1alpha1.FleetStatus, now time.Time) Halts {
+	h := Halts{policy: name, haltAfter: int(max(ptr.Deref(pol.Rollout.HaltAfter, 1), 1)), inGit: pol.Rollout.Halt,
+		spec: spec, fleet: fleet, resumed: map[string]time.Time{}}
+	zone, err := schedule.LoadZone(pol.Schedule.TimeZone)
+	if err != nil {
+		zone = time.UTC
+	}
+	for _, resume := range slices.Concat(pol.Rollout.Resume, spec.Resume) {
+		target := strings.TrimSpace(resume.Target)
+		if at, err := schedule.ParseTime(resume.At, zone); err == nil && !at.After(now) && at.After(h.resumed[target]) {
+			h.resumed[target] = at
 		}
 	}
-	return d
+	return h
 }
 
-func (d decisions) forgiven(name string, at time.Time) bool {
-	for typed, resumed := range d.resumed {
+// A Halt keeps one target, or all, from starting runs.
+type Halt struct {
+	// Target is empty if all are halted.
+	Target string          `json:"target,omitempty"`
+	Reason v1alpha1.Reason `json:"reason"`
+	// Why is the message without the offers.
+	Why    string         `json:"why"`
+	Offers []advice.Offer `json:"offers,omitempty"`
+	// InGit is true of a halt in the policy, which no command lifts.
+	InGit bool `json:"inGit,omitempty"`
+	// Failed is true where the target has failed or was rolled back.
+	Failed bool `json:"failed,omitempty"`
+}
+
+// Message says why, and what can be done.
+func (h Halt) Message() string { return advice.Message(h.Why, h.Offers...) }
+
+// Stops tells whether the halt is of a target.
+func (h Halt) Stops(name string) bool { return h.Target == "" || version.Means(h.Target, name) }
+
+// All lists the halts in force: those of the whole policy first, in the order in which resume lifts them.
+func (h Halts) All() []Halt {
+	all := h.decided()
+	for i := range h.fleet.Targets {
+		if halt := h.byFailures(&h.fleet.Targets[i]); halt != nil {
+			all = append(all, *halt)
+		}
+	}
+	return all
+}
+
+// Of is the first halt of a target, or nil.
+func (h Halts) Of(name string) *Halt {
+	for _, halt := range h.decided() {
+		if halt.Stops(name) {
+			return &halt
+		}
+	}
+	if at := slices.IndexFunc(h.fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == name }); at >= 0 {
+		return h.byFailures(&h.fleet.Targets[at])
+	}
+	return nil
+}
+
+// decided are the halts that do not come from a target's failures.
+func (h Halts) decided() (halts []Halt) {
+	add := func(whole bool) {
+		for i, halt := range slices.Concat(h.spec.Halt, h.inGit) {
+			if (halt.Target == "") == whole {
+				halts = append(halts, h.byPerson(halt, i >= len(h.spec.Halt)))
+			}
+		}
+	}
+	add(true)
+	if lost := h.StateLost(); lost != nil {
+		halts = append(halts, *lost)
+	}
+	add(false)
+	return halts
+}
+
+func (h Halts) byPerson(halt v1alpha1.Halt, inGit bool) Halt {
+	what := strings.TrimSpace(halt.Target)
+	if halt.Target == "" {
+		what = "the whole policy " + h.policy
+	}
+	why := what + " was halted by a person"
+	if inGit {
+		why += ", in spec.rollout.halt of the policy"
+	}
+	if halt.Reason != "" {
+		why += ": " + text.Clip(halt.Reason, text.MaxQuoted)
+	}
+	return Halt{Target: halt.Target, Reason: v1alpha1.ReasonRolloutHalted, Why: why, InGit: inGit}
+}
+
+// StateLost is the halt of a fleet that has lost its status, until a person accepts that.
+func (h Halts) StateLost() *Halt {
+	lost, accepted := h.fleet.StateLostAt, h.spec.StateLossAccepted
+	if lost == nil || accepted != nil && !accepted.Before(lost) {
+		return nil
+	}
+	halt := &Halt{Reason: v1alpha1.ReasonStateLost,
+		Why: "the fleet of policy " + h.policy + " has lost its status, so no upgrade starts; " +
+			"targets that the records show to have failed are halted again, but any other that was halted must be halted anew"}
+	if slices.ContainsFunc(h.spec.Halt, func(byPerson v1alpha1.Halt) bool { return byPerson.Target == "" }) {
+		halt.Why += "; a person has also halted the whole policy, and the first resume lifts only that"
+	} else {
+		halt.Offers = []advice.Offer{{Purpose: "go on after that", Command: advice.Plugin("rollout", "resume", h.policy)}}
+	}
+	return halt
+}
+
+func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
+	halt := &Halt{Target: t.Target, Reason: v1alpha1.ReasonRolloutHalted, Failed: true}
+	open := slices.DeleteFunc(slices.Clone(t.Failures), func(f v1alpha1.TargetFailure) bool { return h.forgiven(t.Target, f.At.Time) })
+	switch {
+	case t.WithdrawnAt != nil && !h.forgiven(t.Target, t.WithdrawnAt.Time):
+		halt.Why = t.Target + " is halted, because it was rolled back on request"
+	case len(open) < h.haltAfter:
+		return nil
+	default:
+		halt.Why = t.Target + " is halted, because it failed on " + open[0].Instance
+		if cause := open[0].Cause; cause != "" {
+			halt.Why += ", which " + cause
+		}
+		if t.Running > 0 {
+			halt.Why += fmt.Sprintf("; it still runs on %s", text.Count(t.Running, "instance"))
+		}
+		if t.Undoable {
+			halt.Offers = append(halt.Offers, advice.Offer{Purpose: "roll back all who took it",
+				Command: advice.Plugin("rollback", h.policy, "--target", t.Target, "--reason", "TEXT")})
+		}
+	}
+	halt.Offers = append(halt.Offers, advice.Offer{Purpose: "send it on to the others all the same",
+		Command: advice.Plugin("rollout", "resume", h.policy, t.Target)})
+	return halt
+}
+
+func (h Halts) forgiven(name string, at time.Time) bool {
+	for typed, resumed := range h.resumed {
 		if version.Means(typed, name) && !at.After(resumed) {
 			return true
 		}
@@ -44,93 +171,10 @@ func (d decisions) forgiven(name string, at time.Time) bool {
 	return false
 }
 
-func (d decisions) approved(wave, name string) bool {
-	return slices.ContainsFunc(d.Approve, func(a v1alpha1.Approval) bool {
-		return (a.Wave == "" || a.Wave == wave) && version.Means(a.Target, name)
-	})
-}
-
-// status finds a target on the fleet, or returns nil.
-func (j *Judge) status(name string) *v1alpha1.TargetStatus {
-	targets := j.plan.Fleet.Status.Targets
-	if at := slices.IndexFunc(targets, func(t v1alpha1.TargetStatus) bool { return t.Target == name }); at >= 0 {
-		return &targets[at]
-	}
-	return nil
-}
-
-// track is status, but adds the target if it is missing. The pointer is good until the next call.
-func (j *Judge) track(name string) *v1alpha1.TargetStatus {
-	if j.status(name) == nil {
-		_, isRevision := j.plan.Revision(name)
-		j.plan.Fleet.Status.Targets = append(j.plan.Fleet.Status.Targets, v1alpha1.TargetStatus{Target: name, Revision: isRevision})
-	}
-	return j.status(name)
-}
-
 // Halted says why a target starts no runs, or nothing if it may.
 func (j *Judge) Halted(name string) string {
-	for _, halt := range j.decisions.Halt {
-		if halt.Target == "" || version.Means(halt.Target, name) {
-			return strings.TrimSuffix(name+" was halted by a person: "+text.Clip(halt.Reason, text.MaxQuoted), ": ")
-		}
-	}
-	status := j.status(name)
-	if status == nil {
-		return ""
-	}
-	resume := fmt.Sprintf("; to send it on to the others all the same, run: kubectl maintenance rollout resume %s %s", j.policy.Name, name)
-	if status.WithdrawnAt != nil && !j.decisions.forgiven(name, status.WithdrawnAt.Time) {
-		return name + " is halted, because it was rolled back on request" + resume
-	}
-	open := slices.DeleteFunc(slices.Clone(status.Failures), func(f v1alpha1.TargetFailure) bool { return j.decisions.forgiven(name, f.At.Time) })
-	if len(open) >= j.policy.Rollout.HaltAfter {
-		where := strings.TrimSuffix(open[0].Instance+", which "+open[0].Cause, ", which ")
-		return fmt.Sprintf("%s is halted, because it failed on %s%s", name, where, resume)
+	if halt := j.Halts.Of(name); halt != nil {
+		return halt.Message()
 	}
 	return ""
-}
-
-// countFailure holds a run against its targets, once.
-func (j *Judge) countFailure(item *plan.Item, run string, targets ...string) {
-	for _, name := range targets {
-		j.storeFailure(name, v1alpha1.TargetFailure{Instance: item.Key(), Run: run, At: *j.plan.Time()})
-	}
-}
-
-// storeFailure keeps the newest failures, in order. One that a record still shows must not push its way back in.
-func (j *Judge) storeFailure(name string, failure v1alpha1.TargetFailure) {
-	status := j.track(name)
-	if len(status.Failures) >= maxFailures && !failure.At.After(status.Failures[0].At.Time) ||
-		slices.ContainsFunc(status.Failures, func(f v1alpha1.TargetFailure) bool { return f.Run == failure.Run && f.Instance == failure.Instance }) {
-		return
-	}
-	status.Failures = append(status.Failures, failure)
-	slices.SortStableFunc(status.Failures, func(a, b v1alpha1.TargetFailure) int { return a.At.Compare(b.At.Time) })
-	status.Failures = status.Failures[max(0, len(status.Failures)-maxFailures):]
-}
-
-// withdraw halts a target that a new request rolls back for the whole fleet.
-func (j *Judge) withdraw() {
-	request := j.plan.Request
-	if !j.plan.Admitted || request.Rollback == nil || request.Selector != nil || len(request.Instances) > 0 {
-		return
-	}
-	wanted := strings.TrimSpace(request.Rollback.Target)
-	for _, available := range j.plan.Fleet.Status.Versions {
-		if version.Means(wanted, available.Version) {
-			j.track(available.Version).WithdrawnAt = j.plan.Time()
-		}
-	}
-	for _, item := range j.plan.Items {
-		var took v1alpha1.Values
-		if served := item.Record.Requests[v1alpha1.ByRequest+request.Name]; served != nil && served.Undo != nil {
-			took = served.Undo.To
-		} else if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunUpgrade {
-			took = run.To
-		}
-		if name := plan.Meant(wanted, took); name != "" {
-			j.track(name).WithdrawnAt = j.plan.Time()
-		}
-	}
 }

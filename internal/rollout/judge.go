@@ -3,12 +3,10 @@ package rollout
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/drift"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/requests"
@@ -21,10 +19,11 @@ const backupRetry = time.Hour
 
 // A Judge says what an idle instance should run next, or why it waits.
 type Judge struct {
+	Halts Halts
+
 	plan      *plan.Plan
 	policy    *policy.Policy
 	catalog   *target.Catalog
-	decisions decisions
 	requests  []requests.Live
 	calendars *window.Calendars
 	// selected counts the instances that the policy covers.
@@ -33,8 +32,8 @@ type Judge struct {
 
 // NewJudge reads the state of the rollout from the plan's fleet.
 func NewJudge(p *plan.Plan, pol *policy.Policy) *Judge {
-	return &Judge{plan: p, policy: pol, catalog: target.NewCatalog(p, pol), decisions: newDecisions(p, pol), requests: requests.Of(p, pol),
-		calendars: window.NewCalendars(pol, p.Now)}
+	return &Judge{plan: p, policy: pol, catalog: target.NewCatalog(p, pol), requests: requests.Of(p, pol),
+		calendars: window.NewCalendars(pol, p.Now), Halts: NewHalts(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now)}
 }
 
 // Decide returns the first order that nothing holds, and otherwise sets the item's verdict.
@@ -59,7 +58,7 @@ func (j *Judge) Decide(item *plan.Item) *plan.Order {
 			show(item, order)
 		}
 	}
-	item.Verdict = cmp.Or(item.Verdict, item.Objection(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule}), item.Note)
+	item.Verdict = cmp.Or(item.Verdict, item.Objection(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule}), j.undone(item), item.Note)
 	j.foresee(item)
 	return j.scheduledBackup(item)
 }
@@ -109,7 +108,7 @@ func (j *Judge) pick(item *plan.Item, upgrades []string) string {
 	wave := j.waveOf(item)
 	admitted, unapproved := "", ""
 	for _, candidate := range upgrades {
-		if wave > 0 && j.Halted(candidate) != "" {
+		if wave > 0 && j.Halts.Of(candidate) != nil {
 			continue
 		}
 		switch hold, _ := j.admission(wave, candidate); {
@@ -131,7 +130,7 @@ func (j *Judge) objection(item *plan.Item, order *plan.Order) *plan.Hold {
 	if order.Kind != v1alpha1.RunUpgrade || hold != nil && !timing {
 		return hold
 	}
-	if stopped := j.stopped(item, order.To); stopped != nil {
+	if stopped := j.stopped(item, *order); stopped != nil {
 		return stopped
 	}
 	// Only what the waves let through is announced, so that the announcement can name a date.
@@ -191,28 +190,9 @@ func (j *Judge) foresee(item *plan.Item) {
 // Unfit says why an instance is not healthy enough to be changed.
 func Unfit(item *plan.Item) string {
 	if failure := item.Status.Failure; failure != nil {
-		return failure.Message
+		return cmp.Or(failure.Cause, failure.Message)
 	}
 	return cmp.Or(item.Facts.Health.Unhealthy, item.Facts.Health.Unproven)
-}
-
-// stopped holds a target that failed on this instance, or is halted for all.
-func (j *Judge) stopped(item *plan.Item, to v1alpha1.Values) *plan.Hold {
-	for _, name := range plan.Targets(to) {
-		if blocked, ok := item.Blocked(name); ok {
-			cure := "it is not tried here again until you run: kubectl maintenance rollout retry "
-			if blocked.Reason == v1alpha1.ReasonReverted {
-				cure = drift.Cure
-			}
-			what := map[v1alpha1.Reason]string{v1alpha1.ReasonReverted: "was reverted", v1alpha1.ReasonRolledBack: "was rolled back"}[blocked.Reason]
-			return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: blocked.Reason,
-				Message: fmt.Sprintf("%s %s; %s%s %s", name, cmp.Or(what, "failed"), cure, j.policy.Name, item.Key())}
-		}
-		if why := j.Halted(name); why != "" {
-			return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: v1alpha1.ReasonRolloutHalted, Message: why}
-		}
-	}
-	return nil
 }
 
 func (j *Judge) scheduledBackup(item *plan.Item) *plan.Order {

@@ -70,7 +70,7 @@ func (j *Judge) sooner(item *plan.Item, lower, higher string) bool {
 	start := func(target string) *metav1.Time {
 		return j.Earliest(item, plan.Order{To: v1alpha1.Values{Version: target}})
 	}
-	return announcement(item, lower) != nil && j.Halted(lower) == "" && j.stopped(item, v1alpha1.Values{Version: higher}) == nil && start(lower).Before(start(higher))
+	return announcement(item, lower) != nil && j.Halted(lower) == "" && j.stopped(item, plan.Order{To: v1alpha1.Values{Version: higher}}) == nil && start(lower).Before(start(higher))
 }
 
 // tooLate holds a hotfix that would expire before it could start after its notice, so that nothing is announced that will not come.

@@ -19,7 +19,7 @@ func (j *Judge) Exclusion(item *plan.Item, order plan.Order) *plan.Hold {
 	if order.Kind != v1alpha1.RunUpgrade {
 		return nil
 	}
-	return cmp.Or(j.stopped(item, order.To), j.tooLate(item, order))
+	return cmp.Or(j.stopped(item, order), j.tooLate(item, order))
 }
 
 // tally counts how far each request has come.
@@ -46,6 +46,9 @@ func (j *Judge) tallyItem(progress *v1alpha1.RequestProgress, item *plan.Item, r
 	case served == nil:
 	case served.Outcome == v1alpha1.OutcomeSucceeded:
 		progress.Succeeded++
+	case served.Outcome == v1alpha1.OutcomeReverted:
+		progress.Failed++
+		progress.Reverted++
 	case served.Outcome != "":
 		progress.Failed++
 	case !ordered:
@@ -56,7 +59,7 @@ func (j *Judge) tallyItem(progress *v1alpha1.RequestProgress, item *plan.Item, r
 	default:
 		if hold := j.Exclusion(item, order); hold == nil {
 			progress.Pending++
-		} else if hold.Reason == v1alpha1.ReasonRolloutHalted {
+		} else if hold.Reason == v1alpha1.ReasonRolloutHalted || hold.Reason == v1alpha1.ReasonStateLost {
 			progress.Halted++
 		} else {
 			progress.Held++

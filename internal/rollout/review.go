@@ -31,11 +31,11 @@ func (j *Judge) Review(item *plan.Item) (plan.Order, []plan.Hold) {
 		order = orders[0]
 	}
 	holds := slices.DeleteFunc(slices.Clone(item.Holds), func(h plan.Hold) bool { return !item.Minds(order, h) })
-	more := []*plan.Hold{unhealthy(item, order), item.Note}
+	more := []*plan.Hold{unhealthy(item, order), cmp.Or(j.undone(item), item.Note)}
 	if order.Kind != v1alpha1.RunUpgrade {
 		more = nil
 	} else if order.To != (v1alpha1.Values{}) {
-		more = []*plan.Hold{j.stopped(item, order.To), unhealthy(item, order), j.waves(item, &order), cmp.Or(j.tooLate(item, order), j.notice(item, order))}
+		more = []*plan.Hold{j.stopped(item, order), unhealthy(item, order), j.waves(item, &order), cmp.Or(j.tooLate(item, order), j.notice(item, order))}
 	}
 	if verdict := item.Verdict; verdict != nil && verdict.Gate == v1alpha1.GateBudget {
 		more = append(more, verdict)

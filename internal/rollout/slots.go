@@ -26,6 +26,7 @@ func Gate(p *plan.Plan, pol *policy.Policy) {
 	j.selected = len(selected)
 	j.release()
 	if p.Mode != plan.Watch {
+		j.checkState()
 		p.Fleet.Status.Budget = int32(min(max(pol.Rollout.MaxConcurrent.Of(len(selected)), 1), MaxSlots)) //nolint:gosec // At most MaxSlots.
 		j.withdraw()
 		j.assignWaves(selected)
@@ -62,9 +63,7 @@ func (j *Judge) release() {
 	byUID := make(map[types.UID]*plan.Item, len(p.Items))
 	for _, item := range p.Items {
 		byUID[item.UID] = item
-		if run := item.Status.Run; run != nil && run.Phase == v1alpha1.PhaseRollingBack {
-			j.countFailure(item, run.ID, plan.Targets(run.To)...)
-		}
+		j.countFailures(item)
 	}
 	p.Fleet.Status.Slots = slices.DeleteFunc(p.Fleet.Status.Slots, func(slot v1alpha1.Slot) bool {
 		item := byUID[slot.UID]
@@ -74,18 +73,16 @@ func (j *Judge) release() {
 		case item.Record.Run == slot.ID:
 			return false
 		case item.Record.LastSlot != slot.ID:
+			if lost := item.Status.UnknownStamp; lost != nil && slot.Kind == v1alpha1.RunUpgrade && lost.Value == slot.ID+"/"+string(plan.Back) {
+				j.countFailure(item, slot.ID, slot.To, p.Now) // Its record is gone, but the stamp tells of its rollback.
+			}
 			// An unused grant is given back through the record, which fences off a late start.
 			// Only a record that cannot be written at all needs no fence.
 			return p.Mode != plan.Watch && (!item.Record.Exists() || j.recordRejection(item) != nil)
 		}
-		if change := item.Record.Change; change != nil && change.Run == slot.ID {
-			if change.Kind == v1alpha1.RunUpgrade && (change.Outcome == v1alpha1.OutcomeRolledBack || change.Outcome == v1alpha1.OutcomeFailed) {
-				j.countFailure(item, slot.ID, plan.Targets(change.To)...)
-			}
-			// A watch leaves the slot of a run that made its change to the tick, which grants it again in the same write.
-			if p.Mode == plan.Watch {
-				return false
-			}
+		// A watch leaves the slot of a run that made its change to the tick, which grants it again in the same write.
+		if change := item.Record.Change; change != nil && change.Run == slot.ID && p.Mode == plan.Watch {
+			return false
 		}
 		totals.CountRun(&p.Fleet.Status.Totals, item.Record.Spent)
 		return true
@@ -112,7 +109,7 @@ func (j *Judge) recheck(item *plan.Item) {
 	if !j.plan.HasSlot(run) {
 		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonSlotLost, "the fleet no longer holds a slot for this run")
 	}
-	if hold := j.stopped(item, run.To); hold != nil {
+	if hold := j.stopped(item, plan.Order{To: run.To, Skip: run.SkippedGates}); hold != nil {
 		item.Holds = append(item.Holds, *hold)
 	}
 }
@@ -137,6 +134,7 @@ func (j *Judge) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order) {
 	}
 	if order.Source != nil {
 		run.Restore = &v1alpha1.RestoreProgress{Source: *order.Source}
+		run.RestoredFrom, run.Note = order.Source, item.VersionMismatch(order.Source)
 	}
 	item.Status.Run = run
 	if order.Kind == v1alpha1.RunUpgrade {
@@ -172,8 +170,7 @@ func (j *Judge) Rejudge(item *plan.Item) {
 		}
 	}
 	item.Holds = slices.DeleteFunc(item.Holds, func(h plan.Hold) bool {
-		passing := h.Reason == v1alpha1.ReasonCancelled || h.Reason == v1alpha1.ReasonSlotLost || h.Reason == v1alpha1.ReasonExcluded || h.Gate == v1alpha1.GateHalt
-		return passing || !item.Wants() && (h.Reason == v1alpha1.ReasonWindowClosed || h.Reason == v1alpha1.ReasonFrozen)
+		return h.EndsWithRun() || !item.Wants() && (h.Reason == v1alpha1.ReasonWindowClosed || h.Reason == v1alpha1.ReasonFrozen)
 	})
 	if !item.Behind() {
 		item.Status.BehindSince, item.Status.DeferralWarnedAt = nil, nil

@@ -30,7 +30,7 @@ func (j *Judge) soak(name string, in *interest, members map[string][]*plan.Item,
 			}
 			roll.conclude(&progress, in.top)
 		}
-		progress.Unapproved = reached && wave.Approval && progress.Pending != "" && !j.decisions.approved(wave.Name, name)
+		progress.Unapproved = reached && wave.Approval && progress.Pending != "" && !j.approved(wave.Name, name)
 		if reached || progress.Ran {
 			waves = append(waves, progress)
 		}
@@ -75,7 +75,7 @@ func (r *rollCall) count(item *plan.Item) {
 	}
 	switch failure := r.failureOn(item, standing); {
 	case failure != nil:
-		if r.failed++; !r.decisions.forgiven(r.name, failure.At.Time) {
+		if r.failed++; !r.Halts.forgiven(r.name, failure.At.Time) {
 			r.stuck = cmp.Or(r.stuck, because(item, v1alpha1.ReasonVerificationFailed))
 		}
 	case moving && (standing != target.Beyond || r.track.Get(run.From) != r.name):
@@ -145,6 +145,8 @@ func (r *rollCall) behind(item *plan.Item) {
 		reason = v1alpha1.ReasonWindowClosed
 	case isBlocked:
 		reason = blocked.Reason
+	case recordLost(item):
+		reason = v1alpha1.ReasonStateLost
 	case item.Status.Setback != nil:
 		reason = item.Status.Setback.Reason
 	case r.recordRejection(item) != nil:

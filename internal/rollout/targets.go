@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
@@ -22,6 +23,27 @@ type interest struct {
 	runs bool
 	// succeeded counts the instances that we brought to it.
 	succeeded int32
+	// running counts the instances that have the target and are not on their way back. Undoable is true if we brought some there.
+	running  int32
+	undoable bool
+}
+
+// status finds a target on the fleet, or returns nil.
+func (j *Judge) status(name string) *v1alpha1.TargetStatus {
+	targets := j.plan.Fleet.Status.Targets
+	if at := slices.IndexFunc(targets, func(t v1alpha1.TargetStatus) bool { return t.Target == name }); at >= 0 {
+		return &targets[at]
+	}
+	return nil
+}
+
+// track is status, but adds the target if it is missing. The pointer is good until the next call.
+func (j *Judge) track(name string) *v1alpha1.TargetStatus {
+	if j.status(name) == nil {
+		_, isRevision := j.plan.Revision(name)
+		j.plan.Fleet.Status.Targets = append(j.plan.Fleet.Status.Targets, v1alpha1.TargetStatus{Target: name, Revision: isRevision})
+	}
+	return j.status(name)
 }
 
 func (j *Judge) interests(items []*plan.Item) map[string]*interest {
@@ -46,6 +68,11 @@ func (j *Judge) interests(items []*plan.Item) map[string]*interest {
 			note(current).runs = true
 			if change := item.Record.Change; change != nil && change.Outcome == v1alpha1.OutcomeSucceeded && track.Get(change.To) == current {
 				note(current).succeeded++
+			}
+			if run := item.Status.Run; run == nil || run.Phase != v1alpha1.PhaseRollingBack && run.Kind != v1alpha1.RunRollback {
+				change := item.Record.Change
+				note(current).running++
+				note(current).undoable = note(current).undoable || change != nil && change.Kind == v1alpha1.RunUpgrade && track.Get(change.To) == current
 			}
 		}
 	}
@@ -81,13 +108,17 @@ func (j *Judge) review(items []*plan.Item) {
 func (j *Judge) prune(interests map[string]*interest) {
 	fleet := &j.plan.Fleet.Status
 	for i := range fleet.Targets {
-		fleet.Targets[i].Halted = j.Halted(fleet.Targets[i].Target)
+		t := &fleet.Targets[i]
+		if t.Running, t.Undoable = 0, false; len(t.Failures) > 0 && interests[t.Target] != nil {
+			t.Running, t.Undoable = interests[t.Target].running, interests[t.Target].undoable
+		}
+		t.Halted = j.Halted(t.Target)
 	}
 	fleet.Targets = slices.DeleteFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool {
 		in := interests[t.Target]
-		// A failure outlives its target's absence: the source may be down, or the policy edited for a moment.
-		if len(t.Failures) > 0 || t.WithdrawnAt != nil {
-			return in == nil && !j.exists(t)
+		// A failure outlives its target's absence: a source may list again what it has dropped.
+		if !lastTrouble(t).IsZero() {
+			return false
 		}
 		if in == nil {
 			return fleet.SourceError == ""
@@ -97,7 +128,8 @@ func (j *Judge) prune(interests map[string]*interest) {
 	})
 	if len(fleet.Targets) > maxTargets {
 		slices.SortStableFunc(fleet.Targets, func(a, b v1alpha1.TargetStatus) int {
-			return cmp.Compare(importance(b, interests[b.Target]), importance(a, interests[a.Target]))
+			return cmp.Or(cmp.Compare(importance(b, interests[b.Target]), importance(a, interests[a.Target])),
+				lastTrouble(b).Compare(lastTrouble(a)), cmp.Compare(a.Target, b.Target))
 		})
 		fleet.Targets = fleet.Targets[:maxTargets]
 	}
@@ -109,13 +141,34 @@ func (j *Judge) prune(interests map[string]*interest) {
 			fleet.Reason, fleet.Message = v1alpha1.ReasonRolloutHalted, t.Halted
 		}
 	}
+	if lost := j.Halts.StateLost(); lost != nil {
+		fleet.Reason, fleet.Message = lost.Reason, lost.Message()
+	}
 }
 
+// importance decides which targets stay when there are too many.
 func importance(t v1alpha1.TargetStatus, in *interest) int {
-	return slices.Index([]bool{in == nil, in != nil && !in.top && t.Halted == "", true}, true)
+	halted := t.Halted != "" && !lastTrouble(t).IsZero()
+	switch {
+	case in != nil && (in.top || halted):
+		return 3
+	case halted:
+		return 2
+	case in != nil:
+		return 1
+	}
+	return 0
 }
 
-func (j *Judge) exists(t v1alpha1.TargetStatus) bool {
-	_, isRevision := j.plan.Revision(t.Target)
-	return isRevision || slices.ContainsFunc(j.plan.Fleet.Status.Versions, func(v v1alpha1.AvailableVersion) bool { return v.Version == t.Target })
+// lastTrouble is when a target last failed or was rolled back on request. It is zero if neither has happened.
+func lastTrouble(t v1alpha1.TargetStatus) (last time.Time) {
+	if t.WithdrawnAt != nil {
+		last = t.WithdrawnAt.Time
+	}
+	for _, failure := range t.Failures {
+		if failure.At.After(last) {
+			last = failure.At.Time
+		}
+	}
+	return last
 }

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/advice"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/version"
 )
 
 // assignWaves puts each instance into the first wave that selects it and has
@@ -149,10 +151,17 @@ func (j *Judge) admission(wave int, name string) (hold *plan.Hold, note string) 
 }
 
 func (j *Judge) approval(wave policy.Wave, name string) *plan.Hold {
-	if !wave.Approval || j.decisions.approved(wave.Name, name) {
+	if !wave.Approval || j.approved(wave.Name, name) {
 		return nil
 	}
-	return waveHold(v1alpha1.ReasonApprovalNeeded, "wave %s needs approval; run: kubectl maintenance rollout approve %s %s", wave.Name, j.policy.Name, name)
+	return waveHold(v1alpha1.ReasonApprovalNeeded, "wave %s needs approval; run: %s", wave.Name, advice.Plugin("rollout", "approve", j.policy.Name, name))
+}
+
+func (j *Judge) approved(wave, name string) bool {
+	admits := func(a v1alpha1.Approval) bool {
+		return (a.Wave == "" || a.Wave == wave) && version.Means(a.Target, name)
+	}
+	return slices.ContainsFunc(j.policy.Spec.Rollout.Approve, admits) || slices.ContainsFunc(j.plan.Fleet.Spec.Approve, admits)
 }
 
 func waveHold(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {

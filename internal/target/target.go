@@ -103,14 +103,23 @@ func (c *Catalog) Check(p *plan.Plan) {
 
 func (c *Catalog) withdrawn(item *plan.Item, run *v1alpha1.Run) string {
 	terms := Terms{AnyAge: true, Uncapped: slices.Contains(run.SkippedGates, v1alpha1.GateWaves), AnyLine: run.RequestedBy == v1alpha1.ByAnnotation}
-	var why string
-	if run.To.Revision != "" && c.Revisions != nil {
-		why = c.Revisions.Refuses(item, run.To.Revision, terms)
+	return c.Refuses(item, run.To, terms)
+}
+
+// Refuses says why an instance may not take some values, or nothing if it may.
+func (c *Catalog) Refuses(item *plan.Item, to v1alpha1.Values, terms Terms) string {
+	switch {
+	case to.Revision != "" && c.Revisions == nil, to.Version != "" && c.Versions == nil:
+		return "the policy no longer maintains that field"
+	case to.Revision != "":
+		if why := c.Revisions.Refuses(item, to.Revision, terms); why != "" {
+			return why
+		}
 	}
-	if run.To.Version != "" && c.Versions != nil && why == "" {
-		why = c.Versions.Refuses(item, run.To.Version, terms)
+	if to.Version == "" {
+		return ""
 	}
-	return why
+	return c.Versions.Refuses(item, to.Version, terms)
 }
 
 // Terms are the rules that a request may set aside.

@@ -24,7 +24,8 @@ func Clip(s string, limit int) string {
 		count++
 	}
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		// Line separators and changes of direction can make text pass for something else.
+		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
 			return ' '
 		}
 		return r
@@ -69,9 +70,10 @@ func Join[T ~string](values []T) string {
 	return strings.Join(parts, ", ")
 }
 
-var secrets = regexp.MustCompile(`(://)[^/\s@]+@|(\?)[^\s"']+=[^\s"']*`)
+var secrets = regexp.MustCompile(`(://)[^/\s@]+@|(\?)[^\s"']+=[^\s"']*|` +
+	`(?i)((?:password|passwd|token|secret|(?:api|access)[_-]?key)\w*"?\s*[=:]\s*|bearer\s+)(?:"[^"]*"|'[^']*'|\S+)`)
 
-// Redact clips a backend's words, and drops the user, password and query of any URL in them.
+// Redact clips a controller's words. It drops the user, password and query of any URL in them, and values that are named as secrets.
 func Redact(s string) string {
-	return Clip(secrets.ReplaceAllString(Clip(s, MaxMessage), "${1}${2}…"), MaxQuoted)
+	return Clip(secrets.ReplaceAllString(Clip(s, MaxMessage), "${1}${2}${3}…"), MaxQuoted)
 }

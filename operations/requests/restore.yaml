@@ -76,6 +76,10 @@ spec:
           maintenance.fn.crossplane.io/probe: none
         namespace: maintenance-probe
         requirementName: may-list-restore.k8up.io
+      - apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        name: restores.k8up.io
+        requirementName: restore-crd
     step: restore
   - functionRef:
       name: function-maintenance

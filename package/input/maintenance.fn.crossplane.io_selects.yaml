@@ -151,8 +151,9 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               skip:
-                description: 'Skip names gates: Window, Freeze, Notice, MinimumAge,
-                  Waves, Health, Backup, TenantSuspension.'
+                description: |-
+                  Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension.
+                  A hotfix that names failed instances may also skip Halt.
                 items:
                   description: A Gate is something that can hold an instance.
                   type: string

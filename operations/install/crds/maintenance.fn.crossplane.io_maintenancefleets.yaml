@@ -148,6 +148,11 @@ spec:
                   type: object
                 maxItems: 200
                 type: array
+              stateLossAccepted:
+                description: StateLossAccepted lets upgrades start again after StateLost.
+                  It is a copy of status.stateLostAt.
+                format: date-time
+                type: string
             type: object
           status:
             description: |-
@@ -382,6 +387,11 @@ spec:
                             started.
                           format: int32
                           type: integer
+                        reverted:
+                          description: Reverted counts those of the failed ones on
+                            which someone put the old value back.
+                          format: int32
+                          type: integer
                         succeeded:
                           format: int32
                           type: integer
@@ -457,8 +467,9 @@ spec:
                       type: object
                       x-kubernetes-map-type: atomic
                     skip:
-                      description: 'Skip names gates: Window, Freeze, Notice, MinimumAge,
-                        Waves, Health, Backup, TenantSuspension.'
+                      description: |-
+                        Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension.
+                        A hotfix that names failed instances may also skip Halt.
                       items:
                         description: A Gate is something that can hold an instance.
                         type: string
@@ -491,6 +502,10 @@ spec:
                             - path
                             type: object
                           type: array
+                        version:
+                          description: Version is the one that the instance ran. It
+                            is unset for a backup that someone else took.
+                          type: string
                       required:
                       - name
                       type: object
@@ -549,6 +564,12 @@ spec:
               sourceError:
                 description: SourceError is set while the source cannot be read.
                 type: string
+              stateLostAt:
+                description: |-
+                  StateLostAt is when the fleet was found without its status, although the policy had run before.
+                  No upgrade starts while it is set.
+                format: date-time
+                type: string
               targets:
                 description: Targets tell how far each target has come.
                 items:
@@ -581,6 +602,11 @@ spec:
                     revision:
                       description: Revision is true where Target names a revision.
                       type: boolean
+                    running:
+                      description: Running counts the instances that still have a
+                        target which has failed.
+                      format: int32
+                      type: integer
                     succeeded:
                       description: Succeeded counts the instances that took the target,
                         up to what slowStart needs.
@@ -588,6 +614,10 @@ spec:
                       type: integer
                     target:
                       type: string
+                    undoable:
+                      description: Undoable is true if a rollback on request would
+                        take some of them back.
+                      type: boolean
                     waves:
                       items:
                         description: WaveStatus is how far one wave has come with

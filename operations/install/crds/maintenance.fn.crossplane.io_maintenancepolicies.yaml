@@ -85,6 +85,7 @@ spec:
                         type: string
                       plugin:
                         description: Plugin is the plugin's name, for the method plugin.
+                          Only backups of barman-cloud.cloudnative-pg.io can be restored.
                         type: string
                     required:
                     - cluster
@@ -164,6 +165,12 @@ spec:
                             description: Plural is the kind's name in RBAC, where
                               that is not the usual English plural.
                             pattern: ^[a-z][a-z0-9-]{0,62}$
+                            type: string
+                          refuse:
+                            description: Refuse says why a backup cannot be restored,
+                              or gives '' if it can. It sees backup and original.
+                            maxLength: 4096
+                            minLength: 1
                             type: string
                           spec:
                             description: Spec is the object's. A string may hold ${CEL}.
@@ -298,6 +305,13 @@ spec:
                           Velero decides.
                         maxLength: 64
                         pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                        type: string
+                      volumes:
+                        description: |-
+                          Volumes says how Velero is set up to save the data, and so what proves a backup:
+                          Snapshot (the default), FileSystem, or None for a service without volumes.
+                          Only snapshots can be restored.
+                        pattern: ^(?i)\s*(Snapshot|FileSystem|None)\s*$
                         type: string
                     type: object
                   volumeSnapshot:

@@ -204,6 +204,11 @@ spec:
                   at:
                     format: date-time
                     type: string
+                  cause:
+                    description: Cause is the part of Message that says what happened.
+                      The rest, which says what to do, follows the policy and the
+                      instance.
+                    type: string
                   healthySince:
                     format: date-time
                     type: string
@@ -259,6 +264,10 @@ spec:
                             - path
                             type: object
                           type: array
+                        version:
+                          description: Version is the one that the instance ran. It
+                            is unset for a backup that someone else took.
+                          type: string
                       required:
                       - name
                       type: object
@@ -325,6 +334,45 @@ spec:
                       description: RequestedBy is schedule, annotation, external,
                         or request/NAME.
                       type: string
+                    restoredFrom:
+                      description: RestoredFrom is the backup that a restore brings
+                        back.
+                      properties:
+                        finishedAt:
+                          description: FinishedAt is set once the backend has proven
+                            the backup.
+                          format: date-time
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        snapshots:
+                          description: Snapshots outlive a K8up Backup object.
+                          items:
+                            description: A Snapshot is one volume or dump in a K8up
+                              repository.
+                            properties:
+                              id:
+                                type: string
+                              path:
+                                type: string
+                            required:
+                            - id
+                            - path
+                            type: object
+                          type: array
+                        version:
+                          description: Version is the one that the instance ran. It
+                            is unset for a backup that someone else took.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    restoredInto:
+                      description: RestoredInto is the new object of a restore beside
+                        the instance, as "Kind namespace/name".
+                      type: string
                     skippedGates:
                       items:
                         description: A Gate is something that can hold an instance.
@@ -381,6 +429,10 @@ spec:
                       - path
                       type: object
                     type: array
+                  version:
+                    description: Version is the one that the instance ran. It is unset
+                      for a backup that someone else took.
+                    type: string
                 required:
                 - name
                 type: object
@@ -560,6 +612,10 @@ spec:
                           - path
                           type: object
                         type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
                     required:
                     - name
                     type: object
@@ -718,6 +774,10 @@ spec:
                               - path
                               type: object
                             type: array
+                          version:
+                            description: Version is the one that the instance ran.
+                              It is unset for a backup that someone else took.
+                            type: string
                         required:
                         - name
                         type: object
@@ -727,6 +787,45 @@ spec:
                     required:
                     - source
                     type: object
+                  restoredFrom:
+                    description: RestoredFrom is the backup that a restore brings
+                      back.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  restoredInto:
+                    description: RestoredInto is the new object of a restore beside
+                      the instance, as "Kind namespace/name".
+                    type: string
                   rolledBackAt:
                     description: RolledBackAt is when the old values were first seen
                       on the instance again.
@@ -810,6 +909,10 @@ spec:
                           - path
                           type: object
                         type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
                     required:
                     - name
                     type: object
@@ -876,6 +979,45 @@ spec:
                     description: RequestedBy is schedule, annotation, external, or
                       request/NAME.
                     type: string
+                  restoredFrom:
+                    description: RestoredFrom is the backup that a restore brings
+                      back.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  restoredInto:
+                    description: RestoredInto is the new object of a restore beside
+                      the instance, as "Kind namespace/name".
+                    type: string
                   skippedGates:
                     items:
                       description: A Gate is something that can hold an instance.
@@ -940,6 +1082,23 @@ spec:
                   format: date-time
                   type: string
                 type: array
+              unknownStamp:
+                description: UnknownStamp is set while the instance's last-write annotation
+                  tells of a failure that this record does not have.
+                properties:
+                  accepted:
+                    description: 'Accepted ends the hold: someone has run rollout
+                      retry, or another policy''s record has the run.'
+                    type: boolean
+                  since:
+                    format: date-time
+                    type: string
+                  value:
+                    type: string
+                required:
+                - since
+                - value
+                type: object
               version:
                 description: A Movement is where an instance is and, if there is somewhere
                   to go, where it is going.

@@ -1,0 +1,180 @@
+package functions_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/backup"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
+	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+)
+
+// backingUp is a world in which one instance waits for a backup, which the spec completes.
+func backingUp(name, backend string) (*world, *cluster.Object) {
+	GinkgoHelper()
+	w := newWorld("backup: {" + backend + "}")
+	w.add(name)
+	w.until(name, say("waiting for backup"))
+	t, _ := pipeline.BackupType(w.policy())
+	return w, w.list(t)[0]
+}
+
+func (w *world) setStatus(o *cluster.Object, status string) {
+	o.Object["status"] = parse("%s", strings.ReplaceAll(status, "NOW", `"`+plan.Stamp(w.now)+`"`)).Object
+	w.Store.Put(o)
+}
+
+// restoreCopy asks for a restore beside an instance, and returns the object that it creates.
+func (w *world) restoreCopy(name string) *cluster.Object {
+	GinkgoHelper()
+	w.request(fmt.Sprintf("{instances: [%[1]s/%[1]s], restore: {}}", name))
+	w.until(name, say("into"))
+	copies := Must(w.Store.List(w.policy().Backup.Custom.Restore.Type, "", map[string]string{v1alpha1.LabelPolicy: "redis"}))
+	Expect(copies).To(HaveLen(1))
+	return copies[0]
+}
+
+func haveSpec(format string, args ...any) OmegaMatcher {
+	return WithTransform(func(o *cluster.Object) ([]byte, error) { return json.Marshal(o.Object["spec"]) }, MatchYAML(fmt.Sprintf(format, args...)))
+}
+
+var _ = Describe("Velero", func() {
+	const completed = "{phase: Completed, completionTimestamp: NOW, progress: {itemsBackedUp: 9}, %s}"
+
+	DescribeTable("proves a backup only with a volume", func(volumes, counter string, proven bool) {
+		w, taken := backingUp("cart", "velero: {"+volumes+"}")
+		w.setStatus(taken, fmt.Sprintf(completed, counter))
+		if proven {
+			w.until("cart", beUpToDateOn("7.2.10"))
+		} else {
+			w.until("cart", And(HaveField("Reason", v1alpha1.ReasonBackupFailed), say("no snapshot of a volume"), say("spec.backup.velero.volumes")))
+		}
+	},
+		Entry("with a native snapshot", "", "volumeSnapshotsCompleted: 1", true),
+		Entry("with a CSI snapshot", "", "csiVolumeSnapshotsCompleted: 1", true),
+		Entry("with the data mover", "", "backupItemOperationsCompleted: 1", true),
+		Entry("not without a counter", "", "", false),
+		Entry("not with a snapshot that was only attempted", "", "volumeSnapshotsAttempted: 1, volumeSnapshotsCompleted: 0", false),
+		Entry("unless the service has none", "volumes: none", "", true))
+
+	DescribeTable("proves a file-system backup by a PodVolumeBackup of its own", func(of func(string) string, phase string, want OmegaMatcher) {
+		w, taken := backingUp("cart", "velero: {volumes: FileSystem}")
+		w.Store.Put(parse(`{apiVersion: velero.io/v1, kind: PodVolumeBackup, metadata: {namespace: velero, name: data, labels: {velero.io/backup-name: %s}},
+  status: {phase: %s}}`, of(taken.GetName()), phase))
+		w.setStatus(taken, fmt.Sprintf(completed, ""))
+		w.until("cart", want)
+		Expect(w.refusal("{instances: [cart/cart], restore: {}}")).To(MatchError(ContainSubstring("copies of the pods")))
+	},
+		Entry("that has completed", strings.Clone, "Completed", beUpToDateOn("7.2.10")),
+		Entry("not by one that failed", strings.Clone, "Failed", say("no completed PodVolumeBackup")),
+		Entry("not by another backup's", func(string) string { return "nightly" }, "Completed", say("no completed PodVolumeBackup")))
+
+	It("restores volumes, and no object that could act on production", func() {
+		w, taken := backingUp("cart", "velero: {}")
+		w.setStatus(taken, fmt.Sprintf(completed, "csiVolumeSnapshotsCompleted: 1"))
+		w.settle()
+		restore := w.restoreCopy("cart")
+		Expect(restore).To(haveSpec(`{backupName: %s, namespaceMapping: {cart: %s}, includedResources: [persistentvolumeclaims, persistentvolumes,
+  volumesnapshots.snapshot.storage.k8s.io, volumesnapshotcontents.snapshot.storage.k8s.io]}`, taken.GetName(), restore.GetName()))
+		w.setStatus(restore, "{phase: Completed}")
+		w.settle()
+		Expect(w.status("cart").History[0]).To(And(HaveField("RestoredFrom.Name", taken.GetName()), HaveField("RestoredInto", "Restore velero/"+restore.GetName())))
+	})
+})
+
+var _ = Describe("A CloudNativePG restore", func() {
+	const (
+		plugin = "method: plugin, plugin: barman-cloud.cloudnative-pg.io"
+		target = "recoveryTarget: {backupID: '20270301T120000', targetImmediate: true}"
+		proven = "{phase: completed, backupId: '20270301T120000', majorVersion: 16}"
+	)
+	upgraded := func(method, original, status string) (*world, string) {
+		w, taken := backingUp("cart", "cloudNativePG: {cluster: instance.metadata.name, "+method+"}")
+		w.Store.Put(parse("{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {namespace: cart, name: cart}, %s}", original))
+		w.setStatus(taken, status)
+		w.settle()
+		return w, taken.GetName()
+	}
+
+	DescribeTable("makes a Cluster of one instance that stops at the backup", func(method, original, want string) {
+		w, name := upgraded(method, "status: {pgDataImageInfo: {majorVersion: 16}}, spec: "+original, proven)
+		Expect(w.restoreCopy("cart")).To(haveSpec("{instances: 1, %s}", strings.ReplaceAll(want, "BACKUP", name)))
+	},
+		Entry("from an object store", "method: barmanObjectStore", "{instances: 3}", "bootstrap: {recovery: {backup: {name: BACKUP}, "+target+"}}"),
+		Entry("from a volume snapshot, which replays no archive", "method: volumeSnapshot", "{instances: 3}", "bootstrap: {recovery: {backup: {name: BACKUP}}}"),
+		Entry("through the Barman plugin", plugin, "{plugins: [{name: other}, {name: barman-cloud.cloudnative-pg.io, isWALArchiver: true, parameters: {barmanObjectName: store}}]}",
+			"bootstrap: {recovery: {source: origin, "+target+"}}, "+
+				"externalClusters: [{name: origin, plugin: {name: barman-cloud.cloudnative-pg.io, parameters: {barmanObjectName: store, serverName: cart}}}]"),
+		Entry("under the original's own server name", plugin, "{plugins: [{name: barman-cloud.cloudnative-pg.io, parameters: {barmanObjectName: store, serverName: v2}}]}",
+			"bootstrap: {recovery: {source: origin, "+target+"}}, "+
+				"externalClusters: [{name: origin, plugin: {name: barman-cloud.cloudnative-pg.io, parameters: {barmanObjectName: store, serverName: v2}}}]"),
+		Entry("without synchronous standbys, and with its cloud identity", "method: volumeSnapshot",
+			"{postgresql: {parameters: {work_mem: 8MB}, synchronous: {method: any, number: 1}}, serviceAccountName: db, serviceAccountTemplate: {metadata: {labels: {a: b}}}}",
+			"postgresql: {parameters: {work_mem: 8MB}}, serviceAccountName: db, serviceAccountTemplate: {metadata: {labels: {a: b}}}, bootstrap: {recovery: {backup: {name: BACKUP}}}"))
+
+	DescribeTable("is refused before anything is made", func(method, original, status, why string) {
+		w, _ := upgraded(method, original, status)
+		Expect(w.refusal("{instances: [cart/cart], restore: {}}")).To(MatchError(ContainSubstring(why)))
+	},
+		Entry("across a major version", "", "spec: {}, status: {pgDataImageInfo: {majorVersion: 17}}", proven, "it is of PostgreSQL 16, and the copy would start the image of the Cluster, which has 17"),
+		Entry("without the backup's id", "", "spec: {}", "{phase: completed}", "status.backupId"),
+		Entry("where the Cluster no longer has the plugin", plugin, "spec: {}", proven, "spec.plugins"),
+		Entry("for another plugin", "method: plugin, plugin: other.example.org", "spec: {}", proven, "only barman-cloud.cloudnative-pg.io"))
+})
+
+var _ = DescribeTable("A StackGres restore stops at the backup, runs its version, and has a name that StackGres accepts", func(original, takenOn, version, configuration string) {
+	const name = "a-database-with-quite-a-long-name"
+	w, taken := backingUp(name, "stackGres: {cluster: instance.metadata.name}")
+	w.Store.Put(parse(`{apiVersion: stackgres.io/v1, kind: SGCluster, metadata: {namespace: %[1]s, name: %[1]s}, status: {postgresVersion: "%[2]s"},
+  spec: {postgres: {version: latest, flavor: vanilla}, configurations: {sgPostgresConfig: tuned}}}`, name, original))
+	w.setStatus(taken, "{process: {status: Completed}, backupInformation: {"+takenOn+"}}")
+	w.settle()
+	restored := w.restoreCopy(name)
+	Expect(restored.GetName()).To(HaveLen(44))
+	Expect(restored).To(haveSpec(`{instances: 1, postgres: {version: "%s", flavor: vanilla}, configurations: {%s},
+  initialData: {restore: {fromBackup: {name: %s, target: immediate}}}}`, version, configuration, taken.GetName()))
+},
+	Entry("within a major version", "16.10", "postgresVersion: '160004'", "16.4", "sgPostgresConfig: tuned"),
+	Entry("across one, without the newer configuration", "17.2", "postgresVersion: '160010'", "16.10", ""),
+	Entry("where the backup does not say", "16.10", "", "latest", "sgPostgresConfig: tuned"))
+
+var _ = Describe("With a K8up whose Restore has no field delete", func() {
+	const restore = "{instances: [cart/cart], restore: {confirm: cart}}"
+	var w *world
+	BeforeEach(func() {
+		w = newWorld(withStop)
+		w.add("cart")
+		w.settle()
+	})
+
+	It("a restore is refused before the service is stopped", func() {
+		define := func(fields string) {
+			w.Store.Put(parse(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: restores.k8up.io},
+  spec: {versions: [{name: v1, schema: {openAPIV3Schema: {properties: {spec: {properties: {%s}}}}}}]}}`, fields))
+		}
+		define("snapshot: {}")
+		Expect(w.refusal(restore)).To(MatchError(ContainSubstring("K8up v2.14.0")))
+		define("snapshot: {}, delete: {}")
+		Expect(w.refusal(restore)).To(Succeed())
+	})
+
+	It("the service is started again if the Restore never comes to exist", func() {
+		w.request(restore)
+		for range 100 {
+			w.tick()
+			for _, object := range w.list(backup.K8upRestore) {
+				w.Store.Delete(object)
+			}
+		}
+		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
+		Expect(w.status("cart").History[0]).To(And(HaveField("Outcome", v1alpha1.OutcomeFailed), say("no data was touched")))
+		Expect(cluster.Field(w.instance("cart"), "spec", "replicas")).To(BeEquivalentTo(1))
+	})
+})
