@@ -57,7 +57,11 @@ func (w *world) controllers() {
 			w.reconcile(name)
 		}
 		record, instance := w.get(cluster.Record, name, names.Record("redis", name)), w.instance(name)
-		if record != nil && (instance == nil || record.GetOwnerReferences()[0].UID != instance.GetUID()) && (w.calm || w.chance(40)) {
+		if record == nil {
+			continue
+		}
+		owners := record.GetOwnerReferences()
+		if len(owners) > 0 && (instance == nil || owners[0].UID != instance.GetUID()) && (w.calm || w.chance(40)) {
 			w.delete(record)
 		}
 	}
@@ -166,7 +170,8 @@ func (w *world) forgive(spec *v1alpha1.FleetSpec) {
 		spec.Resume = append(spec.Resume, v1alpha1.Resume{Target: v, At: plan.Stamp(w.clock())})
 	}
 	w.forgiven = w.clock()
-	clear(w.rolledBack)
+	clear(w.blocked)
+	clear(w.halted)
 }
 
 // operator halts, forgives, or asks for a hotfix or a rollback.
@@ -179,6 +184,9 @@ func (w *world) operator() {
 	case n == 1:
 		w.decide(func(spec *v1alpha1.FleetSpec) { spec.Halt = []v1alpha1.Halt{{}} })
 		return
+	case n == 2 && w.chance(50):
+		request.Rollback = &v1alpha1.RollbackRequest{Target: pick(w, w.rules.versions...)}
+		w.withdraws[request.Name] = request.Rollback.Target
 	case n == 2:
 		request.Rollback, request.Instances = &v1alpha1.RollbackRequest{}, []string{names.Key(w.instances[0], w.instances[0])}
 	default:
@@ -186,7 +194,7 @@ func (w *world) operator() {
 		request.Skip = slices.DeleteFunc(slices.Clone(policy.SkippableGates), func(v1alpha1.Gate) bool { return w.chance(70) })
 	}
 	w.skips[v1alpha1.ByRequest+request.Name] = request.Skip
-	w.log("%s asks for %v and skips %v", request.Name, request.Hotfix, request.Skip)
+	w.log("%s asks for %v %v and skips %v", request.Name, request.Hotfix, request.Rollback, request.Skip)
 	spec := pipeline.OneOff(w.policy(), pipeline.Options{}, request).Spec
 	pipeline.WithoutProbes(&spec)
 	w.start("request", spec)
@@ -195,9 +203,7 @@ func (w *world) operator() {
 // outage lets days pass, or steps the function's clock. No write is on its way over either.
 func (w *world) outage() {
 	w.pass(maxSlow + time.Second)
-	for len(w.operations) > 0 {
-		w.land(w.operations[0], len(w.operations[0].writes))
-	}
+	w.quiesce()
 	if w.chance(50) {
 		w.pass(time.Duration(1+w.IntN(4*24*60)) * time.Minute)
 	} else {

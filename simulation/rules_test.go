@@ -17,8 +17,9 @@ import (
 
 // rules are a policy, in a form that the oracle can read without the product's help.
 type rules struct {
-	versions, excluded []string
-	budget             int
+	// dropped are the versions that the source does not list for now.
+	versions, excluded, dropped []string
+	budget                      int
 	// halts is onFailure: Halt. Mornings is a window from 06:00 to 12:30.
 	backup, waves, halts, notice, mornings, frozen, suspended bool
 }
@@ -48,8 +49,10 @@ func (r rules) spec() v1alpha1.PolicySpec {
 		Rollout:  v1alpha1.RolloutPolicy{MaxConcurrent: new(intstr.FromInt(r.budget))},
 		Verify:   v1alpha1.VerifyPolicy{StableFor: "20s", Timeout: "90s"},
 	}
-	for _, v := range r.versions {
-		spec.Version.Source.List = append(spec.Version.Source.List, v1alpha1.ListedVersion{Version: v})
+	for _, v := range append([]string{gitVersion}, r.versions...) {
+		if !slices.Contains(r.dropped, v) {
+			spec.Version.Source.List = append(spec.Version.Source.List, v1alpha1.ListedVersion{Version: v})
+		}
 	}
 	if r.mornings {
 		spec.Schedule.Windows = []string{"06:00-12:30"}

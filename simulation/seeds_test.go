@@ -45,6 +45,12 @@ func (w *world) storm() {
 		switch n := w.IntN(100); {
 		case w.chance(faults):
 			pick(w, w.tenant, w.tenant, w.tenant, w.tenant, w.editPolicy, w.editPolicy, w.editPolicy, w.operator, w.operator, w.outage)()
+		case w.lossIsDue():
+			pick(w, w.loseFleet, w.loseRecord, w.restoreWithStatus, w.restoreWithoutStatus)()
+		case w.sourceIsDue():
+			w.dropOrRelist()
+		case w.fleet().Status.StateLostAt != nil && w.chance(15):
+			w.decide(w.acceptLoss)
 		case len(w.interrupted) > 0 && w.chance(30):
 			w.resume()
 		case n < 30:
@@ -62,6 +68,7 @@ func (w *world) storm() {
 }
 
 // converge stops the faults, but for one instance whose writes may stay rejected or whose data may stay bad, and lets ticks alone finish the job.
+// Only a lost status needs a person.
 func (w *world) converge() {
 	w.pass(maxSlow + time.Second)
 	w.calm, w.skew = true, 0
@@ -80,14 +87,16 @@ func (w *world) converge() {
 		}
 	}
 	w.rules.suspended, w.rules.frozen, w.rules.mornings, w.rules.budget = false, false, false, len(w.instances)
-	w.rules.versions = append(slices.Clone(w.rules.versions), finalVersion)
+	w.rules.versions, w.rules.dropped = append(slices.Clone(w.rules.versions), finalVersion), nil
 	w.storePolicy()
 	w.decide(func(spec *v1alpha1.FleetSpec) { spec.Halt = nil })
 
 	var unfinished string
 	overdue, caughtUp := map[string]int{}, w.now.Add(w.setBack)
 	for range 100 {
-		w.controllers()
+		if w.controllers(); w.fleet().Status.StateLostAt != nil {
+			w.decide(w.acceptLoss)
+		}
 		quiet := w.tick().output.Writes == 0
 		for _, name := range w.instances {
 			if run := w.record(name).Status.Run; run != nil && run.Deadline.Time.Before(w.now) && w.now.After(caughtUp) {

@@ -1,0 +1,218 @@
+package simulation_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/names"
+)
+
+// lossIsDue allows one loss in a seed, as promise 8 does, and prefers a time when there is something to forget.
+func (w *world) lossIsDue() bool {
+	if len(w.halted)+len(w.blocked) > 0 {
+		return !w.hasLost && w.chance(4)
+	}
+	return !w.hasLost && w.IntN(400) == 0
+}
+
+func (w *world) sourceIsDue() bool {
+	if len(w.halted)+len(w.rules.dropped) > 0 {
+		return w.chance(8)
+	}
+	return w.IntN(300) == 0
+}
+
+// dropOrRelist plays a source that leaves out a version for a while.
+func (w *world) dropOrRelist() {
+	if len(w.rules.dropped) > 0 {
+		w.rules.dropped = nil
+	} else {
+		w.rules.dropped = []string{pick(w, w.rules.versions...)}
+	}
+	w.log("the source leaves out %v", w.rules.dropped)
+	w.storePolicy()
+}
+
+// quiesce lands every write, and brings the cache up to date.
+func (w *world) quiesce() {
+	for len(w.operations) > 0 {
+		w.land(w.operations[0], len(w.operations[0].writes))
+	}
+	w.catchUp(w.now)
+}
+
+// lose begins a loss. Runs that the loss takes by surprise, with a write on its way, are marked as such.
+func (w *world) lose(what string, quietly bool) {
+	if w.hasLost = true; quietly {
+		w.quiesce()
+	}
+	w.log("%s", what)
+	for _, slot := range w.fleet().Status.Slots {
+		w.lostRuns[slot.ID] = lostRun{surprised: !quietly}
+	}
+}
+
+func stampOf(instance *cluster.Object) string {
+	return instance.GetAnnotations()[v1alpha1.AnnotationLastWrite]
+}
+
+func (w *world) hasRollbackStamp(instance *cluster.Object) bool {
+	return strings.HasSuffix(stampOf(instance), "/back") && !w.forged[instance.GetUID()]
+}
+
+// live lists the instances that exist.
+func (w *world) live() (instances []*cluster.Object) {
+	for _, name := range w.instances {
+		if instance := w.instance(name); instance != nil {
+			instances = append(instances, instance)
+		}
+	}
+	return instances
+}
+
+func (w *world) loseFleet() {
+	quietly := w.chance(50)
+	w.lose("the fleet is deleted", quietly)
+	fleet := w.get(cluster.Fleet, "", "redis")
+	if fleet == nil {
+		return
+	}
+	for _, instance := range w.live() {
+		record := w.record(instance.GetName())
+		if quietly && record.Spec.Instance.UID == instance.GetUID() && len(record.Status.History) > 0 {
+			w.witnesses = append(w.witnesses, instance.GetUID())
+		}
+	}
+	// A halt outlives its fleet through the record of the instance on which the target failed.
+	maps.DeleteFunc(w.halted, func(t target, _ failure) bool { return t.instance == "" })
+	w.haltsNeedTheirInstance = true
+	w.delete(fleet)
+}
+
+func (w *world) loseRecord() {
+	name := w.victim()
+	for _, instance := range w.live() {
+		if w.hasRollbackStamp(instance) && w.chance(70) {
+			name = instance.GetName()
+		}
+	}
+	w.lose("the record of "+name+" is deleted", w.chance(50))
+	record, instance := w.get(cluster.Record, name, names.Record("redis", name)), w.instance(name)
+	if record == nil || instance == nil {
+		return
+	}
+	uid, counted := instance.GetUID(), map[string]bool{}
+	for _, t := range w.fleet().Status.Targets {
+		for _, f := range t.Failures {
+			counted[f.Run] = true
+		}
+	}
+	// What neither the stamp nor the fleet has heard of is in the record alone.
+	alone := func(t target, f failure) bool {
+		return t.instance == uid && !counted[f.run] && (!w.hasRollbackStamp(instance) || stampOf(instance) != f.run+"/back")
+	}
+	maps.DeleteFunc(w.halted, alone)
+	maps.DeleteFunc(w.blocked, alone)
+	w.needsStamp[uid] = true
+	w.meddled = w.meddled || name == w.instances[0]
+	w.delete(record)
+}
+
+func (w *world) restoreWithStatus() {
+	w.lose("all is restored under new UIDs", true)
+	for _, instance := range w.live() {
+		record := w.record(instance.GetName())
+		if s := record.Status; record.Spec.Instance.UID == instance.GetUID() && len(s.History) > 0 && strings.HasPrefix(stampOf(instance), s.History[0].ID+"/") && s.Run == nil {
+			w.mustKeep[instance.GetName()] = instance.GetUID()
+		} else {
+			// Without its stamp, nothing tells a restored instance from a new one.
+			maps.DeleteFunc(w.blocked, func(t target, _ failure) bool { return t.instance == instance.GetUID() })
+			maps.DeleteFunc(w.halted, func(t target, f failure) bool {
+				_, inSlot := w.lostRuns[f.run]
+				return t.instance == instance.GetUID() && inSlot
+			})
+		}
+	}
+	w.restore(true)
+}
+
+func (w *world) restoreWithoutStatus() {
+	w.lose("all is restored under new UIDs, without status", true)
+	clear(w.halted)
+	for _, instance := range w.live() {
+		if w.hasRollbackStamp(instance) {
+			w.witnesses = append(w.witnesses, instance.GetUID())
+		} else {
+			maps.DeleteFunc(w.blocked, func(t target, _ failure) bool { return t.instance == instance.GetUID() })
+		}
+	}
+	w.meddled = true
+	w.restore(false)
+}
+
+// restore creates the instances, the records and the fleet anew, without owners, as a backup tool does. Operations do not come back.
+func (w *world) restore(withStatus bool) {
+	w.interrupted, w.events = nil, nil
+	for _, t := range []v1alpha1.TypeRef{redis, cluster.Record, cluster.Fleet, cluster.Operation} {
+		for _, old := range must(w.truth.List(t, "", nil)) {
+			if t == cluster.Operation {
+				w.truth.Delete(old)
+				continue
+			}
+			w.delete(old)
+			restored := old.DeepCopy()
+			restored.SetUID("")
+			restored.SetOwnerReferences(nil)
+			if !withStatus || t == redis {
+				delete(restored.Object, "status")
+			}
+			if w.put(restored); t == redis {
+				w.renumber(old.GetUID(), restored.GetUID())
+				w.reconcile(old.GetName())
+			}
+		}
+	}
+	w.pass(maxLag + time.Second)
+}
+
+// renumber carries what the oracle knows of an instance over to its new UID.
+func (w *world) renumber(old, restored types.UID) {
+	move(w.healthy, old, restored)
+	move(w.blocked, old, restored)
+	move(w.halted, old, restored)
+	move(w.announced, old, restored)
+	w.forged[restored], w.needsStamp[restored] = w.forged[old], true
+	for name, uid := range w.backups {
+		if uid == old {
+			w.backups[name] = restored
+		}
+	}
+	for name, uid := range w.mustKeep {
+		if uid == old {
+			w.mustKeep[name] = restored
+		}
+	}
+	if at := slices.Index(w.witnesses, old); at >= 0 {
+		w.witnesses[at] = restored
+	}
+}
+
+func move[V any](byTarget map[target]V, old, restored types.UID) {
+	for _, t := range slices.Collect(maps.Keys(byTarget)) {
+		if t.instance == old {
+			byTarget[target{restored, t.version}] = byTarget[t]
+			delete(byTarget, t)
+		}
+	}
+}
+
+// acceptLoss is a bare rollout resume while the fleet says StateLost. It forgives no failure.
+func (w *world) acceptLoss(spec *v1alpha1.FleetSpec) {
+	spec.StateLossAccepted, w.witnesses = w.fleet().Status.StateLostAt, nil
+}
