@@ -59,17 +59,19 @@ func (cp *ControlPlane) findKubernetes(ctx context.Context) (kubernetesBinaries,
 
 // installWithConda returns the directory of the packages' programs.
 func (cp *ControlPlane) installWithConda(ctx context.Context, name string, packages ...string) (string, error) {
-	dir, err := cp.cached(ctx, name, func(dir string) error {
-		for _, tool := range []string{"micromamba", "mamba", "conda"} {
-			if path, err := exec.LookPath(tool); err == nil {
-				cp.progress("Installing %s with %s (first run only)", name, tool)
-				return cp.run(ctx, "install-"+name, command{path: path,
-					args: append([]string{"create", "--yes", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}, packages...)})
-			}
-		}
-		return errors.New("cannot find micromamba, mamba or conda")
-	})
+	dir, err := cp.cached(ctx, name, func(dir string) error { return cp.condaCreate(ctx, name, dir, packages...) })
 	return filepath.Join(dir, "bin"), err
+}
+
+func (cp *ControlPlane) condaCreate(ctx context.Context, name, dir string, packages ...string) error {
+	for _, tool := range []string{"micromamba", "mamba", "conda"} {
+		if path, err := exec.LookPath(tool); err == nil {
+			cp.progress("Installing %s with %s (first run only)", name, tool)
+			return cp.run(ctx, "install-"+name, command{path: path,
+				args: append([]string{"create", "--yes", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}, packages...)})
+		}
+	}
+	return errors.New("cannot find micromamba, mamba or conda")
 }
 
 func (cp *ControlPlane) installWithEnvtest(ctx context.Context) (string, error) {

@@ -21,6 +21,10 @@ const (
 
 	// Raise recipe when compileCrossplane changes what it leaves in the cache.
 	recipe = 1
+
+	// CompilerGC is a setting for the environment of go build. The compiler spends less time collecting garbage and
+	// more memory, and its output and cache keys stay the same.
+	CompilerGC = "GOGC=400"
 )
 
 // buildCrossplane returns a directory with the crossplane binary and the module's cluster/ directory.
@@ -51,7 +55,7 @@ func (cp *ControlPlane) compileCrossplane(ctx context.Context, tool, version, di
 	if err := os.CopyFS(work, os.DirFS(tool)); err != nil {
 		return err
 	}
-	env := append(os.Environ(), "GOTOOLCHAIN="+crossplaneToolchain, "CGO_ENABLED=0", "GOWORK=off", "GOOS=", "GOARCH=")
+	env := append(os.Environ(), "GOTOOLCHAIN="+crossplaneToolchain, "CGO_ENABLED=0", "GOWORK=off", "GOOS=", "GOARCH=", CompilerGC)
 	goTool := func(step string, args ...string) error {
 		return cp.run(ctx, step, command{path: "go", dir: work, args: args, env: env})
 	}

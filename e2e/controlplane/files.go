@@ -44,9 +44,13 @@ func (cp *ControlPlane) cached(ctx context.Context, name string, fill func(dir s
 	if err != nil {
 		return "", fmt.Errorf("cannot find the cache directory: %w", err)
 	}
+	return cp.cachedUnder(ctx, home, name, fill)
+}
+
+func (cp *ControlPlane) cachedUnder(ctx context.Context, home, name string, fill func(dir string) error) (string, error) {
 	entry := filepath.Join(home, "function-maintenance", name)
 	dir, complete := filepath.Join(entry, "files"), filepath.Join(entry, "complete")
-	if err := os.MkdirAll(entry, 0o750); err != nil {
+	if err := os.MkdirAll(entry, 0o755); err != nil { //nolint:gosec // It holds programs, which may run as another user.
 		return "", fmt.Errorf("cannot create the cache directory: %w", err)
 	}
 	for waiting := false; !exists(complete); waiting = true {

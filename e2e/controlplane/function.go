@@ -42,7 +42,7 @@ type builtFunction struct {
 
 func (cp *ControlPlane) buildFunction(ctx context.Context) (f builtFunction, err error) {
 	cp.progress("Building the function's package")
-	source := xpkg.Source{Root: Root(), Variants: xpkg.Host(cp.options.FunctionBinary), LDFlags: "-s -w"}
+	source := xpkg.Source{Root: Root(), Variants: xpkg.Host(cp.options.FunctionBinary), LDFlags: "-s -w", Env: []string{CompilerGC}}
 	if f.pkg, err = source.Build(ctx); err != nil {
 		return f, err
 	}

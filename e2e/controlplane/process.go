@@ -4,18 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"sync"
+	"syscall"
 	"time"
 )
-
-const loopback = "127.0.0.1"
 
 // A Process is one server of the control plane.
 type Process struct {
@@ -109,6 +105,8 @@ func (cp *ControlPlane) logPath(name string) string { return filepath.Join(cp.Lo
 type command struct {
 	path, dir string
 	args, env []string // A nil env is inherited.
+	// unprivileged runs it as nobody if we are root.
+	unprivileged bool
 }
 
 // run runs a command to its end, with a sign of life every 15 seconds.
@@ -148,6 +146,9 @@ func spawn(c command, logPath string) (*child, error) {
 
 	cmd := exec.Command(c.path, c.args...) //nolint:gosec,noctx // Our own commands, which outlive any context.
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = c.dir, c.env, log, log, childAttributes()
+	if c.unprivileged && isRoot() {
+		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+	}
 	spawned, started := &child{done: make(chan struct{})}, make(chan error)
 	go func() {
 		// The parent-death signal fires when the forking thread ends, so hold that thread until the child is gone.
@@ -187,41 +188,4 @@ func (c *child) kill() {
 
 func openLog(path string) (*os.File, error) {
 	return os.OpenFile(filepath.Clean(path), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-}
-
-// A port is a TCP port on loopback.
-type port int
-
-func (p port) String() string  { return strconv.Itoa(int(p)) }
-func (p port) address() string { return net.JoinHostPort(loopback, p.String()) }
-
-func (p port) accepts(ctx context.Context) error {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", p.address())
-	if err != nil {
-		return err
-	}
-	return conn.Close()
-}
-
-var takenPorts sync.Map
-
-// freePorts picks below the ephemeral range, so that no outgoing connection takes a port during a restart.
-func freePorts(ctx context.Context, n int) ([]port, error) {
-	var ports []port
-	for range 1000 {
-		p := port(10000 + rand.IntN(22000)) //nolint:gosec // Not a secret.
-		if _, taken := takenPorts.LoadOrStore(p, true); taken {
-			continue
-		}
-		if l, err := listen(ctx, p); err == nil && l.Close() == nil {
-			if ports = append(ports, p); len(ports) == n {
-				return ports, nil
-			}
-		}
-	}
-	return nil, errors.New("cannot find a free port on loopback")
-}
-
-func listen(ctx context.Context, p port) (net.Listener, error) {
-	return new(net.ListenConfig).Listen(ctx, "tcp", p.address())
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/crossplane/function-sdk-go/response"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
@@ -48,6 +49,12 @@ func compose(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error 
 	if claim := xr.Spec.ClaimRef; claim != nil {
 		want.Instance = instanceName{claim.Namespace, claim.Name}
 	}
+	replicas := xr.Spec.Replicas
+	if xr.Spec.Real {
+		want.Engine, want.Stopped = Kind(xr.Kind).Engine(), xr.Spec.Replicas == 0
+		replicas = observed.Status.Replicas
+		passOnHealth(rsp, observed)
+	}
 	gvk := serverGVK
 	if xr.Namespace == "" {
 		gvk = clusterServerGVK
@@ -64,7 +71,7 @@ func compose(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error 
 	if err != nil {
 		return err
 	}
-	reported := map[string]any{"instanceNamespace": cmp.Or(want.Instance.Namespace, metav1.NamespaceDefault), "replicas": xr.Spec.Replicas}
+	reported := map[string]any{"instanceNamespace": cmp.Or(want.Instance.Namespace, metav1.NamespaceDefault), "replicas": replicas}
 	if observed.Status.Version != "" {
 		reported["version"] = observed.Status.Version
 	}
@@ -75,6 +82,19 @@ func compose(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error 
 		Resources: map[string]*fnv1.Resource{serverResource: {Resource: composed, Ready: ready}},
 	}
 	return errors.Join(composedErr, compositeErr)
+}
+
+// passOnHealth copies the server's Ready condition to the instance, under another name.
+// Crossplane writes the instance's Ready itself, and says there only which resources are not ready.
+func passOnHealth(rsp *fnv1.RunFunctionResponse, s server) {
+	switch ready := meta.FindStatusCondition(s.Status.Conditions, conditionReady); {
+	case ready == nil:
+		response.ConditionFalse(rsp, conditionServerReady, "Creating").TargetCompositeAndClaim()
+	case ready.Status == metav1.ConditionTrue:
+		response.ConditionTrue(rsp, conditionServerReady, ready.Reason).TargetCompositeAndClaim()
+	default:
+		response.ConditionFalse(rsp, conditionServerReady, ready.Reason).WithMessage(ready.Message).TargetCompositeAndClaim()
+	}
 }
 
 func decode(from *structpb.Struct, into any) error {

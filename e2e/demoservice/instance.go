@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/function-maintenance/function-maintenance/e2e/database"
 )
 
 // A Kind is a kind of instance, in db.example.org/v1.
@@ -37,6 +39,14 @@ func (k Kind) composite() Kind {
 	return k
 }
 
+// Engine returns what a real server of this kind runs.
+func (k Kind) Engine() database.Engine {
+	if k.composite() == XPostgreSQL {
+		return database.PostgreSQL
+	}
+	return database.Redis
+}
+
 // An Instance describes a composite or a claim.
 type Instance struct {
 	Kind                Kind   // Unset, Redis.
@@ -44,6 +54,8 @@ type Instance struct {
 	Labels, Annotations map[string]string
 	Version, Window     string
 	Replicas            *int64 // Unset, 1.
+	// Real runs a real server, in one of the versions that package database has. It needs a namespace to itself.
+	Real bool
 
 	UpdatePolicy     string // Unset, Manual.
 	Composition      string // Unset, the kind's default.
@@ -67,6 +79,9 @@ func (i Instance) Object() *unstructured.Unstructured {
 	}
 	if i.Replicas != nil {
 		spec["replicas"] = *i.Replicas
+	}
+	if i.Real {
+		spec["real"] = true
 	}
 	machinery["compositionUpdatePolicy"] = cmp.Or(i.UpdatePolicy, "Manual")
 	for field, name := range map[string]string{"compositionRef": i.Composition, "compositionRevisionRef": i.Revision} {
@@ -150,9 +165,11 @@ func (s *Service) ready(ctx context.Context, i Instance) error {
 
 // instanceState is what this package reads of a composite or a claim.
 type instanceState struct {
+	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
 
 	Spec struct {
+		Real     bool                    `json:"real"`
 		Version  string                  `json:"version"`
 		Replicas int64                   `json:"replicas"`
 		ClaimRef *corev1.ObjectReference `json:"claimRef"`

@@ -2,13 +2,11 @@ package demoservice
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -21,13 +19,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/function-maintenance/function-maintenance/e2e/database"
 )
 
 const (
-	conditionReady  = "Ready"
-	conditionSynced = "Synced"
-
-	startupTime = time.Second
+	conditionReady       = "Ready"
+	conditionSynced      = "Synced"
+	conditionServerReady = "ServerReady"
 )
 
 var (
@@ -46,6 +45,9 @@ type serverSpec struct {
 	Instance instanceName `json:"instance"`
 	Version  string       `json:"version"`
 	Release  release      `json:"release"`
+	// Engine is empty for a simulated server.
+	Engine  database.Engine `json:"engine,omitempty"`
+	Stopped bool            `json:"stopped,omitempty"`
 }
 
 type instanceName struct {
@@ -61,35 +63,27 @@ type release struct {
 
 type status struct {
 	Version    string             `json:"version,omitempty"`
+	Replicas   int64              `json:"replicas,omitempty"`
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }
 
-// The faults that a test can turn on.
-type (
-	fault any
-
-	brokenVersion     string
-	unhealthyInstance instanceName
-	unsyncedInstance  instanceName
-)
-
-type incarnation struct {
-	uid        types.UID
-	generation int64
-}
-
-// provider plays the servers. Its reconciler takes a request with no namespace for a ClusterServer.
+// provider runs the real servers and plays the simulated ones. Its reconciler takes a request with no namespace for a ClusterServer.
 type provider struct {
-	client  client.Client
-	steered chan event.GenericEvent
+	client    client.Client
+	steered   chan event.GenericEvent
+	databases *database.Host
 
 	mu      sync.Mutex
 	faults  map[fault]bool
 	started map[incarnation]time.Time
+	running map[types.NamespacedName]*database.Server
 }
 
-func newProvider() *provider {
-	return &provider{steered: make(chan event.GenericEvent, 1), faults: map[fault]bool{}, started: map[incarnation]time.Time{}}
+func newProvider(databases *database.Host) *provider {
+	return &provider{
+		steered: make(chan event.GenericEvent, 1), databases: databases,
+		faults: map[fault]bool{}, started: map[incarnation]time.Time{}, running: map[types.NamespacedName]*database.Server{},
+	}
 }
 
 func (p *provider) setup(mgr manager.Manager) error {
@@ -129,14 +123,17 @@ func (p *provider) Reconcile(ctx context.Context, req reconcile.Request) (reconc
 	if req.Namespace == "" {
 		obj = empty(clusterServerGVK)
 	}
-	if err := p.client.Get(ctx, req.NamespacedName, obj); err != nil {
-		return reconcile.Result{}, client.IgnoreNotFound(err)
+	if err := p.client.Get(ctx, req.NamespacedName, obj); kerrors.IsNotFound(err) {
+		p.remove(req.NamespacedName)
+		return reconcile.Result{}, nil
+	} else if err != nil {
+		return reconcile.Result{}, err
 	}
 	var s server
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, &s); err != nil {
 		return reconcile.Result{}, err
 	}
-	next, wait := p.observe(s, time.Now())
+	next, wait := p.observe(ctx, s)
 	if equality.Semantic.DeepEqual(next, s.Status) {
 		return reconcile.Result{RequeueAfter: wait}, nil
 	}
@@ -151,37 +148,12 @@ func (p *provider) Reconcile(ctx context.Context, req reconcile.Request) (reconc
 	return reconcile.Result{}, nil // The change that won brings the server back here.
 }
 
-// observe returns a server's status, and how long it still needs to start.
-func (p *provider) observe(s server, now time.Time) (status, time.Duration) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	id := incarnation{s.UID, s.Generation}
-	if p.started[id].IsZero() {
-		p.started[id] = now
+// observe returns a server's status, and when to look again.
+func (p *provider) observe(ctx context.Context, s server) (status, time.Duration) {
+	if s.Spec.Engine == "" {
+		return p.simulate(s, time.Now())
 	}
-	wait := max(0, p.started[id].Add(startupTime).Sub(now))
-
-	next := status{Version: s.Status.Version, Conditions: slices.Clone(s.Status.Conditions)}
-	ready := metav1.Condition{Type: conditionReady, Status: metav1.ConditionFalse, Reason: "Unavailable", ObservedGeneration: s.Generation}
-	switch {
-	case wait > 0:
-		ready.Reason, ready.Message = "Creating", "the server is starting"
-	case s.Spec.Release.Broken:
-		ready.Message = "the server cannot start with this revision"
-	case p.faults[brokenVersion(s.Spec.Version)]:
-		ready.Message = "the server cannot start with this version"
-	case p.faults[unhealthyInstance(s.Spec.Instance)]:
-		ready.Message = "the server fails its health check"
-	default:
-		ready.Status, ready.Reason, next.Version = metav1.ConditionTrue, "Available", s.Spec.Version
-	}
-	synced := metav1.Condition{Type: conditionSynced, Status: metav1.ConditionTrue, Reason: "ReconcileSuccess", ObservedGeneration: s.Generation}
-	if p.faults[unsyncedInstance(s.Spec.Instance)] {
-		synced.Status, synced.Reason, synced.Message = metav1.ConditionFalse, "ReconcileError", "the server's settings were refused"
-	}
-	meta.SetStatusCondition(&next.Conditions, ready)
-	meta.SetStatusCondition(&next.Conditions, synced)
-	return next, wait
+	return p.run(ctx, s), probePeriod
 }
 
 func empty(gvk schema.GroupVersionKind) *unstructured.Unstructured {

@@ -1,8 +1,11 @@
 // Package demoservice is a database service to maintain: real XRDs and Compositions, a composition function,
-// and a stand-in for the provider, which tests can steer.
+// and a provider. Each instance composes one server, which is real or simulated.
 //
-// Each instance composes one server. After a change of version or revision the instance is not Ready for
-// about a second; then status.version follows spec.version and it is Ready again, unless it is broken.
+// An instance with spec.real runs a Redis or PostgreSQL process, which is asked for its health and its version.
+// Its condition ServerReady says why that process does not serve. With spec.replicas at 0 it is stopped.
+//
+// A simulated server costs nothing, takes any version, and has faults that tests steer. After a change of version or
+// revision it is not Ready for about a second; then status.version follows spec.version, unless it is broken.
 package demoservice
 
 import (
@@ -21,6 +24,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+	"github.com/function-maintenance/function-maintenance/e2e/database"
 )
 
 //go:embed manifests
@@ -36,8 +40,8 @@ type Service struct {
 }
 
 // Install installs the service, which runs until the control plane stops.
-func Install(ctx context.Context, cp *controlplane.ControlPlane) (*Service, error) {
-	s := &Service{cp: cp, provider: newProvider(), releases: map[string]int64{}}
+func Install(ctx context.Context, cp *controlplane.ControlPlane, databases *database.Host) (*Service, error) {
+	s := &Service{cp: cp, provider: newProvider(databases), releases: map[string]int64{}}
 	if err := s.install(ctx); err != nil {
 		return nil, fmt.Errorf("cannot install the demo service: %w", err)
 	}
@@ -122,19 +126,24 @@ func releaseOf(r xpextv1.CompositionRevision) (rel release) {
 	return rel
 }
 
-// Break keeps every instance on this version from being Ready.
+// Break keeps every simulated instance on this version from being Ready.
 func (s *Service) Break(version string) { s.provider.set(brokenVersion(version), true) }
 
 // Repair undoes Break.
 func (s *Service) Repair(version string) { s.provider.set(brokenVersion(version), false) }
 
-// SetUnhealthy keeps an instance from being Ready. Name the claim where there is one, and no namespace for a
+// BreakFor keeps one simulated instance from being Ready on this version.
+func (s *Service) BreakFor(namespace, name, version string) {
+	s.provider.set(brokenInstance{instanceName{namespace, name}, version}, true)
+}
+
+// SetUnhealthy keeps a simulated instance from being Ready. Name the claim where there is one, and no namespace for a
 // cluster-scoped instance.
 func (s *Service) SetUnhealthy(namespace, name string, unhealthy bool) {
 	s.provider.set(unhealthyInstance{namespace, name}, unhealthy)
 }
 
-// SetComposedSynced sets Synced on an instance's server. The instance itself stays Ready and Synced.
+// SetComposedSynced sets Synced on an instance's simulated server. The instance itself stays Ready and Synced.
 func (s *Service) SetComposedSynced(namespace, name string, synced bool) {
 	s.provider.set(unsyncedInstance{namespace, name}, !synced)
 }

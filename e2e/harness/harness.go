@@ -19,15 +19,18 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+	"github.com/function-maintenance/function-maintenance/e2e/database"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/e2e/standin"
 )
 
-// An Env is a control plane with the demo service, the stand-in for K8up, and the CLI.
+// An Env is a control plane with the demo service, the stand-ins for K8up and for Jobs, and the CLI.
 type Env struct {
 	*controlplane.ControlPlane
-	Service *demoservice.Service
-	K8up    *standin.K8up
+	Service   *demoservice.Service
+	Databases *database.Host
+	K8up      *standin.K8up
+	Jobs      *standin.Jobs
 
 	cli string
 }
@@ -39,7 +42,7 @@ func Start(ctx context.Context, o controlplane.Options) (*Env, error) {
 		_, _ = fmt.Fprintln(o.Progress, "Building the CLI")
 	}
 	build := exec.CommandContext(ctx, "go", "build", "-o", e.cli, "./cmd/kubectl-maintenance") //nolint:gosec // The path is ours.
-	build.Dir = controlplane.Root()
+	build.Dir, build.Env = controlplane.Root(), append(os.Environ(), controlplane.CompilerGC)
 	if out, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("cannot build the CLI: %w\n%s", err, out)
 	}
@@ -47,16 +50,33 @@ func Start(ctx context.Context, o controlplane.Options) (*Env, error) {
 	if e.ControlPlane, err = controlplane.Start(ctx, o); err != nil {
 		return nil, err
 	}
-	if err = v1alpha1.AddToScheme(e.Client.Scheme()); err == nil {
-		e.Service, err = demoservice.Install(ctx, e.ControlPlane)
-	}
-	if err == nil {
-		e.K8up, err = standin.Install(ctx, e.ControlPlane)
-	}
-	if err != nil {
+	if err := e.install(ctx); err != nil {
 		return nil, errors.Join(err, e.Stop())
 	}
 	return e, nil
+}
+
+func (e *Env) install(ctx context.Context) (err error) {
+	if err := v1alpha1.AddToScheme(e.Client.Scheme()); err != nil {
+		return err
+	}
+	e.Databases = database.NewHost(e.ControlPlane)
+	if e.Service, err = demoservice.Install(ctx, e.ControlPlane, e.Databases); err != nil {
+		return err
+	}
+	if e.K8up, err = standin.Install(ctx, e.ControlPlane, e.Databases); err != nil {
+		return err
+	}
+	e.Jobs, err = standin.RunJobs(ctx, e.ControlPlane, e.Databases)
+	return err
+}
+
+// InstallDatabases installs Redis, PostgreSQL and restic from conda-forge. Real instances need them.
+func (e *Env) InstallDatabases(ctx context.Context) error {
+	if err := e.Databases.Install(ctx); err != nil {
+		return err
+	}
+	return e.K8up.InstallRestic(ctx)
 }
 
 func (e *Env) run(ctx context.Context, program, stdin string, args ...string) (string, error) {

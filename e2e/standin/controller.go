@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -58,7 +59,10 @@ func (k *K8up) reconcile(ctx context.Context, obj *unstructured.Unstructured) (r
 		return reconcile.Result{}, k.writeStatus(ctx, obj, next)
 	}
 
-	job := k.advance(o, time.Now())
+	job, due := k.advance(o, time.Now())
+	if due {
+		job = k.finish(ctx, o.UID, job)
+	}
 	if !job.started.IsZero() {
 		next.start()
 	}
@@ -67,7 +71,7 @@ func (k *K8up) reconcile(ctx context.Context, obj *unstructured.Unstructured) (r
 		if err := k.createSnapshot(ctx, job); err != nil {
 			return reconcile.Result{}, err
 		}
-		next.finish(job.Outcome)
+		next.finish(job.Outcome, job.failure)
 	}
 	if equality.Semantic.DeepEqual(next, o.Status) {
 		return reconcile.Result{RequeueAfter: recheck}, nil
@@ -76,7 +80,8 @@ func (k *K8up) reconcile(ctx context.Context, obj *unstructured.Unstructured) (r
 }
 
 // advance moves a job on in memory. Deciding there, once, keeps a stale read or a retry from counting twice.
-func (k *K8up) advance(o jobObject, now time.Time) Job {
+// When the job is due to end, the copy that is returned has the outcome that the test wants.
+func (k *K8up) advance(o jobObject, now time.Time) (_ Job, due bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	job := k.byUID[o.UID]
@@ -84,6 +89,7 @@ func (k *K8up) advance(o jobObject, now time.Time) Job {
 		job = &Job{
 			kind: o.Kind, Namespace: o.Namespace, Name: o.Name, Seen: now,
 			Repository: o.Spec.repository(), Snapshot: o.Spec.Snapshot, ClaimName: o.Spec.RestoreMethod.Folder.ClaimName,
+			deleteOthers: o.Spec.Delete,
 		}
 		k.byUID[o.UID], k.jobs = job, append(k.jobs, job)
 	}
@@ -97,23 +103,44 @@ func (k *K8up) advance(o jobObject, now time.Time) Job {
 	}
 	switch {
 	case !job.Finished.IsZero(), outcome == Ignore:
-		return *job
+		return *job, false
 	case outcome == NothingToBackup, outcome == FailPreBackup: // These end without running anything.
 	case job.started.IsZero():
 		job.started = now
-		return *job
+		return *job, false
 	case outcome == Hang, now.Sub(job.started) < cmp.Or(b.Delay, time.Second):
-		return *job
+		return *job, false
 	}
-	job.Finished, job.Outcome = now, outcome
 	if b.FailFirst > 0 {
 		b.FailFirst--
 		k.behaviors[o.Namespace] = b
 	}
-	if o.Kind == kindBackup && outcome == Succeed {
-		job.Snapshot = fmt.Sprintf("%x", sha256.Sum256([]byte(o.UID)))
+	ending := *job
+	ending.Outcome = outcome
+	return ending, true
+}
+
+// finish does the work of a job that is meant to succeed, and remembers how the job ended.
+func (k *K8up) finish(ctx context.Context, uid types.UID, job Job) Job {
+	if job.Outcome == Succeed {
+		var err error
+		switch server := k.databases.Server(job.Namespace); {
+		case server != nil && job.kind == kindBackup:
+			job.Snapshot, job.path, err = k.restic.backUp(ctx, job.Namespace, server)
+		case server != nil:
+			err = k.restic.restore(ctx, job, server)
+		case job.kind == kindBackup:
+			job.Snapshot, job.path = fmt.Sprintf("%x", sha256.Sum256([]byte(uid))), volumePath
+		}
+		if err != nil {
+			job.Outcome, job.failure = Fail, err.Error()
+		}
 	}
-	return *job
+	job.Finished = time.Now()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	*k.byUID[uid] = job
+	return job
 }
 
 func (k *K8up) createSnapshot(ctx context.Context, job Job) error {
@@ -126,7 +153,7 @@ func (k *K8up) createSnapshot(ctx context.Context, job Job) error {
 	snapshot.Object["spec"] = map[string]any{
 		"id":         job.Snapshot,
 		"date":       job.started.UTC().Format(time.RFC3339), // restic dates a snapshot by its start.
-		"paths":      []any{"/data/data"},
+		"paths":      []any{job.path},
 		"repository": job.Repository,
 	}
 	return client.IgnoreAlreadyExists(k.cp.Client.Create(ctx, snapshot))

@@ -1,5 +1,7 @@
-// Package standin plays controllers that cannot run here. Above all it plays K8up's controller: it takes Backups and Restores through K8up's conditions, creates
-// Snapshots and applies history limits, but moves no data.
+// Package standin plays controllers that cannot run here: K8up, the Job controller and Crossplane's RBAC manager.
+//
+// The stand-in for K8up takes Backups and Restores through K8up's conditions, creates Snapshots and applies history
+// limits. In a namespace that has a real server it moves the data with restic. Elsewhere there is no data to move.
 package standin
 
 import (
@@ -14,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+	"github.com/function-maintenance/function-maintenance/e2e/database"
 )
 
 // An Outcome is how a Backup ends.
@@ -56,6 +59,12 @@ type Job struct {
 
 	kind    string
 	started time.Time
+	// path is what a Backup's snapshot holds.
+	path string
+	// deleteOthers makes a Restore remove the files that its snapshot lacks.
+	deleteOthers bool
+	// failure is what restic said when it failed.
+	failure string
 }
 
 // K8up is the running stand-in.
@@ -63,7 +72,9 @@ type K8up struct {
 	// RealCRDs tells whether K8up's own CRDs are installed, rather than ones that accept anything.
 	RealCRDs bool
 
-	cp *controlplane.ControlPlane
+	cp        *controlplane.ControlPlane
+	databases *database.Host
+	restic    *restic
 
 	mu        sync.Mutex
 	behaviors map[string]Behavior
@@ -73,8 +84,8 @@ type K8up struct {
 
 // Install installs K8up's CRDs and runs the stand-in until the control plane stops. It takes the real CRDs from
 // shared/crds beside the repository, if that exists. As with K8up itself, Crossplane is granted nothing.
-func Install(ctx context.Context, cp *controlplane.ControlPlane) (*K8up, error) {
-	k := &K8up{cp: cp, behaviors: map[string]Behavior{}, byUID: map[types.UID]*Job{}}
+func Install(ctx context.Context, cp *controlplane.ControlPlane, databases *database.Host) (*K8up, error) {
+	k := &K8up{cp: cp, databases: databases, restic: &restic{cp: cp}, behaviors: map[string]Behavior{}, byUID: map[types.UID]*Job{}}
 	dir := filepath.Join(controlplane.Root(), "..", "shared", "crds")
 	_, err := os.Stat(dir)
 	k.RealCRDs = err == nil
@@ -98,6 +109,9 @@ func Install(ctx context.Context, cp *controlplane.ControlPlane) (*K8up, error) 
 	}
 	return k, nil
 }
+
+// InstallRestic installs restic and creates its repository. The Backups of real servers fail without it.
+func (k *K8up) InstallRestic(ctx context.Context) error { return k.restic.install(ctx) }
 
 // SetBehavior sets what happens to a namespace's Backups, those that are running included.
 func (k *K8up) SetBehavior(namespace string, b Behavior) {

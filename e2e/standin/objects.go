@@ -51,6 +51,7 @@ type jobSpec struct {
 	SuccessfulLimit *int   `json:"successfulJobsHistoryLimit"`
 	FailedLimit     *int   `json:"failedJobsHistoryLimit"`
 	Snapshot        string `json:"snapshot"`
+	Delete          bool   `json:"delete"`
 	RestoreMethod   struct {
 		Folder struct {
 			ClaimName string `json:"claimName"`
@@ -98,7 +99,7 @@ func (s *jobStatus) start() {
 	s.set(conditionProgressing, metav1.ConditionTrue, "Started", "1 job is running")
 }
 
-func (s *jobStatus) finish(o Outcome) {
+func (s *jobStatus) finish(o Outcome, failure string) {
 	reason, message := reasonSucceeded, "1 job succeeded"
 	switch o {
 	case NothingToBackup:
@@ -109,7 +110,7 @@ func (s *jobStatus) finish(o Outcome) {
 		s.set(conditionReady, metav1.ConditionTrue, reasonFailed, "the pre-backup pod did not start")
 		return
 	case Fail:
-		reason, message = reasonFailed, "1 job failed"
+		reason, message = reasonFailed, cmp.Or(failure, "1 job failed")
 	default:
 	}
 	s.Finished = true

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 )
@@ -41,6 +42,8 @@ type Source struct {
 	Variants map[string]Target
 	// LDFlags go to the linker.
 	LDFlags string
+	// Env is added to the environment of go build.
+	Env []string
 	// CACertificates is the path of a PEM bundle. Unset, this machine's is taken.
 	CACertificates string
 }
@@ -64,7 +67,7 @@ func (s Source) Build(ctx context.Context) (v1.ImageIndex, error) {
 		o.Binaries[variant] = filepath.Join(dir, variant)
 		// Without cgo the binary is static, which it must be in an image that has no C library.
 		cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags="+s.LDFlags, "-o", o.Binaries[variant], "./cmd/function") //nolint:gosec // The builder's own flags.
-		cmd.Dir, cmd.Env = s.Root, append(os.Environ(), "CGO_ENABLED=0", "GOOS="+target.OS, "GOARCH="+target.Arch)
+		cmd.Dir, cmd.Env = s.Root, slices.Concat(os.Environ(), s.Env, []string{"CGO_ENABLED=0", "GOOS=" + target.OS, "GOARCH=" + target.Arch})
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("cannot compile the function for %s/%s: %w\n%s", target.OS, target.Arch, err, out)
 		}

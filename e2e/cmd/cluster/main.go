@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
-	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
+	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/e2e/standin"
 )
 
@@ -41,28 +41,25 @@ func run(ctx context.Context, o controlplane.Options, kubeconfig string) (err er
 	if err := remove(kubeconfig); err != nil {
 		return err
 	}
-	cp, err := controlplane.Start(ctx, o)
+	env, err := harness.Start(ctx, o)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, remove(kubeconfig), cp.Stop()) }()
+	defer func() { err = errors.Join(err, remove(kubeconfig), env.Stop()) }()
 
 	// People bring XRDs of their own to this cluster.
-	if err := standin.RunRBACManager(ctx, cp); err != nil {
+	if err := standin.RunRBACManager(ctx, env.ControlPlane); err != nil {
 		return err
 	}
-	if _, err := demoservice.Install(ctx, cp); err != nil {
-		return err
+	servers := "simulated, or real with spec.real: true"
+	if err := env.InstallDatabases(ctx); err != nil {
+		servers = "simulated only: " + err.Error()
 	}
-	k8up, err := standin.Install(ctx, cp)
-	if err != nil {
-		return err
-	}
-	if err := publish(cp.Kubeconfig, kubeconfig); err != nil {
+	if err := publish(env.Kubeconfig, kubeconfig); err != nil {
 		return fmt.Errorf("cannot write the kubeconfig: %w", err)
 	}
 	crds := "permissive CRDs"
-	if k8up.RealCRDs {
+	if env.K8up.RealCRDs {
 		crds = "its real CRDs"
 	}
 	fmt.Printf(`The cluster is ready. Press Ctrl-C to stop it.
@@ -71,17 +68,18 @@ func run(ctx context.Context, o controlplane.Options, kubeconfig string) (err er
 
   kubectl  %s
   kinds    Redis, ClusterRedis and PostgreSQL, in db.example.org/v1
+  servers  %s
   K8up     a stand-in, with %s
   metrics  http://%s/metrics
   logs     %s
-`, kubeconfig, cmp.Or(cp.Kubectl, "not found"), crds, cp.FunctionMetricsAddress, cp.LogDir)
+`, kubeconfig, cmp.Or(env.Kubectl, "not found"), servers, crds, env.FunctionMetricsAddress, env.LogDir)
 
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-time.After(time.Second):
-			if err := cp.Err(); err != nil {
+			if err := env.Err(); err != nil {
 				return err
 			}
 		}

@@ -16,6 +16,7 @@
                 version: {type: string}
                 replicas: {type: integer, default: 1}
                 window: {type: string}
+                real: {type: boolean, description: Run a real server instead of a simulated one.}
             status:
               type: object
               properties:

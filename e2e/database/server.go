@@ -1,0 +1,143 @@
+package database
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+)
+
+// answerTimeout is how long a server may take to start and to answer.
+const answerTimeout = 30 * time.Second
+
+// A Server is a volume and a port, and the process that serves the one on the other.
+type Server struct {
+	Engine Engine
+	// Volume is the directory of its data.
+	Volume string
+	// Port is its port on controlplane.WorkloadHost.
+	Port string
+
+	host      *Host
+	namespace string
+	driver    driver
+
+	mu          sync.Mutex
+	bin         string                 // The programs of the version that was started last.
+	process     *controlplane.Workload // nil: stopped.
+	initialized bool
+	removed     bool
+}
+
+// Run makes this version serve the volume, after a clean stop of any other, and returns the version that the
+// server then reports. If the server exits, the error is its own account of why.
+func (s *Server) Run(ctx context.Context, version string) (string, error) {
+	bin, err := s.host.Programs(string(s.Engine) + ":" + version)
+	if err != nil {
+		return "", err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.process == nil || s.process.Exited() || s.bin != bin {
+		s.stop()
+		if err := s.start(ctx, bin); err != nil {
+			return "", err
+		}
+	}
+	return s.awaitAnswer(ctx)
+}
+
+func (s *Server) start(ctx context.Context, bin string) (err error) {
+	if s.removed {
+		return errors.New("the server was removed")
+	}
+	name := string(s.Engine) + "-" + s.namespace
+	if command, needed := s.driver.initialize(bin, s.Volume); needed && !s.initialized {
+		initialization, err := s.host.cp.StartWorkload(name, s.Volume, command)
+		if err == nil {
+			err = initialization.Wait(ctx)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot initialize the volume: %w", err)
+		}
+	}
+	s.initialized, s.bin = true, bin
+	s.process, err = s.host.cp.StartWorkload(name, s.Volume, s.driver.serve(bin, s.Volume, s.Port))
+	return err
+}
+
+func (s *Server) awaitAnswer(ctx context.Context) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	for {
+		version, err := s.driver.version(ctx, client{s.bin, s.Port})
+		switch {
+		case err == nil:
+			return version, nil
+		case s.process.Exited():
+			log := strings.Split(strings.TrimSpace(s.process.Log()), "\n")
+			return "", fmt.Errorf("the server exited: %s", strings.Join(s.driver.complaint(log), " "))
+		case ctx.Err() != nil:
+			return "", fmt.Errorf("the server does not answer: %w", err)
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
+// Stop stops the server cleanly, and waits until it is gone.
+func (s *Server) Stop() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stop()
+}
+
+func (s *Server) stop() {
+	if s.process != nil {
+		s.process.Stop(s.driver.stopSignal())
+		s.process = nil
+	}
+}
+
+// Stopped tells whether the server was told to stop. One that has crashed is about to be started again.
+func (s *Server) Stopped() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.process == nil
+}
+
+// Remove stops the server for good, and frees its namespace.
+func (s *Server) Remove() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stop()
+	s.removed = true
+	s.host.forget(s)
+}
+
+func (s *Server) client() client {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return client{s.bin, s.Port}
+}
+
+// Query runs redis-cli or psql against the server, with these arguments.
+func (s *Server) Query(ctx context.Context, args ...string) (string, error) {
+	out, err := s.driver.query(s.client(), args...).Output(ctx)
+	if err != nil {
+		return "", fmt.Errorf("cannot query the server in %s: %w", s.namespace, err)
+	}
+	return strings.TrimSpace(out), nil
+}
+
+// DumpCommand returns the command that writes a backup to standard output. It returns none for a server whose
+// volume can be copied while it runs.
+func (s *Server) DumpCommand() []string {
+	if s.Engine != PostgreSQL {
+		return nil
+	}
+	return postgres{}.dump(s.client())
+}
