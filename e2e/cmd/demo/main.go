@@ -15,11 +15,12 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
-	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/text"
 )
+
+// The demo ticks every second. Watches would make it no quicker, and would cost a small machine most of its time.
+const ticksOnly = "--watches=false"
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -37,20 +38,29 @@ func run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, env.Stop()) }()
-	d := &demo{Env: env, began: time.Now(), told: map[string]string{}}
-	for _, act := range []func(context.Context) error{d.mixedFleet, d.liveSuspension, d.hotfix, d.brokenRelease, d.fixedRelease} {
+	d := &demo{Env: env, told: map[string]string{}}
+	if err := d.chooseServers(ctx); err != nil {
+		return err
+	}
+	d.began = time.Now()
+	for _, act := range []func(context.Context) error{
+		d.moveIn, d.patchRelease, d.liveSuspension, d.hotfix, d.minorRelease, d.majorRelease, d.correctedPolicy,
+	} {
 		if err := act(ctx); err != nil {
 			return errors.Join(err, d.showRecords(ctx))
 		}
 	}
 	d.heading("The fleets and their records")
-	return d.showRecords(ctx)
+	return errors.Join(d.showRecords(ctx), d.compareData(ctx))
 }
 
 // A demo narrates what the records say.
 type demo struct {
 	*harness.Env
 	began time.Time
+	// real is false where the servers are simulated.
+	real    bool
+	tenants []tenant
 	// told is the last state printed for each instance.
 	told map[string]string
 }
@@ -63,8 +73,8 @@ func (d *demo) say(format string, args ...any) {
 	fmt.Printf("%4.0fs  %s\n", time.Since(d.began).Seconds(), fmt.Sprintf(format, args...))
 }
 
-// until prints each change of a policy's records until they are in the wanted states, given as "Phase Reason version".
-func (d *demo) until(ctx context.Context, policy string, want map[string]string) (records, error) {
+// watch prints each change of a policy's records until done returns nil.
+func (d *demo) watch(ctx context.Context, policy string, done func(records) error) (records, error) {
 	var now records
 	err := d.Await(ctx, "the records of "+policy, func(ctx context.Context) (err error) {
 		if now, err = d.Records(ctx, policy); err != nil {
@@ -77,6 +87,14 @@ func (d *demo) until(ctx context.Context, policy string, want map[string]string)
 				d.say("%-10s %-7s %-11s %s", name, s.Version.Current, s.Phase, text.Clip(s.Message, 110))
 			}
 		}
+		return done(now)
+	})
+	return now, err
+}
+
+// until watches until the records are in the wanted states, given as "Phase Reason version".
+func (d *demo) until(ctx context.Context, policy string, want map[string]string) (records, error) {
+	return d.watch(ctx, policy, func(now records) error {
 		for name, wanted := range want {
 			s := now[name].Status
 			if got := strings.Join(strings.Fields(fmt.Sprint(s.Phase, " ", s.Reason, " ", s.Version.Current)), " "); got != wanted {
@@ -85,7 +103,6 @@ func (d *demo) until(ctx context.Context, policy string, want map[string]string)
 		}
 		return nil
 	})
-	return now, err
 }
 
 func (d *demo) cli(ctx context.Context, args ...string) error {
@@ -93,20 +110,6 @@ func (d *demo) cli(ctx context.Context, args ...string) error {
 	out, err := d.CLI(ctx, args...)
 	fmt.Print(out)
 	return err
-}
-
-// untouched checks that we never wrote to instances.
-func (d *demo) untouched(ctx context.Context, instances ...demoservice.Instance) error {
-	for _, instance := range instances {
-		live, err := d.Service.Get(ctx, instance)
-		if err != nil {
-			return err
-		}
-		if _, stamped := live.GetAnnotations()[v1alpha1.AnnotationLastWrite]; stamped || cluster.String(live, "spec", "version") != instance.Version {
-			return fmt.Errorf("%s was written to", instance.Name)
-		}
-	}
-	return nil
 }
 
 func (d *demo) showRecords(ctx context.Context) error {
