@@ -7,10 +7,10 @@ import (
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 
+	"github.com/function-maintenance/function-maintenance/internal/advice"
 	"github.com/function-maintenance/function-maintenance/internal/names"
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
-	"github.com/function-maintenance/function-maintenance/internal/shell"
 )
 
 // An Advisor gives findings their commands.
@@ -22,7 +22,7 @@ type Advisor struct {
 
 // InCluster adds commands that mend a live cluster. The flags make kubectl reach the cluster that was examined.
 func (a Advisor) InCluster(findings []Finding, flags []string) []Finding {
-	kubectl := func(args ...string) string { return shell.Join(slices.Concat([]string{"kubectl"}, flags, args)...) }
+	kubectl := func(args ...string) string { return advice.Kubectl(slices.Concat(flags, args)...) }
 	findings = slices.Clone(findings)
 	for i := range findings {
 		f := &findings[i]

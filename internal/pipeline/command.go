@@ -3,12 +3,12 @@ package pipeline
 import (
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/function-maintenance/function-maintenance/internal/shell"
+	"github.com/function-maintenance/function-maintenance/internal/advice"
 )
 
 // InitCommand is the command that prints All for the policies in some files.
 func InitCommand(paths []string, o Options, watches bool) string {
-	words := []string{"kubectl", "maintenance", "init"}
+	words := []string{"init"}
 	for _, path := range paths {
 		words = append(words, "-f", path)
 	}
@@ -24,5 +24,5 @@ func InitCommand(paths []string, o Options, watches bool) string {
 	if !watches {
 		words = append(words, "--watches=false")
 	}
-	return shell.Join(words...)
+	return advice.Plugin(words...)
 }
