@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
+
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
@@ -44,7 +46,7 @@ func (p *Pipeline) CheckLive(operations []*cluster.Object, now time.Time) []Find
 		synced, ok := cluster.ConditionOf(op, "Synced")
 		// A lost race is routine, and the next attempt settles it.
 		lostRace := strings.Contains(synced.Message, "the object has been modified")
-		if ok && !synced.True() && !lostRace && synced.Reason != "ReconcilePaused" && op.GetCreationTimestamp().After(lastSuccess) {
+		if ok && !synced.True() && !lostRace && op.GetCreationTimestamp().After(lastSuccess) {
 			return []Finding{p.finding("its Operations fail: "+text.Clip(synced.Message, text.MaxMessage), "mend what the error names")}
 		}
 	}
@@ -89,7 +91,7 @@ func (p *Pipeline) collision(name string) Finding {
 func (p *Pipeline) stalled(operations []*cluster.Object, since, now time.Time) Finding {
 	problem := "it has stalled: none of its Operations has succeeded since " + plan.Stamp(since)
 	for _, op := range operations {
-		if c, _ := cluster.ConditionOf(op, "Succeeded"); c.Status == "Unknown" && now.Sub(c.LastTransition) > attemptTime {
+		if c, _ := cluster.ConditionOf(op, "Succeeded"); c.Reason == string(opsv1alpha1.ReasonPipelineRunning) && now.Sub(c.LastTransition) > attemptTime {
 			return p.finding(problem, "delete the Operation that stays Running, which keeps the next one from starting").
 				runs("delete", "operation", op.GetName())
 		}
