@@ -99,6 +99,12 @@ var _ = Describe("Setting a policy up", func() {
 		Entry("by name", ", method: BarmanObjectStore", ContainSubstring("whose removal")),
 		Entry("but not of another method", ", method: volumeSnapshot", HavePrefix("Nothing found (")))
 
+	It("has validate warn that a policy cannot restore its backups, until it says how", func() {
+		Expect(output(policyFile, "validate")).To(MatchRegexp(`\nwarning: .*cannot restore them: .*spec.backup.k8up.stop`))
+		Expect(output(restorable, "validate")).To(HavePrefix("Nothing found ("))
+		Expect(output(strings.Replace(policyFile, "  backup: {k8up: {}}\n", "", 1), "validate")).To(HavePrefix("Nothing found ("))
+	})
+
 	It("marks warnings in validate's JSON", func() {
 		cloudNativePG := strings.Replace(policyFile, "k8up: {}", "cloudNativePG: {cluster: instance.metadata.name}", 1)
 		Expect(output(cloudNativePG, "validate", "-o", "json")).To(And(HavePrefix("["), ContainSubstring(`"warning": true`)))
