@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
@@ -68,6 +69,7 @@ func (w *world) restoreCluster(withStatus bool) {
 			w.Store.Delete(o)
 			o.SetUID("")
 			o.SetOwnerReferences(nil)
+			o.SetCreationTimestamp(metav1.NewTime(w.now))
 			if !withStatus {
 				delete(o.Object, "status")
 			}
@@ -75,6 +77,14 @@ func (w *world) restoreCluster(withStatus bool) {
 		}
 	}
 	w.react()
+}
+
+func (w *world) stampByAnotherPolicy(name string, direction plan.Direction) {
+	w.patch(name, annotation("last-write", "ba9876543210/"+string(direction)))
+	w.Store.Put(parse(`{apiVersion: %s, kind: MaintenancePolicy, metadata: {name: tls}, spec: {instances: {apiVersion: db.example.org/v1, kind: Redis}}}`,
+		v1alpha1.APIVersion))
+	w.Store.Put(parse(`{apiVersion: %s, kind: MaintenanceRecord, metadata: {namespace: %[2]s, name: tls.%[2]s},
+  status: {history: [{id: ba9876543210, startedAt: %[3]q}]}}`, v1alpha1.APIVersion, name, plan.Stamp(w.now)))
 }
 
 func halting(target string) OmegaMatcher { return ConsistOf(HaveField("Target", target)) }
@@ -150,26 +160,44 @@ var _ = Describe("A fleet that has lost its status", func() {
 		Expect(w.status(others[0])).To(wait(v1alpha1.ReasonRolloutHalted))
 	})
 
-	It("halts again a target that was rolled back on request", func() {
-		w := newWorld(offering("7.2.9"))
+	It("forgives nothing when the offered resume is run twice", func() {
+		w, _, _ := haltedWorld()
+		w.Store.Delete(w.list(cluster.Fleet)[0])
+		w.settle()
+		Expect(w.resume("")).To(HaveField("Lifted", HaveLen(1)))
+		Expect(w.resume("")).To(And(HaveField("Lifted", BeEmpty()), HaveField("Left", halting("7.2.9"))))
+	})
+
+	It("can be resumed under a halt in the policy, which stays", func() {
+		w, _, _ := haltedWorld()
+		w.edit("rollout: {halt: [{}]}")
+		w.Store.Delete(w.list(cluster.Fleet)[0])
+		w.settle()
+		Expect(w.resume("")).To(And(HaveField("Lifted", ConsistOf(beLost)), HaveField("Left", And(HaveLen(2), HaveEach(HaveField("Offers", BeEmpty()))))))
+	})
+
+	DescribeTable("halts again a target that was rolled back on request, whatever haltAfter is", func(reached OmegaMatcher) {
+		w := newWorld(offering("7.2.9"), "rollout: {haltAfter: 3}")
 		w.add("cart")
 		w.settle()
 		w.request("rollback: {target: 7.2.9}")
-		w.settle()
+		w.until("cart", reached)
 		w.Store.Delete(w.list(cluster.Fleet)[0])
 		w.settle()
 		Expect(w.resume("")).To(HaveField("Left", halting("7.2.9")))
-	})
+	},
+		Entry("after the rollback", wait(v1alpha1.ReasonRolledBack)),
+		Entry("during it", say("verifying")))
 
-	It("is noticed where a person had halted it before any run", func() {
+	It("is noticed where a person had halted a target before any run, and halts that again", func() {
 		w := newWorld(onSundays)
 		w.add("cart")
 		w.settle()
-		w.decide("halt: [{}]")
+		w.decide("halt: [{target: 7.2.10}]")
 		w.settle()
 		w.Store.Delete(w.list(cluster.Fleet)[0])
 		w.settle()
-		Expect(w.fleet()).To(beLost)
+		Expect(w.resume("")).To(And(HaveField("Lifted", ConsistOf(beLost)), HaveField("Left", halting("7.2.10"))))
 	})
 
 	DescribeTable("is noticed whatever comes first", func(first func(w *world, name string)) {
@@ -239,11 +267,33 @@ var _ = Describe("A record", func() {
 		Expect(w.written).NotTo(HaveKey("Redis"))
 	})
 
-	It("starts afresh for a new instance of the same name", func() {
+	It("is kept too where the last stamp is another policy's", func() {
+		w, failed, _ := haltedWorld()
+		w.stampByAnotherPolicy(failed, plan.Forward)
+		w.restoreCluster(true)
+		w.settle()
+		Expect(w.status(failed)).To(And(wait(v1alpha1.ReasonRolledBack), haveOutcomes(v1alpha1.OutcomeRolledBack)))
+	})
+
+	It("that is lost leaves an instance that we broke Failed, and then not simply up to date", func() {
+		w := newWorld("onFailure: Halt")
+		w.add("cart")
+		w.broken["7.2.10"] = true
+		w.settle()
+		w.deleteRecord("cart")
+		w.settle()
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed), say("its record was lost")))
+		w.broken["7.2.10"] = false
+		w.until("cart", wait(v1alpha1.ReasonStateLost))
+	})
+
+	It("starts afresh for a new instance of the same name, whoever stamps it", func() {
 		w, failed, _ := haltedWorld()
 		Expect(w.resume("7.2.9")).Error().NotTo(HaveOccurred())
 		w.Store.Delete(w.instance(failed))
 		w.add(failed)
+		w.now = w.now.Add(time.Minute)
+		w.stampByAnotherPolicy(failed, plan.Forward)
 		w.settle()
 		Expect(w.status(failed)).To(And(beUpToDateOn("7.2.9"), haveOutcomes(v1alpha1.OutcomeSucceeded)))
 	})
@@ -281,10 +331,8 @@ var _ = Describe("A record", func() {
 		w, failed, _ := haltedWorld()
 		Expect(w.resume("7.2.9")).Error().NotTo(HaveOccurred())
 		w.add("forger", annotation("last-write", "0123456789ab/back"))
-		w.add("shared", annotation("last-write", "ba9876543210/back"))
-		w.Store.Put(parse(`{apiVersion: %[1]s, kind: MaintenancePolicy, metadata: {name: tls}, spec: {instances: {apiVersion: db.example.org/v1, kind: Redis}}}`, v1alpha1.APIVersion))
-		w.Store.Put(parse(`{apiVersion: %s, kind: MaintenanceRecord, metadata: {namespace: shared, name: tls.shared},
-  status: {history: [{id: ba9876543210, outcome: RolledBack}]}}`, v1alpha1.APIVersion))
+		w.add("shared")
+		w.stampByAnotherPolicy("shared", plan.Back)
 		w.settle()
 		Expect(w.status("forger")).To(wait(v1alpha1.ReasonStateLost))
 		Expect(w.status("shared")).To(beUpToDateOn("7.2.9"))

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -163,6 +164,14 @@ var _ = Describe("With a K8up whose Restore has no field delete", func() {
 		Expect(w.refusal(restore)).To(MatchError(ContainSubstring("K8up v2.14.0")))
 		define("snapshot: {}, delete: {}")
 		Expect(w.refusal(restore)).To(Succeed())
+	})
+
+	It("a Restore that exists is never taken for one that did not, however late the next tick", func() {
+		w.request(restore)
+		w.until("cart", say("restoring volume"))
+		w.patch("cart", "spec: {replicas: 1}")
+		w.after(5 * time.Minute)
+		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed))
 	})
 
 	It("the service is started again if the Restore never comes to exist", func() {

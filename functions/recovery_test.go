@@ -2,6 +2,7 @@ package functions_test
 
 import (
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -76,6 +77,39 @@ var _ = Describe("After a failed rollback", func() {
 		Expect(w.version("cart")).To(Equal("7.2.10"))
 		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonVerificationFailed),
 			say("it was already down on 7.2.8"), say(first+" (taken on 7.2.8)")))
+	})
+
+	It("a hotfix to any other target may not skip Halt", func() {
+		fail(withStop)
+		Expect(w.request(strings.Replace(forward, "7.2.10", "7.2.9", 1)).LeftOutInstances).To(ConsistOf(HaveField("Why", ContainSubstring("skips Halt"))))
+	})
+
+	It("the way forward is still offered after a restore has not helped", func() {
+		fail(withStop)
+		w.request("{name: back, instances: [cart/cart], restore: {confirm: cart}}")
+		w.settle()
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed), say("hotfix redis cart/cart --version 7.2.10")))
+		Expect(w.request(forward).Covered).To(Equal(1))
+	})
+
+	It("what must be cleared first is never cut from a long message", func() {
+		fail(withStop)
+		record := w.list(cluster.Record)[0]
+		cluster.Set(record, strings.Repeat("x", text.MaxMessage), "status", "failure", "cause")
+		w.Store.Put(record)
+		w.edit(`suspendWhen: [{reason: disk full, expression: "true"}]`)
+		w.settle()
+		Expect(w.status("cart")).To(And(say("or take it out of the policy;"), offerRestore, say("--reason TEXT")))
+	})
+
+	It("a failure that was stored with a restore that cannot run loses that offer", func() {
+		fail(withK8up)
+		record := w.list(cluster.Record)[0]
+		cluster.Set(record, "", "status", "failure", "cause")
+		cluster.Set(record, "it failed; to restore backup b, run: kubectl maintenance restore redis cart/cart --backup b", "status", "failure", "message")
+		w.Store.Put(record)
+		w.settle()
+		Expect(w.status("cart")).To(And(say("it failed; backup"), Not(offerRestore)))
 	})
 
 	It("no hotfix is offered to a version that the policy refuses", func() {
@@ -173,12 +207,13 @@ var _ = It("A halt from a soak names the check, counts who runs the target, and 
 		`.* run: kubectl maintenance rollback redis --target 7.2.9 --reason TEXT; .* run: kubectl maintenance rollout resume redis 7.2.9$`)))
 })
 
-var _ = It("A hotfix that is reverted says so on the record and in the request, where only requests upgrade", func() {
+var _ = DescribeTable("A hotfix that is reverted says so on the record and in the request, where only requests upgrade", func(later time.Duration) {
 	w := newWorld(strings.Replace(offering("7.2.9"), "{", "{onRequestOnly: true, ", 1))
 	w.add("cart")
 	w.settle()
 	w.request("hotfix: {versions: [7.2.9]}")
 	w.settle()
+	w.after(later)
 	w.patch("cart", "spec: {version: 7.2.8}")
 	w.settle()
 	Expect(w.status("cart")).To(wait(v1alpha1.ReasonReverted))
@@ -188,7 +223,9 @@ var _ = It("A hotfix that is reverted says so on the record and in the request, 
 	w.settle()
 	Expect(w.status("cart")).To(beUpToDateOn("7.2.9"))
 	Expect(w.fleet().Requests[0].Progress).To(Equal(v1alpha1.RequestProgress{Succeeded: 1}))
-})
+},
+	Entry("at once", time.Minute),
+	Entry("days later", 3*day))
 
 var _ = It("A backup is labelled with its version, and a restore onto another warns of that first", func() {
 	w := newWorld(withStop)

@@ -50,7 +50,7 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the stop after a lost status", "internal/rollout/halt.go", "if lost == nil ||", "if true ||"),
 	Entry("the failures in a record's history", "internal/rollout/failures.go", "range item.Record.FailedUpgrades {", "range item.Record.FailedUpgrades[:0] {"),
 	Entry("the hold after a lost record", "internal/rollout/blocked.go", "if recordLost(item) {", "if false {"),
-	Entry("the record of a restored instance", "internal/observe/record.go", "!carriesLastStamp(stored, stamps)", "!carriesLastStamp(stored, nil)"),
+	Entry("the record of a restored instance", "internal/observe/stamp.go", "if carriesLastStamp(record.Status, stamps) {", "if false {"),
 	Entry("the proof of a backup", "internal/backup/backup.go", "case seen.State == task.Succeeded:", "case seen.State != task.Failed:\nseen.Proof = &v1alpha1.Backup{Name: name, FinishedAt: t.Plan.Time()}"),
 	Entry("the generation of a condition", "internal/observe/health.go", "c.ObservedGeneration < object.GetGeneration():", "false:"),
 	Entry("the waves", "internal/rollout/waves.go", "range waves[:wave] {", "range waves[:0] {"),

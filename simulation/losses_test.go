@@ -89,7 +89,12 @@ func (w *world) loseFleet() {
 			w.witnesses = append(w.witnesses, instance.GetUID())
 		}
 	}
-	// A halt outlives its fleet through the record of the instance on which the target failed.
+	// A halt outlives its fleet through the record of an instance on which the target failed or was rolled back.
+	for t, undone := range w.blocked {
+		if withdrawal, ok := w.halted[target{version: t.version}]; ok && quietly && !w.excused(undone) {
+			w.halted[t] = failure{run: undone.run, started: withdrawal.started}
+		}
+	}
 	maps.DeleteFunc(w.halted, func(t target, _ failure) bool { return t.instance == "" })
 	w.haltsNeedTheirInstance = true
 	w.delete(fleet)

@@ -50,6 +50,11 @@ type FleetSpec struct {
 	// +kubebuilder:validation:MaxItems=200
 	Cancel []string `json:"cancel,omitempty"`
 
+	// HaltedWithAll is true while the halt of the whole policy is the one of rollout halt --all.
+	// It keeps rollout resume --all from lifting a halt that had another cause.
+	// +optional
+	HaltedWithAll bool `json:"haltedWithAll,omitempty"`
+
 	// StateLossAccepted lets upgrades start again after StateLost. It is a copy of status.stateLostAt.
 	// +optional
 	StateLossAccepted *metav1.Time `json:"stateLossAccepted,omitempty"`
@@ -202,6 +207,9 @@ type TargetStatus struct {
 	// WithdrawnAt is when someone asked to roll back all who took the target.
 	// +optional
 	WithdrawnAt *metav1.Time `json:"withdrawnAt,omitempty"`
+	// HaltRestoredAt is when the target was halted again from the records, after the fleet had lost its status.
+	// +optional
+	HaltRestoredAt *metav1.Time `json:"haltRestoredAt,omitempty"`
 	// +optional
 	Failures []TargetFailure `json:"failures,omitempty"`
 	// +optional

@@ -2123,6 +2123,10 @@ func (in *TargetStatus) DeepCopyInto(out *TargetStatus) {
 		in, out := &in.WithdrawnAt, &out.WithdrawnAt
 		*out = (*in).DeepCopy()
 	}
+	if in.HaltRestoredAt != nil {
+		in, out := &in.HaltRestoredAt, &out.HaltRestoredAt
+		*out = (*in).DeepCopy()
+	}
 	if in.Failures != nil {
 		in, out := &in.Failures, &out.Failures
 		*out = make([]TargetFailure, len(*in))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/advice"
 	"github.com/function-maintenance/function-maintenance/internal/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/drift"
 	"github.com/function-maintenance/function-maintenance/internal/metrics"
@@ -87,8 +88,8 @@ func (s Step) readPolicy(c *step.Call) error {
 	case err != nil:
 		p.StandStill(v1alpha1.ReasonInvalidPolicy, fmt.Sprintf("policy %s is invalid, so nothing is changed: %s", p.Policy.Name, err))
 	case unprobed(c) != "":
-		p.StandStill(v1alpha1.ReasonPipelineIncomplete, fmt.Sprintf("policy %s now reads %s, for which Crossplane may have no rights, so nothing is changed; "+
-			"apply the output of kubectl maintenance init again", p.Policy.Name, unprobed(c)))
+		p.StandStill(v1alpha1.ReasonPipelineIncomplete, advice.AfterPipelineFault(p.Policy.Name,
+			fmt.Sprintf("policy %s now reads %s, for which Crossplane may have no rights", p.Policy.Name, unprobed(c))))
 	case p.Mode == plan.OneOff && c.Policy.Observe && !p.Request.Cancel:
 		p.StandStill(v1alpha1.ReasonObserving, "policy "+p.Policy.Name+" has mode: Observe, so it takes no requests")
 	case p.Mode == plan.Watch && (!p.Fleet.Counted() || reason == v1alpha1.ReasonPipelineIncomplete || reason == v1alpha1.ReasonFleetTooLarge):

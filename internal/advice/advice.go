@@ -19,14 +19,20 @@ type Offer struct {
 
 func (o Offer) String() string { return "to " + o.Purpose + ", run: " + o.Command }
 
-// leastFacts is the room that offers must leave for what happened.
-const leastFacts = text.MaxMessage / 3
+// leastFacts is the room that notes and offers must leave for what happened.
+const leastFacts = text.MaxMessage / 4
 
 // Message puts offers after the facts. A command is never cut: the facts are shortened, or the last offers left out.
-func Message(facts string, offers ...Offer) string {
-	tail, reserved := "", min(utf8.RuneCountInString(facts), leastFacts)
+func Message(facts string, offers ...Offer) string { return join(facts, nil, offers) }
+
+func join(facts string, notes []string, offers []Offer) string {
+	parts := slices.Clone(notes)
 	for _, offer := range offers {
-		longer := tail + "; " + offer.String()
+		parts = append(parts, offer.String())
+	}
+	tail, reserved := "", min(utf8.RuneCountInString(facts), leastFacts)
+	for _, part := range parts {
+		longer := tail + "; " + part
 		if reserved+utf8.RuneCountInString(longer) >= text.MaxMessage {
 			break
 		}

@@ -21,6 +21,12 @@ func AfterRevert(pol *policy.Policy, item *plan.Item, facts string) string {
 		Offer{Purpose: "allow the change again", Command: Retry(pol, item)})
 }
 
+// AfterPipelineFault says what to do when a policy's Operations no longer fit it. Only doctor can see the flags that init had.
+func AfterPipelineFault(policy, facts string) string {
+	return Message(facts+", so nothing is changed until the output of init is applied again",
+		Offer{Purpose: "get the command for that", Command: Plugin("doctor", policy)})
+}
+
 // Hotfix takes one instance to a revision or else a version, past some gates.
 func Hotfix(pol *policy.Policy, item *plan.Item, to v1alpha1.Values, skip []v1alpha1.Gate) string {
 	flag, target := "--version", to.Version

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/backup"
@@ -22,14 +21,15 @@ func Fail(p *plan.Plan, pol *policy.Policy, item *plan.Item, failure v1alpha1.Fa
 
 // A Recovery is the ways out of the phase Failed.
 type Recovery struct {
-	// Facts say what happened, which ways are closed, and what must be cleared first by hand.
-	Facts []string
+	Cause string
+	// Notes say which ways are closed, and what must be cleared first by hand.
+	Notes []string
 	// Offers begin with those that clear the way for the others.
 	Offers []Offer
 }
 
-// Message is all of it on one line.
-func (r Recovery) Message() string { return Message(strings.Join(r.Facts, "; "), r.Offers...) }
+// Message is all of it on one line. Where that is too long it is the cause that is shortened, which the record's failure has whole.
+func (r Recovery) Message() string { return join(r.Cause, r.Notes, r.Offers) }
 
 type recoverer struct {
 	Recovery
@@ -44,12 +44,15 @@ type recoverer struct {
 // ForFailure works out what can be done now for an instance that has failed.
 func ForFailure(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recovery {
 	r := &recoverer{policy: pol, catalog: catalog, item: item, failed: item.Record.Failed}
-	r.Facts = []string{item.Status.Failure.Cause}
+	r.Cause = item.Status.Failure.Cause
 	switch {
 	case r.failed == nil, r.failed.Kind == v1alpha1.RunExternal:
 	case r.failed.Kind == v1alpha1.RunRestore:
 		r.restore("try the restore of backup %s again", r.failed.RestoredFrom)
-		r.restore("go back to the data from before the restore, in backup %s", r.failed.Backup)
+		if item.Status.Failure.RunningValue == nil {
+			r.forward()
+		}
+		r.restore("go back to the data from before the restore, in backup %s", r.failed.Safety)
 	default:
 		r.afterChange()
 	}
@@ -58,21 +61,15 @@ func ForFailure(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Re
 }
 
 func (r *recoverer) afterChange() {
-	old, updated := r.failed.From, r.failed.To
-	if r.failed.Kind == v1alpha1.RunRollback {
-		old, updated = updated, old
-	}
-	if r.item.Has(updated) && r.item.Status.Failure.Reason == v1alpha1.ReasonVerificationFailed {
-		r.offer(plan.Order{Kind: v1alpha1.RunRollback}, "roll back to "+plan.Describe(old),
+	if r.item.Has(r.failed.New) && r.item.Status.Failure.Reason == v1alpha1.ReasonVerificationFailed {
+		r.offer(plan.Order{Kind: v1alpha1.RunRollback}, "roll back to "+plan.Describe(r.failed.Old),
 			Plugin("rollback", r.policy.Name, r.item.Key(), "--reason", "TEXT"))
 	}
 	if r.failed.Backup == nil {
-		r.Facts = append(r.Facts, "no backup was taken")
+		r.Notes = append(r.Notes, "no backup was taken")
 	}
 	r.restore("restore backup %s", r.failed.Backup)
-	if r.item.Has(old) {
-		r.forward(updated)
-	}
+	r.forward()
 }
 
 func (r *recoverer) restore(purpose string, b *v1alpha1.Backup) {
@@ -85,7 +82,7 @@ func (r *recoverer) restore(purpose string, b *v1alpha1.Backup) {
 		closed = "it holds only dumps, which K8up cannot load into a service"
 	}
 	if closed != "" {
-		r.Facts = append(r.Facts, fmt.Sprintf("backup %s was taken, but no command can restore it: %s", name, closed))
+		r.Notes = append(r.Notes, fmt.Sprintf("backup %s was taken, but no command can restore it: %s", name, closed))
 		return
 	}
 	purpose = fmt.Sprintf(purpose, name)
@@ -105,13 +102,17 @@ func (r *recoverer) restore(purpose string, b *v1alpha1.Backup) {
 }
 
 // forward offers the values that a failed rollback left, for data that only they can read.
-func (r *recoverer) forward(to v1alpha1.Values) {
+func (r *recoverer) forward() {
+	to := r.failed.New
+	if to == (v1alpha1.Values{}) || !r.item.Has(r.failed.Old) {
+		return
+	}
 	if to.Version != "" {
 		to = v1alpha1.Values{Version: to.Version} // A hotfix moves one field, and it is the version that reads the data.
 	}
 	pol := r.policy
 	if why := r.catalog.Refuses(r.item, to, target.Terms{AnyAge: true, Uncapped: true}); why != "" {
-		r.Facts = append(r.Facts, fmt.Sprintf("it cannot go forward to %s again: %s", plan.Describe(to), why))
+		r.Notes = append(r.Notes, fmt.Sprintf("it cannot go forward to %s again: %s", plan.Describe(to), why))
 		return
 	}
 	skip := []v1alpha1.Gate{v1alpha1.GateHalt, v1alpha1.GateHealth, v1alpha1.GateWindow}
@@ -153,10 +154,10 @@ func (r *recoverer) clearTheWay() {
 			offer.Purpose = "first " + offer.Purpose
 			first = append(first, offer)
 		case hold.Reason == v1alpha1.ReasonSuspendedByRule:
-			r.Facts = append(r.Facts, fmt.Sprintf("first make the suspendWhen rule %s of policy %s false for this instance, or take it out of the policy",
+			r.Notes = append(r.Notes, fmt.Sprintf("first make the suspendWhen rule %s of policy %s false for this instance, or take it out of the policy",
 				text.Quote(hold.Message), r.policy.Name))
 		default:
-			r.Facts = append(r.Facts, "first mend this: "+text.Clip(hold.Message, text.MaxQuoted))
+			r.Notes = append(r.Notes, "first mend this: "+text.Clip(hold.Message, text.MaxQuoted))
 		}
 	}
 	r.Offers = append(first, r.Offers...)

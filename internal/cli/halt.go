@@ -36,7 +36,7 @@ func (a *app) haltCommand() *cobra.Command {
 				return err
 			}
 			for _, name := range policies {
-				err = errors.Join(err, a.halt(cmd, name, halt))
+				err = errors.Join(err, a.halt(cmd, name, halt, all))
 			}
 			return err
 		},
@@ -79,12 +79,18 @@ func (a *app) policiesMeant(cmd *cobra.Command, given []string, all bool) ([]str
 	return []string{arg(given, 0)}, args(1, 2)(cmd, given)
 }
 
-func (a *app) halt(cmd *cobra.Command, name string, halt v1alpha1.Halt) error {
+func (a *app) halt(cmd *cobra.Command, name string, halt v1alpha1.Halt, all bool) error {
 	if err := a.ensureFleet(cmd.Context(), name); err != nil {
 		return err
 	}
 	return a.editFleet(cmd, name, func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy) (string, error) {
 		done := fmt.Sprintf("%s of policy %s is halted", cmp.Or(halt.Target, "every target"), name)
+		if all && slices.ContainsFunc(fleet.Spec.Halt, rollout.OfWholePolicy) {
+			return done + " already", nil
+		}
+		if rollout.OfWholePolicy(halt) {
+			fleet.Spec.HaltedWithAll = all
+		}
 		// A release may be halted before it appears, so an unknown one is no error. A word that can never be one is.
 		if halt.Target != "" && !known(fleet, halt.Target) {
 			if _, err := version.Parse(halt.Target); err != nil && stored.Spec.Revision == nil {
@@ -145,7 +151,7 @@ func (a *app) resumeRolloutCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "Undo rollout halt --all. No failure is forgiven")
+	cmd.Flags().BoolVar(&all, "all", false, "Undo rollout halt --all, and nothing else")
 	return cmd
 }
 

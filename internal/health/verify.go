@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -106,7 +107,7 @@ func (v verifier) controllersSay() (string, error) {
 	_, composed, err := v.composed()
 	var said string
 	for _, message := range slices.Compact([]string{composed, v.item.Facts.Health.Says}) {
-		if message != "" {
+		if message != "" && !strings.Contains(v.run.Cause, strconv.Quote(message)) {
 			said += ": " + strconv.Quote(message)
 		}
 	}
@@ -186,7 +187,7 @@ func (v verifier) failUpgrade(cause string, visible bool) {
 	if run.To.Version != "" && !version.SameMajor(from, to) {
 		action, because = v.Policy.OnMajorFailure, "the major version changed, and the old one may be unable to read the data"
 	}
-	if earlier := item.Status.Failure; earlier != nil && earlier.Reason == v1alpha1.ReasonRollbackFailed {
+	if earlier := item.Status.Failure; earlier != nil && earlier.Reason != v1alpha1.ReasonVerificationFailed {
 		action, because = v1alpha1.FailureActionHalt, "it was already down on "+plan.Describe(run.From)
 	}
 	item.Block(run.To, v1alpha1.ReasonVerificationFailed, now)

@@ -80,9 +80,10 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	}
 	s := subject{instance: instance, composite: composite, vars: expr.Vars{expr.Instance: instance.Object, expr.Now: o.Plan.Now}}
 	pending := o.readRelated(item, &s)
-	stamps := s.stamps()
-	history := o.readRecord(item, record, stamps)
-	if err := cmp.Or(o.readStamps(item, stamps, history), pending); err != nil {
+	restored, errRestored := o.wasRestored(item, s, record)
+	history := o.readRecord(item, record, restored)
+	failureLost, errStamps := o.readStamps(item, s, history)
+	if err := cmp.Or(pending, errRestored, errStamps); err != nil {
 		return nil, err
 	}
 	o.readSuspension(item, s)
@@ -90,6 +91,9 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	o.readVersion(item, s)
 	o.readRevision(item, s)
 	o.readHealth(item, s)
+	if failureLost {
+		o.failAgain(item)
+	}
 	o.retryFailure(item, s)
 	o.readRequests(item, set, history)
 	o.readNotices(item, s)
@@ -110,7 +114,7 @@ func (o *Observer) Orphan(record *v1alpha1.MaintenanceRecord) *plan.Item {
 		return nil
 	}
 	item := &plan.Item{Namespace: record.Namespace, Name: record.Spec.Instance.Name}
-	o.readRecord(item, record, nil)
+	o.readRecord(item, record, false)
 	item.Record.Name, item.Facts.Unselected = record.Name, true
 	const message = "the instance no longer exists, or is no longer of the policy's kind"
 	item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonNotSelected, message)

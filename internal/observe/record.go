@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -12,16 +13,16 @@ import (
 const outdated = "outdated"
 
 // readRecord keeps what outlasts an Operation, and clears what each decides anew.
-func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecord, stamps []string) []v1alpha1.PastRun {
+func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecord, restored bool) []v1alpha1.PastRun {
 	if record == nil {
 		return nil
 	}
 	stored := record.Status
 	item.Record.Stored = plan.Stored{ResourceVersion: record.ResourceVersion, Digest: plan.RecordDigest(stored)}
 	if uid := record.Spec.Instance.UID; item.UID != "" && uid != "" && uid != item.UID {
-		// An instance that was restored from a backup still has our stamp. One that was created anew inherits nothing.
+		// An instance that was created anew inherits nothing from its namesake.
 		item.Record.Digest = outdated
-		if item.Record.OfNamesake = !carriesLastStamp(stored, stamps); item.Record.OfNamesake {
+		if item.Record.OfNamesake = !restored; item.Record.OfNamesake {
 			return nil
 		}
 	}
@@ -37,14 +38,30 @@ func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecor
 	}
 	item.Record.Change = lastChange(stored.History, func(v1alpha1.PastRun) bool { return true })
 	item.Record.FailedUpgrades, item.Record.Failed = failedUpgrades(stored.History), failedRun(stored)
+	if stored.Reason == v1alpha1.ReasonRolloutHalted && !o.Plan.Fleet.Counted() {
+		item.Record.Halted = plan.Targets(v1alpha1.Values{Version: stored.Version.Target, Revision: stored.Revision.Target})
+	}
 	item.Record.Spent, item.Record.Asked, item.Untold = o.spent(stored), asked(stored), o.untold(item, stored.News)
 	item.Status = stored
 	s := &item.Status
 	s.Phase, s.Reason, s.Message, s.NextWindow = "", "", "", nil
 	s.History, s.News, s.ScheduledBackup = nil, nil, nil
 	s.Version.Target, s.Revision.Target = "", ""
+	s.Failure = withCause(s.Failure)
 	o.retry(item)
 	return stored.History
+}
+
+// oldAdvice begins the commands in a failure that was stored without a cause.
+var oldAdvice = regexp.MustCompile(`; (to do so, run:|to restore backup|no backup was taken).*`)
+
+// withCause gives such a failure its cause, so that its commands are worked out anew.
+func withCause(failure *v1alpha1.Failure) *v1alpha1.Failure {
+	if failure != nil && failure.Cause == "" {
+		failure = failure.DeepCopy()
+		failure.Cause = oldAdvice.ReplaceAllString(failure.Message, "")
+	}
+	return failure
 }
 
 func lastChange(history []v1alpha1.PastRun, matches func(v1alpha1.PastRun) bool) *plan.Change {

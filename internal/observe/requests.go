@@ -24,6 +24,9 @@ func (o *Observer) readRequests(item *plan.Item, set labels.Set, history []v1alp
 		})
 		if at >= 0 {
 			served.Outcome = o.outcome(item, history[at], history[:at])
+			if served.Outcome == v1alpha1.OutcomeReverted {
+				served.Reverted = &history[at].To
+			}
 		}
 		switch spec := request.Spec; {
 		case spec.Rollback != nil:

@@ -33,17 +33,42 @@ func runOf(stamp string) string {
 	return run
 }
 
-// carriesLastStamp tells whether one of stamps is that of the record's last run that wrote to the instance.
-func carriesLastStamp(stored v1alpha1.RecordStatus, stamps []string) bool {
-	var runs []v1alpha1.RunSummary
+// wasRestored tells whether an instance with another UID than its record's is the same one, back from a backup.
+// It then has the stamp of the record's last change, or a later one from another policy.
+func (o *Observer) wasRestored(item *plan.Item, s subject, record *v1alpha1.MaintenanceRecord) (bool, error) {
+	stamps := s.stamps()
+	if record == nil || record.Spec.Instance.UID == item.UID || len(stamps) == 0 {
+		return false, nil
+	}
+	if carriesLastStamp(record.Status, stamps) {
+		return true, nil
+	}
+	others, err := o.otherRecords(item)
+	return slices.ContainsFunc(others, func(other v1alpha1.RecordStatus) bool {
+		return slices.ContainsFunc(runsOf(other), func(run v1alpha1.RunSummary) bool {
+			return stamped(stamps, run) && !run.StartedAt.After(s.instance.GetCreationTimestamp().Time)
+		})
+	}), err
+}
+
+// runsOf lists a record's runs, the newest first.
+func runsOf(stored v1alpha1.RecordStatus) (runs []v1alpha1.RunSummary) {
 	if stored.Run != nil {
 		runs = append(runs, stored.Run.RunSummary)
 	}
 	for _, past := range stored.History {
 		runs = append(runs, past.RunSummary)
 	}
-	for _, run := range runs {
-		if slices.ContainsFunc(stamps, func(stamp string) bool { return runOf(stamp) == run.ID }) {
+	return runs
+}
+
+func stamped(stamps []string, run v1alpha1.RunSummary) bool {
+	return slices.ContainsFunc(stamps, func(stamp string) bool { return runOf(stamp) == run.ID })
+}
+
+func carriesLastStamp(stored v1alpha1.RecordStatus, stamps []string) bool {
+	for _, run := range runsOf(stored) {
+		if stamped(stamps, run) {
 			return true
 		}
 		if run.WrittenAt != nil && run.Kind != v1alpha1.RunExternal {
@@ -60,8 +85,9 @@ func knows(inFlight *v1alpha1.Run, history []v1alpha1.PastRun, run string) bool 
 }
 
 // readStamps finds the traces of runs that the record, or the fleet, has lost.
-func (o *Observer) readStamps(item *plan.Item, stamps []string, history []v1alpha1.PastRun) error {
-	before := item.Status.UnknownStamp
+// It tells whether it has just found that the record lacks a failure which the fleet lists.
+func (o *Observer) readStamps(item *plan.Item, s subject, history []v1alpha1.PastRun) (failureLost bool, _ error) {
+	stamps, before := s.stamps(), item.Status.UnknownStamp
 	item.Status.UnknownStamp = nil
 	wasHalted := item.Record.Reason == v1alpha1.ReasonRolloutHalted || item.Record.Reason == v1alpha1.ReasonStateLost
 	// A stamp alone may be another policy's, unless it is a rollback's that no record explains.
@@ -71,8 +97,7 @@ func (o *Observer) readStamps(item *plan.Item, stamps []string, history []v1alph
 		if knows(item.Status.Run, history, run) {
 			continue
 		}
-		failureLost := o.failureLost(item, history)
-		if direction != plan.Back && !failureLost {
+		if failureLost = o.fleetListsLostFailure(item, s, history); direction != plan.Back && !failureLost {
 			continue
 		}
 		unknown := v1alpha1.UnknownStamp{Value: stamp, Since: *o.Plan.Time()}
@@ -80,10 +105,11 @@ func (o *Observer) readStamps(item *plan.Item, stamps []string, history []v1alph
 			unknown = *before
 		}
 		if !unknown.Accepted && !failureLost {
-			var err error
-			if unknown.Accepted, err = o.anotherPolicyKnows(item, run); err != nil {
-				return err
+			others, err := o.otherRecords(item)
+			if err != nil {
+				return false, err
 			}
+			unknown.Accepted = slices.ContainsFunc(others, func(other v1alpha1.RecordStatus) bool { return knows(other.Run, other.History, run) })
 		}
 		ranBefore = ranBefore || !unknown.Accepted
 		unknown.Accepted = unknown.Accepted || o.retried(item, unknown.Since)
@@ -91,16 +117,17 @@ func (o *Observer) readStamps(item *plan.Item, stamps []string, history []v1alph
 		break
 	}
 	item.Facts.RanBefore = ranBefore && !o.Plan.Fleet.Counted()
-	return nil
+	return failureLost && before == nil, nil
 }
 
-// failureLost tells whether the fleet lists a failure on the instance that its record does not have.
-// That finds a lost record also where a later write has replaced the stamp of the rollback.
-func (o *Observer) failureLost(item *plan.Item, history []v1alpha1.PastRun) bool {
+// fleetListsLostFailure finds a lost record also where a later write has replaced the stamp of the rollback.
+// A failure from before the instance was created is a namesake's, and one that a person has retried blocks nothing.
+func (o *Observer) fleetListsLostFailure(item *plan.Item, s subject, history []v1alpha1.PastRun) bool {
+	created := s.instance.GetCreationTimestamp()
 	for _, t := range o.Plan.Fleet.Status.Targets {
 		_, blocked := item.Blocked(t.Target)
 		if !blocked && slices.ContainsFunc(t.Failures, func(f v1alpha1.TargetFailure) bool {
-			return f.Instance == item.Key() && !knows(item.Status.Run, history, f.Run)
+			return f.Instance == item.Key() && !f.At.Before(&created) && !knows(item.Status.Run, history, f.Run) && !o.retried(item, f.At, t.Target)
 		}) {
 			return true
 		}
@@ -108,8 +135,16 @@ func (o *Observer) failureLost(item *plan.Item, history []v1alpha1.PastRun) bool
 	return false
 }
 
-// anotherPolicyKnows looks for a run in the instance's other records. All policies share the one stamp.
-func (o *Observer) anotherPolicyKnows(item *plan.Item, run string) (known bool, pending error) {
+// failAgain keeps an instance that we broke in the phase Failed, although its record was lost.
+func (o *Observer) failAgain(item *plan.Item) {
+	if problem := item.Facts.Health.Problem(); problem != "" && item.Status.Failure == nil {
+		item.Status.Failure = &v1alpha1.Failure{At: *o.Plan.Time(), Reason: v1alpha1.ReasonVerificationFailed, Recoverable: true,
+			Cause: "an upgrade of this instance has failed, and its record was lost with the earlier version and the name of the backup; " + problem}
+	}
+}
+
+// otherRecords are the instance's under other policies, which all share the one stamp.
+func (o *Observer) otherRecords(item *plan.Item) (records []v1alpha1.RecordStatus, pending error) {
 	for _, other := range o.Others {
 		if other.Name == o.Policy.Name || !cluster.SameKind(other.Spec.Instances.TypeRef, o.Policy.Spec.Instances.TypeRef) {
 			continue
@@ -120,8 +155,8 @@ func (o *Observer) anotherPolicyKnows(item *plan.Item, run string) (known bool, 
 			continue
 		}
 		if record, err := cluster.As[v1alpha1.MaintenanceRecord](object); err == nil {
-			known = known || knows(record.Status.Run, record.Status.History, run)
+			records = append(records, record.Status)
 		}
 	}
-	return known, pending
+	return records, pending
 }

@@ -128,12 +128,17 @@ func (s *Status) addHalts(all []rollout.Halt, fleet v1alpha1.FleetStatus) {
 		return halt.Failed && !slices.Contains(s.Targets, halt.Target) &&
 			!slices.ContainsFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == halt.Target && t.Running > 0 })
 	})
-	stopsAll := len(s.Halts) > 0 && s.Halts[0].Target == ""
-	if stopsAll {
+	if len(s.Halts) > 0 && s.Halts[0].Target == "" {
 		s.NextWindow = nil
 	}
-	if s.Reason == "" && len(s.Halts) > 0 && (stopsAll || slices.ContainsFunc(s.Targets, s.Halts[0].Stops)) {
-		s.Reason, s.Message = s.Halts[0].Reason, s.Halts[0].Message()
+	// The stored message may offer to lift a halt that someone has just lifted.
+	if s.Reason == v1alpha1.ReasonRolloutHalted || s.Reason == v1alpha1.ReasonStateLost {
+		s.Reason, s.Message = "", ""
+	}
+	for _, halt := range s.Halts {
+		if s.Reason == "" && (halt.Target == "" || halt.Failed || slices.ContainsFunc(s.Targets, halt.Stops)) {
+			s.Reason, s.Message = halt.Reason, halt.Message()
+		}
 	}
 }
 

@@ -75,6 +75,8 @@ type Record struct {
 	RestoredAt time.Time `json:"restoredAt,omitzero"`
 	// Change is the last upgrade or rollback that reached the instance.
 	Change *Change `json:"change,omitempty"`
+	// Halted are the targets that the record waited for under a halt. They are read only while the fleet has no status.
+	Halted []string `json:"halted,omitempty"`
 	// FailedUpgrades are those in the history that count against their targets.
 	FailedUpgrades []Change `json:"failedUpgrades,omitempty"`
 	// Failed is the run that left the instance in the phase Failed, while the history has it.
@@ -85,30 +87,6 @@ type Record struct {
 	Asked []Asked `json:"asked,omitempty"`
 	// Requests has an entry, by requestedBy, for each request that selects the instance.
 	Requests map[string]*Served `json:"requests,omitempty"`
-}
-
-// A FailedRun is what the ways out of the phase Failed depend on.
-type FailedRun struct {
-	Kind v1alpha1.RunKind `json:"kind"`
-	From v1alpha1.Values  `json:"from,omitzero"`
-	To   v1alpha1.Values  `json:"to,omitzero"`
-	// Backup is the last one from before the trouble began. For a restore it is the safety backup.
-	Backup *v1alpha1.Backup `json:"backup,omitempty"`
-	// RestoredFrom is the backup that a restore was to bring back.
-	RestoredFrom *v1alpha1.Backup `json:"restoredFrom,omitempty"`
-	// NoSafetyBackup is true if a restore has since been given up, because its safety backup failed.
-	NoSafetyBackup bool `json:"noSafetyBackup,omitempty"`
-}
-
-// NewFailedRun notes a run that failed. If it took no backup, that of an earlier failure still counts.
-func NewFailedRun(run v1alpha1.RunSummary, earlier *FailedRun) *FailedRun {
-	failed := &FailedRun{Kind: run.Kind, From: run.From, To: run.To, RestoredFrom: run.RestoredFrom}
-	if run.Backup != nil && run.Backup.FinishedAt != nil {
-		failed.Backup = run.Backup
-	} else if earlier != nil && (earlier.Kind == v1alpha1.RunRestore) == (run.Kind == v1alpha1.RunRestore) {
-		failed.Backup = earlier.Backup
-	}
-	return failed
 }
 
 // Asked is one upgrade on request, for the metrics.
@@ -122,6 +100,8 @@ type Asked struct {
 type Served struct {
 	// Outcome is empty until a run for the request has ended.
 	Outcome v1alpha1.Outcome `json:"outcome,omitempty"`
+	// Reverted is what the run had written, if that is its outcome.
+	Reverted *v1alpha1.Values `json:"reverted,omitempty"`
 	// Undo is the upgrade that a rollback means, and Backup the backup from before it, or the one that a restore means.
 	Undo   *Change          `json:"undo,omitempty"`
 	Backup *v1alpha1.Backup `json:"backup,omitempty"`

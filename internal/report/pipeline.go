@@ -1,10 +1,10 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/advice"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 )
@@ -15,8 +15,8 @@ func CheckPipeline(p *plan.Plan, pol *policy.Policy) {
 	if !missing {
 		return
 	}
-	hold := plan.Hold{Gate: v1alpha1.GateSelection, Reason: v1alpha1.ReasonPipelineIncomplete, Message: fmt.Sprintf(
-		"the pipeline lacks the step %s, or has it out of order, so nothing is changed; make it anew with kubectl maintenance init", step)}
+	hold := plan.Hold{Gate: v1alpha1.GateSelection, Reason: v1alpha1.ReasonPipelineIncomplete,
+		Message: advice.AfterPipelineFault(pol.Name, "the pipeline lacks the step "+step+", or has it out of order")}
 	if p.Mode != plan.Tick {
 		p.StandStill(hold.Reason, hold.Message)
 		return

@@ -30,7 +30,7 @@ func settle(p *plan.Plan, pol *policy.Policy) {
 			if item.Moved {
 				judge().Rejudge(item)
 			}
-			if failure := s.Failure; failure != nil && failure.Cause != "" {
+			if failure := s.Failure; failure != nil {
 				failure.Message = advice.ForFailure(pol, catalog(), item).Message()
 			}
 			idle(item)

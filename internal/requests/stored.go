@@ -3,6 +3,7 @@
 package requests
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -139,11 +140,12 @@ func (l Live) order(item *plan.Item, served *plan.Served, catalog *target.Catalo
 	switch {
 	case served.Outcome != "":
 		return order, "its run for this request ended as " + string(served.Outcome)
-	case slices.Contains(l.Skip, v1alpha1.GateHalt) && item.Status.Failure == nil:
-		return order, "it has not failed, and the request skips Halt, which is only for failed instances"
 	case l.Spec.Hotfix != nil:
 		order.Kind = v1alpha1.RunUpgrade
 		order.To, leftOut = l.hotfix(item, catalog)
+		if leftOut == "" && slices.Contains(l.Skip, v1alpha1.GateHalt) && !l.goesForwardAgain(item, order.To) {
+			leftOut = "the request skips Halt, which is only for taking a failed instance back to the target of its failed run"
+		}
 	case l.Spec.Restore != nil:
 		order.Kind, order.Source = v1alpha1.RunRestore, l.Stored.Source
 	case served.Undo == nil:
@@ -154,4 +156,13 @@ func (l Live) order(item *plan.Item, served *plan.Served, catalog *target.Catalo
 		order.Kind, order.To, order.Backup = v1alpha1.RunRollback, served.Undo.From, served.Backup
 	}
 	return order, leftOut
+}
+
+// goesForwardAgain tells whether an instance had failed when the request was stored, in a run that was about the same target.
+func (l Live) goesForwardAgain(item *plan.Item, to v1alpha1.Values) bool {
+	failure, failed := item.Status.Failure, item.Record.Failed
+	if failure == nil || failed == nil || l.Stored.StoredAt.Before(&failure.At) {
+		return false
+	}
+	return slices.Contains(plan.Targets(failed.New), cmp.Or(to.Revision, to.Version))
 }

@@ -26,8 +26,7 @@ func Advance(c task.Context) error {
 		}
 		if err != nil && !errors.Is(err, cluster.ErrPending) {
 			item.Writes = nil
-			r.fail(err.Error())
-			return nil
+			return r.fail(err.Error())
 		}
 		return err
 	})
@@ -88,8 +87,16 @@ func (r restorer) saw(name string) {
 	}
 }
 
-func (r restorer) fail(why string) {
+func (r restorer) fail(why string) error {
 	item, now := r.item, r.Plan.Now
+	// The failure may have come before anything looked for the Restore that was sent last.
+	if sent := r.run.Sent; sent != nil && r.progress != nil && r.progress.RunningValue != nil {
+		if object, err := r.Reader.Get(backup.K8upRestore, r.progress.Source.Namespace, sent.Name); err != nil {
+			return err
+		} else if object != nil {
+			r.saw(sent.Name)
+		}
+	}
 	switch {
 	case r.progress == nil || r.progress.RunningValue == nil:
 		item.Finish(v1alpha1.OutcomeFailed, now, "the restore failed, and the instance was not changed: "+why)
@@ -101,6 +108,7 @@ func (r restorer) fail(why string) {
 			Cause: fmt.Sprintf("the restore of backup %s failed: %s; the service may be stopped (its stop field was %s) and its volumes partly overwritten",
 				r.progress.Source.Name, why, text.Clip(string(r.progress.RunningValue.Raw), 64))})
 	}
+	return nil
 }
 
 // dataUntouched tells whether a restore in place that fails now may start the service again.

@@ -22,6 +22,10 @@ func (j *Judge) stopped(item *plan.Item, order plan.Order) *plan.Hold {
 			return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: halt.Reason, Message: halt.Message()}
 		}
 	}
+	return j.lostRecordHold(item)
+}
+
+func (j *Judge) lostRecordHold(item *plan.Item) *plan.Hold {
 	if recordLost(item) {
 		return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: v1alpha1.ReasonStateLost, Message: advice.Message(
 			"an upgrade of this instance has failed or was rolled back, but its record was lost and no longer says which; "+
@@ -56,7 +60,8 @@ func (j *Judge) blockedHold(item *plan.Item, blocked v1alpha1.BlockedTarget) *pl
 	return hold
 }
 
-// undone holds an instance that has lost a target which only a request would give it again. It is not up to date.
+// undone holds an instance that has nothing due, but is not simply up to date: it has lost its record,
+// or a target which only a request would give it again.
 func (j *Judge) undone(item *plan.Item) *plan.Hold {
 	terms := target.Terms{AnyAge: true, Uncapped: true, AnyLine: j.policy.Spec.Requests.CrossAllow}
 	for _, blocked := range slices.Backward(item.Status.Blocked) {
@@ -68,5 +73,11 @@ func (j *Judge) undone(item *plan.Item) *plan.Hold {
 			return j.blockedHold(item, blocked)
 		}
 	}
-	return nil
+	// A revert that comes more than a day after the run blocks nothing.
+	for _, request := range j.requests {
+		if served := item.Record.Requests[request.By()]; served != nil && served.Reverted != nil && j.catalog.Refuses(item, *served.Reverted, terms) == "" {
+			return j.blockedHold(item, v1alpha1.BlockedTarget{Target: plan.Describe(*served.Reverted), Reason: v1alpha1.ReasonReverted})
+		}
+	}
+	return j.lostRecordHold(item)
 }

@@ -45,15 +45,27 @@ func (j *Judge) checkState() {
 		// That was for an earlier loss, whatever the clock says.
 		fleet.Status.StateLostAt = &metav1.Time{Time: accepted.Add(time.Second)}
 	}
-	// A target that was rolled back on request may have been halted for all. Only its blocks are left of that.
 	for _, item := range p.Items {
-		for _, blocked := range item.Status.Blocked {
-			counted := slices.ContainsFunc(item.Record.FailedUpgrades, func(c plan.Change) bool { return slices.Contains(plan.Targets(c.To), blocked.Target) })
-			if run := item.Status.Run; !counted && blocked.Reason != v1alpha1.ReasonReverted && (run == nil || run.Phase != v1alpha1.PhaseRollingBack) {
-				j.storeFailure(blocked.Target, v1alpha1.TargetFailure{Instance: item.Key(), At: blocked.At, Cause: "had it blocked when the fleet lost its status"})
-			}
+		for _, name := range suspectTargets(item) {
+			j.track(name).HaltRestoredAt = p.Time()
 		}
 	}
+}
+
+// suspectTargets may have been halted, going by an instance's record. A rollback on request can halt its target for all.
+func suspectTargets(item *plan.Item) []string {
+	suspects := slices.Clone(item.Record.Halted)
+	for _, blocked := range item.Status.Blocked {
+		// A failed upgrade is counted anyway, and haltAfter decides.
+		counted := slices.ContainsFunc(item.Record.FailedUpgrades, func(c plan.Change) bool { return slices.Contains(plan.Targets(c.To), blocked.Target) })
+		if !counted && blocked.Reason != v1alpha1.ReasonReverted {
+			suspects = append(suspects, blocked.Target)
+		}
+	}
+	if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunRollback {
+		suspects = append(suspects, plan.Targets(run.From)...)
+	}
+	return suspects
 }
 
 // storeFailure keeps the newest failures, in order. One that a record still shows must not push its way back in.

@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -63,6 +62,9 @@ func (h Halt) Message() string { return advice.Message(h.Why, h.Offers...) }
 // Stops tells whether the halt is of a target.
 func (h Halt) Stops(name string) bool { return h.Target == "" || version.Means(h.Target, name) }
 
+// OfWholePolicy is true of a person's halt that names no target.
+func OfWholePolicy(halt v1alpha1.Halt) bool { return halt.Target == "" }
+
 // All lists the halts in force: those of the whole policy first, in the order in which resume lifts them.
 func (h Halts) All() []Halt {
 	all := h.decided()
@@ -89,19 +91,21 @@ func (h Halts) Of(name string) *Halt {
 
 // decided are the halts that do not come from a target's failures.
 func (h Halts) decided() (halts []Halt) {
-	add := func(whole bool) {
-		for i, halt := range slices.Concat(h.spec.Halt, h.inGit) {
-			if (halt.Target == "") == whole {
-				halts = append(halts, h.byPerson(halt, i >= len(h.spec.Halt)))
-			}
+	var ofTargets, wholeInGit []Halt
+	for i, decision := range slices.Concat(h.spec.Halt, h.inGit) {
+		switch halt := h.byPerson(decision, i >= len(h.spec.Halt)); {
+		case halt.Target != "":
+			ofTargets = append(ofTargets, halt)
+		case halt.InGit:
+			wholeInGit = append(wholeInGit, halt)
+		default:
+			halts = append(halts, halt)
 		}
 	}
-	add(true)
 	if lost := h.StateLost(); lost != nil {
 		halts = append(halts, *lost)
 	}
-	add(false)
-	return halts
+	return slices.Concat(halts, wholeInGit, ofTargets)
 }
 
 func (h Halts) byPerson(halt v1alpha1.Halt, inGit bool) Halt {
@@ -127,11 +131,11 @@ func (h Halts) StateLost() *Halt {
 	}
 	halt := &Halt{Reason: v1alpha1.ReasonStateLost,
 		Why: "the fleet of policy " + h.policy + " has lost its status, so no upgrade starts; " +
-			"targets that the records show to have failed are halted again, but any other that was halted must be halted anew"}
-	if slices.ContainsFunc(h.spec.Halt, func(byPerson v1alpha1.Halt) bool { return byPerson.Target == "" }) {
+			"some halts may have been lost with it, so check in the output of status that every bad target is halted"}
+	if slices.ContainsFunc(h.spec.Halt, OfWholePolicy) {
 		halt.Why += "; a person has also halted the whole policy, and the first resume lifts only that"
 	} else {
-		halt.Offers = []advice.Offer{{Purpose: "go on after that", Command: advice.Plugin("rollout", "resume", h.policy)}}
+		halt.Offers = []advice.Offer{{Purpose: "let upgrades start again", Command: advice.Plugin("rollout", "resume", h.policy)}}
 	}
 	return halt
 }
@@ -142,6 +146,8 @@ func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
 	switch {
 	case t.WithdrawnAt != nil && !h.forgiven(t.Target, t.WithdrawnAt.Time):
 		halt.Why = t.Target + " is halted, because it was rolled back on request"
+	case len(open) < h.haltAfter && t.HaltRestoredAt != nil && !h.forgiven(t.Target, t.HaltRestoredAt.Time):
+		halt.Why = t.Target + " is halted, because records showed it as halted or rolled back when the fleet lost its status"
 	case len(open) < h.haltAfter:
 		return nil
 	default:
@@ -150,15 +156,18 @@ func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
 			halt.Why += ", which " + cause
 		}
 		if t.Running > 0 {
-			halt.Why += fmt.Sprintf("; it still runs on %s", text.Count(t.Running, "instance"))
+			halt.Why += "; it still runs on " + text.Count(t.Running, "instance")
 		}
 		if t.Undoable {
 			halt.Offers = append(halt.Offers, advice.Offer{Purpose: "roll back all who took it",
 				Command: advice.Plugin("rollback", h.policy, "--target", t.Target, "--reason", "TEXT")})
 		}
 	}
-	halt.Offers = append(halt.Offers, advice.Offer{Purpose: "send it on to the others all the same",
-		Command: advice.Plugin("rollout", "resume", h.policy, t.Target)})
+	// While another halt covers the target, that command would be refused, or would lift more than this one.
+	if !slices.ContainsFunc(h.decided(), func(other Halt) bool { return other.Stops(t.Target) }) {
+		halt.Offers = append(halt.Offers, advice.Offer{Purpose: "send it on to the others all the same",
+			Command: advice.Plugin("rollout", "resume", h.policy, t.Target)})
+	}
 	return halt
 }
 

@@ -190,7 +190,7 @@ func (j *Judge) foresee(item *plan.Item) {
 // Unfit says why an instance is not healthy enough to be changed.
 func Unfit(item *plan.Item) string {
 	if failure := item.Status.Failure; failure != nil {
-		return cmp.Or(failure.Cause, failure.Message)
+		return failure.Cause
 	}
 	return cmp.Or(item.Facts.Health.Unhealthy, item.Facts.Health.Unproven)
 }

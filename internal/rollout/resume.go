@@ -27,6 +27,11 @@ type Resumption struct{ Lifted, Left []Halt }
 // policy if there is any, and nothing else, so that undoing "stop everything" forgives no failure.
 func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, typed string, now time.Time) (Resumption, error) {
 	before := NewHalts(pol.Name, pol.Spec, fleet.Spec, &fleet.Status, now).All()
+	if lost, accepted := fleet.Status.StateLostAt, fleet.Spec.StateLossAccepted; typed == "" && lost != nil && lost.Equal(accepted) &&
+		!slices.ContainsFunc(fleet.Spec.Halt, OfWholePolicy) {
+		// The records offer this command until the next tick, and a second run of it must not forgive a failure.
+		return Resumption{Left: before}, nil
+	}
 	meant := func(name string) bool { return typed == "" || version.Means(typed, name) }
 	var lifted []Halt
 	for _, halt := range before {
@@ -66,10 +71,10 @@ func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, t
 	return Resumption{Lifted: lifted, Left: NewHalts(pol.Name, pol.Spec, fleet.Spec, &fleet.Status, now).All()}, nil
 }
 
-// UndoHaltOfAll lifts the halt of the whole policy that a person has put on its fleet, if there is one.
+// UndoHaltOfAll lifts the halt that rollout halt --all has put on a fleet, if there is one.
 func UndoHaltOfAll(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, now time.Time) Resumption {
 	halts := NewHalts(pol.Name, pol.Spec, fleet.Spec, &fleet.Status, now).All()
-	if len(halts) > 0 && halts[0].Target == "" && halts[0].Reason == v1alpha1.ReasonRolloutHalted && !halts[0].InGit {
+	if fleet.Spec.HaltedWithAll && slices.ContainsFunc(fleet.Spec.Halt, OfWholePolicy) {
 		return resumePolicy(pol, fleet, halts[0], now)
 	}
 	return Resumption{Left: halts}
@@ -80,7 +85,7 @@ func resumePolicy(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFl
 	if halt.Reason == v1alpha1.ReasonStateLost {
 		fleet.Spec.StateLossAccepted = fleet.Status.StateLostAt
 	} else {
-		fleet.Spec.Halt = slices.DeleteFunc(fleet.Spec.Halt, func(h v1alpha1.Halt) bool { return h.Target == "" })
+		fleet.Spec.Halt, fleet.Spec.HaltedWithAll = slices.DeleteFunc(fleet.Spec.Halt, OfWholePolicy), false
 	}
 	return Resumption{Lifted: []Halt{halt}, Left: NewHalts(pol.Name, pol.Spec, fleet.Spec, &fleet.Status, now).All()}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/plan"
 	"github.com/function-maintenance/function-maintenance/internal/target"
@@ -160,10 +162,12 @@ func importance(t v1alpha1.TargetStatus, in *interest) int {
 	return 0
 }
 
-// lastTrouble is when a target last failed or was rolled back on request. It is zero if neither has happened.
+// lastTrouble is when a target last failed, or was halted without a failure. It is zero if neither has happened.
 func lastTrouble(t v1alpha1.TargetStatus) (last time.Time) {
-	if t.WithdrawnAt != nil {
-		last = t.WithdrawnAt.Time
+	for _, at := range []*metav1.Time{t.WithdrawnAt, t.HaltRestoredAt} {
+		if at != nil && at.After(last) {
+			last = at.Time
+		}
 	}
 	for _, failure := range t.Failures {
 		if failure.At.After(last) {

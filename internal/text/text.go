@@ -71,7 +71,7 @@ func Join[T ~string](values []T) string {
 }
 
 var secrets = regexp.MustCompile(`(://)[^/\s@]+@|(\?)[^\s"']+=[^\s"']*|` +
-	`(?i)((?:password|passwd|token|secret|(?:api|access)[_-]?key)\w*"?\s*[=:]\s*|bearer\s+)(?:"[^"]*"|'[^']*'|\S+)`)
+	`(?i)((?:password|passwd|token|(?:api|access|secret)[_-]?key)\w*"?\s*[=:]\s*|secret\w*=|bearer\s+)(?:"[^"]*"|'[^']*'|\S+)`)
 
 // Redact clips a controller's words. It drops the user, password and query of any URL in them, and values that are named as secrets.
 func Redact(s string) string {

@@ -110,6 +110,11 @@ spec:
                   type: object
                 maxItems: 200
                 type: array
+              haltedWithAll:
+                description: |-
+                  HaltedWithAll is true while the halt of the whole policy is the one of rollout halt --all.
+                  It keeps rollout resume --all from lifting a halt that had another cause.
+                type: boolean
               resume:
                 description: Resume forgives the failures of a target up to a time.
                 items:
@@ -596,6 +601,11 @@ spec:
                         - run
                         type: object
                       type: array
+                    haltRestoredAt:
+                      description: HaltRestoredAt is when the target was halted again
+                        from the records, after the fleet had lost its status.
+                      format: date-time
+                      type: string
                     halted:
                       description: Halted says why the target starts no more runs.
                       type: string
