@@ -31,6 +31,7 @@ tests:
           - &new
             exp_labels: {severity: warning, policy: new}
             exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#no-tick-finishes
               summary: No tick has finished for new
               description: &stalled Runs in flight stand still, and nothing is rolled back. Run kubectl maintenance doctor.
       - alertname: MaintenanceTickStalled
@@ -38,7 +39,10 @@ tests:
         exp_alerts:
           - *new
           - exp_labels: {severity: warning, policy: redis}
-            exp_annotations: {summary: No tick has finished for redis, description: *stalled}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#no-tick-finishes
+              summary: No tick has finished for redis
+              description: *stalled
 
   - name: the function is gone
     interval: 1m
@@ -49,7 +53,10 @@ tests:
         eval_time: 15m
         exp_alerts:
           - exp_labels: {severity: warning}
-            exp_annotations: {summary: No tick has finished for any policy, description: *stalled}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#no-tick-finishes
+              summary: No tick has finished for any policy
+              description: *stalled
 
   - name: everything else goes wrong
     interval: 1m
@@ -70,27 +77,33 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: warning, policy: redis, target: 7.2.10}
-            exp_annotations: {summary: The rollout of 7.2.10 is halted for redis, description: &status Run kubectl maintenance status redis.}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#a-rollout-is-halted
+              summary: The rollout of 7.2.10 is halted for redis
+              description: &status Run kubectl maintenance status redis.
       - alertname: MaintenanceRollbackFailed
         eval_time: 2m
         exp_alerts:
           - exp_labels: {severity: critical, policy: redis}
             exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#a-rollback-has-failed
               summary: A rollback failed on 2 of the instances of redis
-              description: They are unhealthy. kubectl maintenance status redis names them, and the command that restores each.
+              description: 'The service is unhealthy. To see the ways out, run: kubectl maintenance status redis'
       - alertname: MaintenanceInstanceFailed
         eval_time: 2m
         exp_alerts:
           - exp_labels: {severity: critical, policy: redis}
             exp_annotations:
-              summary: A change or a restore left 1 of the instances of redis unhealthy
-              description: They were not rolled back. Run kubectl maintenance status redis.
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#an-instance-has-failed
+              summary: A change or a restore failed on 1 of the instances of redis
+              description: 'It was not rolled back. To see the ways out, run: kubectl maintenance status redis'
       - {alertname: MaintenanceBackupsFailing, eval_time: 90m, exp_alerts: []}
       - alertname: MaintenanceBackupsFailing
         eval_time: 121m
         exp_alerts:
           - exp_labels: {severity: warning, policy: redis}
             exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#backups-are-failing
               summary: The last backup failed on 3 of the instances of redis
               description: They are not upgraded without one. Run kubectl maintenance history redis --outcome BackupFailed.
       - alertname: MaintenanceFleetFallingBehind
@@ -98,20 +111,56 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, policy: redis}
             exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#the-fleet-falls-behind
               summary: An instance of redis has waited for an upgrade for over 30 days
               description: kubectl maintenance simulate redis tells who waits for what.
       - alertname: MaintenanceFleetStandsStill
         eval_time: 31m
         exp_alerts:
           - exp_labels: {severity: warning, policy: redis, reason: SourceUnavailable}
-            exp_annotations: {summary: Policy redis is held up by SourceUnavailable, description: *status}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#a-fleet-stands-still
+              summary: Policy redis is held up by SourceUnavailable
+              description: *status
       - alertname: MaintenanceNewsUndelivered
         eval_time: 31m
         exp_alerts:
           - exp_labels: {severity: warning, policy: redis, receiver: ops}
-            exp_annotations: {summary: The news of redis does not reach ops, description: It is kept for a week. Run kubectl maintenance doctor redis.}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#notifications-do-not-arrive
+              summary: The news of redis does not reach ops
+              description: It is kept for a week. Run kubectl maintenance doctor redis.
           - exp_labels: {severity: warning, policy: mute}
-            exp_annotations: {summary: The news of mute does not reach its receivers, description: It is kept for a week. Run kubectl maintenance doctor mute.}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#notifications-do-not-arrive
+              summary: The news of mute does not reach its receivers
+              description: It is kept for a week. Run kubectl maintenance doctor mute.
+
+  - name: the critical alerts name the instance
+    interval: 1m
+    input_series:
+      - {series: 'maintenance_last_tick_timestamp_seconds{policy="redis", instance="a"}', values: 0+60x5}
+      - {series: 'maintenance_instances{policy="redis", instance="a", phase="Failed", reason="RollbackFailed"}', values: 1x5}
+      - {series: 'maintenance_instances{policy="redis", instance="a", phase="Failed", reason="RestoreFailed"}', values: 1x5}
+      - {series: 'maintenance_instance_info{policy="redis", instance="a", instance_namespace="shop", instance_name="cart", phase="Failed", reason="RollbackFailed"}', values: 1x5}
+      - {series: 'maintenance_instance_info{policy="redis", instance="a", instance_name="shared", phase="Failed", reason="RestoreFailed"}', values: 1x5}
+    alert_rule_test:
+      - alertname: MaintenanceRollbackFailed
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, policy: redis, instance_namespace: shop, instance_name: cart}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#a-rollback-has-failed
+              summary: A rollback failed on shop/cart, an instance of redis
+              description: 'The service is unhealthy. To see the ways out, run: kubectl maintenance explain redis shop/cart'
+      - alertname: MaintenanceInstanceFailed
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, policy: redis, instance_name: shared}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#an-instance-has-failed
+              summary: A change or a restore failed on shared, an instance of redis
+              description: 'It was not rolled back. To see the ways out, run: kubectl maintenance explain redis shared'
 
   - name: Giant Swarm's four metrics
     interval: 1m
