@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/explain"
 	"github.com/function-maintenance/function-maintenance/internal/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/overview"
+	"github.com/function-maintenance/function-maintenance/internal/plan"
 )
 
 func decoded[T any](stdin string, args ...string) (out T) {
@@ -63,6 +65,26 @@ var _ = Describe("status", func() {
 		Expect(output(files, "status")).To(And(MatchRegexp(`canary +\[\.+\] 0/1 +1 +0 .* 16\.10 is rolling out`), MatchRegexp(`rest .* 0/3 .* waits for an earlier wave`)))
 		Expect(decoded[[]overview.Status](files, "status")[0].Counts).To(Equal(v1alpha1.Counts{Instances: 4, Waiting: 3, InFlight: 1}))
 	})
+
+	It("shows a halt before a tick has seen it", func() {
+		files := policyFile + instances(1)
+		files += "---\n" + strings.Replace(output(files, "plan", frozen, "-o", "yaml"), "  kind: MaintenanceFleet\n", "  kind: MaintenanceFleet\n  spec: {halt: [{reason: incident}]}\n", 1)
+		Expect(output(files, "status")).To(And(ContainSubstring("RolloutHalted: the whole policy postgres was halted by a person: incident"), Not(ContainSubstring("next window"))))
+	})
+
+	DescribeTable("warns when the last tick is long past", func(created, succeeded time.Duration, warns bool) {
+		tick := fmt.Sprintf("---\n{apiVersion: ops.crossplane.io/v1alpha1, kind: CronOperation, metadata: {name: maintenance-postgres.tick, creationTimestamp: %q}",
+			plan.Stamp(time.Now().Add(-created)))
+		if succeeded > 0 {
+			tick += fmt.Sprintf(", status: {lastSuccessfulTime: %q}", plan.Stamp(time.Now().Add(-succeeded)))
+		}
+		out := output(policyFile+tick+"}", "status")
+		Expect(strings.Contains(out, "Warning: no tick has succeeded since")).To(Equal(warns), out)
+	},
+		Entry("not after a minute", 9*time.Hour, time.Minute, false),
+		Entry("after an hour", 9*time.Hour, time.Hour, true),
+		Entry("not while the first is still to come", time.Minute, time.Duration(0), false),
+		Entry("where none has ever succeeded", time.Hour, time.Duration(0), true))
 })
 
 var _ = Describe("history", func() {
@@ -111,6 +133,27 @@ var _ = Describe("simulate", func() {
 		waves := strings.Replace(policyFile, "maxConcurrent: 2", "waves: [{name: canary, size: 1}, {name: rest, approval: true}]", 1) + instances(2)
 		Expect(decoded[[]forecast.Forecast](waves, "simulate", frozen, "--for=1d")[0].Never).To(HaveExactElements(HaveField("Reason", v1alpha1.ReasonApprovalNeeded)))
 		Expect(output(waves, "simulate", frozen, "--approve", "--release=17.0")).To(And(ContainSubstring("The rollout ends at"), ContainSubstring("No instance will take 17.0")))
+	})
+
+	It("carries out a hotfix Operation among the files, and says when it cannot", func() {
+		fleet := policyFile + instances(2)
+		hotfix := func(version string) string {
+			return fleet + "---\n" + output(fleet, "hotfix", "postgres", "shop/db-0", "--version", version, "--skip", "Window,Freeze", "--reason", "cve", frozen, "-o", "yaml")
+		}
+		Expect(output(hotfix("16.10"), "simulate", frozen)).To(And(ContainSubstring("covers 1 and leaves out 0"),
+			MatchRegexp(`2027-01-01T12:\S+ +\S+ +shop/db-0`), MatchRegexp(`2027-01-05T22:\S+ +\S+ +shop/db-1`)))
+		Expect(output(hotfix("16.10"), "plan", frozen)).To(ContainSubstring("1 would start now"))
+		Expect(output(hotfix("16.10"), "simulate", "--now=2027-02-01")).To(ContainSubstring("its request has expired"))
+		Expect(output(hotfix("16.99"), "simulate", frozen)).To(MatchRegexp("is left out, because it would fail: .* does not list 16.99"))
+	})
+
+	It("forecasts the example fleet as the README says", func() {
+		var out strings.Builder
+		cmd := cli.New()
+		cmd.SetArgs([]string{"simulate", "-f", "../../operations/examples/fleet"})
+		cmd.SetOut(&out)
+		Expect(cmd.Execute()).To(Succeed())
+		Expect(out.String()).To(And(ContainSubstring("7 runs, of which 7 succeed"), ContainSubstring("1 instance would never be maintained")))
 	})
 
 	It("answers what if", func() {
