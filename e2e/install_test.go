@@ -1,7 +1,6 @@
 package e2e_test
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
@@ -22,10 +21,6 @@ import (
 )
 
 var _ = Describe("Arriving and leaving", Label("install"), func() {
-	doctor := func(policy string) func() string {
-		return func() string { out, _ := env.CLI(context.Background(), "doctor", policy); return out }
-	}
-
 	It("starts from the XRD, observes first, and leaves instances and backups alone at the end", func(ctx SpecContext) {
 		s := newScene("arrive", "")
 		starter := Must(manifest.Parse("starter", []byte(cli("init", "--kind", "redis"))))[0].Object
@@ -84,8 +79,8 @@ var _ = Describe("Arriving and leaving", Label("install"), func() {
 		Eventually(s.operationErrors).Should(ContainElement(ContainSubstring(`cannot list resource "gadgetry"`)))
 		Eventually(doctor(s.name)).Should(And(ContainSubstring("Crossplane may not get, list, watch, patch gadgetry.test.example.org"), ContainSubstring("add plural: gadgetry")))
 
-		s.set("instances: {apiVersion: test.example.org/v1, kind: Gadget, plural: gadgetry}")
-		s.run(ticksOnly)
+		s.edit("instances: {apiVersion: test.example.org/v1, kind: Gadget, plural: gadgetry}")
+		followCure(s.name, "Crossplane may not")
 		Eventually(doctor(s.name)).Should(HavePrefix("Nothing found"))
 
 		By("saying so, too, when the policy comes to need a right that init has not given")
