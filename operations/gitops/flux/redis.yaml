@@ -12,6 +12,8 @@ spec:
   timeout: 5m
   prune: true
   wait: true
+  # With true, Flux deletes an instance whose stale version in Git is refused as invalid, and creates it anew.
+  force: false
   # Needs kustomize-controller 1.9.
   ignore:
     - target: {group: db.example.org, kind: Redis}
