@@ -188,8 +188,8 @@ func (e *exposure) finding(pol *policy.Policy) Finding {
 		fields[i] = field.String()
 	}
 	what := fmt.Sprintf("%s of %s (%s)", text.Join(fields), text.Count(len(e.instances), "instance"), e.example)
-	// Flux removes a field that leaves Git, unless a rule has it ignored, and a default may then take its place.
-	const order = "do not take the field out of Git without the rule, or the instance may change its version"
+	// Flux removes a field that leaves Git, even one that it ignores, and a default may then take its place.
+	const order = "leave the field in Git, or take it out only as docs/gitops.md says, because just deleting it can change the version"
 	if e.applier == nil {
 		f := OfPolicy(pol.Name, "Git sets "+what+", so what we write there may be reverted",
 			"have the controller ignore it, as operations/gitops does; "+order+"; doctor cannot read these rules, so pass --gitops=false once they are in place")
