@@ -1,0 +1,37 @@
+# What make test leaves out for its length.
+name: Long tests
+
+on:
+  schedule:
+    - cron: "23 2 * * 1,4"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    name: ${{ matrix.name }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {name: flux, make: e2e LABEL=flux}
+          - {name: slow, make: "e2e LABEL='slow && !flux'"}
+          - {name: guards, make: guards}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26"
+      # The builds of Crossplane and Flux, and what conda installs. GitHub drops a cache that is unused for a week.
+      - uses: actions/cache@v4
+        if: matrix.name != 'guards'
+        with:
+          path: ~/.cache/function-maintenance
+          key: tools-${{ matrix.name }}-${{ runner.os }}-${{ hashFiles('e2e/tools/**', 'e2e/controlplane/b*.go', 'e2e/controlplane/flux_build.go') }}
+      - run: make ${{ matrix.make }}
