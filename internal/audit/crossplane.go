@@ -61,5 +61,6 @@ func Function(name string, revisions []*cluster.Object) []Finding {
 		}
 		return nil
 	}
-	return []Finding{finding("it is not installed, or has no active revision", "apply operations/install, with spec.package set to where you pushed it")}
+	return []Finding{finding("it is not installed, or has no active revision",
+		"apply operations/install, with spec.package set to where you pushed it")}
 }

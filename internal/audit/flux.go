@@ -115,7 +115,8 @@ func (k *kustomization) syncedSince(_ *cluster.Object, _ policy.FieldPath, since
 }
 
 func (k *kustomization) recreates(instance *cluster.Object) (Finding, bool) {
-	const danger = "Flux deletes an instance and creates it anew on Git's version, if an admission policy or a schema rule refuses that version as invalid"
+	const danger = "Flux deletes an instance and creates it anew on Git's version, " +
+		"if an admission policy or a schema rule refuses that version as invalid"
 	switch {
 	case fluxSkips(instance):
 		return Finding{}, false

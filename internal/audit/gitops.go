@@ -130,7 +130,8 @@ func reverter(instance *cluster.Object, owners []owner, from applier, field poli
 	// Argo CD applies on the client by default, and then remembers Git's fields here even after we take them over.
 	annotations, applied := instance.GetAnnotations(), &cluster.Object{}
 	_, byArgoCD := from.(*application)
-	if (byArgoCD || annotations[argoTrackingID] != "") && json.Unmarshal([]byte(annotations[corev1.LastAppliedConfigAnnotation]), &applied.Object) == nil {
+	byArgoCD = byArgoCD || annotations[argoTrackingID] != ""
+	if byArgoCD && json.Unmarshal([]byte(annotations[corev1.LastAppliedConfigAnnotation]), &applied.Object) == nil {
 		if cluster.Field(applied, field...) == nil {
 			return "", false
 		}
@@ -192,7 +193,8 @@ func (e *exposure) finding(pol *policy.Policy) Finding {
 	const order = "leave the field in Git, or take it out only as docs/gitops.md says, because just deleting it can change the version"
 	if e.applier == nil {
 		f := OfPolicy(pol.Name, "Git sets "+what+", so what we write there may be reverted",
-			"have the controller ignore it, as operations/gitops does; "+order+"; doctor cannot read these rules, so pass --gitops=false once they are in place")
+			"have the controller ignore it, as operations/gitops does; "+order+
+				"; doctor cannot read these rules, so pass --gitops=false once they are in place")
 		if !e.certain {
 			f.Problem, f.Warning = "we have written "+what+"; if Git sets that too, it may be reverted", true
 		}

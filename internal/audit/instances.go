@@ -58,6 +58,7 @@ func FailingCheck(p *plan.Plan, check string) []Finding {
 		return nil
 	}
 	return []Finding{OfPolicy(p.Policy.Name,
-		fmt.Sprintf("the check %s passes on no healthy instance today (%d tried), so a good upgrade would fail it too; for %s", text.Quote(check), count, example),
+		fmt.Sprintf("the check %s passes on no healthy instance today (%d tried), so a good upgrade would fail it too; for %s",
+			text.Quote(check), count, example),
 		"mend its expression in spec.verify.checks")}
 }

@@ -85,13 +85,15 @@ func (p *Pipeline) collision(name string) Finding {
 	if pipeline.IsCronLine(p.schedule()) {
 		return p.patchable(problem, useDefaultSchedule+"; deleting that Operation helps only until the next time", defaultScheduleSpec)
 	}
-	return p.finding(problem, "delete that Operation, and check that Crossplane's clock agrees with the API server's").runs("delete", "operation", name)
+	return p.finding(problem, "delete that Operation, and check that Crossplane's clock agrees with the API server's").
+		runs("delete", "operation", name)
 }
 
 func (p *Pipeline) stalled(operations []*cluster.Object, since, now time.Time) Finding {
 	problem := "it has stalled: none of its Operations has succeeded since " + plan.Stamp(since)
 	for _, op := range operations {
-		if c, _ := cluster.ConditionOf(op, "Succeeded"); c.Reason == string(opsv1alpha1.ReasonPipelineRunning) && now.Sub(c.LastTransition) > attemptTime {
+		c, _ := cluster.ConditionOf(op, "Succeeded")
+		if c.Reason == string(opsv1alpha1.ReasonPipelineRunning) && now.Sub(c.LastTransition) > attemptTime {
 			return p.finding(problem, "delete the Operation that stays Running, which keeps the next one from starting").
 				runs("delete", "operation", op.GetName())
 		}

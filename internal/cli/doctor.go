@@ -122,7 +122,8 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 	}
 	policies, ofPolicies := compileAll(stored, func(string) string { return "the policy" })
 	d.advisor = audit.Advisor{Policies: policies, Pipelines: pipelines, Now: time.Now()}
-	d.findings = slices.Concat(audit.Gate(deployments), ofPolicies, audit.Unrun(stored, pipelines), audit.Orphaned(stored, pipelines), audit.Overlaps(policies, stored))
+	d.findings = slices.Concat(audit.Gate(deployments), ofPolicies,
+		audit.Unrun(stored, pipelines), audit.Orphaned(stored, pipelines), audit.Overlaps(policies, stored))
 
 	called := map[string]bool{}
 	for _, p := range pipelines {

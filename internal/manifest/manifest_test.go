@@ -125,9 +125,9 @@ var _ = Describe("An error in YAML", func() {
 	)
 
 	It("still names the odd character in a Secret, and shows the lines of other documents", func() {
-		const secret = "apiVersion: v1\nkind: Secret\nstringData:\n"
-		Expect(parse(secret + "\tkey: x\n")).Error().To(MatchError(And(ContainSubstring("line 4 is not shown"), ContainSubstring("a tab"))))
-		Expect(parse(secret + "---\n" + head + "spec:\n\tsecretRef: x\n")).Error().To(MatchError(ContainSubstring(`"\tsecretRef: x"`)))
+		const opening = "apiVersion: v1\nkind: Secret\nstringData:\n"
+		Expect(parse(opening + "\tkey: x\n")).Error().To(MatchError(And(ContainSubstring("line 4 is not shown"), ContainSubstring("a tab"))))
+		Expect(parse(opening + "---\n" + head + "spec:\n\tsecretRef: x\n")).Error().To(MatchError(ContainSubstring(`"\tsecretRef: x"`)))
 	})
 
 	It("is not made of odd spaces in text", func() {
