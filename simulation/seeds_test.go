@@ -182,6 +182,7 @@ var _ = Describe("Under faults", func() {
 				defer mu.Unlock()
 				if broken != "" {
 					failures = append(failures, fmt.Sprintf("%s\nreplay it with: go test ./simulation -v -seed %d", broken, seed+1))
+					fmt.Println(failures[len(failures)-1]) // A long run need not end before its failures can be looked into.
 					return nil
 				}
 				for outcome, count := range w.outcomes {
