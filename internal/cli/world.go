@@ -17,6 +17,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/policy"
 	"github.com/function-maintenance/function-maintenance/internal/runner"
 	"github.com/function-maintenance/function-maintenance/internal/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/source"
 	"github.com/function-maintenance/function-maintenance/internal/text"
 )
 
@@ -54,7 +55,10 @@ func (a *app) open(cmd *cobra.Command, flags worldFlags) (*world, error) {
 		}
 	}
 	clock := func() time.Time { return w.now }
-	w.function = functions.New(functions.Options{Now: clock})
+	// A command has no next tick to pick up a slow source's answer, so it waits for it.
+	sources := source.NewCache(nil)
+	sources.Wait = source.FetchTimeout
+	w.function = functions.New(functions.Options{Now: clock, Sources: sources})
 	w.Function = w.function
 	if len(flags.paths) > 0 {
 		if w.files, err = files.Read(flags.paths, cmd.InOrStdin()); err != nil {
