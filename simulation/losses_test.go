@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -188,6 +189,7 @@ func (w *world) restore(withStatus bool) {
 
 // renumber carries what the oracle knows of an instance over to its new UID.
 func (w *world) renumber(old, restored types.UID) {
+	w.restoredAs[old] = restored
 	move(w.healthy, old, restored)
 	move(w.blocked, old, restored)
 	move(w.halted, old, restored)
@@ -206,6 +208,11 @@ func (w *world) renumber(old, restored types.UID) {
 	if at := slices.Index(w.witnesses, old); at >= 0 {
 		w.witnesses[at] = restored
 	}
+}
+
+// currentUID is that of a record's instance, which a restored record does not know until it is written.
+func (w *world) currentUID(record *v1alpha1.MaintenanceRecord) types.UID {
+	return cmp.Or(w.restoredAs[record.Spec.Instance.UID], record.Spec.Instance.UID)
 }
 
 func move[V any](byTarget map[target]V, old, restored types.UID) {

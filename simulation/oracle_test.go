@@ -35,6 +35,8 @@ type losses struct {
 	lostRuns map[string]lostRun
 	// witnesses show that the fleet's status is lost. While one is left, no upgrade may start until a person accepts that.
 	witnesses []types.UID
+	// restoredAs maps the UID of an instance to the one that it has after a restore.
+	restoredAs map[types.UID]types.UID
 	// mustKeep has, by name, the restored instances whose history must stay.
 	mustKeep map[string]types.UID
 	// needsStamp marks the instances whose blocks now depend on a stamp that their tenant can remove.
@@ -80,7 +82,8 @@ type oracle struct {
 func newOracle() oracle {
 	return oracle{healthy: map[target]bool{}, backups: map[string]types.UID{}, stamps: map[string]bool{},
 		blocked: map[target]failure{}, halted: map[target]failure{}, withdraws: map[string]string{}, listed: map[string]bool{},
-		losses: losses{lostRuns: map[string]lostRun{}, mustKeep: map[string]types.UID{}, needsStamp: map[types.UID]bool{}},
+		losses: losses{lostRuns: map[string]lostRun{}, mustKeep: map[string]types.UID{}, needsStamp: map[types.UID]bool{},
+			restoredAs: map[types.UID]types.UID{}},
 		forged: map[types.UID]bool{}, skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, outcomes: map[v1alpha1.Outcome]int{}}
 }
 
@@ -145,7 +148,7 @@ func (w *world) checkInstance(op *operation, before, after *cluster.Object) {
 	}) {
 		return
 	}
-	w.require(4, run != nil && record.Spec.Instance.UID == uid, "%s is written while its record has no run", name)
+	w.require(4, run != nil && w.currentUID(record) == uid, "%s is written while its record has no run", name)
 	skips := func(gate v1alpha1.Gate) bool { return slices.Contains(w.skips[run.RequestedBy], gate) }
 	w.require(1, !op.rules.suspended && annotations["crossplane.io/paused"] == "" && (annotations[v1alpha1.AnnotationSuspend] == "" || skips(v1alpha1.GateTenantSuspension)),
 		"%s is written while it is suspended", name)

@@ -51,7 +51,7 @@ func List(p *plan.Plan, releases []source.Release, staleFor time.Duration) []v1a
 		listed = append(listed, entry)
 	}
 	for name, known := range before {
-		if _, offered := parsed[name]; !offered && known.FirstSeen != nil && p.Now.Sub(known.FirstSeen.Time) < staleFor {
+		if _, offered := parsed[name]; !offered && staleFor > 0 && known.FirstSeen != nil && p.Now.Sub(known.FirstSeen.Time) < staleFor {
 			parsed[name], _ = version.Parse(name)
 			listed = append(listed, known)
 		}
