@@ -105,9 +105,9 @@ var _ = Describe("With real servers", Label("real"), func() {
 	It("Redis cannot be rolled back once its data file is rewritten, and the printed restore brings the keys back", func(ctx SpecContext) {
 		s, cart := redisThatCannotRollBack("real-minor")
 		Eventually(env.Jobs.Pods).WithArguments(s.namespace("cart")).Should(HaveExactElements(haveRun("redis:7.4.7", false, "syntax error")))
-		Expect(s.live("cart").MarshalJSON()).To(ContainSubstring("Can't handle RDB format version 12"))
 		Expect(cart.Rows(ctx)).Error().To(MatchError(ContainSubstring("Connection refused")))
 		failed := s.status("cart")()
+		Expect(failed).To(say("Can't handle RDB format version 12"))
 
 		Must(env.Paste(ctx, Must(harness.OfferedCommand(failed.Message, "restore"))))
 		Eventually(s.status("cart")).Should(haveOutcomes(v1alpha1.OutcomeSucceeded, failed.History[0].Outcome))
@@ -143,9 +143,8 @@ var _ = Describe("With real servers", Label("real"), func() {
 		s.edit(verifyingWith(demoservice.PostgreSQLSmokeTest, shortTimeout) + upTo("17.10"))
 		Eventually(s.status("orders")).Should(beIn(v1alpha1.PhaseVerifying))
 		s.edit(verifyingWith(demoservice.PostgreSQLSmokeTest, longTimeout))
-		Eventually(func() ([]byte, error) { return s.live("orders").MarshalJSON() }).
-			Should(ContainSubstring("database files are incompatible with server"))
 		Eventually(s.status("orders")).Should(haveOutcomes(v1alpha1.OutcomeRolledBack, v1alpha1.OutcomeSucceeded))
+		Expect(s.status("orders")().History[0]).To(say("database files are incompatible with server"))
 		orders.expectWholeOn("16.14")
 	})
 })

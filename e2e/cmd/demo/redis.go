@@ -11,7 +11,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/e2e/standin"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
 )
 
 const redisPolicy = `
@@ -129,14 +128,8 @@ func (d *demo) minorRelease(ctx context.Context) error {
 	if _, err := d.Databases.Server("cart").Rows(ctx); err == nil {
 		return errors.New("cart should be down, but it answers")
 	}
-	live, err := d.Service.Get(ctx, d.tenant("cart").Instance)
-	if err != nil {
-		return err
-	}
-	server, _ := cluster.ConditionOf(live, "ServerReady")
-	d.say("cart is down: %s", server.Message)
 	message := now["cart"].Status.Message
-	d.say("its record says:\n\n%s\n", message)
+	d.say("cart is down, and its record says why:\n\n%s\n", message)
 	return d.restore(ctx, "cart", message)
 }
 
