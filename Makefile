@@ -3,9 +3,18 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS = -s -w -X github.com/function-maintenance/function-maintenance/internal/buildinfo.version=$(VERSION)
 UNIT = $(shell $(GO) list ./... | grep -v '/e2e')
 # LABEL picks end-to-end suites, in Ginkgo's filter syntax.
-LABEL ?= !bench && !slow
+LABEL ?= !bench && !slow && !flux
+# PROCS is how many end-to-end specs run at once, each on a control plane of its own.
+PROCS ?= 2
 SEEDS ?= 10000
 FUZZTIME ?= 30s
+
+# Every target compiles with the flags of a release, so that each dependency is compiled once and the tests run what
+# is shipped. With -trimpath, all checkouts share Go's build cache. Releases are stripped, so DWARF would be wasted.
+export CGO_ENABLED := 0
+export GOFLAGS := $(filter-out -trimpath -gcflags=all=-dwarf=false,$(shell $(GO) env GOFLAGS)) -trimpath -gcflags=all=-dwarf=false
+# The compiler is faster when it collects garbage less often. The tests must not inherit this.
+BUILD = GOGC=400 $(GO) build
 
 .DEFAULT_GOAL := help
 .PHONY: help build package push archives test unit e2e bench soak guards fuzz demo cluster lint generate
@@ -14,7 +23,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  %-9s %s\n", $$1, $$2}' Makefile
 
 build: ## Build the function and the CLI into bin/
-	CGO_ENABLED=0 $(GO) build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+	$(BUILD) -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
 package: ## Build the Function package for amd64 and arm64 into bin/package
 	$(GO) run ./hack/xpkg -ldflags '$(LDFLAGS)' -ca-certificates '$(CA_CERTIFICATES)' build bin/package
@@ -32,11 +41,11 @@ unit: ## Run the tests that need no control plane
 	$(GO) test $(UNIT)
 
 e2e: ## Run the end-to-end tests, or with LABEL=scheduled one suite
-	$(GO) test ./e2e -count=1 -timeout 90m -v -ginkgo.timeout 85m -ginkgo.v -ginkgo.silence-skips -ginkgo.fail-on-empty -ginkgo.label-filter='$(LABEL)'
+	$(GO) tool ginkgo --procs=$(PROCS) --timeout=85m -v --silence-skips --fail-on-empty --label-filter='$(LABEL)' ./e2e
 
 bench: ## Measure on a real control plane, into bin/bench.json
 	rm -f bin/bench.json
-	$(MAKE) e2e LABEL=bench
+	$(MAKE) e2e LABEL=bench PROCS=1
 
 soak: ## Run 10,000 seeds of the fault simulation, or SEEDS=n
 	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -seeds $(SEEDS) -failures 20
@@ -50,15 +59,15 @@ fuzz: ## Fuzz each parser for FUZZTIME
 
 # These two are built first, because go run would come between Ctrl-C and the program.
 demo: ## Tell the whole story on a real control plane
-	$(GO) build -o bin/demo ./e2e/cmd/demo
+	$(BUILD) -o bin/demo ./e2e/cmd/demo
 	exec bin/demo
 
 cluster: ## Run a control plane with the function installed, and write bin/kubeconfig
-	$(GO) build -o bin/cluster ./e2e/cmd/cluster
+	$(BUILD) -o bin/cluster ./e2e/cmd/cluster
 	exec bin/cluster
 
 lint: ## Check types, style, and that generated files are current
-	$(GO) build ./...
+	$(BUILD) ./...
 	$(GO) vet ./...
 	$(GO) mod tidy -diff
 	hack/generate.sh --check

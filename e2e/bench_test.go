@@ -133,7 +133,7 @@ func (s *scene) fillHistories() {
 	Expect(group.Wait()).To(Succeed())
 }
 
-var _ = Describe("Benchmarks", Label("bench"), Ordered, ContinueOnFailure, func() {
+var _ = Describe("Benchmarks", Label("bench"), Serial, Ordered, ContinueOnFailure, func() {
 	var f figures
 	BeforeAll(func() { f = newFigures() })
 

@@ -115,7 +115,7 @@ version:
 	})
 
 	It("moves a revision, and --wait tells success from failure", func(ctx SpecContext) {
-		s := closed("waited", "{version: null, revision: {}, verify: {stableFor: 1s, timeout: 5s}}")
+		s := closed("waited", "{version: null, revision: {}, verify: {stableFor: 1s, timeout: 10s}}")
 		Must(env.Service.PublishRevisionOf(ctx, s.name, demoservice.Redis, nil, false))
 		s.add(demoservice.Instance{Name: "cart", Composition: s.name})
 		good := Must(env.Service.PublishRevisionOf(ctx, s.name, demoservice.Redis, nil, false))

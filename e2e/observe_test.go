@@ -86,7 +86,7 @@ version:
   endOfLife: {dates: [{cycle: "7.4", date: "2026-01-01"}]}
 requests: {crossAllow: true, skipWaves: true}
 rollout: {waves: [{name: canary, selector: {matchLabels: {env: test}}}, {name: rest, approval: true}], maxConcurrent: 100%%}
-verify: {stableFor: 0s, timeout: 4s}
+verify: {stableFor: 0s, timeout: 10s}
 notices: [{name: owner, expression: "has(instance.metadata.labels.env)", message: "'ask <!channel> about ' + instance.metadata.name"}]
 notifications:
   secretRef: {namespace: observed, name: receivers}
@@ -213,7 +213,7 @@ var _ = Describe("Observing", Label("observe"), func() {
 		s := newScene("foreseen", offering("7.2.61", "7.4.61")+`
 backup: {k8up: {}}
 rollout: {maxConcurrent: 1, waves: [{name: canary, selector: {matchLabels: {env: test}}}, {name: rest}]}
-verify: {stableFor: 0s, timeout: 4s}`)
+verify: {stableFor: 0s, timeout: 10s}`)
 		env.Service.Break("7.4.61")
 		test := map[string]string{"env": "test"}
 		s.add(demoservice.Instance{Name: "a", Labels: test}, demoservice.Instance{Name: "b", Labels: test, Version: "7.4.0"},

@@ -125,7 +125,8 @@ patches:
 		// The module cache is private, because this release differs from run to run. The user's own feeds it with
 		// modules that are verified already, and -trimpath lets the build cache serve them from their new place.
 		run(ctx, []string{
-			"GOBIN=" + bin, "GOMODCACHE=" + GinkgoT().TempDir(), "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0",
+			"GOBIN=" + bin, "GOMODCACHE=" + GinkgoT().TempDir(), "CGO_ENABLED=0",
+			"GOFLAGS=" + setting("GOFLAGS") + " -modcacherw -trimpath",
 			"GOPROXY=file://" + setting("GOMODCACHE") + "/cache/download," + strings.Join(proxies, ","),
 			"GONOPROXY=" + module, "GONOSUMDB=*",
 		}, "go", "install", module+"/cmd/kubectl-maintenance@"+release)

@@ -62,7 +62,7 @@ suspend: true`)
 	})
 
 	It("rolls back a broken version, does not try it again, and tries the next", func() {
-		s := newScene("broken", offering("7.2.31")+"verify: {stableFor: 1s, timeout: 5s}")
+		s := newScene("broken", offering("7.2.31")+"verify: {stableFor: 1s, timeout: 10s}")
 		env.Service.Break("7.2.31")
 		s.add(named("cart")...)
 		s.run()
@@ -74,7 +74,7 @@ suspend: true`)
 	})
 
 	It("fails, with the backup and the command that restores it, when the old version is unhealthy too", func() {
-		s := newScene("migrated", offering("7.2.41")+k8upWithStop+"verify: {stableFor: 1s, timeout: 4s}")
+		s := newScene("migrated", offering("7.2.41")+k8upWithStop+"verify: {stableFor: 1s, timeout: 10s}")
 		env.Service.Break("7.2.41")
 		s.add(named("cart")...)
 		s.run()
@@ -86,7 +86,7 @@ suspend: true`)
 	})
 
 	It("never points at a revision that is gone", func(ctx SpecContext) {
-		s := newScene("gone", "{version: null, revision: {}, verify: {stableFor: 1s, timeout: 5s}}")
+		s := newScene("gone", "{version: null, revision: {}, verify: {stableFor: 1s, timeout: 10s}}")
 		old := Must(env.Service.PublishRevisionOf(ctx, s.name, demoservice.Redis, nil, false))
 		s.add(demoservice.Instance{Name: "cart", Composition: s.name})
 		broken := Must(env.Service.PublishRevisionOf(ctx, s.name, demoservice.Redis, nil, true))

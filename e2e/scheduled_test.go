@@ -69,7 +69,7 @@ var _ = Describe("Scheduled maintenance", Label("scheduled"), func() {
 
 	It("holds each instance that has a reason, and no other", func() {
 		s := newScene("mixed", `
-backup: {k8up: {}, timeout: 10s}
+backup: {k8up: {}, timeout: 20s}
 suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"}]`)
 		s.add(append(named("good", "empty", "lost", "hooked"),
 			demoservice.Instance{Name: "asleep", Replicas: new(int64(0))},

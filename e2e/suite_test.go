@@ -37,7 +37,15 @@ func TestEndToEnd(t *testing.T) {
 	RunSpecs(t, "End to end")
 }
 
-var _ = BeforeSuite(func(ctx SpecContext) {
+// Each parallel process has a control plane of its own and runs one spec at a time, so a spec may kill a server or
+// change the whole cluster. The first process starts before the others, so that only one of them compiles and installs.
+var _ = SynchronizedBeforeSuite(startEnv, func(ctx SpecContext) {
+	if env == nil {
+		startEnv(ctx)
+	}
+})
+
+func startEnv(ctx SpecContext) {
 	var err error
 	env, err = harness.Start(ctx, controlplane.Options{Progress: os.Stderr})
 	Expect(err).NotTo(HaveOccurred())
@@ -46,7 +54,7 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 	if !env.K8up.RealCRDs {
 		GinkgoWriter.Println("K8up's own CRDs are not in ../shared/crds, so permissive ones stand in")
 	}
-})
+}
 
 var _ = AfterEach(func() { Expect(env.Err()).To(Succeed()) })
 

@@ -20,12 +20,24 @@ const (
 	crossplaneToolchain = "go1.27.3"
 
 	// Raise recipe when compileCrossplane changes what it leaves in the cache.
-	recipe = 1
+	recipe = 2
 
 	// CompilerGC is a setting for the environment of go build. The compiler spends less time collecting garbage and
 	// more memory, and its output and cache keys stay the same.
 	CompilerGC = "GOGC=400"
 )
+
+// rarelyRun are the large parts of Crossplane in which it spends next to no time here: cloud credentials, signature
+// checks, and Kubernetes' built-in types. They compile much faster without optimization. Crossplane's own code, and the
+// libraries that read, write and send objects, are optimized as usual, because the benchmarks measure them.
+var rarelyRun = []string{
+	"cloud.google.com/...", "github.com/Azure/...", "github.com/aws/...", "github.com/awslabs/...", "github.com/docker/...",
+	"github.com/sigstore/...", "github.com/go-openapi/...", "github.com/go-jose/...", "github.com/in-toto/...",
+	"github.com/theupdateframework/...", "github.com/google/certificate-transparency-go/...", "github.com/syndtr/...",
+	"github.com/google/gnostic-models/...", "github.com/grpc-ecosystem/...", "github.com/spf13/cobra/...", "gopkg.in/yaml.v2", "gopkg.in/yaml.v3",
+	"k8s.io/api/...", "k8s.io/client-go/applyconfigurations/...", "k8s.io/client-go/informers/...",
+	"k8s.io/client-go/kubernetes/...", "k8s.io/client-go/listers/...",
+}
 
 // buildCrossplane returns a directory with the crossplane binary and the module's cluster/ directory.
 func (cp *ControlPlane) buildCrossplane(ctx context.Context) (string, error) {
@@ -42,7 +54,7 @@ func (cp *ControlPlane) buildCrossplane(ctx context.Context) (string, error) {
 	version := string(match[1])
 	key := sha256.Sum256(fmt.Append(nil, recipe, crossplaneToolchain, runtime.GOOS, runtime.GOARCH, mod, sum))
 	return cp.cached(ctx, fmt.Sprintf("crossplane-%s-%x", version, key[:4]), func(dir string) error {
-		cp.progress("Building Crossplane %s (first run only; about 5 minutes)", version)
+		cp.progress("Building Crossplane %s (first run only; this takes minutes)", version)
 		if err := cp.compileCrossplane(ctx, tool, version, dir); err != nil {
 			return fmt.Errorf("cannot build Crossplane: %w", err)
 		}
@@ -82,7 +94,11 @@ func (cp *ControlPlane) compileCrossplane(ctx context.Context, tool, version, di
 	}
 	// Without its version Crossplane cannot check a package's constraint on it.
 	ldflags := "-ldflags=-s -w -X github.com/crossplane/crossplane-runtime/v2/pkg/version.version=" + version
-	if err := goTool("build-crossplane", "build", "-buildvcs=false", ldflags, "-o", filepath.Join(dir, "crossplane"), crossplaneModule+"/cmd/crossplane"); err != nil {
+	build := []string{"build", "-buildvcs=false", "-trimpath", ldflags, "-o", filepath.Join(dir, "crossplane"), "-gcflags=all=-dwarf=false"}
+	for _, packages := range rarelyRun {
+		build = append(build, "-gcflags="+packages+"=-dwarf=false -N -l")
+	}
+	if err := goTool("build-crossplane", append(build, crossplaneModule+"/cmd/crossplane")...); err != nil {
 		return err
 	}
 	return errors.Join(os.Rename(filepath.Join(source, "cluster"), filepath.Join(dir, "cluster")), os.RemoveAll(work))
