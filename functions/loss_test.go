@@ -267,6 +267,15 @@ var _ = Describe("A record", func() {
 		Expect(w.written).NotTo(HaveKey("Redis"))
 	})
 
+	It("keeps its run and its slot through such a restore", func() {
+		w := newWorld("rollout: {maxConcurrent: 1}")
+		w.add("cart")
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		w.restoreCluster(true)
+		w.tick()
+		Expect(w.fleet().Slots).To(ConsistOf(And(HaveField("ID", w.status("cart").Run.ID), HaveField("UID", w.instance("cart").GetUID()))))
+	})
+
 	It("is kept too where the last stamp is another policy's", func() {
 		w, failed, _ := haltedWorld()
 		w.stampByAnotherPolicy(failed, plan.Forward)

@@ -108,7 +108,8 @@ func (w *world) loseRecord() {
 			name = instance.GetName()
 		}
 	}
-	w.lose("the record of "+name+" is deleted", w.chance(50))
+	// A tick whose cache still has the record may go on with its run, so this loss is never quiet.
+	w.lose("the record of "+name+" is deleted", false)
 	record, instance := w.get(cluster.Record, name, names.Record("redis", name)), w.instance(name)
 	if record == nil || instance == nil {
 		return
@@ -195,25 +196,13 @@ func (w *world) renumber(old, restored types.UID) {
 	move(w.halted, old, restored)
 	move(w.announced, old, restored)
 	w.forged[restored], w.needsStamp[restored] = w.forged[old], true
-	for name, uid := range w.backups {
-		if uid == old {
-			w.backups[name] = restored
-		}
-	}
-	for name, uid := range w.mustKeep {
-		if uid == old {
-			w.mustKeep[name] = restored
-		}
-	}
 	if at := slices.Index(w.witnesses, old); at >= 0 {
 		w.witnesses[at] = restored
 	}
 }
 
-// currentUID is that of a record's instance, which a restored record does not know until it is written.
-func (w *world) currentUID(record *v1alpha1.MaintenanceRecord) types.UID {
-	return cmp.Or(w.restoredAs[record.Spec.Instance.UID], record.Spec.Instance.UID)
-}
+// currentUID is that of an instance which had a UID before any restore.
+func (w *world) currentUID(uid types.UID) types.UID { return cmp.Or(w.restoredAs[uid], uid) }
 
 func move[V any](byTarget map[target]V, old, restored types.UID) {
 	for _, t := range slices.Collect(maps.Keys(byTarget)) {

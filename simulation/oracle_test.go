@@ -148,7 +148,7 @@ func (w *world) checkInstance(op *operation, before, after *cluster.Object) {
 	}) {
 		return
 	}
-	w.require(4, run != nil && w.currentUID(record) == uid, "%s is written while its record has no run", name)
+	w.require(4, run != nil && w.currentUID(record.Spec.Instance.UID) == uid, "%s is written while its record has no run", name)
 	skips := func(gate v1alpha1.Gate) bool { return slices.Contains(w.skips[run.RequestedBy], gate) }
 	w.require(1, !op.rules.suspended && annotations["crossplane.io/paused"] == "" && (annotations[v1alpha1.AnnotationSuspend] == "" || skips(v1alpha1.GateTenantSuspension)),
 		"%s is written while it is suspended", name)
@@ -177,7 +177,7 @@ func (w *world) checkInstance(op *operation, before, after *cluster.Object) {
 	w.require(1, !op.rules.waves || skips(v1alpha1.GateWaves) || w.meddled || w.canary >= patchOf(to), "%s takes %s ahead of the first wave", name, to)
 	w.require(1, len(op.fleet.Spec.Halt) == 0, "%s is written during a halt", name)
 	if op.rules.backup && !skips(v1alpha1.GateBackup) {
-		w.require(7, run.Backup != nil && w.backups[run.Backup.Name] == uid, "%s is written without a backup that succeeded", name)
+		w.require(7, run.Backup != nil && w.currentUID(w.backups[run.Backup.Name]) == uid, "%s is written without a backup that succeeded", name)
 	}
 	if failed, ok := w.blocked[target{uid, to}]; ok && (!w.needsStamp[uid] || !w.forged[uid]) {
 		w.require(8, w.excused(failed), "%s takes %s again after its rollback", name, to)
@@ -195,7 +195,7 @@ func (w *world) checkRecord(before, after *v1alpha1.MaintenanceRecord) {
 	w.require(11, !idle || s.Reason != "" && s.Message != "", "%s is %s without a reason", name, s.Phase)
 	w.require(4, after.Labels[v1alpha1.LabelPolicy] == "redis", "the record of %s loses the label by which ticks find it", name)
 	w.require(11, s.Run == nil || !s.Run.Deadline.IsZero(), "the run of %s has no deadline", name)
-	if w.mustKeep[name] == uid && !w.forged[uid] && before.UID == after.UID {
+	if w.currentUID(w.mustKeep[name]) == uid && !w.forged[uid] && before.UID == after.UID {
 		w.require(8, len(s.History) >= len(before.Status.History), "%s loses its history with its UID", name)
 	}
 	for _, a := range s.Announced {
@@ -230,7 +230,7 @@ func (w *world) checkRecord(before, after *v1alpha1.MaintenanceRecord) {
 	inFlight := 0
 	for _, other := range w.instances {
 		record, live := w.record(other), w.instance(other)
-		if run := record.Status.Run; run != nil && run.Kind != v1alpha1.RunExternal && !w.lostRuns[run.ID].surprised && live != nil && live.GetUID() == record.Spec.Instance.UID {
+		if run := record.Status.Run; run != nil && run.Kind != v1alpha1.RunExternal && !w.lostRuns[run.ID].surprised && live != nil && live.GetUID() == w.currentUID(record.Spec.Instance.UID) {
 			inFlight++
 		}
 	}

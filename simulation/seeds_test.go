@@ -110,9 +110,15 @@ func (w *world) converge() {
 			for i := 0; !quiet && !w.rejected[w.instances[len(w.instances)-1]]; i++ {
 				w.pass(time.Minute)
 				quiet = w.tick().output.Writes == 0
+				// After the clock was set back, a hotfix may come due late for the instance whose window stays bad.
+				if unfinished = w.unfinished(); unfinished != "" {
+					break
+				}
 				w.require(3, quiet || i < 3, "ticks keep writing")
 			}
-			return
+			if unfinished == "" {
+				return
+			}
 		}
 		if w.pass(30 * time.Second); quiet && len(w.fleet().Status.Slots) == 0 {
 			w.pass(20 * time.Minute)

@@ -193,7 +193,8 @@ func (r *reader) findGone() error {
 	for _, slot := range r.Plan.Fleet.Status.Slots {
 		namespace, name := names.Split(slot.Instance)
 		instance, err := r.Get(r.kind, namespace, name)
-		if pending = cmp.Or(pending, err); instance == nil || instance.GetUID() != slot.UID {
+		// One with another UID may have been restored with its run, which only its record can tell.
+		if pending = cmp.Or(pending, err); instance == nil {
 			r.Plan.Gone = append(r.Plan.Gone, slot.UID)
 		}
 	}

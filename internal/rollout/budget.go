@@ -111,7 +111,11 @@ func (j *Judge) usage() *usage {
 		u.add(slot.Kind, slot.To, slot.RequestedBy)
 	}
 	for _, item := range j.plan.Items {
-		if run := item.Status.Run; run != nil && run.Kind != v1alpha1.RunExternal && !j.plan.HasSlot(run) {
+		run := item.Status.Run
+		if item.Finished != nil && item.Finished.ID == item.Record.Run {
+			run = &v1alpha1.Run{RunSummary: item.Finished.RunSummary} // Its end is not stored yet.
+		}
+		if run != nil && run.Kind != v1alpha1.RunExternal && !j.plan.HasSlot(run) {
 			u.add(run.Kind, run.To, run.RequestedBy)
 		}
 	}

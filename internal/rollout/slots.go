@@ -65,6 +65,7 @@ func (j *Judge) release() {
 		byUID[item.UID] = item
 		j.countFailures(item)
 	}
+	j.followRestoredInstances(byUID)
 	p.Fleet.Status.Slots = slices.DeleteFunc(p.Fleet.Status.Slots, func(slot v1alpha1.Slot) bool {
 		item := byUID[slot.UID]
 		switch {
@@ -87,6 +88,18 @@ func (j *Judge) release() {
 		totals.CountRun(&p.Fleet.Status.Totals, item.Record.Spent)
 		return true
 	})
+}
+
+// followRestoredInstances keeps a slot with its run when the instance has come back from a backup under a new UID.
+func (j *Judge) followRestoredInstances(byUID map[types.UID]*plan.Item) {
+	for i, slot := range j.plan.Fleet.Status.Slots {
+		if byUID[slot.UID] != nil {
+			continue
+		}
+		if at := slices.IndexFunc(j.plan.Items, func(item *plan.Item) bool { return item.UID != "" && item.Record.LastSlot == slot.ID }); at >= 0 {
+			j.plan.Fleet.Status.Slots[i].UID = j.plan.Items[at].UID
+		}
+	}
 }
 
 func (j *Judge) recordRejection(item *plan.Item) *plan.Hold {
