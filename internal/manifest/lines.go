@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -17,6 +18,8 @@ import (
 
 const (
 	maxShownLine = 120
+	// maxSuspects bounds how often a document is parsed again to find the line at fault.
+	maxSuspects = 4
 
 	// oddSpace matches what looks like a space, or like nothing, but is part of a word to YAML.
 	oddSpace = `[\x{a0}\x{1680}\x{2000}-\x{200d}\x{202f}\x{205f}\x{2060}\x{3000}\x{feff}]`
@@ -32,9 +35,11 @@ var (
 	keyAsText = regexp.MustCompile(`^(?:[\w./-]+:|-)` + oddSpace)
 
 	separator = regexp.MustCompile(`^---(\s|$)`)
-	hasKind   = regexp.MustCompile(`\bkind\W{1,4}\w`)
-	// confidential matches a Secret, a kubeconfig, and the keys under which other objects keep such data.
-	confidential = regexp.MustCompile(`(?i)\bkind\W+(\w*secret(list)?|config)\b|\b(data|stringData|password|token)["']?[\s\pZ]*:`)
+	// ours matches a document of our own API, which holds no secret. Any other may, under any key.
+	ours         = regexp.MustCompile(`(?m)^\W*apiVersion\W+maintenance\.fn\.crossplane\.io/`)
+	confidential = regexp.MustCompile(`(?i)\bkind\W+(\w*secret(list)?|config)\b|\b(data|stringData)["']?[\s\pZ]*:`)
+	// upToValue matches a line up to its first key's colon, and the space after that.
+	upToValue = regexp.MustCompile(`^(?:[\s-]|` + oddSpace + `)*[\w./-]+` + oddSpace + `?:(?:\s|$|` + oddSpace + `)`)
 
 	libraryLine = regexp.MustCompile(`^line (\d+):`)
 	// An unquoted password that starts with * is taken for the name of an anchor.
@@ -91,12 +96,20 @@ func showLine(err error, data []byte) error {
 	if odd == "" && (!e.syntax || e.line == 0) {
 		return err
 	}
-	shown := text.QuoteBytes(lines[index], maxShownLine)
-	document := strings.Join(lines[first:end], "\n")
-	if !fence.MatchString(lines[index]) && (confidential.MatchString(document) || !hasKind.MatchString(document)) {
-		shown = "not shown, as it may hold a secret"
+	return fmt.Errorf("%w; line %d is %s%s", err, index+1, shown(lines[index], strings.Join(lines[first:end], "\n")), odd)
+}
+
+// shown quotes as much of a line as cannot be a secret.
+func shown(line, document string) string {
+	key := upToValue.FindString(line)
+	switch {
+	case fence.MatchString(line):
+	case confidential.MatchString(document), key == "" && !ours.MatchString(document):
+		return "not shown, as it may hold a secret"
+	case key != line && !ours.MatchString(document):
+		line = key + "…"
 	}
-	return fmt.Errorf("%w; line %d is %s%s", err, index+1, shown, odd)
+	return text.QuoteBytes(line, maxShownLine)
 }
 
 // documentAround gives the bounds of the document that holds a line.
@@ -111,10 +124,22 @@ func documentAround(lines []string, index int) (first, end int) {
 }
 
 // nearestOdd finds the odd line of a document that is nearest to an index, or else keeps the index.
+// A line counts only if the error changes without it, because a block of text may hold tabs and fences.
 func nearestOdd(lines []string, index, first, end int) int {
-	for distance := range end - first {
-		for _, i := range []int{index - distance, index + distance} {
-			if i >= first && i < end && oddity(lines[i]) != "" {
+	errorWithout := func(skipped int) string {
+		document := slices.Clone(lines[first:end])
+		if skipped >= first {
+			document[skipped-first] = ""
+		}
+		return fmt.Sprint(yaml.Unmarshal([]byte(strings.Join(document, "\n")), &yaml.Node{}))
+	}
+	before, tries := sync.OnceValue(func() string { return errorWithout(-1) }), 0
+	for distance := 0; distance < end-first && tries < maxSuspects; distance++ {
+		for _, i := range slices.Compact([]int{index - distance, index + distance}) {
+			if i < first || i >= end || oddity(lines[i]) == "" {
+				continue
+			}
+			if tries++; errorWithout(i) != before() {
 				return i
 			}
 		}

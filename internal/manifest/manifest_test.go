@@ -90,22 +90,26 @@ var _ = Describe("Parse", func() {
 })
 
 var _ = Describe("An error in YAML", func() {
+	const head = "apiVersion: maintenance.fn.crossplane.io/v1alpha1\nkind: A\n"
+
 	DescribeTable("shows the line, with the odd character made visible", func(text, line, cause string) {
 		Expect(parse(text)).Error().To(MatchError(And(ContainSubstring(line), ContainSubstring(cause))))
 	},
 		Entry("a tab for indentation", head+"spec:\n\tb: 1\n", `line 4 is "\tb: 1"`, "a tab"),
 		Entry("a tab after spaces, with CRLF", head+"spec:\r\n  a: 1\r\n\r\n  \tb: 1\r\n", `line 6 is "  \tb: 1"`, "a tab"),
 		Entry("a tab in a later document", head+"---\n"+head+"spec:\n\tb: 1\n", `line 7 is "\tb: 1"`, "a tab"),
-		Entry("a no-break space after the first key", "apiVersion:\u00a0v1\nkind: A\n", `line 1 is "apiVersion:\u00a0v1"`, "U+00A0"),
+		Entry("a no-break space after the first key", "apiVersion:\u00a0v1\nkind: A\n", `line 1 is "apiVersion:\u00a0…"`, "U+00A0"),
 		Entry("one after a later key", head+"spec:\n  a: 1\n  b:\u00a02\n  c: 3\n", `line 5 is "  b:\u00a02"`, "U+00A0"),
 		Entry("one after an only key, which YAML takes for text", head+"spec:\n  b:\u00a02\n", `line 4 is "  b:\u00a02"`, "U+00A0"),
 		Entry("one before braces", head+"metadata:\u00a0{name: a}\n", `line 3 is "metadata:\u00a0{name: a}"`, "U+00A0"),
 		Entry("one in braces", head+"metadata: {name:\u00a0a}\n", `line 3 is "metadata: {name:\u00a0a}"`, "U+00A0"),
 		Entry("no-break spaces for indentation", head+"spec:\n\u00a0\u00a0b: 2\n", `line 4 is "\u00a0\u00a0b: 2"`, "U+00A0"),
-		Entry("a zero-width space before a key", "apiVersion: v1\n\u200bkind: A\n", `line 2 is "\u200bkind: A"`, "U+200B"),
+		Entry("a zero-width space before a key", "apiVersion: v1\n\u200bkind: A\n", `line 2 is "\u200bkind: …"`, "U+200B"),
 		Entry("a Markdown fence", "```yaml\n"+head+"```\n", "line 1 is \"```yaml\"", "Markdown"),
 		Entry("a closing fence alone", head+"```\n", "line 3 is \"```\"", "Markdown"),
 		Entry("a fence of tildes", "~~~yaml\n"+head+"~~~\n", `line 1 is "~~~yaml"`, "Markdown"),
+		Entry("a mistake below a block of text with a tab and a fence", head+"text: |\n  all:\n  \tmake\n  ```\na: b: c\n", `line 7 is "a: b: c"`, "mapping values"),
+		Entry("only the key in another's object", "apiVersion: v1\nkind: A\nspec:\n\tb: 1\n", `line 4 is "\tb: …"`, "a tab"),
 		Entry("an ordinary mistake", head+"a: b: c\n", `line 3 is "a: b: c"`, "mapping values"),
 	)
 
@@ -113,6 +117,7 @@ var _ = Describe("An error in YAML", func() {
 		Expect(parse(text)).Error().To(MatchError(Not(ContainSubstring("hunter2"))))
 	},
 		Entry("under stringData", "apiVersion: v1\nkind: Secret\nstringData:\n\tkey: hunter2\n"),
+		Entry("under any key of any object", "apiVersion: v1\nkind: Pod\nenv:\n- name: DB_PASSWORD\n\tvalue: hunter2\n"),
 		Entry("before the kind", "data:\n  a: b\n  key:\u00a0hunter2\n  c: d\napiVersion: v1\nkind: Secret\n"),
 		Entry("in a List", "apiVersion: v1\nkind: List\nitems:\n- {kind: \"Secret\", x: hunter2: y}\n"),
 		Entry("after a missing ---", head+"apiVersion: v1\nkind:\u00a0Secret\nx:\n\tkey: hunter2\n"),
