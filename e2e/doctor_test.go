@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"strings"
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
@@ -146,7 +147,9 @@ var _ = Describe("Doctor", Label("install"), func() {
 	DescribeTable("frees a tick whose next Operation already exists", func(ctx SpecContext, name, schedule, cure string) {
 		s := newScene(name, "")
 		// The Operation must be created before the next minute, but less than a whole minute before.
-		Eventually(func() int { return time.Now().Second() }).Should(And(BeNumerically(">", 0), BeNumerically("<", 45)))
+		if pipeline.IsCronLine(schedule) {
+			Eventually(func() int { return time.Now().Second() }).Should(And(BeNumerically(">", 0), BeNumerically("<", 20)))
+		}
 		s.run(ticksOnly, "--schedule", "@every 8760h")
 		cron, labels := s.cron(), ""
 		if pipeline.IsCronLine(schedule) {
@@ -240,7 +243,11 @@ var _ = Describe("Doctor", Label("install"), func() {
 		w.SetAnnotations(map[string]string{"argocd.argoproj.io/tracking-id": name + ":test.example.org/Widget:" + name + "/cart"})
 		Expect(env.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(w), client.FieldOwner("argocd-controller"))).To(Succeed())
 		s.run(ticksOnly, "--schedule", idle)
+		command := commandFor(s.name, "Git sets spec.version")
 		followCure(s.name, "Git sets spec.version")
+		if !strings.Contains(spec, "ignoreDifferences") {
+			Expect(env.Paste(ctx, command)).Error().To(HaveOccurred(), "a command that makes the list must not replace rules that came since")
+		}
 	},
 		Entry("that has none", "cure-argo", "{project: default}"),
 		Entry("that has other rules and options", "cure-argo-more",

@@ -53,6 +53,9 @@ func (a Advisor) InFiles(findings []Finding, file func(policy string) string) []
 	return findings
 }
 
+// everyMinute is not carried over: the default does the same, and cannot stall.
+const everyMinute = "* * * * *"
+
 // An initRun is how init must be run to keep the choices of its last run.
 type initRun struct {
 	options pipeline.Options
@@ -81,7 +84,7 @@ func (a Advisor) initRun(f *Finding) (initRun, bool) {
 	run := initRun{watches: len(pipelines) == 0}
 	for _, p := range pipelines {
 		run.options.Function = p.Function
-		if gap, err := p.gap(a.Now); p.IsTick() && err == nil && gap <= pipeline.MaxGap {
+		if gap, err := p.gap(a.Now); p.IsTick() && err == nil && gap <= pipeline.MaxGap && p.schedule() != everyMinute {
 			run.options.Schedule = p.schedule()
 		}
 		if p.watchesInstances() {

@@ -127,12 +127,12 @@ func (a *application) recreates(instance *cluster.Object) (Finding, bool) {
 func (a *application) ignoreRule(pol *policy.Policy, fields []policy.FieldPath) Finding {
 	gvk := cluster.GVK(pol.Spec.Instances.TypeRef)
 	rule := argoRule{Group: gvk.Group, Kind: gvk.Kind, JSONPointers: pointers(fields)}
-	steps := []patchStep{appendTo("/spec/ignoreDifferences", len(a.Spec.IgnoreDifferences), rule)}
+	steps := appendTo("/spec/ignoreDifferences", a.Spec.IgnoreDifferences, rule)
 	if a.Spec.SyncPolicy == nil {
-		steps = append(steps, patchStep{"add", "/spec/syncPolicy", struct{}{}})
+		steps = append(steps, create("/spec/syncPolicy", struct{}{})...)
 	}
 	if !slices.Contains(a.syncOptions(), argoRespectRules) {
-		steps = append(steps, appendTo("/spec/syncPolicy/syncOptions", len(a.syncOptions()), argoRespectRules))
+		steps = append(steps, appendTo("/spec/syncPolicy/syncOptions", a.syncOptions(), argoRespectRules)...)
 	}
 	return Finding{Cure: "add a rule to spec.ignoreDifferences, which counts only with the sync option " + argoRespectRules}.
 		runs(jsonPatch("applications.argoproj.io", a.ObjectMeta, steps...)...)

@@ -138,10 +138,10 @@ func (k *kustomization) ignoreRule(pol *policy.Policy, fields []policy.FieldPath
 	// With the policy's selector in the rule, an instance that lost a label would be downgraded.
 	target := fluxTarget{Group: gvk.Group, Kind: gvk.Kind}
 	return Finding{Cure: "add a rule to spec.ignore, which needs kustomize-controller 1.9"}.
-		runs(k.patch(appendTo("/spec/ignore", len(k.Spec.Ignore), fluxRule{Target: target, Paths: pointers(fields)}))...)
+		runs(k.patch(appendTo("/spec/ignore", k.Spec.Ignore, fluxRule{Target: target, Paths: pointers(fields)})...)...)
 }
 
 // patch writes under a name of its own, because Flux removes the fields that kubectl has added to an object from Git.
-func (k *kustomization) patch(step patchStep) []string {
-	return append(jsonPatch("kustomizations."+fluxGroup, k.ObjectMeta, step), "--field-manager=flux-client-side-apply")
+func (k *kustomization) patch(steps ...patchStep) []string {
+	return append(jsonPatch("kustomizations."+fluxGroup, k.ObjectMeta, steps...), "--field-manager=flux-client-side-apply")
 }

@@ -50,6 +50,7 @@ type exposure struct {
 func GitOps(pol *policy.Policy, instances []*cluster.Object, objects ...*cluster.Object) (findings []Finding) {
 	appliers, fields := readAppliers(objects), maintainedFields(pol)
 	exposures, recreations := map[string]*exposure{}, map[string]Finding{}
+	stop, stopReverted := stopField(pol), &exposure{instances: map[string]bool{}}
 	for _, instance := range instances {
 		if !pol.Selector.Matches(labels.Set(instance.GetLabels())) {
 			continue
@@ -71,12 +72,22 @@ func GitOps(pol *policy.Policy, instances []*cluster.Object, objects ...*cluster
 			e.add(instance, field, controller, certain)
 			exposures[holder] = e
 		}
+		if stop != nil {
+			if controller, certain := reverter(instance, owners, from, stop); certain {
+				stopReverted.add(instance, stop, controller, certain)
+			}
+		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(recreations)) {
 		findings = append(findings, recreations[key])
 	}
 	for _, key := range slices.Sorted(maps.Keys(exposures)) {
 		findings = append(findings, exposures[key].finding(pol))
+	}
+	// It gets no command, because a lasting rule would end all scaling through Git.
+	if len(stopReverted.instances) > 0 {
+		findings = append(findings, OfPolicy(pol.Name, "Git sets "+stopReverted.String()+", so a sync would start a service that a restore has stopped",
+			"have the controller ignore that field for the time of a restore, or always if nobody changes it through Git").asWarning())
 	}
 	return findings
 }
@@ -105,10 +116,15 @@ func maintainedFields(pol *policy.Policy) (fields []policy.FieldPath) {
 			}
 		}
 	}
-	if b := pol.Backup; b != nil && b.K8up != nil && b.K8up.Stop != nil {
-		fields = append(fields, b.K8up.Stop.Field)
-	}
 	return fields
+}
+
+// stopField is written only during a restore in place. It is nil if the policy has none.
+func stopField(pol *policy.Policy) policy.FieldPath {
+	if b := pol.Backup; b != nil && b.K8up != nil && b.K8up.Stop != nil {
+		return b.K8up.Stop.Field
+	}
+	return nil
 }
 
 // reverter names the controller that would put a field back, or is "". From is nil if the instance's applier is not at hand.
@@ -183,12 +199,16 @@ func (e *exposure) add(instance *cluster.Object, field policy.FieldPath, control
 	}
 }
 
-func (e *exposure) finding(pol *policy.Policy) Finding {
+func (e *exposure) String() string {
 	fields := make([]string, len(e.fields))
 	for i, field := range e.fields {
 		fields[i] = field.String()
 	}
-	what := fmt.Sprintf("%s of %s (%s)", text.Join(fields), text.Count(len(e.instances), "instance"), e.example)
+	return fmt.Sprintf("%s of %s (%s)", text.Join(fields), text.Count(len(e.instances), "instance"), e.example)
+}
+
+func (e *exposure) finding(pol *policy.Policy) Finding {
+	what := e.String()
 	// Flux removes a field that leaves Git, even one that it ignores, and a default may then take its place.
 	const order = "leave the field in Git, or take it out only as docs/gitops.md says, because just deleting it can change the version"
 	if e.applier == nil {
@@ -202,6 +222,10 @@ func (e *exposure) finding(pol *policy.Policy) Finding {
 	}
 	f := e.applier.ignoreRule(pol, e.fields)
 	f.Object, f.Cure = e.applier.String(), f.Cure+", and commit the same to Git; "+order
+	if !pol.Selector.Empty() {
+		f.Cure += "; the rule covers the whole kind, so narrow it if Git upgrades instances that the policy does not select"
+	}
+	f.Cure += "; if the command fails, another has added a rule since, so run doctor again"
 	f.Problem = "Git sets " + what + " and no rule ignores that, so a sync reverts what we write there"
 	if !e.certain {
 		f.Problem = "we have written " + what + " and no rule ignores that; if Git sets it, the next sync reverts it"
@@ -239,12 +263,17 @@ type patchStep struct {
 	Value any    `json:"value"`
 }
 
-// appendTo adds an entry to the list at a path, and makes the list if it is empty.
-func appendTo(path string, length int, entry any) patchStep {
-	if length == 0 {
-		return patchStep{"add", path, []any{entry}}
+// create adds a field, and fails if it is there by then, because add alone would replace it.
+func create(path string, value any) []patchStep {
+	return []patchStep{{"test", path, nil}, {"add", path, value}}
+}
+
+// appendTo adds an entry to the list at a path, and makes the list if there is none.
+func appendTo[T any](path string, list []T, entry T) []patchStep {
+	if list == nil {
+		return create(path, []T{entry})
 	}
-	return patchStep{"add", path + "/-", entry}
+	return []patchStep{{"add", path + "/-", entry}}
 }
 
 func jsonPatch(resource string, object metav1.ObjectMeta, steps ...patchStep) []string {

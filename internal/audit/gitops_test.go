@@ -81,6 +81,15 @@ var _ = Describe("GitOps", func() {
 			Expect(check(fromGit("kustomize.toolkit.fluxcd.io/force: enabled"), kustomization("spec: {"+rule+"}"))).To(find("shop/cart has"))
 		})
 
+		It("only warns of the field that a restore sets, and offers no rule for it", func() {
+			pol := Must(policy.Compile("redis", *Must(cluster.As[v1alpha1.PolicySpec](parse(`{instances: {apiVersion: db.example.org/v1, kind: Redis},
+  schedule: {always: true}, version: {fieldPath: spec.version, source: {list: [{version: 7.2.8}]}},
+  backup: {k8up: {paths: "['/data/a']", stop: {fieldPath: spec.size, value: 0, stopped: "true"}}}}`)))))
+			scaled := instance(labels, "", "{manager: kustomize-controller, "+ownsSize+"}")
+			Expect(audit.Advisor{}.InCluster(audit.GitOps(pol, []*cluster.Object{scaled}, kustomization("spec: {}")), nil)).To(ConsistOf(
+				And(HaveField("Problem", HavePrefix("Git sets spec.size")), HaveField("Warning", true), HaveField("Command", ""))))
+		})
+
 		It("passes over a composite that only has its claim's labels", func() {
 			Expect(check(instance(labels, "", ourWrite), kustomization("spec: {force: true}"))).To(BeEmpty())
 		})

@@ -41,8 +41,9 @@ func (p *Pipeline) checkWatch(pol *policy.Policy) {
 	const cure = "delete the WatchOperation from the cluster first, because a running watch keeps its kind and its labels; then " + regenerate
 	watch, wanted := p.watch(), p.counterpart(pipeline.Watches(pol, pipeline.Options{}))
 	switch {
-	case wanted != nil && wanted.Spec.Watch.Kind != watch.Kind:
-		problem := fmt.Sprintf("it watches %s, but its policy now needs %s", text.Quote(watch.Kind), wanted.Spec.Watch.Kind)
+	case wanted != nil && (wanted.Spec.Watch.Kind != watch.Kind || wanted.Spec.Watch.APIVersion != watch.APIVersion):
+		problem := fmt.Sprintf("it watches %s in %s, but its policy now needs %s in %s",
+			text.Quote(watch.Kind), text.Quote(watch.APIVersion), wanted.Spec.Watch.Kind, wanted.Spec.Watch.APIVersion)
 		// It is a warning, because the tick does the work of a watch that sees nothing.
 		p.faults = append(p.faults, p.finding(problem, cure).Regenerates(p.Policy).asWarning())
 	case watch.Kind == pol.Spec.Instances.Kind && labels.Conflicts(watch.MatchLabels, pol.MatchLabels()):
@@ -51,6 +52,9 @@ func (p *Pipeline) checkWatch(pol *policy.Policy) {
 			finding = finding.Regenerates(p.Policy)
 		}
 		p.faults = append(p.faults, finding)
+	case p.watchesInstances() && !labels.SelectorFromValidatedSet(pol.MatchLabels()).Matches(labels.Set(watch.MatchLabels)):
+		// It gets no command: a label of the old selector cannot be told from one of --watch-labels.
+		p.faults = append(p.faults, p.finding("it lacks a label that its policy now selects by", cure).asWarning())
 	}
 }
 

@@ -87,6 +87,13 @@ var _ = Describe("Setting a policy up", func() {
 		Entry("after notifications were added", "  rollout:",
 			"  notifications: {secretRef: {namespace: a, name: b}, receivers: [{name: c, format: Slack}]}\n  rollout:", "no CronOperation sends"))
 
+	It("has validate warn of a watch from before the selector changed its key", func() {
+		selecting := func(key string) string {
+			return strings.Replace(restorable, "kind: Postgres}", "kind: Postgres, selector: {matchLabels: {"+key+": a}}}", 1)
+		}
+		Expect(output(selecting("tier")+"---\n"+output(selecting("team"), "init"), "validate")).To(ContainSubstring("it lacks a label that its policy now selects by"))
+	})
+
 	It("has validate say to delete a changed watch first, and offer no command for a policy from standard input", func() {
 		out, _ := run(strings.Replace(restorable, "kind: Postgres", "kind: MySQL", 1)+"---\n"+output(restorable, "init"), "validate")
 		Expect(out).To(And(ContainSubstring("delete the WatchOperation from the cluster first"), Not(ContainSubstring("run:"))))
