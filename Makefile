@@ -12,7 +12,9 @@ FUZZTIME ?= 30s
 # Every target compiles with the flags of a release, so that each dependency is compiled once and the tests run what
 # is shipped. With -trimpath, all checkouts share Go's build cache. Releases are stripped, so DWARF would be wasted.
 export CGO_ENABLED := 0
-export GOFLAGS := $(filter-out -trimpath -gcflags=all=-dwarf=false,$(shell $(GO) env GOFLAGS)) -trimpath -gcflags=all=-dwarf=false
+export GOFLAGS := $(shell $(GO) env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
+# Only the tests and the demo import client-go's typed clients, which are large and compile much faster without optimization.
+GOFLAGS += $(foreach part,applyconfigurations informers kubernetes/typed listers,'-gcflags=k8s.io/client-go/$(part)/...=-dwarf=false -N -l')
 # The compiler is faster when it collects garbage less often. The tests must not inherit this.
 BUILD = GOGC=400 $(GO) build
 

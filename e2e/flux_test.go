@@ -147,7 +147,7 @@ func awaitRefusal(instance *cluster.Object, message string) {
 	}).Should(MatchError(ContainSubstring(message)))
 }
 
-var _ = Describe("With a real Flux", Label("flux", "slow"), Ordered, ContinueOnFailure, func() {
+var _ = Describe("With a real Flux", Label("flux"), Ordered, ContinueOnFailure, func() {
 	var flux *controlplane.Flux
 	BeforeAll(func(ctx SpecContext) { flux = Must(env.StartFlux(ctx)) })
 

@@ -17,7 +17,7 @@ jobs:
       matrix:
         include:
           - {name: flux, make: e2e LABEL=flux}
-          - {name: slow, make: "e2e LABEL='slow && !flux'"}
+          - {name: slow, make: e2e LABEL=slow}
           - {name: guards, make: guards}
     runs-on: ubuntu-24.04
     timeout-minutes: 120
