@@ -58,6 +58,15 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 		Expect(w.fleet().Message).To(ContainSubstring("halted, because it failed on looping/looping, which turned unhealthy"))
 	})
 
+	It("with a fleet and a record that were lost", func() {
+		w, _ := openStored("04-after-a-lost-fleet.yaml")
+		w.broken["failed"], w.now = true, w.now.Add(day)
+		Expect(w.tick()).To(BeZero())
+		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonStateLost))
+		Expect(w.status("failed")).To(And(beIn(v1alpha1.PhaseFailed), say("kubectl maintenance restore")))
+		Expect(w.status("recordless").UnknownStamp).NotTo(BeNil())
+	})
+
 	// Their instances are named after the phases.
 	for _, file := range []string{"01-without-news.yaml", "02-with-news.yaml"} {
 		It("with a record in each phase: "+file, func() {
