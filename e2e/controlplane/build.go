@@ -3,14 +3,11 @@ package controlplane
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
-	"strings"
 )
 
 const (
@@ -42,18 +39,16 @@ var rarelyRun = []string{
 // buildCrossplane returns a directory with the crossplane binary and the module's cluster/ directory.
 func (cp *ControlPlane) buildCrossplane(ctx context.Context) (string, error) {
 	tool := filepath.Join(Root(), "e2e", "tools", "crossplane")
-	mod, modErr := readFile(tool, "go.mod")
-	sum, sumErr := readFile(tool, "go.sum")
-	if err := errors.Join(modErr, sumErr); err != nil {
-		return "", fmt.Errorf("cannot read Crossplane's tool module: %w", err)
+	mod, key, err := readToolModule(tool, recipe)
+	if err != nil {
+		return "", err
 	}
 	match := regexp.MustCompile(regexp.QuoteMeta(crossplaneModule) + ` (v\S+)`).FindSubmatch(mod)
 	if match == nil {
 		return "", fmt.Errorf("cannot find %s in %s", crossplaneModule, tool)
 	}
 	version := string(match[1])
-	key := sha256.Sum256(fmt.Append(nil, recipe, crossplaneToolchain, runtime.GOOS, runtime.GOARCH, mod, sum))
-	return cp.cached(ctx, fmt.Sprintf("crossplane-%s-%x", version, key[:4]), func(dir string) error {
+	return cp.cached(ctx, "crossplane-"+version+"-"+key, func(dir string) error {
 		cp.progress("Building Crossplane %s (first run only; this takes minutes)", version)
 		if err := cp.compileCrossplane(ctx, tool, version, dir); err != nil {
 			return fmt.Errorf("cannot build Crossplane: %w", err)
@@ -67,23 +62,16 @@ func (cp *ControlPlane) compileCrossplane(ctx context.Context, tool, version, di
 	if err := os.CopyFS(work, os.DirFS(tool)); err != nil {
 		return err
 	}
-	env := append(os.Environ(), "GOTOOLCHAIN="+crossplaneToolchain, "CGO_ENABLED=0", "GOWORK=off", "GOOS=", "GOARCH=", CompilerGC)
-	goTool := func(step string, args ...string) error {
-		return cp.run(ctx, step, command{path: "go", dir: work, args: args, env: env})
-	}
+	goTool := func(step string, args ...string) error { return cp.goTool(ctx, work, step, args...) }
 	if err := goTool("download-crossplane", "mod", "download", crossplaneModule); err != nil {
 		return err
 	}
-	if err := goTool("locate-crossplane", "list", "-m", "-f", "{{.Dir}}", crossplaneModule); err != nil {
-		return err
-	}
-	output, err := readFile(cp.logPath("locate-crossplane"))
+	module, err := cp.moduleDir(ctx, work, "locate-crossplane", crossplaneModule)
 	if err != nil {
 		return err
 	}
-	lines := strings.Split(strings.TrimSpace(string(output)), "\n")
 	source := filepath.Join(work, "src")
-	if err := os.CopyFS(source, os.DirFS(lines[len(lines)-1])); err != nil {
+	if err := os.CopyFS(source, os.DirFS(module)); err != nil {
 		return err
 	}
 	if err := bindToLoopback(filepath.Join(source, "cmd", "crossplane", "core", "core.go")); err != nil {
