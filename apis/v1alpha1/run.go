@@ -1,0 +1,187 @@
+package v1alpha1
+
+import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// RunSummary is what is true of a run from its start to the history.
+type RunSummary struct {
+	// +optional
+	ID string `json:"id,omitempty"`
+	// +optional
+	Kind RunKind `json:"kind,omitempty"`
+	// +optional
+	StartedAt metav1.Time `json:"startedAt,omitzero"`
+	// +optional
+	From Values `json:"from,omitzero"`
+	// +optional
+	To Values `json:"to,omitzero"`
+
+	// RequestedBy is schedule, annotation, external, or request/NAME.
+	// +optional
+	RequestedBy string `json:"requestedBy,omitempty"`
+	// Justification is the reason that came with a request.
+	// +optional
+	Justification string `json:"justification,omitempty"`
+	// +optional
+	SkippedGates []Gate `json:"skippedGates,omitempty"`
+	// Note tells of evidence that the run went without.
+	// +optional
+	Note string `json:"note,omitempty"`
+
+	// Backup is the one taken, or reused, before the change.
+	// +optional
+	Backup *Backup `json:"backup,omitempty"`
+
+	// RestoredFrom is the backup that a restore brings back.
+	// +optional
+	RestoredFrom *Backup `json:"restoredFrom,omitempty"`
+	// RestoredInto is the new object of a restore beside the instance, as "Kind namespace/name".
+	// +optional
+	RestoredInto string `json:"restoredInto,omitempty"`
+
+	// WrittenAt is when the change was first seen on the instance.
+	// +optional
+	WrittenAt *metav1.Time `json:"writtenAt,omitempty"`
+
+	// Phases are those that the run has entered, in order.
+	// +optional
+	Phases []PhaseStart `json:"phases,omitempty"`
+}
+
+// A PhaseStart is when a run entered a phase.
+type PhaseStart struct {
+	Phase Phase       `json:"phase"`
+	At    metav1.Time `json:"at"`
+}
+
+// A Run is one attempt on one instance, across many Operations.
+type Run struct {
+	RunSummary `json:",inline"`
+
+	Phase Phase `json:"phase"`
+	// PhaseSince is when the phase began.
+	PhaseSince metav1.Time `json:"phaseSince"`
+	// Deadline is when the phase fails.
+	Deadline metav1.Time `json:"deadline"`
+
+	// EvidenceFrom is the earliest time at which the last write can have landed.
+	// +optional
+	EvidenceFrom metav1.Time `json:"evidenceFrom,omitzero"`
+	// +optional
+	HealthySince *metav1.Time `json:"healthySince,omitempty"`
+	// SmokeTested is true once the phase's smoke test has passed.
+	// +optional
+	SmokeTested bool `json:"smokeTested,omitempty"`
+
+	// Attempt is the state of the backup that is being taken.
+	// +optional
+	Attempt *BackupAttempt `json:"attempt,omitempty"`
+
+	// Sent is the last Job or restore that was asked for.
+	// +optional
+	Sent *Sent `json:"sent,omitempty"`
+
+	// CalledOff is set while a write that was already sent may still land.
+	// +optional
+	CalledOff *CalledOff `json:"calledOff,omitempty"`
+
+	// Cause is the failure that led to RollingBack.
+	// +optional
+	Cause string `json:"cause,omitempty"`
+	// Recoverable is true where conditions or checks show the cause.
+	// +optional
+	Recoverable bool `json:"recoverable,omitempty"`
+
+	// RolledBackAt is when the old values were first seen on the instance again.
+	// +optional
+	RolledBackAt *metav1.Time `json:"rolledBackAt,omitempty"`
+
+	// +optional
+	Restore *RestoreProgress `json:"restore,omitempty"`
+}
+
+// A PastRun is a run that has ended.
+type PastRun struct {
+	RunSummary `json:",inline"`
+
+	// +optional
+	FinishedAt metav1.Time `json:"finishedAt,omitzero"`
+	Outcome    Outcome     `json:"outcome"`
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// Sent says when an object was first asked for.
+type Sent struct {
+	Name string      `json:"name"`
+	At   metav1.Time `json:"at"`
+}
+
+// CalledOff is how a run will end unless its write lands after all.
+type CalledOff struct {
+	Outcome Outcome `json:"outcome"`
+	Reason  Reason  `json:"reason"`
+	Message string  `json:"message"`
+}
+
+// A Backup names a backend's object.
+type Backup struct {
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+
+	// Version is the one that the instance ran. It is unset for a backup that someone else took.
+	// +optional
+	Version string `json:"version,omitempty"`
+
+	// FinishedAt is set once the backend has proven the backup.
+	// +optional
+	FinishedAt *metav1.Time `json:"finishedAt,omitempty"`
+
+	// Snapshots outlive a K8up Backup object.
+	// +optional
+	Snapshots []Snapshot `json:"snapshots,omitempty"`
+}
+
+// A Snapshot is one volume or dump in a K8up repository.
+type Snapshot struct {
+	ID   string `json:"id"`
+	Path string `json:"path"`
+}
+
+// A BackupAttempt is one try at a backup.
+type BackupAttempt struct {
+	// Number counts from 1.
+	Number int32 `json:"number"`
+	// NotBefore is the end of the back-off after a failure.
+	// +optional
+	NotBefore metav1.Time `json:"notBefore,omitzero"`
+	// SentAt is when the backup was first asked for.
+	// +optional
+	SentAt *metav1.Time `json:"sentAt,omitempty"`
+	// Seen is true once the object has existed, so that it is never made twice.
+	// +optional
+	Seen bool `json:"seen,omitempty"`
+	// LastError is why the attempt before this one failed.
+	// +optional
+	LastError string `json:"lastError,omitempty"`
+}
+
+// RestoreProgress is the state of a restore.
+type RestoreProgress struct {
+	// Source is the backup that is restored.
+	Source Backup `json:"source"`
+	// +optional
+	Step RestoreStep `json:"step,omitempty"`
+	// RunningValue is what the stop field held, to be put back.
+	// +optional
+	RunningValue *apiextensionsv1.JSON `json:"runningValue,omitempty"`
+	// Seen lists the backend's objects that have existed, so that none is made twice.
+	// +optional
+	Seen []string `json:"seen,omitempty"`
+	// Done lists those that have succeeded.
+	// +optional
+	Done []string `json:"done,omitempty"`
+}
