@@ -44,7 +44,7 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the wait for a late write", "internal/bump/bump.go", "w.plan.Now.Add(plan.LateWriteGrace)", "w.plan.Now"),
 	Entry("the budget", "internal/rollout/budget.go", "used.total >= limit", "used.total > limit"),
 	Entry("the slot of a run in flight", "internal/rollout/slots.go", "case item.Record.Run == slot.ID:", "case false:"),
-	Entry("the count of a failure", "internal/rollout/halt.go", "len(open) < h.haltAfter", "len(open) <= h.haltAfter"),
+	Entry("the count of a failure", "internal/rollout/halt.go", "case len(open) < h.haltAfter:", "case len(open) <= h.haltAfter:"),
 	Entry("the block and the halt after a rollback", "internal/rollout/blocked.go", "for _, name := range plan.Targets(order.To) {", "for _, name := range plan.Targets(v1alpha1.Values{}) {"),
 	Entry("the halt of a target that the source has dropped", "internal/rollout/targets.go", "if !lastTrouble(t).IsZero() {", "if !lastTrouble(t).IsZero() && in != nil {"),
 	Entry("the stop after a lost status", "internal/rollout/halt.go", "if lost == nil ||", "if true ||"),
