@@ -72,6 +72,13 @@ var _ = Describe("status", func() {
 		Expect(output(files, "status")).To(And(ContainSubstring("RolloutHalted: the whole policy postgres was halted by a person: incident"), Not(ContainSubstring("next window"))))
 	})
 
+	It("names a halted target that no instance waits for", func() {
+		fleet := `---
+{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceFleet, metadata: {name: postgres},
+  status: {targets: [{target: "16.8", withdrawnAt: "2026-01-04T10:00:00Z"}, {target: "16.7"}]}}`
+		Expect(output(policyFile+fleet, "status")).To(ContainSubstring("Halted too, with no instance waiting for it: 16.8\n"))
+	})
+
 	DescribeTable("warns when the last tick is long past", func(created, succeeded time.Duration, warns bool) {
 		tick := fmt.Sprintf("---\n{apiVersion: ops.crossplane.io/v1alpha1, kind: CronOperation, metadata: {name: maintenance-postgres.tick, creationTimestamp: %q}",
 			plan.Stamp(time.Now().Add(-created)))

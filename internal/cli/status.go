@@ -145,6 +145,9 @@ func printStatus(out screen, s overview.Status) {
 			say(out, "%s", out.paint(red, string(halt.Reason)+": "+halt.Message()))
 		}
 	}
+	if len(s.AlsoHalted) > 0 {
+		say(out, "%s", out.paint("", "Halted too, with no instance waiting for it: "+strings.Join(s.AlsoHalted, ", ")))
+	}
 	if s.Warning != "" {
 		say(out, "%s", out.paint(red, "Warning: "+s.Warning))
 	}

@@ -31,6 +31,8 @@ type Status struct {
 	Warning string `json:"warning,omitempty"`
 	// Halts are those of the whole policy and of targets that matter, also those that no tick has seen yet.
 	Halts []rollout.Halt `json:"halts,omitempty"`
+	// AlsoHalted are the failed targets that no instance has or waits for.
+	AlsoHalted []string `json:"alsoHalted,omitempty"`
 	Progress
 	Budget  int32                     `json:"budget"`
 	Waves   []Wave                    `json:"waves,omitempty"`
@@ -122,12 +124,16 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 	return out
 }
 
-// addHalts leaves out the old failures of targets that no instance has or waits for.
+// addHalts gives only the name of a failed target that no instance has or waits for, because those pile up.
 func (s *Status) addHalts(all []rollout.Halt, fleet v1alpha1.FleetStatus) {
-	s.Halts = slices.DeleteFunc(all, func(halt rollout.Halt) bool {
-		return halt.Failed && !slices.Contains(s.Targets, halt.Target) &&
-			!slices.ContainsFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == halt.Target && t.Running > 0 })
-	})
+	for _, halt := range all {
+		runs := slices.ContainsFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == halt.Target && t.Running > 0 })
+		if halt.Failed && !runs && !slices.Contains(s.Targets, halt.Target) {
+			s.AlsoHalted = append(s.AlsoHalted, halt.Target)
+		} else {
+			s.Halts = append(s.Halts, halt)
+		}
+	}
 	if len(s.Halts) > 0 && s.Halts[0].Target == "" {
 		s.NextWindow = nil
 	}

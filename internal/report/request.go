@@ -75,7 +75,7 @@ func requestOutput(p *plan.Plan, pol *policy.Policy) *RequestOutput {
 		}
 	}
 	if out.Covered == 0 {
-		out.Warning = "request " + out.Name + " covers no instance, so nothing happens now; one that it leaves out is still covered if that changes before the request ends"
+		out.Warning = "request " + out.Name + " covers no instance, so nothing happens now; while the request is open, it acts on a left-out instance as soon as the reason for that is gone"
 	}
 	out.CoveredInstances, out.LeftOutInstances = out.CoveredInstances[:min(out.Covered, maxListed)], out.LeftOutInstances[:min(out.LeftOut, maxListed)]
 	return out

@@ -78,7 +78,7 @@ func CheckTargets(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog, rel
 	}
 	for _, key := range request.Instances() {
 		if !slices.ContainsFunc(p.Items, func(item *plan.Item) bool { return item.Key() == key && !item.Facts.Unselected }) {
-			return fmt.Errorf("request.instances: policy %s has no instance %s; write it as namespace/name", pol.Name, text.Quote(key))
+			return fmt.Errorf("request.instances: policy %s has no instance %s; check the spelling, and that it is written as namespace/name", pol.Name, text.Quote(key))
 		}
 	}
 	switch hotfix := request.Spec.Hotfix; {
