@@ -105,7 +105,8 @@ var _ = Describe("Observing", Label("observe"), func() {
 		Expect(err).NotTo(HaveOccurred(), string(out))
 	})
 
-	It("tells each piece of news once, also after an outage, and gives Prometheus every series that is queried", func(ctx SpecContext) {
+	// It runs alone, because on a starved machine a piece may come twice. The product allows that, and this spec does not.
+	It("tells each piece of news once, also after an outage, and gives Prometheus every series that is queried", Serial, func(ctx SpecContext) {
 		// Without Prometheus the news is still tested, and the spec is skipped only at its end.
 		var metrics promv1.API
 		binary, noPrometheus := env.PrometheusTool(ctx, "prometheus")
