@@ -22,6 +22,9 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/runner"
 )
 
+// maxAttempts is how often Crossplane tries an Operation before it gives up.
+const maxAttempts = 4
+
 // An operation is one of Crossplane's, with the writes of its attempt that have yet to land.
 type operation struct {
 	name     string
@@ -120,7 +123,7 @@ func (w *world) land(op *operation, count int) {
 		return
 	}
 	op.stored = len(op.applied)
-	retry := err != nil && op.attempts < 4 && (w.calm || w.chance(70))
+	retry := err != nil && op.attempts < maxAttempts && (w.calm || w.chance(70))
 	if op.isTick {
 		w.storeStatus(op, err, retry)
 	}
@@ -161,7 +164,7 @@ func (w *world) storeStatus(op *operation, err error, retry bool) {
 	switch {
 	case err == nil:
 		stored.SetConditions(opsv1alpha1.Complete())
-	case retry || op.attempts < 4:
+	case retry || op.attempts < maxAttempts:
 		stored.SetConditions(xpv2.ReconcileError(fmt.Errorf("cannot apply desired resource: %w", err)))
 	default:
 		stored.SetConditions(opsv1alpha1.Failed("failure limit reached"))

@@ -92,12 +92,18 @@ func (w *world) converge() {
 	w.decide(func(spec *v1alpha1.FleetSpec) { spec.Halt = nil })
 
 	var unfinished string
+	var failedTicks int
 	overdue, caughtUp := map[string]int{}, w.now.Add(w.setBack)
 	for range 100 {
 		if w.controllers(); w.fleet().Status.StateLostAt != nil {
 			w.decide(w.acceptLoss)
 		}
-		quiet := w.tick().output.Writes == 0
+		tick := w.tick()
+		quiet := tick.output.Writes == 0
+		if failedTicks++; tick.attempts < maxAttempts {
+			failedTicks = 0
+		}
+		w.require(2, failedTicks < 3, "a rejected write makes one tick after another fail")
 		for _, name := range w.instances {
 			if run := w.record(name).Status.Run; run != nil && run.Deadline.Time.Before(w.now) && w.now.After(caughtUp) {
 				// A healthy instance still gets its stableFor, and another's rejected write may cost a tick.
