@@ -177,7 +177,7 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 		env.K8up.Release(namespace)
 		env.Service.SetUnhealthy(namespace, "cart", false)
 		paste(s.message("cart"), "maintenance restore")
-		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonRolledBack))
+		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonVerificationFailed))
 		backups := env.K8up.Backups(namespace)
 		Expect(env.K8up.Restores(namespace)).To(And(HaveLen(2), HaveEach(HaveField("Snapshot", backups[0].Snapshot))))
 		Expect(cli("history", s.name)).To(MatchRegexp("restore of %s +Succeeded .* %s", backups[0].Name, backups[len(backups)-1].Name))
