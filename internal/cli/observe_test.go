@@ -154,6 +154,14 @@ var _ = Describe("simulate", func() {
 		Expect(output(hotfix("16.99"), "simulate", frozen)).To(MatchRegexp("is left out, because it would fail: .* does not list 16.99"))
 	})
 
+	It("does not take files with records and no fleet for a lost fleet", func() {
+		record := `---
+{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceRecord, metadata: {namespace: shop, name: postgres.db-0},
+  spec: {policy: postgres, instance: {apiVersion: db.example.org/v1, kind: Postgres, name: db-0}}, status: {history: [
+  {kind: Upgrade, from: {version: "16.8"}, to: {version: "16.9"}, outcome: Succeeded, startedAt: "2026-12-01T21:00:00Z", finishedAt: "2026-12-01T21:09:00Z"}]}}`
+		Expect(decoded[[]forecast.Forecast](policyFile+instances(1)+record, "simulate", frozen)[0].Runs).To(HaveLen(1))
+	})
+
 	It("forecasts the example fleet as the README says", func() {
 		var out strings.Builder
 		cmd := cli.New()
