@@ -33,6 +33,9 @@ patches:
       - {op: replace, path: /spec/schedule, value: {always: true}}
       - {op: add, path: /spec/instances/selector, value: {matchLabels: {scene: redis}}}
       - {op: add, path: /spec/verify/stableFor, value: 1s}
+  - target: {kind: WatchOperation, name: maintenance-redis.instances}
+    patch: |
+      - {op: add, path: /spec/watch/matchLabels, value: {scene: redis}}
   - target: {kind: CronOperation}
     patch: |
       - {op: replace, path: /spec/schedule, value: "@every 1s"}
