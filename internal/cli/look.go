@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,11 +40,28 @@ func (w *world) takeInFiles(cmd *cobra.Command, pol *policy.Policy) error {
 	if fleet == nil && len(records) > 0 {
 		say(cmd.ErrOrStderr(), "warning: the files hold records of policy %s but not its MaintenanceFleet, so its halts and requests are missing", pol.Name)
 	}
+	w.assumeFleet(pol.Name)
 	notes, err := preview.StoreRequests(cmd.Context(), w.Runner, pol)
 	for _, note := range notes {
 		say(cmd.ErrOrStderr(), "note: %s", text.Clip(note, text.MaxMessage))
 	}
 	return cmp.Or(errFleet, errRecords, err)
+}
+
+// assumeFleet keeps files that tell of earlier runs from reading as a lost fleet. Whoever saved them just left it out.
+func (w *world) assumeFleet(name string) {
+	if w.files == nil || !slices.ContainsFunc(w.files.Objects(), showsEarlierRun) {
+		return
+	}
+	if given, _ := w.Store.Get(cluster.Fleet, "", name); given == nil { // Files cannot fail to be read a second time.
+		fleet := cluster.Update(cluster.Fleet, "", name, "", "")
+		cluster.Set(fleet, int64(1), "status", "budget")
+		w.Store.Add(fleet)
+	}
+}
+
+func showsEarlierRun(object *cluster.Object) bool {
+	return cluster.TypeOf(object) == cluster.Record || object.GetAnnotations()[v1alpha1.AnnotationLastWrite] != ""
 }
 
 // lookAtAll looks at the policy of this name or, without a name, at all.

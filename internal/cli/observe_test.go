@@ -159,8 +159,29 @@ var _ = Describe("simulate", func() {
 {apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceRecord, metadata: {namespace: shop, name: postgres.db-0},
   spec: {policy: postgres, instance: {apiVersion: db.example.org/v1, kind: Postgres, name: db-0}}, status: {history: [
   {kind: Upgrade, from: {version: "16.8"}, to: {version: "16.9"}, outcome: Succeeded, startedAt: "2026-12-01T21:00:00Z", finishedAt: "2026-12-01T21:09:00Z"}]}}`
-		Expect(decoded[[]forecast.Forecast](policyFile+instances(1)+record, "simulate", frozen)[0].Runs).To(HaveLen(1))
+		path := filepath.Join(GinkgoT().TempDir(), "saved.yaml")
+		Expect(os.WriteFile(path, []byte(policyFile+instances(1)+record), 0o600)).To(Succeed())
+		out, err := onFiles("simulate", "-f", path, frozen, "-o", "json")
+		Expect(err).NotTo(HaveOccurred())
+		var forecasts []forecast.Forecast
+		Expect(json.Unmarshal([]byte(out), &forecasts)).To(Succeed())
+		Expect(forecasts[0].Runs).To(HaveLen(1))
 	})
+
+	DescribeTable("tells the same of a fleet that the files leave out, in every command", func(want OmegaMatcher, args ...string) {
+		record := `---
+{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceRecord,
+  metadata: {namespace: shop, name: postgres.db-0, labels: {maintenance.fn.crossplane.io/policy: postgres}},
+  spec: {policy: postgres, instance: {apiVersion: db.example.org/v1, kind: Postgres, name: db-0}}, status: {history: [
+  {kind: Upgrade, from: {version: "16.8"}, to: {version: "16.9"}, outcome: Succeeded, startedAt: "2026-12-01T21:00:00Z", finishedAt: "2026-12-01T21:09:00Z"}]}}`
+		out, err := run(policyFile+instances(1)+record, args...)
+		Expect(fmt.Sprint(out, err)).To(And(want, Not(ContainSubstring("lost its status"))))
+	},
+		Entry("simulate", ContainSubstring("but not its MaintenanceFleet"), "simulate", frozen),
+		Entry("plan", ContainSubstring("but not its MaintenanceFleet"), "plan", frozen),
+		Entry("explain", ContainSubstring("but not its MaintenanceFleet"), "explain", "db-0", frozen),
+		Entry("a dry run", ContainSubstring("1 covered"), "hotfix", "postgres", "--version", "16.10", "--reason", "cve", "--dry-run", frozen),
+		Entry("promote", ContainSubstring("has no fleet yet"), "promote", "postgres"))
 
 	It("forecasts the example fleet as the README says", func() {
 		var out strings.Builder

@@ -195,6 +195,7 @@ func (a *app) request(cmd *cobra.Command, flags *requestFlags, given []string, s
 	case flags.output != "":
 		return flags.output.writeManifests(cmd.OutOrStdout(), op)
 	case flags.dryRun:
+		w.assumeFleet(pol.Name)
 		pipeline.WithoutProbes(&op.Spec)
 		result, err := w.Run(cmd.Context(), op.Spec)
 		if err == nil {

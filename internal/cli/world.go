@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -101,25 +100,8 @@ func (w *world) policies(name string) ([]*policy.Policy, error) {
 		if policies[i], err = w.compile(stored[i]); err != nil {
 			return nil, err
 		}
-		w.assumeFleet(stored[i].Name)
 	}
 	return policies, err
-}
-
-// assumeFleet keeps files that tell of earlier runs from reading as a lost fleet. Whoever saved them just left it out.
-func (w *world) assumeFleet(name string) {
-	if w.files == nil || !slices.ContainsFunc(w.files.Objects(), showsEarlierRun) {
-		return
-	}
-	if given, _ := w.Store.Get(cluster.Fleet, "", name); given == nil { // Files cannot fail to be read a second time.
-		fleet := cluster.Update(cluster.Fleet, "", name, "", "")
-		cluster.Set(fleet, int64(1), "status", "budget")
-		w.Store.Add(fleet)
-	}
-}
-
-func showsEarlierRun(object *cluster.Object) bool {
-	return cluster.TypeOf(object) == cluster.Record || object.GetAnnotations()[v1alpha1.AnnotationLastWrite] != ""
 }
 
 func (w *world) compile(stored *v1alpha1.MaintenancePolicy) (*policy.Policy, error) {
