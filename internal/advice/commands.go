@@ -61,7 +61,7 @@ func Unsuspend(pol *policy.Policy, item *plan.Item, reason v1alpha1.Reason) (Off
 	case v1alpha1.ReasonSuspended, v1alpha1.ReasonInvalidSuspension:
 		return Offer{Purpose: "end the instance's suspension", Command: Plugin("resume", pol.Name, item.Key())}, true
 	case v1alpha1.ReasonPaused:
-		return Offer{Purpose: "end the instance's pause", Command: Unannotate(pol, item, "crossplane.io/paused")}, true
+		return Offer{Purpose: "end the instance's pause", Command: Unannotate(pol, item, cluster.AnnotationPaused)}, true
 	case v1alpha1.ReasonPolicySuspended:
 		return Offer{Purpose: "end the whole policy's suspension", Command: patch(`{"suspend":false}`)}, true
 	case v1alpha1.ReasonObserving:

@@ -50,7 +50,7 @@ type exposure struct {
 func GitOps(pol *policy.Policy, instances []*cluster.Object, objects ...*cluster.Object) (findings []Finding) {
 	appliers, fields := readAppliers(objects), maintainedFields(pol)
 	exposures, recreations := map[string]*exposure{}, map[string]Finding{}
-	stop, stopReverted := stopField(pol), &exposure{instances: map[string]bool{}}
+	stop, stopReverted := pol.Stop(), &exposure{instances: map[string]bool{}}
 	for _, instance := range instances {
 		if !pol.Selector.Matches(labels.Set(instance.GetLabels())) {
 			continue
@@ -73,8 +73,8 @@ func GitOps(pol *policy.Policy, instances []*cluster.Object, objects ...*cluster
 			exposures[holder] = e
 		}
 		if stop != nil {
-			if controller, certain := reverter(instance, owners, from, stop); certain {
-				stopReverted.add(instance, stop, controller, certain)
+			if controller, certain := reverter(instance, owners, from, stop.Field); certain {
+				stopReverted.add(instance, stop.Field, controller, certain)
 			}
 		}
 	}
@@ -94,10 +94,15 @@ func GitOps(pol *policy.Policy, instances []*cluster.Object, objects ...*cluster
 
 func readAppliers(objects []*cluster.Object) (appliers []applier) {
 	for _, object := range objects {
-		if k, err := cluster.As[kustomization](object); err == nil && object.GetKind() == Kustomization.Kind {
-			appliers = append(appliers, k)
-		} else if a, err := cluster.As[application](object); err == nil && object.GetKind() == Application.Kind {
-			appliers = append(appliers, a)
+		switch object.GetKind() {
+		case Kustomization.Kind:
+			if k, err := cluster.As[kustomization](object); err == nil {
+				appliers = append(appliers, k)
+			}
+		case Application.Kind:
+			if a, err := cluster.As[application](object); err == nil {
+				appliers = append(appliers, a)
+			}
 		}
 	}
 	return appliers
@@ -117,14 +122,6 @@ func maintainedFields(pol *policy.Policy) (fields []policy.FieldPath) {
 		}
 	}
 	return fields
-}
-
-// stopField is written only during a restore in place. It is nil if the policy has none.
-func stopField(pol *policy.Policy) policy.FieldPath {
-	if b := pol.Backup; b != nil && b.K8up != nil && b.K8up.Stop != nil {
-		return b.K8up.Stop.Field
-	}
-	return nil
 }
 
 // reverter names the controller that would put a field back, or is "". From is nil if the instance's applier is not at hand.

@@ -19,8 +19,6 @@ const (
 	settleTime = 30 * time.Second
 	// attemptTime is how long Crossplane gives one attempt at an Operation.
 	attemptTime = 2 * time.Minute
-
-	pausedAnnotation = "crossplane.io/paused"
 )
 
 // CheckLive finds what a CronOperation's status shows. Operations are those that it has made.
@@ -33,7 +31,7 @@ func (p *Pipeline) CheckLive(operations []*cluster.Object, now time.Time) []Find
 		return nil // Check reports it.
 	case errSchedule != nil:
 		return []Finding{p.patchable("spec.schedule: "+errSchedule.Error(), useDefaultSchedule, defaultScheduleSpec)}
-	case p.object.GetAnnotations()[pausedAnnotation] == "true" || reconciled && !scheduling.True():
+	case p.object.GetAnnotations()[cluster.AnnotationPaused] == "true" || reconciled && !scheduling.True():
 		return []Finding{p.paused()}
 	case !reconciled && now.Sub(created) > settleTime:
 		return []Finding{p.finding("Crossplane has never looked at it", EnableOperations)}
@@ -64,8 +62,8 @@ func (p *Pipeline) statusTime(field string) time.Time {
 func (p *Pipeline) paused() Finding {
 	limit, _ := cluster.Field(p.object, "spec", "successfulHistoryLimit").(int64)
 	return p.finding("it is paused, or was: Crossplane does not notice when the annotation goes",
-		"remove "+pausedAnnotation+", and change the spec so that Crossplane looks again; to stop maintenance, set spec.suspend on the policy",
-	).runs(p.patch(fmt.Sprintf(`{"metadata":{"annotations":{%q:null}},"spec":{"successfulHistoryLimit":%d}}`, pausedAnnotation, limit+1))...)
+		"remove "+cluster.AnnotationPaused+", and change the spec so that Crossplane looks again; to stop maintenance, set spec.suspend on the policy",
+	).runs(p.patch(fmt.Sprintf(`{"metadata":{"annotations":{%q:null}},"spec":{"successfulHistoryLimit":%d}}`, cluster.AnnotationPaused, limit+1))...)
 }
 
 // takenName is the name that Crossplane tries to give the next Operation again and again, or "".

@@ -93,12 +93,8 @@ func instanceFacts(pol *policy.Policy) []v1alpha1.TypeRef {
 	return kinds
 }
 
-// selectInstances runs the step Select alone, which asks no version source.
 func selectInstances(ctx context.Context, store *runner.Store, pol *policy.Policy) (*plan.Plan, error) {
-	spec := pipeline.Tick(pol, pipeline.Options{}).Spec.OperationTemplate.Spec
-	pipeline.WithoutProbes(&spec)
-	spec.Pipeline = spec.Pipeline[:1]
 	local := functions.New(functions.Options{}).Local(runner.View{Store: store})
-	_, err := runner.Runner{Function: local, Store: store}.Run(ctx, spec)
+	_, err := runner.Runner{Function: local, Store: store}.Run(ctx, pipeline.SelectOnly(pol))
 	return local.Plan, err
 }

@@ -45,10 +45,7 @@ func (a *app) exportCommand() *cobra.Command {
 
 // export reads the instances through Select, so that a claim's revision is its composite's.
 func (w *world) export(cmd *cobra.Command, pol *policy.Policy, namespace string) (patches []any, _ error) {
-	spec := pipeline.Tick(pol, pipeline.Options{}).Spec.OperationTemplate.Spec
-	pipeline.WithoutProbes(&spec)
-	spec.Pipeline = spec.Pipeline[:1]
-	result, err := w.Run(cmd.Context(), spec)
+	result, err := w.Run(cmd.Context(), pipeline.SelectOnly(pol))
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,9 @@ import (
 // An Object is any Kubernetes object. Whole numbers in it are int64.
 type Object = unstructured.Unstructured
 
+// AnnotationPaused stops Crossplane from reconciling an object.
+const AnnotationPaused = "crossplane.io/paused"
+
 // ErrPending means that Crossplane has yet to fetch what was asked for. The
 // step is called again, and what it decided in this call is thrown away.
 var ErrPending = errors.New("the object has not been fetched yet")

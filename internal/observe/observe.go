@@ -146,7 +146,7 @@ func annotation(o *cluster.Object, key string) string {
 func (o *Observer) readSuspension(item *plan.Item, s subject) {
 	f := &item.Facts
 	f.Deleting = s.instance.GetDeletionTimestamp() != nil
-	const paused = "crossplane.io/paused"
+	const paused = cluster.AnnotationPaused
 	f.Paused = strings.EqualFold(annotation(s.instance, paused), "true") || strings.EqualFold(annotation(s.real(), paused), "true")
 	if value := cluster.Field(s.instance, "metadata", "annotations", v1alpha1.AnnotationSuspend); value != nil {
 		f.Suspend = new(annotation(s.instance, v1alpha1.AnnotationSuspend))

@@ -53,6 +53,6 @@ func (o *Observer) retryFailure(item *plan.Item, s subject) {
 
 // stopped tells whether an instance has the value with which a restore stops it. Such an instance may well be Ready.
 func (o *Observer) stopped(instance *cluster.Object) bool {
-	b := o.Policy.Backup
-	return b != nil && b.K8up != nil && b.K8up.Stop != nil && plan.Digest(cluster.Field(instance, b.K8up.Stop.Field...)) == plan.Digest(b.K8up.Stop.Value)
+	stop := o.Policy.Stop()
+	return stop != nil && plan.Digest(cluster.Field(instance, stop.Field...)) == plan.Digest(stop.Value)
 }

@@ -123,7 +123,7 @@ func Watches(pol *policy.Policy, o Options) []*opsv1alpha1.WatchOperation {
 	if t, ok := BackupType(pol); ok {
 		watches = append(watches, watch("backups", t, ours))
 	}
-	if b := pol.Backup; b != nil && b.K8up != nil && b.K8up.Stop != nil {
+	if pol.Stop() != nil {
 		watches = append(watches, watch("restores", backup.K8upRestore, ours))
 	}
 	if pol.Verify.SmokeTest != nil {
@@ -224,6 +224,14 @@ func withSecret(spec *opsv1alpha1.OperationSpec, kind, name string, ref v1alpha1
 		Name: name, Source: opsv1alpha1.FunctionCredentialsSourceSecret,
 		SecretRef: &xpv2.SecretReference{Namespace: ref.Namespace, Name: ref.Name},
 	}}
+}
+
+// SelectOnly is a tick that reads the instances and stops there, so it asks no version source.
+func SelectOnly(pol *policy.Policy) opsv1alpha1.OperationSpec {
+	spec := Tick(pol, Options{}).Spec.OperationTemplate.Spec
+	WithoutProbes(&spec)
+	spec.Pipeline = spec.Pipeline[:1]
+	return spec
 }
 
 // WithoutProbes drops what only Crossplane needs, so that a preview reads no more than it must.

@@ -44,7 +44,7 @@ func BackupType(pol *policy.Policy) (v1alpha1.TypeRef, bool) {
 
 func restoreType(pol *policy.Policy) (v1alpha1.TypeRef, bool) {
 	switch b := pol.Backup; {
-	case b != nil && b.K8up != nil && b.K8up.Stop != nil:
+	case pol.Stop() != nil:
 		return backup.K8upRestore, true
 	case b != nil && b.Custom != nil && b.Custom.Restore != nil:
 		return b.Custom.Restore.Type, true

@@ -153,6 +153,14 @@ type Backup struct {
 	noRestore string
 }
 
+// Stop is how a restore in place stops the service. It is nil if the policy has no such restore.
+func (p *Policy) Stop() *Stop {
+	if p.Backup == nil || p.Backup.K8up == nil {
+		return nil
+	}
+	return p.Backup.K8up.Stop
+}
+
 // CannotRestore says why the policy has no restore, and what to set. It is empty if there is one.
 func (p *Policy) CannotRestore() string {
 	if p.Backup == nil {

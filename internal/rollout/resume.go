@@ -11,22 +11,26 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/version"
 )
 
-// MaxDecisions is the schema's limit on each list in a fleet's spec.
-const MaxDecisions = 200
+// maxDecisions is the schema's limit on each list in a fleet's spec.
+const maxDecisions = 200
 
 // Replace puts entry into a list of a fleet's spec in place of those that it repeats, and drops the oldest past the limit.
 func Replace[T any](entries []T, entry T, repeats func(T) bool) []T {
 	entries = append(slices.DeleteFunc(entries, repeats), entry)
-	return entries[max(0, len(entries)-MaxDecisions):]
+	return entries[max(0, len(entries)-maxDecisions):]
 }
 
 // A Resumption is what a resume has lifted, and what stays halted.
 type Resumption struct{ Lifted, Left []Halt }
 
+func inForce(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, now time.Time) []Halt {
+	return NewHalts(pol.Name, pol.Spec, fleet.Spec, &fleet.Status, now).All()
+}
+
 // Resume lifts halts by editing a fleet's spec. Without a target it lifts one halt of the whole
 // policy if there is any, and nothing else, so that undoing "stop everything" forgives no failure.
 func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, typed string, now time.Time) (Resumption, error) {
-	before := NewHalts(pol.Name, pol.Spec, fleet.Spec, &fleet.Status, now).All()
+	before := inForce(pol, fleet, now)
 	if lost, accepted := fleet.Status.StateLostAt, fleet.Spec.StateLossAccepted; typed == "" && lost != nil && lost.Equal(accepted) &&
 		!slices.ContainsFunc(fleet.Spec.Halt, OfWholePolicy) {
 		// The records offer this command until the next tick, and a second run of it must not forgive a failure.
@@ -68,12 +72,12 @@ func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, t
 			fleet.Spec.Resume = Replace(fleet.Spec.Resume, entry, func(other v1alpha1.Resume) bool { return other.Target == t.Target })
 		}
 	}
-	return Resumption{Lifted: lifted, Left: NewHalts(pol.Name, pol.Spec, fleet.Spec, &fleet.Status, now).All()}, nil
+	return Resumption{Lifted: lifted, Left: inForce(pol, fleet, now)}, nil
 }
 
 // UndoHaltOfAll lifts the halt that rollout halt --all has put on a fleet, if there is one.
 func UndoHaltOfAll(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, now time.Time) Resumption {
-	halts := NewHalts(pol.Name, pol.Spec, fleet.Spec, &fleet.Status, now).All()
+	halts := inForce(pol, fleet, now)
 	if fleet.Spec.HaltedWithAll && slices.ContainsFunc(fleet.Spec.Halt, OfWholePolicy) {
 		return resumePolicy(pol, fleet, halts[0], now)
 	}
@@ -87,5 +91,5 @@ func resumePolicy(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFl
 	} else {
 		fleet.Spec.Halt, fleet.Spec.HaltedWithAll = slices.DeleteFunc(fleet.Spec.Halt, OfWholePolicy), false
 	}
-	return Resumption{Lifted: []Halt{halt}, Left: NewHalts(pol.Name, pol.Spec, fleet.Spec, &fleet.Status, now).All()}
+	return Resumption{Lifted: []Halt{halt}, Left: inForce(pol, fleet, now)}
 }
