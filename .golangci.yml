@@ -6,6 +6,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - errchkjson
     - errorlint
     - forcetypeassert
@@ -21,6 +22,54 @@ linters:
     - unconvert
     - unparam
   settings:
+    # The layers of docs/architecture.md, from the bottom up. Tests are exempt.
+    depguard:
+      rules:
+        lib:
+          files: ["**/internal/lib/**", "!$test"]
+          deny:
+            - &remote {pkg: github.com/function-maintenance/function-maintenance/internal/remote, desc: decisions do no I/O}
+            - &model {pkg: github.com/function-maintenance/function-maintenance/internal/model, desc: it is in a higher layer}
+            - &decide {pkg: github.com/function-maintenance/function-maintenance/internal/decide, desc: it is in a higher layer}
+            - &edge {pkg: github.com/function-maintenance/function-maintenance/internal/edge, desc: it is in a higher layer}
+            - &functions {pkg: github.com/function-maintenance/function-maintenance/functions, desc: it is in a higher layer}
+            - &app {pkg: github.com/function-maintenance/function-maintenance/internal/app, desc: it is in a higher layer}
+            - &dev {pkg: github.com/function-maintenance/function-maintenance/internal/dev, desc: it is for tests and tools}
+            - &e2e {pkg: github.com/function-maintenance/function-maintenance/e2e, desc: it is for tests}
+            - &http {pkg: net/http, desc: "only remote, edge and app use the network"}
+            - &client-go {pkg: k8s.io/client-go, desc: the function has no Kubernetes client}
+            - &sdk {pkg: github.com/crossplane/function-sdk-go, desc: protobuf ends in edge and functions}
+        remote:
+          files: ["**/internal/remote/**", "!$test"]
+          deny:
+            - &apis {pkg: github.com/function-maintenance/function-maintenance/apis, desc: remote knows nothing of our kinds}
+            - *model
+            - *decide
+            - *edge
+            - *functions
+            - *app
+            - *dev
+            - *e2e
+            - *client-go
+            - *sdk
+        model:
+          files: ["**/internal/model/**", "!$test"]
+          deny: [*decide, *edge, *functions, *app, *dev, *e2e, *http, *client-go, *sdk]
+        model-but-policy:
+          files: ["**/internal/model/**", "!$test", "!**/internal/model/policy/**"]
+          deny: [*remote]
+        decide:
+          files: ["**/internal/decide/**", "!$test"]
+          deny: [*remote, *edge, *functions, *app, *dev, *e2e, *http, *client-go, *sdk]
+        edge:
+          files: ["**/internal/edge/**", "!$test"]
+          deny: [*functions, *app, *dev, *e2e, *client-go]
+        functions:
+          files: ["**/functions/**", "!$test"]
+          deny: [*app, *dev, *e2e, *client-go]
+        app:
+          files: ["**/internal/app/**", "**/cmd/function/**", "**/cmd/kubectl-maintenance/**", "!$test"]
+          deny: [*dev, *e2e]
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -28,7 +77,7 @@ linters:
       dot-import-whitelist:
         - github.com/onsi/ginkgo/v2
         - github.com/onsi/gomega
-        - github.com/function-maintenance/function-maintenance/internal/testkit
+        - github.com/function-maintenance/function-maintenance/internal/dev/testkit
   exclusions:
     rules:
       - path: _test\.go

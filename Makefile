@@ -1,6 +1,6 @@
 GO ?= go
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LDFLAGS = -s -w -X github.com/function-maintenance/function-maintenance/internal/buildinfo.version=$(VERSION)
+LDFLAGS = -s -w -X github.com/function-maintenance/function-maintenance/internal/lib/buildinfo.version=$(VERSION)
 UNIT = $(shell $(GO) list ./... | grep -v '/e2e')
 # LABEL picks end-to-end suites, in Ginkgo's filter syntax.
 LABEL ?= !bench && !slow && !flux

@@ -15,10 +15,10 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/e2e/standin"
-	"github.com/function-maintenance/function-maintenance/internal/backup"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/pipeline"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // installUpstream installs a backend's own CRD where it is at hand, and else one that accepts anything.
@@ -67,7 +67,7 @@ var _ = Describe("Backups", Label("backup"), func() {
 		env.K8up.SetBehavior(namespace, standin.Behavior{FailFirst: 1})
 		s.run()
 		Eventually(s.status("cart")).Should(beUpToDateOn("7.2.10"))
-		Expect(list(backup.K8upBackup, client.InNamespace(namespace))).To(HaveLen(6))
+		Expect(list(policy.K8upBackup, client.InNamespace(namespace))).To(HaveLen(6))
 	})
 
 	It("are taken apart from upgrades with every, and prune keeps the newest", func() {
@@ -75,7 +75,7 @@ var _ = Describe("Backups", Label("backup"), func() {
 		s.add(demoservice.Instance{Name: "cart", Version: "7.2.10"})
 		s.run()
 		ours := func() []cluster.Object {
-			return list(backup.K8upBackup, client.MatchingLabels{v1alpha1.LabelPolicy: s.name})
+			return list(policy.K8upBackup, client.MatchingLabels{v1alpha1.LabelPolicy: s.name})
 		}
 		Eventually(func() int { return len(ours()) }).Should(BeNumerically(">=", 3))
 		s.edit("backup: {k8up: {}}")
@@ -121,7 +121,7 @@ var _ = Describe("Backups", Label("backup"), func() {
 		Expect(cluster.Field(s.live("cart"), "spec", "replicas")).To(BeEquivalentTo(1))
 		mu.Lock()
 		defer mu.Unlock()
-		Expect(strconv.ParseInt(list(backup.K8upRestore, client.InNamespace(namespace))[0].GetResourceVersion(), 10, 64)).
+		Expect(strconv.ParseInt(list(policy.K8upRestore, client.InNamespace(namespace))[0].GetResourceVersion(), 10, 64)).
 			To(And(BeNumerically(">", stoppedAt), BeNumerically("<", startedAt)))
 	})
 

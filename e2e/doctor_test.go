@@ -13,11 +13,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/backup"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/names"
-	"github.com/function-maintenance/function-maintenance/internal/pipeline"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // doctor is for Eventually.
@@ -220,7 +220,7 @@ var _ = Describe("Doctor", Label("install"), func() {
 		s := newScene("cure-instances", "{mode: Observe, backup: {k8up: {}}}")
 		s.set(fmt.Sprintf(checks, "verison", 3)) //nolint:misspell // The typo is what doctor must find.
 		s.add(named("a", "b")...)
-		Expect(env.Client.Delete(ctx, cluster.Update(backup.K8upSchedule, s.namespace("b"), "backup", "", ""))).To(Succeed())
+		Expect(env.Client.Delete(ctx, cluster.Update(policy.K8upSchedule, s.namespace("b"), "backup", "", ""))).To(Succeed())
 		s.run(ticksOnly, "--schedule", idle)
 		Expect(cliError("doctor", s.name)).To(MatchError(ContainSubstring("3 findings")))
 		Expect(doctor(s.name)()).To(And(

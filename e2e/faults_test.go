@@ -14,9 +14,9 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/manifest"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/app/files"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 // mostAtOnce reads from the histories how many runs overlapped, which also covers the time in which nothing could be watched.
@@ -109,8 +109,8 @@ var _ = Describe("Under faults", Label("faults"), SpecPriority(-1), func() {
 	})
 
 	It("the API server takes every stored fixture as it is", func(ctx SpecContext) {
-		for _, doc := range Must(manifest.Read([]string{filepath.Join(controlplane.Root(), "functions", "testdata", "stored")}, nil)) {
-			manifest.Resolve(doc.Object, func([]string) bool { return false })
+		for _, doc := range Must(files.ReadDocuments([]string{filepath.Join(controlplane.Root(), "functions", "testdata", "stored")}, nil)) {
+			files.Resolve(doc.Object, func([]string) bool { return false })
 			o := &cluster.Object{Object: doc.Object}
 			if o.GroupVersionKind().Group != v1alpha1.Group {
 				continue

@@ -19,9 +19,9 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
-	"github.com/function-maintenance/function-maintenance/internal/audit"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/app/setup"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 // fluxOverlay makes the shipped Redis example act at once, on one instance.
@@ -106,7 +106,7 @@ func (g *gitScene) sync() metav1.Condition {
 
 func (g *gitScene) patchKustomization(patch string) {
 	GinkgoHelper()
-	k := cluster.Update(audit.Kustomization, controlplane.FluxNamespace, g.name, "", "")
+	k := cluster.Update(setup.Kustomization, controlplane.FluxNamespace, g.name, "", "")
 	Expect(env.Patch(context.Background(), k, patch)).To(Succeed())
 }
 
@@ -182,7 +182,7 @@ var _ = Describe("With a real Flux", Label("flux"), Ordered, ContinueOnFailure, 
 		Eventually(doctor(s.name)).Should(HavePrefix("Nothing found ("))
 
 		By("refusing the revert, and deleting nothing, once the rule is dropped and force is set")
-		uid, k := s.live("cart").GetUID(), cluster.Update(audit.Kustomization, controlplane.FluxNamespace, "redis", "", "")
+		uid, k := s.live("cart").GetUID(), cluster.Update(setup.Kustomization, controlplane.FluxNamespace, "redis", "", "")
 		Expect(env.Patch(ctx, k, `{"spec": {"ignore": null, "force": true}}`)).To(Succeed())
 		Expect(flux.Sync(ctx, "redis")).To(failToSync("target-version"))
 		Expect(s.live("cart").GetUID()).To(Equal(uid))

@@ -15,12 +15,11 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/e2e/standin"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/manifest"
-	"github.com/function-maintenance/function-maintenance/internal/names"
-	"github.com/function-maintenance/function-maintenance/internal/observe"
-	"github.com/function-maintenance/function-maintenance/internal/report"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/app/files"
+	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 )
 
 var _ = Describe("A hotfix", Label("hotfix"), func() {
@@ -123,12 +122,12 @@ version:
 		s.run()
 		Expect(cli("hotfix", s.name, "--name", "good", "--revision", good, "--reason", "test", "--skip", "Window", "--wait")).To(ContainSubstring("#] 1/1  1 succeeded"))
 		Expect(cliError("hotfix", s.name, "--name", "broken", "--revision", broken, "--reason", "test", "--skip", "Window", "--wait")).To(MatchError(ContainSubstring("1 failed")))
-		Expect(observe.Machinery(s.live("cart"), "compositionRevisionRef", "name")).To(Equal(good))
+		Expect(cluster.Machinery(s.live("cart"), "compositionRevisionRef", "name")).To(Equal(good))
 	})
 
 	DescribeTable("is accepted by Crossplane as we ship it", func(ctx SpecContext, file string) {
-		for _, doc := range Must(manifest.Parse(file, []byte(shipped(file)))) {
-			manifest.Resolve(doc.Object, nil)
+		for _, doc := range Must(files.Parse(file, []byte(shipped(file)))) {
+			files.Resolve(doc.Object, nil)
 			Expect(env.Client.Create(ctx, &cluster.Object{Object: doc.Object}, client.DryRunAll, client.FieldValidation("Strict"))).To(Succeed())
 		}
 	}, Entry(nil, "requests/hotfix.yaml"), Entry(nil, "requests/rollback.yaml"), Entry(nil, "requests/restore.yaml"),

@@ -13,18 +13,18 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
-	"github.com/function-maintenance/function-maintenance/internal/backup"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/manifest"
-	"github.com/function-maintenance/function-maintenance/internal/pipeline"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/app/files"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 var _ = Describe("Arriving and leaving", Label("install"), func() {
 	It("starts from the XRD, observes first, and leaves instances and backups alone at the end", func(ctx SpecContext) {
 		s := newScene("arrive", "")
-		starter := Must(manifest.Parse("starter", []byte(cli("init", "--kind", "redis"))))[0].Object
-		manifest.Resolve(starter, nil)
+		starter := Must(files.Parse("starter", []byte(cli("init", "--kind", "redis"))))[0].Object
+		files.Resolve(starter, nil)
 		Expect(cli("init", "--kind", "postgresqls")).To(And(ContainSubstring("kind: PostgreSQL"), ContainSubstring("#   fieldPath: spec.version")))
 		s.set(string(Must(yaml.Marshal(starter["spec"]))))
 		s.set("{schedule: {always: true}, backup: {k8up: {}, every: 1h}, verify: {stableFor: 1s}}")
@@ -46,14 +46,14 @@ var _ = Describe("Arriving and leaving", Label("install"), func() {
   spec: {version: 7.2.10, crossplane: {compositionUpdatePolicy: Manual, compositionRevisionRef: {name: %s}}}}`, s.namespace("cart"), s.status("cart")().Revision.Current)))
 
 		By("deleting the policy, its Operations, its fleet and its records")
-		instance, backups := s.live("cart"), list(backup.K8upBackup, client.InNamespace(s.namespace("cart")))
+		instance, backups := s.live("cart"), list(policy.K8upBackup, client.InNamespace(s.namespace("cart")))
 		Expect(backups).NotTo(BeEmpty())
 		Expect(env.Client.Delete(ctx, cluster.Update(cluster.Policy, "", s.name, "", ""))).To(Succeed())
 		Eventually(s.fleet).Should(HaveField("Reason", v1alpha1.ReasonPolicyMissing))
 		Expect(env.Unmaintain(ctx, s.name)).To(Succeed())
 		Expect(env.Client.Delete(ctx, cluster.Update(cluster.Fleet, "", s.name, "", ""))).To(Succeed())
 		Expect(env.Client.DeleteAllOf(ctx, &v1alpha1.MaintenanceRecord{}, client.InNamespace(s.namespace("cart")))).To(Succeed())
-		Consistently(func() []cluster.Object { return list(backup.K8upBackup, client.InNamespace(s.namespace("cart"))) }).Should(Equal(backups))
+		Consistently(func() []cluster.Object { return list(policy.K8upBackup, client.InNamespace(s.namespace("cart"))) }).Should(Equal(backups))
 		Expect(backups).To(HaveEach(HaveField("Object", HaveKeyWithValue("metadata", Not(HaveKey("ownerReferences"))))))
 		Expect(s.live("cart")).To(Equal(instance))
 	})

@@ -28,8 +28,8 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 // figures are written to bin/bench.json. Nothing here asserts a speed.

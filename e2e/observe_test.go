@@ -22,11 +22,11 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/e2e/inbox"
-	"github.com/function-maintenance/function-maintenance/internal/forecast"
-	"github.com/function-maintenance/function-maintenance/internal/names"
-	"github.com/function-maintenance/function-maintenance/internal/overview"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
+	"github.com/function-maintenance/function-maintenance/internal/app/view"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // tool skips a spec whose program cannot be installed. In CI it fails it.
@@ -232,7 +232,7 @@ verify: {stableFor: 0s, timeout: 10s}`)
 
 		s.run()
 		Eventually(func() (happened []string) {
-			var history []overview.PastRun
+			var history []view.PastRun
 			Expect(json.Unmarshal([]byte(cli("history", "-o", "json")), &history)).To(Succeed())
 			for _, run := range slices.Backward(history) {
 				if run.Policy == s.name {

@@ -13,9 +13,9 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/manifest"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/app/files"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 var _ = Describe("Installing from Git", Label("install"), Ordered, ContinueOnFailure, func() {
@@ -74,7 +74,7 @@ patches:
 		out := Must(env.RunKubectl(ctx, "apply", "--server-side", "--force-conflicts", "--validate=strict", "--dry-run=server",
 			"--warnings-as-errors", "-o", "yaml", "-f", build(ctx, ".")))
 		kinds := map[string][]*cluster.Object{}
-		for _, doc := range Must(manifest.Parse("applied", []byte(out))) {
+		for _, doc := range Must(files.Parse("applied", []byte(out))) {
 			o := &cluster.Object{Object: doc.Object}
 			kinds[o.GetKind()] = append(kinds[o.GetKind()], o)
 		}

@@ -13,10 +13,9 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/observe"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 func offering(versions ...string) string {
@@ -94,7 +93,7 @@ suspend: true`)
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseVerifying))
 		Expect(env.Client.Delete(ctx, cluster.Update(cluster.CompositionRevision, "", old, "", ""))).To(Succeed())
 		Eventually(s.status("cart")).Should(And(beIn(v1alpha1.PhaseFailed), say(old+" no longer exists")))
-		Expect(observe.Machinery(s.live("cart"), "compositionRevisionRef", "name")).To(Equal(broken))
+		Expect(cluster.Machinery(s.live("cart"), "compositionRevisionRef", "name")).To(Equal(broken))
 	})
 
 	It("waits for composed resources and for the smoke test", func() {

@@ -20,11 +20,11 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
-	"github.com/function-maintenance/function-maintenance/internal/backup"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/pipeline"
-	"github.com/function-maintenance/function-maintenance/internal/report"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 const basePolicy = `
@@ -225,7 +225,7 @@ func (s *scene) events(instance string) func() []string {
 // versions are the resource versions of all that we may write for the scene.
 func (s *scene) versions() map[string]string {
 	objects := slices.Concat(list(cluster.Record, client.MatchingLabels{v1alpha1.LabelPolicy: s.name}),
-		list(cluster.Fleet, client.MatchingFields{"metadata.name": s.name}), list(backup.K8upBackup, client.MatchingLabels{v1alpha1.LabelPolicy: s.name}))
+		list(cluster.Fleet, client.MatchingFields{"metadata.name": s.name}), list(policy.K8upBackup, client.MatchingLabels{v1alpha1.LabelPolicy: s.name}))
 	for _, e := range list(cluster.Event, client.MatchingFields{"source": "function-maintenance"}) {
 		if strings.HasPrefix(e.GetNamespace(), s.name) {
 			objects = append(objects, e)

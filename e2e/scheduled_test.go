@@ -19,10 +19,9 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/e2e/standin"
-	"github.com/function-maintenance/function-maintenance/internal/backup"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/observe"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 const ticksOnly = "--watches=false"
@@ -50,7 +49,7 @@ var _ = Describe("Scheduled maintenance", Label("scheduled"), func() {
 		By("writing only after it has finished, in etcd's own order")
 		env.K8up.Release(namespace)
 		Eventually(s.status("cart")).Should(And(beUpToDateOn("7.2.10"), haveOutcomes(v1alpha1.OutcomeSucceeded)))
-		backups := list(backup.K8upBackup, client.InNamespace(namespace))
+		backups := list(policy.K8upBackup, client.InNamespace(namespace))
 		Expect(backups).To(HaveLen(1))
 		Expect(cluster.String(&backups[0], "spec", "backend", "s3", "bucket")).To(Equal(namespace))
 		Expect(strconv.ParseInt(backups[0].GetResourceVersion(), 10, 64)).To(BeNumerically("<", writtenAt.Load()))
@@ -124,8 +123,8 @@ suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"
 			Expect(history).To(HaveLen(2))
 			Expect(history[1]).To(And(HaveField("From.Revision", old), HaveField("To.Revision", newest), HaveField("To.Version", "")))
 		}
-		Expect(observe.Machinery(s.live("manual"), "compositionRevisionRef", "name")).To(Equal(newest))
-		Expect(observe.Machinery(s.live("labelled"), "compositionRevisionSelector", "matchLabels", "release")).To(Equal("two"))
+		Expect(cluster.Machinery(s.live("manual"), "compositionRevisionRef", "name")).To(Equal(newest))
+		Expect(cluster.Machinery(s.live("labelled"), "compositionRevisionSelector", "matchLabels", "release")).To(Equal("two"))
 		Expect(s.status("floating")()).To(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonFollowsRevisions))
 		s.expectUntouched("floating")
 	},

@@ -21,9 +21,9 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/manifest"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/app/files"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 var env *harness.Env
@@ -69,7 +69,7 @@ func applyForSpec(stream string) {
 	GinkgoHelper()
 	apply("%s", stream)
 	DeferCleanup(func(ctx SpecContext) {
-		for _, doc := range Must(manifest.Parse("stream", []byte(stream))) {
+		for _, doc := range Must(files.Parse("stream", []byte(stream))) {
 			Expect(client.IgnoreNotFound(env.Client.Delete(ctx, &cluster.Object{Object: doc.Object}))).To(Succeed())
 		}
 	})

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 var widget = v1alpha1.TypeRef{APIVersion: "test.example.org/v1", Kind: "Widget"}

@@ -9,9 +9,9 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/backup"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 const (
@@ -30,7 +30,7 @@ var _ = Describe("A K8up backup", func() {
   backend: {s3: {endpoint: "https://s3.example.org", bucket: shared}}, podConfigRef: {name: pods}, resourceRequirementsTemplate: {limits: {cpu: "1"}},
   backup: {schedule: "@daily", concurrentRunsAllowed: true, successfulJobsHistoryLimit: 1, backend: {s3: {bucket: cart}}, tags: [a]}}}`))
 		w.settle()
-		Expect(json.Marshal(w.list(backup.K8upBackup)[0].Object["spec"])).To(MatchYAML(`{backend: {s3: {endpoint: "https://s3.example.org", bucket: cart}},
+		Expect(json.Marshal(w.list(policy.K8upBackup)[0].Object["spec"])).To(MatchYAML(`{backend: {s3: {endpoint: "https://s3.example.org", bucket: cart}},
   podConfigRef: {name: pods}, resources: {limits: {cpu: "1"}}, tags: [a], successfulJobsHistoryLimit: 100000, failedJobsHistoryLimit: 100000}`))
 		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
 	})
@@ -80,7 +80,7 @@ var _ = Describe("A K8up backup", func() {
 		w := newWorld(withK8up)
 		w.add("cart")
 		w.until("cart", beIn(v1alpha1.PhaseApplying))
-		w.Store.Delete(w.list(backup.K8upBackup)[0])
+		w.Store.Delete(w.list(policy.K8upBackup)[0])
 		w.settle()
 		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
 		Expect(w.written["Backup"]).To(Equal(1))
@@ -116,9 +116,9 @@ var _ = Describe("A K8up backup", func() {
 	It("needs a Schedule, and paths where Schedules share a repository", func() {
 		w := newWorld(`backup: {k8up: {schedule: "'daily'"}}`)
 		w.add("none")
-		w.Store.Delete(Must(w.Store.Get(backup.K8upSchedule, "none", "daily")))
+		w.Store.Delete(Must(w.Store.Get(policy.K8upSchedule, "none", "daily")))
 		w.add("shared")
-		neighbour := Must(w.Store.Get(backup.K8upSchedule, "shared", "daily"))
+		neighbour := Must(w.Store.Get(policy.K8upSchedule, "shared", "daily"))
 		neighbour.SetName("neighbour")
 		w.Store.Put(neighbour)
 		w.settle()
@@ -186,7 +186,7 @@ var _ = Describe("A restore in place", func() {
 		source := w.status("cart").LastBackup
 		w.request(restore)
 		w.settle()
-		restores := w.list(backup.K8upRestore)
+		restores := w.list(policy.K8upRestore)
 		Expect(restores).To(HaveLen(1))
 		Expect(cluster.String(restores[0], "spec", "snapshot")).To(Equal(source.Snapshots[0].ID))
 		Expect(replicas()).To(BeEquivalentTo(3))
@@ -204,7 +204,7 @@ var _ = Describe("A restore in place", func() {
 		Entry("without confirmation", func() {}, "{instances: [cart/cart], restore: {confirm: yes please}}", "overwrites its data"),
 		Entry("for a suspended instance", func() { w.patch("cart", annotation("suspend", "true")) }, restore, "it is suspended"),
 		Entry("once the Snapshot is pruned", func() {
-			for _, snapshot := range w.list(backup.K8upSnapshot) {
+			for _, snapshot := range w.list(policy.K8upSnapshot) {
 				w.Store.Delete(snapshot)
 			}
 		}, restore, "no longer has a Snapshot"),

@@ -29,13 +29,13 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions/verify"
 	"github.com/function-maintenance/function-maintenance/functions/versioncheck"
 	"github.com/function-maintenance/function-maintenance/functions/windowcheck"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/metrics"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
-	"github.com/function-maintenance/function-maintenance/internal/policy"
-	"github.com/function-maintenance/function-maintenance/internal/source"
-	"github.com/function-maintenance/function-maintenance/internal/text"
-	"github.com/function-maintenance/function-maintenance/internal/wire"
+	"github.com/function-maintenance/function-maintenance/internal/edge/metrics"
+	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+	"github.com/function-maintenance/function-maintenance/internal/remote/source"
 )
 
 // An Observer is told of each call.

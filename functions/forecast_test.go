@@ -10,17 +10,16 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/forecast"
-	"github.com/function-maintenance/function-maintenance/internal/preview"
-	"github.com/function-maintenance/function-maintenance/internal/runner"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
+	"github.com/function-maintenance/function-maintenance/internal/app/runner"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 func (w *world) foresee(o forecast.Options) *forecast.Forecast {
 	GinkgoHelper()
 	store := runner.NewStore(w.Store.Now, func(t v1alpha1.TypeRef) ([]*cluster.Object, error) { return w.Store.List(t, "", nil) })
-	start := Must(preview.Look(context.Background(), functions.New(functions.Options{Now: store.Now}), runner.Runner{Store: store}, w.policy()))
+	start := Must(runner.DryTick(context.Background(), functions.New(functions.Options{Now: store.Now}), runner.Runner{Store: store}, w.policy()))
 	return Must(forecast.Make(context.Background(), store, w.policy(), start, o))
 }
 

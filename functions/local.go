@@ -6,10 +6,10 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
 	"github.com/function-maintenance/function-maintenance/functions/step"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/observe"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
-	"github.com/function-maintenance/function-maintenance/internal/policy"
+	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // A carrier takes the plan from one step to the next.

@@ -10,11 +10,10 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/backup"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/pipeline"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // backingUp is a world in which one instance waits for a backup, which the spec completes.
@@ -23,7 +22,7 @@ func backingUp(name, backend string) (*world, *cluster.Object) {
 	w := newWorld("backup: {" + backend + "}")
 	w.add(name)
 	w.until(name, say("waiting for backup"))
-	t, _ := pipeline.BackupType(w.policy())
+	t, _ := w.policy().BackupType()
 	return w, w.list(t)[0]
 }
 
@@ -178,7 +177,7 @@ var _ = Describe("With a K8up whose Restore has no field delete", func() {
 		w.request(restore)
 		for range 100 {
 			w.tick()
-			for _, object := range w.list(backup.K8upRestore) {
+			for _, object := range w.list(policy.K8upRestore) {
 				w.Store.Delete(object)
 			}
 		}

@@ -8,10 +8,10 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/backup"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
-	"github.com/function-maintenance/function-maintenance/internal/text"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 var _ = Describe("After a failed rollback", func() {
@@ -231,12 +231,12 @@ var _ = It("A backup is labelled with its version, and a restore onto another wa
 	w := newWorld(withStop)
 	w.add("cart")
 	w.settle()
-	taken := w.list(backup.K8upBackup)[0]
+	taken := w.list(policy.K8upBackup)[0]
 	Expect(taken.GetLabels()).To(HaveKeyWithValue(v1alpha1.AnnotationVersion, "7.2.8"))
 	const warning = "was taken on 7.2.8, but the instance has 7.2.10"
 	Expect(w.request("{instances: [cart/cart], restore: {confirm: cart}}").Warning).To(ContainSubstring(warning))
 	w.settle()
 	Expect(w.status("cart").History[0]).To(And(HaveField("Note", ContainSubstring(warning)),
 		HaveField("RestoredFrom.Name", taken.GetName()), HaveField("Backup.Version", "7.2.10"), HaveField("Backup.Name", Not(Equal(taken.GetName())))))
-	Expect(Must(w.Store.Get(backup.K8upBackup, "cart", taken.GetName()))).To(Equal(taken))
+	Expect(Must(w.Store.Get(policy.K8upBackup, "cart", taken.GetName()))).To(Equal(taken))
 })

@@ -11,8 +11,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/report"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
 const onSundays = `schedule: {windows: ["Sun 02:00+2h"], freezes: [{name: easter, from: "2027-03-26", until: "2027-03-29"}]}`

@@ -8,9 +8,9 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/pipeline"
-	"github.com/function-maintenance/function-maintenance/internal/report"
+	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 // All attempts of an Operation are one field manager, whose second apply would remove what its first had set.

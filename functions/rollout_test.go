@@ -12,11 +12,11 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/backup"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
-	"github.com/function-maintenance/function-maintenance/internal/rollout"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 const (
@@ -62,7 +62,7 @@ var _ = Describe("The budget", func() {
 			for _, name := range all {
 				Expect(w.status(name)).To(And(beUpToDateOn("7.2.10"), haveOutcomes(v1alpha1.OutcomeSucceeded)), "seed %d", seed)
 			}
-			Expect(w.list(backup.K8upBackup)).To(HaveLen(10), "seed %d", seed)
+			Expect(w.list(policy.K8upBackup)).To(HaveLen(10), "seed %d", seed)
 		}
 	})
 

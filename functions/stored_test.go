@@ -9,9 +9,9 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/files"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/app/files"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 // openStored puts a file under testdata/stored into a new world, and expects today's types to lose none of it.

@@ -11,10 +11,10 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/backup"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // A tenant does all that its annotations and its spec allow, between each tick's read and its writes, and after them.
@@ -38,7 +38,7 @@ var _ = DescribeTable("A hostile tenant gets no write elsewhere, no change witho
 			case t == redis && cluster.String(write, "spec", "version") != w.status("hostile").Run.From.Version:
 				Expect(w.status("hostile").Run.Backup.Snapshots).NotTo(BeEmpty())
 				fallthrough
-			case t == redis, t == backup.K8upBackup:
+			case t == redis, t == policy.K8upBackup:
 				Expect(write.GetNamespace()).To(Equal("hostile"))
 			default:
 				Expect(t).To(BeElementOf(cluster.Record, cluster.Fleet, cluster.Event))

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/totals"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 var (
@@ -207,7 +207,7 @@ var _ = Describe("Under faults", func() {
 			Fail(strings.Join(failures, "\n"))
 		}
 		fmt.Printf("\n%d seeds ended these runs: %v\n", *seeds, outcomes)
-		Expect(slices.Collect(maps.Keys(outcomes))).To(ConsistOf(totals.Outcomes), "the seeds must reach every outcome")
+		Expect(slices.Collect(maps.Keys(outcomes))).To(ConsistOf(plan.Outcomes), "the seeds must reach every outcome")
 	})
 
 	It("a seed replays", func() {

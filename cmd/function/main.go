@@ -12,8 +12,8 @@ import (
 	function "github.com/crossplane/function-sdk-go"
 	"github.com/spf13/pflag"
 
-	"github.com/function-maintenance/function-maintenance/internal/buildinfo"
-	"github.com/function-maintenance/function-maintenance/internal/server"
+	"github.com/function-maintenance/function-maintenance/internal/app/server"
+	"github.com/function-maintenance/function-maintenance/internal/lib/buildinfo"
 )
 
 type flags struct {

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	_ "k8s.io/client-go/plugin/pkg/client/auth"
 
-	"github.com/function-maintenance/function-maintenance/internal/cli"
+	"github.com/function-maintenance/function-maintenance/internal/app/cli"
 )
 
 func main() {

@@ -23,7 +23,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/function-maintenance/function-maintenance/internal/xpkg"
+	"github.com/function-maintenance/function-maintenance/internal/dev/xpkg"
 )
 
 // FunctionName is the name of the Function that Start installs.

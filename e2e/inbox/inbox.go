@@ -9,7 +9,7 @@ import (
 	"net/http/httptest"
 	"sync"
 
-	"github.com/function-maintenance/function-maintenance/internal/notify"
+	"github.com/function-maintenance/function-maintenance/internal/edge/notify"
 )
 
 // An Inbox is a webhook receiver on loopback. It keeps what it accepts, by the path of the URL.

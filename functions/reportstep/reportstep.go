@@ -11,12 +11,12 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/metrics"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
-	"github.com/function-maintenance/function-maintenance/internal/report"
-	"github.com/function-maintenance/function-maintenance/internal/text"
-	"github.com/function-maintenance/function-maintenance/internal/wire"
+	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	"github.com/function-maintenance/function-maintenance/internal/edge/metrics"
+	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 const (

@@ -6,15 +6,15 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
-	"github.com/function-maintenance/function-maintenance/internal/restore"
+	"github.com/function-maintenance/function-maintenance/internal/decide/run"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // Run checks a new restore, or carries on those in flight.
 func Run(_ context.Context, c *step.Call, _ *v1alpha1.Restore) error {
 	if c.Plan.Mode == plan.OneOff {
 		crd, _ := c.Given(v1alpha1.RequirementRestoreCRD)
-		return restore.Admit(c.Task(), step.First(crd))
+		return run.AdmitRestore(c.Task(), step.First(crd))
 	}
-	return restore.Advance(c.Task())
+	return run.Advance(c.Task())
 }

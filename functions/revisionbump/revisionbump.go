@@ -6,12 +6,12 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
-	"github.com/function-maintenance/function-maintenance/internal/bump"
+	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 )
 
 // Run writes the revision or the version of each run that has passed every gate.
 func Run(_ context.Context, c *step.Call, _ *v1alpha1.RevisionBump) error {
-	bump.Forward(c.Plan, c.Policy)
-	bump.Adopt(c.Plan, c.Policy)
+	run.Forward(c.Plan, c.Policy)
+	run.Adopt(c.Plan, c.Policy)
 	return nil
 }

@@ -6,11 +6,11 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
-	"github.com/function-maintenance/function-maintenance/internal/bump"
+	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 )
 
 // Run writes back the old values of each run that failed.
 func Run(_ context.Context, c *step.Call, _ *v1alpha1.Rollback) error {
-	bump.Back(c.Plan, c.Policy)
+	run.Back(c.Plan, c.Policy)
 	return nil
 }

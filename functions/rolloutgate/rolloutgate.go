@@ -6,7 +6,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
-	"github.com/function-maintenance/function-maintenance/internal/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
 )
 
 // Run frees, redeems and grants slots.

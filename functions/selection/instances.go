@@ -11,12 +11,12 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/ledger"
-	"github.com/function-maintenance/function-maintenance/internal/names"
-	"github.com/function-maintenance/function-maintenance/internal/observe"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
-	"github.com/function-maintenance/function-maintenance/internal/requests"
+	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
+	"github.com/function-maintenance/function-maintenance/internal/decide/request"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // maxLookups bounds how many records without a listed instance one tick looks into.
@@ -50,7 +50,7 @@ func newReader(c *step.Call) (*reader, error) {
 		}
 	}
 	r.observer = &observe.Observer{Plan: c.Plan, Policy: c.Policy, Others: others,
-		Rivals: observe.Rivals(c.Policy, others), Requests: requests.Of(c.Plan, c.Policy), Reader: c}
+		Rivals: observe.Rivals(c.Policy, others), Requests: request.Of(c.Plan, c.Policy), Reader: c}
 	return r, err
 }
 

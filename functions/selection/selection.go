@@ -9,14 +9,14 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
-	"github.com/function-maintenance/function-maintenance/internal/advice"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/drift"
-	"github.com/function-maintenance/function-maintenance/internal/metrics"
-	"github.com/function-maintenance/function-maintenance/internal/pipeline"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
-	"github.com/function-maintenance/function-maintenance/internal/policy"
-	"github.com/function-maintenance/function-maintenance/internal/requests"
+	"github.com/function-maintenance/function-maintenance/internal/decide/request"
+	"github.com/function-maintenance/function-maintenance/internal/decide/run"
+	"github.com/function-maintenance/function-maintenance/internal/edge/metrics"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // A Step runs Select.
@@ -44,9 +44,9 @@ func (s Step) Run(_ context.Context, c *step.Call, in *v1alpha1.Select) error {
 	if err := s.readPolicy(c); err != nil || p.Standstill != nil {
 		return err
 	}
-	requests.Tidy(p, c.Policy)
+	request.Tidy(p, c.Policy)
 	if p.Mode == plan.OneOff {
-		if err := requests.Admit(p, c.Policy); err != nil {
+		if err := request.Admit(p, c.Policy); err != nil {
 			return err
 		}
 	}
@@ -61,7 +61,7 @@ func (s Step) Run(_ context.Context, c *step.Call, in *v1alpha1.Select) error {
 		return err
 	}
 	s.Metrics.Policies(r.policies)
-	drift.Notice(p, c.Policy)
+	run.CheckDrift(p, c.Policy)
 	return nil
 }
 
@@ -104,7 +104,7 @@ func unprobed(c *step.Call) string {
 	if _, probes := c.Given(pipeline.ProbeName(cluster.Record)); !probes {
 		return ""
 	}
-	for _, t := range pipeline.Reads(c.Policy) {
+	for _, t := range c.Policy.Reads() {
 		if _, probed := c.Given(pipeline.ProbeName(t)); !probed {
 			return cluster.GVK(t).GroupKind().String()
 		}

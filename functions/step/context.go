@@ -8,8 +8,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
-	"github.com/function-maintenance/function-maintenance/internal/wire"
+	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // The keys of the pipeline's context.

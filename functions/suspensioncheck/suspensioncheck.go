@@ -6,11 +6,11 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
-	"github.com/function-maintenance/function-maintenance/internal/suspension"
+	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
 )
 
 // Run holds the instances that must be left alone.
 func Run(_ context.Context, c *step.Call, _ *v1alpha1.SuspensionCheck) error {
-	suspension.Check(c.Plan, c.Policy)
+	gate.CheckSuspension(c.Plan, c.Policy)
 	return nil
 }

@@ -6,10 +6,10 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
-	"github.com/function-maintenance/function-maintenance/internal/health"
+	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 )
 
 // Run decides whether each change worked.
 func Run(_ context.Context, c *step.Call, _ *v1alpha1.Verify) error {
-	return health.Verify(c.Task())
+	return run.Verify(c.Task())
 }

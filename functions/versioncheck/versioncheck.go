@@ -12,14 +12,15 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/lifecycle"
-	"github.com/function-maintenance/function-maintenance/internal/observe"
-	"github.com/function-maintenance/function-maintenance/internal/plan"
-	"github.com/function-maintenance/function-maintenance/internal/requests"
-	"github.com/function-maintenance/function-maintenance/internal/source"
-	"github.com/function-maintenance/function-maintenance/internal/target"
-	"github.com/function-maintenance/function-maintenance/internal/text"
+	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
+	"github.com/function-maintenance/function-maintenance/internal/decide/request"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
+	"github.com/function-maintenance/function-maintenance/internal/remote/source"
 )
 
 // A Step runs VersionCheck.
@@ -36,13 +37,13 @@ func (s Step) Run(ctx context.Context, c *step.Call, _ *v1alpha1.VersionCheck) e
 	catalog.Check(p)
 	if p.Mode == plan.Tick {
 		s.readEndOfLife(ctx, c)
-		lifecycle.Mark(p, c.Policy)
+		target.MarkEndOfLife(p, c.Policy)
 	}
-	if err := requests.CheckTargets(p, c.Policy, catalog, releases); err != nil {
+	if err := request.CheckTargets(p, c.Policy, catalog, releases); err != nil {
 		return err
 	}
-	requests.Order(p, c.Policy, catalog)
-	requests.Version(p, c.Policy, catalog)
+	request.Order(p, c.Policy, catalog)
+	request.Version(p, c.Policy, catalog)
 	return nil
 }
 
@@ -70,7 +71,7 @@ func readRevisions(c *step.Call) error {
 }
 
 // readVersions brings the fleet's list up to date. A watch goes by the stored list, so that it never disagrees with a tick.
-func (s Step) readVersions(ctx context.Context, c *step.Call) []source.Release {
+func (s Step) readVersions(ctx context.Context, c *step.Call) []version.Release {
 	fleet, v := &c.Plan.Fleet.Status, c.Policy.Version
 	if c.Plan.Mode == plan.Watch {
 		return nil
@@ -88,7 +89,7 @@ func (s Step) readVersions(ctx context.Context, c *step.Call) []source.Release {
 	if c.Plan.Admitted {
 		period = 0
 	}
-	releases, err := s.Sources.Releases(ctx, v.Source, source.CredentialsFrom(c.Credentials(v1alpha1.CredentialsSource)), c.Plan.Now, period)
+	releases, err := s.Sources.Releases(ctx, v.Source, fetch.CredentialsFrom(c.Credentials(v1alpha1.CredentialsSource)), c.Plan.Now, period)
 	if err != nil {
 		fleet.SourceError = text.Clip(err.Error(), text.MaxMessage/2)
 		if !wasDown {
@@ -115,10 +116,10 @@ func (s Step) readEndOfLife(ctx context.Context, c *step.Call) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, endOfLifeWait)
 	defer cancel()
-	cycles, err := s.Sources.Releases(ctx, v.EndOfLife.Source, source.Credentials{}, c.Plan.Now, endOfLifeCacheFor)
+	cycles, err := s.Sources.Releases(ctx, v.EndOfLife.Source, fetch.Credentials{}, c.Plan.Now, endOfLifeCacheFor)
 	if err != nil {
 		fleet.EndOfLifeError = text.Clip(err.Error(), text.MaxMessage/2)
 		return
 	}
-	fleet.EndOfLife = lifecycle.Dates(cycles)
+	fleet.EndOfLife = target.EndOfLifeDates(cycles)
 }

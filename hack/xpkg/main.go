@@ -9,7 +9,7 @@ import (
 	"os"
 	"os/signal"
 
-	"github.com/function-maintenance/function-maintenance/internal/xpkg"
+	"github.com/function-maintenance/function-maintenance/internal/dev/xpkg"
 )
 
 func main() {

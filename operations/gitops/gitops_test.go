@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
 func TestGitOps(t *testing.T) {

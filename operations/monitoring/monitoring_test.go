@@ -6,10 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/function-maintenance/function-maintenance/internal/testkit"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/yaml"
+
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
 func TestSuite(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/database"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
-	"github.com/function-maintenance/function-maintenance/internal/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 const (

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions"
+	"github.com/function-maintenance/function-maintenance/internal/app/runner"
+	"github.com/function-maintenance/function-maintenance/internal/app/setup"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// examineInstances finds what would make the upgrades of a policy's instances fail, or undo them.
+func (d *doctor) examineInstances(ctx context.Context, pol *policy.Policy) error {
+	store := runner.NewStore(time.Now, func(t v1alpha1.TypeRef) ([]*cluster.Object, error) { return d.list(ctx, t, metav1.ListOptions{}) })
+	instances, err := store.List(pol.Spec.Instances.TypeRef, "", pol.MatchLabels())
+	if err != nil {
+		return err
+	}
+	for _, instance := range instances {
+		if pol.Selector.Matches(labels.Set(instance.GetLabels())) {
+			d.instances++
+		}
+	}
+	if d.gitOps {
+		d.findings = append(d.findings, setup.GitOps(pol, instances, d.appliers...)...)
+	}
+	if err := d.tryBackupsAndChecks(ctx, store, pol); err != nil && !errors.Is(err, errNoKind) {
+		f := setup.OfPolicy(pol.Name, "its backups and checks were not tried: "+err.Error(), "run doctor as a user who may read what the policy names")
+		f.Warning = true
+		d.findings = append(d.findings, f)
+	}
+	return nil
+}
+
+func (d *doctor) tryBackupsAndChecks(ctx context.Context, store *runner.Store, pol *policy.Policy) error {
+	if pol.Backup == nil && len(pol.Verify.Checks) == 0 {
+		return nil
+	}
+	// Past backups do not matter here, and there may be many.
+	store.Declare(policy.K8upBackup)
+	store.Declare(policy.K8upSnapshot)
+	// The steps hide why a kind cannot be read, so each is read here first.
+	for _, t := range instanceFacts(pol) {
+		if _, err := store.Get(t, "", ""); err != nil {
+			return err
+		}
+	}
+	if pol.Backup != nil {
+		p, err := selectInstances(ctx, store, pol)
+		if err != nil {
+			return err
+		}
+		d.findings = append(d.findings, setup.Backends(task.Context{Plan: p, Policy: pol, Reader: runner.View{Store: store}})...)
+	}
+	// Select tells only of an instance's first failed check, so it is given one at a time.
+	for i, check := range pol.Spec.Verify.Checks {
+		spec := *pol.Spec.DeepCopy()
+		spec.Verify.Checks = spec.Verify.Checks[i : i+1]
+		narrowed := cluster.Update(cluster.Policy, "", pol.Name, "", "")
+		if err := cluster.SetJSON(narrowed, "spec", spec); err != nil {
+			return err
+		}
+		store.Put(narrowed)
+		p, err := selectInstances(ctx, store, pol)
+		if err != nil {
+			return err
+		}
+		d.findings = append(d.findings, setup.FailingCheck(p, check.Name)...)
+	}
+	return nil
+}
+
+// instanceFacts are the kinds, beside the instances', on which these findings depend.
+func instanceFacts(pol *policy.Policy) []v1alpha1.TypeRef {
+	kinds := []v1alpha1.TypeRef{cluster.Record}
+	for _, related := range pol.Related {
+		kinds = append(kinds, related.Type)
+	}
+	if pol.Backup != nil && pol.Backup.K8up != nil {
+		kinds = append(kinds, policy.K8upSchedule)
+	}
+	return kinds
+}
+
+func selectInstances(ctx context.Context, store *runner.Store, pol *policy.Policy) (*plan.Plan, error) {
+	local := functions.New(functions.Options{}).Local(runner.View{Store: store})
+	_, err := runner.Runner{Function: local, Store: store}.Run(ctx, pipeline.SelectOnly(pol))
+	return local.Plan, err
+}

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/runner"
+	"github.com/function-maintenance/function-maintenance/internal/app/view"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+func (a *app) explainCommand() *cobra.Command {
+	var flags worldFlags
+	var output format
+	cmd := &cobra.Command{
+		Use:   "explain [POLICY] INSTANCE",
+		Short: "Show each gate's verdict on an instance, and the command that would unblock it",
+		Long:  "Explain runs the real steps on a copy of the fleet. It changes nothing. An INSTANCE is namespace/name, or a name.",
+		Example: `  kubectl maintenance explain shop/cart
+  kubectl maintenance explain redis cart -n shop --now 2027-01-05T22:00:00Z -o yaml`,
+		Args: args(1, 2),
+		RunE: func(cmd *cobra.Command, given []string) error {
+			name, typed := policyAndInstance(given)
+			w, err := a.open(cmd, flags)
+			if err != nil {
+				return err
+			}
+			explanations, err := a.explain(cmd, w, name, typed)
+			if err != nil {
+				return err
+			}
+			return show(cmd.OutOrStdout(), output, explanations, printExplanation)
+		},
+	}
+	flags.bind(cmd)
+	output.bind(cmd, "Print a list with one entry for each policy that covers the instance")
+	return cmd
+}
+
+func policyAndInstance(given []string) (name, instance string) {
+	if len(given) == 1 {
+		return "", arg(given, 0)
+	}
+	return arg(given, 0), arg(given, 1)
+}
+
+// means tells whether what a person typed is an instance. Without a namespace, in it or in -n, any namespace will do.
+func (a *app) means(typed, key string) bool {
+	wantedNamespace, wanted := names.Split(typed)
+	namespace, name := names.Split(key)
+	wantedNamespace = cmp.Or(wantedNamespace, a.overrides.Context.Namespace, namespace)
+	return strings.EqualFold(name, wanted) && (namespace == "" || strings.EqualFold(namespace, wantedNamespace))
+}
+
+func (a *app) explain(cmd *cobra.Command, w *world, name, typed string) ([]view.Explanation, error) {
+	policies, err := w.stored(name)
+	if err != nil {
+		return nil, err
+	}
+	var explanations []view.Explanation
+	var found, unselected []string
+	var trouble error
+	for _, stored := range policies {
+		// Another service's trouble must not stand in the way, so it counts only if the instance is not found.
+		instances, err := runner.View{Store: w.Store}.List(stored.Spec.Instances.TypeRef, "", nil)
+		trouble = cmp.Or(trouble, err)
+		if !slices.ContainsFunc(slices.Collect(instances), func(o *cluster.Object) bool { return a.means(typed, names.Key(o.GetNamespace(), o.GetName())) }) {
+			continue
+		}
+		pol, err := w.compile(stored)
+		if err != nil {
+			return nil, err
+		}
+		if err := w.takeInFiles(cmd, pol); err != nil {
+			return nil, err
+		}
+		p, err := w.look(cmd.Context(), pol)
+		if err != nil {
+			return nil, err
+		}
+		unselected = append(unselected, pol.Name)
+		for _, item := range p.Items {
+			if a.means(typed, item.Key()) && item.UID != "" {
+				explanations, found = append(explanations, view.Explain(p, pol, item)), append(found, item.Key())
+			}
+		}
+	}
+	switch found = slices.Compact(slices.Sorted(slices.Values(found))); {
+	case len(found) > 1:
+		return nil, fmt.Errorf("%s could be %s; write it as namespace/name", text.Quote(typed), some(found, 5))
+	case len(found) == 1:
+		return explanations, nil
+	case len(unselected) > 0:
+		return nil, fmt.Errorf("%s is not maintained: its labels do not match spec.instances.selector of policy %s", text.Quote(typed), text.Join(unselected))
+	}
+	return nil, cmp.Or(trouble, fmt.Errorf("no policy's kind has an instance %s; write it as namespace/name, and see kubectl get maintenancerecords -A", text.Quote(typed)))
+}
+
+func printExplanation(out screen, e view.Explanation) {
+	say(out, "%s under policy %s at %s: %s", out.paint(bold, e.Instance), e.Policy, plan.Stamp(e.At),
+		out.paint(tones[string(e.Phase)], strings.TrimSuffix(string(e.Phase)+", "+string(e.Reason), ", ")))
+	fact := func(name, value string) {
+		if value != "" {
+			say(out, "%-13s%s", name+":", out.paint("", value))
+		}
+	}
+	move := func(m v1alpha1.Movement) string { return strings.TrimSuffix(m.Current+" → "+m.Target, " → ") }
+	fact("Revision", move(e.Revision))
+	fact("Version", move(e.Version))
+	fact("Wave", e.Wave)
+	switch {
+	case e.NextWindow == nil:
+		fact("Next window", "none")
+	case e.NextWindow.After(e.At):
+		fact("Next window", stamp(e.NextWindow))
+	default:
+		fact("Next window", "now")
+	}
+	if !slices.ContainsFunc(e.Gates, func(g view.Gate) bool { return g.Message == e.Message }) {
+		fact("Message", e.Message)
+	}
+	if run := e.Run; run != nil {
+		fact("Run", fmt.Sprintf("%s since %s, %s until %s at the latest", view.Change(run.Kind, run.From, run.To), stamp(&run.StartedAt), run.Phase, stamp(&run.Deadline)))
+	}
+	if e.Stored != "" {
+		fact("Its record", e.Stored+"; that is from the last tick, or from a step of your own")
+	}
+	fact("End of life", e.EndOfLife)
+	for _, notice := range e.Notices {
+		fact("Notice", notice.Message)
+	}
+	rows := [][]string{{"GATE", "VERDICT", "DETAIL"}}
+	var commands []string
+	for _, gate := range e.Gates {
+		rows = append(rows, []string{string(gate.Gate), string(gate.Verdict), gate.Message})
+		offered := slices.ContainsFunc(e.Offers, func(o advice.Offer) bool { return o.Command == gate.Unblock })
+		if gate.Unblock != "" && !offered && !slices.Contains(commands, gate.Unblock) {
+			commands = append(commands, gate.Unblock)
+		}
+	}
+	out.section(rows)
+	for _, offer := range e.Offers {
+		say(out, "\nTo %s:\n  %s", out.paint("", offer.Purpose), out.paint(cyan, offer.Command))
+	}
+	if len(commands) > 0 {
+		say(out, "\nTo unblock it:")
+	}
+	for _, command := range commands {
+		say(out, "  %s", out.paint(cyan, command))
+	}
+}

@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+)
+
+func (a *app) haltCommand() *cobra.Command {
+	var reason string
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "halt (POLICY [TARGET] | --all)",
+		Short: "End new starts of one target, of one policy, or of all; rollbacks go on",
+		Example: `  kubectl maintenance rollout halt redis 7.2.11 --reason "memory grows"
+  kubectl maintenance rollout halt --all --reason "storage incident"`,
+		RunE: func(cmd *cobra.Command, given []string) error {
+			halt := v1alpha1.Halt{Target: arg(given, 1), Reason: text.Clip(reason, text.MaxQuoted)}
+			policies, err := a.policiesMeant(cmd, given, all)
+			if err != nil {
+				return err
+			}
+			for _, name := range policies {
+				err = errors.Join(err, a.halt(cmd, name, halt, all))
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&reason, "reason", "", "Why; shown on the records")
+	cmd.Flags().BoolVar(&all, "all", false, "Halt every policy")
+	return cmd
+}
+
+// policiesMeant is the policy in the first argument, or with --all each one. It refuses a policy's name in the place of a target.
+func (a *app) policiesMeant(cmd *cobra.Command, given []string, all bool) ([]string, error) {
+	switch {
+	case all && len(given) > 0:
+		return nil, errors.New("--all is for every policy and every target, so it takes no argument")
+	case !all && len(given) == 0:
+		return nil, args(1, 2)(cmd, given)
+	case len(given) == 1:
+		return []string{arg(given, 0)}, nil
+	}
+	k, err := a.connect()
+	if err != nil {
+		return nil, err
+	}
+	objects, err := k.list(cmd.Context(), cluster.Policy, metav1.ListOptions{})
+	var existing []string
+	for _, object := range objects {
+		existing = append(existing, object.GetName())
+	}
+	if all {
+		if err == nil && len(existing) == 0 {
+			err = errors.New("the cluster has no MaintenancePolicy")
+		}
+		return existing, err
+	}
+	// The right to list policies is not needed to halt one, so err is no reason to stop here.
+	if other, isPolicy := text.OneOf(arg(given, 1), existing...); isPolicy {
+		return nil, errors.New(advice.Message(fmt.Sprintf("%s is a policy, not a version or a revision of %s, so nothing was changed; give one policy at a time", other, given[0]),
+			advice.Offer{Purpose: cmd.Name() + " every policy", Command: advice.Plugin("rollout", cmd.Name(), "--all")}))
+	}
+	return []string{arg(given, 0)}, args(1, 2)(cmd, given)
+}
+
+func (a *app) halt(cmd *cobra.Command, name string, halt v1alpha1.Halt, all bool) error {
+	if err := a.ensureFleet(cmd.Context(), name); err != nil {
+		return err
+	}
+	return a.editFleet(cmd, name, func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy) (string, error) {
+		done := fmt.Sprintf("%s of policy %s is halted", cmp.Or(halt.Target, "every target"), name)
+		if all && slices.ContainsFunc(fleet.Spec.Halt, rollout.OfWholePolicy) {
+			return done + " already", nil
+		}
+		if rollout.OfWholePolicy(halt) {
+			fleet.Spec.HaltedWithAll = all
+		}
+		// A release may be halted before it appears, so an unknown one is no error. A word that can never be one is.
+		if halt.Target != "" && !known(fleet, halt.Target) {
+			if _, err := version.Parse(halt.Target); err != nil && stored.Spec.Revision == nil {
+				return "", errors.New(advice.Message(fmt.Sprintf("%s is not a version, and policy %s follows no revisions, so nothing was halted", text.Quote(halt.Target), name),
+					advice.Offer{Purpose: "halt the whole policy", Command: advice.Plugin("rollout", "halt", name)}))
+			}
+			done += "; note that the fleet does not list this target"
+		}
+		fleet.Spec.Halt = rollout.Replace(fleet.Spec.Halt, halt, func(other v1alpha1.Halt) bool { return other.Target == halt.Target })
+		return done, nil
+	})
+}
+
+// ensureFleet creates the fleet of a policy that has not ticked yet, so that a halt is there before the first tick.
+func (a *app) ensureFleet(ctx context.Context, name string) error {
+	k, err := a.connect()
+	if err != nil {
+		return err
+	}
+	if _, err := k.get(ctx, cluster.Fleet, "", name); !apierrors.IsNotFound(err) {
+		return err
+	}
+	_, errPolicy := k.get(ctx, cluster.Policy, "", name)
+	fleets, errFleets := k.resource(cluster.Fleet, "")
+	if err := cmp.Or(errPolicy, errFleets); err != nil {
+		return err
+	}
+	_, err = fleets.Create(ctx, cluster.Update(cluster.Fleet, "", name, "", ""), metav1.CreateOptions{FieldManager: fieldManager})
+	if err != nil && !apierrors.IsAlreadyExists(err) {
+		return fmt.Errorf("cannot create fleet %s: %w", name, err)
+	}
+	return nil
+}
+
+func (a *app) resumeRolloutCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "resume (POLICY [TARGET] | --all)",
+		Short: "Lift the halt of a target, or of a whole policy",
+		Long: "Without a TARGET, resume lifts the halt of the whole policy and nothing else. If there is none, it lifts the halts of all targets.\n" +
+			"Instances on which a target failed still keep away from it; see rollout retry.",
+		Example: `  kubectl maintenance rollout resume redis 7.2.11
+  kubectl maintenance rollout resume --all`,
+		RunE: func(cmd *cobra.Command, given []string) error {
+			policies, err := a.policiesMeant(cmd, given, all)
+			if err != nil {
+				return err
+			}
+			for _, name := range policies {
+				err = errors.Join(err, a.editFleet(cmd, name, func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy) (string, error) {
+					if all {
+						return describeResumption(name, rollout.UndoHaltOfAll(stored, fleet, time.Now())), nil
+					}
+					done, err := rollout.Resume(stored, fleet, arg(given, 1), time.Now())
+					return describeResumption(name, done), err
+				}))
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "Undo rollout halt --all, and nothing else")
+	return cmd
+}
+
+func describeResumption(policy string, r rollout.Resumption) string {
+	lines := []string{"Policy " + policy + ":"}
+	for _, halt := range r.Lifted {
+		lines = append(lines, "  Lifted: "+text.Clip(halt.Why, text.MaxMessage))
+	}
+	if len(r.Lifted) == 0 {
+		lines = append(lines, "  Nothing was lifted.")
+	}
+	for _, halt := range r.Left {
+		lines = append(lines, "  Still in force: "+halt.Message())
+	}
+	if len(r.Left) == 0 {
+		lines = append(lines, "  Nothing stays halted.")
+	}
+	if slices.ContainsFunc(r.Lifted, func(h rollout.Halt) bool { return h.Target != "" }) {
+		lines = append(lines, "  A resumed target goes to the instances that have not failed with it. To try it where it failed, use rollout retry.")
+	}
+	return strings.Join(lines, "\n")
+}

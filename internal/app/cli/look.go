@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/runner"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// A look is what a tick would decide about a policy now.
+type look struct {
+	policy *policy.Policy
+	plan   *plan.Plan
+}
+
+func (w *world) look(ctx context.Context, pol *policy.Policy) (*plan.Plan, error) {
+	return runner.DryTick(ctx, w.function, w.Runner, pol)
+}
+
+// takeInFiles stores the requests among the files, and warns of what the files lack. A cluster needs neither.
+func (w *world) takeInFiles(cmd *cobra.Command, pol *policy.Policy) error {
+	if w.files == nil {
+		return nil
+	}
+	for _, gap := range w.files.Gaps(pol.Spec.Instances.TypeRef) {
+		say(cmd.ErrOrStderr(), "warning: %s", gap)
+	}
+	fleet, errFleet := w.Store.Get(cluster.Fleet, "", pol.Name)
+	records, errRecords := w.Store.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: pol.Name})
+	if fleet == nil && len(records) > 0 {
+		say(cmd.ErrOrStderr(), "warning: the files hold records of policy %s but not its MaintenanceFleet, so its halts and requests are missing", pol.Name)
+	}
+	w.assumeFleet(pol.Name)
+	notes, err := runner.StoreRequests(cmd.Context(), w.Runner, pol)
+	for _, note := range notes {
+		say(cmd.ErrOrStderr(), "note: %s", text.Clip(note, text.MaxMessage))
+	}
+	return cmp.Or(errFleet, errRecords, err)
+}
+
+// assumeFleet keeps files that tell of earlier runs from reading as a lost fleet. Whoever saved them just left it out.
+func (w *world) assumeFleet(name string) {
+	if w.files == nil || !slices.ContainsFunc(w.files.Objects(), showsEarlierRun) {
+		return
+	}
+	if given, _ := w.Store.Get(cluster.Fleet, "", name); given == nil { // Files cannot fail to be read a second time.
+		fleet := cluster.Update(cluster.Fleet, "", name, "", "")
+		cluster.Set(fleet, int64(1), "status", "budget")
+		w.Store.Add(fleet)
+	}
+}
+
+func showsEarlierRun(object *cluster.Object) bool {
+	return cluster.TypeOf(object) == cluster.Record || object.GetAnnotations()[v1alpha1.AnnotationLastWrite] != ""
+}
+
+// lookAtAll looks at the policy of this name or, without a name, at all.
+func (a *app) lookAtAll(cmd *cobra.Command, flags worldFlags, name string) (*world, []look, error) {
+	w, err := a.open(cmd, flags)
+	if err != nil {
+		return nil, nil, err
+	}
+	policies, err := w.policies(name)
+	looks := make([]look, len(policies))
+	for i, pol := range policies {
+		if err := w.takeInFiles(cmd, pol); err != nil {
+			return nil, nil, err
+		}
+		looks[i].policy = pol
+		if looks[i].plan, err = w.look(cmd.Context(), pol); err != nil {
+			return nil, nil, err
+		}
+	}
+	return w, looks, err
+}
+
+// inNamespace tells whether -n, if it is given, covers an instance.
+func (a *app) inNamespace(instance string) bool {
+	namespace, _ := names.Split(instance)
+	return a.overrides.Context.Namespace == "" || namespace == a.overrides.Context.Namespace
+}
+
+// records reads those of a policy, or of all. With -n it asks only for that namespace's, which is all that a tenant may.
+func (a *app) records(ctx context.Context, w *world, name string) ([]*v1alpha1.MaintenanceRecord, error) {
+	namespace := a.overrides.Context.Namespace
+	var objects []*cluster.Object
+	var err error
+	if w.kube != nil && namespace != "" {
+		objects, err = w.kube.listIn(ctx, cluster.Record, namespace, metav1.ListOptions{})
+	} else {
+		objects, err = w.Store.List(cluster.Record, namespace, nil)
+	}
+	var records []*v1alpha1.MaintenanceRecord
+	for _, object := range objects {
+		if name != "" && cluster.String(object, "spec", "policy") != name {
+			continue
+		}
+		record, err := cluster.As[v1alpha1.MaintenanceRecord](object)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, record)
+	}
+	return records, err
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+)
+
+// A format is the value of -o. The empty one is for people.
+type format string
+
+func (f *format) String() string { return string(*f) }
+func (*format) Type() string     { return "json|yaml" }
+
+func (f *format) Set(s string) error {
+	chosen, ok := text.OneOf[format](s, "json", "yaml")
+	if !ok {
+		return errors.New("must be json or yaml")
+	}
+	*f = chosen
+	return nil
+}
+
+func (f *format) bind(cmd *cobra.Command, usage string) {
+	cmd.Flags().VarP(f, "output", "o", usage)
+	completeFlag(cmd, "output", "json", "yaml")
+}
+
+func (f *format) write(out io.Writer, value any) error {
+	var encoded []byte
+	var err error
+	if *f == "json" {
+		encoded, err = json.MarshalIndent(value, "", "  ")
+		encoded = append(encoded, '\n')
+	} else {
+		encoded, err = yaml.Marshal(value)
+	}
+	if err == nil {
+		_, err = out.Write(encoded)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the output: %w", err)
+	}
+	return nil
+}
+
+// A list is Kubernetes' List.
+type list struct {
+	metav1.TypeMeta
+	Items []any `json:"items"`
+}
+
+func newList(items []any) list { return list{metav1.TypeMeta{APIVersion: "v1", Kind: "List"}, items} }
+
+// asManifest leaves out the empty fields that Go's types add.
+func asManifest(value any) (*cluster.Object, error) {
+	object, err := cluster.From(value)
+	if err == nil {
+		delete(object.Object, "status")
+		unstructured.RemoveNestedField(object.Object, "spec", "operationTemplate", "metadata")
+	}
+	return object, err
+}
+
+// writeManifests prints objects as people keep them in Git.
+func (f *format) writeManifests(out io.Writer, values ...any) error {
+	items := make([]any, len(values))
+	for i, value := range values {
+		object, err := asManifest(value)
+		if err != nil {
+			return err
+		}
+		items[i] = object.Object
+	}
+	if *f == "json" && len(items) > 1 {
+		return f.write(out, newList(items))
+	}
+	for i, item := range items {
+		if i > 0 {
+			say(out, "---")
+		}
+		if err := f.write(out, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// say prints a line for people. A closed pipe is no reason to fail a command that has done its work.
+func say(out io.Writer, format string, args ...any) { _, _ = fmt.Fprintf(out, format+"\n", args...) }
+
+// show prints one entry for each policy: as a list in a format, or for people with an empty line between them.
+func show[T any](out io.Writer, f format, entries []T, forPeople func(screen, T)) error {
+	if f != "" {
+		return f.write(out, entries)
+	}
+	for i, entry := range entries {
+		if i > 0 {
+			say(out, "")
+		}
+		forPeople(newScreen(out), entry)
+	}
+	return nil
+}

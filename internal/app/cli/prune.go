@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+)
+
+func (a *app) pruneCommand() *cobra.Command {
+	var keep int
+	var olderThan string
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "prune POLICY",
+		Short: "Delete old backups that the functions took",
+		Long:  "Prune never deletes another's backup, one that a run uses, an instance's newest, or the one from before its last upgrade.",
+		Example: `  kubectl maintenance prune postgresql --dry-run
+  kubectl maintenance prune postgresql --keep 5 --older-than 90d`,
+		Args: args(1, 1),
+		RunE: func(cmd *cobra.Command, given []string) error {
+			age, err := schedule.ParseDuration(olderThan)
+			if err != nil {
+				return fmt.Errorf("--older-than: %w", err)
+			}
+			if keep < 1 {
+				return errors.New("--keep must be at least 1")
+			}
+			k, err := a.connect()
+			if err != nil {
+				return err
+			}
+			return k.prune(cmd.Context(), cmd.OutOrStdout(), given[0], backup.Retention{Keep: keep, Before: time.Now().Add(-age)}, dryRun)
+		},
+	}
+	cmd.Flags().IntVar(&keep, "keep", 3, "Successful backups to keep of each instance")
+	cmd.Flags().StringVar(&olderThan, "older-than", "30d", "Keep all that are younger")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "List them, and delete nothing")
+	return cmd
+}
+
+func (k *kube) prune(ctx context.Context, out io.Writer, name string, retention backup.Retention, dryRun bool) error {
+	pol, err := k.policy(ctx, name)
+	if err != nil {
+		return err
+	}
+	t, ok := pol.BackupType()
+	switch {
+	case !ok:
+		return fmt.Errorf("policy %s takes no backups", name)
+	case pol.Spec.Backup.Velero != nil:
+		return errors.New("a deleted Velero Backup comes back from object storage; Velero prunes its own after spec.backup.velero.ttl")
+	}
+	backups, errBackups := k.list(ctx, t, ofPolicy(name))
+	records, errRecords := listAs[v1alpha1.MaintenanceRecord](ctx, k, cluster.Record, ofPolicy(name))
+	if err := cmp.Or(errBackups, errRecords); err != nil {
+		return err
+	}
+	prunable := backup.Prunable(pol.Backup, backups, records, retention)
+	verb := "deleted"
+	options := metav1.DeleteOptions{}
+	if dryRun {
+		verb, options.DryRun = "would be deleted", []string{metav1.DryRunAll}
+	}
+	for _, object := range prunable {
+		resource, err := k.resource(t, object.GetNamespace())
+		if err != nil {
+			return err
+		}
+		key := names.Key(object.GetNamespace(), object.GetName())
+		options.Preconditions = metav1.NewUIDPreconditions(string(object.GetUID()))
+		if err := resource.Delete(ctx, object.GetName(), options); err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("cannot delete %s %s: %w", t.Kind, key, err)
+		}
+		say(out, "%s %s %s", t.Kind, key, verb)
+	}
+	say(out, "%d of %s %s", len(prunable), text.Count(len(backups), "backup"), verb)
+	if slices.ContainsFunc(prunable, leavesSnapshots) {
+		say(out, "Deleting a Backup deletes its VolumeSnapshots only if its Cluster had spec.backup.volumeSnapshot.snapshotOwnerReference: backup. "+
+			"Otherwise, delete them yourself.")
+	}
+	return nil
+}
+
+// leavesSnapshots is true of a CloudNativePG Backup whose VolumeSnapshots have no owner by default.
+func leavesSnapshots(backup *cluster.Object) bool {
+	return backup.GroupVersionKind().Group == "postgresql.cnpg.io" && cluster.String(backup, "spec", "method") == "volumeSnapshot"
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
+	"github.com/function-maintenance/function-maintenance/internal/app/view"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	var flags forecastFlags
+	var html bool
+	var path string
+	cmd := &cobra.Command{
+		Use:   "report [POLICY] --html",
+		Short: "Write one page with the coming weeks, the spread of versions and past runs",
+		Long:  "The page is self-contained: it loads nothing. Its forecast is that of simulate.",
+		Example: `  kubectl maintenance report --html > report.html
+  kubectl maintenance report redis --html --for 6w --approve --to redis.html`,
+		Args: args(0, 1),
+		RunE: func(cmd *cobra.Command, given []string) error {
+			name := arg(given, 0)
+			// No policy's name has a dot, so this is "--html report.html".
+			if strings.Contains(name, ".") && path == "" {
+				name, path = "", name
+			}
+			if !html {
+				return errors.New("give --html, which is the one format; for data, use status, history, versions or simulate with -o json")
+			}
+			if path == "" && newScreen(cmd.OutOrStdout()).terminal {
+				return errors.New("the page would go to the terminal; give --to FILE, or redirect it")
+			}
+			policies, err := a.pages(cmd, &flags, name)
+			if err != nil {
+				return err
+			}
+			if path == "" {
+				return view.WritePage(cmd.OutOrStdout(), policies)
+			}
+			var written bytes.Buffer
+			if err := view.WritePage(&written, policies); err != nil {
+				return err
+			}
+			if err := os.WriteFile(path, written.Bytes(), 0o666); err != nil { //nolint:gosec // The umask decides, as for a redirection.
+				return fmt.Errorf("cannot write the page: %w", err)
+			}
+			say(cmd.ErrOrStderr(), "wrote %s", path)
+			return nil
+		},
+	}
+	flags.bind(cmd)
+	cmd.Flags().BoolVar(&html, "html", false, "Write HTML")
+	cmd.Flags().StringVar(&path, "to", "", "The file to write; by default, standard output")
+	return cmd
+}
+
+func (a *app) pages(cmd *cobra.Command, flags *forecastFlags, name string) ([]view.PolicyPage, error) {
+	w, looks, err := a.openForecast(cmd, flags, name)
+	if err != nil {
+		return nil, err
+	}
+	var policies []view.PolicyPage
+	for _, l := range looks {
+		// The forecast adds to the store's records, so the past is read first.
+		records, err := a.records(cmd.Context(), w, l.policy.Name)
+		if err != nil {
+			return nil, err
+		}
+		p := view.PolicyPageOf(l.plan, l.policy, view.History(records), flags.options.For)
+		p.Forecast, err = forecast.Make(cmd.Context(), w.Store, l.policy, l.plan, flags.options)
+		switch {
+		case err != nil && l.plan.Fleet.Status.SourceError == "":
+			return nil, err
+		case err != nil:
+			p.ForecastError = "So there is no forecast."
+		}
+		p.Narrow(a.inNamespace)
+		policies = append(policies, p)
+	}
+	return policies, nil
+}

@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+)
+
+func (a *app) rolloutCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rollout",
+		Short: "Approve, halt, resume or retry a rollout",
+		Long:  "These are stored on the fleet, where GitOps does not revert them. The next tick acts on them. A TARGET is a version or a revision's name.",
+	}
+	cmd.AddCommand(a.approveCommand(), a.haltCommand(), a.resumeRolloutCommand(), a.retryCommand())
+	return cmd
+}
+
+// editFleet changes a fleet's spec, and prints what edit says.
+func (a *app) editFleet(cmd *cobra.Command, name string, edit func(*v1alpha1.MaintenanceFleet, *v1alpha1.MaintenancePolicy) (string, error)) error {
+	ctx := cmd.Context()
+	k, err := a.connect()
+	if err != nil {
+		return err
+	}
+	stored, errPolicy := getAs[v1alpha1.MaintenancePolicy](ctx, k, cluster.Policy, "", name)
+	fleets, errFleets := k.resource(cluster.Fleet, "")
+	if err := cmp.Or(errPolicy, errFleets); err != nil {
+		return err
+	}
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error { //nolint:wrapcheck // The errors are ours.
+		fleet, err := getAs[v1alpha1.MaintenanceFleet](ctx, k, cluster.Fleet, "", name)
+		if err != nil {
+			return err
+		}
+		done, err := edit(fleet, stored)
+		if err != nil {
+			return err
+		}
+		patch, err := json.Marshal([]map[string]any{
+			{"op": "replace", "path": "/metadata/resourceVersion", "value": fleet.ResourceVersion},
+			{"op": "add", "path": "/spec", "value": fleet.Spec},
+		})
+		if err == nil {
+			_, err = fleets.Patch(ctx, name, types.JSONPatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
+		}
+		if err != nil {
+			return fmt.Errorf("cannot write fleet %s: %w", name, err)
+		}
+		say(cmd.OutOrStdout(), "%s", done)
+		return nil
+	})
+}
+
+// known tells whether the fleet has heard of a target, which catches a typing error.
+func known(fleet *v1alpha1.MaintenanceFleet, typed string) bool {
+	return slices.ContainsFunc(fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool { return version.Means(typed, t.Target) }) ||
+		slices.ContainsFunc(fleet.Status.Versions, func(v v1alpha1.AvailableVersion) bool { return version.Means(typed, v.Version) })
+}
+
+func (a *app) approveCommand() *cobra.Command {
+	var wave string
+	cmd := &cobra.Command{
+		Use:     "approve POLICY TARGET",
+		Short:   "Let one target into the waves that need approval",
+		Example: "  kubectl maintenance rollout approve redis 7.2.11 --wave production",
+		Args:    args(2, 2),
+		RunE: func(cmd *cobra.Command, given []string) error {
+			approval := v1alpha1.Approval{Target: arg(given, 1), Wave: wave}
+			return a.editFleet(cmd, given[0], func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy) (string, error) {
+				if !slices.ContainsFunc(stored.Spec.Rollout.Waves, func(w v1alpha1.Wave) bool { return w.Approval && (wave == "" || w.Name == wave) }) {
+					return "", fmt.Errorf("policy %s has no wave %sthat needs approval", stored.Name, strings.TrimLeft(wave+" ", " "))
+				}
+				if !known(fleet, approval.Target) {
+					return "", fmt.Errorf("fleet %s knows no target %q; see its status.targets", fleet.Name, approval.Target)
+				}
+				fleet.Spec.Approve = rollout.Replace(fleet.Spec.Approve, approval, func(other v1alpha1.Approval) bool { return other == approval })
+				return approval.Target + " approved", nil
+			})
+		},
+	}
+	cmd.Flags().StringVar(&wave, "wave", "", "Approve for this wave only")
+	return cmd
+}
+
+func (a *app) retryCommand() *cobra.Command {
+	var wanted string
+	cmd := &cobra.Command{
+		Use:     "retry POLICY [INSTANCE...]",
+		Short:   "Clear failures, failed attempts and blocked targets, on some instances or on all",
+		Long:    "An instance that is unhealthy stays Failed until it is healthy. A target that is halted stays so; see rollout resume.",
+		Example: "  kubectl maintenance rollout retry redis shop/cart",
+		Args:    args(1, -1),
+		RunE: func(cmd *cobra.Command, given []string) error {
+			keys, err := a.existingInstances(cmd.Context(), given[0], given[1:])
+			if err != nil {
+				return err
+			}
+			return a.editFleet(cmd, given[0], func(fleet *v1alpha1.MaintenanceFleet, _ *v1alpha1.MaintenancePolicy) (string, error) {
+				for _, key := range keys {
+					entry := v1alpha1.Retry{Instance: key, Target: strings.TrimSpace(wanted), At: metav1.Now()}
+					fleet.Spec.Retry = rollout.Replace(fleet.Spec.Retry, entry, func(other v1alpha1.Retry) bool { return other.Instance == key && other.Target == entry.Target })
+				}
+				return cmp.Or(text.Join(keys), "every instance") + " may be tried again; an instance that is unhealthy stays Failed until it is healthy", nil
+			})
+		},
+	}
+	cmd.Flags().StringVar(&wanted, "target", "", "Clear only this blocked target")
+	return cmd
+}
+
+// existingInstances checks what was typed. No instances give the one key that stands for all.
+func (a *app) existingInstances(ctx context.Context, policyName string, typed []string) ([]string, error) {
+	if len(typed) == 0 {
+		return []string{""}, nil
+	}
+	k, err := a.connect()
+	if err != nil {
+		return nil, err
+	}
+	t, err := k.instanceType(ctx, policyName)
+	if err != nil {
+		return nil, err
+	}
+	var keys []string
+	for _, key := range typed {
+		namespace, name := names.Split(strings.TrimSpace(key))
+		instance, err := k.get(ctx, t, cmp.Or(namespace, k.namespace), name)
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, names.Key(instance.GetNamespace(), name))
+	}
+	return keys, nil
+}

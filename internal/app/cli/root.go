@@ -1,0 +1,68 @@
+// Package cli is the kubectl plugin.
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/function-maintenance/function-maintenance/internal/lib/buildinfo"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+)
+
+// An app is what all commands share.
+type app struct {
+	loading   *clientcmd.ClientConfigLoadingRules
+	overrides *clientcmd.ConfigOverrides
+}
+
+// New returns the root command.
+func New() *cobra.Command {
+	a := &app{loading: clientcmd.NewDefaultClientConfigLoadingRules(), overrides: &clientcmd.ConfigOverrides{}}
+	root := &cobra.Command{
+		Use:           "kubectl-maintenance",
+		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl maintenance"},
+		Short:         "Plan and steer the maintenance of Crossplane-managed services",
+		Version:       buildinfo.Version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.loading.ExplicitPath, "kubeconfig", "", "Path to the kubeconfig file")
+	kubectlFlags := clientcmd.RecommendedConfigOverrideFlags("")
+	kubectlFlags.ClusterOverrideFlags.APIServer.ShortName = "s"
+	clientcmd.BindOverrideFlags(a.overrides, flags, kubectlFlags)
+	// The rarer of kubectl's flags work, but would bury each command's own in its help.
+	flags.VisitAll(func(f *pflag.Flag) {
+		f.Hidden = !slices.Contains([]string{"kubeconfig", "context", "namespace", "as"}, f.Name)
+	})
+
+	root.AddCommand(a.statusCommand(), a.explainCommand(), a.historyCommand(), a.versionsCommand(), a.simulateCommand(), a.reportCommand(),
+		a.planCommand(), a.initCommand(), a.validateCommand(), a.doctorCommand(), a.exportCommand(),
+		a.suspendCommand(), a.resumeCommand(), a.hotfixCommand(), a.rollbackCommand(), a.restoreCommand(), a.cancelCommand(),
+		a.rolloutCommand(), a.promoteCommand(), a.pruneCommand())
+	a.completeArguments(root)
+	return root
+}
+
+// args checks the count of arguments, and shows the usage line if it is wrong.
+func args(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, given []string) error {
+		if len(given) < least || most >= 0 && len(given) > most {
+			return fmt.Errorf("got %s; usage: %s", text.Count(len(given), "argument"), cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// arg is an argument that may be absent.
+func arg(given []string, i int) string {
+	if i < len(given) {
+		return strings.TrimSpace(given[i])
+	}
+	return ""
+}

@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
+	"github.com/function-maintenance/function-maintenance/internal/app/view"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// forecastFlags are the question that simulate and report ask.
+type forecastFlags struct {
+	worldFlags
+	options                         forecast.Options
+	span, backupTakes, upgradeTakes string
+}
+
+func (f *forecastFlags) bind(cmd *cobra.Command) {
+	f.worldFlags.bind(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.span, "for", "30d", "How far to look ahead")
+	flags.StringSliceVar(&f.options.Release, "release", nil, "What if this version appeared now, or as VERSION@TIME later")
+	flags.StringSliceVar(&f.options.Fail, "fail", nil, "What if this version or revision failed verification wherever it is tried")
+	flags.BoolVar(&f.options.Approve, "approve", false, "Assume that each wave is approved as soon as it needs it")
+	flags.StringVar(&f.backupTakes, "backup-takes", "", "How long a backup is assumed to take (default 5m)")
+	flags.StringVar(&f.upgradeTakes, "upgrade-takes", "", "How long an instance is assumed to take to become healthy after a change (default 2m)")
+}
+
+func (f *forecastFlags) parse() error {
+	var errs []error
+	read := func(flag, typed string) *time.Duration {
+		if typed == "" && flag != "for" {
+			return nil
+		}
+		d, err := schedule.ParseDuration(typed)
+		if err == nil && d > forecast.MaxSpan {
+			err = errors.New("must be at most 366d")
+		} else if err == nil && d < time.Minute && flag == "for" {
+			err = errors.New("must be at least 1m")
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("--%s: %w", flag, err))
+		}
+		return &d
+	}
+	o := &f.options
+	o.For, o.BackupTakes, o.UpgradeTakes = *read("for", f.span), read("backup-takes", f.backupTakes), read("upgrade-takes", f.upgradeTakes)
+	return errors.Join(errs...)
+}
+
+// openForecast looks at the policies that a forecast is to start from.
+func (a *app) openForecast(cmd *cobra.Command, f *forecastFlags, name string) (*world, []look, error) {
+	if err := f.parse(); err != nil {
+		return nil, nil, err
+	}
+	w, looks, err := a.lookAtAll(cmd, f.worldFlags, name)
+	if len(looks) > 1 && len(f.options.Release)+len(f.options.Fail) > 0 {
+		return nil, nil, errors.New("--release and --fail are about one service; name its policy")
+	}
+	return w, looks, err
+}
+
+func (a *app) simulateCommand() *cobra.Command {
+	var flags forecastFlags
+	var output format
+	cmd := &cobra.Command{
+		Use:   "simulate [POLICY]",
+		Short: "Foresee when each instance will be upgraded, and when the rollout ends",
+		Long:  "Simulate runs the real steps forward on a copy of the objects, with a fake clock. It changes nothing.",
+		Example: `  kubectl maintenance simulate redis --for 30d
+  kubectl maintenance simulate redis --release 7.2.11 --fail 7.2.11
+  kubectl maintenance simulate -f policy.yaml -f instances/ --now 2027-01-04 -o json`,
+		Args: args(0, 1),
+		RunE: func(cmd *cobra.Command, given []string) error {
+			w, looks, err := a.openForecast(cmd, &flags, arg(given, 0))
+			if err != nil {
+				return err
+			}
+			var all []*forecast.Forecast
+			for _, l := range looks {
+				f, err := forecast.Make(cmd.Context(), w.Store, l.policy, l.plan, flags.options)
+				if err != nil {
+					return err
+				}
+				f.Narrow(a.inNamespace)
+				all = append(all, f)
+			}
+			return show(cmd.OutOrStdout(), output, all, printForecast)
+		},
+	}
+	flags.bind(cmd)
+	output.bind(cmd, "Print a list with one forecast for each policy")
+	return cmd
+}
+
+// printForecast has its summary last, where a long list leaves it on the screen.
+func printForecast(out screen, f *forecast.Forecast) {
+	say(out, "Policy %s from %s until %s", out.paint(bold, f.Policy), plan.Stamp(f.From), plan.Stamp(f.Until))
+	rows, succeeded := [][]string{{"START", "END", "INSTANCE", "WAVE", "CHANGE", "OUTCOME"}}, 0
+	for _, run := range f.Runs {
+		if run.Outcome == v1alpha1.OutcomeSucceeded {
+			succeeded++
+		}
+		rows = append(rows, []string{plan.Stamp(run.Start), plan.Stamp(run.End), run.Instance, run.Wave, view.Change(run.Kind, run.From, run.To), string(run.Outcome)})
+	}
+	out.section(rows)
+	unfinished := func(title string, all []forecast.Unfinished) {
+		rows := [][]string{{title, "WAVE", "REASON", "MESSAGE"}}
+		for _, u := range all {
+			rows = append(rows, []string{u.Instance, u.Wave, string(u.Reason), u.Message})
+		}
+		out.section(rows)
+	}
+	unfinished("LATER", f.Later)
+	unfinished("NEVER, UNLESS SOMEONE ACTS", f.Never)
+	say(out, "\nThis assumes:")
+	for _, assumption := range f.Assumptions {
+		say(out, "  %s", out.paint(dim, assumption))
+	}
+	summary := fmt.Sprintf("%s, of which %d succeed.", text.Count(len(f.Runs), "run"), succeeded)
+	switch {
+	case len(f.Later) > 0:
+		summary += fmt.Sprintf(" The rollout does not end by %s: %d come later.", plan.Stamp(f.Until), len(f.Later))
+	case f.Ends != nil && len(f.Never) == 0:
+		summary += " The rollout ends at " + plan.Stamp(*f.Ends) + "."
+	case f.Ends != nil:
+		summary += " The last ends at " + plan.Stamp(*f.Ends) + "."
+	}
+	if len(f.Never) > 0 {
+		summary += " " + text.Count(len(f.Never), "instance") + " would never be maintained."
+	}
+	say(out, "\n%s", out.paint(bold, summary))
+}

@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/view"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+const (
+	watchEvery = 2 * time.Second
+	// maxAttention keeps a whole fleet on one screen. The other formats have all.
+	maxAttention = 10
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	var flags worldFlags
+	var output format
+	var watch bool
+	cmd := &cobra.Command{
+		Use:   "status [POLICY]",
+		Short: "Show the fleet by policy and wave",
+		Long:  "Status reads the stored fleets and records. With -n it counts only the instances in that namespace.",
+		Example: `  kubectl maintenance status
+  kubectl maintenance status redis --watch
+  kubectl maintenance status redis -o json`,
+		Args: args(0, 1),
+		RunE: func(cmd *cobra.Command, given []string) error {
+			if watch && len(flags.paths) > 0 {
+				return errors.New("--watch follows a cluster, so it does not go with -f")
+			}
+			w, err := a.open(cmd, flags)
+			if err != nil {
+				return err
+			}
+			if watch {
+				return a.watchStatus(cmd.Context(), w, arg(given, 0), cmd.OutOrStdout(), output)
+			}
+			statuses, err := a.statuses(cmd.Context(), w, arg(given, 0))
+			if err != nil {
+				return err
+			}
+			return show(cmd.OutOrStdout(), output, statuses, printStatus)
+		},
+	}
+	flags.bindFiles(cmd)
+	output.bind(cmd, "Print a list with one entry for each policy")
+	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "Show it again whenever it changes, until interrupted")
+	return cmd
+}
+
+func (a *app) statuses(ctx context.Context, w *world, name string) ([]view.Status, error) {
+	policies, err := w.stored(name)
+	if err != nil {
+		return nil, err
+	}
+	var statuses []view.Status
+	for _, pol := range policies {
+		object, errFleet := w.Store.Get(cluster.Fleet, "", pol.Name)
+		records, errRecords := a.records(ctx, w, pol.Name)
+		if err := cmp.Or(errFleet, errRecords); err != nil {
+			return nil, err
+		}
+		fleet := &v1alpha1.MaintenanceFleet{Status: v1alpha1.FleetStatus{Reason: "NoTick", Message: "no tick has stored a fleet; see kubectl maintenance doctor, or plan for a preview"}}
+		if object != nil {
+			if fleet, err = cluster.As[v1alpha1.MaintenanceFleet](object); err != nil {
+				return nil, err
+			}
+		}
+		status := view.StatusOf(pol, fleet, records, w.now)
+		// Not everyone who may read records may read CronOperations.
+		if tick, _ := w.Store.Get(cronOperation, "", pipeline.TickName(pol.Name)); tick != nil {
+			last, _ := time.Parse(time.RFC3339, cluster.String(tick, "status", "lastSuccessfulTime")) // It is zero before the first.
+			status.Ticked(tick.GetCreationTimestamp().Time, last, w.now)
+		}
+		statuses = append(statuses, status)
+	}
+	return statuses, nil
+}
+
+// watchStatus lists the records again only when a fleet has changed, or has been quiet for a while.
+func (a *app) watchStatus(ctx context.Context, w *world, name string, out io.Writer, output format) error {
+	var seen, shown string
+	var readAt time.Time
+	err := poll(ctx, watchEvery, func() (bool, error) {
+		fleets, err := w.kube.list(ctx, cluster.Fleet, metav1.ListOptions{})
+		if err == nil && plan.Digest(fleets) == seen && time.Since(readAt) < 15*watchEvery {
+			return false, nil
+		}
+		var statuses []view.Status
+		w.now = time.Now().UTC().Truncate(time.Second)
+		if w.reload(ctx); err == nil {
+			statuses, err = a.statuses(ctx, w, name)
+		}
+		if err != nil {
+			return false, err
+		}
+		// The records of a tick land after its fleet as often as before it, so a change is read twice.
+		if digest := plan.Digest(statuses); digest == shown {
+			seen, readAt = plan.Digest(fleets), time.Now()
+			return false, nil
+		}
+		switch {
+		case output == "" && newScreen(out).terminal:
+			_, _ = fmt.Fprint(out, "\x1b[H\x1b[2J") // As in say.
+		case shown != "" && output != "json":
+			say(out, "---")
+		}
+		shown = plan.Digest(statuses)
+		return false, show(out, output, statuses, printStatus)
+	})
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // An interrupt is how a watch ends.
+	}
+	return err
+}
+
+func printStatus(out screen, s view.Status) {
+	c := s.Counts
+	say(out, "%s  %s up to date", out.paint(bold, s.Policy), bar(int(c.UpToDate), int(c.Instances), barWidth))
+	line := fmt.Sprintf("%d in flight (budget %d), %d waiting, %d suspended, %d failed", c.InFlight, s.Budget, c.Waiting, c.Suspended, c.Failed)
+	if s.LastTick != nil {
+		line += "; last tick " + plan.Stamp(*s.LastTick)
+	}
+	say(out, "%s", line)
+	if s.Reason != "" {
+		say(out, "%s", out.paint(red, string(s.Reason)+": "+s.Message))
+	}
+	for _, halt := range s.Halts {
+		if halt.Message() != s.Message {
+			say(out, "%s", out.paint(red, string(halt.Reason)+": "+halt.Message()))
+		}
+	}
+	if len(s.AlsoHalted) > 0 {
+		say(out, "%s", out.paint("", "Halted too, with no instance waiting for it: "+strings.Join(s.AlsoHalted, ", ")))
+	}
+	if s.Warning != "" {
+		say(out, "%s", out.paint(red, "Warning: "+s.Warning))
+	}
+	waves := [][]string{{"WAVE", "UP TO DATE", "IN FLIGHT", "FAILED", "NEXT WINDOW", "STATE"}}
+	for _, wave := range s.Waves {
+		c := wave.Counts
+		waves = append(waves, []string{wave.Name, bar(int(c.UpToDate), int(c.Instances), barWidth/2), fmt.Sprint(c.InFlight), fmt.Sprint(c.Failed), stamp(wave.NextWindow), wave.State})
+	}
+	if out.section(waves); len(s.Waves) == 0 && len(s.Targets) > 0 {
+		say(out, "%s", out.paint("", strings.TrimSuffix("Moving to "+some(s.Targets, 5)+"; next window "+stamp(s.NextWindow), "; next window ")))
+	}
+	reasons := [][]string{{"REASON", "INSTANCES"}}
+	for _, reason := range slices.SortedFunc(maps.Keys(s.Reasons), func(a, b v1alpha1.Reason) int {
+		return cmp.Or(cmp.Compare(s.Reasons[b], s.Reasons[a]), cmp.Compare(a, b))
+	}) {
+		reasons = append(reasons, []string{string(reason), fmt.Sprint(s.Reasons[reason])})
+	}
+	out.section(reasons)
+	requests := [][]string{{"REQUEST", "PROGRESS"}}
+	for _, request := range s.Requests {
+		requests = append(requests, []string{request.Name, progressBar(request.Progress)})
+	}
+	out.section(requests)
+	attention := [][]string{{"NEEDS ATTENTION", "REASON", "MESSAGE"}}
+	for _, entry := range s.Attention[:min(len(s.Attention), maxAttention)] {
+		attention = append(attention, []string{entry.Instance, entry.Reason, entry.Message})
+	}
+	if out.section(attention); len(s.Attention) > maxAttention {
+		say(out, "and %d more; -o yaml lists all", len(s.Attention)-maxAttention)
+	}
+}

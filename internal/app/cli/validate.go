@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions"
+	"github.com/function-maintenance/function-maintenance/internal/app/files"
+	"github.com/function-maintenance/function-maintenance/internal/app/setup"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+func (a *app) validateCommand() *cobra.Command {
+	var paths []string
+	var output format
+	cmd := &cobra.Command{
+		Use:     "validate -f FILE|DIR...",
+		Short:   "Check policies and their Operations without a cluster",
+		Example: "  kubectl maintenance validate -f maintenance/",
+		Args:    args(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if len(paths) == 0 {
+				return errors.New("name the files with -f")
+			}
+			set, err := files.Read(paths, cmd.InOrStdin())
+			if err != nil {
+				return err
+			}
+			policies, findings := compileAll(set.Policies, set.Source)
+			pipelines := readPipelines(set.Objects())
+			if len(set.Policies)+len(pipelines) == 0 {
+				return errors.New("the files hold no MaintenancePolicy, and no Operation that calls its steps")
+			}
+			for _, p := range pipelines {
+				findings = append(findings, p.Check(policies[p.Policy], time.Now())...)
+			}
+			findings = append(findings, setup.Unpaired(set.Policies, pipelines)...)
+			findings = append(findings, setup.Overlaps(policies, set.Policies)...)
+			advisor := setup.Advisor{Policies: policies, Pipelines: pipelines, Now: time.Now()}
+			findings = advisor.InFiles(findings, set.File)
+			return printFindings(cmd.OutOrStdout(), output, findings, fmt.Sprintf("policies: %d, pipelines: %d", len(set.Policies), len(pipelines)))
+		},
+	}
+	cmd.Flags().StringArrayVarP(&paths, "filename", "f", nil, "File or directory, or - for standard input")
+	output.bind(cmd, "Print the findings as data")
+	return cmd
+}
+
+func compileAll(stored []*v1alpha1.MaintenancePolicy, source func(name string) string) (map[string]*policy.Policy, []setup.Finding) {
+	policies := map[string]*policy.Policy{}
+	var findings []setup.Finding
+	for _, s := range stored {
+		if pol, err := policy.Compile(s.Name, s.Spec); err != nil {
+			findings = append(findings, setup.OfPolicy(s.Name, err.Error(), "mend these fields in "+source(s.Name)))
+		} else {
+			policies[s.Name] = pol
+			findings = append(findings, setup.Backups(pol)...)
+		}
+	}
+	return policies, findings
+}
+
+func readPipelines(objects []*cluster.Object) (pipelines []*setup.Pipeline) {
+	read := functions.New(functions.Options{}).Input
+	for _, object := range objects {
+		if p := setup.ReadPipeline(object, read); p != nil {
+			pipelines = append(pipelines, p)
+		}
+	}
+	return pipelines
+}
+
+// printFindings puts the warnings last, and fails if there are other findings.
+func printFindings(out io.Writer, output format, findings []setup.Finding, checked string) error {
+	faults := slices.DeleteFunc(slices.Clone(findings), func(f setup.Finding) bool { return f.Warning })
+	warnings := slices.DeleteFunc(slices.Clone(findings), func(f setup.Finding) bool { return !f.Warning })
+	findings = append(append([]setup.Finding{}, faults...), warnings...)
+	switch {
+	case output != "":
+		if err := output.write(out, findings); err != nil {
+			return err
+		}
+	case len(findings) == 0:
+		say(out, "Nothing found (%s)", checked)
+	default:
+		if len(faults) == 0 {
+			say(out, "Nothing found but %s (%s)", text.Count(len(warnings), "warning"), checked)
+		}
+		for _, f := range findings {
+			printFinding(out, f)
+		}
+	}
+	if len(faults) > 0 {
+		return errors.New(text.Count(len(faults), "finding"))
+	}
+	return nil
+}
+
+func printFinding(out io.Writer, f setup.Finding) {
+	prefix := ""
+	if f.Warning {
+		prefix = "warning: "
+	}
+	say(out, "%s%s: %s\n  cure: %s", prefix, f.Object, f.Problem, f.Cure)
+	if f.Command != "" {
+		say(out, "  run: %s", f.Command)
+	}
+}

@@ -1,0 +1,202 @@
+// Package files reads Kubernetes objects as people write them, and makes of them what a cluster would hold.
+package files
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// A Set is the objects of some files. Of two with one name, the later counts.
+type Set struct {
+	Documents []Document
+	// Policies are sorted by name. They have been read strictly, but not compiled.
+	Policies []*v1alpha1.MaintenancePolicy
+	origins  map[string]Document
+}
+
+// Read reads files, directories and "-".
+func Read(paths []string, stdin io.Reader) (*Set, error) {
+	documents, err := ReadDocuments(paths, stdin)
+	if err != nil {
+		return nil, err
+	}
+	s := &Set{Documents: documents, origins: map[string]Document{}}
+	policies := map[string]*v1alpha1.MaintenancePolicy{}
+	var versionFields [][]string
+	for _, doc := range documents {
+		if !isPolicy(doc) {
+			continue
+		}
+		Resolve(doc.Object, textInPolicy)
+		p := &v1alpha1.MaintenancePolicy{}
+		name := (&cluster.Object{Object: doc.Object}).GetName()
+		if err := wire.Strict(doc.Object, p); err != nil {
+			return nil, fmt.Errorf("%s: policy %s is invalid: %w", doc.Source, name, err)
+		}
+		if p.APIVersion != v1alpha1.APIVersion || p.Kind != v1alpha1.KindPolicy {
+			return nil, fmt.Errorf("%s: policy %s must have apiVersion %s and kind %s", doc.Source, name, v1alpha1.APIVersion, v1alpha1.KindPolicy)
+		}
+		policies[name], s.origins[name] = p, doc
+		if v := p.Spec.Version; v != nil {
+			path, _ := policy.ParseFieldPath(v.FieldPath) // Compile reports a bad one.
+			versionFields = append(versionFields, path)
+		}
+	}
+	for _, doc := range documents {
+		if isPolicy(doc) {
+			(&cluster.Object{Object: doc.Object}).SetNamespace("")
+			continue
+		}
+		Resolve(doc.Object, func(path []string) bool {
+			return textEverywhere(path) || slices.ContainsFunc(versionFields, func(field []string) bool { return slices.Equal(field, path) })
+		})
+		if doc.Object["kind"] != "Kustomization" && (&cluster.Object{Object: doc.Object}).GetName() == "" && doc.Object["metadata"] != nil &&
+			cluster.String(&cluster.Object{Object: doc.Object}, "metadata", "generateName") == "" {
+			return nil, fmt.Errorf("%s: metadata.name is missing", doc.Source)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(policies)) {
+		s.Policies = append(s.Policies, policies[name])
+	}
+	return s, nil
+}
+
+func isPolicy(doc Document) bool {
+	o := &cluster.Object{Object: doc.Object}
+	return strings.EqualFold(o.GetKind(), v1alpha1.KindPolicy) && strings.HasPrefix(strings.ToLower(o.GetAPIVersion()), "maintenance.")
+}
+
+// textEverywhere is true of fields that hold text in any object, even where YAML sees a number.
+func textEverywhere(path []string) bool {
+	n := len(path)
+	return n >= 2 && (path[0] == "metadata" && slices.Contains([]string{"name", "namespace", "labels", "annotations", "resourceVersion", "uid"}, path[1]) ||
+		path[n-2] == "matchLabels" || n == 4 && path[0] == "status" && path[1] == "conditions" && path[3] == "status") ||
+		slices.Equal(path, []string{"status", "version"})
+}
+
+// textInPolicy is true of all but the few fields of a policy that are not text.
+func textInPolicy(path []string) bool {
+	if len(path) < 2 || path[0] != "spec" {
+		return textEverywhere(path)
+	}
+	notText := []string{"suspend", "always", "together", "prereleases", "plainHTTP", "disabled", "crossAllow", "skipWaves",
+		"slowStart", "approval", "haltAfter", "maxConcurrent", "size", "value", "adopt", "onRequestOnly", "parts"}
+	inTemplate := slices.Contains(path[1:], "spec")
+	return !inTemplate && (textEverywhere(path) || !slices.Contains(notText, path[len(path)-1]))
+}
+
+// Source tells where a policy was read.
+func (s *Set) Source(policy string) string { return s.origins[policy].Source }
+
+// File is the path of the file that holds a policy, or "" if it came from standard input.
+func (s *Set) File(policy string) string { return s.origins[policy].File }
+
+// Objects are the documents, completed with what a cluster would add to them.
+func (s *Set) Objects() []*cluster.Object {
+	var objects, xrds []*cluster.Object
+	uids := map[string]types.UID{}
+	for _, doc := range s.Documents {
+		o := (&cluster.Object{Object: doc.Object}).DeepCopy()
+		objects = append(objects, o)
+		switch {
+		case cluster.SameKind(cluster.TypeOf(o), cluster.Record):
+			cluster.Set(o, cluster.String(o, "spec", "policy"), "metadata", "labels", v1alpha1.LabelPolicy)
+			uids[ledger.Key(cluster.String(o, "spec", "instance", "kind"), o.GetNamespace(), cluster.String(o, "spec", "instance", "name"))] =
+				types.UID(cluster.String(o, "spec", "instance", "uid"))
+		case cluster.String(o, "spec", "claimRef", "kind") != "":
+			xrds = append(xrds, impliedXRD(o))
+		}
+	}
+	for _, o := range objects {
+		// An instance from Git has no UID, and is taken for the one that its record means.
+		if o.GetUID() == "" {
+			o.SetUID(uids[ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName())])
+		}
+	}
+	return append(xrds, objects...)
+}
+
+// impliedXRD spares the user from passing the XRD along with a claim and its composite.
+func impliedXRD(composite *cluster.Object) *cluster.Object {
+	gvk := composite.GroupVersionKind()
+	xrd := cluster.Update(cluster.XRD, "", "implied-"+strings.ToLower(gvk.GroupKind().String()), "", "")
+	cluster.Set(xrd, gvk.Group, "spec", "group")
+	cluster.Set(xrd, gvk.Kind, "spec", "names", "kind")
+	cluster.Set(xrd, cluster.String(composite, "spec", "claimRef", "kind"), "spec", "claimNames", "kind")
+	return xrd
+}
+
+// Secret reads a Secret among the files. One that is missing gives no credentials.
+func (s *Set) Secret(namespace, name string) (map[string][]byte, error) {
+	for _, doc := range slices.Backward(s.Documents) {
+		if o := (&cluster.Object{Object: doc.Object}); o.GetKind() == "Secret" && o.GetNamespace() == namespace && o.GetName() == name {
+			return SecretData(o)
+		}
+	}
+	return map[string][]byte{}, nil
+}
+
+// SecretData reads data and stringData. Its error tells nothing of either.
+func SecretData(o *cluster.Object) (map[string][]byte, error) {
+	secret, err := cluster.As[corev1.Secret](o)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read Secret %s: data must be base64, and stringData quoted text", names.Key(o.GetNamespace(), o.GetName()))
+	}
+	data := map[string][]byte{}
+	maps.Copy(data, secret.Data)
+	for key, value := range secret.StringData {
+		data[key] = []byte(value)
+	}
+	return data, nil
+}
+
+// Gaps tells what the files lack for a true picture of a kind's instances.
+func (s *Set) Gaps(t v1alpha1.TypeRef) []string {
+	held, kinds := map[string]bool{}, map[string]bool{}
+	var instances []*cluster.Object
+	for _, doc := range s.Documents {
+		o := &cluster.Object{Object: doc.Object}
+		held[ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName())], kinds[o.GroupVersionKind().GroupKind().String()] = true, true
+		if cluster.SameKind(cluster.TypeOf(o), t) {
+			instances = append(instances, o)
+		} else if group := o.GroupVersionKind().Group; letters(o.GetKind()) == letters(t.Kind) && letters(group) == letters(cluster.GVK(t).Group) {
+			return []string{fmt.Sprintf("%s is left out, as a cluster would refuse it: write its apiVersion and kind as %s and %s", doc.Source, t.APIVersion, t.Kind)}
+		}
+	}
+	if len(instances) == 0 {
+		return []string{fmt.Sprintf("the files hold no %s, only %s", cluster.GVK(t).GroupKind(), text.Join(slices.Sorted(maps.Keys(kinds))))}
+	}
+	for _, claim := range instances {
+		kind, name := cluster.String(claim, "spec", "resourceRef", "kind"), cluster.String(claim, "spec", "resourceRef", "name")
+		if name != "" && !held[ledger.Key(kind, "", name)] {
+			return []string{fmt.Sprintf("the files lack %s %s, the composite of claim %s; in a cluster, its conditions and its revision count", kind, name, claim.GetName())}
+		}
+	}
+	return nil
+}
+
+// letters is what is left of a name however it was mistyped: in another case, in full width, or with punctuation.
+func letters(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, norm.NFKC.String(name))
+}

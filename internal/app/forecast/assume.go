@@ -1,0 +1,168 @@
+package forecast
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// simulatedBackup stands in for every backend.
+var simulatedBackup = v1alpha1.TypeRef{APIVersion: "simulation." + v1alpha1.APIVersion, Kind: "Backup"}
+
+// annotationFailing marks an instance that fails the policy's own checks, which the forecast replaces.
+const annotationFailing = "simulation." + v1alpha1.Group + "/failing"
+
+// assume makes a policy whose gates are the real one's, and whose source, backups and verification need no outside world.
+func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, error) {
+	spec := *pol.Spec.DeepCopy()
+	spec.Mode, spec.Notices, spec.Notifications = "", nil, nil
+	for i := range spec.Rollout.Waves {
+		spec.Rollout.Waves[i].Approval = spec.Rollout.Waves[i].Approval && !o.Approve
+	}
+	if spec.Version != nil {
+		list, err := offered(pol, start, o.Release)
+		if err != nil {
+			return nil, err
+		}
+		spec.Version.Source, spec.Version.EndOfLife = v1alpha1.VersionSource{List: list}, nil
+	} else if len(o.Release) > 0 {
+		return nil, fmt.Errorf("--release: policy %s follows no version", pol.Name)
+	}
+	if b := spec.Backup; b != nil {
+		task := v1alpha1.Task{TypeRef: simulatedBackup, Spec: runtime.RawExtension{Raw: []byte(`{"simulated": true}`)},
+			Succeeded: v1alpha1.Expression(fmt.Sprintf("now - timestamp(resource.metadata.creationTimestamp) >= duration(%q)", *o.BackupTakes))}
+		spec.Backup = &v1alpha1.BackupPolicy{ReuseWithin: b.ReuseWithin, Timeout: b.Timeout,
+			Custom: &v1alpha1.CustomBackup{Task: task, Namespace: "'simulated'", Restore: &v1alpha1.CustomRestore{Task: task}}}
+	}
+	failing, err := failingTargets(spec, start, o.Fail)
+	if err != nil {
+		return nil, err
+	}
+	check := fmt.Sprintf("![target.version, target.revision].exists(t, t in [%s]) && !instance.metadata.?annotations[?%q].hasValue()", text.Join(failing), annotationFailing)
+	spec.Verify = v1alpha1.VerifyPolicy{
+		Conditions: spec.Verify.Conditions, Timeout: spec.Verify.Timeout,
+		Checks: []v1alpha1.Check{{Name: "assumed to work", Expression: v1alpha1.Expression(check)}},
+		// A stand-in answers a change at once, so the time that it takes is added here.
+		StableFor: v1alpha1.Duration((pol.Verify.StableFor + *o.UpgradeTakes).String()),
+	}
+	assumed, err := policy.Compile(pol.Name, spec)
+	if err != nil {
+		return nil, fmt.Errorf("cannot simulate policy %s: %w", pol.Name, err)
+	}
+	return assumed, nil
+}
+
+// offered is the source as it is now, without the versions below all instances, which would only slow each step.
+func offered(pol *policy.Policy, start *plan.Plan, releases []string) ([]v1alpha1.ListedVersion, error) {
+	lowest := map[string]version.Version{}
+	for _, item := range start.Items {
+		if v, err := version.Parse(item.Version()); err == nil {
+			if known, ok := lowest[v.Family()]; !ok || version.Compare(v, known) < 0 {
+				lowest[v.Family()] = v
+			}
+		}
+	}
+	// No list may be empty, and this one is of a variant that nobody runs.
+	list, listed := []v1alpha1.ListedVersion{{Version: "0.0.0-simulated"}}, map[string]bool{}
+	for _, available := range start.Fleet.Status.Versions {
+		v, _ := version.Parse(available.Version)
+		if !listed[v.Family()] || version.Compare(v, lowest[v.Family()]) >= 0 {
+			listed[v.Family()] = true
+			list = append(list, v1alpha1.ListedVersion{Version: available.Version, Released: plan.Stamp(cmp.Or(available.Released, available.FirstSeen, start.Time()).Time)})
+		}
+	}
+	for _, typed := range releases {
+		name, when, dated := strings.Cut(typed, "@")
+		v, err := version.Parse(strings.TrimSpace(name))
+		at := start.Now
+		if dated && err == nil {
+			at, err = schedule.ParseInstant(when, pol.Zone)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--release: %w", err)
+		}
+		if _, run := lowest[v.Family()]; !run {
+			return nil, fmt.Errorf("--release: no instance of policy %s runs a version with the variant and the number of parts of %s", pol.Name, v)
+		}
+		if !slices.ContainsFunc(list, func(l v1alpha1.ListedVersion) bool { return l.Version == v.String() }) {
+			list = append(list, v1alpha1.ListedVersion{Version: v.String(), Released: plan.Stamp(at)})
+		}
+	}
+	return list, nil
+}
+
+// failingTargets are the versions and revisions that a person means, as CEL strings.
+func failingTargets(spec v1alpha1.PolicySpec, start *plan.Plan, typed []string) (failing []string, _ error) {
+	var known []v1alpha1.Values
+	for _, listed := range cmp.Or(spec.Version, &v1alpha1.VersionPolicy{}).Source.List {
+		known = append(known, v1alpha1.Values{Version: listed.Version})
+	}
+	for _, r := range start.Revisions {
+		known = append(known, v1alpha1.Values{Revision: r.Name, Pin: r.Labels[spec.Revision.PinLabel]})
+	}
+	for _, wanted := range typed {
+		before := len(failing)
+		for _, v := range known {
+			if name := plan.Meant(wanted, v); name != "" {
+				failing = append(failing, strconv.Quote(name))
+			}
+		}
+		if len(failing) == before {
+			return nil, fmt.Errorf("--fail: policy %s has no target %s ahead; see kubectl maintenance versions, or add --release", start.Policy.Name, text.Quote(wanted))
+		}
+	}
+	return failing, nil
+}
+
+func assumptions(pol *policy.Policy, start *plan.Plan, o Options, w *world) []string {
+	var all []string
+	add := func(applies bool, format string, args ...any) {
+		if applies {
+			all = append(all, fmt.Sprintf(format, args...))
+		}
+	}
+	add(true, "Ticks come every minute, and the watches are installed. Nobody edits an instance or the policy.")
+	add(len(o.Release) == 0, "No new version or revision appears.")
+	add(len(o.Release) > 0, "%s appears, and nothing else.", text.Join(o.Release))
+	for _, typed := range o.Release {
+		why := refusal(pol, start, typed)
+		add(why != "", "No instance will take %s: %s.", typed, why)
+	}
+	add(pol.Backup != nil, "Each backup succeeds, and takes %s.", schedule.FormatDuration(*o.BackupTakes))
+	add(pol.Backup != nil && pol.Backup.Every > 0, "Scheduled backups take no slot.")
+	add(true, "Each change takes %s and passes verification%s. An instance that is unhealthy now stays so.",
+		schedule.FormatDuration(*o.UpgradeTakes), map[bool]string{true: ", except one to " + text.Join(o.Fail)}[len(o.Fail) > 0])
+	add(w.unreported > 0, "Instances without any condition (%d) are healthy.", w.unreported)
+	approvals := slices.ContainsFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Approval })
+	add(approvals && o.Approve, "Each approval is given at once.")
+	add(approvals && !o.Approve, "Nobody approves a wave; --approve assumes that someone does.")
+	add(pol.Observe, "The policy is enforced, although it only observes now.")
+	add(w.coarse, "The fleet has many different windows, so a run may be shown up to %s later in its window than it will start.", schedule.FormatDuration(w.slack))
+	add(true, "No step of your own holds an instance. An expression that reads now is evaluated at least once a day.")
+	return all
+}
+
+// refusal says why the rules keep a release from every instance, or nothing if one may take it.
+func refusal(pol *policy.Policy, start *plan.Plan, typed string) (why string) {
+	name, _, _ := strings.Cut(typed, "@")
+	release, _ := version.Parse(strings.TrimSpace(name))
+	for _, item := range start.Items {
+		if current, err := version.Parse(item.Version()); err == nil && current.Family() == release.Family() {
+			if why = pol.Version.Rules.Refuses(current, release); why == "" {
+				break
+			}
+		}
+	}
+	return why
+}

@@ -1,0 +1,177 @@
+// Package forecast runs the real steps forward on a fake clock, in a world where nothing unforeseen happens.
+package forecast
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/runner"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// MaxSpan is the longest forecast.
+const MaxSpan = 366 * 24 * time.Hour
+
+// Options are the question.
+type Options struct {
+	For time.Duration
+	// Release lists versions that appear at the start, and Fail targets that never pass verification.
+	Release, Fail []string
+	// Approve assumes that each approval is given as soon as it is needed.
+	Approve bool
+	// These are nil for the usual times, or half of the policy's timeout if that is less.
+	BackupTakes, UpgradeTakes *time.Duration
+}
+
+// fit fills in the times, and refuses one with which every run would fail.
+func (o *Options) fit(pol *policy.Policy) error {
+	backupTimeout := cmp.Or(pol.Backup, &policy.Backup{Timeout: MaxSpan}).Timeout
+	o.BackupTakes = cmp.Or(o.BackupTakes, new(min(5*time.Minute, backupTimeout/2).Truncate(time.Second)))
+	o.UpgradeTakes = cmp.Or(o.UpgradeTakes, new(min(2*time.Minute, pol.Verify.Timeout/2).Truncate(time.Second)))
+	switch {
+	case *o.BackupTakes >= backupTimeout:
+		return fmt.Errorf("--backup-takes: every backup would outlast spec.backup.timeout of policy %s", pol.Name)
+	case *o.UpgradeTakes >= pol.Verify.Timeout:
+		return fmt.Errorf("--upgrade-takes: every change would outlast spec.verify.timeout of policy %s; to see what a failure does, use --fail", pol.Name)
+	}
+	return nil
+}
+
+// A Forecast is the answer for one policy.
+type Forecast struct {
+	Policy string    `json:"policy"`
+	From   time.Time `json:"from"`
+	Until  time.Time `json:"until"`
+	// Ends is when the last run ends. It is unset if there is none, or if some instances come Later.
+	Ends *time.Time `json:"ends,omitempty"`
+	// Runs are in the order of their start.
+	Runs []Run `json:"runs"`
+	// Later lists the instances whose turn comes after Until, and Never those that wait for a person.
+	Later       []Unfinished `json:"later"`
+	Never       []Unfinished `json:"never"`
+	Assumptions []string     `json:"assumptions"`
+}
+
+// A Run is one that is foreseen.
+type Run struct {
+	Instance string           `json:"instance"`
+	Wave     string           `json:"wave,omitempty"`
+	Kind     v1alpha1.RunKind `json:"kind"`
+	From     v1alpha1.Values  `json:"from"`
+	To       v1alpha1.Values  `json:"to"`
+	Start    time.Time        `json:"start"`
+	End      time.Time        `json:"end"`
+	Outcome  v1alpha1.Outcome `json:"outcome"`
+}
+
+// An Unfinished instance is not up to date at the end, or would not be kept so.
+type Unfinished struct {
+	Instance string          `json:"instance"`
+	Wave     string          `json:"wave,omitempty"`
+	Reason   v1alpha1.Reason `json:"reason,omitempty"`
+	Message  string          `json:"message"`
+}
+
+// Make forecasts a policy from a plan of it, which was made on store. It changes the store and its clock.
+func Make(ctx context.Context, store *runner.Store, pol *policy.Policy, start *plan.Plan, o Options) (*Forecast, error) {
+	if fault := start.Fleet.Status.SourceError; fault != "" {
+		return nil, fmt.Errorf("cannot simulate policy %s: %s", pol.Name, fault)
+	}
+	if err := o.fit(pol); err != nil {
+		return nil, err
+	}
+	assumed, err := assume(pol, start, o)
+	if err != nil {
+		return nil, err
+	}
+	w, err := newWorld(store, assumed, start, o)
+	if err != nil {
+		return nil, err
+	}
+	f := &Forecast{Policy: pol.Name, From: start.Now, Until: start.Now.Add(o.For), Runs: []Run{}, Later: []Unfinished{}, Never: []Unfinished{}}
+	last, err := w.live(ctx, f.Until)
+	if err != nil {
+		return nil, fmt.Errorf("cannot simulate policy %s: %w", pol.Name, err)
+	}
+	f.Runs = slices.AppendSeq(f.Runs, maps.Values(w.runs))
+	slices.SortFunc(f.Runs, func(a, b Run) int {
+		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Instance, b.Instance), a.End.Compare(b.End))
+	})
+	f.sortOut(last, assumed)
+	if len(f.Runs) > 0 && len(f.Later) == 0 {
+		f.Ends = new(slices.MaxFunc(f.Runs, func(a, b Run) int { return a.End.Compare(b.End) }).End)
+	}
+	f.Assumptions = assumptions(pol, start, o, w)
+	return f, nil
+}
+
+// sortOut divides the instances that are left into those that time will move, and those that it will not.
+func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
+	judge := rollout.NewJudge(p, pol)
+	waveOf := func(item *plan.Item) int {
+		return slices.IndexFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Name == item.Status.Wave })
+	}
+	items := slices.Clone(p.Items)
+	slices.SortFunc(items, func(a, b *plan.Item) int {
+		return cmp.Or(cmp.Compare(waveOf(a), waveOf(b)), cmp.Compare(a.Key(), b.Key()))
+	})
+	moving := map[string]bool{}
+	for _, t := range p.Fleet.Status.Targets {
+		moving[t.Target] = slices.ContainsFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.SoakingSince != nil && !w.Soaked && w.Pending == "" })
+	}
+	for _, item := range items {
+		s := item.Status
+		if item.Facts.Unselected || s.Phase == v1alpha1.PhaseUpToDate && s.Reason == "" || s.Reason == v1alpha1.ReasonRequestLapsed {
+			continue
+		}
+		order, holds := judge.Review(item)
+		if hold := judge.WillNeedApproval(item, order); hold != nil {
+			holds = append(holds, *hold)
+		}
+		entry := Unfinished{Instance: item.Key(), Wave: s.Wave, Reason: s.Reason, Message: s.Message}
+		at := slices.IndexFunc(holds, func(h plan.Hold) bool {
+			switch h.Reason { //nolint:exhaustive // All others wait for a person.
+			case v1alpha1.ReasonWindowClosed:
+				return judge.Earliest(item, order) == nil
+			case v1alpha1.ReasonEarlierWave:
+				return !moving[order.To.Version] && !moving[order.To.Revision]
+			case v1alpha1.ReasonSuspended:
+				return suspensionEnd(item, pol).IsZero() && (pol.MaxDeferral == 0 || !item.Behind())
+			case v1alpha1.ReasonFrozen, v1alpha1.ReasonNoticePeriod, v1alpha1.ReasonTooYoung, v1alpha1.ReasonScheduled, v1alpha1.ReasonQueued,
+				v1alpha1.ReasonBudgetFull, v1alpha1.ReasonBackupFailed, v1alpha1.ReasonAdopting:
+				return false
+			}
+			return true
+		})
+		switch {
+		case at >= 0 && s.Run == nil:
+			if s.Failure == nil {
+				entry.Reason, entry.Message = holds[at].Reason, holds[at].Message
+			}
+			f.Never = append(f.Never, entry)
+		case item.Wants() || s.Reason == v1alpha1.ReasonTooYoung:
+			if s.Reason == v1alpha1.ReasonTooYoung && pol.Version != nil && pol.Version.MinimumAge == 0 && pol.Revision == nil {
+				entry.Message = strings.Replace(entry.Message, "reaches its minimum age", "appears", 1)
+			}
+			f.Later = append(f.Later, entry)
+			for _, name := range plan.Targets(order.To) {
+				moving[name] = true
+			}
+		}
+	}
+}
+
+// Narrow takes out the rows of other instances. Ends stays that of the whole rollout.
+func (f *Forecast) Narrow(keep func(instance string) bool) {
+	other := func(u Unfinished) bool { return !keep(u.Instance) }
+	f.Runs = slices.DeleteFunc(f.Runs, func(r Run) bool { return !keep(r.Instance) })
+	f.Later, f.Never = slices.DeleteFunc(f.Later, other), slices.DeleteFunc(f.Never, other)
+}

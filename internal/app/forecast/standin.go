@@ -1,0 +1,77 @@
+package forecast
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/run"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// prepare gives an instance the state that the forecast assumes at the start.
+func (w *world) prepare(start *plan.Plan, item *plan.Item) error {
+	instance, err := w.Store.Get(w.policy.Spec.Instances.TypeRef, item.Namespace, item.Name)
+	if instance == nil {
+		return err
+	}
+	run, health := item.Status.Run, item.Facts.Health
+	switch {
+	case item.Facts.Composite == "" && cluster.Field(instance, "status", "conditions") == nil && len(w.policy.Verify.Conditions) > 0:
+		w.unreported++ // It comes from Git, not from a cluster.
+	case run != nil && (run.Phase != v1alpha1.PhaseBackingUp || run.Kind != v1alpha1.RunBackup && health.Unhealthy == ""):
+	case item.Status.Failure != nil && health.FailedCheck != "":
+		cluster.Set(instance, "true", "metadata", "annotations", annotationFailing)
+		w.Store.Put(instance)
+		return nil
+	case health.Unhealthy != "" || health.Unproven == "":
+		return nil
+	}
+	return w.reconcile(start, item)
+}
+
+// reconcile plays Crossplane and the providers: the instance runs what it asks for, and is healthy.
+func (w *world) reconcile(p *plan.Plan, item *plan.Item) error {
+	instance, err := w.Store.Get(w.policy.Spec.Instances.TypeRef, item.Namespace, item.Name)
+	if instance == nil {
+		return err
+	}
+	unstructured.RemoveNestedField(instance.Object, "metadata", "annotations", annotationFailing)
+	objects := []*cluster.Object{instance}
+	if kind := p.Fleet.Status.Composite; kind != nil && item.Facts.Composite != "" {
+		composite, err := w.Store.Get(kind.TypeRef, "", item.Facts.Composite)
+		if err != nil {
+			return err
+		}
+		if v := w.policy.Version; v != nil && v.Holder == nil {
+			cluster.Set(composite, cluster.Field(instance, v.Field...), v.Field...)
+		}
+		objects = append(objects, composite)
+	}
+	expected := plan.Expected(cmp.Or(item.Status.Run, &v1alpha1.Run{}))
+	if expected.Revision != "" && (len(item.Writes) > 0 || item.Has(expected)) {
+		for _, o := range objects {
+			run.SetRevision(o, w.policy, item.Facts.Legacy, v1alpha1.Values{Revision: expected.Revision})
+		}
+	}
+	if h := item.Facts.Holder; h != nil {
+		holder, err := w.Store.Get(w.policy.Version.Holder.Type, h.Namespace, h.Name)
+		if err != nil {
+			return err
+		}
+		objects = append(objects, holder)
+	}
+	// A condition without a generation is current, given a check that reads target.
+	for _, o := range objects {
+		var conditions []any
+		for _, name := range w.policy.Verify.Conditions {
+			conditions = append(conditions, map[string]any{"type": name, "status": "True"})
+		}
+		cluster.Set(o, conditions, "status", "conditions")
+		unstructured.RemoveNestedField(o.Object, "status", "observedGeneration")
+		w.Store.Put(o)
+	}
+	return nil
+}

@@ -1,0 +1,26 @@
+package setup
+
+import (
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// Backups warns of a backup setting that works today, but will let its user down later.
+func Backups(pol *policy.Policy) (findings []Finding) {
+	b := pol.Spec.Backup
+	if b == nil {
+		return nil
+	}
+	if why := pol.CannotRestore(); why != "" {
+		findings = append(findings, OfPolicy(pol.Name, "it takes backups but cannot restore them: "+why,
+			"change the policy as that says, or prepare to restore with the backend's own tools").asWarning())
+	}
+	if b.CloudNativePG != nil {
+		if _, barman := text.OneOf(b.CloudNativePG.Method, "", "barmanObjectStore"); barman {
+			findings = append(findings, OfPolicy(pol.Name,
+				"it backs up with the method barmanObjectStore, whose removal CloudNativePG has announced for its version 1.31",
+				"set spec.backup.cloudNativePG.method to volumeSnapshot or plugin, whichever the Clusters are set up for").asWarning())
+		}
+	}
+	return findings
+}

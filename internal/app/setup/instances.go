@@ -1,0 +1,64 @@
+package setup
+
+import (
+	"fmt"
+
+	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// maintained is false of an instance that no run would start on, whatever the setup.
+func maintained(item *plan.Item) bool {
+	return !item.Facts.Unselected && !item.Facts.Deleting && item.Facts.SuspendedBy == ""
+}
+
+// Backends finds instances for which no backup could be started, as when their namespace has no K8up Schedule.
+func Backends(c task.Context) []Finding {
+	if c.Policy.Backup == nil {
+		return nil
+	}
+	count, example := 0, ""
+	for _, item := range c.Plan.Items {
+		instance, _ := c.Instance(item)
+		if instance == nil || !maintained(item) {
+			continue
+		}
+		if _, err := backup.Open(c, item, instance); err != nil {
+			if count++; count == 1 {
+				example = item.Key() + ": " + text.Clip(err.Error(), text.MaxMessage)
+			}
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	return []Finding{OfPolicy(c.Policy.Name,
+		fmt.Sprintf("%s cannot be backed up, and so cannot be upgraded; for %s", text.Count(count, "instance"), example),
+		"give each instance what the backend needs, or mend spec.backup")}
+}
+
+// FailingCheck finds a check that no healthy, idle instance passes. The plan must be made with that check alone.
+func FailingCheck(p *plan.Plan, check string) []Finding {
+	count, example := 0, ""
+	for _, item := range p.Items {
+		health := item.Facts.Health
+		if !maintained(item) || item.Untouched || item.Status.Run != nil || health.Unhealthy != "" {
+			continue
+		}
+		if health.FailedCheck == "" {
+			return nil
+		}
+		if count++; count == 1 {
+			example = item.Key() + ": " + text.Clip(health.FailedCheck, text.MaxMessage)
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	return []Finding{OfPolicy(p.Policy.Name,
+		fmt.Sprintf("the check %s passes on no healthy instance today (%d tried), so a good upgrade would fail it too; for %s",
+			text.Quote(check), count, example),
+		"mend its expression in spec.verify.checks")}
+}

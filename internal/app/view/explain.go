@@ -1,0 +1,161 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// A Verdict is a gate's.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass Verdict = "Pass"
+	Hold Verdict = "Hold"
+	// Skipped gates do not apply to the run.
+	Skipped Verdict = "Skipped"
+	// Off gates are not in the policy.
+	Off Verdict = "Off"
+)
+
+// A Gate is one line of an Explanation. A gate with several objections has several.
+type Gate struct {
+	Gate    v1alpha1.Gate   `json:"gate"`
+	Verdict Verdict         `json:"verdict"`
+	Reason  v1alpha1.Reason `json:"reason,omitempty"`
+	Message string          `json:"message,omitempty"`
+	// Unblock is the command that would end the hold.
+	Unblock string `json:"unblock,omitempty"`
+}
+
+// An Explanation is what a tick would decide about an instance now.
+type Explanation struct {
+	Policy   string            `json:"policy"`
+	Instance string            `json:"instance"`
+	At       time.Time         `json:"at"`
+	Phase    v1alpha1.Phase    `json:"phase"`
+	Reason   v1alpha1.Reason   `json:"reason,omitempty"`
+	Message  string            `json:"message,omitempty"`
+	Version  v1alpha1.Movement `json:"version,omitzero"`
+	Revision v1alpha1.Movement `json:"revision,omitzero"`
+	Wave     string            `json:"wave,omitempty"`
+	// Stored is the record's phase and reason, where they are different.
+	Stored string `json:"stored,omitempty"`
+	// NextWindow is the first time at which windows, freezes and the notice allow a start.
+	NextWindow *metav1.Time `json:"nextWindow,omitempty"`
+	Gates      []Gate       `json:"gates"`
+	// Offers are the choices after a failure, the safest first.
+	Offers    []advice.Offer           `json:"offers,omitempty"`
+	Run       *v1alpha1.Run            `json:"run,omitempty"`
+	Request   *v1alpha1.UpgradeRequest `json:"request,omitempty"`
+	EndOfLife string                   `json:"endOfLife,omitempty"`
+	Notices   []v1alpha1.Notice        `json:"notices,omitempty"`
+}
+
+// gates are in the order in which people think of them.
+var gates = []v1alpha1.Gate{v1alpha1.GateSelection, v1alpha1.GateSuspension, v1alpha1.GateSuspendWhen, v1alpha1.GateTenantSuspension,
+	v1alpha1.GateTarget, v1alpha1.GateRequest, v1alpha1.GateHalt, v1alpha1.GateHealth, v1alpha1.GateWaves, v1alpha1.GateNotice,
+	v1alpha1.GateFreeze, v1alpha1.GateWindow, v1alpha1.GateBudget, v1alpha1.GateBackup}
+
+type explainer struct {
+	plan   *plan.Plan
+	policy *policy.Policy
+	item   *plan.Item
+	order  plan.Order
+	holds  []plan.Hold
+	// halt is that of the order's target, if it has one.
+	halt *rollout.Halt
+}
+
+// Explain explains an item of a tick's finished plan.
+func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
+	judge, s := rollout.NewJudge(p, pol), item.Status
+	e := explainer{plan: p, policy: pol, item: item}
+	e.order, e.holds = judge.Review(item)
+	for _, name := range plan.Targets(e.order.To) {
+		e.halt = cmp.Or(e.halt, judge.Halts.Of(name))
+	}
+	out := Explanation{
+		Policy: pol.Name, Instance: item.Key(), At: p.Now, Phase: s.Phase, Reason: s.Reason, Message: s.Message, Version: s.Version, Revision: s.Revision,
+		Wave: s.Wave, Run: s.Run, Request: s.Request, Notices: s.Notices, Offers: e.offers(),
+	}
+	if s.EndOfLife != nil {
+		out.EndOfLife = target.DescribeEndOfLife(*s.EndOfLife, pol.Zone)
+	}
+	if was := item.Record; was.Phase != "" && (was.Phase != s.Phase || was.Reason != s.Reason) {
+		out.Stored = strings.TrimSuffix(string(was.Phase)+", "+string(was.Reason), ", ")
+	}
+	if r := s.Request; r != nil && r.At != nil && r.At.After(p.Now) {
+		out.NextWindow = r.At
+	} else if out.NextWindow = judge.Earliest(item, e.order); s.NextWindow != nil && out.NextWindow.Before(s.NextWindow) {
+		out.NextWindow = s.NextWindow // A failed attempt waits for a later one.
+	}
+	for _, gate := range gates {
+		before := len(out.Gates)
+		for _, hold := range e.holds {
+			if hold.Gate == gate {
+				out.Gates = append(out.Gates, Gate{Gate: gate, Verdict: Hold, Reason: hold.Reason, Message: hold.Message, Unblock: e.unblock(hold)})
+			}
+		}
+		if len(out.Gates) == before {
+			verdict, message := e.clear(gate)
+			out.Gates = append(out.Gates, Gate{Gate: gate, Verdict: verdict, Message: message})
+		}
+	}
+	return out
+}
+
+// clear words a gate that has no objection.
+func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
+	pol, item, to := e.policy, e.item, plan.Describe(e.order.To)
+	run := item.Status.Run
+	switch {
+	case name == v1alpha1.GateSuspendWhen && len(pol.SuspendWhen) == 0, name == v1alpha1.GateWaves && len(pol.Rollout.Waves) == 0,
+		name == v1alpha1.GateNotice && pol.Notice == 0, name == v1alpha1.GateFreeze && len(pol.Calendar.Freezes) == 0, name == v1alpha1.GateBackup && pol.Backup == nil:
+		return Off, ""
+	case slices.Contains(e.order.Skip, name), name == v1alpha1.GateTenantSuspension && item.Overdue:
+		return Skipped, "it does not apply to this run"
+	case run != nil && run.WrittenAt != nil && name != v1alpha1.GateBackup:
+		return Pass, "the change has been made"
+	case to == "" && slices.Contains([]v1alpha1.Gate{v1alpha1.GateHalt, v1alpha1.GateWaves, v1alpha1.GateNotice, v1alpha1.GateFreeze, v1alpha1.GateWindow, v1alpha1.GateBudget}, name) && run == nil:
+		return Skipped, "nothing is due"
+	case e.order.Kind != v1alpha1.RunUpgrade && !item.Minds(e.order, plan.Hold{Gate: name}) && name != v1alpha1.GateBudget && name != v1alpha1.GateBackup:
+		return Skipped, "it does not apply to a " + strings.ToLower(string(e.order.Kind))
+	}
+	switch fleet := e.plan.Fleet.Status; name { //nolint:exhaustive // The others have nothing to add.
+	case v1alpha1.GateTarget:
+		if to == "" {
+			return Pass, "there is nothing newer that the policy allows"
+		}
+		return Pass, to + ", asked for by " + e.order.By
+	case v1alpha1.GateWaves:
+		return Pass, "wave " + item.Status.Wave + " may have " + to
+	case v1alpha1.GateWindow:
+		if end, _ := gate.NewCalendars(pol, e.plan.Now).Of(item).Open(e.plan.Now); !end.IsZero() {
+			return Pass, "open until " + plan.Stamp(end)
+		}
+		return Pass, "open"
+	case v1alpha1.GateBudget:
+		return Pass, fmt.Sprintf("%d of %s in use", len(fleet.Slots), text.Count(fleet.Budget, "slot"))
+	case v1alpha1.GateBackup:
+		if run != nil && run.Backup != nil && run.Backup.FinishedAt != nil {
+			return Pass, "backup " + run.Backup.Name + " is proven"
+		}
+		return Pass, "the change waits until one is proven"
+	}
+	return Pass, ""
+}

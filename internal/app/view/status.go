@@ -1,0 +1,206 @@
+// Package view sums up fleets, records and plans for people: what status, history, versions, explain and report show.
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// A Status is one policy's fleet as it is stored.
+type Status struct {
+	Policy  string          `json:"policy"`
+	Reason  v1alpha1.Reason `json:"reason,omitempty"`
+	Message string          `json:"message,omitempty"`
+	// LastTick is when the tick last succeeded, where its CronOperation can be read.
+	LastTick *time.Time `json:"lastTick,omitempty"`
+	// Warning is set if that is so long ago that the rest may be out of date.
+	Warning string `json:"warning,omitempty"`
+	// Halts are those of the whole policy and of targets that matter, also those that no tick has seen yet.
+	Halts []rollout.Halt `json:"halts,omitempty"`
+	// AlsoHalted are the failed targets that no instance has or waits for.
+	AlsoHalted []string `json:"alsoHalted,omitempty"`
+	Progress
+	Budget  int32                     `json:"budget"`
+	Waves   []Wave                    `json:"waves,omitempty"`
+	Reasons map[v1alpha1.Reason]int32 `json:"reasons,omitempty"`
+	// Requests are those with instances still to go, or with one that was reverted.
+	Requests []v1alpha1.Request `json:"requests,omitempty"`
+	// Attention lists the instances that have failed, or have a notice or an end of life.
+	Attention []Attention `json:"attention,omitempty"`
+}
+
+// Progress counts instances by phase.
+type Progress struct {
+	Counts v1alpha1.Counts `json:"counts"`
+	// Targets are those that the instances have yet to reach.
+	Targets []string `json:"targets,omitempty"`
+	// NextWindow is the first that any of them waits for.
+	NextWindow *metav1.Time `json:"nextWindow,omitempty"`
+}
+
+// A Wave is a part of a fleet.
+type Wave struct {
+	Name string `json:"name"`
+	Progress
+	// State says what the wave, or the next one, waits for.
+	State string `json:"state,omitempty"`
+}
+
+// Attention is something about one instance that a person should know.
+type Attention struct {
+	Instance string `json:"instance"`
+	Reason   string `json:"reason"`
+	Message  string `json:"message"`
+}
+
+// InstanceOf is "namespace/name" of a record's instance, or its name alone if it is cluster-scoped.
+func InstanceOf(record *v1alpha1.MaintenanceRecord) string {
+	if record.Spec.Instance.ClusterScoped {
+		return record.Spec.Instance.Name
+	}
+	return names.Key(record.Namespace, record.Spec.Instance.Name)
+}
+
+// StatusOf sums up a policy's records. It does not need the policy to be valid.
+func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet, records []*v1alpha1.MaintenanceRecord, now time.Time) Status {
+	fleet := stored.Status
+	out := Status{Policy: pol.Name, Reason: fleet.Reason, Message: fleet.Message, Budget: fleet.Budget, Reasons: map[v1alpha1.Reason]int32{}}
+	zone, err := schedule.LoadZone(pol.Spec.Schedule.TimeZone)
+	if err != nil {
+		zone = time.UTC
+	}
+	for _, wave := range pol.Spec.Rollout.Waves {
+		out.Waves = append(out.Waves, Wave{Name: wave.Name})
+	}
+	var marks []Attention
+	for _, record := range records {
+		s := record.Status
+		if s.Phase == v1alpha1.PhaseUnmanaged {
+			continue
+		}
+		if out.add(s); s.Reason != "" {
+			out.Reasons[s.Reason]++
+		}
+		if s.Wave != "" {
+			at := slices.IndexFunc(out.Waves, func(w Wave) bool { return w.Name == s.Wave })
+			if at < 0 {
+				at, out.Waves = len(out.Waves), append(out.Waves, Wave{Name: s.Wave})
+			}
+			out.Waves[at].add(s)
+		}
+		if s.Phase == v1alpha1.PhaseFailed {
+			out.Attention = append(out.Attention, Attention{InstanceOf(record), string(s.Reason), s.Message})
+		}
+		for _, notice := range s.Notices {
+			marks = append(marks, Attention{InstanceOf(record), string(v1alpha1.NewsNotice), notice.Message})
+		}
+		if s.EndOfLife != nil {
+			marks = append(marks, Attention{InstanceOf(record), string(v1alpha1.NewsEndOfLife), target.DescribeEndOfLife(*s.EndOfLife, zone)})
+		}
+	}
+	out.Attention = append(out.Attention, marks...)
+	halts := rollout.NewHalts(pol.Name, pol.Spec, stored.Spec, &fleet, now)
+	out.addHalts(halts.All(), fleet)
+	for i := range out.Waves {
+		out.Waves[i].describe(pol.Spec.Rollout.Waves, fleet, halts, out.Targets)
+	}
+	out.Requests = slices.DeleteFunc(slices.Clone(fleet.Requests), func(r v1alpha1.Request) bool {
+		return r.Progress.Pending+r.Progress.InFlight+r.Progress.Halted+r.Progress.Reverted == 0
+	})
+	return out
+}
+
+// addHalts gives only the name of a failed target that no instance has or waits for, because those pile up.
+func (s *Status) addHalts(all []rollout.Halt, fleet v1alpha1.FleetStatus) {
+	for _, halt := range all {
+		runs := slices.ContainsFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == halt.Target && t.Running > 0 })
+		if halt.Failed && !runs && !slices.Contains(s.Targets, halt.Target) {
+			s.AlsoHalted = append(s.AlsoHalted, halt.Target)
+		} else {
+			s.Halts = append(s.Halts, halt)
+		}
+	}
+	if len(s.Halts) > 0 && s.Halts[0].Target == "" {
+		s.NextWindow = nil
+	}
+	// The stored message may offer to lift a halt that someone has just lifted.
+	if s.Reason == v1alpha1.ReasonRolloutHalted || s.Reason == v1alpha1.ReasonStateLost {
+		s.Reason, s.Message = "", ""
+	}
+	for _, halt := range s.Halts {
+		if s.Reason == "" && (halt.Target == "" || halt.Failed || slices.ContainsFunc(s.Targets, halt.Stops)) {
+			s.Reason, s.Message = halt.Reason, halt.Message()
+		}
+	}
+}
+
+// Ticked notes when the tick last succeeded, and warns if that is long ago. Last is zero if it never has.
+func (s *Status) Ticked(created, last, now time.Time) {
+	since := "it was created at " + plan.Stamp(created)
+	if !last.IsZero() {
+		s.LastTick, since = &last, plan.Stamp(last)
+	}
+	if now.Sub(cmp.Or(last, created)) > 2*pipeline.MaxGap {
+		s.Warning = advice.Message("no tick has succeeded since "+since+", so this may be out of date, and runs in flight may stand still",
+			advice.Offer{Purpose: "find out why", Command: advice.Plugin("doctor", s.Policy)})
+	}
+}
+
+func (p *Progress) add(s v1alpha1.RecordStatus) {
+	report.Count(&p.Counts, s.Phase)
+	for _, name := range []string{s.Revision.Target, s.Version.Target} {
+		if at, known := slices.BinarySearch(p.Targets, name); name != "" && !known {
+			p.Targets = slices.Insert(p.Targets, at, name)
+		}
+	}
+	if s.NextWindow != nil && (p.NextWindow == nil || s.NextWindow.Before(p.NextWindow)) {
+		p.NextWindow = s.NextWindow
+	}
+}
+
+// describe also drops the next window of a wave that may start nothing in it.
+func (wave *Wave) describe(specs []v1alpha1.Wave, fleet v1alpha1.FleetStatus, halts rollout.Halts, wanted []string) {
+	var states []string
+	rolling := false
+	for _, t := range fleet.Targets {
+		at := slices.IndexFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.Name == wave.Name })
+		behind, halted := slices.Contains(wave.Targets, t.Target), halts.Of(t.Target) != nil
+		switch {
+		case behind && halted:
+			states = append(states, t.Target+" is halted")
+		case behind && (at < 0 || !reached(t.Waves[:at])):
+			states = append(states, t.Target+" waits for an earlier wave")
+		case behind && t.Waves[at].Unapproved:
+			states = append(states, t.Target+" needs approval")
+		case behind:
+			states, rolling = append(states, t.Target+" is rolling out"), true
+		case at >= 0 && slices.Contains(wanted, t.Target) && !halted && t.Waves[at].SoakingSince != nil && !t.Waves[at].Soaked:
+			for _, spec := range specs {
+				if soak, err := schedule.ParseDuration(string(spec.Soak)); spec.Name == wave.Name && err == nil {
+					states = append(states, t.Target+" soaks until "+plan.Stamp(t.Waves[at].SoakingSince.Add(soak)))
+				}
+			}
+		}
+	}
+	if wave.State = strings.Join(states, "; "); len(states) > 0 && !rolling {
+		wave.NextWindow = nil
+	}
+}
+
+func reached(earlier []v1alpha1.WaveStatus) bool {
+	return !slices.ContainsFunc(earlier, func(w v1alpha1.WaveStatus) bool { return !w.Soaked })
+}

@@ -1,0 +1,93 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// unblock is the command that ends a hold. It is empty where the message has the cure, or there is only waiting.
+func (e explainer) unblock(hold plan.Hold) string {
+	name := e.policy.Name
+	if offer, ok := advice.Unsuspend(e.policy, e.item, hold.Reason); ok {
+		return offer.Command
+	}
+	if failure := e.item.Status.Failure; failure != nil {
+		// Only the offers help a failed instance, unless it looks healthy and waits for a person's word.
+		if hold.Reason == v1alpha1.ReasonUnhealthy && !failure.Recoverable && failure.RunningValue == nil && e.item.Facts.Health.Problem() == "" {
+			return advice.Retry(e.policy, e.item)
+		}
+		return ""
+	}
+	switch hold.Reason { //nolint:exhaustive // The others have no command.
+	case v1alpha1.ReasonInvalidWindow:
+		if e.policy.FromInstance == nil {
+			return advice.Unannotate(e.policy, e.item, v1alpha1.AnnotationWindow)
+		}
+	case v1alpha1.ReasonRequestRefused, v1alpha1.ReasonScheduled:
+		if keys := e.policy.Spec.Requests; e.item.Facts.OtherKeys {
+			return advice.Unannotate(e.policy, e.item, keys.VersionAnnotation, keys.TimeAnnotation)
+		}
+		return advice.Unannotate(e.policy, e.item, v1alpha1.AnnotationTargetVersion, v1alpha1.AnnotationTargetTime)
+	case v1alpha1.ReasonApprovalNeeded:
+		return advice.Plugin("rollout", "approve", name, cmp.Or(e.order.To.Revision, e.order.To.Version), "--wave", e.item.Status.Wave)
+	case v1alpha1.ReasonRolloutHalted, v1alpha1.ReasonStateLost:
+		switch {
+		case e.halt == nil:
+			return advice.Retry(e.policy, e.item) // It is the instance's record that was lost.
+		case e.halt.InGit:
+			return advice.Kubectl("edit", "maintenancepolicy", name) + "  # take the entry out of spec.rollout.halt, in Git too"
+		case e.halt.Target == "":
+			return advice.Plugin("rollout", "resume", name)
+		}
+		return advice.Plugin("rollout", "resume", name, e.halt.Target)
+	case v1alpha1.ReasonRolledBack, v1alpha1.ReasonReverted, v1alpha1.ReasonVerificationFailed, v1alpha1.ReasonBackupFailed, v1alpha1.ReasonWriteRejected:
+		return advice.Retry(e.policy, e.item)
+	case v1alpha1.ReasonUnhealthy:
+		if hold.Gate == v1alpha1.GateWindow {
+			return advice.Retry(e.policy, e.item)
+		}
+	case v1alpha1.ReasonWindowClosed, v1alpha1.ReasonFrozen, v1alpha1.ReasonNoticePeriod, v1alpha1.ReasonEarlierWave, v1alpha1.ReasonTooYoung:
+		if !e.policy.Observe {
+			return e.hotfix(hold)
+		}
+	}
+	return ""
+}
+
+// hotfix skips all the gates that only time would open, and those that the order skips already.
+func (e explainer) hotfix(hold plan.Hold) string {
+	to, skip := e.order.To, slices.Clone(e.order.Skip)
+	if hold.Reason == v1alpha1.ReasonTooYoung {
+		young, _, _ := strings.Cut(hold.Message, " ")
+		if to = (v1alpha1.Values{Version: young}); slices.ContainsFunc(e.plan.Revisions, func(r plan.Revision) bool { return r.Name == young }) {
+			to = v1alpha1.Values{Revision: young}
+		}
+		skip = append(skip, v1alpha1.GateMinimumAge)
+	}
+	for _, gate := range []v1alpha1.Gate{v1alpha1.GateWaves, v1alpha1.GateNotice, v1alpha1.GateFreeze, v1alpha1.GateWindow} {
+		// What is too young has not been put before the other gates yet.
+		verdict, _ := e.clear(gate)
+		if hold.Reason == v1alpha1.ReasonTooYoung && verdict != Off || slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Gate == gate }) {
+			skip = append(skip, gate)
+		}
+	}
+	return advice.Hotfix(e.policy, e.item, to, skip)
+}
+
+// offers are the choices for an instance that has failed, or whose target has.
+func (e explainer) offers() []advice.Offer {
+	switch {
+	case e.item.Status.Run != nil:
+	case e.item.Status.Failure != nil:
+		return advice.ForFailure(e.policy, target.NewCatalog(e.plan, e.policy), e.item).Offers
+	case e.halt != nil && slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Reason == e.halt.Reason }):
+		return e.halt.Offers
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+package view
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// Versions is what a policy's source offers, and what its instances run.
+type Versions struct {
+	Policy      string `json:"policy"`
+	SourceError string `json:"sourceError,omitempty"`
+	// Versions and Revisions are those that run, or are above one that does, the highest first.
+	Versions  []Release `json:"versions,omitempty"`
+	Revisions []Release `json:"revisions,omitempty"`
+}
+
+// A Release is a version or a revision.
+type Release struct {
+	Name string `json:"name"`
+	// Released is the source's date, or else when the fleet first listed it.
+	Released  *metav1.Time        `json:"released,omitempty"`
+	EndOfLife *v1alpha1.EndOfLife `json:"endOfLife,omitempty"`
+	Halted    string              `json:"halted,omitempty"`
+	// Running and Target list the instances that have it, and those that are to move to it.
+	Running []string `json:"running,omitempty"`
+	Target  []string `json:"target,omitempty"`
+	// NotChosen counts the instances below it that are not to move to it, by the reason.
+	NotChosen map[string]int `json:"notChosen,omitempty"`
+}
+
+type shelf map[string]*Release
+
+func (s shelf) of(name string) *Release {
+	if s[name] == nil {
+		s[name] = &Release{Name: name, NotChosen: map[string]int{}}
+	}
+	return s[name]
+}
+
+func (s shelf) add(item *plan.Item, movement v1alpha1.Movement, offers []target.Offer) {
+	if movement.Current != "" {
+		s.of(movement.Current).Running = append(s.of(movement.Current).Running, item.Key())
+	}
+	passed := false
+	for _, offer := range offers {
+		release := s.of(offer.Version)
+		switch {
+		case offer.Version == movement.Target:
+			release.Target, passed = append(release.Target, item.Key()), true
+		case offer.Refused != "":
+			release.NotChosen[offer.Refused]++
+		case passed:
+			release.NotChosen["a higher one is chosen"]++
+		default:
+			release.NotChosen["the wave, a halt or a request keeps to a lower one"]++
+		}
+	}
+}
+
+func (s shelf) sorted(judge *rollout.Judge, compare func(a, b string) int) (releases []Release) {
+	for _, name := range slices.SortedFunc(maps.Keys(s), func(a, b string) int { return cmp.Or(compare(b, a), cmp.Compare(a, b)) }) {
+		if len(s[name].Target) > 0 {
+			s[name].Halted = judge.Halted(name)
+		}
+		releases = append(releases, *s[name])
+	}
+	return releases
+}
+
+// VersionsOf reads a tick's finished plan.
+func VersionsOf(p *plan.Plan, pol *policy.Policy) Versions {
+	catalog, versions, revisions := target.NewCatalog(p, pol), shelf{}, shelf{}
+	offers := map[[3]string][]target.Offer{}
+	for _, item := range p.Items {
+		if item.Facts.Unselected {
+			continue
+		}
+		if catalog.Versions != nil {
+			key := [3]string{item.Version(), item.Facts.Running, item.Facts.VersionSuspendedBy}
+			if _, known := offers[key]; !known {
+				offers[key] = catalog.Versions.Offers(item)
+			}
+			versions.add(item, item.Status.Version, offers[key])
+		}
+		if catalog.Revisions != nil {
+			revisions.add(item, item.Status.Revision, catalog.Revisions.Offers(item))
+		}
+	}
+	for _, available := range p.Fleet.Status.Versions {
+		if release := versions[available.Version]; release != nil {
+			release.Released = cmp.Or(available.Released, available.FirstSeen)
+		}
+	}
+	for name, release := range versions {
+		release.EndOfLife = target.EndOfLifeOf(p, pol, name)
+	}
+	numbers := map[string]int64{}
+	for _, r := range p.Revisions {
+		if numbers[r.Name] = r.Number; revisions[r.Name] != nil {
+			revisions[r.Name].Released = &metav1.Time{Time: r.Created}
+		}
+	}
+	judge := rollout.NewJudge(p, pol)
+	return Versions{
+		Policy: pol.Name, SourceError: p.Fleet.Status.SourceError,
+		Versions: versions.sorted(judge, func(a, b string) int {
+			x, _ := version.Parse(a)
+			y, _ := version.Parse(b)
+			return version.Compare(x, y)
+		}),
+		Revisions: revisions.sorted(judge, func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) }),
+	}
+}

@@ -1,0 +1,141 @@
+package backup
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// A customSite is a backend that a template and a few tests describe.
+type customSite struct {
+	task.Context
+	backend   *policy.Custom
+	item      *plan.Item
+	vars      expr.Vars
+	namespace string
+}
+
+func (s *customSite) Type() v1alpha1.TypeRef  { return s.backend.Type }
+func (s *customSite) Namespace() string       { return s.namespace }
+func (s *customSite) Spec() (any, error)      { return s.backend.Spec.Render(s.vars) }
+func (*customSite) MayHaveRun(time.Time) bool { return false }
+
+func (s *customSite) Look(name string) (*Sighting, error) {
+	object, err := s.Reader.Get(s.backend.Type, s.namespace, name)
+	if object == nil {
+		return nil, err
+	}
+	return s.sight(object)
+}
+
+func (s *customSite) sight(object *cluster.Object) (*Sighting, error) {
+	state, message := task.Judge(s.backend.Task, s.vars, object)
+	if state != task.Succeeded {
+		return &Sighting{State: state, Message: message}, nil
+	}
+	finished := object.GetCreationTimestamp().Time
+	if s.backend.FinishedAt != nil {
+		// The creation time is earlier, so falling back on it can only make a backup seem older.
+		if at, err := s.backend.FinishedAt.Time(s.vars.With(expr.Resource, object.Object)); err == nil {
+			finished = at.Truncate(time.Second)
+		}
+	}
+	if parts := s.backend.Parts; parts != nil {
+		if found, err := s.hasPart(object.GetName()); err != nil {
+			return nil, err
+		} else if !found {
+			return unproven(s.Context, finished, fmt.Sprintf("it has no completed %s, so it holds no volume", parts.Type.Kind)), nil
+		}
+	}
+	return &Sighting{State: state, Proof: proofOf(object, s.namespace, finished)}, nil
+}
+
+func (s *customSite) hasPart(backup string) (bool, error) {
+	if len(validation.IsValidLabelValue(backup)) > 0 {
+		return false, nil
+	}
+	parts, err := s.Reader.List(s.backend.Parts.Type, s.namespace, map[string]string{s.backend.Parts.Label: backup})
+	for part := range parts {
+		if cluster.String(part, "status", "phase") == "Completed" {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+func (s *customSite) Reusable(last *v1alpha1.Backup, since time.Time) (*v1alpha1.Backup, error) {
+	if !recent(last, s.namespace, since) {
+		return nil, nil //nolint:nilnil // None to reuse.
+	}
+	seen, err := s.Look(last.Name)
+	if seen == nil {
+		return nil, err
+	}
+	return seen.Proof, nil
+}
+
+func recent(b *v1alpha1.Backup, namespace string, since time.Time) bool {
+	return b != nil && b.Namespace == namespace && b.FinishedAt != nil && !b.FinishedAt.Time.Before(since)
+}
+
+func (s *customSite) Owned(name string, _ *v1alpha1.Backup) (*v1alpha1.Backup, error) {
+	object, err := s.Reader.Get(s.backend.Type, s.namespace, name)
+	if object == nil {
+		return nil, cmp.Or(err, fmt.Errorf("there is no %s %s", s.backend.Type.Kind, names.Key(s.namespace, name)))
+	}
+	if err := foreign(object, s.item); err != nil {
+		return nil, err
+	}
+	if object.GetLabels()[v1alpha1.LabelInstanceUID] == "" {
+		// Someone else's backup is this instance's if it asks for all that ours would.
+		spec, err := s.Spec()
+		if err != nil {
+			return nil, err
+		}
+		if !within(spec, object.Object["spec"]) {
+			return nil, fmt.Errorf("backup %s is not one of %s: its spec differs from the policy's template", name, s.item.Key())
+		}
+	}
+	seen, err := s.sight(object)
+	if err != nil {
+		return nil, err
+	}
+	if seen.Proof == nil {
+		return nil, fmt.Errorf("backup %s has not succeeded: %s", name, cmp.Or(seen.Message, "it is still running"))
+	}
+	return seen.Proof, nil
+}
+
+// foreign refuses a backup that we took of another instance. A namesake that was created anew may have it.
+func foreign(object *cluster.Object, item *plan.Item) error {
+	if of := object.GetAnnotations()[v1alpha1.AnnotationInstance]; of != "" && of != item.Key() {
+		return fmt.Errorf("backup %s belongs to %s, not to %s", object.GetName(), text.Quote(of), item.Key())
+	}
+	return nil
+}
+
+// within tells whether every field of part is in whole.
+func within(part, whole any) bool {
+	fields, isMap := part.(map[string]any)
+	if !isMap {
+		return plan.Digest(part) == plan.Digest(whole)
+	}
+	others, _ := whole.(map[string]any)
+	for key, value := range fields {
+		if !within(value, others[key]) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,226 @@
+package backup
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+const (
+	// clockSkew is allowed between the API server and the node that dates a Snapshot.
+	clockSkew = 2 * time.Second
+	// usualPathsWithin is how far back earlier Snapshots show what a full backup holds.
+	usualPathsWithin = 7 * 24 * time.Hour
+	maxSnapshots     = 32
+)
+
+// A K8upSite is a namespace that K8up backs up.
+type K8upSite struct {
+	task.Context
+	item      *plan.Item
+	namespace string
+	spec      map[string]any
+	backups   []*cluster.Object
+	// snapshots are those of the Schedule's repository, the newest first.
+	snapshots []snapshot
+	// paths are those that the policy asks for.
+	paths []string
+}
+
+type snapshot struct {
+	v1alpha1.Snapshot
+	date time.Time
+}
+
+type snapshotObject struct {
+	Spec struct {
+		ID         string      `json:"id"`
+		Date       metav1.Time `json:"date"`
+		Paths      []string    `json:"paths"`
+		Repository string      `json:"repository"`
+	} `json:"spec"`
+}
+
+func openK8up(c task.Context, item *plan.Item, vars expr.Vars, namespace string) (*K8upSite, error) {
+	schedules, errSchedules := c.Reader.List(policy.K8upSchedule, namespace, nil)
+	backups, errBackups := c.Reader.List(policy.K8upBackup, namespace, nil)
+	snapshots, errSnapshots := c.Reader.List(policy.K8upSnapshot, namespace, nil)
+	name, errName := c.Policy.Backup.K8up.Schedule.String(vars)
+	paths, errPaths := c.Policy.Backup.K8up.Paths.Strings(vars)
+	if err := cmp.Or(errSchedules, errBackups, errSnapshots, errName, errPaths); err != nil {
+		return nil, err
+	}
+	all := slices.Collect(schedules)
+	schedule, err := chooseSchedule(all, namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	s := &K8upSite{Context: c, item: item, namespace: namespace, spec: backupSpec(schedule), backups: slices.Collect(backups), paths: paths}
+	repository := repositoryOf(s.spec)
+	if name != "" && len(paths) == 0 && slices.ContainsFunc(all, func(other *cluster.Object) bool {
+		return other != schedule && (repository == "" || repositoryOf(backupSpec(other)) == repository)
+	}) {
+		return nil, fmt.Errorf("several Schedules in namespace %s share a repository, so their Snapshots cannot be told apart; set spec.backup.k8up.paths", namespace)
+	}
+	for object := range snapshots {
+		read, err := cluster.As[snapshotObject](object)
+		if err != nil || repository != "" && strings.TrimRight(read.Spec.Repository, "/") != strings.TrimRight(repository, "/") {
+			continue
+		}
+		s.snapshots = append(s.snapshots, snapshot{v1alpha1.Snapshot{ID: cmp.Or(read.Spec.ID, object.GetName()), Path: strings.Join(read.Spec.Paths, ",")}, read.Spec.Date.Time})
+	}
+	slices.SortStableFunc(s.snapshots, func(a, b snapshot) int { return b.date.Compare(a.date) })
+	return s, nil
+}
+
+// Type implements Site.
+func (*K8upSite) Type() v1alpha1.TypeRef { return policy.K8upBackup }
+
+// Namespace implements Site.
+func (s *K8upSite) Namespace() string { return s.namespace }
+
+// Spec implements Site.
+func (s *K8upSite) Spec() (any, error) { return s.spec, nil }
+
+// MayHaveRun implements Site.
+func (s *K8upSite) MayHaveRun(since time.Time) bool {
+	return len(s.snapshots) > 0 && !s.snapshots[0].date.Before(since)
+}
+
+func (s *K8upSite) backup(name string) *cluster.Object {
+	if at := slices.IndexFunc(s.backups, func(b *cluster.Object) bool { return b.GetName() == name }); at >= 0 {
+		return s.backups[at]
+	}
+	return nil
+}
+
+// Look implements Site.
+func (s *K8upSite) Look(name string) (*Sighting, error) {
+	if object := s.backup(name); object != nil {
+		return s.sight(object), nil
+	}
+	return nil, nil //nolint:nilnil // There is none.
+}
+
+// sight believes K8up's success only as far as Snapshots bear it out.
+func (s *K8upSite) sight(object *cluster.Object) *Sighting {
+	state, message, finished := K8upState(object)
+	if state != task.Succeeded {
+		return &Sighting{State: state, Message: message}
+	}
+	started := object.GetCreationTimestamp().Time
+	proof := proofOf(object, s.namespace, finished)
+	holds := func(path string) bool {
+		return slices.ContainsFunc(proof.Snapshots, func(taken v1alpha1.Snapshot) bool { return taken.Path == path })
+	}
+	for _, snap := range s.snapshots {
+		wanted := len(s.paths) == 0 || slices.Contains(s.paths, snap.Path)
+		if wanted && !snap.date.Before(started.Add(-clockSkew)) && !snap.date.After(finished.Add(clockSkew)) && !holds(snap.Path) {
+			proof.Snapshots = append(proof.Snapshots, snap.Snapshot)
+		}
+	}
+	switch missing := slices.DeleteFunc(s.expectedPaths(started), holds); {
+	case len(proof.Snapshots) > maxSnapshots:
+		return &Sighting{State: task.Failed, Message: "it has more than 32 Snapshots; list the instance's in spec.backup.k8up.paths"}
+	case len(missing) > 0 && len(s.paths) > 0:
+		message = "K8up reports success but left no Snapshot of " + text.Quote(missing[0]) + "; compare spec.backup.k8up.paths with the paths of the namespace's Snapshots"
+	case len(proof.Snapshots) == 0:
+		message = "K8up reports success but left no Snapshot; check that it finds the volumes, and that it syncs Snapshots"
+	case len(missing) > 0:
+		message = "K8up reports success but left no Snapshot of " + text.Quote(missing[0]) +
+			"; check that its pod runs and its volume is bound or, if it is gone for good, set spec.backup.k8up.paths"
+	default:
+		return &Sighting{State: task.Succeeded, Proof: proof}
+	}
+	return unproven(s.Context, finished, message)
+}
+
+// expectedPaths are what a full backup holds. K8up skips an unbound volume or a stopped pod without a word.
+func (s *K8upSite) expectedPaths(started time.Time) []string {
+	if len(s.paths) > 0 {
+		return slices.Clone(s.paths)
+	}
+	var paths []string
+	for _, snap := range s.snapshots {
+		if snap.date.Before(started) && started.Sub(snap.date) <= usualPathsWithin {
+			paths = append(paths, snap.Path)
+		}
+	}
+	return paths
+}
+
+// alike tells whether a Backup covers what ours would, in the same repository.
+func (s *K8upSite) alike(object *cluster.Object) bool {
+	spec, _ := object.Object["spec"].(map[string]any)
+	sameRepository := reflect.DeepEqual(spec["backend"], s.spec["backend"]) || repositoryOf(spec) != "" && repositoryOf(spec) == repositoryOf(s.spec)
+	return sameRepository && reflect.DeepEqual(spec["labelSelectors"], s.spec["labelSelectors"])
+}
+
+// intact tells whether all the Snapshots of a backup are still in the repository.
+func (s *K8upSite) intact(b *v1alpha1.Backup) bool {
+	return len(b.Snapshots) > 0 && !slices.ContainsFunc(b.Snapshots, func(taken v1alpha1.Snapshot) bool {
+		return !slices.ContainsFunc(s.snapshots, func(snap snapshot) bool { return snap.ID == taken.ID })
+	})
+}
+
+// Reusable implements Site. The Schedule's own backups count too.
+func (s *K8upSite) Reusable(last *v1alpha1.Backup, since time.Time) (*v1alpha1.Backup, error) {
+	var best *v1alpha1.Backup
+	if recent(last, s.namespace, since) && s.intact(last) {
+		best = last
+	}
+	for _, object := range s.backups {
+		if !s.alike(object) || foreign(object, s.item) != nil {
+			continue
+		}
+		if proof := s.sight(object).Proof; recent(proof, s.namespace, since) && (best == nil || best.FinishedAt.Before(proof.FinishedAt)) {
+			best = proof
+		}
+	}
+	return best, nil
+}
+
+// Owned implements Site.
+func (s *K8upSite) Owned(name string, known *v1alpha1.Backup) (*v1alpha1.Backup, error) {
+	if len(s.paths) == 0 {
+		return nil, errors.New("spec.backup.k8up.paths lists no volume of it")
+	}
+	if known != nil && known.Namespace == s.namespace {
+		// A backup of a whole namespace may hold other instances' volumes.
+		own := known.DeepCopy()
+		own.Snapshots = slices.DeleteFunc(own.Snapshots, func(taken v1alpha1.Snapshot) bool { return !slices.Contains(s.paths, taken.Path) })
+		if len(own.Snapshots) < len(s.paths) || !s.intact(own) {
+			return nil, fmt.Errorf("the repository no longer has a Snapshot of backup %s for each of spec.backup.k8up.paths", name)
+		}
+		return own, nil
+	}
+	object := s.backup(name)
+	if object == nil {
+		return nil, fmt.Errorf("backup %s is not one of %s: neither its record nor namespace %s has it", name, s.item.Key(), s.namespace)
+	}
+	if err := foreign(object, s.item); err != nil {
+		return nil, err
+	}
+	if !s.alike(object) {
+		return nil, fmt.Errorf("backup %s is not one of %s: it differs from the Schedule in its repository or its selectors", name, s.item.Key())
+	}
+	seen := s.sight(object)
+	if seen.Proof == nil {
+		return nil, fmt.Errorf("backup %s is not proven: %s", name, cmp.Or(seen.Message, "it is still running"))
+	}
+	return seen.Proof, nil
+}

@@ -1,0 +1,43 @@
+package backup
+
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+)
+
+// evidenceLag is the longest wait for the objects that prove a backup, after its backend has reported success.
+const evidenceLag = time.Minute
+
+// proofOf is the record's entry for a backup that has succeeded.
+func proofOf(object *cluster.Object, namespace string, finished time.Time) *v1alpha1.Backup {
+	return &v1alpha1.Backup{
+		Namespace: namespace, Name: object.GetName(), FinishedAt: &metav1.Time{Time: finished},
+		Version: text.Clip(object.GetAnnotations()[v1alpha1.AnnotationVersion], text.MaxQuoted),
+	}
+}
+
+// unproven is a backup whose reported success lacks evidence. It fails once that has had time to appear.
+func unproven(c task.Context, finished time.Time, message string) *Sighting {
+	if c.Plan.Now.Sub(finished) < min(evidenceLag, c.Policy.Backup.Timeout/10) {
+		return &Sighting{State: task.Running, Message: message}
+	}
+	return &Sighting{State: task.Failed, Message: message}
+}
+
+// labelVersion notes on a new backup which version wrote its data.
+func labelVersion(object *cluster.Object, version string) {
+	if version == "" {
+		return
+	}
+	cluster.Set(object, version, "metadata", "annotations", v1alpha1.AnnotationVersion)
+	if len(validation.IsValidLabelValue(version)) == 0 {
+		cluster.Set(object, version, "metadata", "labels", v1alpha1.AnnotationVersion)
+	}
+}

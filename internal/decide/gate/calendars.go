@@ -1,0 +1,81 @@
+package gate
+
+import (
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// Calendars parses and searches each set of windows once, because many instances share one.
+type Calendars struct {
+	policy *policy.Policy
+	now    time.Time
+	known  map[string]*calendar
+}
+
+// NewCalendars returns the calendars of a policy's instances at one time.
+func NewCalendars(pol *policy.Policy, now time.Time) *Calendars {
+	return &Calendars{policy: pol, now: now, known: map[string]*calendar{}}
+}
+
+// A calendar is one set of windows as it stands now.
+type calendar struct {
+	schedule.Calendar
+	err  error
+	open bool
+	// next is nil if no window is usable within the search's horizon.
+	next *metav1.Time
+}
+
+func (c *Calendars) of(own string) *calendar {
+	if known, ok := c.known[own]; ok {
+		return known
+	}
+	cal := &calendar{Calendar: c.policy.Calendar}
+	if own != "" {
+		cal.Always = false
+		cal.Windows, cal.err = schedule.ParseWindows(own, c.policy.Zone)
+	}
+	if cal.err == nil {
+		_, cal.open = cal.Open(c.now)
+		cal.next = found(cal.Next(c.now))
+	}
+	c.known[own] = cal
+	return cal
+}
+
+// Of is the calendar that applies to an instance. It is never open if the instance's own window is unreadable.
+func (c *Calendars) Of(item *plan.Item) schedule.Calendar {
+	if item.Overdue {
+		return c.policy.Calendar
+	}
+	if cal := c.of(item.Facts.Window); cal.err == nil && item.Facts.WindowFault == "" {
+		return cal.Calendar
+	}
+	return schedule.Calendar{}
+}
+
+// Next is the first instant, from a time on, at which windows and freezes let an order start. It is nil if there is none.
+func (c *Calendars) Next(item *plan.Item, skip []v1alpha1.Gate, from time.Time) *metav1.Time {
+	cal := c.Of(item)
+	if slices.Contains(skip, v1alpha1.GateWindow) {
+		cal = schedule.Calendar{Always: true, Freezes: c.policy.Calendar.Freezes}
+	}
+	if slices.Contains(skip, v1alpha1.GateFreeze) {
+		cal.Freezes = nil
+	}
+	return found(cal.Next(from))
+}
+
+func found(t time.Time, ok bool) *metav1.Time {
+	if !ok {
+		return nil
+	}
+	return &metav1.Time{Time: t.UTC()}
+}

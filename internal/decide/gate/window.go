@@ -1,0 +1,123 @@
+// Package gate holds the instances that are suspended, outside their window or in a freeze.
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/request"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// DeferralLead is how long ahead of maxDeferral a tenant is warned.
+func DeferralLead(maxDeferral time.Duration) time.Duration { return min(maxDeferral/4, 7*24*time.Hour) }
+
+// CheckWindow holds the instances that may not be changed now.
+func CheckWindow(p *plan.Plan, pol *policy.Policy) {
+	c := checker{plan: p, policy: pol, calendars: NewCalendars(pol, p.Now)}
+	for _, item := range p.Items {
+		if !item.Facts.Unselected {
+			c.check(item)
+		}
+	}
+}
+
+type checker struct {
+	plan      *plan.Plan
+	policy    *policy.Policy
+	calendars *Calendars
+}
+
+func (c *checker) check(item *plan.Item) {
+	c.deferral(item)
+	cal := c.calendars.of(item.Facts.Window)
+	fault := item.Facts.WindowFault
+	if cal.err != nil {
+		fault = "the instance's own window: " + cal.err.Error()
+	}
+	if item.Overdue {
+		cal, fault = c.calendars.of(""), ""
+	}
+	if freeze, frozen := c.policy.Calendar.Frozen(c.plan.Now); frozen && item.Wants() {
+		item.Hold(v1alpha1.GateFreeze, v1alpha1.ReasonFrozen, fmt.Sprintf("the freeze %s lasts until %s", text.Quote(freeze.Name), plan.Stamp(freeze.End)))
+	}
+	if fault != "" {
+		// The mistake says more than a freeze does, so it goes ahead of one.
+		at := len(item.Holds)
+		if at > 0 && item.Holds[at-1].Gate == v1alpha1.GateFreeze {
+			at--
+		}
+		item.Holds = slices.Insert(item.Holds, at, plan.Hold{Gate: v1alpha1.GateWindow, Reason: v1alpha1.ReasonInvalidWindow, Message: fault})
+		request.Time(c.plan, c.policy, item, nil)
+		return
+	}
+	request.Time(c.plan, c.policy, item, cal.next)
+	if !item.Wants() {
+		// A source that is down hides the target, which is not the same as having none.
+		if !item.HeldBy(v1alpha1.GateTarget) {
+			item.Status.Setback = nil
+		}
+		return
+	}
+	item.Status.NextWindow = cal.next
+	c.setback(item, cal)
+	c.closed(item, cal)
+}
+
+func (c *checker) closed(item *plan.Item, cal *calendar) {
+	switch end, _ := cal.Open(c.plan.Now); {
+	case !cal.open && cal.next == nil:
+		item.Hold(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed,
+			"no window is usable in the next two years; check the windows against minRemaining and the freezes")
+	case !cal.open:
+		item.Hold(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed, "the window is closed")
+	case !end.IsZero() && end.Sub(c.plan.Now) < cal.MinRemaining:
+		item.Wait(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed, "less than minRemaining is left of the window")
+	}
+}
+
+// setback makes a failed attempt wait for a window that opens after it.
+func (c *checker) setback(item *plan.Item, cal *calendar) {
+	setback := item.Status.Setback
+	if setback == nil {
+		return
+	}
+	retry := found(cal.NextAfterCurrent(setback.At.Time))
+	if retry != nil && c.plan.Now.Before(retry.Time) {
+		item.Status.NextWindow = retry
+		item.Wait(v1alpha1.GateWindow, setback.Reason, setback.Message)
+	}
+}
+
+// deferral warns a tenant who has put an upgrade off for long, and later overrules them.
+func (c *checker) deferral(item *plan.Item) {
+	s, now, limit := &item.Status, c.plan.Now, c.policy.MaxDeferral
+	tenantsOwn := item.Facts.Window != "" || item.Facts.WindowFault != "" || item.Facts.TargetTime != "" || item.Facts.TargetVersion != "" ||
+		item.HeldBy(v1alpha1.GateTenantSuspension)
+	if limit == 0 || s.BehindSince == nil || !tenantsOwn {
+		return
+	}
+	lead := DeferralLead(limit)
+	due := s.BehindSince.Add(limit)
+	if now.Before(due.Add(-lead)) {
+		return
+	}
+	fresh := s.DeferralWarnedAt == nil
+	s.DeferralWarnedAt = cmp.Or(s.DeferralWarnedAt, c.plan.Time())
+	if warned := s.DeferralWarnedAt.Add(lead); warned.After(due) {
+		due = warned
+	}
+	item.Overdue = !fresh && !now.Before(due)
+	item.Remark = "maxDeferral runs out at " + plan.Stamp(due) + ", and from then the policy's window applies"
+	if item.Overdue {
+		item.Remark = "maxDeferral has run out, so the policy's window applies"
+	}
+	if fresh {
+		item.Warn("MaintenanceDeferralEnding", "an upgrade has been put off since "+plan.Stamp(s.BehindSince.Time)+"; "+item.Remark)
+	}
+}

@@ -1,0 +1,39 @@
+package observe
+
+import (
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// A Memo spares a simulation, which ticks hundreds of times, from reading again an idle
+// instance that has not changed. It is for one policy that stays as it is. A nil one remembers nothing.
+// Its key is an instance, its composite and its record, from a store that replaces objects and never changes them.
+type Memo map[[3]*cluster.Object]*plan.Item
+
+// Recall is a copy of the item that was read from the same objects, or nil.
+func (m Memo) Recall(objects [3]*cluster.Object) *plan.Item {
+	if known := m[objects]; known != nil {
+		return clone(known)
+	}
+	return nil
+}
+
+// Remember keeps an item, if it depends on nothing but those three objects.
+func (m Memo) Remember(o *Observer, objects [3]*cluster.Object, item *plan.Item) {
+	if m == nil || item == nil || o.Plan.Mode != plan.Tick || item.Untouched || item.Status.Run != nil || item.Record.Spent != nil || len(item.Untold) > 0 || len(o.Requests) > 0 || !o.Policy.Timeless() {
+		return
+	}
+	if !slices.ContainsFunc(o.Plan.Fleet.Spec.Retry, func(r v1alpha1.Retry) bool { return r.At.After(o.Plan.Now) }) {
+		m[objects] = clone(item)
+	}
+}
+
+// clone copies all that the steps change.
+func clone(item *plan.Item) *plan.Item {
+	out := *item
+	out.Status, out.Holds = *item.Status.DeepCopy(), slices.Clone(item.Holds)
+	return &out
+}

@@ -1,0 +1,281 @@
+// Package observe reduces instances and their records to the items of a plan.
+package observe
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/request"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+const (
+	// watchLead is how long a tick leaves a record to the watch that advanced it.
+	watchLead = 3 * time.Second
+	// maxAnnotation is the most of an annotation that is read. The parsers refuse far less.
+	maxAnnotation = 4096
+)
+
+// A Rival is another policy for the same kind and the same field.
+type Rival struct {
+	Name     string
+	Field    string
+	Selector labels.Selector
+}
+
+// An Observer reads the instances of one plan.
+type Observer struct {
+	Plan   *plan.Plan
+	Policy *policy.Policy
+	Rivals []Rival
+	// Others are all the policies of the cluster.
+	Others   []*v1alpha1.MaintenancePolicy
+	Requests []request.Live
+	Reader   cluster.Reader
+
+	// composed indexes each related kind by composite, once for the whole fleet.
+	composed map[string]map[string][]*cluster.Object
+	// slots and unsent index the fleet's slots and the ledger's Events.
+	slots, unsent map[string]bool
+}
+
+// Item reduces an instance. Record is nil if it has none, and composite unless it is a bound claim.
+// The item is nil if the instance is no concern of the policy. The only error is cluster.ErrPending.
+func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.MaintenanceRecord) (*plan.Item, error) {
+	set := labels.Set(instance.GetLabels())
+	selected := o.Policy.Selector.Matches(set)
+	// The record of an instance that is being deleted may have been collected, and must not come back.
+	if record == nil && instance.GetDeletionTimestamp() != nil || !selected && (record == nil || record.Status.Phase == v1alpha1.PhaseUnmanaged && record.Status.Run == nil) {
+		return nil, nil //nolint:nilnil // As documented.
+	}
+	item := &plan.Item{Namespace: instance.GetNamespace(), Name: instance.GetName(), UID: instance.GetUID(), ResourceVersion: instance.GetResourceVersion()}
+	if !selected {
+		item.Facts.Unselected = true
+		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonNotSelected, "policy "+o.Policy.Name+" no longer selects this instance")
+	}
+	for _, rival := range o.Rivals {
+		if rival.Selector.Matches(set) {
+			item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonPolicyConflict, fmt.Sprintf(
+				"policies %s and %s both maintain %s of this instance; narrow one of their selectors", o.Policy.Name, rival.Name, rival.Field))
+			break
+		}
+	}
+	for i, wave := range o.Policy.Rollout.Waves {
+		if wave.Selector.Matches(set) {
+			item.Facts.Waves |= 1 << i
+		}
+	}
+	s := subject{instance: instance, composite: composite, vars: expr.Vars{expr.Instance: instance.Object, expr.Now: o.Plan.Now}}
+	pending := o.readRelated(item, &s)
+	restored, errRestored := o.wasRestored(item, s, record)
+	history := o.readRecord(item, record, restored)
+	failureLost, errStamps := o.readStamps(item, s, history)
+	if err := cmp.Or(pending, errRestored, errStamps); err != nil {
+		return nil, err
+	}
+	o.readSuspension(item, s)
+	o.readWindow(item, s)
+	o.readVersion(item, s)
+	o.readRevision(item, s)
+	o.readHealth(item, s)
+	if failureLost {
+		o.failAgain(item)
+	}
+	o.retryFailure(item, s)
+	o.readRequests(item, set, history)
+	o.readNotices(item, s)
+	item.Untouched = o.tooEarly(item)
+	if item.Status.Run == nil {
+		// Ids do not compress, and most of a fleet is idle.
+		item.Status.LastBackup = plan.Abridged(item.Status.LastBackup)
+		if item.Facts.Stamp != plan.Adopted {
+			item.Facts.Stamp = ""
+		}
+	}
+	return item, nil
+}
+
+// Orphan reduces a record whose instance is gone. The item is nil if the record already says so.
+func (o *Observer) Orphan(record *v1alpha1.MaintenanceRecord) *plan.Item {
+	if record.Status.Phase == v1alpha1.PhaseUnmanaged && record.Status.Run == nil || record.DeletionTimestamp != nil {
+		return nil
+	}
+	item := &plan.Item{Namespace: record.Namespace, Name: record.Spec.Instance.Name}
+	o.readRecord(item, record, false)
+	item.Record.Name, item.Facts.Unselected = record.Name, true
+	const message = "the instance no longer exists, or is no longer of the policy's kind"
+	item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonNotSelected, message)
+	if item.Status.Run != nil {
+		item.Finish(v1alpha1.OutcomeCancelled, o.Plan.Now, message)
+	}
+	return item
+}
+
+// A subject is an instance and, for a claim, its composite.
+type subject struct {
+	instance, composite *cluster.Object
+	// holder has the version field. It is nil if that is a related object which is missing.
+	holder *cluster.Object
+	vars   expr.Vars
+}
+
+// real is the object that Crossplane reconciles. A claim only echoes it.
+func (s subject) real() *cluster.Object { return cmp.Or(s.composite, s.instance) }
+
+func annotation(o *cluster.Object, key string) string {
+	value := cluster.String(o, "metadata", "annotations", key)
+	if len(value) > maxAnnotation {
+		value = strings.ToValidUTF8(value[:maxAnnotation], "") + "…"
+	}
+	return strings.TrimSpace(value)
+}
+
+func (o *Observer) readSuspension(item *plan.Item, s subject) {
+	f := &item.Facts
+	f.Deleting = s.instance.GetDeletionTimestamp() != nil
+	const paused = cluster.AnnotationPaused
+	f.Paused = strings.EqualFold(annotation(s.instance, paused), "true") || strings.EqualFold(annotation(s.real(), paused), "true")
+	if value := cluster.Field(s.instance, "metadata", "annotations", v1alpha1.AnnotationSuspend); value != nil {
+		f.Suspend = new(annotation(s.instance, v1alpha1.AnnotationSuspend))
+		f.SuspendReason = text.Clip(annotation(s.instance, v1alpha1.AnnotationSuspendReason), text.MaxQuoted)
+	}
+	stamped := s.instance
+	if run := item.Status.Run; run != nil && run.To.Version != "" && s.holder != nil {
+		stamped = s.holder
+	}
+	f.Stamp = stampOn(stamped)
+	for _, rule := range o.Policy.SuspendWhen {
+		suspended, err := rule.Test.Bool(s.vars)
+		if err != nil {
+			item.Hold(v1alpha1.GateSuspendWhen, v1alpha1.ReasonExpressionFailed, err.Error())
+		}
+		switch {
+		case !suspended:
+		case rule.Only == policy.OnlyVersion:
+			f.VersionSuspendedBy = cmp.Or(f.VersionSuspendedBy, rule.Name)
+		case rule.Only == policy.OnlyRevision:
+			f.RevisionSuspendedBy = cmp.Or(f.RevisionSuspendedBy, rule.Name)
+		default:
+			f.SuspendedBy, item.Holds = rule.Name, slices.DeleteFunc(item.Holds, func(h plan.Hold) bool { return h.Gate == v1alpha1.GateSuspendWhen })
+			return
+		}
+	}
+}
+
+func (o *Observer) readWindow(item *plan.Item, s subject) {
+	f := &item.Facts
+	f.TargetVersion, f.TargetTime = annotation(s.instance, v1alpha1.AnnotationTargetVersion), annotation(s.instance, v1alpha1.AnnotationTargetTime)
+	if other := o.Policy.Spec.Requests; f.TargetVersion == "" && f.TargetTime == "" {
+		f.TargetVersion, f.TargetTime = annotation(s.instance, other.VersionAnnotation), annotation(s.instance, other.TimeAnnotation)
+		f.OtherKeys = f.TargetVersion != "" || f.TargetTime != ""
+	}
+	f.TargetVersion, f.TargetTime = text.Clip(f.TargetVersion, text.MaxQuoted), text.Clip(f.TargetTime, text.MaxQuoted)
+	if f.Window = annotation(s.instance, v1alpha1.AnnotationWindow); f.Window != "" {
+		return
+	}
+	window, err := o.Policy.FromInstance.String(s.vars)
+	if err != nil {
+		f.WindowFault = err.Error()
+	}
+	if f.Window = strings.TrimSpace(window); len(f.Window) > maxAnnotation {
+		f.Window, f.WindowFault = "", "spec.schedule.fromInstance gives more than 4096 bytes"
+	}
+}
+
+func (o *Observer) readVersion(item *plan.Item, s subject) {
+	v := o.Policy.Version
+	if v == nil {
+		item.Status.Version = v1alpha1.Movement{}
+		return
+	}
+	f := &item.Facts
+	if s.holder == nil {
+		f.VersionFault = fmt.Sprintf("the %s that has the version (related.%s) was not found", v.Holder.Type.Kind, v.Holder.Name)
+	}
+	switch value := cluster.Field(cmp.Or(s.holder, &cluster.Object{}), v.Field...).(type) {
+	case string:
+		f.Values.Version = text.Clip(strings.TrimSpace(value), text.MaxQuoted)
+	case nil:
+	default:
+		f.VersionFault = fmt.Sprintf("%s is not a string; write the version in quotes", v.Field)
+	}
+	if parts := o.Policy.Spec.Version.Parts; parts > 0 {
+		f.Padded = version.Pad(f.Values.Version, int(parts))
+	}
+	if was := item.Status.Version.Current; was != f.Values.Version {
+		f.ChangedFrom.Version = was
+	}
+	item.Status.Version = v1alpha1.Movement{Current: f.Values.Version}
+	running, err := v.Running.String(s.vars)
+	if err != nil {
+		item.Wait(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, err.Error())
+	}
+	f.Running = text.Clip(strings.TrimSpace(running), text.MaxQuoted)
+}
+
+// tooEarly is true where a watch is ahead of what this Operation has read.
+func (o *Observer) tooEarly(item *plan.Item) bool {
+	watched := item.Status.Watched
+	if item.Status.Watched = nil; watched == nil {
+		return false
+	}
+	age := o.Plan.Now.Sub(watched.At.Time)
+	if age < 0 || age >= plan.LateWriteGrace {
+		return false
+	}
+	if o.Plan.Mode == plan.Tick && age < watchLead && item.Status.Run != nil {
+		return true
+	}
+	seen, errSeen := strconv.ParseUint(watched.InstanceVersion, 10, 64)
+	have, errHave := strconv.ParseUint(item.ResourceVersion, 10, 64)
+	return errSeen == nil && errHave == nil && have < seen
+}
+
+// Rivals finds the other policies that maintain a field of p's instances.
+func Rivals(p *policy.Policy, others []*v1alpha1.MaintenancePolicy) []Rival {
+	var rivals []Rival
+	for _, other := range others {
+		_, observes := text.OneOf(other.Spec.Mode, "Observe")
+		if other.Name == p.Name || observes || !cluster.SameKind(other.Spec.Instances.TypeRef, p.Spec.Instances.TypeRef) {
+			continue
+		}
+		selector, err := metav1.LabelSelectorAsSelector(cmp.Or(other.Spec.Instances.Selector, &metav1.LabelSelector{}))
+		if field := sharedField(p, other.Spec); err == nil && field != "" {
+			rivals = append(rivals, Rival{Name: other.Name, Field: field, Selector: selector})
+		}
+	}
+	return rivals
+}
+
+func sharedField(p *policy.Policy, other v1alpha1.PolicySpec) string {
+	if p.Version != nil && other.Version != nil && (p.Version.Holder == nil) == (other.Version.Object == "") {
+		if path, err := policy.ParseFieldPath(other.Version.FieldPath); err == nil && slices.Equal(path, p.Version.Field) {
+			return path.String()
+		}
+	}
+	if p.Revision != nil && other.Revision != nil {
+		return "the composition revision"
+	}
+	return ""
+}
+
+// Unreadable is the item of an instance whose record cannot be read.
+func Unreadable(instance *cluster.Object) *plan.Item {
+	return &plan.Item{
+		Namespace: instance.GetNamespace(), Name: instance.GetName(), UID: instance.GetUID(), Untouched: true,
+		Record: plan.Record{Stored: plan.Stored{Digest: outdated}, Phase: v1alpha1.PhaseWaiting},
+	}
+}

@@ -1,0 +1,109 @@
+package observe
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// outdated is the digest of a record that must be written whatever its status.
+const outdated = "outdated"
+
+// readRecord keeps what outlasts an Operation, and clears what each decides anew.
+func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecord, restored bool) []v1alpha1.PastRun {
+	if record == nil {
+		return nil
+	}
+	stored := record.Status
+	item.Record.Stored = plan.Stored{ResourceVersion: record.ResourceVersion, Digest: plan.RecordDigest(stored)}
+	if uid := record.Spec.Instance.UID; item.UID != "" && uid != "" && uid != item.UID {
+		// An instance that was created anew inherits nothing from its namesake.
+		item.Record.Digest = outdated
+		if item.Record.OfNamesake = !restored; item.Record.OfNamesake {
+			return nil
+		}
+	}
+	if record.Labels[v1alpha1.LabelInFlight] != strconv.FormatBool(stored.Run != nil) || record.Labels[v1alpha1.LabelPolicy] != o.Policy.Name {
+		item.Record.Digest = outdated
+	}
+	item.Record.Phase, item.Record.Reason, item.Record.LastSlot = stored.Phase, stored.Reason, stored.LastSlot
+	if stored.Run != nil {
+		item.Record.Run = stored.Run.ID
+		if at := slices.IndexFunc(stored.History, func(run v1alpha1.PastRun) bool { return run.Kind == v1alpha1.RunRestore }); at >= 0 {
+			item.Record.RestoredAt = stored.History[at].FinishedAt.Time
+		}
+	}
+	item.Record.Change = lastChange(stored.History, func(v1alpha1.PastRun) bool { return true })
+	item.Record.FailedUpgrades, item.Record.Failed = failedUpgrades(stored.History), failedRun(stored)
+	if stored.Reason == v1alpha1.ReasonRolloutHalted && !o.Plan.Fleet.Counted() {
+		item.Record.Halted = plan.Targets(v1alpha1.Values{Version: stored.Version.Target, Revision: stored.Revision.Target})
+	}
+	item.Record.Spent, item.Record.Asked, item.Untold = o.spent(stored), asked(stored), o.untold(item, stored.News)
+	item.Status = stored
+	s := &item.Status
+	s.Phase, s.Reason, s.Message, s.NextWindow = "", "", "", nil
+	s.History, s.News, s.ScheduledBackup = nil, nil, nil
+	s.Version.Target, s.Revision.Target = "", ""
+	s.Failure = withCause(s.Failure)
+	o.retry(item)
+	return stored.History
+}
+
+// oldAdvice begins the commands in a failure that was stored without a cause.
+var oldAdvice = regexp.MustCompile(`; (to do so, run:|to restore backup|no backup was taken).*`)
+
+// withCause gives such a failure its cause, so that its commands are worked out anew.
+func withCause(failure *v1alpha1.Failure) *v1alpha1.Failure {
+	if failure != nil && failure.Cause == "" {
+		failure = failure.DeepCopy()
+		failure.Cause = oldAdvice.ReplaceAllString(failure.Message, "")
+	}
+	return failure
+}
+
+func lastChange(history []v1alpha1.PastRun, matches func(v1alpha1.PastRun) bool) *plan.Change {
+	for _, run := range history {
+		if run.WrittenAt != nil && (run.Kind == v1alpha1.RunUpgrade || run.Kind == v1alpha1.RunRollback) && matches(run) {
+			return new(changeOf(run))
+		}
+	}
+	return nil
+}
+
+func changeOf(run v1alpha1.PastRun) plan.Change {
+	return plan.Change{Run: run.ID, Kind: run.Kind, From: run.From, To: run.To, Outcome: run.Outcome, FinishedAt: run.FinishedAt.Time}
+}
+
+func failedUpgrades(history []v1alpha1.PastRun) (failed []plan.Change) {
+	for _, run := range history {
+		if run.Kind == v1alpha1.RunUpgrade && run.WrittenAt != nil && (run.Outcome == v1alpha1.OutcomeRolledBack || run.Outcome == v1alpha1.OutcomeFailed) {
+			failed = append(failed, changeOf(run))
+		}
+	}
+	return failed
+}
+
+// failedRun replays the history up to the run that caused the record's failure.
+func failedRun(stored v1alpha1.RecordStatus) *plan.FailedRun {
+	if stored.Failure == nil {
+		return nil
+	}
+	var failed *plan.FailedRun
+	for _, run := range slices.Backward(stored.History) {
+		changedNothing := run.Kind == v1alpha1.RunRestore && !run.FinishedAt.Equal(&stored.Failure.At)
+		switch {
+		case run.FinishedAt.After(stored.Failure.At.Time):
+			if failed != nil && run.Kind == v1alpha1.RunRestore {
+				failed.NoSafetyBackup = run.Outcome == v1alpha1.OutcomeBackupFailed
+			}
+		case run.Outcome == v1alpha1.OutcomeFailed && !changedNothing:
+			failed = plan.NewFailedRun(run.RunSummary, failed)
+		case run.Outcome != v1alpha1.OutcomeFailed && run.WrittenAt != nil:
+			failed = nil // The instance was healthy in between.
+		}
+	}
+	return failed
+}

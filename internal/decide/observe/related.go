@@ -1,0 +1,109 @@
+package observe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// labelComposite is how Crossplane marks a composed resource.
+const labelComposite = "crossplane.io/composite"
+
+// readRelated finds the instance's other objects. One that is missing is absent from the variable related.
+func (o *Observer) readRelated(item *plan.Item, s *subject) error {
+	found := map[string]any{}
+	s.vars[expr.Related], s.holder = found, s.instance
+	var pending error
+	for i := range o.Policy.Related {
+		related := &o.Policy.Related[i]
+		matches, err := o.find(related, *s)
+		switch {
+		case errors.Is(err, cluster.ErrPending):
+			pending = err
+		case err != nil:
+			item.Hold(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, err.Error())
+		case len(matches) > 1:
+			item.Hold(v1alpha1.GateTarget, v1alpha1.ReasonRelatedAmbiguous, fmt.Sprintf(
+				"both %s and %s are related.%s; narrow its where", matches[0].GetName(), matches[1].GetName(), related.Name))
+		case len(matches) == 1:
+			found[related.Name] = matches[0].Object
+		}
+		if v := o.Policy.Version; v != nil && v.Holder == related {
+			if s.holder = nil; found[related.Name] != nil {
+				s.holder = matches[0]
+				item.Facts.Holder = &plan.Holder{Namespace: s.holder.GetNamespace(), Name: s.holder.GetName(), UID: s.holder.GetUID(), ResourceVersion: s.holder.GetResourceVersion()}
+			}
+		}
+	}
+	return pending
+}
+
+func (o *Observer) find(related *policy.Related, s subject) ([]*cluster.Object, error) {
+	if related.ObjectName != nil {
+		name, errName := related.ObjectName.String(s.vars)
+		namespace, errNamespace := related.Namespace.String(s.vars)
+		if err := cmp.Or(errName, errNamespace); err != nil || name == "" {
+			return nil, err
+		}
+		object, err := o.Reader.Get(related.Type, cmp.Or(namespace, s.instance.GetNamespace()), name)
+		if object == nil {
+			return nil, err
+		}
+		return []*cluster.Object{object}, nil
+	}
+	// A claim that is not bound has no composed resources, whatever shares its name.
+	if s.composite == nil && o.Plan.Fleet.Status.Composite != nil {
+		return nil, nil
+	}
+	composite := s.real()
+	candidates, err := o.composedBy(related, composite.GetName())
+	var matches []*cluster.Object
+	for _, candidate := range candidates {
+		if composite.GetNamespace() != "" && candidate.GetNamespace() != composite.GetNamespace() {
+			continue
+		}
+		chosen, err := related.Where.Bool(s.vars.With(expr.Resource, candidate.Object))
+		if err != nil {
+			return nil, err
+		}
+		if chosen || related.Where == nil {
+			matches = append(matches, candidate)
+		}
+	}
+	return matches, err
+}
+
+func (o *Observer) composedBy(related *policy.Related, composite string) ([]*cluster.Object, error) {
+	if o.Plan.Mode == plan.Watch {
+		if len(validation.IsValidLabelValue(composite)) > 0 {
+			return nil, nil
+		}
+		objects, err := o.Reader.List(related.Type, "", map[string]string{labelComposite: composite})
+		return slices.Collect(objects), err
+	}
+	if o.composed[related.Name] == nil {
+		objects, err := o.Reader.List(related.Type, "", nil)
+		if err != nil {
+			return nil, err
+		}
+		index := map[string][]*cluster.Object{}
+		for object := range objects {
+			of := cluster.String(object, "metadata", "labels", labelComposite)
+			index[of] = append(index[of], object)
+		}
+		if o.composed == nil {
+			o.composed = map[string]map[string][]*cluster.Object{}
+		}
+		o.composed[related.Name] = index
+	}
+	return o.composed[related.Name][composite], nil
+}

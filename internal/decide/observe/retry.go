@@ -1,0 +1,58 @@
+package observe
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// retried tells whether someone has since cleared what went wrong at a time with targets.
+func (o *Observer) retried(item *plan.Item, at metav1.Time, targets ...string) bool {
+	return slices.ContainsFunc(o.Plan.Fleet.Spec.Retry, func(r v1alpha1.Retry) bool {
+		return (r.Instance == "" || r.Instance == item.Key()) && (r.Target == "" || slices.Contains(targets, r.Target)) &&
+			!r.At.Before(&at) && !r.At.After(o.Plan.Now)
+	})
+}
+
+// retry clears the failed attempt and the blocked targets that a person has cleared.
+func (o *Observer) retry(item *plan.Item) {
+	s := &item.Status
+	if len(o.Plan.Fleet.Spec.Retry) == 0 {
+		return
+	}
+	if s.Setback != nil && o.retried(item, s.Setback.At) {
+		s.Setback = nil
+	}
+	s.Blocked = slices.DeleteFunc(slices.Clone(s.Blocked), func(b v1alpha1.BlockedTarget) bool { return o.retried(item, b.At, b.Target) })
+}
+
+// retryFailure takes a person's word for what conditions and checks cannot show, such as a smoke test.
+// It never ends the failure of an instance that they show to be unhealthy.
+func (o *Observer) retryFailure(item *plan.Item, s subject) {
+	failure := item.Status.Failure
+	if failure == nil || failure.Recoverable || item.Status.Run != nil {
+		return
+	}
+	var failedWith []string
+	if change := item.Record.Change; change != nil {
+		failedWith = plan.Targets(change.To)
+	}
+	switch {
+	case !o.retried(item, failure.At, failedWith...), failure.RunningValue != nil && o.stopped(s.instance):
+	case item.Facts.Health.Problem() == "":
+		item.Status.Failure = nil
+	default:
+		item.Status.Failure = failure.DeepCopy()
+		item.Status.Failure.Recoverable = true
+	}
+}
+
+// stopped tells whether an instance has the value with which a restore stops it. Such an instance may well be Ready.
+func (o *Observer) stopped(instance *cluster.Object) bool {
+	stop := o.Policy.Stop()
+	return stop != nil && plan.Digest(cluster.Field(instance, stop.Field...)) == plan.Digest(stop.Value)
+}

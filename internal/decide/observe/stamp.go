@@ -1,0 +1,162 @@
+package observe
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+const maxStamp = 64
+
+// stamps are those of our runs, on the instance and on the object that has its version.
+func (s subject) stamps() (stamps []string) {
+	for _, object := range slices.Compact([]*cluster.Object{s.instance, cmp.Or(s.holder, s.instance)}) {
+		if stamp := stampOn(object); runOf(stamp) != "" {
+			stamps = append(stamps, stamp)
+		}
+	}
+	return stamps
+}
+
+func stampOn(object *cluster.Object) string {
+	return text.Clip(annotation(object, v1alpha1.AnnotationLastWrite), maxStamp)
+}
+
+func runOf(stamp string) string {
+	run, _ := plan.ParseStamp(stamp)
+	return run
+}
+
+// wasRestored tells whether an instance with another UID than its record's is the same one, back from a backup.
+// It then has the stamp of the record's last change, or a later one from another policy.
+func (o *Observer) wasRestored(item *plan.Item, s subject, record *v1alpha1.MaintenanceRecord) (bool, error) {
+	stamps := s.stamps()
+	if record == nil || record.Spec.Instance.UID == item.UID || len(stamps) == 0 {
+		return false, nil
+	}
+	if carriesLastStamp(record.Status, stamps) {
+		return true, nil
+	}
+	others, err := o.otherRecords(item)
+	return slices.ContainsFunc(others, func(other v1alpha1.RecordStatus) bool {
+		return slices.ContainsFunc(runsOf(other), func(run v1alpha1.RunSummary) bool {
+			return stamped(stamps, run) && !run.StartedAt.After(s.instance.GetCreationTimestamp().Time)
+		})
+	}), err
+}
+
+// runsOf lists a record's runs, the newest first.
+func runsOf(stored v1alpha1.RecordStatus) (runs []v1alpha1.RunSummary) {
+	if stored.Run != nil {
+		runs = append(runs, stored.Run.RunSummary)
+	}
+	for _, past := range stored.History {
+		runs = append(runs, past.RunSummary)
+	}
+	return runs
+}
+
+func stamped(stamps []string, run v1alpha1.RunSummary) bool {
+	return slices.ContainsFunc(stamps, func(stamp string) bool { return runOf(stamp) == run.ID })
+}
+
+func carriesLastStamp(stored v1alpha1.RecordStatus, stamps []string) bool {
+	for _, run := range runsOf(stored) {
+		if stamped(stamps, run) {
+			return true
+		}
+		if run.WrittenAt != nil && run.Kind != v1alpha1.RunExternal {
+			break
+		}
+	}
+	return false
+}
+
+// knows tells whether a record has a run. A full history may have had it.
+func knows(inFlight *v1alpha1.Run, history []v1alpha1.PastRun, run string) bool {
+	return inFlight != nil && inFlight.ID == run || len(history) >= plan.MaxHistory ||
+		slices.ContainsFunc(history, func(past v1alpha1.PastRun) bool { return past.ID == run })
+}
+
+// readStamps finds the traces of runs that the record, or the fleet, has lost.
+// It tells whether it has just found that the record lacks a failure which the fleet lists.
+func (o *Observer) readStamps(item *plan.Item, s subject, history []v1alpha1.PastRun) (failureLost bool, _ error) {
+	stamps, before := s.stamps(), item.Status.UnknownStamp
+	item.Status.UnknownStamp = nil
+	wasHalted := item.Record.Reason == v1alpha1.ReasonRolloutHalted || item.Record.Reason == v1alpha1.ReasonStateLost
+	// A stamp alone may be another policy's, unless it is a rollback's that no record explains.
+	ranBefore := len(history) > 0 || wasHalted || len(stamps) > 0 && item.Record.Exists()
+	for _, stamp := range stamps {
+		run, direction := plan.ParseStamp(stamp)
+		if knows(item.Status.Run, history, run) {
+			continue
+		}
+		if failureLost = o.fleetListsLostFailure(item, s, history); direction != plan.Back && !failureLost {
+			continue
+		}
+		unknown := v1alpha1.UnknownStamp{Value: stamp, Since: *o.Plan.Time()}
+		if before != nil && before.Value == stamp {
+			unknown = *before
+		}
+		if !unknown.Accepted && !failureLost {
+			others, err := o.otherRecords(item)
+			if err != nil {
+				return false, err
+			}
+			unknown.Accepted = slices.ContainsFunc(others, func(other v1alpha1.RecordStatus) bool { return knows(other.Run, other.History, run) })
+		}
+		ranBefore = ranBefore || !unknown.Accepted
+		unknown.Accepted = unknown.Accepted || o.retried(item, unknown.Since)
+		item.Status.UnknownStamp = &unknown
+		break
+	}
+	item.Facts.RanBefore = ranBefore && !o.Plan.Fleet.Counted()
+	return failureLost && before == nil, nil
+}
+
+// fleetListsLostFailure finds a lost record also where a later write has replaced the stamp of the rollback.
+// A failure from before the instance was created is a namesake's, and one that a person has retried blocks nothing.
+func (o *Observer) fleetListsLostFailure(item *plan.Item, s subject, history []v1alpha1.PastRun) bool {
+	created := s.instance.GetCreationTimestamp()
+	for _, t := range o.Plan.Fleet.Status.Targets {
+		_, blocked := item.Blocked(t.Target)
+		if !blocked && slices.ContainsFunc(t.Failures, func(f v1alpha1.TargetFailure) bool {
+			return f.Instance == item.Key() && !f.At.Before(&created) && !knows(item.Status.Run, history, f.Run) && !o.retried(item, f.At, t.Target)
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// failAgain keeps an instance that we broke in the phase Failed, although its record was lost.
+func (o *Observer) failAgain(item *plan.Item) {
+	if problem := item.Facts.Health.Problem(); problem != "" && item.Status.Failure == nil {
+		item.Status.Failure = &v1alpha1.Failure{At: *o.Plan.Time(), Reason: v1alpha1.ReasonVerificationFailed, Recoverable: true,
+			Cause: "an upgrade of this instance has failed, and its record was lost with the earlier version and the name of the backup; " + problem}
+	}
+}
+
+// otherRecords are the instance's under other policies, which all share the one stamp.
+func (o *Observer) otherRecords(item *plan.Item) (records []v1alpha1.RecordStatus, pending error) {
+	for _, other := range o.Others {
+		if other.Name == o.Policy.Name || !cluster.SameKind(other.Spec.Instances.TypeRef, o.Policy.Spec.Instances.TypeRef) {
+			continue
+		}
+		namespace := cmp.Or(item.Namespace, other.Spec.Instances.RecordNamespace, policy.DefaultRecordNamespace)
+		object, err := o.Reader.Get(cluster.Record, namespace, names.Record(other.Name, item.Name))
+		if pending = cmp.Or(pending, err); object == nil {
+			continue
+		}
+		if record, err := cluster.As[v1alpha1.MaintenanceRecord](object); err == nil {
+			records = append(records, record.Status)
+		}
+	}
+	return records, pending
+}

@@ -1,0 +1,78 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// mistakes are the reasons that a tenant can mend, and so is warned of.
+var mistakes = []v1alpha1.Reason{v1alpha1.ReasonInvalidWindow, v1alpha1.ReasonInvalidVersion, v1alpha1.ReasonInvalidSuspension, v1alpha1.ReasonPolicyConflict}
+
+func warnOfMistake(item *plan.Item, stored v1alpha1.RecordStatus) {
+	if s := item.Status; slices.Contains(mistakes, s.Reason) && (s.Reason != stored.Reason || s.Message != stored.Message) {
+		item.Warn("Maintenance"+string(s.Reason), s.Message)
+	}
+}
+
+// subject is the instance as an Event refers to it, unless it gets none.
+func (r *reporter) subject(item *plan.Item) (corev1.ObjectReference, bool) {
+	t := r.Policy.Spec.Instances
+	return corev1.ObjectReference{APIVersion: t.APIVersion, Kind: t.Kind, Namespace: item.Namespace, Name: item.Name, UID: item.UID},
+		item.UID != "" && !item.Facts.Deleting && !r.Policy.Observe
+}
+
+func (r *reporter) events(item *plan.Item) (objects []*cluster.Object, _ error) {
+	about, wanted := r.subject(item)
+	if !wanted {
+		return nil, nil
+	}
+	for _, e := range item.Events {
+		o, err := newEvent(about, e, newsID(r.Plan, item, e), r.Plan.Now)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, o)
+	}
+	return objects, nil
+}
+
+// untold makes again the Events of stored news, which an earlier attempt did not get to.
+func (r *reporter) untold(item *plan.Item) (objects []*cluster.Object, _ error) {
+	about, wanted := r.subject(item)
+	if !wanted {
+		return nil, nil
+	}
+	for _, piece := range item.Untold {
+		o, err := newEvent(about, plan.Event{Reason: piece.Reason, Message: piece.Message, Warning: isWarning(piece.Kind)}, piece.ID, piece.At.Time)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, o)
+	}
+	return objects, nil
+}
+
+// newEvent is named after its id, so that a retry repeats it instead of adding another.
+func newEvent(about corev1.ObjectReference, e plan.Event, id string, at time.Time) (*cluster.Object, error) {
+	eventType := corev1.EventTypeNormal
+	if e.Warning {
+		eventType = corev1.EventTypeWarning
+	}
+	return cluster.From(corev1.Event{
+		TypeMeta:       metav1.TypeMeta{APIVersion: cluster.Event.APIVersion, Kind: cluster.Event.Kind},
+		ObjectMeta:     metav1.ObjectMeta{Namespace: cmp.Or(about.Namespace, metav1.NamespaceDefault), Name: names.Event(about.Name, id)},
+		InvolvedObject: about, Type: eventType, Reason: e.Reason, Message: text.Clip(e.Message, text.MaxMessage),
+		Source: corev1.EventSource{Component: "function-maintenance"}, ReportingController: "function-maintenance",
+		FirstTimestamp: metav1.NewTime(at), LastTimestamp: metav1.NewTime(at), Count: 1,
+	})
+}

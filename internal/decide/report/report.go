@@ -1,0 +1,264 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+const (
+	// MaxWrites fits into Crossplane's two minutes several times over.
+	MaxWrites = 1000
+	// idleShare of the writes is kept for idle instances, so that runs in flight cannot starve them.
+	idleShare   = MaxWrites / 10
+	maxRejected = 100
+)
+
+// Output is what the step leaves in its Operation's status.
+type Output struct {
+	Writes int `json:"writes"`
+	// Deferred counts the instances whose writes were put off to a later Operation.
+	Deferred int             `json:"deferred,omitempty"`
+	Counts   v1alpha1.Counts `json:"counts,omitzero"`
+	Request  *RequestOutput  `json:"request,omitempty"`
+	Ledger   *ledger.Ledger  `json:"ledger,omitempty"`
+}
+
+// A Size is the room for writes in a response, and how to measure one.
+type Size struct {
+	Room int
+	Of   func(*cluster.Object) int
+}
+
+// ErrRecordMoved asks for a watch's Operation to be tried again.
+var ErrRecordMoved = errors.New("the record changed while it was being decided; the next attempt reads it again")
+
+type reporter struct {
+	task.Context
+	size     Size
+	writes   []*cluster.Object
+	deferred int
+	// rewrite marks the items whose record must be written.
+	rewrite map[*plan.Item]bool
+	// alone is true of a watch that writes an instance, and so nothing else.
+	alone bool
+}
+
+// Report returns the writes of the Operation. Policy is nil if the plan stands still.
+func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
+	p, r := c.Plan, &reporter{Context: c, size: size, rewrite: map[*plan.Item]bool{}}
+	if p.Standstill != nil {
+		return r.standstill()
+	}
+	settle(p, c.Policy)
+	out := Output{}
+	var wanted []string
+	var due []*plan.Item
+	switch p.Mode {
+	case plan.OneOff:
+		out.Request = requestOutput(p, c.Policy)
+	case plan.Tick:
+		count(p)
+		out.Counts = p.Fleet.Status.Counts
+		due = r.due()
+		r.noteTrouble()
+		addFleetNews(p, c.Policy)
+	case plan.Watch:
+		due = r.due()
+	}
+	if !r.alone {
+		fleet, err := r.fleet()
+		if err != nil {
+			return nil, out, err
+		}
+		r.add(fleet)
+	}
+	if err := r.addItems(due); err != nil {
+		return nil, out, err
+	}
+	for _, o := range r.writes {
+		wanted = append(wanted, Key(o))
+	}
+	sent := r.admit(wanted)
+	if p.Mode == plan.Tick {
+		out.Ledger = new(p.Ledger.Sending(sent, wanted))
+	}
+	out.Writes, out.Deferred = len(r.writes), r.deferred
+	return r.writes, out, nil
+}
+
+// standstill writes only the fleet, with the reason.
+func (r *reporter) standstill() ([]*cluster.Object, Output, error) {
+	p := r.Plan
+	// A policy that is gone must not bring its fleet back.
+	if p.Mode != plan.Tick || p.Standstill.Reason == v1alpha1.ReasonPolicyMissing && !p.Fleet.Exists() {
+		return nil, Output{}, nil
+	}
+	p.Fleet.Status.Reason, p.Fleet.Status.Message = p.Standstill.Reason, text.Clip(p.Standstill.Message, 4*text.MaxMessage)
+	writes, err := r.fleet()
+	return writes, Output{Writes: len(writes)}, err
+}
+
+// Key identifies a write, in a response and in the ledger.
+func Key(o *cluster.Object) string { return ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName()) }
+
+func (r *reporter) recordKey(item *plan.Item) string {
+	namespace, name := r.recordName(item)
+	return ledger.Key(v1alpha1.KindRecord, namespace, name)
+}
+
+// due chooses the items to write: runs in flight first, and within each group in an order that changes with time.
+func (r *reporter) due() []*plan.Item {
+	var active, idle []*plan.Item
+	turn := map[*plan.Item]string{}
+	written := r.Plan.Ledger.Written()
+	for _, item := range r.Plan.Items {
+		record := r.recordKey(item)
+		backedOff := r.Plan.Now.Before(r.Plan.Ledger.Culprits[record].Until)
+		if r.writeOnce(item, record, written) && !backedOff && changed(item) {
+			r.rewrite[item] = true
+		} else if len(item.Writes)+len(item.Untold) == 0 {
+			continue
+		}
+		turn[item] = names.Hash(item.Key(), plan.Stamp(r.Plan.Now))
+		if item.Status.Run != nil || item.Record.Run != "" {
+			active = append(active, item)
+		} else {
+			idle = append(idle, item)
+		}
+	}
+	for _, group := range [][]*plan.Item{active, idle} {
+		slices.SortFunc(group, func(a, b *plan.Item) int { return cmp.Compare(turn[a], turn[b]) })
+	}
+	reserved := min(len(idle), idleShare)
+	due := slices.Concat(idle[:reserved], active, idle[reserved:])
+	room := MaxWrites
+	for i, item := range due {
+		if room -= len(item.Writes) + len(item.Events) + len(item.Untold); r.rewrite[item] {
+			room--
+		}
+		if room < 0 {
+			r.deferred = len(due) - i
+			return due[:i]
+		}
+	}
+	return due
+}
+
+func (r *reporter) addItems(due []*plan.Item) error {
+	records := make([]*cluster.Object, len(due))
+	var pending error
+	for i, item := range due {
+		if r.rewrite[item] && item.Record.Exists() {
+			namespace, name := r.recordName(item)
+			var err error
+			records[i], err = r.Reader.Get(cluster.Record, namespace, name)
+			pending = cmp.Or(pending, err)
+		}
+	}
+	if pending != nil {
+		return pending
+	}
+	for i, item := range due {
+		writes, err := r.itemWrites(item, records[i])
+		if errors.Is(err, ErrRecordMoved) && r.Plan.Mode == plan.Tick {
+			continue // Someone else has just advanced it.
+		}
+		if err != nil {
+			return err
+		}
+		if !r.add(writes) {
+			r.deferred++
+		}
+	}
+	return nil
+}
+
+func (r *reporter) itemWrites(item *plan.Item, object *cluster.Object) ([]*cluster.Object, error) {
+	untold, err := r.untold(item)
+	if err != nil || !r.rewrite[item] {
+		return slices.Concat(item.Writes, untold), err
+	}
+	stored := &v1alpha1.MaintenanceRecord{}
+	if item.Record.Exists() {
+		if object == nil || object.GetResourceVersion() != item.Record.ResourceVersion {
+			return nil, ErrRecordMoved
+		}
+		if stored, err = cluster.As[v1alpha1.MaintenanceRecord](object); err != nil {
+			return nil, err
+		}
+	}
+	warnOfMistake(item, stored.Status)
+	record, err := r.record(item, stored)
+	if err != nil {
+		return nil, err
+	}
+	events, err := r.events(item)
+	return slices.Concat(item.Writes, untold, events, []*cluster.Object{record}), err
+}
+
+// add takes all of writes, or none if they do not fit.
+func (r *reporter) add(writes []*cluster.Object) bool {
+	size := 0
+	for _, o := range writes {
+		size += r.size.Of(o)
+	}
+	if size > r.size.Room {
+		return false
+	}
+	r.size.Room -= size
+	r.writes = append(r.writes, writes...)
+	return true
+}
+
+// admit drops the writes that the ledger advises against.
+func (r *reporter) admit(wanted []string) (sent []string) {
+	admitted := r.Plan.Ledger.Admit(wanted, r.Plan.Now)
+	r.writes = slices.DeleteFunc(r.writes, func(o *cluster.Object) bool { return !admitted[Key(o)] })
+	return slices.DeleteFunc(slices.Clone(wanted), func(key string) bool { return !admitted[key] })
+}
+
+// noteTrouble puts on the fleet what no record can say, or what all of them say.
+func (r *reporter) noteTrouble() {
+	fleet, culprits := &r.Plan.Fleet.Status, r.Plan.Ledger.Culprits
+	fleet.Rejected = nil
+	for _, item := range r.Plan.Items {
+		if len(culprits) == 0 || len(fleet.Rejected) >= maxRejected {
+			break
+		}
+		for _, object := range []string{r.recordKey(item), ledger.Key(r.Policy.Spec.Instances.Kind, item.Namespace, item.Name)} {
+			if culprit := culprits[object]; culprit.Lasting() {
+				fleet.Rejected = append(fleet.Rejected, v1alpha1.RejectedWrite{Object: object, Instance: item.Key(), Message: culprit.Message})
+			}
+		}
+	}
+	switch {
+	case fleet.Reason != "":
+	case fleet.SourceError != "":
+		fleet.Reason, fleet.Message = v1alpha1.ReasonSourceUnavailable, fleet.SourceError
+	case len(fleet.Rejected) > 0:
+		fleet.Reason, fleet.Message = v1alpha1.ReasonWriteRejected, "the API server rejects some writes; status.rejected names them"
+	}
+}
+
+// OutputOf finds Report's output in an Operation's status.
+func OutputOf(op *opsv1alpha1.Operation) (Output, bool) {
+	for _, step := range op.Status.Pipeline {
+		var out Output
+		if step.Output != nil && json.Unmarshal(step.Output.Raw, &out) == nil && (out.Ledger != nil || out.Request != nil) {
+			return out, true
+		}
+	}
+	return Output{}, false
+}

@@ -1,0 +1,139 @@
+// Package report turns a finished plan into writes: records, Events and the fleet.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// settle words each item's phase, reason and message.
+func settle(p *plan.Plan, pol *policy.Policy) {
+	judge := sync.OnceValue(func() *rollout.Judge { return rollout.NewJudge(p, pol) })
+	catalog := sync.OnceValue(func() *target.Catalog { return target.NewCatalog(p, pol) })
+	for _, item := range p.Items {
+		switch s := &item.Status; {
+		case item.Untouched:
+			s.Phase, s.Reason = item.Record.Phase, item.Record.Reason
+		case s.Run != nil:
+			inFlight(item)
+		default:
+			if item.Moved {
+				judge().Rejudge(item)
+			}
+			if failure := s.Failure; failure != nil {
+				failure.Message = advice.ForFailure(pol, catalog(), item).Message()
+			}
+			idle(item)
+			if s.SuspendedSince = cmp.Or(s.SuspendedSince, p.Time()); s.Phase != v1alpha1.PhaseSuspended && item.Suspension(nil) == nil {
+				s.SuspendedSince = nil
+			}
+		}
+	}
+}
+
+func idle(item *plan.Item) {
+	s, verdict := &item.Status, item.Verdict
+	if verdict == nil || verdict.Gate != v1alpha1.GateWindow && verdict.Gate != v1alpha1.GateFreeze && verdict.Gate != v1alpha1.GateNotice || s.Failure != nil {
+		s.NextWindow = nil
+	}
+	switch {
+	case s.Failure != nil && !item.Facts.Unselected:
+		s.Phase = v1alpha1.PhaseFailed
+		item.Say(s.Failure.Reason, s.Failure.Message)
+	case verdict != nil:
+		s.Phase = verdict.Phase()
+		item.Say(verdict.Reason, strings.TrimSuffix(verdict.Message+"; "+item.Remark, "; "))
+	default:
+		s.Phase = v1alpha1.PhaseUpToDate
+		item.Say("", item.Remark)
+	}
+}
+
+func inFlight(item *plan.Item) {
+	s, run := &item.Status, item.Status.Run
+	s.Phase, s.NextWindow = run.Phase, nil
+	if run.Kind == v1alpha1.RunRollback {
+		s.Phase = v1alpha1.PhaseRollingBack
+	}
+	to := plan.Expected(run)
+	if run.Kind != v1alpha1.RunExternal {
+		s.Version.Target, s.Revision.Target = cmp.Or(to.Version, s.Version.Target), cmp.Or(to.Revision, s.Revision.Target)
+	}
+	if off := run.CalledOff; off != nil {
+		// The run is kept only in case its write lands late. To people the instance is idle.
+		hold := cmp.Or(item.Suspension(run.SkippedGates), &plan.Hold{Reason: off.Reason, Message: off.Message})
+		s.Phase = hold.Phase()
+		item.Say(hold.Reason, hold.Message+"; the run is called off, and keeps its slot until "+plan.Stamp(run.Deadline.Time)+" in case its write still lands")
+	}
+	if s.Message == "" {
+		item.Say(activity(run))
+	}
+}
+
+func activity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
+	switch {
+	case run.Attempt != nil && run.Attempt.LastError != "":
+		return v1alpha1.ReasonBackupFailed, fmt.Sprintf("%s; attempt %d follows", run.Attempt.LastError, run.Attempt.Number)
+	case run.Phase == v1alpha1.PhaseBackingUp && run.Backup != nil:
+		return "", "waiting for backup " + names.Key(run.Backup.Namespace, run.Backup.Name)
+	case run.Phase == v1alpha1.PhaseBackingUp:
+		return "", "a backup comes first"
+	case run.Phase == v1alpha1.PhaseApplying:
+		return "", "writing " + plan.Describe(run.To)
+	case run.Phase == v1alpha1.PhaseRollingBack:
+		return v1alpha1.ReasonVerificationFailed, run.Cause + "; going back to " + plan.Describe(run.From)
+	case run.Phase == v1alpha1.PhaseRestoring && run.Restore != nil:
+		return "", "restoring backup " + run.Restore.Source.Name
+	}
+	return "", "verifying the change"
+}
+
+// changed tells whether an item's record must be written.
+func changed(item *plan.Item) bool {
+	// The record of an instance that has just got a slot is written when its run starts.
+	if item.Untouched || item.Granted != "" && len(item.Events) == 0 && item.Facts.ChangedFrom == (v1alpha1.Values{}) {
+		return false
+	}
+	return item.Finished != nil || plan.RecordDigest(item.Status) != item.Record.Digest
+}
+
+func count(p *plan.Plan) {
+	fleet := &p.Fleet.Status
+	fleet.Counts, fleet.Reasons = v1alpha1.Counts{}, map[v1alpha1.Reason]int32{}
+	for _, item := range p.Items {
+		if item.Facts.Unselected && item.Status.Run == nil {
+			continue
+		}
+		Count(&fleet.Counts, item.Status.Phase)
+		if reason := item.Status.Reason; reason != "" {
+			fleet.Reasons[reason]++
+		}
+	}
+}
+
+// Count adds one instance.
+func Count(counts *v1alpha1.Counts, phase v1alpha1.Phase) {
+	counts.Instances++
+	switch phase {
+	case v1alpha1.PhaseUpToDate:
+		counts.UpToDate++
+	case v1alpha1.PhaseSuspended:
+		counts.Suspended++
+	case v1alpha1.PhaseFailed:
+		counts.Failed++
+	case v1alpha1.PhaseBackingUp, v1alpha1.PhaseApplying, v1alpha1.PhaseVerifying, v1alpha1.PhaseRollingBack, v1alpha1.PhaseRestoring:
+		counts.InFlight++
+	default:
+		counts.Waiting++
+	}
+}

@@ -1,0 +1,238 @@
+package request
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+const nextWindow = "next-window"
+
+// maxMonthsAhead is how far ahead an upgrade may be asked for.
+const maxMonthsAhead = 6
+
+// Version checks the version of each upgrade on request, and orders the run. Time finishes the job.
+func Version(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog) {
+	for _, item := range p.Items {
+		if item.Facts.Unselected {
+			continue
+		}
+		a := annotated{plan: p, policy: pol, item: item}
+		a.adopt()
+		a.version(catalog)
+	}
+}
+
+type annotated struct {
+	plan   *plan.Plan
+	policy *policy.Policy
+	item   *plan.Item
+}
+
+// adopt starts afresh when the annotations have changed, and cancels when one is gone.
+func (a annotated) adopt() {
+	item, f := a.item, a.item.Facts
+	before := item.Status.Request
+	if before != nil && before.Version == f.TargetVersion && before.Time == f.TargetTime {
+		return
+	}
+	if run := item.Status.Run; run != nil && run.RequestedBy == v1alpha1.ByAnnotation {
+		item.Hold(v1alpha1.GateTarget, v1alpha1.ReasonCancelled, "the request was changed or withdrawn")
+		if run.WrittenAt == nil {
+			return // The old request stays on the record until its run is called off.
+		}
+	}
+	item.Status.Request = nil
+	switch {
+	case f.TargetVersion != "" && f.TargetTime != "":
+		item.Status.Request = &v1alpha1.UpgradeRequest{Version: f.TargetVersion, Time: f.TargetTime}
+	case before != nil && pending(before):
+		item.Tell(plan.Event{Kind: v1alpha1.NewsCalledOff, Reason: "MaintenanceRequestCancelled", Message: "the upgrade to " + text.Quote(before.Version) + " on request is cancelled"})
+	}
+}
+
+func pending(r *v1alpha1.UpgradeRequest) bool {
+	return r.State == v1alpha1.RequestScheduled || r.State == v1alpha1.RequestAnnounced
+}
+
+func over(r *v1alpha1.UpgradeRequest) bool {
+	return r == nil || r.State == v1alpha1.RequestFinished || r.State == v1alpha1.RequestLapsed
+}
+
+func (a annotated) version(catalog *target.Catalog) {
+	item, request := a.item, a.item.Status.Request
+	if over(request) || item.Status.Run != nil && item.Status.Run.RequestedBy == v1alpha1.ByAnnotation && request.State != "" {
+		return
+	}
+	wanted, err := version.Parse(request.Version)
+	current, unreadable := version.Parse(item.Version())
+	rules := a.policy.Spec.Requests
+	switch {
+	case rules.Disabled || catalog.Versions == nil:
+		a.refuse("policy " + a.policy.Name + " takes no upgrades on request")
+		return
+	case err != nil:
+		a.refuse("its version: " + err.Error())
+		return
+	case unreadable != nil || a.plan.Fleet.Status.SourceError != "":
+		// The record says why; the request is judged once that is mended.
+		request.State = cmp.Or(request.State, v1alpha1.RequestScheduled)
+		return
+	}
+	to, listed := catalog.Versions.InVariant(current, wanted)
+	if reached := version.Compare(current, wanted); reached >= 0 && (!listed || catalog.Versions.Standing(item, to) != target.Behind) {
+		// An Operation cannot remove annotations, so a request that has been met must hold nothing.
+		if request.State == "" && reached > 0 {
+			item.Warn("MaintenanceRequestRefused", fmt.Sprintf("%s is not higher than %s, so the request does nothing", request.Version, current))
+		}
+		request.State, request.Message = v1alpha1.RequestFinished, fmt.Sprintf("%s is not higher than %s", request.Version, current)
+		return
+	}
+	why := "the source does not list it in the variant of " + current.String()
+	if listed {
+		why = catalog.Versions.Refuses(item, to, target.Terms{AnyAge: true, AnyLine: rules.CrossAllow, Uncapped: rules.SkipWaves})
+	}
+	if why != "" {
+		a.refuse(request.Version + " cannot be taken: " + why)
+		return
+	}
+	order := plan.Order{Kind: v1alpha1.RunUpgrade, To: v1alpha1.Values{Version: to}, By: v1alpha1.ByAnnotation}
+	if !strings.EqualFold(request.Time, nextWindow) {
+		order.Skip = append(order.Skip, v1alpha1.GateWindow)
+	}
+	if a.policy.Notice > 0 {
+		order.Skip = append(order.Skip, v1alpha1.GateNotice) // The tenant has chosen the time.
+	}
+	if rules.SkipWaves {
+		order.Skip = append(order.Skip, v1alpha1.GateWaves)
+	}
+	item.Orders = append(item.Orders, order)
+}
+
+func (a annotated) refuse(why string) {
+	item, request := a.item, a.item.Status.Request
+	message := "the upgrade on request is refused: " + why + "; change or remove the annotations " + a.keys()
+	if request.State != v1alpha1.RequestRefused || request.Message != why {
+		item.Warn("MaintenanceRequestRefused", message)
+	}
+	request.State, request.Message, request.At = v1alpha1.RequestRefused, why, nil
+	a.withdraw()
+	item.Holds = append(item.Holds, plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonRequestRefused, Message: message, StartOnly: true})
+}
+
+// keys names the annotations that the instance's tenant uses.
+func (a annotated) keys() string {
+	if other := a.policy.Spec.Requests; a.item.Facts.OtherKeys {
+		return other.VersionAnnotation + " and " + other.TimeAnnotation
+	}
+	return "target-version and target-time"
+}
+
+// refusesAsTooNear applies minimumLead when a request would first be accepted. The refusal then stands.
+func (a annotated) refusesAsTooNear(at *metav1.Time) bool {
+	request, lead := a.item.Status.Request, a.policy.MinimumLead
+	switch {
+	case request.State == v1alpha1.RequestRefused && strings.HasSuffix(request.Message, tooNear):
+		a.refuse(request.Message)
+	case lead > 0 && request.At == nil && at != nil && at.Sub(a.plan.Now) < lead-noticedWithin:
+		a.refuse("its time was less than " + schedule.FormatDuration(lead) + tooNear)
+	default:
+		return false
+	}
+	return true
+}
+
+func (a annotated) withdraw() {
+	a.item.Orders = slices.DeleteFunc(a.item.Orders, byAnnotation)
+}
+
+func byAnnotation(o plan.Order) bool { return o.By == v1alpha1.ByAnnotation }
+
+// Time decides whether an upgrade on request is due. Window is the start of the instance's next usable one.
+func Time(p *plan.Plan, pol *policy.Policy, item *plan.Item, window *metav1.Time) {
+	a := annotated{plan: p, policy: pol, item: item}
+	request, f := item.Status.Request, item.Facts
+	switch {
+	case request == nil && (f.TargetVersion == "") != (f.TargetTime == ""):
+		item.Remark = "an upgrade on request needs both annotations, " + a.keys()
+	case slices.ContainsFunc(item.Orders, byAnnotation) && strings.EqualFold(request.Time, nextWindow):
+		if request.State == v1alpha1.RequestAnnounced && window != nil && !window.After(p.Now) {
+			return // The window that was announced is open.
+		}
+		if a.refusesAsTooNear(window) {
+			return
+		}
+		if request.At != nil && !request.At.Equal(window) {
+			request.State = v1alpha1.RequestScheduled
+		}
+		a.announce(window)
+	case slices.ContainsFunc(item.Orders, byAnnotation):
+		a.atFixedTime()
+	}
+	if request != nil && request.State == v1alpha1.RequestLapsed {
+		item.Remark = request.Message
+		item.Note = cmp.Or(item.Note, &plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonRequestLapsed, Message: "nothing else is due"})
+	}
+}
+
+func (a annotated) atFixedTime() {
+	item, request, now := a.item, a.item.Status.Request, a.plan.Now
+	at, err := schedule.ParseTime(request.Time, a.policy.Zone)
+	freeze, frozen := a.policy.Calendar.Frozen(at)
+	switch {
+	case err != nil:
+		a.refuse("its time: " + err.Error())
+	case now.After(at.Add(a.policy.Grace)):
+		request.State = v1alpha1.RequestLapsed
+		request.Message = fmt.Sprintf("the upgrade to %s on request lapsed: it did not start within %s of %s; set a new time",
+			request.Version, schedule.FormatDuration(a.policy.Grace), plan.Stamp(at))
+		item.Warn("MaintenanceRequestLapsed", request.Message)
+		a.withdraw()
+	case frozen:
+		a.refuse(fmt.Sprintf("%s is in the freeze %s, which lasts until %s", plan.Stamp(at), text.Quote(freeze.Name), plan.Stamp(freeze.End)))
+	case at.After(now.AddDate(0, maxMonthsAhead, 0)), request.State == v1alpha1.RequestRefused && strings.HasSuffix(request.Message, tooFar):
+		// The refusal stands as the date draws near: nobody expects that upgrade any more.
+		a.refuse(plan.Stamp(at) + tooFar)
+	case a.refusesAsTooNear(&metav1.Time{Time: at}):
+	default:
+		if a.announce(&metav1.Time{Time: at.UTC()}); now.Before(at) {
+			order, _ := item.OrderBy(v1alpha1.ByAnnotation)
+			item.Status.Version.Target = order.To.Version
+			a.withdraw()
+			item.Wait(v1alpha1.GateRequest, v1alpha1.ReasonScheduled, "the upgrade to "+request.Version+" is scheduled on request for "+plan.Stamp(at))
+		}
+	}
+}
+
+const (
+	tooFar  = " was more than 6 months ahead when it was asked for"
+	tooNear = " away when it was asked for"
+	// noticedWithin is how long after it was made a request may first be seen.
+	noticedWithin = time.Minute
+)
+
+func (a annotated) announce(at *metav1.Time) {
+	request := a.item.Status.Request
+	request.At, request.Message = at, ""
+	switch {
+	case request.State == v1alpha1.RequestAnnounced:
+	case at != nil && a.item.Suspension(nil) == nil && !a.plan.Now.Before(at.Add(-a.policy.Announce)):
+		request.State = v1alpha1.RequestAnnounced
+		a.item.Tell(plan.Event{Kind: v1alpha1.NewsUpcoming, Reason: cmp.Or(a.policy.Spec.Requests.AnnounceReason, "MaintenanceAnnounced"), Target: request.Version,
+			Message: fmt.Sprintf("the upgrade from %s to %s on request starts at %s", a.item.Facts.Values.Version, request.Version, plan.Stamp(at.Time))})
+	default:
+		request.State = v1alpha1.RequestScheduled
+	}
+}

@@ -1,0 +1,129 @@
+package request
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+func (l Live) hotfix(item *plan.Item, catalog *target.Catalog) (to v1alpha1.Values, leftOut string) {
+	terms := target.Terms{AnyAge: slices.Contains(l.Skip, v1alpha1.GateMinimumAge), Uncapped: slices.Contains(l.Skip, v1alpha1.GateWaves)}
+	if wanted := strings.TrimSpace(l.Spec.Hotfix.Revision); wanted != "" {
+		if catalog.Revisions == nil {
+			return to, "the policy follows no revisions"
+		}
+		name, ok := catalog.Revisions.Find(item.Facts.Composition, wanted)
+		if !ok {
+			return to, "its Composition has no revision " + wanted
+		}
+		catalog.Revisions.Set(item, &to, name)
+		return to, because(name, catalog.Revisions.Refuses(item, name, terms))
+	}
+	current, err := version.Parse(item.Version())
+	if err != nil || catalog.Versions == nil {
+		return to, "it has no readable version"
+	}
+	fix, ok := nearest(current, l.Versions)
+	if !ok {
+		return to, "no version of the hotfix is on the release line of " + current.String()
+	}
+	if to.Version, ok = catalog.Versions.InVariant(current, fix); !ok {
+		return to, fmt.Sprintf("the source does not list %s in the variant of %s", fix, current)
+	}
+	return to, because(to.Version, catalog.Versions.Refuses(item, to.Version, terms))
+}
+
+func because(target, why string) string {
+	if why == "" {
+		return ""
+	}
+	return target + " is not taken: " + why
+}
+
+// nearest is the fix for an instance's own release line or, if it has none, the lowest one above it.
+func nearest(current version.Version, fixes []version.Version) (version.Version, bool) {
+	fixes = slices.SortedFunc(slices.Values(fixes), version.Compare)
+	fixes = slices.DeleteFunc(fixes, func(v version.Version) bool { return !v.Bare() && v.Family() != current.Family() })
+	for _, matches := range []func(version.Version) bool{
+		func(v version.Version) bool { return releaseLine(v) == releaseLine(current) },
+		func(v version.Version) bool { return version.Compare(v, current) > 0 },
+	} {
+		if at := slices.IndexFunc(fixes, matches); at >= 0 {
+			return fixes[at], true
+		}
+	}
+	return version.Version{}, false
+}
+
+// releaseLine is all numbers but the last: 7.2 of 7.2.10, and 16 of 16.4.
+func releaseLine(v version.Version) string {
+	numbers := v.Numbers()
+	return numbers[:max(strings.LastIndexByte(numbers, '.'), 0)]
+}
+
+// CheckTargets refuses a new request for something that does not exist. Releases are all that the source lists.
+func CheckTargets(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog, releases []version.Release) error {
+	request, ok := Own(p, pol)
+	if !ok || !p.Admitted {
+		return nil
+	}
+	for _, key := range request.Instances() {
+		if !slices.ContainsFunc(p.Items, func(item *plan.Item) bool { return item.Key() == key && !item.Facts.Unselected }) {
+			return fmt.Errorf("request.instances: policy %s has no instance %s; check the spelling, and that it is written as namespace/name", pol.Name, text.Quote(key))
+		}
+	}
+	switch hotfix := request.Spec.Hotfix; {
+	case request.Spec.Rollback != nil && !slices.ContainsFunc(p.Items, request.canUndo):
+		return errors.New("request.rollback: no instance that it selects has such an upgrade in its history; see kubectl get maintenancerecords -A")
+	case hotfix == nil:
+		return nil
+	case hotfix.Revision == "":
+		return checkVersions(p, pol, request.Versions, releases)
+	case catalog.Revisions == nil:
+		return fmt.Errorf("request.hotfix.revision: policy %s follows no revisions", pol.Name)
+	case !slices.ContainsFunc(p.Revisions, func(r plan.Revision) bool {
+		_, ok := catalog.Revisions.Find(r.Composition, strings.TrimSpace(hotfix.Revision))
+		return ok
+	}):
+		return fmt.Errorf("request.hotfix.revision: no Composition of the policy's instances has a revision %s; see kubectl get compositionrevisions",
+			text.Quote(hotfix.Revision))
+	}
+	return nil
+}
+
+func checkVersions(p *plan.Plan, pol *policy.Policy, fixes []version.Version, releases []version.Release) error {
+	if pol.Version == nil {
+		return fmt.Errorf("request.hotfix.versions: policy %s follows no version", pol.Name)
+	}
+	if fault := p.Fleet.Status.SourceError; fault != "" {
+		return errors.New("cannot check the hotfix's versions: " + fault)
+	}
+	for i, fix := range fixes {
+		if !slices.ContainsFunc(releases, func(r version.Release) bool {
+			v, err := version.Parse(r.Version)
+			return err == nil && fix.Covers(v)
+		}) {
+			return fmt.Errorf("request.hotfix.versions[%d]: the source of policy %s does not list %s", i, pol.Name, fix)
+		}
+		for _, other := range fixes[:i] {
+			if releaseLine(other) == releaseLine(fix) && other.Family() == fix.Family() {
+				return fmt.Errorf("request.hotfix.versions[%d]: %s and %s are on one release line; name one", i, other, fix)
+			}
+		}
+	}
+	return nil
+}
+
+func (l Live) canUndo(item *plan.Item) bool {
+	served, run := item.Record.Requests[l.By()], item.Status.Run
+	wanted := l.Spec.Rollback.Target
+	return served != nil && (served.Undo != nil || run != nil && run.Kind == v1alpha1.RunUpgrade && (wanted == "" || plan.Meant(wanted, run.To) != ""))
+}

@@ -1,0 +1,168 @@
+// Package request turns what people ask for into orders: upgrades on request
+// from an instance's annotations, and hotfixes, rollbacks and restores from the fleet.
+package request
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+const (
+	// maxLive bounds the work that requests add to each tick.
+	maxLive = 20
+	// maxStored bounds the fleet.
+	maxStored = 100
+	// keepExpired is how long the fleet shows a request after it expired.
+	keepExpired = 7 * 24 * time.Hour
+)
+
+// A Live request may still start runs, or has some in flight.
+type Live struct {
+	*policy.Request
+	Stored *v1alpha1.Request
+}
+
+// Open tells whether the request may start runs.
+func (l Live) Open(now time.Time) bool {
+	return !l.Stored.Cancelled && !l.Stored.Finished && now.Before(l.Expires)
+}
+
+// Of lists the live requests of a plan, the newest first.
+func Of(p *plan.Plan, pol *policy.Policy) []Live {
+	var live []Live
+	for i := range slices.Backward(p.Fleet.Status.Requests) {
+		stored := &p.Fleet.Status.Requests[i]
+		compiled, err := policy.CompileRequest(stored.RequestSpec, pol.Zone)
+		if err != nil {
+			continue // It was valid when it was stored, so somebody has edited the fleet.
+		}
+		l := Live{Request: compiled, Stored: stored}
+		if l.Open(p.Now) || stored.Progress.InFlight+stored.Progress.Pending > 0 {
+			live = append(live, l)
+		}
+	}
+	return live
+}
+
+// Tidy applies the CLI's cancellations, and drops what expired long ago.
+func Tidy(p *plan.Plan, pol *policy.Policy) {
+	requests := &p.Fleet.Status.Requests
+	for i, stored := range *requests {
+		(*requests)[i].Cancelled = stored.Cancelled || slices.Contains(p.Fleet.Spec.Cancel, stored.Name)
+	}
+	*requests = slices.DeleteFunc(*requests, func(r v1alpha1.Request) bool { return expiredFor(r, p, pol) > keepExpired })
+}
+
+func expiredFor(r v1alpha1.Request, p *plan.Plan, pol *policy.Policy) time.Duration {
+	expires, _ := schedule.ParseUntil(r.Expires, pol.Zone)
+	return p.Now.Sub(expires)
+}
+
+// Admit puts a one-off Operation's request on the fleet. One that is there already changes nothing.
+func Admit(p *plan.Plan, pol *policy.Policy) error {
+	spec := *p.Request
+	request, err := policy.CompileRequest(spec, pol.Zone)
+	if err != nil {
+		return err
+	}
+	requests := &p.Fleet.Status.Requests
+	at := slices.IndexFunc(*requests, func(r v1alpha1.Request) bool { return r.Name == spec.Name })
+	switch {
+	case spec.Cancel && at < 0:
+		return fmt.Errorf("request.name: fleet %s has no request %q to cancel", pol.Name, spec.Name)
+	case spec.Cancel:
+		p.Admitted, (*requests)[at].Cancelled = !(*requests)[at].Cancelled, true
+		return nil
+	case at >= 0 && plan.Digest((*requests)[at].RequestSpec) != plan.Digest(spec):
+		return fmt.Errorf("request.name: fleet %s has a different request named %q; give this one a new name", pol.Name, spec.Name)
+	case at >= 0, !p.Now.Before(request.Expires):
+		return nil
+	case slices.Contains(p.Fleet.Spec.Cancel, spec.Name):
+		return fmt.Errorf("request.name: %q is cancelled in spec.cancel of fleet %s; give this request a new name", spec.Name, pol.Name)
+	case len(Of(p, pol)) >= maxLive:
+		return fmt.Errorf("fleet %s has %d open requests, which is the limit; cancel one", pol.Name, maxLive)
+	}
+	if len(*requests) >= maxStored {
+		// Only an expired request can be forgotten: any other would run again if Git applied it again.
+		if *requests = slices.DeleteFunc(*requests, func(r v1alpha1.Request) bool { return expiredFor(r, p, pol) >= 0 }); len(*requests) >= maxStored {
+			return fmt.Errorf("fleet %s has %d requests that have not expired, which is the limit", pol.Name, maxStored)
+		}
+	}
+	*requests = append(*requests, v1alpha1.Request{RequestSpec: spec, StoredAt: *p.Time()})
+	p.Admitted = true
+	return nil
+}
+
+// Own is the live request of a one-off Operation.
+func Own(p *plan.Plan, pol *policy.Policy) (Live, bool) {
+	for _, l := range Of(p, pol) {
+		if p.Request != nil && !p.Request.Cancel && l.Spec.Name == p.Request.Name {
+			return l, true
+		}
+	}
+	return Live{}, false
+}
+
+// Order gives each instance the runs that the fleet's requests want of it.
+func Order(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog) {
+	for _, request := range Of(p, pol) {
+		for _, item := range p.Items {
+			if run := item.Status.Run; run != nil && run.RequestedBy == request.By() {
+				if request.Stored.Cancelled && run.Phase != v1alpha1.PhaseRestoring && run.Phase != v1alpha1.PhaseRollingBack {
+					item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonCancelled, "request "+request.Spec.Name+" was cancelled")
+				}
+				continue
+			}
+			served := item.Record.Requests[request.By()]
+			if served == nil || !request.Open(p.Now) {
+				continue
+			}
+			order, leftOut := request.order(item, served, catalog)
+			if leftOut == "" {
+				item.Orders = append(item.Orders, order)
+			} else if p.Request != nil && p.Request.Name == request.Spec.Name {
+				item.LeftOut = leftOut
+			}
+		}
+	}
+}
+
+func (l Live) order(item *plan.Item, served *plan.Served, catalog *target.Catalog) (order plan.Order, leftOut string) {
+	order = plan.Order{By: l.By(), Justification: l.Spec.Reason, Skip: l.Skip}
+	switch {
+	case served.Outcome != "":
+		return order, "its run for this request ended as " + string(served.Outcome)
+	case l.Spec.Hotfix != nil:
+		order.Kind = v1alpha1.RunUpgrade
+		order.To, leftOut = l.hotfix(item, catalog)
+		if leftOut == "" && slices.Contains(l.Skip, v1alpha1.GateHalt) && !l.goesForwardAgain(item, order.To) {
+			leftOut = "the request skips Halt, which is only for taking a failed instance back to the target of its failed run"
+		}
+	case l.Spec.Restore != nil:
+		order.Kind, order.Source = v1alpha1.RunRestore, l.Stored.Source
+	case served.Undo == nil:
+		return order, "its history has no such upgrade"
+	case !item.Has(served.Undo.To):
+		return order, "it is no longer on " + plan.Describe(served.Undo.To)
+	default:
+		order.Kind, order.To, order.Backup = v1alpha1.RunRollback, served.Undo.From, served.Backup
+	}
+	return order, leftOut
+}
+
+// goesForwardAgain tells whether an instance had failed when the request was stored, in a run that was about the same target.
+func (l Live) goesForwardAgain(item *plan.Item, to v1alpha1.Values) bool {
+	failure, failed := item.Status.Failure, item.Record.Failed
+	if failure == nil || failed == nil || l.Stored.StoredAt.Before(&failure.At) {
+		return false
+	}
+	return slices.Contains(plan.Targets(failed.New), cmp.Or(to.Revision, to.Version))
+}

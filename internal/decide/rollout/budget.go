@@ -1,0 +1,158 @@
+package rollout
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// A candidate is an instance that nothing holds but the lack of a slot.
+type candidate struct {
+	item  *plan.Item
+	order plan.Order
+	// holdsSlot is true while the slot of its last run has not been freed.
+	holdsSlot bool
+}
+
+func queued() *plan.Hold {
+	return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonQueued, Message: "due; the next tick decides whether it gets a slot"}
+}
+
+// waiting is the verdict for an order without a slot. A backup that is due is not worth a word.
+func waiting(order *plan.Order, hold *plan.Hold) *plan.Hold {
+	if order == nil || order.Kind == v1alpha1.RunBackup {
+		return nil
+	}
+	return hold
+}
+
+// urgency puts requests ahead of the schedule, and backups last.
+func (c candidate) urgency() int {
+	return slices.Index([]bool{
+		c.order.Kind == v1alpha1.RunRollback || c.order.Kind == v1alpha1.RunRestore,
+		strings.HasPrefix(c.order.By, v1alpha1.ByRequest),
+		c.order.By == v1alpha1.ByAnnotation,
+		c.order.Kind == v1alpha1.RunUpgrade,
+		true,
+	}, true)
+}
+
+// since is when the candidate joined the queue. A failed attempt sends it to the back.
+func (c candidate) since() time.Time {
+	s := c.item.Status
+	switch {
+	case c.order.Kind == v1alpha1.RunBackup && s.LastBackup != nil && s.LastBackup.FinishedAt != nil:
+		return s.LastBackup.FinishedAt.Time
+	case s.Setback != nil:
+		return s.Setback.At.Time
+	case s.BehindSince != nil:
+		return s.BehindSince.Time
+	}
+	return time.Time{}
+}
+
+// grant hands out the free slots, to those who have waited longest.
+func (j *Judge) grant(queue []candidate) {
+	// An instance gets its record first, so that one whose record cannot be created never takes a slot.
+	unrecorded := func(c candidate) int { return slices.Index([]bool{c.item.Record.Exists(), true}, true) }
+	slices.SortFunc(queue, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(unrecorded(a), unrecorded(b)), cmp.Compare(a.urgency(), b.urgency()),
+			a.since().Compare(b.since()), cmp.Compare(lot(a.item), lot(b.item)), cmp.Compare(a.item.Key(), b.item.Key()))
+	})
+	fleet := &j.plan.Fleet
+	used := j.usage()
+	for _, c := range queue {
+		item := c.item
+		if hold := cmp.Or(j.recordRejection(item), j.full(used, c.order)); hold != nil {
+			item.Verdict = cmp.Or(item.Verdict, waiting(&c.order, hold))
+			continue
+		}
+		item.Verdict = cmp.Or(item.Verdict, waiting(&c.order, queued()))
+		foreign := j.plan.Mode == plan.OneOff && c.order.By != v1alpha1.ByRequest+j.plan.Request.Name
+		if j.plan.Mode == plan.Watch || foreign || c.holdsSlot || item.Moved || j.plan.Mode == plan.OneOff && !j.plan.Admitted {
+			continue
+		}
+		used.add(c.order.Kind, c.order.To, c.order.By)
+		if item.Record.Exists() && item.Record.Phase != "" {
+			fleet.Status.Slots = append(fleet.Status.Slots, v1alpha1.Slot{
+				// Only one write to the fleet can succeed at this resourceVersion, so the id is never used twice.
+				ID:       names.Hash(string(item.UID), string(fleet.UID), fleet.ResourceVersion, item.Record.LastSlot),
+				Instance: item.Key(), UID: item.UID, Kind: c.order.Kind, To: c.order.To, RequestedBy: c.order.By,
+			})
+			item.Granted = c.order.Kind
+		}
+	}
+}
+
+type usage struct {
+	total                 int
+	byTarget, byRequester map[string]int
+}
+
+func (u *usage) add(kind v1alpha1.RunKind, to v1alpha1.Values, by string) {
+	u.total++
+	u.byRequester[by]++
+	for _, name := range plan.Targets(to) {
+		if kind == v1alpha1.RunUpgrade {
+			u.byTarget[name]++
+		}
+	}
+}
+
+// usage counts the slots, and the runs that have lost theirs with a deleted fleet.
+func (j *Judge) usage() *usage {
+	u := &usage{byTarget: map[string]int{}, byRequester: map[string]int{}}
+	for _, slot := range j.plan.Fleet.Status.Slots {
+		u.add(slot.Kind, slot.To, slot.RequestedBy)
+	}
+	for _, item := range j.plan.Items {
+		run := item.Status.Run
+		if item.Finished != nil && item.Finished.ID == item.Record.Run {
+			run = &v1alpha1.Run{RunSummary: item.Finished.RunSummary} // Its end is not stored yet.
+		}
+		if run != nil && run.Kind != v1alpha1.RunExternal && !j.plan.HasSlot(run) {
+			u.add(run.Kind, run.To, run.RequestedBy)
+		}
+	}
+	return u
+}
+
+func (j *Judge) full(used *usage, order plan.Order) *plan.Hold {
+	fleet := j.plan.Fleet.Status
+	limit, message := int(fleet.Budget), "all the slots of maxConcurrent are in use"
+	for _, request := range j.requests {
+		if request.By() == order.By && request.Concurrency.N > 0 {
+			// A request's concurrency caps its own runs, and raises the budget for them if it is higher.
+			own := min(request.Concurrency.Of(j.fleetSize()), MaxSlots)
+			limit, message = max(limit, own), "all the slots that request "+request.Spec.Name+" may have are in use"
+			if used.byRequester[order.By] >= own {
+				limit = 0
+			}
+		}
+	}
+	if used.total >= limit {
+		return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonBudgetFull, Message: message}
+	}
+	if !j.policy.Rollout.SlowStart || order.Kind != v1alpha1.RunUpgrade || slices.Contains(order.Skip, v1alpha1.GateWaves) {
+		return nil
+	}
+	for _, name := range plan.Targets(order.To) {
+		// Each success makes room for two runs: 1, then 2, then 4.
+		if used.byTarget[name] > int(cmp.Or(j.status(name), &v1alpha1.TargetStatus{}).Succeeded) {
+			return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonBudgetFull, Message: "slowStart waits for the runs to " + name + " that are in flight"}
+		}
+	}
+	return nil
+}
+
+func (j *Judge) fleetSize() int {
+	if j.plan.Mode == plan.Watch {
+		return int(j.plan.Fleet.Status.Counts.Instances)
+	}
+	return j.selected
+}

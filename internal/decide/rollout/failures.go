@@ -1,0 +1,106 @@
+package rollout
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+const maxFailures = 200
+
+// countFailures holds against their targets the failures that an instance's record shows.
+// The record is the source, so the fleet cannot lose one for good, and counts each once.
+func (j *Judge) countFailures(item *plan.Item) {
+	if run := item.Status.Run; run != nil && run.Phase == v1alpha1.PhaseRollingBack {
+		j.countFailure(item, run.ID, run.To, j.plan.Now)
+	}
+	for _, change := range item.Record.FailedUpgrades {
+		j.countFailure(item, change.Run, change.To, change.FinishedAt)
+	}
+}
+
+func (j *Judge) countFailure(item *plan.Item, run string, to v1alpha1.Values, at time.Time) {
+	for _, name := range plan.Targets(to) {
+		j.storeFailure(name, v1alpha1.TargetFailure{Instance: item.Key(), Run: run, At: metav1.NewTime(at)})
+	}
+}
+
+// checkState stops a fleet that has no status although the policy has run before, and lets it go on once a person has accepted that.
+func (j *Judge) checkState() {
+	p, fleet := j.plan, &j.plan.Fleet
+	if j.Halts.StateLost() == nil {
+		fleet.Status.StateLostAt = nil
+	}
+	if fleet.Counted() || !slices.ContainsFunc(p.Items, func(item *plan.Item) bool { return item.Facts.RanBefore }) {
+		return
+	}
+	fleet.Status.StateLostAt = p.Time()
+	if accepted := fleet.Spec.StateLossAccepted; accepted != nil && !accepted.Before(p.Time()) {
+		// That was for an earlier loss, whatever the clock says.
+		fleet.Status.StateLostAt = &metav1.Time{Time: accepted.Add(time.Second)}
+	}
+	for _, item := range p.Items {
+		for _, name := range suspectTargets(item) {
+			j.track(name).HaltRestoredAt = p.Time()
+		}
+	}
+}
+
+// suspectTargets may have been halted, going by an instance's record. A rollback on request can halt its target for all.
+func suspectTargets(item *plan.Item) []string {
+	suspects := slices.Clone(item.Record.Halted)
+	for _, blocked := range item.Status.Blocked {
+		// A failed upgrade is counted anyway, and haltAfter decides.
+		counted := slices.ContainsFunc(item.Record.FailedUpgrades, func(c plan.Change) bool { return slices.Contains(plan.Targets(c.To), blocked.Target) })
+		if !counted && blocked.Reason != v1alpha1.ReasonReverted {
+			suspects = append(suspects, blocked.Target)
+		}
+	}
+	if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunRollback {
+		suspects = append(suspects, plan.Targets(run.From)...)
+	}
+	return suspects
+}
+
+// storeFailure keeps the newest failures, in order. One that a record still shows must not push its way back in.
+func (j *Judge) storeFailure(name string, failure v1alpha1.TargetFailure) {
+	status := j.track(name)
+	if len(status.Failures) >= maxFailures && !failure.At.After(status.Failures[0].At.Time) ||
+		slices.ContainsFunc(status.Failures, func(f v1alpha1.TargetFailure) bool { return f.Run == failure.Run && f.Instance == failure.Instance }) {
+		return
+	}
+	status.Failures = append(status.Failures, failure)
+	slices.SortStableFunc(status.Failures, func(a, b v1alpha1.TargetFailure) int { return a.At.Compare(b.At.Time) })
+	status.Failures = status.Failures[max(0, len(status.Failures)-maxFailures):]
+}
+
+// withdraw halts a target that a new request rolls back for the whole fleet.
+func (j *Judge) withdraw() {
+	request := j.plan.Request
+	if !j.plan.Admitted || request.Rollback == nil || request.Selector != nil || len(request.Instances) > 0 {
+		return
+	}
+	wanted := strings.TrimSpace(request.Rollback.Target)
+	for _, available := range j.plan.Fleet.Status.Versions {
+		if version.Means(wanted, available.Version) {
+			j.track(available.Version).WithdrawnAt = j.plan.Time()
+		}
+	}
+	for _, item := range j.plan.Items {
+		var took v1alpha1.Values
+		if served := item.Record.Requests[v1alpha1.ByRequest+request.Name]; served != nil && served.Undo != nil {
+			took = served.Undo.To
+		} else if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunUpgrade {
+			took = run.To
+		}
+		if name := plan.Meant(wanted, took); name != "" {
+			j.track(name).WithdrawnAt = j.plan.Time()
+		}
+	}
+}

@@ -1,0 +1,189 @@
+package rollout
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+)
+
+// Halts tells which targets may start no runs. It needs no valid policy, so the CLI can use it whatever state that is in.
+type Halts struct {
+	policy    string
+	haltAfter int
+	inGit     []v1alpha1.Halt
+	spec      v1alpha1.FleetSpec
+	fleet     *v1alpha1.FleetStatus
+	// resumed is the time up to which the failures of a target are forgiven.
+	resumed map[string]time.Time
+}
+
+// NewHalts merges what people have said in a policy and in its fleet's spec. It follows later changes of fleet.
+func NewHalts(name string, pol v1alpha1.PolicySpec, spec v1alpha1.FleetSpec, fleet *v1alpha1.FleetStatus, now time.Time) Halts {
+	h := Halts{policy: name, haltAfter: int(max(ptr.Deref(pol.Rollout.HaltAfter, 1), 1)), inGit: pol.Rollout.Halt,
+		spec: spec, fleet: fleet, resumed: map[string]time.Time{}}
+	zone, err := schedule.LoadZone(pol.Schedule.TimeZone)
+	if err != nil {
+		zone = time.UTC
+	}
+	for _, resume := range slices.Concat(pol.Rollout.Resume, spec.Resume) {
+		target := strings.TrimSpace(resume.Target)
+		if at, err := schedule.ParseTime(resume.At, zone); err == nil && !at.After(now) && at.After(h.resumed[target]) {
+			h.resumed[target] = at
+		}
+	}
+	return h
+}
+
+// A Halt keeps one target, or all, from starting runs.
+type Halt struct {
+	// Target is empty if all are halted.
+	Target string          `json:"target,omitempty"`
+	Reason v1alpha1.Reason `json:"reason"`
+	// Why is the message without the offers.
+	Why    string         `json:"why"`
+	Offers []advice.Offer `json:"offers,omitempty"`
+	// InGit is true of a halt in the policy, which no command lifts.
+	InGit bool `json:"inGit,omitempty"`
+	// Failed is true where the target has failed or was rolled back.
+	Failed bool `json:"failed,omitempty"`
+}
+
+// Message says why, and what can be done.
+func (h Halt) Message() string { return advice.Message(h.Why, h.Offers...) }
+
+// Stops tells whether the halt is of a target.
+func (h Halt) Stops(name string) bool { return h.Target == "" || version.Means(h.Target, name) }
+
+// OfWholePolicy is true of a person's halt that names no target.
+func OfWholePolicy(halt v1alpha1.Halt) bool { return halt.Target == "" }
+
+// All lists the halts in force: those of the whole policy first, in the order in which resume lifts them.
+func (h Halts) All() []Halt {
+	all := h.decided()
+	for i := range h.fleet.Targets {
+		if halt := h.byFailures(&h.fleet.Targets[i]); halt != nil {
+			all = append(all, *halt)
+		}
+	}
+	return all
+}
+
+// Of is the first halt of a target, or nil.
+func (h Halts) Of(name string) *Halt {
+	for _, halt := range h.decided() {
+		if halt.Stops(name) {
+			return &halt
+		}
+	}
+	if at := slices.IndexFunc(h.fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == name }); at >= 0 {
+		return h.byFailures(&h.fleet.Targets[at])
+	}
+	return nil
+}
+
+// decided are the halts that do not come from a target's failures.
+func (h Halts) decided() (halts []Halt) {
+	var ofTargets, wholeInGit []Halt
+	for i, decision := range slices.Concat(h.spec.Halt, h.inGit) {
+		switch halt := h.byPerson(decision, i >= len(h.spec.Halt)); {
+		case halt.Target != "":
+			ofTargets = append(ofTargets, halt)
+		case halt.InGit:
+			wholeInGit = append(wholeInGit, halt)
+		default:
+			halts = append(halts, halt)
+		}
+	}
+	if lost := h.StateLost(); lost != nil {
+		halts = append(halts, *lost)
+	}
+	return slices.Concat(halts, wholeInGit, ofTargets)
+}
+
+func (h Halts) byPerson(halt v1alpha1.Halt, inGit bool) Halt {
+	what := strings.TrimSpace(halt.Target)
+	if halt.Target == "" {
+		what = "the whole policy " + h.policy
+	}
+	why := what + " was halted by a person"
+	if inGit {
+		why += ", in spec.rollout.halt of the policy"
+	}
+	if halt.Reason != "" {
+		why += ": " + text.Clip(halt.Reason, text.MaxQuoted)
+	}
+	return Halt{Target: halt.Target, Reason: v1alpha1.ReasonRolloutHalted, Why: why, InGit: inGit}
+}
+
+// StateLost is the halt of a fleet that has lost its status, until a person accepts that.
+func (h Halts) StateLost() *Halt {
+	lost, accepted := h.fleet.StateLostAt, h.spec.StateLossAccepted
+	if lost == nil || accepted != nil && !accepted.Before(lost) {
+		return nil
+	}
+	halt := &Halt{Reason: v1alpha1.ReasonStateLost,
+		Why: "the fleet of policy " + h.policy + " has lost its status, so no upgrade starts; " +
+			"some halts may have been lost with it, so check in the output of status that every bad target is halted"}
+	if slices.ContainsFunc(h.spec.Halt, OfWholePolicy) {
+		halt.Why += "; a person has also halted the whole policy, and the first resume lifts only that"
+	} else {
+		halt.Offers = []advice.Offer{{Purpose: "let upgrades start again", Command: advice.Plugin("rollout", "resume", h.policy)}}
+	}
+	return halt
+}
+
+func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
+	halt := &Halt{Target: t.Target, Reason: v1alpha1.ReasonRolloutHalted, Failed: true}
+	open := slices.DeleteFunc(slices.Clone(t.Failures), func(f v1alpha1.TargetFailure) bool { return h.forgiven(t.Target, f.At.Time) })
+	switch {
+	case t.WithdrawnAt != nil && !h.forgiven(t.Target, t.WithdrawnAt.Time):
+		halt.Why = t.Target + " is halted, because it was rolled back on request"
+	case len(open) < h.haltAfter && t.HaltRestoredAt != nil && !h.forgiven(t.Target, t.HaltRestoredAt.Time):
+		halt.Why = t.Target + " is halted, because records showed it as halted or rolled back when the fleet lost its status"
+	case len(open) < h.haltAfter:
+		return nil
+	default:
+		halt.Why = t.Target + " is halted, because it failed on " + open[0].Instance
+		if cause := open[0].Cause; cause != "" {
+			halt.Why += ", which " + cause
+		}
+		if t.Running > 0 {
+			halt.Why += "; it still runs on " + text.Count(t.Running, "instance")
+		}
+		if t.Undoable {
+			halt.Offers = append(halt.Offers, advice.Offer{Purpose: "roll back all who took it",
+				Command: advice.Plugin("rollback", h.policy, "--target", t.Target, "--reason", "TEXT")})
+		}
+	}
+	// While another halt covers the target, that command would be refused, or would lift more than this one.
+	if !slices.ContainsFunc(h.decided(), func(other Halt) bool { return other.Stops(t.Target) }) {
+		halt.Offers = append(halt.Offers, advice.Offer{Purpose: "send it on to the others all the same",
+			Command: advice.Plugin("rollout", "resume", h.policy, t.Target)})
+	}
+	return halt
+}
+
+func (h Halts) forgiven(name string, at time.Time) bool {
+	for typed, resumed := range h.resumed {
+		if version.Means(typed, name) && !at.After(resumed) {
+			return true
+		}
+	}
+	return false
+}
+
+// Halted says why a target starts no runs, or nothing if it may.
+func (j *Judge) Halted(name string) string {
+	if halt := j.Halts.Of(name); halt != nil {
+		return halt.Message()
+	}
+	return ""
+}

@@ -1,0 +1,216 @@
+// Package rollout decides who gets a slot: by health, waves, halts and the budget.
+package rollout
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
+	"github.com/function-maintenance/function-maintenance/internal/decide/request"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// backupRetry is the longest that a failed scheduled backup waits.
+const backupRetry = time.Hour
+
+// A Judge says what an idle instance should run next, or why it waits.
+type Judge struct {
+	Halts Halts
+
+	plan      *plan.Plan
+	policy    *policy.Policy
+	catalog   *target.Catalog
+	requests  []request.Live
+	calendars *gate.Calendars
+	// selected counts the instances that the policy covers.
+	selected int
+}
+
+// NewJudge reads the state of the rollout from the plan's fleet.
+func NewJudge(p *plan.Plan, pol *policy.Policy) *Judge {
+	return &Judge{plan: p, policy: pol, catalog: target.NewCatalog(p, pol), requests: request.Of(p, pol),
+		calendars: gate.NewCalendars(pol, p.Now), Halts: NewHalts(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now)}
+}
+
+// Decide returns the first order that nothing holds, and otherwise sets the item's verdict.
+func (j *Judge) Decide(item *plan.Item) *plan.Order {
+	item.Verdict, item.Unadmitted = nil, false
+	j.forgetAnnouncements(item)
+	for _, order := range slices.Concat(item.Orders, j.scheduled(item)) {
+		hold := j.objection(item, &order)
+		if hold == nil && j.policy.Observe {
+			hold = &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonObserving, Message: "every gate is passed; without mode: Observe it would now get in line for a slot"}
+		}
+		if hold == nil {
+			item.Verdict = nil
+			show(item, order)
+			return &order
+		}
+		if item.Verdict == nil {
+			item.Verdict = hold
+			if hold.Gate == v1alpha1.GateNotice {
+				item.Status.NextWindow = j.startAfterNotice(item, order)
+			}
+			show(item, order)
+		}
+	}
+	item.Verdict = cmp.Or(item.Verdict, item.Objection(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule}), j.undone(item), item.Note)
+	j.foresee(item)
+	return j.scheduledBackup(item)
+}
+
+// show puts what was asked for on the record, in place of the schedule's target.
+func show(item *plan.Item, order plan.Order) {
+	if order.By != v1alpha1.BySchedule {
+		item.Status.Version.Target = cmp.Or(order.To.Version, item.Status.Version.Target)
+		item.Status.Revision.Target = cmp.Or(order.To.Revision, item.Status.Revision.Target)
+	}
+}
+
+// scheduled are the upgrades that the schedule wants, the revision first.
+func (j *Judge) scheduled(item *plan.Item) []plan.Order {
+	if item.Facts.Unselected {
+		return nil
+	}
+	var orders []plan.Order
+	for _, track := range j.catalog.Tracks {
+		upgrades := track.Choose(item).Upgrades
+		if len(upgrades) == 0 {
+			continue
+		}
+		chosen := j.pick(item, upgrades)
+		if movement := track.Movement(item); movement.Target == upgrades[0] && !item.HeldBy(v1alpha1.GateRequest) {
+			movement.Target = chosen
+		}
+		if len(orders) == 0 || !j.policy.Spec.Together {
+			orders = append(orders, plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule})
+		}
+		track.Set(item, &orders[len(orders)-1].To, chosen)
+	}
+	if len(orders) > 0 && item.Facts.Immediate && orders[0].To.Version == "" {
+		item.Status.Revision.Target = j.catalog.Revisions.Choose(item).Upgrades[0]
+		j.catalog.Revisions.Set(item, &orders[0].To, item.Status.Revision.Target)
+		orders[0].Skip = []v1alpha1.Gate{v1alpha1.GateMinimumAge, v1alpha1.GateWaves}
+		// A failed attempt still waits for a window, or it would be repeated without end.
+		if item.Status.Setback == nil {
+			orders[0].Skip = append(orders[0].Skip, v1alpha1.GateWindow)
+		}
+	}
+	return orders
+}
+
+// pick is the highest upgrade that the instance's wave may have or, failing that, comes closest to.
+func (j *Judge) pick(item *plan.Item, upgrades []string) string {
+	wave := j.waveOf(item)
+	admitted, unapproved := "", ""
+	for _, candidate := range upgrades {
+		if wave > 0 && j.Halts.Of(candidate) != nil {
+			continue
+		}
+		switch hold, _ := j.admission(wave, candidate); {
+		case hold == nil && len(item.Status.Announced) == 0:
+			return candidate
+		case hold == nil && (admitted == "" || j.sooner(item, candidate, admitted)):
+			admitted = candidate
+		case hold != nil && hold.Reason == v1alpha1.ReasonApprovalNeeded:
+			unapproved = cmp.Or(unapproved, candidate)
+		}
+	}
+	return cmp.Or(admitted, unapproved, upgrades[0])
+}
+
+func (j *Judge) objection(item *plan.Item, order *plan.Order) *plan.Hold {
+	hold := item.Objection(*order)
+	// Waiting for a window would promise a change that will not come, so a halt is named first.
+	timing := hold != nil && (hold.Reason == v1alpha1.ReasonWindowClosed || hold.Reason == v1alpha1.ReasonFrozen)
+	if order.Kind != v1alpha1.RunUpgrade || hold != nil && !timing {
+		return hold
+	}
+	if stopped := j.stopped(item, *order); stopped != nil {
+		return stopped
+	}
+	// Only what the waves let through is announced, so that the announcement can name a date.
+	if waves := j.waves(item, order); waves != nil {
+		item.Unadmitted = item.Unadmitted || item.Verdict == nil
+		return cmp.Or(hold, unhealthy(item, *order), waves)
+	}
+	if late := j.tooLate(item, *order); late != nil {
+		return late
+	}
+	j.announce(item, *order)
+	return cmp.Or(j.notice(item, *order), hold, unhealthy(item, *order))
+}
+
+func unhealthy(item *plan.Item, order plan.Order) *plan.Hold {
+	if why := Unfit(item); why != "" && !slices.Contains(order.Skip, v1alpha1.GateHealth) {
+		return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnhealthy, Message: why}
+	}
+	return nil
+}
+
+// waves holds an order that the instance's wave may not have yet, and notes on it what earlier waves left unproven.
+func (j *Judge) waves(item *plan.Item, order *plan.Order) *plan.Hold {
+	if slices.Contains(order.Skip, v1alpha1.GateWaves) {
+		return nil
+	}
+	for _, name := range plan.Targets(order.To) {
+		hold, note := j.admission(j.waveOf(item), name)
+		if hold != nil && (order.By != v1alpha1.ByAnnotation || !j.admitsHigher(item, name)) {
+			return hold
+		}
+		order.Note = cmp.Or(order.Note, note)
+	}
+	return nil
+}
+
+// admitsHigher lets a tenant ask for less than its wave may already have.
+func (j *Judge) admitsHigher(item *plan.Item, name string) bool {
+	upgrades := j.catalog.Versions.Choose(item).Upgrades
+	return slices.ContainsFunc(upgrades[:slices.Index(upgrades, name)+1], func(higher string) bool {
+		hold, _ := j.admission(j.waveOf(item), higher)
+		return hold == nil
+	})
+}
+
+// foresee tells a tenant now what would make its request lapse.
+func (j *Judge) foresee(item *plan.Item) {
+	name := item.Status.Version.Target
+	if item.Verdict == nil || item.Verdict.Reason != v1alpha1.ReasonScheduled || j.policy.Spec.Requests.SkipWaves {
+		return
+	}
+	if hold, _ := j.admission(j.waveOf(item), name); hold != nil && !j.admitsHigher(item, name) {
+		item.Remark = "it will lapse unless the rollout of that version has reached wave " + item.Status.Wave + " by then"
+	}
+}
+
+// Unfit says why an instance is not healthy enough to be changed.
+func Unfit(item *plan.Item) string {
+	if failure := item.Status.Failure; failure != nil {
+		return failure.Cause
+	}
+	return cmp.Or(item.Facts.Health.Unhealthy, item.Facts.Health.Unproven)
+}
+
+func (j *Judge) scheduledBackup(item *plan.Item) *plan.Order {
+	backup, s, now := j.policy.Backup, &item.Status, j.plan.Now
+	if backup == nil || backup.Every == 0 || j.policy.Observe {
+		s.BackupSetback = nil
+		return nil
+	}
+	order := plan.Order{Kind: v1alpha1.RunBackup, By: v1alpha1.BySchedule}
+	if s.BackupSetback != nil {
+		item.Remark = cmp.Or(item.Remark, "the last scheduled backup failed: "+s.BackupSetback.Message)
+	}
+	switch {
+	case s.LastBackup != nil && s.LastBackup.FinishedAt != nil && now.Sub(s.LastBackup.FinishedAt.Time) < backup.Every,
+		s.BackupSetback != nil && now.Sub(s.BackupSetback.At.Time) < min(backup.Every, backupRetry),
+		// A broken instance's backups would push the good ones out of the backend's retention.
+		s.Failure != nil, item.Objection(order) != nil:
+		return nil
+	}
+	return &order
+}

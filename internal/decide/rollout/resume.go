@@ -1,0 +1,95 @@
+package rollout
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// maxDecisions is the schema's limit on each list in a fleet's spec.
+const maxDecisions = 200
+
+// Replace puts entry into a list of a fleet's spec in place of those that it repeats, and drops the oldest past the limit.
+func Replace[T any](entries []T, entry T, repeats func(T) bool) []T {
+	entries = append(slices.DeleteFunc(entries, repeats), entry)
+	return entries[max(0, len(entries)-maxDecisions):]
+}
+
+// A Resumption is what a resume has lifted, and what stays halted.
+type Resumption struct{ Lifted, Left []Halt }
+
+func inForce(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, now time.Time) []Halt {
+	return NewHalts(pol.Name, pol.Spec, fleet.Spec, &fleet.Status, now).All()
+}
+
+// Resume lifts halts by editing a fleet's spec. Without a target it lifts one halt of the whole
+// policy if there is any, and nothing else, so that undoing "stop everything" forgives no failure.
+func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, typed string, now time.Time) (Resumption, error) {
+	before := inForce(pol, fleet, now)
+	if lost, accepted := fleet.Status.StateLostAt, fleet.Spec.StateLossAccepted; typed == "" && lost != nil && lost.Equal(accepted) &&
+		!slices.ContainsFunc(fleet.Spec.Halt, OfWholePolicy) {
+		// The records offer this command until the next tick, and a second run of it must not forgive a failure.
+		return Resumption{Left: before}, nil
+	}
+	meant := func(name string) bool { return typed == "" || version.Means(typed, name) }
+	var lifted []Halt
+	for _, halt := range before {
+		switch covers := typed != "" && halt.Stops(typed); {
+		case halt.InGit && (covers || halt.Target == "" || typed != "" && meant(halt.Target)):
+			return Resumption{}, fmt.Errorf("%s; remove it there", halt.Why)
+		case halt.Target == "" && typed == "":
+			return resumePolicy(pol, fleet, halt, now), nil
+		case halt.Target == "":
+			return Resumption{}, fmt.Errorf("%s; to lift that first, run: %s", halt.Why, advice.Plugin("rollout", "resume", pol.Name))
+		case covers && !meant(halt.Target):
+			return Resumption{}, fmt.Errorf("%s; to lift that, run: %s", halt.Why, advice.Plugin("rollout", "resume", pol.Name, halt.Target))
+		case meant(halt.Target) && !slices.ContainsFunc(before, func(h Halt) bool { return h.InGit && h.Stops(halt.Target) }):
+			lifted = append(lifted, halt)
+		}
+	}
+	switch {
+	case len(lifted) > 0:
+	case typed != "":
+		return Resumption{}, fmt.Errorf("no such target of policy %s is halted", pol.Name)
+	case len(before) > 0:
+		return Resumption{}, fmt.Errorf("%s; remove it there", before[slices.IndexFunc(before, func(h Halt) bool { return h.InGit })].Why)
+	default:
+		return Resumption{}, fmt.Errorf("no target of policy %s is halted", pol.Name)
+	}
+	fleet.Spec.Halt = slices.DeleteFunc(fleet.Spec.Halt, func(h v1alpha1.Halt) bool {
+		return slices.ContainsFunc(lifted, func(l Halt) bool { return l.Target == h.Target })
+	})
+	for _, t := range fleet.Status.Targets {
+		if last := lastTrouble(t); !last.IsZero() && slices.ContainsFunc(lifted, func(h Halt) bool { return h.Stops(t.Target) }) {
+			// This machine's clock may be behind the cluster's.
+			now = slices.MaxFunc([]time.Time{now, last}, time.Time.Compare)
+			entry := v1alpha1.Resume{Target: t.Target, At: plan.Stamp(now)}
+			fleet.Spec.Resume = Replace(fleet.Spec.Resume, entry, func(other v1alpha1.Resume) bool { return other.Target == t.Target })
+		}
+	}
+	return Resumption{Lifted: lifted, Left: inForce(pol, fleet, now)}, nil
+}
+
+// UndoHaltOfAll lifts the halt that rollout halt --all has put on a fleet, if there is one.
+func UndoHaltOfAll(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, now time.Time) Resumption {
+	halts := inForce(pol, fleet, now)
+	if fleet.Spec.HaltedWithAll && slices.ContainsFunc(fleet.Spec.Halt, OfWholePolicy) {
+		return resumePolicy(pol, fleet, halts[0], now)
+	}
+	return Resumption{Left: halts}
+}
+
+// resumePolicy lifts one halt of the whole policy: a person's, or that of a lost status.
+func resumePolicy(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, halt Halt, now time.Time) Resumption {
+	if halt.Reason == v1alpha1.ReasonStateLost {
+		fleet.Spec.StateLossAccepted = fleet.Status.StateLostAt
+	} else {
+		fleet.Spec.Halt, fleet.Spec.HaltedWithAll = slices.DeleteFunc(fleet.Spec.Halt, OfWholePolicy), false
+	}
+	return Resumption{Lifted: []Halt{halt}, Left: inForce(pol, fleet, now)}
+}

@@ -1,0 +1,72 @@
+package rollout
+
+import (
+	"cmp"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// Review puts an instance before every gate, where Decide stops at the first objection. The order is
+// its run in flight, or what it would run next; its To is empty if there is nothing. It changes nothing.
+func (j *Judge) Review(item *plan.Item) (plan.Order, []plan.Hold) {
+	scratch := *item
+	order := plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule}
+	orders := slices.Concat(item.Orders, j.scheduled(&scratch))
+	run, request := item.Status.Run, item.Status.Request
+	switch {
+	case run != nil && run.Kind != v1alpha1.RunBackup:
+		order = plan.Order{Kind: run.Kind, To: run.To, By: run.RequestedBy, Skip: run.SkippedGates}
+		return order, slices.DeleteFunc(slices.Clone(item.Holds), func(h plan.Hold) bool { return h.StartOnly || run.WrittenAt != nil || !item.Minds(order, h) })
+	case len(item.Orders) == 0 && request != nil && slices.ContainsFunc(item.Holds, func(h plan.Hold) bool { return h.Reason == v1alpha1.ReasonScheduled }):
+		order = plan.Order{Kind: v1alpha1.RunUpgrade, To: v1alpha1.Values{Version: item.Status.Version.Target}, By: v1alpha1.BySchedule,
+			Skip: []v1alpha1.Gate{v1alpha1.GateWindow, v1alpha1.GateFreeze, v1alpha1.GateNotice}}
+		if j.policy.Spec.Requests.SkipWaves || j.admitsHigher(item, order.To.Version) {
+			order.Skip = append(order.Skip, v1alpha1.GateWaves)
+		}
+	case len(orders) > 0:
+		order = orders[0]
+	}
+	holds := slices.DeleteFunc(slices.Clone(item.Holds), func(h plan.Hold) bool { return !item.Minds(order, h) })
+	more := []*plan.Hold{unhealthy(item, order), cmp.Or(j.undone(item), item.Note)}
+	if order.Kind != v1alpha1.RunUpgrade {
+		more = nil
+	} else if order.To != (v1alpha1.Values{}) {
+		more = []*plan.Hold{j.stopped(item, order), unhealthy(item, order), j.waves(item, &order), cmp.Or(j.tooLate(item, order), j.notice(item, order))}
+	}
+	if verdict := item.Verdict; verdict != nil && verdict.Gate == v1alpha1.GateBudget {
+		more = append(more, verdict)
+	} else if j.policy.Observe {
+		more = append(more, &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonObserving, Message: "the policy has mode: Observe"})
+	}
+	for _, hold := range more {
+		if hold != nil {
+			holds = append(holds, *hold)
+		}
+	}
+	return order, holds
+}
+
+// Earliest is the first instant at which windows, freezes and the notice let an order start. It is nil if there is none.
+func (j *Judge) Earliest(item *plan.Item, order plan.Order) *metav1.Time {
+	from := j.plan.Now
+	if end := j.noticeEnd(item, plan.Targets(order.To)...); end.After(from) && !slices.Contains(order.Skip, v1alpha1.GateNotice) {
+		from = end
+	}
+	return j.calendars.Next(item, order.Skip, from)
+}
+
+// WillNeedApproval is the hold that an order will meet in its own wave, once the earlier ones have finished with it.
+func (j *Judge) WillNeedApproval(item *plan.Item, order plan.Order) *plan.Hold {
+	if wave := j.waveOf(item); wave >= 0 && len(j.policy.Rollout.Waves) > 0 && !slices.Contains(order.Skip, v1alpha1.GateWaves) {
+		for _, name := range plan.Targets(order.To) {
+			if hold := j.approval(j.policy.Rollout.Waves[wave], name); hold != nil {
+				return hold
+			}
+		}
+	}
+	return nil
+}

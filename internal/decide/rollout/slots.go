@@ -1,0 +1,192 @@
+package rollout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// MaxSlots bounds the runs in flight, and with them the fleet and each response.
+const MaxSlots = 1000
+
+// Gate frees the slots of finished runs, starts runs on stored grants, and grants free slots.
+func Gate(p *plan.Plan, pol *policy.Policy) {
+	j := NewJudge(p, pol)
+	selected := slices.DeleteFunc(slices.Clone(p.Items), func(item *plan.Item) bool { return item.Facts.Unselected })
+	j.selected = len(selected)
+	j.release()
+	if p.Mode != plan.Watch {
+		j.checkState()
+		p.Fleet.Status.Budget = int32(min(max(pol.Rollout.MaxConcurrent.Of(len(selected)), 1), MaxSlots)) //nolint:gosec // At most MaxSlots.
+		j.withdraw()
+		j.assignWaves(selected)
+		j.review(selected)
+	}
+	grants := map[types.UID]v1alpha1.Slot{}
+	for _, slot := range p.Fleet.Status.Slots {
+		grants[slot.UID] = slot
+	}
+	var queue []candidate
+	for _, item := range p.Items {
+		slot, granted := grants[item.UID]
+		switch {
+		case item.Untouched:
+		case item.Status.Run != nil:
+			j.recheck(item)
+		case granted && item.Record.LastSlot != slot.ID && !item.Moved:
+			j.redeem(item, slot, j.Decide(item))
+		default:
+			if order := j.Decide(item); order != nil {
+				queue = append(queue, candidate{item: item, order: *order, holdsSlot: granted})
+			}
+		}
+	}
+	j.grant(queue)
+	if p.Mode != plan.Watch {
+		j.tally()
+	}
+}
+
+// release frees each slot whose stored record shows it spent, and counts failures in the same write.
+func (j *Judge) release() {
+	p := j.plan
+	byUID := make(map[types.UID]*plan.Item, len(p.Items))
+	for _, item := range p.Items {
+		byUID[item.UID] = item
+		j.countFailures(item)
+	}
+	j.followRestoredInstances(byUID)
+	p.Fleet.Status.Slots = slices.DeleteFunc(p.Fleet.Status.Slots, func(slot v1alpha1.Slot) bool {
+		item := byUID[slot.UID]
+		switch {
+		case item == nil:
+			return p.Mode != plan.Watch || slices.Contains(p.Gone, slot.UID)
+		case item.Record.Run == slot.ID:
+			return false
+		case item.Record.LastSlot != slot.ID:
+			if lost := item.Status.UnknownStamp; lost != nil && slot.Kind == v1alpha1.RunUpgrade && lost.Value == slot.ID+"/"+string(plan.Back) {
+				j.countFailure(item, slot.ID, slot.To, p.Now) // Its record is gone, but the stamp tells of its rollback.
+			}
+			// An unused grant is given back through the record, which fences off a late start.
+			// Only a record that cannot be written at all needs no fence.
+			return p.Mode != plan.Watch && (!item.Record.Exists() || j.recordRejection(item) != nil)
+		}
+		// A watch leaves the slot of a run that made its change to the tick, which grants it again in the same write.
+		if change := item.Record.Change; change != nil && change.Run == slot.ID && p.Mode == plan.Watch {
+			return false
+		}
+		plan.CountRun(&p.Fleet.Status.Totals, item.Record.Spent)
+		return true
+	})
+}
+
+// followRestoredInstances keeps a slot with its run when the instance has come back from a backup under a new UID.
+func (j *Judge) followRestoredInstances(byUID map[types.UID]*plan.Item) {
+	for i, slot := range j.plan.Fleet.Status.Slots {
+		if byUID[slot.UID] != nil {
+			continue
+		}
+		if at := slices.IndexFunc(j.plan.Items, func(item *plan.Item) bool { return item.UID != "" && item.Record.LastSlot == slot.ID }); at >= 0 {
+			j.plan.Fleet.Status.Slots[i].UID = j.plan.Items[at].UID
+		}
+	}
+}
+
+func (j *Judge) recordRejection(item *plan.Item) *plan.Hold {
+	key := ledger.Key(v1alpha1.KindRecord, j.policy.RecordNamespaceOf(item.Namespace), names.Record(j.policy.Name, item.Name))
+	if culprit, rejected := j.plan.Ledger.Rejection(key, j.plan.Now); rejected {
+		return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonWriteRejected, Message: culprit.Message}
+	}
+	return nil
+}
+
+// recheck keeps a run from writing once its slot is gone or its target is halted.
+func (j *Judge) recheck(item *plan.Item) {
+	run := item.Status.Run
+	if j.policy.Observe {
+		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonObserving, "the policy has mode: Observe")
+	}
+	if run.Kind == v1alpha1.RunExternal || run.WrittenAt != nil || run.Phase == v1alpha1.PhaseRestoring {
+		return
+	}
+	if !j.plan.HasSlot(run) {
+		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonSlotLost, "the fleet no longer holds a slot for this run")
+	}
+	if hold := j.stopped(item, plan.Order{To: run.To, Skip: run.SkippedGates}); hold != nil {
+		item.Holds = append(item.Holds, *hold)
+	}
+}
+
+// redeem starts the run that a stored grant is for, or gives the grant back.
+func (j *Judge) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order) {
+	if j.plan.Mode == plan.OneOff {
+		return
+	}
+	item.Status.LastSlot = slot.ID
+	if order == nil || order.Kind != slot.Kind || order.To != slot.To || order.By != slot.RequestedBy {
+		item.Verdict = cmp.Or(item.Verdict, waiting(order, queued()))
+		return
+	}
+	now := j.plan.Now
+	run := &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{
+		ID: slot.ID, Kind: order.Kind, StartedAt: metav1.NewTime(now), From: item.Current(order.To), To: order.To,
+		RequestedBy: order.By, Justification: order.Justification, SkippedGates: order.Skip, Note: order.Note, Backup: order.Backup,
+	}}
+	if item.Overdue && order.Kind == v1alpha1.RunUpgrade {
+		run.Note = cmp.Or(run.Note, "maxDeferral had run out")
+	}
+	if order.Source != nil {
+		run.Restore = &v1alpha1.RestoreProgress{Source: *order.Source}
+		run.RestoredFrom, run.Note = order.Source, item.VersionMismatch(order.Source)
+	}
+	item.Status.Run = run
+	if order.Kind == v1alpha1.RunUpgrade {
+		item.Status.Setback = nil
+	}
+	switch {
+	case NeedsBackup(j.policy, run):
+		item.Enter(v1alpha1.PhaseBackingUp, now, j.policy.Backup.Timeout)
+		if run.Kind == v1alpha1.RunUpgrade {
+			item.TellStarted(fmt.Sprintf("backing up before the change from %s to %s", plan.Describe(run.From), plan.Describe(run.To)))
+		}
+	case run.Kind == v1alpha1.RunRestore:
+		item.Enter(v1alpha1.PhaseRestoring, now, j.policy.RestoreTimeout())
+	default:
+		item.Enter(v1alpha1.PhaseApplying, now, plan.ApplyTimeout)
+	}
+}
+
+// NeedsBackup tells whether a run must prove a backup first. A restore needs one only where it overwrites data.
+func NeedsBackup(pol *policy.Policy, run *v1alpha1.Run) bool {
+	if pol.Backup == nil || slices.Contains(run.SkippedGates, v1alpha1.GateBackup) {
+		return false
+	}
+	return run.Kind == v1alpha1.RunUpgrade || run.Kind == v1alpha1.RunBackup || run.Kind == v1alpha1.RunRestore && pol.Backup.K8up != nil
+}
+
+// Rejudge gives an instance whose run has just ended the verdict that the next tick would.
+func (j *Judge) Rejudge(item *plan.Item) {
+	for _, track := range j.catalog.Tracks {
+		track.Movement(item).Target = ""
+		if upgrades := track.Choose(item).Upgrades; len(upgrades) > 0 && !item.Facts.Unselected {
+			track.Movement(item).Target = upgrades[0]
+		}
+	}
+	item.Holds = slices.DeleteFunc(item.Holds, func(h plan.Hold) bool {
+		return h.EndsWithRun() || !item.Wants() && (h.Reason == v1alpha1.ReasonWindowClosed || h.Reason == v1alpha1.ReasonFrozen)
+	})
+	if !item.Behind() {
+		item.Status.BehindSince, item.Status.DeferralWarnedAt = nil, nil
+	}
+	order := j.Decide(item)
+	item.Verdict = cmp.Or(item.Verdict, waiting(order, queued()))
+}

@@ -1,0 +1,230 @@
+package rollout
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// soak follows a target through the waves, up to the first that has not finished with it.
+func (j *Judge) soak(name string, in *interest, members map[string][]*plan.Item, ailing map[*plan.Item]bool) {
+	if j.allHeld() {
+		return // That says nothing about any wave.
+	}
+	var waves []v1alpha1.WaveStatus
+	reached := true
+	for i, wave := range j.policy.Rollout.Waves {
+		progress := waveStatus(j.status(name), wave.Name)
+		// Only proof is final. A wave that passed without any closes again when it has someone to prove the target.
+		if reached && !proved(progress) {
+			roll := rollCall{Judge: j, name: name, wave: wave, last: i == len(j.policy.Rollout.Waves)-1, track: in.track, ailing: ailing}
+			for _, item := range members[wave.Name] {
+				roll.count(item)
+			}
+			roll.conclude(&progress, in.top)
+		}
+		progress.Unapproved = reached && wave.Approval && progress.Pending != "" && !j.approved(wave.Name, name)
+		if reached || progress.Ran {
+			waves = append(waves, progress)
+		}
+		reached = reached && progress.Soaked
+	}
+	j.track(name).Waves = waves
+}
+
+func (j *Judge) allHeld() bool {
+	return j.policy.Spec.Suspend || j.policy.Observe || j.plan.Fleet.Status.SourceError != ""
+}
+
+func proved(w v1alpha1.WaveStatus) bool { return w.Soaked && w.Ran && w.Unproven == "" }
+
+// A rollCall finds how the members of one wave stand to one target.
+type rollCall struct {
+	*Judge
+	name   string
+	wave   policy.Wave
+	last   bool
+	track  target.Track
+	ailing map[*plan.Item]bool
+
+	proof, beyond, suspended, failed int
+	// pending names a member that the wave must wait for.
+	pending string
+	// stuck names one that needs a person. The wave waits for it only while it has no other proof.
+	stuck string
+	// since is when the last member got the target, or now where that is not known.
+	since time.Time
+}
+
+func (r *rollCall) count(item *plan.Item) {
+	standing, run := r.track.Standing(item, r.name), item.Status.Run
+	moving := run != nil && r.track.Get(run.To) != ""
+	if standing == target.Unrelated {
+		// An instance whose line cannot be read may well be on this one.
+		if fault := r.track.Choose(item).Fault; fault != nil && item.Suspension(nil) == nil {
+			r.stuck = cmp.Or(r.stuck, because(item, fault.Reason))
+		}
+		return
+	}
+	switch failure := r.failureOn(item, standing); {
+	case failure != nil:
+		if r.failed++; !r.Halts.forgiven(r.name, failure.At.Time) {
+			r.stuck = cmp.Or(r.stuck, because(item, v1alpha1.ReasonVerificationFailed))
+		}
+	case moving && (standing != target.Beyond || r.track.Get(run.From) != r.name):
+		r.pending = cmp.Or(r.pending, item.Key())
+	case moving:
+		r.beyond++ // It is leaving the target for a newer one, whose run answers for its health.
+	case standing == target.Behind:
+		r.behind(item)
+	default:
+		r.arrived(item, standing)
+	}
+}
+
+func because(item *plan.Item, reason v1alpha1.Reason) string {
+	return item.Key() + " (" + string(reason) + ")"
+}
+
+// failureOn is the failure that keeps a member from proving the target, if there is one.
+func (r *rollCall) failureOn(item *plan.Item, standing target.Standing) *v1alpha1.TargetFailure {
+	blocked, isBlocked := item.Blocked(r.name)
+	isBlocked = isBlocked && blocked.Reason != v1alpha1.ReasonReverted && standing != target.Beyond
+	change, status := item.Record.Change, r.status(r.name)
+	for i, failure := range slices.Backward(status.Failures) {
+		if failure.Instance == item.Key() && (isBlocked || standing == target.At && change != nil && failure.Run == change.Run) {
+			return &status.Failures[i]
+		}
+	}
+	if r.soaking(item, standing) && crashLoops(item) {
+		return r.failCrashLoop(item)
+	}
+	if !isBlocked || r.last || change == nil || change.Kind != v1alpha1.RunRollback {
+		return nil
+	}
+	// A person has rolled it back while later waves were waiting for its word.
+	return r.fail(item, change.FinishedAt, "was rolled back on request in its soak")
+}
+
+// soaking is true of a member that we brought to the target, in a wave that watches over it.
+func (r *rollCall) soaking(item *plan.Item, standing target.Standing) bool {
+	return standing == target.At && r.isOurs(item) && r.wave.Soak > 0
+}
+
+func (r *rollCall) isOurs(item *plan.Item) bool {
+	change := item.Record.Change
+	return change != nil && r.track.Get(change.To) == r.track.Get(item.Facts.Values)
+}
+
+// lasting are the holds that no window and no slot will end. A tenant's request may be months ahead.
+var lasting = []v1alpha1.Reason{v1alpha1.ReasonInvalidWindow, v1alpha1.ReasonInvalidVersion, v1alpha1.ReasonInvalidRevision,
+	v1alpha1.ReasonExpressionFailed, v1alpha1.ReasonPolicyConflict, v1alpha1.ReasonRequestRefused, v1alpha1.ReasonScheduled, v1alpha1.ReasonRelatedAmbiguous}
+
+func (r *rollCall) behind(item *plan.Item) {
+	choice := r.track.Choose(item)
+	at := slices.IndexFunc(item.Holds, func(h plan.Hold) bool { return slices.Contains(lasting, h.Reason) })
+	blocked, isBlocked := item.Blocked(r.name)
+	var reason v1alpha1.Reason
+	switch {
+	case item.Suspension(nil) != nil, choice.Note != nil && choice.Note.Phase() == v1alpha1.PhaseSuspended:
+		r.suspended++
+		return
+	case item.Status.Run != nil:
+	case at >= 0:
+		reason = item.Holds[at].Reason
+	case len(choice.Upgrades) == 0 && len(item.Orders) == 0 && (choice.Note == nil || choice.Note.Reason == v1alpha1.ReasonNotAllowed):
+		return // Its own rules keep it from the target for good.
+	case item.HeldBy(v1alpha1.GateWindow) && item.Status.NextWindow == nil:
+		reason = v1alpha1.ReasonWindowClosed
+	case isBlocked:
+		reason = blocked.Reason
+	case recordLost(item):
+		reason = v1alpha1.ReasonStateLost
+	case item.Status.Setback != nil:
+		reason = item.Status.Setback.Reason
+	case r.recordRejection(item) != nil:
+		reason = v1alpha1.ReasonWriteRejected
+	case item.Status.Failure != nil || item.Facts.Health.Unhealthy != "":
+		reason = v1alpha1.ReasonUnhealthy
+	}
+	if reason == "" {
+		r.pending = cmp.Or(r.pending, item.Key())
+	} else {
+		r.stuck = cmp.Or(r.stuck, because(item, reason))
+	}
+}
+
+func (r *rollCall) arrived(item *plan.Item, standing target.Standing) {
+	switch run := item.Status.Run; {
+	// A tenant's suspension does not stop the service, so its health still counts.
+	case item.Suspension([]v1alpha1.Gate{v1alpha1.GateTenantSuspension}) != nil:
+		r.suspended++
+		return
+	case isIll(item):
+		switch unhealthy := because(item, v1alpha1.ReasonUnhealthy); {
+		case run != nil && run.Kind != v1alpha1.RunBackup:
+			r.pending = cmp.Or(r.pending, unhealthy) // Its health is that run's business.
+		case r.soaking(item, standing):
+			r.pending = cmp.Or(r.pending, unhealthy)
+			r.ail(item)
+		default:
+			r.stuck = cmp.Or(r.stuck, unhealthy)
+		}
+		return
+	case standing == target.At:
+		r.proof++
+	default:
+		r.beyond++
+	}
+	at := r.plan.Now
+	if r.isOurs(item) {
+		at = item.Record.Change.FinishedAt
+	}
+	if at.After(r.since) {
+		r.since = at
+	}
+}
+
+func (r *rollCall) conclude(progress *v1alpha1.WaveStatus, top bool) {
+	if r.proof > 0 && !progress.Ran {
+		progress.Ran, progress.SoakingSince = true, nil // The time without proof does not count.
+	}
+	proven := progress.Ran && r.proof+r.beyond > 0
+	progress.Pending, progress.Without, progress.Unproven, progress.Soaked = r.pending, "", "", false
+	soak := r.wave.Soak
+	switch {
+	case proven:
+		progress.Without = r.stuck
+	case r.stuck != "":
+		progress.Pending, progress.SoakingSince = cmp.Or(r.pending, r.stuck), nil
+	case r.failed > 0:
+		progress.Ran, progress.Unproven = false, "it failed there, and was resumed"
+	case r.beyond > 0 && !top:
+		progress.Pending = cmp.Or(r.pending, "nobody: the wave went past this target without running it")
+	case r.beyond > 0:
+		progress.Unproven = "its instances run something newer"
+	case r.suspended > 0:
+		progress.Unproven = "all its instances on this release line are suspended"
+	case progress.Ran:
+		progress.Unproven = "the instances that ran it left the wave during the soak"
+	default:
+		soak, progress.Unproven = 0, "it has no instance on this release line"
+	}
+	if progress.Pending != "" {
+		if progress.Unproven = ""; !progress.Ran {
+			progress.SoakingSince = nil
+		}
+		return
+	}
+	if progress.SoakingSince == nil {
+		progress.SoakingSince = &metav1.Time{Time: cmp.Or(r.since, r.plan.Now)}
+	}
+	progress.Soaked = r.plan.Now.Sub(progress.SoakingSince.Time) >= soak && r.Halted(r.name) == ""
+}

@@ -1,0 +1,178 @@
+package rollout
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// maxTargets bounds the fleet's status.targets.
+const maxTargets = 200
+
+// interest is what a fleet has to do with one target.
+type interest struct {
+	track target.Track
+	// top is true if the target is some instance's best, and so the one that a first wave takes.
+	top bool
+	// runs is true if an instance has the target.
+	runs bool
+	// succeeded counts the instances that we brought to it.
+	succeeded int32
+	// running counts the instances that have the target and are not on their way back. Undoable is true if we brought some there.
+	running  int32
+	undoable bool
+}
+
+// status finds a target on the fleet, or returns nil.
+func (j *Judge) status(name string) *v1alpha1.TargetStatus {
+	targets := j.plan.Fleet.Status.Targets
+	if at := slices.IndexFunc(targets, func(t v1alpha1.TargetStatus) bool { return t.Target == name }); at >= 0 {
+		return &targets[at]
+	}
+	return nil
+}
+
+// track is status, but adds the target if it is missing. The pointer is good until the next call.
+func (j *Judge) track(name string) *v1alpha1.TargetStatus {
+	if j.status(name) == nil {
+		_, isRevision := j.plan.Revision(name)
+		j.plan.Fleet.Status.Targets = append(j.plan.Fleet.Status.Targets, v1alpha1.TargetStatus{Target: name, Revision: isRevision})
+	}
+	return j.status(name)
+}
+
+func (j *Judge) interests(items []*plan.Item) map[string]*interest {
+	found := map[string]*interest{}
+	for _, track := range j.catalog.Tracks {
+		note := func(name string) *interest {
+			if found[name] == nil {
+				found[name] = &interest{track: track}
+			}
+			return found[name]
+		}
+		for _, item := range items {
+			for i, name := range track.Choose(item).Upgrades {
+				note(name).top = note(name).top || i == 0
+			}
+			for _, order := range item.Orders {
+				if name := track.Get(order.To); name != "" && order.Kind == v1alpha1.RunUpgrade && order.By != v1alpha1.ByAnnotation {
+					note(name).top = true
+				}
+			}
+			current := track.Get(item.Facts.Values)
+			note(current).runs = true
+			if change := item.Record.Change; change != nil && change.Outcome == v1alpha1.OutcomeSucceeded && track.Get(change.To) == current {
+				note(current).succeeded++
+			}
+			if run := item.Status.Run; run == nil || run.Phase != v1alpha1.PhaseRollingBack && run.Kind != v1alpha1.RunRollback {
+				change := item.Record.Change
+				note(current).running++
+				note(current).undoable = note(current).undoable || change != nil && change.Kind == v1alpha1.RunUpgrade && track.Get(change.To) == current
+			}
+		}
+	}
+	delete(found, "")
+	return found
+}
+
+// review brings the fleet's targets up to date with its instances.
+func (j *Judge) review(items []*plan.Item) {
+	members := map[string][]*plan.Item{}
+	for _, item := range items {
+		members[item.Status.Wave] = append(members[item.Status.Wave], item)
+	}
+	ailing := map[*plan.Item]bool{}
+	interests := j.interests(items)
+	for _, name := range slices.Sorted(maps.Keys(interests)) {
+		if in := interests[name]; in.top || j.status(name) != nil || in.runs && len(j.policy.Rollout.Waves) > 0 {
+			j.track(name).Succeeded = 0
+			if j.policy.Rollout.SlowStart {
+				j.track(name).Succeeded = min(in.succeeded, j.plan.Fleet.Status.Budget)
+			}
+			j.soak(name, in, members, ailing)
+		}
+	}
+	for _, item := range items {
+		if !ailing[item] {
+			j.recovered(item)
+		}
+	}
+	j.prune(interests)
+}
+
+func (j *Judge) prune(interests map[string]*interest) {
+	fleet := &j.plan.Fleet.Status
+	for i := range fleet.Targets {
+		t := &fleet.Targets[i]
+		if t.Running, t.Undoable = 0, false; len(t.Failures) > 0 && interests[t.Target] != nil {
+			t.Running, t.Undoable = interests[t.Target].running, interests[t.Target].undoable
+		}
+		t.Halted = j.Halted(t.Target)
+	}
+	fleet.Targets = slices.DeleteFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool {
+		in := interests[t.Target]
+		// A failure outlives its target's absence: a source may list again what it has dropped.
+		if !lastTrouble(t).IsZero() {
+			return false
+		}
+		if in == nil {
+			return fleet.SourceError == ""
+		}
+		progress := slices.ContainsFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.Ran || w.SoakingSince != nil })
+		return !progress && (!in.top || t.Halted == "" && t.Succeeded == 0 && len(t.Waves) == 0)
+	})
+	if len(fleet.Targets) > maxTargets {
+		slices.SortStableFunc(fleet.Targets, func(a, b v1alpha1.TargetStatus) int {
+			return cmp.Or(cmp.Compare(importance(b, interests[b.Target]), importance(a, interests[a.Target])),
+				lastTrouble(b).Compare(lastTrouble(a)), cmp.Compare(a.Target, b.Target))
+		})
+		fleet.Targets = fleet.Targets[:maxTargets]
+	}
+	slices.SortFunc(fleet.Targets, func(a, b v1alpha1.TargetStatus) int { return cmp.Compare(a.Target, b.Target) })
+
+	fleet.Reason, fleet.Message = "", ""
+	for _, t := range fleet.Targets {
+		if in := interests[t.Target]; t.Halted != "" && in != nil && in.top {
+			fleet.Reason, fleet.Message = v1alpha1.ReasonRolloutHalted, t.Halted
+		}
+	}
+	if lost := j.Halts.StateLost(); lost != nil {
+		fleet.Reason, fleet.Message = lost.Reason, lost.Message()
+	}
+}
+
+// importance decides which targets stay when there are too many.
+func importance(t v1alpha1.TargetStatus, in *interest) int {
+	halted := t.Halted != "" && !lastTrouble(t).IsZero()
+	switch {
+	case in != nil && (in.top || halted):
+		return 3
+	case halted:
+		return 2
+	case in != nil:
+		return 1
+	}
+	return 0
+}
+
+// lastTrouble is when a target last failed, or was halted without a failure. It is zero if neither has happened.
+func lastTrouble(t v1alpha1.TargetStatus) (last time.Time) {
+	for _, at := range []*metav1.Time{t.WithdrawnAt, t.HaltRestoredAt} {
+		if at != nil && at.After(last) {
+			last = at.Time
+		}
+	}
+	for _, failure := range t.Failures {
+		if failure.At.After(last) {
+			last = failure.At.Time
+		}
+	}
+	return last
+}

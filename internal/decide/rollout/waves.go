@@ -1,0 +1,198 @@
+package rollout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// assignWaves puts each instance into the first wave that selects it and has
+// room. Members stay, and newcomers fill up before anyone leaves a later wave.
+// A wave goes over its size to have one instance of each release line.
+func (j *Judge) assignWaves(items []*plan.Item) {
+	if len(j.policy.Rollout.Waves) == 0 {
+		for _, item := range items {
+			item.Status.Wave = ""
+		}
+		return
+	}
+	left := byLot(items)
+	for i, wave := range j.policy.Rollout.Waves {
+		room := len(left)
+		if wave.Size.N > 0 {
+			room = wave.Size.Of(len(items))
+			claim := func(item *plan.Item) int {
+				return slices.Index([]bool{item.Status.Wave == wave.Name, item.Status.Wave == "", true}, true)
+			}
+			slices.SortStableFunc(left, func(a, b *plan.Item) int { return cmp.Compare(claim(a), claim(b)) })
+		}
+		uncovered := j.sharedLines(left, i)
+		left = slices.DeleteFunc(left, func(item *plan.Item) bool {
+			lines := j.lines(item)
+			if item.Facts.Waves&(1<<i) == 0 || room <= 0 && !slices.ContainsFunc(lines, func(line string) bool { return uncovered[line] }) {
+				return false
+			}
+			for _, line := range lines {
+				delete(uncovered, line)
+			}
+			item.Status.Wave = wave.Name
+			room--
+			return true
+		})
+	}
+}
+
+func (j *Judge) lines(item *plan.Item) []string {
+	var lines []string
+	for _, track := range j.catalog.Tracks {
+		if line := track.Line(item); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// sharedLines are those that several of a wave's possible members are on. A lone instance has nobody to be a canary for.
+func (j *Judge) sharedLines(items []*plan.Item, wave int) map[string]bool {
+	shared := map[string]bool{}
+	for _, item := range items {
+		if item.Facts.Waves&(1<<wave) != 0 {
+			for _, line := range j.lines(item) {
+				_, seen := shared[line]
+				shared[line] = seen
+			}
+		}
+	}
+	return shared
+}
+
+// byLot draws each lot once, where a comparison would draw it many times.
+func byLot(items []*plan.Item) []*plan.Item {
+	type ticket struct {
+		lot   uint64
+		place int
+	}
+	tickets := make([]ticket, len(items))
+	for i, item := range items {
+		tickets[i] = ticket{lot(item), i}
+	}
+	slices.SortFunc(tickets, func(a, b ticket) int { return cmp.Or(cmp.Compare(a.lot, b.lot), cmp.Compare(a.place, b.place)) })
+	sorted := make([]*plan.Item, len(items))
+	for i, t := range tickets {
+		sorted[i] = items[t.place]
+	}
+	return sorted
+}
+
+// lot orders instances by chance, but always in the same way, so that no namespace comes first by its name.
+func lot(item *plan.Item) uint64 {
+	const offset, prime = 14695981039346656037, 1099511628211
+	hash := uint64(offset)
+	for _, part := range []string{item.Name, "/", item.Namespace} {
+		for i := range len(part) {
+			hash = (hash ^ uint64(part[i])) * prime
+		}
+	}
+	return (hash ^ hash>>32) * prime
+}
+
+// waveOf is the index of an instance's wave: 0 without waves, and -1 until a tick has assigned one.
+func (j *Judge) waveOf(item *plan.Item) int {
+	if len(j.policy.Rollout.Waves) == 0 {
+		return 0
+	}
+	return slices.IndexFunc(j.policy.Rollout.Waves, func(w policy.Wave) bool { return w.Name == item.Status.Wave })
+}
+
+func waveStatus(status *v1alpha1.TargetStatus, name string) v1alpha1.WaveStatus {
+	if status != nil {
+		if at := slices.IndexFunc(status.Waves, func(w v1alpha1.WaveStatus) bool { return w.Name == name }); at >= 0 {
+			return status.Waves[at]
+		}
+	}
+	return v1alpha1.WaveStatus{Name: name}
+}
+
+// admission holds a target that a wave may not have yet. The note tells of earlier waves that proved nothing.
+func (j *Judge) admission(wave int, name string) (hold *plan.Hold, note string) {
+	waves := j.policy.Rollout.Waves
+	if len(waves) == 0 {
+		return nil, ""
+	}
+	if wave < 0 {
+		return queued(), ""
+	}
+	status := j.status(name)
+	for _, earlier := range waves[:wave] {
+		// The messages leave out who is pending: that changes often, and each change would rewrite every waiting record.
+		switch progress := waveStatus(status, earlier.Name); {
+		case progress.Soaked && progress.Unproven != "":
+			note = cmp.Or(note, fmt.Sprintf("wave %s did not prove %s: %s", earlier.Name, name, progress.Unproven))
+		case progress.Soaked:
+		case progress.Unproven != "":
+			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s cannot prove %s (%s), and lets it pass unproven at %s",
+				earlier.Name, name, progress.Unproven, plan.Stamp(cmp.Or(progress.SoakingSince, j.plan.Time()).Add(earlier.Soak))), ""
+		case progress.SoakingSince != nil && progress.Pending == "":
+			return waveHold(v1alpha1.ReasonEarlierWave, "%s soaks in wave %s until %s", name, earlier.Name, plan.Stamp(progress.SoakingSince.Add(earlier.Soak))), ""
+		default:
+			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s has not finished with %s; the fleet's status.targets says what it waits for", earlier.Name, name), ""
+		}
+	}
+	if hold := j.approval(waves[wave], name); hold != nil {
+		return hold, ""
+	}
+	return nil, note
+}
+
+func (j *Judge) approval(wave policy.Wave, name string) *plan.Hold {
+	if !wave.Approval || j.approved(wave.Name, name) {
+		return nil
+	}
+	return waveHold(v1alpha1.ReasonApprovalNeeded, "wave %s needs approval; run: %s", wave.Name, advice.Plugin("rollout", "approve", j.policy.Name, name))
+}
+
+func (j *Judge) approved(wave, name string) bool {
+	admits := func(a v1alpha1.Approval) bool {
+		return (a.Wave == "" || a.Wave == wave) && version.Means(a.Target, name)
+	}
+	return slices.ContainsFunc(j.policy.Spec.Rollout.Approve, admits) || slices.ContainsFunc(j.plan.Fleet.Spec.Approve, admits)
+}
+
+func waveHold(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {
+	return &plan.Hold{Gate: v1alpha1.GateWaves, Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// An Approval is one that a wave waits for.
+type Approval struct{ Wave, Target, Message string }
+
+// Unapproved lists the approvals that alone keep a target from a wave, whether or not a window is open.
+func (j *Judge) Unapproved() (wanted []Approval) {
+	if !slices.ContainsFunc(j.policy.Rollout.Waves, func(w policy.Wave) bool { return w.Approval }) {
+		return nil
+	}
+	seen := map[Approval]bool{}
+	for _, item := range j.plan.Items {
+		for _, name := range []string{item.Status.Revision.Target, item.Status.Version.Target} {
+			approval := Approval{Wave: item.Status.Wave, Target: name}
+			if name == "" || item.Status.Run != nil || seen[approval] {
+				continue
+			}
+			if order := slices.IndexFunc(item.Orders, func(o plan.Order) bool { return plan.Meant(name, o.To) != "" }); order >= 0 &&
+				(item.Orders[order].Kind != v1alpha1.RunUpgrade || slices.Contains(item.Orders[order].Skip, v1alpha1.GateWaves)) {
+				continue
+			}
+			seen[approval] = true
+			if hold, _ := j.admission(j.waveOf(item), name); hold != nil && hold.Reason == v1alpha1.ReasonApprovalNeeded && j.Halted(name) == "" {
+				approval.Message = name + ": " + hold.Message
+				wanted = append(wanted, approval)
+			}
+		}
+	}
+	return wanted
+}

@@ -1,0 +1,43 @@
+package run
+
+import (
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// Adopt pins instances that follow revisions by themselves to the one that they run.
+// That changes nothing in the service, so it needs no window, slot or backup.
+func Adopt(p *plan.Plan, pol *policy.Policy) {
+	if pol.Revision == nil || !pol.Revision.Adopt || pol.Observe || p.Mode == plan.OneOff {
+		return
+	}
+	revisions := target.NewCatalog(p, pol).Revisions
+	for _, item := range p.Items {
+		held := item.Objection(plan.Order{Kind: v1alpha1.RunRestore}) != nil || item.HeldBy(v1alpha1.GateExternal)
+		// A claim's guard protects the write only once the claim has heard of its composite's revision.
+		if !item.Adoptable() || held || item.Untouched || item.Status.Run != nil || item.Facts.Lagging {
+			continue
+		}
+		if why := Rejection(p, pol, item); why != "" {
+			item.Remark = "the write was rejected: " + why
+			continue
+		}
+		if item.Facts.Stamp == plan.Adopted {
+			item.Remark = "it was pinned once and is not pinned again, because someone undid that; take the update policy out of Git, then remove the annotation " +
+				v1alpha1.AnnotationLastWrite
+			continue
+		}
+		o := written(pol, item)
+		o.SetAnnotations(map[string]string{v1alpha1.AnnotationLastWrite: plan.Adopted})
+		if pin := revisions.PinOf(item); pin != "" {
+			SetRevision(o, pol, item.Facts.Legacy, v1alpha1.Values{Pin: pin})
+		} else {
+			SetRevision(o, pol, item.Facts.Legacy, v1alpha1.Values{Revision: item.Facts.Values.Revision})
+			cluster.Set(o, "Manual", cluster.MachineryPath(item.Facts.Legacy, "compositionUpdatePolicy")...)
+		}
+		item.Writes = append(item.Writes, o)
+	}
+}

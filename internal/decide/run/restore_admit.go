@@ -1,0 +1,79 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
+	"github.com/function-maintenance/function-maintenance/internal/decide/request"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// AdmitRestore checks a new restore against the backend, and stores the backup that it means.
+// CRD defines K8up's Restore. It is nil for other backends, and where the Operation does not require it.
+func AdmitRestore(c task.Context, crd *cluster.Object) error {
+	request, ok := request.Own(c.Plan, c.Policy)
+	if !ok || !c.Plan.Admitted || request.Spec.Restore == nil {
+		return nil
+	}
+	at := slices.IndexFunc(c.Plan.Items, func(item *plan.Item) bool { return item.Record.Requests[request.By()] != nil })
+	if at < 0 {
+		return errors.New("request.instances: the policy has no such instance")
+	}
+	source, err := resolve(c, c.Plan.Items[at], request)
+	if err == nil && crd != nil {
+		err = backup.CheckRestoreCRD(crd)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot restore %s: %w", c.Plan.Items[at].Key(), err)
+	}
+	request.Stored.Source = source
+	return nil
+}
+
+func resolve(c task.Context, item *plan.Item, request request.Live) (*v1alpha1.Backup, error) {
+	b, spec := c.Policy.Backup, request.Spec.Restore
+	known, name := item.Record.Requests[request.By()].Backup, strings.TrimSpace(spec.Backup)
+	if name == "" && known != nil {
+		name = known.Name
+	}
+	switch hold := item.Objection(plan.Order{Kind: v1alpha1.RunRestore, Skip: request.Skip}); {
+	case c.Policy.CannotRestore() != "":
+		return nil, errors.New(c.Policy.CannotRestore())
+	case b.K8up != nil && strings.TrimSpace(spec.Confirm) != item.Name:
+		return nil, fmt.Errorf("this overwrites its data; confirm with the instance's name, %q, in request.restore.confirm (--confirm)", item.Name)
+	case hold != nil:
+		return nil, errors.New("it is suspended or held: " + hold.Message)
+	case strings.TrimSpace(spec.Backup) == "" && item.Status.Run != nil && item.Status.Run.Kind == v1alpha1.RunUpgrade:
+		return nil, errors.New("an upgrade is in flight, so it is not clear which backup is meant; name one in request.restore.backup (--backup), such as the record's status.run.backup")
+	case name == "":
+		return nil, errors.New("its last upgrade took no backup; name one in request.restore.backup (--backup)")
+	}
+	instance, err := c.Instance(item)
+	if instance == nil {
+		return nil, cmp.Or(err, errors.New("it no longer exists"))
+	}
+	site, err := backup.Open(c, item, instance)
+	if err != nil {
+		return nil, err
+	}
+	source, err := site.Owned(name, known)
+	switch {
+	case err != nil:
+		return nil, err
+	case b.K8up == nil:
+		_, err := templateVars(c, instance, *source)
+		return source, err
+	case len(backup.Volumes(*source)) == 0:
+		return nil, fmt.Errorf("backup %s holds only dumps, which K8up cannot load into a service", name)
+	case cluster.Field(instance, b.K8up.Stop.Field...) == nil:
+		return nil, fmt.Errorf("%s is not set, so it could not be put back after the stop; set it", b.K8up.Stop.Field)
+	}
+	return source, nil
+}

@@ -1,0 +1,91 @@
+package target
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// EndOfLifeDates is what the fleet stores of a product's cycles: those that are named by numbers.
+func EndOfLifeDates(cycles []version.Release) []v1alpha1.EndOfLife {
+	var dates []v1alpha1.EndOfLife
+	for _, cycle := range cycles {
+		v, err := version.Parse(cycle.Version)
+		if err != nil || !v.Bare() {
+			continue
+		}
+		date := v1alpha1.EndOfLife{Cycle: v.Numbers()}
+		if !cycle.Released.IsZero() {
+			date.Date = &metav1.Time{Time: cycle.Released}
+		}
+		dates = append(dates, date)
+	}
+	return dates
+}
+
+// EndOfLifeOf finds the end of a version's cycle, or nil. The policy's own dates come first, and then the narrowest cycle.
+func EndOfLifeOf(p *plan.Plan, pol *policy.Policy, current string) *v1alpha1.EndOfLife {
+	v, err := version.Parse(current)
+	if err != nil || pol.Version == nil || pol.Version.EndOfLife == nil {
+		return nil
+	}
+	for _, dates := range [][]v1alpha1.EndOfLife{pol.Version.EndOfLife.Dates, p.Fleet.Status.EndOfLife} {
+		var found v1alpha1.EndOfLife
+		for _, date := range dates {
+			if strings.HasPrefix(v.Numbers()+".", date.Cycle+".") && len(date.Cycle) > len(found.Cycle) {
+				found = date
+			}
+		}
+		if found.Cycle != "" {
+			found.Reached = found.Date == nil || !p.Now.Before(found.Date.Time)
+			return &found
+		}
+	}
+	return nil
+}
+
+// MarkEndOfLife puts the end of life on the records that are near it, and tells of it when it comes near and when it has come.
+func MarkEndOfLife(p *plan.Plan, pol *policy.Policy) {
+	ends := map[string]*v1alpha1.EndOfLife{}
+	for _, item := range p.Items {
+		if item.Facts.Unselected {
+			item.Status.EndOfLife = nil
+			continue
+		}
+		end, known := ends[item.Version()]
+		if !known {
+			if end = EndOfLifeOf(p, pol, item.Version()); end != nil && !end.Reached && end.Date.Sub(p.Now) > pol.Version.EndOfLife.WarnBefore {
+				end = nil
+			}
+			ends[item.Version()] = end
+		}
+		before := item.Status.EndOfLife
+		if item.Status.EndOfLife = end; end != nil && (before == nil || before.Cycle != end.Cycle || before.Reached != end.Reached) {
+			item.Tell(plan.Event{Kind: v1alpha1.NewsEndOfLife, Reason: "MaintenanceEndOfLife", Target: end.Cycle, Message: DescribeEndOfLife(*end, pol.Zone), Warning: true})
+		}
+	}
+}
+
+// DescribeEndOfLife words an end of life.
+func DescribeEndOfLife(end v1alpha1.EndOfLife, zone *time.Location) string {
+	if end.Date == nil {
+		return "release cycle " + end.Cycle + " has reached its end of life"
+	}
+	// endoflife.date's days begin in UTC, and the policy's own in its zone.
+	day := end.Date.UTC()
+	if !day.Equal(day.Truncate(24 * time.Hour)) {
+		day = day.In(zone)
+	}
+	verb := "reaches"
+	if end.Reached {
+		verb = "reached"
+	}
+	return fmt.Sprintf("release cycle %s %s its end of life on %s", end.Cycle, verb, day.Format(time.DateOnly))
+}

@@ -1,0 +1,56 @@
+package target
+
+import (
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// An Offer is a version of the source as one instance sees it.
+type Offer struct {
+	Version string `json:"version"`
+	// Refused says why it is not taken. It is empty for one that may be.
+	Refused string `json:"refused,omitempty"`
+}
+
+// Newest finds the highest version that the rules let current move to, whatever its age, and
+// a higher one that they do not. What the policy excludes, and prereleases that it does not ask for, are no news.
+func (t *Versions) Newest(current string) (within string, beyond Offer) {
+	from, rules := t.parse(current), t.policy.Rules
+	if from.err != nil {
+		return "", Offer{}
+	}
+	if upgrades := rules.Upgrades(from.Version, t.offered); len(upgrades) > 0 {
+		within = upgrades[0].String()
+	}
+	if all := rules.Unbounded().Upgrades(from.Version, t.offered); len(all) > 0 && all[0].String() != within {
+		beyond = Offer{Version: all[0].String(), Refused: rules.Refuses(from.Version, all[0])}
+	}
+	return within, beyond
+}
+
+// Offers lists the versions above an instance's in its variant, the highest first.
+func (t *Versions) Offers(item *plan.Item) []Offer {
+	from := t.parse(item.Version())
+	var offers []Offer
+	for _, v := range t.offered {
+		if from.err == nil && v.Family() == from.Family() && version.Compare(v, from.Version) > 0 {
+			offer := Offer{Version: v.String(), Refused: t.Refuses(item, v.String(), Terms{})}
+			if offer.Refused == "" && t.policy.OnRequestOnly {
+				offer.Refused = "it is taken only on request"
+			}
+			offers = append(offers, offer)
+		}
+	}
+	return offers
+}
+
+// Offers lists the revisions above an instance's in its Composition, the highest first.
+func (t *Revisions) Offers(item *plan.Item) []Offer {
+	var offers []Offer
+	for _, r := range t.byComposition[item.Facts.Composition] {
+		if t.Standing(item, r.Name) == Behind {
+			offers = append(offers, Offer{Version: r.Name, Refused: t.Refuses(item, r.Name, Terms{AnyAge: item.Facts.Immediate})})
+		}
+	}
+	return offers
+}

@@ -1,0 +1,164 @@
+// Package target decides which versions and revisions an instance may move to.
+package target
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// A Choice is where one field of an instance may go.
+type Choice struct {
+	// Upgrades are the candidates, the highest first.
+	Upgrades []string
+	// Note says why there are none, where that is not the same as being up to date.
+	Note *plan.Hold
+	// Fault holds the instance.
+	Fault *plan.Hold
+}
+
+// A Standing is where an instance is in relation to a target.
+type Standing int
+
+// The standings.
+const (
+	// Unrelated instances cannot take the target: they are on another release line or Composition.
+	Unrelated Standing = iota
+	Behind
+	At
+	Beyond
+)
+
+// A Track is one of the two things that move: the revision or the version.
+type Track interface {
+	Choose(item *plan.Item) Choice
+	Standing(item *plan.Item, target string) Standing
+	// Line is equal for instances that can prove a target for one another. It is empty if there are none.
+	Line(item *plan.Item) string
+	// Set puts a target into the values of a run.
+	Set(item *plan.Item, v *v1alpha1.Values, target string)
+	// Get takes this track's target from the values of a run.
+	Get(v v1alpha1.Values) string
+	// Movement is the track's part of a record's status.
+	Movement(item *plan.Item) *v1alpha1.Movement
+}
+
+// A Catalog holds what exists. Versions and Revisions are nil where the policy follows none.
+type Catalog struct {
+	Versions  *Versions
+	Revisions *Revisions
+	// Tracks are in the order in which they move.
+	Tracks []Track
+}
+
+// NewCatalog reads the versions and revisions that VersionCheck put into a plan.
+func NewCatalog(p *plan.Plan, pol *policy.Policy) *Catalog {
+	c := &Catalog{}
+	if pol.Revision != nil {
+		c.Revisions = newRevisions(p, pol.Revision)
+		c.Tracks = append(c.Tracks, c.Revisions)
+	}
+	if pol.Version != nil {
+		c.Versions = newVersions(p, pol.Version)
+		c.Tracks = append(c.Tracks, c.Versions)
+	}
+	return c
+}
+
+// Check gives each instance its targets, and calls off runs whose target is no longer allowed.
+func (c *Catalog) Check(p *plan.Plan) {
+	for _, item := range p.Items {
+		if item.Facts.Unselected {
+			continue
+		}
+		for _, track := range c.Tracks {
+			choice := track.Choose(item)
+			if len(choice.Upgrades) > 0 {
+				track.Movement(item).Target = choice.Upgrades[0]
+			}
+			if choice.Fault != nil {
+				item.Holds = append(item.Holds, *choice.Fault)
+			}
+			if note := choice.Note; note != nil && (item.Note == nil || note.Phase() != v1alpha1.PhaseUpToDate && item.Note.Reason != v1alpha1.ReasonAdopting) {
+				item.Note = note
+			}
+		}
+		if note := item.Note; p.Mode == plan.Watch && note != nil && note.Reason == v1alpha1.ReasonNoMatchingVersion && item.Record.Reason != note.Reason {
+			// The fleet lists only the variants that a tick has seen in use.
+			item.Note = finding(v1alpha1.ReasonQueued, "the next tick looks up the versions of this variant")
+		}
+		if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunUpgrade && run.WrittenAt == nil && !item.Has(run.To) {
+			if why := c.withdrawn(item, run); why != "" {
+				item.Hold(v1alpha1.GateTarget, v1alpha1.ReasonExcluded, plan.Describe(run.To)+" may no longer be taken: "+why)
+			}
+		}
+		noteBehind(item, p)
+	}
+}
+
+func (c *Catalog) withdrawn(item *plan.Item, run *v1alpha1.Run) string {
+	terms := Terms{AnyAge: true, Uncapped: slices.Contains(run.SkippedGates, v1alpha1.GateWaves), AnyLine: run.RequestedBy == v1alpha1.ByAnnotation}
+	return c.Refuses(item, run.To, terms)
+}
+
+// Refuses says why an instance may not take some values, or nothing if it may.
+func (c *Catalog) Refuses(item *plan.Item, to v1alpha1.Values, terms Terms) string {
+	switch {
+	case to.Revision != "" && c.Revisions == nil, to.Version != "" && c.Versions == nil:
+		return "the policy no longer maintains that field"
+	case to.Revision != "":
+		if why := c.Revisions.Refuses(item, to.Revision, terms); why != "" {
+			return why
+		}
+	}
+	if to.Version == "" {
+		return ""
+	}
+	return c.Versions.Refuses(item, to.Version, terms)
+}
+
+// Terms are the rules that a request may set aside.
+type Terms struct{ AnyAge, AnyLine, Uncapped bool }
+
+// noteBehind starts and stops the clock of maxDeferral and of the queue.
+func noteBehind(item *plan.Item, p *plan.Plan) {
+	s := &item.Status
+	switch {
+	case item.Behind() && s.BehindSince == nil:
+		s.BehindSince = p.Time()
+	case !item.Behind() && s.Run == nil && !item.HeldBy(v1alpha1.GateTarget):
+		s.BehindSince, s.DeferralWarnedAt = nil, nil
+	}
+}
+
+func finding(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {
+	return &plan.Hold{Gate: v1alpha1.GateTarget, Reason: reason, Message: fmt.Sprintf(format, args...), StartOnly: true}
+}
+
+func suspended(field, because string) Choice {
+	return Choice{Note: &plan.Hold{Gate: v1alpha1.GateSuspendWhen, Reason: v1alpha1.ReasonSuspendedByRule, Message: "the " + field + " is suspended: " + because}}
+}
+
+// sift sorts candidates, the highest first, into those that may be taken now and a note on the others.
+func sift(candidates []string, capped func(string) bool, ripe func(string) time.Time, now time.Time, field string) Choice {
+	var choice Choice
+	for _, candidate := range candidates {
+		switch {
+		case capped(candidate):
+			choice.Note = cmp.Or(choice.Note, finding(v1alpha1.ReasonCapped, "%s is available, but above %s.upTo", candidate, field))
+		case now.Before(ripe(candidate)):
+			choice.Note = finding(v1alpha1.ReasonTooYoung, "%s reaches its minimum age at %s", candidate, plan.Stamp(ripe(candidate)))
+		default:
+			choice.Upgrades = append(choice.Upgrades, candidate)
+		}
+	}
+	if len(choice.Upgrades) > 0 {
+		choice.Note = nil
+	}
+	return choice
+}

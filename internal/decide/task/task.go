@@ -1,0 +1,118 @@
+// Package task makes the objects that do work for a run: backups, restores and Jobs.
+package task
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// maxBytes keeps a template from filling the response.
+const maxBytes = 64 << 10
+
+// A Context is what the steps that create objects work with.
+type Context struct {
+	Plan   *plan.Plan
+	Policy *policy.Policy
+	Reader cluster.Reader
+}
+
+// Each decides every item, so that one call asks for all that is needed.
+func Each(items []*plan.Item, decide func(*plan.Item) error) error {
+	var errs []error
+	for _, item := range items {
+		errs = append(errs, decide(item))
+	}
+	return errors.Join(errs...)
+}
+
+// Instance is the whole object behind an item. It is nil if it has just gone.
+func (c Context) Instance(item *plan.Item) (*cluster.Object, error) {
+	instance, err := c.Reader.Get(c.Policy.Spec.Instances.TypeRef, item.Namespace, item.Name)
+	if err != nil || instance == nil || instance.GetUID() != item.UID {
+		return nil, err
+	}
+	return instance, nil
+}
+
+// Vars are the CEL variables for an instance.
+func (c Context) Vars(instance *cluster.Object) expr.Vars {
+	return expr.Vars{expr.Instance: instance.Object, expr.Now: c.Plan.Now}
+}
+
+// Namespace evaluates where an object goes. Without an expression it is unset.
+func Namespace(program *expr.Program, vars expr.Vars, unset string) (string, error) {
+	namespace, err := program.String(vars)
+	switch {
+	case err != nil:
+		return "", err
+	case program == nil && unset == "":
+		return "", errors.New("the instance is cluster-scoped, so the policy must give the backend a namespace")
+	case program == nil:
+		return unset, nil
+	case len(validation.IsDNS1123Label(namespace)) > 0:
+		return "", fmt.Errorf("the policy's namespace expression gives %s, which is not a namespace's name", text.Quote(namespace))
+	}
+	return namespace, nil
+}
+
+// New is the write that creates an object for an instance. It has no owner,
+// so that deleting an instance or a policy never deletes a backup.
+func (c Context) New(item *plan.Item, t v1alpha1.TypeRef, namespace, name string, spec any) (*cluster.Object, error) {
+	if encoded, err := json.Marshal(spec); err != nil || len(encoded) > maxBytes {
+		return nil, fmt.Errorf("the spec of %s %s is larger than 64 KiB", t.Kind, name)
+	}
+	o := cluster.Create(t, namespace, name)
+	o.SetLabels(map[string]string{v1alpha1.LabelPolicy: c.Policy.Name, v1alpha1.LabelInstanceUID: string(item.UID)})
+	o.SetAnnotations(map[string]string{v1alpha1.AnnotationInstance: item.Key()})
+	o.Object["spec"] = spec
+	return o, nil
+}
+
+// Rejection is the API server's refusal to create an object, if there has been one.
+func (c Context) Rejection(t v1alpha1.TypeRef, namespace, name string) error {
+	if culprit, rejected := c.Plan.Ledger.Rejection(ledger.Key(t.Kind, namespace, name), c.Plan.Now); rejected {
+		return fmt.Errorf("cannot create %s %s: %s", t.Kind, names.Key(namespace, name), culprit.Message)
+	}
+	return nil
+}
+
+// A State is how far a task has come.
+type State int
+
+// The states.
+const (
+	Running State = iota
+	Succeeded
+	Failed
+)
+
+// Judge applies a task's tests to its object. Failure wins, and a test that cannot be evaluated yet is not met.
+func Judge(t policy.Task, vars expr.Vars, object *cluster.Object) (state State, message string) {
+	vars = vars.With(expr.Resource, object.Object)
+	message, _ = t.Message.String(vars)
+	message = text.Redact(message)
+	if failed, _ := t.Failed.Bool(vars); failed {
+		return Failed, cmp.Or(message, "its backend says that it failed")
+	}
+	succeeded, err := t.Succeeded.Bool(vars)
+	if succeeded && object.GetDeletionTimestamp() == nil {
+		return Succeeded, ""
+	}
+	if err != nil {
+		message = cmp.Or(message, err.Error())
+	}
+	return Running, message
+}

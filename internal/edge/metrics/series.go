@@ -1,0 +1,172 @@
+package metrics
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// maxVersions bounds a label that tenants choose.
+const maxVersions = 50
+
+// A builder gathers the series of one policy.
+type builder struct {
+	policy string
+	series []series
+}
+
+func (b *builder) add(f *family, value float64, labels ...string) {
+	b.series = append(b.series, series{family: f, value: value, labels: append([]string{b.policy}, labels...)})
+}
+
+func flag(set bool) float64 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+func (b *builder) tick(p *plan.Plan, perInstance bool) {
+	fleet := p.Fleet.Status
+	b.add(lastTick, float64(p.Now.Unix()))
+	b.counters(p.Fleet.StoredTotals)
+	if fleet.Reason != "" {
+		b.add(fleetReason, 1, string(fleet.Reason))
+	}
+	if p.Standstill != nil {
+		return
+	}
+	b.add(receivers, float64(len(cmp.Or(p.Policy.Spec.Notifications, &v1alpha1.Notifications{}).Receivers)))
+	b.add(slots, float64(len(fleet.Slots)))
+	b.add(budget, float64(fleet.Budget))
+	if v := p.Policy.Spec.Version; v != nil {
+		b.add(sourceUp, flag(fleet.SourceError == ""), "versions")
+		if v.EndOfLife != nil && v.EndOfLife.Product != "" {
+			b.add(sourceUp, flag(fleet.EndOfLifeError == ""), "endOfLife")
+		}
+	}
+	items := slices.DeleteFunc(slices.Clone(p.Items), func(item *plan.Item) bool { return item.Facts.Unselected && item.Status.Run == nil })
+	b.census(items)
+	b.lag(p, items)
+	for _, item := range items {
+		if perInstance {
+			b.instance(item)
+		}
+	}
+}
+
+// counters has every series from the start, or increase() would miss the first run of each.
+func (b *builder) counters(t v1alpha1.Totals) {
+	b.add(sourceErrors, float64(t.SourceErrors))
+	for _, kind := range []v1alpha1.RunKind{v1alpha1.RunUpgrade, v1alpha1.RunRollback, v1alpha1.RunRestore, v1alpha1.RunBackup} {
+		for _, outcome := range plan.Outcomes {
+			b.add(runs, float64(t.Runs[plan.RunKey(kind, outcome)]), string(kind), string(outcome))
+		}
+	}
+	for _, phase := range inFlight {
+		b.add(phases, 0, string(phase))
+		b.series[len(b.series)-1].durations = new(t.Phases[phase])
+	}
+}
+
+var inFlight = []v1alpha1.Phase{v1alpha1.PhaseBackingUp, v1alpha1.PhaseApplying, v1alpha1.PhaseVerifying, v1alpha1.PhaseRollingBack, v1alpha1.PhaseRestoring}
+
+func (b *builder) census(items []*plan.Item) {
+	states := map[[2]string]float64{}
+	for _, phase := range append([]v1alpha1.Phase{v1alpha1.PhaseUpToDate, v1alpha1.PhaseWaiting, v1alpha1.PhaseSuspended, v1alpha1.PhaseFailed}, inFlight...) {
+		states[[2]string{string(phase)}] = 0
+	}
+	versions := map[string]float64{}
+	var near, reached, failing float64
+	for _, item := range items {
+		s := item.Status
+		states[[2]string{string(cmp.Or(s.Phase, v1alpha1.PhaseWaiting)), string(s.Reason)}]++
+		if s.Version.Current != "" {
+			versions[s.Version.Current]++
+		}
+		if end := s.EndOfLife; end != nil {
+			near, reached = near+flag(!end.Reached), reached+flag(end.Reached)
+		}
+		failing += flag(s.BackupSetback != nil || s.Setback != nil && s.Setback.Reason == v1alpha1.ReasonBackupFailed)
+	}
+	for state, count := range states {
+		b.add(instances, count, state[0], state[1])
+	}
+	common := slices.SortedFunc(maps.Keys(versions), func(a, b string) int { return cmp.Or(cmp.Compare(versions[b], versions[a]), cmp.Compare(a, b)) })
+	for _, v := range common[:min(len(common), maxVersions)] {
+		b.add(byVersion, versions[v], v)
+	}
+	b.add(endOfLife, near, "near")
+	b.add(endOfLife, reached, "reached")
+	b.add(backupFailing, failing)
+}
+
+func (b *builder) lag(p *plan.Plan, items []*plan.Item) {
+	var count float64
+	var longest time.Duration
+	targets := map[string]bool{}
+	for _, item := range items {
+		s := item.Status
+		if !item.Behind() {
+			continue
+		}
+		count, targets[s.Version.Target], targets[s.Revision.Target] = count+1, true, true
+		if s.BehindSince != nil && s.Phase != v1alpha1.PhaseSuspended {
+			longest = max(longest, p.Now.Sub(s.BehindSince.Time))
+		}
+	}
+	b.add(behind, count)
+	b.add(longestBehind, longest.Seconds())
+	delete(targets, "")
+	for name := range targets {
+		b.add(halted, flag(slices.ContainsFunc(p.Fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == name && t.Halted != "" })), name)
+	}
+}
+
+func (b *builder) instance(item *plan.Item) {
+	s := item.Status
+	b.add(instanceInfo, 1, item.Namespace, item.Name, string(s.Phase), string(s.Reason), s.Version.Current, s.Wave)
+	if at, by := nextStart(item); at != nil {
+		move := s.Version
+		if s.Revision.Target != "" && by == v1alpha1.BySchedule {
+			move = s.Revision
+		}
+		b.add(nextUpgrade, float64(at.Unix()), item.Namespace, item.Name, move.Current, move.Target, by)
+	}
+	counts := map[plan.Asked]float64{}
+	for _, asked := range item.Record.Asked {
+		counts[asked]++
+	}
+	for asked, count := range counts {
+		b.add(requested, count, item.Namespace, item.Name, asked.From, asked.To, map[bool]string{true: "landed", false: "rejected"}[asked.Written])
+	}
+}
+
+func nextStart(item *plan.Item) (*metav1.Time, string) {
+	s := item.Status
+	switch request := s.Request; {
+	case s.Phase != v1alpha1.PhaseWaiting || s.Run != nil:
+		return nil, ""
+	case request != nil && (request.State == v1alpha1.RequestScheduled || request.State == v1alpha1.RequestAnnounced):
+		return request.At, v1alpha1.ByAnnotation
+	case item.Unadmitted:
+		return nil, ""
+	}
+	return s.NextWindow, v1alpha1.BySchedule
+}
+
+func (b *builder) outbox(status v1alpha1.OutboxStatus, now time.Time) {
+	b.add(lastNotify, float64(now.Unix()))
+	for _, r := range status.Receivers {
+		b.add(receiverUp, flag(r.Error == ""), r.Name)
+		b.add(newsPending, float64(r.Pending), r.Name)
+		b.add(newsDelivered, float64(r.Delivered), r.Name)
+		b.add(deliveryErrors, float64(r.Errors), r.Name)
+	}
+}

@@ -1,0 +1,193 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
+)
+
+const (
+	firstBackOff = 5 * time.Second
+	// maxBackOff bounds how long a receiver that is back goes without its news.
+	maxBackOff = 5 * time.Minute
+	// roundTimeout leaves most of Crossplane's two minutes for writing the outbox.
+	roundTimeout = 30 * time.Second
+)
+
+// A Sender posts one message to a receiver.
+type Sender func(ctx context.Context, receiver string, m Message) error
+
+// An Instance is what routing needs to know of one.
+type Instance struct {
+	Labels  labels.Set
+	Version string
+}
+
+// A Round is one attempt to bring every receiver up to date.
+type Round struct {
+	Policy *policy.Policy
+	Now    time.Time
+	// Stored is all the news on the fleet and the records, each log's oldest first.
+	Stored []Piece
+	// Instances are by "namespace/name". They are needed only for receivers with a selector.
+	Instances map[string]Instance
+	// Send is nil for a round that only queues.
+	Send Sender
+}
+
+// Run queues what is new, sends what is due, and notes the outcome in status.
+func (r Round) Run(ctx context.Context, status *v1alpha1.OutboxStatus) {
+	// A time ahead of now is left from a clock that was wrong, and would hide news.
+	if status.Since.IsZero() || status.Since.After(r.Now.Add(time.Minute)) {
+		status.Since = metav1.NewTime(r.Now.Add(-visibleWithin))
+	}
+	q := readQueue(status, r.Stored)
+	receivers := make([]v1alpha1.ReceiverStatus, len(r.Policy.Receivers))
+	for i, receiver := range r.Policy.Receivers {
+		receivers[i] = v1alpha1.ReceiverStatus{Name: receiver.Name, Next: count(len(q.ids))}
+		if at := slices.IndexFunc(status.Receivers, func(s v1alpha1.ReceiverStatus) bool { return s.Name == receiver.Name }); at >= 0 {
+			receivers[i] = status.Receivers[at]
+			receivers[i].Next = count(min(int(receivers[i].Next), len(q.ids)))
+		}
+	}
+	q.extend(r.Stored, status.Since.Time)
+
+	ctx, cancel := context.WithTimeout(ctx, roundTimeout)
+	defer cancel()
+	var group sync.WaitGroup
+	for i, receiver := range r.Policy.Receivers {
+		group.Go(func() { r.serve(ctx, q, receiver, &receivers[i]) })
+	}
+	group.Wait()
+
+	status.Receivers, status.Pending, status.Message = receivers, 0, ""
+	for _, s := range receivers {
+		if status.Pending += s.Pending; s.Error != "" && status.Message == "" {
+			status.Message = "receiver " + s.Name + ": " + s.Error
+		}
+	}
+	q.store(status, r.Now)
+}
+
+func (r Round) serve(ctx context.Context, q *queue, receiver policy.Receiver, s *v1alpha1.ReceiverStatus) {
+	var pending []Piece
+	var places []int
+	for place := int(s.Next); place < len(q.ids); place++ {
+		if piece, stored := q.stored[q.ids[place]]; stored && r.wants(receiver, piece) {
+			pending, places = append(pending, piece), append(places, place)
+		}
+	}
+	sent := 0
+	if len(pending) > 0 && r.due(receiver, s, pending) {
+		sent = r.deliver(ctx, receiver, s, pending)
+	}
+	if len(pending) == 0 {
+		forgive(s)
+	}
+	s.Next, s.Pending, s.Delivered = count(append(places, len(q.ids))[sent]), count(len(pending)-sent), s.Delivered+int64(sent)
+}
+
+// deliver sends messages until one fails or the round is over, and counts the pieces that arrived.
+func (r Round) deliver(ctx context.Context, receiver policy.Receiver, s *v1alpha1.ReceiverStatus, pending []Piece) (sent int) {
+	// A message that failed is sent again as it was, so that it keeps its id.
+	again := min(max(int(s.Failed), 0), len(pending))
+	singly := receiver.Format == policy.FormatCloudEvents && len(pending)-again <= maxSingly
+	for sent < len(pending) && ctx.Err() == nil {
+		batch := pending[sent:]
+		if sent < again {
+			batch = pending[sent:again]
+		} else if singly {
+			batch = batch[:1]
+		}
+		batch = batch[:fitting(receiver.Format, r.Policy.Name, batch, min(cmp.Or(int(s.MaxBytes), maxBytes), maxBytes))]
+		message := compose(receiver.Format, r.Policy.Name, batch)
+		err := r.Send(ctx, receiver.Name, message)
+		switch {
+		case err == nil:
+			sent, s.LastSentAt = sent+len(batch), &metav1.Time{Time: r.Now}
+			forgive(s)
+		case isTooLarge(err) && len(batch) > 1:
+			s.MaxBytes, s.Errors = count(len(message.Body)/2), s.Errors+1
+			s.Note = fmt.Sprintf("it answered 413 to a message of %d bytes, so its messages are kept to half of that", len(message.Body))
+		default:
+			if isTooLarge(err) {
+				s.MaxBytes, s.Note = 0, "" // Smaller messages did not help, so they need not last.
+			}
+			r.backOff(s, err)
+			s.Failed = count(len(batch))
+			return sent
+		}
+	}
+	return sent
+}
+
+func isTooLarge(err error) bool {
+	refusal, ok := errors.AsType[*Refusal](err)
+	return ok && refusal.Code == http.StatusRequestEntityTooLarge
+}
+
+func forgive(s *v1alpha1.ReceiverStatus) { s.Error, s.Strikes, s.RetryAt, s.Failed = "", 0, nil, 0 }
+
+func (r Round) due(receiver policy.Receiver, s *v1alpha1.ReceiverStatus, pending []Piece) bool {
+	switch {
+	case r.Send == nil:
+		return false
+	case s.RetryAt != nil:
+		return !r.Now.Before(s.RetryAt.Time) || s.RetryAt.Sub(r.Now) > fetch.MaxRetryAfter
+	case s.LastSentAt == nil || r.Now.Sub(s.LastSentAt.Time).Abs() >= receiver.DigestEvery:
+		return true
+	}
+	// What the last round left over has waited for its digest already.
+	return slices.ContainsFunc(pending, func(p Piece) bool { return urgent(p.Kind) || r.Now.Sub(p.At.Time) > receiver.DigestEvery })
+}
+
+func (r Round) backOff(s *v1alpha1.ReceiverStatus, err error) {
+	wait := min(firstBackOff<<min(max(s.Strikes, 0), 10), maxBackOff)
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		wait = max(wait, refusal.RetryAfter)
+	}
+	s.Error, s.Strikes, s.Errors, s.RetryAt = err.Error(), s.Strikes+1, s.Errors+1, &metav1.Time{Time: r.Now.Add(wait).Truncate(time.Second)}
+}
+
+func (r Round) wants(receiver policy.Receiver, piece Piece) bool {
+	switch {
+	case len(receiver.News) > 0 && !slices.Contains(receiver.News, piece.Kind):
+		return false
+	case receiver.Selector.Empty():
+		return true
+	case piece.Name != "":
+		instance, exists := r.Instances[piece.Instance()]
+		return exists && receiver.Selector.Matches(instance.Labels)
+	case piece.Kind != v1alpha1.NewsVersionAvailable:
+		return false // A halt names instances that may be another tenant's.
+	}
+	offered, _ := version.Parse(piece.Target)
+	for _, instance := range r.Instances {
+		if !receiver.Selector.Matches(instance.Labels) {
+			continue
+		}
+		if current, err := version.Parse(instance.Version); err == nil && current.Family() == offered.Family() && version.Compare(offered, current) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// urgent news does not wait for a digest.
+func urgent(kind v1alpha1.NewsKind) bool {
+	return slices.Contains([]v1alpha1.NewsKind{v1alpha1.NewsFailed, v1alpha1.NewsRolledBack, v1alpha1.NewsRecovered,
+		v1alpha1.NewsHalted, v1alpha1.NewsResumed, v1alpha1.NewsApprovalNeeded}, kind)
+}

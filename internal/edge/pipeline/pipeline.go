@@ -1,0 +1,244 @@
+// Package pipeline builds the Operations that run a policy, and the rights that they need.
+package pipeline
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// Defaults of Options.
+const (
+	DefaultFunction = "function-maintenance"
+	// Under a cron line, a fraction of a second of clock skew can stall a CronOperation for ever.
+	DefaultSchedule = "@every 1m"
+)
+
+// LabelCronOperation is how Crossplane ties an Operation to its CronOperation.
+const LabelCronOperation = "ops.crossplane.io/cronoperation"
+
+const (
+	// Crossplane waits twice as long after each failure, so a few attempts fit between two ticks.
+	retryLimit = int64(4)
+	// A one-off Operation has no next tick to fall back on, and may lose races for the fleet.
+	oneOffRetryLimit = int64(6)
+)
+
+// Options are what a policy does not say about its Operations.
+type Options struct {
+	// Function is the name under which the package is installed.
+	Function string
+	// Schedule is the tick's, in cron syntax.
+	Schedule string
+	// WatchLabels narrow the watch on the instances. The tick still covers the others.
+	WatchLabels map[string]string
+}
+
+// Kinds are the steps of a tick and of a watch, in order.
+var Kinds = []string{
+	v1alpha1.KindSelect, v1alpha1.KindSuspensionCheck, v1alpha1.KindVersionCheck, v1alpha1.KindWindowCheck, v1alpha1.KindRolloutGate,
+	v1alpha1.KindBackupTrigger, v1alpha1.KindRevisionBump, v1alpha1.KindVerify, v1alpha1.KindRollback, v1alpha1.KindRestore, v1alpha1.KindReport,
+}
+
+// TickName is the name of a policy's CronOperation.
+func TickName(policy string) string { return names.Operation(policy, "tick") }
+
+// RequestName is the name of the Operation that stores a request.
+func RequestName(policy string, request v1alpha1.RequestSpec) string {
+	if request.Cancel {
+		return names.Operation(policy, "cancel-"+request.Name)
+	}
+	return names.Operation(policy, "request-"+request.Name)
+}
+
+func objectMeta(policy, name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Name: name, Labels: map[string]string{v1alpha1.LabelPolicy: policy}}
+}
+
+func typeMeta(kind string) metav1.TypeMeta {
+	return metav1.TypeMeta{APIVersion: cluster.Operation.APIVersion, Kind: kind}
+}
+
+// Tick is the CronOperation that maintains a policy's instances.
+func Tick(pol *policy.Policy, o Options) *opsv1alpha1.CronOperation {
+	spec := build(pol.Name, o, Kinds, nil)
+	withSource(&spec, pol.Spec)
+	require(&spec, v1alpha1.KindSelect, append(probes(pol.Reads()), ownOperations(pol.Name))...)
+	return cronOperation(pol.Name, TickName(pol.Name), o, spec)
+}
+
+// Notify is the CronOperation that sends a policy's news. It is for a policy with notifications.
+func Notify(pol *policy.Policy, o Options) *opsv1alpha1.CronOperation {
+	spec := build(pol.Name, o, []string{v1alpha1.KindNotify}, nil)
+	require(&spec, v1alpha1.KindNotify, named(v1alpha1.RequirementOutbox, cluster.Outbox, pol.Name))
+	require(&spec, v1alpha1.KindNotify, probes([]v1alpha1.TypeRef{cluster.Record, pol.Spec.Instances.TypeRef})...)
+	withSecret(&spec, v1alpha1.KindNotify, v1alpha1.CredentialsReceivers, pol.Spec.Notifications.SecretRef)
+	// An attempt that fails may have sent its messages, and the next Operation comes soon enough.
+	spec.RetryLimit = new(int64(1))
+	return cronOperation(pol.Name, names.Operation(pol.Name, "notify"), o, spec)
+}
+
+// cronOperation has no startingDeadlineSeconds, because Crossplane never runs a CronOperation again once it has missed that.
+func cronOperation(policy, name string, o Options, spec opsv1alpha1.OperationSpec) *opsv1alpha1.CronOperation {
+	return &opsv1alpha1.CronOperation{TypeMeta: typeMeta("CronOperation"), ObjectMeta: objectMeta(policy, name), Spec: opsv1alpha1.CronOperationSpec{
+		Schedule:               cmp.Or(o.Schedule, DefaultSchedule),
+		ConcurrencyPolicy:      new(opsv1alpha1.ConcurrencyPolicyForbid),
+		SuccessfulHistoryLimit: new(int32(1)),
+		FailedHistoryLimit:     new(int32(1)),
+		OperationTemplate:      opsv1alpha1.OperationTemplate{Spec: spec},
+	}}
+}
+
+// Watches are a policy's WatchOperations: on its instances, its records in flight, and the objects that runs create.
+func Watches(pol *policy.Policy, o Options) []*opsv1alpha1.WatchOperation {
+	watch := func(role string, t v1alpha1.TypeRef, matchLabels map[string]string) *opsv1alpha1.WatchOperation {
+		return &opsv1alpha1.WatchOperation{TypeMeta: typeMeta("WatchOperation"), ObjectMeta: objectMeta(pol.Name, names.Operation(pol.Name, role)), Spec: opsv1alpha1.WatchOperationSpec{
+			Watch: opsv1alpha1.WatchSpec{APIVersion: t.APIVersion, Kind: t.Kind, MatchLabels: matchLabels},
+			// Forbid would drop events, and Replace would end other instances' Operations.
+			ConcurrencyPolicy:      new(opsv1alpha1.ConcurrencyPolicyAllow),
+			SuccessfulHistoryLimit: new(int32(1)),
+			FailedHistoryLimit:     new(int32(3)),
+			OperationTemplate:      opsv1alpha1.OperationTemplate{Spec: build(pol.Name, o, Kinds, nil)},
+		}}
+	}
+	ours := map[string]string{v1alpha1.LabelPolicy: pol.Name}
+	watches := []*opsv1alpha1.WatchOperation{
+		watch("instances", pol.Spec.Instances.TypeRef, labels.Merge(o.WatchLabels, pol.MatchLabels())),
+		watch("records", cluster.Record, labels.Merge(ours, labels.Set{v1alpha1.LabelInFlight: "true"})),
+	}
+	if t, ok := pol.BackupType(); ok {
+		watches = append(watches, watch("backups", t, ours))
+	}
+	if pol.Stop() != nil {
+		watches = append(watches, watch("restores", policy.K8upRestore, ours))
+	}
+	if pol.Verify.SmokeTest != nil {
+		watches = append(watches, watch("smoke-tests", cluster.Job, ours))
+	}
+	return watches
+}
+
+// OneOff is the Operation that stores a request.
+func OneOff(pol *policy.Policy, o Options, request v1alpha1.RequestSpec) *opsv1alpha1.Operation {
+	name := pol.Name
+	spec := build(name, o, append(pol.Steps(&request), v1alpha1.KindReport), &request)
+	spec.RetryLimit = new(oneOffRetryLimit)
+	require(&spec, v1alpha1.KindSelect, probes([]v1alpha1.TypeRef{pol.Spec.Instances.TypeRef})...)
+	withSource(&spec, pol.Spec)
+	if t, ok := pol.RestoreType(); ok && request.Restore != nil {
+		require(&spec, v1alpha1.KindRestore, probes([]v1alpha1.TypeRef{t})...)
+		if t == policy.K8upRestore {
+			require(&spec, v1alpha1.KindRestore, named(v1alpha1.RequirementRestoreCRD, cluster.CRD, backup.K8upRestoreCRD))
+		}
+	}
+	return &opsv1alpha1.Operation{TypeMeta: typeMeta("Operation"), ObjectMeta: objectMeta(name, RequestName(name, request)), Spec: spec}
+}
+
+var wordStart = regexp.MustCompile(`\B[A-Z]`)
+
+func stepName(kind string) string { return strings.ToLower(wordStart.ReplaceAllString(kind, "-$0")) }
+
+func build(policy string, o Options, kinds []string, request *v1alpha1.RequestSpec) opsv1alpha1.OperationSpec {
+	spec := opsv1alpha1.OperationSpec{Mode: opsv1alpha1.OperationModePipeline, RetryLimit: new(retryLimit)}
+	for _, kind := range kinds {
+		input := struct {
+			metav1.TypeMeta
+			Policy  string                `json:"policy,omitempty"`
+			Request *v1alpha1.RequestSpec `json:"request,omitempty"`
+		}{TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: kind}}
+		if kind == kinds[0] {
+			input.Policy, input.Request = policy, request
+		}
+		raw, _ := json.Marshal(input) //nolint:errchkjson // API types always encode.
+		spec.Pipeline = append(spec.Pipeline, opsv1alpha1.PipelineStep{
+			Step: stepName(kind), FunctionRef: opsv1alpha1.FunctionReference{Name: cmp.Or(o.Function, DefaultFunction)}, Input: &runtime.RawExtension{Raw: raw},
+		})
+	}
+	// What a step requires up front is read from the API server, not from a cache.
+	require(&spec, kinds[0], named(v1alpha1.RequirementPolicy, cluster.Policy, policy), named(v1alpha1.RequirementFleet, cluster.Fleet, policy))
+	return spec
+}
+
+func named(requirement string, t v1alpha1.TypeRef, name string) opsv1alpha1.RequiredResourceSelector {
+	return opsv1alpha1.RequiredResourceSelector{RequirementName: requirement, APIVersion: t.APIVersion, Kind: t.Kind, Name: &name}
+}
+
+func stepOf(spec *opsv1alpha1.OperationSpec, kind string) *opsv1alpha1.PipelineStep {
+	return &spec.Pipeline[slices.IndexFunc(spec.Pipeline, func(s opsv1alpha1.PipelineStep) bool { return s.Step == stepName(kind) })]
+}
+
+func require(spec *opsv1alpha1.OperationSpec, kind string, selectors ...opsv1alpha1.RequiredResourceSelector) {
+	step := stepOf(spec, kind)
+	step.Requirements = cmp.Or(step.Requirements, &opsv1alpha1.FunctionRequirements{})
+	step.Requirements.RequiredResources = append(step.Requirements.RequiredResources, selectors...)
+}
+
+func ownOperations(policy string) opsv1alpha1.RequiredResourceSelector {
+	return opsv1alpha1.RequiredResourceSelector{
+		RequirementName: v1alpha1.RequirementOperations, APIVersion: cluster.Operation.APIVersion, Kind: cluster.Operation.Kind,
+		MatchLabels: map[string]string{LabelCronOperation: TickName(policy)},
+	}
+}
+
+// probes list nothing of each kind. Without the right to list, a probe fails
+// at once and names the verb, where the function's own requirement would hang.
+func probes(kinds []v1alpha1.TypeRef) []opsv1alpha1.RequiredResourceSelector {
+	selectors := make([]opsv1alpha1.RequiredResourceSelector, len(kinds))
+	for i, t := range kinds {
+		selectors[i] = opsv1alpha1.RequiredResourceSelector{
+			RequirementName: ProbeName(t), APIVersion: t.APIVersion, Kind: t.Kind,
+			// The namespace spares the API server from reading every object to find no match.
+			Namespace: new("maintenance-probe"), MatchLabels: map[string]string{v1alpha1.Group + "/probe": "none"},
+		}
+	}
+	return selectors
+}
+
+// ProbeName is the name of the requirement that probes a kind.
+func ProbeName(t v1alpha1.TypeRef) string {
+	return "may-list-" + strings.ToLower(cluster.GVK(t).GroupKind().String())
+}
+
+func withSource(spec *opsv1alpha1.OperationSpec, p v1alpha1.PolicySpec) {
+	if p.Version != nil && p.Version.Source.SecretRef != nil {
+		withSecret(spec, v1alpha1.KindVersionCheck, v1alpha1.CredentialsSource, *p.Version.Source.SecretRef)
+	}
+}
+
+func withSecret(spec *opsv1alpha1.OperationSpec, kind, name string, ref v1alpha1.SecretRef) {
+	stepOf(spec, kind).Credentials = []opsv1alpha1.FunctionCredentials{{
+		Name: name, Source: opsv1alpha1.FunctionCredentialsSourceSecret,
+		SecretRef: &xpv2.SecretReference{Namespace: ref.Namespace, Name: ref.Name},
+	}}
+}
+
+// SelectOnly is a tick that reads the instances and stops there, so it asks no version source.
+func SelectOnly(pol *policy.Policy) opsv1alpha1.OperationSpec {
+	spec := Tick(pol, Options{}).Spec.OperationTemplate.Spec
+	WithoutProbes(&spec)
+	spec.Pipeline = spec.Pipeline[:1]
+	return spec
+}
+
+// WithoutProbes drops what only Crossplane needs, so that a preview reads no more than it must.
+func WithoutProbes(spec *opsv1alpha1.OperationSpec) {
+	for _, step := range spec.Pipeline {
+		if r := step.Requirements; r != nil {
+			r.RequiredResources = slices.DeleteFunc(r.RequiredResources, func(s opsv1alpha1.RequiredResourceSelector) bool { return s.Name == nil })
+		}
+	}
+}

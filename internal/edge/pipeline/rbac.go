@@ -1,0 +1,58 @@
+package pipeline
+
+import (
+	"cmp"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// LabelAggregate adds a ClusterRole's rules to Crossplane's.
+const LabelAggregate = "rbac.crossplane.io/aggregate-to-crossplane"
+
+// Resource is the name of a kind in RBAC: the policy's word for it, or else the usual plural.
+func Resource(t v1alpha1.TypeRef) string {
+	guess, _ := meta.UnsafeGuessKindToResource(cluster.GVK(t))
+	return cmp.Or(t.Plural, guess.Resource)
+}
+
+// resources also covers a kind such as Redis, whose plural is as often redis as redises.
+func resources(t v1alpha1.TypeRef) []string {
+	if singular := strings.ToLower(t.Kind); t.Plural == "" && strings.HasSuffix(singular, "s") && singular != Resource(t) {
+		return []string{Resource(t), singular}
+	}
+	return []string{Resource(t)}
+}
+
+// Role gives Crossplane what a policy needs.
+func Role(pol *policy.Policy) *rbacv1.ClusterRole {
+	role := &rbacv1.ClusterRole{
+		TypeMeta:   metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"},
+		ObjectMeta: objectMeta(pol.Name, "function-maintenance:policy:"+pol.Name),
+	}
+	role.Labels[LabelAggregate] = "true"
+	for _, need := range pol.Needs() {
+		role.Rules = append(role.Rules, rbacv1.PolicyRule{APIGroups: []string{cluster.GVK(need.Type).Group}, Resources: resources(need.Type), Verbs: need.Verbs})
+	}
+	return role
+}
+
+// All is everything that runs a policy, the role first.
+func All(pol *policy.Policy, o Options, watches bool) []any {
+	objects := []any{Role(pol), Tick(pol, o)}
+	if len(pol.Receivers) > 0 {
+		objects = append(objects, Notify(pol, o))
+	}
+	if watches {
+		for _, watch := range Watches(pol, o) {
+			objects = append(objects, watch)
+		}
+	}
+	return objects
+}

@@ -1,0 +1,196 @@
+// Package cluster is how decisions read and word Kubernetes objects without a client.
+package cluster
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+)
+
+// An Object is any Kubernetes object. Whole numbers in it are int64.
+type Object = unstructured.Unstructured
+
+// AnnotationPaused stops Crossplane from reconciling an object.
+const AnnotationPaused = "crossplane.io/paused"
+
+// ErrPending means that Crossplane has yet to fetch what was asked for. The
+// step is called again, and what it decided in this call is thrown away.
+var ErrPending = errors.New("the object has not been fetched yet")
+
+// A Reader answers from what Crossplane has fetched. Its only error is ErrPending.
+type Reader interface {
+	// Get returns nil for an object that does not exist.
+	Get(t v1alpha1.TypeRef, namespace, name string) (*Object, error)
+	// List reads all namespaces if namespace is empty.
+	List(t v1alpha1.TypeRef, namespace string, matchLabels map[string]string) (iter.Seq[*Object], error)
+}
+
+// The kinds that every policy reads.
+var (
+	Policy              = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindPolicy}
+	Fleet               = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindFleet}
+	Record              = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindRecord}
+	Outbox              = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindOutbox}
+	Operation           = v1alpha1.TypeRef{APIVersion: "ops.crossplane.io/v1alpha1", Kind: "Operation"}
+	CompositionRevision = v1alpha1.TypeRef{APIVersion: "apiextensions.crossplane.io/v1", Kind: "CompositionRevision"}
+	XRD                 = v1alpha1.TypeRef{APIVersion: "apiextensions.crossplane.io/v1", Kind: "CompositeResourceDefinition"}
+	CRD                 = v1alpha1.TypeRef{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"}
+	Job                 = v1alpha1.TypeRef{APIVersion: "batch/v1", Kind: "Job"}
+	Event               = v1alpha1.TypeRef{APIVersion: "v1", Kind: "Event"}
+)
+
+// TypeOf is an object's kind.
+func TypeOf(o *Object) v1alpha1.TypeRef {
+	return v1alpha1.TypeRef{APIVersion: o.GetAPIVersion(), Kind: o.GetKind()}
+}
+
+// GVK converts a TypeRef.
+func GVK(t v1alpha1.TypeRef) schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(t.APIVersion, t.Kind)
+}
+
+// SameKind ignores the API version.
+func SameKind(a, b v1alpha1.TypeRef) bool { return GVK(a).GroupKind() == GVK(b).GroupKind() }
+
+// As reads an object into a Go type, and ignores fields that the type lacks.
+func As[T any](o *Object) (*T, error) {
+	out := new(T)
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, out); err != nil {
+		return nil, fmt.Errorf("cannot read %s %q: %w", o.GetKind(), names.Key(o.GetNamespace(), o.GetName()), err)
+	}
+	return out, nil
+}
+
+// From turns a Go value into an Object.
+func From(value any) (*Object, error) {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return nil, fmt.Errorf("cannot encode %T: %w", value, err)
+	}
+	o := &Object{}
+	if err := utiljson.Unmarshal(encoded, &o.Object); err != nil {
+		return nil, fmt.Errorf("cannot decode %T: %w", value, err)
+	}
+	return o, nil
+}
+
+// Field is the value at a path, or nil.
+func Field(o *Object, path ...string) any {
+	value, _, _ := unstructured.NestedFieldNoCopy(o.Object, path...)
+	return value
+}
+
+// String is the string at a path, or "".
+func String(o *Object, path ...string) string {
+	s, _ := Field(o, path...).(string)
+	return s
+}
+
+// Set puts a value at a path, and makes the maps on the way.
+func Set(o *Object, value any, path ...string) {
+	m := o.Object
+	for _, key := range path[:len(path)-1] {
+		next, ok := m[key].(map[string]any)
+		if !ok {
+			next = map[string]any{}
+			m[key] = next
+		}
+		m = next
+	}
+	m[path[len(path)-1]] = value
+}
+
+// SetJSON puts a Go value into a top-level field.
+func SetJSON(o *Object, field string, value any) error {
+	encoded, err := From(value)
+	if err == nil {
+		o.Object[field] = encoded.Object
+	}
+	return err
+}
+
+// Update starts a write to an object as it was read. It fails if the object
+// has changed since, and never recreates a deleted one.
+func Update(t v1alpha1.TypeRef, namespace, name string, uid types.UID, resourceVersion string) *Object {
+	o := &Object{}
+	o.SetAPIVersion(t.APIVersion)
+	o.SetKind(t.Kind)
+	o.SetNamespace(namespace)
+	o.SetName(name)
+	o.SetUID(uid)
+	o.SetResourceVersion(resourceVersion)
+	return o
+}
+
+// Create starts a write that makes a missing object and fails on a live one.
+func Create(t v1alpha1.TypeRef, namespace, name string) *Object {
+	return Update(t, namespace, name, "", "1")
+}
+
+// MachineryPath is the path of one of the fields that Crossplane adds to a spec.
+func MachineryPath(legacy bool, path ...string) []string {
+	if legacy {
+		return append([]string{"spec"}, path...)
+	}
+	return append([]string{"spec", "crossplane"}, path...)
+}
+
+// A Condition is an entry of status.conditions.
+type Condition struct {
+	Type, Status, Reason, Message string
+	// ObservedGeneration is 0 where the controller reports none.
+	ObservedGeneration int64
+	LastTransition     time.Time
+}
+
+// ConditionOf finds a condition, whatever the case of its type.
+func ConditionOf(o *Object, conditionType string) (Condition, bool) {
+	list, _ := Field(o, "status", "conditions").([]any)
+	for _, entry := range list {
+		fields, _ := entry.(map[string]any)
+		get := func(key string) string { return String(&Object{Object: fields}, key) }
+		if !strings.EqualFold(get("type"), conditionType) {
+			continue
+		}
+		c := Condition{Type: get("type"), Status: get("status"), Reason: get("reason"), Message: get("message")}
+		if c.ObservedGeneration, _ = fields["observedGeneration"].(int64); c.ObservedGeneration == 0 {
+			c.ObservedGeneration, _ = Field(o, "status", "observedGeneration").(int64)
+		}
+		c.LastTransition, _ = time.Parse(time.RFC3339, get("lastTransitionTime"))
+		return c, true
+	}
+	return Condition{}, false
+}
+
+// True tells whether the condition holds.
+func (c Condition) True() bool { return c.Status == string(metav1.ConditionTrue) }
+
+// String leaves out the message, which may change on each reconcile or hold a secret.
+func (c Condition) String() string {
+	s := text.Clip(c.Type, 64) + " is " + text.Clip(cmp.Or(c.Status, "empty"), 16)
+	if c.Reason != "" {
+		s += " (" + text.Clip(c.Reason, 64) + ")"
+	}
+	return s
+}
+
+// Machinery reads one of the fields that Crossplane adds to the spec of a composite or a claim.
+func Machinery(o *Object, path ...string) any { return Field(o, MachineryPath(Legacy(o), path...)...) }
+
+// Legacy is true of a composite or a claim that keeps Crossplane's fields directly under spec.
+func Legacy(o *Object) bool { return Field(o, "spec", "crossplane") == nil }

@@ -1,0 +1,165 @@
+// Package expr compiles and evaluates the CEL of a policy.
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/ext"
+
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+)
+
+// Limits of one expression.
+const (
+	MaxLength = 4096
+	MaxCost   = 100_000
+)
+
+// The variables that an expression can be given.
+const (
+	Instance = "instance"
+	Target   = "target"
+	Resource = "resource"
+	Related  = "related"
+	Record   = "record"
+	Backup   = "backup"
+	Original = "original"
+	Name     = "name"
+	Now      = "now"
+)
+
+// Vars are the values of an expression's variables.
+type Vars map[string]any
+
+// The types that a result can be asked to have.
+var (
+	Bool    = cel.BoolType
+	String  = cel.StringType
+	Strings = cel.ListType(cel.StringType)
+	Any     = cel.DynType
+)
+
+var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
+	return cel.NewEnv(cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),
+		ext.Strings(), ext.Lists(), ext.Sets(), ext.TwoVarComprehensions(),
+		cel.Variable(Instance, cel.DynType), cel.Variable(Now, cel.TimestampType))
+})
+
+// A Program is a compiled expression. A nil Program is one that was left unset.
+type Program struct {
+	field   string
+	program cel.Program
+	reads   map[string]bool
+}
+
+// Compile checks source, which sees instance, now and the extra variables.
+// Errors of evaluation start with field.
+func Compile(field, source string, want *cel.Type, extra ...string) (*Program, error) {
+	if len(source) > MaxLength {
+		return nil, fmt.Errorf("is longer than %d characters", MaxLength)
+	}
+	env, err := baseEnv()
+	if err != nil {
+		return nil, fmt.Errorf("cannot set up CEL: %w", err)
+	}
+	for _, name := range extra {
+		if env, err = env.Extend(cel.Variable(name, cel.DynType)); err != nil {
+			return nil, fmt.Errorf("cannot set up CEL: %w", err)
+		}
+	}
+	ast, issues := env.Compile(source)
+	if issues.Err() != nil {
+		first := issues.Errors()[0]
+		return nil, fmt.Errorf("is not valid CEL at column %d: %s (it sees %s; put fixed text in single quotes)",
+			first.Location.Column()+1, strings.TrimSuffix(first.Message, " (in container '')"),
+			strings.Join(append([]string{Instance, Now}, extra...), ", "))
+	}
+	if got := ast.OutputType(); !want.IsAssignableType(got) && !got.IsAssignableType(want) {
+		return nil, fmt.Errorf("gives a %s where a %s is needed", got, want)
+	}
+	program, err := env.Program(ast, cel.CostLimit(MaxCost))
+	if err != nil {
+		return nil, fmt.Errorf("cannot be planned: %w", err)
+	}
+	reads := map[string]bool{}
+	for _, reference := range ast.NativeRep().ReferenceMap() {
+		reads[reference.Name] = true
+	}
+	return &Program{field: field, program: program, reads: reads}, nil
+}
+
+// Reads tells whether the expression uses a variable.
+func (p *Program) Reads(variable string) bool { return p != nil && p.reads[variable] }
+
+func (p *Program) eval(vars Vars) (ref.Val, error) {
+	out, _, err := p.program.Eval(map[string]any(vars))
+	if err != nil {
+		return nil, p.fail(err)
+	}
+	return out, nil
+}
+
+func (p *Program) fail(err error) error {
+	message := text.Clip(err.Error(), text.MaxQuoted)
+	if strings.HasPrefix(message, "no such key") {
+		message += " (for a field that may be absent, use .?field.orValue(...))"
+	}
+	return errors.New(p.field + " cannot be evaluated: " + message)
+}
+
+func evalAs[T any](p *Program, vars Vars, want string) (T, error) {
+	var zero T
+	if p == nil {
+		return zero, nil
+	}
+	out, err := p.eval(vars)
+	if err != nil {
+		return zero, err
+	}
+	native, err := out.ConvertToNative(reflect.TypeFor[T]())
+	value, ok := native.(T)
+	if err != nil || !ok {
+		return zero, p.fail(fmt.Errorf("it gives a %s where %s is needed", out.Type().TypeName(), want))
+	}
+	return value, nil
+}
+
+// Bool evaluates a test. An unset one is false.
+func (p *Program) Bool(vars Vars) (bool, error) { return evalAs[bool](p, vars, "true or false") }
+
+// String evaluates to text. An unset expression gives "".
+func (p *Program) String(vars Vars) (string, error) { return evalAs[string](p, vars, "a string") }
+
+// Strings evaluates to a list of texts.
+func (p *Program) Strings(vars Vars) ([]string, error) {
+	return evalAs[[]string](p, vars, "a list of strings")
+}
+
+// Time evaluates to a timestamp, or to text in RFC 3339.
+func (p *Program) Time(vars Vars) (time.Time, error) {
+	out, err := p.eval(vars)
+	if err != nil {
+		return time.Time{}, err
+	}
+	t, ok := out.ConvertToType(types.TimestampType).Value().(time.Time)
+	if !ok {
+		return time.Time{}, p.fail(errors.New("it gives no time in RFC 3339"))
+	}
+	return t, nil
+}
+
+// With returns a copy of the variables that has one more.
+func (vars Vars) With(name string, value any) Vars {
+	out := maps.Clone(vars)
+	out[name] = value
+	return out
+}

@@ -1,0 +1,114 @@
+// Package version reads the versions that images and charts really carry, orders
+// them by their numbers, and decides which may replace which.
+package version
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Version is numbers with an optional prerelease, variant, rebuild number and
+// build metadata, as in v7.2.4-rc1-debian-12-r9+abc.
+type Version struct {
+	text    string
+	numeric string // the numbers as spelled
+	numbers [MaxParts]uint64
+	parts   int
+	stage   stage
+	pre     string // what follows the stage's name
+	variant string
+	rebuild string // digits, or empty
+	build   string
+	family  string
+}
+
+// String returns the version exactly as it was spelled.
+func (v Version) String() string { return v.text }
+
+// Numbers returns the numeric part alone, such as 7.2.10.
+func (v Version) Numbers() string { return v.numeric }
+
+// Prerelease reports whether v comes before a release: rc, beta and the like.
+func (v Version) Prerelease() bool { return v.stage != released }
+
+// Family is equal for versions that may replace one another: those with the same
+// variant and the same shape of numbers. It reads like x.x.x-alpine.
+func (v Version) Family() string { return v.family }
+
+// Line returns the numbers that allow keeps fixed: 7.2 for Patch, 7 for Minor
+// and none for Major.
+func (v Version) Line(allow Allow) string {
+	parts := make([]string, min(allow.fixed(), v.parts))
+	for i := range parts {
+		parts[i] = strconv.FormatUint(v.numbers[i], 10)
+	}
+	return strings.Join(parts, ".")
+}
+
+// SameMajor reports whether a and b have the same first number.
+func SameMajor(a, b Version) bool { return a.numbers[0] == b.numbers[0] }
+
+// Compare orders versions by their numbers, then prerelease, then rebuild
+// number. A leading v, the variant and build metadata do not count, and a
+// missing part is zero.
+func Compare(a, b Version) int {
+	if c := slices.Compare(a.numbers[:], b.numbers[:]); c != 0 {
+		return c
+	}
+	return cmp.Or(cmp.Compare(a.stage, b.stage), compareNaturally(a.pre, b.pre), compareNaturally(a.rebuild, b.rebuild))
+}
+
+// compareNaturally orders texts run by run: digits as numbers of any length,
+// and below letters.
+func compareNaturally(a, b string) int {
+	for a != "" || b != "" {
+		var x, y string
+		x, a = cutRun(a)
+		y, b = cutRun(b)
+		if x != "" && y != "" && isDigit(x[0]) && isDigit(y[0]) {
+			x, y = strings.TrimLeft(x, "0"), strings.TrimLeft(y, "0")
+			if len(x) != len(y) {
+				return cmp.Compare(len(x), len(y))
+			}
+		}
+		if x != y {
+			return strings.Compare(x, y)
+		}
+	}
+	return 0
+}
+
+// cutRun returns the first run of digits or of letters, and what follows it.
+func cutRun(text string) (run, rest string) {
+	text = strings.TrimLeft(text, separators+"+")
+	if run, rest = cutWhile(text, isDigit); run == "" {
+		return cutWhile(text, isLetter)
+	}
+	return run, rest
+}
+
+func cutWhile(text string, is func(byte) bool) (run, rest string) {
+	i := 0
+	for i < len(text) && is(text[i]) {
+		i++
+	}
+	return text[:i], text[i:]
+}
+
+func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
+func isLetter(c byte) bool { return c >= 'a' && c <= 'z' }
+
+func isNumber(text string) bool {
+	digits, rest := cutWhile(text, isDigit)
+	return digits != "" && rest == ""
+}
+
+// A Release is a version as its source spells it.
+type Release struct {
+	Version string
+	// Released is zero when the source has no date for it.
+	Released time.Time
+}

@@ -1,0 +1,71 @@
+package advice
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// Retry clears what went wrong on one instance.
+func Retry(pol *policy.Policy, item *plan.Item) string {
+	return Plugin("rollout", "retry", pol.Name, item.Key())
+}
+
+// AfterRevert says what to do when someone has put back the value that a run replaced.
+func AfterRevert(pol *policy.Policy, item *plan.Item, facts string) string {
+	return Message(facts+"; probably a GitOps controller put Git's value back, so have it ignore the field first",
+		Offer{Purpose: "allow the change again", Command: Retry(pol, item)})
+}
+
+// AfterPipelineFault says what to do when a policy's Operations no longer fit it. Only doctor can see the flags that init had.
+func AfterPipelineFault(policy, facts string) string {
+	return Message(facts+", so nothing is changed until the output of init is applied again",
+		Offer{Purpose: "get the command for that", Command: Plugin("doctor", policy)})
+}
+
+// Hotfix takes one instance to a revision or else a version, past some gates.
+func Hotfix(pol *policy.Policy, item *plan.Item, to v1alpha1.Values, skip []v1alpha1.Gate) string {
+	flag, target := "--version", to.Version
+	if to.Revision != "" {
+		flag, target = "--revision", to.Revision
+	}
+	var gates []string
+	for _, gate := range slices.Compact(slices.Sorted(slices.Values(skip))) {
+		gates = append(gates, string(gate))
+	}
+	return Plugin("hotfix", pol.Name, item.Key(), flag, target, "--skip", strings.Join(gates, ","), "--reason", "TEXT")
+}
+
+// Unannotate removes annotations from an instance.
+func Unannotate(pol *policy.Policy, item *plan.Item, keys ...string) string {
+	words := []string{"annotate", strings.ToLower(cluster.GVK(pol.Spec.Instances.TypeRef).GroupKind().String()), item.Name}
+	if item.Namespace != "" {
+		words = append(words, "-n", item.Namespace)
+	}
+	for _, key := range keys {
+		words = append(words, key+"-")
+	}
+	return Kubectl(words...)
+}
+
+// Unsuspend ends a hold that keeps us from writing to an instance at all, if a command can.
+func Unsuspend(pol *policy.Policy, item *plan.Item, reason v1alpha1.Reason) (Offer, bool) {
+	patch := func(spec string) string {
+		return Kubectl("patch", "maintenancepolicy", pol.Name, "--type", "merge", "-p", `{"spec":`+spec+`}`)
+	}
+	switch reason {
+	case v1alpha1.ReasonSuspended, v1alpha1.ReasonInvalidSuspension:
+		return Offer{Purpose: "end the instance's suspension", Command: Plugin("resume", pol.Name, item.Key())}, true
+	case v1alpha1.ReasonPaused:
+		return Offer{Purpose: "end the instance's pause", Command: Unannotate(pol, item, cluster.AnnotationPaused)}, true
+	case v1alpha1.ReasonPolicySuspended:
+		return Offer{Purpose: "end the whole policy's suspension", Command: patch(`{"suspend":false}`)}, true
+	case v1alpha1.ReasonObserving:
+		return Offer{Purpose: "enforce the whole policy", Command: patch(`{"mode":"Enforce"}`)}, true
+	}
+	return Offer{}, false
+}

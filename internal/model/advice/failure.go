@@ -1,0 +1,164 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// Fail ends an item's run in the phase Failed, with a message that says what can be done.
+func Fail(p *plan.Plan, pol *policy.Policy, item *plan.Item, failure v1alpha1.Failure) {
+	item.Fail(failure, p.Now, func() string { return ForFailure(pol, target.NewCatalog(p, pol), item).Message() })
+}
+
+// A Recovery is the ways out of the phase Failed.
+type Recovery struct {
+	Cause string
+	// Notes say which ways are closed, and what must be cleared first by hand.
+	Notes []string
+	// Offers begin with those that clear the way for the others.
+	Offers []Offer
+}
+
+// Message is all of it on one line. Where that is too long it is the cause that is shortened, which the record's failure has whole.
+func (r Recovery) Message() string { return join(r.Cause, r.Notes, r.Offers) }
+
+type recoverer struct {
+	Recovery
+	policy  *policy.Policy
+	catalog *target.Catalog
+	item    *plan.Item
+	failed  *plan.FailedRun
+	// obstacles are the holds that would keep an offered command from running.
+	obstacles []plan.Hold
+}
+
+// ForFailure works out what can be done now for an instance that has failed.
+func ForFailure(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recovery {
+	r := &recoverer{policy: pol, catalog: catalog, item: item, failed: item.Record.Failed}
+	r.Cause = item.Status.Failure.Cause
+	switch {
+	case r.failed == nil, r.failed.Kind == v1alpha1.RunExternal:
+	case r.failed.Kind == v1alpha1.RunRestore:
+		r.restore("try the restore of backup %s again", r.failed.RestoredFrom)
+		if item.Status.Failure.RunningValue == nil {
+			r.forward()
+		}
+		r.restore("go back to the data from before the restore, in backup %s", r.failed.Safety)
+	default:
+		r.afterChange()
+	}
+	r.clearTheWay()
+	return r.Recovery
+}
+
+func (r *recoverer) afterChange() {
+	if r.item.Has(r.failed.New) && r.item.Status.Failure.Reason == v1alpha1.ReasonVerificationFailed {
+		r.offer(plan.Order{Kind: v1alpha1.RunRollback}, "roll back to "+plan.Describe(r.failed.Old),
+			Plugin("rollback", r.policy.Name, r.item.Key(), "--reason", "TEXT"))
+	}
+	if r.failed.Backup == nil {
+		r.Notes = append(r.Notes, "no backup was taken")
+	}
+	r.restore("restore backup %s", r.failed.Backup)
+	r.forward()
+}
+
+func (r *recoverer) restore(purpose string, b *v1alpha1.Backup) {
+	if b == nil {
+		return
+	}
+	name, closed := names.Key(b.Namespace, b.Name), r.policy.CannotRestore()
+	inPlace := closed == "" && r.policy.Backup.K8up != nil
+	if inPlace && len(backup.Volumes(*b)) == 0 {
+		closed = "it holds only dumps, which K8up cannot load into a service"
+	}
+	if closed != "" {
+		r.Notes = append(r.Notes, fmt.Sprintf("backup %s was taken, but no command can restore it: %s", name, closed))
+		return
+	}
+	purpose = fmt.Sprintf(purpose, name)
+	if r.item.VersionMismatch(b) != "" {
+		purpose += " (taken on " + b.Version + ")"
+	}
+	words := []string{"restore", r.policy.Name, r.item.Key(), "--backup", b.Name}
+	if inPlace {
+		words = append(words, "--confirm", r.item.Name)
+	} else {
+		purpose += " into a new " + r.policy.Backup.Custom.Restore.Type.Kind
+	}
+	if inPlace && r.failed.NoSafetyBackup {
+		purpose, words = purpose+" without the safety backup, which failed", append(words, "--skip", string(v1alpha1.GateBackup))
+	}
+	r.offer(plan.Order{Kind: v1alpha1.RunRestore}, purpose, Plugin(words...))
+}
+
+// forward offers the values that a failed rollback left, for data that only they can read.
+func (r *recoverer) forward() {
+	to := r.failed.New
+	if to == (v1alpha1.Values{}) || !r.item.Has(r.failed.Old) {
+		return
+	}
+	if to.Version != "" {
+		to = v1alpha1.Values{Version: to.Version} // A hotfix moves one field, and it is the version that reads the data.
+	}
+	pol := r.policy
+	if why := r.catalog.Refuses(r.item, to, target.Terms{AnyAge: true, Uncapped: true}); why != "" {
+		r.Notes = append(r.Notes, fmt.Sprintf("it cannot go forward to %s again: %s", plan.Describe(to), why))
+		return
+	}
+	skip := []v1alpha1.Gate{v1alpha1.GateHalt, v1alpha1.GateHealth, v1alpha1.GateWindow}
+	version, revision := cmp.Or(pol.Version, &policy.Version{}), cmp.Or(pol.Revision, &policy.Revision{})
+	for gate, applies := range map[v1alpha1.Gate]bool{
+		v1alpha1.GateBackup:     pol.Backup != nil, // A service that is down cannot be backed up.
+		v1alpha1.GateFreeze:     len(pol.Calendar.Freezes) > 0,
+		v1alpha1.GateNotice:     pol.Notice > 0,
+		v1alpha1.GateMinimumAge: version.MinimumAge+revision.MinimumAge > 0,
+		v1alpha1.GateWaves:      len(pol.Rollout.Waves)+len(version.UpTo)+len(revision.UpTo) > 0 || pol.Rollout.SlowStart,
+	} {
+		if applies {
+			skip = append(skip, gate)
+		}
+	}
+	r.offer(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.ByRequest, Skip: skip},
+		"go forward to "+plan.Describe(to)+" again and keep the present data", Hotfix(pol, r.item, to, skip))
+}
+
+func (r *recoverer) offer(order plan.Order, purpose, command string) {
+	r.Offers = append(r.Offers, Offer{Purpose: purpose, Command: command})
+	for _, hold := range r.item.Holds {
+		if r.item.Minds(order, hold) && !hold.EndsWithRun() && !slices.Contains(r.obstacles, hold) {
+			r.obstacles = append(r.obstacles, hold)
+		}
+	}
+}
+
+// clearTheWay puts first what must happen before any offered command can run.
+func (r *recoverer) clearTheWay() {
+	if r.policy.Observe && len(r.Offers) > 0 {
+		r.obstacles = append(r.obstacles, plan.Hold{Reason: v1alpha1.ReasonObserving})
+	}
+	var first []Offer
+	for _, hold := range r.obstacles {
+		offer, byCommand := Unsuspend(r.policy, r.item, hold.Reason)
+		switch {
+		case byCommand:
+			offer.Purpose = "first " + offer.Purpose
+			first = append(first, offer)
+		case hold.Reason == v1alpha1.ReasonSuspendedByRule:
+			r.Notes = append(r.Notes, fmt.Sprintf("first make the suspendWhen rule %s of policy %s false for this instance, or take it out of the policy",
+				text.Quote(hold.Message), r.policy.Name))
+		default:
+			r.Notes = append(r.Notes, "first mend this: "+text.Clip(hold.Message, text.MaxQuoted))
+		}
+	}
+	r.Offers = append(first, r.Offers...)
+}

@@ -1,0 +1,250 @@
+// Package ledger finds the writes that the API server rejects.
+//
+// Crossplane applies an Operation's writes in random order, stops at the first
+// error, and does not tell the function. So each attempt leaves a Ledger in its
+// Operation's status, and the next attempt compares it with what was applied.
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+)
+
+const (
+	// applyFailure starts the message of an Operation whose write failed.
+	applyFailure = "cannot apply desired resource: "
+	// ownSpecLeftOut is the answer to an Operation that created a record, lost its ledger in a crash, and
+	// writes that record again. The next Operation is another field manager, and will not get it.
+	ownSpecLeftOut = "is invalid: spec: Required value"
+
+	// A write that was never in a failed attempt is taken to be bad once in 10,000 times.
+	prior = 1e-4
+	// An attempt may expect this many bad writes, which makes its outcome tell the most.
+	riskPerAttempt = 0.7
+
+	firstBackOff = 5 * time.Second
+	maxBackOff   = 30 * time.Minute
+	// refusalBackOff is the least wait after a refusal that will not pass by itself.
+	refusalBackOff = 5 * time.Minute
+	// A culprit that was not tried again this long after its back-off is forgotten.
+	forgetAfter = time.Hour
+	// One that failed only in passing is forgotten sooner, so that unrelated races do not add up.
+	forgetPassingAfter = 3 * time.Minute
+	maxTracked         = 2000
+)
+
+// Key identifies an object in a Ledger: "Kind namespace/name".
+func Key(kind, namespace, name string) string { return kind + " " + names.Key(namespace, name) }
+
+// A Ledger is what one attempt tells the next.
+type Ledger struct {
+	// Sent are the writes of the attempt.
+	Sent []string `json:"sent,omitempty"`
+	// AppliedBefore are those that an earlier attempt of the same Operation
+	// applied, so that the Operation's list says nothing about them.
+	AppliedBefore []string `json:"appliedBefore,omitempty"`
+	// Unsent are Events that were wanted and did not land. Unlike other writes, they would not be wanted again.
+	Unsent []string `json:"unsent,omitempty"`
+	// Suspects holds the probability that a write is bad.
+	Suspects map[string]float64 `json:"suspects,omitempty"`
+	Culprits map[string]Culprit `json:"culprits,omitempty"`
+}
+
+// A Culprit is a write that failed.
+type Culprit struct {
+	Strikes int       `json:"strikes"`
+	Until   time.Time `json:"until"`
+	Message string    `json:"message"`
+	// Refused is true where trying again will not help: an admission policy, a quota, a schema.
+	Refused bool `json:"refused,omitempty"`
+}
+
+// An Outcome is what Crossplane says about the attempt that wrote a Ledger.
+type Outcome struct {
+	// Applied accumulates over the attempts of one Operation.
+	Applied []string
+	// Succeeded and GaveUp are both false while the Operation is running.
+	Succeeded, GaveUp bool
+	// Error is that of the last attempt. Crossplane drops it on giving up.
+	Error string
+}
+
+// Settle learns from the outcome, and returns the Ledger with which the next attempt starts.
+func (l Ledger) Settle(o Outcome, now time.Time) Ledger {
+	next := Ledger{Suspects: map[string]float64{}, Culprits: map[string]Culprit{}}
+	maps.Copy(next.Suspects, l.Suspects)
+	maps.Copy(next.Culprits, l.Culprits)
+	if !o.Succeeded && !o.GaveUp {
+		next.AppliedBefore = o.Applied
+	}
+	applied, before := set(o.Applied), set(l.AppliedBefore)
+	var unapplied []string
+	for _, key := range l.Sent {
+		if o.Succeeded || applied[key] && !before[key] {
+			delete(next.Suspects, key)
+			delete(next.Culprits, key)
+		} else {
+			unapplied = append(unapplied, key)
+		}
+	}
+	next.Unsent = events(slices.Concat(l.Unsent, unapplied))
+	if message, failed := strings.CutPrefix(o.Error, applyFailure); failed || o.GaveUp {
+		next.blame(named(unapplied, message), message, now)
+	}
+	maps.DeleteFunc(next.Culprits, func(_ string, c Culprit) bool {
+		return now.After(c.Until.Add(forgetAfter)) || !c.Lasting() && now.After(c.Until.Add(forgetPassingAfter))
+	})
+	trim(next.Culprits)
+	trim(next.Suspects)
+	return next
+}
+
+// named narrows keys to those that the API server's message names, if it names any.
+func named(keys []string, message string) []string {
+	var byName, byNamespace []string
+	for _, key := range keys {
+		_, object, _ := strings.Cut(key, " ")
+		namespace, name := names.Split(object)
+		switch {
+		case containsAny(message, `"`+name+`"`, "("+namespace+"/"+name+";", "/"+namespace+"/"+name+" "):
+			byName = append(byName, key)
+		case strings.Contains(message, `namespaces "`+namespace+`" not found`):
+			byNamespace = append(byNamespace, key)
+		}
+	}
+	for _, narrowed := range [][]string{byName, byNamespace} {
+		if len(narrowed) > 0 {
+			return narrowed
+		}
+	}
+	return keys
+}
+
+// blame notes that at least one of keys is bad.
+func (l Ledger) blame(keys []string, message string, now time.Time) {
+	// A culprit that was given another chance is by far the likeliest.
+	if at := slices.IndexFunc(keys, func(key string) bool { return l.risk(key) == 1 }); at >= 0 || len(keys) == 1 {
+		l.convict(keys[max(at, 0)], message, now)
+		return
+	}
+	allGood := 1.0
+	for _, key := range keys {
+		allGood *= 1 - l.risk(key)
+	}
+	for _, key := range keys {
+		l.Suspects[key] = min(l.risk(key)/(1-allGood), 0.99)
+	}
+}
+
+func (l Ledger) convict(key, message string, now time.Time) {
+	delete(l.Suspects, key)
+	c := l.Culprits[key]
+	c.Strikes++
+	c.Message = cmp.Or(text.Clip(message, 400), c.Message, "the write failed; the Events of the tick's Operations say why")
+	ownDoing := strings.Contains(c.Message, v1alpha1.KindRecord) && strings.Contains(c.Message, ownSpecLeftOut)
+	c.Refused = !ownDoing && containsAny(c.Message, " is forbidden", " is invalid", "denied the request", "denied request", "typed patch object", `namespaces "`)
+	wait := firstBackOff
+	switch {
+	case c.Refused:
+		wait = refusalBackOff
+	case c.Strikes <= 2 && c.lostRace():
+		// A fresh read settles it.
+		wait = 0
+	}
+	c.Until = now.Add(min(wait<<min(c.Strikes-1, 10), maxBackOff))
+	l.Culprits[key] = c
+}
+
+func (l Ledger) risk(key string) float64 {
+	if c, ok := l.Culprits[key]; ok && (c.Lasting() || c.Strikes > 1 && !c.lostRace()) {
+		return 1
+	}
+	return max(l.Suspects[key], prior)
+}
+
+// Written is the set of what earlier attempts of this Operation have applied.
+func (l Ledger) Written() map[string]bool { return set(l.AppliedBefore) }
+
+// Rejection returns the culprit at key while it is backed off from, unless it failed only in passing.
+func (l Ledger) Rejection(key string, now time.Time) (Culprit, bool) {
+	c, ok := l.Culprits[key]
+	return c, ok && c.Lasting() && now.Before(c.Until)
+}
+
+// Lasting is true of a failure that is more than a passing conflict.
+func (c Culprit) Lasting() bool {
+	return c.Refused || c.Strikes >= 3 && !c.lostRace() || c.Strikes >= 8
+}
+
+func (c Culprit) lostRace() bool { return strings.Contains(c.Message, "the object has been modified") }
+
+// Admit chooses which of the wanted writes to risk in this attempt: none that
+// is backed off from, and of the suspects so few that a failure tells them apart.
+func (l Ledger) Admit(wanted []string, now time.Time) map[string]bool {
+	admitted := make(map[string]bool, len(wanted))
+	var doubtful []string
+	for _, key := range wanted {
+		switch {
+		case now.Before(l.Culprits[key].Until):
+		case l.risk(key) > prior:
+			doubtful = append(doubtful, key)
+		default:
+			admitted[key] = true
+		}
+	}
+	slices.SortStableFunc(doubtful, func(a, b string) int { return cmp.Compare(l.risk(a), l.risk(b)) })
+	total := 0.0
+	for i, key := range doubtful {
+		if total += l.risk(key); total > riskPerAttempt && i > 0 {
+			break
+		}
+		admitted[key] = true
+	}
+	return admitted
+}
+
+// Sending is the Ledger that an attempt leaves behind. Suspects that are no longer wanted are dropped.
+func (l Ledger) Sending(sent, wanted []string) Ledger {
+	isSent, isWanted := set(sent), set(wanted)
+	out := Ledger{Sent: sent, Suspects: maps.Clone(l.Suspects), Culprits: l.Culprits}
+	out.Unsent = slices.DeleteFunc(events(slices.Clone(wanted)), func(key string) bool { return isSent[key] })
+	maps.DeleteFunc(out.Suspects, func(key string, _ float64) bool { return !isWanted[key] })
+	for _, key := range l.AppliedBefore {
+		if isSent[key] {
+			out.AppliedBefore = append(out.AppliedBefore, key)
+		}
+	}
+	return out
+}
+
+func events(keys []string) []string {
+	return slices.DeleteFunc(keys, func(key string) bool { return !strings.HasPrefix(key, "Event ") })
+}
+
+func set(keys []string) map[string]bool {
+	out := make(map[string]bool, len(keys))
+	for _, key := range keys {
+		out[key] = true
+	}
+	return out
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+// trim keeps an Operation's status small. What is dropped is learnt again.
+func trim[V any](m map[string]V) {
+	if len(m) > maxTracked {
+		for _, key := range slices.Sorted(maps.Keys(m))[maxTracked:] {
+			delete(m, key)
+		}
+	}
+}

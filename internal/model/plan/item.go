@@ -1,0 +1,319 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+)
+
+// An Item is one instance in a plan.
+type Item struct {
+	Namespace       string    `json:"namespace,omitempty"`
+	Name            string    `json:"name"`
+	UID             types.UID `json:"uid,omitempty"`
+	ResourceVersion string    `json:"rv,omitempty"`
+
+	Facts  Facts  `json:"facts,omitzero"`
+	Record Record `json:"record,omitzero"`
+
+	// Status is the record's next status, without the history.
+	Status v1alpha1.RecordStatus `json:"status,omitzero"`
+
+	// Holds are the gates' objections, in the order of the pipeline.
+	Holds []Hold `json:"holds,omitempty"`
+	// Note says why there is no target. Unlike a hold, it stops nothing.
+	Note *Hold `json:"note,omitempty"`
+	// Orders are what was asked for, apart from the schedule, the most urgent first.
+	Orders []Order `json:"orders,omitempty"`
+	// Verdict is why an idle instance starts no run. Without one it is up to date.
+	Verdict *Hold `json:"verdict,omitempty"`
+	// LeftOut says why a one-off Operation's request does not cover the instance.
+	LeftOut string `json:"leftOut,omitempty"`
+	// Remark is added to the message of an idle instance.
+	Remark string `json:"remark,omitempty"`
+	// Overdue is true once maxDeferral has run out.
+	Overdue bool `json:"overdue,omitempty"`
+
+	// Unadmitted is true where the waves hold the order of the verdict, even if a window does so first.
+	Unadmitted bool `json:"unadmitted,omitempty"`
+	// Moved is true once the run has taken its one step of this Operation.
+	Moved bool `json:"moved,omitempty"`
+	// Granted is the kind of run for which this Operation gives the instance a slot.
+	Granted v1alpha1.RunKind `json:"granted,omitempty"`
+	// Untouched items are counted, but nothing is decided or written for them.
+	Untouched bool `json:"untouched,omitempty"`
+
+	Finished *v1alpha1.PastRun            `json:"finished,omitempty"`
+	Writes   []*unstructured.Unstructured `json:"writes,omitempty"`
+	Events   []Event                      `json:"events,omitempty"`
+	// Untold is stored news whose Event did not land.
+	Untold []v1alpha1.News `json:"untold,omitempty"`
+}
+
+// Record is what the plan keeps of a stored record, beside its status.
+type Record struct {
+	Stored
+	// Name is set only where it is not the one that the instance would get.
+	Name   string          `json:"name,omitempty"`
+	Phase  v1alpha1.Phase  `json:"phase,omitempty"`
+	Reason v1alpha1.Reason `json:"reason,omitempty"`
+	// OfNamesake is true where the stored record is that of an earlier instance of the same name.
+	OfNamesake bool `json:"ofNamesake,omitempty"`
+	// Run and LastSlot are as stored: only stored facts free a slot.
+	Run      string `json:"run,omitempty"`
+	LastSlot string `json:"lastSlot,omitempty"`
+	// RestoredAt is the end of the last restore. It is read only while a run is in flight.
+	RestoredAt time.Time `json:"restoredAt,omitzero"`
+	// Change is the last upgrade or rollback that reached the instance.
+	Change *Change `json:"change,omitempty"`
+	// Halted are the targets that the record waited for under a halt. They are read only while the fleet has no status.
+	Halted []string `json:"halted,omitempty"`
+	// FailedUpgrades are those in the history that count against their targets.
+	FailedUpgrades []Change `json:"failedUpgrades,omitempty"`
+	// Failed is the run that left the instance in the phase Failed, while the history has it.
+	Failed *FailedRun `json:"failed,omitempty"`
+	// Spent is the run that ended in a slot which the fleet still holds.
+	Spent *v1alpha1.PastRun `json:"spent,omitempty"`
+	// Asked are the upgrades on request that got as far as their write.
+	Asked []Asked `json:"asked,omitempty"`
+	// Requests has an entry, by requestedBy, for each request that selects the instance.
+	Requests map[string]*Served `json:"requests,omitempty"`
+}
+
+// Asked is one upgrade on request, for the metrics.
+type Asked struct {
+	From    string `json:"from"`
+	To      string `json:"to"`
+	Written bool   `json:"written,omitempty"`
+}
+
+// Served is what a record's history says about one request.
+type Served struct {
+	// Outcome is empty until a run for the request has ended.
+	Outcome v1alpha1.Outcome `json:"outcome,omitempty"`
+	// Reverted is what the run had written, if that is its outcome.
+	Reverted *v1alpha1.Values `json:"reverted,omitempty"`
+	// Undo is the upgrade that a rollback means, and Backup the backup from before it, or the one that a restore means.
+	Undo   *Change          `json:"undo,omitempty"`
+	Backup *v1alpha1.Backup `json:"backup,omitempty"`
+}
+
+// A Change is a past run that wrote to the instance.
+type Change struct {
+	Run        string           `json:"run,omitempty"`
+	Kind       v1alpha1.RunKind `json:"kind"`
+	From       v1alpha1.Values  `json:"from"`
+	To         v1alpha1.Values  `json:"to"`
+	Outcome    v1alpha1.Outcome `json:"outcome"`
+	FinishedAt time.Time        `json:"at"`
+}
+
+// A Pinning is how an instance chooses its revision.
+type Pinning string
+
+// The ways of pinning.
+const (
+	PinnedByRef   Pinning = "ref"
+	PinnedByLabel Pinning = "label"
+	Unpinned      Pinning = "none"
+)
+
+// Facts are what Select read from an instance.
+type Facts struct {
+	// Unselected instances have a record but are no longer the policy's.
+	Unselected bool `json:"unselected,omitempty"`
+	Deleting   bool `json:"deleting,omitempty"`
+	Paused     bool `json:"paused,omitempty"`
+
+	Suspend       *string `json:"suspend,omitempty"`
+	SuspendReason string  `json:"suspendReason,omitempty"`
+	// SuspendedBy is the reason of the first suspendWhen rule that is true.
+	SuspendedBy string `json:"suspendedBy,omitempty"`
+	// VersionSuspendedBy and RevisionSuspendedBy are the same for rules that are narrowed to one field.
+	VersionSuspendedBy  string `json:"versionSuspendedBy,omitempty"`
+	RevisionSuspendedBy string `json:"revisionSuspendedBy,omitempty"`
+
+	Window        string `json:"window,omitempty"`
+	WindowFault   string `json:"windowFault,omitempty"`
+	TargetVersion string `json:"targetVersion,omitempty"`
+	TargetTime    string `json:"targetTime,omitempty"`
+	// OtherKeys is true where the request is under the policy's own annotation keys.
+	OtherKeys bool   `json:"otherKeys,omitempty"`
+	Stamp     string `json:"stamp,omitempty"`
+	// RanBefore is true if the instance or its record shows an earlier run or halt. It is read only while the fleet has no status.
+	RanBefore bool `json:"ranBefore,omitempty"`
+
+	// Values are the maintained fields as the instance asks for them.
+	Values v1alpha1.Values `json:"values,omitzero"`
+	// ChangedFrom holds the record's values where the instance's differ.
+	ChangedFrom v1alpha1.Values `json:"changedFrom,omitzero"`
+	// Padded is the version with the policy's number of parts, where it has fewer.
+	Padded string `json:"padded,omitempty"`
+	// VersionFault says why the version field cannot be read.
+	VersionFault string `json:"versionFault,omitempty"`
+	Running      string `json:"running,omitempty"`
+
+	// Holder is the related object that has the version field, where the instance has not.
+	Holder *Holder `json:"holder,omitempty"`
+
+	// Immediate instances take the newest revision at once.
+	Immediate bool `json:"immediate,omitempty"`
+	// Lagging is true of a claim that has not heard of its composite's revision.
+	Lagging     bool    `json:"lagging,omitempty"`
+	Composition string  `json:"composition,omitempty"`
+	Pinning     Pinning `json:"pinning,omitempty"`
+	// Legacy instances keep Crossplane's fields directly under spec.
+	Legacy bool `json:"legacy,omitempty"`
+	// Selector is the rest of a compositionRevisionSelector, beside the pin.
+	Selector map[string]string `json:"selector,omitempty"`
+	// Composite names the composite of a claim.
+	Composite string `json:"composite,omitempty"`
+
+	Health Health `json:"health,omitzero"`
+
+	// Waves has a bit for each wave whose selector matches.
+	Waves uint32 `json:"waves,omitempty"`
+}
+
+// A Holder identifies a related object as it was read.
+type Holder struct {
+	Namespace       string    `json:"namespace,omitempty"`
+	Name            string    `json:"name"`
+	UID             types.UID `json:"uid"`
+	ResourceVersion string    `json:"rv"`
+}
+
+// Health is what conditions and checks say. Empty means that all is well.
+type Health struct {
+	// Unhealthy names the first condition that is not True.
+	Unhealthy string `json:"unhealthy,omitempty"`
+	// Says is the message of that condition, without secrets. It is read only while a run is in flight.
+	Says string `json:"says,omitempty"`
+	// Unproven names evidence that is missing, or older than the run's change.
+	Unproven string `json:"unproven,omitempty"`
+	// FailedCheck names the first check that is not true.
+	FailedCheck string `json:"failedCheck,omitempty"`
+	// LastTransition is when a condition last changed. It is read only where it matters.
+	LastTransition time.Time `json:"lastTransition,omitzero"`
+}
+
+// Problem is the first thing that the conditions or the checks object to.
+func (h Health) Problem() string { return cmp.Or(h.Unhealthy, h.Unproven, h.FailedCheck) }
+
+// An Order is a run that someone wants.
+type Order struct {
+	Kind          v1alpha1.RunKind `json:"kind"`
+	To            v1alpha1.Values  `json:"to,omitzero"`
+	By            string           `json:"by"`
+	Justification string           `json:"justification,omitempty"`
+	Skip          []v1alpha1.Gate  `json:"skip,omitempty"`
+	Note          string           `json:"note,omitempty"`
+	// Backup is the one from before the upgrade that a rollback undoes.
+	Backup *v1alpha1.Backup `json:"backup,omitempty"`
+	// Source is the backup to restore.
+	Source *v1alpha1.Backup `json:"source,omitempty"`
+}
+
+// Key is "namespace/name", or the name of a cluster-scoped instance.
+func (i *Item) Key() string { return names.Key(i.Namespace, i.Name) }
+
+// Version is the one from which targets are judged.
+func (i *Item) Version() string { return cmp.Or(i.Facts.Padded, i.Facts.Values.Version) }
+
+// VersionMismatch warns of restoring a backup that another version wrote. It is empty if the two are the same, or one is unknown.
+func (i *Item) VersionMismatch(b *v1alpha1.Backup) string {
+	if b == nil || b.Version == "" || i.Facts.Values.Version == "" || b.Version == i.Facts.Values.Version {
+		return ""
+	}
+	return fmt.Sprintf("backup %s was taken on %s, but the instance has %s; a restore does not change the version, and one version may not read the other's data",
+		b.Name, b.Version, i.Facts.Values.Version)
+}
+
+// Has tells whether the instance asks for these values.
+func (i *Item) Has(v v1alpha1.Values) bool {
+	have := i.Facts.Values
+	switch {
+	case v.Version != "" && v.Version != have.Version:
+		return false
+	case v.Pin != "":
+		return v.Pin == have.Pin
+	}
+	return v.Revision == "" || v.Revision == have.Revision
+}
+
+// Current is the instance's side of the fields that are set in v.
+func (i *Item) Current(v v1alpha1.Values) v1alpha1.Values {
+	var out v1alpha1.Values
+	if v.Version != "" {
+		out.Version = i.Facts.Values.Version
+	}
+	if v.Revision != "" {
+		out.Revision, out.Pin = i.Facts.Values.Revision, i.Facts.Values.Pin
+	}
+	return out
+}
+
+// Wants tells whether the instance has a run, or anything to run for.
+func (i *Item) Wants() bool {
+	return i.Status.Run != nil || len(i.Orders) > 0 || i.Behind()
+}
+
+// Adoptable tells whether the policy wants to pin the instance.
+func (i *Item) Adoptable() bool { return i.Note != nil && i.Note.Reason == v1alpha1.ReasonAdopting }
+
+// Behind tells whether the schedule has a target for the instance.
+func (i *Item) Behind() bool { return i.Status.Version.Target != "" || i.Status.Revision.Target != "" }
+
+// OrderBy finds the order of one requester.
+func (i *Item) OrderBy(by string) (Order, bool) {
+	if at := slices.IndexFunc(i.Orders, func(o Order) bool { return o.By == by }); at >= 0 {
+		return i.Orders[at], true
+	}
+	return Order{}, false
+}
+
+// Blocked finds the entry that keeps a target off this instance.
+func (i *Item) Blocked(target string) (v1alpha1.BlockedTarget, bool) {
+	at := slices.IndexFunc(i.Status.Blocked, func(b v1alpha1.BlockedTarget) bool { return b.Target == target })
+	if at < 0 {
+		return v1alpha1.BlockedTarget{}, false
+	}
+	return i.Status.Blocked[at], true
+}
+
+// Targets lists the revision and the version in v.
+func Targets(v v1alpha1.Values) []string {
+	return slices.DeleteFunc([]string{v.Revision, v.Version}, func(s string) bool { return s == "" })
+}
+
+// Meant is the target in v that a person means by a version, a revision's name or a pin. It may be empty.
+func Meant(typed string, v v1alpha1.Values) string {
+	switch typed = strings.TrimSpace(typed); {
+	case v.Revision != "" && (typed == v.Revision || typed == v.Pin && v.Pin != ""):
+		return v.Revision
+	case version.Means(typed, v.Version):
+		return v.Version
+	}
+	return ""
+}
+
+// Describe words v for a message.
+func Describe(v v1alpha1.Values) string {
+	var parts []string
+	if v.Revision != "" {
+		parts = append(parts, "revision "+v.Revision)
+	}
+	if v.Version != "" {
+		parts = append(parts, v.Version)
+	}
+	return strings.Join(parts, " with ")
+}

@@ -1,0 +1,193 @@
+// Package plan is what the steps of a pipeline hand to one another: the facts
+// about a fleet, and the decisions taken so far.
+package plan
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
+)
+
+// MaxInstances is the most that one policy may cover.
+const MaxInstances = 15_000
+
+// A Mode is the kind of Operation that a plan belongs to.
+type Mode string
+
+// The modes.
+const (
+	// Tick sees the whole fleet and may write anything.
+	Tick Mode = "Tick"
+	// Watch sees one instance, and grants no slot.
+	Watch Mode = "Watch"
+	// OneOff sees the whole fleet, and writes only the fleet.
+	OneOff Mode = "OneOff"
+)
+
+// A Plan is one Operation's view of a fleet.
+type Plan struct {
+	Mode Mode `json:"mode"`
+	// Now is read once, so that all steps agree.
+	Now time.Time `json:"now"`
+	// Steps are those that have run.
+	Steps []string `json:"-"`
+
+	Policy Policy `json:"policy"`
+	Fleet  Fleet  `json:"fleet"`
+
+	// Standstill is set when nothing may be decided at all.
+	Standstill *Hold `json:"standstill,omitempty"`
+
+	// Request is what a one-off Operation asks for, and Admitted whether that is news to the fleet.
+	Request  *v1alpha1.RequestSpec `json:"request,omitempty"`
+	Admitted bool                  `json:"admitted,omitempty"`
+
+	Items []*Item `json:"instances,omitempty"`
+	// Gone lists, for a watch, the slot holders that no longer exist.
+	Gone []types.UID `json:"gone,omitempty"`
+
+	Revisions []Revision    `json:"revisions,omitempty"`
+	Ledger    ledger.Ledger `json:"ledger,omitzero"`
+}
+
+// Policy is the MaintenancePolicy as it was read.
+type Policy struct {
+	Name string              `json:"name"`
+	UID  types.UID           `json:"uid,omitempty"`
+	Spec v1alpha1.PolicySpec `json:"spec"`
+}
+
+// Fleet is the MaintenanceFleet, with a status that the steps change.
+type Fleet struct {
+	Stored
+	Spec   v1alpha1.FleetSpec   `json:"spec,omitzero"`
+	Status v1alpha1.FleetStatus `json:"status"`
+	// StoredMessage tells whether a standstill is news.
+	StoredMessage string `json:"storedMessage,omitempty"`
+	// StoredTotals are what the metrics report: this Operation's write may yet fail.
+	StoredTotals v1alpha1.Totals `json:"storedTotals,omitzero"`
+}
+
+// Counted is false of a fleet that is new or has lost its status. RolloutGate always stores a budget.
+func (f *Fleet) Counted() bool { return f.Status.Budget > 0 }
+
+// Stored identifies an object of ours as it was read. It is zero if there was none.
+type Stored struct {
+	UID             types.UID `json:"uid,omitempty"`
+	ResourceVersion string    `json:"rv,omitempty"`
+	// Digest tells whether a write would change anything.
+	Digest string `json:"digest,omitempty"`
+}
+
+// Exists is false of an object that has yet to be created.
+func (s Stored) Exists() bool { return s.Digest != "" }
+
+// Begin starts a write that fails unless the object is still as it was read, or still missing.
+func (s Stored) Begin(t v1alpha1.TypeRef, namespace, name string) *cluster.Object {
+	if s.Exists() {
+		return cluster.Update(t, namespace, name, s.UID, s.ResourceVersion)
+	}
+	return cluster.Create(t, namespace, name)
+}
+
+// A Revision is a CompositionRevision.
+type Revision struct {
+	Name        string            `json:"name"`
+	Composition string            `json:"composition"`
+	Number      int64             `json:"number"`
+	Created     time.Time         `json:"created"`
+	Labels      map[string]string `json:"labels,omitempty"`
+}
+
+// Time is Now as the API stores it.
+func (p *Plan) Time() *metav1.Time { return &metav1.Time{Time: p.Now} }
+
+// StandStill gives up on all decisions, so that only the reason is written.
+func (p *Plan) StandStill(reason v1alpha1.Reason, message string) {
+	p.Standstill = &Hold{Gate: v1alpha1.GateSelection, Reason: reason, Message: message}
+	for _, item := range p.Items {
+		p.Revoke(item)
+	}
+	p.Items, p.Revisions = nil, nil
+}
+
+// Revoke takes back a grant of this Operation, before it is stored.
+func (p *Plan) Revoke(item *Item) {
+	if item.Granted != "" {
+		p.Fleet.Status.Slots = slices.DeleteFunc(p.Fleet.Status.Slots, func(slot v1alpha1.Slot) bool { return slot.UID == item.UID })
+		item.Granted = ""
+	}
+}
+
+// Missing returns the first of steps that did not run in its place.
+func (p *Plan) Missing(steps []string) (string, bool) {
+	ran := p.Steps
+	for _, step := range steps {
+		i := slices.Index(ran, step)
+		if i < 0 {
+			return step, true
+		}
+		ran = ran[i+1:]
+	}
+	return "", false
+}
+
+// In lists the items whose run is in a phase and has not moved in this Operation.
+func (p *Plan) In(phase v1alpha1.Phase) []*Item {
+	if p.Mode == OneOff {
+		return nil
+	}
+	var items []*Item
+	for _, item := range p.Items {
+		if run := item.Status.Run; run != nil && run.Phase == phase && !item.Moved && !item.Untouched {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// HasSlot tells whether a run holds a stored grant.
+func (p *Plan) HasSlot(run *v1alpha1.Run) bool {
+	return slices.ContainsFunc(p.Fleet.Status.Slots, func(s v1alpha1.Slot) bool { return s.ID == run.ID })
+}
+
+// Revision finds a revision by name.
+func (p *Plan) Revision(name string) (Revision, bool) {
+	i := slices.IndexFunc(p.Revisions, func(r Revision) bool { return r.Name == name })
+	if i < 0 {
+		return Revision{}, false
+	}
+	return p.Revisions[i], true
+}
+
+// Stamp formats a time for a message.
+func Stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// Digest stands for the JSON of an object's status.
+func Digest(status any) string {
+	encoded, _ := json.Marshal(status) //nolint:errchkjson // API types always encode.
+	return names.Hash(string(encoded))
+}
+
+// RecordDigest leaves out the parts of a status that are no reason for a write by themselves.
+func RecordDigest(status v1alpha1.RecordStatus) string {
+	status.History, status.News, status.ScheduledBackup = nil, nil, nil
+	status.Watched, status.LastBackup = nil, Abridged(status.LastBackup)
+	return Digest(status)
+}
+
+// Abridged is a backup without its name and its snapshots. Report puts the stored ones back.
+func Abridged(b *v1alpha1.Backup) *v1alpha1.Backup {
+	if b == nil {
+		return nil
+	}
+	return &v1alpha1.Backup{FinishedAt: b.FinishedAt}
+}

@@ -1,0 +1,267 @@
+package policy
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/remote/source"
+)
+
+// LastWave is the name of the wave of instances that are in none of the policy's.
+const LastWave = "(others)"
+
+// Compile checks a policy. The error names every field that is wrong.
+func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
+	var f faults
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		f.add("metadata.name", "must be at most 63 lower-case letters, digits and hyphens, without a dot")
+	}
+	f.typeRef("spec.instances", spec.Instances.TypeRef)
+	if spec.Version == nil && spec.Revision == nil {
+		f.add("spec.version", "set version, revision or both")
+	}
+	actions := []v1alpha1.FailureAction{v1alpha1.FailureActionRollback, v1alpha1.FailureActionHalt}
+	p := &Policy{
+		Name:            name,
+		Spec:            spec,
+		Selector:        f.selector("spec.instances.selector", spec.Instances.Selector),
+		RecordNamespace: f.namespace("spec.instances.recordNamespace", spec.Instances.RecordNamespace, DefaultRecordNamespace),
+		Revision:        f.revision(spec.Revision),
+		Related:         f.related(spec.Related),
+		Observe:         choice(&f, "spec.mode", spec.Mode, "Enforce", "Enforce", "Observe") == "Observe",
+		MinimumLead:     f.duration("spec.requests.minimumLead", spec.Requests.MinimumLead, 0),
+		Announce:        f.duration("spec.requests.announce", spec.Requests.Announce, 15*time.Minute),
+		Grace:           f.period("spec.requests.grace", spec.Requests.Grace, time.Hour),
+		Notices:         f.notices(spec.Notices),
+		Receivers:       f.receivers(spec.Notifications),
+		Backup:          f.backup(spec.Backup),
+		Verify:          f.verify(spec.Verify),
+		OnFailure:       choice(&f, "spec.onFailure", string(spec.OnFailure), v1alpha1.FailureActionRollback, actions...),
+		OnMajorFailure:  choice(&f, "spec.onMajorFailure", string(spec.OnMajorFailure), v1alpha1.FailureActionHalt, actions...),
+	}
+	for i, rule := range spec.SuspendWhen {
+		at := index("spec.suspendWhen", i)
+		f.present(at+".reason", rule.Reason)
+		p.SuspendWhen = append(p.SuspendWhen, SuspendRule{
+			NamedTest: NamedTest{rule.Reason, f.required(at+".expression", rule.Expression, expr.Bool, expr.Related)},
+			Only:      choice(&f, at+".only", rule.Only, "", OnlyVersion, OnlyRevision),
+		})
+	}
+	f.schedule(p, spec.Schedule)
+	p.Version = f.version(spec.Version, p.Zone)
+	f.holder(p)
+	f.key("spec.requests.versionAnnotation", spec.Requests.VersionAnnotation)
+	f.key("spec.requests.timeAnnotation", spec.Requests.TimeAnnotation)
+	p.Rollout = f.rollout(spec.Rollout, p.Zone)
+	if err := f.err(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (f *faults) schedule(p *Policy, s v1alpha1.Schedule) {
+	const at = "spec.schedule"
+	zone, err := schedule.LoadZone(s.TimeZone)
+	if err != nil {
+		f.check(at+".timeZone", err)
+		zone = time.UTC // Only so that the other fields can be checked.
+	}
+	f.exactlyOne(at, "windows and always: true", len(s.Windows) > 0, s.Always)
+	p.Zone = zone
+	p.FromInstance = f.optional(at+".fromInstance", s.FromInstance, expr.String, expr.Related)
+	p.MaxDeferral = f.period(at+".maxDeferral", s.MaxDeferral, 0)
+	p.Notice = f.duration(at+".notice", s.Notice, 0)
+	p.Calendar = schedule.Calendar{Always: s.Always, MinRemaining: f.duration(at+".minRemaining", s.MinRemaining, 0)}
+	for i, window := range s.Windows {
+		windows, err := schedule.ParseWindows(window, zone)
+		f.check(index(at+".windows", i), err)
+		p.Calendar.Windows = append(p.Calendar.Windows, windows...)
+	}
+	for i, spec := range s.Freezes {
+		freeze, err := schedule.ParseFreeze(spec.Name, spec.From, spec.Until, zone)
+		f.check(index(at+".freezes", i), err)
+		p.Calendar.Freezes = append(p.Calendar.Freezes, freeze)
+	}
+}
+
+func (f *faults) revision(r *v1alpha1.RevisionPolicy) *Revision {
+	if r == nil {
+		return nil
+	}
+	f.key("spec.revision.pinLabel", r.PinLabel)
+	return &Revision{
+		MinimumAge:    f.duration("spec.revision.minimumAge", r.MinimumAge, 0),
+		Selector:      f.selector("spec.revision.selector", r.Selector),
+		PinLabel:      r.PinLabel,
+		Adopt:         r.Adopt,
+		ImmediateWhen: f.optional("spec.revision.immediateWhen", r.ImmediateWhen, expr.Bool, expr.Related),
+		Exclude:       trimmed(r.Exclude),
+		UpTo:          trimmed(r.UpTo),
+	}
+}
+
+func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Version {
+	if v == nil {
+		return nil
+	}
+	const at = "spec.version"
+	out := &Version{
+		Field:         f.fieldPath(at+".fieldPath", v.FieldPath),
+		Running:       f.optional(at+".running", v.Running, expr.String, expr.Related),
+		OnRequestOnly: v.OnRequestOnly,
+		EndOfLife:     f.endOfLife(v.EndOfLife, zone),
+		MinimumAge:    f.duration(at+".minimumAge", v.MinimumAge, 0),
+		UpTo:          f.versions(at+".upTo", v.UpTo),
+	}
+	if allow := choice(f, at+".allow", v.Allow, version.Patch, version.Patch, version.Minor, version.Major); allow != "" {
+		var err error
+		out.Rules, err = version.NewRules(allow, v.Constraint, v.Exclude, v.Prereleases)
+		var rule *version.RuleError
+		switch {
+		case !errors.As(err, &rule):
+			f.check(at, err)
+		case rule.Field == "exclude":
+			f.check(index(at+".exclude", rule.Index), rule.Err)
+		default:
+			f.check(at+"."+rule.Field, rule.Err)
+		}
+	}
+	if v.Parts != 0 && (v.Parts < 2 || v.Parts > 6) {
+		f.add(at+".parts", "must be from 2 to 6")
+	}
+	f.source(out, v.Source, zone)
+	return out
+}
+
+func (f *faults) versions(field string, texts []string) []version.Version {
+	var out []version.Version
+	for i, s := range trimmed(texts) {
+		v, err := version.Parse(s)
+		f.check(index(field, i), err)
+		out = append(out, v)
+	}
+	return out
+}
+
+func (f *faults) source(out *Version, s v1alpha1.VersionSource, zone *time.Location) {
+	const at = "spec.version.source"
+	f.exactlyOne(at, "list, oci and helm", len(s.List) > 0, s.OCI != nil, s.Helm != nil)
+	out.CacheFor = f.period(at+".cacheFor", s.CacheFor, 15*time.Minute)
+	var err error
+	switch {
+	case s.OCI != nil:
+		out.Source, err = source.NewOCI(s.OCI.Repository, s.OCI.PlainHTTP)
+		f.check(at+".oci.repository", err)
+	case s.Helm != nil:
+		out.Source, err = source.NewHelm(s.Helm.URL, s.Helm.Chart)
+		f.check(at+".helm", err)
+	}
+	for i, listed := range s.List {
+		release := version.Release{Version: strings.TrimSpace(listed.Version)}
+		_, err := version.Parse(release.Version)
+		f.check(index(at+".list", i)+".version", err)
+		if listed.Released != "" {
+			release.Released, err = schedule.ParseInstant(listed.Released, zone)
+			f.check(index(at+".list", i)+".released", err)
+		}
+		out.Listed = append(out.Listed, release)
+	}
+}
+
+func (f *faults) rollout(r v1alpha1.RolloutPolicy, zone *time.Location) Rollout {
+	const at = "spec.rollout"
+	out := Rollout{
+		MaxConcurrent: f.share(at+".maxConcurrent", r.MaxConcurrent, Share{N: 10, Percent: true}),
+		SlowStart:     r.SlowStart,
+		HaltAfter:     int(ptr.Deref(r.HaltAfter, 1)),
+		Waves:         f.waves(r.Waves),
+	}
+	if out.HaltAfter < 1 || out.HaltAfter > 100 {
+		f.add(at+".haltAfter", "must be from 1 to 100")
+	}
+	for i, approval := range r.Approve {
+		f.present(index(at+".approve", i)+".target", approval.Target)
+		if approval.Wave != "" && !slices.ContainsFunc(out.Waves, func(w Wave) bool { return w.Name == approval.Wave }) {
+			f.add(index(at+".approve", i)+".wave", "there is no wave "+text.Quote(approval.Wave))
+		}
+	}
+	for i, resume := range r.Resume {
+		f.present(index(at+".resume", i)+".target", resume.Target)
+		_, err := schedule.ParseTime(resume.At, zone)
+		f.check(index(at+".resume", i)+".at", err)
+	}
+	return out
+}
+
+func (f *faults) waves(specs []v1alpha1.Wave) []Wave {
+	if len(specs) > 16 {
+		f.add("spec.rollout.waves", "must be at most 16")
+		return nil
+	}
+	var waves []Wave
+	takesAll := false
+	for i, spec := range specs {
+		at := index("spec.rollout.waves", i)
+		f.present(at+".name", spec.Name)
+		if slices.ContainsFunc(waves, func(w Wave) bool { return w.Name == spec.Name }) {
+			f.add(at+".name", "another wave is named "+text.Quote(spec.Name))
+		}
+		if takesAll {
+			f.add(at, "would be empty, because the wave before it has neither selector nor size and takes all that is left")
+		}
+		takesAll = spec.Selector == nil && spec.Size == nil
+		waves = append(waves, Wave{
+			Name:     spec.Name,
+			Selector: f.selector(at+".selector", spec.Selector),
+			Size:     f.share(at+".size", spec.Size, Share{}),
+			Soak:     f.duration(at+".soak", spec.Soak, 0),
+			Approval: spec.Approval,
+		})
+	}
+	if len(waves) > 0 && !takesAll {
+		waves = append(waves, Wave{Name: LastWave, Selector: labels.Everything()})
+	}
+	return waves
+}
+
+func (f *faults) verify(v v1alpha1.VerifyPolicy) Verify {
+	const at = "spec.verify"
+	out := Verify{
+		Conditions: trimmed(v.Conditions),
+		Composed:   v.Composed,
+		StableFor:  f.duration(at+".stableFor", v.StableFor, 2*time.Minute),
+		Timeout:    f.period(at+".timeout", v.Timeout, 15*time.Minute),
+	}
+	switch {
+	case v.Conditions == nil:
+		out.Conditions = []string{"Ready", "Synced"}
+	case len(v.Conditions) == 0 && len(v.Checks) == 0:
+		f.add(at+".conditions", "is empty and there are no checks, so nothing would show that a change worked")
+	}
+	for i, check := range v.Checks {
+		f.present(index(at+".checks", i)+".name", check.Name)
+		out.Checks = append(out.Checks, NamedTest{check.Name, f.required(index(at+".checks", i)+".expression", check.Expression, expr.Bool, expr.Target, expr.Related)})
+		out.ChecksTarget = out.ChecksTarget || out.Checks[i].Test.Reads(expr.Target)
+	}
+	for i, kind := range v.Composed {
+		f.typeRef(index(at+".composed", i), kind.TypeRef)
+	}
+	if test := v.SmokeTest; test != nil {
+		out.SmokeTest = &SmokeTest{
+			Namespace: f.optional(at+".smokeTest.namespace", test.Namespace, expr.String),
+			Spec:      f.template(at+".smokeTest.spec", test.Spec, expr.Target),
+		}
+	}
+	return out
+}

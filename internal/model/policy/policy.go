@@ -1,0 +1,264 @@
+// Package policy turns a MaintenancePolicy into values that are known to be
+// valid, with the defaults filled in.
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/remote/source"
+)
+
+// DefaultRecordNamespace holds the records of cluster-scoped instances, unless the policy names another.
+const DefaultRecordNamespace = "crossplane-system"
+
+// A Policy is a valid MaintenancePolicy. It is shared between calls and never changed.
+type Policy struct {
+	Name string
+	Spec v1alpha1.PolicySpec
+
+	Selector        labels.Selector
+	RecordNamespace string
+	SuspendWhen     []SuspendRule
+	Related         []Related
+	// Observe writes only the fleet and the records.
+	Observe bool
+
+	Zone         *time.Location
+	Calendar     schedule.Calendar
+	FromInstance *expr.Program
+	MaxDeferral  time.Duration
+	Notice       time.Duration
+
+	// Revision, Version and Backup are nil where the policy has none.
+	Revision *Revision
+	Version  *Version
+	Backup   *Backup
+
+	Announce, Grace, MinimumLead time.Duration
+
+	Rollout Rollout
+	Verify  Verify
+
+	OnFailure, OnMajorFailure v1alpha1.FailureAction
+
+	Notices   []NoticeRule
+	Receivers []Receiver
+}
+
+// A NamedTest is an expression with the name that messages give it.
+type NamedTest struct {
+	Name string
+	Test *expr.Program
+}
+
+// What a SuspendRule may be narrowed to.
+const (
+	OnlyVersion  = "Version"
+	OnlyRevision = "Revision"
+)
+
+// A SuspendRule suspends an instance or, with Only, one of its fields.
+type SuspendRule struct {
+	NamedTest
+	Only string
+}
+
+// Related finds one other object of an instance. Without ObjectName it is a composed resource.
+type Related struct {
+	Name                         string
+	Type                         v1alpha1.TypeRef
+	ObjectName, Namespace, Where *expr.Program
+}
+
+// Revision chooses composition revisions.
+type Revision struct {
+	MinimumAge    time.Duration
+	Selector      labels.Selector
+	PinLabel      string
+	Exclude, UpTo []string
+	Adopt         bool
+	ImmediateWhen *expr.Program
+}
+
+// Version chooses versions.
+type Version struct {
+	Field FieldPath
+	// Holder is the related object that has the field. It is nil if the instance has.
+	Holder        *Related
+	OnRequestOnly bool
+	Running       *expr.Program
+	Rules         version.Rules
+	UpTo          []version.Version
+	MinimumAge    time.Duration
+
+	// Source is nil where the versions are Listed in the policy.
+	Source   source.Source
+	Listed   []version.Release
+	CacheFor time.Duration
+	// EndOfLife is nil where the policy has none.
+	EndOfLife *EndOfLife
+}
+
+// Rollout paces a fleet.
+type Rollout struct {
+	MaxConcurrent Share
+	SlowStart     bool
+	HaltAfter     int
+	Waves         []Wave
+}
+
+// A Wave is a part of the fleet.
+type Wave struct {
+	Name     string
+	Selector labels.Selector
+	// Size is zero for a wave that takes all that its selector matches.
+	Size     Share
+	Soak     time.Duration
+	Approval bool
+}
+
+// Verify tells a working instance.
+type Verify struct {
+	Conditions []string
+	Checks     []NamedTest
+	// ChecksTarget is true if a check reads target, and so can tell after the change from before it.
+	ChecksTarget       bool
+	Composed           []v1alpha1.ComposedKind
+	SmokeTest          *SmokeTest
+	StableFor, Timeout time.Duration
+}
+
+// A SmokeTest is a Job's template.
+type SmokeTest struct {
+	Namespace *expr.Program
+	Spec      *expr.Template
+}
+
+// Backup is one backend: K8up, or else Custom, which the presets also become.
+type Backup struct {
+	ReuseWithin, Timeout, Every time.Duration
+
+	Namespace *expr.Program
+	K8up      *K8up
+	Custom    *Custom
+
+	noRestore string
+}
+
+// Stop is how a restore in place stops the service. It is nil if the policy has no such restore.
+func (p *Policy) Stop() *Stop {
+	if p.Backup == nil || p.Backup.K8up == nil {
+		return nil
+	}
+	return p.Backup.K8up.Stop
+}
+
+// CannotRestore says why the policy has no restore, and what to set. It is empty if there is one.
+func (p *Policy) CannotRestore() string {
+	if p.Backup == nil {
+		return "the policy has no backup; set spec.backup"
+	}
+	return p.Backup.noRestore
+}
+
+// K8up copies an instance's Schedule.
+type K8up struct {
+	Schedule, Paths *expr.Program
+	Stop            *Stop
+}
+
+// Stop is how a service is stopped for a restore.
+type Stop struct {
+	Field   FieldPath
+	Value   any
+	Stopped *expr.Program
+}
+
+// Custom backs up by creating one object.
+type Custom struct {
+	Task
+	FinishedAt *expr.Program
+	// Parts is nil where the backup's own status proves it.
+	Parts *Parts
+
+	Restore          *Task
+	Original, Refuse *expr.Program
+}
+
+// Parts are the objects that hold a backup's data. At least one must have the phase Completed.
+type Parts struct {
+	Type v1alpha1.TypeRef
+	// Label is the key under which a part names its backup.
+	Label string
+}
+
+// A Task is an object to create and the tests of its outcome.
+type Task struct {
+	Type                       v1alpha1.TypeRef
+	Spec                       *expr.Template
+	Succeeded, Failed, Message *expr.Program
+}
+
+// RecordNamespaceOf is where the record of an instance in namespace lives.
+func (p *Policy) RecordNamespaceOf(namespace string) string {
+	if namespace == "" {
+		return p.RecordNamespace
+	}
+	return namespace
+}
+
+// Timeless is true if what Select reads of an instance changes only with that instance: not with the time, nor with related objects.
+func (p *Policy) Timeless() bool {
+	programs := []*expr.Program{p.FromInstance, cmp.Or(p.Version, &Version{}).Running, cmp.Or(p.Revision, &Revision{}).ImmediateWhen}
+	for _, rule := range p.SuspendWhen {
+		programs = append(programs, rule.Test)
+	}
+	for _, check := range p.Verify.Checks {
+		programs = append(programs, check.Test)
+	}
+	return len(p.Related)+len(p.Notices) == 0 && !slices.ContainsFunc(programs, func(program *expr.Program) bool { return program.Reads(expr.Now) })
+}
+
+// MatchLabels is the part of the selector that Crossplane can apply itself.
+func (p *Policy) MatchLabels() map[string]string {
+	if selector := p.Spec.Instances.Selector; selector != nil {
+		return selector.MatchLabels
+	}
+	return nil
+}
+
+// Steps lists, in order, the steps without which the policy cannot be kept.
+// Request is nil unless the pipeline is a one-off Operation's.
+func (p *Policy) Steps(request *v1alpha1.RequestSpec) []string {
+	steps := []string{v1alpha1.KindSelect, v1alpha1.KindSuspensionCheck, v1alpha1.KindVersionCheck,
+		v1alpha1.KindWindowCheck, v1alpha1.KindRolloutGate}
+	if request != nil && request.Restore != nil {
+		return append(steps, v1alpha1.KindRestore)
+	} else if request != nil {
+		return steps
+	}
+	if p.Backup != nil {
+		steps = append(steps, v1alpha1.KindBackupTrigger)
+	}
+	steps = append(steps, v1alpha1.KindRevisionBump, v1alpha1.KindVerify)
+	if p.OnFailure == v1alpha1.FailureActionRollback || p.OnMajorFailure == v1alpha1.FailureActionRollback {
+		steps = append(steps, v1alpha1.KindRollback)
+	}
+	return steps
+}
+
+// RestoreTimeout bounds each part of a restore.
+func (p *Policy) RestoreTimeout() time.Duration {
+	if p.Backup == nil {
+		return 0
+	}
+	return p.Backup.Timeout
+}

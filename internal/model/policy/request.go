@@ -1,0 +1,94 @@
+package policy
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+)
+
+// Limits of one request.
+const (
+	maxNamedInstances = 500
+	maxReason         = 256
+)
+
+// SkippableGates are those that any request may name.
+var SkippableGates = []v1alpha1.Gate{v1alpha1.GateWindow, v1alpha1.GateFreeze, v1alpha1.GateNotice, v1alpha1.GateMinimumAge,
+	v1alpha1.GateWaves, v1alpha1.GateHealth, v1alpha1.GateBackup, v1alpha1.GateTenantSuspension}
+
+// A Request is a valid RequestSpec.
+type Request struct {
+	Spec    v1alpha1.RequestSpec
+	Expires time.Time
+	// Concurrency is zero where the policy's applies.
+	Concurrency Share
+	Skip        []v1alpha1.Gate
+	Versions    []version.Version
+
+	selector  labels.Selector
+	instances []string
+}
+
+// CompileRequest checks a request. A time without a zone is in zone.
+func CompileRequest(spec v1alpha1.RequestSpec, zone *time.Location) (*Request, error) {
+	var f faults
+	if len(validation.IsDNS1123Label(spec.Name)) > 0 {
+		f.add("request.name", "must be at most 63 lower-case letters, digits and hyphens")
+	}
+	f.exactlyOne("request", "hotfix, rollback, restore and cancel", spec.Hotfix != nil, spec.Rollback != nil, spec.Restore != nil, spec.Cancel)
+	r := &Request{Spec: spec}
+	if spec.Cancel {
+		return r, f.err()
+	}
+	f.present("request.reason", spec.Reason)
+	if len(spec.Reason) > maxReason {
+		f.add("request.reason", "must be at most 256 bytes")
+	}
+	if len(spec.Instances) > maxNamedInstances {
+		f.add("request.instances", "must be at most 500; use a selector")
+	}
+	if f.present("request.expires", spec.Expires); spec.Expires != "" {
+		var err error
+		r.Expires, err = schedule.ParseUntil(spec.Expires, zone)
+		f.check("request.expires", err)
+	}
+	r.selector, r.instances = f.selector("request.selector", spec.Selector), trimmed(spec.Instances)
+	r.Concurrency = f.share("request.concurrency", spec.Concurrency, Share{})
+	for i, gate := range spec.Skip {
+		if _, halt := text.OneOf(string(gate), v1alpha1.GateHalt); halt {
+			if r.Skip = append(r.Skip, v1alpha1.GateHalt); spec.Hotfix == nil || len(spec.Instances) == 0 {
+				f.add(index("request.skip", i), "only a hotfix that names failed instances may skip Halt; to lift a halt for all, use rollout resume")
+			}
+		} else if gate := choice(&f, index("request.skip", i), string(gate), "", SkippableGates...); gate != "" && !slices.Contains(r.Skip, gate) {
+			r.Skip = append(r.Skip, gate)
+		}
+	}
+	switch {
+	case spec.Hotfix != nil:
+		f.exactlyOne("request.hotfix", "versions and revision", len(spec.Hotfix.Versions) > 0, spec.Hotfix.Revision != "")
+		r.Versions = f.versions("request.hotfix.versions", spec.Hotfix.Versions)
+	case spec.Rollback != nil && spec.Rollback.Target == "" && spec.Selector == nil && len(spec.Instances) == 0:
+		f.add("request.rollback", "say what to roll back: a target, a selector or instances")
+	case spec.Restore != nil && (len(spec.Instances) != 1 || spec.Selector != nil):
+		f.add("request.instances", "a restore names exactly one instance, and no selector")
+	}
+	return r, f.err()
+}
+
+// Selects tells whether the request is about an instance.
+func (r *Request) Selects(key string, set labels.Set) bool {
+	return r.selector.Matches(set) && (len(r.instances) == 0 || slices.Contains(r.instances, key))
+}
+
+// Instances are those that the request names.
+func (r *Request) Instances() []string { return r.instances }
+
+// By is how runs and slots refer to the request.
+func (r *Request) By() string { return v1alpha1.ByRequest + r.Spec.Name }

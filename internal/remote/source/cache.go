@@ -1,0 +1,153 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
+)
+
+const (
+	// FetchTimeout is how long a source has for its whole list.
+	FetchTimeout = 5 * time.Minute
+	// DefaultWait leaves most of an Operation's two minutes for the rest of its work.
+	DefaultWait = 20 * time.Second
+	// MaxFailureMemory is the longest that an ordinary failure is remembered.
+	MaxFailureMemory = time.Minute
+	// MaxCacheEntries is the most answers that a Cache keeps.
+	MaxCacheEntries = 256
+
+	// headerTimeout ends a fetch from a server that hangs long before FetchTimeout would.
+	headerTimeout = 30 * time.Second
+	// lateAnswerMemory is the least that a late answer is used for. It covers the longest time between two ticks.
+	lateAnswerMemory = 5 * time.Minute
+
+	errStillListing fetch.Fault = "its list has not arrived yet; it is still being read, and will be used once it is whole"
+)
+
+// A Cache asks each source once for a whole fleet. It is safe for concurrent use.
+type Cache struct {
+	// Wait is how long a caller waits for a fetch, which then goes on for later callers. Set it before the first use.
+	Wait time.Duration
+
+	client  *http.Client
+	flights singleflight.Group
+
+	mu      sync.Mutex
+	answers map[string]answer
+}
+
+type answer struct {
+	releases []version.Release
+	err      error
+	at       time.Time
+	wait     time.Duration // from Retry-After
+	// late is true if it came after the caller who asked for it had stopped waiting.
+	late bool
+}
+
+// NewCache returns an empty cache. A nil client is the default one.
+func NewCache(client *http.Client) *Cache {
+	transport := http.DefaultTransport.(*http.Transport).Clone() //nolint:forcetypeassert // That is its documented type.
+	transport.ResponseHeaderTimeout = headerTimeout
+	return &Cache{Wait: DefaultWait, client: cmp.Or(client, &http.Client{Transport: transport}), answers: map[string]answer{}}
+}
+
+// Releases returns what src offers, asking it at most once per period. A period
+// of zero asks afresh, unless the server's Retry-After has yet to pass, or the
+// source is too slow to wait for and has just answered.
+func (c *Cache) Releases(ctx context.Context, src Source, creds fetch.Credentials, now time.Time, period time.Duration) ([]version.Release, error) {
+	key := fmt.Sprintf("%s %x", src.Key(), creds.Fingerprint())
+	previous, current := c.recall(key, now, period)
+	if current {
+		return slices.Clone(previous.releases), previous.err
+	}
+	flight := c.flights.DoChan(key, func() (any, error) {
+		// Another flight may have landed since the look above.
+		a, ok := c.recall(key, now, period)
+		if !ok {
+			// Others share this fetch, so it outlives the caller who began it.
+			began := time.Now()
+			a = c.fetch(context.WithoutCancel(ctx), src, creds, now)
+			if took := time.Since(began); took >= c.Wait {
+				a.at, a.late = now.Add(took), true
+			}
+			c.remember(key, a)
+		}
+		return a.releases, a.err
+	})
+	select {
+	case <-ctx.Done():
+		return nil, fmt.Errorf("cannot list the versions of %s: %w", quote(src.Key()), fetch.Explain(ctx.Err()))
+	case <-time.After(c.Wait):
+		// A slow source must not count as down each time that it is read anew, nor an error change its words.
+		if previous.err != nil || previous.late && period > 0 && now.Sub(previous.at) < max(period, lateAnswerMemory)+2*FetchTimeout {
+			return slices.Clone(previous.releases), previous.err
+		}
+		return nil, fmt.Errorf("cannot list the versions of %s: %w", quote(src.Key()), errStillListing)
+	case result := <-flight:
+		releases, _ := result.Val.([]version.Release)
+		return slices.Clone(releases), result.Err
+	}
+}
+
+func (c *Cache) fetch(ctx context.Context, src Source, creds fetch.Credentials, now time.Time) (a answer) {
+	ctx, cancel := context.WithTimeout(ctx, FetchTimeout)
+	defer cancel()
+	// No caller's recovery reaches this goroutine.
+	defer func() {
+		if recover() != nil {
+			a = answer{at: now, err: fmt.Errorf("cannot list the versions of %s: its answer broke the reader; please report this", quote(src.Key()))}
+		}
+	}()
+	releases, err := src.List(ctx, c.client, creds)
+	if err == nil {
+		return answer{at: now, releases: releases}
+	}
+	a = answer{at: now, err: err}
+	if status := (*fetch.StatusError)(nil); errors.As(err, &status) {
+		a.wait = status.Wait(now)
+	}
+	return a
+}
+
+func (c *Cache) recall(key string, now time.Time, period time.Duration) (answer, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	a, ok := c.answers[key]
+	switch {
+	case a.wait > 0:
+		period = a.wait
+	case a.err != nil:
+		period = min(period, MaxFailureMemory)
+	case a.late:
+		period = max(period, lateAnswerMemory)
+	}
+	// Callers read their clocks at different moments, so now may be the earlier.
+	return a, ok && now.Sub(a.at).Abs() < period
+}
+
+func (c *Cache) remember(key string, a answer) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.answers, key)
+	if len(c.answers) >= MaxCacheEntries {
+		oldest := ""
+		for k, other := range c.answers {
+			if oldest == "" || other.at.Before(c.answers[oldest].at) {
+				oldest = k
+			}
+		}
+		delete(c.answers, oldest)
+	}
+	c.answers[key] = a
+}

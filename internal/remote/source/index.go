@@ -1,0 +1,161 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
+)
+
+// maxWholeIndex is the largest index that is parsed in one piece. YAML's tree
+// takes about twenty times the text, so a larger one is read entry by entry.
+const maxWholeIndex = 2 << 20
+
+const errNotIndex fetch.Fault = "the answer is not a Helm index; check the URL"
+
+// An index collects the releases of one chart.
+type index struct {
+	chart string
+	// Whether the file has entries at all, and this chart among them.
+	hasEntries, hasChart bool
+	releases             []version.Release
+	position             map[string]int
+}
+
+func readIndex(ctx context.Context, r io.Reader, chart string) ([]version.Release, error) {
+	head, err := io.ReadAll(io.LimitReader(r, maxWholeIndex))
+	if err != nil {
+		return nil, err
+	}
+	whole := len(head) < maxWholeIndex
+	head = bytes.TrimPrefix(head, []byte("\ufeff"))
+	r = io.MultiReader(bytes.NewReader(head), r)
+	x := &index{chart: chart, position: map[string]int{}}
+	switch {
+	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && (!whole || json.Valid(head)):
+		err = x.readJSON(r)
+	case whole:
+		err = x.readYAML(head)
+	default:
+		err = x.scanYAML(ctx, r)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case !x.hasEntries:
+		return nil, errNotIndex
+	case !x.hasChart:
+		return nil, errors.New("the index has no such chart; check its name")
+	case len(x.releases) == 0:
+		return nil, errors.New("the index has no usable version of it; check the repository")
+	}
+	return x.releases, nil
+}
+
+// isChart lets letter case differ: chart names are lower case by convention.
+func (x *index) isChart(name string) bool {
+	is := strings.EqualFold(name, x.chart)
+	x.hasChart = x.hasChart || is
+	return is
+}
+
+func (x *index) add(text string, created time.Time) error {
+	if _, err := version.Parse(text); err != nil {
+		return nil //nolint:nilerr // Helm skips an invalid entry too.
+	}
+	i, listed := x.position[text]
+	switch {
+	case !listed && len(x.releases) == MaxReleases:
+		return fetch.Fault(fmt.Sprintf("it has more than %d versions; list the versions in the policy instead", MaxReleases))
+	case !listed:
+		x.position[text] = len(x.releases)
+		x.releases = append(x.releases, version.Release{Version: text, Released: created.UTC()})
+	case created.After(x.releases[i].Released):
+		// The later date is the cautious one for a minimum age.
+		x.releases[i].Released = created.UTC()
+	}
+	return nil
+}
+
+func (x *index) readJSON(r io.Reader) error {
+	d := json.NewDecoder(r)
+	var skipped json.RawMessage
+	err := members(d, '{', func(key string) error {
+		if key != "entries" {
+			return d.Decode(&skipped)
+		}
+		x.hasEntries = true
+		return members(d, '{', func(chart string) error {
+			wanted := x.isChart(chart)
+			return members(d, '[', func(string) error {
+				if err := d.Decode(&skipped); err != nil || !wanted {
+					return err
+				}
+				return x.addJSON(skipped)
+			})
+		})
+	})
+	if known := fetch.Fault(""); err != nil && !errors.As(err, &known) {
+		return errNotIndex
+	}
+	return err
+}
+
+func (x *index) addJSON(data []byte) error {
+	var e struct {
+		Version json.RawMessage `json:"version"`
+		Created any             `json:"created"`
+		Removed bool            `json:"removed"`
+	}
+	if valid := json.Unmarshal(data, &e) == nil; !valid || e.Removed {
+		return nil
+	}
+	var text string
+	if json.Unmarshal(e.Version, &text) != nil {
+		text = string(e.Version) // a number, as spelled
+	}
+	created, _ := e.Created.(string)
+	return x.add(text, dateOf(created))
+}
+
+// members calls each with the decoder at every value of an object or an array.
+// Null has none.
+func members(d *json.Decoder, open json.Delim, each func(key string) error) error {
+	token, err := d.Token()
+	if err != nil || token == nil {
+		return err
+	}
+	if token != open {
+		return errNotIndex
+	}
+	for d.More() {
+		if open == '{' {
+			if token, err = d.Token(); err != nil {
+				return err
+			}
+		}
+		key, _ := token.(string)
+		if err := each(key); err != nil {
+			return err
+		}
+	}
+	_, err = d.Token()
+	return err
+}
+
+// dateOf returns zero for an unreadable date, as for a source that has none.
+func dateOf(text string) time.Time {
+	for _, layout := range []string{time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05", time.DateTime, time.DateOnly} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t
+		}
+	}
+	return time.Time{}
+}

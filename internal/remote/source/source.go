@@ -1,0 +1,33 @@
+// Package source lists the versions that an OCI registry or a Helm repository
+// offers. Its errors end up in many records, so they are short, hold no secrets
+// and nothing that a server said, and stay the same from one attempt to the next.
+package source
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
+)
+
+const (
+	// MaxReleases is the most tags or chart versions that a source may list.
+	MaxReleases = 100_000
+	// MaxAddressLength is the most bytes in a repository, URL or chart name.
+	MaxAddressLength = 2048
+
+	maxQuoted = 100
+)
+
+// A Source offers versions.
+type Source interface {
+	// Key is equal for sources that give the same answer. It holds no secret.
+	Key() string
+	// List returns all releases, in no particular order, or an error: never a
+	// part of them, and never none.
+	List(ctx context.Context, client *http.Client, creds fetch.Credentials) ([]version.Release, error)
+}
+
+func quote(s string) string { return text.QuoteBytes(s, maxQuoted) }
