@@ -18,7 +18,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 const (
@@ -99,7 +99,7 @@ func imageTag(release *cluster.Object) string {
 func playProviderHelm() {
 	follow(helmRelease, nil, func(release *cluster.Object) {
 		if c, _ := cluster.ConditionOf(release, "Synced"); c.ObservedGeneration != release.GetGeneration() {
-			condition := fmt.Sprintf(`"status": "True", "reason": "Available", "lastTransitionTime": %q`, plan.Stamp(release.GetCreationTimestamp().Time))
+			condition := fmt.Sprintf(`"status": "True", "reason": "Available", "lastTransitionTime": %q`, text.Time(release.GetCreationTimestamp().Time))
 			patch := fmt.Appendf(nil, `{"status": {"conditions": [{"type": "Ready", %[1]s}, {"type": "Synced", %[1]s, "observedGeneration": %d}]}}`, condition, release.GetGeneration())
 			_ = env.Client.Status().Patch(context.Background(), release, client.RawPatch(types.MergePatchType, patch)) // The spec would time out.
 		}

@@ -17,7 +17,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/standin"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
@@ -157,7 +157,7 @@ var _ = Describe("Backups", Label("backup"), func() {
 			taken = created(b.backup, taken.GetName())
 		}
 		s.expectUntouched("cart")
-		setStatus(taken, strings.ReplaceAll(b.succeeded, "NOW", strconv.Quote(plan.Stamp(time.Now()))))
+		setStatus(taken, strings.ReplaceAll(b.succeeded, "NOW", strconv.Quote(text.Time(time.Now()))))
 		Eventually(s.status("cart")).Should(beUpToDateOn("7.2.10"))
 
 		cli("restore", s.name, s.key("cart"))

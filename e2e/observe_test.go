@@ -26,7 +26,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 // tool skips a spec whose program cannot be installed. In CI it fails it.
@@ -144,7 +144,7 @@ var _ = Describe("Observing", Label("observe"), func() {
 		in.Refuse(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
 		cli(strings.Fields(unblock[1])...)
 		s.annotate("old", v1alpha1.AnnotationTargetVersion, "8.0.0")
-		s.annotate("old", v1alpha1.AnnotationTargetTime, plan.Stamp(time.Now().Add(5*time.Second)))
+		s.annotate("old", v1alpha1.AnnotationTargetTime, text.Time(time.Now().Add(5*time.Second)))
 		Eventually(s.status("shop")).Should(beUpToDateOn("7.2.51"))
 		Eventually(func() string { out, _ := env.CLI(ctx, "doctor", s.name); return out }).Should(ContainSubstring("receiver bus: it answered 503"))
 		Expect(Must(env.RunKubectl(ctx, "get", "maintenanceoutbox", s.name, "-o", "yaml"))).NotTo(ContainSubstring(in.Listener.Addr().String()))

@@ -15,7 +15,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 func offering(versions ...string) string {
@@ -114,7 +114,7 @@ verify:
 		Consistently(s.status("cart")).Should(beIn(v1alpha1.PhaseVerifying))
 		// There is no kubelet here, so the test plays the Job controller.
 		setStatus(&jobs()[0], fmt.Sprintf(`{startTime: %[1]q, completionTime: %[1]q, succeeded: 1,
-  conditions: [{type: SuccessCriteriaMet, status: "True"}, {type: Complete, status: "True"}]}`, plan.Stamp(time.Now())))
+  conditions: [{type: SuccessCriteriaMet, status: "True"}, {type: Complete, status: "True"}]}`, text.Time(time.Now())))
 		Eventually(s.status("cart")).Should(beUpToDateOn("7.2.10"))
 	})
 

@@ -216,7 +216,7 @@ func unpack(c *step.Call, via carrier, envelope *step.Envelope) (err error) {
 	if err != nil {
 		return err
 	}
-	c.Plan.Adopt(holds)
+	c.Plan.AddForeignHolds(holds)
 	c.Policy, err = via.policy(c.Plan)
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -54,7 +55,7 @@ func (w *world) resume(target string) (rollout.Resumption, error) {
 // retry is rollout retry.
 func (w *world) retry(name string) {
 	object := Must(w.Store.Get(cluster.Fleet, "", "redis"))
-	cluster.Set(object, []any{map[string]any{"instance": names.Key(name, name), "at": plan.Stamp(w.now)}}, "spec", "retry")
+	cluster.Set(object, []any{map[string]any{"instance": names.Key(name, name), "at": text.Time(w.now)}}, "spec", "retry")
 	w.Store.Put(object)
 }
 
@@ -84,7 +85,7 @@ func (w *world) stampByAnotherPolicy(name string, direction plan.Direction) {
 	w.Store.Put(parse(`{apiVersion: %s, kind: MaintenancePolicy, metadata: {name: tls}, spec: {instances: {apiVersion: db.example.org/v1, kind: Redis}}}`,
 		v1alpha1.APIVersion))
 	w.Store.Put(parse(`{apiVersion: %s, kind: MaintenanceRecord, metadata: {namespace: %[2]s, name: tls.%[2]s},
-  status: {history: [{id: ba9876543210, startedAt: %[3]q}]}}`, v1alpha1.APIVersion, name, plan.Stamp(w.now)))
+  status: {history: [{id: ba9876543210, startedAt: %[3]q}]}}`, v1alpha1.APIVersion, name, text.Time(w.now)))
 }
 
 func halting(target string) OmegaMatcher { return ConsistOf(HaveField("Target", target)) }
@@ -227,7 +228,7 @@ var _ = Describe("A fleet that has lost its status", func() {
 
 	It("is not excused by the resume of an earlier loss", func() {
 		w, _, _ := haltedWorld()
-		w.decide("stateLossAccepted: %q", plan.Stamp(w.now.Add(time.Hour)))
+		w.decide("stateLossAccepted: %q", text.Time(w.now.Add(time.Hour)))
 		w.restoreCluster(false)
 		w.settle()
 		Expect(w.fleet()).To(beLost)

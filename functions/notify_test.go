@@ -18,7 +18,7 @@ import (
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 // A post is a world's receivers.
@@ -304,7 +304,7 @@ var _ = Describe("Notify", func() {
 		Expect(p.Headlines("/blue")).To(Equal([]string{"VersionAvailable 7.2.10"}))
 
 		p = w.notifying(append(receivers, "{name: new, format: CloudEvents}")...)
-		w.decide("resume: [{target: 7.2.10, at: %q}]", plan.Stamp(w.now))
+		w.decide("resume: [{target: 7.2.10, at: %q}]", text.Time(w.now))
 		p.minutes(1)
 		Expect(p.Headlines("/new")).To(Equal([]string{"Resumed 7.2.10"}))
 	})

@@ -12,7 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
@@ -27,7 +27,7 @@ func backingUp(name, backend string) (*world, *cluster.Object) {
 }
 
 func (w *world) setStatus(o *cluster.Object, status string) {
-	o.Object["status"] = parse("%s", strings.ReplaceAll(status, "NOW", `"`+plan.Stamp(w.now)+`"`)).Object
+	o.Object["status"] = parse("%s", strings.ReplaceAll(status, "NOW", `"`+text.Time(w.now)+`"`)).Object
 	w.Store.Put(o)
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
@@ -164,7 +164,7 @@ var _ = Describe("Waves", func() {
 	It("go on when Git resumes the target, and halt again on a later failure", func() {
 		w.broken["7.2.9"] = true
 		w.settle()
-		w.edit(strings.Replace(testFirst, "{", fmt.Sprintf("{resume: [{target: 7.2.9, at: %q}], ", plan.Stamp(w.now)), 1))
+		w.edit(strings.Replace(testFirst, "{", fmt.Sprintf("{resume: [{target: 7.2.9, at: %q}], ", text.Time(w.now)), 1))
 		w.settle()
 		w.after(3 * day)
 		Expect(w.status("prod").History[0]).To(And(HaveField("Outcome", v1alpha1.OutcomeRolledBack), HaveField("Note", ContainSubstring("was resumed"))))
@@ -219,7 +219,7 @@ var _ = Describe("Waves", func() {
 		w.settle()
 		w.request("{instances: [canary/canary], rollback: {}}")
 		w.settle()
-		w.decide("resume: [{target: 7.2.9, at: %q}]", plan.Stamp(w.now))
+		w.decide("resume: [{target: 7.2.9, at: %q}]", text.Time(w.now))
 		w.settle()
 		w.after(3 * day)
 		expectProdOn("7.2.9")

@@ -17,7 +17,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 const onRevisions = "{version: null, revision: {minimumAge: 7d}}"
@@ -25,7 +25,7 @@ const onRevisions = "{version: null, revision: {minimumAge: 7d}}"
 func (w *world) revision(name string, number int, age time.Duration, set string) {
 	w.Store.Put(parse(`{apiVersion: apiextensions.crossplane.io/v1, kind: CompositionRevision, spec: {revision: %d},
   metadata: {name: %s, creationTimestamp: %q, labels: {crossplane.io/composition-name: %s, %s}}}`,
-		number, name, plan.Stamp(monday.Add(-age)), strings.Split(name, "-")[0], set))
+		number, name, text.Time(monday.Add(-age)), strings.Split(name, "-")[0], set))
 }
 
 func pinnedTo(revision string) string {

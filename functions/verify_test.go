@@ -12,7 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 var _ = Describe("Verification", func() {
@@ -148,7 +148,7 @@ var _ = Describe("Someone else's change", func() {
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonReverted), haveOutcomes(v1alpha1.OutcomeReverted), say("rollout retry redis cart/cart")))
 		Expect(w.written["Redis"]).To(Equal(1))
 
-		w.decide("retry: [{instance: cart/cart, at: %q}]", plan.Stamp(w.now))
+		w.decide("retry: [{instance: cart/cart, at: %q}]", text.Time(w.now))
 		w.settle()
 		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
 	})

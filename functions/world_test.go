@@ -27,7 +27,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
@@ -188,7 +187,7 @@ func (w *world) reconcile(o *cluster.Object) {
 		if before, ok := cluster.ConditionOf(o, pair[0]); ok && before.Status == pair[1] {
 			since = before.LastTransition
 		}
-		condition := map[string]any{"type": pair[0], "status": pair[1], "observedGeneration": o.GetGeneration(), "lastTransitionTime": plan.Stamp(since)}
+		condition := map[string]any{"type": pair[0], "status": pair[1], "observedGeneration": o.GetGeneration(), "lastTransitionTime": text.Time(since)}
 		if pair[1] == "False" && w.says != "" {
 			condition["message"] = w.says
 		}
@@ -205,7 +204,7 @@ func (w *world) reconcile(o *cluster.Object) {
 
 // complete finishes a Backup or a Restore, and leaves a Snapshot of each path.
 func (w *world) complete(o *cluster.Object, reason, message string, paths ...string) {
-	o.Object["status"] = parse(`conditions: [{type: Completed, status: "True", reason: %s, message: %q, lastTransitionTime: %q}]`, reason, message, plan.Stamp(w.now)).Object
+	o.Object["status"] = parse(`conditions: [{type: Completed, status: "True", reason: %s, message: %q, lastTransitionTime: %q}]`, reason, message, text.Time(w.now)).Object
 	w.Store.Put(o)
 	for _, path := range paths {
 		if o.GetKind() == "Backup" {
@@ -216,7 +215,7 @@ func (w *world) complete(o *cluster.Object, reason, message string, paths ...str
 
 func (w *world) snapshot(namespace, path string, at time.Time) {
 	w.Store.Put(parse(`{apiVersion: k8up.io/v1, kind: Snapshot, metadata: {namespace: %[1]s, name: s%[2]s},
-  spec: {id: s%[2]s, date: %[3]q, paths: [%[4]s], repository: "s3:https://s3.example.org/%[1]s"}}`, namespace, names.Hash(path, plan.Stamp(at)), plan.Stamp(at), path))
+  spec: {id: s%[2]s, date: %[3]q, paths: [%[4]s], repository: "s3:https://s3.example.org/%[1]s"}}`, namespace, names.Hash(path, text.Time(at)), text.Time(at), path))
 }
 
 // react lets the other controllers catch up.

@@ -15,6 +15,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -167,7 +168,7 @@ func (w *world) decide(edit func(*v1alpha1.FleetSpec)) {
 func (w *world) forgive(spec *v1alpha1.FleetSpec) {
 	spec.Halt, spec.Retry, spec.Resume = nil, []v1alpha1.Retry{{At: metav1.NewTime(w.clock())}}, nil
 	for _, v := range w.rules.versions {
-		spec.Resume = append(spec.Resume, v1alpha1.Resume{Target: v, At: plan.Stamp(w.clock())})
+		spec.Resume = append(spec.Resume, v1alpha1.Resume{Target: v, At: text.Time(w.clock())})
 	}
 	w.forgiven = w.clock()
 	clear(w.blocked)
@@ -176,7 +177,7 @@ func (w *world) forgive(spec *v1alpha1.FleetSpec) {
 
 // operator halts, forgives, or asks for a hotfix or a rollback.
 func (w *world) operator() {
-	request := v1alpha1.RequestSpec{Name: fmt.Sprint("request-", w.serial), Reason: "simulation", Expires: plan.Stamp(w.clock().Add(time.Hour))}
+	request := v1alpha1.RequestSpec{Name: fmt.Sprint("request-", w.serial), Reason: "simulation", Expires: text.Time(w.clock().Add(time.Hour))}
 	switch n := w.IntN(6); {
 	case len(w.fleet().Spec.Halt) > 0 || n == 0:
 		w.decide(w.forgive)

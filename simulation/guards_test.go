@@ -54,7 +54,7 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the proof of a backup", "internal/decide/backup/backup.go", "case seen.State == task.Succeeded:", "case seen.State != task.Failed:\nseen.Proof = &v1alpha1.Backup{Name: name, FinishedAt: t.Plan.Time()}"),
 	Entry("the generation of a condition", "internal/decide/observe/health.go", "c.ObservedGeneration < object.GetGeneration():", "false:"),
 	Entry("the waves", "internal/decide/rollout/waves.go", "range waves[:wave] {", "range waves[:0] {"),
-	Entry("the notice", "internal/decide/rollout/judge.go", "cmp.Or(j.notice(item, *order), hold,", "cmp.Or(hold,"),
+	Entry("the notice", "internal/decide/rollout/decider.go", "cmp.Or(d.notice(item, *order), hold,", "cmp.Or(hold,"),
 	Entry("the excuse for a record written twice", "internal/model/ledger/ledger.go", "!ownDoing && ", "(!ownDoing || true) && "),
 	Entry("the ledger of rejected writes", "functions/selection/selection.go", "p.Ledger = readLedger(c)", "_ = readLedger"),
 )

@@ -119,8 +119,8 @@ func (w *world) checkBlame(out report.Output) {
 	if out.Ledger == nil {
 		return
 	}
-	for key, culprit := range out.Ledger.Culprits {
-		w.require(2, !culprit.Refused || strings.HasPrefix(key, redis.Kind+" "), "%s is held for a refusal that is our own doing: %s", key, culprit.Message)
+	for key, failedWrite := range out.Ledger.FailedWrites {
+		w.require(2, !failedWrite.Refused || strings.HasPrefix(key, redis.Kind+" "), "%s is held for a refusal that is our own doing: %s", key, failedWrite.Message)
 	}
 }
 

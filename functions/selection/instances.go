@@ -101,9 +101,9 @@ func (r *reader) readAll(pending error) error {
 // the instance has a slot, or creating the record has met a conflict.
 func (r *reader) addUnmatched(instance *cluster.Object) error {
 	namespace, name := r.recordOf(instance)
-	culprit, failed := r.Plan.Ledger.Culprits[ledger.Key(v1alpha1.KindRecord, namespace, name)]
+	write, failed := r.Plan.Ledger.FailedWrites[ledger.Key(v1alpha1.KindRecord, namespace, name)]
 	uid := instance.GetUID()
-	if (!failed || culprit.Refused) && !slices.ContainsFunc(r.Plan.Fleet.Status.Slots, func(s v1alpha1.Slot) bool { return s.UID == uid }) {
+	if (!failed || write.Refused) && !slices.ContainsFunc(r.Plan.Fleet.Status.Slots, func(s v1alpha1.Slot) bool { return s.UID == uid }) {
 		return r.add(instance, nil)
 	}
 	record, err := r.Get(cluster.Record, namespace, name)

@@ -26,7 +26,7 @@ func (a *app) completeArguments(cmd *cobra.Command) {
 		defer cancel()
 		cmd.SetContext(ctx)
 		paths, _ := cmd.Flags().GetStringArray("filename")
-		w, err := a.open(cmd, worldFlags{paths: slices.DeleteFunc(paths, func(path string) bool { return path == "-" })})
+		w, err := a.open(cmd, snapshotFlags{paths: slices.DeleteFunc(paths, func(path string) bool { return path == "-" })})
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}

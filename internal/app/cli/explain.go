@@ -15,11 +15,10 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 func (a *app) explainCommand() *cobra.Command {
-	var flags worldFlags
+	var flags snapshotFlags
 	var output format
 	cmd := &cobra.Command{
 		Use:   "explain [POLICY] INSTANCE",
@@ -61,7 +60,7 @@ func (a *app) means(typed, key string) bool {
 	return strings.EqualFold(name, wanted) && (namespace == "" || strings.EqualFold(namespace, wantedNamespace))
 }
 
-func (a *app) explain(cmd *cobra.Command, w *world, name, typed string) ([]view.Explanation, error) {
+func (a *app) explain(cmd *cobra.Command, w *snapshot, name, typed string) ([]view.Explanation, error) {
 	policies, err := w.stored(name)
 	if err != nil {
 		return nil, err
@@ -83,7 +82,7 @@ func (a *app) explain(cmd *cobra.Command, w *world, name, typed string) ([]view.
 		if err := w.takeInFiles(cmd, pol); err != nil {
 			return nil, err
 		}
-		p, err := w.look(cmd.Context(), pol)
+		p, err := w.dryTick(cmd.Context(), pol)
 		if err != nil {
 			return nil, err
 		}
@@ -106,7 +105,7 @@ func (a *app) explain(cmd *cobra.Command, w *world, name, typed string) ([]view.
 }
 
 func printExplanation(out screen, e view.Explanation) {
-	say(out, "%s under policy %s at %s: %s", out.paint(bold, e.Instance), e.Policy, plan.Stamp(e.At),
+	say(out, "%s under policy %s at %s: %s", out.paint(bold, e.Instance), e.Policy, text.Time(e.At),
 		out.paint(tones[string(e.Phase)], strings.TrimSuffix(string(e.Phase)+", "+string(e.Reason), ", ")))
 	fact := func(name, value string) {
 		if value != "" {

@@ -18,7 +18,7 @@ import (
 )
 
 func (a *app) exportCommand() *cobra.Command {
-	var flags worldFlags
+	var flags snapshotFlags
 	var output format
 	cmd := &cobra.Command{
 		Use:     "export POLICY",
@@ -44,7 +44,7 @@ func (a *app) exportCommand() *cobra.Command {
 }
 
 // export reads the instances through Select, so that a claim's revision is its composite's.
-func (w *world) export(cmd *cobra.Command, pol *policy.Policy, namespace string) (patches []any, _ error) {
+func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace string) (patches []any, _ error) {
 	result, err := w.Run(cmd.Context(), pipeline.SelectOnly(pol))
 	if err != nil {
 		return nil, err

@@ -17,7 +17,7 @@ import (
 )
 
 func (a *app) historyCommand() *cobra.Command {
-	var flags worldFlags
+	var flags snapshotFlags
 	var output format
 	var since, outcome string
 	cmd := &cobra.Command{

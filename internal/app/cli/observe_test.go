@@ -18,7 +18,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/app/cli"
 	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 func decoded[T any](stdin string, args ...string) (out T) {
@@ -80,9 +80,9 @@ var _ = Describe("status", func() {
 
 	DescribeTable("warns when the last tick is long past", func(created, succeeded time.Duration, warns bool) {
 		tick := fmt.Sprintf("---\n{apiVersion: ops.crossplane.io/v1alpha1, kind: CronOperation, metadata: {name: maintenance-postgres.tick, creationTimestamp: %q}",
-			plan.Stamp(time.Now().Add(-created)))
+			text.Time(time.Now().Add(-created)))
 		if succeeded > 0 {
-			tick += fmt.Sprintf(", status: {lastSuccessfulTime: %q}", plan.Stamp(time.Now().Add(-succeeded)))
+			tick += fmt.Sprintf(", status: {lastSuccessfulTime: %q}", text.Time(time.Now().Add(-succeeded)))
 		}
 		out := output(policyFile+tick+"}", "status")
 		Expect(strings.Contains(out, "Warning: no tick has succeeded since")).To(Equal(warns), out)

@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) planCommand() *cobra.Command {
-	var flags worldFlags
+	var flags snapshotFlags
 	var output format
 	cmd := &cobra.Command{
 		Use:   "plan [POLICY]",
@@ -65,7 +65,7 @@ func (a *app) planCommand() *cobra.Command {
 func printPlan(out io.Writer, p *runner.Preview, now time.Time, namespace string) {
 	status := p.Fleet.Status
 	counts := status.Counts
-	say(out, "Policy %s at %s: %s, %d would start now", p.Fleet.Name, plan.Stamp(now), text.Count(counts.Instances, "instance"), len(p.Started))
+	say(out, "Policy %s at %s: %s, %d would start now", p.Fleet.Name, text.Time(now), text.Count(counts.Instances, "instance"), len(p.Started))
 	say(out, "%d up to date, %d waiting, %d in flight (budget %d), %d suspended, %d failed",
 		counts.UpToDate, counts.Waiting, counts.InFlight, status.Budget, counts.Suspended, counts.Failed)
 	if status.Reason != "" {

@@ -29,7 +29,7 @@ type caps struct {
 }
 
 func (a *app) promoteCommand() *cobra.Command {
-	var flags worldFlags
+	var flags snapshotFlags
 	var wave string
 	var output format
 	cmd := &cobra.Command{

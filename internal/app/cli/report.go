@@ -61,12 +61,12 @@ func (a *app) reportCommand() *cobra.Command {
 }
 
 func (a *app) pages(cmd *cobra.Command, flags *forecastFlags, name string) ([]view.PolicyPage, error) {
-	w, looks, err := a.openForecast(cmd, flags, name)
+	w, ticks, err := a.openForecast(cmd, flags, name)
 	if err != nil {
 		return nil, err
 	}
 	var policies []view.PolicyPage
-	for _, l := range looks {
+	for _, l := range ticks {
 		// The forecast adds to the store's records, so the past is read first.
 		records, err := a.records(cmd.Context(), w, l.policy.Name)
 		if err != nil {

@@ -24,7 +24,7 @@ import (
 
 // requestFlags are those of the commands that make a one-off Operation.
 type requestFlags struct {
-	world   worldFlags
+	world   snapshotFlags
 	options pipeline.Options
 	output  format
 
@@ -169,12 +169,12 @@ func (a *app) request(cmd *cobra.Command, flags *requestFlags, given []string, s
 	if err != nil {
 		return err
 	}
-	waitsForNotice := spec.Hotfix != nil && pol.Notice > 0 && !slices.ContainsFunc(flags.skip, func(gate string) bool {
+	waitsForNotice := spec.Hotfix != nil && pol.NoticePeriod > 0 && !slices.ContainsFunc(flags.skip, func(gate string) bool {
 		_, skipped := text.OneOf(gate, v1alpha1.GateNotice)
 		return skipped
 	})
 	if usual, err := schedule.ParseDuration(flags.expires); err == nil && waitsForNotice && !cmd.Flags().Changed("expires") {
-		flags.expires = (usual + pol.Notice).String()
+		flags.expires = (usual + pol.NoticePeriod).String()
 	}
 	if err := flags.complete(&spec, cmd.Name(), w.now); err != nil {
 		return err

@@ -69,8 +69,8 @@ func (a *app) editFleet(cmd *cobra.Command, name string, edit func(*v1alpha1.Mai
 
 // known tells whether the fleet has heard of a target, which catches a typing error.
 func known(fleet *v1alpha1.MaintenanceFleet, typed string) bool {
-	return slices.ContainsFunc(fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool { return version.Means(typed, t.Target) }) ||
-		slices.ContainsFunc(fleet.Status.Versions, func(v v1alpha1.AvailableVersion) bool { return version.Means(typed, v.Version) })
+	return slices.ContainsFunc(fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool { return version.Matches(typed, t.Target) }) ||
+		slices.ContainsFunc(fleet.Status.Versions, func(v v1alpha1.AvailableVersion) bool { return version.Matches(typed, v.Version) })
 }
 
 func (a *app) approveCommand() *cobra.Command {

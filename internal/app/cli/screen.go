@@ -12,7 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // A color is an ANSI code. The empty one leaves text as it is.
@@ -100,7 +99,7 @@ func stamp(t *metav1.Time) string {
 	if t == nil {
 		return ""
 	}
-	return plan.Stamp(t.Time)
+	return text.Time(t.Time)
 }
 
 // some lists the first few of many.

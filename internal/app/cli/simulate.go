@@ -12,18 +12,17 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // forecastFlags are the question that simulate and report ask.
 type forecastFlags struct {
-	worldFlags
+	snapshotFlags
 	options                         forecast.Options
 	span, backupTakes, upgradeTakes string
 }
 
 func (f *forecastFlags) bind(cmd *cobra.Command) {
-	f.worldFlags.bind(cmd)
+	f.snapshotFlags.bind(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.span, "for", "30d", "How far to look ahead")
 	flags.StringSliceVar(&f.options.Release, "release", nil, "What if this version appeared now, or as VERSION@TIME later")
@@ -56,15 +55,15 @@ func (f *forecastFlags) parse() error {
 }
 
 // openForecast looks at the policies that a forecast is to start from.
-func (a *app) openForecast(cmd *cobra.Command, f *forecastFlags, name string) (*world, []look, error) {
+func (a *app) openForecast(cmd *cobra.Command, f *forecastFlags, name string) (*snapshot, []tickResult, error) {
 	if err := f.parse(); err != nil {
 		return nil, nil, err
 	}
-	w, looks, err := a.lookAtAll(cmd, f.worldFlags, name)
-	if len(looks) > 1 && len(f.options.Release)+len(f.options.Fail) > 0 {
+	w, ticks, err := a.dryTicks(cmd, f.snapshotFlags, name)
+	if len(ticks) > 1 && len(f.options.Release)+len(f.options.Fail) > 0 {
 		return nil, nil, errors.New("--release and --fail are about one service; name its policy")
 	}
-	return w, looks, err
+	return w, ticks, err
 }
 
 func (a *app) simulateCommand() *cobra.Command {
@@ -79,12 +78,12 @@ func (a *app) simulateCommand() *cobra.Command {
   kubectl maintenance simulate -f policy.yaml -f instances/ --now 2027-01-04 -o json`,
 		Args: args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) error {
-			w, looks, err := a.openForecast(cmd, &flags, arg(given, 0))
+			w, ticks, err := a.openForecast(cmd, &flags, arg(given, 0))
 			if err != nil {
 				return err
 			}
 			var all []*forecast.Forecast
-			for _, l := range looks {
+			for _, l := range ticks {
 				f, err := forecast.Make(cmd.Context(), w.Store, l.policy, l.plan, flags.options)
 				if err != nil {
 					return err
@@ -102,13 +101,13 @@ func (a *app) simulateCommand() *cobra.Command {
 
 // printForecast has its summary last, where a long list leaves it on the screen.
 func printForecast(out screen, f *forecast.Forecast) {
-	say(out, "Policy %s from %s until %s", out.paint(bold, f.Policy), plan.Stamp(f.From), plan.Stamp(f.Until))
+	say(out, "Policy %s from %s until %s", out.paint(bold, f.Policy), text.Time(f.From), text.Time(f.Until))
 	rows, succeeded := [][]string{{"START", "END", "INSTANCE", "WAVE", "CHANGE", "OUTCOME"}}, 0
 	for _, run := range f.Runs {
 		if run.Outcome == v1alpha1.OutcomeSucceeded {
 			succeeded++
 		}
-		rows = append(rows, []string{plan.Stamp(run.Start), plan.Stamp(run.End), run.Instance, run.Wave, view.Change(run.Kind, run.From, run.To), string(run.Outcome)})
+		rows = append(rows, []string{text.Time(run.Start), text.Time(run.End), run.Instance, run.Wave, view.Change(run.Kind, run.From, run.To), string(run.Outcome)})
 	}
 	out.section(rows)
 	unfinished := func(title string, all []forecast.Unfinished) {
@@ -127,11 +126,11 @@ func printForecast(out screen, f *forecast.Forecast) {
 	summary := fmt.Sprintf("%s, of which %d succeed.", text.Count(len(f.Runs), "run"), succeeded)
 	switch {
 	case len(f.Later) > 0:
-		summary += fmt.Sprintf(" The rollout does not end by %s: %d come later.", plan.Stamp(f.Until), len(f.Later))
+		summary += fmt.Sprintf(" The rollout does not end by %s: %d come later.", text.Time(f.Until), len(f.Later))
 	case f.Ends != nil && len(f.Never) == 0:
-		summary += " The rollout ends at " + plan.Stamp(*f.Ends) + "."
+		summary += " The rollout ends at " + text.Time(*f.Ends) + "."
 	case f.Ends != nil:
-		summary += " The last ends at " + plan.Stamp(*f.Ends) + "."
+		summary += " The last ends at " + text.Time(*f.Ends) + "."
 	}
 	if len(f.Never) > 0 {
 		summary += " " + text.Count(len(f.Never), "instance") + " would never be maintained."

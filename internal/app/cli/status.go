@@ -18,6 +18,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -28,7 +29,7 @@ const (
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	var flags worldFlags
+	var flags snapshotFlags
 	var output format
 	var watch bool
 	cmd := &cobra.Command{
@@ -63,7 +64,7 @@ func (a *app) statusCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) statuses(ctx context.Context, w *world, name string) ([]view.Status, error) {
+func (a *app) statuses(ctx context.Context, w *snapshot, name string) ([]view.Status, error) {
 	policies, err := w.stored(name)
 	if err != nil {
 		return nil, err
@@ -93,7 +94,7 @@ func (a *app) statuses(ctx context.Context, w *world, name string) ([]view.Statu
 }
 
 // watchStatus lists the records again only when a fleet has changed, or has been quiet for a while.
-func (a *app) watchStatus(ctx context.Context, w *world, name string, out io.Writer, output format) error {
+func (a *app) watchStatus(ctx context.Context, w *snapshot, name string, out io.Writer, output format) error {
 	var seen, shown string
 	var readAt time.Time
 	err := poll(ctx, watchEvery, func() (bool, error) {
@@ -134,7 +135,7 @@ func printStatus(out screen, s view.Status) {
 	say(out, "%s  %s up to date", out.paint(bold, s.Policy), bar(int(c.UpToDate), int(c.Instances), barWidth))
 	line := fmt.Sprintf("%d in flight (budget %d), %d waiting, %d suspended, %d failed", c.InFlight, s.Budget, c.Waiting, c.Suspended, c.Failed)
 	if s.LastTick != nil {
-		line += "; last tick " + plan.Stamp(*s.LastTick)
+		line += "; last tick " + text.Time(*s.LastTick)
 	}
 	say(out, "%s", line)
 	if s.Reason != "" {

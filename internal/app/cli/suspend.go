@@ -19,7 +19,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 func (a *app) suspendCommand() *cobra.Command {
@@ -56,7 +55,7 @@ func (a *app) suspendCommand() *cobra.Command {
 // deadline turns a duration into a time, and checks that a date or a time is readable and ahead.
 func deadline(typed string, now time.Time) (string, error) {
 	if d, err := schedule.ParseDuration(typed); err == nil && d > 0 {
-		return plan.Stamp(now.Add(d)), nil
+		return text.Time(now.Add(d)), nil
 	}
 	end, err := schedule.ParseUntil(typed, time.UTC)
 	if err == nil && !end.After(now) {

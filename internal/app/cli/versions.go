@@ -16,7 +16,7 @@ import (
 )
 
 func (a *app) versionsCommand() *cobra.Command {
-	var flags worldFlags
+	var flags snapshotFlags
 	var output format
 	cmd := &cobra.Command{
 		Use:   "versions [POLICY]",
@@ -26,17 +26,17 @@ func (a *app) versionsCommand() *cobra.Command {
   kubectl maintenance versions -f policy.yaml -f instances/ -o json`,
 		Args: args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) error {
-			_, looks, err := a.lookAtAll(cmd, flags, arg(given, 0))
+			_, ticks, err := a.dryTicks(cmd, flags, arg(given, 0))
 			if err != nil {
 				return err
 			}
 			var all []view.Versions
-			for _, l := range looks {
+			for _, l := range ticks {
 				l.plan.Items = slices.DeleteFunc(l.plan.Items, func(item *plan.Item) bool { return !a.inNamespace(item.Key()) })
 				all = append(all, view.VersionsOf(l.plan, l.policy))
 			}
 			return show(cmd.OutOrStdout(), output, all, func(out screen, versions view.Versions) {
-				pol := looks[slices.IndexFunc(looks, func(l look) bool { return l.policy.Name == versions.Policy })].policy
+				pol := ticks[slices.IndexFunc(ticks, func(l tickResult) bool { return l.policy.Name == versions.Policy })].policy
 				if say(out, "Policy %s", out.paint(bold, versions.Policy)); versions.SourceError != "" {
 					say(out, "%s", out.paint(red, "These are from the last tick that could read the source: "+versions.SourceError))
 				}

@@ -79,7 +79,7 @@ func offered(pol *policy.Policy, start *plan.Plan, releases []string) ([]v1alpha
 		v, _ := version.Parse(available.Version)
 		if !listed[v.Family()] || version.Compare(v, lowest[v.Family()]) >= 0 {
 			listed[v.Family()] = true
-			list = append(list, v1alpha1.ListedVersion{Version: available.Version, Released: plan.Stamp(cmp.Or(available.Released, available.FirstSeen, start.Time()).Time)})
+			list = append(list, v1alpha1.ListedVersion{Version: available.Version, Released: text.Time(cmp.Or(available.Released, available.FirstSeen, start.Time()).Time)})
 		}
 	}
 	for _, typed := range releases {
@@ -96,7 +96,7 @@ func offered(pol *policy.Policy, start *plan.Plan, releases []string) ([]v1alpha
 			return nil, fmt.Errorf("--release: no instance of policy %s runs a version with the variant and the number of parts of %s", pol.Name, v)
 		}
 		if !slices.ContainsFunc(list, func(l v1alpha1.ListedVersion) bool { return l.Version == v.String() }) {
-			list = append(list, v1alpha1.ListedVersion{Version: v.String(), Released: plan.Stamp(at)})
+			list = append(list, v1alpha1.ListedVersion{Version: v.String(), Released: text.Time(at)})
 		}
 	}
 	return list, nil
@@ -125,7 +125,7 @@ func failingTargets(spec v1alpha1.PolicySpec, start *plan.Plan, typed []string) 
 	return failing, nil
 }
 
-func assumptions(pol *policy.Policy, start *plan.Plan, o Options, w *world) []string {
+func assumptions(pol *policy.Policy, start *plan.Plan, o Options, w *simulator) []string {
 	var all []string
 	add := func(applies bool, format string, args ...any) {
 		if applies {

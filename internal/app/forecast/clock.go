@@ -45,7 +45,7 @@ func slackFor(p *plan.Plan) time.Duration {
 }
 
 // nextLook is when a run in flight can take its next step.
-func (w *world) nextLook(item *plan.Item) time.Time {
+func (w *simulator) nextLook(item *plan.Item) time.Time {
 	run := item.Status.Run
 	switch {
 	case run == nil:
@@ -59,7 +59,7 @@ func (w *world) nextLook(item *plan.Item) time.Time {
 	return w.now
 }
 
-func (w *world) wakeUp(p *plan.Plan) wakeUp {
+func (w *simulator) wakeUp(p *plan.Plan) wakeUp {
 	pol := w.policy
 	// Only CEL can change its mind at a time that is not written anywhere.
 	next := wakeUp{tick: w.now.Add(24 * time.Hour), afterRun: max(w.slack, time.Minute)}
@@ -91,7 +91,7 @@ func (w *world) wakeUp(p *plan.Plan) wakeUp {
 		}
 		for _, announced := range s.Announced {
 			if len(item.Orders) > 0 {
-				at(announced.At.Time, pol.Notice) // The record has the time of only one order.
+				at(announced.At.Time, pol.NoticePeriod) // The record has the time of only one order.
 			}
 		}
 		if s.Request != nil {
@@ -114,7 +114,7 @@ func (w *world) wakeUp(p *plan.Plan) wakeUp {
 }
 
 // nextWindow is the last opening of a window by which no instance has waited longer than the slack, or lost its turn.
-func (w *world) nextWindow(p *plan.Plan, waiting []*plan.Item) time.Time {
+func (w *simulator) nextWindow(p *plan.Plan, waiting []*plan.Item) time.Time {
 	if len(waiting) == 0 {
 		return time.Time{}
 	}

@@ -92,7 +92,7 @@ func Make(ctx context.Context, store *runner.Store, pol *policy.Policy, start *p
 	if err != nil {
 		return nil, err
 	}
-	w, err := newWorld(store, assumed, start, o)
+	w, err := newSimulator(store, assumed, start, o)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func Make(ctx context.Context, store *runner.Store, pol *policy.Policy, start *p
 
 // sortOut divides the instances that are left into those that time will move, and those that it will not.
 func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
-	judge := rollout.NewJudge(p, pol)
+	decider := rollout.NewDecider(p, pol)
 	waveOf := func(item *plan.Item) int {
 		return slices.IndexFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Name == item.Status.Wave })
 	}
@@ -132,15 +132,15 @@ func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
 		if item.Facts.Unselected || s.Phase == v1alpha1.PhaseUpToDate && s.Reason == "" || s.Reason == v1alpha1.ReasonRequestLapsed {
 			continue
 		}
-		order, holds := judge.Review(item)
-		if hold := judge.WillNeedApproval(item, order); hold != nil {
+		order, holds := decider.AllHolds(item)
+		if hold := decider.WillNeedApproval(item, order); hold != nil {
 			holds = append(holds, *hold)
 		}
 		entry := Unfinished{Instance: item.Key(), Wave: s.Wave, Reason: s.Reason, Message: s.Message}
 		at := slices.IndexFunc(holds, func(h plan.Hold) bool {
 			switch h.Reason { //nolint:exhaustive // All others wait for a person.
 			case v1alpha1.ReasonWindowClosed:
-				return judge.Earliest(item, order) == nil
+				return decider.Earliest(item, order) == nil
 			case v1alpha1.ReasonEarlierWave:
 				return !moving[order.To.Version] && !moving[order.To.Revision]
 			case v1alpha1.ReasonSuspended:

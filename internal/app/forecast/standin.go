@@ -12,7 +12,7 @@ import (
 )
 
 // prepare gives an instance the state that the forecast assumes at the start.
-func (w *world) prepare(start *plan.Plan, item *plan.Item) error {
+func (w *simulator) prepare(start *plan.Plan, item *plan.Item) error {
 	instance, err := w.Store.Get(w.policy.Spec.Instances.TypeRef, item.Namespace, item.Name)
 	if instance == nil {
 		return err
@@ -33,7 +33,7 @@ func (w *world) prepare(start *plan.Plan, item *plan.Item) error {
 }
 
 // reconcile plays Crossplane and the providers: the instance runs what it asks for, and is healthy.
-func (w *world) reconcile(p *plan.Plan, item *plan.Item) error {
+func (w *simulator) reconcile(p *plan.Plan, item *plan.Item) error {
 	instance, err := w.Store.Get(w.policy.Spec.Instances.TypeRef, item.Namespace, item.Name)
 	if instance == nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -70,7 +71,7 @@ func (p *Preview) tick(ctx context.Context, r Runner, spec opsv1alpha1.Operation
 		}
 		if id := runID(write); id != "" && !running[id] && cluster.String(write, "status", "run", "kind") != string(v1alpha1.RunExternal) {
 			// A tick leaves alone a record that a watch has just advanced, which keeps the run in its first phase.
-			cluster.Set(write, map[string]any{"at": plan.Stamp(r.Store.Now()), "instanceVersion": ""}, "status", "watched")
+			cluster.Set(write, map[string]any{"at": text.Time(r.Store.Now()), "instanceVersion": ""}, "status", "watched")
 			p.Started[names.Key(write.GetNamespace(), write.GetName())] = true
 		}
 		if err := r.Store.Apply(write); err != nil {

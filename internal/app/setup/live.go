@@ -88,7 +88,7 @@ func (p *Pipeline) collision(name string) Finding {
 }
 
 func (p *Pipeline) stalled(operations []*cluster.Object, since, now time.Time) Finding {
-	problem := "it has stalled: none of its Operations has succeeded since " + plan.Stamp(since)
+	problem := "it has stalled: none of its Operations has succeeded since " + text.Time(since)
 	for _, op := range operations {
 		c, _ := cluster.ConditionOf(op, "Succeeded")
 		if c.Reason == string(opsv1alpha1.ReasonPipelineRunning) && now.Sub(c.LastTransition) > attemptTime {

@@ -83,11 +83,11 @@ type explainer struct {
 
 // Explain explains an item of a tick's finished plan.
 func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
-	judge, s := rollout.NewJudge(p, pol), item.Status
+	decider, s := rollout.NewDecider(p, pol), item.Status
 	e := explainer{plan: p, policy: pol, item: item}
-	e.order, e.holds = judge.Review(item)
+	e.order, e.holds = decider.AllHolds(item)
 	for _, name := range plan.Targets(e.order.To) {
-		e.halt = cmp.Or(e.halt, judge.Halts.Of(name))
+		e.halt = cmp.Or(e.halt, decider.Halts.Of(name))
 	}
 	out := Explanation{
 		Policy: pol.Name, Instance: item.Key(), At: p.Now, Phase: s.Phase, Reason: s.Reason, Message: s.Message, Version: s.Version, Revision: s.Revision,
@@ -101,7 +101,7 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 	}
 	if r := s.Request; r != nil && r.At != nil && r.At.After(p.Now) {
 		out.NextWindow = r.At
-	} else if out.NextWindow = judge.Earliest(item, e.order); s.NextWindow != nil && out.NextWindow.Before(s.NextWindow) {
+	} else if out.NextWindow = decider.Earliest(item, e.order); s.NextWindow != nil && out.NextWindow.Before(s.NextWindow) {
 		out.NextWindow = s.NextWindow // A failed attempt waits for a later one.
 	}
 	for _, gate := range gates {
@@ -125,7 +125,7 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 	run := item.Status.Run
 	switch {
 	case name == v1alpha1.GateSuspendWhen && len(pol.SuspendWhen) == 0, name == v1alpha1.GateWaves && len(pol.Rollout.Waves) == 0,
-		name == v1alpha1.GateNotice && pol.Notice == 0, name == v1alpha1.GateFreeze && len(pol.Calendar.Freezes) == 0, name == v1alpha1.GateBackup && pol.Backup == nil:
+		name == v1alpha1.GateNotice && pol.NoticePeriod == 0, name == v1alpha1.GateFreeze && len(pol.Calendar.Freezes) == 0, name == v1alpha1.GateBackup && pol.Backup == nil:
 		return Off, ""
 	case slices.Contains(e.order.Skip, name), name == v1alpha1.GateTenantSuspension && item.Overdue:
 		return Skipped, "it does not apply to this run"
@@ -133,7 +133,7 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 		return Pass, "the change has been made"
 	case to == "" && slices.Contains([]v1alpha1.Gate{v1alpha1.GateHalt, v1alpha1.GateWaves, v1alpha1.GateNotice, v1alpha1.GateFreeze, v1alpha1.GateWindow, v1alpha1.GateBudget}, name) && run == nil:
 		return Skipped, "nothing is due"
-	case e.order.Kind != v1alpha1.RunUpgrade && !item.Minds(e.order, plan.Hold{Gate: name}) && name != v1alpha1.GateBudget && name != v1alpha1.GateBackup:
+	case e.order.Kind != v1alpha1.RunUpgrade && !item.Applies(e.order, plan.Hold{Gate: name}) && name != v1alpha1.GateBudget && name != v1alpha1.GateBackup:
 		return Skipped, "it does not apply to a " + strings.ToLower(string(e.order.Kind))
 	}
 	switch fleet := e.plan.Fleet.Status; name { //nolint:exhaustive // The others have nothing to add.
@@ -146,7 +146,7 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 		return Pass, "wave " + item.Status.Wave + " may have " + to
 	case v1alpha1.GateWindow:
 		if end, _ := gate.NewCalendars(pol, e.plan.Now).Of(item).Open(e.plan.Now); !end.IsZero() {
-			return Pass, "open until " + plan.Stamp(end)
+			return Pass, "open until " + text.Time(end)
 		}
 		return Pass, "open"
 	case v1alpha1.GateBudget:

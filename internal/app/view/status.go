@@ -16,8 +16,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // A Status is one policy's fleet as it is stored.
@@ -150,9 +150,9 @@ func (s *Status) addHalts(all []rollout.Halt, fleet v1alpha1.FleetStatus) {
 
 // Ticked notes when the tick last succeeded, and warns if that is long ago. Last is zero if it never has.
 func (s *Status) Ticked(created, last, now time.Time) {
-	since := "it was created at " + plan.Stamp(created)
+	since := "it was created at " + text.Time(created)
 	if !last.IsZero() {
-		s.LastTick, since = &last, plan.Stamp(last)
+		s.LastTick, since = &last, text.Time(last)
 	}
 	if now.Sub(cmp.Or(last, created)) > 2*pipeline.MaxGap {
 		s.Warning = advice.Message("no tick has succeeded since "+since+", so this may be out of date, and runs in flight may stand still",
@@ -191,7 +191,7 @@ func (wave *Wave) describe(specs []v1alpha1.Wave, fleet v1alpha1.FleetStatus, ha
 		case at >= 0 && slices.Contains(wanted, t.Target) && !halted && t.Waves[at].SoakingSince != nil && !t.Waves[at].Soaked:
 			for _, spec := range specs {
 				if soak, err := schedule.ParseDuration(string(spec.Soak)); spec.Name == wave.Name && err == nil {
-					states = append(states, t.Target+" soaks until "+plan.Stamp(t.Waves[at].SoakingSince.Add(soak)))
+					states = append(states, t.Target+" soaks until "+text.Time(t.Waves[at].SoakingSince.Add(soak)))
 				}
 			}
 		}

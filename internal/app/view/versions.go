@@ -67,10 +67,10 @@ func (s shelf) add(item *plan.Item, movement v1alpha1.Movement, offers []target.
 	}
 }
 
-func (s shelf) sorted(judge *rollout.Judge, compare func(a, b string) int) (releases []Release) {
+func (s shelf) sorted(decider *rollout.Decider, compare func(a, b string) int) (releases []Release) {
 	for _, name := range slices.SortedFunc(maps.Keys(s), func(a, b string) int { return cmp.Or(compare(b, a), cmp.Compare(a, b)) }) {
 		if len(s[name].Target) > 0 {
-			s[name].Halted = judge.Halted(name)
+			s[name].Halted = decider.Halted(name)
 		}
 		releases = append(releases, *s[name])
 	}
@@ -110,14 +110,14 @@ func VersionsOf(p *plan.Plan, pol *policy.Policy) Versions {
 			revisions[r.Name].Released = &metav1.Time{Time: r.Created}
 		}
 	}
-	judge := rollout.NewJudge(p, pol)
+	decider := rollout.NewDecider(p, pol)
 	return Versions{
 		Policy: pol.Name, SourceError: p.Fleet.Status.SourceError,
-		Versions: versions.sorted(judge, func(a, b string) int {
+		Versions: versions.sorted(decider, func(a, b string) int {
 			x, _ := version.Parse(a)
 			y, _ := version.Parse(b)
 			return version.Compare(x, y)
 		}),
-		Revisions: revisions.sorted(judge, func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) }),
+		Revisions: revisions.sorted(decider, func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) }),
 	}
 }

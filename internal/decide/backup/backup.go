@@ -25,15 +25,15 @@ const (
 	firstBackOff = 30 * time.Second
 )
 
-// A Site is one instance's side of a backend, as it stands now.
-type Site interface {
+// A Backend is one instance's side of a backend, as it stands now.
+type Backend interface {
 	// Type and Namespace are those of the backend's backup objects.
 	Type() v1alpha1.TypeRef
 	Namespace() string
 	// Spec is that of a new backup.
 	Spec() (any, error)
-	// Look reads the backup of this name. It is nil if there is none.
-	Look(name string) (*Sighting, error)
+	// Get reads the backup of this name. It is nil if there is none.
+	Get(name string) (*Status, error)
 	// MayHaveRun tells whether a backup that is missing may have been taken, and cleaned up, since a time.
 	MayHaveRun(since time.Time) bool
 	// Reusable finds a proven backup from after a time. Last is the newest that the record knows.
@@ -42,8 +42,8 @@ type Site interface {
 	Owned(name string, known *v1alpha1.Backup) (*v1alpha1.Backup, error)
 }
 
-// A Sighting is the state of one backup.
-type Sighting struct {
+// A Status is the state of one backup.
+type Status struct {
 	State   task.State
 	Message string
 	// Proof is set once it has succeeded.
@@ -51,7 +51,7 @@ type Sighting struct {
 }
 
 // Open reads what the policy's backend has for an instance.
-func Open(c task.Context, item *plan.Item, instance *cluster.Object) (Site, error) {
+func Open(c task.Context, item *plan.Item, instance *cluster.Object) (Backend, error) {
 	vars := c.Vars(instance)
 	namespace, err := task.Namespace(c.Policy.Backup.Namespace, vars, item.Namespace)
 	if err != nil {
@@ -60,7 +60,7 @@ func Open(c task.Context, item *plan.Item, instance *cluster.Object) (Site, erro
 	if c.Policy.Backup.K8up != nil {
 		return openK8up(c, item, vars, namespace)
 	}
-	return &customSite{Context: c, backend: c.Policy.Backup.Custom, item: item, vars: vars, namespace: namespace}, nil
+	return &custom{Context: c, backend: c.Policy.Backup.Custom, item: item, vars: vars, namespace: namespace}, nil
 }
 
 // Trigger moves each run that is backing up one step on.
@@ -87,7 +87,7 @@ type trigger struct {
 
 func (t trigger) advance() error {
 	// A backup under way may finish after the window: the next one can then reuse it.
-	veto := t.item.Veto()
+	veto := t.item.WriteHold()
 	if veto != nil && (veto.Reason != v1alpha1.ReasonWindowClosed || t.run.Attempt == nil || t.run.Attempt.SentAt == nil) {
 		t.cancel(veto)
 		return nil
@@ -100,7 +100,7 @@ func (t trigger) advance() error {
 	if instance == nil {
 		return err
 	}
-	site, err := Open(t.Context, t.item, instance)
+	backend, err := Open(t.Context, t.item, instance)
 	if errors.Is(err, cluster.ErrPending) {
 		return err
 	} else if err != nil {
@@ -108,26 +108,26 @@ func (t trigger) advance() error {
 		return t.retry(attempt, err.Error())
 	}
 	name := names.Task("backup", t.item.Name, t.run.ID, strconv.Itoa(int(attempt.Number)))
-	seen, err := site.Look(name)
+	seen, err := backend.Get(name)
 	if within := t.Policy.Backup.ReuseWithin; attempt.SentAt == nil && within > 0 && t.run.Kind == v1alpha1.RunUpgrade {
 		// A backup from before a restore holds the data that was thrown away.
 		since := slices.MaxFunc([]time.Time{t.Plan.Now.Add(-within), t.item.Record.RestoredAt}, time.Time.Compare)
-		proof, reuseErr := site.Reusable(t.item.Status.LastBackup, since)
+		proof, reuseErr := backend.Reusable(t.item.Status.LastBackup, since)
 		if err = errors.Join(err, reuseErr); err == nil && proof != nil {
-			seen = &Sighting{State: task.Succeeded, Proof: proof}
+			seen = &Status{State: task.Succeeded, Proof: proof}
 		}
 	}
 	if err != nil {
 		return err
 	}
-	t.run.Attempt, t.run.Backup = attempt, &v1alpha1.Backup{Namespace: site.Namespace(), Name: name}
+	t.run.Attempt, t.run.Backup = attempt, &v1alpha1.Backup{Namespace: backend.Namespace(), Name: name}
 	if seen == nil {
-		return t.create(site, name)
+		return t.create(backend, name)
 	}
 	return t.follow(seen, veto)
 }
 
-func (t trigger) follow(seen *Sighting, veto *plan.Hold) error {
+func (t trigger) follow(seen *Status, veto *plan.Hold) error {
 	name := t.run.Backup.Name
 	switch {
 	case seen.State == task.Succeeded:
@@ -143,24 +143,24 @@ func (t trigger) follow(seen *Sighting, veto *plan.Hold) error {
 	return nil
 }
 
-func (t trigger) create(site Site, name string) error {
+func (t trigger) create(backend Backend, name string) error {
 	attempt, now := t.run.Attempt, t.Plan.Now
 	switch {
 	case attempt.SentAt != nil && now.Sub(attempt.SentAt.Time) < plan.ResendAfter:
 		return nil
-	case attempt.Seen || attempt.SentAt != nil && site.MayHaveRun(attempt.SentAt.Time):
+	case attempt.Seen || attempt.SentAt != nil && backend.MayHaveRun(attempt.SentAt.Time):
 		return fmt.Errorf("backup %s was deleted before it could be proven, and is not taken again", name)
 	case t.item.Late(now):
 		return errors.New(cmp.Or(attempt.LastError, "backup "+name+" could not be created in time"))
 	}
-	if err := t.Rejection(site.Type(), site.Namespace(), name); err != nil {
+	if err := t.Rejection(backend.Type(), backend.Namespace(), name); err != nil {
 		return err
 	}
-	spec, err := site.Spec()
+	spec, err := backend.Spec()
 	if err != nil {
 		return err
 	}
-	write, err := t.New(t.item, site.Type(), site.Namespace(), name, spec)
+	write, err := t.New(t.item, backend.Type(), backend.Namespace(), name, spec)
 	if err != nil {
 		return err
 	}

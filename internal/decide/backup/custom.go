@@ -17,8 +17,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// A customSite is a backend that a template and a few tests describe.
-type customSite struct {
+// A custom is a backend that a template and a few tests describe.
+type custom struct {
 	task.Context
 	backend   *policy.Custom
 	item      *plan.Item
@@ -26,23 +26,23 @@ type customSite struct {
 	namespace string
 }
 
-func (s *customSite) Type() v1alpha1.TypeRef  { return s.backend.Type }
-func (s *customSite) Namespace() string       { return s.namespace }
-func (s *customSite) Spec() (any, error)      { return s.backend.Spec.Render(s.vars) }
-func (*customSite) MayHaveRun(time.Time) bool { return false }
+func (s *custom) Type() v1alpha1.TypeRef  { return s.backend.Type }
+func (s *custom) Namespace() string       { return s.namespace }
+func (s *custom) Spec() (any, error)      { return s.backend.Spec.Render(s.vars) }
+func (*custom) MayHaveRun(time.Time) bool { return false }
 
-func (s *customSite) Look(name string) (*Sighting, error) {
+func (s *custom) Get(name string) (*Status, error) {
 	object, err := s.Reader.Get(s.backend.Type, s.namespace, name)
 	if object == nil {
 		return nil, err
 	}
-	return s.sight(object)
+	return s.statusOf(object)
 }
 
-func (s *customSite) sight(object *cluster.Object) (*Sighting, error) {
+func (s *custom) statusOf(object *cluster.Object) (*Status, error) {
 	state, message := task.Judge(s.backend.Task, s.vars, object)
 	if state != task.Succeeded {
-		return &Sighting{State: state, Message: message}, nil
+		return &Status{State: state, Message: message}, nil
 	}
 	finished := object.GetCreationTimestamp().Time
 	if s.backend.FinishedAt != nil {
@@ -58,10 +58,10 @@ func (s *customSite) sight(object *cluster.Object) (*Sighting, error) {
 			return unproven(s.Context, finished, fmt.Sprintf("it has no completed %s, so it holds no volume", parts.Type.Kind)), nil
 		}
 	}
-	return &Sighting{State: state, Proof: proofOf(object, s.namespace, finished)}, nil
+	return &Status{State: state, Proof: proofOf(object, s.namespace, finished)}, nil
 }
 
-func (s *customSite) hasPart(backup string) (bool, error) {
+func (s *custom) hasPart(backup string) (bool, error) {
 	if len(validation.IsValidLabelValue(backup)) > 0 {
 		return false, nil
 	}
@@ -74,11 +74,11 @@ func (s *customSite) hasPart(backup string) (bool, error) {
 	return false, err
 }
 
-func (s *customSite) Reusable(last *v1alpha1.Backup, since time.Time) (*v1alpha1.Backup, error) {
+func (s *custom) Reusable(last *v1alpha1.Backup, since time.Time) (*v1alpha1.Backup, error) {
 	if !recent(last, s.namespace, since) {
 		return nil, nil //nolint:nilnil // None to reuse.
 	}
-	seen, err := s.Look(last.Name)
+	seen, err := s.Get(last.Name)
 	if seen == nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func recent(b *v1alpha1.Backup, namespace string, since time.Time) bool {
 	return b != nil && b.Namespace == namespace && b.FinishedAt != nil && !b.FinishedAt.Time.Before(since)
 }
 
-func (s *customSite) Owned(name string, _ *v1alpha1.Backup) (*v1alpha1.Backup, error) {
+func (s *custom) Owned(name string, _ *v1alpha1.Backup) (*v1alpha1.Backup, error) {
 	object, err := s.Reader.Get(s.backend.Type, s.namespace, name)
 	if object == nil {
 		return nil, cmp.Or(err, fmt.Errorf("there is no %s %s", s.backend.Type.Kind, names.Key(s.namespace, name)))
@@ -107,7 +107,7 @@ func (s *customSite) Owned(name string, _ *v1alpha1.Backup) (*v1alpha1.Backup, e
 			return nil, fmt.Errorf("backup %s is not one of %s: its spec differs from the policy's template", name, s.item.Key())
 		}
 	}
-	seen, err := s.sight(object)
+	seen, err := s.statusOf(object)
 	if err != nil {
 		return nil, err
 	}

@@ -28,8 +28,8 @@ const (
 	maxSnapshots     = 32
 )
 
-// A K8upSite is a namespace that K8up backs up.
-type K8upSite struct {
+// A K8up is a namespace that K8up backs up.
+type K8up struct {
 	task.Context
 	item      *plan.Item
 	namespace string
@@ -55,7 +55,7 @@ type snapshotObject struct {
 	} `json:"spec"`
 }
 
-func openK8up(c task.Context, item *plan.Item, vars expr.Vars, namespace string) (*K8upSite, error) {
+func openK8up(c task.Context, item *plan.Item, vars expr.Vars, namespace string) (*K8up, error) {
 	schedules, errSchedules := c.Reader.List(policy.K8upSchedule, namespace, nil)
 	backups, errBackups := c.Reader.List(policy.K8upBackup, namespace, nil)
 	snapshots, errSnapshots := c.Reader.List(policy.K8upSnapshot, namespace, nil)
@@ -69,7 +69,7 @@ func openK8up(c task.Context, item *plan.Item, vars expr.Vars, namespace string)
 	if err != nil {
 		return nil, err
 	}
-	s := &K8upSite{Context: c, item: item, namespace: namespace, spec: backupSpec(schedule), backups: slices.Collect(backups), paths: paths}
+	s := &K8up{Context: c, item: item, namespace: namespace, spec: backupSpec(schedule), backups: slices.Collect(backups), paths: paths}
 	repository := repositoryOf(s.spec)
 	if name != "" && len(paths) == 0 && slices.ContainsFunc(all, func(other *cluster.Object) bool {
 		return other != schedule && (repository == "" || repositoryOf(backupSpec(other)) == repository)
@@ -87,40 +87,40 @@ func openK8up(c task.Context, item *plan.Item, vars expr.Vars, namespace string)
 	return s, nil
 }
 
-// Type implements Site.
-func (*K8upSite) Type() v1alpha1.TypeRef { return policy.K8upBackup }
+// Type implements Backend.
+func (*K8up) Type() v1alpha1.TypeRef { return policy.K8upBackup }
 
-// Namespace implements Site.
-func (s *K8upSite) Namespace() string { return s.namespace }
+// Namespace implements Backend.
+func (s *K8up) Namespace() string { return s.namespace }
 
-// Spec implements Site.
-func (s *K8upSite) Spec() (any, error) { return s.spec, nil }
+// Spec implements Backend.
+func (s *K8up) Spec() (any, error) { return s.spec, nil }
 
-// MayHaveRun implements Site.
-func (s *K8upSite) MayHaveRun(since time.Time) bool {
+// MayHaveRun implements Backend.
+func (s *K8up) MayHaveRun(since time.Time) bool {
 	return len(s.snapshots) > 0 && !s.snapshots[0].date.Before(since)
 }
 
-func (s *K8upSite) backup(name string) *cluster.Object {
+func (s *K8up) backup(name string) *cluster.Object {
 	if at := slices.IndexFunc(s.backups, func(b *cluster.Object) bool { return b.GetName() == name }); at >= 0 {
 		return s.backups[at]
 	}
 	return nil
 }
 
-// Look implements Site.
-func (s *K8upSite) Look(name string) (*Sighting, error) {
+// Get implements Backend.
+func (s *K8up) Get(name string) (*Status, error) {
 	if object := s.backup(name); object != nil {
-		return s.sight(object), nil
+		return s.statusOf(object), nil
 	}
 	return nil, nil //nolint:nilnil // There is none.
 }
 
-// sight believes K8up's success only as far as Snapshots bear it out.
-func (s *K8upSite) sight(object *cluster.Object) *Sighting {
+// statusOf believes K8up's success only as far as Snapshots bear it out.
+func (s *K8up) statusOf(object *cluster.Object) *Status {
 	state, message, finished := K8upState(object)
 	if state != task.Succeeded {
-		return &Sighting{State: state, Message: message}
+		return &Status{State: state, Message: message}
 	}
 	started := object.GetCreationTimestamp().Time
 	proof := proofOf(object, s.namespace, finished)
@@ -135,7 +135,7 @@ func (s *K8upSite) sight(object *cluster.Object) *Sighting {
 	}
 	switch missing := slices.DeleteFunc(s.expectedPaths(started), holds); {
 	case len(proof.Snapshots) > maxSnapshots:
-		return &Sighting{State: task.Failed, Message: "it has more than 32 Snapshots; list the instance's in spec.backup.k8up.paths"}
+		return &Status{State: task.Failed, Message: "it has more than 32 Snapshots; list the instance's in spec.backup.k8up.paths"}
 	case len(missing) > 0 && len(s.paths) > 0:
 		message = "K8up reports success but left no Snapshot of " + text.Quote(missing[0]) + "; compare spec.backup.k8up.paths with the paths of the namespace's Snapshots"
 	case len(proof.Snapshots) == 0:
@@ -144,13 +144,13 @@ func (s *K8upSite) sight(object *cluster.Object) *Sighting {
 		message = "K8up reports success but left no Snapshot of " + text.Quote(missing[0]) +
 			"; check that its pod runs and its volume is bound or, if it is gone for good, set spec.backup.k8up.paths"
 	default:
-		return &Sighting{State: task.Succeeded, Proof: proof}
+		return &Status{State: task.Succeeded, Proof: proof}
 	}
 	return unproven(s.Context, finished, message)
 }
 
 // expectedPaths are what a full backup holds. K8up skips an unbound volume or a stopped pod without a word.
-func (s *K8upSite) expectedPaths(started time.Time) []string {
+func (s *K8up) expectedPaths(started time.Time) []string {
 	if len(s.paths) > 0 {
 		return slices.Clone(s.paths)
 	}
@@ -164,21 +164,21 @@ func (s *K8upSite) expectedPaths(started time.Time) []string {
 }
 
 // alike tells whether a Backup covers what ours would, in the same repository.
-func (s *K8upSite) alike(object *cluster.Object) bool {
+func (s *K8up) alike(object *cluster.Object) bool {
 	spec, _ := object.Object["spec"].(map[string]any)
 	sameRepository := reflect.DeepEqual(spec["backend"], s.spec["backend"]) || repositoryOf(spec) != "" && repositoryOf(spec) == repositoryOf(s.spec)
 	return sameRepository && reflect.DeepEqual(spec["labelSelectors"], s.spec["labelSelectors"])
 }
 
 // intact tells whether all the Snapshots of a backup are still in the repository.
-func (s *K8upSite) intact(b *v1alpha1.Backup) bool {
+func (s *K8up) intact(b *v1alpha1.Backup) bool {
 	return len(b.Snapshots) > 0 && !slices.ContainsFunc(b.Snapshots, func(taken v1alpha1.Snapshot) bool {
 		return !slices.ContainsFunc(s.snapshots, func(snap snapshot) bool { return snap.ID == taken.ID })
 	})
 }
 
-// Reusable implements Site. The Schedule's own backups count too.
-func (s *K8upSite) Reusable(last *v1alpha1.Backup, since time.Time) (*v1alpha1.Backup, error) {
+// Reusable implements Backend. The Schedule's own backups count too.
+func (s *K8up) Reusable(last *v1alpha1.Backup, since time.Time) (*v1alpha1.Backup, error) {
 	var best *v1alpha1.Backup
 	if recent(last, s.namespace, since) && s.intact(last) {
 		best = last
@@ -187,15 +187,15 @@ func (s *K8upSite) Reusable(last *v1alpha1.Backup, since time.Time) (*v1alpha1.B
 		if !s.alike(object) || foreign(object, s.item) != nil {
 			continue
 		}
-		if proof := s.sight(object).Proof; recent(proof, s.namespace, since) && (best == nil || best.FinishedAt.Before(proof.FinishedAt)) {
+		if proof := s.statusOf(object).Proof; recent(proof, s.namespace, since) && (best == nil || best.FinishedAt.Before(proof.FinishedAt)) {
 			best = proof
 		}
 	}
 	return best, nil
 }
 
-// Owned implements Site.
-func (s *K8upSite) Owned(name string, known *v1alpha1.Backup) (*v1alpha1.Backup, error) {
+// Owned implements Backend.
+func (s *K8up) Owned(name string, known *v1alpha1.Backup) (*v1alpha1.Backup, error) {
 	if len(s.paths) == 0 {
 		return nil, errors.New("spec.backup.k8up.paths lists no volume of it")
 	}
@@ -218,7 +218,7 @@ func (s *K8upSite) Owned(name string, known *v1alpha1.Backup) (*v1alpha1.Backup,
 	if !s.alike(object) {
 		return nil, fmt.Errorf("backup %s is not one of %s: it differs from the Schedule in its repository or its selectors", name, s.item.Key())
 	}
-	seen := s.sight(object)
+	seen := s.statusOf(object)
 	if seen.Proof == nil {
 		return nil, fmt.Errorf("backup %s is not proven: %s", name, cmp.Or(seen.Message, "it is still running"))
 	}

@@ -15,7 +15,7 @@ import (
 const K8upRestoreCRD = "restores.k8up.io"
 
 // RestoreSpec is that of a Restore which makes a volume equal to one exact snapshot.
-func (s *K8upSite) RestoreSpec(snapshotID, claim string) map[string]any {
+func (s *K8up) RestoreSpec(snapshotID, claim string) map[string]any {
 	spec := map[string]any{
 		"snapshot":      snapshotID,
 		"delete":        true,

@@ -24,11 +24,11 @@ func proofOf(object *cluster.Object, namespace string, finished time.Time) *v1al
 }
 
 // unproven is a backup whose reported success lacks evidence. It fails once that has had time to appear.
-func unproven(c task.Context, finished time.Time, message string) *Sighting {
+func unproven(c task.Context, finished time.Time, message string) *Status {
 	if c.Plan.Now.Sub(finished) < min(evidenceLag, c.Policy.Backup.Timeout/10) {
-		return &Sighting{State: task.Running, Message: message}
+		return &Status{State: task.Running, Message: message}
 	}
-	return &Sighting{State: task.Failed, Message: message}
+	return &Status{State: task.Failed, Message: message}
 }
 
 // labelVersion notes on a new backup which version wrote its data.

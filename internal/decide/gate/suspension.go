@@ -66,7 +66,7 @@ func SuspendedByAnnotation(value string, now time.Time, zone *time.Location) (v1
 		return v1alpha1.ReasonInvalidSuspension, fmt.Sprintf("suspended, because the annotation %s is %s, which is not true, false, a date or a time (%s)",
 			v1alpha1.AnnotationSuspend, text.Quote(value), err)
 	case now.Before(until):
-		return v1alpha1.ReasonSuspended, "suspended by annotation until " + plan.Stamp(until)
+		return v1alpha1.ReasonSuspended, "suspended by annotation until " + text.Time(until)
 	}
 	return "", ""
 }

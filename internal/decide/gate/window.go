@@ -44,7 +44,7 @@ func (c *checker) check(item *plan.Item) {
 		cal, fault = c.calendars.of(""), ""
 	}
 	if freeze, frozen := c.policy.Calendar.Frozen(c.plan.Now); frozen && item.Wants() {
-		item.Hold(v1alpha1.GateFreeze, v1alpha1.ReasonFrozen, fmt.Sprintf("the freeze %s lasts until %s", text.Quote(freeze.Name), plan.Stamp(freeze.End)))
+		item.Hold(v1alpha1.GateFreeze, v1alpha1.ReasonFrozen, fmt.Sprintf("the freeze %s lasts until %s", text.Quote(freeze.Name), text.Time(freeze.End)))
 	}
 	if fault != "" {
 		// The mistake says more than a freeze does, so it goes ahead of one.
@@ -113,11 +113,11 @@ func (c *checker) deferral(item *plan.Item) {
 		due = warned
 	}
 	item.Overdue = !fresh && !now.Before(due)
-	item.Remark = "maxDeferral runs out at " + plan.Stamp(due) + ", and from then the policy's window applies"
+	item.MessageSuffix = "maxDeferral runs out at " + text.Time(due) + ", and from then the policy's window applies"
 	if item.Overdue {
-		item.Remark = "maxDeferral has run out, so the policy's window applies"
+		item.MessageSuffix = "maxDeferral has run out, so the policy's window applies"
 	}
 	if fresh {
-		item.Warn("MaintenanceDeferralEnding", "an upgrade has been put off since "+plan.Stamp(s.BehindSince.Time)+"; "+item.Remark)
+		item.Warn("MaintenanceDeferralEnding", "an upgrade has been put off since "+text.Time(s.BehindSince.Time)+"; "+item.MessageSuffix)
 	}
 }

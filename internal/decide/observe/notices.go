@@ -39,7 +39,7 @@ func (o *Observer) readNotices(item *plan.Item, s subject) {
 		default:
 			notice := v1alpha1.Notice{Name: rule.Name, Message: noticeMessage(rule, s.vars, err), Since: *o.Plan.Time(), Unreadable: err != nil}
 			item.Status.Notices = append(item.Status.Notices, notice)
-			item.Tell(plan.Event{Kind: v1alpha1.NewsNotice, Reason: "MaintenanceNotice", Subject: rule.Name, Message: notice.Message, Warning: true})
+			item.AddEvent(plan.Event{Kind: v1alpha1.NewsNotice, Reason: "MaintenanceNotice", Subject: rule.Name, Message: notice.Message, Warning: true})
 		}
 	}
 }

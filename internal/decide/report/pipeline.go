@@ -32,7 +32,7 @@ func CheckPipeline(p *plan.Plan, pol *policy.Policy) {
 		})
 		item.Untouched = item.Untouched || item.Record.Run != "" || item.Facts.Unselected || item.Facts.ChangedFrom != v1alpha1.Values{}
 		if !item.Untouched {
-			item.Status.Run, item.Verdict = nil, &hold
+			item.Status.Run, item.ShownHold = nil, &hold
 		}
 	}
 }

@@ -125,13 +125,13 @@ func (r *reporter) due() []*plan.Item {
 	written := r.Plan.Ledger.Written()
 	for _, item := range r.Plan.Items {
 		record := r.recordKey(item)
-		backedOff := r.Plan.Now.Before(r.Plan.Ledger.Culprits[record].Until)
+		backedOff := r.Plan.Now.Before(r.Plan.Ledger.FailedWrites[record].Until)
 		if r.writeOnce(item, record, written) && !backedOff && changed(item) {
 			r.rewrite[item] = true
 		} else if len(item.Writes)+len(item.Untold) == 0 {
 			continue
 		}
-		turn[item] = names.Hash(item.Key(), plan.Stamp(r.Plan.Now))
+		turn[item] = names.Hash(item.Key(), text.Time(r.Plan.Now))
 		if item.Status.Run != nil || item.Record.Run != "" {
 			active = append(active, item)
 		} else {
@@ -231,15 +231,15 @@ func (r *reporter) admit(wanted []string) (sent []string) {
 
 // noteTrouble puts on the fleet what no record can say, or what all of them say.
 func (r *reporter) noteTrouble() {
-	fleet, culprits := &r.Plan.Fleet.Status, r.Plan.Ledger.Culprits
+	fleet, failedWrites := &r.Plan.Fleet.Status, r.Plan.Ledger.FailedWrites
 	fleet.Rejected = nil
 	for _, item := range r.Plan.Items {
-		if len(culprits) == 0 || len(fleet.Rejected) >= maxRejected {
+		if len(failedWrites) == 0 || len(fleet.Rejected) >= maxRejected {
 			break
 		}
 		for _, object := range []string{r.recordKey(item), ledger.Key(r.Policy.Spec.Instances.Kind, item.Namespace, item.Name)} {
-			if culprit := culprits[object]; culprit.Lasting() {
-				fleet.Rejected = append(fleet.Rejected, v1alpha1.RejectedWrite{Object: object, Instance: item.Key(), Message: culprit.Message})
+			if failedWrite := failedWrites[object]; failedWrite.Lasting() {
+				fleet.Rejected = append(fleet.Rejected, v1alpha1.RejectedWrite{Object: object, Instance: item.Key(), Message: failedWrite.Message})
 			}
 		}
 	}

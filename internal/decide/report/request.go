@@ -57,14 +57,14 @@ func requestOutput(p *plan.Plan, pol *policy.Policy) *RequestOutput {
 	case !p.Admitted:
 		out.State = AlreadyStored
 	}
-	judge, by := rollout.NewJudge(p, pol), v1alpha1.ByRequest+out.Name
+	decider, by := rollout.NewDecider(p, pol), v1alpha1.ByRequest+out.Name
 	for _, item := range p.Items {
 		if item.Record.Requests[by] == nil {
 			continue
 		}
-		if entry, covered := entryOf(judge, item, by); covered {
+		if entry, covered := entryOf(decider, item, by); covered {
 			if live && request.Stored.Source != nil && request.Stored.Source.FinishedAt != nil {
-				entry.To = "backup " + request.Stored.Source.Name + " of " + plan.Stamp(request.Stored.Source.FinishedAt.Time)
+				entry.To = "backup " + request.Stored.Source.Name + " of " + text.Time(request.Stored.Source.FinishedAt.Time)
 				out.Warning = item.VersionMismatch(request.Stored.Source)
 			}
 			out.Covered++
@@ -81,7 +81,7 @@ func requestOutput(p *plan.Plan, pol *policy.Policy) *RequestOutput {
 	return out
 }
 
-func entryOf(judge *rollout.Judge, item *plan.Item, by string) (entry Entry, covered bool) {
+func entryOf(decider *rollout.Decider, item *plan.Item, by string) (entry Entry, covered bool) {
 	entry.Instance = item.Key()
 	if run := item.Status.Run; run != nil && run.RequestedBy == by {
 		entry.From, entry.To, entry.Why = plan.Describe(run.From), plan.Describe(run.To), "its run is in flight"
@@ -93,13 +93,13 @@ func entryOf(judge *rollout.Judge, item *plan.Item, by string) (entry Entry, cov
 		return entry, false
 	}
 	entry.From, entry.To = plan.Describe(item.Current(order.To)), plan.Describe(order.To)
-	if hold := judge.Exclusion(item, order); hold != nil {
+	if hold := decider.Exclusion(item, order); hold != nil {
 		entry.Why = text.Clip(string(hold.Reason)+": "+hold.Message, text.MaxQuoted)
 		return entry, false
 	}
 	if item.Status.Run != nil {
 		entry.Why = "it waits for the run in flight"
-	} else if verdict := item.Verdict; verdict != nil && item.Granted == "" {
+	} else if verdict := item.ShownHold; verdict != nil && item.Granted == "" {
 		entry.Why = text.Clip(string(verdict.Reason)+": "+verdict.Message, text.MaxQuoted)
 	}
 	return entry, true

@@ -11,6 +11,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -18,7 +19,7 @@ import (
 
 // settle words each item's phase, reason and message.
 func settle(p *plan.Plan, pol *policy.Policy) {
-	judge := sync.OnceValue(func() *rollout.Judge { return rollout.NewJudge(p, pol) })
+	decider := sync.OnceValue(func() *rollout.Decider { return rollout.NewDecider(p, pol) })
 	catalog := sync.OnceValue(func() *target.Catalog { return target.NewCatalog(p, pol) })
 	for _, item := range p.Items {
 		switch s := &item.Status; {
@@ -28,7 +29,7 @@ func settle(p *plan.Plan, pol *policy.Policy) {
 			inFlight(item)
 		default:
 			if item.Moved {
-				judge().Rejudge(item)
+				decider().DecideAgain(item)
 			}
 			if failure := s.Failure; failure != nil {
 				failure.Message = advice.ForFailure(pol, catalog(), item).Message()
@@ -42,20 +43,20 @@ func settle(p *plan.Plan, pol *policy.Policy) {
 }
 
 func idle(item *plan.Item) {
-	s, verdict := &item.Status, item.Verdict
+	s, verdict := &item.Status, item.ShownHold
 	if verdict == nil || verdict.Gate != v1alpha1.GateWindow && verdict.Gate != v1alpha1.GateFreeze && verdict.Gate != v1alpha1.GateNotice || s.Failure != nil {
 		s.NextWindow = nil
 	}
 	switch {
 	case s.Failure != nil && !item.Facts.Unselected:
 		s.Phase = v1alpha1.PhaseFailed
-		item.Say(s.Failure.Reason, s.Failure.Message)
+		item.SetMessage(s.Failure.Reason, s.Failure.Message)
 	case verdict != nil:
 		s.Phase = verdict.Phase()
-		item.Say(verdict.Reason, strings.TrimSuffix(verdict.Message+"; "+item.Remark, "; "))
+		item.SetMessage(verdict.Reason, strings.TrimSuffix(verdict.Message+"; "+item.MessageSuffix, "; "))
 	default:
 		s.Phase = v1alpha1.PhaseUpToDate
-		item.Say("", item.Remark)
+		item.SetMessage("", item.MessageSuffix)
 	}
 }
 
@@ -73,10 +74,10 @@ func inFlight(item *plan.Item) {
 		// The run is kept only in case its write lands late. To people the instance is idle.
 		hold := cmp.Or(item.Suspension(run.SkippedGates), &plan.Hold{Reason: off.Reason, Message: off.Message})
 		s.Phase = hold.Phase()
-		item.Say(hold.Reason, hold.Message+"; the run is called off, and keeps its slot until "+plan.Stamp(run.Deadline.Time)+" in case its write still lands")
+		item.SetMessage(hold.Reason, hold.Message+"; the run is called off, and keeps its slot until "+text.Time(run.Deadline.Time)+" in case its write still lands")
 	}
 	if s.Message == "" {
-		item.Say(activity(run))
+		item.SetMessage(activity(run))
 	}
 }
 

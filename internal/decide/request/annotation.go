@@ -30,7 +30,7 @@ func Version(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog) {
 			continue
 		}
 		a := annotated{plan: p, policy: pol, item: item}
-		a.adopt()
+		a.syncRequest()
 		a.version(catalog)
 	}
 }
@@ -41,8 +41,8 @@ type annotated struct {
 	item   *plan.Item
 }
 
-// adopt starts afresh when the annotations have changed, and cancels when one is gone.
-func (a annotated) adopt() {
+// syncRequest starts afresh when the annotations have changed, and cancels when one is gone.
+func (a annotated) syncRequest() {
 	item, f := a.item, a.item.Facts
 	before := item.Status.Request
 	if before != nil && before.Version == f.TargetVersion && before.Time == f.TargetTime {
@@ -59,7 +59,7 @@ func (a annotated) adopt() {
 	case f.TargetVersion != "" && f.TargetTime != "":
 		item.Status.Request = &v1alpha1.UpgradeRequest{Version: f.TargetVersion, Time: f.TargetTime}
 	case before != nil && pending(before):
-		item.Tell(plan.Event{Kind: v1alpha1.NewsCalledOff, Reason: "MaintenanceRequestCancelled", Message: "the upgrade to " + text.Quote(before.Version) + " on request is cancelled"})
+		item.AddEvent(plan.Event{Kind: v1alpha1.NewsCalledOff, Reason: "MaintenanceRequestCancelled", Message: "the upgrade to " + text.Quote(before.Version) + " on request is cancelled"})
 	}
 }
 
@@ -112,7 +112,7 @@ func (a annotated) version(catalog *target.Catalog) {
 	if !strings.EqualFold(request.Time, nextWindow) {
 		order.Skip = append(order.Skip, v1alpha1.GateWindow)
 	}
-	if a.policy.Notice > 0 {
+	if a.policy.NoticePeriod > 0 {
 		order.Skip = append(order.Skip, v1alpha1.GateNotice) // The tenant has chosen the time.
 	}
 	if rules.SkipWaves {
@@ -166,7 +166,7 @@ func Time(p *plan.Plan, pol *policy.Policy, item *plan.Item, window *metav1.Time
 	request, f := item.Status.Request, item.Facts
 	switch {
 	case request == nil && (f.TargetVersion == "") != (f.TargetTime == ""):
-		item.Remark = "an upgrade on request needs both annotations, " + a.keys()
+		item.MessageSuffix = "an upgrade on request needs both annotations, " + a.keys()
 	case slices.ContainsFunc(item.Orders, byAnnotation) && strings.EqualFold(request.Time, nextWindow):
 		if request.State == v1alpha1.RequestAnnounced && window != nil && !window.After(p.Now) {
 			return // The window that was announced is open.
@@ -182,8 +182,8 @@ func Time(p *plan.Plan, pol *policy.Policy, item *plan.Item, window *metav1.Time
 		a.atFixedTime()
 	}
 	if request != nil && request.State == v1alpha1.RequestLapsed {
-		item.Remark = request.Message
-		item.Note = cmp.Or(item.Note, &plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonRequestLapsed, Message: "nothing else is due"})
+		item.MessageSuffix = request.Message
+		item.NoTarget = cmp.Or(item.NoTarget, &plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonRequestLapsed, Message: "nothing else is due"})
 	}
 }
 
@@ -197,21 +197,21 @@ func (a annotated) atFixedTime() {
 	case now.After(at.Add(a.policy.Grace)):
 		request.State = v1alpha1.RequestLapsed
 		request.Message = fmt.Sprintf("the upgrade to %s on request lapsed: it did not start within %s of %s; set a new time",
-			request.Version, schedule.FormatDuration(a.policy.Grace), plan.Stamp(at))
+			request.Version, schedule.FormatDuration(a.policy.Grace), text.Time(at))
 		item.Warn("MaintenanceRequestLapsed", request.Message)
 		a.withdraw()
 	case frozen:
-		a.refuse(fmt.Sprintf("%s is in the freeze %s, which lasts until %s", plan.Stamp(at), text.Quote(freeze.Name), plan.Stamp(freeze.End)))
+		a.refuse(fmt.Sprintf("%s is in the freeze %s, which lasts until %s", text.Time(at), text.Quote(freeze.Name), text.Time(freeze.End)))
 	case at.After(now.AddDate(0, maxMonthsAhead, 0)), request.State == v1alpha1.RequestRefused && strings.HasSuffix(request.Message, tooFar):
 		// The refusal stands as the date draws near: nobody expects that upgrade any more.
-		a.refuse(plan.Stamp(at) + tooFar)
+		a.refuse(text.Time(at) + tooFar)
 	case a.refusesAsTooNear(&metav1.Time{Time: at}):
 	default:
 		if a.announce(&metav1.Time{Time: at.UTC()}); now.Before(at) {
 			order, _ := item.OrderBy(v1alpha1.ByAnnotation)
 			item.Status.Version.Target = order.To.Version
 			a.withdraw()
-			item.Wait(v1alpha1.GateRequest, v1alpha1.ReasonScheduled, "the upgrade to "+request.Version+" is scheduled on request for "+plan.Stamp(at))
+			item.Wait(v1alpha1.GateRequest, v1alpha1.ReasonScheduled, "the upgrade to "+request.Version+" is scheduled on request for "+text.Time(at))
 		}
 	}
 }
@@ -230,8 +230,8 @@ func (a annotated) announce(at *metav1.Time) {
 	case request.State == v1alpha1.RequestAnnounced:
 	case at != nil && a.item.Suspension(nil) == nil && !a.plan.Now.Before(at.Add(-a.policy.Announce)):
 		request.State = v1alpha1.RequestAnnounced
-		a.item.Tell(plan.Event{Kind: v1alpha1.NewsUpcoming, Reason: cmp.Or(a.policy.Spec.Requests.AnnounceReason, "MaintenanceAnnounced"), Target: request.Version,
-			Message: fmt.Sprintf("the upgrade from %s to %s on request starts at %s", a.item.Facts.Values.Version, request.Version, plan.Stamp(at.Time))})
+		a.item.AddEvent(plan.Event{Kind: v1alpha1.NewsUpcoming, Reason: cmp.Or(a.policy.Spec.Requests.AnnounceReason, "MaintenanceAnnounced"), Target: request.Version,
+			Message: fmt.Sprintf("the upgrade from %s to %s on request starts at %s", a.item.Facts.Values.Version, request.Version, text.Time(at.Time))})
 	default:
 		request.State = v1alpha1.RequestScheduled
 	}

@@ -57,24 +57,24 @@ func (c candidate) since() time.Time {
 }
 
 // grant hands out the free slots, to those who have waited longest.
-func (j *Judge) grant(queue []candidate) {
+func (d *Decider) grant(queue []candidate) {
 	// An instance gets its record first, so that one whose record cannot be created never takes a slot.
 	unrecorded := func(c candidate) int { return slices.Index([]bool{c.item.Record.Exists(), true}, true) }
 	slices.SortFunc(queue, func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(unrecorded(a), unrecorded(b)), cmp.Compare(a.urgency(), b.urgency()),
 			a.since().Compare(b.since()), cmp.Compare(lot(a.item), lot(b.item)), cmp.Compare(a.item.Key(), b.item.Key()))
 	})
-	fleet := &j.plan.Fleet
-	used := j.usage()
+	fleet := &d.plan.Fleet
+	used := d.usage()
 	for _, c := range queue {
 		item := c.item
-		if hold := cmp.Or(j.recordRejection(item), j.full(used, c.order)); hold != nil {
-			item.Verdict = cmp.Or(item.Verdict, waiting(&c.order, hold))
+		if hold := cmp.Or(d.recordRejection(item), d.full(used, c.order)); hold != nil {
+			item.ShownHold = cmp.Or(item.ShownHold, waiting(&c.order, hold))
 			continue
 		}
-		item.Verdict = cmp.Or(item.Verdict, waiting(&c.order, queued()))
-		foreign := j.plan.Mode == plan.OneOff && c.order.By != v1alpha1.ByRequest+j.plan.Request.Name
-		if j.plan.Mode == plan.Watch || foreign || c.holdsSlot || item.Moved || j.plan.Mode == plan.OneOff && !j.plan.Admitted {
+		item.ShownHold = cmp.Or(item.ShownHold, waiting(&c.order, queued()))
+		foreign := d.plan.Mode == plan.OneOff && c.order.By != v1alpha1.ByRequest+d.plan.Request.Name
+		if d.plan.Mode == plan.Watch || foreign || c.holdsSlot || item.Moved || d.plan.Mode == plan.OneOff && !d.plan.Admitted {
 			continue
 		}
 		used.add(c.order.Kind, c.order.To, c.order.By)
@@ -105,30 +105,30 @@ func (u *usage) add(kind v1alpha1.RunKind, to v1alpha1.Values, by string) {
 }
 
 // usage counts the slots, and the runs that have lost theirs with a deleted fleet.
-func (j *Judge) usage() *usage {
+func (d *Decider) usage() *usage {
 	u := &usage{byTarget: map[string]int{}, byRequester: map[string]int{}}
-	for _, slot := range j.plan.Fleet.Status.Slots {
+	for _, slot := range d.plan.Fleet.Status.Slots {
 		u.add(slot.Kind, slot.To, slot.RequestedBy)
 	}
-	for _, item := range j.plan.Items {
+	for _, item := range d.plan.Items {
 		run := item.Status.Run
 		if item.Finished != nil && item.Finished.ID == item.Record.Run {
 			run = &v1alpha1.Run{RunSummary: item.Finished.RunSummary} // Its end is not stored yet.
 		}
-		if run != nil && run.Kind != v1alpha1.RunExternal && !j.plan.HasSlot(run) {
+		if run != nil && run.Kind != v1alpha1.RunExternal && !d.plan.HasSlot(run) {
 			u.add(run.Kind, run.To, run.RequestedBy)
 		}
 	}
 	return u
 }
 
-func (j *Judge) full(used *usage, order plan.Order) *plan.Hold {
-	fleet := j.plan.Fleet.Status
+func (d *Decider) full(used *usage, order plan.Order) *plan.Hold {
+	fleet := d.plan.Fleet.Status
 	limit, message := int(fleet.Budget), "all the slots of maxConcurrent are in use"
-	for _, request := range j.requests {
+	for _, request := range d.requests {
 		if request.By() == order.By && request.Concurrency.N > 0 {
 			// A request's concurrency caps its own runs, and raises the budget for them if it is higher.
-			own := min(request.Concurrency.Of(j.fleetSize()), MaxSlots)
+			own := min(request.Concurrency.Of(d.fleetSize()), MaxSlots)
 			limit, message = max(limit, own), "all the slots that request "+request.Spec.Name+" may have are in use"
 			if used.byRequester[order.By] >= own {
 				limit = 0
@@ -138,21 +138,21 @@ func (j *Judge) full(used *usage, order plan.Order) *plan.Hold {
 	if used.total >= limit {
 		return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonBudgetFull, Message: message}
 	}
-	if !j.policy.Rollout.SlowStart || order.Kind != v1alpha1.RunUpgrade || slices.Contains(order.Skip, v1alpha1.GateWaves) {
+	if !d.policy.Rollout.SlowStart || order.Kind != v1alpha1.RunUpgrade || slices.Contains(order.Skip, v1alpha1.GateWaves) {
 		return nil
 	}
 	for _, name := range plan.Targets(order.To) {
 		// Each success makes room for two runs: 1, then 2, then 4.
-		if used.byTarget[name] > int(cmp.Or(j.status(name), &v1alpha1.TargetStatus{}).Succeeded) {
+		if used.byTarget[name] > int(cmp.Or(d.status(name), &v1alpha1.TargetStatus{}).Succeeded) {
 			return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonBudgetFull, Message: "slowStart waits for the runs to " + name + " that are in flight"}
 		}
 	}
 	return nil
 }
 
-func (j *Judge) fleetSize() int {
-	if j.plan.Mode == plan.Watch {
-		return int(j.plan.Fleet.Status.Counts.Instances)
+func (d *Decider) fleetSize() int {
+	if d.plan.Mode == plan.Watch {
+		return int(d.plan.Fleet.Status.Counts.Instances)
 	}
-	return j.selected
+	return d.selected
 }

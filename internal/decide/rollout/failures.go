@@ -16,25 +16,25 @@ const maxFailures = 200
 
 // countFailures holds against their targets the failures that an instance's record shows.
 // The record is the source, so the fleet cannot lose one for good, and counts each once.
-func (j *Judge) countFailures(item *plan.Item) {
+func (d *Decider) countFailures(item *plan.Item) {
 	if run := item.Status.Run; run != nil && run.Phase == v1alpha1.PhaseRollingBack {
-		j.countFailure(item, run.ID, run.To, j.plan.Now)
+		d.countFailure(item, run.ID, run.To, d.plan.Now)
 	}
 	for _, change := range item.Record.FailedUpgrades {
-		j.countFailure(item, change.Run, change.To, change.FinishedAt)
+		d.countFailure(item, change.Run, change.To, change.FinishedAt)
 	}
 }
 
-func (j *Judge) countFailure(item *plan.Item, run string, to v1alpha1.Values, at time.Time) {
+func (d *Decider) countFailure(item *plan.Item, run string, to v1alpha1.Values, at time.Time) {
 	for _, name := range plan.Targets(to) {
-		j.storeFailure(name, v1alpha1.TargetFailure{Instance: item.Key(), Run: run, At: metav1.NewTime(at)})
+		d.storeFailure(name, v1alpha1.TargetFailure{Instance: item.Key(), Run: run, At: metav1.NewTime(at)})
 	}
 }
 
 // checkState stops a fleet that has no status although the policy has run before, and lets it go on once a person has accepted that.
-func (j *Judge) checkState() {
-	p, fleet := j.plan, &j.plan.Fleet
-	if j.Halts.StateLost() == nil {
+func (d *Decider) checkState() {
+	p, fleet := d.plan, &d.plan.Fleet
+	if d.Halts.StateLost() == nil {
 		fleet.Status.StateLostAt = nil
 	}
 	if fleet.Counted() || !slices.ContainsFunc(p.Items, func(item *plan.Item) bool { return item.Facts.RanBefore }) {
@@ -47,7 +47,7 @@ func (j *Judge) checkState() {
 	}
 	for _, item := range p.Items {
 		for _, name := range suspectTargets(item) {
-			j.track(name).HaltRestoredAt = p.Time()
+			d.track(name).HaltRestoredAt = p.Time()
 		}
 	}
 }
@@ -68,9 +68,9 @@ func suspectTargets(item *plan.Item) []string {
 	return suspects
 }
 
-// storeFailure keeps the newest failures, in order. One that a record still shows must not push its way back in.
-func (j *Judge) storeFailure(name string, failure v1alpha1.TargetFailure) {
-	status := j.track(name)
+// storeFailure keeps the newest failures, in order. One that a record still shows must not push its way back use.
+func (d *Decider) storeFailure(name string, failure v1alpha1.TargetFailure) {
+	status := d.track(name)
 	if len(status.Failures) >= maxFailures && !failure.At.After(status.Failures[0].At.Time) ||
 		slices.ContainsFunc(status.Failures, func(f v1alpha1.TargetFailure) bool { return f.Run == failure.Run && f.Instance == failure.Instance }) {
 		return
@@ -81,18 +81,18 @@ func (j *Judge) storeFailure(name string, failure v1alpha1.TargetFailure) {
 }
 
 // withdraw halts a target that a new request rolls back for the whole fleet.
-func (j *Judge) withdraw() {
-	request := j.plan.Request
-	if !j.plan.Admitted || request.Rollback == nil || request.Selector != nil || len(request.Instances) > 0 {
+func (d *Decider) withdraw() {
+	request := d.plan.Request
+	if !d.plan.Admitted || request.Rollback == nil || request.Selector != nil || len(request.Instances) > 0 {
 		return
 	}
 	wanted := strings.TrimSpace(request.Rollback.Target)
-	for _, available := range j.plan.Fleet.Status.Versions {
-		if version.Means(wanted, available.Version) {
-			j.track(available.Version).WithdrawnAt = j.plan.Time()
+	for _, available := range d.plan.Fleet.Status.Versions {
+		if version.Matches(wanted, available.Version) {
+			d.track(available.Version).WithdrawnAt = d.plan.Time()
 		}
 	}
-	for _, item := range j.plan.Items {
+	for _, item := range d.plan.Items {
 		var took v1alpha1.Values
 		if served := item.Record.Requests[v1alpha1.ByRequest+request.Name]; served != nil && served.Undo != nil {
 			took = served.Undo.To
@@ -100,7 +100,7 @@ func (j *Judge) withdraw() {
 			took = run.To
 		}
 		if name := plan.Meant(wanted, took); name != "" {
-			j.track(name).WithdrawnAt = j.plan.Time()
+			d.track(name).WithdrawnAt = d.plan.Time()
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 )
 
-// Halts tells which targets may start no runs. It needs no valid policy, so the CLI can use it whatever state that is in.
+// Halts tells which targets may start no runs. It needs no valid policy, so the CLI can use it whatever state that is use.
 type Halts struct {
 	policy    string
 	haltAfter int
@@ -60,7 +60,7 @@ type Halt struct {
 func (h Halt) Message() string { return advice.Message(h.Why, h.Offers...) }
 
 // Stops tells whether the halt is of a target.
-func (h Halt) Stops(name string) bool { return h.Target == "" || version.Means(h.Target, name) }
+func (h Halt) Stops(name string) bool { return h.Target == "" || version.Matches(h.Target, name) }
 
 // OfWholePolicy is true of a person's halt that names no target.
 func OfWholePolicy(halt v1alpha1.Halt) bool { return halt.Target == "" }
@@ -173,7 +173,7 @@ func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
 
 func (h Halts) forgiven(name string, at time.Time) bool {
 	for typed, resumed := range h.resumed {
-		if version.Means(typed, name) && !at.After(resumed) {
+		if version.Matches(typed, name) && !at.After(resumed) {
 			return true
 		}
 	}
@@ -181,8 +181,8 @@ func (h Halts) forgiven(name string, at time.Time) bool {
 }
 
 // Halted says why a target starts no runs, or nothing if it may.
-func (j *Judge) Halted(name string) string {
-	if halt := j.Halts.Of(name); halt != nil {
+func (d *Decider) Halted(name string) string {
+	if halt := d.Halts.Of(name); halt != nil {
 		return halt.Message()
 	}
 	return ""

@@ -11,6 +11,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -25,70 +26,70 @@ func announcement(item *plan.Item, target string) *v1alpha1.Announcement {
 }
 
 // noticeEnd is when the last of the targets has had its notice, if those that are unannounced were announced now.
-func (j *Judge) noticeEnd(item *plan.Item, targets ...string) (end time.Time) {
+func (d *Decider) noticeEnd(item *plan.Item, targets ...string) (end time.Time) {
 	// A policy that only observes announces nothing, and shows what would come after the notice.
-	if j.policy.Notice == 0 || j.policy.Observe {
+	if d.policy.NoticePeriod == 0 || d.policy.Observe {
 		return end
 	}
 	for _, target := range targets {
-		from := j.plan.Now
+		from := d.plan.Now
 		if a := announcement(item, target); a != nil {
 			from = a.At.Time
 		}
-		if until := from.Add(j.policy.Notice); until.After(end) {
+		if until := from.Add(d.policy.NoticePeriod); until.After(end) {
 			end = until
 		}
 	}
 	return end
 }
 
-func (j *Judge) notice(item *plan.Item, order plan.Order) *plan.Hold {
+func (d *Decider) notice(item *plan.Item, order plan.Order) *plan.Hold {
 	targets := plan.Targets(order.To)
-	end := j.noticeEnd(item, targets...)
-	if !j.plan.Now.Before(end) || slices.Contains(order.Skip, v1alpha1.GateNotice) {
+	end := d.noticeEnd(item, targets...)
+	if !d.plan.Now.Before(end) || slices.Contains(order.Skip, v1alpha1.GateNotice) {
 		return nil
 	}
-	message := fmt.Sprintf("%s has been announced, and its notice ends at %s", plan.Describe(order.To), plan.Stamp(end))
+	message := fmt.Sprintf("%s has been announced, and its notice ends at %s", plan.Describe(order.To), text.Time(end))
 	if slices.ContainsFunc(targets, func(target string) bool { return announcement(item, target) == nil }) {
-		message = fmt.Sprintf("%s has yet to be announced, %s ahead", plan.Describe(order.To), schedule.FormatDuration(j.policy.Notice))
+		message = fmt.Sprintf("%s has yet to be announced, %s ahead", plan.Describe(order.To), schedule.FormatDuration(d.policy.NoticePeriod))
 	}
 	return &plan.Hold{Gate: v1alpha1.GateNotice, Reason: v1alpha1.ReasonNoticePeriod, Message: message}
 }
 
 // startAfterNotice is when an order may start at the earliest. It is nil until the order is announced, and if no window is usable.
-func (j *Judge) startAfterNotice(item *plan.Item, order plan.Order) *metav1.Time {
+func (d *Decider) startAfterNotice(item *plan.Item, order plan.Order) *metav1.Time {
 	targets := plan.Targets(order.To)
 	if slices.ContainsFunc(targets, func(target string) bool { return announcement(item, target) == nil }) {
 		return nil
 	}
-	return j.Earliest(item, order)
+	return d.Earliest(item, order)
 }
 
 // sooner tells whether a lower target that has been announced can start before a higher one. It then goes
 // first: otherwise frequent releases would put the upgrade off for ever. Nothing stands in for a target that has failed.
-func (j *Judge) sooner(item *plan.Item, lower, higher string) bool {
+func (d *Decider) sooner(item *plan.Item, lower, higher string) bool {
 	start := func(target string) *metav1.Time {
-		return j.Earliest(item, plan.Order{To: v1alpha1.Values{Version: target}})
+		return d.Earliest(item, plan.Order{To: v1alpha1.Values{Version: target}})
 	}
-	return announcement(item, lower) != nil && j.Halted(lower) == "" && j.stopped(item, plan.Order{To: v1alpha1.Values{Version: higher}}) == nil && start(lower).Before(start(higher))
+	return announcement(item, lower) != nil && d.Halted(lower) == "" && d.stopped(item, plan.Order{To: v1alpha1.Values{Version: higher}}) == nil && start(lower).Before(start(higher))
 }
 
 // tooLate holds a hotfix that would expire before it could start after its notice, so that nothing is announced that will not come.
-func (j *Judge) tooLate(item *plan.Item, order plan.Order) *plan.Hold {
-	at := slices.IndexFunc(j.requests, func(r request.Live) bool { return r.By() == order.By })
-	if at < 0 || j.notice(item, order) == nil {
+func (d *Decider) tooLate(item *plan.Item, order plan.Order) *plan.Hold {
+	at := slices.IndexFunc(d.requests, func(r request.Live) bool { return r.By() == order.By })
+	if at < 0 || d.notice(item, order) == nil {
 		return nil
 	}
-	if start := j.Earliest(item, order); start != nil && start.Add(plan.ApplyTimeout).Before(j.requests[at].Expires) {
+	if start := d.Earliest(item, order); start != nil && start.Add(plan.ApplyTimeout).Before(d.requests[at].Expires) {
 		return nil
 	}
 	return &plan.Hold{Gate: v1alpha1.GateNotice, Reason: v1alpha1.ReasonNoticePeriod, Message: fmt.Sprintf(
-		"request %s expires before its notice of %s, and the next window, let it start; skip more gates, or let it expire later", j.requests[at].Spec.Name, schedule.FormatDuration(j.policy.Notice))}
+		"request %s expires before its notice of %s, and the next window, let it start; skip more gates, or let it expire later", d.requests[at].Spec.Name, schedule.FormatDuration(d.policy.NoticePeriod))}
 }
 
 // announce starts the notice period of an order. Only a tick does, which alone can send a lost Event again.
-func (j *Judge) announce(item *plan.Item, order plan.Order) {
-	if j.plan.Mode != plan.Tick || j.notice(item, order) == nil {
+func (d *Decider) announce(item *plan.Item, order plan.Order) {
+	if d.plan.Mode != plan.Tick || d.notice(item, order) == nil {
 		return
 	}
 	targets := plan.Targets(order.To)
@@ -96,7 +97,7 @@ func (j *Judge) announce(item *plan.Item, order plan.Order) {
 	if len(fresh) == 0 {
 		return
 	}
-	start := j.Earliest(item, order)
+	start := d.Earliest(item, order)
 	if start == nil {
 		return
 	}
@@ -106,17 +107,17 @@ func (j *Judge) announce(item *plan.Item, order plan.Order) {
 			// The oldest stay, because their notice ends first.
 			s.Announced = slices.Delete(s.Announced, maxAnnounced/2, maxAnnounced/2+1)
 		}
-		s.Announced = append(s.Announced, v1alpha1.Announcement{Target: target, At: *j.plan.Time()})
+		s.Announced = append(s.Announced, v1alpha1.Announcement{Target: target, At: *d.plan.Time()})
 	}
-	item.Tell(plan.Event{Kind: v1alpha1.NewsUpcoming, Reason: "MaintenanceAnnounced", Target: plan.Describe(order.To), Message: fmt.Sprintf(
-		"the upgrade from %s to %s starts at %s at the earliest", plan.Describe(item.Current(order.To)), plan.Describe(order.To), plan.Stamp(start.Time))})
+	item.AddEvent(plan.Event{Kind: v1alpha1.NewsUpcoming, Reason: "MaintenanceAnnounced", Target: plan.Describe(order.To), Message: fmt.Sprintf(
+		"the upgrade from %s to %s starts at %s at the earliest", plan.Describe(item.Current(order.To)), plan.Describe(order.To), text.Time(start.Time))})
 }
 
 // forgetAnnouncements drops those of targets that the instance has reached, or that failed on it: another attempt needs a new notice.
-func (j *Judge) forgetAnnouncements(item *plan.Item) {
+func (d *Decider) forgetAnnouncements(item *plan.Item) {
 	item.Status.Announced = slices.DeleteFunc(item.Status.Announced, func(a v1alpha1.Announcement) bool {
 		_, blocked := item.Blocked(a.Target)
-		return j.policy.Notice == 0 || blocked || slices.ContainsFunc(j.catalog.Tracks, func(track target.Track) bool {
+		return d.policy.NoticePeriod == 0 || blocked || slices.ContainsFunc(d.catalog.Tracks, func(track target.Track) bool {
 			standing := track.Standing(item, a.Target)
 			return standing == target.At || standing == target.Beyond
 		})

@@ -8,36 +8,36 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// Exclusion says why a request's order will not run on an instance unless a person steps in.
-func (j *Judge) Exclusion(item *plan.Item, order plan.Order) *plan.Hold {
+// Exclusion says why a request's order will not run on an instance unless a person steps use.
+func (d *Decider) Exclusion(item *plan.Item, order plan.Order) *plan.Hold {
 	if hold := item.Suspension(order.Skip); hold != nil {
 		return hold
 	}
-	if hold := item.Objection(order); hold != nil && hold.Gate == v1alpha1.GateSelection {
+	if hold := item.StartHold(order); hold != nil && hold.Gate == v1alpha1.GateSelection {
 		return hold
 	}
 	if order.Kind != v1alpha1.RunUpgrade {
 		return nil
 	}
-	return cmp.Or(j.stopped(item, order), j.tooLate(item, order))
+	return cmp.Or(d.stopped(item, order), d.tooLate(item, order))
 }
 
 // tally counts how far each request has come.
-func (j *Judge) tally() {
-	for _, request := range j.requests {
+func (d *Decider) tally() {
+	for _, request := range d.requests {
 		var progress v1alpha1.RequestProgress
-		for _, item := range j.plan.Items {
-			j.tallyItem(&progress, item, request)
+		for _, item := range d.plan.Items {
+			d.tallyItem(&progress, item, request)
 		}
 		request.Stored.Progress = progress
 		// A hotfix stays open for instances that resume, or appear, before it expires.
-		if request.Spec.Hotfix == nil && j.plan.Mode == plan.Tick && progress.Pending+progress.InFlight+progress.Held == 0 {
+		if request.Spec.Hotfix == nil && d.plan.Mode == plan.Tick && progress.Pending+progress.InFlight+progress.Held == 0 {
 			request.Stored.Finished = true
 		}
 	}
 }
 
-func (j *Judge) tallyItem(progress *v1alpha1.RequestProgress, item *plan.Item, request request.Live) {
+func (d *Decider) tallyItem(progress *v1alpha1.RequestProgress, item *plan.Item, request request.Live) {
 	run, served := item.Status.Run, item.Record.Requests[request.By()]
 	order, ordered := item.OrderBy(request.By())
 	switch {
@@ -53,11 +53,11 @@ func (j *Judge) tallyItem(progress *v1alpha1.RequestProgress, item *plan.Item, r
 		progress.Failed++
 	case !ordered:
 		// An upgrade in flight will have to be rolled back too.
-		if request.Spec.Rollback != nil && request.Open(j.plan.Now) && run != nil && run.Kind == v1alpha1.RunUpgrade {
+		if request.Spec.Rollback != nil && request.Open(d.plan.Now) && run != nil && run.Kind == v1alpha1.RunUpgrade {
 			progress.Pending++
 		}
 	default:
-		if hold := j.Exclusion(item, order); hold == nil {
+		if hold := d.Exclusion(item, order); hold == nil {
 			progress.Pending++
 		} else if hold.Reason == v1alpha1.ReasonRolloutHalted || hold.Reason == v1alpha1.ReasonStateLost {
 			progress.Halted++

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // maxDecisions is the schema's limit on each list in a fleet's spec.
@@ -36,7 +36,7 @@ func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, t
 		// The records offer this command until the next tick, and a second run of it must not forgive a failure.
 		return Resumption{Left: before}, nil
 	}
-	meant := func(name string) bool { return typed == "" || version.Means(typed, name) }
+	meant := func(name string) bool { return typed == "" || version.Matches(typed, name) }
 	var lifted []Halt
 	for _, halt := range before {
 		switch covers := typed != "" && halt.Stops(typed); {
@@ -68,7 +68,7 @@ func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, t
 		if last := lastTrouble(t); !last.IsZero() && slices.ContainsFunc(lifted, func(h Halt) bool { return h.Stops(t.Target) }) {
 			// This machine's clock may be behind the cluster's.
 			now = slices.MaxFunc([]time.Time{now, last}, time.Time.Compare)
-			entry := v1alpha1.Resume{Target: t.Target, At: plan.Stamp(now)}
+			entry := v1alpha1.Resume{Target: t.Target, At: text.Time(now)}
 			fleet.Spec.Resume = Replace(fleet.Spec.Resume, entry, func(other v1alpha1.Resume) bool { return other.Target == t.Target })
 		}
 	}

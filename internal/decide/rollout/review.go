@@ -10,36 +10,36 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// Review puts an instance before every gate, where Decide stops at the first objection. The order is
+// AllHolds puts an instance before every gate, where Decide stops at the first objection. The order is
 // its run in flight, or what it would run next; its To is empty if there is nothing. It changes nothing.
-func (j *Judge) Review(item *plan.Item) (plan.Order, []plan.Hold) {
+func (d *Decider) AllHolds(item *plan.Item) (plan.Order, []plan.Hold) {
 	scratch := *item
 	order := plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule}
-	orders := slices.Concat(item.Orders, j.scheduled(&scratch))
+	orders := slices.Concat(item.Orders, d.scheduled(&scratch))
 	run, request := item.Status.Run, item.Status.Request
 	switch {
 	case run != nil && run.Kind != v1alpha1.RunBackup:
 		order = plan.Order{Kind: run.Kind, To: run.To, By: run.RequestedBy, Skip: run.SkippedGates}
-		return order, slices.DeleteFunc(slices.Clone(item.Holds), func(h plan.Hold) bool { return h.StartOnly || run.WrittenAt != nil || !item.Minds(order, h) })
+		return order, slices.DeleteFunc(slices.Clone(item.Holds), func(h plan.Hold) bool { return h.StartOnly || run.WrittenAt != nil || !item.Applies(order, h) })
 	case len(item.Orders) == 0 && request != nil && slices.ContainsFunc(item.Holds, func(h plan.Hold) bool { return h.Reason == v1alpha1.ReasonScheduled }):
 		order = plan.Order{Kind: v1alpha1.RunUpgrade, To: v1alpha1.Values{Version: item.Status.Version.Target}, By: v1alpha1.BySchedule,
 			Skip: []v1alpha1.Gate{v1alpha1.GateWindow, v1alpha1.GateFreeze, v1alpha1.GateNotice}}
-		if j.policy.Spec.Requests.SkipWaves || j.admitsHigher(item, order.To.Version) {
+		if d.policy.Spec.Requests.SkipWaves || d.admitsHigher(item, order.To.Version) {
 			order.Skip = append(order.Skip, v1alpha1.GateWaves)
 		}
 	case len(orders) > 0:
 		order = orders[0]
 	}
-	holds := slices.DeleteFunc(slices.Clone(item.Holds), func(h plan.Hold) bool { return !item.Minds(order, h) })
-	more := []*plan.Hold{unhealthy(item, order), cmp.Or(j.undone(item), item.Note)}
+	holds := slices.DeleteFunc(slices.Clone(item.Holds), func(h plan.Hold) bool { return !item.Applies(order, h) })
+	more := []*plan.Hold{unhealthy(item, order), cmp.Or(d.undone(item), item.NoTarget)}
 	if order.Kind != v1alpha1.RunUpgrade {
 		more = nil
 	} else if order.To != (v1alpha1.Values{}) {
-		more = []*plan.Hold{j.stopped(item, order), unhealthy(item, order), j.waves(item, &order), cmp.Or(j.tooLate(item, order), j.notice(item, order))}
+		more = []*plan.Hold{d.stopped(item, order), unhealthy(item, order), d.waves(item, &order), cmp.Or(d.tooLate(item, order), d.notice(item, order))}
 	}
-	if verdict := item.Verdict; verdict != nil && verdict.Gate == v1alpha1.GateBudget {
+	if verdict := item.ShownHold; verdict != nil && verdict.Gate == v1alpha1.GateBudget {
 		more = append(more, verdict)
-	} else if j.policy.Observe {
+	} else if d.policy.Observe {
 		more = append(more, &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonObserving, Message: "the policy has mode: Observe"})
 	}
 	for _, hold := range more {
@@ -51,19 +51,19 @@ func (j *Judge) Review(item *plan.Item) (plan.Order, []plan.Hold) {
 }
 
 // Earliest is the first instant at which windows, freezes and the notice let an order start. It is nil if there is none.
-func (j *Judge) Earliest(item *plan.Item, order plan.Order) *metav1.Time {
-	from := j.plan.Now
-	if end := j.noticeEnd(item, plan.Targets(order.To)...); end.After(from) && !slices.Contains(order.Skip, v1alpha1.GateNotice) {
+func (d *Decider) Earliest(item *plan.Item, order plan.Order) *metav1.Time {
+	from := d.plan.Now
+	if end := d.noticeEnd(item, plan.Targets(order.To)...); end.After(from) && !slices.Contains(order.Skip, v1alpha1.GateNotice) {
 		from = end
 	}
-	return j.calendars.Next(item, order.Skip, from)
+	return d.calendars.Next(item, order.Skip, from)
 }
 
 // WillNeedApproval is the hold that an order will meet in its own wave, once the earlier ones have finished with it.
-func (j *Judge) WillNeedApproval(item *plan.Item, order plan.Order) *plan.Hold {
-	if wave := j.waveOf(item); wave >= 0 && len(j.policy.Rollout.Waves) > 0 && !slices.Contains(order.Skip, v1alpha1.GateWaves) {
+func (d *Decider) WillNeedApproval(item *plan.Item, order plan.Order) *plan.Hold {
+	if wave := d.waveOf(item); wave >= 0 && len(d.policy.Rollout.Waves) > 0 && !slices.Contains(order.Skip, v1alpha1.GateWaves) {
 		for _, name := range plan.Targets(order.To) {
-			if hold := j.approval(j.policy.Rollout.Waves[wave], name); hold != nil {
+			if hold := d.approval(d.policy.Rollout.Waves[wave], name); hold != nil {
 				return hold
 			}
 		}

@@ -20,16 +20,16 @@ const MaxSlots = 1000
 
 // Gate frees the slots of finished runs, starts runs on stored grants, and grants free slots.
 func Gate(p *plan.Plan, pol *policy.Policy) {
-	j := NewJudge(p, pol)
+	d := NewDecider(p, pol)
 	selected := slices.DeleteFunc(slices.Clone(p.Items), func(item *plan.Item) bool { return item.Facts.Unselected })
-	j.selected = len(selected)
-	j.release()
+	d.selected = len(selected)
+	d.release()
 	if p.Mode != plan.Watch {
-		j.checkState()
+		d.checkState()
 		p.Fleet.Status.Budget = int32(min(max(pol.Rollout.MaxConcurrent.Of(len(selected)), 1), MaxSlots)) //nolint:gosec // At most MaxSlots.
-		j.withdraw()
-		j.assignWaves(selected)
-		j.review(selected)
+		d.withdraw()
+		d.assignWaves(selected)
+		d.updateTargets(selected)
 	}
 	grants := map[types.UID]v1alpha1.Slot{}
 	for _, slot := range p.Fleet.Status.Slots {
@@ -41,30 +41,30 @@ func Gate(p *plan.Plan, pol *policy.Policy) {
 		switch {
 		case item.Untouched:
 		case item.Status.Run != nil:
-			j.recheck(item)
+			d.recheck(item)
 		case granted && item.Record.LastSlot != slot.ID && !item.Moved:
-			j.redeem(item, slot, j.Decide(item))
+			d.redeem(item, slot, d.Decide(item))
 		default:
-			if order := j.Decide(item); order != nil {
+			if order := d.Decide(item); order != nil {
 				queue = append(queue, candidate{item: item, order: *order, holdsSlot: granted})
 			}
 		}
 	}
-	j.grant(queue)
+	d.grant(queue)
 	if p.Mode != plan.Watch {
-		j.tally()
+		d.tally()
 	}
 }
 
 // release frees each slot whose stored record shows it spent, and counts failures in the same write.
-func (j *Judge) release() {
-	p := j.plan
+func (d *Decider) release() {
+	p := d.plan
 	byUID := make(map[types.UID]*plan.Item, len(p.Items))
 	for _, item := range p.Items {
 		byUID[item.UID] = item
-		j.countFailures(item)
+		d.countFailures(item)
 	}
-	j.followRestoredInstances(byUID)
+	d.followRestoredInstances(byUID)
 	p.Fleet.Status.Slots = slices.DeleteFunc(p.Fleet.Status.Slots, func(slot v1alpha1.Slot) bool {
 		item := byUID[slot.UID]
 		switch {
@@ -74,11 +74,11 @@ func (j *Judge) release() {
 			return false
 		case item.Record.LastSlot != slot.ID:
 			if lost := item.Status.UnknownStamp; lost != nil && slot.Kind == v1alpha1.RunUpgrade && lost.Value == slot.ID+"/"+string(plan.Back) {
-				j.countFailure(item, slot.ID, slot.To, p.Now) // Its record is gone, but the stamp tells of its rollback.
+				d.countFailure(item, slot.ID, slot.To, p.Now) // Its record is gone, but the stamp tells of its rollback.
 			}
 			// An unused grant is given back through the record, which fences off a late start.
 			// Only a record that cannot be written at all needs no fence.
-			return p.Mode != plan.Watch && (!item.Record.Exists() || j.recordRejection(item) != nil)
+			return p.Mode != plan.Watch && (!item.Record.Exists() || d.recordRejection(item) != nil)
 		}
 		// A watch leaves the slot of a run that made its change to the tick, which grants it again in the same write.
 		if change := item.Record.Change; change != nil && change.Run == slot.ID && p.Mode == plan.Watch {
@@ -90,53 +90,53 @@ func (j *Judge) release() {
 }
 
 // followRestoredInstances keeps a slot with its run when the instance has come back from a backup under a new UID.
-func (j *Judge) followRestoredInstances(byUID map[types.UID]*plan.Item) {
-	for i, slot := range j.plan.Fleet.Status.Slots {
+func (d *Decider) followRestoredInstances(byUID map[types.UID]*plan.Item) {
+	for i, slot := range d.plan.Fleet.Status.Slots {
 		if byUID[slot.UID] != nil {
 			continue
 		}
-		if at := slices.IndexFunc(j.plan.Items, func(item *plan.Item) bool { return item.UID != "" && item.Record.LastSlot == slot.ID }); at >= 0 {
-			j.plan.Fleet.Status.Slots[i].UID = j.plan.Items[at].UID
+		if at := slices.IndexFunc(d.plan.Items, func(item *plan.Item) bool { return item.UID != "" && item.Record.LastSlot == slot.ID }); at >= 0 {
+			d.plan.Fleet.Status.Slots[i].UID = d.plan.Items[at].UID
 		}
 	}
 }
 
-func (j *Judge) recordRejection(item *plan.Item) *plan.Hold {
-	key := ledger.Key(v1alpha1.KindRecord, j.policy.RecordNamespaceOf(item.Namespace), names.Record(j.policy.Name, item.Name))
-	if culprit, rejected := j.plan.Ledger.Rejection(key, j.plan.Now); rejected {
-		return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonWriteRejected, Message: culprit.Message}
+func (d *Decider) recordRejection(item *plan.Item) *plan.Hold {
+	key := ledger.Key(v1alpha1.KindRecord, d.policy.RecordNamespaceOf(item.Namespace), names.Record(d.policy.Name, item.Name))
+	if failedWrite, rejected := d.plan.Ledger.Rejection(key, d.plan.Now); rejected {
+		return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonWriteRejected, Message: failedWrite.Message}
 	}
 	return nil
 }
 
 // recheck keeps a run from writing once its slot is gone or its target is halted.
-func (j *Judge) recheck(item *plan.Item) {
+func (d *Decider) recheck(item *plan.Item) {
 	run := item.Status.Run
-	if j.policy.Observe {
+	if d.policy.Observe {
 		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonObserving, "the policy has mode: Observe")
 	}
 	if run.Kind == v1alpha1.RunExternal || run.WrittenAt != nil || run.Phase == v1alpha1.PhaseRestoring {
 		return
 	}
-	if !j.plan.HasSlot(run) {
+	if !d.plan.HasSlot(run) {
 		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonSlotLost, "the fleet no longer holds a slot for this run")
 	}
-	if hold := j.stopped(item, plan.Order{To: run.To, Skip: run.SkippedGates}); hold != nil {
+	if hold := d.stopped(item, plan.Order{To: run.To, Skip: run.SkippedGates}); hold != nil {
 		item.Holds = append(item.Holds, *hold)
 	}
 }
 
 // redeem starts the run that a stored grant is for, or gives the grant back.
-func (j *Judge) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order) {
-	if j.plan.Mode == plan.OneOff {
+func (d *Decider) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order) {
+	if d.plan.Mode == plan.OneOff {
 		return
 	}
 	item.Status.LastSlot = slot.ID
 	if order == nil || order.Kind != slot.Kind || order.To != slot.To || order.By != slot.RequestedBy {
-		item.Verdict = cmp.Or(item.Verdict, waiting(order, queued()))
+		item.ShownHold = cmp.Or(item.ShownHold, waiting(order, queued()))
 		return
 	}
-	now := j.plan.Now
+	now := d.plan.Now
 	run := &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{
 		ID: slot.ID, Kind: order.Kind, StartedAt: metav1.NewTime(now), From: item.Current(order.To), To: order.To,
 		RequestedBy: order.By, Justification: order.Justification, SkippedGates: order.Skip, Note: order.Note, Backup: order.Backup,
@@ -153,13 +153,13 @@ func (j *Judge) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order) {
 		item.Status.Setback = nil
 	}
 	switch {
-	case NeedsBackup(j.policy, run):
-		item.Enter(v1alpha1.PhaseBackingUp, now, j.policy.Backup.Timeout)
+	case NeedsBackup(d.policy, run):
+		item.Enter(v1alpha1.PhaseBackingUp, now, d.policy.Backup.Timeout)
 		if run.Kind == v1alpha1.RunUpgrade {
 			item.TellStarted(fmt.Sprintf("backing up before the change from %s to %s", plan.Describe(run.From), plan.Describe(run.To)))
 		}
 	case run.Kind == v1alpha1.RunRestore:
-		item.Enter(v1alpha1.PhaseRestoring, now, j.policy.RestoreTimeout())
+		item.Enter(v1alpha1.PhaseRestoring, now, d.policy.RestoreTimeout())
 	default:
 		item.Enter(v1alpha1.PhaseApplying, now, plan.ApplyTimeout)
 	}
@@ -173,9 +173,9 @@ func NeedsBackup(pol *policy.Policy, run *v1alpha1.Run) bool {
 	return run.Kind == v1alpha1.RunUpgrade || run.Kind == v1alpha1.RunBackup || run.Kind == v1alpha1.RunRestore && pol.Backup.K8up != nil
 }
 
-// Rejudge gives an instance whose run has just ended the verdict that the next tick would.
-func (j *Judge) Rejudge(item *plan.Item) {
-	for _, track := range j.catalog.Tracks {
+// DecideAgain gives an instance whose run has just ended the verdict that the next tick would.
+func (d *Decider) DecideAgain(item *plan.Item) {
+	for _, track := range d.catalog.Tracks {
 		track.Movement(item).Target = ""
 		if upgrades := track.Choose(item).Upgrades; len(upgrades) > 0 && !item.Facts.Unselected {
 			track.Movement(item).Target = upgrades[0]
@@ -187,6 +187,6 @@ func (j *Judge) Rejudge(item *plan.Item) {
 	if !item.Behind() {
 		item.Status.BehindSince, item.Status.DeferralWarnedAt = nil, nil
 	}
-	order := j.Decide(item)
-	item.Verdict = cmp.Or(item.Verdict, waiting(order, queued()))
+	order := d.Decide(item)
+	item.ShownHold = cmp.Or(item.ShownHold, waiting(order, queued()))
 }

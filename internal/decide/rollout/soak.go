@@ -14,40 +14,40 @@ import (
 )
 
 // soak follows a target through the waves, up to the first that has not finished with it.
-func (j *Judge) soak(name string, in *interest, members map[string][]*plan.Item, ailing map[*plan.Item]bool) {
-	if j.allHeld() {
+func (d *Decider) soak(name string, use *targetUse, members map[string][]*plan.Item, ailing map[*plan.Item]bool) {
+	if d.allHeld() {
 		return // That says nothing about any wave.
 	}
 	var waves []v1alpha1.WaveStatus
 	reached := true
-	for i, wave := range j.policy.Rollout.Waves {
-		progress := waveStatus(j.status(name), wave.Name)
+	for i, wave := range d.policy.Rollout.Waves {
+		progress := waveStatus(d.status(name), wave.Name)
 		// Only proof is final. A wave that passed without any closes again when it has someone to prove the target.
 		if reached && !proved(progress) {
-			roll := rollCall{Judge: j, name: name, wave: wave, last: i == len(j.policy.Rollout.Waves)-1, track: in.track, ailing: ailing}
+			roll := waveTally{Decider: d, name: name, wave: wave, last: i == len(d.policy.Rollout.Waves)-1, track: use.track, ailing: ailing}
 			for _, item := range members[wave.Name] {
 				roll.count(item)
 			}
-			roll.conclude(&progress, in.top)
+			roll.conclude(&progress, use.top)
 		}
-		progress.Unapproved = reached && wave.Approval && progress.Pending != "" && !j.approved(wave.Name, name)
+		progress.Unapproved = reached && wave.Approval && progress.Pending != "" && !d.approved(wave.Name, name)
 		if reached || progress.Ran {
 			waves = append(waves, progress)
 		}
 		reached = reached && progress.Soaked
 	}
-	j.track(name).Waves = waves
+	d.track(name).Waves = waves
 }
 
-func (j *Judge) allHeld() bool {
-	return j.policy.Spec.Suspend || j.policy.Observe || j.plan.Fleet.Status.SourceError != ""
+func (d *Decider) allHeld() bool {
+	return d.policy.Spec.Suspend || d.policy.Observe || d.plan.Fleet.Status.SourceError != ""
 }
 
 func proved(w v1alpha1.WaveStatus) bool { return w.Soaked && w.Ran && w.Unproven == "" }
 
-// A rollCall finds how the members of one wave stand to one target.
-type rollCall struct {
-	*Judge
+// A waveTally finds how the members of one wave stand to one target.
+type waveTally struct {
+	*Decider
 	name   string
 	wave   policy.Wave
 	last   bool
@@ -63,7 +63,7 @@ type rollCall struct {
 	since time.Time
 }
 
-func (r *rollCall) count(item *plan.Item) {
+func (r *waveTally) count(item *plan.Item) {
 	standing, run := r.track.Standing(item, r.name), item.Status.Run
 	moving := run != nil && r.track.Get(run.To) != ""
 	if standing == target.Unrelated {
@@ -94,7 +94,7 @@ func because(item *plan.Item, reason v1alpha1.Reason) string {
 }
 
 // failureOn is the failure that keeps a member from proving the target, if there is one.
-func (r *rollCall) failureOn(item *plan.Item, standing target.Standing) *v1alpha1.TargetFailure {
+func (r *waveTally) failureOn(item *plan.Item, standing target.Standing) *v1alpha1.TargetFailure {
 	blocked, isBlocked := item.Blocked(r.name)
 	isBlocked = isBlocked && blocked.Reason != v1alpha1.ReasonReverted && standing != target.Beyond
 	change, status := item.Record.Change, r.status(r.name)
@@ -114,11 +114,11 @@ func (r *rollCall) failureOn(item *plan.Item, standing target.Standing) *v1alpha
 }
 
 // soaking is true of a member that we brought to the target, in a wave that watches over it.
-func (r *rollCall) soaking(item *plan.Item, standing target.Standing) bool {
+func (r *waveTally) soaking(item *plan.Item, standing target.Standing) bool {
 	return standing == target.At && r.isOurs(item) && r.wave.Soak > 0
 }
 
-func (r *rollCall) isOurs(item *plan.Item) bool {
+func (r *waveTally) isOurs(item *plan.Item) bool {
 	change := item.Record.Change
 	return change != nil && r.track.Get(change.To) == r.track.Get(item.Facts.Values)
 }
@@ -127,19 +127,19 @@ func (r *rollCall) isOurs(item *plan.Item) bool {
 var lasting = []v1alpha1.Reason{v1alpha1.ReasonInvalidWindow, v1alpha1.ReasonInvalidVersion, v1alpha1.ReasonInvalidRevision,
 	v1alpha1.ReasonExpressionFailed, v1alpha1.ReasonPolicyConflict, v1alpha1.ReasonRequestRefused, v1alpha1.ReasonScheduled, v1alpha1.ReasonRelatedAmbiguous}
 
-func (r *rollCall) behind(item *plan.Item) {
+func (r *waveTally) behind(item *plan.Item) {
 	choice := r.track.Choose(item)
 	at := slices.IndexFunc(item.Holds, func(h plan.Hold) bool { return slices.Contains(lasting, h.Reason) })
 	blocked, isBlocked := item.Blocked(r.name)
 	var reason v1alpha1.Reason
 	switch {
-	case item.Suspension(nil) != nil, choice.Note != nil && choice.Note.Phase() == v1alpha1.PhaseSuspended:
+	case item.Suspension(nil) != nil, choice.NoTarget != nil && choice.NoTarget.Phase() == v1alpha1.PhaseSuspended:
 		r.suspended++
 		return
 	case item.Status.Run != nil:
 	case at >= 0:
 		reason = item.Holds[at].Reason
-	case len(choice.Upgrades) == 0 && len(item.Orders) == 0 && (choice.Note == nil || choice.Note.Reason == v1alpha1.ReasonNotAllowed):
+	case len(choice.Upgrades) == 0 && len(item.Orders) == 0 && (choice.NoTarget == nil || choice.NoTarget.Reason == v1alpha1.ReasonNotAllowed):
 		return // Its own rules keep it from the target for good.
 	case item.HeldBy(v1alpha1.GateWindow) && item.Status.NextWindow == nil:
 		reason = v1alpha1.ReasonWindowClosed
@@ -161,7 +161,7 @@ func (r *rollCall) behind(item *plan.Item) {
 	}
 }
 
-func (r *rollCall) arrived(item *plan.Item, standing target.Standing) {
+func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 	switch run := item.Status.Run; {
 	// A tenant's suspension does not stop the service, so its health still counts.
 	case item.Suspension([]v1alpha1.Gate{v1alpha1.GateTenantSuspension}) != nil:
@@ -192,7 +192,7 @@ func (r *rollCall) arrived(item *plan.Item, standing target.Standing) {
 	}
 }
 
-func (r *rollCall) conclude(progress *v1alpha1.WaveStatus, top bool) {
+func (r *waveTally) conclude(progress *v1alpha1.WaveStatus, top bool) {
 	if r.proof > 0 && !progress.Ran {
 		progress.Ran, progress.SoakingSince = true, nil // The time without proof does not count.
 	}

@@ -16,8 +16,8 @@ import (
 // maxTargets bounds the fleet's status.targets.
 const maxTargets = 200
 
-// interest is what a fleet has to do with one target.
-type interest struct {
+// targetUse is what a fleet has to do with one target.
+type targetUse struct {
 	track target.Track
 	// top is true if the target is some instance's best, and so the one that a first wave takes.
 	top bool
@@ -31,8 +31,8 @@ type interest struct {
 }
 
 // status finds a target on the fleet, or returns nil.
-func (j *Judge) status(name string) *v1alpha1.TargetStatus {
-	targets := j.plan.Fleet.Status.Targets
+func (d *Decider) status(name string) *v1alpha1.TargetStatus {
+	targets := d.plan.Fleet.Status.Targets
 	if at := slices.IndexFunc(targets, func(t v1alpha1.TargetStatus) bool { return t.Target == name }); at >= 0 {
 		return &targets[at]
 	}
@@ -40,20 +40,20 @@ func (j *Judge) status(name string) *v1alpha1.TargetStatus {
 }
 
 // track is status, but adds the target if it is missing. The pointer is good until the next call.
-func (j *Judge) track(name string) *v1alpha1.TargetStatus {
-	if j.status(name) == nil {
-		_, isRevision := j.plan.Revision(name)
-		j.plan.Fleet.Status.Targets = append(j.plan.Fleet.Status.Targets, v1alpha1.TargetStatus{Target: name, Revision: isRevision})
+func (d *Decider) track(name string) *v1alpha1.TargetStatus {
+	if d.status(name) == nil {
+		_, isRevision := d.plan.Revision(name)
+		d.plan.Fleet.Status.Targets = append(d.plan.Fleet.Status.Targets, v1alpha1.TargetStatus{Target: name, Revision: isRevision})
 	}
-	return j.status(name)
+	return d.status(name)
 }
 
-func (j *Judge) interests(items []*plan.Item) map[string]*interest {
-	found := map[string]*interest{}
-	for _, track := range j.catalog.Tracks {
-		note := func(name string) *interest {
+func (d *Decider) targetUses(items []*plan.Item) map[string]*targetUse {
+	found := map[string]*targetUse{}
+	for _, track := range d.catalog.Tracks {
+		note := func(name string) *targetUse {
 			if found[name] == nil {
-				found[name] = &interest{track: track}
+				found[name] = &targetUse{track: track}
 			}
 			return found[name]
 		}
@@ -82,55 +82,55 @@ func (j *Judge) interests(items []*plan.Item) map[string]*interest {
 	return found
 }
 
-// review brings the fleet's targets up to date with its instances.
-func (j *Judge) review(items []*plan.Item) {
+// updateTargets brings the fleet's targets up to date with its instances.
+func (d *Decider) updateTargets(items []*plan.Item) {
 	members := map[string][]*plan.Item{}
 	for _, item := range items {
 		members[item.Status.Wave] = append(members[item.Status.Wave], item)
 	}
 	ailing := map[*plan.Item]bool{}
-	interests := j.interests(items)
-	for _, name := range slices.Sorted(maps.Keys(interests)) {
-		if in := interests[name]; in.top || j.status(name) != nil || in.runs && len(j.policy.Rollout.Waves) > 0 {
-			j.track(name).Succeeded = 0
-			if j.policy.Rollout.SlowStart {
-				j.track(name).Succeeded = min(in.succeeded, j.plan.Fleet.Status.Budget)
+	uses := d.targetUses(items)
+	for _, name := range slices.Sorted(maps.Keys(uses)) {
+		if use := uses[name]; use.top || d.status(name) != nil || use.runs && len(d.policy.Rollout.Waves) > 0 {
+			d.track(name).Succeeded = 0
+			if d.policy.Rollout.SlowStart {
+				d.track(name).Succeeded = min(use.succeeded, d.plan.Fleet.Status.Budget)
 			}
-			j.soak(name, in, members, ailing)
+			d.soak(name, use, members, ailing)
 		}
 	}
 	for _, item := range items {
 		if !ailing[item] {
-			j.recovered(item)
+			d.recovered(item)
 		}
 	}
-	j.prune(interests)
+	d.prune(uses)
 }
 
-func (j *Judge) prune(interests map[string]*interest) {
-	fleet := &j.plan.Fleet.Status
+func (d *Decider) prune(uses map[string]*targetUse) {
+	fleet := &d.plan.Fleet.Status
 	for i := range fleet.Targets {
 		t := &fleet.Targets[i]
-		if t.Running, t.Undoable = 0, false; len(t.Failures) > 0 && interests[t.Target] != nil {
-			t.Running, t.Undoable = interests[t.Target].running, interests[t.Target].undoable
+		if t.Running, t.Undoable = 0, false; len(t.Failures) > 0 && uses[t.Target] != nil {
+			t.Running, t.Undoable = uses[t.Target].running, uses[t.Target].undoable
 		}
-		t.Halted = j.Halted(t.Target)
+		t.Halted = d.Halted(t.Target)
 	}
 	fleet.Targets = slices.DeleteFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool {
-		in := interests[t.Target]
+		use := uses[t.Target]
 		// A failure outlives its target's absence: a source may list again what it has dropped.
 		if !lastTrouble(t).IsZero() {
 			return false
 		}
-		if in == nil {
+		if use == nil {
 			return fleet.SourceError == ""
 		}
 		progress := slices.ContainsFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.Ran || w.SoakingSince != nil })
-		return !progress && (!in.top || t.Halted == "" && t.Succeeded == 0 && len(t.Waves) == 0)
+		return !progress && (!use.top || t.Halted == "" && t.Succeeded == 0 && len(t.Waves) == 0)
 	})
 	if len(fleet.Targets) > maxTargets {
 		slices.SortStableFunc(fleet.Targets, func(a, b v1alpha1.TargetStatus) int {
-			return cmp.Or(cmp.Compare(importance(b, interests[b.Target]), importance(a, interests[a.Target])),
+			return cmp.Or(cmp.Compare(importance(b, uses[b.Target]), importance(a, uses[a.Target])),
 				lastTrouble(b).Compare(lastTrouble(a)), cmp.Compare(a.Target, b.Target))
 		})
 		fleet.Targets = fleet.Targets[:maxTargets]
@@ -139,24 +139,24 @@ func (j *Judge) prune(interests map[string]*interest) {
 
 	fleet.Reason, fleet.Message = "", ""
 	for _, t := range fleet.Targets {
-		if in := interests[t.Target]; t.Halted != "" && in != nil && in.top {
+		if use := uses[t.Target]; t.Halted != "" && use != nil && use.top {
 			fleet.Reason, fleet.Message = v1alpha1.ReasonRolloutHalted, t.Halted
 		}
 	}
-	if lost := j.Halts.StateLost(); lost != nil {
+	if lost := d.Halts.StateLost(); lost != nil {
 		fleet.Reason, fleet.Message = lost.Reason, lost.Message()
 	}
 }
 
 // importance decides which targets stay when there are too many.
-func importance(t v1alpha1.TargetStatus, in *interest) int {
+func importance(t v1alpha1.TargetStatus, use *targetUse) int {
 	halted := t.Halted != "" && !lastTrouble(t).IsZero()
 	switch {
-	case in != nil && (in.top || halted):
+	case use != nil && (use.top || halted):
 		return 3
 	case halted:
 		return 2
-	case in != nil:
+	case use != nil:
 		return 1
 	}
 	return 0

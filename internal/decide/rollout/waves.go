@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -15,15 +16,15 @@ import (
 // assignWaves puts each instance into the first wave that selects it and has
 // room. Members stay, and newcomers fill up before anyone leaves a later wave.
 // A wave goes over its size to have one instance of each release line.
-func (j *Judge) assignWaves(items []*plan.Item) {
-	if len(j.policy.Rollout.Waves) == 0 {
+func (d *Decider) assignWaves(items []*plan.Item) {
+	if len(d.policy.Rollout.Waves) == 0 {
 		for _, item := range items {
 			item.Status.Wave = ""
 		}
 		return
 	}
 	left := byLot(items)
-	for i, wave := range j.policy.Rollout.Waves {
+	for i, wave := range d.policy.Rollout.Waves {
 		room := len(left)
 		if wave.Size.N > 0 {
 			room = wave.Size.Of(len(items))
@@ -32,9 +33,9 @@ func (j *Judge) assignWaves(items []*plan.Item) {
 			}
 			slices.SortStableFunc(left, func(a, b *plan.Item) int { return cmp.Compare(claim(a), claim(b)) })
 		}
-		uncovered := j.sharedLines(left, i)
+		uncovered := d.sharedLines(left, i)
 		left = slices.DeleteFunc(left, func(item *plan.Item) bool {
-			lines := j.lines(item)
+			lines := d.lines(item)
 			if item.Facts.Waves&(1<<i) == 0 || room <= 0 && !slices.ContainsFunc(lines, func(line string) bool { return uncovered[line] }) {
 				return false
 			}
@@ -48,9 +49,9 @@ func (j *Judge) assignWaves(items []*plan.Item) {
 	}
 }
 
-func (j *Judge) lines(item *plan.Item) []string {
+func (d *Decider) lines(item *plan.Item) []string {
 	var lines []string
-	for _, track := range j.catalog.Tracks {
+	for _, track := range d.catalog.Tracks {
 		if line := track.Line(item); line != "" {
 			lines = append(lines, line)
 		}
@@ -59,11 +60,11 @@ func (j *Judge) lines(item *plan.Item) []string {
 }
 
 // sharedLines are those that several of a wave's possible members are on. A lone instance has nobody to be a canary for.
-func (j *Judge) sharedLines(items []*plan.Item, wave int) map[string]bool {
+func (d *Decider) sharedLines(items []*plan.Item, wave int) map[string]bool {
 	shared := map[string]bool{}
 	for _, item := range items {
 		if item.Facts.Waves&(1<<wave) != 0 {
-			for _, line := range j.lines(item) {
+			for _, line := range d.lines(item) {
 				_, seen := shared[line]
 				shared[line] = seen
 			}
@@ -103,11 +104,11 @@ func lot(item *plan.Item) uint64 {
 }
 
 // waveOf is the index of an instance's wave: 0 without waves, and -1 until a tick has assigned one.
-func (j *Judge) waveOf(item *plan.Item) int {
-	if len(j.policy.Rollout.Waves) == 0 {
+func (d *Decider) waveOf(item *plan.Item) int {
+	if len(d.policy.Rollout.Waves) == 0 {
 		return 0
 	}
-	return slices.IndexFunc(j.policy.Rollout.Waves, func(w policy.Wave) bool { return w.Name == item.Status.Wave })
+	return slices.IndexFunc(d.policy.Rollout.Waves, func(w policy.Wave) bool { return w.Name == item.Status.Wave })
 }
 
 func waveStatus(status *v1alpha1.TargetStatus, name string) v1alpha1.WaveStatus {
@@ -120,15 +121,15 @@ func waveStatus(status *v1alpha1.TargetStatus, name string) v1alpha1.WaveStatus 
 }
 
 // admission holds a target that a wave may not have yet. The note tells of earlier waves that proved nothing.
-func (j *Judge) admission(wave int, name string) (hold *plan.Hold, note string) {
-	waves := j.policy.Rollout.Waves
+func (d *Decider) admission(wave int, name string) (hold *plan.Hold, note string) {
+	waves := d.policy.Rollout.Waves
 	if len(waves) == 0 {
 		return nil, ""
 	}
 	if wave < 0 {
 		return queued(), ""
 	}
-	status := j.status(name)
+	status := d.status(name)
 	for _, earlier := range waves[:wave] {
 		// The messages leave out who is pending: that changes often, and each change would rewrite every waiting record.
 		switch progress := waveStatus(status, earlier.Name); {
@@ -137,31 +138,31 @@ func (j *Judge) admission(wave int, name string) (hold *plan.Hold, note string) 
 		case progress.Soaked:
 		case progress.Unproven != "":
 			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s cannot prove %s (%s), and lets it pass unproven at %s",
-				earlier.Name, name, progress.Unproven, plan.Stamp(cmp.Or(progress.SoakingSince, j.plan.Time()).Add(earlier.Soak))), ""
+				earlier.Name, name, progress.Unproven, text.Time(cmp.Or(progress.SoakingSince, d.plan.Time()).Add(earlier.Soak))), ""
 		case progress.SoakingSince != nil && progress.Pending == "":
-			return waveHold(v1alpha1.ReasonEarlierWave, "%s soaks in wave %s until %s", name, earlier.Name, plan.Stamp(progress.SoakingSince.Add(earlier.Soak))), ""
+			return waveHold(v1alpha1.ReasonEarlierWave, "%s soaks in wave %s until %s", name, earlier.Name, text.Time(progress.SoakingSince.Add(earlier.Soak))), ""
 		default:
 			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s has not finished with %s; the fleet's status.targets says what it waits for", earlier.Name, name), ""
 		}
 	}
-	if hold := j.approval(waves[wave], name); hold != nil {
+	if hold := d.approval(waves[wave], name); hold != nil {
 		return hold, ""
 	}
 	return nil, note
 }
 
-func (j *Judge) approval(wave policy.Wave, name string) *plan.Hold {
-	if !wave.Approval || j.approved(wave.Name, name) {
+func (d *Decider) approval(wave policy.Wave, name string) *plan.Hold {
+	if !wave.Approval || d.approved(wave.Name, name) {
 		return nil
 	}
-	return waveHold(v1alpha1.ReasonApprovalNeeded, "wave %s needs approval; run: %s", wave.Name, advice.Plugin("rollout", "approve", j.policy.Name, name))
+	return waveHold(v1alpha1.ReasonApprovalNeeded, "wave %s needs approval; run: %s", wave.Name, advice.Plugin("rollout", "approve", d.policy.Name, name))
 }
 
-func (j *Judge) approved(wave, name string) bool {
+func (d *Decider) approved(wave, name string) bool {
 	admits := func(a v1alpha1.Approval) bool {
-		return (a.Wave == "" || a.Wave == wave) && version.Means(a.Target, name)
+		return (a.Wave == "" || a.Wave == wave) && version.Matches(a.Target, name)
 	}
-	return slices.ContainsFunc(j.policy.Spec.Rollout.Approve, admits) || slices.ContainsFunc(j.plan.Fleet.Spec.Approve, admits)
+	return slices.ContainsFunc(d.policy.Spec.Rollout.Approve, admits) || slices.ContainsFunc(d.plan.Fleet.Spec.Approve, admits)
 }
 
 func waveHold(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {
@@ -172,12 +173,12 @@ func waveHold(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {
 type Approval struct{ Wave, Target, Message string }
 
 // Unapproved lists the approvals that alone keep a target from a wave, whether or not a window is open.
-func (j *Judge) Unapproved() (wanted []Approval) {
-	if !slices.ContainsFunc(j.policy.Rollout.Waves, func(w policy.Wave) bool { return w.Approval }) {
+func (d *Decider) Unapproved() (wanted []Approval) {
+	if !slices.ContainsFunc(d.policy.Rollout.Waves, func(w policy.Wave) bool { return w.Approval }) {
 		return nil
 	}
 	seen := map[Approval]bool{}
-	for _, item := range j.plan.Items {
+	for _, item := range d.plan.Items {
 		for _, name := range []string{item.Status.Revision.Target, item.Status.Version.Target} {
 			approval := Approval{Wave: item.Status.Wave, Target: name}
 			if name == "" || item.Status.Run != nil || seen[approval] {
@@ -188,7 +189,7 @@ func (j *Judge) Unapproved() (wanted []Approval) {
 				continue
 			}
 			seen[approval] = true
-			if hold, _ := j.admission(j.waveOf(item), name); hold != nil && hold.Reason == v1alpha1.ReasonApprovalNeeded && j.Halted(name) == "" {
+			if hold, _ := d.admission(d.waveOf(item), name); hold != nil && hold.Reason == v1alpha1.ReasonApprovalNeeded && d.Halted(name) == "" {
 				approval.Message = name + ": " + hold.Message
 				wanted = append(wanted, approval)
 			}

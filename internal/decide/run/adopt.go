@@ -16,17 +16,17 @@ func Adopt(p *plan.Plan, pol *policy.Policy) {
 	}
 	revisions := target.NewCatalog(p, pol).Revisions
 	for _, item := range p.Items {
-		held := item.Objection(plan.Order{Kind: v1alpha1.RunRestore}) != nil || item.HeldBy(v1alpha1.GateExternal)
+		held := item.StartHold(plan.Order{Kind: v1alpha1.RunRestore}) != nil || item.HeldBy(v1alpha1.GateExternal)
 		// A claim's guard protects the write only once the claim has heard of its composite's revision.
 		if !item.Adoptable() || held || item.Untouched || item.Status.Run != nil || item.Facts.Lagging {
 			continue
 		}
 		if why := Rejection(p, pol, item); why != "" {
-			item.Remark = "the write was rejected: " + why
+			item.MessageSuffix = "the write was rejected: " + why
 			continue
 		}
 		if item.Facts.Stamp == plan.Adopted {
-			item.Remark = "it was pinned once and is not pinned again, because someone undid that; take the update policy out of Git, then remove the annotation " +
+			item.MessageSuffix = "it was pinned once and is not pinned again, because someone undid that; take the update policy out of Git, then remove the annotation " +
 				v1alpha1.AnnotationLastWrite
 			continue
 		}

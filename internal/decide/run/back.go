@@ -29,7 +29,7 @@ func (w writer) back() {
 		return
 	}
 	why := cmp.Or(w.unreachable(run.From), Rejection(w.plan, w.policy, item))
-	switch veto := item.Veto(); {
+	switch veto := item.WriteHold(); {
 	case veto != nil:
 		w.fail(v1alpha1.ReasonVerificationFailed, run.Cause+"; it was not rolled back, because nothing could be written to it then ("+veto.Message+")")
 	case why != "" || item.Late(now):

@@ -58,7 +58,7 @@ func (w writer) forward() {
 	if run.Kind == v1alpha1.RunUpgrade && !slices.Contains(run.SkippedGates, v1alpha1.GateHealth) {
 		unfit = rollout.Unfit(item)
 	}
-	switch veto, rejection := item.Veto(), Rejection(w.plan, w.policy, item); {
+	switch veto, rejection := item.WriteHold(), Rejection(w.plan, w.policy, item); {
 	case veto != nil:
 		w.callOff(v1alpha1.OutcomeCancelled, veto.Reason, veto.Message)
 	case rollout.NeedsBackup(w.policy, run) && (run.Backup == nil || run.Backup.FinishedAt == nil):
@@ -71,7 +71,7 @@ func (w writer) forward() {
 		w.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, "the write to the instance did not land within "+
 			schedule.FormatDuration(plan.ApplyTimeout)+"; the Events of the tick's Operations say why")
 	case unfit != "":
-		item.Say(v1alpha1.ReasonUnhealthy, "the change waits, because "+unfit)
+		item.SetMessage(v1alpha1.ReasonUnhealthy, "the change waits, because "+unfit)
 	default:
 		w.write(run.To, plan.DirectionOf(run.Kind))
 	}
@@ -146,8 +146,8 @@ func Write(pol *policy.Policy, item *plan.Item, direction plan.Direction) *clust
 func Rejection(p *plan.Plan, pol *policy.Policy, item *plan.Item) string {
 	// A write that fails for passing reasons is tried until the phase's deadline.
 	o := written(pol, item)
-	if culprit, rejected := p.Ledger.Rejection(ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName()), p.Now); rejected && culprit.Refused {
-		return culprit.Message
+	if failedWrite, rejected := p.Ledger.Rejection(ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName()), p.Now); rejected && failedWrite.Refused {
+		return failedWrite.Message
 	}
 	return ""
 }

@@ -94,7 +94,7 @@ func (w witness) inFlight() {
 func (w witness) reverted(wrote, found v1alpha1.Values) {
 	w.item.Block(wrote, v1alpha1.ReasonReverted, w.plan.Now)
 	w.item.Finish(v1alpha1.OutcomeReverted, w.plan.Now, w.revertMessage(wrote, found))
-	if request := w.item.Status.Request; request != nil && request.State == v1alpha1.RequestFinished && version.Means(request.Version, wrote.Version) {
+	if request := w.item.Status.Request; request != nil && request.State == v1alpha1.RequestFinished && version.Matches(request.Version, wrote.Version) {
 		request.Message = "the run ended as " + string(v1alpha1.OutcomeReverted)
 	}
 }
@@ -114,7 +114,7 @@ func (w witness) supersede() {
 	if w.undoes(was) {
 		last := item.Record.Change
 		item.Block(last.To, v1alpha1.ReasonReverted, w.plan.Now)
-		item.Tell(plan.Event{Kind: v1alpha1.NewsFailed, Reason: "Maintenance" + string(v1alpha1.OutcomeReverted), Target: plan.Describe(last.To),
+		item.AddEvent(plan.Event{Kind: v1alpha1.NewsFailed, Reason: "Maintenance" + string(v1alpha1.OutcomeReverted), Target: plan.Describe(last.To),
 			Message: w.revertMessage(last.To, last.From), Warning: true})
 	}
 	w.verify(was)
@@ -137,5 +137,5 @@ func (w witness) verify(was v1alpha1.Values) {
 	item.Enter(v1alpha1.PhaseVerifying, now, w.policy.Verify.Timeout)
 	// The health in the plan was read without this run's expectations.
 	item.Facts.Health.Unproven = cmp.Or(item.Facts.Health.Unproven, "the change has only just been seen")
-	item.Tell(plan.Event{Reason: "MaintenanceExternalChange", Message: fmt.Sprintf("someone else changed %s to %s; verifying it", plan.Describe(was), plan.Describe(to))})
+	item.AddEvent(plan.Event{Reason: "MaintenanceExternalChange", Message: fmt.Sprintf("someone else changed %s to %s; verifying it", plan.Describe(was), plan.Describe(to))})
 }

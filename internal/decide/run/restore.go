@@ -55,9 +55,9 @@ func (r restorer) advance() error {
 
 // held tells whether a suspension keeps the restore from its next write.
 func (r restorer) held() bool {
-	veto := r.item.Veto()
+	veto := r.item.WriteHold()
 	if veto != nil {
-		r.item.Say(veto.Reason, "the restore waits: "+veto.Message)
+		r.item.SetMessage(veto.Reason, "the restore waits: "+veto.Message)
 	}
 	return veto != nil
 }
@@ -125,6 +125,6 @@ func (r restorer) dataUntouched() bool {
 }
 
 func (r restorer) refused(name string) bool {
-	culprit, _ := r.Plan.Ledger.Rejection(ledger.Key(policy.K8upRestore.Kind, r.progress.Source.Namespace, name), r.Plan.Now)
-	return culprit.Refused
+	failedWrite, _ := r.Plan.Ledger.Rejection(ledger.Key(policy.K8upRestore.Kind, r.progress.Source.Namespace, name), r.Plan.Now)
+	return failedWrite.Refused
 }

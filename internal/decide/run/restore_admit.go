@@ -43,7 +43,7 @@ func resolve(c task.Context, item *plan.Item, request request.Live) (*v1alpha1.B
 	if name == "" && known != nil {
 		name = known.Name
 	}
-	switch hold := item.Objection(plan.Order{Kind: v1alpha1.RunRestore, Skip: request.Skip}); {
+	switch hold := item.StartHold(plan.Order{Kind: v1alpha1.RunRestore, Skip: request.Skip}); {
 	case c.Policy.CannotRestore() != "":
 		return nil, errors.New(c.Policy.CannotRestore())
 	case b.K8up != nil && strings.TrimSpace(spec.Confirm) != item.Name:
@@ -59,11 +59,11 @@ func resolve(c task.Context, item *plan.Item, request request.Live) (*v1alpha1.B
 	if instance == nil {
 		return nil, cmp.Or(err, errors.New("it no longer exists"))
 	}
-	site, err := backup.Open(c, item, instance)
+	backend, err := backup.Open(c, item, instance)
 	if err != nil {
 		return nil, err
 	}
-	source, err := site.Owned(name, known)
+	source, err := backend.Owned(name, known)
 	switch {
 	case err != nil:
 		return nil, err

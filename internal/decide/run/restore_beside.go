@@ -20,7 +20,7 @@ func (r restorer) beside(instance *cluster.Object) error {
 	name := names.Copy(t.Kind, r.item.Name, r.run.ID)
 	label := t.Kind + " " + names.Key(source.Namespace, name)
 	r.progress.Step = v1alpha1.RestoreCopying
-	r.item.Say("", fmt.Sprintf("restoring backup %s into %s", source.Name, label))
+	r.item.SetMessage("", fmt.Sprintf("restoring backup %s into %s", source.Name, label))
 
 	object, err := r.Reader.Get(t, source.Namespace, name)
 	if err != nil {
@@ -43,7 +43,7 @@ func (r restorer) beside(instance *cluster.Object) error {
 	case state == task.Failed:
 		return errors.New(label + " failed: " + message)
 	case message != "":
-		r.item.Say("", r.item.Status.Message+": "+message)
+		r.item.SetMessage("", r.item.Status.Message+": "+message)
 	}
 	return nil
 }

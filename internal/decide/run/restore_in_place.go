@@ -37,7 +37,7 @@ func (r restorer) inPlace(instance *cluster.Object) error {
 		if failure := r.item.Status.Failure; failure != nil && failure.RunningValue != nil && plan.Digest(value) == plan.Digest(stop.Value) {
 			r.progress.RunningValue = failure.RunningValue
 		}
-		r.item.Say("", "stopping the service")
+		r.item.SetMessage("", "stopping the service")
 		return nil
 	}
 	asked := plan.Digest(value) == plan.Digest(stop.Value)
@@ -47,7 +47,7 @@ func (r restorer) inPlace(instance *cluster.Object) error {
 		}
 		return r.copyVolumes(instance)
 	}
-	r.item.Say("", "stopping the service")
+	r.item.SetMessage("", "stopping the service")
 	if !asked {
 		if r.item.Stamped(plan.Stop) {
 			return fmt.Errorf("someone, probably a GitOps controller, put %s back", stop.Field)
@@ -80,7 +80,7 @@ func (r restorer) copyVolumes(instance *cluster.Object) error {
 		if slices.Contains(r.progress.Done, name) {
 			continue
 		}
-		r.item.Say("", fmt.Sprintf("restoring volume %s from backup %s", claim, source.Name))
+		r.item.SetMessage("", fmt.Sprintf("restoring volume %s from backup %s", claim, source.Name))
 		object, err := r.Reader.Get(policy.K8upRestore, source.Namespace, name)
 		if err != nil {
 			return err
@@ -104,12 +104,12 @@ func (r restorer) copyVolumes(instance *cluster.Object) error {
 }
 
 func (r restorer) restoreSpec(instance *cluster.Object, snapshotID, claim string) (any, error) {
-	site, err := backup.Open(r.Context, r.item, instance)
+	backend, err := backup.Open(r.Context, r.item, instance)
 	if err != nil {
 		return nil, err
 	}
-	k8up, ok := site.(*backup.K8upSite)
-	if !ok || site.Namespace() != r.progress.Source.Namespace {
+	k8up, ok := backend.(*backup.K8up)
+	if !ok || backend.Namespace() != r.progress.Source.Namespace {
 		return nil, errors.New("the instance's namespace has changed since the backup")
 	}
 	return k8up.RestoreSpec(snapshotID, claim), nil
@@ -120,7 +120,7 @@ func (r restorer) start(value any) error {
 	if err := utiljson.Unmarshal(r.progress.RunningValue.Raw, &running); err != nil {
 		return fmt.Errorf("cannot read the value to put back: %w", err)
 	}
-	r.item.Say("", "starting the service")
+	r.item.SetMessage("", "starting the service")
 	switch {
 	case plan.Digest(value) != plan.Digest(running):
 		return r.set(running, plan.Start)

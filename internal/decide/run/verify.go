@@ -122,10 +122,10 @@ func (v verifier) say(problem string) {
 		problem = "healthy; it must stay so for " + schedule.FormatDuration(v.Policy.Verify.StableFor)
 	}
 	if hold := v.item.Suspension(v.run.SkippedGates); hold != nil {
-		v.item.Say(hold.Reason, fmt.Sprintf("%s; verification goes on, but nothing more is written to the instance, not even a rollback; %s: %s", hold.Message, what, problem))
+		v.item.SetMessage(hold.Reason, fmt.Sprintf("%s; verification goes on, but nothing more is written to the instance, not even a rollback; %s: %s", hold.Message, what, problem))
 		return
 	}
-	v.item.Say("", what+": "+problem)
+	v.item.SetMessage("", what+": "+problem)
 }
 
 func (v verifier) succeed() {
@@ -196,7 +196,7 @@ func (v verifier) failUpgrade(cause string, visible bool) {
 	}
 	run.Cause, run.Recoverable = text.Clip(cause, text.MaxMessage/3), visible
 	item.Enter(v1alpha1.PhaseRollingBack, now, plan.ApplyTimeout)
-	item.Tell(plan.Event{Reason: "MaintenanceVerificationFailed", Message: cause, Warning: true})
+	item.AddEvent(plan.Event{Reason: "MaintenanceVerificationFailed", Message: cause, Warning: true})
 }
 
 func (v verifier) recover() {
@@ -210,6 +210,6 @@ func (v verifier) recover() {
 func (v verifier) recovered() {
 	if v.item.Status.Failure != nil {
 		v.item.Status.Failure = nil
-		v.item.Tell(plan.Event{Kind: v1alpha1.NewsRecovered, Reason: "MaintenanceRecovered", Message: "the instance is healthy again"})
+		v.item.AddEvent(plan.Event{Kind: v1alpha1.NewsRecovered, Reason: "MaintenanceRecovered", Message: "the instance is healthy again"})
 	}
 }

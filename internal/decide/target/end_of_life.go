@@ -68,7 +68,7 @@ func MarkEndOfLife(p *plan.Plan, pol *policy.Policy) {
 		}
 		before := item.Status.EndOfLife
 		if item.Status.EndOfLife = end; end != nil && (before == nil || before.Cycle != end.Cycle || before.Reached != end.Reached) {
-			item.Tell(plan.Event{Kind: v1alpha1.NewsEndOfLife, Reason: "MaintenanceEndOfLife", Target: end.Cycle, Message: DescribeEndOfLife(*end, pol.Zone), Warning: true})
+			item.AddEvent(plan.Event{Kind: v1alpha1.NewsEndOfLife, Reason: "MaintenanceEndOfLife", Target: end.Cycle, Message: DescribeEndOfLife(*end, pol.Zone), Warning: true})
 		}
 	}
 }

@@ -62,13 +62,13 @@ func (t *Revisions) choose(item *plan.Item) Choice {
 	case f.Pinning == plan.Unpinned && f.Immediate:
 		return Choice{}
 	case f.Pinning == plan.Unpinned && t.policy.Adopt && exists:
-		return Choice{Note: finding(v1alpha1.ReasonAdopting, "the instance follows revisions by itself, and is to be pinned to %s", current.Name)}
+		return Choice{NoTarget: finding(v1alpha1.ReasonAdopting, "the instance follows revisions by itself, and is to be pinned to %s", current.Name)}
 	case f.Pinning == plan.Unpinned:
 		cure := "set spec.revision.adopt, or its compositionUpdatePolicy to Manual"
 		if t.policy.PinLabel != "" {
 			cure += ", or put " + t.policy.PinLabel + " into its compositionRevisionSelector"
 		}
-		return Choice{Note: finding(v1alpha1.ReasonFollowsRevisions, "the instance takes new revisions by itself, outside any window; to have them maintained, %s", cure)}
+		return Choice{NoTarget: finding(v1alpha1.ReasonFollowsRevisions, "the instance takes new revisions by itself, outside any window; to have them maintained, %s", cure)}
 	case !exists || current.Composition != f.Composition:
 		return Choice{Fault: finding(v1alpha1.ReasonInvalidRevision, "revision %s is not one of Composition %s; point the instance at one that is",
 			text.Quote(f.Values.Revision), text.Quote(f.Composition))}
@@ -90,7 +90,7 @@ func (t *Revisions) choose(item *plan.Item) Choice {
 	}
 	choice := sift(candidates, t.capped, ripe, t.now, "spec.revision")
 	if len(candidates) == 0 {
-		choice.Note = unreachable
+		choice.NoTarget = unreachable
 	}
 	return choice
 }
@@ -173,7 +173,7 @@ func (t *Revisions) Refuses(item *plan.Item, name string, terms Terms) string {
 	case !terms.Uncapped && t.capped(name):
 		return "it is above spec.revision.upTo"
 	case !terms.AnyAge && t.now.Before(t.ripe(name)):
-		return "it reaches its minimum age at " + plan.Stamp(t.ripe(name))
+		return "it reaches its minimum age at " + text.Time(t.ripe(name))
 	}
 	return t.Unreachable(item, to)
 }

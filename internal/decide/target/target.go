@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -16,8 +17,8 @@ import (
 type Choice struct {
 	// Upgrades are the candidates, the highest first.
 	Upgrades []string
-	// Note says why there are none, where that is not the same as being up to date.
-	Note *plan.Hold
+	// NoTarget says why there are none, where that is not the same as being up to date.
+	NoTarget *plan.Hold
 	// Fault holds the instance.
 	Fault *plan.Hold
 }
@@ -84,13 +85,13 @@ func (c *Catalog) Check(p *plan.Plan) {
 			if choice.Fault != nil {
 				item.Holds = append(item.Holds, *choice.Fault)
 			}
-			if note := choice.Note; note != nil && (item.Note == nil || note.Phase() != v1alpha1.PhaseUpToDate && item.Note.Reason != v1alpha1.ReasonAdopting) {
-				item.Note = note
+			if note := choice.NoTarget; note != nil && (item.NoTarget == nil || note.Phase() != v1alpha1.PhaseUpToDate && item.NoTarget.Reason != v1alpha1.ReasonAdopting) {
+				item.NoTarget = note
 			}
 		}
-		if note := item.Note; p.Mode == plan.Watch && note != nil && note.Reason == v1alpha1.ReasonNoMatchingVersion && item.Record.Reason != note.Reason {
+		if note := item.NoTarget; p.Mode == plan.Watch && note != nil && note.Reason == v1alpha1.ReasonNoMatchingVersion && item.Record.Reason != note.Reason {
 			// The fleet lists only the variants that a tick has seen in use.
-			item.Note = finding(v1alpha1.ReasonQueued, "the next tick looks up the versions of this variant")
+			item.NoTarget = finding(v1alpha1.ReasonQueued, "the next tick looks up the versions of this variant")
 		}
 		if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunUpgrade && run.WrittenAt == nil && !item.Has(run.To) {
 			if why := c.withdrawn(item, run); why != "" {
@@ -141,7 +142,7 @@ func finding(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {
 }
 
 func suspended(field, because string) Choice {
-	return Choice{Note: &plan.Hold{Gate: v1alpha1.GateSuspendWhen, Reason: v1alpha1.ReasonSuspendedByRule, Message: "the " + field + " is suspended: " + because}}
+	return Choice{NoTarget: &plan.Hold{Gate: v1alpha1.GateSuspendWhen, Reason: v1alpha1.ReasonSuspendedByRule, Message: "the " + field + " is suspended: " + because}}
 }
 
 // sift sorts candidates, the highest first, into those that may be taken now and a note on the others.
@@ -150,15 +151,15 @@ func sift(candidates []string, capped func(string) bool, ripe func(string) time.
 	for _, candidate := range candidates {
 		switch {
 		case capped(candidate):
-			choice.Note = cmp.Or(choice.Note, finding(v1alpha1.ReasonCapped, "%s is available, but above %s.upTo", candidate, field))
+			choice.NoTarget = cmp.Or(choice.NoTarget, finding(v1alpha1.ReasonCapped, "%s is available, but above %s.upTo", candidate, field))
 		case now.Before(ripe(candidate)):
-			choice.Note = finding(v1alpha1.ReasonTooYoung, "%s reaches its minimum age at %s", candidate, plan.Stamp(ripe(candidate)))
+			choice.NoTarget = finding(v1alpha1.ReasonTooYoung, "%s reaches its minimum age at %s", candidate, text.Time(ripe(candidate)))
 		default:
 			choice.Upgrades = append(choice.Upgrades, candidate)
 		}
 	}
 	if len(choice.Upgrades) > 0 {
-		choice.Note = nil
+		choice.NoTarget = nil
 	}
 	return choice
 }

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -135,10 +136,10 @@ func (t *Versions) choose(current, running string) Choice {
 	case t.policy.OnRequestOnly:
 		return Choice{}
 	case !rules.Allow.CanMove(from.Version):
-		return Choice{Note: finding(v1alpha1.ReasonNotAllowed,
+		return Choice{NoTarget: finding(v1alpha1.ReasonNotAllowed,
 			"allow: %s can never move %s, which has no such part; raise spec.version.allow of the policy", rules.Allow, current)}
 	case !slices.ContainsFunc(t.offered, func(v version.Version) bool { return v.Family() == from.Family() }):
-		return Choice{Note: finding(v1alpha1.ReasonNoMatchingVersion, "the source lists no version with the variant and the number of parts of %s", current)}
+		return Choice{NoTarget: finding(v1alpha1.ReasonNoMatchingVersion, "the source lists no version with the variant and the number of parts of %s", current)}
 	}
 	var candidates []string
 	for _, v := range rules.Upgrades(from.Version, t.offered) {
@@ -189,7 +190,7 @@ func (t *Versions) Refuses(item *plan.Item, target string, terms Terms) string {
 	case !terms.Uncapped && t.capped(from.Version, to.Version):
 		return "it is above spec.version.upTo"
 	case !terms.AnyAge && t.now.Before(t.ripe(target)):
-		return "it reaches its minimum age at " + plan.Stamp(t.ripe(target))
+		return "it reaches its minimum age at " + text.Time(t.ripe(target))
 	}
 	return ""
 }

@@ -83,8 +83,8 @@ func (c Context) New(item *plan.Item, t v1alpha1.TypeRef, namespace, name string
 
 // Rejection is the API server's refusal to create an object, if there has been one.
 func (c Context) Rejection(t v1alpha1.TypeRef, namespace, name string) error {
-	if culprit, rejected := c.Plan.Ledger.Rejection(ledger.Key(t.Kind, namespace, name), c.Plan.Now); rejected {
-		return fmt.Errorf("cannot create %s %s: %s", t.Kind, names.Key(namespace, name), culprit.Message)
+	if failedWrite, rejected := c.Plan.Ledger.Rejection(ledger.Key(t.Kind, namespace, name), c.Plan.Now); rejected {
+		return fmt.Errorf("cannot create %s %s: %s", t.Kind, names.Key(namespace, name), failedWrite.Message)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -77,3 +78,6 @@ var secrets = regexp.MustCompile(`(://)[^/\s@]+@|(\?)[^\s"']+=[^\s"']*|` +
 func Redact(s string) string {
 	return Clip(secrets.ReplaceAllString(Clip(s, MaxMessage), "${1}${2}${3}…"), MaxQuoted)
 }
+
+// Time formats a time for a message.
+func Time(t time.Time) string { return t.UTC().Format(time.RFC3339) }

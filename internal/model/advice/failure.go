@@ -120,7 +120,7 @@ func (r *recoverer) forward() {
 	for gate, applies := range map[v1alpha1.Gate]bool{
 		v1alpha1.GateBackup:     pol.Backup != nil, // A service that is down cannot be backed up.
 		v1alpha1.GateFreeze:     len(pol.Calendar.Freezes) > 0,
-		v1alpha1.GateNotice:     pol.Notice > 0,
+		v1alpha1.GateNotice:     pol.NoticePeriod > 0,
 		v1alpha1.GateMinimumAge: version.MinimumAge+revision.MinimumAge > 0,
 		v1alpha1.GateWaves:      len(pol.Rollout.Waves)+len(version.UpTo)+len(revision.UpTo) > 0 || pol.Rollout.SlowStart,
 	} {
@@ -135,7 +135,7 @@ func (r *recoverer) forward() {
 func (r *recoverer) offer(order plan.Order, purpose, command string) {
 	r.Offers = append(r.Offers, Offer{Purpose: purpose, Command: command})
 	for _, hold := range r.item.Holds {
-		if r.item.Minds(order, hold) && !hold.EndsWithRun() && !slices.Contains(r.obstacles, hold) {
+		if r.item.Applies(order, hold) && !hold.EndsWithRun() && !slices.Contains(r.obstacles, hold) {
 			r.obstacles = append(r.obstacles, hold)
 		}
 	}

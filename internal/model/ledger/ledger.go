@@ -53,12 +53,12 @@ type Ledger struct {
 	// Unsent are Events that were wanted and did not land. Unlike other writes, they would not be wanted again.
 	Unsent []string `json:"unsent,omitempty"`
 	// Suspects holds the probability that a write is bad.
-	Suspects map[string]float64 `json:"suspects,omitempty"`
-	Culprits map[string]Culprit `json:"culprits,omitempty"`
+	Suspects     map[string]float64     `json:"suspects,omitempty"`
+	FailedWrites map[string]FailedWrite `json:"culprits,omitempty"`
 }
 
-// A Culprit is a write that failed.
-type Culprit struct {
+// A FailedWrite is a write that failed.
+type FailedWrite struct {
 	Strikes int       `json:"strikes"`
 	Until   time.Time `json:"until"`
 	Message string    `json:"message"`
@@ -78,9 +78,9 @@ type Outcome struct {
 
 // Settle learns from the outcome, and returns the Ledger with which the next attempt starts.
 func (l Ledger) Settle(o Outcome, now time.Time) Ledger {
-	next := Ledger{Suspects: map[string]float64{}, Culprits: map[string]Culprit{}}
+	next := Ledger{Suspects: map[string]float64{}, FailedWrites: map[string]FailedWrite{}}
 	maps.Copy(next.Suspects, l.Suspects)
-	maps.Copy(next.Culprits, l.Culprits)
+	maps.Copy(next.FailedWrites, l.FailedWrites)
 	if !o.Succeeded && !o.GaveUp {
 		next.AppliedBefore = o.Applied
 	}
@@ -89,19 +89,19 @@ func (l Ledger) Settle(o Outcome, now time.Time) Ledger {
 	for _, key := range l.Sent {
 		if o.Succeeded || applied[key] && !before[key] {
 			delete(next.Suspects, key)
-			delete(next.Culprits, key)
+			delete(next.FailedWrites, key)
 		} else {
 			unapplied = append(unapplied, key)
 		}
 	}
 	next.Unsent = events(slices.Concat(l.Unsent, unapplied))
 	if message, failed := strings.CutPrefix(o.Error, applyFailure); failed || o.GaveUp {
-		next.blame(named(unapplied, message), message, now)
+		next.suspect(named(unapplied, message), message, now)
 	}
-	maps.DeleteFunc(next.Culprits, func(_ string, c Culprit) bool {
+	maps.DeleteFunc(next.FailedWrites, func(_ string, c FailedWrite) bool {
 		return now.After(c.Until.Add(forgetAfter)) || !c.Lasting() && now.After(c.Until.Add(forgetPassingAfter))
 	})
-	trim(next.Culprits)
+	trim(next.FailedWrites)
 	trim(next.Suspects)
 	return next
 }
@@ -127,11 +127,11 @@ func named(keys []string, message string) []string {
 	return keys
 }
 
-// blame notes that at least one of keys is bad.
-func (l Ledger) blame(keys []string, message string, now time.Time) {
+// suspect notes that at least one of keys is bad.
+func (l Ledger) suspect(keys []string, message string, now time.Time) {
 	// A culprit that was given another chance is by far the likeliest.
 	if at := slices.IndexFunc(keys, func(key string) bool { return l.risk(key) == 1 }); at >= 0 || len(keys) == 1 {
-		l.convict(keys[max(at, 0)], message, now)
+		l.recordFailure(keys[max(at, 0)], message, now)
 		return
 	}
 	allGood := 1.0
@@ -143,9 +143,9 @@ func (l Ledger) blame(keys []string, message string, now time.Time) {
 	}
 }
 
-func (l Ledger) convict(key, message string, now time.Time) {
+func (l Ledger) recordFailure(key, message string, now time.Time) {
 	delete(l.Suspects, key)
-	c := l.Culprits[key]
+	c := l.FailedWrites[key]
 	c.Strikes++
 	c.Message = cmp.Or(text.Clip(message, 400), c.Message, "the write failed; the Events of the tick's Operations say why")
 	ownDoing := strings.Contains(c.Message, v1alpha1.KindRecord) && strings.Contains(c.Message, ownSpecLeftOut)
@@ -159,11 +159,11 @@ func (l Ledger) convict(key, message string, now time.Time) {
 		wait = 0
 	}
 	c.Until = now.Add(min(wait<<min(c.Strikes-1, 10), maxBackOff))
-	l.Culprits[key] = c
+	l.FailedWrites[key] = c
 }
 
 func (l Ledger) risk(key string) float64 {
-	if c, ok := l.Culprits[key]; ok && (c.Lasting() || c.Strikes > 1 && !c.lostRace()) {
+	if c, ok := l.FailedWrites[key]; ok && (c.Lasting() || c.Strikes > 1 && !c.lostRace()) {
 		return 1
 	}
 	return max(l.Suspects[key], prior)
@@ -173,17 +173,19 @@ func (l Ledger) risk(key string) float64 {
 func (l Ledger) Written() map[string]bool { return set(l.AppliedBefore) }
 
 // Rejection returns the culprit at key while it is backed off from, unless it failed only in passing.
-func (l Ledger) Rejection(key string, now time.Time) (Culprit, bool) {
-	c, ok := l.Culprits[key]
+func (l Ledger) Rejection(key string, now time.Time) (FailedWrite, bool) {
+	c, ok := l.FailedWrites[key]
 	return c, ok && c.Lasting() && now.Before(c.Until)
 }
 
 // Lasting is true of a failure that is more than a passing conflict.
-func (c Culprit) Lasting() bool {
+func (c FailedWrite) Lasting() bool {
 	return c.Refused || c.Strikes >= 3 && !c.lostRace() || c.Strikes >= 8
 }
 
-func (c Culprit) lostRace() bool { return strings.Contains(c.Message, "the object has been modified") }
+func (c FailedWrite) lostRace() bool {
+	return strings.Contains(c.Message, "the object has been modified")
+}
 
 // Admit chooses which of the wanted writes to risk in this attempt: none that
 // is backed off from, and of the suspects so few that a failure tells them apart.
@@ -192,7 +194,7 @@ func (l Ledger) Admit(wanted []string, now time.Time) map[string]bool {
 	var doubtful []string
 	for _, key := range wanted {
 		switch {
-		case now.Before(l.Culprits[key].Until):
+		case now.Before(l.FailedWrites[key].Until):
 		case l.risk(key) > prior:
 			doubtful = append(doubtful, key)
 		default:
@@ -213,7 +215,7 @@ func (l Ledger) Admit(wanted []string, now time.Time) map[string]bool {
 // Sending is the Ledger that an attempt leaves behind. Suspects that are no longer wanted are dropped.
 func (l Ledger) Sending(sent, wanted []string) Ledger {
 	isSent, isWanted := set(sent), set(wanted)
-	out := Ledger{Sent: sent, Suspects: maps.Clone(l.Suspects), Culprits: l.Culprits}
+	out := Ledger{Sent: sent, Suspects: maps.Clone(l.Suspects), FailedWrites: l.FailedWrites}
 	out.Unsent = slices.DeleteFunc(events(slices.Clone(wanted)), func(key string) bool { return isSent[key] })
 	maps.DeleteFunc(out.Suspects, func(key string, _ float64) bool { return !isWanted[key] })
 	for _, key := range l.AppliedBefore {

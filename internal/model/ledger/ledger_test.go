@@ -48,7 +48,7 @@ func drain(seed uint64, total int, bad func(int) bool, message func(name string)
 			outcome.Applied, wanted, good = append(outcome.Applied, key), slices.DeleteFunc(wanted, func(k string) bool { return k == key }), good-1
 		}
 	}
-	for key := range last.Culprits {
+	for key := range last.FailedWrites {
 		Expect(isBad).To(HaveKeyWithValue(key, true), "an innocent write was blamed")
 	}
 	return attempts, last
@@ -64,10 +64,10 @@ var _ = Describe("A ledger", func() {
 			Expect(attempts).To(BeNumerically("<=", limit), "seed %d", seed)
 		}
 	},
-		Entry("one named culprit in 1,000", 1000, 1000, named, 2),
-		Entry("20 named culprits in 200", 200, 10, named, 60),
-		Entry("one nameless culprit in 1,000", 1000, 1000, nameless, 25),
-		Entry("20 nameless culprits in 200", 200, 10, nameless, 250),
+		Entry("one named failedWrite in 1,000", 1000, 1000, named, 2),
+		Entry("20 named failedWrites in 200", 200, 10, named, 60),
+		Entry("one nameless failedWrite in 1,000", 1000, 1000, nameless, 25),
+		Entry("20 nameless failedWrites in 200", 200, 10, nameless, 250),
 	)
 
 	key, start := ledger.Key("Widget", "shop", "a"), time.Unix(0, 0)
@@ -87,16 +87,16 @@ var _ = Describe("A ledger", func() {
 		const message = `"a" is invalid: spec: Required value`
 		record := []string{ledger.Key("MaintenanceRecord", "shop", "a")}
 		l := ledger.Ledger{Sent: record}.Settle(ledger.Outcome{Error: "cannot apply desired resource: MaintenanceRecord.maintenance.fn.crossplane.io " + message}, start)
-		Expect(l.Culprits[record[0]].Lasting()).To(BeFalse())
+		Expect(l.FailedWrites[record[0]].Lasting()).To(BeFalse())
 		Expect(l.Admit(record, start)).To(BeEmpty())
 		Expect(l.Admit(record, start.Add(time.Minute))).To(HaveLen(1))
-		Expect(fail(ledger.Ledger{}, "Widget.example.org "+message).Culprits[key].Refused).To(BeTrue(), "any other kind really lacks its spec")
+		Expect(fail(ledger.Ledger{}, "Widget.example.org "+message).FailedWrites[key].Refused).To(BeTrue(), "any other kind really lacks its spec")
 	})
 
 	It("tries a lost race again at once", func() {
 		l := fail(ledger.Ledger{}, `Operation cannot be fulfilled on widgets "a": the object has been modified`)
 		Expect(l.Admit([]string{key}, start)).To(HaveKey(key))
-		Expect(l.Sending([]string{key}, nil).Settle(ledger.Outcome{Succeeded: true}, start).Culprits).To(BeEmpty())
+		Expect(l.Sending([]string{key}, nil).Settle(ledger.Outcome{Succeeded: true}, start).FailedWrites).To(BeEmpty())
 	})
 
 	It("does not take a few lost races for a rejection, and soon forgets them", func() {
@@ -104,11 +104,11 @@ var _ = Describe("A ledger", func() {
 		for range 4 {
 			l = fail(l, `Operation cannot be fulfilled on widgets "a": the object has been modified`)
 		}
-		Expect(l.Culprits[key].Lasting()).To(BeFalse())
-		Expect(l.Settle(ledger.Outcome{Succeeded: true}, start.Add(5*time.Minute)).Culprits).To(BeEmpty())
+		Expect(l.FailedWrites[key].Lasting()).To(BeFalse())
+		Expect(l.Settle(ledger.Outcome{Succeeded: true}, start.Add(5*time.Minute)).FailedWrites).To(BeEmpty())
 	})
 
 	It("blames no write for an attempt that failed before its writes", func() {
-		Expect(ledger.Ledger{Sent: []string{key}}.Settle(ledger.Outcome{Error: "failed to invoke pipeline step"}, start).Culprits).To(BeEmpty())
+		Expect(ledger.Ledger{Sent: []string{key}}.Settle(ledger.Outcome{Error: "failed to invoke pipeline step"}, start).FailedWrites).To(BeEmpty())
 	})
 })

@@ -33,7 +33,7 @@ func FuzzDecode(f *testing.F) {
 				t.Fatal("a write is nil")
 			}
 		}
-		p.Adopt([]plan.ForeignHold{{Instance: "*"}})
+		p.AddForeignHolds([]plan.ForeignHold{{Instance: "*"}})
 		encoded, err := plan.Encode(p)
 		if err != nil {
 			return

@@ -15,17 +15,17 @@ type Event struct {
 	Warning bool   `json:"warning,omitempty"`
 }
 
-// Tell queues an Event. It is sent along with a change of the record.
-func (i *Item) Tell(e Event) { i.Events = append(i.Events, e) }
+// AddEvent queues an Event. It is sent along with a change of the record.
+func (i *Item) AddEvent(e Event) { i.Events = append(i.Events, e) }
 
 // Warn queues a warning of something that the tenant should mend.
 func (i *Item) Warn(reason, message string) {
-	i.Tell(Event{Kind: v1alpha1.NewsWarning, Reason: reason, Message: message, Warning: true})
+	i.AddEvent(Event{Kind: v1alpha1.NewsWarning, Reason: reason, Message: message, Warning: true})
 }
 
 // TellStarted queues the news that the run in flight has begun.
 func (i *Item) TellStarted(message string) {
-	i.Tell(Event{Kind: v1alpha1.NewsStarted, Reason: "MaintenanceStarted", Target: Describe(i.Status.Run.To), Message: message})
+	i.AddEvent(Event{Kind: v1alpha1.NewsStarted, Reason: "MaintenanceStarted", Target: Describe(i.Status.Run.To), Message: message})
 }
 
 func newsOf(kind v1alpha1.RunKind, outcome v1alpha1.Outcome) v1alpha1.NewsKind {

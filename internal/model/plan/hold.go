@@ -54,13 +54,13 @@ func (i *Item) HeldBy(gate v1alpha1.Gate) bool {
 	return i.firstHold(func(h Hold) bool { return h.Gate == gate }) != nil
 }
 
-// Objection is the first hold that keeps an order from starting.
-func (i *Item) Objection(o Order) *Hold {
-	return i.firstHold(func(h Hold) bool { return i.Minds(o, h) })
+// StartHold is the first hold that keeps an order from starting.
+func (i *Item) StartHold(o Order) *Hold {
+	return i.firstHold(func(h Hold) bool { return i.Applies(o, h) })
 }
 
-// Minds tells whether a hold keeps an order from starting.
-func (i *Item) Minds(o Order, h Hold) bool {
+// Applies tells whether a hold keeps an order from starting.
+func (i *Item) Applies(o Order, h Hold) bool {
 	// A tenant's request stands in for the schedule. It does not hold up a hotfix.
 	if h.Gate == v1alpha1.GateRequest && (o.By != v1alpha1.BySchedule || i.Overdue) {
 		return false
@@ -68,8 +68,8 @@ func (i *Item) Minds(o Order, h Hold) bool {
 	return i.minds(o.Kind, o.Skip, h)
 }
 
-// Veto is the first hold that keeps the run in flight from its next write.
-func (i *Item) Veto() *Hold {
+// WriteHold is the first hold that keeps the run in flight from its next write.
+func (i *Item) WriteHold() *Hold {
 	run := i.Status.Run
 	kind := run.Kind
 	if run.Phase == v1alpha1.PhaseRollingBack {
@@ -125,9 +125,9 @@ type ForeignHold struct {
 	Message  string `json:"message,omitempty"`
 }
 
-// Adopt gives each item the first foreign hold that names it. A write to the
+// AddForeignHolds gives each item the first foreign hold that names it. A write to the
 // instance or a grant that is already queued is dropped, so a hold counts wherever its step stands.
-func (p *Plan) Adopt(holds []ForeignHold) {
+func (p *Plan) AddForeignHolds(holds []ForeignHold) {
 	if len(holds) == 0 {
 		return
 	}
@@ -147,7 +147,7 @@ func (p *Plan) Adopt(holds []ForeignHold) {
 		}
 		if item.Granted == v1alpha1.RunUpgrade {
 			p.Revoke(item)
-			item.Verdict = &item.Holds[len(item.Holds)-1]
+			item.ShownHold = &item.Holds[len(item.Holds)-1]
 		}
 	}
 }

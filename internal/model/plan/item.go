@@ -30,16 +30,16 @@ type Item struct {
 
 	// Holds are the gates' objections, in the order of the pipeline.
 	Holds []Hold `json:"holds,omitempty"`
-	// Note says why there is no target. Unlike a hold, it stops nothing.
-	Note *Hold `json:"note,omitempty"`
+	// NoTarget says why there is no target. Unlike a hold, it stops nothing.
+	NoTarget *Hold `json:"note,omitempty"`
 	// Orders are what was asked for, apart from the schedule, the most urgent first.
 	Orders []Order `json:"orders,omitempty"`
-	// Verdict is why an idle instance starts no run. Without one it is up to date.
-	Verdict *Hold `json:"verdict,omitempty"`
+	// ShownHold is the hold that the record of an idle instance shows. Without one, the instance is up to date.
+	ShownHold *Hold `json:"verdict,omitempty"`
 	// LeftOut says why a one-off Operation's request does not cover the instance.
 	LeftOut string `json:"leftOut,omitempty"`
-	// Remark is added to the message of an idle instance.
-	Remark string `json:"remark,omitempty"`
+	// MessageSuffix is added to the message of an idle instance.
+	MessageSuffix string `json:"remark,omitempty"`
 	// Overdue is true once maxDeferral has run out.
 	Overdue bool `json:"overdue,omitempty"`
 
@@ -268,7 +268,9 @@ func (i *Item) Wants() bool {
 }
 
 // Adoptable tells whether the policy wants to pin the instance.
-func (i *Item) Adoptable() bool { return i.Note != nil && i.Note.Reason == v1alpha1.ReasonAdopting }
+func (i *Item) Adoptable() bool {
+	return i.NoTarget != nil && i.NoTarget.Reason == v1alpha1.ReasonAdopting
+}
 
 // Behind tells whether the schedule has a target for the instance.
 func (i *Item) Behind() bool { return i.Status.Version.Target != "" || i.Status.Revision.Target != "" }
@@ -300,7 +302,7 @@ func Meant(typed string, v v1alpha1.Values) string {
 	switch typed = strings.TrimSpace(typed); {
 	case v.Revision != "" && (typed == v.Revision || typed == v.Pin && v.Pin != ""):
 		return v.Revision
-	case version.Means(typed, v.Version):
+	case version.Matches(typed, v.Version):
 		return v.Version
 	}
 	return ""

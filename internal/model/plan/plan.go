@@ -168,9 +168,6 @@ func (p *Plan) Revision(name string) (Revision, bool) {
 	return p.Revisions[i], true
 }
 
-// Stamp formats a time for a message.
-func Stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
-
 // Digest stands for the JSON of an object's status.
 func Digest(status any) string {
 	encoded, _ := json.Marshal(status) //nolint:errchkjson // API types always encode.

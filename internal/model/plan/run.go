@@ -65,8 +65,8 @@ func ParseStamp(stamp string) (run string, d Direction) {
 // Stamped tells whether the last write to the instance was this one of its run.
 func (i *Item) Stamped(d Direction) bool { return i.Facts.Stamp == StampOf(i.Status.Run, d) }
 
-// Say words what the run in flight is doing, or why an idle instance waits.
-func (i *Item) Say(reason v1alpha1.Reason, message string) {
+// SetMessage words what the run in flight is doing, or why an idle instance waits.
+func (i *Item) SetMessage(reason v1alpha1.Reason, message string) {
 	i.Status.Reason, i.Status.Message = reason, text.Clip(message, text.MaxMessage)
 }
 
@@ -92,7 +92,7 @@ func (i *Item) Enter(phase v1alpha1.Phase, now time.Time, timeout time.Duration)
 	if phase != v1alpha1.PhaseVerifying {
 		run.EvidenceFrom = run.PhaseSince
 	}
-	i.Say("", "")
+	i.SetMessage("", "")
 	i.Moved = true
 }
 
@@ -105,17 +105,17 @@ func (i *Item) Finish(outcome v1alpha1.Outcome, now time.Time, message string) {
 	message = text.Clip(message, text.MaxMessage)
 	i.Finished = &v1alpha1.PastRun{RunSummary: run.RunSummary, FinishedAt: metav1.NewTime(now), Outcome: outcome, Message: message}
 	i.Status.Run, i.Moved = nil, true
-	i.Say("", "")
+	i.SetMessage("", "")
 
 	calm := outcome == v1alpha1.OutcomeSucceeded || outcome == v1alpha1.OutcomeCancelled
 	if run.Kind != v1alpha1.RunBackup || !calm {
-		i.Tell(Event{Kind: newsOf(run.Kind, outcome), Reason: "Maintenance" + string(outcome), Target: Describe(run.To), Message: message, Warning: !calm})
+		i.AddEvent(Event{Kind: newsOf(run.Kind, outcome), Reason: "Maintenance" + string(outcome), Target: Describe(run.To), Message: message, Warning: !calm})
 	}
 	if outcome == v1alpha1.OutcomeCancelled {
 		return
 	}
 	i.Orders = slices.DeleteFunc(i.Orders, func(o Order) bool { return o.By == run.RequestedBy })
-	if request := i.Status.Request; request != nil && run.RequestedBy == v1alpha1.ByAnnotation && version.Means(request.Version, run.To.Version) {
+	if request := i.Status.Request; request != nil && run.RequestedBy == v1alpha1.ByAnnotation && version.Matches(request.Version, run.To.Version) {
 		request.State, request.Message = v1alpha1.RequestFinished, "the run ended as "+string(outcome)
 	}
 	if served := i.Record.Requests[run.RequestedBy]; served != nil {

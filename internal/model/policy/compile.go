@@ -81,7 +81,7 @@ func (f *faults) schedule(p *Policy, s v1alpha1.Schedule) {
 	p.Zone = zone
 	p.FromInstance = f.optional(at+".fromInstance", s.FromInstance, expr.String, expr.Related)
 	p.MaxDeferral = f.period(at+".maxDeferral", s.MaxDeferral, 0)
-	p.Notice = f.duration(at+".notice", s.Notice, 0)
+	p.NoticePeriod = f.duration(at+".notice", s.Notice, 0)
 	p.Calendar = schedule.Calendar{Always: s.Always, MinRemaining: f.duration(at+".minRemaining", s.MinRemaining, 0)}
 	for i, window := range s.Windows {
 		windows, err := schedule.ParseWindows(window, zone)

@@ -35,7 +35,7 @@ type Policy struct {
 	Calendar     schedule.Calendar
 	FromInstance *expr.Program
 	MaxDeferral  time.Duration
-	Notice       time.Duration
+	NoticePeriod time.Duration
 
 	// Revision, Version and Backup are nil where the policy has none.
 	Revision *Revision

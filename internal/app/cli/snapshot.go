@@ -21,23 +21,23 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/remote/source"
 )
 
-// worldFlags say where a command that changes nothing reads its objects, and at what time.
-type worldFlags struct {
+// snapshotFlags say where a command that changes nothing reads its objects, and at what time.
+type snapshotFlags struct {
 	paths []string
 	now   string
 }
 
-func (w *worldFlags) bindFiles(cmd *cobra.Command) {
+func (w *snapshotFlags) bindFiles(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&w.paths, "filename", "f", nil, "Read all objects from this file or directory, or - for standard input, and use no cluster")
 }
 
-func (w *worldFlags) bind(cmd *cobra.Command) {
+func (w *snapshotFlags) bind(cmd *cobra.Command) {
 	w.bindFiles(cmd)
 	cmd.Flags().StringVar(&w.now, "now", "", "Decide as of this time, such as 2027-01-05T22:00:00Z")
 }
 
-// A world is a copy of the objects in files or in a cluster, with the steps ready to run on it.
-type world struct {
+// A snapshot is a copy of the objects in files or in a cluster, with the steps ready to run on it.
+type snapshot struct {
 	runner.Runner
 	function *functions.Function
 	now      time.Time
@@ -46,8 +46,8 @@ type world struct {
 	kube  *kube
 }
 
-func (a *app) open(cmd *cobra.Command, flags worldFlags) (*world, error) {
-	w := &world{now: time.Now().UTC().Truncate(time.Second)}
+func (a *app) open(cmd *cobra.Command, flags snapshotFlags) (*snapshot, error) {
+	w := &snapshot{now: time.Now().UTC().Truncate(time.Second)}
 	var err error
 	if flags.now != "" {
 		if w.now, err = schedule.ParseInstant(flags.now, time.UTC); err != nil {
@@ -86,14 +86,14 @@ func (a *app) open(cmd *cobra.Command, flags worldFlags) (*world, error) {
 }
 
 // reload forgets what was read from the cluster.
-func (w *world) reload(ctx context.Context) {
+func (w *snapshot) reload(ctx context.Context) {
 	w.Store = runner.NewStore(func() time.Time { return w.now }, func(t v1alpha1.TypeRef) ([]*cluster.Object, error) {
 		return w.kube.list(ctx, t, metav1.ListOptions{})
 	})
 }
 
 // policies compiles the policy of this name or, without a name, all.
-func (w *world) policies(name string) ([]*policy.Policy, error) {
+func (w *snapshot) policies(name string) ([]*policy.Policy, error) {
 	stored, err := w.stored(name)
 	policies := make([]*policy.Policy, len(stored))
 	for i := range stored {
@@ -104,7 +104,7 @@ func (w *world) policies(name string) ([]*policy.Policy, error) {
 	return policies, err
 }
 
-func (w *world) compile(stored *v1alpha1.MaintenancePolicy) (*policy.Policy, error) {
+func (w *snapshot) compile(stored *v1alpha1.MaintenancePolicy) (*policy.Policy, error) {
 	if w.files != nil {
 		return compile(stored, w.files.Source(stored.Name))
 	}
@@ -112,7 +112,7 @@ func (w *world) compile(stored *v1alpha1.MaintenancePolicy) (*policy.Policy, err
 }
 
 // stored is policies without the check that they are valid.
-func (w *world) stored(name string) ([]*v1alpha1.MaintenancePolicy, error) {
+func (w *snapshot) stored(name string) ([]*v1alpha1.MaintenancePolicy, error) {
 	objects, err := w.Store.List(cluster.Policy, "", nil)
 	if err != nil {
 		return nil, err
@@ -142,7 +142,7 @@ func (w *world) stored(name string) ([]*v1alpha1.MaintenancePolicy, error) {
 }
 
 // openPolicy is open for a command about one policy.
-func (a *app) openPolicy(cmd *cobra.Command, flags worldFlags, name string) (*world, *policy.Policy, error) {
+func (a *app) openPolicy(cmd *cobra.Command, flags snapshotFlags, name string) (*snapshot, *policy.Policy, error) {
 	if strings.TrimSpace(name) == "" {
 		return nil, nil, errors.New("the policy's name is empty")
 	}

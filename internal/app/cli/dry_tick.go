@@ -17,18 +17,18 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// A look is what a tick would decide about a policy now.
-type look struct {
+// A tickResult is what a tick would decide about a policy now.
+type tickResult struct {
 	policy *policy.Policy
 	plan   *plan.Plan
 }
 
-func (w *world) look(ctx context.Context, pol *policy.Policy) (*plan.Plan, error) {
+func (w *snapshot) dryTick(ctx context.Context, pol *policy.Policy) (*plan.Plan, error) {
 	return runner.DryTick(ctx, w.function, w.Runner, pol)
 }
 
 // takeInFiles stores the requests among the files, and warns of what the files lack. A cluster needs neither.
-func (w *world) takeInFiles(cmd *cobra.Command, pol *policy.Policy) error {
+func (w *snapshot) takeInFiles(cmd *cobra.Command, pol *policy.Policy) error {
 	if w.files == nil {
 		return nil
 	}
@@ -49,7 +49,7 @@ func (w *world) takeInFiles(cmd *cobra.Command, pol *policy.Policy) error {
 }
 
 // assumeFleet keeps files that tell of earlier runs from reading as a lost fleet. Whoever saved them just left it out.
-func (w *world) assumeFleet(name string) {
+func (w *snapshot) assumeFleet(name string) {
 	if w.files == nil || !slices.ContainsFunc(w.files.Objects(), showsEarlierRun) {
 		return
 	}
@@ -64,24 +64,24 @@ func showsEarlierRun(object *cluster.Object) bool {
 	return cluster.TypeOf(object) == cluster.Record || object.GetAnnotations()[v1alpha1.AnnotationLastWrite] != ""
 }
 
-// lookAtAll looks at the policy of this name or, without a name, at all.
-func (a *app) lookAtAll(cmd *cobra.Command, flags worldFlags, name string) (*world, []look, error) {
+// dryTicks looks at the policy of this name or, without a name, at all.
+func (a *app) dryTicks(cmd *cobra.Command, flags snapshotFlags, name string) (*snapshot, []tickResult, error) {
 	w, err := a.open(cmd, flags)
 	if err != nil {
 		return nil, nil, err
 	}
 	policies, err := w.policies(name)
-	looks := make([]look, len(policies))
+	ticks := make([]tickResult, len(policies))
 	for i, pol := range policies {
 		if err := w.takeInFiles(cmd, pol); err != nil {
 			return nil, nil, err
 		}
-		looks[i].policy = pol
-		if looks[i].plan, err = w.look(cmd.Context(), pol); err != nil {
+		ticks[i].policy = pol
+		if ticks[i].plan, err = w.dryTick(cmd.Context(), pol); err != nil {
 			return nil, nil, err
 		}
 	}
-	return w, looks, err
+	return w, ticks, err
 }
 
 // inNamespace tells whether -n, if it is given, covers an instance.
@@ -91,7 +91,7 @@ func (a *app) inNamespace(instance string) bool {
 }
 
 // records reads those of a policy, or of all. With -n it asks only for that namespace's, which is all that a tenant may.
-func (a *app) records(ctx context.Context, w *world, name string) ([]*v1alpha1.MaintenanceRecord, error) {
+func (a *app) records(ctx context.Context, w *snapshot, name string) ([]*v1alpha1.MaintenanceRecord, error) {
 	namespace := a.overrides.Context.Namespace
 	var objects []*cluster.Object
 	var err error

@@ -13,8 +13,8 @@ func (v Version) Covers(other Version) bool {
 	return v.Family() == other.Family() && Compare(v, other) == 0
 }
 
-// Means is Covers for texts, which may also be names of revisions.
-func Means(typed, name string) bool {
+// Matches is Covers for texts, which may also be names of revisions.
+func Matches(typed, name string) bool {
 	if typed = strings.TrimSpace(typed); typed == name {
 		return true
 	}

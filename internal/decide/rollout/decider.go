@@ -17,8 +17,8 @@ import (
 // backupRetry is the longest that a failed scheduled backup waits.
 const backupRetry = time.Hour
 
-// A Judge says what an idle instance should run next, or why it waits.
-type Judge struct {
+// A Decider says what an idle instance should run next, or why it waits.
+type Decider struct {
 	Halts Halts
 
 	plan      *plan.Plan
@@ -30,37 +30,37 @@ type Judge struct {
 	selected int
 }
 
-// NewJudge reads the state of the rollout from the plan's fleet.
-func NewJudge(p *plan.Plan, pol *policy.Policy) *Judge {
-	return &Judge{plan: p, policy: pol, catalog: target.NewCatalog(p, pol), requests: request.Of(p, pol),
+// NewDecider reads the state of the rollout from the plan's fleet.
+func NewDecider(p *plan.Plan, pol *policy.Policy) *Decider {
+	return &Decider{plan: p, policy: pol, catalog: target.NewCatalog(p, pol), requests: request.Of(p, pol),
 		calendars: gate.NewCalendars(pol, p.Now), Halts: NewHalts(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now)}
 }
 
 // Decide returns the first order that nothing holds, and otherwise sets the item's verdict.
-func (j *Judge) Decide(item *plan.Item) *plan.Order {
-	item.Verdict, item.Unadmitted = nil, false
-	j.forgetAnnouncements(item)
-	for _, order := range slices.Concat(item.Orders, j.scheduled(item)) {
-		hold := j.objection(item, &order)
-		if hold == nil && j.policy.Observe {
+func (d *Decider) Decide(item *plan.Item) *plan.Order {
+	item.ShownHold, item.Unadmitted = nil, false
+	d.forgetAnnouncements(item)
+	for _, order := range slices.Concat(item.Orders, d.scheduled(item)) {
+		hold := d.objection(item, &order)
+		if hold == nil && d.policy.Observe {
 			hold = &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonObserving, Message: "every gate is passed; without mode: Observe it would now get in line for a slot"}
 		}
 		if hold == nil {
-			item.Verdict = nil
+			item.ShownHold = nil
 			show(item, order)
 			return &order
 		}
-		if item.Verdict == nil {
-			item.Verdict = hold
+		if item.ShownHold == nil {
+			item.ShownHold = hold
 			if hold.Gate == v1alpha1.GateNotice {
-				item.Status.NextWindow = j.startAfterNotice(item, order)
+				item.Status.NextWindow = d.startAfterNotice(item, order)
 			}
 			show(item, order)
 		}
 	}
-	item.Verdict = cmp.Or(item.Verdict, item.Objection(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule}), j.undone(item), item.Note)
-	j.foresee(item)
-	return j.scheduledBackup(item)
+	item.ShownHold = cmp.Or(item.ShownHold, item.StartHold(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule}), d.undone(item), item.NoTarget)
+	d.warnOfLapse(item)
+	return d.scheduledBackup(item)
 }
 
 // show puts what was asked for on the record, in place of the schedule's target.
@@ -72,28 +72,28 @@ func show(item *plan.Item, order plan.Order) {
 }
 
 // scheduled are the upgrades that the schedule wants, the revision first.
-func (j *Judge) scheduled(item *plan.Item) []plan.Order {
+func (d *Decider) scheduled(item *plan.Item) []plan.Order {
 	if item.Facts.Unselected {
 		return nil
 	}
 	var orders []plan.Order
-	for _, track := range j.catalog.Tracks {
+	for _, track := range d.catalog.Tracks {
 		upgrades := track.Choose(item).Upgrades
 		if len(upgrades) == 0 {
 			continue
 		}
-		chosen := j.pick(item, upgrades)
+		chosen := d.pick(item, upgrades)
 		if movement := track.Movement(item); movement.Target == upgrades[0] && !item.HeldBy(v1alpha1.GateRequest) {
 			movement.Target = chosen
 		}
-		if len(orders) == 0 || !j.policy.Spec.Together {
+		if len(orders) == 0 || !d.policy.Spec.Together {
 			orders = append(orders, plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule})
 		}
 		track.Set(item, &orders[len(orders)-1].To, chosen)
 	}
 	if len(orders) > 0 && item.Facts.Immediate && orders[0].To.Version == "" {
-		item.Status.Revision.Target = j.catalog.Revisions.Choose(item).Upgrades[0]
-		j.catalog.Revisions.Set(item, &orders[0].To, item.Status.Revision.Target)
+		item.Status.Revision.Target = d.catalog.Revisions.Choose(item).Upgrades[0]
+		d.catalog.Revisions.Set(item, &orders[0].To, item.Status.Revision.Target)
 		orders[0].Skip = []v1alpha1.Gate{v1alpha1.GateMinimumAge, v1alpha1.GateWaves}
 		// A failed attempt still waits for a window, or it would be repeated without end.
 		if item.Status.Setback == nil {
@@ -104,17 +104,17 @@ func (j *Judge) scheduled(item *plan.Item) []plan.Order {
 }
 
 // pick is the highest upgrade that the instance's wave may have or, failing that, comes closest to.
-func (j *Judge) pick(item *plan.Item, upgrades []string) string {
-	wave := j.waveOf(item)
+func (d *Decider) pick(item *plan.Item, upgrades []string) string {
+	wave := d.waveOf(item)
 	admitted, unapproved := "", ""
 	for _, candidate := range upgrades {
-		if wave > 0 && j.Halts.Of(candidate) != nil {
+		if wave > 0 && d.Halts.Of(candidate) != nil {
 			continue
 		}
-		switch hold, _ := j.admission(wave, candidate); {
+		switch hold, _ := d.admission(wave, candidate); {
 		case hold == nil && len(item.Status.Announced) == 0:
 			return candidate
-		case hold == nil && (admitted == "" || j.sooner(item, candidate, admitted)):
+		case hold == nil && (admitted == "" || d.sooner(item, candidate, admitted)):
 			admitted = candidate
 		case hold != nil && hold.Reason == v1alpha1.ReasonApprovalNeeded:
 			unapproved = cmp.Or(unapproved, candidate)
@@ -123,26 +123,26 @@ func (j *Judge) pick(item *plan.Item, upgrades []string) string {
 	return cmp.Or(admitted, unapproved, upgrades[0])
 }
 
-func (j *Judge) objection(item *plan.Item, order *plan.Order) *plan.Hold {
-	hold := item.Objection(*order)
+func (d *Decider) objection(item *plan.Item, order *plan.Order) *plan.Hold {
+	hold := item.StartHold(*order)
 	// Waiting for a window would promise a change that will not come, so a halt is named first.
 	timing := hold != nil && (hold.Reason == v1alpha1.ReasonWindowClosed || hold.Reason == v1alpha1.ReasonFrozen)
 	if order.Kind != v1alpha1.RunUpgrade || hold != nil && !timing {
 		return hold
 	}
-	if stopped := j.stopped(item, *order); stopped != nil {
+	if stopped := d.stopped(item, *order); stopped != nil {
 		return stopped
 	}
 	// Only what the waves let through is announced, so that the announcement can name a date.
-	if waves := j.waves(item, order); waves != nil {
-		item.Unadmitted = item.Unadmitted || item.Verdict == nil
+	if waves := d.waves(item, order); waves != nil {
+		item.Unadmitted = item.Unadmitted || item.ShownHold == nil
 		return cmp.Or(hold, unhealthy(item, *order), waves)
 	}
-	if late := j.tooLate(item, *order); late != nil {
+	if late := d.tooLate(item, *order); late != nil {
 		return late
 	}
-	j.announce(item, *order)
-	return cmp.Or(j.notice(item, *order), hold, unhealthy(item, *order))
+	d.announce(item, *order)
+	return cmp.Or(d.notice(item, *order), hold, unhealthy(item, *order))
 }
 
 func unhealthy(item *plan.Item, order plan.Order) *plan.Hold {
@@ -153,13 +153,13 @@ func unhealthy(item *plan.Item, order plan.Order) *plan.Hold {
 }
 
 // waves holds an order that the instance's wave may not have yet, and notes on it what earlier waves left unproven.
-func (j *Judge) waves(item *plan.Item, order *plan.Order) *plan.Hold {
+func (d *Decider) waves(item *plan.Item, order *plan.Order) *plan.Hold {
 	if slices.Contains(order.Skip, v1alpha1.GateWaves) {
 		return nil
 	}
 	for _, name := range plan.Targets(order.To) {
-		hold, note := j.admission(j.waveOf(item), name)
-		if hold != nil && (order.By != v1alpha1.ByAnnotation || !j.admitsHigher(item, name)) {
+		hold, note := d.admission(d.waveOf(item), name)
+		if hold != nil && (order.By != v1alpha1.ByAnnotation || !d.admitsHigher(item, name)) {
 			return hold
 		}
 		order.Note = cmp.Or(order.Note, note)
@@ -168,22 +168,22 @@ func (j *Judge) waves(item *plan.Item, order *plan.Order) *plan.Hold {
 }
 
 // admitsHigher lets a tenant ask for less than its wave may already have.
-func (j *Judge) admitsHigher(item *plan.Item, name string) bool {
-	upgrades := j.catalog.Versions.Choose(item).Upgrades
+func (d *Decider) admitsHigher(item *plan.Item, name string) bool {
+	upgrades := d.catalog.Versions.Choose(item).Upgrades
 	return slices.ContainsFunc(upgrades[:slices.Index(upgrades, name)+1], func(higher string) bool {
-		hold, _ := j.admission(j.waveOf(item), higher)
+		hold, _ := d.admission(d.waveOf(item), higher)
 		return hold == nil
 	})
 }
 
-// foresee tells a tenant now what would make its request lapse.
-func (j *Judge) foresee(item *plan.Item) {
+// warnOfLapse tells a tenant now what would make its request lapse.
+func (d *Decider) warnOfLapse(item *plan.Item) {
 	name := item.Status.Version.Target
-	if item.Verdict == nil || item.Verdict.Reason != v1alpha1.ReasonScheduled || j.policy.Spec.Requests.SkipWaves {
+	if item.ShownHold == nil || item.ShownHold.Reason != v1alpha1.ReasonScheduled || d.policy.Spec.Requests.SkipWaves {
 		return
 	}
-	if hold, _ := j.admission(j.waveOf(item), name); hold != nil && !j.admitsHigher(item, name) {
-		item.Remark = "it will lapse unless the rollout of that version has reached wave " + item.Status.Wave + " by then"
+	if hold, _ := d.admission(d.waveOf(item), name); hold != nil && !d.admitsHigher(item, name) {
+		item.MessageSuffix = "it will lapse unless the rollout of that version has reached wave " + item.Status.Wave + " by then"
 	}
 }
 
@@ -195,21 +195,21 @@ func Unfit(item *plan.Item) string {
 	return cmp.Or(item.Facts.Health.Unhealthy, item.Facts.Health.Unproven)
 }
 
-func (j *Judge) scheduledBackup(item *plan.Item) *plan.Order {
-	backup, s, now := j.policy.Backup, &item.Status, j.plan.Now
-	if backup == nil || backup.Every == 0 || j.policy.Observe {
+func (d *Decider) scheduledBackup(item *plan.Item) *plan.Order {
+	backup, s, now := d.policy.Backup, &item.Status, d.plan.Now
+	if backup == nil || backup.Every == 0 || d.policy.Observe {
 		s.BackupSetback = nil
 		return nil
 	}
 	order := plan.Order{Kind: v1alpha1.RunBackup, By: v1alpha1.BySchedule}
 	if s.BackupSetback != nil {
-		item.Remark = cmp.Or(item.Remark, "the last scheduled backup failed: "+s.BackupSetback.Message)
+		item.MessageSuffix = cmp.Or(item.MessageSuffix, "the last scheduled backup failed: "+s.BackupSetback.Message)
 	}
 	switch {
 	case s.LastBackup != nil && s.LastBackup.FinishedAt != nil && now.Sub(s.LastBackup.FinishedAt.Time) < backup.Every,
 		s.BackupSetback != nil && now.Sub(s.BackupSetback.At.Time) < min(backup.Every, backupRetry),
 		// A broken instance's backups would push the good ones out of the backend's retention.
-		s.Failure != nil, item.Objection(order) != nil:
+		s.Failure != nil, item.StartHold(order) != nil:
 		return nil
 	}
 	return &order

@@ -27,7 +27,7 @@ func isIll(item *plan.Item) bool {
 func crashLoops(item *plan.Item) bool { return len(spellsSinceChange(item)) >= crashLoopSpells }
 
 // ail counts an instance against the target once it has been unhealthy for stableFor, or keeps turning so.
-func (r *rollCall) ail(item *plan.Item) {
+func (r *waveTally) ail(item *plan.Item) {
 	s := &item.Status
 	r.ailing[item] = true
 	if s.UnhealthySince == nil {
@@ -38,17 +38,17 @@ func (r *rollCall) ail(item *plan.Item) {
 	case crashLoops(item):
 		r.failCrashLoop(item)
 	case !r.plan.Now.Before(tooLong):
-		r.fail(item, tooLong, "stayed unhealthy in its soak from "+plan.Stamp(s.UnhealthySince.Time))
+		r.fail(item, tooLong, "stayed unhealthy in its soak from "+text.Time(s.UnhealthySince.Time))
 	}
 }
 
-func (r *rollCall) failCrashLoop(item *plan.Item) *v1alpha1.TargetFailure {
+func (r *waveTally) failCrashLoop(item *plan.Item) *v1alpha1.TargetFailure {
 	at := spellsSinceChange(item)[crashLoopSpells-1]
 	return r.fail(item, at.Time, fmt.Sprintf("turned unhealthy %d times within an hour of its soak", crashLoopSpells))
 }
 
 // fail dates a failure by the record, so that a resume forgives it even if the fleet has no room to list it.
-func (r *rollCall) fail(item *plan.Item, at time.Time, cause string) *v1alpha1.TargetFailure {
+func (r *waveTally) fail(item *plan.Item, at time.Time, cause string) *v1alpha1.TargetFailure {
 	if problem := cmp.Or(item.Facts.Health.Unhealthy, item.Facts.Health.FailedCheck); problem != "" {
 		cause += "; the last reading was that " + text.Clip(problem, text.MaxQuoted)
 	}
@@ -58,18 +58,18 @@ func (r *rollCall) fail(item *plan.Item, at time.Time, cause string) *v1alpha1.T
 }
 
 // recovered ends the spell of an instance that ails in no soak, unless that is only because no soak was looked at.
-func (j *Judge) recovered(item *plan.Item) {
-	if !j.allHeld() || !isIll(item) {
-		item.Status.UnhealthySince, item.Status.UnhealthySpells = nil, j.recentSpells(item)
+func (d *Decider) recovered(item *plan.Item) {
+	if !d.allHeld() || !isIll(item) {
+		item.Status.UnhealthySince, item.Status.UnhealthySpells = nil, d.recentSpells(item)
 	}
 }
 
-func (j *Judge) recentSpells(item *plan.Item) []metav1.Time {
+func (d *Decider) recentSpells(item *plan.Item) []metav1.Time {
 	spells := spellsSinceChange(item)
 	if len(spells) >= crashLoopSpells {
 		return spells
 	}
-	return slices.DeleteFunc(spells, func(at metav1.Time) bool { return j.plan.Now.Sub(at.Time) >= crashLoopWithin })
+	return slices.DeleteFunc(spells, func(at metav1.Time) bool { return d.plan.Now.Sub(at.Time) >= crashLoopWithin })
 }
 
 func spellsSinceChange(item *plan.Item) []metav1.Time {

@@ -24,8 +24,8 @@ import (
 // watchesPerTick is about how many instances a tick passes over in the time of one watch.
 const watchesPerTick = 30
 
-// A world runs a tick whenever one could decide something new, and in between follows each run with its watch.
-type world struct {
+// A simulator runs a tick whenever one could decide something new, and in between follows each run with its watch.
+type simulator struct {
 	runner.Runner
 	local   *functions.Local
 	policy  *policy.Policy
@@ -47,8 +47,8 @@ type world struct {
 	unreported int
 }
 
-func newWorld(store *runner.Store, pol *policy.Policy, start *plan.Plan, o Options) (*world, error) {
-	w := &world{policy: pol, options: o, now: start.Now, due: map[string]time.Time{}, runs: map[string]Run{}, size: len(start.Items), slack: slackFor(start)}
+func newSimulator(store *runner.Store, pol *policy.Policy, start *plan.Plan, o Options) (*simulator, error) {
+	w := &simulator{policy: pol, options: o, now: start.Now, due: map[string]time.Time{}, runs: map[string]Run{}, size: len(start.Items), slack: slackFor(start)}
 	store.Now = func() time.Time { return w.now }
 	w.local = functions.New(functions.Options{Now: store.Now}).Local(runner.View{Store: store})
 	w.local.Memo = observe.Memo{}
@@ -75,7 +75,7 @@ func newWorld(store *runner.Store, pol *policy.Policy, start *plan.Plan, o Optio
 }
 
 // live runs until a time, and returns the last tick's plan.
-func (w *world) live(ctx context.Context, until time.Time) (*plan.Plan, error) {
+func (w *simulator) live(ctx context.Context, until time.Time) (*plan.Plan, error) {
 	for next := (wakeUp{tick: w.now}); ; {
 		if err := cmp.Or(ctx.Err(), w.follow(ctx)); err != nil {
 			return nil, err
@@ -99,7 +99,7 @@ func (w *world) live(ctx context.Context, until time.Time) (*plan.Plan, error) {
 }
 
 // settle ticks until every record is written and every free slot is granted.
-func (w *world) settle(ctx context.Context) (*plan.Plan, error) {
+func (w *simulator) settle(ctx context.Context) (*plan.Plan, error) {
 	w.ended = false
 	for range runner.MaxTicks {
 		result, err := w.operate(ctx, w.tick)
@@ -116,7 +116,7 @@ func (w *world) settle(ctx context.Context) (*plan.Plan, error) {
 }
 
 // follow moves the runs that are due as far as they can go now: each by its watch or, where that is cheaper, all by a tick.
-func (w *world) follow(ctx context.Context) error {
+func (w *simulator) follow(ctx context.Context) error {
 	for pass := 0; ; pass++ {
 		keys := slices.DeleteFunc(slices.Sorted(maps.Keys(w.due)), func(key string) bool { return w.due[key].After(w.now) })
 		if len(keys) == 0 {
@@ -148,7 +148,7 @@ func (w *world) follow(ctx context.Context) error {
 }
 
 // operate runs one Operation, applies its writes, and lets the stand-ins answer.
-func (w *world) operate(ctx context.Context, spec opsv1alpha1.OperationSpec) (*runner.Result, error) {
+func (w *simulator) operate(ctx context.Context, spec opsv1alpha1.OperationSpec) (*runner.Result, error) {
 	result, err := w.Run(ctx, spec)
 	if err != nil {
 		return nil, err
