@@ -52,7 +52,7 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the hold after a lost record", "internal/decide/rollout/blocked.go", "if recordLost(item) {", "if false {"),
 	Entry("the record of a restored instance", "internal/decide/observe/stamp.go", "if carriesLastStamp(record.Status, stamps) {", "if false {"),
 	Entry("the proof of a backup", "internal/decide/backup/backup.go", "case seen.State == task.Succeeded:", "case seen.State != task.Failed:\nseen.Proof = &v1alpha1.Backup{Name: name, FinishedAt: t.Plan.Time()}"),
-	Entry("the generation of a condition", "internal/decide/observe/health.go", "c.ObservedGeneration < object.GetGeneration():", "false:"),
+	Entry("the generation of a condition", "internal/lib/cluster/cluster.go", "c.ObservedGeneration < of.GetGeneration()", "false"),
 	Entry("the waves", "internal/decide/rollout/waves.go", "range waves[:wave] {", "range waves[:0] {"),
 	Entry("the notice", "internal/decide/rollout/decider.go", "cmp.Or(d.notice(item, *order), hold,", "cmp.Or(hold,"),
 	Entry("the excuse for a record written twice", "internal/model/ledger/ledger.go", "!ownDoing && ", "(!ownDoing || true) && "),

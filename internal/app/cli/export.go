@@ -68,11 +68,11 @@ func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace stri
 		}
 		empty := cluster.Update(pol.Spec.Instances.TypeRef, item.Namespace, item.Name, "", "")
 		patch, f := empty.DeepCopy(), item.Facts
-		if f.Values.Version != "" && f.Holder == nil {
-			cluster.Set(patch, f.Values.Version, pol.Version.Field...)
+		if f.Version.Value != "" && f.Holder == nil {
+			cluster.Set(patch, f.Version.Value, pol.Version.Field...)
 		}
 		if updatePolicy := map[plan.Pinning]string{plan.PinnedByRef: "Manual", plan.PinnedByLabel: "Automatic"}[f.Pinning]; updatePolicy != "" {
-			run.SetRevision(patch, pol, f.Legacy, f.Values)
+			run.SetRevision(patch, pol, f.Legacy, f.Values())
 			cluster.Set(patch, updatePolicy, cluster.MachineryPath(f.Legacy, "compositionUpdatePolicy")...)
 		}
 		if reflect.DeepEqual(patch, empty) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -36,7 +36,7 @@ func earliest(times ...time.Time) (first time.Time) {
 func slackFor(p *plan.Plan) time.Duration {
 	windows := map[string]bool{}
 	for _, item := range p.Items {
-		windows[item.Facts.Window] = true
+		windows[item.Facts.Window.Value] = true
 	}
 	if len(windows)*len(p.Items) < 50_000 {
 		return 0
@@ -53,7 +53,7 @@ func (w *simulator) nextLook(item *plan.Item) time.Time {
 		return run.HealthySince.Add(w.policy.Verify.StableFor)
 	case run.Attempt != nil && run.Attempt.SentAt != nil:
 		return earliest(run.Attempt.SentAt.Add(*w.options.BackupTakes), run.Deadline.Time)
-	case !item.Moved && len(item.Writes) == 0 && item.Facts.Health.FailedCheck != "" && run.Phase == v1alpha1.PhaseVerifying:
+	case !item.Moved && len(item.Writes) == 0 && failsCheck(item) && run.Phase == v1alpha1.PhaseVerifying:
 		return run.Deadline.Time
 	}
 	return w.now
@@ -105,7 +105,7 @@ func (w *simulator) wakeUp(p *plan.Plan) wakeUp {
 		if s.Reason == v1alpha1.ReasonBudgetFull || w.slack > 0 && len(w.due) > 0 && item.Unadmitted && s.NextWindow == nil {
 			next.afterRun = time.Minute
 		}
-		if s.NextWindow != nil && s.NextWindow.After(w.now) && !item.Unadmitted && rollout.Unfit(item) == "" {
+		if s.NextWindow != nil && s.NextWindow.After(w.now) && !item.Unadmitted && health.Is(plan.Healthy, item, health.BeforeRun) {
 			waiting = append(waiting, item)
 		}
 	}

@@ -2,10 +2,12 @@ package forecast
 
 import (
 	"cmp"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -17,16 +19,16 @@ func (w *simulator) prepare(start *plan.Plan, item *plan.Item) error {
 	if instance == nil {
 		return err
 	}
-	run, health := item.Status.Run, item.Facts.Health
+	run, conditions := item.Status.Run, health.Judge(item.Facts.Health, health.BeforeRun).Verdict
 	switch {
 	case item.Facts.Composite == "" && cluster.Field(instance, "status", "conditions") == nil && len(w.policy.Verify.Conditions) > 0:
 		w.unreported++ // It comes from Git, not from a cluster.
-	case run != nil && (run.Phase != v1alpha1.PhaseBackingUp || run.Kind != v1alpha1.RunBackup && health.Unhealthy == ""):
-	case item.Status.Failure != nil && health.FailedCheck != "":
+	case run != nil && (run.Phase != v1alpha1.PhaseBackingUp || run.Kind != v1alpha1.RunBackup && conditions != plan.Unhealthy):
+	case item.Status.Failure != nil && failsCheck(item):
 		cluster.Set(instance, "true", "metadata", "annotations", annotationFailing)
 		w.Store.Put(instance)
 		return nil
-	case health.Unhealthy != "" || health.Unproven == "":
+	case conditions != plan.Unknown:
 		return nil
 	}
 	return w.reconcile(start, item)
@@ -74,4 +76,8 @@ func (w *simulator) reconcile(p *plan.Plan, item *plan.Item) error {
 		w.Store.Put(o)
 	}
 	return nil
+}
+
+func failsCheck(item *plan.Item) bool {
+	return slices.ContainsFunc(item.Facts.Health, func(s plan.Signal) bool { return s.Source == plan.FromCheck })
 }

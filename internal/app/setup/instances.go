@@ -2,8 +2,10 @@ package setup
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -43,15 +45,16 @@ func Backends(c task.Context) []Finding {
 func FailingCheck(p *plan.Plan, check string) []Finding {
 	count, example := 0, ""
 	for _, item := range p.Items {
-		health := item.Facts.Health
-		if !maintained(item) || item.Untouched || item.Status.Run != nil || health.Unhealthy != "" {
+		conditions := health.Judge(item.Facts.Health, health.BeforeRun)
+		if !maintained(item) || item.Untouched || item.Status.Run != nil || conditions.Verdict == plan.Unhealthy {
 			continue
 		}
-		if health.FailedCheck == "" {
+		failed := slices.IndexFunc(item.Facts.Health, func(s plan.Signal) bool { return s.Source == plan.FromCheck })
+		if failed < 0 {
 			return nil
 		}
 		if count++; count == 1 {
-			example = item.Key() + ": " + text.Clip(health.FailedCheck, text.MaxMessage)
+			example = item.Key() + ": " + text.Clip(item.Facts.Health[failed].Message, text.MaxMessage)
 		}
 	}
 	if count == 0 {

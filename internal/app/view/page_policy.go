@@ -82,7 +82,7 @@ func PolicyPageOf(p *plan.Plan, pol *policy.Policy, history []PastRun, span time
 	}
 	for _, item := range p.Items {
 		if s := item.Status; !item.Facts.Unselected {
-			row := InstanceRow{Name: item.Key(), Wave: s.Wave, Phase: s.Phase, Reason: s.Reason, Message: s.Message, OwnWindow: item.Facts.Window,
+			row := InstanceRow{Name: item.Key(), Wave: s.Wave, Phase: s.Phase, Reason: s.Reason, Message: s.Message, OwnWindow: item.Facts.Window.Value,
 				Version: cmp.Or(s.Version.Current, s.Revision.Current), Target: plan.Describe(v1alpha1.Values{Version: s.Version.Target, Revision: s.Revision.Target})}
 			if s.EndOfLife != nil {
 				row.EndOfLife = target.DescribeEndOfLife(*s.EndOfLife, pol.Zone)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -19,7 +20,7 @@ func (e explainer) unblock(hold plan.Hold) string {
 	}
 	if failure := e.item.Status.Failure; failure != nil {
 		// Only the offers help a failed instance, unless it looks healthy and waits for a person's word.
-		if hold.Reason == v1alpha1.ReasonUnhealthy && !failure.Recoverable && failure.RunningValue == nil && e.item.Facts.Health.Problem() == "" {
+		if hold.Reason == v1alpha1.ReasonUnhealthy && !failure.Recoverable && failure.RunningValue == nil && health.Is(plan.Healthy, e.item, health.Recovery) {
 			return advice.Retry(e.policy, e.item)
 		}
 		return ""

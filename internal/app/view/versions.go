@@ -86,7 +86,7 @@ func VersionsOf(p *plan.Plan, pol *policy.Policy) Versions {
 			continue
 		}
 		if catalog.Versions != nil {
-			key := [3]string{item.Version(), item.Facts.Running, item.Facts.VersionSuspendedBy}
+			key := [3]string{item.Version(), item.Facts.Running.Value, item.Facts.VersionSuspendedBy}
 			if _, known := offers[key]; !known {
 				offers[key] = catalog.Versions.Offers(item)
 			}

@@ -164,7 +164,7 @@ func (t trigger) create(backend Backend, name string) error {
 	if err != nil {
 		return err
 	}
-	labelVersion(write, t.item.Facts.Values.Version)
+	labelVersion(write, t.item.Facts.Version.Value)
 	attempt.SentAt = cmp.Or(attempt.SentAt, t.Plan.Time())
 	t.item.Writes = append(t.item.Writes, write)
 	return nil

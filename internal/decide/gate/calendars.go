@@ -55,7 +55,7 @@ func (c *Calendars) Of(item *plan.Item) schedule.Calendar {
 	if item.Overdue {
 		return c.policy.Calendar
 	}
-	if cal := c.of(item.Facts.Window); cal.err == nil && item.Facts.WindowFault == "" {
+	if cal := c.of(item.Facts.Window.Value); cal.err == nil && item.Facts.Window.Known() {
 		return cal.Calendar
 	}
 	return schedule.Calendar{}

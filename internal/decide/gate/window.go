@@ -35,8 +35,8 @@ type checker struct {
 
 func (c *checker) check(item *plan.Item) {
 	c.deferral(item)
-	cal := c.calendars.of(item.Facts.Window)
-	fault := item.Facts.WindowFault
+	cal := c.calendars.of(item.Facts.Window.Value)
+	fault := item.Facts.Window.Fault
 	if cal.err != nil {
 		fault = "the instance's own window: " + cal.err.Error()
 	}
@@ -97,7 +97,7 @@ func (c *checker) setback(item *plan.Item, cal *calendar) {
 // deferral warns a tenant who has put an upgrade off for long, and later overrules them.
 func (c *checker) deferral(item *plan.Item) {
 	s, now, limit := &item.Status, c.plan.Now, c.policy.MaxDeferral
-	tenantsOwn := item.Facts.Window != "" || item.Facts.WindowFault != "" || item.Facts.TargetTime != "" || item.Facts.TargetVersion != "" ||
+	tenantsOwn := item.Facts.Window.Value != "" || !item.Facts.Window.Known() || item.Facts.TargetTime != "" || item.Facts.TargetVersion != "" ||
 		item.HeldBy(v1alpha1.GateTenantSuspension)
 	if limit == 0 || s.BehindSince == nil || !tenantsOwn {
 		return

@@ -183,15 +183,15 @@ func (o *Observer) readWindow(item *plan.Item, s subject) {
 		f.OtherKeys = f.TargetVersion != "" || f.TargetTime != ""
 	}
 	f.TargetVersion, f.TargetTime = text.Clip(f.TargetVersion, text.MaxQuoted), text.Clip(f.TargetTime, text.MaxQuoted)
-	if f.Window = annotation(s.instance, v1alpha1.AnnotationWindow); f.Window != "" {
+	if f.Window.Value = annotation(s.instance, v1alpha1.AnnotationWindow); f.Window.Value != "" {
 		return
 	}
 	window, err := o.Policy.FromInstance.String(s.vars)
 	if err != nil {
-		f.WindowFault = err.Error()
+		f.Window.Fault = err.Error()
 	}
-	if f.Window = strings.TrimSpace(window); len(f.Window) > maxAnnotation {
-		f.Window, f.WindowFault = "", "spec.schedule.fromInstance gives more than 4096 bytes"
+	if f.Window.Value = strings.TrimSpace(window); len(f.Window.Value) > maxAnnotation {
+		f.Window.Value, f.Window.Fault = "", "spec.schedule.fromInstance gives more than 4096 bytes"
 	}
 }
 
@@ -203,27 +203,28 @@ func (o *Observer) readVersion(item *plan.Item, s subject) {
 	}
 	f := &item.Facts
 	if s.holder == nil {
-		f.VersionFault = fmt.Sprintf("the %s that has the version (related.%s) was not found", v.Holder.Type.Kind, v.Holder.Name)
+		f.Version.Fault = fmt.Sprintf("the %s that has the version (related.%s) was not found", v.Holder.Type.Kind, v.Holder.Name)
 	}
 	switch value := cluster.Field(cmp.Or(s.holder, &cluster.Object{}), v.Field...).(type) {
 	case string:
-		f.Values.Version = text.Clip(strings.TrimSpace(value), text.MaxQuoted)
+		f.Version.Value = text.Clip(strings.TrimSpace(value), text.MaxQuoted)
 	case nil:
 	default:
-		f.VersionFault = fmt.Sprintf("%s is not a string; write the version in quotes", v.Field)
+		f.Version.Fault = fmt.Sprintf("%s is not a string; write the version in quotes", v.Field)
 	}
 	if parts := o.Policy.Spec.Version.Parts; parts > 0 {
-		f.Padded = version.Pad(f.Values.Version, int(parts))
+		f.Padded = version.Pad(f.Version.Value, int(parts))
 	}
-	if was := item.Status.Version.Current; was != f.Values.Version {
+	if was := item.Status.Version.Current; was != f.Version.Value {
 		f.ChangedFrom.Version = was
 	}
-	item.Status.Version = v1alpha1.Movement{Current: f.Values.Version}
+	item.Status.Version = v1alpha1.Movement{Current: f.Version.Value}
 	running, err := v.Running.String(s.vars)
 	if err != nil {
+		f.Running.Fault = err.Error()
 		item.Wait(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, err.Error())
 	}
-	f.Running = text.Clip(strings.TrimSpace(running), text.MaxQuoted)
+	f.Running.Value = text.Clip(strings.TrimSpace(running), text.MaxQuoted)
 }
 
 // tooEarly is true where a watch is ahead of what this Operation has read.

@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -43,7 +44,7 @@ func (o *Observer) retryFailure(item *plan.Item, s subject) {
 	}
 	switch {
 	case !o.retried(item, failure.At, failedWith...), failure.RunningValue != nil && o.stopped(s.instance):
-	case item.Facts.Health.Problem() == "":
+	case health.Is(plan.Healthy, item, health.Recovery):
 		item.Status.Failure = nil
 	default:
 		item.Status.Failure = failure.DeepCopy()

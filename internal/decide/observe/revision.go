@@ -54,9 +54,9 @@ func (o *Observer) readRevision(item *plan.Item, s subject) {
 	}
 	f := &item.Facts
 	f.Legacy, f.Composition, f.Pinning = cluster.Legacy(s.instance), field("compositionRef", "name"), plan.Unpinned
-	f.Values.Revision = runningRevision(s)
+	f.Revision = runningRevision(s)
 	own, _ := cluster.Machinery(s.instance, "compositionRevisionRef", "name").(string)
-	f.Lagging = own != f.Values.Revision
+	f.Lagging = own != f.Revision
 	var err error
 	if f.Immediate, err = o.Policy.Revision.ImmediateWhen.Bool(s.vars); err != nil {
 		item.Wait(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, err.Error())
@@ -65,9 +65,9 @@ func (o *Observer) readRevision(item *plan.Item, s subject) {
 	pin, _ := selector[o.Policy.Revision.PinLabel].(string)
 	switch {
 	case field("compositionUpdatePolicy") == "Manual":
-		f.Pinning, f.Values.Revision = plan.PinnedByRef, field("compositionRevisionRef", "name")
+		f.Pinning, f.Revision = plan.PinnedByRef, field("compositionRevisionRef", "name")
 	case pin != "":
-		f.Pinning, f.Values.Pin = plan.PinnedByLabel, text.Clip(pin, validation.LabelValueMaxLength)
+		f.Pinning, f.Pin = plan.PinnedByLabel, text.Clip(pin, validation.LabelValueMaxLength)
 	}
 	if f.Pinning != plan.PinnedByRef {
 		f.Selector = map[string]string{}
@@ -77,10 +77,10 @@ func (o *Observer) readRevision(item *plan.Item, s subject) {
 			}
 		}
 	}
-	if was := item.Status.Revision.Current; was != f.Values.Revision && f.Pinning != plan.Unpinned {
+	if was := item.Status.Revision.Current; was != f.Revision && f.Pinning != plan.Unpinned {
 		f.ChangedFrom.Revision = was
 	}
-	item.Status.Revision = v1alpha1.Movement{Current: f.Values.Revision}
+	item.Status.Revision = v1alpha1.Movement{Current: f.Revision}
 }
 
 // maxSelectorLabels keeps one instance from filling the plan.

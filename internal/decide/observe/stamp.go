@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -137,9 +138,9 @@ func (o *Observer) fleetListsLostFailure(item *plan.Item, s subject, history []v
 
 // failAgain keeps an instance that we broke in the phase Failed, although its record was lost.
 func (o *Observer) failAgain(item *plan.Item) {
-	if problem := item.Facts.Health.Problem(); problem != "" && item.Status.Failure == nil {
+	if signal := health.Of(item, health.Recovery); signal.Verdict != plan.Healthy && item.Status.Failure == nil {
 		item.Status.Failure = &v1alpha1.Failure{At: *o.Plan.Time(), Reason: v1alpha1.ReasonVerificationFailed, Recoverable: true,
-			Cause: "an upgrade of this instance has failed, and its record was lost with the earlier version and the name of the backup; " + problem}
+			Cause: "an upgrade of this instance has failed, and its record was lost with the earlier version and the name of the backup; " + signal.Message}
 	}
 }
 

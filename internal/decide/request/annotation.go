@@ -231,7 +231,7 @@ func (a annotated) announce(at *metav1.Time) {
 	case at != nil && a.item.Suspension(nil) == nil && !a.plan.Now.Before(at.Add(-a.policy.Announce)):
 		request.State = v1alpha1.RequestAnnounced
 		a.item.AddEvent(plan.Event{Kind: v1alpha1.NewsUpcoming, Reason: cmp.Or(a.policy.Spec.Requests.AnnounceReason, "MaintenanceAnnounced"), Target: request.Version,
-			Message: fmt.Sprintf("the upgrade from %s to %s on request starts at %s", a.item.Facts.Values.Version, request.Version, text.Time(at.Time))})
+			Message: fmt.Sprintf("the upgrade from %s to %s on request starts at %s", a.item.Facts.Version.Value, request.Version, text.Time(at.Time))})
 	default:
 		request.State = v1alpha1.RequestScheduled
 	}

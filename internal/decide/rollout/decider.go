@@ -8,6 +8,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -146,8 +147,8 @@ func (d *Decider) objection(item *plan.Item, order *plan.Order) *plan.Hold {
 }
 
 func unhealthy(item *plan.Item, order plan.Order) *plan.Hold {
-	if why := Unfit(item); why != "" && !slices.Contains(order.Skip, v1alpha1.GateHealth) {
-		return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnhealthy, Message: why}
+	if signal := health.Of(item, health.BeforeRun); signal.Verdict != plan.Healthy && !slices.Contains(order.Skip, v1alpha1.GateHealth) {
+		return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnhealthy, Message: signal.Message}
 	}
 	return nil
 }
@@ -185,14 +186,6 @@ func (d *Decider) warnOfLapse(item *plan.Item) {
 	if hold, _ := d.admission(d.waveOf(item), name); hold != nil && !d.admitsHigher(item, name) {
 		item.MessageSuffix = "it will lapse unless the rollout of that version has reached wave " + item.Status.Wave + " by then"
 	}
-}
-
-// Unfit says why an instance is not healthy enough to be changed.
-func Unfit(item *plan.Item) string {
-	if failure := item.Status.Failure; failure != nil {
-		return failure.Cause
-	}
-	return cmp.Or(item.Facts.Health.Unhealthy, item.Facts.Health.Unproven)
 }
 
 func (d *Decider) scheduledBackup(item *plan.Item) *plan.Order {

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -120,7 +121,7 @@ func (r *waveTally) soaking(item *plan.Item, standing target.Standing) bool {
 
 func (r *waveTally) isOurs(item *plan.Item) bool {
 	change := item.Record.Change
-	return change != nil && r.track.Get(change.To) == r.track.Get(item.Facts.Values)
+	return change != nil && r.track.Get(change.To) == r.track.Get(item.Facts.Values())
 }
 
 // lasting are the holds that no window and no slot will end. A tenant's request may be months ahead.
@@ -151,7 +152,7 @@ func (r *waveTally) behind(item *plan.Item) {
 		reason = item.Status.Setback.Reason
 	case r.recordRejection(item) != nil:
 		reason = v1alpha1.ReasonWriteRejected
-	case item.Status.Failure != nil || item.Facts.Health.Unhealthy != "":
+	case health.Is(plan.Unhealthy, item, health.BeforeRun):
 		reason = v1alpha1.ReasonUnhealthy
 	}
 	if reason == "" {
@@ -167,7 +168,7 @@ func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 	case item.Suspension([]v1alpha1.Gate{v1alpha1.GateTenantSuspension}) != nil:
 		r.suspended++
 		return
-	case isIll(item):
+	case health.Is(plan.Unhealthy, item, health.InSoak):
 		switch unhealthy := because(item, v1alpha1.ReasonUnhealthy); {
 		case run != nil && run.Kind != v1alpha1.RunBackup:
 			r.pending = cmp.Or(r.pending, unhealthy) // Its health is that run's business.

@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -9,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -18,10 +18,6 @@ const (
 	crashLoopSpells = 3
 	crashLoopWithin = time.Hour
 )
-
-func isIll(item *plan.Item) bool {
-	return item.Status.Failure != nil || item.Facts.Health.Unhealthy != "" || item.Facts.Health.FailedCheck != ""
-}
 
 // crashLoops stays true until the next change, because the write that counts it on the fleet may be lost.
 func crashLoops(item *plan.Item) bool { return len(spellsSinceChange(item)) >= crashLoopSpells }
@@ -49,8 +45,8 @@ func (r *waveTally) failCrashLoop(item *plan.Item) *v1alpha1.TargetFailure {
 
 // fail dates a failure by the record, so that a resume forgives it even if the fleet has no room to list it.
 func (r *waveTally) fail(item *plan.Item, at time.Time, cause string) *v1alpha1.TargetFailure {
-	if problem := cmp.Or(item.Facts.Health.Unhealthy, item.Facts.Health.FailedCheck); problem != "" {
-		cause += "; the last reading was that " + text.Clip(problem, text.MaxQuoted)
+	if signal := health.Judge(item.Facts.Health, health.InSoak); signal.Verdict == plan.Unhealthy {
+		cause += "; the last reading was that " + text.Clip(signal.Message, text.MaxQuoted)
 	}
 	failure := v1alpha1.TargetFailure{Instance: item.Key(), Run: item.Record.Change.Run, At: metav1.NewTime(at), Cause: cause}
 	r.storeFailure(r.name, failure)
@@ -59,7 +55,7 @@ func (r *waveTally) fail(item *plan.Item, at time.Time, cause string) *v1alpha1.
 
 // recovered ends the spell of an instance that ails in no soak, unless that is only because no soak was looked at.
 func (d *Decider) recovered(item *plan.Item) {
-	if !d.allHeld() || !isIll(item) {
+	if !d.allHeld() || !health.Is(plan.Unhealthy, item, health.InSoak) {
 		item.Status.UnhealthySince, item.Status.UnhealthySpells = nil, d.recentSpells(item)
 	}
 }

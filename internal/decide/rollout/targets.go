@@ -66,7 +66,7 @@ func (d *Decider) targetUses(items []*plan.Item) map[string]*targetUse {
 					note(name).top = true
 				}
 			}
-			current := track.Get(item.Facts.Values)
+			current := track.Get(item.Facts.Values())
 			note(current).runs = true
 			if change := item.Record.Change; change != nil && change.Outcome == v1alpha1.OutcomeSucceeded && track.Get(change.To) == current {
 				note(current).succeeded++

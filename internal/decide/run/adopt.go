@@ -35,7 +35,7 @@ func Adopt(p *plan.Plan, pol *policy.Policy) {
 		if pin := revisions.PinOf(item); pin != "" {
 			SetRevision(o, pol, item.Facts.Legacy, v1alpha1.Values{Pin: pin})
 		} else {
-			SetRevision(o, pol, item.Facts.Legacy, v1alpha1.Values{Revision: item.Facts.Values.Revision})
+			SetRevision(o, pol, item.Facts.Legacy, v1alpha1.Values{Revision: item.Facts.Revision})
 			cluster.Set(o, "Manual", cluster.MachineryPath(item.Facts.Legacy, "compositionUpdatePolicy")...)
 		}
 		item.Writes = append(item.Writes, o)

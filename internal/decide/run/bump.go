@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -56,7 +57,7 @@ func (w writer) forward() {
 	}
 	unfit := ""
 	if run.Kind == v1alpha1.RunUpgrade && !slices.Contains(run.SkippedGates, v1alpha1.GateHealth) {
-		unfit = rollout.Unfit(item)
+		unfit = health.Of(item, health.BeforeRun).Message
 	}
 	switch veto, rejection := item.WriteHold(), Rejection(w.plan, w.policy, item); {
 	case veto != nil:

@@ -4,6 +4,7 @@ package run
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -136,6 +137,12 @@ func (w witness) verify(was v1alpha1.Values) {
 	}
 	item.Enter(v1alpha1.PhaseVerifying, now, w.policy.Verify.Timeout)
 	// The health in the plan was read without this run's expectations.
-	item.Facts.Health.Unproven = cmp.Or(item.Facts.Health.Unproven, "the change has only just been seen")
+	item.Facts.Health = justChanged(item.Facts.Health)
 	item.AddEvent(plan.Event{Reason: "MaintenanceExternalChange", Message: fmt.Sprintf("someone else changed %s to %s; verifying it", plan.Describe(was), plan.Describe(to))})
+}
+
+// justChanged keeps what the conditions object to. The checks have read a status from before the change.
+func justChanged(signals []plan.Signal) []plan.Signal {
+	signals = slices.DeleteFunc(slices.Clone(signals), func(s plan.Signal) bool { return s.Source != plan.FromCondition })
+	return append(signals, plan.Signal{Source: plan.FromCondition, Verdict: plan.Unknown, Message: "the change has only just been seen"})
 }

@@ -2,11 +2,8 @@ package run
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 
-	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
@@ -18,33 +15,14 @@ import (
 // smokeTestTTL is how long a finished Job stays, unless its template says.
 const smokeTestTTL = int64(24 * 60 * 60)
 
-// composed names the first composed resource that is not healthy. Says is the message of its condition.
 func (v verifier) composed() (problem, says string, err error) {
-	kinds := v.Policy.Verify.Composed
-	if len(kinds) == 0 {
+	if len(v.Policy.Verify.Composed) == 0 {
 		return "", "", nil
 	}
 	composite, err := v.composite()
-	if composite == nil {
-		return "the composite is missing", "", err
-	}
-	refs, _ := cluster.Machinery(composite, "resourceRefs").([]any)
-	for _, entry := range refs {
-		fields, _ := entry.(map[string]any)
-		ref := &cluster.Object{Object: fields}
-		// The kind that is read is the policy's; the composite only names the object.
-		at := slices.IndexFunc(kinds, func(k v1alpha1.ComposedKind) bool { return cluster.SameKind(k.TypeRef, cluster.TypeOf(ref)) })
-		if at < 0 {
-			continue
-		}
-		name := cluster.String(ref, "name")
-		resource, getErr := v.Reader.Get(kinds[at].TypeRef, cmp.Or(composite.GetNamespace(), cluster.String(ref, "namespace")), name)
-		err = cmp.Or(err, getErr)
-		if fault, message := resourceFault(resource, kinds[at].Conditions); fault != "" && problem == "" {
-			problem, says = fmt.Sprintf("composed %s %s: %s", kinds[at].Kind, text.Quote(name), fault), text.Redact(message)
-		}
-	}
-	return problem, says, err
+	signals, pending := health.Composed(v.Reader, composite, v.Policy.Verify.Composed)
+	signal := health.Judge(signals, health.AfterChange)
+	return signal.Message, signal.Says, cmp.Or(err, pending)
 }
 
 func (v verifier) composite() (*cluster.Object, error) {
@@ -52,27 +30,6 @@ func (v verifier) composite() (*cluster.Object, error) {
 		return v.Reader.Get(kind.TypeRef, "", v.item.Facts.Composite)
 	}
 	return v.Instance(v.item)
-}
-
-func resourceFault(resource *cluster.Object, required []string) (fault, message string) {
-	if resource == nil {
-		return "it does not exist", ""
-	}
-	wanted := required
-	if len(wanted) == 0 {
-		wanted = []string{"Ready", "Synced"}
-	}
-	for _, name := range wanted {
-		switch c, ok := cluster.ConditionOf(resource, name); {
-		case !ok && len(required) > 0:
-			return "the condition " + name + " is missing", ""
-		case ok && !c.True():
-			return c.String(), c.Message
-		case ok && c.ObservedGeneration != 0 && c.ObservedGeneration < resource.GetGeneration():
-			return name + " is from before the last change of its spec", ""
-		}
-	}
-	return "", ""
 }
 
 // smokeTest runs the policy's Job once in each verification.
@@ -85,7 +42,7 @@ func (v verifier) smokeTest() (state task.State, problem string, err error) {
 	if instance == nil {
 		return task.Running, "the instance is missing", err
 	}
-	vars := v.Vars(instance).With(expr.Target, observe.TargetVar(v.item, plan.Expected(v.run)))
+	vars := v.Vars(instance).With(expr.Target, health.Expectation{Current: v.item.Facts.Values(), Changed: plan.Expected(v.run)}.Target())
 	// A fault of the template is a problem like any other: it fails the run at its deadline.
 	cannot := func(fault error) (task.State, string, error) {
 		return task.Running, "the smoke test: " + fault.Error(), nil

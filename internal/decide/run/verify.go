@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -45,7 +46,7 @@ type verifier struct {
 // steady starts, keeps or resets a healthy spell, and tells whether it has lasted for stableFor.
 func (v verifier) steady(since **metav1.Time, problem string) bool {
 	// A condition that changed between two readings was not True all along.
-	if transition := v.item.Facts.Health.LastTransition; *since != nil && transition.After((*since).Time) && !transition.After(v.Plan.Now) {
+	if transition := v.item.Facts.LastTransition; *since != nil && transition.After((*since).Time) && !transition.After(v.Plan.Now) {
 		*since = nil
 	}
 	if problem != "" {
@@ -58,7 +59,7 @@ func (v verifier) steady(since **metav1.Time, problem string) bool {
 
 func (v verifier) verify() error {
 	item, run := v.item, v.run
-	problem, visible := v.item.Facts.Health.Problem(), true
+	problem, visible := health.Of(item, health.AfterChange).Message, true
 	if problem == "" {
 		var err error
 		if problem, _, err = v.composed(); err != nil {
@@ -105,7 +106,7 @@ func (v verifier) verify() error {
 func (v verifier) controllersSay() (string, error) {
 	_, composed, err := v.composed()
 	var said string
-	for _, message := range slices.Compact([]string{composed, v.item.Facts.Health.Says}) {
+	for _, message := range slices.Compact([]string{composed, health.Of(v.item, health.AfterChange).Says}) {
 		if message != "" && !strings.Contains(v.run.Cause, strconv.Quote(message)) {
 			said += ": " + strconv.Quote(message)
 		}
@@ -201,7 +202,7 @@ func (v verifier) failUpgrade(cause string, visible bool) {
 
 func (v verifier) recover() {
 	failure := v.item.Status.Failure
-	if failure != nil && failure.Recoverable && v.steady(&failure.HealthySince, v.item.Facts.Health.Problem()) {
+	if failure != nil && failure.Recoverable && v.steady(&failure.HealthySince, health.Of(v.item, health.Recovery).Message) {
 		v.recovered()
 		v.item.Moved = true
 	}

@@ -44,7 +44,7 @@ func (t *Revisions) Choose(item *plan.Item) Choice {
 	if f.RevisionSuspendedBy != "" {
 		return suspended("revision", f.RevisionSuspendedBy)
 	}
-	key := strings.Join([]string{strconv.FormatBool(f.Immediate), f.Composition, f.Values.Revision, f.Values.Pin, string(f.Pinning), labels.Set(f.Selector).String()}, "\x00")
+	key := strings.Join([]string{strconv.FormatBool(f.Immediate), f.Composition, f.Revision, f.Pin, string(f.Pinning), labels.Set(f.Selector).String()}, "\x00")
 	choice, ok := t.choices[key]
 	if !ok {
 		choice = t.choose(item)
@@ -55,9 +55,9 @@ func (t *Revisions) Choose(item *plan.Item) Choice {
 
 func (t *Revisions) choose(item *plan.Item) Choice {
 	f := item.Facts
-	current, exists := t.byName[f.Values.Revision]
+	current, exists := t.byName[f.Revision]
 	switch {
-	case f.Composition == "" || f.Values.Revision == "":
+	case f.Composition == "" || f.Revision == "":
 		return Choice{Fault: finding(v1alpha1.ReasonInvalidRevision, "Crossplane has not chosen a Composition and a revision for the instance")}
 	case f.Pinning == plan.Unpinned && f.Immediate:
 		return Choice{}
@@ -71,7 +71,7 @@ func (t *Revisions) choose(item *plan.Item) Choice {
 		return Choice{NoTarget: finding(v1alpha1.ReasonFollowsRevisions, "the instance takes new revisions by itself, outside any window; to have them maintained, %s", cure)}
 	case !exists || current.Composition != f.Composition:
 		return Choice{Fault: finding(v1alpha1.ReasonInvalidRevision, "revision %s is not one of Composition %s; point the instance at one that is",
-			text.Quote(f.Values.Revision), text.Quote(f.Composition))}
+			text.Quote(f.Revision), text.Quote(f.Composition))}
 	}
 	var candidates []string
 	var unreachable *plan.Hold
@@ -149,7 +149,7 @@ func (t *Revisions) PinOf(item *plan.Item) string {
 	pinned := *item
 	pinned.Facts.Pinning = plan.PinnedByLabel
 	var v v1alpha1.Values
-	if t.Set(&pinned, &v, item.Facts.Values.Revision); t.Unreachable(&pinned, v) != "" {
+	if t.Set(&pinned, &v, item.Facts.Revision); t.Unreachable(&pinned, v) != "" {
 		return ""
 	}
 	return v.Pin
@@ -158,12 +158,12 @@ func (t *Revisions) PinOf(item *plan.Item) string {
 // Refuses says why an instance may not take a revision, or nothing if it may.
 func (t *Revisions) Refuses(item *plan.Item, name string, terms Terms) string {
 	r := t.byName[name]
-	current, known := t.byName[item.Facts.Values.Revision]
+	current, known := t.byName[item.Facts.Revision]
 	var to v1alpha1.Values
 	t.Set(item, &to, name)
 	switch {
 	case r.Name != "" && (!known || r.Number <= current.Number || item.Has(to)):
-		return "it is not newer than " + item.Facts.Values.Revision
+		return "it is not newer than " + item.Facts.Revision
 	case r.Name != "" && !t.policy.Selector.Matches(labels.Set(r.Labels)):
 		return "spec.revision.selector does not match it"
 	case item.Facts.RevisionSuspendedBy != "":
@@ -180,7 +180,7 @@ func (t *Revisions) Refuses(item *plan.Item, name string, terms Terms) string {
 
 // Standing implements Track.
 func (t *Revisions) Standing(item *plan.Item, target string) Standing {
-	have, known := t.byName[item.Facts.Values.Revision]
+	have, known := t.byName[item.Facts.Revision]
 	want, exists := t.byName[target]
 	if !known || !exists || have.Composition != want.Composition || item.Facts.Pinning == plan.Unpinned {
 		return Unrelated

@@ -110,13 +110,13 @@ func (t *Versions) Choose(item *plan.Item) Choice {
 	if f.VersionSuspendedBy != "" {
 		return suspended("version", f.VersionSuspendedBy)
 	}
-	if f.VersionFault != "" {
-		return Choice{Fault: finding(v1alpha1.ReasonInvalidVersion, "%s", f.VersionFault)}
+	if !f.Version.Known() {
+		return Choice{Fault: finding(v1alpha1.ReasonInvalidVersion, "%s", f.Version.Fault)}
 	}
-	key := [2]string{item.Version(), f.Running}
+	key := [2]string{item.Version(), f.Running.Value}
 	choice, ok := t.choices[key]
 	if !ok {
-		choice = t.choose(item.Version(), f.Running)
+		choice = t.choose(item.Version(), f.Running.Value)
 		t.choices[key] = choice
 	}
 	return choice
@@ -169,7 +169,7 @@ func (t *Versions) capped(from, to version.Version) bool {
 
 // Refuses says why an instance may not take a version, or nothing if it may.
 func (t *Versions) Refuses(item *plan.Item, target string, terms Terms) string {
-	from, to, floor := t.parse(item.Version()), t.parse(target), t.parse(item.Facts.Running)
+	from, to, floor := t.parse(item.Version()), t.parse(target), t.parse(item.Facts.Running.Value)
 	if err := cmp.Or(from.err, to.err); err != nil {
 		return err.Error()
 	}
@@ -186,7 +186,7 @@ func (t *Versions) Refuses(item *plan.Item, target string, terms Terms) string {
 	case !listed:
 		return "the source does not list it"
 	case floor.err == nil && version.Compare(to.Version, floor.Version) < 0:
-		return "it is below the running version, " + item.Facts.Running
+		return "it is below the running version, " + item.Facts.Running.Value
 	case !terms.Uncapped && t.capped(from.Version, to.Version):
 		return "it is above spec.version.upTo"
 	case !terms.AnyAge && t.now.Before(t.ripe(target)):

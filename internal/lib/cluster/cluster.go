@@ -180,6 +180,11 @@ func ConditionOf(o *Object, conditionType string) (Condition, bool) {
 // True tells whether the condition holds.
 func (c Condition) True() bool { return c.Status == string(metav1.ConditionTrue) }
 
+// Stale tells whether the condition is about an earlier spec of its object.
+func (c Condition) Stale(of *Object) bool {
+	return c.ObservedGeneration != 0 && c.ObservedGeneration < of.GetGeneration()
+}
+
 // String leaves out the message, which may change on each reconcile or hold a secret.
 func (c Condition) String() string {
 	s := text.Clip(c.Type, 64) + " is " + text.Clip(cmp.Or(c.Status, "empty"), 16)

@@ -117,98 +117,6 @@ type Change struct {
 	FinishedAt time.Time        `json:"at"`
 }
 
-// A Pinning is how an instance chooses its revision.
-type Pinning string
-
-// The ways of pinning.
-const (
-	PinnedByRef   Pinning = "ref"
-	PinnedByLabel Pinning = "label"
-	Unpinned      Pinning = "none"
-)
-
-// Facts are what Select read from an instance.
-type Facts struct {
-	// Unselected instances have a record but are no longer the policy's.
-	Unselected bool `json:"unselected,omitempty"`
-	Deleting   bool `json:"deleting,omitempty"`
-	Paused     bool `json:"paused,omitempty"`
-
-	Suspend       *string `json:"suspend,omitempty"`
-	SuspendReason string  `json:"suspendReason,omitempty"`
-	// SuspendedBy is the reason of the first suspendWhen rule that is true.
-	SuspendedBy string `json:"suspendedBy,omitempty"`
-	// VersionSuspendedBy and RevisionSuspendedBy are the same for rules that are narrowed to one field.
-	VersionSuspendedBy  string `json:"versionSuspendedBy,omitempty"`
-	RevisionSuspendedBy string `json:"revisionSuspendedBy,omitempty"`
-
-	Window        string `json:"window,omitempty"`
-	WindowFault   string `json:"windowFault,omitempty"`
-	TargetVersion string `json:"targetVersion,omitempty"`
-	TargetTime    string `json:"targetTime,omitempty"`
-	// OtherKeys is true where the request is under the policy's own annotation keys.
-	OtherKeys bool   `json:"otherKeys,omitempty"`
-	Stamp     string `json:"stamp,omitempty"`
-	// RanBefore is true if the instance or its record shows an earlier run or halt. It is read only while the fleet has no status.
-	RanBefore bool `json:"ranBefore,omitempty"`
-
-	// Values are the maintained fields as the instance asks for them.
-	Values v1alpha1.Values `json:"values,omitzero"`
-	// ChangedFrom holds the record's values where the instance's differ.
-	ChangedFrom v1alpha1.Values `json:"changedFrom,omitzero"`
-	// Padded is the version with the policy's number of parts, where it has fewer.
-	Padded string `json:"padded,omitempty"`
-	// VersionFault says why the version field cannot be read.
-	VersionFault string `json:"versionFault,omitempty"`
-	Running      string `json:"running,omitempty"`
-
-	// Holder is the related object that has the version field, where the instance has not.
-	Holder *Holder `json:"holder,omitempty"`
-
-	// Immediate instances take the newest revision at once.
-	Immediate bool `json:"immediate,omitempty"`
-	// Lagging is true of a claim that has not heard of its composite's revision.
-	Lagging     bool    `json:"lagging,omitempty"`
-	Composition string  `json:"composition,omitempty"`
-	Pinning     Pinning `json:"pinning,omitempty"`
-	// Legacy instances keep Crossplane's fields directly under spec.
-	Legacy bool `json:"legacy,omitempty"`
-	// Selector is the rest of a compositionRevisionSelector, beside the pin.
-	Selector map[string]string `json:"selector,omitempty"`
-	// Composite names the composite of a claim.
-	Composite string `json:"composite,omitempty"`
-
-	Health Health `json:"health,omitzero"`
-
-	// Waves has a bit for each wave whose selector matches.
-	Waves uint32 `json:"waves,omitempty"`
-}
-
-// A Holder identifies a related object as it was read.
-type Holder struct {
-	Namespace       string    `json:"namespace,omitempty"`
-	Name            string    `json:"name"`
-	UID             types.UID `json:"uid"`
-	ResourceVersion string    `json:"rv"`
-}
-
-// Health is what conditions and checks say. Empty means that all is well.
-type Health struct {
-	// Unhealthy names the first condition that is not True.
-	Unhealthy string `json:"unhealthy,omitempty"`
-	// Says is the message of that condition, without secrets. It is read only while a run is in flight.
-	Says string `json:"says,omitempty"`
-	// Unproven names evidence that is missing, or older than the run's change.
-	Unproven string `json:"unproven,omitempty"`
-	// FailedCheck names the first check that is not true.
-	FailedCheck string `json:"failedCheck,omitempty"`
-	// LastTransition is when a condition last changed. It is read only where it matters.
-	LastTransition time.Time `json:"lastTransition,omitzero"`
-}
-
-// Problem is the first thing that the conditions or the checks object to.
-func (h Health) Problem() string { return cmp.Or(h.Unhealthy, h.Unproven, h.FailedCheck) }
-
 // An Order is a run that someone wants.
 type Order struct {
 	Kind          v1alpha1.RunKind `json:"kind"`
@@ -227,20 +135,20 @@ type Order struct {
 func (i *Item) Key() string { return names.Key(i.Namespace, i.Name) }
 
 // Version is the one from which targets are judged.
-func (i *Item) Version() string { return cmp.Or(i.Facts.Padded, i.Facts.Values.Version) }
+func (i *Item) Version() string { return cmp.Or(i.Facts.Padded, i.Facts.Version.Value) }
 
 // VersionMismatch warns of restoring a backup that another version wrote. It is empty if the two are the same, or one is unknown.
 func (i *Item) VersionMismatch(b *v1alpha1.Backup) string {
-	if b == nil || b.Version == "" || i.Facts.Values.Version == "" || b.Version == i.Facts.Values.Version {
+	if b == nil || b.Version == "" || i.Facts.Version.Value == "" || b.Version == i.Facts.Version.Value {
 		return ""
 	}
 	return fmt.Sprintf("backup %s was taken on %s, but the instance has %s; a restore does not change the version, and one version may not read the other's data",
-		b.Name, b.Version, i.Facts.Values.Version)
+		b.Name, b.Version, i.Facts.Version.Value)
 }
 
 // Has tells whether the instance asks for these values.
 func (i *Item) Has(v v1alpha1.Values) bool {
-	have := i.Facts.Values
+	have := i.Facts.Values()
 	switch {
 	case v.Version != "" && v.Version != have.Version:
 		return false
@@ -254,10 +162,10 @@ func (i *Item) Has(v v1alpha1.Values) bool {
 func (i *Item) Current(v v1alpha1.Values) v1alpha1.Values {
 	var out v1alpha1.Values
 	if v.Version != "" {
-		out.Version = i.Facts.Values.Version
+		out.Version = i.Facts.Version.Value
 	}
 	if v.Revision != "" {
-		out.Revision, out.Pin = i.Facts.Values.Revision, i.Facts.Values.Pin
+		out.Revision, out.Pin = i.Facts.Revision, i.Facts.Pin
 	}
 	return out
 }

@@ -1,0 +1,154 @@
+package health
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// A Subject is the objects of one instance.
+type Subject struct {
+	Instance *cluster.Object
+	// Claim is true if the instance is one. Its Composite is nil until it is bound.
+	Claim     bool
+	Composite *cluster.Object
+	// Holder is the related object that has the version. It is nil if the instance has it.
+	Holder *cluster.Object
+	// Vars are for the checks.
+	Vars expr.Vars
+}
+
+// An Expectation is what an instance must show. Only Current is set unless it has just been changed.
+type Expectation struct {
+	// Current is what the instance asks for, and Changed the part of it that the change has set.
+	Current, Changed v1alpha1.Values
+	// Field is where the version was written.
+	Field policy.FieldPath
+	// Since is the earliest time at which the change can have landed.
+	Since time.Time
+}
+
+// Target is the CEL variable target: the changed values, and the current ones for what does not move.
+func (e Expectation) Target() map[string]string {
+	return map[string]string{"version": cmp.Or(e.Changed.Version, e.Current.Version), "revision": cmp.Or(e.Changed.Revision, e.Current.Revision)}
+}
+
+// A Reading is what an instance's own objects show.
+type Reading struct {
+	// Signals has the first objection of each source and verdict, which keeps the plan small.
+	Signals []plan.Signal
+	// LastTransition is when a condition last changed.
+	LastTransition time.Time
+}
+
+type reader struct {
+	Reading
+	Subject
+	want   Expectation
+	verify policy.Verify
+}
+
+// Read looks at the conditions and the checks.
+func Read(s Subject, want Expectation, verify policy.Verify) Reading {
+	r := &reader{Subject: s, want: want, verify: verify}
+	if s.Claim && s.Composite == nil {
+		r.unhealthy("the claim is not bound to a composite", "")
+	}
+	// A claim only echoes the conditions of its composite.
+	reconciled := cmp.Or(s.Composite, s.Instance)
+	if s.Holder != nil && want.Changed.Version != "" {
+		// The instance has not changed, so the evidence must come from the object that has.
+		r.conditions(reconciled, "", time.Time{})
+		r.conditions(s.Holder, s.Holder.GetKind()+" "+s.Holder.GetName()+": ", want.Since)
+	} else {
+		r.conditions(reconciled, "", want.Since)
+	}
+	r.claim()
+	if revision := want.Changed.Revision; revision != "" && cluster.Machinery(reconciled, "compositionRevisionRef", "name") != revision {
+		r.unknown("Crossplane has not moved it to revision " + revision)
+	}
+	r.checks()
+	return r.Reading
+}
+
+func (r *reader) add(signal plan.Signal) {
+	if !slices.ContainsFunc(r.Signals, func(s plan.Signal) bool { return s.Source == signal.Source && s.Verdict == signal.Verdict }) {
+		r.Signals = append(r.Signals, signal)
+	}
+}
+
+func (r *reader) unhealthy(message, says string) {
+	r.add(plan.Signal{Source: plan.FromCondition, Verdict: plan.Unhealthy, Message: message, Says: says})
+}
+
+func (r *reader) unknown(message string) {
+	r.add(plan.Signal{Source: plan.FromCondition, Verdict: plan.Unknown, Message: message})
+}
+
+// conditions reads one object. Since is zero unless its conditions must be from after a change.
+func (r *reader) conditions(object *cluster.Object, whose string, since time.Time) {
+	// A controller writes all its conditions at once, so one with a generation dates the others too.
+	// A change of a label or an annotation raises no generation.
+	dated := !since.IsZero() && (r.want.Changed.Version == "" || !r.want.Field.InMetadata()) &&
+		slices.ContainsFunc(r.verify.Conditions, func(name string) bool {
+			c, _ := cluster.ConditionOf(object, name)
+			return c.ObservedGeneration != 0
+		})
+	for _, name := range r.verify.Conditions {
+		c, ok := cluster.ConditionOf(object, name)
+		switch {
+		case !ok:
+			r.unhealthy(whose+"the condition "+name+" is missing", "")
+		case !c.True():
+			r.unhealthy(whose+c.String(), c.Message)
+		case c.Stale(object):
+			r.unknown(whose + name + " is from before the last change of the spec")
+		case c.LastTransition.Before(since) && !dated && !r.verify.ChecksTarget:
+			r.unknown(whose + "nothing shows that " + name + " is from after the change (it has no observedGeneration, and no check reads target)")
+		}
+		if c.LastTransition.After(r.LastTransition) {
+			r.LastTransition = c.LastTransition.UTC()
+		}
+	}
+}
+
+// claim objects while a claim's spec has not reached its composite.
+func (r *reader) claim() {
+	if r.Composite == nil {
+		return
+	}
+	if c, ok := cluster.ConditionOf(r.Instance, "Synced"); ok && !c.True() {
+		r.unhealthy("the claim's "+c.String(), "")
+	}
+	if v := r.want.Changed.Version; v != "" && r.Holder == nil && strings.TrimSpace(cluster.String(r.Composite, r.want.Field...)) != v {
+		r.unknown("the version has not reached the composite")
+	}
+}
+
+func (r *reader) checks() {
+	if len(r.verify.Checks) == 0 {
+		return
+	}
+	// A check that reads a status from before the last change says nothing about the present.
+	verdict := plan.Unhealthy
+	if Judge(r.Signals, BeforeRun).Verdict == plan.Unknown {
+		verdict = plan.Unknown
+	}
+	vars := r.Vars.With(expr.Target, r.want.Target())
+	for _, check := range r.verify.Checks {
+		switch passed, err := check.Test.Bool(vars); {
+		case err != nil:
+			r.add(plan.Signal{Source: plan.FromCheck, Verdict: verdict, Message: fmt.Sprintf("check %q: %s", check.Name, err)})
+		case !passed:
+			r.add(plan.Signal{Source: plan.FromCheck, Verdict: verdict, Message: fmt.Sprintf("check %q is false", check.Name)})
+		}
+	}
+}

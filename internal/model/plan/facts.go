@@ -1,0 +1,103 @@
+package plan
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+)
+
+// A Pinning is how an instance chooses its revision.
+type Pinning string
+
+// The ways of pinning.
+const (
+	PinnedByRef   Pinning = "ref"
+	PinnedByLabel Pinning = "label"
+	Unpinned      Pinning = "none"
+)
+
+// A Fact is a value, or the reason why it cannot be read.
+type Fact struct {
+	Value string `json:"value,omitempty"`
+	Fault string `json:"fault,omitempty"`
+}
+
+// Known is false of a fact that cannot be read, which is not the same as an empty one.
+func (f Fact) Known() bool { return f.Fault == "" }
+
+// Facts are what Select read from an instance.
+type Facts struct {
+	// Unselected instances have a record but are no longer the policy's.
+	Unselected bool `json:"unselected,omitempty"`
+	Deleting   bool `json:"deleting,omitempty"`
+	Paused     bool `json:"paused,omitempty"`
+
+	Suspend       *string `json:"suspend,omitempty"`
+	SuspendReason string  `json:"suspendReason,omitempty"`
+	// SuspendedBy is the reason of the first suspendWhen rule that is true.
+	SuspendedBy string `json:"suspendedBy,omitempty"`
+	// VersionSuspendedBy and RevisionSuspendedBy are the same for rules that are narrowed to one field.
+	VersionSuspendedBy  string `json:"versionSuspendedBy,omitempty"`
+	RevisionSuspendedBy string `json:"revisionSuspendedBy,omitempty"`
+
+	// Window is the instance's own, from its annotation or from the policy's fromInstance.
+	Window Fact `json:"window,omitzero"`
+
+	TargetVersion string `json:"targetVersion,omitempty"`
+	TargetTime    string `json:"targetTime,omitempty"`
+	// OtherKeys is true where the request is under the policy's own annotation keys.
+	OtherKeys bool   `json:"otherKeys,omitempty"`
+	Stamp     string `json:"stamp,omitempty"`
+	// RanBefore is true if the instance or its record shows an earlier run or halt. It is read only while the fleet has no status.
+	RanBefore bool `json:"ranBefore,omitempty"`
+
+	// Version, Revision and Pin are the maintained fields as the instance asks for them.
+	Version  Fact   `json:"version,omitzero"`
+	Revision string `json:"revision,omitempty"`
+	Pin      string `json:"pin,omitempty"`
+	// ChangedFrom holds the record's values where the instance's differ.
+	ChangedFrom v1alpha1.Values `json:"changedFrom,omitzero"`
+	// Padded is the version with the policy's number of parts, where it has fewer.
+	Padded string `json:"padded,omitempty"`
+	// Running is the version that really runs, where the policy says how to read it.
+	Running Fact `json:"running,omitzero"`
+
+	// Holder is the related object that has the version field, where the instance has not.
+	Holder *Holder `json:"holder,omitempty"`
+
+	// Immediate instances take the newest revision at once.
+	Immediate bool `json:"immediate,omitempty"`
+	// Lagging is true of a claim that has not heard of its composite's revision.
+	Lagging     bool    `json:"lagging,omitempty"`
+	Composition string  `json:"composition,omitempty"`
+	Pinning     Pinning `json:"pinning,omitempty"`
+	// Legacy instances keep Crossplane's fields directly under spec.
+	Legacy bool `json:"legacy,omitempty"`
+	// Selector is the rest of a compositionRevisionSelector, beside the pin.
+	Selector map[string]string `json:"selector,omitempty"`
+	// Composite names the composite of a claim.
+	Composite string `json:"composite,omitempty"`
+
+	// Health is what conditions and checks object to. Only package health judges it.
+	Health []Signal `json:"health,omitempty"`
+	// LastTransition is when a condition last changed. It is kept only for an instance with a run or a failure.
+	LastTransition time.Time `json:"lastTransition,omitzero"`
+
+	// Waves has a bit for each wave whose selector matches.
+	Waves uint32 `json:"waves,omitempty"`
+}
+
+// A Holder identifies a related object as it was read.
+type Holder struct {
+	Namespace       string    `json:"namespace,omitempty"`
+	Name            string    `json:"name"`
+	UID             types.UID `json:"uid"`
+	ResourceVersion string    `json:"rv"`
+}
+
+// Values are the maintained fields.
+func (f *Facts) Values() v1alpha1.Values {
+	return v1alpha1.Values{Version: f.Version.Value, Revision: f.Revision, Pin: f.Pin}
+}
