@@ -70,6 +70,43 @@ linters:
         app:
           files: ["**/internal/app/**", "**/cmd/function/**", "**/cmd/kubectl-maintenance/**", "!$test"]
           deny: [*dev, *e2e]
+        # A package of decide imports only those that come before it.
+        decide-task:
+          files: ["**/internal/decide/task/**", "!$test"]
+          deny:
+            - &health {pkg: github.com/function-maintenance/function-maintenance/internal/decide/health, desc: it comes later in decide}
+            - &backup {pkg: github.com/function-maintenance/function-maintenance/internal/decide/backup, desc: it comes later in decide}
+            - &target {pkg: github.com/function-maintenance/function-maintenance/internal/decide/target, desc: it comes later in decide}
+            - &request {pkg: github.com/function-maintenance/function-maintenance/internal/decide/request, desc: it comes later in decide}
+            - &observe {pkg: github.com/function-maintenance/function-maintenance/internal/decide/observe, desc: it comes later in decide}
+            - &gate {pkg: github.com/function-maintenance/function-maintenance/internal/decide/gate, desc: it comes later in decide}
+            - &run {pkg: github.com/function-maintenance/function-maintenance/internal/decide/run, desc: it comes later in decide}
+            - &rollout {pkg: github.com/function-maintenance/function-maintenance/internal/decide/rollout, desc: it comes later in decide}
+            - &report {pkg: github.com/function-maintenance/function-maintenance/internal/decide/report, desc: it comes later in decide}
+        decide-health:
+          files: ["**/internal/decide/health/**", "!$test"]
+          deny: [*backup, *target, *request, *observe, *gate, *run, *rollout, *report]
+        decide-backup:
+          files: ["**/internal/decide/backup/**", "!$test"]
+          deny: [*target, *request, *observe, *gate, *run, *rollout, *report]
+        decide-target:
+          files: ["**/internal/decide/target/**", "!$test"]
+          deny: [*request, *observe, *gate, *run, *rollout, *report]
+        decide-request:
+          files: ["**/internal/decide/request/**", "!$test"]
+          deny: [*observe, *gate, *run, *rollout, *report]
+        decide-observe:
+          files: ["**/internal/decide/observe/**", "!$test"]
+          deny: [*gate, *run, *rollout, *report]
+        decide-gate:
+          files: ["**/internal/decide/gate/**", "!$test"]
+          deny: [*run, *rollout, *report]
+        decide-run:
+          files: ["**/internal/decide/run/**", "!$test"]
+          deny: [*rollout, *report]
+        decide-rollout:
+          files: ["**/internal/decide/rollout/**", "!$test"]
+          deny: [*report]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -61,6 +61,9 @@ type Run struct {
 	RunSummary `json:",inline"`
 
 	Phase Phase `json:"phase"`
+	// Stage is set only where the other fields do not tell which part of the phase the run is in.
+	// +optional
+	Stage string `json:"stage,omitempty"`
 	// PhaseSince is when the phase began.
 	PhaseSince metav1.Time `json:"phaseSince"`
 	// Deadline is when the phase fails.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
-	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
+	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 )
 
 // Run creates backups and decides which are proven.
 func Run(_ context.Context, c *step.Call, _ *v1alpha1.BackupTrigger) error {
-	return backup.Trigger(c.Task())
+	return run.Advance(c.Task(), v1alpha1.KindBackupTrigger)
 }

@@ -16,5 +16,5 @@ func Run(_ context.Context, c *step.Call, _ *v1alpha1.Restore) error {
 		crd, _ := c.Given(v1alpha1.RequirementRestoreCRD)
 		return run.AdmitRestore(c.Task(), step.First(crd))
 	}
-	return run.Advance(c.Task())
+	return run.Advance(c.Task(), v1alpha1.KindRestore)
 }

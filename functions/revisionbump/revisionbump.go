@@ -11,7 +11,7 @@ import (
 
 // Run writes the revision or the version of each run that has passed every gate.
 func Run(_ context.Context, c *step.Call, _ *v1alpha1.RevisionBump) error {
-	run.Forward(c.Plan, c.Policy)
-	run.Adopt(c.Plan, c.Policy)
-	return nil
+	err := run.Advance(c.Task(), v1alpha1.KindRevisionBump)
+	run.Adopt(c.Task())
+	return err
 }

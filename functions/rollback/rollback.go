@@ -11,6 +11,5 @@ import (
 
 // Run writes back the old values of each run that failed.
 func Run(_ context.Context, c *step.Call, _ *v1alpha1.Rollback) error {
-	run.Back(c.Plan, c.Policy)
-	return nil
+	return run.Advance(c.Task(), v1alpha1.KindRollback)
 }

@@ -61,7 +61,7 @@ func (s Step) Run(_ context.Context, c *step.Call, in *v1alpha1.Select) error {
 		return err
 	}
 	s.Metrics.Policies(r.policies)
-	run.CheckDrift(p, c.Policy)
+	run.CheckDrift(c.Task())
 	return nil
 }
 

@@ -11,5 +11,6 @@ import (
 
 // Run decides whether each change worked.
 func Run(_ context.Context, c *step.Call, _ *v1alpha1.Verify) error {
-	return run.Verify(c.Task())
+	run.Recover(c.Task())
+	return run.Advance(c.Task(), v1alpha1.KindVerify)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -86,7 +87,7 @@ func (e explainer) offers() []advice.Offer {
 	switch {
 	case e.item.Status.Run != nil:
 	case e.item.Status.Failure != nil:
-		return advice.ForFailure(e.policy, target.NewCatalog(e.plan, e.policy), e.item).Offers
+		return run.WaysOut(e.policy, target.NewCatalog(e.plan, e.policy), e.item).Offers
 	case e.halt != nil && slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Reason == e.halt.Reason }):
 		return e.halt.Offers
 	}

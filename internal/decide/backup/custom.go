@@ -31,18 +31,14 @@ func (s *custom) Namespace() string       { return s.namespace }
 func (s *custom) Spec() (any, error)      { return s.backend.Spec.Render(s.vars) }
 func (*custom) MayHaveRun(time.Time) bool { return false }
 
-func (s *custom) Get(name string) (*Status, error) {
-	object, err := s.Reader.Get(s.backend.Type, s.namespace, name)
-	if object == nil {
-		return nil, err
-	}
-	return s.statusOf(object)
+func (s *custom) Get(name string) (*cluster.Object, error) {
+	return s.Reader.Get(s.backend.Type, s.namespace, name)
 }
 
-func (s *custom) statusOf(object *cluster.Object) (*Status, error) {
+func (s *custom) StatusOf(object *cluster.Object) (Status, error) {
 	state, message := task.Judge(s.backend.Task, s.vars, object)
 	if state != task.Succeeded {
-		return &Status{State: state, Message: message}, nil
+		return Status{State: state, Message: message}, nil
 	}
 	finished := object.GetCreationTimestamp().Time
 	if s.backend.FinishedAt != nil {
@@ -53,12 +49,12 @@ func (s *custom) statusOf(object *cluster.Object) (*Status, error) {
 	}
 	if parts := s.backend.Parts; parts != nil {
 		if found, err := s.hasPart(object.GetName()); err != nil {
-			return nil, err
+			return Status{}, err
 		} else if !found {
 			return unproven(s.Context, finished, fmt.Sprintf("it has no completed %s, so it holds no volume", parts.Type.Kind)), nil
 		}
 	}
-	return &Status{State: state, Proof: proofOf(object, s.namespace, finished)}, nil
+	return Status{State: state, Proof: proofOf(object, s.namespace, finished)}, nil
 }
 
 func (s *custom) hasPart(backup string) (bool, error) {
@@ -78,11 +74,12 @@ func (s *custom) Reusable(last *v1alpha1.Backup, since time.Time) (*v1alpha1.Bac
 	if !recent(last, s.namespace, since) {
 		return nil, nil //nolint:nilnil // None to reuse.
 	}
-	seen, err := s.Get(last.Name)
-	if seen == nil {
+	object, err := s.Get(last.Name)
+	if object == nil {
 		return nil, err
 	}
-	return seen.Proof, nil
+	status, err := s.StatusOf(object)
+	return status.Proof, err
 }
 
 func recent(b *v1alpha1.Backup, namespace string, since time.Time) bool {
@@ -107,7 +104,7 @@ func (s *custom) Owned(name string, _ *v1alpha1.Backup) (*v1alpha1.Backup, error
 			return nil, fmt.Errorf("backup %s is not one of %s: its spec differs from the policy's template", name, s.item.Key())
 		}
 	}
-	seen, err := s.statusOf(object)
+	seen, err := s.StatusOf(object)
 	if err != nil {
 		return nil, err
 	}

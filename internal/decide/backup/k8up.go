@@ -109,18 +109,16 @@ func (s *K8up) backup(name string) *cluster.Object {
 }
 
 // Get implements Backend.
-func (s *K8up) Get(name string) (*Status, error) {
-	if object := s.backup(name); object != nil {
-		return s.statusOf(object), nil
-	}
-	return nil, nil //nolint:nilnil // There is none.
-}
+func (s *K8up) Get(name string) (*cluster.Object, error) { return s.backup(name), nil }
+
+// StatusOf implements Backend.
+func (s *K8up) StatusOf(object *cluster.Object) (Status, error) { return s.statusOf(object), nil }
 
 // statusOf believes K8up's success only as far as Snapshots bear it out.
-func (s *K8up) statusOf(object *cluster.Object) *Status {
+func (s *K8up) statusOf(object *cluster.Object) Status {
 	state, message, finished := K8upState(object)
 	if state != task.Succeeded {
-		return &Status{State: state, Message: message}
+		return Status{State: state, Message: message}
 	}
 	started := object.GetCreationTimestamp().Time
 	proof := proofOf(object, s.namespace, finished)
@@ -135,7 +133,7 @@ func (s *K8up) statusOf(object *cluster.Object) *Status {
 	}
 	switch missing := slices.DeleteFunc(s.expectedPaths(started), holds); {
 	case len(proof.Snapshots) > maxSnapshots:
-		return &Status{State: task.Failed, Message: "it has more than 32 Snapshots; list the instance's in spec.backup.k8up.paths"}
+		return Status{State: task.Failed, Message: "it has more than 32 Snapshots; list the instance's in spec.backup.k8up.paths"}
 	case len(missing) > 0 && len(s.paths) > 0:
 		message = "K8up reports success but left no Snapshot of " + text.Quote(missing[0]) + "; compare spec.backup.k8up.paths with the paths of the namespace's Snapshots"
 	case len(proof.Snapshots) == 0:
@@ -144,7 +142,7 @@ func (s *K8up) statusOf(object *cluster.Object) *Status {
 		message = "K8up reports success but left no Snapshot of " + text.Quote(missing[0]) +
 			"; check that its pod runs and its volume is bound or, if it is gone for good, set spec.backup.k8up.paths"
 	default:
-		return &Status{State: task.Succeeded, Proof: proof}
+		return Status{State: task.Succeeded, Proof: proof}
 	}
 	return unproven(s.Context, finished, message)
 }

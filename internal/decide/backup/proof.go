@@ -10,6 +10,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // evidenceLag is the longest wait for the objects that prove a backup, after its backend has reported success.
@@ -24,20 +25,21 @@ func proofOf(object *cluster.Object, namespace string, finished time.Time) *v1al
 }
 
 // unproven is a backup whose reported success lacks evidence. It fails once that has had time to appear.
-func unproven(c task.Context, finished time.Time, message string) *Status {
+func unproven(c task.Context, finished time.Time, message string) Status {
 	if c.Plan.Now.Sub(finished) < min(evidenceLag, c.Policy.Backup.Timeout/10) {
-		return &Status{State: task.Running, Message: message}
+		return Status{State: task.Running, Message: message}
 	}
-	return &Status{State: task.Failed, Message: message}
+	return Status{State: task.Failed, Message: message}
 }
 
-// labelVersion notes on a new backup which version wrote its data.
-func labelVersion(object *cluster.Object, version string) {
-	if version == "" {
-		return
+// Render fills in a new backup, and notes on it which version wrote its data.
+func Render(object *cluster.Object, backend Backend, item *plan.Item) (err error) {
+	if version := item.Facts.Version.Value; version != "" {
+		cluster.Set(object, version, "metadata", "annotations", v1alpha1.AnnotationVersion)
+		if len(validation.IsValidLabelValue(version)) == 0 {
+			cluster.Set(object, version, "metadata", "labels", v1alpha1.AnnotationVersion)
+		}
 	}
-	cluster.Set(object, version, "metadata", "annotations", v1alpha1.AnnotationVersion)
-	if len(validation.IsValidLabelValue(version)) == 0 {
-		cluster.Set(object, version, "metadata", "labels", v1alpha1.AnnotationVersion)
-	}
+	object.Object["spec"], err = backend.Spec()
+	return err
 }

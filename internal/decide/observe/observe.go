@@ -116,11 +116,7 @@ func (o *Observer) Orphan(record *v1alpha1.MaintenanceRecord) *plan.Item {
 	item := &plan.Item{Namespace: record.Namespace, Name: record.Spec.Instance.Name}
 	o.readRecord(item, record, false)
 	item.Record.Name, item.Facts.Unselected = record.Name, true
-	const message = "the instance no longer exists, or is no longer of the policy's kind"
-	item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonNotSelected, message)
-	if item.Status.Run != nil {
-		item.Finish(v1alpha1.OutcomeCancelled, o.Plan.Now, message)
-	}
+	item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonNotSelected, plan.GoneMessage)
 	return item
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
-	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -43,17 +42,12 @@ func (o *Observer) retryFailure(item *plan.Item, s subject) {
 		failedWith = plan.Targets(change.To)
 	}
 	switch {
-	case !o.retried(item, failure.At, failedWith...), failure.RunningValue != nil && o.stopped(s.instance):
+	case !o.retried(item, failure.At, failedWith...), failure.RunningValue != nil && o.Policy.Stop().IsSetOn(s.instance):
+		// A service that a restore has left stopped may well be Ready.
 	case health.Is(plan.Healthy, item, health.Recovery):
 		item.Status.Failure = nil
 	default:
 		item.Status.Failure = failure.DeepCopy()
 		item.Status.Failure.Recoverable = true
 	}
-}
-
-// stopped tells whether an instance has the value with which a restore stops it. Such an instance may well be Ready.
-func (o *Observer) stopped(instance *cluster.Object) bool {
-	stop := o.Policy.Stop()
-	return stop != nil && plan.Digest(cluster.Field(instance, stop.Field...)) == plan.Digest(stop.Value)
 }

@@ -3,16 +3,14 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 	"sync"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
-	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -26,13 +24,15 @@ func settle(p *plan.Plan, pol *policy.Policy) {
 		case item.Untouched:
 			s.Phase, s.Reason = item.Record.Phase, item.Record.Reason
 		case s.Run != nil:
-			inFlight(item)
+			if inFlight(item); s.Message == "" {
+				item.SetMessage(run.Activity(pol, s.Run))
+			}
 		default:
 			if item.Moved {
 				decider().DecideAgain(item)
 			}
 			if failure := s.Failure; failure != nil {
-				failure.Message = advice.ForFailure(pol, catalog(), item).Message()
+				failure.Message = run.WaysOut(pol, catalog(), item).Message()
 			}
 			idle(item)
 			if s.SuspendedSince = cmp.Or(s.SuspendedSince, p.Time()); s.Phase != v1alpha1.PhaseSuspended && item.Suspension(nil) == nil {
@@ -76,27 +76,6 @@ func inFlight(item *plan.Item) {
 		s.Phase = hold.Phase()
 		item.SetMessage(hold.Reason, hold.Message+"; the run is called off, and keeps its slot until "+text.Time(run.Deadline.Time)+" in case its write still lands")
 	}
-	if s.Message == "" {
-		item.SetMessage(activity(run))
-	}
-}
-
-func activity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
-	switch {
-	case run.Attempt != nil && run.Attempt.LastError != "":
-		return v1alpha1.ReasonBackupFailed, fmt.Sprintf("%s; attempt %d follows", run.Attempt.LastError, run.Attempt.Number)
-	case run.Phase == v1alpha1.PhaseBackingUp && run.Backup != nil:
-		return "", "waiting for backup " + names.Key(run.Backup.Namespace, run.Backup.Name)
-	case run.Phase == v1alpha1.PhaseBackingUp:
-		return "", "a backup comes first"
-	case run.Phase == v1alpha1.PhaseApplying:
-		return "", "writing " + plan.Describe(run.To)
-	case run.Phase == v1alpha1.PhaseRollingBack:
-		return v1alpha1.ReasonVerificationFailed, run.Cause + "; going back to " + plan.Describe(run.From)
-	case run.Phase == v1alpha1.PhaseRestoring && run.Restore != nil:
-		return "", "restoring backup " + run.Restore.Source.Name
-	}
-	return "", "verifying the change"
 }
 
 // changed tells whether an item's record must be written.

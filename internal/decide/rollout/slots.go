@@ -2,13 +2,13 @@ package rollout
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/run"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -136,41 +136,7 @@ func (d *Decider) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order)
 		item.ShownHold = cmp.Or(item.ShownHold, waiting(order, queued()))
 		return
 	}
-	now := d.plan.Now
-	run := &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{
-		ID: slot.ID, Kind: order.Kind, StartedAt: metav1.NewTime(now), From: item.Current(order.To), To: order.To,
-		RequestedBy: order.By, Justification: order.Justification, SkippedGates: order.Skip, Note: order.Note, Backup: order.Backup,
-	}}
-	if item.Overdue && order.Kind == v1alpha1.RunUpgrade {
-		run.Note = cmp.Or(run.Note, "maxDeferral had run out")
-	}
-	if order.Source != nil {
-		run.Restore = &v1alpha1.RestoreProgress{Source: *order.Source}
-		run.RestoredFrom, run.Note = order.Source, item.VersionMismatch(order.Source)
-	}
-	item.Status.Run = run
-	if order.Kind == v1alpha1.RunUpgrade {
-		item.Status.Setback = nil
-	}
-	switch {
-	case NeedsBackup(d.policy, run):
-		item.Enter(v1alpha1.PhaseBackingUp, now, d.policy.Backup.Timeout)
-		if run.Kind == v1alpha1.RunUpgrade {
-			item.TellStarted(fmt.Sprintf("backing up before the change from %s to %s", plan.Describe(run.From), plan.Describe(run.To)))
-		}
-	case run.Kind == v1alpha1.RunRestore:
-		item.Enter(v1alpha1.PhaseRestoring, now, d.policy.RestoreTimeout())
-	default:
-		item.Enter(v1alpha1.PhaseApplying, now, plan.ApplyTimeout)
-	}
-}
-
-// NeedsBackup tells whether a run must prove a backup first. A restore needs one only where it overwrites data.
-func NeedsBackup(pol *policy.Policy, run *v1alpha1.Run) bool {
-	if pol.Backup == nil || slices.Contains(run.SkippedGates, v1alpha1.GateBackup) {
-		return false
-	}
-	return run.Kind == v1alpha1.RunUpgrade || run.Kind == v1alpha1.RunBackup || run.Kind == v1alpha1.RunRestore && pol.Backup.K8up != nil
+	run.Start(task.Context{Plan: d.plan, Policy: d.policy}, item, *order, slot)
 }
 
 // DecideAgain gives an instance whose run has just ended the verdict that the next tick would.

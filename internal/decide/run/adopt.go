@@ -2,26 +2,26 @@ package run
 
 import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
-	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // Adopt pins instances that follow revisions by themselves to the one that they run.
 // That changes nothing in the service, so it needs no window, slot or backup.
-func Adopt(p *plan.Plan, pol *policy.Policy) {
+func Adopt(c task.Context) {
+	p, pol, driverOf := c.Plan, c.Policy, drivers(c)
 	if pol.Revision == nil || !pol.Revision.Adopt || pol.Observe || p.Mode == plan.OneOff {
 		return
 	}
-	revisions := target.NewCatalog(p, pol).Revisions
 	for _, item := range p.Items {
 		held := item.StartHold(plan.Order{Kind: v1alpha1.RunRestore}) != nil || item.HeldBy(v1alpha1.GateExternal)
 		// A claim's guard protects the write only once the claim has heard of its composite's revision.
 		if !item.Adoptable() || held || item.Untouched || item.Status.Run != nil || item.Facts.Lagging {
 			continue
 		}
-		if why := Rejection(p, pol, item); why != "" {
+		d := driverOf(item)
+		if why := d.rejection(); why != "" {
 			item.MessageSuffix = "the write was rejected: " + why
 			continue
 		}
@@ -30,9 +30,9 @@ func Adopt(p *plan.Plan, pol *policy.Policy) {
 				v1alpha1.AnnotationLastWrite
 			continue
 		}
-		o := written(pol, item)
+		o := d.update()
 		o.SetAnnotations(map[string]string{v1alpha1.AnnotationLastWrite: plan.Adopted})
-		if pin := revisions.PinOf(item); pin != "" {
+		if pin := d.catalog().Revisions.PinOf(item); pin != "" {
 			SetRevision(o, pol, item.Facts.Legacy, v1alpha1.Values{Pin: pin})
 		} else {
 			SetRevision(o, pol, item.Facts.Legacy, v1alpha1.Values{Revision: item.Facts.Revision})

@@ -13,39 +13,35 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
-// beside restores into a new object, and leaves the instance alone.
-func (r restorer) beside(instance *cluster.Object) error {
-	backend, source := r.Policy.Backup.Custom, r.progress.Source
-	t := backend.Restore.Type
-	name := names.Copy(t.Kind, r.item.Name, r.run.ID)
-	label := t.Kind + " " + names.Key(source.Namespace, name)
-	r.progress.Step = v1alpha1.RestoreCopying
-	r.item.SetMessage("", fmt.Sprintf("restoring backup %s into %s", source.Name, label))
-
-	object, err := r.Reader.Get(t, source.Namespace, name)
-	if err != nil {
-		return err
-	}
-	if object == nil {
-		return r.create(t, source.Namespace, name, func() (any, error) {
-			vars, err := templateVars(r.Context, instance, source)
-			if err != nil {
-				return nil, err
+// copyBeside restores into a new object, and leaves the instance alone.
+func (d *driver) copyBeside(instance *cluster.Object) (result, error) {
+	template, progress := d.Policy.Backup.Custom.Restore, d.run.Restore
+	source, name := progress.Source, names.Copy(template.Type.Kind, d.item.Name, d.run.ID)
+	label := template.Type.Kind + " " + names.Key(source.Namespace, name)
+	progress.Step = v1alpha1.RestoreCopying
+	d.item.SetMessage("", fmt.Sprintf("restoring backup %s into %s", source.Name, label))
+	state, message, err := d.ensureRestore(task.Spec{Type: template.Type, Namespace: source.Namespace, Name: name,
+		Render: func(o *cluster.Object) error {
+			vars, err := templateVars(d.Context, instance, source)
+			if err == nil {
+				o.Object["spec"], err = template.Spec.Render(vars.With(expr.Name, name))
 			}
-			return backend.Restore.Spec.Render(vars.With(expr.Name, name))
-		})
-	}
-	r.saw(name)
-	r.run.RestoredInto = label
-	switch state, message := task.Judge(*backend.Restore, r.Vars(instance), object); {
+			return err
+		},
+		Judge: func(o *cluster.Object) (task.State, string, error) {
+			d.run.RestoredInto = label
+			state, message := task.Judge(*template, d.Vars(instance), o)
+			return state, message, nil
+		}})
+	switch {
 	case state == task.Succeeded:
-		r.item.Finish(v1alpha1.OutcomeSucceeded, r.Plan.Now, fmt.Sprintf("restored backup %s into %s; the instance was not changed", source.Name, label))
+		return done(Copying), nil
 	case state == task.Failed:
-		return errors.New(label + " failed: " + message)
+		err = errors.New(label + " failed: " + message)
 	case message != "":
-		r.item.SetMessage("", r.item.Status.Message+": "+message)
+		d.item.SetMessage("", d.item.Status.Message+": "+message)
 	}
-	return nil
+	return stay, err
 }
 
 // templateVars reads the backup and the original for the template of a copy. It fails if the policy refuses that backup.

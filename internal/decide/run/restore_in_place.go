@@ -19,116 +19,105 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// inPlace stops the service, overwrites its volumes with K8up, and starts it again.
-func (r restorer) inPlace(instance *cluster.Object) error {
-	stop := r.Policy.Backup.K8up.Stop
+func stopService(d *driver, instance *cluster.Object) (result, error) {
+	stop, progress := d.Policy.Stop(), d.run.Restore
+	d.item.SetMessage("", "stopping the service")
+	switch {
+	case progress.Step == "":
+		return stay, d.noteRunningValue(instance)
+	case stop.IsSetOn(instance):
+		if stopped, _ := stop.Stopped.Bool(d.Vars(instance)); stopped {
+			return done(Stopping), nil
+		}
+		return stay, nil
+	case d.item.Stamped(plan.Stop):
+		return stay, fmt.Errorf("someone, probably a GitOps controller, put %s back", stop.Field)
+	}
+	return stay, d.setStopField(stop.Value, plan.Stop)
+}
+
+// noteRunningValue puts the stop field's value on the record, before the field is touched.
+func (d *driver) noteRunningValue(instance *cluster.Object) error {
+	stop, progress := d.Policy.Stop(), d.run.Restore
 	value := cluster.Field(instance, stop.Field...)
-	switch r.progress.Step {
-	case v1alpha1.RestoreStopping, v1alpha1.RestoreCopying:
-	case v1alpha1.RestoreStarting:
-		return r.start(value)
-	default:
-		// The record holds the value before the field is touched.
-		running, err := json.Marshal(value)
-		if err != nil || value == nil {
-			return fmt.Errorf("%s is not set, so it could not be put back", stop.Field)
-		}
-		r.progress.RunningValue, r.progress.Step = &apiextensionsv1.JSON{Raw: running}, v1alpha1.RestoreStopping
-		if failure := r.item.Status.Failure; failure != nil && failure.RunningValue != nil && plan.Digest(value) == plan.Digest(stop.Value) {
-			r.progress.RunningValue = failure.RunningValue
-		}
-		r.item.SetMessage("", "stopping the service")
-		return nil
+	running, err := json.Marshal(value)
+	if err != nil || value == nil {
+		return fmt.Errorf("%s is not set, so it could not be put back", stop.Field)
 	}
-	asked := plan.Digest(value) == plan.Digest(stop.Value)
-	if r.progress.Step == v1alpha1.RestoreCopying {
-		if !asked {
-			return fmt.Errorf("someone set %s while the volumes were being restored", stop.Field)
-		}
-		return r.copyVolumes(instance)
-	}
-	r.item.SetMessage("", "stopping the service")
-	if !asked {
-		if r.item.Stamped(plan.Stop) {
-			return fmt.Errorf("someone, probably a GitOps controller, put %s back", stop.Field)
-		}
-		return r.set(stop.Value, plan.Stop)
-	}
-	if stopped, _ := stop.Stopped.Bool(r.Vars(instance)); stopped {
-		r.progress.Step = v1alpha1.RestoreCopying
-		r.item.Enter(v1alpha1.PhaseRestoring, r.Plan.Now, r.Policy.RestoreTimeout())
+	progress.RunningValue, progress.Step = &apiextensionsv1.JSON{Raw: running}, v1alpha1.RestoreStopping
+	if failure := d.item.Status.Failure; failure != nil && failure.RunningValue != nil && stop.IsSetOn(instance) {
+		progress.RunningValue = failure.RunningValue // An earlier restore has left the service stopped.
 	}
 	return nil
 }
 
-func (r restorer) set(value any, direction plan.Direction) error {
-	if why := Rejection(r.Plan, r.Policy, r.item); why != "" {
+func (d *driver) setStopField(value any, direction plan.Direction) error {
+	if why := d.rejection(); why != "" {
 		return errors.New("the write to the instance was rejected: " + why)
 	}
-	if !r.held() {
-		cluster.Set(Write(r.Policy, r.item, direction), value, r.Policy.Backup.K8up.Stop.Field...)
+	if err := d.restoreHeld(); err != nil {
+		return err
 	}
+	cluster.Set(d.write(direction), value, d.Policy.Stop().Field...)
 	return nil
 }
 
-// copyVolumes restores one volume after another; K8up would queue them anyway.
-func (r restorer) copyVolumes(instance *cluster.Object) error {
-	source := r.progress.Source
-	claims := backup.Volumes(source)
-	for _, claim := range slices.Sorted(maps.Keys(claims)) {
-		name := names.Task("restore", r.item.Name, r.run.ID, claim)
-		if slices.Contains(r.progress.Done, name) {
+// copyVolumes restores one volume after another. K8up would queue them anyway.
+func (d *driver) copyVolumes(instance *cluster.Object) (result, error) {
+	if stop := d.Policy.Stop(); !stop.IsSetOn(instance) {
+		return stay, fmt.Errorf("someone set %s while the volumes were being restored", stop.Field)
+	}
+	progress := d.run.Restore
+	snapshots := backup.Volumes(progress.Source)
+	for _, claim := range slices.Sorted(maps.Keys(snapshots)) {
+		name := names.Task("restore", d.item.Name, d.run.ID, claim)
+		if slices.Contains(progress.Done, name) {
 			continue
 		}
-		r.item.SetMessage("", fmt.Sprintf("restoring volume %s from backup %s", claim, source.Name))
-		object, err := r.Reader.Get(policy.K8upRestore, source.Namespace, name)
-		if err != nil {
-			return err
-		}
-		if object == nil {
-			return r.create(policy.K8upRestore, source.Namespace, name, func() (any, error) { return r.restoreSpec(instance, claims[claim], claim) })
-		}
-		r.saw(name)
-		state, message, _ := backup.K8upState(object)
+		d.item.SetMessage("", fmt.Sprintf("restoring volume %s from backup %s", claim, progress.Source.Name))
+		state, message, err := d.ensureRestore(task.Spec{Type: policy.K8upRestore, Namespace: progress.Source.Namespace, Name: name,
+			Render: func(o *cluster.Object) error { return d.renderK8upRestore(o, instance, snapshots[claim], claim) },
+			Judge: func(o *cluster.Object) (task.State, string, error) {
+				state, message, _ := backup.K8upState(o)
+				return state, message, nil
+			}})
 		if state == task.Failed {
-			return fmt.Errorf("K8up Restore %s failed: %s", name, message)
+			err = fmt.Errorf("K8up Restore %s failed: %s", name, message)
 		}
-		if state == task.Running {
-			return nil
+		if state != task.Succeeded {
+			return stay, err
 		}
-		r.progress.Done = append(r.progress.Done, name)
+		progress.Done = append(progress.Done, name)
 	}
-	r.progress.Step = v1alpha1.RestoreStarting
-	r.item.Enter(v1alpha1.PhaseRestoring, r.Plan.Now, plan.ApplyTimeout)
-	return nil
+	return done(Copying), nil
 }
 
-func (r restorer) restoreSpec(instance *cluster.Object, snapshotID, claim string) (any, error) {
-	backend, err := backup.Open(r.Context, r.item, instance)
+func (d *driver) renderK8upRestore(o, instance *cluster.Object, snapshotID, claim string) error {
+	backend, err := backup.Open(d.Context, d.item, instance)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	k8up, ok := backend.(*backup.K8up)
-	if !ok || backend.Namespace() != r.progress.Source.Namespace {
-		return nil, errors.New("the instance's namespace has changed since the backup")
+	if !ok || backend.Namespace() != o.GetNamespace() {
+		return errors.New("the instance's namespace has changed since the backup")
 	}
-	return k8up.RestoreSpec(snapshotID, claim), nil
+	o.Object["spec"] = k8up.RestoreSpec(snapshotID, claim)
+	return nil
 }
 
-func (r restorer) start(value any) error {
+func startService(d *driver, instance *cluster.Object) (result, error) {
 	var running any
-	if err := utiljson.Unmarshal(r.progress.RunningValue.Raw, &running); err != nil {
-		return fmt.Errorf("cannot read the value to put back: %w", err)
+	if err := utiljson.Unmarshal(d.run.Restore.RunningValue.Raw, &running); err != nil {
+		return stay, fmt.Errorf("cannot read the value to put back: %w", err)
 	}
-	r.item.SetMessage("", "starting the service")
+	d.item.SetMessage("", "starting the service")
 	switch {
-	case plan.Digest(value) != plan.Digest(running):
-		return r.set(running, plan.Start)
-	case r.run.Cause != "":
-		r.item.Finish(v1alpha1.OutcomeFailed, r.Plan.Now, "the restore failed before it began to copy, so no data was touched, and the service was started again: "+r.run.Cause)
-	default:
-		r.run.WrittenAt = r.Plan.Time()
-		r.item.Enter(v1alpha1.PhaseVerifying, r.Plan.Now, r.Policy.Verify.Timeout)
+	case !cluster.Has(instance, running, d.Policy.Stop().Field...):
+		return stay, d.setStopField(running, plan.Start)
+	case d.run.Cause != "":
+		return finish(v1alpha1.OutcomeFailed,
+			"the restore failed before it began to copy, so no data was touched, and the service was started again: "+d.run.Cause), nil
 	}
-	return nil
+	d.run.WrittenAt = d.Plan.Time()
+	return done(Starting), nil
 }

@@ -3,39 +3,23 @@ package task
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
-	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
-
-// maxBytes keeps a template from filling the response.
-const maxBytes = 64 << 10
 
 // A Context is what the steps that create objects work with.
 type Context struct {
 	Plan   *plan.Plan
 	Policy *policy.Policy
 	Reader cluster.Reader
-}
-
-// Each decides every item, so that one call asks for all that is needed.
-func Each(items []*plan.Item, decide func(*plan.Item) error) error {
-	var errs []error
-	for _, item := range items {
-		errs = append(errs, decide(item))
-	}
-	return errors.Join(errs...)
 }
 
 // Instance is the whole object behind an item. It is nil if it has just gone.
@@ -68,27 +52,6 @@ func Namespace(program *expr.Program, vars expr.Vars, unset string) (string, err
 	return namespace, nil
 }
 
-// New is the write that creates an object for an instance. It has no owner,
-// so that deleting an instance or a policy never deletes a backup.
-func (c Context) New(item *plan.Item, t v1alpha1.TypeRef, namespace, name string, spec any) (*cluster.Object, error) {
-	if encoded, err := json.Marshal(spec); err != nil || len(encoded) > maxBytes {
-		return nil, fmt.Errorf("the spec of %s %s is larger than 64 KiB", t.Kind, name)
-	}
-	o := cluster.Create(t, namespace, name)
-	o.SetLabels(map[string]string{v1alpha1.LabelPolicy: c.Policy.Name, v1alpha1.LabelInstanceUID: string(item.UID)})
-	o.SetAnnotations(map[string]string{v1alpha1.AnnotationInstance: item.Key()})
-	o.Object["spec"] = spec
-	return o, nil
-}
-
-// Rejection is the API server's refusal to create an object, if there has been one.
-func (c Context) Rejection(t v1alpha1.TypeRef, namespace, name string) error {
-	if failedWrite, rejected := c.Plan.Ledger.Rejection(ledger.Key(t.Kind, namespace, name), c.Plan.Now); rejected {
-		return fmt.Errorf("cannot create %s %s: %s", t.Kind, names.Key(namespace, name), failedWrite.Message)
-	}
-	return nil
-}
-
 // A State is how far a task has come.
 type State int
 
@@ -97,6 +60,8 @@ const (
 	Running State = iota
 	Succeeded
 	Failed
+	// Vanished is an object that has existed and is gone. It is not made again.
+	Vanished
 )
 
 // Judge applies a task's tests to its object. Failure wins, and a test that cannot be evaluated yet is not met.

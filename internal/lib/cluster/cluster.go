@@ -2,6 +2,7 @@
 package cluster
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -99,6 +100,13 @@ func Field(o *Object, path ...string) any {
 func String(o *Object, path ...string) string {
 	s, _ := Field(o, path...).(string)
 	return s
+}
+
+// Has tells whether the value at a path is the same JSON as value.
+func Has(o *Object, value any, path ...string) bool {
+	have, errHave := json.Marshal(Field(o, path...))
+	want, errWant := json.Marshal(value)
+	return errHave == nil && errWant == nil && bytes.Equal(have, want)
 }
 
 // Set puts a value at a path, and makes the maps on the way.

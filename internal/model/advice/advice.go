@@ -23,9 +23,10 @@ func (o Offer) String() string { return "to " + o.Purpose + ", run: " + o.Comman
 const leastFacts = text.MaxMessage / 4
 
 // Message puts offers after the facts. A command is never cut: the facts are shortened, or the last offers left out.
-func Message(facts string, offers ...Offer) string { return join(facts, nil, offers) }
+func Message(facts string, offers ...Offer) string { return MessageWithNotes(facts, nil, offers) }
 
-func join(facts string, notes []string, offers []Offer) string {
+// MessageWithNotes is Message with notes between the facts and the offers.
+func MessageWithNotes(facts string, notes []string, offers []Offer) string {
 	parts := slices.Clone(notes)
 	for _, offer := range offers {
 		parts = append(parts, offer.String())

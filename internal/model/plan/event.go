@@ -23,23 +23,6 @@ func (i *Item) Warn(reason, message string) {
 	i.AddEvent(Event{Kind: v1alpha1.NewsWarning, Reason: reason, Message: message, Warning: true})
 }
 
-// TellStarted queues the news that the run in flight has begun.
-func (i *Item) TellStarted(message string) {
-	i.AddEvent(Event{Kind: v1alpha1.NewsStarted, Reason: "MaintenanceStarted", Target: Describe(i.Status.Run.To), Message: message})
-}
-
-func newsOf(kind v1alpha1.RunKind, outcome v1alpha1.Outcome) v1alpha1.NewsKind {
-	switch {
-	case RolledBack(kind, outcome):
-		return v1alpha1.NewsRolledBack
-	case outcome == v1alpha1.OutcomeSucceeded:
-		return v1alpha1.NewsSucceeded
-	case outcome == v1alpha1.OutcomeCancelled, outcome == v1alpha1.OutcomeSuperseded:
-		return v1alpha1.NewsCalledOff
-	}
-	return v1alpha1.NewsFailed
-}
-
 // RolledBack is true of a run that put the old values back, after a failure or on request.
 func RolledBack(kind v1alpha1.RunKind, outcome v1alpha1.Outcome) bool {
 	return outcome == v1alpha1.OutcomeRolledBack || outcome == v1alpha1.OutcomeSucceeded && kind == v1alpha1.RunRollback

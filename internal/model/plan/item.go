@@ -134,6 +134,12 @@ type Order struct {
 // Key is "namespace/name", or the name of a cluster-scoped instance.
 func (i *Item) Key() string { return names.Key(i.Namespace, i.Name) }
 
+// GoneMessage is said of a record whose instance is gone.
+const GoneMessage = "the instance no longer exists, or is no longer of the policy's kind"
+
+// Gone is true of an item that stands for a record alone.
+func (i *Item) Gone() bool { return i.UID == "" }
+
 // Version is the one from which targets are judged.
 func (i *Item) Version() string { return cmp.Or(i.Facts.Padded, i.Facts.Version.Value) }
 

@@ -140,20 +140,6 @@ func (p *Plan) Missing(steps []string) (string, bool) {
 	return "", false
 }
 
-// In lists the items whose run is in a phase and has not moved in this Operation.
-func (p *Plan) In(phase v1alpha1.Phase) []*Item {
-	if p.Mode == OneOff {
-		return nil
-	}
-	var items []*Item
-	for _, item := range p.Items {
-		if run := item.Status.Run; run != nil && run.Phase == phase && !item.Moved && !item.Untouched {
-			items = append(items, item)
-		}
-	}
-	return items
-}
-
 // HasSlot tells whether a run holds a stored grant.
 func (p *Plan) HasSlot(run *v1alpha1.Run) bool {
 	return slices.ContainsFunc(p.Fleet.Status.Slots, func(s v1alpha1.Slot) bool { return s.ID == run.ID })

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
@@ -182,6 +183,11 @@ type Stop struct {
 	Stopped *expr.Program
 }
 
+// IsSetOn tells whether an instance has the value that stops it. It is false for a nil Stop.
+func (s *Stop) IsSetOn(instance *cluster.Object) bool {
+	return s != nil && cluster.Has(instance, s.Value, s.Field...)
+}
+
 // Custom backs up by creating one object.
 type Custom struct {
 	Task
@@ -255,8 +261,8 @@ func (p *Policy) Steps(request *v1alpha1.RequestSpec) []string {
 	return steps
 }
 
-// RestoreTimeout bounds each part of a restore.
-func (p *Policy) RestoreTimeout() time.Duration {
+// BackupTimeout bounds a backup, and each part of a restore.
+func (p *Policy) BackupTimeout() time.Duration {
 	if p.Backup == nil {
 		return 0
 	}

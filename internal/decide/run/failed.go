@@ -1,4 +1,4 @@
-package advice
+package run
 
 import (
 	"cmp"
@@ -7,16 +7,36 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// Fail ends an item's run in the phase Failed, with a message that says what can be done.
-func Fail(p *plan.Plan, pol *policy.Policy, item *plan.Item, failure v1alpha1.Failure) {
-	item.Fail(failure, p.Now, func() string { return ForFailure(pol, target.NewCatalog(p, pol), item).Message() })
+// Recover ends the failure of each idle instance that has been healthy for stableFor.
+func Recover(c task.Context) {
+	driverOf := drivers(c)
+	for _, item := range c.Plan.Items {
+		failure := item.Status.Failure
+		if failure == nil || !failure.Recoverable || item.Status.Run != nil || item.Moved || item.Untouched || c.Plan.Mode == plan.OneOff {
+			continue
+		}
+		if d := driverOf(item); d.steady(&failure.HealthySince, health.Of(item, health.Recovery)) {
+			d.clearFailure()
+			item.Moved = true
+		}
+	}
+}
+
+func (d *driver) clearFailure() {
+	if d.item.Status.Failure != nil {
+		d.item.Status.Failure = nil
+		d.item.AddEvent(plan.Event{Kind: v1alpha1.NewsRecovered, Reason: "MaintenanceRecovered", Message: "the instance is healthy again"})
+	}
 }
 
 // A Recovery is the ways out of the phase Failed.
@@ -25,11 +45,11 @@ type Recovery struct {
 	// Notes say which ways are closed, and what must be cleared first by hand.
 	Notes []string
 	// Offers begin with those that clear the way for the others.
-	Offers []Offer
+	Offers []advice.Offer
 }
 
 // Message is all of it on one line. Where that is too long it is the cause that is shortened, which the record's failure has whole.
-func (r Recovery) Message() string { return join(r.Cause, r.Notes, r.Offers) }
+func (r Recovery) Message() string { return advice.MessageWithNotes(r.Cause, r.Notes, r.Offers) }
 
 type recoverer struct {
 	Recovery
@@ -41,8 +61,8 @@ type recoverer struct {
 	obstacles []plan.Hold
 }
 
-// ForFailure works out what can be done now for an instance that has failed.
-func ForFailure(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recovery {
+// WaysOut works out what can be done now for an instance that has failed.
+func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recovery {
 	r := &recoverer{policy: pol, catalog: catalog, item: item, failed: item.Record.Failed}
 	r.Cause = item.Status.Failure.Cause
 	switch {
@@ -63,7 +83,7 @@ func ForFailure(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Re
 func (r *recoverer) afterChange() {
 	if r.item.Has(r.failed.New) && r.item.Status.Failure.Reason == v1alpha1.ReasonVerificationFailed {
 		r.offer(plan.Order{Kind: v1alpha1.RunRollback}, "roll back to "+plan.Describe(r.failed.Old),
-			Plugin("rollback", r.policy.Name, r.item.Key(), "--reason", "TEXT"))
+			advice.Plugin("rollback", r.policy.Name, r.item.Key(), "--reason", "TEXT"))
 	}
 	if r.failed.Backup == nil {
 		r.Notes = append(r.Notes, "no backup was taken")
@@ -98,7 +118,7 @@ func (r *recoverer) restore(purpose string, b *v1alpha1.Backup) {
 	if inPlace && r.failed.NoSafetyBackup {
 		purpose, words = purpose+" without the safety backup, which failed", append(words, "--skip", string(v1alpha1.GateBackup))
 	}
-	r.offer(plan.Order{Kind: v1alpha1.RunRestore}, purpose, Plugin(words...))
+	r.offer(plan.Order{Kind: v1alpha1.RunRestore}, purpose, advice.Plugin(words...))
 }
 
 // forward offers the values that a failed rollback left, for data that only they can read.
@@ -129,11 +149,11 @@ func (r *recoverer) forward() {
 		}
 	}
 	r.offer(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.ByRequest, Skip: skip},
-		"go forward to "+plan.Describe(to)+" again and keep the present data", Hotfix(pol, r.item, to, skip))
+		"go forward to "+plan.Describe(to)+" again and keep the present data", advice.Hotfix(pol, r.item, to, skip))
 }
 
 func (r *recoverer) offer(order plan.Order, purpose, command string) {
-	r.Offers = append(r.Offers, Offer{Purpose: purpose, Command: command})
+	r.Offers = append(r.Offers, advice.Offer{Purpose: purpose, Command: command})
 	for _, hold := range r.item.Holds {
 		if r.item.Applies(order, hold) && !hold.EndsWithRun() && !slices.Contains(r.obstacles, hold) {
 			r.obstacles = append(r.obstacles, hold)
@@ -146,9 +166,9 @@ func (r *recoverer) clearTheWay() {
 	if r.policy.Observe && len(r.Offers) > 0 {
 		r.obstacles = append(r.obstacles, plan.Hold{Reason: v1alpha1.ReasonObserving})
 	}
-	var first []Offer
+	var first []advice.Offer
 	for _, hold := range r.obstacles {
-		offer, byCommand := Unsuspend(r.policy, r.item, hold.Reason)
+		offer, byCommand := advice.Unsuspend(r.policy, r.item, hold.Reason)
 		switch {
 		case byCommand:
 			offer.Purpose = "first " + offer.Purpose

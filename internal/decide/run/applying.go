@@ -1,0 +1,80 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+func writesValues(_ *policy.Policy, run *v1alpha1.Run) bool {
+	return run.Kind == v1alpha1.RunUpgrade || run.Kind == v1alpha1.RunRollback
+}
+
+// writeChange checks the gates once more, and sends the run's write until it has landed.
+func writeChange(d *driver) (result, error) {
+	item, run := d.item, d.run
+	if item.Has(run.To) {
+		return d.landed(), nil
+	}
+	if why := d.unreachable(run.To); why != "" && run.Kind == v1alpha1.RunRollback {
+		return d.failRollback(v1alpha1.ReasonRollbackFailed, "cannot roll back: "+why), nil
+	}
+	signal := health.Of(item, health.BeforeRun)
+	unfit := signal.Verdict != plan.Healthy && run.Kind == v1alpha1.RunUpgrade && !slices.Contains(run.SkippedGates, v1alpha1.GateHealth)
+	switch hold, rejection := item.WriteHold(), d.rejection(); {
+	case hold != nil:
+		return d.callOff(v1alpha1.OutcomeCancelled, hold.Reason, hold.Message), nil
+	case needsBackup(d.Policy, run) && (run.Backup == nil || run.Backup.FinishedAt == nil):
+		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonCancelled, "the policy now asks for a backup first"), nil
+	case rejection != "":
+		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, "the write to the instance was rejected: "+rejection), nil
+	case d.late() && unfit:
+		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonUnhealthy, signal.Message), nil
+	case d.late():
+		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, "the write to the instance did not land within "+
+			schedule.FormatDuration(plan.ApplyTimeout)+"; the Events of the tick's Operations say why"), nil
+	case unfit:
+		item.SetMessage(v1alpha1.ReasonUnhealthy, "the change waits, because "+signal.Message)
+	default:
+		d.writeValues(run.To, plan.DirectionOf(run.Kind))
+	}
+	return stay, nil
+}
+
+func (d *driver) landed() result {
+	d.run.WrittenAt = d.Plan.Time()
+	if !needsBackup(d.Policy, d.run) {
+		d.tellStarted(fmt.Sprintf("changed from %s to %s; verifying", plan.Describe(d.run.From), plan.Describe(d.run.To)))
+	}
+	return done(Applying)
+}
+
+// callOff keeps the run, and its slot, for as long as a write that was already sent may land.
+func (d *driver) callOff(outcome v1alpha1.Outcome, reason v1alpha1.Reason, message string) result {
+	d.run.CalledOff = &v1alpha1.CalledOff{Outcome: outcome, Reason: reason, Message: text.Clip(message, text.MaxMessage)}
+	return divert(CalledOff)
+}
+
+// awaitLateWrite ends a run that was called off, unless its write lands after all.
+func awaitLateWrite(d *driver) (result, error) {
+	switch off := d.run.CalledOff; {
+	case d.item.Has(d.run.To):
+		return d.landed(), nil
+	case !d.late():
+		return stay, nil
+	case off.Outcome == v1alpha1.OutcomeCancelled && off.Reason != v1alpha1.ReasonUnhealthy:
+		return cancel(off.Message), nil
+	default:
+		return giveUp(off.Outcome, off.Reason, off.Message), nil
+	}
+}
+
+func writeActivity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
+	return "", "writing " + plan.Describe(run.To)
+}

@@ -1,0 +1,31 @@
+package run
+
+import (
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+func (d *driver) tellStarted(message string) {
+	d.item.AddEvent(plan.Event{Kind: v1alpha1.NewsStarted, Reason: "MaintenanceStarted", Target: plan.Describe(d.run.To), Message: message})
+}
+
+// tellEnded says nothing of a scheduled backup that went well.
+func (d *driver) tellEnded(e ending) {
+	bad := e.outcome != v1alpha1.OutcomeSucceeded && e.outcome != v1alpha1.OutcomeCancelled
+	if d.run.Kind != v1alpha1.RunBackup || bad {
+		d.item.AddEvent(plan.Event{Kind: newsOf(d.run.Kind, e.outcome), Reason: "Maintenance" + string(e.outcome),
+			Target: plan.Describe(d.run.To), Message: e.message, Warning: bad})
+	}
+}
+
+func newsOf(kind v1alpha1.RunKind, outcome v1alpha1.Outcome) v1alpha1.NewsKind {
+	switch {
+	case plan.RolledBack(kind, outcome):
+		return v1alpha1.NewsRolledBack
+	case outcome == v1alpha1.OutcomeSucceeded:
+		return v1alpha1.NewsSucceeded
+	case outcome == v1alpha1.OutcomeCancelled, outcome == v1alpha1.OutcomeSuperseded:
+		return v1alpha1.NewsCalledOff
+	}
+	return v1alpha1.NewsFailed
+}

@@ -1,0 +1,186 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// A result is what a stage has decided. The zero result stays in the stage.
+type result struct {
+	// start is a new run.
+	start *v1alpha1.Run
+	// done names a stage that is finished. The run goes on along its route, and has succeeded at the end of it.
+	done Stage
+	// to is a stage to enter.
+	to  Stage
+	end *ending
+}
+
+// An ending is how a run goes into the history.
+type ending struct {
+	outcome v1alpha1.Outcome
+	message string
+	// setback makes the next attempt wait for a new window.
+	setback v1alpha1.Reason
+	// failure leaves the instance in the phase Failed.
+	failure *v1alpha1.Failure
+	// healthy is true if the instance was verified, which ends an earlier failure.
+	healthy bool
+}
+
+var stay = result{}
+
+func begin(run *v1alpha1.Run, first Stage) result { return result{start: run, to: first} }
+func done(finished Stage) result                  { return result{done: finished} }
+func divert(to Stage) result                      { return result{to: to} }
+
+func finish(outcome v1alpha1.Outcome, message string) result {
+	return result{end: &ending{outcome: outcome, message: message}}
+}
+
+func finishHealthy(outcome v1alpha1.Outcome, message string) result {
+	return result{end: &ending{outcome: outcome, message: message, healthy: true}}
+}
+
+// cancel ends a run that has changed nothing, and that may start again at once.
+func cancel(why string) result {
+	return finish(v1alpha1.OutcomeCancelled, "called off before any change: "+why)
+}
+
+// giveUp ends a run that has changed nothing. The next attempt waits for a new window.
+func giveUp(outcome v1alpha1.Outcome, reason v1alpha1.Reason, message string) result {
+	return result{end: &ending{outcome: outcome, message: message, setback: reason}}
+}
+
+// fail ends a run in the phase Failed, where a person must act.
+func fail(failure v1alpha1.Failure) result {
+	return result{end: &ending{outcome: v1alpha1.OutcomeFailed, failure: &failure}}
+}
+
+// apply is the only code that starts a run, changes its stage or ends it.
+func (d *driver) apply(r result) {
+	if r.start != nil {
+		d.run, d.item.Status.Run = r.start, r.start
+		d.run.StartedAt = *d.Plan.Time()
+	}
+	if r.done != "" {
+		if r = divert(after(r.done, d.Policy, d.run)); r.to == "" {
+			r = d.succeed()
+		}
+	}
+	switch {
+	case r.to != "":
+		d.enter(&stages[indexOf(r.to)])
+	case r.end != nil:
+		d.end(*r.end)
+	}
+}
+
+func (d *driver) enter(s *stage) {
+	run, now := d.run, *d.Plan.Time()
+	run.Deadline, d.item.Moved = metav1.NewTime(now.Add(s.timeout(d.Policy))), true
+	if !s.sharesPhase {
+		run.Phase, run.PhaseSince = s.phase, now
+		if n := len(run.Phases); n == 0 || run.Phases[n-1].Phase != s.phase {
+			run.Phases = append(run.Phases, v1alpha1.PhaseStart{Phase: s.phase, At: now})
+		}
+		run.HealthySince, run.Attempt, run.CalledOff, run.SmokeTested = nil, nil, nil, false
+		if s.phase != v1alpha1.PhaseVerifying {
+			run.EvidenceFrom = now
+		}
+		d.item.SetMessage("", "")
+	}
+	if s.mark != nil {
+		s.mark(d)
+	}
+	if run.Stage = ""; StageOf(d.Policy, run) != s.name {
+		run.Stage = string(s.name)
+	}
+}
+
+// succeed ends a run that has passed every stage of its route.
+func (d *driver) succeed() result {
+	item, run := d.item, d.run
+	from, to := plan.Describe(run.From), plan.Describe(run.To)
+	switch {
+	case run.Kind == v1alpha1.RunBackup:
+		return finish(v1alpha1.OutcomeSucceeded, "backup "+run.Backup.Name+" is proven")
+	case run.RestoredInto != "":
+		return finish(v1alpha1.OutcomeSucceeded,
+			fmt.Sprintf("restored backup %s into %s; the instance was not changed", run.Restore.Source.Name, run.RestoredInto))
+	case run.Kind == v1alpha1.RunRestore:
+		return finishHealthy(v1alpha1.OutcomeSucceeded, "restored backup "+run.Restore.Source.Name)
+	case run.Kind == v1alpha1.RunRollback:
+		d.block(run.From, v1alpha1.ReasonRolledBack)
+		return finishHealthy(v1alpha1.OutcomeSucceeded, fmt.Sprintf("rolled back from %s to %s on request", from, to))
+	case run.Kind == v1alpha1.RunExternal:
+		return finishHealthy(v1alpha1.OutcomeSucceeded, fmt.Sprintf("someone else changed %s to %s, and the instance is healthy", from, to))
+	}
+	d.unblock(run.To) // A hotfix may have gone forward past the block.
+	// After a revision, the version that is still due keeps its place in the queue.
+	if run.To.Version != "" || item.Status.Version.Target == "" {
+		item.Status.BehindSince, item.Status.DeferralWarnedAt = d.Plan.Time(), nil
+	}
+	return finishHealthy(v1alpha1.OutcomeSucceeded, fmt.Sprintf("upgraded from %s to %s", from, to))
+}
+
+func (d *driver) end(e ending) {
+	item, run, now := d.item, d.run, *d.Plan.Time()
+	if failure := e.failure; failure != nil {
+		failure.At, failure.Cause = now, text.Clip(failure.Cause, text.MaxMessage)
+		item.Status.Failure, item.Record.Failed = failure, plan.NewFailedRun(run.RunSummary, item.Record.Failed)
+		failure.Message = WaysOut(d.Policy, d.catalog(), item).Message()
+		e.message = failure.Message
+	}
+	e.message = text.Clip(e.message, text.MaxMessage)
+	switch setback := (&v1alpha1.Setback{At: now, Reason: e.setback, Message: e.message}); {
+	case e.setback == "":
+	case run.Kind == v1alpha1.RunBackup:
+		item.Status.BackupSetback = setback
+	case run.Kind == v1alpha1.RunUpgrade:
+		item.Status.Setback = setback
+		item.Wait(v1alpha1.GateWindow, setback.Reason, setback.Message)
+	}
+	item.Finished = &v1alpha1.PastRun{RunSummary: run.RunSummary, FinishedAt: now, Outcome: e.outcome, Message: e.message}
+	item.Status.Run, item.Moved = nil, true
+	item.SetMessage("", "")
+	d.tellEnded(e)
+	if e.healthy {
+		d.clearFailure()
+	}
+	if e.outcome != v1alpha1.OutcomeCancelled {
+		d.closeOrder(e.outcome)
+	}
+}
+
+// closeOrder tells whoever asked for the run that it has been served.
+func (d *driver) closeOrder(outcome v1alpha1.Outcome) {
+	item, by := d.item, d.run.RequestedBy
+	item.Orders = slices.DeleteFunc(item.Orders, func(o plan.Order) bool { return o.By == by })
+	if asked := item.Status.Request; asked != nil && by == v1alpha1.ByAnnotation && version.Matches(asked.Version, d.run.To.Version) {
+		asked.State, asked.Message = v1alpha1.RequestFinished, "the run ended as "+string(outcome)
+	}
+	if served := item.Record.Requests[by]; served != nil {
+		served.Outcome = outcome
+	}
+}
+
+// block keeps the targets in v off this instance until someone clears them.
+func (d *driver) block(v v1alpha1.Values, reason v1alpha1.Reason) {
+	for _, name := range plan.Targets(v) {
+		d.item.Block(v1alpha1.BlockedTarget{Target: name, At: *d.Plan.Time(), Reason: reason})
+	}
+}
+
+func (d *driver) unblock(v v1alpha1.Values) {
+	d.item.Status.Blocked = slices.DeleteFunc(d.item.Status.Blocked, func(b v1alpha1.BlockedTarget) bool {
+		return slices.Contains(plan.Targets(v), b.Target)
+	})
+}

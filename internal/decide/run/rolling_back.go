@@ -1,0 +1,51 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// rollBack writes the old values until they have landed.
+func rollBack(d *driver) (result, error) {
+	item, run := d.item, d.run
+	if item.Has(run.From) {
+		return divert(VerifyingRollback), nil
+	}
+	why := cmp.Or(d.unreachable(run.From), d.rejection())
+	switch hold := item.WriteHold(); {
+	case hold != nil:
+		return d.failRollback(v1alpha1.ReasonVerificationFailed,
+			run.Cause+"; it was not rolled back, because nothing could be written to it then ("+hold.Message+")"), nil
+	case why != "" || d.late():
+		return d.failRollback(v1alpha1.ReasonRollbackFailed,
+			run.Cause+"; it cannot be rolled back: "+cmp.Or(why, "the write did not land in time")), nil
+	}
+	d.writeValues(run.From, plan.Back)
+	return stay, nil
+}
+
+func (d *driver) failRollback(reason v1alpha1.Reason, cause string) result {
+	return fail(v1alpha1.Failure{Reason: reason, Cause: cause, Recoverable: d.run.Recoverable})
+}
+
+func markRolledBack(d *driver) { d.run.RolledBackAt = d.Plan.Time() }
+
+func verifyRollback(d *driver) (result, error) {
+	run, from := d.run, plan.Describe(d.run.From)
+	passed, problem, err := d.verify()
+	switch {
+	case passed:
+		d.block(run.To, v1alpha1.ReasonRolledBack)
+		return finishHealthy(v1alpha1.OutcomeRolledBack, fmt.Sprintf("%s; rolled back to %s", run.Cause, from)), nil
+	case problem != nil:
+		return leaveFailed(v1alpha1.ReasonRollbackFailed, problem, fmt.Sprintf("%s; so did the rollback to %s: %s", run.Cause, from, problem.Message)), nil
+	}
+	return stay, err
+}
+
+func rollbackActivity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
+	return v1alpha1.ReasonVerificationFailed, run.Cause + "; going back to " + plan.Describe(run.From)
+}

@@ -1,0 +1,129 @@
+package run
+
+import (
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// A Stage is one part of a run. It has a deadline, and shows on the record as a phase.
+type Stage string
+
+// The stages.
+const (
+	BackingUp         Stage = "BackingUp"
+	Applying          Stage = "Applying"
+	CalledOff         Stage = "CalledOff"
+	Verifying         Stage = "Verifying"
+	RollingBack       Stage = "RollingBack"
+	VerifyingRollback Stage = "VerifyingRollback"
+	Stopping          Stage = "Stopping"
+	Copying           Stage = "Copying"
+	Starting          Stage = "Starting"
+)
+
+// A stage is a row of the table.
+type stage struct {
+	name Stage
+	// phase is what the record shows.
+	phase v1alpha1.Phase
+	// step is the kind of the step that drives the stage.
+	step string
+	// onRoute tells whether a run that goes well passes through the stage. It is nil if only another stage leads here.
+	onRoute func(*policy.Policy, *v1alpha1.Run) bool
+	timeout func(*policy.Policy) time.Duration
+	// advance decides the run's next move. Its only error is cluster.ErrPending.
+	advance  func(*driver) (result, error)
+	activity func(*v1alpha1.Run) (v1alpha1.Reason, string)
+
+	// mark stores what tells the stage from the others of its phase. Without one, the run's field stage does.
+	mark func(*driver)
+	// sharesPhase is true of a stage that carries on the phase of the stage before it, with a new deadline.
+	sharesPhase bool
+	// startsAtOnce is true of a stage that also advances in the Operation that entered it. It must then return stay.
+	startsAtOnce bool
+}
+
+// stages are in the order in which a run passes through them.
+var stages []stage
+
+// The table is filled here because the stages refer to it.
+func init() {
+	stages = []stage{
+		{name: BackingUp, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindBackupTrigger, onRoute: needsBackup,
+			timeout: (*policy.Policy).BackupTimeout, advance: backUp, activity: backupActivity},
+		{name: Applying, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump, onRoute: writesValues,
+			timeout: always(plan.ApplyTimeout), advance: writeChange, activity: writeActivity},
+		{name: Stopping, phase: v1alpha1.PhaseRestoring, step: v1alpha1.KindRestore, onRoute: restoresInPlace,
+			timeout: (*policy.Policy).BackupTimeout, advance: restoring(stopService), activity: restoreActivity},
+		{name: Copying, phase: v1alpha1.PhaseRestoring, step: v1alpha1.KindRestore, onRoute: restores,
+			timeout: (*policy.Policy).BackupTimeout, advance: restoring(copyData), activity: restoreActivity, mark: markCopying},
+		{name: Starting, phase: v1alpha1.PhaseRestoring, step: v1alpha1.KindRestore, onRoute: restoresInPlace,
+			timeout: always(plan.ApplyTimeout), advance: restoring(startService), activity: restoreActivity, mark: markStarting},
+		{name: Verifying, phase: v1alpha1.PhaseVerifying, step: v1alpha1.KindVerify, onRoute: changesInstance,
+			timeout: verifyTimeout, advance: verifyChange, activity: verifyActivity, startsAtOnce: true},
+
+		{name: CalledOff, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump,
+			timeout: always(plan.LateWriteGrace), advance: awaitLateWrite, activity: writeActivity, sharesPhase: true},
+		{name: RollingBack, phase: v1alpha1.PhaseRollingBack, step: v1alpha1.KindRollback,
+			timeout: always(plan.ApplyTimeout), advance: rollBack, activity: rollbackActivity},
+		{name: VerifyingRollback, phase: v1alpha1.PhaseRollingBack, step: v1alpha1.KindVerify,
+			timeout: verifyTimeout, advance: verifyRollback, activity: rollbackActivity, mark: markRolledBack, sharesPhase: true},
+	}
+}
+
+func always(timeout time.Duration) func(*policy.Policy) time.Duration {
+	return func(*policy.Policy) time.Duration { return timeout }
+}
+
+// StageOf reads a run's stage from what its record stores.
+func StageOf(pol *policy.Policy, run *v1alpha1.Run) Stage {
+	switch {
+	case run.Stage != "" && indexOf(Stage(run.Stage)) >= 0:
+		return Stage(run.Stage)
+	case run.Phase == v1alpha1.PhaseBackingUp:
+		return BackingUp
+	case run.Phase == v1alpha1.PhaseApplying && run.CalledOff != nil:
+		return CalledOff
+	case run.Phase == v1alpha1.PhaseApplying:
+		return Applying
+	case run.Phase == v1alpha1.PhaseRollingBack && run.RolledBackAt != nil:
+		return VerifyingRollback
+	case run.Phase == v1alpha1.PhaseRollingBack:
+		return RollingBack
+	case run.Phase == v1alpha1.PhaseRestoring:
+		return restoreStage(pol, run)
+	}
+	return Verifying
+}
+
+func indexOf(name Stage) int {
+	return slices.IndexFunc(stages, func(s stage) bool { return s.name == name })
+}
+
+func stageOf(pol *policy.Policy, run *v1alpha1.Run) *stage {
+	return &stages[indexOf(StageOf(pol, run))]
+}
+
+// route lists the stages of a run that goes well. It follows the policy as that is now.
+func route(pol *policy.Policy, run *v1alpha1.Run) (names []Stage) {
+	for _, s := range stages {
+		if s.onRoute != nil && s.onRoute(pol, run) {
+			names = append(names, s.name)
+		}
+	}
+	return names
+}
+
+// after is the stage that follows one on a run's route. It is empty at the end.
+func after(name Stage, pol *policy.Policy, run *v1alpha1.Run) Stage {
+	for _, later := range route(pol, run) {
+		if indexOf(later) > indexOf(name) {
+			return later
+		}
+	}
+	return ""
+}

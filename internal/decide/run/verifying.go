@@ -1,0 +1,183 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+func changesInstance(pol *policy.Policy, run *v1alpha1.Run) bool {
+	return run.Kind != v1alpha1.RunBackup && (!restores(pol, run) || restoresInPlace(pol, run))
+}
+
+func verifyTimeout(pol *policy.Policy) time.Duration { return pol.Verify.Timeout }
+
+func verifyActivity(*v1alpha1.Run) (v1alpha1.Reason, string) { return "", "verifying the change" }
+
+func verifyChange(d *driver) (result, error) {
+	passed, problem, err := d.verify()
+	switch {
+	case passed:
+		return done(Verifying), nil
+	case problem != nil:
+		return d.failChange(problem), nil
+	}
+	return stay, err
+}
+
+// verify tells whether the last write has worked, or returns the problem for which it has failed. With neither, the run waits.
+func (d *driver) verify() (passed bool, problem *plan.Signal, err error) {
+	item, run := d.item, d.run
+	signal := health.Of(item, health.AfterChange)
+	if signal.Verdict == plan.Healthy {
+		if signal, err = d.composed(); err != nil {
+			return false, nil, err
+		}
+	}
+	// An instance that is healthy at the deadline still gets its stableFor, because we may have been down. It gets that only once.
+	before := run.HealthySince
+	steady := d.steady(&run.HealthySince, signal)
+	if before != nil && !before.Before(&run.Deadline) && signal.Verdict == plan.Healthy && !run.HealthySince.Equal(before) {
+		signal = plan.Signal{Source: plan.FromCondition, Verdict: plan.Unhealthy, Message: "its conditions keep changing"}
+	}
+	if signal.Verdict == plan.Healthy && !item.Moved {
+		if signal, err = d.smokeTest(); err != nil {
+			return false, nil, err
+		}
+	}
+	switch {
+	case item.Moved:
+	case signal.Source == plan.FromSmokeTest && signal.Verdict == plan.Unhealthy:
+		return false, &signal, nil // A Job that has failed will not pass later.
+	case signal.Verdict == plan.Healthy && steady:
+		return true, nil, nil
+	case signal.Verdict != plan.Healthy && d.late():
+		said, err := d.controllersSay()
+		if err != nil {
+			return false, nil, err
+		}
+		signal.Message = fmt.Sprintf("after %s, %s%s", schedule.FormatDuration(d.Policy.Verify.Timeout), signal.Message, said)
+		return false, &signal, nil
+	}
+	d.sayVerifying(signal)
+	return false, nil, nil
+}
+
+// steady keeps the time since which an instance has been healthy, and tells whether that is stableFor ago.
+func (d *driver) steady(since **metav1.Time, signal plan.Signal) bool {
+	// A condition that changed between two readings was not True all along.
+	if transition := d.item.Facts.LastTransition; *since != nil && transition.After((*since).Time) && !transition.After(d.Plan.Now) {
+		*since = nil
+	}
+	if signal.Verdict != plan.Healthy {
+		*since = nil
+		return false
+	}
+	*since = cmp.Or(*since, d.Plan.Time())
+	return d.Plan.Now.Sub((*since).Time) >= d.Policy.Verify.StableFor
+}
+
+func (d *driver) composed() (plan.Signal, error) {
+	kinds := d.Policy.Verify.Composed
+	if len(kinds) == 0 {
+		return plan.Signal{Verdict: plan.Healthy}, nil
+	}
+	composite, err := d.composite()
+	signals, pending := health.Composed(d.Reader, composite, kinds)
+	return health.Judge(signals, health.AfterChange), cmp.Or(err, pending)
+}
+
+func (d *driver) composite() (*cluster.Object, error) {
+	if kind := d.Plan.Fleet.Status.Composite; kind != nil {
+		return d.Reader.Get(kind.TypeRef, "", d.item.Facts.Composite)
+	}
+	return d.Instance(d.item)
+}
+
+// controllersSay quotes the message of the condition that is not True.
+// A composite's message only names what is not ready, so its resources are quoted too.
+func (d *driver) controllersSay() (string, error) {
+	composed, err := d.composed()
+	var said string
+	for _, message := range slices.Compact([]string{composed.Says, health.Of(d.item, health.AfterChange).Says}) {
+		if message != "" && !strings.Contains(d.run.Cause, strconv.Quote(message)) {
+			said += ": " + strconv.Quote(message)
+		}
+	}
+	return said, err
+}
+
+func (d *driver) sayVerifying(signal plan.Signal) {
+	what := "verifying " + cmp.Or(plan.Describe(plan.Expected(d.run)), "the restore")
+	if d.run.Phase == v1alpha1.PhaseRollingBack {
+		what = d.run.Cause + "; rolled back, " + what
+	}
+	what += ": " + cmp.Or(signal.Message, "healthy; it must stay so for "+schedule.FormatDuration(d.Policy.Verify.StableFor))
+	if hold := d.item.Suspension(d.run.SkippedGates); hold != nil {
+		d.item.SetMessage(hold.Reason,
+			hold.Message+"; verification goes on, but nothing more is written to the instance, not even a rollback; "+what)
+		return
+	}
+	d.item.SetMessage("", what)
+}
+
+// leaveFailed ends a verification in the phase Failed. If a condition or a check showed the problem,
+// the failure clears itself when they pass again.
+func leaveFailed(reason v1alpha1.Reason, problem *plan.Signal, cause string) result {
+	return fail(v1alpha1.Failure{Reason: reason, Cause: cause, Recoverable: health.Recovery.Counts(problem.Source)})
+}
+
+func (d *driver) failChange(problem *plan.Signal) result {
+	run := d.run
+	cause := fmt.Sprintf("%s failed verification: %s", plan.Describe(run.To), problem.Message)
+	switch {
+	case run.Kind == v1alpha1.RunRollback:
+		d.block(run.From, v1alpha1.ReasonRolledBack)
+		return leaveFailed(v1alpha1.ReasonRollbackFailed, problem, "the rollback to "+cause)
+	case run.Kind == v1alpha1.RunRestore:
+		return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed,
+			Cause: fmt.Sprintf("the restore of backup %s failed verification: %s", run.Restore.Source.Name, problem.Message)})
+	case run.Kind == v1alpha1.RunExternal && d.item.Suspension([]v1alpha1.Gate{v1alpha1.GateTenantSuspension}) != nil:
+		return finish(v1alpha1.OutcomeCancelled,
+			"someone else's change to "+plan.Describe(run.To)+" cannot be verified while the instance is suspended")
+	case run.Kind == v1alpha1.RunExternal:
+		return leaveFailed(v1alpha1.ReasonVerificationFailed, problem, "someone else's change to "+cause+"; only our own changes are rolled back")
+	}
+	d.block(run.To, v1alpha1.ReasonVerificationFailed)
+	if why := d.whyNoRollback(); why != "" {
+		return leaveFailed(v1alpha1.ReasonVerificationFailed, problem, cause+"; it was not rolled back, because "+why)
+	}
+	run.Cause, run.Recoverable = text.Clip(cause, text.MaxMessage/3), health.Recovery.Counts(problem.Source)
+	d.item.AddEvent(plan.Event{Reason: "MaintenanceVerificationFailed", Message: cause, Warning: true})
+	return divert(RollingBack)
+}
+
+// whyNoRollback is empty if a failed upgrade is to be rolled back.
+func (d *driver) whyNoRollback() string {
+	from, _ := version.Parse(d.run.From.Version)
+	to, _ := version.Parse(d.run.To.Version)
+	major := d.run.To.Version != "" && !version.SameMajor(from, to)
+	switch earlier := d.item.Status.Failure; {
+	case earlier != nil && earlier.Reason != v1alpha1.ReasonVerificationFailed:
+		return "it was already down on " + plan.Describe(d.run.From)
+	case major && d.Policy.OnMajorFailure == v1alpha1.FailureActionHalt:
+		return "the major version changed, and the old one may be unable to read the data"
+	case !major && d.Policy.OnFailure == v1alpha1.FailureActionHalt:
+		return "spec.onFailure is Halt"
+	}
+	return ""
+}
