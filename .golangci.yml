@@ -9,6 +9,7 @@ linters:
     - depguard
     - errchkjson
     - errorlint
+    - exhaustive
     - forcetypeassert
     - ginkgolinter
     - gocritic
@@ -107,6 +108,8 @@ linters:
         decide-rollout:
           files: ["**/internal/decide/rollout/**", "!$test"]
           deny: [*report]
+    exhaustive:
+      default-signifies-exhaustive: true
     nolintlint:
       require-explanation: true
       require-specific: true

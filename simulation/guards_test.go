@@ -57,7 +57,7 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 			"case err != nil, state == task.Succeeded:"),
 	Entry("the generation of a condition", "internal/lib/cluster/cluster.go", "c.ObservedGeneration < of.GetGeneration()", "false"),
 	Entry("the waves", "internal/decide/rollout/waves.go", "range waves[:wave] {", "range waves[:0] {"),
-	Entry("the notice", "internal/decide/rollout/decider.go", "cmp.Or(d.notice(item, *order), hold,", "cmp.Or(hold,"),
+	Entry("the notice", "internal/decide/rollout/checks.go", "{gate: v1alpha1.GateNotice, test: inNotice},", ""),
 	Entry("the excuse for a record written twice", "internal/model/ledger/ledger.go", "!ownDoing && ", "(!ownDoing || true) && "),
 	Entry("the ledger of rejected writes", "functions/selection/selection.go", "p.Ledger = readLedger(c)", "_ = readLedger"),
 )

@@ -209,6 +209,9 @@ type UpgradeRequest struct {
 	Version string       `json:"version"`
 	Time    string       `json:"time"`
 	State   RequestState `json:"state"`
+	// Reason is set for a refusal that stands until the annotations change.
+	// +optional
+	Reason RefusalReason `json:"reason,omitempty"`
 	// +optional
 	Message string `json:"message,omitempty"`
 	// At is when the upgrade is due.

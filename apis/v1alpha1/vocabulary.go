@@ -168,6 +168,15 @@ const (
 	RequestFinished  RequestState = "Finished"
 )
 
+// A RefusalReason says why an upgrade on request stays refused as time passes.
+type RefusalReason string
+
+// The reasons for such a refusal.
+const (
+	RefusedTooNear RefusalReason = "TooNear"
+	RefusedTooFar  RefusalReason = "TooFar"
+)
+
 // A RestoreStep is a part of the phase Restoring.
 type RestoreStep string
 

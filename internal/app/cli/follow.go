@@ -38,7 +38,7 @@ func poll(ctx context.Context, every time.Duration, done func() (bool, error)) e
 		}
 		select {
 		case <-ctx.Done():
-			return context.Cause(ctx) //nolint:wrapcheck // The cause is ours.
+			return context.Cause(ctx)
 		case <-ticker.C:
 		}
 	}

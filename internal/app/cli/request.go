@@ -152,7 +152,7 @@ func (f *requestFlags) complete(spec *v1alpha1.RequestSpec, kind string, now tim
 
 // parseSelector also takes !=, which a LabelSelector spells NotIn.
 func parseSelector(typed string) (*metav1.LabelSelector, error) {
-	return metav1.ParseToLabelSelector(notEqual.ReplaceAllString(typed, " notin ($1)")) //nolint:wrapcheck // The caller names the flag.
+	return metav1.ParseToLabelSelector(notEqual.ReplaceAllString(typed, " notin ($1)"))
 }
 
 var notEqual = regexp.MustCompile(`!=\s*([^,\s]*)`)

@@ -43,7 +43,7 @@ func (a *app) editFleet(cmd *cobra.Command, name string, edit func(*v1alpha1.Mai
 	if err := cmp.Or(errPolicy, errFleets); err != nil {
 		return err
 	}
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error { //nolint:wrapcheck // The errors are ours.
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		fleet, err := getAs[v1alpha1.MaintenanceFleet](ctx, k, cluster.Fleet, "", name)
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
@@ -114,7 +115,7 @@ func failingTargets(spec v1alpha1.PolicySpec, start *plan.Plan, typed []string) 
 	for _, wanted := range typed {
 		before := len(failing)
 		for _, v := range known {
-			if name := plan.Meant(wanted, v); name != "" {
+			if name := target.MatchIn(wanted, v); name != "" {
 				failing = append(failing, strconv.Quote(name))
 			}
 		}

@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -10,7 +11,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
-	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -84,7 +84,10 @@ func (w *simulator) wakeUp(p *plan.Plan) wakeUp {
 	var waiting []*plan.Item
 	for _, item := range p.Items {
 		s := item.Status
-		at(suspensionEnd(item, pol), 0)
+		for _, hold := range item.Holds {
+			at(hold.Until, 0)
+		}
+		at(cmp.Or(item.ShownHold, &plan.Hold{}).Until, 0)
 		at(timeOf(s.UnhealthySince), pol.Verify.StableFor)
 		if s.Failure != nil {
 			at(timeOf(s.Failure.HealthySince), pol.Verify.StableFor)
@@ -145,11 +148,3 @@ func (w *simulator) nextWindow(p *plan.Plan, waiting []*plan.Item) time.Time {
 }
 
 func timeOf(t *metav1.Time) time.Time { return ptr.Deref(t, metav1.Time{}).Time }
-
-// suspensionEnd is zero unless the instance's annotation names one.
-func suspensionEnd(item *plan.Item, pol *policy.Policy) (end time.Time) {
-	if item.Facts.Suspend != nil {
-		end, _ = schedule.ParseUntil(*item.Facts.Suspend, pol.Zone)
-	}
-	return end
-}

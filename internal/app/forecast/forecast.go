@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -138,18 +138,16 @@ func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
 		}
 		entry := Unfinished{Instance: item.Key(), Wave: s.Wave, Reason: s.Reason, Message: s.Message}
 		at := slices.IndexFunc(holds, func(h plan.Hold) bool {
-			switch h.Reason { //nolint:exhaustive // All others wait for a person.
-			case v1alpha1.ReasonWindowClosed:
+			switch waitsFor := h.Rule().WaitsFor; {
+			case h.Is(v1alpha1.ReasonWindowClosed):
 				return decider.Earliest(item, order) == nil
-			case v1alpha1.ReasonEarlierWave:
-				return !moving[order.To.Version] && !moving[order.To.Revision]
-			case v1alpha1.ReasonSuspended:
-				return suspensionEnd(item, pol).IsZero() && (pol.MaxDeferral == 0 || !item.Behind())
-			case v1alpha1.ReasonFrozen, v1alpha1.ReasonNoticePeriod, v1alpha1.ReasonTooYoung, v1alpha1.ReasonScheduled, v1alpha1.ReasonQueued,
-				v1alpha1.ReasonBudgetFull, v1alpha1.ReasonBackupFailed, v1alpha1.ReasonAdopting:
+			case h.Is(v1alpha1.ReasonSuspended) && pol.MaxDeferral > 0 && item.Behind():
 				return false
+			case waitsFor == plan.Rollout:
+				return !moving[order.To.Version] && !moving[order.To.Revision]
+			default:
+				return waitsFor == plan.Person
 			}
-			return true
 		})
 		switch {
 		case at >= 0 && s.Run == nil:
@@ -157,9 +155,10 @@ func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
 				entry.Reason, entry.Message = holds[at].Reason, holds[at].Message
 			}
 			f.Never = append(f.Never, entry)
-		case item.Wants() || s.Reason == v1alpha1.ReasonTooYoung:
-			if s.Reason == v1alpha1.ReasonTooYoung && pol.Version != nil && pol.Version.MinimumAge == 0 && pol.Revision == nil {
-				entry.Message = strings.Replace(entry.Message, "reaches its minimum age", "appears", 1)
+		case item.Wants() || item.ShownHold.Is(v1alpha1.ReasonTooYoung):
+			// Without a minimum age, only a version that --release has put in the future is too young.
+			if young := item.ShownHold; young.Is(v1alpha1.ReasonTooYoung) && young.Target.Version != "" && pol.Version.MinimumAge == 0 {
+				entry.Message = young.Target.Version + " appears at " + text.Time(young.Until)
 			}
 			f.Later = append(f.Later, entry)
 			for _, name := range plan.Targets(order.To) {

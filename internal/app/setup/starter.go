@@ -85,7 +85,7 @@ func Starter(out io.Writer, typed string, xrds []*cluster.Object) error {
 	case 0:
 		return fmt.Errorf("no XRD defines %s; there are: %s", text.Quote(typed), cmp.Or(text.Join(kinds), "none"))
 	case 1:
-		return starterPolicy.Execute(out, matches[0]) //nolint:wrapcheck // Only the write can fail.
+		return starterPolicy.Execute(out, matches[0])
 	}
 	return fmt.Errorf("%s is a kind in both %s and %s; add the group, as in KIND.GROUP", text.Quote(typed), matches[0].Type.APIVersion, matches[1].Type.APIVersion)
 }

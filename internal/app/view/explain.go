@@ -69,7 +69,13 @@ type Explanation struct {
 // gates are in the order in which people think of them.
 var gates = []v1alpha1.Gate{v1alpha1.GateSelection, v1alpha1.GateSuspension, v1alpha1.GateSuspendWhen, v1alpha1.GateTenantSuspension,
 	v1alpha1.GateTarget, v1alpha1.GateRequest, v1alpha1.GateHalt, v1alpha1.GateHealth, v1alpha1.GateWaves, v1alpha1.GateNotice,
-	v1alpha1.GateFreeze, v1alpha1.GateWindow, v1alpha1.GateBudget, v1alpha1.GateBackup}
+	v1alpha1.GateFreeze, v1alpha1.GateWindow}
+
+// allGates adds those of RolloutGate that have no place in gates, and then the two that come last for every run.
+func allGates() []v1alpha1.Gate {
+	others := slices.DeleteFunc(rollout.Gates(), func(g v1alpha1.Gate) bool { return slices.Contains(gates, g) })
+	return slices.Concat(gates, others, []v1alpha1.Gate{v1alpha1.GateBudget, v1alpha1.GateBackup})
+}
 
 type explainer struct {
 	plan   *plan.Plan
@@ -104,7 +110,7 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 	} else if out.NextWindow = decider.Earliest(item, e.order); s.NextWindow != nil && out.NextWindow.Before(s.NextWindow) {
 		out.NextWindow = s.NextWindow // A failed attempt waits for a later one.
 	}
-	for _, gate := range gates {
+	for _, gate := range allGates() {
 		before := len(out.Gates)
 		for _, hold := range e.holds {
 			if hold.Gate == gate {
@@ -136,7 +142,7 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 	case e.order.Kind != v1alpha1.RunUpgrade && !item.Applies(e.order, plan.Hold{Gate: name}) && name != v1alpha1.GateBudget && name != v1alpha1.GateBackup:
 		return Skipped, "it does not apply to a " + strings.ToLower(string(e.order.Kind))
 	}
-	switch fleet := e.plan.Fleet.Status; name { //nolint:exhaustive // The others have nothing to add.
+	switch fleet := e.plan.Fleet.Status; name {
 	case v1alpha1.GateTarget:
 		if to == "" {
 			return Pass, "there is nothing newer that the policy allows"
@@ -156,6 +162,7 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 			return Pass, "backup " + run.Backup.Name + " is proven"
 		}
 		return Pass, "the change waits until one is proven"
+	default:
+		return Pass, ""
 	}
-	return Pass, ""
 }

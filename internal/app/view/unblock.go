@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
@@ -16,7 +15,7 @@ import (
 // unblock is the command that ends a hold. It is empty where the message has the cure, or there is only waiting.
 func (e explainer) unblock(hold plan.Hold) string {
 	name := e.policy.Name
-	if offer, ok := advice.Unsuspend(e.policy, e.item, hold.Reason); ok {
+	if offer, ok := advice.Unsuspend(e.policy, e.item, hold); ok {
 		return offer.Command
 	}
 	if failure := e.item.Status.Failure; failure != nil {
@@ -26,7 +25,7 @@ func (e explainer) unblock(hold plan.Hold) string {
 		}
 		return ""
 	}
-	switch hold.Reason { //nolint:exhaustive // The others have no command.
+	switch hold.Reason {
 	case v1alpha1.ReasonInvalidWindow:
 		if e.policy.FromInstance == nil {
 			return advice.Unannotate(e.policy, e.item, v1alpha1.AnnotationWindow)
@@ -58,6 +57,7 @@ func (e explainer) unblock(hold plan.Hold) string {
 		if !e.policy.Observe {
 			return e.hotfix(hold)
 		}
+	default:
 	}
 	return ""
 }
@@ -66,11 +66,7 @@ func (e explainer) unblock(hold plan.Hold) string {
 func (e explainer) hotfix(hold plan.Hold) string {
 	to, skip := e.order.To, slices.Clone(e.order.Skip)
 	if hold.Reason == v1alpha1.ReasonTooYoung {
-		young, _, _ := strings.Cut(hold.Message, " ")
-		if to = (v1alpha1.Values{Version: young}); slices.ContainsFunc(e.plan.Revisions, func(r plan.Revision) bool { return r.Name == young }) {
-			to = v1alpha1.Values{Revision: young}
-		}
-		skip = append(skip, v1alpha1.GateMinimumAge)
+		to, skip = hold.Target, append(skip, v1alpha1.GateMinimumAge)
 	}
 	for _, gate := range []v1alpha1.Gate{v1alpha1.GateWaves, v1alpha1.GateNotice, v1alpha1.GateFreeze, v1alpha1.GateWindow} {
 		// What is too young has not been put before the other gates yet.

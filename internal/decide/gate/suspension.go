@@ -1,9 +1,7 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,7 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// CheckSuspension holds every instance that is suspended, the strongest cause first.
+// CheckSuspension holds every instance that is suspended.
 func CheckSuspension(p *plan.Plan, pol *policy.Policy) {
 	for _, item := range p.Items {
 		f := item.Facts
@@ -30,43 +28,34 @@ func CheckSuspension(p *plan.Plan, pol *policy.Policy) {
 			item.Hold(v1alpha1.GateSuspendWhen, v1alpha1.ReasonSuspendedByRule, f.SuspendedBy)
 		}
 		if f.Suspend != nil {
-			if reason, message := SuspendedByAnnotation(*f.Suspend, p.Now, pol.Zone); reason != "" {
+			if hold := suspendedByAnnotation(*f.Suspend, p.Now, pol.Zone); hold != nil {
 				if f.SuspendReason != "" {
-					message += ": " + f.SuspendReason
+					hold.Message += ": " + f.SuspendReason
 				}
-				item.Hold(v1alpha1.GateTenantSuspension, reason, message)
+				item.AddHold(*hold)
 			}
 		}
-		// A suspension says more than the faults that Select found in an instance.
-		slices.SortStableFunc(item.Holds, func(a, b plan.Hold) int { return cmp.Compare(rank(a), rank(b)) })
 	}
 }
 
-func rank(h plan.Hold) int {
-	switch {
-	case h.Gate == v1alpha1.GateSelection:
-		return 0
-	case h.Phase() == v1alpha1.PhaseSuspended:
-		return 1
-	}
-	return 2
-}
-
-// SuspendedByAnnotation reads a value of the suspend annotation. The reason is empty if it does not suspend now.
-func SuspendedByAnnotation(value string, now time.Time, zone *time.Location) (v1alpha1.Reason, string) {
+// suspendedByAnnotation reads a value of the suspend annotation. It returns nil if that does not suspend now.
+func suspendedByAnnotation(value string, now time.Time, zone *time.Location) *plan.Hold {
+	hold := &plan.Hold{Gate: v1alpha1.GateTenantSuspension, Reason: v1alpha1.ReasonSuspended, Message: "suspended by annotation"}
 	switch strings.ToLower(strings.TrimSpace(value)) {
 	case "false":
-		return "", ""
+		return nil
 	case "true":
-		return v1alpha1.ReasonSuspended, "suspended by annotation"
+		return hold
 	}
-	until, err := schedule.ParseUntil(value, zone)
-	switch {
+	switch until, err := schedule.ParseUntil(value, zone); {
 	case err != nil:
-		return v1alpha1.ReasonInvalidSuspension, fmt.Sprintf("suspended, because the annotation %s is %s, which is not true, false, a date or a time (%s)",
+		hold.Reason = v1alpha1.ReasonInvalidSuspension
+		hold.Message = fmt.Sprintf("suspended, because the annotation %s is %s, which is not true, false, a date or a time (%s)",
 			v1alpha1.AnnotationSuspend, text.Quote(value), err)
 	case now.Before(until):
-		return v1alpha1.ReasonSuspended, "suspended by annotation until " + text.Time(until)
+		hold.Until, hold.Message = until.UTC(), hold.Message+" until "+text.Time(until)
+	default:
+		return nil
 	}
-	return "", ""
+	return hold
 }

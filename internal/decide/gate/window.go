@@ -4,7 +4,6 @@ package gate
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -47,12 +46,7 @@ func (c *checker) check(item *plan.Item) {
 		item.Hold(v1alpha1.GateFreeze, v1alpha1.ReasonFrozen, fmt.Sprintf("the freeze %s lasts until %s", text.Quote(freeze.Name), text.Time(freeze.End)))
 	}
 	if fault != "" {
-		// The mistake says more than a freeze does, so it goes ahead of one.
-		at := len(item.Holds)
-		if at > 0 && item.Holds[at-1].Gate == v1alpha1.GateFreeze {
-			at--
-		}
-		item.Holds = slices.Insert(item.Holds, at, plan.Hold{Gate: v1alpha1.GateWindow, Reason: v1alpha1.ReasonInvalidWindow, Message: fault})
+		item.Hold(v1alpha1.GateWindow, v1alpha1.ReasonInvalidWindow, fault)
 		request.Time(c.plan, c.policy, item, nil)
 		return
 	}

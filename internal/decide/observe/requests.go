@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -32,7 +33,7 @@ func (o *Observer) readRequests(item *plan.Item, set labels.Set, history []v1alp
 		case spec.Rollback != nil:
 			served.Undo = lastChange(history, func(run v1alpha1.PastRun) bool {
 				if wanted := strings.TrimSpace(spec.Rollback.Target); wanted != "" {
-					return run.Kind == v1alpha1.RunUpgrade && plan.Meant(wanted, run.To) != ""
+					return run.Kind == v1alpha1.RunUpgrade && target.MatchIn(wanted, run.To) != ""
 				}
 				return run.Kind == v1alpha1.RunUpgrade && !run.StartedAt.After(request.Stored.StoredAt.Time)
 			})

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,11 +14,10 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// mistakes are the reasons that a tenant can mend, and so is warned of.
-var mistakes = []v1alpha1.Reason{v1alpha1.ReasonInvalidWindow, v1alpha1.ReasonInvalidVersion, v1alpha1.ReasonInvalidSuspension, v1alpha1.ReasonPolicyConflict}
-
 func warnOfMistake(item *plan.Item, stored v1alpha1.RecordStatus) {
-	if s := item.Status; slices.Contains(mistakes, s.Reason) && (s.Reason != stored.Reason || s.Message != stored.Message) {
+	s := item.Status
+	shown := item.FirstHold(func(h plan.Hold) bool { return h.Reason == s.Reason })
+	if shown != nil && shown.Rule().Mistake && (s.Reason != stored.Reason || s.Message != stored.Message) {
 		item.Warn("Maintenance"+string(s.Reason), s.Message)
 	}
 }

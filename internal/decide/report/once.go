@@ -3,6 +3,8 @@ package report
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -11,10 +13,10 @@ import (
 // writeOnce keeps an Operation from writing an instance or a record a second time, and tells whether
 // the item's record may be written. All attempts of an Operation are one field manager, so a second
 // apply would remove what the first had set and it leaves out: a pin, say, or a record's spec.
-func (r *reporter) writeOnce(item *plan.Item, recordKey string, written map[string]bool) bool {
+func (r *reporter) writeOnce(item *plan.Item, recordKey string, written sets.Set[string]) bool {
 	if r.Plan.Mode != plan.Watch {
-		item.Writes = slices.DeleteFunc(item.Writes, func(o *cluster.Object) bool { return stamped(o) && written[Key(o)] })
-		return !written[recordKey]
+		item.Writes = slices.DeleteFunc(item.Writes, func(o *cluster.Object) bool { return stamped(o) && written.Has(Key(o)) })
+		return !written.Has(recordKey)
 	}
 	// A watch cannot read its earlier attempts. It sends such a write alone, so that it is over once that lands.
 	at := slices.IndexFunc(item.Writes, stamped)

@@ -52,7 +52,7 @@ func idle(item *plan.Item) {
 		s.Phase = v1alpha1.PhaseFailed
 		item.SetMessage(s.Failure.Reason, s.Failure.Message)
 	case verdict != nil:
-		s.Phase = verdict.Phase()
+		s.Phase = verdict.Rule().Phase
 		item.SetMessage(verdict.Reason, strings.TrimSuffix(verdict.Message+"; "+item.MessageSuffix, "; "))
 	default:
 		s.Phase = v1alpha1.PhaseUpToDate
@@ -72,8 +72,13 @@ func inFlight(item *plan.Item) {
 	}
 	if off := run.CalledOff; off != nil {
 		// The run is kept only in case its write lands late. To people the instance is idle.
-		hold := cmp.Or(item.Suspension(run.SkippedGates), &plan.Hold{Reason: off.Reason, Message: off.Message})
-		s.Phase = hold.Phase()
+		hold := &plan.Hold{Reason: off.Reason, Message: off.Message}
+		if s.Phase = v1alpha1.PhaseWaiting; item.Facts.Unselected {
+			s.Phase = v1alpha1.PhaseUnmanaged
+		}
+		if suspension := item.Suspension(run.SkippedGates); suspension != nil {
+			hold, s.Phase = suspension, v1alpha1.PhaseSuspended
+		}
 		item.SetMessage(hold.Reason, hold.Message+"; the run is called off, and keeps its slot until "+text.Time(run.Deadline.Time)+" in case its write still lands")
 	}
 }

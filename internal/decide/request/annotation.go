@@ -23,6 +23,9 @@ const nextWindow = "next-window"
 // maxMonthsAhead is how far ahead an upgrade may be asked for.
 const maxMonthsAhead = 6
 
+// noticedWithin is how long after it was made a request may first be seen.
+const noticedWithin = time.Minute
+
 // Version checks the version of each upgrade on request, and orders the run. Time finishes the job.
 func Version(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog) {
 	for _, item := range p.Items {
@@ -97,7 +100,7 @@ func (a annotated) version(catalog *target.Catalog) {
 		if request.State == "" && reached > 0 {
 			item.Warn("MaintenanceRequestRefused", fmt.Sprintf("%s is not higher than %s, so the request does nothing", request.Version, current))
 		}
-		request.State, request.Message = v1alpha1.RequestFinished, fmt.Sprintf("%s is not higher than %s", request.Version, current)
+		request.State, request.Reason, request.Message = v1alpha1.RequestFinished, "", fmt.Sprintf("%s is not higher than %s", request.Version, current)
 		return
 	}
 	why := "the source does not list it in the variant of " + current.String()
@@ -121,15 +124,17 @@ func (a annotated) version(catalog *target.Catalog) {
 	item.Orders = append(item.Orders, order)
 }
 
-func (a annotated) refuse(why string) {
+func (a annotated) refuse(why string) { a.refuseFor("", why) }
+
+func (a annotated) refuseFor(reason v1alpha1.RefusalReason, why string) {
 	item, request := a.item, a.item.Status.Request
 	message := "the upgrade on request is refused: " + why + "; change or remove the annotations " + a.keys()
 	if request.State != v1alpha1.RequestRefused || request.Message != why {
 		item.Warn("MaintenanceRequestRefused", message)
 	}
-	request.State, request.Message, request.At = v1alpha1.RequestRefused, why, nil
+	request.State, request.Reason, request.Message, request.At = v1alpha1.RequestRefused, reason, why, nil
 	a.withdraw()
-	item.Holds = append(item.Holds, plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonRequestRefused, Message: message, StartOnly: true})
+	item.AddHold(plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonRequestRefused, Message: message, StartOnly: true})
 }
 
 // keys names the annotations that the instance's tenant uses.
@@ -144,10 +149,10 @@ func (a annotated) keys() string {
 func (a annotated) refusesAsTooNear(at *metav1.Time) bool {
 	request, lead := a.item.Status.Request, a.policy.MinimumLead
 	switch {
-	case request.State == v1alpha1.RequestRefused && strings.HasSuffix(request.Message, tooNear):
-		a.refuse(request.Message)
+	case standingRefusal(request) == v1alpha1.RefusedTooNear:
+		a.refuseFor(v1alpha1.RefusedTooNear, request.Message)
 	case lead > 0 && request.At == nil && at != nil && at.Sub(a.plan.Now) < lead-noticedWithin:
-		a.refuse("its time was less than " + schedule.FormatDuration(lead) + tooNear)
+		a.refuseFor(v1alpha1.RefusedTooNear, "its time was less than "+schedule.FormatDuration(lead)+" away when it was asked for")
 	default:
 		return false
 	}
@@ -195,33 +200,40 @@ func (a annotated) atFixedTime() {
 	case err != nil:
 		a.refuse("its time: " + err.Error())
 	case now.After(at.Add(a.policy.Grace)):
-		request.State = v1alpha1.RequestLapsed
+		request.State, request.Reason = v1alpha1.RequestLapsed, ""
 		request.Message = fmt.Sprintf("the upgrade to %s on request lapsed: it did not start within %s of %s; set a new time",
 			request.Version, schedule.FormatDuration(a.policy.Grace), text.Time(at))
 		item.Warn("MaintenanceRequestLapsed", request.Message)
 		a.withdraw()
 	case frozen:
 		a.refuse(fmt.Sprintf("%s is in the freeze %s, which lasts until %s", text.Time(at), text.Quote(freeze.Name), text.Time(freeze.End)))
-	case at.After(now.AddDate(0, maxMonthsAhead, 0)), request.State == v1alpha1.RequestRefused && strings.HasSuffix(request.Message, tooFar):
+	case at.After(now.AddDate(0, maxMonthsAhead, 0)), standingRefusal(request) == v1alpha1.RefusedTooFar:
 		// The refusal stands as the date draws near: nobody expects that upgrade any more.
-		a.refuse(text.Time(at) + tooFar)
+		a.refuseFor(v1alpha1.RefusedTooFar, text.Time(at)+" was more than 6 months ahead when it was asked for")
 	case a.refusesAsTooNear(&metav1.Time{Time: at}):
 	default:
 		if a.announce(&metav1.Time{Time: at.UTC()}); now.Before(at) {
 			order, _ := item.OrderBy(v1alpha1.ByAnnotation)
 			item.Status.Version.Target = order.To.Version
 			a.withdraw()
-			item.Wait(v1alpha1.GateRequest, v1alpha1.ReasonScheduled, "the upgrade to "+request.Version+" is scheduled on request for "+text.Time(at))
+			item.AddHold(plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonScheduled, StartOnly: true, Target: order.To, Until: at.UTC(),
+				Message: "the upgrade to " + request.Version + " is scheduled on request for " + text.Time(at)})
 		}
 	}
 }
 
-const (
-	tooFar  = " was more than 6 months ahead when it was asked for"
-	tooNear = " away when it was asked for"
-	// noticedWithin is how long after it was made a request may first be seen.
-	noticedWithin = time.Minute
-)
+// standingRefusal reads the message only in a record that an earlier release stored without a reason.
+func standingRefusal(r *v1alpha1.UpgradeRequest) v1alpha1.RefusalReason {
+	switch {
+	case r.State != v1alpha1.RequestRefused:
+		return ""
+	case r.Reason == "" && strings.HasSuffix(r.Message, " away when it was asked for"):
+		return v1alpha1.RefusedTooNear
+	case r.Reason == "" && strings.HasSuffix(r.Message, " ahead when it was asked for"):
+		return v1alpha1.RefusedTooFar
+	}
+	return r.Reason
+}
 
 func (a annotated) announce(at *metav1.Time) {
 	request := a.item.Status.Request

@@ -125,5 +125,5 @@ func checkVersions(p *plan.Plan, pol *policy.Policy, fixes []version.Version, re
 func (l Live) canUndo(item *plan.Item) bool {
 	served, run := item.Record.Requests[l.By()], item.Status.Run
 	wanted := l.Spec.Rollback.Target
-	return served != nil && (served.Undo != nil || run != nil && run.Kind == v1alpha1.RunUpgrade && (wanted == "" || plan.Meant(wanted, run.To) != ""))
+	return served != nil && (served.Undo != nil || run != nil && run.Kind == v1alpha1.RunUpgrade && (wanted == "" || target.MatchIn(wanted, run.To) != ""))
 }

@@ -2,8 +2,8 @@ package rollout
 
 import (
 	"cmp"
+	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -11,8 +11,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// A candidate is an instance that nothing holds but the lack of a slot.
-type candidate struct {
+// An applicant is an instance that nothing holds but the lack of a slot.
+type applicant struct {
 	item  *plan.Item
 	order plan.Order
 	// holdsSlot is true while the slot of its last run has not been freed.
@@ -31,19 +31,20 @@ func waiting(order *plan.Order, hold *plan.Hold) *plan.Hold {
 	return hold
 }
 
-// urgency puts requests ahead of the schedule, and backups last.
-func (c candidate) urgency() int {
-	return slices.Index([]bool{
-		c.order.Kind == v1alpha1.RunRollback || c.order.Kind == v1alpha1.RunRestore,
-		strings.HasPrefix(c.order.By, v1alpha1.ByRequest),
-		c.order.By == v1alpha1.ByAnnotation,
-		c.order.Kind == v1alpha1.RunUpgrade,
-		true,
-	}, true)
+// urgency puts rollbacks and restores first, and scheduled backups last.
+func (c applicant) urgency() int {
+	switch c.order.Kind {
+	case v1alpha1.RunRollback, v1alpha1.RunRestore:
+		return 0
+	case v1alpha1.RunBackup:
+		return math.MaxInt
+	default:
+		return plan.RequesterOf(c.order.By).Urgency
+	}
 }
 
-// since is when the candidate joined the queue. A failed attempt sends it to the back.
-func (c candidate) since() time.Time {
+// since is when the applicant joined the queue. A failed attempt sends it to the back.
+func (c applicant) since() time.Time {
 	s := c.item.Status
 	switch {
 	case c.order.Kind == v1alpha1.RunBackup && s.LastBackup != nil && s.LastBackup.FinishedAt != nil:
@@ -57,10 +58,15 @@ func (c candidate) since() time.Time {
 }
 
 // grant hands out the free slots, to those who have waited longest.
-func (d *Decider) grant(queue []candidate) {
+func (d *Decider) grant(queue []applicant) {
 	// An instance gets its record first, so that one whose record cannot be created never takes a slot.
-	unrecorded := func(c candidate) int { return slices.Index([]bool{c.item.Record.Exists(), true}, true) }
-	slices.SortFunc(queue, func(a, b candidate) int {
+	unrecorded := func(c applicant) int {
+		if c.item.Record.Exists() {
+			return 0
+		}
+		return 1
+	}
+	slices.SortFunc(queue, func(a, b applicant) int {
 		return cmp.Or(cmp.Compare(unrecorded(a), unrecorded(b)), cmp.Compare(a.urgency(), b.urgency()),
 			a.since().Compare(b.since()), cmp.Compare(lot(a.item), lot(b.item)), cmp.Compare(a.item.Key(), b.item.Key()))
 	})

@@ -8,7 +8,6 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
-	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -42,7 +41,7 @@ func (d *Decider) Decide(item *plan.Item) *plan.Order {
 	item.ShownHold, item.Unadmitted = nil, false
 	d.forgetAnnouncements(item)
 	for _, order := range slices.Concat(item.Orders, d.scheduled(item)) {
-		hold := d.objection(item, &order)
+		hold := d.firstHold(item, &order)
 		if hold == nil && d.policy.Observe {
 			hold = &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonObserving, Message: "every gate is passed; without mode: Observe it would now get in line for a slot"}
 		}
@@ -117,70 +116,17 @@ func (d *Decider) pick(item *plan.Item, upgrades []string) string {
 			return candidate
 		case hold == nil && (admitted == "" || d.sooner(item, candidate, admitted)):
 			admitted = candidate
-		case hold != nil && hold.Reason == v1alpha1.ReasonApprovalNeeded:
+		case hold.Is(v1alpha1.ReasonApprovalNeeded):
 			unapproved = cmp.Or(unapproved, candidate)
 		}
 	}
 	return cmp.Or(admitted, unapproved, upgrades[0])
 }
 
-func (d *Decider) objection(item *plan.Item, order *plan.Order) *plan.Hold {
-	hold := item.StartHold(*order)
-	// Waiting for a window would promise a change that will not come, so a halt is named first.
-	timing := hold != nil && (hold.Reason == v1alpha1.ReasonWindowClosed || hold.Reason == v1alpha1.ReasonFrozen)
-	if order.Kind != v1alpha1.RunUpgrade || hold != nil && !timing {
-		return hold
-	}
-	if stopped := d.stopped(item, *order); stopped != nil {
-		return stopped
-	}
-	// Only what the waves let through is announced, so that the announcement can name a date.
-	if waves := d.waves(item, order); waves != nil {
-		item.Unadmitted = item.Unadmitted || item.ShownHold == nil
-		return cmp.Or(hold, unhealthy(item, *order), waves)
-	}
-	if late := d.tooLate(item, *order); late != nil {
-		return late
-	}
-	d.announce(item, *order)
-	return cmp.Or(d.notice(item, *order), hold, unhealthy(item, *order))
-}
-
-func unhealthy(item *plan.Item, order plan.Order) *plan.Hold {
-	if signal := health.Of(item, health.BeforeRun); signal.Verdict != plan.Healthy && !slices.Contains(order.Skip, v1alpha1.GateHealth) {
-		return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnhealthy, Message: signal.Message}
-	}
-	return nil
-}
-
-// waves holds an order that the instance's wave may not have yet, and notes on it what earlier waves left unproven.
-func (d *Decider) waves(item *plan.Item, order *plan.Order) *plan.Hold {
-	if slices.Contains(order.Skip, v1alpha1.GateWaves) {
-		return nil
-	}
-	for _, name := range plan.Targets(order.To) {
-		hold, note := d.admission(d.waveOf(item), name)
-		if hold != nil && (order.By != v1alpha1.ByAnnotation || !d.admitsHigher(item, name)) {
-			return hold
-		}
-		order.Note = cmp.Or(order.Note, note)
-	}
-	return nil
-}
-
-// admitsHigher lets a tenant ask for less than its wave may already have.
-func (d *Decider) admitsHigher(item *plan.Item, name string) bool {
-	upgrades := d.catalog.Versions.Choose(item).Upgrades
-	return slices.ContainsFunc(upgrades[:slices.Index(upgrades, name)+1], func(higher string) bool {
-		hold, _ := d.admission(d.waveOf(item), higher)
-		return hold == nil
-	})
-}
-
 // warnOfLapse tells a tenant now what would make its request lapse.
 func (d *Decider) warnOfLapse(item *plan.Item) {
 	name := item.Status.Version.Target
-	if item.ShownHold == nil || item.ShownHold.Reason != v1alpha1.ReasonScheduled || d.policy.Spec.Requests.SkipWaves {
+	if !item.ShownHold.Is(v1alpha1.ReasonScheduled) || d.policy.Spec.Requests.SkipWaves {
 		return
 	}
 	if hold, _ := d.admission(d.waveOf(item), name); hold != nil && !d.admitsHigher(item, name) {

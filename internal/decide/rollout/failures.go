@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -99,7 +100,7 @@ func (d *Decider) withdraw() {
 		} else if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunUpgrade {
 			took = run.To
 		}
-		if name := plan.Meant(wanted, took); name != "" {
+		if name := target.MatchIn(wanted, took); name != "" {
 			d.track(name).WithdrawnAt = d.plan.Time()
 		}
 	}

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -87,9 +88,11 @@ func (d *Decider) tooLate(item *plan.Item, order plan.Order) *plan.Hold {
 		"request %s expires before its notice of %s, and the next window, let it start; skip more gates, or let it expire later", d.requests[at].Spec.Name, schedule.FormatDuration(d.policy.NoticePeriod))}
 }
 
-// announce starts the notice period of an order. Only a tick does, which alone can send a lost Event again.
-func (d *Decider) announce(item *plan.Item, order plan.Order) {
-	if d.plan.Mode != plan.Tick || d.notice(item, order) == nil {
+// announce starts the notice period of an upgrade that has a date. Only a tick announces, because only a tick can send a lost Event again.
+func (c candidate) announce() {
+	d, item, order := c.Decider, c.item, c.order
+	if d.plan.Mode != plan.Tick || c.waves != nil || d.notice(item, order) == nil ||
+		cmp.Or(heldByEarlierStep(c), blockedOrHalted(c), d.tooLate(item, order)) != nil {
 		return
 	}
 	targets := plan.Targets(order.To)

@@ -59,7 +59,7 @@ func (d *Decider) tallyItem(progress *v1alpha1.RequestProgress, item *plan.Item,
 	default:
 		if hold := d.Exclusion(item, order); hold == nil {
 			progress.Pending++
-		} else if hold.Reason == v1alpha1.ReasonRolloutHalted || hold.Reason == v1alpha1.ReasonStateLost {
+		} else if hold.Is(v1alpha1.ReasonRolloutHalted, v1alpha1.ReasonStateLost) {
 			progress.Halted++
 		} else {
 			progress.Held++

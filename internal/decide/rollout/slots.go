@@ -35,7 +35,7 @@ func Gate(p *plan.Plan, pol *policy.Policy) {
 	for _, slot := range p.Fleet.Status.Slots {
 		grants[slot.UID] = slot
 	}
-	var queue []candidate
+	var queue []applicant
 	for _, item := range p.Items {
 		slot, granted := grants[item.UID]
 		switch {
@@ -46,7 +46,7 @@ func Gate(p *plan.Plan, pol *policy.Policy) {
 			d.redeem(item, slot, d.Decide(item))
 		default:
 			if order := d.Decide(item); order != nil {
-				queue = append(queue, candidate{item: item, order: *order, holdsSlot: granted})
+				queue = append(queue, applicant{item: item, order: *order, holdsSlot: granted})
 			}
 		}
 	}
@@ -121,8 +121,14 @@ func (d *Decider) recheck(item *plan.Item) {
 	if !d.plan.HasSlot(run) {
 		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonSlotLost, "the fleet no longer holds a slot for this run")
 	}
-	if hold := d.stopped(item, plan.Order{To: run.To, Skip: run.SkippedGates}); hold != nil {
-		item.Holds = append(item.Holds, *hold)
+	c := candidate{Decider: d, item: item, order: plan.Order{Kind: run.Kind, To: run.To, By: run.RequestedBy, Skip: run.SkippedGates}}
+	for _, check := range checks {
+		if !check.beforeWrite {
+			continue
+		}
+		if hold := check.test(c); hold != nil {
+			item.AddHold(*hold)
+		}
 	}
 }
 
@@ -148,7 +154,7 @@ func (d *Decider) DecideAgain(item *plan.Item) {
 		}
 	}
 	item.Holds = slices.DeleteFunc(item.Holds, func(h plan.Hold) bool {
-		return h.EndsWithRun() || !item.Wants() && (h.Reason == v1alpha1.ReasonWindowClosed || h.Reason == v1alpha1.ReasonFrozen)
+		return h.Rule().EndsWithRun || !item.Wants() && isTiming(&h)
 	})
 	if !item.Behind() {
 		item.Status.BehindSince, item.Status.DeferralWarnedAt = nil, nil

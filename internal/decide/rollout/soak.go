@@ -124,23 +124,19 @@ func (r *waveTally) isOurs(item *plan.Item) bool {
 	return change != nil && r.track.Get(change.To) == r.track.Get(item.Facts.Values())
 }
 
-// lasting are the holds that no window and no slot will end. A tenant's request may be months ahead.
-var lasting = []v1alpha1.Reason{v1alpha1.ReasonInvalidWindow, v1alpha1.ReasonInvalidVersion, v1alpha1.ReasonInvalidRevision,
-	v1alpha1.ReasonExpressionFailed, v1alpha1.ReasonPolicyConflict, v1alpha1.ReasonRequestRefused, v1alpha1.ReasonScheduled, v1alpha1.ReasonRelatedAmbiguous}
-
 func (r *waveTally) behind(item *plan.Item) {
 	choice := r.track.Choose(item)
-	at := slices.IndexFunc(item.Holds, func(h plan.Hold) bool { return slices.Contains(lasting, h.Reason) })
+	stuck := item.FirstHold(func(h plan.Hold) bool { return h.Rule().Stuck })
 	blocked, isBlocked := item.Blocked(r.name)
 	var reason v1alpha1.Reason
 	switch {
-	case item.Suspension(nil) != nil, choice.NoTarget != nil && choice.NoTarget.Phase() == v1alpha1.PhaseSuspended:
+	case item.Suspension(nil) != nil, choice.NoTarget.Suspends():
 		r.suspended++
 		return
 	case item.Status.Run != nil:
-	case at >= 0:
-		reason = item.Holds[at].Reason
-	case len(choice.Upgrades) == 0 && len(item.Orders) == 0 && (choice.NoTarget == nil || choice.NoTarget.Reason == v1alpha1.ReasonNotAllowed):
+	case stuck != nil:
+		reason = stuck.Reason
+	case len(choice.Upgrades) == 0 && len(item.Orders) == 0 && (choice.NoTarget == nil || choice.NoTarget.Is(v1alpha1.ReasonNotAllowed)):
 		return // Its own rules keep it from the target for good.
 	case item.HeldBy(v1alpha1.GateWindow) && item.Status.NextWindow == nil:
 		reason = v1alpha1.ReasonWindowClosed

@@ -62,7 +62,7 @@ func (d *Decider) targetUses(items []*plan.Item) map[string]*targetUse {
 				note(name).top = note(name).top || i == 0
 			}
 			for _, order := range item.Orders {
-				if name := track.Get(order.To); name != "" && order.Kind == v1alpha1.RunUpgrade && order.By != v1alpha1.ByAnnotation {
+				if name := track.Get(order.To); name != "" && order.Kind == v1alpha1.RunUpgrade && !plan.RequesterOf(order.By).ChoosesVersion {
 					note(name).top = true
 				}
 			}

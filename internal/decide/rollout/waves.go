@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
@@ -29,7 +30,13 @@ func (d *Decider) assignWaves(items []*plan.Item) {
 		if wave.Size.N > 0 {
 			room = wave.Size.Of(len(items))
 			claim := func(item *plan.Item) int {
-				return slices.Index([]bool{item.Status.Wave == wave.Name, item.Status.Wave == "", true}, true)
+				switch item.Status.Wave {
+				case wave.Name:
+					return 0
+				case "":
+					return 1
+				}
+				return 2
 			}
 			slices.SortStableFunc(left, func(a, b *plan.Item) int { return cmp.Compare(claim(a), claim(b)) })
 		}
@@ -184,16 +191,40 @@ func (d *Decider) Unapproved() (wanted []Approval) {
 			if name == "" || item.Status.Run != nil || seen[approval] {
 				continue
 			}
-			if order := slices.IndexFunc(item.Orders, func(o plan.Order) bool { return plan.Meant(name, o.To) != "" }); order >= 0 &&
+			if order := slices.IndexFunc(item.Orders, func(o plan.Order) bool { return target.MatchIn(name, o.To) != "" }); order >= 0 &&
 				(item.Orders[order].Kind != v1alpha1.RunUpgrade || slices.Contains(item.Orders[order].Skip, v1alpha1.GateWaves)) {
 				continue
 			}
 			seen[approval] = true
-			if hold, _ := d.admission(d.waveOf(item), name); hold != nil && hold.Reason == v1alpha1.ReasonApprovalNeeded && d.Halted(name) == "" {
+			if hold, _ := d.admission(d.waveOf(item), name); hold.Is(v1alpha1.ReasonApprovalNeeded) && d.Halted(name) == "" {
 				approval.Message = name + ": " + hold.Message
 				wanted = append(wanted, approval)
 			}
 		}
 	}
 	return wanted
+}
+
+// waves holds an order that the instance's wave may not have yet, and notes on it what earlier waves left unproven.
+func (d *Decider) waves(item *plan.Item, order *plan.Order) *plan.Hold {
+	if slices.Contains(order.Skip, v1alpha1.GateWaves) {
+		return nil
+	}
+	for _, name := range plan.Targets(order.To) {
+		hold, note := d.admission(d.waveOf(item), name)
+		if hold != nil && (!plan.RequesterOf(order.By).ChoosesVersion || !d.admitsHigher(item, name)) {
+			return hold
+		}
+		order.Note = cmp.Or(order.Note, note)
+	}
+	return nil
+}
+
+// admitsHigher lets a tenant ask for less than its wave may already have.
+func (d *Decider) admitsHigher(item *plan.Item, name string) bool {
+	upgrades := d.catalog.Versions.Choose(item).Upgrades
+	return slices.ContainsFunc(upgrades[:slices.Index(upgrades, name)+1], func(higher string) bool {
+		hold, _ := d.admission(d.waveOf(item), higher)
+		return hold == nil
+	})
 }

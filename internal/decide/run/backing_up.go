@@ -49,7 +49,7 @@ func (d *driver) takeBackup() (result, error) {
 	attempt := cmp.Or(d.run.Attempt, &v1alpha1.BackupAttempt{Number: 1})
 	// A backup under way may finish after the window has closed, so that the next window can reuse it.
 	hold := d.item.WriteHold()
-	if hold != nil && (hold.Reason != v1alpha1.ReasonWindowClosed || attempt.SentAt == nil) {
+	if hold != nil && (!hold.Is(v1alpha1.ReasonWindowClosed) || attempt.SentAt == nil) {
 		return cancel(hold.Message), nil
 	}
 	if d.Plan.Now.Before(attempt.NotBefore.Time) {

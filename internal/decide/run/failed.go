@@ -155,7 +155,7 @@ func (r *recoverer) forward() {
 func (r *recoverer) offer(order plan.Order, purpose, command string) {
 	r.Offers = append(r.Offers, advice.Offer{Purpose: purpose, Command: command})
 	for _, hold := range r.item.Holds {
-		if r.item.Applies(order, hold) && !hold.EndsWithRun() && !slices.Contains(r.obstacles, hold) {
+		if r.item.Applies(order, hold) && !hold.Rule().EndsWithRun && !slices.Contains(r.obstacles, hold) {
 			r.obstacles = append(r.obstacles, hold)
 		}
 	}
@@ -168,12 +168,12 @@ func (r *recoverer) clearTheWay() {
 	}
 	var first []advice.Offer
 	for _, hold := range r.obstacles {
-		offer, byCommand := advice.Unsuspend(r.policy, r.item, hold.Reason)
+		offer, byCommand := advice.Unsuspend(r.policy, r.item, hold)
 		switch {
 		case byCommand:
 			offer.Purpose = "first " + offer.Purpose
 			first = append(first, offer)
-		case hold.Reason == v1alpha1.ReasonSuspendedByRule:
+		case hold.Is(v1alpha1.ReasonSuspendedByRule):
 			r.Notes = append(r.Notes, fmt.Sprintf("first make the suspendWhen rule %s of policy %s false for this instance, or take it out of the policy",
 				text.Quote(hold.Message), r.policy.Name))
 		default:

@@ -78,9 +78,12 @@ func (t *Revisions) choose(item *plan.Item) Choice {
 	for _, r := range t.byComposition[f.Composition] {
 		var to v1alpha1.Values
 		t.Set(item, &to, r.Name)
-		if why := t.Refuses(item, r.Name, Terms{AnyAge: true, Uncapped: true}); why == "" {
+		if t.refusesByRule(item, to, Terms{AnyAge: true, Uncapped: true}) != "" {
+			continue
+		}
+		if why := t.Unreachable(item, to); why == "" {
 			candidates = append(candidates, r.Name)
-		} else if why == t.Unreachable(item, to) {
+		} else {
 			unreachable = cmp.Or(unreachable, finding(v1alpha1.ReasonNotAllowed, "%s; check its label %s", why, t.policy.PinLabel))
 		}
 	}
@@ -88,7 +91,7 @@ func (t *Revisions) choose(item *plan.Item) Choice {
 	if f.Immediate {
 		ripe = func(string) time.Time { return time.Time{} }
 	}
-	choice := sift(candidates, t.capped, ripe, t.now, "spec.revision")
+	choice := sift(candidates, t.capped, ripe, t.now, "revision")
 	if len(candidates) == 0 {
 		choice.NoTarget = unreachable
 	}
@@ -101,22 +104,22 @@ func (t *Revisions) ripe(name string) time.Time {
 
 func (t *Revisions) pin(r plan.Revision) string { return r.Labels[t.policy.PinLabel] }
 
-// goesBy tells whether one of names is the revision's name or its pin.
-func (t *Revisions) goesBy(r plan.Revision, names ...string) bool {
-	return slices.Contains(names, r.Name) || t.pin(r) != "" && slices.Contains(names, t.pin(r))
+// namedIn tells whether a list that a person has typed has the revision.
+func (t *Revisions) namedIn(r plan.Revision, typed ...string) bool {
+	return slices.ContainsFunc(typed, func(entry string) bool { return Match(entry, r.Name, t.pin(r)) })
 }
 
 func (t *Revisions) capped(name string) bool {
 	r := t.byName[name]
 	return len(t.policy.UpTo) > 0 && !slices.ContainsFunc(t.byComposition[r.Composition], func(limit plan.Revision) bool {
-		return limit.Number >= r.Number && t.goesBy(limit, t.policy.UpTo...)
+		return limit.Number >= r.Number && t.namedIn(limit, t.policy.UpTo...)
 	})
 }
 
 // Find is the revision of a Composition that goes by a name or a pin.
 func (t *Revisions) Find(composition, name string) (string, bool) {
 	for _, r := range t.byComposition[composition] {
-		if t.goesBy(r, name) {
+		if t.namedIn(r, name) {
 			return r.Name, true
 		}
 	}
@@ -157,10 +160,14 @@ func (t *Revisions) PinOf(item *plan.Item) string {
 
 // Refuses says why an instance may not take a revision, or nothing if it may.
 func (t *Revisions) Refuses(item *plan.Item, name string, terms Terms) string {
-	r := t.byName[name]
-	current, known := t.byName[item.Facts.Revision]
 	var to v1alpha1.Values
 	t.Set(item, &to, name)
+	return cmp.Or(t.refusesByRule(item, to, terms), t.Unreachable(item, to))
+}
+
+func (t *Revisions) refusesByRule(item *plan.Item, to v1alpha1.Values, terms Terms) string {
+	name, r := to.Revision, t.byName[to.Revision]
+	current, known := t.byName[item.Facts.Revision]
 	switch {
 	case r.Name != "" && (!known || r.Number <= current.Number || item.Has(to)):
 		return "it is not newer than " + item.Facts.Revision
@@ -168,14 +175,14 @@ func (t *Revisions) Refuses(item *plan.Item, name string, terms Terms) string {
 		return "spec.revision.selector does not match it"
 	case item.Facts.RevisionSuspendedBy != "":
 		return "the revision is suspended: " + item.Facts.RevisionSuspendedBy
-	case t.goesBy(r, t.policy.Exclude...):
+	case t.namedIn(r, t.policy.Exclude...):
 		return "it is excluded"
 	case !terms.Uncapped && t.capped(name):
 		return "it is above spec.revision.upTo"
 	case !terms.AnyAge && t.now.Before(t.ripe(name)):
 		return "it reaches its minimum age at " + text.Time(t.ripe(name))
 	}
-	return t.Unreachable(item, to)
+	return ""
 }
 
 // Standing implements Track.

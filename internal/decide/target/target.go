@@ -83,13 +83,13 @@ func (c *Catalog) Check(p *plan.Plan) {
 				track.Movement(item).Target = choice.Upgrades[0]
 			}
 			if choice.Fault != nil {
-				item.Holds = append(item.Holds, *choice.Fault)
+				item.AddHold(*choice.Fault)
 			}
-			if note := choice.NoTarget; note != nil && (item.NoTarget == nil || note.Phase() != v1alpha1.PhaseUpToDate && item.NoTarget.Reason != v1alpha1.ReasonAdopting) {
-				item.NoTarget = note
+			if why := choice.NoTarget; why != nil && (item.NoTarget == nil || why.Rule().Phase != v1alpha1.PhaseUpToDate && !item.Adoptable()) {
+				item.NoTarget = why
 			}
 		}
-		if note := item.NoTarget; p.Mode == plan.Watch && note != nil && note.Reason == v1alpha1.ReasonNoMatchingVersion && item.Record.Reason != note.Reason {
+		if p.Mode == plan.Watch && item.NoTarget.Is(v1alpha1.ReasonNoMatchingVersion) && item.Record.Reason != item.NoTarget.Reason {
 			// The fleet lists only the variants that a tick has seen in use.
 			item.NoTarget = finding(v1alpha1.ReasonQueued, "the next tick looks up the versions of this variant")
 		}
@@ -103,7 +103,8 @@ func (c *Catalog) Check(p *plan.Plan) {
 }
 
 func (c *Catalog) withdrawn(item *plan.Item, run *v1alpha1.Run) string {
-	terms := Terms{AnyAge: true, Uncapped: slices.Contains(run.SkippedGates, v1alpha1.GateWaves), AnyLine: run.RequestedBy == v1alpha1.ByAnnotation}
+	terms := Terms{AnyAge: true, Uncapped: slices.Contains(run.SkippedGates, v1alpha1.GateWaves),
+		AnyLine: plan.RequesterOf(run.RequestedBy).ChoosesVersion}
 	return c.Refuses(item, run.To, terms)
 }
 
@@ -145,15 +146,19 @@ func suspended(field, because string) Choice {
 	return Choice{NoTarget: &plan.Hold{Gate: v1alpha1.GateSuspendWhen, Reason: v1alpha1.ReasonSuspendedByRule, Message: "the " + field + " is suspended: " + because}}
 }
 
-// sift sorts candidates, the highest first, into those that may be taken now and a note on the others.
+// sift keeps the candidates that may be taken now, and says why if there are none. Field is "version" or "revision".
 func sift(candidates []string, capped func(string) bool, ripe func(string) time.Time, now time.Time, field string) Choice {
 	var choice Choice
 	for _, candidate := range candidates {
 		switch {
 		case capped(candidate):
-			choice.NoTarget = cmp.Or(choice.NoTarget, finding(v1alpha1.ReasonCapped, "%s is available, but above %s.upTo", candidate, field))
+			choice.NoTarget = cmp.Or(choice.NoTarget, finding(v1alpha1.ReasonCapped, "%s is available, but above spec.%s.upTo", candidate, field))
 		case now.Before(ripe(candidate)):
 			choice.NoTarget = finding(v1alpha1.ReasonTooYoung, "%s reaches its minimum age at %s", candidate, text.Time(ripe(candidate)))
+			choice.NoTarget.Until, choice.NoTarget.Target = ripe(candidate).UTC(), v1alpha1.Values{Version: candidate}
+			if field == "revision" {
+				choice.NoTarget.Target = v1alpha1.Values{Revision: candidate}
+			}
 		default:
 			choice.Upgrades = append(choice.Upgrades, candidate)
 		}

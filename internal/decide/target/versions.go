@@ -147,7 +147,7 @@ func (t *Versions) choose(current, running string) Choice {
 			candidates = append(candidates, v.String())
 		}
 	}
-	return sift(candidates, func(s string) bool { return t.capped(from.Version, t.parse(s).Version) }, t.ripe, t.now, "spec.version")
+	return sift(candidates, func(s string) bool { return t.capped(from.Version, t.parse(s).Version) }, t.ripe, t.now, "version")
 }
 
 func (t *Versions) ripe(s string) time.Time { return t.since[s].Add(t.policy.MinimumAge) }

@@ -88,7 +88,7 @@ func Strict(data, into any) error {
 		return fmt.Errorf("%s: must be %s, not %s", wrong.Field, noun(wrong.Type), wrong.Value)
 	}
 	if err != nil {
-		return err //nolint:wrapcheck // It names the field.
+		return err
 	}
 	if len(unknown) > 0 {
 		return fmt.Errorf("%s; check the spelling and the indentation", strings.ReplaceAll(errors.Join(unknown...).Error(), "\n", ", "))

@@ -53,18 +53,18 @@ func Unannotate(pol *policy.Policy, item *plan.Item, keys ...string) string {
 }
 
 // Unsuspend ends a hold that keeps us from writing to an instance at all, if a command can.
-func Unsuspend(pol *policy.Policy, item *plan.Item, reason v1alpha1.Reason) (Offer, bool) {
+func Unsuspend(pol *policy.Policy, item *plan.Item, hold plan.Hold) (Offer, bool) {
 	patch := func(spec string) string {
 		return Kubectl("patch", "maintenancepolicy", pol.Name, "--type", "merge", "-p", `{"spec":`+spec+`}`)
 	}
-	switch reason {
-	case v1alpha1.ReasonSuspended, v1alpha1.ReasonInvalidSuspension:
+	switch {
+	case hold.Is(v1alpha1.ReasonSuspended, v1alpha1.ReasonInvalidSuspension):
 		return Offer{Purpose: "end the instance's suspension", Command: Plugin("resume", pol.Name, item.Key())}, true
-	case v1alpha1.ReasonPaused:
+	case hold.Is(v1alpha1.ReasonPaused):
 		return Offer{Purpose: "end the instance's pause", Command: Unannotate(pol, item, cluster.AnnotationPaused)}, true
-	case v1alpha1.ReasonPolicySuspended:
+	case hold.Is(v1alpha1.ReasonPolicySuspended):
 		return Offer{Purpose: "end the whole policy's suspension", Command: patch(`{"suspend":false}`)}, true
-	case v1alpha1.ReasonObserving:
+	case hold.Is(v1alpha1.ReasonObserving):
 		return Offer{Purpose: "enforce the whole policy", Command: patch(`{"mode":"Enforce"}`)}, true
 	}
 	return Offer{}, false

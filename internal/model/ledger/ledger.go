@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -84,10 +86,10 @@ func (l Ledger) Settle(o Outcome, now time.Time) Ledger {
 	if !o.Succeeded && !o.GaveUp {
 		next.AppliedBefore = o.Applied
 	}
-	applied, before := set(o.Applied), set(l.AppliedBefore)
+	applied, before := sets.New(o.Applied...), sets.New(l.AppliedBefore...)
 	var unapplied []string
 	for _, key := range l.Sent {
-		if o.Succeeded || applied[key] && !before[key] {
+		if o.Succeeded || applied.Has(key) && !before.Has(key) {
 			delete(next.Suspects, key)
 			delete(next.FailedWrites, key)
 		} else {
@@ -170,7 +172,7 @@ func (l Ledger) risk(key string) float64 {
 }
 
 // Written is the set of what earlier attempts of this Operation have applied.
-func (l Ledger) Written() map[string]bool { return set(l.AppliedBefore) }
+func (l Ledger) Written() sets.Set[string] { return sets.New(l.AppliedBefore...) }
 
 // Rejection returns the culprit at key while it is backed off from, unless it failed only in passing.
 func (l Ledger) Rejection(key string, now time.Time) (FailedWrite, bool) {
@@ -214,12 +216,12 @@ func (l Ledger) Admit(wanted []string, now time.Time) map[string]bool {
 
 // Sending is the Ledger that an attempt leaves behind. Suspects that are no longer wanted are dropped.
 func (l Ledger) Sending(sent, wanted []string) Ledger {
-	isSent, isWanted := set(sent), set(wanted)
+	isSent, isWanted := sets.New(sent...), sets.New(wanted...)
 	out := Ledger{Sent: sent, Suspects: maps.Clone(l.Suspects), FailedWrites: l.FailedWrites}
-	out.Unsent = slices.DeleteFunc(events(slices.Clone(wanted)), func(key string) bool { return isSent[key] })
-	maps.DeleteFunc(out.Suspects, func(key string, _ float64) bool { return !isWanted[key] })
+	out.Unsent = slices.DeleteFunc(events(slices.Clone(wanted)), func(key string) bool { return isSent.Has(key) })
+	maps.DeleteFunc(out.Suspects, func(key string, _ float64) bool { return !isWanted.Has(key) })
 	for _, key := range l.AppliedBefore {
-		if isSent[key] {
+		if isSent.Has(key) {
 			out.AppliedBefore = append(out.AppliedBefore, key)
 		}
 	}
@@ -228,14 +230,6 @@ func (l Ledger) Sending(sent, wanted []string) Ledger {
 
 func events(keys []string) []string {
 	return slices.DeleteFunc(keys, func(key string) bool { return !strings.HasPrefix(key, "Event ") })
-}
-
-func set(keys []string) map[string]bool {
-	out := make(map[string]bool, len(keys))
-	for _, key := range keys {
-		out[key] = true
-	}
-	return out
 }
 
 func containsAny(s string, parts ...string) bool {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
-	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 )
 
 // An Item is one instance in a plan.
@@ -28,7 +27,7 @@ type Item struct {
 	// Status is the record's next status, without the history.
 	Status v1alpha1.RecordStatus `json:"status,omitzero"`
 
-	// Holds are the gates' objections, in the order of the pipeline.
+	// Holds are in order of precedence.
 	Holds []Hold `json:"holds,omitempty"`
 	// NoTarget says why there is no target. Unlike a hold, it stops nothing.
 	NoTarget *Hold `json:"note,omitempty"`
@@ -183,7 +182,7 @@ func (i *Item) Wants() bool {
 
 // Adoptable tells whether the policy wants to pin the instance.
 func (i *Item) Adoptable() bool {
-	return i.NoTarget != nil && i.NoTarget.Reason == v1alpha1.ReasonAdopting
+	return i.NoTarget.Is(v1alpha1.ReasonAdopting)
 }
 
 // Behind tells whether the schedule has a target for the instance.
@@ -209,17 +208,6 @@ func (i *Item) Blocked(target string) (v1alpha1.BlockedTarget, bool) {
 // Targets lists the revision and the version in v.
 func Targets(v v1alpha1.Values) []string {
 	return slices.DeleteFunc([]string{v.Revision, v.Version}, func(s string) bool { return s == "" })
-}
-
-// Meant is the target in v that a person means by a version, a revision's name or a pin. It may be empty.
-func Meant(typed string, v v1alpha1.Values) string {
-	switch typed = strings.TrimSpace(typed); {
-	case v.Revision != "" && (typed == v.Revision || typed == v.Pin && v.Pin != ""):
-		return v.Revision
-	case version.Matches(typed, v.Version):
-		return v.Version
-	}
-	return ""
 }
 
 // Describe words v for a message.

@@ -21,7 +21,7 @@ func (d *Decider) AllHolds(item *plan.Item) (plan.Order, []plan.Hold) {
 	case run != nil && run.Kind != v1alpha1.RunBackup:
 		order = plan.Order{Kind: run.Kind, To: run.To, By: run.RequestedBy, Skip: run.SkippedGates}
 		return order, slices.DeleteFunc(slices.Clone(item.Holds), func(h plan.Hold) bool { return h.StartOnly || run.WrittenAt != nil || !item.Applies(order, h) })
-	case len(item.Orders) == 0 && request != nil && slices.ContainsFunc(item.Holds, func(h plan.Hold) bool { return h.Reason == v1alpha1.ReasonScheduled }):
+	case len(item.Orders) == 0 && request != nil && slices.ContainsFunc(item.Holds, func(h plan.Hold) bool { return h.Is(v1alpha1.ReasonScheduled) }):
 		order = plan.Order{Kind: v1alpha1.RunUpgrade, To: v1alpha1.Values{Version: item.Status.Version.Target}, By: v1alpha1.BySchedule,
 			Skip: []v1alpha1.Gate{v1alpha1.GateWindow, v1alpha1.GateFreeze, v1alpha1.GateNotice}}
 		if d.policy.Spec.Requests.SkipWaves || d.admitsHigher(item, order.To.Version) {
@@ -31,11 +31,17 @@ func (d *Decider) AllHolds(item *plan.Item) (plan.Order, []plan.Hold) {
 		order = orders[0]
 	}
 	holds := slices.DeleteFunc(slices.Clone(item.Holds), func(h plan.Hold) bool { return !item.Applies(order, h) })
-	more := []*plan.Hold{unhealthy(item, order), cmp.Or(d.undone(item), item.NoTarget)}
-	if order.Kind != v1alpha1.RunUpgrade {
-		more = nil
-	} else if order.To != (v1alpha1.Values{}) {
-		more = []*plan.Hold{d.stopped(item, order), unhealthy(item, order), d.waves(item, &order), cmp.Or(d.tooLate(item, order), d.notice(item, order))}
+	var more []*plan.Hold
+	switch c := d.candidate(item, &order); {
+	case order.Kind != v1alpha1.RunUpgrade:
+	case order.To == v1alpha1.Values{}:
+		more = []*plan.Hold{unhealthy(c), cmp.Or(d.undone(item), item.NoTarget)}
+	default:
+		for _, check := range checks {
+			if check.gate != "" {
+				more = append(more, check.test(c))
+			}
+		}
 	}
 	if verdict := item.ShownHold; verdict != nil && verdict.Gate == v1alpha1.GateBudget {
 		more = append(more, verdict)

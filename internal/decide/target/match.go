@@ -1,0 +1,25 @@
+package target
+
+import (
+	"strings"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+)
+
+// Match tells whether what a person has typed stands for a target. A version matches in any variant
+// unless one is typed. A revision matches by its name or by its pin, which is empty for a version.
+func Match(typed, name, pin string) bool {
+	return name != "" && version.Matches(typed, name) || pin != "" && strings.TrimSpace(typed) == pin
+}
+
+// MatchIn is the target in v that Match finds, the revision first. It may be empty.
+func MatchIn(typed string, v v1alpha1.Values) string {
+	switch {
+	case Match(typed, v.Revision, v.Pin):
+		return v.Revision
+	case Match(typed, v.Version, ""):
+		return v.Version
+	}
+	return ""
+}
