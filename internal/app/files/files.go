@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode"
@@ -90,15 +91,34 @@ func textEverywhere(path []string) bool {
 		slices.Equal(path, []string{"status", "version"})
 }
 
-// textInPolicy is true of all but the few fields of a policy that are not text.
+// textInPolicy is true of the fields that the API types declare as strings.
 func textInPolicy(path []string) bool {
-	if len(path) < 2 || path[0] != "spec" {
-		return textEverywhere(path)
+	t := reflect.TypeFor[v1alpha1.MaintenancePolicy]()
+	for _, key := range path {
+		if t = childType(t, key); t == nil {
+			return false
+		}
+		if t.Kind() == reflect.Pointer {
+			t = t.Elem()
+		}
 	}
-	notText := []string{"suspend", "always", "together", "prereleases", "plainHTTP", "disabled", "crossAllow", "skipWaves",
-		"slowStart", "approval", "haltAfter", "maxConcurrent", "size", "value", "adopt", "onRequestOnly", "parts"}
-	inTemplate := slices.Contains(path[1:], "spec")
-	return !inTemplate && (textEverywhere(path) || !slices.Contains(notText, path[len(path)-1]))
+	return t.Kind() == reflect.String
+}
+
+// childType is the type of an element, or of the field with a JSON name. It is nil if there is none.
+// Raw JSON has no named fields, so a number in a template stays a number.
+func childType(t reflect.Type, key string) reflect.Type {
+	switch t.Kind() {
+	case reflect.Slice, reflect.Map:
+		return t.Elem()
+	case reflect.Struct:
+		for _, field := range reflect.VisibleFields(t) {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name == key {
+				return field.Type
+			}
+		}
+	}
+	return nil
 }
 
 // Source tells where a policy was read.
