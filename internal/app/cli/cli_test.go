@@ -102,7 +102,7 @@ var _ = Describe("plan", func() {
 	},
 		Entry("CRLF and a BOM", func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") }),
 		Entry("empty documents", func(s string) string { return "---\n# nothing\n---\n" + s + "---\n" }),
-		Entry("no quotes on versions, dates and conditions", func(s string) string { return strings.ReplaceAll(s, `"`, "") }),
+		Entry("no quotes on dates and conditions", strings.NewReplacer(`"2026-12-20"`, "2026-12-20", `"True"`, "True").Replace),
 		Entry("other letter case", strings.NewReplacer("Minor", "minor", "Tue", "TUESDAY").Replace),
 	)
 

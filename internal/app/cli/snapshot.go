@@ -64,6 +64,9 @@ func (a *app) open(cmd *cobra.Command, flags snapshotFlags) (*snapshot, error) {
 		if w.files, err = files.Read(flags.paths, cmd.InOrStdin()); err != nil {
 			return nil, err
 		}
+		for _, warning := range w.files.UnquotedWarnings() {
+			say(cmd.ErrOrStderr(), "warning: %s", warning)
+		}
 		w.Store, w.Secret = runner.NewStore(clock, nil), w.files.Secret
 		for _, object := range w.files.Objects() {
 			w.Store.Add(object)

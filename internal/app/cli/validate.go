@@ -39,6 +39,7 @@ func (a *app) validateCommand() *cobra.Command {
 			if len(set.Policies)+len(pipelines) == 0 {
 				return errors.New("the files hold no MaintenancePolicy, and no Operation that calls its steps")
 			}
+			findings = append(findings, unquoted(set)...)
 			for _, p := range pipelines {
 				findings = append(findings, p.Check(policies[p.Policy], time.Now())...)
 			}
@@ -66,6 +67,14 @@ func compileAll(stored []*v1alpha1.MaintenancePolicy, source func(name string) s
 		}
 	}
 	return policies, findings
+}
+
+// unquoted only warns of the metadata of other objects, since those may never be applied.
+func unquoted(set *files.Set) (findings []setup.Finding) {
+	for _, u := range set.Unquoted {
+		findings = append(findings, setup.Finding{Object: u.Object, Problem: u.Problem(), Cure: u.Cure(), Warning: u.Place == files.InMetadata})
+	}
+	return findings
 }
 
 func readPipelines(objects []*cluster.Object) (pipelines []*setup.Pipeline) {

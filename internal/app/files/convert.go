@@ -93,8 +93,8 @@ func (c *converter) mapping(n *yaml.Node, depth int, inAlias bool) (any, error) 
 
 // oldBooleans are text in YAML 1.2, but kubectl reads YAML 1.1.
 var oldBooleans = map[string]bool{
-	"yes": true, "Yes": true, "YES": true, "on": true, "On": true, "ON": true,
-	"no": false, "No": false, "NO": false, "off": false, "Off": false, "OFF": false,
+	"y": true, "Y": true, "yes": true, "Yes": true, "YES": true, "on": true, "On": true, "ON": true,
+	"n": false, "N": false, "no": false, "No": false, "NO": false, "off": false, "Off": false, "OFF": false,
 }
 
 func scalar(n *yaml.Node) (any, error) {

@@ -20,7 +20,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
-	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // A Set is the objects of some files. Of two with one name, the later counts.
@@ -28,6 +27,8 @@ type Set struct {
 	Documents []Document
 	// Policies are sorted by name. They have been read strictly, but not compiled.
 	Policies []*v1alpha1.MaintenancePolicy
+	// Unquoted are the values that were read as text, although a cluster would not read them so.
+	Unquoted []Unquoted
 	origins  map[string]Document
 }
 
@@ -39,12 +40,14 @@ func Read(paths []string, stdin io.Reader) (*Set, error) {
 	}
 	s := &Set{Documents: documents, origins: map[string]Document{}}
 	policies := map[string]*v1alpha1.MaintenancePolicy{}
-	var versionFields [][]string
+	var versionFields []versionField
 	for _, doc := range documents {
 		if !isPolicy(doc) {
 			continue
 		}
-		Resolve(doc.Object, textInPolicy)
+		for _, scalar := range Resolve(doc.Object, textInPolicy) {
+			s.addUnquoted(doc, scalar, InPolicy)
+		}
 		p := &v1alpha1.MaintenancePolicy{}
 		name := (&cluster.Object{Object: doc.Object}).GetName()
 		if err := wire.Strict(doc.Object, p); err != nil {
@@ -54,9 +57,8 @@ func Read(paths []string, stdin io.Reader) (*Set, error) {
 			return nil, fmt.Errorf("%s: policy %s must have apiVersion %s and kind %s", doc.Source, name, v1alpha1.APIVersion, v1alpha1.KindPolicy)
 		}
 		policies[name], s.origins[name] = p, doc
-		if v := p.Spec.Version; v != nil {
-			path, _ := policy.ParseFieldPath(v.FieldPath) // Compile reports a bad one.
-			versionFields = append(versionFields, path)
+		if p.Spec.Version != nil {
+			versionFields = append(versionFields, versionFieldOf(p.Spec))
 		}
 	}
 	for _, doc := range documents {
@@ -64,9 +66,7 @@ func Read(paths []string, stdin io.Reader) (*Set, error) {
 			(&cluster.Object{Object: doc.Object}).SetNamespace("")
 			continue
 		}
-		Resolve(doc.Object, func(path []string) bool {
-			return textEverywhere(path) || slices.ContainsFunc(versionFields, func(field []string) bool { return slices.Equal(field, path) })
-		})
+		s.resolveObject(doc, versionFields)
 		if doc.Object["kind"] != "Kustomization" && (&cluster.Object{Object: doc.Object}).GetName() == "" && doc.Object["metadata"] != nil &&
 			cluster.String(&cluster.Object{Object: doc.Object}, "metadata", "generateName") == "" {
 			return nil, fmt.Errorf("%s: metadata.name is missing", doc.Source)

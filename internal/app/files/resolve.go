@@ -2,7 +2,11 @@ package files
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 // A Decimal is an unquoted number with a fraction, as it was typed. Only the
@@ -29,26 +33,46 @@ type spelled struct {
 
 func (s spelled) MarshalJSON() ([]byte, error) { return json.Marshal(s.value) }
 
+// A Scalar is a number or a boolean that was read as text.
+type Scalar struct {
+	// Field reads like spec.version.exclude[0].
+	Field string
+	Typed string
+}
+
 // Resolve leaves only the types of unstructured content in obj. Numbers and
 // booleans at the paths for which asText is true become strings, as they were
 // typed; other Decimals become float64. A list index is "*" in a path, which is
 // valid only during the call. A nil asText is never true.
-func Resolve(obj map[string]any, asText func(path []string) bool) {
-	resolve(obj, make([]string, 0, 16), asText)
+// It returns the values that became strings, sorted by field.
+func Resolve(obj map[string]any, asText func(path []string) bool) []Scalar {
+	r := resolver{asText: asText}
+	r.resolve(obj, make([]string, 0, 16), make([]int, 0, 16))
+	slices.SortFunc(r.changed, func(a, b Scalar) int { return strings.Compare(a.Field, b.Field) })
+	return r.changed
 }
 
-func resolve(value any, path []string, asText func([]string) bool) any {
-	if text, ok := textOf(value); ok && asText != nil && asText(path) {
+type resolver struct {
+	asText  func([]string) bool
+	changed []Scalar
+}
+
+// noIndex marks a step of a path that is a mapping's key.
+const noIndex = -1
+
+func (r *resolver) resolve(value any, path []string, indexes []int) any {
+	if text, ok := textOf(value); ok && r.asText != nil && r.asText(path) {
+		r.changed = append(r.changed, Scalar{Field: fieldName(path, indexes), Typed: text})
 		return text
 	}
 	switch v := value.(type) {
 	case map[string]any:
 		for key, child := range v {
-			v[key] = resolve(child, append(path, key), asText)
+			v[key] = r.resolve(child, append(path, key), append(indexes, noIndex))
 		}
 	case []any:
 		for i, child := range v {
-			v[i] = resolve(child, append(path, "*"), asText)
+			v[i] = r.resolve(child, append(path, "*"), append(indexes, i))
 		}
 	case Decimal:
 		if f, err := strconv.ParseFloat(string(v), 64); err == nil {
@@ -59,6 +83,22 @@ func resolve(value any, path []string, asText func([]string) bool) any {
 		return v.value
 	}
 	return value
+}
+
+// fieldName writes a path as the API server's errors do. Nil indexes mean a path through no list.
+func fieldName(path []string, indexes []int) string {
+	var name *field.Path
+	for i, key := range path {
+		switch {
+		case indexes != nil && indexes[i] != noIndex:
+			name = name.Index(indexes[i])
+		case strings.Contains(key, "."):
+			name = name.Key(key)
+		default:
+			name = name.Child(key)
+		}
+	}
+	return name.String()
 }
 
 // textOf returns how a number or a boolean was typed.
