@@ -44,7 +44,8 @@ func (a *app) pruneCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return k.prune(cmd.Context(), cmd.OutOrStdout(), given[0], backup.Retention{Keep: keep, Before: time.Now().Add(-age)}, dryRun)
+			retention := backup.Retention{Keep: keep, Before: time.Now().Add(-age)}
+			return k.prune(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr(), given[0], retention, dryRun)
 		},
 	}
 	cmd.Flags().IntVar(&keep, "keep", 3, "Successful backups to keep of each instance")
@@ -53,7 +54,7 @@ func (a *app) pruneCommand() *cobra.Command {
 	return cmd
 }
 
-func (k *kube) prune(ctx context.Context, out io.Writer, name string, retention backup.Retention, dryRun bool) error {
+func (k *kube) prune(ctx context.Context, out, warnings io.Writer, name string, retention backup.Retention, dryRun bool) error {
 	pol, err := k.policy(ctx, name)
 	if err != nil {
 		return err
@@ -70,7 +71,17 @@ func (k *kube) prune(ctx context.Context, out io.Writer, name string, retention 
 	if err := cmp.Or(errBackups, errRecords); err != nil {
 		return err
 	}
-	prunable := backup.Prunable(pol.Backup, backups, records, retention)
+	inventory := backup.Inventory{Backups: backups, Records: records, Now: time.Now()}
+	if backup.ReadsInstance(pol.Backup) {
+		// There is no selector, because an instance that has left the policy still has its backups.
+		if inventory.Instances, err = k.list(ctx, pol.Spec.Instances.TypeRef, metav1.ListOptions{}); err != nil && !errors.Is(err, errNoKind) {
+			return err
+		}
+	}
+	prunable, unjudged := backup.Prunable(pol.Backup, inventory, retention)
+	for _, err := range unjudged {
+		say(warnings, "warning: %s", err)
+	}
 	verb := "deleted"
 	options := metav1.DeleteOptions{}
 	if dryRun {

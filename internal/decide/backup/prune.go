@@ -1,6 +1,8 @@
 package backup
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
@@ -20,33 +23,56 @@ type Retention struct {
 	Before time.Time
 }
 
+// An Inventory is what the cluster holds of a policy at one time.
+type Inventory struct {
+	Backups []*cluster.Object
+	Records []*v1alpha1.MaintenanceRecord
+	// Instances are needed only if ReadsInstance is true.
+	Instances []*cluster.Object
+	Now       time.Time
+}
+
+// ReadsInstance tells whether a backend's tests of a backup read the instance.
+func ReadsInstance(b *policy.Backup) bool {
+	return b.Custom != nil && (b.Custom.Succeeded.Reads(expr.Instance) || b.Custom.Failed.Reads(expr.Instance))
+}
+
 // Prunable lists the backups that neither the retention nor a record needs, the newest first.
-func Prunable(b *policy.Backup, backups []*cluster.Object, records []*v1alpha1.MaintenanceRecord, r Retention) []*cluster.Object {
+// A backup whose tests cannot be evaluated is kept, and has an error in unjudged.
+func Prunable(b *policy.Backup, in Inventory, r Retention) (prunable []*cluster.Object, unjudged []error) {
 	needed := map[string]bool{}
-	for _, record := range records {
+	for _, record := range in.Records {
 		for _, backup := range neededBy(record.Status) {
 			if backup != nil {
 				needed[names.Key(backup.Namespace, backup.Name)] = true
 			}
 		}
 	}
+	instances := map[string]*cluster.Object{}
+	for _, instance := range in.Instances {
+		instances[names.Key(instance.GetNamespace(), instance.GetName())] = instance
+	}
 	kept := map[string]int{}
-	newestFirst := slices.SortedStableFunc(slices.Values(backups), func(a, b *cluster.Object) int {
+	newestFirst := slices.SortedStableFunc(slices.Values(in.Backups), func(a, b *cluster.Object) int {
 		return b.GetCreationTimestamp().Compare(a.GetCreationTimestamp().Time)
 	})
-	return slices.DeleteFunc(newestFirst, func(object *cluster.Object) bool {
-		instance := object.GetAnnotations()[v1alpha1.AnnotationInstance]
+	for _, object := range newestFirst {
+		key, instance := names.Key(object.GetNamespace(), object.GetName()), object.GetAnnotations()[v1alpha1.AnnotationInstance]
 		if instance == "" {
-			return true // Someone else copied our label.
+			continue // Someone else copied our label.
 		}
-		if !failed(b, object) && kept[instance] < r.Keep {
-			if succeeded(b, object) {
+		switch state, err := stateOf(b, object, instances[instance], in.Now); {
+		case err != nil:
+			unjudged = append(unjudged, fmt.Errorf("%s %s of %s is kept: %w", object.GetKind(), key, text.Quote(instance), err))
+		case state != task.Failed && kept[instance] < r.Keep:
+			if state == task.Succeeded {
 				kept[instance]++
 			}
-			return true
+		case !needed[key] && object.GetCreationTimestamp().Time.Before(r.Before):
+			prunable = append(prunable, object)
 		}
-		return needed[names.Key(object.GetNamespace(), object.GetName())] || !object.GetCreationTimestamp().Time.Before(r.Before)
-	})
+	}
+	return prunable, unjudged
 }
 
 // neededBy are the backups that a run uses, or that a restore would.
@@ -64,16 +90,29 @@ func neededBy(s v1alpha1.RecordStatus) []*v1alpha1.Backup {
 	return needed
 }
 
-func stateOf(b *policy.Backup, object *cluster.Object) task.State {
+// stateOf judges a backup as a run does. Instance is nil if it is gone.
+func stateOf(b *policy.Backup, object, instance *cluster.Object, now time.Time) (task.State, error) {
 	if b.K8up != nil {
 		state, _, _ := K8upState(object)
-		return state
+		return state, nil
 	}
-	state, _ := task.Judge(b.Custom.Task, expr.Vars{}, object)
-	return state
-}
-
-func failed(b *policy.Backup, object *cluster.Object) bool { return stateOf(b, object) == task.Failed }
-func succeeded(b *policy.Backup, object *cluster.Object) bool {
-	return stateOf(b, object) == task.Succeeded
+	vars := expr.Vars{expr.Now: now, expr.Resource: object.Object}
+	if instance != nil {
+		vars[expr.Instance] = instance.Object
+	}
+	state, _ := task.Judge(b.Custom.Task, vars, object)
+	_, errSucceeded := b.Custom.Succeeded.Bool(vars)
+	_, errFailed := b.Custom.Failed.Bool(vars)
+	switch {
+	case state == task.Failed:
+		return state, nil
+	case instance == nil && errFailed != nil && b.Custom.Failed.Reads(expr.Instance):
+		return state, fmt.Errorf("the instance is gone, and %w", errFailed)
+	case instance == nil && errSucceeded != nil && b.Custom.Succeeded.Reads(expr.Instance):
+		return state, fmt.Errorf("the instance is gone, and %w", errSucceeded)
+	case state == task.Succeeded:
+		// The test of failure may read a field that only a failed backup has. The run accepted such a backup too.
+		return state, nil
+	}
+	return state, cmp.Or(errSucceeded, errFailed)
 }
