@@ -111,26 +111,28 @@ func UnmarshalRequest(data []byte, req *fnv1.RunFunctionRequest) error {
 // bytes that are malformed, which fails the Operation: half an object must decide nothing.
 func Resource(r *fnv1.Resource) *cluster.Object {
 	o := Object(r.GetResource())
-	if !eachField(r.ProtoReflect().GetUnknown(), func(f field) bool { return f.number != fieldFirst || readStruct(f.body, o.Object, 0) }) {
+	if !eachField(r.ProtoReflect().GetUnknown(), func(f field) bool {
+		return f.number != fieldFirst || readStruct(f.body, o.Object, 0, false)
+	}) {
 		panic(errMalformed)
 	}
 	return o
 }
 
-func readStruct(message []byte, into map[string]any, depth int) bool {
+func readStruct(message []byte, into map[string]any, depth int, isMetadata bool) bool {
 	return eachField(message, func(f field) bool {
 		if f.number != fieldFirst {
 			return true
 		}
 		key, value, ok := mapEntry(f.body)
-		if ok && string(key) != skipped {
-			into[string(key)], ok = readValue(value, depth+1)
+		if ok && (!isMetadata || string(key) != keyManagedFields) {
+			into[string(key)], ok = readValue(value, depth+1, string(key) == keyMetadata)
 		}
 		return ok
 	})
 }
 
-func readValue(message []byte, depth int) (value any, ok bool) {
+func readValue(message []byte, depth int, isMetadata bool) (value any, ok bool) {
 	ok = depth <= maxDepth && eachField(message, func(f field) bool {
 		switch f.number {
 		case fieldString:
@@ -144,12 +146,12 @@ func readValue(message []byte, depth int) (value any, ok bool) {
 		case fieldStruct:
 			fields := map[string]any{}
 			value = fields
-			return readStruct(f.body, fields, depth)
+			return readStruct(f.body, fields, depth, isMetadata)
 		case fieldList:
 			list := []any{}
 			defer func() { value = list }()
 			return eachField(f.body, func(item field) bool {
-				element, ok := readValue(item.body, depth+1)
+				element, ok := readValue(item.body, depth+1, false)
 				list = append(list, element)
 				return ok
 			})

@@ -18,19 +18,22 @@ import (
 // maxExactInt is the largest whole number that a float64 holds exactly.
 const maxExactInt = 1 << 53
 
-// skipped is large, and of no use to a decision.
-const skipped = "managedFields"
+// The key managedFields is left out under a key metadata, also in an embedded object. It is large, and of no use to a decision.
+const (
+	keyMetadata      = "metadata"
+	keyManagedFields = "managedFields"
+)
 
 // Object reads a resource.
 func Object(s *structpb.Struct) *cluster.Object {
-	return &cluster.Object{Object: fields(s)}
+	return &cluster.Object{Object: fields(s, false)}
 }
 
-func fields(s *structpb.Struct) map[string]any {
+func fields(s *structpb.Struct, isMetadata bool) map[string]any {
 	out := make(map[string]any, len(s.GetFields()))
 	for key, v := range s.GetFields() {
-		if key != skipped {
-			out[key] = value(v)
+		if !isMetadata || key != keyManagedFields {
+			out[key] = value(v, key == keyMetadata)
 		}
 	}
 	return out
@@ -44,12 +47,12 @@ func number(n float64) any {
 	return n
 }
 
-func value(v *structpb.Value) any {
+func value(v *structpb.Value, isMetadata bool) any {
 	switch kind := v.GetKind().(type) {
 	case *structpb.Value_StringValue:
 		return kind.StringValue
 	case *structpb.Value_StructValue:
-		return fields(kind.StructValue)
+		return fields(kind.StructValue, isMetadata)
 	case *structpb.Value_BoolValue:
 		return kind.BoolValue
 	case *structpb.Value_NumberValue:
@@ -57,7 +60,7 @@ func value(v *structpb.Value) any {
 	case *structpb.Value_ListValue:
 		list := make([]any, len(kind.ListValue.GetValues()))
 		for i, item := range kind.ListValue.GetValues() {
-			list[i] = value(item)
+			list[i] = value(item, false)
 		}
 		return list
 	}

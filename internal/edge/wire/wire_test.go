@@ -48,6 +48,14 @@ var _ = Describe("An unread resource", func() {
 		Expect(lazy.Object).To(HaveKeyWithValue("metadata", Equal(map[string]any{"name": "é"})))
 	})
 
+	It("loses managedFields only directly under metadata", func() {
+		eager, lazy, err := bothWays(`{"managedFields": 1, "metadata": {"managedFields": [], "labels": {"managedFields": "a"}},
+			"spec": {"managedFields": 2, "metadata": [{"managedFields": 3}], "manifest": {"metadata": {"managedFields": []}}}}`)
+		Expect(lazy, err).To(Equal(eager))
+		Expect(lazy.MarshalJSON()).To(MatchJSON(`{"managedFields": 1, "metadata": {"labels": {"managedFields": "a"}},
+			"spec": {"managedFields": 2, "metadata": [{"managedFields": 3}], "manifest": {"metadata": {}}}}`))
+	})
+
 	It("is never read in part", func() {
 		r := &fnv1.Resource{}
 		r.ProtoReflect().SetUnknown([]byte{0x0a, 0x02, 0x0a, 0x7f})
