@@ -3,6 +3,7 @@
 package metrics
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -104,6 +105,12 @@ func (*Fleets) Describe(out chan<- *prometheus.Desc) {
 
 // Collect implements prometheus.Collector.
 func (f *Fleets) Collect(out chan<- prometheus.Metric) {
+	// The registry calls this in a goroutine without recovery, where a panic would end the process.
+	defer func() {
+		if cause := recover(); cause != nil {
+			out <- prometheus.NewInvalidMetric(policyInfo.desc, fmt.Errorf("cannot collect the series: %v", cause))
+		}
+	}()
 	f.mu.Lock()
 	samples := slices.Concat([]sample{f.policies}, slices.Collect(maps.Values(f.ticks)), slices.Collect(maps.Values(f.outboxes)))
 	f.mu.Unlock()

@@ -27,6 +27,9 @@ const (
 	roundTimeout = 30 * time.Second
 )
 
+// errPanicked leaves out the panic's value, which may hold a receiver's URL.
+var errPanicked = errors.New("the attempt hit an internal error and will be repeated; please report this")
+
 // A Sender posts one message to a receiver.
 type Sender func(ctx context.Context, receiver string, m Message) error
 
@@ -69,7 +72,15 @@ func (r Round) Run(ctx context.Context, status *v1alpha1.OutboxStatus) {
 	defer cancel()
 	var group sync.WaitGroup
 	for i, receiver := range r.Policy.Receivers {
-		group.Go(func() { r.serve(ctx, q, receiver, &receivers[i]) })
+		group.Go(func() {
+			// The step's own recovery does not reach this goroutine.
+			defer func() {
+				if recover() != nil {
+					r.backOff(&receivers[i], errPanicked)
+				}
+			}()
+			r.serve(ctx, q, receiver, &receivers[i])
+		})
 	}
 	group.Wait()
 
@@ -114,7 +125,7 @@ func (r Round) deliver(ctx context.Context, receiver policy.Receiver, s *v1alpha
 		}
 		batch = batch[:fitting(receiver.Format, r.Policy.Name, batch, min(cmp.Or(int(s.MaxBytes), maxBytes), maxBytes))]
 		message := compose(receiver.Format, r.Policy.Name, batch)
-		err := r.Send(ctx, receiver.Name, message)
+		err := r.send(ctx, receiver.Name, message)
 		switch {
 		case err == nil:
 			sent, s.LastSentAt = sent+len(batch), &metav1.Time{Time: r.Now}
@@ -132,6 +143,16 @@ func (r Round) deliver(ctx context.Context, receiver policy.Receiver, s *v1alpha
 		}
 	}
 	return sent
+}
+
+// send turns a panic into an error, so that the messages that were sent before it still count.
+func (r Round) send(ctx context.Context, receiver string, m Message) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = errPanicked
+		}
+	}()
+	return r.Send(ctx, receiver, m)
 }
 
 func isTooLarge(err error) bool {
