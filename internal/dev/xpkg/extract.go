@@ -2,6 +2,7 @@ package xpkg
 
 import (
 	"archive/tar"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/partial"
 )
 
 // ExtractBinary writes the function's binary for one architecture to dest, as an executable.
@@ -24,16 +26,11 @@ func ExtractBinary(index v1.ImageIndex, arch, dest string) error {
 }
 
 func imageFor(index v1.ImageIndex, arch string) (v1.Image, error) {
-	manifest, err := index.IndexManifest()
-	if err != nil {
-		return nil, err
+	images, err := partial.FindImages(index, func(d v1.Descriptor) bool { return d.Platform != nil && d.Platform.Architecture == arch })
+	if len(images) == 0 {
+		return nil, cmp.Or(err, errors.New("the package has no image for that architecture"))
 	}
-	for _, d := range manifest.Manifests {
-		if d.Platform != nil && d.Platform.Architecture == arch {
-			return index.Image(d.Digest)
-		}
-	}
-	return nil, errors.New("the package has no image for that architecture")
+	return images[0], nil
 }
 
 func extract(img v1.Image, dest string) error {

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 	_ "time/tzdata" // The function's image has no zone files.
+
+	"k8s.io/utils/lru"
 )
 
 const (
@@ -41,10 +42,7 @@ type loadedZone struct {
 }
 
 // zones also remembers failures, which cost a search of the file system.
-var zones = struct {
-	sync.Mutex
-	byName map[string]loadedZone
-}{byName: map[string]loadedZone{}}
+var zones = lru.New(maxCachedZones)
 
 // LoadZone returns the zone with an IANA name, in any letter case, or with an
 // offset such as +02:00 or UTC+2. The empty name is UTC.
@@ -52,17 +50,13 @@ func LoadZone(name string) (*time.Location, error) {
 	if len(name) > MaxTextLength {
 		return nil, fmt.Errorf("cannot use the time zone %s: %w", quote(name), errTooLong)
 	}
-	zones.Lock()
-	defer zones.Unlock()
-	z, ok := zones.byName[name]
+	cached, _ := zones.Get(name)
+	z, ok := cached.(loadedZone)
 	if !ok {
 		if z.zone, z.err = findZone(tidy(name)); z.err != nil {
 			z.err = fmt.Errorf("cannot use the time zone %s: %w; %s", quote(name), z.err, zoneCure)
 		}
-		if len(zones.byName) >= maxCachedZones {
-			clear(zones.byName)
-		}
-		zones.byName[strings.Clone(name)] = z
+		zones.Add(strings.Clone(name), z)
 	}
 	return z.zone, z.err
 }

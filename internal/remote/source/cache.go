@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/singleflight"
+	"k8s.io/utils/lru"
 
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
@@ -41,9 +41,7 @@ type Cache struct {
 
 	client  *http.Client
 	flights singleflight.Group
-
-	mu      sync.Mutex
-	answers map[string]answer
+	answers *lru.Cache
 }
 
 type answer struct {
@@ -59,7 +57,7 @@ type answer struct {
 func NewCache(client *http.Client) *Cache {
 	transport := http.DefaultTransport.(*http.Transport).Clone() //nolint:forcetypeassert // That is its documented type.
 	transport.ResponseHeaderTimeout = headerTimeout
-	return &Cache{Wait: DefaultWait, client: cmp.Or(client, &http.Client{Transport: transport}), answers: map[string]answer{}}
+	return &Cache{Wait: DefaultWait, client: cmp.Or(client, &http.Client{Transport: transport}), answers: lru.New(MaxCacheEntries)}
 }
 
 // Releases returns what src offers, asking it at most once per period. A period
@@ -81,7 +79,7 @@ func (c *Cache) Releases(ctx context.Context, src Source, creds fetch.Credential
 			if took := time.Since(began); took >= c.Wait {
 				a.at, a.late = now.Add(took), true
 			}
-			c.remember(key, a)
+			c.answers.Add(key, a)
 		}
 		return a.releases, a.err
 	})
@@ -121,9 +119,8 @@ func (c *Cache) fetch(ctx context.Context, src Source, creds fetch.Credentials, 
 }
 
 func (c *Cache) recall(key string, now time.Time, period time.Duration) (answer, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	a, ok := c.answers[key]
+	cached, _ := c.answers.Get(key)
+	a, ok := cached.(answer)
 	switch {
 	case a.wait > 0:
 		period = a.wait
@@ -134,20 +131,4 @@ func (c *Cache) recall(key string, now time.Time, period time.Duration) (answer,
 	}
 	// Callers read their clocks at different moments, so now may be the earlier.
 	return a, ok && now.Sub(a.at).Abs() < period
-}
-
-func (c *Cache) remember(key string, a answer) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.answers, key)
-	if len(c.answers) >= MaxCacheEntries {
-		oldest := ""
-		for k, other := range c.answers {
-			if oldest == "" || other.at.Before(c.answers[oldest].at) {
-				oldest = k
-			}
-		}
-		delete(c.answers, oldest)
-	}
-	c.answers[key] = a
 }

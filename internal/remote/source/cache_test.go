@@ -154,15 +154,16 @@ var _ = Describe("the cache", func() {
 		Expect(source.NewCache(nil).Releases(ctx, s, anonymous, now, 0)).Error().To(HaveOccurred())
 	})
 
-	It("forgets the oldest answer when it is full", func(ctx SpecContext) {
+	It("forgets the least recently used answer when it is full", func(ctx SpecContext) {
 		c := source.NewCache(nil)
 		var stubs []*stub
 		for i := range source.MaxCacheEntries + 1 {
 			stubs = append(stubs, &stub{key: fmt.Sprint(i)})
 			Must(c.Releases(ctx, stubs[i], anonymous, now.Add(time.Duration(i)), time.Hour))
+			Must(c.Releases(ctx, stubs[0], anonymous, now, time.Hour))
 		}
 		Must(c.Releases(ctx, stubs[1], anonymous, now, time.Hour))
 		Must(c.Releases(ctx, stubs[0], anonymous, now, time.Hour))
-		Expect([]int64{stubs[0].asked.Load(), stubs[1].asked.Load()}).To(Equal([]int64{2, 1}))
+		Expect([]int64{stubs[0].asked.Load(), stubs[1].asked.Load()}).To(Equal([]int64{1, 2}))
 	})
 })
