@@ -1,4 +1,4 @@
-// Package files reads Kubernetes objects as people write them, and makes of them what a cluster would hold.
+// Package files reads Kubernetes objects as people write them, and turns them into what a cluster would hold.
 package files
 
 import (
@@ -144,7 +144,7 @@ func (s *Set) Objects() []*cluster.Object {
 		}
 	}
 	for _, o := range objects {
-		// An instance from Git has no UID, and is taken for the one that its record means.
+		// An instance from Git has no UID, so it gets the UID that its record names.
 		if o.GetUID() == "" {
 			o.SetUID(uids[ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName())])
 		}
@@ -211,7 +211,7 @@ func (s *Set) Gaps(t v1alpha1.TypeRef) []string {
 	return nil
 }
 
-// letters is what is left of a name however it was mistyped: in another case, in full width, or with punctuation.
+// letters normalises a name, so that spellings match if they differ only in case, character width or punctuation.
 func letters(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {

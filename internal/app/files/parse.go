@@ -108,7 +108,7 @@ func appendObjects(all []Document, source string, value any, n *yaml.Node) ([]Do
 	return all, nil
 }
 
-// itemNode finds an item for its line number, or settles for its list.
+// itemNode finds an item's node, for the line number in errors. It falls back on the list's node.
 func itemNode(list *yaml.Node, index int) *yaml.Node {
 	for i := 0; i+1 < len(list.Content); i += 2 {
 		if items := list.Content[i+1].Content; list.Content[i].Value == "items" && index < len(items) {

@@ -28,7 +28,7 @@ var errTooLarge = fmt.Errorf("it is larger than %d MiB; split it into several fi
 type Document struct {
 	// Source reads like "fleet.yaml, document 3".
 	Source string
-	// File is the path that Read opened. It is empty for standard input.
+	// File is the path that ReadDocuments opened. It is empty for standard input.
 	File string
 	// Object must go through Resolve before it is used as unstructured content.
 	Object map[string]any

@@ -31,7 +31,7 @@ type Preview struct {
 	Warnings []string
 }
 
-// Plan ticks at one instant until those who get a slot are in their first phase.
+// Plan repeats the tick at one instant, until each instance that gets a slot is in its first phase.
 // Only the fleet and the records are written, and only to the runner's store.
 func Plan(ctx context.Context, r Runner, pol *policy.Policy) (*Preview, error) {
 	ours := map[string]string{v1alpha1.LabelPolicy: pol.Name}
@@ -70,7 +70,7 @@ func (p *Preview) tick(ctx context.Context, r Runner, spec opsv1alpha1.Operation
 			continue
 		}
 		if id := runID(write); id != "" && !running[id] && cluster.String(write, "status", "run", "kind") != string(v1alpha1.RunExternal) {
-			// A tick leaves alone a record that a watch has just advanced, which keeps the run in its first phase.
+			// Mark the record as just advanced by a watch. Later ticks then leave it alone, so the run stays in its first phase.
 			cluster.Set(write, map[string]any{"at": text.Time(r.Store.Now()), "instanceVersion": ""}, "status", "watched")
 			p.Started[names.Key(write.GetNamespace(), write.GetName())] = true
 		}

@@ -14,7 +14,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 )
 
-// Where Debian, Fedora, openSUSE, and Alpine and macOS keep their roots.
+// Where Debian, Fedora, openSUSE, and Alpine and macOS keep their root certificates.
 var systemBundles = []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
 
 // A Target is what a binary is compiled for.

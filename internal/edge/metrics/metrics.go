@@ -50,7 +50,7 @@ func New(perInstance bool, now func() time.Time) *Fleets {
 	return &Fleets{perInstance: perInstance, now: now, ticks: map[string]sample{}, outboxes: map[string]sample{}}
 }
 
-// Policies tells which policies exist, so that one which never ticks shows, and one which is gone does not.
+// Policies tells which policies exist, so that a policy that never ticks has a series, and a deleted policy has none.
 func (f *Fleets) Policies(existing []string) {
 	if f == nil {
 		return

@@ -61,7 +61,7 @@ func (b *builder) tick(p *plan.Plan, perInstance bool) {
 	}
 }
 
-// counters has every series from the start, or increase() would miss the first run of each.
+// counters adds every series even at zero. Otherwise Prometheus' increase() would miss the first run that each one counts.
 func (b *builder) counters(t v1alpha1.Totals) {
 	b.add(sourceErrors, float64(t.SourceErrors))
 	for _, kind := range []v1alpha1.RunKind{v1alpha1.RunUpgrade, v1alpha1.RunRollback, v1alpha1.RunRestore, v1alpha1.RunBackup} {

@@ -21,7 +21,7 @@ import (
 
 const (
 	firstBackOff = 5 * time.Second
-	// maxBackOff bounds how long a receiver that is back goes without its news.
+	// maxBackOff bounds how long a receiver waits for its news after it has recovered.
 	maxBackOff = 5 * time.Minute
 	// roundTimeout leaves most of Crossplane's two minutes for writing the outbox.
 	roundTimeout = 30 * time.Second
@@ -33,7 +33,7 @@ var errPanicked = errors.New("the attempt hit an internal error and will be repe
 // A Sender posts one message to a receiver.
 type Sender func(ctx context.Context, receiver string, m Message) error
 
-// An Instance is what routing needs to know of one.
+// An Instance is what routing needs to know of an instance.
 type Instance struct {
 	Labels  labels.Set
 	Version string
@@ -43,7 +43,7 @@ type Instance struct {
 type Round struct {
 	Policy *policy.Policy
 	Now    time.Time
-	// Stored is all the news on the fleet and the records, each log's oldest first.
+	// Stored is all the news on the fleet and the records. Each object's news is listed oldest first.
 	Stored []Piece
 	// Instances are by "namespace/name". They are needed only for receivers with a selector.
 	Instances map[string]Instance
@@ -53,7 +53,7 @@ type Round struct {
 
 // Run queues what is new, sends what is due, and notes the outcome in status.
 func (r Round) Run(ctx context.Context, status *v1alpha1.OutboxStatus) {
-	// A time ahead of now is left from a clock that was wrong, and would hide news.
+	// A Since in the future was written by a wrong clock, and would hide news.
 	if status.Since.IsZero() || status.Since.After(r.Now.Add(time.Minute)) {
 		status.Since = metav1.NewTime(r.Now.Add(-visibleWithin))
 	}
@@ -135,7 +135,7 @@ func (r Round) deliver(ctx context.Context, receiver policy.Receiver, s *v1alpha
 			s.Note = fmt.Sprintf("it answered 413 to a message of %d bytes, so its messages are kept to half of that", len(message.Body))
 		default:
 			if isTooLarge(err) {
-				s.MaxBytes, s.Note = 0, "" // Smaller messages did not help, so they need not last.
+				s.MaxBytes, s.Note = 0, "" // Smaller messages did not help, so the limit is lifted.
 			}
 			r.backOff(s, err)
 			s.Failed = count(len(batch))
@@ -171,7 +171,7 @@ func (r Round) due(receiver policy.Receiver, s *v1alpha1.ReceiverStatus, pending
 	case s.LastSentAt == nil || r.Now.Sub(s.LastSentAt.Time).Abs() >= receiver.DigestEvery:
 		return true
 	}
-	// What the last round left over has waited for its digest already.
+	// News older than DigestEvery was left over by the last round, and does not wait for another digest.
 	return slices.ContainsFunc(pending, func(p Piece) bool { return urgent(p.Kind) || r.Now.Sub(p.At.Time) > receiver.DigestEvery })
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// maxSingly is the most news that CloudEvents carry one by one.
+	// maxSingly is the most pieces that are sent as one CloudEvent each. More go into a digest.
 	maxSingly = 5
 	// maxInDigest is the most news in one CloudEvent.
 	maxInDigest = 500

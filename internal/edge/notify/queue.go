@@ -26,7 +26,7 @@ const (
 	maxQueued = 80_000
 )
 
-// A Piece is news with the instance that it is about. The fleet's own has none.
+// A Piece is news with the instance that it is about. News about the fleet has no instance.
 type Piece struct {
 	v1alpha1.News
 	Namespace, Name string
@@ -54,7 +54,7 @@ func readQueue(status *v1alpha1.OutboxStatus, stored []Piece) *queue {
 	return q
 }
 
-// extend queues the news from a time on that is not queued yet. Stored has each log's oldest first.
+// extend queues the news that is neither queued yet nor older than since. Stored lists each object's news oldest first.
 func (q *queue) extend(stored []Piece, since time.Time) {
 	queued := make(map[string]bool, len(q.ids))
 	for _, id := range q.ids {
@@ -72,7 +72,8 @@ func (q *queue) extend(stored []Piece, since time.Time) {
 	}
 }
 
-// store writes the queue back, without the ids that every receiver has passed and that since can keep from coming back.
+// store writes the queue back. It drops an id once every receiver has passed it and its news is no longer recent, or when the
+// queue is full. Since moves past the dropped news, so that it is not queued again.
 func (q *queue) store(status *v1alpha1.OutboxStatus, now time.Time) {
 	passed := len(q.ids)
 	for _, r := range status.Receivers {

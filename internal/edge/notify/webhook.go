@@ -32,7 +32,7 @@ func (r *Refusal) Error() string {
 	return fmt.Sprintf("it answered %s; %s", strings.TrimSpace(fmt.Sprint(r.Code, " ", http.StatusText(r.Code))), cure)
 }
 
-// client follows no redirect, which would take the news, and perhaps the header, to where the Secret does not say.
+// client follows no redirect. One would send the news, and perhaps the authorization, to an address that is not in the Secret.
 var client = &http.Client{Timeout: requestTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
 // Webhooks sends to the URLs in a Secret. The URL is itself a secret, so no error has any part of it.

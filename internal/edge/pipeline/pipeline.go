@@ -87,7 +87,7 @@ func Notify(pol *policy.Policy, o Options) *opsv1alpha1.CronOperation {
 	require(&spec, v1alpha1.KindNotify, named(v1alpha1.RequirementOutbox, cluster.Outbox, pol.Name))
 	require(&spec, v1alpha1.KindNotify, probes([]v1alpha1.TypeRef{cluster.Record, pol.Spec.Instances.TypeRef})...)
 	withSecret(&spec, v1alpha1.KindNotify, v1alpha1.CredentialsReceivers, pol.Spec.Notifications.SecretRef)
-	// An attempt that fails may have sent its messages, and the next Operation comes soon enough.
+	// A failed attempt may have sent its messages, so it is not retried. The next Operation comes soon enough.
 	spec.RetryLimit = new(int64(1))
 	return cronOperation(pol.Name, names.Operation(pol.Name, "notify"), o, spec)
 }
@@ -194,8 +194,8 @@ func ownOperations(policy string) opsv1alpha1.RequiredResourceSelector {
 	}
 }
 
-// probes list nothing of each kind. Without the right to list, a probe fails
-// at once and names the verb, where the function's own requirement would hang.
+// probes are requirements that match no object, one for each kind. If Crossplane may not list a kind,
+// its probe fails at once and names the verb. The function's own requirement would hang instead.
 func probes(kinds []v1alpha1.TypeRef) []opsv1alpha1.RequiredResourceSelector {
 	selectors := make([]opsv1alpha1.RequiredResourceSelector, len(kinds))
 	for i, t := range kinds {

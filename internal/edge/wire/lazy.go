@@ -35,7 +35,7 @@ const (
 
 var errMalformed = errors.New("the request is not valid protobuf")
 
-// A field is one of a message's. Raw includes its tag.
+// A field is one field of a protobuf message. Raw includes its tag.
 type field struct {
 	number    protowire.Number
 	body, raw []byte
@@ -107,8 +107,8 @@ func UnmarshalRequest(data []byte, req *fnv1.RunFunctionRequest) error {
 	return nil
 }
 
-// Resource is Object for a required resource, read or unread. It panics on
-// bytes that are malformed, which fails the Operation: half an object must decide nothing.
+// Resource reads a required resource, whether or not UnmarshalRequest left it unread. It panics on
+// malformed bytes. That fails the Operation, so that no decision rests on half an object.
 func Resource(r *fnv1.Resource) *cluster.Object {
 	o := Object(r.GetResource())
 	if !eachField(r.ProtoReflect().GetUnknown(), func(f field) bool {

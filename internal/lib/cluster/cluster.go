@@ -1,4 +1,4 @@
-// Package cluster is how decisions read and word Kubernetes objects without a client.
+// Package cluster lets decisions read Kubernetes objects and build writes without a client.
 package cluster
 
 import (

@@ -117,7 +117,7 @@ func (o *occurrence) advance() {
 // seek moves on to the first occurrence that ends after t.
 func (o *occurrence) seek(t int64) {
 	for o.end <= t {
-		// No zone is a whole day from UTC, so earlier days need no look.
+		// No zone is a whole day from UTC, so earlier days can be skipped.
 		o.day = max(o.day, (t-o.window.start-o.window.length)/secondsPerDay-2)
 		o.advance()
 	}
@@ -147,8 +147,8 @@ func (s sweep) opening(t int64) int64 {
 	return first
 }
 
-// closing returns when the windows that are open at t close, or the first end
-// of an occurrence that is more than enough away.
+// closing returns when the windows that are open at t close. It stops early,
+// at the first end of an occurrence that lies after t+enough.
 func (s sweep) closing(t time.Time, enough time.Duration) time.Time {
 	end, limit := t.Unix(), t.Add(min(enough, Horizon)).Unix()
 	for end <= limit && s.opening(end) <= end {

@@ -75,7 +75,7 @@ func parseDays(text string) (days, error) {
 }
 
 func (d *days) add(word string, places uint8) error {
-	// "last day" and "1st weekend" are not what the ordinals would make of them.
+	// A group takes no ordinal: "last day" would mean the last Monday, the last Tuesday and so on.
 	if group, ok := dayGroups[word]; ok && places == everyWeek {
 		word = group
 	}

@@ -133,7 +133,7 @@ func (w *Window) on(n int64) (start, end int64) {
 	wall := n*secondsPerDay + w.start
 	start = instant(wall, w.zone)
 	if !w.elapsed {
-		// A window that a clock change skips whole keeps its length instead.
+		// If a clock change skips the whole window, the window still lasts its usual length.
 		if end = instant(wall+w.length, w.zone); end > start {
 			return start, end
 		}

@@ -23,7 +23,7 @@ func Matches(typed, name string) bool {
 	return errTyped == nil && errName == nil && wanted.Covers(v)
 }
 
-// Pad fills a version up with zeros to a number of parts. It returns nothing for one that has enough, or is none.
+// Pad fills a version up with zeros to a number of parts. It returns "" if s has enough parts, or is not a version.
 func Pad(s string, parts int) string {
 	v, err := Parse(s)
 	if err != nil {

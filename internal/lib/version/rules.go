@@ -97,7 +97,7 @@ func NewRules(allow Allow, constraint string, exclude []string, prereleases bool
 		return Rules{}, &RuleError{"exclude", MaxExcludes, fmt.Errorf("cannot exclude more than %d versions; use a constraint", MaxExcludes)}
 	}
 	for i, text := range exclude {
-		// A missing part already covers the whole line.
+		// 7.2 already excludes every 7.2.x, so a wildcard adds nothing.
 		for _, wildcard := range []string{".x", ".*", ".x", ".*"} {
 			text = strings.TrimSuffix(tidy(text), wildcard)
 		}

@@ -1,5 +1,5 @@
-// Package fetch is how the function reads from an HTTP server: with credentials, with limits, and with errors
-// that are short, hold no secret and stay the same from one attempt to the next.
+// Package fetch reads from HTTP servers, with credentials and within limits. Its errors
+// are short, hold no secret and stay the same from one attempt to the next.
 package fetch
 
 import (
@@ -24,7 +24,7 @@ const MaxRetryAfter = time.Hour
 
 const maxRedirects = 10
 
-// A Fault is an error whose text is already fit for a record.
+// A Fault is an error whose text can be stored in a status as it is.
 type Fault string
 
 func (f Fault) Error() string { return string(f) }
@@ -42,7 +42,7 @@ const (
 // A StatusError is an answer other than 200.
 type StatusError struct {
 	code int
-	// Retry-After, which is either a wait or a time.
+	// wait and date are the two forms of the Retry-After header.
 	wait time.Duration
 	date time.Time
 }
@@ -72,7 +72,7 @@ func StatusOf(rsp *http.Response) error {
 	return e
 }
 
-// RetryAfter reads that header, which is either a wait or a time.
+// RetryAfter reads the Retry-After header, which is either a wait or a time.
 func RetryAfter(rsp *http.Response) (wait time.Duration, date time.Time) {
 	after := rsp.Header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(after, 10, 64); err == nil {
@@ -109,7 +109,7 @@ func Explain(err error) error {
 	return Fault("the connection failed; check that the server is up and that the function may reach it")
 }
 
-// Get sends a request whose authorization no redirect takes to another host.
+// Get sends a request. A redirect to another host drops the authorization.
 func Get(ctx context.Context, client *http.Client, u *url.URL, authorization string) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
 	if err != nil {

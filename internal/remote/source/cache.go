@@ -26,9 +26,9 @@ const (
 	// MaxCacheEntries is the most answers that a Cache keeps.
 	MaxCacheEntries = 256
 
-	// headerTimeout ends a fetch from a server that hangs long before FetchTimeout would.
+	// headerTimeout gives up on a server that hangs, without waiting for FetchTimeout.
 	headerTimeout = 30 * time.Second
-	// lateAnswerMemory is the least that a late answer is used for. It covers the longest time between two ticks.
+	// lateAnswerMemory is the shortest time for which a late answer is used. It covers the longest time between two ticks.
 	lateAnswerMemory = 5 * time.Minute
 
 	errStillListing fetch.Fault = "its list has not arrived yet; it is still being read, and will be used once it is whole"
@@ -70,7 +70,7 @@ func (c *Cache) Releases(ctx context.Context, src Source, creds fetch.Credential
 		return slices.Clone(previous.releases), previous.err
 	}
 	flight := c.flights.DoChan(key, func() (any, error) {
-		// Another flight may have landed since the look above.
+		// Another fetch may have finished since the recall above.
 		a, ok := c.recall(key, now, period)
 		if !ok {
 			// Others share this fetch, so it outlives the caller who began it.
@@ -87,7 +87,8 @@ func (c *Cache) Releases(ctx context.Context, src Source, creds fetch.Credential
 	case <-ctx.Done():
 		return nil, fmt.Errorf("cannot list the versions of %s: %w", quote(src.Key()), fetch.Explain(ctx.Err()))
 	case <-time.After(c.Wait):
-		// A slow source must not count as down each time that it is read anew, nor an error change its words.
+		// The previous answer stands in, so that a slow source does not count as down while it is read again.
+		// A previous error stands in too, so that the message on the records does not change.
 		if previous.err != nil || previous.late && period > 0 && now.Sub(previous.at) < max(period, lateAnswerMemory)+2*FetchTimeout {
 			return slices.Clone(previous.releases), previous.err
 		}

@@ -32,7 +32,7 @@ type endOfLife struct {
 }
 
 // NewEndOfLife returns the release cycles of a product at endoflife.date, or at a mirror of it.
-// It lists only those that end: Version is the cycle, and Released the end, if its day is known.
+// It lists only the cycles that end. Version is the cycle. Released is the day of its end, if that is known.
 func NewEndOfLife(site, product string) (Source, error) {
 	if product = strings.ToLower(strings.TrimSpace(product)); !productName.MatchString(product) {
 		return nil, fmt.Errorf("%s is not a product's name at endoflife.date, such as redis", text.Quote(product))

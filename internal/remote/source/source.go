@@ -25,8 +25,8 @@ const (
 type Source interface {
 	// Key is equal for sources that give the same answer. It holds no secret.
 	Key() string
-	// List returns all releases, in no particular order, or an error: never a
-	// part of them, and never none.
+	// List returns all releases, in no particular order. A partial or an empty
+	// list is an error.
 	List(ctx context.Context, client *http.Client, creds fetch.Credentials) ([]version.Release, error)
 }
 
