@@ -1,5 +1,3 @@
-// Package functions serves all the steps as one Crossplane function. The kind
-// of a step's input says which of them runs.
 package functions
 
 import (
