@@ -101,9 +101,10 @@ var _ = Describe("The command that is offered", Label("advice"), func() {
 		s.run()
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonTooYoung))
 		paste(s.explanation("cart"), "maintenance hotfix")
-		Eventually(s.status("cart")).Should(haveOutcomes(v1alpha1.OutcomeBackupFailed))
+		Eventually(s.status("cart")).Should(And(haveOutcomes(v1alpha1.OutcomeBackupFailed), HaveField("Setback", BeNil())))
 		s.edit(offering("7.2.10"))
-		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonBackupFailed))
+		Eventually(s.status("cart")).Should(And(haveOutcomes(v1alpha1.OutcomeBackupFailed, v1alpha1.OutcomeBackupFailed),
+			beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonBackupFailed)))
 		env.K8up.Release(s.namespace("cart"))
 		paste(s.explanation("cart"), "maintenance rollout retry")
 		Eventually(s.status("cart")).Should(beUpToDateOn("7.2.10"))

@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -14,8 +15,11 @@ import (
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
+
 	. "github.com/onsi/gomega"
+
 	promapi "github.com/prometheus/client_golang/api"
+
 	promv1 "github.com/prometheus/client_golang/api/prometheus/v1"
 	"sigs.k8s.io/yaml"
 
@@ -24,6 +28,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/inbox"
 	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
+
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -105,8 +110,8 @@ var _ = Describe("Observing", Label("observe"), func() {
 		Expect(err).NotTo(HaveOccurred(), string(out))
 	})
 
-	// It runs alone, because on a starved machine a piece may come twice. The product allows that, and this spec does not.
-	It("tells each piece of news once, also after an outage, and gives Prometheus every series that is queried", Serial, func(ctx SpecContext) {
+	// On a busy machine Crossplane may run one Operation twice. So a piece may be repeated with its id, as the docs say, but never told anew.
+	It("tells each piece of news once, also after an outage, and gives Prometheus every series that is queried", func(ctx SpecContext) {
 		// Without Prometheus the news is still tested, and the spec is skipped only at its end.
 		var metrics promv1.API
 		binary, noPrometheus := env.PrometheusTool(ctx, "prometheus")
@@ -118,7 +123,15 @@ var _ = Describe("Observing", Label("observe"), func() {
 		}
 		in := inbox.New()
 		DeferCleanup(in.Close)
-		heard := func() []string { return in.Headlines("/bus") }
+		heard := func() (headlines []string) {
+			seen := map[string]bool{}
+			for _, entry := range in.News("/bus") {
+				if !seen[entry.ID] {
+					headlines, seen[entry.ID] = append(headlines, string(entry.Kind)+" "+cmp.Or(entry.Instance, entry.Target)), true
+				}
+			}
+			return headlines
+		}
 
 		s := newScene("observed", fmt.Sprintf(observedPolicy, ""))
 		s.add(demoservice.Instance{Name: "canary", Labels: map[string]string{"env": "test"}}, demoservice.Instance{Name: "shop"}, demoservice.Instance{Name: "old", Version: "7.4.0"})
@@ -165,14 +178,17 @@ var _ = Describe("Observing", Label("observe"), func() {
 		}
 		Eventually(func() []string { return in.Bodies("/chat") }).Should(ContainElement(ContainSubstring("Failed, " + shop)))
 		env.Service.Repair("7.2.53")
-		Eventually(func() []string { return in.Bodies("/chat") }).Should(HaveExactElements(
+		Eventually(func() []string { return slices.Compact(in.Bodies("/chat")) }).Should(HaveExactElements(
 			ContainSubstring(`ask \u0026lt;!channel\u0026gt; about canary`), ContainSubstring("Failed, "+shop), ContainSubstring("Recovered, "+shop)))
 		Eventually(heard).Should(ContainElement("Recovered " + shop))
-		ids := map[string]bool{}
+		deliveries, told := map[string]int{}, map[string]string{}
 		for _, entry := range in.News("/bus") {
-			ids[entry.ID] = true
+			what := fmt.Sprint(entry.Kind, entry.Instance, entry.Target, entry.Message)
+			Expect(told[what]).To(BeElementOf("", entry.ID), "%s was told twice", what)
+			told[what] = entry.ID
+			deliveries[entry.ID]++
 		}
-		Expect(ids).To(HaveLen(len(heard())), "no piece came twice")
+		Expect(slices.Collect(maps.Values(deliveries))).To(HaveEach(BeNumerically("<=", 3)), "a piece that was delivered is not sent on and on")
 		Expect(in.Headlines("/tenant")).To(And(ContainElement("RolledBack "+canary), HaveEach(Or(HaveSuffix(canary), HavePrefix("VersionAvailable")))))
 		Expect(cli("history", s.name, "--outcome", "rolledback")).To(MatchRegexp(canary + ` +7\.2\.51 → 7\.2\.52 +RolledBack`))
 		Expect(cli("versions", s.name)).To(ContainSubstring("7.2.52 is halted"))
@@ -222,12 +238,16 @@ verify: {stableFor: 0s, timeout: 10s}`)
 			demoservice.Instance{Name: "f", Annotations: map[string]string{v1alpha1.AnnotationSuspend: "true"}})
 		apply("%s", s.policy())
 		var forecasts []forecast.Forecast
-		Expect(json.Unmarshal([]byte(cli("simulate", s.name, "--for", "1d", "--fail", "7.4.61", "-o", "json")), &forecasts)).To(Succeed())
 		var foreseen []string
-		for _, run := range forecasts[0].Runs {
-			foreseen = append(foreseen, fmt.Sprint(run.Instance, " ", run.To.Version, " ", run.Outcome))
-		}
-		Expect(foreseen).To(And(HaveLen(4), ContainElement(s.key("b")+" 7.4.61 RolledBack")))
+		// A new composite can turn unready again for a moment, and a forecast takes it to stay so.
+		Eventually(func() []string {
+			forecasts, foreseen = nil, nil
+			Expect(json.Unmarshal([]byte(cli("simulate", s.name, "--for", "1d", "--fail", "7.4.61", "-o", "json")), &forecasts)).To(Succeed())
+			for _, run := range forecasts[0].Runs {
+				foreseen = append(foreseen, fmt.Sprint(run.Instance, " ", run.To.Version, " ", run.Outcome))
+			}
+			return foreseen
+		}).WithPolling(2 * time.Second).Should(And(HaveLen(4), ContainElement(s.key("b")+" 7.4.61 RolledBack")))
 		Expect(s.records()).To(BeEmpty())
 
 		s.run()

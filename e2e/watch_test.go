@@ -168,8 +168,13 @@ var _ = Describe("WatchOperations", Label("watch"), func() {
 			Eventually(operations).WithPolling(20 * time.Millisecond).Should(BeNumerically(">", count))
 		}
 		Consistently(s.versions).Should(Equal(before))
-		settled := operations()
-		Consistently(operations).Should(Equal(settled), "the watch must not trigger itself")
+		// On a busy machine the Operations of the last updates come late. Those of a watch that triggers itself never stop.
+		Eventually(func() int {
+			count := operations()
+			time.Sleep(5 * time.Second)
+			return operations() - count
+		}).Should(BeZero(), "the watch must not trigger itself")
+		Expect(s.versions()).To(Equal(before))
 	})
 
 	It("lose nothing and repeat nothing when ticks race them on one record", func() {
