@@ -66,7 +66,7 @@ var _ = Describe("The notice", func() {
 		w.settle()
 		Expect(w.version("b")).To(Equal("7.2.9"))
 		Expect(w.request("{name: brief, instances: [a/a], hotfix: {versions: [7.2.9]}, expires: '2027-03-02'}").LeftOutInstances).To(
-			HaveExactElements(HaveField("Why", ContainSubstring("expires before its notice"))))
+			HaveExactElements(HaveField("Why", ContainSubstring("expires before it can start"))))
 		w.request("{name: one, instances: [a/a], hotfix: {versions: [7.2.9]}, skip: [Window]}")
 		w.settle()
 		Expect(w.status("a")).To(And(wait(v1alpha1.ReasonNoticePeriod), say("7.2.9 has been announced")))

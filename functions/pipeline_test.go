@@ -72,6 +72,21 @@ var _ = Describe("A pipeline", func() {
 		Expect(w.status("free")).To(beUpToDateOn("7.2.10"))
 	}, Entry(nil, v1alpha1.KindRolloutGate), Entry(nil, v1alpha1.KindReport))
 
+	DescribeTable("gives no meaning to the reason of such a hold", func(reason v1alpha1.Reason) {
+		w.edit(testFirst, "{version: null, revision: {}}")
+		w.revision("redis-a", 1, 2*day, "")
+		w.revision("redis-b", 2, day, "")
+		w.patch("cart", pinnedTo("redis-a"))
+		w.add("free", pinnedTo("redis-a"), inTest)
+		w.holdBefore(v1alpha1.KindRolloutGate, "[{instance: cart/cart, reason: "+string(reason)+"}]")
+		w.settle()
+		Expect(w.status("cart")).To(wait(reason))
+		Expect(w.status("free")).To(haveOutcomes(v1alpha1.OutcomeSucceeded))
+	},
+		Entry(nil, v1alpha1.ReasonScheduled), Entry(nil, v1alpha1.ReasonNoMatchingVersion),
+		Entry(nil, v1alpha1.ReasonNotSelected), Entry(nil, v1alpha1.ReasonSuspended),
+	)
+
 	It("fails on a hold that it cannot read", func() {
 		w.holdBefore(v1alpha1.KindRolloutGate, "[{name: cart}]")
 		Expect(w.Run(context.Background(), w.tickSpec())).Error().To(MatchError(ContainSubstring(step.KeyHolds)))

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -25,16 +26,73 @@ var _ = Describe("A version on a related object", func() {
 		w.add("cart")
 	})
 
+	versionOf := func(name string) string { return cluster.String(get("cart", name), "spec", "version") }
+	// follow ticks until the instance matches, and lets the Release's controller catch up after each tick.
+	follow := func(matcher OmegaMatcher) {
+		GinkgoHelper()
+		w.until("cart", WithTransform(func(s v1alpha1.RecordStatus) v1alpha1.RecordStatus {
+			w.reconcile(get("cart", "chart"))
+			return s
+		}, matcher))
+	}
+
 	It("is written there, verified by that object's conditions, and rolled back there", func() {
 		compose("cart", "chart", "cart")
 		compose("elsewhere", "namesake", "cart")
-		w.until("cart", And(beIn(v1alpha1.PhaseVerifying), say("Release chart: the condition Ready is missing")))
-		Expect(cluster.String(get("cart", "chart"), "spec", "version")).To(Equal("7.2.10"))
-		w.until("cart", HaveField("Run.RolledBackAt", Not(BeNil())))
+		w.broken["7.2.10"] = true
+		follow(And(beIn(v1alpha1.PhaseVerifying), say("Release chart: Ready is False")))
+		Expect(versionOf("chart")).To(Equal("7.2.10"))
+		follow(And(haveOutcomes(v1alpha1.OutcomeRolledBack), HaveField("Version.Current", "7.2.8")))
+		Expect(w.written).To(And(HaveKeyWithValue("Release", 2), Not(HaveKey("Redis"))))
+	})
+
+	DescribeTable("waits while that object is missing, and still rolls a bad version back", func(phase v1alpha1.Phase, outcome v1alpha1.Outcome) {
+		compose("cart", "chart", "cart")
+		w.broken["7.2.10"] = true
+		follow(beIn(phase))
+		chart, current := get("cart", "chart"), w.status("cart").Version.Current
+		w.Store.Delete(chart)
+		w.tick()
+		w.tick()
+		Expect(w.status("cart")).To(And(beIn(phase), say("was not found"), HaveField("Version.Current", current), HaveField("History", BeEmpty())))
+		w.Store.Put(chart)
+		follow(haveOutcomes(outcome))
+		Expect(versionOf("chart")).To(Equal("7.2.8"))
+		Expect(w.written).NotTo(HaveKey("Redis"))
+	},
+		Entry(nil, v1alpha1.PhaseApplying, v1alpha1.OutcomeRolledBack),
+		Entry(nil, v1alpha1.PhaseVerifying, v1alpha1.OutcomeRolledBack),
+		Entry(nil, v1alpha1.PhaseRollingBack, v1alpha1.OutcomeRolledBack),
+	)
+
+	It("fails, and writes nothing in its place, if that object never comes back", func() {
+		compose("cart", "chart", "cart")
+		w.broken["7.2.10"] = true
+		follow(beIn(v1alpha1.PhaseVerifying))
+		w.Store.Delete(get("cart", "chart"))
+		w.settle()
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say("was not found")))
+		Expect(w.written).NotTo(HaveKey("Redis"))
+	})
+
+	It("starts no run while that object is unhealthy", func() {
+		compose("cart", "chart", "cart")
+		w.broken["chart"] = true
 		w.reconcile(get("cart", "chart"))
 		w.settle()
-		Expect(w.status("cart")).To(And(haveOutcomes(v1alpha1.OutcomeRolledBack), HaveField("Version.Current", "7.2.8")))
-		Expect(w.written).To(And(HaveKeyWithValue("Release", 2), Not(HaveKey("Redis"))))
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonUnhealthy), say("Release chart: Ready is False"), HaveField("History", BeEmpty())))
+	})
+
+	It("stays Failed until that object is healthy", func() {
+		w.edit("onFailure: Halt")
+		compose("cart", "chart", "cart")
+		w.broken["7.2.10"] = true
+		follow(beIn(v1alpha1.PhaseFailed))
+		w.after(time.Hour)
+		w.after(time.Hour)
+		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed))
+		w.broken["7.2.10"] = false
+		follow(beUpToDateOn("7.2.10"))
 	})
 
 	It("holds the instance while there is none, or more than one", func() {

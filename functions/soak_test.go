@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/view"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
@@ -26,7 +27,7 @@ var _ = Describe("Ill health in a soak", func() {
 		w.broken["canary"] = down
 		w.react()
 	}
-	spells := func(count int, apart time.Duration) {
+	outages := func(count int, apart time.Duration) {
 		for range count {
 			setDown(true)
 			w.tick()
@@ -48,15 +49,15 @@ var _ = Describe("Ill health in a soak", func() {
 		Expect(w.fleet().Message).To(ContainSubstring("failed on canary/canary, which stayed unhealthy in its soak from " + since + ";"))
 	})
 
-	It("halts it on three short spells in an hour, and keeps their times", func() {
-		spells(3, 10*time.Minute)
+	It("halts it on three short outages in an hour, and keeps their times", func() {
+		outages(3, 10*time.Minute)
 		Expect(prodEndsOn()).To(Equal("7.2.8"))
 		Expect(w.fleet().Message).To(ContainSubstring("which turned unhealthy 3 times within an hour"))
 		Expect(w.status("canary").UnhealthySpells).To(HaveLen(3))
 	})
 
 	It("does so even if only the record of the third was written", func() {
-		spells(2, 0)
+		outages(2, 0)
 		setDown(true)
 		for _, write := range Must(w.Run(context.Background(), w.tickSpec())).Writes {
 			if cluster.TypeOf(write) == cluster.Record {
@@ -68,11 +69,11 @@ var _ = Describe("Ill health in a soak", func() {
 	})
 
 	DescribeTable("lets it pass", func(count int, apart time.Duration) {
-		spells(count, apart)
+		outages(count, apart)
 		Expect(prodEndsOn()).To(Equal("7.2.9"))
 		Expect(w.status("canary").UnhealthySpells).To(BeEmpty())
 	},
-		Entry("after two spells", 2, 10*time.Minute),
+		Entry("after two outages", 2, 10*time.Minute),
 		Entry("after many that are far apart", 6, 40*time.Minute),
 	)
 
@@ -107,10 +108,77 @@ var _ = Describe("Ill health in a soak", func() {
 	})
 
 	It("is not held against the next target", func() {
-		spells(3, 0)
+		outages(3, 0)
 		w.edit(offering("7.2.8", "7.2.9", "7.2.10"))
 		w.settle()
 		Expect(prodEndsOn()).To(Equal("7.2.10"))
 		Expect(w.status("canary").UnhealthySpells).To(BeEmpty())
 	})
 })
+
+var _ = Describe("The evidence of a soak", func() {
+	var w *world
+	start := func(specs ...string) {
+		w = newWorld(append([]string{testFirst, offering("7.2.8", "7.2.9")}, specs...)...)
+		w.add("canary", inTest)
+		w.add("prod")
+	}
+
+	It("is missing while the canary's conditions are a generation behind, which halts nothing", func() {
+		start()
+		w.settle()
+		w.frozen["canary"] = true
+		w.patch("canary", "spec: {replicas: 2}")
+		w.after(3 * day)
+		Expect(w.status("prod")).To(wait(v1alpha1.ReasonEarlierWave))
+		Expect(w.fleet().Targets).To(HaveEach(HaveField("Halted", BeEmpty())))
+		w.frozen["canary"] = false
+		w.react()
+		w.settle()
+		Expect(w.status("prod")).To(beUpToDateOn("7.2.9"))
+	})
+
+	It("names on the canary's record the check that turned false, for as long as it is false", func() {
+		start(`verify: {checks: [{name: fast, expression: "!has(instance.metadata.labels.slow) || target.version == '7.2.8'"}]}`)
+		w.settle()
+		w.patch("canary", "metadata: {labels: {slow: 'yes'}}")
+		named := And(wait(v1alpha1.ReasonUnhealthyInSoak), say(`check "fast" is false`), say("kubectl maintenance rollback redis canary/canary"))
+		w.tick()
+		Expect(w.status("canary")).To(named)
+		w.until("prod", wait(v1alpha1.ReasonRolloutHalted))
+		w.after(5 * day)
+		Expect(w.status("canary")).To(named)
+		Expect(w.watch("canary")).To(BeZero())
+		Expect(w.fleet().Counts.UpToDate).To(BeZero())
+		Expect(w.overview().Attention).To(ConsistOf(HaveField("Instance", "canary/canary")))
+		w.request("{instances: [canary/canary], rollback: {}}")
+		w.settle()
+		Expect(w.status("canary")).To(And(wait(v1alpha1.ReasonRolledBack), HaveField("Version.Current", "7.2.8")))
+	})
+
+	It("leaves out composed resources, which count only in a run", func() {
+		start("verify: {composed: [{apiVersion: infra.example.org/v1, kind: Server}]}")
+		w.patch("canary", "spec: {crossplane: {resourceRefs: [{apiVersion: infra.example.org/v1, kind: Server, name: s}]}}")
+		server := func(ready string) {
+			w.Store.Put(parse(`{apiVersion: infra.example.org/v1, kind: Server, metadata: {namespace: canary, name: s},
+  status: {conditions: [{type: Ready, status: %q}]}}`, ready))
+		}
+		server("False")
+		w.until("canary", And(beIn(v1alpha1.PhaseVerifying), say("composed Server")))
+		server("True")
+		w.settle()
+		server("False")
+		w.after(3 * day)
+		Expect(w.status("prod")).To(beUpToDateOn("7.2.9"))
+	})
+})
+
+// overview is what status prints.
+func (w *world) overview() view.Status {
+	var records []*v1alpha1.MaintenanceRecord
+	for _, o := range w.list(cluster.Record) {
+		records = append(records, Must(cluster.As[v1alpha1.MaintenanceRecord](o)))
+	}
+	return view.StatusOf(Must(cluster.As[v1alpha1.MaintenancePolicy](w.list(cluster.Policy)[0])),
+		Must(cluster.As[v1alpha1.MaintenanceFleet](w.list(cluster.Fleet)[0])), records, w.now)
+}

@@ -170,6 +170,9 @@ type Slot struct {
 	// +optional
 	UID  types.UID `json:"uid,omitempty"`
 	Kind RunKind   `json:"kind"`
+	// From lets a run be rolled back although its record was lost.
+	// +optional
+	From Values `json:"from,omitzero"`
 	// +optional
 	To          Values `json:"to,omitzero"`
 	RequestedBy string `json:"requestedBy"`
@@ -192,6 +195,9 @@ type TargetStatus struct {
 	// Revision is true where Target names a revision.
 	// +optional
 	Revision bool `json:"revision,omitempty"`
+	// Pin is the revision's value of the policy's pinLabel. People may use it in place of the name.
+	// +optional
+	Pin string `json:"pin,omitempty"`
 	// Halted says why the target starts no more runs.
 	// +optional
 	Halted string `json:"halted,omitempty"`

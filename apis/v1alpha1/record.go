@@ -183,6 +183,10 @@ type Failure struct {
 	// +optional
 	HealthySince *metav1.Time `json:"healthySince,omitempty"`
 
+	// Deselected is true if the policy no longer selected the instance when its run failed. The record still says Failed.
+	// +optional
+	Deselected bool `json:"deselected,omitempty"`
+
 	// RunningValue is what the stop field held before a restore that left the service stopped.
 	// +optional
 	RunningValue *apiextensionsv1.JSON `json:"runningValue,omitempty"`

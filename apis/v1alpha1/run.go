@@ -17,6 +17,9 @@ type RunSummary struct {
 	From Values `json:"from,omitzero"`
 	// +optional
 	To Values `json:"to,omitzero"`
+	// Field is where the run writes its version, even if the policy names another field later.
+	// +optional
+	Field VersionField `json:"field,omitzero"`
 
 	// RequestedBy is schedule, annotation, external, or request/NAME.
 	// +optional
@@ -29,6 +32,9 @@ type RunSummary struct {
 	// Note tells of evidence that the run went without.
 	// +optional
 	Note string `json:"note,omitempty"`
+	// RecordLost is true if the run was taken up again from its slot, because its record was lost.
+	// +optional
+	RecordLost bool `json:"recordLost,omitempty"`
 
 	// Backup is the one taken, or reused, before the change.
 	// +optional
@@ -48,6 +54,13 @@ type RunSummary struct {
 	// Phases are those that the run has entered, in order.
 	// +optional
 	Phases []PhaseStart `json:"phases,omitempty"`
+}
+
+// A VersionField is a policy's spec.version.fieldPath and spec.version.object.
+type VersionField struct {
+	Path string `json:"path"`
+	// +optional
+	Object string `json:"object,omitempty"`
 }
 
 // A PhaseStart is when a run entered a phase.
@@ -120,6 +133,9 @@ type PastRun struct {
 type Sent struct {
 	Name string      `json:"name"`
 	At   metav1.Time `json:"at"`
+	// Seen is true once the object has existed, so that it is never made twice.
+	// +optional
+	Seen bool `json:"seen,omitempty"`
 }
 
 // CalledOff is how a run will end unless its write lands after all.

@@ -78,6 +78,7 @@ const (
 	ReasonReverted           Reason = "Reverted"
 	ReasonVerificationFailed Reason = "VerificationFailed"
 	ReasonRolledBack         Reason = "RolledBack"
+	ReasonUnhealthyInSoak    Reason = "UnhealthyInSoak"
 	ReasonRollbackFailed     Reason = "RollbackFailed"
 	ReasonRestoreFailed      Reason = "RestoreFailed"
 )

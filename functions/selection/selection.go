@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
@@ -61,6 +62,11 @@ func (s Step) Run(_ context.Context, c *step.Call, in *v1alpha1.Select) error {
 		return err
 	}
 	s.Metrics.Policies(r.policies)
+	if hold := advice.RightsHold(p); hold != nil {
+		for _, item := range p.Items {
+			item.AddHold(*hold)
+		}
+	}
 	run.CheckDrift(c.Task())
 	return nil
 }
@@ -84,12 +90,14 @@ func (s Step) readPolicy(c *step.Call) error {
 		p.Policy.Spec = stored.Spec
 		c.Policy, err = s.Policies.Compile(p.Policy.Name, stored.Spec)
 	}
-	switch reason := p.Fleet.Status.Reason; {
-	case err != nil:
+	if err != nil {
 		p.StandStill(v1alpha1.ReasonInvalidPolicy, fmt.Sprintf("policy %s is invalid, so nothing is changed: %s", p.Policy.Name, err))
-	case unprobed(c) != "":
-		p.StandStill(v1alpha1.ReasonPipelineIncomplete, advice.AfterPipelineFault(p.Policy.Name,
-			fmt.Sprintf("policy %s now reads %s, for which Crossplane may have no rights", p.Policy.Name, unprobed(c))))
+		return nil
+	}
+	p.Unprobed = unprobed(c)
+	switch reason, needed := p.Fleet.Status.Reason, slices.IndexFunc(p.Unprobed, c.Policy.SelectReads); {
+	case needed >= 0:
+		p.StandStill(v1alpha1.ReasonPipelineIncomplete, advice.AfterPipelineFault(p.Policy.Name, advice.NoRights(p.Unprobed[needed]), "nothing is changed"))
 	case p.Mode == plan.OneOff && c.Policy.Observe && !p.Request.Cancel:
 		p.StandStill(v1alpha1.ReasonObserving, "policy "+p.Policy.Name+" has mode: Observe, so it takes no requests")
 	case p.Mode == plan.Watch && (!p.Fleet.Counted() || reason == v1alpha1.ReasonPipelineIncomplete || reason == v1alpha1.ReasonFleetTooLarge):
@@ -98,18 +106,17 @@ func (s Step) readPolicy(c *step.Call) error {
 	return nil
 }
 
-// unprobed names a kind that the policy has come to need since its pipeline was made.
+// unprobed lists the kinds that the policy has come to need since its pipeline was made.
 // Asking for one that Crossplane may not list would hang the Operation without a word.
-func unprobed(c *step.Call) string {
-	if _, probes := c.Given(pipeline.ProbeName(cluster.Record)); !probes {
-		return ""
+func unprobed(c *step.Call) []v1alpha1.TypeRef {
+	probed := func(t v1alpha1.TypeRef) bool {
+		_, given := c.Given(pipeline.ProbeName(t))
+		return given
 	}
-	for _, t := range c.Policy.Reads() {
-		if _, probed := c.Given(pipeline.ProbeName(t)); !probed {
-			return cluster.GVK(t).GroupKind().String()
-		}
+	if !probed(cluster.Record) {
+		return nil
 	}
-	return ""
+	return slices.DeleteFunc(c.Policy.Reads(), probed)
 }
 
 func readFleet(p *plan.Plan, object *cluster.Object) error {

@@ -15,17 +15,19 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 )
 
 func (a *app) rolloutCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rollout",
 		Short: "Approve, halt, resume or retry a rollout",
-		Long:  "These are stored on the fleet, where GitOps does not revert them. The next tick acts on them. A TARGET is a version or a revision's name.",
+		Long:  "These are stored on the fleet, where GitOps does not revert them. The next tick acts on them. A TARGET is a version, or a revision's name or pin.",
 	}
 	cmd.AddCommand(a.approveCommand(), a.haltCommand(), a.resumeRolloutCommand(), a.retryCommand())
 	return cmd
@@ -69,7 +71,7 @@ func (a *app) editFleet(cmd *cobra.Command, name string, edit func(*v1alpha1.Mai
 
 // known tells whether the fleet has heard of a target, which catches a typing error.
 func known(fleet *v1alpha1.MaintenanceFleet, typed string) bool {
-	return slices.ContainsFunc(fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool { return version.Matches(typed, t.Target) }) ||
+	return slices.ContainsFunc(fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool { return target.Match(typed, t.Target, t.Pin) }) ||
 		slices.ContainsFunc(fleet.Status.Versions, func(v v1alpha1.AvailableVersion) bool { return version.Matches(typed, v.Version) })
 }
 
@@ -87,7 +89,7 @@ func (a *app) approveCommand() *cobra.Command {
 					return "", fmt.Errorf("policy %s has no wave %sthat needs approval", stored.Name, strings.TrimLeft(wave+" ", " "))
 				}
 				if !known(fleet, approval.Target) {
-					return "", fmt.Errorf("fleet %s knows no target %q; see its status.targets", fleet.Name, approval.Target)
+					return "", fmt.Errorf("fleet %s knows no target %q; to see its targets, run: %s", fleet.Name, approval.Target, advice.Plugin("status", fleet.Name))
 				}
 				fleet.Spec.Approve = rollout.Replace(fleet.Spec.Approve, approval, func(other v1alpha1.Approval) bool { return other == approval })
 				return approval.Target + " approved", nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"time"
 
@@ -40,6 +41,9 @@ func (a *app) validateCommand() *cobra.Command {
 				return errors.New("the files hold no MaintenancePolicy, and no Operation that calls its steps")
 			}
 			findings = append(findings, unquoted(set)...)
+			for _, name := range slices.Sorted(maps.Keys(policies)) {
+				findings = append(findings, setup.Evidence(policies[name], set.Objects())...)
+			}
 			for _, p := range pipelines {
 				findings = append(findings, p.Check(policies[p.Policy], time.Now())...)
 			}

@@ -24,6 +24,9 @@ var simulatedBackup = v1alpha1.TypeRef{APIVersion: "simulation." + v1alpha1.APIV
 // annotationFailing marks an instance that fails the policy's own checks, which the forecast replaces.
 const annotationFailing = "simulation." + v1alpha1.Group + "/failing"
 
+// annotationRunning is the version that an instance runs once the forecast has changed it.
+const annotationRunning = "simulation." + v1alpha1.Group + "/running"
+
 // assume makes a policy whose gates are the real one's, and whose source, backups and verification need no outside world.
 func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, error) {
 	spec := *pol.Spec.DeepCopy()
@@ -37,6 +40,10 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 			return nil, err
 		}
 		spec.Version.Source, spec.Version.EndOfLife = v1alpha1.VersionSource{List: list}, nil
+		if running := spec.Version.Running; running != "" {
+			spec.Version.Running = v1alpha1.Expression(fmt.Sprintf("instance.metadata.?annotations[?%[1]q].hasValue() ? instance.metadata.annotations[%[1]q] : (%s\n)",
+				annotationRunning, running))
+		}
 	} else if len(o.Release) > 0 {
 		return nil, fmt.Errorf("--release: policy %s follows no version", pol.Name)
 	}

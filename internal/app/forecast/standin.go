@@ -53,6 +53,9 @@ func (w *simulator) reconcile(p *plan.Plan, item *plan.Item) error {
 		objects = append(objects, composite)
 	}
 	expected := plan.Expected(cmp.Or(item.Status.Run, &v1alpha1.Run{}))
+	if expected.Version != "" && (len(item.Writes) > 0 || item.Has(expected)) {
+		cluster.Set(instance, expected.Version, "metadata", "annotations", annotationRunning)
+	}
 	if expected.Revision != "" && (len(item.Writes) > 0 || item.Has(expected)) {
 		for _, o := range objects {
 			run.SetRevision(o, w.policy, item.Facts.Legacy, v1alpha1.Values{Revision: expected.Revision})

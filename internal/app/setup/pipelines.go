@@ -226,6 +226,12 @@ func (p *Pipeline) checkTick(pol *policy.Policy, now time.Time) {
 			break
 		}
 	}
+	if pol.CannotRestore() == "" && !slices.Contains(p.steps, v1alpha1.KindRestore) {
+		p.outdated("it lacks the step Restore, so a restore would stand still and then fail")
+	}
+	if !slices.Contains(pol.Steps(nil), v1alpha1.KindRollback) && !slices.Contains(p.steps, v1alpha1.KindRollback) {
+		p.faults = append(p.faults, p.finding("it lacks the step Rollback, so a rollback that is in flight would fail", regenerate).Regenerates(p.Policy).asWarning())
+	}
 	if v := pol.Spec.Version; v != nil && v.Source.SecretRef != nil && !p.hasCredentials {
 		p.outdated("it does not pass the source's Secret to VersionCheck")
 	}

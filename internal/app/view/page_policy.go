@@ -81,7 +81,7 @@ func PolicyPageOf(p *plan.Plan, pol *policy.Policy, history []PastRun, span time
 		out.Waves = append(out.Waves, wave.Name)
 	}
 	for _, item := range p.Items {
-		if s := item.Status; !item.Facts.Unselected {
+		if s := item.Status; item.Counted() {
 			row := InstanceRow{Name: item.Key(), Wave: s.Wave, Phase: s.Phase, Reason: s.Reason, Message: s.Message, OwnWindow: item.Facts.Window.Value,
 				Version: cmp.Or(s.Version.Current, s.Revision.Current), Target: plan.Describe(v1alpha1.Values{Version: s.Version.Target, Revision: s.Revision.Target})}
 			if s.EndOfLife != nil {

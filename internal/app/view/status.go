@@ -39,7 +39,7 @@ type Status struct {
 	Reasons map[v1alpha1.Reason]int32 `json:"reasons,omitempty"`
 	// Requests are those with instances still to go, or with one that was reverted.
 	Requests []v1alpha1.Request `json:"requests,omitempty"`
-	// Attention lists the instances that have failed, or have a notice or an end of life.
+	// Attention lists the instances that have failed, are unhealthy in a soak, or have a notice or an end of life.
 	Attention []Attention `json:"attention,omitempty"`
 }
 
@@ -102,7 +102,7 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 			}
 			out.Waves[at].add(s)
 		}
-		if s.Phase == v1alpha1.PhaseFailed {
+		if s.Phase == v1alpha1.PhaseFailed || s.Reason == v1alpha1.ReasonUnhealthyInSoak {
 			out.Attention = append(out.Attention, Attention{InstanceOf(record), string(s.Reason), s.Message})
 		}
 		for _, notice := range s.Notices {

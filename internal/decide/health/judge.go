@@ -24,9 +24,9 @@ const (
 
 var sources = map[Purpose][]plan.Source{
 	BeforeRun:   {plan.FromFailure, plan.FromCondition},
-	AfterChange: {plan.FromCondition, plan.FromCheck, plan.FromComposed, plan.FromSmokeTest},
+	AfterChange: {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromComposed, plan.FromSmokeTest},
 	InSoak:      {plan.FromFailure, plan.FromCondition, plan.FromCheck},
-	Recovery:    {plan.FromCondition, plan.FromCheck},
+	Recovery:    {plan.FromCondition, plan.FromCheck, plan.FromRunning},
 }
 
 // Counts tells whether a purpose looks at a source.

@@ -10,6 +10,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -22,6 +23,10 @@ type Subject struct {
 	Composite *cluster.Object
 	// Holder is the related object that has the version. It is nil if the instance has it.
 	Holder *cluster.Object
+	// Missing says which object that matters was not found.
+	Missing string
+	// Running is the version that the service reports. It is nil if the policy does not say how to read that.
+	Running *plan.Fact
 	// Vars are for the checks.
 	Vars expr.Vars
 }
@@ -30,6 +35,8 @@ type Subject struct {
 type Expectation struct {
 	// Current is what the instance asks for, and Changed the part of it that the change has set.
 	Current, Changed v1alpha1.Values
+	// Before is what the last change replaced. It is also set for an instance that a change has left Failed.
+	Before v1alpha1.Values
 	// Field is where the version was written.
 	Field policy.FieldPath
 	// Since is the earliest time at which the change can have landed.
@@ -47,6 +54,8 @@ type Reading struct {
 	Signals []plan.Signal
 	// LastTransition is when a condition last changed.
 	LastTransition time.Time
+	// Undated is true if nothing shows that the status is from after the change.
+	Undated bool
 }
 
 type reader struct {
@@ -56,26 +65,32 @@ type reader struct {
 	verify policy.Verify
 }
 
-// Read looks at the conditions and the checks.
+// Read looks at the conditions, the checks and the running version.
 func Read(s Subject, want Expectation, verify policy.Verify) Reading {
 	r := &reader{Subject: s, want: want, verify: verify}
 	if s.Claim && s.Composite == nil {
 		r.unhealthy("the claim is not bound to a composite", "")
 	}
+	if s.Missing != "" {
+		r.unknown(s.Missing)
+	}
 	// A claim only echoes the conditions of its composite.
-	reconciled := cmp.Or(s.Composite, s.Instance)
+	reconciled, since, holderSince := cmp.Or(s.Composite, s.Instance), want.Since, time.Time{}
 	if s.Holder != nil && want.Changed.Version != "" {
 		// The instance has not changed, so the evidence must come from the object that has.
-		r.conditions(reconciled, "", time.Time{})
-		r.conditions(s.Holder, s.Holder.GetKind()+" "+s.Holder.GetName()+": ", want.Since)
-	} else {
-		r.conditions(reconciled, "", want.Since)
+		since, holderSince = holderSince, since
+	}
+	dated := r.conditions(reconciled, "", since)
+	if s.Holder != nil {
+		dated = r.conditions(s.Holder, s.Holder.GetKind()+" "+s.Holder.GetName()+": ", holderSince) || dated
 	}
 	r.claim()
 	if revision := want.Changed.Revision; revision != "" && cluster.Machinery(reconciled, "compositionRevisionRef", "name") != revision {
 		r.unknown("Crossplane has not moved it to revision " + revision)
 	}
 	r.checks()
+	r.running()
+	r.Undated = !want.Since.IsZero() && !dated && !r.runningShowsChange() && !r.checksShowChange()
 	return r.Reading
 }
 
@@ -93,15 +108,12 @@ func (r *reader) unknown(message string) {
 	r.add(plan.Signal{Source: plan.FromCondition, Verdict: plan.Unknown, Message: message})
 }
 
-// conditions reads one object. Since is zero unless its conditions must be from after a change.
-func (r *reader) conditions(object *cluster.Object, whose string, since time.Time) {
-	// A controller writes all its conditions at once, so one with a generation dates the others too.
+// conditions reads one object. Since is zero unless its status must be from after a change, and dated tells whether that shows.
+func (r *reader) conditions(object *cluster.Object, whose string, since time.Time) (dated bool) {
+	// A controller writes its whole status at once, so one generation dates all of it.
 	// A change of a label or an annotation raises no generation.
-	dated := !since.IsZero() && (r.want.Changed.Version == "" || !r.want.Field.InMetadata()) &&
-		slices.ContainsFunc(r.verify.Conditions, func(name string) bool {
-			c, _ := cluster.ConditionOf(object, name)
-			return c.ObservedGeneration != 0
-		})
+	observed := cluster.ObservedGeneration(object)
+	byGeneration := observed != 0 && (r.want.Changed.Version == "" || !r.want.Field.InMetadata())
 	for _, name := range r.verify.Conditions {
 		c, ok := cluster.ConditionOf(object, name)
 		switch {
@@ -111,13 +123,19 @@ func (r *reader) conditions(object *cluster.Object, whose string, since time.Tim
 			r.unhealthy(whose+c.String(), c.Message)
 		case c.Stale(object):
 			r.unknown(whose + name + " is from before the last change of the spec")
-		case c.LastTransition.Before(since) && !dated && !r.verify.ChecksTarget:
+		case !c.LastTransition.Before(since):
+			dated = true
+		case !byGeneration && !r.verify.ChecksTarget && !r.runningShowsChange():
 			r.unknown(whose + "nothing shows that " + name + " is from after the change (it has no observedGeneration, and no check reads target)")
 		}
 		if c.LastTransition.After(r.LastTransition) {
 			r.LastTransition = c.LastTransition.UTC()
 		}
 	}
+	if observed != 0 && observed < object.GetGeneration() {
+		r.unknown(whose + "its status is from before the last change of the spec")
+	}
+	return !since.IsZero() && (dated || byGeneration)
 }
 
 // claim objects while a claim's spec has not reached its composite.
@@ -151,4 +169,36 @@ func (r *reader) checks() {
 			r.add(plan.Signal{Source: plan.FromCheck, Verdict: verdict, Message: fmt.Sprintf("check %q is false", check.Name)})
 		}
 	}
+}
+
+// checksShowChange tells whether a check would fail for the values from before the change.
+func (r *reader) checksShowChange() bool {
+	vars := r.Vars.With(expr.Target, Expectation{Current: r.want.Current, Changed: r.want.Before}.Target())
+	return r.verify.ChecksTarget && slices.ContainsFunc(r.verify.Checks, func(check policy.NamedTest) bool {
+		passed, _ := check.Test.Bool(vars)
+		return !passed
+	})
+}
+
+func (r *reader) runningShowsChange() bool { return r.Running != nil && r.want.Before.Version != "" }
+
+// running objects until the service reports the version that was written. A cloud may put a change off.
+func (r *reader) running() {
+	if !r.runningShowsChange() {
+		return
+	}
+	from, _ := version.Parse(r.want.Before.Version)
+	to, _ := version.Parse(r.want.Current.Version)
+	signal := plan.Signal{Source: plan.FromRunning, Verdict: plan.Unknown}
+	switch running, err := version.Parse(r.Running.Value); {
+	case !r.Running.Known():
+		signal.Message = r.Running.Fault
+	case err != nil:
+		signal.Message = "spec.version.running of the policy: " + err.Error()
+	case !version.Reached(running, from, to):
+		signal.Message = fmt.Sprintf("it still runs %s, not %s", r.Running.Value, r.want.Current.Version)
+	default:
+		return
+	}
+	r.add(signal)
 }

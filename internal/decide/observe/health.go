@@ -12,8 +12,14 @@ func (o *Observer) readHealth(item *plan.Item, s subject) {
 	if item.Facts.Holder != nil {
 		objects.Holder = s.holder
 	}
-	reading := health.Read(objects, o.expectation(item), o.Policy.Verify)
-	item.Facts.Health = reading.Signals
+	if run := item.Status.Run; s.holder == nil || run != nil && run.To.Version != "" {
+		objects.Missing = item.Facts.Version.Fault
+	}
+	if s.version != nil && s.version.Running != nil {
+		objects.Running = &item.Facts.Running
+	}
+	reading := health.Read(objects, expectation(item, s), o.Policy.Verify)
+	item.Facts.Health, item.Facts.Undated = reading.Signals, reading.Undated
 	// What only a run needs is dropped for the others, which are most of a fleet.
 	for i, signal := range reading.Signals {
 		if reading.Signals[i].Says = ""; item.Status.Run != nil {
@@ -26,13 +32,22 @@ func (o *Observer) readHealth(item *plan.Item, s subject) {
 }
 
 // expectation has a change once the write of the instance's run has landed.
-func (o *Observer) expectation(item *plan.Item) health.Expectation {
-	want, run := health.Expectation{Current: item.Facts.Values()}, item.Status.Run
-	if run != nil && run.Phase != v1alpha1.PhaseBackingUp && item.Has(plan.Expected(run)) {
-		want.Changed, want.Since = plan.Expected(run), run.EvidenceFrom.Time
+func expectation(item *plan.Item, s subject) health.Expectation {
+	want := health.Expectation{Current: item.Facts.Values()}
+	switch run, failed := item.Status.Run, item.Record.Failed; {
+	case run != nil && run.Phase != v1alpha1.PhaseBackingUp && item.Has(plan.Expected(run)):
+		want.Changed, want.Before, want.Since = plan.Expected(run), run.From, run.EvidenceFrom.Time
+		if run.Phase == v1alpha1.PhaseRollingBack {
+			want.Before = run.To
+		}
+	case run != nil, failed == nil:
+	case item.Has(failed.New):
+		want.Before = failed.Old
+	case item.Has(failed.Old):
+		want.Before = failed.New
 	}
-	if v := o.Policy.Version; v != nil {
-		want.Field = v.Field
+	if s.version != nil {
+		want.Field = s.version.Field
 	}
 	return want
 }

@@ -79,6 +79,9 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 		}
 	}
 	s := subject{instance: instance, composite: composite, vars: expr.Vars{expr.Instance: instance.Object, expr.Now: o.Plan.Now}}
+	if s.version = o.Policy.Version; record != nil {
+		s.version = o.Policy.VersionFor(record.Status.Run)
+	}
 	pending := o.readRelated(item, &s)
 	restored, errRestored := o.wasRestored(item, s, record)
 	history := o.readRecord(item, record, restored)
@@ -126,6 +129,8 @@ type subject struct {
 	// holder has the version field. It is nil if that is a related object which is missing.
 	holder *cluster.Object
 	vars   expr.Vars
+	// version says where the version is. It is nil if the policy follows none.
+	version *policy.Version
 }
 
 // real is the object that Crossplane reconciles. A claim only echoes it.
@@ -192,7 +197,7 @@ func (o *Observer) readWindow(item *plan.Item, s subject) {
 }
 
 func (o *Observer) readVersion(item *plan.Item, s subject) {
-	v := o.Policy.Version
+	v := s.version
 	if v == nil {
 		item.Status.Version = v1alpha1.Movement{}
 		return
@@ -211,10 +216,10 @@ func (o *Observer) readVersion(item *plan.Item, s subject) {
 	if parts := o.Policy.Spec.Version.Parts; parts > 0 {
 		f.Padded = version.Pad(f.Version.Value, int(parts))
 	}
-	if was := item.Status.Version.Current; was != f.Version.Value {
-		f.ChangedFrom.Version = was
+	// A version that cannot be read is no change, and the record keeps the last one that could.
+	if was := item.Status.Version.Current; f.Version.Known() && was != f.Version.Value {
+		f.ChangedFrom.Version, item.Status.Version.Current = was, f.Version.Value
 	}
-	item.Status.Version = v1alpha1.Movement{Current: f.Version.Value}
 	running, err := v.Running.String(s.vars)
 	if err != nil {
 		f.Running.Fault = err.Error()

@@ -36,7 +36,7 @@ func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecor
 			item.Record.RestoredAt = stored.History[at].FinishedAt.Time
 		}
 	}
-	item.Record.Change = lastChange(stored.History, func(v1alpha1.PastRun) bool { return true })
+	item.Record.Change = o.lastChange(stored.History, func(v1alpha1.PastRun) bool { return true })
 	item.Record.FailedUpgrades, item.Record.Failed = failedUpgrades(stored.History), failedRun(stored)
 	if stored.Reason == v1alpha1.ReasonRolloutHalted && !o.Plan.Fleet.Counted() {
 		item.Record.Halted = plan.Targets(v1alpha1.Values{Version: stored.Version.Target, Revision: stored.Revision.Target})
@@ -64,10 +64,12 @@ func withCause(failure *v1alpha1.Failure) *v1alpha1.Failure {
 	return failure
 }
 
-func lastChange(history []v1alpha1.PastRun, matches func(v1alpha1.PastRun) bool) *plan.Change {
+func (o *Observer) lastChange(history []v1alpha1.PastRun, matches func(v1alpha1.PastRun) bool) *plan.Change {
 	for _, run := range history {
 		if run.WrittenAt != nil && (run.Kind == v1alpha1.RunUpgrade || run.Kind == v1alpha1.RunRollback) && matches(run) {
-			return new(changeOf(run))
+			change := changeOf(run)
+			change.OtherField = !o.Policy.Names(run.Field)
+			return &change
 		}
 	}
 	return nil

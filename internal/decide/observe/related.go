@@ -21,7 +21,9 @@ const labelComposite = "crossplane.io/composite"
 // readRelated finds the instance's other objects. One that is missing is absent from the variable related.
 func (o *Observer) readRelated(item *plan.Item, s *subject) error {
 	found := map[string]any{}
-	s.vars[expr.Related], s.holder = found, s.instance
+	if s.vars[expr.Related] = found; s.version == nil || s.version.Holder == nil {
+		s.holder = s.instance
+	}
 	var pending error
 	for i := range o.Policy.Related {
 		related := &o.Policy.Related[i]
@@ -37,11 +39,10 @@ func (o *Observer) readRelated(item *plan.Item, s *subject) error {
 		case len(matches) == 1:
 			found[related.Name] = matches[0].Object
 		}
-		if v := o.Policy.Version; v != nil && v.Holder == related {
-			if s.holder = nil; found[related.Name] != nil {
-				s.holder = matches[0]
-				item.Facts.Holder = &plan.Holder{Namespace: s.holder.GetNamespace(), Name: s.holder.GetName(), UID: s.holder.GetUID(), ResourceVersion: s.holder.GetResourceVersion()}
-			}
+		if s.version != nil && s.version.Holder == related && found[related.Name] != nil {
+			s.holder = matches[0]
+			item.Facts.Holder = &plan.Holder{Namespace: s.holder.GetNamespace(), Name: s.holder.GetName(),
+				UID: s.holder.GetUID(), ResourceVersion: s.holder.GetResourceVersion()}
 		}
 	}
 	return pending

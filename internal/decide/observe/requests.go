@@ -31,7 +31,10 @@ func (o *Observer) readRequests(item *plan.Item, set labels.Set, history []v1alp
 		}
 		switch spec := request.Spec; {
 		case spec.Rollback != nil:
-			served.Undo = lastChange(history, func(run v1alpha1.PastRun) bool {
+			served.Undo = o.lastChange(history, func(run v1alpha1.PastRun) bool {
+				if run.From == (v1alpha1.Values{}) {
+					return false // The earlier values were lost with the record.
+				}
 				if wanted := strings.TrimSpace(spec.Rollback.Target); wanted != "" {
 					return run.Kind == v1alpha1.RunUpgrade && target.MatchIn(wanted, run.To) != ""
 				}
@@ -55,7 +58,8 @@ func (o *Observer) outcome(item *plan.Item, run v1alpha1.PastRun, later []v1alph
 	outcome, at := run.Outcome, run.FinishedAt
 	rolledBack := slices.ContainsFunc(later, func(r v1alpha1.PastRun) bool { return r.Kind == v1alpha1.RunRollback && r.WrittenAt != nil })
 	rollingBack := item.Status.Run != nil && item.Status.Run.Kind == v1alpha1.RunRollback
-	if outcome == v1alpha1.OutcomeSucceeded && run.Kind == v1alpha1.RunUpgrade && item.Has(run.From) && !rolledBack && !rollingBack {
+	if outcome == v1alpha1.OutcomeSucceeded && run.Kind == v1alpha1.RunUpgrade && !rolledBack && !rollingBack &&
+		run.From != (v1alpha1.Values{}) && o.Policy.Names(run.Field) && item.Has(run.From) {
 		undo := slices.IndexFunc(later, func(r v1alpha1.PastRun) bool { return r.Kind == v1alpha1.RunExternal })
 		if outcome, at = v1alpha1.OutcomeReverted, *o.Plan.Time(); undo >= 0 {
 			at = later[undo].StartedAt

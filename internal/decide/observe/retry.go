@@ -1,19 +1,25 @@
 package observe
 
 import (
+	"cmp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // retried tells whether someone has since cleared what went wrong at a time with targets.
 func (o *Observer) retried(item *plan.Item, at metav1.Time, targets ...string) bool {
 	return slices.ContainsFunc(o.Plan.Fleet.Spec.Retry, func(r v1alpha1.Retry) bool {
-		return (r.Instance == "" || r.Instance == item.Key()) && (r.Target == "" || slices.Contains(targets, r.Target)) &&
+		meant := func(name string) bool {
+			change := cmp.Or(item.Record.Change, &plan.Change{})
+			return target.Match(r.Target, name, target.PinOn(&o.Plan.Fleet.Status, name)) || target.MatchIn(r.Target, change.To) == name
+		}
+		return (r.Instance == "" || r.Instance == item.Key()) && (r.Target == "" || slices.ContainsFunc(targets, meant)) &&
 			!r.At.Before(&at) && !r.At.After(o.Plan.Now)
 	})
 }

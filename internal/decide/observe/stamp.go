@@ -95,10 +95,18 @@ func (o *Observer) readStamps(item *plan.Item, s subject, history []v1alpha1.Pas
 	ranBefore := len(history) > 0 || wasHalted || len(stamps) > 0 && item.Record.Exists()
 	for _, stamp := range stamps {
 		run, direction := plan.ParseStamp(stamp)
+		if direction == plan.Forward && o.lostInFlight(item, run) {
+			// The run is taken up again, and then explains the stamp. So what the fleet knows of earlier failures is kept now.
+			item.Record.LostRun = run
+			for _, lost := range o.lostBlocks(item, s, history) {
+				item.Block(lost)
+			}
+			continue
+		}
 		if knows(item.Status.Run, history, run) {
 			continue
 		}
-		if failureLost = o.fleetListsLostFailure(item, s, history); direction != plan.Back && !failureLost {
+		if failureLost = len(o.lostBlocks(item, s, history)) > 0; direction != plan.Back && !failureLost {
 			continue
 		}
 		unknown := v1alpha1.UnknownStamp{Value: stamp, Since: *o.Plan.Time()}
@@ -121,19 +129,26 @@ func (o *Observer) readStamps(item *plan.Item, s subject, history []v1alpha1.Pas
 	return failureLost && before == nil, nil
 }
 
-// fleetListsLostFailure finds a lost record also where a later write has replaced the stamp of the rollback.
+// lostInFlight tells whether the fleet holds a slot for an upgrade of the instance, which its record has never heard of.
+func (o *Observer) lostInFlight(item *plan.Item, run string) bool {
+	slot := o.Plan.Slot(run)
+	return slot != nil && slot.Kind == v1alpha1.RunUpgrade && slot.Instance == item.Key() && item.Status.Run == nil && item.Record.LastSlot != run
+}
+
+// lostBlocks are the failures that the fleet lists for an instance, and that its record lacks.
+// They show a lost record also where a later write has replaced the stamp of the rollback.
 // A failure from before the instance was created is a namesake's, and one that a person has retried blocks nothing.
-func (o *Observer) fleetListsLostFailure(item *plan.Item, s subject, history []v1alpha1.PastRun) bool {
+func (o *Observer) lostBlocks(item *plan.Item, s subject, history []v1alpha1.PastRun) (lost []v1alpha1.BlockedTarget) {
 	created := s.instance.GetCreationTimestamp()
 	for _, t := range o.Plan.Fleet.Status.Targets {
-		_, blocked := item.Blocked(t.Target)
-		if !blocked && slices.ContainsFunc(t.Failures, func(f v1alpha1.TargetFailure) bool {
+		at := slices.IndexFunc(t.Failures, func(f v1alpha1.TargetFailure) bool {
 			return f.Instance == item.Key() && !f.At.Before(&created) && !knows(item.Status.Run, history, f.Run) && !o.retried(item, f.At, t.Target)
-		}) {
-			return true
+		})
+		if _, blocked := item.Blocked(t.Target); !blocked && at >= 0 {
+			lost = append(lost, v1alpha1.BlockedTarget{Target: t.Target, At: t.Failures[at].At, Reason: v1alpha1.ReasonVerificationFailed})
 		}
 	}
-	return false
+	return lost
 }
 
 // failAgain keeps an instance that we broke in the phase Failed, although its record was lost.

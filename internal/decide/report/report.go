@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -61,6 +64,9 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 	if p.Standstill != nil {
 		return r.standstill()
 	}
+	if err := run.Expire(c); err != nil {
+		return nil, Output{}, err
+	}
 	settle(p, c.Policy)
 	out := Output{}
 	var wanted []string
@@ -84,7 +90,7 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 		}
 		r.add(fleet)
 	}
-	if err := r.addItems(due); err != nil {
+	if err := cmp.Or(r.addItems(due), r.markTakenBack()); err != nil {
 		return nil, out, err
 	}
 	for _, o := range r.writes {
@@ -98,7 +104,7 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 	return r.writes, out, nil
 }
 
-// standstill writes only the fleet, with the reason.
+// standstill writes only the reason, to the fleet and to the records of runs in flight.
 func (r *reporter) standstill() ([]*cluster.Object, Output, error) {
 	p := r.Plan
 	// A policy that is gone must not bring its fleet back.
@@ -106,8 +112,12 @@ func (r *reporter) standstill() ([]*cluster.Object, Output, error) {
 		return nil, Output{}, nil
 	}
 	p.Fleet.Status.Reason, p.Fleet.Status.Message = p.Standstill.Reason, text.Clip(p.Standstill.Message, 4*text.MaxMessage)
-	writes, err := r.fleet()
-	return writes, Output{Writes: len(writes)}, err
+	var err error
+	// The records follow in a later tick, so that one which cannot be written does not keep the reason off the fleet.
+	if r.writes, err = r.fleet(); err == nil && len(r.writes) == 0 && len(p.Fleet.Status.Slots) > 0 {
+		err = r.sayStandingStill(p.Standstill, func(string) bool { return true })
+	}
+	return r.writes, Output{Writes: len(r.writes)}, err
 }
 
 // Key identifies a write, in a response and in the ledger.
@@ -248,7 +258,9 @@ func (r *reporter) noteTrouble() {
 	case fleet.SourceError != "":
 		fleet.Reason, fleet.Message = v1alpha1.ReasonSourceUnavailable, fleet.SourceError
 	case len(fleet.Rejected) > 0:
-		fleet.Reason, fleet.Message = v1alpha1.ReasonWriteRejected, "the API server rejects some writes; status.rejected names them"
+		fleet.Reason, fleet.Message = v1alpha1.ReasonWriteRejected, advice.Message(
+			fmt.Sprintf("the API server rejects the write to %s: %s", fleet.Rejected[0].Object, fleet.Rejected[0].Message),
+			advice.Offer{Purpose: "list all rejected writes", Command: advice.Kubectl("get", "maintenancefleet", r.Policy.Name, "-o", "jsonpath={.status.rejected}")})
 	}
 }
 

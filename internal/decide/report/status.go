@@ -43,17 +43,17 @@ func settle(p *plan.Plan, pol *policy.Policy) {
 }
 
 func idle(item *plan.Item) {
-	s, verdict := &item.Status, item.ShownHold
-	if verdict == nil || verdict.Gate != v1alpha1.GateWindow && verdict.Gate != v1alpha1.GateFreeze && verdict.Gate != v1alpha1.GateNotice || s.Failure != nil {
+	s, shown := &item.Status, item.ShownHold
+	if shown == nil || shown.Gate != v1alpha1.GateWindow && shown.Gate != v1alpha1.GateFreeze && shown.Gate != v1alpha1.GateNotice || s.Failure != nil {
 		s.NextWindow = nil
 	}
 	switch {
-	case s.Failure != nil && !item.Facts.Unselected:
+	case s.Failure != nil && item.Counted():
 		s.Phase = v1alpha1.PhaseFailed
 		item.SetMessage(s.Failure.Reason, s.Failure.Message)
-	case verdict != nil:
-		s.Phase = verdict.Rule().Phase
-		item.SetMessage(verdict.Reason, strings.TrimSuffix(verdict.Message+"; "+item.MessageSuffix, "; "))
+	case shown != nil:
+		s.Phase = shown.Rule().Phase
+		item.SetMessage(shown.Reason, strings.TrimSuffix(shown.Message+"; "+item.MessageSuffix, "; "))
 	default:
 		s.Phase = v1alpha1.PhaseUpToDate
 		item.SetMessage("", item.MessageSuffix)
@@ -96,7 +96,7 @@ func count(p *plan.Plan) {
 	fleet := &p.Fleet.Status
 	fleet.Counts, fleet.Reasons = v1alpha1.Counts{}, map[v1alpha1.Reason]int32{}
 	for _, item := range p.Items {
-		if item.Facts.Unselected && item.Status.Run == nil {
+		if !item.Counted() {
 			continue
 		}
 		Count(&fleet.Counts, item.Status.Phase)

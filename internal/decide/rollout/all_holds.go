@@ -43,8 +43,8 @@ func (d *Decider) AllHolds(item *plan.Item) (plan.Order, []plan.Hold) {
 			}
 		}
 	}
-	if verdict := item.ShownHold; verdict != nil && verdict.Gate == v1alpha1.GateBudget {
-		more = append(more, verdict)
+	if shown := item.ShownHold; shown != nil && (shown.Gate == v1alpha1.GateBudget || shown.Is(v1alpha1.ReasonUnhealthyInSoak)) {
+		more = append(more, shown)
 	} else if d.policy.Observe {
 		more = append(more, &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonObserving, Message: "the policy has mode: Observe"})
 	}

@@ -23,7 +23,7 @@ func queued() *plan.Hold {
 	return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonQueued, Message: "due; the next tick decides whether it gets a slot"}
 }
 
-// waiting is the verdict for an order without a slot. A backup that is due is not worth a word.
+// waiting is the hold to show for an order without a slot. A backup that is due is not worth a word.
 func waiting(order *plan.Order, hold *plan.Hold) *plan.Hold {
 	if order == nil || order.Kind == v1alpha1.RunBackup {
 		return nil
@@ -88,7 +88,7 @@ func (d *Decider) grant(queue []applicant) {
 			fleet.Status.Slots = append(fleet.Status.Slots, v1alpha1.Slot{
 				// Only one write to the fleet can succeed at this resourceVersion, so the id is never used twice.
 				ID:       names.Hash(string(item.UID), string(fleet.UID), fleet.ResourceVersion, item.Record.LastSlot),
-				Instance: item.Key(), UID: item.UID, Kind: c.order.Kind, To: c.order.To, RequestedBy: c.order.By,
+				Instance: item.Key(), UID: item.UID, Kind: c.order.Kind, From: item.Current(c.order.To), To: c.order.To, RequestedBy: c.order.By,
 			})
 			item.Granted = c.order.Kind
 		}
@@ -121,7 +121,7 @@ func (d *Decider) usage() *usage {
 		if item.Finished != nil && item.Finished.ID == item.Record.Run {
 			run = &v1alpha1.Run{RunSummary: item.Finished.RunSummary} // Its end is not stored yet.
 		}
-		if run != nil && run.Kind != v1alpha1.RunExternal && !d.plan.HasSlot(run) {
+		if run != nil && run.Kind != v1alpha1.RunExternal && d.plan.Slot(run.ID) == nil {
 			u.add(run.Kind, run.To, run.RequestedBy)
 		}
 	}

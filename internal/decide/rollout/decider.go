@@ -32,11 +32,13 @@ type Decider struct {
 
 // NewDecider reads the state of the rollout from the plan's fleet.
 func NewDecider(p *plan.Plan, pol *policy.Policy) *Decider {
-	return &Decider{plan: p, policy: pol, catalog: target.NewCatalog(p, pol), requests: request.Of(p, pol),
+	d := &Decider{plan: p, policy: pol, catalog: target.NewCatalog(p, pol), requests: request.Of(p, pol),
 		calendars: gate.NewCalendars(pol, p.Now), Halts: NewHalts(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now)}
+	d.Halts.pin = d.catalog.Pin
+	return d
 }
 
-// Decide returns the first order that nothing holds, and otherwise sets the item's verdict.
+// Decide returns the first order that nothing holds, and otherwise sets the hold that the record shows.
 func (d *Decider) Decide(item *plan.Item) *plan.Order {
 	item.ShownHold, item.Unadmitted = nil, false
 	d.forgetAnnouncements(item)
@@ -60,6 +62,7 @@ func (d *Decider) Decide(item *plan.Item) *plan.Order {
 	}
 	item.ShownHold = cmp.Or(item.ShownHold, item.StartHold(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule}), d.undone(item), item.NoTarget)
 	d.warnOfLapse(item)
+	d.showUnhealthyInSoak(item)
 	return d.scheduledBackup(item)
 }
 
@@ -148,7 +151,7 @@ func (d *Decider) scheduledBackup(item *plan.Item) *plan.Order {
 	case s.LastBackup != nil && s.LastBackup.FinishedAt != nil && now.Sub(s.LastBackup.FinishedAt.Time) < backup.Every,
 		s.BackupSetback != nil && now.Sub(s.BackupSetback.At.Time) < min(backup.Every, backupRetry),
 		// A broken instance's backups would push the good ones out of the backend's retention.
-		s.Failure != nil, item.StartHold(order) != nil:
+		s.Failure != nil, item.StartHold(order) != nil, len(d.plan.Unprobed) > 0:
 		return nil
 	}
 	return &order

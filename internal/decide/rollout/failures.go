@@ -69,7 +69,7 @@ func suspectTargets(item *plan.Item) []string {
 	return suspects
 }
 
-// storeFailure keeps the newest failures, in order. One that a record still shows must not push its way back use.
+// storeFailure keeps the newest failures, in order. One that a record still shows must not push a newer one out again.
 func (d *Decider) storeFailure(name string, failure v1alpha1.TargetFailure) {
 	status := d.track(name)
 	if len(status.Failures) >= maxFailures && !failure.At.After(status.Failures[0].At.Time) ||

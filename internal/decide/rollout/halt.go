@@ -8,13 +8,13 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 )
 
-// Halts tells which targets may start no runs. It needs no valid policy, so the CLI can use it whatever state that is use.
+// Halts tells which targets may start no runs. It needs no valid policy, so the CLI can use it whatever state the policy is in.
 type Halts struct {
 	policy    string
 	haltAfter int
@@ -23,20 +23,22 @@ type Halts struct {
 	fleet     *v1alpha1.FleetStatus
 	// resumed is the time up to which the failures of a target are forgiven.
 	resumed map[string]time.Time
+	// pin gives the other name by which people know a revision.
+	pin func(name string) string
 }
 
 // NewHalts merges what people have said in a policy and in its fleet's spec. It follows later changes of fleet.
 func NewHalts(name string, pol v1alpha1.PolicySpec, spec v1alpha1.FleetSpec, fleet *v1alpha1.FleetStatus, now time.Time) Halts {
 	h := Halts{policy: name, haltAfter: int(max(ptr.Deref(pol.Rollout.HaltAfter, 1), 1)), inGit: pol.Rollout.Halt,
-		spec: spec, fleet: fleet, resumed: map[string]time.Time{}}
+		spec: spec, fleet: fleet, resumed: map[string]time.Time{}, pin: func(name string) string { return target.PinOn(fleet, name) }}
 	zone, err := schedule.LoadZone(pol.Schedule.TimeZone)
 	if err != nil {
 		zone = time.UTC
 	}
 	for _, resume := range slices.Concat(pol.Rollout.Resume, spec.Resume) {
-		target := strings.TrimSpace(resume.Target)
-		if at, err := schedule.ParseTime(resume.At, zone); err == nil && !at.After(now) && at.After(h.resumed[target]) {
-			h.resumed[target] = at
+		typed := strings.TrimSpace(resume.Target)
+		if at, err := schedule.ParseTime(resume.At, zone); err == nil && !at.After(now) && at.After(h.resumed[typed]) {
+			h.resumed[typed] = at
 		}
 	}
 	return h
@@ -54,13 +56,20 @@ type Halt struct {
 	InGit bool `json:"inGit,omitempty"`
 	// Failed is true where the target has failed or was rolled back.
 	Failed bool `json:"failed,omitempty"`
+
+	pin func(name string) string
 }
 
 // Message says why, and what can be done.
 func (h Halt) Message() string { return advice.Message(h.Why, h.Offers...) }
 
 // Stops tells whether the halt is of a target.
-func (h Halt) Stops(name string) bool { return h.Target == "" || version.Matches(h.Target, name) }
+func (h Halt) Stops(name string) bool {
+	return h.Target == "" || h.Target == name || h.pin != nil && target.Match(h.Target, name, h.pin(name))
+}
+
+// Matches tells whether what a person has typed stands for a target.
+func (h Halts) Matches(typed, name string) bool { return target.Match(typed, name, h.pin(name)) }
 
 // OfWholePolicy is true of a person's halt that names no target.
 func OfWholePolicy(halt v1alpha1.Halt) bool { return halt.Target == "" }
@@ -120,7 +129,7 @@ func (h Halts) byPerson(halt v1alpha1.Halt, inGit bool) Halt {
 	if halt.Reason != "" {
 		why += ": " + text.Clip(halt.Reason, text.MaxQuoted)
 	}
-	return Halt{Target: halt.Target, Reason: v1alpha1.ReasonRolloutHalted, Why: why, InGit: inGit}
+	return Halt{Target: halt.Target, Reason: v1alpha1.ReasonRolloutHalted, Why: why, InGit: inGit, pin: h.pin}
 }
 
 // StateLost is the halt of a fleet that has lost its status, until a person accepts that.
@@ -141,7 +150,7 @@ func (h Halts) StateLost() *Halt {
 }
 
 func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
-	halt := &Halt{Target: t.Target, Reason: v1alpha1.ReasonRolloutHalted, Failed: true}
+	halt := &Halt{Target: t.Target, Reason: v1alpha1.ReasonRolloutHalted, Failed: true, pin: h.pin}
 	open := slices.DeleteFunc(slices.Clone(t.Failures), func(f v1alpha1.TargetFailure) bool { return h.forgiven(t.Target, f.At.Time) })
 	switch {
 	case t.WithdrawnAt != nil && !h.forgiven(t.Target, t.WithdrawnAt.Time):
@@ -173,7 +182,7 @@ func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
 
 func (h Halts) forgiven(name string, at time.Time) bool {
 	for typed, resumed := range h.resumed {
-		if version.Matches(typed, name) && !at.After(resumed) {
+		if h.Matches(typed, name) && !at.After(resumed) {
 			return true
 		}
 	}

@@ -85,7 +85,8 @@ func (d *Decider) tooLate(item *plan.Item, order plan.Order) *plan.Hold {
 		return nil
 	}
 	return &plan.Hold{Gate: v1alpha1.GateNotice, Reason: v1alpha1.ReasonNoticePeriod, Message: fmt.Sprintf(
-		"request %s expires before its notice of %s, and the next window, let it start; skip more gates, or let it expire later", d.requests[at].Spec.Name, schedule.FormatDuration(d.policy.NoticePeriod))}
+		"request %s expires before it can start: it must wait %s for the notice, then for a window; skip Notice or Window, or set a later expiry",
+		d.requests[at].Spec.Name, schedule.FormatDuration(d.policy.NoticePeriod))}
 }
 
 // announce starts the notice period of an upgrade that has a date. Only a tick announces, because only a tick can send a lost Event again.

@@ -8,7 +8,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// Exclusion says why a request's order will not run on an instance unless a person steps use.
+// Exclusion says why a request's order will not run on an instance unless a person steps in.
 func (d *Decider) Exclusion(item *plan.Item, order plan.Order) *plan.Hold {
 	if hold := item.Suspension(order.Skip); hold != nil {
 		return hold

@@ -6,6 +6,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
@@ -44,7 +45,7 @@ func Promotable(pol *policy.Policy, fleet v1alpha1.FleetStatus, wave string) (ve
 	}
 	slices.Sort(versions)
 	if len(versions)+len(revisions) == 0 {
-		return nil, nil, fmt.Errorf("nothing has soaked under policy %s yet; see the fleet's status.targets", pol.Name)
+		return nil, nil, fmt.Errorf("nothing has soaked under policy %s yet; to see how far its waves are, run: %s", pol.Name, advice.Plugin("status", pol.Name))
 	}
 	return versions, revisions, nil
 }

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 )
 
@@ -36,7 +36,9 @@ func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, t
 		// The records offer this command until the next tick, and a second run of it must not forgive a failure.
 		return Resumption{Left: before}, nil
 	}
-	meant := func(name string) bool { return typed == "" || version.Matches(typed, name) }
+	meant := func(name string) bool {
+		return typed == "" || target.Match(typed, name, target.PinOn(&fleet.Status, name))
+	}
 	var lifted []Halt
 	for _, halt := range before {
 		switch covers := typed != "" && halt.Stops(typed); {

@@ -70,7 +70,7 @@ func (d *Decider) release() {
 		switch {
 		case item == nil:
 			return p.Mode != plan.Watch || slices.Contains(p.Gone, slot.UID)
-		case item.Record.Run == slot.ID:
+		case item.Record.Run == slot.ID, item.Record.LostRun == slot.ID && item.Status.LastSlot == slot.ID:
 			return false
 		case item.Record.LastSlot != slot.ID:
 			if lost := item.Status.UnknownStamp; lost != nil && slot.Kind == v1alpha1.RunUpgrade && lost.Value == slot.ID+"/"+string(plan.Back) {
@@ -95,7 +95,7 @@ func (d *Decider) followRestoredInstances(byUID map[types.UID]*plan.Item) {
 		if byUID[slot.UID] != nil {
 			continue
 		}
-		if at := slices.IndexFunc(d.plan.Items, func(item *plan.Item) bool { return item.UID != "" && item.Record.LastSlot == slot.ID }); at >= 0 {
+		if at := slices.IndexFunc(d.plan.Items, func(item *plan.Item) bool { return item.UID != "" && item.Status.LastSlot == slot.ID }); at >= 0 {
 			d.plan.Fleet.Status.Slots[i].UID = d.plan.Items[at].UID
 		}
 	}
@@ -118,7 +118,7 @@ func (d *Decider) recheck(item *plan.Item) {
 	if run.Kind == v1alpha1.RunExternal || run.WrittenAt != nil || run.Phase == v1alpha1.PhaseRestoring {
 		return
 	}
-	if !d.plan.HasSlot(run) {
+	if d.plan.Slot(run.ID) == nil {
 		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonSlotLost, "the fleet no longer holds a slot for this run")
 	}
 	c := candidate{Decider: d, item: item, order: plan.Order{Kind: run.Kind, To: run.To, By: run.RequestedBy, Skip: run.SkippedGates}}
@@ -138,14 +138,15 @@ func (d *Decider) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order)
 		return
 	}
 	item.Status.LastSlot = slot.ID
-	if order == nil || order.Kind != slot.Kind || order.To != slot.To || order.By != slot.RequestedBy {
+	if order == nil || order.Kind != slot.Kind || order.To != slot.To || order.By != slot.RequestedBy ||
+		slot.From != (v1alpha1.Values{}) && slot.From != item.Current(order.To) {
 		item.ShownHold = cmp.Or(item.ShownHold, waiting(order, queued()))
 		return
 	}
 	run.Start(task.Context{Plan: d.plan, Policy: d.policy}, item, *order, slot)
 }
 
-// DecideAgain gives an instance whose run has just ended the verdict that the next tick would.
+// DecideAgain gives an instance whose run has just ended the hold that the next tick would show.
 func (d *Decider) DecideAgain(item *plan.Item) {
 	for _, track := range d.catalog.Tracks {
 		track.Movement(item).Target = ""

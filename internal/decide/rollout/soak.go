@@ -15,7 +15,7 @@ import (
 )
 
 // soak follows a target through the waves, up to the first that has not finished with it.
-func (d *Decider) soak(name string, use *targetUse, members map[string][]*plan.Item, ailing map[*plan.Item]bool) {
+func (d *Decider) soak(name string, use *targetUse, members map[string][]*plan.Item, unhealthy map[*plan.Item]bool) {
 	if d.allHeld() {
 		return // That says nothing about any wave.
 	}
@@ -25,11 +25,11 @@ func (d *Decider) soak(name string, use *targetUse, members map[string][]*plan.I
 		progress := waveStatus(d.status(name), wave.Name)
 		// Only proof is final. A wave that passed without any closes again when it has someone to prove the target.
 		if reached && !proved(progress) {
-			roll := waveTally{Decider: d, name: name, wave: wave, last: i == len(d.policy.Rollout.Waves)-1, track: use.track, ailing: ailing}
+			tally := waveTally{Decider: d, name: name, wave: wave, last: i == len(d.policy.Rollout.Waves)-1, track: use.track, unhealthy: unhealthy}
 			for _, item := range members[wave.Name] {
-				roll.count(item)
+				tally.count(item)
 			}
-			roll.conclude(&progress, use.top)
+			tally.conclude(&progress, use.top)
 		}
 		progress.Unapproved = reached && wave.Approval && progress.Pending != "" && !d.approved(wave.Name, name)
 		if reached || progress.Ran {
@@ -49,11 +49,11 @@ func proved(w v1alpha1.WaveStatus) bool { return w.Soaked && w.Ran && w.Unproven
 // A waveTally finds how the members of one wave stand to one target.
 type waveTally struct {
 	*Decider
-	name   string
-	wave   policy.Wave
-	last   bool
-	track  target.Track
-	ailing map[*plan.Item]bool
+	name      string
+	wave      policy.Wave
+	last      bool
+	track     target.Track
+	unhealthy map[*plan.Item]bool
 
 	proof, beyond, suspended, failed int
 	// pending names a member that the wave must wait for.
@@ -110,7 +110,7 @@ func (r *waveTally) failureOn(item *plan.Item, standing target.Standing) *v1alph
 	if !isBlocked || r.last || change == nil || change.Kind != v1alpha1.RunRollback {
 		return nil
 	}
-	// A person has rolled it back while later waves were waiting for its word.
+	// A person has rolled it back while later waves were waiting for it.
 	return r.fail(item, change.FinishedAt, "was rolled back on request in its soak")
 }
 
@@ -165,14 +165,22 @@ func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 		r.suspended++
 		return
 	case health.Is(plan.Unhealthy, item, health.InSoak):
-		switch unhealthy := because(item, v1alpha1.ReasonUnhealthy); {
+		switch member := because(item, v1alpha1.ReasonUnhealthy); {
 		case run != nil && run.Kind != v1alpha1.RunBackup:
-			r.pending = cmp.Or(r.pending, unhealthy) // Its health is that run's business.
+			r.pending = cmp.Or(r.pending, member) // Its health is that run's business.
 		case r.soaking(item, standing):
-			r.pending = cmp.Or(r.pending, unhealthy)
-			r.ail(item)
+			r.pending = cmp.Or(r.pending, member)
+			r.noteUnhealthy(item)
 		default:
-			r.stuck = cmp.Or(r.stuck, unhealthy)
+			r.stuck = cmp.Or(r.stuck, member)
+		}
+		return
+	case health.Is(plan.Unknown, item, health.InSoak):
+		// It is no proof, and no failure.
+		if member := item.Key() + " (its health is unknown)"; run != nil || r.soaking(item, standing) {
+			r.pending = cmp.Or(r.pending, member)
+		} else {
+			r.stuck = cmp.Or(r.stuck, member)
 		}
 		return
 	case standing == target.At:

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -10,25 +11,26 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// A service that keeps crashing may never be down for stableFor. A drained node explains one short spell, or two.
+// A service that keeps crashing may never be down for stableFor. A drained node explains one short outage, or two.
 const (
-	crashLoopSpells = 3
-	crashLoopWithin = time.Hour
+	crashLoopOutages = 3
+	crashLoopWithin  = time.Hour
 )
 
 // crashLoops stays true until the next change, because the write that counts it on the fleet may be lost.
-func crashLoops(item *plan.Item) bool { return len(spellsSinceChange(item)) >= crashLoopSpells }
+func crashLoops(item *plan.Item) bool { return len(outagesSinceChange(item)) >= crashLoopOutages }
 
-// ail counts an instance against the target once it has been unhealthy for stableFor, or keeps turning so.
-func (r *waveTally) ail(item *plan.Item) {
+// noteUnhealthy counts an instance against the target once it has been unhealthy for stableFor, or keeps turning so.
+func (r *waveTally) noteUnhealthy(item *plan.Item) {
 	s := &item.Status
-	r.ailing[item] = true
+	r.unhealthy[item] = true
 	if s.UnhealthySince == nil {
 		s.UnhealthySince = r.plan.Time()
-		s.UnhealthySpells = append(r.recentSpells(item), *s.UnhealthySince)
+		s.UnhealthySpells = append(r.recentOutages(item), *s.UnhealthySince)
 	}
 	switch tooLong := s.UnhealthySince.Add(max(r.policy.Verify.StableFor, time.Second)); {
 	case crashLoops(item):
@@ -39,8 +41,8 @@ func (r *waveTally) ail(item *plan.Item) {
 }
 
 func (r *waveTally) failCrashLoop(item *plan.Item) *v1alpha1.TargetFailure {
-	at := spellsSinceChange(item)[crashLoopSpells-1]
-	return r.fail(item, at.Time, fmt.Sprintf("turned unhealthy %d times within an hour of its soak", crashLoopSpells))
+	at := outagesSinceChange(item)[crashLoopOutages-1]
+	return r.fail(item, at.Time, fmt.Sprintf("turned unhealthy %d times within an hour of its soak", crashLoopOutages))
 }
 
 // fail dates a failure by the record, so that a resume forgives it even if the fleet has no room to list it.
@@ -53,23 +55,58 @@ func (r *waveTally) fail(item *plan.Item, at time.Time, cause string) *v1alpha1.
 	return &failure
 }
 
-// recovered ends the spell of an instance that ails in no soak, unless that is only because no soak was looked at.
-func (d *Decider) recovered(item *plan.Item) {
+// clearUnhealthySince stops the timer of an instance that no soak found unhealthy.
+// While the whole policy is held, no soak is judged, so an unhealthy instance keeps its timer.
+func (d *Decider) clearUnhealthySince(item *plan.Item) {
 	if !d.allHeld() || !health.Is(plan.Unhealthy, item, health.InSoak) {
-		item.Status.UnhealthySince, item.Status.UnhealthySpells = nil, d.recentSpells(item)
+		item.Status.UnhealthySince, item.Status.UnhealthySpells = nil, d.recentOutages(item)
 	}
 }
 
-func (d *Decider) recentSpells(item *plan.Item) []metav1.Time {
-	spells := spellsSinceChange(item)
-	if len(spells) >= crashLoopSpells {
-		return spells
+func (d *Decider) recentOutages(item *plan.Item) []metav1.Time {
+	outages := outagesSinceChange(item)
+	if len(outages) >= crashLoopOutages {
+		return outages
 	}
-	return slices.DeleteFunc(spells, func(at metav1.Time) bool { return d.plan.Now.Sub(at.Time) >= crashLoopWithin })
+	return slices.DeleteFunc(outages, func(at metav1.Time) bool { return d.plan.Now.Sub(at.Time) >= crashLoopWithin })
 }
 
-func spellsSinceChange(item *plan.Item) []metav1.Time {
+func outagesSinceChange(item *plan.Item) []metav1.Time {
 	return slices.DeleteFunc(slices.Clone(item.Status.UnhealthySpells), func(at metav1.Time) bool {
 		return item.Record.Change == nil || at.Time.Before(item.Record.Change.FinishedAt)
 	})
+}
+
+// unhealthyInSoak is the finding about an instance that turned unhealthy in the soak of our last change, and still is.
+func (d *Decider) unhealthyInSoak(item *plan.Item) *plan.Hold {
+	change := item.Record.Change
+	if change == nil || item.Status.Failure != nil || item.Finished != nil || !item.Has(change.To) {
+		return nil
+	}
+	signal := health.Of(item, health.InSoak)
+	if signal.Verdict != plan.Unhealthy || item.Status.UnhealthySince == nil && !d.countedAgainstTarget(item, change) {
+		return nil
+	}
+	var offers []advice.Offer
+	if change.Kind == v1alpha1.RunUpgrade && change.From != (v1alpha1.Values{}) && !d.policy.Observe {
+		offers = append(offers, advice.Offer{Purpose: "roll it back to " + plan.Describe(change.From),
+			Command: advice.Plugin("rollback", d.policy.Name, item.Key(), "--reason", "TEXT")})
+	}
+	return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnhealthyInSoak, StartOnly: true,
+		Message: advice.Message(fmt.Sprintf("it turned unhealthy in the soak of %s: %s", plan.Describe(change.To), signal.Message), offers...)}
+}
+
+func (d *Decider) countedAgainstTarget(item *plan.Item, change *plan.Change) bool {
+	return slices.ContainsFunc(plan.Targets(change.To), func(name string) bool {
+		return slices.ContainsFunc(cmp.Or(d.status(name), &v1alpha1.TargetStatus{}).Failures, func(f v1alpha1.TargetFailure) bool {
+			return f.Instance == item.Key() && f.Run == change.Run
+		})
+	})
+}
+
+// showUnhealthyInSoak puts that finding before every hold, unless the instance is suspended or no longer the policy's.
+func (d *Decider) showUnhealthyInSoak(item *plan.Item) {
+	if hold := d.unhealthyInSoak(item); hold != nil && item.Suspension(nil) == nil && !item.HeldBy(v1alpha1.GateSelection) {
+		item.ShownHold = hold
+	}
 }

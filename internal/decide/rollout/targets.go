@@ -88,7 +88,7 @@ func (d *Decider) updateTargets(items []*plan.Item) {
 	for _, item := range items {
 		members[item.Status.Wave] = append(members[item.Status.Wave], item)
 	}
-	ailing := map[*plan.Item]bool{}
+	unhealthy := map[*plan.Item]bool{}
 	uses := d.targetUses(items)
 	for _, name := range slices.Sorted(maps.Keys(uses)) {
 		if use := uses[name]; use.top || d.status(name) != nil || use.runs && len(d.policy.Rollout.Waves) > 0 {
@@ -96,12 +96,12 @@ func (d *Decider) updateTargets(items []*plan.Item) {
 			if d.policy.Rollout.SlowStart {
 				d.track(name).Succeeded = min(use.succeeded, d.plan.Fleet.Status.Budget)
 			}
-			d.soak(name, use, members, ailing)
+			d.soak(name, use, members, unhealthy)
 		}
 	}
 	for _, item := range items {
-		if !ailing[item] {
-			d.recovered(item)
+		if !unhealthy[item] {
+			d.clearUnhealthySince(item)
 		}
 	}
 	d.prune(uses)
@@ -114,7 +114,7 @@ func (d *Decider) prune(uses map[string]*targetUse) {
 		if t.Running, t.Undoable = 0, false; len(t.Failures) > 0 && uses[t.Target] != nil {
 			t.Running, t.Undoable = uses[t.Target].running, uses[t.Target].undoable
 		}
-		t.Halted = d.Halted(t.Target)
+		t.Halted, t.Pin = d.Halted(t.Target), cmp.Or(d.catalog.Pin(t.Target), t.Pin)
 	}
 	fleet.Targets = slices.DeleteFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool {
 		use := uses[t.Target]

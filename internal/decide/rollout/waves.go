@@ -8,7 +8,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -149,7 +148,8 @@ func (d *Decider) admission(wave int, name string) (hold *plan.Hold, note string
 		case progress.SoakingSince != nil && progress.Pending == "":
 			return waveHold(v1alpha1.ReasonEarlierWave, "%s soaks in wave %s until %s", name, earlier.Name, text.Time(progress.SoakingSince.Add(earlier.Soak))), ""
 		default:
-			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s has not finished with %s; the fleet's status.targets says what it waits for", earlier.Name, name), ""
+			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s has not finished with %s; to see how far it is, run: %s",
+				earlier.Name, name, advice.Plugin("status", d.policy.Name)), ""
 		}
 	}
 	if hold := d.approval(waves[wave], name); hold != nil {
@@ -167,7 +167,7 @@ func (d *Decider) approval(wave policy.Wave, name string) *plan.Hold {
 
 func (d *Decider) approved(wave, name string) bool {
 	admits := func(a v1alpha1.Approval) bool {
-		return (a.Wave == "" || a.Wave == wave) && version.Matches(a.Target, name)
+		return (a.Wave == "" || a.Wave == wave) && d.Halts.Matches(a.Target, name)
 	}
 	return slices.ContainsFunc(d.policy.Spec.Rollout.Approve, admits) || slices.ContainsFunc(d.plan.Fleet.Spec.Approve, admits)
 }

@@ -30,6 +30,9 @@ func Adopt(c task.Context) {
 				v1alpha1.AnnotationLastWrite
 			continue
 		}
+		if d.failedWrite().KeepsLosingRaces() {
+			item.MessageSuffix = tooBusy
+		}
 		o := d.update()
 		o.SetAnnotations(map[string]string{v1alpha1.AnnotationLastWrite: plan.Adopted})
 		if pin := d.catalog().Revisions.PinOf(item); pin != "" {

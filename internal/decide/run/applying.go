@@ -6,7 +6,6 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
-	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -22,6 +21,12 @@ func writeChange(d *driver) (result, error) {
 	if item.Has(run.To) {
 		return d.landed(), nil
 	}
+	if why := d.versionUnknown(); why != "" && d.late() {
+		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonUnhealthy, why), nil
+	} else if why != "" {
+		item.SetMessage(v1alpha1.ReasonInvalidVersion, "the change waits, because "+why)
+		return stay, nil
+	}
 	if why := d.unreachable(run.To); why != "" && run.Kind == v1alpha1.RunRollback {
 		return d.failRollback(v1alpha1.ReasonRollbackFailed, "cannot roll back: "+why), nil
 	}
@@ -32,13 +37,14 @@ func writeChange(d *driver) (result, error) {
 		return d.callOff(v1alpha1.OutcomeCancelled, hold.Reason, hold.Message), nil
 	case needsBackup(d.Policy, run) && (run.Backup == nil || run.Backup.FinishedAt == nil):
 		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonCancelled, "the policy now asks for a backup first"), nil
+	case !d.Policy.Names(run.Field):
+		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonCancelled, "the policy now keeps the version in another field"), nil
 	case rejection != "":
 		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, "the write to the instance was rejected: "+rejection), nil
 	case d.late() && unfit:
 		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonUnhealthy, signal.Message), nil
 	case d.late():
-		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, "the write to the instance did not land within "+
-			schedule.FormatDuration(plan.ApplyTimeout)+"; the Events of the tick's Operations say why"), nil
+		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, d.whyNotLanded()), nil
 	case unfit:
 		item.SetMessage(v1alpha1.ReasonUnhealthy, "the change waits, because "+signal.Message)
 	default:
@@ -78,3 +84,13 @@ func awaitLateWrite(d *driver) (result, error) {
 func writeActivity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
 	return "", "writing " + plan.Describe(run.To)
 }
+
+// expireWrite ends a write that no step can send. One that was sent earlier may have landed, or may yet.
+func expireWrite(d *driver, why string) (result, error) {
+	if d.item.Has(d.run.To) {
+		return d.landed(), nil
+	}
+	return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonPipelineIncomplete, why), nil
+}
+
+func expireCalledOff(d *driver, _ string) (result, error) { return awaitLateWrite(d) }

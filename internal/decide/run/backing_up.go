@@ -41,6 +41,8 @@ func backUp(d *driver) (result, error) {
 	return r, err
 }
 
+func expireBackup(_ *driver, why string) (result, error) { return backupFailed(why), nil }
+
 func backupFailed(why string) result {
 	return giveUp(v1alpha1.OutcomeBackupFailed, v1alpha1.ReasonBackupFailed, why+"; the instance was not changed")
 }

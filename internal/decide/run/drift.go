@@ -27,10 +27,19 @@ func CheckDrift(c task.Context) {
 		case item.Untouched:
 		case item.Status.Run != nil && c.Plan.Mode != plan.OneOff:
 			driverOf(item).checkRun()
+		case item.Record.LostRun != "" && item.Has(c.Plan.Slot(item.Record.LostRun).To):
+			driverOf(item).resume(*c.Plan.Slot(item.Record.LostRun))
 		case item.Status.Run == nil && item.Facts.ChangedFrom != v1alpha1.Values{}:
 			driverOf(item).checkIdle()
 		}
 	}
+}
+
+// resume takes up an upgrade whose record was lost after its write. The slot and the stamp still name the run.
+func (d *driver) resume(slot v1alpha1.Slot) {
+	d.item.Status.LastSlot = slot.ID
+	d.beginWritten(v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, From: slot.From, To: slot.To, RequestedBy: slot.RequestedBy,
+		RecordLost: true, Note: "the record was lost during this run, and with it the name of any backup"})
 }
 
 func (d *driver) checkIdle() {
@@ -48,7 +57,7 @@ func (d *driver) checkIdle() {
 // undoes tells whether a change from was puts back what our last run replaced, soon after that run.
 func (d *driver) undoes(was v1alpha1.Values) bool {
 	last := d.item.Record.Change
-	return last != nil && last.Outcome == v1alpha1.OutcomeSucceeded && d.Plan.Now.Sub(last.FinishedAt) < revertWithin &&
+	return last != nil && !last.OtherField && last.From != v1alpha1.Values{} && last.Outcome == v1alpha1.OutcomeSucceeded && d.Plan.Now.Sub(last.FinishedAt) < revertWithin &&
 		overlap(was, last.To) && d.item.Has(last.From)
 }
 
@@ -67,7 +76,7 @@ func (d *driver) checkRun() {
 		item.Status.Revision.Current = cmp.Or(item.Facts.ChangedFrom.Revision, item.Status.Revision.Current)
 	case run.To.Version != "" && pol.Version == nil || run.To.Revision != "" && pol.Revision == nil:
 		d.apply(finish(v1alpha1.OutcomeCancelled, "the policy no longer maintains the field that this run moves"))
-	default:
+	case d.versionUnknown() == "":
 		d.checkValues()
 	}
 	// Such a policy's pipeline may have no BackupTrigger.
@@ -79,7 +88,7 @@ func (d *driver) checkRun() {
 func (d *driver) checkValues() {
 	item, run, changed := d.item, d.run, d.item.Facts.ChangedFrom
 	otherField := changed.Version != "" && run.To.Version == "" || changed.Revision != "" && run.To.Revision == ""
-	old, updated := item.Has(run.From), item.Has(run.To)
+	old, updated := run.From != v1alpha1.Values{} && item.Has(run.From), item.Has(run.To)
 	switch {
 	case otherField, !old && !updated, run.Phase == v1alpha1.PhaseBackingUp && !old, run.Kind == v1alpha1.RunExternal && !updated:
 		d.supersede()

@@ -81,11 +81,13 @@ func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recov
 }
 
 func (r *recoverer) afterChange() {
-	if r.item.Has(r.failed.New) && r.item.Status.Failure.Reason == v1alpha1.ReasonVerificationFailed {
+	if r.item.Has(r.failed.New) && r.failed.Old != (v1alpha1.Values{}) && r.item.Status.Failure.Reason == v1alpha1.ReasonVerificationFailed {
 		r.offer(plan.Order{Kind: v1alpha1.RunRollback}, "roll back to "+plan.Describe(r.failed.Old),
 			advice.Plugin("rollback", r.policy.Name, r.item.Key(), "--reason", "TEXT"))
 	}
-	if r.failed.Backup == nil {
+	if r.failed.Backup == nil && r.failed.RecordLost {
+		r.Notes = append(r.Notes, "the name of any backup was lost with the record")
+	} else if r.failed.Backup == nil {
 		r.Notes = append(r.Notes, "no backup was taken")
 	}
 	r.restore("restore backup %s", r.failed.Backup)
@@ -124,7 +126,7 @@ func (r *recoverer) restore(purpose string, b *v1alpha1.Backup) {
 // forward offers the values that a failed rollback left, for data that only they can read.
 func (r *recoverer) forward() {
 	to := r.failed.New
-	if to == (v1alpha1.Values{}) || !r.item.Has(r.failed.Old) {
+	if to == (v1alpha1.Values{}) || r.failed.Old == (v1alpha1.Values{}) || !r.item.Has(r.failed.Old) {
 		return
 	}
 	if to.Version != "" {

@@ -51,7 +51,7 @@ func resolve(c task.Context, item *plan.Item, request request.Live) (*v1alpha1.B
 	case hold != nil:
 		return nil, errors.New("it is suspended or held: " + hold.Message)
 	case strings.TrimSpace(spec.Backup) == "" && item.Status.Run != nil && item.Status.Run.Kind == v1alpha1.RunUpgrade:
-		return nil, errors.New("an upgrade is in flight, so it is not clear which backup is meant; name one in request.restore.backup (--backup), such as the record's status.run.backup")
+		return nil, errors.New("an upgrade is in flight, so it is not clear which backup is meant; name one in request.restore.backup (--backup)")
 	case name == "":
 		return nil, errors.New("its last upgrade took no backup; name one in request.restore.backup (--backup)")
 	}

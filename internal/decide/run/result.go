@@ -1,8 +1,10 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -69,6 +71,9 @@ func (d *driver) apply(r result) {
 	if r.start != nil {
 		d.run, d.item.Status.Run = r.start, r.start
 		d.run.StartedAt = *d.Plan.Time()
+		if d.run.To.Version != "" {
+			d.run.Field = d.Policy.VersionField()
+		}
 	}
 	if r.done != "" {
 		if r = divert(after(r.done, d.Policy, d.run)); r.to == "" {
@@ -108,7 +113,7 @@ func (d *driver) enter(s *stage) {
 // succeed ends a run that has passed every stage of its route.
 func (d *driver) succeed() result {
 	item, run := d.item, d.run
-	from, to := plan.Describe(run.From), plan.Describe(run.To)
+	from, to := cmp.Or(plan.Describe(run.From), "a version that was lost with the record"), plan.Describe(run.To)
 	switch {
 	case run.Kind == v1alpha1.RunBackup:
 		return finish(v1alpha1.OutcomeSucceeded, "backup "+run.Backup.Name+" is proven")
@@ -134,7 +139,7 @@ func (d *driver) succeed() result {
 func (d *driver) end(e ending) {
 	item, run, now := d.item, d.run, *d.Plan.Time()
 	if failure := e.failure; failure != nil {
-		failure.At, failure.Cause = now, text.Clip(failure.Cause, text.MaxMessage)
+		failure.At, failure.Cause, failure.Deselected = now, text.Clip(failure.Cause, text.MaxMessage), item.Facts.Unselected
 		item.Status.Failure, item.Record.Failed = failure, plan.NewFailedRun(run.RunSummary, item.Record.Failed)
 		failure.Message = WaysOut(d.Policy, d.catalog(), item).Message()
 		e.message = failure.Message
@@ -151,6 +156,9 @@ func (d *driver) end(e ending) {
 	item.Finished = &v1alpha1.PastRun{RunSummary: run.RunSummary, FinishedAt: now, Outcome: e.outcome, Message: e.message}
 	item.Status.Run, item.Moved = nil, true
 	item.SetMessage("", "")
+	if !d.Policy.Names(run.Field) {
+		item.Status.Version.Current = "" // The next Operation reads the policy's field, and must not take its value for a change.
+	}
 	d.tellEnded(e)
 	if e.healthy {
 		d.clearFailure()
@@ -184,3 +192,5 @@ func (d *driver) unblock(v v1alpha1.Values) {
 		return slices.Contains(plan.Targets(v), b.Target)
 	})
 }
+
+func (d *driver) addNote(note string) { d.run.Note = strings.TrimPrefix(d.run.Note+"; "+note, "; ") }

@@ -20,11 +20,20 @@ func rollBack(d *driver) (result, error) {
 		return d.failRollback(v1alpha1.ReasonVerificationFailed,
 			run.Cause+"; it was not rolled back, because nothing could be written to it then ("+hold.Message+")"), nil
 	case why != "" || d.late():
-		return d.failRollback(v1alpha1.ReasonRollbackFailed,
-			run.Cause+"; it cannot be rolled back: "+cmp.Or(why, "the write did not land in time")), nil
+		return expireRollback(d, cmp.Or(why, d.versionUnknown(), d.whyNotLanded()))
+	case d.versionUnknown() != "":
+		item.SetMessage(v1alpha1.ReasonVerificationFailed, run.Cause+"; the rollback waits, because "+d.versionUnknown())
+	default:
+		d.writeValues(run.From, plan.Back)
 	}
-	d.writeValues(run.From, plan.Back)
 	return stay, nil
+}
+
+func expireRollback(d *driver, why string) (result, error) {
+	if d.item.Has(d.run.From) {
+		return divert(VerifyingRollback), nil
+	}
+	return d.failRollback(v1alpha1.ReasonRollbackFailed, d.run.Cause+"; it cannot be rolled back: "+why), nil
 }
 
 func (d *driver) failRollback(reason v1alpha1.Reason, cause string) result {

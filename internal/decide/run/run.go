@@ -5,6 +5,7 @@ package run
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -27,6 +28,7 @@ type driver struct {
 // drivers returns a way to make a driver for each instance of a plan.
 func drivers(c task.Context) func(*plan.Item) *driver {
 	catalog := sync.OnceValue(func() *target.Catalog { return target.NewCatalog(c.Plan, c.Policy) })
+	c.Reader = probedReader{c.Reader, c.Plan.Unprobed}
 	return func(item *plan.Item) *driver {
 		return &driver{Context: c, item: item, run: item.Status.Run, catalog: catalog}
 	}
@@ -75,7 +77,11 @@ func Advance(c task.Context, step string) error {
 		}
 		// The loop goes on after a pending read, so that one call asks for all that is needed.
 		d := driverOf(item)
-		if r, err := s.advance(d); err != nil {
+		r, err := s.advance(d)
+		if lacking, ok := errors.AsType[noRights](err); ok {
+			r, err = d.standStill(s, lacking.Error())
+		}
+		if err != nil {
 			pending = err
 		} else {
 			d.apply(r)

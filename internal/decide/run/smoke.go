@@ -2,6 +2,9 @@ package run
 
 import (
 	"errors"
+	"fmt"
+	"strconv"
+	"time"
 
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
@@ -44,6 +47,8 @@ func (d *driver) smokeTest() (plan.Signal, error) {
 		return unknown("the smoke test: " + err.Error()), nil
 	case state == task.Failed:
 		return plan.Signal{Source: plan.FromSmokeTest, Verdict: plan.Unhealthy, Message: label + " failed (" + reason + ")"}, nil
+	case state == task.Vanished:
+		return unknown(label + " was deleted before its result was read, and is not run again"), nil
 	case state != task.Succeeded:
 		return unknown(label + " has not finished"), nil
 	}
@@ -70,7 +75,14 @@ func (d *driver) renderJob(job *cluster.Object, vars expr.Vars) (err error) {
 			cluster.Set(job, value, path...)
 		}
 	}
+	timeout := int64(d.Policy.Verify.Timeout / time.Second)
 	byDefault(smokeTestTTL, "spec", "ttlSecondsAfterFinished")
+	// Kubernetes deletes a finished Job after its TTL, and its result must still be there for the next tick.
+	if ttl, _ := strconv.ParseFloat(fmt.Sprint(cluster.Field(job, "spec", "ttlSecondsAfterFinished")), 64); ttl < float64(timeout) {
+		cluster.Set(job, timeout, "spec", "ttlSecondsAfterFinished")
+	}
+	// A Job that hangs would never finish, and so never be deleted.
+	byDefault(timeout, "spec", "activeDeadlineSeconds")
 	byDefault("Never", "spec", "template", "spec", "restartPolicy")
 	return nil
 }

@@ -36,7 +36,10 @@ type stage struct {
 	onRoute func(*policy.Policy, *v1alpha1.Run) bool
 	timeout func(*policy.Policy) time.Duration
 	// advance decides the run's next move. Its only error is cluster.ErrPending.
-	advance  func(*driver) (result, error)
+	advance func(*driver) (result, error)
+	// expire decides in place of advance for a run that has stood still until its deadline. It writes nothing to the instance.
+	// It is nil where the run only waits for evidence, because missing evidence rolls nothing back.
+	expire   func(d *driver, why string) (result, error)
 	activity func(*v1alpha1.Run) (v1alpha1.Reason, string)
 
 	// mark stores what tells the stage from the others of its phase. Without one, the run's field stage does.
@@ -54,22 +57,26 @@ var stages []stage
 func init() {
 	stages = []stage{
 		{name: BackingUp, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindBackupTrigger, onRoute: needsBackup,
-			timeout: (*policy.Policy).BackupTimeout, advance: backUp, activity: backupActivity},
+			timeout: (*policy.Policy).BackupTimeout, advance: backUp, expire: expireBackup, activity: backupActivity},
 		{name: Applying, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump, onRoute: writesValues,
-			timeout: always(plan.ApplyTimeout), advance: writeChange, activity: writeActivity},
+			timeout: always(plan.ApplyTimeout), advance: writeChange, expire: expireWrite, activity: writeActivity},
 		{name: Stopping, phase: v1alpha1.PhaseRestoring, step: v1alpha1.KindRestore, onRoute: restoresInPlace,
-			timeout: (*policy.Policy).BackupTimeout, advance: restoring(stopService), activity: restoreActivity},
+			timeout: (*policy.Policy).BackupTimeout, advance: restoring(stopService), expire: (*driver).failRestore,
+			activity: restoreActivity},
 		{name: Copying, phase: v1alpha1.PhaseRestoring, step: v1alpha1.KindRestore, onRoute: restores,
-			timeout: (*policy.Policy).BackupTimeout, advance: restoring(copyData), activity: restoreActivity, mark: markCopying},
+			timeout: (*policy.Policy).BackupTimeout, advance: restoring(copyData), expire: (*driver).failRestore,
+			activity: restoreActivity, mark: markCopying},
 		{name: Starting, phase: v1alpha1.PhaseRestoring, step: v1alpha1.KindRestore, onRoute: restoresInPlace,
-			timeout: always(plan.ApplyTimeout), advance: restoring(startService), activity: restoreActivity, mark: markStarting},
+			timeout: always(plan.ApplyTimeout), advance: restoring(startService), expire: (*driver).failRestore,
+			activity: restoreActivity, mark: markStarting},
 		{name: Verifying, phase: v1alpha1.PhaseVerifying, step: v1alpha1.KindVerify, onRoute: changesInstance,
 			timeout: verifyTimeout, advance: verifyChange, activity: verifyActivity, startsAtOnce: true},
 
 		{name: CalledOff, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump,
-			timeout: always(plan.LateWriteGrace), advance: awaitLateWrite, activity: writeActivity, sharesPhase: true},
+			timeout: always(plan.LateWriteGrace), advance: awaitLateWrite, expire: expireCalledOff,
+			activity: writeActivity, sharesPhase: true},
 		{name: RollingBack, phase: v1alpha1.PhaseRollingBack, step: v1alpha1.KindRollback,
-			timeout: always(plan.ApplyTimeout), advance: rollBack, activity: rollbackActivity},
+			timeout: always(plan.ApplyTimeout), advance: rollBack, expire: expireRollback, activity: rollbackActivity},
 		{name: VerifyingRollback, phase: v1alpha1.PhaseRollingBack, step: v1alpha1.KindVerify,
 			timeout: verifyTimeout, advance: verifyRollback, activity: rollbackActivity, mark: markRolledBack, sharesPhase: true},
 	}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -64,10 +65,14 @@ func (d *driver) verify() (passed bool, problem *plan.Signal, err error) {
 	case signal.Source == plan.FromSmokeTest && signal.Verdict == plan.Unhealthy:
 		return false, &signal, nil // A Job that has failed will not pass later.
 	case signal.Verdict == plan.Healthy && steady:
+		if item.Facts.Undated && run.Kind != v1alpha1.RunRestore {
+			d.addNote("nothing shows that the controller has seen the change: " +
+				"the instance reports no observedGeneration, and no check tells the new target from the old one")
+		}
 		return true, nil, nil
 	case signal.Verdict != plan.Healthy && d.late():
 		said, err := d.controllersSay()
-		if err != nil {
+		if _, onlyRights := errors.AsType[noRights](err); err != nil && !onlyRights {
 			return false, nil, err
 		}
 		signal.Message = fmt.Sprintf("after %s, %s%s", schedule.FormatDuration(d.Policy.Verify.Timeout), signal.Message, said)
@@ -112,6 +117,9 @@ func (d *driver) composite() (*cluster.Object, error) {
 // A composite's message only names what is not ready, so its resources are quoted too.
 func (d *driver) controllersSay() (string, error) {
 	composed, err := d.composed()
+	if err != nil {
+		composed = plan.Signal{}
+	}
 	var said string
 	for _, message := range slices.Compact([]string{composed.Says, health.Of(d.item, health.AfterChange).Says}) {
 		if message != "" && !strings.Contains(d.run.Cause, strconv.Quote(message)) {
@@ -172,6 +180,8 @@ func (d *driver) whyNoRollback() string {
 	to, _ := version.Parse(d.run.To.Version)
 	major := d.run.To.Version != "" && !version.SameMajor(from, to)
 	switch earlier := d.item.Status.Failure; {
+	case d.run.From == v1alpha1.Values{}:
+		return "the earlier version was lost with its record"
 	case earlier != nil && earlier.Reason != v1alpha1.ReasonVerificationFailed:
 		return "it was already down on " + plan.Describe(d.run.From)
 	case major && d.Policy.OnMajorFailure == v1alpha1.FailureActionHalt:

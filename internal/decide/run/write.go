@@ -4,6 +4,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -13,14 +15,38 @@ import (
 func (d *driver) update() *cluster.Object {
 	item := d.item
 	if h := item.Facts.Holder; h != nil && d.run != nil && d.run.To.Version != "" {
-		return cluster.Update(d.Policy.Version.Holder.Type, h.Namespace, h.Name, h.UID, h.ResourceVersion)
+		return cluster.Update(d.Policy.VersionFor(d.run).Holder.Type, h.Namespace, h.Name, h.UID, h.ResourceVersion)
 	}
 	return cluster.Update(d.Policy.Spec.Instances.TypeRef, item.Namespace, item.Name, item.UID, item.ResourceVersion)
+}
+
+// versionUnknown says why the version that the run moves cannot be read. Nothing is concluded or written meanwhile.
+func (d *driver) versionUnknown() string {
+	if d.run.To.Version == "" {
+		return ""
+	}
+	return d.item.Facts.Version.Fault
+}
+
+// tooBusy is said of an object whose every write comes too late.
+const tooBusy = "the object changes so often that each write is refused as out of date"
+
+func (d *driver) failedWrite() ledger.FailedWrite {
+	o := d.update()
+	return d.Plan.Ledger.FailedWrites[ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName())]
 }
 
 // write queues a stamped write, for the caller to fill in.
 func (d *driver) write(direction plan.Direction) *cluster.Object {
 	o := d.update()
+	switch {
+	case !d.failedWrite().KeepsLosingRaces():
+	case direction == plan.Back || direction == plan.Start:
+		// The service is down until this lands, so only the uid guards it.
+		o.SetResourceVersion("")
+	default:
+		d.item.SetMessage(v1alpha1.ReasonWriteRejected, "the write has not landed: "+tooBusy+"; it is tried until "+text.Time(d.run.Deadline.Time))
+	}
 	o.SetAnnotations(map[string]string{v1alpha1.AnnotationLastWrite: plan.StampOf(d.run, direction)})
 	d.item.Writes = append(d.item.Writes, o)
 	return o
@@ -29,7 +55,7 @@ func (d *driver) write(direction plan.Direction) *cluster.Object {
 func (d *driver) writeValues(v v1alpha1.Values, direction plan.Direction) {
 	o := d.write(direction)
 	if v.Version != "" {
-		cluster.Set(o, v.Version, d.Policy.Version.Field...)
+		cluster.Set(o, v.Version, d.Policy.VersionFor(d.run).Field...)
 	}
 	SetRevision(o, d.Policy, d.item.Facts.Legacy, v)
 }
@@ -54,22 +80,30 @@ func (d *driver) unreachable(v v1alpha1.Values) string {
 
 // rejection is the API server's reason for refusing the run's write. A write that fails for a passing reason is tried until the deadline.
 func (d *driver) rejection() string {
-	o := d.update()
-	if failed, rejected := d.Plan.Ledger.Rejection(ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName()), d.Plan.Now); rejected && failed.Refused {
+	if failed := d.failedWrite(); failed.Refused && d.Plan.Now.Before(failed.Until) {
 		return failed.Message
 	}
 	return ""
+}
+
+// whyNotLanded explains a write that has not landed by its deadline.
+func (d *driver) whyNotLanded() string {
+	why := "the Events of the tick's Operations say why"
+	if d.failedWrite().KeepsLosingRaces() {
+		why = tooBusy
+	}
+	return "the write to the instance did not land within " + schedule.FormatDuration(plan.ApplyTimeout) + "; " + why
 }
 
 // ensure is task.Ensure for a Job or a restore. The run remembers only the last one that it has sent.
 func (d *driver) ensure(spec task.Spec, seen *bool) (task.State, string, error) {
 	progress := task.Progress{Seen: *seen}
 	if sent := d.run.Sent; sent != nil && sent.Name == spec.Name {
-		progress.SentAt = &sent.At
+		progress.SentAt, progress.Seen = &sent.At, *seen || sent.Seen
 	}
 	state, message, err := task.Ensure(d.Context, d.item, spec, &progress)
 	if *seen = progress.Seen; progress.SentAt != nil {
-		d.run.Sent = &v1alpha1.Sent{Name: spec.Name, At: *progress.SentAt}
+		d.run.Sent = &v1alpha1.Sent{Name: spec.Name, At: *progress.SentAt, Seen: progress.Seen}
 	}
 	return state, message, err
 }

@@ -23,3 +23,21 @@ func MatchIn(typed string, v v1alpha1.Values) string {
 	}
 	return ""
 }
+
+// PinOn is the pin that a fleet has stored for a target. It is for those who cannot read the revisions.
+func PinOn(fleet *v1alpha1.FleetStatus, name string) string {
+	for _, t := range fleet.Targets {
+		if t.Target == name {
+			return t.Pin
+		}
+	}
+	return ""
+}
+
+// Pin is a revision's value of the policy's pinLabel. It is empty for a version.
+func (c *Catalog) Pin(name string) string {
+	if c.Revisions == nil {
+		return ""
+	}
+	return c.Revisions.pin(c.Revisions.byName[name])
+}

@@ -51,7 +51,7 @@ func (b *builder) tick(p *plan.Plan, perInstance bool) {
 			b.add(sourceUp, flag(fleet.EndOfLifeError == ""), "endOfLife")
 		}
 	}
-	items := slices.DeleteFunc(slices.Clone(p.Items), func(item *plan.Item) bool { return item.Facts.Unselected && item.Status.Run == nil })
+	items := slices.DeleteFunc(slices.Clone(p.Items), func(item *plan.Item) bool { return !item.Counted() })
 	b.census(items)
 	b.lag(p, items)
 	for _, item := range items {

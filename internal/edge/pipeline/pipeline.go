@@ -120,14 +120,10 @@ func Watches(pol *policy.Policy, o Options) []*opsv1alpha1.WatchOperation {
 		watch("instances", pol.Spec.Instances.TypeRef, labels.Merge(o.WatchLabels, pol.MatchLabels())),
 		watch("records", cluster.Record, labels.Merge(ours, labels.Set{v1alpha1.LabelInFlight: "true"})),
 	}
-	if t, ok := pol.BackupType(); ok {
-		watches = append(watches, watch("backups", t, ours))
-	}
-	if pol.Stop() != nil {
-		watches = append(watches, watch("restores", policy.K8upRestore, ours))
-	}
-	if pol.Verify.SmokeTest != nil {
-		watches = append(watches, watch("smoke-tests", cluster.Job, ours))
+	for _, task := range pol.Tasks() {
+		if task.Role != "" {
+			watches = append(watches, watch(task.Role, task.Type, ours))
+		}
 	}
 	return watches
 }

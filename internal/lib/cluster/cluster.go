@@ -185,6 +185,18 @@ func ConditionOf(o *Object, conditionType string) (Condition, bool) {
 	return Condition{}, false
 }
 
+// ObservedGeneration is the newest generation that an object's status reports, in any place. It is 0 if there is none.
+func ObservedGeneration(o *Object) int64 {
+	newest, _ := Field(o, "status", "observedGeneration").(int64)
+	list, _ := Field(o, "status", "conditions").([]any)
+	for _, entry := range list {
+		fields, _ := entry.(map[string]any)
+		generation, _ := fields["observedGeneration"].(int64)
+		newest = max(newest, generation)
+	}
+	return newest
+}
+
 // True tells whether the condition holds.
 func (c Condition) True() bool { return c.Status == string(metav1.ConditionTrue) }
 

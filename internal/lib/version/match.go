@@ -1,6 +1,9 @@
 package version
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Bare is true of a version that is only numbers, and so stands for all its variants.
 func (v Version) Bare() bool { return strings.TrimLeft(v.String(), "vV") == v.Numbers() }
@@ -34,4 +37,19 @@ func Pad(s string, parts int) string {
 		return ""
 	}
 	return strings.Replace(s, v.Numbers(), v.Numbers()+strings.Repeat(".0", missing), 1)
+}
+
+// Reached tells whether a service that reports running has arrived at to, coming from from.
+// Only the numbers that two versions both have count, so 6.2.6 has reached 6.2.
+func Reached(running, from, to Version) bool {
+	if Compare(to, from) > 0 {
+		return compareShared(running, to) >= 0
+	}
+	// A service may have run something a little higher than it asked for, so having left from is enough.
+	return compareShared(running, to) == 0 || compareShared(running, from) < 0
+}
+
+func compareShared(a, b Version) int {
+	shared := min(a.parts, b.parts)
+	return slices.Compare(a.numbers[:shared], b.numbers[:shared])
 }

@@ -22,9 +22,23 @@ func AfterRevert(pol *policy.Policy, item *plan.Item, facts string) string {
 }
 
 // AfterPipelineFault says what to do when a policy's Operations no longer fit it. Only doctor can see the flags that init had.
-func AfterPipelineFault(policy, facts string) string {
-	return Message(facts+", so nothing is changed until the output of init is applied again",
+func AfterPipelineFault(policy, facts, consequence string) string {
+	return Message(facts+", so "+consequence+" until the output of init is applied again",
 		Offer{Purpose: "get the command for that", Command: Plugin("doctor", policy)})
+}
+
+// NoRights is the fault of a policy that has come to read a kind since its Operations were made.
+func NoRights(kind v1alpha1.TypeRef) string {
+	return "the policy now reads " + cluster.GVK(kind).GroupKind().String() + ", for which Crossplane may have no rights"
+}
+
+// RightsHold keeps upgrades from starting or writing while the tick lacks a probe. It is nil if none is lacking.
+func RightsHold(p *plan.Plan) *plan.Hold {
+	if len(p.Unprobed) == 0 {
+		return nil
+	}
+	return &plan.Hold{Gate: v1alpha1.GateTarget, Reason: v1alpha1.ReasonPipelineIncomplete,
+		Message: AfterPipelineFault(p.Policy.Name, NoRights(p.Unprobed[0]), "no upgrade is made")}
 }
 
 // Hotfix takes one instance to a revision or else a version, past some gates.

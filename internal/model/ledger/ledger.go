@@ -33,9 +33,11 @@ const (
 
 	firstBackOff = 5 * time.Second
 	maxBackOff   = 30 * time.Minute
+	// raceBackOff is the longest wait after a lost race, so that a rollback has time to get through.
+	raceBackOff = 30 * time.Second
 	// refusalBackOff is the least wait after a refusal that will not pass by itself.
 	refusalBackOff = 5 * time.Minute
-	// A culprit that was not tried again this long after its back-off is forgotten.
+	// A failed write that was not tried again this long after its back-off is forgotten.
 	forgetAfter = time.Hour
 	// One that failed only in passing is forgotten sooner, so that unrelated races do not add up.
 	forgetPassingAfter = 3 * time.Minute
@@ -131,7 +133,7 @@ func named(keys []string, message string) []string {
 
 // suspect notes that at least one of keys is bad.
 func (l Ledger) suspect(keys []string, message string, now time.Time) {
-	// A culprit that was given another chance is by far the likeliest.
+	// A failed write that was given another chance is by far the likeliest.
 	if at := slices.IndexFunc(keys, func(key string) bool { return l.risk(key) == 1 }); at >= 0 || len(keys) == 1 {
 		l.recordFailure(keys[max(at, 0)], message, now)
 		return
@@ -152,15 +154,17 @@ func (l Ledger) recordFailure(key, message string, now time.Time) {
 	c.Message = cmp.Or(text.Clip(message, 400), c.Message, "the write failed; the Events of the tick's Operations say why")
 	ownDoing := strings.Contains(c.Message, v1alpha1.KindRecord) && strings.Contains(c.Message, ownSpecLeftOut)
 	c.Refused = !ownDoing && containsAny(c.Message, " is forbidden", " is invalid", "denied the request", "denied request", "typed patch object", `namespaces "`)
-	wait := firstBackOff
+	wait, longest := firstBackOff, maxBackOff
 	switch {
 	case c.Refused:
 		wait = refusalBackOff
 	case c.Strikes <= 2 && c.lostRace():
 		// A fresh read settles it.
 		wait = 0
+	case c.lostRace():
+		longest = raceBackOff
 	}
-	c.Until = now.Add(min(wait<<min(c.Strikes-1, 10), maxBackOff))
+	c.Until = now.Add(min(wait<<min(c.Strikes-1, 10), longest))
 	l.FailedWrites[key] = c
 }
 
@@ -174,7 +178,7 @@ func (l Ledger) risk(key string) float64 {
 // Written is the set of what earlier attempts of this Operation have applied.
 func (l Ledger) Written() sets.Set[string] { return sets.New(l.AppliedBefore...) }
 
-// Rejection returns the culprit at key while it is backed off from, unless it failed only in passing.
+// Rejection returns the failed write at key while its back-off lasts, unless it failed only in passing.
 func (l Ledger) Rejection(key string, now time.Time) (FailedWrite, bool) {
 	c, ok := l.FailedWrites[key]
 	return c, ok && c.Lasting() && now.Before(c.Until)
@@ -184,6 +188,9 @@ func (l Ledger) Rejection(key string, now time.Time) (FailedWrite, bool) {
 func (c FailedWrite) Lasting() bool {
 	return c.Refused || c.Strikes >= 3 && !c.lostRace() || c.Strikes >= 8
 }
+
+// KeepsLosingRaces is true of a write to an object that changes faster than an Operation can read and write it.
+func (c FailedWrite) KeepsLosingRaces() bool { return c.Strikes >= 3 && c.lostRace() }
 
 func (c FailedWrite) lostRace() bool {
 	return strings.Contains(c.Message, "the object has been modified")

@@ -82,6 +82,8 @@ type Facts struct {
 
 	// Health is what conditions and checks object to. Only package health judges it.
 	Health []Signal `json:"health,omitempty"`
+	// Undated is true after a change if nothing in Health can tell the time before the change from the time after it.
+	Undated bool `json:"undated,omitempty"`
 	// LastTransition is when a condition last changed. It is kept only for an instance with a run or a failure.
 	LastTransition time.Time `json:"lastTransition,omitzero"`
 

@@ -16,6 +16,8 @@ type FailedRun struct {
 	Safety       *v1alpha1.Backup `json:"safety,omitempty"`
 	// NoSafetyBackup is true if a restore has since been given up, because its safety backup failed.
 	NoSafetyBackup bool `json:"noSafetyBackup,omitempty"`
+	// RecordLost is true if the name of the backup may have been lost with the record.
+	RecordLost bool `json:"recordLost,omitempty"`
 }
 
 // NewFailedRun notes a run that failed. What an earlier failure had and this run lacks, such as a backup, still counts.
@@ -32,7 +34,7 @@ func NewFailedRun(run v1alpha1.RunSummary, earlier *FailedRun) *FailedRun {
 	case v1alpha1.RunRollback:
 		failed.Old, failed.New = run.To, run.From
 	default:
-		failed.Old, failed.New = run.From, run.To
+		failed.Old, failed.New, failed.RecordLost = run.From, run.To, run.RecordLost
 	}
 	if run.Backup != nil && run.Backup.FinishedAt != nil {
 		*taken = run.Backup

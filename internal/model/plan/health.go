@@ -19,6 +19,8 @@ const (
 	FromCheck     Source = "check"
 	FromComposed  Source = "composed"
 	FromSmokeTest Source = "smokeTest"
+	// FromRunning is the policy's spec.version.running.
+	FromRunning Source = "running"
 	// FromFailure is the failure that a record still has from an earlier run.
 	FromFailure Source = "failure"
 )

@@ -42,7 +42,7 @@ type Item struct {
 	// Overdue is true once maxDeferral has run out.
 	Overdue bool `json:"overdue,omitempty"`
 
-	// Unadmitted is true where the waves hold the order of the verdict, even if a window does so first.
+	// Unadmitted is true where the waves hold the order that the record shows, even if a window does so first.
 	Unadmitted bool `json:"unadmitted,omitempty"`
 	// Moved is true once the run has taken its one step of this Operation.
 	Moved bool `json:"moved,omitempty"`
@@ -78,6 +78,8 @@ type Record struct {
 	Halted []string `json:"halted,omitempty"`
 	// FailedUpgrades are those in the history that count against their targets.
 	FailedUpgrades []Change `json:"failedUpgrades,omitempty"`
+	// LostRun is the slot of a run whose change is on the instance, although the record does not have the run.
+	LostRun string `json:"lostRun,omitempty"`
 	// Failed is the run that left the instance in the phase Failed, while the history has it.
 	Failed *FailedRun `json:"failed,omitempty"`
 	// Spent is the run that ended in a slot which the fleet still holds.
@@ -114,6 +116,8 @@ type Change struct {
 	To         v1alpha1.Values  `json:"to"`
 	Outcome    v1alpha1.Outcome `json:"outcome"`
 	FinishedAt time.Time        `json:"at"`
+	// OtherField is true if the policy no longer names the field that the run wrote.
+	OtherField bool `json:"otherField,omitempty"`
 }
 
 // An Order is a run that someone wants.
@@ -138,6 +142,12 @@ const GoneMessage = "the instance no longer exists, or is no longer of the polic
 
 // Gone is true of an item that stands for a record alone.
 func (i *Item) Gone() bool { return i.UID == "" }
+
+// Counted is true of the instances that the policy selects, and of those that it still answers for: in a run, or broken by one.
+func (i *Item) Counted() bool {
+	failure := i.Status.Failure
+	return !i.Facts.Unselected || i.Status.Run != nil || failure != nil && failure.Deselected && !i.Gone()
+}
 
 // Version is the one from which targets are judged.
 func (i *Item) Version() string { return cmp.Or(i.Facts.Padded, i.Facts.Version.Value) }

@@ -46,6 +46,9 @@ type Plan struct {
 	// Standstill is set when nothing may be decided at all.
 	Standstill *Hold `json:"standstill,omitempty"`
 
+	// Unprobed are kinds that runs read, and for which the tick has no probe. Crossplane may have no rights for them.
+	Unprobed []v1alpha1.TypeRef `json:"unprobed,omitempty"`
+
 	// Request is what a one-off Operation asks for, and Admitted whether that is news to the fleet.
 	Request  *v1alpha1.RequestSpec `json:"request,omitempty"`
 	Admitted bool                  `json:"admitted,omitempty"`
@@ -140,9 +143,12 @@ func (p *Plan) Missing(steps []string) (string, bool) {
 	return "", false
 }
 
-// HasSlot tells whether a run holds a stored grant.
-func (p *Plan) HasSlot(run *v1alpha1.Run) bool {
-	return slices.ContainsFunc(p.Fleet.Status.Slots, func(s v1alpha1.Slot) bool { return s.ID == run.ID })
+// Slot finds a stored grant, or returns nil.
+func (p *Plan) Slot(id string) *v1alpha1.Slot {
+	if at := slices.IndexFunc(p.Fleet.Status.Slots, func(s v1alpha1.Slot) bool { return s.ID == id }); at >= 0 {
+		return &p.Fleet.Status.Slots[at]
+	}
+	return nil
 }
 
 // Revision finds a revision by name.

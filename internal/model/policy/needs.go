@@ -50,17 +50,34 @@ func (p *Policy) RestoreType() (v1alpha1.TypeRef, bool) {
 	return v1alpha1.TypeRef{}, false
 }
 
-// tickNeeds are the rights of every upgrade. Nothing may be deleted, and no instance created.
-func (p *Policy) tickNeeds() []Need {
-	needs := []Need{{cluster.Policy, read}, {cluster.Fleet, create}, {cluster.Record, create}, {p.Spec.Instances.TypeRef, update}}
+// A Created is a kind of object that runs create and follow.
+type Created struct {
+	// Role ends the name of the WatchOperation for the kind. It is empty where the tick is enough.
+	Role string
+	Type v1alpha1.TypeRef
+	// OnRequest kinds are created only for a one-off Operation, which probes the right itself.
+	OnRequest bool
+}
+
+// Tasks lists what a policy's runs create. Rights, probes and watches follow from it.
+func (p *Policy) Tasks() (tasks []Created) {
 	if t, ok := p.BackupType(); ok {
-		needs = append(needs, Need{t, create})
-		if p.Backup.K8up != nil {
-			needs = append(needs, Need{K8upSchedule, read}, Need{K8upSnapshot, read})
-		} else if parts := p.Backup.Custom.Parts; parts != nil {
-			needs = append(needs, Need{parts.Type, read})
-		}
+		tasks = append(tasks, Created{Role: "backups", Type: t})
 	}
+	if p.Stop() != nil {
+		tasks = append(tasks, Created{Role: "restores", Type: K8upRestore, OnRequest: true})
+	} else if t, ok := p.RestoreType(); ok {
+		tasks = append(tasks, Created{Type: t, OnRequest: true})
+	}
+	if p.Verify.SmokeTest != nil {
+		tasks = append(tasks, Created{Role: "smoke-tests", Type: cluster.Job})
+	}
+	return tasks
+}
+
+// selectNeeds are the rights without which Select cannot read a fleet.
+func (p *Policy) selectNeeds() []Need {
+	needs := []Need{{cluster.Policy, read}, {cluster.Fleet, create}, {cluster.Record, create}, {p.Spec.Instances.TypeRef, update}}
 	for i, related := range p.Related {
 		verbs := read
 		if p.Version != nil && p.Version.Holder == &p.Related[i] {
@@ -68,20 +85,42 @@ func (p *Policy) tickNeeds() []Need {
 		}
 		needs = append(needs, Need{related.Type, verbs})
 	}
+	return needs
+}
+
+// tickNeeds are the rights of every upgrade. Nothing may be deleted, and no instance created.
+func (p *Policy) tickNeeds() []Need {
+	needs := p.selectNeeds()
+	for _, task := range p.Tasks() {
+		if !task.OnRequest {
+			needs = append(needs, Need{task.Type, create})
+		}
+	}
+	switch b := p.Backup; {
+	case b == nil:
+	case b.K8up != nil:
+		needs = append(needs, Need{K8upSchedule, read}, Need{K8upSnapshot, read})
+	case b.Custom.Parts != nil:
+		needs = append(needs, Need{b.Custom.Parts.Type, read})
+	}
 	for _, composed := range p.Verify.Composed {
 		needs = append(needs, Need{composed.TypeRef, read})
 	}
-	if p.Verify.SmokeTest != nil {
-		needs = append(needs, Need{cluster.Job, create})
-	}
 	return needs
+}
+
+// SelectReads tells whether Select reads a kind. The others are read only by runs.
+func (p *Policy) SelectReads(t v1alpha1.TypeRef) bool {
+	return slices.ContainsFunc(p.selectNeeds(), func(need Need) bool { return cluster.SameKind(need.Type, t) })
 }
 
 // Needs are all the rights that a policy needs beyond those of Crossplane's chart.
 func (p *Policy) Needs() []Need {
 	needs := p.tickNeeds()
-	if t, ok := p.RestoreType(); ok {
-		needs = append(needs, Need{t, create})
+	for _, task := range p.Tasks() {
+		if task.OnRequest {
+			needs = append(needs, Need{task.Type, create})
+		}
 	}
 	if len(p.Receivers) > 0 {
 		needs = append(needs, Need{outboxes, create})

@@ -528,6 +528,19 @@ spec:
                 items:
                   description: A Slot lets one instance have one run.
                   properties:
+                    from:
+                      description: From lets a run be rolled back although its record
+                        was lost.
+                      properties:
+                        pin:
+                          description: Pin is the value of the policy's pinLabel,
+                            for an instance pinned by label.
+                          type: string
+                        revision:
+                          type: string
+                        version:
+                          type: string
+                      type: object
                     id:
                       description: ID becomes the run's.
                       type: string
@@ -608,6 +621,10 @@ spec:
                       type: string
                     halted:
                       description: Halted says why the target starts no more runs.
+                      type: string
+                    pin:
+                      description: Pin is the revision's value of the policy's pinLabel.
+                        People may use it in place of the name.
                       type: string
                     revision:
                       description: Revision is true where Target names a revision.

@@ -209,6 +209,10 @@ spec:
                       The rest, which says what to do, follows the policy and the
                       instance.
                     type: string
+                  deselected:
+                    description: Deselected is true if the policy no longer selected
+                      the instance when its run failed. The record still says Failed.
+                    type: boolean
                   healthySince:
                     format: date-time
                     type: string
@@ -271,6 +275,17 @@ spec:
                       required:
                       - name
                       type: object
+                    field:
+                      description: Field is where the run writes its version, even
+                        if the policy names another field later.
+                      properties:
+                        object:
+                          type: string
+                        path:
+                          type: string
+                      required:
+                      - path
+                      type: object
                     finishedAt:
                       format: date-time
                       type: string
@@ -330,6 +345,10 @@ spec:
                         - phase
                         type: object
                       type: array
+                    recordLost:
+                      description: RecordLost is true if the run was taken up again
+                        from its slot, because its record was lost.
+                      type: boolean
                     requestedBy:
                       description: RequestedBy is schedule, annotation, external,
                         or request/NAME.
@@ -532,6 +551,10 @@ spec:
                     type: string
                   message:
                     type: string
+                  reason:
+                    description: Reason is set for a refusal that stands until the
+                      annotations change.
+                    type: string
                   state:
                     description: A RequestState is what has become of an upgrade on
                       request.
@@ -649,6 +672,17 @@ spec:
                       write can have landed.
                     format: date-time
                     type: string
+                  field:
+                    description: Field is where the run writes its version, even if
+                      the policy names another field later.
+                    properties:
+                      object:
+                        type: string
+                      path:
+                        type: string
+                    required:
+                    - path
+                    type: object
                   from:
                     description: Values are the maintained fields that a run moves.
                       The others are empty.
@@ -721,6 +755,10 @@ spec:
                       - phase
                       type: object
                     type: array
+                  recordLost:
+                    description: RecordLost is true if the run was taken up again
+                      from its slot, because its record was lost.
+                    type: boolean
                   recoverable:
                     description: Recoverable is true where conditions or checks show
                       the cause.
@@ -839,6 +877,10 @@ spec:
                         type: string
                       name:
                         type: string
+                      seen:
+                        description: Seen is true once the object has existed, so
+                          that it is never made twice.
+                        type: boolean
                     required:
                     - at
                     - name
@@ -852,6 +894,10 @@ spec:
                     description: SmokeTested is true once the phase's smoke test has
                       passed.
                     type: boolean
+                  stage:
+                    description: Stage is set only where the other fields do not tell
+                      which part of the phase the run is in.
+                    type: string
                   startedAt:
                     format: date-time
                     type: string
@@ -916,6 +962,17 @@ spec:
                     required:
                     - name
                     type: object
+                  field:
+                    description: Field is where the run writes its version, even if
+                      the policy names another field later.
+                    properties:
+                      object:
+                        type: string
+                      path:
+                        type: string
+                    required:
+                    - path
+                    type: object
                   finishedAt:
                     format: date-time
                     type: string
@@ -975,6 +1032,10 @@ spec:
                       - phase
                       type: object
                     type: array
+                  recordLost:
+                    description: RecordLost is true if the run was taken up again
+                      from its slot, because its record was lost.
+                    type: boolean
                   requestedBy:
                     description: RequestedBy is schedule, annotation, external, or
                       request/NAME.

@@ -45,6 +45,23 @@ rules:
   - watch
   - patch
 - apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - helm.crossplane.io
+  resources:
+  - releases
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
   - k8up.io
   resources:
   - backups
@@ -70,23 +87,6 @@ rules:
   - get
   - list
   - watch
-- apiGroups:
-  - ""
-  resources:
-  - configmaps
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
-  - helm.crossplane.io
-  resources:
-  - releases
-  verbs:
-  - get
-  - list
-  - watch
-  - patch
 ---
 apiVersion: ops.crossplane.io/v1alpha1
 kind: CronOperation
@@ -135,6 +135,18 @@ spec:
               maintenance.fn.crossplane.io/probe: none
             namespace: maintenance-probe
             requirementName: may-list-vshnredis.vshn.appcat.vshn.io
+          - apiVersion: v1
+            kind: ConfigMap
+            matchLabels:
+              maintenance.fn.crossplane.io/probe: none
+            namespace: maintenance-probe
+            requirementName: may-list-configmap
+          - apiVersion: helm.crossplane.io/v1beta1
+            kind: Release
+            matchLabels:
+              maintenance.fn.crossplane.io/probe: none
+            namespace: maintenance-probe
+            requirementName: may-list-release.helm.crossplane.io
           - apiVersion: k8up.io/v1
             kind: Backup
             matchLabels:
@@ -153,18 +165,6 @@ spec:
               maintenance.fn.crossplane.io/probe: none
             namespace: maintenance-probe
             requirementName: may-list-snapshot.k8up.io
-          - apiVersion: v1
-            kind: ConfigMap
-            matchLabels:
-              maintenance.fn.crossplane.io/probe: none
-            namespace: maintenance-probe
-            requirementName: may-list-configmap
-          - apiVersion: helm.crossplane.io/v1beta1
-            kind: Release
-            matchLabels:
-              maintenance.fn.crossplane.io/probe: none
-            namespace: maintenance-probe
-            requirementName: may-list-release.helm.crossplane.io
           - apiVersion: ops.crossplane.io/v1alpha1
             kind: Operation
             matchLabels:

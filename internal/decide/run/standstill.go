@@ -1,0 +1,74 @@
+package run
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// Expire looks after the runs whose step the tick lacks. The only error is cluster.ErrPending.
+func Expire(c task.Context) (pending error) {
+	driverOf := drivers(c)
+	for _, item := range c.Plan.Items {
+		if c.Plan.Mode != plan.Tick || item.Untouched || !LacksStep(c.Plan, c.Policy, item) {
+			continue
+		}
+		d, s := driverOf(item), stageOf(c.Policy, item.Status.Run)
+		if r, err := d.standStill(s, "the tick's pipeline lacks the step "+s.step); err != nil {
+			pending = err
+		} else {
+			d.apply(r)
+		}
+	}
+	return pending
+}
+
+// LacksStep tells whether an instance has a run that this Operation has left as it was, for want of its step.
+func LacksStep(p *plan.Plan, pol *policy.Policy, item *plan.Item) bool {
+	return item.Status.Run != nil && !item.Moved && !slices.Contains(p.Steps, stageOf(pol, item.Status.Run).step)
+}
+
+// standStill says why a run cannot move, and ends its stage at the deadline.
+func (d *driver) standStill(s *stage, why string) (result, error) {
+	if d.late() && s.expire != nil {
+		return s.expire(d, why)
+	}
+	d.item.SetMessage(v1alpha1.ReasonPipelineIncomplete, advice.AfterPipelineFault(d.Policy.Name, why, "this run stands still"))
+	return stay, nil
+}
+
+// noRights is the error of a read that is never made. To the stages it is a read that is still pending.
+type noRights struct{ kind v1alpha1.TypeRef }
+
+func (e noRights) Error() string { return advice.NoRights(e.kind) }
+func (noRights) Unwrap() error   { return cluster.ErrPending }
+
+// A probedReader refuses the kinds that the tick has no probe for. Asking for one would hang the Operation.
+type probedReader struct {
+	cluster.Reader
+	unprobed []v1alpha1.TypeRef
+}
+
+func (r probedReader) Get(t v1alpha1.TypeRef, namespace, name string) (*cluster.Object, error) {
+	if r.refuses(t) {
+		return nil, noRights{t}
+	}
+	return r.Reader.Get(t, namespace, name)
+}
+
+func (r probedReader) List(t v1alpha1.TypeRef, namespace string, matchLabels map[string]string) (iter.Seq[*cluster.Object], error) {
+	if r.refuses(t) {
+		return slices.Values([]*cluster.Object{}), noRights{t}
+	}
+	return r.Reader.List(t, namespace, matchLabels)
+}
+
+func (r probedReader) refuses(t v1alpha1.TypeRef) bool {
+	return slices.ContainsFunc(r.unprobed, func(other v1alpha1.TypeRef) bool { return cluster.SameKind(t, other) })
+}
