@@ -9,7 +9,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
@@ -19,69 +18,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
-
-const gitVersion = "7.2.8"
-
-func versionOf(o *cluster.Object) string { return cluster.String(o, "spec", "version") }
-
-func (w *world) create(name string) {
-	o := cluster.Update(redis, name, name, "", "")
-	o.SetLabels(map[string]string{"name": name})
-	cluster.Set(o, gitVersion, "spec", "version")
-	w.put(o)
-	w.reconcile(name)
-}
-
-// reconcile plays the provider. Until it has run, the conditions are those of the spec before.
-func (w *world) reconcile(name string) {
-	o := w.instance(name)
-	if o == nil {
-		return
-	}
-	ready := !w.broken[versionOf(o)]
-	status := map[bool]string{true: "True", false: "False"}[ready]
-	if was, _ := cluster.ConditionOf(o, "Ready"); was.ObservedGeneration == o.GetGeneration() && was.Status == status {
-		return
-	}
-	cluster.Set(o, []any{
-		map[string]any{"type": "Ready", "status": status, "observedGeneration": o.GetGeneration()},
-		map[string]any{"type": "Synced", "status": "True", "observedGeneration": o.GetGeneration()},
-	}, "status", "conditions")
-	w.healthy[target{o.GetUID(), versionOf(o)}] = w.healthy[target{o.GetUID(), versionOf(o)}] || ready
-	w.put(o)
-}
-
-// controllers lets the provider, the backup controller and the garbage collector do some of their work, or all.
-func (w *world) controllers() {
-	for _, name := range w.instances {
-		if w.calm || w.chance(75) {
-			w.reconcile(name)
-		}
-		record, instance := w.get(cluster.Record, name, names.Record("redis", name)), w.instance(name)
-		if record == nil {
-			continue
-		}
-		owners := record.GetOwnerReferences()
-		if len(owners) > 0 && (instance == nil || owners[0].UID != instance.GetUID()) && (w.calm || w.chance(40)) {
-			w.delete(record)
-		}
-	}
-	for _, backup := range must(w.truth.List(backupKind, "", nil)) {
-		switch {
-		case !w.calm && w.chance(4):
-			w.log("backup %s vanishes", backup.GetName())
-			w.delete(backup)
-		case backup.Object["status"] != nil:
-		case !w.calm && w.chance(12):
-			cluster.Set(backup, "failed", "status", "phase")
-			w.put(backup)
-		case w.calm || w.chance(80):
-			cluster.Set(backup, "done", "status", "phase")
-			w.backups[backup.GetName()] = types.UID(cluster.String(backup, "spec", "of"))
-			w.put(backup)
-		}
-	}
-}
 
 // victim prefers an instance in mid-run.
 func (w *world) victim() string {
@@ -93,7 +29,7 @@ func (w *world) victim() string {
 	return pick(w, w.instances...)
 }
 
-// tenant edits, deletes or recreates an instance. GitOps is one of them.
+// tenant edits, deletes or recreates an instance, as its owner or a GitOps controller might.
 func (w *world) tenant() {
 	name := w.victim()
 	w.meddled = w.meddled || name == w.instances[0]
@@ -126,11 +62,14 @@ func (w *world) tenant() {
 	case 6:
 		toggle(v1alpha1.AnnotationInstance, "r0/r0", "r1/r1")
 	case 7, 8, 9:
-		cluster.Set(o, pick(w, gitVersion, gitVersion, gitVersion, "7.2.9", "7.2.10", "latest"), "spec", "version")
-		w.log("someone sets %s to %s", name, versionOf(o))
+		git := w.release(gitRelease)
+		w.edited[o.GetUID()] = true
+		o = w.get(w.versionedKind(), name, name)
+		cluster.Set(o, pick(w, git, git, git, w.release(unlistedRelease), w.release(firstRelease), "latest"), w.versionPath()...)
+		w.log("someone sets %s to %s", name, w.versionOf(o))
 	default:
 		w.log("%s is deleted", name)
-		if w.delete(o); w.chance(60) {
+		if w.remove(name); w.chance(60) {
 			w.create(name)
 		}
 		return
@@ -144,7 +83,7 @@ func (w *world) editPolicy() {
 	case closed && w.chance(80):
 		r.suspended, r.frozen, r.excluded = false, false, nil
 	case w.chance(30):
-		release := fmt.Sprint("7.2.", 10+len(r.versions))
+		release := w.release(firstRelease + len(r.versions))
 		r.versions, w.broken[release] = append(slices.Clone(r.versions), release), w.chance(40)
 	default:
 		pick(w, func() { r.suspended = true }, func() { r.frozen = true }, func() { r.excluded = r.versions[len(r.versions)-1:] },
@@ -177,7 +116,7 @@ func (w *world) forgive(spec *v1alpha1.FleetSpec) {
 
 // operator halts, forgives, or asks for a hotfix or a rollback.
 func (w *world) operator() {
-	request := v1alpha1.RequestSpec{Name: fmt.Sprint("request-", w.serial), Reason: "simulation", Expires: text.Time(w.clock().Add(time.Hour))}
+	request := w.newRequest()
 	switch n := w.IntN(6); {
 	case len(w.fleet().Spec.Halt) > 0 || n == 0:
 		w.decide(w.forgive)
@@ -191,17 +130,28 @@ func (w *world) operator() {
 	case n == 2:
 		request.Rollback, request.Instances = &v1alpha1.RollbackRequest{}, []string{names.Key(w.instances[0], w.instances[0])}
 	default:
-		request.Hotfix = &v1alpha1.Hotfix{Versions: []string{pick(w, w.rules.versions...)}}
+		version := pick(w, w.rules.versions...)
+		if request.Hotfix = (&v1alpha1.Hotfix{Versions: []string{version}}); w.revisions {
+			request.Hotfix = &v1alpha1.Hotfix{Revision: version}
+		}
 		request.Skip = slices.DeleteFunc(slices.Clone(policy.SkippableGates), func(v1alpha1.Gate) bool { return w.chance(70) })
 	}
-	w.skips[v1alpha1.ByRequest+request.Name] = request.Skip
 	w.log("%s asks for %v %v and skips %v", request.Name, request.Hotfix, request.Rollback, request.Skip)
+	w.submit(request)
+}
+
+func (w *world) newRequest() v1alpha1.RequestSpec {
+	return v1alpha1.RequestSpec{Name: fmt.Sprint("request-", w.serial), Reason: "simulation", Expires: text.Time(w.clock().Add(time.Hour))}
+}
+
+func (w *world) submit(request v1alpha1.RequestSpec) {
+	w.skips[v1alpha1.ByRequest+request.Name] = request.Skip
 	spec := pipeline.OneOff(w.policy(), pipeline.Options{}, request).Spec
 	pipeline.WithoutProbes(&spec)
 	w.start("request", spec)
 }
 
-// outage lets days pass, or steps the function's clock. No write is on its way over either.
+// outage lets days pass, or steps the function's clock. All writes land first, because the promises need that.
 func (w *world) outage() {
 	w.pass(maxSlow + time.Second)
 	w.quiesce()

@@ -33,7 +33,7 @@ type operation struct {
 	created  time.Time
 	attempts int
 	applied  []opsv1alpha1.AppliedResourceRef
-	// stored counts those of applied that its status has.
+	// stored is how many entries of applied have reached the Operation's status, and so survive a crash.
 	stored int
 
 	writes  []*cluster.Object
@@ -44,6 +44,8 @@ type operation struct {
 	rules   rules
 	fleet   *v1alpha1.MaintenanceFleet
 	decided time.Time
+	// seen is what its first step found in the cache, by instance.
+	seen map[string]service
 }
 
 func (w *world) start(kind string, spec opsv1alpha1.OperationSpec) *operation {
@@ -53,7 +55,7 @@ func (w *world) start(kind string, spec opsv1alpha1.OperationSpec) *operation {
 	return op
 }
 
-func (w *world) tick() *operation { return w.start("tick", w.pipelines[true]) }
+func (w *world) tick() *operation { return w.start("tick", w.tickSpec) }
 
 // watch handles the oldest event, unless it is lost.
 func (w *world) watch() {
@@ -62,7 +64,7 @@ func (w *world) watch() {
 	}
 	o := w.events[0]
 	if w.events = w.events[1:]; w.chance(75) {
-		w.start("watch", runner.Watching(w.pipelines[false], cluster.TypeOf(o), o.GetNamespace(), o.GetName()))
+		w.start("watch", runner.Watching(w.watchSpec, cluster.TypeOf(o), o.GetNamespace(), o.GetName()))
 	}
 }
 
@@ -73,11 +75,13 @@ func (w *world) attempt(op *operation) {
 	}
 	op.attempts++
 	op.rules, op.fleet, op.decided = w.rules, w.fleet(), w.clock()
+	w.reading = op
 	current := len(w.lagging) == 0
 	result, err := w.runner.Run(context.Background(), op.spec)
 	if err != nil {
 		w.log("%s fails: %s", op.name, err)
-		w.require(0, !strings.Contains(err.Error(), "internal error") && (!op.isTick || errors.Is(err, context.Canceled)), "%s failed: %s", op.name, err)
+		mayFail := !op.isTick || errors.Is(err, context.Canceled)
+		w.require(0, mayFail && !strings.Contains(err.Error(), "internal error"), "%s failed: %s", op.name, err)
 		return
 	}
 	if current && w.chance(3) {
@@ -141,21 +145,26 @@ func (w *world) resume() {
 
 func (w *world) apply(op *operation, write *cluster.Object) error {
 	t := cluster.TypeOf(write)
-	if t == redis && w.rejected[write.GetName()] {
-		return fmt.Errorf("redises.db.example.org %q is forbidden: denied request", write.GetName())
+	if t == w.versionedKind() {
+		if w.rejected[write.GetName()] {
+			return fmt.Errorf("%s %q is forbidden: denied request", t.Kind, write.GetName())
+		}
+		w.outrun(write)
 	}
 	check := w.expect(op, write)
 	if err := w.serverSideApply(op, write); err != nil {
 		w.log("%s: %s", op.name, err)
+		w.noteLostRace(op, write, err)
 		return err
 	}
 	w.changed(w.view(write), false)
-	w.log("%s writes %s %s %s%s %s", op.name, t.Kind, write.GetName(), cluster.String(write, "spec", "version"), cluster.String(write, "status", "phase"), cluster.String(write, "status", "reason"))
+	w.log("%s writes %s %s %s %s%s %s%s", op.name, t.Kind, write.GetName(), w.versionOf(write), stampOn(write),
+		cluster.String(write, "status", "phase"), cluster.String(write, "status", "reason"), cluster.String(write, "status", "run", "restore", "step"))
 	check()
 	return nil
 }
 
-// storeStatus leaves what the next tick learns rejected writes from. Crossplane keeps only the last Operations.
+// storeStatus stores the tick's Operation, from which the next tick learns of rejected writes. Crossplane deletes older ones.
 func (w *world) storeStatus(op *operation, err error, retry bool) {
 	stored := opsv1alpha1.Operation{TypeMeta: metav1.TypeMeta{APIVersion: cluster.Operation.APIVersion, Kind: cluster.Operation.Kind}}
 	stored.Name, stored.CreationTimestamp, stored.Labels = op.name, metav1.NewTime(op.created), map[string]string{pipeline.LabelCronOperation: pipeline.TickName("redis")}

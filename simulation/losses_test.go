@@ -14,6 +14,32 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 )
 
+// lossFacts are what the oracle knows after one of our objects was deleted, or the whole cluster came back from a backup.
+type lossFacts struct {
+	hasLost bool
+	// lostRuns had a slot at the time.
+	lostRuns map[string]lostRun
+	// witnesses are the instances whose record or stamp shows that the fleet has lost its status.
+	// While one of them exists, no upgrade may start until a person accepts the loss.
+	witnesses []types.UID
+	// restoredAs maps the UID of an instance to the one that it came back with.
+	restoredAs map[types.UID]types.UID
+	// mustKeep has, by name, the instances that came back and whose history must stay.
+	mustKeep map[string]types.UID
+	// needsStamp marks the instances whose blocks now depend on a stamp that their tenant can remove.
+	needsStamp map[types.UID]bool
+	// haltsNeedTheirInstance is true once the fleet is lost, because only the records then tell of failures.
+	haltsNeedTheirInstance bool
+}
+
+// A lostRun was surprised if a write for it may have been on its way.
+type lostRun struct{ surprised bool }
+
+func newLossFacts() lossFacts {
+	return lossFacts{lostRuns: map[string]lostRun{}, restoredAs: map[types.UID]types.UID{},
+		mustKeep: map[string]types.UID{}, needsStamp: map[types.UID]bool{}}
+}
+
 // lossIsDue allows one loss in a seed, as promise 8 does, and prefers a time when there is something to forget.
 func (w *world) lossIsDue() bool {
 	if len(w.halted)+len(w.blocked) > 0 {
@@ -48,7 +74,7 @@ func (w *world) quiesce() {
 	w.catchUp(w.now)
 }
 
-// lose begins a loss. Runs that the loss takes by surprise, with a write on its way, are marked as such.
+// lose begins a loss. A quiet one waits until no write is on its way.
 func (w *world) lose(what string, quietly bool) {
 	if w.hasLost = true; quietly {
 		w.quiesce()
@@ -59,12 +85,13 @@ func (w *world) lose(what string, quietly bool) {
 	}
 }
 
-func stampOf(instance *cluster.Object) string {
-	return instance.GetAnnotations()[v1alpha1.AnnotationLastWrite]
+// stampOf is the stamp that goes with an instance's version.
+func (w *world) stampOf(instance *cluster.Object) string {
+	return stampOn(w.service(instance.GetName()).versioned)
 }
 
 func (w *world) hasRollbackStamp(instance *cluster.Object) bool {
-	return strings.HasSuffix(stampOf(instance), "/back") && !w.forged[instance.GetUID()]
+	return strings.HasSuffix(w.stampOf(instance), "/back") && !w.forged[instance.GetUID()]
 }
 
 // live lists the instances that exist.
@@ -120,13 +147,14 @@ func (w *world) loseRecord() {
 			counted[f.Run] = true
 		}
 	}
-	// What neither the stamp nor the fleet has heard of is in the record alone.
+	// A failure that neither the stamp nor the fleet tells of is lost with the record.
 	alone := func(t target, f failure) bool {
-		return t.instance == uid && !counted[f.run] && (!w.hasRollbackStamp(instance) || stampOf(instance) != f.run+"/back")
+		return t.instance == uid && !counted[f.run] && (!w.hasRollbackStamp(instance) || w.stampOf(instance) != f.run+"/back")
 	}
 	maps.DeleteFunc(w.halted, alone)
 	maps.DeleteFunc(w.blocked, alone)
 	w.needsStamp[uid] = true
+	w.lostStops[name] = w.inPlace && askedToStop(instance)
 	w.meddled = w.meddled || name == w.instances[0]
 	w.delete(record)
 }
@@ -135,7 +163,9 @@ func (w *world) restoreWithStatus() {
 	w.lose("all is restored under new UIDs", true)
 	for _, instance := range w.live() {
 		record := w.record(instance.GetName())
-		if s := record.Status; record.Spec.Instance.UID == instance.GetUID() && len(s.History) > 0 && strings.HasPrefix(stampOf(instance), s.History[0].ID+"/") && s.Run == nil {
+		s := record.Status
+		stamped := len(s.History) > 0 && strings.HasPrefix(w.stampOf(instance), s.History[0].ID+"/")
+		if record.Spec.Instance.UID == instance.GetUID() && stamped && s.Run == nil {
 			w.mustKeep[instance.GetName()] = instance.GetUID()
 		} else {
 			// Without its stamp, nothing tells a restored instance from a new one.
@@ -146,7 +176,7 @@ func (w *world) restoreWithStatus() {
 			})
 		}
 	}
-	w.restore(true)
+	w.recreateAll(true)
 }
 
 func (w *world) restoreWithoutStatus() {
@@ -160,13 +190,13 @@ func (w *world) restoreWithoutStatus() {
 		}
 	}
 	w.meddled = true
-	w.restore(false)
+	w.recreateAll(false)
 }
 
-// restore creates the instances, the records and the fleet anew, without owners, as a backup tool does. Operations do not come back.
-func (w *world) restore(withStatus bool) {
+// recreateAll brings the services, the records and the fleet back without owners, as a backup tool does. Operations do not come back.
+func (w *world) recreateAll(withStatus bool) {
 	w.interrupted, w.events = nil, nil
-	for _, t := range []v1alpha1.TypeRef{redis, cluster.Record, cluster.Fleet, cluster.Operation} {
+	for _, t := range []v1alpha1.TypeRef{compositeKind, holderKind, redis, cluster.Record, cluster.Fleet, cluster.Operation} {
 		for _, old := range must(w.truth.List(t, "", nil)) {
 			if t == cluster.Operation {
 				w.truth.Delete(old)
@@ -176,7 +206,7 @@ func (w *world) restore(withStatus bool) {
 			restored := old.DeepCopy()
 			restored.SetUID("")
 			restored.SetOwnerReferences(nil)
-			if !withStatus || t == redis {
+			if ours := t == cluster.Record || t == cluster.Fleet; !withStatus || !ours {
 				delete(restored.Object, "status")
 			}
 			if w.put(restored); t == redis {
@@ -196,12 +226,13 @@ func (w *world) renumber(old, restored types.UID) {
 	move(w.halted, old, restored)
 	move(w.announced, old, restored)
 	w.forged[restored], w.needsStamp[restored] = w.forged[old], true
+	w.edited[restored] = w.edited[old]
 	if at := slices.Index(w.witnesses, old); at >= 0 {
 		w.witnesses[at] = restored
 	}
 }
 
-// currentUID is that of an instance which had a UID before any restore.
+// currentUID follows an instance's UID through recreateAll.
 func (w *world) currentUID(uid types.UID) types.UID { return cmp.Or(w.restoredAs[uid], uid) }
 
 func move[V any](byTarget map[target]V, old, restored types.UID) {
@@ -213,7 +244,7 @@ func move[V any](byTarget map[target]V, old, restored types.UID) {
 	}
 }
 
-// acceptLoss is a bare rollout resume while the fleet says StateLost. It forgives no failure.
+// acceptLoss does what rollout resume without a target does while the fleet says StateLost. It forgives no failure.
 func (w *world) acceptLoss(spec *v1alpha1.FleetSpec) {
 	spec.StateLossAccepted, w.witnesses = w.fleet().Status.StateLostAt, nil
 }

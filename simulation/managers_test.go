@@ -10,8 +10,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
-// A field was set by one Operation, and sent by no other since. All attempts of an Operation are
-// one field manager, so the field goes if a later attempt writes the object without it.
+// A field is owned by the one Operation that set it. All attempts of an Operation are one field
+// manager, so the API server removes the field if a later attempt writes the object without it.
 type field struct {
 	path  []string
 	value any
@@ -51,7 +51,7 @@ func (f field) isOn(o *cluster.Object) bool { return reflect.DeepEqual(valueAt(o
 func (w *world) serverSideApply(op *operation, write *cluster.Object) error {
 	before := w.view(write)
 	var kept, dropped []field
-	if before != nil && before.GetResourceVersion() == write.GetResourceVersion() {
+	if before != nil && (write.GetResourceVersion() == before.GetResourceVersion() || write.GetResourceVersion() == "") {
 		for _, f := range w.fields[before.GetUID()] {
 			switch sent := valueAt(write, f.path) != nil; {
 			case !f.isOn(before):

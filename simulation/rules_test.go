@@ -2,6 +2,7 @@ package simulation_test
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
@@ -20,13 +21,15 @@ type rules struct {
 	// dropped are the versions that the source does not list for now.
 	versions, excluded, dropped []string
 	budget                      int
-	// halts is onFailure: Halt. Mornings is a window from 06:00 to 12:30.
+	// halts stands for onFailure: Halt, and mornings for a window from 06:00 to 12:30.
 	backup, waves, halts, notice, mornings, frozen, suspended bool
 }
 
 const (
 	ownWindow = "12:00-12:20"
 	notice    = 3 * time.Minute
+	// labelRelease lets the policy's selector leave revisions out, as a source leaves out versions.
+	labelRelease = "release"
 )
 
 // open tells whether an instance with this annotation may be changed at a time.
@@ -41,18 +44,20 @@ func (r rules) open(annotation string, at time.Time) bool {
 	return !r.mornings || minute >= 6*60 && minute < 12*60+30
 }
 
-func (r rules) spec() v1alpha1.PolicySpec {
+func (r rules) spec(s shape) v1alpha1.PolicySpec {
 	spec := v1alpha1.PolicySpec{
 		Instances: v1alpha1.Instances{TypeRef: redis}, Suspend: r.suspended,
 		Schedule: v1alpha1.Schedule{Always: !r.mornings},
-		Version:  &v1alpha1.VersionPolicy{FieldPath: "spec.version", Exclude: r.excluded},
 		Rollout:  v1alpha1.RolloutPolicy{MaxConcurrent: new(intstr.FromInt(r.budget))},
 		Verify:   v1alpha1.VerifyPolicy{StableFor: "20s", Timeout: "90s"},
 	}
-	for _, v := range append([]string{gitVersion}, r.versions...) {
-		if !slices.Contains(r.dropped, v) {
-			spec.Version.Source.List = append(spec.Version.Source.List, v1alpha1.ListedVersion{Version: v})
-		}
+	if s.revisions {
+		spec.Revision = r.revisionPolicy(s)
+	} else {
+		spec.Version = r.versionPolicy(s)
+	}
+	if s.related {
+		spec.Related, spec.Version.Object = []v1alpha1.Related{{Name: "release", TypeRef: holderKind}}, "release"
 	}
 	if r.mornings {
 		spec.Schedule.Windows = []string{"06:00-12:30"}
@@ -67,29 +72,70 @@ func (r rules) spec() v1alpha1.PolicySpec {
 		spec.OnFailure = v1alpha1.FailureActionHalt
 	}
 	if r.waves {
-		spec.Rollout.Waves = []v1alpha1.Wave{{Name: "first", Soak: "30s", Selector: &metav1.LabelSelector{MatchLabels: map[string]string{"name": "r0"}}}}
+		first := &metav1.LabelSelector{MatchLabels: map[string]string{"name": "r0"}}
+		spec.Rollout.Waves = []v1alpha1.Wave{{Name: "first", Soak: "30s", Selector: first}}
 	}
 	if r.backup {
-		spec.Backup = &v1alpha1.BackupPolicy{Timeout: "10m", Custom: &v1alpha1.CustomBackup{Task: v1alpha1.Task{
-			TypeRef: backupKind, Spec: runtime.RawExtension{Raw: []byte(`{"of": "${instance.metadata.uid}"}`)},
-			Succeeded: "resource.?status.phase.orValue('') == 'done'", Failed: "resource.?status.phase.orValue('') == 'failed'"}}}
+		spec.Backup = backupPolicy(s)
 	}
 	return spec
 }
 
+func (r rules) versionPolicy(s shape) *v1alpha1.VersionPolicy {
+	version := &v1alpha1.VersionPolicy{FieldPath: "spec.version", Exclude: r.excluded}
+	for _, v := range append([]string{s.release(gitRelease)}, r.versions...) {
+		if !slices.Contains(r.dropped, v) {
+			version.Source.List = append(version.Source.List, v1alpha1.ListedVersion{Version: v})
+		}
+	}
+	return version
+}
+
+func (r rules) revisionPolicy(s shape) *v1alpha1.RevisionPolicy {
+	unlisted := append([]string{s.release(unlistedRelease)}, r.dropped...)
+	return &v1alpha1.RevisionPolicy{Exclude: r.excluded, Selector: &metav1.LabelSelector{
+		MatchExpressions: []metav1.LabelSelectorRequirement{{Key: labelRelease, Operator: metav1.LabelSelectorOpNotIn, Values: unlisted}},
+	}}
+}
+
+func backupPolicy(s shape) *v1alpha1.BackupPolicy {
+	if s.inPlace {
+		stop := &v1alpha1.StopField{FieldPath: "spec.replicas", Stopped: "instance.status.replicas == 0"}
+		stop.Value.Raw = []byte("0")
+		paths := v1alpha1.Expression("['/data/" + strings.Join(volumes, "', '/data/") + "']")
+		return &v1alpha1.BackupPolicy{Timeout: "10m", K8up: &v1alpha1.K8upBackup{Paths: paths, Stop: stop}}
+	}
+	task := func(t v1alpha1.TypeRef, spec string) v1alpha1.Task {
+		return v1alpha1.Task{TypeRef: t, Spec: runtime.RawExtension{Raw: []byte(spec)},
+			Succeeded: "resource.?status.phase.orValue('') == 'Succeeded'", Failed: "resource.?status.phase.orValue('') == 'Failed'"}
+	}
+	custom := &v1alpha1.CustomBackup{Task: task(customBackup, `{"of": "${instance.metadata.uid}"}`)}
+	if s.beside {
+		custom.Restore = &v1alpha1.CustomRestore{Task: task(customRestore, `{"from": "${backup.metadata.name}"}`)}
+	}
+	return &v1alpha1.BackupPolicy{Timeout: "10m", Custom: custom}
+}
+
 var policies = policy.NewCache()
 
-func (w *world) policy() *policy.Policy { return must(policies.Compile("redis", w.rules.spec())) }
+func (w *world) policy() *policy.Policy {
+	return must(policies.Compile("redis", w.rules.spec(w.shape)))
+}
 
 func (w *world) storePolicy() {
 	o := cluster.Update(cluster.Policy, "", "redis", "policy", "")
-	must(0, cluster.SetJSON(o, "spec", w.rules.spec()))
+	must(0, cluster.SetJSON(o, "spec", w.rules.spec(w.shape)))
 	w.put(o)
+	if w.revisions {
+		w.publishRevisions()
+	}
 	w.mostSlots = max(w.mostSlots, w.rules.budget)
 
 	tick := pipeline.Tick(w.policy(), pipeline.Options{}).Spec.OperationTemplate.Spec
-	// Rights are not simulated, and with the probes each change of the backup would need a new pipeline.
+	// The probes for rights are left out. With them, turning the backup on would stop the fleet until its pipeline was made anew.
 	required := tick.Pipeline[0].Requirements
-	required.RequiredResources = slices.DeleteFunc(required.RequiredResources, func(s opsv1alpha1.RequiredResourceSelector) bool { return s.Namespace != nil })
-	w.pipelines = map[bool]opsv1alpha1.OperationSpec{true: tick, false: pipeline.Watches(w.policy(), pipeline.Options{})[0].Spec.OperationTemplate.Spec}
+	required.RequiredResources = slices.DeleteFunc(required.RequiredResources, func(s opsv1alpha1.RequiredResourceSelector) bool {
+		return s.Namespace != nil
+	})
+	w.tickSpec, w.watchSpec = tick, pipeline.Watches(w.policy(), pipeline.Options{})[0].Spec.OperationTemplate.Spec
 }

@@ -22,22 +22,41 @@ import (
 )
 
 var (
-	seeds       = flag.Uint64("seeds", 300, "How many seeds to run")
+	seeds       = flag.Uint64("seeds", defaultSeeds, "How many seeds to run")
 	maxFailures = flag.Int("failures", 1, "Stop after so many seeds have failed")
 	only        = flag.Uint64("seed", 0, "Run this seed alone, and print all that happens")
 )
 
 func TestSuite(t *testing.T) {
-	debug.SetGCPercent(1000) // Each seed is small, and all garbage.
+	debug.SetGCPercent(1000) // A seed keeps little memory, so rare collections cost little and save time.
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "simulation")
 }
 
 const (
-	stormSteps = 120
-	// finalVersion is released when the faults stop.
-	finalVersion = "7.2.99"
+	defaultSeeds     = 300
+	stormSteps       = 120
+	reachedUnguarded = "a write without a resourceVersion"
 )
+
+func reachedRollback(s shape) string { return "a rollback: " + s.name }
+func reachedRestore(s shape) string  { return "a finished " + s.name }
+
+// milestones are what the default seeds must reach. Without them, a check could pass only because nothing leads to it.
+func milestones() []string {
+	all := []string{reachedUnguarded}
+	for _, outcome := range plan.Outcomes {
+		all = append(all, string(outcome))
+	}
+	for _, s := range slices.Compact(slices.Clone(shapes)) {
+		if s.restores() {
+			all = append(all, reachedRestore(s))
+		} else {
+			all = append(all, reachedRollback(s))
+		}
+	}
+	return all
+}
 
 func (w *world) storm() {
 	faults := pick(w, 4, 10, 20)
@@ -49,6 +68,14 @@ func (w *world) storm() {
 			pick(w, w.loseFleet, w.loseRecord, w.restoreWithStatus, w.restoreWithoutStatus)()
 		case w.sourceIsDue():
 			w.dropOrRelist()
+		case w.holderFaultIsDue():
+			w.troubleHolder()
+		case w.restoreIsDue():
+			w.askForRestore()
+		case w.restoreFaultIsDue():
+			w.disturbRestore()
+		case w.churnIsDue():
+			w.startChurn()
 		case w.fleet().Status.StateLostAt != nil && w.chance(15):
 			w.decide(w.acceptLoss)
 		case len(w.interrupted) > 0 && w.chance(30):
@@ -67,18 +94,22 @@ func (w *world) storm() {
 	}
 }
 
-// converge stops the faults, but for one instance whose writes may stay rejected or whose data may stay bad, and lets ticks alone finish the job.
-// Only a lost status needs a person.
-func (w *world) converge() {
+// calmDown stops the faults and releases a last version. One instance's writes may stay rejected, and another's window invalid.
+func (w *world) calmDown() {
 	w.pass(maxSlow + time.Second)
 	w.calm, w.skew = true, 0
 	w.log("the faults stop")
 	clear(w.broken)
+	if w.related {
+		w.mendHolders()
+	}
 	for _, name := range w.instances {
+		if o := w.get(w.versionedKind(), name, name); o != nil && w.versionOf(o) == "latest" {
+			cluster.Set(o, w.release(gitRelease), w.versionPath()...)
+			w.put(o)
+		}
 		if o := w.instance(name); o != nil {
-			if o.SetAnnotations(nil); versionOf(o) == "latest" {
-				cluster.Set(o, gitVersion, "spec", "version")
-			}
+			o.SetAnnotations(nil)
 			if name == w.instances[1] && w.chance(25) {
 				o.SetAnnotations(map[string]string{v1alpha1.AnnotationWindow: "0 3 * * *"})
 			}
@@ -87,16 +118,22 @@ func (w *world) converge() {
 		}
 	}
 	w.rules.suspended, w.rules.frozen, w.rules.mornings, w.rules.budget = false, false, false, len(w.instances)
-	w.rules.versions, w.rules.dropped = append(slices.Clone(w.rules.versions), finalVersion), nil
+	w.rules.versions, w.rules.dropped = append(slices.Clone(w.rules.versions), w.release(finalRelease)), nil
 	w.storePolicy()
 	w.decide(func(spec *v1alpha1.FleetSpec) { spec.Halt = nil })
+}
 
+// converge lets ticks alone finish the job. Only a lost status and a failed restore need a person.
+func (w *world) converge() {
 	var unfinished string
 	var failedTicks int
 	overdue, caughtUp := map[string]int{}, w.now.Add(w.setBack)
 	for range 100 {
 		if w.controllers(); w.fleet().Status.StateLostAt != nil {
 			w.decide(w.acceptLoss)
+		}
+		if w.inPlace {
+			w.clearFailedRestores()
 		}
 		tick := w.tick()
 		quiet := tick.output.Writes == 0
@@ -107,8 +144,8 @@ func (w *world) converge() {
 		for _, name := range w.instances {
 			if run := w.record(name).Status.Run; run != nil && run.Deadline.Time.Before(w.now) && w.now.After(caughtUp) {
 				// A healthy instance still gets its stableFor, and another's rejected write may cost a tick.
-				overdue[run.ID+string(run.Phase)]++
-				w.require(11, overdue[run.ID+string(run.Phase)] <= 4, "%s stays in %s past its deadline", name, run.Phase)
+				overdue[stageOf(run)]++
+				w.require(11, overdue[stageOf(run)] <= 4, "%s stays in %s past its deadline", name, run.Phase)
 			}
 		}
 		if unfinished = w.unfinished(); unfinished == "" {
@@ -137,13 +174,15 @@ func (w *world) converge() {
 
 func (w *world) unfinished() string {
 	for _, name := range w.instances {
-		s, live := w.record(name).Status, w.instance(name)
+		s, live, versioned := w.record(name).Status, w.service(name).instance, w.service(name).versioned
 		switch {
 		case live == nil:
+		case askedToStop(live):
+			return fmt.Sprintf("%s is stopped, %s %s: %s", name, s.Phase, s.Reason, s.Message)
 		case w.rejected[name] && s.Reason == v1alpha1.ReasonWriteRejected && s.Run == nil:
 		case live.GetAnnotations()[v1alpha1.AnnotationWindow] != "" && s.Reason == v1alpha1.ReasonInvalidWindow && s.Run == nil:
-		case versionOf(live) != finalVersion || s.Phase != v1alpha1.PhaseUpToDate:
-			return fmt.Sprintf("%s is on %s, %s %s: %s", name, versionOf(live), s.Phase, s.Reason, s.Message)
+		case w.versionOf(versioned) != w.release(finalRelease) || s.Phase != v1alpha1.PhaseUpToDate:
+			return fmt.Sprintf("%s is on %s, %s %s: %s", name, w.versionOf(versioned), s.Phase, s.Reason, s.Message)
 		}
 	}
 	if slots := w.fleet().Status.Slots; len(slots) > 0 {
@@ -164,6 +203,7 @@ func play(seed uint64) (w *world, broken violation) {
 	}()
 	w = newWorld(seed)
 	w.storm()
+	w.calmDown()
 	w.converge()
 	return w, ""
 }
@@ -177,7 +217,7 @@ var _ = Describe("Under faults", func() {
 			return
 		}
 		var mu sync.Mutex
-		outcomes := map[v1alpha1.Outcome]int{}
+		reached := map[string]int{}
 		var failures []string
 		var group errgroup.Group
 		group.SetLimit(goruntime.GOMAXPROCS(0))
@@ -197,8 +237,8 @@ var _ = Describe("Under faults", func() {
 					fmt.Println(failures[len(failures)-1]) // A long run need not end before its failures can be looked into.
 					return nil
 				}
-				for outcome, count := range w.outcomes {
-					outcomes[outcome] += count
+				for milestone, count := range w.reached {
+					reached[milestone] += count
 				}
 				return nil
 			})
@@ -206,13 +246,19 @@ var _ = Describe("Under faults", func() {
 		if Expect(group.Wait()).To(Succeed()); len(failures) > 0 {
 			Fail(strings.Join(failures, "\n"))
 		}
-		fmt.Printf("\n%d seeds ended these runs: %v\n", *seeds, outcomes)
-		Expect(slices.Collect(maps.Keys(outcomes))).To(ConsistOf(plan.Outcomes), "the seeds must reach every outcome")
+		fmt.Printf("\n%d seeds reached: %v\n", *seeds, reached)
+		if *seeds >= defaultSeeds {
+			Expect(slices.Collect(maps.Keys(reached))).To(ContainElements(milestones()), "the seeds must reach every outcome and every shape")
+		}
 	})
 
 	It("a seed replays", func() {
-		first, _ := play(7)
-		second, _ := play(7)
-		Expect(second.trace).To(And(Not(BeEmpty()), Equal(first.trace)))
+		for seed := range uint64(len(shapes)) {
+			if seed == 0 || shapes[seed] != shapes[seed-1] {
+				first, _ := play(seed)
+				second, _ := play(seed)
+				Expect(second.trace).To(And(Not(BeEmpty()), Equal(first.trace)), shapes[seed].name)
+			}
+		}
 	})
 })

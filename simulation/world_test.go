@@ -18,11 +18,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 )
 
-var (
-	redis      = v1alpha1.TypeRef{APIVersion: "db.example.org/v1", Kind: "Redis"}
-	backupKind = v1alpha1.TypeRef{APIVersion: "backup.example.org/v1", Kind: "Backup"}
-)
-
 // The promises need a write to land within 2 minutes of the state that it was decided on.
 // A cache's lag, one slow Operation and one quick one add up to less.
 const (
@@ -54,18 +49,24 @@ type world struct {
 	fields       map[types.UID][]field
 	converted    map[*cluster.Object]any
 	runner       runner.Runner
-	pipelines    map[bool]opsv1alpha1.OperationSpec
 
+	tickSpec, watchSpec opsv1alpha1.OperationSpec
+
+	shape
 	rules     rules
 	instances []string
-	// broken versions never become Ready, and writes to rejected instances are refused.
-	broken, rejected map[string]bool
+	// broken versions never become Ready, sick instances are not Ready on any version, and writes to rejected ones are refused.
+	broken, sick, rejected map[string]bool
+	churn                  churn
 	// calm worlds have no more faults.
 	calm bool
 
+	// operations have writes on their way, and interrupted ones wait for Crossplane to come back from a crash.
 	operations, interrupted []*operation
-	events                  []*cluster.Object
-	serial                  int
+	// reading is the Operation whose first step is about to run.
+	reading *operation
+	events  []*cluster.Object
+	serial  int
 	oracle
 }
 
@@ -78,16 +79,24 @@ type change struct {
 
 func newWorld(seed uint64) *world {
 	w := &world{Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC),
-		broken: map[string]bool{}, rejected: map[string]bool{}, fields: map[types.UID][]field{}, converted: map[*cluster.Object]any{}, oracle: newOracle()}
-	w.truth, w.cache = runner.NewStore(func() time.Time { return w.now }, nil), runner.NewStore(func() time.Time { return w.now }, nil)
+		shape: shapes[seed%uint64(len(shapes))], broken: map[string]bool{}, sick: map[string]bool{}, rejected: map[string]bool{},
+		fields: map[types.UID][]field{}, converted: map[*cluster.Object]any{}, oracle: newOracle()}
+	now := func() time.Time { return w.now }
+	w.truth, w.cache = runner.NewStore(now, nil), runner.NewStore(now, nil)
 	local := functions.New(functions.Options{Now: w.clock}).Local(runner.View{Store: w.cache})
 	w.runner = runner.Runner{Function: drifting{Local: local, world: w}, Store: w.truth}
-	w.rules = rules{versions: []string{"7.2.10"}, budget: 1 + w.IntN(2), backup: w.chance(70), waves: w.chance(30), halts: w.chance(15), notice: w.chance(10)}
-	w.broken["7.2.10"] = w.chance(30)
-	w.storePolicy()
+	w.log("the shape is %q", w.name)
+	w.rules = rules{versions: []string{w.release(firstRelease)}, budget: 1 + w.IntN(2),
+		backup: w.chance(70) || w.restores(), waves: w.chance(30), halts: w.chance(15), notice: w.chance(10)}
+	w.broken[w.release(firstRelease)] = w.chance(30)
+	if w.storePolicy(); w.claims {
+		w.defineClaims()
+	}
 	for i := range 3 + w.IntN(2) {
 		w.instances = append(w.instances, fmt.Sprint("r", i))
-		w.create(w.instances[i])
+		if w.create(w.instances[i]); w.restores() {
+			w.backUpNightly(w.instances[i])
+		}
 	}
 	w.rejected[w.instances[len(w.instances)-1]] = w.chance(15)
 	w.catchUp(w.now)
@@ -107,16 +116,15 @@ func (w *world) get(t v1alpha1.TypeRef, namespace, name string) *cluster.Object 
 	return must(w.truth.Get(t, namespace, name))
 }
 
-// view is the stored object that a write means, or nil. It must not be changed.
+// view is the stored object at which a write is aimed, or nil. It must not be changed.
 func (w *world) view(write *cluster.Object) *cluster.Object {
 	return must(runner.View{Store: w.truth}.Get(cluster.TypeOf(write), write.GetNamespace(), write.GetName()))
 }
 
 func (w *world) instance(name string) *cluster.Object { return w.get(redis, name, name) }
 
-// read converts each version of an object once. The result must not be changed.
-func read[T any](w *world, t v1alpha1.TypeRef, namespace, name string) *T {
-	o := must(runner.View{Store: w.truth}.Get(t, namespace, name))
+// convert reads each version of an object only once. It gives the zero value for nil. The result must not be changed.
+func convert[T any](w *world, o *cluster.Object) *T {
 	known, ok := w.converted[o].(*T)
 	if !ok {
 		known = new(T)
@@ -129,11 +137,11 @@ func read[T any](w *world, t v1alpha1.TypeRef, namespace, name string) *T {
 }
 
 func (w *world) record(name string) *v1alpha1.MaintenanceRecord {
-	return read[v1alpha1.MaintenanceRecord](w, cluster.Record, name, names.Record("redis", name))
+	return convert[v1alpha1.MaintenanceRecord](w, must(runner.View{Store: w.truth}.Get(cluster.Record, name, names.Record("redis", name))))
 }
 
 func (w *world) fleet() *v1alpha1.MaintenanceFleet {
-	return read[v1alpha1.MaintenanceFleet](w, cluster.Fleet, "", "redis")
+	return convert[v1alpha1.MaintenanceFleet](w, must(runner.View{Store: w.truth}.Get(cluster.Fleet, "", "redis")))
 }
 
 func (w *world) put(o *cluster.Object) {
@@ -150,7 +158,8 @@ func (w *world) delete(o *cluster.Object) {
 func (w *world) changed(o *cluster.Object, deleted bool) {
 	w.lagging = append(w.lagging, change{at: w.now, object: o, deleted: deleted})
 	t := cluster.TypeOf(o)
-	if watched := t == redis || t == backupKind || t == cluster.Record && o.GetLabels()[v1alpha1.LabelInFlight] == "true"; watched && len(w.events) < 20 {
+	inFlight := t == cluster.Record && o.GetLabels()[v1alpha1.LabelInFlight] == "true"
+	if watched := t == redis || t == w.backupKind() || t == k8upRestore || inFlight; watched && len(w.events) < 20 {
 		w.events = append(w.events, o)
 	}
 }
@@ -170,7 +179,7 @@ func (w *world) catchUp(until time.Time, kinds ...v1alpha1.TypeRef) {
 	})
 }
 
-// pass lets time go by, in which all that has a bound on its delay happens.
+// pass lets time go by. Writes and cache updates that may not be delayed for that long happen first.
 func (w *world) pass(d time.Duration) {
 	until := w.now.Add(d)
 	for _, op := range slices.Clone(w.operations) {
@@ -182,15 +191,22 @@ func (w *world) pass(d time.Duration) {
 	w.catchUp(w.now.Add(-maxLag))
 }
 
-// A drifting function has a cache that moves on between two steps.
+// drifting is the function, with a cache that may move on between two steps.
 type drifting struct {
 	*functions.Local
 	world *world
 }
 
 func (d drifting) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-	if w := d.world; len(w.lagging) > 0 && w.chance(4) {
-		w.catchUp(w.now, pick(w, redis, cluster.Record, backupKind))
+	w := d.world
+	if len(w.lagging) > 0 && w.chance(4) {
+		w.catchUp(w.now, pick(w, w.cachedKinds()...))
+	}
+	if op := w.reading; op != nil {
+		w.reading, op.seen = nil, map[string]service{}
+		for _, name := range w.instances {
+			op.seen[name] = w.serviceIn(w.cache, name)
+		}
 	}
 	return d.Local.RunFunction(ctx, req)
 }

@@ -1,0 +1,55 @@
+package simulation_test
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+)
+
+func holdsSlot(fleet v1alpha1.FleetStatus, run string) bool {
+	return slices.ContainsFunc(fleet.Slots, func(s v1alpha1.Slot) bool { return s.ID == run })
+}
+
+func (w *world) checkFleet(op *operation, before, after v1alpha1.FleetStatus) {
+	for _, slot := range after.Slots {
+		if holdsSlot(before, slot.ID) {
+			continue
+		}
+		w.require(5, len(after.Slots) <= op.rules.budget,
+			"a slot is granted as one of %d, with a budget of %d", len(after.Slots), op.rules.budget)
+		if slot.Kind == v1alpha1.RunUpgrade {
+			w.checkGrant(slot, after)
+		}
+	}
+	for _, request := range after.Requests[min(len(before.Requests), len(after.Requests)):] {
+		if version := w.withdraws[request.Name]; version != "" && !slices.Contains(op.rules.dropped, version) {
+			w.halted[target{version: version}] = failure{started: request.StoredAt.Time}
+		}
+	}
+	// A failure that the fleet has listed halts its target even when the instance is gone.
+	for _, t := range after.Targets {
+		for _, listed := range t.Failures {
+			w.listed[listed.Run] = true
+		}
+	}
+}
+
+func (w *world) checkGrant(slot v1alpha1.Slot, fleet v1alpha1.FleetStatus) {
+	exists := func(uid types.UID) bool {
+		return slices.ContainsFunc(w.live(), func(o *cluster.Object) bool { return o.GetUID() == uid })
+	}
+	w.require(8, !slices.ContainsFunc(w.witnesses, func(uid types.UID) bool { return exists(uid) && !w.forged[uid] }),
+		"%s gets a slot although the fleet's status was lost", slot.Instance)
+	for t, failed := range w.halted {
+		_, slotLost := w.lostRuns[failed.run]
+		// The fleet waits for the end of a run only through its slot. If that was lost, a tick may grant before it sees the failure.
+		justEnded := slotLost && w.now.Sub(failed.stored) <= maxLag+maxSlow
+		remembered := t.instance == "" || w.listed[failed.run] && !w.haltsNeedTheirInstance ||
+			exists(t.instance) && (!w.needsStamp[t.instance] || !w.forged[t.instance])
+		w.require(8, t.version != versionIn(slot.To) || !remembered || justEnded || holdsSlot(fleet, failed.run) || w.excused(failed),
+			"%s gets a slot for %s, which is halted", slot.Instance, versionIn(slot.To))
+	}
+}

@@ -1,0 +1,141 @@
+package simulation_test
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+)
+
+func stampOn(o *cluster.Object) string {
+	return cluster.String(o, "metadata", "annotations", v1alpha1.AnnotationLastWrite)
+}
+
+// checkInstance judges a write to the object that has the version field or the stop field.
+func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
+	name, after := write.GetName(), w.view(write)
+	w.require(9, before != nil, "instance %s is created", name)
+	scales := w.inPlace && replicasOf(write) != nil
+	w.checkFields(before, after, scales)
+
+	// A write is judged by the truth as far as its guards reach, and beyond that by what its Operation read.
+	seen, record, fleet := op.seen[name], w.record(name), w.fleet()
+	s := w.service(name)
+	uid, to, changed := s.instance.GetUID(), w.versionOf(after), w.versionOf(after) != w.versionOf(before)
+	// A composite that never left the old version has nothing new to report.
+	if changed && (!w.claims || w.versionOf(s.running) != to || !isReady(s.running)) {
+		delete(w.healthy, target{uid, to})
+	}
+	instance := before
+	if w.related {
+		instance = seen.instance
+	}
+	if write.GetResourceVersion() == "" {
+		w.checkUnguarded(write)
+		w.edited[uid] = w.edited[uid] || changed && w.versionOf(before) != w.versionOf(seen.versioned)
+		instance, before, record, fleet = seen.instance, seen.versioned, convert[v1alpha1.MaintenanceRecord](w, seen.record), op.fleet
+	}
+	if w.outlivesItsRun(record, fleet, before, after) {
+		w.edited[uid] = true
+		return
+	}
+
+	run := record.Status.Run
+	w.require(4, run != nil && w.currentUID(record.Spec.Instance.UID) == uid, "%s is written while its record has no run", name)
+	w.checkNotSuspended(op, instance, run)
+	_, slotLost := w.lostRuns[run.ID]
+	mustFinish := run.Phase == v1alpha1.PhaseRollingBack || run.Phase == v1alpha1.PhaseRestoring
+	w.require(5, holdsSlot(fleet.Status, run.ID) || slotLost && mustFinish, "%s is written without a slot", name)
+	if scales {
+		w.checkStopField(run, before, after)
+		return
+	}
+	w.checkChange(name, run, w.versionOf(before), to)
+	if run.Kind == v1alpha1.RunUpgrade && run.Phase == v1alpha1.PhaseApplying {
+		w.checkGates(op, instance, run)
+		w.checkUpgrade(op, instance, run)
+	}
+}
+
+func (w *world) checkFields(before, after *cluster.Object, scales bool) {
+	path := w.versionPath()
+	if scales {
+		path = []string{"spec", "replicas"}
+	}
+	expected := before.DeepCopy()
+	cluster.Set(expected, cluster.Field(after, path...), path...)
+	cluster.Set(expected, stampOn(after), "metadata", "annotations", v1alpha1.AnnotationLastWrite)
+	expected.SetResourceVersion(after.GetResourceVersion())
+	expected.SetGeneration(after.GetGeneration())
+	w.require(9, reflect.DeepEqual(expected, after), "more than %s and the stamp of %s is written", strings.Join(path, "."), after.GetName())
+}
+
+// outlivesItsRun is true of the late writes that docs/promises.md lists as exceptions.
+func (w *world) outlivesItsRun(record *v1alpha1.MaintenanceRecord, fleet *v1alpha1.MaintenanceFleet, before, after *cluster.Object) bool {
+	run, stamp := record.Status.Run, stampOn(after)
+	// No guard on the instance can stop a write that was sent before its record or its slot was lost.
+	if id, _, _ := strings.Cut(stamp, "/"); w.lostRuns[id].surprised && (run == nil || run.ID != id || !holdsSlot(fleet.Status, id)) {
+		return true
+	}
+	// A rollback that is given up does not wait for a write that it has sent.
+	return slices.ContainsFunc(record.Status.History, func(past v1alpha1.PastRun) bool {
+		return past.Outcome == v1alpha1.OutcomeFailed && stamp == past.ID+"/back" &&
+			versionIn(past.From) == w.versionOf(after) && versionIn(past.To) == w.versionOf(before)
+	})
+}
+
+func (w *world) checkNotSuspended(op *operation, instance *cluster.Object, run *v1alpha1.Run) {
+	annotations := instance.GetAnnotations()
+	byTenant := annotations[v1alpha1.AnnotationSuspend] != "" && !w.skipped(run, v1alpha1.GateTenantSuspension)
+	w.require(1, !op.rules.suspended && annotations[cluster.AnnotationPaused] == "" && !byTenant,
+		"%s is written while it is suspended", instance.GetName())
+}
+
+// checkChange makes sure that the record told of a change before it was made.
+func (w *world) checkChange(name string, run *v1alpha1.Run, from, to string) {
+	was, landed := w.replaced[run.ID]
+	if run.Phase == v1alpha1.PhaseRollingBack {
+		w.require(4, to == versionIn(run.From) && from == versionIn(run.To) && (!landed || to == was),
+			"%s is rolled back from %s to %s, but its run went from %s to %s", name, from, to, versionIn(run.From), versionIn(run.To))
+		return
+	}
+	w.require(4, run.Phase == v1alpha1.PhaseApplying && versionIn(run.From) == from && versionIn(run.To) == to,
+		"%s goes from %s to %s, but its record has %s from %s to %s", name, from, to, run.Phase, versionIn(run.From), versionIn(run.To))
+	// A write without a resourceVersion may have been sent twice, and then lands twice.
+	resent := w.lostRaces[run.ID+"/back"] >= racesBeforeUnguarded
+	w.require(8, !landed || resent || w.forged[w.service(name).instance.GetUID()], "run %s writes %s again after someone put it back", run.ID, name)
+	w.replaced[run.ID] = from
+}
+
+func (w *world) checkGates(op *operation, instance *cluster.Object, run *v1alpha1.Run) {
+	name, to := instance.GetName(), versionIn(run.To)
+	open := op.rules.open(instance.GetAnnotations()[v1alpha1.AnnotationWindow], op.decided)
+	w.require(1, !op.rules.frozen || w.skipped(run, v1alpha1.GateFreeze), "%s is written in a freeze", name)
+	w.require(1, open || w.skipped(run, v1alpha1.GateWindow), "%s is written outside its window", name)
+	w.require(1, !slices.Contains(op.rules.excluded, to), "%s takes %s, which is excluded", name, to)
+	w.require(1, !slices.Contains(op.rules.dropped, to) || !op.isTick, "%s takes %s, which the source does not list", name, to)
+	w.require(1, len(op.fleet.Spec.Halt) == 0, "%s is written during a halt", name)
+	w.require(1, isReady(op.seen[name].running) || w.skipped(run, v1alpha1.GateHealth), "%s is written while it is unhealthy", name)
+	if name == w.instances[0] {
+		w.canary = max(w.canary, numberOf(to))
+	}
+	w.require(1, !op.rules.waves || w.skipped(run, v1alpha1.GateWaves) || w.meddled || w.canary >= numberOf(to),
+		"%s takes %s ahead of the first wave", name, to)
+}
+
+func (w *world) checkUpgrade(op *operation, instance *cluster.Object, run *v1alpha1.Run) {
+	name, uid, to := instance.GetName(), instance.GetUID(), versionIn(run.To)
+	w.require(6, numberOf(to) > numberOf(versionIn(run.From)), "%s goes down to %s", name, to)
+	if op.rules.backup && !w.skipped(run, v1alpha1.GateBackup) {
+		w.require(7, w.hasBackup(instance, run), "%s is written without a backup that succeeded", name)
+	}
+	if failed, ok := w.blocked[target{uid, to}]; ok && (!w.needsStamp[uid] || !w.forged[uid]) {
+		w.require(8, w.excused(failed), "%s takes %s again after its rollback", name, to)
+	}
+}
+
+func (w *world) hasBackup(instance *cluster.Object, run *v1alpha1.Run) bool {
+	return run.Backup != nil && w.isProven(run.Backup.Name) && w.currentUID(w.backups[run.Backup.Name].of) == w.currentUID(instance.GetUID())
+}

@@ -1,0 +1,133 @@
+package simulation_test
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+)
+
+// longestStage is the time that a write has to land. The policy's timeouts are shorter.
+const longestStage = 15 * time.Minute
+
+func (w *world) checkRecord(op *operation, before, after *v1alpha1.MaintenanceRecord) {
+	s, name, uid := after.Status, after.Spec.Instance.Name, after.Spec.Instance.UID
+	idle := slices.Contains([]v1alpha1.Phase{v1alpha1.PhaseWaiting, v1alpha1.PhaseSuspended, v1alpha1.PhaseFailed}, s.Phase)
+	w.require(11, !idle || s.Reason != "" && s.Message != "", "%s is %s without a reason", name, s.Phase)
+	w.require(4, after.Labels[v1alpha1.LabelPolicy] == "redis", "the record of %s loses the label by which ticks find it", name)
+	if w.currentUID(w.mustKeep[name]) == uid && !w.forged[uid] && before.UID == after.UID {
+		w.require(8, len(s.History) >= len(before.Status.History), "%s loses its history with its UID", name)
+	}
+	for _, a := range s.Announced {
+		w.announced[target{uid, a.Target}] = a.At.Time
+	}
+
+	was, run := before.Status.Run, s.Run
+	goesOn := was != nil && run != nil && was.ID == run.ID
+	if run != nil {
+		w.checkDeadline(op, name, was, run)
+		if run.Kind == v1alpha1.RunUpgrade && run.Backup != nil {
+			w.upgradeBackups[run.Backup.Name] = true
+		}
+	}
+	if run != nil && !goesOn {
+		w.checkStart(op, after)
+	}
+	if was != nil && before.Spec.Instance.UID == uid {
+		w.checkPatience(op, name, was, run)
+		if !goesOn {
+			w.require(4, len(s.History) > 0 && s.History[0].ID == was.ID, "run %s of %s is lost", was.ID, name)
+			w.checkEnd(after)
+		}
+	}
+	w.checkBudget()
+}
+
+// stageOf names a part of a run that has a deadline of its own.
+func stageOf(run *v1alpha1.Run) string {
+	stage := fmt.Sprint(run.ID, run.Phase, run.CalledOff != nil, run.RolledBackAt != nil)
+	if run.Restore != nil {
+		stage += string(run.Restore.Step)
+	}
+	return stage
+}
+
+func (w *world) checkDeadline(op *operation, name string, was, run *v1alpha1.Run) {
+	w.require(11, !run.Deadline.IsZero(), "the run of %s has no deadline", name)
+	if was == nil || !was.Deadline.Equal(&run.Deadline) {
+		w.require(11, was == nil || stageOf(was) != stageOf(run), "the deadline of %s moves within %s", name, run.Phase)
+		w.require(11, run.Deadline.Sub(op.decided) <= longestStage, "%s may stay in %s until %s", name, run.Phase, run.Deadline)
+	}
+}
+
+func (w *world) checkStart(op *operation, record *v1alpha1.MaintenanceRecord) {
+	run, name := record.Status.Run, record.Spec.Instance.Name
+	if run.Kind == v1alpha1.RunRestore {
+		w.checkRequested(name, run)
+	}
+	// A run that is rebuilt after the loss of its record passed its gates when it first began.
+	if _, lost := w.lostRuns[run.ID]; run.Kind != v1alpha1.RunUpgrade || lost && run.Phase != v1alpha1.PhaseBackingUp && run.Phase != v1alpha1.PhaseApplying {
+		return
+	}
+	w.require(1, isReady(op.seen[name].running) || w.skipped(run, v1alpha1.GateHealth), "a run starts on %s, which is unhealthy", name)
+	if w.rules.notice && !w.skipped(run, v1alpha1.GateNotice) {
+		at, ok := w.announced[target{record.Spec.Instance.UID, versionIn(run.To)}]
+		w.require(1, ok && !run.StartedAt.Time.Before(at.Add(notice)), "%s starts before its notice is over", name)
+	}
+}
+
+// checkPatience makes sure that a verification waits for a missing holder until its deadline.
+func (w *world) checkPatience(op *operation, name string, was, run *v1alpha1.Run) {
+	seen := op.seen[name]
+	verifying := was.Phase == v1alpha1.PhaseVerifying || was.RolledBackAt != nil
+	if !w.related || !verifying || seen.instance == nil || !isMissing(seen.versioned) {
+		return
+	}
+	w.require(7, run != nil && stageOf(run) == stageOf(was) || !op.decided.Before(was.Deadline.Time),
+		"%s leaves %s before its deadline, while its holder is missing", name, was.Phase)
+}
+
+func (w *world) checkEnd(record *v1alpha1.MaintenanceRecord) {
+	name, uid, ended := record.Spec.Instance.Name, record.Spec.Instance.UID, record.Status.History[0]
+	w.reached[string(ended.Outcome)]++
+	if ended.Kind == v1alpha1.RunRestore {
+		w.checkRestoreEnd(name, record.Status)
+		return
+	}
+	from, to := target{uid, versionIn(ended.From)}, target{uid, versionIn(ended.To)}
+	failed := failure{run: ended.ID, started: ended.StartedAt.Time, stored: w.now}
+	switch ended.Outcome {
+	case v1alpha1.OutcomeSucceeded:
+		w.require(7, w.healthy[to], "%s succeeds, but was never Ready on %s", name, to.version)
+		if ended.Kind == v1alpha1.RunRollback {
+			w.blocked[from] = failed
+		}
+	case v1alpha1.OutcomeRolledBack:
+		w.require(7, w.healthy[from], "%s is rolled back, but was never Ready again on %s", name, from.version)
+		w.blocked[to], w.halted[to] = failed, failed
+		w.reached[reachedRollback(w.shape)]++
+	case v1alpha1.OutcomeFailed:
+		if ended.Kind == v1alpha1.RunUpgrade {
+			w.blocked[to], w.halted[to] = failed, failed
+		}
+	case v1alpha1.OutcomeSuperseded, v1alpha1.OutcomeReverted:
+		// A tenant can fake a revert of its own instance with our stamp. A change that someone else made may be a namesake's.
+		w.require(7, w.edited[uid] || w.forged[uid] || ended.Kind == v1alpha1.RunExternal,
+			"the run of %s ends as %s, but nobody else has changed its version", name, ended.Outcome)
+	default: // The other outcomes claim nothing about the instance.
+	}
+}
+
+func (w *world) checkBudget() {
+	inFlight := 0
+	for _, name := range w.instances {
+		record, live := w.record(name), w.service(name).instance
+		run := record.Status.Run
+		needsSlot := run != nil && run.Kind != v1alpha1.RunExternal && !w.lostRuns[run.ID].surprised
+		if needsSlot && live != nil && live.GetUID() == w.currentUID(record.Spec.Instance.UID) {
+			inFlight++
+		}
+	}
+	w.require(5, inFlight <= w.mostSlots, "%d runs are in flight, with a budget of %d", inFlight, w.mostSlots)
+}

@@ -1,0 +1,197 @@
+package simulation_test
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/runner"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+)
+
+const labelComposite = "crossplane.io/composite"
+
+// A service is all the objects of one instance, in the API server or in the cache. None of them may be changed.
+type service struct {
+	instance, record *cluster.Object
+	// versioned has the version field that we write, and running the conditions that tell whether that version works.
+	// Each is the instance, its holder or its composite.
+	versioned, running *cluster.Object
+}
+
+func (w *world) serviceIn(store *runner.Store, name string) service {
+	view := runner.View{Store: store}
+	instance := must(view.Get(redis, name, name))
+	s := service{instance: instance, versioned: instance, running: instance}
+	s.record = must(view.Get(cluster.Record, name, names.Record("redis", name)))
+	switch {
+	case w.related:
+		s.versioned = must(view.Get(holderKind, name, name))
+		s.running = s.versioned
+	case w.claims && instance != nil:
+		s.running = must(view.Get(compositeKind, "", cluster.String(instance, "spec", "resourceRef", "name")))
+	}
+	return s
+}
+
+func (w *world) service(name string) service { return w.serviceIn(w.truth, name) }
+
+func newObject(t v1alpha1.TypeRef, namespace, name string, spec map[string]any) *cluster.Object {
+	o := cluster.Update(t, namespace, name, "", "")
+	o.Object["spec"] = spec
+	return o
+}
+
+func (w *world) defineClaims() {
+	w.put(newObject(cluster.XRD, "", "xredises.db.example.org", map[string]any{
+		"group": "db.example.org", "names": map[string]any{"kind": compositeKind.Kind}, "claimNames": map[string]any{"kind": redis.Kind},
+	}))
+}
+
+func (w *world) publishRevisions() {
+	for _, name := range append([]string{w.release(gitRelease), w.release(unlistedRelease)}, w.rules.versions...) {
+		if w.get(cluster.CompositionRevision, "", name) == nil {
+			o := newObject(cluster.CompositionRevision, "", name, map[string]any{"revision": int64(numberOf(name))})
+			o.SetLabels(map[string]string{"crossplane.io/composition-name": "redis", labelRelease: name})
+			w.put(o)
+		}
+	}
+}
+
+func (w *world) create(name string) {
+	o := newObject(redis, name, name, map[string]any{})
+	o.SetLabels(map[string]string{"name": name})
+	if !w.related {
+		cluster.Set(o, w.release(gitRelease), w.versionPath()...)
+	}
+	if w.revisions {
+		cluster.Set(o, "Manual", cluster.MachineryPath(w.claims, "compositionUpdatePolicy")...)
+		cluster.Set(o, "redis", cluster.MachineryPath(w.claims, "compositionRef", "name")...)
+	}
+	if w.inPlace {
+		cluster.Set(o, pick[int64](w, 1, 2, 3), "spec", "replicas")
+	}
+	if w.claims {
+		w.serial++
+		composite := newObject(compositeKind, "", fmt.Sprint(name, "-", w.serial), nil)
+		composite.Object["spec"] = o.DeepCopy().Object["spec"]
+		cluster.Set(composite, map[string]any{"namespace": name, "name": name}, "spec", "claimRef")
+		cluster.Set(o, composite.GetName(), "spec", "resourceRef", "name")
+		w.put(composite)
+	}
+	w.put(o)
+	if w.related {
+		// Crossplane composes only for an instance that has reached its cache.
+		w.catchUp(w.now, redis)
+		holder := newObject(holderKind, name, name, map[string]any{"version": w.release(gitRelease)})
+		holder.SetLabels(map[string]string{labelComposite: name})
+		w.put(holder)
+	}
+	w.reconcile(name)
+}
+
+func (w *world) remove(name string) {
+	s := w.service(name)
+	if w.delete(s.instance); s.running != s.instance {
+		w.delete(s.running)
+	}
+	delete(w.sick, name)
+	w.forgetStop(name)
+}
+
+// controllers lets each controller do some of its work or, in a calm world, all of it.
+func (w *world) controllers() {
+	for _, name := range w.instances {
+		if w.claims && (w.calm || w.chance(50)) {
+			w.syncClaim(name)
+		}
+		if w.calm || w.chance(75) {
+			w.reconcile(name)
+		}
+		w.collectRecord(name)
+	}
+	w.runBackups()
+	if w.restores() {
+		w.runRestores()
+	}
+}
+
+func (w *world) collectRecord(name string) {
+	s := w.service(name)
+	if s.record == nil {
+		return
+	}
+	owners := s.record.GetOwnerReferences()
+	if len(owners) > 0 && (s.instance == nil || owners[0].UID != s.instance.GetUID()) && (w.calm || w.chance(40)) {
+		w.delete(s.record)
+	}
+}
+
+// reconcile plays the provider. Until it has run, the conditions are those of the spec before.
+func (w *world) reconcile(name string) {
+	s := w.service(name)
+	if s.instance == nil {
+		return
+	}
+	if w.related {
+		// The instance hides its holder's trouble, as one with readiness checks of its own does.
+		w.report(s.instance, true)
+	}
+	version := w.versionOf(s.running)
+	ready := !w.broken[version] && !w.sick[name]
+	if w.report(s.running, ready) && ready {
+		w.healthy[target{s.instance.GetUID(), version}] = true
+		w.served[name] = w.served[name] || !askedToStop(s.instance)
+	}
+}
+
+// syncClaim passes a claim's spec on to its composite. Like Crossplane, it echoes the composite's old
+// readiness under the claim's new generation, so the claim's own conditions prove nothing.
+func (w *world) syncClaim(name string) {
+	s := w.service(name)
+	if s.instance == nil {
+		return
+	}
+	ready, _ := cluster.ConditionOf(s.running, "Ready")
+	w.report(s.instance, ready.True())
+	if version := w.versionOf(s.instance); version != w.versionOf(s.running) {
+		composite := s.running.DeepCopy()
+		cluster.Set(composite, version, w.versionPath()...)
+		w.put(composite)
+		w.log("the composite of %s follows to %s", name, version)
+	}
+}
+
+// report writes an object's conditions, and tells whether they have changed.
+func (w *world) report(o *cluster.Object, ready bool) bool {
+	conditions := []any{
+		map[string]any{"type": "Ready", "status": map[bool]string{true: "True", false: "False"}[ready], "observedGeneration": o.GetGeneration()},
+		map[string]any{"type": "Synced", "status": "True", "observedGeneration": o.GetGeneration()},
+	}
+	if reflect.DeepEqual(cluster.Field(o, "status", "conditions"), conditions) {
+		return false
+	}
+	o = o.DeepCopy()
+	cluster.Set(o, conditions, "status", "conditions")
+	if w.inPlace {
+		cluster.Set(o, replicasOf(o), "status", "replicas")
+	}
+	w.put(o)
+	return true
+}
+
+// isReady is true of an object that is Ready on its present spec.
+func isReady(o *cluster.Object) bool {
+	if o == nil {
+		return false
+	}
+	ready, _ := cluster.ConditionOf(o, "Ready")
+	return ready.True() && ready.ObservedGeneration == o.GetGeneration()
+}
+
+func replicasOf(instance *cluster.Object) any   { return cluster.Field(instance, "spec", "replicas") }
+func askedToStop(instance *cluster.Object) bool { return replicasOf(instance) == int64(0) }
+func hasStopped(instance *cluster.Object) bool {
+	return askedToStop(instance) && cluster.Field(instance, "status", "replicas") == int64(0)
+}

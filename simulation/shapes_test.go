@@ -1,0 +1,124 @@
+package simulation_test
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+)
+
+var (
+	redis         = v1alpha1.TypeRef{APIVersion: "db.example.org/v1", Kind: "Redis"}
+	compositeKind = v1alpha1.TypeRef{APIVersion: "db.example.org/v1", Kind: "XRedis"}
+	holderKind    = v1alpha1.TypeRef{APIVersion: "helm.example.org/v1", Kind: "Release"}
+	customBackup  = v1alpha1.TypeRef{APIVersion: "backup.example.org/v1", Kind: "Backup"}
+	customRestore = v1alpha1.TypeRef{APIVersion: "backup.example.org/v1", Kind: "Database"}
+	k8upSchedule  = v1alpha1.TypeRef{APIVersion: "k8up.io/v1", Kind: "Schedule"}
+	k8upBackup    = v1alpha1.TypeRef{APIVersion: "k8up.io/v1", Kind: "Backup"}
+	k8upSnapshot  = v1alpha1.TypeRef{APIVersion: "k8up.io/v1", Kind: "Snapshot"}
+	k8upRestore   = v1alpha1.TypeRef{APIVersion: "k8up.io/v1", Kind: "Restore"}
+)
+
+// A shape is how a seed's service is built. The zero shape has a version field on the instance, and a custom backup.
+// Throughout the simulation, a "version" is the maintained value, even where that is the name of a revision.
+type shape struct {
+	name string
+	// revisions maintains the composition revision, pinned by ref, in place of a version field.
+	revisions bool
+	// claims makes each instance a claim, whose composite has the real conditions.
+	claims bool
+	// related puts the version field on a composed resource, the holder.
+	related bool
+	// inPlace restores with K8up, and beside with the custom backend.
+	inPlace, beside bool
+}
+
+// shapes are dealt to the seeds in turn. The plain one has the largest share, because most guards are tested through it.
+var shapes = slices.Concat(
+	slices.Repeat([]shape{{name: "plain"}}, 8),
+	slices.Repeat([]shape{{name: "revisions", revisions: true}}, 2),
+	slices.Repeat([]shape{{name: "claims", claims: true}}, 2),
+	[]shape{{name: "claims with revisions", claims: true, revisions: true}},
+	slices.Repeat([]shape{{name: "related", related: true}}, 3),
+	slices.Repeat([]shape{{name: "restore in place", inPlace: true}}, 3),
+	[]shape{{name: "restore beside", beside: true}},
+)
+
+// Releases are numbered, so that the oracle can order them without the product's parser.
+const (
+	gitRelease = 8
+	// unlistedRelease exists, but the policy never offers it.
+	unlistedRelease = 9
+	firstRelease    = 10
+	// finalRelease appears when the faults stop.
+	finalRelease = 99
+)
+
+func (s shape) release(number int) string {
+	if s.revisions {
+		return fmt.Sprint("redis-", number)
+	}
+	return fmt.Sprint("7.2.", number)
+}
+
+func numberOf(version string) int {
+	return must(strconv.Atoi(version[strings.LastIndexAny(version, ".-")+1:]))
+}
+
+func (s shape) versionPath() []string {
+	if s.revisions {
+		return cluster.MachineryPath(s.claims, "compositionRevisionRef", "name")
+	}
+	return []string{"spec", "version"}
+}
+
+func (s shape) versionOf(o *cluster.Object) string { return cluster.String(o, s.versionPath()...) }
+
+func versionIn(v v1alpha1.Values) string { return cmp.Or(v.Version, v.Revision) }
+
+// versionedKind is the kind to which the version is written.
+func (s shape) versionedKind() v1alpha1.TypeRef {
+	if s.related {
+		return holderKind
+	}
+	return redis
+}
+
+func (s shape) backupKind() v1alpha1.TypeRef {
+	if s.inPlace {
+		return k8upBackup
+	}
+	return customBackup
+}
+
+func (s shape) restoreKind() v1alpha1.TypeRef {
+	if s.inPlace {
+		return k8upRestore
+	}
+	return customRestore
+}
+
+func (s shape) restores() bool { return s.inPlace || s.beside }
+
+// cachedKinds are those whose informers may run ahead of one another.
+func (s shape) cachedKinds() []v1alpha1.TypeRef {
+	kinds := []v1alpha1.TypeRef{redis, cluster.Record, s.backupKind()}
+	if s.revisions {
+		kinds = append(kinds, cluster.CompositionRevision)
+	}
+	switch {
+	case s.claims:
+		kinds = append(kinds, compositeKind)
+	case s.related:
+		kinds = append(kinds, holderKind)
+	case s.inPlace:
+		kinds = append(kinds, k8upSnapshot, k8upRestore)
+	case s.beside:
+		kinds = append(kinds, customRestore)
+	}
+	return kinds
+}
