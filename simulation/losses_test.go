@@ -154,7 +154,7 @@ func (w *world) loseRecord() {
 	maps.DeleteFunc(w.halted, alone)
 	maps.DeleteFunc(w.blocked, alone)
 	w.needsStamp[uid] = true
-	w.lostStops[name] = w.inPlace && askedToStop(instance)
+	w.lostStops[name] = askedToStop(instance)
 	w.meddled = w.meddled || name == w.instances[0]
 	w.delete(record)
 }
@@ -183,6 +183,7 @@ func (w *world) restoreWithoutStatus() {
 	w.lose("all is restored under new UIDs, without status", true)
 	clear(w.halted)
 	for _, instance := range w.live() {
+		w.lostStops[instance.GetName()] = askedToStop(instance)
 		if w.hasRollbackStamp(instance) {
 			w.witnesses = append(w.witnesses, instance.GetUID())
 		} else {

@@ -22,7 +22,7 @@ type restoreFacts struct {
 	stoppedFrom map[string]any
 	// Since that stop, someone else has started the service, or the provider has reported it as running and Ready.
 	startedByOthers, served map[string]bool
-	// lostStops marks the services whose record was lost during a restore, and with it the value to put back.
+	// lostStops marks the services that were stopped when their record was lost, and with it the value to put back.
 	lostStops map[string]bool
 }
 

@@ -24,6 +24,7 @@ import (
 var (
 	seeds       = flag.Uint64("seeds", defaultSeeds, "How many seeds to run")
 	maxFailures = flag.Int("failures", 1, "Stop after so many seeds have failed")
+	onlyShape   = flag.String("shape", "", "Skip the seeds whose shape does not have this in its name")
 	only        = flag.Uint64("seed", 0, "Run this seed alone, and print all that happens")
 )
 
@@ -228,6 +229,9 @@ var _ = Describe("Under faults", func() {
 			if enough {
 				break
 			}
+			if !strings.Contains(shapeOf(seed+1).name, *onlyShape) {
+				continue
+			}
 			group.Go(func() error {
 				w, broken := play(seed + 1)
 				mu.Lock()
@@ -243,11 +247,12 @@ var _ = Describe("Under faults", func() {
 				return nil
 			})
 		}
-		if Expect(group.Wait()).To(Succeed()); len(failures) > 0 {
+		Expect(group.Wait()).To(Succeed())
+		fmt.Printf("\n%d seeds reached: %v\n", *seeds, reached)
+		if len(failures) > 0 {
 			Fail(strings.Join(failures, "\n"))
 		}
-		fmt.Printf("\n%d seeds reached: %v\n", *seeds, reached)
-		if *seeds >= defaultSeeds {
+		if *seeds >= defaultSeeds && *onlyShape == "" {
 			Expect(slices.Collect(maps.Keys(reached))).To(ContainElements(milestones()), "the seeds must reach every outcome and every shape")
 		}
 	})

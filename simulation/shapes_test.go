@@ -48,6 +48,8 @@ var shapes = slices.Concat(
 	[]shape{{name: "restore beside", beside: true}},
 )
 
+func shapeOf(seed uint64) shape { return shapes[seed%uint64(len(shapes))] }
+
 // Releases are numbered, so that the oracle can order them without the product's parser.
 const (
 	gitRelease = 8

@@ -79,7 +79,7 @@ type change struct {
 
 func newWorld(seed uint64) *world {
 	w := &world{Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC),
-		shape: shapes[seed%uint64(len(shapes))], broken: map[string]bool{}, sick: map[string]bool{}, rejected: map[string]bool{},
+		shape: shapeOf(seed), broken: map[string]bool{}, sick: map[string]bool{}, rejected: map[string]bool{},
 		fields: map[types.UID][]field{}, converted: map[*cluster.Object]any{}, oracle: newOracle()}
 	now := func() time.Time { return w.now }
 	w.truth, w.cache = runner.NewStore(now, nil), runner.NewStore(now, nil)
