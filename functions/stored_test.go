@@ -51,7 +51,17 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 		}
 	})
 
-	It("with instances that ail in a soak", func() {
+	It("with a run that was taken up again, and a failure of a deselected instance", func() {
+		w, phases := openStored("05-interrupted-runs.yaml")
+		Expect(phases).To(ConsistOf(v1alpha1.PhaseFailed, v1alpha1.PhaseVerifying))
+		w.broken["deselected"] = true
+		w.setStatus(w.list(cluster.Job)[0], `{conditions: [{type: Complete, status: "True"}]}`)
+		w.settle()
+		Expect(w.status("lost")).To(haveOutcomes(v1alpha1.OutcomeSucceeded))
+		Expect(w.status("deselected")).To(beIn(v1alpha1.PhaseFailed))
+	})
+
+	It("with instances that are unhealthy in a soak", func() {
 		w, _ := openStored("03-ailing-in-a-soak.yaml")
 		w.broken["down"], w.now = true, w.status("down").UnhealthySince.Add(10*time.Minute)
 		w.tick()

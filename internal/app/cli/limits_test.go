@@ -75,7 +75,7 @@ const (
 	fromOCI   = "{oci: {repository: 'ADDRESS/postgres', plainHTTP: true}}"
 )
 
-var _ = Describe("Under a cap on memory and time", func() {
+var _ = Describe("Under a cap on memory and time", Label("large"), func() {
 	DescribeTable("a source", func(ctx SpecContext, source string, handler http.HandlerFunc, says string) {
 		server := httptest.NewServer(handler)
 		DeferCleanup(server.Close)

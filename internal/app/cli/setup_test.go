@@ -112,6 +112,30 @@ var _ = Describe("Setting a policy up", func() {
 		Expect(output(strings.Replace(policyFile, "  backup: {k8up: {}}\n", "", 1), "validate")).To(HavePrefix("Nothing found ("))
 	})
 
+	DescribeTable("has validate find a tick that lacks a way back", func(settings, step string, fails bool) {
+		save(file, restorable+settings)
+		printed := Must(onFiles("init", "-f", file, "--watches=false"))
+		save("operations.yaml", regexp.MustCompile(`(?m)^ *- functionRef:\n.*\n *input:\n.*\n *kind: `+step+`\n *step: .*\n`).ReplaceAllString(printed, ""))
+		out, err := onFiles("validate", "-f", ".")
+		Expect(out).To(ContainSubstring("step " + step))
+		Expect(err != nil).To(Equal(fails))
+	},
+		Entry(nil, "", "Restore", true),
+		Entry(nil, "", "Rollback", true),
+		Entry(nil, "  onFailure: Halt\n", "Rollback", false),
+	)
+
+	DescribeTable("has validate warn where nothing may show that a change was seen", func(settings, status string, warns bool) {
+		instance := "---\n{apiVersion: db.example.org/v1, kind: Postgres, metadata: {namespace: a, name: a}, status: " + status + "}\n"
+		Expect(strings.Contains(output(restorable+"  "+settings+"\n"+instance, "validate"), "reports no observedGeneration")).To(Equal(warns))
+	},
+		Entry(nil, "verify: {conditions: [], checks: [{name: up, expression: instance.status.up}]}", "null", true),
+		Entry(nil, "verify: {conditions: [], checks: [{name: up, expression: instance.status.up}]}", "{observedGeneration: 1}", false),
+		Entry(nil, "verify: {conditions: [], checks: [{name: up, expression: instance.status.v == target.version}]}", "{}", false),
+		Entry(nil, "revision: {}\n  verify: {checks: [{name: up, expression: instance.status.v == target.version}]}", "{}", true),
+		Entry(nil, "revision: {}\n  verify: {checks: [{name: up, expression: instance.status.r == target.revision}]}", "{}", false),
+	)
+
 	It("marks warnings in validate's JSON", func() {
 		cloudNativePG := strings.Replace(policyFile, "k8up: {}", "cloudNativePG: {cluster: instance.metadata.name}", 1)
 		Expect(output(cloudNativePG, "validate", "-o", "json")).To(And(HavePrefix("["), ContainSubstring(`"warning": true`)))

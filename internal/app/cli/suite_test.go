@@ -9,5 +9,5 @@ import (
 
 func TestSuite(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "internal/cli")
+	RunSpecs(t, "internal/app/cli")
 }

@@ -9,5 +9,5 @@ import (
 
 func TestSuite(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "internal/audit")
+	RunSpecs(t, "internal/app/setup")
 }

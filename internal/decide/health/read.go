@@ -173,9 +173,9 @@ func (r *reader) checks() {
 
 // checksShowChange tells whether a check would fail for the values from before the change.
 func (r *reader) checksShowChange() bool {
-	vars := r.Vars.With(expr.Target, Expectation{Current: r.want.Current, Changed: r.want.Before}.Target())
-	return r.verify.ChecksTarget && slices.ContainsFunc(r.verify.Checks, func(check policy.NamedTest) bool {
-		passed, _ := check.Test.Bool(vars)
+	before := Expectation{Current: r.want.Current, Changed: r.want.Before}.Target()
+	return slices.ContainsFunc(r.verify.Checks, func(check policy.NamedTest) bool {
+		passed, _ := check.Test.Bool(r.Vars.With(expr.Target, before))
 		return !passed
 	})
 }

@@ -20,7 +20,7 @@ import (
 
 func TestXpkg(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "xpkg")
+	RunSpecs(t, "internal/dev/xpkg")
 }
 
 func options() xpkg.Options {

@@ -18,7 +18,7 @@ import (
 
 func TestSuite(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "internal/wire")
+	RunSpecs(t, "internal/edge/wire")
 }
 
 const sample = `{"kind": "A", "metadata": {"name": "é", "managedFields": [{"a": 1}]}, "": "",

@@ -9,5 +9,5 @@ import (
 
 func TestSchedule(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "Schedule")
+	RunSpecs(t, "internal/lib/schedule")
 }

@@ -9,5 +9,5 @@ import (
 
 func TestVersion(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "Version")
+	RunSpecs(t, "internal/lib/version")
 }

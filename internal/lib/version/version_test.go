@@ -144,3 +144,19 @@ func BenchmarkParse(b *testing.B) {
 		}
 	}
 }
+
+var _ = DescribeTable("A running version has reached its target", func(running, from, to string, want bool) {
+	parse := func(s string) version.Version {
+		v, err := version.Parse(s)
+		Expect(err).NotTo(HaveOccurred())
+		return v
+	}
+	Expect(version.Reached(parse(running), parse(from), parse(to))).To(Equal(want))
+},
+	Entry(nil, "15.6", "15.6", "15.7", false),
+	Entry(nil, "15.7", "15.6", "15.7-alpine", true),
+	Entry(nil, "6.2.6", "6.0", "6.2", true),
+	Entry(nil, "6.2.6", "6.2", "6.0", false),
+	Entry(nil, "15.7", "15.7", "15.6", false),
+	Entry(nil, "15.7", "15.8", "15.6", true),
+)

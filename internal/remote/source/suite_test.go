@@ -9,5 +9,5 @@ import (
 
 func TestSource(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "Source")
+	RunSpecs(t, "internal/remote/source")
 }

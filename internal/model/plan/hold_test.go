@@ -1,0 +1,61 @@
+package plan_test
+
+import (
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+
+	. "github.com/onsi/ginkgo/v2"
+
+	. "github.com/onsi/gomega"
+)
+
+var _ = Describe("A hold", func() {
+	const upgrade, rollback, restore, backup = v1alpha1.RunUpgrade, v1alpha1.RunRollback, v1alpha1.RunRestore, v1alpha1.RunBackup
+
+	DescribeTable("binds the runs of its gate", func(gate v1alpha1.Gate, want ...v1alpha1.RunKind) {
+		var item plan.Item
+		item.Hold(gate, "Any", "")
+		bound := slices.DeleteFunc([]v1alpha1.RunKind{upgrade, rollback, restore, backup}, func(kind v1alpha1.RunKind) bool {
+			return item.StartHold(plan.Order{Kind: kind, By: v1alpha1.BySchedule}) == nil
+		})
+		Expect(bound).To(Equal(want))
+		Expect(item.StartHold(plan.Order{Kind: upgrade, By: v1alpha1.BySchedule, Skip: []v1alpha1.Gate{gate}})).To(BeNil())
+	},
+		Entry(nil, v1alpha1.GateSelection, upgrade, rollback, restore, backup),
+		Entry(nil, v1alpha1.GateSuspension, upgrade, rollback, restore, backup),
+		Entry(nil, v1alpha1.GateSuspendWhen, upgrade, rollback, restore, backup),
+		Entry(nil, v1alpha1.GateTenantSuspension, upgrade, rollback, restore),
+		Entry(nil, v1alpha1.GateTarget, upgrade),
+		Entry(nil, v1alpha1.GateExternal, upgrade),
+		Entry(nil, v1alpha1.GateRequest, upgrade),
+		Entry(nil, v1alpha1.GateFreeze, upgrade),
+		Entry(nil, v1alpha1.GateWindow, upgrade),
+		Entry(nil, v1alpha1.GateHalt, upgrade),
+	)
+
+	It("takes its place by precedence, whenever it is added", func() {
+		want := []v1alpha1.Gate{v1alpha1.GateSelection, v1alpha1.GateSuspension, v1alpha1.GateTarget, v1alpha1.GateExternal, v1alpha1.GateFreeze, v1alpha1.GateWindow}
+		var item plan.Item
+		for _, gate := range slices.Backward(want) {
+			item.Hold(gate, "Any", "")
+		}
+		for i, hold := range item.Holds {
+			Expect(hold.Gate).To(Equal(want[i]))
+		}
+	})
+
+	DescribeTable("means what its reason means, unless another step has made it", func(reason v1alpha1.Reason, phase v1alpha1.Phase, waitsFor plan.WaitsFor) {
+		Expect(plan.Hold{Gate: v1alpha1.GateTarget, Reason: reason}.Rule()).To(And(HaveField("Phase", phase), HaveField("WaitsFor", waitsFor)))
+		Expect(plan.Hold{Gate: v1alpha1.GateExternal, Reason: reason}.Rule()).To(Equal(plan.Rule{Phase: v1alpha1.PhaseWaiting, WaitsFor: plan.Person}))
+	},
+		Entry(nil, v1alpha1.ReasonNotSelected, v1alpha1.PhaseUnmanaged, plan.Person),
+		Entry(nil, v1alpha1.ReasonNoMatchingVersion, v1alpha1.PhaseUpToDate, plan.Person),
+		Entry(nil, v1alpha1.ReasonSuspended, v1alpha1.PhaseSuspended, plan.Person),
+		Entry(nil, v1alpha1.ReasonWindowClosed, v1alpha1.PhaseWaiting, plan.Time),
+		Entry(nil, v1alpha1.ReasonEarlierWave, v1alpha1.PhaseWaiting, plan.Rollout),
+		Entry(nil, v1alpha1.ReasonQueued, v1alpha1.PhaseWaiting, plan.NextTick),
+		Entry(nil, v1alpha1.ReasonRolloutHalted, v1alpha1.PhaseWaiting, plan.Person),
+	)
+})
