@@ -28,7 +28,8 @@ type RequestSpec struct {
 	// +optional
 	Instances []string `json:"instances,omitempty"`
 
-	// Concurrency replaces maxConcurrent for the request's runs. A percentage is of the whole fleet.
+	// Concurrency is how many of the request's runs may be in flight at once. If that is above maxConcurrent, it
+	// raises the budget for these runs. A percentage is of the whole fleet.
 	// +optional
 	Concurrency *intstr.IntOrString `json:"concurrency,omitempty"`
 
