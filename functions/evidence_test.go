@@ -109,6 +109,14 @@ var _ = Describe("The running version", func() {
 		w.until("cart", wait(v1alpha1.ReasonVerificationFailed))
 	})
 
+	It("proves nothing where it cannot tell the two versions apart", func() {
+		w = newWorld(strings.Replace(offering("7.2.10"), "{", "{running: instance.status.engine, ", 1))
+		w.add("cart")
+		w.setInstanceStatus("cart", `{conditions: [{type: Ready, status: "True"}, {type: Synced, status: "True"}], engine: "7.2"}`)
+		w.until("cart", say("nothing shows that Ready is from after the change"))
+		w.until("cart", beIn(v1alpha1.PhaseRollingBack))
+	})
+
 	It("is assumed to follow in a forecast", func() {
 		w = newWorld(strings.Replace(offering("7.2.10"), "{", "{running: instance.status.version, ", 1))
 		w.add("cart")
@@ -134,6 +142,20 @@ var _ = Describe("A smoke test's Job", func() {
 		Entry(nil, "ttlSecondsAfterFinished: 0,", 1200, 1200),
 		Entry(nil, "ttlSecondsAfterFinished: 5000000, activeDeadlineSeconds: 60,", 5000000, 60),
 	)
+
+	It("is not made again if it is gone before any tick has seen it", func() {
+		w = newWorld("verify: {smokeTest: {spec: {template: {spec: {containers: [{name: a, image: b}]}}}}}")
+		w.add("cart")
+		created := 0
+		for range 30 {
+			w.tickWithOutcome(func() {})
+			for _, job := range w.list(cluster.Job) {
+				w.Store.Delete(job)
+				created++
+			}
+		}
+		Expect(created).To(Equal(1))
+	})
 
 	It("is not made again if someone deletes it", func() {
 		job := start("")

@@ -35,6 +35,26 @@ func (w *world) tickWith(spec opsv1alpha1.OperationSpec, count int) {
 	}
 }
 
+// tickWithOutcome is a tick that leaves its outcome on an Operation, as Crossplane does. It lets 20 seconds pass.
+func (w *world) tickWithOutcome(beforeWrites func()) {
+	GinkgoHelper()
+	result := Must(w.Run(context.Background(), w.tickSpec()))
+	beforeWrites()
+	applied, conditions := []string{}, `{type: Succeeded, status: "True"}`
+	for _, write := range result.Writes {
+		if err := w.Store.Apply(write); err != nil {
+			conditions = fmt.Sprintf(`{type: Synced, status: "False", message: %q}`, "cannot apply desired resource: "+err.Error())
+		} else {
+			applied = append(applied, fmt.Sprintf("{kind: %s, namespace: %q, name: %s}", write.GetKind(), write.GetNamespace(), write.GetName()))
+		}
+	}
+	w.Store.Put(parse(`{apiVersion: ops.crossplane.io/v1alpha1, kind: Operation, metadata: {name: tick, labels: {%s: %s}},
+  status: {pipeline: [{step: report, output: %s}], appliedResourceRefs: [%s], conditions: [%s]}}`,
+		pipeline.LabelCronOperation, pipeline.TickName("redis"), Must(json.Marshal(result.Output)), text.Join(applied), conditions))
+	w.react()
+	w.now = w.now.Add(20 * time.Second)
+}
+
 func (w *world) tickSpecWithout(kind string) opsv1alpha1.OperationSpec {
 	spec, at := w.tickSpec(), slices.Index(pipeline.Kinds, kind)
 	spec.Pipeline = slices.Delete(spec.Pipeline, at, at+1)
@@ -188,6 +208,15 @@ var _ = Describe("A change of fieldPath", func() {
 		Expect(w.status(second)).To(wait(v1alpha1.ReasonRolloutHalted))
 	})
 
+	It("offers no command for a field that the policy no longer names", func() {
+		w, first, _ := verifyingABadVersion("onFailure: Halt")
+		w.patch(first, "spec: {image: 7.2.10}")
+		w.edit(toImage)
+		w.settle()
+		Expect(w.status(first)).To(And(beIn(v1alpha1.PhaseFailed), say("no longer maintains spec.version"), Not(say("kubectl"))))
+		Expect(w.refusal("{instances: [" + first + "/" + first + "], rollback: {}}")).To(MatchError(ContainSubstring("no instance")))
+	})
+
 	It("calls off a run that has not written yet", func() {
 		w := newWorld()
 		w.add("cart", "spec: {image: 7.2.10}")
@@ -238,24 +267,8 @@ var _ = Describe("An instance that is deselected", func() {
 })
 
 var _ = Describe("An instance that changes faster than an Operation", func() {
-	// busyTick is a tick in which the instance changes between the read and the write. It leaves the outcome as Crossplane does.
 	busyTick := func(w *world, name string) {
-		GinkgoHelper()
-		result := Must(w.Run(context.Background(), w.tickSpec()))
-		w.patch(name, fmt.Sprintf("status: {heartbeat: %d}", w.now.Unix()))
-		applied, conditions := []string{}, `{type: Succeeded, status: "True"}`
-		for _, write := range result.Writes {
-			if err := w.Store.Apply(write); err != nil {
-				conditions = fmt.Sprintf(`{type: Synced, status: "False", message: %q}`, "cannot apply desired resource: "+err.Error())
-			} else {
-				applied = append(applied, fmt.Sprintf("{kind: %s, namespace: %q, name: %s}", write.GetKind(), write.GetNamespace(), write.GetName()))
-			}
-		}
-		w.Store.Put(parse(`{apiVersion: ops.crossplane.io/v1alpha1, kind: Operation, metadata: {name: tick, labels: {%s: %s}},
-  status: {pipeline: [{step: report, output: %s}], appliedResourceRefs: [%s], conditions: [%s]}}`,
-			pipeline.LabelCronOperation, pipeline.TickName("redis"), Must(json.Marshal(result.Output)), text.Join(applied), conditions))
-		w.react()
-		w.now = w.now.Add(20 * time.Second)
+		w.tickWithOutcome(func() { w.patch(name, fmt.Sprintf("status: {heartbeat: %d}", w.now.Unix())) })
 	}
 
 	It("is not upgraded, and its record says why", func() {

@@ -65,6 +65,21 @@ var _ = Describe("A version on a related object", func() {
 		Entry(nil, v1alpha1.PhaseRollingBack, v1alpha1.OutcomeRolledBack),
 	)
 
+	It("rolls back its own write, which it could not see until the run was given up", func() {
+		compose("cart", "chart", "cart")
+		w.broken["7.2.10"] = true
+		follow(beIn(v1alpha1.PhaseApplying))
+		w.tick()
+		chart := get("cart", "chart")
+		w.Store.Delete(chart)
+		w.settle()
+		Expect(w.status("cart")).To(haveOutcomes(v1alpha1.OutcomeCancelled))
+		w.Store.Put(chart)
+		follow(haveOutcomes(v1alpha1.OutcomeRolledBack, v1alpha1.OutcomeCancelled))
+		Expect(versionOf("chart")).To(Equal("7.2.8"))
+		Expect(w.fleet().Targets).To(ContainElement(HaveField("Halted", Not(BeEmpty()))))
+	})
+
 	It("fails, and writes nothing in its place, if that object never comes back", func() {
 		compose("cart", "chart", "cart")
 		w.broken["7.2.10"] = true

@@ -13,7 +13,7 @@ func Backups(pol *policy.Policy) (findings []Finding) {
 	}
 	if why := pol.CannotRestore(); why != "" {
 		findings = append(findings, OfPolicy(pol.Name, "it takes backups but cannot restore them: "+why,
-			"change the policy as that says, or prepare to restore with the backend's own tools").asWarning())
+			"set that in the policy, or prepare to restore with the backend's own tools").asWarning())
 	}
 	if b.CloudNativePG != nil {
 		if _, barman := text.OneOf(b.CloudNativePG.Method, "", "barmanObjectStore"); barman {

@@ -113,7 +113,7 @@ func (r *reader) conditions(object *cluster.Object, whose string, since time.Tim
 	// A controller writes its whole status at once, so one generation dates all of it.
 	// A change of a label or an annotation raises no generation.
 	observed := cluster.ObservedGeneration(object)
-	byGeneration := observed != 0 && (r.want.Changed.Version == "" || !r.want.Field.InMetadata())
+	byGeneration := observed != 0 && observed >= object.GetGeneration() && (r.want.Changed.Version == "" || !r.want.Field.InMetadata())
 	for _, name := range r.verify.Conditions {
 		c, ok := cluster.ConditionOf(object, name)
 		switch {
@@ -132,8 +132,9 @@ func (r *reader) conditions(object *cluster.Object, whose string, since time.Tim
 			r.LastTransition = c.LastTransition.UTC()
 		}
 	}
-	if observed != 0 && observed < object.GetGeneration() {
-		r.unknown(whose + "its status is from before the last change of the spec")
+	// A condition that the policy does not name may never be brought up to date, so it objects only where none is named.
+	if len(r.verify.Conditions) == 0 && observed != 0 && observed < object.GetGeneration() {
+		r.unknown(whose + "the observedGeneration in its status is from before the last change of the spec")
 	}
 	return !since.IsZero() && (dated || byGeneration)
 }
@@ -180,11 +181,19 @@ func (r *reader) checksShowChange() bool {
 	})
 }
 
-func (r *reader) runningShowsChange() bool { return r.Running != nil && r.want.Before.Version != "" }
+// runningShowsChange is false where the service reports too little to tell the two versions apart, such as 7.2.
+func (r *reader) runningShowsChange() bool {
+	if r.Running == nil {
+		return false
+	}
+	running, errRunning := version.Parse(r.Running.Value)
+	from, errFrom := version.Parse(r.want.Before.Version)
+	return errRunning == nil && errFrom == nil && !version.Fits(running, from)
+}
 
 // running objects until the service reports the version that was written. A cloud may put a change off.
 func (r *reader) running() {
-	if !r.runningShowsChange() {
+	if r.Running == nil || r.want.Changed.Version == "" && r.want.Before.Version == "" {
 		return
 	}
 	from, _ := version.Parse(r.want.Before.Version)

@@ -36,12 +36,14 @@ var _ = DescribeTable("A status after a change", func(status string, conditions 
 	Expect(reading.Undated).To(Equal(undated))
 },
 	Entry("with a current generation", `{conditions: [{type: Ready, status: "True", observedGeneration: 2}]}`, []string{"Ready"}, plan.Healthy, false),
-	Entry("with an old generation", `{conditions: [{type: Ready, status: "True", observedGeneration: 1}]}`, []string{"Ready"}, plan.Unknown, false),
+	Entry("with an old generation", `{conditions: [{type: Ready, status: "True", observedGeneration: 1}]}`, []string{"Ready"}, plan.Unknown, true),
 	Entry("dated by another condition", `{conditions: [{type: Ready, status: "True"}, {type: Synced, observedGeneration: 2}]}`, []string{"Ready"}, plan.Healthy, false),
+	Entry("beside a condition that is never updated",
+		`{conditions: [{type: Ready, status: "True", lastTransitionTime: "2027-03-01T12:00:00Z"}, {type: Old, observedGeneration: 1}]}`, []string{"Ready"}, plan.Healthy, false),
 	Entry("dated by a transition", `{conditions: [{type: Ready, status: "True", lastTransitionTime: "2027-03-01T12:00:00Z"}]}`, []string{"Ready"}, plan.Healthy, false),
 	Entry("with no date at all", `{conditions: [{type: Ready, status: "True"}]}`, []string{"Ready"}, plan.Unknown, true),
 	Entry("with a false condition", `{conditions: [{type: Ready, status: "False", observedGeneration: 2}]}`, []string{"Ready"}, plan.Unhealthy, false),
 	Entry("without the condition", `{observedGeneration: 2}`, []string{"Ready"}, plan.Unhealthy, false),
-	Entry("where no condition is required, and the generation is old", `{observedGeneration: 1}`, nil, plan.Unknown, false),
+	Entry("where no condition is required, and the generation is old", `{observedGeneration: 1}`, nil, plan.Unknown, true),
 	Entry("where no condition is required, and there is no generation", `{}`, nil, plan.Healthy, true),
 )

@@ -52,7 +52,7 @@ type Observer struct {
 	slots, unsent map[string]bool
 }
 
-// Item reduces an instance. Record is nil if it has none, and composite unless it is a bound claim.
+// Item builds the plan's item for an instance. Record is nil if there is none. Composite is nil unless the instance is a bound claim.
 // The item is nil if the instance is no concern of the policy. The only error is cluster.ErrPending.
 func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.MaintenanceRecord) (*plan.Item, error) {
 	set := labels.Set(instance.GetLabels())

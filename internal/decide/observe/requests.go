@@ -32,8 +32,8 @@ func (o *Observer) readRequests(item *plan.Item, set labels.Set, history []v1alp
 		switch spec := request.Spec; {
 		case spec.Rollback != nil:
 			served.Undo = o.lastChange(history, func(run v1alpha1.PastRun) bool {
-				if run.From == (v1alpha1.Values{}) {
-					return false // The earlier values were lost with the record.
+				if run.From == (v1alpha1.Values{}) || !o.Policy.Names(run.Field) {
+					return false // The earlier values were lost with the record, or are those of another field.
 				}
 				if wanted := strings.TrimSpace(spec.Rollback.Target); wanted != "" {
 					return run.Kind == v1alpha1.RunUpgrade && target.MatchIn(wanted, run.To) != ""

@@ -36,7 +36,7 @@ func (o *Observer) retry(item *plan.Item) {
 	s.Blocked = slices.DeleteFunc(slices.Clone(s.Blocked), func(b v1alpha1.BlockedTarget) bool { return o.retried(item, b.At, b.Target) })
 }
 
-// retryFailure takes a person's word for what conditions and checks cannot show, such as a smoke test.
+// retryFailure lets rollout retry clear a failure that conditions and checks cannot show, such as a smoke test's.
 // It never ends the failure of an instance that they show to be unhealthy.
 func (o *Observer) retryFailure(item *plan.Item, s subject) {
 	failure := item.Status.Failure

@@ -22,7 +22,7 @@ func CompositeName(claim *cluster.Object) string {
 	return cluster.String(claim, "spec", "resourceRef", "name")
 }
 
-// Binds tells whether a composite confirms that it is the claim's. A claim's word alone is a tenant's word.
+// Binds tells whether a composite confirms that it is the claim's. A tenant can edit the claim's reference, so the composite must point back.
 func Binds(composite, claim *cluster.Object) bool {
 	return composite != nil && cluster.String(composite, "spec", "claimRef", "name") == claim.GetName() &&
 		cluster.String(composite, "spec", "claimRef", "namespace") == claim.GetNamespace()

@@ -90,6 +90,10 @@ func knows(inFlight *v1alpha1.Run, history []v1alpha1.PastRun, run string) bool 
 func (o *Observer) readStamps(item *plan.Item, s subject, history []v1alpha1.PastRun) (failureLost bool, _ error) {
 	stamps, before := s.stamps(), item.Status.UnknownStamp
 	item.Status.UnknownStamp = nil
+	if setback := item.Status.Setback; setback != nil && setback.Reason == v1alpha1.ReasonInvalidVersion && item.Status.Run == nil &&
+		len(history) > 0 && history[0].Outcome == v1alpha1.OutcomeCancelled && stamped(stamps, history[0].RunSummary) {
+		item.Record.Unconfirmed = &history[0].RunSummary
+	}
 	wasHalted := item.Record.Reason == v1alpha1.ReasonRolloutHalted || item.Record.Reason == v1alpha1.ReasonStateLost
 	// A stamp alone may be another policy's, unless it is a rollback's that no record explains.
 	ranBefore := len(history) > 0 || wasHalted || len(stamps) > 0 && item.Record.Exists()

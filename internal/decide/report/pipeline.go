@@ -49,8 +49,8 @@ func CheckPipeline(p *plan.Plan, pol *policy.Policy) {
 	}
 }
 
-// sayStandingStill puts a hold's words on the records of runs in flight, and leaves all else in them as it is.
-// Their own messages would tell of work that nobody does. Only records for which stands is true are meant.
+// sayStandingStill writes a hold's reason and message to each record in flight for which stands is true, and changes nothing else.
+// Their own messages would describe work that is not being done.
 func (r *reporter) sayStandingStill(hold *plan.Hold, stands func(key string) bool) error {
 	objects, err := r.Reader.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: r.Plan.Policy.Name, v1alpha1.LabelInFlight: "true"})
 	if err != nil {

@@ -26,7 +26,7 @@ const maxMonthsAhead = 6
 // noticedWithin is how long after it was made a request may first be seen.
 const noticedWithin = time.Minute
 
-// Version checks the version of each upgrade on request, and orders the run. Time finishes the job.
+// Version checks the version of each upgrade on request, and orders the run. The function Time then decides when that is due.
 func Version(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog) {
 	for _, item := range p.Items {
 		if item.Facts.Unselected {

@@ -19,7 +19,7 @@ func (d *Decider) AllHolds(item *plan.Item) (plan.Order, []plan.Hold) {
 	run, request := item.Status.Run, item.Status.Request
 	switch {
 	case run != nil && run.Kind != v1alpha1.RunBackup:
-		order = plan.Order{Kind: run.Kind, To: run.To, By: run.RequestedBy, Skip: run.SkippedGates}
+		order = plan.OrderOf(run)
 		return order, slices.DeleteFunc(slices.Clone(item.Holds), func(h plan.Hold) bool { return h.StartOnly || run.WrittenAt != nil || !item.Applies(order, h) })
 	case len(item.Orders) == 0 && request != nil && slices.ContainsFunc(item.Holds, func(h plan.Hold) bool { return h.Is(v1alpha1.ReasonScheduled) }):
 		order = plan.Order{Kind: v1alpha1.RunUpgrade, To: v1alpha1.Values{Version: item.Status.Version.Target}, By: v1alpha1.BySchedule,

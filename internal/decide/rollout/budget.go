@@ -23,7 +23,7 @@ func queued() *plan.Hold {
 	return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonQueued, Message: "due; the next tick decides whether it gets a slot"}
 }
 
-// waiting is the hold to show for an order without a slot. A backup that is due is not worth a word.
+// waiting is the hold to show for an order without a slot. A scheduled backup shows none.
 func waiting(order *plan.Order, hold *plan.Hold) *plan.Hold {
 	if order == nil || order.Kind == v1alpha1.RunBackup {
 		return nil
@@ -130,7 +130,7 @@ func (d *Decider) usage() *usage {
 
 func (d *Decider) full(used *usage, order plan.Order) *plan.Hold {
 	fleet := d.plan.Fleet.Status
-	limit, message := int(fleet.Budget), "all the slots of maxConcurrent are in use"
+	limit, message := int(fleet.Budget), "all the slots that spec.rollout.maxConcurrent of policy "+d.policy.Name+" gives are in use"
 	for _, request := range d.requests {
 		if request.By() == order.By && request.Concurrency.N > 0 {
 			// A request's concurrency caps its own runs, and raises the budget for them if it is higher.

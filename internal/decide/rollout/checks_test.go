@@ -70,7 +70,10 @@ var _ = Describe("The table of checks", func() {
 
 	It("takes a new gate as one row", func() {
 		DeferCleanup(func(before []check) { checks = before }, checks)
-		checks = append(slices.Clone(checks), check{gate: "Ticket", beforeWrite: true, test: func(candidate) *plan.Hold {
+		checks = append(slices.Clone(checks), check{gate: "Ticket", beforeWrite: true, test: func(c candidate) *plan.Hold {
+			if c.order.Justification != "" {
+				return nil
+			}
 			return &plan.Hold{Gate: "Ticket", Reason: "NoTicket"}
 		}})
 		d, item := dueIn("{}")
@@ -82,5 +85,9 @@ var _ = Describe("The table of checks", func() {
 		item.Status.Run = &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{ID: "slot", Kind: v1alpha1.RunUpgrade}}
 		d.recheck(item)
 		Expect(item.WriteHold()).To(HaveField("Reason", v1alpha1.Reason("NoTicket")))
+
+		item.Holds, item.Status.Run.Justification = nil, "ticket 7"
+		d.recheck(item)
+		Expect(item.WriteHold()).To(BeNil())
 	})
 })

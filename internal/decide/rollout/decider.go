@@ -4,7 +4,6 @@ package rollout
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
@@ -13,9 +12,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
-
-// backupRetry is the longest that a failed scheduled backup waits.
-const backupRetry = time.Hour
 
 // A Decider says what an idle instance should run next, or why it waits.
 type Decider struct {
@@ -106,7 +102,7 @@ func (d *Decider) scheduled(item *plan.Item) []plan.Order {
 	return orders
 }
 
-// pick is the highest upgrade that the instance's wave may have or, failing that, comes closest to.
+// pick returns the highest upgrade that the instance's wave admits, or else the one that is nearest to being admitted.
 func (d *Decider) pick(item *plan.Item, upgrades []string) string {
 	wave := d.waveOf(item)
 	admitted, unapproved := "", ""
@@ -135,24 +131,4 @@ func (d *Decider) warnOfLapse(item *plan.Item) {
 	if hold, _ := d.admission(d.waveOf(item), name); hold != nil && !d.admitsHigher(item, name) {
 		item.MessageSuffix = "it will lapse unless the rollout of that version has reached wave " + item.Status.Wave + " by then"
 	}
-}
-
-func (d *Decider) scheduledBackup(item *plan.Item) *plan.Order {
-	backup, s, now := d.policy.Backup, &item.Status, d.plan.Now
-	if backup == nil || backup.Every == 0 || d.policy.Observe {
-		s.BackupSetback = nil
-		return nil
-	}
-	order := plan.Order{Kind: v1alpha1.RunBackup, By: v1alpha1.BySchedule}
-	if s.BackupSetback != nil {
-		item.MessageSuffix = cmp.Or(item.MessageSuffix, "the last scheduled backup failed: "+s.BackupSetback.Message)
-	}
-	switch {
-	case s.LastBackup != nil && s.LastBackup.FinishedAt != nil && now.Sub(s.LastBackup.FinishedAt.Time) < backup.Every,
-		s.BackupSetback != nil && now.Sub(s.BackupSetback.At.Time) < min(backup.Every, backupRetry),
-		// A broken instance's backups would push the good ones out of the backend's retention.
-		s.Failure != nil, item.StartHold(order) != nil, len(d.plan.Unprobed) > 0:
-		return nil
-	}
-	return &order
 }

@@ -53,7 +53,7 @@ func (d *Decider) checkState() {
 	}
 }
 
-// suspectTargets may have been halted, going by an instance's record. A rollback on request can halt its target for all.
+// suspectTargets lists the targets that may have been halted, judging by one record. A rollback on request can halt its target for all.
 func suspectTargets(item *plan.Item) []string {
 	suspects := slices.Clone(item.Record.Halted)
 	for _, blocked := range item.Status.Blocked {

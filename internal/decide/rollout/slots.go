@@ -76,8 +76,8 @@ func (d *Decider) release() {
 			if lost := item.Status.UnknownStamp; lost != nil && slot.Kind == v1alpha1.RunUpgrade && lost.Value == slot.ID+"/"+string(plan.Back) {
 				d.countFailure(item, slot.ID, slot.To, p.Now) // Its record is gone, but the stamp tells of its rollback.
 			}
-			// An unused grant is given back through the record, which fences off a late start.
-			// Only a record that cannot be written at all needs no fence.
+			// An unused slot is freed only after the record marks it spent, so that no late Operation can start a run on it.
+			// If the record cannot be written at all, no run can start either.
 			return p.Mode != plan.Watch && (!item.Record.Exists() || d.recordRejection(item) != nil)
 		}
 		// A watch leaves the slot of a run that made its change to the tick, which grants it again in the same write.
@@ -121,7 +121,7 @@ func (d *Decider) recheck(item *plan.Item) {
 	if d.plan.Slot(run.ID) == nil {
 		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonSlotLost, "the fleet no longer holds a slot for this run")
 	}
-	c := candidate{Decider: d, item: item, order: plan.Order{Kind: run.Kind, To: run.To, By: run.RequestedBy, Skip: run.SkippedGates}}
+	c := candidate{Decider: d, item: item, order: plan.OrderOf(run)}
 	for _, check := range checks {
 		if !check.beforeWrite {
 			continue

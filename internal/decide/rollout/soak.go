@@ -23,7 +23,7 @@ func (d *Decider) soak(name string, use *targetUse, members map[string][]*plan.I
 	reached := true
 	for i, wave := range d.policy.Rollout.Waves {
 		progress := waveStatus(d.status(name), wave.Name)
-		// Only proof is final. A wave that passed without any closes again when it has someone to prove the target.
+		// A wave that has proved the target stays finished. One that passed without proof is judged again, because it may have a new member.
 		if reached && !proved(progress) {
 			tally := waveTally{Decider: d, name: name, wave: wave, last: i == len(d.policy.Rollout.Waves)-1, track: use.track, unhealthy: unhealthy}
 			for _, item := range members[wave.Name] {
@@ -212,7 +212,7 @@ func (r *waveTally) conclude(progress *v1alpha1.WaveStatus, top bool) {
 	case r.failed > 0:
 		progress.Ran, progress.Unproven = false, "it failed there, and was resumed"
 	case r.beyond > 0 && !top:
-		progress.Pending = cmp.Or(r.pending, "nobody: the wave went past this target without running it")
+		progress.Pending = cmp.Or(r.pending, "no instance of the wave ran this target; they all run something newer")
 	case r.beyond > 0:
 		progress.Unproven = "its instances run something newer"
 	case r.suspended > 0:

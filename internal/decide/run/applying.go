@@ -22,7 +22,7 @@ func writeChange(d *driver) (result, error) {
 		return d.landed(), nil
 	}
 	if why := d.versionUnknown(); why != "" && d.late() {
-		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonUnhealthy, why), nil
+		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonInvalidVersion, "it is not known whether the write has landed, because "+why), nil
 	} else if why != "" {
 		item.SetMessage(v1alpha1.ReasonInvalidVersion, "the change waits, because "+why)
 		return stay, nil
@@ -74,7 +74,7 @@ func awaitLateWrite(d *driver) (result, error) {
 		return d.landed(), nil
 	case !d.late():
 		return stay, nil
-	case off.Outcome == v1alpha1.OutcomeCancelled && off.Reason != v1alpha1.ReasonUnhealthy:
+	case off.Outcome == v1alpha1.OutcomeCancelled && off.Reason != v1alpha1.ReasonUnhealthy && off.Reason != v1alpha1.ReasonInvalidVersion:
 		return cancel(off.Message), nil
 	default:
 		return giveUp(off.Outcome, off.Reason, off.Message), nil

@@ -46,6 +46,11 @@ func (d *driver) checkIdle() {
 	item, was := d.item, d.item.Facts.ChangedFrom
 	switch {
 	case item.Facts.Unselected, item.Record.Phase == v1alpha1.PhaseUnmanaged, !d.verifiable(was):
+	case item.Record.Unconfirmed != nil && item.Has(item.Record.Unconfirmed.To):
+		// The change is ours after all, so it is verified and rolled back as ours.
+		again := *item.Record.Unconfirmed
+		again.ID, again.Phases, item.Status.Setback = names.Hash(again.ID, "landed"), nil, nil
+		d.beginWritten(again)
 	case d.undoes(was):
 		d.beginExternal(was) // The history tells of the revert as a run.
 		d.reverted(item.Record.Change.To, item.Record.Change.From)

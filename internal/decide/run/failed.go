@@ -81,6 +81,12 @@ func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recov
 }
 
 func (r *recoverer) afterChange() {
+	if !r.policy.Names(r.failed.Field) {
+		r.Notes = append(r.Notes, fmt.Sprintf("the policy no longer maintains %s, so no command changes that field; it had %s before the upgrade",
+			r.failed.Field.Path, r.failed.Old.Version))
+		r.restore("restore backup %s", r.failed.Backup)
+		return
+	}
 	if r.item.Has(r.failed.New) && r.failed.Old != (v1alpha1.Values{}) && r.item.Status.Failure.Reason == v1alpha1.ReasonVerificationFailed {
 		r.offer(plan.Order{Kind: v1alpha1.RunRollback}, "roll back to "+plan.Describe(r.failed.Old),
 			advice.Plugin("rollback", r.policy.Name, r.item.Key(), "--reason", "TEXT"))

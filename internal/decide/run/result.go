@@ -193,4 +193,8 @@ func (d *driver) unblock(v v1alpha1.Values) {
 	})
 }
 
-func (d *driver) addNote(note string) { d.run.Note = strings.TrimPrefix(d.run.Note+"; "+note, "; ") }
+func (d *driver) addNote(note string) {
+	if !strings.Contains(d.run.Note, note) {
+		d.run.Note = strings.TrimPrefix(d.run.Note+"; "+note, "; ")
+	}
+}

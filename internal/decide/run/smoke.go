@@ -3,6 +3,7 @@ package run
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -38,8 +40,9 @@ func (d *driver) smokeTest() (plan.Signal, error) {
 	}
 	name := names.Task("smoke", d.item.Name, d.run.ID, string(d.run.Phase))
 	label := "the smoke test, Job " + names.Key(namespace, name) + ","
+	created := slices.Contains(d.Plan.Ledger.CreatedJobs, ledger.Key(cluster.Job.Kind, namespace, name))
 	state, reason, err := d.ensure(task.Spec{Type: cluster.Job, Namespace: namespace, Name: name, Judge: judgeJob,
-		Render: func(job *cluster.Object) error { return d.renderJob(job, vars) }}, new(false))
+		Render: func(job *cluster.Object) error { return d.renderJob(job, vars) }}, &created)
 	switch {
 	case errors.Is(err, cluster.ErrPending):
 		return plan.Signal{}, err

@@ -1,6 +1,8 @@
 package run
 
 import (
+	"cmp"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -44,6 +46,7 @@ func (d *driver) write(direction plan.Direction) *cluster.Object {
 	case direction == plan.Back || direction == plan.Start:
 		// The service is down until this lands, so only the uid guards it.
 		o.SetResourceVersion("")
+		d.addNote("the write back was sent without its guard against concurrent changes, because " + tooBusy)
 	default:
 		d.item.SetMessage(v1alpha1.ReasonWriteRejected, "the write has not landed: "+tooBusy+"; it is tried until "+text.Time(d.run.Deadline.Time))
 	}
@@ -88,11 +91,11 @@ func (d *driver) rejection() string {
 
 // whyNotLanded explains a write that has not landed by its deadline.
 func (d *driver) whyNotLanded() string {
-	why := "the Events of the tick's Operations say why"
+	why := cmp.Or(d.failedWrite().Message, "no error is known, so ticks may not have run")
 	if d.failedWrite().KeepsLosingRaces() {
 		why = tooBusy
 	}
-	return "the write to the instance did not land within " + schedule.FormatDuration(plan.ApplyTimeout) + "; " + why
+	return "the write to the instance did not land within " + schedule.FormatDuration(plan.ApplyTimeout) + ": " + why
 }
 
 // ensure is task.Ensure for a Job or a restore. The run remembers only the last one that it has sent.

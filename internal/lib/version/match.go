@@ -49,6 +49,9 @@ func Reached(running, from, to Version) bool {
 	return compareShared(running, to) == 0 || compareShared(running, from) < 0
 }
 
+// Fits tells whether a service that reports running may have v.
+func Fits(running, v Version) bool { return compareShared(running, v) == 0 }
+
 func compareShared(a, b Version) int {
 	shared := min(a.parts, b.parts)
 	return slices.Compare(a.numbers[:shared], b.numbers[:shared])

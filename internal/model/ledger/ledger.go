@@ -56,6 +56,8 @@ type Ledger struct {
 	AppliedBefore []string `json:"appliedBefore,omitempty"`
 	// Unsent are Events that were wanted and did not land. Unlike other writes, they would not be wanted again.
 	Unsent []string `json:"unsent,omitempty"`
+	// CreatedJobs are those that the last attempt is known to have created. One that is missing now was deleted.
+	CreatedJobs []string `json:"createdJobs,omitempty"`
 	// Suspects holds the probability that a write is bad.
 	Suspects     map[string]float64     `json:"suspects,omitempty"`
 	FailedWrites map[string]FailedWrite `json:"culprits,omitempty"`
@@ -94,6 +96,9 @@ func (l Ledger) Settle(o Outcome, now time.Time) Ledger {
 		if o.Succeeded || applied.Has(key) && !before.Has(key) {
 			delete(next.Suspects, key)
 			delete(next.FailedWrites, key)
+			if strings.HasPrefix(key, "Job ") {
+				next.CreatedJobs = append(next.CreatedJobs, key)
+			}
 		} else {
 			unapplied = append(unapplied, key)
 		}

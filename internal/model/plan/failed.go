@@ -11,6 +11,8 @@ type FailedRun struct {
 	Old    v1alpha1.Values  `json:"old,omitzero"`
 	New    v1alpha1.Values  `json:"new,omitzero"`
 	Backup *v1alpha1.Backup `json:"backup,omitempty"`
+	// Field is where that upgrade wrote its version.
+	Field v1alpha1.VersionField `json:"field,omitzero"`
 	// RestoredFrom is the backup that a restore was to bring back, and Safety the one that it took first.
 	RestoredFrom *v1alpha1.Backup `json:"restoredFrom,omitempty"`
 	Safety       *v1alpha1.Backup `json:"safety,omitempty"`
@@ -34,7 +36,7 @@ func NewFailedRun(run v1alpha1.RunSummary, earlier *FailedRun) *FailedRun {
 	case v1alpha1.RunRollback:
 		failed.Old, failed.New = run.To, run.From
 	default:
-		failed.Old, failed.New, failed.RecordLost = run.From, run.To, run.RecordLost
+		failed.Old, failed.New, failed.Field, failed.RecordLost = run.From, run.To, run.Field, run.RecordLost
 	}
 	if run.Backup != nil && run.Backup.FinishedAt != nil {
 		*taken = run.Backup

@@ -80,6 +80,8 @@ type Record struct {
 	FailedUpgrades []Change `json:"failedUpgrades,omitempty"`
 	// LostRun is the slot of a run whose change is on the instance, although the record does not have the run.
 	LostRun string `json:"lostRun,omitempty"`
+	// Unconfirmed is an upgrade that was given up while its version could not be read, and whose stamp the instance has.
+	Unconfirmed *v1alpha1.RunSummary `json:"unconfirmed,omitempty"`
 	// Failed is the run that left the instance in the phase Failed, while the history has it.
 	Failed *FailedRun `json:"failed,omitempty"`
 	// Spent is the run that ended in a slot which the fleet still holds.
@@ -103,7 +105,7 @@ type Served struct {
 	Outcome v1alpha1.Outcome `json:"outcome,omitempty"`
 	// Reverted is what the run had written, if that is its outcome.
 	Reverted *v1alpha1.Values `json:"reverted,omitempty"`
-	// Undo is the upgrade that a rollback means, and Backup the backup from before it, or the one that a restore means.
+	// Undo is the upgrade that a rollback request undoes. Backup is the backup from before it, or the one to restore.
 	Undo   *Change          `json:"undo,omitempty"`
 	Backup *v1alpha1.Backup `json:"backup,omitempty"`
 }
@@ -132,6 +134,11 @@ type Order struct {
 	Backup *v1alpha1.Backup `json:"backup,omitempty"`
 	// Source is the backup to restore.
 	Source *v1alpha1.Backup `json:"source,omitempty"`
+}
+
+// OrderOf is the order that a run carries out.
+func OrderOf(run *v1alpha1.Run) Order {
+	return Order{Kind: run.Kind, To: run.To, By: run.RequestedBy, Justification: run.Justification, Skip: run.SkippedGates, Note: run.Note}
 }
 
 // Key is "namespace/name", or the name of a cluster-scoped instance.
