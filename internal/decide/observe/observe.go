@@ -84,7 +84,8 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	}
 	pending := o.readRelated(item, &s)
 	restored, errRestored := o.wasRestored(item, s, record)
-	history := o.readRecord(item, record, restored)
+	awaited := s.awaitsHolder(record)
+	history := o.readRecord(item, record, restored || awaited)
 	failureLost, errStamps := o.readStamps(item, s, history)
 	if err := cmp.Or(pending, errRestored, errStamps); err != nil {
 		return nil, err
@@ -100,7 +101,7 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	o.retryFailure(item, s)
 	o.readRequests(item, set, history)
 	o.readNotices(item, s)
-	item.Untouched = o.tooEarly(item)
+	item.Untouched = o.tooEarly(item) || awaited && (item.Status.Run == nil || o.Plan.Now.Before(item.Status.Run.Deadline.Time))
 	if item.Status.Run == nil {
 		// Ids do not compress, and most of a fleet is idle.
 		item.Status.LastBackup = plan.Abridged(item.Status.LastBackup)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -56,7 +57,7 @@ func (o *Observer) find(related *policy.Related, s subject) ([]*cluster.Object, 
 			return nil, err
 		}
 		object, err := o.Reader.Get(related.Type, cmp.Or(namespace, s.instance.GetNamespace()), name)
-		if object == nil {
+		if object == nil || s.ownedByNamesake(object) {
 			return nil, err
 		}
 		return []*cluster.Object{object}, nil
@@ -69,7 +70,7 @@ func (o *Observer) find(related *policy.Related, s subject) ([]*cluster.Object, 
 	candidates, err := o.composedBy(related, composite.GetName())
 	var matches []*cluster.Object
 	for _, candidate := range candidates {
-		if composite.GetNamespace() != "" && candidate.GetNamespace() != composite.GetNamespace() {
+		if composite.GetNamespace() != "" && candidate.GetNamespace() != composite.GetNamespace() || s.ownedByNamesake(candidate) {
 			continue
 		}
 		chosen, err := related.Where.Bool(s.vars.With(expr.Resource, candidate.Object))
@@ -81,6 +82,19 @@ func (o *Observer) find(related *policy.Related, s subject) ([]*cluster.Object, 
 		}
 	}
 	return matches, err
+}
+
+// ownedByNamesake is true of an object that belongs to an earlier or a later composite of the same name.
+// The garbage collector and the cache both take their time, so the two can be read together.
+func (s subject) ownedByNamesake(object *cluster.Object) bool {
+	composite := s.real()
+	if composite.GetNamespace() != "" && object.GetNamespace() != composite.GetNamespace() {
+		return false
+	}
+	return slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		return owner.Name == composite.GetName() && owner.UID != composite.GetUID() &&
+			cluster.SameKind(v1alpha1.TypeRef{APIVersion: owner.APIVersion, Kind: owner.Kind}, cluster.TypeOf(composite))
+	})
 }
 
 func (o *Observer) composedBy(related *policy.Related, composite string) ([]*cluster.Object, error) {

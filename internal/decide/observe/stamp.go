@@ -52,6 +52,13 @@ func (o *Observer) wasRestored(item *plan.Item, s subject, record *v1alpha1.Main
 	}), err
 }
 
+// awaitsHolder is true of a record that came back from a backup, and so has no owner, before the object that has the stamp.
+// Nothing tells yet whether it is this instance's, so it stays as it is. Only the deadline of a run ends that wait.
+func (s subject) awaitsHolder(record *v1alpha1.MaintenanceRecord) bool {
+	return s.holder == nil && record != nil && record.Spec.Instance.UID != s.instance.GetUID() &&
+		len(record.OwnerReferences) == 0 && len(runsOf(record.Status)) > 0
+}
+
 // runsOf lists a record's runs, the newest first.
 func runsOf(stored v1alpha1.RecordStatus) (runs []v1alpha1.RunSummary) {
 	if stored.Run != nil {

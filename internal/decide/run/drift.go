@@ -147,7 +147,8 @@ func (d *driver) verifyExternal(was v1alpha1.Values) {
 }
 
 func (d *driver) beginExternal(was v1alpha1.Values) {
-	d.beginWritten(v1alpha1.RunSummary{ID: names.Hash(string(d.item.UID), d.item.ResourceVersion),
+	// The change may be on another object than the instance. Only one write to the record succeeds at this resourceVersion.
+	d.beginWritten(v1alpha1.RunSummary{ID: names.Hash(string(d.item.UID), d.item.ResourceVersion, d.item.Record.ResourceVersion),
 		Kind: v1alpha1.RunExternal, RequestedBy: v1alpha1.ByExternal, From: was, To: d.item.Current(was)})
 }
 

@@ -32,8 +32,20 @@ func stopService(d *driver, instance *cluster.Object) (result, error) {
 		return stay, nil
 	case d.item.Stamped(plan.Stop):
 		return stay, fmt.Errorf("someone, probably a GitOps controller, put %s back", stop.Field)
+	case !d.hasRunningValue(instance):
+		return stay, d.noteRunningValue(instance) // Someone has changed the field since it was noted.
 	}
 	return stay, d.setStopField(stop.Value, plan.Stop)
+}
+
+func (d *driver) hasRunningValue(instance *cluster.Object) bool {
+	running, err := d.runningValue()
+	return err == nil && cluster.Has(instance, running, d.Policy.Stop().Field...)
+}
+
+func (d *driver) runningValue() (value any, err error) {
+	err = utiljson.Unmarshal(d.run.Restore.RunningValue.Raw, &value)
+	return value, err
 }
 
 // noteRunningValue puts the stop field's value on the record, before the field is touched.
@@ -105,14 +117,15 @@ func (d *driver) renderK8upRestore(o, instance *cluster.Object, snapshotID, clai
 	return nil
 }
 
+// startService undoes only the stop. Any other value is someone else's, and the service runs with it.
 func startService(d *driver, instance *cluster.Object) (result, error) {
-	var running any
-	if err := utiljson.Unmarshal(d.run.Restore.RunningValue.Raw, &running); err != nil {
+	running, err := d.runningValue()
+	if err != nil {
 		return stay, fmt.Errorf("cannot read the value to put back: %w", err)
 	}
 	d.item.SetMessage("", "starting the service")
 	switch {
-	case !cluster.Has(instance, running, d.Policy.Stop().Field...):
+	case d.Policy.Stop().IsSetOn(instance) && !d.hasRunningValue(instance):
 		return stay, d.setStopField(running, plan.Start)
 	case d.run.Cause != "":
 		return finish(v1alpha1.OutcomeFailed,

@@ -138,7 +138,11 @@ func (d *driver) succeed() result {
 
 func (d *driver) end(e ending) {
 	item, run, now := d.item, d.run, *d.Plan.Time()
-	if failure := e.failure; failure != nil {
+	// A service that a restore has left stopped may well be Ready, so no other kind of run ends or replaces that failure.
+	leftStopped := item.Status.Failure != nil && item.Status.Failure.RunningValue != nil && run.Kind != v1alpha1.RunRestore
+	if failure := e.failure; failure != nil && leftStopped {
+		e.message = failure.Cause
+	} else if failure != nil {
 		failure.At, failure.Cause, failure.Deselected = now, text.Clip(failure.Cause, text.MaxMessage), item.Facts.Unselected
 		item.Status.Failure, item.Record.Failed = failure, plan.NewFailedRun(run.RunSummary, item.Record.Failed)
 		failure.Message = WaysOut(d.Policy, d.catalog(), item).Message()
@@ -160,7 +164,7 @@ func (d *driver) end(e ending) {
 		item.Status.Version.Current = "" // The next Operation reads the policy's field, and must not take its value for a change.
 	}
 	d.tellEnded(e)
-	if e.healthy {
+	if e.healthy && !leftStopped {
 		d.clearFailure()
 	}
 	if e.outcome != v1alpha1.OutcomeCancelled {
