@@ -177,6 +177,7 @@ func (w *world) storeStatus(op *operation, err error, retry bool) {
 		stored.SetConditions(xpv2.ReconcileError(fmt.Errorf("cannot apply desired resource: %w", err)))
 	default:
 		stored.SetConditions(opsv1alpha1.Failed("failure limit reached"))
+		w.noteGivingUp(op)
 	}
 	for old := range must(runner.View{Store: w.truth}.List(cluster.Operation, "", nil)) {
 		w.truth.Delete(old)

@@ -60,4 +60,10 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the notice", "internal/decide/rollout/checks.go", "{gate: v1alpha1.GateNotice, test: inNotice},", ""),
 	Entry("the excuse for a record written twice", "internal/model/ledger/ledger.go", "!ownDoing && ", "(!ownDoing || true) && "),
 	Entry("the ledger of rejected writes", "functions/selection/selection.go", "p.Ledger = readLedger(c)", "_ = readLedger"),
+	Entry("the wait for a version that cannot be read", "internal/decide/run/drift.go", `case d.versionUnknown() == "":`, "default:"),
+	Entry("the conditions of a holder", "internal/decide/health/read.go", "if s.Holder != nil {", "if s.Holder != nil && want.Changed.Version != \"\" {"),
+	Entry("the owner of a holder", "internal/decide/observe/related.go", " || s.ownedByNamesake(candidate)", ""),
+	Entry("the conditions of a claim's composite", "internal/decide/health/read.go", "cmp.Or(s.Composite, s.Instance)", "cmp.Or(s.Instance, s.Composite)"),
+	Entry("the slot of a run whose record was lost", "internal/decide/rollout/slots.go", ", item.Record.LostRun == slot.ID && item.Status.LastSlot == slot.ID:", ":"),
+	Entry("the memory of a restore that has vanished", "internal/decide/task/ensure.go", "case progress.Seen && !justSent:", "case progress.Seen && !justSent && spec.Type.Kind != \"Restore\":"),
 )

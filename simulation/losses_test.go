@@ -74,14 +74,16 @@ func (w *world) quiesce() {
 	w.catchUp(w.now)
 }
 
-// lose begins a loss. A quiet one waits until no write is on its way.
-func (w *world) lose(what string, quietly bool) {
+// lose begins a loss that concerns some instances. A quiet one waits until no write is on its way.
+func (w *world) lose(what string, quietly bool, concerned ...string) {
 	if w.hasLost = true; quietly {
 		w.quiesce()
 	}
 	w.log("%s", what)
 	for _, slot := range w.fleet().Status.Slots {
-		w.lostRuns[slot.ID] = lostRun{surprised: !quietly}
+		if _, name := names.Split(slot.Instance); slices.Contains(concerned, name) {
+			w.lostRuns[slot.ID] = lostRun{surprised: !quietly}
+		}
 	}
 }
 
@@ -106,7 +108,7 @@ func (w *world) live() (instances []*cluster.Object) {
 
 func (w *world) loseFleet() {
 	quietly := w.chance(50)
-	w.lose("the fleet is deleted", quietly)
+	w.lose("the fleet is deleted", quietly, w.instances...)
 	fleet := w.get(cluster.Fleet, "", "redis")
 	if fleet == nil {
 		return
@@ -136,7 +138,7 @@ func (w *world) loseRecord() {
 		}
 	}
 	// A tick whose cache still has the record may go on with its run, so this loss is never quiet.
-	w.lose("the record of "+name+" is deleted", false)
+	w.lose("the record of "+name+" is deleted", false, name)
 	record, instance := w.get(cluster.Record, name, names.Record("redis", name)), w.instance(name)
 	if record == nil || instance == nil {
 		return
@@ -160,12 +162,13 @@ func (w *world) loseRecord() {
 }
 
 func (w *world) restoreWithStatus() {
-	w.lose("all is restored under new UIDs", true)
+	w.lose("all is restored under new UIDs", true, w.instances...)
 	for _, instance := range w.live() {
 		record := w.record(instance.GetName())
 		s := record.Status
-		stamped := len(s.History) > 0 && strings.HasPrefix(w.stampOf(instance), s.History[0].ID+"/")
-		if record.Spec.Instance.UID == instance.GetUID() && stamped && s.Run == nil {
+		id, _, _ := strings.Cut(w.stampOf(instance), "/")
+		stamped := s.Run != nil && s.Run.ID == id || len(s.History) > 0 && s.History[0].ID == id && (s.Run == nil || s.Run.WrittenAt == nil)
+		if record.Spec.Instance.UID == instance.GetUID() && stamped {
 			w.mustKeep[instance.GetName()] = instance.GetUID()
 		} else {
 			// Without its stamp, nothing tells a restored instance from a new one.
@@ -180,7 +183,7 @@ func (w *world) restoreWithStatus() {
 }
 
 func (w *world) restoreWithoutStatus() {
-	w.lose("all is restored under new UIDs, without status", true)
+	w.lose("all is restored under new UIDs, without status", true, w.instances...)
 	clear(w.halted)
 	for _, instance := range w.live() {
 		w.lostStops[instance.GetName()] = askedToStop(instance)
@@ -212,6 +215,9 @@ func (w *world) recreateAll(withStatus bool) {
 			}
 			if w.put(restored); t == redis {
 				w.renumber(old.GetUID(), restored.GetUID())
+				if w.related {
+					w.own(w.get(holderKind, old.GetName(), old.GetName()), restored)
+				}
 				w.reconcile(old.GetName())
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 )
 
 func holdsSlot(fleet v1alpha1.FleetStatus, run string) bool {
@@ -24,6 +25,11 @@ func (w *world) checkFleet(op *operation, before, after v1alpha1.FleetStatus) {
 			w.checkGrant(slot, after)
 		}
 	}
+	for _, slot := range before.Slots {
+		if !holdsSlot(after, slot.ID) {
+			w.checkRelease(op, slot)
+		}
+	}
 	for _, request := range after.Requests[min(len(before.Requests), len(after.Requests)):] {
 		if version := w.withdraws[request.Name]; version != "" && !slices.Contains(op.rules.dropped, version) {
 			w.halted[target{version: version}] = failure{started: request.StoredAt.Time}
@@ -35,6 +41,18 @@ func (w *world) checkFleet(op *operation, before, after v1alpha1.FleetStatus) {
 			w.listed[listed.Run] = true
 		}
 	}
+}
+
+// checkRelease makes sure that an upgrade whose change is on the instance keeps its slot until its end, even if its record is lost.
+func (w *world) checkRelease(op *operation, slot v1alpha1.Slot) {
+	_, name := names.Split(slot.Instance)
+	uid, stamp := w.currentUID(slot.UID), slot.ID+"/forward"
+	shows := func(s service) bool {
+		return s.instance != nil && s.instance.GetUID() == uid && (!w.related || !isMissing(s.versioned)) &&
+			stampOn(s.versioned) == stamp && w.versionOf(s.versioned) == versionIn(slot.To)
+	}
+	w.require(5, w.ended[slot.ID] || w.forged[uid] || !shows(op.seen[name]) || !shows(w.service(name)),
+		"%s loses its slot, although nothing has verified its change to %s", name, versionIn(slot.To))
 }
 
 func (w *world) checkGrant(slot v1alpha1.Slot, fleet v1alpha1.FleetStatus) {

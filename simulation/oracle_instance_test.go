@@ -52,7 +52,7 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 		w.checkStopField(run, before, after)
 		return
 	}
-	w.checkChange(name, run, w.versionOf(before), to)
+	w.checkChange(write, run, w.versionOf(before), to)
 	if run.Kind == v1alpha1.RunUpgrade && run.Phase == v1alpha1.PhaseApplying {
 		w.checkGates(op, instance, run)
 		w.checkUpgrade(op, instance, run)
@@ -94,7 +94,8 @@ func (w *world) checkNotSuspended(op *operation, instance *cluster.Object, run *
 }
 
 // checkChange makes sure that the record told of a change before it was made.
-func (w *world) checkChange(name string, run *v1alpha1.Run, from, to string) {
+func (w *world) checkChange(write *cluster.Object, run *v1alpha1.Run, from, to string) {
+	name := write.GetName()
 	was, landed := w.replaced[run.ID]
 	if run.Phase == v1alpha1.PhaseRollingBack {
 		w.require(4, to == versionIn(run.From) && from == versionIn(run.To) && (!landed || to == was),
@@ -104,7 +105,7 @@ func (w *world) checkChange(name string, run *v1alpha1.Run, from, to string) {
 	w.require(4, run.Phase == v1alpha1.PhaseApplying && versionIn(run.From) == from && versionIn(run.To) == to,
 		"%s goes from %s to %s, but its record has %s from %s to %s", name, from, to, run.Phase, versionIn(run.From), versionIn(run.To))
 	// A write without a resourceVersion may have been sent twice, and then lands twice.
-	resent := w.lostRaces[run.ID+"/back"] >= racesBeforeUnguarded
+	resent := write.GetResourceVersion() == ""
 	w.require(8, !landed || resent || w.forged[w.service(name).instance.GetUID()], "run %s writes %s again after someone put it back", run.ID, name)
 	w.replaced[run.ID] = from
 }

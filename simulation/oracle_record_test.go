@@ -16,7 +16,8 @@ func (w *world) checkRecord(op *operation, before, after *v1alpha1.MaintenanceRe
 	idle := slices.Contains([]v1alpha1.Phase{v1alpha1.PhaseWaiting, v1alpha1.PhaseSuspended, v1alpha1.PhaseFailed}, s.Phase)
 	w.require(11, !idle || s.Reason != "" && s.Message != "", "%s is %s without a reason", name, s.Phase)
 	w.require(4, after.Labels[v1alpha1.LabelPolicy] == "redis", "the record of %s loses the label by which ticks find it", name)
-	if w.currentUID(w.mustKeep[name]) == uid && !w.forged[uid] && before.UID == after.UID {
+	kept := w.currentUID(w.mustKeep[name]) == uid && !w.forged[uid] && before.UID == after.UID
+	if kept {
 		w.require(8, len(s.History) >= len(before.Status.History), "%s loses its history with its UID", name)
 	}
 	for _, a := range s.Announced {
@@ -34,7 +35,7 @@ func (w *world) checkRecord(op *operation, before, after *v1alpha1.MaintenanceRe
 	if run != nil && !goesOn {
 		w.checkStart(op, after)
 	}
-	if was != nil && before.Spec.Instance.UID == uid {
+	if was != nil && (before.Spec.Instance.UID == uid || kept) {
 		w.checkPatience(op, name, was, run)
 		if !goesOn {
 			w.require(4, len(s.History) > 0 && s.History[0].ID == was.ID, "run %s of %s is lost", was.ID, name)
@@ -91,6 +92,9 @@ func (w *world) checkPatience(op *operation, name string, was, run *v1alpha1.Run
 func (w *world) checkEnd(record *v1alpha1.MaintenanceRecord) {
 	name, uid, ended := record.Spec.Instance.Name, record.Spec.Instance.UID, record.Status.History[0]
 	w.reached[string(ended.Outcome)]++
+	if w.ended[ended.ID] = true; ended.RecordLost {
+		w.reached[reachedResumed]++
+	}
 	if ended.Kind == v1alpha1.RunRestore {
 		w.checkRestoreEnd(name, record.Status)
 		return

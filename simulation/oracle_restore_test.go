@@ -68,6 +68,7 @@ func (w *world) checkStopField(run *v1alpha1.Run, before, after *cluster.Object)
 		w.stoppedFrom[name], w.startedByOthers[name], w.served[name] = replicasOf(before), false, false
 		return
 	}
+	w.require(9, askedToStop(before), "%s is started, although someone else has set it to %v replicas", name, replicasOf(before))
 	w.require(4, replicasOf(after) == w.stoppedFrom[name], "%s is started with %v replicas, but was stopped with %v",
 		name, replicasOf(after), w.stoppedFrom[name])
 	for _, c := range w.copies {

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// racesBeforeUnguarded is how many races an urgent write must lose before it may go without a resourceVersion.
+	// racesBeforeUnguarded is how many races ticks must lose on an object before an urgent write to it may go without a resourceVersion.
 	racesBeforeUnguarded = 3
 	// maxLostRaces leaves room for a ledger that was forgotten once.
 	maxLostRaces = 3 * racesBeforeUnguarded
@@ -66,19 +66,29 @@ func isUrgent(stamp string) bool {
 // noteLostRace counts only for ticks, because no other Operation has a ledger.
 func (w *world) noteLostRace(op *operation, write *cluster.Object, err error) {
 	stamp := stampOn(write)
-	if !op.isTick || !isUrgent(stamp) || !strings.Contains(err.Error(), "the object has been modified") {
+	if !op.isTick || cluster.TypeOf(write) != w.versionedKind() || !strings.Contains(err.Error(), "the object has been modified") {
 		return
 	}
-	if w.lostRaces[stamp]++; w.calm {
+	if w.lostRaces[write.GetName()]++; w.calm && isUrgent(stamp) {
 		w.lostCalmRaces[stamp]++
 		w.require(11, w.lostCalmRaces[stamp] <= maxLostRaces, "the write %s to %s keeps losing its race", stamp, write.GetName())
+	}
+}
+
+// noteGivingUp counts the writes that a tick's last attempt never sent. Crossplane drops the error
+// when it gives up, so nobody can tell those from the write that has lost a race.
+func (w *world) noteGivingUp(op *operation) {
+	for _, write := range op.writes {
+		if cluster.TypeOf(write) == w.versionedKind() && w.lostRaces[write.GetName()] > 0 {
+			w.lostRaces[write.GetName()]++
+		}
 	}
 }
 
 func (w *world) checkUnguarded(write *cluster.Object) {
 	name, stamp := write.GetName(), stampOn(write)
 	w.require(9, write.GetUID() != "", "%s is written without a uid or a resourceVersion", name)
-	w.require(1, w.lostRaces[stamp] >= racesBeforeUnguarded,
-		"the write %s to %s has no resourceVersion, after %d lost races of a rollback or a start", stamp, name, w.lostRaces[stamp])
+	w.require(1, isUrgent(stamp) && w.lostRaces[name] >= racesBeforeUnguarded,
+		"the write %s to %s has no resourceVersion, after %d lost races", stamp, name, w.lostRaces[name])
 	w.reached[reachedUnguarded]++
 }

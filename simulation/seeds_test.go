@@ -38,6 +38,7 @@ const (
 	defaultSeeds     = 300
 	stormSteps       = 120
 	reachedUnguarded = "a write without a resourceVersion"
+	reachedResumed   = "a run that outlived its record"
 )
 
 func reachedRollback(s shape) string { return "a rollback: " + s.name }
@@ -45,7 +46,7 @@ func reachedRestore(s shape) string  { return "a finished " + s.name }
 
 // milestones are what the default seeds must reach. Without them, a check could pass only because nothing leads to it.
 func milestones() []string {
-	all := []string{reachedUnguarded}
+	all := []string{reachedUnguarded, reachedResumed}
 	for _, outcome := range plan.Outcomes {
 		all = append(all, string(outcome))
 	}
@@ -107,6 +108,11 @@ func (w *world) calmDown() {
 	for _, name := range w.instances {
 		if o := w.get(w.versionedKind(), name, name); o != nil && w.versionOf(o) == "latest" {
 			cluster.Set(o, w.release(gitRelease), w.versionPath()...)
+			w.put(o)
+		}
+		// Without its stamp, an instance whose record was lost is no longer held.
+		if o := w.get(holderKind, name, name); o != nil {
+			o.SetAnnotations(nil)
 			w.put(o)
 		}
 		if o := w.instance(name); o != nil {

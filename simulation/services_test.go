@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"reflect"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -82,13 +84,17 @@ func (w *world) create(name string) {
 	}
 	w.put(o)
 	if w.related {
-		// Crossplane composes only for an instance that has reached its cache.
-		w.catchUp(w.now, redis)
 		holder := newObject(holderKind, name, name, map[string]any{"version": w.release(gitRelease)})
 		holder.SetLabels(map[string]string{labelComposite: name})
-		w.put(holder)
+		w.own(holder, o)
 	}
 	w.reconcile(name)
+}
+
+// own stores a composed resource with the reference to its composite.
+func (w *world) own(holder, instance *cluster.Object) {
+	holder.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(instance, instance.GroupVersionKind())})
+	w.put(holder)
 }
 
 func (w *world) remove(name string) {
