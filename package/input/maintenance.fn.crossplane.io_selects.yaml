@@ -50,8 +50,9 @@ spec:
                 anyOf:
                 - type: integer
                 - type: string
-                description: Concurrency replaces maxConcurrent for the request's
-                  runs. A percentage is of the whole fleet.
+                description: |-
+                  Concurrency is how many of the request's runs may be in flight at once. If that is above maxConcurrent, it
+                  raises the budget for these runs. A percentage is of the whole fleet.
                 x-kubernetes-int-or-string: true
               expires:
                 description: |-
