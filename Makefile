@@ -2,6 +2,9 @@ GO ?= go
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS = -s -w -X github.com/function-maintenance/function-maintenance/internal/lib/buildinfo.version=$(VERSION)
 UNIT = $(shell $(GO) list ./... | grep -v '/e2e')
+LARGE = $(shell grep -rl --include='*_test.go' 'Label("large")' functions internal simulation | sed 's|/[^/]*$$||; s|^|./|' | sort -u)
+# Compression and YAML work on one goroutine's own bytes, and would take most of the race detector's time.
+UNWATCHED = $(foreach part,compress/... hash/... go.yaml.in/...,'-gcflags=$(part)=-dwarf=false -race=false')
 # LABEL picks end-to-end suites, in Ginkgo's filter syntax.
 LABEL ?= !bench && !slow && !flux
 # PROCS is how many end-to-end specs run at once, each on a control plane of its own.
@@ -40,7 +43,8 @@ archives: ## Build the CLI's archives and their krew manifest into bin/archives
 test: unit e2e ## Run the unit and the end-to-end tests
 
 unit: ## Run the tests that need no control plane
-	$(GO) test $(UNIT)
+	CGO_ENABLED=1 $(GO) test -race $(UNWATCHED) -timeout 25m $(UNIT) -ginkgo.randomize-all -ginkgo.label-filter='!large'
+	$(GO) test -timeout 25m $(LARGE) -ginkgo.randomize-all -ginkgo.label-filter=large
 
 e2e: ## Run the end-to-end tests, or with LABEL=scheduled one suite
 	$(GO) tool ginkgo --procs=$(PROCS) --timeout=85m -v --silence-skips --fail-on-empty --label-filter='$(LABEL)' ./e2e

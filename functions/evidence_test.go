@@ -15,10 +15,10 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
-// setInstanceStatus replaces the status of an instance whose controller does nothing by itself.
-func (w *world) setInstanceStatus(name, format string, args ...any) {
-	w.frozen[name] = true
-	w.setStatus(w.instance(name), fmt.Sprintf(format, args...))
+// setCartStatus replaces the status of the instance "cart", whose controller then does nothing by itself.
+func (w *world) setCartStatus(format string, args ...any) {
+	w.frozen["cart"] = true
+	w.setStatus(w.instance("cart"), fmt.Sprintf(format, args...))
 }
 
 func haveNote(matcher OmegaMatcher) OmegaMatcher {
@@ -32,7 +32,7 @@ var _ = Describe("Evidence from after the change", func() {
 	DescribeTable("is missing while the reported generation is behind, also without verify.conditions", func(status string) {
 		w := newWorld(onlyACheck)
 		w.add("cart")
-		w.setInstanceStatus("cart", status, w.instance("cart").GetGeneration())
+		w.setCartStatus(status, w.instance("cart").GetGeneration())
 		w.until("cart", And(beIn(v1alpha1.PhaseVerifying), say("from before the last change")))
 		w.until("cart", beIn(v1alpha1.PhaseRollingBack))
 	},
@@ -43,7 +43,7 @@ var _ = Describe("Evidence from after the change", func() {
 	It("is said to be missing where the instance reports no generation", func() {
 		w := newWorld(onlyACheck)
 		w.add("cart")
-		w.setInstanceStatus("cart", "{up: true}")
+		w.setCartStatus("{up: true}")
 		w.settle()
 		Expect(w.status("cart")).To(And(beUpToDateOn("7.2.10"), haveNote(ContainSubstring("reports no observedGeneration"))))
 	})
@@ -53,7 +53,7 @@ var _ = Describe("Evidence from after the change", func() {
 		w.revision("redis-a", 1, 2*day, "")
 		w.revision("redis-b", 2, day, "")
 		w.add("cart", pinnedTo("redis-a"))
-		w.setInstanceStatus("cart", "{%s}", undated)
+		w.setCartStatus("{%s}", undated)
 		w.settle()
 		Expect(w.revisionOfCart()).To(Equal("redis-b"))
 		Expect(w.status("cart")).To(And(haveOutcomes(v1alpha1.OutcomeSucceeded), haveNote(ContainSubstring("reports no observedGeneration"))))
@@ -62,9 +62,9 @@ var _ = Describe("Evidence from after the change", func() {
 	It("needs no note where a check tells the new version from the old", func() {
 		w := newWorld("verify: {checks: [{name: running, expression: instance.status.version == target.version}]}")
 		w.add("cart")
-		w.setInstanceStatus("cart", "{%s}", undated)
+		w.setCartStatus("{%s}", undated)
 		w.until("cart", beIn(v1alpha1.PhaseVerifying))
-		w.setInstanceStatus("cart", "{%s}", strings.Replace(undated, "7.2.8", "7.2.10", 1))
+		w.setCartStatus("{%s}", strings.Replace(undated, "7.2.8", "7.2.10", 1))
 		w.settle()
 		Expect(w.status("cart")).To(And(haveOutcomes(v1alpha1.OutcomeSucceeded), haveNote(BeEmpty())))
 	})
@@ -112,7 +112,7 @@ var _ = Describe("The running version", func() {
 	It("proves nothing where it cannot tell the two versions apart", func() {
 		w = newWorld(strings.Replace(offering("7.2.10"), "{", "{running: instance.status.engine, ", 1))
 		w.add("cart")
-		w.setInstanceStatus("cart", `{conditions: [{type: Ready, status: "True"}, {type: Synced, status: "True"}], engine: "7.2"}`)
+		w.setCartStatus(`{conditions: [{type: Ready, status: "True"}, {type: Synced, status: "True"}], engine: "7.2"}`)
 		w.until("cart", say("nothing shows that Ready is from after the change"))
 		w.until("cart", beIn(v1alpha1.PhaseRollingBack))
 	})

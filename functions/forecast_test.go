@@ -24,7 +24,7 @@ func (w *world) foresee(o forecast.Options) *forecast.Forecast {
 }
 
 var _ = Describe("A forecast", func() {
-	It("agrees with ticking through the days", func() {
+	It("agrees with ticking through the days", Label("large"), func() {
 		w := newWorld(`schedule: {windows: ["22:00-23:30"], notice: 20h, maxDeferral: 4d, freezes: [{from: "2027-03-04", until: "2027-03-04"}]}`,
 			`version: {fieldPath: spec.version, minimumAge: 1d, source: {list: [{version: 7.2.10, released: "2027-03-01"}, {version: 7.4.1, released: "2027-01-01"}]}}`,
 			"backup: {k8up: {}}", "rollout: {maxConcurrent: 2, waves: [{name: canary, size: 1, soak: 1d}, {name: rest}]}")

@@ -108,7 +108,7 @@ var _ = Describe("Notify", func() {
 		Expect(p.texts()).To(HaveExactElements(ContainSubstring("Failed"), ContainSubstring("Recovered, a/a")))
 	})
 
-	It("makes a digest of 500 upgrades", func() {
+	It("makes a digest of 500 upgrades", Label("large"), func() {
 		w := newWorld("rollout: {maxConcurrent: 50%}")
 		p := w.notifying("{name: chat, format: Slack, news: [Succeeded]}", "{name: bus, format: CloudEvents}")
 		w.addMany("r", 500)

@@ -12,7 +12,7 @@ import (
 )
 
 var _ = Describe("Another Go module", func() {
-	It("compiles with every name that doc.go promises", func(ctx SpecContext) {
+	It("compiles with every name that doc.go promises", Label("large"), func(ctx SpecContext) {
 		const ours = "github.com/function-maintenance/function-maintenance"
 		checkout, module := Must(filepath.Abs("..")), Must(os.OpenRoot(GinkgoT().TempDir()))
 		DeferCleanup(module.Close)

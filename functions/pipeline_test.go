@@ -157,7 +157,7 @@ var _ = Describe("A pipeline", func() {
 		}
 	})
 
-	It("puts off writes past its limit, runs in flight last, and starves none", func() {
+	It("puts off writes past its limit, runs in flight last, and starves none", Label("large"), func() {
 		w.k8up = hang
 		w.until("cart", beIn(v1alpha1.PhaseBackingUp))
 		w.addMany("cache", 1500, "spec: {version: 7.2.10}")
@@ -171,7 +171,7 @@ var _ = Describe("A pipeline", func() {
 })
 
 var _ = Describe("The writes of an upgrade", func() {
-	It("are few also under the default budget, for an instance that takes a while to become healthy", func() {
+	It("are few also under the default budget, for an instance that takes a while to become healthy", Label("large"), func() {
 		w := newWorld(offering("7.2.8"), "rollout: null")
 		all := w.addMany("r", 100)
 		w.settle()

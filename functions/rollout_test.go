@@ -38,7 +38,7 @@ func (w *world) canaries(all []string) []string {
 }
 
 var _ = Describe("The budget", func() {
-	It("holds at two of ten though ticks overlap, are retried, and stop part-way", func() {
+	It("holds at two of ten though ticks overlap, are retried, and stop part-way", Label("large"), func() {
 		for seed := range uint64(8) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			w := newWorld(withK8up, "rollout: {maxConcurrent: 2}")

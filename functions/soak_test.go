@@ -88,7 +88,7 @@ var _ = Describe("Ill health in a soak", func() {
 		Expect(prodEndsOn()).To(Equal("7.2.9"))
 	})
 
-	It("is forgiven by a resume, also on more members than the fleet lists", func() {
+	It("is forgiven by a resume, also on more members than the fleet lists", Label("large"), func() {
 		w = newWorld(testFirst, offering("7.2.8", "7.2.9"), "verify: {stableFor: 10m}")
 		for i := range 205 {
 			w.add(fmt.Sprint("canary-", i), inTest)

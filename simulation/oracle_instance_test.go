@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -42,8 +43,8 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 		return
 	}
 
-	run := record.Status.Run
-	w.require(4, run != nil && w.currentUID(record.Spec.Instance.UID) == uid, "%s is written while its record has no run", name)
+	run := cmp.Or(record.Status.Run, &v1alpha1.Run{})
+	w.require(4, record.Status.Run != nil && w.currentUID(record.Spec.Instance.UID) == uid, "%s is written while its record has no run", name)
 	w.checkNotSuspended(op, instance, run)
 	_, slotLost := w.lostRuns[run.ID]
 	mustFinish := run.Phase == v1alpha1.PhaseRollingBack || run.Phase == v1alpha1.PhaseRestoring

@@ -215,7 +215,7 @@ func play(seed uint64) (w *world, broken violation) {
 	return w, ""
 }
 
-var _ = Describe("Under faults", func() {
+var _ = Describe("Under faults", Label("large"), func() {
 	It("every promise holds after every write, and the fleet converges", func() {
 		if *only != 0 {
 			w, broken := play(*only)

@@ -117,8 +117,10 @@ func childType(t reflect.Type, key string) reflect.Type {
 				return field.Type
 			}
 		}
+		return nil
+	default:
+		return nil
 	}
-	return nil
 }
 
 // Source tells where a policy was read.

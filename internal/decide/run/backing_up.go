@@ -118,7 +118,7 @@ func (d *driver) attemptBackup(backend backup.Backend, attempt *v1alpha1.BackupA
 			cmp.Or(message, "check that the backend's controller runs, or raise spec.backup.timeout"))
 	}
 	attempt.Seen, attempt.SentAt = attempt.Seen || object != nil, cmp.Or(progress.SentAt, d.Plan.Time())
-	return nil, nil
+	return nil, nil //nolint:nilnil // There is no proof yet.
 }
 
 // reusableBackup finds a recent backup for an upgrade that has not asked for one of its own yet.

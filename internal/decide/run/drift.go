@@ -157,6 +157,7 @@ func (d *driver) beginWritten(summary v1alpha1.RunSummary) {
 	summary.WrittenAt = d.Plan.Time()
 	d.apply(begin(&v1alpha1.Run{RunSummary: summary, EvidenceFrom: metav1.NewTime(d.Plan.Now.Add(-plan.LateWriteGrace))}, Verifying))
 	// Select read the instance's health without knowing of this change, so it is no proof yet.
-	signals := slices.DeleteFunc(slices.Clone(d.item.Facts.Health), func(s plan.Signal) bool { return s.Source != plan.FromCondition })
-	d.item.Facts.Health = append(signals, plan.Signal{Source: plan.FromCondition, Verdict: plan.Unknown, Message: "the change has only just been seen"})
+	f := &d.item.Facts
+	f.Health = slices.DeleteFunc(slices.Clone(f.Health), func(s plan.Signal) bool { return s.Source != plan.FromCondition })
+	f.Health = append(f.Health, plan.Signal{Source: plan.FromCondition, Verdict: plan.Unknown, Message: "the change has only just been seen"})
 }

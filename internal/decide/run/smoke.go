@@ -36,7 +36,7 @@ func (d *driver) smokeTest() (plan.Signal, error) {
 	vars := d.Vars(instance).With(expr.Target, health.Expectation{Current: d.item.Facts.Values(), Changed: plan.Expected(d.run)}.Target())
 	namespace, err := task.Namespace(test.Namespace, vars, d.Policy.RecordNamespaceOf(d.item.Namespace))
 	if err != nil {
-		return unknown("the smoke test: " + err.Error()), nil
+		return unknown("the smoke test: " + err.Error()), nil //nolint:nilerr // It holds this instance alone.
 	}
 	name := names.Task("smoke", d.item.Name, d.run.ID, string(d.run.Phase))
 	label := "the smoke test, Job " + names.Key(namespace, name) + ","
@@ -47,7 +47,7 @@ func (d *driver) smokeTest() (plan.Signal, error) {
 	case errors.Is(err, cluster.ErrPending):
 		return plan.Signal{}, err
 	case err != nil:
-		return unknown("the smoke test: " + err.Error()), nil
+		return unknown("the smoke test: " + err.Error()), nil //nolint:nilerr // It holds this instance alone.
 	case state == task.Failed:
 		return plan.Signal{Source: plan.FromSmokeTest, Verdict: plan.Unhealthy, Message: label + " failed (" + reason + ")"}, nil
 	case state == task.Vanished:

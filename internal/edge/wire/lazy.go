@@ -66,7 +66,7 @@ func eachField(message []byte, see func(field) bool) bool {
 
 func mapEntry(entry []byte) (key, value []byte, ok bool) {
 	ok = eachField(entry, func(f field) bool {
-		switch f.number {
+		switch f.number { //nolint:exhaustive // Other fields are skipped.
 		case fieldMapKey:
 			key = f.body
 		case fieldMapValue:
@@ -134,7 +134,7 @@ func readStruct(message []byte, into map[string]any, depth int, isMetadata bool)
 
 func readValue(message []byte, depth int, isMetadata bool) (value any, ok bool) {
 	ok = depth <= maxDepth && eachField(message, func(f field) bool {
-		switch f.number {
+		switch f.number { //nolint:exhaustive // Other fields are skipped.
 		case fieldString:
 			value = string(f.body)
 		case fieldBool:

@@ -218,7 +218,7 @@ func (b *Body) Read(p []byte) (int, error) {
 }
 
 // Close closes a response. Nothing was written, so nothing can be lost.
-func Close(rsp *http.Response) { _ = rsp.Body.Close() }
+func Close(body io.Closer) { _ = body.Close() }
 
 // Wait is how long the server has asked to be left alone.
 func (e *StatusError) Wait(now time.Time) time.Duration {

@@ -60,7 +60,7 @@ func (e endOfLife) list(ctx context.Context, client *http.Client) ([]version.Rel
 	if err != nil {
 		return nil, err
 	}
-	defer fetch.Close(rsp)
+	defer fetch.Close(rsp.Body)
 	if rsp.StatusCode == http.StatusNotFound {
 		return nil, fetch.Fault("there is no such product; check its name")
 	}

@@ -146,7 +146,7 @@ func (r *registry) page(ctx context.Context, u *url.URL) ([]string, *url.URL, er
 	if err != nil {
 		return nil, nil, err
 	}
-	defer fetch.Close(rsp)
+	defer fetch.Close(rsp.Body)
 	if err := fetch.StatusOf(rsp); err != nil {
 		return nil, nil, err
 	}
