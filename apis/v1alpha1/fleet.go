@@ -100,6 +100,7 @@ type FleetStatus struct {
 	Slots []Slot `json:"slots,omitempty"`
 
 	// Versions are those of the source in the variants that the instances run, the highest first.
+	// Some of other variants are there too, to show what the instances pass over.
 	// +optional
 	Versions []AvailableVersion `json:"versions,omitempty"`
 	// SourceError is set while the source cannot be read.
@@ -151,6 +152,9 @@ type Counts struct {
 	Instances int32 `json:"instances"`
 	// +optional
 	UpToDate int32 `json:"upToDate"`
+	// PassingOver counts those of UpToDate for which the source has something higher that they will not take.
+	// +optional
+	PassingOver int32 `json:"passingOver,omitempty"`
 	// +optional
 	Waiting int32 `json:"waiting"`
 	// +optional
@@ -187,6 +191,15 @@ type AvailableVersion struct {
 	// FirstSeen stands in for Released where the source has no date.
 	// +optional
 	FirstSeen *metav1.Time `json:"firstSeen,omitempty"`
+	// Deprecated is the mark of a chart's makers.
+	// +optional
+	Deprecated bool `json:"deprecated,omitempty"`
+	// Digest is what the tag stood for when an instance that is pinned by a digest first needed it.
+	// +optional
+	Digest string `json:"digest,omitempty"`
+	// DigestError is set while the registry does not give the digest.
+	// +optional
+	DigestError string `json:"digestError,omitempty"`
 }
 
 // TargetStatus is the rollout of one version or revision.

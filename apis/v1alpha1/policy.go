@@ -98,6 +98,10 @@ type PolicySpec struct {
 	// +optional
 	OnFailure FailureAction `json:"onFailure,omitempty"`
 
+	// OnMinorFailure is the same for a change of the second number. By default it is as OnFailure.
+	// +optional
+	OnMinorFailure FailureAction `json:"onMinorFailure,omitempty"`
+
 	// OnMajorFailure is the same for a change of the major version. It is Halt
 	// by default, because the old version may be unable to read migrated data.
 	// +optional
@@ -147,6 +151,10 @@ type Instances struct {
 	// Selector narrows the instances. Unset, all of the kind are covered.
 	// +optional
 	Selector *metav1.LabelSelector `json:"selector,omitempty"`
+
+	// Where narrows them further: it is true of the instances that the policy covers.
+	// +optional
+	Where Expression `json:"where,omitempty"`
 
 	// RecordNamespace holds the records of cluster-scoped instances. The
 	// default is crossplane-system.

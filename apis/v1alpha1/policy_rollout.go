@@ -58,6 +58,12 @@ type Wave struct {
 	// Approval makes the wave wait until a person approves the target.
 	// +optional
 	Approval bool `json:"approval,omitempty"`
+
+	// ApprovalFor asks for approval only of larger changes: Major, or Minor for both minor and major ones.
+	// It needs no approval: true. A change of the revision alone then needs no approval.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^(?i)\s*(Minor|Major)\s*$`
+	ApprovalFor string `json:"approvalFor,omitempty"`
 }
 
 // Decisions are what people have said about targets: in the policy, from Git,

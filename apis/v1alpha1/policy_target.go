@@ -42,7 +42,8 @@ type RevisionPolicy struct {
 
 // VersionPolicy chooses among the versions of a source.
 type VersionPolicy struct {
-	// FieldPath is the field that holds the version, such as spec.version.
+	// FieldPath is the field that holds the version, such as spec.version or spec.containers[name=db].image.
+	// Its value may be text, a whole number or an image reference.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=512
 	FieldPath string `json:"fieldPath"`
@@ -50,6 +51,26 @@ type VersionPolicy struct {
 	// Object names the entry of related that has the field. Unset, the instance has it.
 	// +optional
 	Object string `json:"object,omitempty"`
+
+	// Pattern is a regular expression for a spelling that is not built in. Its groups are named major,
+	// minor, patch, build, prerelease and variant. It must match the whole version.
+	// +optional
+	// +kubebuilder:validation:MaxLength=512
+	Pattern string `json:"pattern,omitempty"`
+
+	// Step is Minor or Major. No upgrade skips a release line of that size, not even one that the source lacks.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^(?i)\s*(Minor|Major)\s*$`
+	Step string `json:"step,omitempty"`
+
+	// Stops are versions or lines, such as "7.17", that no upgrade from below passes.
+	// +optional
+	// +kubebuilder:validation:MaxItems=200
+	Stops []string `json:"stops,omitempty"`
+
+	// When must be true for an upgrade to be made. It also sees related, and the texts current and candidate.
+	// +optional
+	When Expression `json:"when,omitempty"`
 
 	// Parts reads a shorter version as the start of its line: with 3, 7.2 moves to the highest 7.2.x.
 	// +optional
@@ -67,7 +88,7 @@ type VersionPolicy struct {
 
 	Source VersionSource `json:"source"`
 
-	// Allow is the highest part that may change: Patch (the default), Minor or Major.
+	// Allow is the highest part that may change: Patch, Minor or Major. The default is the value of step, or else Patch.
 	// +optional
 	// +kubebuilder:validation:Pattern=`^(?i)\s*(Patch|Minor|Major)\s*$`
 	Allow string `json:"allow,omitempty"`
@@ -83,7 +104,7 @@ type VersionPolicy struct {
 	Exclude []string `json:"exclude,omitempty"`
 
 	// UpTo caps the target: for each release line, at the version named here.
-	// An instance that can reach none of them stays.
+	// A release line is all that allow can reach, so under Major the highest cap counts. A line without a cap stays.
 	// +optional
 	// +kubebuilder:validation:MaxItems=500
 	UpTo []string `json:"upTo,omitempty"`
@@ -150,6 +171,10 @@ type OCISource struct {
 	// PlainHTTP talks to the registry without TLS.
 	// +optional
 	PlainHTTP bool `json:"plainHTTP,omitempty"`
+
+	// Chart reads the tags as Helm does: _ stands for +, and a tag that is not strict semver is left out.
+	// +optional
+	Chart bool `json:"chart,omitempty"`
 }
 
 // A HelmSource is the versions of a chart in a repository's index.

@@ -154,6 +154,9 @@ type Movement struct {
 type Values struct {
 	// +optional
 	Version string `json:"version,omitempty"`
+	// Digest goes with the version, for an image that is pinned by one.
+	// +optional
+	Digest string `json:"digest,omitempty"`
 	// +optional
 	Revision string `json:"revision,omitempty"`
 	// Pin is the value of the policy's pinLabel, for an instance pinned by label.

@@ -46,8 +46,17 @@ const (
 	ReasonExcluded          Reason = "Excluded"
 	ReasonSourceUnavailable Reason = "SourceUnavailable"
 	ReasonNoMatchingVersion Reason = "NoMatchingVersion"
+	ReasonDigestUnknown     Reason = "DigestUnknown"
 	ReasonAdopting          Reason = "Adopting"
 	ReasonFollowsRevisions  Reason = "FollowsRevisions"
+)
+
+// Why an instance that is UpToDate does not take something higher.
+const (
+	ReasonNewerOnOtherBase     Reason = "NewerOnOtherBase"
+	ReasonNewerInOtherSpelling Reason = "NewerInOtherSpelling"
+	ReasonNewerRuledOut        Reason = "NewerRuledOut"
+	ReasonNewerOffPath         Reason = "NewerOffPath"
 )
 
 // Why an instance waits for its target.

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/crossplane/function-sdk-go/response"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
@@ -65,7 +64,7 @@ func (r *reader) readAll(pending error) error {
 	// Records are the larger, with their histories, so it is they that are read one at a time.
 	unmatched, selected := map[string]*cluster.Object{}, 0
 	for instance := range instances {
-		if r.Policy.Selector.Empty() || r.Policy.Selector.Matches(labels.Set(instance.GetLabels())) {
+		if covered, _ := r.Policy.Selects(instance, r.Now); covered {
 			selected++
 		}
 		if selected > plan.MaxInstances {

@@ -99,6 +99,17 @@ func (c *Call) Get(t v1alpha1.TypeRef, namespace, name string) (*cluster.Object,
 	return First(objects), err
 }
 
+// OwnedFields implements cluster.OwnerReader.
+func (c *Call) OwnedFields(o *cluster.Object) []any {
+	for _, resources := range c.request.GetRequiredResources() {
+		// Get is answered by a requirement with one item.
+		if items := resources.GetItems(); len(items) == 1 && wire.Resource(items[0]).GetUID() == o.GetUID() {
+			return wire.OwnedFields(items[0])
+		}
+	}
+	return nil
+}
+
 // Fresh prefers the copy that the pipeline required, which does not come from a cache.
 func (c *Call) Fresh(requirement string, t v1alpha1.TypeRef, name string) (*cluster.Object, error) {
 	given, ok := c.Given(requirement)

@@ -82,7 +82,7 @@ func (s Step) readVersions(ctx context.Context, c *step.Call) []version.Release 
 		return nil
 	}
 	if v.Source == nil {
-		fleet.Versions = target.List(c.Plan, v.Listed, 0)
+		fleet.Versions = target.List(c.Plan, v, v.Listed, 0)
 		return v.Listed
 	}
 	period := v.CacheFor
@@ -97,8 +97,32 @@ func (s Step) readVersions(ctx context.Context, c *step.Call) []version.Release 
 		}
 		return nil
 	}
-	fleet.Versions = target.List(c.Plan, releases, v.CacheFor)
+	fleet.Versions = target.List(c.Plan, v, releases, v.CacheFor)
+	s.readDigests(ctx, c)
 	return releases
+}
+
+// digestsWait is for all digests together. Those that are missing then are fetched by the next tick.
+const digestsWait = 10 * time.Second
+
+// readDigests stores each digest once, so that every instance gets the image that the first wave has proven.
+func (s Step) readDigests(ctx context.Context, c *step.Call) {
+	ctx, cancel := context.WithTimeout(ctx, digestsWait)
+	defer cancel()
+	listed, v := c.Plan.Fleet.Status.Versions, c.Policy.Version
+	for _, tag := range target.DigestsWanted(c.Plan, v) {
+		digest := source.DigestOf(v.Source, tag)
+		if digest == nil || ctx.Err() != nil {
+			continue
+		}
+		entry := &listed[slices.IndexFunc(listed, func(a v1alpha1.AvailableVersion) bool { return a.Version == tag })]
+		answer, err := s.Sources.Releases(ctx, digest, fetch.CredentialsFrom(c.Credentials(v1alpha1.CredentialsSource)), c.Plan.Now, v.CacheFor)
+		if err != nil {
+			entry.DigestError = text.Clip(err.Error(), text.MaxMessage/2)
+		} else {
+			entry.Digest, entry.DigestError = answer[0].Digest, ""
+		}
+	}
 }
 
 const (

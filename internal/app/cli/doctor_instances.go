@@ -6,7 +6,6 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions"
@@ -27,7 +26,7 @@ func (d *doctor) examineInstances(ctx context.Context, pol *policy.Policy) error
 		return err
 	}
 	for _, instance := range instances {
-		if pol.Selector.Matches(labels.Set(instance.GetLabels())) {
+		if covered, _ := pol.Selects(instance, time.Now()); covered {
 			d.instances++
 		}
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -69,7 +70,12 @@ func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace stri
 		empty := cluster.Update(pol.Spec.Instances.TypeRef, item.Namespace, item.Name, "", "")
 		patch, f := empty.DeepCopy(), item.Facts
 		if f.Version.Value != "" && f.Holder == nil {
-			cluster.Set(patch, f.Version.Value, pol.Version.Field...)
+			// A merge patch replaces a list, so it gets the whole one.
+			live, err := w.Store.Get(pol.Spec.Instances.TypeRef, item.Namespace, item.Name)
+			if live == nil {
+				return nil, cmp.Or(err, fmt.Errorf("%s was deleted while it was being exported; export again", item.Key()))
+			}
+			pol.Version.Field.Set(patch, live, nil, f.FieldValue(f.Values()))
 		}
 		if updatePolicy := map[plan.Pinning]string{plan.PinnedByRef: "Manual", plan.PinnedByLabel: "Automatic"}[f.Pinning]; updatePolicy != "" {
 			run.SetRevision(patch, pol, f.Legacy, f.Values())

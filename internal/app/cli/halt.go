@@ -93,7 +93,8 @@ func (a *app) halt(cmd *cobra.Command, name string, halt v1alpha1.Halt, all bool
 		}
 		// A release may be halted before it appears, so an unknown one is no error. A word that can never be one is.
 		if halt.Target != "" && !known(fleet, halt.Target) {
-			if _, err := version.Parse(halt.Target); err != nil && stored.Spec.Revision == nil {
+			pattern, _ := version.NewPattern(cmp.Or(stored.Spec.Version, &v1alpha1.VersionPolicy{}).Pattern)
+			if _, err := pattern.ParseTyped(halt.Target); err != nil && stored.Spec.Revision == nil {
 				return "", errors.New(advice.Message(fmt.Sprintf("%s is not a version, and policy %s follows no revisions, so nothing was halted", text.Quote(halt.Target), name),
 					advice.Offer{Purpose: "halt the whole policy", Command: advice.Plugin("rollout", "halt", name)}))
 			}

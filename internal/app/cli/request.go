@@ -187,7 +187,7 @@ func (a *app) request(cmd *cobra.Command, flags *requestFlags, given []string, s
 		}
 		spec.Instances = append(spec.Instances, key)
 	}
-	if _, err := policy.CompileRequest(spec, pol.Zone); err != nil {
+	if _, err := pol.CompileRequest(spec); err != nil {
 		return err
 	}
 	op := pipeline.OneOff(pol, flags.options, spec)

@@ -85,7 +85,9 @@ func (a *app) approveCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, given []string) error {
 			approval := v1alpha1.Approval{Target: arg(given, 1), Wave: wave}
 			return a.editFleet(cmd, given[0], func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy) (string, error) {
-				if !slices.ContainsFunc(stored.Spec.Rollout.Waves, func(w v1alpha1.Wave) bool { return w.Approval && (wave == "" || w.Name == wave) }) {
+				if !slices.ContainsFunc(stored.Spec.Rollout.Waves, func(w v1alpha1.Wave) bool {
+					return (w.Approval || w.ApprovalFor != "") && (wave == "" || w.Name == wave)
+				}) {
 					return "", fmt.Errorf("policy %s has no wave %sthat needs approval", stored.Name, strings.TrimLeft(wave+" ", " "))
 				}
 				if !known(fleet, approval.Target) {

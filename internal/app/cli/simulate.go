@@ -110,6 +110,7 @@ func printForecast(out screen, f *forecast.Forecast) {
 		rows = append(rows, []string{text.Time(run.Start), text.Time(run.End), run.Instance, run.Wave, view.Change(run.Kind, run.From, run.To), string(run.Outcome)})
 	}
 	out.section(rows)
+	out.section(routeRows(f.Routes))
 	unfinished := func(title string, all []forecast.Unfinished) {
 		rows := [][]string{{title, "WAVE", "REASON", "MESSAGE"}}
 		for _, u := range all {

@@ -19,6 +19,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -137,7 +138,9 @@ func printStatus(out screen, s view.Status) {
 	if s.LastTick != nil {
 		line += "; last tick " + text.Time(*s.LastTick)
 	}
-	say(out, "%s", line)
+	if say(out, "%s", line); c.PassingOver > 0 {
+		say(out, "%d of those that are up to date will not take something newer; to see what, run: %s", c.PassingOver, advice.Plugin("versions", s.Policy))
+	}
 	if s.Reason != "" {
 		say(out, "%s", out.paint(red, string(s.Reason)+": "+s.Message))
 	}

@@ -21,7 +21,8 @@ func (a *app) versionsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "versions [POLICY]",
 		Short: "Show what is available, what runs where, and why a version is not chosen",
-		Long:  "Versions asks the source, and lists what runs and all that is above it in the same variant.",
+		Long: "Versions asks the source, and lists what runs, all that is above it in the same variant, what is passed over in others,\n" +
+			"and the route of each instance that needs several upgrades.",
 		Example: `  kubectl maintenance versions redis
   kubectl maintenance versions -f policy.yaml -f instances/ -o json`,
 		Args: args(0, 1),
@@ -42,6 +43,7 @@ func (a *app) versionsCommand() *cobra.Command {
 				}
 				out.section(releaseRows("VERSION", versions.Versions, pol))
 				out.section(releaseRows("REVISION", versions.Revisions, pol))
+				out.section(routeRows(versions.Routes))
 			})
 		},
 	}
@@ -57,6 +59,9 @@ func releaseRows(title string, releases []view.Release, pol *policy.Policy) [][]
 		if r.Halted != "" {
 			notes = append(notes, r.Halted)
 		}
+		if r.Deprecated {
+			notes = append(notes, "deprecated")
+		}
 		for _, why := range slices.Sorted(maps.Keys(r.NotChosen)) {
 			notes = append(notes, fmt.Sprintf("not for %d: %s", r.NotChosen[why], why))
 		}
@@ -68,6 +73,14 @@ func releaseRows(title string, releases []view.Release, pol *policy.Policy) [][]
 			released = r.Released.In(pol.Zone).Format(time.DateOnly)
 		}
 		rows = append(rows, []string{r.Name, released, fmt.Sprint(len(r.Running)), fmt.Sprint(len(r.Target)), some(r.Running, 2), strings.Join(notes, "; ")})
+	}
+	return rows
+}
+
+func routeRows(routes []target.Route) [][]string {
+	rows := [][]string{{"ROUTE", "INSTANCES", "WHERE"}}
+	for _, r := range routes {
+		rows = append(rows, []string{strings.Join(r.Hops, " → "), fmt.Sprint(len(r.Instances)), some(r.Instances, 2)})
 	}
 	return rows
 }

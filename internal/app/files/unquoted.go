@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -75,11 +76,21 @@ func (s *Set) addUnquoted(doc Document, scalar Scalar, place Place) {
 // resolveObject resolves a document that is no policy, and notes the values in it that need quotes.
 func (s *Set) resolveObject(doc Document, versions []versionField) {
 	o := &cluster.Object{Object: doc.Object}
-	for _, scalar := range Resolve(doc.Object, func(path []string) bool {
-		return textEverywhere(path) || slices.ContainsFunc(versions, func(v versionField) bool { return slices.Equal(v.path, path) })
-	}) {
+	var typed []Scalar
+	for _, v := range versions {
+		// A whole number is a version as it stands. Any other number would lose its spelling.
+		if value, _ := v.path.Get(o); len(v.path) > 0 && !v.path.InMetadata() {
+			if spelling, unquoted := textOf(value); unquoted && reflect.TypeOf(value).Kind() != reflect.Int64 {
+				v.path.Set(o, o, nil, spelling)
+				typed = append(typed, Scalar{Field: v.path.String(), Typed: spelling})
+			}
+		}
+	}
+	for _, scalar := range append(typed, Resolve(doc.Object, textEverywhere)...) {
 		switch {
-		case slices.ContainsFunc(versions, func(v versionField) bool { return v.isOn(o) && fieldName(v.path, nil) == scalar.Field }):
+		case slices.ContainsFunc(versions, func(v versionField) bool {
+			return v.isOn(o) && (scalar.Field == v.path.String() || scalar.Field == fieldName(v.path, nil))
+		}):
 			s.addUnquoted(doc, scalar, InVersion)
 		case strings.HasPrefix(scalar.Field, "metadata."):
 			s.addUnquoted(doc, scalar, InMetadata)
@@ -91,7 +102,7 @@ func (s *Set) resolveObject(doc Document, versions []versionField) {
 type versionField struct {
 	kind     v1alpha1.TypeRef
 	selector labels.Selector
-	path     []string
+	path     policy.FieldPath
 }
 
 // versionFieldOf passes over a bad path or selector, which Compile reports.

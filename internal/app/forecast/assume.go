@@ -32,7 +32,9 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 	spec := *pol.Spec.DeepCopy()
 	spec.Mode, spec.Notices, spec.Notifications = "", nil, nil
 	for i := range spec.Rollout.Waves {
-		spec.Rollout.Waves[i].Approval = spec.Rollout.Waves[i].Approval && !o.Approve
+		if wave := &spec.Rollout.Waves[i]; o.Approve {
+			wave.Approval, wave.ApprovalFor = false, ""
+		}
 	}
 	if spec.Version != nil {
 		list, err := offered(pol, start, o.Release)
@@ -75,7 +77,7 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 func offered(pol *policy.Policy, start *plan.Plan, releases []string) ([]v1alpha1.ListedVersion, error) {
 	lowest := map[string]version.Version{}
 	for _, item := range start.Items {
-		if v, err := version.Parse(item.Version()); err == nil {
+		if v, err := pol.Pattern().Parse(item.Version()); err == nil {
 			if known, ok := lowest[v.Family()]; !ok || version.Compare(v, known) < 0 {
 				lowest[v.Family()] = v
 			}
@@ -84,7 +86,7 @@ func offered(pol *policy.Policy, start *plan.Plan, releases []string) ([]v1alpha
 	// No list may be empty, and this one is of a variant that nobody runs.
 	list, listed := []v1alpha1.ListedVersion{{Version: "0.0.0-simulated"}}, map[string]bool{}
 	for _, available := range start.Fleet.Status.Versions {
-		v, _ := version.Parse(available.Version)
+		v, _ := pol.Pattern().Parse(available.Version)
 		if !listed[v.Family()] || version.Compare(v, lowest[v.Family()]) >= 0 {
 			listed[v.Family()] = true
 			list = append(list, v1alpha1.ListedVersion{Version: available.Version, Released: text.Time(cmp.Or(available.Released, available.FirstSeen, start.Time()).Time)})
@@ -92,7 +94,7 @@ func offered(pol *policy.Policy, start *plan.Plan, releases []string) ([]v1alpha
 	}
 	for _, typed := range releases {
 		name, when, dated := strings.Cut(typed, "@")
-		v, err := version.Parse(strings.TrimSpace(name))
+		v, err := pol.Pattern().Parse(strings.TrimSpace(name))
 		at := start.Now
 		if dated && err == nil {
 			at, err = schedule.ParseInstant(when, pol.Zone)
@@ -152,9 +154,10 @@ func assumptions(pol *policy.Policy, start *plan.Plan, o Options, w *simulator) 
 	add(true, "Each change takes %s and passes verification%s. An instance that is unhealthy now stays so.",
 		schedule.FormatDuration(*o.UpgradeTakes), map[bool]string{true: ", except one to " + text.Join(o.Fail)}[len(o.Fail) > 0])
 	add(w.unreported > 0, "Instances without any condition (%d) are healthy.", w.unreported)
-	approvals := slices.ContainsFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Approval })
+	approvals := slices.ContainsFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Approval != "" })
 	add(approvals && o.Approve, "Each approval is given at once.")
 	add(approvals && !o.Approve, "Nobody approves a wave; --approve assumes that someone does.")
+	add(pol.Version != nil && pol.Version.When != nil, "What spec.version.when reads of statuses and related objects stays as it is now.")
 	add(pol.Observe, "The policy is enforced, although it only observes now.")
 	add(w.coarse, "The fleet has many different windows, so a run may be shown up to %s later in its window than it will start.", schedule.FormatDuration(w.slack))
 	add(true, "No step of your own holds an instance. An expression that reads now is evaluated at least once a day.")
@@ -164,9 +167,9 @@ func assumptions(pol *policy.Policy, start *plan.Plan, o Options, w *simulator) 
 // refusal says why the rules keep a release from every instance, or nothing if one may take it.
 func refusal(pol *policy.Policy, start *plan.Plan, typed string) (why string) {
 	name, _, _ := strings.Cut(typed, "@")
-	release, _ := version.Parse(strings.TrimSpace(name))
+	release, _ := pol.Pattern().Parse(strings.TrimSpace(name))
 	for _, item := range start.Items {
-		if current, err := version.Parse(item.Version()); err == nil && current.Family() == release.Family() {
+		if current, err := pol.Pattern().Parse(item.Version()); err == nil && current.Family() == release.Family() {
 			if why = pol.Version.Rules.Refuses(current, release); why == "" {
 				break
 			}

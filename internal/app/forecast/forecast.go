@@ -12,6 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -54,6 +55,8 @@ type Forecast struct {
 	Ends *time.Time `json:"ends,omitempty"`
 	// Runs are in the order of their start.
 	Runs []Run `json:"runs"`
+	// Routes are those of the instances that need more than one upgrade, also past Until. They leave out what --release adds.
+	Routes []target.Route `json:"routes,omitempty"`
 	// Later lists the instances whose turn comes after Until, and Never those that wait for a person.
 	Later       []Unfinished `json:"later"`
 	Never       []Unfinished `json:"never"`
@@ -105,6 +108,7 @@ func Make(ctx context.Context, store *runner.Store, pol *policy.Policy, start *p
 	slices.SortFunc(f.Runs, func(a, b Run) int {
 		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Instance, b.Instance), a.End.Compare(b.End))
 	})
+	f.Routes = target.Routes(start, pol)
 	f.sortOut(last, assumed)
 	if len(f.Runs) > 0 && len(f.Later) == 0 {
 		f.Ends = new(slices.MaxFunc(f.Runs, func(a, b Run) int { return a.End.Compare(b.End) }).End)
@@ -129,7 +133,9 @@ func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
 	}
 	for _, item := range items {
 		s := item.Status
-		if item.Facts.Unselected || s.Phase == v1alpha1.PhaseUpToDate && s.Reason == "" || s.Reason == v1alpha1.ReasonRequestLapsed {
+		// What the policy rules out on purpose is no gap in the maintenance.
+		current := s.Phase == v1alpha1.PhaseUpToDate && (s.Reason == "" || s.Reason == v1alpha1.ReasonNewerRuledOut)
+		if item.Facts.Unselected || current || s.Reason == v1alpha1.ReasonRequestLapsed {
 			continue
 		}
 		order, holds := decider.AllHolds(item)
@@ -172,5 +178,9 @@ func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
 func (f *Forecast) Narrow(keep func(instance string) bool) {
 	other := func(u Unfinished) bool { return !keep(u.Instance) }
 	f.Runs = slices.DeleteFunc(f.Runs, func(r Run) bool { return !keep(r.Instance) })
+	for i := range f.Routes {
+		f.Routes[i].Instances = slices.DeleteFunc(f.Routes[i].Instances, func(key string) bool { return !keep(key) })
+	}
+	f.Routes = slices.DeleteFunc(f.Routes, func(r target.Route) bool { return len(r.Instances) == 0 })
 	f.Later, f.Never = slices.DeleteFunc(f.Later, other), slices.DeleteFunc(f.Never, other)
 }

@@ -48,7 +48,8 @@ func (w *simulator) reconcile(p *plan.Plan, item *plan.Item) error {
 			return err
 		}
 		if v := w.policy.Version; v != nil && v.Holder == nil {
-			cluster.Set(composite, cluster.Field(instance, v.Field...), v.Field...)
+			value, _ := v.Field.Get(instance)
+			v.Field.Set(composite, instance, nil, value)
 		}
 		objects = append(objects, composite)
 	}

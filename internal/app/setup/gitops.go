@@ -11,7 +11,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -52,7 +51,7 @@ func GitOps(pol *policy.Policy, instances []*cluster.Object, objects ...*cluster
 	exposures, recreations := map[string]*exposure{}, map[string]Finding{}
 	stop, stopReverted := pol.Stop(), &exposure{instances: map[string]bool{}}
 	for _, instance := range instances {
-		if !pol.Selector.Matches(labels.Set(instance.GetLabels())) {
+		if covered, _ := pol.Selects(instance, time.Now()); !covered {
 			continue
 		}
 		var from applier

@@ -168,7 +168,7 @@ func (p *Pipeline) Check(pol *policy.Policy, now time.Time) []Finding {
 		c.fault("Select names no policy", "set policy in its input")
 	}
 	if c.request != nil {
-		if _, err := policy.CompileRequest(*c.request, against.Zone); err != nil {
+		if _, err := against.CompileRequest(*c.request); err != nil {
 			c.fault(err.Error(), "mend the request in Select's input")
 		}
 	}

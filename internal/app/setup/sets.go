@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
@@ -47,10 +48,13 @@ func Overlaps(compiled map[string]*policy.Policy, all []*v1alpha1.MaintenancePol
 	for _, name := range slices.Sorted(maps.Keys(compiled)) {
 		pol := compiled[name]
 		for _, rival := range observe.Rivals(pol, all) {
-			if !pol.Observe && name < rival.Name && (pol.Selector.Empty() || rival.Selector.Empty() || pol.Selector.String() == rival.Selector.String()) {
+			// Only the instances can tell whether two different wheres overlap.
+			where := strings.TrimSpace(string(pol.Spec.Instances.Where))
+			apart := where != "" && rival.WhereText != "" && where != rival.WhereText
+			if !pol.Observe && name < rival.Name && !apart && (pol.Selector.Empty() || rival.Selector.Empty() || pol.Selector.String() == rival.Selector.String()) {
 				findings = append(findings, OfPolicy(name,
 					fmt.Sprintf("policy %s maintains %s of the same instances, so they would be held", rival.Name, rival.Field),
-					"give the two selectors that exclude one another"))
+					"give the two selectors, or each an instances.where, that exclude one another"))
 			}
 		}
 	}

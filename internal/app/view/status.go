@@ -161,7 +161,7 @@ func (s *Status) Ticked(created, last, now time.Time) {
 }
 
 func (p *Progress) add(s v1alpha1.RecordStatus) {
-	report.Count(&p.Counts, s.Phase)
+	report.Count(&p.Counts, s)
 	for _, name := range []string{s.Revision.Target, s.Version.Target} {
 		if at, known := slices.BinarySearch(p.Targets, name); name != "" && !known {
 			p.Targets = slices.Insert(p.Targets, at, name)

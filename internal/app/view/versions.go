@@ -22,15 +22,18 @@ type Versions struct {
 	// Versions and Revisions are those that run, or are above one that does, the highest first.
 	Versions  []Release `json:"versions,omitempty"`
 	Revisions []Release `json:"revisions,omitempty"`
+	// Routes are those of the instances that need more than one upgrade.
+	Routes []target.Route `json:"routes,omitempty"`
 }
 
 // A Release is a version or a revision.
 type Release struct {
 	Name string `json:"name"`
 	// Released is the source's date, or else when the fleet first listed it.
-	Released  *metav1.Time        `json:"released,omitempty"`
-	EndOfLife *v1alpha1.EndOfLife `json:"endOfLife,omitempty"`
-	Halted    string              `json:"halted,omitempty"`
+	Released   *metav1.Time        `json:"released,omitempty"`
+	EndOfLife  *v1alpha1.EndOfLife `json:"endOfLife,omitempty"`
+	Halted     string              `json:"halted,omitempty"`
+	Deprecated bool                `json:"deprecated,omitempty"`
 	// Running and Target list the instances that have it, and those that are to move to it.
 	Running []string `json:"running,omitempty"`
 	Target  []string `json:"target,omitempty"`
@@ -80,17 +83,12 @@ func (s shelf) sorted(decider *rollout.Decider, compare func(a, b string) int) (
 // VersionsOf reads a tick's finished plan.
 func VersionsOf(p *plan.Plan, pol *policy.Policy) Versions {
 	catalog, versions, revisions := target.NewCatalog(p, pol), shelf{}, shelf{}
-	offers := map[[3]string][]target.Offer{}
 	for _, item := range p.Items {
 		if item.Facts.Unselected {
 			continue
 		}
 		if catalog.Versions != nil {
-			key := [3]string{item.Version(), item.Facts.Running.Value, item.Facts.VersionSuspendedBy}
-			if _, known := offers[key]; !known {
-				offers[key] = catalog.Versions.Offers(item)
-			}
-			versions.add(item, item.Status.Version, offers[key])
+			versions.add(item, item.Status.Version, catalog.Versions.Offers(item))
 		}
 		if catalog.Revisions != nil {
 			revisions.add(item, item.Status.Revision, catalog.Revisions.Offers(item))
@@ -98,7 +96,7 @@ func VersionsOf(p *plan.Plan, pol *policy.Policy) Versions {
 	}
 	for _, available := range p.Fleet.Status.Versions {
 		if release := versions[available.Version]; release != nil {
-			release.Released = cmp.Or(available.Released, available.FirstSeen)
+			release.Released, release.Deprecated = cmp.Or(available.Released, available.FirstSeen), available.Deprecated
 		}
 	}
 	for name, release := range versions {
@@ -112,10 +110,10 @@ func VersionsOf(p *plan.Plan, pol *policy.Policy) Versions {
 	}
 	decider := rollout.NewDecider(p, pol)
 	return Versions{
-		Policy: pol.Name, SourceError: p.Fleet.Status.SourceError,
+		Policy: pol.Name, SourceError: p.Fleet.Status.SourceError, Routes: target.Routes(p, pol),
 		Versions: versions.sorted(decider, func(a, b string) int {
-			x, _ := version.Parse(a)
-			y, _ := version.Parse(b)
+			x, _ := catalog.Parse(a)
+			y, _ := catalog.Parse(b)
 			return version.Compare(x, y)
 		}),
 		Revisions: revisions.sorted(decider, func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) }),

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -38,7 +37,8 @@ type Expectation struct {
 	// Before is what the last change replaced. It is also set for an instance that a change has left Failed.
 	Before v1alpha1.Values
 	// Field is where the version was written.
-	Field policy.FieldPath
+	Field   policy.FieldPath
+	Pattern *version.Pattern
 	// Since is the earliest time at which the change can have landed.
 	Since time.Time
 }
@@ -147,7 +147,9 @@ func (r *reader) claim() {
 	if c, ok := cluster.ConditionOf(r.Instance, "Synced"); ok && !c.True() {
 		r.unhealthy("the claim's "+c.String(), "")
 	}
-	if v := r.want.Changed.Version; v != "" && r.Holder == nil && strings.TrimSpace(cluster.String(r.Composite, r.want.Field...)) != v {
+	asked, _ := r.want.Field.Get(r.Instance)
+	passedOn, _ := r.want.Field.Get(r.Composite)
+	if r.want.Changed.Version != "" && r.Holder == nil && fmt.Sprint(passedOn) != fmt.Sprint(asked) {
 		r.unknown("the version has not reached the composite")
 	}
 }
@@ -196,10 +198,10 @@ func (r *reader) running() {
 	if r.Running == nil || r.want.Changed.Version == "" && r.want.Before.Version == "" {
 		return
 	}
-	from, _ := version.Parse(r.want.Before.Version)
-	to, _ := version.Parse(r.want.Current.Version)
+	from, _ := r.want.Pattern.Parse(r.want.Before.Version)
+	to, _ := r.want.Pattern.Parse(r.want.Current.Version)
 	signal := plan.Signal{Source: plan.FromRunning, Verdict: plan.Unknown}
-	switch running, err := version.Parse(r.Running.Value); {
+	switch running, err := r.want.Pattern.ParseTyped(r.Running.Value); {
 	case !r.Running.Known():
 		signal.Message = r.Running.Fault
 	case err != nil:

@@ -47,7 +47,7 @@ func expectation(item *plan.Item, s subject) health.Expectation {
 		want.Before = failed.New
 	}
 	if s.version != nil {
-		want.Field = s.version.Field
+		want.Field, want.Pattern = s.version.Field, s.version.Pattern
 	}
 	return want
 }

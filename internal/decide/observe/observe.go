@@ -9,15 +9,14 @@ import (
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -28,13 +27,6 @@ const (
 	// maxAnnotation is the most of an annotation that is read. The parsers refuse far less.
 	maxAnnotation = 4096
 )
-
-// A Rival is another policy for the same kind and the same field.
-type Rival struct {
-	Name     string
-	Field    string
-	Selector labels.Selector
-}
 
 // An Observer reads the instances of one plan.
 type Observer struct {
@@ -50,13 +42,15 @@ type Observer struct {
 	composed map[string]map[string][]*cluster.Object
 	// slots and unsent index the fleet's slots and the ledger's Events.
 	slots, unsent map[string]bool
+	// versions is made on first use, for spec.version.when.
+	versions *target.Versions
 }
 
 // Item builds the plan's item for an instance. Record is nil if there is none. Composite is nil unless the instance is a bound claim.
 // The item is nil if the instance is no concern of the policy. The only error is cluster.ErrPending.
 func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.MaintenanceRecord) (*plan.Item, error) {
 	set := labels.Set(instance.GetLabels())
-	selected := o.Policy.Selector.Matches(set)
+	selected, errWhere := o.Policy.Selects(instance, o.Plan.Now)
 	// The record of an instance that is being deleted may have been collected, and must not come back.
 	if record == nil && instance.GetDeletionTimestamp() != nil || !selected && (record == nil || record.Status.Phase == v1alpha1.PhaseUnmanaged && record.Status.Run == nil) {
 		return nil, nil //nolint:nilnil // As documented.
@@ -66,10 +60,13 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 		item.Facts.Unselected = true
 		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonNotSelected, "policy "+o.Policy.Name+" no longer selects this instance")
 	}
+	if errWhere != nil {
+		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonExpressionFailed, errWhere.Error())
+	}
 	for _, rival := range o.Rivals {
-		if rival.Selector.Matches(set) {
+		if contested, _ := policy.Selects(rival.Selector, rival.Where, instance, o.Plan.Now); contested {
 			item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonPolicyConflict, fmt.Sprintf(
-				"policies %s and %s both maintain %s of this instance; narrow one of their selectors", o.Policy.Name, rival.Name, rival.Field))
+				"policies %s and %s both maintain %s of this instance; narrow the selector or the where of one", o.Policy.Name, rival.Name, rival.Field))
 			break
 		}
 	}
@@ -93,6 +90,7 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	o.readSuspension(item, s)
 	o.readWindow(item, s)
 	o.readVersion(item, s)
+	o.readWhen(item, s)
 	o.readRevision(item, s)
 	o.readHealth(item, s)
 	if failureLost {
@@ -197,38 +195,6 @@ func (o *Observer) readWindow(item *plan.Item, s subject) {
 	}
 }
 
-func (o *Observer) readVersion(item *plan.Item, s subject) {
-	v := s.version
-	if v == nil {
-		item.Status.Version = v1alpha1.Movement{}
-		return
-	}
-	f := &item.Facts
-	if s.holder == nil {
-		f.Version.Fault = fmt.Sprintf("the %s that has the version (related.%s) was not found", v.Holder.Type.Kind, v.Holder.Name)
-	}
-	switch value := cluster.Field(cmp.Or(s.holder, &cluster.Object{}), v.Field...).(type) {
-	case string:
-		f.Version.Value = text.Clip(strings.TrimSpace(value), text.MaxQuoted)
-	case nil:
-	default:
-		f.Version.Fault = fmt.Sprintf("%s is not a string; write the version in quotes", v.Field)
-	}
-	if parts := o.Policy.Spec.Version.Parts; parts > 0 {
-		f.Padded = version.Pad(f.Version.Value, int(parts))
-	}
-	// A version that cannot be read is no change, and the record keeps the last one that could.
-	if was := item.Status.Version.Current; f.Version.Known() && was != f.Version.Value {
-		f.ChangedFrom.Version, item.Status.Version.Current = was, f.Version.Value
-	}
-	running, err := v.Running.String(s.vars)
-	if err != nil {
-		f.Running.Fault = err.Error()
-		item.Wait(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, err.Error())
-	}
-	f.Running.Value = text.Clip(strings.TrimSpace(running), text.MaxQuoted)
-}
-
 // tooEarly is true where a watch is ahead of what this Operation has read.
 func (o *Observer) tooEarly(item *plan.Item) bool {
 	watched := item.Status.Watched
@@ -245,34 +211,6 @@ func (o *Observer) tooEarly(item *plan.Item) bool {
 	seen, errSeen := strconv.ParseUint(watched.InstanceVersion, 10, 64)
 	have, errHave := strconv.ParseUint(item.ResourceVersion, 10, 64)
 	return errSeen == nil && errHave == nil && have < seen
-}
-
-// Rivals finds the other policies that maintain a field of p's instances.
-func Rivals(p *policy.Policy, others []*v1alpha1.MaintenancePolicy) []Rival {
-	var rivals []Rival
-	for _, other := range others {
-		_, observes := text.OneOf(other.Spec.Mode, "Observe")
-		if other.Name == p.Name || observes || !cluster.SameKind(other.Spec.Instances.TypeRef, p.Spec.Instances.TypeRef) {
-			continue
-		}
-		selector, err := metav1.LabelSelectorAsSelector(cmp.Or(other.Spec.Instances.Selector, &metav1.LabelSelector{}))
-		if field := sharedField(p, other.Spec); err == nil && field != "" {
-			rivals = append(rivals, Rival{Name: other.Name, Field: field, Selector: selector})
-		}
-	}
-	return rivals
-}
-
-func sharedField(p *policy.Policy, other v1alpha1.PolicySpec) string {
-	if p.Version != nil && other.Version != nil && (p.Version.Holder == nil) == (other.Version.Object == "") {
-		if path, err := policy.ParseFieldPath(other.Version.FieldPath); err == nil && slices.Equal(path, p.Version.Field) {
-			return path.String()
-		}
-	}
-	if p.Revision != nil && other.Revision != nil {
-		return "the composition revision"
-	}
-	return ""
 }
 
 // Unreadable is the item of an instance whose record cannot be read.

@@ -99,7 +99,7 @@ func count(p *plan.Plan) {
 		if !item.Counted() {
 			continue
 		}
-		Count(&fleet.Counts, item.Status.Phase)
+		Count(&fleet.Counts, item.Status)
 		if reason := item.Status.Reason; reason != "" {
 			fleet.Reasons[reason]++
 		}
@@ -107,9 +107,11 @@ func count(p *plan.Plan) {
 }
 
 // Count adds one instance.
-func Count(counts *v1alpha1.Counts, phase v1alpha1.Phase) {
-	counts.Instances++
-	switch phase {
+func Count(counts *v1alpha1.Counts, s v1alpha1.RecordStatus) {
+	if counts.Instances++; plan.PassesOver(s) {
+		counts.PassingOver++
+	}
+	switch s.Phase {
 	case v1alpha1.PhaseUpToDate:
 		counts.UpToDate++
 	case v1alpha1.PhaseSuspended:

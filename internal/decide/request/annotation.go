@@ -79,8 +79,8 @@ func (a annotated) version(catalog *target.Catalog) {
 	if over(request) || item.Status.Run != nil && item.Status.Run.RequestedBy == v1alpha1.ByAnnotation && request.State != "" {
 		return
 	}
-	wanted, err := version.Parse(request.Version)
-	current, unreadable := version.Parse(item.Version())
+	wanted, err := a.policy.Pattern().ParseTyped(request.Version)
+	current, unreadable := a.policy.Pattern().Parse(item.Version())
 	rules := a.policy.Spec.Requests
 	switch {
 	case rules.Disabled || catalog.Versions == nil:
@@ -111,7 +111,8 @@ func (a annotated) version(catalog *target.Catalog) {
 		a.refuse(request.Version + " cannot be taken: " + why)
 		return
 	}
-	order := plan.Order{Kind: v1alpha1.RunUpgrade, To: v1alpha1.Values{Version: to}, By: v1alpha1.ByAnnotation}
+	order := plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.ByAnnotation}
+	catalog.Versions.Set(item, &order.To, to)
 	if !strings.EqualFold(request.Time, nextWindow) {
 		order.Skip = append(order.Skip, v1alpha1.GateWindow)
 	}
@@ -188,7 +189,9 @@ func Time(p *plan.Plan, pol *policy.Policy, item *plan.Item, window *metav1.Time
 	}
 	if request != nil && request.State == v1alpha1.RequestLapsed {
 		item.MessageSuffix = request.Message
-		item.NoTarget = cmp.Or(item.NoTarget, &plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonRequestLapsed, Message: "nothing else is due"})
+		if item.NoTarget == nil || item.NoTarget.Rule().PassesOver {
+			item.NoTarget = &plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonRequestLapsed, Message: "nothing else is due"}
+		}
 	}
 }
 

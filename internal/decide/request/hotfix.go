@@ -27,8 +27,8 @@ func (l Live) hotfix(item *plan.Item, catalog *target.Catalog) (to v1alpha1.Valu
 		catalog.Revisions.Set(item, &to, name)
 		return to, because(name, catalog.Revisions.Refuses(item, name, terms))
 	}
-	current, err := version.Parse(item.Version())
-	if err != nil || catalog.Versions == nil {
+	current, err := catalog.Parse(item.Version())
+	if err != nil {
 		return to, "it has no readable version"
 	}
 	fix, ok := nearest(current, l.Versions)
@@ -38,6 +38,7 @@ func (l Live) hotfix(item *plan.Item, catalog *target.Catalog) (to v1alpha1.Valu
 	if to.Version, ok = catalog.Versions.InVariant(current, fix); !ok {
 		return to, fmt.Sprintf("the source does not list %s in the variant of %s", fix, current)
 	}
+	catalog.Versions.Set(item, &to, to.Version)
 	return to, because(to.Version, catalog.Versions.Refuses(item, to.Version, terms))
 }
 
@@ -108,7 +109,7 @@ func checkVersions(p *plan.Plan, pol *policy.Policy, fixes []version.Version, re
 	}
 	for i, fix := range fixes {
 		if !slices.ContainsFunc(releases, func(r version.Release) bool {
-			v, err := version.Parse(r.Version)
+			v, err := pol.Pattern().Parse(r.Version)
 			return err == nil && fix.Covers(v)
 		}) {
 			return fmt.Errorf("request.hotfix.versions[%d]: the source of policy %s does not list %s", i, pol.Name, fix)

@@ -40,7 +40,7 @@ func Of(p *plan.Plan, pol *policy.Policy) []Live {
 	var live []Live
 	for i := range slices.Backward(p.Fleet.Status.Requests) {
 		stored := &p.Fleet.Status.Requests[i]
-		compiled, err := policy.CompileRequest(stored.RequestSpec, pol.Zone)
+		compiled, err := pol.CompileRequest(stored.RequestSpec)
 		if err != nil {
 			continue // It was valid when it was stored, so somebody has edited the fleet.
 		}
@@ -69,7 +69,7 @@ func expiredFor(r v1alpha1.Request, p *plan.Plan, pol *policy.Policy) time.Durat
 // Admit puts a one-off Operation's request on the fleet. One that is there already changes nothing.
 func Admit(p *plan.Plan, pol *policy.Policy) error {
 	spec := *p.Request
-	request, err := policy.CompileRequest(spec, pol.Zone)
+	request, err := pol.CompileRequest(spec)
 	if err != nil {
 		return err
 	}

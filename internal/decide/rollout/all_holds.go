@@ -69,7 +69,7 @@ func (d *Decider) Earliest(item *plan.Item, order plan.Order) *metav1.Time {
 func (d *Decider) WillNeedApproval(item *plan.Item, order plan.Order) *plan.Hold {
 	if wave := d.waveOf(item); wave >= 0 && len(d.policy.Rollout.Waves) > 0 && !slices.Contains(order.Skip, v1alpha1.GateWaves) {
 		for _, name := range plan.Targets(order.To) {
-			if hold := d.approval(d.policy.Rollout.Waves[wave], name); hold != nil {
+			if hold := d.approval(item, d.policy.Rollout.Waves[wave], name); hold != nil {
 				return hold
 			}
 		}

@@ -110,7 +110,7 @@ func (d *Decider) pick(item *plan.Item, upgrades []string) string {
 		if wave > 0 && d.Halts.Of(candidate) != nil {
 			continue
 		}
-		switch hold, _ := d.admission(wave, candidate); {
+		switch hold, _ := d.admission(item, candidate); {
 		case hold == nil && len(item.Status.Announced) == 0:
 			return candidate
 		case hold == nil && (admitted == "" || d.sooner(item, candidate, admitted)):
@@ -128,7 +128,7 @@ func (d *Decider) warnOfLapse(item *plan.Item) {
 	if !item.ShownHold.Is(v1alpha1.ReasonScheduled) || d.policy.Spec.Requests.SkipWaves {
 		return
 	}
-	if hold, _ := d.admission(d.waveOf(item), name); hold != nil && !d.admitsHigher(item, name) {
+	if hold, _ := d.admission(item, name); hold != nil && !d.admitsHigher(item, name) {
 		item.MessageSuffix = "it will lapse unless the rollout of that version has reached wave " + item.Status.Wave + " by then"
 	}
 }

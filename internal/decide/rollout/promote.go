@@ -28,7 +28,7 @@ func Promotable(pol *policy.Policy, fleet v1alpha1.FleetStatus, wave string) (ve
 	for _, t := range fleet.Targets {
 		soaked := !slices.ContainsFunc(waves, func(w policy.Wave) bool { return !waveStatus(&t, w.Name).Soaked })
 		ran := slices.ContainsFunc(waves, func(w policy.Wave) bool { return proved(waveStatus(&t, w.Name)) })
-		v, unreadable := version.Parse(t.Target)
+		v, unreadable := pol.Pattern().Parse(t.Target)
 		switch {
 		case !soaked || !ran || t.Halted != "":
 		case t.Revision:

@@ -31,7 +31,8 @@ func (d *Decider) soak(name string, use *targetUse, members map[string][]*plan.I
 			}
 			tally.conclude(&progress, use.top)
 		}
-		progress.Unapproved = reached && wave.Approval && progress.Pending != "" && !d.approved(wave.Name, name)
+		progress.Unapproved = reached && progress.Pending != "" && !d.approved(wave.Name, name) &&
+			slices.ContainsFunc(members[wave.Name], func(item *plan.Item) bool { return d.needsApproval(item, wave, name) })
 		if reached || progress.Ran {
 			waves = append(waves, progress)
 		}
@@ -136,7 +137,10 @@ func (r *waveTally) behind(item *plan.Item) {
 	case item.Status.Run != nil:
 	case stuck != nil:
 		reason = stuck.Reason
-	case len(choice.Upgrades) == 0 && len(item.Orders) == 0 && (choice.NoTarget == nil || choice.NoTarget.Is(v1alpha1.ReasonNotAllowed)):
+	case len(item.Orders) == 0 && choice.NoTarget != nil && choice.NoTarget.Rule().Stuck:
+		reason = choice.NoTarget.Reason
+	case len(choice.Upgrades) == 0 && len(item.Orders) == 0 &&
+		(choice.NoTarget == nil || choice.NoTarget.Is(v1alpha1.ReasonNotAllowed) || choice.NoTarget.Rule().PassesOver):
 		return // Its own rules keep it from the target for good.
 	case item.HeldBy(v1alpha1.GateWindow) && item.Status.NextWindow == nil:
 		reason = v1alpha1.ReasonWindowClosed

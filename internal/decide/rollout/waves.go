@@ -8,6 +8,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -126,9 +127,9 @@ func waveStatus(status *v1alpha1.TargetStatus, name string) v1alpha1.WaveStatus 
 	return v1alpha1.WaveStatus{Name: name}
 }
 
-// admission holds a target that a wave may not have yet. The note tells of earlier waves that proved nothing.
-func (d *Decider) admission(wave int, name string) (hold *plan.Hold, note string) {
-	waves := d.policy.Rollout.Waves
+// admission holds a target that an instance's wave may not have yet. The note tells of earlier waves that proved nothing.
+func (d *Decider) admission(item *plan.Item, name string) (hold *plan.Hold, note string) {
+	waves, wave := d.policy.Rollout.Waves, d.waveOf(item)
 	if len(waves) == 0 {
 		return nil, ""
 	}
@@ -152,14 +153,25 @@ func (d *Decider) admission(wave int, name string) (hold *plan.Hold, note string
 				earlier.Name, name, advice.Plugin("status", d.policy.Name)), ""
 		}
 	}
-	if hold := d.approval(waves[wave], name); hold != nil {
+	if hold := d.approval(item, waves[wave], name); hold != nil {
 		return hold, ""
 	}
 	return nil, note
 }
 
-func (d *Decider) approval(wave policy.Wave, name string) *plan.Hold {
-	if !wave.Approval || d.approved(wave.Name, name) {
+// needsApproval tells whether an instance's change to a target is as large as those that its wave wants approved.
+func (d *Decider) needsApproval(item *plan.Item, wave policy.Wave, name string) bool {
+	if wave.Approval != version.Minor && wave.Approval != version.Major {
+		return wave.Approval != ""
+	}
+	from, _ := d.catalog.Parse(item.Version())
+	to, err := d.catalog.Parse(name)
+	_, isRevision := d.plan.Revision(name)
+	return err == nil && !isRevision && (!version.SameMajor(from, to) || wave.Approval == version.Minor && !version.SameMinor(from, to))
+}
+
+func (d *Decider) approval(item *plan.Item, wave policy.Wave, name string) *plan.Hold {
+	if !d.needsApproval(item, wave, name) || d.approved(wave.Name, name) {
 		return nil
 	}
 	return waveHold(v1alpha1.ReasonApprovalNeeded, "wave %s needs approval; run: %s", wave.Name, advice.Plugin("rollout", "approve", d.policy.Name, name))
@@ -181,7 +193,7 @@ type Approval struct{ Wave, Target, Message string }
 
 // Unapproved lists the approvals that alone keep a target from a wave, whether or not a window is open.
 func (d *Decider) Unapproved() (wanted []Approval) {
-	if !slices.ContainsFunc(d.policy.Rollout.Waves, func(w policy.Wave) bool { return w.Approval }) {
+	if !slices.ContainsFunc(d.policy.Rollout.Waves, func(w policy.Wave) bool { return w.Approval != "" }) {
 		return nil
 	}
 	seen := map[Approval]bool{}
@@ -195,8 +207,11 @@ func (d *Decider) Unapproved() (wanted []Approval) {
 				(item.Orders[order].Kind != v1alpha1.RunUpgrade || slices.Contains(item.Orders[order].Skip, v1alpha1.GateWaves)) {
 				continue
 			}
+			if wave := d.waveOf(item); wave < 0 || !d.needsApproval(item, d.policy.Rollout.Waves[wave], name) {
+				continue
+			}
 			seen[approval] = true
-			if hold, _ := d.admission(d.waveOf(item), name); hold.Is(v1alpha1.ReasonApprovalNeeded) && d.Halted(name) == "" {
+			if hold, _ := d.admission(item, name); hold.Is(v1alpha1.ReasonApprovalNeeded) && d.Halted(name) == "" {
 				approval.Message = name + ": " + hold.Message
 				wanted = append(wanted, approval)
 			}
@@ -211,7 +226,7 @@ func (d *Decider) waves(item *plan.Item, order *plan.Order) *plan.Hold {
 		return nil
 	}
 	for _, name := range plan.Targets(order.To) {
-		hold, note := d.admission(d.waveOf(item), name)
+		hold, note := d.admission(item, name)
 		if hold != nil && (!plan.RequesterOf(order.By).ChoosesVersion || !d.admitsHigher(item, name)) {
 			return hold
 		}
@@ -224,7 +239,7 @@ func (d *Decider) waves(item *plan.Item, order *plan.Order) *plan.Hold {
 func (d *Decider) admitsHigher(item *plan.Item, name string) bool {
 	upgrades := d.catalog.Versions.Choose(item).Upgrades
 	return slices.ContainsFunc(upgrades[:slices.Index(upgrades, name)+1], func(higher string) bool {
-		hold, _ := d.admission(d.waveOf(item), higher)
+		hold, _ := d.admission(item, higher)
 		return hold == nil
 	})
 }

@@ -48,7 +48,7 @@ func writeChange(d *driver) (result, error) {
 	case unfit:
 		item.SetMessage(v1alpha1.ReasonUnhealthy, "the change waits, because "+signal.Message)
 	default:
-		d.writeValues(run.To, plan.DirectionOf(run.Kind))
+		return stay, d.writeValues(run.To, plan.DirectionOf(run.Kind))
 	}
 	return stay, nil
 }

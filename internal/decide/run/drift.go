@@ -135,7 +135,7 @@ func (d *driver) supersede() {
 // verifiable is false if someone has set a value that is no version. The record then says what is wrong with it.
 func (d *driver) verifiable(was v1alpha1.Values) bool {
 	to := d.item.Current(was)
-	_, err := version.Parse(to.Version)
+	_, err := d.Policy.Pattern().Parse(to.Version)
 	return to != v1alpha1.Values{} && (was.Version == "" || err == nil)
 }
 

@@ -24,7 +24,7 @@ func rollBack(d *driver) (result, error) {
 	case d.versionUnknown() != "":
 		item.SetMessage(v1alpha1.ReasonVerificationFailed, run.Cause+"; the rollback waits, because "+d.versionUnknown())
 	default:
-		d.writeValues(run.From, plan.Back)
+		return stay, d.writeValues(run.From, plan.Back)
 	}
 	return stay, nil
 }

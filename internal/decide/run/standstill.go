@@ -69,6 +69,13 @@ func (r probedReader) List(t v1alpha1.TypeRef, namespace string, matchLabels map
 	return r.Reader.List(t, namespace, matchLabels)
 }
 
+func (r probedReader) OwnedFields(o *cluster.Object) []any {
+	if owners, ok := r.Reader.(cluster.OwnerReader); ok {
+		return owners.OwnedFields(o)
+	}
+	return nil
+}
+
 func (r probedReader) refuses(t v1alpha1.TypeRef) bool {
 	return slices.ContainsFunc(r.unprobed, func(other v1alpha1.TypeRef) bool { return cluster.SameKind(t, other) })
 }

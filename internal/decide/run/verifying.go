@@ -176,9 +176,10 @@ func (d *driver) failChange(problem *plan.Signal) result {
 
 // whyNoRollback is empty if a failed upgrade is to be rolled back.
 func (d *driver) whyNoRollback() string {
-	from, _ := version.Parse(d.run.From.Version)
-	to, _ := version.Parse(d.run.To.Version)
+	from, _ := d.Policy.Pattern().Parse(d.run.From.Version)
+	to, _ := d.Policy.Pattern().Parse(d.run.To.Version)
 	major := d.run.To.Version != "" && !version.SameMajor(from, to)
+	minor := d.run.To.Version != "" && !major && !version.SameMinor(from, to)
 	switch earlier := d.item.Status.Failure; {
 	case d.run.From == v1alpha1.Values{}:
 		return "the earlier version was lost with its record"
@@ -186,7 +187,9 @@ func (d *driver) whyNoRollback() string {
 		return "it was already down on " + plan.Describe(d.run.From)
 	case major && d.Policy.OnMajorFailure == v1alpha1.FailureActionHalt:
 		return "the major version changed, and the old one may be unable to read the data"
-	case !major && d.Policy.OnFailure == v1alpha1.FailureActionHalt:
+	case minor && d.Policy.OnMinorFailure == v1alpha1.FailureActionHalt && d.Policy.Spec.OnMinorFailure != "":
+		return "the minor version changed, and spec.onMinorFailure is Halt"
+	case minor && d.Policy.OnMinorFailure == v1alpha1.FailureActionHalt, !major && !minor && d.Policy.OnFailure == v1alpha1.FailureActionHalt:
 		return "spec.onFailure is Halt"
 	}
 	return ""

@@ -3,6 +3,8 @@ package run
 import (
 	"cmp"
 
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -55,12 +57,34 @@ func (d *driver) write(direction plan.Direction) *cluster.Object {
 	return o
 }
 
-func (d *driver) writeValues(v v1alpha1.Values, direction plan.Direction) {
+// writeValues queues the write of a version and a revision. The only error is cluster.ErrPending.
+func (d *driver) writeValues(v v1alpha1.Values, direction plan.Direction) error {
+	var field policy.FieldPath
+	if v.Version != "" {
+		field = d.Policy.VersionFor(d.run).Field
+	}
+	live, owned := d.update(), []any(nil)
+	if field.ThroughList() {
+		stored, err := d.Reader.Get(cluster.TypeOf(live), live.GetNamespace(), live.GetName())
+		if stored == nil || stored.GetUID() != live.GetUID() || olderThan(stored, live) {
+			return err
+		} else if _, gone := field.Get(stored); gone != nil {
+			return nil //nolint:nilerr // The next Operation reads that, and says so.
+		}
+		live, owned = stored, d.Reader.(cluster.OwnerReader).OwnedFields(stored) //nolint:forcetypeassert // It is a probedReader.
+	}
 	o := d.write(direction)
 	if v.Version != "" {
-		cluster.Set(o, v.Version, d.Policy.VersionFor(d.run).Field...)
+		field.Set(o, live, owned, d.item.Facts.FieldValue(v))
 	}
 	SetRevision(o, d.Policy, d.item.Facts.Legacy, v)
+	return nil
+}
+
+// olderThan is true of a copy from before the one that the gates have read. Its list would undo what came in between.
+func olderThan(o, read *cluster.Object) bool {
+	order, err := resourceversion.CompareResourceVersion(o.GetResourceVersion(), read.GetResourceVersion())
+	return order < 0 || err != nil && o.GetResourceVersion() != read.GetResourceVersion()
 }
 
 // SetRevision puts the revision of v into a write: as a label of the selector if v has a pin, and else as a ref.

@@ -32,7 +32,7 @@ func EndOfLifeDates(cycles []version.Release) []v1alpha1.EndOfLife {
 
 // EndOfLifeOf finds the end of a version's cycle, or nil. The policy's own dates come first, and then the narrowest cycle.
 func EndOfLifeOf(p *plan.Plan, pol *policy.Policy, current string) *v1alpha1.EndOfLife {
-	v, err := version.Parse(current)
+	v, err := pol.Pattern().Parse(current)
 	if err != nil || pol.Version == nil || pol.Version.EndOfLife == nil {
 		return nil
 	}

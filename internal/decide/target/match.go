@@ -1,6 +1,7 @@
 package target
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -40,4 +41,13 @@ func (c *Catalog) Pin(name string) string {
 		return ""
 	}
 	return c.Revisions.pin(c.Revisions.byName[name])
+}
+
+// Parse reads a version in the policy's spelling.
+func (c *Catalog) Parse(name string) (version.Version, error) {
+	if c.Versions == nil {
+		return version.Version{}, errors.New("the policy follows no version")
+	}
+	v := c.Versions.parse(name)
+	return v.Version, v.err
 }

@@ -28,15 +28,32 @@ func (t *Versions) Newest(current string) (within string, beyond Offer) {
 	return within, beyond
 }
 
-// Offers lists the versions above an instance's in its variant, the highest first.
+// Offers lists the versions above an instance's, the highest first: all of its variant, and the one of another that it misses most.
 func (t *Versions) Offers(item *plan.Item) []Offer {
+	key := positionOf(item)
+	offers, known := t.offers[key]
+	if !known || item.Facts.VersionSuspendedBy != "" {
+		offers = t.findOffers(item)
+	}
+	if item.Facts.VersionSuspendedBy == "" {
+		t.offers[key] = offers
+	}
+	return offers
+}
+
+func (t *Versions) findOffers(item *plan.Item) []Offer {
 	from := t.parse(item.Version())
 	var offers []Offer
+	kin, hasKin := version.NewerKin(from.Version, t.policy.Rules.Allow, t.offered)
 	for _, v := range t.offered {
+		if from.err == nil && hasKin && v == kin {
+			_, why := otherFamily(from.Version, kin)
+			offers = append(offers, Offer{Version: v.String(), Refused: why})
+		}
 		if from.err == nil && v.Family() == from.Family() && version.Compare(v, from.Version) > 0 {
 			offer := Offer{Version: v.String(), Refused: t.Refuses(item, v.String(), Terms{})}
 			if offer.Refused == "" && t.policy.OnRequestOnly {
-				offer.Refused = "it is taken only on request"
+				offer.Refused = onlyOnRequest
 			}
 			offers = append(offers, offer)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -65,7 +66,7 @@ func NewCatalog(p *plan.Plan, pol *policy.Policy) *Catalog {
 		c.Tracks = append(c.Tracks, c.Revisions)
 	}
 	if pol.Version != nil {
-		c.Versions = newVersions(p, pol.Version)
+		c.Versions = newVersions(p, pol.Version, p.Fleet.Status.Versions)
 		c.Tracks = append(c.Tracks, c.Versions)
 	}
 	return c
@@ -89,7 +90,10 @@ func (c *Catalog) Check(p *plan.Plan) {
 				item.NoTarget = why
 			}
 		}
-		if p.Mode == plan.Watch && item.NoTarget.Is(v1alpha1.ReasonNoMatchingVersion) && item.Record.Reason != item.NoTarget.Reason {
+		if c.Versions != nil {
+			item.MessageSuffix = cmp.Or(item.MessageSuffix, c.Versions.deprecation(item))
+		}
+		if p.Mode == plan.Watch && item.NoTarget != nil && item.Record.Reason != item.NoTarget.Reason && c.lacksFamily(item) {
 			// The fleet lists only the variants that a tick has seen in use.
 			item.NoTarget = finding(v1alpha1.ReasonQueued, "the next tick looks up the versions of this variant")
 		}
@@ -101,6 +105,15 @@ func (c *Catalog) Check(p *plan.Plan) {
 		}
 		noteBehind(item, p)
 	}
+}
+
+// lacksFamily is true of an instance that seems to have nothing to take because the fleet lists nothing of its variant.
+func (c *Catalog) lacksFamily(item *plan.Item) bool {
+	if c.Versions == nil || item.NoTarget.Rule().Phase != v1alpha1.PhaseUpToDate {
+		return false
+	}
+	family := c.Versions.parse(item.Version()).Family()
+	return !slices.ContainsFunc(c.Versions.offered, func(v version.Version) bool { return v.Family() == family })
 }
 
 func (c *Catalog) withdrawn(item *plan.Item, run *v1alpha1.Run) string {

@@ -3,6 +3,8 @@ package target
 import (
 	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,65 +16,19 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// maxListed keeps the fleet well within the size of an object.
-const maxListed = 3000
-
-// List is what the fleet stores of a source: the variants that its instances
-// run, and those that it listed before, each with the time it was first seen.
-// A version newer than staleFor stays even if it is missing, because the
-// releases may come from the cache of a replica that has yet to see it.
-func List(p *plan.Plan, releases []version.Release, staleFor time.Duration) []v1alpha1.AvailableVersion {
-	before := map[string]v1alpha1.AvailableVersion{}
-	for _, v := range p.Fleet.Status.Versions {
-		before[v.Version] = v
-	}
-	families, seen := map[string]bool{}, map[string]bool{}
-	for _, item := range p.Items {
-		if current := item.Version(); !seen[current] {
-			if v, err := version.Parse(current); err == nil {
-				families[v.Family()] = true
-			}
-			seen[current] = true
-		}
-	}
-	parsed := map[string]version.Version{}
-	var listed []v1alpha1.AvailableVersion
-	for _, release := range releases {
-		v, err := version.Parse(release.Version)
-		known, wasListed := before[release.Version]
-		if _, twice := parsed[release.Version]; err != nil || twice || !wasListed && !families[v.Family()] {
-			continue
-		}
-		parsed[release.Version] = v
-		entry := v1alpha1.AvailableVersion{Version: release.Version, FirstSeen: cmp.Or(known.FirstSeen, p.Time())}
-		if !release.Released.IsZero() {
-			entry.Released = &metav1.Time{Time: release.Released.Truncate(time.Second)}
-		}
-		listed = append(listed, entry)
-	}
-	for name, known := range before {
-		if _, offered := parsed[name]; !offered && staleFor > 0 && known.FirstSeen != nil && p.Now.Sub(known.FirstSeen.Time) < staleFor {
-			parsed[name], _ = version.Parse(name)
-			listed = append(listed, known)
-		}
-	}
-	slices.SortFunc(listed, func(a, b v1alpha1.AvailableVersion) int {
-		return cmp.Or(version.Compare(parsed[b.Version], parsed[a.Version]), cmp.Compare(a.Version, b.Version))
-	})
-	return listed[:min(len(listed), maxListed)]
-}
-
 // Versions is the track of the version field.
 type Versions struct {
 	policy      *policy.Version
 	now         time.Time
 	sourceError string
 	offered     []version.Version
-	since       map[string]time.Time
+	listed      map[string]v1alpha1.AvailableVersion
 
 	// A fleet runs few distinct versions, so each is parsed and decided once.
-	parsed  map[string]parsedVersion
-	choices map[[2]string]Choice
+	parsed     map[string]parsedVersion
+	choices    map[position]Choice
+	offers     map[position][]Offer
+	candidates map[string][]string
 }
 
 type parsedVersion struct {
@@ -81,22 +37,44 @@ type parsedVersion struct {
 	line string
 }
 
-func newVersions(p *plan.Plan, pol *policy.Version) *Versions {
-	t := &Versions{policy: pol, now: p.Now, sourceError: p.Fleet.Status.SourceError,
-		since: map[string]time.Time{}, parsed: map[string]parsedVersion{}, choices: map[[2]string]Choice{}}
-	for _, available := range p.Fleet.Status.Versions {
+// A position is all that a choice of a version depends on.
+type position struct {
+	current, running, whenTrue, whenFalse string
+	integer, pinned                       bool
+}
+
+func positionOf(item *plan.Item) position {
+	f := &item.Facts
+	return position{item.Version(), f.Running.Value, strings.Join(f.WhenTrue, " "), strings.Join(f.WhenFalse, " "), f.Integer, f.Digest != ""}
+}
+
+func newVersions(p *plan.Plan, pol *policy.Version, listed []v1alpha1.AvailableVersion) *Versions {
+	t := &Versions{policy: pol, now: p.Now, sourceError: p.Fleet.Status.SourceError, listed: map[string]v1alpha1.AvailableVersion{},
+		parsed: map[string]parsedVersion{}, choices: map[position]Choice{}, offers: map[position][]Offer{}, candidates: map[string][]string{}}
+	for _, available := range listed {
 		if v := t.parse(available.Version); v.err == nil {
-			t.offered = append(t.offered, v.Version)
-			t.since[available.Version] = cmp.Or(available.Released, available.FirstSeen, p.Time()).Time
+			t.offered, t.listed[available.Version] = append(t.offered, v.Version), available
 		}
 	}
 	return t
 }
 
+// Known is the track before the source has been asked. It has the policy's own list, or else the one that the fleet has stored.
+func Known(p *plan.Plan, pol *policy.Version) *Versions {
+	if pol.Source != nil || p.Mode == plan.Watch {
+		return newVersions(p, pol, p.Fleet.Status.Versions)
+	}
+	var listed []v1alpha1.AvailableVersion
+	for _, release := range pol.Listed {
+		listed = append(listed, v1alpha1.AvailableVersion{Version: release.Version})
+	}
+	return newVersions(p, pol, listed)
+}
+
 func (t *Versions) parse(s string) parsedVersion {
 	v, ok := t.parsed[s]
 	if !ok {
-		if v.Version, v.err = version.Parse(s); v.err == nil {
+		if v.Version, v.err = t.policy.Pattern.Parse(s); v.err == nil {
 			v.line = v.Family() + " " + v.Line(t.policy.Rules.Allow)
 		}
 		t.parsed[s] = v
@@ -106,51 +84,94 @@ func (t *Versions) parse(s string) parsedVersion {
 
 // Choose implements Track.
 func (t *Versions) Choose(item *plan.Item) Choice {
-	f := item.Facts
+	f := &item.Facts
 	if f.VersionSuspendedBy != "" {
 		return suspended("version", f.VersionSuspendedBy)
 	}
 	if !f.Version.Known() {
 		return Choice{Fault: finding(v1alpha1.ReasonInvalidVersion, "%s", f.Version.Fault)}
 	}
-	key := [2]string{item.Version(), f.Running.Value}
+	key := positionOf(item)
 	choice, ok := t.choices[key]
 	if !ok {
-		choice = t.choose(item.Version(), f.Running.Value)
+		choice = t.choose(item)
 		t.choices[key] = choice
 	}
 	return choice
 }
 
-func (t *Versions) choose(current, running string) Choice {
-	from, floor, rules := t.parse(current), t.parse(running), t.policy.Rules
-	switch {
-	case current == "":
-		return Choice{Fault: finding(v1alpha1.ReasonInvalidVersion, "%s is not set; set it to the version that runs", t.policy.Field)}
-	case from.err != nil:
-		return Choice{Fault: finding(v1alpha1.ReasonInvalidVersion, "%s: %s", t.policy.Field, from.err)}
-	case running != "" && floor.err != nil:
-		return Choice{Fault: finding(v1alpha1.ReasonInvalidVersion, "spec.version.running: %s", floor.err)}
-	case t.sourceError != "":
-		return Choice{Fault: finding(v1alpha1.ReasonSourceUnavailable, "%s", t.sourceError)}
+func (t *Versions) choose(item *plan.Item) Choice {
+	current, rules := item.Version(), t.policy.Rules
+	from := t.parse(current)
+	switch fault := t.fault(item); {
+	case fault != nil:
+		return Choice{Fault: fault}
 	case t.policy.OnRequestOnly:
-		return Choice{}
-	case !rules.Allow.CanMove(from.Version):
+		return Choice{NoTarget: t.passedOver(item)}
+	case !rules.Allow.CanMove(from.Version) && len(rules.Upgrades(from.Version, t.offered)) == 0:
 		return Choice{NoTarget: finding(v1alpha1.ReasonNotAllowed,
 			"allow: %s can never move %s, which has no such part; raise spec.version.allow of the policy", rules.Allow, current)}
 	case !slices.ContainsFunc(t.offered, func(v version.Version) bool { return v.Family() == from.Family() }):
-		return Choice{NoTarget: finding(v1alpha1.ReasonNoMatchingVersion, "the source lists no version with the variant and the number of parts of %s", current)}
+		return Choice{NoTarget: cmp.Or(t.passedOver(item),
+			finding(v1alpha1.ReasonNoMatchingVersion, "the source lists no version with the variant and the number of parts of %s", current))}
 	}
 	var candidates []string
 	for _, v := range rules.Upgrades(from.Version, t.offered) {
-		if running == "" || version.Compare(v, floor.Version) >= 0 {
+		if cmp.Or(t.refusesForInstance(item, v), t.offPath(item, v)) == "" {
 			candidates = append(candidates, v.String())
 		}
 	}
-	return sift(candidates, func(s string) bool { return t.capped(from.Version, t.parse(s).Version) }, t.ripe, t.now, "version")
+	if len(candidates) == 0 {
+		return Choice{NoTarget: t.passedOver(item)}
+	}
+	choice := sift(candidates, func(s string) bool { return t.capped(from.Version, t.parse(s).Version) }, t.ripe, t.now, "version")
+	if len(choice.Upgrades) > 0 && item.Facts.Digest != "" {
+		if why := t.lacksDigest(choice.Upgrades[0]); why != "" {
+			return Choice{Fault: finding(v1alpha1.ReasonDigestUnknown, "%s is available, but %s", choice.Upgrades[0], why)}
+		}
+		choice.Upgrades = slices.DeleteFunc(choice.Upgrades, func(name string) bool { return t.lacksDigest(name) != "" })
+	}
+	return choice
 }
 
-func (t *Versions) ripe(s string) time.Time { return t.since[s].Add(t.policy.MinimumAge) }
+// fault is what keeps an instance from having any version chosen.
+func (t *Versions) fault(item *plan.Item) *plan.Hold {
+	current, running := item.Version(), item.Facts.Running.Value
+	_, errRunning := t.policy.Pattern.ParseTyped(running)
+	switch err := t.parse(current).err; {
+	case current == "":
+		return finding(v1alpha1.ReasonInvalidVersion, "%s is not set; set it to the version that runs", t.policy.Field)
+	case err != nil && t.policy.Pattern == nil && strings.ContainsAny(current, "0123456789"):
+		return finding(v1alpha1.ReasonInvalidVersion, "%s: %s; if that is its spelling, set spec.version.pattern of the policy", t.policy.Field, err)
+	case err != nil:
+		return finding(v1alpha1.ReasonInvalidVersion, "%s: %s", t.policy.Field, err)
+	case running != "" && errRunning != nil:
+		return finding(v1alpha1.ReasonInvalidVersion, "spec.version.running: %s", errRunning)
+	case t.sourceError != "":
+		return finding(v1alpha1.ReasonSourceUnavailable, "%s", t.sourceError)
+	case t.whenIsDue(item):
+		return finding(v1alpha1.ReasonQueued, "the source lists a new version; the next tick tries spec.version.when on it")
+	}
+	return nil
+}
+
+// refusesForInstance says why a version that the rules allow does not fit one instance, or nothing if it does.
+func (t *Versions) refusesForInstance(item *plan.Item, to version.Version) string {
+	if floor, err := t.policy.Pattern.ParseTyped(item.Facts.Running.Value); err == nil && version.Compare(to, floor) < 0 {
+		return "it is below the running version, " + item.Facts.Running.Value
+	}
+	if item.Facts.Integer {
+		if number, err := strconv.ParseInt(to.String(), 10, 64); err != nil || strconv.FormatInt(number, 10) != to.String() {
+			return "the field holds a whole number, and this is not written as one"
+		}
+	}
+	return ""
+}
+
+func (t *Versions) ripe(s string) time.Time {
+	listed := t.listed[s]
+	return cmp.Or(listed.Released, listed.FirstSeen, &metav1.Time{Time: t.now}).Add(t.policy.MinimumAge)
+}
 
 // capped is true unless a cap on the instance's release line is at or above to.
 // A cap of bare numbers covers their variants and rebuilds.
@@ -169,7 +190,7 @@ func (t *Versions) capped(from, to version.Version) bool {
 
 // Refuses says why an instance may not take a version, or nothing if it may.
 func (t *Versions) Refuses(item *plan.Item, target string, terms Terms) string {
-	from, to, floor := t.parse(item.Version()), t.parse(target), t.parse(item.Facts.Running.Value)
+	from, to := t.parse(item.Version()), t.parse(target)
 	if err := cmp.Or(from.err, to.err); err != nil {
 		return err.Error()
 	}
@@ -177,7 +198,8 @@ func (t *Versions) Refuses(item *plan.Item, target string, terms Terms) string {
 	if terms.AnyLine {
 		rules.Allow = version.Major
 	}
-	_, listed := t.since[target]
+	_, listed := t.listed[target]
+	unfit := cmp.Or(t.refusesForInstance(item, to.Version), t.offPath(item, to.Version))
 	switch why := rules.Refuses(from.Version, to.Version); {
 	case why != "":
 		return why
@@ -185,12 +207,14 @@ func (t *Versions) Refuses(item *plan.Item, target string, terms Terms) string {
 		return "the version is suspended: " + item.Facts.VersionSuspendedBy
 	case !listed:
 		return "the source does not list it"
-	case floor.err == nil && version.Compare(to.Version, floor.Version) < 0:
-		return "it is below the running version, " + item.Facts.Running.Value
+	case unfit != "":
+		return unfit
 	case !terms.Uncapped && t.capped(from.Version, to.Version):
 		return "it is above spec.version.upTo"
 	case !terms.AnyAge && t.now.Before(t.ripe(target)):
 		return "it reaches its minimum age at " + text.Time(t.ripe(target))
+	case item.Facts.Digest != "":
+		return t.lacksDigest(target)
 	}
 	return ""
 }
@@ -234,7 +258,11 @@ func standing(comparison int) Standing {
 }
 
 // Set implements Track.
-func (*Versions) Set(_ *plan.Item, v *v1alpha1.Values, target string) { v.Version = target }
+func (t *Versions) Set(item *plan.Item, v *v1alpha1.Values, target string) {
+	if v.Version = target; item.Facts.Digest != "" {
+		v.Digest = t.listed[target].Digest
+	}
+}
 
 // Get implements Track.
 func (*Versions) Get(v v1alpha1.Values) string { return v.Version }

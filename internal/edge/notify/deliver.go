@@ -195,12 +195,12 @@ func (r Round) wants(receiver policy.Receiver, piece Piece) bool {
 	case piece.Kind != v1alpha1.NewsVersionAvailable:
 		return false // A halt names instances that may be another tenant's.
 	}
-	offered, _ := version.Parse(piece.Target)
+	offered, _ := r.Policy.Pattern().Parse(piece.Target)
 	for _, instance := range r.Instances {
 		if !receiver.Selector.Matches(instance.Labels) {
 			continue
 		}
-		if current, err := version.Parse(instance.Version); err == nil && current.Family() == offered.Family() && version.Compare(offered, current) > 0 {
+		if current, err := r.Policy.Pattern().Parse(instance.Version); err == nil && current.Family() == offered.Family() && version.Compare(offered, current) > 0 {
 			return true
 		}
 	}

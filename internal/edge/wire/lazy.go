@@ -160,3 +160,16 @@ func readValue(message []byte, depth int, isMetadata bool) (value any, ok bool) 
 	})
 	return value, ok
 }
+
+// OwnedFields reads what Resource leaves out: the fieldsV1 of each entry of managedFields.
+func OwnedFields(r *fnv1.Resource) (owned []any) {
+	whole := &fnv1.Resource{}
+	if encoded, err := proto.Marshal(r); err != nil || proto.Unmarshal(encoded, whole) != nil {
+		panic(errMalformed)
+	}
+	metadata := whole.GetResource().GetFields()[keyMetadata].GetStructValue()
+	for _, entry := range metadata.GetFields()[keyManagedFields].GetListValue().GetValues() {
+		owned = append(owned, entry.GetStructValue().GetFields()["fieldsV1"].AsInterface())
+	}
+	return owned
+}

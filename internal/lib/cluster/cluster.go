@@ -41,6 +41,12 @@ type Reader interface {
 	List(t v1alpha1.TypeRef, namespace string, matchLabels map[string]string) (iter.Seq[*Object], error)
 }
 
+// An OwnerReader is a Reader that can tell who owns the fields of an object which Get has returned.
+type OwnerReader interface {
+	// OwnedFields are the fieldsV1 of the object's managedFields.
+	OwnedFields(o *Object) []any
+}
+
 // The kinds that every policy reads.
 var (
 	Policy              = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindPolicy}

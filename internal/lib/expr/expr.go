@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apiserver/pkg/cel/library"
+
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
@@ -35,6 +37,9 @@ const (
 	Original = "original"
 	Name     = "name"
 	Now      = "now"
+	// Current and Candidate are versions.
+	Current   = "current"
+	Candidate = "candidate"
 )
 
 // Vars are the values of an expression's variables.
@@ -50,7 +55,7 @@ var (
 
 var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),
-		ext.Strings(), ext.Lists(), ext.Sets(), ext.TwoVarComprehensions(),
+		ext.Strings(), ext.Lists(), ext.Sets(), ext.TwoVarComprehensions(), library.SemverLib(library.SemverVersion(1)),
 		cel.Variable(Instance, cel.DynType), cel.Variable(Now, cel.TimestampType))
 })
 

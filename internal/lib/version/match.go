@@ -11,7 +11,9 @@ func (v Version) Bare() bool { return strings.TrimLeft(v.String(), "vV") == v.Nu
 // Covers tells whether v, as a person typed it, stands for other.
 func (v Version) Covers(other Version) bool {
 	if v.Bare() {
-		return !other.Prerelease() && v.Numbers() == other.Numbers()
+		// The name of a revision, such as redis-2f8a9c1, reads as one number between two texts.
+		isName := other.prefix != "" && other.parts == 1 && (other.variant != "" || other.rebuild != "")
+		return !other.Prerelease() && !isName && v.Numbers() == other.Numbers()
 	}
 	return v.Family() == other.Family() && Compare(v, other) == 0
 }
@@ -43,10 +45,18 @@ func Pad(s string, parts int) string {
 // Only the numbers that two versions both have count, so 6.2.6 has reached 6.2.
 func Reached(running, from, to Version) bool {
 	if Compare(to, from) > 0 {
-		return compareShared(running, to) >= 0
+		return compareReported(running, to) >= 0
 	}
 	// A service may have run something a little higher than it asked for, so having left from is enough.
-	return compareShared(running, to) == 0 || compareShared(running, from) < 0
+	return compareReported(running, to) == 0 || compareReported(running, from) < 0
+}
+
+// compareReported also compares the counters, where the service reports them.
+func compareReported(running, v Version) int {
+	if c := compareShared(running, v); c != 0 || running.rebuild == "" || running.family != v.family {
+		return c
+	}
+	return compareNaturally(running.rebuild, v.rebuild)
 }
 
 // Fits tells whether a service that reports running may have v.

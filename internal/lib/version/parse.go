@@ -3,6 +3,7 @@ package version
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -19,28 +20,8 @@ const (
 	maxQuoted  = 64
 )
 
-// A stage is how far a prerelease is from its release.
-type stage int8
-
-const (
-	development stage = iota - 6
-	alpha
-	beta
-	milestone
-	preview
-	candidate
-	released
-)
-
-var stages = map[string]stage{
-	"dev": development, "devel": development, "snapshot": development, "nightly": development,
-	"canary": development, "next": development, "unstable": development, "experimental": development,
-	"alpha": alpha, "a": alpha, "beta": beta, "b": beta, "milestone": milestone, "m": milestone,
-	"ea": preview, "pre": preview, "preview": preview, "prerelease": preview, "rc": candidate, "cr": candidate,
-}
-
 var (
-	errNoNumber  = errors.New("it does not start with a number; write it like 7.2.10 or 16.4-alpine")
+	errNoNumber  = errors.New("it does not start with a number, or with a word and a number; write it like 7.2.10 or 16.4-alpine")
 	errCharacter = errors.New("it may hold only letters and digits, joined by . - _ or +, as in 16.4-alpine")
 	errRange     = errors.New("it is a range; name one version, such as 7.2.10")
 	errTooLong   = fmt.Errorf("it is longer than %d bytes", MaxLength)
@@ -82,40 +63,94 @@ func (v *Version) read() error {
 	if len(v.text) > MaxLength {
 		return errTooLong
 	}
-	text := strings.TrimPrefix(tidy(v.text), "v")
+	text := tidy(v.text)
+	if !wellFormed(text) {
+		if strings.HasSuffix(text, ".*") {
+			return errRange
+		} else if text != "" && isDigit(text[0]) {
+			return errCharacter
+		}
+		return errNoNumber
+	}
+	var attached bool
+	v.prefix, text, attached = cutPrefix(text)
+	suffix, shapes, err := v.readNumbers(text)
+	switch {
+	case err != nil:
+		return err
+	// alpine3.19 and pg16 name a base or a runtime, where go1.22.1 is a version.
+	case attached && v.parts < 3, namesCommit[strings.TrimRight(v.prefix, separators)]:
+		return errNoNumber
+	case suffix == ".x" || strings.HasPrefix(suffix, ".x."):
+		return errRange
+	}
+	shapes = v.readSuffix(suffix, shapes)
+	v.family = v.prefix + shapes + v.variant
+	return nil
+}
+
+var namesCommit = map[string]bool{"sha": true, "sha256": true, "git": true, "commit": true}
+
+// cutPrefix splits off the text before the numbers, without a v. The numbers begin with the first word that starts with
+// a digit. If there is none, they are attached to the prefix.
+func cutPrefix(text string) (prefix, rest string, attached bool) {
+	for i := range len(text) {
+		startsWord := i == 0 || strings.IndexByte(separators, text[i-1]) >= 0 && (i < 2 || text[i-1] != '.' || !isDigit(text[i-2]))
+		if rest := strings.TrimPrefix(text[i:], "v"); startsWord && rest != "" && isDigit(rest[0]) && (i == 0 || isLetter(text[0])) {
+			return text[:i], rest, false
+		}
+	}
+	prefix, rest = cutWhile(text, func(c byte) bool { return !isDigit(c) })
+	return prefix, rest, true
+}
+
+var timestamp = regexp.MustCompile(`^(?:19|20)\d\d-[01]\d-[0-3]\d(?:t\d\d-\d\d-\d\dz?)?\b`)
+
+// readNumbers reads numbers that are joined by dots or by underscores, or a date. Shapes reads like x.x.x.
+func (v *Version) readNumbers(text string) (suffix, shapes string, err error) {
+	first, rest := cutWhile(text, isDigit)
+	joiner, numbers := byte('.'), text
+	switch {
+	case len(first) == 4 && timestamp.MatchString(text):
+		stamp := timestamp.FindString(text)
+		joiner, numbers, suffix = '-', strings.Replace(strings.TrimSuffix(stamp, "z"), "t", "-", 1), text[len(stamp):]
+	case len(rest) > 1 && rest[0] == '_' && isDigit(rest[1]):
+		joiner = '_'
+	}
 	var buffer [64]byte
-	family, suffix := buffer[:0], text
-	for {
-		digits, rest := cutWhile(suffix, isDigit)
-		if digits == "" {
-			return errNoNumber
+	family := buffer[:0]
+	for rest = numbers; ; rest = rest[1:] {
+		var digits string
+		if digits, rest = cutWhile(rest, isDigit); digits == "" {
+			return "", "", errNoNumber
 		}
-		n, err := strconv.ParseUint(digits, 10, 63)
-		if err != nil || v.parts == MaxParts {
-			return errTooLarge
+		if err := v.addNumber(digits); err != nil {
+			return "", "", err
 		}
-		if v.parts == 0 && n >= 1970 && n < 2200 {
-			family = append(family, "year"...)
+		if v.parts == 1 && v.numbers[0] >= 1970 && v.numbers[0] < 2200 {
+			family = append(family, year...)
 		} else {
 			family = append(family, shape(digits)...)
 		}
-		v.numbers[v.parts], suffix = n, rest
-		v.parts++
-		if len(rest) < 2 || rest[0] != '.' || !isDigit(rest[1]) {
+		if len(rest) < 2 || rest[0] != joiner || !isDigit(rest[1]) {
 			break
 		}
-		family, suffix = append(family, '.'), rest[1:]
+		family = append(family, joiner)
 	}
-	v.numeric = text[:len(text)-len(suffix)]
-	if suffix == ".x" || strings.HasPrefix(suffix, ".x.") || strings.HasPrefix(suffix, ".*") {
-		return errRange
+	v.numeric = strings.ReplaceAll(numbers[:len(numbers)-len(rest)], string(joiner), ".")
+	return rest + suffix, string(family), nil
+}
+
+// year is the shape of a first number that is one. It keeps 2025.1 apart from 5.26.
+const year = "year"
+
+func (v *Version) addNumber(digits string) error {
+	n, err := strconv.ParseUint(digits, 10, 63)
+	if err != nil || v.parts == MaxParts {
+		return errTooLarge
 	}
-	if !wellFormed(suffix) {
-		return errCharacter
-	}
-	suffix, v.build, _ = strings.Cut(suffix, "+")
-	v.readSuffix(suffix)
-	v.family = string(append(family, v.variant...))
+	v.numbers[v.parts] = n
+	v.parts++
 	return nil
 }
 
@@ -135,54 +170,4 @@ func wellFormed(suffix string) bool {
 		}
 	}
 	return true
-}
-
-// readSuffix sorts the hyphenated segments after the numbers into prerelease,
-// rebuild number and variant.
-func (v *Version) readSuffix(suffix string) {
-	first := true
-	for segment := range strings.SplitSeq(suffix, "-") {
-		attached := first
-		first = false
-		// A tag cannot hold +, so Helm writes build metadata after _. Elsewhere
-		// (linux_arm64, 1.2.3_alpine) that character is part of a variant.
-		if head, build, ok := strings.Cut(segment, "_"); ok && v.parts == 3 && strings.ContainsAny(build, "0123456789") {
-			if s, _ := stageOf(head, attached); attached && head == "" || s != released {
-				segment, v.build = head, build+v.build
-			}
-		}
-		if segment = strings.TrimLeft(segment, separators); segment == "" {
-			continue
-		}
-		switch s, pre := stageOf(segment, attached); {
-		case s != released && v.stage == released:
-			v.stage, v.pre = s, pre
-		case s != released, v.stage != released && v.variant == "" && isNumber(segment):
-			v.pre += "." + segment
-		case v.rebuild == "" && segment[0] == 'r' && isNumber(segment[1:]):
-			v.rebuild = segment[1:]
-		case v.rebuild == "" && v.variant == "" && isNumber(segment):
-			// 16.4-2 is a rebuild to image makers and a prerelease to semver. In
-			// a family of its own, it is safe under both readings.
-			v.rebuild, v.variant = segment, "-#"+shape(segment)
-		default:
-			v.variant += "-" + segment
-		}
-	}
-}
-
-// stageOf reads a segment such as rc, rc6 or beta.2, and returns its stage and
-// what follows the name.
-func stageOf(segment string, attached bool) (stage, string) {
-	name, pre := cutWhile(segment, isLetter)
-	s, known := stages[name]
-	digits, rest := cutWhile(pre, isDigit)
-	switch {
-	case !known:
-		return released, ""
-	// One letter is too easily something else: 1.1.1a, 8-b08, a commit hash.
-	case len(name) == 1 && (digits == "" || rest != "" || !attached && s != milestone):
-		return released, ""
-	}
-	return s, pre
 }

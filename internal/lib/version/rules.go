@@ -43,8 +43,8 @@ func (a Allow) Permits(from, to Version) bool {
 	return slices.Equal(from.numbers[:a.fixed()], to.numbers[:a.fixed()])
 }
 
-// CanMove reports whether v has anything that a may raise: a number, a rebuild
-// number or a prerelease. Patch can never move 16.4.
+// CanMove reports whether v has anything that a may raise: a number, a counter
+// or a prerelease. Patch can never move 16.4.
 func (a Allow) CanMove(v Version) bool {
 	return v.parts > a.fixed() || v.rebuild != "" || v.Prerelease()
 }
@@ -79,6 +79,11 @@ type Rules struct {
 
 // NewRules checks and compiles the rules. Its errors are of type *RuleError.
 func NewRules(allow Allow, constraint string, exclude []string, prereleases bool) (Rules, error) {
+	return (*Pattern)(nil).NewRules(allow, constraint, exclude, prereleases)
+}
+
+// NewRules reads the excluded versions by the pattern.
+func (p *Pattern) NewRules(allow Allow, constraint string, exclude []string, prereleases bool) (Rules, error) {
 	r := Rules{prereleases: prereleases}
 	switch tidy(string(allow)) {
 	case "", "patch":
@@ -97,11 +102,14 @@ func NewRules(allow Allow, constraint string, exclude []string, prereleases bool
 		return Rules{}, &RuleError{"exclude", MaxExcludes, fmt.Errorf("cannot exclude more than %d versions; use a constraint", MaxExcludes)}
 	}
 	for i, text := range exclude {
-		// 7.2 already excludes every 7.2.x, so a wildcard adds nothing.
-		for _, wildcard := range []string{".x", ".*", ".x", ".*"} {
-			text = strings.TrimSuffix(tidy(text), wildcard)
+		v, err := p.Parse(text)
+		if err != nil {
+			// 7.2 already excludes every 7.2.x, so a wildcard adds nothing.
+			for _, wildcard := range []string{".x", ".*", ".x", ".*"} {
+				text = strings.TrimSuffix(tidy(text), wildcard)
+			}
+			v, err = Parse(text)
 		}
-		v, err := Parse(text)
 		if err != nil {
 			return Rules{}, &RuleError{"exclude", i, err}
 		}
@@ -135,7 +143,7 @@ func (r Rules) Unbounded() Rules {
 func (r Rules) Excludes(v Version) bool {
 	for i := range r.exclude {
 		e := &r.exclude[i]
-		if !slices.Equal(e.numbers[:e.parts], v.numbers[:e.parts]) {
+		if !slices.Equal(e.numbers[:e.parts], v.numbers[:e.parts]) || e.prefix != "" && e.prefix != v.prefix {
 			continue
 		}
 		if e.variant == "" && e.rebuild == "" && e.build == "" && !e.Prerelease() {

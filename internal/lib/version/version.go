@@ -10,17 +10,18 @@ import (
 	"time"
 )
 
-// A Version is numbers with an optional prerelease, variant, rebuild number and
-// build metadata, as in v7.2.4-rc1-debian-12-r9+abc.
+// A Version is numbers with optional text before them, and after them an optional prerelease, counters,
+// variant and build metadata, as in distroless-v7.2.4-rc1-debian-12-r9+abc1234.
 type Version struct {
 	text    string
-	numeric string // the numbers as spelled
+	prefix  string
+	numeric string // the numbers as spelled, joined by dots
 	numbers [MaxParts]uint64
 	parts   int
 	stage   stage
 	pre     string // what follows the stage's name
 	variant string
-	rebuild string // digits, or empty
+	rebuild string // the counters, joined by dots
 	build   string
 	family  string
 }
@@ -51,8 +52,11 @@ func (v Version) Line(allow Allow) string {
 // SameMajor reports whether a and b have the same first number.
 func SameMajor(a, b Version) bool { return a.numbers[0] == b.numbers[0] }
 
-// Compare orders versions by their numbers, then prerelease, then rebuild
-// number. A leading v, the variant and build metadata do not count, and a
+// SameMinor reports whether a and b have the same first two numbers.
+func SameMinor(a, b Version) bool { return SameMajor(a, b) && a.numbers[1] == b.numbers[1] }
+
+// Compare orders versions by their numbers, then prerelease, then counters.
+// The text before the numbers, the variant and build metadata do not count, and a
 // missing part is zero.
 func Compare(a, b Version) int {
 	if c := slices.Compare(a.numbers[:], b.numbers[:]); c != 0 {
@@ -111,4 +115,8 @@ type Release struct {
 	Version string
 	// Released is zero when the source has no date for it.
 	Released time.Time
+	// Deprecated is a chart's own mark.
+	Deprecated bool
+	// Digest is set only by a source that was asked for one.
+	Digest string
 }

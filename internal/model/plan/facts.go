@@ -1,11 +1,13 @@
 package plan
 
 import (
+	"strconv"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 )
 
 // A Pinning is how an instance chooses its revision.
@@ -57,6 +59,13 @@ type Facts struct {
 	Version  Fact   `json:"version,omitzero"`
 	Revision string `json:"revision,omitempty"`
 	Pin      string `json:"pin,omitempty"`
+	// Repository and Digest are what surrounds the version in an image reference. Integer is true if the field is a number.
+	Repository string `json:"repository,omitempty"`
+	Digest     string `json:"digest,omitempty"`
+	Integer    bool   `json:"integer,omitempty"`
+	// WhenTrue and WhenFalse are the versions for which the policy's spec.version.when has been evaluated.
+	WhenTrue  []string `json:"whenTrue,omitempty"`
+	WhenFalse []string `json:"whenFalse,omitempty"`
 	// ChangedFrom holds the record's values where the instance's differ.
 	ChangedFrom v1alpha1.Values `json:"changedFrom,omitzero"`
 	// Padded is the version with the policy's number of parts, where it has fewer.
@@ -101,5 +110,13 @@ type Holder struct {
 
 // Values are the maintained fields.
 func (f *Facts) Values() v1alpha1.Values {
-	return v1alpha1.Values{Version: f.Version.Value, Revision: f.Revision, Pin: f.Pin}
+	return v1alpha1.Values{Version: f.Version.Value, Digest: f.Digest, Revision: f.Revision, Pin: f.Pin}
+}
+
+// FieldValue is a version in the form that the instance's field has.
+func (f *Facts) FieldValue(v v1alpha1.Values) any {
+	if number, err := strconv.ParseInt(v.Version, 10, 64); f.Integer && err == nil {
+		return number
+	}
+	return version.Image{Repository: f.Repository, Tag: v.Version, Digest: v.Digest}.String()
 }

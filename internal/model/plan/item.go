@@ -172,7 +172,7 @@ func (i *Item) VersionMismatch(b *v1alpha1.Backup) string {
 func (i *Item) Has(v v1alpha1.Values) bool {
 	have := i.Facts.Values()
 	switch {
-	case v.Version != "" && v.Version != have.Version:
+	case v.Version != "" && v.Version != have.Version, v.Digest != "" && v.Digest != have.Digest:
 		return false
 	case v.Pin != "":
 		return v.Pin == have.Pin
@@ -184,7 +184,7 @@ func (i *Item) Has(v v1alpha1.Values) bool {
 func (i *Item) Current(v v1alpha1.Values) v1alpha1.Values {
 	var out v1alpha1.Values
 	if v.Version != "" {
-		out.Version = i.Facts.Version.Value
+		out.Version, out.Digest = i.Facts.Version.Value, i.Facts.Digest
 	}
 	if v.Revision != "" {
 		out.Revision, out.Pin = i.Facts.Revision, i.Facts.Pin

@@ -63,6 +63,9 @@ type Rule struct {
 	// EndsWithRun is true of a hold that is about the run in flight, and says nothing about the next.
 	EndsWithRun bool
 
+	// PassesOver is true where the source has something higher that the instance will not take.
+	PassesOver bool
+
 	// ranksWith gives the hold the precedence of another gate.
 	ranksWith v1alpha1.Gate
 }
@@ -71,6 +74,11 @@ type Rule struct {
 var reasons = map[v1alpha1.Reason]Rule{
 	v1alpha1.ReasonNotSelected:       {Phase: v1alpha1.PhaseUnmanaged},
 	v1alpha1.ReasonNoMatchingVersion: {Phase: v1alpha1.PhaseUpToDate},
+
+	v1alpha1.ReasonNewerOnOtherBase:     {Phase: v1alpha1.PhaseUpToDate, PassesOver: true},
+	v1alpha1.ReasonNewerInOtherSpelling: {Phase: v1alpha1.PhaseUpToDate, PassesOver: true},
+	v1alpha1.ReasonNewerRuledOut:        {Phase: v1alpha1.PhaseUpToDate, PassesOver: true},
+	v1alpha1.ReasonNewerOffPath:         {Phase: v1alpha1.PhaseUpToDate, PassesOver: true, Stuck: true},
 
 	v1alpha1.ReasonDeleting:          {Phase: v1alpha1.PhaseSuspended},
 	v1alpha1.ReasonPolicySuspended:   {Phase: v1alpha1.PhaseSuspended},
@@ -84,6 +92,7 @@ var reasons = map[v1alpha1.Reason]Rule{
 	v1alpha1.ReasonInvalidWindow:    {Stuck: true, Mistake: true, ranksWith: v1alpha1.GateRequest},
 	v1alpha1.ReasonExpressionFailed: {Stuck: true, ranksWith: v1alpha1.GateTarget},
 	v1alpha1.ReasonInvalidRevision:  {Stuck: true},
+	v1alpha1.ReasonDigestUnknown:    {Stuck: true},
 	v1alpha1.ReasonRelatedAmbiguous: {Stuck: true},
 	v1alpha1.ReasonRequestRefused:   {Stuck: true},
 
@@ -119,6 +128,11 @@ func (h Hold) Rule() Rule {
 	// RolloutGate's own gates are among an item's holds only to stop its run, and are asked again for the next.
 	rule.EndsWithRun = rule.EndsWithRun || gateIndex(h.Gate) == len(gates)-1
 	return rule
+}
+
+// PassesOver tells whether a record is UpToDate although the source has something higher.
+func PassesOver(s v1alpha1.RecordStatus) bool {
+	return s.Phase == v1alpha1.PhaseUpToDate && reasons[s.Reason].PassesOver
 }
 
 // A Requester is one of those who ask for runs.

@@ -1,9 +1,7 @@
 package policy
 
 import (
-	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -15,7 +13,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
-	"github.com/function-maintenance/function-maintenance/internal/remote/source"
 )
 
 // LastWave is the name of the wave of instances that are in none of the policy's.
@@ -36,6 +33,7 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		Name:            name,
 		Spec:            spec,
 		Selector:        f.selector("spec.instances.selector", spec.Instances.Selector),
+		Where:           f.optional("spec.instances.where", spec.Instances.Where, expr.Bool),
 		RecordNamespace: f.namespace("spec.instances.recordNamespace", spec.Instances.RecordNamespace, DefaultRecordNamespace),
 		Revision:        f.revision(spec.Revision),
 		Related:         f.related(spec.Related),
@@ -50,6 +48,7 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		OnFailure:       choice(&f, "spec.onFailure", string(spec.OnFailure), v1alpha1.FailureActionRollback, actions...),
 		OnMajorFailure:  choice(&f, "spec.onMajorFailure", string(spec.OnMajorFailure), v1alpha1.FailureActionHalt, actions...),
 	}
+	p.OnMinorFailure = choice(&f, "spec.onMinorFailure", string(spec.OnMinorFailure), p.OnFailure, actions...)
 	for i, rule := range spec.SuspendWhen {
 		at := index("spec.suspendWhen", i)
 		f.present(at+".reason", rule.Reason)
@@ -59,7 +58,9 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		})
 	}
 	f.schedule(p, spec.Schedule)
-	p.Version = f.version(spec.Version, p.Zone)
+	if p.Version = f.version(spec.Version, p.Zone); p.Version != nil {
+		p.Version.CrossAllow = spec.Requests.CrossAllow
+	}
 	f.holder(p)
 	f.key("spec.requests.versionAnnotation", spec.Requests.VersionAnnotation)
 	f.key("spec.requests.timeAnnotation", spec.Requests.TimeAnnotation)
@@ -111,74 +112,6 @@ func (f *faults) revision(r *v1alpha1.RevisionPolicy) *Revision {
 	}
 }
 
-func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Version {
-	if v == nil {
-		return nil
-	}
-	const at = "spec.version"
-	out := &Version{
-		Field:         f.fieldPath(at+".fieldPath", v.FieldPath),
-		Running:       f.optional(at+".running", v.Running, expr.String, expr.Related),
-		OnRequestOnly: v.OnRequestOnly,
-		EndOfLife:     f.endOfLife(v.EndOfLife, zone),
-		MinimumAge:    f.duration(at+".minimumAge", v.MinimumAge, 0),
-		UpTo:          f.versions(at+".upTo", v.UpTo),
-	}
-	if allow := choice(f, at+".allow", v.Allow, version.Patch, version.Patch, version.Minor, version.Major); allow != "" {
-		var err error
-		out.Rules, err = version.NewRules(allow, v.Constraint, v.Exclude, v.Prereleases)
-		var rule *version.RuleError
-		switch {
-		case !errors.As(err, &rule):
-			f.check(at, err)
-		case rule.Field == "exclude":
-			f.check(index(at+".exclude", rule.Index), rule.Err)
-		default:
-			f.check(at+"."+rule.Field, rule.Err)
-		}
-	}
-	if v.Parts != 0 && (v.Parts < 2 || v.Parts > 6) {
-		f.add(at+".parts", "must be from 2 to 6")
-	}
-	f.source(out, v.Source, zone)
-	return out
-}
-
-func (f *faults) versions(field string, texts []string) []version.Version {
-	var out []version.Version
-	for i, s := range trimmed(texts) {
-		v, err := version.Parse(s)
-		f.check(index(field, i), err)
-		out = append(out, v)
-	}
-	return out
-}
-
-func (f *faults) source(out *Version, s v1alpha1.VersionSource, zone *time.Location) {
-	const at = "spec.version.source"
-	f.exactlyOne(at, "list, oci and helm", len(s.List) > 0, s.OCI != nil, s.Helm != nil)
-	out.CacheFor = f.period(at+".cacheFor", s.CacheFor, 15*time.Minute)
-	var err error
-	switch {
-	case s.OCI != nil:
-		out.Source, err = source.NewOCI(s.OCI.Repository, s.OCI.PlainHTTP)
-		f.check(at+".oci.repository", err)
-	case s.Helm != nil:
-		out.Source, err = source.NewHelm(s.Helm.URL, s.Helm.Chart)
-		f.check(at+".helm", err)
-	}
-	for i, listed := range s.List {
-		release := version.Release{Version: strings.TrimSpace(listed.Version)}
-		_, err := version.Parse(release.Version)
-		f.check(index(at+".list", i)+".version", err)
-		if listed.Released != "" {
-			release.Released, err = schedule.ParseInstant(listed.Released, zone)
-			f.check(index(at+".list", i)+".released", err)
-		}
-		out.Listed = append(out.Listed, release)
-	}
-}
-
 func (f *faults) rollout(r v1alpha1.RolloutPolicy, zone *time.Location) Rollout {
 	const at = "spec.rollout"
 	out := Rollout{
@@ -221,12 +154,16 @@ func (f *faults) waves(specs []v1alpha1.Wave) []Wave {
 			f.add(at, "would be empty, because the wave before it has neither selector nor size and takes all that is left")
 		}
 		takesAll = spec.Selector == nil && spec.Size == nil
+		var approval version.Allow
+		if spec.Approval {
+			approval = version.Patch
+		}
 		waves = append(waves, Wave{
 			Name:     spec.Name,
 			Selector: f.selector(at+".selector", spec.Selector),
 			Size:     f.share(at+".size", spec.Size, Share{}),
 			Soak:     f.duration(at+".soak", spec.Soak, 0),
-			Approval: spec.Approval,
+			Approval: choice(f, at+".approvalFor", spec.ApprovalFor, approval, version.Minor, version.Major),
 		})
 	}
 	if len(waves) > 0 && !takesAll {

@@ -26,6 +26,7 @@ type Policy struct {
 	Spec v1alpha1.PolicySpec
 
 	Selector        labels.Selector
+	Where           *expr.Program
 	RecordNamespace string
 	SuspendWhen     []SuspendRule
 	Related         []Related
@@ -48,7 +49,7 @@ type Policy struct {
 	Rollout Rollout
 	Verify  Verify
 
-	OnFailure, OnMajorFailure v1alpha1.FailureAction
+	OnFailure, OnMinorFailure, OnMajorFailure v1alpha1.FailureAction
 
 	Notices   []NoticeRule
 	Receivers []Receiver
@@ -96,9 +97,15 @@ type Version struct {
 	Holder        *Related
 	OnRequestOnly bool
 	Running       *expr.Program
-	Rules         version.Rules
-	UpTo          []version.Version
-	MinimumAge    time.Duration
+	// Pattern is nil where the spelling is built in.
+	Pattern *version.Pattern
+	Rules   version.Rules
+	Path    version.Path
+	When    *expr.Program
+	// CrossAllow is true if a tenant may ask for more than Rules allow.
+	CrossAllow bool
+	UpTo       []version.Version
+	MinimumAge time.Duration
 
 	// Source is nil where the versions are Listed in the policy.
 	Source   source.Source
@@ -121,9 +128,10 @@ type Wave struct {
 	Name     string
 	Selector labels.Selector
 	// Size is zero for a wave that takes all that its selector matches.
-	Size     Share
-	Soak     time.Duration
-	Approval bool
+	Size Share
+	Soak time.Duration
+	// Approval is the smallest change that needs one. Patch stands for every change, and it is empty if none does.
+	Approval version.Allow
 }
 
 // Verify tells a working instance.
@@ -223,14 +231,37 @@ func (p *Policy) RecordNamespaceOf(namespace string) string {
 
 // Timeless is true if what Select reads of an instance changes only with that instance: not with the time, nor with related objects.
 func (p *Policy) Timeless() bool {
-	programs := []*expr.Program{p.FromInstance, cmp.Or(p.Version, &Version{}).Running, cmp.Or(p.Revision, &Revision{}).ImmediateWhen}
+	programs := []*expr.Program{p.Where, p.FromInstance, cmp.Or(p.Version, &Version{}).Running, cmp.Or(p.Revision, &Revision{}).ImmediateWhen}
 	for _, rule := range p.SuspendWhen {
 		programs = append(programs, rule.Test)
 	}
 	for _, check := range p.Verify.Checks {
 		programs = append(programs, check.Test)
 	}
-	return len(p.Related)+len(p.Notices) == 0 && !slices.ContainsFunc(programs, func(program *expr.Program) bool { return program.Reads(expr.Now) })
+	return len(p.Related)+len(p.Notices) == 0 && cmp.Or(p.Version, &Version{}).When == nil &&
+		!slices.ContainsFunc(programs, func(program *expr.Program) bool { return program.Reads(expr.Now) })
+}
+
+// Selects tells whether the policy covers an instance. If its where cannot be evaluated it does, so that a record can say so.
+func (p *Policy) Selects(instance *cluster.Object, now time.Time) (bool, error) {
+	return Selects(p.Selector, p.Where, instance, now)
+}
+
+// Selects applies a policy's selector and its where, which may be nil.
+func Selects(selector labels.Selector, where *expr.Program, instance *cluster.Object, now time.Time) (bool, error) {
+	if matches := selector.Empty() || selector.Matches(labels.Set(instance.GetLabels())); !matches || where == nil {
+		return matches, nil
+	}
+	selected, err := where.Bool(expr.Vars{expr.Instance: instance.Object, expr.Now: now})
+	return selected || err != nil, err
+}
+
+// Pattern reads the policy's versions. It is nil, and can still be used, where their spelling is built in.
+func (p *Policy) Pattern() *version.Pattern {
+	if p.Version == nil {
+		return nil
+	}
+	return p.Version.Pattern
 }
 
 // MatchLabels is the part of the selector that Crossplane can apply itself.
@@ -255,7 +286,7 @@ func (p *Policy) Steps(request *v1alpha1.RequestSpec) []string {
 		steps = append(steps, v1alpha1.KindBackupTrigger)
 	}
 	steps = append(steps, v1alpha1.KindRevisionBump, v1alpha1.KindVerify)
-	if p.OnFailure == v1alpha1.FailureActionRollback || p.OnMajorFailure == v1alpha1.FailureActionRollback {
+	if slices.Contains([]v1alpha1.FailureAction{p.OnFailure, p.OnMinorFailure, p.OnMajorFailure}, v1alpha1.FailureActionRollback) {
 		steps = append(steps, v1alpha1.KindRollback)
 	}
 	return steps

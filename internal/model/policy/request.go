@@ -36,8 +36,8 @@ type Request struct {
 	instances []string
 }
 
-// CompileRequest checks a request. A time without a zone is in zone.
-func CompileRequest(spec v1alpha1.RequestSpec, zone *time.Location) (*Request, error) {
+// CompileRequest checks a request, with the policy's zone and its spelling of versions.
+func (p *Policy) CompileRequest(spec v1alpha1.RequestSpec) (*Request, error) {
 	var f faults
 	if len(validation.IsDNS1123Label(spec.Name)) > 0 {
 		f.add("request.name", "must be at most 63 lower-case letters, digits and hyphens")
@@ -56,7 +56,7 @@ func CompileRequest(spec v1alpha1.RequestSpec, zone *time.Location) (*Request, e
 	}
 	if f.present("request.expires", spec.Expires); spec.Expires != "" {
 		var err error
-		r.Expires, err = schedule.ParseUntil(spec.Expires, zone)
+		r.Expires, err = schedule.ParseUntil(spec.Expires, p.Zone)
 		f.check("request.expires", err)
 	}
 	r.selector, r.instances = f.selector("request.selector", spec.Selector), trimmed(spec.Instances)
@@ -73,7 +73,7 @@ func CompileRequest(spec v1alpha1.RequestSpec, zone *time.Location) (*Request, e
 	switch {
 	case spec.Hotfix != nil:
 		f.exactlyOne("request.hotfix", "versions and revision", len(spec.Hotfix.Versions) > 0, spec.Hotfix.Revision != "")
-		r.Versions = f.versions("request.hotfix.versions", spec.Hotfix.Versions)
+		r.Versions = f.versions("request.hotfix.versions", spec.Hotfix.Versions, p.Pattern())
 	case spec.Rollback != nil && spec.Rollback.Target == "" && spec.Selector == nil && len(spec.Instances) == 0:
 		f.add("request.rollback", "say what to roll back: a target, a selector or instances")
 	case spec.Restore != nil && (len(spec.Instances) != 1 || spec.Selector != nil):

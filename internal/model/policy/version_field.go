@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/remote/source"
 )
 
 // VersionField is where the policy keeps versions, as a run stores that. It is empty if the policy follows none.
@@ -40,3 +41,6 @@ func (p *Policy) VersionFor(run *v1alpha1.Run) *Version {
 	}
 	return &v
 }
+
+// HasDigests tells whether the source can give the digest of a tag.
+func (v *Version) HasDigests() bool { return source.DigestOf(v.Source, "tag") != nil }

@@ -111,9 +111,20 @@ func Explain(err error) error {
 
 // Get sends a request. A redirect to another host drops the authorization.
 func Get(ctx context.Context, client *http.Client, u *url.URL, authorization string) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
+	return Ask(ctx, client, u, authorization, Question{})
+}
+
+// A Question is how a request differs from a plain GET.
+type Question struct{ Method, Accept string }
+
+// Ask is Get with another method, or for certain media types.
+func Ask(ctx context.Context, client *http.Client, u *url.URL, authorization string, q Question) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, cmp.Or(q.Method, http.MethodGet), u.String(), nil)
 	if err != nil {
 		return nil, ErrMisdirects
+	}
+	if q.Accept != "" {
+		req.Header.Set("Accept", q.Accept)
 	}
 	req.Header.Set("User-Agent", "function-maintenance")
 	if strings.ContainsAny(authorization, "\r\n\x00") {

@@ -66,7 +66,7 @@ func (x *index) isChart(name string) bool {
 	return is
 }
 
-func (x *index) add(text string, created time.Time) error {
+func (x *index) add(text string, created time.Time, deprecated bool) error {
 	if _, err := version.Parse(text); err != nil {
 		return nil //nolint:nilerr // Helm skips an invalid entry too.
 	}
@@ -76,7 +76,7 @@ func (x *index) add(text string, created time.Time) error {
 		return fetch.Fault(fmt.Sprintf("it has more than %d versions; list the versions in the policy instead", MaxReleases))
 	case !listed:
 		x.position[text] = len(x.releases)
-		x.releases = append(x.releases, version.Release{Version: text, Released: created.UTC()})
+		x.releases = append(x.releases, version.Release{Version: text, Released: created.UTC(), Deprecated: deprecated})
 	case created.After(x.releases[i].Released):
 		// The later date is the cautious one for a minimum age.
 		x.releases[i].Released = created.UTC()
@@ -110,9 +110,10 @@ func (x *index) readJSON(r io.Reader) error {
 
 func (x *index) addJSON(data []byte) error {
 	var e struct {
-		Version json.RawMessage `json:"version"`
-		Created any             `json:"created"`
-		Removed bool            `json:"removed"`
+		Version    json.RawMessage `json:"version"`
+		Created    any             `json:"created"`
+		Removed    bool            `json:"removed"`
+		Deprecated any             `json:"deprecated"`
 	}
 	if valid := json.Unmarshal(data, &e) == nil; !valid || e.Removed {
 		return nil
@@ -122,7 +123,7 @@ func (x *index) addJSON(data []byte) error {
 		text = string(e.Version) // a number, as spelled
 	}
 	created, _ := e.Created.(string)
-	return x.add(text, dateOf(created))
+	return x.add(text, dateOf(created), e.Deprecated == true)
 }
 
 // members calls each with the decoder at every value of an object or an array.

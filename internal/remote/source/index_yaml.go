@@ -124,11 +124,12 @@ func (x *index) addYAML(list *yaml.Node) error {
 		var e struct {
 			Version, Created string
 			Removed          bool
+			Deprecated       any
 		}
 		if item.Decode(&e) != nil || e.Removed {
 			continue
 		}
-		if err := x.add(e.Version, dateOf(e.Created)); err != nil {
+		if err := x.add(e.Version, dateOf(e.Created), e.Deprecated == true); err != nil {
 			return err
 		}
 	}

@@ -75,20 +75,7 @@ func (o oci) Key() string {
 }
 
 func (o oci) List(ctx context.Context, client *http.Client, creds fetch.Credentials) ([]version.Release, error) {
-	first := &url.URL{
-		Scheme:   "https",
-		Host:     o.repository.RegistryStr(),
-		Path:     "/v2/" + o.repository.RepositoryStr() + "/tags/list",
-		RawQuery: "n=" + strconv.Itoa(pageSize),
-	}
-	if o.plainHTTP {
-		first.Scheme = "http"
-	}
-	releases, err := o.list(ctx, client, creds, first)
-	if errors.Is(err, fetch.ErrNotTLS) && fetch.IsLoopback(first) {
-		first.Scheme = "http"
-		releases, err = o.list(ctx, client, creds, first)
-	}
+	releases, err := o.ask(ctx, client, creds, url.URL{Path: "tags/list", RawQuery: "n=" + strconv.Itoa(pageSize)}, listTags)
 	if err == nil && len(releases) == 0 {
 		err = errors.New("it has no tags; check the name")
 	}
@@ -98,13 +85,32 @@ func (o oci) List(ctx context.Context, client *http.Client, creds fetch.Credenti
 	return releases, nil
 }
 
-func (o oci) list(ctx context.Context, client *http.Client, creds fetch.Credentials, first *url.URL) ([]version.Release, error) {
-	creds, err := creds.At(first.Host, o.repository.RepositoryStr())
+// ask has read talk to the registry about an address below the repository's.
+func (o oci) ask(ctx context.Context, client *http.Client, creds fetch.Credentials, u url.URL,
+	read func(context.Context, *registry) ([]version.Release, error),
+) ([]version.Release, error) {
+	u.Scheme, u.Host, u.Path = "https", o.repository.RegistryStr(), "/v2/"+o.repository.RepositoryStr()+"/"+u.Path
+	if o.plainHTTP {
+		u.Scheme = "http"
+	}
+	creds, err := creds.At(u.Host, o.repository.RepositoryStr())
 	if err != nil {
 		return nil, err
 	}
+	start := func() ([]version.Release, error) {
+		return read(ctx, &registry{client: client, home: &u, scope: o.repository.Scope("pull"), creds: creds, authorization: creds.Bearer()})
+	}
+	releases, err := start()
+	if errors.Is(err, fetch.ErrNotTLS) && fetch.IsLoopback(&u) {
+		u.Scheme = "http"
+		return start()
+	}
+	return releases, err
+}
+
+func listTags(ctx context.Context, r *registry) ([]version.Release, error) {
 	var (
-		r        = registry{client: client, home: first, scope: o.repository.Scope("pull"), creds: creds, authorization: creds.Bearer()}
+		first    = r.home
 		releases []version.Release
 		seen     = map[string]bool{}
 		visited  = map[string]bool{}
@@ -142,7 +148,7 @@ func (o oci) list(ctx context.Context, client *http.Client, creds fetch.Credenti
 
 // page returns the tags at u, and the page that it links to, if any.
 func (r *registry) page(ctx context.Context, u *url.URL) ([]string, *url.URL, error) {
-	rsp, err := r.get(ctx, u)
+	rsp, err := r.get(ctx, u, fetch.Question{})
 	if err != nil {
 		return nil, nil, err
 	}

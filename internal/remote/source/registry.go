@@ -35,11 +35,11 @@ type registry struct {
 
 // get fetches u, and logs in when the registry itself asks, also after a token
 // has expired between two pages.
-func (r *registry) get(ctx context.Context, u *url.URL) (*http.Response, error) {
+func (r *registry) get(ctx context.Context, u *url.URL, q fetch.Question) (*http.Response, error) {
 	if !fetch.SameHost(r.home, u) {
-		return fetch.Get(ctx, r.client, u, "")
+		return fetch.Ask(ctx, r.client, u, "", q)
 	}
-	rsp, err := fetch.Get(ctx, r.client, u, r.authorization)
+	rsp, err := fetch.Ask(ctx, r.client, u, r.authorization, q)
 	if err != nil || rsp.StatusCode != http.StatusUnauthorized || !fetch.SameHost(r.home, rsp.Request.URL) {
 		return rsp, err
 	}
@@ -55,7 +55,7 @@ func (r *registry) get(ctx context.Context, u *url.URL) (*http.Response, error) 
 	}
 	fetch.Close(rsp.Body)
 	r.authorization = authorization
-	return fetch.Get(ctx, r.client, u, authorization)
+	return fetch.Ask(ctx, r.client, u, authorization, q)
 }
 
 // bearerChallenge returns the parameters of the Bearer challenge, or nil.

@@ -1,0 +1,59 @@
+package observe
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// A Rival is another policy for the same kind and the same field.
+type Rival struct {
+	Name     string
+	Field    string
+	Selector labels.Selector
+	// Where is nil if the policy has none, and WhereText is its source.
+	Where     *expr.Program
+	WhereText string
+}
+
+// Rivals finds the other policies that maintain a field of p's instances.
+func Rivals(p *policy.Policy, others []*v1alpha1.MaintenancePolicy) []Rival {
+	var rivals []Rival
+	for _, other := range others {
+		_, observes := text.OneOf(other.Spec.Mode, "Observe")
+		if other.Name == p.Name || observes || !cluster.SameKind(other.Spec.Instances.TypeRef, p.Spec.Instances.TypeRef) {
+			continue
+		}
+		selector, err := metav1.LabelSelectorAsSelector(cmp.Or(other.Spec.Instances.Selector, &metav1.LabelSelector{}))
+		if field := sharedField(p, other.Spec); err == nil && field != "" {
+			rival := Rival{Name: other.Name, Field: field, Selector: selector}
+			// A where that does not compile keeps nothing apart.
+			if rival.WhereText = strings.TrimSpace(string(other.Spec.Instances.Where)); rival.WhereText != "" {
+				rival.Where, _ = expr.Compile("", rival.WhereText, expr.Bool)
+			}
+			rivals = append(rivals, rival)
+		}
+	}
+	return rivals
+}
+
+func sharedField(p *policy.Policy, other v1alpha1.PolicySpec) string {
+	if p.Version != nil && other.Version != nil && (p.Version.Holder == nil) == (other.Version.Object == "") {
+		if path, err := policy.ParseFieldPath(other.Version.FieldPath); err == nil && slices.Equal(path, p.Version.Field) {
+			return path.String()
+		}
+	}
+	if p.Revision != nil && other.Revision != nil {
+		return "the composition revision"
+	}
+	return ""
+}

@@ -1,0 +1,85 @@
+package observe
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// maxImage is well above the longest reference with a digest that a registry takes.
+const maxImage = 1024
+
+func (o *Observer) readVersion(item *plan.Item, s subject) {
+	v := s.version
+	if v == nil {
+		item.Status.Version = v1alpha1.Movement{}
+		return
+	}
+	f := &item.Facts
+	if s.holder == nil {
+		f.Version.Fault = fmt.Sprintf("the %s that has the version (related.%s) was not found", v.Holder.Type.Kind, v.Holder.Name)
+	}
+	value, err := v.Field.Get(cmp.Or(s.holder, &cluster.Object{}))
+	switch value := value.(type) {
+	case string:
+		image := v.Pattern.SplitImage(strings.TrimSpace(value))
+		f.Version.Value, f.Repository, f.Digest = text.Clip(image.Tag, text.MaxQuoted), image.Repository, image.Digest
+		if len(value) > maxImage {
+			f.Version, f.Repository, f.Digest = plan.Fact{Fault: fmt.Sprintf("%s is longer than %d bytes", v.Field, maxImage)}, "", ""
+		}
+	case int64:
+		f.Version.Value, f.Integer = strconv.FormatInt(value, 10), true
+	case nil:
+		if err != nil {
+			f.Version.Fault = err.Error()
+		}
+	default:
+		f.Version.Fault = fmt.Sprintf("%s is neither text nor a whole number; write the version in quotes", v.Field)
+	}
+	if parts := o.Policy.Spec.Version.Parts; parts > 0 {
+		f.Padded = version.Pad(f.Version.Value, int(parts))
+	}
+	// A version that cannot be read is no change, and the record keeps the last one that could.
+	if was := item.Status.Version.Current; f.Version.Known() && was != f.Version.Value {
+		f.ChangedFrom.Version, item.Status.Version.Current = was, f.Version.Value
+	}
+	running, err := v.Running.String(s.vars)
+	if err != nil {
+		f.Running.Fault = err.Error()
+		item.Wait(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, err.Error())
+	}
+	f.Running.Value = text.Clip(v.Pattern.SplitImage(strings.TrimSpace(running)).Tag, text.MaxQuoted)
+}
+
+// readWhen evaluates spec.version.when for the versions that are known by now. Only Select has the objects that it reads,
+// so a version that a source lists for the first time is judged by the next Operation.
+func (o *Observer) readWhen(item *plan.Item, s subject) {
+	if s.version == nil || s.version.When == nil {
+		return
+	}
+	if o.versions == nil {
+		o.versions = target.Known(o.Plan, o.Policy.Version)
+	}
+	f, vars := &item.Facts, s.vars.With(expr.Current, item.Facts.Version.Value)
+	for _, candidate := range o.versions.Candidates(item.Version()) {
+		vars[expr.Candidate] = candidate
+		switch allowed, err := s.version.When.Bool(vars); {
+		case err != nil:
+			item.Hold(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, fmt.Sprintf("for the candidate %s, %s", candidate, err))
+			return
+		case allowed:
+			f.WhenTrue = append(f.WhenTrue, candidate)
+		default:
+			f.WhenFalse = append(f.WhenFalse, candidate)
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package target
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// maxCandidates bounds how often spec.version.when is evaluated for one instance.
+const maxCandidates = 200
+
+// offPath says why step, stops or when keep an instance from going straight to a version, or nothing if they do not.
+func (t *Versions) offPath(item *plan.Item, to version.Version) string {
+	if why := t.policy.Path.Refuses(t.parse(item.Version()).Version, to, t.offered); why != "" || t.policy.When == nil {
+		return why
+	}
+	switch {
+	case slices.Contains(item.Facts.WhenFalse, to.String()):
+		return "spec.version.when is false for it"
+	case !slices.Contains(t.Candidates(item.Version()), to.String()):
+		return fmt.Sprintf("spec.version.when is tried only on the next %d versions", maxCandidates)
+	}
+	return ""
+}
+
+// Candidates are the versions that spec.version.when must judge for an instance: the nearest that anyone could ask for.
+func (t *Versions) Candidates(current string) []string {
+	names, known := t.candidates[current]
+	if from, rules := t.parse(current), t.policy.Rules; !known && from.err == nil {
+		if t.policy.CrossAllow {
+			rules.Allow = version.Major
+		}
+		for _, v := range slices.Backward(rules.Upgrades(from.Version, t.offered)) {
+			if len(names) < maxCandidates && t.policy.Path.Refuses(from.Version, v, t.offered) == "" {
+				names = append(names, v.String())
+			}
+		}
+		t.candidates[current] = names
+	}
+	return names
+}
+
+// whenIsDue is true while a candidate has yet to be judged. Nothing starts meanwhile.
+func (t *Versions) whenIsDue(item *plan.Item) bool {
+	return t.policy.When != nil && slices.ContainsFunc(t.Candidates(item.Version()), func(name string) bool {
+		return !slices.Contains(item.Facts.WhenTrue, name) && !slices.Contains(item.Facts.WhenFalse, name)
+	})
+}
+
+// hops lists the versions that the schedule would take an instance through, whatever their age.
+// Only the first hop is put to spec.version.when, because that reads the instance as it is now.
+func (t *Versions) hops(item *plan.Item) (hops []string) {
+	from := t.parse(item.Version())
+	if from.err != nil || t.policy.OnRequestOnly {
+		return nil
+	}
+	for at := from.Version; ; {
+		upgrades := t.policy.Rules.Upgrades(at, t.offered)
+		next := slices.IndexFunc(upgrades, func(v version.Version) bool {
+			return !t.capped(at, v) && cmp.Or(t.refusesForInstance(item, v), t.policy.Path.Refuses(at, v, t.offered)) == "" &&
+				(len(hops) > 0 || t.offPath(item, v) == "")
+		})
+		if next < 0 {
+			return hops
+		}
+		at = upgrades[next]
+		hops = append(hops, at.String())
+	}
+}
+
+// A Route is the versions that some instances will pass through, from the one that they have.
+type Route struct {
+	Hops      []string `json:"hops"`
+	Instances []string `json:"instances"`
+}
+
+// Routes groups the instances that need more than one upgrade.
+func Routes(p *plan.Plan, pol *policy.Policy) (routes []Route) {
+	versions := NewCatalog(p, pol).Versions
+	if versions == nil || pol.Version.When == nil && pol.Version.Path.Step == "" && len(pol.Version.Path.Stops) == 0 {
+		return nil
+	}
+	for _, item := range p.Items {
+		hops := append([]string{item.Facts.Version.Value}, versions.hops(item)...)
+		if item.Facts.Unselected || len(hops) < 3 {
+			continue
+		}
+		at := slices.IndexFunc(routes, func(r Route) bool { return slices.Equal(r.Hops, hops) })
+		if at < 0 {
+			at, routes = len(routes), append(routes, Route{Hops: hops})
+		}
+		routes[at].Instances = append(routes[at].Instances, item.Key())
+	}
+	return routes
+}

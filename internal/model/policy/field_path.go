@@ -1,0 +1,178 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+)
+
+// A FieldPath leads to a field that may be written. Where it meets a list, its next part is KEY=VALUE and chooses an entry.
+type FieldPath []string
+
+// ParseFieldPath reads Crossplane's syntax: spec.version, metadata.labels[example.org/release].
+func ParseFieldPath(s string) (FieldPath, error) {
+	segments, err := fieldpath.Parse(strings.TrimPrefix(strings.TrimSpace(s), "."))
+	if err != nil {
+		return nil, errors.New("is not a field path such as spec.version: " + err.Error())
+	}
+	var path FieldPath
+	for _, segment := range segments {
+		if segment.Type != fieldpath.SegmentField || segment.Field == "*" {
+			return nil, errors.New("must choose an entry of a list by a key, not by its place; write it like spec.containers[name=db].image")
+		}
+		path = append(path, segment.Field)
+	}
+	switch {
+	case len(path) < 2 || path[0] == "status":
+		return nil, errors.New("must lead to a field below spec, or to a label or an annotation")
+	case !path.InMetadata() && isSelector(path[len(path)-1]):
+		return nil, errors.New("must go on to a field of that entry; write it like spec.containers[name=db].image")
+	case path.InMetadata() && (len(path) != 3 || !slices.Contains([]string{"labels", "annotations"}, path[1])):
+		return nil, errors.New("in metadata, must be a label or an annotation, such as metadata.labels[example.org/release]")
+	case path.InMetadata() && strings.HasPrefix(path[2], v1alpha1.Group+"/"):
+		return nil, errors.New("must not be one of the keys under " + v1alpha1.Group)
+	}
+	return path, nil
+}
+
+// InMetadata is true of a field whose change does not raise the generation.
+func (p FieldPath) InMetadata() bool { return len(p) > 0 && p[0] == "metadata" }
+
+func (p FieldPath) String() string {
+	var out strings.Builder
+	for _, name := range p {
+		if isSelector(name) || strings.ContainsAny(name, ".*") {
+			out.WriteString("[" + name + "]")
+		} else {
+			out.WriteString("." + name)
+		}
+	}
+	return strings.TrimPrefix(out.String(), ".")
+}
+
+func isSelector(part string) bool { return strings.Contains(part, "=") }
+
+// ThroughList tells whether the path chooses an entry of a list.
+func (p FieldPath) ThroughList() bool { return slices.ContainsFunc(p, isSelector) }
+
+// Selector splits a part that chooses an entry.
+func Selector(part string) (key, value string) {
+	key, value, _ = strings.Cut(part, "=")
+	return strings.TrimSpace(key), strings.Trim(value, ` "'`)
+}
+
+// EntryOf finds the one entry of a list that a part of a path chooses.
+func EntryOf(list []any, part string) (index int, _ error) {
+	key, value := Selector(part)
+	chosen := func(entry any) bool {
+		fields, _ := entry.(map[string]any)
+		return fields[key] != nil && fmt.Sprint(fields[key]) == value
+	}
+	switch index = slices.IndexFunc(list, chosen); {
+	case !isSelector(part):
+		return 0, errors.New("is a list; choose an entry in the policy's fieldPath, as in spec.containers[name=db].image")
+	case index < 0:
+		return 0, fmt.Errorf("has no entry with %s; add one, or correct the policy's fieldPath", part)
+	case slices.ContainsFunc(list[index+1:], chosen):
+		return 0, fmt.Errorf("has several entries with %s; choose by a key that tells them apart", part)
+	}
+	return index, nil
+}
+
+// Get is the value at the path, or nil. It is an error if a list has not exactly one such entry.
+func (p FieldPath) Get(o *cluster.Object) (any, error) {
+	var value any = o.Object
+	for i, part := range p {
+		switch node := value.(type) {
+		case map[string]any:
+			value = node[part]
+		case []any:
+			index, err := EntryOf(node, part)
+			if err != nil {
+				return nil, fmt.Errorf("%s %w", p[:i], err)
+			}
+			value = node[index]
+		default:
+			return nil, nil //nolint:nilnil // The field is not set.
+		}
+	}
+	return value, nil
+}
+
+// Set puts a value into a write. Live is the object as it is stored, and owned are the fieldsV1 of its managedFields.
+//
+// The API server replaces a list whole unless its entries have keys, and owned shows which is the case. Of a list with keys,
+// only the chosen entry is sent, so that the others stay their owners'. Without that evidence, the whole list is sent.
+func (p FieldPath) Set(write, live *cluster.Object, owned []any, value any) {
+	write.Object = p.set(write.Object, live.Object, owned, value).(map[string]any) //nolint:forcetypeassert // A map stays one.
+}
+
+func (p FieldPath) set(into, live any, owned []any, value any) any {
+	if len(p) == 0 {
+		return value
+	}
+	list, isList := live.([]any)
+	if !isList {
+		// It is copied, because it may be a part of the live object.
+		before, _ := into.(map[string]any)
+		fields := make(map[string]any, len(before)+1)
+		maps.Copy(fields, before)
+		stored, _ := live.(map[string]any)
+		fields[p[0]] = p[1:].set(fields[p[0]], stored[p[0]], below(owned, "f:"+p[0]), value)
+		return fields
+	}
+	index, err := EntryOf(list, p[0])
+	if err != nil {
+		return list
+	}
+	if keys, name := keysOf(list[index], owned); keys != nil {
+		return []any{p[1:].set(keys, list[index], below(owned, name), value)}
+	}
+	whole := slices.Clone(list)
+	whole[index] = p[1:].set(list[index], list[index], nil, value)
+	return whole
+}
+
+// below steps down in each manager's fields.
+func below(owned []any, name string) (children []any) {
+	for _, node := range owned {
+		if fields, _ := node.(map[string]any); fields[name] != nil {
+			children = append(children, fields[name])
+		}
+	}
+	return children
+}
+
+// keysOf finds an entry among the owned fields of its list, where it has a name such as k:{"name":"db"}.
+func keysOf(entry any, owned []any) (keys map[string]any, name string) {
+	fields, _ := entry.(map[string]any)
+	for _, node := range owned {
+		children, _ := node.(map[string]any)
+		for name := range children {
+			keys = nil
+			if encoded, keyed := strings.CutPrefix(name, "k:"); keyed && utiljson.Unmarshal([]byte(encoded), &keys) == nil && hasAll(fields, keys) {
+				return keys, name
+			}
+		}
+	}
+	return nil, ""
+}
+
+func hasAll(fields, keys map[string]any) bool {
+	for key, value := range keys {
+		if !reflect.DeepEqual(fields[key], value) {
+			return false
+		}
+	}
+	return len(keys) > 0
+}
