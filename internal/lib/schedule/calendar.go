@@ -107,10 +107,7 @@ type occurrence struct {
 }
 
 func (o *occurrence) advance() {
-	o.day++
-	for !o.window.days.has(o.day) {
-		o.day++
-	}
+	o.day = o.window.days.next(o.day + 1)
 	o.start, o.end = o.window.on(o.day)
 }
 

@@ -41,3 +41,8 @@ func parseClock(text string) (clock, error) {
 func (c clock) couldBeEitherHalf() bool {
 	return !c.twelveHour && c.seconds >= 3600 && c.seconds < 13*3600
 }
+
+// halfIsMissing reports whether one clock has am or pm and the other needs it.
+func halfIsMissing(a, b clock) bool {
+	return a.twelveHour && b.couldBeEitherHalf() || b.twelveHour && a.couldBeEitherHalf()
+}

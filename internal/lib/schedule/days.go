@@ -3,107 +3,129 @@ package schedule
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
 
-// days holds, for each weekday, a bit for each of its five places in a month
-// and one for the last place.
-type days [7]uint8
-
-const (
-	lastOfMonth uint8 = 1 << 5
-	everyWeek   uint8 = 1<<6 - 1
-)
+// MaxOffsetDays is the furthest that an offset may move a day, either way.
+const MaxOffsetDays = 31
 
 var (
-	ordinals = map[string]uint8{
-		"1st": 1, "2nd": 2, "3rd": 4, "4th": 8, "5th": 16, "last": lastOfMonth,
-		"first": 1, "second": 2, "third": 4, "fourth": 8, "fifth": 16,
-	}
-	dayGroups = map[string]string{
-		"daily": "sun-sat", "day": "sun-sat", "everyday": "sun-sat",
-		"weekday": "mon-fri", "weekdays": "mon-fri", "weekend": "sat-sun", "weekends": "sat-sun",
-	}
-	dayRanges = strings.NewReplacer(" - ", "-", " -", "-", "- ", "-", " to ", "-", "..", "-", ",", " ", "&", " ", ":", " ")
+	dayRanges     = strings.NewReplacer(" - ", "-", " -", "-", "- ", "-", " to ", "-", "..", "-", ",", " ", "&", " ", ":", " ")
+	offsetInDays  = regexp.MustCompile(`([a-z.\d]) ?([+-]) ?(\d{1,4}) ?(d|days?|w|wks?|weeks?)\b`)
+	ofEveryMonth  = regexp.MustCompile(`\b(?:(?:of|in) (?:the |each |every )?month|(?:each|every) month|monthly)\b`)
+	errOffsetBase = errors.New("an offset counts days from one weekday or from the last day; write it like 2nd Tue+2d or last day-1d")
 )
 
-// has reports whether the set holds a day, counted from 1 January 1970.
-func (d days) has(n int64) bool {
-	places := d[(n%7+7+int64(time.Thursday))%7]
-	if places == 0 || places == everyWeek {
-		return places != 0
-	}
-	dayOfMonth := func(n int64) int { return time.Unix(n*secondsPerDay, 0).UTC().Day() }
-	return places&(1<<((dayOfMonth(n)-1)/7)) != 0 || places&lastOfMonth != 0 && dayOfMonth(n+7) <= 7
+// days are the days on which a window starts, counted from 1 January 1970.
+type days interface {
+	// next returns the first of them from day n on. There always is one.
+	next(n int64) int64
 }
 
-// parseDays reads lists and ranges of days. Ordinals hold for the days after
-// them, up to the next ordinal.
+// monthly days are weekdays or dates of some months, moved by an offset.
+type monthly struct {
+	months   months
+	weekdays weekdays
+	dates    dates
+	offset   int64
+}
+
+// next looks only into the chosen months. The rarest day, a fifth weekday of
+// February, is at most 40 of them away.
+func (d monthly) next(n int64) int64 {
+	year, m, date := time.Unix((n-d.offset)*secondsPerDay, 0).UTC().Date()
+	for ; ; m, date = m+1, 1 {
+		if !d.months.has(m) {
+			continue
+		}
+		last := time.Date(year, m+1, 0, 0, 0, 0, 0, time.UTC)
+		length, lastName := last.Day(), last.Weekday()
+		for ; date <= length; date++ {
+			left := length - date
+			if name := (lastName + 7 - time.Weekday(left%7)) % 7; d.weekdays.has(name, date, length) || d.dates.has(date, length) {
+				return last.Unix()/secondsPerDay - int64(left) + d.offset
+			}
+		}
+	}
+}
+
+// parseDays reads "[MONTHS] [WEEKDAYS or DATES][OFFSET]" or "every INTERVAL from DATE".
 func parseDays(text string) (days, error) {
+	if text = strings.ToLower(text); intervalHint.MatchString(text) {
+		return parseInterval(text)
+	}
+	return parseMonthly(text)
+}
+
+func parseMonthly(text string) (d monthly, err error) {
 	if text == "" {
 		text = "daily"
 	}
-	var (
-		set      days
-		places   = everyWeek
-		previous string
-	)
-	for word := range strings.FieldsSeq(dayRanges.Replace(strings.ToLower(text))) {
-		switch place := ordinals[word]; {
-		case word == "and" || word == "on" || word == "the":
-			continue
-		case word == "every":
-			places = everyWeek
-		case place != 0 && previous == "every":
-			return days{}, fmt.Errorf("%s may count weeks or days of the month; for the latter write it like 2nd,4th Sun", quote("every "+word))
-		case place != 0 && ordinals[previous] != 0:
-			places |= place
-		case place != 0:
-			places = place
-		default:
-			if err := set.add(word, places); err != nil {
-				return days{}, err
-			}
+	if d.offset, text, err = cutOffset(text); err != nil {
+		return d, err
+	}
+	var words []string
+	if d.months, words, err = cutMonths(wordsOf(ofEveryMonth.ReplaceAllString(text, " "))); err != nil {
+		return d, err
+	}
+	// Weekdays come first, because "day" on its own means daily.
+	d.weekdays, err = parseWeekdays(words)
+	if err != nil && namesDates(words) {
+		if err := refuseCounting(text); err != nil {
+			return d, err
 		}
-		previous = word
+		d.dates, err = parseDates(words, d.months != allMonths)
 	}
-	if ordinals[previous] != 0 || set == (days{}) {
-		return days{}, errors.New("a day of the week is missing; write it like Mon-Fri or 1st,3rd Sun")
+	switch {
+	case err != nil:
+		return d, err
+	case ofEveryMonth.MatchString(text) && slices.Contains(d.weekdays[:], everyWeek) && !slices.Contains(words, "every"):
+		return d, errors.New("it does not say which one of the month; write it like 1st Sun or day 15")
+	case d.offset != 0 && d.weekdays.count() != 1 && d.dates != lastDate:
+		return d, errOffsetBase
+	case d.dates != 0 && !d.dates.fit(d.months.longest()):
+		// next would look for such a day for ever.
+		return d, errors.New("that day never comes in those months; write it like Feb day 28 or Feb last day")
 	}
-	return set, nil
+	return d, nil
 }
 
-func (d *days) add(word string, places uint8) error {
-	// A group takes no ordinal: "last day" would mean the last Monday, the last Tuesday and so on.
-	if group, ok := dayGroups[word]; ok && places == everyWeek {
-		word = group
+// cutOffset takes an offset such as +2d out of text, and returns it in days.
+func cutOffset(text string) (offset int64, rest string, err error) {
+	if m := offsetInDays.FindStringSubmatch(text); m != nil {
+		offset = int64(number(m[3])) * int64(units[m[4]].times) / 24
+		if offset > MaxOffsetDays {
+			return 0, "", fmt.Errorf("an offset is at most %d days, as in 2nd Tue+2d", MaxOffsetDays)
+		}
+		if m[2] == "-" {
+			offset = -offset
+		}
+		text = strings.Replace(text, m[0], m[1], 1)
 	}
-	from, to, isRange := strings.Cut(word, "-")
-	if !isRange {
-		to = from
+	if strings.Contains(text, "+") {
+		return 0, "", errOffsetBase
 	}
-	first, firstOK := weekday(from)
-	last, lastOK := weekday(to)
-	if !firstOK || !lastOK {
-		return fmt.Errorf("%s is not a day of the week; write days like Sat,Sun or Mon-Fri or 1st,3rd Sun", quote(word))
-	}
-	if isRange && first == last {
-		return fmt.Errorf("%s may be one day or all seven; write the day alone, or daily", quote(word))
-	}
-	for i := range (last-first+7)%7 + 1 {
-		d[(first+i)%7] |= places
-	}
-	return nil
+	return offset, text, nil
 }
 
-// weekday reads a lower-case name, its plural, or at least its first two letters.
-func weekday(word string) (time.Weekday, bool) {
-	word = strings.TrimSuffix(strings.TrimSuffix(word, "."), "s")
-	for i, name := range [...]string{"sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"} {
-		if len(word) >= 2 && strings.HasPrefix(name, word) {
-			return time.Weekday(i), true
-		}
+// looksLikeDays tells days from a zone, so that wrong days are refused as days.
+func looksLikeDays(text string) bool {
+	return slices.ContainsFunc(wordsOf(strings.ToLower(text)), func(word string) bool {
+		return namesWeekday(word) || namesMonth(word) || word == "day" || word == "days" || word == "every" || ordinalDate.MatchString(word)
+	})
+}
+
+func wordsOf(text string) []string { return strings.Fields(dayRanges.Replace(text)) }
+
+func isFiller(word string) bool { return word == "and" || word == "on" || word == "the" }
+
+// ends returns the ends of a range, or a single word twice.
+func ends(word string) (from, to string) {
+	if from, to, isRange := strings.Cut(word, "-"); isRange {
+		return from, to
 	}
-	return 0, false
+	return word, word
 }

@@ -8,7 +8,11 @@ import (
 )
 
 func FuzzParseWindows(f *testing.F) {
-	for _, seed := range []string{"Mon-Thu 22:00-04:00", "1st,last Sun 2:00+1d6h Europe/Zurich; 10pm-24:00 UTC+2", "0 2 * * *"} {
+	for _, seed := range []string{
+		"Mon-Thu 22:00-04:00", "1st,last Sun 2:00+1d6h Europe/Zurich; 10pm-24:00 UTC+2", "0 2 * * *",
+		"2nd Tue+2d 02:00+1h", "Nov-Feb last day-3d 02:00+1h", "day 1-3,15th,last 02:00+1h", "Feb day 30 02:00+1h", "Feb 5th Mon 02:00+1h",
+		"every 2w from 2027-01-03 02:00+1h", "every 3 days from 31 Dec 9999 02:00+31d", "sat:23:30-sun:00:30 Asia/Tokyo",
+	} {
 		f.Add(seed, uint32(1_800_000_000))
 	}
 	f.Fuzz(func(t *testing.T, text string, unix uint32) {
@@ -18,6 +22,11 @@ func FuzzParseWindows(f *testing.F) {
 		}
 		c, now := schedule.Calendar{Windows: windows}, time.Unix(int64(unix), 0)
 		next, found := c.Next(now)
+		if !found {
+			if next, found = c.NextAfterCurrent(now); next.Sub(now) <= schedule.Horizon {
+				t.Fatalf("%q: no start is found after %v, but there is one at %v", text, now, next)
+			}
+		}
 		if end, open := c.Open(next); !found || !open || next.Before(now) || !end.After(next) {
 			t.Fatalf("%q: the next start after %v is %v, open until %v", text, now, next, end)
 		}

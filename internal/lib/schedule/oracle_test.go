@@ -24,10 +24,11 @@ const (
 type oracle struct {
 	walls        []time.Time // what the clock shows at each step, as if in UTC
 	open, starts []bool
+	zone         *time.Location
 }
 
 func watch(from time.Time, z *time.Location) oracle {
-	o := oracle{open: make([]bool, watchedSteps), starts: make([]bool, watchedSteps)}
+	o := oracle{zone: z, open: make([]bool, watchedSteps), starts: make([]bool, watchedSteps)}
 	for i := range watchedSteps {
 		t := from.Add(time.Duration(i) * step).In(z)
 		o.walls = append(o.walls, time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), 0, 0, time.UTC))
@@ -44,23 +45,26 @@ func (o oracle) reaches(wall time.Time) int {
 
 // addRandomWindow marks a window and returns its text.
 func (o oracle) addRandomWindow(r *rand.Rand) string {
-	first, count, nth := r.IntN(7), 1+r.IntN(7), max(0, r.IntN(15)-9)
+	days, holds := randomDays(r, o.walls[0].Truncate(day))
 	start, length, elapsed := r.IntN([]int{16, stepsPerDay}[r.IntN(2)]), 1+r.IntN([]int{6, stepsPerDay - 1}[r.IntN(2)]), r.IntN(2) == 0
 	if elapsed && r.IntN(4) == 0 {
 		length *= 3
-	}
-	var names []string
-	for i := range count {
-		names = append(names, time.Weekday((first+i)%7).String())
 	}
 	clock := func(steps int) string { return time.Time{}.Add(time.Duration(steps) * step).Format("15:04") }
 	end := "-" + clock(start+length)
 	if elapsed {
 		end = fmt.Sprintf("+%dm", length*15)
 	}
+	text := days + " " + clock(start) + end
+	if r.IntN(8) == 0 {
+		first := time.Weekday(r.IntN(7))
+		length, elapsed = 1+r.IntN(7*stepsPerDay-1), false
+		last := (first + time.Weekday((start+length)/stepsPerDay)) % 7
+		text = fmt.Sprintf("%.3s:%s-%.3s:%s %s", first, clock(start), last, clock(start+length), o.zone)
+		holds = func(d time.Time) bool { return d.Weekday() == first }
+	}
 	for d := o.walls[0].Truncate(day).Add(day); d.Before(o.walls[watchedSteps-1]); d = d.Add(day) {
-		inPlace := nth == 0 || nth < 5 && (d.Day()+6)/7 == nth || nth == 5 && d.AddDate(0, 0, 7).Month() != d.Month()
-		if !inPlace || !slices.Contains(names, d.Weekday().String()) {
+		if !holds(d) {
 			continue
 		}
 		from, to := o.reaches(d.Add(time.Duration(start)*step)), o.reaches(d.Add(time.Duration(start+length)*step))
@@ -71,7 +75,7 @@ func (o oracle) addRandomWindow(r *rand.Rand) string {
 			o.open[i], o.starts[from] = true, true
 		}
 	}
-	return []string{"", "1st ", "2nd ", "3rd ", "4th ", "last "}[nth] + strings.Join(names, ",") + " " + clock(start) + end
+	return text
 }
 
 var _ = DescribeTable("a calendar agrees with watching the clock", func(name, change string) {
@@ -79,7 +83,7 @@ var _ = DescribeTable("a calendar agrees with watching the clock", func(name, ch
 	from := utc(change + " 00:00").Add(-10 * day)
 	timeOf := func(i int) time.Time { return from.Add(time.Duration(i) * step) }
 	const trusted = watchedSteps - 2*stepsPerDay
-	for range 40 {
+	for range 60 {
 		o := watch(from, z)
 		var texts []string
 		for range 1 + r.IntN(3) {

@@ -163,7 +163,7 @@ var _ = Describe("windows", func() {
 		Entry(nil, "24:00-02:00", "cannot start at 24:00"), Entry(nil, "22:00-24:30", "not a time of day"),
 		Entry(nil, "22:60-23:00", "not a time of day"), Entry(nil, "9:00-11pm", "am or pm"),
 		Entry(nil, "Funday 02:00+1h", `"funday" is not a day`), Entry(nil, "6th Sun 02:00+1h", `"6th"`),
-		Entry(nil, "1st 02:00+1h", "missing"), Entry(nil, "last day 02:00+1h", "not a day of the week"),
+		Entry(nil, "last 02:00+1h", "missing"), Entry(nil, "last weekday 02:00+1h", "not a day of the week"),
 		Entry(nil, "every 2nd Sun 02:00+1h", "may count weeks"), Entry(nil, "Mon-Mon 02:00+1h", "one day or all seven"),
 		Entry(nil, "02:00+0", "must last"), Entry(nil, "02:00+32d", "must last"), Entry(nil, "02:00+6", "units"),
 		Entry(nil, "02:00+1h Europe/Atlantis", "no such zone"), Entry(nil, "02:00+1h CET", "abbreviation"),

@@ -10,6 +10,8 @@ import (
 
 const timeCure = `write it like "2027-01-05T22:00:00Z" or "2027-01-05 22:00 Europe/Zurich"`
 
+var errNoDate = errors.New("it does not start with a full date; " + timeCure)
+
 // dateForms name their groups y, m and d, or a and b where only the values can
 // tell the day from the month. The last group is whatever follows the date.
 var dateForms = func() (forms []*regexp.Regexp) {
@@ -112,7 +114,7 @@ func cutDate(text string) (time.Time, string, error) {
 			return date, groups[len(groups)-1], err
 		}
 	}
-	return time.Time{}, "", errors.New("it does not start with a full date; " + timeCure)
+	return time.Time{}, "", errNoDate
 }
 
 func dateOf(group func(name string) string) (time.Time, error) {

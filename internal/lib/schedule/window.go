@@ -25,6 +25,12 @@ var (
 	secondWindowPattern = regexp.MustCompile(`\d:\d\d ?[-+] ?\d`)
 )
 
+var (
+	errSeparator = errors.New(`separate windows with a semicolon, as in "Sat 02:00-04:00; Sun 03:00-05:00"`)
+	errLateStart = errors.New("it cannot start at 24:00; start at 00:00 on the next day")
+	errHalfOfDay = errors.New("only one of its times has am or pm; write it like 9pm-11pm or 21:00-23:00")
+)
+
 // A Window is a recurring span of time. It includes its start, excludes its end
 // and belongs to the day on which it starts.
 type Window struct {
@@ -40,7 +46,8 @@ type Windows []Window
 
 // ParseWindows reads one or more windows, separated by semicolons or line
 // breaks. Each is "[DAYS] HH:MM-HH:MM [ZONE]" or "[DAYS] HH:MM+DURATION [ZONE]".
-// One without a zone is in zone, or in UTC if that is nil.
+// One without a zone is in zone, or in UTC if that is nil. AWS's form,
+// "DAY:HH:MM-DAY:HH:MM [ZONE]", is in UTC unless it names a zone.
 func ParseWindows(text string, zone *time.Location) (Windows, error) {
 	if len(text) > MaxWindows*MaxTextLength {
 		return nil, fmt.Errorf("cannot read the windows %s: they are longer than %d bytes", quote(text), MaxWindows*MaxTextLength)
@@ -70,6 +77,9 @@ func parseWindow(text string, zone *time.Location) (w Window, err error) {
 		return w, errTooLong
 	}
 	text = tidy(text)
+	if m := awsPattern.FindStringSubmatch(text); m != nil {
+		return parseAWS(m, zone)
+	}
 	m := windowPattern.FindStringSubmatch(text)
 	switch {
 	case m == nil && cronPattern.MatchString(text):
@@ -77,10 +87,10 @@ func parseWindow(text string, zone *time.Location) (w Window, err error) {
 	case m == nil:
 		return w, errors.New("it needs a start, and an end or a duration; " + windowCure)
 	case secondWindowPattern.MatchString(m[5]):
-		return w, errors.New(`separate windows with a semicolon, as in "Sat 02:00-04:00; Sun 03:00-05:00"`)
+		return w, errSeparator
 	}
 	dayText, zoneText := m[1], m[5]
-	if _, err := parseDays(zoneText); err == nil && dayText == "" {
+	if dayText == "" && looksLikeDays(zoneText) {
 		dayText, zoneText = zoneText, "" // "22:00-04:00 Mon-Fri"
 	}
 	if w.days, err = parseDays(dayText); err != nil {
@@ -91,7 +101,7 @@ func parseWindow(text string, zone *time.Location) (w Window, err error) {
 		return w, err
 	}
 	if w.start = start.seconds; w.start == secondsPerDay {
-		return w, errors.New("it cannot start at 24:00; start at 00:00 on the next day")
+		return w, errLateStart
 	}
 	if w.elapsed = m[3] == ""; w.elapsed {
 		w.length, err = lengthOf(m[4])
@@ -118,8 +128,8 @@ func lengthUntil(start clock, until string) (int64, error) {
 	switch {
 	case err != nil:
 		return 0, err
-	case start.twelveHour && end.couldBeEitherHalf(), end.twelveHour && start.couldBeEitherHalf():
-		return 0, errors.New("only one of its times has am or pm; write it like 9pm-11pm or 21:00-23:00")
+	case halfIsMissing(start, end):
+		return 0, errHalfOfDay
 	case end.seconds == start.seconds:
 		return 0, errors.New("the same start and end may mean no time or a whole day; for a day write 00:00-24:00 or 02:00+24h")
 	case end.seconds < start.seconds:
