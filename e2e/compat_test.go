@@ -37,9 +37,9 @@ func requireUpstream(file string) {
 }
 
 // quickened is a shipped policy with each old text replaced by the new one after it, for a source on loopback and short waits.
-func quickened(predecessor string, pairs ...string) string {
+func quickened(dir string, pairs ...string) string {
 	GinkgoHelper()
-	policy := shipped("predecessors/" + predecessor + "/policy.yaml")
+	policy := shipped(dir + "/policy.yaml")
 	for pair := range slices.Chunk(pairs, 2) {
 		Expect(policy).To(ContainSubstring(pair[0]))
 		policy = strings.Replace(policy, pair[0], pair[1], 1)
@@ -76,7 +76,7 @@ var _ = Describe("The policy that replaces Giant Swarm's operator", Label("compa
 			apply(`{apiVersion: %s, kind: Cluster, metadata: {namespace: org, name: %s, labels: {%s: 15.2.0}}, spec: {paused: %t}}`, kind.APIVersion, name, release, name == "paused")
 			setStatus(live(name), `{conditions: [{type: Available, status: "True", reason: Available, message: "", observedGeneration: 1, lastTransitionTime: "2026-01-01T00:00:00Z"}]}`)
 		}
-		policy := quickened("giantswarm", "stableFor: 30m", "stableFor: 1s")
+		policy := quickened("predecessors/giantswarm", "stableFor: 30m", "stableFor: 1s")
 		DeferCleanup(env.Unmaintain, s.name)
 		Expect(env.Maintain(ctx, policy)).To(Succeed())
 		Eventually(s.status("idle")).Should(beUpToDateOn("15.2.0"))
@@ -119,7 +119,7 @@ var _ = Describe("The policy for Helm-packaged services", Label("compat"), func(
 		repository := serve(`entries: {redis: [{version: 2.0.0, created: 2026-02-01T00:00:00Z}, {version: 1.4.0, created: 2026-01-01T00:00:00Z}]}`)
 		s := newScene("chart-redis", "")
 		s.add(demoservice.Instance{Name: "test", Version: "1.2.0", Labels: map[string]string{"env": "test"}}, demoservice.Instance{Name: "production", Version: "1.2.0"})
-		Expect(env.Maintain(ctx, quickened("helm-service", "https://charts.example.org", repository, "Mon-Thu 22:00-04:00", harness.Window(-time.Hour),
+		Expect(env.Maintain(ctx, quickened("predecessors/helm-service", "https://charts.example.org", repository, "Mon-Thu 22:00-04:00", harness.Window(-time.Hour),
 			"kind: Redis", "kind: Redis\n    selector: {matchLabels: {scene: chart-redis}}", "soak: 7d", "soak: 3s", "  rollout:", "  verify: {stableFor: 1s}\n  rollout:"))).To(Succeed())
 		Eventually(s.status("production")).Should(beUpToDateOn("1.4.0"))
 		Expect(s.status("production")().History[0].StartedAt.Time).To(BeTemporally(">=", s.status("test")().History[0].FinishedAt.Add(3*time.Second)))

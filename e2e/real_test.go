@@ -147,4 +147,21 @@ var _ = Describe("With real servers", Label("real"), func() {
 		Expect(s.status("orders")().History[0]).To(say("database files are incompatible with server"))
 		orders.expectWholeOn("16.14")
 	})
+
+	It("PostgreSQL goes from 15 to 17 by way of 16, with a backup before each hop", func(ctx SpecContext) {
+		s := newScene("real-path", realPostgreSQL+verifyingWith(demoservice.PostgreSQLSmokeTest, longTimeout)+
+			`version: {fieldPath: spec.version, step: Major, source: {list: [{version: "16.13"}, {version: "16.14"}, {version: "17.10"}]}}`)
+		orders := s.addReal(demoservice.PostgreSQL, "orders", "15.18")
+		orders.UsePgUpgrade()
+		s.run()
+		hop := func(from, to string) OmegaMatcher {
+			return And(HaveField("Outcome", v1alpha1.OutcomeSucceeded), HaveField("From.Version", from), HaveField("To.Version", to),
+				HaveField("Backup.Snapshots", HaveLen(1)))
+		}
+		Eventually(s.status("orders")).WithTimeout(5 * time.Minute).Should(beUpToDateOn("17.10"))
+		Expect(s.status("orders")().History).To(HaveExactElements(hop("16.14", "17.10"), hop("15.18", "16.14")))
+		Expect(env.Jobs.Pods(s.namespace("orders"))).To(HaveExactElements(haveRun("postgres:16.14", true, "1000"), haveRun("postgres:17.10", true, "1000")))
+		Expect(orders.Query(ctx, "--command", "SHOW server_version")).To(Equal("17.10"))
+		orders.expectWholeOn("17.10")
+	})
 })

@@ -17,7 +17,7 @@ var postgresError = regexp.MustCompile(`(?:FATAL|PANIC|DETAIL): +(.*?)\.?$`)
 type postgres struct{}
 
 func (postgres) release() (string, []string) {
-	return "postgresql", []string{"16.13", "16.14", "17.10"}
+	return "postgresql", []string{"15.18", "16.13", "16.14", "17.10"}
 }
 
 func (postgres) initialize(bin, volume string) (controlplane.Command, bool) {
@@ -25,6 +25,14 @@ func (postgres) initialize(bin, volume string) (controlplane.Command, bool) {
 		Path: filepath.Join(bin, "initdb"),
 		Args: []string{"--pgdata", volume, "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"},
 	}, true
+}
+
+// upgrade copies the data of an older major version into a volume that has just been initialized.
+func (postgres) upgrade(oldBin, oldVolume, bin, volume string) controlplane.Command {
+	return controlplane.Command{
+		Path: filepath.Join(bin, "pg_upgrade"),
+		Args: []string{"--username=postgres", "--old-bindir", oldBin, "--old-datadir", oldVolume, "--new-datadir", volume, "--no-sync"},
+	}
 }
 
 func (postgres) serve(bin, volume, port string) controlplane.Command {

@@ -31,6 +31,8 @@ type Server struct {
 	process     *controlplane.Workload // nil: stopped.
 	initialized bool
 	removed     bool
+	upgrades    bool
+	major       string
 }
 
 // Run makes this version serve the volume, after a clean stop of any other, and returns the version that the
@@ -44,6 +46,13 @@ func (s *Server) Run(ctx context.Context, version string) (string, error) {
 	defer s.mu.Unlock()
 	if s.process == nil || s.process.Exited() || s.bin != bin {
 		s.stop()
+		major, _, _ := strings.Cut(version, ".")
+		if s.upgrades && major != s.major {
+			if err := s.upgradeData(ctx, bin); err != nil {
+				return "", err
+			}
+		}
+		s.major = major
 		if err := s.start(ctx, bin); err != nil {
 			return "", err
 		}
@@ -55,19 +64,47 @@ func (s *Server) start(ctx context.Context, bin string) (err error) {
 	if s.removed {
 		return errors.New("the server was removed")
 	}
-	name := string(s.Engine) + "-" + s.namespace
 	if command, needed := s.driver.initialize(bin, s.Volume); needed && !s.initialized {
-		initialization, err := s.host.cp.StartWorkload(name, s.Volume, command)
-		if err == nil {
-			err = initialization.Wait(ctx)
-		}
-		if err != nil {
+		if err := s.runToEnd(ctx, s.Volume, command); err != nil {
 			return fmt.Errorf("cannot initialize the volume: %w", err)
 		}
 	}
 	s.initialized, s.bin = true, bin
-	s.process, err = s.host.cp.StartWorkload(name, s.Volume, s.driver.serve(bin, s.Volume, s.Port))
+	s.process, err = s.host.cp.StartWorkload(s.logName(), s.Volume, s.driver.serve(bin, s.Volume, s.Port))
 	return err
+}
+
+func (s *Server) logName() string { return string(s.Engine) + "-" + s.namespace }
+
+func (s *Server) runToEnd(ctx context.Context, dir string, command controlplane.Command) error {
+	workload, err := s.host.cp.StartWorkload(s.logName(), dir, command)
+	if err != nil {
+		return err
+	}
+	return workload.Wait(ctx)
+}
+
+// UsePgUpgrade has a PostgreSQL server run pg_upgrade before it starts another major version, as an operator would.
+func (s *Server) UsePgUpgrade() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.upgrades = true
+}
+
+func (s *Server) upgradeData(ctx context.Context, bin string) error {
+	volume, errVolume := s.host.cp.NewVolume()
+	sockets, errSockets := s.host.cp.NewVolume()
+	if err := errors.Join(errVolume, errSockets); err != nil {
+		return err
+	}
+	initialize, _ := postgres{}.initialize(bin, volume)
+	for _, command := range []controlplane.Command{initialize, postgres{}.upgrade(s.bin, s.Volume, bin, volume)} {
+		if err := s.runToEnd(ctx, sockets, command); err != nil {
+			return fmt.Errorf("cannot upgrade the data: %w", err)
+		}
+	}
+	s.Volume = volume
+	return nil
 }
 
 func (s *Server) awaitAnswer(ctx context.Context) (string, error) {

@@ -77,7 +77,7 @@ A running watch keeps its kind and its labels. Where those change, delete the Wa
 	cmd.Flags().StringVar(&options.Schedule, "schedule", pipeline.DefaultSchedule, "How often the tick runs; cron syntax works too, but can stall")
 	cmd.Flags().BoolVar(&watches, "watches", true, "Include the WatchOperations; without them everything works, only later")
 	cmd.Flags().StringToStringVar(&options.WatchLabels, "watch-labels", nil, "Watch only the instances with these labels, such as env=prod; the tick covers the rest")
-	cmd.Flags().StringVar(&kind, "kind", "", "Print a starter policy for this composite or claim, from its XRD in the cluster")
+	cmd.Flags().StringVar(&kind, "kind", "", "Print a starter policy for this kind, from its XRD or CRD in the cluster")
 	bindFunction(cmd, &options)
 	output.bind(cmd, "Format; the default is yaml")
 	return cmd
@@ -92,7 +92,15 @@ func (a *app) starter(cmd *cobra.Command, kind string) error {
 	if err != nil {
 		return err
 	}
-	return setup.Starter(cmd.OutOrStdout(), kind, xrds)
+	// CRDs come second, because each XRD has one too, and providers bring hundreds.
+	if err := setup.Starter(cmd.OutOrStdout(), kind, xrds); !errors.Is(err, setup.ErrUnknownKind) {
+		return err
+	}
+	crds, err := k.list(cmd.Context(), cluster.CRD, metav1.ListOptions{})
+	if err != nil {
+		return err
+	}
+	return setup.Starter(cmd.OutOrStdout(), kind, append(xrds, crds...))
 }
 
 func bindFunction(cmd *cobra.Command, options *pipeline.Options) {

@@ -2,7 +2,9 @@ package setup
 
 import (
 	"cmp"
+	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -63,14 +65,31 @@ func (r argoRule) matches(o *cluster.Object) bool {
 
 var jqBrackets = strings.NewReplacer(`."`, "[", `["`, "[", `"]`, "]", `"`, "]")
 
-// paths are JSON pointers. Of the jq expressions, only plain paths count.
-func (r argoRule) paths() []string {
+var jqSelect = regexp.MustCompile(`\[\]\??\s*\|\s*select\(\s*\.(\w+)\s*==\s*"([^"]*)"\s*\)\s*\|?\s*`)
+
+// jq is a field as a jq expression.
+func jq(field policy.FieldPath) string {
+	var out strings.Builder
+	for _, part := range field {
+		if key, value := policy.Selector(part); key != part {
+			fmt.Fprintf(&out, "[]? | select(.%s == %q) | ", key, value)
+		} else if strings.ContainsAny(part, "./-") {
+			fmt.Fprintf(&out, ".%q", part)
+		} else {
+			out.WriteString("." + part)
+		}
+	}
+	return out.String()
+}
+
+// paths are JSON pointers into an instance. Of the jq expressions, only plain paths and a select by one key count.
+func (r argoRule) paths(instance *cluster.Object) []string {
 	all := slices.Clone(r.JSONPointers)
 	for _, expression := range r.JQPathExpressions {
 		if expression = strings.TrimSpace(expression); expression == ".spec" {
 			all = append(all, "/spec")
-		} else if field, err := policy.ParseFieldPath(jqBrackets.Replace(expression)); err == nil {
-			all = append(all, pointer(field))
+		} else if field, err := policy.ParseFieldPath(jqBrackets.Replace(jqSelect.ReplaceAllString(expression, "[$1=$2]"))); err == nil {
+			all = append(all, pointer(instance, field))
 		}
 	}
 	return all
@@ -94,7 +113,7 @@ func (a *application) applies(instance *cluster.Object) bool {
 
 // hides tells whether a field is left out of the diff.
 func (a *application) hides(instance *cluster.Object, field policy.FieldPath) bool {
-	return slices.ContainsFunc(a.Spec.IgnoreDifferences, func(r argoRule) bool { return r.matches(instance) && covers(r.paths(), field) })
+	return slices.ContainsFunc(a.Spec.IgnoreDifferences, func(r argoRule) bool { return r.matches(instance) && covers(r.paths(instance), instance, field) })
 }
 
 func (a *application) ignores(instance *cluster.Object, field policy.FieldPath) bool {
@@ -124,9 +143,16 @@ func (a *application) recreates(instance *cluster.Object) (Finding, bool) {
 	return Finding{}, false
 }
 
-func (a *application) ignoreRule(pol *policy.Policy, fields []policy.FieldPath) Finding {
+func (a *application) ignoreRule(pol *policy.Policy, fields []policy.FieldPath, example *cluster.Object) Finding {
 	gvk := cluster.GVK(pol.Spec.Instances.TypeRef)
-	rule := argoRule{Group: gvk.Group, Kind: gvk.Kind, JSONPointers: pointers(fields)}
+	rule := argoRule{Group: gvk.Group, Kind: gvk.Kind}
+	for _, field := range fields {
+		if field.ThroughList() {
+			rule.JQPathExpressions = append(rule.JQPathExpressions, jq(field))
+		} else {
+			rule.JSONPointers = append(rule.JSONPointers, pointer(example, field))
+		}
+	}
 	steps := appendTo("/spec/ignoreDifferences", a.Spec.IgnoreDifferences, rule)
 	if a.Spec.SyncPolicy == nil {
 		steps = append(steps, create("/spec/syncPolicy", struct{}{})...)

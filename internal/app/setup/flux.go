@@ -97,7 +97,7 @@ func (k *kustomization) applies(instance *cluster.Object) bool {
 
 func (k *kustomization) ignores(instance *cluster.Object, field policy.FieldPath) bool {
 	return fluxSkips(instance) ||
-		slices.ContainsFunc(k.Spec.Ignore, func(rule fluxRule) bool { return covers(rule.Paths, field) && rule.Target.matches(instance) })
+		slices.ContainsFunc(k.Spec.Ignore, func(rule fluxRule) bool { return covers(rule.Paths, instance, field) && rule.Target.matches(instance) })
 }
 
 func (k *kustomization) syncedSince(_ *cluster.Object, _ policy.FieldPath, since time.Time) bool {
@@ -133,12 +133,18 @@ func (k *kustomization) recreates(instance *cluster.Object) (Finding, bool) {
 	return Finding{}, false
 }
 
-func (k *kustomization) ignoreRule(pol *policy.Policy, fields []policy.FieldPath) Finding {
+func (k *kustomization) ignoreRule(pol *policy.Policy, fields []policy.FieldPath, example *cluster.Object) Finding {
 	gvk := cluster.GVK(pol.Spec.Instances.TypeRef)
 	// With the policy's selector in the rule, an instance that lost a label would be downgraded.
-	target := fluxTarget{Group: gvk.Group, Kind: gvk.Kind}
-	return Finding{Cure: "add a rule to spec.ignore, which needs kustomize-controller 1.9"}.
-		runs(k.patch(appendTo("/spec/ignore", k.Spec.Ignore, fluxRule{Target: target, Paths: pointers(fields)})...)...)
+	rule := fluxRule{Target: fluxTarget{Group: gvk.Group, Kind: gvk.Kind}}
+	for _, field := range fields {
+		rule.Paths = append(rule.Paths, pointer(example, field))
+	}
+	f := Finding{Cure: "add a rule to spec.ignore, which needs kustomize-controller 1.9"}
+	if slices.ContainsFunc(fields, policy.FieldPath.ThroughList) {
+		f.Cure = "give the entry the same place in the list of every instance, because Flux finds it by its place; then " + f.Cure
+	}
+	return f.runs(k.patch(appendTo("/spec/ignore", k.Spec.Ignore, rule)...)...)
 }
 
 // patch writes under a name of its own, because Flux removes the fields that kubectl has added to an object from Git.

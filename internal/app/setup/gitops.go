@@ -30,8 +30,8 @@ type applier interface {
 	syncedSince(instance *cluster.Object, field policy.FieldPath, since time.Time) bool
 	// recreates gives the problem and the cure if a sync may delete the instance and create it anew.
 	recreates(instance *cluster.Object) (Finding, bool)
-	// ignoreRule is the cure that makes it ignore fields of the policy's instances.
-	ignoreRule(pol *policy.Policy, fields []policy.FieldPath) Finding
+	// ignoreRule is the cure that makes it ignore fields of the policy's instances. Example is one of them.
+	ignoreRule(pol *policy.Policy, fields []policy.FieldPath, example *cluster.Object) Finding
 }
 
 // An exposure is some fields that a sync would put back.
@@ -39,7 +39,9 @@ type exposure struct {
 	applier   applier
 	fields    []policy.FieldPath
 	instances map[string]bool
-	example   string
+	example   *cluster.Object
+	// controller sets the field of the example.
+	controller string
 	// certain is true if Git is known to set one of the fields. Otherwise our own write hides whether it does.
 	certain bool
 }
@@ -131,11 +133,11 @@ func reverter(instance *cluster.Object, owners []owner, from applier, field poli
 	var written time.Time
 	for _, o := range owners {
 		switch {
-		case o.isGitOps() && o.owns(field):
+		case o.isGitOps() && field.OwnedIn(o.fields, instance):
 			return o.Manager, true
 		case o.isGitOps():
 			controller = o.Manager
-		case strings.HasPrefix(o.Manager, "ops.crossplane.io/operation/") && o.owns(field) && o.Time != nil && o.Time.After(written):
+		case strings.HasPrefix(o.Manager, "ops.crossplane.io/operation/") && field.OwnedIn(o.fields, instance) && o.Time != nil && o.Time.After(written):
 			written = o.Time.Time
 		}
 	}
@@ -144,7 +146,7 @@ func reverter(instance *cluster.Object, owners []owner, from applier, field poli
 	_, byArgoCD := from.(*application)
 	byArgoCD = byArgoCD || annotations[argoTrackingID] != ""
 	if byArgoCD && json.Unmarshal([]byte(annotations[corev1.LastAppliedConfigAnnotation]), &applied.Object) == nil {
-		if cluster.Field(applied, field...) == nil {
+		if value, _ := field.Get(applied); value == nil {
 			return "", false
 		}
 		return "Argo CD", true
@@ -159,13 +161,13 @@ func reverter(instance *cluster.Object, owners []owner, from applier, field poli
 // An owner is an entry of managedFields.
 type owner struct {
 	metav1.ManagedFieldsEntry
-	fields cluster.Object
+	fields map[string]any
 }
 
 func readOwners(instance *cluster.Object) (owners []owner) {
 	for _, entry := range instance.GetManagedFields() {
 		o := owner{ManagedFieldsEntry: entry}
-		if entry.FieldsV1 != nil && json.Unmarshal(entry.FieldsV1.Raw, &o.fields.Object) == nil {
+		if entry.FieldsV1 != nil && json.Unmarshal(entry.FieldsV1.Raw, &o.fields) == nil {
 			owners = append(owners, o)
 		}
 	}
@@ -176,20 +178,11 @@ func (o owner) isGitOps() bool {
 	return strings.HasPrefix(o.Manager, "argocd") || o.Manager == fluxManager || o.Manager == "helm-controller"
 }
 
-func (o owner) owns(field policy.FieldPath) bool {
-	path := make([]string, len(field))
-	for i, name := range field {
-		path[i] = "f:" + name
-	}
-	return cluster.Field(&o.fields, path...) != nil
-}
-
 func (e *exposure) add(instance *cluster.Object, field policy.FieldPath, controller string, certain bool) {
-	key := names.Key(instance.GetNamespace(), instance.GetName())
-	if e.example == "" || certain && !e.certain {
-		e.example, e.certain = controller+" on "+key, certain
+	if e.example == nil || certain && !e.certain {
+		e.example, e.controller, e.certain = instance, controller, certain
 	}
-	e.instances[key] = true
+	e.instances[names.Key(instance.GetNamespace(), instance.GetName())] = true
 	if !slices.ContainsFunc(e.fields, func(known policy.FieldPath) bool { return slices.Equal(known, field) }) {
 		e.fields = append(e.fields, field)
 	}
@@ -200,7 +193,8 @@ func (e *exposure) String() string {
 	for i, field := range e.fields {
 		fields[i] = field.String()
 	}
-	return fmt.Sprintf("%s of %s (%s)", text.Join(fields), text.Count(len(e.instances), "instance"), e.example)
+	return fmt.Sprintf("%s of %s (%s on %s)", text.Join(fields), text.Count(len(e.instances), "instance"),
+		e.controller, names.Key(e.example.GetNamespace(), e.example.GetName()))
 }
 
 func (e *exposure) finding(pol *policy.Policy) Finding {
@@ -216,7 +210,7 @@ func (e *exposure) finding(pol *policy.Policy) Finding {
 		}
 		return f
 	}
-	f := e.applier.ignoreRule(pol, e.fields)
+	f := e.applier.ignoreRule(pol, e.fields, e.example)
 	f.Object, f.Cure = e.applier.String(), f.Cure+", and commit the same to Git; "+order
 	if !pol.Selector.Empty() {
 		f.Cure += "; the rule covers the whole kind, so narrow it if Git upgrades instances that the policy does not select"
@@ -231,25 +225,18 @@ func (e *exposure) finding(pol *policy.Policy) Finding {
 
 var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
-// pointer is a field as a JSON pointer.
-func pointer(field policy.FieldPath) string {
+// pointer is a field of an instance as a JSON pointer.
+func pointer(instance *cluster.Object, field policy.FieldPath) string {
 	var out strings.Builder
-	for _, name := range field {
+	for _, name := range field.Places(instance) {
 		out.WriteString("/" + pointerEscaper.Replace(name))
 	}
 	return out.String()
 }
 
-func pointers(fields []policy.FieldPath) (all []string) {
-	for _, field := range fields {
-		all = append(all, pointer(field))
-	}
-	return all
-}
-
 // covers tells whether one of some JSON pointers leads to a field, or to an object above it.
-func covers(pointers []string, field policy.FieldPath) bool {
-	return slices.ContainsFunc(pointers, func(p string) bool { return p != "" && strings.HasPrefix(pointer(field)+"/", p+"/") })
+func covers(pointers []string, instance *cluster.Object, field policy.FieldPath) bool {
+	return slices.ContainsFunc(pointers, func(p string) bool { return p != "" && strings.HasPrefix(pointer(instance, field)+"/", p+"/") })
 }
 
 // A patchStep is one step of a JSON patch.

@@ -2,6 +2,7 @@ package setup_test
 
 import (
 	"fmt"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -97,6 +98,43 @@ var _ = Describe("GitOps", func() {
 		It("says so where it is not at hand, and only warns of what it cannot know", func() {
 			Expect(check(fromGit(""))).To(ConsistOf(And(HaveField("Warning", false), HaveField("Cure", ContainSubstring("--gitops=false")))))
 			Expect(check(upgraded())).To(ConsistOf(HaveField("Warning", true)))
+		})
+	})
+
+	Context("with a field in a list", func() {
+		const (
+			labels  = "kustomize.toolkit.fluxcd.io/name: apps, kustomize.toolkit.fluxcd.io/namespace: flux-system, app.kubernetes.io/instance: apps"
+			atomic  = `{}`
+			ownsDB  = `{'k:{"name":"db"}': {"f:image": {}}}`
+			jq      = `.spec.containers[]? | select(.name == "db") | .image`
+			flux    = "kind: Kustomization, metadata: {namespace: flux-system, name: apps}, "
+			argoCD  = "kind: Application, metadata: {namespace: argocd, name: apps}, "
+			exposed = "Git sets spec.containers[name=db].image"
+		)
+		examine := func(manager, owned, applier string) []setup.Finding {
+			pol := Must(policy.Compile("redis", *Must(cluster.As[v1alpha1.PolicySpec](parse(`{instances: {apiVersion: db.example.org/v1, kind: Redis},
+  schedule: {always: true}, version: {fieldPath: "spec.containers[name=db].image", source: {list: [{version: 7.2.8}]}}}`)))))
+			o := instance(labels, "", `{manager: `+manager+`, fieldsV1: {"f:spec": {"f:containers": `+owned+`}}}`)
+			o.Object["spec"] = parse("containers: [{name: proxy, image: 'p:1'}, {name: db, image: 'db:7.2.8'}]").Object
+			return setup.Advisor{}.InCluster(setup.GitOps(pol, []*cluster.Object{o}, parse("{"+applier+"}")), nil)
+		}
+		offer := func(part string) OmegaMatcher {
+			return And(find(exposed), ConsistOf(HaveField("Command", ContainSubstring(part))))
+		}
+
+		DescribeTable("and Flux", func(owned, paths string, want OmegaMatcher) {
+			Expect(examine("kustomize-controller", owned, flux+"spec: {ignore: [{paths: ["+paths+"]}]}")).To(want)
+		},
+			Entry("finds a list that is owned whole", atomic, "", offer("/spec/containers/1/image")),
+			Entry("finds an entry that is owned", ownsDB, "/spec/containers/0/image", find(exposed)),
+			Entry("passes over another entry", `{'k:{"name":"proxy"}': {"f:image": {}}}`, "", BeEmpty()),
+			Entry("reads a rule for the entry's place", ownsDB, "/spec/containers/1/image", BeEmpty()),
+		)
+
+		It("and Argo CD offers a jq expression, which it then accepts", func() {
+			Expect(examine("argocd-controller", ownsDB, argoCD+"spec: {}")).To(offer(strings.ReplaceAll(jq, `"`, `\"`)))
+			Expect(examine("argocd-controller", ownsDB, argoCD+`spec: {syncPolicy: {syncOptions: [RespectIgnoreDifferences=true]},
+  ignoreDifferences: [{group: "*", kind: "*", jqPathExpressions: ['`+jq+`']}]}`)).To(BeEmpty())
 		})
 	})
 

@@ -34,7 +34,7 @@ var _ = Describe("a version", func() {
 		Entry(nil, "7.2.10", "7.2.10", "x.x.x", false),
 		Entry(nil, " V7.2.10–Alpine ", "7.2.10", "x.x.x-alpine", false),
 		Entry(nil, "24.04", "24.04", "x.x", false),
-		Entry(nil, "1.2.3.4+k3s1", "1.2.3.4", "x.x.x.x", false),
+		Entry(nil, "1.2.3.4+k3s1", "1.2.3.4", "x.x.x.x+k3s#", false),
 		Entry(nil, "7.2.4-debian-12-r10", "7.2.4", "x.x.x-debian-12", false),
 		Entry(nil, "7.4.0RC6", "7.4.0", "x.x.x", true),
 		Entry(nil, "19beta3-alpine", "19", "x-alpine", true),
@@ -83,7 +83,7 @@ var _ = Describe("a version", func() {
 		for i := range versions {
 			versions[i] = v(pick("", "v") + pick("1", "1.0", "1.00.0", "1.9", "1.10") +
 				pick("", "", "rc1", "-rc.01", "-rc.1.a", "-rc.a", "-rc10", "-beta", "-dev.0", "-dev") +
-				pick("", "-alpine", "-3") + pick("", "-r0", "-r09", "-r10") + pick("", "+b"))
+				pick("", "-alpine", "-3", "-gke.9", "-gke.10", "-ls7") + pick("", "-r0", "-r09", "-r10", "-p2") + pick("", "+b", "+k3s1", "+k3s2"))
 		}
 		slices.SortFunc(versions, version.Compare)
 		ranks := make([]int, len(versions))
@@ -122,6 +122,9 @@ func FuzzParse(f *testing.F) {
 	f.Add("7.2.4-debian-12-r9", "v7.2.4-debian-12-r10")
 	f.Add("1.0.1-rc.9_b1", "1.0.1RC10+x")
 	f.Add("v3.60.1-v4.173.1", "20240101")
+	f.Add("MYSQL_8_0_36", "8.0.mysql_aurora.3.05.2")
+	f.Add("RELEASE.2024-05-10T01-41-38Z", "17.0.4.1_1-jre")
+	f.Add("2022-CU9-ubuntu-22.04", "v1.30.2+rke2r1")
 	f.Fuzz(func(t *testing.T, x, y string) {
 		a, errA := version.Parse(x)
 		b, errB := version.Parse(y)
@@ -130,6 +133,9 @@ func FuzzParse(f *testing.F) {
 		}
 		if a.String() != x || version.Compare(a, a) != 0 || version.Compare(a, b) != -version.Compare(b, a) {
 			t.Fatalf("%q and %q do not compare consistently", x, y)
+		}
+		if a.Outdates(b) && b.Outdates(a) {
+			t.Fatalf("%q and %q outdate one another", x, y)
 		}
 		if rules, err := version.NewRules(version.Major, "", []string{y}, true); err != nil || !rules.Excludes(b) {
 			t.Fatalf("%q does not exclude itself: %v", y, err)

@@ -3,17 +3,14 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
 // A FieldPath leads to a field that may be written. Where it meets a list, its next part is KEY=VALUE and chooses an entry.
@@ -109,70 +106,16 @@ func (p FieldPath) Get(o *cluster.Object) (any, error) {
 	return value, nil
 }
 
-// Set puts a value into a write. Live is the object as it is stored, and owned are the fieldsV1 of its managedFields.
-//
-// The API server replaces a list whole unless its entries have keys, and owned shows which is the case. Of a list with keys,
-// only the chosen entry is sent, so that the others stay their owners'. Without that evidence, the whole list is sent.
-func (p FieldPath) Set(write, live *cluster.Object, owned []any, value any) {
-	write.Object = p.set(write.Object, live.Object, owned, value).(map[string]any) //nolint:forcetypeassert // A map stays one.
-}
-
-func (p FieldPath) set(into, live any, owned []any, value any) any {
-	if len(p) == 0 {
-		return value
-	}
-	list, isList := live.([]any)
-	if !isList {
-		// It is copied, because it may be a part of the live object.
-		before, _ := into.(map[string]any)
-		fields := make(map[string]any, len(before)+1)
-		maps.Copy(fields, before)
-		stored, _ := live.(map[string]any)
-		fields[p[0]] = p[1:].set(fields[p[0]], stored[p[0]], below(owned, "f:"+p[0]), value)
-		return fields
-	}
-	index, err := EntryOf(list, p[0])
-	if err != nil {
-		return list
-	}
-	if keys, name := keysOf(list[index], owned); keys != nil {
-		return []any{p[1:].set(keys, list[index], below(owned, name), value)}
-	}
-	whole := slices.Clone(list)
-	whole[index] = p[1:].set(list[index], list[index], nil, value)
-	return whole
-}
-
-// below steps down in each manager's fields.
-func below(owned []any, name string) (children []any) {
-	for _, node := range owned {
-		if fields, _ := node.(map[string]any); fields[name] != nil {
-			children = append(children, fields[name])
-		}
-	}
-	return children
-}
-
-// keysOf finds an entry among the owned fields of its list, where it has a name such as k:{"name":"db"}.
-func keysOf(entry any, owned []any) (keys map[string]any, name string) {
-	fields, _ := entry.(map[string]any)
-	for _, node := range owned {
-		children, _ := node.(map[string]any)
-		for name := range children {
-			keys = nil
-			if encoded, keyed := strings.CutPrefix(name, "k:"); keyed && utiljson.Unmarshal([]byte(encoded), &keys) == nil && hasAll(fields, keys) {
-				return keys, name
+// Places is the path with each entry of a list given by its place in one object.
+func (p FieldPath) Places(o *cluster.Object) []string {
+	places := slices.Clone(p)
+	for i, part := range p {
+		value, _ := p[:i].Get(o)
+		if list, isList := value.([]any); isList {
+			if index, err := EntryOf(list, part); err == nil {
+				places[i] = strconv.Itoa(index)
 			}
 		}
 	}
-	return nil, ""
-}
-
-func hasAll(fields, keys map[string]any) bool {
-	for key, value := range keys {
-		if !reflect.DeepEqual(fields[key], value) {
-			return false
-		}
-	}
-	return len(keys) > 0
+	return places
 }

@@ -1,0 +1,24 @@
+package policy_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+func FuzzFieldPath(f *testing.F) {
+	f.Add("spec.containers[name=db].image")
+	f.Add("metadata.labels[example.org/release]")
+	f.Add(`.spec.a[b="c.d"].e`)
+	f.Fuzz(func(t *testing.T, typed string) {
+		path, err := policy.ParseFieldPath(typed)
+		if err != nil {
+			return
+		}
+		// A run stores its field as text, and reads it again for its rollback.
+		if again, err := policy.ParseFieldPath(path.String()); err != nil || !slices.Equal(again, path) {
+			t.Fatalf("%q is stored as %q, and read back as %q: %v", typed, path.String(), []string(again), err)
+		}
+	})
+}
