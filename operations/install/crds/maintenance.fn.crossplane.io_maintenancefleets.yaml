@@ -222,6 +222,11 @@ spec:
                   instances:
                     format: int32
                     type: integer
+                  passingOver:
+                    description: PassingOver counts those of UpToDate for which the
+                      source has something higher that they will not take.
+                    format: int32
+                    type: integer
                   suspended:
                     format: int32
                     type: integer
@@ -533,6 +538,10 @@ spec:
                       description: From lets a run be rolled back although its record
                         was lost.
                       properties:
+                        digest:
+                          description: Digest goes with the version, for an image
+                            that is pinned by one.
+                          type: string
                         pin:
                           description: Pin is the value of the policy's pinLabel,
                             for an instance pinned by label.
@@ -558,6 +567,10 @@ spec:
                       description: Values are the maintained fields that a run moves.
                         The others are empty.
                       properties:
+                        digest:
+                          description: Digest goes with the version, for an image
+                            that is pinned by one.
+                          type: string
                         pin:
                           description: Pin is the value of the policy's pinLabel,
                             for an instance pinned by label.
@@ -741,11 +754,23 @@ spec:
                     type: integer
                 type: object
               versions:
-                description: Versions are those of the source in the variants that
-                  the instances run, the highest first.
+                description: |-
+                  Versions are those of the source in the variants that the instances run, the highest first.
+                  Some of other variants are there too, to show what the instances pass over.
                 items:
                   description: An AvailableVersion is one that the source offers.
                   properties:
+                    deprecated:
+                      description: Deprecated is the mark of a chart's makers.
+                      type: boolean
+                    digest:
+                      description: Digest is what the tag stood for when an instance
+                        that is pinned by a digest first needed it.
+                      type: string
+                    digestError:
+                      description: DigestError is set while the registry does not
+                        give the digest.
+                      type: string
                     firstSeen:
                       description: FirstSeen stands in for Released where the source
                         has no date.

@@ -413,6 +413,12 @@ spec:
                         type: object
                     type: object
                     x-kubernetes-map-type: atomic
+                  where:
+                    description: 'Where narrows them further: it is true of the instances
+                      that the policy covers.'
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
                 required:
                 - apiVersion
                 - kind
@@ -572,6 +578,11 @@ spec:
                 description: |-
                   OnMajorFailure is the same for a change of the major version. It is Halt
                   by default, because the old version may be unable to read migrated data.
+                pattern: ^(?i)\s*(Rollback|Halt)\s*$
+                type: string
+              onMinorFailure:
+                description: OnMinorFailure is the same for a change of the second
+                  number. By default it is as OnFailure.
                 pattern: ^(?i)\s*(Rollback|Halt)\s*$
                 type: string
               related:
@@ -843,6 +854,12 @@ spec:
                           description: Approval makes the wave wait until a person
                             approves the target.
                           type: boolean
+                        approvalFor:
+                          description: |-
+                            ApprovalFor asks for approval only of larger changes: Major, or Minor for both minor and major ones.
+                            It needs no approval: true. A change of the revision alone then needs no approval.
+                          pattern: ^(?i)\s*(Minor|Major)\s*$
+                          type: string
                         name:
                           maxLength: 63
                           minLength: 1
@@ -1124,8 +1141,8 @@ spec:
                 description: Version follows a version field.
                 properties:
                   allow:
-                    description: 'Allow is the highest part that may change: Patch
-                      (the default), Minor or Major.'
+                    description: 'Allow is the highest part that may change: Patch,
+                      Minor or Major. The default is the value of step, or else Patch.'
                     pattern: ^(?i)\s*(Patch|Minor|Major)\s*$
                     type: string
                   constraint:
@@ -1183,8 +1200,9 @@ spec:
                     maxItems: 500
                     type: array
                   fieldPath:
-                    description: FieldPath is the field that holds the version, such
-                      as spec.version.
+                    description: |-
+                      FieldPath is the field that holds the version, such as spec.version or spec.containers[name=db].image.
+                      Its value may be text, a whole number or an image reference.
                     maxLength: 512
                     minLength: 1
                     type: string
@@ -1210,6 +1228,12 @@ spec:
                     maximum: 6
                     minimum: 2
                     type: integer
+                  pattern:
+                    description: |-
+                      Pattern is a regular expression for a spelling that is not built in. Its groups are named major,
+                      minor, patch, build, prerelease and variant. It must match the whole version.
+                    maxLength: 512
+                    type: string
                   prereleases:
                     description: Prereleases lets release candidates and the like
                       be chosen.
@@ -1263,6 +1287,10 @@ spec:
                       oci:
                         description: An OCISource is the tags of a repository.
                         properties:
+                          chart:
+                            description: 'Chart reads the tags as Helm does: _ stands
+                              for +, and a tag that is not strict semver is left out.'
+                            type: boolean
                           plainHTTP:
                             description: PlainHTTP talks to the registry without TLS.
                             type: boolean
@@ -1291,14 +1319,32 @@ spec:
                     - message: set exactly one of list, oci and helm
                       rule: '[has(self.list), has(self.oci), has(self.helm)].exists_one(set,
                         set)'
+                  step:
+                    description: Step is Minor or Major. No upgrade skips a release
+                      line of that size, not even one that the source lacks.
+                    pattern: ^(?i)\s*(Minor|Major)\s*$
+                    type: string
+                  stops:
+                    description: Stops are versions or lines, such as "7.17", that
+                      no upgrade from below passes.
+                    items:
+                      type: string
+                    maxItems: 200
+                    type: array
                   upTo:
                     description: |-
                       UpTo caps the target: for each release line, at the version named here.
-                      An instance that can reach none of them stays.
+                      A release line is all that allow can reach, so under Major the highest cap counts. A line without a cap stays.
                     items:
                       type: string
                     maxItems: 500
                     type: array
+                  when:
+                    description: When must be true for an upgrade to be made. It also
+                      sees related, and the texts current and candidate.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
                 required:
                 - fieldPath
                 - source

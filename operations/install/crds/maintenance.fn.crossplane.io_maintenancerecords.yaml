@@ -293,6 +293,10 @@ spec:
                       description: Values are the maintained fields that a run moves.
                         The others are empty.
                       properties:
+                        digest:
+                          description: Digest goes with the version, for an image
+                            that is pinned by one.
+                          type: string
                         pin:
                           description: Pin is the value of the policy's pinLabel,
                             for an instance pinned by label.
@@ -404,6 +408,10 @@ spec:
                       description: Values are the maintained fields that a run moves.
                         The others are empty.
                       properties:
+                        digest:
+                          description: Digest goes with the version, for an image
+                            that is pinned by one.
+                          type: string
                         pin:
                           description: Pin is the value of the policy's pinLabel,
                             for an instance pinned by label.
@@ -687,6 +695,10 @@ spec:
                     description: Values are the maintained fields that a run moves.
                       The others are empty.
                     properties:
+                      digest:
+                        description: Digest goes with the version, for an image that
+                          is pinned by one.
+                        type: string
                       pin:
                         description: Pin is the value of the policy's pinLabel, for
                           an instance pinned by label.
@@ -905,6 +917,10 @@ spec:
                     description: Values are the maintained fields that a run moves.
                       The others are empty.
                     properties:
+                      digest:
+                        description: Digest goes with the version, for an image that
+                          is pinned by one.
+                        type: string
                       pin:
                         description: Pin is the value of the policy's pinLabel, for
                           an instance pinned by label.
@@ -980,6 +996,10 @@ spec:
                     description: Values are the maintained fields that a run moves.
                       The others are empty.
                     properties:
+                      digest:
+                        description: Digest goes with the version, for an image that
+                          is pinned by one.
+                        type: string
                       pin:
                         description: Pin is the value of the policy's pinLabel, for
                           an instance pinned by label.
@@ -1091,6 +1111,10 @@ spec:
                     description: Values are the maintained fields that a run moves.
                       The others are empty.
                     properties:
+                      digest:
+                        description: Digest goes with the version, for an image that
+                          is pinned by one.
+                        type: string
                       pin:
                         description: Pin is the value of the policy's pinLabel, for
                           an instance pinned by label.
