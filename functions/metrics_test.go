@@ -54,7 +54,7 @@ var _ = Describe("Metrics", func() {
 		Expect(scrape(w.metrics, "phase_duration_seconds_count", "rollout_halted", "instances{")).To(ConsistOf(
 			`phase_duration_seconds_count{phase="BackingUp"} 4`, `phase_duration_seconds_count{phase="Applying"} 2`, `phase_duration_seconds_count{phase="Verifying"} 2`,
 			`phase_duration_seconds_count{phase="RollingBack"} 1`, `rollout_halted{target="7.4.1"} 1`,
-			`instances{phase="UpToDate",reason=""} 1`, `instances{phase="Waiting",reason="RolledBack"} 1`))
+			`instances{phase="UpToDate",reason="NewerRuledOut"} 1`, `instances{phase="Waiting",reason="RolledBack"} 1`))
 
 		replica := metrics.New(false, w.Store.Now)
 		w.Function = functions.New(functions.Options{Now: w.Store.Now, Metrics: replica})

@@ -27,16 +27,19 @@ var _ = Describe("An upgrade path", func() {
 		Entry("past a stop that is behind", "7.17.1", `allow: Major, stops: ["7.17"]`, "7.17.22 8.14.1", "8.14.1"),
 	)
 
-	It("is each instance's own, in a fleet on several minor versions with waves", func() {
-		w := newWorld(offeringWith("step: Minor", "1.30.9 1.31.9 1.32.5 1.33.1"), "rollout: {maxConcurrent: 100%, waves: [{name: first, size: 1}, {name: rest}]}")
+	DescribeTable("is each instance's own, in a fleet on several minor versions", func(waves string, middle ...string) {
+		w := newWorld(offeringWith("step: Minor", "1.30.9 1.31.9 1.32.5 1.33.1"), "rollout: {maxConcurrent: 100%, waves: "+waves+"}")
 		for name, version := range map[string]string{"old": "1.30.2", "middle": "1.31.4", "new": "1.32.1"} {
-			w.add(name, on(version))
+			w.add(name, on(version), "metadata: {labels: {name: "+name+"}}")
 		}
 		w.settle()
 		Expect(w.route("old")).To(HaveExactElements("1.31.9", "1.32.5", "1.33.1"))
-		Expect(w.route("middle")).To(HaveExactElements("1.32.5", "1.33.1"))
-		Expect(w.route("new")).To(HaveExactElements("1.33.1"))
-	})
+		Expect(w.route("middle")).To(Equal(middle))
+		Expect(w.version("new")).To(Equal("1.33.1"))
+	},
+		Entry("without waves", "[]", "1.32.5", "1.33.1"),
+		Entry("where a later wave takes each version that the first has proven", "[{name: first, selector: {matchLabels: {name: old}}}]", "1.31.9", "1.32.5", "1.33.1"),
+	)
 
 	DescribeTable("ends where the source lacks the next hop, and says so", func(settings, why string) {
 		w := settledOn("1.31.4", settings, "1.33.1")
@@ -72,7 +75,7 @@ var _ = Describe("An upgrade path", func() {
 	DescribeTable("binds a hotfix and a tenant's request", func(settings, why string) {
 		w := newWorld(offeringWith("onRequestOnly: true, allow: Minor, "+settings, "1.32.5 1.33.1"), "requests: {}")
 		w.add("cart", on("1.31.4"))
-		w.add("asks", on("1.31.4"), annotation("target-version", "1.33.1"))
+		w.add("asks", on("1.31.4"), annotation("target-version", "1.33.1"), annotation("target-time", "2027-03-01T12:00:00Z"))
 		w.settle()
 		Expect(w.status("asks")).To(And(wait(v1alpha1.ReasonRequestRefused), say(why)))
 		Expect(w.request("hotfix: {versions: [1.33.1]}")).To(HaveField("LeftOutInstances", HaveEach(HaveField("Why", ContainSubstring(why)))))
@@ -102,7 +105,7 @@ var _ = Describe("An upgrade path", func() {
 		w.settle()
 		Expect(w.status("minor")).To(beUpToDateOn("8.2.1"))
 		Expect(w.status("major")).To(wait(v1alpha1.ReasonApprovalNeeded))
-		w.decide("approvals: [{target: 8.2.1}]")
+		w.decide("approve: [{target: 8.2.1}]")
 		w.settle()
 		Expect(w.status("major")).To(beUpToDateOn("8.2.1"))
 	})

@@ -89,6 +89,7 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 				runs[name] = w.status(name).Run.ID
 			}
 			before := w.status("uptodate")
+			before.Reason, before.Message = v1alpha1.ReasonNewerRuledOut, "7.4.1 is newer, but is not taken: allow: Patch does not reach it"
 			w.broken["7.4.1"] = true
 			w.settle()
 			for name, id := range runs {

@@ -185,7 +185,7 @@ var _ = Describe("simulate", func() {
 	It("forecasts the example fleet as the README says", func() {
 		var out strings.Builder
 		cmd := cli.New()
-		cmd.SetArgs([]string{"simulate", "-f", "../../../operations/examples/fleet"})
+		cmd.SetArgs([]string{"simulate", "-f", "../../../operations/examples/fleet", "--now=2027-01-05T12:00:00Z"})
 		cmd.SetOut(&out)
 		Expect(cmd.Execute()).To(Succeed())
 		Expect(out.String()).To(And(ContainSubstring("7 runs, of which 7 succeed"), ContainSubstring("1 instance would never be maintained")))

@@ -22,11 +22,11 @@ var _ = Describe("With an upgrade path", func() {
 
 	It("status counts the instances that pass something over", func() {
 		stored := output(policy+strings.ReplaceAll(instances(2), "16.9", "18.1"), "plan", now, "-o", "yaml")
-		Expect(output(policy+"---\n"+stored, "status", now)).To(ContainSubstring("2 of those that are up to date will not take something newer"))
+		Expect(output(policy+"---\n"+stored, "status")).To(ContainSubstring("2 of those that are up to date will not take something newer"))
 	})
 
 	It("a whole number is read from a file as in a cluster", func() {
 		whole := strings.Replace(policy, `"17.5"`, `"17"`, 1) + strings.Replace(instances(1), `"16.9"`, "16", 1)
-		Expect(output(whole, "plan", now)).To(And(ContainSubstring("16 → 17"), Not(ContainSubstring("warning"))))
+		Expect(output(whole, "plan", now)).To(And(ContainSubstring("writing 17"), Not(ContainSubstring("warning"))))
 	})
 })

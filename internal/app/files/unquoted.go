@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -82,6 +83,7 @@ func (s *Set) resolveObject(doc Document, versions []versionField) {
 		if value, _ := v.path.Get(o); len(v.path) > 0 && !v.path.InMetadata() {
 			if spelling, unquoted := textOf(value); unquoted && reflect.TypeOf(value).Kind() != reflect.Int64 {
 				v.path.Set(o, o, nil, spelling)
+				maps.Copy(doc.Object, o.Object)
 				typed = append(typed, Scalar{Field: v.path.String(), Typed: spelling})
 			}
 		}

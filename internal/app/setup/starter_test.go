@@ -24,6 +24,9 @@ var _ = Describe("A starter policy", func() {
   versions: [{name: v1, storage: true, schema: {openAPIV3Schema: %s}}]}}`, definition, object("spec: "+object(spec)+", status: "+object(status))))})).To(Succeed())
 		return out.String()
 	}
+	read := func(field string) OmegaMatcher {
+		return WithTransform(func(e v1alpha1.Expression) string { return string(e) }, ContainSubstring(field))
+	}
 	compiled := func(printed string) v1alpha1.PolicySpec {
 		GinkgoHelper()
 		return Must(policy.Compile("thing", Must(cluster.As[v1alpha1.MaintenancePolicy](parse(printed))).Spec)).Spec
@@ -40,8 +43,8 @@ var _ = Describe("A starter policy", func() {
 			fmt.Sprintf("forProvider: %[1]s, initProvider: %[1]s", object("engine: "+text+", engineVersion: "+text+", maintenanceWindow: "+text)),
 			"atProvider: "+object("engineVersion: "+text+", engineVersionActual: "+text),
 			HaveField("Version.FieldPath", "spec.forProvider.engineVersion"), HaveField("OnFailure", BeEquivalentTo("Halt")),
-			HaveField("Instances.Where", ContainSubstring("forProvider.engine")), HaveField("Schedule.FromInstance", ContainSubstring("maintenanceWindow")),
-			HaveField("Version.Running", ContainSubstring("engineVersionActual"))),
+			HaveField("Instances.Where", read("forProvider.engine")), HaveField("Schedule.FromInstance", read("maintenanceWindow")),
+			HaveField("Version.Running", read("engineVersionActual"))),
 		Entry("a chart", "forProvider: "+object("chart: "+object("version: "+text)), "", HaveField("Version.Source.Helm", Not(BeNil()))),
 		Entry("Kubernetes", "topology: "+object("version: "+text), "", HaveField("Version.Step", "Minor")),
 		Entry("a whole number", "postgresVersion: {type: integer}, image: "+text, "",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -188,8 +189,11 @@ func (r *reader) runningShowsChange() bool {
 	if r.Running == nil {
 		return false
 	}
-	running, errRunning := version.Parse(r.Running.Value)
-	from, errFrom := version.Parse(r.want.Before.Version)
+	running, errRunning := r.want.Pattern.ParseTyped(r.Running.Value)
+	to, _ := r.want.Pattern.Parse(r.want.Current.Version)
+	// A field that said 16 fits every 16.x, so it counts as the start of that line.
+	before := r.want.Before.Version
+	from, errFrom := r.want.Pattern.Parse(cmp.Or(version.Pad(before, strings.Count(to.Numbers(), ".")+1), before))
 	return errRunning == nil && errFrom == nil && !version.Fits(running, from)
 }
 

@@ -60,7 +60,7 @@ func compareReported(running, v Version) int {
 }
 
 // Fits tells whether a service that reports running may have v.
-func Fits(running, v Version) bool { return compareShared(running, v) == 0 }
+func Fits(running, v Version) bool { return compareReported(running, v) == 0 }
 
 func compareShared(a, b Version) int {
 	shared := min(a.parts, b.parts)

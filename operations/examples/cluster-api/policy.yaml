@@ -9,7 +9,7 @@ spec:
     kind: Cluster
     where: has(instance.spec.topology)
   suspendWhen:
-    - {reason: the Cluster is paused, expression: instance.spec.?paused.orValue(false)}
+    - {reason: the Cluster is paused, expression: "instance.spec.?paused.orValue(false)"}
   schedule:
     windows: ["2nd Tue+2d 20:00+8h"]
     minRemaining: 4h
