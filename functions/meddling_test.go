@@ -2,6 +2,7 @@ package functions_test
 
 import (
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -10,6 +11,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 var _ = Describe("The object that has an instance's version", func() {
@@ -109,6 +111,20 @@ var _ = Describe("A restore in place", func() {
 		Entry("just before the stop", v1alpha1.RestoreStopping),
 		Entry("just before the start", v1alpha1.RestoreStarting),
 	)
+
+	It("that has left the service stopped stays Failed through a retry, also once the policy has no backup", func() {
+		reach(v1alpha1.RestoreCopying)
+		w.k8up = func(o *cluster.Object) { w.complete(o, "Failed", "no space left") }
+		w.settle()
+		w.edit("backup: null")
+		w.decide("retry: [{at: %q}]", text.Time(w.now))
+		w.settle()
+		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed))
+		w.patch("cart", "spec: {replicas: 1}")
+		w.after(time.Hour)
+		w.after(time.Hour)
+		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseUpToDate))
+	})
 
 	DescribeTable("that has left the service stopped stays Failed after a change of its version", func(broken bool) {
 		reach(v1alpha1.RestoreCopying)

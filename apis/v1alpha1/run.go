@@ -197,6 +197,9 @@ type RestoreProgress struct {
 	// RunningValue is what the stop field held, to be put back.
 	// +optional
 	RunningValue *apiextensionsv1.JSON `json:"runningValue,omitempty"`
+	// StopField is that field, in case the policy ceases to name it.
+	// +optional
+	StopField string `json:"stopField,omitempty"`
 	// Seen lists the backend's objects that have existed, so that none is made twice.
 	// +optional
 	Seen []string `json:"seen,omitempty"`

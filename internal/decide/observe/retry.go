@@ -5,11 +5,14 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // retried tells whether someone has since cleared what went wrong at a time with targets.
@@ -48,7 +51,7 @@ func (o *Observer) retryFailure(item *plan.Item, s subject) {
 		failedWith = plan.Targets(change.To)
 	}
 	switch {
-	case !o.retried(item, failure.At, failedWith...), failure.RunningValue != nil && o.Policy.Stop().IsSetOn(s.instance):
+	case !o.retried(item, failure.At, failedWith...), o.stillStopped(failure, s.instance):
 		// A service that a restore has left stopped may well be Ready.
 	case health.Is(plan.Healthy, item, health.Recovery):
 		item.Status.Failure = nil
@@ -56,4 +59,15 @@ func (o *Observer) retryFailure(item *plan.Item, s subject) {
 		item.Status.Failure = failure.DeepCopy()
 		item.Status.Failure.Recoverable = true
 	}
+}
+
+// stillStopped tells whether a service is as a failed restore has left it. Where the policy no longer says
+// which value stops it, only the value from before the restore shows that it runs.
+func (o *Observer) stillStopped(failure *v1alpha1.Failure, instance *cluster.Object) bool {
+	if stop := o.Policy.Stop(); failure.RunningValue == nil || stop != nil {
+		return failure.RunningValue != nil && stop.IsSetOn(instance)
+	}
+	var running any
+	field, err := policy.ParseFieldPath(failure.StopField)
+	return err == nil && utiljson.Unmarshal(failure.RunningValue.Raw, &running) == nil && !cluster.Has(instance, running, field...)
 }

@@ -57,6 +57,7 @@ func (d *driver) noteRunningValue(instance *cluster.Object) error {
 		return fmt.Errorf("%s is not set, so it could not be put back", stop.Field)
 	}
 	progress.RunningValue, progress.Step = &apiextensionsv1.JSON{Raw: running}, v1alpha1.RestoreStopping
+	progress.StopField = stop.Field.String()
 	if failure := d.item.Status.Failure; failure != nil && failure.RunningValue != nil && stop.IsSetOn(instance) {
 		progress.RunningValue = failure.RunningValue // An earlier restore has left the service stopped.
 	}

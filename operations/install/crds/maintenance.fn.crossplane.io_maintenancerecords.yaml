@@ -230,6 +230,10 @@ spec:
                     description: RunningValue is what the stop field held before a
                       restore that left the service stopped.
                     x-kubernetes-preserve-unknown-fields: true
+                  stopField:
+                    description: StopField is that field, in case the policy ceases
+                      to name it.
+                    type: string
                 required:
                 - at
                 - message
@@ -833,6 +837,10 @@ spec:
                         type: object
                       step:
                         description: A RestoreStep is a part of the phase Restoring.
+                        type: string
+                      stopField:
+                        description: StopField is that field, in case the policy ceases
+                          to name it.
                         type: string
                     required:
                     - source
