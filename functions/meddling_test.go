@@ -1,6 +1,7 @@
 package functions_test
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 var _ = Describe("The object that has an instance's version", func() {
@@ -111,6 +113,19 @@ var _ = Describe("A restore in place", func() {
 		Entry("just before the stop", v1alpha1.RestoreStopping),
 		Entry("just before the start", v1alpha1.RestoreStarting),
 	)
+
+	It("is not run again after the loss of its record, which then says what may have happened", func() {
+		reach(v1alpha1.RestoreCopying)
+		w.tick()
+		w.Store.Delete(w.list(cluster.Record)[0])
+		w.settle()
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed), say("may be stopped")))
+		Expect(w.written).To(HaveKeyWithValue("Restore", 1))
+
+		w.request(fmt.Sprintf("{name: again, instances: [cart/cart], skip: [Backup], restore: {confirm: cart, backup: %s}}", w.list(policy.K8upBackup)[0].GetName()))
+		w.settle()
+		Expect(w.status("cart").History[0]).To(say("set that field, and restore again"))
+	})
 
 	It("that has left the service stopped stays Failed through a retry, also once the policy has no backup", func() {
 		reach(v1alpha1.RestoreCopying)

@@ -24,6 +24,7 @@ var _ = Describe("An upgrade path", func() {
 		Entry("by Kubernetes", "1.31.4", "step: Minor", "1.31.9 1.32.5 1.33.1", "1.32.5", "1.33.1"),
 		Entry("by MongoDB", "5.0.26", "step: Major", "6.0.16 7.0.12", "6.0.16", "7.0.12"),
 		Entry("by Elasticsearch", "7.16.3", `allow: Major, stops: ["7.17"]`, "7.17.1 7.17.22 8.14.1", "7.17.22", "8.14.1"),
+		Entry("through a stop that names a counter", "2022-CU9", `stops: ["2022-CU12"]`, "2022-CU12 2022-CU14", "2022-CU12", "2022-CU14"),
 		Entry("past a stop that is behind", "7.17.1", `allow: Major, stops: ["7.17"]`, "7.17.22 8.14.1", "8.14.1"),
 	)
 

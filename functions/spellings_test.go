@@ -56,6 +56,11 @@ var _ = Describe("A vendor's spelling", func() {
 		Entry(nil, "MYSQL_8_0_36", "", "MYSQL_8_0_37 MYSQL_8_4 POSTGRES_16", "MYSQL_8_0_37"),
 		Entry(nil, "distroless-v1.31.2", "", "distroless-v1.31.3 contrib-v1.31.4 v1.31.5", "distroless-v1.31.3"),
 		Entry(nil, "RELEASE.2024-05-10T01-41-38Z", "allow: Major", "RELEASE.2025-02-07T23-21-09Z RELEASE.2025-03-12T18-04-18Z.fips", "RELEASE.2025-02-07T23-21-09Z"),
+		Entry(nil, "8.4.0-1.1", "", "8.4.2-2.1", "8.4.2-2.1"),
+		Entry(nil, "1.2.3+abc12d", "", "1.2.4+fe34ab", "1.2.4+fe34ab"),
+		Entry(nil, "debian-12-7.2.4", "allow: Major", "debian-12-7.2.5 debian-13-7.2.4", "debian-12-7.2.5"),
+		Entry(nil, "8.0.mysql_aurora.3.04.0", "exclude: [8.0.mysql_aurora.3.10]", "8.0.mysql_aurora.3.05.2 8.0.mysql_aurora.3.10.1", "8.0.mysql_aurora.3.05.2"),
+		Entry(nil, "6.2.4-alpine3.20", `pattern: '(?P<major>\d+)\.(?P<minor>\d+)\.(?P<patch>\d+)-alpine[\d.]+'`, "6.2.14-alpine3.9 6.2.14-alpine3.21", "6.2.14-alpine3.21"),
 		Entry(nil, "13.16", `allow: Major, upTo: ["14.14", "15.9", "16.5"]`, "14.14 15.9 16.5", "16.5"),
 		Entry(nil, "b41-1.2.3", `pattern: 'b(?P<build>\d+)-(?P<major>\d+)\.(?P<minor>\d+)\.(?P<patch>\d+)'`, "b7-1.2.4 b40-1.2.4 b99-1.3.0", "b40-1.2.4"),
 		Entry(nil, "v2.3.0-41-g1c9e7ab", `pattern: 'v(?P<major>\d+)\.(?P<minor>\d+)\.(?P<patch>\d+)-(?P<build>\d+)-g\w+'`, "v2.3.1-7-gd04f6e2", "v2.3.1-7-gd04f6e2"),
@@ -77,6 +82,12 @@ var _ = Describe("A vendor's spelling", func() {
 		Entry(nil, "15.8", `allow: Major, constraint: "<15"`, "15.9", v1alpha1.ReasonNewerRuledOut, "the constraint <15"),
 		Entry(nil, "7.2.8", "exclude: [7.2.9]", "7.2.9", v1alpha1.ReasonNewerRuledOut, "excluded"),
 		Entry(nil, "7.2.8", "", "7.4.0", v1alpha1.ReasonNewerRuledOut, "allow: Patch"),
+		Entry(nil, "3.4.1-2.7", "", "3.4.2-3.9", v1alpha1.ReasonNewerOnOtherBase, "another base"),
+		Entry(nil, "7.2.4-debian-12-r8", "", "7.2.4-debian-13-r0", v1alpha1.ReasonNewerOnOtherBase, "another base"),
+		Entry(nil, "alpine3.19-1.2.3", "", "alpine3.20-1.2.5", v1alpha1.ReasonNewerOnOtherBase, "another base"),
+		Entry(nil, "1.1.1k", "", "1.1.1w", v1alpha1.ReasonNewerOnOtherBase, "spec.version.pattern"),
+		Entry(nil, "21.0.1+12", "", "21.0.1+13", v1alpha1.ReasonNewerInOtherSpelling, "spec.version.pattern"),
+		Entry(nil, "104.1.0+up57.0.1", "", "104.1.0+up57.0.3", v1alpha1.ReasonNewerInOtherSpelling, "spec.version.pattern"),
 		Entry(nil, "2.14.1-pg15", "", "2.14.1-pg16", v1alpha1.ReasonNewerOnOtherBase, "another base"),
 		Entry(nil, "10.1.20-jdk17", "", "10.1.20-jdk21", v1alpha1.ReasonNewerOnOtherBase, "another base"),
 		Entry(nil, "7.2.4-alpine3.19", "", "7.2.4-alpine3.20", v1alpha1.ReasonNewerOnOtherBase, "another base"),
@@ -92,9 +103,16 @@ var _ = Describe("A vendor's spelling", func() {
 	})
 
 	It("gives no reason where nothing is newer", func() {
-		w := settledOn("7.2.8", "", "7.2.7 7.2.8-alpine 7.2 7.2.9-rc1 latest-1")
+		w := settledOn("7.2.8", "", "7.2.7 7.2.8-alpine 7.2 7.2.9-rc1 latest-1 pr-1234 nightly-2024-05-10")
 		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseUpToDate, ""))
 		Expect(w.fleet().Counts.PassingOver).To(BeZero())
+	})
+
+	It("is halted by its numbers under a pattern too", func() {
+		w := newWorld(offeringWith(`pattern: '\d+-(?P<major>\d+)\.(?P<minor>\d+)\.(?P<patch>\d+)'`, "42-2.3.1"), "rollout: {halt: [{target: 2.3.1}]}")
+		w.add("cart", on("41-2.3.0"))
+		w.settle()
+		Expect(w.status("cart")).To(wait(v1alpha1.ReasonRolloutHalted))
 	})
 
 	It("holds only the instance that does not match the pattern", func() {
@@ -116,6 +134,9 @@ var _ = Describe("A vendor's spelling", func() {
 		Entry(nil, `pattern: '(\d+)'`, "spec.version.pattern", "(?P<major>"),
 		Entry(nil, `pattern: '(?P<major>\d+)-(?P<rev>\d+)'`, "spec.version.pattern", "build"),
 		Entry(nil, `stops: [seven]`, "spec.version.stops[0]", "7."),
+		Entry(nil, `stops: [7-17]`, "spec.version.stops[0]", "7.17"),
+		Entry(nil, `pattern: 'b(?P<major>\d+)'`, "spec.version.source.list[0].version", "does not match"),
+		Entry(nil, `when: candidate`, "spec.version.when", "gives a string"),
 		Entry(nil, `step: Patch`, "spec.version.step", "Minor"),
 		Entry(nil, `when: "candidate +"`, "spec.version.when", "Syntax error"),
 	)

@@ -39,7 +39,7 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 		instance, before, record, fleet = seen.instance, seen.versioned, convert[v1alpha1.MaintenanceRecord](w, seen.record), op.fleet
 	}
 	if w.outlivesItsRun(record, fleet, before, after) {
-		w.edited[uid] = true
+		w.edited[uid], w.lostStops[name] = true, w.lostStops[name] || askedToStop(after)
 		return
 	}
 
@@ -77,7 +77,7 @@ func (w *world) checkFields(before, after *cluster.Object, scales bool) {
 func (w *world) outlivesItsRun(record *v1alpha1.MaintenanceRecord, fleet *v1alpha1.MaintenanceFleet, before, after *cluster.Object) bool {
 	run, stamp := record.Status.Run, stampOn(after)
 	// No guard on the instance can stop a write that was sent before its record or its slot was lost.
-	if id, _, _ := strings.Cut(stamp, "/"); w.lostRuns[id].surprised && (run == nil || run.ID != id || !holdsSlot(fleet.Status, id)) {
+	if id, _, _ := strings.Cut(stamp, "/"); w.lostRuns[id].surprised && (run == nil || run.ID != id || run.RecordLost && run.Phase == v1alpha1.PhaseVerifying || !holdsSlot(fleet.Status, id)) {
 		return true
 	}
 	// A rollback that is given up does not wait for a write that it has sent.

@@ -208,7 +208,7 @@ type TargetStatus struct {
 	// Revision is true where Target names a revision.
 	// +optional
 	Revision bool `json:"revision,omitempty"`
-	// Pin is the revision's value of the policy's pinLabel. People may use it in place of the name.
+	// Pin is the revision's value of the policy's pinLabel, or the numbers of a version that a pattern reads. People may use it in place of the name.
 	// +optional
 	Pin string `json:"pin,omitempty"`
 	// Halted says why the target starts no more runs.

@@ -193,9 +193,9 @@ type Failure struct {
 	// RunningValue is what the stop field held before a restore that left the service stopped.
 	// +optional
 	RunningValue *apiextensionsv1.JSON `json:"runningValue,omitempty"`
-	// StopField is that field, in case the policy ceases to name it.
+	// Stop is how the service was stopped, in case the policy ceases to say so.
 	// +optional
-	StopField string `json:"stopField,omitempty"`
+	Stop *StopSetting `json:"stop,omitempty"`
 }
 
 // An UnknownStamp holds an instance whose record was lost, and with it the targets that were blocked there.

@@ -188,6 +188,12 @@ type BackupAttempt struct {
 	LastError string `json:"lastError,omitempty"`
 }
 
+// A StopSetting is a field, and the value with which it stops a service.
+type StopSetting struct {
+	FieldPath string               `json:"fieldPath"`
+	Value     apiextensionsv1.JSON `json:"value"`
+}
+
 // RestoreProgress is the state of a restore.
 type RestoreProgress struct {
 	// Source is the backup that is restored.
@@ -197,9 +203,9 @@ type RestoreProgress struct {
 	// RunningValue is what the stop field held, to be put back.
 	// +optional
 	RunningValue *apiextensionsv1.JSON `json:"runningValue,omitempty"`
-	// StopField is that field, in case the policy ceases to name it.
+	// Stop is how the service was stopped, in case the policy ceases to say so.
 	// +optional
-	StopField string `json:"stopField,omitempty"`
+	Stop *StopSetting `json:"stop,omitempty"`
 	// Seen lists the backend's objects that have existed, so that none is made twice.
 	// +optional
 	Seen []string `json:"seen,omitempty"`

@@ -83,8 +83,7 @@ func offered(pol *policy.Policy, start *plan.Plan, releases []string) ([]v1alpha
 			}
 		}
 	}
-	// No list may be empty, and this one is of a variant that nobody runs.
-	list, listed := []v1alpha1.ListedVersion{{Version: "0.0.0-simulated"}}, map[string]bool{}
+	list, listed := []v1alpha1.ListedVersion{{Version: policy.NoVersion}}, map[string]bool{}
 	for _, available := range start.Fleet.Status.Versions {
 		v, _ := pol.Pattern().Parse(available.Version)
 		if !listed[v.Family()] || version.Compare(v, lowest[v.Family()]) >= 0 {

@@ -61,13 +61,12 @@ func (o *Observer) retryFailure(item *plan.Item, s subject) {
 	}
 }
 
-// stillStopped tells whether a service is as a failed restore has left it. Where the policy no longer says
-// which value stops it, only the value from before the restore shows that it runs.
+// stillStopped tells whether a service is as a failed restore has left it.
 func (o *Observer) stillStopped(failure *v1alpha1.Failure, instance *cluster.Object) bool {
-	if stop := o.Policy.Stop(); failure.RunningValue == nil || stop != nil {
-		return failure.RunningValue != nil && stop.IsSetOn(instance)
+	if failure.Stop == nil {
+		return failure.RunningValue != nil && o.Policy.Stop().IsSetOn(instance)
 	}
-	var running any
-	field, err := policy.ParseFieldPath(failure.StopField)
-	return err == nil && utiljson.Unmarshal(failure.RunningValue.Raw, &running) == nil && !cluster.Has(instance, running, field...)
+	var stopping any
+	field, err := policy.ParseFieldPath(failure.Stop.FieldPath)
+	return err == nil && utiljson.Unmarshal(failure.Stop.Value.Raw, &stopping) == nil && cluster.Has(instance, stopping, field...)
 }

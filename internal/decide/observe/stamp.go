@@ -104,9 +104,11 @@ func (o *Observer) readStamps(item *plan.Item, s subject, history []v1alpha1.Pas
 	wasHalted := item.Record.Reason == v1alpha1.ReasonRolloutHalted || item.Record.Reason == v1alpha1.ReasonStateLost
 	// A stamp alone may be another policy's, unless it is a rollback's that no record explains.
 	ranBefore := len(history) > 0 || wasHalted || len(stamps) > 0 && item.Record.Exists()
+	// A record without a status has come back from a backup, and the stamp may be on the holder that has not.
+	ranBefore = ranBefore || s.holder == nil && item.Record.Exists() && item.Record.Phase == ""
 	for _, stamp := range stamps {
 		run, direction := plan.ParseStamp(stamp)
-		if direction == plan.Forward && o.lostInFlight(item, run) {
+		if o.lostInFlight(item, run, direction) {
 			// The run is taken up again, and then explains the stamp. So what the fleet knows of earlier failures is kept now.
 			item.Record.LostRun = run
 			for _, lost := range o.lostBlocks(item, s, history) {
@@ -140,10 +142,11 @@ func (o *Observer) readStamps(item *plan.Item, s subject, history []v1alpha1.Pas
 	return failureLost && before == nil, nil
 }
 
-// lostInFlight tells whether the fleet holds a slot for an upgrade of the instance, which its record has never heard of.
-func (o *Observer) lostInFlight(item *plan.Item, run string) bool {
+// lostInFlight tells whether the fleet holds a slot for an upgrade or a restore of the instance, which its record has never heard of.
+func (o *Observer) lostInFlight(item *plan.Item, run string, direction plan.Direction) bool {
 	slot := o.Plan.Slot(run)
-	return slot != nil && slot.Kind == v1alpha1.RunUpgrade && slot.Instance == item.Key() && item.Status.Run == nil && item.Record.LastSlot != run
+	return slot != nil && (slot.Kind == v1alpha1.RunUpgrade && direction == plan.Forward || slot.Kind == v1alpha1.RunRestore) &&
+		slot.Instance == item.Key() && item.Status.Run == nil && item.Record.LastSlot != run
 }
 
 // lostBlocks are the failures that the fleet lists for an instance, and that its record lacks.

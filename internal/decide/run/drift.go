@@ -35,9 +35,17 @@ func CheckDrift(c task.Context) {
 	}
 }
 
-// resume takes up an upgrade whose record was lost after its write. The slot and the stamp still name the run.
+// resume takes up a run whose record was lost after its write. The slot and the stamp still name the run.
 func (d *driver) resume(slot v1alpha1.Slot) {
 	d.item.Status.LastSlot = slot.ID
+	if slot.Kind == v1alpha1.RunRestore {
+		// Nothing tells how far it had come, and a restore never runs twice.
+		r := fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed,
+			Cause: "the record was lost during a restore; the service may be stopped and its volumes partly overwritten; start it, check its data, and restore again if need be"})
+		r.start = &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, RequestedBy: slot.RequestedBy, RecordLost: true}}
+		d.apply(r)
+		return
+	}
 	d.beginWritten(v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, From: slot.From, To: slot.To, RequestedBy: slot.RequestedBy,
 		RecordLost: true, Note: "the record was lost during this run, and with it the name of any backup"})
 }

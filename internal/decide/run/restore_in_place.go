@@ -56,11 +56,15 @@ func (d *driver) noteRunningValue(instance *cluster.Object) error {
 	if err != nil || value == nil {
 		return fmt.Errorf("%s is not set, so it could not be put back", stop.Field)
 	}
-	progress.RunningValue, progress.Step = &apiextensionsv1.JSON{Raw: running}, v1alpha1.RestoreStopping
-	progress.StopField = stop.Field.String()
-	if failure := d.item.Status.Failure; failure != nil && failure.RunningValue != nil && stop.IsSetOn(instance) {
-		progress.RunningValue = failure.RunningValue // An earlier restore has left the service stopped.
+	switch _, direction := plan.ParseStamp(d.item.Facts.Stamp); {
+	case !stop.IsSetOn(instance):
+	case d.item.Status.Failure != nil && d.item.Status.Failure.RunningValue != nil:
+		running = d.item.Status.Failure.RunningValue.Raw // An earlier restore has left the service stopped.
+	case direction == plan.Stop:
+		return fmt.Errorf("an earlier restore stopped the service, and the value of %s was lost with the record; set that field, and restore again", stop.Field)
 	}
+	progress.RunningValue, progress.Step = &apiextensionsv1.JSON{Raw: running}, v1alpha1.RestoreStopping
+	progress.Stop = &v1alpha1.StopSetting{FieldPath: stop.Field.String(), Value: d.Policy.Spec.Backup.K8up.Stop.Value}
 	return nil
 }
 

@@ -134,7 +134,7 @@ func (d *driver) failRestore(why string) (result, error) {
 		d.run.Cause = text.Clip(why, text.MaxMessage/2)
 		return divert(Starting), nil
 	}
-	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed, RunningValue: progress.RunningValue, StopField: progress.StopField, Cause: fmt.Sprintf(
+	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed, RunningValue: progress.RunningValue, Stop: progress.Stop, Cause: fmt.Sprintf(
 		"the restore of backup %s failed: %s; the service may be stopped (its stop field was %s) and its volumes partly overwritten",
 		progress.Source.Name, why, text.Clip(string(progress.RunningValue.Raw), 64))}), nil
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // Match tells whether what a person has typed stands for a target. A version matches in any variant
-// unless one is typed. A revision matches by its name or by its pin, which is empty for a version.
+// unless one is typed. A target also matches by its pin, if it has one.
 func Match(typed, name, pin string) bool {
 	return name != "" && version.Matches(typed, name) || pin != "" && strings.TrimSpace(typed) == pin
 }
@@ -35,8 +35,13 @@ func PinOn(fleet *v1alpha1.FleetStatus, name string) string {
 	return ""
 }
 
-// Pin is a revision's value of the policy's pinLabel. It is empty for a version.
+// Pin is the other name of a target: a revision's value of the policy's pinLabel, or the numbers of a version that a pattern reads.
 func (c *Catalog) Pin(name string) string {
+	if c.Versions != nil && c.Versions.policy.Pattern != nil {
+		if v := c.Versions.parse(name); v.err == nil && !v.Prerelease() {
+			return v.Numbers()
+		}
+	}
 	if c.Revisions == nil {
 		return ""
 	}

@@ -2,6 +2,7 @@
 package expr
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -53,6 +54,9 @@ var (
 	Any     = cel.DynType
 )
 
+// typeOf has the variables that are not objects.
+var typeOf = map[string]*cel.Type{Current: String, Candidate: String}
+
 var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),
 		ext.Strings(), ext.Lists(), ext.Sets(), ext.TwoVarComprehensions(), library.SemverLib(library.SemverVersion(1)),
@@ -77,7 +81,7 @@ func Compile(field, source string, want *cel.Type, extra ...string) (*Program, e
 		return nil, fmt.Errorf("cannot set up CEL: %w", err)
 	}
 	for _, name := range extra {
-		if env, err = env.Extend(cel.Variable(name, cel.DynType)); err != nil {
+		if env, err = env.Extend(cel.Variable(name, cmp.Or(typeOf[name], cel.DynType))); err != nil {
 			return nil, fmt.Errorf("cannot set up CEL: %w", err)
 		}
 	}

@@ -21,26 +21,38 @@ const (
 
 var (
 	digitsAndDots = regexp.MustCompile(`[\d.]+`)
+	countedBuild  = regexp.MustCompile(`^[a-z]*\d{1,5}(?:\.\d+)*$`)
 	commit        = regexp.MustCompile(`-g?[0-9a-f]{7,}\b`)
 )
+
+func withoutNumbers(s string) string { return digitsAndDots.ReplaceAllString(s, "") }
+func withoutCommit(s string) string  { return commit.ReplaceAllString(s, "-") }
 
 // KinshipOf tells how a version of another family differs from v.
 func (v Version) KinshipOf(other Version) Kinship {
 	switch {
-	case commit.ReplaceAllString(v.variant, "-") == commit.ReplaceAllString(other.variant, "-"):
+	case v.prefix != other.prefix && withoutNumbers(v.prefix) == withoutNumbers(other.prefix):
+		return OtherBase
+	case withoutCommit(v.variant) == withoutCommit(other.variant):
 		return OtherSpelling
-	case digitsAndDots.ReplaceAllString(v.variant, "") == digitsAndDots.ReplaceAllString(other.variant, ""):
+	case withoutNumbers(v.variant) == withoutNumbers(other.variant), len(v.variant) == 2 && len(other.variant) == 2:
 		return OtherBase
 	}
 	return OtherVariant
 }
 
-// Outdates tells whether v, a release of another family, is a later release of the same product than other.
+// Outdates tells whether v, which cannot replace other, is a later release of the same product than other.
 // Only the numbers that both have count, because a tag such as 7.2 moves with its line.
 func (v Version) Outdates(other Version) bool {
 	dated := func(x Version) bool { return x.numbers[0] >= 100_000 }
-	sameProduct := v.prefix == other.prefix || v.prefix == "" || other.prefix == ""
-	if v.family == other.family || v.Prerelease() || !sameProduct || dated(v) != dated(other) {
+	// Text before only one of them may be a new habit, but pr-1234 and nightly-2024-05-10 are no releases.
+	sameProduct := withoutNumbers(v.prefix) == withoutNumbers(other.prefix) ||
+		(v.prefix == "" || other.prefix == "") && v.parts == other.parts && v.parts > 1 && isYear(v.numbers[0]) == isYear(other.numbers[0])
+	if v.family == other.family {
+		// Metadata is not compared, but some makers count in it, as in 21.0.1+13.
+		return Compare(v, other) == 0 && countedBuild.MatchString(v.build) && countedBuild.MatchString(other.build) && compareNaturally(v.build, other.build) > 0
+	}
+	if v.Prerelease() || !sameProduct || dated(v) != dated(other) {
 		return false
 	}
 	if c := compareShared(v, other); c != 0 {
@@ -48,7 +60,7 @@ func (v Version) Outdates(other Version) bool {
 	}
 	// A counter that is not built in, or a commit, may be all that differs.
 	return v.parts == other.parts && other.KinshipOf(v) != OtherVariant &&
-		cmp.Or(compareNaturally(v.rebuild, other.rebuild), compareNaturally(v.variant, other.variant)) > 0
+		cmp.Or(compareNaturally(v.prefix, other.prefix), compareNaturally(withoutCommit(v.variant), withoutCommit(other.variant)), compareNaturally(v.rebuild, other.rebuild)) > 0
 }
 
 // NewerKin is the release among offered that best shows what an instance misses by keeping to its family. It must outdate

@@ -91,9 +91,17 @@ func (v *Version) read() error {
 
 var namesCommit = map[string]bool{"sha": true, "sha256": true, "git": true, "commit": true}
 
+// baseFirst finds the version after a base, as in debian-12-7.2.4.
+var baseFirst = regexp.MustCompile(`^([a-z][a-z_-]*[-_]\d+-)v?(\d+\.\d+\.\d+.*)$`)
+
 // cutPrefix splits off the text before the numbers, without a v. The numbers begin with the first word that starts with
 // a digit. If there is none, they are attached to the prefix.
 func cutPrefix(text string) (prefix, rest string, attached bool) {
+	if text != "" && isLetter(text[0]) {
+		if match := baseFirst.FindStringSubmatch(text); match != nil {
+			return match[1], match[2], false
+		}
+	}
 	for i := range len(text) {
 		startsWord := i == 0 || strings.IndexByte(separators, text[i-1]) >= 0 && (i < 2 || text[i-1] != '.' || !isDigit(text[i-2]))
 		if rest := strings.TrimPrefix(text[i:], "v"); startsWord && rest != "" && isDigit(rest[0]) && (i == 0 || isLetter(text[0])) {
@@ -127,7 +135,7 @@ func (v *Version) readNumbers(text string) (suffix, shapes string, err error) {
 		if err := v.addNumber(digits); err != nil {
 			return "", "", err
 		}
-		if v.parts == 1 && v.numbers[0] >= 1970 && v.numbers[0] < 2200 {
+		if v.parts == 1 && isYear(v.numbers[0]) {
 			family = append(family, year...)
 		} else {
 			family = append(family, shape(digits)...)
@@ -143,6 +151,8 @@ func (v *Version) readNumbers(text string) (suffix, shapes string, err error) {
 
 // year is the shape of a first number that is one. It keeps 2025.1 apart from 5.26.
 const year = "year"
+
+func isYear(n uint64) bool { return n >= 1970 && n < 2200 }
 
 func (v *Version) addNumber(digits string) error {
 	n, err := strconv.ParseUint(digits, 10, 63)

@@ -17,12 +17,12 @@ type Path struct {
 // Refuses says why from may not go straight to a higher version, or nothing if it may. Offered tells where a major version ends.
 func (p Path) Refuses(from, to Version, offered []Version) string {
 	for _, stop := range p.Stops {
-		if slices.Compare(from.numbers[:stop.parts], stop.numbers[:stop.parts]) < 0 && slices.Compare(to.numbers[:stop.parts], stop.numbers[:stop.parts]) > 0 {
+		if from.against(stop) < 0 && to.against(stop) > 0 {
 			return "it is past the stop " + stop.text
 		}
 	}
 	if line := p.skipped(from, to, offered); line != "" {
-		return fmt.Sprintf("step: %s does not skip %s", p.Step, line)
+		return fmt.Sprintf("step: %s does not skip %s; if there is no such release, use stops in place of step", p.Step, line)
 	}
 	return ""
 }

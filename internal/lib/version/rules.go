@@ -150,7 +150,9 @@ func (r Rules) Excludes(v Version) bool {
 			return true
 		}
 		rebuilt := *e
-		rebuilt.rebuild = cmp.Or(e.rebuild, v.rebuild)
+		if v.against(*e) == 0 {
+			rebuilt.rebuild = v.rebuild
+		}
 		if e.variant == v.variant && Compare(rebuilt, v) == 0 && (e.build == "" || e.build == v.build) {
 			return true
 		}
@@ -213,7 +215,7 @@ func (r Rules) Upgrades(from Version, offered []Version) []Version {
 		if c := Compare(b, a); c != 0 {
 			return c
 		}
-		return cmp.Or(cmp.Compare(unlike(a), unlike(b)), compareNaturally(b.build, a.build), strings.Compare(a.text, b.text))
+		return cmp.Or(cmp.Compare(unlike(a), unlike(b)), compareNaturally(b.build, a.build), compareNaturally(strings.ToLower(b.text), strings.ToLower(a.text)), strings.Compare(a.text, b.text))
 	})
 	return slices.Compact(upgrades)
 }

@@ -1,6 +1,7 @@
 package version
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -47,10 +48,10 @@ var counters = map[string]counter{
 var runtimes = map[string]bool{"cu": true, "cuda": true, "rocm": true, "deb": true, "el": true, "ubuntu": true, "py": true, "jdk": true, "pg": true}
 
 var (
-	// vendorBuild is how Percona counts, as in 8.0.36-28.1. It leaves out 3.11 and 22.04, which are runtimes and bases.
-	vendorBuild = regexp.MustCompile(`^[1-9]\d*\.\d$`)
+	// vendorBuild is how Percona counts, as in 8.0.36-28.1. It leaves out 3.9, 17.0 and 22.04, which are runtimes and bases.
+	vendorBuild = regexp.MustCompile(`^[1-9]\d\.[1-9]$`)
 	// plainMetadata is a build's number or commit, which says nothing of a variant.
-	plainMetadata = regexp.MustCompile(`^(?:g?[0-9a-f]{7,}(?:$|[.-])|\d|(?:b|build|sha|git|commit)(?:$|[^a-z]))`)
+	plainMetadata = regexp.MustCompile(`^(?:g?[0-9a-f]{6,}(?:$|[.-])|\d|(?:b|build|sha|git|commit)(?:$|[^a-z]))`)
 )
 
 // readSuffix sorts what follows the numbers into prerelease, counters, variant and metadata. It returns the shapes that count.
@@ -95,11 +96,16 @@ func (v *Version) readSegment(segment string, attached bool, shapes string) {
 	case unmarked && isNumber(segment):
 		// 16.4-2 is a rebuild to image makers and a prerelease to semver. In a family of its own, it is safe under both readings.
 		v.rebuild, v.variant = segment, "-#"+shape(segment)
-	case unmarked && v.parts == 3 && vendorBuild.MatchString(segment):
+	case unmarked && v.parts == 3 && (vendorBuild.MatchString(segment) || v.followsPatch(segment)):
 		v.rebuild, v.variant = segment, "-#x.x"
 	default:
 		v.variant += "-" + segment
 	}
+}
+
+// followsPatch is true of Percona's first builds of a line, 8.4.0-1.1 and 8.4.2-2.1.
+func (v *Version) followsPatch(segment string) bool {
+	return v.numbers[0] >= 8 && segment == fmt.Sprintf("%d.1", max(v.numbers[2], 1))
 }
 
 // readBuild reads what follows a +. Its first word names a variant, unless it is plain metadata.

@@ -65,6 +65,15 @@ func Compare(a, b Version) int {
 	return cmp.Or(cmp.Compare(a.stage, b.stage), compareNaturally(a.pre, b.pre), compareNaturally(a.rebuild, b.rebuild))
 }
 
+// against tells whether v is below, within or above a line, such as 7.17 or 8.0.mysql_aurora.3.10.
+func (v Version) against(line Version) int {
+	if c := slices.Compare(v.numbers[:line.parts], line.numbers[:line.parts]); c != 0 || line.rebuild == "" {
+		return c
+	}
+	counters := strings.Split(v.rebuild, ".")
+	return compareNaturally(strings.Join(counters[:min(len(counters), strings.Count(line.rebuild, ".")+1)], "."), line.rebuild)
+}
+
 // compareNaturally orders texts run by run: digits as numbers of any length,
 // and below letters.
 func compareNaturally(a, b string) int {

@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"strings"
 	"time"
 
@@ -63,17 +64,23 @@ func (f *faults) versions(field string, texts []string, pattern *version.Pattern
 	return out
 }
 
+// dashedLine is a slip such as 7-17, which would read as a build of 7.
+var dashedLine = regexp.MustCompile(`^\d+-\d+$`)
+
 func (f *faults) stops(texts []string, pattern *version.Pattern) (stops []version.Version) {
 	for i, s := range trimmed(texts) {
 		// 7.17 already stands for every 7.17.x.
 		stop, err := pattern.ParseTyped(strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(s, ".x"), ".X"), ".*"))
-		if err != nil {
+		if err != nil || dashedLine.MatchString(s) {
 			f.add(index("spec.version.stops", i), text.Quote(s)+` is not a version or a release line; write it like "7.17" or "16.11.10"`)
 		}
 		stops = append(stops, stop)
 	}
 	return stops
 }
+
+// NoVersion fills a list that would be empty. It is of a variant that nobody runs.
+const NoVersion = "0.0.0-simulated"
 
 func (f *faults) source(out *Version, s v1alpha1.VersionSource, zone *time.Location) {
 	const at = "spec.version.source"
@@ -93,7 +100,10 @@ func (f *faults) source(out *Version, s v1alpha1.VersionSource, zone *time.Locat
 	}
 	for i, listed := range s.List {
 		release := version.Release{Version: strings.TrimSpace(listed.Version)}
-		_, err := out.Pattern.ParseTyped(release.Version)
+		_, err := out.Pattern.Parse(release.Version)
+		if release.Version == NoVersion {
+			err = nil
+		}
 		if image := out.Pattern.SplitImage(release.Version); image.Repository != "" {
 			err = errors.New("is a whole image reference; list only its tag, " + text.Quote(image.Tag))
 		}

@@ -24,7 +24,7 @@ func ParseFieldPath(s string) (FieldPath, error) {
 	}
 	var path FieldPath
 	for _, segment := range segments {
-		if segment.Type != fieldpath.SegmentField || segment.Field == "*" {
+		if segment.Type != fieldpath.SegmentField || segment.Field == "*" || strings.ContainsAny(segment.Field, "?@") && strings.Contains(segment.Field, "(") {
 			return nil, errors.New("must choose an entry of a list by a key, not by its place; write it like spec.containers[name=db].image")
 		}
 		path = append(path, segment.Field)

@@ -637,8 +637,9 @@ spec:
                       description: Halted says why the target starts no more runs.
                       type: string
                     pin:
-                      description: Pin is the revision's value of the policy's pinLabel.
-                        People may use it in place of the name.
+                      description: Pin is the revision's value of the policy's pinLabel,
+                        or the numbers of a version that a pattern reads. People may
+                        use it in place of the name.
                       type: string
                     revision:
                       description: Revision is true where Target names a revision.

@@ -230,10 +230,18 @@ spec:
                     description: RunningValue is what the stop field held before a
                       restore that left the service stopped.
                     x-kubernetes-preserve-unknown-fields: true
-                  stopField:
-                    description: StopField is that field, in case the policy ceases
-                      to name it.
-                    type: string
+                  stop:
+                    description: Stop is how the service was stopped, in case the
+                      policy ceases to say so.
+                    properties:
+                      fieldPath:
+                        type: string
+                      value:
+                        x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - fieldPath
+                    - value
+                    type: object
                 required:
                 - at
                 - message
@@ -838,10 +846,18 @@ spec:
                       step:
                         description: A RestoreStep is a part of the phase Restoring.
                         type: string
-                      stopField:
-                        description: StopField is that field, in case the policy ceases
-                          to name it.
-                        type: string
+                      stop:
+                        description: Stop is how the service was stopped, in case
+                          the policy ceases to say so.
+                        properties:
+                          fieldPath:
+                            type: string
+                          value:
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                        - fieldPath
+                        - value
+                        type: object
                     required:
                     - source
                     type: object
