@@ -14,17 +14,17 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-var gadget = v1alpha1.TypeRef{APIVersion: "test.example.org/v1", Kind: "Gadget"}
+var gizmo = v1alpha1.TypeRef{APIVersion: "test.example.org/v1", Kind: "Gizmo"}
 
-// A Gadget has a whole number, a list that the API server merges by a key, and one that it replaces whole.
-const gadgetCRD = `
+// A Gizmo has a whole number, a list that the API server merges by a key, and one that it replaces whole.
+const gizmoCRD = `
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
-metadata: {name: gadgets.test.example.org}
+metadata: {name: gizmos.test.example.org}
 spec:
   group: test.example.org
   scope: Namespaced
-  names: {kind: Gadget, plural: gadgets}
+  names: {kind: Gizmo, plural: gizmos}
   versions:
     - name: v1
       served: true
@@ -47,19 +47,19 @@ var _ = Describe("A version that is not a plain text field", Label("fields"), fu
 	const containers = `[{name: proxy, image: "proxy:1.0.0", port: 80}, {name: db, image: "localhost:5000/db:3.9.1", port: 5432}]`
 
 	DescribeTable("is upgraded and rolled back, and nothing else changes", func(ctx SpecContext, name, field, offered string, want any) {
-		apply("%s", gadgetCRD)
+		apply("%s", gizmoCRD)
 		s := newScene(name, fmt.Sprintf(`
-instances: {apiVersion: test.example.org/v1, kind: Gadget}
+instances: {apiVersion: test.example.org/v1, kind: Gizmo}
 version: {fieldPath: %q, allow: Major, source: {list: [{version: %q}]}}
 onMajorFailure: Rollback
 rollout: {maxConcurrent: 2, haltAfter: 2}
 verify: {conditions: [], stableFor: 1s, timeout: 10s, checks: [{name: works, expression: "target.version != instance.spec.breaksOn"}]}`, field, offered))
 		live := func(name string) *cluster.Object {
-			return &list(gadget, client.InNamespace(s.name), client.MatchingFields{"metadata.name": name})[0]
+			return &list(gizmo, client.InNamespace(s.name), client.MatchingFields{"metadata.name": name})[0]
 		}
 		for instance, breaksOn := range map[string]string{"good": "none", "bad": offered} {
 			Eventually(func() error {
-				return env.Apply(context.Background(), fmt.Appendf(nil, `{apiVersion: test.example.org/v1, kind: Gadget, metadata: {namespace: %[1]s, name: %[2]s, labels: {scene: %[1]s}},
+				return env.Apply(context.Background(), fmt.Appendf(nil, `{apiVersion: test.example.org/v1, kind: Gizmo, metadata: {namespace: %[1]s, name: %[2]s, labels: {scene: %[1]s}},
   spec: {breaksOn: %[3]q, majorVersion: 15, keyed: %[4]s, atomic: %[4]s}}`, s.name, instance, breaksOn, containers))
 			}).Should(Succeed())
 		}
