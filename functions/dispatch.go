@@ -33,6 +33,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+	"github.com/function-maintenance/function-maintenance/internal/remote/prometheus"
 	"github.com/function-maintenance/function-maintenance/internal/remote/source"
 )
 
@@ -47,6 +48,10 @@ type Options struct {
 	Observe Observer
 	// Metrics is told of each tick and each Notify.
 	Metrics *metrics.Fleets
+	// Prometheus sends the policies' queries. By default it uses the network.
+	Prometheus prometheus.Asker
+	// Preview sends no query, and goes by what the last tick has stored.
+	Preview bool
 }
 
 // A Function runs the steps. It keeps nothing in memory but caches.
@@ -87,9 +92,14 @@ func New(o Options) *Function {
 	if o.Observe == nil {
 		o.Observe = func(string, string, time.Duration) {}
 	}
+	if o.Preview {
+		o.Prometheus = nil
+	} else if o.Prometheus == nil {
+		o.Prometheus = prometheus.Ask
+	}
 	policies := policy.NewCache()
 	return &Function{Options: o, policies: policies, steps: map[string]definition{
-		v1alpha1.KindSelect:          define(false, selection.Step{Policies: policies, Metrics: o.Metrics}.Run),
+		v1alpha1.KindSelect:          define(false, selection.Step{Policies: policies, Metrics: o.Metrics, Prometheus: o.Prometheus}.Run),
 		v1alpha1.KindSuspensionCheck: define(false, suspensioncheck.Run),
 		v1alpha1.KindVersionCheck:    define(false, versioncheck.Step{Sources: o.Sources}.Run),
 		v1alpha1.KindWindowCheck:     define(false, windowcheck.Run),

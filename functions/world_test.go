@@ -60,6 +60,8 @@ type world struct {
 	// written counts the writes by kind.
 	written map[string]int
 	metrics *metrics.Fleets
+	// prometheus answers the queries.
+	prometheus fakePrometheus
 }
 
 func parse(format string, args ...any) *cluster.Object {
@@ -74,7 +76,7 @@ func newWorld(specs ...string) *world {
 	w := &world{now: monday, spec: map[string]any{}, broken: map[string]bool{}, frozen: map[string]bool{}, written: map[string]int{}}
 	clock := func() time.Time { return w.now }
 	w.metrics = metrics.New(true, clock)
-	w.Runner = runner.Runner{Function: functions.New(functions.Options{Now: clock, Metrics: w.metrics}), Store: runner.NewStore(clock, nil)}
+	w.Runner = runner.Runner{Function: functions.New(functions.Options{Now: clock, Metrics: w.metrics, Prometheus: w.answer}), Store: runner.NewStore(clock, nil)}
 	w.k8up = func(o *cluster.Object) { w.complete(o, "Succeeded", "", "/data/data") }
 	w.edit(append([]string{basePolicy}, specs...)...)
 	return w

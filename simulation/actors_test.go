@@ -84,7 +84,9 @@ func (w *world) editPolicy() {
 		r.suspended, r.frozen, r.excluded = false, false, nil
 	case w.chance(30):
 		release := w.release(firstRelease + len(r.versions))
-		r.versions, w.broken[release] = append(slices.Clone(r.versions), release), w.chance(40)
+		if r.versions, w.broken[release] = append(slices.Clone(r.versions), release), w.chance(40); w.judged {
+			w.flaw(release)
+		}
 	default:
 		pick(w, func() { r.suspended = true }, func() { r.frozen = true }, func() { r.excluded = r.versions[len(r.versions)-1:] },
 			func() { r.mornings = !r.mornings }, func() { r.backup = !r.backup }, func() { r.budget = 3 - r.budget })()
@@ -151,8 +153,8 @@ func (w *world) submit(request v1alpha1.RequestSpec) {
 	w.start("request", spec)
 }
 
-// outage lets days pass, or steps the function's clock. All writes land first, because the promises need that.
-func (w *world) outage() {
+// absence lets days pass without a tick, or steps the function's clock. All writes land first, because the promises need that.
+func (w *world) absence() {
 	w.pass(maxSlow + time.Second)
 	w.quiesce()
 	if w.chance(50) {
@@ -160,5 +162,5 @@ func (w *world) outage() {
 	} else {
 		w.skew, w.stepped, w.setBack = time.Duration(w.IntN(41)-20)*time.Minute, true, 20*time.Minute
 	}
-	w.log("after an outage, the function's clock is off by %s", w.skew)
+	w.log("after an absence, the function's clock is off by %s", w.skew)
 }

@@ -46,6 +46,8 @@ type operation struct {
 	decided time.Time
 	// seen is what its first step found in the cache, by instance.
 	seen map[string]service
+	// rates are the error rates that it was told, by instance.
+	rates map[string]float64
 }
 
 func (w *world) start(kind string, spec opsv1alpha1.OperationSpec) *operation {

@@ -66,4 +66,9 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the conditions of a claim's composite", "internal/decide/health/read.go", "cmp.Or(s.Composite, s.Instance)", "cmp.Or(s.Instance, s.Composite)"),
 	Entry("the slot of a run whose record was lost", "internal/decide/rollout/slots.go", ", item.Record.LostRun == slot.ID && item.Status.LastSlot == slot.ID:", ":"),
 	Entry("the memory of a restore that has vanished", "internal/decide/task/ensure.go", "case progress.Seen && !justSent:", "case progress.Seen && !justSent && spec.Type.Kind != \"Restore\":"),
+	Entry("the end of a run as inconclusive", "internal/decide/run/verifying.go", "case problem != nil && problem.Blind():", "case problem != nil && false:"),
+	Entry("the search for an outage", "internal/decide/health/outage.go", "if !rules.Enabled {", "if true {"),
+	Entry("the excuse of an inconclusive run", "internal/decide/observe/record.go", " && !run.Inconclusive", ""),
+	Entry("the place of an inconclusive instance", "internal/decide/rollout/budget.go", "u.inconclusive[item] = true", "_ = item"),
+	Entry("the values from before a change", "internal/decide/run/applying.go", `if why := d.awaitsBaseline(); why != "" {`, `if why := ""; why != "" {`),
 )

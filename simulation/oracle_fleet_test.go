@@ -23,6 +23,7 @@ func (w *world) checkFleet(op *operation, before, after v1alpha1.FleetStatus) {
 			"a slot is granted as one of %d, with a budget of %d", len(after.Slots), op.rules.budget)
 		if slot.Kind == v1alpha1.RunUpgrade {
 			w.checkGrant(slot, after)
+			w.checkPlaces(op, slot, after)
 		}
 	}
 	for _, slot := range before.Slots {
@@ -35,6 +36,7 @@ func (w *world) checkFleet(op *operation, before, after v1alpha1.FleetStatus) {
 			w.halted[target{version: version}] = failure{started: request.StoredAt.Time}
 		}
 	}
+	w.checkFailures(op, after)
 	// A failure that the fleet has listed halts its target even when the instance is gone.
 	for _, t := range after.Targets {
 		for _, listed := range t.Failures {

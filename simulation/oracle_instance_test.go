@@ -133,6 +133,8 @@ func (w *world) checkUpgrade(op *operation, instance *cluster.Object, run *v1alp
 	if op.rules.backup && !w.skipped(run, v1alpha1.GateBackup) {
 		w.require(7, w.hasBackup(instance, run), "%s is written without a backup that succeeded", name)
 	}
+	w.require(4, !op.rules.judged || w.skipped(run, v1alpha1.GateHealth) || len(run.Before) > 0 && run.Before[0].Value != "",
+		"%s is written before its record has its error rate", name)
 	if failed, ok := w.blocked[target{uid, to}]; ok && (!w.needsStamp[uid] || !w.forged[uid]) {
 		w.require(8, w.excused(failed), "%s takes %s again after its rollback", name, to)
 	}

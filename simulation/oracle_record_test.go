@@ -41,13 +41,14 @@ func (w *world) checkRecord(op *operation, before, after *v1alpha1.MaintenanceRe
 			w.require(4, len(s.History) > 0 && s.History[0].ID == was.ID, "run %s of %s is lost", was.ID, name)
 			w.checkEnd(after)
 		}
+		w.checkVerdict(op, was, after)
 	}
 	w.checkBudget()
 }
 
 // stageOf names a part of a run that has a deadline of its own.
 func stageOf(run *v1alpha1.Run) string {
-	stage := fmt.Sprint(run.ID, run.Phase, run.CalledOff != nil, run.RolledBackAt != nil)
+	stage := fmt.Sprint(run.ID, run.Phase, run.CalledOff != nil, run.RolledBackAt != nil, run.Outages)
 	if run.Restore != nil {
 		stage += string(run.Restore.Step)
 	}
@@ -56,7 +57,9 @@ func stageOf(run *v1alpha1.Run) string {
 
 func (w *world) checkDeadline(op *operation, name string, was, run *v1alpha1.Run) {
 	w.require(11, !run.Deadline.IsZero(), "the run of %s has no deadline", name)
-	if was == nil || !was.Deadline.Equal(&run.Deadline) {
+	if run.InOutage {
+		w.require(11, run.Deadline.Sub(op.decided) <= longestOutage+longestStage+w.setBack*2, "%s may wait for an outage until %s", name, run.Deadline)
+	} else if was == nil || !was.Deadline.Equal(&run.Deadline) {
 		w.require(11, was == nil || stageOf(was) != stageOf(run), "the deadline of %s moves within %s", name, run.Phase)
 		w.require(11, run.Deadline.Sub(op.decided) <= longestStage, "%s may stay in %s until %s", name, run.Phase, run.Deadline)
 	}
@@ -112,7 +115,7 @@ func (w *world) checkEnd(record *v1alpha1.MaintenanceRecord) {
 		w.blocked[to], w.halted[to] = failed, failed
 		w.reached[reachedRollback(w.shape)]++
 	case v1alpha1.OutcomeFailed:
-		if ended.Kind == v1alpha1.RunUpgrade {
+		if ended.Kind == v1alpha1.RunUpgrade && !ended.Inconclusive {
 			w.blocked[to], w.halted[to] = failed, failed
 		}
 	case v1alpha1.OutcomeSuperseded, v1alpha1.OutcomeReverted:

@@ -46,6 +46,8 @@ type oracle struct {
 	replaced map[string]string
 	// ended are the runs whose end a record has stored.
 	ended map[string]bool
+	// inconclusive are those that have ended without evidence either way.
+	inconclusive map[string]bool
 	// forged marks the instances whose tenant has touched our stamp, and edited those whose version changed outside a run.
 	forged, edited map[types.UID]bool
 	// lostRaces counts, by instance, how often a tick's write met a newer object. lostCalmRaces counts by stamp, since the faults stopped.
@@ -74,7 +76,7 @@ func newOracle() oracle {
 	return oracle{
 		healthy: map[target]bool{}, backups: map[string]backup{}, snapshots: map[string]snapshot{}, upgradeBackups: map[string]bool{},
 		blocked: map[target]failure{}, halted: map[target]failure{}, withdraws: map[string]string{}, listed: map[string]bool{},
-		replaced: map[string]string{}, ended: map[string]bool{}, forged: map[types.UID]bool{}, edited: map[types.UID]bool{},
+		replaced: map[string]string{}, ended: map[string]bool{}, inconclusive: map[string]bool{}, forged: map[types.UID]bool{}, edited: map[types.UID]bool{},
 		lostRaces: map[string]int{}, lostCalmRaces: map[string]int{},
 		skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, reached: map[string]int{},
 		lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),

@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +24,11 @@ type rules struct {
 	budget                      int
 	// halts stands for onFailure: Halt, and mornings for a window from 06:00 to 12:30.
 	backup, waves, halts, notice, mornings, frozen, suspended bool
+	// judged reads the error rate, and undoesSoak stands for onSoakFailure: Rollback.
+	judged, undoesSoak bool
+	// naive takes an outage for a bad release.
+	naive bool
+	soak  v1alpha1.Duration
 }
 
 const (
@@ -73,7 +79,19 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 	}
 	if r.waves {
 		first := &metav1.LabelSelector{MatchLabels: map[string]string{"name": "r0"}}
-		spec.Rollout.Waves = []v1alpha1.Wave{{Name: "first", Soak: "30s", Selector: first}}
+		spec.Rollout.Waves = []v1alpha1.Wave{{Name: "first", Soak: cmp.Or(r.soak, "30s"), Selector: first}}
+	}
+	if r.judged {
+		spec.Metrics = &v1alpha1.MetricsPolicy{Prometheus: v1alpha1.Prometheus{URL: "http://prometheus.example.org"}, Queries: []v1alpha1.MetricQuery{
+			{Name: "errors", Query: "errors", Labels: map[string]v1alpha1.Expression{"service": "instance.metadata.name"}, Settle: v1alpha1.Duration(settle.String())},
+		}}
+		spec.Verify.Checks = []v1alpha1.Check{{Name: "errors", Expression: "metrics.errors.now <= 2.0 * metrics.errors.before"}}
+	}
+	if r.undoesSoak {
+		spec.Rollout.OnSoakFailure = v1alpha1.FailureActionRollback
+	}
+	if r.naive {
+		spec.Verify.Outage.Enabled = new(false)
 	}
 	if r.backup {
 		spec.Backup = backupPolicy(s)

@@ -46,7 +46,7 @@ func reachedRestore(s shape) string  { return "a finished " + s.name }
 
 // milestones are what the default seeds must reach. Without them, a check could pass only because nothing leads to it.
 func milestones() []string {
-	all := []string{reachedUnguarded, reachedResumed}
+	all := []string{reachedUnguarded, reachedResumed, reachedInconclusive, reachedSatOut}
 	for _, outcome := range plan.Outcomes {
 		all = append(all, string(outcome))
 	}
@@ -65,7 +65,9 @@ func (w *world) storm() {
 	for range stormSteps {
 		switch n := w.IntN(100); {
 		case w.chance(faults):
-			pick(w, w.tenant, w.tenant, w.tenant, w.tenant, w.editPolicy, w.editPolicy, w.editPolicy, w.operator, w.operator, w.outage)()
+			pick(w, w.tenant, w.tenant, w.tenant, w.tenant, w.editPolicy, w.editPolicy, w.editPolicy, w.operator, w.operator, w.absence)()
+		case w.weatherIsDue():
+			w.changeWeather()
 		case w.lossIsDue():
 			pick(w, w.loseFleet, w.loseRecord, w.restoreWithStatus, w.restoreWithoutStatus)()
 		case w.sourceIsDue():
@@ -102,6 +104,7 @@ func (w *world) calmDown() {
 	w.calm, w.skew = true, 0
 	w.log("the faults stop")
 	clear(w.broken)
+	w.weather = weather{asking: w.asking}
 	if w.related {
 		w.mendHolders()
 	}

@@ -145,7 +145,7 @@ func (w *world) reconcile(name string) {
 		w.report(s.instance, true)
 	}
 	version := w.versionOf(s.running)
-	ready := !w.broken[version] && !w.sick[name]
+	ready := !w.broken[version] && !w.sick[name] && !w.blackout
 	if w.report(s.running, ready) && ready {
 		w.healthy[target{s.instance.GetUID(), version}] = true
 		w.served[name] = w.served[name] || !askedToStop(s.instance)
@@ -200,4 +200,9 @@ func replicasOf(instance *cluster.Object) any   { return cluster.Field(instance,
 func askedToStop(instance *cluster.Object) bool { return replicasOf(instance) == int64(0) }
 func hasStopped(instance *cluster.Object) bool {
 	return askedToStop(instance) && cluster.Field(instance, "status", "replicas") == int64(0)
+}
+
+func isCurrent(o *cluster.Object) bool {
+	ready, _ := cluster.ConditionOf(o, "Ready")
+	return ready.ObservedGeneration == o.GetGeneration()
 }

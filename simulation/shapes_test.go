@@ -35,11 +35,14 @@ type shape struct {
 	related bool
 	// inPlace restores with K8up, and beside with the custom backend.
 	inPlace, beside bool
+	// judged has a larger fleet, whose policy reads an error rate. It alone has outages and missing metrics.
+	judged bool
 }
 
 // shapes are dealt to the seeds in turn. The plain one has the largest share, because most guards are tested through it.
 var shapes = slices.Concat(
-	slices.Repeat([]shape{{name: "plain"}}, 8),
+	slices.Repeat([]shape{{name: "plain"}}, 6),
+	slices.Repeat([]shape{{name: "metrics", judged: true}}, 2),
 	slices.Repeat([]shape{{name: "revisions", revisions: true}}, 2),
 	slices.Repeat([]shape{{name: "claims", claims: true}}, 2),
 	[]shape{{name: "claims with revisions", claims: true, revisions: true}},

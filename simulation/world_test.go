@@ -58,6 +58,7 @@ type world struct {
 	// broken versions never become Ready, sick instances are not Ready on any version, and writes to rejected ones are refused.
 	broken, sick, rejected map[string]bool
 	churn                  churn
+	weather
 	// calm worlds have no more faults.
 	calm bool
 
@@ -80,19 +81,25 @@ type change struct {
 func newWorld(seed uint64) *world {
 	w := &world{Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC),
 		shape: shapeOf(seed), broken: map[string]bool{}, sick: map[string]bool{}, rejected: map[string]bool{},
-		fields: map[types.UID][]field{}, converted: map[*cluster.Object]any{}, oracle: newOracle()}
+		fields: map[types.UID][]field{}, converted: map[*cluster.Object]any{}, oracle: newOracle(),
+		weather: weather{noisy: map[string]bool{}, mute: map[string]bool{}}}
 	now := func() time.Time { return w.now }
 	w.truth, w.cache = runner.NewStore(now, nil), runner.NewStore(now, nil)
-	local := functions.New(functions.Options{Now: w.clock}).Local(runner.View{Store: w.cache})
+	local := functions.New(functions.Options{Now: w.clock, Prometheus: w.answer}).Local(runner.View{Store: w.cache})
 	w.runner = runner.Runner{Function: drifting{Local: local, world: w}, Store: w.truth}
 	w.log("the shape is %q", w.name)
 	w.rules = rules{versions: []string{w.release(firstRelease)}, budget: 1 + w.IntN(2),
 		backup: w.chance(70) || w.restores(), waves: w.chance(30), halts: w.chance(15), notice: w.chance(10)}
 	w.broken[w.release(firstRelease)] = w.chance(30)
+	size := 0
+	if w.judged {
+		w.rules.judged, w.rules.undoesSoak, size = true, w.chance(50), 3
+		w.flaw(w.release(firstRelease))
+	}
 	if w.storePolicy(); w.claims {
 		w.defineClaims()
 	}
-	for i := range 3 + w.IntN(2) {
+	for i := range size + 3 + w.IntN(2) {
 		w.instances = append(w.instances, fmt.Sprint("r", i))
 		if w.create(w.instances[i]); w.restores() {
 			w.backUpNightly(w.instances[i])
@@ -203,7 +210,7 @@ func (d drifting) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest)
 		w.catchUp(w.now, pick(w, w.cachedKinds()...))
 	}
 	if op := w.reading; op != nil {
-		w.reading, op.seen = nil, map[string]service{}
+		w.reading, w.asking, op.seen, op.rates = nil, op, map[string]service{}, nil
 		for _, name := range w.instances {
 			op.seen[name] = w.serviceIn(w.cache, name)
 		}

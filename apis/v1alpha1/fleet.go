@@ -107,6 +107,18 @@ type FleetStatus struct {
 	// +optional
 	SourceError string `json:"sourceError,omitempty"`
 
+	// MetricsError is set while a query that an instance needs has no whole answer.
+	// +optional
+	MetricsError string `json:"metricsError,omitempty"`
+
+	// Outage is the present one, or the last.
+	// +optional
+	Outage *Outage `json:"outage,omitempty"`
+
+	// WaveSizes counts the members of each wave whose haltAfter is a percentage.
+	// +optional
+	WaveSizes map[string]int32 `json:"waveSizes,omitempty"`
+
 	// Targets tell how far each target has come.
 	// +optional
 	Targets []TargetStatus `json:"targets,omitempty"`
@@ -139,6 +151,20 @@ type FleetStatus struct {
 	// +optional
 	Totals Totals `json:"totals,omitzero"`
 }
+
+// An Outage is a time in which instances turned unhealthy that no run had touched.
+type Outage struct {
+	Since metav1.Time `json:"since"`
+	Cause string      `json:"cause"`
+	// +optional
+	EndedAt *metav1.Time `json:"endedAt,omitempty"`
+	// TimedOut is true if it ended by its timeout, for as long as those instances stay unhealthy.
+	// +optional
+	TimedOut bool `json:"timedOut,omitempty"`
+}
+
+// Lasts is false of an outage that has ended, and of nil.
+func (o *Outage) Lasts() bool { return o != nil && o.EndedAt == nil }
 
 // A CompositeKind is what an XRD says about a kind of claim.
 type CompositeKind struct {
@@ -240,6 +266,12 @@ type TargetFailure struct {
 	Instance string      `json:"instance"`
 	Run      string      `json:"run"`
 	At       metav1.Time `json:"at"`
+	// Wave is the instance's, if that has a haltAfter of its own.
+	// +optional
+	Wave string `json:"wave,omitempty"`
+	// InSoak is true if the instance turned unhealthy in its soak.
+	// +optional
+	InSoak bool `json:"inSoak,omitempty"`
 	// Cause is set where the run succeeded, so that the record's history does not tell it.
 	// +optional
 	Cause string `json:"cause,omitempty"`
@@ -260,6 +292,9 @@ type WaveStatus struct {
 	// SoakingSince is when the last instance of the wave had the target.
 	// +optional
 	SoakingSince *metav1.Time `json:"soakingSince,omitempty"`
+	// PausedAt is set while an outage or a missing metric hides a member's health. That time does not count as soak.
+	// +optional
+	PausedAt *metav1.Time `json:"pausedAt,omitempty"`
 	// Unapproved is true while the target has reached the wave, and waits for a person.
 	// +optional
 	Unapproved bool `json:"unapproved,omitempty"`

@@ -32,6 +32,7 @@ const (
 	// RequirementRestoreCRD is the definition of K8up's Restore, which a restore checks before it stops the service.
 	RequirementRestoreCRD = "restore-crd"
 	CredentialsReceivers  = "receivers"
+	CredentialsMetrics    = "metrics"
 	CredentialsSource     = "source"
 )
 

@@ -27,6 +27,8 @@ const (
 	NewsVersionAvailable NewsKind = "VersionAvailable"
 	NewsApprovalNeeded   NewsKind = "ApprovalNeeded"
 	NewsHalted           NewsKind = "Halted"
+	NewsOutage           NewsKind = "Outage"
+	NewsOutageOver       NewsKind = "OutageOver"
 	NewsResumed          NewsKind = "Resumed"
 )
 

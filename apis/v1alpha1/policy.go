@@ -94,6 +94,10 @@ type PolicySpec struct {
 	// +optional
 	Verify VerifyPolicy `json:"verify,omitzero"`
 
+	// Metrics are queries whose answers the checks can read.
+	// +optional
+	Metrics *MetricsPolicy `json:"metrics,omitempty"`
+
 	// OnFailure is what follows a failed verification: Rollback (the default) or Halt.
 	// +optional
 	OnFailure FailureAction `json:"onFailure,omitempty"`

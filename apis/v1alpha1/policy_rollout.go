@@ -25,6 +25,10 @@ type RolloutPolicy struct {
 	// +kubebuilder:validation:Maximum=100
 	HaltAfter *int32 `json:"haltAfter,omitempty"`
 
+	// OnSoakFailure is what follows a failure in a soak: Halt (the default), or Rollback, which also undoes the target on those in the soak.
+	// +optional
+	OnSoakFailure FailureAction `json:"onSoakFailure,omitempty"`
+
 	// Waves take a target one after another. Instances in none of them go last.
 	// +optional
 	// +kubebuilder:validation:MaxItems=16
@@ -54,6 +58,14 @@ type Wave struct {
 	// Soak is how long the wave runs a target before the next wave may.
 	// +optional
 	Soak Duration `json:"soak,omitempty"`
+
+	// HaltAfter is how many failures in this wave stop a target: a count, or a percentage of the wave that rounds up.
+	// Without it, the wave's failures count towards the rollout's haltAfter.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="type(self) != int || self >= 1",message="must be a count or a percentage of at least 1, such as 5 or 10%"
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:Pattern=`^ *([1-9][0-9]*|([1-9][0-9]?|100) *%) *$`
+	HaltAfter *intstr.IntOrString `json:"haltAfter,omitempty"`
 
 	// Approval makes the wave wait until a person approves the target.
 	// +optional
@@ -122,7 +134,7 @@ type VerifyPolicy struct {
 	// +kubebuilder:validation:MaxItems=16
 	Conditions []string `json:"conditions,omitzero"`
 
-	// Checks must be true after a change. They see instance, target and now.
+	// Checks must be true after a change. They see instance, target, related, metrics and now.
 	// +optional
 	// +kubebuilder:validation:MaxItems=32
 	Checks []Check `json:"checks,omitempty"`
@@ -143,6 +155,10 @@ type VerifyPolicy struct {
 	// Timeout is how long it may take to become healthy. The default is 15m.
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
+
+	// Outage tunes how an outage is told from a bad release, or turns that off.
+	// +optional
+	Outage OutagePolicy `json:"outage,omitzero"`
 }
 
 // A Check is a named test of an instance.

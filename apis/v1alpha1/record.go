@@ -108,6 +108,14 @@ type RecordStatus struct {
 	// Three are a crash loop, and stay until the next change.
 	UnhealthySpells []metav1.Time `json:"unhealthySpells,omitempty"`
 
+	// NotYetHealthy is true until a new instance is first seen healthy. Until then it tells nothing of an outage.
+	// +optional
+	NotYetHealthy bool `json:"notYetHealthy,omitempty"`
+
+	// Metrics is what the last tick found, if a check of the metrics did not pass.
+	// +optional
+	Metrics *MetricFinding `json:"metrics,omitempty"`
+
 	// Setback is a failed attempt that changed nothing. The next waits for a new window.
 	Setback *Setback `json:"setback,omitempty"`
 
@@ -162,6 +170,13 @@ type Values struct {
 	// Pin is the value of the policy's pinLabel, for an instance pinned by label.
 	// +optional
 	Pin string `json:"pin,omitempty"`
+}
+
+// A MetricFinding is a check that is false, or that cannot be judged.
+type MetricFinding struct {
+	// +optional
+	Unhealthy bool   `json:"unhealthy,omitempty"`
+	Message   string `json:"message"`
 }
 
 // A Setback is an attempt that failed before it changed anything.

@@ -21,7 +21,7 @@ type RunSummary struct {
 	// +optional
 	Field VersionField `json:"field,omitzero"`
 
-	// RequestedBy is schedule, annotation, external, or request/NAME.
+	// RequestedBy is schedule, annotation, external, soak, or request/NAME.
 	// +optional
 	RequestedBy string `json:"requestedBy,omitempty"`
 	// Justification is the reason that came with a request.
@@ -35,6 +35,14 @@ type RunSummary struct {
 	// RecordLost is true if the run was taken up again from its slot, because its record was lost.
 	// +optional
 	RecordLost bool `json:"recordLost,omitempty"`
+
+	// Inconclusive is true of an upgrade that ended without evidence either way. It is not held against its target.
+	// +optional
+	Inconclusive bool `json:"inconclusive,omitempty"`
+
+	// Before has what the policy's queries gave before the change.
+	// +optional
+	Before []MetricValue `json:"before,omitempty"`
 
 	// Backup is the one taken, or reused, before the change.
 	// +optional
@@ -87,6 +95,12 @@ type Run struct {
 	EvidenceFrom metav1.Time `json:"evidenceFrom,omitzero"`
 	// +optional
 	HealthySince *metav1.Time `json:"healthySince,omitempty"`
+	// InOutage is true while an outage has put the deadline off. Outages counts those after which the phase got its time back.
+	// +optional
+	InOutage bool `json:"inOutage,omitempty"`
+	// +optional
+	Outages int32 `json:"outages,omitempty"`
+
 	// SmokeTested is true once the phase's smoke test has passed.
 	// +optional
 	SmokeTested bool `json:"smokeTested,omitempty"`
@@ -186,6 +200,16 @@ type BackupAttempt struct {
 	// LastError is why the attempt before this one failed.
 	// +optional
 	LastError string `json:"lastError,omitempty"`
+}
+
+// A MetricValue is what one query gave, as decimal numbers. Either is empty if there was none.
+type MetricValue struct {
+	Name string `json:"name"`
+	// +optional
+	Value string `json:"value,omitempty"`
+	// Others is the median of the control group.
+	// +optional
+	Others string `json:"others,omitempty"`
 }
 
 // A StopSetting is a field, and the value with which it stops a service.

@@ -66,6 +66,8 @@ const (
 	ReasonNoticePeriod   Reason = "NoticePeriod"
 	ReasonInvalidWindow  Reason = "InvalidWindow"
 	ReasonUnhealthy      Reason = "Unhealthy"
+	ReasonOutage         Reason = "Outage"
+	ReasonMetricsUnknown Reason = "MetricsUnknown"
 	ReasonObserving      Reason = "Observing"
 	ReasonQueued         Reason = "Queued"
 	ReasonBudgetFull     Reason = "BudgetFull"
@@ -88,6 +90,8 @@ const (
 	ReasonVerificationFailed Reason = "VerificationFailed"
 	ReasonRolledBack         Reason = "RolledBack"
 	ReasonUnhealthyInSoak    Reason = "UnhealthyInSoak"
+	ReasonUnknownInSoak      Reason = "UnknownInSoak"
+	ReasonInconclusive       Reason = "Inconclusive"
 	ReasonRollbackFailed     Reason = "RollbackFailed"
 	ReasonRestoreFailed      Reason = "RestoreFailed"
 )
@@ -97,6 +101,7 @@ const (
 	ReasonInvalidPolicy      Reason = "InvalidPolicy"
 	ReasonPolicyMissing      Reason = "PolicyMissing"
 	ReasonPipelineIncomplete Reason = "PipelineIncomplete"
+	ReasonMetricsUnavailable Reason = "MetricsUnavailable"
 	ReasonFleetTooLarge      Reason = "FleetTooLarge"
 )
 
@@ -118,6 +123,8 @@ const (
 	BySchedule   = "schedule"
 	ByAnnotation = "annotation"
 	ByExternal   = "external"
+	// BySoak asks for the rollbacks of onSoakFailure.
+	BySoak = "soak"
 	// ByRequest is followed by the name of a request on the fleet.
 	ByRequest = "request/"
 )

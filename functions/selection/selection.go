@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/function-maintenance/function-maintenance/internal/remote/prometheus"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
@@ -24,14 +26,16 @@ import (
 type Step struct {
 	Policies *policy.Cache
 	Metrics  *metrics.Fleets
+	// Prometheus is nil in a preview, which sends no query.
+	Prometheus prometheus.Asker
 }
 
 // Run makes the plan.
-func (s Step) Run(_ context.Context, c *step.Call, in *v1alpha1.Select) error {
+func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error {
 	if in.Policy == "" {
 		return errors.New("the input of Select: policy is required; name a MaintenancePolicy")
 	}
-	p := &plan.Plan{Mode: plan.Tick, Now: c.Now, Policy: plan.Policy{Name: in.Policy}, Request: in.Request}
+	p := &plan.Plan{Mode: plan.Tick, Now: c.Now, Policy: plan.Policy{Name: in.Policy}, Request: in.Request, Preview: s.Prometheus == nil}
 	c.Plan = p
 	watched, isWatch := c.Given(v1alpha1.RequirementWatched)
 	switch {
@@ -62,6 +66,9 @@ func (s Step) Run(_ context.Context, c *step.Call, in *v1alpha1.Select) error {
 		return err
 	}
 	s.Metrics.Policies(r.policies)
+	if p.Standstill == nil {
+		r.observer.Compare(s.ask(ctx, c, r.observer.Queries()))
+	}
 	if hold := advice.RightsHold(p); hold != nil {
 		for _, item := range p.Items {
 			item.AddHold(*hold)

@@ -36,12 +36,15 @@ type doctor struct {
 	*kube
 	serviceAccount string
 	gitOps         bool
+	prometheusURL  string
 	findings       []setup.Finding
 	advisor        setup.Advisor
 	// appliers are the cluster's Kustomizations and Applications.
 	appliers []*cluster.Object
 	// instances counts those that the policies select.
 	instances int
+	// queries counts those that were sent.
+	queries int
 }
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -49,7 +52,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	var output format
 	cmd := &cobra.Command{
 		Use:     "doctor [POLICY]",
-		Short:   "Check a live cluster: Crossplane, the function, RBAC, ticks, backups, checks and GitOps",
+		Short:   "Check a live cluster: Crossplane, the function, RBAC, ticks, backups, checks, metrics and GitOps",
 		Example: "  kubectl maintenance doctor\n  kubectl maintenance doctor redis --service-account upbound-system/crossplane",
 		Args:    args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) (err error) {
@@ -61,11 +64,16 @@ func (a *app) doctorCommand() *cobra.Command {
 				return err
 			}
 			findings := d.advisor.InCluster(d.findings, clusterFlags(cmd))
-			return printFindings(cmd.OutOrStdout(), output, findings, fmt.Sprintf("policies: %d", checked))
+			summary := fmt.Sprintf("policies: %d", checked)
+			if d.queries > 0 {
+				summary += fmt.Sprintf(", queries: %d", d.queries)
+			}
+			return printFindings(cmd.OutOrStdout(), output, findings, summary)
 		},
 	}
 	cmd.Flags().StringVar(&d.serviceAccount, "service-account", "crossplane-system/crossplane", "Crossplane's, as namespace/name")
 	cmd.Flags().BoolVar(&d.gitOps, "gitops", true, "Look for maintained fields that Flux or Argo CD would revert")
+	cmd.Flags().StringVar(&d.prometheusURL, "prometheus-url", "", "Send the policies' queries here, such as to a forwarded port")
 	output.bind(cmd, "Print the findings as data")
 	return cmd
 }

@@ -1,9 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
+
+	"github.com/function-maintenance/function-maintenance/functions/selection"
+	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
+	"github.com/function-maintenance/function-maintenance/internal/remote/prometheus"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -33,11 +39,36 @@ func (d *doctor) examineInstances(ctx context.Context, pol *policy.Policy) error
 	if d.gitOps {
 		d.findings = append(d.findings, setup.GitOps(pol, instances, d.appliers...)...)
 	}
+	if err := d.tryQueries(ctx, pol, instances); err != nil {
+		return err
+	}
 	if err := d.tryBackupsAndChecks(ctx, store, pol); err != nil && !errors.Is(err, errNoKind) {
 		f := setup.OfPolicy(pol.Name, "its backups and checks were not tried: "+err.Error(), "run doctor as a user who may read what the policy names")
 		f.Warning = true
 		d.findings = append(d.findings, f)
 	}
+	return nil
+}
+
+func (d *doctor) tryQueries(ctx context.Context, pol *policy.Policy, instances []*cluster.Object) (err error) {
+	if pol.Spec.Metrics == nil {
+		return nil
+	}
+	server := pol.Metrics.Server
+	if server.URL, err = prometheus.ParseURL(cmp.Or(d.prometheusURL, server.URL)); err != nil {
+		return fmt.Errorf("--prometheus-url %w", err)
+	}
+	var data map[string][]byte
+	if ref := pol.Spec.Metrics.Prometheus.SecretRef; ref != nil {
+		if data, err = d.secret(ctx, ref.Namespace, ref.Name); err != nil {
+			d.findings = append(d.findings, setup.OfPolicy(pol.Name, "its queries were not tried: "+err.Error(),
+				"create the Secret of spec.metrics.prometheus, or run doctor as a user who may read it"))
+			return nil
+		}
+	}
+	d.queries += len(pol.Metrics.Queries)
+	answers := selection.Ask(ctx, prometheus.Ask, server, fetch.CredentialsFrom(data), pol.Metrics.Queries)
+	d.findings = append(d.findings, setup.Coverage(pol, answers, instances, time.Now())...)
 	return nil
 }
 
@@ -92,7 +123,7 @@ func instanceFacts(pol *policy.Policy) []v1alpha1.TypeRef {
 }
 
 func selectInstances(ctx context.Context, store *runner.Store, pol *policy.Policy) (*plan.Plan, error) {
-	local := functions.New(functions.Options{}).Local(runner.View{Store: store})
+	local := functions.New(functions.Options{Preview: true}).Local(runner.View{Store: store})
 	_, err := runner.Runner{Function: local, Store: store}.Run(ctx, pipeline.SelectOnly(pol))
 	return local.Plan, err
 }

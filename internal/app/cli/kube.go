@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/files"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -159,4 +160,12 @@ func (k *kube) instanceKey(pol *policy.Policy, typed string) (string, error) {
 		return name, err
 	}
 	return names.Key(cmp.Or(namespace, k.namespace), name), nil
+}
+
+func (k *kube) secret(ctx context.Context, namespace, name string) (map[string][]byte, error) {
+	secret, err := k.get(ctx, v1alpha1.TypeRef{APIVersion: "v1", Kind: "Secret"}, namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	return files.SecretData(secret)
 }

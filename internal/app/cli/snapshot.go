@@ -58,7 +58,7 @@ func (a *app) open(cmd *cobra.Command, flags snapshotFlags) (*snapshot, error) {
 	// A command has no next tick to pick up a slow source's answer, so it waits for it.
 	sources := source.NewCache(nil)
 	sources.Wait = source.FetchTimeout
-	w.function = functions.New(functions.Options{Now: clock, Sources: sources})
+	w.function = functions.New(functions.Options{Now: clock, Sources: sources, Preview: true})
 	w.Function = w.function
 	if len(flags.paths) > 0 {
 		if w.files, err = files.Read(flags.paths, cmd.InOrStdin()); err != nil {
@@ -78,13 +78,7 @@ func (a *app) open(cmd *cobra.Command, flags snapshotFlags) (*snapshot, error) {
 	}
 	ctx := cmd.Context()
 	w.reload(ctx)
-	w.Secret = func(namespace, name string) (map[string][]byte, error) {
-		secret, err := w.kube.get(ctx, v1alpha1.TypeRef{APIVersion: "v1", Kind: "Secret"}, namespace, name)
-		if err != nil {
-			return nil, err
-		}
-		return files.SecretData(secret)
-	}
+	w.Secret = func(namespace, name string) (map[string][]byte, error) { return w.kube.secret(ctx, namespace, name) }
 	return w, nil
 }
 

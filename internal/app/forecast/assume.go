@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -30,7 +31,7 @@ const annotationRunning = "simulation." + v1alpha1.Group + "/running"
 // assume makes a policy whose gates are the real one's, and whose source, backups and verification need no outside world.
 func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, error) {
 	spec := *pol.Spec.DeepCopy()
-	spec.Mode, spec.Notices, spec.Notifications = "", nil, nil
+	spec.Mode, spec.Notices, spec.Notifications, spec.Metrics = "", nil, nil, nil
 	for i := range spec.Rollout.Waves {
 		if wave := &spec.Rollout.Waves[i]; o.Approve {
 			wave.Approval, wave.ApprovalFor = false, ""
@@ -61,16 +62,23 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 	}
 	check := fmt.Sprintf("![target.version, target.revision].exists(t, t in [%s]) && !instance.metadata.?annotations[?%q].hasValue()", text.Join(failing), annotationFailing)
 	spec.Verify = v1alpha1.VerifyPolicy{
-		Conditions: spec.Verify.Conditions, Timeout: spec.Verify.Timeout,
+		Conditions: spec.Verify.Conditions, Timeout: spec.Verify.Timeout, Outage: v1alpha1.OutagePolicy{Enabled: new(false)},
 		Checks: []v1alpha1.Check{{Name: "assumed to work", Expression: v1alpha1.Expression(check)}},
 		// A stand-in answers a change at once, so the time that it takes is added here.
-		StableFor: v1alpha1.Duration((pol.Verify.StableFor + *o.UpgradeTakes).String()),
+		StableFor: v1alpha1.Duration((pol.Verify.StableFor + max(*o.UpgradeTakes, longestSettle(pol))).String()),
 	}
 	assumed, err := policy.Compile(pol.Name, spec)
 	if err != nil {
 		return nil, fmt.Errorf("cannot simulate policy %s: %w", pol.Name, err)
 	}
 	return assumed, nil
+}
+
+func longestSettle(pol *policy.Policy) (longest time.Duration) {
+	for _, q := range policy.QueriesOf(pol.Verify.MetricChecks) {
+		longest = max(longest, q.Settle)
+	}
+	return longest
 }
 
 // offered is the source as it is now, without the versions below all instances, which would only slow each step.
@@ -152,6 +160,9 @@ func assumptions(pol *policy.Policy, start *plan.Plan, o Options, w *simulator) 
 	add(pol.Backup != nil && pol.Backup.Every > 0, "Scheduled backups take no slot.")
 	add(true, "Each change takes %s and passes verification%s. An instance that is unhealthy now stays so.",
 		schedule.FormatDuration(*o.UpgradeTakes), map[bool]string{true: ", except one to " + text.Join(o.Fail)}[len(o.Fail) > 0])
+	add(len(pol.Verify.MetricChecks) > 0, "No query is sent. Each instance has its metrics, and they count from %s after its change.", schedule.FormatDuration(longestSettle(pol)))
+	add(len(o.Fail) > 0 && pol.Rollout.OnSoakFailure == v1alpha1.FailureActionRollback, "That failure shows in the verification, and not in a soak.")
+	add(start.Fleet.Status.Outage.Lasts(), "The present outage holds nothing back, and no other comes.")
 	add(w.unreported > 0, "Instances without any condition (%d) are healthy.", w.unreported)
 	approvals := slices.ContainsFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Approval != "" })
 	add(approvals && o.Approve, "Each approval is given at once.")

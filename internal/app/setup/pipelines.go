@@ -40,6 +40,8 @@ type Pipeline struct {
 	probed  map[string]bool
 	// hasCredentials is true if VersionCheck is given the source's Secret.
 	hasCredentials bool
+	// metrics is the Secret that Select is given.
+	metrics v1alpha1.SecretRef
 	// notifies is true of a pipeline with Notify, and receivers is the Secret that it is given.
 	notifies  bool
 	receivers v1alpha1.SecretRef
@@ -85,22 +87,26 @@ func (p *Pipeline) readStep(step opsv1alpha1.PipelineStep, object *cluster.Objec
 	}
 	p.steps, p.Function = append(p.steps, kind), step.FunctionRef.Name
 	if in, ok := input.(*v1alpha1.Select); ok {
-		p.Policy, p.request = in.Policy, in.Request
+		p.Policy, p.request, p.metrics = in.Policy, in.Request, secretOf(step, v1alpha1.CredentialsMetrics)
 		for _, required := range cmp.Or(step.Requirements, &opsv1alpha1.FunctionRequirements{}).RequiredResources {
 			p.probed[required.RequirementName] = true
 		}
 	}
 	if in, ok := input.(*v1alpha1.Notify); ok {
-		p.Policy, p.notifies = in.Policy, true
-		for _, c := range step.Credentials {
-			if c.Name == v1alpha1.CredentialsReceivers && c.SecretRef != nil {
-				p.receivers = v1alpha1.SecretRef{Namespace: c.SecretRef.Namespace, Name: c.SecretRef.Name}
-			}
-		}
+		p.Policy, p.notifies, p.receivers = in.Policy, true, secretOf(step, v1alpha1.CredentialsReceivers)
 	}
 	if kind == v1alpha1.KindVersionCheck {
 		p.hasCredentials = slices.ContainsFunc(step.Credentials, func(c opsv1alpha1.FunctionCredentials) bool { return c.Name == v1alpha1.CredentialsSource })
 	}
+}
+
+func secretOf(step opsv1alpha1.PipelineStep, credentials string) v1alpha1.SecretRef {
+	for _, c := range step.Credentials {
+		if c.Name == credentials && c.SecretRef != nil {
+			return v1alpha1.SecretRef{Namespace: c.SecretRef.Namespace, Name: c.SecretRef.Name}
+		}
+	}
+	return v1alpha1.SecretRef{}
 }
 
 // Name is the object's.
@@ -231,6 +237,9 @@ func (p *Pipeline) checkTick(pol *policy.Policy, now time.Time) {
 	}
 	if !slices.Contains(pol.Steps(nil), v1alpha1.KindRollback) && !slices.Contains(p.steps, v1alpha1.KindRollback) {
 		p.faults = append(p.faults, p.finding("it lacks the step Rollback, so a rollback that is in flight would fail", regenerate).Regenerates(p.Policy).asWarning())
+	}
+	if m := pol.Spec.Metrics; m != nil && m.Prometheus.SecretRef != nil && *m.Prometheus.SecretRef != p.metrics {
+		p.outdated("it does not pass the Secret of spec.metrics.prometheus to Select")
 	}
 	if v := pol.Spec.Version; v != nil && v.Source.SecretRef != nil && !p.hasCredentials {
 		p.outdated("it does not pass the source's Secret to VersionCheck")

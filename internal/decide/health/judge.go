@@ -14,7 +14,7 @@ type Purpose int
 const (
 	// BeforeRun leaves out the checks, because a check may be written for the new version. A run starts only on Healthy.
 	BeforeRun Purpose = iota
-	// AfterChange counts all evidence. A run that is not Healthy at its deadline fails.
+	// AfterChange counts all evidence. A run that is not Healthy at its deadline fails, or is inconclusive if its signal is Blind.
 	AfterChange
 	// InSoak counts Unhealthy against the target. Unknown is no proof, and no failure.
 	InSoak
@@ -24,9 +24,9 @@ const (
 
 var sources = map[Purpose][]plan.Source{
 	BeforeRun:   {plan.FromFailure, plan.FromCondition},
-	AfterChange: {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromComposed, plan.FromSmokeTest},
-	InSoak:      {plan.FromFailure, plan.FromCondition, plan.FromCheck},
-	Recovery:    {plan.FromCondition, plan.FromCheck, plan.FromRunning},
+	AfterChange: {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric, plan.FromComposed, plan.FromSmokeTest},
+	InSoak:      {plan.FromFailure, plan.FromCondition, plan.FromCheck, plan.FromMetric},
+	Recovery:    {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric},
 }
 
 // Counts tells whether a purpose looks at a source.
@@ -49,10 +49,23 @@ func Judge(signals []plan.Signal, p Purpose) plan.Signal {
 
 // Of judges an instance by what Select has read of it, and by its record.
 func Of(item *plan.Item, p Purpose) plan.Signal {
-	if failure := item.Status.Failure; failure != nil && p.Counts(plan.FromFailure) {
+	signal := Excuse(item, Judge(item.Facts.Health, p))
+	switch failure := item.Status.Failure; {
+	case failure == nil || !p.Counts(plan.FromFailure):
+	case !item.Inconclusive():
 		return plan.Signal{Source: plan.FromFailure, Verdict: plan.Unhealthy, Message: failure.Cause}
+	case signal.Verdict != plan.Unhealthy:
+		return plan.Signal{Source: plan.FromFailure, Verdict: plan.Unknown, Message: failure.Cause}
 	}
-	return Judge(item.Facts.Health, p)
+	return signal
+}
+
+// Excuse makes an objection Unknown while it may be an outage's.
+func Excuse(item *plan.Item, signal plan.Signal) plan.Signal {
+	if item.Facts.InOutage && signal.Verdict != plan.Healthy {
+		signal.Verdict, signal.Excused = plan.Unknown, true
+	}
+	return signal
 }
 
 // Is tells whether an instance has a verdict.

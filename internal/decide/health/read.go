@@ -55,6 +55,8 @@ type Reading struct {
 	Signals []plan.Signal
 	// LastTransition is when a condition last changed.
 	LastTransition time.Time
+	// DownSince is the earliest time at which a condition turned from True.
+	DownSince time.Time
 	// Undated is true if nothing shows that the status is from after the change.
 	Undated bool
 }
@@ -121,7 +123,9 @@ func (r *reader) conditions(object *cluster.Object, whose string, since time.Tim
 		case !ok:
 			r.unhealthy(whose+"the condition "+name+" is missing", "")
 		case !c.True():
-			r.unhealthy(whose+c.String(), c.Message)
+			if r.unhealthy(whose+c.String(), c.Message); r.DownSince.IsZero() || c.LastTransition.Before(r.DownSince) {
+				r.DownSince = c.LastTransition
+			}
 		case c.Stale(object):
 			r.unknown(whose + name + " is from before the last change of the spec")
 		case !c.LastTransition.Before(since):

@@ -19,7 +19,9 @@ func (o *Observer) readHealth(item *plan.Item, s subject) {
 		objects.Running = &item.Facts.Running
 	}
 	reading := health.Read(objects, expectation(item, s), o.Policy.Verify)
-	item.Facts.Health, item.Facts.Undated = reading.Signals, reading.Undated
+	item.Facts.Health, item.Facts.Undated, item.Facts.DownSince = reading.Signals, reading.Undated, reading.DownSince
+	isNew := item.Status.NotYetHealthy || !item.Record.Exists() || item.Record.OfNamesake
+	item.Status.NotYetHealthy = isNew && o.Policy.Verify.Outage.Enabled && health.Judge(reading.Signals, health.BeforeRun).Verdict != plan.Healthy
 	// What only a run needs is dropped for the others, which are most of a fleet.
 	for i, signal := range reading.Signals {
 		if reading.Signals[i].Says = ""; item.Status.Run != nil {
@@ -50,4 +52,19 @@ func expectation(item *plan.Item, s subject) health.Expectation {
 		want.Field, want.Pattern = s.version.Field, s.version.Pattern
 	}
 	return want
+}
+
+// readSoak keeps what the rollback of onSoakFailure needs.
+func (o *Observer) readSoak(item *plan.Item, history []v1alpha1.PastRun) {
+	if o.Policy.Rollout.OnSoakFailure != v1alpha1.FailureActionRollback || !health.Soaking(o.Plan, o.Policy, item) {
+		return
+	}
+	change := item.Record.Change
+	for _, run := range history {
+		if run.ID == change.Run {
+			change.Backup = run.Backup
+			return
+		}
+		change.Tried = change.Tried || run.RequestedBy == v1alpha1.BySoak && run.Outcome != v1alpha1.OutcomeCancelled && !o.retried(item, run.FinishedAt)
+	}
 }

@@ -44,6 +44,7 @@ type Observer struct {
 	slots, unsent map[string]bool
 	// versions is made on first use, for spec.version.when.
 	versions *target.Versions
+	measured map[*plan.Item]*measured
 }
 
 // Item builds the plan's item for an instance. Record is nil if there is none. Composite is nil unless the instance is a bound claim.
@@ -99,6 +100,8 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	o.retryFailure(item, s)
 	o.readRequests(item, set, history)
 	o.readNotices(item, s)
+	o.readSoak(item, history)
+	o.keepForMetrics(item, s, record, history)
 	item.Untouched = o.tooEarly(item) || awaited && (item.Status.Run == nil || o.Plan.Now.Before(item.Status.Run.Deadline.Time))
 	if item.Status.Run == nil {
 		// Ids do not compress, and most of a fleet is idle.

@@ -68,7 +68,9 @@ func (o *Observer) lastChange(history []v1alpha1.PastRun, matches func(v1alpha1.
 	for _, run := range history {
 		if run.WrittenAt != nil && (run.Kind == v1alpha1.RunUpgrade || run.Kind == v1alpha1.RunRollback) && matches(run) {
 			change := changeOf(run)
-			change.OtherField = !o.Policy.Names(run.Field)
+			if change.OtherField = !o.Policy.Names(run.Field); run.RequestedBy == v1alpha1.BySoak {
+				change.By = run.RequestedBy
+			}
 			return &change
 		}
 	}
@@ -81,7 +83,7 @@ func changeOf(run v1alpha1.PastRun) plan.Change {
 
 func failedUpgrades(history []v1alpha1.PastRun) (failed []plan.Change) {
 	for _, run := range history {
-		if run.Kind == v1alpha1.RunUpgrade && run.WrittenAt != nil && (run.Outcome == v1alpha1.OutcomeRolledBack || run.Outcome == v1alpha1.OutcomeFailed) {
+		if run.Kind == v1alpha1.RunUpgrade && run.WrittenAt != nil && !run.Inconclusive && (run.Outcome == v1alpha1.OutcomeRolledBack || run.Outcome == v1alpha1.OutcomeFailed) {
 			failed = append(failed, changeOf(run))
 		}
 	}

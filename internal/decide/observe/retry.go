@@ -39,11 +39,11 @@ func (o *Observer) retry(item *plan.Item) {
 	s.Blocked = slices.DeleteFunc(slices.Clone(s.Blocked), func(b v1alpha1.BlockedTarget) bool { return o.retried(item, b.At, b.Target) })
 }
 
-// retryFailure lets rollout retry clear a failure that conditions and checks cannot show, such as a smoke test's.
+// retryFailure lets rollout retry clear a failure that conditions and checks cannot show, such as a smoke test's or a missing metric's.
 // It never ends the failure of an instance that they show to be unhealthy.
 func (o *Observer) retryFailure(item *plan.Item, s subject) {
 	failure := item.Status.Failure
-	if failure == nil || failure.Recoverable || item.Status.Run != nil {
+	if failure == nil || failure.Recoverable && !item.Inconclusive() || item.Status.Run != nil {
 		return
 	}
 	var failedWith []string

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -33,7 +34,7 @@ func addFleetNews(p *plan.Plan, pol *policy.Policy) {
 		e.halts()
 		e.approvals()
 	}
-	if len(e.fresh) > 0 {
+	if e.outage(pol); len(e.fresh) > 0 {
 		e.fleet.News = prepend(e.fleet.News, e.fresh, p.Now, maxOnFleet)
 	}
 }
@@ -60,7 +61,10 @@ func parseKey(key string) (kind v1alpha1.NewsKind, target string) {
 // forget drops what was told of targets that no longer exist.
 func (e *editor) forget() {
 	e.fleet.Told = slices.DeleteFunc(e.fleet.Told, func(key string) bool {
-		_, target := parseKey(key)
+		kind, target := parseKey(key)
+		if kind == v1alpha1.NewsOutage {
+			return false
+		}
 		_, isRevision := e.plan.Revision(target)
 		tracked := slices.ContainsFunc(e.fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == target })
 		return !isRevision && !tracked && !slices.ContainsFunc(e.fleet.Versions, func(v v1alpha1.AvailableVersion) bool { return v.Version == target })
@@ -116,4 +120,24 @@ func (e *editor) approvals() {
 	for _, wanted := range e.decider.Unapproved() {
 		e.once(v1alpha1.NewsApprovalNeeded, wanted.Target, wanted.Message, wanted.Wave)
 	}
+}
+
+func (e *editor) outage(pol *policy.Policy) {
+	outage := e.fleet.Outage
+	if outage.Lasts() {
+		e.once(v1alpha1.NewsOutage, "", health.DescribeOutage(outage, pol))
+		return
+	}
+	e.fleet.Told = slices.DeleteFunc(e.fleet.Told, func(key string) bool {
+		kind, _ := parseKey(key)
+		switch {
+		case kind != v1alpha1.NewsOutage:
+			return false
+		case outage != nil && outage.TimedOut:
+			e.add(v1alpha1.NewsOutageOver, "", key, "the outage has outlasted spec.verify.outage.timeout, so ill health counts again, although those instances have not recovered")
+		default:
+			e.add(v1alpha1.NewsOutageOver, "", key, "the outage is over, and the rollout goes on")
+		}
+		return true
+	})
 }

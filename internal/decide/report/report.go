@@ -257,6 +257,8 @@ func (r *reporter) noteTrouble() {
 	case fleet.Reason != "":
 	case fleet.SourceError != "":
 		fleet.Reason, fleet.Message = v1alpha1.ReasonSourceUnavailable, fleet.SourceError
+	case fleet.MetricsError != "":
+		fleet.Reason, fleet.Message = v1alpha1.ReasonMetricsUnavailable, fleet.MetricsError
 	case len(fleet.Rejected) > 0:
 		fleet.Reason, fleet.Message = v1alpha1.ReasonWriteRejected, advice.Message(
 			fmt.Sprintf("the API server rejects the write to %s: %s", fleet.Rejected[0].Object, fleet.Rejected[0].Message),

@@ -15,7 +15,7 @@ import (
 func (d *Decider) AllHolds(item *plan.Item) (plan.Order, []plan.Hold) {
 	scratch := *item
 	order := plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule}
-	orders := slices.Concat(item.Orders, d.scheduled(&scratch))
+	orders := slices.Concat(d.undoSoak(item), item.Orders, d.scheduled(&scratch))
 	run, request := item.Status.Run, item.Status.Request
 	switch {
 	case run != nil && run.Kind != v1alpha1.RunBackup:

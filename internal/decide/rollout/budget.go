@@ -8,6 +8,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -74,7 +75,7 @@ func (d *Decider) grant(queue []applicant) {
 	used := d.usage()
 	for _, c := range queue {
 		item := c.item
-		if hold := cmp.Or(d.recordRejection(item), d.full(used, c.order)); hold != nil {
+		if hold := cmp.Or(d.recordRejection(item), d.full(used, item, c.order)); hold != nil {
 			item.ShownHold = cmp.Or(item.ShownHold, waiting(&c.order, hold))
 			continue
 		}
@@ -84,6 +85,7 @@ func (d *Decider) grant(queue []applicant) {
 			continue
 		}
 		used.add(c.order.Kind, c.order.To, c.order.By)
+		delete(used.inconclusive, item)
 		if item.Record.Exists() && item.Record.Phase != "" {
 			fleet.Status.Slots = append(fleet.Status.Slots, v1alpha1.Slot{
 				// Only one write to the fleet can succeed at this resourceVersion, so the id is never used twice.
@@ -98,6 +100,8 @@ func (d *Decider) grant(queue []applicant) {
 type usage struct {
 	total                 int
 	byTarget, byRequester map[string]int
+	// inconclusive instances keep their places from the upgrades of others, so that a release which silences its metrics cannot spread.
+	inconclusive map[*plan.Item]bool
 }
 
 func (u *usage) add(kind v1alpha1.RunKind, to v1alpha1.Values, by string) {
@@ -110,9 +114,18 @@ func (u *usage) add(kind v1alpha1.RunKind, to v1alpha1.Values, by string) {
 	}
 }
 
+func (u *usage) inconclusiveOn(name string) (count int) {
+	for item := range u.inconclusive {
+		if slices.Contains(plan.Targets(item.Facts.Values()), name) {
+			count++
+		}
+	}
+	return count
+}
+
 // usage counts the slots, and the runs that have lost theirs with a deleted fleet.
 func (d *Decider) usage() *usage {
-	u := &usage{byTarget: map[string]int{}, byRequester: map[string]int{}}
+	u := &usage{byTarget: map[string]int{}, byRequester: map[string]int{}, inconclusive: map[*plan.Item]bool{}}
 	for _, slot := range d.plan.Fleet.Status.Slots {
 		u.add(slot.Kind, slot.To, slot.RequestedBy)
 	}
@@ -123,12 +136,14 @@ func (d *Decider) usage() *usage {
 		}
 		if run != nil && run.Kind != v1alpha1.RunExternal && d.plan.Slot(run.ID) == nil {
 			u.add(run.Kind, run.To, run.RequestedBy)
+		} else if item.Inconclusive() && !item.Facts.Unselected && !slices.ContainsFunc(d.plan.Fleet.Status.Slots, func(s v1alpha1.Slot) bool { return s.UID == item.UID }) {
+			u.inconclusive[item] = true
 		}
 	}
 	return u
 }
 
-func (d *Decider) full(used *usage, order plan.Order) *plan.Hold {
+func (d *Decider) full(used *usage, item *plan.Item, order plan.Order) *plan.Hold {
 	fleet := d.plan.Fleet.Status
 	limit, message := int(fleet.Budget), "all the slots that spec.rollout.maxConcurrent of policy "+d.policy.Name+" gives are in use"
 	for _, request := range d.requests {
@@ -144,12 +159,16 @@ func (d *Decider) full(used *usage, order plan.Order) *plan.Hold {
 	if used.total >= limit {
 		return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonBudgetFull, Message: message}
 	}
+	if kept := len(used.inconclusive); order.Kind == v1alpha1.RunUpgrade && !used.inconclusive[item] && used.total+kept >= limit {
+		return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonBudgetFull, Message: advice.Message(
+			message+", some by instances whose upgrade was inconclusive", advice.Offer{Purpose: "see them", Command: advice.Plugin("status", d.policy.Name)})}
+	}
 	if !d.policy.Rollout.SlowStart || order.Kind != v1alpha1.RunUpgrade || slices.Contains(order.Skip, v1alpha1.GateWaves) {
 		return nil
 	}
 	for _, name := range plan.Targets(order.To) {
 		// Each success makes room for two runs: 1, then 2, then 4.
-		if used.byTarget[name] > int(cmp.Or(d.status(name), &v1alpha1.TargetStatus{}).Succeeded) {
+		if used.byTarget[name]+used.inconclusiveOn(name) > int(cmp.Or(d.status(name), &v1alpha1.TargetStatus{}).Succeeded) {
 			return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonBudgetFull, Message: "slowStart waits for the runs to " + name + " that are in flight"}
 		}
 	}

@@ -34,14 +34,17 @@ var checks = []check{
 	{gate: v1alpha1.GateNotice, test: inNotice},
 	// A window comes after a halt, because waiting for one would promise a change that will not come.
 	{test: outsideWindow},
+	{gate: v1alpha1.GateHealth, test: inOutage, beforeWrite: true},
 	{gate: v1alpha1.GateHealth, test: unhealthy},
 	{gate: v1alpha1.GateWaves, test: func(c candidate) *plan.Hold { return c.waves }},
+	// This comes last, so that no query is sent for an instance that waits for something else.
+	{gate: v1alpha1.GateHealth, test: lacksBaseline},
 }
 
 // Gates lists those that have a check.
 func Gates() (gates []v1alpha1.Gate) {
 	for _, check := range checks {
-		if check.gate != "" {
+		if check.gate != "" && !slices.Contains(gates, check.gate) {
 			gates = append(gates, check.gate)
 		}
 	}
@@ -97,6 +100,25 @@ func inNotice(c candidate) *plan.Hold {
 func unhealthy(c candidate) *plan.Hold {
 	if signal := health.Of(c.item, health.BeforeRun); signal.Verdict != plan.Healthy && !slices.Contains(c.order.Skip, v1alpha1.GateHealth) {
 		return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnhealthy, Message: signal.Message}
+	}
+	return nil
+}
+
+func inOutage(c candidate) *plan.Hold {
+	if outage := c.plan.Fleet.Status.Outage; outage.Lasts() && c.order.Kind == v1alpha1.RunUpgrade && !slices.Contains(c.order.Skip, v1alpha1.GateHealth) {
+		return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonOutage, Message: health.DescribeOutage(outage, c.policy)}
+	}
+	return nil
+}
+
+// lacksBaseline holds an upgrade that the metrics could not judge.
+func lacksBaseline(c candidate) *plan.Hold {
+	switch {
+	case len(c.policy.Verify.MetricChecks) == 0, slices.Contains(c.order.Skip, v1alpha1.GateHealth):
+	case c.item.Facts.NoBaseline != "" && (c.plan.Measured || !c.plan.Granted(c.item)):
+		return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonMetricsUnknown, Message: c.item.Facts.NoBaseline}
+	case !c.plan.Measured && !c.plan.Preview && c.plan.Mode != plan.Watch && !c.plan.Granted(c.item):
+		return queued()
 	}
 	return nil
 }

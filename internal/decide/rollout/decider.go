@@ -38,7 +38,7 @@ func NewDecider(p *plan.Plan, pol *policy.Policy) *Decider {
 func (d *Decider) Decide(item *plan.Item) *plan.Order {
 	item.ShownHold, item.Unadmitted = nil, false
 	d.forgetAnnouncements(item)
-	for _, order := range slices.Concat(item.Orders, d.scheduled(item)) {
+	for _, order := range slices.Concat(d.undoSoak(item), item.Orders, d.scheduled(item)) {
 		hold := d.firstHold(item, &order)
 		if hold == nil && d.policy.Observe {
 			hold = &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonObserving, Message: "every gate is passed; without mode: Observe it would now get in line for a slot"}

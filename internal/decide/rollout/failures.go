@@ -28,8 +28,16 @@ func (d *Decider) countFailures(item *plan.Item) {
 
 func (d *Decider) countFailure(item *plan.Item, run string, to v1alpha1.Values, at time.Time) {
 	for _, name := range plan.Targets(to) {
-		d.storeFailure(name, v1alpha1.TargetFailure{Instance: item.Key(), Run: run, At: metav1.NewTime(at)})
+		d.storeFailure(name, v1alpha1.TargetFailure{Instance: item.Key(), Run: run, At: metav1.NewTime(at), Wave: d.countsIn(item)})
 	}
+}
+
+// countsIn is the instance's wave, if that has a haltAfter of its own.
+func (d *Decider) countsIn(item *plan.Item) string {
+	if d.policy.WaveNamed(item.Status.Wave).HaltAfter.N > 0 {
+		return item.Status.Wave
+	}
+	return ""
 }
 
 // checkState stops a fleet that has no status although the policy has run before, and lets it go on once a person has accepted that.

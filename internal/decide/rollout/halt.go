@@ -1,9 +1,12 @@
 package rollout
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"k8s.io/utils/ptr"
 
@@ -12,15 +15,18 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // Halts tells which targets may start no runs. It needs no valid policy, so the CLI can use it whatever state the policy is in.
 type Halts struct {
 	policy    string
 	haltAfter int
-	inGit     []v1alpha1.Halt
-	spec      v1alpha1.FleetSpec
-	fleet     *v1alpha1.FleetStatus
+	// ofWaves has the waves with a haltAfter of their own.
+	ofWaves map[string]policy.Share
+	inGit   []v1alpha1.Halt
+	spec    v1alpha1.FleetSpec
+	fleet   *v1alpha1.FleetStatus
 	// resumed is the time up to which the failures of a target are forgiven.
 	resumed map[string]time.Time
 	// pin gives the other name by which people know a revision.
@@ -31,6 +37,12 @@ type Halts struct {
 func NewHalts(name string, pol v1alpha1.PolicySpec, spec v1alpha1.FleetSpec, fleet *v1alpha1.FleetStatus, now time.Time) Halts {
 	h := Halts{policy: name, haltAfter: int(max(ptr.Deref(pol.Rollout.HaltAfter, 1), 1)), inGit: pol.Rollout.Halt,
 		spec: spec, fleet: fleet, resumed: map[string]time.Time{}, pin: func(name string) string { return target.PinOn(fleet, name) }}
+	h.ofWaves = map[string]policy.Share{}
+	for _, wave := range pol.Rollout.Waves {
+		if share, err := policy.ParseShare(ptr.Deref(wave.HaltAfter, intstr.IntOrString{})); err == nil {
+			h.ofWaves[wave.Name] = share
+		}
+	}
 	zone, err := schedule.LoadZone(pol.Schedule.TimeZone)
 	if err != nil {
 		zone = time.UTC
@@ -151,18 +163,21 @@ func (h Halts) StateLost() *Halt {
 
 func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
 	halt := &Halt{Target: t.Target, Reason: v1alpha1.ReasonRolloutHalted, Failed: true, pin: h.pin}
-	open := slices.DeleteFunc(slices.Clone(t.Failures), func(f v1alpha1.TargetFailure) bool { return h.forgiven(t.Target, f.At.Time) })
+	open := h.tooMany(t)
 	switch {
 	case t.WithdrawnAt != nil && !h.forgiven(t.Target, t.WithdrawnAt.Time):
 		halt.Why = t.Target + " is halted, because it was rolled back on request"
-	case len(open) < h.haltAfter && t.HaltRestoredAt != nil && !h.forgiven(t.Target, t.HaltRestoredAt.Time):
+	case open == nil && t.HaltRestoredAt != nil && !h.forgiven(t.Target, t.HaltRestoredAt.Time):
 		halt.Why = t.Target + " is halted, because records showed it as halted or rolled back when the fleet lost its status"
-	case len(open) < h.haltAfter:
+	case open == nil:
 		return nil
 	default:
 		halt.Why = t.Target + " is halted, because it failed on " + open[0].Instance
 		if cause := open[0].Cause; cause != "" {
 			halt.Why += ", which " + cause
+		}
+		if len(open) > 1 && open[0].Wave != "" {
+			halt.Why += fmt.Sprintf(", and on %d more in wave %s", len(open)-1, open[0].Wave)
 		}
 		if t.Running > 0 {
 			halt.Why += "; it still runs on " + text.Count(t.Running, "instance")
@@ -178,6 +193,30 @@ func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
 			Command: advice.Plugin("rollout", "resume", h.policy, t.Target)})
 	}
 	return halt
+}
+
+// tooMany lists the failures of a target that have reached a haltAfter together. It is nil if none have.
+func (h Halts) tooMany(t *v1alpha1.TargetStatus) []v1alpha1.TargetFailure {
+	byWave, full := map[string][]v1alpha1.TargetFailure{}, ""
+	halted, open := false, 0
+	for _, failure := range t.Failures {
+		if h.forgiven(t.Target, failure.At.Time) {
+			continue
+		}
+		wave, limit := "", h.haltAfter
+		if share, own := h.ofWaves[failure.Wave]; own {
+			wave, limit = failure.Wave, share.Of(int(h.fleet.WaveSizes[failure.Wave]))
+		}
+		byWave[wave], open = append(byWave[wave], failure), open+1
+		// The fleet lists no more than maxFailures, which the waves share.
+		if !halted && (len(byWave[wave]) >= limit || open >= maxFailures) {
+			halted, full = true, wave
+		}
+	}
+	if !halted {
+		return nil
+	}
+	return byWave[full]
 }
 
 func (h Halts) forgiven(name string, at time.Time) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -27,7 +28,7 @@ func Promotable(pol *policy.Policy, fleet v1alpha1.FleetStatus, wave string) (ve
 	highest := map[string]version.Version{}
 	for _, t := range fleet.Targets {
 		soaked := !slices.ContainsFunc(waves, func(w policy.Wave) bool { return !waveStatus(&t, w.Name).Soaked })
-		ran := slices.ContainsFunc(waves, func(w policy.Wave) bool { return proved(waveStatus(&t, w.Name)) })
+		ran := slices.ContainsFunc(waves, func(w policy.Wave) bool { return health.Proved(waveStatus(&t, w.Name)) })
 		v, unreadable := pol.Pattern().Parse(t.Target)
 		switch {
 		case !soaked || !ran || t.Halted != "":

@@ -26,7 +26,7 @@ func (d *Decider) scheduledBackup(item *plan.Item) *plan.Order {
 	case s.LastBackup != nil && s.LastBackup.FinishedAt != nil && now.Sub(s.LastBackup.FinishedAt.Time) < backup.Every,
 		s.BackupSetback != nil && now.Sub(s.BackupSetback.At.Time) < min(backup.Every, backupRetry),
 		// A broken instance's backups would push the good ones out of the backend's retention.
-		s.Failure != nil, item.StartHold(order) != nil, len(d.plan.Unprobed) > 0:
+		s.Failure != nil, item.StartHold(order) != nil, len(d.plan.Unprobed) > 0, d.plan.Fleet.Status.Outage.Lasts():
 		return nil
 	}
 	return &order

@@ -24,7 +24,7 @@ func (d *Decider) soak(name string, use *targetUse, members map[string][]*plan.I
 	for i, wave := range d.policy.Rollout.Waves {
 		progress := waveStatus(d.status(name), wave.Name)
 		// A wave that has proved the target stays finished. One that passed without proof is judged again, because it may have a new member.
-		if reached && !proved(progress) {
+		if reached && !health.Proved(progress) {
 			tally := waveTally{Decider: d, name: name, wave: wave, last: i == len(d.policy.Rollout.Waves)-1, track: use.track, unhealthy: unhealthy}
 			for _, item := range members[wave.Name] {
 				tally.count(item)
@@ -45,8 +45,6 @@ func (d *Decider) allHeld() bool {
 	return d.policy.Spec.Suspend || d.policy.Observe || d.plan.Fleet.Status.SourceError != ""
 }
 
-func proved(w v1alpha1.WaveStatus) bool { return w.Soaked && w.Ran && w.Unproven == "" }
-
 // A waveTally finds how the members of one wave stand to one target.
 type waveTally struct {
 	*Decider
@@ -63,6 +61,8 @@ type waveTally struct {
 	stuck string
 	// since is when the last member got the target, or now where that is not known.
 	since time.Time
+	// blind is true if an outage or a missing metric hides the health of a member in its soak.
+	blind bool
 }
 
 func (r *waveTally) count(item *plan.Item) {
@@ -111,6 +111,9 @@ func (r *waveTally) failureOn(item *plan.Item, standing target.Standing) *v1alph
 	if !isBlocked || r.last || change == nil || change.Kind != v1alpha1.RunRollback {
 		return nil
 	}
+	if change.By == v1alpha1.BySoak {
+		return r.fail(item, change.FinishedAt, "was rolled back with its wave")
+	}
 	// A person has rolled it back while later waves were waiting for it.
 	return r.fail(item, change.FinishedAt, "was rolled back on request in its soak")
 }
@@ -154,6 +157,10 @@ func (r *waveTally) behind(item *plan.Item) {
 		reason = v1alpha1.ReasonWriteRejected
 	case health.Is(plan.Unhealthy, item, health.BeforeRun):
 		reason = v1alpha1.ReasonUnhealthy
+	case item.Inconclusive():
+		reason = v1alpha1.ReasonInconclusive
+	case item.Record.Reason == v1alpha1.ReasonMetricsUnknown && item.Facts.NoBaseline != "" && r.plan.Fleet.Status.MetricsError == "":
+		reason = v1alpha1.ReasonMetricsUnknown
 	}
 	if reason == "" {
 		r.pending = cmp.Or(r.pending, item.Key())
@@ -181,8 +188,10 @@ func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 		return
 	case health.Is(plan.Unknown, item, health.InSoak):
 		// It is no proof, and no failure.
-		if member := item.Key() + " (its health is unknown)"; run != nil || r.soaking(item, standing) {
-			r.pending = cmp.Or(r.pending, member)
+		signal, member := health.Of(item, health.InSoak), item.Key()+" (its health is unknown)"
+		accepted := r.isOurs(item) && item.Record.Change.Outcome == v1alpha1.OutcomeFailed && item.Status.Failure == nil
+		if run != nil || r.soaking(item, standing) && !accepted || signal.Excused || item.Inconclusive() {
+			r.pending, r.blind = cmp.Or(r.pending, member), r.blind || signal.Blind() && !signal.Unasked || item.Inconclusive()
 		} else {
 			r.stuck = cmp.Or(r.stuck, member)
 		}
@@ -206,6 +215,7 @@ func (r *waveTally) conclude(progress *v1alpha1.WaveStatus, top bool) {
 		progress.Ran, progress.SoakingSince = true, nil // The time without proof does not count.
 	}
 	proven := progress.Ran && r.proof+r.beyond > 0
+	r.pause(progress)
 	progress.Pending, progress.Without, progress.Unproven, progress.Soaked = r.pending, "", "", false
 	soak := r.wave.Soak
 	switch {
@@ -236,4 +246,17 @@ func (r *waveTally) conclude(progress *v1alpha1.WaveStatus, top bool) {
 		progress.SoakingSince = &metav1.Time{Time: cmp.Or(r.since, r.plan.Now)}
 	}
 	progress.Soaked = r.plan.Now.Sub(progress.SoakingSince.Time) >= soak && r.Halted(r.name) == ""
+}
+
+// pause keeps the time in which a member's health was hidden from counting as soak.
+func (r *waveTally) pause(progress *v1alpha1.WaveStatus) {
+	switch paused := progress.PausedAt; {
+	case r.blind && r.wave.Soak > 0:
+		progress.PausedAt = cmp.Or(paused, r.plan.Time())
+	case paused == nil, r.plan.Mode != plan.Tick, r.pending != "" && progress.SoakingSince == nil:
+	case progress.SoakingSince == nil:
+		progress.PausedAt, r.since = nil, r.plan.Now
+	default:
+		progress.PausedAt, progress.SoakingSince = nil, &metav1.Time{Time: progress.SoakingSince.Add(r.plan.Now.Sub(paused.Time))}
+	}
 }

@@ -50,7 +50,8 @@ func (r *waveTally) fail(item *plan.Item, at time.Time, cause string) *v1alpha1.
 	if signal := health.Judge(item.Facts.Health, health.InSoak); signal.Verdict == plan.Unhealthy {
 		cause += "; the last reading was that " + text.Clip(signal.Message, text.MaxQuoted)
 	}
-	failure := v1alpha1.TargetFailure{Instance: item.Key(), Run: item.Record.Change.Run, At: metav1.NewTime(at), Cause: cause}
+	failure := v1alpha1.TargetFailure{Instance: item.Key(), Run: item.Record.Change.Run, At: metav1.NewTime(at), Cause: cause,
+		Wave: r.countsIn(item), InSoak: item.Record.Change.Kind == v1alpha1.RunUpgrade}
 	r.storeFailure(r.name, failure)
 	return &failure
 }
@@ -58,6 +59,10 @@ func (r *waveTally) fail(item *plan.Item, at time.Time, cause string) *v1alpha1.
 // clearUnhealthySince stops the timer of an instance that no soak found unhealthy.
 // While the whole policy is held, no soak is judged, so an unhealthy instance keeps its timer.
 func (d *Decider) clearUnhealthySince(item *plan.Item) {
+	if s := &item.Status; item.Facts.InOutage && s.UnhealthySince != nil && !crashLoops(item) {
+		// It was the first to fall in the outage.
+		s.UnhealthySpells = slices.DeleteFunc(slices.Clone(s.UnhealthySpells), func(at metav1.Time) bool { return at.Equal(s.UnhealthySince) })
+	}
 	if !d.allHeld() || !health.Is(plan.Unhealthy, item, health.InSoak) {
 		item.Status.UnhealthySince, item.Status.UnhealthySpells = nil, d.recentOutages(item)
 	}
@@ -105,8 +110,19 @@ func (d *Decider) countedAgainstTarget(item *plan.Item, change *plan.Change) boo
 }
 
 // showUnhealthyInSoak puts that finding before every hold, unless the instance is suspended or no longer the policy's.
+// One that would be up to date also says when its health is unknown.
 func (d *Decider) showUnhealthyInSoak(item *plan.Item) {
 	if hold := d.unhealthyInSoak(item); hold != nil && item.Suspension(nil) == nil && !item.HeldBy(v1alpha1.GateSelection) {
 		item.ShownHold = hold
+	}
+	if shown := item.ShownHold; shown != nil && shown.Rule().Phase != v1alpha1.PhaseUpToDate || item.Finished != nil {
+		return
+	}
+	if signal := health.Of(item, health.InSoak); signal.Blind() && health.Soaking(d.plan, d.policy, item) {
+		if signal.Excused {
+			signal.Message = "there is, or has just been, an outage"
+		}
+		item.ShownHold = &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnknownInSoak, StartOnly: true,
+			Message: "it proves nothing about " + plan.Describe(item.Record.Change.To) + " for now, because " + signal.Message}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -88,6 +89,12 @@ func (d *Decider) updateTargets(items []*plan.Item) {
 	for _, item := range items {
 		members[item.Status.Wave] = append(members[item.Status.Wave], item)
 	}
+	d.plan.Fleet.Status.WaveSizes = map[string]int32{}
+	for _, wave := range d.policy.Rollout.Waves {
+		if wave.HaltAfter.Percent {
+			d.plan.Fleet.Status.WaveSizes[wave.Name] = int32(len(members[wave.Name])) //nolint:gosec // At most MaxInstances.
+		}
+	}
 	unhealthy := map[*plan.Item]bool{}
 	uses := d.targetUses(items)
 	for _, name := range slices.Sorted(maps.Keys(uses)) {
@@ -142,6 +149,9 @@ func (d *Decider) prune(uses map[string]*targetUse) {
 		if use := uses[t.Target]; t.Halted != "" && use != nil && use.top {
 			fleet.Reason, fleet.Message = v1alpha1.ReasonRolloutHalted, t.Halted
 		}
+	}
+	if fleet.Outage.Lasts() {
+		fleet.Reason, fleet.Message = v1alpha1.ReasonOutage, health.DescribeOutage(fleet.Outage, d.policy)
 	}
 	if lost := d.Halts.StateLost(); lost != nil {
 		fleet.Reason, fleet.Message = lost.Reason, lost.Message()

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -43,11 +44,17 @@ func writeChange(d *driver) (result, error) {
 		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, "the write to the instance was rejected: "+rejection), nil
 	case d.late() && unfit:
 		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonUnhealthy, signal.Message), nil
+	case d.late() && d.awaitsBaseline() != "":
+		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonMetricsUnknown, cmp.Or(item.Facts.NoBaseline, "its metrics were not read in time")), nil
 	case d.late():
 		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, d.whyNotLanded()), nil
 	case unfit:
 		item.SetMessage(v1alpha1.ReasonUnhealthy, "the change waits, because "+signal.Message)
 	default:
+		if why := d.awaitsBaseline(); why != "" {
+			item.SetMessage("", "the change waits, because "+why)
+			return stay, nil
+		}
 		return stay, d.writeValues(run.To, plan.DirectionOf(run.Kind))
 	}
 	return stay, nil

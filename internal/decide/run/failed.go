@@ -76,8 +76,23 @@ func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recov
 	default:
 		r.afterChange()
 	}
-	r.clearTheWay()
+	if r.clearTheWay(); item.Inconclusive() {
+		r.whileInconclusive()
+	}
 	return r.Recovery
+}
+
+func (r *recoverer) whileInconclusive() {
+	until := "it takes one slot of spec.rollout.maxConcurrent until someone clears it"
+	if r.item.Status.Failure.Recoverable {
+		until = "it takes one slot of spec.rollout.maxConcurrent until its checks pass"
+	}
+	r.Notes = append(r.Notes, until)
+	if found := r.item.Status.Metrics; found != nil && found.Unhealthy {
+		r.Notes = append(r.Notes, "by now "+text.Clip(found.Message, text.MaxQuoted))
+		return
+	}
+	r.Offers = append(r.Offers, advice.Offer{Purpose: "accept it without that evidence", Command: advice.Retry(r.policy, r.item)})
 }
 
 func (r *recoverer) afterChange() {
@@ -87,7 +102,7 @@ func (r *recoverer) afterChange() {
 		r.restore("restore backup %s", r.failed.Backup)
 		return
 	}
-	if r.item.Has(r.failed.New) && r.failed.Old != (v1alpha1.Values{}) && r.item.Status.Failure.Reason == v1alpha1.ReasonVerificationFailed {
+	if r.item.Has(r.failed.New) && r.failed.Old != (v1alpha1.Values{}) && (r.item.Status.Failure.Reason == v1alpha1.ReasonVerificationFailed || r.item.Inconclusive()) {
 		r.offer(plan.Order{Kind: v1alpha1.RunRollback}, "roll back to "+plan.Describe(r.failed.Old),
 			advice.Plugin("rollback", r.policy.Name, r.item.Key(), "--reason", "TEXT"))
 	}

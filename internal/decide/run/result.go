@@ -97,6 +97,7 @@ func (d *driver) enter(s *stage) {
 			run.Phases = append(run.Phases, v1alpha1.PhaseStart{Phase: s.phase, At: now})
 		}
 		run.HealthySince, run.Attempt, run.CalledOff, run.SmokeTested = nil, nil, nil, false
+		run.InOutage, run.Outages = false, 0
 		if s.phase != v1alpha1.PhaseVerifying {
 			run.EvidenceFrom = now
 		}
@@ -124,6 +125,9 @@ func (d *driver) succeed() result {
 		return finishHealthy(v1alpha1.OutcomeSucceeded, "restored backup "+run.Restore.Source.Name)
 	case run.Kind == v1alpha1.RunRollback:
 		d.block(run.From, v1alpha1.ReasonRolledBack)
+		if run.RequestedBy == v1alpha1.BySoak {
+			return finishHealthy(v1alpha1.OutcomeSucceeded, fmt.Sprintf("rolled back from %s to %s, because %s", from, to, run.Justification))
+		}
 		return finishHealthy(v1alpha1.OutcomeSucceeded, fmt.Sprintf("rolled back from %s to %s on request", from, to))
 	case run.Kind == v1alpha1.RunExternal:
 		return finishHealthy(v1alpha1.OutcomeSucceeded, fmt.Sprintf("someone else changed %s to %s, and the instance is healthy", from, to))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
@@ -38,7 +39,8 @@ func (d *driver) smokeTest() (plan.Signal, error) {
 	if err != nil {
 		return unknown("the smoke test: " + err.Error()), nil //nolint:nilerr // It holds this instance alone.
 	}
-	name := names.Task("smoke", d.item.Name, d.run.ID, string(d.run.Phase))
+	// A Job that an outage may have failed is run again after it.
+	name := names.Task("smoke", d.item.Name, d.run.ID, string(d.run.Phase)+strings.Repeat("+", int(d.run.Outages)))
 	label := "the smoke test, Job " + names.Key(namespace, name) + ","
 	created := slices.Contains(d.Plan.Ledger.CreatedJobs, ledger.Key(cluster.Job.Kind, namespace, name))
 	state, reason, err := d.ensure(task.Spec{Type: cluster.Job, Namespace: namespace, Name: name, Judge: judgeJob,

@@ -42,7 +42,7 @@ type stage struct {
 	expire   func(d *driver, why string) (result, error)
 	activity func(*v1alpha1.Run) (v1alpha1.Reason, string)
 
-	// mark stores what tells the stage from the others of its phase. Without one, the run's field stage does.
+	// mark stores what the run needs on entering the stage. If that does not tell it from the others of its phase, the run's field stage does.
 	mark func(*driver)
 	// sharesPhase is true of a stage that carries on the phase of the stage before it, with a new deadline.
 	sharesPhase bool
@@ -59,7 +59,7 @@ func init() {
 		{name: BackingUp, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindBackupTrigger, onRoute: needsBackup,
 			timeout: (*policy.Policy).BackupTimeout, advance: backUp, expire: expireBackup, activity: backupActivity},
 		{name: Applying, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump, onRoute: writesValues,
-			timeout: always(plan.ApplyTimeout), advance: writeChange, expire: expireWrite, activity: writeActivity},
+			timeout: always(plan.ApplyTimeout), advance: writeChange, expire: expireWrite, activity: writeActivity, mark: storeBaseline},
 		{name: Stopping, phase: v1alpha1.PhaseRestoring, step: v1alpha1.KindRestore, onRoute: restoresInPlace,
 			timeout: (*policy.Policy).BackupTimeout, advance: restoring(stopService), expire: (*driver).failRestore,
 			activity: restoreActivity},

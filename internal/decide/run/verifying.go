@@ -34,6 +34,8 @@ func verifyChange(d *driver) (result, error) {
 	switch {
 	case passed:
 		return done(Verifying), nil
+	case problem != nil && problem.Blind():
+		return d.inconclusive(problem), nil
 	case problem != nil:
 		return d.failChange(problem), nil
 	}
@@ -43,11 +45,20 @@ func verifyChange(d *driver) (result, error) {
 // verify tells whether the last write has worked, or returns the problem for which it has failed. With neither, the run waits.
 func (d *driver) verify() (passed bool, problem *plan.Signal, err error) {
 	item, run := d.item, d.run
+	timedOut := d.followOutage()
 	signal := health.Of(item, health.AfterChange)
-	if signal.Verdict == plan.Healthy {
-		if signal, err = d.composed(); err != nil {
-			return false, nil, err
+	// Other evidence is gathered while the metrics are unknown, because Unhealthy outranks that.
+	gather := func(evidence func() (plan.Signal, error)) {
+		if err != nil || signal.Verdict != plan.Healthy && (signal.Verdict != plan.Unknown || signal.Source != plan.FromMetric) {
+			return
 		}
+		var more plan.Signal
+		if more, err = evidence(); more.Verdict != plan.Healthy {
+			signal = health.Excuse(item, more)
+		}
+	}
+	if gather(d.composed); err != nil {
+		return false, nil, err
 	}
 	// An instance that is healthy at the deadline still gets its stableFor, because we may have been down. It gets that only once.
 	before := run.HealthySince
@@ -55,22 +66,23 @@ func (d *driver) verify() (passed bool, problem *plan.Signal, err error) {
 	if before != nil && !before.Before(&run.Deadline) && signal.Verdict == plan.Healthy && !run.HealthySince.Equal(before) {
 		signal = plan.Signal{Source: plan.FromCondition, Verdict: plan.Unhealthy, Message: "its conditions keep changing"}
 	}
-	if signal.Verdict == plan.Healthy && !item.Moved {
-		if signal, err = d.smokeTest(); err != nil {
+	if !item.Moved {
+		if gather(d.smokeTest); err != nil {
 			return false, nil, err
 		}
 	}
 	switch {
-	case item.Moved:
+	case item.Moved, signal.Unasked:
+	case signal.Verdict == plan.Healthy && steady:
+		d.noteMissingEvidence()
+		return true, nil, nil
+	case signal.Verdict == plan.Healthy, d.leftToTick():
+	case timedOut:
+		return false, &plan.Signal{Source: signal.Source, Excused: true, Message: "an outage has not ended in time, and " + signal.Message}, nil
+	case signal.Excused, signal.Settling:
 	case signal.Source == plan.FromSmokeTest && signal.Verdict == plan.Unhealthy:
 		return false, &signal, nil // A Job that has failed will not pass later.
-	case signal.Verdict == plan.Healthy && steady:
-		if item.Facts.Undated && run.Kind != v1alpha1.RunRestore {
-			d.addNote("nothing shows that the controller has seen the change: " +
-				"the instance reports no observedGeneration, and no check tells the new target from the old one")
-		}
-		return true, nil, nil
-	case signal.Verdict != plan.Healthy && d.late():
+	case d.late():
 		said, err := d.controllersSay()
 		if _, onlyRights := errors.AsType[noRights](err); err != nil && !onlyRights {
 			return false, nil, err
@@ -82,6 +94,16 @@ func (d *driver) verify() (passed bool, problem *plan.Signal, err error) {
 	return false, nil, nil
 }
 
+func (d *driver) noteMissingEvidence() {
+	if d.item.Facts.Undated && d.run.Kind != v1alpha1.RunRestore {
+		d.addNote("nothing shows that the controller has seen the change: " +
+			"the instance reports no observedGeneration, and no check tells the new target from the old one")
+	}
+	if d.item.Facts.Unjudged != "" {
+		d.addNote(d.item.Facts.Unjudged)
+	}
+}
+
 // steady keeps the time since which an instance has been healthy, and tells whether that is stableFor ago.
 func (d *driver) steady(since **metav1.Time, signal plan.Signal) bool {
 	// A condition that changed between two readings was not True all along.
@@ -89,7 +111,9 @@ func (d *driver) steady(since **metav1.Time, signal plan.Signal) bool {
 		*since = nil
 	}
 	if signal.Verdict != plan.Healthy {
-		*since = nil
+		if !signal.Unasked {
+			*since = nil
+		}
 		return false
 	}
 	*since = cmp.Or(*since, d.Plan.Time())
@@ -133,6 +157,12 @@ func (d *driver) sayVerifying(signal plan.Signal) {
 	what := "verifying " + cmp.Or(plan.Describe(plan.Expected(d.run)), "the restore")
 	if d.run.Phase == v1alpha1.PhaseRollingBack {
 		what = d.run.Cause + "; rolled back, " + what
+	}
+	switch {
+	case signal.Unasked && d.run.HealthySince != nil:
+		signal.Message = "" // That is what the last tick said.
+	case signal.Excused:
+		what += ", which an outage holds up"
 	}
 	what += ": " + cmp.Or(signal.Message, "healthy; it must stay so for "+schedule.FormatDuration(d.Policy.Verify.StableFor))
 	if hold := d.item.Suspension(d.run.SkippedGates); hold != nil {
@@ -178,19 +208,19 @@ func (d *driver) failChange(problem *plan.Signal) result {
 func (d *driver) whyNoRollback() string {
 	from, _ := d.Policy.Pattern().Parse(d.run.From.Version)
 	to, _ := d.Policy.Pattern().Parse(d.run.To.Version)
-	major := d.run.To.Version != "" && !version.SameMajor(from, to)
-	minor := d.run.To.Version != "" && !major && !version.SameMinor(from, to)
+	action := d.Policy.OnFailure
+	if d.run.To.Version != "" && !version.SameMajor(from, to) {
+		action = d.Policy.OnMajorFailure
+	} else if d.run.To.Version != "" && !version.SameMinor(from, to) {
+		action = d.Policy.OnMinorFailure
+	}
 	switch earlier := d.item.Status.Failure; {
 	case d.run.From == v1alpha1.Values{}:
 		return "the earlier version was lost with its record"
-	case earlier != nil && earlier.Reason != v1alpha1.ReasonVerificationFailed:
+	case earlier != nil && earlier.Reason != v1alpha1.ReasonVerificationFailed && !d.item.Inconclusive():
 		return "it was already down on " + plan.Describe(d.run.From)
-	case major && d.Policy.OnMajorFailure == v1alpha1.FailureActionHalt:
-		return "the major version changed, and the old one may be unable to read the data"
-	case minor && d.Policy.OnMinorFailure == v1alpha1.FailureActionHalt && d.Policy.Spec.OnMinorFailure != "":
-		return "the minor version changed, and spec.onMinorFailure is Halt"
-	case minor && d.Policy.OnMinorFailure == v1alpha1.FailureActionHalt, !major && !minor && d.Policy.OnFailure == v1alpha1.FailureActionHalt:
-		return "spec.onFailure is Halt"
+	case action == v1alpha1.FailureActionHalt:
+		return cmp.Or(d.Policy.KeepsFailed(d.run.From, d.run.To), "spec.onFailure is Halt")
 	}
 	return ""
 }

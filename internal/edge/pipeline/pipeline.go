@@ -77,6 +77,9 @@ func typeMeta(kind string) metav1.TypeMeta {
 func Tick(pol *policy.Policy, o Options) *opsv1alpha1.CronOperation {
 	spec := build(pol.Name, o, Kinds, nil)
 	withSource(&spec, pol.Spec)
+	if m := pol.Spec.Metrics; m != nil && m.Prometheus.SecretRef != nil {
+		withSecret(&spec, v1alpha1.KindSelect, v1alpha1.CredentialsMetrics, *m.Prometheus.SecretRef)
+	}
 	require(&spec, v1alpha1.KindSelect, append(probes(pol.Reads()), ownOperations(pol.Name))...)
 	return cronOperation(pol.Name, TickName(pol.Name), o, spec)
 }
@@ -232,6 +235,7 @@ func SelectOnly(pol *policy.Policy) opsv1alpha1.OperationSpec {
 
 // WithoutProbes drops what only Crossplane needs, so that a preview reads no more than it must.
 func WithoutProbes(spec *opsv1alpha1.OperationSpec) {
+	spec.Pipeline[0].Credentials = nil // A preview sends no query.
 	for _, step := range spec.Pipeline {
 		if r := step.Requirements; r != nil {
 			r.RequiredResources = slices.DeleteFunc(r.RequiredResources, func(s opsv1alpha1.RequiredResourceSelector) bool { return s.Name == nil })

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -37,6 +38,7 @@ const (
 	Backup   = "backup"
 	Original = "original"
 	Name     = "name"
+	Metrics  = "metrics"
 	Now      = "now"
 	// Current and Candidate are versions.
 	Current   = "current"
@@ -54,8 +56,8 @@ var (
 	Any     = cel.DynType
 )
 
-// typeOf has the variables that are not objects.
-var typeOf = map[string]*cel.Type{Current: String, Candidate: String}
+// typeOf has the variables whose type is known before they are read.
+var typeOf = map[string]*cel.Type{Current: String, Candidate: String, Metrics: cel.MapType(String, cel.MapType(String, cel.DoubleType))}
 
 var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),
@@ -63,11 +65,15 @@ var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
 		cel.Variable(Instance, cel.DynType), cel.Variable(Now, cel.TimestampType))
 })
 
+var mixesNumbers = regexp.MustCompile(`no matching overload .*\((int, double|double, int)\)`)
+
 // A Program is a compiled expression. A nil Program is one that was left unset.
 type Program struct {
 	field   string
 	program cel.Program
 	reads   map[string]bool
+	// metrics are the paths that it reads below that variable.
+	metrics [][]string
 }
 
 // Compile checks source, which sees instance, now and the extra variables.
@@ -88,6 +94,9 @@ func Compile(field, source string, want *cel.Type, extra ...string) (*Program, e
 	ast, issues := env.Compile(source)
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
+		if mixesNumbers.MatchString(first.Message) {
+			return nil, fmt.Errorf("mixes a whole number with a decimal one at column %d; write 2.0 in place of 2", first.Location.Column()+1)
+		}
 		return nil, fmt.Errorf("is not valid CEL at column %d: %s (it sees %s; put fixed text in single quotes)",
 			first.Location.Column()+1, strings.TrimSuffix(first.Message, " (in container '')"),
 			strings.Join(append([]string{Instance, Now}, extra...), ", "))
@@ -103,7 +112,7 @@ func Compile(field, source string, want *cel.Type, extra ...string) (*Program, e
 	for _, reference := range ast.NativeRep().ReferenceMap() {
 		reads[reference.Name] = true
 	}
-	return &Program{field: field, program: program, reads: reads}, nil
+	return &Program{field: field, program: program, reads: reads, metrics: pathsBelow(ast.NativeRep(), Metrics)}, nil
 }
 
 // Reads tells whether the expression uses a variable.

@@ -91,6 +91,15 @@ type Facts struct {
 
 	// Health is what conditions and checks object to. Only package health judges it.
 	Health []Signal `json:"health,omitempty"`
+	// InOutage is true while ill health may be an outage's.
+	InOutage bool `json:"inOutage,omitempty"`
+	// DownSince is when a condition that is not True turned so. Only Select has it.
+	DownSince time.Time `json:"-"`
+	// Baseline is what the queries give now, for an instance that is about to be changed. NoBaseline says why that is not enough to start.
+	Baseline   []v1alpha1.MetricValue `json:"baseline,omitempty"`
+	NoBaseline string                 `json:"noBaseline,omitempty"`
+	// Unjudged says why a check of the metrics is left out for the run in flight.
+	Unjudged string `json:"unjudged,omitempty"`
 	// Undated is true after a change if nothing in Health can tell the time before the change from the time after it.
 	Undated bool `json:"undated,omitempty"`
 	// LastTransition is when a condition last changed. It is kept only for an instance with a run or a failure.

@@ -19,6 +19,8 @@ const (
 	FromCheck     Source = "check"
 	FromComposed  Source = "composed"
 	FromSmokeTest Source = "smokeTest"
+	// FromMetric is a check that reads metrics.
+	FromMetric Source = "metric"
 	// FromRunning is the policy's spec.version.running.
 	FromRunning Source = "running"
 	// FromFailure is the failure that a record still has from an earlier run.
@@ -32,4 +34,13 @@ type Signal struct {
 	Message string  `json:"message"`
 	// Says is the message of the condition, without secrets. It may change on each reconcile, so only the end of a run keeps it.
 	Says string `json:"says,omitempty"`
+	// Unasked is true where this Operation has sent no query. The signal repeats what the last tick found, and decides nothing.
+	Unasked bool `json:"unasked,omitempty"`
+	// Settling is true while the metrics are from too soon after the write.
+	Settling bool `json:"settling,omitempty"`
+	// Excused is true of ill health that an outage has made Unknown.
+	Excused bool `json:"excused,omitempty"`
 }
+
+// Blind is true where an outage or a missing metric hides the instance's health. That never rolls it back.
+func (s Signal) Blind() bool { return s.Verdict == Unknown && (s.Excused || s.Source == FromMetric) }

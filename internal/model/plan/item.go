@@ -118,6 +118,11 @@ type Change struct {
 	To         v1alpha1.Values  `json:"to"`
 	Outcome    v1alpha1.Outcome `json:"outcome"`
 	FinishedAt time.Time        `json:"at"`
+	// By is set only where a soak asked for the run.
+	By string `json:"by,omitempty"`
+	// Backup is set only while onSoakFailure may have to undo the run. Tried is true once it has had its attempt.
+	Backup *v1alpha1.Backup `json:"backup,omitempty"`
+	Tried  bool             `json:"tried,omitempty"`
 	// OtherField is true if the policy no longer names the field that the run wrote.
 	OtherField bool `json:"otherField,omitempty"`
 }
@@ -154,6 +159,11 @@ func (i *Item) Gone() bool { return i.UID == "" }
 func (i *Item) Counted() bool {
 	failure := i.Status.Failure
 	return !i.Facts.Unselected || i.Status.Run != nil || failure != nil && failure.Deselected && !i.Gone()
+}
+
+// Inconclusive is true of an instance whose last run ended without evidence either way.
+func (i *Item) Inconclusive() bool {
+	return i.Status.Failure != nil && i.Status.Failure.Reason == v1alpha1.ReasonInconclusive
 }
 
 // Version is the one from which targets are judged.

@@ -46,6 +46,10 @@ type Plan struct {
 	// Standstill is set when nothing may be decided at all.
 	Standstill *Hold `json:"standstill,omitempty"`
 
+	// Preview is true in the CLI, which sends no query. Measured is true if this Operation has sent them.
+	Preview  bool `json:"preview,omitempty"`
+	Measured bool `json:"measured,omitempty"`
+
 	// Unprobed are kinds that runs read, and for which the tick has no probe. Crossplane may have no rights for them.
 	Unprobed []v1alpha1.TypeRef `json:"unprobed,omitempty"`
 
@@ -149,6 +153,13 @@ func (p *Plan) Slot(id string) *v1alpha1.Slot {
 		return &p.Fleet.Status.Slots[at]
 	}
 	return nil
+}
+
+// Granted tells whether the fleet holds a slot for an upgrade that the instance has yet to take up.
+func (p *Plan) Granted(item *Item) bool {
+	return slices.ContainsFunc(p.Fleet.Status.Slots, func(s v1alpha1.Slot) bool {
+		return s.UID == item.UID && s.Kind == v1alpha1.RunUpgrade && s.ID != item.Record.LastSlot
+	})
 }
 
 // Revision finds a revision by name.

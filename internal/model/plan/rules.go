@@ -104,6 +104,9 @@ var reasons = map[v1alpha1.Reason]Rule{
 	v1alpha1.ReasonWindowClosed: {WaitsFor: Time},
 	v1alpha1.ReasonBackupFailed: {WaitsFor: Time},
 
+	v1alpha1.ReasonUnknownInSoak: {Phase: v1alpha1.PhaseUpToDate},
+	v1alpha1.ReasonOutage:        {WaitsFor: Time},
+
 	v1alpha1.ReasonEarlierWave: {WaitsFor: Rollout},
 	v1alpha1.ReasonQueued:      {WaitsFor: NextTick},
 	v1alpha1.ReasonBudgetFull:  {WaitsFor: NextTick},

@@ -44,10 +44,11 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		Notices:         f.notices(spec.Notices),
 		Receivers:       f.receivers(spec.Notifications),
 		Backup:          f.backup(spec.Backup),
-		Verify:          f.verify(spec.Verify),
+		Metrics:         f.metrics(spec.Metrics),
 		OnFailure:       choice(&f, "spec.onFailure", string(spec.OnFailure), v1alpha1.FailureActionRollback, actions...),
 		OnMajorFailure:  choice(&f, "spec.onMajorFailure", string(spec.OnMajorFailure), v1alpha1.FailureActionHalt, actions...),
 	}
+	p.Verify = f.verify(spec.Verify, p.Metrics)
 	p.OnMinorFailure = choice(&f, "spec.onMinorFailure", string(spec.OnMinorFailure), p.OnFailure, actions...)
 	for i, rule := range spec.SuspendWhen {
 		at := index("spec.suspendWhen", i)
@@ -119,6 +120,7 @@ func (f *faults) rollout(r v1alpha1.RolloutPolicy, zone *time.Location) Rollout 
 		SlowStart:     r.SlowStart,
 		HaltAfter:     int(ptr.Deref(r.HaltAfter, 1)),
 		Waves:         f.waves(r.Waves),
+		OnSoakFailure: choice(f, at+".onSoakFailure", string(r.OnSoakFailure), v1alpha1.FailureActionHalt, v1alpha1.FailureActionRollback, v1alpha1.FailureActionHalt),
 	}
 	if out.HaltAfter < 1 || out.HaltAfter > 100 {
 		f.add(at+".haltAfter", "must be from 1 to 100")
@@ -159,11 +161,12 @@ func (f *faults) waves(specs []v1alpha1.Wave) []Wave {
 			approval = version.Patch
 		}
 		waves = append(waves, Wave{
-			Name:     spec.Name,
-			Selector: f.selector(at+".selector", spec.Selector),
-			Size:     f.share(at+".size", spec.Size, Share{}),
-			Soak:     f.duration(at+".soak", spec.Soak, 0),
-			Approval: choice(f, at+".approvalFor", spec.ApprovalFor, approval, version.Minor, version.Major),
+			Name:      spec.Name,
+			Selector:  f.selector(at+".selector", spec.Selector),
+			Size:      f.share(at+".size", spec.Size, Share{}),
+			Soak:      f.duration(at+".soak", spec.Soak, 0),
+			HaltAfter: f.share(at+".haltAfter", spec.HaltAfter, Share{}),
+			Approval:  choice(f, at+".approvalFor", spec.ApprovalFor, approval, version.Minor, version.Major),
 		})
 	}
 	if len(waves) > 0 && !takesAll {
@@ -172,11 +175,12 @@ func (f *faults) waves(specs []v1alpha1.Wave) []Wave {
 	return waves
 }
 
-func (f *faults) verify(v v1alpha1.VerifyPolicy) Verify {
+func (f *faults) verify(v v1alpha1.VerifyPolicy, metrics Metrics) Verify {
 	const at = "spec.verify"
 	out := Verify{
 		Conditions: trimmed(v.Conditions),
 		Composed:   v.Composed,
+		Outage:     f.outage(v.Outage),
 		StableFor:  f.duration(at+".stableFor", v.StableFor, 2*time.Minute),
 		Timeout:    f.period(at+".timeout", v.Timeout, 15*time.Minute),
 	}
@@ -188,8 +192,13 @@ func (f *faults) verify(v v1alpha1.VerifyPolicy) Verify {
 	}
 	for i, check := range v.Checks {
 		f.present(index(at+".checks", i)+".name", check.Name)
-		out.Checks = append(out.Checks, NamedTest{check.Name, f.required(index(at+".checks", i)+".expression", check.Expression, expr.Bool, expr.Target, expr.Related)})
-		out.ChecksTarget = out.ChecksTarget || out.Checks[i].Test.Reads(expr.Target)
+		field := index(at+".checks", i) + ".expression"
+		test := NamedTest{check.Name, f.required(field, check.Expression, expr.Bool, expr.Target, expr.Related, expr.Metrics)}
+		if test.Test.Reads(expr.Metrics) {
+			out.MetricChecks = append(out.MetricChecks, MetricTest{test, f.metricUses(field, test.Test, metrics)})
+		} else {
+			out.Checks, out.ChecksTarget = append(out.Checks, test), out.ChecksTarget || test.Test.Reads(expr.Target)
+		}
 	}
 	for i, kind := range v.Composed {
 		f.typeRef(index(at+".composed", i), kind.TypeRef)

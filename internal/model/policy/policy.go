@@ -48,6 +48,8 @@ type Policy struct {
 
 	Rollout Rollout
 	Verify  Verify
+	// Metrics has no queries where the policy has none.
+	Metrics Metrics
 
 	OnFailure, OnMinorFailure, OnMajorFailure v1alpha1.FailureAction
 
@@ -120,6 +122,7 @@ type Rollout struct {
 	MaxConcurrent Share
 	SlowStart     bool
 	HaltAfter     int
+	OnSoakFailure v1alpha1.FailureAction
 	Waves         []Wave
 }
 
@@ -130,6 +133,8 @@ type Wave struct {
 	// Size is zero for a wave that takes all that its selector matches.
 	Size Share
 	Soak time.Duration
+	// HaltAfter is zero where the wave's failures count towards the rollout's.
+	HaltAfter Share
 	// Approval is the smallest change that needs one. Patch stands for every change, and it is empty if none does.
 	Approval version.Allow
 }
@@ -137,7 +142,10 @@ type Wave struct {
 // Verify tells a working instance.
 type Verify struct {
 	Conditions []string
-	Checks     []NamedTest
+	// Checks read only objects, and MetricChecks also metrics.
+	Checks       []NamedTest
+	MetricChecks []MetricTest
+	Outage       Outage
 	// ChecksTarget is true if a check reads target, and so can tell after the change from before it.
 	ChecksTarget       bool
 	Composed           []v1alpha1.ComposedKind
@@ -238,7 +246,7 @@ func (p *Policy) Timeless() bool {
 	for _, check := range p.Verify.Checks {
 		programs = append(programs, check.Test)
 	}
-	return len(p.Related)+len(p.Notices) == 0 && cmp.Or(p.Version, &Version{}).When == nil &&
+	return len(p.Related)+len(p.Notices)+len(p.Metrics.Queries) == 0 && cmp.Or(p.Version, &Version{}).When == nil &&
 		!slices.ContainsFunc(programs, func(program *expr.Program) bool { return program.Reads(expr.Now) })
 }
 
@@ -290,6 +298,28 @@ func (p *Policy) Steps(request *v1alpha1.RequestSpec) []string {
 		steps = append(steps, v1alpha1.KindRollback)
 	}
 	return steps
+}
+
+// KeepsFailed says why a change of this size is not undone by itself, or nothing if its size does not matter.
+func (p *Policy) KeepsFailed(from, to v1alpha1.Values) string {
+	old, _ := p.Pattern().Parse(from.Version)
+	changed, _ := p.Pattern().Parse(to.Version)
+	switch major := !version.SameMajor(old, changed); {
+	case to.Version == "":
+	case major && p.OnMajorFailure == v1alpha1.FailureActionHalt:
+		return "the major version changed, and the old one may be unable to read the data"
+	case !major && !version.SameMinor(old, changed) && p.OnMinorFailure == v1alpha1.FailureActionHalt && p.Spec.OnMinorFailure != "":
+		return "the minor version changed, and spec.onMinorFailure is Halt"
+	}
+	return ""
+}
+
+// WaveNamed finds a wave. It is the zero one if there is none.
+func (p *Policy) WaveNamed(name string) Wave {
+	if at := slices.IndexFunc(p.Rollout.Waves, func(w Wave) bool { return w.Name == name }); at >= 0 {
+		return p.Rollout.Waves[at]
+	}
+	return Wave{}
 }
 
 // BackupTimeout bounds a backup, and each part of a restore.

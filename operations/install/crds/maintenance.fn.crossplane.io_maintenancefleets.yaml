@@ -262,6 +262,10 @@ spec:
                 type: string
               message:
                 type: string
+              metricsError:
+                description: MetricsError is set while a query that an instance needs
+                  has no whole answer.
+                type: string
               news:
                 description: News holds the last 100 pieces about the whole fleet,
                   the newest first.
@@ -295,6 +299,25 @@ spec:
                   - message
                   type: object
                 type: array
+              outage:
+                description: Outage is the present one, or the last.
+                properties:
+                  cause:
+                    type: string
+                  endedAt:
+                    format: date-time
+                    type: string
+                  since:
+                    format: date-time
+                    type: string
+                  timedOut:
+                    description: TimedOut is true if it ended by its timeout, for
+                      as long as those instances stay unhealthy.
+                    type: boolean
+                required:
+                - cause
+                - since
+                type: object
               reason:
                 description: Reason is set while something needs a person's attention.
                 type: string
@@ -618,9 +641,17 @@ spec:
                             description: Cause is set where the run succeeded, so
                               that the record's history does not tell it.
                             type: string
+                          inSoak:
+                            description: InSoak is true if the instance turned unhealthy
+                              in its soak.
+                            type: boolean
                           instance:
                             type: string
                           run:
+                            type: string
+                          wave:
+                            description: Wave is the instance's, if that has a haltAfter
+                              of its own.
                             type: string
                         required:
                         - at
@@ -666,6 +697,12 @@ spec:
                           a target.
                         properties:
                           name:
+                            type: string
+                          pausedAt:
+                            description: PausedAt is set while an outage or a missing
+                              metric hides a member's health. That time does not count
+                              as soak.
+                            format: date-time
                             type: string
                           pending:
                             description: Pending names an instance that the wave waits
@@ -787,6 +824,13 @@ spec:
                   - version
                   type: object
                 type: array
+              waveSizes:
+                additionalProperties:
+                  format: int32
+                  type: integer
+                description: WaveSizes counts the members of each wave whose haltAfter
+                  is a percentage.
+                type: object
             type: object
             x-kubernetes-map-type: atomic
         type: object

@@ -423,6 +423,91 @@ spec:
                 - apiVersion
                 - kind
                 type: object
+              metrics:
+                description: Metrics are queries whose answers the checks can read.
+                properties:
+                  prometheus:
+                    description: Prometheus is a server with Prometheus' query API,
+                      such as Thanos, Mimir or VictoriaMetrics.
+                    properties:
+                      secretRef:
+                        description: SecretRef names a Secret with a token, or with
+                          a username and a password.
+                        properties:
+                          name:
+                            minLength: 1
+                            type: string
+                          namespace:
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        - namespace
+                        type: object
+                      tenant:
+                        description: Tenant is sent in the headers X-Scope-OrgID and
+                          THANOS-TENANT.
+                        maxLength: 256
+                        type: string
+                      url:
+                        description: URL is what comes before /api/v1/query.
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                    required:
+                    - url
+                    type: object
+                  queries:
+                    description: Queries are each sent once for the whole fleet. Checks
+                      see them as metrics.NAME.now, .before and .others.
+                    items:
+                      description: A MetricQuery gives each instance one number.
+                      properties:
+                        labels:
+                          additionalProperties:
+                            description: An Expression is CEL.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                          description: 'Labels say which series is an instance''s:
+                            each label''s value, as CEL. Without any, all instances
+                            share one series.'
+                          maxProperties: 8
+                          type: object
+                        name:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        optional:
+                          description: Optional spares an instance that has no value
+                            before its change, as when it is idle, the checks that
+                            read this query.
+                          type: boolean
+                        query:
+                          description: Query is PromQL. It is sent as it is written.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        settle:
+                          description: Settle is how long after a write the values
+                            begin to count. The default is 5m.
+                          maxLength: 64
+                          pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                          type: string
+                      required:
+                      - name
+                      - query
+                      type: object
+                    maxItems: 16
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                required:
+                - prometheus
+                - queries
+                type: object
               mode:
                 description: Mode is Enforce (the default) or Observe, which writes
                   only the fleet and the records.
@@ -820,6 +905,12 @@ spec:
                     - message: must be a count or a percentage of at least 1, such
                         as 5 or 10%
                       rule: type(self) != int || self >= 1
+                  onSoakFailure:
+                    description: 'OnSoakFailure is what follows a failure in a soak:
+                      Halt (the default), or Rollback, which also undoes the target
+                      on those in the soak.'
+                    pattern: ^(?i)\s*(Rollback|Halt)\s*$
+                    type: string
                   resume:
                     description: Resume forgives the failures of a target up to a
                       time.
@@ -860,6 +951,19 @@ spec:
                             It needs no approval: true. A change of the revision alone then needs no approval.
                           pattern: ^(?i)\s*(Minor|Major)\s*$
                           type: string
+                        haltAfter:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: |-
+                            HaltAfter is how many failures in this wave stop a target: a count, or a percentage of the wave that rounds up.
+                            Without it, the wave's failures count towards the rollout's haltAfter.
+                          pattern: ^ *([1-9][0-9]*|([1-9][0-9]?|100) *%) *$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: must be a count or a percentage of at least 1,
+                              such as 5 or 10%
+                            rule: type(self) != int || self >= 1
                         name:
                           maxLength: 63
                           minLength: 1
@@ -1047,7 +1151,7 @@ spec:
                 properties:
                   checks:
                     description: Checks must be true after a change. They see instance,
-                      target and now.
+                      target, related, metrics and now.
                     items:
                       description: A Check is a named test of an instance.
                       properties:
@@ -1107,6 +1211,31 @@ spec:
                       type: string
                     maxItems: 16
                     type: array
+                  outage:
+                    description: Outage tunes how an outage is told from a bad release,
+                      or turns that off.
+                    properties:
+                      enabled:
+                        description: Enabled is true by default.
+                        type: boolean
+                      minimum:
+                        description: Minimum is the fewest instances that make an
+                          outage. The default is 3.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                      share:
+                        description: Share is the part of the control group that must
+                          have turned unhealthy. The default is 50%.
+                        pattern: ^ *([1-9][0-9]?|100) *% *$
+                        type: string
+                      timeout:
+                        description: Timeout is when an outage ends at the latest.
+                          The default is 6h.
+                        maxLength: 64
+                        pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                        type: string
+                    type: object
                   smokeTest:
                     description: SmokeTest is a Job that must complete after a change.
                     properties:

@@ -287,6 +287,24 @@ spec:
                       required:
                       - name
                       type: object
+                    before:
+                      description: Before has what the policy's queries gave before
+                        the change.
+                      items:
+                        description: A MetricValue is what one query gave, as decimal
+                          numbers. Either is empty if there was none.
+                        properties:
+                          name:
+                            type: string
+                          others:
+                            description: Others is the median of the control group.
+                            type: string
+                          value:
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      type: array
                     field:
                       description: Field is where the run writes its version, even
                         if the policy names another field later.
@@ -320,6 +338,10 @@ spec:
                       type: object
                     id:
                       type: string
+                    inconclusive:
+                      description: Inconclusive is true of an upgrade that ended without
+                        evidence either way. It is not held against its target.
+                      type: boolean
                     justification:
                       description: Justification is the reason that came with a request.
                       type: string
@@ -367,7 +389,7 @@ spec:
                       type: boolean
                     requestedBy:
                       description: RequestedBy is schedule, annotation, external,
-                        or request/NAME.
+                        soak, or request/NAME.
                       type: string
                     restoredFrom:
                       description: RestoredFrom is the backup that a restore brings
@@ -481,6 +503,17 @@ spec:
                 type: string
               message:
                 type: string
+              metrics:
+                description: Metrics is what the last tick found, if a check of the
+                  metrics did not pass.
+                properties:
+                  message:
+                    type: string
+                  unhealthy:
+                    type: boolean
+                required:
+                - message
+                type: object
               news:
                 description: News holds the last 20 pieces, the newest first. A write
                   drops those that are older than a week.
@@ -519,6 +552,10 @@ spec:
                   the instance waits for one.
                 format: date-time
                 type: string
+              notYetHealthy:
+                description: NotYetHealthy is true until a new instance is first seen
+                  healthy. Until then it tells nothing of an outage.
+                type: boolean
               notices:
                 description: Notices are those of the policy's rules that are true
                   of the instance.
@@ -662,6 +699,24 @@ spec:
                     required:
                     - name
                     type: object
+                  before:
+                    description: Before has what the policy's queries gave before
+                      the change.
+                    items:
+                      description: A MetricValue is what one query gave, as decimal
+                        numbers. Either is empty if there was none.
+                      properties:
+                        name:
+                          type: string
+                        others:
+                          description: Others is the median of the control group.
+                          type: string
+                        value:
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
                   calledOff:
                     description: CalledOff is set while a write that was already sent
                       may still land.
@@ -725,6 +780,15 @@ spec:
                     type: string
                   id:
                     type: string
+                  inOutage:
+                    description: InOutage is true while an outage has put the deadline
+                      off. Outages counts those after which the phase got its time
+                      back.
+                    type: boolean
+                  inconclusive:
+                    description: Inconclusive is true of an upgrade that ended without
+                      evidence either way. It is not held against its target.
+                    type: boolean
                   justification:
                     description: Justification is the reason that came with a request.
                     type: string
@@ -734,6 +798,9 @@ spec:
                   note:
                     description: Note tells of evidence that the run went without.
                     type: string
+                  outages:
+                    format: int32
+                    type: integer
                   phase:
                     description: A Phase is where an instance stands.
                     enum:
@@ -788,8 +855,8 @@ spec:
                       the cause.
                     type: boolean
                   requestedBy:
-                    description: RequestedBy is schedule, annotation, external, or
-                      request/NAME.
+                    description: RequestedBy is schedule, annotation, external, soak,
+                      or request/NAME.
                     type: string
                   restore:
                     description: RestoreProgress is the state of a restore.
@@ -1002,6 +1069,24 @@ spec:
                     required:
                     - name
                     type: object
+                  before:
+                    description: Before has what the policy's queries gave before
+                      the change.
+                    items:
+                      description: A MetricValue is what one query gave, as decimal
+                        numbers. Either is empty if there was none.
+                      properties:
+                        name:
+                          type: string
+                        others:
+                          description: Others is the median of the control group.
+                          type: string
+                        value:
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
                   field:
                     description: Field is where the run writes its version, even if
                       the policy names another field later.
@@ -1035,6 +1120,10 @@ spec:
                     type: object
                   id:
                     type: string
+                  inconclusive:
+                    description: Inconclusive is true of an upgrade that ended without
+                      evidence either way. It is not held against its target.
+                    type: boolean
                   justification:
                     description: Justification is the reason that came with a request.
                     type: string
@@ -1081,8 +1170,8 @@ spec:
                       from its slot, because its record was lost.
                     type: boolean
                   requestedBy:
-                    description: RequestedBy is schedule, annotation, external, or
-                      request/NAME.
+                    description: RequestedBy is schedule, annotation, external, soak,
+                      or request/NAME.
                     type: string
                   restoredFrom:
                     description: RestoredFrom is the backup that a restore brings

@@ -1,0 +1,48 @@
+package health
+
+import (
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// fewestControls is how many instances a control group needs before it can do without those in a soak.
+const fewestControls = 3
+
+// Soaking tells whether an instance runs the target of our last upgrade, in a wave that has yet to finish its soak of that target.
+func Soaking(p *plan.Plan, pol *policy.Policy, item *plan.Item) bool {
+	change := item.Record.Change
+	if change == nil || change.Kind != v1alpha1.RunUpgrade || item.Facts.Unselected || pol.WaveNamed(item.Status.Wave).Soak == 0 || !item.Has(change.To) {
+		return false
+	}
+	return slices.ContainsFunc(plan.Targets(change.To), func(name string) bool {
+		at := slices.IndexFunc(p.Fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == name })
+		return at < 0 || !slices.ContainsFunc(p.Fleet.Status.Targets[at].Waves, func(w v1alpha1.WaveStatus) bool { return w.Name == item.Status.Wave && Proved(w) })
+	})
+}
+
+// Proved is true of a wave that has run a target for its whole soak.
+func Proved(w v1alpha1.WaveStatus) bool { return w.Soaked && w.Ran && w.Unproven == "" }
+
+// ControlGroup lists the instances against which those that we have changed are compared: those in no run and no soak or,
+// if they are too few, those in no run. One that is down on purpose, or for a reason that is known, is none of them.
+func ControlGroup(p *plan.Plan, pol *policy.Policy) []*plan.Item {
+	var untouched, soaking []*plan.Item
+	for _, item := range p.Items {
+		f, s := &item.Facts, &item.Status
+		switch {
+		case item.Untouched, f.Unselected, f.Deleting, f.Paused, f.SuspendedBy != "", s.Failure != nil, s.NotYetHealthy:
+		case s.Run != nil && s.Run.Kind != v1alpha1.RunBackup, f.ChangedFrom != v1alpha1.Values{} && item.Record.Exists():
+		case Soaking(p, pol, item):
+			soaking = append(soaking, item)
+		default:
+			untouched = append(untouched, item)
+		}
+	}
+	if len(untouched) < fewestControls {
+		return append(untouched, soaking...)
+	}
+	return untouched
+}

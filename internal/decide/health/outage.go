@@ -1,0 +1,78 @@
+package health
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// FindOutage begins and ends the fleet's outage. Only a tick calls it, because a watch sees one instance.
+// ByMetrics is not empty if a check of the metrics has turned false for the control group too.
+func FindOutage(p *plan.Plan, pol *policy.Policy, controls []*plan.Item, byMetrics string) {
+	fleet, rules := &p.Fleet.Status, pol.Verify.Outage
+	if !rules.Enabled {
+		fleet.Outage = nil
+		return
+	}
+	last, began := fleet.Outage, p.Now
+	if last.Lasts() || last != nil && last.TimedOut {
+		began = last.Since.Time
+	}
+	switch cause := cmp.Or(turnedUnhealthy(controls, rules, began.Add(-rules.Timeout)), byMetrics); {
+	case last == nil && cause == "":
+	case last != nil && last.TimedOut:
+		if cause == "" {
+			fleet.Outage = nil
+		}
+	case last.Lasts() && cause == "":
+		last.EndedAt = p.Time()
+	case last.Lasts() && p.Now.Sub(began) >= rules.Timeout:
+		last.EndedAt, last.TimedOut = p.Time(), true
+	case !last.Lasts() && cause != "":
+		fleet.Outage = &v1alpha1.Outage{Since: *p.Time(), Cause: text.Clip(cause, text.MaxMessage/2)}
+	}
+}
+
+// turnedUnhealthy describes an outage of the conditions, if there is one. Who has been down since before a time does not count.
+// Neither do the checks, because they may be written for the new version.
+func turnedUnhealthy(controls []*plan.Item, rules policy.Outage, since time.Time) string {
+	healthy, turned, example := 0, 0, ""
+	for _, item := range controls {
+		switch signal, down := Judge(item.Facts.Health, BeforeRun), item.Facts.DownSince; {
+		case signal.Verdict == plan.Healthy:
+			healthy++
+		case signal.Verdict == plan.Unhealthy && (down.IsZero() || down.After(since)):
+			if turned++; turned == 1 {
+				example = item.Key() + ", where " + signal.Message
+			}
+		}
+	}
+	if turned < max(rules.Minimum, rules.Share.Of(healthy+turned)) {
+		return ""
+	}
+	return fmt.Sprintf("%d of the %d instances that no run is changing have turned unhealthy, such as %s", turned, healthy+turned, example)
+}
+
+// ExcuseOutage marks the instances whose ill health may be the outage's. After its end they have verify.timeout to come back.
+// One that has timed out still excuses the runs that it left inconclusive.
+func ExcuseOutage(p *plan.Plan, pol *policy.Policy) {
+	outage := p.Fleet.Status.Outage
+	if outage == nil || !outage.TimedOut && !outage.Lasts() && p.Now.Sub(outage.EndedAt.Time) >= pol.Verify.Timeout {
+		return
+	}
+	for _, item := range p.Items {
+		item.Facts.InOutage = (len(item.Facts.Health) > 0 || item.Status.Run != nil) && (!outage.TimedOut || item.Inconclusive())
+	}
+}
+
+// DescribeOutage says what an outage that lasts means for the fleet.
+func DescribeOutage(outage *v1alpha1.Outage, pol *policy.Policy) string {
+	return fmt.Sprintf("there is an outage since %s: %s; no scheduled run starts and nothing is rolled back; the rollout goes on by itself once they are healthy, or after %s",
+		text.Time(outage.Since.Time), outage.Cause, schedule.FormatDuration(pol.Verify.Outage.Timeout))
+}

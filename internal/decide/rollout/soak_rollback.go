@@ -1,0 +1,38 @@
+package rollout
+
+import (
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// undoSoak is the order of onSoakFailure: Rollback. It is for an instance that has failed in its soak and,
+// once such failures have halted the target, for all who are in that soak.
+func (d *Decider) undoSoak(item *plan.Item) []plan.Order {
+	change := item.Record.Change
+	switch {
+	case d.policy.Rollout.OnSoakFailure != v1alpha1.FailureActionRollback, d.plan.Fleet.Status.Outage.Lasts(), item.Finished != nil:
+		return nil
+	case !health.Soaking(d.plan, d.policy, item), change.Tried, change.OtherField, change.From == v1alpha1.Values{}, d.policy.KeepsFailed(change.From, change.To) != "":
+		return nil
+	}
+	for _, name := range plan.Targets(change.To) {
+		status := d.status(name)
+		if status == nil {
+			continue
+		}
+		own := slices.DeleteFunc(slices.Clone(status.Failures), func(f v1alpha1.TargetFailure) bool {
+			return f.Run != change.Run || d.Halts.forgiven(name, f.At.Time)
+		})
+		for _, failure := range append(own, d.Halts.tooMany(status)...) {
+			if failure.InSoak {
+				return []plan.Order{{Kind: v1alpha1.RunRollback, To: change.From, By: v1alpha1.BySoak, Backup: change.Backup,
+					Justification: text.Clip(failure.Instance+" "+failure.Cause, text.MaxMessage/2)}}
+			}
+		}
+	}
+	return nil
+}

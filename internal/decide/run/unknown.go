@@ -1,0 +1,75 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// followOutage puts a verification's deadline off while the fleet has an outage, and gives it its whole time back afterwards.
+// It tells whether the run has waited for outages as long as it may.
+func (d *driver) followOutage() (timedOut bool) {
+	run, outage, verify := d.run, d.Plan.Fleet.Status.Outage, d.Policy.Verify
+	switch {
+	case outage.Lasts():
+		// Outages that follow one another share one timeout.
+		limit := outage.Since.Add(verify.Outage.Timeout)
+		if run.Outages > 0 {
+			limit = run.PhaseSince.Add(verify.Timeout + verify.Outage.Timeout)
+		}
+		run.InOutage, run.Deadline = true, metav1.NewTime(limit)
+		return d.late()
+	case run.InOutage && outage != nil && outage.TimedOut:
+		return true
+	case run.InOutage:
+		run.InOutage, run.Deadline = false, metav1.NewTime(d.Plan.Now.Add(verify.Timeout))
+		run.Outages++
+	}
+	return false
+}
+
+// leftToTick is true of a watch in a fleet that may have an outage. It sees one instance, so it fails none.
+func (d *driver) leftToTick() bool {
+	outage := d.Policy.Verify.Outage
+	return d.Plan.Mode == plan.Watch && outage.Enabled && int(d.Plan.Fleet.Status.Counts.Instances) > outage.Minimum
+}
+
+// inconclusive ends a verification that has no evidence either way. Nothing is written back, and an upgrade is not held against its target.
+func (d *driver) inconclusive(problem *plan.Signal) result {
+	run := d.run
+	cause := fmt.Sprintf("it is not known whether %s works, so it stays: %s", cmp.Or(plan.Describe(plan.Expected(run)), "the restore"), problem.Message)
+	switch {
+	case run.Phase == v1alpha1.PhaseRollingBack:
+		cause = run.Cause + "; it was written back, but " + cause
+	case run.Kind == v1alpha1.RunRollback:
+		d.block(run.From, v1alpha1.ReasonRolledBack)
+	default:
+		run.Inconclusive = run.Kind == v1alpha1.RunUpgrade
+	}
+	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonInconclusive, Cause: cause, Recoverable: d.Policy.Verify.SmokeTest == nil || run.SmokeTested})
+}
+
+// awaitsBaseline says why an upgrade may not be written yet, or nothing if it may. The values from before are stored ahead of the write.
+func (d *driver) awaitsBaseline() string {
+	run := d.run
+	if run.Kind != v1alpha1.RunUpgrade || run.Before != nil || len(d.Policy.Verify.MetricChecks) == 0 || d.Plan.Preview {
+		return ""
+	}
+	if storeBaseline(d); run.Before != nil {
+		return "its metrics are being stored"
+	} else if slices.Contains(run.SkippedGates, v1alpha1.GateHealth) {
+		return ""
+	}
+	return cmp.Or(d.item.Facts.NoBaseline, "the next tick reads its metrics")
+}
+
+func storeBaseline(d *driver) {
+	if f := &d.item.Facts; d.run.Kind == v1alpha1.RunUpgrade && (f.NoBaseline == "" || slices.Contains(d.run.SkippedGates, v1alpha1.GateHealth)) {
+		d.run.Before = f.Baseline
+	}
+}

@@ -1,0 +1,114 @@
+package simulation_test
+
+import (
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+)
+
+const (
+	reachedInconclusive = "an inconclusive run"
+	reachedSatOut       = "a run that has sat out an outage"
+	longestOutage       = 6 * time.Hour
+)
+
+// sawIll tells whether an Operation had evidence that an instance is not well.
+func (w *world) sawIll(op *operation, name string) bool {
+	return !isReady(op.seen[name].running) || op.rates[name] == highRate
+}
+
+// sawBlackout tells whether an Operation's cache had all services down, among them three that were well and that nothing else explains.
+// One that has lasted for hours may have timed out.
+func (w *world) sawBlackout(op *operation) bool {
+	if last := op.fleet.Status.Outage; last != nil && (last.TimedOut || op.decided.Sub(last.Since.Time) >= longestOutage) {
+		return false
+	}
+	plain := 0
+	for _, seen := range op.seen {
+		if seen.instance == nil {
+			continue
+		}
+		record := convert[v1alpha1.MaintenanceRecord](w, seen.record)
+		s := record.Status
+		if isReady(seen.running) {
+			return false
+		}
+		if record.Spec.Instance.UID == seen.instance.GetUID() && s.Run == nil && s.Failure == nil && !s.NotYetHealthy && len(s.History) == 0 &&
+			len(seen.instance.GetAnnotations()) == 0 && s.Version.Current == w.versionOf(seen.instance) && isCurrent(seen.running) {
+			plain++
+		}
+	}
+	return plain >= 3 && !op.rules.naive && op.fleet.Status.Counts.Instances > 3
+}
+
+// checkBlamed makes sure that a release is blamed only on evidence that it is ill, and never in an outage.
+func (w *world) checkBlamed(op *operation, name, what string) {
+	if w.judged {
+		w.require(12, w.sawIll(op, name), "%s %s without evidence that it is unhealthy", name, what)
+		w.require(12, !w.sawBlackout(op), "%s %s in an outage", name, what)
+	}
+}
+
+// checkVerdict judges a write that takes an upgrade out of its verification.
+func (w *world) checkVerdict(op *operation, was *v1alpha1.Run, record *v1alpha1.MaintenanceRecord) {
+	s, name := record.Status, record.Spec.Instance.Name
+	if was.Kind != v1alpha1.RunUpgrade || was.Phase != v1alpha1.PhaseVerifying {
+		return
+	}
+	if s.Run != nil && s.Run.ID == was.ID {
+		if s.Run.Phase == v1alpha1.PhaseRollingBack {
+			w.checkBlamed(op, name, "is rolled back")
+		} else if s.Run.Outages > was.Outages {
+			w.reached[reachedSatOut]++
+		}
+		return
+	}
+	switch ended := s.History[0]; {
+	case ended.Inconclusive:
+		w.reached[reachedInconclusive]++
+		w.inconclusive[ended.ID] = true
+	case ended.Outcome == v1alpha1.OutcomeFailed:
+		w.checkBlamed(op, name, "fails")
+	case ended.Outcome == v1alpha1.OutcomeSucceeded && op.rules.judged && !ended.RecordLost && !w.skipped(was, v1alpha1.GateHealth):
+		rate, known := op.rates[name]
+		// An upgrade that began in a brownout may keep that rate.
+		w.require(7, known && (rate == usualRate || was.Before[0].Value != "0.01"), "%s succeeds without a good error rate", name)
+		w.require(7, op.decided.Sub(was.WrittenAt.Time) >= settle, "%s succeeds before its metrics have settled", name)
+	}
+}
+
+// checkFailures judges the failures that a write adds to the fleet.
+func (w *world) checkFailures(op *operation, after v1alpha1.FleetStatus) {
+	for _, t := range after.Targets {
+		for _, f := range t.Failures {
+			_, name := names.Split(f.Instance)
+			switch record := convert[v1alpha1.MaintenanceRecord](w, op.seen[name].record); {
+			case w.listed[f.Run]:
+			case f.Cause == "":
+				w.require(12, !w.inconclusive[f.Run], "the inconclusive run of %s is held against %s", name, t.Target)
+			case f.InSoak && len(record.Status.UnhealthySpells) < 3 && record.Status.Failure == nil:
+				w.checkBlamed(op, name, "fails its soak")
+			}
+		}
+	}
+}
+
+// checkPlaces makes sure that an inconclusive instance keeps its place from the upgrades of others.
+func (w *world) checkPlaces(op *operation, granted v1alpha1.Slot, fleet v1alpha1.FleetStatus) {
+	taken := len(fleet.Slots)
+	for name, seen := range op.seen {
+		record := convert[v1alpha1.MaintenanceRecord](w, seen.record)
+		if failure := record.Status.Failure; failure == nil || failure.Reason != v1alpha1.ReasonInconclusive || seen.instance == nil {
+			continue
+		}
+		hasSlot := slices.ContainsFunc(fleet.Slots, func(s v1alpha1.Slot) bool { return s.Instance == names.Key(name, name) })
+		if !hasSlot && record.Spec.Instance.UID == seen.instance.GetUID() && len(op.fleet.Spec.Retry) == 0 {
+			taken++
+		}
+	}
+	_, name := names.Split(granted.Instance)
+	own := convert[v1alpha1.MaintenanceRecord](w, op.seen[name].record).Status.Failure
+	w.require(5, taken <= op.rules.budget || own != nil, "%s gets a slot, although inconclusive instances take the budget", name)
+}
