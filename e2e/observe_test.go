@@ -116,7 +116,7 @@ var _ = Describe("Observing", Label("observe"), func() {
 		var metrics promv1.API
 		binary, noPrometheus := env.PrometheusTool(ctx, "prometheus")
 		if noPrometheus == nil {
-			process, address, err := env.StartPrometheus(ctx, binary, ruleFiles(GinkgoT().TempDir())...)
+			process, address, err := env.StartPrometheus(ctx, binary, env.FunctionMetricsAddress, ruleFiles(GinkgoT().TempDir())...)
 			Expect(err).NotTo(HaveOccurred())
 			DeferCleanup(process.Kill)
 			metrics = promv1.NewAPI(Must(promapi.NewClient(promapi.Config{Address: address})))

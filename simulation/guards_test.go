@@ -45,7 +45,7 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the wait for a late write", "internal/decide/run/stages.go", "always(plan.LateWriteGrace)", "always(0)"),
 	Entry("the budget", "internal/decide/rollout/budget.go", "used.total >= limit", "used.total > limit"),
 	Entry("the slot of a run in flight", "internal/decide/rollout/slots.go", "case item.Record.Run == slot.ID,", "case false,"),
-	Entry("the count of a failure", "internal/decide/rollout/halt.go", "case len(open) < h.haltAfter:", "case len(open) <= h.haltAfter:"),
+	Entry("the count of a failure", "internal/decide/rollout/halt.go", "len(byWave[wave]) >= limit", "len(byWave[wave]) > limit"),
 	Entry("the block and the halt after a rollback", "internal/decide/rollout/blocked.go", "for _, name := range plan.Targets(order.To) {", "for _, name := range plan.Targets(v1alpha1.Values{}) {"),
 	Entry("the halt of a target that the source has dropped", "internal/decide/rollout/targets.go", "if !lastTrouble(t).IsZero() {", "if !lastTrouble(t).IsZero() && use != nil {"),
 	Entry("the stop after a lost status", "internal/decide/rollout/halt.go", "if lost == nil ||", "if true ||"),

@@ -35,8 +35,8 @@ func (cp *ControlPlane) PrometheusTool(ctx context.Context, name string) (string
 	return filepath.Join(dir, name), err
 }
 
-// StartPrometheus scrapes the function twice a second, and evaluates rule files. It returns the process and its URL.
-func (cp *ControlPlane) StartPrometheus(ctx context.Context, binary string, ruleFiles ...string) (*Process, string, error) {
+// StartPrometheus runs a server that scrapes one address twice a second, and returns its URL.
+func (cp *ControlPlane) StartPrometheus(ctx context.Context, binary, target string, ruleFiles ...string) (*Process, string, error) {
 	ports, errPorts := freePorts(ctx, 1)
 	dir, errDir := cp.scratchDir(cp.dir)
 	rules, errRules := json.Marshal(ruleFiles)
@@ -48,7 +48,7 @@ func (cp *ControlPlane) StartPrometheus(ctx context.Context, binary string, rule
 global: {scrape_interval: 500ms, scrape_timeout: 500ms, evaluation_interval: 1s}
 rule_files: %s
 scrape_configs: [{job_name: function, static_configs: [{targets: [%q]}]}]
-`, rules, cp.FunctionMetricsAddress), 0o600); err != nil {
+`, rules, target), 0o600); err != nil {
 		return nil, "", fmt.Errorf("cannot configure Prometheus: %w", err)
 	}
 	p := &Process{name: "prometheus", path: binary, ready: ports[0].accepts,

@@ -32,6 +32,7 @@ type Server struct {
 	initialized bool
 	removed     bool
 	upgrades    bool
+	down        bool
 	major       string
 }
 
@@ -44,6 +45,9 @@ func (s *Server) Run(ctx context.Context, version string) (string, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.down {
+		return "", errors.New("its node is down")
+	}
 	if s.process == nil || s.process.Exited() || s.bin != bin {
 		s.stop()
 		major, _, _ := strings.Cut(version, ".")
@@ -136,6 +140,15 @@ func (s *Server) stop() {
 	if s.process != nil {
 		s.process.Stop(s.driver.stopSignal())
 		s.process = nil
+	}
+}
+
+// SetDown stops the server and keeps it from starting, as the loss of its node would, or ends that.
+func (s *Server) SetDown(down bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.down = down; down {
+		s.stop()
 	}
 }
 

@@ -77,6 +77,17 @@ spec:
               {{ if $labels.instance_name }}explain {{ $labels.policy }} {{ with $labels.instance_namespace }}{{ . }}/{{ end }}{{ $labels.instance_name }}
               {{- else }}status {{ $labels.policy }}{{ end }}
             runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#an-instance-has-failed
+        - alert: MaintenanceOutage
+          expr: |
+            max by (policy) (
+              maintenance_fleet_reason{reason="Outage"} and on (policy, instance) topk by (policy) (1, maintenance_last_tick_timestamp_seconds)
+            )
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: Many instances of {{ $labels.policy }} that no upgrade is changing have turned unhealthy
+            description: Maintenance waits, and goes on by itself afterwards. Run kubectl maintenance status {{ $labels.policy }}.
+            runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#there-is-an-outage
         - alert: MaintenanceBackupsFailing
           expr: |
             max by (policy) (
@@ -103,7 +114,7 @@ spec:
         - alert: MaintenanceFleetStandsStill
           expr: |
             max by (policy, reason) (
-              maintenance_fleet_reason{reason!="RolloutHalted"}
+              maintenance_fleet_reason{reason!~"RolloutHalted|Outage"}
                 and on (policy, instance) topk by (policy) (1, maintenance_last_tick_timestamp_seconds)
             )
           for: 30m

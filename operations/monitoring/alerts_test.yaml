@@ -136,6 +136,22 @@ tests:
               summary: The news of mute does not reach its receivers
               description: It is kept for a week. Run kubectl maintenance doctor mute.
 
+  - name: an outage has an alert of its own
+    interval: 1m
+    input_series:
+      - {series: 'maintenance_last_tick_timestamp_seconds{policy="redis", instance="a"}', values: 0+60x40}
+      - {series: 'maintenance_fleet_reason{policy="redis", instance="a", reason="Outage"}', values: 1x40}
+    alert_rule_test:
+      - alertname: MaintenanceOutage
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, policy: redis}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#there-is-an-outage
+              summary: Many instances of redis that no upgrade is changing have turned unhealthy
+              description: Maintenance waits, and goes on by itself afterwards. Run kubectl maintenance status redis.
+      - {alertname: MaintenanceFleetStandsStill, eval_time: 35m, exp_alerts: []}
+
   - name: the critical alerts name the instance
     interval: 1m
     input_series:
