@@ -91,7 +91,7 @@ func beUnhalted() OmegaMatcher {
 	return HaveField("Targets", Not(ContainElement(HaveField("Failures", Not(BeEmpty())))))
 }
 
-var _ = Describe("With metrics", func() {
+var _ = Describe("With metrics", Label("large"), func() {
 	It("a good release goes to everyone, after its metrics have settled, and an idle tick asks nothing", func() {
 		w := judged()
 		w.until("cart", beIn(v1alpha1.PhaseApplying))
@@ -161,6 +161,7 @@ var _ = Describe("With metrics", func() {
 	},
 		Entry("no series", errorsQuery, nil, false, `has no series for {service="cart"}`),
 		Entry("NaN", errorsQuery, []float64{math.NaN()}, false, "is NaN"),
+		Entry("infinity", errorsQuery, []float64{math.Inf(1)}, false, "is infinite"),
 		Entry("several", errorsQuery, []float64{1, 2}, false, "has 2 series"),
 		Entry("no answer", errorsQuery, nil, true, "the connection was refused"),
 		Entry("no answer to an optional query", strings.Replace(errorsQuery, "{", "{optional: true, ", 1), nil, true, "the connection was refused"),
@@ -202,6 +203,16 @@ var _ = Describe("With metrics", func() {
 			Expect(w.status(inconclusive()[0])).To(And(beIn(v1alpha1.PhaseFailed), say("has no series"), haveOutcomes(v1alpha1.OutcomeFailed), HaveField("Blocked", BeEmpty())))
 			Expect(w.fleet()).To(And(beUnhalted(), HaveField("Reasons", HaveKeyWithValue(v1alpha1.ReasonBudgetFull, int32(4)))))
 			Expect(w.tick()).To(BeZero())
+			for _, o := range w.list(redis) {
+				Expect(w.watch(o.GetName())).To(BeZero())
+			}
+		})
+
+		It("is halted once it turns out to be bad", func() {
+			w.prometheus.series["7.2.10"] = []float64{0.9}
+			w.during(10 * time.Minute)
+			Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonRolloutHalted), HaveField("Reasons", HaveKeyWithValue(v1alpha1.ReasonVerificationFailed, int32(2)))))
+			Expect(w.runningOn("7.2.10")).To(Equal(2))
 		})
 
 		It("goes on by itself once the checks pass", func() {
@@ -241,6 +252,62 @@ var _ = Describe("With metrics", func() {
 			w.setStatus(w.list(cluster.Job)[0], `{conditions: [{type: Failed, status: "True"}]}`)
 		}),
 	)
+
+	It("an accepted canary proves nothing, also in a wave without a soak", func() {
+		w := judged("rollout: {maxConcurrent: 100%, " + strings.Replace(canaryFirst, ", soak: 1h", "", 1) + "}")
+		w.prometheus.series["7.2.10"] = nil
+		w.until("cart", beIn(v1alpha1.PhaseFailed))
+		w.decide("retry: [{at: %q}]", text.Time(w.now))
+		w.during(10 * time.Minute)
+		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
+		Expect(w.runningOn("7.2.10")).To(Equal(1))
+		clear(w.prometheus.series)
+		w.during(10 * time.Minute)
+		Expect(w.runningOn("7.2.10")).To(Equal(6))
+	})
+
+	It("a wave waits for a member whose series has gone in its soak, until the offered retry", func() {
+		w := judged()
+		w.add("idle", inCanary)
+		w.until("idle", haveOutcomes(v1alpha1.OutcomeSucceeded))
+		w.prometheus.series["idle"] = nil
+		w.during(5 * time.Minute)
+		w.after(2 * time.Hour)
+		Expect(w.status("idle")).To(say("rollout retry redis idle/idle"))
+		Expect(w.runningOn("7.2.10")).To(Equal(2))
+		w.decide("retry: [{instance: idle/idle, at: %q}]", text.Time(w.now))
+		w.settle()
+		w.after(2 * time.Hour)
+		Expect(w.runningOn("7.2.10")).To(Equal(7))
+	})
+
+	It("a query that fails just at the deadline does not save a bad release", func() {
+		w := judged()
+		w.prometheus.series["7.2.10"] = []float64{0.9}
+		w.until("cart", say("is false"))
+		w.now, w.prometheus.down = w.status("cart").Run.Deadline.Time, true
+		w.during(2 * time.Minute)
+		w.prometheus.down = false
+		w.until("cart", haveOutcomes(v1alpha1.OutcomeRolledBack))
+	})
+
+	It("one sample does not decide where the metrics settle late", func() {
+		w := judged(querying(strings.Replace(errorsQuery, "{", "{settle: 20m, ", 1)))
+		w.prometheus.series["7.2.10"] = []float64{0.9}
+		w.until("cart", say("is false"))
+		clear(w.prometheus.series)
+		w.until("cart", haveOutcomes(v1alpha1.OutcomeSucceeded))
+	})
+
+	It("one instance stays outside the runs for a check that compares with the others", func() {
+		w := judged(`verify: {checks: [{name: errors, expression: "metrics.errors.now <= 2.0 * metrics.errors.others"}]}`, "rollout: {maxConcurrent: 100%}")
+		w.during(30 * time.Minute)
+		Expect(w.fleet().Counts.UpToDate).To(BeEquivalentTo(6))
+	})
+
+	It("a loop may still name its variable metrics", func() {
+		Expect(judged("metrics: null", `verify: {checks: [{name: a, expression: "instance.status.conditions.all(metrics, metrics.status == 'True')"}]}`).policy().Verify.Checks).To(HaveLen(1))
+	})
 
 	It("a watch neither undoes nor concludes what the ticks have found", func() {
 		w := judged()
@@ -286,7 +353,7 @@ var _ = Describe("With metrics", func() {
 	)
 })
 
-var _ = Describe("A failure in a soak", func() {
+var _ = Describe("A failure in a soak", Label("large"), func() {
 	soaking := func(settings, wave string, members int) *world {
 		w := judged("rollout: {maxConcurrent: 100%, " + settings + strings.Replace(canaryFirst, "soak:", wave+"soak:", 1) + "}")
 		w.addMany("canary", members-1, inCanary)

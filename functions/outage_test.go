@@ -10,7 +10,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
-var _ = Describe("An outage", func() {
+var _ = Describe("An outage", Label("large"), func() {
 	var w *world
 	setDown := func(down bool) {
 		for _, o := range w.list(redis) {
@@ -85,6 +85,46 @@ var _ = Describe("An outage", func() {
 		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonInconclusive), HaveField("Version.Current", "7.2.10")))
 		Expect(w.fleet().Reason).NotTo(Equal(v1alpha1.ReasonOutage))
 		Expect(w.fleet()).To(beUnhalted())
+	})
+
+	It("is found again while the instances of one that timed out are still down", func() {
+		w = judged("metrics: null", "verify: {}", offering("7.2.8"))
+		more := w.addMany("more", 4)
+		w.settle()
+		for _, name := range w.addMany("other", 5) {
+			w.broken[name] = true
+		}
+		w.react()
+		w.after(time.Hour)
+		w.after(7 * time.Hour)
+		Expect(w.fleet().Outage.TimedOut).To(BeTrue())
+		w.now = w.now.Add(30 * day)
+		for _, name := range more {
+			w.broken[name] = true
+		}
+		w.react()
+		w.tick()
+		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonOutage))
+	})
+
+	It("of the metrics lasts while they cannot be read", func() {
+		w = judged()
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		w.prometheus.series = map[string][]float64{"7.2.8": {0.4}, "7.2.10": {0.5}}
+		w.during(10 * time.Minute)
+		w.prometheus.down = true
+		w.during(5 * time.Minute)
+		Expect(told()).To(HaveExactElements(v1alpha1.NewsOutage, v1alpha1.NewsVersionAvailable))
+	})
+
+	It("is not a bad release in the soak of most of the fleet", func() {
+		for _, name := range w.addMany("other", 5)[:3] {
+			w.patch(name, inCanary)
+		}
+		w.until("cart", haveOutcomes(v1alpha1.OutcomeSucceeded))
+		w.broken["7.2.10"] = true
+		w.during(10 * time.Minute)
+		Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonRolloutHalted), HaveField("Outage", BeNil())))
 	})
 
 	It("is not seen by a watch, which therefore fails no run", func() {

@@ -70,5 +70,5 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the search for an outage", "internal/decide/health/outage.go", "if !rules.Enabled {", "if true {"),
 	Entry("the excuse of an inconclusive run", "internal/decide/observe/record.go", " && !run.Inconclusive", ""),
 	Entry("the place of an inconclusive instance", "internal/decide/rollout/budget.go", "u.inconclusive[item] = true", "_ = item"),
-	Entry("the values from before a change", "internal/decide/run/applying.go", `if why := d.awaitsBaseline(); why != "" {`, `if why := ""; why != "" {`),
+	Entry("the values from before a change", "internal/decide/run/applying.go", "cmp.Or(d.awaitsBaseline(), d.awaitsOthers())", "d.awaitsOthers()"),
 )

@@ -158,6 +158,9 @@ type Outage struct {
 	Cause string      `json:"cause"`
 	// +optional
 	EndedAt *metav1.Time `json:"endedAt,omitempty"`
+	// ByMetrics is true if a check of the metrics has shown it.
+	// +optional
+	ByMetrics bool `json:"byMetrics,omitempty"`
 	// TimedOut is true if it ended by its timeout, for as long as those instances stay unhealthy.
 	// +optional
 	TimedOut bool `json:"timedOut,omitempty"`
@@ -200,6 +203,9 @@ type Slot struct {
 	// +optional
 	UID  types.UID `json:"uid,omitempty"`
 	Kind RunKind   `json:"kind"`
+	// Groups are those that the instance was in when it got the slot, by spread.
+	// +optional
+	Groups map[string]string `json:"groups,omitempty"`
 	// From lets a run be rolled back although its record was lost.
 	// +optional
 	From Values `json:"from,omitzero"`

@@ -94,6 +94,18 @@ type PolicySpec struct {
 	// +optional
 	Verify VerifyPolicy `json:"verify,omitzero"`
 
+	// Preflight must be true before an upgrade. It is tried as soon as an instance has a target, and never holds a rollback.
+	// +optional
+	// +kubebuilder:validation:MaxItems=32
+	Preflight []Check `json:"preflight,omitempty"`
+
+	// Hooks run one after another, in this order.
+	// +optional
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=map
+	// +listMapKey=name
+	Hooks []Hook `json:"hooks,omitempty"`
+
 	// Metrics are queries whose answers the checks can read.
 	// +optional
 	Metrics *MetricsPolicy `json:"metrics,omitempty"`

@@ -29,6 +29,13 @@ type RolloutPolicy struct {
 	// +optional
 	OnSoakFailure FailureAction `json:"onSoakFailure,omitempty"`
 
+	// Spread divides the fleet into groups, and limits and orders the upgrades in each.
+	// +optional
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=map
+	// +listMapKey=name
+	Spread []Spread `json:"spread,omitempty"`
+
 	// Waves take a target one after another. Instances in none of them go last.
 	// +optional
 	// +kubebuilder:validation:MaxItems=16
@@ -37,6 +44,33 @@ type RolloutPolicy struct {
 	Waves []Wave `json:"waves,omitempty"`
 
 	Decisions `json:",inline"`
+}
+
+// A Spread is one way to divide a fleet, such as by pair, tenant or zone.
+type Spread struct {
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// By gives the name of an instance's group, or '' for none.
+	By Expression `json:"by"`
+
+	// MaxConcurrent is how many of a group may be in a run or unhealthy: a count, or a percentage of the group that rounds up.
+	// The default is 1, or no limit beside maxGroups.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="type(self) != int || self >= 1",message="must be a count or a percentage of at least 1, such as 5 or 10%"
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:Pattern=`^ *([1-9][0-9]*|([1-9][0-9]?|100) *%) *$`
+	MaxConcurrent *intstr.IntOrString `json:"maxConcurrent,omitempty"`
+
+	// MaxGroups is how many groups may have runs at once.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	MaxGroups *int32 `json:"maxGroups,omitempty"`
+
+	// Order gives a whole number. Those with a lower one must be healthy on a target before the others take it.
+	// +optional
+	Order Expression `json:"order,omitempty"`
 }
 
 // A Wave is a part of the fleet. With neither selector nor size it takes all that is left.

@@ -112,9 +112,21 @@ type RecordStatus struct {
 	// +optional
 	NotYetHealthy bool `json:"notYetHealthy,omitempty"`
 
+	// Accepted is true once a person has accepted the last upgrade without its metrics. The instance is then no proof for its wave.
+	// +optional
+	Accepted bool `json:"accepted,omitempty"`
+
 	// Metrics is what the last tick found, if a check of the metrics did not pass.
 	// +optional
 	Metrics *MetricFinding `json:"metrics,omitempty"`
+
+	// Groups has the instance's group in each spread of the policy.
+	// +optional
+	Groups map[string]string `json:"groups,omitempty"`
+
+	// Preflight is the precheck that fails, while the instance has a target.
+	// +optional
+	Preflight *Notice `json:"preflight,omitempty"`
 
 	// Setback is a failed attempt that changed nothing. The next waits for a new window.
 	Setback *Setback `json:"setback,omitempty"`
@@ -175,8 +187,12 @@ type Values struct {
 // A MetricFinding is a check that is false, or that cannot be judged.
 type MetricFinding struct {
 	// +optional
-	Unhealthy bool   `json:"unhealthy,omitempty"`
-	Message   string `json:"message"`
+	Unhealthy bool `json:"unhealthy,omitempty"`
+	// WasUnhealthy is true of a check that was false when it could last be judged.
+	// +optional
+	WasUnhealthy bool        `json:"wasUnhealthy,omitempty"`
+	Since        metav1.Time `json:"since"`
+	Message      string      `json:"message"`
 }
 
 // A Setback is an attempt that failed before it changed anything.
@@ -200,6 +216,9 @@ type Failure struct {
 	Recoverable bool `json:"recoverable,omitempty"`
 	// +optional
 	HealthySince *metav1.Time `json:"healthySince,omitempty"`
+	// UnhealthySince is set once there is evidence against an inconclusive upgrade.
+	// +optional
+	UnhealthySince *metav1.Time `json:"unhealthySince,omitempty"`
 
 	// Deselected is true if the policy no longer selected the instance when its run failed. The record still says Failed.
 	// +optional

@@ -33,7 +33,7 @@ type RequestSpec struct {
 	// +optional
 	Concurrency *intstr.IntOrString `json:"concurrency,omitempty"`
 
-	// Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension.
+	// Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension, Spread, Preflight, Hooks.
 	// A hotfix that names failed instances may also skip Halt.
 	// +optional
 	Skip []Gate `json:"skip,omitempty"`

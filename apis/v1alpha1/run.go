@@ -44,6 +44,10 @@ type RunSummary struct {
 	// +optional
 	Before []MetricValue `json:"before,omitempty"`
 
+	// Hooks are those that the run has come to, in order.
+	// +optional
+	Hooks []HookRun `json:"hooks,omitempty"`
+
 	// Backup is the one taken, or reused, before the change.
 	// +optional
 	Backup *Backup `json:"backup,omitempty"`
@@ -100,6 +104,14 @@ type Run struct {
 	InOutage bool `json:"inOutage,omitempty"`
 	// +optional
 	Outages int32 `json:"outages,omitempty"`
+
+	// NeedsFinally is stored before the first Before hook is created.
+	// +optional
+	NeedsFinally bool `json:"needsFinally,omitempty"`
+
+	// Ending is how the run goes into the history, once its Finally hooks have run.
+	// +optional
+	Ending *Ending `json:"ending,omitempty"`
 
 	// SmokeTested is true once the phase's smoke test has passed.
 	// +optional
@@ -200,6 +212,52 @@ type BackupAttempt struct {
 	// LastError is why the attempt before this one failed.
 	// +optional
 	LastError string `json:"lastError,omitempty"`
+}
+
+// A HookState is how far a hook has come.
+type HookState string
+
+// The states of a hook.
+const (
+	HookRunning   HookState = "Running"
+	HookSucceeded HookState = "Succeeded"
+	HookFailed    HookState = "Failed"
+	HookSkipped   HookState = "Skipped"
+)
+
+// A HookRun is one hook in one run.
+type HookRun struct {
+	Name  string    `json:"name"`
+	State HookState `json:"state"`
+	// Object is "namespace/name".
+	// +optional
+	Object string `json:"object,omitempty"`
+	// Message says why it failed.
+	// +optional
+	Message string `json:"message,omitempty"`
+	// Seen is true once the object has existed.
+	// +optional
+	Seen bool `json:"seen,omitempty"`
+	// Extensions counts how often a Finally hook got a new deadline, because its object had not yet been made.
+	// +optional
+	Extensions int32 `json:"extensions,omitempty"`
+}
+
+// An Ending is an outcome that is decided, and not yet in the history.
+type Ending struct {
+	At      metav1.Time `json:"at"`
+	Outcome Outcome     `json:"outcome"`
+	// +optional
+	Message string `json:"message,omitempty"`
+	// Setback makes the next attempt wait for a new window.
+	// +optional
+	Setback Reason `json:"setback,omitempty"`
+	// Failure leaves the instance in the phase Failed.
+	// +optional
+	Failure *Failure `json:"failure,omitempty"`
+	// Healthy is true if the instance was verified, which ends an earlier failure.
+	// +optional
+	Healthy bool `json:"healthy,omitempty"`
 }
 
 // A MetricValue is what one query gave, as decimal numbers. Either is empty if there was none.

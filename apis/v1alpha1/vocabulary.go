@@ -61,23 +61,27 @@ const (
 
 // Why an instance waits for its target.
 const (
-	ReasonWindowClosed   Reason = "WindowClosed"
-	ReasonFrozen         Reason = "Frozen"
-	ReasonNoticePeriod   Reason = "NoticePeriod"
-	ReasonInvalidWindow  Reason = "InvalidWindow"
-	ReasonUnhealthy      Reason = "Unhealthy"
-	ReasonOutage         Reason = "Outage"
-	ReasonMetricsUnknown Reason = "MetricsUnknown"
-	ReasonObserving      Reason = "Observing"
-	ReasonQueued         Reason = "Queued"
-	ReasonBudgetFull     Reason = "BudgetFull"
-	ReasonEarlierWave    Reason = "EarlierWave"
-	ReasonApprovalNeeded Reason = "ApprovalNeeded"
-	ReasonRolloutHalted  Reason = "RolloutHalted"
-	ReasonStateLost      Reason = "StateLost"
-	ReasonScheduled      Reason = "Scheduled"
-	ReasonRequestRefused Reason = "RequestRefused"
-	ReasonRequestLapsed  Reason = "RequestLapsed"
+	ReasonWindowClosed    Reason = "WindowClosed"
+	ReasonFrozen          Reason = "Frozen"
+	ReasonNoticePeriod    Reason = "NoticePeriod"
+	ReasonInvalidWindow   Reason = "InvalidWindow"
+	ReasonUnhealthy       Reason = "Unhealthy"
+	ReasonOutage          Reason = "Outage"
+	ReasonMetricsUnknown  Reason = "MetricsUnknown"
+	ReasonPreflightFailed Reason = "PreflightFailed"
+	ReasonGroupBusy       Reason = "GroupBusy"
+	ReasonEarlierInGroup  Reason = "EarlierInGroup"
+	ReasonInstanceBusy    Reason = "InstanceBusy"
+	ReasonObserving       Reason = "Observing"
+	ReasonQueued          Reason = "Queued"
+	ReasonBudgetFull      Reason = "BudgetFull"
+	ReasonEarlierWave     Reason = "EarlierWave"
+	ReasonApprovalNeeded  Reason = "ApprovalNeeded"
+	ReasonRolloutHalted   Reason = "RolloutHalted"
+	ReasonStateLost       Reason = "StateLost"
+	ReasonScheduled       Reason = "Scheduled"
+	ReasonRequestRefused  Reason = "RequestRefused"
+	ReasonRequestLapsed   Reason = "RequestLapsed"
 )
 
 // What went wrong with a run.
@@ -92,9 +96,13 @@ const (
 	ReasonUnhealthyInSoak    Reason = "UnhealthyInSoak"
 	ReasonUnknownInSoak      Reason = "UnknownInSoak"
 	ReasonInconclusive       Reason = "Inconclusive"
+	ReasonHookFailed         Reason = "HookFailed"
 	ReasonRollbackFailed     Reason = "RollbackFailed"
 	ReasonRestoreFailed      Reason = "RestoreFailed"
 )
+
+// ReasonHookRunning is that of a run which waits for one of its hooks.
+const ReasonHookRunning Reason = "HookRunning"
 
 // Why a whole fleet stands still.
 const (
@@ -137,6 +145,7 @@ const (
 	OutcomeSucceeded     Outcome = "Succeeded"
 	OutcomeCancelled     Outcome = "Cancelled"
 	OutcomeBackupFailed  Outcome = "BackupFailed"
+	OutcomeHookFailed    Outcome = "HookFailed"
 	OutcomeWriteRejected Outcome = "WriteRejected"
 	OutcomeSuperseded    Outcome = "Superseded"
 	OutcomeReverted      Outcome = "Reverted"
@@ -157,6 +166,9 @@ const (
 	GateHealth           Gate = "Health"
 	GateBackup           Gate = "Backup"
 	GateTenantSuspension Gate = "TenantSuspension"
+	GateSpread           Gate = "Spread"
+	GatePreflight        Gate = "Preflight"
+	GateHooks            Gate = "Hooks"
 )
 
 // GateHalt holds blocked and halted targets. A hotfix may skip it only for failed instances that it names.
@@ -171,6 +183,7 @@ const (
 	GateRequest     Gate = "Request"
 	GateBudget      Gate = "Budget"
 	GateExternal    Gate = "External"
+	GateOtherPolicy Gate = "OtherPolicy"
 )
 
 // A RequestState is what has become of an upgrade on request.

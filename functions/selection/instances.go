@@ -50,6 +50,10 @@ func newReader(c *step.Call) (*reader, error) {
 	}
 	r.observer = &observe.Observer{Plan: c.Plan, Policy: c.Policy, Others: others,
 		Rivals: observe.Rivals(c.Policy, others), Requests: request.Of(c.Plan, c.Policy), Reader: c}
+	// A forecast runs one policy alone, so the runs of others would never end in it.
+	if c.Memo == nil {
+		err = cmp.Or(err, r.observer.ReadNeighbours())
+	}
 	return r, err
 }
 

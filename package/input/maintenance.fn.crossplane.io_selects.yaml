@@ -153,7 +153,7 @@ spec:
                 x-kubernetes-map-type: atomic
               skip:
                 description: |-
-                  Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension.
+                  Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension, Spread, Preflight, Hooks.
                   A hotfix that names failed instances may also skip Halt.
                 items:
                   description: A Gate is something that can hold an instance.

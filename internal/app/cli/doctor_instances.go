@@ -36,7 +36,7 @@ func (d *doctor) examineInstances(ctx context.Context, pol *policy.Policy) error
 			d.instances++
 		}
 	}
-	if d.gitOps {
+	if d.findings = append(d.findings, setup.Idle(pol)...); d.gitOps {
 		d.findings = append(d.findings, setup.GitOps(pol, instances, d.appliers...)...)
 	}
 	if err := d.tryQueries(ctx, pol, instances); err != nil {
@@ -73,7 +73,7 @@ func (d *doctor) tryQueries(ctx context.Context, pol *policy.Policy, instances [
 }
 
 func (d *doctor) tryBackupsAndChecks(ctx context.Context, store *runner.Store, pol *policy.Policy) error {
-	if pol.Backup == nil && len(pol.Verify.Checks) == 0 {
+	if pol.Backup == nil && len(pol.Verify.Checks)+len(pol.Rollout.Spread) == 0 {
 		return nil
 	}
 	// Past backups do not matter here, and there may be many.
@@ -85,12 +85,14 @@ func (d *doctor) tryBackupsAndChecks(ctx context.Context, store *runner.Store, p
 			return err
 		}
 	}
-	if pol.Backup != nil {
+	if pol.Backup != nil || len(pol.Rollout.Spread) > 0 {
 		p, err := selectInstances(ctx, store, pol)
 		if err != nil {
 			return err
 		}
-		d.findings = append(d.findings, setup.Backends(task.Context{Plan: p, Policy: pol, Reader: runner.View{Store: store}})...)
+		if d.findings = append(d.findings, setup.Order(p, pol)...); pol.Backup != nil {
+			d.findings = append(d.findings, setup.Backends(task.Context{Plan: p, Policy: pol, Reader: runner.View{Store: store}})...)
+		}
 	}
 	// Select tells only of an instance's first failed check, so it is given one at a time.
 	for i, check := range pol.Spec.Verify.Checks {

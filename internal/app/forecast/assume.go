@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -25,13 +24,21 @@ var simulatedBackup = v1alpha1.TypeRef{APIVersion: "simulation." + v1alpha1.APIV
 // annotationFailing marks an instance that fails the policy's own checks, which the forecast replaces.
 const annotationFailing = "simulation." + v1alpha1.Group + "/failing"
 
+// annotationPrecheck names the precheck of the metrics that an instance fails at the start.
+const annotationPrecheck = "simulation." + v1alpha1.Group + "/precheck"
+
 // annotationRunning is the version that an instance runs once the forecast has changed it.
 const annotationRunning = "simulation." + v1alpha1.Group + "/running"
 
 // assume makes a policy whose gates are the real one's, and whose source, backups and verification need no outside world.
 func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, error) {
 	spec := *pol.Spec.DeepCopy()
-	spec.Mode, spec.Notices, spec.Notifications, spec.Metrics = "", nil, nil, nil
+	spec.Mode, spec.Notices, spec.Notifications, spec.Metrics, spec.Hooks = "", nil, nil, nil, nil
+	for i, check := range spec.Preflight {
+		if slices.ContainsFunc(pol.Preflight.MetricChecks, func(t policy.MetricTest) bool { return t.Name == check.Name }) {
+			spec.Preflight[i].Expression = v1alpha1.Expression(fmt.Sprintf("instance.metadata.?annotations[?%q].orValue('') != %q", annotationPrecheck, check.Name))
+		}
+	}
 	for i := range spec.Rollout.Waves {
 		if wave := &spec.Rollout.Waves[i]; o.Approve {
 			wave.Approval, wave.ApprovalFor = false, ""
@@ -65,20 +72,13 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 		Conditions: spec.Verify.Conditions, Timeout: spec.Verify.Timeout, Outage: v1alpha1.OutagePolicy{Enabled: new(false)},
 		Checks: []v1alpha1.Check{{Name: "assumed to work", Expression: v1alpha1.Expression(check)}},
 		// A stand-in answers a change at once, so the time that it takes is added here.
-		StableFor: v1alpha1.Duration((pol.Verify.StableFor + max(*o.UpgradeTakes, longestSettle(pol))).String()),
+		StableFor: v1alpha1.Duration((pol.Verify.StableFor + max(*o.UpgradeTakes, pol.Verify.Settle())).String()),
 	}
 	assumed, err := policy.Compile(pol.Name, spec)
 	if err != nil {
 		return nil, fmt.Errorf("cannot simulate policy %s: %w", pol.Name, err)
 	}
 	return assumed, nil
-}
-
-func longestSettle(pol *policy.Policy) (longest time.Duration) {
-	for _, q := range policy.QueriesOf(pol.Verify.MetricChecks) {
-		longest = max(longest, q.Settle)
-	}
-	return longest
 }
 
 // offered is the source as it is now, without the versions below all instances, which would only slow each step.
@@ -160,9 +160,11 @@ func assumptions(pol *policy.Policy, start *plan.Plan, o Options, w *simulator) 
 	add(pol.Backup != nil && pol.Backup.Every > 0, "Scheduled backups take no slot.")
 	add(true, "Each change takes %s and passes verification%s. An instance that is unhealthy now stays so.",
 		schedule.FormatDuration(*o.UpgradeTakes), map[bool]string{true: ", except one to " + text.Join(o.Fail)}[len(o.Fail) > 0])
-	add(len(pol.Verify.MetricChecks) > 0, "No query is sent. Each instance has its metrics, and they count from %s after its change.", schedule.FormatDuration(longestSettle(pol)))
+	add(len(pol.Verify.MetricChecks) > 0, "No query is sent. Each instance has its metrics, and they count from %s after its change.", schedule.FormatDuration(pol.Verify.Settle()))
 	add(len(o.Fail) > 0 && pol.Rollout.OnSoakFailure == v1alpha1.FailureActionRollback, "That failure shows in the verification, and not in a soak.")
 	add(start.Fleet.Status.Outage.Lasts(), "The present outage holds nothing back, and no other comes.")
+	add(len(pol.Spec.Preflight) > 0, "What the prechecks read stays as it is now.")
+	add(len(pol.Hooks) > 0, "Each hook succeeds, and takes no time.")
 	add(w.unreported > 0, "Instances without any condition (%d) are healthy.", w.unreported)
 	approvals := slices.ContainsFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Approval != "" })
 	add(approvals && o.Approve, "Each approval is given at once.")
@@ -170,7 +172,7 @@ func assumptions(pol *policy.Policy, start *plan.Plan, o Options, w *simulator) 
 	add(pol.Version != nil && pol.Version.When != nil, "What spec.version.when reads of statuses and related objects stays as it is now.")
 	add(pol.Observe, "The policy is enforced, although it only observes now.")
 	add(w.coarse, "The fleet has many different windows, so a run may be shown up to %s later in its window than it will start.", schedule.FormatDuration(w.slack))
-	add(true, "No step of your own holds an instance. An expression that reads now is evaluated at least once a day.")
+	add(true, "No step of your own and no other policy holds an instance. An expression that reads now is evaluated at least once a day.")
 	return all
 }
 

@@ -105,7 +105,7 @@ func (w *simulator) wakeUp(p *plan.Plan) wakeUp {
 			at(timeOf(s.BehindSince), pol.MaxDeferral-lead)
 			at(timeOf(s.DeferralWarnedAt), lead)
 		}
-		if s.Reason == v1alpha1.ReasonBudgetFull || w.slack > 0 && len(w.due) > 0 && item.Unadmitted && s.NextWindow == nil {
+		if item.ShownHold != nil && item.ShownHold.Rule().WaitsFor == plan.NextTick || w.slack > 0 && len(w.due) > 0 && item.Unadmitted && s.NextWindow == nil {
 			next.afterRun = time.Minute
 		}
 		if s.NextWindow != nil && s.NextWindow.After(w.now) && !item.Unadmitted && health.Is(plan.Healthy, item, health.BeforeRun) {

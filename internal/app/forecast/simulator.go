@@ -50,7 +50,7 @@ type simulator struct {
 func newSimulator(store *runner.Store, pol *policy.Policy, start *plan.Plan, o Options) (*simulator, error) {
 	w := &simulator{policy: pol, options: o, now: start.Now, due: map[string]time.Time{}, runs: map[string]Run{}, size: len(start.Items), slack: slackFor(start)}
 	store.Now = func() time.Time { return w.now }
-	w.local = functions.New(functions.Options{Now: store.Now}).Local(runner.View{Store: store})
+	w.local = functions.New(functions.Options{Now: store.Now, Preview: true}).Local(runner.View{Store: store})
 	w.local.Memo = observe.Memo{}
 	w.Runner = runner.Runner{Function: w.local, Store: store}
 	w.tick = pipeline.Tick(pol, pipeline.Options{}).Spec.OperationTemplate.Spec

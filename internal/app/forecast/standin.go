@@ -19,6 +19,10 @@ func (w *simulator) prepare(start *plan.Plan, item *plan.Item) error {
 	if instance == nil {
 		return err
 	}
+	if failed := item.Status.Preflight; failed != nil {
+		cluster.Set(instance, failed.Name, "metadata", "annotations", annotationPrecheck)
+		w.Store.Put(instance.DeepCopy())
+	}
 	run, conditions := item.Status.Run, health.Judge(item.Facts.Health, health.BeforeRun).Verdict
 	switch {
 	case item.Facts.Composite == "" && cluster.Field(instance, "status", "conditions") == nil && len(w.policy.Verify.Conditions) > 0:

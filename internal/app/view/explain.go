@@ -71,10 +71,10 @@ var gates = []v1alpha1.Gate{v1alpha1.GateSelection, v1alpha1.GateSuspension, v1a
 	v1alpha1.GateTarget, v1alpha1.GateRequest, v1alpha1.GateHalt, v1alpha1.GateHealth, v1alpha1.GateWaves, v1alpha1.GateNotice,
 	v1alpha1.GateFreeze, v1alpha1.GateWindow}
 
-// allGates adds those of RolloutGate that have no place in gates, and then the two that come last for every run.
+// allGates adds those of RolloutGate that have no place in gates, and then those that come last for every run.
 func allGates() []v1alpha1.Gate {
 	others := slices.DeleteFunc(rollout.Gates(), func(g v1alpha1.Gate) bool { return slices.Contains(gates, g) })
-	return slices.Concat(gates, others, []v1alpha1.Gate{v1alpha1.GateBudget, v1alpha1.GateBackup})
+	return slices.Concat(gates, others, []v1alpha1.Gate{v1alpha1.GateOtherPolicy, v1alpha1.GateBudget, v1alpha1.GateHooks, v1alpha1.GateBackup})
 }
 
 type explainer struct {
@@ -131,13 +131,17 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 	run := item.Status.Run
 	switch {
 	case name == v1alpha1.GateSuspendWhen && len(pol.SuspendWhen) == 0, name == v1alpha1.GateWaves && len(pol.Rollout.Waves) == 0,
-		name == v1alpha1.GateNotice && pol.NoticePeriod == 0, name == v1alpha1.GateFreeze && len(pol.Calendar.Freezes) == 0, name == v1alpha1.GateBackup && pol.Backup == nil:
+		name == v1alpha1.GateNotice && pol.NoticePeriod == 0, name == v1alpha1.GateFreeze && len(pol.Calendar.Freezes) == 0, name == v1alpha1.GateBackup && pol.Backup == nil,
+		name == v1alpha1.GateSpread && len(pol.Rollout.Spread) == 0, name == v1alpha1.GatePreflight && len(pol.Spec.Preflight) == 0, name == v1alpha1.GateHooks && len(pol.Hooks) == 0:
 		return Off, ""
 	case slices.Contains(e.order.Skip, name), name == v1alpha1.GateTenantSuspension && item.Overdue:
 		return Skipped, "it does not apply to this run"
+	case name == v1alpha1.GateHooks:
+		return Pass, describeHooks(pol, run)
 	case run != nil && run.WrittenAt != nil && name != v1alpha1.GateBackup:
 		return Pass, "the change has been made"
-	case to == "" && slices.Contains([]v1alpha1.Gate{v1alpha1.GateHalt, v1alpha1.GateWaves, v1alpha1.GateNotice, v1alpha1.GateFreeze, v1alpha1.GateWindow, v1alpha1.GateBudget}, name) && run == nil:
+	case to == "" && slices.Contains([]v1alpha1.Gate{v1alpha1.GateHalt, v1alpha1.GateWaves, v1alpha1.GateNotice, v1alpha1.GateFreeze, v1alpha1.GateWindow, v1alpha1.GateBudget,
+		v1alpha1.GateSpread, v1alpha1.GatePreflight}, name) && run == nil:
 		return Skipped, "nothing is due"
 	case e.order.Kind != v1alpha1.RunUpgrade && !item.Applies(e.order, plan.Hold{Gate: name}) && name != v1alpha1.GateBudget && name != v1alpha1.GateBackup:
 		return Skipped, "it does not apply to a " + strings.ToLower(string(e.order.Kind))
@@ -148,6 +152,11 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 			return Pass, "there is nothing newer that the policy allows"
 		}
 		return Pass, to + ", asked for by " + e.order.By
+	case v1alpha1.GateHealth, v1alpha1.GatePreflight:
+		if len(pol.Metrics.Queries) > 0 {
+			return Pass, "no query was sent; this goes by what the last tick has found"
+		}
+		return Pass, ""
 	case v1alpha1.GateWaves:
 		return Pass, "wave " + item.Status.Wave + " may have " + to
 	case v1alpha1.GateWindow:
@@ -165,4 +174,18 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 	default:
 		return Pass, ""
 	}
+}
+
+func describeHooks(pol *policy.Policy, run *v1alpha1.Run) string {
+	var all []string
+	for _, hook := range pol.Hooks {
+		state := string(hook.When)
+		for _, ran := range cmp.Or(run, &v1alpha1.Run{}).Hooks {
+			if ran.Name == hook.Name {
+				state += ", " + string(ran.State)
+			}
+		}
+		all = append(all, hook.Name+" ("+state+")")
+	}
+	return text.Join(all)
 }

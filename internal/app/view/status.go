@@ -106,6 +106,9 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 			(s.Reason == v1alpha1.ReasonUnknownInSoak || s.Reason == v1alpha1.ReasonMetricsUnknown) && fleet.MetricsError == "" && !fleet.Outage.Lasts() {
 			out.Attention = append(out.Attention, Attention{InstanceOf(record), string(s.Reason), s.Message})
 		}
+		if s.Preflight != nil {
+			marks = append(marks, Attention{InstanceOf(record), string(v1alpha1.ReasonPreflightFailed), s.Preflight.Message})
+		}
 		for _, notice := range s.Notices {
 			marks = append(marks, Attention{InstanceOf(record), string(v1alpha1.NewsNotice), notice.Message})
 		}

@@ -47,7 +47,8 @@ func (e explainer) unblock(hold plan.Hold) string {
 			return advice.Plugin("rollout", "resume", name)
 		}
 		return advice.Plugin("rollout", "resume", name, e.halt.Target)
-	case v1alpha1.ReasonRolledBack, v1alpha1.ReasonReverted, v1alpha1.ReasonVerificationFailed, v1alpha1.ReasonBackupFailed, v1alpha1.ReasonWriteRejected:
+	case v1alpha1.ReasonRolledBack, v1alpha1.ReasonReverted, v1alpha1.ReasonVerificationFailed, v1alpha1.ReasonBackupFailed, v1alpha1.ReasonWriteRejected,
+		v1alpha1.ReasonHookFailed:
 		return advice.Retry(e.policy, e.item)
 	case v1alpha1.ReasonUnhealthy:
 		if hold.Gate == v1alpha1.GateWindow {

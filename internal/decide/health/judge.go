@@ -51,7 +51,7 @@ func Judge(signals []plan.Signal, p Purpose) plan.Signal {
 func Of(item *plan.Item, p Purpose) plan.Signal {
 	signal := Excuse(item, Judge(item.Facts.Health, p))
 	switch failure := item.Status.Failure; {
-	case failure == nil || !p.Counts(plan.FromFailure):
+	case failure == nil || !p.Counts(plan.FromFailure), p == InSoak && item.HookFailed():
 	case !item.Inconclusive():
 		return plan.Signal{Source: plan.FromFailure, Verdict: plan.Unhealthy, Message: failure.Cause}
 	case signal.Verdict != plan.Unhealthy:
@@ -60,9 +60,9 @@ func Of(item *plan.Item, p Purpose) plan.Signal {
 	return signal
 }
 
-// Excuse makes an objection Unknown while it may be an outage's.
+// Excuse makes an objection Unknown while it may be an outage's, or the work of another policy on an idle instance.
 func Excuse(item *plan.Item, signal plan.Signal) plan.Signal {
-	if item.Facts.InOutage && signal.Verdict != plan.Healthy {
+	if (item.Facts.InOutage || item.Facts.Neighbour != "" && !item.Changing()) && signal.Verdict != plan.Healthy {
 		signal.Verdict, signal.Excused = plan.Unknown, true
 	}
 	return signal

@@ -19,6 +19,14 @@ import (
 // Answers are by query. They are nil in an Operation that sends none.
 type Answers map[*policy.Query]*Answer
 
+// Of is the answers if they cover some queries, and else nil.
+func (a Answers) Of(queries []*policy.Query) Answers {
+	if slices.ContainsFunc(queries, func(q *policy.Query) bool { return a[q] == nil }) {
+		return nil
+	}
+	return a
+}
+
 // A Measured instance is one whose metrics are read.
 type Measured struct {
 	Labels
@@ -53,7 +61,7 @@ type numbers = map[string]float64
 // Baseline is what a run stores before its change.
 func (m *Measured) Baseline(queries []*policy.Query) (baseline []v1alpha1.MetricValue) {
 	for _, q := range queries {
-		value, stored := m.Answers[q].For(&m.Labels), v1alpha1.MetricValue{Name: q.Name}
+		value, stored := m.finite(q), v1alpha1.MetricValue{Name: q.Name}
 		if value.Missing == "" {
 			stored.Value = store(value.Number)
 		}
@@ -68,11 +76,20 @@ func (m *Measured) Baseline(queries []*policy.Query) (baseline []v1alpha1.Metric
 // Lacking says why the baseline is not enough to start a run, or nothing if it is.
 func (m *Measured) Lacking(queries []*policy.Query) string {
 	for _, q := range queries {
-		if value := m.Answers[q].For(&m.Labels); value.Missing != "" && (!q.Optional || !value.Idle) {
+		if value := m.finite(q); value.Missing != "" && (!q.Optional || !value.Idle) {
 			return value.Missing
 		}
 	}
 	return ""
+}
+
+// finite takes an infinite value for NaN, because every value would pass a comparison with it.
+func (m *Measured) finite(q *policy.Query) Value {
+	value := m.Answers[q].For(&m.Labels)
+	if math.IsInf(value.Number, 0) {
+		value.Missing, value.Idle = "the metric "+q.Name+" is infinite; its query is: "+m.Answers[q].promQL(), true
+	}
+	return value
 }
 
 func store(n float64) string { return strconv.FormatFloat(n, 'g', -1, 64) }
@@ -139,6 +156,22 @@ func (m *Measured) check(check policy.MetricTest, trial Trial) (_ plan.Signal, u
 		return plan.Signal{Verdict: plan.Healthy}, ""
 	}
 	return plan.Signal{Verdict: plan.Unhealthy, Message: fmt.Sprintf("check %q is false: %s", check.Name, describe(check, metrics))}, ""
+}
+
+// Precheck tries a check that must pass before an upgrade. An optional query spares an instance that is idle.
+func (m *Measured) Precheck(check policy.MetricTest, target map[string]string) (falseWith, unknown string, _ error) {
+	if slices.ContainsFunc(check.Uses, func(use policy.MetricUse) bool { return use.Optional && m.Answers[use.Query].For(&m.Labels).Idle }) {
+		return "", "", nil
+	}
+	metrics, missing, whole := m.numbers(check, Trial{})
+	passed, err := check.Test.Bool(m.Vars.With(expr.Target, target).With(expr.Metrics, metrics))
+	switch {
+	case !whole, err != nil && missing != "":
+		return "", missing, nil
+	case err != nil, passed:
+		return "", "", err
+	}
+	return describe(check, metrics), "", nil
 }
 
 // numbers is the CEL variable for a test, and the first thing that it reads in vain. Whole is false if a query has no answer.

@@ -14,7 +14,7 @@ import (
 
 // FindOutage begins and ends the fleet's outage. Only a tick calls it, because a watch sees one instance.
 // ByMetrics is not empty if a check of the metrics has turned false for the control group too.
-func FindOutage(p *plan.Plan, pol *policy.Policy, controls []*plan.Item, byMetrics string) {
+func FindOutage(p *plan.Plan, pol *policy.Policy, controls Controls, byMetrics string) {
 	fleet, rules := &p.Fleet.Status, pol.Verify.Outage
 	if !rules.Enabled {
 		fleet.Outage = nil
@@ -24,30 +24,45 @@ func FindOutage(p *plan.Plan, pol *policy.Policy, controls []*plan.Item, byMetri
 	if last.Lasts() || last != nil && last.TimedOut {
 		began = last.Since.Time
 	}
-	switch cause := cmp.Or(turnedUnhealthy(controls, rules, began.Add(-rules.Timeout)), byMetrics); {
+	switch {
+	case len(controls.Untouched) > 0 && len(controls.Soaking) > 0:
+		byMetrics = "" // The median may be that of the release.
+	case last.Lasts() && last.ByMetrics && fleet.MetricsError != "":
+		byMetrics = last.Cause // Nothing shows that it is over.
+	}
+	byConditions := turnedUnhealthy(controls, rules, func(down time.Time) bool { return down.IsZero() || down.After(began.Add(-rules.Timeout)) })
+	begin := func(cause string) {
+		fleet.Outage = &v1alpha1.Outage{Since: *p.Time(), Cause: text.Clip(cause, text.MaxMessage/2), ByMetrics: byConditions == ""}
+	}
+	switch cause := cmp.Or(byConditions, byMetrics); {
 	case last == nil && cause == "":
+	case last != nil && last.TimedOut && cause == "":
+		fleet.Outage = nil
 	case last != nil && last.TimedOut:
-		if cause == "" {
-			fleet.Outage = nil
+		if again := turnedUnhealthy(controls, rules, last.EndedAt.Time.Before); again != "" {
+			begin(again)
 		}
 	case last.Lasts() && cause == "":
 		last.EndedAt = p.Time()
 	case last.Lasts() && p.Now.Sub(began) >= rules.Timeout:
 		last.EndedAt, last.TimedOut = p.Time(), true
 	case !last.Lasts() && cause != "":
-		fleet.Outage = &v1alpha1.Outage{Since: *p.Time(), Cause: text.Clip(cause, text.MaxMessage/2)}
+		begin(cause)
 	}
 }
 
-// turnedUnhealthy describes an outage of the conditions, if there is one. Who has been down since before a time does not count.
+// turnedUnhealthy describes an outage of the conditions, if there is one. Who has not turned so lately does not count.
 // Neither do the checks, because they may be written for the new version.
-func turnedUnhealthy(controls []*plan.Item, rules policy.Outage, since time.Time) string {
+func turnedUnhealthy(controls Controls, rules policy.Outage, lately func(time.Time) bool) string {
 	healthy, turned, example := 0, 0, ""
-	for _, item := range controls {
+	for i, item := range controls.All() {
+		if i > 0 && i == len(controls.Untouched) && turned == 0 {
+			return "" // Only some that have the release are ill.
+		}
 		switch signal, down := Judge(item.Facts.Health, BeforeRun), item.Facts.DownSince; {
 		case signal.Verdict == plan.Healthy:
 			healthy++
-		case signal.Verdict == plan.Unhealthy && (down.IsZero() || down.After(since)):
+		case signal.Verdict == plan.Unhealthy && lately(down):
 			if turned++; turned == 1 {
 				example = item.Key() + ", where " + signal.Message
 			}

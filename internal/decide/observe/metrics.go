@@ -18,6 +18,8 @@ type measured struct {
 	trial *health.Trial
 	// heldFor is the record's message, if it waits for a baseline.
 	heldFor string
+	// hadTarget is true if the record has a target.
+	hadTarget bool
 }
 
 // inLine are the reasons of an instance that every gate has let through, but for that of the metrics and the budget.
@@ -25,7 +27,7 @@ var inLine = []v1alpha1.Reason{v1alpha1.ReasonQueued, v1alpha1.ReasonBudgetFull,
 
 func (o *Observer) keepForMetrics(item *plan.Item, s subject, record *v1alpha1.MaintenanceRecord, history []v1alpha1.PastRun) {
 	if len(o.Policy.Metrics.Queries) == 0 {
-		item.Status.Metrics = nil
+		item.Status.Metrics, item.Status.Accepted = nil, false
 		return
 	}
 	m := &measured{Measured: health.Measured{Labels: health.Labels{Vars: s.vars}}, trial: o.trial(item, history)}
@@ -35,6 +37,7 @@ func (o *Observer) keepForMetrics(item *plan.Item, s subject, record *v1alpha1.M
 	if item.Record.Reason == v1alpha1.ReasonMetricsUnknown && item.Status.Run == nil {
 		m.heldFor = record.Status.Message
 	}
+	m.hadTarget = record != nil && record.Status.Version.Target+record.Status.Revision.Target != ""
 	if o.measured == nil {
 		o.measured = map[*plan.Item]*measured{}
 	}
@@ -55,7 +58,7 @@ func (o *Observer) trial(item *plan.Item, history []v1alpha1.PastRun) *health.Tr
 		return nil
 	}
 	failure := item.Status.Failure
-	if (failure == nil || !failure.Recoverable) && !health.Soaking(o.Plan, o.Policy, item) {
+	if (failure == nil || !failure.Recoverable) && !health.Soaking(o.Plan, o.Policy, item) && (!item.Status.Accepted || !health.Proving(o.Plan, item)) {
 		return nil
 	}
 	at := slices.IndexFunc(history, func(past v1alpha1.PastRun) bool { return past.WrittenAt != nil && past.Kind == v1alpha1.RunUpgrade })
@@ -69,7 +72,7 @@ func (o *Observer) trial(item *plan.Item, history []v1alpha1.PastRun) *health.Tr
 // needsBaseline is true of an instance whose upgrade is about to be written.
 func (o *Observer) needsBaseline(item *plan.Item) bool {
 	if run := item.Status.Run; run != nil {
-		return run.Kind == v1alpha1.RunUpgrade && run.WrittenAt == nil && run.Before == nil
+		return run.Kind == v1alpha1.RunUpgrade && run.WrittenAt == nil && run.Ending == nil && run.Before == nil
 	}
 	return o.Plan.Granted(item)
 }
@@ -79,22 +82,31 @@ func (o *Observer) Queries() []*policy.Query {
 	if o.Plan.Mode != plan.Tick || o.Plan.Preview {
 		return nil
 	}
+	var verifies, prechecks bool
 	for item, m := range o.measured {
-		if m.trial != nil || slices.Contains(inLine, item.Record.Reason) || o.needsBaseline(item) {
-			return policy.QueriesOf(o.Policy.Verify.MetricChecks)
-		}
+		near := slices.Contains(inLine, item.Record.Reason) || o.needsBaseline(item)
+		verifies = verifies || m.trial != nil || near
+		prechecks = prechecks || near || m.hadTarget && item.Record.Phase != v1alpha1.PhaseSuspended && (item.Status.Run == nil || item.Status.Run.WrittenAt == nil)
 	}
-	return nil
+	var checks []policy.MetricTest
+	if verifies {
+		checks = o.Policy.Verify.MetricChecks
+	}
+	if prechecks {
+		checks = slices.Concat(checks, o.Policy.Preflight.MetricChecks)
+	}
+	return policy.QueriesOf(checks)
 }
 
 // Compare judges the instances by the answers to Queries, and against one another. It is called once all have been read.
 func (o *Observer) Compare(answers health.Answers) {
 	p := o.Plan
-	var controls []*plan.Item
+	var group health.Controls
 	if p.Mode == plan.Tick {
-		controls, p.Fleet.Status.MetricsError = health.ControlGroup(p, o.Policy), o.metricsError(answers)
+		group, p.Fleet.Status.MetricsError = health.ControlGroup(p, o.Policy), o.metricsError(answers)
 	}
-	if p.Measured = answers != nil; p.Measured {
+	if answers != nil {
+		controls := group.All()
 		labels := make([]*health.Labels, len(controls))
 		for i, item := range controls {
 			o.measured[item].Control, labels[i] = true, &o.measured[item].Labels
@@ -105,16 +117,20 @@ func (o *Observer) Compare(answers health.Answers) {
 	}
 	var shared string
 	queries := policy.QueriesOf(o.Policy.Verify.MetricChecks)
+	ofChecks, ofPrechecks := answers.Of(queries), answers.Of(policy.QueriesOf(o.Policy.Preflight.MetricChecks))
+	p.Measured = ofChecks != nil
 	for _, item := range p.Items {
 		if m := o.measured[item]; m != nil {
-			m.Answers = answers
+			m.Answers = ofPrechecks
+			o.readMetricPrechecks(item, m)
+			m.Answers = ofChecks
 			o.readBaseline(item, m, queries)
 			shared = cmp.Or(shared, o.readMetrics(item, m))
 		}
 	}
 	// The CLI sends no query, so it cannot tell that an outage of the metrics is over.
 	if p.Mode == plan.Tick && (!p.Preview || len(queries) == 0) {
-		health.FindOutage(p, o.Policy, controls, shared)
+		health.FindOutage(p, o.Policy, group, shared)
 	}
 	health.ExcuseOutage(p, o.Policy)
 }
@@ -146,17 +162,20 @@ func (o *Observer) readBaseline(item *plan.Item, m *measured, queries []*policy.
 func (o *Observer) readMetrics(item *plan.Item, m *measured) (shared string) {
 	s := &item.Status
 	if m.trial == nil {
-		s.Metrics = nil
+		s.Metrics, s.Accepted = nil, false
 		return ""
 	}
 	reading := m.Judge(o.Policy.Verify.MetricChecks, *m.trial, o.Policy.Verify.Outage.Minimum)
 	signal := reading.Signal
 	signal.Message = text.Clip(signal.Message, text.MaxMessage)
+	if last := s.Metrics; last != nil && !last.Unhealthy && s.Run == nil && s.Failure == nil && o.retried(item, last.Since) {
+		s.Accepted = true
+	}
 	switch {
 	case signal.Verdict == plan.Healthy, signal.Settling:
-		s.Metrics = nil
+		s.Metrics, s.Accepted = nil, false
 	case !signal.Unasked:
-		s.Metrics = &v1alpha1.MetricFinding{Unhealthy: signal.Verdict == plan.Unhealthy, Message: signal.Message}
+		s.Metrics = o.finding(s.Metrics, signal)
 	case o.Plan.Mode == plan.OneOff:
 		// It follows the soaks too, and must not judge them by an old finding.
 	case s.Metrics != nil && s.Metrics.Unhealthy:
@@ -173,4 +192,12 @@ func (o *Observer) readMetrics(item *plan.Item, m *measured) (shared string) {
 		item.Facts.Unjudged = text.Clip(reading.Unjudged, text.MaxMessage/2)
 	}
 	return reading.Shared
+}
+
+func (o *Observer) finding(last *v1alpha1.MetricFinding, signal plan.Signal) *v1alpha1.MetricFinding {
+	found := &v1alpha1.MetricFinding{Unhealthy: signal.Verdict == plan.Unhealthy, Since: *o.Plan.Time(), Message: signal.Message}
+	if last != nil {
+		found.Since, found.WasUnhealthy = last.Since, !found.Unhealthy && (last.Unhealthy || last.WasUnhealthy)
+	}
+	return found
 }

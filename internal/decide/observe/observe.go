@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
@@ -45,6 +46,8 @@ type Observer struct {
 	// versions is made on first use, for spec.version.when.
 	versions *target.Versions
 	measured map[*plan.Item]*measured
+	// claims are those of other policies, by instance. It is nil if no other policy has the kind.
+	claims map[types.UID][]claim
 }
 
 // Item builds the plan's item for an instance. Record is nil if there is none. Composite is nil unless the instance is a bound claim.
@@ -100,6 +103,11 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	o.retryFailure(item, s)
 	o.readRequests(item, set, history)
 	o.readNotices(item, s)
+	if err := o.readClaims(item, s); err != nil {
+		return nil, err
+	}
+	o.readGroups(item, s)
+	o.readPreflight(item, s, record)
 	o.readSoak(item, history)
 	o.keepForMetrics(item, s, record, history)
 	item.Untouched = o.tooEarly(item) || awaited && (item.Status.Run == nil || o.Plan.Now.Before(item.Status.Run.Deadline.Time))

@@ -12,6 +12,11 @@ import (
 // outdated is the digest of a record that must be written whatever its status.
 const outdated = "outdated"
 
+// amongOthers has the gates of the reasons that only the whole fleet can show.
+var amongOthers = map[v1alpha1.Reason]v1alpha1.Gate{
+	v1alpha1.ReasonGroupBusy: v1alpha1.GateSpread, v1alpha1.ReasonEarlierInGroup: v1alpha1.GateSpread, v1alpha1.ReasonBudgetFull: v1alpha1.GateBudget,
+}
+
 // readRecord keeps what outlasts an Operation, and clears what each decides anew.
 func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecord, restored bool) []v1alpha1.PastRun {
 	if record == nil {
@@ -42,6 +47,9 @@ func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecor
 		item.Record.Halted = plan.Targets(v1alpha1.Values{Version: stored.Version.Target, Revision: stored.Revision.Target})
 	}
 	item.Record.Spent, item.Record.Asked, item.Untold = o.spent(stored), asked(stored), o.untold(item, stored.News)
+	if gate := amongOthers[stored.Reason]; gate != "" && stored.Run == nil && o.Plan.Mode == plan.Watch {
+		item.Record.Held = &plan.Hold{Gate: gate, Reason: stored.Reason, Message: stored.Message}
+	}
 	item.Status = stored
 	s := &item.Status
 	s.Phase, s.Reason, s.Message, s.NextWindow = "", "", "", nil
@@ -78,7 +86,7 @@ func (o *Observer) lastChange(history []v1alpha1.PastRun, matches func(v1alpha1.
 }
 
 func changeOf(run v1alpha1.PastRun) plan.Change {
-	return plan.Change{Run: run.ID, Kind: run.Kind, From: run.From, To: run.To, Outcome: run.Outcome, FinishedAt: run.FinishedAt.Time}
+	return plan.Change{Run: run.ID, Kind: run.Kind, From: run.From, To: run.To, Outcome: run.Outcome, FinishedAt: run.FinishedAt.Time, Inconclusive: run.Inconclusive}
 }
 
 func failedUpgrades(history []v1alpha1.PastRun) (failed []plan.Change) {

@@ -54,7 +54,7 @@ func (o *Observer) retryFailure(item *plan.Item, s subject) {
 	case !o.retried(item, failure.At, failedWith...), o.stillStopped(failure, s.instance):
 		// A service that a restore has left stopped may well be Ready.
 	case health.Is(plan.Healthy, item, health.Recovery):
-		item.Status.Failure = nil
+		item.Status.Failure, item.Status.Accepted = nil, item.Inconclusive()
 	default:
 		item.Status.Failure = failure.DeepCopy()
 		item.Status.Failure.Recoverable = true

@@ -44,7 +44,7 @@ func settle(p *plan.Plan, pol *policy.Policy) {
 
 func idle(item *plan.Item) {
 	s, shown := &item.Status, item.ShownHold
-	if shown == nil || shown.Gate != v1alpha1.GateWindow && shown.Gate != v1alpha1.GateFreeze && shown.Gate != v1alpha1.GateNotice || s.Failure != nil {
+	if shown == nil || shown.Gate != v1alpha1.GateWindow && shown.Gate != v1alpha1.GateFreeze && shown.Gate != v1alpha1.GateNotice && shown.Gate != v1alpha1.GatePreflight || s.Failure != nil {
 		s.NextWindow = nil
 	}
 	switch {

@@ -75,7 +75,7 @@ func (d *Decider) grant(queue []applicant) {
 	used := d.usage()
 	for _, c := range queue {
 		item := c.item
-		if hold := cmp.Or(d.recordRejection(item), d.full(used, item, c.order)); hold != nil {
+		if hold := cmp.Or(d.recordRejection(item), d.noPlace(item, c.order), d.full(used, item, c.order)); hold != nil {
 			item.ShownHold = cmp.Or(item.ShownHold, waiting(&c.order, hold))
 			continue
 		}
@@ -86,11 +86,16 @@ func (d *Decider) grant(queue []applicant) {
 		}
 		used.add(c.order.Kind, c.order.To, c.order.By)
 		delete(used.inconclusive, item)
+		for _, g := range d.groupsOf(item) {
+			if c.order.Kind != v1alpha1.RunBackup {
+				g.occupy(item)
+			}
+		}
 		if item.Record.Exists() && item.Record.Phase != "" {
 			fleet.Status.Slots = append(fleet.Status.Slots, v1alpha1.Slot{
 				// Only one write to the fleet can succeed at this resourceVersion, so the id is never used twice.
 				ID:       names.Hash(string(item.UID), string(fleet.UID), fleet.ResourceVersion, item.Record.LastSlot),
-				Instance: item.Key(), UID: item.UID, Kind: c.order.Kind, From: item.Current(c.order.To), To: c.order.To, RequestedBy: c.order.By,
+				Instance: item.Key(), UID: item.UID, Kind: c.order.Kind, From: item.Current(c.order.To), To: c.order.To, RequestedBy: c.order.By, Groups: item.Status.Groups,
 			})
 			item.Granted = c.order.Kind
 		}
@@ -162,6 +167,14 @@ func (d *Decider) full(used *usage, item *plan.Item, order plan.Order) *plan.Hol
 	if kept := len(used.inconclusive); order.Kind == v1alpha1.RunUpgrade && !used.inconclusive[item] && used.total+kept >= limit {
 		return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonBudgetFull, Message: advice.Message(
 			message+", some by instances whose upgrade was inconclusive", advice.Offer{Purpose: "see them", Command: advice.Plugin("status", d.policy.Name)})}
+	}
+	if order.Kind == v1alpha1.RunUpgrade && !slices.Contains(order.Skip, v1alpha1.GateHealth) && d.policy.Verify.ComparesWithOthers() &&
+		used.total+len(used.inconclusive)+1 >= d.fleetSize() {
+		return &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonBudgetFull,
+			Message: "a check compares with the others, so another instance of the policy must stay outside the runs"}
+	}
+	if held := item.Record.Held; held.Is(v1alpha1.ReasonBudgetFull) && fleet.Reasons[v1alpha1.ReasonInconclusive] > 0 {
+		return held
 	}
 	if !d.policy.Rollout.SlowStart || order.Kind != v1alpha1.RunUpgrade || slices.Contains(order.Skip, v1alpha1.GateWaves) {
 		return nil

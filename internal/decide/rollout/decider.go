@@ -4,6 +4,7 @@ package rollout
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
@@ -24,13 +25,15 @@ type Decider struct {
 	calendars *gate.Calendars
 	// selected counts the instances that the policy covers.
 	selected int
+	// divisions are made on first use, which is after the slots of finished runs have been freed.
+	divisions func() []*division
 }
 
 // NewDecider reads the state of the rollout from the plan's fleet.
 func NewDecider(p *plan.Plan, pol *policy.Policy) *Decider {
 	d := &Decider{plan: p, policy: pol, catalog: target.NewCatalog(p, pol), requests: request.Of(p, pol),
 		calendars: gate.NewCalendars(pol, p.Now), Halts: NewHalts(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now)}
-	d.Halts.pin = d.catalog.Pin
+	d.Halts.pin, d.divisions = d.catalog.Pin, sync.OnceValue(d.divide)
 	return d
 }
 
@@ -38,6 +41,7 @@ func NewDecider(p *plan.Plan, pol *policy.Policy) *Decider {
 func (d *Decider) Decide(item *plan.Item) *plan.Order {
 	item.ShownHold, item.Unadmitted = nil, false
 	d.forgetAnnouncements(item)
+	defer d.notePreflight(item)
 	for _, order := range slices.Concat(d.undoSoak(item), item.Orders, d.scheduled(item)) {
 		hold := d.firstHold(item, &order)
 		if hold == nil && d.policy.Observe {

@@ -18,12 +18,27 @@ const maxFailures = 200
 // countFailures holds against their targets the failures that an instance's record shows.
 // The record is the source, so the fleet cannot lose one for good, and counts each once.
 func (d *Decider) countFailures(item *plan.Item) {
-	if run := item.Status.Run; run != nil && run.Phase == v1alpha1.PhaseRollingBack {
+	if run := item.Status.Run; run != nil && (run.Phase == v1alpha1.PhaseRollingBack || failedBeforeFinally(run)) {
 		d.countFailure(item, run.ID, run.To, d.plan.Now)
+	}
+	// Evidence against an inconclusive upgrade may come after its end.
+	if change, failure := item.Record.Change, item.Status.Failure; change != nil && change.Inconclusive && failure != nil && failure.UnhealthySince != nil && !item.Inconclusive() {
+		d.storeLateFailure(item, change, failure)
 	}
 	for _, change := range item.Record.FailedUpgrades {
 		d.countFailure(item, change.Run, change.To, change.FinishedAt)
 	}
+}
+
+func (d *Decider) storeLateFailure(item *plan.Item, change *plan.Change, failure *v1alpha1.Failure) {
+	for _, name := range plan.Targets(change.To) {
+		d.storeFailure(name, v1alpha1.TargetFailure{Instance: item.Key(), Run: change.Run, At: *failure.UnhealthySince, Wave: d.countsIn(item),
+			Cause: "turned out to be unhealthy after an inconclusive run"})
+	}
+}
+
+func failedBeforeFinally(run *v1alpha1.Run) bool {
+	return run.Ending != nil && run.Ending.Outcome == v1alpha1.OutcomeFailed && run.Kind == v1alpha1.RunUpgrade && run.WrittenAt != nil && !run.Inconclusive
 }
 
 func (d *Decider) countFailure(item *plan.Item, run string, to v1alpha1.Values, at time.Time) {

@@ -115,7 +115,7 @@ func (d *Decider) recheck(item *plan.Item) {
 	if d.policy.Observe {
 		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonObserving, "the policy has mode: Observe")
 	}
-	if run.Kind == v1alpha1.RunExternal || run.WrittenAt != nil || run.Phase == v1alpha1.PhaseRestoring {
+	if run.Kind == v1alpha1.RunExternal || run.WrittenAt != nil || run.Phase == v1alpha1.PhaseRestoring || run.Ending != nil {
 		return
 	}
 	if d.plan.Slot(run.ID) == nil {

@@ -132,6 +132,9 @@ func (r *waveTally) behind(item *plan.Item) {
 	choice := r.track.Choose(item)
 	stuck := item.FirstHold(func(h plan.Hold) bool { return h.Rule().Stuck })
 	blocked, isBlocked := item.Blocked(r.name)
+	order := plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule}
+	r.track.Set(item, &order.To, r.name)
+	inGroup := r.groupHold(item, order)
 	var reason v1alpha1.Reason
 	switch {
 	case item.Suspension(nil) != nil, choice.NoTarget.Suspends():
@@ -157,9 +160,13 @@ func (r *waveTally) behind(item *plan.Item) {
 		reason = v1alpha1.ReasonWriteRejected
 	case health.Is(plan.Unhealthy, item, health.BeforeRun):
 		reason = v1alpha1.ReasonUnhealthy
+	case item.Facts.Preflight.Failed != nil:
+		reason = v1alpha1.ReasonPreflightFailed
+	case inGroup != nil && inGroup.Rule().Stuck:
+		reason = inGroup.Reason
 	case item.Inconclusive():
 		reason = v1alpha1.ReasonInconclusive
-	case item.Record.Reason == v1alpha1.ReasonMetricsUnknown && item.Facts.NoBaseline != "" && r.plan.Fleet.Status.MetricsError == "":
+	case item.Record.Reason == v1alpha1.ReasonMetricsUnknown && item.Facts.NoBaseline+item.Facts.Preflight.Unknown != "" && r.plan.Fleet.Status.MetricsError == "":
 		reason = v1alpha1.ReasonMetricsUnknown
 	}
 	if reason == "" {
@@ -189,12 +196,14 @@ func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 	case health.Is(plan.Unknown, item, health.InSoak):
 		// It is no proof, and no failure.
 		signal, member := health.Of(item, health.InSoak), item.Key()+" (its health is unknown)"
-		accepted := r.isOurs(item) && item.Record.Change.Outcome == v1alpha1.OutcomeFailed && item.Status.Failure == nil
-		if run != nil || r.soaking(item, standing) && !accepted || signal.Excused || item.Inconclusive() {
+		if run != nil || r.soaking(item, standing) && !item.Status.Accepted || signal.Excused || item.Inconclusive() {
 			r.pending, r.blind = cmp.Or(r.pending, member), r.blind || signal.Blind() && !signal.Unasked || item.Inconclusive()
 		} else {
 			r.stuck = cmp.Or(r.stuck, member)
 		}
+		return
+	case item.Status.Accepted:
+		r.stuck = cmp.Or(r.stuck, item.Key()+" (accepted without its metrics)")
 		return
 	case standing == target.At:
 		r.proof++

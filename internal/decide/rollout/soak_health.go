@@ -59,9 +59,12 @@ func (r *waveTally) fail(item *plan.Item, at time.Time, cause string) *v1alpha1.
 // clearUnhealthySince stops the timer of an instance that no soak found unhealthy.
 // While the whole policy is held, no soak is judged, so an unhealthy instance keeps its timer.
 func (d *Decider) clearUnhealthySince(item *plan.Item) {
-	if s := &item.Status; item.Facts.InOutage && s.UnhealthySince != nil && !crashLoops(item) {
+	if s := &item.Status; (item.Facts.InOutage || item.Facts.Neighbour != "") && s.UnhealthySince != nil && !crashLoops(item) {
 		// It was the first to fall in the outage.
 		s.UnhealthySpells = slices.DeleteFunc(slices.Clone(s.UnhealthySpells), func(at metav1.Time) bool { return at.Equal(s.UnhealthySince) })
+	}
+	if found := item.Status.Metrics; found != nil && found.WasUnhealthy && !item.Facts.InOutage {
+		return // A query without an answer does not end a spell.
 	}
 	if !d.allHeld() || !health.Is(plan.Unhealthy, item, health.InSoak) {
 		item.Status.UnhealthySince, item.Status.UnhealthySpells = nil, d.recentOutages(item)
@@ -119,10 +122,13 @@ func (d *Decider) showUnhealthyInSoak(item *plan.Item) {
 		return
 	}
 	if signal := health.Of(item, health.InSoak); signal.Blind() && health.Soaking(d.plan, d.policy, item) {
+		var offers []advice.Offer
 		if signal.Excused {
-			signal.Message = "there is, or has just been, an outage"
+			signal.Message = cmp.Or(item.Facts.Neighbour, "there is, or has just been, an outage")
+		} else if !item.Status.Accepted && d.plan.Fleet.Status.MetricsError == "" {
+			offers = []advice.Offer{{Purpose: "let its wave go on without it, once another member has proven the target", Command: advice.Retry(d.policy, item)}}
 		}
 		item.ShownHold = &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnknownInSoak, StartOnly: true,
-			Message: "it proves nothing about " + plan.Describe(item.Record.Change.To) + " for now, because " + signal.Message}
+			Message: advice.Message("it proves nothing about "+plan.Describe(item.Record.Change.To)+" for now, because "+signal.Message, offers...)}
 	}
 }

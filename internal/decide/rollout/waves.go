@@ -38,7 +38,7 @@ func (d *Decider) assignWaves(items []*plan.Item) {
 				}
 				return 2
 			}
-			slices.SortStableFunc(left, func(a, b *plan.Item) int { return cmp.Compare(claim(a), claim(b)) })
+			d.firstInGroups(left, claim)
 		}
 		uncovered := d.sharedLines(left, i)
 		left = slices.DeleteFunc(left, func(item *plan.Item) bool {

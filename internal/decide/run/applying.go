@@ -46,18 +46,35 @@ func writeChange(d *driver) (result, error) {
 		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonUnhealthy, signal.Message), nil
 	case d.late() && d.awaitsBaseline() != "":
 		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonMetricsUnknown, cmp.Or(item.Facts.NoBaseline, "its metrics were not read in time")), nil
+	case d.late() && d.awaitsOthers() != "":
+		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonCancelled, d.awaitsOthers()), nil
 	case d.late():
 		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, d.whyNotLanded()), nil
 	case unfit:
 		item.SetMessage(v1alpha1.ReasonUnhealthy, "the change waits, because "+signal.Message)
 	default:
-		if why := d.awaitsBaseline(); why != "" {
+		if why := cmp.Or(d.awaitsBaseline(), d.awaitsOthers()); why != "" {
 			item.SetMessage("", "the change waits, because "+why)
 			return stay, nil
 		}
 		return stay, d.writeValues(run.To, plan.DirectionOf(run.Kind))
 	}
 	return stay, nil
+}
+
+// awaitsOthers says why a write must wait for another policy, or for a tick that can check every gate. It is empty if it need not.
+func (d *driver) awaitsOthers() string {
+	f, upgrade := &d.item.Facts, d.run.Kind == v1alpha1.RunUpgrade && !d.Plan.Preview
+	prechecked := slices.Contains(d.run.SkippedGates, v1alpha1.GatePreflight) || !f.Preflight.Unasked && f.Preflight.Unknown == ""
+	switch {
+	case f.Neighbour != "":
+		return f.Neighbour
+	case upgrade && !prechecked:
+		return cmp.Or(f.Preflight.Unknown, "the next tick tries its prechecks")
+	case upgrade && d.Plan.Mode == plan.Watch && d.item.Status.Groups != nil && !slices.Contains(d.run.SkippedGates, v1alpha1.GateSpread):
+		return "the next tick looks at the rest of its group"
+	}
+	return ""
 }
 
 func (d *driver) landed() result {

@@ -14,6 +14,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // revertWithin is how long after a run the old value counts as its revert.
@@ -42,12 +43,14 @@ func (d *driver) resume(slot v1alpha1.Slot) {
 		// Nothing tells how far it had come, and a restore never runs twice.
 		r := fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed,
 			Cause: "the record was lost during a restore; the service may be stopped and its volumes partly overwritten; start it, check its data, and restore again if need be"})
-		r.start = &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, RequestedBy: slot.RequestedBy, RecordLost: true}}
+		r.start = &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, RequestedBy: slot.RequestedBy, RecordLost: true}, Phase: v1alpha1.PhaseRestoring}
+		r.start.PhaseSince, r.start.NeedsFinally = *d.Plan.Time(), hasHooks(policy.Before)(d.Policy, r.start)
 		d.apply(r)
 		return
 	}
 	d.beginWritten(v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, From: slot.From, To: slot.To, RequestedBy: slot.RequestedBy,
 		RecordLost: true, Note: "the record was lost during this run, and with it the name of any backup"})
+	d.run.NeedsFinally = hasHooks(policy.Before)(d.Policy, d.run)
 }
 
 func (d *driver) checkIdle() {
@@ -81,21 +84,27 @@ func overlap(a, b v1alpha1.Values) bool {
 func (d *driver) checkRun() {
 	item, run, pol := d.item, d.run, d.Policy
 	switch {
+	case item.Gone() && run.Ending != nil:
+		d.apply(result{end: run.Ending})
 	case item.Gone():
 		d.apply(finish(v1alpha1.OutcomeCancelled, plan.GoneMessage))
-	case run.Kind == v1alpha1.RunBackup || run.Kind == v1alpha1.RunRestore:
-		// The record keeps the old values, so that the change is noticed once this run is over.
-		item.Status.Version.Current = cmp.Or(item.Facts.ChangedFrom.Version, item.Status.Version.Current)
-		item.Status.Revision.Current = cmp.Or(item.Facts.ChangedFrom.Revision, item.Status.Revision.Current)
+	case run.Kind == v1alpha1.RunBackup || run.Kind == v1alpha1.RunRestore || run.Ending != nil:
+		d.putOff(item.Facts.ChangedFrom)
 	case run.To.Version != "" && pol.Version == nil || run.To.Revision != "" && pol.Revision == nil:
 		d.apply(finish(v1alpha1.OutcomeCancelled, "the policy no longer maintains the field that this run moves"))
 	case d.versionUnknown() == "":
 		d.checkValues()
 	}
 	// Such a policy's pipeline may have no BackupTrigger.
-	if item.Finished == nil && run.Phase == v1alpha1.PhaseBackingUp && pol.Backup == nil {
+	if item.Finished == nil && StageOf(pol, run) == BackingUp && pol.Backup == nil {
 		d.apply(cancel("the policy no longer has a backup"))
 	}
+}
+
+// putOff keeps the old values on the record, so that someone's change is noticed once this run is over.
+func (d *driver) putOff(was v1alpha1.Values) {
+	s := &d.item.Status
+	s.Version.Current, s.Revision.Current = cmp.Or(was.Version, s.Version.Current), cmp.Or(was.Revision, s.Revision.Current)
 }
 
 func (d *driver) checkValues() {
@@ -130,6 +139,10 @@ func (d *driver) supersede() {
 	item, was := d.item, cmp.Or(d.item.Facts.ChangedFrom, d.run.From)
 	d.apply(finish(v1alpha1.OutcomeSuperseded, fmt.Sprintf("someone else set %s during the run to %s",
 		cmp.Or(plan.Describe(item.Current(was)), "an empty value"), plan.Describe(d.run.To))))
+	if item.Status.Run != nil {
+		d.putOff(was) // Its Finally hooks come first.
+		return
+	}
 	if last := item.Record.Change; d.undoes(was) {
 		d.block(last.To, v1alpha1.ReasonReverted)
 		item.AddEvent(plan.Event{Kind: v1alpha1.NewsFailed, Reason: "Maintenance" + string(v1alpha1.OutcomeReverted),

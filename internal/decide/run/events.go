@@ -10,15 +10,15 @@ func (d *driver) tellStarted(message string) {
 }
 
 // tellEnded says nothing of a scheduled backup that went well.
-func (d *driver) tellEnded(e ending) {
-	bad := e.outcome != v1alpha1.OutcomeSucceeded && e.outcome != v1alpha1.OutcomeCancelled
-	kind := newsOf(d.run.Kind, e.outcome)
-	if e.outcome == v1alpha1.OutcomeCancelled && d.Plan.Fleet.Status.Outage.Lasts() {
+func (d *driver) tellEnded(e v1alpha1.Ending) {
+	bad := e.Outcome != v1alpha1.OutcomeSucceeded && e.Outcome != v1alpha1.OutcomeCancelled
+	kind := newsOf(d.run.Kind, e.Outcome)
+	if e.Outcome == v1alpha1.OutcomeCancelled && d.Plan.Fleet.Status.Outage.Lasts() {
 		kind = "" // The fleet's news of the outage stands for all of these.
 	}
 	if d.run.Kind != v1alpha1.RunBackup || bad {
-		d.item.AddEvent(plan.Event{Kind: kind, Reason: "Maintenance" + string(e.outcome),
-			Target: plan.Describe(d.run.To), Message: e.message, Warning: bad})
+		d.item.AddEvent(plan.Event{Kind: kind, Reason: "Maintenance" + string(e.Outcome),
+			Target: plan.Describe(d.run.To), Message: e.Message, Warning: bad})
 	}
 }
 

@@ -22,6 +22,9 @@ func Recover(c task.Context) {
 	driverOf := drivers(c)
 	for _, item := range c.Plan.Items {
 		failure := item.Status.Failure
+		if item.Inconclusive() && item.Status.Run == nil && !item.Moved && !item.Untouched && c.Plan.Mode == plan.Tick {
+			driverOf(item).concludeLate()
+		}
 		if failure == nil || !failure.Recoverable || item.Status.Run != nil || item.Moved || item.Untouched || c.Plan.Mode == plan.OneOff {
 			continue
 		}
@@ -63,6 +66,9 @@ type recoverer struct {
 
 // WaysOut works out what can be done now for an instance that has failed.
 func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recovery {
+	if item.HookFailed() {
+		return afterHookFailure(pol, item)
+	}
 	r := &recoverer{policy: pol, catalog: catalog, item: item, failed: item.Record.Failed}
 	r.Cause = item.Status.Failure.Cause
 	switch {
@@ -88,11 +94,9 @@ func (r *recoverer) whileInconclusive() {
 		until = "it takes one slot of spec.rollout.maxConcurrent until its checks pass"
 	}
 	r.Notes = append(r.Notes, until)
-	if found := r.item.Status.Metrics; found != nil && found.Unhealthy {
-		r.Notes = append(r.Notes, "by now "+text.Clip(found.Message, text.MaxQuoted))
-		return
+	if !slices.ContainsFunc(r.item.Facts.Health, func(s plan.Signal) bool { return s.Source != plan.FromMetric || s.Verdict == plan.Unhealthy }) {
+		r.Offers = append(r.Offers, advice.Offer{Purpose: "accept it without that evidence", Command: advice.Retry(r.policy, r.item)})
 	}
-	r.Offers = append(r.Offers, advice.Offer{Purpose: "accept it without that evidence", Command: advice.Retry(r.policy, r.item)})
 }
 
 func (r *recoverer) afterChange() {

@@ -12,6 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // A result is what a stage has decided. The zero result stays in the stage.
@@ -22,19 +23,7 @@ type result struct {
 	done Stage
 	// to is a stage to enter.
 	to  Stage
-	end *ending
-}
-
-// An ending is how a run goes into the history.
-type ending struct {
-	outcome v1alpha1.Outcome
-	message string
-	// setback makes the next attempt wait for a new window.
-	setback v1alpha1.Reason
-	// failure leaves the instance in the phase Failed.
-	failure *v1alpha1.Failure
-	// healthy is true if the instance was verified, which ends an earlier failure.
-	healthy bool
+	end *v1alpha1.Ending
 }
 
 var stay = result{}
@@ -44,11 +33,11 @@ func done(finished Stage) result                  { return result{done: finished
 func divert(to Stage) result                      { return result{to: to} }
 
 func finish(outcome v1alpha1.Outcome, message string) result {
-	return result{end: &ending{outcome: outcome, message: message}}
+	return result{end: &v1alpha1.Ending{Outcome: outcome, Message: message}}
 }
 
 func finishHealthy(outcome v1alpha1.Outcome, message string) result {
-	return result{end: &ending{outcome: outcome, message: message, healthy: true}}
+	return result{end: &v1alpha1.Ending{Outcome: outcome, Message: message, Healthy: true}}
 }
 
 // cancel ends a run that has changed nothing, and that may start again at once.
@@ -58,12 +47,12 @@ func cancel(why string) result {
 
 // giveUp ends a run that has changed nothing. The next attempt waits for a new window.
 func giveUp(outcome v1alpha1.Outcome, reason v1alpha1.Reason, message string) result {
-	return result{end: &ending{outcome: outcome, message: message, setback: reason}}
+	return result{end: &v1alpha1.Ending{Outcome: outcome, Message: message, Setback: reason}}
 }
 
 // fail ends a run in the phase Failed, where a person must act.
 func fail(failure v1alpha1.Failure) result {
-	return result{end: &ending{outcome: v1alpha1.OutcomeFailed, failure: &failure}}
+	return result{end: &v1alpha1.Ending{Outcome: v1alpha1.OutcomeFailed, Failure: &failure}}
 }
 
 // apply is the only code that starts a run, changes its stage or ends it.
@@ -83,6 +72,10 @@ func (d *driver) apply(r result) {
 	switch {
 	case r.to != "":
 		d.enter(&stages[indexOf(r.to)])
+	case r.end != nil && d.run.NeedsFinally && d.run.Ending == nil && d.Policy.HasHooks(policy.Finally) && !d.item.Gone():
+		r.end.At, r.end.Message = *d.Plan.Time(), text.Clip(r.end.Message, text.MaxMessage)
+		d.run.Ending, d.run.CalledOff = r.end, nil
+		d.enter(&stages[indexOf(FinallyHooks)])
 	case r.end != nil:
 		d.end(*r.end)
 	}
@@ -90,7 +83,10 @@ func (d *driver) apply(r result) {
 
 func (d *driver) enter(s *stage) {
 	run, now := d.run, *d.Plan.Time()
-	run.Deadline, d.item.Moved = metav1.NewTime(now.Add(s.timeout(d.Policy))), true
+	// A hook that is still running when its run ends keeps its own deadline.
+	if d.item.Moved = true; d.runningHook() == nil {
+		run.Deadline = metav1.NewTime(now.Add(s.timeout(d.Policy)))
+	}
 	if !s.sharesPhase {
 		run.Phase, run.PhaseSince = s.phase, now
 		if n := len(run.Phases); n == 0 || run.Phases[n-1].Phase != s.phase {
@@ -140,39 +136,40 @@ func (d *driver) succeed() result {
 	return finishHealthy(v1alpha1.OutcomeSucceeded, fmt.Sprintf("upgraded from %s to %s", from, to))
 }
 
-func (d *driver) end(e ending) {
+func (d *driver) end(e v1alpha1.Ending) {
 	item, run, now := d.item, d.run, *d.Plan.Time()
 	// A service that a restore has left stopped may well be Ready, so no other kind of run ends or replaces that failure.
 	leftStopped := item.Status.Failure != nil && item.Status.Failure.RunningValue != nil && run.Kind != v1alpha1.RunRestore
-	if failure := e.failure; failure != nil && leftStopped {
-		e.message = failure.Cause
+	if failure := e.Failure; failure != nil && leftStopped {
+		e.Message = failure.Cause
 	} else if failure != nil {
 		failure.At, failure.Cause, failure.Deselected = now, text.Clip(failure.Cause, text.MaxMessage), item.Facts.Unselected
 		item.Status.Failure, item.Record.Failed = failure, plan.NewFailedRun(run.RunSummary, item.Record.Failed)
 		failure.Message = WaysOut(d.Policy, d.catalog(), item).Message()
-		e.message = failure.Message
+		e.Message = failure.Message
 	}
-	e.message = text.Clip(e.message, text.MaxMessage)
-	switch setback := (&v1alpha1.Setback{At: now, Reason: e.setback, Message: e.message}); {
-	case e.setback == "":
+	e.Message = text.Clip(e.Message, text.MaxMessage)
+	switch setback := (&v1alpha1.Setback{At: now, Reason: e.Setback, Message: e.Message}); {
+	case e.Setback == "":
 	case run.Kind == v1alpha1.RunBackup:
 		item.Status.BackupSetback = setback
 	case run.Kind == v1alpha1.RunUpgrade:
 		item.Status.Setback = setback
 		item.Wait(v1alpha1.GateWindow, setback.Reason, setback.Message)
 	}
-	item.Finished = &v1alpha1.PastRun{RunSummary: run.RunSummary, FinishedAt: now, Outcome: e.outcome, Message: e.message}
+	item.Finished = &v1alpha1.PastRun{RunSummary: run.RunSummary, FinishedAt: now, Outcome: e.Outcome, Message: e.Message}
 	item.Status.Run, item.Moved = nil, true
 	item.SetMessage("", "")
 	if !d.Policy.Names(run.Field) {
 		item.Status.Version.Current = "" // The next Operation reads the policy's field, and must not take its value for a change.
 	}
 	d.tellEnded(e)
-	if e.healthy && !leftStopped {
+	if e.Healthy && !leftStopped {
 		d.clearFailure()
 	}
-	if e.outcome != v1alpha1.OutcomeCancelled {
-		d.closeOrder(e.outcome)
+	d.failForHooks()
+	if e.Outcome != v1alpha1.OutcomeCancelled {
+		d.closeOrder(e.Outcome)
 	}
 }
 

@@ -2,24 +2,17 @@ package run
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
-	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
-
-// smokeTestTTL is how long a finished Job stays, unless its template says.
-const smokeTestTTL = int64(24 * 60 * 60)
 
 // smokeTest runs the policy's Job once in each verification. Only a Job that has failed is Unhealthy.
 func (d *driver) smokeTest() (plan.Signal, error) {
@@ -44,7 +37,7 @@ func (d *driver) smokeTest() (plan.Signal, error) {
 	label := "the smoke test, Job " + names.Key(namespace, name) + ","
 	created := slices.Contains(d.Plan.Ledger.CreatedJobs, ledger.Key(cluster.Job.Kind, namespace, name))
 	state, reason, err := d.ensure(task.Spec{Type: cluster.Job, Namespace: namespace, Name: name, Judge: judgeJob,
-		Render: func(job *cluster.Object) error { return d.renderJob(job, vars) }}, &created)
+		Render: func(job *cluster.Object) error { return renderJob(job, test.Spec, vars, d.Policy.Verify.Timeout) }}, &created)
 	switch {
 	case errors.Is(err, cluster.ErrPending):
 		return plan.Signal{}, err
@@ -59,35 +52,4 @@ func (d *driver) smokeTest() (plan.Signal, error) {
 	}
 	d.run.SmokeTested = true
 	return plan.Signal{Verdict: plan.Healthy}, nil
-}
-
-func judgeJob(job *cluster.Object) (task.State, string, error) {
-	if failed, _ := cluster.ConditionOf(job, "Failed"); failed.True() {
-		return task.Failed, text.Clip(failed.Reason, 64), nil
-	}
-	if complete, _ := cluster.ConditionOf(job, "Complete"); complete.True() {
-		return task.Succeeded, "", nil
-	}
-	return task.Running, "", nil
-}
-
-func (d *driver) renderJob(job *cluster.Object, vars expr.Vars) (err error) {
-	if job.Object["spec"], err = d.Policy.Verify.SmokeTest.Spec.Render(vars); err != nil {
-		return err
-	}
-	byDefault := func(value any, path ...string) {
-		if cluster.Field(job, path...) == nil {
-			cluster.Set(job, value, path...)
-		}
-	}
-	timeout := int64(d.Policy.Verify.Timeout / time.Second)
-	byDefault(smokeTestTTL, "spec", "ttlSecondsAfterFinished")
-	// Kubernetes deletes a finished Job after its TTL, and its result must still be there for the next tick.
-	if ttl, _ := strconv.ParseFloat(fmt.Sprint(cluster.Field(job, "spec", "ttlSecondsAfterFinished")), 64); ttl < float64(timeout) {
-		cluster.Set(job, timeout, "spec", "ttlSecondsAfterFinished")
-	}
-	// A Job that hangs would never finish, and so never be deleted.
-	byDefault(timeout, "spec", "activeDeadlineSeconds")
-	byDefault("Never", "spec", "template", "spec", "restartPolicy")
-	return nil
 }

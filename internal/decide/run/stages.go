@@ -14,6 +14,9 @@ type Stage string
 
 // The stages.
 const (
+	BeforeHooks       Stage = "BeforeHooks"
+	AfterHooks        Stage = "AfterHooks"
+	FinallyHooks      Stage = "FinallyHooks"
 	BackingUp         Stage = "BackingUp"
 	Applying          Stage = "Applying"
 	CalledOff         Stage = "CalledOff"
@@ -56,6 +59,8 @@ var stages []stage
 // The table is filled here because the stages refer to it.
 func init() {
 	stages = []stage{
+		{name: BeforeHooks, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindRevisionBump, onRoute: hasHooks(policy.Before),
+			timeout: always(plan.ApplyTimeout), advance: runBeforeHooks, expire: expireBeforeHooks, activity: hookActivity},
 		{name: BackingUp, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindBackupTrigger, onRoute: needsBackup,
 			timeout: (*policy.Policy).BackupTimeout, advance: backUp, expire: expireBackup, activity: backupActivity},
 		{name: Applying, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump, onRoute: writesValues,
@@ -71,6 +76,8 @@ func init() {
 			activity: restoreActivity, mark: markStarting},
 		{name: Verifying, phase: v1alpha1.PhaseVerifying, step: v1alpha1.KindVerify, onRoute: changesInstance,
 			timeout: verifyTimeout, advance: verifyChange, activity: verifyActivity, startsAtOnce: true},
+		{name: AfterHooks, phase: v1alpha1.PhaseVerifying, step: v1alpha1.KindRevisionBump, onRoute: hasHooks(policy.After),
+			timeout: always(plan.ApplyTimeout), advance: runAfterHooks, expire: expireAfterHooks, activity: hookActivity, sharesPhase: true},
 
 		{name: CalledOff, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump,
 			timeout: always(plan.LateWriteGrace), advance: awaitLateWrite, expire: expireCalledOff,
@@ -79,6 +86,9 @@ func init() {
 			timeout: always(plan.ApplyTimeout), advance: rollBack, expire: expireRollback, activity: rollbackActivity},
 		{name: VerifyingRollback, phase: v1alpha1.PhaseRollingBack, step: v1alpha1.KindVerify,
 			timeout: verifyTimeout, advance: verifyRollback, activity: rollbackActivity, mark: markRolledBack, sharesPhase: true},
+		// It shows the phase in which the run has ended.
+		{name: FinallyHooks, step: v1alpha1.KindRevisionBump, advance: runFinallyHooks, expire: expireFinallyHooks,
+			timeout: always(plan.ApplyTimeout), activity: hookActivity, sharesPhase: true},
 	}
 }
 

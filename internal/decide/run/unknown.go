@@ -8,6 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -52,6 +54,34 @@ func (d *driver) inconclusive(problem *plan.Signal) result {
 		run.Inconclusive = run.Kind == v1alpha1.RunUpgrade
 	}
 	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonInconclusive, Cause: cause, Recoverable: d.Policy.Verify.SmokeTest == nil || run.SmokeTested})
+}
+
+// metricsMayYetTell is true while a verdict of the metrics would rest on too little: they have not been settled
+// for stableFor, or they were bad until the query failed, and may be read again.
+func (d *driver) metricsMayYetTell(signal plan.Signal) bool {
+	run, verify, now := d.run, d.Policy.Verify, d.Plan.Now
+	written := cmp.Or(run.RolledBackAt, run.WrittenAt, &run.PhaseSince)
+	found := cmp.Or(d.item.Status.Metrics, &v1alpha1.MetricFinding{})
+	return signal.Source == plan.FromMetric &&
+		(now.Before(written.Add(verify.Settle()+verify.StableFor)) || found.WasUnhealthy && now.Before(run.Deadline.Add(verify.Timeout)))
+}
+
+// concludeLate makes an inconclusive upgrade a failed one once it has been unhealthy for stableFor.
+// It is not rolled back, because the new version may have run for long.
+func (d *driver) concludeLate() {
+	item, failure, change := d.item, d.item.Status.Failure, d.item.Record.Change
+	signal := health.Of(item, health.Recovery)
+	if signal.Verdict != plan.Unhealthy || change == nil || !change.Inconclusive || !item.Has(change.To) {
+		failure.UnhealthySince = nil
+		return
+	}
+	if failure.UnhealthySince = cmp.Or(failure.UnhealthySince, d.Plan.Time()); d.Plan.Now.Sub(failure.UnhealthySince.Time) < d.Policy.Verify.StableFor {
+		return
+	}
+	failure.Reason, item.Moved = v1alpha1.ReasonVerificationFailed, true
+	failure.Cause = text.Clip(fmt.Sprintf("%s turned out to be unhealthy after its run had ended, so it was not rolled back: %s", plan.Describe(change.To), signal.Message), text.MaxMessage)
+	d.block(change.To, v1alpha1.ReasonVerificationFailed)
+	item.AddEvent(plan.Event{Kind: v1alpha1.NewsFailed, Reason: "MaintenanceVerificationFailed", Target: plan.Describe(change.To), Message: failure.Cause, Warning: true})
 }
 
 // awaitsBaseline says why an upgrade may not be written yet, or nothing if it may. The values from before are stored ahead of the write.

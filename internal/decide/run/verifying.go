@@ -79,7 +79,7 @@ func (d *driver) verify() (passed bool, problem *plan.Signal, err error) {
 	case signal.Verdict == plan.Healthy, d.leftToTick():
 	case timedOut:
 		return false, &plan.Signal{Source: signal.Source, Excused: true, Message: "an outage has not ended in time, and " + signal.Message}, nil
-	case signal.Excused, signal.Settling:
+	case signal.Excused, d.metricsMayYetTell(signal):
 	case signal.Source == plan.FromSmokeTest && signal.Verdict == plan.Unhealthy:
 		return false, &signal, nil // A Job that has failed will not pass later.
 	case d.late():
@@ -217,7 +217,7 @@ func (d *driver) whyNoRollback() string {
 	switch earlier := d.item.Status.Failure; {
 	case d.run.From == v1alpha1.Values{}:
 		return "the earlier version was lost with its record"
-	case earlier != nil && earlier.Reason != v1alpha1.ReasonVerificationFailed && !d.item.Inconclusive():
+	case earlier != nil && earlier.Reason != v1alpha1.ReasonVerificationFailed && !d.item.Inconclusive() && !d.item.HookFailed():
 		return "it was already down on " + plan.Describe(d.run.From)
 	case action == v1alpha1.FailureActionHalt:
 		return cmp.Or(d.Policy.KeepsFailed(d.run.From, d.run.To), "spec.onFailure is Halt")

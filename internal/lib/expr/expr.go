@@ -38,6 +38,8 @@ const (
 	Backup   = "backup"
 	Original = "original"
 	Name     = "name"
+	Run      = "run"
+	Outcome  = "outcome"
 	Metrics  = "metrics"
 	Now      = "now"
 	// Current and Candidate are versions.
@@ -52,12 +54,13 @@ type Vars map[string]any
 var (
 	Bool    = cel.BoolType
 	String  = cel.StringType
+	Int     = cel.IntType
 	Strings = cel.ListType(cel.StringType)
 	Any     = cel.DynType
 )
 
 // typeOf has the variables whose type is known before they are read.
-var typeOf = map[string]*cel.Type{Current: String, Candidate: String, Metrics: cel.MapType(String, cel.MapType(String, cel.DoubleType))}
+var typeOf = map[string]*cel.Type{Outcome: String, Current: String, Candidate: String, Metrics: cel.MapType(String, cel.MapType(String, cel.DoubleType))}
 
 var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),
@@ -156,6 +159,9 @@ func (p *Program) Bool(vars Vars) (bool, error) { return evalAs[bool](p, vars, "
 
 // String evaluates to text. An unset expression gives "".
 func (p *Program) String(vars Vars) (string, error) { return evalAs[string](p, vars, "a string") }
+
+// Int evaluates to a whole number. An unset expression gives 0.
+func (p *Program) Int(vars Vars) (int64, error) { return evalAs[int64](p, vars, "a whole number") }
 
 // Strings evaluates to a list of texts.
 func (p *Program) Strings(vars Vars) ([]string, error) {

@@ -16,7 +16,8 @@ func (p *Program) MetricPaths() [][]string {
 
 func pathsBelow(checked *ast.AST, variable string) (paths [][]string) {
 	for _, e := range ast.MatchDescendants(ast.NavigateAST(checked), ast.KindMatcher(ast.IdentKind)) {
-		if e.AsIdent() != variable {
+		// The variable of a loop may have the same name.
+		if e.AsIdent() != variable || !checked.GetType(e.ID()).IsExactType(typeOf[variable]) {
 			continue
 		}
 		var path []string

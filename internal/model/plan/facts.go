@@ -100,6 +100,13 @@ type Facts struct {
 	NoBaseline string                 `json:"noBaseline,omitempty"`
 	// Unjudged says why a check of the metrics is left out for the run in flight.
 	Unjudged string `json:"unjudged,omitempty"`
+	// Neighbour says what another policy is doing to the instance, or has done if that has failed.
+	Neighbour string `json:"neighbour,omitempty"`
+	// Preflight is what the prechecks have found.
+	Preflight Preflight `json:"preflight,omitzero"`
+	// Orders has the instance's place in its group, for each spread. GroupFault says why a group or a place cannot be read.
+	Orders     []int64 `json:"orders,omitempty"`
+	GroupFault string  `json:"groupFault,omitempty"`
 	// Undated is true after a change if nothing in Health can tell the time before the change from the time after it.
 	Undated bool `json:"undated,omitempty"`
 	// LastTransition is when a condition last changed. It is kept only for an instance with a run or a failure.
@@ -107,6 +114,17 @@ type Facts struct {
 
 	// Waves has a bit for each wave whose selector matches.
 	Waves uint32 `json:"waves,omitempty"`
+}
+
+// Preflight is the result of an instance's prechecks.
+type Preflight struct {
+	// Failed is the first check that is false, or cannot be evaluated.
+	Failed *v1alpha1.Notice `json:"failed,omitempty"`
+	// Unknown says which metric a check lacks. Unasked is true if this Operation has not sent its query.
+	Unknown string `json:"unknown,omitempty"`
+	Unasked bool   `json:"unasked,omitempty"`
+	// For is the target that they were tried on, where that matters.
+	For v1alpha1.Values `json:"for,omitzero"`
 }
 
 // A Holder identifies a related object as it was read.

@@ -16,6 +16,8 @@ type Hold struct {
 	StartOnly bool `json:"startOnly,omitempty"`
 	// Target is the version or revision that the hold is about, where the instance has no order for it.
 	Target v1alpha1.Values `json:"target,omitzero"`
+	// Stuck is true where the instance waits for another, which needs a person.
+	Stuck bool `json:"stuck,omitempty"`
 	// Until is when the hold ends by itself, if that is known.
 	Until time.Time `json:"until,omitzero"`
 }

@@ -65,6 +65,8 @@ type Record struct {
 	Name   string          `json:"name,omitempty"`
 	Phase  v1alpha1.Phase  `json:"phase,omitempty"`
 	Reason v1alpha1.Reason `json:"reason,omitempty"`
+	// Held is the record's hold, where that depends on other instances. It is read only by a watch, which cannot see them.
+	Held *Hold `json:"held,omitempty"`
 	// OfNamesake is true where the stored record is that of an earlier instance of the same name.
 	OfNamesake bool `json:"ofNamesake,omitempty"`
 	// Run and LastSlot are as stored: only stored facts free a slot.
@@ -112,12 +114,13 @@ type Served struct {
 
 // A Change is a past run that wrote to the instance.
 type Change struct {
-	Run        string           `json:"run,omitempty"`
-	Kind       v1alpha1.RunKind `json:"kind"`
-	From       v1alpha1.Values  `json:"from"`
-	To         v1alpha1.Values  `json:"to"`
-	Outcome    v1alpha1.Outcome `json:"outcome"`
-	FinishedAt time.Time        `json:"at"`
+	Run          string           `json:"run,omitempty"`
+	Kind         v1alpha1.RunKind `json:"kind"`
+	From         v1alpha1.Values  `json:"from"`
+	To           v1alpha1.Values  `json:"to"`
+	Outcome      v1alpha1.Outcome `json:"outcome"`
+	FinishedAt   time.Time        `json:"at"`
+	Inconclusive bool             `json:"inconclusive,omitempty"`
 	// By is set only where a soak asked for the run.
 	By string `json:"by,omitempty"`
 	// Backup is set only while onSoakFailure may have to undo the run. Tried is true once it has had its attempt.
@@ -165,6 +168,14 @@ func (i *Item) Counted() bool {
 func (i *Item) Inconclusive() bool {
 	return i.Status.Failure != nil && i.Status.Failure.Reason == v1alpha1.ReasonInconclusive
 }
+
+// HookFailed is true of an instance that needs a person only because of a hook.
+func (i *Item) HookFailed() bool {
+	return i.Status.Failure != nil && i.Status.Failure.Reason == v1alpha1.ReasonHookFailed
+}
+
+// Changing is true of an instance whose run is more than a scheduled backup.
+func (i *Item) Changing() bool { return i.Status.Run != nil && i.Status.Run.Kind != v1alpha1.RunBackup }
 
 // Version is the one from which targets are judged.
 func (i *Item) Version() string { return cmp.Or(i.Facts.Padded, i.Facts.Version.Value) }

@@ -27,6 +27,7 @@ var gates = []gateRule{
 	{gate: v1alpha1.GateRequest},
 	{gate: v1alpha1.GateFreeze},
 	{gate: v1alpha1.GateWindow},
+	{gate: v1alpha1.GateOtherPolicy, alsoBinds: []v1alpha1.RunKind{v1alpha1.RunRollback, v1alpha1.RunRestore}},
 	// The last row stands for every gate of RolloutGate, which has its own table.
 	{gate: v1alpha1.GateHalt},
 }
@@ -107,10 +108,13 @@ var reasons = map[v1alpha1.Reason]Rule{
 	v1alpha1.ReasonUnknownInSoak: {Phase: v1alpha1.PhaseUpToDate},
 	v1alpha1.ReasonOutage:        {WaitsFor: Time},
 
-	v1alpha1.ReasonEarlierWave: {WaitsFor: Rollout},
-	v1alpha1.ReasonQueued:      {WaitsFor: NextTick},
-	v1alpha1.ReasonBudgetFull:  {WaitsFor: NextTick},
-	v1alpha1.ReasonAdopting:    {WaitsFor: NextTick},
+	v1alpha1.ReasonEarlierWave:    {WaitsFor: Rollout},
+	v1alpha1.ReasonGroupBusy:      {WaitsFor: NextTick},
+	v1alpha1.ReasonEarlierInGroup: {WaitsFor: NextTick},
+	v1alpha1.ReasonInstanceBusy:   {WaitsFor: NextTick},
+	v1alpha1.ReasonQueued:         {WaitsFor: NextTick},
+	v1alpha1.ReasonBudgetFull:     {WaitsFor: NextTick},
+	v1alpha1.ReasonAdopting:       {WaitsFor: NextTick},
 
 	v1alpha1.ReasonExcluded:  {EndsWithRun: true},
 	v1alpha1.ReasonCancelled: {EndsWithRun: true, ranksWith: v1alpha1.GateTarget},
@@ -125,6 +129,9 @@ func (h Hold) Rule() Rule {
 		rule = reasons[h.Reason]
 	}
 	rule.Phase = cmp.Or(rule.Phase, v1alpha1.PhaseWaiting)
+	if h.Stuck {
+		rule.Stuck, rule.WaitsFor = true, Person
+	}
 	if !h.Until.IsZero() {
 		rule.WaitsFor = Time
 	}

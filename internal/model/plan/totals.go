@@ -12,7 +12,7 @@ import (
 var PhaseBounds = []int64{10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600}
 
 // Outcomes are all the ways in which a run ends.
-var Outcomes = []v1alpha1.Outcome{v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeCancelled, v1alpha1.OutcomeBackupFailed, v1alpha1.OutcomeWriteRejected,
+var Outcomes = []v1alpha1.Outcome{v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeCancelled, v1alpha1.OutcomeBackupFailed, v1alpha1.OutcomeHookFailed, v1alpha1.OutcomeWriteRejected,
 	v1alpha1.OutcomeSuperseded, v1alpha1.OutcomeReverted, v1alpha1.OutcomeRolledBack, v1alpha1.OutcomeFailed}
 
 // RunKey is where Totals.Runs counts an outcome.

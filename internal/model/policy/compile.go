@@ -48,7 +48,7 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		OnFailure:       choice(&f, "spec.onFailure", string(spec.OnFailure), v1alpha1.FailureActionRollback, actions...),
 		OnMajorFailure:  choice(&f, "spec.onMajorFailure", string(spec.OnMajorFailure), v1alpha1.FailureActionHalt, actions...),
 	}
-	p.Verify = f.verify(spec.Verify, p.Metrics)
+	p.Verify, p.Preflight, p.Hooks = f.verify(spec.Verify, p.Metrics), f.preflight(spec.Preflight, p.Metrics), f.hooks(spec.Hooks)
 	p.OnMinorFailure = choice(&f, "spec.onMinorFailure", string(spec.OnMinorFailure), p.OnFailure, actions...)
 	for i, rule := range spec.SuspendWhen {
 		at := index("spec.suspendWhen", i)
@@ -120,6 +120,7 @@ func (f *faults) rollout(r v1alpha1.RolloutPolicy, zone *time.Location) Rollout 
 		SlowStart:     r.SlowStart,
 		HaltAfter:     int(ptr.Deref(r.HaltAfter, 1)),
 		Waves:         f.waves(r.Waves),
+		Spread:        f.spreads(r.Spread),
 		OnSoakFailure: choice(f, at+".onSoakFailure", string(r.OnSoakFailure), v1alpha1.FailureActionHalt, v1alpha1.FailureActionRollback, v1alpha1.FailureActionHalt),
 	}
 	if out.HaltAfter < 1 || out.HaltAfter > 100 {
@@ -190,16 +191,8 @@ func (f *faults) verify(v v1alpha1.VerifyPolicy, metrics Metrics) Verify {
 	case len(v.Conditions) == 0 && len(v.Checks) == 0:
 		f.add(at+".conditions", "is empty and there are no checks, so nothing would show that a change worked")
 	}
-	for i, check := range v.Checks {
-		f.present(index(at+".checks", i)+".name", check.Name)
-		field := index(at+".checks", i) + ".expression"
-		test := NamedTest{check.Name, f.required(field, check.Expression, expr.Bool, expr.Target, expr.Related, expr.Metrics)}
-		if test.Test.Reads(expr.Metrics) {
-			out.MetricChecks = append(out.MetricChecks, MetricTest{test, f.metricUses(field, test.Test, metrics)})
-		} else {
-			out.Checks, out.ChecksTarget = append(out.Checks, test), out.ChecksTarget || test.Test.Reads(expr.Target)
-		}
-	}
+	out.Checks, out.MetricChecks = f.checks(at+".checks", v.Checks, metrics)
+	out.ChecksTarget = slices.ContainsFunc(out.Checks, func(check NamedTest) bool { return check.Test.Reads(expr.Target) })
 	for i, kind := range v.Composed {
 		f.typeRef(index(at+".composed", i), kind.TypeRef)
 	}
@@ -210,4 +203,19 @@ func (f *faults) verify(v v1alpha1.VerifyPolicy, metrics Metrics) Verify {
 		}
 	}
 	return out
+}
+
+// checks sorts out those that read metrics.
+func (f *faults) checks(at string, specs []v1alpha1.Check, metrics Metrics) (plain []NamedTest, measured []MetricTest) {
+	for i, check := range specs {
+		f.present(index(at, i)+".name", check.Name)
+		field := index(at, i) + ".expression"
+		test := NamedTest{check.Name, f.required(field, check.Expression, expr.Bool, expr.Target, expr.Related, expr.Metrics)}
+		if len(test.Test.MetricPaths()) > 0 {
+			measured = append(measured, MetricTest{test, f.metricUses(field, test.Test, metrics)})
+		} else {
+			plain = append(plain, test)
+		}
+	}
+	return plain, measured
 }

@@ -84,6 +84,21 @@ func QueriesOf(tests []MetricTest) (queries []*Query) {
 	return queries
 }
 
+// Settle is the longest of those queries' that the checks read.
+func (v Verify) Settle() (longest time.Duration) {
+	for _, q := range QueriesOf(v.MetricChecks) {
+		longest = max(longest, q.Settle)
+	}
+	return longest
+}
+
+// ComparesWithOthers is true if a check needs an instance that is in no run.
+func (v Verify) ComparesWithOthers() bool {
+	return slices.ContainsFunc(v.MetricChecks, func(check MetricTest) bool {
+		return slices.ContainsFunc(check.Uses, func(use MetricUse) bool { return use.Reads(MetricOthers) })
+	})
+}
+
 // Outage says when ill health is the cluster's.
 type Outage struct {
 	Enabled bool
@@ -102,6 +117,10 @@ func (f *faults) metrics(m *v1alpha1.MetricsPolicy) Metrics {
 	out := Metrics{Server: prometheus.Server{URL: address, Tenant: strings.TrimSpace(m.Prometheus.Tenant)}}
 	if !prometheus.ValidTenant(out.Server.Tenant) {
 		f.add(at+".prometheus.tenant", "must be one line of text")
+	}
+	if ref := m.Prometheus.SecretRef; ref != nil {
+		f.present(at+".prometheus.secretRef.namespace", ref.Namespace)
+		f.present(at+".prometheus.secretRef.name", ref.Name)
 	}
 	if len(m.Queries) == 0 || len(m.Queries) > maxQueries {
 		f.add(at+".queries", "must be from 1 to 16")

@@ -72,6 +72,15 @@ func (p *Policy) Tasks() (tasks []Created) {
 	if p.Verify.SmokeTest != nil {
 		tasks = append(tasks, Created{Role: "smoke-tests", Type: cluster.Job})
 	}
+	for _, hook := range p.Hooks {
+		// One watch sees all the policy's objects of a kind.
+		switch known := slices.ContainsFunc(tasks, func(t Created) bool { return t.Type == hook.Type && !t.OnRequest }); {
+		case !known && hook.Job:
+			tasks = append(tasks, Created{Role: "hooks", Type: hook.Type})
+		case !known:
+			tasks = append(tasks, Created{Type: hook.Type})
+		}
+	}
 	return tasks
 }
 

@@ -49,7 +49,9 @@ type Policy struct {
 	Rollout Rollout
 	Verify  Verify
 	// Metrics has no queries where the policy has none.
-	Metrics Metrics
+	Metrics   Metrics
+	Preflight Preflight
+	Hooks     []Hook
 
 	OnFailure, OnMinorFailure, OnMajorFailure v1alpha1.FailureAction
 
@@ -124,6 +126,7 @@ type Rollout struct {
 	HaltAfter     int
 	OnSoakFailure v1alpha1.FailureAction
 	Waves         []Wave
+	Spread        []Spread
 }
 
 // A Wave is a part of the fleet.
@@ -243,10 +246,13 @@ func (p *Policy) Timeless() bool {
 	for _, rule := range p.SuspendWhen {
 		programs = append(programs, rule.Test)
 	}
-	for _, check := range p.Verify.Checks {
+	for _, spread := range p.Rollout.Spread {
+		programs = append(programs, spread.By, spread.Order)
+	}
+	for _, check := range slices.Concat(p.Verify.Checks, p.Preflight.Checks) {
 		programs = append(programs, check.Test)
 	}
-	return len(p.Related)+len(p.Notices)+len(p.Metrics.Queries) == 0 && cmp.Or(p.Version, &Version{}).When == nil &&
+	return len(p.Related)+len(p.Notices)+len(p.Metrics.Queries) == 0 && !p.Preflight.ReadsTarget && cmp.Or(p.Version, &Version{}).When == nil &&
 		!slices.ContainsFunc(programs, func(program *expr.Program) bool { return program.Reads(expr.Now) })
 }
 

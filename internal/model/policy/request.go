@@ -21,7 +21,7 @@ const (
 
 // SkippableGates are those that any request may name.
 var SkippableGates = []v1alpha1.Gate{v1alpha1.GateWindow, v1alpha1.GateFreeze, v1alpha1.GateNotice, v1alpha1.GateMinimumAge,
-	v1alpha1.GateWaves, v1alpha1.GateHealth, v1alpha1.GateBackup, v1alpha1.GateTenantSuspension}
+	v1alpha1.GateWaves, v1alpha1.GateHealth, v1alpha1.GateBackup, v1alpha1.GateTenantSuspension, v1alpha1.GateSpread, v1alpha1.GatePreflight, v1alpha1.GateHooks}
 
 // A Request is a valid RequestSpec.
 type Request struct {

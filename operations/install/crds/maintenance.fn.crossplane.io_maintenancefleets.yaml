@@ -302,6 +302,10 @@ spec:
               outage:
                 description: Outage is the present one, or the last.
                 properties:
+                  byMetrics:
+                    description: ByMetrics is true if a check of the metrics has shown
+                      it.
+                    type: boolean
                   cause:
                     type: string
                   endedAt:
@@ -502,7 +506,7 @@ spec:
                       x-kubernetes-map-type: atomic
                     skip:
                       description: |-
-                        Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension.
+                        Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension, Spread, Preflight, Hooks.
                         A hotfix that names failed instances may also skip Halt.
                       items:
                         description: A Gate is something that can hold an instance.
@@ -573,6 +577,12 @@ spec:
                           type: string
                         version:
                           type: string
+                      type: object
+                    groups:
+                      additionalProperties:
+                        type: string
+                      description: Groups are those that the instance was in when
+                        it got the slot, by spread.
                       type: object
                     id:
                       description: ID becomes the run's.

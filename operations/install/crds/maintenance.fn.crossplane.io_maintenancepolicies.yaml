@@ -343,6 +343,110 @@ spec:
                   rule: '[has(self.k8up), has(self.velero), has(self.cloudNativePG),
                     has(self.stackGres), has(self.volumeSnapshot), has(self.custom)].exists_one(set,
                     set)'
+              hooks:
+                description: Hooks run one after another, in this order.
+                items:
+                  description: A Hook is an object that a run creates once, and waits
+                    for.
+                  properties:
+                    job:
+                      description: Job is a template as in verify.smokeTest. It also
+                        sees run and, under Finally, outcome.
+                      properties:
+                        namespace:
+                          description: Namespace of the Job. The default is that of
+                            the instance's record.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        spec:
+                          description: Spec is the Job's. A string may hold ${CEL}
+                            over instance and target.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - spec
+                      type: object
+                    name:
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    only:
+                      description: Only leaves the hook out unless it is true. It
+                        sees what the template sees.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    resource:
+                      description: Resource is an object of any kind, as in backup.custom.
+                      properties:
+                        apiVersion:
+                          maxLength: 317
+                          minLength: 1
+                          type: string
+                        failed:
+                          description: Failed ends the wait early. Unset, only the
+                            timeout does.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        kind:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        message:
+                          description: Message reads the backend's own words about
+                            a failure or a delay.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        namespace:
+                          description: Namespace of the object. The default is that
+                            of the instance's record.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        plural:
+                          description: Plural is the kind's name in RBAC, where that
+                            is not the usual English plural.
+                          pattern: ^[a-z][a-z0-9-]{0,62}$
+                          type: string
+                        spec:
+                          description: Spec is the object's. A string may hold ${CEL}.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        succeeded:
+                          description: An Expression is CEL.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                      required:
+                      - apiVersion
+                      - kind
+                      - spec
+                      - succeeded
+                      type: object
+                    timeout:
+                      description: Timeout is how long the hook may take. The default
+                        is 10m.
+                      maxLength: 64
+                      pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                      type: string
+                    when:
+                      description: |-
+                        When is Before (the backup and the change), After (a change that passed verification),
+                        or Finally (however the run ends, if a Before hook has begun).
+                      pattern: ^(?i)\s*(Before|After|Finally)\s*$
+                      type: string
+                  required:
+                  - name
+                  - when
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               instances:
                 description: 'Instances are the objects that a policy maintains: composites,
                   claims or any other kind.'
@@ -670,6 +774,27 @@ spec:
                   number. By default it is as OnFailure.
                 pattern: ^(?i)\s*(Rollback|Halt)\s*$
                 type: string
+              preflight:
+                description: Preflight must be true before an upgrade. It is tried
+                  as soon as an instance has a target, and never holds a rollback.
+                items:
+                  description: A Check is a named test of an instance.
+                  properties:
+                    expression:
+                      description: An Expression is CEL.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    name:
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                  required:
+                  - expression
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
               related:
                 description: Related names other objects of each instance. Expressions
                   see them as related.NAME.
@@ -934,6 +1059,58 @@ spec:
                     description: SlowStart gives a target to one instance first, then
                       doubles.
                     type: boolean
+                  spread:
+                    description: Spread divides the fleet into groups, and limits
+                      and orders the upgrades in each.
+                    items:
+                      description: A Spread is one way to divide a fleet, such as
+                        by pair, tenant or zone.
+                      properties:
+                        by:
+                          description: By gives the name of an instance's group, or
+                            '' for none.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        maxConcurrent:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: |-
+                            MaxConcurrent is how many of a group may be in a run or unhealthy: a count, or a percentage of the group that rounds up.
+                            The default is 1, or no limit beside maxGroups.
+                          pattern: ^ *([1-9][0-9]*|([1-9][0-9]?|100) *%) *$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: must be a count or a percentage of at least 1,
+                              such as 5 or 10%
+                            rule: type(self) != int || self >= 1
+                        maxGroups:
+                          description: MaxGroups is how many groups may have runs
+                            at once.
+                          format: int32
+                          minimum: 1
+                          type: integer
+                        name:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        order:
+                          description: Order gives a whole number. Those with a lower
+                            one must be healthy on a target before the others take
+                            it.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                      required:
+                      - by
+                      - name
+                      type: object
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
                   waves:
                     description: Waves take a target one after another. Instances
                       in none of them go last.

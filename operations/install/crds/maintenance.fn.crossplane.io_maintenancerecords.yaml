@@ -117,6 +117,11 @@ spec:
               RecordStatus is atomic, so that each Operation replaces it whole and
               managedFields does not grow.
             properties:
+              accepted:
+                description: Accepted is true once a person has accepted the last
+                  upgrade without its metrics. The instance is then no proof for its
+                  wave.
+                type: boolean
               announced:
                 description: Announced lists the targets whose notice period has begun.
                 items:
@@ -242,10 +247,21 @@ spec:
                     - fieldPath
                     - value
                     type: object
+                  unhealthySince:
+                    description: UnhealthySince is set once there is evidence against
+                      an inconclusive upgrade.
+                    format: date-time
+                    type: string
                 required:
                 - at
                 - message
                 - reason
+                type: object
+              groups:
+                additionalProperties:
+                  type: string
+                description: Groups has the instance's group in each spread of the
+                  policy.
                 type: object
               history:
                 description: History holds the last 10 runs, the newest first.
@@ -336,6 +352,36 @@ spec:
                         version:
                           type: string
                       type: object
+                    hooks:
+                      description: Hooks are those that the run has come to, in order.
+                      items:
+                        description: A HookRun is one hook in one run.
+                        properties:
+                          extensions:
+                            description: Extensions counts how often a Finally hook
+                              got a new deadline, because its object had not yet been
+                              made.
+                            format: int32
+                            type: integer
+                          message:
+                            description: Message says why it failed.
+                            type: string
+                          name:
+                            type: string
+                          object:
+                            description: Object is "namespace/name".
+                            type: string
+                          seen:
+                            description: Seen is true once the object has existed.
+                            type: boolean
+                          state:
+                            description: A HookState is how far a hook has come.
+                            type: string
+                        required:
+                        - name
+                        - state
+                        type: object
+                      type: array
                     id:
                       type: string
                     inconclusive:
@@ -509,10 +555,18 @@ spec:
                 properties:
                   message:
                     type: string
+                  since:
+                    format: date-time
+                    type: string
                   unhealthy:
+                    type: boolean
+                  wasUnhealthy:
+                    description: WasUnhealthy is true of a check that was false when
+                      it could last be judged.
                     type: boolean
                 required:
                 - message
+                - since
                 type: object
               news:
                 description: News holds the last 20 pieces, the newest first. A write
@@ -594,6 +648,26 @@ spec:
                 - Failed
                 - Unmanaged
                 type: string
+              preflight:
+                description: Preflight is the precheck that fails, while the instance
+                  has a target.
+                properties:
+                  message:
+                    type: string
+                  name:
+                    type: string
+                  since:
+                    format: date-time
+                    type: string
+                  unreadable:
+                    description: Unreadable is true where the message only says why
+                      the rule cannot be evaluated.
+                    type: boolean
+                required:
+                - message
+                - name
+                - since
+                type: object
               reason:
                 description: A Reason says, for machines, why an instance or a fleet
                   is in its state.
@@ -742,6 +816,85 @@ spec:
                     description: Deadline is when the phase fails.
                     format: date-time
                     type: string
+                  ending:
+                    description: Ending is how the run goes into the history, once
+                      its Finally hooks have run.
+                    properties:
+                      at:
+                        format: date-time
+                        type: string
+                      failure:
+                        description: Failure leaves the instance in the phase Failed.
+                        properties:
+                          at:
+                            format: date-time
+                            type: string
+                          cause:
+                            description: Cause is the part of Message that says what
+                              happened. The rest, which says what to do, follows the
+                              policy and the instance.
+                            type: string
+                          deselected:
+                            description: Deselected is true if the policy no longer
+                              selected the instance when its run failed. The record
+                              still says Failed.
+                            type: boolean
+                          healthySince:
+                            format: date-time
+                            type: string
+                          message:
+                            type: string
+                          reason:
+                            description: A Reason says, for machines, why an instance
+                              or a fleet is in its state.
+                            type: string
+                          recoverable:
+                            description: Recoverable failures end once conditions
+                              and checks pass for stableFor.
+                            type: boolean
+                          runningValue:
+                            description: RunningValue is what the stop field held
+                              before a restore that left the service stopped.
+                            x-kubernetes-preserve-unknown-fields: true
+                          stop:
+                            description: Stop is how the service was stopped, in case
+                              the policy ceases to say so.
+                            properties:
+                              fieldPath:
+                                type: string
+                              value:
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - fieldPath
+                            - value
+                            type: object
+                          unhealthySince:
+                            description: UnhealthySince is set once there is evidence
+                              against an inconclusive upgrade.
+                            format: date-time
+                            type: string
+                        required:
+                        - at
+                        - message
+                        - reason
+                        type: object
+                      healthy:
+                        description: Healthy is true if the instance was verified,
+                          which ends an earlier failure.
+                        type: boolean
+                      message:
+                        type: string
+                      outcome:
+                        description: An Outcome is how a run ended.
+                        type: string
+                      setback:
+                        description: Setback makes the next attempt wait for a new
+                          window.
+                        type: string
+                    required:
+                    - at
+                    - outcome
+                    type: object
                   evidenceFrom:
                     description: EvidenceFrom is the earliest time at which the last
                       write can have landed.
@@ -778,6 +931,36 @@ spec:
                   healthySince:
                     format: date-time
                     type: string
+                  hooks:
+                    description: Hooks are those that the run has come to, in order.
+                    items:
+                      description: A HookRun is one hook in one run.
+                      properties:
+                        extensions:
+                          description: Extensions counts how often a Finally hook
+                            got a new deadline, because its object had not yet been
+                            made.
+                          format: int32
+                          type: integer
+                        message:
+                          description: Message says why it failed.
+                          type: string
+                        name:
+                          type: string
+                        object:
+                          description: Object is "namespace/name".
+                          type: string
+                        seen:
+                          description: Seen is true once the object has existed.
+                          type: boolean
+                        state:
+                          description: A HookState is how far a hook has come.
+                          type: string
+                      required:
+                      - name
+                      - state
+                      type: object
+                    type: array
                   id:
                     type: string
                   inOutage:
@@ -795,6 +978,10 @@ spec:
                   kind:
                     description: A RunKind is what a run sets out to do.
                     type: string
+                  needsFinally:
+                    description: NeedsFinally is stored before the first Before hook
+                      is created.
+                    type: boolean
                   note:
                     description: Note tells of evidence that the run went without.
                     type: string
@@ -1118,6 +1305,36 @@ spec:
                       version:
                         type: string
                     type: object
+                  hooks:
+                    description: Hooks are those that the run has come to, in order.
+                    items:
+                      description: A HookRun is one hook in one run.
+                      properties:
+                        extensions:
+                          description: Extensions counts how often a Finally hook
+                            got a new deadline, because its object had not yet been
+                            made.
+                          format: int32
+                          type: integer
+                        message:
+                          description: Message says why it failed.
+                          type: string
+                        name:
+                          type: string
+                        object:
+                          description: Object is "namespace/name".
+                          type: string
+                        seen:
+                          description: Seen is true once the object has existed.
+                          type: boolean
+                        state:
+                          description: A HookState is how far a hook has come.
+                          type: string
+                      required:
+                      - name
+                      - state
+                      type: object
+                    type: array
                   id:
                     type: string
                   inconclusive:

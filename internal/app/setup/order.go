@@ -1,0 +1,36 @@
+package setup
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// Order warns where the waves put an instance before one that should go first in their group.
+func Order(p *plan.Plan, pol *policy.Policy) []Finding {
+	found := rollout.Contradictions(p, pol)
+	if len(found) == 0 {
+		return nil
+	}
+	first := found[0]
+	return []Finding{OfPolicy(pol.Name, fmt.Sprintf("its waves contradict the order in %s, and the waves win; in %s, %s is in wave %s, but %s should go first and is in wave %s",
+		text.Count(len(found), "group"), first.Group, first.Early.Key(), first.Early.Status.Wave, first.First.Key(), first.First.Status.Wave),
+		"change the waves' selectors or the instances' labels, so that a group's first members are in no later wave than the others").asWarning()}
+}
+
+// Idle warns of settings that can never have an effect.
+func Idle(pol *policy.Policy) (findings []Finding) {
+	if pol.HasHooks(policy.Finally) && !pol.HasHooks(policy.Before) {
+		findings = append(findings, OfPolicy(pol.Name, "its Finally hooks never run, because they follow a Before hook and it has none",
+			"add a Before hook, or make them After hooks").asWarning())
+	}
+	if pol.Rollout.OnSoakFailure == v1alpha1.FailureActionRollback && !slices.ContainsFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Soak > 0 }) {
+		findings = append(findings, OfPolicy(pol.Name, "spec.rollout.onSoakFailure has no effect, because no wave has a soak", "give a wave a soak").asWarning())
+	}
+	return findings
+}

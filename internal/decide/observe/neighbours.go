@@ -1,0 +1,133 @@
+package observe
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// A claim is a slot or a run that a policy has on an instance.
+type claim struct {
+	policy string
+	kind   v1alpha1.RunKind
+	// run is nil while there is only a slot.
+	run *v1alpha1.Run
+}
+
+// How far a claim has come.
+const (
+	granted = iota
+	started
+	committed
+)
+
+func (c claim) progress(stamps []string) int {
+	switch run := c.run; {
+	case run == nil:
+		return granted
+	case run.WrittenAt != nil, run.Ending != nil, stamped(stamps, run.RunSummary), run.Restore != nil && run.Restore.Step == v1alpha1.RestoreCopying:
+		return committed
+	}
+	return started
+}
+
+// beats settles which of two claims goes on. Both policies come to the same result.
+func (c claim) beats(other claim, stamps []string) bool {
+	urgency := func(c claim) int {
+		if c.kind == v1alpha1.RunUpgrade {
+			return 0
+		}
+		return 1
+	}
+	return cmp.Or(c.progress(stamps)-other.progress(stamps), urgency(c)-urgency(other), strings.Compare(other.policy, c.policy)) > 0
+}
+
+func (c claim) String() string {
+	if c.run == nil || c.run.To == (v1alpha1.Values{}) {
+		return fmt.Sprintf("policy %s has a run on this instance", c.policy)
+	}
+	return fmt.Sprintf("policy %s is changing this instance to %s", c.policy, plan.Describe(c.run.To))
+}
+
+// ReadNeighbours finds the slots and the runs of the other policies for the same kind. The only error is cluster.ErrPending.
+func (o *Observer) ReadNeighbours() (pending error) {
+	for _, other := range o.Others {
+		if other.Name == o.Policy.Name || !cluster.SameKind(other.Spec.Instances.TypeRef, o.Policy.Spec.Instances.TypeRef) {
+			continue
+		}
+		if o.claims == nil {
+			o.claims = map[types.UID][]claim{}
+		}
+		records, errRecords := o.Reader.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: other.Name, v1alpha1.LabelInFlight: "true"})
+		fleet, errFleet := o.Reader.Get(cluster.Fleet, "", other.Name)
+		pending = cmp.Or(pending, errRecords, errFleet)
+		running := map[types.UID]bool{}
+		for object := range records {
+			if record, err := cluster.As[v1alpha1.MaintenanceRecord](object); err == nil && record.Status.Run != nil {
+				running[record.Spec.Instance.UID] = true
+				o.addClaim(record.Spec.Instance.UID, claim{other.Name, record.Status.Run.Kind, record.Status.Run})
+			}
+		}
+		if stored, err := cluster.As[v1alpha1.MaintenanceFleet](cmp.Or(fleet, &cluster.Object{})); err == nil {
+			for _, slot := range stored.Status.Slots {
+				if !running[slot.UID] {
+					o.addClaim(slot.UID, claim{policy: other.Name, kind: slot.Kind})
+				}
+			}
+		}
+	}
+	return pending
+}
+
+func (o *Observer) addClaim(instance types.UID, c claim) {
+	if c.kind != v1alpha1.RunBackup {
+		o.claims[instance] = append(o.claims[instance], c)
+	}
+}
+
+// ownClaim is false for an instance that has neither a run nor a slot to take up.
+func (o *Observer) ownClaim(item *plan.Item) (claim, bool) {
+	if item.Changing() {
+		return claim{o.Policy.Name, item.Status.Run.Kind, item.Status.Run}, true
+	}
+	for _, slot := range o.Plan.Fleet.Status.Slots {
+		if slot.UID == item.UID && slot.ID != item.Record.LastSlot {
+			return claim{policy: o.Policy.Name, kind: slot.Kind}, true
+		}
+	}
+	return claim{}, false
+}
+
+// readClaims holds an instance on which another policy comes first. Each side stores its run before it looks at the other's,
+// and writes only while the other has none, so two changes never overlap.
+func (o *Observer) readClaims(item *plan.Item, s subject) error {
+	for _, other := range o.claims[item.UID] {
+		own, claims := o.ownClaim(item)
+		if other.run != nil {
+			item.Facts.Neighbour = other.String()
+		}
+		restoring := claims && own.run != nil && own.run.Phase == v1alpha1.PhaseRestoring
+		mayWrite := other.run != nil && other.run.Phase == v1alpha1.PhaseApplying
+		switch stamps := s.stamps(); {
+		case claims && own.progress(stamps) == committed:
+		case !claims, other.beats(own, stamps), restoring && mayWrite:
+			item.Hold(v1alpha1.GateOtherPolicy, v1alpha1.ReasonInstanceBusy, other.String()+", and an instance has one change at a time")
+		}
+	}
+	if o.claims == nil || item.Facts.Neighbour != "" || item.Changing() || !health.Soaking(o.Plan, o.Policy, item) || len(item.Facts.Health) == 0 {
+		return nil
+	}
+	others, err := o.otherRecords(item)
+	if slices.ContainsFunc(others, func(other v1alpha1.RecordStatus) bool { return other.Failure != nil }) {
+		item.Facts.Neighbour = "a change by another policy has failed on this instance"
+	}
+	return err
+}

@@ -1,0 +1,163 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// maxExtensions is how often a Finally hook gets a new deadline because its object has yet to be made, as after a time without ticks.
+const maxExtensions = 3
+
+var errNotWanted = errors.New("its run has ended")
+
+func (d *driver) runningHook() *v1alpha1.HookRun {
+	if n := len(d.run.Hooks); n > 0 && d.run.Hooks[n-1].State == v1alpha1.HookRunning {
+		return &d.run.Hooks[n-1]
+	}
+	return nil
+}
+
+// nextHook is the first one of a place that the run has not come to.
+func (d *driver) nextHook(when policy.When) *policy.Hook {
+	for i, hook := range d.Policy.Hooks {
+		if hook.When == when && !slices.ContainsFunc(d.run.Hooks, func(h v1alpha1.HookRun) bool { return h.Name == hook.Name }) {
+			return &d.Policy.Hooks[i]
+		}
+	}
+	return nil
+}
+
+func (d *driver) hookVars(instance *cluster.Object) expr.Vars {
+	run, vars := d.run, d.Vars(instance)
+	vars[expr.Target] = health.Expectation{Current: d.item.Facts.Values(), Changed: run.To}.Target()
+	vars[expr.Run] = map[string]string{"id": run.ID, "kind": string(run.Kind), "requestedBy": run.RequestedBy, "from": plan.Describe(run.From)}
+	if run.Ending != nil {
+		vars[expr.Outcome] = string(run.Ending.Outcome)
+	}
+	return vars
+}
+
+// runHooks moves the hooks of one place on, one after another. Each is stored as running before its object is created.
+// It tells whether all are over. Only those of Finally go on after one has failed. The only error is cluster.ErrPending.
+func (d *driver) runHooks(when policy.When) (over bool, _ error) {
+	instance, err := d.Instance(d.item)
+	if instance == nil {
+		return false, err
+	}
+	vars := d.hookVars(instance)
+	if current := d.runningHook(); current != nil {
+		if err := d.followHook(current, when, vars); err != nil || current.State == v1alpha1.HookRunning {
+			return false, err
+		}
+	}
+	for hook := d.nextHook(when); hook != nil && (when == policy.Finally || d.failedHook(when) == nil); hook = d.nextHook(when) {
+		if d.run.Hooks = append(d.run.Hooks, d.beginHook(hook, vars)); d.runningHook() != nil {
+			d.run.NeedsFinally = d.run.NeedsFinally || when == policy.Before
+			d.run.Deadline, d.item.Moved = metav1.NewTime(d.Plan.Now.Add(hook.Timeout)), true
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+func (d *driver) beginHook(hook *policy.Hook, vars expr.Vars) v1alpha1.HookRun {
+	wanted, err := hook.Only.Bool(vars)
+	if hook.Only != nil && err == nil && !wanted {
+		return v1alpha1.HookRun{Name: hook.Name, State: v1alpha1.HookSkipped}
+	}
+	namespace, errNamespace := task.Namespace(hook.Namespace, vars, d.Policy.RecordNamespaceOf(d.item.Namespace))
+	if err := cmp.Or(err, errNamespace); err != nil {
+		return v1alpha1.HookRun{Name: hook.Name, State: v1alpha1.HookFailed, Message: text.Clip(err.Error(), text.MaxQuoted)}
+	}
+	return v1alpha1.HookRun{Name: hook.Name, State: v1alpha1.HookRunning, Object: names.Key(namespace, names.Task("hook", d.item.Name, d.run.ID, hook.Name))}
+}
+
+// followHook creates a hook's object once, and reads its result. One from an earlier place is only waited for.
+func (d *driver) followHook(current *v1alpha1.HookRun, when policy.When, vars expr.Vars) error {
+	hook := d.Policy.HookNamed(current.Name)
+	if hook == nil {
+		current.State, current.Message = v1alpha1.HookSkipped, "the policy no longer has it"
+		return nil
+	}
+	failWith := func(why string) {
+		current.State, current.Message = v1alpha1.HookFailed, text.Clip(hook.Type.Kind+" "+current.Object+" "+why, 2*text.MaxQuoted)
+	}
+	spec := d.hookTask(hook, current, vars)
+	current.Seen = current.Seen || slices.Contains(d.Plan.Ledger.CreatedJobs, ledger.Key(hook.Type.Kind, spec.Namespace, spec.Name))
+	extends := d.late() && hook.When == policy.Finally && current.Extensions < maxExtensions
+	if hook.When != when || d.late() && !extends {
+		spec.Render = func(*cluster.Object) error { return errNotWanted }
+	}
+	switch state, message, err := d.ensure(spec, &current.Seen); {
+	case errors.Is(err, cluster.ErrPending):
+		return err
+	case hook.When != when && !current.Seen:
+		// A create that was already sent may still land.
+		if d.run.Ending == nil || d.Plan.Now.Sub(d.run.Ending.At.Time) >= plan.LateWriteGrace {
+			current.State, current.Message = v1alpha1.HookSkipped, errNotWanted.Error()
+		}
+	case err != nil && !errors.Is(err, errNotWanted):
+		failWith("cannot be made: " + err.Error())
+	case state == task.Succeeded:
+		current.State = v1alpha1.HookSucceeded
+	case state == task.Failed:
+		failWith("failed (" + message + ")")
+	case state == task.Vanished:
+		failWith("was deleted before its result was read, and is not made again")
+	case extends && !current.Seen:
+		current.Extensions++
+		d.run.Deadline = metav1.NewTime(d.Plan.Now.Add(hook.Timeout))
+	case d.late():
+		failWith(fmt.Sprintf("did not finish within %s", schedule.FormatDuration(hook.Timeout)))
+	}
+	return nil
+}
+
+func (d *driver) hookTask(hook *policy.Hook, current *v1alpha1.HookRun, vars expr.Vars) task.Spec {
+	spec := task.Spec{Type: hook.Type, Judge: judgeJob}
+	spec.Namespace, spec.Name = names.Split(current.Object)
+	spec.Render = func(o *cluster.Object) (err error) {
+		if !hook.Job {
+			o.Object["spec"], err = hook.Spec.Render(vars)
+			return err
+		}
+		// A second pod would run the hook a second time.
+		if err = renderJob(o, hook.Spec, vars, hook.Timeout); err == nil && cluster.Field(o, "spec", "backoffLimit") == nil {
+			cluster.Set(o, int64(0), "spec", "backoffLimit")
+		}
+		return err
+	}
+	if !hook.Job {
+		spec.Judge = func(o *cluster.Object) (task.State, string, error) {
+			state, message := task.Judge(hook.Task, vars, o)
+			return state, message, nil
+		}
+	}
+	return spec
+}
+
+// failedHook is the first hook of some places that has failed, or nil.
+func (d *driver) failedHook(places ...policy.When) *v1alpha1.HookRun {
+	for i, ran := range d.run.Hooks {
+		if hook := d.Policy.HookNamed(ran.Name); ran.State == v1alpha1.HookFailed && hook != nil && slices.Contains(places, hook.When) {
+			return &d.run.Hooks[i]
+		}
+	}
+	return nil
+}

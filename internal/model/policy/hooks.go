@@ -1,0 +1,103 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+)
+
+// When is a hook's place in a run.
+type When string
+
+// The places, in order.
+const (
+	Before  When = "Before"
+	After   When = "After"
+	Finally When = "Finally"
+)
+
+const maxHooks = 16
+
+// A Hook is a task that a run waits for.
+type Hook struct {
+	Task
+	Name string
+	When When
+	// Job is true where the object is judged as a Job, and not by the tests of Task.
+	Job             bool
+	Namespace, Only *expr.Program
+	Timeout         time.Duration
+}
+
+// HasHooks tells whether the policy has any for a place.
+func (p *Policy) HasHooks(when When) bool {
+	return slices.ContainsFunc(p.Hooks, func(h Hook) bool { return h.When == when })
+}
+
+// HookNamed finds a hook, or returns nil.
+func (p *Policy) HookNamed(name string) *Hook {
+	if at := slices.IndexFunc(p.Hooks, func(h Hook) bool { return h.Name == name }); at >= 0 {
+		return &p.Hooks[at]
+	}
+	return nil
+}
+
+func (f *faults) hooks(specs []v1alpha1.Hook) (hooks []Hook) {
+	if len(specs) > maxHooks {
+		f.add("spec.hooks", "must be at most 16")
+		return nil
+	}
+	for i, spec := range specs {
+		at := index("spec.hooks", i)
+		hook := Hook{Name: strings.TrimSpace(spec.Name), When: choice(f, at+".when", spec.When, "", Before, After, Finally),
+			Timeout: f.period(at+".timeout", spec.Timeout, 10*time.Minute)}
+		f.present(at+".name", spec.Name)
+		f.present(at+".when", spec.When)
+		if slices.ContainsFunc(hooks, func(h Hook) bool { return h.Name == hook.Name }) {
+			f.add(at+".name", "another hook is named "+text.Quote(hook.Name))
+		}
+		vars := []string{expr.Target, expr.Run}
+		if hook.When == Finally {
+			vars = append(vars, expr.Outcome)
+		}
+		hook.Only = f.optional(at+".only", spec.Only, expr.Bool, vars...)
+		switch f.exactlyOne(at, "job and resource", spec.Job != nil, spec.Resource != nil); {
+		case spec.Job != nil:
+			hook.Job, hook.Task = true, Task{Type: cluster.Job, Spec: f.template(at+".job.spec", spec.Job.Spec, vars...)}
+			hook.Namespace = f.optional(at+".job.namespace", spec.Job.Namespace, expr.String)
+		case spec.Resource != nil:
+			hook.Task = f.task(at+".resource", spec.Resource.Task, vars...)
+			hook.Namespace = f.optional(at+".resource.namespace", spec.Resource.Namespace, expr.String)
+		}
+		hooks = append(hooks, hook)
+	}
+	return hooks
+}
+
+// Preflight is what must be true before an upgrade.
+type Preflight struct {
+	// Checks read only objects, and MetricChecks also metrics.
+	Checks       []NamedTest
+	MetricChecks []MetricTest
+	// ReadsTarget is true if the result may differ from one target to the next.
+	ReadsTarget bool
+}
+
+func (f *faults) preflight(specs []v1alpha1.Check, metrics Metrics) (out Preflight) {
+	out.Checks, out.MetricChecks = f.checks("spec.preflight", specs, metrics)
+	for _, check := range out.Checks {
+		out.ReadsTarget = out.ReadsTarget || check.Test.Reads(expr.Target)
+	}
+	for _, check := range out.MetricChecks {
+		out.ReadsTarget = out.ReadsTarget || check.Test.Reads(expr.Target)
+		if slices.ContainsFunc(check.Test.MetricPaths(), func(path []string) bool { return len(path) > 1 && path[1] == MetricBefore }) {
+			f.add("spec.preflight", "the check "+text.Quote(check.Name)+" reads before, which only a run has; use now")
+		}
+	}
+	return out
+}
