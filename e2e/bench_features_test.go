@@ -17,18 +17,30 @@ import (
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
-// compare times a tick under two edits of the policy in turn, and notes the medians and their ratio.
-func (s *scene) compare(f figures, name, with, without string) {
+// compare times two ticks in turn, and notes the medians and their ratio. Each function prepares its tick, and returns its scene.
+func (f figures) compare(name string, with, without func() *scene) {
 	var samples [2][]float64
 	for range 7 {
-		for i, edit := range []string{with, without} {
-			s.edit(edit)
-			samples[i] = append(samples[i], seconds(s.tick))
+		for i, prepare := range []func() *scene{with, without} {
+			samples[i] = append(samples[i], seconds(prepare().tick))
 		}
 	}
 	f.note(name+"_tick_seconds", quantile(samples[0], 0.5))
 	f.note(name+"_baseline_seconds", quantile(samples[1], 0.5))
 	f.note(name+"_vs_without", quantile(samples[0], 0.5)/quantile(samples[1], 0.5))
+}
+
+func (s *scene) edited(spec string) func() *scene {
+	return func() *scene { s.edit(spec); return s }
+}
+
+// fillWithWidgets gives the scene the benchmarks' fleet, and each instance its record.
+func (s *scene) fillWithWidgets() {
+	s.addWidgets(benchFleet)
+	s.runWithoutTicks(ticksOnly)
+	for range benchFleet/report.MaxWrites + 2 {
+		s.tick()
+	}
 }
 
 var queriesServed = regexp.MustCompile(`prometheus_http_requests_total\{code="200",handler="/api/v1/query"\} (\d+)`)
@@ -41,11 +53,7 @@ var _ = Describe("What a feature adds to a tick over 5,000 instances", Label("be
 	// Under Observe every instance is due and none starts, so each tick has the same work.
 	BeforeAll(func() {
 		f, s = newFigures(), newScene("features", widgetPolicy+"mode: Observe")
-		s.addWidgets(benchFleet)
-		s.runWithoutTicks(ticksOnly)
-		for range benchFleet/report.MaxWrites + 2 {
-			s.tick()
-		}
+		s.fillWithWidgets()
 		Expect(s.fleet().Reasons).To(HaveKeyWithValue(v1alpha1.ReasonObserving, int32(benchFleet)))
 	})
 
@@ -73,8 +81,24 @@ verify: {checks: [{name: load, expression: "metrics.a.now + metrics.b.now + metr
 		Expect(s.fleet().Reasons).To(HaveKeyWithValue(v1alpha1.ReasonObserving, int32(benchFleet)))
 
 		before := served()
-		s.compare(f, "metrics", with, `{metrics: null, verify: {checks: [{name: load, expression: "true"}]}}`)
+		f.compare("metrics", s.edited(with), s.edited(`{metrics: null, verify: {checks: [{name: load, expression: "true"}]}}`))
 		f.note("metrics_requests_per_tick", (served()-before)/7)
 		Expect(f).To(HaveKeyWithValue("metrics_requests_per_tick", 3.0))
+	})
+
+	// Ten runs hold all the slots, so every other instance that is due gets in line in each tick.
+	It("2,500 groups", func() {
+		const busy = "verify: {stableFor: 24h, timeout: 24h}\nrollout: {maxConcurrent: 10, spread: [%s]}"
+		s.edit("mode: null\nmetrics: null\n" + fmt.Sprintf(busy, ""))
+		grouped := newScene("groups", widgetPolicy)
+		grouped.set(fmt.Sprintf(busy, `{name: pair, by: "string(int(instance.metadata.name.substring(2)) / 2)", order: "int(instance.metadata.name.substring(2)) % 2"}`))
+		grouped.fillWithWidgets()
+		for range benchFleet/report.MaxWrites + 4 {
+			s.tick()
+			grouped.tick()
+		}
+		Expect(s.fleet().Reasons).To(HaveKeyWithValue(v1alpha1.ReasonBudgetFull, int32(benchFleet-10)))
+		Expect(grouped.fleet().Reasons).To(And(HaveKeyWithValue(v1alpha1.ReasonBudgetFull, int32(benchFleet/2-10)), HaveKeyWithValue(v1alpha1.ReasonEarlierInGroup, int32(benchFleet/2))))
+		f.compare("groups", func() *scene { return grouped }, func() *scene { return s })
 	})
 })

@@ -50,9 +50,16 @@ type operation struct {
 	rates map[string]float64
 }
 
+func (op *operation) policy() string {
+	if strings.HasPrefix(op.name, addon) {
+		return addon
+	}
+	return "redis"
+}
+
 func (w *world) start(kind string, spec opsv1alpha1.OperationSpec) *operation {
 	w.serial++
-	op := &operation{name: fmt.Sprintf("%s-%04d", kind, w.serial), spec: spec, isTick: kind == "tick", created: w.now}
+	op := &operation{name: fmt.Sprintf("%s-%04d", kind, w.serial), spec: spec, isTick: kind == "tick" || kind == addon, created: w.now}
 	w.attempt(op)
 	return op
 }
@@ -169,7 +176,7 @@ func (w *world) apply(op *operation, write *cluster.Object) error {
 // storeStatus stores the tick's Operation, from which the next tick learns of rejected writes. Crossplane deletes older ones.
 func (w *world) storeStatus(op *operation, err error, retry bool) {
 	stored := opsv1alpha1.Operation{TypeMeta: metav1.TypeMeta{APIVersion: cluster.Operation.APIVersion, Kind: cluster.Operation.Kind}}
-	stored.Name, stored.CreationTimestamp, stored.Labels = op.name, metav1.NewTime(op.created), map[string]string{pipeline.LabelCronOperation: pipeline.TickName("redis")}
+	stored.Name, stored.CreationTimestamp, stored.Labels = op.name, metav1.NewTime(op.created), map[string]string{pipeline.LabelCronOperation: pipeline.TickName(op.policy())}
 	stored.Status.AppliedResourceRefs = op.applied
 	stored.Status.Pipeline = []opsv1alpha1.PipelineStepStatus{{Step: "report", Output: &runtime.RawExtension{Raw: must(json.Marshal(op.output))}}}
 	switch {
@@ -181,7 +188,7 @@ func (w *world) storeStatus(op *operation, err error, retry bool) {
 		stored.SetConditions(opsv1alpha1.Failed("failure limit reached"))
 		w.noteGivingUp(op)
 	}
-	for old := range must(runner.View{Store: w.truth}.List(cluster.Operation, "", nil)) {
+	for old := range must(runner.View{Store: w.truth}.List(cluster.Operation, "", stored.Labels)) {
 		w.truth.Delete(old)
 	}
 	w.truth.Put(must(cluster.From(stored)))

@@ -27,7 +27,7 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	changed, overlay := filepath.Join(dir, "changed.go"), filepath.Join(dir, "overlay.json")
 	Expect(os.WriteFile(changed, []byte(strings.Replace(source, guard, without, 1)), 0o600)).To(Succeed())
 	Expect(os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, path, changed), 0o600)).To(Succeed())
-	out, _ := exec.CommandContext(ctx, "go", "test", "-overlay", overlay, "-vet=off", "-ldflags=-w -s", ".", "-seeds", "3000", "-ginkgo.focus", "every promise", "-ginkgo.no-color").CombinedOutput()
+	out, _ := exec.CommandContext(ctx, "go", "test", "-overlay", overlay, "-vet=off", "-ldflags=-w -s", ".", "-seeds", "10000", "-ginkgo.focus", "every promise", "-ginkgo.no-color").CombinedOutput()
 	caught := regexp.MustCompile(`(promise \d+ is broken.*)\s+replay it with: .* -seed (\d+)`).FindSubmatch(out)
 	Expect(caught).NotTo(BeNil(), string(out))
 	fmt.Printf("\nWithout %s, seed %s finds that %s\n", CurrentSpecReport().LeafNodeText, caught[2], caught[1])
@@ -71,4 +71,12 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the excuse of an inconclusive run", "internal/decide/observe/record.go", " && !run.Inconclusive", ""),
 	Entry("the place of an inconclusive instance", "internal/decide/rollout/budget.go", "u.inconclusive[item] = true", "_ = item"),
 	Entry("the values from before a change", "internal/decide/run/applying.go", "cmp.Or(d.awaitsBaseline(), d.awaitsOthers())", "d.awaitsOthers()"),
+	Entry("the place that a grant takes in its group", "internal/decide/rollout/budget.go", "g.occupy(item)", "_ = g"),
+	Entry("the place of an unhealthy member", "internal/decide/rollout/groups.go", "g.ill = append(g.ill, item)", "_ = item"),
+	Entry("the order in a group", "internal/decide/rollout/group_order.go", "if !together || !precedes(member, item) {", "if !together || true {"),
+	Entry("the hold for another policy's run", "internal/decide/observe/neighbours.go", "range o.claims[item.UID] {", "range o.claims[item.UID][:0] {"),
+	Entry("the Finally hooks of a run that is called off", "internal/decide/run/result.go", "case r.end != nil && d.run.NeedsFinally &&",
+		"case r.end != nil && d.run.WrittenAt != nil && d.run.NeedsFinally &&"),
+	Entry("the end of a run whose Before hook has failed", "internal/decide/run/hook_stages.go", "case over && d.failedHook(policy.Before) != nil:", "case false:"),
+	Entry("the memory of a hook that has vanished", "internal/decide/run/hook.go", "d.ensure(spec, &current.Seen);", "d.ensure(spec, new(false));"),
 )

@@ -42,6 +42,9 @@ func newLossFacts() lossFacts {
 
 // lossIsDue allows one loss in a seed, as promise 8 does, and prefers a time when there is something to forget.
 func (w *world) lossIsDue() bool {
+	if w.twoPolicies {
+		return false
+	}
 	if len(w.halted)+len(w.blocked) > 0 {
 		return !w.hasLost && w.chance(4)
 	}

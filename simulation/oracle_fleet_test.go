@@ -24,6 +24,7 @@ func (w *world) checkFleet(op *operation, before, after v1alpha1.FleetStatus) {
 		if slot.Kind == v1alpha1.RunUpgrade {
 			w.checkGrant(slot, after)
 			w.checkPlaces(op, slot, after)
+			w.checkPairGrant(slot, after)
 		}
 	}
 	for _, slot := range before.Slots {

@@ -54,7 +54,9 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 		return
 	}
 	w.checkChange(write, run, w.versionOf(before), to)
+	w.checkHookedWrite(name, run)
 	if run.Kind == v1alpha1.RunUpgrade && run.Phase == v1alpha1.PhaseApplying {
+		w.checkPairWrite(op, name, run)
 		w.checkGates(op, instance, run)
 		w.checkUpgrade(op, instance, run)
 	}

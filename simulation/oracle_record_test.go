@@ -48,7 +48,10 @@ func (w *world) checkRecord(op *operation, before, after *v1alpha1.MaintenanceRe
 
 // stageOf names a part of a run that has a deadline of its own.
 func stageOf(run *v1alpha1.Run) string {
-	stage := fmt.Sprint(run.ID, run.Phase, run.CalledOff != nil, run.RolledBackAt != nil, run.Outages)
+	stage := fmt.Sprint(run.ID, run.Phase, run.CalledOff != nil, run.RolledBackAt != nil, run.Outages, run.Stage)
+	if n := len(run.Hooks); n > 0 {
+		stage += fmt.Sprint(n, run.Hooks[n-1].Extensions)
+	}
 	if run.Restore != nil {
 		stage += string(run.Restore.Step)
 	}

@@ -65,6 +65,8 @@ type oracle struct {
 	// A wait that began then lasts until the true time has caught up.
 	stepped bool
 	setBack time.Duration
+	// hookedRuns are keyed by the id of the run.
+	hookedRuns map[string]*hookedRun
 	// reached counts what has happened, to show that the seeds get everywhere.
 	reached map[string]int
 
@@ -78,7 +80,7 @@ func newOracle() oracle {
 		blocked: map[target]failure{}, halted: map[target]failure{}, withdraws: map[string]string{}, listed: map[string]bool{},
 		replaced: map[string]string{}, ended: map[string]bool{}, inconclusive: map[string]bool{}, forged: map[types.UID]bool{}, edited: map[types.UID]bool{},
 		lostRaces: map[string]int{}, lostCalmRaces: map[string]int{},
-		skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, reached: map[string]int{},
+		skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, reached: map[string]int{}, hookedRuns: map[string]*hookedRun{},
 		lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
 	}
 }
@@ -96,7 +98,15 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 	before, record, fleet := w.view(write), w.record(namespace), w.fleet()
 	return func() {
 		w.require(9, before != nil || write.GetResourceVersion() == "1", "%s %s is brought back", write.GetKind(), name)
+		if w.twoPolicies {
+			if cluster.TypeOf(write) == redis {
+				w.checkTurn(op, write)
+			}
+			return
+		}
 		switch cluster.TypeOf(write) {
+		case cluster.Job:
+			w.checkHook(write)
 		case w.versionedKind():
 			w.checkInstance(op, write, before)
 		case cluster.Record:

@@ -87,6 +87,12 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 		}}
 		spec.Verify.Checks = []v1alpha1.Check{{Name: "errors", Expression: "metrics.errors.now <= 2.0 * metrics.errors.before"}}
 	}
+	if s.paired {
+		spec.Rollout.Spread = []v1alpha1.Spread{pairs}
+	}
+	if s.hooked {
+		spec.Hooks = hooks()
+	}
 	if r.undoesSoak {
 		spec.Rollout.OnSoakFailure = v1alpha1.FailureActionRollback
 	}
@@ -146,6 +152,9 @@ func (w *world) storePolicy() {
 	w.put(o)
 	if w.revisions {
 		w.publishRevisions()
+	}
+	if w.twoPolicies {
+		w.storeAddon()
 	}
 	w.mostSlots = max(w.mostSlots, w.rules.budget)
 

@@ -46,14 +46,14 @@ func reachedRestore(s shape) string  { return "a finished " + s.name }
 
 // milestones are what the default seeds must reach. Without them, a check could pass only because nothing leads to it.
 func milestones() []string {
-	all := []string{reachedUnguarded, reachedResumed, reachedInconclusive, reachedSatOut}
+	all := []string{reachedUnguarded, reachedResumed, reachedInconclusive, reachedSatOut, reachedPrimary, reachedFinally, reachedTurns}
 	for _, outcome := range plan.Outcomes {
 		all = append(all, string(outcome))
 	}
 	for _, s := range slices.Compact(slices.Clone(shapes)) {
 		if s.restores() {
 			all = append(all, reachedRestore(s))
-		} else {
+		} else if !s.twoPolicies {
 			all = append(all, reachedRollback(s))
 		}
 	}
@@ -84,6 +84,8 @@ func (w *world) storm() {
 			w.decide(w.acceptLoss)
 		case len(w.interrupted) > 0 && w.chance(30):
 			w.resume()
+		case w.twoPolicies && w.chance(25):
+			w.tickAddon()
 		case n < 30:
 			w.tick()
 		case n < 48:
@@ -133,7 +135,7 @@ func (w *world) calmDown() {
 	w.decide(func(spec *v1alpha1.FleetSpec) { spec.Halt = nil })
 }
 
-// converge lets ticks alone finish the job. Only a lost status and a failed restore need a person.
+// converge lets ticks alone finish the job. Only a lost status, a failed restore and a failed hook need a person.
 func (w *world) converge() {
 	var unfinished string
 	var failedTicks int
@@ -144,6 +146,12 @@ func (w *world) converge() {
 		}
 		if w.inPlace {
 			w.clearFailedRestores()
+		}
+		if w.hooked {
+			w.clearFailedHooks()
+		}
+		if w.twoPolicies {
+			w.tickAddon()
 		}
 		tick := w.tick()
 		quiet := tick.output.Writes == 0
@@ -173,7 +181,7 @@ func (w *world) converge() {
 				return
 			}
 		}
-		if w.pass(30 * time.Second); quiet && len(w.fleet().Status.Slots) == 0 {
+		if w.pass(30 * time.Second); quiet && len(w.fleet().Status.Slots) == 0 && !w.addonHasSlots() {
 			w.pass(20 * time.Minute)
 		} else if quiet {
 			w.pass(time.Minute)
@@ -187,6 +195,8 @@ func (w *world) unfinished() string {
 		s, live, versioned := w.record(name).Status, w.service(name).instance, w.service(name).versioned
 		switch {
 		case live == nil:
+		case w.twoPolicies && w.addonIsBehind(name) != "":
+			return w.addonIsBehind(name)
 		case askedToStop(live):
 			return fmt.Sprintf("%s is stopped, %s %s: %s", name, s.Phase, s.Reason, s.Message)
 		case w.rejected[name] && s.Reason == v1alpha1.ReasonWriteRejected && s.Run == nil:
@@ -215,6 +225,7 @@ func play(seed uint64) (w *world, broken violation) {
 	w.storm()
 	w.calmDown()
 	w.converge()
+	w.checkFinallyHooks()
 	return w, ""
 }
 

@@ -71,6 +71,9 @@ func (w *world) create(name string) {
 		cluster.Set(o, "Manual", cluster.MachineryPath(w.claims, "compositionUpdatePolicy")...)
 		cluster.Set(o, "redis", cluster.MachineryPath(w.claims, "compositionRef", "name")...)
 	}
+	if w.twoPolicies {
+		cluster.Set(o, addonRelease(0), "spec", addon)
+	}
 	if w.inPlace {
 		cluster.Set(o, pick[int64](w, 1, 2, 3), "spec", "replicas")
 	}
@@ -117,7 +120,9 @@ func (w *world) controllers() {
 		}
 		w.collectRecord(name)
 	}
-	w.runBackups()
+	if w.runBackups(); w.hooked {
+		w.runJobs()
+	}
 	if w.restores() {
 		w.runRestores()
 	}
@@ -145,7 +150,7 @@ func (w *world) reconcile(name string) {
 		w.report(s.instance, true)
 	}
 	version := w.versionOf(s.running)
-	ready := !w.broken[version] && !w.sick[name] && !w.blackout
+	ready := !w.broken[version] && !w.broken[addonOf(s.instance)] && !w.sick[name] && !w.blackout
 	if w.report(s.running, ready) && ready {
 		w.healthy[target{s.instance.GetUID(), version}] = true
 		w.served[name] = w.served[name] || !askedToStop(s.instance)

@@ -37,6 +37,12 @@ type shape struct {
 	inPlace, beside bool
 	// judged has a larger fleet, whose policy reads an error rate. It alone has outages and missing metrics.
 	judged bool
+	// paired makes pairs of the instances, each a replica and a primary.
+	paired bool
+	// hooked runs a Job before, after and at the end of each run.
+	hooked bool
+	// twoPolicies has a second policy for another field. The oracle then checks promise 15 and convergence, and no more.
+	twoPolicies bool
 }
 
 // shapes are dealt to the seeds in turn. The plain one has the largest share, because most guards are tested through it.
@@ -49,6 +55,9 @@ var shapes = slices.Concat(
 	slices.Repeat([]shape{{name: "related", related: true}}, 3),
 	slices.Repeat([]shape{{name: "restore in place", inPlace: true}}, 3),
 	[]shape{{name: "restore beside", beside: true}},
+	slices.Repeat([]shape{{name: "pairs", paired: true}}, 2),
+	slices.Repeat([]shape{{name: "hooks", hooked: true}}, 2),
+	[]shape{{name: "two policies", twoPolicies: true}},
 )
 
 func shapeOf(seed uint64) shape { return shapes[seed%uint64(len(shapes))] }
@@ -124,6 +133,8 @@ func (s shape) cachedKinds() []v1alpha1.TypeRef {
 		kinds = append(kinds, k8upSnapshot, k8upRestore)
 	case s.beside:
 		kinds = append(kinds, customRestore)
+	case s.hooked:
+		kinds = append(kinds, cluster.Job)
 	}
 	return kinds
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 )
 
 // The promises need a write to land within 2 minutes of the state that it was decided on.
@@ -50,7 +49,7 @@ type world struct {
 	converted    map[*cluster.Object]any
 	runner       runner.Runner
 
-	tickSpec, watchSpec opsv1alpha1.OperationSpec
+	tickSpec, watchSpec, addonSpec opsv1alpha1.OperationSpec
 
 	shape
 	rules     rules
@@ -91,6 +90,9 @@ func newWorld(seed uint64) *world {
 	w.rules = rules{versions: []string{w.release(firstRelease)}, budget: 1 + w.IntN(2),
 		backup: w.chance(70) || w.restores(), waves: w.chance(30), halts: w.chance(15), notice: w.chance(10)}
 	w.broken[w.release(firstRelease)] = w.chance(30)
+	if w.paired {
+		w.rules.budget = 2
+	}
 	size := 0
 	if w.judged {
 		w.rules.judged, w.rules.undoesSoak, size = true, w.chance(50), 3
@@ -144,7 +146,7 @@ func convert[T any](w *world, o *cluster.Object) *T {
 }
 
 func (w *world) record(name string) *v1alpha1.MaintenanceRecord {
-	return convert[v1alpha1.MaintenanceRecord](w, must(runner.View{Store: w.truth}.Get(cluster.Record, name, names.Record("redis", name))))
+	return w.recordOf("redis", name)
 }
 
 func (w *world) fleet() *v1alpha1.MaintenanceFleet {
@@ -166,7 +168,7 @@ func (w *world) changed(o *cluster.Object, deleted bool) {
 	w.lagging = append(w.lagging, change{at: w.now, object: o, deleted: deleted})
 	t := cluster.TypeOf(o)
 	inFlight := t == cluster.Record && o.GetLabels()[v1alpha1.LabelInFlight] == "true"
-	if watched := t == redis || t == w.backupKind() || t == k8upRestore || inFlight; watched && len(w.events) < 20 {
+	if watched := t == redis || t == w.backupKind() || t == k8upRestore || t == cluster.Job || inFlight; watched && len(w.events) < 20 {
 		w.events = append(w.events, o)
 	}
 }

@@ -18,21 +18,49 @@ func (cp *ControlPlane) PrometheusTool(ctx context.Context, name string) (string
 	if path, err := exec.LookPath(name); err == nil {
 		return path, nil
 	}
-	dir, errDebian := cp.cached(ctx, "prometheus-debian", func(dir string) error {
-		cp.progress("Unpacking Debian's Prometheus (first run only)")
-		// Newer releases have promtool in a package of its own. Without root, the package lists must do as they are.
-		const script = `mkdir -p "$0" && cd "$0" && { [ "$(id -u)" != 0 ] || apt-get update; } && apt-get download prometheus &&
-			{ apt-get download promtool || true; } && for deb in *.deb; do dpkg-deb --extract "$deb" . && rm "$deb" || exit; done`
-		return cp.run(ctx, "install-prometheus", command{path: "sh", args: []string{"-c", script, dir}})
-	})
+	// Newer releases have promtool in a package of its own.
+	dir, errDebian := cp.unpackDebian(ctx, "prometheus", "promtool")
 	if errDebian == nil {
-		return exec.LookPath(filepath.Join(dir, "usr", "bin", name))
+		return exec.LookPath(filepath.Join(dir, name))
 	}
 	if name != "prometheus" {
 		return "", fmt.Errorf("cannot install %s; put it on the PATH: %w", name, errDebian)
 	}
 	dir, err := cp.installWithConda(ctx, "prometheus-"+prometheusVersion, "prometheus="+prometheusVersion)
 	return filepath.Join(dir, name), err
+}
+
+// unpackDebian unpacks a package into the cache, with any optional ones that exist, and returns the directory of its programs.
+func (cp *ControlPlane) unpackDebian(ctx context.Context, pkg string, optional ...string) (string, error) {
+	dir, err := cp.cached(ctx, pkg+"-debian", func(dir string) error {
+		cp.progress("Unpacking Debian's " + pkg + " (first run only)")
+		// Without root, the package lists must do as they are.
+		const script = `mkdir -p "$0" && cd "$0" && { [ "$(id -u)" != 0 ] || apt-get update; } && apt-get download "$1" && shift &&
+			for more; do apt-get download "$more" || true; done && for deb in *.deb; do dpkg-deb --extract "$deb" . && rm "$deb" || exit; done`
+		return cp.run(ctx, "install-"+pkg, command{path: "sh", args: append([]string{"-c", script, dir, pkg}, optional...)})
+	})
+	return filepath.Join(dir, "usr", "bin"), err
+}
+
+// InstallAlertmanager returns the directory that has Debian's Alertmanager and amtool.
+func (cp *ControlPlane) InstallAlertmanager(ctx context.Context) (string, error) {
+	return cp.unpackDebian(ctx, "prometheus-alertmanager")
+}
+
+// StartAlertmanager runs a server that sends nothing, and returns its URL.
+func (cp *ControlPlane) StartAlertmanager(ctx context.Context, programs string) (*Process, string, error) {
+	ports, errPorts := freePorts(ctx, 1)
+	dir, errDir := cp.scratchDir(cp.dir)
+	if err := errors.Join(errPorts, errDir); err != nil {
+		return nil, "", err
+	}
+	config := filepath.Join(dir, "alertmanager.yaml")
+	if err := os.WriteFile(config, []byte("{route: {receiver: nobody}, receivers: [{name: nobody}]}"), 0o600); err != nil {
+		return nil, "", fmt.Errorf("cannot configure Alertmanager: %w", err)
+	}
+	p := &Process{name: "alertmanager", path: filepath.Join(programs, "prometheus-alertmanager"), ready: ports[0].accepts,
+		args: []string{"--config.file=" + config, "--storage.path=" + dir, "--web.listen-address=" + ports[0].address(), "--cluster.listen-address="}}
+	return p, "http://" + ports[0].address(), cp.serve(ctx, p)
 }
 
 // StartPrometheus runs a server that scrapes one address twice a second, and returns its URL.

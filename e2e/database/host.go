@@ -67,12 +67,17 @@ func (h *Host) Install(ctx context.Context) error {
 			if err != nil {
 				return fmt.Errorf("cannot install %s %s: %w", pkg, version, err)
 			}
-			h.mu.Lock()
-			h.images[string(engine)+":"+version] = bin
-			h.mu.Unlock()
+			h.AddImage(string(engine)+":"+version, bin)
 		}
 	}
 	return nil
+}
+
+// AddImage lets a directory of programs stand for a container image.
+func (h *Host) AddImage(image, programs string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.images[image] = programs
 }
 
 // Programs returns the directory that stands for a container image, such as "redis:7.2.8".

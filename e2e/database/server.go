@@ -34,6 +34,9 @@ type Server struct {
 	upgrades    bool
 	down        bool
 	major       string
+	// flags are added to the server's own, and pause is how long it stays away when it changes its version.
+	flags []string
+	pause time.Duration
 }
 
 // Run makes this version serve the volume, after a clean stop of any other, and returns the version that the
@@ -50,6 +53,7 @@ func (s *Server) Run(ctx context.Context, version string) (string, error) {
 	}
 	if s.process == nil || s.process.Exited() || s.bin != bin {
 		s.stop()
+		time.Sleep(s.pause)
 		major, _, _ := strings.Cut(version, ".")
 		if s.upgrades && major != s.major {
 			if err := s.upgradeData(ctx, bin); err != nil {
@@ -74,7 +78,9 @@ func (s *Server) start(ctx context.Context, bin string) (err error) {
 		}
 	}
 	s.initialized, s.bin = true, bin
-	s.process, err = s.host.cp.StartWorkload(s.logName(), s.Volume, s.driver.serve(bin, s.Volume, s.Port))
+	serve := s.driver.serve(bin, s.Volume, s.Port)
+	serve.Args = append(serve.Args, s.flags...)
+	s.process, err = s.host.cp.StartWorkload(s.logName(), s.Volume, serve)
 	return err
 }
 
@@ -93,6 +99,22 @@ func (s *Server) UsePgUpgrade() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.upgrades = true
+}
+
+// ReplicateFrom makes a Redis server the replica of another, now and after each restart.
+func (s *Server) ReplicateFrom(ctx context.Context, primary *Server) error {
+	s.mu.Lock()
+	s.flags = []string{"--replicaof", controlplane.WorkloadHost, primary.Port}
+	s.mu.Unlock()
+	_, err := s.Query(ctx, "REPLICAOF", controlplane.WorkloadHost, primary.Port)
+	return err
+}
+
+// RestartSlowly keeps the server away for a time in each restart, as the pull of an image would.
+func (s *Server) RestartSlowly(pause time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pause = pause
 }
 
 func (s *Server) upgradeData(ctx context.Context, bin string) error {

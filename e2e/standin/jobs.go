@@ -80,7 +80,7 @@ func (j *Jobs) runOnce(ctx context.Context, job *batchv1.Job, server *database.S
 		}
 	}
 	container := job.Spec.Template.Spec.Containers[0] // The API server requires one.
-	output, err := j.run(ctx, container, server)
+	output, err := j.run(ctx, job.Namespace, container, server)
 	if err != nil {
 		output += strings.TrimPrefix(err.Error(), "env: ")
 	}
@@ -91,7 +91,7 @@ func (j *Jobs) runOnce(ctx context.Context, job *batchv1.Job, server *database.S
 	return pod
 }
 
-func (j *Jobs) run(ctx context.Context, container corev1.Container, server *database.Server) (string, error) {
+func (j *Jobs) run(ctx context.Context, namespace string, container corev1.Container, server *database.Server) (string, error) {
 	programs, err := j.databases.Programs(container.Image)
 	if err != nil {
 		return "", err
@@ -104,6 +104,13 @@ func (j *Jobs) run(ctx context.Context, container corev1.Container, server *data
 		"DB_SERVICE_HOST=" + controlplane.WorkloadHost, "DB_SERVICE_PORT=" + server.Port,
 	}
 	for _, variable := range container.Env {
+		if from := variable.ValueFrom; from != nil && from.SecretKeyRef != nil {
+			var secret corev1.Secret
+			if err := j.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: from.SecretKeyRef.Name}, &secret); err != nil {
+				return "", err
+			}
+			variable.Value = string(secret.Data[from.SecretKeyRef.Key])
+		}
 		env = append(env, variable.Name+"="+variable.Value)
 	}
 	ctx, cancel := context.WithTimeout(ctx, jobTimeout)

@@ -66,7 +66,7 @@ func (d *demo) correctedPolicy(ctx context.Context) error {
 	}
 	want := map[string]string{}
 	for _, t := range postgresTenants() {
-		want[t.Name] = "UpToDate 16.14"
+		want[t.Name] = "UpToDate NewerRuledOut 16.14"
 	}
 	if _, err := d.until(ctx, "postgresql", want); err != nil {
 		return err

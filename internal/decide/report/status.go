@@ -44,7 +44,7 @@ func settle(p *plan.Plan, pol *policy.Policy) {
 
 func idle(item *plan.Item) {
 	s, shown := &item.Status, item.ShownHold
-	if shown == nil || shown.Gate != v1alpha1.GateWindow && shown.Gate != v1alpha1.GateFreeze && shown.Gate != v1alpha1.GateNotice && shown.Gate != v1alpha1.GatePreflight || s.Failure != nil {
+	if !showsWindow(item) {
 		s.NextWindow = nil
 	}
 	switch {
@@ -57,6 +57,18 @@ func idle(item *plan.Item) {
 	default:
 		s.Phase = v1alpha1.PhaseUpToDate
 		item.SetMessage("", item.MessageSuffix)
+	}
+}
+
+// showsWindow is false where the window is open, because the next one would then be "now", and change in every tick.
+func showsWindow(item *plan.Item) bool {
+	switch shown := item.ShownHold; {
+	case shown == nil, item.Status.Failure != nil:
+		return false
+	case shown.Gate == v1alpha1.GatePreflight:
+		return item.AwaitsWindow()
+	default:
+		return shown.Gate == v1alpha1.GateWindow || shown.Gate == v1alpha1.GateFreeze || shown.Gate == v1alpha1.GateNotice
 	}
 }
 

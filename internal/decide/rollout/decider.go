@@ -60,7 +60,9 @@ func (d *Decider) Decide(item *plan.Item) *plan.Order {
 			show(item, order)
 		}
 	}
-	item.ShownHold = cmp.Or(item.ShownHold, item.StartHold(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule}), d.undone(item), item.NoTarget)
+	// Another policy's run keeps nothing from an instance that has nothing to do.
+	idle := item.StartHold(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule, Skip: []v1alpha1.Gate{v1alpha1.GateOtherPolicy}})
+	item.ShownHold = cmp.Or(item.ShownHold, idle, d.undone(item), item.NoTarget)
 	d.warnOfLapse(item)
 	d.showUnhealthyInSoak(item)
 	return d.scheduledBackup(item)

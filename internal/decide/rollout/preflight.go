@@ -19,7 +19,7 @@ func (d *Decider) notePreflight(item *plan.Item) {
 	case item.Suspension(nil) == nil && !item.Moved:
 		s.Preflight = failed
 		message := failed.Message + "; the upgrade to " + plan.Describe(v1alpha1.Values{Version: s.Version.Target, Revision: s.Revision.Target}) + " waits until it passes"
-		if s.NextWindow != nil {
+		if s.NextWindow != nil && item.AwaitsWindow() {
 			message += "; the next window opens at " + text.Time(s.NextWindow.Time)
 		}
 		item.AddEvent(plan.Event{Kind: v1alpha1.NewsWarning, Reason: "MaintenancePreflightFailed", Subject: failed.Name, Message: message, Warning: true})

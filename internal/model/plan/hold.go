@@ -59,6 +59,11 @@ func (i *Item) HeldBy(gate v1alpha1.Gate) bool {
 	return i.FirstHold(func(h Hold) bool { return h.Gate == gate }) != nil
 }
 
+// AwaitsWindow tells whether a window or a freeze holds the instance.
+func (i *Item) AwaitsWindow() bool {
+	return i.HeldBy(v1alpha1.GateWindow) || i.HeldBy(v1alpha1.GateFreeze)
+}
+
 // StartHold is the first hold that keeps an order from starting.
 func (i *Item) StartHold(o Order) *Hold {
 	return i.FirstHold(func(h Hold) bool { return i.Applies(o, h) })
