@@ -1,6 +1,7 @@
 package controlplane
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,7 +34,7 @@ func (cp *ControlPlane) PrometheusTool(ctx context.Context, name string) (string
 // unpackDebian unpacks a package into the cache, with any optional ones that exist, and returns the directory of its programs.
 func (cp *ControlPlane) unpackDebian(ctx context.Context, pkg string, optional ...string) (string, error) {
 	dir, err := cp.cached(ctx, pkg+"-debian", func(dir string) error {
-		cp.progress("Unpacking Debian's " + pkg + " (first run only)")
+		cp.progress("Unpacking Debian's %s (first run only)", pkg)
 		// Without root, the package lists must do as they are.
 		const script = `mkdir -p "$0" && cd "$0" && { [ "$(id -u)" != 0 ] || apt-get update; } && apt-get download "$1" && shift &&
 			for more; do apt-get download "$more" || true; done && for deb in *.deb; do dpkg-deb --extract "$deb" . && rm "$deb" || exit; done`
@@ -51,15 +52,19 @@ func (cp *ControlPlane) InstallAlertmanager(ctx context.Context) (string, error)
 func (cp *ControlPlane) StartAlertmanager(ctx context.Context, programs string) (*Process, string, error) {
 	ports, errPorts := freePorts(ctx, 1)
 	dir, errDir := cp.scratchDir(cp.dir)
-	if err := errors.Join(errPorts, errDir); err != nil {
+	program, errProgram := os.ReadFile(filepath.Join(programs, "prometheus-alertmanager")) //nolint:gosec // It is in our cache.
+	if err := errors.Join(errPorts, errDir, errProgram); err != nil {
 		return nil, "", err
 	}
-	config := filepath.Join(dir, "alertmanager.yaml")
-	if err := os.WriteFile(config, []byte("{route: {receiver: nobody}, receivers: [{name: nobody}]}"), 0o600); err != nil {
+	// Debian's build has no flag for the place of its templates, so a copy gets a relative path of the same length.
+	program = bytes.ReplaceAll(program, []byte("/usr/share/prometheus/alertmanager"), []byte("./../share/prometheus/alertmanager"))
+	binary, config := filepath.Join(dir, "alertmanager"), filepath.Join(dir, "alertmanager.yaml")
+	errProgram = os.WriteFile(binary, program, 0o700) //nolint:gosec // It is a program.
+	if err := errors.Join(errProgram, os.WriteFile(config, []byte("{route: {receiver: nobody}, receivers: [{name: nobody}]}"), 0o600)); err != nil {
 		return nil, "", fmt.Errorf("cannot configure Alertmanager: %w", err)
 	}
-	p := &Process{name: "alertmanager", path: filepath.Join(programs, "prometheus-alertmanager"), ready: ports[0].accepts,
-		args: []string{"--config.file=" + config, "--storage.path=" + dir, "--web.listen-address=" + ports[0].address(), "--cluster.listen-address="}}
+	p := &Process{name: "alertmanager", path: "env", ready: ports[0].accepts,
+		args: []string{"--chdir", programs, binary, "--config.file=" + config, "--storage.path=" + dir, "--web.listen-address=" + ports[0].address(), "--cluster.listen-address="}}
 	return p, "http://" + ports[0].address(), cp.serve(ctx, p)
 }
 
