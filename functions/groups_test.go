@@ -53,6 +53,36 @@ var _ = Describe("A group", func() {
 		w.expectOneAfter("cart-replica", "cart-primary")
 	})
 
+	It("holds a primary whose replica has no readable version", func() {
+		w.patch("cart-replica", on("latest"))
+		w.react()
+		w.settle()
+		Expect(w.status("cart-primary")).To(And(wait(v1alpha1.ReasonEarlierInGroup), say("InvalidVersion")))
+	})
+
+	It("that is stuck does not hold up later waves", func() {
+		w.edit(spreading(", waves: [{name: first, selector: {matchExpressions: [{key: role, operator: Exists}]}}, {name: rest}]", byPair, `{name: tenant, by: "instance.spec.?tenant.orValue('')"}`))
+		w.addPair("shop")
+		w.patch("cart-replica", "spec: {tenant: a}")
+		w.add("ill", "spec: {tenant: a}")
+		w.add("later")
+		w.broken["ill"] = true
+		w.react()
+		w.settle()
+		Expect([]string{w.version("cart-primary"), w.version("shop-primary"), w.version("later")}).To(HaveExactElements("7.2.8", "7.2.10", "7.2.10"))
+	})
+
+	It("keeps its canary in the first wave through a failover", func() {
+		w.edit(spreading(", waves: [{name: canary, size: 1, soak: 1d}, {name: rest}]", byPair))
+		w.settle()
+		w.patch("cart-replica", "spec: {role: primary}")
+		w.patch("cart-primary", "spec: {role: replica}")
+		w.react()
+		w.settle()
+		Expect(w.status("cart-replica").Wave).To(Equal("canary"))
+		Expect(w.status("cart-primary")).To(wait(v1alpha1.ReasonEarlierWave))
+	})
+
 	It("keeps the last healthy member up", func() {
 		w.broken["cart-primary"] = true
 		w.react()

@@ -145,6 +145,39 @@ var _ = Describe("Hooks", func() {
 		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
 	}, Entry(nil, "analyze"), Entry(nil, "undrain"))
 
+	It("that has failed is not forgotten when someone else's change passes", func() {
+		results["undrain"] = "Failed"
+		until(beIn(v1alpha1.PhaseVerifying))
+		w.patch("cart", on("7.2.11"))
+		until(haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeSuperseded))
+		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonHookFailed))
+	})
+
+	It("get their time from their creation, also where ticks are further apart", func() {
+		w.edit(hooking(hook("drain", "Before", ", timeout: 20s")))
+		finish()
+		Expect(w.status("cart")).To(haveOutcomes(v1alpha1.OutcomeSucceeded))
+	})
+
+	It("do not drain again and again where that makes a precheck false", func() {
+		w.edit(`preflight: [{name: whole, expression: "instance.spec.replicas == 1"}]`)
+		until(Satisfy(func(v1alpha1.RecordStatus) bool { return len(ran) == 1 }))
+		w.patch("cart", "spec: {replicas: 0}")
+		finish()
+		w.patch("cart", "spec: {replicas: 1}")
+		for range 10 {
+			tick()
+		}
+		Expect(ran).To(HaveExactElements("drain 7.2.8", "undrain 7.2.8 Cancelled"))
+	})
+
+	It("refuse a field that a run does not have", func() {
+		spec := w.tickSpec()
+		w.edit(hooking(hook("drain", "Before", `, only: "run.knd == 'x'"`)))
+		w.apply(spec)
+		Expect(w.fleet()).To(say("spec.hooks[0].only: reads run.knd"))
+	})
+
 	It("are left out by only, and Finally with them", func() {
 		w.edit(hooking(hook("drain", "Before", `, only: "target.version.startsWith('8.')"`), hook("undrain", "Finally", ""), hook("analyze", "After", `, only: "run.kind == 'Upgrade'"`)))
 		finish()

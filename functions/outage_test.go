@@ -89,9 +89,9 @@ var _ = Describe("An outage", Label("large"), func() {
 
 	It("is found again while the instances of one that timed out are still down", func() {
 		w = judged("metrics: null", "verify: {}", offering("7.2.8"))
-		more := w.addMany("more", 4)
+		more, others := w.addMany("more", 4), w.addMany("other", 5)
 		w.settle()
-		for _, name := range w.addMany("other", 5) {
+		for _, name := range others {
 			w.broken[name] = true
 		}
 		w.react()

@@ -66,6 +66,23 @@ var _ = Describe("Two policies for two fields of one instance", func() {
 		Expect(w.status("cart")).To(haveOutcomes(v1alpha1.OutcomeSucceeded))
 	})
 
+	It("do not take down both members of a pair", func() {
+		w.edit(offering("7.2.8"), spreading("", `{name: all, by: "'all'"}`))
+		w.add("other", "spec: {addon: 1.0.2}")
+		offerAddon("1.0.2")
+		for range 3 {
+			tickBoth()
+		}
+		w.edit(offering("7.2.10"))
+		tickBoth()
+		Expect(ofAddon().Run).NotTo(BeNil())
+		Expect(w.status("other")).To(wait(v1alpha1.ReasonGroupBusy))
+		for range 20 {
+			tickBoth()
+		}
+		Expect(w.runningOn("7.2.10")).To(Equal(2))
+	})
+
 	It("do not hold the one's bad release against the other's soak", func() {
 		offerAddon("1.0.0")
 		for range 10 {

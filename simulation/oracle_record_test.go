@@ -3,6 +3,7 @@ package simulation_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -50,7 +51,7 @@ func (w *world) checkRecord(op *operation, before, after *v1alpha1.MaintenanceRe
 func stageOf(run *v1alpha1.Run) string {
 	stage := fmt.Sprint(run.ID, run.Phase, run.CalledOff != nil, run.RolledBackAt != nil, run.Outages, run.Stage)
 	if n := len(run.Hooks); n > 0 {
-		stage += fmt.Sprint(n, run.Hooks[n-1].Extensions)
+		stage += fmt.Sprint(n, run.Hooks[n-1].Extensions, run.Hooks[n-1].Seen, run.Sent != nil && strings.HasSuffix(run.Hooks[n-1].Object, "/"+run.Sent.Name))
 	}
 	if run.Restore != nil {
 		stage += string(run.Restore.Step)

@@ -41,8 +41,8 @@ func (w *world) checkPairWrite(op *operation, name string, run *v1alpha1.Run) {
 	w.require(5, isReady(partner), "%s is written while its partner is not Ready", name)
 	annotations, version := partner.GetAnnotations(), w.versionOf(partner)
 	suspended := annotations[v1alpha1.AnnotationSuspend] != "" || annotations[cluster.AnnotationPaused] != ""
-	if isPrimary(name) && !suspended && version != "latest" {
+	if isPrimary(name) && !suspended {
 		w.reached[reachedPrimary]++
-		w.require(1, numberOf(version) >= numberOf(versionIn(run.To)), "%s takes %s while its replica is on %s", name, versionIn(run.To), version)
+		w.require(1, version != "latest" && numberOf(version) >= numberOf(versionIn(run.To)), "%s takes %s while its replica is on %s", name, versionIn(run.To), version)
 	}
 }

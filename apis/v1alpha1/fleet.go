@@ -212,6 +212,9 @@ type Slot struct {
 	// +optional
 	To          Values `json:"to,omitzero"`
 	RequestedBy string `json:"requestedBy"`
+	// SkippedGates are kept for a run whose record is lost.
+	// +optional
+	SkippedGates []Gate `json:"skippedGates,omitempty"`
 }
 
 // An AvailableVersion is one that the source offers.

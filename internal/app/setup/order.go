@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -28,6 +29,15 @@ func Idle(pol *policy.Policy) (findings []Finding) {
 	if pol.HasHooks(policy.Finally) && !pol.HasHooks(policy.Before) {
 		findings = append(findings, OfPolicy(pol.Name, "its Finally hooks never run, because they follow a Before hook and it has none",
 			"add a Before hook, or make them After hooks").asWarning())
+	}
+	for _, hook := range pol.Spec.Hooks {
+		var job struct {
+			Template struct{ Spec struct{ Containers any } }
+		}
+		if hook.Job != nil && json.Unmarshal(hook.Job.Spec.Raw, &job) == nil && job.Template.Spec.Containers == nil {
+			findings = append(findings, OfPolicy(pol.Name, "the Job of hook "+text.Quote(hook.Name)+" has no containers, so it would fail in every run",
+				"set job.spec.template.spec.containers"))
+		}
 	}
 	if pol.Rollout.OnSoakFailure == v1alpha1.FailureActionRollback && !slices.ContainsFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Soak > 0 }) {
 		findings = append(findings, OfPolicy(pol.Name, "spec.rollout.onSoakFailure has no effect, because no wave has a soak", "give a wave a soak").asWarning())

@@ -55,7 +55,11 @@ func (e explainer) unblock(hold plan.Hold) string {
 			return advice.Retry(e.policy, e.item)
 		}
 	case v1alpha1.ReasonWindowClosed, v1alpha1.ReasonFrozen, v1alpha1.ReasonNoticePeriod, v1alpha1.ReasonEarlierWave, v1alpha1.ReasonTooYoung:
-		if !e.policy.Observe {
+		// A hotfix would still wait for these, and skipping them is no step to suggest.
+		unsafe := slices.ContainsFunc(e.holds, func(h plan.Hold) bool {
+			return (h.Gate == v1alpha1.GateSpread || h.Gate == v1alpha1.GatePreflight) && h.Reason != v1alpha1.ReasonQueued
+		})
+		if !e.policy.Observe && !unsafe {
 			return e.hotfix(hold)
 		}
 	default:

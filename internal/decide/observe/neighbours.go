@@ -111,6 +111,8 @@ func (o *Observer) ownClaim(item *plan.Item) (claim, bool) {
 func (o *Observer) readClaims(item *plan.Item, s subject) error {
 	for _, other := range o.claims[item.UID] {
 		own, claims := o.ownClaim(item)
+		item.Facts.Claimed = true
+		item.Facts.ClaimedFirst = item.Facts.ClaimedFirst || other.progress(s.stamps()) == committed || other.kind != v1alpha1.RunUpgrade || other.policy < o.Policy.Name
 		if other.run != nil {
 			item.Facts.Neighbour = other.String()
 		}

@@ -49,7 +49,7 @@ func (d *Decider) AllHolds(item *plan.Item) (plan.Order, []plan.Hold) {
 		more = append(more, &plan.Hold{Gate: v1alpha1.GateBudget, Reason: v1alpha1.ReasonObserving, Message: "the policy has mode: Observe"})
 	}
 	for _, hold := range more {
-		if hold != nil {
+		if hold != nil && !slices.Contains(holds, *hold) {
 			holds = append(holds, *hold)
 		}
 	}

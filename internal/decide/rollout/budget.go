@@ -95,7 +95,8 @@ func (d *Decider) grant(queue []applicant) {
 			fleet.Status.Slots = append(fleet.Status.Slots, v1alpha1.Slot{
 				// Only one write to the fleet can succeed at this resourceVersion, so the id is never used twice.
 				ID:       names.Hash(string(item.UID), string(fleet.UID), fleet.ResourceVersion, item.Record.LastSlot),
-				Instance: item.Key(), UID: item.UID, Kind: c.order.Kind, From: item.Current(c.order.To), To: c.order.To, RequestedBy: c.order.By, Groups: item.Status.Groups,
+				Instance: item.Key(), UID: item.UID, Kind: c.order.Kind, From: item.Current(c.order.To), To: c.order.To, RequestedBy: c.order.By,
+				Groups: item.Status.Groups, SkippedGates: c.order.Skip,
 			})
 			item.Granted = c.order.Kind
 		}

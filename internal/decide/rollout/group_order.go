@@ -34,7 +34,7 @@ func precedes(a, b *plan.Item) bool {
 func (d *Decider) unfinished(g *group) []*plan.Item {
 	if g.ranked == nil {
 		g.ranked = slices.DeleteFunc(slices.Clone(g.members), func(m *plan.Item) bool {
-			return !m.Wants() && health.Is(plan.Healthy, m, health.BeforeRun)
+			return !m.Wants() && !m.HeldBy(v1alpha1.GateTarget) && health.Is(plan.Healthy, m, health.BeforeRun)
 		})
 		slices.SortStableFunc(g.ranked, func(a, b *plan.Item) int {
 			return cmp.Or(cmp.Compare(orderIn(a, g.spread.index), orderIn(b, g.spread.index)), cmp.Compare(d.waveOf(a), d.waveOf(b)))
@@ -78,11 +78,20 @@ func (d *Decider) notThrough(member *plan.Item, order plan.Order, sameRequest bo
 	}
 	for _, track := range d.catalog.Tracks {
 		name := track.Get(order.To)
-		if name == "" || track.Standing(member, name) != target.Behind || len(track.Choose(member).Upgrades) == 0 && !sameRequest {
+		if name == "" {
+			continue
+		}
+		choice := track.Choose(member)
+		if fault := choice.Fault; fault != nil {
+			return "says " + string(fault.Reason), fault.Rule().Stuck
+		}
+		if track.Standing(member, name) != target.Behind || len(choice.Upgrades) == 0 && !sameRequest {
 			continue
 		}
 		_, blocked := member.Blocked(name)
-		held := member.FirstHold(func(h plan.Hold) bool { return h.Rule().Stuck }) != nil
+		// This ends, because nobody waits for one that it precedes.
+		inGroup := d.groupHold(member, order)
+		held := member.FirstHold(func(h plan.Hold) bool { return h.Rule().Stuck }) != nil || inGroup != nil && inGroup.Rule().Stuck
 		return notYet, blocked || held || recordLost(member) || member.Status.Setback != nil || member.Facts.Preflight.Failed != nil ||
 			member.Record.Reason == v1alpha1.ReasonMetricsUnknown
 	}
@@ -114,7 +123,10 @@ func (d *Decider) firstInGroups(items []*plan.Item, claim func(*plan.Item) int) 
 		}
 		for j, c := range all {
 			depth, _ := slices.BinarySearch(orders[c.Status.Groups[spread.Name]], orderIn(c.Item, i))
-			all[j].depth = max(c.depth, depth)
+			// A failover after its upgrade must not take a member out of its wave before the next target.
+			if stays := c.claim == 0 && (c.Changing() || !c.Behind() || health.Soaking(d.plan, d.policy, c.Item)); !stays {
+				all[j].depth = max(c.depth, depth)
+			}
 		}
 	}
 	sort := func() {

@@ -20,6 +20,8 @@ type group struct {
 	members []*plan.Item
 	// busy have a slot or a run, and ill are not healthy without one. Each takes a place.
 	busy, ill []*plan.Item
+	// yielding are claimed by another policy, which gives way to a slot of ours. They take a place only from those who have none yet.
+	yielding []*plan.Item
 	// unreadable is a member whose group or order cannot be read.
 	unreadable *plan.Item
 	// ranked is made on first use.
@@ -76,10 +78,13 @@ func (d *Decider) divide() (divisions []*division) {
 			if g.members = append(g.members, item); item.Facts.GroupFault != "" && g.unreadable == nil {
 				g.unreadable = item
 			}
-			if hasSlot || item.Changing() {
+			switch {
+			case hasSlot, item.Changing(), item.Facts.ClaimedFirst:
 				g.occupy(item)
-			} else if !health.Is(plan.Healthy, item, health.BeforeRun) {
+			case !health.Is(plan.Healthy, item, health.BeforeRun):
 				g.ill = append(g.ill, item)
+			case item.Facts.Claimed:
+				g.yielding = append(g.yielding, item)
 			}
 		}
 		divisions = append(divisions, v)
@@ -135,6 +140,9 @@ func (d *Decider) noPlace(item *plan.Item, order plan.Order) *plan.Hold {
 		}
 		limit := g.spread.MaxConcurrent.Of(max(len(g.members), 1))
 		running, ill := firstOthers(g.busy, item, limit), firstOthers(g.ill, item, limit)
+		if len(g.yielding) > 0 && !slices.Contains(g.busy, item) {
+			running = slices.Concat(running, firstOthers(g.yielding, item, limit))
+		}
 		// The messages name no member that is in a run, or each would change with every run in a large group.
 		switch {
 		case g.unreadable != nil:

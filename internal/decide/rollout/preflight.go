@@ -59,7 +59,9 @@ func awaitsPreflight(c candidate) *plan.Hold {
 	case !obeysPreflight(c.order):
 	case found.Unknown != "" && (!found.Unasked || !granted):
 		return &plan.Hold{Gate: v1alpha1.GatePreflight, Reason: v1alpha1.ReasonMetricsUnknown, Message: found.Unknown}
-	case !c.triedOn(), found.Unasked && !c.plan.Preview && c.plan.Mode != plan.Watch && !granted:
+	case !c.triedOn():
+		return &plan.Hold{Gate: v1alpha1.GatePreflight, Reason: v1alpha1.ReasonQueued, Message: "the next tick tries its prechecks"}
+	case found.Unasked && !c.plan.Preview && c.plan.Mode != plan.Watch && !granted:
 		return queued()
 	}
 	return nil

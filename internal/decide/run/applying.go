@@ -99,7 +99,7 @@ func awaitLateWrite(d *driver) (result, error) {
 	case !d.late():
 		return stay, nil
 	case off.Outcome == v1alpha1.OutcomeCancelled && off.Reason != v1alpha1.ReasonUnhealthy && off.Reason != v1alpha1.ReasonInvalidVersion:
-		return cancel(off.Message), nil
+		return d.cancelFor(off.Reason, off.Message), nil
 	default:
 		return giveUp(off.Outcome, off.Reason, off.Message), nil
 	}

@@ -52,7 +52,7 @@ func (d *driver) takeBackup() (result, error) {
 	// A backup under way may finish after the window has closed, so that the next window can reuse it.
 	hold := d.item.WriteHold()
 	if hold != nil && (!hold.Is(v1alpha1.ReasonWindowClosed) || attempt.SentAt == nil) {
-		return cancel(hold.Message), nil
+		return d.cancelFor(hold.Reason, hold.Message), nil
 	}
 	if d.Plan.Now.Before(attempt.NotBefore.Time) {
 		return stay, nil
@@ -74,7 +74,7 @@ func (d *driver) takeBackup() (result, error) {
 	}
 	d.run.Backup, d.item.Status.LastBackup, d.item.Status.BackupSetback = proof, proof, nil
 	if hold != nil {
-		return cancel(hold.Message), nil
+		return d.cancelFor(hold.Reason, hold.Message), nil
 	}
 	return done(BackingUp), nil
 }

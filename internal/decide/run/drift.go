@@ -43,12 +43,12 @@ func (d *driver) resume(slot v1alpha1.Slot) {
 		// Nothing tells how far it had come, and a restore never runs twice.
 		r := fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed,
 			Cause: "the record was lost during a restore; the service may be stopped and its volumes partly overwritten; start it, check its data, and restore again if need be"})
-		r.start = &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, RequestedBy: slot.RequestedBy, RecordLost: true}, Phase: v1alpha1.PhaseRestoring}
+		r.start = &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, RequestedBy: slot.RequestedBy, SkippedGates: slot.SkippedGates, RecordLost: true}, Phase: v1alpha1.PhaseRestoring}
 		r.start.PhaseSince, r.start.NeedsFinally = *d.Plan.Time(), hasHooks(policy.Before)(d.Policy, r.start)
 		d.apply(r)
 		return
 	}
-	d.beginWritten(v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, From: slot.From, To: slot.To, RequestedBy: slot.RequestedBy,
+	d.beginWritten(v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, From: slot.From, To: slot.To, RequestedBy: slot.RequestedBy, SkippedGates: slot.SkippedGates,
 		RecordLost: true, Note: "the record was lost during this run, and with it the name of any backup"})
 	d.run.NeedsFinally = hasHooks(policy.Before)(d.Policy, d.run)
 }

@@ -100,8 +100,9 @@ func (d *driver) followHook(current *v1alpha1.HookRun, when policy.When, vars ex
 	}
 	spec := d.hookTask(hook, current, vars)
 	current.Seen = current.Seen || slices.Contains(d.Plan.Ledger.CreatedJobs, ledger.Key(hook.Type.Kind, spec.Namespace, spec.Name))
-	extends := d.late() && hook.When == policy.Finally && current.Extensions < maxExtensions
-	if hook.When != when || d.late() && !extends {
+	unsent := func() bool { return !current.Seen && (d.run.Sent == nil || d.run.Sent.Name != spec.Name) }
+	first, extends := unsent(), d.late() && hook.When == policy.Finally && current.Extensions < maxExtensions
+	if hook.When != when || d.late() && !extends && !first {
 		spec.Render = func(*cluster.Object) error { return errNotWanted }
 	}
 	switch state, message, err := d.ensure(spec, &current.Seen); {
@@ -120,9 +121,13 @@ func (d *driver) followHook(current *v1alpha1.HookRun, when policy.When, vars ex
 		failWith("failed (" + message + ")")
 	case state == task.Vanished:
 		failWith("was deleted before its result was read, and is not made again")
+	case first && !unsent():
+		d.run.Deadline = metav1.NewTime(d.Plan.Now.Add(hook.Timeout)) // Its time begins with its object.
 	case extends && !current.Seen:
 		current.Extensions++
 		d.run.Deadline = metav1.NewTime(d.Plan.Now.Add(hook.Timeout))
+	case d.late() && !current.Seen:
+		failWith("was never created; the Events of the policy's Operations may say why")
 	case d.late():
 		failWith(fmt.Sprintf("did not finish within %s", schedule.FormatDuration(hook.Timeout)))
 	}

@@ -21,11 +21,12 @@ func hasHooks(when policy.When) func(*policy.Policy, *v1alpha1.Run) bool {
 
 func runBeforeHooks(d *driver) (result, error) {
 	if hold := d.item.WriteHold(); hold != nil {
-		return cancel(hold.Message), nil
+		return d.cancelFor(hold.Reason, hold.Message), nil
 	}
 	switch over, err := d.runHooks(policy.Before); {
 	case over && d.failedHook(policy.Before) != nil:
-		return giveUp(v1alpha1.OutcomeHookFailed, v1alpha1.ReasonHookFailed, describeHook(d.failedHook(policy.Before))+"; the instance was not changed"), nil
+		return giveUp(v1alpha1.OutcomeHookFailed, v1alpha1.ReasonHookFailed, advice.Message(describeHook(d.failedHook(policy.Before))+"; the instance was not changed",
+			advice.Offer{Purpose: "try again now", Command: advice.Retry(d.Policy, d.item)})), nil
 	case over:
 		return done(BeforeHooks), nil
 	default:
@@ -39,7 +40,7 @@ func expireBeforeHooks(d *driver, why string) (result, error) {
 
 func runAfterHooks(d *driver) (result, error) {
 	if current, hold := d.runningHook(), d.item.Suspension(d.run.SkippedGates); hold != nil && (current == nil || !current.Seen) || d.Policy.Observe {
-		d.addNote("hooks after the change were left out, because the instance was suspended")
+		d.addNote("hooks after the change were left out, because the instance was suspended or the policy has mode: Observe")
 		return done(AfterHooks), nil
 	}
 	over, err := d.runHooks(policy.After)

@@ -45,6 +45,15 @@ func cancel(why string) result {
 	return finish(v1alpha1.OutcomeCancelled, "called off before any change: "+why)
 }
 
+// cancelFor is cancel for a hold. A Before hook may be what has raised it, and Finally would lift it again, so that run is not repeated at once.
+func (d *driver) cancelFor(reason v1alpha1.Reason, why string) result {
+	r := cancel(why)
+	if d.run.NeedsFinally && (reason == v1alpha1.ReasonPreflightFailed || reason == v1alpha1.ReasonGroupBusy || reason == v1alpha1.ReasonSuspendedByRule) {
+		r.end.Setback = reason
+	}
+	return r
+}
+
 // giveUp ends a run that has changed nothing. The next attempt waits for a new window.
 func giveUp(outcome v1alpha1.Outcome, reason v1alpha1.Reason, message string) result {
 	return result{end: &v1alpha1.Ending{Outcome: outcome, Message: message, Setback: reason}}
@@ -164,7 +173,8 @@ func (d *driver) end(e v1alpha1.Ending) {
 		item.Status.Version.Current = "" // The next Operation reads the policy's field, and must not take its value for a change.
 	}
 	d.tellEnded(e)
-	if e.Healthy && !leftStopped {
+	// Someone else's change has no hooks, so it does not make up for one that has failed.
+	if e.Healthy && !leftStopped && (!item.HookFailed() || run.Kind != v1alpha1.RunExternal) {
 		d.clearFailure()
 	}
 	d.failForHooks()

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -60,7 +61,9 @@ var (
 )
 
 // typeOf has the variables whose type is known before they are read.
-var typeOf = map[string]*cel.Type{Outcome: String, Current: String, Candidate: String, Metrics: cel.MapType(String, cel.MapType(String, cel.DoubleType))}
+var typeOf = map[string]*cel.Type{Run: cel.MapType(String, String), Outcome: String, Current: String, Candidate: String, Metrics: cel.MapType(String, cel.MapType(String, cel.DoubleType))}
+
+var runFields = []string{"id", "kind", "requestedBy", "from"}
 
 var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),
@@ -106,6 +109,11 @@ func Compile(field, source string, want *cel.Type, extra ...string) (*Program, e
 	}
 	if got := ast.OutputType(); !want.IsAssignableType(got) && !got.IsAssignableType(want) {
 		return nil, fmt.Errorf("gives a %s where a %s is needed", got, want)
+	}
+	for _, path := range pathsBelow(ast.NativeRep(), Run) {
+		if len(path) > 0 && !slices.Contains(runFields, path[0]) {
+			return nil, fmt.Errorf("reads run.%s, but a run has only %s", path[0], strings.Join(runFields, ", "))
+		}
 	}
 	program, err := env.Program(ast, cel.CostLimit(MaxCost))
 	if err != nil {

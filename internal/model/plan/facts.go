@@ -102,6 +102,9 @@ type Facts struct {
 	Unjudged string `json:"unjudged,omitempty"`
 	// Neighbour says what another policy is doing to the instance, or has done if that has failed.
 	Neighbour string `json:"neighbour,omitempty"`
+	// Claimed is true while another policy has a slot or a run on the instance. ClaimedFirst is true if that goes before our own in its group.
+	Claimed      bool `json:"claimed,omitempty"`
+	ClaimedFirst bool `json:"claimedFirst,omitempty"`
 	// Preflight is what the prechecks have found.
 	Preflight Preflight `json:"preflight,omitzero"`
 	// Orders has the instance's place in its group, for each spread. GroupFault says why a group or a place cannot be read.

@@ -89,6 +89,11 @@ type Preflight struct {
 }
 
 func (f *faults) preflight(specs []v1alpha1.Check, metrics Metrics) (out Preflight) {
+	for i, check := range specs {
+		if slices.ContainsFunc(specs[:i], func(other v1alpha1.Check) bool { return other.Name == check.Name }) {
+			f.add(index("spec.preflight", i)+".name", "another precheck is named "+text.Quote(check.Name))
+		}
+	}
 	out.Checks, out.MetricChecks = f.checks("spec.preflight", specs, metrics)
 	for _, check := range out.Checks {
 		out.ReadsTarget = out.ReadsTarget || check.Test.Reads(expr.Target)

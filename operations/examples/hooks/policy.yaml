@@ -19,7 +19,8 @@ spec:
   rollout:
     spread:
       - name: pair
-        by: instance.metadata.?labels[?'pair'].orValue('')
+        # The namespace keeps apart two tenants who give their pairs the same name.
+        by: "has(instance.metadata.labels.pair) ? instance.metadata.namespace + '/' + instance.metadata.labels.pair : ''"
         order: "instance.metadata.?labels[?'role'].orValue('') == 'replica' ? 0 : 1"
   preflight:
     - {name: disk, expression: "instance.?status.diskUsedPercent.orValue(0) < 80"}

@@ -596,6 +596,13 @@ spec:
                       type: string
                     requestedBy:
                       type: string
+                    skippedGates:
+                      description: SkippedGates are kept for a run whose record is
+                        lost.
+                      items:
+                        description: A Gate is something that can hold an instance.
+                        type: string
+                      type: array
                     to:
                       description: Values are the maintained fields that a run moves.
                         The others are empty.
