@@ -22,7 +22,7 @@ GOFLAGS += $(foreach part,applyconfigurations informers kubernetes/typed listers
 BUILD = GOGC=400 $(GO) build
 
 .DEFAULT_GOAL := help
-.PHONY: help build package push archives test unit e2e bench soak guards fuzz demo cluster lint generate
+.PHONY: help build package push chart archives test unit e2e bench soak guards fuzz demo cluster lint generate
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  %-9s %s\n", $$1, $$2}' Makefile
@@ -36,6 +36,10 @@ package: ## Build the Function package for amd64 and arm64 into bin/package
 push: $(if $(PACKAGE),package) ## Build the package and send it to PACKAGE=registry/repository:tag
 	$(if $(PACKAGE),,$(error Say where to, with PACKAGE=registry/repository:tag))
 	$(GO) run ./hack/xpkg push bin/package '$(PACKAGE)'
+
+chart: ## Package the Helm chart into bin/chart, for VERSION=v0.1.0 and PACKAGE
+	$(if $(PACKAGE),,$(error Name the function's package, with PACKAGE=registry/repository:tag))
+	hack/chart.sh '$(VERSION)' '$(PACKAGE)'
 
 archives: ## Build the CLI's archives and their krew manifest into bin/archives
 	LDFLAGS='$(LDFLAGS)' hack/archives.sh '$(VERSION)'
@@ -52,6 +56,7 @@ e2e: ## Run the end-to-end tests, or with LABEL=scheduled one suite
 bench: ## Measure on a real control plane, into bin/bench.json
 	rm -f bin/bench.json
 	$(MAKE) e2e LABEL=bench PROCS=1
+	$(GO) test ./functions -count=1 -timeout 0 -v -fleet 5000 -ginkgo.focus 'The writes of an upgrade'
 
 soak: ## Run 10,000 seeds of the fault simulation, or SEEDS=n
 	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -seeds $(SEEDS) -failures 20

@@ -13,5 +13,7 @@ metadata:
 spec:
   capabilities:
     - operation
+    # One Composition, that of the Helm chart, makes the policies' Operations.
+    - composition
   crossplane:
     version: ">=v2.0.0-0"

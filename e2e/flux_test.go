@@ -19,6 +19,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
+	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/internal/app/setup"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -81,15 +82,19 @@ func newGitScene(flux *controlplane.Flux, name, schemaRules string) *gitScene {
 	g.scene = newScene(name, fmt.Sprintf(`{instances: {apiVersion: %s/v1, kind: Cache},
   verify: {conditions: [], stableFor: 0s, checks: [{name: written, expression: "instance.spec.version == target.version"}]}}`, group))
 	g.commit("{size: small, version: 7.2.8}")
+	applyForSpec(kustomizationWithoutRules(name))
+	Expect(g.sync()).To(beSynced())
+	return g
+}
 
+func kustomizationWithoutRules(name string) string {
+	GinkgoHelper()
 	k := &cluster.Object{}
 	Expect(yaml.Unmarshal([]byte(shipped("gitops/flux/redis.yaml")), &k.Object)).To(Succeed())
 	k.SetName(name)
 	cluster.Set(k, name, "spec", "sourceRef", "name")
 	cluster.Set(k, []any{}, "spec", "ignore")
-	applyForSpec(string(Must(yaml.Marshal(k.Object))))
-	Expect(g.sync()).To(beSynced())
-	return g
+	return string(Must(yaml.Marshal(k.Object)))
 }
 
 func (g *gitScene) commit(spec string, more ...string) {
@@ -187,6 +192,48 @@ var _ = Describe("With a real Flux", Label("flux"), Ordered, ContinueOnFailure, 
 		Expect(flux.Sync(ctx, "redis")).To(failToSync("target-version"))
 		Expect(s.live("cart").GetUID()).To(Equal(uid))
 		Expect(cluster.String(s.live("cart"), "spec", "version")).To(Equal("7.2.10"))
+	})
+
+	It("takes a version that is raised in Git in its window, with no ignore rule, and brings a deleted instance back on it", func(ctx SpecContext) {
+		s := newScene("redis-from-git", "")
+		s.instances["cart"] = demoservice.Instance{Namespace: s.name, Name: "cart"}
+		Expect(env.K8up.CreateSchedule(ctx, s.name)).To(Succeed())
+		policy := func(window time.Duration) string {
+			return quickened("gitops/desired", "Mon-Thu 22:00-04:00", harness.Window(window), "stableFor: 2m", "stableFor: 1s")
+		}
+		commit := func(version string) {
+			cart := strings.NewReplacer("shop", s.name, "7.2.8", version).Replace(shipped("gitops/desired/cart.yaml"))
+			Expect(flux.Commit(ctx, s.name, map[string]string{"services/redis/cart.yaml": cart})).To(Succeed())
+		}
+		versions := func() []string {
+			cart := s.live("cart")
+			return []string{cluster.String(cart, "spec", "version"), cluster.String(cart, "spec", "appliedVersion"), cluster.String(cart, "status", "version")}
+		}
+		commit("7.2.8")
+		applyForSpec(kustomizationWithoutRules(s.name))
+		Expect(flux.Sync(ctx, s.name)).To(beSynced())
+		Expect(env.Maintain(ctx, policy(48*time.Hour))).To(Succeed())
+		Eventually(versions).Should(HaveExactElements("7.2.8", "7.2.8", "7.2.8"))
+
+		commit("7.2.10")
+		Expect(flux.Sync(ctx, s.name)).To(beSynced())
+		Eventually(s.status("cart")).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonWindowClosed), HaveField("Version.Target", "7.2.10")))
+		Consistently(versions).Should(HaveExactElements("7.2.10", "7.2.8", "7.2.8"))
+
+		apply("%s", policy(-time.Hour))
+		Eventually(s.status("cart")).Should(And(beUpToDateOn("7.2.10"), haveOutcomes(v1alpha1.OutcomeSucceeded)))
+		Expect(s.status("cart")().History[0].Backup.Snapshots).NotTo(BeEmpty())
+		Expect(flux.Sync(ctx, s.name)).To(beSynced())
+		Expect(versions()).To(HaveEach("7.2.10"))
+		Eventually(doctor(s.name)).Should(HavePrefix("Nothing found"))
+		Expect(cli("export", s.name, "--check")).To(HavePrefix("Nothing found"))
+
+		By("deleting the instance")
+		old := s.live("cart")
+		Must(env.RunKubectl(ctx, "delete", "redis", "cart", "-n", s.name))
+		Expect(flux.Sync(ctx, s.name)).To(beSynced())
+		Expect(s.live("cart").GetUID()).NotTo(Equal(old.GetUID()))
+		Eventually(versions).Should(HaveEach("7.2.10"))
 	})
 
 	DescribeTable("has doctor find force: true, with which Flux deletes an upgraded instance", func(name, schemaRules, admission string) {

@@ -98,12 +98,17 @@ func cpuSeconds() float64 { return cpuSecondsOf(env.APIServer, env.Crossplane, e
 // cpuSecondsOf is what the processes have used together, or 0 where there is no /proc.
 func cpuSecondsOf(processes ...*controlplane.Process) (total float64) {
 	for _, p := range processes {
-		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.PID()))
-		if fields := strings.Fields(string(stat)); len(fields) > 14 {
-			total += (Must(strconv.ParseFloat(fields[13], 64)) + Must(strconv.ParseFloat(fields[14], 64))) / 100
-		}
+		total += cpuSecondsOfPID(p.PID())
 	}
 	return total
+}
+
+func cpuSecondsOfPID(pid int) float64 {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if fields := strings.Fields(string(stat)); len(fields) > 14 {
+		return (Must(strconv.ParseFloat(fields[13], 64)) + Must(strconv.ParseFloat(fields[14], 64))) / 100
+	}
+	return 0
 }
 
 // requests is the API server's own count of the requests that all patterns match, whoever made them and however they ended.

@@ -16,6 +16,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/backuptrigger"
 	"github.com/function-maintenance/function-maintenance/functions/notifystep"
+	"github.com/function-maintenance/function-maintenance/functions/operationsstep"
 	"github.com/function-maintenance/function-maintenance/functions/reportstep"
 	"github.com/function-maintenance/function-maintenance/functions/restorestep"
 	"github.com/function-maintenance/function-maintenance/functions/revisionbump"
@@ -27,6 +28,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions/verify"
 	"github.com/function-maintenance/function-maintenance/functions/versioncheck"
 	"github.com/function-maintenance/function-maintenance/functions/windowcheck"
+	"github.com/function-maintenance/function-maintenance/internal/edge/idle"
 	"github.com/function-maintenance/function-maintenance/internal/edge/metrics"
 	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -97,9 +99,9 @@ func New(o Options) *Function {
 	} else if o.Prometheus == nil {
 		o.Prometheus = prometheus.Ask
 	}
-	policies := policy.NewCache()
+	policies, passes := policy.NewCache(), idle.New()
 	return &Function{Options: o, policies: policies, steps: map[string]definition{
-		v1alpha1.KindSelect:          define(false, selection.Step{Policies: policies, Metrics: o.Metrics, Prometheus: o.Prometheus}.Run),
+		v1alpha1.KindSelect:          define(false, selection.Step{Policies: policies, Metrics: o.Metrics, Prometheus: o.Prometheus, Idle: passes}.Run),
 		v1alpha1.KindSuspensionCheck: define(false, suspensioncheck.Run),
 		v1alpha1.KindVersionCheck:    define(false, versioncheck.Step{Sources: o.Sources}.Run),
 		v1alpha1.KindWindowCheck:     define(false, windowcheck.Run),
@@ -109,8 +111,11 @@ func New(o Options) *Function {
 		v1alpha1.KindVerify:          define(true, verify.Run),
 		v1alpha1.KindRollback:        define(true, rollback.Run),
 		v1alpha1.KindRestore:         define(true, restorestep.Run),
-		v1alpha1.KindReport:          define(false, reportstep.Step{Metrics: o.Metrics}.Run),
+		v1alpha1.KindReport:          define(false, reportstep.Step{Metrics: o.Metrics, Idle: passes}.Run),
 		v1alpha1.KindNotify:          define(false, notifystep.Step{Policies: policies, Metrics: o.Metrics}.Run),
+
+		v1alpha1.KindMakeOperations:    define(false, operationsstep.Make{Policies: policies}.Run),
+		v1alpha1.KindComposeOperations: define(false, operationsstep.Compose),
 	}}
 }
 
@@ -173,7 +178,8 @@ func (f *Function) Input(o *cluster.Object) (kind string, input any, err error) 
 
 func (f *Function) run(ctx context.Context, c *step.Call, via carrier, kind string, input any) error {
 	def := f.steps[kind]
-	if kind == v1alpha1.KindNotify {
+	// These have no plan.
+	if kind == v1alpha1.KindNotify || kind == v1alpha1.KindMakeOperations || kind == v1alpha1.KindComposeOperations {
 		return def.run(ctx, c, input)
 	}
 	if kind != v1alpha1.KindSelect {

@@ -2,6 +2,8 @@ package functions_test
 
 import (
 	"context"
+	"flag"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -170,14 +172,16 @@ var _ = Describe("A pipeline", func() {
 	})
 })
 
+var writesFleet = flag.Int("fleet", 100, "Count the writes of an upgrade in a fleet of this size")
+
 var _ = Describe("The writes of an upgrade", func() {
 	It("are few also under the default budget, for an instance that takes a while to become healthy", Label("large"), func() {
 		w := newWorld(offering("7.2.8"), "rollout: null")
-		all := w.addMany("r", 100)
+		all := w.addMany("r", *writesFleet)
 		w.settle()
 		clear(w.written)
 		w.edit(offering("7.2.10"))
-		for w.tick(); w.fleet().Counts.UpToDate < 100; w.tick() {
+		for w.tick(); int(w.fleet().Counts.UpToDate) < len(all); w.tick() {
 			for _, name := range all {
 				w.frozen[name] = w.status(name).Phase == v1alpha1.PhaseApplying
 			}
@@ -186,8 +190,9 @@ var _ = Describe("The writes of an upgrade", func() {
 		for _, count := range w.written {
 			total += count
 		}
-		AddReportEntry("writes", w.written)
-		Expect(total).To(BeNumerically("<=", 820))
+		each := float64(total) / float64(len(all))
+		AddReportEntry("default_writes_per_upgrade", fmt.Sprint(each, " ", w.written))
+		Expect(each).To(BeNumerically("<=", 8.2))
 	})
 })
 

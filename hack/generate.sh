@@ -18,9 +18,16 @@ rm -f "$out"/package/input/*.yaml "$out"/operations/install/crds/*.yaml
 generate crd output:crd:dir="$out/package/input"
 mv "$out"/package/input/*_maintenance*.yaml "$out/operations/install/crds"
 
+# Helm packages only what is in the chart's directory.
+chart=$out/operations/chart/generated
+rm -rf "$chart"
+mkdir -p "$chart"
+cp -R "$out"/operations/install/crds operations/install/{function,rbac,runtime}.yaml operations/admission/version.yaml \
+  operations/monitoring/{alerts.yaml,podmonitor.yaml,dashboard.json} "$chart"
+
 go build -o bin/ ./cmd/kubectl-maintenance
 cli=$PWD/bin/kubectl-maintenance
-for policy in operations/*/*/policy.yaml; do
+for policy in operations/{examples,predecessors}/*/policy.yaml; do
   dir=$(dirname "$policy")
   (cd "$dir" && "$cli" init -f policy.yaml) >"$out/$dir/operations.yaml"
 done

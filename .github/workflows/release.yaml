@@ -41,10 +41,14 @@ jobs:
           docker login "${PACKAGE_REPOSITORY%%/*}" --username "$REGISTRY_USERNAME" --password-stdin <<<"$REGISTRY_PASSWORD"
       - run: make archives
       - run: make push PACKAGE="$PACKAGE_REPOSITORY:$VERSION"
+      - name: Publish the chart
+        run: |
+          make chart PACKAGE="$PACKAGE_REPOSITORY:$VERSION"
+          helm push bin/chart/*.tgz "oci://${PACKAGE_REPOSITORY%/*}/charts"
       - name: Publish the CLI
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
           flags=(--verify-tag --generate-notes --notes "Function package: $PACKAGE_REPOSITORY:$VERSION")
           if [[ $VERSION == *-* ]]; then flags+=(--prerelease); fi
-          gh release create "$VERSION" "${flags[@]}" bin/archives/*
+          gh release create "$VERSION" "${flags[@]}" bin/archives/* bin/chart/*

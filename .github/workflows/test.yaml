@@ -17,6 +17,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 0 # One spec upgrades from the released commit.
       - uses: actions/setup-go@v5
         with:
           go-version: "1.26"

@@ -25,6 +25,8 @@ const (
 	KindFleet  = "MaintenanceFleet"
 	KindRecord = "MaintenanceRecord"
 	KindOutbox = "MaintenanceOutbox"
+	// KindOperationSet is the composite whose composed resources are one policy's Operations. The Helm chart defines it.
+	KindOperationSet = "MaintenanceOperationSet"
 )
 
 // Annotations that a tenant sets on an instance.

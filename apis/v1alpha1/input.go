@@ -22,6 +22,12 @@ const (
 // KindNotify is the input of the one step that has a pipeline to itself.
 const KindNotify = "Notify"
 
+// The inputs of the two steps that make the policies' Operations in the cluster.
+const (
+	KindMakeOperations    = "MakeOperations"
+	KindComposeOperations = "ComposeOperations"
+)
+
 // The names under which a step's requirements and credentials reach the function.
 const (
 	RequirementPolicy     = "policy"
@@ -29,6 +35,8 @@ const (
 	RequirementOperations = "operations"
 	RequirementWatched    = "ops.crossplane.io/watched-resource"
 	RequirementOutbox     = "outbox"
+	// RequirementRole is the ClusterRole that has all of Crossplane's rights.
+	RequirementRole = "crossplane-role"
 	// RequirementRestoreCRD is the definition of K8up's Restore, which a restore checks before it stops the service.
 	RequirementRestoreCRD = "restore-crd"
 	CredentialsReceivers  = "receivers"
@@ -48,6 +56,20 @@ type Select struct {
 	// Request makes the Operation store this on the fleet, and do nothing else.
 	// +optional
 	Request *RequestSpec `json:"request,omitempty"`
+
+	// SkipIdle lets a tick over a large fleet end early while it has nothing to do.
+	// +optional
+	SkipIdle bool `json:"skipIdle,omitempty"`
+
+	// MissingRights are those that the policy needs and Crossplane lacks. No upgrade is made while there are any.
+	// +optional
+	MissingRights []Right `json:"missingRights,omitempty"`
+}
+
+// A Right is what Crossplane may do with a kind.
+type Right struct {
+	TypeRef `json:",inline"`
+	Verbs   []string `json:"verbs"`
 }
 
 // SuspensionCheck decides who must be left alone.
@@ -129,4 +151,18 @@ type Notify struct {
 
 	// Policy is the name of the MaintenancePolicy.
 	Policy string `json:"policy"`
+}
+
+// MakeOperations keeps a MaintenanceOperationSet for each policy that has spec.operations. It has a pipeline to itself.
+// +kubebuilder:object:root=true
+type MakeOperations struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+}
+
+// ComposeOperations is the one step of the Composition of a MaintenanceOperationSet.
+// +kubebuilder:object:root=true
+type ComposeOperations struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
 }

@@ -133,6 +133,10 @@ type PolicySpec struct {
 	// Notifications send the news to webhooks. Events need none.
 	// +optional
 	Notifications *Notifications `json:"notifications,omitempty"`
+
+	// Operations has the policy's Operations made in the cluster; {} is enough. Unset, apply what init prints.
+	// +optional
+	Operations *OperationsPolicy `json:"operations,omitempty"`
 }
 
 // A FailureAction is Rollback or Halt.

@@ -44,6 +44,18 @@ type RolloutPolicy struct {
 	Waves []Wave `json:"waves,omitempty"`
 
 	Decisions `json:",inline"`
+
+	// Blocked keeps targets off single instances, also in a cluster that is made anew. The command export writes it.
+	// +optional
+	// +kubebuilder:validation:MaxItems=5000
+	Blocked []Block `json:"blocked,omitempty"`
+}
+
+// A Block is a record's blocked target, as Git keeps it.
+type Block struct {
+	// Instance is "namespace/name", or a cluster-scoped name.
+	Instance      string `json:"instance"`
+	BlockedTarget `json:",inline"`
 }
 
 // A Spread is one way to divide a fleet, such as by pair, tenant or zone.

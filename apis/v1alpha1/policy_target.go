@@ -48,6 +48,11 @@ type VersionPolicy struct {
 	// +kubebuilder:validation:MaxLength=512
 	FieldPath string `json:"fieldPath"`
 
+	// Desired reads the version, or the release line, that Git asks for. The schedule takes no other.
+	// FieldPath must then be another field, which is not in Git.
+	// +optional
+	Desired Expression `json:"desired,omitempty"`
+
 	// Object names the entry of related that has the field. Unset, the instance has it.
 	// +optional
 	Object string `json:"object,omitempty"`
@@ -88,7 +93,7 @@ type VersionPolicy struct {
 
 	Source VersionSource `json:"source"`
 
-	// Allow is the highest part that may change: Patch, Minor or Major. The default is the value of step, or else Patch.
+	// Allow is the highest part that may change: Patch, Minor or Major. The default is the value of step, or else Patch. With desired it is Major in place of Patch.
 	// +optional
 	// +kubebuilder:validation:Pattern=`^(?i)\s*(Patch|Minor|Major)\s*$`
 	Allow string `json:"allow,omitempty"`

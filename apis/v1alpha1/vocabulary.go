@@ -47,6 +47,8 @@ const (
 	ReasonSourceUnavailable Reason = "SourceUnavailable"
 	ReasonNoMatchingVersion Reason = "NoMatchingVersion"
 	ReasonDigestUnknown     Reason = "DigestUnknown"
+	ReasonDesiredIsLower    Reason = "DesiredIsLower"
+	ReasonDesiredRefused    Reason = "DesiredRefused"
 	ReasonAdopting          Reason = "Adopting"
 	ReasonFollowsRevisions  Reason = "FollowsRevisions"
 )

@@ -37,6 +37,8 @@ type Options struct {
 	FunctionBinary string
 	// FunctionArgs and FunctionEnv are added to the function's flags and environment.
 	FunctionArgs, FunctionEnv []string
+	// Uninstalled leaves out the product: its CRDs, its Function and the function's process. See PublishFunction.
+	Uninstalled bool
 }
 
 // A ControlPlane is a running cluster with Crossplane and the function installed.
@@ -64,6 +66,8 @@ type ControlPlane struct {
 	dir      string
 	pki      *pki
 	registry string
+	// functionAddress is where the function's process listens.
+	functionAddress string
 
 	progressMu sync.Mutex
 	stopOnce   sync.Once
@@ -103,17 +107,23 @@ func (cp *ControlPlane) start(ctx context.Context) (err error) {
 		return err
 	}
 
+	if cp.options.Uninstalled {
+		return cp.startCluster(ctx)
+	}
 	var function builtFunction
 	g, gctx := errgroup.WithContext(ctx)
 	g.Go(func() (err error) {
-		function, err = cp.buildFunction(gctx)
+		function, err = cp.buildFunction(gctx, Root())
 		return err
 	})
 	g.Go(func() error { return cp.startCluster(gctx) })
 	if err := g.Wait(); err != nil {
 		return err
 	}
-	return cp.startFunction(ctx, function)
+	if err := cp.runFunction(ctx, function); err != nil {
+		return err
+	}
+	return cp.install(ctx, FunctionName, function.pkg, cp.functionAddress)
 }
 
 func (cp *ControlPlane) startCluster(ctx context.Context) error {
@@ -128,8 +138,10 @@ func (cp *ControlPlane) startCluster(ctx context.Context) error {
 	if err := cp.startKubernetes(ctx, binaries); err != nil {
 		return err
 	}
-	if err := cp.applyFiles(ctx, "operations/install/crds/*.yaml"); err != nil {
-		return err
+	if !cp.options.Uninstalled {
+		if err := cp.applyFiles(ctx, "operations/install/crds/*.yaml"); err != nil {
+			return err
+		}
 	}
 	return cp.startCrossplane(ctx, crossplane)
 }

@@ -40,24 +40,49 @@ type builtFunction struct {
 	binary string // Extracted from pkg.
 }
 
-func (cp *ControlPlane) buildFunction(ctx context.Context) (f builtFunction, err error) {
+func (cp *ControlPlane) buildFunction(ctx context.Context, root string) (f builtFunction, err error) {
 	cp.progress("Building the function's package")
-	source := xpkg.Source{Root: Root(), Variants: xpkg.Host(cp.options.FunctionBinary), LDFlags: "-s -w", Env: []string{CompilerGC}}
+	source := xpkg.Source{Root: root, Variants: xpkg.Host(cp.options.FunctionBinary), LDFlags: "-s -w", Env: []string{CompilerGC}}
 	if f.pkg, err = source.Build(ctx); err != nil {
 		return f, err
 	}
-	f.binary = filepath.Join(cp.dir, "function")
+	dir, err := cp.scratchDir(cp.dir)
+	if err != nil {
+		return f, err
+	}
+	f.binary = filepath.Join(dir, "function")
 	return f, xpkg.ExtractBinary(f.pkg, xpkg.MetadataArch, f.binary)
 }
 
-func (cp *ControlPlane) startFunction(ctx context.Context, f builtFunction) error {
+// PublishFunction packages a checkout, pushes it under a tag, and runs its function in place of any other.
+// It returns the package's name. Whoever puts that into a Function then calls AwaitFunction.
+func (cp *ControlPlane) PublishFunction(ctx context.Context, root, tag string) (string, error) {
+	f, err := cp.buildFunction(ctx, root)
+	if err != nil {
+		return "", err
+	}
+	if cp.Function != nil {
+		cp.Function.Kill()
+	}
+	if err := cp.runFunction(ctx, f); err != nil {
+		return "", err
+	}
+	return cp.push(ctx, FunctionName, tag, f.pkg)
+}
+
+// AwaitFunction waits until Crossplane calls the process of PublishFunction for its package.
+func (cp *ControlPlane) AwaitFunction(ctx context.Context, pkg string) error {
+	return cp.awaitFunction(ctx, FunctionName, pkg, cp.functionAddress)
+}
+
+func (cp *ControlPlane) runFunction(ctx context.Context, f builtFunction) error {
 	cp.progress("Installing the function")
 	ports, err := freePorts(ctx, 2)
 	if err != nil {
 		return err
 	}
 	server, metrics := ports[0], ports[1]
-	cp.FunctionMetricsAddress = metrics.address()
+	cp.functionAddress, cp.FunctionMetricsAddress = server.address(), metrics.address()
 	args := []string{"--address=" + server.address(), "--metrics-address=" + metrics.address(), "--tls-server-certs-dir=" + cp.pki.dir}
 	if cp.options.Debug {
 		args = append(args, "--debug")
@@ -66,10 +91,7 @@ func (cp *ControlPlane) startFunction(ctx context.Context, f builtFunction) erro
 		name: "function", path: f.binary, args: append(args, cp.options.FunctionArgs...), env: cp.options.FunctionEnv,
 		ready: func(ctx context.Context) error { return errors.Join(server.accepts(ctx), metrics.accepts(ctx)) },
 	}
-	if err := cp.serve(ctx, cp.Function); err != nil {
-		return err
-	}
-	return cp.install(ctx, FunctionName, f.pkg, server.address())
+	return cp.serve(ctx, cp.Function)
 }
 
 // InstallFunction serves a function from this process over mTLS until Stop, and installs a package for it that
@@ -109,25 +131,41 @@ func (cp *ControlPlane) startRegistry(ctx context.Context) error {
 
 // install hands a package to Crossplane's package manager, and says that its function runs at endpoint.
 func (cp *ControlPlane) install(ctx context.Context, function string, pkg v1.ImageIndex, endpoint string) error {
-	tag, err := name.NewTag(cp.registry+"/e2e/"+function+":v0.0.0", name.Insecure)
+	pushed, err := cp.push(ctx, function, "v0.0.0", pkg)
 	if err != nil {
-		return fmt.Errorf("cannot name the package of %s: %w", function, err)
+		return err
 	}
-	if err := remote.WriteIndex(tag, pkg, remote.WithContext(ctx)); err != nil {
-		return fmt.Errorf("cannot push the package of %s: %w", function, err)
-	}
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: CrossplaneNamespace, Name: function + "-tls-server"}, Data: cp.pki.files}
 	fn := &pkgv1.Function{ObjectMeta: metav1.ObjectMeta{Name: function}}
-	fn.Spec.Package = tag.String()
-	if err := errors.Join(cp.Client.Create(ctx, secret), cp.Client.Create(ctx, fn)); err != nil {
+	fn.Spec.Package = pushed
+	if err := cp.Client.Create(ctx, fn); err != nil {
+		return fmt.Errorf("cannot install %s: %w", function, err)
+	}
+	return cp.awaitFunction(ctx, function, pushed, endpoint)
+}
+
+func (cp *ControlPlane) push(ctx context.Context, function, version string, pkg v1.ImageIndex) (string, error) {
+	tag, err := name.NewTag(cp.registry+"/e2e/"+function+":"+version, name.Insecure)
+	if err == nil {
+		err = remote.WriteIndex(tag, pkg, remote.WithContext(ctx))
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot push the package of %s: %w", function, err)
+	}
+	return tag.String(), nil
+}
+
+func (cp *ControlPlane) awaitFunction(ctx context.Context, function, pkg, endpoint string) error {
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: CrossplaneNamespace, Name: function + "-tls-server"}, Data: cp.pki.files}
+	if err := client.IgnoreAlreadyExists(cp.Client.Create(ctx, secret)); err != nil {
 		return fmt.Errorf("cannot install %s: %w", function, err)
 	}
 	return cp.Await(ctx, "Function "+function, func(ctx context.Context) error {
-		if err := cp.Client.Get(ctx, client.ObjectKeyFromObject(fn), fn); err != nil {
+		fn := &pkgv1.Function{}
+		if err := cp.Client.Get(ctx, client.ObjectKey{Name: function}, fn); err != nil {
 			return err
 		}
-		if fn.Status.CurrentRevision == "" {
-			return fmt.Errorf("it has no revision: %v", fn.Status.Conditions)
+		if fn.Status.CurrentRevision == "" || fn.Status.CurrentIdentifier != pkg {
+			return fmt.Errorf("it has no revision of %s: %v", pkg, fn.Status.Conditions)
 		}
 		return cp.reportRuntime(ctx, fn.Status.CurrentRevision, endpoint, secret.Name)
 	})

@@ -64,6 +64,13 @@ func (p *Process) Kill() {
 	p.current = nil
 }
 
+// SetEnv adds to the environment of the process's next start.
+func (p *Process) SetEnv(variables ...string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.env = append(p.env, variables...)
+}
+
 // Restart kills the process if it runs, starts it on the same addresses, and waits until it is ready.
 func (p *Process) Restart(ctx context.Context) error {
 	if err := p.respawn(); err != nil {

@@ -45,7 +45,7 @@ func compose(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error 
 	); err != nil {
 		return err
 	}
-	want.Version, want.Instance = xr.Spec.Version, instanceName{xr.Namespace, xr.Name}
+	want.Version, want.Instance = cmp.Or(xr.Spec.Applied, xr.Spec.Version), instanceName{xr.Namespace, xr.Name}
 	if claim := xr.Spec.ClaimRef; claim != nil {
 		want.Instance = instanceName{claim.Namespace, claim.Name}
 	}

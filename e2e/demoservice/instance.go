@@ -171,6 +171,7 @@ type instanceState struct {
 	Spec struct {
 		Real     bool                    `json:"real"`
 		Version  string                  `json:"version"`
+		Applied  string                  `json:"appliedVersion"`
 		Replicas int64                   `json:"replicas"`
 		ClaimRef *corev1.ObjectReference `json:"claimRef"`
 	} `json:"spec"`

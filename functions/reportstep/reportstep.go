@@ -12,6 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	"github.com/function-maintenance/function-maintenance/internal/edge/idle"
 	"github.com/function-maintenance/function-maintenance/internal/edge/metrics"
 	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -29,7 +30,10 @@ const (
 )
 
 // A Step runs Report.
-type Step struct{ Metrics *metrics.Fleets }
+type Step struct {
+	Metrics *metrics.Fleets
+	Idle    *idle.Memory
+}
 
 // Run sends the writes of the whole pipeline. Nothing is written without it.
 func (s Step) Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
@@ -49,7 +53,10 @@ func (s Step) Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
 	if err := c.Desire(writes...); err != nil {
 		return err
 	}
-	s.Metrics.Ticked(p)
+	// A watch that writes has found something for the next tick to look at.
+	if s.Metrics.Ticked(p); p.Mode == plan.Tick && !p.Idle || len(writes) > 0 {
+		s.Idle.Note(p, report.IdleUntil(p, c.Policy, out))
+	}
 
 	// Each result is an Event, so a tick with nothing to say has none.
 	switch {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/function-maintenance/function-maintenance/internal/remote/prometheus"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions/step"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
+	"github.com/function-maintenance/function-maintenance/internal/edge/idle"
 	"github.com/function-maintenance/function-maintenance/internal/edge/metrics"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -28,6 +30,7 @@ type Step struct {
 	Metrics  *metrics.Fleets
 	// Prometheus is nil in a preview, which sends no query.
 	Prometheus prometheus.Asker
+	Idle       *idle.Memory
 }
 
 // Run makes the plan.
@@ -35,7 +38,8 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	if in.Policy == "" {
 		return errors.New("the input of Select: policy is required; name a MaintenancePolicy")
 	}
-	p := &plan.Plan{Mode: plan.Tick, Now: c.Now, Policy: plan.Policy{Name: in.Policy}, Request: in.Request, Preview: s.Prometheus == nil}
+	p := &plan.Plan{Mode: plan.Tick, Now: c.Now, Policy: plan.Policy{Name: in.Policy}, Request: in.Request, Preview: s.Prometheus == nil,
+		SkipIdle: in.SkipIdle, MissingRights: in.MissingRights}
 	c.Plan = p
 	watched, isWatch := c.Given(v1alpha1.RequirementWatched)
 	switch {
@@ -47,6 +51,9 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 		p.Mode = plan.OneOff
 	}
 	if err := s.readPolicy(c); err != nil || p.Standstill != nil {
+		return err
+	}
+	if err := s.skipIfIdle(c); err != nil || p.Idle {
 		return err
 	}
 	request.Tidy(p, c.Policy)
@@ -78,6 +85,23 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	return nil
 }
 
+// skipIfIdle ends a tick that the last full pass still speaks for. A watch may have begun a run since, which leaves the fleet as it is.
+func (s Step) skipIfIdle(c *step.Call) error {
+	p := c.Plan
+	// Another replica may have begun a full pass in this very step.
+	if !p.SkipIdle || p.Mode != plan.Tick || c.HasListed(cluster.Policy) || !s.Idle.Covers(p) {
+		return nil
+	}
+	inFlight, err := c.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: p.Policy.Name, v1alpha1.LabelInFlight: "true"})
+	if step.First(inFlight) != nil {
+		s.Idle.Note(p, time.Time{})
+	} else if err == nil {
+		p.StandStill("", "")
+		p.Idle, p.Fleet, p.Policy.Spec = true, plan.Fleet{}, v1alpha1.PolicySpec{}
+	}
+	return err
+}
+
 func (s Step) readPolicy(c *step.Call) error {
 	p := c.Plan
 	object, errPolicy := c.Fresh(v1alpha1.RequirementPolicy, cluster.Policy, p.Policy.Name)
@@ -102,9 +126,12 @@ func (s Step) readPolicy(c *step.Call) error {
 		return nil
 	}
 	p.Unprobed = unprobed(c)
+	for _, right := range p.MissingRights {
+		p.Unprobed = append(p.Unprobed, right.TypeRef)
+	}
 	switch reason, needed := p.Fleet.Status.Reason, slices.IndexFunc(p.Unprobed, c.Policy.SelectReads); {
 	case needed >= 0:
-		p.StandStill(v1alpha1.ReasonPipelineIncomplete, advice.AfterPipelineFault(p.Policy.Name, advice.NoRights(p.Unprobed[needed]), "nothing is changed"))
+		p.StandStill(v1alpha1.ReasonPipelineIncomplete, advice.AfterPipelineFault(p, advice.NoRights(p.Unprobed[needed]), "nothing is changed"))
 	case p.Mode == plan.OneOff && c.Policy.Observe && !p.Request.Cancel:
 		p.StandStill(v1alpha1.ReasonObserving, "policy "+p.Policy.Name+" has mode: Observe, so it takes no requests")
 	case p.Mode == plan.Watch && (!p.Fleet.Counted() || reason == v1alpha1.ReasonPipelineIncomplete || reason == v1alpha1.ReasonFleetTooLarge):

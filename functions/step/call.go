@@ -58,6 +58,11 @@ func (c *Call) Requirements() *fnv1.Requirements {
 	return &fnv1.Requirements{Resources: c.requirements}
 }
 
+// Composite is the composite resource of a Composition's step.
+func (c *Call) Composite() *cluster.Object {
+	return wire.Resource(c.request.GetObserved().GetComposite())
+}
+
 // Credentials are those of the step under a name.
 func (c *Call) Credentials(name string) map[string][]byte {
 	return c.request.GetCredentials()[name].GetCredentialData().GetData()
@@ -132,13 +137,23 @@ func (c *Call) List(t v1alpha1.TypeRef, namespace string, matchLabels map[string
 		&fnv1.ResourceSelector{Match: &fnv1.ResourceSelector_MatchLabels{MatchLabels: &fnv1.MatchLabels{Labels: matchLabels}}})
 }
 
+// HasListed tells whether an earlier call of this step has asked for all objects of a kind.
+func (c *Call) HasListed(t v1alpha1.TypeRef) bool {
+	_, given := c.Given(requirementName(t, "", "labels="))
+	return given
+}
+
+func requirementName(t v1alpha1.TypeRef, namespace, match string) string {
+	return strings.Join([]string{t.APIVersion, t.Kind, namespace, match}, " ")
+}
+
 // require names a requirement after its selector, so that an answer is never taken for another's.
 func (c *Call) require(t v1alpha1.TypeRef, namespace, match string, selector *fnv1.ResourceSelector) (iter.Seq[*cluster.Object], error) {
 	selector.ApiVersion, selector.Kind = t.APIVersion, t.Kind
 	if namespace != "" {
 		selector.Namespace = &namespace
 	}
-	name := strings.Join([]string{t.APIVersion, t.Kind, namespace, match}, " ")
+	name := requirementName(t, namespace, match)
 	c.requirements[name] = selector
 	objects, fetched := c.Given(name)
 	if !fetched {

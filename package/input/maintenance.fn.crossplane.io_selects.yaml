@@ -37,6 +37,35 @@ spec:
             type: string
           metadata:
             type: object
+          missingRights:
+            description: MissingRights are those that the policy needs and Crossplane
+              lacks. No upgrade is made while there are any.
+            items:
+              description: A Right is what Crossplane may do with a kind.
+              properties:
+                apiVersion:
+                  maxLength: 317
+                  minLength: 1
+                  type: string
+                kind:
+                  maxLength: 63
+                  minLength: 1
+                  type: string
+                plural:
+                  description: Plural is the kind's name in RBAC, where that is not
+                    the usual English plural.
+                  pattern: ^[a-z][a-z0-9-]{0,62}$
+                  type: string
+                verbs:
+                  items:
+                    type: string
+                  type: array
+              required:
+              - apiVersion
+              - kind
+              - verbs
+              type: object
+            type: array
           policy:
             description: Policy is the name of the MaintenancePolicy.
             type: string
@@ -162,6 +191,10 @@ spec:
             required:
             - name
             type: object
+          skipIdle:
+            description: SkipIdle lets a tick over a large fleet end early while it
+              has nothing to do.
+            type: boolean
         required:
         - policy
         type: object

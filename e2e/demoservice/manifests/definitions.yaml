@@ -14,6 +14,7 @@
               type: object
               properties:
                 version: {type: string}
+                appliedVersion: {type: string, description: Replaces version where it is set.}
                 replicas: {type: integer, default: 1}
                 window: {type: string}
                 real: {type: boolean, description: Run a real server instead of a simulated one.}

@@ -12,6 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/cli"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
@@ -205,5 +206,42 @@ var _ = Describe("export", func() {
 	It("fails rather than print nothing", func() {
 		Expect(output(policyFile+instances(1), "export", "postgres")).To(ContainSubstring(`version: "16.9"`))
 		Expect(run(policyFile+instances(1), "export", "postgres", "-n", "typo")).Error().To(MatchError(ContainSubstring("namespace typo")))
+	})
+
+	It("writes a directory, and then finds when Git is behind, however the files were saved", func() {
+		dir, live := filepath.Join(GinkgoT().TempDir(), "live"), policyFile+instances(2)
+		check := func(cluster string) (string, error) { return run(cluster, "export", "--all", "--dir", dir, "--check") }
+		_, err := check(live)
+		Expect(err).To(MatchError("2 findings"))
+		Expect(dir).NotTo(BeADirectory())
+		Expect(output(live, "export", "--all", "--dir", dir)).To(And(ContainSubstring("postgres-versions.yaml"), ContainSubstring("postgres-halts.yaml")))
+
+		path := filepath.Join(dir, "postgres-versions.yaml")
+		Expect(os.WriteFile(path, []byte("\ufeff---\r\n"+strings.ReplaceAll(string(Must(os.ReadFile(path))), "\n", "\r\n")), 0o600)).To(Succeed())
+		Expect(check(live)).To(HavePrefix("Nothing found"))
+		out, err := check(policyFile + strings.Replace(instances(2), "16.9", "16.10", 1))
+		Expect(err).To(MatchError("1 finding"))
+		Expect(out).To(ContainSubstring(path + ": it is behind the cluster"))
+	})
+
+	It("leaves out an applied version, and fails the check while Git asks for a lower one", func() {
+		desiring := strings.Replace(policyFile, "fieldPath: spec.version", "fieldPath: spec.version\n    desired: \"'16.9'\"", 1)
+		Expect(output(desiring+instances(1), "export", "--all", "--check")).To(HavePrefix("Nothing found"))
+		out, err := run(desiring+strings.Replace(instances(1), "16.9", "16.10", 1), "export", "--all", "--check")
+		Expect(err).To(HaveOccurred())
+		Expect(out).To(ContainSubstring("16.9, which is below the applied 16.10"))
+	})
+})
+
+var _ = Describe("A policy with spec.operations", func() {
+	const asking = policyFile + "  operations: {schedule: '@every 2m', watchLabels: {env: prod}, steps: [{step: tickets, functionRef: {name: function-tickets}}]}\n"
+
+	It("is read by init, whose flags win", func() {
+		Expect(output(asking, "init")).To(And(ContainSubstring("@every 2m"), ContainSubstring("env: prod"), ContainSubstring("function-tickets")))
+		Expect(output(asking, "init", "--schedule", "@every 3m")).To(And(Not(ContainSubstring("@every 2m")), ContainSubstring("env: prod")))
+	})
+
+	It("has a role that can be printed alone", func() {
+		Expect(output(asking, "role", "postgres")).To(And(ContainSubstring("kind: ClusterRole"), Not(ContainSubstring("---"))))
 	})
 })

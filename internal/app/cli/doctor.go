@@ -24,8 +24,6 @@ import (
 )
 
 var (
-	cronOperation    = v1alpha1.TypeRef{APIVersion: cluster.Operation.APIVersion, Kind: "CronOperation"}
-	watchOperation   = v1alpha1.TypeRef{APIVersion: cluster.Operation.APIVersion, Kind: "WatchOperation"}
 	functionRevision = v1alpha1.TypeRef{APIVersion: "pkg.crossplane.io/v1", Kind: "FunctionRevision"}
 	deployment       = v1alpha1.TypeRef{APIVersion: "apps/v1", Kind: "Deployment"}
 	accessReview     = v1alpha1.TypeRef{APIVersion: "authorization.k8s.io/v1", Kind: "SubjectAccessReview"}
@@ -103,9 +101,9 @@ func (d *doctor) has(t v1alpha1.TypeRef, cure string) (bool, error) {
 }
 
 func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error) {
-	for _, t := range []v1alpha1.TypeRef{cronOperation, cluster.Policy, cluster.Fleet, cluster.Record} {
-		cure := "apply operations/install"
-		if t == cronOperation {
+	for _, t := range []v1alpha1.TypeRef{cluster.CronOperation, cluster.Policy, cluster.Fleet, cluster.Record} {
+		cure := "install the Helm chart, or apply operations/install"
+		if t == cluster.CronOperation {
 			cure = "install Crossplane 2, and " + setup.EnableOperations
 		}
 		if _, err := d.has(t, cure); err != nil {
@@ -116,8 +114,8 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 		return 0, nil
 	}
 	stored, errPolicies := listAs[v1alpha1.MaintenancePolicy](ctx, d.kube, cluster.Policy, metav1.ListOptions{})
-	ticks, errTicks := d.list(ctx, cronOperation, metav1.ListOptions{})
-	watches, errWatches := d.list(ctx, watchOperation, metav1.ListOptions{})
+	ticks, errTicks := d.list(ctx, cluster.CronOperation, metav1.ListOptions{})
+	watches, errWatches := d.list(ctx, cluster.WatchOperation, metav1.ListOptions{})
 	revisions, errRevisions := d.list(ctx, functionRevision, metav1.ListOptions{})
 	deployments, errDeployments := d.list(ctx, deployment, metav1.ListOptions{LabelSelector: "app=crossplane"})
 	if err := cmp.Or(errPolicies, errTicks, errWatches, errRevisions, errDeployments); err != nil {
@@ -231,13 +229,13 @@ func (d *doctor) examineRights(ctx context.Context, pol *policy.Policy, need pol
 			denied = append(denied, verb)
 		}
 	}
-	cure := "apply what init prints for the policy, which includes its ClusterRole"
+	cure := "apply the policy's ClusterRole"
 	if pipeline.Resource(need.Type) != resource.Resource {
 		cure = "add plural: " + resource.Resource + " beside that kind in the policy; then " + cure
 	}
 	if len(denied) > 0 {
 		problem := fmt.Sprintf("Crossplane may not %s %s", text.Join(denied), resource)
-		d.findings = append(d.findings, setup.OfPolicy(pol.Name, problem, cure).Regenerates(pol.Name))
+		d.findings = append(d.findings, setup.OfPolicy(pol.Name, problem, cure).Grants(pol.Name))
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/functions/selection"
@@ -73,7 +74,8 @@ func (d *doctor) tryQueries(ctx context.Context, pol *policy.Policy, instances [
 }
 
 func (d *doctor) tryBackupsAndChecks(ctx context.Context, store *runner.Store, pol *policy.Policy) error {
-	if pol.Backup == nil && len(pol.Verify.Checks)+len(pol.Rollout.Spread) == 0 {
+	needsPlan := pol.Backup != nil || len(pol.Rollout.Spread) > 0 || pol.Version != nil && pol.Version.Desired != nil
+	if !needsPlan && len(pol.Verify.Checks) == 0 {
 		return nil
 	}
 	// Past backups do not matter here, and there may be many.
@@ -85,12 +87,12 @@ func (d *doctor) tryBackupsAndChecks(ctx context.Context, store *runner.Store, p
 			return err
 		}
 	}
-	if pol.Backup != nil || len(pol.Rollout.Spread) > 0 {
+	if needsPlan {
 		p, err := selectInstances(ctx, store, pol)
 		if err != nil {
 			return err
 		}
-		if d.findings = append(d.findings, setup.Order(p, pol)...); pol.Backup != nil {
+		if d.findings = slices.Concat(d.findings, setup.Order(p, pol), setup.Desired(p, pol)); pol.Backup != nil {
 			d.findings = append(d.findings, setup.Backends(task.Context{Plan: p, Policy: pol, Reader: runner.View{Store: store}})...)
 		}
 	}

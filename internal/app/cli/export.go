@@ -21,43 +21,72 @@ import (
 func (a *app) exportCommand() *cobra.Command {
 	var flags snapshotFlags
 	var output format
+	var tree exportTree
+	var all bool
 	cmd := &cobra.Command{
-		Use:     "export POLICY",
-		Short:   "Print the live versions and pins as patches for Git",
-		Long:    "With these in Git, dropping an ignore rule or creating an instance anew does not downgrade it.",
-		Example: "  kubectl maintenance export redis -n shop > shop/redis-versions.yaml",
-		Args:    args(1, 1),
+		Use:   "export (POLICY | --all) [--dir DIR] [--check]",
+		Short: "Print the live versions and pins as patches for Git, or check that Git has them",
+		Long: `With these in Git, dropping an ignore rule or creating an instance anew does not downgrade it.
+With --dir, each policy gets up to two files of patches: its instances' versions, and its halts and blocked targets.`,
+		Example: `  kubectl maintenance export redis -n shop > shop/redis-versions.yaml
+  kubectl maintenance export --all --dir clusters/production/live
+  kubectl maintenance export --all --dir clusters/production/live --check`,
+		Args: args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) error {
-			w, pol, err := a.openPolicy(cmd, flags, given[0])
+			namespace := a.overrides.Context.Namespace
+			switch {
+			case all == (arg(given, 0) != ""):
+				return errors.New("name a policy, or give --all")
+			case tree.dir != "" && (namespace != "" || output != ""):
+				return errors.New("--dir holds whole policies in YAML, so leave out --namespace and --output")
+			case all && tree.dir == "" && !tree.check:
+				return errors.New("--all needs --dir, or --check")
+			}
+			w, err := a.open(cmd, flags)
 			if err != nil {
 				return err
 			}
-			patches, err := w.export(cmd, pol, a.overrides.Context.Namespace)
+			policies, err := w.policies(arg(given, 0))
+			if err != nil {
+				return err
+			}
+			if tree.dir != "" || tree.check {
+				return tree.sync(cmd, w, policies)
+			}
+			_, patches, err := w.export(cmd, policies[0], namespace)
+			if err == nil && len(patches) == 0 {
+				err = fmt.Errorf("policy %s has nothing to export%s", policies[0].Name, strings.TrimSuffix(" in namespace "+namespace, " in namespace "))
+			}
 			if err != nil {
 				return err
 			}
 			return output.writeManifests(cmd.OutOrStdout(), patches...)
 		},
 	}
+	cmd.Flags().BoolVar(&all, "all", false, "Export every policy")
+	cmd.Flags().StringVar(&tree.dir, "dir", "", "Write the patches into this directory")
+	cmd.Flags().BoolVar(&tree.check, "check", false, "Write nothing, and fail if Git is behind")
 	flags.bind(cmd)
 	output.bind(cmd, "Format; the default is yaml")
 	return cmd
 }
 
 // export reads the instances through Select, so that a claim's revision is its composite's.
-func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace string) (patches []any, _ error) {
+func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace string) (p *plan.Plan, patches []any, _ error) {
 	result, err := w.Run(cmd.Context(), pipeline.SelectOnly(pol))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	p, err := plan.Decode(step.EnvelopeOf(result.Context).Data)
+	p, err = plan.Decode(step.EnvelopeOf(result.Context).Data)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if p.Standstill != nil {
-		return nil, errors.New(p.Standstill.Message)
+		return nil, nil, errors.New(p.Standstill.Message)
 	}
-	if v := pol.Version; v != nil && v.Holder != nil {
+	// The applied version must stay out of Git, which has the desired one.
+	inGit := pol.Version != nil && pol.Version.Desired != nil
+	if v := pol.Version; v != nil && v.Holder != nil && !inGit {
 		say(cmd.ErrOrStderr(), "warning: the versions are on %s objects, not on the instances, so they are left out", v.Holder.Type.Kind)
 	}
 	for _, item := range p.Items {
@@ -69,11 +98,11 @@ func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace stri
 		}
 		empty := cluster.Update(pol.Spec.Instances.TypeRef, item.Namespace, item.Name, "", "")
 		patch, f := empty.DeepCopy(), item.Facts
-		if f.Version.Value != "" && f.Holder == nil {
+		if f.Version.Value != "" && f.Holder == nil && !inGit {
 			// A merge patch replaces a list, so it gets the whole one.
 			live, err := w.Store.Get(pol.Spec.Instances.TypeRef, item.Namespace, item.Name)
 			if live == nil {
-				return nil, cmp.Or(err, fmt.Errorf("%s was deleted while it was being exported; export again", item.Key()))
+				return nil, nil, cmp.Or(err, fmt.Errorf("%s was deleted while it was being exported; export again", item.Key()))
 			}
 			pol.Version.Field.Set(patch, live, nil, f.FieldValue(f.Values()))
 		}
@@ -81,14 +110,11 @@ func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace stri
 			run.SetRevision(patch, pol, f.Legacy, f.Values())
 			cluster.Set(patch, updatePolicy, cluster.MachineryPath(f.Legacy, "compositionUpdatePolicy")...)
 		}
-		if reflect.DeepEqual(patch, empty) {
+		if !reflect.DeepEqual(patch, empty) {
+			patches = append(patches, patch)
+		} else if !inGit {
 			say(cmd.ErrOrStderr(), "warning: %s has neither a version nor a pin to export", item.Key())
-			continue
 		}
-		patches = append(patches, patch)
 	}
-	if len(patches) == 0 {
-		return nil, fmt.Errorf("policy %s has nothing to export%s", pol.Name, strings.TrimSuffix(" in namespace "+namespace, " in namespace "))
-	}
-	return patches, nil
+	return p, patches, nil
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -47,7 +48,7 @@ func poll(ctx context.Context, every time.Duration, done func() (bool, error)) e
 // submit creates a one-off Operation and waits for its answer.
 func (k *kube) submit(ctx context.Context, op *opsv1alpha1.Operation) (*report.RequestOutput, error) {
 	operations, errResource := k.resource(cluster.Operation, "")
-	object, errObject := asManifest(op)
+	object, errObject := pipeline.Manifest(op)
 	if err := cmp.Or(errResource, errObject); err != nil {
 		return nil, err
 	}

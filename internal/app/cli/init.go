@@ -30,7 +30,9 @@ func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init (-f POLICY | --kind KIND)",
 		Short: "Print the CronOperation, WatchOperations and ClusterRole that run a policy, or a starter policy",
-		Long: `Run init again when a policy's kind, matchLabels, backup backend, related or composed kinds, smoke test or Secrets change.
+		Long: `With the Helm chart, a policy that has spec.operations needs none of this. Init reads that field too, and its flags win.
+
+Run init again when a policy's kind, matchLabels, backup backend, related or composed kinds, smoke test or Secrets change.
 The first line of the output has the whole command, so that its flags are not lost.
 
 A running watch keeps its kind and its labels. Where those change, delete the WatchOperation before you apply the new one.`,
@@ -64,7 +66,14 @@ A running watch keeps its kind and its labels. Where those change, delete the Wa
 				if labels.Conflicts(options.WatchLabels, pol.MatchLabels()) {
 					return fmt.Errorf("--watch-labels: policy %s selects no instance with these labels; see its spec.instances.selector", pol.Name)
 				}
-				objects = append(objects, pipeline.All(pol, options, watches)...)
+				own := pipeline.OptionsOf(pol)
+				if own.Function = options.Function; cmd.Flag("schedule").Changed {
+					own.Schedule = options.Schedule
+				}
+				if cmd.Flag("watch-labels").Changed {
+					own.WatchLabels = options.WatchLabels
+				}
+				objects = append(objects, pipeline.All(pol, own, watches)...)
 			}
 			if output != "json" {
 				command := pipeline.InitCommand(paths, options, watches)
@@ -79,6 +88,27 @@ A running watch keeps its kind and its labels. Where those change, delete the Wa
 	cmd.Flags().StringToStringVar(&options.WatchLabels, "watch-labels", nil, "Watch only the instances with these labels, such as env=prod; the tick covers the rest")
 	cmd.Flags().StringVar(&kind, "kind", "", "Print a starter policy for this kind, from its XRD or CRD in the cluster")
 	bindFunction(cmd, &options)
+	output.bind(cmd, "Format; the default is yaml")
+	return cmd
+}
+
+func (a *app) roleCommand() *cobra.Command {
+	var flags snapshotFlags
+	var output format
+	cmd := &cobra.Command{
+		Use:     "role POLICY",
+		Short:   "Print the ClusterRole that gives Crossplane the rights that a policy needs",
+		Example: "  kubectl maintenance role redis | kubectl apply -f -",
+		Args:    args(1, 1),
+		RunE: func(cmd *cobra.Command, given []string) error {
+			_, pol, err := a.openPolicy(cmd, flags, given[0])
+			if err != nil {
+				return err
+			}
+			return output.writeManifests(cmd.OutOrStdout(), pipeline.Role(pol))
+		},
+	}
+	flags.bindFiles(cmd)
 	output.bind(cmd, "Format; the default is yaml")
 	return cmd
 }

@@ -8,10 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
@@ -61,21 +60,11 @@ type list struct {
 
 func newList(items []any) list { return list{metav1.TypeMeta{APIVersion: "v1", Kind: "List"}, items} }
 
-// asManifest leaves out the empty fields that Go's types add.
-func asManifest(value any) (*cluster.Object, error) {
-	object, err := cluster.From(value)
-	if err == nil {
-		delete(object.Object, "status")
-		unstructured.RemoveNestedField(object.Object, "spec", "operationTemplate", "metadata")
-	}
-	return object, err
-}
-
 // writeManifests prints objects as people keep them in Git.
 func (f *format) writeManifests(out io.Writer, values ...any) error {
 	items := make([]any, len(values))
 	for i, value := range values {
-		object, err := asManifest(value)
+		object, err := pipeline.Manifest(value)
 		if err != nil {
 			return err
 		}

@@ -85,7 +85,7 @@ func (a *app) statuses(ctx context.Context, w *snapshot, name string) ([]view.St
 		}
 		status := view.StatusOf(pol, fleet, records, w.now)
 		// Not everyone who may read records may read CronOperations.
-		if tick, _ := w.Store.Get(cronOperation, "", pipeline.TickName(pol.Name)); tick != nil {
+		if tick, _ := w.Store.Get(cluster.CronOperation, "", pipeline.TickName(pol.Name)); tick != nil {
 			last, _ := time.Parse(time.RFC3339, cluster.String(tick, "status", "lastSuccessfulTime")) // It is zero before the first.
 			status.Ticked(tick.GetCreationTimestamp().Time, last, w.now)
 		}

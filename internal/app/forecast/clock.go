@@ -1,18 +1,14 @@
 package forecast
 
 import (
-	"cmp"
 	"slices"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
-	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // A wakeUp is when a tick could next decide something new.
@@ -60,51 +56,17 @@ func (w *simulator) nextLook(item *plan.Item) time.Time {
 }
 
 func (w *simulator) wakeUp(p *plan.Plan) wakeUp {
-	pol := w.policy
 	// Only CEL can change its mind at a time that is not written anywhere.
 	next := wakeUp{tick: w.now.Add(24 * time.Hour), afterRun: max(w.slack, time.Minute)}
-	at := func(t time.Time, after time.Duration) {
-		if !t.IsZero() && t.Add(after).After(w.now) {
-			next.tick = earliest(next.tick, t.Add(after))
+	at := func(t time.Time) {
+		if t.After(w.now) {
+			next.tick = earliest(next.tick, t)
 		}
 	}
-	for _, v := range p.Fleet.Status.Versions {
-		at(timeOf(v.Released), pol.Version.MinimumAge)
-	}
-	for _, r := range p.Revisions {
-		at(r.Created, pol.Revision.MinimumAge)
-	}
-	for _, t := range p.Fleet.Status.Targets {
-		for _, wave := range t.Waves {
-			if i := slices.IndexFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Name == wave.Name }); i >= 0 {
-				at(timeOf(wave.SoakingSince), pol.Rollout.Waves[i].Soak)
-			}
-		}
-	}
+	report.Timers(p, w.policy, at)
 	var waiting []*plan.Item
 	for _, item := range p.Items {
 		s := item.Status
-		for _, hold := range item.Holds {
-			at(hold.Until, 0)
-		}
-		at(cmp.Or(item.ShownHold, &plan.Hold{}).Until, 0)
-		at(timeOf(s.UnhealthySince), pol.Verify.StableFor)
-		if s.Failure != nil {
-			at(timeOf(s.Failure.HealthySince), pol.Verify.StableFor)
-		}
-		for _, announced := range s.Announced {
-			if len(item.Orders) > 0 {
-				at(announced.At.Time, pol.NoticePeriod) // The record has the time of only one order.
-			}
-		}
-		if s.Request != nil {
-			at(timeOf(s.Request.At), 0)
-		}
-		if pol.MaxDeferral > 0 {
-			lead := gate.DeferralLead(pol.MaxDeferral)
-			at(timeOf(s.BehindSince), pol.MaxDeferral-lead)
-			at(timeOf(s.DeferralWarnedAt), lead)
-		}
 		if item.ShownHold != nil && item.ShownHold.Rule().WaitsFor == plan.NextTick || w.slack > 0 && len(w.due) > 0 && item.Unadmitted && s.NextWindow == nil {
 			next.afterRun = time.Minute
 		}
@@ -112,7 +74,7 @@ func (w *simulator) wakeUp(p *plan.Plan) wakeUp {
 			waiting = append(waiting, item)
 		}
 	}
-	at(w.nextWindow(p, waiting), 0)
+	at(w.nextWindow(p, waiting))
 	return next
 }
 
@@ -146,5 +108,3 @@ func (w *simulator) nextWindow(p *plan.Plan, waiting []*plan.Item) time.Time {
 	w.coarse = w.coarse || chosen.After(first)
 	return chosen
 }
-
-func timeOf(t *metav1.Time) time.Time { return ptr.Deref(t, metav1.Time{}).Time }

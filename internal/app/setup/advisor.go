@@ -29,6 +29,15 @@ func (a Advisor) InCluster(findings []Finding, flags []string) []Finding {
 		if f.kubectl != nil {
 			f.Command = kubectl(f.kubectl...)
 		}
+		if a.madeInCluster(f.regenerates) {
+			if f.grants {
+				f.Command = advice.Plugin(slices.Concat([]string{"role", f.regenerates}, flags)...) + " | " + kubectl("apply", "-f", "-")
+			} else {
+				f.Cure = "the Helm chart makes its Operations within a minute; if it does not, install the chart or read the Events of its Operations"
+				f.Command = kubectl("get", "events", "-n", "default", "--field-selector", "type=Warning")
+			}
+			continue
+		}
 		run, ok := a.initRun(f)
 		if !ok {
 			continue
@@ -39,6 +48,13 @@ func (a Advisor) InCluster(findings []Finding, flags []string) []Finding {
 		}
 	}
 	return findings
+}
+
+// madeInCluster is true of a policy that asks for its Operations, and has no tick from Git.
+func (a Advisor) madeInCluster(name string) bool {
+	pol := a.Policies[name]
+	return pol != nil && pol.Spec.Operations != nil &&
+		!slices.ContainsFunc(a.Pipelines, func(p *Pipeline) bool { return p.Policy == name && p.IsTick() && !pipeline.MadeInCluster(p.object) })
 }
 
 // InFiles adds the commands that print a policy's Operations. File is "" for a policy that was not read from a file.

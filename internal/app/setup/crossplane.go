@@ -62,5 +62,5 @@ func Function(name string, revisions []*cluster.Object) []Finding {
 		return nil
 	}
 	return []Finding{finding("it is not installed, or has no active revision",
-		"apply operations/install, with spec.package set to where you pushed it")}
+		"install the Helm chart, with function.package set to where you pushed it")}
 }

@@ -15,6 +15,8 @@ type Finding struct {
 	kubectl []string
 	// regenerates names the policy for which init must be run again.
 	regenerates string
+	// grants is true if the policy's ClusterRole is all that is needed.
+	grants bool
 }
 
 const regenerate = "apply what init prints for the policy"
@@ -27,6 +29,12 @@ func OfPolicy(name, problem, cure string) Finding {
 // Regenerates marks a finding that the output of init for a policy cures.
 func (f Finding) Regenerates(policy string) Finding {
 	f.regenerates = policy
+	return f
+}
+
+// Grants marks a finding that a policy's ClusterRole cures.
+func (f Finding) Grants(policy string) Finding {
+	f.regenerates, f.grants = policy, true
 	return f
 }
 

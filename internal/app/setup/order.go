@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -24,11 +26,17 @@ func Order(p *plan.Plan, pol *policy.Policy) []Finding {
 		"change the waves' selectors or the instances' labels, so that a group's first members are in no later wave than the others").asWarning()}
 }
 
-// Idle warns of settings that can never have an effect.
+// Idle warns of settings that cannot work as they are meant to.
 func Idle(pol *policy.Policy) (findings []Finding) {
 	if pol.HasHooks(policy.Finally) && !pol.HasHooks(policy.Before) {
 		findings = append(findings, OfPolicy(pol.Name, "its Finally hooks never run, because they follow a Before hook and it has none",
 			"add a Before hook, or make them After hooks").asWarning())
+	}
+	if tick := pipeline.OptionsOf(pol).Schedule; tick != "" {
+		if gap, err := pipeline.LongestGap(tick, time.Now()); err != nil || gap > pipeline.MaxGap || pipeline.IsCronLine(tick) {
+			findings = append(findings, OfPolicy(pol.Name, "spec.operations.schedule is not an interval of at most 5 minutes, so its ticks can stall or come too late for a run",
+				`write an interval such as "`+pipeline.DefaultSchedule+`"`).asWarning())
+		}
 	}
 	for _, hook := range pol.Spec.Hooks {
 		var job struct {

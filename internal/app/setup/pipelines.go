@@ -73,7 +73,7 @@ func ReadPipeline(object *cluster.Object, read InputReader) *Pipeline {
 			p.hasOwnSteps = true
 		}
 	}
-	if len(p.steps)+len(p.faults) == 0 {
+	if len(p.steps)+len(p.faults) == 0 || slices.Contains(p.steps, v1alpha1.KindMakeOperations) {
 		return nil
 	}
 	return p
@@ -88,6 +88,9 @@ func (p *Pipeline) readStep(step opsv1alpha1.PipelineStep, object *cluster.Objec
 	p.steps, p.Function = append(p.steps, kind), step.FunctionRef.Name
 	if in, ok := input.(*v1alpha1.Select); ok {
 		p.Policy, p.request, p.metrics = in.Policy, in.Request, secretOf(step, v1alpha1.CredentialsMetrics)
+		for _, right := range in.MissingRights {
+			p.probed[pipeline.ProbeName(right.TypeRef)] = true // The missing right is a finding of its own.
+		}
 		for _, required := range cmp.Or(step.Requirements, &opsv1alpha1.FunctionRequirements{}).RequiredResources {
 			p.probed[required.RequirementName] = true
 		}
@@ -130,6 +133,9 @@ func (p *Pipeline) fault(problem, cure string) { p.faults = append(p.faults, p.f
 
 // patchable is a finding that a merge patch of the spec cures.
 func (p *Pipeline) patchable(problem, cure, spec string) Finding {
+	if pipeline.MadeInCluster(p.object) && spec == defaultScheduleSpec {
+		return p.finding(problem, "take spec.operations.schedule out of policy "+p.Policy)
+	}
 	return p.finding(problem, cure).runs(p.patch(`{"spec":` + spec + `}`)...)
 }
 

@@ -17,7 +17,8 @@ func Unpaired(policies []*v1alpha1.MaintenancePolicy, pipelines []*Pipeline) []F
 	if len(policies) == 0 || !slices.ContainsFunc(pipelines, (*Pipeline).IsTick) {
 		return nil
 	}
-	return append(Unrun(policies, pipelines), Orphaned(policies, pipelines)...)
+	fromGit := slices.DeleteFunc(slices.Clone(policies), func(pol *v1alpha1.MaintenancePolicy) bool { return pol.Spec.Operations != nil })
+	return append(Unrun(fromGit, pipelines), Orphaned(policies, pipelines)...)
 }
 
 // Unrun finds policies that no tick runs.

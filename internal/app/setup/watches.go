@@ -97,6 +97,10 @@ func Memory(deployments []*cluster.Object, pipelines []*Pipeline, instances int)
 	if forTicks > limit {
 		return []Finding{finding}
 	}
+	if pipeline.MadeInCluster(watches[0].object) {
+		finding.Cure += "; or narrow spec.operations.watchLabels of policy " + watches[0].Policy + ", or take it out"
+		return []Finding{finding}
+	}
 	finding.Cure += "; or delete the widest watches, whose work the tick also does, and give init --watch-labels or --watches=false from now on"
 	remove := []string{"delete", "watchoperation"}
 	for _, p := range watches {

@@ -94,6 +94,8 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	o.readSuspension(item, s)
 	o.readWindow(item, s)
 	o.readVersion(item, s)
+	o.warnOfReturn(item, record)
+	o.readBlocksInGit(item)
 	o.readWhen(item, s)
 	o.readRevision(item, s)
 	o.readHealth(item, s)

@@ -39,6 +39,16 @@ func (o *Observer) retry(item *plan.Item) {
 	s.Blocked = slices.DeleteFunc(slices.Clone(s.Blocked), func(b v1alpha1.BlockedTarget) bool { return o.retried(item, b.At, b.Target) })
 }
 
+// readBlocksInGit gives an instance the blocked targets that its policy lists, unless a person has cleared them since.
+func (o *Observer) readBlocksInGit(item *plan.Item) {
+	for _, block := range o.Policy.Rollout.Blocked[item.Key()] {
+		_, known := item.Blocked(block.Target)
+		if !known && !slices.Contains(plan.Targets(item.Facts.Values()), block.Target) && !o.retried(item, block.At, block.Target) {
+			item.Block(block)
+		}
+	}
+}
+
 // retryFailure lets rollout retry clear a failure that conditions and checks cannot show, such as a smoke test's or a missing metric's.
 // It never ends the failure of an instance that they show to be unhealthy.
 func (o *Observer) retryFailure(item *plan.Item, s subject) {

@@ -52,12 +52,40 @@ func (o *Observer) readVersion(item *plan.Item, s subject) {
 	if was := item.Status.Version.Current; f.Version.Known() && was != f.Version.Value {
 		f.ChangedFrom.Version, item.Status.Version.Current = was, f.Version.Value
 	}
+	readDesired(f, s)
 	running, err := v.Running.String(s.vars)
 	if err != nil {
 		f.Running.Fault = err.Error()
 		item.Wait(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, err.Error())
 	}
 	f.Running.Value = text.Clip(v.Pattern.SplitImage(strings.TrimSpace(running)).Tag, text.MaxQuoted)
+}
+
+func readDesired(f *plan.Facts, s subject) {
+	desired, err := s.version.Desired.String(s.vars)
+	if err != nil {
+		number, errNumber := s.version.Desired.Int(s.vars)
+		if errNumber != nil {
+			f.Desired.Fault = err.Error()
+			return
+		}
+		// A field that is not set gets the type of the one in Git.
+		desired, f.Integer = strconv.FormatInt(number, 10), f.Integer || f.Version.Value == ""
+	}
+	f.Desired.Value = text.Clip(strings.TrimSpace(desired), text.MaxQuoted)
+}
+
+// warnOfReturn tells of an instance that was created anew on a lower version than its old record has.
+func (o *Observer) warnOfReturn(item *plan.Item, record *v1alpha1.MaintenanceRecord) {
+	if record == nil || record.Spec.Instance.UID == item.UID {
+		return
+	}
+	was, errWas := o.Policy.Pattern().Parse(record.Status.Version.Current)
+	is, errIs := o.Policy.Pattern().Parse(cmp.Or(item.Facts.Version.Value, item.Facts.Desired.Value))
+	if errWas == nil && errIs == nil && version.Compare(is, was) < 0 && !is.Spans(was) {
+		item.Warn("MaintenanceCameBackLower", fmt.Sprintf("the instance was created anew on %s, but last had %s; "+
+			"%[1]s may be unable to read its data, so check it, and bring the version in Git up to date", is, was))
+	}
 }
 
 // readWhen evaluates spec.version.when for the versions that are known by now. Only Select has the objects that it reads,

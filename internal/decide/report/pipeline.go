@@ -25,7 +25,7 @@ func CheckPipeline(p *plan.Plan, pol *policy.Policy) {
 		return
 	}
 	hold := plan.Hold{Gate: v1alpha1.GateSelection, Reason: v1alpha1.ReasonPipelineIncomplete,
-		Message: advice.AfterPipelineFault(pol.Name, "the pipeline lacks the step "+step+", or has it out of order", "nothing is changed")}
+		Message: advice.AfterPipelineFault(p, "the pipeline lacks the step "+step+", or has it out of order", "nothing is changed")}
 	if p.Mode != plan.Tick {
 		p.StandStill(hold.Reason, hold.Message)
 		return

@@ -31,6 +31,8 @@ const (
 // Output is what the step leaves in its Operation's status.
 type Output struct {
 	Writes int `json:"writes"`
+	// Idle is true of a tick that has read no instance, because none had anything to do.
+	Idle bool `json:"idle,omitempty"`
 	// Deferred counts the instances whose writes were put off to a later Operation.
 	Deferred int             `json:"deferred,omitempty"`
 	Counts   v1alpha1.Counts `json:"counts,omitzero"`
@@ -61,6 +63,10 @@ type reporter struct {
 // Report returns the writes of the Operation. Policy is nil if the plan stands still.
 func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 	p, r := c.Plan, &reporter{Context: c, size: size, rewrite: map[*plan.Item]bool{}}
+	if p.Idle {
+		// The empty ledger keeps the next tick from reading that of an old, failed one.
+		return nil, Output{Idle: true, Ledger: &ledger.Ledger{}}, nil
+	}
 	if p.Standstill != nil {
 		return r.standstill()
 	}

@@ -63,7 +63,7 @@ func (d *Decider) blockedHold(item *plan.Item, blocked v1alpha1.BlockedTarget) *
 // undone holds an instance that has nothing due, but is not simply up to date: it has lost its record,
 // or a target which only a request would give it again.
 func (d *Decider) undone(item *plan.Item) *plan.Hold {
-	terms := target.Terms{AnyAge: true, Uncapped: true, AnyLine: d.policy.Spec.Requests.CrossAllow}
+	terms := target.Terms{AnyAge: true, Uncapped: true, Scheduled: true, AnyLine: d.policy.Spec.Requests.CrossAllow}
 	for _, blocked := range slices.Backward(item.Status.Blocked) {
 		to := v1alpha1.Values{Version: blocked.Target}
 		if _, isRevision := d.plan.Revision(blocked.Target); isRevision {

@@ -7,11 +7,11 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// Adopt pins instances that follow revisions by themselves to the one that they run.
+// Adopt pins instances that follow revisions or Git by themselves to what they run.
 // That changes nothing in the service, so it needs no window, slot or backup.
 func Adopt(c task.Context) {
 	p, pol, driverOf := c.Plan, c.Policy, drivers(c)
-	if pol.Revision == nil || !pol.Revision.Adopt || pol.Observe || p.Mode == plan.OneOff {
+	if pol.Observe || p.Mode == plan.OneOff {
 		return
 	}
 	for _, item := range p.Items {
@@ -23,6 +23,13 @@ func Adopt(c task.Context) {
 		d := driverOf(item)
 		if why := d.rejection(); why != "" {
 			item.MessageSuffix = "the write was rejected: " + why
+			continue
+		}
+		if pin := item.NoTarget.Target; pin.Version != "" {
+			// It has no stamp, because the field is not in Git and nobody would undo it.
+			o := d.update()
+			cluster.Set(o, item.Facts.FieldValue(pin), pol.Version.Field...)
+			item.Writes = append(item.Writes, o)
 			continue
 		}
 		if item.Facts.Stamp == plan.Adopted {

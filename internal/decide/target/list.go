@@ -59,7 +59,7 @@ func inUse(p *plan.Plan, pol *policy.Version, all []version.Version) (families, 
 	families, passedOver = map[string]bool{}, map[string]bool{}
 	seen := map[string]bool{}
 	for _, item := range p.Items {
-		current := item.Version()
+		current := cmp.Or(item.Version(), item.Facts.Desired.Value)
 		if seen[current] {
 			continue
 		}

@@ -51,7 +51,7 @@ func (t *Versions) findOffers(item *plan.Item) []Offer {
 			offers = append(offers, Offer{Version: v.String(), Refused: why})
 		}
 		if from.err == nil && v.Family() == from.Family() && version.Compare(v, from.Version) > 0 {
-			offer := Offer{Version: v.String(), Refused: t.Refuses(item, v.String(), Terms{})}
+			offer := Offer{Version: v.String(), Refused: t.Refuses(item, v.String(), Terms{Scheduled: true})}
 			if offer.Refused == "" && t.policy.OnRequestOnly {
 				offer.Refused = onlyOnRequest
 			}

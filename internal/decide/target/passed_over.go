@@ -33,7 +33,7 @@ func (t *Versions) passedOver(item *plan.Item) *plan.Hold {
 }
 
 func (t *Versions) ruledOut(item *plan.Item, v version.Version) *plan.Hold {
-	reason, why := v1alpha1.ReasonNewerRuledOut, t.Refuses(item, v.String(), Terms{AnyAge: true, Uncapped: true})
+	reason, why := v1alpha1.ReasonNewerRuledOut, t.Refuses(item, v.String(), Terms{AnyAge: true, Uncapped: true, Scheduled: true})
 	switch {
 	case t.policy.OnRequestOnly:
 		why = cmp.Or(why, onlyOnRequest)

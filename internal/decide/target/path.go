@@ -61,7 +61,7 @@ func (t *Versions) hops(item *plan.Item) (hops []string) {
 	for at := from.Version; ; {
 		upgrades := t.policy.Rules.Upgrades(at, t.offered)
 		next := slices.IndexFunc(upgrades, func(v version.Version) bool {
-			return !t.capped(at, v) && cmp.Or(t.refusesForInstance(item, v), t.policy.Path.Refuses(at, v, t.offered)) == "" &&
+			return !t.capped(at, v) && cmp.Or(t.refusesForInstance(item, v), t.undesired(item, v), t.policy.Path.Refuses(at, v, t.offered)) == "" &&
 				(len(hops) > 0 || t.offPath(item, v) == "")
 		})
 		if next < 0 {

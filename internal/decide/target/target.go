@@ -86,7 +86,7 @@ func (c *Catalog) Check(p *plan.Plan) {
 			if choice.Fault != nil {
 				item.AddHold(*choice.Fault)
 			}
-			if why := choice.NoTarget; why != nil && (item.NoTarget == nil || why.Rule().Phase != v1alpha1.PhaseUpToDate && !item.Adoptable()) {
+			if why := choice.NoTarget; why != nil && (item.NoTarget == nil || why.Is(v1alpha1.ReasonAdopting) || why.Rule().Phase != v1alpha1.PhaseUpToDate && !item.Adoptable()) {
 				item.NoTarget = why
 			}
 		}
@@ -117,7 +117,7 @@ func (c *Catalog) lacksFamily(item *plan.Item) bool {
 }
 
 func (c *Catalog) withdrawn(item *plan.Item, run *v1alpha1.Run) string {
-	terms := Terms{AnyAge: true, Uncapped: slices.Contains(run.SkippedGates, v1alpha1.GateWaves),
+	terms := Terms{AnyAge: true, Scheduled: run.RequestedBy == v1alpha1.BySchedule, Uncapped: slices.Contains(run.SkippedGates, v1alpha1.GateWaves),
 		AnyLine: plan.RequesterOf(run.RequestedBy).ChoosesVersion}
 	return c.Refuses(item, run.To, terms)
 }
@@ -139,7 +139,11 @@ func (c *Catalog) Refuses(item *plan.Item, to v1alpha1.Values, terms Terms) stri
 }
 
 // Terms are the rules that a request may set aside.
-type Terms struct{ AnyAge, AnyLine, Uncapped bool }
+type Terms struct {
+	AnyAge, AnyLine, Uncapped bool
+	// Scheduled adds the one rule that binds only the schedule: it goes no further than the desired version.
+	Scheduled bool
+}
 
 // noteBehind starts and stops the clock of maxDeferral and of the queue.
 func noteBehind(item *plan.Item, p *plan.Plan) {

@@ -40,12 +40,13 @@ type parsedVersion struct {
 // A position is all that a choice of a version depends on.
 type position struct {
 	current, running, whenTrue, whenFalse string
+	desired                               plan.Fact
 	integer, pinned                       bool
 }
 
 func positionOf(item *plan.Item) position {
 	f := &item.Facts
-	return position{item.Version(), f.Running.Value, strings.Join(f.WhenTrue, " "), strings.Join(f.WhenFalse, " "), f.Integer, f.Digest != ""}
+	return position{item.Version(), f.Running.Value, strings.Join(f.WhenTrue, " "), strings.Join(f.WhenFalse, " "), f.Desired, f.Integer, f.Digest != ""}
 }
 
 func newVersions(p *plan.Plan, pol *policy.Version, listed []v1alpha1.AvailableVersion) *Versions {
@@ -91,6 +92,9 @@ func (t *Versions) Choose(item *plan.Item) Choice {
 	if !f.Version.Known() {
 		return Choice{Fault: finding(v1alpha1.ReasonInvalidVersion, "%s", f.Version.Fault)}
 	}
+	if f.Version.Value == "" && t.policy.Desired != nil && t.policy.Holder == nil && !t.policy.Field.ThroughList() {
+		return t.pin(item)
+	}
 	key := positionOf(item)
 	choice, ok := t.choices[key]
 	if !ok {
@@ -115,14 +119,19 @@ func (t *Versions) choose(item *plan.Item) Choice {
 		return Choice{NoTarget: cmp.Or(t.passedOver(item),
 			finding(v1alpha1.ReasonNoMatchingVersion, "the source lists no version with the variant and the number of parts of %s", current))}
 	}
-	var candidates []string
-	for _, v := range rules.Upgrades(from.Version, t.offered) {
-		if cmp.Or(t.refusesForInstance(item, v), t.offPath(item, v)) == "" {
-			candidates = append(candidates, v.String())
-		}
+	upgrades := slices.DeleteFunc(rules.Upgrades(from.Version, t.offered), func(v version.Version) bool {
+		return cmp.Or(t.refusesForInstance(item, v), t.offPath(item, v)) != ""
+	})
+	var unreachable *plan.Hold
+	if t.policy.Desired != nil {
+		upgrades, unreachable = t.towardsDesired(item, upgrades)
 	}
-	if len(candidates) == 0 {
-		return Choice{NoTarget: t.passedOver(item)}
+	if len(upgrades) == 0 {
+		return Choice{NoTarget: cmp.Or(unreachable, t.passedOver(item))}
+	}
+	var candidates []string
+	for _, v := range upgrades {
+		candidates = append(candidates, v.String())
 	}
 	choice := sift(candidates, func(s string) bool { return t.capped(from.Version, t.parse(s).Version) }, t.ripe, t.now, "version")
 	if len(choice.Upgrades) > 0 && item.Facts.Digest != "" {
@@ -152,7 +161,7 @@ func (t *Versions) fault(item *plan.Item) *plan.Hold {
 	case t.whenIsDue(item):
 		return finding(v1alpha1.ReasonQueued, "the source lists a new version; the next tick tries spec.version.when on it")
 	}
-	return nil
+	return t.desiredFault(item)
 }
 
 // refusesForInstance says why a version that the rules allow does not fit one instance, or nothing if it does.
@@ -209,6 +218,8 @@ func (t *Versions) Refuses(item *plan.Item, target string, terms Terms) string {
 		return "the source does not list it"
 	case unfit != "":
 		return unfit
+	case terms.Scheduled && t.undesired(item, to.Version) != "":
+		return t.undesired(item, to.Version)
 	case !terms.Uncapped && t.capped(from.Version, to.Version):
 		return "it is above spec.version.upTo"
 	case !terms.AnyAge && t.now.Before(t.ripe(target)):
@@ -244,7 +255,11 @@ func (t *Versions) Standing(item *plan.Item, target string) Standing {
 	if have.err != nil || have.line != want.line {
 		return Unrelated
 	}
-	return standing(version.Compare(have.Version, want.Version))
+	found := standing(version.Compare(have.Version, want.Version))
+	if found == Behind && !t.wants(item, target) {
+		return Unrelated
+	}
+	return found
 }
 
 func standing(comparison int) Standing {

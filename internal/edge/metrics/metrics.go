@@ -72,6 +72,10 @@ func (f *Fleets) Ticked(p *plan.Plan) {
 	if f == nil || p.Mode != plan.Tick {
 		return
 	}
+	if p.Idle {
+		f.idled(p)
+		return
+	}
 	name, b := p.Policy.Name, &builder{policy: p.Policy.Name}
 	b.tick(p, f.perInstance)
 	f.mu.Lock()
@@ -82,6 +86,19 @@ func (f *Fleets) Ticked(p *plan.Plan) {
 		delete(f.outboxes, name)
 		f.policies.series = slices.DeleteFunc(slices.Clone(f.policies.series), func(s series) bool { return s.labels[0] == name })
 	}
+}
+
+// idled keeps the series of the last full pass, with the time of this tick.
+func (f *Fleets) idled(p *plan.Plan) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	all := slices.Clone(f.ticks[p.Policy.Name].series)
+	for i := range all {
+		if all[i].family == lastTick {
+			all[i].value = float64(p.Now.Unix())
+		}
+	}
+	f.ticks[p.Policy.Name], f.policies.at = sample{at: f.now(), series: all}, f.now()
 }
 
 // Notified replaces a policy's series with those of its stored outbox.

@@ -46,6 +46,15 @@ type Options struct {
 	Schedule string
 	// WatchLabels narrow the watch on the instances. The tick still covers the others.
 	WatchLabels map[string]string
+	// OwnSteps go into the tick and the watches, before RolloutGate.
+	OwnSteps []opsv1alpha1.PipelineStep
+	// SkipIdle and MissingRights are for the tick's Select.
+	SkipIdle      bool
+	MissingRights []v1alpha1.Right
+}
+
+func (o Options) lacks(t v1alpha1.TypeRef) bool {
+	return slices.ContainsFunc(o.MissingRights, func(right v1alpha1.Right) bool { return cluster.SameKind(right.TypeRef, t) })
 }
 
 // Kinds are the steps of a tick and of a watch, in order.
@@ -80,7 +89,14 @@ func Tick(pol *policy.Policy, o Options) *opsv1alpha1.CronOperation {
 	if m := pol.Spec.Metrics; m != nil && m.Prometheus.SecretRef != nil {
 		withSecret(&spec, v1alpha1.KindSelect, v1alpha1.CredentialsMetrics, *m.Prometheus.SecretRef)
 	}
-	require(&spec, v1alpha1.KindSelect, append(probes(pol.Reads()), ownOperations(pol.Name))...)
+	stepOf(&spec, v1alpha1.KindSelect).Input = encoded(struct {
+		metav1.TypeMeta
+		Policy        string           `json:"policy"`
+		SkipIdle      bool             `json:"skipIdle,omitempty"`
+		MissingRights []v1alpha1.Right `json:"missingRights,omitempty"`
+	}{inputType(v1alpha1.KindSelect), pol.Name, o.SkipIdle, o.MissingRights})
+	// A probe that fails would end the tick before it can say which right is missing.
+	require(&spec, v1alpha1.KindSelect, append(probes(slices.DeleteFunc(pol.Reads(), o.lacks)), ownOperations(pol.Name))...)
 	return cronOperation(pol.Name, TickName(pol.Name), o, spec)
 }
 
@@ -158,18 +174,29 @@ func build(policy string, o Options, kinds []string, request *v1alpha1.RequestSp
 			metav1.TypeMeta
 			Policy  string                `json:"policy,omitempty"`
 			Request *v1alpha1.RequestSpec `json:"request,omitempty"`
-		}{TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: kind}}
+		}{TypeMeta: inputType(kind)}
 		if kind == kinds[0] {
 			input.Policy, input.Request = policy, request
 		}
-		raw, _ := json.Marshal(input) //nolint:errchkjson // API types always encode.
+		if kind == v1alpha1.KindRolloutGate && request == nil {
+			spec.Pipeline = append(spec.Pipeline, o.OwnSteps...)
+		}
 		spec.Pipeline = append(spec.Pipeline, opsv1alpha1.PipelineStep{
-			Step: stepName(kind), FunctionRef: opsv1alpha1.FunctionReference{Name: cmp.Or(o.Function, DefaultFunction)}, Input: &runtime.RawExtension{Raw: raw},
+			Step: stepName(kind), FunctionRef: opsv1alpha1.FunctionReference{Name: cmp.Or(o.Function, DefaultFunction)}, Input: encoded(input),
 		})
 	}
 	// What a step requires up front is read from the API server, not from a cache.
 	require(&spec, kinds[0], named(v1alpha1.RequirementPolicy, cluster.Policy, policy), named(v1alpha1.RequirementFleet, cluster.Fleet, policy))
 	return spec
+}
+
+func inputType(kind string) metav1.TypeMeta {
+	return metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: kind}
+}
+
+func encoded(input any) *runtime.RawExtension {
+	raw, _ := json.Marshal(input) //nolint:errchkjson // API types always encode.
+	return &runtime.RawExtension{Raw: raw}
 }
 
 func named(requirement string, t v1alpha1.TypeRef, name string) opsv1alpha1.RequiredResourceSelector {

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -41,6 +42,27 @@ func Role(pol *policy.Policy) *rbacv1.ClusterRole {
 		role.Rules = append(role.Rules, rbacv1.PolicyRule{APIGroups: []string{cluster.GVK(need.Type).Group}, Resources: resources(need.Type), Verbs: need.Verbs})
 	}
 	return role
+}
+
+// MissingRights are those that a policy needs and a role does not have. There are none if the role is nil.
+func MissingRights(pol *policy.Policy, role *rbacv1.ClusterRole) (missing []v1alpha1.Right) {
+	if role == nil {
+		return nil
+	}
+	covers := func(granted []string, anyOf ...string) bool {
+		return slices.ContainsFunc(granted, func(name string) bool { return name == "*" || slices.Contains(anyOf, name) })
+	}
+	for _, need := range pol.Needs() {
+		verbs := slices.DeleteFunc(slices.Clone(need.Verbs), func(verb string) bool {
+			return slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
+				return len(rule.ResourceNames) == 0 && covers(rule.APIGroups, cluster.GVK(need.Type).Group) && covers(rule.Resources, resources(need.Type)...) && covers(rule.Verbs, verb)
+			})
+		})
+		if len(verbs) > 0 {
+			missing = append(missing, v1alpha1.Right{TypeRef: need.Type, Verbs: verbs})
+		}
+	}
+	return missing
 }
 
 // All is everything that runs a policy, the role first.

@@ -2,11 +2,11 @@ package pipeline
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/robfig/cron/v3"
 
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -14,28 +14,16 @@ import (
 // MaxGap between ticks leaves a run one tick to write and one to see its write, within plan.ApplyTimeout.
 const MaxGap = plan.ApplyTimeout / 3
 
-func parseSchedule(tick string) (cron.Schedule, error) {
-	// The parser takes the first space for the end of a zone, and panics without one.
-	if tick = strings.TrimSpace(tick); !strings.Contains(tick, " ") && strings.Contains(tick, "=") {
-		return nil, fmt.Errorf("%s has a zone but no schedule", text.Quote(tick))
-	}
-	parsed, err := cron.ParseStandard(tick)
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a schedule such as %q: %w", text.Quote(tick), DefaultSchedule, err)
-	}
-	return parsed, nil
-}
-
 // IsCronLine is true of a schedule that names times of the clock, and false of an interval such as "@every 1m".
 func IsCronLine(tick string) bool {
-	parsed, _ := parseSchedule(tick)
+	parsed, _ := schedule.ParseTick(tick)
 	_, isLine := parsed.(*cron.SpecSchedule)
 	return isLine
 }
 
 // NextTick is when Crossplane schedules the Operation after one that was created at last.
 func NextTick(tick string, last time.Time) (time.Time, error) {
-	parsed, err := parseSchedule(tick)
+	parsed, err := schedule.ParseTick(tick)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -44,7 +32,7 @@ func NextTick(tick string, last time.Time) (time.Time, error) {
 
 // LongestGap is the longest time between two ticks in the week after from.
 func LongestGap(tick string, from time.Time) (time.Duration, error) {
-	parsed, err := parseSchedule(tick)
+	parsed, err := schedule.ParseTick(tick)
 	if err != nil {
 		return 0, err
 	}

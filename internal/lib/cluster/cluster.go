@@ -54,6 +54,9 @@ var (
 	Record              = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindRecord}
 	Outbox              = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindOutbox}
 	Operation           = v1alpha1.TypeRef{APIVersion: "ops.crossplane.io/v1alpha1", Kind: "Operation"}
+	CronOperation       = v1alpha1.TypeRef{APIVersion: Operation.APIVersion, Kind: "CronOperation"}
+	WatchOperation      = v1alpha1.TypeRef{APIVersion: Operation.APIVersion, Kind: "WatchOperation"}
+	OperationSet        = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindOperationSet}
 	CompositionRevision = v1alpha1.TypeRef{APIVersion: "apiextensions.crossplane.io/v1", Kind: "CompositionRevision"}
 	XRD                 = v1alpha1.TypeRef{APIVersion: "apiextensions.crossplane.io/v1", Kind: "CompositeResourceDefinition"}
 	CRD                 = v1alpha1.TypeRef{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"}

@@ -18,6 +18,11 @@ func (v Version) Covers(other Version) bool {
 	return v.Family() == other.Family() && Compare(v, other) == 0
 }
 
+// Spans tells whether v, as a version or as a release line such as 16, stands for other.
+func (v Version) Spans(other Version) bool {
+	return v.Covers(other) || v.parts < other.parts && !other.Prerelease() && other.against(v) == 0
+}
+
 // Matches is Covers for texts, which may also be names of revisions.
 func Matches(typed, name string) bool {
 	if typed = strings.TrimSpace(typed); typed == name {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -22,9 +23,24 @@ func AfterRevert(pol *policy.Policy, item *plan.Item, facts string) string {
 }
 
 // AfterPipelineFault says what to do when a policy's Operations no longer fit it. Only doctor can see the flags that init had.
-func AfterPipelineFault(policy, facts, consequence string) string {
-	return Message(facts+", so "+consequence+" until the output of init is applied again",
-		Offer{Purpose: "get the command for that", Command: Plugin("doctor", policy)})
+func AfterPipelineFault(p *plan.Plan, facts, consequence string) string {
+	until := "the output of init is applied again"
+	switch {
+	case len(p.MissingRights) > 0:
+		return Message(DescribeRights(p.MissingRights)+", so "+consequence, Offer{Purpose: "grant that", Command: Plugin("role", p.Policy.Name) + " | " + Kubectl("apply", "-f", "-")})
+	case p.Policy.Spec.Operations != nil:
+		until = "its Operations have been made anew, which should take a minute at most"
+	}
+	return Message(facts+", so "+consequence+" until "+until, Offer{Purpose: "get the command for that", Command: Plugin("doctor", p.Policy.Name)})
+}
+
+// DescribeRights says what Crossplane may not do.
+func DescribeRights(missing []v1alpha1.Right) string {
+	parts := make([]string, len(missing))
+	for i, right := range missing {
+		parts[i] = text.Join(right.Verbs) + " " + cluster.GVK(right.TypeRef).GroupKind().String()
+	}
+	return "Crossplane may not " + strings.Join(parts, ", nor ")
 }
 
 // NoRights is the fault of a policy that has come to read a kind since its Operations were made.
@@ -38,7 +54,7 @@ func RightsHold(p *plan.Plan) *plan.Hold {
 		return nil
 	}
 	return &plan.Hold{Gate: v1alpha1.GateTarget, Reason: v1alpha1.ReasonPipelineIncomplete,
-		Message: AfterPipelineFault(p.Policy.Name, NoRights(p.Unprobed[0]), "no upgrade is made")}
+		Message: AfterPipelineFault(p, NoRights(p.Unprobed[0]), "no upgrade is made")}
 }
 
 // Hotfix takes one instance to a revision or else a version, past some gates.

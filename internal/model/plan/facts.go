@@ -70,6 +70,8 @@ type Facts struct {
 	ChangedFrom v1alpha1.Values `json:"changedFrom,omitzero"`
 	// Padded is the version with the policy's number of parts, where it has fewer.
 	Padded string `json:"padded,omitempty"`
+	// Desired is the version or the release line that Git asks for, where the policy says how to read it.
+	Desired Fact `json:"desired,omitzero"`
 	// Running is the version that really runs, where the policy says how to read it.
 	Running Fact `json:"running,omitzero"`
 

@@ -53,6 +53,13 @@ type Plan struct {
 	// Unprobed are kinds that runs read, and for which the tick has no probe. Crossplane may have no rights for them.
 	Unprobed []v1alpha1.TypeRef `json:"unprobed,omitempty"`
 
+	// MissingRights are those that Crossplane is known to lack. Their kinds are among the unprobed.
+	MissingRights []v1alpha1.Right `json:"missingRights,omitempty"`
+
+	// SkipIdle is true of a tick that may end early. Idle is true once it has.
+	SkipIdle bool `json:"skipIdle,omitempty"`
+	Idle     bool `json:"idle,omitempty"`
+
 	// Request is what a one-off Operation asks for, and Admitted whether that is news to the fleet.
 	Request  *v1alpha1.RequestSpec `json:"request,omitempty"`
 	Admitted bool                  `json:"admitted,omitempty"`

@@ -92,6 +92,8 @@ var reasons = map[v1alpha1.Reason]Rule{
 	v1alpha1.ReasonInvalidVersion:   {Stuck: true, Mistake: true},
 	v1alpha1.ReasonInvalidWindow:    {Stuck: true, Mistake: true, ranksWith: v1alpha1.GateRequest},
 	v1alpha1.ReasonExpressionFailed: {Stuck: true, ranksWith: v1alpha1.GateTarget},
+	v1alpha1.ReasonDesiredIsLower:   {Stuck: true},
+	v1alpha1.ReasonDesiredRefused:   {Stuck: true},
 	v1alpha1.ReasonInvalidRevision:  {Stuck: true},
 	v1alpha1.ReasonDigestUnknown:    {Stuck: true},
 	v1alpha1.ReasonRelatedAmbiguous: {Stuck: true},

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -66,6 +67,7 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 	f.key("spec.requests.versionAnnotation", spec.Requests.VersionAnnotation)
 	f.key("spec.requests.timeAnnotation", spec.Requests.TimeAnnotation)
 	p.Rollout = f.rollout(spec.Rollout, p.Zone)
+	p.OwnSteps = f.operations(spec.Operations, p.MatchLabels())
 	if err := f.err(); err != nil {
 		return nil, err
 	}
@@ -125,6 +127,16 @@ func (f *faults) rollout(r v1alpha1.RolloutPolicy, zone *time.Location) Rollout 
 	}
 	if out.HaltAfter < 1 || out.HaltAfter > 100 {
 		f.add(at+".haltAfter", "must be from 1 to 100")
+	}
+	out.Blocked = map[string][]v1alpha1.BlockedTarget{}
+	for i, block := range r.Blocked {
+		f.present(index(at+".blocked", i)+".instance", block.Instance)
+		f.present(index(at+".blocked", i)+".target", block.Target)
+		instance := strings.TrimSpace(block.Instance)
+		block.Target = strings.TrimSpace(block.Target)
+		block.Reason = choice(f, index(at+".blocked", i)+".reason", string(block.Reason), v1alpha1.ReasonRolledBack,
+			v1alpha1.ReasonRolledBack, v1alpha1.ReasonReverted, v1alpha1.ReasonVerificationFailed)
+		out.Blocked[instance] = append(out.Blocked[instance], block.BlockedTarget)
 	}
 	for i, approval := range r.Approve {
 		f.present(index(at+".approve", i)+".target", approval.Target)

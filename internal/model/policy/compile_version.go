@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/cel-go/cel"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
@@ -23,6 +25,7 @@ func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Versio
 	out := &Version{
 		Field:         f.fieldPath(at+".fieldPath", v.FieldPath),
 		Running:       f.optional(at+".running", v.Running, expr.String, expr.Related),
+		Desired:       f.optional(at+".desired", v.Desired, cel.DynType, expr.Related),
 		OnRequestOnly: v.OnRequestOnly,
 		EndOfLife:     f.endOfLife(v.EndOfLife, zone),
 		MinimumAge:    f.duration(at+".minimumAge", v.MinimumAge, 0),
@@ -35,7 +38,14 @@ func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Versio
 	}
 	out.UpTo = f.versions(at+".upTo", v.UpTo, out.Pattern)
 	out.Path = version.Path{Step: choice(f, at+".step", v.Step, "", version.Minor, version.Major), Stops: f.stops(v.Stops, out.Pattern)}
-	if allow := choice(f, at+".allow", v.Allow, cmp.Or(out.Path.Step, version.Patch), version.Patch, version.Minor, version.Major); allow != "" {
+	usual := version.Patch
+	if out.Desired != nil {
+		usual = version.Major // Someone has chosen the version already.
+		if strings.TrimSpace(string(v.Desired)) == "instance."+out.Field.String() && v.Object == "" {
+			f.add(at+".desired", "reads the field that fieldPath names; fieldPath must be a second field that is not in Git, such as spec.appliedVersion")
+		}
+	}
+	if allow := choice(f, at+".allow", v.Allow, cmp.Or(out.Path.Step, usual), version.Patch, version.Minor, version.Major); allow != "" {
 		out.Rules, err = out.Pattern.NewRules(allow, v.Constraint, v.Exclude, v.Prereleases)
 		var rule *version.RuleError
 		switch {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -57,6 +58,8 @@ type Policy struct {
 
 	Notices   []NoticeRule
 	Receivers []Receiver
+	// OwnSteps are those of spec.operations.
+	OwnSteps []opsv1alpha1.PipelineStep
 }
 
 // A NamedTest is an expression with the name that messages give it.
@@ -101,6 +104,8 @@ type Version struct {
 	Holder        *Related
 	OnRequestOnly bool
 	Running       *expr.Program
+	// Desired is nil unless Git says which version an instance takes.
+	Desired *expr.Program
 	// Pattern is nil where the spelling is built in.
 	Pattern *version.Pattern
 	Rules   version.Rules
@@ -127,6 +132,8 @@ type Rollout struct {
 	OnSoakFailure v1alpha1.FailureAction
 	Waves         []Wave
 	Spread        []Spread
+	// Blocked has the blocked targets from Git, by instance.
+	Blocked map[string][]v1alpha1.BlockedTarget
 }
 
 // A Wave is a part of the fleet.
@@ -242,7 +249,8 @@ func (p *Policy) RecordNamespaceOf(namespace string) string {
 
 // Timeless is true if what Select reads of an instance changes only with that instance: not with the time, nor with related objects.
 func (p *Policy) Timeless() bool {
-	programs := []*expr.Program{p.Where, p.FromInstance, cmp.Or(p.Version, &Version{}).Running, cmp.Or(p.Revision, &Revision{}).ImmediateWhen}
+	programs := []*expr.Program{p.Where, p.FromInstance, cmp.Or(p.Version, &Version{}).Running, cmp.Or(p.Version, &Version{}).Desired,
+		cmp.Or(p.Revision, &Revision{}).ImmediateWhen}
 	for _, rule := range p.SuspendWhen {
 		programs = append(programs, rule.Test)
 	}

@@ -774,6 +774,31 @@ spec:
                   number. By default it is as OnFailure.
                 pattern: ^(?i)\s*(Rollback|Halt)\s*$
                 type: string
+              operations:
+                description: Operations has the policy's Operations made in the cluster;
+                  {} is enough. Unset, apply what init prints.
+                properties:
+                  schedule:
+                    description: Schedule is how often the tick runs. The default
+                      is "@every 1m".
+                    maxLength: 128
+                    type: string
+                  steps:
+                    description: Steps are your own pipeline steps, which add holds.
+                      They run before RolloutGate.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 16
+                    type: array
+                  watchLabels:
+                    additionalProperties:
+                      type: string
+                    description: |-
+                      WatchLabels name the instances whose changes are handled at once, and {} names all.
+                      Unset, only runs in flight are watched.
+                    type: object
+                type: object
               preflight:
                 description: Preflight must be true before an upgrade. It is tried
                   as soon as an instance has a target, and never holds a rollback.
@@ -995,6 +1020,34 @@ spec:
                       - target
                       type: object
                     maxItems: 200
+                    type: array
+                  blocked:
+                    description: Blocked keeps targets off single instances, also
+                      in a cluster that is made anew. The command export writes it.
+                    items:
+                      description: A Block is a record's blocked target, as Git keeps
+                        it.
+                      properties:
+                        at:
+                          format: date-time
+                          type: string
+                        instance:
+                          description: Instance is "namespace/name", or a cluster-scoped
+                            name.
+                          type: string
+                        reason:
+                          description: A Reason says, for machines, why an instance
+                            or a fleet is in its state.
+                          type: string
+                        target:
+                          type: string
+                      required:
+                      - at
+                      - instance
+                      - reason
+                      - target
+                      type: object
+                    maxItems: 5000
                     type: array
                   halt:
                     description: Halt ends new starts. Rollbacks go on.
@@ -1448,13 +1501,21 @@ spec:
                 properties:
                   allow:
                     description: 'Allow is the highest part that may change: Patch,
-                      Minor or Major. The default is the value of step, or else Patch.'
+                      Minor or Major. The default is the value of step, or else Patch.
+                      With desired it is Major in place of Patch.'
                     pattern: ^(?i)\s*(Patch|Minor|Major)\s*$
                     type: string
                   constraint:
                     description: Constraint is a semver range that a target must meet,
                       such as "<8".
                     maxLength: 512
+                    type: string
+                  desired:
+                    description: |-
+                      Desired reads the version, or the release line, that Git asks for. The schedule takes no other.
+                      FieldPath must then be another field, which is not in Git.
+                    maxLength: 4096
+                    minLength: 1
                     type: string
                   endOfLife:
                     description: EndOfLife marks and warns the instances whose release

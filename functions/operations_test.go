@@ -1,0 +1,125 @@
+package functions_test
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+)
+
+var _ = Describe("The Operations that are made in the cluster", func() {
+	var w *world
+	// makeOperations is the chart's Operation. It returns the number of its writes.
+	makeOperations := func() int {
+		var spec opsv1alpha1.OperationSpec
+		Expect(yaml.UnmarshalStrict([]byte(`pipeline: [{step: make, input: {apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MakeOperations},
+  requirements: {requiredResources: [{requirementName: crossplane-role, apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, name: crossplane}]}}]`), &spec)).To(Succeed())
+		return len(w.apply(spec).Writes)
+	}
+	made := func() []*cluster.Object {
+		makeOperations()
+		return pipeline.OperationsIn(cmp.Or(Must(w.Store.Get(cluster.OperationSet, "", "redis")), &cluster.Object{}))
+	}
+	namesOf := func() (all []string) {
+		for _, o := range made() {
+			all = append(all, strings.TrimPrefix(o.GetName(), "maintenance-redis."))
+		}
+		return all
+	}
+	madeTick := func() opsv1alpha1.OperationSpec {
+		return Must(cluster.As[opsv1alpha1.CronOperation](made()[0])).Spec.OperationTemplate.Spec
+	}
+	// grantChartRights gives Crossplane the chart's rules, and those on the instances that its RBAC manager adds.
+	grantChartRights := func() *rbacv1.ClusterRole {
+		var role rbacv1.ClusterRole
+		template := string(Must(os.ReadFile("../operations/chart/templates/rights.yaml")))
+		Expect(yaml.UnmarshalStrict([]byte(strings.Replace(template, "{{ .Values.crossplane.clusterRole | quote }}", "crossplane", 1)), &role)).To(Succeed())
+		role.Name, role.Rules = "crossplane", append(role.Rules, rbacv1.PolicyRule{APIGroups: []string{"db.example.org"}, Resources: []string{"*"}, Verbs: []string{"*"}})
+		w.Store.Put(Must(cluster.From(role)))
+		return &role
+	}
+	BeforeEach(func() { w = newWorld(offering("7.2.10"), "operations: {}") })
+
+	It("are a tick and a watch on the runs in flight, owned by the policy, and written once", func() {
+		Expect(namesOf()).To(HaveExactElements("tick", HavePrefix("records-")))
+		Expect(Must(w.Store.Get(cluster.OperationSet, "", "redis")).GetOwnerReferences()).To(HaveExactElements(HaveField("Kind", v1alpha1.KindPolicy)))
+		Expect(makeOperations()).To(BeZero())
+	})
+
+	It("give a changed watch a new name, and go when the policy stops asking", func() {
+		w.edit("operations: {watchLabels: {}}")
+		all := namesOf()
+		Expect(all).To(HaveExactElements("tick", HavePrefix("instances-"), HavePrefix("records-")))
+		w.edit("operations: {watchLabels: {env: prod}}")
+		Expect(namesOf()).To(HaveExactElements("tick", And(HavePrefix("instances-"), Not(Equal(all[1]))), all[2]))
+		w.edit("operations: null")
+		Expect(made()).To(BeEmpty())
+	})
+
+	It("have the user's steps before RolloutGate", func() {
+		w.edit("operations: {steps: [{step: tickets, functionRef: {name: function-tickets}}]}")
+		for _, o := range made() {
+			steps := Must(cluster.As[opsv1alpha1.CronOperation](o)).Spec.OperationTemplate.Spec.Pipeline
+			Expect([]string{steps[4].Step, steps[5].Step}).To(HaveExactElements("tickets", "rollout-gate"))
+		}
+	})
+
+	It("are not made beside a tick from Git, whatever its name", func() {
+		tick := Must(cluster.From(pipeline.Tick(w.policy(), pipeline.Options{})))
+		tick.SetName("our-own")
+		tick.SetLabels(nil)
+		w.Store.Put(tick)
+		Expect(made()).To(BeEmpty())
+		w.Store.Delete(tick)
+		Expect(made()).To(HaveLen(2))
+	})
+
+	DescribeTable("say what is wrong with a policy that has never been valid", func(operations, fault string) {
+		w.edit("operations: " + operations)
+		w.apply(madeTick())
+		Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonInvalidPolicy), say(fault)))
+	},
+		Entry(nil, "{schedule: often}", `spec.operations.schedule: "often" is not a schedule such as "@every 1m"`),
+		Entry(nil, `{watchLabels: {"a b": c}}`, "spec.operations.watchLabels"),
+		Entry(nil, "{steps: [{step: verify, functionRef: {name: f}}]}", `another step is named "verify"`),
+		Entry(nil, "{steps: [{step: mine, functionref: {name: f}}]}", `unknown field "functionref"`),
+	)
+
+	It("stay as they are when the policy turns invalid", func() {
+		makeOperations()
+		w.edit("schedule: {windows: [sometime]}", "backup: {k8up: {}}")
+		Expect(makeOperations()).To(BeZero())
+	})
+
+	It("name a missing right on the fleet, and upgrade nothing without it", func() {
+		grantChartRights()
+		w.edit("verify: {smokeTest: {spec: {}}}")
+		w.add("cart")
+		for range 4 {
+			w.apply(madeTick())
+		}
+		Expect(w.fleet()).To(say("Crossplane may not get, list, watch, create, patch Job.batch, so no upgrade is made; to grant that, run: kubectl maintenance role redis | kubectl apply -f -"))
+		Expect(w.status("cart")).To(wait(v1alpha1.ReasonPipelineIncomplete))
+		Expect(namesOf()).NotTo(ContainElement(HavePrefix("smoke-tests")))
+	})
+
+	DescribeTable("have every right that a built-in backend needs", func(backend string) {
+		w.edit("backup: " + backend)
+		Expect(pipeline.MissingRights(w.policy(), grantChartRights())).To(BeEmpty())
+	},
+		Entry(nil, `{k8up: {paths: "['/data']", stop: {fieldPath: spec.replicas, value: 0, stopped: 'true'}}}`),
+		Entry(nil, "{velero: {}}"), Entry(nil, "{velero: {volumes: FileSystem}}"),
+		Entry(nil, "{cloudNativePG: {cluster: instance.metadata.name, method: volumeSnapshot}}"), Entry(nil, "{stackGres: {cluster: instance.metadata.name}}"),
+		Entry(nil, "{volumeSnapshot: {claim: instance.metadata.name}}"),
+	)
+})

@@ -1,0 +1,76 @@
+// Package operationsstep is the steps MakeOperations and ComposeOperations, which keep each policy's Operations in the cluster.
+//
+// An Operation cannot delete an object or remove a field, and a Composition can. So the first step only writes
+// the wanted Operations into a composite, and the second composes them.
+package operationsstep
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// Make runs MakeOperations.
+type Make struct{ Policies *policy.Cache }
+
+// Run brings the MaintenanceOperationSet of every policy up to date.
+func (m Make) Run(_ context.Context, c *step.Call, _ *v1alpha1.MakeOperations) error {
+	policies, errPolicies := c.List(cluster.Policy, "", nil)
+	sets, errSets := c.List(cluster.OperationSet, "", nil)
+	crons, errCrons := c.List(cluster.CronOperation, "", nil)
+	watches, errWatches := c.List(cluster.WatchOperation, "", nil)
+	if err := cmp.Or(errPolicies, errSets, errCrons, errWatches); err != nil {
+		return err
+	}
+	found := pipeline.Cluster{Sets: slices.Collect(sets), Operations: slices.AppendSeq(slices.Collect(crons), watches)}
+	if roles, _ := c.Given(v1alpha1.RequirementRole); step.First(roles) != nil {
+		var err error
+		if found.Role, err = cluster.As[rbacv1.ClusterRole](step.First(roles)); err != nil {
+			return err
+		}
+	}
+	for object := range policies {
+		// The watched copy may be newer than the cache's.
+		if watched, _ := c.Given(v1alpha1.RequirementWatched); step.First(watched) != nil && step.First(watched).GetUID() == object.GetUID() {
+			object = step.First(watched)
+		}
+		stored, err := cluster.As[v1alpha1.MaintenancePolicy](object)
+		if err != nil {
+			continue // It keeps the Operations that it has, and its tick says why.
+		}
+		compiled, _ := m.Policies.Compile(stored.Name, stored.Spec)
+		write, err := found.SetFor(stored, compiled)
+		if err == nil && write != nil {
+			err = c.Desire(write)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot make the Operations of policy %s: %w", stored.Name, err)
+		}
+	}
+	return nil
+}
+
+// Compose makes the Operations that a MaintenanceOperationSet lists.
+func Compose(_ context.Context, c *step.Call, _ *v1alpha1.ComposeOperations) error {
+	if c.Composite().GetKind() != v1alpha1.KindOperationSet {
+		return fmt.Errorf("%s belongs in the Composition of a %s", v1alpha1.KindComposeOperations, v1alpha1.KindOperationSet)
+	}
+	if err := c.Desire(pipeline.OperationsIn(c.Composite())...); err != nil {
+		return err
+	}
+	// No Operation has a condition Ready.
+	for _, resource := range c.Response.GetDesired().GetResources() {
+		resource.Ready = fnv1.Ready_READY_TRUE
+	}
+	return nil
+}

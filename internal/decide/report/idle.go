@@ -1,0 +1,99 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+const (
+	// LongestIdle is the longest time between two full passes.
+	LongestIdle = 10 * time.Minute
+	// AlwaysFull is the size of fleet up to which every tick is a full pass.
+	AlwaysFull = 500
+)
+
+// IdleUntil is until when ticks have nothing to do, as far as a finished tick can tell. It is zero if the next one may have.
+func IdleUntil(p *plan.Plan, pol *policy.Policy, out Output) time.Time {
+	fleet := p.Fleet.Status
+	if !p.SkipIdle || p.Standstill != nil || fleet.Counts.Instances <= AlwaysFull || out.Writes+out.Deferred+len(p.Ledger.FailedWrites)+len(fleet.Slots) > 0 ||
+		fleet.Outage.Lasts() || fleet.SourceError+fleet.MetricsError != "" {
+		return time.Time{}
+	}
+	until := p.Now.Add(LongestIdle)
+	sooner := func(t time.Time) {
+		if t.After(p.Now) && t.Before(until) {
+			until = t
+		}
+	}
+	for _, item := range p.Items {
+		nextTick := item.ShownHold != nil && item.ShownHold.Rule().WaitsFor == plan.NextTick
+		if nextTick || item.Status.Run != nil || item.Untouched || item.HeldBy(v1alpha1.GateExternal) || item.Status.UnhealthySince != nil {
+			return time.Time{}
+		}
+		sooner(timeOf(item.Status.NextWindow))
+		if request := item.Status.Request; request != nil {
+			sooner(timeOf(request.At).Add(-pol.Announce))
+		}
+	}
+	if slices.ContainsFunc(p.Items, func(item *plan.Item) bool { return health.Soaking(p, pol, item) }) {
+		return time.Time{}
+	}
+	Timers(p, pol, sooner)
+	return until
+}
+
+// Timers visits the times, apart from windows, at which a tick may decide something new although no object has changed. Some are past.
+func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
+	at := func(t time.Time, after time.Duration) {
+		if !t.IsZero() {
+			visit(t.Add(after))
+		}
+	}
+	for _, v := range p.Fleet.Status.Versions {
+		at(timeOf(v.Released), pol.Version.MinimumAge)
+	}
+	for _, r := range p.Revisions {
+		at(r.Created, pol.Revision.MinimumAge)
+	}
+	for _, t := range p.Fleet.Status.Targets {
+		for _, wave := range t.Waves {
+			at(timeOf(wave.SoakingSince), pol.WaveNamed(wave.Name).Soak)
+		}
+	}
+	for _, item := range p.Items {
+		s := item.Status
+		for _, hold := range item.Holds {
+			at(hold.Until, 0)
+		}
+		at(cmp.Or(item.ShownHold, &plan.Hold{}).Until, 0)
+		at(timeOf(s.UnhealthySince), pol.Verify.StableFor)
+		if s.Failure != nil {
+			at(timeOf(s.Failure.HealthySince), pol.Verify.StableFor)
+		}
+		for _, announced := range s.Announced {
+			if len(item.Orders) > 0 {
+				at(announced.At.Time, pol.NoticePeriod) // The record has the time of only one order.
+			}
+		}
+		if s.Request != nil {
+			at(timeOf(s.Request.At), 0)
+		}
+		if pol.MaxDeferral > 0 {
+			lead := gate.DeferralLead(pol.MaxDeferral)
+			at(timeOf(s.BehindSince), pol.MaxDeferral-lead)
+			at(timeOf(s.DeferralWarnedAt), lead)
+		}
+	}
+}
+
+func timeOf(t *metav1.Time) time.Time { return ptr.Deref(t, metav1.Time{}).Time }

@@ -1,0 +1,45 @@
+// Package idle remembers, in one replica, until when the ticks of each policy have nothing to do.
+package idle
+
+import (
+	"time"
+
+	"k8s.io/utils/lru"
+
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// A Memory is only a cache: without it, every tick is a full pass. A nil one remembers nothing.
+type Memory struct{ passes *lru.Cache }
+
+// A pass is a tick that has read the whole fleet, and found nothing to do.
+type pass struct {
+	state     string
+	at, until time.Time
+}
+
+// New returns an empty Memory.
+func New() *Memory { return &Memory{passes: lru.New(256)} }
+
+func stateOf(p *plan.Plan) string { return plan.Digest([]any{p.Policy, p.Fleet.Stored}) }
+
+// Note replaces what is known of a policy. Until is zero if the next tick may have something to do.
+func (m *Memory) Note(p *plan.Plan, until time.Time) {
+	switch {
+	case m == nil:
+	case until.IsZero():
+		m.passes.Remove(p.Policy.Name)
+	default:
+		m.passes.Add(p.Policy.Name, pass{state: stateOf(p), at: p.Now, until: until})
+	}
+}
+
+// Covers tells whether the last full pass still speaks for a plan's policy, fleet and time.
+func (m *Memory) Covers(p *plan.Plan) bool {
+	if m == nil {
+		return false
+	}
+	found, _ := m.passes.Get(p.Policy.Name)
+	last, known := found.(pass)
+	return known && !p.Now.Before(last.at) && p.Now.Before(last.until) && last.state == stateOf(p)
+}

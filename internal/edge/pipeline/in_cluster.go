@@ -1,0 +1,146 @@
+package pipeline
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// OptionsOf reads spec.operations.
+func OptionsOf(pol *policy.Policy) Options {
+	asked := pol.Spec.Operations
+	if asked == nil {
+		return Options{}
+	}
+	// Another function's holds can end at any time.
+	return Options{Schedule: strings.TrimSpace(asked.Schedule), WatchLabels: maps.Clone(asked.WatchLabels), OwnSteps: pol.OwnSteps, SkipIdle: len(pol.OwnSteps) == 0}
+}
+
+// InCluster are the Operations that spec.operations asks for.
+func InCluster(pol *policy.Policy, missing []v1alpha1.Right, watches bool) []any {
+	o := OptionsOf(pol)
+	o.MissingRights = missing
+	objects := All(pol, o, false)[1:]
+	for _, watch := range Watches(pol, o) {
+		onInstances := watch.Name == names.Operation(pol.Name, "instances")
+		if !watches || onInstances && o.WatchLabels == nil || o.lacks(v1alpha1.TypeRef{APIVersion: watch.Spec.Watch.APIVersion, Kind: watch.Spec.Watch.Kind}) {
+			continue
+		}
+		// A running watch keeps the spec that it started with, so another spec needs another name.
+		role := watch.Name[strings.LastIndex(watch.Name, ".")+1:]
+		watch.Name = names.Operation(pol.Name, role+"-"+plan.Digest(watch.Spec)[:6])
+		objects = append(objects, watch)
+	}
+	return objects
+}
+
+// Manifest leaves out the empty fields that Go's types add.
+func Manifest(value any) (*cluster.Object, error) {
+	object, err := cluster.From(value)
+	if err == nil {
+		delete(object.Object, "status")
+		unstructured.RemoveNestedField(object.Object, "spec", "operationTemplate", "metadata")
+	}
+	return object, err
+}
+
+// MadeInCluster is true of an Operation that a MaintenanceOperationSet has composed.
+func MadeInCluster(operation *cluster.Object) bool {
+	owner := metav1.GetControllerOf(operation)
+	return owner != nil && owner.Kind == v1alpha1.KindOperationSet
+}
+
+// OperationsIn lists what a MaintenanceOperationSet asks for.
+func OperationsIn(set *cluster.Object) (objects []*cluster.Object) {
+	listed, _ := cluster.Field(set, "spec", "operations").([]any)
+	for _, entry := range listed {
+		if fields, ok := entry.(map[string]any); ok {
+			objects = append(objects, &cluster.Object{Object: fields})
+		}
+	}
+	return objects
+}
+
+// A Cluster is what decides which Operations a policy gets, beside the policy.
+type Cluster struct {
+	Sets []*cluster.Object
+	// Operations are the CronOperations and the WatchOperations.
+	Operations []*cluster.Object
+	// Role has Crossplane's rights. It is nil where they are not known.
+	Role *rbacv1.ClusterRole
+}
+
+// SetFor is the write that brings a policy's MaintenanceOperationSet up to date, or nil. Compiled is nil for an invalid policy.
+func (c Cluster) SetFor(stored *v1alpha1.MaintenancePolicy, compiled *policy.Policy) (write *cluster.Object, _ error) {
+	var set *cluster.Object
+	if at := slices.IndexFunc(c.Sets, func(o *cluster.Object) bool { return o.GetName() == stored.Name }); at >= 0 {
+		set = c.Sets[at]
+	}
+	listed := []any{}
+	for _, value := range c.wanted(stored, compiled) {
+		object, err := Manifest(value)
+		if err != nil {
+			return nil, err
+		}
+		listed = append(listed, object.Object)
+	}
+	switch {
+	case stored.DeletionTimestamp != nil, set == nil && len(listed) == 0:
+	case set == nil:
+		write = cluster.Create(cluster.OperationSet, "", stored.Name)
+	case set.GetDeletionTimestamp() != nil, compiled == nil && len(OperationsIn(set)) > 0:
+		// An invalid policy keeps the Operations that it has.
+	case !cluster.Has(set, listed, "spec", "operations") || len(set.GetOwnerReferences()) == 0:
+		write = cluster.Update(cluster.OperationSet, "", stored.Name, set.GetUID(), set.GetResourceVersion())
+	}
+	if write != nil {
+		if cluster.Set(write, listed, "spec", "operations"); set == nil || len(set.GetOwnerReferences()) == 0 {
+			write.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindPolicy, Name: stored.Name, UID: stored.UID}})
+		}
+	}
+	return write, nil
+}
+
+func (c Cluster) wanted(stored *v1alpha1.MaintenancePolicy, compiled *policy.Policy) []any {
+	fromGit := func(t v1alpha1.TypeRef) bool {
+		return slices.ContainsFunc(c.Operations, func(o *cluster.Object) bool {
+			return o.GetKind() == t.Kind && !MadeInCluster(o) && selects(o) == stored.Name
+		})
+	}
+	switch {
+	case stored.Spec.Operations == nil, fromGit(cluster.CronOperation):
+		return nil
+	case compiled == nil:
+		// This tick only puts the policy's fault on the fleet.
+		spec := build(stored.Name, Options{}, Kinds, nil)
+		require(&spec, v1alpha1.KindSelect, probes([]v1alpha1.TypeRef{cluster.Record})...)
+		return []any{cronOperation(stored.Name, TickName(stored.Name), Options{}, spec)}
+	}
+	// A tick from Git that came after ours has the same name, and so only the watches show it.
+	return InCluster(compiled, MissingRights(compiled, c.Role), !fromGit(cluster.WatchOperation))
+}
+
+// selects names the policy that a CronOperation or a WatchOperation maintains, whatever its name and its labels.
+func selects(operation *cluster.Object) string {
+	template, _ := cluster.As[opsv1alpha1.CronOperation](operation)
+	for _, step := range cmp.Or(template, &opsv1alpha1.CronOperation{}).Spec.OperationTemplate.Spec.Pipeline {
+		var input v1alpha1.Select
+		if step.Input != nil && json.Unmarshal(step.Input.Raw, &input) == nil && input.APIVersion == v1alpha1.APIVersion && input.Kind == v1alpha1.KindSelect {
+			return input.Policy
+		}
+	}
+	return ""
+}

@@ -1,0 +1,6 @@
+apiVersion: v2
+name: function-maintenance
+description: Keeps a fleet of Crossplane-managed services up to date, with backups, verification and rollbacks.
+type: application
+# The release workflow sets the version.
+version: 0.0.0

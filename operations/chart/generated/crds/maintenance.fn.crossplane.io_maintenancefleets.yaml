@@ -1,0 +1,856 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.20.1
+  name: maintenancefleets.maintenance.fn.crossplane.io
+spec:
+  group: maintenance.fn.crossplane.io
+  names:
+    categories:
+    - maintenance
+    kind: MaintenanceFleet
+    listKind: MaintenanceFleetList
+    plural: maintenancefleets
+    shortNames:
+    - mfleet
+    singular: maintenancefleet
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.counts.instances
+      name: Instances
+      type: integer
+    - jsonPath: .status.counts.upToDate
+      name: Up to date
+      type: integer
+    - jsonPath: .status.counts.waiting
+      name: Waiting
+      type: integer
+    - jsonPath: .status.counts.inFlight
+      name: In flight
+      type: integer
+    - jsonPath: .status.counts.suspended
+      name: Suspended
+      type: integer
+    - jsonPath: .status.counts.failed
+      name: Failed
+      type: integer
+    - jsonPath: .status.reason
+      name: Reason
+      type: string
+    - jsonPath: .status.message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          A MaintenanceFleet holds what is true of a whole service. It is named after
+          its policy. The functions write its status and the CLI its spec; keep it out of Git.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: FleetSpec holds decisions made from the CLI, where GitOps
+              does not revert them.
+            properties:
+              approve:
+                description: Approve lets targets into the waves that need approval.
+                items:
+                  description: An Approval admits one target.
+                  properties:
+                    target:
+                      minLength: 1
+                      type: string
+                    wave:
+                      description: Wave limits the approval to one wave. Unset, it
+                        holds for all.
+                      type: string
+                  required:
+                  - target
+                  type: object
+                maxItems: 200
+                type: array
+              cancel:
+                description: Cancel names requests that start no more runs.
+                items:
+                  type: string
+                maxItems: 200
+                type: array
+              halt:
+                description: Halt ends new starts. Rollbacks go on.
+                items:
+                  description: A Halt stops one target, or all.
+                  properties:
+                    reason:
+                      maxLength: 256
+                      type: string
+                    target:
+                      description: Target is what to stop. Unset, every target is
+                        stopped.
+                      type: string
+                  type: object
+                maxItems: 200
+                type: array
+              haltedWithAll:
+                description: |-
+                  HaltedWithAll is true while the halt of the whole policy is the one of rollout halt --all.
+                  It keeps rollout resume --all from lifting a halt that had another cause.
+                type: boolean
+              resume:
+                description: Resume forgives the failures of a target up to a time.
+                items:
+                  description: A Resume forgives the failures of a target.
+                  properties:
+                    at:
+                      description: At is the time up to which failures are forgiven.
+                        Later ones halt again.
+                      type: string
+                    target:
+                      minLength: 1
+                      type: string
+                  required:
+                  - at
+                  - target
+                  type: object
+                maxItems: 200
+                type: array
+              retry:
+                description: Retry clears failures and blocked targets on records.
+                items:
+                  description: A Retry clears what went wrong up to a time.
+                  properties:
+                    at:
+                      format: date-time
+                      type: string
+                    instance:
+                      description: Instance is "namespace/name", or a cluster-scoped
+                        name. Unset, all are meant.
+                      type: string
+                    target:
+                      description: Target limits the retry to one blocked target.
+                      type: string
+                  required:
+                  - at
+                  type: object
+                maxItems: 200
+                type: array
+              stateLossAccepted:
+                description: StateLossAccepted lets upgrades start again after StateLost.
+                  It is a copy of status.stateLostAt.
+                format: date-time
+                type: string
+            type: object
+          status:
+            description: |-
+              FleetStatus is atomic, so that each Operation replaces it whole and
+              managedFields does not grow.
+            properties:
+              budget:
+                description: Budget is maxConcurrent as a count.
+                format: int32
+                type: integer
+              composite:
+                description: Composite is the kind behind the instances, where they
+                  are claims.
+                properties:
+                  apiVersion:
+                    maxLength: 317
+                    minLength: 1
+                    type: string
+                  claim:
+                    description: A TypeRef names a kind.
+                    properties:
+                      apiVersion:
+                        maxLength: 317
+                        minLength: 1
+                        type: string
+                      kind:
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      plural:
+                        description: Plural is the kind's name in RBAC, where that
+                          is not the usual English plural.
+                        pattern: ^[a-z][a-z0-9-]{0,62}$
+                        type: string
+                    required:
+                    - apiVersion
+                    - kind
+                    type: object
+                  kind:
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                  plural:
+                    description: Plural is the kind's name in RBAC, where that is
+                      not the usual English plural.
+                    pattern: ^[a-z][a-z0-9-]{0,62}$
+                    type: string
+                required:
+                - apiVersion
+                - claim
+                - kind
+                type: object
+              counts:
+                description: Counts are instances by phase.
+                properties:
+                  failed:
+                    format: int32
+                    type: integer
+                  inFlight:
+                    format: int32
+                    type: integer
+                  instances:
+                    format: int32
+                    type: integer
+                  passingOver:
+                    description: PassingOver counts those of UpToDate for which the
+                      source has something higher that they will not take.
+                    format: int32
+                    type: integer
+                  suspended:
+                    format: int32
+                    type: integer
+                  upToDate:
+                    format: int32
+                    type: integer
+                  waiting:
+                    format: int32
+                    type: integer
+                type: object
+              endOfLife:
+                description: EndOfLife is what endoflife.date last said, and EndOfLifeError
+                  why it cannot be read now.
+                items:
+                  description: EndOfLife is when a release cycle loses its support.
+                  properties:
+                    cycle:
+                      type: string
+                    date:
+                      description: Date is unset for a cycle that has ended on a day
+                        which is not known.
+                      format: date-time
+                      type: string
+                    reached:
+                      description: Reached is true from the date on. Only records
+                        have it.
+                      type: boolean
+                  required:
+                  - cycle
+                  type: object
+                type: array
+              endOfLifeError:
+                type: string
+              message:
+                type: string
+              metricsError:
+                description: MetricsError is set while a query that an instance needs
+                  has no whole answer.
+                type: string
+              news:
+                description: News holds the last 100 pieces about the whole fleet,
+                  the newest first.
+                items:
+                  description: News is something that happened. It is stored in the
+                    same write as the fact that it tells of.
+                  properties:
+                    at:
+                      format: date-time
+                      type: string
+                    id:
+                      description: ID is the same in every delivery.
+                      type: string
+                    kind:
+                      description: A NewsKind is what receivers choose their news
+                        by.
+                      type: string
+                    message:
+                      type: string
+                    reason:
+                      description: Reason is that of the Event which tells the same.
+                      type: string
+                    target:
+                      description: Target is the version or the revision that the
+                        news is about.
+                      type: string
+                  required:
+                  - at
+                  - id
+                  - kind
+                  - message
+                  type: object
+                type: array
+              outage:
+                description: Outage is the present one, or the last.
+                properties:
+                  byMetrics:
+                    description: ByMetrics is true if a check of the metrics has shown
+                      it.
+                    type: boolean
+                  cause:
+                    type: string
+                  endedAt:
+                    format: date-time
+                    type: string
+                  since:
+                    format: date-time
+                    type: string
+                  timedOut:
+                    description: TimedOut is true if it ended by its timeout, for
+                      as long as those instances stay unhealthy.
+                    type: boolean
+                required:
+                - cause
+                - since
+                type: object
+              reason:
+                description: Reason is set while something needs a person's attention.
+                type: string
+              reasons:
+                additionalProperties:
+                  format: int32
+                  type: integer
+                description: Reasons counts the instances by their record's reason.
+                type: object
+              rejected:
+                description: Rejected names up to 100 objects that the API server
+                  would not let us write.
+                items:
+                  description: A RejectedWrite is an object that could not be written.
+                  properties:
+                    instance:
+                      type: string
+                    message:
+                      type: string
+                    object:
+                      description: Object is "Kind namespace/name".
+                      type: string
+                  required:
+                  - message
+                  - object
+                  type: object
+                type: array
+              requests:
+                description: Requests are the hotfixes, rollbacks and restores that
+                  one-off Operations stored.
+                items:
+                  description: A Request is a RequestSpec as the fleet stores it,
+                    with its progress.
+                  properties:
+                    cancel:
+                      type: boolean
+                    cancelled:
+                      description: Cancelled is true once the request was cancelled.
+                      type: boolean
+                    concurrency:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: |-
+                        Concurrency is how many of the request's runs may be in flight at once. If that is above maxConcurrent, it
+                        raises the budget for these runs. A percentage is of the whole fleet.
+                      x-kubernetes-int-or-string: true
+                    expires:
+                      description: |-
+                        Expires is the time after which the request starts nothing. It is
+                        absolute, so that an Operation which GitOps creates again stays inert.
+                      type: string
+                    finished:
+                      description: Finished is true once a rollback or a restore has
+                        nothing left to do.
+                      type: boolean
+                    hotfix:
+                      description: A Hotfix names a revision, or one fixed version
+                        per release line.
+                      properties:
+                        revision:
+                          description: Revision is a revision's name, or a value of
+                            the policy's pinLabel.
+                          type: string
+                        versions:
+                          items:
+                            type: string
+                          type: array
+                      type: object
+                    instances:
+                      description: Instances narrows them to those named, each as
+                        "namespace/name".
+                      items:
+                        type: string
+                      type: array
+                    name:
+                      description: Name identifies the request. Storing the same one
+                        twice does nothing.
+                      type: string
+                    progress:
+                      description: RequestProgress counts the instances of a request.
+                      properties:
+                        failed:
+                          format: int32
+                          type: integer
+                        halted:
+                          description: Halted instances will not start, because the
+                            target is halted.
+                          format: int32
+                          type: integer
+                        held:
+                          description: 'Held instances are left out for now: they
+                            are suspended, or the target is blocked on them.'
+                          format: int32
+                          type: integer
+                        inFlight:
+                          format: int32
+                          type: integer
+                        pending:
+                          description: Pending instances are covered and have not
+                            started.
+                          format: int32
+                          type: integer
+                        reverted:
+                          description: Reverted counts those of the failed ones on
+                            which someone put the old value back.
+                          format: int32
+                          type: integer
+                        succeeded:
+                          format: int32
+                          type: integer
+                      type: object
+                    reason:
+                      description: Reason goes into the history of each record.
+                      type: string
+                    restore:
+                      description: A RestoreRequest restores one instance.
+                      properties:
+                        backup:
+                          description: Backup is a backup's name. Unset, it is the
+                            one taken before the last upgrade.
+                          type: string
+                        confirm:
+                          description: Confirm must be the instance's name where the
+                            restore overwrites data.
+                          type: string
+                      type: object
+                    rollback:
+                      description: A RollbackRequest undoes the last upgrade of each
+                        instance that it covers.
+                      properties:
+                        target:
+                          description: Target limits it to the instances that took
+                            this version or revision.
+                          type: string
+                      type: object
+                    selector:
+                      description: Selector narrows the policy's instances.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    skip:
+                      description: |-
+                        Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension, Spread, Preflight, Hooks.
+                        A hotfix that names failed instances may also skip Halt.
+                      items:
+                        description: A Gate is something that can hold an instance.
+                        type: string
+                      type: array
+                    source:
+                      description: Source is the backup that a restore was found to
+                        mean.
+                      properties:
+                        finishedAt:
+                          description: FinishedAt is set once the backend has proven
+                            the backup.
+                          format: date-time
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        snapshots:
+                          description: Snapshots outlive a K8up Backup object.
+                          items:
+                            description: A Snapshot is one volume or dump in a K8up
+                              repository.
+                            properties:
+                              id:
+                                type: string
+                              path:
+                                type: string
+                            required:
+                            - id
+                            - path
+                            type: object
+                          type: array
+                        version:
+                          description: Version is the one that the instance ran. It
+                            is unset for a backup that someone else took.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    storedAt:
+                      format: date-time
+                      type: string
+                  required:
+                  - name
+                  - storedAt
+                  type: object
+                type: array
+              slots:
+                description: Slots are the grants. A run starts only on one that is
+                  stored here.
+                items:
+                  description: A Slot lets one instance have one run.
+                  properties:
+                    from:
+                      description: From lets a run be rolled back although its record
+                        was lost.
+                      properties:
+                        digest:
+                          description: Digest goes with the version, for an image
+                            that is pinned by one.
+                          type: string
+                        pin:
+                          description: Pin is the value of the policy's pinLabel,
+                            for an instance pinned by label.
+                          type: string
+                        revision:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                    groups:
+                      additionalProperties:
+                        type: string
+                      description: Groups are those that the instance was in when
+                        it got the slot, by spread.
+                      type: object
+                    id:
+                      description: ID becomes the run's.
+                      type: string
+                    instance:
+                      description: Instance is "namespace/name", or a cluster-scoped
+                        name.
+                      type: string
+                    kind:
+                      description: A RunKind is what a run sets out to do.
+                      type: string
+                    requestedBy:
+                      type: string
+                    skippedGates:
+                      description: SkippedGates are kept for a run whose record is
+                        lost.
+                      items:
+                        description: A Gate is something that can hold an instance.
+                        type: string
+                      type: array
+                    to:
+                      description: Values are the maintained fields that a run moves.
+                        The others are empty.
+                      properties:
+                        digest:
+                          description: Digest goes with the version, for an image
+                            that is pinned by one.
+                          type: string
+                        pin:
+                          description: Pin is the value of the policy's pinLabel,
+                            for an instance pinned by label.
+                          type: string
+                        revision:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                    uid:
+                      description: |-
+                        UID is a type that holds unique ID values, including UUIDs.  Because we
+                        don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                        intent and helps make sure that UIDs and names do not get conflated.
+                      type: string
+                  required:
+                  - id
+                  - instance
+                  - kind
+                  - requestedBy
+                  type: object
+                type: array
+              sourceError:
+                description: SourceError is set while the source cannot be read.
+                type: string
+              stateLostAt:
+                description: |-
+                  StateLostAt is when the fleet was found without its status, although the policy had run before.
+                  No upgrade starts while it is set.
+                format: date-time
+                type: string
+              targets:
+                description: Targets tell how far each target has come.
+                items:
+                  description: TargetStatus is the rollout of one version or revision.
+                  properties:
+                    failures:
+                      items:
+                        description: A TargetFailure counts towards haltAfter.
+                        properties:
+                          at:
+                            format: date-time
+                            type: string
+                          cause:
+                            description: Cause is set where the run succeeded, so
+                              that the record's history does not tell it.
+                            type: string
+                          inSoak:
+                            description: InSoak is true if the instance turned unhealthy
+                              in its soak.
+                            type: boolean
+                          instance:
+                            type: string
+                          run:
+                            type: string
+                          wave:
+                            description: Wave is the instance's, if that has a haltAfter
+                              of its own.
+                            type: string
+                        required:
+                        - at
+                        - instance
+                        - run
+                        type: object
+                      type: array
+                    haltRestoredAt:
+                      description: HaltRestoredAt is when the target was halted again
+                        from the records, after the fleet had lost its status.
+                      format: date-time
+                      type: string
+                    halted:
+                      description: Halted says why the target starts no more runs.
+                      type: string
+                    pin:
+                      description: Pin is the revision's value of the policy's pinLabel,
+                        or the numbers of a version that a pattern reads. People may
+                        use it in place of the name.
+                      type: string
+                    revision:
+                      description: Revision is true where Target names a revision.
+                      type: boolean
+                    running:
+                      description: Running counts the instances that still have a
+                        target which has failed.
+                      format: int32
+                      type: integer
+                    succeeded:
+                      description: Succeeded counts the instances that took the target,
+                        up to what slowStart needs.
+                      format: int32
+                      type: integer
+                    target:
+                      type: string
+                    undoable:
+                      description: Undoable is true if a rollback on request would
+                        take some of them back.
+                      type: boolean
+                    waves:
+                      items:
+                        description: WaveStatus is how far one wave has come with
+                          a target.
+                        properties:
+                          name:
+                            type: string
+                          pausedAt:
+                            description: PausedAt is set while an outage or a missing
+                              metric hides a member's health. That time does not count
+                              as soak.
+                            format: date-time
+                            type: string
+                          pending:
+                            description: Pending names an instance that the wave waits
+                              for.
+                            type: string
+                          ran:
+                            description: Ran is true once an instance of the wave
+                              has run this very target.
+                            type: boolean
+                          soaked:
+                            description: Soaked lets the next wave have the target.
+                            type: boolean
+                          soakingSince:
+                            description: SoakingSince is when the last instance of
+                              the wave had the target.
+                            format: date-time
+                            type: string
+                          unapproved:
+                            description: Unapproved is true while the target has reached
+                              the wave, and waits for a person.
+                            type: boolean
+                          unproven:
+                            description: Unproven says why the wave passes without
+                              having run the target.
+                            type: string
+                          without:
+                            description: Without names an instance that needs a person,
+                              and that the wave goes on without.
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      type: array
+                    withdrawnAt:
+                      description: WithdrawnAt is when someone asked to roll back
+                        all who took the target.
+                      format: date-time
+                      type: string
+                  required:
+                  - target
+                  type: object
+                type: array
+              told:
+                description: Told lists what has been in the news and still stands,
+                  as "Kind target".
+                items:
+                  type: string
+                type: array
+              totals:
+                description: |-
+                  Totals are a fleet's counters. A run is counted by the write that frees its
+                  slot, which succeeds once, so no retry, restart or replica can count it again.
+                properties:
+                  phases:
+                    additionalProperties:
+                      description: Durations are a histogram.
+                      properties:
+                        count:
+                          format: int64
+                          type: integer
+                        seconds:
+                          format: int64
+                          type: integer
+                        upTo:
+                          additionalProperties:
+                            format: int64
+                            type: integer
+                          description: UpTo counts the durations that were at most
+                            so many seconds, and above the next lower key.
+                          type: object
+                      required:
+                      - count
+                      - seconds
+                      type: object
+                    description: Phases tells how long those runs spent in each phase.
+                    type: object
+                  runs:
+                    additionalProperties:
+                      format: int64
+                      type: integer
+                    description: Runs counts the runs that have ended, by "Kind/Outcome".
+                    type: object
+                  sourceErrors:
+                    description: SourceErrors counts the times that the source became
+                      unreadable.
+                    format: int64
+                    type: integer
+                type: object
+              versions:
+                description: |-
+                  Versions are those of the source in the variants that the instances run, the highest first.
+                  Some of other variants are there too, to show what the instances pass over.
+                items:
+                  description: An AvailableVersion is one that the source offers.
+                  properties:
+                    deprecated:
+                      description: Deprecated is the mark of a chart's makers.
+                      type: boolean
+                    digest:
+                      description: Digest is what the tag stood for when an instance
+                        that is pinned by a digest first needed it.
+                      type: string
+                    digestError:
+                      description: DigestError is set while the registry does not
+                        give the digest.
+                      type: string
+                    firstSeen:
+                      description: FirstSeen stands in for Released where the source
+                        has no date.
+                      format: date-time
+                      type: string
+                    released:
+                      description: Released is the source's date.
+                      format: date-time
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - version
+                  type: object
+                type: array
+              waveSizes:
+                additionalProperties:
+                  format: int32
+                  type: integer
+                description: WaveSizes counts the members of each wave whose haltAfter
+                  is a percentage.
+                type: object
+            type: object
+            x-kubernetes-map-type: atomic
+        type: object
+    served: true
+    storage: true
+    subresources: {}

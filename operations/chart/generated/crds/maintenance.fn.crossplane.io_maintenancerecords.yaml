@@ -1,0 +1,1552 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.20.1
+  name: maintenancerecords.maintenance.fn.crossplane.io
+spec:
+  group: maintenance.fn.crossplane.io
+  names:
+    categories:
+    - maintenance
+    kind: MaintenanceRecord
+    listKind: MaintenanceRecordList
+    plural: maintenancerecords
+    shortNames:
+    - mrec
+    singular: maintenancerecord
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.reason
+      name: Reason
+      type: string
+    - jsonPath: .status.version.current
+      name: Version
+      type: string
+    - jsonPath: .status.version.target
+      name: Target
+      type: string
+    - jsonPath: .status.nextWindow
+      name: Next window
+      type: string
+    - jsonPath: .status.revision.current
+      name: Revision
+      priority: 1
+      type: string
+    - jsonPath: .status.revision.target
+      name: Target revision
+      priority: 1
+      type: string
+    - jsonPath: .status.wave
+      name: Wave
+      priority: 1
+      type: string
+    - jsonPath: .status.endOfLife.date
+      name: End of life
+      priority: 1
+      type: string
+    - jsonPath: .status.message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          A MaintenanceRecord holds the state of one instance under one policy. The
+          functions write it; people read it.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: RecordSpec says what a record is about.
+            properties:
+              instance:
+                description: An InstanceRef identifies an instance.
+                properties:
+                  apiVersion:
+                    type: string
+                  clusterScoped:
+                    description: ClusterScoped is true where the record's namespace
+                      is not the instance's.
+                    type: boolean
+                  kind:
+                    type: string
+                  name:
+                    type: string
+                  uid:
+                    description: |-
+                      UID is a type that holds unique ID values, including UUIDs.  Because we
+                      don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                      intent and helps make sure that UIDs and names do not get conflated.
+                    type: string
+                required:
+                - apiVersion
+                - kind
+                - name
+                type: object
+              policy:
+                type: string
+            required:
+            - instance
+            - policy
+            type: object
+            x-kubernetes-map-type: atomic
+          status:
+            description: |-
+              RecordStatus is atomic, so that each Operation replaces it whole and
+              managedFields does not grow.
+            properties:
+              accepted:
+                description: Accepted is true once a person has accepted the last
+                  upgrade without its metrics. The instance is then no proof for its
+                  wave.
+                type: boolean
+              announced:
+                description: Announced lists the targets whose notice period has begun.
+                items:
+                  description: An Announcement starts the notice period of one target.
+                  properties:
+                    at:
+                      format: date-time
+                      type: string
+                    target:
+                      type: string
+                  required:
+                  - at
+                  - target
+                  type: object
+                type: array
+              backupSetback:
+                description: BackupSetback is a scheduled backup that failed.
+                properties:
+                  at:
+                    format: date-time
+                    type: string
+                  message:
+                    type: string
+                  reason:
+                    description: A Reason says, for machines, why an instance or a
+                      fleet is in its state.
+                    type: string
+                required:
+                - at
+                - message
+                - reason
+                type: object
+              behindSince:
+                description: BehindSince is when the instance got the target that
+                  it waits for.
+                format: date-time
+                type: string
+              blocked:
+                description: Blocked lists the targets that are not tried here again
+                  until someone clears them.
+                items:
+                  description: A BlockedTarget failed, or was undone, on this instance.
+                  properties:
+                    at:
+                      format: date-time
+                      type: string
+                    reason:
+                      description: A Reason says, for machines, why an instance or
+                        a fleet is in its state.
+                      type: string
+                    target:
+                      type: string
+                  required:
+                  - at
+                  - reason
+                  - target
+                  type: object
+                type: array
+              deferralWarnedAt:
+                description: DeferralWarnedAt is when the tenant was told that maxDeferral
+                  is running out.
+                format: date-time
+                type: string
+              endOfLife:
+                description: EndOfLife is set once the end of the version's release
+                  cycle is near.
+                properties:
+                  cycle:
+                    type: string
+                  date:
+                    description: Date is unset for a cycle that has ended on a day
+                      which is not known.
+                    format: date-time
+                    type: string
+                  reached:
+                    description: Reached is true from the date on. Only records have
+                      it.
+                    type: boolean
+                required:
+                - cycle
+                type: object
+              failure:
+                description: Failure is why a person must act.
+                properties:
+                  at:
+                    format: date-time
+                    type: string
+                  cause:
+                    description: Cause is the part of Message that says what happened.
+                      The rest, which says what to do, follows the policy and the
+                      instance.
+                    type: string
+                  deselected:
+                    description: Deselected is true if the policy no longer selected
+                      the instance when its run failed. The record still says Failed.
+                    type: boolean
+                  healthySince:
+                    format: date-time
+                    type: string
+                  message:
+                    type: string
+                  reason:
+                    description: A Reason says, for machines, why an instance or a
+                      fleet is in its state.
+                    type: string
+                  recoverable:
+                    description: Recoverable failures end once conditions and checks
+                      pass for stableFor.
+                    type: boolean
+                  runningValue:
+                    description: RunningValue is what the stop field held before a
+                      restore that left the service stopped.
+                    x-kubernetes-preserve-unknown-fields: true
+                  stop:
+                    description: Stop is how the service was stopped, in case the
+                      policy ceases to say so.
+                    properties:
+                      fieldPath:
+                        type: string
+                      value:
+                        x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - fieldPath
+                    - value
+                    type: object
+                  unhealthySince:
+                    description: UnhealthySince is set once there is evidence against
+                      an inconclusive upgrade.
+                    format: date-time
+                    type: string
+                required:
+                - at
+                - message
+                - reason
+                type: object
+              groups:
+                additionalProperties:
+                  type: string
+                description: Groups has the instance's group in each spread of the
+                  policy.
+                type: object
+              history:
+                description: History holds the last 10 runs, the newest first.
+                items:
+                  description: A PastRun is a run that has ended.
+                  properties:
+                    backup:
+                      description: Backup is the one taken, or reused, before the
+                        change.
+                      properties:
+                        finishedAt:
+                          description: FinishedAt is set once the backend has proven
+                            the backup.
+                          format: date-time
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        snapshots:
+                          description: Snapshots outlive a K8up Backup object.
+                          items:
+                            description: A Snapshot is one volume or dump in a K8up
+                              repository.
+                            properties:
+                              id:
+                                type: string
+                              path:
+                                type: string
+                            required:
+                            - id
+                            - path
+                            type: object
+                          type: array
+                        version:
+                          description: Version is the one that the instance ran. It
+                            is unset for a backup that someone else took.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    before:
+                      description: Before has what the policy's queries gave before
+                        the change.
+                      items:
+                        description: A MetricValue is what one query gave, as decimal
+                          numbers. Either is empty if there was none.
+                        properties:
+                          name:
+                            type: string
+                          others:
+                            description: Others is the median of the control group.
+                            type: string
+                          value:
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      type: array
+                    field:
+                      description: Field is where the run writes its version, even
+                        if the policy names another field later.
+                      properties:
+                        object:
+                          type: string
+                        path:
+                          type: string
+                      required:
+                      - path
+                      type: object
+                    finishedAt:
+                      format: date-time
+                      type: string
+                    from:
+                      description: Values are the maintained fields that a run moves.
+                        The others are empty.
+                      properties:
+                        digest:
+                          description: Digest goes with the version, for an image
+                            that is pinned by one.
+                          type: string
+                        pin:
+                          description: Pin is the value of the policy's pinLabel,
+                            for an instance pinned by label.
+                          type: string
+                        revision:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                    hooks:
+                      description: Hooks are those that the run has come to, in order.
+                      items:
+                        description: A HookRun is one hook in one run.
+                        properties:
+                          extensions:
+                            description: Extensions counts how often a Finally hook
+                              got a new deadline, because its object had not yet been
+                              made.
+                            format: int32
+                            type: integer
+                          message:
+                            description: Message says why it failed.
+                            type: string
+                          name:
+                            type: string
+                          object:
+                            description: Object is "namespace/name".
+                            type: string
+                          seen:
+                            description: Seen is true once the object has existed.
+                            type: boolean
+                          state:
+                            description: A HookState is how far a hook has come.
+                            type: string
+                        required:
+                        - name
+                        - state
+                        type: object
+                      type: array
+                    id:
+                      type: string
+                    inconclusive:
+                      description: Inconclusive is true of an upgrade that ended without
+                        evidence either way. It is not held against its target.
+                      type: boolean
+                    justification:
+                      description: Justification is the reason that came with a request.
+                      type: string
+                    kind:
+                      description: A RunKind is what a run sets out to do.
+                      type: string
+                    message:
+                      type: string
+                    note:
+                      description: Note tells of evidence that the run went without.
+                      type: string
+                    outcome:
+                      description: An Outcome is how a run ended.
+                      type: string
+                    phases:
+                      description: Phases are those that the run has entered, in order.
+                      items:
+                        description: A PhaseStart is when a run entered a phase.
+                        properties:
+                          at:
+                            format: date-time
+                            type: string
+                          phase:
+                            description: A Phase is where an instance stands.
+                            enum:
+                            - UpToDate
+                            - Waiting
+                            - Suspended
+                            - BackingUp
+                            - Applying
+                            - Verifying
+                            - RollingBack
+                            - Restoring
+                            - Failed
+                            - Unmanaged
+                            type: string
+                        required:
+                        - at
+                        - phase
+                        type: object
+                      type: array
+                    recordLost:
+                      description: RecordLost is true if the run was taken up again
+                        from its slot, because its record was lost.
+                      type: boolean
+                    requestedBy:
+                      description: RequestedBy is schedule, annotation, external,
+                        soak, or request/NAME.
+                      type: string
+                    restoredFrom:
+                      description: RestoredFrom is the backup that a restore brings
+                        back.
+                      properties:
+                        finishedAt:
+                          description: FinishedAt is set once the backend has proven
+                            the backup.
+                          format: date-time
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        snapshots:
+                          description: Snapshots outlive a K8up Backup object.
+                          items:
+                            description: A Snapshot is one volume or dump in a K8up
+                              repository.
+                            properties:
+                              id:
+                                type: string
+                              path:
+                                type: string
+                            required:
+                            - id
+                            - path
+                            type: object
+                          type: array
+                        version:
+                          description: Version is the one that the instance ran. It
+                            is unset for a backup that someone else took.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    restoredInto:
+                      description: RestoredInto is the new object of a restore beside
+                        the instance, as "Kind namespace/name".
+                      type: string
+                    skippedGates:
+                      items:
+                        description: A Gate is something that can hold an instance.
+                        type: string
+                      type: array
+                    startedAt:
+                      format: date-time
+                      type: string
+                    to:
+                      description: Values are the maintained fields that a run moves.
+                        The others are empty.
+                      properties:
+                        digest:
+                          description: Digest goes with the version, for an image
+                            that is pinned by one.
+                          type: string
+                        pin:
+                          description: Pin is the value of the policy's pinLabel,
+                            for an instance pinned by label.
+                          type: string
+                        revision:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                    writtenAt:
+                      description: WrittenAt is when the change was first seen on
+                        the instance.
+                      format: date-time
+                      type: string
+                  required:
+                  - outcome
+                  type: object
+                type: array
+              lastBackup:
+                description: LastBackup is the newest backup that was proven.
+                properties:
+                  finishedAt:
+                    description: FinishedAt is set once the backend has proven the
+                      backup.
+                    format: date-time
+                    type: string
+                  name:
+                    type: string
+                  namespace:
+                    type: string
+                  snapshots:
+                    description: Snapshots outlive a K8up Backup object.
+                    items:
+                      description: A Snapshot is one volume or dump in a K8up repository.
+                      properties:
+                        id:
+                          type: string
+                        path:
+                          type: string
+                      required:
+                      - id
+                      - path
+                      type: object
+                    type: array
+                  version:
+                    description: Version is the one that the instance ran. It is unset
+                      for a backup that someone else took.
+                    type: string
+                required:
+                - name
+                type: object
+              lastSlot:
+                description: LastSlot is the last grant that the instance took up
+                  or gave back.
+                type: string
+              message:
+                type: string
+              metrics:
+                description: Metrics is what the last tick found, if a check of the
+                  metrics did not pass.
+                properties:
+                  message:
+                    type: string
+                  since:
+                    format: date-time
+                    type: string
+                  unhealthy:
+                    type: boolean
+                  wasUnhealthy:
+                    description: WasUnhealthy is true of a check that was false when
+                      it could last be judged.
+                    type: boolean
+                required:
+                - message
+                - since
+                type: object
+              news:
+                description: News holds the last 20 pieces, the newest first. A write
+                  drops those that are older than a week.
+                items:
+                  description: News is something that happened. It is stored in the
+                    same write as the fact that it tells of.
+                  properties:
+                    at:
+                      format: date-time
+                      type: string
+                    id:
+                      description: ID is the same in every delivery.
+                      type: string
+                    kind:
+                      description: A NewsKind is what receivers choose their news
+                        by.
+                      type: string
+                    message:
+                      type: string
+                    reason:
+                      description: Reason is that of the Event which tells the same.
+                      type: string
+                    target:
+                      description: Target is the version or the revision that the
+                        news is about.
+                      type: string
+                  required:
+                  - at
+                  - id
+                  - kind
+                  - message
+                  type: object
+                type: array
+              nextWindow:
+                description: NextWindow is the start of the next usable window, while
+                  the instance waits for one.
+                format: date-time
+                type: string
+              notYetHealthy:
+                description: NotYetHealthy is true until a new instance is first seen
+                  healthy. Until then it tells nothing of an outage.
+                type: boolean
+              notices:
+                description: Notices are those of the policy's rules that are true
+                  of the instance.
+                items:
+                  description: A Notice stands while the expression of its rule is
+                    true.
+                  properties:
+                    message:
+                      type: string
+                    name:
+                      type: string
+                    since:
+                      format: date-time
+                      type: string
+                    unreadable:
+                      description: Unreadable is true where the message only says
+                        why the rule cannot be evaluated.
+                      type: boolean
+                  required:
+                  - message
+                  - name
+                  - since
+                  type: object
+                type: array
+              phase:
+                description: A Phase is where an instance stands.
+                enum:
+                - UpToDate
+                - Waiting
+                - Suspended
+                - BackingUp
+                - Applying
+                - Verifying
+                - RollingBack
+                - Restoring
+                - Failed
+                - Unmanaged
+                type: string
+              preflight:
+                description: Preflight is the precheck that fails, while the instance
+                  has a target.
+                properties:
+                  message:
+                    type: string
+                  name:
+                    type: string
+                  since:
+                    format: date-time
+                    type: string
+                  unreadable:
+                    description: Unreadable is true where the message only says why
+                      the rule cannot be evaluated.
+                    type: boolean
+                required:
+                - message
+                - name
+                - since
+                type: object
+              reason:
+                description: A Reason says, for machines, why an instance or a fleet
+                  is in its state.
+                type: string
+              request:
+                description: Request is the state of the tenant's target-version and
+                  target-time.
+                properties:
+                  at:
+                    description: At is when the upgrade is due.
+                    format: date-time
+                    type: string
+                  message:
+                    type: string
+                  reason:
+                    description: Reason is set for a refusal that stands until the
+                      annotations change.
+                    type: string
+                  state:
+                    description: A RequestState is what has become of an upgrade on
+                      request.
+                    type: string
+                  time:
+                    type: string
+                  version:
+                    type: string
+                required:
+                - state
+                - time
+                - version
+                type: object
+              revision:
+                description: A Movement is where an instance is and, if there is somewhere
+                  to go, where it is going.
+                properties:
+                  current:
+                    type: string
+                  target:
+                    type: string
+                type: object
+              run:
+                description: Run is the attempt in flight.
+                properties:
+                  attempt:
+                    description: Attempt is the state of the backup that is being
+                      taken.
+                    properties:
+                      lastError:
+                        description: LastError is why the attempt before this one
+                          failed.
+                        type: string
+                      notBefore:
+                        description: NotBefore is the end of the back-off after a
+                          failure.
+                        format: date-time
+                        type: string
+                      number:
+                        description: Number counts from 1.
+                        format: int32
+                        type: integer
+                      seen:
+                        description: Seen is true once the object has existed, so
+                          that it is never made twice.
+                        type: boolean
+                      sentAt:
+                        description: SentAt is when the backup was first asked for.
+                        format: date-time
+                        type: string
+                    required:
+                    - number
+                    type: object
+                  backup:
+                    description: Backup is the one taken, or reused, before the change.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  before:
+                    description: Before has what the policy's queries gave before
+                      the change.
+                    items:
+                      description: A MetricValue is what one query gave, as decimal
+                        numbers. Either is empty if there was none.
+                      properties:
+                        name:
+                          type: string
+                        others:
+                          description: Others is the median of the control group.
+                          type: string
+                        value:
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                  calledOff:
+                    description: CalledOff is set while a write that was already sent
+                      may still land.
+                    properties:
+                      message:
+                        type: string
+                      outcome:
+                        description: An Outcome is how a run ended.
+                        type: string
+                      reason:
+                        description: A Reason says, for machines, why an instance
+                          or a fleet is in its state.
+                        type: string
+                    required:
+                    - message
+                    - outcome
+                    - reason
+                    type: object
+                  cause:
+                    description: Cause is the failure that led to RollingBack.
+                    type: string
+                  deadline:
+                    description: Deadline is when the phase fails.
+                    format: date-time
+                    type: string
+                  ending:
+                    description: Ending is how the run goes into the history, once
+                      its Finally hooks have run.
+                    properties:
+                      at:
+                        format: date-time
+                        type: string
+                      failure:
+                        description: Failure leaves the instance in the phase Failed.
+                        properties:
+                          at:
+                            format: date-time
+                            type: string
+                          cause:
+                            description: Cause is the part of Message that says what
+                              happened. The rest, which says what to do, follows the
+                              policy and the instance.
+                            type: string
+                          deselected:
+                            description: Deselected is true if the policy no longer
+                              selected the instance when its run failed. The record
+                              still says Failed.
+                            type: boolean
+                          healthySince:
+                            format: date-time
+                            type: string
+                          message:
+                            type: string
+                          reason:
+                            description: A Reason says, for machines, why an instance
+                              or a fleet is in its state.
+                            type: string
+                          recoverable:
+                            description: Recoverable failures end once conditions
+                              and checks pass for stableFor.
+                            type: boolean
+                          runningValue:
+                            description: RunningValue is what the stop field held
+                              before a restore that left the service stopped.
+                            x-kubernetes-preserve-unknown-fields: true
+                          stop:
+                            description: Stop is how the service was stopped, in case
+                              the policy ceases to say so.
+                            properties:
+                              fieldPath:
+                                type: string
+                              value:
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - fieldPath
+                            - value
+                            type: object
+                          unhealthySince:
+                            description: UnhealthySince is set once there is evidence
+                              against an inconclusive upgrade.
+                            format: date-time
+                            type: string
+                        required:
+                        - at
+                        - message
+                        - reason
+                        type: object
+                      healthy:
+                        description: Healthy is true if the instance was verified,
+                          which ends an earlier failure.
+                        type: boolean
+                      message:
+                        type: string
+                      outcome:
+                        description: An Outcome is how a run ended.
+                        type: string
+                      setback:
+                        description: Setback makes the next attempt wait for a new
+                          window.
+                        type: string
+                    required:
+                    - at
+                    - outcome
+                    type: object
+                  evidenceFrom:
+                    description: EvidenceFrom is the earliest time at which the last
+                      write can have landed.
+                    format: date-time
+                    type: string
+                  field:
+                    description: Field is where the run writes its version, even if
+                      the policy names another field later.
+                    properties:
+                      object:
+                        type: string
+                      path:
+                        type: string
+                    required:
+                    - path
+                    type: object
+                  from:
+                    description: Values are the maintained fields that a run moves.
+                      The others are empty.
+                    properties:
+                      digest:
+                        description: Digest goes with the version, for an image that
+                          is pinned by one.
+                        type: string
+                      pin:
+                        description: Pin is the value of the policy's pinLabel, for
+                          an instance pinned by label.
+                        type: string
+                      revision:
+                        type: string
+                      version:
+                        type: string
+                    type: object
+                  healthySince:
+                    format: date-time
+                    type: string
+                  hooks:
+                    description: Hooks are those that the run has come to, in order.
+                    items:
+                      description: A HookRun is one hook in one run.
+                      properties:
+                        extensions:
+                          description: Extensions counts how often a Finally hook
+                            got a new deadline, because its object had not yet been
+                            made.
+                          format: int32
+                          type: integer
+                        message:
+                          description: Message says why it failed.
+                          type: string
+                        name:
+                          type: string
+                        object:
+                          description: Object is "namespace/name".
+                          type: string
+                        seen:
+                          description: Seen is true once the object has existed.
+                          type: boolean
+                        state:
+                          description: A HookState is how far a hook has come.
+                          type: string
+                      required:
+                      - name
+                      - state
+                      type: object
+                    type: array
+                  id:
+                    type: string
+                  inOutage:
+                    description: InOutage is true while an outage has put the deadline
+                      off. Outages counts those after which the phase got its time
+                      back.
+                    type: boolean
+                  inconclusive:
+                    description: Inconclusive is true of an upgrade that ended without
+                      evidence either way. It is not held against its target.
+                    type: boolean
+                  justification:
+                    description: Justification is the reason that came with a request.
+                    type: string
+                  kind:
+                    description: A RunKind is what a run sets out to do.
+                    type: string
+                  needsFinally:
+                    description: NeedsFinally is stored before the first Before hook
+                      is created.
+                    type: boolean
+                  note:
+                    description: Note tells of evidence that the run went without.
+                    type: string
+                  outages:
+                    format: int32
+                    type: integer
+                  phase:
+                    description: A Phase is where an instance stands.
+                    enum:
+                    - UpToDate
+                    - Waiting
+                    - Suspended
+                    - BackingUp
+                    - Applying
+                    - Verifying
+                    - RollingBack
+                    - Restoring
+                    - Failed
+                    - Unmanaged
+                    type: string
+                  phaseSince:
+                    description: PhaseSince is when the phase began.
+                    format: date-time
+                    type: string
+                  phases:
+                    description: Phases are those that the run has entered, in order.
+                    items:
+                      description: A PhaseStart is when a run entered a phase.
+                      properties:
+                        at:
+                          format: date-time
+                          type: string
+                        phase:
+                          description: A Phase is where an instance stands.
+                          enum:
+                          - UpToDate
+                          - Waiting
+                          - Suspended
+                          - BackingUp
+                          - Applying
+                          - Verifying
+                          - RollingBack
+                          - Restoring
+                          - Failed
+                          - Unmanaged
+                          type: string
+                      required:
+                      - at
+                      - phase
+                      type: object
+                    type: array
+                  recordLost:
+                    description: RecordLost is true if the run was taken up again
+                      from its slot, because its record was lost.
+                    type: boolean
+                  recoverable:
+                    description: Recoverable is true where conditions or checks show
+                      the cause.
+                    type: boolean
+                  requestedBy:
+                    description: RequestedBy is schedule, annotation, external, soak,
+                      or request/NAME.
+                    type: string
+                  restore:
+                    description: RestoreProgress is the state of a restore.
+                    properties:
+                      done:
+                        description: Done lists those that have succeeded.
+                        items:
+                          type: string
+                        type: array
+                      runningValue:
+                        description: RunningValue is what the stop field held, to
+                          be put back.
+                        x-kubernetes-preserve-unknown-fields: true
+                      seen:
+                        description: Seen lists the backend's objects that have existed,
+                          so that none is made twice.
+                        items:
+                          type: string
+                        type: array
+                      source:
+                        description: Source is the backup that is restored.
+                        properties:
+                          finishedAt:
+                            description: FinishedAt is set once the backend has proven
+                              the backup.
+                            format: date-time
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          snapshots:
+                            description: Snapshots outlive a K8up Backup object.
+                            items:
+                              description: A Snapshot is one volume or dump in a K8up
+                                repository.
+                              properties:
+                                id:
+                                  type: string
+                                path:
+                                  type: string
+                              required:
+                              - id
+                              - path
+                              type: object
+                            type: array
+                          version:
+                            description: Version is the one that the instance ran.
+                              It is unset for a backup that someone else took.
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      step:
+                        description: A RestoreStep is a part of the phase Restoring.
+                        type: string
+                      stop:
+                        description: Stop is how the service was stopped, in case
+                          the policy ceases to say so.
+                        properties:
+                          fieldPath:
+                            type: string
+                          value:
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                        - fieldPath
+                        - value
+                        type: object
+                    required:
+                    - source
+                    type: object
+                  restoredFrom:
+                    description: RestoredFrom is the backup that a restore brings
+                      back.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  restoredInto:
+                    description: RestoredInto is the new object of a restore beside
+                      the instance, as "Kind namespace/name".
+                    type: string
+                  rolledBackAt:
+                    description: RolledBackAt is when the old values were first seen
+                      on the instance again.
+                    format: date-time
+                    type: string
+                  sent:
+                    description: Sent is the last Job or restore that was asked for.
+                    properties:
+                      at:
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      seen:
+                        description: Seen is true once the object has existed, so
+                          that it is never made twice.
+                        type: boolean
+                    required:
+                    - at
+                    - name
+                    type: object
+                  skippedGates:
+                    items:
+                      description: A Gate is something that can hold an instance.
+                      type: string
+                    type: array
+                  smokeTested:
+                    description: SmokeTested is true once the phase's smoke test has
+                      passed.
+                    type: boolean
+                  stage:
+                    description: Stage is set only where the other fields do not tell
+                      which part of the phase the run is in.
+                    type: string
+                  startedAt:
+                    format: date-time
+                    type: string
+                  to:
+                    description: Values are the maintained fields that a run moves.
+                      The others are empty.
+                    properties:
+                      digest:
+                        description: Digest goes with the version, for an image that
+                          is pinned by one.
+                        type: string
+                      pin:
+                        description: Pin is the value of the policy's pinLabel, for
+                          an instance pinned by label.
+                        type: string
+                      revision:
+                        type: string
+                      version:
+                        type: string
+                    type: object
+                  writtenAt:
+                    description: WrittenAt is when the change was first seen on the
+                      instance.
+                    format: date-time
+                    type: string
+                required:
+                - deadline
+                - phase
+                - phaseSince
+                type: object
+              scheduledBackup:
+                description: ScheduledBackup is the last run of backup.every, which
+                  the history leaves out.
+                properties:
+                  backup:
+                    description: Backup is the one taken, or reused, before the change.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  before:
+                    description: Before has what the policy's queries gave before
+                      the change.
+                    items:
+                      description: A MetricValue is what one query gave, as decimal
+                        numbers. Either is empty if there was none.
+                      properties:
+                        name:
+                          type: string
+                        others:
+                          description: Others is the median of the control group.
+                          type: string
+                        value:
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                  field:
+                    description: Field is where the run writes its version, even if
+                      the policy names another field later.
+                    properties:
+                      object:
+                        type: string
+                      path:
+                        type: string
+                    required:
+                    - path
+                    type: object
+                  finishedAt:
+                    format: date-time
+                    type: string
+                  from:
+                    description: Values are the maintained fields that a run moves.
+                      The others are empty.
+                    properties:
+                      digest:
+                        description: Digest goes with the version, for an image that
+                          is pinned by one.
+                        type: string
+                      pin:
+                        description: Pin is the value of the policy's pinLabel, for
+                          an instance pinned by label.
+                        type: string
+                      revision:
+                        type: string
+                      version:
+                        type: string
+                    type: object
+                  hooks:
+                    description: Hooks are those that the run has come to, in order.
+                    items:
+                      description: A HookRun is one hook in one run.
+                      properties:
+                        extensions:
+                          description: Extensions counts how often a Finally hook
+                            got a new deadline, because its object had not yet been
+                            made.
+                          format: int32
+                          type: integer
+                        message:
+                          description: Message says why it failed.
+                          type: string
+                        name:
+                          type: string
+                        object:
+                          description: Object is "namespace/name".
+                          type: string
+                        seen:
+                          description: Seen is true once the object has existed.
+                          type: boolean
+                        state:
+                          description: A HookState is how far a hook has come.
+                          type: string
+                      required:
+                      - name
+                      - state
+                      type: object
+                    type: array
+                  id:
+                    type: string
+                  inconclusive:
+                    description: Inconclusive is true of an upgrade that ended without
+                      evidence either way. It is not held against its target.
+                    type: boolean
+                  justification:
+                    description: Justification is the reason that came with a request.
+                    type: string
+                  kind:
+                    description: A RunKind is what a run sets out to do.
+                    type: string
+                  message:
+                    type: string
+                  note:
+                    description: Note tells of evidence that the run went without.
+                    type: string
+                  outcome:
+                    description: An Outcome is how a run ended.
+                    type: string
+                  phases:
+                    description: Phases are those that the run has entered, in order.
+                    items:
+                      description: A PhaseStart is when a run entered a phase.
+                      properties:
+                        at:
+                          format: date-time
+                          type: string
+                        phase:
+                          description: A Phase is where an instance stands.
+                          enum:
+                          - UpToDate
+                          - Waiting
+                          - Suspended
+                          - BackingUp
+                          - Applying
+                          - Verifying
+                          - RollingBack
+                          - Restoring
+                          - Failed
+                          - Unmanaged
+                          type: string
+                      required:
+                      - at
+                      - phase
+                      type: object
+                    type: array
+                  recordLost:
+                    description: RecordLost is true if the run was taken up again
+                      from its slot, because its record was lost.
+                    type: boolean
+                  requestedBy:
+                    description: RequestedBy is schedule, annotation, external, soak,
+                      or request/NAME.
+                    type: string
+                  restoredFrom:
+                    description: RestoredFrom is the backup that a restore brings
+                      back.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  restoredInto:
+                    description: RestoredInto is the new object of a restore beside
+                      the instance, as "Kind namespace/name".
+                    type: string
+                  skippedGates:
+                    items:
+                      description: A Gate is something that can hold an instance.
+                      type: string
+                    type: array
+                  startedAt:
+                    format: date-time
+                    type: string
+                  to:
+                    description: Values are the maintained fields that a run moves.
+                      The others are empty.
+                    properties:
+                      digest:
+                        description: Digest goes with the version, for an image that
+                          is pinned by one.
+                        type: string
+                      pin:
+                        description: Pin is the value of the policy's pinLabel, for
+                          an instance pinned by label.
+                        type: string
+                      revision:
+                        type: string
+                      version:
+                        type: string
+                    type: object
+                  writtenAt:
+                    description: WrittenAt is when the change was first seen on the
+                      instance.
+                    format: date-time
+                    type: string
+                required:
+                - outcome
+                type: object
+              setback:
+                description: Setback is a failed attempt that changed nothing. The
+                  next waits for a new window.
+                properties:
+                  at:
+                    format: date-time
+                    type: string
+                  message:
+                    type: string
+                  reason:
+                    description: A Reason says, for machines, why an instance or a
+                      fleet is in its state.
+                    type: string
+                required:
+                - at
+                - message
+                - reason
+                type: object
+              suspendedSince:
+                description: SuspendedSince is when the suspension that stands began.
+                format: date-time
+                type: string
+              unhealthySince:
+                description: UnhealthySince is set while a target soaks on an instance
+                  that is unhealthy.
+                format: date-time
+                type: string
+              unhealthySpells:
+                description: |-
+                  UnhealthySpells are the last times, within an hour, at which it turned unhealthy in that soak.
+                  Three are a crash loop, and stay until the next change.
+                items:
+                  format: date-time
+                  type: string
+                type: array
+              unknownStamp:
+                description: UnknownStamp is set while the instance's last-write annotation
+                  tells of a failure that this record does not have.
+                properties:
+                  accepted:
+                    description: 'Accepted ends the hold: someone has run rollout
+                      retry, or another policy''s record has the run.'
+                    type: boolean
+                  since:
+                    format: date-time
+                    type: string
+                  value:
+                    type: string
+                required:
+                - since
+                - value
+                type: object
+              version:
+                description: A Movement is where an instance is and, if there is somewhere
+                  to go, where it is going.
+                properties:
+                  current:
+                    type: string
+                  target:
+                    type: string
+                type: object
+              watched:
+                description: Watched is set when a WatchOperation made the last write.
+                properties:
+                  at:
+                    format: date-time
+                    type: string
+                  instanceVersion:
+                    description: InstanceVersion is the resourceVersion that the watch
+                      saw. Older copies are ignored.
+                    type: string
+                required:
+                - at
+                - instanceVersion
+                type: object
+              wave:
+                type: string
+            type: object
+            x-kubernetes-map-type: atomic
+        required:
+        - spec
+        type: object
+    selectableFields:
+    - jsonPath: .status.phase
+    - jsonPath: .status.reason
+    served: true
+    storage: true
+    subresources: {}

@@ -1,0 +1,12 @@
+{{- /* The source is written for the example's kind, whose names are replaced here. */}}
+{{- range .Values.admission.versions }}
+{{- $optional := .field | trimPrefix "spec" | replace "." ".?" }}
+---
+{{ $.Files.Get "generated/version.yaml"
+  | replace "maintained-version" (print "maintained-version-" .name)
+  | replace "db.example.org" .apiGroup
+  | replace "[redises]" (print "[" .resource "]")
+  | replace "spec.version" .field
+  | replace "bject.spec.?version" (print "bject.spec" $optional)
+  | replace "crossplane-system:crossplane" (print $.Values.crossplane.namespace ":" $.Values.crossplane.serviceAccount) }}
+{{- end }}
