@@ -104,6 +104,23 @@ var _ = Describe("A version that Git desires", func() {
 		Entry("nor to a line that the source has dropped", "", "6", ""),
 	)
 
+	DescribeTable("is pinned in its own variant, and never to a floating tag", func(running, wanted, pinned string) {
+		w.edit(offeringWith(`desired: instance.spec.wanted, running: "instance.spec.runs"`, "7.2 7.2.8 7.2.10 7.2.8-alpine 7.2.10-alpine"), `schedule: {windows: ["Fri 12:00+2h"]}`)
+		w.add("cart", wanting(wanted), `spec: {version: "", runs: "`+running+`"}`)
+		w.settle()
+		Expect(w.version("cart")).To(Equal(pinned))
+	},
+		Entry(nil, "7.2.8", "7.2.10-alpine", "7.2.8-alpine"), Entry(nil, "7.2.7", "7.2.10-alpine", ""),
+		Entry(nil, "7.2.8", "7.2", "7.2.8"), Entry(nil, "", "7.2", ""), Entry(nil, "", "9.9.9", ""),
+	)
+
+	It("is refused in a variant that the instance does not run", func() {
+		w.edit(offeringWith("desired: instance.spec.wanted", "7.2.10-alpine"))
+		w.add("cart", wanting("7.2.10-alpine"))
+		w.settle()
+		Expect(w.status("cart")).To(wait(v1alpha1.ReasonDesiredRefused))
+	})
+
 	DescribeTable("is not pinned", func(edit, patch string) {
 		w.edit(edit)
 		w.add("cart", wanting("7.2.9"), `spec: {version: ""}`, patch)
@@ -119,7 +136,7 @@ var _ = Describe("A version that Git desires", func() {
 		w.request("{hotfix: {versions: [7.2.9]}}")
 		w.add("cart", wanting("7.2.10"))
 		w.settle()
-		Expect(w.desiredFindings()).To(ConsistOf(HaveField("Problem", ContainSubstring("7.2.8, which is below the applied 7.2.9")), HaveField("Problem", ContainSubstring("7.2.10, which is halted"))))
+		Expect(w.desiredFindings()).To(ConsistOf(HaveField("Problem", ContainSubstring("7.2.8, which is below the applied 7.2.9")), HaveField("Problem", ContainSubstring("7.2.10 is halted"))))
 		w.decide("resume: [{target: 7.2.10, at: %q}]", text.Time(w.now))
 		Expect(w.desiredFindings()).To(ContainElement(HaveField("Problem", ContainSubstring("is blocked"))))
 	})
@@ -140,6 +157,7 @@ var _ = Describe("What Git keeps of a fleet", func() {
 		w = newWorld(offering("7.2.10"))
 		w.now, w.spec["rollout"] = then.Add(day), exported
 		w.edit()
+		Expect(export()).To(Equal(exported), "while the instance is missing")
 		w.add("cart")
 		w.add("shop")
 		w.settle()
@@ -147,7 +165,7 @@ var _ = Describe("What Git keeps of a fleet", func() {
 		Expect(w.status("shop")).To(And(wait(v1alpha1.ReasonRolloutHalted), say("failed on cart/cart")))
 		Expect(export()).To(Equal(exported))
 
-		cluster.Set(&cluster.Object{Object: w.spec}, []any{}, "rollout", "halt")
+		cluster.Set(&cluster.Object{Object: w.spec}, []any{}, "rollout", "exported", "halt")
 		w.edit()
 		w.settle()
 		Expect(w.runningOn("7.2.10")).To(Equal(1))

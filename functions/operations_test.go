@@ -3,6 +3,7 @@ package functions_test
 import (
 	"cmp"
 	"os"
+	"slices"
 	"strings"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
@@ -72,6 +73,18 @@ var _ = Describe("The Operations that are made in the cluster", func() {
 			steps := Must(cluster.As[opsv1alpha1.CronOperation](o)).Spec.OperationTemplate.Spec.Pipeline
 			Expect([]string{steps[4].Step, steps[5].Step}).To(HaveExactElements("tickets", "rollout-gate"))
 		}
+	})
+
+	It("upgrade nothing while the tick lacks the user's steps", func() {
+		old := madeTick()
+		w.edit("operations: {steps: [{step: tickets, functionRef: {name: function-tickets}}]}")
+		w.add("cart")
+		w.apply(old)
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonPipelineIncomplete), say("lacks the steps of spec.operations")))
+		tick := madeTick()
+		tick.Pipeline = slices.Delete(tick.Pipeline, 4, 5) // It is another function's.
+		w.apply(tick)
+		Expect(w.fleet().Slots).To(HaveLen(1))
 	})
 
 	It("are not made beside a tick from Git, whatever its name", func() {

@@ -61,6 +61,10 @@ type Select struct {
 	// +optional
 	SkipIdle bool `json:"skipIdle,omitempty"`
 
+	// OwnSteps is a digest of the steps of spec.operations that the pipeline has.
+	// +optional
+	OwnSteps string `json:"ownSteps,omitempty"`
+
 	// MissingRights are those that the policy needs and Crossplane lacks. No upgrade is made while there are any.
 	// +optional
 	MissingRights []Right `json:"missingRights,omitempty"`

@@ -45,10 +45,19 @@ type RolloutPolicy struct {
 
 	Decisions `json:",inline"`
 
-	// Blocked keeps targets off single instances, also in a cluster that is made anew. The command export writes it.
+	// Exported is for the patch that the command export writes, which would otherwise replace the halts that people have written.
+	// +optional
+	Exported Exported `json:"exported,omitzero"`
+}
+
+// Exported is what a fleet and its records knew of bad targets, for a cluster that is made anew.
+type Exported struct {
+	// +optional
+	// +kubebuilder:validation:MaxItems=400
+	Halt []Halt `json:"halt,omitzero"`
 	// +optional
 	// +kubebuilder:validation:MaxItems=5000
-	Blocked []Block `json:"blocked,omitempty"`
+	Blocked []Block `json:"blocked,omitzero"`
 }
 
 // A Block is a record's blocked target, as Git keeps it.

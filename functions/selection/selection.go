@@ -56,6 +56,8 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	if err := s.skipIfIdle(c); err != nil || p.Idle {
 		return err
 	}
+	_, probed := c.Given(pipeline.ProbeName(cluster.Record)) // A preview has no probe, and runs no foreign step.
+	p.LacksOwnSteps = probed && len(c.Policy.OwnSteps) > 0 && in.OwnSteps != pipeline.StepsDigest(c.Policy.OwnSteps)
 	request.Tidy(p, c.Policy)
 	if p.Mode == plan.OneOff {
 		if err := request.Admit(p, c.Policy); err != nil {
@@ -76,7 +78,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	if p.Standstill == nil {
 		r.observer.Compare(s.ask(ctx, c, r.observer.Queries()))
 	}
-	if hold := advice.RightsHold(p); hold != nil {
+	if hold := advice.PipelineHold(p); hold != nil {
 		for _, item := range p.Items {
 			item.AddHold(*hold)
 		}

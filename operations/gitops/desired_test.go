@@ -37,7 +37,7 @@ var _ = Describe("The example of a desired version", func() {
 		var config struct {
 			CustomManagers []struct{ MatchStrings []string }
 		}
-		Expect(json.Unmarshal(Must(os.ReadFile("desired/renovate.json")), &config)).To(Succeed())
+		Expect(json.Unmarshal(Must(os.ReadFile("renovate.json")), &config)).To(Succeed())
 		found := regexp.MustCompile(config.CustomManagers[0].MatchStrings[0]).FindStringSubmatch(string(Must(os.ReadFile("desired/cart.yaml"))))
 		Expect(found[1:]).To(HaveExactElements("redis", "7.2.8"))
 	})

@@ -66,6 +66,10 @@ spec:
               - verbs
               type: object
             type: array
+          ownSteps:
+            description: OwnSteps is a digest of the steps of spec.operations that
+              the pipeline has.
+            type: string
           policy:
             description: Policy is the name of the MaintenancePolicy.
             type: string

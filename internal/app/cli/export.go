@@ -46,12 +46,12 @@ With --dir, each policy gets up to two files of patches: its instances' versions
 			if err != nil {
 				return err
 			}
+			if tree.dir != "" || tree.check {
+				return tree.sync(cmd, w, arg(given, 0))
+			}
 			policies, err := w.policies(arg(given, 0))
 			if err != nil {
 				return err
-			}
-			if tree.dir != "" || tree.check {
-				return tree.sync(cmd, w, policies)
 			}
 			_, patches, err := w.export(cmd, policies[0], namespace)
 			if err == nil && len(patches) == 0 {

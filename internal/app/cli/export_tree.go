@@ -13,7 +13,6 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
 	"github.com/function-maintenance/function-maintenance/internal/app/setup"
-	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // An exportTree is a directory in Git with the live state of some policies.
@@ -22,9 +21,19 @@ type exportTree struct {
 	check bool
 }
 
-func (t exportTree) sync(cmd *cobra.Command, w *snapshot, policies []*policy.Policy) error {
+func (t exportTree) sync(cmd *cobra.Command, w *snapshot, name string) error {
+	policies, err := w.stored(name)
+	if err != nil {
+		return err
+	}
 	var findings []setup.Finding
-	for _, pol := range policies {
+	// One invalid policy does not keep the others from being exported.
+	var invalid error
+	for _, stored := range policies {
+		pol, err := w.compile(stored)
+		if invalid = errors.Join(invalid, err); err != nil {
+			continue
+		}
 		p, versions, err := w.export(cmd, pol, "")
 		if err != nil {
 			return err
@@ -50,14 +59,14 @@ func (t exportTree) sync(cmd *cobra.Command, w *snapshot, policies []*policy.Pol
 			}
 		}
 	}
-	if t.check {
+	if t.check && invalid == nil {
 		return printFindings(cmd.OutOrStdout(), "", findings, fmt.Sprintf("policies: %d", len(policies)))
 	}
 	for _, f := range findings {
 		f.Warning = true
 		printFinding(cmd.ErrOrStderr(), f)
 	}
-	return nil
+	return invalid
 }
 
 // update tells whether a file differs from some patches in more than its layout. Unless it is a check, it then replaces the file.

@@ -3,6 +3,7 @@ package setup
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -42,7 +43,7 @@ func Desired(p *plan.Plan, pol *policy.Policy) (findings []Finding) {
 func desiredProblem(item *plan.Item, pattern *version.Pattern, halts []rollout.Halt) string {
 	desired, errDesired := pattern.ParseTyped(item.Facts.Desired.Value)
 	applied, errApplied := pattern.Parse(item.Version())
-	if item.Facts.Unselected || errDesired != nil || errApplied != nil {
+	if item.Facts.Unselected || errDesired != nil {
 		return ""
 	}
 	// In a release line, a bad version is over once the instance has passed it.
@@ -50,13 +51,18 @@ func desiredProblem(item *plan.Item, pattern *version.Pattern, halts []rollout.H
 		v, err := pattern.ParseTyped(name)
 		return err == nil && desired.Spans(v) && (version.Compare(v, applied) >= 0 || v.Covers(applied))
 	}
-	switch {
-	case version.Compare(desired, applied) < 0 && !desired.Spans(applied):
+	if errApplied == nil && version.Compare(desired, applied) < 0 && !desired.Spans(applied) {
 		return fmt.Sprintf("Git asks for %s, which is below the applied %s", desired, applied)
-	case slices.ContainsFunc(halts, func(h rollout.Halt) bool { return isDesired(h.Target) }):
-		return fmt.Sprintf("Git asks for %s, which is halted", desired)
-	case slices.ContainsFunc(item.Status.Blocked, func(b v1alpha1.BlockedTarget) bool { return isDesired(b.Target) }):
-		return fmt.Sprintf("Git asks for %s, which has failed there and is blocked", desired)
+	}
+	for _, halt := range halts {
+		if isDesired(halt.Target) {
+			return fmt.Sprintf("Git asks for %s, and %s is halted", desired, halt.Target)
+		}
+	}
+	for _, blocked := range item.Status.Blocked {
+		if isDesired(blocked.Target) {
+			return fmt.Sprintf("Git asks for %s, and %s has failed there and is blocked", desired, blocked.Target)
+		}
 	}
 	return ""
 }
@@ -69,32 +75,36 @@ type PolicyPatch struct {
 	} `json:"metadata"`
 	Spec struct {
 		Rollout struct {
-			Halt    []v1alpha1.Halt  `json:"halt"`
-			Blocked []v1alpha1.Block `json:"blocked"`
+			Exported v1alpha1.Exported `json:"exported"`
 		} `json:"rollout"`
 	} `json:"spec"`
 }
 
-// HaltsPatch keeps the halts that the policy has, because a patch replaces their list. It is the same once it has been applied.
+// HaltsPatch keeps what was exported before, because a patch replaces the lists. It is the same once it has been applied.
 // A halt of the whole policy from the CLI is left out: it is for an incident, and no command could lift it in Git.
 func HaltsPatch(p *plan.Plan, pol *policy.Policy) PolicyPatch {
 	patch := PolicyPatch{TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindPolicy}}
-	halts, blocked := append([]v1alpha1.Halt{}, pol.Spec.Rollout.Halt...), []v1alpha1.Block{}
+	halts, blocked := append([]v1alpha1.Halt{}, pol.Spec.Rollout.Exported.Halt...), []v1alpha1.Block{}
 	for _, halt := range rollout.NewHalts(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now).All() {
-		if halt.Target != "" && !slices.ContainsFunc(halts, func(h v1alpha1.Halt) bool { return h.Target == halt.Target }) {
+		if halt.Target != "" && !halt.InGit && !slices.ContainsFunc(halts, func(h v1alpha1.Halt) bool { return h.Target == halt.Target }) {
 			halts = append(halts, v1alpha1.Halt{Target: halt.Target, Reason: text.Clip(halt.Why, text.MaxQuoted)})
 		}
 	}
+	// An instance that is missing may be about to be created anew.
+	byInstance := maps.Clone(pol.Rollout.Blocked)
 	for _, item := range p.Items {
-		for _, target := range item.Status.Blocked {
-			if !item.Facts.Unselected {
-				blocked = append(blocked, v1alpha1.Block{Instance: item.Key(), BlockedTarget: target})
-			}
+		if !item.Facts.Unselected {
+			byInstance[item.Key()] = item.Status.Blocked
+		}
+	}
+	for instance, targets := range byInstance {
+		for _, target := range targets {
+			blocked = append(blocked, v1alpha1.Block{Instance: instance, BlockedTarget: target})
 		}
 	}
 	slices.SortStableFunc(blocked, func(a, b v1alpha1.Block) int {
 		return cmp.Or(cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.Target, b.Target))
 	})
-	patch.Metadata.Name, patch.Spec.Rollout.Halt, patch.Spec.Rollout.Blocked = pol.Name, halts, blocked
+	patch.Metadata.Name, patch.Spec.Rollout.Exported = pol.Name, v1alpha1.Exported{Halt: halts, Blocked: blocked}
 	return patch
 }

@@ -17,7 +17,7 @@ import (
 
 // CheckPipeline takes back all that was decided if a step that the policy needs did not run in its place.
 func CheckPipeline(p *plan.Plan, pol *policy.Policy) {
-	if hold := advice.RightsHold(p); hold != nil {
+	if hold := advice.PipelineHold(p); hold != nil {
 		p.Fleet.Status.Reason, p.Fleet.Status.Message = hold.Reason, hold.Message
 	}
 	step, missing := p.Missing(pol.Steps(p.Request))

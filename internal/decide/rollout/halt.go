@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,10 +24,10 @@ type Halts struct {
 	policy    string
 	haltAfter int
 	// ofWaves has the waves with a haltAfter of their own.
-	ofWaves map[string]policy.Share
-	inGit   []v1alpha1.Halt
-	spec    v1alpha1.FleetSpec
-	fleet   *v1alpha1.FleetStatus
+	ofWaves         map[string]policy.Share
+	inGit, exported []v1alpha1.Halt
+	spec            v1alpha1.FleetSpec
+	fleet           *v1alpha1.FleetStatus
 	// resumed is the time up to which the failures of a target are forgiven.
 	resumed map[string]time.Time
 	// pin gives the other name by which people know a revision.
@@ -35,7 +36,7 @@ type Halts struct {
 
 // NewHalts merges what people have said in a policy and in its fleet's spec. It follows later changes of fleet.
 func NewHalts(name string, pol v1alpha1.PolicySpec, spec v1alpha1.FleetSpec, fleet *v1alpha1.FleetStatus, now time.Time) Halts {
-	h := Halts{policy: name, haltAfter: int(max(ptr.Deref(pol.Rollout.HaltAfter, 1), 1)), inGit: pol.Rollout.Halt,
+	h := Halts{policy: name, haltAfter: int(max(ptr.Deref(pol.Rollout.HaltAfter, 1), 1)), inGit: pol.Rollout.Halt, exported: pol.Rollout.Exported.Halt,
 		spec: spec, fleet: fleet, resumed: map[string]time.Time{}, pin: func(name string) string { return target.PinOn(fleet, name) }}
 	h.ofWaves = map[string]policy.Share{}
 	for _, wave := range pol.Rollout.Waves {
@@ -122,6 +123,11 @@ func (h Halts) decided() (halts []Halt) {
 		default:
 			halts = append(halts, halt)
 		}
+	}
+	for _, decision := range h.exported {
+		halt := h.byPerson(decision, true)
+		halt.Why = cmp.Or(text.Clip(decision.Reason, text.MaxQuoted), decision.Target+" is halted") + "; this halt is in spec.rollout.exported.halt of the policy"
+		ofTargets = append(ofTargets, halt)
 	}
 	if lost := h.StateLost(); lost != nil {
 		halts = append(halts, *lost)

@@ -3,6 +3,7 @@ package target
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
@@ -54,7 +55,7 @@ func (t *Versions) towardsDesired(item *plan.Item, upgrades []version.Version) (
 		return goals, nil
 	case version.Compare(desired, from) < 0:
 		return nil, finding(v1alpha1.ReasonDesiredIsLower,
-			"the desired version is %s, but the instance has %s and is never downgraded; raise the version in Git to %[2]s", desired, from)
+			"the desired version is %s, but the instance has %s and is never downgraded; raise the version in Git to %[2]s or, if that has never run, edit %s", desired, from, t.policy.Field)
 	}
 	why := "the source does not list it in the variant of " + from.String()
 	for _, v := range t.offered {
@@ -73,14 +74,7 @@ func (t *Versions) towardsDesired(item *plan.Item, upgrades []version.Version) (
 
 // pin is the choice for an instance whose field is not set yet. Until it is, the service follows Git at once.
 func (t *Versions) pin(item *plan.Item) Choice {
-	desired, ok := t.desiredOf(item)
-	whole := ok && slices.ContainsFunc(t.offered, func(v version.Version) bool { return v.Family() == desired.Family() }) &&
-		!slices.ContainsFunc(t.offered, func(v version.Version) bool { return desired.Spans(v) && !desired.Covers(v) })
-	pin := item.Facts.Running.Value
-	// A service may report its numbers without its variant.
-	if running, err := t.policy.Pattern.ParseTyped(pin); whole && (pin == "" || err == nil && version.Fits(running, desired)) {
-		pin = desired.String()
-	}
+	pin := t.pinOf(item)
 	switch {
 	case !item.Facts.Running.Known():
 		return Choice{Fault: finding(v1alpha1.ReasonExpressionFailed, "%s", item.Facts.Running.Fault)}
@@ -88,11 +82,40 @@ func (t *Versions) pin(item *plan.Item) Choice {
 		return Choice{Fault: finding(v1alpha1.ReasonSourceUnavailable, "%s", t.sourceError)}
 	case t.parse(pin).err != nil:
 		return Choice{Fault: finding(v1alpha1.ReasonInvalidVersion,
-			"%s is not set, and neither spec.version.running nor spec.version.desired gives a whole version to pin it to; set it to the version that runs", t.policy.Field)}
+			"%s is not set, and neither spec.version.running nor spec.version.desired gives a whole version in the spelling of the source to pin it to; set it to the version that runs", t.policy.Field)}
 	}
 	hold := finding(v1alpha1.ReasonAdopting, "%s is not set, and is to be pinned to %s", t.policy.Field, pin)
 	hold.Target.Version = pin
 	return Choice{NoTarget: hold}
+}
+
+// pinOf is the version that changes nothing in the service. It is empty where that is not known.
+func (t *Versions) pinOf(item *plan.Item) string {
+	desired, ok := t.desiredOf(item)
+	offers := func(matches func(version.Version) bool) bool { return ok && slices.ContainsFunc(t.offered, matches) }
+	isLine := offers(func(v version.Version) bool { return desired.Spans(v) && !desired.Covers(v) })
+	running, err := t.policy.Pattern.ParseTyped(item.Facts.Running.Value)
+	switch {
+	case item.Facts.Running.Value == "":
+		// While the service has yet to report, a version that the source lacks may be a typing error.
+		known := offers(func(v version.Version) bool {
+			return v.Family() == desired.Family() && (t.policy.Running == nil || desired.Covers(v))
+		})
+		if known && !isLine {
+			return desired.String()
+		}
+		return ""
+	case err != nil || !ok || desired.Bare() || !running.Bare():
+		return item.Facts.Running.Value
+	case !isLine && running.Numbers() == desired.Numbers():
+		return desired.String()
+	}
+	// The service reports its numbers without its variant, and another variant is another image.
+	spelled := strings.Replace(desired.String(), desired.Numbers(), running.Numbers(), 1)
+	if _, listed := t.listed[spelled]; listed {
+		return spelled
+	}
+	return ""
 }
 
 // desiredFault is what keeps the desired version from being read.

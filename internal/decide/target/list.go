@@ -2,6 +2,7 @@ package target
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -60,10 +61,17 @@ func inUse(p *plan.Plan, pol *policy.Version, all []version.Version) (families, 
 	seen := map[string]bool{}
 	for _, item := range p.Items {
 		current := cmp.Or(item.Version(), item.Facts.Desired.Value)
-		if seen[current] {
+		unpinned := item.Version() == ""
+		if seen[fmt.Sprint(unpinned, current)] {
 			continue
 		}
-		seen[current] = true
+		seen[fmt.Sprint(unpinned, current)] = true
+		// Only longer versions show that a desired one is a release line.
+		if desired, err := pol.Pattern.ParseTyped(current); err == nil && unpinned {
+			for _, v := range all {
+				families[v.Family()] = families[v.Family()] || desired.Spans(v)
+			}
+		}
 		if v, err := pol.Pattern.Parse(current); err == nil {
 			families[v.Family()] = true
 			if kin, found := version.NewerKin(v, pol.Rules.Allow, all); found {

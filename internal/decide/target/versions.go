@@ -112,6 +112,7 @@ func (t *Versions) choose(item *plan.Item) Choice {
 		return Choice{Fault: fault}
 	case t.policy.OnRequestOnly:
 		return Choice{NoTarget: t.passedOver(item)}
+	case t.policy.Desired != nil:
 	case !rules.Allow.CanMove(from.Version) && len(rules.Upgrades(from.Version, t.offered)) == 0:
 		return Choice{NoTarget: finding(v1alpha1.ReasonNotAllowed,
 			"allow: %s can never move %s, which has no such part; raise spec.version.allow of the policy", rules.Allow, current)}

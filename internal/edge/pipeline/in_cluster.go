@@ -29,6 +29,19 @@ func OptionsOf(pol *policy.Policy) Options {
 	return Options{Schedule: strings.TrimSpace(asked.Schedule), WatchLabels: maps.Clone(asked.WatchLabels), OwnSteps: pol.OwnSteps, SkipIdle: len(pol.OwnSteps) == 0}
 }
 
+// StepsDigest stands for the user's own steps. It is empty if there are none.
+func StepsDigest(steps []opsv1alpha1.PipelineStep) string {
+	if len(steps) == 0 {
+		return ""
+	}
+	// Inputs are left out, because the same JSON can be written in several ways.
+	var all []string
+	for _, step := range steps {
+		all = append(all, step.Step, step.FunctionRef.Name)
+	}
+	return names.Hash(all...)
+}
+
 // InCluster are the Operations that spec.operations asks for.
 func InCluster(pol *policy.Policy, missing []v1alpha1.Right, watches bool) []any {
 	o := OptionsOf(pol)

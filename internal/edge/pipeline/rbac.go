@@ -53,9 +53,11 @@ func MissingRights(pol *policy.Policy, role *rbacv1.ClusterRole) (missing []v1al
 		return slices.ContainsFunc(granted, func(name string) bool { return name == "*" || slices.Contains(anyOf, name) })
 	}
 	for _, need := range pol.Needs() {
+		// The plural of a kind such as Valkey is guessed wrong, although Crossplane's RBAC manager has granted the right one.
+		plurals := append(resources(need.Type), strings.ToLower(need.Type.Kind)+"s")
 		verbs := slices.DeleteFunc(slices.Clone(need.Verbs), func(verb string) bool {
 			return slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
-				return len(rule.ResourceNames) == 0 && covers(rule.APIGroups, cluster.GVK(need.Type).Group) && covers(rule.Resources, resources(need.Type)...) && covers(rule.Verbs, verb)
+				return len(rule.ResourceNames) == 0 && covers(rule.APIGroups, cluster.GVK(need.Type).Group) && covers(rule.Resources, plurals...) && covers(rule.Verbs, verb)
 			})
 		})
 		if len(verbs) > 0 {

@@ -29,7 +29,7 @@ func AfterPipelineFault(p *plan.Plan, facts, consequence string) string {
 	case len(p.MissingRights) > 0:
 		return Message(DescribeRights(p.MissingRights)+", so "+consequence, Offer{Purpose: "grant that", Command: Plugin("role", p.Policy.Name) + " | " + Kubectl("apply", "-f", "-")})
 	case p.Policy.Spec.Operations != nil:
-		until = "its Operations have been made anew, which should take a minute at most"
+		until = "its Operations are made anew, by the Helm chart or by init"
 	}
 	return Message(facts+", so "+consequence+" until "+until, Offer{Purpose: "get the command for that", Command: Plugin("doctor", p.Policy.Name)})
 }
@@ -48,13 +48,15 @@ func NoRights(kind v1alpha1.TypeRef) string {
 	return "the policy now reads " + cluster.GVK(kind).GroupKind().String() + ", for which Crossplane may have no rights"
 }
 
-// RightsHold keeps upgrades from starting or writing while the tick lacks a probe. It is nil if none is lacking.
-func RightsHold(p *plan.Plan) *plan.Hold {
-	if len(p.Unprobed) == 0 {
+// PipelineHold keeps upgrades from starting or writing while the tick lacks a probe or the user's own steps. It is nil if it lacks neither.
+func PipelineHold(p *plan.Plan) *plan.Hold {
+	facts := "the tick lacks the steps of spec.operations"
+	if len(p.Unprobed) > 0 {
+		facts = NoRights(p.Unprobed[0])
+	} else if !p.LacksOwnSteps {
 		return nil
 	}
-	return &plan.Hold{Gate: v1alpha1.GateTarget, Reason: v1alpha1.ReasonPipelineIncomplete,
-		Message: AfterPipelineFault(p, NoRights(p.Unprobed[0]), "no upgrade is made")}
+	return &plan.Hold{Gate: v1alpha1.GateTarget, Reason: v1alpha1.ReasonPipelineIncomplete, Message: AfterPipelineFault(p, facts, "no upgrade is made")}
 }
 
 // Hotfix takes one instance to a revision or else a version, past some gates.

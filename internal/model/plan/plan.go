@@ -56,6 +56,9 @@ type Plan struct {
 	// MissingRights are those that Crossplane is known to lack. Their kinds are among the unprobed.
 	MissingRights []v1alpha1.Right `json:"missingRights,omitempty"`
 
+	// LacksOwnSteps is true of a tick that does not have the steps of spec.operations.
+	LacksOwnSteps bool `json:"lacksOwnSteps,omitempty"`
+
 	// SkipIdle is true of a tick that may end early. Idle is true once it has.
 	SkipIdle bool `json:"skipIdle,omitempty"`
 	Idle     bool `json:"idle,omitempty"`

@@ -129,12 +129,12 @@ func (f *faults) rollout(r v1alpha1.RolloutPolicy, zone *time.Location) Rollout 
 		f.add(at+".haltAfter", "must be from 1 to 100")
 	}
 	out.Blocked = map[string][]v1alpha1.BlockedTarget{}
-	for i, block := range r.Blocked {
-		f.present(index(at+".blocked", i)+".instance", block.Instance)
-		f.present(index(at+".blocked", i)+".target", block.Target)
+	for i, block := range r.Exported.Blocked {
+		f.present(index(at+".exported.blocked", i)+".instance", block.Instance)
+		f.present(index(at+".exported.blocked", i)+".target", block.Target)
 		instance := strings.TrimSpace(block.Instance)
 		block.Target = strings.TrimSpace(block.Target)
-		block.Reason = choice(f, index(at+".blocked", i)+".reason", string(block.Reason), v1alpha1.ReasonRolledBack,
+		block.Reason = choice(f, index(at+".exported.blocked", i)+".reason", string(block.Reason), v1alpha1.ReasonRolledBack,
 			v1alpha1.ReasonRolledBack, v1alpha1.ReasonReverted, v1alpha1.ReasonVerificationFailed)
 		out.Blocked[instance] = append(out.Blocked[instance], block.BlockedTarget)
 	}

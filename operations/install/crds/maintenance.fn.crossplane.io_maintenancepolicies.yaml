@@ -1021,34 +1021,52 @@ spec:
                       type: object
                     maxItems: 200
                     type: array
-                  blocked:
-                    description: Blocked keeps targets off single instances, also
-                      in a cluster that is made anew. The command export writes it.
-                    items:
-                      description: A Block is a record's blocked target, as Git keeps
-                        it.
-                      properties:
-                        at:
-                          format: date-time
-                          type: string
-                        instance:
-                          description: Instance is "namespace/name", or a cluster-scoped
-                            name.
-                          type: string
-                        reason:
-                          description: A Reason says, for machines, why an instance
-                            or a fleet is in its state.
-                          type: string
-                        target:
-                          type: string
-                      required:
-                      - at
-                      - instance
-                      - reason
-                      - target
-                      type: object
-                    maxItems: 5000
-                    type: array
+                  exported:
+                    description: Exported is for the patch that the command export
+                      writes, which would otherwise replace the halts that people
+                      have written.
+                    properties:
+                      blocked:
+                        items:
+                          description: A Block is a record's blocked target, as Git
+                            keeps it.
+                          properties:
+                            at:
+                              format: date-time
+                              type: string
+                            instance:
+                              description: Instance is "namespace/name", or a cluster-scoped
+                                name.
+                              type: string
+                            reason:
+                              description: A Reason says, for machines, why an instance
+                                or a fleet is in its state.
+                              type: string
+                            target:
+                              type: string
+                          required:
+                          - at
+                          - instance
+                          - reason
+                          - target
+                          type: object
+                        maxItems: 5000
+                        type: array
+                      halt:
+                        items:
+                          description: A Halt stops one target, or all.
+                          properties:
+                            reason:
+                              maxLength: 256
+                              type: string
+                            target:
+                              description: Target is what to stop. Unset, every target
+                                is stopped.
+                              type: string
+                          type: object
+                        maxItems: 400
+                        type: array
+                    type: object
                   halt:
                     description: Halt ends new starts. Rollbacks go on.
                     items:
