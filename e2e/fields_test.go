@@ -46,7 +46,7 @@ spec:
 var _ = Describe("A version that is not a plain text field", Label("fields"), func() {
 	const containers = `[{name: proxy, image: "proxy:1.0.0", port: 80}, {name: db, image: "localhost:5000/db:3.9.1", port: 5432}]`
 
-	DescribeTable("is upgraded and rolled back, and nothing else changes", func(ctx SpecContext, name, field, offered string, want any) {
+	DescribeTable("is upgraded and rolled back, and nothing else changes", func(name, field, offered string, want any) {
 		apply("%s", gizmoCRD)
 		s := newScene(name, fmt.Sprintf(`
 instances: {apiVersion: test.example.org/v1, kind: Gizmo}

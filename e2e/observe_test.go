@@ -89,6 +89,7 @@ version:
   fieldPath: spec.version
   source: {list: [{version: 7.2.51}, {version: 7.4.0}, {version: 8.0.0}%s]}
   endOfLife: {dates: [{cycle: "7.4", date: "2026-01-01"}]}
+  advisories: {list: [{id: EXAMPLE-1, severity: High, published: "2026-01-01", fixed: [7.2.51]}], fixWithin: {High: 14d}}
 requests: {crossAllow: true, skipWaves: true}
 rollout: {waves: [{name: canary, selector: {matchLabels: {env: test}}}, {name: rest, approval: true}], maxConcurrent: 100%%}
 verify: {stableFor: 0s, timeout: 10s}

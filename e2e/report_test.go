@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,6 +16,8 @@ import (
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
+var picture = flag.String("picture", "", "the file for a picture of the report, as in docs/report.png")
+
 const hostile = `</script><img src=x onerror="document.title='broken'">`
 
 // reportFleet is a List of instances on two release lines, with records that have a past. Only one line has an upgrade.
@@ -26,7 +29,14 @@ metadata: {name: redis}
 spec:
   instances: {apiVersion: db.example.org/v1, kind: Redis}
   schedule: {timeZone: Europe/Zurich, windows: ["Mon-Thu 22:00-04:00"], freezes: [{name: sale, from: "2027-01-11", until: "2027-01-13"}]}
-  version: {fieldPath: spec.version, source: {list: [{version: 7.2.10}, {version: 7.4.2}]}}
+  version:
+    fieldPath: spec.version
+    source: {list: [{version: 7.2.10}, {version: 7.4.2}]}
+    advisories:
+      list:
+        - {id: EXAMPLE-2027-2, severity: High, published: "2027-01-03", fixed: [7.2.10, 7.4.1]}
+        - {id: EXAMPLE-2026-1, severity: Critical, published: "2026-11-30", fixed: [7.2.9, 7.4.0]}
+      fixWithin: {Critical: 72h, High: 14d}
   rollout: {waves: [{name: canary, size: 5%, soak: 2d}, {name: rest}]}
 `)
 	for i := range count {
@@ -81,6 +91,11 @@ var _ = Describe("The report in a browser", Label("observe"), func() {
 		Expect(count("#past tbody tr:first-child .bar i")).To(Equal("3"))
 		Expect(text(`getComputedStyle(document.querySelector(".track")).position`)).To(Equal("relative"), "the style passes the security policy")
 		Expect(strconv.Atoi(count("*"))).To(BeNumerically("<", 1500))
+
+		Expect(of("#advisories tbody")).To(MatchRegexp(`EXAMPLE-2027-2\s+High\s+200\s+0\s+7.2.10\s+Sun 17 Jan.*not for all\s+team-7/cache-7\s+EXAMPLE-2026-1\s+Critical\s+0\s+5,000`))
+		if *picture != "" {
+			Expect(os.WriteFile(*picture, Must(chromedp.Run(tab, chromedp.CaptureScreenshot())), 0o600)).To(Succeed())
+		}
 
 		first := of("#instances tbody")
 		Expect(chromedp.Do(tab, chromedp.Click("#instances-pages .next"))).To(Succeed())

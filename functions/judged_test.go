@@ -152,7 +152,7 @@ var _ = Describe("With metrics", Label("large"), func() {
 		w.prometheus.series["cart"], w.prometheus.down = series, down
 		w.settle()
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonMetricsUnknown), say(why), say("rate(errors_total[5m])"), HaveField("History", BeEmpty())))
-		Expect(w.fleet().Reason == v1alpha1.ReasonMetricsUnavailable).To(Equal(down))
+		Expect(w.fleet().Reason).To(map[bool]OmegaMatcher{true: Equal(v1alpha1.ReasonMetricsUnavailable), false: BeEmpty()}[down])
 		Expect(w.watch("cart")).To(BeZero())
 
 		w.request("{instances: [cart/cart], hotfix: {versions: [7.2.10]}, skip: [Health]}")

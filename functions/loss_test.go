@@ -44,7 +44,7 @@ func (w *world) resume(target string) (rollout.Resumption, error) {
 	GinkgoHelper()
 	object := Must(w.Store.Get(cluster.Fleet, "", "redis"))
 	fleet := Must(cluster.As[v1alpha1.MaintenanceFleet](object))
-	done, err := rollout.Resume(Must(cluster.As[v1alpha1.MaintenancePolicy](w.list(cluster.Policy)[0])), fleet, target, w.now)
+	done, err := rollout.Resume(Must(cluster.As[v1alpha1.MaintenancePolicy](w.list(cluster.Policy)[0])), fleet, target, v1alpha1.Signature{}, w.now)
 	if err == nil {
 		Expect(cluster.SetJSON(object, "spec", fleet.Spec)).To(Succeed())
 		w.Store.Put(object)

@@ -71,6 +71,8 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 	It("with a fleet and a record that were lost", func() {
 		w, _ := openStored("04-after-a-lost-fleet.yaml")
 		w.broken["failed"], w.now = true, w.now.Add(day)
+		w.tick() // The records get their windows.
+		Expect(w.written).To(HaveLen(1))
 		Expect(w.tick()).To(BeZero())
 		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonStateLost))
 		Expect(w.status("failed")).To(And(beIn(v1alpha1.PhaseFailed), say("kubectl maintenance restore")))
@@ -90,6 +92,7 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 			}
 			before := w.status("uptodate")
 			before.Reason, before.Message = v1alpha1.ReasonNewerRuledOut, "7.4.1 is newer, but is not taken: allow: Patch does not reach it"
+			before.Window, before.TimeZone = "always", "UTC"
 			w.broken["7.4.1"] = true
 			w.settle()
 			for name, id := range runs {

@@ -72,6 +72,9 @@ func (w *world) checkVerdict(op *operation, was *v1alpha1.Run, record *v1alpha1.
 	case ended.Outcome == v1alpha1.OutcomeFailed:
 		w.checkBlamed(op, name, "fails")
 	case ended.Outcome == v1alpha1.OutcomeSucceeded && op.rules.judged && !ended.RecordLost && !w.skipped(was, v1alpha1.GateHealth):
+		if len(was.Before) == 0 && w.edited[record.Spec.Instance.UID] {
+			return // Someone else made the change before its baseline was stored. The run's note says so.
+		}
 		rate, known := op.rates[name]
 		// An upgrade that began in a brownout may keep that rate.
 		w.require(7, known && (rate == usualRate || was.Before[0].Value != "0.01"), "%s succeeds without a good error rate", name)

@@ -110,7 +110,8 @@ func (w *world) checkEnd(record *v1alpha1.MaintenanceRecord) {
 	failed := failure{run: ended.ID, started: ended.StartedAt.Time, stored: w.now}
 	switch ended.Outcome {
 	case v1alpha1.OutcomeSucceeded:
-		w.require(7, w.healthy[to], "%s succeeds, but was never Ready on %s", name, to.version)
+		// A namesake with a forged stamp inherits a run that was verified already, and only has hooks left.
+		w.require(7, w.healthy[to] || w.hooked && w.forged[uid], "%s succeeds, but was never Ready on %s", name, to.version)
 		if ended.Kind == v1alpha1.RunRollback {
 			w.blocked[from] = failed
 		}

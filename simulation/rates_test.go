@@ -17,7 +17,7 @@ var rollouts = flag.Uint64("rollouts", 30, "How many good and how many bad relea
 // rollOut plays one release over twelve instances, with a canary that soaks for 10 minutes, and no faults but the weather.
 // Half of the rollouts meet a spell of 3 to 20 minutes, which begins in their first 20.
 func rollOut(seed uint64, bad, byEvidence bool) (halted, spread bool) {
-	w := newWorld(seed*uint64(len(shapes)) + uint64(slices.IndexFunc(shapes, func(s shape) bool { return s.judged })))
+	w := newWorld(seed*uint64(len(shapes)) + uint64(slices.IndexFunc(shapes, func(s shape) bool { return s.judged }))) //nolint:gosec // There is such a shape.
 	release := w.release(firstRelease)
 	w.calm, w.rejected, w.weather = true, nil, weather{noisy: map[string]bool{release: bad && seed%2 == 0}}
 	w.broken[release] = bad && seed%2 == 1

@@ -151,6 +151,7 @@ func (w *world) converge() {
 			w.clearFailedHooks()
 		}
 		if w.twoPolicies {
+			w.clearNamesakesFailures()
 			w.tickAddon()
 		}
 		tick := w.tick()

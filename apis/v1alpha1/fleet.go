@@ -50,6 +50,11 @@ type FleetSpec struct {
 	// +kubebuilder:validation:MaxItems=200
 	Cancel []string `json:"cancel,omitempty"`
 
+	// Actions are the last 200 things that people did with the CLI, the oldest first. They decide nothing.
+	// +optional
+	// +kubebuilder:validation:MaxItems=200
+	Actions []Action `json:"actions,omitempty"`
+
 	// HaltedWithAll is true while the halt of the whole policy is the one of rollout halt --all.
 	// It keeps rollout resume --all from lifting a halt that had another cause.
 	// +optional
@@ -69,6 +74,8 @@ type Retry struct {
 	// +optional
 	Target string      `json:"target,omitempty"`
 	At     metav1.Time `json:"at"`
+
+	Signature `json:",inline"`
 }
 
 // FleetStatus is atomic, so that each Operation replaces it whole and
@@ -140,6 +147,12 @@ type FleetStatus struct {
 	EndOfLife []EndOfLife `json:"endOfLife,omitempty"`
 	// +optional
 	EndOfLifeError string `json:"endOfLifeError,omitempty"`
+
+	// Advisories are what the feed last said, and AdvisoriesError why they may not be all.
+	// +optional
+	Advisories []Advisory `json:"advisories,omitempty"`
+	// +optional
+	AdvisoriesError string `json:"advisoriesError,omitempty"`
 
 	// News holds the last 100 pieces about the whole fleet, the newest first.
 	// +optional
@@ -252,6 +265,9 @@ type TargetStatus struct {
 	// Succeeded counts the instances that took the target, up to what slowStart needs.
 	// +optional
 	Succeeded int32 `json:"succeeded,omitempty"`
+	// SoakAtMost shortens the soak of each wave, for a hotfix or a security fix.
+	// +optional
+	SoakAtMost *metav1.Duration `json:"soakAtMost,omitempty"`
 	// Running counts the instances that still have a target which has failed.
 	// +optional
 	Running int32 `json:"running,omitempty"`

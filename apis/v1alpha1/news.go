@@ -42,6 +42,9 @@ type News struct {
 	// Target is the version or the revision that the news is about.
 	// +optional
 	Target string `json:"target,omitempty"`
+	// RunID is set in the news of a run's end.
+	// +optional
+	RunID string `json:"runID,omitempty"`
 	// Reason is that of the Event which tells the same.
 	// +optional
 	Reason string `json:"reason,omitempty"`

@@ -160,6 +160,11 @@ type Approval struct {
 	// Wave limits the approval to one wave. Unset, it holds for all.
 	// +optional
 	Wave string `json:"wave,omitempty"`
+
+	Signature `json:",inline"`
+	// At is when it was given.
+	// +optional
+	At string `json:"at,omitempty"`
 }
 
 // A Halt stops one target, or all.
@@ -170,6 +175,12 @@ type Halt struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=256
 	Reason string `json:"reason,omitempty"`
+	// By is who halted it, and At when.
+	// +optional
+	// +kubebuilder:validation:MaxLength=1024
+	By string `json:"by,omitempty"`
+	// +optional
+	At string `json:"at,omitempty"`
 }
 
 // A Resume forgives the failures of a target.
@@ -179,6 +190,8 @@ type Resume struct {
 
 	// At is the time up to which failures are forgiven. Later ones halt again.
 	At string `json:"at"`
+
+	Signature `json:",inline"`
 }
 
 // VerifyPolicy says what a working instance looks like.

@@ -126,6 +126,10 @@ type VersionPolicy struct {
 	// EndOfLife marks and warns the instances whose release cycle loses its support.
 	// +optional
 	EndOfLife *EndOfLifePolicy `json:"endOfLife,omitempty"`
+
+	// Advisories tell which instances are exposed to a known flaw, and give the fix a deadline.
+	// +optional
+	Advisories *AdvisoriesPolicy `json:"advisories,omitempty"`
 }
 
 // A VersionSource lists the versions that exist.

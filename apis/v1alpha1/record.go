@@ -75,6 +75,13 @@ type RecordStatus struct {
 	// NextWindow is the start of the next usable window, while the instance waits for one.
 	NextWindow *metav1.Time `json:"nextWindow,omitempty"`
 
+	// NotBefore is the earliest start of the next upgrade. Unlike NextWindow, it allows for the soaks of earlier waves.
+	NotBefore *metav1.Time `json:"notBefore,omitempty"`
+
+	// Window is the one that applies to the instance: its own, or else the policy's. It is in TimeZone unless it names another.
+	Window   string `json:"window,omitempty"`
+	TimeZone string `json:"timeZone,omitempty"`
+
 	Wave string `json:"wave,omitempty"`
 
 	// Run is the attempt in flight.
@@ -100,6 +107,9 @@ type RecordStatus struct {
 
 	// DeferralWarnedAt is when the tenant was told that maxDeferral is running out.
 	DeferralWarnedAt *metav1.Time `json:"deferralWarnedAt,omitempty"`
+
+	// DeferralEndsAt is when the tenant's own window and suspension cease to put the upgrade off.
+	DeferralEndsAt *metav1.Time `json:"deferralEndsAt,omitempty"`
 
 	// UnhealthySince is set while a target soaks on an instance that is unhealthy.
 	UnhealthySince *metav1.Time `json:"unhealthySince,omitempty"`

@@ -15,6 +15,10 @@ type RequestSpec struct {
 	// +optional
 	Reason string `json:"reason,omitempty"`
 
+	// By is who asked for it, as the API server knows them. A request in Git has none.
+	// +optional
+	By string `json:"by,omitempty"`
+
 	// Expires is the time after which the request starts nothing. It is
 	// absolute, so that an Operation which GitOps creates again stays inert.
 	// +optional
@@ -55,6 +59,9 @@ type Hotfix struct {
 	// Revision is a revision's name, or a value of the policy's pinLabel.
 	// +optional
 	Revision string `json:"revision,omitempty"`
+	// Soak is the longest that each wave soaks the fix.
+	// +optional
+	Soak Duration `json:"soak,omitempty"`
 }
 
 // A RollbackRequest undoes the last upgrade of each instance that it covers.

@@ -29,6 +29,9 @@ type RunSummary struct {
 	Justification string `json:"justification,omitempty"`
 	// +optional
 	SkippedGates []Gate `json:"skippedGates,omitempty"`
+	// Actions are the approval, resume, retry and request that let the run start.
+	// +optional
+	Actions []Action `json:"actions,omitempty"`
 	// Note tells of evidence that the run went without.
 	// +optional
 	Note string `json:"note,omitempty"`

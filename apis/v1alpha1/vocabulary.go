@@ -50,6 +50,7 @@ const (
 	ReasonDesiredIsLower    Reason = "DesiredIsLower"
 	ReasonDesiredRefused    Reason = "DesiredRefused"
 	ReasonAdopting          Reason = "Adopting"
+	ReasonExposed           Reason = "Exposed"
 	ReasonFollowsRevisions  Reason = "FollowsRevisions"
 )
 

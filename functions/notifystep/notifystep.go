@@ -87,6 +87,21 @@ type newsletter struct {
 	} `json:"status"`
 }
 
+// runOf decodes only the run that a piece of news is about, because most of a record is history.
+func runOf(record *cluster.Object, id string) *v1alpha1.PastRun {
+	if id == "" {
+		return nil
+	}
+	history, _ := cluster.Field(record, "status", "history").([]any)
+	for _, entry := range append(slices.Clip(history), cluster.Field(record, "status", "scheduledBackup")) {
+		if fields, _ := entry.(map[string]any); fields["id"] == id {
+			run, _ := cluster.As[v1alpha1.PastRun](&cluster.Object{Object: fields}) // The news goes without one that cannot be read.
+			return run
+		}
+	}
+	return nil
+}
+
 func readRound(c *step.Call, pol *policy.Policy, fleet *cluster.Object) (notify.Round, error) {
 	round := notify.Round{Policy: pol, Now: c.Now, Instances: map[string]notify.Instance{}}
 	records, pending := c.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: pol.Name})
@@ -104,7 +119,7 @@ func readRound(c *step.Call, pol *policy.Policy, fleet *cluster.Object) (notify.
 		// An object that cannot be read is the tick's to complain of.
 		if read, err := cluster.As[newsletter](o); err == nil {
 			for _, piece := range slices.Backward(read.Status.News) {
-				round.Stored = append(round.Stored, notify.Piece{News: piece, Namespace: namespace, Name: name})
+				round.Stored = append(round.Stored, notify.Piece{News: piece, Namespace: namespace, Name: name, Run: runOf(o, piece.RunID)})
 			}
 		}
 	}

@@ -32,6 +32,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, _ *v1alpha1.VersionCheck) e
 	if err := readRevisions(c); err != nil {
 		return err
 	}
+	s.readAdvisories(ctx, c)
 	releases := s.readVersions(ctx, c)
 	catalog := target.NewCatalog(p, c.Policy)
 	catalog.Check(p)
@@ -146,4 +147,30 @@ func (s Step) readEndOfLife(ctx context.Context, c *step.Call) {
 		return
 	}
 	fleet.EndOfLife = target.EndOfLifeDates(cycles)
+}
+
+// advisoriesWait is short, because ordinary maintenance must go on. A slower answer serves the next tick.
+const advisoriesWait = 5 * time.Second
+
+// readAdvisories brings the fleet's advisories up to date. While they cannot be read, the stored ones count.
+func (s Step) readAdvisories(ctx context.Context, c *step.Call) {
+	fleet, advisories := &c.Plan.Fleet.Status, c.Policy.Advisories()
+	if c.Plan.Mode == plan.Watch {
+		return
+	}
+	if advisories == nil || advisories.Feed == nil {
+		fleet.Advisories, fleet.AdvisoriesError = nil, ""
+		return
+	}
+	if !c.Plan.Preview {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, advisoriesWait)
+		defer cancel()
+	}
+	records, err := s.Sources.Advisories(ctx, advisories.Feed, c.Plan.Now, c.Policy.Version.CacheFor)
+	if err != nil {
+		fleet.AdvisoriesError = text.Clip(err.Error(), text.MaxMessage/2)
+		return
+	}
+	target.StoreAdvisories(c.Plan, c.Policy.Version, records)
 }

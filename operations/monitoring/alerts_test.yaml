@@ -178,6 +178,32 @@ tests:
               summary: A change or a restore failed on shared, an instance of redis
               description: 'It was not rolled back. To see the ways out, run: kubectl maintenance explain redis shared'
 
+  - name: a deadline comes near, and a feed stays down
+    interval: 1m
+    input_series:
+      - {series: 'maintenance_last_tick_timestamp_seconds{policy="redis", instance="a"}', values: 0+60x430}
+      - {series: 'maintenance_advisory_deadline_timestamp_seconds{policy="redis", instance="a"}', values: 64800x430}
+      - {series: 'maintenance_instances_exposure_unknown{policy="redis", instance="a"}', values: 3x430}
+    alert_rule_test:
+      - {eval_time: 5h, alertname: MaintenanceAdvisoryDeadline}
+      - {eval_time: 5h, alertname: MaintenanceExposureUnknown}
+      - eval_time: 7h
+        alertname: MaintenanceAdvisoryDeadline
+        exp_alerts:
+          - exp_labels: {severity: warning, policy: redis}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#instances-are-exposed
+              summary: An instance of redis is still exposed to an advisory whose deadline is near or past
+              description: Run kubectl maintenance exposure redis.
+      - eval_time: 7h
+        alertname: MaintenanceExposureUnknown
+        exp_alerts:
+          - exp_labels: {severity: warning, policy: redis}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#instances-are-exposed
+              summary: It is not known whether instances of redis are exposed
+              description: Run kubectl maintenance exposure redis.
+
   - name: Giant Swarm's four metrics
     interval: 1m
     input_series:

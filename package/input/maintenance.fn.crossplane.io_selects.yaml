@@ -77,6 +77,10 @@ spec:
             description: Request makes the Operation store this on the fleet, and
               do nothing else.
             properties:
+              by:
+                description: By is who asked for it, as the API server knows them.
+                  A request in Git has none.
+                type: string
               cancel:
                 type: boolean
               concurrency:
@@ -99,6 +103,11 @@ spec:
                   revision:
                     description: Revision is a revision's name, or a value of the
                       policy's pinLabel.
+                    type: string
+                  soak:
+                    description: Soak is the longest that each wave soaks the fix.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
                     type: string
                   versions:
                     items:

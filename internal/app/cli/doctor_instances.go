@@ -64,7 +64,7 @@ func (d *doctor) tryQueries(ctx context.Context, pol *policy.Policy, instances [
 		if data, err = d.secret(ctx, ref.Namespace, ref.Name); err != nil {
 			d.findings = append(d.findings, setup.OfPolicy(pol.Name, "its queries were not tried: "+err.Error(),
 				"create the Secret of spec.metrics.prometheus, or run doctor as a user who may read it"))
-			return nil
+			return nil //nolint:nilerr // It is a finding.
 		}
 	}
 	d.queries += len(pol.Metrics.Queries)

@@ -92,7 +92,10 @@ func (a *app) inNamespace(instance string) bool {
 
 // records reads those of a policy, or of all. With -n it asks only for that namespace's, which is all that a tenant may.
 func (a *app) records(ctx context.Context, w *snapshot, name string) ([]*v1alpha1.MaintenanceRecord, error) {
-	namespace := a.overrides.Context.Namespace
+	return w.recordsIn(ctx, a.overrides.Context.Namespace, name)
+}
+
+func (w *snapshot) recordsIn(ctx context.Context, namespace, name string) ([]*v1alpha1.MaintenanceRecord, error) {
 	var objects []*cluster.Object
 	var err error
 	if w.kube != nil && namespace != "" {

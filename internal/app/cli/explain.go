@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -23,7 +23,8 @@ func (a *app) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain [POLICY] INSTANCE",
 		Short: "Show each gate's verdict on an instance, and the command that would unblock it",
-		Long:  "Explain runs the real steps on a copy of the fleet. It changes nothing. An INSTANCE is namespace/name, or a name.",
+		Long: "Explain runs the real steps on a copy of the fleet. It changes nothing. An INSTANCE is namespace/name, or a name.\n" +
+			"With rights in one namespace only, it shows what the instance's record says.",
 		Example: `  kubectl maintenance explain shop/cart
   kubectl maintenance explain redis cart -n shop --now 2027-01-05T22:00:00Z -o yaml`,
 		Args: args(1, 2),
@@ -34,6 +35,9 @@ func (a *app) explainCommand() *cobra.Command {
 				return err
 			}
 			explanations, err := a.explain(cmd, w, name, typed)
+			if apierrors.IsForbidden(err) {
+				explanations, err = a.tenantExplanations(cmd.Context(), w, name, typed)
+			}
 			if err != nil {
 				return err
 			}
@@ -105,24 +109,35 @@ func (a *app) explain(cmd *cobra.Command, w *snapshot, name, typed string) ([]vi
 }
 
 func printExplanation(out screen, e view.Explanation) {
-	say(out, "%s under policy %s at %s: %s", out.paint(bold, e.Instance), e.Policy, text.Time(e.At),
+	asOf := " at " + text.Time(e.At)
+	if e.FromRecord {
+		asOf = ", as its record says"
+	}
+	say(out, "%s under policy %s%s: %s", out.paint(bold, e.Instance), e.Policy, asOf,
 		out.paint(tones[string(e.Phase)], strings.TrimSuffix(string(e.Phase)+", "+string(e.Reason), ", ")))
 	fact := func(name, value string) {
 		if value != "" {
 			say(out, "%-13s%s", name+":", out.paint("", value))
 		}
 	}
-	move := func(m v1alpha1.Movement) string { return strings.TrimSuffix(m.Current+" → "+m.Target, " → ") }
-	fact("Revision", move(e.Revision))
-	fact("Version", move(e.Version))
+	fact("Revision", describeMovement(e.Revision))
+	fact("Version", describeMovement(e.Version))
 	fact("Wave", e.Wave)
+	fact("Window", describeWindow(e.Outlook))
 	switch {
+	case e.NextWindow == nil && e.FromRecord:
 	case e.NextWindow == nil:
 		fact("Next window", "none")
 	case e.NextWindow.After(e.At):
 		fact("Next window", stamp(e.NextWindow))
 	default:
 		fact("Next window", "now")
+	}
+	if !e.NotBefore.Equal(e.NextWindow) {
+		fact("Not before", stamp(e.NotBefore))
+	}
+	if e.DeferralEndsAt != nil {
+		fact("Deferral", "ends at "+stamp(e.DeferralEndsAt))
 	}
 	if !slices.ContainsFunc(e.Gates, func(g view.Gate) bool { return g.Message == e.Message }) {
 		fact("Message", e.Message)

@@ -22,7 +22,6 @@ import (
 )
 
 func (a *app) haltCommand() *cobra.Command {
-	var reason string
 	var all bool
 	cmd := &cobra.Command{
 		Use:   "halt (POLICY [TARGET] | --all)",
@@ -30,18 +29,17 @@ func (a *app) haltCommand() *cobra.Command {
 		Example: `  kubectl maintenance rollout halt redis 7.2.11 --reason "memory grows"
   kubectl maintenance rollout halt --all --reason "storage incident"`,
 		RunE: func(cmd *cobra.Command, given []string) error {
-			halt := v1alpha1.Halt{Target: arg(given, 1), Reason: text.Clip(reason, text.MaxQuoted)}
 			policies, err := a.policiesMeant(cmd, given, all)
 			if err != nil {
 				return err
 			}
 			for _, name := range policies {
-				err = errors.Join(err, a.halt(cmd, name, halt, all))
+				err = errors.Join(err, a.halt(cmd, name, arg(given, 1), all))
 			}
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&reason, "reason", "", "Why; shown on the records")
+	cmd.Flags().String("reason", "", "Why; shown on the records, and kept in the history with your name")
 	cmd.Flags().BoolVar(&all, "all", false, "Halt every policy")
 	return cmd
 }
@@ -79,11 +77,13 @@ func (a *app) policiesMeant(cmd *cobra.Command, given []string, all bool) ([]str
 	return []string{arg(given, 0)}, args(1, 2)(cmd, given)
 }
 
-func (a *app) halt(cmd *cobra.Command, name string, halt v1alpha1.Halt, all bool) error {
+func (a *app) halt(cmd *cobra.Command, name, target string, all bool) error {
 	if err := a.ensureFleet(cmd.Context(), name); err != nil {
 		return err
 	}
-	return a.editFleet(cmd, name, func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy) (string, error) {
+	return a.editFleet(cmd, name, v1alpha1.ActionHalt, func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy, signed v1alpha1.Action) (string, error) {
+		signed.Target = target
+		halt := v1alpha1.Halt{Target: target, Reason: signed.Reason, By: signed.By, At: text.Time(signed.At.Time)}
 		done := fmt.Sprintf("%s of policy %s is halted", cmp.Or(halt.Target, "every target"), name)
 		if all && slices.ContainsFunc(fleet.Spec.Halt, rollout.OfWholePolicy) {
 			return done + " already", nil
@@ -101,6 +101,7 @@ func (a *app) halt(cmd *cobra.Command, name string, halt v1alpha1.Halt, all bool
 			done += "; note that the fleet does not list this target"
 		}
 		fleet.Spec.Halt = rollout.Replace(fleet.Spec.Halt, halt, func(other v1alpha1.Halt) bool { return other.Target == halt.Target })
+		rollout.Log(&fleet.Spec, signed)
 		return done, nil
 	})
 }
@@ -141,19 +142,30 @@ func (a *app) resumeRolloutCommand() *cobra.Command {
 				return err
 			}
 			for _, name := range policies {
-				err = errors.Join(err, a.editFleet(cmd, name, func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy) (string, error) {
-					if all {
-						return describeResumption(name, rollout.UndoHaltOfAll(stored, fleet, time.Now())), nil
-					}
-					done, err := rollout.Resume(stored, fleet, arg(given, 1), time.Now())
-					return describeResumption(name, done), err
-				}))
+				err = errors.Join(err, a.editFleet(cmd, name, v1alpha1.ActionResume, resumption(arg(given, 1), all)))
 			}
 			return err
 		},
 	}
+	bindReason(cmd)
 	cmd.Flags().BoolVar(&all, "all", false, "Undo rollout halt --all, and nothing else")
 	return cmd
+}
+
+func resumption(target string, all bool) fleetEdit {
+	return func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy, signed v1alpha1.Action) (_ string, err error) {
+		var done rollout.Resumption
+		if all {
+			done = rollout.UndoHaltOfAll(stored, fleet, time.Now())
+		} else {
+			done, err = rollout.Resume(stored, fleet, target, signed.Signature, signed.At.Time)
+		}
+		for _, lifted := range done.Lifted {
+			signed.Target = lifted.Target
+			rollout.Log(&fleet.Spec, signed)
+		}
+		return describeResumption(stored.Name, done), err
+	}
 }
 
 func describeResumption(policy string, r rollout.Resumption) string {

@@ -41,7 +41,7 @@ var _ = Describe("explain", func() {
 		files := policyFile + annotated("cart", `~suspend: "true", ~suspend-reason: "\e[2Jsale"`)
 		e := decoded[[]view.Explanation](files, "explain", "Cart", frozen)[0]
 		Expect(e.NextWindow.Time).To(BeTemporally("==", time.Date(2027, 1, 5, 22, 0, 0, 0, time.UTC)))
-		Expect(e.Gates).To(HaveLen(14))
+		Expect(e.Gates).To(HaveLen(18))
 		Expect(slices.DeleteFunc(e.Gates, func(g view.Gate) bool { return g.Verdict != view.Hold })).To(HaveExactElements(
 			HaveField("Unblock", "kubectl maintenance resume postgres shop/cart"), HaveField("Reason", v1alpha1.ReasonFrozen),
 			HaveField("Unblock", "kubectl maintenance hotfix postgres shop/cart --version 16.10 --skip Freeze,Window --reason TEXT")))
@@ -102,7 +102,7 @@ var _ = Describe("history", func() {
 
 	It("tells who asked, what was skipped, and the backup", func() {
 		Expect(output(record, "history", "cart", "--since=7d", now)).To(MatchRegexp(
-			`MESSAGE\n2027-01-04T10:20:00Z +postgres +shop/cart +16.9 → 16.10 +RolledBack +20m +request/cve +Window +backup-1 +urgent; Ready is False\n$`))
+			`MESSAGE\n2027-01-04T10:20:00Z +postgres +shop/cart +16.9 → 16.10 +RolledBack +20m +request/cve +- +Window +backup-1 +urgent; Ready is False\n$`))
 		Expect(decoded[[]view.PastRun](record, "history", "postgres", "--outcome", " succeeded")).To(HaveLen(1))
 		Expect(run(record, "history", "redis")).Error().To(MatchError(ContainSubstring(`no record of "redis"`)))
 	})

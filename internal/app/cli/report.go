@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -68,8 +69,9 @@ func (a *app) pages(cmd *cobra.Command, flags *forecastFlags, name string) ([]vi
 	var policies []view.PolicyPage
 	for _, l := range ticks {
 		// The forecast adds to the store's records, so the past is read first.
-		records, err := a.records(cmd.Context(), w, l.policy.Name)
-		if err != nil {
+		records, errRecords := a.records(cmd.Context(), w, l.policy.Name)
+		past, err := a.past(cmd.Context(), w, l)
+		if err := cmp.Or(errRecords, err); err != nil {
 			return nil, err
 		}
 		p := view.PolicyPageOf(l.plan, l.policy, view.History(records), flags.options.For)
@@ -79,6 +81,9 @@ func (a *app) pages(cmd *cobra.Command, flags *forecastFlags, name string) ([]vi
 			return nil, err
 		case err != nil:
 			p.ForecastError = "So there is no forecast."
+		}
+		if l.policy.Advisories() != nil {
+			p.Exposure = new(view.ExposureOf(l.plan, l.policy, past, p.Forecast))
 		}
 		p.Narrow(a.inNamespace)
 		policies = append(policies, p)

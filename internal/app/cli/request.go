@@ -15,6 +15,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -66,6 +67,7 @@ func (a *app) hotfixCommand() *cobra.Command {
 	}
 	cmd.Flags().StringSliceVar(&hotfix.Versions, "version", nil, "The fixed version; give one for each release line")
 	cmd.Flags().StringVar(&hotfix.Revision, "revision", "", "The fixed revision's name, or its value of the policy's pinLabel")
+	cmd.Flags().StringVar((*string)(&hotfix.Soak), "soak", "", "The longest that each wave soaks the fix, such as 1h")
 	flags.bind(cmd, "3d", true)
 	return cmd
 }
@@ -108,7 +110,7 @@ func (a *app) restoreCommand() *cobra.Command {
 }
 
 func (a *app) cancelCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "cancel POLICY REQUEST",
 		Short:   "Cancel a hotfix, a rollback or a restore",
 		Long:    "Runs that have not changed their instance are called off. The others are verified as usual.",
@@ -116,7 +118,7 @@ func (a *app) cancelCommand() *cobra.Command {
 		Args:    args(2, 2),
 		RunE: func(cmd *cobra.Command, given []string) error {
 			name := arg(given, 1)
-			return a.editFleet(cmd, given[0], func(fleet *v1alpha1.MaintenanceFleet, _ *v1alpha1.MaintenancePolicy) (string, error) {
+			return a.editFleet(cmd, given[0], v1alpha1.ActionCancel, func(fleet *v1alpha1.MaintenanceFleet, _ *v1alpha1.MaintenancePolicy, signed v1alpha1.Action) (string, error) {
 				var stored []string
 				for _, request := range fleet.Status.Requests {
 					stored = append(stored, request.Name)
@@ -125,10 +127,14 @@ func (a *app) cancelCommand() *cobra.Command {
 					return "", fmt.Errorf("fleet %s has no request %q; it has: %s", fleet.Name, name, cmp.Or(text.Join(stored), "none"))
 				}
 				fleet.Spec.Cancel = append(slices.DeleteFunc(fleet.Spec.Cancel, func(n string) bool { return n == name || !slices.Contains(stored, n) }), name)
+				signed.Request = name
+				rollout.Log(&fleet.Spec, signed)
 				return "request " + name + " cancelled", nil
 			})
 		},
 	}
+	bindReason(cmd)
+	return cmd
 }
 
 func (f *requestFlags) complete(spec *v1alpha1.RequestSpec, kind string, now time.Time) (err error) {
@@ -187,21 +193,19 @@ func (a *app) request(cmd *cobra.Command, flags *requestFlags, given []string, s
 		}
 		spec.Instances = append(spec.Instances, key)
 	}
-	if _, err := pol.CompileRequest(spec); err != nil {
+	request, err := pol.CompileRequest(spec)
+	if err != nil {
 		return err
+	}
+	if applies {
+		spec.By = w.kube.sign(cmd, v1alpha1.ActionRequest).By
 	}
 	op := pipeline.OneOff(pol, flags.options, spec)
 	switch {
 	case flags.output != "":
 		return flags.output.writeManifests(cmd.OutOrStdout(), op)
 	case flags.dryRun:
-		w.assumeFleet(pol.Name)
-		pipeline.WithoutProbes(&op.Spec)
-		result, err := w.Run(cmd.Context(), op.Spec)
-		if err == nil {
-			printCoverage(cmd, result.Output.Request, "dry run, nothing was stored")
-		}
-		return err
+		return w.dryRun(cmd, pol, request, op.Spec)
 	}
 	out, err := w.kube.submit(cmd.Context(), op)
 	if err != nil {
@@ -216,25 +220,4 @@ func (a *app) request(cmd *cobra.Command, flags *requestFlags, given []string, s
 			advice.Offer{Purpose: "keep it from running later", Command: advice.Plugin("cancel", pol.Name, spec.Name)}))
 	}
 	return w.kube.follow(cmd.Context(), cmd.OutOrStdout(), pol, spec.Name)
-}
-
-func printCoverage(cmd *cobra.Command, request *report.RequestOutput, state string) {
-	out := cmd.OutOrStdout()
-	if request.Warning != "" {
-		say(cmd.ErrOrStderr(), "warning: %s", text.Clip(request.Warning, text.MaxMessage))
-	}
-	say(out, "Request %s (%s): %d covered, %d left out", request.Name, state, request.Covered, request.LeftOut)
-	rows := [][]string{{"INSTANCE", "COVERED", "FROM", "TO", "WHY"}}
-	for _, entry := range request.CoveredInstances {
-		rows = append(rows, []string{entry.Instance, "yes", entry.From, entry.To, entry.Why})
-	}
-	for _, entry := range request.LeftOutInstances {
-		rows = append(rows, []string{entry.Instance, "no", entry.From, entry.To, entry.Why})
-	}
-	if len(rows) > 1 {
-		newScreen(out).table(rows)
-	}
-	if more := request.Covered + request.LeftOut - (len(rows) - 1); more > 0 {
-		say(out, "and %d more", more)
-	}
 }

@@ -33,8 +33,11 @@ func (a *app) rolloutCommand() *cobra.Command {
 	return cmd
 }
 
-// editFleet changes a fleet's spec, and prints what edit says.
-func (a *app) editFleet(cmd *cobra.Command, name string, edit func(*v1alpha1.MaintenanceFleet, *v1alpha1.MaintenancePolicy) (string, error)) error {
+// A fleetEdit changes a fleet's spec, logs that as the signed action, and says what it did.
+type fleetEdit func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy, signed v1alpha1.Action) (string, error)
+
+// editFleet stores an edit, and prints what it says.
+func (a *app) editFleet(cmd *cobra.Command, name string, kind v1alpha1.ActionKind, edit fleetEdit) error {
 	ctx := cmd.Context()
 	k, err := a.connect()
 	if err != nil {
@@ -45,12 +48,13 @@ func (a *app) editFleet(cmd *cobra.Command, name string, edit func(*v1alpha1.Mai
 	if err := cmp.Or(errPolicy, errFleets); err != nil {
 		return err
 	}
+	signed := k.sign(cmd, kind)
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		fleet, err := getAs[v1alpha1.MaintenanceFleet](ctx, k, cluster.Fleet, "", name)
 		if err != nil {
 			return err
 		}
-		done, err := edit(fleet, stored)
+		done, err := edit(fleet, stored, signed)
 		if err != nil {
 			return err
 		}
@@ -83,8 +87,9 @@ func (a *app) approveCommand() *cobra.Command {
 		Example: "  kubectl maintenance rollout approve redis 7.2.11 --wave production",
 		Args:    args(2, 2),
 		RunE: func(cmd *cobra.Command, given []string) error {
-			approval := v1alpha1.Approval{Target: arg(given, 1), Wave: wave}
-			return a.editFleet(cmd, given[0], func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy) (string, error) {
+			return a.editFleet(cmd, given[0], v1alpha1.ActionApprove, func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy, signed v1alpha1.Action) (string, error) {
+				signed.Target, signed.Wave = arg(given, 1), wave
+				approval := v1alpha1.Approval{Target: signed.Target, Wave: wave, Signature: signed.Signature, At: text.Time(signed.At.Time)}
 				if !slices.ContainsFunc(stored.Spec.Rollout.Waves, func(w v1alpha1.Wave) bool {
 					return (w.Approval || w.ApprovalFor != "") && (wave == "" || w.Name == wave)
 				}) {
@@ -93,11 +98,13 @@ func (a *app) approveCommand() *cobra.Command {
 				if !known(fleet, approval.Target) {
 					return "", fmt.Errorf("fleet %s knows no target %q; to see its targets, run: %s", fleet.Name, approval.Target, advice.Plugin("status", fleet.Name))
 				}
-				fleet.Spec.Approve = rollout.Replace(fleet.Spec.Approve, approval, func(other v1alpha1.Approval) bool { return other == approval })
+				fleet.Spec.Approve = rollout.Replace(fleet.Spec.Approve, approval, func(other v1alpha1.Approval) bool { return other.Target == approval.Target && other.Wave == wave })
+				rollout.Log(&fleet.Spec, signed)
 				return approval.Target + " approved", nil
 			})
 		},
 	}
+	bindReason(cmd)
 	cmd.Flags().StringVar(&wave, "wave", "", "Approve for this wave only")
 	return cmd
 }
@@ -115,15 +122,18 @@ func (a *app) retryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.editFleet(cmd, given[0], func(fleet *v1alpha1.MaintenanceFleet, _ *v1alpha1.MaintenancePolicy) (string, error) {
+			return a.editFleet(cmd, given[0], v1alpha1.ActionRetry, func(fleet *v1alpha1.MaintenanceFleet, _ *v1alpha1.MaintenancePolicy, signed v1alpha1.Action) (string, error) {
 				for _, key := range keys {
-					entry := v1alpha1.Retry{Instance: key, Target: strings.TrimSpace(wanted), At: metav1.Now()}
+					signed.Instance, signed.Target = key, strings.TrimSpace(wanted)
+					rollout.Log(&fleet.Spec, signed)
+					entry := v1alpha1.Retry{Instance: key, Target: signed.Target, At: signed.At, Signature: signed.Signature}
 					fleet.Spec.Retry = rollout.Replace(fleet.Spec.Retry, entry, func(other v1alpha1.Retry) bool { return other.Instance == key && other.Target == entry.Target })
 				}
 				return cmp.Or(text.Join(keys), "every instance") + " may be tried again; an instance that is unhealthy stays Failed until it is healthy", nil
 			})
 		},
 	}
+	bindReason(cmd)
 	cmd.Flags().StringVar(&wanted, "target", "", "Clear only this blocked target")
 	return cmd
 }

@@ -41,7 +41,7 @@ func New() *cobra.Command {
 		f.Hidden = !slices.Contains([]string{"kubeconfig", "context", "namespace", "as"}, f.Name)
 	})
 
-	root.AddCommand(a.statusCommand(), a.explainCommand(), a.historyCommand(), a.versionsCommand(), a.simulateCommand(), a.reportCommand(),
+	root.AddCommand(a.statusCommand(), a.explainCommand(), a.historyCommand(), a.versionsCommand(), a.simulateCommand(), a.exposureCommand(), a.reportCommand(),
 		a.planCommand(), a.initCommand(), a.roleCommand(), a.validateCommand(), a.doctorCommand(), a.exportCommand(),
 		a.suspendCommand(), a.resumeCommand(), a.hotfixCommand(), a.rollbackCommand(), a.restoreCommand(), a.cancelCommand(),
 		a.rolloutCommand(), a.promoteCommand(), a.pruneCommand())

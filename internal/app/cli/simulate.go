@@ -99,9 +99,36 @@ func (a *app) simulateCommand() *cobra.Command {
 	return cmd
 }
 
-// printForecast has its summary last, where a long list leaves it on the screen.
+// printOverview is the few lines that people pass on, in the policy's time zone.
+func printOverview(out screen, f *forecast.Forecast) {
+	zone, err := schedule.LoadZone(f.Zone)
+	if err != nil {
+		zone = time.UTC
+	}
+	local := func(t time.Time) string { return t.In(zone).Format("Mon 2006-01-02 15:04 MST") }
+	say(out, "Policy %s from %s until %s (%s)", out.paint(bold, f.Policy), local(f.From), local(f.Until), zone)
+	for _, wave := range f.Waves {
+		line := "no run"
+		if wave.Runs > 0 {
+			line = fmt.Sprintf("%s to %s, %s", local(wave.Start), local(wave.End), text.Count(wave.Runs, "run"))
+		}
+		if wave.Unfinished > 0 {
+			line += "; " + text.Count(wave.Unfinished, "instance") + " left over"
+		}
+		say(out, "  %s: %s", out.paint("", map[bool]string{true: "All instances", false: "Wave " + wave.Name}[wave.Name == ""]), line)
+	}
+	for _, approval := range f.Approvals {
+		say(out, "  %s is due by %s; the earlier waves end %s",
+			out.paint("", "The approval of "+approval.Target+" for wave "+approval.Wave), local(approval.Due), local(approval.From))
+	}
+	if len(f.Stragglers) > 0 {
+		say(out, "  Stragglers: %s", out.paint("", some(f.Stragglers, 10)))
+	}
+}
+
+// printForecast has its conclusion last, where a long list leaves it on the screen.
 func printForecast(out screen, f *forecast.Forecast) {
-	say(out, "Policy %s from %s until %s", out.paint(bold, f.Policy), text.Time(f.From), text.Time(f.Until))
+	printOverview(out, f)
 	rows, succeeded := [][]string{{"START", "END", "INSTANCE", "WAVE", "CHANGE", "OUTCOME"}}, 0
 	for _, run := range f.Runs {
 		if run.Outcome == v1alpha1.OutcomeSucceeded {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -36,7 +37,7 @@ func (a *app) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [POLICY]",
 		Short: "Show the fleet by policy and wave",
-		Long:  "Status reads the stored fleets and records. With -n it counts only the instances in that namespace.",
+		Long:  "Status reads the stored fleets and records. With -n it lists the instances in that namespace, and needs only the right to read their records.",
 		Example: `  kubectl maintenance status
   kubectl maintenance status redis --watch
   kubectl maintenance status redis -o json`,
@@ -66,6 +67,14 @@ func (a *app) statusCommand() *cobra.Command {
 }
 
 func (a *app) statuses(ctx context.Context, w *snapshot, name string) ([]view.Status, error) {
+	statuses, err := a.fleetStatuses(ctx, w, name)
+	if apierrors.IsForbidden(err) {
+		return a.tenantStatuses(ctx, w, name)
+	}
+	return statuses, err
+}
+
+func (a *app) fleetStatuses(ctx context.Context, w *snapshot, name string) ([]view.Status, error) {
 	policies, err := w.stored(name)
 	if err != nil {
 		return nil, err
@@ -84,6 +93,9 @@ func (a *app) statuses(ctx context.Context, w *snapshot, name string) ([]view.St
 			}
 		}
 		status := view.StatusOf(pol, fleet, records, w.now)
+		if a.overrides.Context.Namespace != "" {
+			status.Instances = explainRecords(records)
+		}
 		// Not everyone who may read records may read CronOperations.
 		if tick, _ := w.Store.Get(cluster.CronOperation, "", pipeline.TickName(pol.Name)); tick != nil {
 			last, _ := time.Parse(time.RFC3339, cluster.String(tick, "status", "lastSuccessfulTime")) // It is zero before the first.
@@ -100,6 +112,9 @@ func (a *app) watchStatus(ctx context.Context, w *snapshot, name string, out io.
 	var readAt time.Time
 	err := poll(ctx, watchEvery, func() (bool, error) {
 		fleets, err := w.kube.list(ctx, cluster.Fleet, metav1.ListOptions{})
+		if apierrors.IsForbidden(err) {
+			err, seen = nil, "" // A tenant's few records are read each time.
+		}
 		if err == nil && plan.Digest(fleets) == seen && time.Since(readAt) < 15*watchEvery {
 			return false, nil
 		}
@@ -134,11 +149,15 @@ func (a *app) watchStatus(ctx context.Context, w *snapshot, name string, out io.
 func printStatus(out screen, s view.Status) {
 	c := s.Counts
 	say(out, "%s  %s up to date", out.paint(bold, s.Policy), bar(int(c.UpToDate), int(c.Instances), barWidth))
-	line := fmt.Sprintf("%d in flight (budget %d), %d waiting, %d suspended, %d failed", c.InFlight, s.Budget, c.Waiting, c.Suspended, c.Failed)
+	budget := fmt.Sprintf(" (budget %d)", s.Budget)
+	if s.FromRecords {
+		budget = ""
+	}
+	line := fmt.Sprintf("%d in flight%s, %d waiting, %d suspended, %d failed", c.InFlight, budget, c.Waiting, c.Suspended, c.Failed)
 	if s.LastTick != nil {
 		line += "; last tick " + text.Time(*s.LastTick)
 	}
-	if say(out, "%s", line); c.PassingOver > 0 {
+	if say(out, "%s", line); c.PassingOver > 0 && !s.FromRecords {
 		say(out, "%d of those that are up to date will not take something newer; to see what, run: %s", c.PassingOver, advice.Plugin("versions", s.Policy))
 	}
 	if s.Reason != "" {
@@ -155,6 +174,10 @@ func printStatus(out screen, s view.Status) {
 	if s.Warning != "" {
 		say(out, "%s", out.paint(red, "Warning: "+s.Warning))
 	}
+	if s.AdvisoriesError != "" {
+		say(out, "%s", out.paint(red, "The exposure to advisories is unknown: "+s.AdvisoriesError))
+	}
+	printInstances(out, s.Instances)
 	waves := [][]string{{"WAVE", "UP TO DATE", "IN FLIGHT", "FAILED", "NEXT WINDOW", "STATE"}}
 	for _, wave := range s.Waves {
 		c := wave.Counts

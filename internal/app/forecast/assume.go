@@ -11,6 +11,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/advisory"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
@@ -50,6 +51,15 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 			return nil, err
 		}
 		spec.Version.Source, spec.Version.EndOfLife = v1alpha1.VersionSource{List: list}, nil
+		if advisories := spec.Version.Advisories; advisories != nil && advisories.OSV != nil {
+			advisories.OSV, advisories.List = nil, append(advisories.List, slices.DeleteFunc(slices.Clone(start.Fleet.Status.Advisories), func(a v1alpha1.Advisory) bool {
+				_, err := advisory.Read(a, pol.Pattern(), pol.Zone)
+				return err != nil || !pol.Advisories().Takes(a)
+			})...)
+			if len(advisories.List) == 0 {
+				spec.Version.Advisories = nil
+			}
+		}
 		if running := spec.Version.Running; running != "" {
 			spec.Version.Running = v1alpha1.Expression(fmt.Sprintf("instance.metadata.?annotations[?%[1]q].hasValue() ? instance.metadata.annotations[%[1]q] : (%s\n)",
 				annotationRunning, running))
@@ -170,6 +180,7 @@ func assumptions(pol *policy.Policy, start *plan.Plan, o Options, w *simulator) 
 	add(approvals && o.Approve, "Each approval is given at once.")
 	add(approvals && !o.Approve, "Nobody approves a wave; --approve assumes that someone does.")
 	add(pol.Version != nil && pol.Version.When != nil, "What spec.version.when reads of statuses and related objects stays as it is now.")
+	add(pol.Advisories() != nil, "No new advisory appears.")
 	add(pol.Observe, "The policy is enforced, although it only observes now.")
 	add(w.coarse, "The fleet has many different windows, so a run may be shown up to %s later in its window than it will start.", schedule.FormatDuration(w.slack))
 	add(true, "No step of your own and no other policy holds an instance. An expression that reads now is evaluated at least once a day.")

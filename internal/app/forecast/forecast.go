@@ -53,6 +53,9 @@ type Forecast struct {
 	Until  time.Time `json:"until"`
 	// Ends is when the last run ends. It is unset if there is none, or if some instances come Later.
 	Ends *time.Time `json:"ends,omitempty"`
+	// Zone is the policy's.
+	Zone string `json:"timeZone"`
+	Summary
 	// Runs are in the order of their start.
 	Runs []Run `json:"runs"`
 	// Routes are those of the instances that need more than one upgrade, also past Until. They leave out what --release adds.
@@ -65,14 +68,15 @@ type Forecast struct {
 
 // A Run is one that is foreseen.
 type Run struct {
-	Instance string           `json:"instance"`
-	Wave     string           `json:"wave,omitempty"`
-	Kind     v1alpha1.RunKind `json:"kind"`
-	From     v1alpha1.Values  `json:"from"`
-	To       v1alpha1.Values  `json:"to"`
-	Start    time.Time        `json:"start"`
-	End      time.Time        `json:"end"`
-	Outcome  v1alpha1.Outcome `json:"outcome"`
+	Instance    string           `json:"instance"`
+	Wave        string           `json:"wave,omitempty"`
+	Kind        v1alpha1.RunKind `json:"kind"`
+	From        v1alpha1.Values  `json:"from"`
+	To          v1alpha1.Values  `json:"to"`
+	Start       time.Time        `json:"start"`
+	End         time.Time        `json:"end"`
+	Outcome     v1alpha1.Outcome `json:"outcome"`
+	RequestedBy string           `json:"requestedBy"`
 }
 
 // An Unfinished instance is not up to date at the end, or would not be kept so.
@@ -99,7 +103,8 @@ func Make(ctx context.Context, store *runner.Store, pol *policy.Policy, start *p
 	if err != nil {
 		return nil, err
 	}
-	f := &Forecast{Policy: pol.Name, From: start.Now, Until: start.Now.Add(o.For), Runs: []Run{}, Later: []Unfinished{}, Never: []Unfinished{}}
+	w.real = pol
+	f := &Forecast{Policy: pol.Name, Zone: pol.Zone.String(), From: start.Now, Until: start.Now.Add(o.For), Runs: []Run{}, Later: []Unfinished{}, Never: []Unfinished{}}
 	last, err := w.live(ctx, f.Until)
 	if err != nil {
 		return nil, fmt.Errorf("cannot simulate policy %s: %w", pol.Name, err)
@@ -113,6 +118,7 @@ func Make(ctx context.Context, store *runner.Store, pol *policy.Policy, start *p
 	if len(f.Runs) > 0 && len(f.Later) == 0 {
 		f.Ends = new(slices.MaxFunc(f.Runs, func(a, b Run) int { return a.End.Compare(b.End) }).End)
 	}
+	f.sumUp(pol, w.approvals)
 	f.Assumptions = assumptions(pol, start, o, w)
 	return f, nil
 }
@@ -182,5 +188,6 @@ func (f *Forecast) Narrow(keep func(instance string) bool) {
 		f.Routes[i].Instances = slices.DeleteFunc(f.Routes[i].Instances, func(key string) bool { return !keep(key) })
 	}
 	f.Routes = slices.DeleteFunc(f.Routes, func(r target.Route) bool { return len(r.Instances) == 0 })
+	f.Stragglers = slices.DeleteFunc(f.Stragglers, func(key string) bool { return !keep(key) })
 	f.Later, f.Never = slices.DeleteFunc(f.Later, other), slices.DeleteFunc(f.Never, other)
 }

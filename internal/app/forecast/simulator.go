@@ -33,6 +33,10 @@ type simulator struct {
 	now     time.Time
 	tick    opsv1alpha1.OperationSpec
 
+	// real is the policy as it was given, which still has its approvals.
+	real      *policy.Policy
+	approvals []Approval
+
 	size int
 	// due tells, by instance, when its run next needs a look.
 	due  map[string]time.Time
@@ -106,6 +110,7 @@ func (w *simulator) settle(ctx context.Context) (*plan.Plan, error) {
 		if err != nil {
 			return nil, err
 		}
+		w.noteApprovals(w.local.Plan)
 		if result.Output.Deferred == 0 && !slices.ContainsFunc(w.local.Plan.Items, func(item *plan.Item) bool {
 			return item.Status.Reason == v1alpha1.ReasonQueued && item.Granted == "" || item.Adoptable() && len(item.Writes) > 0
 		}) {
@@ -173,7 +178,7 @@ func (w *simulator) operate(ctx context.Context, spec opsv1alpha1.OperationSpec)
 		}
 		if run := item.Finished; run != nil && run.Kind != v1alpha1.RunBackup {
 			w.runs[item.Key()+" "+run.ID] = Run{Instance: item.Key(), Wave: item.Status.Wave, Kind: run.Kind, From: run.From, To: run.To,
-				Start: run.StartedAt.UTC(), End: run.FinishedAt.UTC(), Outcome: run.Outcome}
+				Start: run.StartedAt.UTC(), End: run.FinishedAt.UTC(), Outcome: run.Outcome, RequestedBy: run.RequestedBy}
 		}
 		w.ended = w.ended || item.Finished != nil
 		if _, known := w.due[item.Key()]; !known && item.UID != "" && (item.Status.Run != nil || item.Granted != "") {

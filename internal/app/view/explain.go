@@ -46,7 +46,7 @@ type Gate struct {
 type Explanation struct {
 	Policy   string            `json:"policy"`
 	Instance string            `json:"instance"`
-	At       time.Time         `json:"at"`
+	At       time.Time         `json:"at,omitzero"`
 	Phase    v1alpha1.Phase    `json:"phase"`
 	Reason   v1alpha1.Reason   `json:"reason,omitempty"`
 	Message  string            `json:"message,omitempty"`
@@ -57,7 +57,10 @@ type Explanation struct {
 	Stored string `json:"stored,omitempty"`
 	// NextWindow is the first time at which windows, freezes and the notice allow a start.
 	NextWindow *metav1.Time `json:"nextWindow,omitempty"`
-	Gates      []Gate       `json:"gates"`
+	Outlook
+	// FromRecord is true if only the record was read. There are no Gates then.
+	FromRecord bool   `json:"fromRecord,omitempty"`
+	Gates      []Gate `json:"gates"`
 	// Offers are the choices after a failure, the safest first.
 	Offers    []advice.Offer           `json:"offers,omitempty"`
 	Run       *v1alpha1.Run            `json:"run,omitempty"`
@@ -97,7 +100,7 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 	}
 	out := Explanation{
 		Policy: pol.Name, Instance: item.Key(), At: p.Now, Phase: s.Phase, Reason: s.Reason, Message: s.Message, Version: s.Version, Revision: s.Revision,
-		Wave: s.Wave, Run: s.Run, Request: s.Request, Notices: s.Notices, Offers: e.offers(),
+		Wave: s.Wave, Run: s.Run, Request: s.Request, Notices: s.Notices, Offers: e.offers(), Outlook: outlookOf(s),
 	}
 	if s.EndOfLife != nil {
 		out.EndOfLife = target.DescribeEndOfLife(*s.EndOfLife, pol.Zone)

@@ -1,8 +1,11 @@
 package view
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -33,4 +36,59 @@ func Change(kind v1alpha1.RunKind, from, to v1alpha1.Values) string {
 		return strings.ToLower(string(kind))
 	}
 	return plan.Describe(from) + " → " + plan.Describe(to)
+}
+
+// An Entry of the timeline is a run, or else what a person did.
+type Entry struct {
+	Policy string           `json:"policy"`
+	Run    *PastRun         `json:"run,omitempty"`
+	Action *v1alpha1.Action `json:"action,omitempty"`
+}
+
+// At is when the run ended, or when the person acted. It is zero if that is not known.
+func (e Entry) At() time.Time {
+	if e.Run != nil {
+		return e.Run.FinishedAt.Time
+	}
+	return e.Action.At.Time
+}
+
+// Timeline merges runs with the actions of each policy and with their own, the newest first.
+func Timeline(runs []PastRun, actions map[string][]v1alpha1.Action) []Entry {
+	entries, seen := []Entry{}, map[string]bool{}
+	add := func(policy string, all []v1alpha1.Action) {
+		for _, action := range all {
+			if key := policy + plan.Digest(action); !seen[key] {
+				entries, seen[key] = append(entries, Entry{Policy: policy, Action: &action}), true
+			}
+		}
+	}
+	for _, run := range runs {
+		entries = append(entries, Entry{Policy: run.Policy, Run: &run})
+	}
+	for _, policy := range slices.Sorted(maps.Keys(actions)) {
+		add(policy, actions[policy])
+	}
+	for _, run := range runs {
+		add(run.Policy, run.Actions)
+	}
+	slices.SortStableFunc(entries, func(a, b Entry) int { return b.At().Compare(a.At()) })
+	return entries
+}
+
+// Who names the person behind an action, and says so if it came from Git.
+func Who(a v1alpha1.Action) string {
+	if a.By != "" && a.Source != "" {
+		return a.By + " in " + a.Source
+	}
+	return cmp.Or(a.By, a.Source, "unknown")
+}
+
+// What words an action.
+func What(a v1alpha1.Action) string {
+	what := strings.TrimSpace(strings.ToLower(string(a.Action)) + " " + cmp.Or(a.Request, a.Target))
+	if a.Wave != "" {
+		what += " for wave " + a.Wave
+	}
+	return what
 }

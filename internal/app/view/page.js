@@ -87,6 +87,7 @@ function render() {
   const forecast = { runs: mine(policy.forecast?.runs), later: mine(policy.forecast?.later), never: mine(policy.forecast?.never) };
   renderTiles(instances, forecast);
   renderTimeline(instances, forecast);
+  renderAdvisories(mine(policy.exposure?.items));
   renderSpread(instances);
   renderPast(instances.length === policy.instances.length ? policy.past : mine(policy.past));
   renderInstances(instances, forecast);
@@ -193,6 +194,27 @@ function paginate(id, rows, size, cellsOf, page = 0) {
   byId(`${id}-count`).textContent = rows.length.toLocaleString("en");
   const turn = (name, to) => Object.assign(make("button", name.toLowerCase(), name), { disabled: to < 0 || to >= pages, onclick: () => paginate(id, rows, size, cellsOf, to) });
   byId(`${id}-pages`).replaceChildren(...(pages > 1 ? [turn("Previous", page - 1), `${page + 1} of ${pages}`, turn("Next", page + 1)] : []));
+}
+
+function renderAdvisories(items) {
+  byId("security").hidden = !policy.exposure;
+  const doubts = policy.exposure?.unknown ?? [];
+  byId("doubt").hidden = doubts.length === 0;
+  byId("doubt").textContent = doubts.length === 0 ? "" : `The exposure is not wholly known: ${[doubts[0].instance, doubts[0].why].filter(Boolean).join(": ")}` +
+    (doubts.length > 1 ? `; and ${doubts.length - 1} more` : "");
+  const few = (names) => names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
+  paginate("advisories", [...Map.groupBy(items, (item) => item.id).values()], 5, (all) => {
+    const open = all.filter((item) => !item.until);
+    const late = open.filter((item) => item.missesDeadline);
+    const last = open.map((item) => item.expectedAt ?? "~").sort().at(-1);
+    return [
+      titled(make("span", "", all[0].name), all[0].id), make("span", `state ${all[0].severity}`, all[0].severity),
+      open.length.toLocaleString("en"), (all.length - open.length).toLocaleString("en"),
+      few([...new Set(all.map((item) => item.fixedIn ?? "no fix"))]), all[0].deadline ? clock.moment(all[0].deadline) : "",
+      last === "~" ? "not for all" : last ? clock.moment(last) : "",
+      titled(make("span", "state Failed", few(late.map((item) => item.instance))), late.slice(0, 10).map((item) => `${item.instance}: ${item.heldBy}`).join("\n")),
+    ];
+  });
 }
 
 function renderPast(runs) {

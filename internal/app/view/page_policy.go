@@ -30,6 +30,9 @@ type PolicyPage struct {
 	Versions []string     `json:"versions"`
 	Past     []PastRunRow `json:"past"`
 
+	// Exposure is nil where the policy has no advisories.
+	Exposure *Exposure `json:"exposure,omitempty"`
+
 	// Forecast is nil where ForecastError says why there is none.
 	Forecast      *forecast.Forecast `json:"forecast,omitempty"`
 	ForecastError string             `json:"forecastError,omitempty"`
@@ -120,6 +123,9 @@ func windows(c schedule.Calendar, from, until time.Time) []Span {
 // Narrow takes out the rows of other instances.
 func (p *PolicyPage) Narrow(keep func(instance string) bool) {
 	p.Instances = slices.DeleteFunc(p.Instances, func(i InstanceRow) bool { return !keep(i.Name) })
+	if p.Exposure != nil {
+		p.Exposure.Narrow(keep)
+	}
 	if p.Forecast != nil {
 		p.Forecast.Narrow(keep)
 	}

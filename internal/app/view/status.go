@@ -41,6 +41,12 @@ type Status struct {
 	Requests []v1alpha1.Request `json:"requests,omitempty"`
 	// Attention lists the instances that have failed, are unhealthy in a soak, or have a notice or an end of life.
 	Attention []Attention `json:"attention,omitempty"`
+	// AdvisoriesError is set while the feed cannot be read.
+	AdvisoriesError string `json:"advisoriesError,omitempty"`
+	// Instances are listed only for one namespace.
+	Instances []Explanation `json:"instances,omitempty"`
+	// FromRecords is true if the policy and the fleet may not be read, so that the budget and the halts are missing.
+	FromRecords bool `json:"fromRecords,omitempty"`
 }
 
 // Progress counts instances by phase.
@@ -78,7 +84,7 @@ func InstanceOf(record *v1alpha1.MaintenanceRecord) string {
 // StatusOf sums up a policy's records. It does not need the policy to be valid.
 func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet, records []*v1alpha1.MaintenanceRecord, now time.Time) Status {
 	fleet := stored.Status
-	out := Status{Policy: pol.Name, Reason: fleet.Reason, Message: fleet.Message, Budget: fleet.Budget, Reasons: map[v1alpha1.Reason]int32{}}
+	out := Status{Policy: pol.Name, Reason: fleet.Reason, Message: fleet.Message, Budget: fleet.Budget, AdvisoriesError: fleet.AdvisoriesError, Reasons: map[v1alpha1.Reason]int32{}}
 	zone, err := schedule.LoadZone(pol.Spec.Schedule.TimeZone)
 	if err != nil {
 		zone = time.UTC
@@ -195,7 +201,7 @@ func (wave *Wave) describe(specs []v1alpha1.Wave, fleet v1alpha1.FleetStatus, ha
 		case at >= 0 && slices.Contains(wanted, t.Target) && !halted && t.Waves[at].SoakingSince != nil && !t.Waves[at].Soaked:
 			for _, spec := range specs {
 				if soak, err := schedule.ParseDuration(string(spec.Soak)); spec.Name == wave.Name && err == nil {
-					states = append(states, t.Target+" soaks until "+text.Time(t.Waves[at].SoakingSince.Add(soak)))
+					states = append(states, t.Target+" soaks until "+text.Time(t.Waves[at].SoakingSince.Add(rollout.Soak(soak, &t))))
 				}
 			}
 		}

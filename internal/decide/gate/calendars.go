@@ -17,11 +17,19 @@ type Calendars struct {
 	policy *policy.Policy
 	now    time.Time
 	known  map[string]*calendar
+	found  map[search]*metav1.Time
+}
+
+// A search is all that Next depends on.
+type search struct {
+	window                          plan.Fact
+	overdue, skipWindow, skipFreeze bool
+	from                            int64
 }
 
 // NewCalendars returns the calendars of a policy's instances at one time.
 func NewCalendars(pol *policy.Policy, now time.Time) *Calendars {
-	return &Calendars{policy: pol, now: now, known: map[string]*calendar{}}
+	return &Calendars{policy: pol, now: now, known: map[string]*calendar{}, found: map[search]*metav1.Time{}}
 }
 
 // A calendar is one set of windows as it stands now.
@@ -63,14 +71,19 @@ func (c *Calendars) Of(item *plan.Item) schedule.Calendar {
 
 // Next is the first instant, from a time on, at which windows and freezes let an order start. It is nil if there is none.
 func (c *Calendars) Next(item *plan.Item, skip []v1alpha1.Gate, from time.Time) *metav1.Time {
+	key := search{item.Facts.Window, item.Overdue, slices.Contains(skip, v1alpha1.GateWindow), slices.Contains(skip, v1alpha1.GateFreeze), from.UnixNano()}
+	if next, known := c.found[key]; known {
+		return next
+	}
 	cal := c.Of(item)
-	if slices.Contains(skip, v1alpha1.GateWindow) {
+	if key.skipWindow {
 		cal = schedule.Calendar{Always: true, Freezes: c.policy.Calendar.Freezes}
 	}
-	if slices.Contains(skip, v1alpha1.GateFreeze) {
+	if key.skipFreeze {
 		cal.Freezes = nil
 	}
-	return found(cal.Next(from))
+	c.found[key] = found(cal.Next(from))
+	return c.found[key]
 }
 
 func found(t time.Time, ok bool) *metav1.Time {

@@ -4,7 +4,7 @@ package gate
 import (
 	"cmp"
 	"fmt"
-	"time"
+	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
@@ -13,12 +13,10 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// DeferralLead is how long ahead of maxDeferral a tenant is warned.
-func DeferralLead(maxDeferral time.Duration) time.Duration { return min(maxDeferral/4, 7*24*time.Hour) }
-
 // CheckWindow holds the instances that may not be changed now.
 func CheckWindow(p *plan.Plan, pol *policy.Policy) {
-	c := checker{plan: p, policy: pol, calendars: NewCalendars(pol, p.Now)}
+	c := checker{plan: p, policy: pol, calendars: NewCalendars(pol, p.Now),
+		usual: text.Clip(cmp.Or(strings.Join(pol.Spec.Schedule.Windows, "; "), "always"), text.MaxQuoted)}
 	for _, item := range p.Items {
 		if !item.Facts.Unselected {
 			c.check(item)
@@ -30,6 +28,8 @@ type checker struct {
 	plan      *plan.Plan
 	policy    *policy.Policy
 	calendars *Calendars
+	// usual is the policy's window as a record shows it.
+	usual string
 }
 
 func (c *checker) check(item *plan.Item) {
@@ -42,6 +42,7 @@ func (c *checker) check(item *plan.Item) {
 	if item.Overdue {
 		cal, fault = c.calendars.of(""), ""
 	}
+	c.noteWindow(item)
 	if freeze, frozen := c.policy.Calendar.Frozen(c.plan.Now); frozen && item.Wants() {
 		item.Hold(v1alpha1.GateFreeze, v1alpha1.ReasonFrozen, fmt.Sprintf("the freeze %s lasts until %s", text.Quote(freeze.Name), text.Time(freeze.End)))
 	}
@@ -88,30 +89,10 @@ func (c *checker) setback(item *plan.Item, cal *calendar) {
 	}
 }
 
-// deferral warns a tenant who has put an upgrade off for long, and later overrules them.
-func (c *checker) deferral(item *plan.Item) {
-	s, now, limit := &item.Status, c.plan.Now, c.policy.MaxDeferral
-	tenantsOwn := item.Facts.Window.Value != "" || !item.Facts.Window.Known() || item.Facts.TargetTime != "" || item.Facts.TargetVersion != "" ||
-		item.HeldBy(v1alpha1.GateTenantSuspension)
-	if limit == 0 || s.BehindSince == nil || !tenantsOwn {
-		return
-	}
-	lead := DeferralLead(limit)
-	due := s.BehindSince.Add(limit)
-	if now.Before(due.Add(-lead)) {
-		return
-	}
-	fresh := s.DeferralWarnedAt == nil
-	s.DeferralWarnedAt = cmp.Or(s.DeferralWarnedAt, c.plan.Time())
-	if warned := s.DeferralWarnedAt.Add(lead); warned.After(due) {
-		due = warned
-	}
-	item.Overdue = !fresh && !now.Before(due)
-	item.MessageSuffix = "maxDeferral runs out at " + text.Time(due) + ", and from then the policy's window applies"
-	if item.Overdue {
-		item.MessageSuffix = "maxDeferral has run out, so the policy's window applies"
-	}
-	if fresh {
-		item.Warn("MaintenanceDeferralEnding", "an upgrade has been put off since "+text.Time(s.BehindSince.Time)+"; "+item.MessageSuffix)
+// noteWindow puts the window on the record, because a tenant may not read the policy.
+func (c *checker) noteWindow(item *plan.Item) {
+	s, own := &item.Status, item.Facts.Window.Value
+	if s.Window, s.TimeZone = c.usual, c.policy.Zone.String(); own != "" && !item.Overdue {
+		s.Window = text.Clip(own, text.MaxQuoted)
 	}
 }

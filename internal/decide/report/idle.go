@@ -11,6 +11,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -62,12 +64,15 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 	for _, v := range p.Fleet.Status.Versions {
 		at(timeOf(v.Released), pol.Version.MinimumAge)
 	}
+	for _, a := range target.NewExposures(p, pol.Version).All() {
+		at(a.Published, 0)
+	}
 	for _, r := range p.Revisions {
 		at(r.Created, pol.Revision.MinimumAge)
 	}
 	for _, t := range p.Fleet.Status.Targets {
 		for _, wave := range t.Waves {
-			at(timeOf(wave.SoakingSince), pol.WaveNamed(wave.Name).Soak)
+			at(timeOf(wave.SoakingSince), rollout.Soak(pol.WaveNamed(wave.Name).Soak, &t))
 		}
 	}
 	for _, item := range p.Items {
@@ -88,11 +93,9 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 		if s.Request != nil {
 			at(timeOf(s.Request.At), 0)
 		}
-		if pol.MaxDeferral > 0 {
-			lead := gate.DeferralLead(pol.MaxDeferral)
-			at(timeOf(s.BehindSince), pol.MaxDeferral-lead)
-			at(timeOf(s.DeferralWarnedAt), lead)
-		}
+		due, lead, _ := gate.Deferral(pol, item)
+		at(due, -lead)
+		at(timeOf(s.DeferralEndsAt), 0)
 	}
 }
 

@@ -27,7 +27,7 @@ func recordNews(p *plan.Plan, item *plan.Item, log []v1alpha1.News) []v1alpha1.N
 	var fresh []v1alpha1.News
 	for _, e := range item.Events {
 		if e.Kind != "" {
-			fresh = append(fresh, v1alpha1.News{ID: newsID(p, item, e), Kind: e.Kind, At: *p.Time(), Message: e.Message, Target: e.Target, Reason: e.Reason})
+			fresh = append(fresh, v1alpha1.News{ID: newsID(p, item, e), Kind: e.Kind, At: *p.Time(), Message: e.Message, Target: e.Target, Reason: e.Reason, RunID: e.Run})
 		}
 	}
 	return prepend(log, fresh, p.Now, maxOnRecord)

@@ -34,6 +34,7 @@ func settle(p *plan.Plan, pol *policy.Policy) {
 			if failure := s.Failure; failure != nil {
 				failure.Message = run.WaysOut(pol, catalog(), item).Message()
 			}
+			s.NotBefore = decider().NotBefore(item)
 			idle(item)
 			if s.SuspendedSince = cmp.Or(s.SuspendedSince, p.Time()); s.Phase != v1alpha1.PhaseSuspended && item.Suspension(nil) == nil {
 				s.SuspendedSince = nil
@@ -74,7 +75,7 @@ func showsWindow(item *plan.Item) bool {
 
 func inFlight(item *plan.Item) {
 	s, run := &item.Status, item.Status.Run
-	s.Phase, s.NextWindow = run.Phase, nil
+	s.Phase, s.NextWindow, s.NotBefore = run.Phase, nil, nil
 	if run.Kind == v1alpha1.RunRollback {
 		s.Phase = v1alpha1.PhaseRollingBack
 	}

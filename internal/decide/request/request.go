@@ -81,7 +81,7 @@ func Admit(p *plan.Plan, pol *policy.Policy) error {
 	case spec.Cancel:
 		p.Admitted, (*requests)[at].Cancelled = !(*requests)[at].Cancelled, true
 		return nil
-	case at >= 0 && plan.Digest((*requests)[at].RequestSpec) != plan.Digest(spec):
+	case at >= 0 && !sameRequest((*requests)[at].RequestSpec, spec):
 		return fmt.Errorf("request.name: fleet %s has a different request named %q; give this one a new name", pol.Name, spec.Name)
 	case at >= 0, !p.Now.Before(request.Expires):
 		return nil
@@ -99,6 +99,12 @@ func Admit(p *plan.Plan, pol *policy.Policy) error {
 	*requests = append(*requests, v1alpha1.Request{RequestSpec: spec, StoredAt: *p.Time()})
 	p.Admitted = true
 	return nil
+}
+
+// sameRequest leaves out who asks.
+func sameRequest(a, b v1alpha1.RequestSpec) bool {
+	a.By = b.By
+	return plan.Digest(a) == plan.Digest(b)
 }
 
 // Own is the live request of a one-off Operation.

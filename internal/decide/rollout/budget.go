@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -69,7 +70,7 @@ func (d *Decider) grant(queue []applicant) {
 	}
 	slices.SortFunc(queue, func(a, b applicant) int {
 		return cmp.Or(cmp.Compare(unrecorded(a), unrecorded(b)), cmp.Compare(a.urgency(), b.urgency()),
-			a.since().Compare(b.since()), cmp.Compare(lot(a.item), lot(b.item)), cmp.Compare(a.item.Key(), b.item.Key()))
+			target.CompareDeadlines(a.order.Deadline, b.order.Deadline), a.since().Compare(b.since()), cmp.Compare(lot(a.item), lot(b.item)), cmp.Compare(a.item.Key(), b.item.Key()))
 	})
 	fleet := &d.plan.Fleet
 	used := d.usage()

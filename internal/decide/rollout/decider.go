@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
@@ -27,6 +28,8 @@ type Decider struct {
 	selected int
 	// divisions are made on first use, which is after the slots of finished runs have been freed.
 	divisions func() []*division
+	// openings has, for each target, the earliest time at which each wave may have it.
+	openings map[string][]time.Time
 }
 
 // NewDecider reads the state of the rollout from the plan's fleet.
@@ -103,6 +106,12 @@ func (d *Decider) scheduled(item *plan.Item) []plan.Order {
 		// A failed attempt still waits for a window, or it would be repeated without end.
 		if item.Status.Setback == nil {
 			orders[0].Skip = append(orders[0].Skip, v1alpha1.GateWindow)
+		}
+	}
+	if last := len(orders) - 1; last >= 0 {
+		// A security fix goes before a revision.
+		if orders[last] = d.expedited(item, orders[last]); !orders[last].Deadline.IsZero() {
+			slices.Reverse(orders)
 		}
 	}
 	return orders

@@ -140,7 +140,7 @@ func (h Halts) byPerson(halt v1alpha1.Halt, inGit bool) Halt {
 	if halt.Target == "" {
 		what = "the whole policy " + h.policy
 	}
-	why := what + " was halted by a person"
+	why := what + " was halted by " + cmp.Or(text.Clip(halt.By, text.MaxQuoted), "a person")
 	if inGit {
 		why += ", in spec.rollout.halt of the policy"
 	}

@@ -70,7 +70,7 @@ func (d *Decider) startAfterNotice(item *plan.Item, order plan.Order) *metav1.Ti
 // first: otherwise frequent releases would put the upgrade off for ever. Nothing stands in for a target that has failed.
 func (d *Decider) sooner(item *plan.Item, lower, higher string) bool {
 	start := func(target string) *metav1.Time {
-		return d.Earliest(item, plan.Order{To: v1alpha1.Values{Version: target}})
+		return d.Earliest(item, d.expedited(item, plan.Order{To: v1alpha1.Values{Version: target}}))
 	}
 	return announcement(item, lower) != nil && d.Halted(lower) == "" && d.stopped(item, plan.Order{To: v1alpha1.Values{Version: higher}}) == nil && start(lower).Before(start(higher))
 }

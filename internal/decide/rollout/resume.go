@@ -29,7 +29,7 @@ func inForce(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, 
 
 // Resume lifts halts by editing a fleet's spec. Without a target it lifts one halt of the whole
 // policy if there is any, and nothing else, so that undoing "stop everything" forgives no failure.
-func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, typed string, now time.Time) (Resumption, error) {
+func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, typed string, who v1alpha1.Signature, now time.Time) (Resumption, error) {
 	before := inForce(pol, fleet, now)
 	if lost, accepted := fleet.Status.StateLostAt, fleet.Spec.StateLossAccepted; typed == "" && lost != nil && lost.Equal(accepted) &&
 		!slices.ContainsFunc(fleet.Spec.Halt, OfWholePolicy) {
@@ -70,7 +70,7 @@ func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, t
 		if last := lastTrouble(t); !last.IsZero() && slices.ContainsFunc(lifted, func(h Halt) bool { return h.Stops(t.Target) }) {
 			// This machine's clock may be behind the cluster's.
 			now = slices.MaxFunc([]time.Time{now, last}, time.Time.Compare)
-			entry := v1alpha1.Resume{Target: t.Target, At: text.Time(now)}
+			entry := v1alpha1.Resume{Target: t.Target, At: text.Time(now), Signature: who}
 			fleet.Spec.Resume = Replace(fleet.Spec.Resume, entry, func(other v1alpha1.Resume) bool { return other.Target == t.Target })
 		}
 	}

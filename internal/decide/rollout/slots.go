@@ -143,6 +143,7 @@ func (d *Decider) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order)
 		item.ShownHold = cmp.Or(item.ShownHold, waiting(order, queued()))
 		return
 	}
+	order.Actions = d.actionsFor(item, *order)
 	run.Start(task.Context{Plan: d.plan, Policy: d.policy}, item, *order, slot)
 }
 
@@ -158,7 +159,7 @@ func (d *Decider) DecideAgain(item *plan.Item) {
 		return h.Rule().EndsWithRun || !item.Wants() && isTiming(&h)
 	})
 	if !item.Behind() {
-		item.Status.BehindSince, item.Status.DeferralWarnedAt = nil, nil
+		item.Status.BehindSince, item.Status.DeferralWarnedAt, item.Status.DeferralEndsAt = nil, nil, nil
 	}
 	order := d.Decide(item)
 	item.ShownHold = cmp.Or(item.ShownHold, waiting(order, queued()))

@@ -31,7 +31,7 @@ func (d *Decider) soak(name string, use *targetUse, members map[string][]*plan.I
 			}
 			tally.conclude(&progress, use.top)
 		}
-		progress.Unapproved = reached && progress.Pending != "" && !d.approved(wave.Name, name) &&
+		progress.Unapproved = reached && progress.Pending != "" && d.approvalOf(wave.Name, name) == nil &&
 			slices.ContainsFunc(members[wave.Name], func(item *plan.Item) bool { return d.needsApproval(item, wave, name) })
 		if reached || progress.Ran {
 			waves = append(waves, progress)
@@ -226,7 +226,7 @@ func (r *waveTally) conclude(progress *v1alpha1.WaveStatus, top bool) {
 	proven := progress.Ran && r.proof+r.beyond > 0
 	r.pause(progress)
 	progress.Pending, progress.Without, progress.Unproven, progress.Soaked = r.pending, "", "", false
-	soak := r.wave.Soak
+	soak := Soak(r.wave.Soak, r.status(r.name))
 	switch {
 	case proven:
 		progress.Without = r.stuck

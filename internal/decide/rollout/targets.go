@@ -99,7 +99,7 @@ func (d *Decider) updateTargets(items []*plan.Item) {
 	uses := d.targetUses(items)
 	for _, name := range slices.Sorted(maps.Keys(uses)) {
 		if use := uses[name]; use.top || d.status(name) != nil || use.runs && len(d.policy.Rollout.Waves) > 0 {
-			d.track(name).Succeeded = 0
+			d.track(name).Succeeded, d.track(name).SoakAtMost = 0, d.shortestSoak(name, items)
 			if d.policy.Rollout.SlowStart {
 				d.track(name).Succeeded = min(use.succeeded, d.plan.Fleet.Status.Budget)
 			}

@@ -145,9 +145,9 @@ func (d *Decider) admission(item *plan.Item, name string) (hold *plan.Hold, note
 		case progress.Soaked:
 		case progress.Unproven != "":
 			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s cannot prove %s (%s), and lets it pass unproven at %s",
-				earlier.Name, name, progress.Unproven, text.Time(cmp.Or(progress.SoakingSince, d.plan.Time()).Add(earlier.Soak))), ""
+				earlier.Name, name, progress.Unproven, text.Time(cmp.Or(progress.SoakingSince, d.plan.Time()).Add(Soak(earlier.Soak, status)))), ""
 		case progress.SoakingSince != nil && progress.Pending == "":
-			return waveHold(v1alpha1.ReasonEarlierWave, "%s soaks in wave %s until %s", name, earlier.Name, text.Time(progress.SoakingSince.Add(earlier.Soak))), ""
+			return waveHold(v1alpha1.ReasonEarlierWave, "%s soaks in wave %s until %s", name, earlier.Name, text.Time(progress.SoakingSince.Add(Soak(earlier.Soak, status)))), ""
 		default:
 			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s has not finished with %s; to see how far it is, run: %s",
 				earlier.Name, name, advice.Plugin("status", d.policy.Name)), ""
@@ -171,17 +171,24 @@ func (d *Decider) needsApproval(item *plan.Item, wave policy.Wave, name string) 
 }
 
 func (d *Decider) approval(item *plan.Item, wave policy.Wave, name string) *plan.Hold {
-	if !d.needsApproval(item, wave, name) || d.approved(wave.Name, name) {
+	if !d.needsApproval(item, wave, name) || d.approvalOf(wave.Name, name) != nil {
 		return nil
 	}
 	return waveHold(v1alpha1.ReasonApprovalNeeded, "wave %s needs approval; run: %s", wave.Name, advice.Plugin("rollout", "approve", d.policy.Name, name))
 }
 
-func (d *Decider) approved(wave, name string) bool {
+// approvalOf finds the approval that lets a target into a wave, or returns nil.
+func (d *Decider) approvalOf(wave, name string) *v1alpha1.Action {
 	admits := func(a v1alpha1.Approval) bool {
 		return (a.Wave == "" || a.Wave == wave) && d.Halts.Matches(a.Target, name)
 	}
-	return slices.ContainsFunc(d.policy.Spec.Rollout.Approve, admits) || slices.ContainsFunc(d.plan.Fleet.Spec.Approve, admits)
+	if at := slices.IndexFunc(d.plan.Fleet.Spec.Approve, admits); at >= 0 {
+		return new(approvalAction(d.plan.Fleet.Spec.Approve[at], "", d.policy.Zone))
+	}
+	if at := slices.IndexFunc(d.policy.Spec.Rollout.Approve, admits); at >= 0 {
+		return new(approvalAction(d.policy.Spec.Rollout.Approve[at], v1alpha1.SourceGit, d.policy.Zone))
+	}
+	return nil
 }
 
 func waveHold(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {
@@ -205,6 +212,9 @@ func (d *Decider) Unapproved() (wanted []Approval) {
 			}
 			if order := slices.IndexFunc(item.Orders, func(o plan.Order) bool { return target.MatchIn(name, o.To) != "" }); order >= 0 &&
 				(item.Orders[order].Kind != v1alpha1.RunUpgrade || slices.Contains(item.Orders[order].Skip, v1alpha1.GateWaves)) {
+				continue
+			}
+			if slices.Contains(d.expedited(item, plan.Order{To: v1alpha1.Values{Version: item.Status.Version.Target}}).Skip, v1alpha1.GateWaves) {
 				continue
 			}
 			if wave := d.waveOf(item); wave < 0 || !d.needsApproval(item, d.policy.Rollout.Waves[wave], name) {

@@ -18,7 +18,7 @@ func (d *driver) tellEnded(e v1alpha1.Ending) {
 	}
 	if d.run.Kind != v1alpha1.RunBackup || bad {
 		d.item.AddEvent(plan.Event{Kind: kind, Reason: "Maintenance" + string(e.Outcome),
-			Target: plan.Describe(d.run.To), Message: e.Message, Warning: bad})
+			Run: d.run.ID, Target: plan.Describe(d.run.To), Message: e.Message, Warning: bad})
 	}
 }
 

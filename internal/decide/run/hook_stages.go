@@ -34,7 +34,7 @@ func runBeforeHooks(d *driver) (result, error) {
 	}
 }
 
-func expireBeforeHooks(d *driver, why string) (result, error) {
+func expireBeforeHooks(_ *driver, why string) (result, error) {
 	return giveUp(v1alpha1.OutcomeHookFailed, v1alpha1.ReasonHookFailed, "a hook could not be run, because "+why+"; the instance was not changed"), nil
 }
 

@@ -42,7 +42,7 @@ func Start(c task.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot
 	d := drivers(c)(item)
 	run := &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{
 		ID: slot.ID, Kind: order.Kind, From: item.Current(order.To), To: order.To,
-		RequestedBy: order.By, Justification: order.Justification, SkippedGates: order.Skip, Note: order.Note, Backup: order.Backup,
+		RequestedBy: order.By, Justification: order.Justification, SkippedGates: order.Skip, Note: order.Note, Backup: order.Backup, Actions: order.Actions,
 	}}
 	if order.Source != nil {
 		run.Restore = &v1alpha1.RestoreProgress{Source: *order.Source}

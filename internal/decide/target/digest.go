@@ -41,7 +41,7 @@ func DigestsWanted(p *plan.Plan, pol *policy.Version) []string {
 		room := maxDigestsEach
 		for _, v := range pol.Rules.Unbounded().Upgrades(from.Version, t.offered) {
 			name := v.String()
-			due := room > 0 && !t.now.Before(t.ripe(name)) && !t.capped(from.Version, v) &&
+			due := room > 0 && !t.now.Before(t.ripeFor(item, name)) && !t.capped(from.Version, v) &&
 				cmp.Or(pol.Rules.Refuses(from.Version, v), t.offPath(item, v)) == ""
 			if due {
 				room--

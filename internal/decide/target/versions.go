@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +19,9 @@ import (
 
 // Versions is the track of the version field.
 type Versions struct {
+	// Exposures is made on first use.
+	Exposures func() *Exposures
+
 	policy      *policy.Version
 	now         time.Time
 	sourceError string
@@ -52,6 +56,7 @@ func positionOf(item *plan.Item) position {
 func newVersions(p *plan.Plan, pol *policy.Version, listed []v1alpha1.AvailableVersion) *Versions {
 	t := &Versions{policy: pol, now: p.Now, sourceError: p.Fleet.Status.SourceError, listed: map[string]v1alpha1.AvailableVersion{},
 		parsed: map[string]parsedVersion{}, choices: map[position]Choice{}, offers: map[position][]Offer{}, candidates: map[string][]string{}}
+	t.Exposures = sync.OnceValue(func() *Exposures { return NewExposures(p, pol) })
 	for _, available := range listed {
 		if v := t.parse(available.Version); v.err == nil {
 			t.offered, t.listed[available.Version] = append(t.offered, v.Version), available
@@ -134,7 +139,8 @@ func (t *Versions) choose(item *plan.Item) Choice {
 	for _, v := range upgrades {
 		candidates = append(candidates, v.String())
 	}
-	choice := sift(candidates, func(s string) bool { return t.capped(from.Version, t.parse(s).Version) }, t.ripe, t.now, "version")
+	choice := sift(candidates, func(s string) bool { return t.capped(from.Version, t.parse(s).Version) },
+		func(s string) time.Time { return t.ripeFor(item, s) }, t.now, "version")
 	if len(choice.Upgrades) > 0 && item.Facts.Digest != "" {
 		if why := t.lacksDigest(choice.Upgrades[0]); why != "" {
 			return Choice{Fault: finding(v1alpha1.ReasonDigestUnknown, "%s is available, but %s", choice.Upgrades[0], why)}
@@ -223,7 +229,7 @@ func (t *Versions) Refuses(item *plan.Item, target string, terms Terms) string {
 		return t.undesired(item, to.Version)
 	case !terms.Uncapped && t.capped(from.Version, to.Version):
 		return "it is above spec.version.upTo"
-	case !terms.AnyAge && t.now.Before(t.ripe(target)):
+	case !terms.AnyAge && t.now.Before(t.ripeFor(item, target)):
 		return "it reaches its minimum age at " + text.Time(t.ripe(target))
 	case item.Facts.Digest != "":
 		return t.lacksDigest(target)

@@ -9,6 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/advisory"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -50,10 +52,16 @@ func (b *builder) tick(p *plan.Plan, perInstance bool) {
 		if v.EndOfLife != nil && v.EndOfLife.Product != "" {
 			b.add(sourceUp, flag(fleet.EndOfLifeError == ""), "endOfLife")
 		}
+		if v.Advisories != nil && v.Advisories.OSV != nil {
+			b.add(sourceUp, flag(fleet.AdvisoriesError == ""), "advisories")
+		}
 	}
 	items := slices.DeleteFunc(slices.Clone(p.Items), func(item *plan.Item) bool { return !item.Counted() })
 	b.census(items)
 	b.lag(p, items)
+	if v := p.Policy.Spec.Version; v != nil && v.Advisories != nil {
+		b.exposure(items)
+	}
 	for _, item := range items {
 		if perInstance {
 			b.instance(item)
@@ -105,6 +113,22 @@ func (b *builder) census(items []*plan.Item) {
 	b.add(endOfLife, near, "near")
 	b.add(endOfLife, reached, "reached")
 	b.add(backupFailing, failing)
+}
+
+func (b *builder) exposure(items []*plan.Item) {
+	bySeverity, unknown, first := map[string]float64{}, 0.0, time.Time{}
+	for _, item := range items {
+		if e := item.Exposure; e != nil {
+			bySeverity[e.Severity]++
+			unknown, first = unknown+flag(e.Unknown), slices.MinFunc([]time.Time{first, e.Deadline}, target.CompareDeadlines)
+		}
+	}
+	for _, severity := range advisory.Severities {
+		b.add(exposed, bySeverity[severity], severity)
+	}
+	if b.add(exposureUnknown, unknown); !first.IsZero() {
+		b.add(fixDeadline, float64(first.Unix()))
+	}
 }
 
 func (b *builder) lag(p *plan.Plan, items []*plan.Item) {

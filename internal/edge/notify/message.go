@@ -91,6 +91,8 @@ type Data struct {
 type Entry struct {
 	v1alpha1.News
 	Instance string `json:"instance,omitempty"`
+	// Run is the whole run, in the news of its end.
+	Run *v1alpha1.PastRun `json:"run,omitempty"`
 }
 
 func cloudEventOf(policyName string, batch []Piece) cloudEvent {
@@ -103,7 +105,7 @@ func cloudEventOf(policyName string, batch []Piece) cloudEvent {
 		e.Type, e.Subject = typePrefix+string(batch[0].Kind), batch[0].Instance()
 	}
 	for _, piece := range batch {
-		e.Data.News = append(e.Data.News, Entry{News: piece.News, Instance: piece.Instance()})
+		e.Data.News = append(e.Data.News, Entry{News: piece.News, Instance: piece.Instance(), Run: piece.Run})
 	}
 	return e
 }

@@ -30,6 +30,8 @@ const (
 type Piece struct {
 	v1alpha1.News
 	Namespace, Name string
+	// Run is the one whose end the news tells, while the record has it.
+	Run *v1alpha1.PastRun
 }
 
 // Instance is "namespace/name", a cluster-scoped name, or nothing.

@@ -10,6 +10,8 @@ type Event struct {
 	Reason  string            `json:"reason"`
 	Message string            `json:"message"`
 	Target  string            `json:"target,omitempty"`
+	// Run is the id of the run whose end this is.
+	Run string `json:"run,omitempty"`
 	// Subject tells apart the Events of one write that have the same reason and target.
 	Subject string `json:"subject,omitempty"`
 	Warning bool   `json:"warning,omitempty"`

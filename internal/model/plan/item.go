@@ -42,6 +42,9 @@ type Item struct {
 	// Overdue is true once maxDeferral has run out.
 	Overdue bool `json:"overdue,omitempty"`
 
+	// Exposure is nil if the instance is known to have no flaw, or the policy has no advisories.
+	Exposure *Exposure `json:"exposure,omitempty"`
+
 	// Unadmitted is true where the waves hold the order that the record shows, even if a window does so first.
 	Unadmitted bool `json:"unadmitted,omitempty"`
 	// Moved is true once the run has taken its one step of this Operation.
@@ -56,6 +59,24 @@ type Item struct {
 	Events   []Event                      `json:"events,omitempty"`
 	// Untold is stored news whose Event did not land.
 	Untold []v1alpha1.News `json:"untold,omitempty"`
+}
+
+// Exposure sums up the advisories that affect an instance.
+type Exposure struct {
+	// Severity is the worst. It is empty if none is known.
+	Severity string `json:"severity,omitempty"`
+	// Unknown is true if there may be more.
+	Unknown bool `json:"unknown,omitempty"`
+	// Deadline is the earliest. Fixable is the earliest of those that the instance's target meets.
+	Deadline time.Time `json:"deadline,omitzero"`
+	Fixable  *Deadline `json:"fixable,omitempty"`
+}
+
+// A Deadline is by when an advisory must be fixed.
+type Deadline struct {
+	Advisory string        `json:"advisory"`
+	At       time.Time     `json:"at"`
+	Within   time.Duration `json:"within"`
 }
 
 // Record is what the plan keeps of a stored record, beside its status.
@@ -138,6 +159,10 @@ type Order struct {
 	Justification string           `json:"justification,omitempty"`
 	Skip          []v1alpha1.Gate  `json:"skip,omitempty"`
 	Note          string           `json:"note,omitempty"`
+	// Deadline is that of the most pressing advisory that the order fixes.
+	Deadline time.Time `json:"deadline,omitzero"`
+	// Actions are set only when the run starts.
+	Actions []v1alpha1.Action `json:"-"`
 	// Backup is the one from before the upgrade that a rollback undoes.
 	Backup *v1alpha1.Backup `json:"backup,omitempty"`
 	// Source is the backup to restore.

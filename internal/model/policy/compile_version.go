@@ -36,6 +36,7 @@ func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Versio
 	if f.check(at+".pattern", err); err != nil {
 		return out // The other fields cannot be read without it.
 	}
+	out.Advisories = f.advisories(v.Advisories, out.Pattern, zone)
 	out.UpTo = f.versions(at+".upTo", v.UpTo, out.Pattern)
 	out.Path = version.Path{Step: choice(f, at+".step", v.Step, "", version.Minor, version.Major), Stops: f.stops(v.Stops, out.Pattern)}
 	usual := version.Patch

@@ -122,6 +122,8 @@ type Version struct {
 	CacheFor time.Duration
 	// EndOfLife is nil where the policy has none.
 	EndOfLife *EndOfLife
+	// Advisories is nil where the policy has none.
+	Advisories *Advisories
 }
 
 // Rollout paces a fleet.

@@ -31,6 +31,8 @@ type Request struct {
 	Concurrency Share
 	Skip        []v1alpha1.Gate
 	Versions    []version.Version
+	// Soak is nil where the waves keep their own.
+	Soak *time.Duration
 
 	selector  labels.Selector
 	instances []string
@@ -74,6 +76,9 @@ func (p *Policy) CompileRequest(spec v1alpha1.RequestSpec) (*Request, error) {
 	case spec.Hotfix != nil:
 		f.exactlyOne("request.hotfix", "versions and revision", len(spec.Hotfix.Versions) > 0, spec.Hotfix.Revision != "")
 		r.Versions = f.versions("request.hotfix.versions", spec.Hotfix.Versions, p.Pattern())
+		if r.Soak = f.soak("request.hotfix.soak", spec.Hotfix.Soak); r.Soak != nil && slices.Contains(r.Skip, v1alpha1.GateWaves) {
+			f.add("request.hotfix.soak", "a hotfix that skips Waves has no soak; leave out one of the two")
+		}
 	case spec.Rollback != nil && spec.Rollback.Target == "" && spec.Selector == nil && len(spec.Instances) == 0:
 		f.add("request.rollback", "say what to roll back: a target, a selector or instances")
 	case spec.Restore != nil && (len(spec.Instances) != 1 || spec.Selector != nil):

@@ -3,6 +3,7 @@
 package fetch
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -115,13 +116,20 @@ func Get(ctx context.Context, client *http.Client, u *url.URL, authorization str
 }
 
 // A Question is how a request differs from a plain GET.
-type Question struct{ Method, Accept string }
+type Question struct {
+	Method, Accept string
+	// JSON is the body, if there is one.
+	JSON []byte
+}
 
 // Ask is Get with another method, or for certain media types.
 func Ask(ctx context.Context, client *http.Client, u *url.URL, authorization string, q Question) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, cmp.Or(q.Method, http.MethodGet), u.String(), nil)
+	req, err := http.NewRequestWithContext(ctx, cmp.Or(q.Method, http.MethodGet), u.String(), bytes.NewReader(q.JSON))
 	if err != nil {
 		return nil, ErrMisdirects
+	}
+	if q.JSON != nil {
+		req.Header.Set("Content-Type", "application/json")
 	}
 	if q.Accept != "" {
 		req.Header.Set("Accept", q.Accept)
@@ -227,9 +235,6 @@ func (b *Body) Read(p []byte) (int, error) {
 	}
 	return 0, b.Err
 }
-
-// Close closes a response. Nothing was written, so nothing can be lost.
-func Close(body io.Closer) { _ = body.Close() }
 
 // Wait is how long the server has asked to be left alone.
 func (e *StatusError) Wait(now time.Time) time.Duration {

@@ -43,7 +43,7 @@ var _ = Describe("A query", func() {
 		var got *http.Request
 		all := Must(ask(ctx, func(w http.ResponseWriter, r *http.Request) {
 			got = r
-			_ = r.ParseForm() //nolint:gosec // The request is our own.
+			_ = r.ParseForm()
 			answering(http.StatusOK, `{"status": "success", `+oneSeries+`}`)(w, r)
 		}))
 		Expect(all).To(HaveExactElements(HaveField("Value", 0.5)))

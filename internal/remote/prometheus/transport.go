@@ -51,7 +51,7 @@ func (t transport) RoundTrip(original *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer fetch.Close(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
 	if !slices.Contains(readByClient, rsp.StatusCode) {
 		return nil, fetch.StatusOf(rsp)
 	}

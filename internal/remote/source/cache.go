@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/singleflight"
 	"k8s.io/utils/lru"
 
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
 )
@@ -45,10 +46,10 @@ type Cache struct {
 }
 
 type answer struct {
-	releases []version.Release
-	err      error
-	at       time.Time
-	wait     time.Duration // from Retry-After
+	listed any
+	err    error
+	at     time.Time
+	wait   time.Duration // from Retry-After
 	// late is true if it came after the caller who asked for it had stopped waiting.
 	late bool
 }
@@ -64,10 +65,30 @@ func NewCache(client *http.Client) *Cache {
 // of zero asks afresh, unless the server's Retry-After has yet to pass, or the
 // source is too slow to wait for and has just answered.
 func (c *Cache) Releases(ctx context.Context, src Source, creds fetch.Credentials, now time.Time, period time.Duration) ([]version.Release, error) {
+	return ask(ctx, c, src, "versions", creds, now, period)
+}
+
+// Advisories is Releases for a feed.
+func (c *Cache) Advisories(ctx context.Context, feed *OSV, now time.Time, period time.Duration) ([]v1alpha1.Advisory, error) {
+	return ask(ctx, c, feed, "advisories", fetch.Credentials{}, now, period)
+}
+
+// A lister is a Source of any kind of thing.
+type lister[T any] interface {
+	Key() string
+	List(ctx context.Context, client *http.Client, creds fetch.Credentials) ([]T, error)
+}
+
+func ask[T any](ctx context.Context, c *Cache, src lister[T], what string, creds fetch.Credentials, now time.Time, period time.Duration) ([]T, error) {
+	failed := func(why error) error { return fmt.Errorf("cannot list the %s of %s: %w", what, quote(src.Key()), why) }
+	copyOf := func(listed any) []T {
+		typed, _ := listed.([]T)
+		return slices.Clone(typed)
+	}
 	key := fmt.Sprintf("%s %x", src.Key(), creds.Fingerprint())
 	previous, current := c.recall(key, now, period)
 	if current {
-		return slices.Clone(previous.releases), previous.err
+		return copyOf(previous.listed), previous.err
 	}
 	flight := c.flights.DoChan(key, func() (any, error) {
 		// Another fetch may have finished since the recall above.
@@ -75,42 +96,41 @@ func (c *Cache) Releases(ctx context.Context, src Source, creds fetch.Credential
 		if !ok {
 			// Others share this fetch, so it outlives the caller who began it.
 			began := time.Now()
-			a = c.fetch(context.WithoutCancel(ctx), src, creds, now)
+			a = fetchFrom(context.WithoutCancel(ctx), now, failed, func(ctx context.Context) (any, error) { return src.List(ctx, c.client, creds) })
 			if took := time.Since(began); took >= c.Wait {
 				a.at, a.late = now.Add(took), true
 			}
 			c.answers.Add(key, a)
 		}
-		return a.releases, a.err
+		return a.listed, a.err
 	})
 	select {
 	case <-ctx.Done():
-		return nil, fmt.Errorf("cannot list the versions of %s: %w", quote(src.Key()), fetch.Explain(ctx.Err()))
+		return nil, failed(fetch.Explain(ctx.Err()))
 	case <-time.After(c.Wait):
 		// The previous answer stands in, so that a slow source does not count as down while it is read again.
 		// A previous error stands in too, so that the message on the records does not change.
 		if previous.err != nil || previous.late && period > 0 && now.Sub(previous.at) < max(period, lateAnswerMemory)+2*FetchTimeout {
-			return slices.Clone(previous.releases), previous.err
+			return copyOf(previous.listed), previous.err
 		}
-		return nil, fmt.Errorf("cannot list the versions of %s: %w", quote(src.Key()), errStillListing)
+		return nil, failed(errStillListing)
 	case result := <-flight:
-		releases, _ := result.Val.([]version.Release)
-		return slices.Clone(releases), result.Err
+		return copyOf(result.Val), result.Err
 	}
 }
 
-func (c *Cache) fetch(ctx context.Context, src Source, creds fetch.Credentials, now time.Time) (a answer) {
+func fetchFrom(ctx context.Context, now time.Time, failed func(error) error, list func(context.Context) (any, error)) (a answer) {
 	ctx, cancel := context.WithTimeout(ctx, FetchTimeout)
 	defer cancel()
 	// No caller's recovery reaches this goroutine.
 	defer func() {
 		if recover() != nil {
-			a = answer{at: now, err: fmt.Errorf("cannot list the versions of %s: its answer broke the reader; please report this", quote(src.Key()))}
+			a = answer{at: now, err: failed(errors.New("its answer broke the reader; please report this"))}
 		}
 	}()
-	releases, err := src.List(ctx, c.client, creds)
+	listed, err := list(ctx)
 	if err == nil {
-		return answer{at: now, releases: releases}
+		return answer{at: now, listed: listed}
 	}
 	a = answer{at: now, err: err}
 	if status := (*fetch.StatusError)(nil); errors.As(err, &status) {

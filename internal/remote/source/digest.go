@@ -40,7 +40,7 @@ func (d digest) List(ctx context.Context, client *http.Client, creds fetch.Crede
 		if err != nil {
 			return nil, err
 		}
-		defer fetch.Close(rsp.Body)
+		defer func() { _ = rsp.Body.Close() }()
 		answer := rsp.Header.Get("Docker-Content-Digest")
 		if err := fetch.StatusOf(rsp); err != nil {
 			return nil, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -37,11 +36,10 @@ func NewEndOfLife(site, product string) (Source, error) {
 	if product = strings.ToLower(strings.TrimSpace(product)); !productName.MatchString(product) {
 		return nil, fmt.Errorf("%s is not a product's name at endoflife.date, such as redis", text.Quote(product))
 	}
-	u, err := url.Parse(cmp.Or(strings.TrimSpace(site), endOfLifeSite))
-	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" || u.User != nil || u.RawQuery != "" {
-		return nil, errors.New("write the url like " + endOfLifeSite + ", without credentials or a query")
+	u, err := siteURL(site, endOfLifeSite)
+	if err != nil {
+		return nil, err
 	}
-	u.Path = cmp.Or(u.Path, "/")
 	return endOfLife{u.JoinPath("api/v1/products", product), product}, nil
 }
 
@@ -60,7 +58,7 @@ func (e endOfLife) list(ctx context.Context, client *http.Client) ([]version.Rel
 	if err != nil {
 		return nil, err
 	}
-	defer fetch.Close(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
 	if rsp.StatusCode == http.StatusNotFound {
 		return nil, fetch.Fault("there is no such product; check its name")
 	}

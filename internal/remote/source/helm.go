@@ -78,7 +78,7 @@ func (h helm) list(ctx context.Context, client *http.Client, creds fetch.Credent
 	if err != nil {
 		return nil, err
 	}
-	defer fetch.Close(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
 	if err := fetch.StatusOf(rsp); err != nil {
 		return nil, err
 	}

@@ -152,7 +152,7 @@ func (r *registry) page(ctx context.Context, u *url.URL) ([]string, *url.URL, er
 	if err != nil {
 		return nil, nil, err
 	}
-	defer fetch.Close(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
 	if err := fetch.StatusOf(rsp); err != nil {
 		return nil, nil, err
 	}

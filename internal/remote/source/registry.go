@@ -46,14 +46,14 @@ func (r *registry) get(ctx context.Context, u *url.URL, q fetch.Question) (*http
 	authorization := r.creds.Basic()
 	if challenge := bearerChallenge(rsp.Header); challenge != nil {
 		if authorization, err = r.login(ctx, challenge); err != nil {
-			fetch.Close(rsp.Body)
+			_ = rsp.Body.Close()
 			return nil, fmt.Errorf("cannot get a token: %w", err)
 		}
 	}
 	if authorization == "" {
 		return rsp, nil
 	}
-	fetch.Close(rsp.Body)
+	_ = rsp.Body.Close()
 	r.authorization = authorization
 	return fetch.Ask(ctx, r.client, u, authorization, q)
 }
@@ -93,7 +93,7 @@ func (r *registry) login(ctx context.Context, challenge map[string]string) (stri
 	if err != nil {
 		return "", err
 	}
-	defer fetch.Close(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
 	if err := fetch.StatusOf(rsp); err != nil {
 		return "", err
 	}

@@ -4,8 +4,12 @@
 package source
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/http"
+	"net/url"
+	"strings"
 
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
@@ -31,3 +35,13 @@ type Source interface {
 }
 
 func quote(s string) string { return text.QuoteBytes(s, maxQuoted) }
+
+// siteURL reads the base of a public service, or of a mirror of it.
+func siteURL(typed, usual string) (*url.URL, error) {
+	u, err := url.Parse(cmp.Or(strings.TrimSpace(typed), usual))
+	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" || u.User != nil || u.RawQuery != "" {
+		return nil, errors.New("write the url like " + usual + ", without credentials or a query")
+	}
+	u.Path = cmp.Or(u.Path, "/")
+	return u, nil
+}

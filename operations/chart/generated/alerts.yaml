@@ -111,6 +111,28 @@ spec:
             summary: An instance of {{ $labels.policy }} has waited for an upgrade for over 30 days
             description: kubectl maintenance simulate {{ $labels.policy }} tells who waits for what.
             runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#the-fleet-falls-behind
+        - alert: MaintenanceAdvisoryDeadline
+          expr: |
+            min by (policy) (
+              maintenance_advisory_deadline_timestamp_seconds and on (policy, instance) topk by (policy) (1, maintenance_last_tick_timestamp_seconds)
+            ) < time() + 12 * 3600
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: An instance of {{ $labels.policy }} is still exposed to an advisory whose deadline is near or past
+            description: Run kubectl maintenance exposure {{ $labels.policy }}.
+            runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#instances-are-exposed
+        - alert: MaintenanceExposureUnknown
+          expr: |
+            max by (policy) (
+              maintenance_instances_exposure_unknown and on (policy, instance) topk by (policy) (1, maintenance_last_tick_timestamp_seconds)
+            ) > 0
+          for: 6h
+          labels: {severity: warning}
+          annotations:
+            summary: It is not known whether instances of {{ $labels.policy }} are exposed
+            description: Run kubectl maintenance exposure {{ $labels.policy }}.
+            runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#instances-are-exposed
         - alert: MaintenanceFleetStandsStill
           expr: |
             max by (policy, reason) (

@@ -10,3 +10,7 @@
   | replace "bject.spec.?version" (print "bject.spec" $optional)
   | replace "crossplane-system:crossplane" (print $.Values.crossplane.namespace ":" $.Values.crossplane.serviceAccount) }}
 {{- end }}
+{{- if .Values.admission.names }}
+---
+{{ .Files.Get "generated/names.yaml" | replace "username in []" (print "username in " (toJson .Values.admission.restoredBy | replace "\"" "'")) }}
+{{- end }}

@@ -7,6 +7,9 @@ spec:
   instances:
     apiVersion: db.example.org/v1
     kind: PostgreSQL
+    # The pairs have a policy of their own, in ../hooks.
+    selector:
+      matchExpressions: [{key: topology, operator: NotIn, values: [pair]}]
   schedule:
     windows: ["Tue,Wed 01:00-05:00"]
     minRemaining: 1h

@@ -72,11 +72,60 @@ spec:
             description: FleetSpec holds decisions made from the CLI, where GitOps
               does not revert them.
             properties:
+              actions:
+                description: Actions are the last 200 things that people did with
+                  the CLI, the oldest first. They decide nothing.
+                items:
+                  description: An Action is one decision of a person, for the audit
+                    trail.
+                  properties:
+                    action:
+                      description: An ActionKind is what a person did.
+                      type: string
+                    at:
+                      description: At is unset for an entry of the policy that gives
+                        no time.
+                      format: date-time
+                      type: string
+                    by:
+                      description: By is the user's name as the API server knows it.
+                      maxLength: 1024
+                      type: string
+                    instance:
+                      type: string
+                    reason:
+                      maxLength: 256
+                      type: string
+                    request:
+                      type: string
+                    source:
+                      description: Source is set for an action that did not come from
+                        the CLI.
+                      type: string
+                    target:
+                      type: string
+                    wave:
+                      type: string
+                  required:
+                  - action
+                  type: object
+                maxItems: 200
+                type: array
               approve:
                 description: Approve lets targets into the waves that need approval.
                 items:
                   description: An Approval admits one target.
                   properties:
+                    at:
+                      description: At is when it was given.
+                      type: string
+                    by:
+                      description: By is the user's name as the API server knows it.
+                      maxLength: 1024
+                      type: string
+                    reason:
+                      maxLength: 256
+                      type: string
                     target:
                       minLength: 1
                       type: string
@@ -100,6 +149,12 @@ spec:
                 items:
                   description: A Halt stops one target, or all.
                   properties:
+                    at:
+                      type: string
+                    by:
+                      description: By is who halted it, and At when.
+                      maxLength: 1024
+                      type: string
                     reason:
                       maxLength: 256
                       type: string
@@ -124,6 +179,13 @@ spec:
                       description: At is the time up to which failures are forgiven.
                         Later ones halt again.
                       type: string
+                    by:
+                      description: By is the user's name as the API server knows it.
+                      maxLength: 1024
+                      type: string
+                    reason:
+                      maxLength: 256
+                      type: string
                     target:
                       minLength: 1
                       type: string
@@ -141,9 +203,16 @@ spec:
                     at:
                       format: date-time
                       type: string
+                    by:
+                      description: By is the user's name as the API server knows it.
+                      maxLength: 1024
+                      type: string
                     instance:
                       description: Instance is "namespace/name", or a cluster-scoped
                         name. Unset, all are meant.
+                      type: string
+                    reason:
+                      maxLength: 256
                       type: string
                     target:
                       description: Target limits the retry to one blocked target.
@@ -164,6 +233,64 @@ spec:
               FleetStatus is atomic, so that each Operation replaces it whole and
               managedFields does not grow.
             properties:
+              advisories:
+                description: Advisories are what the feed last said, and AdvisoriesError
+                  why they may not be all.
+                items:
+                  description: An Advisory is one flaw, and the versions that have
+                    it.
+                  properties:
+                    affected:
+                      description: Affected says exactly which versions have the flaw,
+                        in place of fixed.
+                      items:
+                        description: An AffectedRange runs from introduced to before
+                          fixed, or up to and including lastAffected. An end that
+                          is unset is open.
+                        properties:
+                          fixed:
+                            type: string
+                          introduced:
+                            type: string
+                          lastAffected:
+                            type: string
+                          limit:
+                            description: Limit ends the range as fixed does, without
+                              naming a fix.
+                            type: string
+                        type: object
+                      type: array
+                    aliases:
+                      description: Aliases are other ids of the same flaw.
+                      items:
+                        type: string
+                      type: array
+                    fixed:
+                      description: Fixed has the first good version of each release
+                        line. A lower line without one is affected.
+                      items:
+                        type: string
+                      type: array
+                    id:
+                      maxLength: 128
+                      minLength: 1
+                      type: string
+                    published:
+                      description: Published is a date or a time.
+                      type: string
+                    severity:
+                      description: Severity is Critical, High, Medium, Low or Unknown.
+                      type: string
+                    unreadable:
+                      description: Unreadable is set on the fleet, for a record of
+                        the feed that does not tell which versions it means.
+                      type: boolean
+                  required:
+                  - id
+                  type: object
+                type: array
+              advisoriesError:
+                type: string
               budget:
                 description: Budget is maxConcurrent as a count.
                 format: int32
@@ -288,6 +415,9 @@ spec:
                     reason:
                       description: Reason is that of the Event which tells the same.
                       type: string
+                    runID:
+                      description: RunID is set in the news of a run's end.
+                      type: string
                     target:
                       description: Target is the version or the revision that the
                         news is about.
@@ -356,6 +486,10 @@ spec:
                   description: A Request is a RequestSpec as the fleet stores it,
                     with its progress.
                   properties:
+                    by:
+                      description: By is who asked for it, as the API server knows
+                        them. A request in Git has none.
+                      type: string
                     cancel:
                       type: boolean
                     cancelled:
@@ -385,6 +519,12 @@ spec:
                         revision:
                           description: Revision is a revision's name, or a value of
                             the policy's pinLabel.
+                          type: string
+                        soak:
+                          description: Soak is the longest that each wave soaks the
+                            fix.
+                          maxLength: 64
+                          pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
                           type: string
                         versions:
                           items:
@@ -697,6 +837,10 @@ spec:
                         target which has failed.
                       format: int32
                       type: integer
+                    soakAtMost:
+                      description: SoakAtMost shortens the soak of each wave, for
+                        a hotfix or a security fix.
+                      type: string
                     succeeded:
                       description: Succeeded counts the instances that took the target,
                         up to what slowStart needs.

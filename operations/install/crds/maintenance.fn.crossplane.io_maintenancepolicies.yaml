@@ -1009,6 +1009,17 @@ spec:
                     items:
                       description: An Approval admits one target.
                       properties:
+                        at:
+                          description: At is when it was given.
+                          type: string
+                        by:
+                          description: By is the user's name as the API server knows
+                            it.
+                          maxLength: 1024
+                          type: string
+                        reason:
+                          maxLength: 256
+                          type: string
                         target:
                           minLength: 1
                           type: string
@@ -1056,6 +1067,12 @@ spec:
                         items:
                           description: A Halt stops one target, or all.
                           properties:
+                            at:
+                              type: string
+                            by:
+                              description: By is who halted it, and At when.
+                              maxLength: 1024
+                              type: string
                             reason:
                               maxLength: 256
                               type: string
@@ -1072,6 +1089,12 @@ spec:
                     items:
                       description: A Halt stops one target, or all.
                       properties:
+                        at:
+                          type: string
+                        by:
+                          description: By is who halted it, and At when.
+                          maxLength: 1024
+                          type: string
                         reason:
                           maxLength: 256
                           type: string
@@ -1116,6 +1139,14 @@ spec:
                         at:
                           description: At is the time up to which failures are forgiven.
                             Later ones halt again.
+                          type: string
+                        by:
+                          description: By is the user's name as the API server knows
+                            it.
+                          maxLength: 1024
+                          type: string
+                        reason:
+                          maxLength: 256
                           type: string
                         target:
                           minLength: 1
@@ -1517,6 +1548,133 @@ spec:
               version:
                 description: Version follows a version field.
                 properties:
+                  advisories:
+                    description: Advisories tell which instances are exposed to a
+                      known flaw, and give the fix a deadline.
+                    properties:
+                      expedite:
+                        description: Expedite applies to a target that fixes an advisory
+                          with a deadline.
+                        properties:
+                          skip:
+                            description: Skip names the gates that exposed instances
+                              pass, as in a hotfix.
+                            items:
+                              description: A Gate is something that can hold an instance.
+                              type: string
+                            type: array
+                          soak:
+                            description: Soak is the longest that each wave soaks
+                              the fix.
+                            maxLength: 64
+                            pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                            type: string
+                        type: object
+                      fixWithin:
+                        additionalProperties:
+                          description: 'A Duration is one of Go''s, with d for days
+                            and w for weeks: 90m, 1h30m, 7d.'
+                          maxLength: 64
+                          pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                          type: string
+                        description: FixWithin gives a deadline, counted from publication,
+                          to the severities Critical, High, Medium, Low and Unknown.
+                        maxProperties: 5
+                        type: object
+                      ignore:
+                        items:
+                          description: An IgnoredAdvisory exposes nobody.
+                          properties:
+                            id:
+                              description: ID may also be an alias.
+                              minLength: 1
+                              type: string
+                            reason:
+                              type: string
+                          required:
+                          - id
+                          type: object
+                        maxItems: 500
+                        type: array
+                      list:
+                        description: List has advisories of your own. One takes the
+                          place of the feed's record with the same id or alias.
+                        items:
+                          description: An Advisory is one flaw, and the versions that
+                            have it.
+                          properties:
+                            affected:
+                              description: Affected says exactly which versions have
+                                the flaw, in place of fixed.
+                              items:
+                                description: An AffectedRange runs from introduced
+                                  to before fixed, or up to and including lastAffected.
+                                  An end that is unset is open.
+                                properties:
+                                  fixed:
+                                    type: string
+                                  introduced:
+                                    type: string
+                                  lastAffected:
+                                    type: string
+                                  limit:
+                                    description: Limit ends the range as fixed does,
+                                      without naming a fix.
+                                    type: string
+                                type: object
+                              type: array
+                            aliases:
+                              description: Aliases are other ids of the same flaw.
+                              items:
+                                type: string
+                              type: array
+                            fixed:
+                              description: Fixed has the first good version of each
+                                release line. A lower line without one is affected.
+                              items:
+                                type: string
+                              type: array
+                            id:
+                              maxLength: 128
+                              minLength: 1
+                              type: string
+                            published:
+                              description: Published is a date or a time.
+                              type: string
+                            severity:
+                              description: Severity is Critical, High, Medium, Low
+                                or Unknown.
+                              type: string
+                            unreadable:
+                              description: Unreadable is set on the fleet, for a record
+                                of the feed that does not tell which versions it means.
+                              type: boolean
+                          required:
+                          - id
+                          type: object
+                        maxItems: 500
+                        type: array
+                      osv:
+                        description: An OSVSource is a package at a server with OSV's
+                          API. Its names are case-sensitive.
+                        properties:
+                          ecosystem:
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          package:
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          url:
+                            description: URL is the server's base. The default is
+                              https://api.osv.dev.
+                            type: string
+                        required:
+                        - ecosystem
+                        - package
+                        type: object
+                    type: object
                   allow:
                     description: 'Allow is the highest part that may change: Patch,
                       Minor or Major. The default is the value of step, or else Patch.

@@ -180,6 +180,11 @@ spec:
                   - target
                   type: object
                 type: array
+              deferralEndsAt:
+                description: DeferralEndsAt is when the tenant's own window and suspension
+                  cease to put the upgrade off.
+                format: date-time
+                type: string
               deferralWarnedAt:
                 description: DeferralWarnedAt is when the tenant was told that maxDeferral
                   is running out.
@@ -268,6 +273,45 @@ spec:
                 items:
                   description: A PastRun is a run that has ended.
                   properties:
+                    actions:
+                      description: Actions are the approval, resume, retry and request
+                        that let the run start.
+                      items:
+                        description: An Action is one decision of a person, for the
+                          audit trail.
+                        properties:
+                          action:
+                            description: An ActionKind is what a person did.
+                            type: string
+                          at:
+                            description: At is unset for an entry of the policy that
+                              gives no time.
+                            format: date-time
+                            type: string
+                          by:
+                            description: By is the user's name as the API server knows
+                              it.
+                            maxLength: 1024
+                            type: string
+                          instance:
+                            type: string
+                          reason:
+                            maxLength: 256
+                            type: string
+                          request:
+                            type: string
+                          source:
+                            description: Source is set for an action that did not
+                              come from the CLI.
+                            type: string
+                          target:
+                            type: string
+                          wave:
+                            type: string
+                        required:
+                        - action
+                        type: object
+                      type: array
                     backup:
                       description: Backup is the one taken, or reused, before the
                         change.
@@ -590,6 +634,9 @@ spec:
                     reason:
                       description: Reason is that of the Event which tells the same.
                       type: string
+                    runID:
+                      description: RunID is set in the news of a run's end.
+                      type: string
                     target:
                       description: Target is the version or the revision that the
                         news is about.
@@ -604,6 +651,11 @@ spec:
               nextWindow:
                 description: NextWindow is the start of the next usable window, while
                   the instance waits for one.
+                format: date-time
+                type: string
+              notBefore:
+                description: NotBefore is the earliest start of the next upgrade.
+                  Unlike NextWindow, it allows for the soaks of earlier waves.
                 format: date-time
                 type: string
               notYetHealthy:
@@ -711,6 +763,45 @@ spec:
               run:
                 description: Run is the attempt in flight.
                 properties:
+                  actions:
+                    description: Actions are the approval, resume, retry and request
+                      that let the run start.
+                    items:
+                      description: An Action is one decision of a person, for the
+                        audit trail.
+                      properties:
+                        action:
+                          description: An ActionKind is what a person did.
+                          type: string
+                        at:
+                          description: At is unset for an entry of the policy that
+                            gives no time.
+                          format: date-time
+                          type: string
+                        by:
+                          description: By is the user's name as the API server knows
+                            it.
+                          maxLength: 1024
+                          type: string
+                        instance:
+                          type: string
+                        reason:
+                          maxLength: 256
+                          type: string
+                        request:
+                          type: string
+                        source:
+                          description: Source is set for an action that did not come
+                            from the CLI.
+                          type: string
+                        target:
+                          type: string
+                        wave:
+                          type: string
+                      required:
+                      - action
+                      type: object
+                    type: array
                   attempt:
                     description: Attempt is the state of the backup that is being
                       taken.
@@ -1222,6 +1313,45 @@ spec:
                 description: ScheduledBackup is the last run of backup.every, which
                   the history leaves out.
                 properties:
+                  actions:
+                    description: Actions are the approval, resume, retry and request
+                      that let the run start.
+                    items:
+                      description: An Action is one decision of a person, for the
+                        audit trail.
+                      properties:
+                        action:
+                          description: An ActionKind is what a person did.
+                          type: string
+                        at:
+                          description: At is unset for an entry of the policy that
+                            gives no time.
+                          format: date-time
+                          type: string
+                        by:
+                          description: By is the user's name as the API server knows
+                            it.
+                          maxLength: 1024
+                          type: string
+                        instance:
+                          type: string
+                        reason:
+                          maxLength: 256
+                          type: string
+                        request:
+                          type: string
+                        source:
+                          description: Source is set for an action that did not come
+                            from the CLI.
+                          type: string
+                        target:
+                          type: string
+                        wave:
+                          type: string
+                      required:
+                      - action
+                      type: object
+                    type: array
                   backup:
                     description: Backup is the one taken, or reused, before the change.
                     properties:
@@ -1484,6 +1614,8 @@ spec:
                 description: SuspendedSince is when the suspension that stands began.
                 format: date-time
                 type: string
+              timeZone:
+                type: string
               unhealthySince:
                 description: UnhealthySince is set while a target soaks on an instance
                   that is unhealthy.
@@ -1538,6 +1670,10 @@ spec:
                 - instanceVersion
                 type: object
               wave:
+                type: string
+              window:
+                description: 'Window is the one that applies to the instance: its
+                  own, or else the policy''s. It is in TimeZone unless it names another.'
                 type: string
             type: object
             x-kubernetes-map-type: atomic

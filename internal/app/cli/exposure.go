@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
+	"github.com/function-maintenance/function-maintenance/internal/app/view"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+)
+
+func (a *app) exposureCommand() *cobra.Command {
+	var flags forecastFlags
+	var output format
+	cmd := &cobra.Command{
+		Use:   "exposure [POLICY]",
+		Short: "Show who is exposed to a security advisory, and when that ends",
+		Long:  "Exposure exits non-zero if an instance will miss a deadline, or if the exposure is not known. Its forecast is that of simulate.",
+		Example: `  kubectl maintenance exposure redis
+  kubectl maintenance exposure redis --approve -o json`,
+		Args: args(0, 1),
+		RunE: func(cmd *cobra.Command, given []string) error {
+			w, ticks, err := a.openForecast(cmd, &flags, arg(given, 0))
+			if err != nil {
+				return err
+			}
+			if ticks = slices.DeleteFunc(ticks, func(t tickResult) bool { return t.policy.Advisories() == nil }); len(ticks) == 0 {
+				return errors.New("the exposure is unknown, because no policy that was read has advisories; set spec.version.advisories")
+			}
+			all := view.Exposure{Items: []view.Exposed{}}
+			for _, t := range ticks {
+				found, err := a.exposure(cmd, w, t, flags.options)
+				if err != nil {
+					return err
+				}
+				all.Items, all.Unknown = append(all.Items, found.Items...), append(all.Unknown, found.Unknown...)
+			}
+			if all.Narrow(a.inNamespace); output == "" {
+				printExposure(newScreen(cmd.OutOrStdout()), all)
+			} else if err := output.write(cmd.OutOrStdout(), all); err != nil {
+				return err
+			}
+			return verdictOn(all)
+		},
+	}
+	flags.bind(cmd)
+	output.bind(cmd, "Print an item for each instance and advisory")
+	return cmd
+}
+
+func (a *app) exposure(cmd *cobra.Command, w *snapshot, t tickResult, o forecast.Options) (view.Exposure, error) {
+	past, err := a.past(cmd.Context(), w, t)
+	if err != nil {
+		return view.Exposure{}, err
+	}
+	now := view.ExposureOf(t.plan, t.policy, past, nil)
+	if !slices.ContainsFunc(now.Items, func(x view.Exposed) bool { return x.Until.IsZero() }) {
+		return now, nil
+	}
+	if fault := t.plan.Fleet.Status.SourceError; fault != "" {
+		say(cmd.ErrOrStderr(), "warning: there is no forecast for policy %s: %s", t.policy.Name, fault)
+		return now, nil
+	}
+	// A shorter forecast could not tell who makes the last deadline.
+	for _, x := range now.Items {
+		if x.Until.IsZero() && x.Deadline.After(t.plan.Now) {
+			o.For = min(max(o.For, x.Deadline.Sub(t.plan.Now)), forecast.MaxSpan)
+		}
+	}
+	f, err := forecast.Make(cmd.Context(), w.Store, t.policy, t.plan, o)
+	return view.ExposureOf(t.plan, t.policy, past, f), err
+}
+
+// past must be read before a forecast, which adds to the store's records.
+func (a *app) past(ctx context.Context, w *snapshot, t tickResult) (view.Past, error) {
+	past := view.Past{Runs: map[string][]v1alpha1.PastRun{}, Created: map[string]time.Time{}}
+	records, errRecords := a.records(ctx, w, t.policy.Name)
+	instances, errInstances := w.Store.List(t.policy.Spec.Instances.TypeRef, "", nil)
+	for _, record := range records {
+		past.Runs[view.InstanceOf(record)] = record.Status.History
+	}
+	for _, item := range t.plan.Items {
+		if item.Finished != nil {
+			past.Runs[item.Key()] = append([]v1alpha1.PastRun{*item.Finished}, past.Runs[item.Key()]...)
+		}
+	}
+	for _, instance := range instances {
+		// The store dates a file without a time as created now.
+		if created := instance.GetCreationTimestamp().Time; w.kube != nil || created.Before(w.now) {
+			past.Created[names.Key(instance.GetNamespace(), instance.GetName())] = created
+		}
+	}
+	return past, cmp.Or(errRecords, errInstances)
+}
+
+func instancesOf(e view.Exposure, matches func(view.Exposed) bool) (keys []string) {
+	for _, x := range e.Items {
+		if matches(x) {
+			keys = append(keys, x.Instance)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(keys)))
+}
+
+func verdictOn(e view.Exposure) (err error) {
+	if late := instancesOf(e, func(x view.Exposed) bool { return x.Misses }); len(late) > 0 {
+		err = fmt.Errorf("%s will miss a deadline: %s", text.Count(len(late), "instance"), some(late, 5))
+	}
+	if len(e.Unknown) > 0 {
+		err = errors.Join(err, errors.New("the exposure is unknown: "+describeDoubt(e.Unknown[0])))
+	}
+	return err
+}
+
+func describeDoubt(d view.Doubt) string {
+	return text.Clip(cmp.Or(d.Instance, "policy "+d.Policy)+": "+d.Why, text.MaxMessage)
+}
+
+func printExposure(out screen, e view.Exposure) {
+	at := func(t time.Time) string {
+		if t.IsZero() {
+			return ""
+		}
+		return stamp(&metav1.Time{Time: t})
+	}
+	open := [][]string{{"INSTANCE", "VERSION", "ADVISORY", "SEVERITY", "SINCE", "DEADLINE", "FIXED IN", "EXPECTED", "IN TIME", "HELD BY"}}
+	for _, x := range e.Items {
+		inTime := map[bool]string{true: "no", false: "yes"}[x.Misses]
+		if x.Deadline.IsZero() {
+			inTime = ""
+		}
+		if x.Until.IsZero() {
+			open = append(open, []string{x.Instance, x.Version, x.Name, x.Severity, at(x.Since), at(x.Deadline), cmp.Or(x.FixedIn, "no fix"), at(x.ExpectedAt), inTime, x.HeldBy})
+		}
+	}
+	if len(open) > 1 {
+		out.table(open)
+		say(out, "")
+	}
+	for _, doubt := range e.Unknown {
+		say(out, "%s", out.paint(red, "Unknown: "+describeDoubt(doubt)))
+	}
+	summary := "No instance is exposed."
+	if exposed := instancesOf(e, func(x view.Exposed) bool { return x.Until.IsZero() }); len(exposed) > 0 {
+		summary = "Exposed: " + text.Count(len(exposed), "instance") + "."
+	} else if len(e.Unknown) > 0 {
+		summary = "It is not known whether an instance is exposed."
+	}
+	if fixed := instancesOf(e, func(x view.Exposed) bool { return !x.Until.IsZero() }); len(fixed) > 0 {
+		summary += " Fixed earlier: " + text.Count(len(fixed), "instance") + "; -o yaml says when."
+	}
+	say(out, "%s", out.paint(bold, summary))
+}

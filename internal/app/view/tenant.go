@@ -1,0 +1,40 @@
+package view
+
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+)
+
+// Outlook is what a record tells its tenant of the next upgrade.
+type Outlook struct {
+	Window         string       `json:"window,omitempty"`
+	TimeZone       string       `json:"timeZone,omitempty"`
+	NotBefore      *metav1.Time `json:"notBefore,omitempty"`
+	DeferralEndsAt *metav1.Time `json:"deferralEndsAt,omitempty"`
+}
+
+func outlookOf(s v1alpha1.RecordStatus) Outlook {
+	return Outlook{Window: s.Window, TimeZone: s.TimeZone, NotBefore: s.NotBefore, DeferralEndsAt: s.DeferralEndsAt}
+}
+
+// ExplainRecord is Explain for someone who may read only the record. It has no gates.
+func ExplainRecord(record *v1alpha1.MaintenanceRecord) Explanation {
+	s := record.Status
+	out := Explanation{
+		Policy: record.Spec.Policy, Instance: InstanceOf(record), Phase: s.Phase, Reason: s.Reason, Message: s.Message, Version: s.Version, Revision: s.Revision,
+		Wave: s.Wave, NextWindow: s.NextWindow, Outlook: outlookOf(s), Gates: []Gate{}, Run: s.Run, Request: s.Request, Notices: s.Notices, FromRecord: true,
+	}
+	if s.EndOfLife != nil {
+		zone, err := schedule.LoadZone(s.TimeZone)
+		if err != nil {
+			zone = time.UTC
+		}
+		out.EndOfLife = target.DescribeEndOfLife(*s.EndOfLife, zone)
+	}
+	return out
+}

@@ -1,0 +1,62 @@
+package rollout
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// expedited gives an order of the schedule its deadline and the gates that it skips, if it fixes an advisory that has one.
+func (d *Decider) expedited(item *plan.Item, order plan.Order) plan.Order {
+	fixed := d.catalog.Exposures().FixedBy(item, order.To.Version)
+	if len(fixed) == 0 {
+		return order
+	}
+	order.Deadline = fixed[0].Deadline
+	order.Justification = fmt.Sprintf("fixes %s (%s), whose deadline is %s", fixed[0].Name(), fixed[0].Severity, text.Time(order.Deadline))
+	for _, gate := range d.policy.Advisories().Skip {
+		// A failed attempt still waits for a window, or it would be repeated without end.
+		if gate != v1alpha1.GateWindow || item.Status.Setback == nil {
+			order.Skip = append(order.Skip, gate)
+		}
+	}
+	return order
+}
+
+// shortestSoak is the least that a hotfix or an advisory asks for a target. It is nil if none does.
+func (d *Decider) shortestSoak(name string, items []*plan.Item) *metav1.Duration {
+	var soaks []time.Duration
+	for _, request := range d.requests {
+		wants := func(item *plan.Item) bool {
+			order, _ := item.OrderBy(request.By())
+			return slices.Contains(plan.Targets(order.To), name)
+		}
+		if request.Soak != nil && slices.ContainsFunc(items, wants) {
+			soaks = append(soaks, *request.Soak)
+		}
+	}
+	needsFix := func(item *plan.Item) bool {
+		return item.Exposure != nil && slices.Contains(d.catalog.Versions.Choose(item).Upgrades, name) && len(d.catalog.Exposures().FixedBy(item, name)) > 0
+	}
+	if advisories := d.policy.Advisories(); advisories != nil && advisories.Soak != nil && slices.ContainsFunc(items, needsFix) {
+		soaks = append(soaks, *advisories.Soak)
+	}
+	if len(soaks) == 0 {
+		return nil
+	}
+	return &metav1.Duration{Duration: slices.Min(soaks)}
+}
+
+// Soak is how long a wave with the usual soak runs a target before the next may.
+func Soak(usual time.Duration, t *v1alpha1.TargetStatus) time.Duration {
+	if t == nil || t.SoakAtMost == nil {
+		return usual
+	}
+	return min(usual, t.SoakAtMost.Duration)
+}

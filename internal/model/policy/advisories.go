@@ -1,0 +1,90 @@
+package policy
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/advisory"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/remote/source"
+)
+
+// Advisories say which versions have a known flaw, and how a fix is hurried.
+type Advisories struct {
+	// Feed is nil where all are Listed in the policy.
+	Feed      *source.OSV
+	Listed    []*advisory.Advisory
+	FixWithin map[string]time.Duration
+	Skip      []v1alpha1.Gate
+	// Soak is nil where the waves keep their own.
+	Soak *time.Duration
+
+	spec *v1alpha1.AdvisoriesPolicy
+}
+
+// Takes is false of a record of the feed that the policy ignores, or has its own for.
+func (a *Advisories) Takes(record v1alpha1.Advisory) bool {
+	return !a.ignores(record) && !slices.ContainsFunc(a.spec.List, func(own v1alpha1.Advisory) bool { return advisory.Is(own.ID, record) || advisory.Is(record.ID, own) })
+}
+
+func (a *Advisories) ignores(spec v1alpha1.Advisory) bool {
+	return slices.ContainsFunc(a.spec.Ignore, func(ignored v1alpha1.IgnoredAdvisory) bool { return advisory.Is(ignored.ID, spec) })
+}
+
+// Advisories is nil where the policy has none.
+func (p *Policy) Advisories() *Advisories {
+	if p.Version == nil {
+		return nil
+	}
+	return p.Version.Advisories
+}
+
+func (f *faults) advisories(spec *v1alpha1.AdvisoriesPolicy, pattern *version.Pattern, zone *time.Location) *Advisories {
+	if spec == nil {
+		return nil
+	}
+	const at = "spec.version.advisories"
+	out := &Advisories{spec: spec, FixWithin: map[string]time.Duration{}, Soak: f.soak(at+".expedite.soak", spec.Expedite.Soak)}
+	if spec.OSV != nil {
+		var err error
+		out.Feed, err = source.NewOSV(*spec.OSV)
+		f.check(at+".osv", err)
+	} else if len(spec.List) == 0 {
+		f.add(at, "set osv, list or both")
+	}
+	for i, listed := range spec.List {
+		switch read, err := advisory.Read(listed, pattern, zone); {
+		case err != nil:
+			*f = append(*f, index(at+".list", i)+"."+err.Error())
+		case !out.ignores(listed):
+			out.Listed = append(out.Listed, read)
+		}
+	}
+	for _, typed := range slices.Sorted(maps.Keys(spec.FixWithin)) {
+		severity, known := advisory.Severity(typed)
+		if !known {
+			f.add(at+".fixWithin", text.Quote(typed)+" is not one of "+text.Join(advisory.Severities))
+		} else if out.FixWithin[severity] > 0 {
+			f.add(at+".fixWithin", "has "+severity+" twice; keep one")
+		}
+		out.FixWithin[severity] = f.period(at+".fixWithin."+typed, spec.FixWithin[typed], 0)
+	}
+	for i, gate := range spec.Expedite.Skip {
+		out.Skip = append(out.Skip, choice(f, index(at+".expedite.skip", i), string(gate), "", SkippableGates...))
+	}
+	if len(spec.FixWithin) == 0 && (len(out.Skip) > 0 || out.Soak != nil) {
+		f.add(at+".expedite", "applies only to advisories with a deadline; set fixWithin, such as {Critical: 72h}")
+	}
+	return out
+}
+
+// soak tells a soak of zero from none.
+func (f *faults) soak(field string, d v1alpha1.Duration) *time.Duration {
+	if d == "" {
+		return nil
+	}
+	return new(f.duration(field, d, 0))
+}
