@@ -39,7 +39,7 @@ var _ = Describe("The security team, the auditor and the tenant", Label("audit")
 		s.add(demoservice.Instance{Name: "canary", Labels: map[string]string{"env": "test"}}, demoservice.Instance{Name: "cart"})
 		s.run()
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonTooYoung))
-		Expect(cli("exposure", s.name)).To(ContainSubstring("No instance is exposed."))
+		Expect(cli("exposure", s.name)).To(ContainSubstring("No instance is exposed, of 2 instances"))
 
 		By("showing a tenant its own instance")
 		apply("%s", shipped("install/rbac.yaml"))

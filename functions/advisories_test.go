@@ -2,6 +2,7 @@ package functions_test
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -53,6 +54,25 @@ var _ = Describe("An advisory", func() {
 		w.add("cart")
 		w.settle()
 		Expect(w.version("cart")).To(Equal("7.2.10"))
+	})
+
+	It("prefers the lowest young fix to a higher version that lacks it, and never brings the flaw back", func() {
+		w := newWorld(`version: {fieldPath: spec.version, allow: Minor, minimumAge: 7d, source: {list: [{version: 7.2.11}, {version: 7.2.12}, {version: 7.4.5, released: "2027-01-01"}]},
+  advisories: {` + strings.Replace(flaw, "7.2.10", "7.2.11, 7.4.6", 1) + ", expedite: {skip: [MinimumAge]}}}")
+		w.add("cart")
+		w.settle()
+		Expect(w.version("cart")).To(Equal("7.2.11"))
+		w.after(8 * day)
+		Expect(w.status("cart")).To(And(HaveField("Version.Current", "7.2.12"), say("7.4.5 is newer, but is not taken: it would expose the instance to CVE-1")))
+	})
+
+	It("still counts after a fix that failed its verification", func() {
+		w := newWorld(advising(flaw, ""), "onFailure: Halt")
+		w.add("cart")
+		w.broken["7.2.10"] = true
+		w.settle()
+		Expect(w.version("cart")).To(Equal("7.2.10"))
+		Expect(scrape(w.metrics, "instances_exposed")).To(ConsistOf(`instances_exposed{severity="Critical"} 1`))
 	})
 
 	It("keeps the order of the waves, with the shorter soak for the fix alone", func() {

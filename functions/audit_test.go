@@ -71,9 +71,12 @@ var _ = Describe("A record, for its tenant", func() {
 		w.add("cart")
 		w.settle()
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonEarlierWave), notBefore("2027-03-07T12:00")))
+		clear(w.written)
 		for range 9 {
 			w.now = w.now.Add(10 * time.Hour)
-			Expect(w.tick() + w.watch("cart")).To(BeZero())
+			w.tick()
+			w.watch("cart")
 		}
+		Expect(w.written).NotTo(HaveKey(v1alpha1.KindRecord))
 	})
 })

@@ -92,7 +92,7 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 			}
 			before := w.status("uptodate")
 			before.Reason, before.Message = v1alpha1.ReasonNewerRuledOut, "7.4.1 is newer, but is not taken: allow: Patch does not reach it"
-			before.Window, before.TimeZone = "always", "UTC"
+			before.Window, before.TimeZone = "Mon-Fri 08:00-20:00", "Europe/Zurich"
 			w.broken["7.4.1"] = true
 			w.settle()
 			for name, id := range runs {

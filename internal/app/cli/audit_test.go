@@ -20,7 +20,7 @@ spec:
   actions:
     - {action: Approve, target: "16.10", by: ada, at: "2027-01-02T08:00:00Z"}
     - {action: Halt, by: "@bob", reason: '=HYPERLINK("x"); +1', at: "2027-01-04T08:00:00Z"}
-    - {action: Retry, instance: other/db, by: bob, at: "2027-01-05T08:00:00Z"}
+    - {action: Retry, instance: other/db, source: bob, at: "2027-01-05T08:00:00Z"}
 ---
 {apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceRecord, metadata: {namespace: shop, name: postgres.db-0},
  spec: {policy: postgres, instance: {apiVersion: db.example.org/v1, kind: Postgres, name: db-0}},
@@ -30,7 +30,8 @@ spec:
 `
 
 func csvColumn(column int, args ...string) (cells []string) {
-	for _, row := range Must(csv.NewReader(strings.NewReader(output(audited, append([]string{"history", now, "-o", "csv"}, args...)...))).ReadAll())[1:] {
+	out := output(audited, append([]string{"history", now, "-o", "csv"}, args...)...)
+	for _, row := range Must(csv.NewReader(strings.NewReader(out[max(strings.Index(out, "TIME"), 0):])).ReadAll())[1:] {
 		cells = append(cells, row[column])
 	}
 	return cells
@@ -41,7 +42,7 @@ var _ = Describe("The audit trail", func() {
 
 	It("has people's actions once each, in one timeline with the runs", func() {
 		Expect(csvColumn(what)).To(Equal([]string{"retry", "halt", "16.9 → 16.10", "approve 16.10", "halt 17.0"}))
-		Expect(csvColumn(by)).To(Equal([]string{"bob", "'@bob", "schedule", "ada", "Git"}))
+		Expect(csvColumn(by)).To(Equal([]string{"unknown", "'@bob", "schedule", "ada", "Git"}))
 		Expect([]string{csvColumn(allowedBy)[2], csvColumn(snapshots)[2]}).To(Equal([]string{"ada (approve)", "abc"}))
 		Expect(csvColumn(message)[1]).To(Equal(`'=HYPERLINK("x");' +1`))
 	})

@@ -33,6 +33,11 @@ func (a *app) exposureCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			for _, t := range ticks {
+				if t.policy.Advisories() == nil {
+					say(cmd.ErrOrStderr(), "warning: policy %s has no advisories, so its instances are not judged", t.policy.Name)
+				}
+			}
 			if ticks = slices.DeleteFunc(ticks, func(t tickResult) bool { return t.policy.Advisories() == nil }); len(ticks) == 0 {
 				return errors.New("the exposure is unknown, because no policy that was read has advisories; set spec.version.advisories")
 			}
@@ -42,7 +47,15 @@ func (a *app) exposureCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				for _, item := range t.plan.Items {
+					if item.Counted() && a.inNamespace(item.Key()) {
+						all.Judged++
+					}
+				}
 				all.Items, all.Unknown = append(all.Items, found.Items...), append(all.Unknown, found.Unknown...)
+			}
+			if all.Judged == 0 {
+				all.Unknown = append(all.Unknown, view.Doubt{Policy: ticks[0].policy.Name, Why: "no instance was found; check the namespace, the selector and the files"})
 			}
 			if all.Narrow(a.inNamespace); output == "" {
 				printExposure(newScreen(cmd.OutOrStdout()), all)
@@ -149,7 +162,7 @@ func printExposure(out screen, e view.Exposure) {
 	for _, doubt := range e.Unknown {
 		say(out, "%s", out.paint(red, "Unknown: "+describeDoubt(doubt)))
 	}
-	summary := "No instance is exposed."
+	summary := "No instance is exposed, of " + text.Count(e.Judged, "instance") + " judged."
 	if exposed := instancesOf(e, func(x view.Exposed) bool { return x.Until.IsZero() }); len(exposed) > 0 {
 		summary = "Exposed: " + text.Count(len(exposed), "instance") + "."
 	} else if len(e.Unknown) > 0 {

@@ -158,8 +158,22 @@ var _ = Describe("exposure", func() {
 		Entry("for a range that cannot be read", func() string {
 			return feedOf("pg", OSVRecord("BIT-pg-1", "Low", "2026-01-01T00:00:00Z", "introduced=soon"))
 		}, "16.9", "BIT-pg-1 cannot be read"),
+		Entry("for a version that stands for several", func() string {
+			return `list: [{id: X, published: "2026-01-01", affected: [{introduced: "16.2", fixed: "16.10"}]}]`
+		}, "16", "16 stands for several versions"),
 		Entry("for a version that cannot be read", func() string { return critical }, "latest", "shop/db-0: its version cannot be read"),
 	)
+
+	It("needs evidence of the fix", func() {
+		reporting := func(running string) string {
+			return strings.Replace(advised(critical, strings.Replace(on("16.10"), "status: {", "status: {"+running, 1)), "    allow:", "    running: instance.status.version\n    allow:", 1)
+		}
+		Expect(output(reporting(`version: "16.9", `), "exposure", frozen)).To(ContainSubstring("its field has the fix, 16.10, but"))
+		_, err := exposure(reporting(""))
+		Expect(err).To(MatchError(ContainSubstring("the exposure is unknown")))
+		_, err = exposure(reporting(`version: "16.10", `), "-n", "shpo")
+		Expect(err).To(MatchError(ContainSubstring("no instance was found")))
+	})
 
 	DescribeTable("names what is wrong with a policy", func(advisories, fault string) {
 		_, err := run(advised(advisories, instances(1)), "exposure")

@@ -52,6 +52,9 @@ func (a *app) historyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if untimed := slices.DeleteFunc(slices.Clone(timeline), func(e view.Entry) bool { return !e.At().IsZero() }); len(untimed) > 0 && since+until != "" {
+				say(cmd.ErrOrStderr(), "note: this leaves out %s without a readable time; run history without --since and --until to see all", text.Count(len(untimed), "action"))
+			}
 			return printTimeline(cmd.OutOrStdout(), chosen, withActions, slices.DeleteFunc(timeline, func(e view.Entry) bool {
 				return !within(e.At()) || known && (e.Run == nil || !endedAs(*e.Run, wanted))
 			}))

@@ -17,6 +17,8 @@ import (
 // Exposure is who has which known flaw.
 type Exposure struct {
 	Items []Exposed `json:"items"`
+	// Judged counts the instances that were looked at.
+	Judged int `json:"judged,omitempty"`
 	// Unknown says of which policies and instances the list may not be whole.
 	Unknown []Doubt `json:"unknown,omitempty"`
 }

@@ -25,6 +25,9 @@ func Actions(pol v1alpha1.PolicySpec, spec v1alpha1.FleetSpec, requests []v1alph
 		zone = time.UTC
 	}
 	all := slices.Concat(spec.Actions, decisions(pol.Rollout.Decisions, v1alpha1.SourceGit, zone))
+	for i := range spec.Actions {
+		all[i].Source = "" // Anyone could write one there, and it would pass for a name.
+	}
 	// These are in the log already, unless they were written by hand or it has dropped them.
 	unlogged := decisions(spec.Decisions, "", zone)
 	for _, r := range spec.Retry {

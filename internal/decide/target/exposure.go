@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -35,6 +34,8 @@ type Exposures struct {
 	now       time.Time
 	all       []*advisory.Advisory
 	byVersion map[string][]Exposure
+	// floating says, by version, why it is too short to tell.
+	floating map[string]string
 }
 
 // NewExposures reads the policy's advisories, and those of the feed that the fleet has stored.
@@ -42,7 +43,7 @@ func NewExposures(p *plan.Plan, pol *policy.Version) *Exposures {
 	if pol == nil || pol.Advisories == nil {
 		return nil
 	}
-	e := &Exposures{policy: pol, now: p.Now, all: slices.Clone(pol.Advisories.Listed), byVersion: map[string][]Exposure{}}
+	e := &Exposures{policy: pol, now: p.Now, all: slices.Clone(pol.Advisories.Listed), byVersion: map[string][]Exposure{}, floating: map[string]string{}}
 	if pol.Advisories.Feed == nil {
 		return e
 	}
@@ -127,11 +128,11 @@ func (e *Exposures) Affects(id, name string) bool {
 	return slices.ContainsFunc(e.OfVersion(name), func(x Exposure) bool { return x.ID == id })
 }
 
-// VersionOf is the version by which an instance is judged: the one that it reports, if that is as exact as its field.
+// VersionOf is the version by which an instance is judged: the one that it reports, unless its field says the same more exactly.
 func (e *Exposures) VersionOf(item *plan.Item) string {
 	asked, _ := e.policy.Pattern.Parse(item.Version())
 	running, err := e.policy.Pattern.ParseTyped(item.Facts.Running.Value)
-	if err == nil && strings.Count(running.Numbers(), ".") >= strings.Count(asked.Numbers(), ".") && running.Numbers() != asked.Numbers() {
+	if err == nil && (!version.Fits(running, asked) || len(running.Numbers()) > len(asked.Numbers())) {
 		return item.Facts.Running.Value
 	}
 	return item.Version()
@@ -143,11 +144,15 @@ func (e *Exposures) Of(item *plan.Item) []Exposure {
 		return nil
 	}
 	found := e.OfVersion(e.VersionOf(item))
+	var unverified v1alpha1.Values
 	if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunUpgrade {
-		for _, before := range e.OfVersion(run.From.Version) {
-			if !slices.ContainsFunc(found, func(x Exposure) bool { return x.ID == before.ID }) {
-				found = append(slices.Clip(found), before)
-			}
+		unverified = run.From
+	} else if failed := item.Record.Failed; failed != nil && item.Status.Failure != nil && !item.HookFailed() {
+		unverified = failed.Old
+	}
+	for _, before := range e.OfVersion(unverified.Version) {
+		if !slices.ContainsFunc(found, func(x Exposure) bool { return x.ID == before.ID }) {
+			found = append(slices.Clip(found), before)
 		}
 	}
 	return found
@@ -155,10 +160,20 @@ func (e *Exposures) Of(item *plan.Item) []Exposure {
 
 // Unreadable says why an instance's version tells nothing, or nothing if it does.
 func (e *Exposures) Unreadable(item *plan.Item) string {
-	if _, err := e.policy.Pattern.ParseTyped(e.VersionOf(item)); err != nil {
+	v, err := e.policy.Pattern.ParseTyped(e.VersionOf(item))
+	if err != nil {
 		return cmp.Or(item.Facts.Version.Fault, "its version cannot be read: "+err.Error())
 	}
-	return ""
+	if _, err := e.policy.Pattern.ParseTyped(item.Facts.Running.Value); err != nil && e.policy.Running != nil {
+		return cmp.Or(item.Facts.Running.Fault, "the version that it reports cannot be read: "+err.Error())
+	}
+	if _, known := e.floating[v.String()]; !known {
+		e.floating[v.String()] = ""
+		if at := slices.IndexFunc(e.all, func(a *advisory.Advisory) bool { return a.BeginsWithin(v) }); at >= 0 {
+			e.floating[v.String()] = v.String() + " stands for several versions, and only some have " + e.all[at].Name() + "; set spec.version.running of the policy"
+		}
+	}
+	return e.floating[v.String()]
 }
 
 // FixedBy lists the instance's advisories with a deadline that a target does not have, the most pressing first.
@@ -194,35 +209,21 @@ func (e *Exposures) mark(item *plan.Item) {
 	}
 	left := e.OfVersion(e.VersionOf(item))
 	if len(left) > 0 && (item.NoTarget == nil || item.NoTarget.Rule().Phase == v1alpha1.PhaseUpToDate) && item.Status.Version.Target == "" {
-		item.NoTarget = exposed(e.VersionOf(item), left)
+		item.NoTarget = e.exposed(item, left)
 	}
 }
 
-func exposed(name string, left []Exposure) *plan.Hold {
+func (e *Exposures) exposed(item *plan.Item, left []Exposure) *plan.Hold {
 	what, cure := fmt.Sprintf("%s (%s)", left[0].Name(), left[0].Severity), "no fix is known"
-	if left[0].FixedIn != "" {
+	if !e.Affects(left[0].ID, item.Version()) {
+		cure = "its field has the fix, " + item.Version() + ", but the service does not report that yet"
+	} else if left[0].FixedIn != "" {
 		cure = "it is fixed in " + left[0].FixedIn + ", which the source or the policy does not offer to this instance"
 	}
 	if len(left) > 1 {
 		cure += "; the version has " + text.Count(len(left)-1, "more flaw")
 	}
-	return finding(v1alpha1.ReasonExposed, "%s is exposed to %s; %s", name, what, cure)
-}
-
-// ripeFor is ripe for one instance. Where expedite skips MinimumAge, a fix is ripe at once, unless an older version fixes as much.
-func (t *Versions) ripeFor(item *plan.Item, name string) time.Time {
-	ripe := t.ripe(name)
-	if t.Exposures() == nil || !t.now.Before(ripe) || !slices.Contains(t.policy.Advisories.Skip, v1alpha1.GateMinimumAge) {
-		return ripe
-	}
-	fixed, from := t.Exposures().FixedBy(item, name), t.parse(item.Version()).Version
-	if len(fixed) == 0 || slices.ContainsFunc(t.policy.Rules.Upgrades(from, t.offered), func(older version.Version) bool {
-		return !t.now.Before(t.ripe(older.String())) && !slices.ContainsFunc(fixed, func(x Exposure) bool { return t.Exposures().Affects(x.ID, older.String()) }) &&
-			cmp.Or(t.refusesForInstance(item, older), t.offPath(item, older), t.undesired(item, older)) == "" && !t.capped(from, older)
-	}) {
-		return ripe
-	}
-	return time.Time{}
+	return finding(v1alpha1.ReasonExposed, "%s is exposed to %s; %s", e.VersionOf(item), what, cure)
 }
 
 // Exposures is nil where the policy has no advisories.

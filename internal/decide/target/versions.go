@@ -126,7 +126,7 @@ func (t *Versions) choose(item *plan.Item) Choice {
 			finding(v1alpha1.ReasonNoMatchingVersion, "the source lists no version with the variant and the number of parts of %s", current))}
 	}
 	upgrades := slices.DeleteFunc(rules.Upgrades(from.Version, t.offered), func(v version.Version) bool {
-		return cmp.Or(t.refusesForInstance(item, v), t.offPath(item, v)) != ""
+		return cmp.Or(t.refusesForInstance(item, v), t.offPath(item, v), t.bringsIn(item, v)) != ""
 	})
 	var unreachable *plan.Hold
 	if t.policy.Desired != nil {
@@ -141,7 +141,7 @@ func (t *Versions) choose(item *plan.Item) Choice {
 	}
 	choice := sift(candidates, func(s string) bool { return t.capped(from.Version, t.parse(s).Version) },
 		func(s string) time.Time { return t.ripeFor(item, s) }, t.now, "version")
-	if len(choice.Upgrades) > 0 && item.Facts.Digest != "" {
+	if choice.Upgrades = t.preferFixes(item, choice.Upgrades); len(choice.Upgrades) > 0 && item.Facts.Digest != "" {
 		if why := t.lacksDigest(choice.Upgrades[0]); why != "" {
 			return Choice{Fault: finding(v1alpha1.ReasonDigestUnknown, "%s is available, but %s", choice.Upgrades[0], why)}
 		}
@@ -227,6 +227,8 @@ func (t *Versions) Refuses(item *plan.Item, target string, terms Terms) string {
 		return unfit
 	case terms.Scheduled && t.undesired(item, to.Version) != "":
 		return t.undesired(item, to.Version)
+	case terms.Scheduled && t.bringsIn(item, to.Version) != "":
+		return t.bringsIn(item, to.Version)
 	case !terms.Uncapped && t.capped(from.Version, to.Version):
 		return "it is above spec.version.upTo"
 	case !terms.AnyAge && t.now.Before(t.ripeFor(item, target)):

@@ -129,6 +129,14 @@ func (a *Advisory) Affects(v version.Version) (affected bool, fixedIn string) {
 	return true, fix.String()
 }
 
+// BeginsWithin is true of a short version, such as 16, that is not affected as 16.0 but is as some later 16.x.
+func (a *Advisory) BeginsWithin(v version.Version) bool {
+	affected, _ := a.Affects(v)
+	return !affected && slices.ContainsFunc(a.ranges, func(r span) bool {
+		return r.introduced != nil && v.Spans(*r.introduced) && version.CompareToBound(v, *r.introduced) < 0
+	})
+}
+
 func (r span) has(v version.Version) bool {
 	below := func(bound *version.Version) bool { return bound == nil || version.CompareToBound(v, *bound) < 0 }
 	return (r.introduced == nil || !below(r.introduced)) && below(r.fixed) && below(r.limit) &&
