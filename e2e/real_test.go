@@ -45,9 +45,15 @@ type realTenant struct {
 // addReal creates an instance with a real server that has data. It skips the spec where that cannot be installed.
 func (s *scene) addReal(kind demoservice.Kind, name, version string) realTenant {
 	GinkgoHelper()
-	ctx := context.Background()
+	return s.addRealInstance(demoservice.Instance{Kind: kind, Name: name, Version: version})
+}
+
+func (s *scene) addRealInstance(instance demoservice.Instance) realTenant {
+	GinkgoHelper()
+	ctx, name := context.Background(), instance.Name
 	tool("", env.InstallDatabases(ctx))
-	s.add(demoservice.Instance{Kind: kind, Name: name, Version: version, Real: true})
+	instance.Real = true
+	s.add(instance)
 	DeferCleanup(func(ctx SpecContext) { Expect(env.Client.Delete(ctx, s.live(name))).To(Succeed()) })
 	server := env.Databases.Server(s.namespace(name))
 	return realTenant{Server: server, scene: s, name: name, written: Must(server.Fill(ctx, 1000))}

@@ -50,7 +50,7 @@ spec:
 ---
 {apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceRecord, metadata: {namespace: team-%[1]d, name: redis.cache-%[2]d},
  spec: {policy: redis, instance: {apiVersion: db.example.org/v1, kind: Redis, name: cache-%[2]d}},
- status: {history: [{kind: Upgrade, from: {version: 7.2.8}, to: {version: %[3]s}, outcome: Succeeded, startedAt: "2026-12-01T21:00:00Z", finishedAt: "2026-12-01T21:09:00Z",
+ status: {lastRestored: {at: "2026-11-30T10:00:00Z", backup: drill}, history: [{kind: Upgrade, from: {version: 7.2.8}, to: {version: %[3]s}, outcome: Succeeded, startedAt: "2026-12-01T21:00:00Z", finishedAt: "2026-12-01T21:09:00Z",
   phases: [{phase: BackingUp, at: "2026-12-01T21:00:00Z"}, {phase: Applying, at: "2026-12-01T21:05:00Z"}, {phase: Verifying, at: "2026-12-01T21:06:00Z"}]}]}}
 `, i%50, i, version, annotations)
 	}
@@ -106,7 +106,7 @@ var _ = Describe("The report in a browser", Label("observe"), func() {
 		Expect(of("#instances-count")).To(Equal("200"))
 		Expect(chromedp.Do(tab, chromedp.SendKeys("#search", "SUSPENDED"))).To(Succeed())
 		Expect([]string{of("#instances-count"), of("#past-count"), of("#ends")}).To(Equal([]string{"1", "1", "0 runs"}))
-		Expect(of("#instances tbody")).To(And(ContainSubstring("team-7/cache-7"), ContainSubstring(hostile), ContainSubstring("waits for a person")))
+		Expect(of("#instances tbody")).To(And(ContainSubstring("team-7/cache-7"), ContainSubstring(hostile), ContainSubstring("waits for a person"), ContainSubstring("30 November 2026")))
 		Expect([]string{count("img"), text("document.title"), text(`performance.getEntriesByType("resource").length`)}).To(Equal([]string{"0", "Maintenance report", "0"}))
 	})
 })

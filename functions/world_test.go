@@ -57,6 +57,8 @@ type world struct {
 	frozen map[string]bool
 	// k8up plays K8up for one unfinished Backup or Restore.
 	k8up func(*cluster.Object)
+	// others plays more controllers, if it is set.
+	others func()
 	// written counts the writes by kind.
 	written map[string]int
 	metrics *metrics.Fleets
@@ -222,6 +224,9 @@ func (w *world) snapshot(namespace, path string, at time.Time) {
 
 // react lets the other controllers catch up.
 func (w *world) react() {
+	if w.others != nil {
+		w.others()
+	}
 	for _, o := range w.list(redis) {
 		w.reconcile(o)
 	}

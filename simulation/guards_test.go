@@ -79,4 +79,8 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 		"case r.end != nil && d.run.WrittenAt != nil && d.run.NeedsFinally &&"),
 	Entry("the end of a run whose Before hook has failed", "internal/decide/run/hook_stages.go", "case over && d.failedHook(policy.Before) != nil:", "case false:"),
 	Entry("the memory of a hook that has vanished", "internal/decide/run/hook.go", "d.ensure(spec, &current.Seen);", "d.ensure(spec, new(false));"),
+	Entry("the rehearsal before a write", "internal/decide/rollout/checks.go", "{gate: v1alpha1.GateRehearsal, test: lacksRehearsal, beforeWrite: true},", ""),
+	Entry("the proof that a copy has the data", "internal/decide/run/rehearsal_copy.go", "ready := restored && ", "ready := (restored || true) && "),
+	Entry("the owner of a copy", "internal/decide/run/rehearsal_copy.go", "o.SetOwnerReferences(ownerOf(timer))", "_ = timer"),
+	Entry("the budget of the copies", "internal/decide/rollout/rehearsal_slots.go", "rules.MaxConcurrent - len(exist))", "rules.MaxConcurrent)"),
 )

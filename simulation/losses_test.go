@@ -209,7 +209,9 @@ func (w *world) recreateAll(withStatus bool) {
 				w.truth.Delete(old)
 				continue
 			}
-			w.delete(old)
+			if w.delete(old); isRehearsal(old) {
+				continue // Its label keeps it out of the backup.
+			}
 			restored := old.DeepCopy()
 			restored.SetUID("")
 			restored.SetOwnerReferences(nil)

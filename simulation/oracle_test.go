@@ -67,6 +67,8 @@ type oracle struct {
 	setBack time.Duration
 	// hookedRuns are keyed by the id of the run.
 	hookedRuns map[string]*hookedRun
+	// rehearsals has the last time at which a copy of an instance was Ready on a version.
+	rehearsals map[target]time.Time
 	// reached counts what has happened, to show that the seeds get everywhere.
 	reached map[string]int
 
@@ -80,7 +82,7 @@ func newOracle() oracle {
 		blocked: map[target]failure{}, halted: map[target]failure{}, withdraws: map[string]string{}, listed: map[string]bool{},
 		replaced: map[string]string{}, ended: map[string]bool{}, inconclusive: map[string]bool{}, forged: map[types.UID]bool{}, edited: map[types.UID]bool{},
 		lostRaces: map[string]int{}, lostCalmRaces: map[string]int{},
-		skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, reached: map[string]int{}, hookedRuns: map[string]*hookedRun{},
+		skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, reached: map[string]int{}, hookedRuns: map[string]*hookedRun{}, rehearsals: map[target]time.Time{},
 		lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
 	}
 }
@@ -102,6 +104,10 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 			if cluster.TypeOf(write) == redis {
 				w.checkTurn(op, write)
 			}
+			return
+		}
+		if isRehearsal(write) {
+			w.checkRehearsalWrite(write)
 			return
 		}
 		switch cluster.TypeOf(write) {

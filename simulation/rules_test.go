@@ -99,7 +99,10 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 	if r.naive {
 		spec.Verify.Outage.Enabled = new(false)
 	}
-	if r.backup {
+	if s.rehearsed {
+		spec.Rehearsal = rehearsalPolicy()
+	}
+	if r.backup || s.rehearsed {
 		spec.Backup = backupPolicy(s)
 	}
 	return spec

@@ -46,14 +46,14 @@ func reachedRestore(s shape) string  { return "a finished " + s.name }
 
 // milestones are what the default seeds must reach. Without them, a check could pass only because nothing leads to it.
 func milestones() []string {
-	all := []string{reachedUnguarded, reachedResumed, reachedInconclusive, reachedSatOut, reachedPrimary, reachedFinally, reachedTurns}
+	all := []string{reachedUnguarded, reachedResumed, reachedInconclusive, reachedSatOut, reachedPrimary, reachedFinally, reachedTurns, reachedRehearsed}
 	for _, outcome := range plan.Outcomes {
 		all = append(all, string(outcome))
 	}
 	for _, s := range slices.Compact(slices.Clone(shapes)) {
 		if s.restores() {
 			all = append(all, reachedRestore(s))
-		} else if !s.twoPolicies {
+		} else if !s.twoPolicies && !s.rehearsed {
 			all = append(all, reachedRollback(s))
 		}
 	}
@@ -135,7 +135,7 @@ func (w *world) calmDown() {
 	w.decide(func(spec *v1alpha1.FleetSpec) { spec.Halt = nil })
 }
 
-// converge lets ticks alone finish the job. Only a lost status, a failed restore and a failed hook need a person.
+// converge lets ticks alone finish the job. Only a lost status, a failed restore, hook or rehearsal need a person.
 func (w *world) converge() {
 	var unfinished string
 	var failedTicks int
@@ -146,6 +146,9 @@ func (w *world) converge() {
 		}
 		if w.inPlace {
 			w.clearFailedRestores()
+		}
+		if w.rehearsed {
+			w.clearFailedRehearsals()
 		}
 		if w.hooked {
 			w.clearFailedHooks()
@@ -182,7 +185,7 @@ func (w *world) converge() {
 				return
 			}
 		}
-		if w.pass(30 * time.Second); quiet && len(w.fleet().Status.Slots) == 0 && !w.addonHasSlots() {
+		if w.pass(30 * time.Second); quiet && len(w.fleet().Status.Slots)+len(w.fleet().Status.Rehearsals) == 0 && !w.addonHasSlots() {
 			w.pass(20 * time.Minute)
 		} else if quiet {
 			w.pass(time.Minute)
@@ -206,6 +209,9 @@ func (w *world) unfinished() string {
 			return fmt.Sprintf("%s is on %s, %s %s: %s", name, w.versionOf(versioned), s.Phase, s.Reason, s.Message)
 		}
 	}
+	if slots := w.fleet().Status.Rehearsals; len(slots) > 0 {
+		return fmt.Sprintf("rehearsals are left: %v", slots)
+	}
 	if slots := w.fleet().Status.Slots; len(slots) > 0 {
 		return fmt.Sprintf("slots are left: %v", slots)
 	}
@@ -223,7 +229,13 @@ func play(seed uint64) (w *world, broken violation) {
 		}
 	}()
 	w = newWorld(seed)
-	w.storm()
+	// A rehearsal takes many ticks, so its seeds get more time. Some end with the function stopped for good.
+	if w.storm(); w.rehearsed {
+		if w.storm(); w.chance(30) {
+			w.checkCopiesGo()
+			return w, ""
+		}
+	}
 	w.calmDown()
 	w.converge()
 	w.checkFinallyHooks()

@@ -123,6 +123,9 @@ func (w *world) controllers() {
 	if w.runBackups(); w.hooked {
 		w.runJobs()
 	}
+	if w.rehearsed {
+		w.runCopies()
+	}
 	if w.restores() {
 		w.runRestores()
 	}

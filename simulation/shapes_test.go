@@ -41,6 +41,8 @@ type shape struct {
 	paired bool
 	// hooked runs a Job before, after and at the end of each run.
 	hooked bool
+	// rehearsed tries each upgrade on a copy first.
+	rehearsed bool
 	// twoPolicies has a second policy for another field. The oracle then checks promise 15 and convergence, and no more.
 	twoPolicies bool
 }
@@ -57,6 +59,7 @@ var shapes = slices.Concat(
 	[]shape{{name: "restore beside", beside: true}},
 	slices.Repeat([]shape{{name: "pairs", paired: true}}, 2),
 	slices.Repeat([]shape{{name: "hooks", hooked: true}}, 2),
+	slices.Repeat([]shape{{name: "rehearsals", rehearsed: true}}, 2),
 	[]shape{{name: "two policies", twoPolicies: true}},
 )
 
@@ -133,7 +136,7 @@ func (s shape) cachedKinds() []v1alpha1.TypeRef {
 		kinds = append(kinds, k8upSnapshot, k8upRestore)
 	case s.beside:
 		kinds = append(kinds, customRestore)
-	case s.hooked:
+	case s.hooked, s.rehearsed:
 		kinds = append(kinds, cluster.Job)
 	}
 	return kinds

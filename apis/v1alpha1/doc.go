@@ -49,6 +49,8 @@ const (
 	LabelInFlight = Group + "/in-flight"
 	// LabelInstanceUID ties a backup, a restore or a Job to its instance.
 	LabelInstanceUID = Group + "/instance-uid"
+	// LabelRehearsal marks the copy of a rehearsal, which no policy selects. It names the policy that made it.
+	LabelRehearsal = Group + "/rehearsal"
 )
 
 // AnnotationInstance is "namespace/name" of the instance that an object was made for.

@@ -106,6 +106,10 @@ type FleetStatus struct {
 	// +optional
 	Slots []Slot `json:"slots,omitempty"`
 
+	// Rehearsals are the grants of copies. A rehearsal starts only on one that is stored here.
+	// +optional
+	Rehearsals []RehearsalSlot `json:"rehearsals,omitempty"`
+
 	// Versions are those of the source in the variants that the instances run, the highest first.
 	// Some of other variants are there too, to show what the instances pass over.
 	// +optional

@@ -106,6 +106,10 @@ type PolicySpec struct {
 	// +listMapKey=name
 	Hooks []Hook `json:"hooks,omitempty"`
 
+	// Rehearsal tries each upgrade on a restored copy of the instance first.
+	// +optional
+	Rehearsal *RehearsalPolicy `json:"rehearsal,omitempty"`
+
 	// Metrics are queries whose answers the checks can read.
 	// +optional
 	Metrics *MetricsPolicy `json:"metrics,omitempty"`

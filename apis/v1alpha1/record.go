@@ -156,6 +156,15 @@ type RecordStatus struct {
 	// LastBackup is the newest backup that was proven.
 	LastBackup *Backup `json:"lastBackup,omitempty"`
 
+	// LastRestored is the last time that a backup of the instance was restored with success, by a rehearsal or a restore.
+	LastRestored *Restored `json:"lastRestored,omitempty"`
+
+	// Rehearsal is the one in progress, and Rehearsed has the last result for up to 5 targets, the newest first.
+	Rehearsal *Rehearsal      `json:"rehearsal,omitempty"`
+	Rehearsed []PastRehearsal `json:"rehearsed,omitempty"`
+	// LastRehearsal is the last grant of a rehearsal that the instance took up or gave back.
+	LastRehearsal string `json:"lastRehearsal,omitempty"`
+
 	// Request is the state of the tenant's target-version and target-time.
 	Request *UpgradeRequest `json:"request,omitempty"`
 

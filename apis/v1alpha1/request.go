@@ -6,7 +6,7 @@ import (
 )
 
 // A RequestSpec is what a one-off Operation asks for: one of a hotfix, a
-// rollback, a restore, or the cancellation of the request of that name.
+// rollback, a restore, a rehearsal, or the cancellation of the request of that name.
 type RequestSpec struct {
 	// Name identifies the request. Storing the same one twice does nothing.
 	Name string `json:"name"`
@@ -37,7 +37,7 @@ type RequestSpec struct {
 	// +optional
 	Concurrency *intstr.IntOrString `json:"concurrency,omitempty"`
 
-	// Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension, Spread, Preflight, Hooks.
+	// Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension, Spread, Preflight, Hooks, Rehearsal.
 	// A hotfix that names failed instances may also skip Halt.
 	// +optional
 	Skip []Gate `json:"skip,omitempty"`
@@ -48,6 +48,8 @@ type RequestSpec struct {
 	Rollback *RollbackRequest `json:"rollback,omitempty"`
 	// +optional
 	Restore *RestoreRequest `json:"restore,omitempty"`
+	// +optional
+	Rehearse *RehearseRequest `json:"rehearse,omitempty"`
 	// +optional
 	Cancel bool `json:"cancel,omitempty"`
 }

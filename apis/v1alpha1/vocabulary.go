@@ -72,6 +72,8 @@ const (
 	ReasonOutage          Reason = "Outage"
 	ReasonMetricsUnknown  Reason = "MetricsUnknown"
 	ReasonPreflightFailed Reason = "PreflightFailed"
+	ReasonRehearsing      Reason = "Rehearsing"
+	ReasonRehearsalFailed Reason = "RehearsalFailed"
 	ReasonGroupBusy       Reason = "GroupBusy"
 	ReasonEarlierInGroup  Reason = "EarlierInGroup"
 	ReasonInstanceBusy    Reason = "InstanceBusy"
@@ -172,6 +174,7 @@ const (
 	GateSpread           Gate = "Spread"
 	GatePreflight        Gate = "Preflight"
 	GateHooks            Gate = "Hooks"
+	GateRehearsal        Gate = "Rehearsal"
 )
 
 // GateHalt holds blocked and halted targets. A hotfix may skip it only for failed instances that it names.

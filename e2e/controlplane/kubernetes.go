@@ -138,7 +138,7 @@ func (cp *ControlPlane) startControllerManagers(ctx context.Context, path string
 			"--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=1000",
 		}}
 	}
-	collector := manager("garbage-collector", "garbagecollector,resourcequota")
+	collector := manager("garbage-collector", "garbagecollector,resourcequota,ttl-after-finished")
 	if err := errors.Join(cp.serve(ctx, manager("controller-manager", "namespace,clusterrole-aggregation")), cp.serve(ctx, collector)); err != nil {
 		return err
 	}

@@ -44,8 +44,11 @@ type driver interface {
 // A client is what it takes to reach a server.
 type client struct{ bin, port string }
 
-// A Host runs at most one server for each namespace, until the control plane stops.
+// A Host runs one server for each namespace, and any copies of it, until the control plane stops.
 type Host struct {
+	// ReadDump gets the dump in a namespace's snapshot. The stand-in for K8up sets it.
+	ReadDump func(ctx context.Context, namespace, snapshot string) (string, error)
+
 	cp *controlplane.ControlPlane
 
 	mu      sync.Mutex
@@ -95,6 +98,9 @@ func (h *Host) Programs(image string) (string, error) {
 	return "", fmt.Errorf("%s is not installed", image)
 }
 
+// CopyKey stands in for the namespace of a server that is restored beside another.
+func CopyKey(namespace, instance string) string { return namespace + "." + instance }
+
 // Server returns the server of a namespace, or nil if it has none.
 func (h *Host) Server(namespace string) *Server {
 	h.mu.Lock()
@@ -120,7 +126,7 @@ func (h *Host) Create(ctx context.Context, namespace string, engine Engine) (*Se
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Engine: engine, Volume: volume, Port: port, host: h, namespace: namespace, driver: drivers[engine]}
+	s := &Server{Engine: engine, Volume: volume, Port: port, host: h, namespace: namespace, driver: drivers[engine], refused: map[string]error{}}
 	h.servers[namespace] = s
 	h.cp.OnStop(func() error { s.Remove(); return nil })
 	return s, nil

@@ -35,6 +35,17 @@ func (postgres) upgrade(oldBin, oldVolume, bin, volume string) controlplane.Comm
 	}
 }
 
+// failedCheck is the line in which pg_upgrade names the check that has failed.
+var failedCheck = regexp.MustCompile(`(?m)^(Checking .*?) +fatal$`)
+
+// upgradeComplaint leaves out the checks that have passed.
+func upgradeComplaint(log string) string {
+	if match := failedCheck.FindStringSubmatch(log); match != nil {
+		return "pg_upgrade: " + match[1] + ": fatal"
+	}
+	return log
+}
+
 func (postgres) serve(bin, volume, port string) controlplane.Command {
 	args := []string{"-D", volume, "-p", port}
 	for _, setting := range []string{

@@ -37,6 +37,12 @@ type Server struct {
 	// flags are added to the server's own, and pause is how long it stays away when it changes its version.
 	flags []string
 	pause time.Duration
+	// refused has the programs whose pg_upgrade has failed, which is not tried again.
+	refused map[string]error
+	damaged bool
+	restore sync.Once
+	// errRestore is why the one restore has failed.
+	errRestore error
 }
 
 // Run makes this version serve the volume, after a clean stop of any other, and returns the version that the
@@ -55,8 +61,11 @@ func (s *Server) Run(ctx context.Context, version string) (string, error) {
 		s.stop()
 		time.Sleep(s.pause)
 		major, _, _ := strings.Cut(version, ".")
-		if s.upgrades && major != s.major {
-			if err := s.upgradeData(ctx, bin); err != nil {
+		if s.upgrades && s.initialized && major != s.major {
+			if s.refused[bin] == nil {
+				s.refused[bin] = s.upgradeData(ctx, bin)
+			}
+			if err := s.refused[bin]; err != nil {
 				return "", err
 			}
 		}
@@ -126,7 +135,7 @@ func (s *Server) upgradeData(ctx context.Context, bin string) error {
 	initialize, _ := postgres{}.initialize(bin, volume)
 	for _, command := range []controlplane.Command{initialize, postgres{}.upgrade(s.bin, s.Volume, bin, volume)} {
 		if err := s.runToEnd(ctx, sockets, command); err != nil {
-			return fmt.Errorf("cannot upgrade the data: %w", err)
+			return errors.New("cannot upgrade the data: " + upgradeComplaint(err.Error()))
 		}
 	}
 	s.Volume = volume
@@ -211,5 +220,29 @@ func (s *Server) DumpCommand() []string {
 	if s.Engine != PostgreSQL {
 		return nil
 	}
-	return postgres{}.dump(s.client())
+	dump := postgres{}.dump(s.client())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.damaged {
+		return append([]string{"sh", "-c", `"$@" | sed '0,/^row:.*\t/s/\t/ /'`, "sh"}, dump...)
+	}
+	return dump
+}
+
+// DamageDumps spoils one row in each backup of a PostgreSQL server, without an error.
+func (s *Server) DamageDumps() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.damaged = true
+}
+
+// Restore loads the dump in a namespace's snapshot into a PostgreSQL server that runs. It does so once, and then repeats its result.
+func (s *Server) Restore(ctx context.Context, namespace, snapshot string) error {
+	s.restore.Do(func() {
+		load := postgres{}.query(s.client(), "--quiet", "--file=-")
+		if load.Stdin, s.errRestore = s.host.ReadDump(ctx, namespace, snapshot); s.errRestore == nil {
+			_, s.errRestore = load.Output(ctx)
+		}
+	})
+	return s.errRestore
 }

@@ -49,10 +49,11 @@ func compose(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error 
 	if claim := xr.Spec.ClaimRef; claim != nil {
 		want.Instance = instanceName{claim.Namespace, claim.Name}
 	}
-	replicas := xr.Spec.Replicas
+	replicas, restoredFrom := xr.Spec.Replicas, xr.Spec.RestoreFrom
 	if xr.Spec.Real {
 		want.Engine, want.Stopped = Kind(xr.Kind).Engine(), xr.Spec.Replicas == 0
-		replicas = observed.Status.Replicas
+		want.RestoreFrom, want.PgUpgrade = xr.Spec.RestoreFrom, xr.Spec.PgUpgrade
+		replicas, restoredFrom = observed.Status.Replicas, observed.Status.RestoredFrom
 		passOnHealth(rsp, observed)
 	}
 	gvk := serverGVK
@@ -72,6 +73,9 @@ func compose(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error 
 		return err
 	}
 	reported := map[string]any{"instanceNamespace": cmp.Or(want.Instance.Namespace, metav1.NamespaceDefault), "replicas": replicas}
+	if restoredFrom != "" {
+		reported["restoredFrom"] = restoredFrom
+	}
 	if observed.Status.Version != "" {
 		reported["version"] = observed.Status.Version
 	}

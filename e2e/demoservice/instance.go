@@ -56,6 +56,8 @@ type Instance struct {
 	Replicas            *int64 // Unset, 1.
 	// Real runs a real server, in one of the versions that package database has. It needs a namespace to itself.
 	Real bool
+	// PgUpgrade has a real PostgreSQL server run pg_upgrade for a new major version.
+	PgUpgrade bool
 
 	UpdatePolicy     string // Unset, Manual.
 	Composition      string // Unset, the kind's default.
@@ -82,6 +84,9 @@ func (i Instance) Object() *unstructured.Unstructured {
 	}
 	if i.Real {
 		spec["real"] = true
+	}
+	if i.PgUpgrade {
+		spec["pgUpgrade"] = true
 	}
 	machinery["compositionUpdatePolicy"] = cmp.Or(i.UpdatePolicy, "Manual")
 	for field, name := range map[string]string{"compositionRef": i.Composition, "compositionRevisionRef": i.Revision} {
@@ -169,11 +174,13 @@ type instanceState struct {
 	metav1.ObjectMeta `json:"metadata"`
 
 	Spec struct {
-		Real     bool                    `json:"real"`
-		Version  string                  `json:"version"`
-		Applied  string                  `json:"appliedVersion"`
-		Replicas int64                   `json:"replicas"`
-		ClaimRef *corev1.ObjectReference `json:"claimRef"`
+		Real        bool                    `json:"real"`
+		Version     string                  `json:"version"`
+		Applied     string                  `json:"appliedVersion"`
+		Replicas    int64                   `json:"replicas"`
+		RestoreFrom string                  `json:"restoreFrom"`
+		PgUpgrade   bool                    `json:"pgUpgrade"`
+		ClaimRef    *corev1.ObjectReference `json:"claimRef"`
 	} `json:"spec"`
 	Status status `json:"status"`
 }

@@ -17,5 +17,14 @@ const (
 
 	// PostgreSQLSmokeTest, for verify.smokeTest, reads the tenant's table.
 	PostgreSQLSmokeTest = `{spec: {backoffLimit: 0, template: {spec: {containers: [{name: smoke, image: "postgres:${target.version}",
+        env: [{name: DB_INSTANCE, value: "${instance.metadata.name}"}],
         command: [sh, -c, "psql -XAt -h $DB_SERVICE_HOST -p $DB_SERVICE_PORT -U postgres -c 'SELECT count(*) FROM data'"]}]}}}}`
+
+	// Rehearsal has the fields of rehearsal that make a copy, without their braces.
+	Rehearsal = `copy: {spec: {version: "${current.version}", restoreFrom: "${backup.snapshots[0].id}",
+        real: "${instance.spec.?real}", pgUpgrade: "${instance.spec.?pgUpgrade}"}},
+        restored: "resource.?status.?restoredFrom.orValue('') == backup.snapshots[0].id"`
+
+	// TableOfPrivileges gives a PostgreSQL 15 a column of the type aclitem, which pg_upgrade cannot take to 16.
+	TableOfPrivileges = "CREATE TABLE privileges AS SELECT relname, relacl FROM pg_class"
 )

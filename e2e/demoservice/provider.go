@@ -48,6 +48,9 @@ type serverSpec struct {
 	// Engine is empty for a simulated server.
 	Engine  database.Engine `json:"engine,omitempty"`
 	Stopped bool            `json:"stopped,omitempty"`
+	// RestoreFrom is the snapshot that a new PostgreSQL server loads.
+	RestoreFrom string `json:"restoreFrom,omitempty"`
+	PgUpgrade   bool   `json:"pgUpgrade,omitempty"`
 }
 
 type instanceName struct {
@@ -62,9 +65,10 @@ type release struct {
 }
 
 type status struct {
-	Version    string             `json:"version,omitempty"`
-	Replicas   int64              `json:"replicas,omitempty"`
-	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	Version      string             `json:"version,omitempty"`
+	Replicas     int64              `json:"replicas,omitempty"`
+	RestoredFrom string             `json:"restoredFrom,omitempty"`
+	Conditions   []metav1.Condition `json:"conditions,omitempty"`
 }
 
 // provider runs the real servers and plays the simulated ones. Its reconciler takes a request with no namespace for a ClusterServer.

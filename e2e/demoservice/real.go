@@ -17,7 +17,7 @@ const probePeriod = 3 * time.Second
 
 // run makes a real server match its spec, and returns what the server itself says.
 func (p *provider) run(ctx context.Context, s server) status {
-	next := status{Version: s.Status.Version, Replicas: 1, Conditions: slices.Clone(s.Status.Conditions)}
+	next := status{Version: s.Status.Version, Replicas: 1, RestoredFrom: s.Status.RestoredFrom, Conditions: slices.Clone(s.Status.Conditions)}
 	ready := metav1.Condition{Type: conditionReady, Status: metav1.ConditionFalse, ObservedGeneration: s.Generation}
 	switch process, err := p.realServer(ctx, s); {
 	case err != nil:
@@ -28,8 +28,10 @@ func (p *provider) run(ctx context.Context, s server) status {
 	default:
 		if version, err := process.Run(ctx, s.Spec.Version); err != nil {
 			ready.Reason, ready.Message = "Unavailable", err.Error()
+		} else if err := restore(ctx, process, s.Spec); err != nil {
+			ready.Reason, ready.Message = "RestoreFailed", err.Error()
 		} else {
-			ready.Status, ready.Reason, next.Version = metav1.ConditionTrue, "Available", version
+			ready.Status, ready.Reason, next.Version, next.RestoredFrom = metav1.ConditionTrue, "Available", version, s.Spec.RestoreFrom
 		}
 	}
 	meta.SetStatusCondition(&next.Conditions, ready)
@@ -39,12 +41,25 @@ func (p *provider) run(ctx context.Context, s server) status {
 	return next
 }
 
+func restore(ctx context.Context, process *database.Server, spec serverSpec) error {
+	if spec.RestoreFrom == "" {
+		return nil
+	}
+	return process.Restore(ctx, spec.Instance.Namespace, spec.RestoreFrom)
+}
+
 func (p *provider) realServer(ctx context.Context, s server) (_ *database.Server, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	name := types.NamespacedName{Namespace: s.Namespace, Name: s.Name}
 	if p.running[name] == nil {
-		p.running[name], err = p.databases.Create(ctx, s.Spec.Instance.Namespace, s.Spec.Engine)
+		key := s.Spec.Instance.Namespace
+		if s.Spec.RestoreFrom != "" {
+			key = database.CopyKey(key, s.Spec.Instance.Name)
+		}
+		if p.running[name], err = p.databases.Create(ctx, key, s.Spec.Engine); err == nil && s.Spec.PgUpgrade {
+			p.running[name].UsePgUpgrade()
+		}
 	}
 	return p.running[name], err
 }

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -24,6 +25,7 @@ import (
 const jobTimeout = time.Minute
 
 // Jobs plays the Job controller and the kubelet in each namespace that has a real server, and leaves other Jobs alone.
+// In every namespace it completes a Job that asks for no completions, as the Job controller does.
 //
 // It runs the command of a Job's first container once, as a local process with no isolation. The image, such as
 // "redis:7.2.8", picks the installed programs that come first on the PATH. The server is at DB_SERVICE_HOST and
@@ -63,13 +65,29 @@ func (j *Jobs) Pods(namespace string) []Pod {
 
 // Reconcile runs a Job that has not ended, and writes the result to its status.
 func (j *Jobs) Reconcile(ctx context.Context, job *batchv1.Job) (reconcile.Result, error) {
-	server := j.databases.Server(job.Namespace)
-	if server == nil || len(job.Status.Conditions) > 0 {
+	unchanged, server := client.MergeFrom(job.DeepCopy()), j.serverOf(job)
+	switch {
+	case len(job.Status.Conditions) > 0:
 		return reconcile.Result{}, nil
+	case ptr.Deref(job.Spec.Completions, 1) == 0:
+		job.Status = endedStatus(job.CreationTimestamp, true)
+		job.Status.Succeeded = 0
+	case server == nil:
+		return reconcile.Result{}, nil
+	default:
+		job.Status = endedStatus(job.CreationTimestamp, j.runOnce(ctx, job, server).Succeeded)
 	}
-	unchanged := client.MergeFrom(job.DeepCopy())
-	job.Status = endedStatus(job.CreationTimestamp, j.runOnce(ctx, job, server).Succeeded)
 	return reconcile.Result{}, client.IgnoreNotFound(j.client.Status().Patch(ctx, job, unchanged))
+}
+
+// serverOf is the copy that a Job's variable DB_INSTANCE names, or else the server of its namespace.
+func (j *Jobs) serverOf(job *batchv1.Job) *database.Server {
+	for _, variable := range job.Spec.Template.Spec.Containers[0].Env {
+		if copied := j.databases.Server(database.CopyKey(job.Namespace, variable.Value)); copied != nil && variable.Name == "DB_INSTANCE" {
+			return copied
+		}
+	}
+	return j.databases.Server(job.Namespace)
 }
 
 // runOnce remembers each run, so that a stale read or a failed write does not run a command again.

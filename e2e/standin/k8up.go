@@ -86,6 +86,7 @@ type K8up struct {
 // shared/crds beside the repository, if that exists. As with K8up itself, Crossplane is granted nothing.
 func Install(ctx context.Context, cp *controlplane.ControlPlane, databases *database.Host) (*K8up, error) {
 	k := &K8up{cp: cp, databases: databases, restic: &restic{cp: cp}, behaviors: map[string]Behavior{}, byUID: map[types.UID]*Job{}}
+	databases.ReadDump = k.restic.dump
 	dir := filepath.Join(controlplane.Root(), "..", "shared", "crds")
 	_, err := os.Stat(dir)
 	k.RealCRDs = err == nil

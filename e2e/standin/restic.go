@@ -71,7 +71,7 @@ func (r *restic) backUp(ctx context.Context, namespace string, server *database.
 	path, source := volumePath, []string{server.Volume}
 	if dump := server.DumpCommand(); dump != nil {
 		// With a pipe into --stdin, a dump that fails would still leave a snapshot.
-		path = fmt.Sprintf("/%s-%s.sql", namespace, server.Engine)
+		path = dumpPath(namespace)
 		source = append([]string{"--stdin-filename", path, "--stdin-from-command", "--"}, dump...)
 	}
 	out, err := r.run(ctx, append([]string{"backup", "--quiet", "--json", "--host", namespace}, source...)...)
@@ -97,4 +97,12 @@ func (r *restic) restore(ctx context.Context, job Job, server *database.Server) 
 	}
 	_, err := r.run(ctx, "restore", job.Snapshot+":"+server.Volume, "--target", server.Volume, fmt.Sprintf("--delete=%t", job.deleteOthers))
 	return err
+}
+
+func dumpPath(namespace string) string {
+	return fmt.Sprintf("/%s-%s.sql", namespace, database.PostgreSQL)
+}
+
+func (r *restic) dump(ctx context.Context, namespace, snapshot string) (string, error) {
+	return r.run(ctx, "dump", "--no-lock", snapshot, dumpPath(namespace))
 }

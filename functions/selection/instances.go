@@ -16,6 +16,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // maxLookups bounds how many records without a listed instance one tick looks into.
@@ -62,7 +63,8 @@ func (r *reader) readAll(pending error) error {
 	matchLabels := r.Policy.MatchLabels()
 	instances, errInstances := r.List(r.kind, "", matchLabels)
 	objects, errRecords := r.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: r.Policy.Name})
-	if err := cmp.Or(r.listComposites(), pending, errInstances, errRecords); err != nil {
+	copies, errCopies := r.listCopies()
+	if err := cmp.Or(r.listComposites(), pending, errInstances, errRecords, errCopies); err != nil {
 		return err
 	}
 	// Records are the larger, with their histories, so it is they that are read one at a time.
@@ -70,6 +72,10 @@ func (r *reader) readAll(pending error) error {
 	for instance := range instances {
 		if covered, _ := r.Policy.Selects(instance, r.Now); covered {
 			selected++
+		}
+		if r.Policy.Rehearsal != nil && instance.GetNamespace() == "" {
+			r.Plan.StandStill(v1alpha1.ReasonInvalidPolicy, "policy "+r.Policy.Name+" is invalid, so nothing is changed: spec.rehearsal: "+policy.NoCleanUp)
+			return nil
 		}
 		if selected > plan.MaxInstances {
 			r.Plan.StandStill(v1alpha1.ReasonFleetTooLarge, fmt.Sprintf(
@@ -92,7 +98,7 @@ func (r *reader) readAll(pending error) error {
 	for _, instance := range unmatched {
 		pending = cmp.Or(r.addUnmatched(instance), pending)
 	}
-	pending = cmp.Or(r.readStrays(strays, len(matchLabels) > 0), pending)
+	pending = cmp.Or(r.readStrays(strays, len(matchLabels) > 0), r.readCopies(copies), pending)
 	// The cache lists in no order, and the same fleet must give the same decisions.
 	slices.SortFunc(r.Plan.Items, func(a, b *plan.Item) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))

@@ -39,7 +39,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 		return errors.New("the input of Select: policy is required; name a MaintenancePolicy")
 	}
 	p := &plan.Plan{Mode: plan.Tick, Now: c.Now, Policy: plan.Policy{Name: in.Policy}, Request: in.Request, Preview: s.Prometheus == nil,
-		SkipIdle: in.SkipIdle, MissingRights: in.MissingRights}
+		Forecast: c.Memo != nil, SkipIdle: in.SkipIdle, MissingRights: in.MissingRights}
 	c.Plan = p
 	watched, isWatch := c.Given(v1alpha1.RequirementWatched)
 	switch {

@@ -22,7 +22,7 @@ const (
 type Envelope struct {
 	// Steps are those that have run.
 	Steps []string
-	// Busy is false while no instance has a run, a failure or an adoption, so that the steps for runs need not unpack Data.
+	// Busy is false while no instance has a run, a failure, a copy or an adoption, so that the steps for runs need not unpack Data.
 	Busy bool
 	Data string
 }
@@ -45,7 +45,8 @@ func EnvelopeOf(pipelineContext *structpb.Struct) *Envelope {
 
 // Wrap makes an envelope of a plan and its encoding.
 func Wrap(p *plan.Plan, data string) *Envelope {
-	busy := p.Request != nil || slices.ContainsFunc(p.Items, func(i *plan.Item) bool { return i.Status.Run != nil || i.Status.Failure != nil || i.Adoptable() })
+	busy := p.Request != nil || len(p.Copies)+len(p.Fleet.Status.Rehearsals) > 0 ||
+		slices.ContainsFunc(p.Items, func(i *plan.Item) bool { return i.Status.Run != nil || i.Status.Failure != nil || i.Adoptable() })
 	return &Envelope{Steps: p.Steps, Busy: busy, Data: data}
 }
 

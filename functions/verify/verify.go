@@ -2,6 +2,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -9,8 +10,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 )
 
-// Run decides whether each change worked.
+// Run decides whether each change worked, and moves the rehearsals on.
 func Run(_ context.Context, c *step.Call, _ *v1alpha1.Verify) error {
 	run.Recover(c.Task())
-	return run.Advance(c.Task(), v1alpha1.KindVerify)
+	return cmp.Or(run.Advance(c.Task(), v1alpha1.KindVerify), run.Rehearse(c.Task()))
 }

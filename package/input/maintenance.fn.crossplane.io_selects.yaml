@@ -126,6 +126,14 @@ spec:
               reason:
                 description: Reason goes into the history of each record.
                 type: string
+              rehearse:
+                description: A RehearseRequest rehearses instances, and changes none.
+                properties:
+                  version:
+                    description: Version is a version, or a release line such as 16.
+                      Unset, the backups are only restored.
+                    type: string
+                type: object
               restore:
                 description: A RestoreRequest restores one instance.
                 properties:
@@ -195,7 +203,7 @@ spec:
                 x-kubernetes-map-type: atomic
               skip:
                 description: |-
-                  Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension, Spread, Preflight, Hooks.
+                  Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension, Spread, Preflight, Hooks, Rehearsal.
                   A hotfix that names failed instances may also skip Halt.
                 items:
                   description: A Gate is something that can hold an instance.

@@ -16,7 +16,7 @@ apiVersion: maintenance.fn.crossplane.io/v1alpha1
 kind: MaintenancePolicy
 metadata: {name: postgresql}
 spec:
-  instances: {apiVersion: db.example.org/v1, kind: PostgreSQL}
+  instances: {apiVersion: db.example.org/v1, kind: PostgreSQL, selector: {matchExpressions: [{key: env, operator: NotIn, values: [old]}]}}
   schedule: {always: true}
   version:
     fieldPath: spec.version

@@ -20,6 +20,7 @@ const (
 	// A server that cannot start fails its verification only at the timeout, so the parts of the story that wait for
 	// one have a short timeout. The other parts leave time for a busy machine.
 	shortTimeout, longTimeout = 20 * time.Second, time.Minute
+	pgUpgradeTimeout          = 40 * time.Second
 )
 
 // A tenant has one instance, in a namespace of the same name.
@@ -55,8 +56,8 @@ func (d *demo) verify(timeout time.Duration, smokeTest string) string {
 }
 
 func (d *demo) moveIn(ctx context.Context) error {
-	d.heading("Nine tenants move in")
-	d.tenants = append(redisTenants(), postgresTenants()...)
+	d.heading("Twelve tenants move in")
+	d.tenants = slices.Concat(redisTenants(), postgresTenants(), oldPostgresTenants())
 	for _, t := range d.tenants {
 		t.Real = d.real
 		if err := d.Service.Create(ctx, t.Instance); err != nil {

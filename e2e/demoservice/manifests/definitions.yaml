@@ -17,12 +17,15 @@
                 appliedVersion: {type: string, description: Replaces version where it is set.}
                 replicas: {type: integer, default: 1}
                 window: {type: string}
+                restoreFrom: {type: string, description: The snapshot that a new server loads.}
+                pgUpgrade: {type: boolean, description: Run pg_upgrade for a new major version.}
                 real: {type: boolean, description: Run a real server instead of a simulated one.}
             status:
               type: object
               properties:
                 version: {type: string}
                 replicas: {type: integer}
+                restoredFrom: {type: string}
                 instanceNamespace: {type: string}
 {{- end }}
 apiVersion: apiextensions.crossplane.io/v2

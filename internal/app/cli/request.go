@@ -112,7 +112,7 @@ func (a *app) restoreCommand() *cobra.Command {
 func (a *app) cancelCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "cancel POLICY REQUEST",
-		Short:   "Cancel a hotfix, a rollback or a restore",
+		Short:   "Cancel a hotfix, a rollback, a restore or a rehearsal",
 		Long:    "Runs that have not changed their instance are called off. The others are verified as usual.",
 		Example: "  kubectl maintenance cancel redis hotfix-20270105-220000",
 		Args:    args(2, 2),
@@ -219,5 +219,9 @@ func (a *app) request(cmd *cobra.Command, flags *requestFlags, given []string, s
 		return errors.New(advice.Message("request "+spec.Name+" covers no instance, but it is stored",
 			advice.Offer{Purpose: "keep it from running later", Command: advice.Plugin("cancel", pol.Name, spec.Name)}))
 	}
-	return w.kube.follow(cmd.Context(), cmd.OutOrStdout(), pol, spec.Name)
+	err = w.kube.follow(cmd.Context(), cmd.OutOrStdout(), pol, spec.Name)
+	if spec.Rehearse != nil && cmd.Context().Err() == nil {
+		return errors.Join(w.kube.printRehearsals(cmd, pol.Name, request.By()), err)
+	}
+	return err
 }

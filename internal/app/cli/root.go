@@ -43,7 +43,7 @@ func New() *cobra.Command {
 
 	root.AddCommand(a.statusCommand(), a.explainCommand(), a.historyCommand(), a.versionsCommand(), a.simulateCommand(), a.exposureCommand(), a.reportCommand(),
 		a.planCommand(), a.initCommand(), a.roleCommand(), a.validateCommand(), a.doctorCommand(), a.exportCommand(),
-		a.suspendCommand(), a.resumeCommand(), a.hotfixCommand(), a.rollbackCommand(), a.restoreCommand(), a.cancelCommand(),
+		a.suspendCommand(), a.resumeCommand(), a.hotfixCommand(), a.rollbackCommand(), a.restoreCommand(), a.rehearseCommand(), a.cancelCommand(),
 		a.rolloutCommand(), a.promoteCommand(), a.pruneCommand())
 	a.completeArguments(root)
 	return root

@@ -42,7 +42,7 @@ func (a *app) validateCommand() *cobra.Command {
 			}
 			findings = append(findings, unquoted(set)...)
 			for _, name := range slices.Sorted(maps.Keys(policies)) {
-				findings = slices.Concat(findings, setup.Evidence(policies[name], set.Objects()), setup.Idle(policies[name]))
+				findings = slices.Concat(findings, setup.Evidence(policies[name], set.Objects()), setup.Idle(policies[name]), setup.Rehearsal(policies[name], set.Objects()))
 			}
 			for _, p := range pipelines {
 				findings = append(findings, p.Check(policies[p.Policy], time.Now())...)

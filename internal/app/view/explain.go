@@ -135,7 +135,8 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 	switch {
 	case name == v1alpha1.GateSuspendWhen && len(pol.SuspendWhen) == 0, name == v1alpha1.GateWaves && len(pol.Rollout.Waves) == 0,
 		name == v1alpha1.GateNotice && pol.NoticePeriod == 0, name == v1alpha1.GateFreeze && len(pol.Calendar.Freezes) == 0, name == v1alpha1.GateBackup && pol.Backup == nil,
-		name == v1alpha1.GateSpread && len(pol.Rollout.Spread) == 0, name == v1alpha1.GatePreflight && len(pol.Spec.Preflight) == 0, name == v1alpha1.GateHooks && len(pol.Hooks) == 0:
+		name == v1alpha1.GateSpread && len(pol.Rollout.Spread) == 0, name == v1alpha1.GatePreflight && len(pol.Spec.Preflight) == 0, name == v1alpha1.GateHooks && len(pol.Hooks) == 0,
+		name == v1alpha1.GateRehearsal && pol.Rehearsal == nil:
 		return Off, ""
 	case slices.Contains(e.order.Skip, name), name == v1alpha1.GateTenantSuspension && item.Overdue:
 		return Skipped, "it does not apply to this run"
@@ -144,7 +145,7 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 	case run != nil && run.WrittenAt != nil && name != v1alpha1.GateBackup:
 		return Pass, "the change has been made"
 	case to == "" && slices.Contains([]v1alpha1.Gate{v1alpha1.GateHalt, v1alpha1.GateWaves, v1alpha1.GateNotice, v1alpha1.GateFreeze, v1alpha1.GateWindow, v1alpha1.GateBudget,
-		v1alpha1.GateSpread, v1alpha1.GatePreflight}, name) && run == nil:
+		v1alpha1.GateSpread, v1alpha1.GatePreflight, v1alpha1.GateRehearsal}, name) && run == nil:
 		return Skipped, "nothing is due"
 	case e.order.Kind != v1alpha1.RunUpgrade && !item.Applies(e.order, plan.Hold{Gate: name}) && name != v1alpha1.GateBudget && name != v1alpha1.GateBackup:
 		return Skipped, "it does not apply to a " + strings.ToLower(string(e.order.Kind))
@@ -160,6 +161,11 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 			return Pass, "no query was sent; this goes by what the last tick has found"
 		}
 		return Pass, ""
+	case v1alpha1.GateRehearsal:
+		if past := item.Rehearsed(e.order.To); past != nil {
+			return Pass, "it passed at " + text.Time(past.At.Time)
+		}
+		return Skipped, "this change is not rehearsed"
 	case v1alpha1.GateWaves:
 		return Pass, "wave " + item.Status.Wave + " may have " + to
 	case v1alpha1.GateWindow:

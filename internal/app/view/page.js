@@ -244,7 +244,9 @@ function renderInstances(instances, forecast) {
     const why = stuck.get(instance.name) ?? instance;
     return [
       instance.name, instance.wave ?? "", make("span", `state ${instance.phase}`, instance.phase), instance.version, instance.target ?? "",
-      run.start ? clock.moment(run.start) : run, [why.reason, why.message].filter(Boolean).join(": "),
+      run.start ? clock.moment(run.start) : run,
+      instance.restored ? titled(make("span", "", clock.full(instance.restored.at)), instance.restored.backup) : "never",
+      [why.reason, why.message].filter(Boolean).join(": "),
     ];
   });
 }

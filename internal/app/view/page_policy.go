@@ -47,15 +47,16 @@ type Span struct {
 
 // A InstanceRow is one row.
 type InstanceRow struct {
-	Name      string          `json:"name"`
-	Wave      string          `json:"wave,omitempty"`
-	Phase     v1alpha1.Phase  `json:"phase"`
-	Reason    v1alpha1.Reason `json:"reason,omitempty"`
-	Message   string          `json:"message,omitempty"`
-	Version   string          `json:"version"`
-	Target    string          `json:"target,omitempty"`
-	OwnWindow string          `json:"ownWindow,omitempty"`
-	EndOfLife string          `json:"endOfLife,omitempty"`
+	Name      string             `json:"name"`
+	Wave      string             `json:"wave,omitempty"`
+	Phase     v1alpha1.Phase     `json:"phase"`
+	Reason    v1alpha1.Reason    `json:"reason,omitempty"`
+	Message   string             `json:"message,omitempty"`
+	Version   string             `json:"version"`
+	Target    string             `json:"target,omitempty"`
+	OwnWindow string             `json:"ownWindow,omitempty"`
+	EndOfLife string             `json:"endOfLife,omitempty"`
+	Restored  *v1alpha1.Restored `json:"restored,omitempty"`
 }
 
 // A PastRunRow is one row.
@@ -85,7 +86,7 @@ func PolicyPageOf(p *plan.Plan, pol *policy.Policy, history []PastRun, span time
 	}
 	for _, item := range p.Items {
 		if s := item.Status; item.Counted() {
-			row := InstanceRow{Name: item.Key(), Wave: s.Wave, Phase: s.Phase, Reason: s.Reason, Message: s.Message, OwnWindow: item.Facts.Window.Value,
+			row := InstanceRow{Name: item.Key(), Wave: s.Wave, Phase: s.Phase, Reason: s.Reason, Message: s.Message, OwnWindow: item.Facts.Window.Value, Restored: s.LastRestored,
 				Version: cmp.Or(s.Version.Current, s.Revision.Current), Target: plan.Describe(v1alpha1.Values{Version: s.Version.Target, Revision: s.Revision.Target})}
 			if s.EndOfLife != nil {
 				row.EndOfLife = target.DescribeEndOfLife(*s.EndOfLife, pol.Zone)

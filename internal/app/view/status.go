@@ -108,7 +108,7 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 			}
 			out.Waves[at].add(s)
 		}
-		if s.Phase == v1alpha1.PhaseFailed || s.Reason == v1alpha1.ReasonUnhealthyInSoak ||
+		if s.Phase == v1alpha1.PhaseFailed || s.Reason == v1alpha1.ReasonUnhealthyInSoak || s.Reason == v1alpha1.ReasonRehearsalFailed ||
 			(s.Reason == v1alpha1.ReasonUnknownInSoak || s.Reason == v1alpha1.ReasonMetricsUnknown) && fleet.MetricsError == "" && !fleet.Outage.Lasts() {
 			out.Attention = append(out.Attention, Attention{InstanceOf(record), string(s.Reason), s.Message})
 		}

@@ -48,7 +48,7 @@ func (e explainer) unblock(hold plan.Hold) string {
 		}
 		return advice.Plugin("rollout", "resume", name, e.halt.Target)
 	case v1alpha1.ReasonRolledBack, v1alpha1.ReasonReverted, v1alpha1.ReasonVerificationFailed, v1alpha1.ReasonBackupFailed, v1alpha1.ReasonWriteRejected,
-		v1alpha1.ReasonHookFailed:
+		v1alpha1.ReasonHookFailed, v1alpha1.ReasonRehearsalFailed:
 		return advice.Retry(e.policy, e.item)
 	case v1alpha1.ReasonUnhealthy:
 		if hold.Gate == v1alpha1.GateWindow {
@@ -57,7 +57,7 @@ func (e explainer) unblock(hold plan.Hold) string {
 	case v1alpha1.ReasonWindowClosed, v1alpha1.ReasonFrozen, v1alpha1.ReasonNoticePeriod, v1alpha1.ReasonEarlierWave, v1alpha1.ReasonTooYoung:
 		// A hotfix would still wait for these, and skipping them is no step to suggest.
 		unsafe := slices.ContainsFunc(e.holds, func(h plan.Hold) bool {
-			return (h.Gate == v1alpha1.GateSpread || h.Gate == v1alpha1.GatePreflight) && h.Reason != v1alpha1.ReasonQueued
+			return (h.Gate == v1alpha1.GateSpread || h.Gate == v1alpha1.GatePreflight) && h.Reason != v1alpha1.ReasonQueued || h.Is(v1alpha1.ReasonRehearsalFailed)
 		})
 		if !e.policy.Observe && !unsafe {
 			return e.hotfix(hold)

@@ -110,6 +110,7 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	}
 	o.readGroups(item, s)
 	o.readPreflight(item, s, record)
+	o.readRehearsals(item, s, record)
 	o.readSoak(item, history)
 	o.keepForMetrics(item, s, record, history)
 	item.Untouched = o.tooEarly(item) || awaited && (item.Status.Run == nil || o.Plan.Now.Before(item.Status.Run.Deadline.Time))

@@ -35,6 +35,7 @@ func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecor
 		item.Record.Digest = outdated
 	}
 	item.Record.Phase, item.Record.Reason, item.Record.LastSlot = stored.Phase, stored.Reason, stored.LastSlot
+	item.Record.Rehearsing, item.Record.LastRehearsal = rehearsalID(stored.Rehearsal), stored.LastRehearsal
 	if stored.Run != nil {
 		item.Record.Run = stored.Run.ID
 		if at := slices.IndexFunc(stored.History, func(run v1alpha1.PastRun) bool { return run.Kind == v1alpha1.RunRestore }); at >= 0 {

@@ -27,7 +27,7 @@ func (o *Observer) retried(item *plan.Item, at metav1.Time, targets ...string) b
 	})
 }
 
-// retry clears the failed attempt and the blocked targets that a person has cleared.
+// retry clears the failed attempt, the failed rehearsals and the blocked targets that a person has cleared.
 func (o *Observer) retry(item *plan.Item) {
 	s := &item.Status
 	if len(o.Plan.Fleet.Spec.Retry) == 0 {
@@ -36,6 +36,9 @@ func (o *Observer) retry(item *plan.Item) {
 	if s.Setback != nil && o.retried(item, s.Setback.At) {
 		s.Setback = nil
 	}
+	s.Rehearsed = slices.DeleteFunc(slices.Clone(s.Rehearsed), func(r v1alpha1.PastRehearsal) bool {
+		return r.Outcome != v1alpha1.RehearsalPassed && o.retried(item, r.At, plan.Targets(r.To)...)
+	})
 	s.Blocked = slices.DeleteFunc(slices.Clone(s.Blocked), func(b v1alpha1.BlockedTarget) bool { return o.retried(item, b.At, b.Target) })
 }
 

@@ -27,7 +27,7 @@ const (
 // IdleUntil is until when ticks have nothing to do, as far as a finished tick can tell. It is zero if the next one may have.
 func IdleUntil(p *plan.Plan, pol *policy.Policy, out Output) time.Time {
 	fleet := p.Fleet.Status
-	if !p.SkipIdle || p.Standstill != nil || fleet.Counts.Instances <= AlwaysFull || out.Writes+out.Deferred+len(p.Ledger.FailedWrites)+len(fleet.Slots) > 0 ||
+	if !p.SkipIdle || p.Standstill != nil || fleet.Counts.Instances <= AlwaysFull || out.Writes+out.Deferred+len(p.Ledger.FailedWrites)+len(fleet.Slots)+len(fleet.Rehearsals) > 0 ||
 		fleet.Outage.Lasts() || fleet.SourceError+fleet.MetricsError != "" {
 		return time.Time{}
 	}

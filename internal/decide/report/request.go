@@ -1,6 +1,9 @@
 package report
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
@@ -83,6 +86,14 @@ func requestOutput(p *plan.Plan, pol *policy.Policy) *RequestOutput {
 
 func entryOf(decider *rollout.Decider, item *plan.Item, by string) (entry Entry, covered bool) {
 	entry.Instance = item.Key()
+	if at := slices.IndexFunc(item.Rehearse, func(o plan.Order) bool { return o.By == by }); at >= 0 {
+		order := item.Rehearse[at]
+		entry.From, entry.To = plan.Describe(item.Current(order.To)), cmp.Or(plan.Describe(order.To), "a restored copy")
+		if hold := rollout.KeepsFromRehearsal(item, order.Skip); hold != nil {
+			entry.Why = text.Clip(string(hold.Reason)+": "+hold.Message, text.MaxQuoted)
+		}
+		return entry, entry.Why == ""
+	}
 	if run := item.Status.Run; run != nil && run.RequestedBy == by {
 		entry.From, entry.To, entry.Why = plan.Describe(run.From), plan.Describe(run.To), "its run is in flight"
 		return entry, true

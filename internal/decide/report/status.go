@@ -66,7 +66,7 @@ func showsWindow(item *plan.Item) bool {
 	switch shown := item.ShownHold; {
 	case shown == nil, item.Status.Failure != nil:
 		return false
-	case shown.Gate == v1alpha1.GatePreflight:
+	case shown.Gate == v1alpha1.GatePreflight, shown.Gate == v1alpha1.GateRehearsal:
 		return item.AwaitsWindow()
 	default:
 		return shown.Gate == v1alpha1.GateWindow || shown.Gate == v1alpha1.GateFreeze || shown.Gate == v1alpha1.GateNotice

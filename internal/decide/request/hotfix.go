@@ -84,6 +84,8 @@ func CheckTargets(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog, rel
 	switch hotfix := request.Spec.Hotfix; {
 	case request.Spec.Rollback != nil && !slices.ContainsFunc(p.Items, request.canUndo):
 		return errors.New("request.rollback: no instance that it selects has such an upgrade in its history; see kubectl get maintenancerecords -A")
+	case request.Spec.Rehearse != nil:
+		return checkRehearsal(p, pol, request, releases)
 	case hotfix == nil:
 		return nil
 	case hotfix.Revision == "":

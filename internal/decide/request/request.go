@@ -131,14 +131,23 @@ func Order(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog) {
 			if served == nil || !request.Open(p.Now) {
 				continue
 			}
-			order, leftOut := request.order(item, served, catalog)
-			if leftOut == "" {
-				item.Orders = append(item.Orders, order)
-			} else if p.Request != nil && p.Request.Name == request.Spec.Name {
+			if leftOut := request.place(item, served, catalog); p.Request != nil && p.Request.Name == request.Spec.Name {
 				item.LeftOut = leftOut
 			}
 		}
 	}
+}
+
+// place gives an instance the request's order, or says why it is left out.
+func (l Live) place(item *plan.Item, served *plan.Served, catalog *target.Catalog) (leftOut string) {
+	if l.Spec.Rehearse != nil {
+		return l.rehearse(item, catalog)
+	}
+	order, leftOut := l.order(item, served, catalog)
+	if leftOut == "" {
+		item.Orders = append(item.Orders, order)
+	}
+	return leftOut
 }
 
 func (l Live) order(item *plan.Item, served *plan.Served, catalog *target.Catalog) (order plan.Order, leftOut string) {

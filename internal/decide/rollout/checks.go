@@ -33,12 +33,14 @@ var checks = []check{
 	{gate: v1alpha1.GateHalt, test: blockedOrHalted, beforeWrite: true},
 	// A precheck comes before all that time will end, so that it shows while there is time to act.
 	{gate: v1alpha1.GatePreflight, test: failsPreflight, beforeWrite: true},
+	{gate: v1alpha1.GateRehearsal, test: inRehearsal, beforeWrite: true},
 	{gate: v1alpha1.GateNotice, test: inNotice},
 	// A window comes after a halt, because waiting for one would promise a change that will not come.
 	{test: outsideWindow},
 	{gate: v1alpha1.GateHealth, test: inOutage, beforeWrite: true},
 	{gate: v1alpha1.GateHealth, test: unhealthy},
 	{gate: v1alpha1.GateWaves, test: func(c candidate) *plan.Hold { return c.waves }},
+	{gate: v1alpha1.GateRehearsal, test: lacksRehearsal, beforeWrite: true},
 	{gate: v1alpha1.GateSpread, test: func(c candidate) *plan.Hold { return c.groupHold(c.item, c.order) }, beforeWrite: true},
 	// These come last, so that no query is sent for an instance that waits for something else.
 	{gate: v1alpha1.GatePreflight, test: awaitsPreflight},

@@ -93,7 +93,7 @@ func (d *Decider) notThrough(member *plan.Item, order plan.Order, sameRequest bo
 		inGroup := d.groupHold(member, order)
 		held := member.FirstHold(func(h plan.Hold) bool { return h.Rule().Stuck }) != nil || inGroup != nil && inGroup.Rule().Stuck
 		return notYet, blocked || held || recordLost(member) || member.Status.Setback != nil || member.Facts.Preflight.Failed != nil ||
-			member.Record.Reason == v1alpha1.ReasonMetricsUnknown
+			member.Record.Reason == v1alpha1.ReasonMetricsUnknown || d.failedRehearsal(member, order) != nil
 	}
 	return "", false
 }

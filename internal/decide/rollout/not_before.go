@@ -23,7 +23,7 @@ func (d *Decider) NotBefore(item *plan.Item) *metav1.Time {
 		return &metav1.Time{Time: shown.Until}
 	case shown.Is(v1alpha1.ReasonTooYoung):
 		return d.startFrom(item, plan.Order{To: shown.Target}, shown.Until)
-	case !item.Wants(), shown.Is(v1alpha1.ReasonOutage), waitsFor != plan.Time && waitsFor != plan.Rollout:
+	case !item.Wants(), shown.Is(v1alpha1.ReasonOutage), waitsFor != plan.Time && waitsFor != plan.Rollout && (!shown.Is(v1alpha1.ReasonRehearsing) || !item.AwaitsWindow()):
 		return nil
 	case item.Unadmitted && d.plan.Mode != plan.Tick:
 		return s.NotBefore // Only a tick sees the earlier waves.

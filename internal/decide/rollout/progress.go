@@ -27,7 +27,11 @@ func (d *Decider) tally() {
 	for _, request := range d.requests {
 		var progress v1alpha1.RequestProgress
 		for _, item := range d.plan.Items {
-			d.tallyItem(&progress, item, request)
+			if request.Spec.Rehearse != nil {
+				d.tallyRehearsal(&progress, item, request)
+			} else {
+				d.tallyItem(&progress, item, request)
+			}
 		}
 		request.Stored.Progress = progress
 		// A hotfix stays open for instances that resume, or appear, before it expires.

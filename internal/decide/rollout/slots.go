@@ -51,6 +51,7 @@ func Gate(p *plan.Plan, pol *policy.Policy) {
 		}
 	}
 	d.grant(queue)
+	d.rehearse()
 	if p.Mode != plan.Watch {
 		d.tally()
 	}

@@ -162,6 +162,8 @@ func (r *waveTally) behind(item *plan.Item) {
 		reason = v1alpha1.ReasonUnhealthy
 	case item.Facts.Preflight.Failed != nil:
 		reason = v1alpha1.ReasonPreflightFailed
+	case r.failedRehearsal(item, order) != nil:
+		reason = v1alpha1.ReasonRehearsalFailed
 	case inGroup != nil && inGroup.Rule().Stuck:
 		reason = inGroup.Reason
 	case item.Inconclusive():

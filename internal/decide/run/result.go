@@ -48,7 +48,7 @@ func cancel(why string) result {
 // cancelFor is cancel for a hold. A Before hook may be what has raised it, and Finally would lift it again, so that run is not repeated at once.
 func (d *driver) cancelFor(reason v1alpha1.Reason, why string) result {
 	r := cancel(why)
-	if d.run.NeedsFinally && (reason == v1alpha1.ReasonPreflightFailed || reason == v1alpha1.ReasonGroupBusy || reason == v1alpha1.ReasonSuspendedByRule) {
+	if d.run.NeedsFinally && slices.Contains([]v1alpha1.Reason{v1alpha1.ReasonPreflightFailed, v1alpha1.ReasonGroupBusy, v1alpha1.ReasonSuspendedByRule, v1alpha1.ReasonRehearsing}, reason) {
 		r.end.Setback = reason
 	}
 	return r
@@ -120,6 +120,9 @@ func (d *driver) enter(s *stage) {
 func (d *driver) succeed() result {
 	item, run := d.item, d.run
 	from, to := cmp.Or(plan.Describe(run.From), "a version that was lost with the record"), plan.Describe(run.To)
+	if run.Kind == v1alpha1.RunRestore {
+		item.Status.LastRestored = &v1alpha1.Restored{At: *d.Plan.Time(), Backup: run.Restore.Source.Name}
+	}
 	switch {
 	case run.Kind == v1alpha1.RunBackup:
 		return finish(v1alpha1.OutcomeSucceeded, "backup "+run.Backup.Name+" is proven")

@@ -31,6 +31,7 @@ func DigestsWanted(p *plan.Plan, pol *policy.Version) []string {
 	var hotfixes []string
 	for _, request := range p.Fleet.Status.Requests {
 		hotfixes = append(hotfixes, cmp.Or(request.Hotfix, &v1alpha1.Hotfix{}).Versions...)
+		hotfixes = append(hotfixes, cmp.Or(request.Rehearse, &v1alpha1.RehearseRequest{}).Version)
 	}
 	for _, item := range p.Items {
 		from, key := t.parse(item.Version()), [2]string{item.Version(), item.Facts.TargetVersion}

@@ -1,6 +1,8 @@
 package target
 
 import (
+	"slices"
+
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -70,4 +72,21 @@ func (t *Revisions) Offers(item *plan.Item) []Offer {
 		}
 	}
 	return offers
+}
+
+// Within is the highest version of a line, in an instance's variant, whatever the policy allows. Why is set if there is none above the instance's.
+func (t *Versions) Within(item *plan.Item, line version.Version) (name, why string) {
+	from := t.parse(item.Version())
+	at := slices.IndexFunc(t.offered, func(v version.Version) bool { return v.Family() == from.Family() && line.Spans(v) })
+	switch {
+	case from.err != nil:
+		return "", "it has no readable version"
+	case at < 0:
+		return "", "the source does not list " + line.String() + " in the variant of " + item.Version()
+	case version.Compare(t.offered[at], from.Version) <= 0:
+		return "", t.offered[at].String() + " is not higher than " + item.Version()
+	case item.Facts.Digest != "":
+		why = t.lacksDigest(t.offered[at].String())
+	}
+	return t.offered[at].String(), why
 }

@@ -44,6 +44,7 @@ var (
 	halted          = define("rollout_halted", "1 if a target that instances wait for is halted, else 0.", "target")
 	slots           = define("slots", "Slots in use.")
 	budget          = define("budget", "maxConcurrent as a count.")
+	copies          = define("rehearsal_copies", "Copies that rehearsals have made, and that still exist.")
 	sourceUp        = define("source_up", "1 if the source of versions, of ends of life or of advisories can be read.", "source")
 	sourceErrors    = define("source_errors_total", "Times that the source of versions became unreadable.")
 	runs            = define("runs_total", "Runs that have ended and freed their slot, by kind and outcome.", "kind", "outcome")
@@ -58,5 +59,6 @@ var (
 
 	instanceInfo = ofInstance("info", "1 for each instance.", "phase", "reason", "version", "wave")
 	nextUpgrade  = ofInstance("next_upgrade_timestamp_seconds", "The earliest start of an instance's next upgrade, where time is all that it waits for.", "from", "to", "requested_by")
+	lastRestore  = ofInstance("last_restore_timestamp_seconds", "When a backup of an instance was last restored with success, by a rehearsal or a restore.")
 	requested    = ofInstance("requested_upgrades", "Upgrades on request in an instance's record whose write landed, or was rejected.", "from", "to", "write")
 )

@@ -47,6 +47,9 @@ func (b *builder) tick(p *plan.Plan, perInstance bool) {
 	b.add(receivers, float64(len(cmp.Or(p.Policy.Spec.Notifications, &v1alpha1.Notifications{}).Receivers)))
 	b.add(slots, float64(len(fleet.Slots)))
 	b.add(budget, float64(fleet.Budget))
+	if p.Policy.Spec.Rehearsal != nil {
+		b.add(copies, float64(len(p.Copies)))
+	}
 	if v := p.Policy.Spec.Version; v != nil {
 		b.add(sourceUp, flag(fleet.SourceError == ""), "versions")
 		if v.EndOfLife != nil && v.EndOfLife.Product != "" {
@@ -162,6 +165,9 @@ func (b *builder) instance(item *plan.Item) {
 			move = s.Revision
 		}
 		b.add(nextUpgrade, float64(at.Unix()), item.Namespace, item.Name, move.Current, move.Target, by)
+	}
+	if s.LastRestored != nil {
+		b.add(lastRestore, float64(s.LastRestored.At.Unix()), item.Namespace, item.Name)
 	}
 	counts := map[plan.Asked]float64{}
 	for _, asked := range item.Record.Asked {

@@ -43,7 +43,7 @@ const (
 	Outcome  = "outcome"
 	Metrics  = "metrics"
 	Now      = "now"
-	// Current and Candidate are versions.
+	// Current is a version beside Candidate. In the template of a copy it has version, revision and pin.
 	Current   = "current"
 	Candidate = "candidate"
 )
@@ -61,7 +61,7 @@ var (
 )
 
 // typeOf has the variables whose type is known before they are read.
-var typeOf = map[string]*cel.Type{Run: cel.MapType(String, String), Outcome: String, Current: String, Candidate: String, Metrics: cel.MapType(String, cel.MapType(String, cel.DoubleType))}
+var typeOf = map[string]*cel.Type{Run: cel.MapType(String, String), Outcome: String, Candidate: String, Metrics: cel.MapType(String, cel.MapType(String, cel.DoubleType))}
 
 var runFields = []string{"id", "kind", "requestedBy", "from"}
 
@@ -93,7 +93,11 @@ func Compile(field, source string, want *cel.Type, extra ...string) (*Program, e
 		return nil, fmt.Errorf("cannot set up CEL: %w", err)
 	}
 	for _, name := range extra {
-		if env, err = env.Extend(cel.Variable(name, cmp.Or(typeOf[name], cel.DynType))); err != nil {
+		t := cmp.Or(typeOf[name], cel.DynType)
+		if name == Current && slices.Contains(extra, Candidate) {
+			t = String
+		}
+		if env, err = env.Extend(cel.Variable(name, t)); err != nil {
 			return nil, fmt.Errorf("cannot set up CEL: %w", err)
 		}
 	}

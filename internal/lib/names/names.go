@@ -62,6 +62,14 @@ func Copy(kind, instance, run string) string {
 	return withHash("restore-"+label(instance), limit, run)
 }
 
+// RehearsalPrefix begins the name of each rehearsal's copy.
+const RehearsalPrefix = "rehearse-"
+
+// Rehearsal is the name of a rehearsal's copy, and of the Job that owns it.
+func Rehearsal(instance, id string) string {
+	return withHash(RehearsalPrefix+label(instance), maxSGCluster, id)
+}
+
 // Event is the name of an Event about an object.
 func Event(object string, identity ...string) string {
 	return withHash(label(object), validation.DNS1123LabelMaxLength, identity...)

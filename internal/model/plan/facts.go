@@ -112,6 +112,9 @@ type Facts struct {
 	// Orders has the instance's place in its group, for each spread. GroupFault says why a group or a place cannot be read.
 	Orders     []int64 `json:"orders,omitempty"`
 	GroupFault string  `json:"groupFault,omitempty"`
+	// Spec is a digest of the instance's spec, and Rehearsals says which targets need one. Both are read only for a policy that rehearses.
+	Spec       string          `json:"spec,omitempty"`
+	Rehearsals []RehearsalNeed `json:"rehearsals,omitempty"`
 	// Undated is true after a change if nothing in Health can tell the time before the change from the time after it.
 	Undated bool `json:"undated,omitempty"`
 	// LastTransition is when a condition last changed. It is kept only for an instance with a run or a failure.

@@ -33,6 +33,10 @@ type Item struct {
 	NoTarget *Hold `json:"note,omitempty"`
 	// Orders are what was asked for, apart from the schedule, the most urgent first.
 	Orders []Order `json:"orders,omitempty"`
+	// Rehearse has the rehearsals that requests want, which are no runs of the instance.
+	Rehearse []Order `json:"rehearse,omitempty"`
+	// Copy is the copy of the rehearsal in progress, read as an instance. It is nil if there is none.
+	Copy *Item `json:"copy,omitempty"`
 	// ShownHold is the hold that the record of an idle instance shows. Without one, the instance is up to date.
 	ShownHold *Hold `json:"verdict,omitempty"`
 	// LeftOut says why a one-off Operation's request does not cover the instance.
@@ -93,6 +97,9 @@ type Record struct {
 	// Run and LastSlot are as stored: only stored facts free a slot.
 	Run      string `json:"run,omitempty"`
 	LastSlot string `json:"lastSlot,omitempty"`
+	// Rehearsing is the id of the rehearsal in progress, as stored. LastRehearsal is as stored too.
+	Rehearsing    string `json:"rehearsing,omitempty"`
+	LastRehearsal string `json:"lastRehearsal,omitempty"`
 	// RestoredAt is the end of the last restore. It is read only while a run is in flight.
 	RestoredAt time.Time `json:"restoredAt,omitzero"`
 	// Change is the last upgrade or rollback that reached the instance.

@@ -50,6 +50,9 @@ type Plan struct {
 	Preview  bool `json:"preview,omitempty"`
 	Measured bool `json:"measured,omitempty"`
 
+	// Forecast is true on a fake clock, where every rehearsal that has not failed counts as passed.
+	Forecast bool `json:"forecast,omitempty"`
+
 	// Unprobed are kinds that runs read, and for which the tick has no probe. Crossplane may have no rights for them.
 	Unprobed []v1alpha1.TypeRef `json:"unprobed,omitempty"`
 
@@ -70,6 +73,9 @@ type Plan struct {
 	Items []*Item `json:"instances,omitempty"`
 	// Gone lists, for a watch, the slot holders that no longer exist.
 	Gone []types.UID `json:"gone,omitempty"`
+
+	// Copies are read only by a tick.
+	Copies []Copy `json:"copies,omitempty"`
 
 	Revisions []Revision    `json:"revisions,omitempty"`
 	Ledger    ledger.Ledger `json:"ledger,omitzero"`

@@ -97,6 +97,7 @@ var reasons = map[v1alpha1.Reason]Rule{
 	v1alpha1.ReasonInvalidRevision:  {Stuck: true},
 	v1alpha1.ReasonDigestUnknown:    {Stuck: true},
 	v1alpha1.ReasonRelatedAmbiguous: {Stuck: true},
+	v1alpha1.ReasonRehearsalFailed:  {Stuck: true},
 	v1alpha1.ReasonRequestRefused:   {Stuck: true},
 
 	// A tenant's request may be months ahead.
@@ -114,6 +115,7 @@ var reasons = map[v1alpha1.Reason]Rule{
 	v1alpha1.ReasonGroupBusy:      {WaitsFor: NextTick},
 	v1alpha1.ReasonEarlierInGroup: {WaitsFor: NextTick},
 	v1alpha1.ReasonInstanceBusy:   {WaitsFor: NextTick},
+	v1alpha1.ReasonRehearsing:     {WaitsFor: NextTick},
 	v1alpha1.ReasonQueued:         {WaitsFor: NextTick},
 	v1alpha1.ReasonBudgetFull:     {WaitsFor: NextTick},
 	v1alpha1.ReasonAdopting:       {WaitsFor: NextTick},

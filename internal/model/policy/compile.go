@@ -64,6 +64,7 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		p.Version.CrossAllow = spec.Requests.CrossAllow
 	}
 	f.holder(p)
+	p.Rehearsal = f.rehearsal(p)
 	f.key("spec.requests.versionAnnotation", spec.Requests.VersionAnnotation)
 	f.key("spec.requests.timeAnnotation", spec.Requests.TimeAnnotation)
 	p.Rollout = f.rollout(spec.Rollout, p.Zone)

@@ -81,6 +81,9 @@ func (p *Policy) Tasks() (tasks []Created) {
 			tasks = append(tasks, Created{Type: hook.Type})
 		}
 	}
+	if p.Rehearsal != nil && !slices.ContainsFunc(tasks, func(t Created) bool { return t.Type == cluster.Job && !t.OnRequest }) {
+		tasks = append(tasks, Created{Type: cluster.Job})
+	}
 	return tasks
 }
 
@@ -97,9 +100,12 @@ func (p *Policy) selectNeeds() []Need {
 	return needs
 }
 
-// tickNeeds are the rights of every upgrade. Nothing may be deleted, and no instance created.
+// tickNeeds are the rights of every upgrade. Nothing may be deleted, and only a rehearsal creates an instance.
 func (p *Policy) tickNeeds() []Need {
 	needs := p.selectNeeds()
+	if p.Rehearsal != nil {
+		needs[slices.IndexFunc(needs, func(need Need) bool { return need.Type == p.Spec.Instances.TypeRef })].Verbs = create
+	}
 	for _, task := range p.Tasks() {
 		if !task.OnRequest {
 			needs = append(needs, Need{task.Type, create})

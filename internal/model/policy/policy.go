@@ -53,6 +53,8 @@ type Policy struct {
 	Metrics   Metrics
 	Preflight Preflight
 	Hooks     []Hook
+	// Rehearsal is nil where the policy has none.
+	Rehearsal *Rehearsal
 
 	OnFailure, OnMinorFailure, OnMajorFailure v1alpha1.FailureAction
 
@@ -252,7 +254,7 @@ func (p *Policy) RecordNamespaceOf(namespace string) string {
 // Timeless is true if what Select reads of an instance changes only with that instance: not with the time, nor with related objects.
 func (p *Policy) Timeless() bool {
 	programs := []*expr.Program{p.Where, p.FromInstance, cmp.Or(p.Version, &Version{}).Running, cmp.Or(p.Version, &Version{}).Desired,
-		cmp.Or(p.Revision, &Revision{}).ImmediateWhen}
+		cmp.Or(p.Revision, &Revision{}).ImmediateWhen, cmp.Or(p.Rehearsal, &Rehearsal{}).When}
 	for _, rule := range p.SuspendWhen {
 		programs = append(programs, rule.Test)
 	}
@@ -262,7 +264,8 @@ func (p *Policy) Timeless() bool {
 	for _, check := range slices.Concat(p.Verify.Checks, p.Preflight.Checks) {
 		programs = append(programs, check.Test)
 	}
-	return len(p.Related)+len(p.Notices)+len(p.Metrics.Queries) == 0 && !p.Preflight.ReadsTarget && cmp.Or(p.Version, &Version{}).When == nil &&
+	return len(p.Related)+len(p.Notices)+len(p.Metrics.Queries) == 0 && !p.Preflight.ReadsTarget && !cmp.Or(p.Rehearsal, &Rehearsal{}).When.Reads(expr.Target) &&
+		cmp.Or(p.Version, &Version{}).When == nil &&
 		!slices.ContainsFunc(programs, func(program *expr.Program) bool { return program.Reads(expr.Now) })
 }
 
@@ -273,6 +276,9 @@ func (p *Policy) Selects(instance *cluster.Object, now time.Time) (bool, error) 
 
 // Selects applies a policy's selector and its where, which may be nil.
 func Selects(selector labels.Selector, where *expr.Program, instance *cluster.Object, now time.Time) (bool, error) {
+	if IsCopy(instance) {
+		return false, nil
+	}
 	if matches := selector.Empty() || selector.Matches(labels.Set(instance.GetLabels())); !matches || where == nil {
 		return matches, nil
 	}

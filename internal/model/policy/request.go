@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -21,7 +22,8 @@ const (
 
 // SkippableGates are those that any request may name.
 var SkippableGates = []v1alpha1.Gate{v1alpha1.GateWindow, v1alpha1.GateFreeze, v1alpha1.GateNotice, v1alpha1.GateMinimumAge,
-	v1alpha1.GateWaves, v1alpha1.GateHealth, v1alpha1.GateBackup, v1alpha1.GateTenantSuspension, v1alpha1.GateSpread, v1alpha1.GatePreflight, v1alpha1.GateHooks}
+	v1alpha1.GateWaves, v1alpha1.GateHealth, v1alpha1.GateBackup, v1alpha1.GateTenantSuspension, v1alpha1.GateSpread, v1alpha1.GatePreflight, v1alpha1.GateHooks,
+	v1alpha1.GateRehearsal}
 
 // A Request is a valid RequestSpec.
 type Request struct {
@@ -44,7 +46,7 @@ func (p *Policy) CompileRequest(spec v1alpha1.RequestSpec) (*Request, error) {
 	if len(validation.IsDNS1123Label(spec.Name)) > 0 {
 		f.add("request.name", "must be at most 63 lower-case letters, digits and hyphens")
 	}
-	f.exactlyOne("request", "hotfix, rollback, restore and cancel", spec.Hotfix != nil, spec.Rollback != nil, spec.Restore != nil, spec.Cancel)
+	f.exactlyOne("request", "hotfix, rollback, restore, rehearse and cancel", spec.Hotfix != nil, spec.Rollback != nil, spec.Restore != nil, spec.Rehearse != nil, spec.Cancel)
 	r := &Request{Spec: spec}
 	if spec.Cancel {
 		return r, f.err()
@@ -79,6 +81,16 @@ func (p *Policy) CompileRequest(spec v1alpha1.RequestSpec) (*Request, error) {
 		if r.Soak = f.soak("request.hotfix.soak", spec.Hotfix.Soak); r.Soak != nil && slices.Contains(r.Skip, v1alpha1.GateWaves) {
 			f.add("request.hotfix.soak", "a hotfix that skips Waves has no soak; leave out one of the two")
 		}
+	case spec.Rehearse != nil && p.Rehearsal == nil:
+		f.add("request.rehearse", "policy "+p.Name+" does not say how to make a copy; set spec.rehearsal")
+	case spec.Rehearse != nil && spec.Concurrency != nil:
+		f.add("request.concurrency", "does not apply to a rehearsal; spec.rehearsal.maxConcurrent of the policy limits the copies")
+	case spec.Rehearse != nil && spec.Rehearse.Version != "" && p.Version == nil:
+		f.add("request.rehearse.version", "policy "+p.Name+" follows no version")
+	case spec.Rehearse != nil && spec.Rehearse.Version != "":
+		wanted, err := p.Pattern().ParseTyped(strings.TrimSpace(spec.Rehearse.Version))
+		f.check("request.rehearse.version", err)
+		r.Versions = []version.Version{wanted}
 	case spec.Rollback != nil && spec.Rollback.Target == "" && spec.Selector == nil && len(spec.Instances) == 0:
 		f.add("request.rollback", "say what to roll back: a target, a selector or instances")
 	case spec.Restore != nil && (len(spec.Instances) != 1 || spec.Selector != nil):

@@ -587,6 +587,23 @@ spec:
                 required:
                 - name
                 type: object
+              lastRehearsal:
+                description: LastRehearsal is the last grant of a rehearsal that the
+                  instance took up or gave back.
+                type: string
+              lastRestored:
+                description: LastRestored is the last time that a backup of the instance
+                  was restored with success, by a rehearsal or a restore.
+                properties:
+                  at:
+                    format: date-time
+                    type: string
+                  backup:
+                    type: string
+                required:
+                - at
+                - backup
+                type: object
               lastSlot:
                 description: LastSlot is the last grant that the instance took up
                   or gave back.
@@ -724,6 +741,640 @@ spec:
                 description: A Reason says, for machines, why an instance or a fleet
                   is in its state.
                 type: string
+              rehearsal:
+                description: Rehearsal is the one in progress, and Rehearsed has the
+                  last result for up to 5 targets, the newest first.
+                properties:
+                  copy:
+                    description: Copy is the name of the copy, and of the Job that
+                      owns it.
+                    type: string
+                  copySeen:
+                    description: CopySeen is true once the copy has existed.
+                    type: boolean
+                  expires:
+                    description: Expires is when the copy may be deleted by its timer,
+                      even if the rehearsal has not ended.
+                    format: date-time
+                    type: string
+                  run:
+                    description: Run is the change as the copy goes through it. Its
+                      To is empty in a restore drill.
+                    properties:
+                      actions:
+                        description: Actions are the approval, resume, retry and request
+                          that let the run start.
+                        items:
+                          description: An Action is one decision of a person, for
+                            the audit trail.
+                          properties:
+                            action:
+                              description: An ActionKind is what a person did.
+                              type: string
+                            at:
+                              description: At is unset for an entry of the policy
+                                that gives no time.
+                              format: date-time
+                              type: string
+                            by:
+                              description: By is the user's name as the API server
+                                knows it.
+                              maxLength: 1024
+                              type: string
+                            instance:
+                              type: string
+                            reason:
+                              maxLength: 256
+                              type: string
+                            request:
+                              type: string
+                            source:
+                              description: Source is set for an action that did not
+                                come from the CLI.
+                              type: string
+                            target:
+                              type: string
+                            wave:
+                              type: string
+                          required:
+                          - action
+                          type: object
+                        type: array
+                      attempt:
+                        description: Attempt is the state of the backup that is being
+                          taken.
+                        properties:
+                          lastError:
+                            description: LastError is why the attempt before this
+                              one failed.
+                            type: string
+                          notBefore:
+                            description: NotBefore is the end of the back-off after
+                              a failure.
+                            format: date-time
+                            type: string
+                          number:
+                            description: Number counts from 1.
+                            format: int32
+                            type: integer
+                          seen:
+                            description: Seen is true once the object has existed,
+                              so that it is never made twice.
+                            type: boolean
+                          sentAt:
+                            description: SentAt is when the backup was first asked
+                              for.
+                            format: date-time
+                            type: string
+                        required:
+                        - number
+                        type: object
+                      backup:
+                        description: Backup is the one taken, or reused, before the
+                          change.
+                        properties:
+                          finishedAt:
+                            description: FinishedAt is set once the backend has proven
+                              the backup.
+                            format: date-time
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          snapshots:
+                            description: Snapshots outlive a K8up Backup object.
+                            items:
+                              description: A Snapshot is one volume or dump in a K8up
+                                repository.
+                              properties:
+                                id:
+                                  type: string
+                                path:
+                                  type: string
+                              required:
+                              - id
+                              - path
+                              type: object
+                            type: array
+                          version:
+                            description: Version is the one that the instance ran.
+                              It is unset for a backup that someone else took.
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      before:
+                        description: Before has what the policy's queries gave before
+                          the change.
+                        items:
+                          description: A MetricValue is what one query gave, as decimal
+                            numbers. Either is empty if there was none.
+                          properties:
+                            name:
+                              type: string
+                            others:
+                              description: Others is the median of the control group.
+                              type: string
+                            value:
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                      calledOff:
+                        description: CalledOff is set while a write that was already
+                          sent may still land.
+                        properties:
+                          message:
+                            type: string
+                          outcome:
+                            description: An Outcome is how a run ended.
+                            type: string
+                          reason:
+                            description: A Reason says, for machines, why an instance
+                              or a fleet is in its state.
+                            type: string
+                        required:
+                        - message
+                        - outcome
+                        - reason
+                        type: object
+                      cause:
+                        description: Cause is the failure that led to RollingBack.
+                        type: string
+                      deadline:
+                        description: Deadline is when the phase fails.
+                        format: date-time
+                        type: string
+                      ending:
+                        description: Ending is how the run goes into the history,
+                          once its Finally hooks have run.
+                        properties:
+                          at:
+                            format: date-time
+                            type: string
+                          failure:
+                            description: Failure leaves the instance in the phase
+                              Failed.
+                            properties:
+                              at:
+                                format: date-time
+                                type: string
+                              cause:
+                                description: Cause is the part of Message that says
+                                  what happened. The rest, which says what to do,
+                                  follows the policy and the instance.
+                                type: string
+                              deselected:
+                                description: Deselected is true if the policy no longer
+                                  selected the instance when its run failed. The record
+                                  still says Failed.
+                                type: boolean
+                              healthySince:
+                                format: date-time
+                                type: string
+                              message:
+                                type: string
+                              reason:
+                                description: A Reason says, for machines, why an instance
+                                  or a fleet is in its state.
+                                type: string
+                              recoverable:
+                                description: Recoverable failures end once conditions
+                                  and checks pass for stableFor.
+                                type: boolean
+                              runningValue:
+                                description: RunningValue is what the stop field held
+                                  before a restore that left the service stopped.
+                                x-kubernetes-preserve-unknown-fields: true
+                              stop:
+                                description: Stop is how the service was stopped,
+                                  in case the policy ceases to say so.
+                                properties:
+                                  fieldPath:
+                                    type: string
+                                  value:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                required:
+                                - fieldPath
+                                - value
+                                type: object
+                              unhealthySince:
+                                description: UnhealthySince is set once there is evidence
+                                  against an inconclusive upgrade.
+                                format: date-time
+                                type: string
+                            required:
+                            - at
+                            - message
+                            - reason
+                            type: object
+                          healthy:
+                            description: Healthy is true if the instance was verified,
+                              which ends an earlier failure.
+                            type: boolean
+                          message:
+                            type: string
+                          outcome:
+                            description: An Outcome is how a run ended.
+                            type: string
+                          setback:
+                            description: Setback makes the next attempt wait for a
+                              new window.
+                            type: string
+                        required:
+                        - at
+                        - outcome
+                        type: object
+                      evidenceFrom:
+                        description: EvidenceFrom is the earliest time at which the
+                          last write can have landed.
+                        format: date-time
+                        type: string
+                      field:
+                        description: Field is where the run writes its version, even
+                          if the policy names another field later.
+                        properties:
+                          object:
+                            type: string
+                          path:
+                            type: string
+                        required:
+                        - path
+                        type: object
+                      from:
+                        description: Values are the maintained fields that a run moves.
+                          The others are empty.
+                        properties:
+                          digest:
+                            description: Digest goes with the version, for an image
+                              that is pinned by one.
+                            type: string
+                          pin:
+                            description: Pin is the value of the policy's pinLabel,
+                              for an instance pinned by label.
+                            type: string
+                          revision:
+                            type: string
+                          version:
+                            type: string
+                        type: object
+                      healthySince:
+                        format: date-time
+                        type: string
+                      hooks:
+                        description: Hooks are those that the run has come to, in
+                          order.
+                        items:
+                          description: A HookRun is one hook in one run.
+                          properties:
+                            extensions:
+                              description: Extensions counts how often a Finally hook
+                                got a new deadline, because its object had not yet
+                                been made.
+                              format: int32
+                              type: integer
+                            message:
+                              description: Message says why it failed.
+                              type: string
+                            name:
+                              type: string
+                            object:
+                              description: Object is "namespace/name".
+                              type: string
+                            seen:
+                              description: Seen is true once the object has existed.
+                              type: boolean
+                            state:
+                              description: A HookState is how far a hook has come.
+                              type: string
+                          required:
+                          - name
+                          - state
+                          type: object
+                        type: array
+                      id:
+                        type: string
+                      inOutage:
+                        description: InOutage is true while an outage has put the
+                          deadline off. Outages counts those after which the phase
+                          got its time back.
+                        type: boolean
+                      inconclusive:
+                        description: Inconclusive is true of an upgrade that ended
+                          without evidence either way. It is not held against its
+                          target.
+                        type: boolean
+                      justification:
+                        description: Justification is the reason that came with a
+                          request.
+                        type: string
+                      kind:
+                        description: A RunKind is what a run sets out to do.
+                        type: string
+                      needsFinally:
+                        description: NeedsFinally is stored before the first Before
+                          hook is created.
+                        type: boolean
+                      note:
+                        description: Note tells of evidence that the run went without.
+                        type: string
+                      outages:
+                        format: int32
+                        type: integer
+                      phase:
+                        description: A Phase is where an instance stands.
+                        enum:
+                        - UpToDate
+                        - Waiting
+                        - Suspended
+                        - BackingUp
+                        - Applying
+                        - Verifying
+                        - RollingBack
+                        - Restoring
+                        - Failed
+                        - Unmanaged
+                        type: string
+                      phaseSince:
+                        description: PhaseSince is when the phase began.
+                        format: date-time
+                        type: string
+                      phases:
+                        description: Phases are those that the run has entered, in
+                          order.
+                        items:
+                          description: A PhaseStart is when a run entered a phase.
+                          properties:
+                            at:
+                              format: date-time
+                              type: string
+                            phase:
+                              description: A Phase is where an instance stands.
+                              enum:
+                              - UpToDate
+                              - Waiting
+                              - Suspended
+                              - BackingUp
+                              - Applying
+                              - Verifying
+                              - RollingBack
+                              - Restoring
+                              - Failed
+                              - Unmanaged
+                              type: string
+                          required:
+                          - at
+                          - phase
+                          type: object
+                        type: array
+                      recordLost:
+                        description: RecordLost is true if the run was taken up again
+                          from its slot, because its record was lost.
+                        type: boolean
+                      recoverable:
+                        description: Recoverable is true where conditions or checks
+                          show the cause.
+                        type: boolean
+                      requestedBy:
+                        description: RequestedBy is schedule, annotation, external,
+                          soak, or request/NAME.
+                        type: string
+                      restore:
+                        description: RestoreProgress is the state of a restore.
+                        properties:
+                          done:
+                            description: Done lists those that have succeeded.
+                            items:
+                              type: string
+                            type: array
+                          runningValue:
+                            description: RunningValue is what the stop field held,
+                              to be put back.
+                            x-kubernetes-preserve-unknown-fields: true
+                          seen:
+                            description: Seen lists the backend's objects that have
+                              existed, so that none is made twice.
+                            items:
+                              type: string
+                            type: array
+                          source:
+                            description: Source is the backup that is restored.
+                            properties:
+                              finishedAt:
+                                description: FinishedAt is set once the backend has
+                                  proven the backup.
+                                format: date-time
+                                type: string
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              snapshots:
+                                description: Snapshots outlive a K8up Backup object.
+                                items:
+                                  description: A Snapshot is one volume or dump in
+                                    a K8up repository.
+                                  properties:
+                                    id:
+                                      type: string
+                                    path:
+                                      type: string
+                                  required:
+                                  - id
+                                  - path
+                                  type: object
+                                type: array
+                              version:
+                                description: Version is the one that the instance
+                                  ran. It is unset for a backup that someone else
+                                  took.
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          step:
+                            description: A RestoreStep is a part of the phase Restoring.
+                            type: string
+                          stop:
+                            description: Stop is how the service was stopped, in case
+                              the policy ceases to say so.
+                            properties:
+                              fieldPath:
+                                type: string
+                              value:
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - fieldPath
+                            - value
+                            type: object
+                        required:
+                        - source
+                        type: object
+                      restoredFrom:
+                        description: RestoredFrom is the backup that a restore brings
+                          back.
+                        properties:
+                          finishedAt:
+                            description: FinishedAt is set once the backend has proven
+                              the backup.
+                            format: date-time
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          snapshots:
+                            description: Snapshots outlive a K8up Backup object.
+                            items:
+                              description: A Snapshot is one volume or dump in a K8up
+                                repository.
+                              properties:
+                                id:
+                                  type: string
+                                path:
+                                  type: string
+                              required:
+                              - id
+                              - path
+                              type: object
+                            type: array
+                          version:
+                            description: Version is the one that the instance ran.
+                              It is unset for a backup that someone else took.
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      restoredInto:
+                        description: RestoredInto is the new object of a restore beside
+                          the instance, as "Kind namespace/name".
+                        type: string
+                      rolledBackAt:
+                        description: RolledBackAt is when the old values were first
+                          seen on the instance again.
+                        format: date-time
+                        type: string
+                      sent:
+                        description: Sent is the last Job or restore that was asked
+                          for.
+                        properties:
+                          at:
+                            format: date-time
+                            type: string
+                          name:
+                            type: string
+                          seen:
+                            description: Seen is true once the object has existed,
+                              so that it is never made twice.
+                            type: boolean
+                        required:
+                        - at
+                        - name
+                        type: object
+                      skippedGates:
+                        items:
+                          description: A Gate is something that can hold an instance.
+                          type: string
+                        type: array
+                      smokeTested:
+                        description: SmokeTested is true once the phase's smoke test
+                          has passed.
+                        type: boolean
+                      stage:
+                        description: Stage is set only where the other fields do not
+                          tell which part of the phase the run is in.
+                        type: string
+                      startedAt:
+                        format: date-time
+                        type: string
+                      to:
+                        description: Values are the maintained fields that a run moves.
+                          The others are empty.
+                        properties:
+                          digest:
+                            description: Digest goes with the version, for an image
+                              that is pinned by one.
+                            type: string
+                          pin:
+                            description: Pin is the value of the policy's pinLabel,
+                              for an instance pinned by label.
+                            type: string
+                          revision:
+                            type: string
+                          version:
+                            type: string
+                        type: object
+                      writtenAt:
+                        description: WrittenAt is when the change was first seen on
+                          the instance.
+                        format: date-time
+                        type: string
+                    required:
+                    - deadline
+                    - phase
+                    - phaseSince
+                    type: object
+                  spec:
+                    description: Spec is a digest of the instance's spec.
+                    type: string
+                  step:
+                    description: A RehearsalStep is a part of a rehearsal.
+                    type: string
+                required:
+                - copy
+                - run
+                - spec
+                - step
+                type: object
+              rehearsed:
+                items:
+                  description: A PastRehearsal is one that has ended.
+                  properties:
+                    at:
+                      format: date-time
+                      type: string
+                    cause:
+                      description: Cause says why it failed, in the copy's own words.
+                      type: string
+                    copy:
+                      description: Copy is set if one was made.
+                      type: string
+                    id:
+                      type: string
+                    outcome:
+                      description: A RehearsalOutcome is how a rehearsal ended.
+                      type: string
+                    requestedBy:
+                      type: string
+                    spec:
+                      type: string
+                    to:
+                      description: Values are the maintained fields that a run moves.
+                        The others are empty.
+                      properties:
+                        digest:
+                          description: Digest goes with the version, for an image
+                            that is pinned by one.
+                          type: string
+                        pin:
+                          description: Pin is the value of the policy's pinLabel,
+                            for an instance pinned by label.
+                          type: string
+                        revision:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                  required:
+                  - at
+                  - id
+                  - outcome
+                  - requestedBy
+                  - spec
+                  type: object
+                type: array
               request:
                 description: Request is the state of the tenant's target-version and
                   target-time.

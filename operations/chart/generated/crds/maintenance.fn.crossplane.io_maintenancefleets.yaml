@@ -461,6 +461,58 @@ spec:
                   type: integer
                 description: Reasons counts the instances by their record's reason.
                 type: object
+              rehearsals:
+                description: Rehearsals are the grants of copies. A rehearsal starts
+                  only on one that is stored here.
+                items:
+                  description: A RehearsalSlot lets one instance have one copy.
+                  properties:
+                    endedAt:
+                      description: EndedAt is set once the rehearsal is over. The
+                        slot is freed when its copy is gone.
+                      format: date-time
+                      type: string
+                    grantedAt:
+                      format: date-time
+                      type: string
+                    id:
+                      type: string
+                    instance:
+                      description: Instance is "namespace/name".
+                      type: string
+                    requestedBy:
+                      type: string
+                    to:
+                      description: Values are the maintained fields that a run moves.
+                        The others are empty.
+                      properties:
+                        digest:
+                          description: Digest goes with the version, for an image
+                            that is pinned by one.
+                          type: string
+                        pin:
+                          description: Pin is the value of the policy's pinLabel,
+                            for an instance pinned by label.
+                          type: string
+                        revision:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                    uid:
+                      description: |-
+                        UID is a type that holds unique ID values, including UUIDs.  Because we
+                        don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                        intent and helps make sure that UIDs and names do not get conflated.
+                      type: string
+                  required:
+                  - grantedAt
+                  - id
+                  - instance
+                  - requestedBy
+                  - uid
+                  type: object
+                type: array
               rejected:
                 description: Rejected names up to 100 objects that the API server
                   would not let us write.
@@ -577,6 +629,15 @@ spec:
                     reason:
                       description: Reason goes into the history of each record.
                       type: string
+                    rehearse:
+                      description: A RehearseRequest rehearses instances, and changes
+                        none.
+                      properties:
+                        version:
+                          description: Version is a version, or a release line such
+                            as 16. Unset, the backups are only restored.
+                          type: string
+                      type: object
                     restore:
                       description: A RestoreRequest restores one instance.
                       properties:
@@ -646,7 +707,7 @@ spec:
                       x-kubernetes-map-type: atomic
                     skip:
                       description: |-
-                        Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension, Spread, Preflight, Hooks.
+                        Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension, Spread, Preflight, Hooks, Rehearsal.
                         A hotfix that names failed instances may also skip Halt.
                       items:
                         description: A Gate is something that can hold an instance.

@@ -820,6 +820,51 @@ spec:
                   type: object
                 maxItems: 32
                 type: array
+              rehearsal:
+                description: Rehearsal tries each upgrade on a restored copy of the
+                  instance first.
+                properties:
+                  copy:
+                    description: |-
+                      Copy is a new instance: its spec, and any metadata.labels and metadata.annotations.
+                      A string may hold ${CEL} over instance, current, backup and name.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  keepFailedFor:
+                    description: KeepFailedFor is how long the copy of a failed rehearsal
+                      stays. The default is 24h.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
+                  maxConcurrent:
+                    description: MaxConcurrent is how many copies may exist, those
+                      that are kept included. The default is 2.
+                    format: int32
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                  restored:
+                    description: Restored is true once the copy, which it sees as
+                      resource, has the data of backup.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                  validFor:
+                    description: ValidFor is how long a pass counts. The default is
+                      7d.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
+                  when:
+                    description: When chooses the changes to rehearse. It sees instance
+                      and target. By default all are.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                required:
+                - copy
+                - restored
+                type: object
               related:
                 description: Related names other objects of each instance. Expressions
                   see them as related.NAME.

@@ -1,0 +1,65 @@
+package observe
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// readRehearsals notes what a rehearsal would be of. Like a precheck, spec.rehearsal.when sees the target of the run, the slot or the record.
+func (o *Observer) readRehearsals(item *plan.Item, s subject, record *v1alpha1.MaintenanceRecord) {
+	rules, f := o.Policy.Rehearsal, &item.Facts
+	if rules == nil {
+		item.Status.Rehearsed = nil
+		return
+	}
+	f.Spec = specDigest(s.instance)
+	targets := []v1alpha1.Values{{}}
+	if rules.When.Reads(expr.Target) {
+		// The revision and the version may each have a run of their own.
+		next := o.nextTarget(item, record)
+		targets = slices.DeleteFunc([]v1alpha1.Values{{Version: next.Version}, {Revision: next.Revision}, next}, func(v v1alpha1.Values) bool { return v == v1alpha1.Values{} })
+	}
+	for _, to := range slices.Compact(targets) {
+		needed, err := rules.When.Bool(s.vars.With(expr.Target, health.Expectation{Current: f.Values(), Changed: to}.Target()))
+		need := plan.RehearsalNeed{To: to, Needed: needed || rules.When == nil}
+		if err != nil {
+			need.Fault = err.Error()
+		}
+		f.Rehearsals = append(f.Rehearsals, need)
+	}
+}
+
+// specDigest leaves out Crossplane's list of composed resources, which says nothing of the service.
+func specDigest(instance *cluster.Object) string {
+	spec, _ := instance.Object["spec"].(map[string]any)
+	machinery, _ := spec["crossplane"].(map[string]any)
+	spec, machinery = maps.Clone(spec), maps.Clone(machinery)
+	delete(spec, "crossplane")
+	delete(spec, "resourceRefs")
+	delete(machinery, "resourceRefs")
+	return plan.Digest([]any{spec, machinery})
+}
+
+// Copy reads the copy of an instance's rehearsal as an instance is read in a run. The only error is cluster.ErrPending.
+func (o *Observer) Copy(item *plan.Item, object, composite *cluster.Object) error {
+	copied := &plan.Item{Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(), ResourceVersion: object.GetResourceVersion()}
+	copied.Status.Run = &item.Status.Rehearsal.Run
+	s := subject{instance: object, composite: composite, version: o.Policy.Version, vars: expr.Vars{expr.Instance: object.Object, expr.Now: o.Plan.Now}}
+	pending := o.readRelated(copied, &s)
+	o.readVersion(copied, s)
+	o.readRevision(copied, s)
+	o.readHealth(copied, s)
+	copied.Facts.Deleting = object.GetDeletionTimestamp() != nil
+	copied.Status, copied.Holds, item.Copy = v1alpha1.RecordStatus{}, nil, copied
+	return pending
+}
+
+// rehearsalID is empty for none.
+func rehearsalID(r *v1alpha1.Rehearsal) string { return cmp.Or(r, &v1alpha1.Rehearsal{}).Run.ID }

@@ -1,0 +1,127 @@
+package rollout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/request"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// needsRehearsal tells whether an upgrade must be rehearsed. The hold is set while that is not known.
+func (d *Decider) needsRehearsal(item *plan.Item, order plan.Order) (bool, *plan.Hold) {
+	if d.policy.Rehearsal == nil || d.policy.Observe || order.Kind != v1alpha1.RunUpgrade || slices.Contains(order.Skip, v1alpha1.GateRehearsal) {
+		return false, nil
+	}
+	at := slices.IndexFunc(item.Facts.Rehearsals, func(n plan.RehearsalNeed) bool { return n.To == v1alpha1.Values{} || plan.SameTarget(n.To, order.To) })
+	if at < 0 {
+		return false, rehearsalHold(v1alpha1.ReasonQueued, "the next tick tries spec.rehearsal.when on %s", plan.Describe(order.To))
+	} else if fault := item.Facts.Rehearsals[at].Fault; fault != "" {
+		return false, rehearsalHold(v1alpha1.ReasonExpressionFailed, "%s", fault)
+	}
+	return item.Facts.Rehearsals[at].Needed, nil
+}
+
+func rehearsalHold(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {
+	return &plan.Hold{Gate: v1alpha1.GateRehearsal, Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// passEnds is until when an order's rehearsal counts. It is zero without a pass for that target and the instance's present spec.
+func (d *Decider) passEnds(item *plan.Item, order plan.Order) time.Time {
+	if past := item.Rehearsed(order.To); past != nil && past.Outcome == v1alpha1.RehearsalPassed && past.Spec == item.Facts.Spec {
+		return past.At.Add(d.policy.Rehearsal.ValidFor)
+	}
+	return time.Time{}
+}
+
+// failedRehearsal holds an upgrade whose rehearsal has failed, even one that spec.rehearsal.when would not have rehearsed.
+func (d *Decider) failedRehearsal(item *plan.Item, order plan.Order) *plan.Hold {
+	past := item.Rehearsed(order.To)
+	if past == nil || past.Outcome == v1alpha1.RehearsalPassed || order.Kind != v1alpha1.RunUpgrade || slices.Contains(order.Skip, v1alpha1.GateRehearsal) {
+		return nil
+	}
+	return rehearsalHold(v1alpha1.ReasonRehearsalFailed, "%s", advice.Message(
+		fmt.Sprintf("%s failed, because %s: %s", plan.DescribeRehearsal(past.To), plan.RehearsalFailures[past.Outcome], past.Cause),
+		advice.Offer{Purpose: "rehearse again", Command: advice.Retry(d.policy, item)}))
+}
+
+// inRehearsal shows a rehearsal that has failed or is in progress, ahead of the window.
+func inRehearsal(c candidate) *plan.Hold {
+	if hold := c.failedRehearsal(c.item, c.order); hold != nil {
+		return hold
+	}
+	needed, _ := c.needsRehearsal(c.item, c.order)
+	r := c.item.Status.Rehearsal
+	if !needed || r == nil || !plan.SameTarget(r.Run.To, c.order.To) || c.plan.Forecast || c.plan.Now.Before(c.passEnds(c.item, c.order)) {
+		return nil
+	}
+	return rehearsalHold(v1alpha1.ReasonRehearsing, "%s is being rehearsed on a copy, %s; the instance itself is not changed",
+		plan.Describe(r.Run.To), names.Key(c.item.Namespace, r.Copy))
+}
+
+func lacksRehearsal(c candidate) *plan.Hold {
+	needed, unknown := c.needsRehearsal(c.item, c.order)
+	if !needed || c.plan.Forecast || c.plan.Now.Before(c.passEnds(c.item, c.order)) || inRehearsal(c) != nil {
+		return unknown
+	}
+	return rehearsalHold(v1alpha1.ReasonRehearsing, "%s must be rehearsed on a copy first; spec.rehearsal.maxConcurrent of the policy allows %d at a time, "+
+		"and those of failed rehearsals count while they are kept", plan.Describe(c.order.To), c.policy.Rehearsal.MaxConcurrent)
+}
+
+// KeepsFromRehearsal is the hold for which an instance is not rehearsed, even on request.
+func KeepsFromRehearsal(item *plan.Item, skip []v1alpha1.Gate) *plan.Hold {
+	return cmp.Or(item.Suspension(skip), item.FirstHold(func(h plan.Hold) bool {
+		return h.Gate == v1alpha1.GateSelection && !h.Rule().EndsWithRun
+	}))
+}
+
+// dueRehearsal is the upgrade that an instance should rehearse now, and when that upgrade can start.
+func (d *Decider) dueRehearsal(item *plan.Item) (order plan.Order, start time.Time, due bool) {
+	if !item.Wants() {
+		return order, start, false
+	}
+	order, holds := d.AllHolds(item)
+	if needed, _ := d.needsRehearsal(item, order); !needed || order.To == (v1alpha1.Values{}) {
+		return order, start, false
+	}
+	earliest := d.Earliest(item, order)
+	if earliest == nil {
+		return order, start, false
+	}
+	start = earliest.Time
+	for _, hold := range holds {
+		// Only what time or a turn will end may stand between the rehearsal and its upgrade.
+		waitsFor := hold.Rule().WaitsFor
+		if hold.Is(v1alpha1.ReasonOutage) || waitsFor != plan.Time && waitsFor != plan.NextTick && !hold.Is(v1alpha1.ReasonMetricsUnknown) {
+			return order, start, false
+		}
+		if start = latest(start, hold.Until); hold.Is(v1alpha1.ReasonScheduled) {
+			order.To = hold.Target
+		}
+	}
+	validFor, now, passEnds := d.policy.Rehearsal.ValidFor, d.plan.Now, d.passEnds(item, order)
+	// A pass that would run out soon after the window opens is renewed ahead of it, once half of its time is over.
+	runsOut := start.After(now) && passEnds.Before(start.Add(min(validFor/4, 24*time.Hour))) && passEnds.Sub(now) <= validFor/2
+	return order, start, start.Sub(now) <= validFor && (!now.Before(passEnds) || runsOut)
+}
+
+func (d *Decider) tallyRehearsal(progress *v1alpha1.RequestProgress, item *plan.Item, request request.Live) {
+	past, ordered := item.RehearsedFor(request.By()), slices.ContainsFunc(item.Rehearse, func(o plan.Order) bool { return o.By == request.By() })
+	switch r := item.Status.Rehearsal; {
+	case r != nil && r.Run.RequestedBy == request.By():
+		progress.InFlight++
+	case past != nil && past.Outcome == v1alpha1.RehearsalPassed:
+		progress.Succeeded++
+	case past != nil:
+		progress.Failed++
+	case ordered && KeepsFromRehearsal(item, request.Skip) != nil:
+		progress.Held++
+	case ordered:
+		progress.Pending++
+	}
+}
