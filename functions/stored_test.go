@@ -51,6 +51,14 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 		}
 	})
 
+	It("with rehearsals, an advisory and an approval", func() {
+		w, _ := openStored("06-rehearsals-and-names.yaml")
+		w.now = w.status("rehearsing").Rehearsal.Run.PhaseSince.Add(time.Minute)
+		w.until("rehearsing", beUpToDateOn("7.2.10"))
+		Expect(w.status("rehearsing").History[0].Actions).To(ConsistOf(HaveField("By", "ada")))
+		Expect(w.status("allergic")).To(wait(v1alpha1.ReasonRehearsalFailed))
+	})
+
 	It("with a run that was taken up again, and a failure of a deselected instance", func() {
 		w, phases := openStored("05-interrupted-runs.yaml")
 		Expect(phases).To(ConsistOf(v1alpha1.PhaseFailed, v1alpha1.PhaseVerifying))
