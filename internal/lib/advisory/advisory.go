@@ -34,7 +34,13 @@ func CompareSeverity(a, b string) int {
 	return cmp.Compare(slices.Index(Severities, a), slices.Index(Severities, b))
 }
 
-// An Advisory is one that has been read.
+// An Entry is an advisory as text. A policy lists it, a feed is reduced to it, and the fleet stores it.
+type Entry = v1alpha1.Advisory
+
+// A Range is one of an entry's ranges of versions.
+type Range = v1alpha1.AffectedRange
+
+// An Advisory is an entry that has been read.
 type Advisory struct {
 	ID        string
 	Aliases   []string

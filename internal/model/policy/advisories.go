@@ -50,7 +50,7 @@ func (f *faults) advisories(spec *v1alpha1.AdvisoriesPolicy, pattern *version.Pa
 	out := &Advisories{spec: spec, FixWithin: map[string]time.Duration{}, Soak: f.soak(at+".expedite.soak", spec.Expedite.Soak)}
 	if spec.OSV != nil {
 		var err error
-		out.Feed, err = source.NewOSV(*spec.OSV)
+		out.Feed, err = source.NewOSV(spec.OSV.URL, spec.OSV.Ecosystem, spec.OSV.Package)
 		f.check(at+".osv", err)
 	} else if len(spec.List) == 0 {
 		f.add(at, "set osv, list or both")

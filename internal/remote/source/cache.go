@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/singleflight"
 	"k8s.io/utils/lru"
 
-	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/advisory"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
 )
@@ -69,7 +69,7 @@ func (c *Cache) Releases(ctx context.Context, src Source, creds fetch.Credential
 }
 
 // Advisories is Releases for a feed.
-func (c *Cache) Advisories(ctx context.Context, feed *OSV, now time.Time, period time.Duration) ([]v1alpha1.Advisory, error) {
+func (c *Cache) Advisories(ctx context.Context, feed *OSV, now time.Time, period time.Duration) ([]advisory.Entry, error) {
 	return ask(ctx, c, feed, "advisories", fetch.Credentials{}, now, period)
 }
 

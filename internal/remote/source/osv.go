@@ -10,7 +10,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/advisory"
 	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
 )
 
@@ -33,12 +33,12 @@ type osvPackage struct {
 }
 
 // NewOSV checks the address of a feed.
-func NewOSV(spec v1alpha1.OSVSource) (*OSV, error) {
-	pkg := osvPackage{strings.TrimSpace(spec.Ecosystem), strings.TrimSpace(spec.Package)}
+func NewOSV(address, ecosystem, name string) (*OSV, error) {
+	pkg := osvPackage{strings.TrimSpace(ecosystem), strings.TrimSpace(name)}
 	if pkg.Ecosystem == "" || pkg.Name == "" {
 		return nil, errors.New("set ecosystem and package, such as Bitnami and redis")
 	}
-	u, err := siteURL(spec.URL, osvSite)
+	u, err := siteURL(address, osvSite)
 	if err != nil {
 		return nil, err
 	}
@@ -49,9 +49,9 @@ func NewOSV(spec v1alpha1.OSVSource) (*OSV, error) {
 func (o *OSV) Key() string { return o.pkg.Ecosystem + "/" + o.pkg.Name + " at " + o.address.String() }
 
 // List returns all advisories that have not been withdrawn. A package without any record is an error, because a wrong name looks the same.
-func (o *OSV) List(ctx context.Context, client *http.Client, _ fetch.Credentials) ([]v1alpha1.Advisory, error) {
+func (o *OSV) List(ctx context.Context, client *http.Client, _ fetch.Credentials) ([]advisory.Entry, error) {
 	records, err := o.records(ctx, client)
-	var all []v1alpha1.Advisory
+	var all []advisory.Entry
 	known := false
 	for _, record := range records {
 		found, ours := record.advisory(o.pkg)

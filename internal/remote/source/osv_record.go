@@ -10,7 +10,6 @@ import (
 	cvss31 "github.com/pandatix/go-cvss/31"
 	cvss40 "github.com/pandatix/go-cvss/40"
 
-	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/advisory"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
@@ -58,7 +57,7 @@ type osvEvent struct {
 }
 
 // advisory reduces a record to what it says of one package.
-func (r osvRecord) advisory(pkg osvPackage) (out v1alpha1.Advisory, ours bool) {
+func (r osvRecord) advisory(pkg osvPackage) (out advisory.Entry, ours bool) {
 	out.ID = text.Clip(cmp.Or(r.ID, "without an id"), maxIDLength)
 	for _, alias := range r.Aliases[:min(len(r.Aliases), maxAliases)] {
 		out.Aliases = append(out.Aliases, text.Clip(alias, maxIDLength))
@@ -87,7 +86,7 @@ func (r osvRecord) advisory(pkg osvPackage) (out v1alpha1.Advisory, ours bool) {
 }
 
 // rangesOf sorts the events, which feeds do not, and pairs each start with its end.
-func rangesOf(events []osvEvent) (ranges []v1alpha1.AffectedRange, readable bool) {
+func rangesOf(events []osvEvent) (ranges []advisory.Range, readable bool) {
 	type step struct {
 		osvEvent
 		at version.Version
@@ -115,7 +114,7 @@ func rangesOf(events []osvEvent) (ranges []v1alpha1.AffectedRange, readable bool
 	for _, s := range steps {
 		switch {
 		case s.Introduced != "" && !open:
-			ranges, open = append(ranges, v1alpha1.AffectedRange{Introduced: s.Introduced, Limit: strings.Trim(limit.Limit, "*")}), true
+			ranges, open = append(ranges, advisory.Range{Introduced: s.Introduced, Limit: strings.Trim(limit.Limit, "*")}), true
 			if s.Introduced == "0" {
 				ranges[len(ranges)-1].Introduced = ""
 			}
@@ -127,12 +126,12 @@ func rangesOf(events []osvEvent) (ranges []v1alpha1.AffectedRange, readable bool
 }
 
 // notCovered has a range for each listed version that the others lack. A name that is no version is no instance's either.
-func notCovered(so v1alpha1.Advisory, versions []string) (ranges []v1alpha1.AffectedRange) {
+func notCovered(so advisory.Entry, versions []string) (ranges []advisory.Range) {
 	known, err := advisory.Read(so, nil, time.UTC)
 	for _, name := range versions {
 		if v, unreadable := version.Parse(name); unreadable == nil && err == nil {
 			if covered, _ := known.Affects(v); !covered || len(so.Affected) == 0 {
-				ranges = append(ranges, v1alpha1.AffectedRange{Introduced: name, LastAffected: name})
+				ranges = append(ranges, advisory.Range{Introduced: name, LastAffected: name})
 			}
 		}
 	}
@@ -170,8 +169,8 @@ func scoreOf(vector string) float64 {
 }
 
 // merge adds an advisory, or joins it with another database's record of the same flaw.
-func merge(all []v1alpha1.Advisory, found v1alpha1.Advisory) []v1alpha1.Advisory {
-	at := slices.IndexFunc(all, func(a v1alpha1.Advisory) bool { return slices.Contains(a.Aliases, found.ID) || a.ID == found.ID })
+func merge(all []advisory.Entry, found advisory.Entry) []advisory.Entry {
+	at := slices.IndexFunc(all, func(a advisory.Entry) bool { return slices.Contains(a.Aliases, found.ID) || a.ID == found.ID })
 	if at < 0 || found.Unreadable || all[at].Unreadable {
 		return append(all, found)
 	}
