@@ -31,7 +31,7 @@ var _ = Describe("Rehearsals", Label("rehearsal"), func() {
 	})
 
 	It("take PostgreSQL from 15 to 16, except where the data or the backup is not fit", func(ctx SpecContext) {
-		s := newScene("rehearsed", "instances: {apiVersion: db.example.org/v1, kind: PostgreSQL}\nbackup: {k8up: {}, timeout: 60s}\n"+upTo("16.14")+"\n"+
+		s := newScene("rehearsed", "instances: {apiVersion: db.example.org/v1, kind: PostgreSQL}\nbackup: {k8up: "+demoservice.PostgreSQLBackup+", timeout: 60s}\n"+upTo("16.14")+"\n"+
 			verifyingWith(demoservice.PostgreSQLSmokeTest, "60s")+"rehearsal: {maxConcurrent: 3, "+demoservice.Rehearsal+"}")
 		tenants := map[string]realTenant{}
 		for _, name := range []string{"orders", "grants", "archive"} {
@@ -62,7 +62,7 @@ var _ = Describe("Rehearsals", Label("rehearsal"), func() {
 	})
 
 	It("on request name a quota, and leave no copy behind when the function is stopped", func(ctx SpecContext) {
-		s := newScene("drilled", "backup: {k8up: {}, timeout: 20s}\nverify: {stableFor: 1s, timeout: 8s}\n"+offering("7.2.8", "8.0.1")+
+		s := newScene("drilled", "backup: {k8up: "+demoservice.RedisBackup+", timeout: 20s}\nverify: {stableFor: 1s, timeout: 8s}\n"+offering("7.2.8", "8.0.1")+
 			"\nrehearsal: {keepFailedFor: 0s, "+demoservice.Rehearsal+"}")
 		s.add(named("cart", "full")...)
 		apply(`{apiVersion: v1, kind: ResourceQuota, metadata: {namespace: %s, name: no-jobs}, spec: {hard: {count/jobs.batch: "0"}}}`, s.namespace("full"))

@@ -20,7 +20,7 @@ import (
 const copyTemplate = `{spec: {version: "${current.version}", restoreFrom: "${backup.snapshots[0].id}"}}`
 
 func rehearsing(more string) string {
-	return "{backup: {k8up: {}, timeout: 10m, reuseWithin: 1d}, verify: {timeout: 10m}, rehearsal: {copy: " + copyTemplate +
+	return `{backup: {k8up: {paths: "['/data/data']"}, timeout: 10m, reuseWithin: 1d}, verify: {timeout: 10m}, rehearsal: {copy: ` + copyTemplate +
 		`, restored: "resource.status.?restoredFrom.orValue('') == backup.snapshots[0].id"` + more + "}}"
 }
 
@@ -253,6 +253,70 @@ var _ = Describe("A rehearsal", func() {
 		s.rest()
 		Expect(s.fleet().Requests[1].Progress).To(Equal(v1alpha1.RequestProgress{Succeeded: 3}))
 		Expect([]string{s.version("allergic"), s.version("good")}).To(HaveEach("7.2.8"))
+	})
+
+	It("that has failed is done again after a retry, whatever had passed before", func() {
+		s := newStage(rehearsing(", keepFailedFor: 0s"), friday)
+		s.add("cart")
+		s.settle()
+		s.request("{name: first, rehearse: {version: 7.2.10}}")
+		s.rest()
+		s.allergic["cart"] = true
+		s.request("{name: second, rehearse: {version: 7.2.10}}")
+		s.rest()
+		s.request("{name: second, cancel: true}")
+		s.now = s.now.Add(4 * day)
+		s.decide("retry: [{instance: cart/cart, at: %q}]", text.Time(s.now))
+		s.rest()
+		Expect(s.status("cart")).To(wait(v1alpha1.ReasonRehearsalFailed))
+	})
+
+	It("offers no backup for a restore that it could not restore, and keeps saying so", func() {
+		s := newStage(rehearsing(""), offering("7.2.8"))
+		s.add("cart")
+		s.settle()
+		s.damaged["cart"] = true
+		s.request("{name: drill, rehearse: {}}")
+		s.rest()
+		Expect(s.status("cart")).To(And(HaveField("LastBackup", BeNil()), say("the restore drill failed, because the backup does not restore")))
+		s.damaged["cart"] = false
+		s.request("{name: again, rehearse: {}}")
+		s.rest()
+		Expect(s.status("cart")).To(And(HaveField("LastBackup", Not(BeNil())), Not(say("drill"))))
+	})
+
+	It("for a hotfix goes ahead of a drill of the fleet", func() {
+		s := newStage(rehearsing(", maxConcurrent: 1"), offering("7.2.8", "7.4.1"))
+		s.addMany("rest", 4)
+		s.add("cart", "spec: {version: 7.4.0}", annotation("suspend", "true"))
+		s.settle()
+		s.request("{name: drill, rehearse: {}}")
+		s.request("{name: fix, hotfix: {versions: [7.4.1]}, instances: [cart/cart], skip: [TenantSuspension]}")
+		for range 100 {
+			if s.tick(); s.version("cart") == "7.4.1" {
+				break
+			}
+		}
+		Expect(s.version("cart")).To(Equal("7.4.1"))
+		Expect(s.fleet().Requests[0].Progress.Pending).To(BeNumerically(">=", 2))
+	})
+
+	It("on request fetches the digest for a line", func() {
+		s := newStage(rehearsing(""), "version: {fieldPath: spec.version, source: {oci: {"+registry("7.2.8", "8.0.1", "8.0.2")+"}}}")
+		s.add("cart", "spec: {version: 'db/queue:7.2.8@"+digestOf("7.2.8")+"'}")
+		s.settle()
+		s.request("rehearse: {version: '8'}")
+		s.rest()
+		Expect(s.status("cart").Rehearsed).To(HaveExactElements(And(HaveField("To.Digest", digestOf("8.0.2")), HaveField("Outcome", v1alpha1.RehearsalPassed))))
+	})
+
+	It("is called off if the ticks stop between the timer and the copy", func() {
+		s := newStage(rehearsing(""))
+		s.add("cart")
+		s.until("cart", HaveField("Rehearsal", And(Not(BeNil()), HaveField("Run.Sent", Not(BeNil())))))
+		s.now = s.now.Add(15 * time.Minute)
+		s.rest()
+		Expect(s.status("cart")).To(And(beUpToDateOn("7.2.10"), rehearsed(v1alpha1.RehearsalPassed)))
 	})
 
 	It("is refused for a cluster-scoped kind", func() {

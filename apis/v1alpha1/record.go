@@ -162,6 +162,8 @@ type RecordStatus struct {
 	// Rehearsal is the one in progress, and Rehearsed has the last result for up to 5 targets, the newest first.
 	Rehearsal *Rehearsal      `json:"rehearsal,omitempty"`
 	Rehearsed []PastRehearsal `json:"rehearsed,omitempty"`
+	// RehearsedAt is when the last one ended. No run reuses a backup from before.
+	RehearsedAt *metav1.Time `json:"rehearsedAt,omitempty"`
 	// LastRehearsal is the last grant of a rehearsal that the instance took up or gave back.
 	LastRehearsal string `json:"lastRehearsal,omitempty"`
 

@@ -93,7 +93,8 @@ type PastRehearsal struct {
 	// +optional
 	Cause string `json:"cause,omitempty"`
 	// +optional
-	To          Values `json:"to,omitzero"`
+	To Values `json:"to,omitzero"`
+	// Spec is a digest of the instance's spec. It is empty once there is a newer result for the same target.
 	Spec        string `json:"spec"`
 	RequestedBy string `json:"requestedBy"`
 	// Copy is set if one was made.

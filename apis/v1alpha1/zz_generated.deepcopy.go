@@ -1957,6 +1957,10 @@ func (in *RecordStatus) DeepCopyInto(out *RecordStatus) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	if in.RehearsedAt != nil {
+		in, out := &in.RehearsedAt, &out.RehearsedAt
+		*out = (*in).DeepCopy()
+	}
 	if in.Request != nil {
 		in, out := &in.Request, &out.Request
 		*out = new(UpgradeRequest)

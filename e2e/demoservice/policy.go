@@ -20,6 +20,9 @@ const (
         env: [{name: DB_INSTANCE, value: "${instance.metadata.name}"}],
         command: [sh, -c, "psql -XAt -h $DB_SERVICE_HOST -p $DB_SERVICE_PORT -U postgres -c 'SELECT count(*) FROM data'"]}]}}}}`
 
+	// PostgreSQLBackup names the dump that K8up takes.
+	PostgreSQLBackup = `{paths: "['/' + instance.metadata.namespace + '-postgres.sql']"}`
+
 	// Rehearsal has the fields of rehearsal that make a copy, without their braces.
 	Rehearsal = `copy: {spec: {version: "${current.version}", restoreFrom: "${backup.snapshots[0].id}",
         real: "${instance.spec.?real}", pgUpgrade: "${instance.spec.?pgUpgrade}"}},

@@ -45,7 +45,7 @@ func (r *restic) install(ctx context.Context) error {
 	}
 	command := controlplane.Command{Path: filepath.Join(bin, "restic"), Args: []string{"init"}, Env: []string{
 		"RESTIC_REPOSITORY=" + filepath.Join(dir, "repository"), "RESTIC_CACHE_DIR=" + filepath.Join(dir, "cache"),
-		"RESTIC_PASSWORD=" + rand.Text(),
+		"RESTIC_PASSWORD=" + rand.Text(), "PATH=/usr/bin:/bin",
 	}}
 	if _, err := command.Output(ctx); err != nil {
 		return fmt.Errorf("cannot create the repository: %w", err)

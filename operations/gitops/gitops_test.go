@@ -158,7 +158,7 @@ var _ = Describe("Health", func() {
 		Entry(nil, "Progressing: 2 in flight", v1alpha1.FleetStatus{Counts: v1alpha1.Counts{InFlight: 2}}),
 		Entry(nil, "Degraded: 1 failed", v1alpha1.FleetStatus{Counts: v1alpha1.Counts{InFlight: 2, Failed: 1}}),
 		Entry(nil, "Degraded: RolloutHalted: why", v1alpha1.FleetStatus{Reason: v1alpha1.ReasonRolloutHalted, Message: "why"}),
-		Entry(nil, "Suspended: why", v1alpha1.FleetStatus{Reason: v1alpha1.ReasonPolicySuspended, Message: "why"}),
+		Entry(nil, "Suspended: Every instance is suspended", v1alpha1.FleetStatus{Counts: v1alpha1.Counts{Instances: 2, Suspended: 2}}),
 	)
 
 	DescribeTable("of a record", func(phase v1alpha1.Phase, reason v1alpha1.Reason, want string) {
@@ -170,6 +170,7 @@ var _ = Describe("Health", func() {
 		Entry(nil, v1alpha1.PhaseUnmanaged, v1alpha1.ReasonNotSelected, "Healthy"),
 		Entry(nil, v1alpha1.PhaseWaiting, v1alpha1.ReasonWindowClosed, "Healthy"),
 		Entry(nil, v1alpha1.PhaseWaiting, v1alpha1.ReasonReverted, "Degraded"),
+		Entry(nil, v1alpha1.PhaseWaiting, v1alpha1.ReasonRehearsalFailed, "Degraded"),
 		Entry(nil, v1alpha1.PhaseWaiting, v1alpha1.ReasonBackupFailed, "Degraded"),
 		Entry(nil, v1alpha1.PhaseSuspended, v1alpha1.ReasonSuspended, "Suspended"),
 		Entry(nil, v1alpha1.PhaseSuspended, v1alpha1.ReasonInvalidSuspension, "Degraded"),

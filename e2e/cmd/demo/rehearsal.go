@@ -16,7 +16,7 @@ spec:
   instances: {apiVersion: db.example.org/v1, kind: PostgreSQL, selector: {matchLabels: {env: old}}}
   schedule: {always: true}
   version: {fieldPath: spec.version, allow: Major, source: {list: [{version: "16.14"}]}}
-  backup: {k8up: {}, timeout: 45s}
+  backup: {k8up: ` + demoservice.PostgreSQLBackup + `, timeout: 45s}
   rehearsal: {maxConcurrent: 3, ` + demoservice.Rehearsal + `}
 `
 

@@ -8,7 +8,8 @@ metadata:
   uid: 9d0d6cd4fec8
 spec:
   backup:
-    k8up: {}
+    k8up:
+      paths: '[''/data/data'']'
     reuseWithin: 1d
     timeout: 10m
   instances:

@@ -34,7 +34,8 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Print the CronOperation, WatchOperations and ClusterRole that run a policy, or a starter policy",
 		Long: `With the Helm chart, a policy that has spec.operations needs none of this. Init reads that field too, and its flags win.
 
-Run init again when a policy's kind, matchLabels, backup backend, related or composed kinds, smoke test or Secrets change.
+Run init again when a policy's kind, matchLabels, backup backend, related or composed kinds, smoke test, hooks,
+rehearsal, notifications or Secrets change.
 The first line of the output has the whole command, so that its flags are not lost.
 
 A running watch keeps its kind and its labels. Where those change, delete the WatchOperation before you apply the new one.`,

@@ -7,8 +7,10 @@ import (
 	. "github.com/onsi/gomega"
 )
 
+const withPaths = `  backup: {k8up: {paths: "['/data/data']"}}`
+
 func rehearsed(template string) string {
-	return policyFile + "  rehearsal: {restored: has(resource.status), copy: " + template + "}\n"
+	return strings.Replace(policyFile, "  backup: {k8up: {}}", withPaths, 1) + "  rehearsal: {restored: has(resource.status), copy: " + template + "}\n"
 }
 
 var _ = Describe("A policy that rehearses", func() {
@@ -28,7 +30,12 @@ var _ = Describe("A policy that rehearses", func() {
 		Entry(nil, rehearsed(`{spec: {writeConnectionSecretToRef: "${instance.spec.writeConnectionSecretToRef}"}}`), "a connection Secret that is not its own"),
 		Entry(nil, rehearsed(`{spec: {writeConnectionSecretToRef: {name: "${instance.metadata.name}-login"}}}`), "a connection Secret that is not its own"),
 		Entry(nil, strings.Replace(rehearsed(safe), "has(resource.status)", `"true"`, 1), "restored: must read resource"),
-		Entry(nil, strings.Replace(rehearsed(safe), "  backup: {k8up: {}}\n", "", 1), "set spec.backup"),
+		Entry(nil, strings.Replace(rehearsed(safe), withPaths, "", 1), "set spec.backup"),
+		Entry(nil, strings.Replace(rehearsed(safe), withPaths, "  backup: {k8up: {}}", 1), "k8up.paths: is required with spec.rehearsal"),
+		Entry(nil, rehearsed(`{metadata: {labels: "${instance.metadata.labels}"}, spec: {}}`), "list the fields one by one"),
+		Entry(nil, rehearsed(`{spec: {volume: "data-${instance.metadata.name}"}}`), "volume gives the copy the original's name"),
+		Entry(nil, rehearsed(`{spec: {resourceName: "${instance.metadata.name + '-db'}"}}`), "resourceName gives the copy the original's name"),
+		Entry(nil, rehearsed(`{spec: {backup: {prefix: "${instance.metadata.name}"}}}`), "prefix gives the copy the original's name"),
 		Entry(nil, rehearsed(safe)+`---
 {apiVersion: apiextensions.crossplane.io/v2, kind: CompositeResourceDefinition, metadata: {name: x}, spec: {group: db.example.org, scope: Cluster, names: {kind: Postgres}}}`,
 			"could not be cleaned up"),

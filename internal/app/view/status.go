@@ -18,6 +18,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // A Status is one policy's fleet as it is stored.
@@ -111,6 +112,9 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 		if s.Phase == v1alpha1.PhaseFailed || s.Reason == v1alpha1.ReasonUnhealthyInSoak || s.Reason == v1alpha1.ReasonRehearsalFailed ||
 			(s.Reason == v1alpha1.ReasonUnknownInSoak || s.Reason == v1alpha1.ReasonMetricsUnknown) && fleet.MetricsError == "" && !fleet.Outage.Lasts() {
 			out.Attention = append(out.Attention, Attention{InstanceOf(record), string(s.Reason), s.Message})
+		}
+		if drill := plan.FailedDrill(&record.Status); drill != "" {
+			marks = append(marks, Attention{InstanceOf(record), string(v1alpha1.ReasonRehearsalFailed), drill})
 		}
 		if s.Preflight != nil {
 			marks = append(marks, Attention{InstanceOf(record), string(v1alpha1.ReasonPreflightFailed), s.Preflight.Message})

@@ -75,7 +75,7 @@ func Prunable(b *policy.Backup, in Inventory, r Retention) (prunable []*cluster.
 	return prunable, unjudged
 }
 
-// neededBy are the backups that a run uses, or that a restore would.
+// neededBy are the backups that a run or a rehearsal uses, or that a restore would.
 func neededBy(s v1alpha1.RecordStatus) []*v1alpha1.Backup {
 	needed := []*v1alpha1.Backup{s.LastBackup}
 	if run := s.Run; run != nil {
@@ -83,6 +83,9 @@ func neededBy(s v1alpha1.RecordStatus) []*v1alpha1.Backup {
 		if run.Restore != nil {
 			needed = append(needed, &run.Restore.Source)
 		}
+	}
+	if s.Rehearsal != nil {
+		needed = append(needed, s.Rehearsal.Run.Backup)
 	}
 	if at := slices.IndexFunc(s.History, func(run v1alpha1.PastRun) bool { return run.Kind == v1alpha1.RunUpgrade && run.WrittenAt != nil }); at >= 0 {
 		needed = append(needed, s.History[at].Backup)

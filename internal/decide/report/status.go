@@ -48,6 +48,7 @@ func idle(item *plan.Item) {
 	if !showsWindow(item) {
 		s.NextWindow = nil
 	}
+	item.MessageSuffix = cmp.Or(item.MessageSuffix, plan.FailedDrill(s))
 	switch {
 	case s.Failure != nil && item.Counted():
 		s.Phase = v1alpha1.PhaseFailed

@@ -30,6 +30,11 @@ func (d *Decider) AllHolds(item *plan.Item) (plan.Order, []plan.Hold) {
 	case len(orders) > 0:
 		order = orders[0]
 	}
+	return d.holdsOn(item, order)
+}
+
+// holdsOn lists all that holds one order. A check may add to the order.
+func (d *Decider) holdsOn(item *plan.Item, order plan.Order) (plan.Order, []plan.Hold) {
 	holds := slices.DeleteFunc(slices.Clone(item.Holds), func(h plan.Hold) bool { return !item.Applies(order, h) })
 	var more []*plan.Hold
 	switch c := d.candidate(item, &order); {

@@ -45,8 +45,7 @@ func (d *Decider) failedRehearsal(item *plan.Item, order plan.Order) *plan.Hold 
 	if past == nil || past.Outcome == v1alpha1.RehearsalPassed || order.Kind != v1alpha1.RunUpgrade || slices.Contains(order.Skip, v1alpha1.GateRehearsal) {
 		return nil
 	}
-	return rehearsalHold(v1alpha1.ReasonRehearsalFailed, "%s", advice.Message(
-		fmt.Sprintf("%s failed, because %s: %s", plan.DescribeRehearsal(past.To), plan.RehearsalFailures[past.Outcome], past.Cause),
+	return rehearsalHold(v1alpha1.ReasonRehearsalFailed, "%s", advice.Message(plan.DescribeFailedRehearsal(*past),
 		advice.Offer{Purpose: "rehearse again", Command: advice.Retry(d.policy, item)}))
 }
 
@@ -70,7 +69,7 @@ func lacksRehearsal(c candidate) *plan.Hold {
 		return unknown
 	}
 	return rehearsalHold(v1alpha1.ReasonRehearsing, "%s must be rehearsed on a copy first; spec.rehearsal.maxConcurrent of the policy allows %d at a time, "+
-		"and those of failed rehearsals count while they are kept", plan.Describe(c.order.To), c.policy.Rehearsal.MaxConcurrent)
+		"and the kept copies of failed rehearsals count; copies have the label %s", plan.Describe(c.order.To), c.policy.Rehearsal.MaxConcurrent, v1alpha1.LabelRehearsal)
 }
 
 // KeepsFromRehearsal is the hold for which an instance is not rehearsed, even on request.
@@ -80,13 +79,35 @@ func KeepsFromRehearsal(item *plan.Item, skip []v1alpha1.Gate) *plan.Hold {
 	}))
 }
 
+// outlastsRehearsal is true of a hold that neither time nor a turn will end.
+func outlastsRehearsal(hold plan.Hold) bool {
+	waitsFor := hold.Rule().WaitsFor
+	return hold.Is(v1alpha1.ReasonOutage) || waitsFor != plan.Time && waitsFor != plan.NextTick && !hold.Is(v1alpha1.ReasonMetricsUnknown)
+}
+
+// nextUpgrade is the first order that only waits. As at the gate, a version does not wait for a revision that is stuck, nor the other way round.
+func (d *Decider) nextUpgrade(item *plan.Item) (order plan.Order, holds []plan.Hold, found bool) {
+	order, holds = d.AllHolds(item)
+	if !slices.ContainsFunc(holds, outlastsRehearsal) {
+		return order, holds, true
+	}
+	if scratch := *item; len(item.Orders) == 0 && len(d.catalog.Tracks) > 1 {
+		for _, other := range d.scheduled(&scratch) {
+			if order, holds = d.holdsOn(item, other); !slices.ContainsFunc(holds, outlastsRehearsal) {
+				return order, holds, true
+			}
+		}
+	}
+	return order, holds, false
+}
+
 // dueRehearsal is the upgrade that an instance should rehearse now, and when that upgrade can start.
 func (d *Decider) dueRehearsal(item *plan.Item) (order plan.Order, start time.Time, due bool) {
 	if !item.Wants() {
 		return order, start, false
 	}
-	order, holds := d.AllHolds(item)
-	if needed, _ := d.needsRehearsal(item, order); !needed || order.To == (v1alpha1.Values{}) {
+	order, holds, found := d.nextUpgrade(item)
+	if needed, _ := d.needsRehearsal(item, order); !found || !needed || order.To == (v1alpha1.Values{}) {
 		return order, start, false
 	}
 	earliest := d.Earliest(item, order)
@@ -95,11 +116,6 @@ func (d *Decider) dueRehearsal(item *plan.Item) (order plan.Order, start time.Ti
 	}
 	start = earliest.Time
 	for _, hold := range holds {
-		// Only what time or a turn will end may stand between the rehearsal and its upgrade.
-		waitsFor := hold.Rule().WaitsFor
-		if hold.Is(v1alpha1.ReasonOutage) || waitsFor != plan.Time && waitsFor != plan.NextTick && !hold.Is(v1alpha1.ReasonMetricsUnknown) {
-			return order, start, false
-		}
 		if start = latest(start, hold.Until); hold.Is(v1alpha1.ReasonScheduled) {
 			order.To = hold.Target
 		}

@@ -100,24 +100,35 @@ func (d *Decider) whyEndRehearsal(item *plan.Item) string {
 	return ""
 }
 
-// A wish is a rehearsal that only the lack of a slot holds. Start is zero for one on request, which goes first.
+// A wish is a rehearsal that only the lack of a slot holds. Start is that of its upgrade, and zero for one on request.
 type wish struct {
 	item  *plan.Item
 	order plan.Order
 	start time.Time
 }
 
+// rank is 0 for a hotfix or a fix with a deadline that waits for nothing else. A drill of the whole fleet must not hold those up.
+func (w wish) rank(now time.Time) int {
+	urgent := !w.order.Deadline.IsZero() || plan.RequesterOf(w.order.By) == plan.RequesterOf(v1alpha1.ByRequest)
+	if urgent && !w.start.IsZero() && !w.start.After(now) {
+		return 0
+	}
+	return 1
+}
+
 func (d *Decider) wantedRehearsal(item *plan.Item) (wish, bool) {
 	if item.Untouched || item.Status.Run != nil || item.Granted != "" || isRehearsing(item) || !item.Record.Exists() {
 		return wish{}, false
 	}
+	order, start, due := d.dueRehearsal(item)
+	ahead := wish{item, order, start}
 	for _, order := range item.Rehearse {
-		if KeepsFromRehearsal(item, order.Skip) == nil {
+		awaitsDigest := item.Facts.Digest != "" && order.To.Version != "" && order.To.Digest == ""
+		if KeepsFromRehearsal(item, order.Skip) == nil && !awaitsDigest && (!due || ahead.rank(d.plan.Now) > 0) {
 			return wish{item: item, order: order}, true
 		}
 	}
-	order, start, due := d.dueRehearsal(item)
-	return wish{item, order, start}, due
+	return ahead, due
 }
 
 // grantRehearsals gives the free slots to those whose upgrades come first.
@@ -131,7 +142,8 @@ func (d *Decider) grantRehearsals(free int) {
 		}
 	}
 	slices.SortFunc(queue, func(a, b wish) int {
-		return cmp.Or(a.start.Compare(b.start), target.CompareDeadlines(a.order.Deadline, b.order.Deadline), cmp.Compare(lot(a.item), lot(b.item)))
+		return cmp.Or(a.rank(d.plan.Now)-b.rank(d.plan.Now), a.start.Compare(b.start),
+			target.CompareDeadlines(a.order.Deadline, b.order.Deadline), cmp.Compare(lot(a.item), lot(b.item)))
 	})
 	for _, w := range queue[:min(free, len(queue))] {
 		fleet.Status.Rehearsals = append(fleet.Status.Rehearsals, v1alpha1.RehearsalSlot{

@@ -130,8 +130,8 @@ func (d *driver) reusableBackup(backend backup.Backend, attempt *v1alpha1.Backup
 	// A backup from before a restore holds the data that was thrown away.
 	since := slices.MaxFunc([]time.Time{d.Plan.Now.Add(-within), d.item.Record.RestoredAt}, time.Time.Compare)
 	// A run takes its own backup, and not that of its rehearsal.
-	if len(d.item.Status.Rehearsed) > 0 && d.item.Status.Rehearsed[0].At.After(since) {
-		since = d.item.Status.Rehearsed[0].At.Time
+	if at := d.item.Status.RehearsedAt; at != nil && at.After(since) {
+		since = at.Time
 	}
 	return backend.Reusable(d.item.Status.LastBackup, since)
 }

@@ -167,6 +167,7 @@ func (r *recoverer) forward() {
 	for gate, applies := range map[v1alpha1.Gate]bool{
 		v1alpha1.GateBackup:     pol.Backup != nil, // A service that is down cannot be backed up.
 		v1alpha1.GatePreflight:  len(pol.Spec.Preflight) > 0,
+		v1alpha1.GateRehearsal:  pol.Rehearsal != nil,
 		v1alpha1.GateSpread:     len(pol.Rollout.Spread) > 0,
 		v1alpha1.GateFreeze:     len(pol.Calendar.Freezes) > 0,
 		v1alpha1.GateNotice:     pol.NoticePeriod > 0,

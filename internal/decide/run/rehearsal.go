@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -117,7 +116,7 @@ func (r rehearser) backUp() error {
 		case err != nil:
 			r.end(v1alpha1.RehearsalCopyFailed, "there is no backup to restore: "+err.Error())
 		case result.done != "":
-			r.item.Status.LastBackup, d.run.Kind = d.run.Backup, v1alpha1.RunUpgrade
+			d.run.Kind = v1alpha1.RunUpgrade
 			// The copy is judged as an instance before its change.
 			r.begin(v1alpha1.RehearsalRestoring, v1alpha1.PhaseBackingUp, r.Policy.BackupTimeout())
 			r.state.Expires = metav1.NewTime(d.run.Deadline.Add(2*r.Policy.Verify.Timeout + r.Policy.Verify.StableFor))
@@ -132,7 +131,7 @@ func (r rehearser) write(d *driver) error {
 		d.run.WrittenAt = r.Plan.Time()
 		r.begin(v1alpha1.RehearsalVerifying, v1alpha1.PhaseVerifying, r.Policy.Verify.Timeout)
 	case d.rejection() != "":
-		r.end(v1alpha1.RehearsalUpgradeFailed, "the write to the copy was rejected: "+d.rejection())
+		r.end(v1alpha1.RehearsalCopyFailed, "the write to the copy was rejected: "+d.rejection())
 	case d.late() && d.run.Sent != nil:
 		CallOffRehearsal(r.item, "the write to the copy has not landed in time")
 	default:
@@ -156,7 +155,12 @@ func (r rehearser) verifyCopy(d *driver) error {
 	switch {
 	case passed:
 		r.end(v1alpha1.RehearsalPassed, "")
-	case problem != nil:
+	case problem == nil:
+	case problem.Blind():
+		CallOffRehearsal(r.item, problem.Message)
+	case problem.Source == plan.FromSmokeTest && problem.Verdict == plan.Unknown:
+		r.end(v1alpha1.RehearsalCopyFailed, problem.Message)
+	default:
 		r.end(v1alpha1.RehearsalUpgradeFailed, problem.Message)
 	}
 	return err
@@ -174,7 +178,7 @@ func (r rehearser) end(outcome v1alpha1.RehearsalOutcome, cause string) {
 	event := plan.Event{Reason: "MaintenanceRehearsed", Target: plan.Describe(run.To), Message: plan.DescribeRehearsal(run.To) + " has passed"}
 	if outcome != v1alpha1.RehearsalPassed {
 		event.Kind, event.Reason, event.Warning = v1alpha1.NewsWarning, "MaintenanceRehearsalFailed", true
-		event.Message = fmt.Sprintf("%s failed, because %s: %s", plan.DescribeRehearsal(run.To), plan.RehearsalFailures[outcome], past.Cause)
+		event.Message = plan.DescribeFailedRehearsal(past)
 	}
 	if r.state.CopySeen {
 		past.Copy = r.state.Copy
@@ -183,6 +187,12 @@ func (r rehearser) end(outcome v1alpha1.RehearsalOutcome, cause string) {
 	older := slices.DeleteFunc(slices.Clone(s.Rehearsed), func(other v1alpha1.PastRehearsal) bool {
 		return plan.SameTarget(other.To, run.To) && (other.RequestedBy == run.RequestedBy || plan.RequesterOf(other.RequestedBy) != plan.RequesterOf(v1alpha1.ByRequest))
 	})
+	for i := range older {
+		if plan.SameTarget(older[i].To, run.To) {
+			older[i].Spec = "" // An older pass must not count again when a retry clears this result.
+		}
+	}
+	s.RehearsedAt = r.Plan.Time()
 	s.Rehearsal, s.Rehearsed = nil, append([]v1alpha1.PastRehearsal{past}, older[:min(len(older), maxRehearsed-1)]...)
 	r.item.AddEvent(event)
 	r.item.Moved = true

@@ -29,8 +29,10 @@ const labelNoBackup = "velero.io/exclude-from-backup"
 
 // makeCopy creates the timer, and then the copy that it owns.
 func (r rehearser) makeCopy(instance *cluster.Object) error {
-	if r.state.Run.Sent == nil && !r.Plan.Now.Before(r.state.Run.Deadline.Time) {
-		CallOffRehearsal(r.item, "its copy was not made in time, so ticks may not have run")
+	const noTicks = "its copy was not made in time, so ticks may not have run"
+	late := !r.Plan.Now.Before(r.state.Run.Deadline.Time)
+	if late && r.state.Run.Sent == nil || !r.Plan.Now.Before(r.state.Expires.Time) {
+		CallOffRehearsal(r.item, noTicks)
 		return nil
 	}
 	vars, errVars := r.copyVars(instance)
@@ -49,6 +51,7 @@ func (r rehearser) makeCopy(instance *cluster.Object) error {
 		if timer == nil || d.late() {
 			return nil
 		}
+		d.run.Sent = &v1alpha1.Sent{Name: r.state.Copy, At: d.run.Sent.At}
 		// Select has just looked for the copy.
 		_, _, err = d.ensure(task.Spec{Type: r.Policy.Spec.Instances.TypeRef, Namespace: instance.GetNamespace(), Name: r.state.Copy,
 			Get:    func() (*cluster.Object, error) { return nil, nil }, //nolint:nilnil // There is none.
@@ -60,7 +63,9 @@ func (r rehearser) makeCopy(instance *cluster.Object) error {
 		return err
 	case err != nil:
 		r.end(v1alpha1.RehearsalCopyFailed, err.Error())
-	case !r.Plan.Now.Before(r.state.Run.Deadline.Time):
+	case late && timer != nil && r.state.Run.Sent.Name != r.state.Copy:
+		CallOffRehearsal(r.item, noTicks)
+	case late:
 		r.end(v1alpha1.RehearsalCopyFailed, "it did not appear within "+schedule.FormatDuration(r.Policy.BackupTimeout())+"; the Events of the policy's Operations may say why")
 	}
 	return nil
@@ -125,7 +130,8 @@ func (r rehearser) renderCopy(o, instance, timer *cluster.Object, vars expr.Vars
 	for _, part := range []string{"labels", "annotations"} {
 		given, _ := cluster.Field(template, "metadata", part).(map[string]any)
 		for key, value := range given {
-			if !strings.HasPrefix(key, v1alpha1.Group+"/") {
+			// Crossplane finds a composite's resources and claim by its own labels.
+			if !strings.HasPrefix(key, v1alpha1.Group+"/") && key != "crossplane.io/composite" && !strings.HasPrefix(key, "crossplane.io/claim-") {
 				cluster.Set(o, value, "metadata", part, key)
 			}
 		}
@@ -174,6 +180,10 @@ func (r rehearser) awaitRestore(d *driver, instance *cluster.Object) error {
 			cmp.Or(plan.Describe(d.item.Facts.Values()), "no version"), plan.Describe(from)))
 	case ready:
 		r.item.Status.LastRestored = &v1alpha1.Restored{At: *r.Plan.Time(), Backup: d.run.Backup.Name}
+		// Until now it was not known whether a restore could use this backup.
+		if last := r.item.Status.LastBackup; last == nil || !d.run.Backup.FinishedAt.Before(last.FinishedAt) {
+			r.item.Status.LastBackup = d.run.Backup
+		}
 		if d.run.To == (v1alpha1.Values{}) {
 			r.end(v1alpha1.RehearsalPassed, "")
 			return nil

@@ -3,8 +3,10 @@ package target
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -29,9 +31,12 @@ func (t *Versions) lacksDigest(name string) string {
 func DigestsWanted(p *plan.Plan, pol *policy.Version) []string {
 	t, wanted, seen := newVersions(p, pol, p.Fleet.Status.Versions), map[string]bool{}, map[[2]string]bool{}
 	var hotfixes []string
+	var lines []version.Version
 	for _, request := range p.Fleet.Status.Requests {
 		hotfixes = append(hotfixes, cmp.Or(request.Hotfix, &v1alpha1.Hotfix{}).Versions...)
-		hotfixes = append(hotfixes, cmp.Or(request.Rehearse, &v1alpha1.RehearseRequest{}).Version)
+		if line, err := pol.Pattern.ParseTyped(strings.TrimSpace(cmp.Or(request.Rehearse, &v1alpha1.RehearseRequest{}).Version)); err == nil {
+			lines = append(lines, line)
+		}
 	}
 	for _, item := range p.Items {
 		from, key := t.parse(item.Version()), [2]string{item.Version(), item.Facts.TargetVersion}
@@ -39,6 +44,11 @@ func DigestsWanted(p *plan.Plan, pol *policy.Version) []string {
 			continue
 		}
 		seen[key] = true
+		for _, line := range lines {
+			if name, _ := t.Within(item, line); name != "" && t.listed[name].Digest == "" {
+				wanted[name] = true
+			}
+		}
 		room := maxDigestsEach
 		for _, v := range pol.Rules.Unbounded().Upgrades(from.Version, t.offered) {
 			name := v.String()

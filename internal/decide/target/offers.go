@@ -85,7 +85,7 @@ func (t *Versions) Within(item *plan.Item, line version.Version) (name, why stri
 		return "", "the source does not list " + line.String() + " in the variant of " + item.Version()
 	case version.Compare(t.offered[at], from.Version) <= 0:
 		return "", t.offered[at].String() + " is not higher than " + item.Version()
-	case item.Facts.Digest != "":
+	case item.Facts.Digest != "" && (!t.policy.HasDigests() || t.listed[t.offered[at].String()].DigestError != ""):
 		why = t.lacksDigest(t.offered[at].String())
 	}
 	return t.offered[at].String(), why

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -68,4 +69,18 @@ func DescribeRehearsal(to v1alpha1.Values) string {
 		return "the restore drill"
 	}
 	return "the rehearsal of " + Describe(to)
+}
+
+// DescribeFailedRehearsal says what failed, and why.
+func DescribeFailedRehearsal(past v1alpha1.PastRehearsal) string {
+	return fmt.Sprintf("%s failed, because %s: %s", DescribeRehearsal(past.To), RehearsalFailures[past.Outcome], past.Cause)
+}
+
+// FailedDrill describes a restore drill that has failed, or is empty if there is none or a backup has been restored since.
+func FailedDrill(s *v1alpha1.RecordStatus) string {
+	at := slices.IndexFunc(s.Rehearsed, func(r v1alpha1.PastRehearsal) bool { return r.To == v1alpha1.Values{} })
+	if at < 0 || s.Rehearsed[at].Outcome == v1alpha1.RehearsalPassed || s.LastRestored != nil && s.LastRestored.At.After(s.Rehearsed[at].At.Time) {
+		return ""
+	}
+	return DescribeFailedRehearsal(s.Rehearsed[at])
 }

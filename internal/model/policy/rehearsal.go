@@ -64,6 +64,8 @@ func (f *faults) rehearsal(p *Policy) *Rehearsal {
 	switch {
 	case p.Backup == nil:
 		f.add(at, "needs a backup to restore; set spec.backup")
+	case p.Backup.K8up != nil && p.Backup.K8up.Paths == nil:
+		f.add("spec.backup.k8up.paths", `is required with spec.rehearsal, or later backups would have to hold the volumes of copies that are gone: "['/data/CLAIM']"`)
 	case p.Spec.Instances.RecordNamespace != "":
 		f.add(at, NoCleanUp)
 	case p.Version != nil && p.Spec.Version.Object != "":
@@ -81,9 +83,9 @@ func (f *faults) rehearsal(p *Policy) *Rehearsal {
 
 var (
 	readsOwnName  = regexp.MustCompile(`\$\{(.*[^.\w?'"])?name\b`)
-	isOldName     = regexp.MustCompile(`^\$\{\s*instance\.metadata\.name\s*}$`)
-	takesAll      = regexp.MustCompile(`^\$\{\s*instance\.\??(spec|spec\.\??crossplane|metadata|metadata\.\??annotations)(\.orValue\(.*\))?\s*}$`)
-	namesASource  = regexp.MustCompile(`(?i)restore|recover|source|from|backup|clone|^metadata`)
+	hasOldName    = regexp.MustCompile(`\$\{\s*instance\.metadata\.name\s*[}+]|\+\s*instance\.metadata\.name\b`)
+	takesAll      = regexp.MustCompile(`^\$\{\s*instance\.\??(spec|spec\.\??crossplane|metadata|metadata\.\??(annotations|labels))(\.orValue\(.*\))?\s*}$`)
+	namesASource  = regexp.MustCompile(`(^|[._-])(restore|recover|source|from|clone)|Restore|Recover|Source|From|Clone|^metadata\.annotations`)
 	namesASecret  = regexp.MustCompile(`\.(writeConnectionSecretToRef|publishConnectionDetailsTo)(\.name)?$`)
 	allowedFields = regexp.MustCompile(`^(spec|metadata$|metadata\.(labels|annotations))(\.|$)`)
 )
@@ -108,12 +110,12 @@ func (f *faults) copyField(r *Rehearsal, path []string, node any) {
 	case string:
 		switch own := readsOwnName.MatchString(node); {
 		case takesAll.MatchString(node):
-			f.add(at, "would give the copy the original's external names, resources and connection Secret; list the fields one by one")
+			f.add(at, "would give the copy the original's labels, external names, resources or connection Secret; list the fields one by one")
 		case strings.HasSuffix(field, AnnotationExternalName) && !own:
 			f.add(at, "would give the copy an external name that is not its own; use ${name}, or leave it out")
 		case namesASecret.MatchString(field) && !own:
 			f.add(at, "would give the copy a connection Secret that is not its own; name it with ${name}")
-		case isOldName.MatchString(node) && !namesASource.MatchString(field):
+		case hasOldName.MatchString(node) && !own && !namesASource.MatchString(field):
 			r.ReusesName = append(r.ReusesName, at)
 		}
 	}

@@ -13,9 +13,6 @@ data:
 
   resource.customizations.health.maintenance.fn.crossplane.io_MaintenanceFleet: |
     local status = obj.status or {}
-    if status.reason == "PolicySuspended" then
-      return {status = "Suspended", message = status.message}
-    end
     if status.reason then
       return {status = "Degraded", message = status.reason .. ": " .. (status.message or "")}
     end
@@ -29,6 +26,9 @@ data:
     if inFlight > 0 then
       return {status = "Progressing", message = inFlight .. " in flight"}
     end
+    if (status.counts.suspended or 0) > 0 and status.counts.suspended == status.counts.instances then
+      return {status = "Suspended", message = "Every instance is suspended"}
+    end
     return {status = "Healthy", message = (status.counts.upToDate or 0) .. " of " .. (status.counts.instances or 0) .. " up to date"}
 
   resource.customizations.health.maintenance.fn.crossplane.io_MaintenanceRecord: |
@@ -38,7 +38,7 @@ data:
     local stuck = {
       BackupFailed = true, WriteRejected = true, Reverted = true, RolledBack = true,
       InvalidWindow = true, InvalidVersion = true, InvalidRevision = true, InvalidSuspension = true,
-      RelatedAmbiguous = true,
+      RelatedAmbiguous = true, HookFailed = true, RehearsalFailed = true,
       ExpressionFailed = true, PolicyConflict = true,
     }
     local health = phases[status.phase or ""] or "Progressing"

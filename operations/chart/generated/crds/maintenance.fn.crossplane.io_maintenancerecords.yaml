@@ -1349,6 +1349,8 @@ spec:
                     requestedBy:
                       type: string
                     spec:
+                      description: Spec is a digest of the instance's spec. It is
+                        empty once there is a newer result for the same target.
                       type: string
                     to:
                       description: Values are the maintained fields that a run moves.
@@ -1375,6 +1377,11 @@ spec:
                   - spec
                   type: object
                 type: array
+              rehearsedAt:
+                description: RehearsedAt is when the last one ended. No run reuses
+                  a backup from before.
+                format: date-time
+                type: string
               request:
                 description: Request is the state of the tenant's target-version and
                   target-time.
