@@ -319,6 +319,50 @@ var _ = Describe("A rehearsal", func() {
 		Expect(s.status("cart")).To(And(beUpToDateOn("7.2.10"), rehearsed(v1alpha1.RehearsalPassed)))
 	})
 
+	It("keeps from the copy the labels by which Crossplane finds the original's resources", func() {
+		labels := `{metadata: {labels: {tier: small, crossplane.io/composite: cart, crossplane.io/claim-name: cart}}, spec:`
+		s := newStage(strings.Replace(rehearsing(""), "copy: {spec:", "copy: "+labels, 1))
+		s.add("cart")
+		s.until("cart", HaveField("Rehearsal", And(Not(BeNil()), HaveField("CopySeen", true))))
+		Expect(s.copies()[0].GetLabels()).To(And(HaveKey("tier"), Not(HaveKey(HavePrefix("crossplane.io/")))))
+	})
+
+	It("of a version does not wait for a revision that has failed its own", func() {
+		pinned := `copy: {spec: {crossplane: {compositionUpdatePolicy: Manual, compositionRef: {name: redis}, compositionRevisionRef: {name: "${current.revision}"}}, `
+		s := newStage(strings.Replace(rehearsing(", keepFailedFor: 0s"), "copy: {spec: {", pinned, 1), "revision: {}")
+		s.revision("redis-a", 1, day, "")
+		s.revision("redis-b", 2, day, "")
+		s.broken["redis-b"] = true
+		s.add("cart", pinnedTo("redis-a"))
+		s.rest()
+		Expect(s.status("cart").Rehearsed).To(ContainElement(And(HaveField("To.Revision", "redis-b"), HaveField("Outcome", v1alpha1.RehearsalUpgradeFailed))))
+		Expect([]string{s.revisionOfCart(), s.version("cart")}).To(Equal([]string{"redis-a", "7.2.10"}))
+	})
+
+	It("does not blame the data for a smoke test whose result is lost", func() {
+		s := newStage(rehearsing(""), "verify: {timeout: 10m, smokeTest: {spec: {template: {spec: {containers: [{name: a, image: b}]}}}}}")
+		s.add("cart")
+		s.until("cart", HaveField("Rehearsal", And(Not(BeNil()), HaveField("Step", v1alpha1.RehearsalVerifying))))
+		for range 30 {
+			s.tick()
+			for _, job := range s.list(cluster.Job) {
+				if cluster.Field(job, "spec", "completions") == nil {
+					s.Store.Delete(job)
+				}
+			}
+		}
+		Expect(s.status("cart")).To(And(rehearsed(v1alpha1.RehearsalCopyFailed), say("smoke test")))
+	})
+
+	It("is skipped by the hotfix that is offered for a service that is down", func() {
+		s := newStage(rehearsing(""))
+		s.add("cart")
+		s.until("cart", beIn(v1alpha1.PhaseApplying))
+		s.broken["7.2.8"], s.broken["7.2.10"] = true, true
+		s.settle()
+		Expect(s.status("cart").Message).To(MatchRegexp(`hotfix redis cart/cart --version 7.2.10 --skip \S*Rehearsal`))
+	})
+
 	It("is refused for a cluster-scoped kind", func() {
 		s := newStage(rehearsing(""))
 		s.Store.Put(parse("{apiVersion: db.example.org/v1, kind: Redis, metadata: {name: shared}, spec: {version: 7.2.8}}"))
