@@ -36,6 +36,7 @@ func TestSuite(t *testing.T) {
 
 const (
 	defaultSeeds     = 300
+	spareSeeds       = 600
 	stormSteps       = 120
 	reachedUnguarded = "a write without a resourceVersion"
 	reachedResumed   = "a run that outlived its record"
@@ -253,11 +254,15 @@ var _ = Describe("Under faults", Label("large"), func() {
 		var mu sync.Mutex
 		reached := map[string]int{}
 		var failures []string
+		var played int
 		var group errgroup.Group
 		group.SetLimit(goruntime.GOMAXPROCS(0))
-		for seed := range *seeds {
+		mustReachAll := *seeds >= defaultSeeds && *onlyShape == ""
+		// Each change of the simulation deals the seeds anew, so a rare milestone gets some more of them.
+		for seed := range *seeds + spareSeeds {
 			mu.Lock()
-			enough := len(failures) >= *maxFailures
+			reachesOn := mustReachAll && slices.ContainsFunc(milestones(), func(m string) bool { return reached[m] == 0 })
+			enough := len(failures) >= *maxFailures || seed >= *seeds && !reachesOn
 			mu.Unlock()
 			if enough {
 				break
@@ -265,6 +270,7 @@ var _ = Describe("Under faults", Label("large"), func() {
 			if !strings.Contains(shapeOf(seed+1).name, *onlyShape) {
 				continue
 			}
+			played++
 			group.Go(func() error {
 				w, broken := play(seed + 1)
 				mu.Lock()
@@ -281,11 +287,11 @@ var _ = Describe("Under faults", Label("large"), func() {
 			})
 		}
 		Expect(group.Wait()).To(Succeed())
-		fmt.Printf("\n%d seeds reached: %v\n", *seeds, reached)
+		fmt.Printf("\n%d seeds reached: %v\n", played, reached)
 		if len(failures) > 0 {
 			Fail(strings.Join(failures, "\n"))
 		}
-		if *seeds >= defaultSeeds && *onlyShape == "" {
+		if mustReachAll {
 			Expect(slices.Collect(maps.Keys(reached))).To(ContainElements(milestones()), "the seeds must reach every outcome and every shape")
 		}
 	})
