@@ -5,12 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-
 	. "github.com/onsi/ginkgo/v2"
-
 	. "github.com/onsi/gomega"
 
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )

@@ -9,20 +9,16 @@ import (
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
-
-	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-
 	. "github.com/onsi/ginkgo/v2"
-
 	. "github.com/onsi/gomega"
 
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
-
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // tickWith is tick for a pipeline that someone has edited.
@@ -179,6 +175,17 @@ var _ = Describe("A run whose record is lost after the write", func() {
 			w.Store.Put(instance)
 		}),
 	)
+
+	It("takes a rollback that was already on its way for its own, and not for a revert", func() {
+		w, first, second := verifyingABadVersion()
+		w.deleteRecord(first)
+		w.tick()
+		w.patch(first, fmt.Sprintf("{spec: {version: 7.2.8}, metadata: {annotations: {%s: %s}}}",
+			v1alpha1.AnnotationLastWrite, plan.StampOf(w.status(first).Run, plan.Back)))
+		w.settle()
+		Expect(w.status(first)).To(And(haveOutcomes(v1alpha1.OutcomeRolledBack), HaveField("History", ConsistOf(HaveField("Message", ContainSubstring("lost with the record"))))))
+		Expect(w.status(second)).To(And(wait(v1alpha1.ReasonRolloutHalted), HaveField("History", BeEmpty())))
+	})
 
 	It("fails, and offers no rollback, if its slot does not have the earlier version", func() {
 		w, first, second := verifyingABadVersion()

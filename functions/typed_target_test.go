@@ -1,12 +1,10 @@
 package functions_test
 
 import (
-	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-
 	. "github.com/onsi/ginkgo/v2"
-
 	. "github.com/onsi/gomega"
 
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 

@@ -208,14 +208,17 @@ type drifting struct {
 
 func (d drifting) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 	w := d.world
-	if len(w.lagging) > 0 && w.chance(4) {
-		w.catchUp(w.now, pick(w, w.cachedKinds()...))
-	}
-	if op := w.reading; op != nil {
-		w.reading, w.asking, op.seen, op.rates = nil, op, map[string]service{}, nil
+	// The first step is called until it has all that it requires, and decides on what was fetched for its last call.
+	if op := w.reading; op != nil && req.GetInput().GetFields()["kind"].GetStringValue() == v1alpha1.KindSelect {
+		w.asking, op.seen, op.rates = op, map[string]service{}, nil
 		for _, name := range w.instances {
 			op.seen[name] = w.serviceIn(w.cache, name)
 		}
+	} else {
+		w.reading = nil
+	}
+	if len(w.lagging) > 0 && w.chance(4) {
+		w.catchUp(w.now, pick(w, w.cachedKinds()...))
 	}
 	return d.Local.RunFunction(ctx, req)
 }

@@ -8,14 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/function-maintenance/function-maintenance/functions/selection"
-	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
-	"github.com/function-maintenance/function-maintenance/internal/remote/prometheus"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions"
+	"github.com/function-maintenance/function-maintenance/functions/selection"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/app/setup"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
@@ -23,6 +20,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
+	"github.com/function-maintenance/function-maintenance/internal/remote/prometheus"
 )
 
 // examineInstances finds what would make the upgrades of a policy's instances fail, or undo them.

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
-
 	"k8s.io/utils/ptr"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"

@@ -114,6 +114,11 @@ func (d *driver) checkValues() {
 	switch {
 	case otherField, !old && !updated, run.Phase == v1alpha1.PhaseBackingUp && !old, run.Kind == v1alpha1.RunExternal && !updated:
 		d.supersede()
+	case run.Phase == v1alpha1.PhaseVerifying && !updated && run.RecordLost && item.Stamped(plan.Back):
+		// Our own rollback was on its way when the record was lost. It is nobody's revert, and the failure behind it counts.
+		d.block(run.To, v1alpha1.ReasonVerificationFailed)
+		run.Cause = plan.Describe(run.To) + " failed its verification, for a reason that was lost with the record"
+		d.apply(divert(RollingBack))
 	case run.Phase == v1alpha1.PhaseVerifying && !updated,
 		run.Phase == v1alpha1.PhaseApplying && !updated && (item.Stamped(plan.Forward) || item.Stamped(plan.Back)):
 		d.reverted(run.To, run.From)

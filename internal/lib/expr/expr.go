@@ -13,12 +13,11 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apiserver/pkg/cel/library"
-
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/ext"
+	"k8s.io/apiserver/pkg/cel/library"
 
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
