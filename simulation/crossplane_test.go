@@ -87,7 +87,7 @@ func (w *world) attempt(op *operation) {
 	w.reading = op
 	current := len(w.lagging) == 0
 	result, err := w.runner.Run(context.Background(), op.spec)
-	if w.reading = nil; err != nil {
+	if err != nil {
 		w.log("%s fails: %s", op.name, err)
 		mayFail := !op.isTick || errors.Is(err, context.Canceled)
 		w.require(0, mayFail && !strings.Contains(err.Error(), "internal error"), "%s failed: %s", op.name, err)

@@ -14,6 +14,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
+	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
@@ -208,17 +209,22 @@ type drifting struct {
 
 func (d drifting) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 	w := d.world
-	// The first step is called until it has all that it requires, and decides on what was fetched for its last call.
-	if op := w.reading; op != nil && req.GetInput().GetFields()["kind"].GetStringValue() == v1alpha1.KindSelect {
-		w.asking, op.seen, op.rates = op, map[string]service{}, nil
+	if len(w.lagging) > 0 && w.chance(4) {
+		w.catchUp(w.now, pick(w, w.cachedKinds()...))
+	}
+	if op := w.reading; op != nil {
+		w.reading, w.asking, op.seen, op.rates = nil, op, map[string]service{}, nil
 		for _, name := range w.instances {
 			op.seen[name] = w.serviceIn(w.cache, name)
 		}
-	} else {
-		w.reading = nil
-	}
-	if len(w.lagging) > 0 && w.chance(4) {
-		w.catchUp(w.now, pick(w, w.cachedKinds()...))
+		// A watched record comes from the API server, and the function prefers it to the cache.
+		for _, item := range req.GetRequiredResources()[v1alpha1.RequirementWatched].GetItems() {
+			if watched := wire.Resource(item); cluster.TypeOf(watched) == cluster.Record && watched.GetLabels()[v1alpha1.LabelPolicy] == "redis" {
+				seen := op.seen[watched.GetNamespace()]
+				seen.record = w.view(watched)
+				op.seen[watched.GetNamespace()] = seen
+			}
+		}
 	}
 	return d.Local.RunFunction(ctx, req)
 }
