@@ -15,14 +15,21 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/app/cli"
 )
 
-// pruned runs prune against a stand-in for an API server. It holds the instance shop/db, and three old Dumps of an instance.
 func pruned(instance, succeeded, failed string) (deleted []string, printed string) {
 	GinkgoHelper()
-	const ours, theirs = v1alpha1.APIVersion, "db.example.org/v1"
+	return prunedIn("db.example.org", "dump", instance, succeeded, failed)
+}
+
+// prunedIn runs prune against a stand-in for an API server. It holds the instance shop/db, and three old Dumps of an instance.
+func prunedIn(group, method, instance, succeeded, failed string) (deleted []string, printed string) {
+	GinkgoHelper()
+	const ours = v1alpha1.APIVersion
+	theirs := group + "/v1"
 	var dumps []string
 	for day := 1; day <= 3; day++ {
 		dumps = append(dumps, fmt.Sprintf(`{"status": {"of": "db"}, "metadata": {"namespace": "shop", "name": "dump-%d",
-			"creationTimestamp": "2020-01-0%[1]dT00:00:00Z", "annotations": {%q: %q}}}`, day, v1alpha1.AnnotationInstance, instance))
+			"creationTimestamp": "2020-01-0%[1]dT00:00:00Z", "annotations": {%q: %q}}, "spec": {"method": %q}}`,
+			day, v1alpha1.AnnotationInstance, instance, method))
 	}
 	list := func(apiVersion, kind string, items ...string) string {
 		return fmt.Sprintf(`{"apiVersion": %q, "kind": "%sList", "items": [%s]}`, apiVersion, kind, strings.Join(items, ","))
@@ -30,7 +37,7 @@ func pruned(instance, succeeded, failed string) (deleted []string, printed strin
 	answers := map[string]string{
 		"/api": `{}`,
 		"/apis": fmt.Sprintf(`{"groups": [{"name": %q, "versions": [{"groupVersion": %q, "version": "v1alpha1"}]},
-			{"name": "db.example.org", "versions": [{"groupVersion": %q, "version": "v1"}]}]}`, v1alpha1.Group, ours, theirs),
+			{"name": %q, "versions": [{"groupVersion": %q, "version": "v1"}]}]}`, v1alpha1.Group, ours, group, theirs),
 		"/apis/" + ours: `{"resources": [{"name": "maintenancepolicies", "kind": "MaintenancePolicy"},
 			{"name": "maintenancerecords", "kind": "MaintenanceRecord", "namespaced": true}]}`,
 		"/apis/" + theirs: `{"resources": [{"name": "postgreses", "kind": "Postgres", "namespaced": true},
@@ -90,3 +97,13 @@ var _ = Describe("prune with a custom backend", func() {
 			"spec.backup.custom.succeeded cannot be evaluated: no such key: done"),
 	)
 })
+
+var _ = DescribeTable("prune says that VolumeSnapshots may stay", func(group, method string, says bool) {
+	deleted, printed := prunedIn(group, method, "shop/db", "true", "")
+	Expect(deleted).To(HaveLen(2))
+	Expect(strings.Contains(printed, "snapshotOwnerReference: backup")).To(Equal(says), printed)
+},
+	Entry("after CloudNativePG's backups by snapshot", "postgresql.cnpg.io", "volumeSnapshot", true),
+	Entry("not after its other backups", "postgresql.cnpg.io", "plugin", false),
+	Entry("not after another operator's", "db.example.org", "volumeSnapshot", false),
+)
