@@ -3,8 +3,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS = -s -w -X github.com/function-maintenance/function-maintenance/internal/lib/buildinfo.version=$(VERSION)
 UNIT = $(shell $(GO) list ./... | grep -v '/e2e')
 LARGE = $(shell grep -rl --include='*_test.go' 'Label("large")' functions internal simulation | sed 's|/[^/]*$$||; s|^|./|' | sort -u)
-# Compression, JSON and YAML work on one goroutine's own bytes, and would take most of the race detector's time.
-UNWATCHED = $(foreach part,compress/... hash/... encoding/json reflect go.yaml.in/...,'-gcflags=$(part)=-dwarf=false -race=false -d=checkptr=0')
+# Compression and YAML work on one goroutine's own bytes, and would take most of the race detector's time.
+UNWATCHED = $(foreach part,compress/... hash/... go.yaml.in/...,'-gcflags=$(part)=-dwarf=false -race=false')
 # LABEL picks end-to-end suites, in Ginkgo's filter syntax.
 LABEL ?= !bench && !slow && !flux
 # PROCS is how many end-to-end specs run at once, each on a control plane of its own.
