@@ -21,7 +21,7 @@ func advising(advisories, more string) string {
 	return offeringWith("advisories: {"+advisories+"}"+more, "7.2.8 7.2.10 7.4.0 7.4.1")
 }
 
-var _ = Describe("An advisory", func() {
+var _ = Describe("An advisory", Label("concurrent"), func() {
 	It("moves exposed instances to the front", func() {
 		w := newWorld(advising(flaw, ""), "rollout: {maxConcurrent: 1}", `schedule: {windows: ["Tue 12:00+8h"]}`)
 		w.addMany("safe", 5, "spec: {version: 7.4.0}")

@@ -120,7 +120,7 @@ var _ = Describe("With metrics", Label("large"), func() {
 		Expect(w.prometheus.asked.Load()).To(BeZero())
 	})
 
-	It("each query that a check reads is sent once for the fleet", func() {
+	It("each query that a check reads is sent once for the fleet", Label("concurrent"), func() {
 		named := func(name string) string { return strings.Replace(errorsQuery, "errors", name, 1) }
 		w := judged(querying(errorsQuery, named("latency"), named("disk"), named("unused")),
 			`verify: {checks: [`+errorsCheck+`, {name: more, expression: "metrics.latency.now < 1.0 && metrics['disk'].now < 1.0 && metrics.errors.now < 1.0"}]}`)

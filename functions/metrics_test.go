@@ -36,7 +36,7 @@ func scrape(fleets *metrics.Fleets, names ...string) (lines []string) {
 	return lines
 }
 
-var _ = Describe("Metrics", func() {
+var _ = Describe("Metrics", Label("concurrent"), func() {
 	It("count each run once, however often a tick is tried, and the same on a replica that has just started", func() {
 		w := newWorld(offering("7.2.10", "7.4.1"), "backup: {k8up: {}, every: 1d}")
 		w.add("a")

@@ -101,7 +101,7 @@ var _ = Describe("The notice", func() {
 	})
 })
 
-var _ = Describe("The end of life", func() {
+var _ = Describe("The end of life", Label("concurrent"), func() {
 	version := func(endOfLife string) string {
 		return "version: {fieldPath: spec.version, allow: Major, onRequestOnly: true, source: {list: [{version: 7.2.8}]}, endOfLife: " + endOfLife + "}"
 	}

@@ -80,7 +80,7 @@ func answering(code int, retryAfter string) http.HandlerFunc {
 
 const bus = "{name: bus, format: CloudEvents, digestEvery: 0s}"
 
-var _ = Describe("Notify", func() {
+var _ = Describe("Notify", Label("concurrent"), func() {
 	It("tells each piece once, in order, and then writes nothing", func() {
 		w := newWorld(offering("7.2.10", "8.0.0", "8.1.0-rc1"))
 		p := w.notifying(bus)

@@ -9,5 +9,5 @@ import (
 
 func TestSuite(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "functions")
+	RunSpecs(t, "functions", Label("pipelines"))
 }

@@ -50,7 +50,7 @@ func serve(body *atomic.Value, asked *atomic.Int64) string {
 	return server.URL
 }
 
-var _ = Describe("A version", func() {
+var _ = Describe("A version", Label("concurrent"), func() {
 	DescribeTable("moves to the highest that the rules allow", func(current, rules, want string, offered ...string) {
 		w := newWorld(strings.Replace(offering(offered...), "{", "{"+rules+" ", 1))
 		w.add("cart", fmt.Sprintf("{spec: {version: %q}, status: {running: %q}}", current, "15.6"))

@@ -19,6 +19,7 @@ jobs:
           - {name: flux, make: e2e LABEL=flux}
           - {name: slow, make: e2e LABEL=slow}
           - {name: guards, make: guards}
+          - {name: race, make: "unit 'RACED=concurrent || !large'"}
     runs-on: ubuntu-24.04
     timeout-minutes: 120
     steps:
@@ -30,7 +31,7 @@ jobs:
           go-version: "1.26"
       # The builds of Crossplane and Flux, and what conda installs. GitHub drops a cache that is unused for a week.
       - uses: actions/cache@v4
-        if: matrix.name != 'guards'
+        if: startsWith(matrix.make, 'e2e')
         with:
           path: ~/.cache/function-maintenance
           key: tools-${{ matrix.name }}-${{ runner.os }}-${{ hashFiles('e2e/tools/**', 'e2e/controlplane/b*.go', 'e2e/controlplane/flux_build.go') }}
