@@ -88,7 +88,7 @@ var _ = Describe("The command that is offered", Label("advice"), func() {
 		By("editing the policy, as the comment beside the command says")
 		Must(env.Paste(ctx, `KUBE_EDITOR='sed -i.old -e "/^    halt:/d" -e "/^    - target:/d"' `+offered(explanation, "edit")))
 		cli("rollout", "halt", s.name, "7.2.10")
-		ends("maintenance rollout resume", "halted by a person")
+		ends("maintenance rollout resume", "halted by admin")
 		s.expectUntouched("cart")
 		paste(explanation, "maintenance hotfix")
 		Eventually(s.status("cart")).Should(beUpToDateOn("7.2.10"))
@@ -253,17 +253,17 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 		two.runWithoutTicks(ticksOnly)
 		paste(refusal("rollout", "halt", one.name, two.name), "maintenance rollout halt")
 		for _, s := range []*scene{one, two} {
-			Expect(cli("status", s.name)).To(ContainSubstring("the whole policy " + s.name + " was halted by a person"))
+			Expect(cli("status", s.name)).To(ContainSubstring("the whole policy " + s.name + " was halted by admin"))
 		}
 		one.tickUntil("cart", beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonRolloutHalted))
 
 		By("lifting it again")
 		cli("rollout", "halt", one.name, "7.2.10")
 		paste(refusal("rollout", "resume", one.name, "7.2.10"), "maintenance rollout resume")
-		Expect(cli("status", one.name)).To(And(ContainSubstring("7.2.10 was halted by a person"), Not(ContainSubstring("the whole policy"))))
+		Expect(cli("status", one.name)).To(And(ContainSubstring("7.2.10 was halted by admin"), Not(ContainSubstring("the whole policy"))))
 		paste(refusal("rollout", "resume", one.name, two.name), "maintenance rollout resume")
 		Expect(cli("status", two.name)).NotTo(ContainSubstring("halted"))
-		Expect(cli("status", one.name)).To(ContainSubstring("7.2.10 was halted by a person"))
+		Expect(cli("status", one.name)).To(ContainSubstring("7.2.10 was halted by admin"))
 
 		By("refusing a word that is no version")
 		paste(refusal("rollout", "halt", two.name, "everything"), "maintenance rollout halt")
