@@ -57,6 +57,10 @@ func newScene(name, spec string) *scene {
 		}
 		// The role stays: without it Crossplane's informers would fall behind, and mislead the next spec.
 		Expect(env.Unmaintain(ctx, name)).To(Succeed())
+		// The API server decodes all records to answer a list by label, so those that are left would slow each later spec.
+		for _, record := range list(cluster.Record, client.MatchingLabels{v1alpha1.LabelPolicy: name}) {
+			Expect(client.IgnoreNotFound(env.Client.Delete(ctx, &record))).To(Succeed())
+		}
 	})
 	return s
 }

@@ -47,8 +47,13 @@ var _ = SynchronizedBeforeSuite(startEnv, func(ctx SpecContext) {
 })
 
 func startEnv(ctx SpecContext) {
+	options := controlplane.Options{Progress: os.Stderr}
+	// The API servers take half of the suite's processor time. The benchmarks run alone, and measure one with its defaults.
+	if suite, _ := GinkgoConfiguration(); suite.ParallelTotal > 1 {
+		options.APIServerEnv = []string{"GOGC=400", "GOMEMLIMIT=2GiB"}
+	}
 	var err error
-	env, err = harness.Start(ctx, controlplane.Options{Progress: os.Stderr})
+	env, err = harness.Start(ctx, options)
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(env.Stop)
 	installCRD("test.example.org", "Widget", "widgets")

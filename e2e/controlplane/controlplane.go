@@ -37,6 +37,8 @@ type Options struct {
 	FunctionBinary string
 	// FunctionArgs and FunctionEnv are added to the function's flags and environment.
 	FunctionArgs, FunctionEnv []string
+	// APIServerEnv is added to the API server's environment.
+	APIServerEnv []string
 	// Uninstalled leaves out the product: its CRDs, its Function and the function's process. See PublishFunction.
 	Uninstalled bool
 }

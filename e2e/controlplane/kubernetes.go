@@ -111,7 +111,7 @@ func (cp *ControlPlane) startAPIServer(ctx context.Context, path string, etcd, a
 	if err != nil {
 		return fmt.Errorf("cannot create a discovery client: %w", err)
 	}
-	cp.APIServer = &Process{name: "apiserver", path: path,
+	cp.APIServer = &Process{name: "apiserver", path: path, env: cp.options.APIServerEnv,
 		ready: func(ctx context.Context) error { return server.RESTClient().Get().AbsPath("/readyz").Do(ctx).Error() },
 		args: []string{
 			"--etcd-servers=http://" + etcd.address(),
