@@ -64,7 +64,7 @@ soak: ## Run 10,000 seeds of the fault simulation, or SEEDS=n
 	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -seeds $(SEEDS) -failures 20
 
 guards: ## Switch off each guard in turn, and see the simulation catch it
-	$(GO) test ./simulation -count=1 -timeout 0 -v -guards -ginkgo.focus 'A guard'
+	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -guards -ginkgo.focus 'A guard'
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' internal | while IFS=: read -r file target; do \

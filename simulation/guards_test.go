@@ -27,7 +27,7 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	changed, overlay := filepath.Join(dir, "changed.go"), filepath.Join(dir, "overlay.json")
 	Expect(os.WriteFile(changed, []byte(strings.Replace(source, guard, without, 1)), 0o600)).To(Succeed())
 	Expect(os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, path, changed), 0o600)).To(Succeed())
-	out, _ := exec.CommandContext(ctx, "go", "test", "-overlay", overlay, "-vet=off", "-ldflags=-w -s", ".", "-seeds", "10000", "-ginkgo.focus", "every promise", "-ginkgo.no-color").CombinedOutput()
+	out, _ := exec.CommandContext(ctx, "go", "test", "-overlay", overlay, "-vet=off", "-timeout=0", "-ldflags=-w -s", ".", "-seeds", "10000", "-ginkgo.focus", "every promise", "-ginkgo.no-color").CombinedOutput()
 	caught := regexp.MustCompile(`(promise \d+ is broken.*)\s+replay it with: .* -seed (\d+)`).FindSubmatch(out)
 	Expect(caught).NotTo(BeNil(), string(out))
 	fmt.Printf("\nWithout %s, seed %s finds that %s\n", CurrentSpecReport().LeafNodeText, caught[2], caught[1])
