@@ -32,10 +32,14 @@ func (w *world) troubleHolder() {
 		holder.SetLabels(nil)
 		w.put(holder)
 	default:
-		w.log("the holder of %s falls ill", name)
-		w.sick[name] = true
-		w.reconcile(name)
+		w.sickenHolder(name)
 	}
+}
+
+func (w *world) sickenHolder(name string) {
+	w.log("the holder of %s falls ill", name)
+	w.sick[name] = true
+	w.reconcile(name)
 }
 
 func (w *world) mendHolders() {

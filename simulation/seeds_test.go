@@ -63,6 +63,10 @@ func milestones() []string {
 
 func (w *world) storm() {
 	faults := pick(w, 4, 10, 20)
+	// Later on, a holder is seldom ill just when its instance is due.
+	if w.related && w.chance(25) {
+		w.sickenHolder(w.victim())
+	}
 	for range stormSteps {
 		switch n := w.IntN(100); {
 		case w.chance(faults):
