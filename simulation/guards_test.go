@@ -16,6 +16,7 @@ import (
 var switchOff = flag.Bool("guards", false, "Build the product without each guard in turn, and expect the seeds to notice")
 
 // A guard is switched off by compiling its file with another text. The product itself has no such switch.
+// An entry's label names the shape of the seeds that can notice it, so that no others are played.
 var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without string) {
 	path := must(filepath.Abs(filepath.Join("..", file)))
 	source := string(must(os.ReadFile(path)))
@@ -27,7 +28,8 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	changed, overlay := filepath.Join(dir, "changed.go"), filepath.Join(dir, "overlay.json")
 	Expect(os.WriteFile(changed, []byte(strings.Replace(source, guard, without, 1)), 0o600)).To(Succeed())
 	Expect(os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, path, changed), 0o600)).To(Succeed())
-	out, _ := exec.CommandContext(ctx, "go", "test", "-overlay", overlay, "-vet=off", "-timeout=0", "-ldflags=-w -s", ".", "-seeds", "10000", "-ginkgo.focus", "every promise", "-ginkgo.no-color").CombinedOutput()
+	out, _ := exec.CommandContext(ctx, "go", "test", "-overlay", overlay, "-vet=off", "-timeout=0", "-ldflags=-w -s", ".",
+		"-seeds", "10000", "-shape", strings.Join(CurrentSpecReport().LeafNodeLabels, ""), "-ginkgo.focus", "every promise", "-ginkgo.no-color").CombinedOutput()
 	caught := regexp.MustCompile(`(promise \d+ is broken.*)\s+replay it with: .* -seed (\d+)`).FindSubmatch(out)
 	Expect(caught).NotTo(BeNil(), string(out))
 	fmt.Printf("\nWithout %s, seed %s finds that %s\n", CurrentSpecReport().LeafNodeText, caught[2], caught[1])
@@ -60,27 +62,27 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the notice", "internal/decide/rollout/checks.go", "{gate: v1alpha1.GateNotice, test: inNotice},", ""),
 	Entry("the excuse for a record written twice", "internal/model/ledger/ledger.go", "!ownDoing && ", "(!ownDoing || true) && "),
 	Entry("the ledger of rejected writes", "functions/selection/selection.go", "p.Ledger = readLedger(c)", "_ = readLedger"),
-	Entry("the wait for a version that cannot be read", "internal/decide/run/drift.go", `case d.versionUnknown() == "":`, "default:"),
-	Entry("the conditions of a holder", "internal/decide/health/read.go", "if s.Holder != nil {", "if s.Holder != nil && want.Changed.Version != \"\" {"),
-	Entry("the owner of a holder", "internal/decide/observe/related.go", " || s.ownedByNamesake(candidate)", ""),
-	Entry("the conditions of a claim's composite", "internal/decide/health/read.go", "cmp.Or(s.Composite, s.Instance)", "cmp.Or(s.Instance, s.Composite)"),
+	Entry("the wait for a version that cannot be read", Label("related"), "internal/decide/run/drift.go", `case d.versionUnknown() == "":`, "default:"),
+	Entry("the conditions of a holder", Label("related"), "internal/decide/health/read.go", "if s.Holder != nil {", "if s.Holder != nil && want.Changed.Version != \"\" {"),
+	Entry("the owner of a holder", Label("related"), "internal/decide/observe/related.go", " || s.ownedByNamesake(candidate)", ""),
+	Entry("the conditions of a claim's composite", Label("claims"), "internal/decide/health/read.go", "cmp.Or(s.Composite, s.Instance)", "cmp.Or(s.Instance, s.Composite)"),
 	Entry("the slot of a run whose record was lost", "internal/decide/rollout/slots.go", ", item.Record.LostRun == slot.ID && item.Status.LastSlot == slot.ID:", ":"),
-	Entry("the memory of a restore that has vanished", "internal/decide/task/ensure.go", "case progress.Seen && !justSent:", "case progress.Seen && !justSent && spec.Type.Kind != \"Restore\":"),
-	Entry("the end of a run as inconclusive", "internal/decide/run/verifying.go", "case problem != nil && problem.Blind():", "case problem != nil && false:"),
-	Entry("the search for an outage", "internal/decide/health/outage.go", "if !rules.Enabled {", "if true {"),
-	Entry("the excuse of an inconclusive run", "internal/decide/observe/record.go", " && !run.Inconclusive", ""),
-	Entry("the place of an inconclusive instance", "internal/decide/rollout/budget.go", "u.inconclusive[item] = true", "_ = item"),
-	Entry("the values from before a change", "internal/decide/run/applying.go", "cmp.Or(d.awaitsBaseline(), d.awaitsOthers())", "d.awaitsOthers()"),
-	Entry("the place that a grant takes in its group", "internal/decide/rollout/budget.go", "g.occupy(item)", "_ = g"),
-	Entry("the place of an unhealthy member", "internal/decide/rollout/groups.go", "g.ill = append(g.ill, item)", "_ = item"),
-	Entry("the order in a group", "internal/decide/rollout/group_order.go", "if !together || !precedes(member, item) {", "if !together || true {"),
-	Entry("the hold for another policy's run", "internal/decide/observe/neighbours.go", "range o.claims[item.UID] {", "range o.claims[item.UID][:0] {"),
-	Entry("the Finally hooks of a run that is called off", "internal/decide/run/result.go", "case r.end != nil && d.run.NeedsFinally &&",
+	Entry("the memory of a restore that has vanished", Label("restore"), "internal/decide/task/ensure.go", "case progress.Seen && !justSent:", "case progress.Seen && !justSent && spec.Type.Kind != \"Restore\":"),
+	Entry("the end of a run as inconclusive", Label("metrics"), "internal/decide/run/verifying.go", "case problem != nil && problem.Blind():", "case problem != nil && false:"),
+	Entry("the search for an outage", Label("metrics"), "internal/decide/health/outage.go", "if !rules.Enabled {", "if true {"),
+	Entry("the excuse of an inconclusive run", Label("metrics"), "internal/decide/observe/record.go", " && !run.Inconclusive", ""),
+	Entry("the place of an inconclusive instance", Label("metrics"), "internal/decide/rollout/budget.go", "u.inconclusive[item] = true", "_ = item"),
+	Entry("the values from before a change", Label("metrics"), "internal/decide/run/applying.go", "cmp.Or(d.awaitsBaseline(), d.awaitsOthers())", "d.awaitsOthers()"),
+	Entry("the place that a grant takes in its group", Label("pairs"), "internal/decide/rollout/budget.go", "g.occupy(item)", "_ = g"),
+	Entry("the place of an unhealthy member", Label("pairs"), "internal/decide/rollout/groups.go", "g.ill = append(g.ill, item)", "_ = item"),
+	Entry("the order in a group", Label("pairs"), "internal/decide/rollout/group_order.go", "if !together || !precedes(member, item) {", "if !together || true {"),
+	Entry("the hold for another policy's run", Label("two policies"), "internal/decide/observe/neighbours.go", "range o.claims[item.UID] {", "range o.claims[item.UID][:0] {"),
+	Entry("the Finally hooks of a run that is called off", Label("hooks"), "internal/decide/run/result.go", "case r.end != nil && d.run.NeedsFinally &&",
 		"case r.end != nil && d.run.WrittenAt != nil && d.run.NeedsFinally &&"),
-	Entry("the end of a run whose Before hook has failed", "internal/decide/run/hook_stages.go", "case over && d.failedHook(policy.Before) != nil:", "case false:"),
-	Entry("the memory of a hook that has vanished", "internal/decide/run/hook.go", "d.ensure(spec, &current.Seen);", "d.ensure(spec, new(false));"),
-	Entry("the rehearsal before a write", "internal/decide/rollout/checks.go", "{gate: v1alpha1.GateRehearsal, test: lacksRehearsal, beforeWrite: true},", ""),
-	Entry("the proof that a copy has the data", "internal/decide/run/rehearsal_copy.go", "ready := restored && ", "ready := (restored || true) && "),
-	Entry("the owner of a copy", "internal/decide/run/rehearsal_copy.go", "o.SetOwnerReferences(ownerOf(timer))", "_ = timer"),
-	Entry("the budget of the copies", "internal/decide/rollout/rehearsal_slots.go", "rules.MaxConcurrent - len(exist))", "rules.MaxConcurrent)"),
+	Entry("the end of a run whose Before hook has failed", Label("hooks"), "internal/decide/run/hook_stages.go", "case over && d.failedHook(policy.Before) != nil:", "case false:"),
+	Entry("the memory of a hook that has vanished", Label("hooks"), "internal/decide/run/hook.go", "d.ensure(spec, &current.Seen);", "d.ensure(spec, new(false));"),
+	Entry("the rehearsal before a write", Label("rehearsals"), "internal/decide/rollout/checks.go", "{gate: v1alpha1.GateRehearsal, test: lacksRehearsal, beforeWrite: true},", ""),
+	Entry("the proof that a copy has the data", Label("rehearsals"), "internal/decide/run/rehearsal_copy.go", "ready := restored && ", "ready := (restored || true) && "),
+	Entry("the owner of a copy", Label("rehearsals"), "internal/decide/run/rehearsal_copy.go", "o.SetOwnerReferences(ownerOf(timer))", "_ = timer"),
+	Entry("the budget of the copies", Label("rehearsals"), "internal/decide/rollout/rehearsal_slots.go", "rules.MaxConcurrent - len(exist))", "rules.MaxConcurrent)"),
 )
