@@ -16,7 +16,7 @@ import (
 var switchOff = flag.Bool("guards", false, "Build the product without each guard in turn, and expect the seeds to notice")
 
 // A guard is switched off by compiling its file with another text. The product itself has no such switch.
-// An entry's label names the shape of the seeds that can notice it, so that no others are played.
+// An entry's label names the shape of the seeds that notice it soonest, so that no others are played.
 var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without string) {
 	path := must(filepath.Abs(filepath.Join("..", file)))
 	source := string(must(os.ReadFile(path)))
@@ -52,7 +52,7 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the halt of a target that the source has dropped", "internal/decide/rollout/targets.go", "if !lastTrouble(t).IsZero() {", "if !lastTrouble(t).IsZero() && use != nil {"),
 	Entry("the stop after a lost status", "internal/decide/rollout/halt.go", "if lost == nil ||", "if true ||"),
 	Entry("the failures in a record's history", "internal/decide/rollout/failures.go", "range item.Record.FailedUpgrades {", "range item.Record.FailedUpgrades[:0] {"),
-	Entry("the hold after a lost record", "internal/decide/rollout/blocked.go", "if recordLost(item) {", "if false {"),
+	Entry("the hold after a lost record", Label("restore"), "internal/decide/rollout/blocked.go", "if recordLost(item) {", "if false {"),
 	Entry("the record of a restored instance", "internal/decide/observe/stamp.go", "if carriesLastStamp(record.Status, stamps) {", "if false {"),
 	Entry("the proof of a backup", "internal/decide/run/backing_up.go", "case err != nil, state == task.Succeeded:",
 		"case err == nil && object != nil && state == task.Running:\nreturn &v1alpha1.Backup{Name: name, FinishedAt: d.Plan.Time()}, nil\n"+

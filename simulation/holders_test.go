@@ -3,6 +3,7 @@ package simulation_test
 import (
 	"slices"
 
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
@@ -40,6 +41,27 @@ func (w *world) sickenHolder(name string) {
 	w.log("the holder of %s falls ill", name)
 	w.sick[name] = true
 	w.reconcile(name)
+}
+
+func (w *world) isAboutToBeWritten(name string) bool {
+	run := w.record(name).Status.Run
+	return run != nil && run.Phase == v1alpha1.PhaseApplying && w.instance(name) != nil
+}
+
+func (w *world) replacementIsDue() bool {
+	return w.related && slices.ContainsFunc(w.instances, w.isAboutToBeWritten) && w.chance(5)
+}
+
+// replaceUnderRun makes an instance anew just before its write, and has the cache learn of the new holder first.
+func (w *world) replaceUnderRun() {
+	name := w.instances[slices.IndexFunc(w.instances, w.isAboutToBeWritten)]
+	w.log("%s is replaced, and the cache has only its new holder", name)
+	w.meddled = w.meddled || name == w.instances[0]
+	w.catchUp(w.now)
+	w.remove(name)
+	w.create(name)
+	w.catchUp(w.now, holderKind)
+	w.tick()
 }
 
 func (w *world) mendHolders() {

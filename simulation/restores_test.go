@@ -41,7 +41,15 @@ func (w *world) askForRestore() {
 }
 
 func (w *world) restoreFaultIsDue() bool {
-	return w.restores() && len(w.restoring()) > 0 && w.chance(3)
+	if !w.restores() || len(w.restoring()) == 0 {
+		return false
+	}
+	// A restore object exists for few steps only, so a fault must come soon to meet it.
+	underWay := func(name string) bool {
+		run := w.record(name).Status.Run
+		return run != nil && run.Restore != nil && len(run.Restore.Seen) > 0
+	}
+	return w.chance(3) || slices.ContainsFunc(w.restoring(), underWay) && w.chance(10)
 }
 
 func (w *world) disturbRestore() {

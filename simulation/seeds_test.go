@@ -79,6 +79,8 @@ func (w *world) storm() {
 			w.dropOrRelist()
 		case w.holderFaultIsDue():
 			w.troubleHolder()
+		case w.replacementIsDue():
+			w.replaceUnderRun()
 		case w.restoreIsDue():
 			w.askForRestore()
 		case w.restoreFaultIsDue():
@@ -234,12 +236,14 @@ func play(seed uint64) (w *world, broken violation) {
 		}
 	}()
 	w = newWorld(seed)
-	// A rehearsal takes many ticks, so its seeds get more time. Some end with the function stopped for good.
-	if w.storm(); w.rehearsed {
-		if w.storm(); w.chance(30) {
-			w.checkCopiesGo()
-			return w, ""
-		}
+	// A rehearsal or a restore takes many ticks, so its seeds get more time.
+	if w.storm(); w.rehearsed || w.restores() {
+		w.storm()
+	}
+	// Some end with the function stopped for good.
+	if w.rehearsed && w.chance(30) {
+		w.checkCopiesGo()
+		return w, ""
 	}
 	w.calmDown()
 	w.converge()
