@@ -198,6 +198,20 @@ func (w *world) restoreWithoutStatus() {
 	}
 	w.meddled = true
 	w.recreateAll(false)
+	if w.restores() && len(w.witnesses) > 0 {
+		w.carryOn()
+	}
+}
+
+// carryOn accepts a loss at once and lets the ticks run, before a newer release hides whether a bad one is taken again.
+func (w *world) carryOn() {
+	for range 15 {
+		w.tick()
+		if w.controllers(); w.fleet().Status.StateLostAt != nil {
+			w.decide(w.acceptLoss)
+		}
+		w.pass(20 * time.Second)
+	}
 }
 
 // recreateAll brings the services, the records and the fleet back without owners, as a backup tool does. Operations do not come back.
