@@ -21,7 +21,7 @@ spec:
 `
 
 func oldPostgresTenants() (tenants []tenant) {
-	for _, name := range []string{"billing", "grants", "archive"} {
+	for _, name := range []string{"invoices", "grants", "archive"} {
 		tenants = append(tenants, tenant{Instance: demoservice.Instance{
 			Kind: demoservice.PostgreSQL, Namespace: name, Name: name, Version: "15.18", PgUpgrade: true, Labels: map[string]string{"env": "old"},
 		}})
@@ -45,7 +45,7 @@ func (d *demo) rehearsal(ctx context.Context) error {
 		return err
 	}
 	now, err := d.until(ctx, "postgresql-15", map[string]string{
-		"billing": "UpToDate 16.14", "grants": "Waiting RehearsalFailed 15.18", "archive": "Waiting RehearsalFailed 15.18",
+		"invoices": "UpToDate 16.14", "grants": "Waiting RehearsalFailed 15.18", "archive": "Waiting RehearsalFailed 15.18",
 	})
 	after, errAfter := startedAt()
 	if err := errors.Join(err, errAfter, d.untouched(ctx, "grants", "archive")); err != nil {
