@@ -87,8 +87,8 @@ func (w *world) checkCopy(op *operation, o *cluster.Object) {
 		volume: cluster.String(o, "spec", "restoreMethod", "folder", "claimName")}
 	for _, c := range w.copies {
 		again := c.request == made.request && c.volume == made.volume && w.currentUID(c.instance) == w.currentUID(made.instance)
-		// Without its stamp, nothing tells an instance that is back from a backup from a new one.
-		again = again && (c.instance == made.instance || !w.forged[made.instance])
+		// Without a stamp, nothing tells an instance that is back from a backup from a new one. A restore beside it leaves none.
+		again = again && (c.instance == made.instance || !w.forged[made.instance] && stampOn(seen.versioned) != "")
 		w.require(3, c.name != made.name && !again, "%s is restored twice for %s: by %s, then by %s", name, made.request, c.name, made.name)
 	}
 	w.copies = append(w.copies, made)
