@@ -75,7 +75,11 @@ func (w *world) checkStart(op *operation, record *v1alpha1.MaintenanceRecord) {
 		w.checkRequested(name, run)
 	}
 	// A run that is rebuilt after the loss of its record passed its gates when it first began.
-	if _, lost := w.lostRuns[run.ID]; run.Kind != v1alpha1.RunUpgrade || lost && run.Phase != v1alpha1.PhaseBackingUp && run.Phase != v1alpha1.PhaseApplying {
+	// The garbage collector takes a record too, and the cache may still have its deleted instance then.
+	_, lost := w.lostRuns[run.ID]
+	live := w.instance(name)
+	lost = lost || run.RecordLost && (live == nil || live.GetUID() != record.Spec.Instance.UID)
+	if run.Kind != v1alpha1.RunUpgrade || lost && run.Phase != v1alpha1.PhaseBackingUp && run.Phase != v1alpha1.PhaseApplying {
 		return
 	}
 	w.require(1, isReady(op.seen[name].running) || w.skipped(run, v1alpha1.GateHealth), "a run starts on %s, which is unhealthy", name)

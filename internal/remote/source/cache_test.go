@@ -144,7 +144,8 @@ var _ = Describe("the cache", func() {
 	})
 
 	It("explains a server that does not answer", func(ctx SpecContext) {
-		s := serveTLS(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+		// A handler that returned when the client gives up could still get an empty answer through.
+		s := serveTLS(func(http.ResponseWriter, *http.Request) { <-ctx.Done() })
 		s.Client().Timeout = 50 * time.Millisecond
 		Expect(source.NewCache(s.Client()).Releases(ctx, redis(s), anonymous, now, 0)).Error().To(MatchError(ContainSubstring("did not answer in time")))
 	})
