@@ -94,7 +94,7 @@ var _ = Describe("The command that is offered", Label("advice"), func() {
 		Eventually(s.status("cart")).Should(beUpToDateOn("7.2.10"))
 	})
 
-	It("by explain takes a version that is too young, and tries a failed backup again", func() {
+	It("by explain takes a version that is too young, and tries a failed backup again", Label("slow"), func() {
 		s := newScene("young", "backup: {k8up: {}, timeout: 10s}\n"+strings.Replace(offering("7.2.10"), "{", "{minimumAge: 30d, ", 1))
 		s.add(named("cart")...)
 		env.K8up.SetBehavior(s.namespace("cart"), standin.Behavior{Outcome: standin.Fail})
@@ -110,7 +110,7 @@ var _ = Describe("The command that is offered", Label("advice"), func() {
 		Eventually(s.status("cart")).Should(beUpToDateOn("7.2.10"))
 	})
 
-	It("for a wave, a soak that fails, a block and a revert does what its message says", func() {
+	It("for a wave, a soak that fails, a block and a revert does what its message says", Label("slow"), func() {
 		s := newScene("soaked", `
 rollout: {waves: [{name: canary, selector: {matchLabels: {env: test}}, soak: 1h, approval: true}, {name: rest}]}
 verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadata.labels.slow) || target.version == '7.2.8'"}]}`)
@@ -158,7 +158,7 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 		Eventually(s.status("cart")).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonRolledBack), HaveField("Version.Current", "7.2.8")))
 	})
 
-	It("after a failed rollback restores, also when the safety backup or the restore itself has failed", func() {
+	It("after a failed rollback restores, also when the safety backup or the restore itself has failed", Label("slow"), func() {
 		s := newScene("mended", offering("7.2.62")+strings.Replace(k8upWithStop, "backup: {", "backup: {timeout: 15s, ", 1)+quickFailure)
 		namespace := s.namespace("cart")
 		env.Service.Break("7.2.62")
@@ -184,7 +184,7 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 		Expect(cli("history", s.name)).To(MatchRegexp("restore of %s +Succeeded .* %s", backups[0].Name, backups[len(backups)-1].Name))
 	})
 
-	It("after a failed rollback takes a real Redis forward to the version that can read its file", Label("real"), func(ctx SpecContext) {
+	It("after a failed rollback takes a real Redis forward to the version that can read its file", Label("real", "slow"), func(ctx SpecContext) {
 		s, cart := redisThatCannotRollBack("real-forward")
 		Expect(s.status("cart")()).To(say("Can't handle RDB format version 12"))
 		cli("rollout", "retry", s.name, s.key("cart"))

@@ -121,7 +121,7 @@ var _ = Describe("The Helm chart", Label("chart"), func() {
 		Eventually(func() []cluster.Object { return list(cluster.CronOperation) }).Should(BeEmpty())
 	})
 
-	It("takes over from the released kustomize install, with a run in flight", func(ctx SpecContext) {
+	It("takes over from the released kustomize install, with a run in flight", Label("slow"), func(ctx SpecContext) {
 		released := GinkgoT().TempDir()
 		run := func(script string, args ...string) string {
 			GinkgoHelper()

@@ -105,7 +105,7 @@ var _ = Describe("With a real Prometheus", Label("metrics"), func() {
 		Expect(doctor(s.name)()).To(And(ContainSubstring("the query errors has no series, or NaN, for 1 of 5 instances"), ContainSubstring("the query each has several series for 5 of 5")))
 	})
 
-	It("nothing is rolled back and nothing passes while Prometheus is stopped", func(ctx SpecContext) {
+	It("nothing is rolled back and nothing passes while Prometheus is stopped", Label("slow"), func(ctx SpecContext) {
 		arrange(ctx, "metrics-blind", database.Portable, "25s")
 		s.run()
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseVerifying))
@@ -122,7 +122,7 @@ var _ = Describe("With a real Prometheus", Label("metrics"), func() {
 		expectOn("7.2.11", tenants)
 	})
 
-	It("a rollout ends with no rollback, halt or command, although every database was stopped in it", func(ctx SpecContext) {
+	It("a rollout ends with no rollback, halt or command, although every database was stopped in it", Label("slow"), func(ctx SpecContext) {
 		arrange(ctx, "metrics-outage", database.Portable, "30s")
 		s.run()
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseVerifying))

@@ -118,7 +118,7 @@ patches:
 		}
 	})
 
-	It("runs a CLI from go install", func(ctx SpecContext) {
+	It("runs a CLI from go install", Label("slow"), func(ctx SpecContext) {
 		setting := func(name string) string { return run(ctx, nil, "go", "env", name) }
 		proxies := slices.DeleteFunc(strings.Split(setting("GOPROXY"), ","), func(p string) bool { return p == "direct" })
 		bin := GinkgoT().TempDir()

@@ -123,7 +123,7 @@ var _ = Describe("With real servers", Label("real"), func() {
 		Expect(cart.Query(ctx, "FCALL", "total", "0")).To(Equal("42"))
 	})
 
-	It("a restore of a healthy Redis undoes what was written after the backup", func(ctx SpecContext) {
+	It("a restore of a healthy Redis undoes what was written after the backup", Label("slow"), func(ctx SpecContext) {
 		s := newScene("real-undo", realRedis+verifyingWith(demoservice.RedisSmokeTest, longTimeout)+upTo("7.4.7"))
 		cart := s.addRealRedis("cart", "7.2.11", database.Portable)
 		s.run()

@@ -152,7 +152,7 @@ verify:
 		Expect(s.fleet().Rejected).To(ContainElement(HaveField("Instance", locked+"/recordless")))
 	},
 		Entry("of 200, with the tick alone", Label("slow"), "rejected", 200, ticksOnly),
-		Entry("of 40, with the watches", "rejected-watched", 40),
+		Entry("of 40, with the watches", Label("slow"), "rejected-watched", 40),
 		Entry("of 200, with the watches", Label("slow"), "rejected-many", 200))
 })
 

@@ -129,8 +129,8 @@ suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"
 		s.expectUntouched("floating")
 	},
 		Entry("of a namespaced composite", demoservice.Redis),
-		Entry("of a cluster-scoped composite", demoservice.ClusterRedis),
-		Entry("of a legacy composite", demoservice.XPostgreSQL),
+		Entry("of a cluster-scoped composite", Label("slow"), demoservice.ClusterRedis),
+		Entry("of a legacy composite", Label("slow"), demoservice.XPostgreSQL),
 		Entry("of a claim", demoservice.PostgreSQL),
 	)
 
