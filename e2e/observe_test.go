@@ -207,7 +207,7 @@ var _ = Describe("Observing", Label("observe"), func() {
 		Expect(len(queries)).To(BeNumerically(">", 30))
 		// These are of troubles that this fleet has not had. The same series with other values stand for them.
 		had := strings.NewReplacer(`"RollbackFailed"`, `"VerificationFailed"`, `reason!="RollbackFailed"`, `reason!="x"`, `reason!="RolloutHalted"`, `reason!="x"`,
-			`reason="Outage"`, `reason="RolloutHalted"`, `reason!~"RolloutHalted|Outage"`, `reason!="x"`, `"rejected"`, `"landed"`, `RequestRefused|`, `Scheduled|`)
+			`reason="Outage"`, `reason="RolloutHalted"`, `reason!~"RolloutHalted|Outage"`, `reason!="x"`, `"rejected"`, `"landed"`, `RequestRefused|`, `ApprovalNeeded|Scheduled|`)
 		for _, query := range queries {
 			value(query)()
 			for _, selector := range selectors.FindAllString(had.Replace(query), -1) {
