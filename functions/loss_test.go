@@ -88,6 +88,16 @@ func (w *world) stampByAnotherPolicy(name string, direction plan.Direction) {
   status: {history: [{id: ba9876543210, startedAt: %[3]q}]}}`, v1alpha1.APIVersion, name, text.Time(w.now)))
 }
 
+// dropFailureUIDs leaves the fleet as a release without that field has stored it.
+func (w *world) dropFailureUIDs() {
+	GinkgoHelper()
+	status, fleet := w.fleet(), w.list(cluster.Fleet)[0]
+	Expect(status.Targets).To(ConsistOf(HaveField("Failures", ConsistOf(HaveField("UID", Not(BeEmpty()))))))
+	status.Targets[0].Failures[0].UID = ""
+	Expect(cluster.SetJSON(fleet, "status", status)).To(Succeed())
+	w.Store.Put(fleet)
+}
+
 func halting(target string) OmegaMatcher { return ConsistOf(HaveField("Target", target)) }
 
 var _ = Describe("A halt", func() {
@@ -297,16 +307,25 @@ var _ = Describe("A record", func() {
 		w.until("cart", wait(v1alpha1.ReasonStateLost))
 	})
 
-	It("starts afresh for a new instance of the same name, whoever stamps it", func() {
+	DescribeTable("starts afresh for a new instance of the same name, whoever stamps it", func(create func(w *world, name string)) {
 		w, failed, _ := haltedWorld()
 		Expect(w.resume("7.2.9")).Error().NotTo(HaveOccurred())
 		w.Store.Delete(w.instance(failed))
-		w.add(failed)
+		create(w, failed)
 		w.now = w.now.Add(time.Minute)
 		w.stampByAnotherPolicy(failed, plan.Forward)
 		w.settle()
 		Expect(w.status(failed)).To(And(beUpToDateOn("7.2.9"), haveOutcomes(v1alpha1.OutcomeSucceeded)))
-	})
+	},
+		Entry("although the API server's clock dates it before the old one's failure", func(w *world, name string) {
+			w.now = w.now.Add(-24 * time.Hour)
+			w.add(name)
+			w.now = w.now.Add(24 * time.Hour)
+		}),
+		Entry("where the fleet lists the old one's failure without a UID", func(w *world, name string) {
+			w.dropFailureUIDs()
+			w.add(name)
+		}))
 
 	DescribeTable("that is lost holds only its own instance, until a retry", func(before func(w *world, failed string)) {
 		w, failed, others := haltedWorld()
@@ -324,6 +343,10 @@ var _ = Describe("A record", func() {
 		Entry("by the stamp of its rollback", func(*world, string) {}),
 		Entry("by the fleet's list of failures, where a later write has replaced that stamp", func(w *world, failed string) {
 			w.patch(failed, annotation("last-write", "0123456789ab/forward"))
+		}),
+		Entry("by that list also where it has no UIDs", func(w *world, failed string) {
+			w.patch(failed, annotation("last-write", "0123456789ab/forward"))
+			w.dropFailureUIDs()
 		}))
 
 	It("that is lost after a rollback on request holds its instance too", func() {

@@ -2,7 +2,6 @@ package simulation_test
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
@@ -67,13 +66,4 @@ func (w *world) addonIsBehind(name string) string {
 		return ""
 	}
 	return fmt.Sprintf("the addon of %s is on %s, %s %s: %s", name, has, s.Phase, s.Reason, s.Message)
-}
-
-// clearNamesakesFailures does what a record asks for when a clock that ran ahead has dated a failure after the instance's birth.
-func (w *world) clearNamesakesFailures() {
-	if w.stepped && slices.ContainsFunc(w.instances, func(name string) bool {
-		return w.record(name).Status.Reason == v1alpha1.ReasonStateLost && w.record(name).Status.UnknownStamp != nil
-	}) {
-		w.decide(w.forgive)
-	}
 }

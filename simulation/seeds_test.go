@@ -161,7 +161,6 @@ func (w *world) converge() {
 			w.clearFailedHooks()
 		}
 		if w.twoPolicies {
-			w.clearNamesakesFailures()
 			w.tickAddon()
 		}
 		tick := w.tick()

@@ -295,6 +295,9 @@ type TargetFailure struct {
 	Instance string      `json:"instance"`
 	Run      string      `json:"run"`
 	At       metav1.Time `json:"at"`
+	// UID tells the instance from a later one of the same name.
+	// +optional
+	UID types.UID `json:"uid,omitempty"`
 	// Wave is the instance's, if that has a haltAfter of its own.
 	// +optional
 	Wave string `json:"wave,omitempty"`

@@ -151,18 +151,26 @@ func (o *Observer) lostInFlight(item *plan.Item, run string, direction plan.Dire
 
 // lostBlocks are the failures that the fleet lists for an instance, and that its record lacks.
 // They show a lost record also where a later write has replaced the stamp of the rollback.
-// A failure from before the instance was created is a namesake's, and one that a person has retried blocks nothing.
+// A failure that a person has retried blocks nothing.
 func (o *Observer) lostBlocks(item *plan.Item, s subject, history []v1alpha1.PastRun) (lost []v1alpha1.BlockedTarget) {
-	created := s.instance.GetCreationTimestamp()
 	for _, t := range o.Plan.Fleet.Status.Targets {
 		at := slices.IndexFunc(t.Failures, func(f v1alpha1.TargetFailure) bool {
-			return f.Instance == item.Key() && !f.At.Before(&created) && !knows(item.Status.Run, history, f.Run) && !o.retried(item, f.At, t.Target)
+			return f.Instance == item.Key() && s.suffered(f) && !knows(item.Status.Run, history, f.Run) && !o.retried(item, f.At, t.Target)
 		})
 		if _, blocked := item.Blocked(t.Target); !blocked && at >= 0 {
 			lost = append(lost, v1alpha1.BlockedTarget{Target: t.Target, At: t.Failures[at].At, Reason: v1alpha1.ReasonVerificationFailed})
 		}
 	}
 	return lost
+}
+
+// suffered tells an instance's own failure from that of an earlier instance of the same name.
+// A failure that an earlier release has stored has no UID, so its time decides.
+func (s subject) suffered(f v1alpha1.TargetFailure) bool {
+	if f.UID != "" {
+		return f.UID == s.instance.GetUID()
+	}
+	return !f.At.Time.Before(s.instance.GetCreationTimestamp().Time)
 }
 
 // failAgain keeps an instance that we broke in the phase Failed, although its record was lost.

@@ -32,7 +32,7 @@ func (d *Decider) countFailures(item *plan.Item) {
 
 func (d *Decider) storeLateFailure(item *plan.Item, change *plan.Change, failure *v1alpha1.Failure) {
 	for _, name := range plan.Targets(change.To) {
-		d.storeFailure(name, v1alpha1.TargetFailure{Instance: item.Key(), Run: change.Run, At: *failure.UnhealthySince, Wave: d.countsIn(item),
+		d.storeFailure(name, v1alpha1.TargetFailure{Instance: item.Key(), UID: item.UID, Run: change.Run, At: *failure.UnhealthySince, Wave: d.countsIn(item),
 			Cause: "turned out to be unhealthy after an inconclusive run"})
 	}
 }
@@ -43,7 +43,7 @@ func failedBeforeFinally(run *v1alpha1.Run) bool {
 
 func (d *Decider) countFailure(item *plan.Item, run string, to v1alpha1.Values, at time.Time) {
 	for _, name := range plan.Targets(to) {
-		d.storeFailure(name, v1alpha1.TargetFailure{Instance: item.Key(), Run: run, At: metav1.NewTime(at), Wave: d.countsIn(item)})
+		d.storeFailure(name, v1alpha1.TargetFailure{Instance: item.Key(), UID: item.UID, Run: run, At: metav1.NewTime(at), Wave: d.countsIn(item)})
 	}
 }
 

@@ -50,7 +50,7 @@ func (r *waveTally) fail(item *plan.Item, at time.Time, cause string) *v1alpha1.
 	if signal := health.Judge(item.Facts.Health, health.InSoak); signal.Verdict == plan.Unhealthy {
 		cause += "; the last reading was that " + text.Clip(signal.Message, text.MaxQuoted)
 	}
-	failure := v1alpha1.TargetFailure{Instance: item.Key(), Run: item.Record.Change.Run, At: metav1.NewTime(at), Cause: cause,
+	failure := v1alpha1.TargetFailure{Instance: item.Key(), UID: item.UID, Run: item.Record.Change.Run, At: metav1.NewTime(at), Cause: cause,
 		Wave: r.countsIn(item), InSoak: item.Record.Change.Kind == v1alpha1.RunUpgrade}
 	r.storeFailure(r.name, failure)
 	return &failure

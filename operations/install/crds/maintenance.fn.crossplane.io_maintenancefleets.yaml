@@ -867,6 +867,10 @@ spec:
                             type: string
                           run:
                             type: string
+                          uid:
+                            description: UID tells the instance from a later one of
+                              the same name.
+                            type: string
                           wave:
                             description: Wave is the instance's, if that has a haltAfter
                               of its own.
