@@ -22,22 +22,28 @@ type service struct {
 	versioned, running *cluster.Object
 }
 
-func (w *world) serviceIn(store *runner.Store, name string) service {
-	view := runner.View{Store: store}
-	instance := must(view.Get(redis, name, name))
+// serviceIn reads a service as the function does: a watched object comes from the API server, and is preferred to the store's.
+func (w *world) serviceIn(store *runner.Store, name string, watched *cluster.Object) service {
+	get := func(t v1alpha1.TypeRef, namespace, name string) *cluster.Object {
+		if watched != nil && cluster.TypeOf(watched) == t && watched.GetNamespace() == namespace && watched.GetName() == name {
+			return watched
+		}
+		return must(runner.View{Store: store}.Get(t, namespace, name))
+	}
+	instance := get(redis, name, name)
 	s := service{instance: instance, versioned: instance, running: instance}
-	s.record = must(view.Get(cluster.Record, name, names.Record("redis", name)))
+	s.record = get(cluster.Record, name, names.Record("redis", name))
 	switch {
 	case w.related:
-		s.versioned = must(view.Get(holderKind, name, name))
+		s.versioned = get(holderKind, name, name)
 		s.running = s.versioned
 	case w.claims && instance != nil:
-		s.running = must(view.Get(compositeKind, "", cluster.String(instance, "spec", "resourceRef", "name")))
+		s.running = get(compositeKind, "", cluster.String(instance, "spec", "resourceRef", "name"))
 	}
 	return s
 }
 
-func (w *world) service(name string) service { return w.serviceIn(w.truth, name) }
+func (w *world) service(name string) service { return w.serviceIn(w.truth, name, nil) }
 
 func newObject(t v1alpha1.TypeRef, namespace, name string, spec map[string]any) *cluster.Object {
 	o := cluster.Update(t, namespace, name, "", "")

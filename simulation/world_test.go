@@ -214,16 +214,12 @@ func (d drifting) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest)
 	}
 	if op := w.reading; op != nil {
 		w.reading, w.asking, op.seen, op.rates = nil, op, map[string]service{}, nil
-		for _, name := range w.instances {
-			op.seen[name] = w.serviceIn(w.cache, name)
-		}
-		// A watched record comes from the API server, and the function prefers it to the cache.
+		var watched *cluster.Object
 		for _, item := range req.GetRequiredResources()[v1alpha1.RequirementWatched].GetItems() {
-			if watched := wire.Resource(item); cluster.TypeOf(watched) == cluster.Record && watched.GetLabels()[v1alpha1.LabelPolicy] == "redis" {
-				seen := op.seen[watched.GetNamespace()]
-				seen.record = w.view(watched)
-				op.seen[watched.GetNamespace()] = seen
-			}
+			watched = w.view(wire.Resource(item))
+		}
+		for _, name := range w.instances {
+			op.seen[name] = w.serviceIn(w.cache, name, watched)
 		}
 	}
 	return d.Local.RunFunction(ctx, req)
