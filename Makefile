@@ -2,7 +2,8 @@ GO ?= go
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS = -s -w -X github.com/function-maintenance/function-maintenance/internal/lib/buildinfo.version=$(VERSION)
 UNIT = $(shell $(GO) list ./... | grep -v '/e2e')
-LARGE = $(shell grep -rl --include='*_test.go' 'Label("large")' functions internal simulation | sed 's|/[^/]*$$||; s|^|./|' | sort -u)
+# UNRACED are the packages with specs that RACED leaves out.
+UNRACED = $(shell grep -rlE --include='*_test.go' 'Label\("(large|pipelines)"\)' functions internal simulation | sed 's|/[^/]*$$||; s|^|./|' | sort -u)
 # RACED picks the specs that run under the race detector. Most specs of whole pipelines have one goroutine, and would take 9 minutes there.
 RACED ?= concurrent || !large && !pipelines
 # Compression and YAML work on one goroutine's own bytes, and would take most of the race detector's time.
@@ -50,7 +51,7 @@ test: unit e2e ## Run the unit and the end-to-end tests
 
 unit: ## Run the tests that need no control plane
 	CGO_ENABLED=1 $(GO) test -race $(UNWATCHED) -timeout 25m $(UNIT) -ginkgo.randomize-all -ginkgo.label-filter='$(RACED)'
-	$(GO) test -timeout 25m $(LARGE) -ginkgo.randomize-all -ginkgo.label-filter='!($(RACED))'
+	$(GO) test -timeout 25m $(UNRACED) -ginkgo.randomize-all -ginkgo.label-filter='!($(RACED))'
 
 e2e: ## Run the end-to-end tests, or with LABEL=scheduled one suite
 	$(GO) tool ginkgo --procs=$(PROCS) --timeout=85m -v --silence-skips --fail-on-empty --label-filter='$(LABEL)' ./e2e
