@@ -16,7 +16,7 @@ import (
 var _ = Describe("A path", func() {
 	It("skips no stop and no line, and ends only where every further hop would", func() {
 		type numbers struct{ major, minor, patch int }
-		r, rules := rand.New(rand.NewPCG(3, 4)), Must(version.NewRules(version.Major, "", nil, false))
+		r, rules := rand.New(rand.NewPCG(3, 4)), Must(version.NewRules(nil, version.Major, "", nil, false))
 		known, long := map[string]numbers{}, 0
 		random := func() version.Version {
 			n := numbers{r.IntN(4), r.IntN(4), r.IntN(3)}

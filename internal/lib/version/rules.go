@@ -77,13 +77,8 @@ type Rules struct {
 	prereleases    bool
 }
 
-// NewRules checks and compiles the rules. Its errors are of type *RuleError.
-func NewRules(allow Allow, constraint string, exclude []string, prereleases bool) (Rules, error) {
-	return (*Pattern)(nil).NewRules(allow, constraint, exclude, prereleases)
-}
-
-// NewRules reads the excluded versions by the pattern.
-func (p *Pattern) NewRules(allow Allow, constraint string, exclude []string, prereleases bool) (Rules, error) {
+// NewRules checks and compiles the rules. It reads the excluded versions by the pattern, which may be nil. Its errors are of type *RuleError.
+func NewRules(p *Pattern, allow Allow, constraint string, exclude []string, prereleases bool) (Rules, error) {
 	r := Rules{prereleases: prereleases}
 	switch tidy(string(allow)) {
 	case "", "patch":

@@ -15,13 +15,13 @@ import (
 )
 
 func allowing(allow version.Allow) version.Rules {
-	return Must(version.NewRules(allow, "", nil, false))
+	return Must(version.NewRules(nil, allow, "", nil, false))
 }
 
 var _ = Describe("rules", func() {
 	DescribeTable("list upgrades, highest first", func(allow version.Allow, prereleases bool, from, offered, want string) {
 		versions := all(offered)
-		got := Must(version.NewRules(allow, "", nil, prereleases)).Upgrades(v(from), versions)
+		got := Must(version.NewRules(nil, allow, "", nil, prereleases)).Upgrades(v(from), versions)
 		Expect(fmt.Sprint(got)).To(Equal("[" + want + "]"))
 		Expect(versions).To(Equal(all(offered)))
 	},
@@ -41,7 +41,7 @@ var _ = Describe("rules", func() {
 	)
 
 	DescribeTable("say why they refuse", func(allow version.Allow, to, want string) {
-		r := Must(version.NewRules(allow, " <8 ", []string{"7.2.9"}, false))
+		r := Must(version.NewRules(nil, allow, " <8 ", []string{"7.2.9"}, false))
 		Expect(r.Refuses(v("7.2.8-alpine"), v(to))).To(Equal(want))
 	},
 		EntryDescription("%s to %s: %q"),
@@ -56,7 +56,7 @@ var _ = Describe("rules", func() {
 	)
 
 	DescribeTable("exclude", func(exclude, covered, spared string) {
-		r := Must(version.NewRules(version.Patch, "", []string{exclude}, false))
+		r := Must(version.NewRules(nil, version.Patch, "", []string{exclude}, false))
 		Expect(all(covered)).To(HaveEach(Satisfy(r.Excludes)))
 		Expect(all(spared)).NotTo(ContainElement(Satisfy(r.Excludes)))
 	},
@@ -71,7 +71,7 @@ var _ = Describe("rules", func() {
 	)
 
 	DescribeTable("name the wrong argument", func(allow, constraint string, exclude []string, field string, index int) {
-		_, err := version.NewRules(version.Allow(allow), constraint, exclude, false)
+		_, err := version.NewRules(nil, version.Allow(allow), constraint, exclude, false)
 		var e *version.RuleError
 		Expect(errors.As(err, &e)).To(BeTrue())
 		Expect(e).To(And(HaveField("Field", field), HaveField("Index", index), MatchError(HavePrefix(field))))
@@ -108,7 +108,7 @@ var _ = Describe("real tags", func() {
 	}
 
 	DescribeTable("are selected", func(tags func() []version.Version, from, constraint string, count int, highest string) {
-		got := Must(version.NewRules(version.Major, constraint, nil, false)).Upgrades(v(from), tags())
+		got := Must(version.NewRules(nil, version.Major, constraint, nil, false)).Upgrades(v(from), tags())
 		Expect(got).To(HaveLen(count))
 		if count > 0 {
 			Expect(got[0].String()).To(Equal(highest))

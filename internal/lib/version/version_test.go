@@ -137,7 +137,7 @@ func FuzzParse(f *testing.F) {
 		if a.Outdates(b) && b.Outdates(a) {
 			t.Fatalf("%q and %q outdate one another", x, y)
 		}
-		if rules, err := version.NewRules(version.Major, "", []string{y}, true); err != nil || !rules.Excludes(b) {
+		if rules, err := version.NewRules(nil, version.Major, "", []string{y}, true); err != nil || !rules.Excludes(b) {
 			t.Fatalf("%q does not exclude itself: %v", y, err)
 		}
 	})

@@ -47,7 +47,7 @@ func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Versio
 		}
 	}
 	if allow := choice(f, at+".allow", v.Allow, cmp.Or(out.Path.Step, usual), version.Patch, version.Minor, version.Major); allow != "" {
-		out.Rules, err = out.Pattern.NewRules(allow, v.Constraint, v.Exclude, v.Prereleases)
+		out.Rules, err = version.NewRules(out.Pattern, allow, v.Constraint, v.Exclude, v.Prereleases)
 		var rule *version.RuleError
 		switch {
 		case !errors.As(err, &rule):

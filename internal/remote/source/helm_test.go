@@ -142,7 +142,7 @@ var _ = Describe("a Helm source", func() {
 					offered = append(offered, Must(version.Parse(r.Version)))
 				}
 			}
-			return Must(version.NewRules(version.Major, constraint, nil, false)).Upgrades(Must(version.Parse("0.0.0")), offered)[0].String()
+			return Must(version.NewRules(nil, version.Major, constraint, nil, false)).Upgrades(Must(version.Parse("0.0.0")), offered)[0].String()
 		}
 
 		DescribeTable("finds the same, whole or entry by entry", func(chart string, count int, want string) {
