@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // A plan shares a response of 4 MiB with a step's requirements.
@@ -27,6 +30,9 @@ var compressors = sync.Pool{New: func() any {
 	zw, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // The level is valid.
 	return zw
 }}
+
+// asV1 reads what encoding/json writes, in about half the time. Reporting errors as that package does would cost a second pass.
+var asV1 = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
 
 // Encode packs a plan as base64 of gzipped JSON.
 func Encode(p *Plan) (string, error) {
@@ -50,7 +56,7 @@ func Decode(encoded string) (*Plan, error) {
 		return nil, fmt.Errorf("cannot decode the plan: %w", err)
 	}
 	p := &Plan{}
-	if err := json.NewDecoder(io.LimitReader(zr, maxDecodedBytes)).Decode(p); err != nil {
+	if err := jsonv2.UnmarshalRead(io.LimitReader(zr, maxDecodedBytes), p, asV1); err != nil {
 		return nil, fmt.Errorf("cannot decode the plan: %w", err)
 	}
 	for _, item := range p.Items {
