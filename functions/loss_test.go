@@ -344,6 +344,11 @@ var _ = Describe("A record", func() {
 		Entry("by the fleet's list of failures, where a later write has replaced that stamp", func(w *world, failed string) {
 			w.patch(failed, annotation("last-write", "0123456789ab/forward"))
 		}),
+		Entry("by that list also after a restore under new UIDs", func(w *world, failed string) {
+			w.restoreCluster(true)
+			w.settle()
+			w.patch(failed, annotation("last-write", "0123456789ab/forward"))
+		}),
 		Entry("by that list also where it has no UIDs", func(w *world, failed string) {
 			w.patch(failed, annotation("last-write", "0123456789ab/forward"))
 			w.dropFailureUIDs()

@@ -15,6 +15,31 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
+var _ = DescribeTable("A second rollback on request in a soak halts the resumed target again", func(again func(w *world)) {
+	w := newWorld(testFirst, offering("7.2.8", "7.2.9"))
+	w.add("canary", inTest)
+	w.add("prod")
+	rollBack := func(request string) {
+		GinkgoHelper()
+		w.settle()
+		Expect(w.version("canary")).To(Equal("7.2.9"))
+		w.request(request)
+		w.settle()
+		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutHalted))
+	}
+	rollBack("{name: first, instances: [canary/canary], rollback: {}}")
+	w.after(time.Hour)
+	Expect(w.resume("7.2.9")).Error().NotTo(HaveOccurred())
+	again(w)
+	rollBack("{name: second, instances: [canary/canary], rollback: {}}")
+	Expect(w.fleet().Targets).To(ContainElement(HaveField("Failures", HaveLen(2))))
+},
+	Entry("after a retry", func(w *world) { w.retry("canary") }),
+	Entry("on a new instance of the same name", func(w *world) {
+		w.Store.Delete(w.instance("canary"))
+		w.add("canary", inTest)
+	}))
+
 var _ = Describe("Ill health in a soak", func() {
 	var w *world
 	BeforeEach(func() {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -74,16 +75,28 @@ func withCause(failure *v1alpha1.Failure) *v1alpha1.Failure {
 }
 
 func (o *Observer) lastChange(history []v1alpha1.PastRun, matches func(v1alpha1.PastRun) bool) *plan.Change {
-	for _, run := range history {
+	for i, run := range history {
 		if run.WrittenAt != nil && (run.Kind == v1alpha1.RunUpgrade || run.Kind == v1alpha1.RunRollback) && matches(run) {
 			change := changeOf(run)
 			if change.OtherField = !o.Policy.Names(run.Field); run.RequestedBy == v1alpha1.BySoak {
 				change.By = run.RequestedBy
 			}
+			if run.Kind == v1alpha1.RunRollback {
+				change.UpgradedAt = lastUpgradeStart(history[i:])
+			}
 			return &change
 		}
 	}
 	return nil
+}
+
+func lastUpgradeStart(history []v1alpha1.PastRun) time.Time {
+	for _, run := range history {
+		if run.WrittenAt != nil && run.Kind == v1alpha1.RunUpgrade {
+			return run.StartedAt.Time
+		}
+	}
+	return time.Time{}
 }
 
 func changeOf(run v1alpha1.PastRun) plan.Change {

@@ -95,8 +95,14 @@ func suspectTargets(item *plan.Item) []string {
 // storeFailure keeps the newest failures, in order. One that a record still shows must not push a newer one out again.
 func (d *Decider) storeFailure(name string, failure v1alpha1.TargetFailure) {
 	status := d.track(name)
-	if len(status.Failures) >= maxFailures && !failure.At.After(status.Failures[0].At.Time) ||
-		slices.ContainsFunc(status.Failures, func(f v1alpha1.TargetFailure) bool { return f.Run == failure.Run && f.Instance == failure.Instance }) {
+	if at := slices.IndexFunc(status.Failures, func(f v1alpha1.TargetFailure) bool { return f.Run == failure.Run && f.Instance == failure.Instance }); at >= 0 {
+		// The instance may have come back from a backup under a new UID. A failure that has none stays as it was stored.
+		if listed := &status.Failures[at]; listed.UID != "" {
+			listed.UID = failure.UID
+		}
+		return
+	}
+	if len(status.Failures) >= maxFailures && !failure.At.After(status.Failures[0].At.Time) {
 		return
 	}
 	status.Failures = append(status.Failures, failure)

@@ -100,8 +100,13 @@ func (r *waveTally) failureOn(item *plan.Item, standing target.Standing) *v1alph
 	blocked, isBlocked := item.Blocked(r.name)
 	isBlocked = isBlocked && blocked.Reason != v1alpha1.ReasonReverted && standing != target.Beyond
 	change, status := item.Record.Change, r.status(r.name)
+	// A failure of an earlier attempt, which a resume may have forgiven, must not stand in for the rollback of this one.
+	var attempt time.Time
+	if change != nil && r.track.Get(change.From) == r.name {
+		attempt = change.UpgradedAt
+	}
 	for i, failure := range slices.Backward(status.Failures) {
-		if failure.Instance == item.Key() && (isBlocked || standing == target.At && change != nil && failure.Run == change.Run) {
+		if failure.Instance == item.Key() && (isBlocked && !failure.At.Time.Before(attempt) || standing == target.At && change != nil && failure.Run == change.Run) {
 			return &status.Failures[i]
 		}
 	}

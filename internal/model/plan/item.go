@@ -149,6 +149,8 @@ type Change struct {
 	Outcome      v1alpha1.Outcome `json:"outcome"`
 	FinishedAt   time.Time        `json:"at"`
 	Inconclusive bool             `json:"inconclusive,omitempty"`
+	// UpgradedAt is set only for a rollback. It is when the upgrade that it undoes began.
+	UpgradedAt time.Time `json:"upgradedAt,omitzero"`
 	// By is set only where a soak asked for the run.
 	By string `json:"by,omitempty"`
 	// Backup is set only while onSoakFailure may have to undo the run. Tried is true once it has had its attempt.
