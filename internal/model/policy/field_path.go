@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 
@@ -24,12 +25,17 @@ func ParseFieldPath(s string) (FieldPath, error) {
 	}
 	var path FieldPath
 	for _, segment := range segments {
+		if !isSelector(segment.Field) {
+			segment.Field = strings.TrimFunc(segment.Field, isPadding)
+		}
 		if segment.Type != fieldpath.SegmentField || segment.Field == "*" || strings.ContainsAny(segment.Field, "?@") && strings.Contains(segment.Field, "(") {
 			return nil, errors.New("must choose an entry of a list by a key, not by its place; write it like spec.containers[name=db].image")
 		}
 		path = append(path, segment.Field)
 	}
 	switch {
+	case slices.Contains(path, ""):
+		return nil, errors.New("has a part without a name; write it like spec.version")
 	case len(path) < 2 || path[0] == "status":
 		return nil, errors.New("must lead to a field below spec, or to a label or an annotation")
 	case !path.InMetadata() && isSelector(path[len(path)-1]):
@@ -56,6 +62,8 @@ func (p FieldPath) String() string {
 	}
 	return strings.TrimPrefix(out.String(), ".")
 }
+
+func isPadding(r rune) bool { return unicode.IsSpace(r) || r == '"' || r == '\'' }
 
 func isSelector(part string) bool { return strings.Contains(part, "=") }
 
