@@ -140,7 +140,7 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 
 	It("for an instance that was suspended while it failed clears the way, and then rolls it back", func(ctx SpecContext) {
 		s := newScene("stranded", offering("7.2.61")+quickFailure)
-		env.Service.Break("7.2.61")
+		breakVersion("7.2.61")
 		s.add(named("cart")...)
 		s.run()
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseVerifying))
@@ -161,7 +161,7 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 	It("after a failed rollback restores, also when the safety backup or the restore itself has failed", Label("slow"), func() {
 		s := newScene("mended", offering("7.2.62")+strings.Replace(k8upWithStop, "backup: {", "backup: {timeout: 15s, ", 1)+quickFailure)
 		namespace := s.namespace("cart")
-		env.Service.Break("7.2.62")
+		breakVersion("7.2.62")
 		s.add(named("cart")...)
 		s.run()
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseVerifying))
@@ -203,7 +203,7 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 
 	It("after a lost fleet or record lets the rollout go on, and a restore under new UIDs loses nothing", func(ctx SpecContext) {
 		s := newScene("lost", offering("7.2.63")+"rollout: {maxConcurrent: 1}\n"+quickFailure)
-		env.Service.Break("7.2.63")
+		breakVersion("7.2.63")
 		s.add(named("cart")...)
 		s.run()
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonRolledBack))

@@ -162,12 +162,12 @@ var _ = Describe("Observing", Label("observe"), func() {
 		in.Refuse(nil)
 
 		By("rolling back, and halting")
-		env.Service.Break("7.2.52")
+		breakVersion("7.2.52")
 		s.edit(fmt.Sprintf(observedPolicy, ", {version: 7.2.52}"))
 		Eventually(heard).Should(ContainElements("Upcoming "+shop, "Started "+shop, "Succeeded "+shop, "RolledBack "+canary, "Halted 7.2.52"))
 
 		By("telling once of an instance that stays failed for 12 ticks, and once more when it recovers")
-		env.Service.Break("7.2.53")
+		breakVersion("7.2.53")
 		s.patch("shop", "spec: {version: 7.2.53}")
 		Eventually(s.status("shop")).Should(beIn(v1alpha1.PhaseFailed))
 		for range 12 {
@@ -228,7 +228,7 @@ var _ = Describe("Observing", Label("observe"), func() {
 backup: {k8up: {}}
 rollout: {maxConcurrent: 1, waves: [{name: canary, selector: {matchLabels: {env: test}}}, {name: rest}]}
 verify: {stableFor: 0s, timeout: 10s}`)
-		env.Service.Break("7.4.61")
+		breakVersion("7.4.61")
 		test := map[string]string{"env": "test"}
 		s.add(demoservice.Instance{Name: "a", Labels: test}, demoservice.Instance{Name: "b", Labels: test, Version: "7.4.0"},
 			demoservice.Instance{Name: "c"}, demoservice.Instance{Name: "d"}, demoservice.Instance{Name: "e", Version: "7.4.0"},

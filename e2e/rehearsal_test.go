@@ -76,8 +76,7 @@ var _ = Describe("Rehearsals", Label("rehearsal"), func() {
 		Eventually(s.copies(demoservice.Redis)).Should(BeEmpty())
 
 		By("stopping the function in the middle of a rehearsal")
-		env.Service.Break("8.0.1")
-		DeferCleanup(env.Service.Repair, "8.0.1")
+		breakVersion("8.0.1")
 		cli("rehearse", s.name, s.key("cart"), "--version", "8.0.1", "--name", "second")
 		Eventually(s.copies(demoservice.Redis)).Should(HaveLen(1))
 		env.Function.Kill()

@@ -62,7 +62,7 @@ suspend: true`)
 
 	It("rolls back a broken version, does not try it again, and tries the next", func() {
 		s := newScene("broken", offering("7.2.31")+"verify: {stableFor: 1s, timeout: 10s}")
-		env.Service.Break("7.2.31")
+		breakVersion("7.2.31")
 		s.add(named("cart")...)
 		s.run()
 		Eventually(s.status("cart")).Should(And(haveOutcomes(v1alpha1.OutcomeRolledBack), HaveField("Version.Current", "7.2.8")))
@@ -74,7 +74,7 @@ suspend: true`)
 
 	It("fails, with the backup and the command that restores it, when the old version is unhealthy too", func() {
 		s := newScene("migrated", offering("7.2.41")+k8upWithStop+"verify: {stableFor: 1s, timeout: 10s}")
-		env.Service.Break("7.2.41")
+		breakVersion("7.2.41")
 		s.add(named("cart")...)
 		s.run()
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseVerifying))

@@ -80,6 +80,13 @@ func applyForSpec(stream string) {
 	})
 }
 
+// breakVersion keeps simulated servers on a version from being Ready until the spec ends. Later specs share the
+// provider, and may need that version to work.
+func breakVersion(version string) {
+	env.Service.Break(version)
+	DeferCleanup(env.Service.Repair, version)
+}
+
 func shipped(path string) string {
 	GinkgoHelper()
 	return string(Must(os.ReadFile(filepath.Join(controlplane.Root(), "operations", path))))

@@ -76,7 +76,7 @@ var _ = Describe("WatchOperations", Label("watch"), func() {
 
 	It("go on verifying after a suspension that follows the write, and write nothing more", func() {
 		s := newScene("after", `{version: {fieldPath: spec.version, source: {list: [{version: 7.2.21}]}}, verify: {stableFor: 1h, timeout: 15s}}`)
-		env.Service.Break("7.2.21")
+		breakVersion("7.2.21")
 		s.add(named("verifying", "returning")...)
 		s.runWithoutTicks()
 		s.tickUntil("verifying", beIn(v1alpha1.PhaseVerifying))
