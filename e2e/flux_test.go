@@ -3,9 +3,6 @@ package e2e_test
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -294,9 +291,7 @@ spec: {policyName: no-downgrades, validationActions: [Deny]}
 
 		It("changes no version by doctor's ignore rule and the documented steps", func(ctx SpecContext) {
 			g := ruleFirst("steps")
-			page := Must(os.ReadFile(filepath.Join(controlplane.Root(), "docs", "gitops.md")))
-			command := regexp.MustCompile(`kubectl maintenance export redis \| .*`).Find(page)
-			Must(env.Paste(ctx, strings.Replace(string(command), "redis", g.name, 1)))
+			g.giveSecondOwner(ctx)
 			Expect(resize(g, "large")).To(Equal("7.2.8"))
 
 			By("dropping the rule, and upgrading")

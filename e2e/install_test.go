@@ -1,7 +1,13 @@
 package e2e_test
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
@@ -12,6 +18,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
@@ -20,7 +27,45 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
+// giveSecondOwner runs the command that the docs give for taking a field out of Git.
+func (s *scene) giveSecondOwner(ctx context.Context) {
+	GinkgoHelper()
+	page := Must(os.ReadFile(filepath.Join(controlplane.Root(), "docs", "gitops.md")))
+	step := regexp.MustCompile(`(?s)Give the live values a second owner.*?(kubectl maintenance [^\n]*)`).FindSubmatch(page)
+	Expect(step).To(HaveLen(2))
+	Must(env.Paste(ctx, strings.Replace(string(step[1]), "redis", s.name, 1)))
+}
+
 var _ = Describe("Arriving and leaving", Label("install"), func() {
+	It("gives a second owner to the values of an instance from kubectl apply, and changes none of its fields", func(ctx SpecContext) {
+		s := newScene("co-own", "{mode: Observe, revision: {}}")
+		s.add(demoservice.Instance{Name: "first"})
+		cart := demoservice.Instance{Namespace: s.namespace("first"), Name: "cart", Version: "7.2.8", Window: "Sun 01:00-03:00", Labels: map[string]string{"scene": s.name}}
+		s.instances["cart"] = cart
+		Must(env.Paste(ctx, fmt.Sprintf("echo '%s' | kubectl apply -f -", Must(cart.Object().MarshalJSON()))))
+		Expect(env.Service.AwaitReady(ctx, cart)).To(Succeed())
+		apply("%s", s.policy())
+		before := s.live("cart")
+		expectUnchanged := func() {
+			GinkgoHelper()
+			Expect(s.live("cart").Object["spec"]).To(Equal(before.Object["spec"]))
+			Expect(s.live("cart").GetLabels()).To(Equal(before.GetLabels()))
+		}
+
+		s.giveSecondOwner(ctx)
+		expectUnchanged()
+		Expect(s.live("cart").GetManagedFields()).To(ContainElement(And(
+			HaveField("Operation", metav1.ManagedFieldsOperationApply), HaveField("FieldsV1.Raw", ContainSubstring(`"f:version"`)))))
+
+		By("running it again, as the only owner of a version that the policy no longer has")
+		Expect(env.Patch(ctx, before.DeepCopy(), string(Must(json.Marshal(map[string]any{"metadata": map[string]any{
+			"managedFields": slices.DeleteFunc(s.live("cart").GetManagedFields(), func(m metav1.ManagedFieldsEntry) bool { return m.Manager == "kubectl-client-side-apply" }),
+		}}))))).To(Succeed())
+		s.edit("version: null")
+		s.giveSecondOwner(ctx)
+		expectUnchanged()
+	})
+
 	It("starts from the XRD, observes first, and leaves instances and backups alone at the end", func(ctx SpecContext) {
 		s := newScene("arrive", "")
 		starter := Must(files.Parse("starter", []byte(cli("init", "--kind", "redis"))))[0].Object

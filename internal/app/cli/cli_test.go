@@ -208,6 +208,10 @@ var _ = Describe("export", func() {
 		Expect(run(policyFile+instances(1), "export", "postgres", "-n", "typo")).Error().To(MatchError(ContainSubstring("namespace typo")))
 	})
 
+	It("refuses to co-own the instances in files", func() {
+		Expect(run(policyFile+instances(1), "export", "postgres", "--co-own")).Error().To(MatchError(ContainSubstring("--co-own acts on one policy in a cluster")))
+	})
+
 	It("writes a directory, and then finds when Git is behind, however the files were saved", func() {
 		dir, live := filepath.Join(GinkgoT().TempDir(), "live"), policyFile+instances(2)
 		check := func(cluster string) (string, error) { return run(cluster, "export", "--all", "--dir", dir, "--check") }

@@ -22,21 +22,25 @@ func (a *app) exportCommand() *cobra.Command {
 	var flags snapshotFlags
 	var output format
 	var tree exportTree
-	var all bool
+	var all, coOwn bool
 	cmd := &cobra.Command{
-		Use:   "export (POLICY | --all) [--dir DIR] [--check]",
+		Use:   "export (POLICY | --all) [--dir DIR] [--check] [--co-own]",
 		Short: "Print the live versions and pins as patches for Git, or check that Git has them",
 		Long: `With these in Git, dropping an ignore rule or creating an instance anew does not downgrade it.
-With --dir, each policy gets up to two files of patches: its instances' versions, and its halts and blocked targets.`,
+With --dir, each policy gets up to two files of patches: its instances' versions, and its halts and blocked targets.
+The patches are for kustomize. Do not give them to kubectl apply, which can remove every other field of an instance.`,
 		Example: `  kubectl maintenance export redis -n shop > shop/redis-versions.yaml
   kubectl maintenance export --all --dir clusters/production/live
-  kubectl maintenance export --all --dir clusters/production/live --check`,
+  kubectl maintenance export --all --dir clusters/production/live --check
+  kubectl maintenance export redis --co-own`,
 		Args: args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) error {
 			namespace := a.overrides.Context.Namespace
 			switch {
 			case all == (arg(given, 0) != ""):
 				return errors.New("name a policy, or give --all")
+			case coOwn && (all || tree.dir != "" || tree.check || output != "" || len(flags.paths) > 0):
+				return errors.New("--co-own acts on one policy in a cluster and prints no patches, so leave out --all, --dir, --check, --output and --filename")
 			case tree.dir != "" && (namespace != "" || output != ""):
 				return errors.New("--dir holds whole policies in YAML, so leave out --namespace and --output")
 			case all && tree.dir == "" && !tree.check:
@@ -60,19 +64,23 @@ With --dir, each policy gets up to two files of patches: its instances' versions
 			if err != nil {
 				return err
 			}
-			return output.writeManifests(cmd.OutOrStdout(), patches...)
+			if coOwn {
+				return w.coOwn(cmd, policies[0].Spec.Instances.TypeRef, patches)
+			}
+			return output.writeManifests(cmd.OutOrStdout(), manifests(patches)...)
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "Export every policy")
 	cmd.Flags().StringVar(&tree.dir, "dir", "", "Write the patches into this directory")
 	cmd.Flags().BoolVar(&tree.check, "check", false, "Write nothing, and fail if Git is behind")
+	cmd.Flags().BoolVar(&coOwn, "co-own", false, "Become a second owner of the live values, so that they stay when they are taken out of Git")
 	flags.bind(cmd)
 	output.bind(cmd, "Format; the default is yaml")
 	return cmd
 }
 
 // export reads the instances through Select, so that a claim's revision is its composite's.
-func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace string) (p *plan.Plan, patches []any, _ error) {
+func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace string) (p *plan.Plan, patches []*cluster.Object, _ error) {
 	result, err := w.Run(cmd.Context(), pipeline.SelectOnly(pol))
 	if err != nil {
 		return nil, nil, err
@@ -117,4 +125,12 @@ func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace stri
 		}
 	}
 	return p, patches, nil
+}
+
+func manifests(objects []*cluster.Object) []any {
+	values := make([]any, len(objects))
+	for i, object := range objects {
+		values[i] = object
+	}
+	return values
 }

@@ -47,7 +47,7 @@ func (t exportTree) sync(cmd *cobra.Command, w *snapshot, name string) error {
 		for _, file := range []struct {
 			part    string
 			patches []any
-		}{{"versions", versions}, {"halts", []any{setup.HaltsPatch(p, pol)}}} {
+		}{{"versions", manifests(versions)}, {"halts", []any{setup.HaltsPatch(p, pol)}}} {
 			path := filepath.Join(t.dir, pol.Name+"-"+file.part+".yaml")
 			switch behind, err := t.update(path, file.patches); {
 			case err != nil:
