@@ -57,6 +57,12 @@ var _ = Describe("Arriving and leaving", Label("install"), func() {
 		Expect(s.live("cart").GetManagedFields()).To(ContainElement(And(
 			HaveField("Operation", metav1.ManagedFieldsOperationApply), HaveField("FieldsV1.Raw", ContainSubstring(`"f:version"`)))))
 
+		By("refusing where the version would still be lost")
+		s.edit("version: {fieldPath: 'spec.crossplane.resourceRefs[kind=Server].apiVersion', source: {list: [{version: 7.2.10}]}}")
+		Expect(cliError("export", s.name, "--co-own")).To(MatchError(ContainSubstring("inside a list")))
+		s.edit("version: {fieldPath: spec.crossplane.compositionRef, source: {list: [{version: 7.2.10}]}}")
+		Expect(cliError("export", s.name, "--co-own")).To(MatchError(ContainSubstring("cannot be read as a version")))
+
 		By("running it again, as the only owner of a version that the policy no longer has")
 		Expect(env.Patch(ctx, before.DeepCopy(), string(Must(json.Marshal(map[string]any{"metadata": map[string]any{
 			"managedFields": slices.DeleteFunc(s.live("cart").GetManagedFields(), func(m metav1.ManagedFieldsEntry) bool { return m.Manager == "kubectl-client-side-apply" }),

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,7 +27,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Short: "Print the live versions and pins as patches for Git, or check that Git has them",
 		Long: `With these in Git, dropping an ignore rule or creating an instance anew does not downgrade it.
 With --dir, each policy gets up to two files of patches: its instances' versions, and its halts and blocked targets.
-The patches are for kustomize. Do not give them to kubectl apply, which can remove every other field of an instance.`,
+List the files under patches in a kustomization.yaml. Never apply them on their own: that can remove every other field of an instance.`,
 		Example: `  kubectl maintenance export redis -n shop > shop/redis-versions.yaml
   kubectl maintenance export --all --dir clusters/production/live
   kubectl maintenance export --all --dir clusters/production/live --check
@@ -57,7 +56,8 @@ The patches are for kustomize. Do not give them to kubectl apply, which can remo
 			if err != nil {
 				return err
 			}
-			_, patches, err := w.export(cmd, policies[0], namespace)
+			_, instances, err := w.export(cmd, policies[0], namespace)
+			patches := patchesOf(instances)
 			if err == nil && len(patches) == 0 {
 				err = fmt.Errorf("policy %s has nothing to export%s", policies[0].Name, strings.TrimSuffix(" in namespace "+namespace, " in namespace "))
 			}
@@ -65,9 +65,9 @@ The patches are for kustomize. Do not give them to kubectl apply, which can remo
 				return err
 			}
 			if coOwn {
-				return w.coOwn(cmd, policies[0].Spec.Instances.TypeRef, patches)
+				return w.coOwn(cmd, policies[0], instances)
 			}
-			return output.writeManifests(cmd.OutOrStdout(), manifests(patches)...)
+			return output.writeManifests(cmd.OutOrStdout(), patches...)
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "Export every policy")
@@ -79,8 +79,16 @@ The patches are for kustomize. Do not give them to kubectl apply, which can remo
 	return cmd
 }
 
+// exported is an instance, and a patch with its live values.
+type exported struct {
+	item  *plan.Item
+	patch *cluster.Object
+	// holds names the values in the patch.
+	holds []string
+}
+
 // export reads the instances through Select, so that a claim's revision is its composite's.
-func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace string) (p *plan.Plan, patches []*cluster.Object, _ error) {
+func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace string) (p *plan.Plan, instances []exported, _ error) {
 	result, err := w.Run(cmd.Context(), pipeline.SelectOnly(pol))
 	if err != nil {
 		return nil, nil, err
@@ -104,8 +112,8 @@ func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace stri
 		if run := item.Status.Run; run != nil && run.Kind != v1alpha1.RunBackup || item.Status.Failure != nil {
 			say(cmd.ErrOrStderr(), "warning: %s is in mid-run or has failed, so its values are not verified", item.Key())
 		}
-		empty := cluster.Update(pol.Spec.Instances.TypeRef, item.Namespace, item.Name, "", "")
-		patch, f := empty.DeepCopy(), item.Facts
+		patch, f := cluster.Update(pol.Spec.Instances.TypeRef, item.Namespace, item.Name, "", ""), item.Facts
+		var holds []string
 		if f.Version.Value != "" && f.Holder == nil && !inGit {
 			// A merge patch replaces a list, so it gets the whole one.
 			live, err := w.Store.Get(pol.Spec.Instances.TypeRef, item.Namespace, item.Name)
@@ -113,24 +121,26 @@ func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace stri
 				return nil, nil, cmp.Or(err, fmt.Errorf("%s was deleted while it was being exported; export again", item.Key()))
 			}
 			pol.Version.Field.Set(patch, live, nil, f.FieldValue(f.Values()))
+			holds = append(holds, "version")
 		}
 		if updatePolicy := map[plan.Pinning]string{plan.PinnedByRef: "Manual", plan.PinnedByLabel: "Automatic"}[f.Pinning]; updatePolicy != "" {
 			run.SetRevision(patch, pol, f.Legacy, f.Values())
 			cluster.Set(patch, updatePolicy, cluster.MachineryPath(f.Legacy, "compositionUpdatePolicy")...)
+			holds = append(holds, "revision pin")
 		}
-		if !reflect.DeepEqual(patch, empty) {
-			patches = append(patches, patch)
-		} else if !inGit {
+		instances = append(instances, exported{item: item, patch: patch, holds: holds})
+		if len(holds) == 0 && !inGit {
 			say(cmd.ErrOrStderr(), "warning: %s has neither a version nor a pin to export", item.Key())
 		}
 	}
-	return p, patches, nil
+	return p, instances, nil
 }
 
-func manifests(objects []*cluster.Object) []any {
-	values := make([]any, len(objects))
-	for i, object := range objects {
-		values[i] = object
+func patchesOf(instances []exported) (patches []any) {
+	for _, instance := range instances {
+		if len(instance.holds) > 0 {
+			patches = append(patches, instance.patch)
+		}
 	}
-	return values
+	return patches
 }

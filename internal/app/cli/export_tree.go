@@ -34,10 +34,11 @@ func (t exportTree) sync(cmd *cobra.Command, w *snapshot, name string) error {
 		if invalid = errors.Join(invalid, err); err != nil {
 			continue
 		}
-		p, versions, err := w.export(cmd, pol, "")
+		p, instances, err := w.export(cmd, pol, "")
 		if err != nil {
 			return err
 		}
+		versions := patchesOf(instances)
 		findings = append(findings, setup.Desired(p, pol)...)
 		if t.dir == "" && len(versions) > 0 {
 			return fmt.Errorf("policy %s has versions or pins to compare; name their directory with --dir", pol.Name)
@@ -47,7 +48,7 @@ func (t exportTree) sync(cmd *cobra.Command, w *snapshot, name string) error {
 		for _, file := range []struct {
 			part    string
 			patches []any
-		}{{"versions", manifests(versions)}, {"halts", []any{setup.HaltsPatch(p, pol)}}} {
+		}{{"versions", versions}, {"halts", []any{setup.HaltsPatch(p, pol)}}} {
 			path := filepath.Join(t.dir, pol.Name+"-"+file.part+".yaml")
 			switch behind, err := t.update(path, file.patches); {
 			case err != nil:
