@@ -48,20 +48,21 @@ func (w *snapshot) coOwn(cmd *cobra.Command, pol *policy.Policy, instances []exp
 // whyNotOwnable is empty unless taking the version out of Git could still lose it.
 func (w *snapshot) whyNotOwnable(pol *policy.Policy, instance exported) string {
 	v, item := pol.Version, instance.item
-	if v == nil || v.Desired != nil {
+	switch {
+	case v == nil || v.Desired != nil:
 		return ""
-	}
-	if v.Holder != nil {
+	case v.Holder != nil:
 		return "it is on a " + v.Holder.Type.Kind + " object"
+	case v.Field.ThroughList():
+		return "it is inside a list, which Git may replace whole"
+	case item.Facts.Version.Value != "":
+		return ""
 	}
 	live, _ := w.Store.Get(pol.Spec.Instances.TypeRef, item.Namespace, item.Name)
 	if live == nil {
 		return "the instance is gone"
 	}
-	switch _, found, err := unstructured.NestedFieldNoCopy(live.Object, v.Field...); {
-	case err != nil:
-		return "it is inside a list, which Git may replace whole"
-	case found && item.Facts.Version.Value == "":
+	if _, found, err := unstructured.NestedFieldNoCopy(live.Object, v.Field...); found || err != nil {
 		return "it cannot be read as a version"
 	}
 	return ""
