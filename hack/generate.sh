@@ -28,6 +28,8 @@ cp -R "$out"/operations/install/crds operations/install/{function,rbac,runtime}.
 go build -o bin/ ./cmd/kubectl-maintenance
 cli=$PWD/bin/kubectl-maintenance
 for policy in operations/{examples,predecessors}/*/policy.yaml; do
+  # The chart makes the Operations of such a policy.
+  if grep -q '^  operations:' "$policy"; then continue; fi
   dir=$(dirname "$policy")
   (cd "$dir" && "$cli" init -f policy.yaml) >"$out/$dir/operations.yaml"
 done
