@@ -12,6 +12,10 @@ UNWATCHED = $(foreach part,compress/... hash/... go.yaml.in/...,'-gcflags=$(part
 LABEL ?= !bench && !slow && !flux
 # PROCS is how many end-to-end specs run at once, each on a control plane of its own.
 PROCS ?= 2
+# NODE_PROCS is the same for the specs in real pods, which share one node.
+NODE_PROCS ?= 3
+# FLEET is how many instances the benchmarks measure.
+FLEET ?= 5000
 SEEDS ?= 10000
 FUZZTIME ?= 30s
 
@@ -33,8 +37,8 @@ help: ## List the targets
 build: ## Build the function and the CLI into bin/
 	$(BUILD) -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
-package: ## Build the Function package for amd64 and arm64 into bin/package
-	$(GO) run ./hack/xpkg -ldflags '$(LDFLAGS)' -ca-certificates '$(CA_CERTIFICATES)' build bin/package
+package: ## Build the Function package for amd64 and arm64, or for PLATFORM=linux/arm64, into bin/package
+	$(GO) run ./hack/xpkg $(if $(PLATFORM),-platform '$(PLATFORM)') -ldflags '$(LDFLAGS)' -ca-certificates '$(CA_CERTIFICATES)' build bin/package
 
 push: $(if $(PACKAGE),package) ## Build the package and send it to PACKAGE=registry/repository:tag
 	$(if $(PACKAGE),,$(error Say where to, with PACKAGE=registry/repository:tag))
@@ -54,12 +58,12 @@ unit: ## Run the tests that need no control plane
 	$(GO) test -timeout 25m $(UNRACED) -ginkgo.randomize-all -ginkgo.label-filter='!($(RACED))'
 
 e2e: ## Run the end-to-end tests, or with LABEL=scheduled one suite
-	$(GO) tool ginkgo --procs=$(PROCS) --timeout=85m -v --silence-skips --fail-on-empty --label-filter='$(LABEL)' ./e2e
+	GO='$(GO)' hack/e2e.sh '$(LABEL)' '$(PROCS)' '$(NODE_PROCS)'
 
 bench: ## Measure on a real control plane, into bin/bench.json
 	rm -f bin/bench.json
-	$(MAKE) e2e LABEL=bench PROCS=1
-	$(GO) test ./functions -count=1 -timeout 0 -v -fleet 5000 -ginkgo.focus 'The writes of an upgrade'
+	BENCH_FLEET=$(FLEET) $(MAKE) e2e LABEL=bench PROCS=1
+	$(GO) test ./functions -count=1 -timeout 0 -v -fleet $(FLEET) -ginkgo.focus 'The writes of an upgrade'
 
 soak: ## Run 10,000 seeds of the fault simulation, or SEEDS=n
 	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -seeds $(SEEDS) -failures 20
@@ -76,7 +80,7 @@ demo: ## Tell the whole story on a real control plane
 	$(BUILD) -o bin/demo ./e2e/cmd/demo
 	exec bin/demo
 
-cluster: ## Run a control plane with the function installed, and write bin/kubeconfig
+cluster: ## Run a control plane with the chart installed, and write bin/kubeconfig
 	$(BUILD) -o bin/cluster ./e2e/cmd/cluster
 	exec bin/cluster
 

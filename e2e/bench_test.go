@@ -1,8 +1,10 @@
 package e2e_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,12 +27,19 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 )
 
-const (
-	benchFleet = 5000
-	smallFleet = 500
-	// ofMaintenance matches the requests that maintenance can cause.
-	ofMaintenance = `group="(ops.crossplane.io|pkg.crossplane.io|maintenance.fn.crossplane.io|test.example.org)"|resource="events"`
-)
+// ofMaintenance matches the requests that maintenance can cause.
+const ofMaintenance = `group="(ops.crossplane.io|pkg.crossplane.io|maintenance.fn.crossplane.io|test.example.org)"|resource="events"`
+
+const smallFleet = 500
+
+// benchFleet is what make bench takes as FLEET. The names of the specs and the figures are for its default.
+var benchFleet = func() int {
+	size, err := strconv.Atoi(cmp.Or(os.Getenv("BENCH_FLEET"), "5000"))
+	if err != nil || size < smallFleet || size%2 != 0 {
+		panic("FLEET must be an even number of at least " + strconv.Itoa(smallFleet))
+	}
+	return size
+}()
 
 // waitingFleet is a scene of widgets whose window is closed. It returns once all have records, with the slowest tick.
 func waitingFleet(name string, count int) (*scene, float64) {
@@ -96,12 +105,12 @@ func (s *scene) churn(f figures, prefix string, ended func() int, first int) {
 	go func() {
 		defer close(stopped)
 		defer GinkgoRecover()
-		for i := 1000; ; i++ {
+		for i := 0; ; i++ {
 			select {
 			case <-stop:
 				return
 			case <-time.After(time.Second):
-				s.patchWidget(i, fmt.Sprintf(`{"status": {"seen": %q}}`, prefix))
+				s.patchWidget(benchFleet-1-i%100, fmt.Sprintf(`{"status": {"seen": "%s-%d"}}`, prefix, i))
 			}
 		}
 	}()

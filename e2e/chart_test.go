@@ -17,6 +17,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/e2e/standin"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
@@ -26,8 +27,6 @@ import (
 
 // releasedCommit is the release of the format v1alpha1.
 const releasedCommit = "218601d42cd9a37dcd81b79df1467490a6f955de"
-
-var chartDir = filepath.Join(controlplane.Root(), "operations", "chart")
 
 // onEmptyCluster gives the spec a control plane that has Crossplane and the demo service, and nothing of ours.
 func onEmptyCluster(ctx context.Context) {
@@ -43,17 +42,10 @@ func onEmptyCluster(ctx context.Context) {
 	Expect(standin.RunRBACManager(ctx, env.ControlPlane)).To(Succeed())
 }
 
-// withHelm runs a program that finds Helm on its PATH.
-func withHelm(ctx context.Context, program string, args ...string) (string, error) {
-	programs := tool(env.InstallProgram(ctx, "kubernetes-helm", "4.2.0"))
-	return controlplane.Command{Path: "/usr/bin/env", Args: append([]string{program}, args...),
-		Env: []string{"PATH=" + programs + ":/usr/bin:/bin", "HOME=" + GinkgoT().TempDir(), "KUBECONFIG=" + env.Kubeconfig}}.Output(ctx)
-}
-
 func installChart(ctx context.Context, flags ...string) {
 	GinkgoHelper()
-	pkg := Must(env.PublishFunction(ctx, controlplane.Root(), "v0.2.0"))
-	Must(withHelm(ctx, "helm", append([]string{"upgrade", "--install", "maintenance", chartDir, "--namespace", controlplane.CrossplaneNamespace,
+	pkg := Must(env.PublishFunction(ctx, machine.Root(), "v0.2.0"))
+	Must(env.WithHelm(ctx, append([]string{"helm", "upgrade", "--install", "maintenance", harness.ChartDir(), "--namespace", controlplane.CrossplaneNamespace,
 		"--set", "function.package=" + pkg, "--set", "operations.schedule=@every 3s"}, flags...)...))
 	Expect(env.AwaitFunction(ctx, pkg)).To(Succeed())
 }
@@ -74,6 +66,8 @@ func (s *scene) crons() []cluster.Object {
 var _ = Describe("The Helm chart", Label("chart"), func() {
 	It("and one policy are all that is applied, and the Operations follow the policy", func(ctx SpecContext) {
 		onEmptyCluster(ctx)
+		By("starting as make cluster does")
+		Expect(env.PreinstallChart(ctx)).To(Succeed())
 		installChart(ctx, "--set-json", `admission.versions=[{"name": "redis", "apiGroup": "db.example.org", "resource": "redises", "field": "spec.version"}]`)
 		s := newScene("chart", "operations: {schedule: '@every 1s', watchLabels: {}}")
 		s.add(demoservice.Instance{Name: "cart", Labels: map[string]string{"tier": "gold"}})
@@ -116,7 +110,7 @@ var _ = Describe("The Helm chart", Label("chart"), func() {
 		Eventually(func() []any { return []any{s.watched(), s.crons()} }).Should(HaveEach(BeEmpty()))
 
 		By("uninstalling")
-		Must(withHelm(ctx, "helm", "uninstall", "maintenance", "--namespace", controlplane.CrossplaneNamespace))
+		Must(env.WithHelm(ctx, "helm", "uninstall", "maintenance", "--namespace", controlplane.CrossplaneNamespace))
 		Expect(s.status("cart")().History).To(HaveLen(2))
 		Eventually(func() []cluster.Object { return list(cluster.CronOperation) }).Should(BeEmpty())
 	})
@@ -126,10 +120,10 @@ var _ = Describe("The Helm chart", Label("chart"), func() {
 		run := func(script string, args ...string) string {
 			GinkgoHelper()
 			cmd := exec.CommandContext(ctx, "bash", append([]string{"-euo", "pipefail", "-c", script, "bash"}, args...)...)
-			cmd.Dir, cmd.Stderr, cmd.Env = released, GinkgoWriter, append(os.Environ(), controlplane.CompilerGC)
+			cmd.Dir, cmd.Stderr, cmd.Env = released, GinkgoWriter, append(os.Environ(), machine.CompilerGC)
 			return string(Must(cmd.Output()))
 		}
-		run(`git -C "$1" archive "$2" | tar -x`, controlplane.Root(), releasedCommit)
+		run(`git -C "$1" archive "$2" | tar -x`, machine.Root(), releasedCommit)
 		onEmptyCluster(ctx)
 		pkg := Must(env.PublishFunction(ctx, released, "v0.1.0"))
 		run(`sed -i.placeholder "s|package: .*|package: $1|" operations/install/function.yaml`, pkg)
@@ -161,9 +155,9 @@ var _ = Describe("The Helm chart", Label("chart"), func() {
 	})
 
 	It("is packaged with its function, renders the monitoring, and refuses a value that it does not know", func(ctx SpecContext) {
-		Must(withHelm(ctx, filepath.Join(controlplane.Root(), "hack", "chart.sh"), "v1.2.3", "registry.example.org/maintenance:v1.2.3"))
-		archive := filepath.Join(controlplane.Root(), "bin", "chart", "function-maintenance-1.2.3.tgz")
-		rendered := Must(withHelm(ctx, "helm", "template", archive, "--set", "monitoring.enabled=true,monitoring.labels.release=prometheus,crossplane.namespace=xp"))
+		Must(env.WithHelm(ctx, filepath.Join(machine.Root(), "hack", "chart.sh"), "v1.2.3", "registry.example.org/maintenance:v1.2.3"))
+		archive := filepath.Join(machine.Root(), "bin", "chart", "function-maintenance-1.2.3.tgz")
+		rendered := Must(env.WithHelm(ctx, "helm", "template", archive, "--set", "monitoring.enabled=true,monitoring.labels.release=prometheus,crossplane.namespace=xp"))
 		Expect(rendered).To(And(ContainSubstring("package: registry.example.org/maintenance:v1.2.3"), Not(ContainSubstring("runAsUser")), ContainSubstring("{{ $labels.policy }}")))
 		var monitoring []string
 		for _, document := range Must(files.Parse("chart", []byte(rendered))) {
@@ -172,7 +166,7 @@ var _ = Describe("The Helm chart", Label("chart"), func() {
 			}
 		}
 		Expect(slices.Sorted(slices.Values(monitoring))).To(HaveExactElements("ConfigMap", "PodMonitor", "PrometheusRule"))
-		Expect(withHelm(ctx, "helm", "template", archive, "--set", "monitoring.enable=true")).Error().To(MatchError(ContainSubstring("enable")))
-		Expect(withHelm(ctx, "helm", "template", chartDir)).Error().To(MatchError(ContainSubstring("set function.package")))
+		Expect(env.WithHelm(ctx, "helm", "template", archive, "--set", "monitoring.enable=true")).Error().To(MatchError(ContainSubstring("enable")))
+		Expect(env.WithHelm(ctx, "helm", "template", harness.ChartDir())).Error().To(MatchError(ContainSubstring("set function.package")))
 	})
 })

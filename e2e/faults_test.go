@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -71,7 +71,7 @@ var _ = Describe("Under faults", Label("faults"), SpecPriority(-1), func() {
 
 		// Each kill comes in a run that began after the one before it was over.
 		hit := map[string]bool{}
-		kill := func(p *controlplane.Process, phase v1alpha1.Phase) {
+		kill := func(p *machine.Process, phase v1alpha1.Phase) {
 			GinkgoHelper()
 			var records map[string]v1alpha1.MaintenanceRecord
 			Eventually(func() bool {
@@ -109,7 +109,7 @@ var _ = Describe("Under faults", Label("faults"), SpecPriority(-1), func() {
 	})
 
 	It("the API server takes every stored fixture as it is", func(ctx SpecContext) {
-		for _, doc := range Must(files.ReadDocuments([]string{filepath.Join(controlplane.Root(), "functions", "testdata", "stored")}, nil)) {
+		for _, doc := range Must(files.ReadDocuments([]string{filepath.Join(machine.Root(), "functions", "testdata", "stored")}, nil)) {
 			files.Resolve(doc.Object, func([]string) bool { return false })
 			o := &cluster.Object{Object: doc.Object}
 			if o.GroupVersionKind().Group != v1alpha1.Group {

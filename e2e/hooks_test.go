@@ -15,6 +15,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
@@ -90,7 +91,7 @@ var _ = Describe("Order and hooks", Label("hooks"), func() {
 		DeferCleanup(alertmanager.Kill)
 		env.Databases.AddImage("prom/alertmanager:v0.28.1", programs)
 		silences := func(flags ...string) string {
-			return Must(controlplane.Command{Path: filepath.Join(programs, "amtool"), Args: append([]string{"--alertmanager.url=" + address, "silence", "query"}, flags...)}.Output(ctx))
+			return Must(machine.Command{Path: filepath.Join(programs, "amtool"), Args: append([]string{"--alertmanager.url=" + address, "silence", "query"}, flags...)}.Output(ctx))
 		}
 
 		s := newScene("postgresql-pairs", "")

@@ -27,7 +27,7 @@ import (
 	"k8s.io/client-go/discovery"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
@@ -44,7 +44,7 @@ func newFigures() figures {
 	return f
 }
 
-func figuresPath() string { return filepath.Join(controlplane.Root(), "bin", "bench.json") }
+func figuresPath() string { return filepath.Join(machine.Root(), "bin", "bench.json") }
 
 func (f figures) note(name string, value float64) {
 	f[name] = math.Round(value*1000) / 1000
@@ -77,7 +77,7 @@ func medians(rounds int, all ...func()) (middle []float64) {
 }
 
 // noteMemory notes a process's resident memory now (VmRSS) or at its highest (VmHWM). Only Linux tells them.
-func (f figures) noteMemory(name string, p *controlplane.Process, field string) {
+func (f figures) noteMemory(name string, p *machine.Process, field string) {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID()))
 	if match := regexp.MustCompile(field + `:\s*(\d+) kB`).FindSubmatch(status); match != nil {
 		f.note(name, Must(strconv.ParseFloat(string(match[1]), 64))/1024)
@@ -96,7 +96,7 @@ func (f figures) profileTicks(prefix string, rounds int, tick func()) float64 {
 func cpuSeconds() float64 { return cpuSecondsOf(env.APIServer, env.Crossplane, env.Function) }
 
 // cpuSecondsOf is what the processes have used together, or 0 where there is no /proc.
-func cpuSecondsOf(processes ...*controlplane.Process) (total float64) {
+func cpuSecondsOf(processes ...*machine.Process) (total float64) {
 	for _, p := range processes {
 		total += cpuSecondsOfPID(p.PID())
 	}
@@ -152,11 +152,12 @@ func (s *scene) floor(ctx context.Context) func() {
 		return &fnv1.ResourceSelector{ApiVersion: t.APIVersion, Kind: t.Kind,
 			Match: &fnv1.ResourceSelector_MatchLabels{MatchLabels: &fnv1.MatchLabels{Labels: map[string]string{label: s.name}}}}
 	}
-	Expect(env.InstallFunction(ctx, "no-op", noOp{selectors: map[string]*fnv1.ResourceSelector{
+	function := "no-op-" + s.name
+	Expect(env.InstallFunction(ctx, function, noOp{selectors: map[string]*fnv1.ResourceSelector{
 		"instances": selector(widget, "scene"), "records": selector(cluster.Record, v1alpha1.LabelPolicy)}})).To(Succeed())
 	return func() {
 		op := &opsv1alpha1.Operation{ObjectMeta: metav1.ObjectMeta{GenerateName: "floor-"}, Spec: opsv1alpha1.OperationSpec{
-			Mode: opsv1alpha1.OperationModePipeline, Pipeline: []opsv1alpha1.PipelineStep{{Step: "no-op", FunctionRef: opsv1alpha1.FunctionReference{Name: "no-op"}}}}}
+			Mode: opsv1alpha1.OperationModePipeline, Pipeline: []opsv1alpha1.PipelineStep{{Step: "no-op", FunctionRef: opsv1alpha1.FunctionReference{Name: function}}}}}
 		Expect(env.Client.Create(context.Background(), op)).To(Succeed())
 		Expect(finished(op.Name).GetCondition(opsv1alpha1.TypeSucceeded).Status).To(Equal(corev1.ConditionTrue))
 	}

@@ -15,14 +15,14 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/database"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
 // scrapedBy starts a real Prometheus that scrapes a handler, until the spec ends.
-func scrapedBy(ctx context.Context, exporter http.HandlerFunc) (*controlplane.Process, string) {
+func scrapedBy(ctx context.Context, exporter http.HandlerFunc) (*machine.Process, string) {
 	GinkgoHelper()
 	server := httptest.NewServer(exporter)
 	DeferCleanup(server.Close)
@@ -63,7 +63,7 @@ var _ = Describe("With a real Prometheus", Label("metrics"), func() {
 	var (
 		s          *scene
 		tenants    []realTenant
-		prometheus *controlplane.Process
+		prometheus *machine.Process
 	)
 	const verify = `verify: {stableFor: 3s, timeout: %s, conditions: ` + demoservice.RealConditions + `,
   checks: [` + demoservice.RunsTarget + `, {name: errors, expression: "metrics.errors.now <= 2.0 * metrics.errors.before + 0.1"}]}`

@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -55,7 +56,7 @@ var _ = Describe("Installing from Git", Label("install"), Ordered, ContinueOnFai
 		url = "file://" + repository
 		run(ctx, nil, "git", "init", "--bare", repository)
 		for _, args := range [][]string{{"add", "."}, {"commit", "--message", "Release"}, {"tag", release}} {
-			run(ctx, nil, "git", append([]string{"-C", controlplane.Root(), "--git-dir", repository, "--work-tree", ".",
+			run(ctx, nil, "git", append([]string{"-C", machine.Root(), "--git-dir", repository, "--work-tree", ".",
 				"-c", "user.name=e2e", "-c", "user.email=e2e@example.org"}, args...)...)
 		}
 	})
@@ -78,7 +79,7 @@ patches:
 			o := &cluster.Object{Object: doc.Object}
 			kinds[o.GetKind()] = append(kinds[o.GetKind()], o)
 		}
-		Expect(kinds).To(HaveKeyWithValue("CustomResourceDefinition", HaveLen(len(Must(os.ReadDir(filepath.Join(controlplane.Root(), "operations/install/crds")))))))
+		Expect(kinds).To(HaveKeyWithValue("CustomResourceDefinition", HaveLen(len(Must(os.ReadDir(filepath.Join(machine.Root(), "operations/install/crds")))))))
 		Expect(kinds).To(And(HaveKey("Function"), HaveKey("DeploymentRuntimeConfig"), HaveKey("ClusterRole")))
 		function := kinds["Function"][0]
 		Expect(function.GetName()).To(Equal(controlplane.FunctionName))
@@ -132,7 +133,7 @@ patches:
 		}, "go", "install", module+"/cmd/kubectl-maintenance@"+release)
 
 		installed, noCluster := filepath.Join(bin, "kubectl-maintenance"), []string{"KUBECONFIG=" + os.DevNull}
-		operations := filepath.Join(controlplane.Root(), "operations")
+		operations := filepath.Join(machine.Root(), "operations")
 		Expect(run(ctx, noCluster, installed, "--version")).To(ContainSubstring(release))
 		Expect(run(ctx, noCluster, installed, "plan", "-f", operations+"/examples/redis/policy.yaml")).To(ContainSubstring("redis"))
 		Expect(run(ctx, noCluster, installed, "plan", "-f", operations+"/render/resources.yaml")).To(MatchRegexp(`cart.*7\.2\.10`))

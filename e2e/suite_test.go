@@ -21,6 +21,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -89,7 +90,7 @@ func breakVersion(version string) {
 
 func shipped(path string) string {
 	GinkgoHelper()
-	return string(Must(os.ReadFile(filepath.Join(controlplane.Root(), "operations", path))))
+	return string(Must(os.ReadFile(filepath.Join(machine.Root(), "operations", path))))
 }
 
 func cli(args ...string) string {

@@ -89,46 +89,6 @@ var _ = Describe("Velero", func() {
 	})
 })
 
-var _ = Describe("A CloudNativePG restore", func() {
-	const (
-		plugin = "method: plugin, plugin: barman-cloud.cloudnative-pg.io"
-		target = "recoveryTarget: {backupID: '20270301T120000', targetImmediate: true}"
-		proven = "{phase: completed, backupId: '20270301T120000', majorVersion: 16}"
-	)
-	upgraded := func(method, original, status string) (*world, string) {
-		w, taken := backingUp("cart", "cloudNativePG: {cluster: instance.metadata.name, "+method+"}")
-		w.Store.Put(parse("{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {namespace: cart, name: cart}, %s}", original))
-		w.setStatus(taken, status)
-		w.settle()
-		return w, taken.GetName()
-	}
-
-	DescribeTable("makes a Cluster of one instance that stops at the backup", func(method, original, want string) {
-		w, name := upgraded(method, "status: {pgDataImageInfo: {majorVersion: 16}}, spec: "+original, proven)
-		Expect(w.restoreCopy("cart")).To(haveSpec("{instances: 1, %s}", strings.ReplaceAll(want, "BACKUP", name)))
-	},
-		Entry("from an object store", "method: barmanObjectStore", "{instances: 3}", "bootstrap: {recovery: {backup: {name: BACKUP}, "+target+"}}"),
-		Entry("from a volume snapshot, which replays no archive", "method: volumeSnapshot", "{instances: 3}", "bootstrap: {recovery: {backup: {name: BACKUP}}}"),
-		Entry("through the Barman plugin", plugin, "{plugins: [{name: other}, {name: barman-cloud.cloudnative-pg.io, isWALArchiver: true, parameters: {barmanObjectName: store}}]}",
-			"bootstrap: {recovery: {source: origin, "+target+"}}, "+
-				"externalClusters: [{name: origin, plugin: {name: barman-cloud.cloudnative-pg.io, parameters: {barmanObjectName: store, serverName: cart}}}]"),
-		Entry("under the original's own server name", plugin, "{plugins: [{name: barman-cloud.cloudnative-pg.io, parameters: {barmanObjectName: store, serverName: v2}}]}",
-			"bootstrap: {recovery: {source: origin, "+target+"}}, "+
-				"externalClusters: [{name: origin, plugin: {name: barman-cloud.cloudnative-pg.io, parameters: {barmanObjectName: store, serverName: v2}}}]"),
-		Entry("without synchronous standbys, and with its cloud identity", "method: volumeSnapshot",
-			"{postgresql: {parameters: {work_mem: 8MB}, synchronous: {method: any, number: 1}}, serviceAccountName: db, serviceAccountTemplate: {metadata: {labels: {a: b}}}}",
-			"postgresql: {parameters: {work_mem: 8MB}}, serviceAccountName: db, serviceAccountTemplate: {metadata: {labels: {a: b}}}, bootstrap: {recovery: {backup: {name: BACKUP}}}"))
-
-	DescribeTable("is refused before anything is made", func(method, original, status, why string) {
-		w, _ := upgraded(method, original, status)
-		Expect(w.refusal("{instances: [cart/cart], restore: {}}")).To(MatchError(ContainSubstring(why)))
-	},
-		Entry("across a major version", "", "spec: {}, status: {pgDataImageInfo: {majorVersion: 17}}", proven, "it is of PostgreSQL 16, and the copy would start the image of the Cluster, which has 17"),
-		Entry("without the backup's id", "", "spec: {}", "{phase: completed}", "status.backupId"),
-		Entry("where the Cluster no longer has the plugin", plugin, "spec: {}", proven, "spec.plugins"),
-		Entry("for another plugin", "method: plugin, plugin: other.example.org", "spec: {}", proven, "only barman-cloud.cloudnative-pg.io"))
-})
-
 var _ = DescribeTable("A StackGres restore stops at the backup, runs its version, and has a name that StackGres accepts", func(original, takenOn, version, configuration string) {
 	const name = "a-database-with-quite-a-long-name"
 	w, taken := backingUp(name, "stackGres: {cluster: instance.metadata.name}")

@@ -18,6 +18,7 @@ jobs:
         include:
           - {name: flux, make: e2e LABEL=flux}
           - {name: slow, make: e2e LABEL=slow}
+          - {name: bench, make: bench FLEET=500}
           - {name: guards, make: guards}
           - {name: race, make: "unit 'RACED=concurrent || !large'"}
     runs-on: ubuntu-24.04
@@ -26,13 +27,14 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 0 # One spec upgrades from a released commit.
       - uses: actions/setup-go@v5
         with:
           go-version: "1.26"
       # The builds of Crossplane and Flux, and what conda installs. GitHub drops a cache that is unused for a week.
       - uses: actions/cache@v4
-        if: startsWith(matrix.make, 'e2e')
+        if: startsWith(matrix.make, 'e2e') || matrix.name == 'bench'
         with:
           path: ~/.cache/function-maintenance
-          key: tools-${{ matrix.name }}-${{ runner.os }}-${{ hashFiles('e2e/tools/**', 'e2e/controlplane/b*.go', 'e2e/controlplane/flux_build.go') }}
+          key: tools-${{ matrix.name }}-${{ runner.os }}-${{ hashFiles('e2e/tools/**', 'e2e/machine/*.go', 'e2e/controlplane/flux_build.go') }}
       - run: make ${{ matrix.make }}

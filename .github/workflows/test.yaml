@@ -25,5 +25,10 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/function-maintenance
-          key: tools-${{ runner.os }}-${{ hashFiles('e2e/tools/**', 'e2e/controlplane/b*.go', 'hack/golangci-lint.sh') }}
-      - run: .ci/run
+          key: tools-${{ runner.os }}-${{ hashFiles('e2e/tools/**', 'e2e/machine/*.go', 'e2e/node/i*.go', 'hack/golangci-lint.sh') }}
+      # The node for the specs in real pods needs root and micromamba. The cache is saved as the runner's own user.
+      - run: conda create --yes --prefix "$RUNNER_TEMP/micromamba" --override-channels --channel conda-forge micromamba
+      - run: sudo git config --system --add safe.directory "$PWD"
+      - run: sudo env "PATH=$RUNNER_TEMP/micromamba/bin:$PATH" "HOME=$HOME" .ci/run
+      - run: sudo chown --recursive "$USER" ~/.cache ~/go
+        if: always()

@@ -60,6 +60,9 @@ const AnnotationInstance = Group + "/instance"
 // The backup has a label of the same name, if the version is a valid label value.
 const AnnotationVersion = Group + "/version"
 
+// AnnotationImage is the image that had written a database's data when a backup was taken of it. A restore starts that image.
+const AnnotationImage = Group + "/image"
+
 // GroupVersion identifies this API.
 var GroupVersion = schema.GroupVersion{Group: Group, Version: Version}
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
@@ -19,6 +20,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 )
 
 // Apply applies the objects of a YAML stream in order, server-side and by force. It returns once its CRDs and
@@ -139,4 +142,19 @@ func isTrue(c xpv2.Condition) error {
 		return fmt.Errorf("%s is %s: %s %s", c.Type, c.Status, c.Reason, c.Message)
 	}
 	return nil
+}
+
+// readGlob reads the files of the repository that match a pattern.
+func readGlob(pattern string) ([][]byte, error) {
+	paths, err := filepath.Glob(filepath.Join(machine.Root(), pattern))
+	if err != nil {
+		return nil, fmt.Errorf("cannot list %s: %w", pattern, err)
+	}
+	files := make([][]byte, len(paths))
+	for i, path := range paths {
+		if files[i], err = machine.ReadFile(path); err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", pattern, err)
+		}
+	}
+	return files, nil
 }

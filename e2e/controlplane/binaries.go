@@ -7,12 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 )
 
 const (
-	kubernetesVersion = "1.34.3"
-	envtestVersion    = "1.34.x" // envtest is not published for every patch release.
-	setupEnvtest      = "sigs.k8s.io/controller-runtime/tools/setup-envtest@release-0.23"
+	envtestVersion = "1.34.x" // envtest is not published for every patch release.
+	setupEnvtest   = "sigs.k8s.io/controller-runtime/tools/setup-envtest@release-0.23"
 )
 
 // kubernetesBinaries are paths. The controller manager and kubectl may be missing.
@@ -40,11 +41,11 @@ func (cp *ControlPlane) findKubernetes(ctx context.Context) (kubernetesBinaries,
 	dir := os.Getenv("KUBEBUILDER_ASSETS")
 	if dir == "" && !binariesIn("").usable() {
 		var condaErr, err error
-		if dir, condaErr = cp.installWithConda(ctx, "kubernetes-"+kubernetesVersion, "etcd", "kubernetes-server="+kubernetesVersion, "kubernetes-client"); condaErr != nil {
+		if dir, condaErr = cp.InstallKubernetes(ctx); condaErr != nil {
 			if ctx.Err() != nil {
 				return kubernetesBinaries{}, condaErr
 			}
-			cp.progress("Falling back to setup-envtest: %v", condaErr)
+			cp.Say("Falling back to setup-envtest: %v", condaErr)
 			if dir, err = cp.installWithEnvtest(ctx); err != nil {
 				return kubernetesBinaries{}, fmt.Errorf("cannot install etcd and kube-apiserver; set KUBEBUILDER_ASSETS to a directory that has them: %w", errors.Join(condaErr, err))
 			}
@@ -57,31 +58,15 @@ func (cp *ControlPlane) findKubernetes(ctx context.Context) (kubernetesBinaries,
 	return b, nil
 }
 
-// installWithConda returns the directory of the packages' programs.
-func (cp *ControlPlane) installWithConda(ctx context.Context, name string, packages ...string) (string, error) {
-	dir, err := cp.cached(ctx, name, func(dir string) error { return cp.condaCreate(ctx, name, dir, packages...) })
-	return filepath.Join(dir, "bin"), err
-}
-
-func (cp *ControlPlane) condaCreate(ctx context.Context, name, dir string, packages ...string) error {
-	for _, tool := range []string{"micromamba", "mamba", "conda"} {
-		if path, err := exec.LookPath(tool); err == nil {
-			cp.progress("Installing %s with %s (first run only)", name, tool)
-			return cp.run(ctx, "install-"+name, command{path: path,
-				args: append([]string{"create", "--yes", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}, packages...)})
-		}
-	}
-	return errors.New("cannot find micromamba, mamba or conda")
-}
-
 func (cp *ControlPlane) installWithEnvtest(ctx context.Context) (string, error) {
-	dir, err := cp.cached(ctx, "envtest-"+envtestVersion, func(dir string) error {
-		cp.progress("Installing etcd and Kubernetes %s with setup-envtest (first run only)", envtestVersion)
-		cmd := command{path: "setup-envtest", args: []string{"use", envtestVersion, "--bin-dir", dir}}
-		if _, err := exec.LookPath(cmd.path); err != nil {
-			cmd = command{path: "go", args: append([]string{"run", setupEnvtest}, cmd.args...)}
+	dir, err := cp.Cached(ctx, "envtest-"+envtestVersion, func(dir string) error {
+		cp.Say("Installing etcd and Kubernetes %s with setup-envtest (first run only)", envtestVersion)
+		cmd := machine.Command{Path: "setup-envtest", Args: []string{"use", envtestVersion, "--bin-dir", dir}}
+		if _, err := exec.LookPath(cmd.Path); err != nil {
+			cmd = machine.Command{Path: "go", Args: append([]string{"run", setupEnvtest}, cmd.Args...)}
 		}
-		return cp.run(ctx, "install-envtest", cmd)
+		cmd.Env = os.Environ()
+		return cp.Run(ctx, "install-envtest", cmd)
 	})
 	if err != nil {
 		return "", err

@@ -12,17 +12,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 )
 
 // Options configure a control plane. The zero value is ready to use.
@@ -39,70 +37,57 @@ type Options struct {
 	FunctionArgs, FunctionEnv []string
 	// APIServerEnv is added to the API server's environment.
 	APIServerEnv []string
-	// Uninstalled leaves out the product: its CRDs, its Function and the function's process. See PublishFunction.
+	// Uninstalled leaves out the product: its CRDs and its Function. A package in Registry runs once someone installs it.
 	Uninstalled bool
 }
 
 // A ControlPlane is a running cluster with Crossplane and the function installed.
 type ControlPlane struct {
-	// Config and Client act as a cluster admin, without a rate limit. Client knows the built-in types, CRDs,
-	// and Crossplane's pkg/v1, apiextensions/v1 and ops/v1alpha1; add others to its Scheme.
+	*machine.Supervisor
+	// Config and Client act as a cluster admin, as machine.Connect makes them.
 	Config *rest.Config
 	Client client.Client
 	// Kubeconfig is the path of the admin's kubeconfig.
 	Kubeconfig string
 	// Kubectl is the path of kubectl, or empty if there is none.
 	Kubectl string
-	// LogDir holds a log file per process.
-	LogDir string
 	// FunctionMetricsAddress is the host and port of the function's metrics endpoint.
 	FunctionMetricsAddress string
 	// HasControllerManager is false where there is no kube-controller-manager. Then nothing is garbage
 	// collected, namespaces never finish terminating and quotas are not counted.
 	HasControllerManager bool
 	// The processes that fault tests interfere with.
-	APIServer, Crossplane, Function *Process
+	APIServer, Crossplane, Function *machine.Process
 
-	options  Options
-	began    time.Time
-	dir      string
-	pki      *pki
-	registry string
-	// functionAddress is where the function's process listens.
-	functionAddress string
+	// Registry is the host and port of a registry that takes any package.
+	Registry string
 
-	progressMu sync.Mutex
-	stopOnce   sync.Once
+	options Options
+	pki     *machine.PKI
 
-	mu        sync.Mutex
-	processes []*Process
-	cleanups  []func() error
-	kinds     map[string]bool // CRDs and XRDs that Apply has seen.
-	resync    *time.Timer     // Makes the garbage collector look for new kinds.
+	mu     sync.Mutex
+	kinds  map[string]bool // CRDs and XRDs that Apply has seen.
+	resync *time.Timer     // Makes the garbage collector look for new kinds.
 }
 
 // Start returns a control plane that is ready for Operations. The context bounds only the start: the control
 // plane runs until Stop, or until this process ends. A failed start leaves nothing running.
 func Start(ctx context.Context, o Options) (*ControlPlane, error) {
-	cp := &ControlPlane{options: o, began: time.Now(), kinds: map[string]bool{}}
+	supervisor, err := machine.Supervise(o.Progress, o.LogDir)
+	if err != nil {
+		return nil, err
+	}
+	supervisor.TellingLogs = []string{crossplaneName, "function"}
+	cp := &ControlPlane{Supervisor: supervisor, options: o, kinds: map[string]bool{}}
 	if err := cp.start(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot start the control plane: %w", err), cp.Stop())
 	}
-	cp.progress("Control plane ready")
+	cp.Say("Control plane ready")
 	return cp, nil
 }
 
 func (cp *ControlPlane) start(ctx context.Context) (err error) {
-	if cp.dir, err = cp.scratchDir(os.TempDir()); err != nil {
-		return err
-	}
-	if cp.LogDir = cp.options.LogDir; cp.LogDir == "" {
-		cp.LogDir = filepath.Join(cp.dir, "logs")
-	}
-	if err := os.MkdirAll(cp.LogDir, 0o750); err != nil {
-		return fmt.Errorf("cannot create the log directory: %w", err)
-	}
-	if cp.pki, err = newPKI(filepath.Join(cp.dir, "pki")); err != nil {
+	if cp.pki, err = machine.NewPKI(filepath.Join(cp.Dir, "pki")); err != nil {
 		return fmt.Errorf("cannot create certificates: %w", err)
 	}
 	if err := cp.startRegistry(ctx); err != nil {
@@ -112,20 +97,20 @@ func (cp *ControlPlane) start(ctx context.Context) (err error) {
 	if cp.options.Uninstalled {
 		return cp.startCluster(ctx)
 	}
-	var function builtFunction
+	var pkg string
 	g, gctx := errgroup.WithContext(ctx)
 	g.Go(func() (err error) {
-		function, err = cp.buildFunction(gctx, Root())
+		pkg, err = cp.PublishFunction(gctx, machine.Root(), "v0.0.0")
 		return err
 	})
 	g.Go(func() error { return cp.startCluster(gctx) })
 	if err := g.Wait(); err != nil {
 		return err
 	}
-	if err := cp.runFunction(ctx, function); err != nil {
+	if err := cp.createFunction(ctx, FunctionName, pkg); err != nil {
 		return err
 	}
-	return cp.install(ctx, FunctionName, function.pkg, cp.functionAddress)
+	return cp.AwaitFunction(ctx, pkg)
 }
 
 func (cp *ControlPlane) startCluster(ctx context.Context) error {
@@ -133,7 +118,7 @@ func (cp *ControlPlane) startCluster(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	crossplane, err := cp.buildCrossplane(ctx)
+	crossplane, err := cp.BuildCrossplane(ctx, false)
 	if err != nil {
 		return err
 	}
@@ -145,93 +130,8 @@ func (cp *ControlPlane) startCluster(ctx context.Context) error {
 			return err
 		}
 	}
-	return cp.startCrossplane(ctx, crossplane)
-}
-
-// Stop ends everything that the control plane runs and removes its data. It may be called more than once.
-func (cp *ControlPlane) Stop() (err error) {
-	cp.stopOnce.Do(func() {
-		cp.mu.Lock()
-		cleanups := slices.Clone(cp.cleanups)
-		cp.mu.Unlock()
-		for _, cleanup := range slices.Backward(cleanups) {
-			err = errors.Join(err, cleanup())
-		}
-	})
-	return err
-}
-
-func (cp *ControlPlane) onStop(cleanup func() error) {
-	cp.mu.Lock()
-	defer cp.mu.Unlock()
-	cp.cleanups = append(cp.cleanups, cleanup)
-}
-
-// Err reports the processes that have exited without being killed, with the ends of their logs.
-func (cp *ControlPlane) Err() (err error) {
-	cp.mu.Lock()
-	processes := slices.Clone(cp.processes)
-	cp.mu.Unlock()
-	for _, p := range processes {
-		err = errors.Join(err, p.crash())
+	if err := cp.startCrossplane(ctx, crossplane.Dir); err != nil {
+		return err
 	}
-	return err
-}
-
-// LogTails returns the ends of the logs of Crossplane and the function, for a failure report.
-func (cp *ControlPlane) LogTails() string {
-	var b strings.Builder
-	for _, log := range []string{"crossplane.log", "function.log"} {
-		b.WriteString(tail(filepath.Join(cp.LogDir, log)))
-	}
-	return b.String()
-}
-
-// Await calls check until it returns nil. It gives up after two minutes, or as soon as a process crashes.
-func (cp *ControlPlane) Await(ctx context.Context, what string, check func(context.Context) error) error {
-	limited, cancel := context.WithTimeout(ctx, 2*time.Minute)
-	defer cancel()
-	var last error
-	for {
-		err := check(limited)
-		if err == nil {
-			return nil
-		}
-		if last == nil || limited.Err() == nil {
-			last = err // A call that the deadline cut short says less than the one before it.
-		}
-		if err := cp.Err(); err != nil {
-			return fmt.Errorf("cannot wait for %s: %w", what, err)
-		}
-		select {
-		case <-time.After(100 * time.Millisecond):
-		case <-limited.Done():
-			if errors.Is(ctx.Err(), context.Canceled) {
-				return fmt.Errorf("cannot wait for %s: %w", what, ctx.Err())
-			}
-			return fmt.Errorf("cannot wait any longer for %s: %w\n%s", what, last, cp.LogTails())
-		}
-	}
-}
-
-func (cp *ControlPlane) progress(format string, args ...any) {
-	if cp.options.Progress == nil {
-		return
-	}
-	cp.progressMu.Lock()
-	defer cp.progressMu.Unlock()
-	_, _ = fmt.Fprintf(cp.options.Progress, "[%5.1fs] %s\n", time.Since(cp.began).Seconds(), fmt.Sprintf(format, args...))
-}
-
-// Root returns the root of the repository.
-func Root() string {
-	if _, file, _, _ := runtime.Caller(0); filepath.IsAbs(file) {
-		return filepath.Join(filepath.Dir(file), "..", "..")
-	}
-	// Built with -trimpath, so the working directory is the only clue.
-	dir, _ := os.Getwd()
-	for !exists(filepath.Join(dir, "crossplane.yaml")) && dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-	}
-	return dir
+	return cp.runFunctionRuntime(ctx)
 }

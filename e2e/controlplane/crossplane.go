@@ -11,6 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 )
 
 const (
@@ -25,21 +27,21 @@ const (
 	crossplaneName = "crossplane"
 )
 
-func (cp *ControlPlane) crossplaneKubeconfig() string { return cp.pki.path("crossplane.kubeconfig") }
+func (cp *ControlPlane) crossplaneKubeconfig() string { return cp.pki.Path("crossplane.kubeconfig") }
 
 func (cp *ControlPlane) startCrossplane(ctx context.Context, dir string) error {
-	cp.progress("Starting Crossplane")
+	cp.Say("Starting Crossplane")
 	if err := cp.authorizeCrossplane(ctx, dir); err != nil {
 		return fmt.Errorf("cannot set up Crossplane's account: %w", err)
 	}
 	binary, kubeconfig := filepath.Join(dir, "crossplane"), "KUBECONFIG="+cp.crossplaneKubeconfig()
-	initialize := command{path: binary, args: []string{"core", "init", "--enable-webhooks=false"}, env: cp.isolatedEnv(
+	initialize := machine.Command{Path: binary, Args: []string{"core", "init", "--enable-webhooks=false"}, Env: cp.IsolatedEnv(
 		kubeconfig, "CRDS_PATH="+filepath.Join(dir, "cluster", "crds"),
 		"TLS_CA_SECRET_NAME=crossplane-root-ca", "TLS_CLIENT_SECRET_NAME=crossplane-tls-client",
 	)}
 	// It uses its CRDs without waiting for them, so the first try can fail.
 	if err := cp.Await(ctx, "Crossplane's initialization", func(ctx context.Context) error {
-		return cp.run(ctx, "crossplane-init", initialize)
+		return cp.Run(ctx, "crossplane-init", initialize)
 	}); err != nil {
 		return err
 	}
@@ -49,25 +51,25 @@ func (cp *ControlPlane) startCrossplane(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	metrics, health, cache := ports[0], ports[1], filepath.Join(cp.dir, "xpkg")
+	metrics, health, cache := ports[0], ports[1], filepath.Join(cp.Dir, "xpkg")
 	if err := os.Mkdir(cache, 0o700); err != nil {
 		return fmt.Errorf("cannot create the package cache: %w", err)
 	}
-	cp.Crossplane = &Process{name: crossplaneName, path: binary, env: []string{kubeconfig}, ready: metrics.accepts, args: []string{
+	cp.Crossplane = &machine.Process{Name: crossplaneName, Path: binary, Env: []string{kubeconfig}, Ready: metrics.accepts, Args: []string{
 		"core", "start", "--enable-operations", "--enable-webhooks=false", "--package-runtime=External",
-		"--tls-client-certs-dir=" + cp.pki.dir, "--xpkg-cache-dir=" + cache,
+		"--tls-client-certs-dir=" + cp.pki.Dir, "--xpkg-cache-dir=" + cache,
 		"--metrics-port=" + metrics.String(), "--health-probe-port=" + health.String(),
 		// Tests change composites far faster than the breaker allows for.
 		"--circuit-breaker-burst=100000", "--circuit-breaker-refill-rate=1000", "--circuit-breaker-cooldown=1s",
 	}}
 	if cp.options.Debug {
-		cp.Crossplane.args = append(cp.Crossplane.args, "--debug")
+		cp.Crossplane.Args = append(cp.Crossplane.Args, "--debug")
 	}
-	return cp.serve(ctx, cp.Crossplane)
+	return cp.Serve(ctx, cp.Crossplane)
 }
 
 func (cp *ControlPlane) authorizeCrossplane(ctx context.Context, dir string) error {
-	template, err := readFile(dir, "cluster", "charts", "crossplane", "templates", "clusterrole.yaml")
+	template, err := machine.ReadFile(dir, "cluster", "charts", "crossplane", "templates", "clusterrole.yaml")
 	if err != nil {
 		return err
 	}

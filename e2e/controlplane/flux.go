@@ -25,6 +25,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 )
 
 const (
@@ -49,27 +51,27 @@ func (cp *ControlPlane) StartFlux(ctx context.Context) (*Flux, error) {
 	if err != nil {
 		return nil, err
 	}
-	cp.progress("Starting kustomize-controller")
-	kubeconfig := cp.pki.path("flux.kubeconfig")
+	cp.Say("Starting kustomize-controller")
+	kubeconfig := cp.pki.Path("flux.kubeconfig")
 	if err := cp.installFlux(ctx, dir, kubeconfig); err != nil {
 		return nil, fmt.Errorf("cannot install Flux: %w", err)
 	}
-	f := &Flux{cp: cp, artifacts: filepath.Join(cp.dir, "artifacts")}
+	f := &Flux{cp: cp, artifacts: filepath.Join(cp.Dir, "artifacts")}
 	if err := os.Mkdir(f.artifacts, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot create a directory for commits: %w", err)
 	}
 	f.server = httptest.NewServer(http.FileServer(http.Dir(f.artifacts)))
-	cp.onStop(func() error { f.server.Close(); return nil })
+	cp.OnStop(func() error { f.server.Close(); return nil })
 
 	ports, err := freePorts(ctx, 2)
 	if err != nil {
 		return nil, err
 	}
 	metrics, health := ports[0], ports[1]
-	return f, cp.serve(ctx, &Process{
-		name: fluxController, path: filepath.Join(dir, fluxController), ready: metrics.accepts,
-		env:  []string{"KUBECONFIG=" + kubeconfig, "RUNTIME_NAMESPACE=" + FluxNamespace},
-		args: []string{"--metrics-addr=" + metrics.address(), "--health-addr=" + health.address(), "--no-remote-bases", "--log-encoding=console"},
+	return f, cp.Serve(ctx, &machine.Process{
+		Name: fluxController, Path: filepath.Join(dir, fluxController), Ready: metrics.accepts,
+		Env:  []string{"KUBECONFIG=" + kubeconfig, "RUNTIME_NAMESPACE=" + FluxNamespace},
+		Args: []string{"--metrics-addr=" + metrics.address(), "--health-addr=" + health.address(), "--no-remote-bases", "--log-encoding=console"},
 	})
 }
 
@@ -99,7 +101,7 @@ spec:
 `
 
 func (cp *ControlPlane) installFlux(ctx context.Context, dir, kubeconfig string) error {
-	crd, err := readFile(dir, "crds", "kustomize.toolkit.fluxcd.io_kustomizations.yaml")
+	crd, err := machine.ReadFile(dir, "crds", "kustomize.toolkit.fluxcd.io_kustomizations.yaml")
 	if err != nil {
 		return err
 	}
@@ -180,7 +182,7 @@ func (f *Flux) Sync(ctx context.Context, kustomization string) (ready metav1.Con
 		}
 		c := meta.FindStatusCondition(read.Status.Conditions, "Ready")
 		if read.Status.LastHandledReconcileAt != request || c == nil || c.Status == metav1.ConditionUnknown {
-			return fmt.Errorf("it has not finished: %v\n%s", read.Status.Conditions, tail(f.cp.logPath(fluxController)))
+			return fmt.Errorf("it has not finished: %v\n%s", read.Status.Conditions, machine.Tail(f.cp.LogPath(fluxController)))
 		}
 		ready = *c
 		return nil

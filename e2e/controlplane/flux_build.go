@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 )
 
 const (
@@ -16,13 +18,13 @@ const (
 
 // buildFlux returns a directory with the binary kustomize-controller and, under crds/, the CRD of its module.
 func (cp *ControlPlane) buildFlux(ctx context.Context) (string, error) {
-	tool := filepath.Join(Root(), "e2e", "tools", "flux")
-	_, key, err := readToolModule(tool, fluxRecipe)
+	tool := filepath.Join(machine.Root(), "e2e", "tools", "flux")
+	_, key, err := machine.ReadToolModule(tool, fluxRecipe)
 	if err != nil {
 		return "", err
 	}
-	return cp.cached(ctx, "kustomize-controller-"+key, func(dir string) error {
-		cp.progress("Building Flux's kustomize-controller (first run only; 10 minutes or more)")
+	return cp.Cached(ctx, "kustomize-controller-"+key, func(dir string) error {
+		cp.Say("Building Flux's kustomize-controller (first run only; 10 minutes or more)")
 		if err := cp.compileFlux(ctx, tool, dir); err != nil {
 			return fmt.Errorf("cannot build kustomize-controller: %w", err)
 		}
@@ -31,12 +33,10 @@ func (cp *ControlPlane) buildFlux(ctx context.Context) (string, error) {
 }
 
 func (cp *ControlPlane) compileFlux(ctx context.Context, tool, dir string) error {
-	// It only has to work, so its 1,700 packages are not optimised.
-	if err := cp.goTool(ctx, tool, "build-flux", "build", "-buildvcs=false", "-gcflags=all=-N -l -dwarf=false", "-gcflags=std=", "-ldflags=-s -w",
-		"-o", filepath.Join(dir, fluxController), fluxModule); err != nil {
+	if err := cp.BuildUnoptimized(ctx, tool, "build-flux", fluxModule, filepath.Join(dir, fluxController)); err != nil {
 		return err
 	}
-	source, err := cp.moduleDir(ctx, tool, "locate-flux", fluxModule)
+	source, err := cp.ModuleDir(ctx, tool, "locate-flux", fluxModule)
 	if err != nil {
 		return err
 	}

@@ -8,21 +8,18 @@ import (
 	"log"
 	"net/http"
 	"os"
-	"path/filepath"
 	"time"
 
 	pkgv1 "github.com/crossplane/crossplane/apis/v2/pkg/v1"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/registry"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/internal/dev/xpkg"
 )
 
@@ -35,63 +32,20 @@ metadata: {name: %q}
 spec: {capabilities: [composition, operation]}
 `
 
-type builtFunction struct {
-	pkg    v1.ImageIndex
-	binary string // Extracted from pkg.
-}
-
-func (cp *ControlPlane) buildFunction(ctx context.Context, root string) (f builtFunction, err error) {
-	cp.progress("Building the function's package")
-	source := xpkg.Source{Root: root, Variants: xpkg.Host(cp.options.FunctionBinary), LDFlags: "-s -w", Env: []string{CompilerGC}}
-	if f.pkg, err = source.Build(ctx); err != nil {
-		return f, err
-	}
-	dir, err := cp.scratchDir(cp.dir)
-	if err != nil {
-		return f, err
-	}
-	f.binary = filepath.Join(dir, "function")
-	return f, xpkg.ExtractBinary(f.pkg, xpkg.MetadataArch, f.binary)
-}
-
-// PublishFunction packages a checkout, pushes it under a tag, and runs its function in place of any other.
-// It returns the package's name. Whoever puts that into a Function then calls AwaitFunction.
+// PublishFunction packages a checkout, pushes it under a tag, and returns the package's name.
 func (cp *ControlPlane) PublishFunction(ctx context.Context, root, tag string) (string, error) {
-	f, err := cp.buildFunction(ctx, root)
+	cp.Say("Building the function's package")
+	source := xpkg.Source{Root: root, Variants: xpkg.Host(cp.options.FunctionBinary), LDFlags: "-s -w", Env: []string{machine.CompilerGC}}
+	pkg, err := source.Build(ctx)
 	if err != nil {
 		return "", err
 	}
-	if cp.Function != nil {
-		cp.Function.Kill()
-	}
-	if err := cp.runFunction(ctx, f); err != nil {
-		return "", err
-	}
-	return cp.push(ctx, FunctionName, tag, f.pkg)
+	return cp.push(ctx, FunctionName, tag, pkg)
 }
 
-// AwaitFunction waits until Crossplane calls the process of PublishFunction for its package.
+// AwaitFunction waits until the Function that is named FunctionName is healthy on a package.
 func (cp *ControlPlane) AwaitFunction(ctx context.Context, pkg string) error {
-	return cp.awaitFunction(ctx, FunctionName, pkg, cp.functionAddress)
-}
-
-func (cp *ControlPlane) runFunction(ctx context.Context, f builtFunction) error {
-	cp.progress("Installing the function")
-	ports, err := freePorts(ctx, 2)
-	if err != nil {
-		return err
-	}
-	server, metrics := ports[0], ports[1]
-	cp.functionAddress, cp.FunctionMetricsAddress = server.address(), metrics.address()
-	args := []string{"--address=" + server.address(), "--metrics-address=" + metrics.address(), "--tls-server-certs-dir=" + cp.pki.dir}
-	if cp.options.Debug {
-		args = append(args, "--debug")
-	}
-	cp.Function = &Process{
-		name: "function", path: f.binary, args: append(args, cp.options.FunctionArgs...), env: cp.options.FunctionEnv,
-		ready: func(ctx context.Context) error { return errors.Join(server.accepts(ctx), metrics.accepts(ctx)) },
-	}
-	return cp.serve(ctx, cp.Function)
+	return cp.awaitRevision(ctx, FunctionName, pkg, func(context.Context, *pkgv1.FunctionRevision) error { return nil })
 }
 
 // InstallFunction serves a function from this process over mTLS until Stop, and installs a package for it that
@@ -101,7 +55,7 @@ func (cp *ControlPlane) InstallFunction(ctx context.Context, function string, ru
 	if err != nil {
 		return err
 	}
-	config, err := cp.pki.mutualTLS()
+	config, err := cp.pki.MutualTLS()
 	if err != nil {
 		return fmt.Errorf("cannot load certificates: %w", err)
 	}
@@ -112,8 +66,17 @@ func (cp *ControlPlane) InstallFunction(ctx context.Context, function string, ru
 	server := grpc.NewServer(grpc.Creds(credentials.NewTLS(config)), grpc.MaxRecvMsgSize(256<<20))
 	fnv1.RegisterFunctionRunnerServiceServer(server, runner)
 	go func() { _ = server.Serve(listener) }() // It returns when stopped.
-	cp.onStop(func() error { server.Stop(); return nil })
-	return cp.install(ctx, function, pkg, listener.Addr().String())
+	cp.OnStop(func() error { server.Stop(); return nil })
+	pushed, err := cp.push(ctx, function, "v0.0.0", pkg)
+	if err == nil {
+		err = cp.createFunction(ctx, function, pushed)
+	}
+	if err != nil {
+		return err
+	}
+	return cp.awaitRevision(ctx, function, pushed, func(ctx context.Context, revision *pkgv1.FunctionRevision) error {
+		return cp.reportRuntime(ctx, revision, listener.Addr().String())
+	})
 }
 
 func (cp *ControlPlane) startRegistry(ctx context.Context) error {
@@ -124,65 +87,39 @@ func (cp *ControlPlane) startRegistry(ctx context.Context) error {
 	quiet := log.New(io.Discard, "", 0)
 	server := &http.Server{Handler: registry.New(registry.Logger(quiet)), ErrorLog: quiet, ReadHeaderTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }() // It returns when closed.
-	cp.onStop(server.Close)
-	cp.registry = listener.Addr().String()
+	cp.OnStop(server.Close)
+	cp.Registry = listener.Addr().String()
 	return nil
 }
 
-// install hands a package to Crossplane's package manager, and says that its function runs at endpoint.
-func (cp *ControlPlane) install(ctx context.Context, function string, pkg v1.ImageIndex, endpoint string) error {
-	pushed, err := cp.push(ctx, function, "v0.0.0", pkg)
-	if err != nil {
-		return err
-	}
+func (cp *ControlPlane) push(ctx context.Context, function, version string, pkg v1.ImageIndex) (string, error) {
+	reference := cp.Registry + "/e2e/" + function + ":" + version
+	_, err := xpkg.Push(ctx, pkg, reference)
+	return reference, err
+}
+
+func (cp *ControlPlane) createFunction(ctx context.Context, function, pkg string) error {
 	fn := &pkgv1.Function{ObjectMeta: metav1.ObjectMeta{Name: function}}
-	fn.Spec.Package = pushed
+	fn.Spec.Package = pkg
 	if err := cp.Client.Create(ctx, fn); err != nil {
 		return fmt.Errorf("cannot install %s: %w", function, err)
 	}
-	return cp.awaitFunction(ctx, function, pushed, endpoint)
+	return nil
 }
 
-func (cp *ControlPlane) push(ctx context.Context, function, version string, pkg v1.ImageIndex) (string, error) {
-	tag, err := name.NewTag(cp.registry+"/e2e/"+function+":"+version, name.Insecure)
-	if err == nil {
-		err = remote.WriteIndex(tag, pkg, remote.WithContext(ctx))
-	}
-	if err != nil {
-		return "", fmt.Errorf("cannot push the package of %s: %w", function, err)
-	}
-	return tag.String(), nil
-}
-
-func (cp *ControlPlane) awaitFunction(ctx context.Context, function, pkg, endpoint string) error {
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: CrossplaneNamespace, Name: function + "-tls-server"}, Data: cp.pki.files}
-	if err := client.IgnoreAlreadyExists(cp.Client.Create(ctx, secret)); err != nil {
-		return fmt.Errorf("cannot install %s: %w", function, err)
-	}
+// awaitRevision calls visit with the revision of a package, until that revision is healthy.
+func (cp *ControlPlane) awaitRevision(ctx context.Context, function, pkg string, visit func(context.Context, *pkgv1.FunctionRevision) error) error {
 	return cp.Await(ctx, "Function "+function, func(ctx context.Context) error {
-		fn := &pkgv1.Function{}
+		fn, revision := &pkgv1.Function{}, &pkgv1.FunctionRevision{}
 		if err := cp.Client.Get(ctx, client.ObjectKey{Name: function}, fn); err != nil {
 			return err
 		}
 		if fn.Status.CurrentRevision == "" || fn.Status.CurrentIdentifier != pkg {
 			return fmt.Errorf("it has no revision of %s: %v", pkg, fn.Status.Conditions)
 		}
-		return cp.reportRuntime(ctx, fn.Status.CurrentRevision, endpoint, secret.Name)
-	})
-}
-
-// reportRuntime fills in what Crossplane's Deployment runtime would, and returns nil once the revision is healthy.
-func (cp *ControlPlane) reportRuntime(ctx context.Context, revision, endpoint, secret string) error {
-	rev := &pkgv1.FunctionRevision{}
-	if err := cp.Client.Get(ctx, client.ObjectKey{Name: revision}, rev); err != nil {
-		return err
-	}
-	if rev.Status.Endpoint != endpoint {
-		rev.Status.Endpoint, rev.Status.TLSServerSecretName = endpoint, &secret
-		rev.SetConditions(pkgv1.RuntimeHealthy())
-		if err := cp.Client.Status().Update(ctx, rev); err != nil {
+		if err := cp.Client.Get(ctx, client.ObjectKey{Name: fn.Status.CurrentRevision}, revision); err != nil {
 			return err
 		}
-	}
-	return isTrue(rev.GetCondition(pkgv1.TypeRevisionHealthy))
+		return errors.Join(visit(ctx, revision), isTrue(revision.GetCondition(pkgv1.TypeRuntimeHealthy)), isTrue(revision.GetCondition(pkgv1.TypeRevisionHealthy)))
+	})
 }

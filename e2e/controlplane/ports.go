@@ -7,23 +7,20 @@ import (
 	"net"
 	"strconv"
 	"sync"
+
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 )
 
-const loopback = "127.0.0.1"
+// WorkloadHost is the address on which workloads listen.
+const WorkloadHost = machine.Loopback
 
 // A port is a TCP port on loopback.
 type port int
 
 func (p port) String() string  { return strconv.Itoa(int(p)) }
-func (p port) address() string { return net.JoinHostPort(loopback, p.String()) }
+func (p port) address() string { return net.JoinHostPort(machine.Loopback, p.String()) }
 
-func (p port) accepts(ctx context.Context) error {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", p.address())
-	if err != nil {
-		return err
-	}
-	return conn.Close()
-}
+func (p port) accepts(ctx context.Context) error { return machine.Accepts("tcp", p.address())(ctx) }
 
 // reservations holds the UDP port of the same number for each port that was picked. That keeps other control
 // planes from picking it while its server is not listening, for as long as this process lives.
@@ -50,4 +47,13 @@ func freePorts(ctx context.Context, n int) ([]port, error) {
 
 func listen(ctx context.Context, p port) (net.Listener, error) {
 	return new(net.ListenConfig).Listen(ctx, "tcp", p.address())
+}
+
+// FreePort returns a port on WorkloadHost that no control plane uses.
+func FreePort(ctx context.Context) (string, error) {
+	ports, err := freePorts(ctx, 1)
+	if err != nil {
+		return "", err
+	}
+	return ports[0].String(), nil
 }

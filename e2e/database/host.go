@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 )
 
 // An Engine is a kind of server, by the name of its usual container image.
@@ -27,8 +28,8 @@ type driver interface {
 	// release names the conda-forge package and the versions to install.
 	release() (pkg string, versions []string)
 	// initialize returns the command that prepares an empty volume, if there is one.
-	initialize(bin, volume string) (controlplane.Command, bool)
-	serve(bin, volume, port string) controlplane.Command
+	initialize(bin, volume string) (machine.Command, bool)
+	serve(bin, volume, port string) machine.Command
 	stopSignal() os.Signal
 	// complaint picks from the log of a server that has exited the lines that say why.
 	complaint(log []string) []string
@@ -38,7 +39,7 @@ type driver interface {
 	// read returns each key and each value on a line of its own.
 	read(ctx context.Context, c client) (string, error)
 	// query returns the command line client, with arguments added.
-	query(c client, args ...string) controlplane.Command
+	query(c client, args ...string) machine.Command
 }
 
 // A client is what it takes to reach a server.

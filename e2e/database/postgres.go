@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 )
 
 var postgresError = regexp.MustCompile(`(?:FATAL|PANIC|DETAIL): +(.*?)\.?$`)
@@ -20,16 +21,16 @@ func (postgres) release() (string, []string) {
 	return "postgresql", []string{"15.18", "16.13", "16.14", "17.10"}
 }
 
-func (postgres) initialize(bin, volume string) (controlplane.Command, bool) {
-	return controlplane.Command{
+func (postgres) initialize(bin, volume string) (machine.Command, bool) {
+	return machine.Command{
 		Path: filepath.Join(bin, "initdb"),
 		Args: []string{"--pgdata", volume, "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"},
 	}, true
 }
 
 // upgrade copies the data of an older major version into a volume that has just been initialized.
-func (postgres) upgrade(oldBin, oldVolume, bin, volume string) controlplane.Command {
-	return controlplane.Command{
+func (postgres) upgrade(oldBin, oldVolume, bin, volume string) machine.Command {
+	return machine.Command{
 		Path: filepath.Join(bin, "pg_upgrade"),
 		Args: []string{"--username=postgres", "--old-bindir", oldBin, "--old-datadir", oldVolume, "--new-datadir", volume, "--no-sync"},
 	}
@@ -46,7 +47,7 @@ func upgradeComplaint(log string) string {
 	return log
 }
 
-func (postgres) serve(bin, volume, port string) controlplane.Command {
+func (postgres) serve(bin, volume, port string) machine.Command {
 	args := []string{"-D", volume, "-p", port}
 	for _, setting := range []string{
 		"listen_addresses=" + controlplane.WorkloadHost, "unix_socket_directories=",
@@ -55,7 +56,7 @@ func (postgres) serve(bin, volume, port string) controlplane.Command {
 	} {
 		args = append(args, "-c", setting)
 	}
-	return controlplane.Command{Path: filepath.Join(bin, "postgres"), Args: args}
+	return machine.Command{Path: filepath.Join(bin, "postgres"), Args: args}
 }
 
 // SIGINT is PostgreSQL's fast shutdown, which does not wait for clients.
@@ -78,9 +79,9 @@ func (postgres) connection(c client) []string {
 	return []string{"--host", controlplane.WorkloadHost, "--port", c.port, "--username=postgres"}
 }
 
-func (p postgres) query(c client, args ...string) controlplane.Command {
+func (p postgres) query(c client, args ...string) machine.Command {
 	plain := append(p.connection(c), "--no-psqlrc", "--no-align", "--tuples-only", "--set=ON_ERROR_STOP=1")
-	return controlplane.Command{Path: filepath.Join(c.bin, "psql"), Args: append(plain, args...)}
+	return machine.Command{Path: filepath.Join(c.bin, "psql"), Args: append(plain, args...)}
 }
 
 func (p postgres) dump(c client) []string {

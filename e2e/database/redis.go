@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 )
 
 var redisVersion = regexp.MustCompile(`redis_version:(\S+)`)
@@ -21,12 +22,12 @@ func (redis) release() (string, []string) {
 	return "redis-server", []string{"7.2.8", "7.2.11", "7.4.7"}
 }
 
-func (redis) initialize(string, string) (controlplane.Command, bool) {
-	return controlplane.Command{}, false
+func (redis) initialize(string, string) (machine.Command, bool) {
+	return machine.Command{}, false
 }
 
-func (redis) serve(bin, volume, port string) controlplane.Command {
-	return controlplane.Command{
+func (redis) serve(bin, volume, port string) machine.Command {
+	return machine.Command{
 		Path: filepath.Join(bin, "redis-server"),
 		Args: []string{"--bind", controlplane.WorkloadHost, "--port", port, "--dir", volume},
 	}
@@ -50,8 +51,8 @@ func (redis) complaint(log []string) (lines []string) {
 	return lines
 }
 
-func (redis) query(c client, args ...string) controlplane.Command {
-	return controlplane.Command{
+func (redis) query(c client, args ...string) machine.Command {
+	return machine.Command{
 		Path: filepath.Join(c.bin, "redis-cli"),
 		Args: append([]string{"-e", "-h", controlplane.WorkloadHost, "-p", c.port}, args...),
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 )
 
 // answerTimeout is how long a server may take to start and to answer.
@@ -27,8 +28,8 @@ type Server struct {
 	driver    driver
 
 	mu          sync.Mutex
-	bin         string                 // The programs of the version that was started last.
-	process     *controlplane.Workload // nil: stopped.
+	bin         string            // The programs of the version that was started last.
+	process     *machine.Workload // nil: stopped.
 	initialized bool
 	removed     bool
 	upgrades    bool
@@ -95,7 +96,7 @@ func (s *Server) start(ctx context.Context, bin string) (err error) {
 
 func (s *Server) logName() string { return string(s.Engine) + "-" + s.namespace }
 
-func (s *Server) runToEnd(ctx context.Context, dir string, command controlplane.Command) error {
+func (s *Server) runToEnd(ctx context.Context, dir string, command machine.Command) error {
 	workload, err := s.host.cp.StartWorkload(s.logName(), dir, command)
 	if err != nil {
 		return err
@@ -133,7 +134,7 @@ func (s *Server) upgradeData(ctx context.Context, bin string) error {
 		return err
 	}
 	initialize, _ := postgres{}.initialize(bin, volume)
-	for _, command := range []controlplane.Command{initialize, postgres{}.upgrade(s.bin, s.Volume, bin, volume)} {
+	for _, command := range []machine.Command{initialize, postgres{}.upgrade(s.bin, s.Volume, bin, volume)} {
 		if err := s.runToEnd(ctx, sockets, command); err != nil {
 			return errors.New("cannot upgrade the data: " + upgradeComplaint(err.Error()))
 		}

@@ -6,9 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -27,29 +24,27 @@ import (
 // An Env is a control plane with the demo service, the stand-ins for K8up and for Jobs, and the CLI.
 type Env struct {
 	*controlplane.ControlPlane
+	User
 	Service   *demoservice.Service
 	Databases *database.Host
 	K8up      *standin.K8up
 	Jobs      *standin.Jobs
-
-	cli string
 }
 
 // Start returns an Env that runs until Stop.
 func Start(ctx context.Context, o controlplane.Options) (*Env, error) {
-	e := &Env{cli: filepath.Join(controlplane.Root(), "bin", "kubectl-maintenance")}
 	if o.Progress != nil {
 		_, _ = fmt.Fprintln(o.Progress, "Building the CLI")
 	}
-	build := exec.CommandContext(ctx, "go", "build", "-o", e.cli, "./cmd/kubectl-maintenance") //nolint:gosec // The path is ours.
-	build.Dir, build.Env = controlplane.Root(), append(os.Environ(), controlplane.CompilerGC)
-	if out, err := build.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("cannot build the CLI: %w\n%s", err, out)
+	err := BuildCLI(ctx)
+	if err != nil {
+		return nil, err
 	}
-	var err error
+	e := &Env{}
 	if e.ControlPlane, err = controlplane.Start(ctx, o); err != nil {
 		return nil, err
 	}
+	e.User = NewUser(e.Kubeconfig, e.Kubectl)
 	if err := e.install(ctx); err != nil {
 		return nil, errors.Join(err, e.Stop())
 	}
@@ -79,31 +74,9 @@ func (e *Env) InstallDatabases(ctx context.Context) error {
 	return e.K8up.InstallRestic(ctx)
 }
 
-func (e *Env) run(ctx context.Context, program, stdin string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, program, args...) //nolint:gosec // The callers are the tests and the demo.
-	cmd.Env, cmd.Stdin = append(os.Environ(), "KUBECONFIG="+e.Kubeconfig), strings.NewReader(stdin)
-	var stderr strings.Builder
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		return string(out), fmt.Errorf("%s %s: %w: %s", filepath.Base(program), strings.Join(args, " "), err, stderr.String())
-	}
-	return string(out), nil
-}
-
-// CLI runs kubectl maintenance. The error holds what it wrote to standard error.
-func (e *Env) CLI(ctx context.Context, args ...string) (string, error) {
-	return e.run(ctx, e.cli, "", args...)
-}
-
-// RunKubectl runs kubectl.
-func (e *Env) RunKubectl(ctx context.Context, args ...string) (string, error) {
-	return e.run(ctx, e.Kubectl, "", args...)
-}
-
 // Init is what the CLI's init prints for a policy.
 func (e *Env) Init(ctx context.Context, policy string, flags ...string) (string, error) {
-	return e.run(ctx, e.cli, policy, append([]string{"init", "-f", "-"}, flags...)...)
+	return e.run(ctx, cliPath(), policy, append([]string{"init", "-f", "-"}, flags...)...)
 }
 
 // Maintain applies a policy and all that init prints for it, with a tick every second unless flags say otherwise.

@@ -1,10 +1,7 @@
 package harness
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 )
 
@@ -16,12 +13,4 @@ func OfferedCommand(message, verb string) (string, error) {
 	}
 	command, _, _ := strings.Cut(message[start:], "; ")
 	return command, nil
-}
-
-// Paste runs a command line in a shell, as a person would who has kubectl and the plugin on the PATH.
-func (e *Env) Paste(ctx context.Context, command string) (string, error) {
-	if e.Kubectl == "" {
-		return "", errors.New("cannot paste a command without kubectl")
-	}
-	return e.run(ctx, "sh", "", "-c", `PATH="$0:$PATH"; `+command, filepath.Dir(e.cli)+":"+filepath.Dir(e.Kubectl))
 }

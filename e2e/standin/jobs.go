@@ -20,6 +20,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/database"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 )
 
 const jobTimeout = time.Minute
@@ -134,7 +135,7 @@ func (j *Jobs) run(ctx context.Context, namespace string, container corev1.Conta
 	ctx, cancel := context.WithTimeout(ctx, jobTimeout)
 	defer cancel()
 	// env looks the command up on the container's PATH instead of ours.
-	return controlplane.Command{Path: "/usr/bin/env", Args: slices.Concat(container.Command, container.Args), Env: env}.Output(ctx)
+	return machine.Command{Path: "/usr/bin/env", Args: slices.Concat(container.Command, container.Args), Env: env}.Output(ctx)
 }
 
 // endedStatus has the pair of conditions that the API server requires of a Job that has ended.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/database"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 )
 
 const (
@@ -26,7 +27,7 @@ type restic struct {
 	cp *controlplane.ControlPlane
 
 	mu      sync.Mutex
-	command controlplane.Command // Without arguments. It has no path until the repository exists.
+	command machine.Command // Without arguments. It has no path until the repository exists.
 }
 
 func (r *restic) install(ctx context.Context) error {
@@ -43,14 +44,14 @@ func (r *restic) install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	command := controlplane.Command{Path: filepath.Join(bin, "restic"), Args: []string{"init"}, Env: []string{
+	command := machine.Command{Path: filepath.Join(bin, "restic"), Args: []string{"init"}, Env: []string{
 		"RESTIC_REPOSITORY=" + filepath.Join(dir, "repository"), "RESTIC_CACHE_DIR=" + filepath.Join(dir, "cache"),
 		"RESTIC_PASSWORD=" + rand.Text(), "PATH=/usr/bin:/bin",
 	}}
 	if _, err := command.Output(ctx); err != nil {
 		return fmt.Errorf("cannot create the repository: %w", err)
 	}
-	r.command = controlplane.Command{Path: command.Path, Env: command.Env}
+	r.command = machine.Command{Path: command.Path, Env: command.Env}
 	return nil
 }
 

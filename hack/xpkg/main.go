@@ -23,6 +23,10 @@ func run() error {
 	source := xpkg.Source{Root: ".", Variants: xpkg.Release()}
 	flag.StringVar(&source.LDFlags, "ldflags", "", "Flags for the linker.")
 	flag.StringVar(&source.CACertificates, "ca-certificates", "", "PEM bundle that the function trusts. The default is this machine's.")
+	flag.Func("platform", "Build for this platform alone, such as linux/arm64.", func(platform string) (err error) {
+		source.Variants, err = xpkg.Only(platform)
+		return err
+	})
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()

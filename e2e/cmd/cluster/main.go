@@ -1,4 +1,4 @@
-// Command cluster runs a control plane with the function, the demo service and a stand-in for K8up, until it
+// Command cluster runs a control plane with the chart, the demo service and a stand-in for K8up, until it
 // is interrupted. bin/kubeconfig exists for as long as the cluster is ready.
 package main
 
@@ -17,12 +17,13 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/e2e/standin"
 )
 
 func main() {
-	o := controlplane.Options{Progress: os.Stderr}
-	kubeconfig := flag.String("kubeconfig-out", filepath.Join(controlplane.Root(), "bin", "kubeconfig"), "where to write the kubeconfig")
+	o := controlplane.Options{Progress: os.Stderr, Uninstalled: true}
+	kubeconfig := flag.String("kubeconfig-out", filepath.Join(machine.Root(), "bin", "kubeconfig"), "where to write the kubeconfig")
 	flag.StringVar(&o.LogDir, "log-dir", "", "keep the logs in this directory")
 	flag.StringVar(&o.FunctionBinary, "function-binary", "", "package this binary instead of building the function")
 	flag.BoolVar(&o.Debug, "debug", false, "turn on the debug logs of Crossplane and the function")
@@ -51,6 +52,9 @@ func run(ctx context.Context, o controlplane.Options, kubeconfig string) (err er
 	if err := standin.RunRBACManager(ctx, env.ControlPlane); err != nil {
 		return err
 	}
+	if err := env.PreinstallChart(ctx); err != nil {
+		return err
+	}
 	servers := "simulated, or real with spec.real: true"
 	if err := env.InstallDatabases(ctx); err != nil {
 		servers = "simulated only: " + err.Error()
@@ -67,12 +71,13 @@ func run(ctx context.Context, o controlplane.Options, kubeconfig string) (err er
   export KUBECONFIG=%s
 
   kubectl  %s
+  chart    installed; helm install takes it over, with a package that you push to %s
   kinds    Redis, ClusterRedis and PostgreSQL, in db.example.org/v1
   servers  %s
   K8up     a stand-in, with %s
   metrics  http://%s/metrics
   logs     %s
-`, kubeconfig, cmp.Or(env.Kubectl, "not found"), servers, crds, env.FunctionMetricsAddress, env.LogDir)
+`, kubeconfig, cmp.Or(env.Kubectl, "not found"), env.Registry, servers, crds, env.FunctionMetricsAddress, env.LogDir)
 
 	for {
 		select {

@@ -122,6 +122,9 @@ func instanceFacts(pol *policy.Policy) []v1alpha1.TypeRef {
 	if pol.Backup != nil && pol.Backup.K8up != nil {
 		kinds = append(kinds, policy.K8upSchedule)
 	}
+	if b := pol.Backup; b != nil && b.Custom != nil && b.Custom.Database != nil {
+		kinds = append(kinds, b.Custom.Database.Type)
+	}
 	return kinds
 }
 

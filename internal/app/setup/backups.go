@@ -18,8 +18,8 @@ func Backups(pol *policy.Policy) (findings []Finding) {
 	if b.CloudNativePG != nil {
 		if _, barman := text.OneOf(b.CloudNativePG.Method, "", "barmanObjectStore"); barman {
 			findings = append(findings, OfPolicy(pol.Name,
-				"it backs up with the method barmanObjectStore, whose removal CloudNativePG has announced for its version 1.31",
-				"set spec.backup.cloudNativePG.method to volumeSnapshot or plugin, whichever the Clusters are set up for").asWarning())
+				"it backs up with the method barmanObjectStore, whose removal CloudNativePG has announced for its version 1.32",
+				"set spec.backup.cloudNativePG.method to plugin or volumeSnapshot, whichever the Clusters are set up for").asWarning())
 		}
 	}
 	return findings

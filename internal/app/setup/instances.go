@@ -27,7 +27,7 @@ func Backends(c task.Context) []Finding {
 		if instance == nil || !maintained(item) {
 			continue
 		}
-		if _, err := backup.Open(c, item, instance); err != nil {
+		if _, err := backup.OpenToBackUp(c, item, instance); err != nil {
 			if count++; count == 1 {
 				example = item.Key() + ": " + text.Clip(err.Error(), text.MaxMessage)
 			}

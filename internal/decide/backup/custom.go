@@ -24,6 +24,8 @@ type custom struct {
 	item      *plan.Item
 	vars      expr.Vars
 	namespace string
+	// image has written the data. It is known only where the backend names a database.
+	image string
 }
 
 func (s *custom) Type() v1alpha1.TypeRef  { return s.backend.Type }

@@ -40,6 +40,9 @@ func Render(object *cluster.Object, backend Backend, item *plan.Item) (err error
 			cluster.Set(object, version, "metadata", "labels", v1alpha1.AnnotationVersion)
 		}
 	}
+	if s, ok := backend.(*custom); ok && s.image != "" {
+		cluster.Set(object, s.image, "metadata", "annotations", v1alpha1.AnnotationImage)
+	}
 	object.Object["spec"], err = backend.Spec()
 	return err
 }

@@ -61,7 +61,7 @@ func (d *driver) takeBackup() (result, error) {
 	if instance == nil {
 		return stay, err
 	}
-	backend, err := backup.Open(d.Context, d.item, instance)
+	backend, err := backup.OpenToBackUp(d.Context, d.item, instance)
 	if errors.Is(err, cluster.ErrPending) {
 		return stay, err
 	} else if err != nil {

@@ -3,14 +3,18 @@ package xpkg
 import (
 	"archive/tar"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 
+	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/partial"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
 )
 
 // ExtractBinary writes the function's binary for one architecture to dest, as an executable.
@@ -23,6 +27,19 @@ func ExtractBinary(index v1.ImageIndex, arch, dest string) error {
 		return fmt.Errorf("cannot extract the %s binary: %w", arch, err)
 	}
 	return nil
+}
+
+// PullBinary is ExtractBinary for a package in a registry, and for this machine's architecture.
+func PullBinary(ctx context.Context, reference, dest string) error {
+	parsed, err := name.ParseReference(reference, name.StrictValidation)
+	if err != nil {
+		return err
+	}
+	img, err := remote.Image(parsed, remote.WithContext(ctx), remote.WithPlatform(v1.Platform{OS: "linux", Architecture: runtime.GOARCH}))
+	if err != nil {
+		return err
+	}
+	return extract(img, dest)
 }
 
 func imageFor(index v1.ImageIndex, arch string) (v1.Image, error) {

@@ -46,12 +46,30 @@ func Push(ctx context.Context, index v1.ImageIndex, reference string) (string, e
 	if err != nil {
 		return "", fmt.Errorf("cannot push to %q, which is not registry/repository:tag: %w", reference, err)
 	}
-	digest, err := index.Digest()
+	published, err := unwrap(index)
+	if err != nil {
+		return "", err
+	}
+	digest, err := published.Digest()
 	if err == nil {
-		err = remote.WriteIndex(tag, index, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain))
+		err = remote.Push(tag, published, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain))
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot push to %s: %w", reference, err)
 	}
 	return reference + "@" + digest.String(), nil
+}
+
+type artifact interface {
+	remote.Taggable
+	Digest() (v1.Hash, error)
+}
+
+// unwrap makes a package of one variant a plain image. In an index, Crossplane would look only for MetadataArch.
+func unwrap(index v1.ImageIndex) (artifact, error) {
+	manifest, err := index.IndexManifest()
+	if err != nil || len(manifest.Manifests) != 1 {
+		return index, err
+	}
+	return index.Image(manifest.Manifests[0].Digest)
 }

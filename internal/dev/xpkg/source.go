@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 )
@@ -27,6 +28,16 @@ type Target struct {
 // Release are the variants of a published package.
 func Release() map[string]Target {
 	return map[string]Target{"amd64": {OS: "linux", Arch: "amd64"}, "arm64": {OS: "linux", Arch: "arm64"}}
+}
+
+// Only is the one variant of a release that a platform, such as linux/arm64, names.
+func Only(platform string) (map[string]Target, error) {
+	for variant, target := range Release() {
+		if strings.EqualFold(strings.TrimSpace(platform), target.OS+"/"+target.Arch) {
+			return map[string]Target{variant: target}, nil
+		}
+	}
+	return nil, fmt.Errorf("cannot build for the platform %q; name linux/amd64 or linux/arm64, or none for both", platform)
 }
 
 // Host is one binary for this machine, whichever it is, in the variant that Crossplane reads.

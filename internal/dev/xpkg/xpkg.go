@@ -22,7 +22,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// MetadataArch is the variant from which Crossplane reads a package's metadata, whatever it runs on.
+// MetadataArch is the variant from which Crossplane reads the metadata of a package with several, whatever it runs on.
 const MetadataArch = "amd64"
 
 const (
@@ -40,7 +40,7 @@ type Options struct {
 	Meta []byte
 	// CRDs describe the function's inputs, in YAML.
 	CRDs [][]byte
-	// Binaries maps a GOARCH to the path of a static Linux binary. It must include MetadataArch.
+	// Binaries maps a GOARCH to the path of a static Linux binary. If there are several, one must be for MetadataArch.
 	Binaries map[string]string
 	// CACertificates is a PEM bundle. Without one the function trusts no HTTPS server.
 	CACertificates []byte
@@ -48,7 +48,7 @@ type Options struct {
 
 // Build returns a package with one image per architecture. The same contents give the same digest.
 func Build(o Options) (v1.ImageIndex, error) {
-	if o.Binaries[MetadataArch] == "" {
+	if len(o.Binaries) != 1 && o.Binaries[MetadataArch] == "" {
 		return nil, fmt.Errorf("cannot build a package without an %s binary: Crossplane reads that variant", MetadataArch)
 	}
 	shared, err := sharedLayers(o)

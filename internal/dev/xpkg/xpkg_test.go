@@ -88,7 +88,9 @@ var _ = Describe("Build", func() {
 		change(&o)
 		Expect(xpkg.Build(o)).Error().To(MatchError(ContainSubstring(want)))
 	},
-		Entry("a package that Crossplane could not read", func(o *xpkg.Options) { delete(o.Binaries, "amd64") }, "without an amd64 binary"),
+		Entry("a package that Crossplane could not read", func(o *xpkg.Options) {
+			o.Binaries = map[string]string{"arm64": o.Binaries["arm64"], "s390x": o.Binaries["arm64"]}
+		}, "without an amd64 binary"),
 		Entry("a missing binary", func(o *xpkg.Options) { o.Binaries["arm64"] += ".gone" }, "cannot build the arm64 image"),
 		Entry("metadata of another kind", func(o *xpkg.Options) { o.Meta = []byte("kind: Provider") }, "not a meta.pkg.crossplane.io Function"),
 		Entry("malformed metadata", func(o *xpkg.Options) { o.Meta = []byte("{") }, "cannot parse"),

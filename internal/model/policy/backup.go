@@ -34,6 +34,7 @@ func (f *faults) backup(b *v1alpha1.BackupPolicy) *Backup {
 		out.Namespace = f.optional(field+".namespace", backend.Namespace, expr.String)
 		out.Custom = f.custom(field, backend.CustomBackup)
 		out.Custom.Parts = backend.parts
+		out.Custom.Database = backend.database
 		if backend.Restore == nil {
 			out.noRestore = backend.noRestore
 		}

@@ -118,6 +118,9 @@ func (p *Policy) tickNeeds() []Need {
 	case b.Custom.Parts != nil:
 		needs = append(needs, Need{b.Custom.Parts.Type, read})
 	}
+	if b := p.Backup; b != nil && b.Custom != nil && b.Custom.Database != nil {
+		needs = append(needs, Need{b.Custom.Database.Type, read})
+	}
 	for _, composed := range p.Verify.Composed {
 		needs = append(needs, Need{composed.TypeRef, read})
 	}

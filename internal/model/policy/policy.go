@@ -227,6 +227,17 @@ type Custom struct {
 
 	Restore          *Task
 	Original, Refuse *expr.Program
+
+	// Database is nil where nothing is read before a backup.
+	Database *Database
+}
+
+// A Database is the operator's object that a backup is taken of.
+type Database struct {
+	Type v1alpha1.TypeRef
+	Name *expr.Program
+	// Unfit says why it can have no backup that restores, and Image what has written its data. Both see it as original.
+	Unfit, Image *expr.Program
 }
 
 // Parts are the objects that hold a backup's data. At least one must have the phase Completed.

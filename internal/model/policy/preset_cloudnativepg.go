@@ -1,7 +1,7 @@
 package policy
 
 import (
-	"fmt"
+	"strconv"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
@@ -13,8 +13,20 @@ const (
 	barmanPlugin = "barman-cloud.cloudnative-pg.io"
 )
 
+var cnpgCluster = v1alpha1.TypeRef{APIVersion: cnpgAPI, Kind: "Cluster"}
+
+// What a Cluster, as original, says of its archive and its data.
+const (
+	cnpgPlugins        = "original.spec.?plugins.orValue([]).filter(p, p.?enabled.orValue(true))"
+	cnpgBarmanPlugins  = cnpgPlugins + ".filter(p, p.name == '" + barmanPlugin + "' && p.?parameters.barmanObjectName.hasValue())"
+	cnpgPluginArchives = cnpgBarmanPlugins + ".exists(p, p.?isWALArchiver.orValue(false))"
+	cnpgObjectStore    = "original.spec.?backup.barmanObjectStore"
+	cnpgArchiveFaults  = "original.?status.conditions.orValue([]).filter(c, c.type == 'ContinuousArchiving' && c.status == 'False')"
+	cnpgData           = "original.?status.pgDataImageInfo"
+)
+
 func (f *faults) cloudNativePG(at string, c *v1alpha1.CloudNativePGBackup) preset {
-	f.required(at+".cluster", c.Cluster, expr.String)
+	name := f.required(at+".cluster", c.Cluster, expr.String)
 	method := choice(f, at+".method", c.Method, "barmanObjectStore", "barmanObjectStore", "volumeSnapshot", "plugin")
 	if (method == "plugin") != (c.Plugin != "") {
 		f.add(at+".plugin", "goes with method: plugin; set both or neither")
@@ -33,6 +45,11 @@ func (f *faults) cloudNativePG(at string, c *v1alpha1.CloudNativePGBackup) prese
 			Message:   "resource.?status.error.orValue(" + statusPhase + ")",
 		},
 		FinishedAt: "resource.?status.stoppedAt.orValue(resource.metadata.creationTimestamp)",
+	}, database: &Database{
+		Type:  cnpgCluster,
+		Name:  name,
+		Unfit: f.required(at, cnpgUnfit(method, c.Plugin), expr.String, expr.Original),
+		Image: f.required(at, cnpgData+".image.orValue('')", expr.String, expr.Original),
 	}}
 	if method == "plugin" && c.Plugin != barmanPlugin {
 		out.noRestore = "of CloudNativePG's plugins, only " + barmanPlugin + " has a restore here; describe another's in spec.backup.custom"
@@ -42,48 +59,30 @@ func (f *faults) cloudNativePG(at string, c *v1alpha1.CloudNativePGBackup) prese
 	return out
 }
 
-// The restore reads the method from the Backup, because the policy's may have changed since.
-const (
-	cnpgMethod       = "backup.spec.?method.orValue('barmanObjectStore')"
-	cnpgByPlugin     = cnpgMethod + " == 'plugin'"
-	cnpgFromArchive  = cnpgMethod + " != 'volumeSnapshot'"
-	cnpgArchivers    = "original.spec.?plugins.orValue([]).filter(p, p.name == '" + barmanPlugin + "')"
-	cnpgBackupMajor  = "backup.?status.majorVersion"
-	cnpgClusterMajor = "original.?status.pgDataImageInfo.majorVersion"
-
-	cnpgRefuse = cnpgBackupMajor + ".hasValue() && " + cnpgClusterMajor + ".hasValue() && " + cnpgBackupMajor + " != " + cnpgClusterMajor +
-		" ? 'it is of PostgreSQL ' + string(" + cnpgBackupMajor + ".value()) + ', and the copy would start the image of the Cluster, which has ' + " +
-		"string(" + cnpgClusterMajor + ".value()) + '; create a Cluster from it yourself, with the old image' : " +
-		cnpgFromArchive + " && backup.?status.backupId.orValue('') == ''" +
-		" ? 'it has no status.backupId, so recovery could not stop at the backup' : " +
-		cnpgByPlugin + " && (backup.spec.pluginConfiguration.name != '" + barmanPlugin + "' || " + cnpgArchivers + ".size() == 0)" +
-		" ? 'the backup and spec.plugins of the Cluster must both name the plugin " + barmanPlugin + "' : ''"
-)
-
-func cnpgRestore() *v1alpha1.CustomRestore {
-	// Neither backup nor plugins is copied: the new Cluster must not archive into the source's path.
-	cluster := copied("imageName", "imageCatalogRef", "imagePullSecrets", "storage", "walStorage", "tablespaces",
-		"postgresUID", "postgresGID", "resources", "serviceAccountTemplate", "serviceAccountName")
-	cluster["instances"] = 1
-	// A Cluster of one instance is refused if it asks for synchronous standbys.
-	cluster["postgresql"] = "${original.spec.?postgresql.optMap(p, p.transformMap(key, value, key != 'synchronous', value))}"
-	cluster["bootstrap"] = object{"recovery": object{
-		"backup": onlyIf("!("+cnpgByPlugin+")", "{'name': backup.metadata.name}"),
-		"source": onlyIf(cnpgByPlugin, "'origin'"),
-		// Without a target, all archived WAL is replayed, and the damage with it.
-		"recoveryTarget": onlyIf(cnpgFromArchive, "{'backupID': backup.status.backupId, 'targetImmediate': true}"),
-	}}
-	cluster["externalClusters"] = onlyIf(cnpgByPlugin, cnpgArchivers+".map(p, {'name': 'origin', 'plugin': {'name': p.name, 'parameters': {"+
-		"'barmanObjectName': p.parameters.barmanObjectName, 'serverName': p.parameters.?serverName.orValue(original.metadata.name)}}})")
-	return &v1alpha1.CustomRestore{Original: "backup.spec.cluster.name", Refuse: cnpgRefuse, Task: v1alpha1.Task{
-		TypeRef:   v1alpha1.TypeRef{APIVersion: cnpgAPI, Kind: "Cluster"},
-		Spec:      raw(cluster),
-		Succeeded: conditionTrue("Ready"),
-		Message:   statusPhase,
-	}}
-}
-
-// onlyIf is a template's field that is left out unless test is true.
-func onlyIf(test, value string) string {
-	return fmt.Sprintf("${%s ? optional.of(%s) : optional.none()}", test, value)
+// cnpgUnfit says why a method gives no usable backup of a Cluster. CloudNativePG reports some of these as completed.
+func cnpgUnfit(method, plugin string) v1alpha1.Expression {
+	const otherMethod = "; set that up, or change spec.backup.cloudNativePG.method in the policy"
+	objections := []objection{{"original.metadata.?annotations[?'cnpg.io/hibernation'].orValue('') == 'on'",
+		strconv.Quote("it is hibernated; wake it, or leave it out with a rule in spec.suspendWhen of the policy")}}
+	needsArchive := "true"
+	switch {
+	case method == "barmanObjectStore":
+		objections = append(objections, objection{"!" + cnpgObjectStore + ".hasValue()", strconv.Quote("it has no spec.backup.barmanObjectStore" + otherMethod)})
+	case method == "volumeSnapshot":
+		needsArchive = "original.spec.backup.volumeSnapshot.?online.orValue(true)"
+		objections = append(objections,
+			objection{"!original.spec.?backup.volumeSnapshot.hasValue()", strconv.Quote("it has no spec.backup.volumeSnapshot" + otherMethod)},
+			objection{needsArchive + " && !" + cnpgObjectStore + ".hasValue() && !" + cnpgPluginArchives, strconv.Quote(
+				"an online snapshot cannot be restored without a WAL archive; give it the plugin " + barmanPlugin +
+					" with isWALArchiver, or set its spec.backup.volumeSnapshot.online to false")})
+	case plugin == barmanPlugin:
+		objections = append(objections, objection{"!" + cnpgPluginArchives,
+			strconv.Quote("its spec.plugins lacks " + barmanPlugin + " with isWALArchiver and a barmanObjectName" + otherMethod)})
+	default:
+		objections = append(objections, objection{"!" + cnpgPlugins + ".exists(p, p.name == " + strconv.Quote(plugin) + ")",
+			strconv.Quote("its spec.plugins lacks " + plugin + otherMethod)})
+	}
+	return firstObjection(append(objections, objection{needsArchive + " && " + cnpgArchiveFaults + ".size() > 0",
+		"'its condition ContinuousArchiving is False, and no backup can be restored without its WAL; mend the archive: ' + " +
+			cnpgArchiveFaults + "[0].?message.orValue('')"})...)
 }

@@ -2,6 +2,8 @@ package policy
 
 import (
 	"encoding/json"
+	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -16,6 +18,8 @@ type preset struct {
 	*v1alpha1.CustomBackup
 	// parts is nil where the backup's own status proves it.
 	parts *Parts
+	// database is nil where nothing is read before a backup.
+	database *Database
 	// noRestore says why there is no Restore, and what to do instead.
 	noRestore string
 }
@@ -48,6 +52,23 @@ func copied(fields ...string) object {
 		out[field] = "${original.spec.?" + field + "}"
 	}
 	return out
+}
+
+// onlyIf is a template's field that is left out unless test is true.
+func onlyIf(test, value string) string {
+	return fmt.Sprintf("${%s ? optional.of(%s) : optional.none()}", test, value)
+}
+
+// An objection is a test, and the CEL for what to say if it is true.
+type objection struct{ test, says string }
+
+// firstObjection gives what the first true objection says, or an empty text.
+func firstObjection(objections ...objection) v1alpha1.Expression {
+	var out strings.Builder
+	for _, o := range objections {
+		fmt.Fprintf(&out, "%s ? %s : ", o.test, o.says)
+	}
+	return v1alpha1.Expression(out.String() + "''")
 }
 
 func conditionTrue(conditionType string) v1alpha1.Expression {

@@ -1,4 +1,4 @@
-package controlplane
+package machine
 
 import (
 	"crypto/ecdsa"
@@ -16,18 +16,19 @@ import (
 
 // The names under which Crossplane and functions look for certificates.
 const (
-	caFile   = "ca.crt"
-	certFile = "tls.crt"
-	keyFile  = "tls.key"
+	CAFile   = "ca.crt"
+	CertFile = "tls.crt"
+	KeyFile  = "tls.key"
 )
 
-// pki is a throw-away CA and one loopback certificate, which serves every server and Crossplane as a client.
-type pki struct {
-	dir   string
-	files map[string][]byte
+// A PKI is a throw-away CA and one certificate, which serves every server and every client.
+type PKI struct {
+	Dir   string
+	Files map[string][]byte
 }
 
-func newPKI(dir string) (*pki, error) {
+// NewPKI writes the files into dir. The certificate is for loopback, and for the given addresses and names.
+func NewPKI(dir string, hosts ...string) (*PKI, error) {
 	caKey, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err
@@ -43,9 +44,15 @@ func newPKI(dir string) (*pki, error) {
 	}
 	leaf := &x509.Certificate{
 		Subject: pkix.Name{CommonName: "e2e"}, NotBefore: from, NotAfter: until,
-		IPAddresses: []net.IP{net.ParseIP(loopback)},
 		KeyUsage:    x509.KeyUsageDigitalSignature,
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
+	}
+	for _, host := range append(hosts, Loopback) {
+		if address := net.ParseIP(host); address != nil {
+			leaf.IPAddresses = append(leaf.IPAddresses, address)
+		} else {
+			leaf.DNSNames = append(leaf.DNSNames, host)
+		}
 	}
 	caDER, err := x509.CreateCertificate(rand.Reader, ca, ca, caKey.Public(), caKey)
 	if err != nil {
@@ -59,32 +66,33 @@ func newPKI(dir string) (*pki, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pki{dir: dir, files: map[string][]byte{
-		caFile:   pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: caDER}),
-		certFile: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: leafDER}),
-		keyFile:  pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: keyDER}),
+	p := &PKI{Dir: dir, Files: map[string][]byte{
+		CAFile:   pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: caDER}),
+		CertFile: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: leafDER}),
+		KeyFile:  pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: keyDER}),
 	}}
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, err
 	}
-	for name, content := range p.files {
-		if err := os.WriteFile(p.path(name), content, 0o600); err != nil {
+	for name, content := range p.Files {
+		if err := os.WriteFile(p.Path(name), content, 0o600); err != nil {
 			return nil, err
 		}
 	}
 	return p, nil
 }
 
-func (p *pki) path(name string) string { return filepath.Join(p.dir, name) }
+// Path is that of a file in its directory.
+func (p *PKI) Path(name string) string { return filepath.Join(p.Dir, name) }
 
-// mutualTLS returns a configuration that suits both ends of a connection.
-func (p *pki) mutualTLS() (*tls.Config, error) {
-	cert, err := tls.X509KeyPair(p.files[certFile], p.files[keyFile])
+// MutualTLS returns a configuration that suits both ends of a connection.
+func (p *PKI) MutualTLS() (*tls.Config, error) {
+	cert, err := tls.X509KeyPair(p.Files[CertFile], p.Files[KeyFile])
 	if err != nil {
 		return nil, err
 	}
 	pool := x509.NewCertPool()
-	pool.AppendCertsFromPEM(p.files[caFile])
+	pool.AppendCertsFromPEM(p.Files[CAFile])
 	return &tls.Config{
 		MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{cert},
 		RootCAs: pool, ClientCAs: pool, ClientAuth: tls.RequireAndVerifyClientCert,

@@ -1,4 +1,4 @@
-package controlplane
+package machine
 
 import (
 	"os"
@@ -13,8 +13,8 @@ func childAttributes() *syscall.SysProcAttr {
 
 func kill(p *os.Process) error { return syscall.Kill(-p.Pid, syscall.SIGKILL) }
 
-// fastTempDir prefers memory, unless there is as little of it as a container gets by default.
-func fastTempDir() string {
+// FastTempDir prefers memory, unless there is as little of it as a container gets by default.
+func FastTempDir() string {
 	const shm, writable = "/dev/shm", 2
 	var fs syscall.Statfs_t
 	if syscall.Statfs(shm, &fs) == nil && float64(fs.Bavail)*float64(fs.Bsize) >= 2<<30 && syscall.Access(shm, writable) == nil {

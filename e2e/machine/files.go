@@ -1,4 +1,4 @@
-package controlplane
+package machine
 
 import (
 	"context"
@@ -13,9 +13,9 @@ import (
 
 const scratchPattern = "function-maintenance-cluster-*"
 
-// scratchDir returns a new directory that Stop removes. It stays locked while this process lives, which lets
+// ScratchDir returns a new directory that Stop removes. It stays locked while this process lives, which lets
 // it tell the leftovers of killed runs from the directories of live ones, and remove them.
-func (cp *ControlPlane) scratchDir(parent string) (string, error) {
+func (s *Supervisor) ScratchDir(parent string) (string, error) {
 	others, _ := filepath.Glob(filepath.Join(parent, scratchPattern)) // The pattern is valid.
 	for _, other := range others {
 		// A young directory may be about to be locked.
@@ -34,20 +34,20 @@ func (cp *ControlPlane) scratchDir(parent string) (string, error) {
 	if err != nil {
 		return "", errors.Join(err, os.Remove(dir))
 	}
-	cp.onStop(func() error { return errors.Join(os.RemoveAll(dir), lock.Close()) })
+	s.OnStop(func() error { return errors.Join(os.RemoveAll(dir), lock.Close()) })
 	return dir, nil
 }
 
-// cached returns the named directory of the user's cache, which fill populates once across all processes.
-func (cp *ControlPlane) cached(ctx context.Context, name string, fill func(dir string) error) (string, error) {
+// Cached returns the named directory of the user's cache, which fill populates once across all processes.
+func (s *Supervisor) Cached(ctx context.Context, name string, fill func(dir string) error) (string, error) {
 	home, err := os.UserCacheDir()
 	if err != nil {
 		return "", fmt.Errorf("cannot find the cache directory: %w", err)
 	}
-	return cp.cachedUnder(ctx, home, name, fill)
+	return s.cachedUnder(ctx, home, name, fill)
 }
 
-func (cp *ControlPlane) cachedUnder(ctx context.Context, home, name string, fill func(dir string) error) (string, error) {
+func (s *Supervisor) cachedUnder(ctx context.Context, home, name string, fill func(dir string) error) (string, error) {
 	entry := filepath.Join(home, "function-maintenance", name)
 	dir, complete := filepath.Join(entry, "files"), filepath.Join(entry, "complete")
 	if err := os.MkdirAll(entry, 0o755); err != nil { //nolint:gosec // It holds programs, which may run as another user.
@@ -62,7 +62,7 @@ func (cp *ControlPlane) cachedUnder(ctx context.Context, home, name string, fill
 			return "", err
 		}
 		if !waiting {
-			cp.progress("Waiting for another process to prepare %s", name)
+			s.Say("Waiting for another process to prepare %s", name)
 		}
 		select {
 		case <-ctx.Done():
@@ -104,28 +104,14 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func readFile(elem ...string) ([]byte, error) {
+// ReadFile reads the file at the joined path.
+func ReadFile(elem ...string) ([]byte, error) {
 	return os.ReadFile(filepath.Clean(filepath.Join(elem...)))
 }
 
-// readGlob reads the files of the repository that match a pattern.
-func readGlob(pattern string) ([][]byte, error) {
-	paths, err := filepath.Glob(filepath.Join(Root(), pattern))
-	if err != nil {
-		return nil, fmt.Errorf("cannot list %s: %w", pattern, err)
-	}
-	files := make([][]byte, len(paths))
-	for i, path := range paths {
-		if files[i], err = readFile(path); err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", pattern, err)
-		}
-	}
-	return files, nil
-}
-
-// tail returns the last lines of a log under a heading, or nothing if it is empty.
-func tail(path string) string {
-	log, _ := readFile(path) // A missing log has no tail.
+// Tail returns the last lines of a log under a heading, or nothing if it is empty.
+func Tail(path string) string {
+	log, _ := ReadFile(path) // A missing log has no tail.
 	text := strings.TrimSpace(string(log[max(0, len(log)-8<<10):]))
 	if text == "" {
 		return ""

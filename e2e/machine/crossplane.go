@@ -1,4 +1,4 @@
-package controlplane
+package machine
 
 import (
 	"bytes"
@@ -36,37 +36,47 @@ var rarelyRun = []string{
 	"k8s.io/client-go/kubernetes/...", "k8s.io/client-go/listers/...",
 }
 
-// buildCrossplane returns a directory with the crossplane binary and the module's cluster/ directory.
-func (cp *ControlPlane) buildCrossplane(ctx context.Context) (string, error) {
+// A Crossplane is a build of it.
+type Crossplane struct {
+	Version string
+	// Dir has the binary crossplane, and the module's directory cluster.
+	Dir string
+}
+
+// BuildCrossplane builds it once. A build that is not for a pod has its metrics and health ports on loopback, which no flag can do.
+func (s *Supervisor) BuildCrossplane(ctx context.Context, forPod bool) (c Crossplane, _ error) {
 	tool := filepath.Join(Root(), "e2e", "tools", "crossplane")
-	mod, key, err := readToolModule(tool, recipe)
+	mod, key, err := ReadToolModule(tool, recipe)
 	if err != nil {
-		return "", err
+		return c, err
 	}
 	match := regexp.MustCompile(regexp.QuoteMeta(crossplaneModule) + ` (v\S+)`).FindSubmatch(mod)
 	if match == nil {
-		return "", fmt.Errorf("cannot find %s in %s", crossplaneModule, tool)
+		return c, fmt.Errorf("cannot find %s in %s", crossplaneModule, tool)
 	}
-	version := string(match[1])
-	return cp.cached(ctx, "crossplane-"+version+"-"+key, func(dir string) error {
-		cp.progress("Building Crossplane %s (first run only; this takes minutes)", version)
-		if err := cp.compileCrossplane(ctx, tool, version, dir); err != nil {
+	if c.Version = string(match[1]); forPod {
+		key += "-pod"
+	}
+	c.Dir, err = s.Cached(ctx, "crossplane-"+c.Version+"-"+key, func(dir string) error {
+		s.Say("Building Crossplane %s (first run only; this takes minutes)", c.Version)
+		if err := s.compileCrossplane(ctx, tool, c.Version, dir, forPod); err != nil {
 			return fmt.Errorf("cannot build Crossplane: %w", err)
 		}
 		return nil
 	})
+	return c, err
 }
 
-func (cp *ControlPlane) compileCrossplane(ctx context.Context, tool, version, dir string) error {
+func (s *Supervisor) compileCrossplane(ctx context.Context, tool, version, dir string, forPod bool) error {
 	work := filepath.Join(dir, "build")
 	if err := os.CopyFS(work, os.DirFS(tool)); err != nil {
 		return err
 	}
-	goTool := func(step string, args ...string) error { return cp.goTool(ctx, work, step, args...) }
+	goTool := func(step string, args ...string) error { return s.GoTool(ctx, work, step, args...) }
 	if err := goTool("download-crossplane", "mod", "download", crossplaneModule); err != nil {
 		return err
 	}
-	module, err := cp.moduleDir(ctx, work, "locate-crossplane", crossplaneModule)
+	module, err := s.ModuleDir(ctx, work, "locate-crossplane", crossplaneModule)
 	if err != nil {
 		return err
 	}
@@ -74,8 +84,10 @@ func (cp *ControlPlane) compileCrossplane(ctx context.Context, tool, version, di
 	if err := os.CopyFS(source, os.DirFS(module)); err != nil {
 		return err
 	}
-	if err := bindToLoopback(filepath.Join(source, "cmd", "crossplane", "core", "core.go")); err != nil {
-		return err
+	if !forPod {
+		if err := bindToLoopback(filepath.Join(source, "cmd", "crossplane", "core", "core.go")); err != nil {
+			return err
+		}
 	}
 	if err := goTool("build-crossplane", "mod", "edit", "-replace", crossplaneModule+"=./src"); err != nil {
 		return err
@@ -94,7 +106,7 @@ func (cp *ControlPlane) compileCrossplane(ctx context.Context, tool, version, di
 
 // bindToLoopback rewrites the addresses of the metrics and health servers.
 func bindToLoopback(path string) error {
-	code, err := readFile(path)
+	code, err := ReadFile(path)
 	if err != nil {
 		return err
 	}
@@ -102,5 +114,5 @@ func bindToLoopback(path string) error {
 	if n := bytes.Count(code, everywhere); n != 2 {
 		return fmt.Errorf("cannot bind it to loopback: %s has %d addresses of the form %s, want 2", filepath.Base(path), n, everywhere)
 	}
-	return os.WriteFile(path, bytes.ReplaceAll(code, everywhere, []byte(`"`+loopback+`:%d"`)), 0o600)
+	return os.WriteFile(path, bytes.ReplaceAll(code, everywhere, []byte(`"`+Loopback+`:%d"`)), 0o600)
 }

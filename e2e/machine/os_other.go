@@ -1,6 +1,6 @@
 //go:build !linux
 
-package controlplane
+package machine
 
 import (
 	"os"
@@ -13,4 +13,5 @@ func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{} }
 
 func kill(p *os.Process) error { return p.Kill() }
 
-func fastTempDir() string { return os.TempDir() }
+// FastTempDir is for data that is written often.
+func FastTempDir() string { return os.TempDir() }

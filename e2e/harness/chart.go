@@ -1,0 +1,34 @@
+package harness
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
+)
+
+// ChartDir has the chart's source.
+func ChartDir() string { return filepath.Join(machine.Root(), "operations", "chart") }
+
+// WithHelm runs a program that finds Helm on its PATH.
+func (e *Env) WithHelm(ctx context.Context, command ...string) (string, error) {
+	programs, err := e.InstallHelm(ctx)
+	if err != nil {
+		return "", err
+	}
+	return machine.Command{Path: "/usr/bin/env", Args: command, Env: e.IsolatedEnv("PATH="+programs+":/usr/bin:/bin", "KUBECONFIG="+e.Kubeconfig)}.Output(ctx)
+}
+
+// PreinstallChart installs this checkout's chart, but stores no release. So the README's helm install still works, and takes the objects over.
+func (e *Env) PreinstallChart(ctx context.Context) error {
+	pkg, err := e.PublishFunction(ctx, machine.Root(), "v0.0.0")
+	if err != nil {
+		return err
+	}
+	if _, err := e.WithHelm(ctx, "HELM_DRIVER=memory", "helm", "install", "maintenance", ChartDir(),
+		"--namespace", controlplane.CrossplaneNamespace, "--set", "function.package="+pkg); err != nil {
+		return err
+	}
+	return e.AwaitFunction(ctx, pkg)
+}

@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Runs the end-to-end specs that a label filter picks: hack/e2e.sh FILTER PROCS NODE_PROCS
+set -euo pipefail
+cd "$(dirname "$0")/.."
+filter=$1 procs=$2 node_procs=$3 go=${GO:-go}
+# One spec in real pods upgrades from this release.
+released=39f5d703137d0ecceb85da069cafbf459ac16867
+
+ginkgo=("$("$go" tool -n ginkgo)" --timeout=85m -v --silence-skips "--label-filter=$filter")
+ran=false
+
+# picked compiles the suite of a directory, and tells whether the filter picks any of its specs.
+picked() {
+  local listed
+  suite=$1/$(basename "$1").test
+  GOGC=400 "$go" test -c -o "$suite" "./$1" || exit
+  listed=$("$suite" -ginkgo.dry-run -ginkgo.no-color "-ginkgo.label-filter=$filter") || { echo "$listed"; exit 1; }
+  [[ $listed != *"Will run 0 of"* ]] && ran=true
+}
+
+if picked e2e; then
+  "${ginkgo[@]}" "--procs=$procs" "$suite"
+fi
+
+if picked e2e/pods; then
+  if [[ $(uname) != Linux || $EUID != 0 ]]; then
+    echo "The specs in real pods were NOT run: their node needs Linux and root." >&2
+    [[ -z ${CI:-} ]]
+    exit
+  fi
+  # Nothing can be downloaded inside the node.
+  export TEST_RELEASED=$PWD/bin/released
+  rm -rf "$TEST_RELEASED"
+  mkdir -p "$TEST_RELEASED"
+  git archive "$released" | tar -x -C "$TEST_RELEASED"
+  "$go" -C "$TEST_RELEASED" mod download
+  "$go" mod download
+  GOGC=400 "$go" build -o bin/node ./e2e/cmd/node
+  export TEST_NODE=$PWD/bin/node
+  if [[ -e /sys/fs/cgroup/cgroup.controllers && -d /run/systemd/system ]]; then
+    TEST_NODE="systemd-run --quiet --scope --property Delegate=yes $TEST_NODE"
+  fi
+  $TEST_NODE "${ginkgo[@]}" "--procs=$node_procs" "$suite"
+  if picked e2e/node; then
+    "${ginkgo[@]}" "$suite"
+  fi
+fi
+
+$ran || { echo "No spec has the label $filter." >&2; exit 1; }
