@@ -7,8 +7,8 @@ type Hook struct {
 	Name string `json:"name"`
 
 	// When is Before (the backup and the change), After (a change that passed verification),
-	// or Finally (however the run ends, if a Before hook has begun).
-	// +kubebuilder:validation:Pattern=`^(?i)\s*(Before|After|Finally)\s*$`
+	// Rollback (once the old values are written, and before they are verified), or Finally (however the run ends, if a Before hook has begun).
+	// +kubebuilder:validation:Pattern=`^(?i)\s*(Before|After|Rollback|Finally)\s*$`
 	When string `json:"when"`
 
 	// Job is a template as in verify.smokeTest. It also sees run and, under Finally, outcome.

@@ -197,7 +197,8 @@ type Resume struct {
 // VerifyPolicy says what a working instance looks like.
 type VerifyPolicy struct {
 	// Conditions must be True before a run starts and after its change. The
-	// default is Ready and Synced. An empty list needs checks.
+	// default is Ready and Synced. An empty list needs checks. A Deployment, a
+	// StatefulSet or a DaemonSet needs neither, because its counts of pods are its health.
 	// +optional
 	// +kubebuilder:validation:MaxItems=16
 	Conditions []string `json:"conditions,omitzero"`

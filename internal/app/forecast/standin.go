@@ -25,7 +25,7 @@ func (w *simulator) prepare(start *plan.Plan, item *plan.Item) error {
 	}
 	run, conditions := item.Status.Run, health.Judge(item.Facts.Health, health.BeforeRun).Verdict
 	switch {
-	case item.Facts.Composite == "" && cluster.Field(instance, "status", "conditions") == nil && len(w.policy.Verify.Conditions) > 0:
+	case item.Facts.Composite == "" && w.lacksStatus(instance):
 		w.unreported++ // It comes from Git, not from a cluster.
 	case run != nil && (run.Phase != v1alpha1.PhaseBackingUp || run.Kind != v1alpha1.RunBackup && conditions != plan.Unhealthy):
 	case item.Status.Failure != nil && failsCheck(item):
@@ -81,9 +81,23 @@ func (w *simulator) reconcile(p *plan.Plan, item *plan.Item) error {
 		}
 		cluster.Set(o, conditions, "status", "conditions")
 		unstructured.RemoveNestedField(o.Object, "status", "observedGeneration")
-		w.Store.Put(o)
+		if w.Store.Put(o); cluster.IsWorkload(cluster.TypeOf(o)) {
+			stored, err := w.Store.Get(cluster.TypeOf(o), o.GetNamespace(), o.GetName())
+			if stored == nil {
+				return err
+			}
+			cluster.SetRolledOut(stored)
+			w.Store.Put(stored)
+		}
 	}
 	return nil
+}
+
+func (w *simulator) lacksStatus(instance *cluster.Object) bool {
+	if cluster.IsWorkload(cluster.TypeOf(instance)) {
+		return cluster.ObservedGeneration(instance) == 0
+	}
+	return cluster.Field(instance, "status", "conditions") == nil && len(w.policy.Verify.Conditions) > 0
 }
 
 func failsCheck(item *plan.Item) bool {

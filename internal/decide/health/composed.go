@@ -30,13 +30,16 @@ func Composed(reader cluster.Reader, composite *cluster.Object, kinds []v1alpha1
 		pending = cmp.Or(pending, err)
 		if signal := readResource(resource, kinds[at].Conditions); signal.Verdict != plan.Healthy {
 			signal.Source, signal.Message = plan.FromComposed, fmt.Sprintf("composed %s %s: %s", kinds[at].Kind, text.Quote(name), signal.Message)
+			if resource != nil {
+				signal.State = stateOf(resource)
+			}
 			signals = append(signals, signal)
 		}
 	}
 	return signals, pending
 }
 
-// readResource looks at the required conditions or, without any, at Ready and Synced where the resource has them.
+// readResource looks at the required conditions or, without any, at Ready and Synced where the resource has them, and at a workload's counts.
 func readResource(resource *cluster.Object, required []string) plan.Signal {
 	if resource == nil {
 		return plan.Signal{Verdict: plan.Unhealthy, Message: "it does not exist"}
@@ -55,5 +58,5 @@ func readResource(resource *cluster.Object, required []string) plan.Signal {
 			return plan.Signal{Verdict: plan.Unknown, Message: name + " is from before the last change of its spec"}
 		}
 	}
-	return plan.Signal{Verdict: plan.Healthy}
+	return readWorkload(resource)
 }

@@ -59,6 +59,8 @@ type Reading struct {
 	DownSince time.Time
 	// Undated is true if nothing shows that the status is from after the change.
 	Undated bool
+	// State quotes the status.phase or status.state of the object that has the version, or else of the instance.
+	State string
 }
 
 type reader struct {
@@ -83,6 +85,7 @@ func Read(s Subject, want Expectation, verify policy.Verify) Reading {
 		// The instance has not changed, so the evidence must come from the object that has.
 		since, holderSince = holderSince, since
 	}
+	r.State = cmp.Or(stateOf(cmp.Or(s.Holder, reconciled)), stateOf(reconciled))
 	dated := r.conditions(reconciled, "", since)
 	if s.Holder != nil {
 		dated = r.conditions(s.Holder, s.Holder.GetKind()+" "+s.Holder.GetName()+": ", holderSince) || dated
@@ -117,7 +120,13 @@ func (r *reader) conditions(object *cluster.Object, whose string, since time.Tim
 	// A change of a label or an annotation raises no generation.
 	observed := cluster.ObservedGeneration(object)
 	byGeneration := observed != 0 && observed >= object.GetGeneration() && (r.want.Changed.Version == "" || !r.want.Field.InMetadata())
-	for _, name := range r.verify.Conditions {
+	required := r.verify.Conditions
+	if cluster.IsWorkload(cluster.TypeOf(object)) {
+		if r.workload(object, whose); r.verify.DefaultConditions {
+			required = nil
+		}
+	}
+	for _, name := range required {
 		c, ok := cluster.ConditionOf(object, name)
 		switch {
 		case !ok:
@@ -142,6 +151,18 @@ func (r *reader) conditions(object *cluster.Object, whose string, since time.Tim
 		r.unknown(whose + "the observedGeneration in its status is from before the last change of the spec")
 	}
 	return !since.IsZero() && (dated || byGeneration)
+}
+
+// workload reads the counts of an object that is itself maintained. Without pods it could not show that a change works.
+func (r *reader) workload(object *cluster.Object, whose string) {
+	signal := readWorkload(object)
+	if pods, _ := cluster.PodCountsOf(object); pods.Current && pods.Wanted == 0 {
+		signal = plan.NoEvidence(plan.FromCondition, "it is meant to have no pods, so nothing shows that it works")
+	}
+	if signal.Verdict != plan.Healthy {
+		signal.Message = whose + signal.Message
+		r.add(signal)
+	}
 }
 
 // claim objects while a claim's spec has not reached its composite.

@@ -1,6 +1,8 @@
 package observe
 
 import (
+	"cmp"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -29,7 +31,10 @@ func (o *Observer) readHealth(item *plan.Item, s subject) {
 		}
 	}
 	if item.Status.Run != nil || item.Status.Failure != nil {
-		item.Facts.LastTransition = reading.LastTransition
+		item.Facts.LastTransition, item.Facts.Stuck = reading.LastTransition, stuckPods(cmp.Or(s.holder, s.instance))
+	}
+	if item.Status.Run != nil {
+		item.Facts.State = reading.State
 	}
 }
 

@@ -106,6 +106,7 @@ func (r *recoverer) afterChange() {
 		r.restore("restore backup %s", r.failed.Backup)
 		return
 	}
+	r.unstick()
 	if r.item.Has(r.failed.New) && r.failed.Old != (v1alpha1.Values{}) && (r.item.Status.Failure.Reason == v1alpha1.ReasonVerificationFailed || r.item.Inconclusive()) {
 		r.offer(plan.Order{Kind: v1alpha1.RunRollback}, "roll back to "+plan.Describe(r.failed.Old),
 			advice.Plugin("rollback", r.policy.Name, r.item.Key(), "--reason", "TEXT"))
@@ -117,6 +118,24 @@ func (r *recoverer) afterChange() {
 	}
 	r.restore("restore backup %s", r.failed.Backup)
 	r.forward()
+}
+
+// unstick comes before the other ways out of a failed rollback, because it loses no data.
+// Many controllers wait for a pod to be ready before they replace it, which one on a broken version never is.
+func (r *recoverer) unstick() {
+	if r.item.Status.Failure.Reason != v1alpha1.ReasonRollbackFailed || r.failed.Old == (v1alpha1.Values{}) || !r.item.Has(r.failed.Old) {
+		return
+	}
+	stuck, broken := r.item.Facts.Stuck, plan.Describe(r.failed.New)
+	if stuck == nil {
+		note := "first look for a pod that is stuck on " + broken + ", and delete it"
+		if !r.policy.HasHooks(policy.Rollback) {
+			note += ", as a hook with when: Rollback can"
+		}
+		r.Notes = append(r.Notes, note)
+	} else if command := advice.DeletePods(*stuck); command != "" {
+		r.Offers = append(r.Offers, advice.Offer{Purpose: "replace the pod that is not ready and may be stuck on " + broken, Command: command})
+	}
 }
 
 func (r *recoverer) restore(purpose string, b *v1alpha1.Backup) {

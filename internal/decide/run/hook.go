@@ -24,6 +24,9 @@ import (
 // maxExtensions is how often a Finally hook gets a new deadline because its object has yet to be made, as after a time without ticks.
 const maxExtensions = 3
 
+// noPlace has followHook wait for a hook without making its object.
+const noPlace policy.When = ""
+
 var errNotWanted = errors.New("its run has ended")
 
 func (d *driver) runningHook() *v1alpha1.HookRun {
@@ -43,10 +46,15 @@ func (d *driver) nextHook(when policy.When) *policy.Hook {
 	return nil
 }
 
-func (d *driver) hookVars(instance *cluster.Object) expr.Vars {
+func (d *driver) hookVars(instance *cluster.Object, when policy.When) expr.Vars {
 	run, vars := d.run, d.Vars(instance)
-	vars[expr.Target] = health.Expectation{Current: d.item.Facts.Values(), Changed: run.To}.Target()
-	vars[expr.Run] = map[string]string{"id": run.ID, "kind": string(run.Kind), "requestedBy": run.RequestedBy, "from": plan.Describe(run.From)}
+	from, to := run.From, run.To
+	// A Rollback hook sees the way back, whoever has asked for it.
+	if when == policy.Rollback && run.Phase == v1alpha1.PhaseRollingBack {
+		from, to = to, from
+	}
+	vars[expr.Target] = health.Expectation{Current: d.item.Facts.Values(), Changed: to}.Target()
+	vars[expr.Run] = map[string]string{"id": run.ID, "kind": string(run.Kind), "requestedBy": run.RequestedBy, "from": plan.Describe(from)}
 	if run.Ending != nil {
 		vars[expr.Outcome] = string(run.Ending.Outcome)
 	}
@@ -60,7 +68,7 @@ func (d *driver) runHooks(when policy.When) (over bool, _ error) {
 	if instance == nil {
 		return false, err
 	}
-	vars := d.hookVars(instance)
+	vars := d.hookVars(instance, when)
 	if current := d.runningHook(); current != nil {
 		if err := d.followHook(current, when, vars); err != nil || current.State == v1alpha1.HookRunning {
 			return false, err

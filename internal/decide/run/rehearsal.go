@@ -156,9 +156,9 @@ func (r rehearser) verifyCopy(d *driver) error {
 	case passed:
 		r.end(v1alpha1.RehearsalPassed, "")
 	case problem == nil:
-	case problem.Blind():
+	case problem.Blind() && !problem.Unproven:
 		CallOffRehearsal(r.item, problem.Message)
-	case problem.Source == plan.FromSmokeTest && problem.Verdict == plan.Unknown:
+	case problem.Unproven, problem.Source == plan.FromSmokeTest && problem.Verdict == plan.Unknown:
 		r.end(v1alpha1.RehearsalCopyFailed, problem.Message)
 	default:
 		r.end(v1alpha1.RehearsalUpgradeFailed, problem.Message)

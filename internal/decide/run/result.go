@@ -152,6 +152,9 @@ func (d *driver) end(e v1alpha1.Ending) {
 	item, run, now := d.item, d.run, *d.Plan.Time()
 	// A service that a restore has left stopped may well be Ready, so no other kind of run ends or replaces that failure.
 	leftStopped := item.Status.Failure != nil && item.Status.Failure.RunningValue != nil && run.Kind != v1alpha1.RunRestore
+	if e.Message = d.withRollbackHook(e.Message); e.Failure != nil {
+		e.Failure.Cause = d.withRollbackHook(e.Failure.Cause)
+	}
 	if failure := e.Failure; failure != nil && leftStopped {
 		e.Message = failure.Cause
 	} else if failure != nil {

@@ -6,13 +6,14 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // rollBack writes the old values until they have landed.
 func rollBack(d *driver) (result, error) {
 	item, run := d.item, d.run
 	if item.Has(run.From) {
-		return divert(VerifyingRollback), nil
+		return d.writtenBack(), nil
 	}
 	why := cmp.Or(d.unreachable(run.From), d.rejection())
 	switch hold := item.WriteHold(); {
@@ -31,7 +32,7 @@ func rollBack(d *driver) (result, error) {
 
 func expireRollback(d *driver, why string) (result, error) {
 	if d.item.Has(d.run.From) {
-		return divert(VerifyingRollback), nil
+		return d.writtenBack(), nil
 	}
 	return d.failRollback(v1alpha1.ReasonRollbackFailed, d.run.Cause+"; it cannot be rolled back: "+why), nil
 }
@@ -40,7 +41,14 @@ func (d *driver) failRollback(reason v1alpha1.Reason, cause string) result {
 	return fail(v1alpha1.Failure{Reason: reason, Cause: cause, Recoverable: d.run.Recoverable})
 }
 
-func markRolledBack(d *driver) { d.run.RolledBackAt = d.Plan.Time() }
+func (d *driver) writtenBack() result {
+	if markRolledBack(d); hasHooks(policy.Rollback)(d.Policy, d.run) {
+		return divert(RollbackHooks)
+	}
+	return divert(VerifyingRollback)
+}
+
+func markRolledBack(d *driver) { d.run.RolledBackAt = cmp.Or(d.run.RolledBackAt, d.Plan.Time()) }
 
 func verifyRollback(d *driver) (result, error) {
 	run, from := d.run, plan.Describe(d.run.From)

@@ -16,6 +16,7 @@ type Stage string
 const (
 	BeforeHooks       Stage = "BeforeHooks"
 	AfterHooks        Stage = "AfterHooks"
+	RollbackHooks     Stage = "RollbackHooks"
 	FinallyHooks      Stage = "FinallyHooks"
 	BackingUp         Stage = "BackingUp"
 	Applying          Stage = "Applying"
@@ -65,6 +66,9 @@ func init() {
 			timeout: (*policy.Policy).BackupTimeout, advance: backUp, expire: expireBackup, activity: backupActivity},
 		{name: Applying, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump, onRoute: writesValues,
 			timeout: always(plan.ApplyTimeout), advance: writeChange, expire: expireWrite, activity: writeActivity, mark: storeBaseline},
+		// A rollback on request passes through it here, and one that follows a failure comes from RollingBack.
+		{name: RollbackHooks, step: v1alpha1.KindRevisionBump, onRoute: rollsBackWithHooks,
+			timeout: always(plan.ApplyTimeout), advance: runRollbackHooks, expire: expireRollbackHooks, activity: rollbackHookActivity, sharesPhase: true},
 		{name: Stopping, phase: v1alpha1.PhaseRestoring, step: v1alpha1.KindRestore, onRoute: restoresInPlace,
 			timeout: (*policy.Policy).BackupTimeout, advance: restoring(stopService), expire: (*driver).failRestore,
 			activity: restoreActivity},

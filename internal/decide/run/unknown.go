@@ -53,7 +53,9 @@ func (d *driver) inconclusive(problem *plan.Signal) result {
 	default:
 		run.Inconclusive = run.Kind == v1alpha1.RunUpgrade
 	}
-	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonInconclusive, Cause: cause, Recoverable: d.Policy.Verify.SmokeTest == nil || run.SmokeTested})
+	// Only a run reads the smoke test and the composed resources, so nothing later makes up for those.
+	unread := d.Policy.Verify.SmokeTest != nil && !run.SmokeTested || problem.Unproven && len(d.Policy.Verify.Composed) > 0
+	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonInconclusive, Cause: cause, Recoverable: !unread})
 }
 
 // metricsMayYetTell is true while a verdict of the metrics would rest on too little: they have not been settled

@@ -137,7 +137,7 @@ func (d *driver) composite() (*cluster.Object, error) {
 	return d.Instance(d.item)
 }
 
-// controllersSay quotes the message of the condition that is not True.
+// controllersSay quotes the message of the condition that is not True, and the phase.
 // A composite's message only names what is not ready, so its resources are quoted too.
 func (d *driver) controllersSay() (string, error) {
 	composed, err := d.composed()
@@ -148,6 +148,11 @@ func (d *driver) controllersSay() (string, error) {
 	for _, message := range slices.Compact([]string{composed.Says, health.Of(d.item, health.AfterChange).Says}) {
 		if message != "" && !strings.Contains(d.run.Cause, strconv.Quote(message)) {
 			said += ": " + strconv.Quote(message)
+		}
+	}
+	for _, state := range slices.Compact([]string{composed.State, d.item.Facts.State}) {
+		if state != "" && !strings.Contains(d.run.Cause, state) {
+			said += "; " + state
 		}
 	}
 	return said, err

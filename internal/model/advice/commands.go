@@ -72,6 +72,18 @@ func Hotfix(pol *policy.Policy, item *plan.Item, to v1alpha1.Values, skip []v1al
 	return Plugin("hotfix", pol.Name, item.Key(), flag, target, "--skip", strings.Join(gates, ","), "--reason", "TEXT")
 }
 
+// DeletePods has a controller make stuck pods anew. It is empty if there are none.
+func DeletePods(pods plan.StuckPods) string {
+	which := pods.Names
+	if pods.Selector != "" {
+		which = []string{"-l", pods.Selector}
+	}
+	if len(which) == 0 {
+		return ""
+	}
+	return Kubectl(slices.Concat([]string{"delete", "pod", "-n", pods.Namespace}, which)...)
+}
+
 // Unannotate removes annotations from an instance.
 func Unannotate(pol *policy.Policy, item *plan.Item, keys ...string) string {
 	words := []string{"annotate", strings.ToLower(cluster.GVK(pol.Spec.Instances.TypeRef).GroupKind().String()), item.Name}

@@ -34,6 +34,10 @@ type Signal struct {
 	Message string  `json:"message"`
 	// Says is the message of the condition, without secrets. It may change on each reconcile, so only the end of a run keeps it.
 	Says string `json:"says,omitempty"`
+	// State quotes the status.phase or status.state of a composed resource.
+	State string `json:"state,omitempty"`
+	// Unproven is true of an Unknown whose cause is not the release, such as a Job without a pod.
+	Unproven bool `json:"unproven,omitempty"`
 	// Unasked is true where this Operation has sent no query. The signal repeats what the last tick found, and decides nothing.
 	Unasked bool `json:"unasked,omitempty"`
 	// Settling is true while the metrics are from too soon after the write.
@@ -42,5 +46,12 @@ type Signal struct {
 	Excused bool `json:"excused,omitempty"`
 }
 
-// Blind is true where an outage or a missing metric hides the instance's health. That never rolls it back.
-func (s Signal) Blind() bool { return s.Verdict == Unknown && (s.Excused || s.Source == FromMetric) }
+// NoEvidence is an objection that says nothing about the release.
+func NoEvidence(source Source, message string) Signal {
+	return Signal{Source: source, Verdict: Unknown, Message: message, Unproven: true}
+}
+
+// Blind is true where an outage or missing evidence hides the instance's health. That never rolls it back.
+func (s Signal) Blind() bool {
+	return s.Verdict == Unknown && (s.Excused || s.Unproven || s.Source == FromMetric)
+}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -49,7 +50,7 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		OnFailure:       choice(&f, "spec.onFailure", string(spec.OnFailure), v1alpha1.FailureActionRollback, actions...),
 		OnMajorFailure:  choice(&f, "spec.onMajorFailure", string(spec.OnMajorFailure), v1alpha1.FailureActionHalt, actions...),
 	}
-	p.Verify, p.Preflight, p.Hooks = f.verify(spec.Verify, p.Metrics), f.preflight(spec.Preflight, p.Metrics), f.hooks(spec.Hooks)
+	p.Verify, p.Preflight, p.Hooks = f.verify(spec.Verify, spec.Instances.TypeRef, p.Metrics), f.preflight(spec.Preflight, p.Metrics), f.hooks(spec.Hooks)
 	p.OnMinorFailure = choice(&f, "spec.onMinorFailure", string(spec.OnMinorFailure), p.OnFailure, actions...)
 	for i, rule := range spec.SuspendWhen {
 		at := index("spec.suspendWhen", i)
@@ -189,7 +190,7 @@ func (f *faults) waves(specs []v1alpha1.Wave) []Wave {
 	return waves
 }
 
-func (f *faults) verify(v v1alpha1.VerifyPolicy, metrics Metrics) Verify {
+func (f *faults) verify(v v1alpha1.VerifyPolicy, kind v1alpha1.TypeRef, metrics Metrics) Verify {
 	const at = "spec.verify"
 	out := Verify{
 		Conditions: trimmed(v.Conditions),
@@ -200,8 +201,8 @@ func (f *faults) verify(v v1alpha1.VerifyPolicy, metrics Metrics) Verify {
 	}
 	switch {
 	case v.Conditions == nil:
-		out.Conditions = []string{"Ready", "Synced"}
-	case len(v.Conditions) == 0 && len(v.Checks) == 0:
+		out.Conditions, out.DefaultConditions = []string{"Ready", "Synced"}, true
+	case len(v.Conditions) == 0 && len(v.Checks) == 0 && !cluster.IsWorkload(kind):
 		f.add(at+".conditions", "is empty and there are no checks, so nothing would show that a change worked")
 	}
 	out.Checks, out.MetricChecks = f.checks(at+".checks", v.Checks, metrics)

@@ -16,9 +16,10 @@ type When string
 
 // The places, in order.
 const (
-	Before  When = "Before"
-	After   When = "After"
-	Finally When = "Finally"
+	Before   When = "Before"
+	After    When = "After"
+	Rollback When = "Rollback"
+	Finally  When = "Finally"
 )
 
 const maxHooks = 16
@@ -54,7 +55,7 @@ func (f *faults) hooks(specs []v1alpha1.Hook) (hooks []Hook) {
 	}
 	for i, spec := range specs {
 		at := index("spec.hooks", i)
-		hook := Hook{Name: strings.TrimSpace(spec.Name), When: choice(f, at+".when", spec.When, "", Before, After, Finally),
+		hook := Hook{Name: strings.TrimSpace(spec.Name), When: choice(f, at+".when", spec.When, "", Before, After, Rollback, Finally),
 			Timeout: f.period(at+".timeout", spec.Timeout, 10*time.Minute)}
 		f.present(at+".name", spec.Name)
 		f.present(at+".when", spec.When)

@@ -156,6 +156,8 @@ type Wave struct {
 // Verify tells a working instance.
 type Verify struct {
 	Conditions []string
+	// DefaultConditions is true if the policy names none. They are then not asked of a workload.
+	DefaultConditions bool
 	// Checks read only objects, and MetricChecks also metrics.
 	Checks       []NamedTest
 	MetricChecks []MetricTest

@@ -435,8 +435,8 @@ spec:
                     when:
                       description: |-
                         When is Before (the backup and the change), After (a change that passed verification),
-                        or Finally (however the run ends, if a Before hook has begun).
-                      pattern: ^(?i)\s*(Before|After|Finally)\s*$
+                        Rollback (once the old values are written, and before they are verified), or Finally (however the run ends, if a Before hook has begun).
+                      pattern: ^(?i)\s*(Before|After|Rollback|Finally)\s*$
                       type: string
                   required:
                   - name
@@ -1530,7 +1530,8 @@ spec:
                   conditions:
                     description: |-
                       Conditions must be True before a run starts and after its change. The
-                      default is Ready and Synced. An empty list needs checks.
+                      default is Ready and Synced. An empty list needs checks. A Deployment, a
+                      StatefulSet or a DaemonSet needs neither, because its counts of pods are its health.
                     items:
                       type: string
                     maxItems: 16

@@ -1,0 +1,49 @@
+package health
+
+import (
+	"fmt"
+
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// readWorkload judges a workload by its counts of pods. Any other kind has no objection.
+// It is stricter than kubectl rollout status about a partition, because a pod that was left out is no evidence of the change.
+func readWorkload(o *cluster.Object) plan.Signal {
+	switch pods, isWorkload := cluster.PodCountsOf(o); {
+	case !isWorkload:
+	case !pods.Current:
+		return plan.NoEvidence(plan.FromCondition, "its controller has not seen the last change of the spec")
+	case pods.Ready < pods.Wanted:
+		return plan.Signal{Source: plan.FromCondition, Verdict: plan.Unhealthy, Message: fmt.Sprintf("it has %d of %d pods ready", pods.Ready, pods.Wanted)}
+	case pods.Updated < pods.Wanted:
+		return plan.NoEvidence(plan.FromCondition, fmt.Sprintf("it has %d of %d pods updated%s", pods.Updated, pods.Wanted, whyNotUpdated(o)))
+	}
+	return plan.Signal{Verdict: plan.Healthy}
+}
+
+func whyNotUpdated(o *cluster.Object) string {
+	refused, _ := cluster.ConditionOf(o, "ReplicaFailure")
+	switch partition := cluster.Int(o, "spec", "updateStrategy", "rollingUpdate", "partition"); {
+	case cluster.String(o, "spec", "updateStrategy", "type") == "OnDelete":
+		return ", and under the updateStrategy OnDelete the others wait for someone to delete them"
+	case partition > 0:
+		return fmt.Sprintf(", and its partition leaves out the first %d", partition)
+	case cluster.Field(o, "spec", "paused") == true:
+		return ", and its rollout is paused"
+	case refused.True():
+		return ", and " + refused.String()
+	}
+	return ""
+}
+
+// stateOf quotes the word that many controllers have for how an object is doing. It is empty if there is none.
+func stateOf(o *cluster.Object) string {
+	for _, field := range []string{"phase", "state"} {
+		if state := cluster.String(o, "status", field); state != "" {
+			return fmt.Sprintf("the %s's status.%s is %s", o.GetKind(), field, text.Quote(text.Redact(state)))
+		}
+	}
+	return ""
+}
