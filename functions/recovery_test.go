@@ -109,7 +109,7 @@ var _ = Describe("After a failed rollback", func() {
 		cluster.Set(record, "it failed; to restore backup b, run: kubectl maintenance restore redis cart/cart --backup b", "status", "failure", "message")
 		w.Store.Put(record)
 		w.settle()
-		Expect(w.status("cart")).To(And(say("it failed; backup"), Not(offerRestore)))
+		Expect(w.status("cart")).To(And(say("it failed; first look for a pod"), say("; backup cart/"), Not(offerRestore)))
 	})
 
 	It("no hotfix is offered to a version that the policy refuses", func() {

@@ -208,6 +208,12 @@ type VerifyPolicy struct {
 	// +kubebuilder:validation:MaxItems=32
 	Checks []Check `json:"checks,omitempty"`
 
+	// UnknownWhen lists states that say nothing about a release, such as a wait for a person. While one is true, no run starts,
+	// and a verification waits and ends as Inconclusive. They see instance, related and now.
+	// +optional
+	// +kubebuilder:validation:MaxItems=16
+	UnknownWhen []Check `json:"unknownWhen,omitempty"`
+
 	// Composed lists the kinds of composed resources whose conditions count.
 	// +optional
 	// +kubebuilder:validation:MaxItems=32

@@ -120,6 +120,10 @@ type Run struct {
 	// +optional
 	SmokeTested bool `json:"smokeTested,omitempty"`
 
+	// SmokeTestStarted is true once its Job has shown a pod that has started.
+	// +optional
+	SmokeTestStarted bool `json:"smokeTestStarted,omitempty"`
+
 	// Attempt is the state of the backup that is being taken.
 	// +optional
 	Attempt *BackupAttempt `json:"attempt,omitempty"`
@@ -241,6 +245,9 @@ type HookRun struct {
 	// Seen is true once the object has existed.
 	// +optional
 	Seen bool `json:"seen,omitempty"`
+	// Started is true once its Job has shown a pod that has started.
+	// +optional
+	Started bool `json:"started,omitempty"`
 	// Extensions counts how often a Finally hook got a new deadline, because its object had not yet been made.
 	// +optional
 	Extensions int32 `json:"extensions,omitempty"`

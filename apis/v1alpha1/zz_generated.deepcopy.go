@@ -3179,6 +3179,11 @@ func (in *VerifyPolicy) DeepCopyInto(out *VerifyPolicy) {
 		*out = make([]Check, len(*in))
 		copy(*out, *in)
 	}
+	if in.UnknownWhen != nil {
+		in, out := &in.UnknownWhen, &out.UnknownWhen
+		*out = make([]Check, len(*in))
+		copy(*out, *in)
+	}
 	if in.Composed != nil {
 		in, out := &in.Composed, &out.Composed
 		*out = make([]ComposedKind, len(*in))

@@ -85,7 +85,9 @@ func Read(s Subject, want Expectation, verify policy.Verify) Reading {
 		// The instance has not changed, so the evidence must come from the object that has.
 		since, holderSince = holderSince, since
 	}
-	r.State = cmp.Or(stateOf(cmp.Or(s.Holder, reconciled)), stateOf(reconciled))
+	if r.State = cmp.Or(stateOf(cmp.Or(s.Holder, reconciled)), stateOf(reconciled)); r.inUnknownState() {
+		return r.Reading
+	}
 	dated := r.conditions(reconciled, "", since)
 	if s.Holder != nil {
 		dated = r.conditions(s.Holder, s.Holder.GetKind()+" "+s.Holder.GetName()+": ", holderSince) || dated
@@ -98,6 +100,20 @@ func Read(s Subject, want Expectation, verify policy.Verify) Reading {
 	r.running()
 	r.Undated = !want.Since.IsZero() && !dated && !r.runningShowsChange() && !r.checksShowChange()
 	return r.Reading
+}
+
+// inUnknownState applies verify.unknownWhen. A rule that cannot be evaluated hides no ill health, because the release may have broken it.
+func (r *reader) inUnknownState() bool {
+	for _, state := range r.verify.UnknownWhen {
+		switch is, err := state.Test.Bool(r.Vars); {
+		case err != nil:
+			r.add(plan.NoEvidence(plan.FromCondition, fmt.Sprintf("unknownWhen %q: %s", state.Name, err)))
+		case is:
+			r.Signals = []plan.Signal{plan.NoEvidence(plan.FromCondition, fmt.Sprintf("its health is unknown while %q is true", state.Name))}
+			return true
+		}
+	}
+	return false
 }
 
 func (r *reader) add(signal plan.Signal) {

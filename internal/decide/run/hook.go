@@ -106,7 +106,8 @@ func (d *driver) followHook(current *v1alpha1.HookRun, when policy.When, vars ex
 	failWith := func(why string) {
 		current.State, current.Message = v1alpha1.HookFailed, text.Clip(hook.Type.Kind+" "+current.Object+" "+why, 2*text.MaxQuoted)
 	}
-	spec := d.hookTask(hook, current, vars)
+	job := &jobReader{started: &current.Started}
+	spec := d.hookTask(hook, current, vars, job)
 	current.Seen = current.Seen || slices.Contains(d.Plan.Ledger.CreatedJobs, ledger.Key(hook.Type.Kind, spec.Namespace, spec.Name))
 	unsent := func() bool { return !current.Seen && (d.run.Sent == nil || d.run.Sent.Name != spec.Name) }
 	first, extends := unsent(), d.late() && hook.When == policy.Finally && current.Extensions < maxExtensions
@@ -125,6 +126,8 @@ func (d *driver) followHook(current *v1alpha1.HookRun, when policy.When, vars ex
 		failWith("cannot be made: " + err.Error())
 	case state == task.Succeeded:
 		current.State = v1alpha1.HookSucceeded
+	case state == task.Failed && job.idle != "":
+		failWith(job.idle + seeEvents)
 	case state == task.Failed:
 		failWith("failed (" + message + ")")
 	case state == task.Vanished:
@@ -136,14 +139,16 @@ func (d *driver) followHook(current *v1alpha1.HookRun, when policy.When, vars ex
 		d.run.Deadline = metav1.NewTime(d.Plan.Now.Add(hook.Timeout))
 	case d.late() && !current.Seen:
 		failWith("was never created; the Events of the policy's Operations may say why")
+	case d.late() && job.idle != "":
+		failWith(job.idle + seeEvents)
 	case d.late():
 		failWith(fmt.Sprintf("did not finish within %s", schedule.FormatDuration(hook.Timeout)))
 	}
 	return nil
 }
 
-func (d *driver) hookTask(hook *policy.Hook, current *v1alpha1.HookRun, vars expr.Vars) task.Spec {
-	spec := task.Spec{Type: hook.Type, Judge: judgeJob}
+func (d *driver) hookTask(hook *policy.Hook, current *v1alpha1.HookRun, vars expr.Vars, job *jobReader) task.Spec {
+	spec := task.Spec{Type: hook.Type, Judge: job.judge}
 	spec.Namespace, spec.Name = names.Split(current.Object)
 	spec.Render = func(o *cluster.Object) (err error) {
 		if !hook.Job {

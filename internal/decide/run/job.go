@@ -14,14 +14,52 @@ import (
 // jobTTL is how long a finished Job stays, unless its template says.
 const jobTTL = int64(24 * 60 * 60)
 
-func judgeJob(job *cluster.Object) (task.State, string, error) {
-	if failed, _ := cluster.ConditionOf(job, "Failed"); failed.True() {
-		return task.Failed, text.Clip(failed.Reason, 64), nil
-	}
+// seeEvents ends what is said of a Job that has done nothing.
+const seeEvents = "; kubectl maintenance explain shows its Events"
+
+// A jobReader judges a Job, and finds out whether a pod of it has started. It has only the Job's status for that,
+// because Crossplane would cache every Pod and every Event of the cluster.
+type jobReader struct {
+	// started is kept on the record: once a Job is past its deadline, a pod that has hung and one that was never pulled look the same.
+	started *bool
+	// idle says how the Job has done nothing so far. It is empty if a pod has started, or the Job was not read.
+	idle string
+}
+
+func (j *jobReader) judge(job *cluster.Object) (task.State, string, error) {
 	if complete, _ := cluster.ConditionOf(job, "Complete"); complete.True() {
 		return task.Succeeded, "", nil
 	}
+	switch *j.started = *j.started || showsStart(job); {
+	case *j.started:
+	case hadPod(job):
+		j.idle = "had a pod that never started, as far as its status shows"
+	default:
+		j.idle = "had no pod"
+	}
+	if failed, _ := cluster.ConditionOf(job, "Failed"); failed.True() {
+		return task.Failed, text.Clip(failed.Reason, 64), nil
+	}
 	return task.Running, "", nil
+}
+
+// showsStart is true of a pod that is ready, or has ended by itself. Those that the Job's deadline has ended count as failed too.
+func showsStart(job *cluster.Object) bool {
+	var endedByDeadline int64
+	for _, name := range []string{"FailureTarget", "Failed"} {
+		switch c, _ := cluster.ConditionOf(job, name); {
+		case c.True() && c.Reason == "DeadlineExceeded":
+			endedByDeadline = max(cluster.Int(job, "spec", "parallelism"), 1)
+		case c.True():
+			return true
+		}
+	}
+	return cluster.Int(job, "status", "ready")+cluster.Int(job, "status", "succeeded") > 0 || cluster.Int(job, "status", "failed") > endedByDeadline
+}
+
+func hadPod(job *cluster.Object) bool {
+	return cluster.Int(job, "status", "active")+cluster.Int(job, "status", "terminating")+cluster.Int(job, "status", "failed") > 0 ||
+		cluster.Field(job, "status", "uncountedTerminatedPods", "failed") != nil
 }
 
 func renderJob(job *cluster.Object, spec *expr.Template, vars expr.Vars, within time.Duration) (err error) {

@@ -102,7 +102,7 @@ func (d *driver) enter(s *stage) {
 			run.Phases = append(run.Phases, v1alpha1.PhaseStart{Phase: s.phase, At: now})
 		}
 		run.HealthySince, run.Attempt, run.CalledOff, run.SmokeTested = nil, nil, nil, false
-		run.InOutage, run.Outages = false, 0
+		run.InOutage, run.Outages, run.SmokeTestStarted = false, 0, false
 		if s.phase != v1alpha1.PhaseVerifying {
 			run.EvidenceFrom = now
 		}

@@ -14,14 +14,14 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// smokeTest runs the policy's Job once in each verification. Only a Job that has failed is Unhealthy.
+// smokeTest runs the policy's Job once in each verification. Only a Job whose pod has started can count against the release.
 func (d *driver) smokeTest() (plan.Signal, error) {
 	test := d.Policy.Verify.SmokeTest
 	if test == nil || d.run.SmokeTested || d.Policy.Observe {
 		return plan.Signal{Verdict: plan.Healthy}, nil
 	}
 	unknown := func(message string) plan.Signal {
-		return plan.Signal{Source: plan.FromSmokeTest, Verdict: plan.Unknown, Message: message}
+		return plan.NoEvidence(plan.FromSmokeTest, message)
 	}
 	instance, err := d.Instance(d.item)
 	if instance == nil {
@@ -36,19 +36,23 @@ func (d *driver) smokeTest() (plan.Signal, error) {
 	name := names.Task("smoke", d.item.Name, d.run.ID, string(d.run.Phase)+strings.Repeat("+", int(d.run.Outages)))
 	label := "the smoke test, Job " + names.Key(namespace, name) + ","
 	created := slices.Contains(d.Plan.Ledger.CreatedJobs, ledger.Key(cluster.Job.Kind, namespace, name))
-	state, reason, err := d.ensure(task.Spec{Type: cluster.Job, Namespace: namespace, Name: name, Judge: judgeJob,
+	reader := &jobReader{started: &d.run.SmokeTestStarted}
+	state, reason, err := d.ensure(task.Spec{Type: cluster.Job, Namespace: namespace, Name: name, Judge: reader.judge,
 		Render: func(job *cluster.Object) error { return renderJob(job, test.Spec, vars, d.Policy.Verify.Timeout) }}, &created)
 	switch {
 	case errors.Is(err, cluster.ErrPending):
 		return plan.Signal{}, err
 	case err != nil:
 		return unknown("the smoke test: " + err.Error()), nil //nolint:nilerr // It holds this instance alone.
+	case reader.idle != "" && (state == task.Failed || d.late()):
+		return unknown(label + " " + reader.idle + seeEvents), nil
 	case state == task.Failed:
 		return plan.Signal{Source: plan.FromSmokeTest, Verdict: plan.Unhealthy, Message: label + " failed (" + reason + ")"}, nil
 	case state == task.Vanished:
 		return unknown(label + " was deleted before its result was read, and is not run again"), nil
 	case state != task.Succeeded:
-		return unknown(label + " has not finished"), nil
+		// A test that hangs may be waiting for the release.
+		return plan.Signal{Source: plan.FromSmokeTest, Verdict: plan.Unknown, Message: label + " has not finished", Unproven: !d.run.SmokeTestStarted}, nil
 	}
 	d.run.SmokeTested = true
 	return plan.Signal{Verdict: plan.Healthy}, nil

@@ -30,7 +30,7 @@ func (d *driver) followOutage() (timedOut bool) {
 		return true
 	case run.InOutage:
 		run.InOutage, run.Deadline = false, metav1.NewTime(d.Plan.Now.Add(verify.Timeout))
-		run.Outages++
+		run.Outages, run.SmokeTestStarted = run.Outages+1, false
 	}
 	return false
 }

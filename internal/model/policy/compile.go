@@ -207,6 +207,11 @@ func (f *faults) verify(v v1alpha1.VerifyPolicy, kind v1alpha1.TypeRef, metrics 
 	}
 	out.Checks, out.MetricChecks = f.checks(at+".checks", v.Checks, metrics)
 	out.ChecksTarget = slices.ContainsFunc(out.Checks, func(check NamedTest) bool { return check.Test.Reads(expr.Target) })
+	for i, state := range v.UnknownWhen {
+		field := index(at+".unknownWhen", i)
+		f.present(field+".name", state.Name)
+		out.UnknownWhen = append(out.UnknownWhen, NamedTest{state.Name, f.required(field+".expression", state.Expression, expr.Bool, expr.Related)})
+	}
 	for i, kind := range v.Composed {
 		f.typeRef(index(at+".composed", i), kind.TypeRef)
 	}

@@ -161,7 +161,9 @@ type Verify struct {
 	// Checks read only objects, and MetricChecks also metrics.
 	Checks       []NamedTest
 	MetricChecks []MetricTest
-	Outage       Outage
+	// UnknownWhen are the states in which conditions and checks say nothing.
+	UnknownWhen []NamedTest
+	Outage      Outage
 	// ChecksTarget is true if a check reads target, and so can tell after the change from before it.
 	ChecksTarget       bool
 	Composed           []v1alpha1.ComposedKind

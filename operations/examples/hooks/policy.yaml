@@ -26,6 +26,7 @@ spec:
     - {name: disk, expression: "instance.?status.diskUsedPercent.orValue(0) < 80"}
   verify:
     stableFor: 5m
+  # Each pod meets the restricted Pod Security Standard, and has the requests and limits that a ResourceQuota asks for.
   hooks:
     # The silence ends by itself after two hours, even if the instance is deleted and no Finally hook runs.
     - name: silence
@@ -35,9 +36,13 @@ spec:
         spec:
           template:
             spec:
+              automountServiceAccountToken: false
+              securityContext: {runAsNonRoot: true, runAsUser: 65534, seccompProfile: {type: RuntimeDefault}}
               containers:
                 - name: amtool
                   image: prom/alertmanager:v0.28.1
+                  securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+                  resources: {requests: {cpu: 10m, memory: 32Mi}, limits: {cpu: 200m, memory: 128Mi}}
                   command:
                     - amtool
                     - --alertmanager.url=http://alertmanager.monitoring:9093
@@ -57,9 +62,13 @@ spec:
         spec:
           template:
             spec:
+              automountServiceAccountToken: false
+              securityContext: {runAsNonRoot: true, runAsUser: 999, seccompProfile: {type: RuntimeDefault}}
               containers:
                 - name: analyze
                   image: postgres:${target.version}
+                  securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+                  resources: {requests: {cpu: 10m, memory: 32Mi}, limits: {cpu: 200m, memory: 128Mi}}
                   command: [vacuumdb, --all, --analyze-only]
                   env:
                     - {name: PGHOST, valueFrom: {secretKeyRef: {name: "${instance.metadata.name}", key: endpoint}}}
@@ -73,9 +82,13 @@ spec:
         spec:
           template:
             spec:
+              automountServiceAccountToken: false
+              securityContext: {runAsNonRoot: true, runAsUser: 65534, seccompProfile: {type: RuntimeDefault}}
               containers:
                 - name: amtool
                   image: prom/alertmanager:v0.28.1
+                  securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+                  resources: {requests: {cpu: 10m, memory: 32Mi}, limits: {cpu: 200m, memory: 128Mi}}
                   env:
                     - {name: ALERTMANAGER, value: "http://alertmanager.monitoring:9093"}
                     - {name: AUTHOR, value: "maintenance-${run.id}"}

@@ -1590,6 +1590,28 @@ spec:
                     maxLength: 64
                     pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
                     type: string
+                  unknownWhen:
+                    description: |-
+                      UnknownWhen lists states that say nothing about a release, such as a wait for a person. While one is true, no run starts,
+                      and a verification waits and ends as Inconclusive. They see instance, related and now.
+                    items:
+                      description: A Check is a named test of an instance.
+                      properties:
+                        expression:
+                          description: An Expression is CEL.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        name:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                      required:
+                      - expression
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
                 type: object
               version:
                 description: Version follows a version field.

@@ -418,6 +418,10 @@ spec:
                           seen:
                             description: Seen is true once the object has existed.
                             type: boolean
+                          started:
+                            description: Started is true once its Job has shown a
+                              pod that has started.
+                            type: boolean
                           state:
                             description: A HookState is how far a hook has come.
                             type: string
@@ -1046,6 +1050,10 @@ spec:
                             seen:
                               description: Seen is true once the object has existed.
                               type: boolean
+                            started:
+                              description: Started is true once its Job has shown
+                                a pod that has started.
+                              type: boolean
                             state:
                               description: A HookState is how far a hook has come.
                               type: string
@@ -1278,6 +1286,10 @@ spec:
                           description: A Gate is something that can hold an instance.
                           type: string
                         type: array
+                      smokeTestStarted:
+                        description: SmokeTestStarted is true once its Job has shown
+                          a pod that has started.
+                        type: boolean
                       smokeTested:
                         description: SmokeTested is true once the phase's smoke test
                           has passed.
@@ -1702,6 +1714,10 @@ spec:
                         seen:
                           description: Seen is true once the object has existed.
                           type: boolean
+                        started:
+                          description: Started is true once its Job has shown a pod
+                            that has started.
+                          type: boolean
                         state:
                           description: A HookState is how far a hook has come.
                           type: string
@@ -1929,6 +1945,10 @@ spec:
                       description: A Gate is something that can hold an instance.
                       type: string
                     type: array
+                  smokeTestStarted:
+                    description: SmokeTestStarted is true once its Job has shown a
+                      pod that has started.
+                    type: boolean
                   smokeTested:
                     description: SmokeTested is true once the phase's smoke test has
                       passed.
@@ -2114,6 +2134,10 @@ spec:
                           type: string
                         seen:
                           description: Seen is true once the object has existed.
+                          type: boolean
+                        started:
+                          description: Started is true once its Job has shown a pod
+                            that has started.
                           type: boolean
                         state:
                           description: A HookState is how far a hook has come.
