@@ -197,7 +197,8 @@ type Resume struct {
 // VerifyPolicy says what a working instance looks like.
 type VerifyPolicy struct {
 	// Conditions must be True before a run starts and after its change. The
-	// default is Ready and Synced. An empty list needs checks.
+	// default is Ready and Synced. An empty list needs checks. A Deployment, a
+	// StatefulSet or a DaemonSet needs neither, because its counts of pods are its health.
 	// +optional
 	// +kubebuilder:validation:MaxItems=16
 	Conditions []string `json:"conditions,omitzero"`
@@ -206,6 +207,12 @@ type VerifyPolicy struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=32
 	Checks []Check `json:"checks,omitempty"`
+
+	// UnknownWhen lists states that say nothing about a release, such as a wait for a person. While one is true, no run starts,
+	// and a verification waits and ends as Inconclusive. They see instance, related and now.
+	// +optional
+	// +kubebuilder:validation:MaxItems=16
+	UnknownWhen []Check `json:"unknownWhen,omitempty"`
 
 	// Composed lists the kinds of composed resources whose conditions count.
 	// +optional

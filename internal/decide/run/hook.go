@@ -24,6 +24,9 @@ import (
 // maxExtensions is how often a Finally hook gets a new deadline because its object has yet to be made, as after a time without ticks.
 const maxExtensions = 3
 
+// noPlace has followHook wait for a hook without making its object.
+const noPlace policy.When = ""
+
 var errNotWanted = errors.New("its run has ended")
 
 func (d *driver) runningHook() *v1alpha1.HookRun {
@@ -43,10 +46,15 @@ func (d *driver) nextHook(when policy.When) *policy.Hook {
 	return nil
 }
 
-func (d *driver) hookVars(instance *cluster.Object) expr.Vars {
+func (d *driver) hookVars(instance *cluster.Object, when policy.When) expr.Vars {
 	run, vars := d.run, d.Vars(instance)
-	vars[expr.Target] = health.Expectation{Current: d.item.Facts.Values(), Changed: run.To}.Target()
-	vars[expr.Run] = map[string]string{"id": run.ID, "kind": string(run.Kind), "requestedBy": run.RequestedBy, "from": plan.Describe(run.From)}
+	from, to := run.From, run.To
+	// A Rollback hook sees the way back, whoever has asked for it.
+	if when == policy.Rollback && run.Phase == v1alpha1.PhaseRollingBack {
+		from, to = to, from
+	}
+	vars[expr.Target] = health.Expectation{Current: d.item.Facts.Values(), Changed: to}.Target()
+	vars[expr.Run] = map[string]string{"id": run.ID, "kind": string(run.Kind), "requestedBy": run.RequestedBy, "from": plan.Describe(from)}
 	if run.Ending != nil {
 		vars[expr.Outcome] = string(run.Ending.Outcome)
 	}
@@ -60,7 +68,7 @@ func (d *driver) runHooks(when policy.When) (over bool, _ error) {
 	if instance == nil {
 		return false, err
 	}
-	vars := d.hookVars(instance)
+	vars := d.hookVars(instance, when)
 	if current := d.runningHook(); current != nil {
 		if err := d.followHook(current, when, vars); err != nil || current.State == v1alpha1.HookRunning {
 			return false, err
@@ -98,7 +106,8 @@ func (d *driver) followHook(current *v1alpha1.HookRun, when policy.When, vars ex
 	failWith := func(why string) {
 		current.State, current.Message = v1alpha1.HookFailed, text.Clip(hook.Type.Kind+" "+current.Object+" "+why, 2*text.MaxQuoted)
 	}
-	spec := d.hookTask(hook, current, vars)
+	job := &jobReader{started: &current.Started}
+	spec := d.hookTask(hook, current, vars, job)
 	current.Seen = current.Seen || slices.Contains(d.Plan.Ledger.CreatedJobs, ledger.Key(hook.Type.Kind, spec.Namespace, spec.Name))
 	unsent := func() bool { return !current.Seen && (d.run.Sent == nil || d.run.Sent.Name != spec.Name) }
 	first, extends := unsent(), d.late() && hook.When == policy.Finally && current.Extensions < maxExtensions
@@ -117,6 +126,8 @@ func (d *driver) followHook(current *v1alpha1.HookRun, when policy.When, vars ex
 		failWith("cannot be made: " + err.Error())
 	case state == task.Succeeded:
 		current.State = v1alpha1.HookSucceeded
+	case state == task.Failed && job.idle != "":
+		failWith(job.idle + seeEvents)
 	case state == task.Failed:
 		failWith("failed (" + message + ")")
 	case state == task.Vanished:
@@ -128,14 +139,16 @@ func (d *driver) followHook(current *v1alpha1.HookRun, when policy.When, vars ex
 		d.run.Deadline = metav1.NewTime(d.Plan.Now.Add(hook.Timeout))
 	case d.late() && !current.Seen:
 		failWith("was never created; the Events of the policy's Operations may say why")
+	case d.late() && job.idle != "":
+		failWith(job.idle + seeEvents)
 	case d.late():
 		failWith(fmt.Sprintf("did not finish within %s", schedule.FormatDuration(hook.Timeout)))
 	}
 	return nil
 }
 
-func (d *driver) hookTask(hook *policy.Hook, current *v1alpha1.HookRun, vars expr.Vars) task.Spec {
-	spec := task.Spec{Type: hook.Type, Judge: judgeJob}
+func (d *driver) hookTask(hook *policy.Hook, current *v1alpha1.HookRun, vars expr.Vars, job *jobReader) task.Spec {
+	spec := task.Spec{Type: hook.Type, Judge: job.judge}
 	spec.Namespace, spec.Name = names.Split(current.Object)
 	spec.Render = func(o *cluster.Object) (err error) {
 		if !hook.Job {

@@ -102,7 +102,7 @@ func (d *driver) enter(s *stage) {
 			run.Phases = append(run.Phases, v1alpha1.PhaseStart{Phase: s.phase, At: now})
 		}
 		run.HealthySince, run.Attempt, run.CalledOff, run.SmokeTested = nil, nil, nil, false
-		run.InOutage, run.Outages = false, 0
+		run.InOutage, run.Outages, run.SmokeTestStarted = false, 0, false
 		if s.phase != v1alpha1.PhaseVerifying {
 			run.EvidenceFrom = now
 		}
@@ -152,6 +152,9 @@ func (d *driver) end(e v1alpha1.Ending) {
 	item, run, now := d.item, d.run, *d.Plan.Time()
 	// A service that a restore has left stopped may well be Ready, so no other kind of run ends or replaces that failure.
 	leftStopped := item.Status.Failure != nil && item.Status.Failure.RunningValue != nil && run.Kind != v1alpha1.RunRestore
+	if e.Message = d.withRollbackHook(e.Message); e.Failure != nil {
+		e.Failure.Cause = d.withRollbackHook(e.Failure.Cause)
+	}
 	if failure := e.Failure; failure != nil && leftStopped {
 		e.Message = failure.Cause
 	} else if failure != nil {

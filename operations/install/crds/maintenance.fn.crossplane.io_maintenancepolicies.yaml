@@ -435,8 +435,8 @@ spec:
                     when:
                       description: |-
                         When is Before (the backup and the change), After (a change that passed verification),
-                        or Finally (however the run ends, if a Before hook has begun).
-                      pattern: ^(?i)\s*(Before|After|Finally)\s*$
+                        Rollback (once the old values are written, and before they are verified), or Finally (however the run ends, if a Before hook has begun).
+                      pattern: ^(?i)\s*(Before|After|Rollback|Finally)\s*$
                       type: string
                   required:
                   - name
@@ -1530,7 +1530,8 @@ spec:
                   conditions:
                     description: |-
                       Conditions must be True before a run starts and after its change. The
-                      default is Ready and Synced. An empty list needs checks.
+                      default is Ready and Synced. An empty list needs checks. A Deployment, a
+                      StatefulSet or a DaemonSet needs neither, because its counts of pods are its health.
                     items:
                       type: string
                     maxItems: 16
@@ -1589,6 +1590,28 @@ spec:
                     maxLength: 64
                     pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
                     type: string
+                  unknownWhen:
+                    description: |-
+                      UnknownWhen lists states that say nothing about a release, such as a wait for a person. While one is true, no run starts,
+                      and a verification waits and ends as Inconclusive. They see instance, related and now.
+                    items:
+                      description: A Check is a named test of an instance.
+                      properties:
+                        expression:
+                          description: An Expression is CEL.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        name:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                      required:
+                      - expression
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
                 type: object
               version:
                 description: Version follows a version field.
