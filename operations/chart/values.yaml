@@ -3,9 +3,22 @@ function:
   package: ""
   # Names of Secrets in Crossplane's namespace, for a private registry.
   packagePullSecrets: []
-  # These are enough for about 5,000 instances in a policy. Keep the first below the second, and raise both together.
-  goMemLimit: 400MiB
+  # This is enough for about 5,000 instances in a policy. The request is half of it.
   memoryLimit: 512Mi
+  # Left empty, GOMEMLIMIT is 78% of the limit.
+  goMemLimit: ""
+  # A ConfigMap in Crossplane's namespace, with PEM certificates that the function trusts beside the public roots.
+  caBundle:
+    configMap: ""
+    key: ca.crt
+  proxy:
+    # The proxies for http:// and https:// addresses, such as http://proxy.example.org:3128.
+    http: ""
+    https: ""
+    # The hosts, domains and address ranges that are reached directly, with commas between them.
+    noProxy: .svc,.cluster.local
+    # For a proxy with a password: a Secret in Crossplane's namespace with the keys HTTP_PROXY and HTTPS_PROXY.
+    secret: ""
 
 crossplane:
   namespace: crossplane-system

@@ -34,6 +34,7 @@ func (f Fault) Error() string { return string(f) }
 const (
 	ErrNotTLS     Fault = "the server speaks plain HTTP; enable TLS on it, or ask for plain HTTP"
 	errTimeout    Fault = "the server did not answer in time; check that it is up and that the function may reach it"
+	errProxy      Fault = "the proxy cannot be reached; check the chart's value function.proxy, or list the server in its noProxy"
 	errCancelled  Fault = "the request was cancelled"
 	errRedirects  Fault = "the server redirects without end; check the address"
 	errDowngrade  Fault = "the server points from HTTPS to plain HTTP; correct its external address"
@@ -53,6 +54,8 @@ func (e *StatusError) Error() string {
 	switch {
 	case e.code == http.StatusUnauthorized || e.code == http.StatusForbidden:
 		cure = "check the name, and give the step credentials that may read it"
+	case e.code == http.StatusProxyAuthRequired:
+		cure = "check the proxy's user and password in the chart's value function.proxy"
 	case e.code == http.StatusTooManyRequests:
 		cure = "ask less often, or give the step credentials with a higher limit"
 	case e.code >= http.StatusInternalServerError:
@@ -90,6 +93,7 @@ func Explain(err error) error {
 		dns         *net.DNSError
 		certificate *tls.CertificateVerificationError
 		network     net.Error
+		operation   *net.OpError
 	)
 	switch {
 	case errors.As(err, &known):
@@ -98,16 +102,18 @@ func Explain(err error) error {
 		return ErrNotTLS
 	case errors.Is(err, context.Canceled):
 		return errCancelled
+	case errors.As(err, &operation) && operation.Op == "proxyconnect" && !errors.As(err, &certificate):
+		return errProxy
 	case errors.As(err, &dns):
 		return Fault("the host name does not resolve; check its spelling and the cluster's DNS")
 	case errors.As(err, &certificate):
-		return Fault("the server's certificate is not trusted; renew it, or give the function its CA in SSL_CERT_FILE")
+		return Fault("the server's certificate is not trusted; renew it, or give the function its CA with the chart's value function.caBundle")
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return Fault("the connection was refused; check the host and port, and that the server is up")
 	case errors.As(err, &network) && network.Timeout():
 		return errTimeout
 	}
-	return Fault("the connection failed; check that the server is up and that the function may reach it")
+	return Fault("the connection failed; check that the server is up and that the function may reach it, through its proxy if it has one")
 }
 
 // Get sends a request. A redirect to another host drops the authorization.
