@@ -20,6 +20,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
+	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
@@ -178,7 +179,7 @@ func (s *scene) tickUntil(instance string, matcher OmegaMatcher) {
 }
 
 func (s *scene) records() map[string]v1alpha1.MaintenanceRecord {
-	return Must(env.Records(context.Background(), s.name))
+	return Must(harness.Records(context.Background(), env.Client, s.name))
 }
 
 // status is for Eventually.

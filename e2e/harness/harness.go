@@ -106,9 +106,9 @@ func (e *Env) Unmaintain(ctx context.Context, policy string) error {
 }
 
 // Records are a policy's, by the name of their instance.
-func (e *Env) Records(ctx context.Context, policy string) (map[string]v1alpha1.MaintenanceRecord, error) {
+func Records(ctx context.Context, c client.Reader, policy string) (map[string]v1alpha1.MaintenanceRecord, error) {
 	var list v1alpha1.MaintenanceRecordList
-	if err := e.Client.List(ctx, &list, client.MatchingLabels{v1alpha1.LabelPolicy: policy}); err != nil {
+	if err := c.List(ctx, &list, client.MatchingLabels{v1alpha1.LabelPolicy: policy}); err != nil {
 		return nil, fmt.Errorf("cannot list the records: %w", err)
 	}
 	records := map[string]v1alpha1.MaintenanceRecord{}

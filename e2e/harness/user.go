@@ -2,7 +2,6 @@ package harness
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -58,8 +57,9 @@ func (u User) PipeToKubectl(ctx context.Context, input string, args ...string) (
 
 // Paste runs a command line in a shell, as a person would who has kubectl and the plugin on the PATH.
 func (u User) Paste(ctx context.Context, command string) (string, error) {
-	if u.kubectl == "" {
-		return "", errors.New("cannot paste a command without kubectl")
+	kubectl, err := exec.LookPath(u.kubectl)
+	if err != nil {
+		return "", fmt.Errorf("cannot paste a command without kubectl: %w", err)
 	}
-	return u.run(ctx, "sh", "", "-c", `PATH="$0:$PATH"; `+command, filepath.Dir(cliPath())+":"+filepath.Dir(u.kubectl))
+	return u.run(ctx, "sh", "", "-c", `PATH="$0:$PATH"; `+command, filepath.Dir(cliPath())+":"+filepath.Dir(kubectl))
 }

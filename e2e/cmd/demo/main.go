@@ -77,7 +77,7 @@ func (d *demo) say(format string, args ...any) {
 func (d *demo) watch(ctx context.Context, policy string, done func(records) error) (records, error) {
 	var now records
 	err := d.Await(ctx, "the records of "+policy, func(ctx context.Context) (err error) {
-		if now, err = d.Records(ctx, policy); err != nil {
+		if now, err = harness.Records(ctx, d.Client, policy); err != nil {
 			return err
 		}
 		for _, name := range slices.Sorted(maps.Keys(now)) {

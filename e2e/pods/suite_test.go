@@ -1,0 +1,115 @@
+// Package pods_test runs the product in real pods. It knows its cluster only by the variables that CONTRIBUTING.md lists.
+package pods_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/e2e/harness"
+	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+)
+
+const crossplaneNamespace = "crossplane-system"
+
+var (
+	registry       = os.Getenv("TEST_REGISTRY")
+	currentPackage = registry + "/platform/function-maintenance:v0.2.0"
+
+	user = harness.NewUser(os.Getenv("KUBECONFIG"), "kubectl")
+	kube client.Client
+)
+
+func TestPods(t *testing.T) {
+	RegisterFailHandler(Fail)
+	SetDefaultEventuallyTimeout(6 * time.Minute)
+	SetDefaultEventuallyPollingInterval(time.Second)
+	RunSpecs(t, "In real pods", Label("node"))
+}
+
+var _ = SynchronizedBeforeSuite(func(ctx SpecContext) {
+	// Without this, a kubeconfig that happens to be set would be enough.
+	Expect(registry).NotTo(BeEmpty(), "These specs change the whole cluster. Run them with: make e2e LABEL=node")
+	Expect(harness.BuildCLI(ctx)).To(Succeed())
+	kubectl("--namespace", crossplaneNamespace, "create", "configmap", "private-ca", "--from-file", "ca.crt="+os.Getenv("SSL_CERT_FILE"))
+
+	By("installing as the README says")
+	shell(fmt.Sprintf("make push PACKAGE=%s PLATFORM=linux/%s", currentPackage, runtime.GOARCH))
+	helm("install", harness.ChartDir(), currentPackage, "--set function.caBundle.configMap=private-ca")
+
+	By("publishing the releases and the functions that the specs need")
+	publishBroken(ctx, postgreSQLRepository, "16.14", brokenPostgreSQL, "postgres")
+	publishBroken(ctx, redisRepository, "7.2.11", brokenRedis, "redis-server")
+	composerRepository := registry + "/platform/composer"
+	publishComposer(ctx, composerRepository, "v0.1.0")
+	apply("", "{apiVersion: pkg.crossplane.io/v1, kind: Function, metadata: {name: composer}, spec: {package: '%s:v0.1.0'}}", composerRepository)
+	apply("", "%s", read("e2e/pods/testdata/database.yaml"))
+	awaitFunction("composer", composerRepository+":v0.1.0")
+	awaitFunction("function-maintenance", currentPackage)
+}, func() {
+	var err error
+	_, kube, err = machine.Connect(os.Getenv("KUBECONFIG"))
+	Expect(err).NotTo(HaveOccurred())
+	Expect(v1alpha1.AddToScheme(kube.Scheme())).To(Succeed())
+})
+
+// Under its chart's limits, a Crossplane that needs too much memory is killed and starts again.
+var _ = AfterEach(func(ctx SpecContext) {
+	var pods corev1.PodList
+	Expect(kube.List(ctx, &pods, client.InNamespace(crossplaneNamespace), client.MatchingLabels{"app": "crossplane"})).To(Succeed())
+	Expect(pods.Items).To(HaveExactElements(HaveField("Status.ContainerStatuses", HaveExactElements(HaveField("RestartCount", BeZero())))))
+})
+
+func read(path string) string {
+	GinkgoHelper()
+	return string(Must(machine.ReadFile(machine.Root(), path)))
+}
+
+// shell runs a command line in the root of the checkout.
+func shell(command string) string {
+	GinkgoHelper()
+	return Must(user.Paste(context.Background(), fmt.Sprintf("cd %q && %s", machine.Root(), command)))
+}
+
+func helm(verb, chart, pkg, flags string) {
+	GinkgoHelper()
+	shell(fmt.Sprintf("helm %s maintenance %q -n %s --set function.package=%s %s", verb, filepath.Clean(chart), crossplaneNamespace, pkg, flags))
+}
+
+func kubectl(args ...string) string {
+	GinkgoHelper()
+	return Must(user.RunKubectl(context.Background(), args...))
+}
+
+func cli(args ...string) string {
+	GinkgoHelper()
+	return Must(user.CLI(context.Background(), args...))
+}
+
+// apply tries again for a while, as a kind or a webhook may be new.
+func apply(namespace, format string, args ...any) {
+	GinkgoHelper()
+	// A stream that begins with a brace would be read as JSON.
+	stream := "---\n" + fmt.Sprintf(format, args...)
+	Eventually(func() (string, error) {
+		return user.PipeToKubectl(context.Background(), stream, "apply", "--server-side", "--force-conflicts", "--namespace="+namespace, "--filename=-")
+	}).WithTimeout(time.Minute).ShouldNot(BeEmpty())
+}
+
+func awaitFunction(name, pkg string) {
+	GinkgoHelper()
+	kubectl("wait", "function/"+name, "--for=jsonpath={.status.currentIdentifier}="+pkg, "--timeout=5m")
+	revision := kubectl("get", "function", name, "--output=jsonpath={.status.currentRevision}")
+	kubectl("wait", "functionrevision/"+revision, "--for=condition=RuntimeHealthy", "--timeout=5m")
+}
