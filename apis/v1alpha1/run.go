@@ -298,6 +298,9 @@ type RestoreProgress struct {
 	// Stop is how the service was stopped, in case the policy ceases to say so.
 	// +optional
 	Stop *StopSetting `json:"stop,omitempty"`
+	// Resumes is the run whose copy this one follows, because that run made way for a rollback.
+	// +optional
+	Resumes string `json:"resumes,omitempty"`
 	// Seen lists the backend's objects that have existed, so that none is made twice.
 	// +optional
 	Seen []string `json:"seen,omitempty"`

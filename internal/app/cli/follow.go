@@ -19,6 +19,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -126,6 +127,20 @@ func (k *kube) follow(ctx context.Context, out io.Writer, pol *policy.Policy, na
 		return fmt.Errorf("request %s was cancelled", name)
 	case !time.Now().Before(expires):
 		return fmt.Errorf("request %s expired before it was done", name)
+	}
+	return nil
+}
+
+// printRestore says how a request's restore has ended, which names the copy that it made.
+func (k *kube) printRestore(ctx context.Context, out io.Writer, pol *policy.Policy, instance, by string) error {
+	namespace, name := names.Split(instance)
+	record, err := getAs[v1alpha1.MaintenanceRecord](ctx, k, cluster.Record, pol.RecordNamespaceOf(namespace), names.Record(pol.Name, name))
+	if err != nil {
+		return err
+	}
+	history := record.Status.History
+	if at := slices.IndexFunc(history, func(run v1alpha1.PastRun) bool { return run.RequestedBy == by }); at >= 0 {
+		say(out, "%s", newScreen(out).paint("", history[at].Message))
 	}
 	return nil
 }

@@ -223,5 +223,8 @@ func (a *app) request(cmd *cobra.Command, flags *requestFlags, given []string, s
 	if spec.Rehearse != nil && cmd.Context().Err() == nil {
 		return errors.Join(w.kube.printRehearsals(cmd, pol.Name, request.By()), err)
 	}
+	if spec.Restore != nil && cmd.Context().Err() == nil {
+		return errors.Join(w.kube.printRestore(cmd.Context(), cmd.OutOrStdout(), pol, spec.Instances[0], request.By()), err)
+	}
 	return err
 }

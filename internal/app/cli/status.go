@@ -154,6 +154,9 @@ func printStatus(out screen, s view.Status) {
 		budget = ""
 	}
 	line := fmt.Sprintf("%d in flight%s, %d waiting, %d suspended, %d failed", c.InFlight, budget, c.Waiting, c.Suspended, c.Failed)
+	if s.FailedRestores > 0 {
+		line += ", " + text.Count(s.FailedRestores, "failed restore")
+	}
 	if s.LastTick != nil {
 		line += "; last tick " + text.Time(*s.LastTick)
 	}

@@ -42,6 +42,8 @@ type Status struct {
 	Requests []v1alpha1.Request `json:"requests,omitempty"`
 	// Attention lists the instances that have failed, are unhealthy in a soak, or have a notice or an end of life.
 	Attention []Attention `json:"attention,omitempty"`
+	// FailedRestores counts the instances whose last restore has failed lately, and that are not in the phase Failed for it.
+	FailedRestores int `json:"failedRestores,omitempty"`
 	// AdvisoriesError is set while the feed cannot be read.
 	AdvisoriesError string `json:"advisoriesError,omitempty"`
 	// Instances are listed only for one namespace.
@@ -113,6 +115,10 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 			(s.Reason == v1alpha1.ReasonUnknownInSoak || s.Reason == v1alpha1.ReasonMetricsUnknown) && fleet.MetricsError == "" && !fleet.Outage.Lasts() {
 			out.Attention = append(out.Attention, Attention{InstanceOf(record), string(s.Reason), s.Message})
 		}
+		if restore := failedRestore(s, now); restore != nil {
+			out.FailedRestores++
+			out.Attention = append(out.Attention, Attention{InstanceOf(record), string(v1alpha1.ReasonRestoreFailed), restore.Message})
+		}
 		if drill := plan.FailedDrill(&record.Status); drill != "" {
 			marks = append(marks, Attention{InstanceOf(record), string(v1alpha1.ReasonRehearsalFailed), drill})
 		}
@@ -136,6 +142,21 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 		return r.Progress.Pending+r.Progress.InFlight+r.Progress.Halted+r.Progress.Reverted == 0
 	})
 	return out
+}
+
+// showRestoreFor is how long a failed restore needs attention, unless another follows it.
+const showRestoreFor = 7 * 24 * time.Hour
+
+// failedRestore is the last restore, if it has failed and the record's failure does not say so.
+func failedRestore(s v1alpha1.RecordStatus, now time.Time) *v1alpha1.PastRun {
+	at := slices.IndexFunc(s.History, func(run v1alpha1.PastRun) bool {
+		return run.Kind == v1alpha1.RunRestore && run.Outcome != v1alpha1.OutcomeCancelled
+	})
+	if at < 0 || s.History[at].Outcome == v1alpha1.OutcomeSucceeded || now.Sub(s.History[at].FinishedAt.Time) > showRestoreFor ||
+		s.Failure != nil && s.Failure.At.Equal(&s.History[at].FinishedAt) {
+		return nil
+	}
+	return &s.History[at]
 }
 
 // addHalts gives only the name of a failed target that no instance has or waits for, because those pile up.

@@ -45,6 +45,11 @@ func (o *Observer) readRequests(item *plan.Item, set labels.Set, history []v1alp
 			}
 		case spec.Restore != nil:
 			served.Backup = knownBackup(item.Status.LastBackup, history, strings.TrimSpace(spec.Restore.Backup))
+			for _, run := range history {
+				if run.RequestedBy == request.By() && run.Outcome == v1alpha1.OutcomeCancelled {
+					served.SetAside, served.CopySeen = run.ID, served.CopySeen || run.RestoredInto != ""
+				}
+			}
 		}
 		if item.Record.Requests == nil {
 			item.Record.Requests = map[string]*plan.Served{}

@@ -136,6 +136,23 @@ func Order(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog) {
 			}
 		}
 	}
+	if pol.Backup != nil && pol.Backup.K8up == nil {
+		for _, item := range p.Items {
+			rollBackFirst(item.Orders)
+		}
+	}
+}
+
+// rollBackFirst moves a rollback ahead of a newer restore beside the instance, which would not bring the service back.
+func rollBackFirst(orders []plan.Order) {
+	first := func(kind v1alpha1.RunKind) int {
+		return slices.IndexFunc(orders, func(o plan.Order) bool { return o.Kind == kind })
+	}
+	if restore, rollback := first(v1alpha1.RunRestore), first(v1alpha1.RunRollback); restore >= 0 && rollback > restore {
+		order := orders[rollback]
+		copy(orders[restore+1:], orders[restore:rollback])
+		orders[restore] = order
+	}
 }
 
 // place gives an instance the request's order, or says why it is left out.

@@ -42,6 +42,7 @@ func Gate(p *plan.Plan, pol *policy.Policy) {
 		case item.Untouched:
 		case item.Status.Run != nil:
 			d.recheck(item)
+			item.RollbackWaits = run.RestoresBeside(pol, item.Status.Run) && d.rollbackIsDue(item)
 		case granted && item.Record.LastSlot != slot.ID && !item.Moved:
 			d.redeem(item, slot, d.Decide(item))
 		default:
@@ -131,6 +132,13 @@ func (d *Decider) recheck(item *plan.Item) {
 			item.AddHold(*hold)
 		}
 	}
+}
+
+// rollbackIsDue tells whether the instance would be rolled back now if it had no run.
+func (d *Decider) rollbackIsDue(item *plan.Item) bool {
+	return !d.policy.Observe && slices.ContainsFunc(slices.Concat(d.undoSoak(item), item.Orders), func(order plan.Order) bool {
+		return order.Kind == v1alpha1.RunRollback && d.firstHold(item, &order) == nil
+	})
 }
 
 // redeem starts the run that a stored grant is for, or gives the grant back.

@@ -11,12 +11,36 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
+
+// RestoresBeside is true of a restore into a new object. It changes nothing about its instance.
+func RestoresBeside(pol *policy.Policy, run *v1alpha1.Run) bool {
+	return restores(pol, run) && pol.CannotRestore() == "" && !restoresInPlace(pol, run) && run.Restore != nil && run.Restore.RunningValue == nil
+}
+
+func copyName(pol *policy.Policy, item *plan.Item, run *v1alpha1.Run) string {
+	return names.Copy(pol.Backup.Custom.Restore.Type.Kind, item.Name, cmp.Or(run.Restore.Resumes, run.ID))
+}
+
+// makeWay frees the record for a rollback. The backend goes on with the copy, and the request follows it again afterwards.
+func (d *driver) makeWay() result {
+	return finish(v1alpha1.OutcomeCancelled, fmt.Sprintf("the restore of backup %s into %s is set aside for a rollback, and is taken up again after it unless its request has expired",
+		d.run.Restore.Source.Name, cmp.Or(d.run.RestoredInto, "a copy")))
+}
+
+// resumeCopy keeps a restore that was set aside from making a second copy.
+func resumeCopy(pol *policy.Policy, item *plan.Item, run *v1alpha1.Run, served *plan.Served) {
+	if run.Restore.Resumes = served.SetAside; served.CopySeen {
+		run.Restore.Seen = []string{copyName(pol, item, run)}
+	}
+}
 
 // copyBeside restores into a new object, and leaves the instance alone.
 func (d *driver) copyBeside(instance *cluster.Object) (result, error) {
 	template, progress := d.Policy.Backup.Custom.Restore, d.run.Restore
-	source, name := progress.Source, names.Copy(template.Type.Kind, d.item.Name, d.run.ID)
+	source, name := progress.Source, copyName(d.Policy, d.item, d.run)
 	label := template.Type.Kind + " " + names.Key(source.Namespace, name)
 	progress.Step = v1alpha1.RestoreCopying
 	d.item.SetMessage("", fmt.Sprintf("restoring backup %s into %s", source.Name, label))

@@ -56,6 +56,9 @@ func restoring(advance func(*driver, *cluster.Object) (result, error)) func(*dri
 			progress.Step != "" && restoresInPlace(d.Policy, d.run) != (progress.RunningValue != nil) {
 			return d.failRestore("the policy no longer says how to restore")
 		}
+		if d.item.RollbackWaits {
+			return d.makeWay(), nil
+		}
 		r := stay
 		instance, err := d.Instance(d.item)
 		// If the gates have judged another copy of the instance, the next Operation goes on.

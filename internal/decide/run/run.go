@@ -48,6 +48,9 @@ func Start(c task.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot
 		run.Restore = &v1alpha1.RestoreProgress{Source: *order.Source}
 		run.RestoredFrom, run.Note = order.Source, item.VersionMismatch(order.Source)
 	}
+	if served := item.Record.Requests[order.By]; served != nil && RestoresBeside(c.Policy, run) {
+		resumeCopy(c.Policy, item, run, served)
+	}
 	if order.Kind == v1alpha1.RunUpgrade {
 		if item.Status.Setback = nil; item.Overdue {
 			run.Note = cmp.Or(run.Note, "maxDeferral had run out")

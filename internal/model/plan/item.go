@@ -51,6 +51,8 @@ type Item struct {
 
 	// Unadmitted is true where the waves hold the order that the record shows, even if a window does so first.
 	Unadmitted bool `json:"unadmitted,omitempty"`
+	// RollbackWaits is true if only the run in flight keeps a rollback from starting.
+	RollbackWaits bool `json:"rollbackWaits,omitempty"`
 	// Moved is true once the run has taken its one step of this Operation.
 	Moved bool `json:"moved,omitempty"`
 	// Granted is the kind of run for which this Operation gives the instance a slot.
@@ -138,6 +140,9 @@ type Served struct {
 	// Undo is the upgrade that a rollback request undoes. Backup is the backup from before it, or the one to restore.
 	Undo   *Change          `json:"undo,omitempty"`
 	Backup *v1alpha1.Backup `json:"backup,omitempty"`
+	// SetAside is the first run of a restore that has made way for a rollback. CopySeen is true if its copy has existed.
+	SetAside string `json:"setAside,omitempty"`
+	CopySeen bool   `json:"copySeen,omitempty"`
 }
 
 // A Change is a past run that wrote to the instance.

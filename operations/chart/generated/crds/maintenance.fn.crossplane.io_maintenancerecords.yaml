@@ -1157,6 +1157,10 @@ spec:
                             items:
                               type: string
                             type: array
+                          resumes:
+                            description: Resumes is the run whose copy this one follows,
+                              because that run made way for a rollback.
+                            type: string
                           runningValue:
                             description: RunningValue is what the stop field held,
                               to be put back.
@@ -1818,6 +1822,10 @@ spec:
                         items:
                           type: string
                         type: array
+                      resumes:
+                        description: Resumes is the run whose copy this one follows,
+                          because that run made way for a rollback.
+                        type: string
                       runningValue:
                         description: RunningValue is what the stop field held, to
                           be put back.
