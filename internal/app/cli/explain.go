@@ -24,7 +24,8 @@ func (a *app) explainCommand() *cobra.Command {
 		Use:   "explain [POLICY] INSTANCE",
 		Short: "Show each gate's verdict on an instance, and the command that would unblock it",
 		Long: "Explain runs the real steps on a copy of the fleet. It changes nothing. An INSTANCE is namespace/name, or a name.\n" +
-			"With rights in one namespace only, it shows what the instance's record says.",
+			"With rights in one namespace only, it shows what the instance's record says.\n" +
+			"It also shows the Warning Events of the last run's Jobs and of the instance's pods, where you may read them.",
 		Example: `  kubectl maintenance explain shop/cart
   kubectl maintenance explain redis cart -n shop --now 2027-01-05T22:00:00Z -o yaml`,
 		Args: args(1, 2),
@@ -40,6 +41,9 @@ func (a *app) explainCommand() *cobra.Command {
 			}
 			if err != nil {
 				return err
+			}
+			for i, e := range explanations {
+				explanations[i].Warnings = w.warnings(cmd.Context(), e.Policy, e.Instance)
 			}
 			return show(cmd.OutOrStdout(), output, explanations, printExplanation)
 		},
@@ -162,6 +166,11 @@ func printExplanation(out screen, e view.Explanation) {
 		}
 	}
 	out.section(rows)
+	warnings := [][]string{{"WARNING AT", "OBJECT", "REASON", "MESSAGE"}}
+	for _, warning := range e.Warnings {
+		warnings = append(warnings, []string{text.Time(warning.At), warning.Object, warning.Reason, warning.Message})
+	}
+	out.section(warnings)
 	for _, offer := range e.Offers {
 		say(out, "\nTo %s:\n  %s", out.paint("", offer.Purpose), out.paint(cyan, offer.Command))
 	}

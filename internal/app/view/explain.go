@@ -67,6 +67,16 @@ type Explanation struct {
 	Request   *v1alpha1.UpgradeRequest `json:"request,omitempty"`
 	EndOfLife string                   `json:"endOfLife,omitempty"`
 	Notices   []v1alpha1.Notice        `json:"notices,omitempty"`
+	// Warnings are the Events of the last run's Jobs and of the instance's pods, the newest first.
+	Warnings []Warning `json:"warnings,omitempty"`
+}
+
+// A Warning is an Event of that type. Its words are somebody else's.
+type Warning struct {
+	At      time.Time `json:"at"`
+	Object  string    `json:"object"`
+	Reason  string    `json:"reason"`
+	Message string    `json:"message"`
 }
 
 // gates are in the order in which people think of them.
