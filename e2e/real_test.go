@@ -18,7 +18,7 @@ import (
 
 const (
 	realRedis      = "backup: {k8up: " + demoservice.RedisBackup + "}\n"
-	realPostgreSQL = "instances: {apiVersion: db.example.org/v1, kind: PostgreSQL}\nbackup: {k8up: {}}\nonMajorFailure: Rollback\n"
+	realPostgreSQL = "instances: {apiVersion: db.example.org/v1, kind: PostgreSQL}\nbackup: {k8up: " + demoservice.PostgreSQLBackup + "}\nonMajorFailure: Rollback\n"
 
 	// A server that cannot start fails only at the timeout. A spec has the short one only while it waits for that.
 	shortTimeout, longTimeout = "20s", "2m"

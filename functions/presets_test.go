@@ -45,12 +45,13 @@ func haveSpec(format string, args ...any) OmegaMatcher {
 	return WithTransform(func(o *cluster.Object) ([]byte, error) { return json.Marshal(o.Object["spec"]) }, MatchYAML(fmt.Sprintf(format, args...)))
 }
 
-var _ = Describe("Velero", func() {
-	const completed = "{phase: Completed, completionTimestamp: NOW, progress: {itemsBackedUp: 9}, %s}"
+const veleroCompleted = "{phase: Completed, completionTimestamp: NOW, progress: {itemsBackedUp: 9}, %s}"
 
+var _ = Describe("Velero", func() {
 	DescribeTable("proves a backup only with a volume", func(volumes, counter string, proven bool) {
 		w, taken := backingUp("cart", "velero: {"+volumes+"}")
-		w.setStatus(taken, fmt.Sprintf(completed, counter))
+		cluster.Set(taken, strings.HasPrefix(counter, "backupItemOperations"), "spec", "snapshotMoveData")
+		w.setStatus(taken, fmt.Sprintf(veleroCompleted, counter))
 		if proven {
 			w.until("cart", beUpToDateOn("7.2.10"))
 		} else {
@@ -66,9 +67,9 @@ var _ = Describe("Velero", func() {
 
 	DescribeTable("proves a file-system backup by a PodVolumeBackup of its own", func(of func(string) string, phase string, want OmegaMatcher) {
 		w, taken := backingUp("cart", "velero: {volumes: FileSystem}")
-		w.Store.Put(parse(`{apiVersion: velero.io/v1, kind: PodVolumeBackup, metadata: {namespace: velero, name: data, labels: {velero.io/backup-name: %s}},
-  status: {phase: %s}}`, of(taken.GetName()), phase))
-		w.setStatus(taken, fmt.Sprintf(completed, ""))
+		w.Store.Put(parse(`{apiVersion: velero.io/v1, kind: PodVolumeBackup, metadata: {namespace: velero, name: data,
+  labels: {velero.io/backup-name: %s, velero.io/pvc-uid: %q}}, status: {phase: %s}}`, of(taken.GetName()), w.cartsClaim("data").GetUID(), phase))
+		w.setStatus(taken, fmt.Sprintf(veleroCompleted, ""))
 		w.until("cart", want)
 		Expect(w.refusal("{instances: [cart/cart], restore: {}}")).To(MatchError(ContainSubstring("copies of the pods")))
 	},
@@ -78,7 +79,7 @@ var _ = Describe("Velero", func() {
 
 	It("restores volumes, and no object that could act on production", func() {
 		w, taken := backingUp("cart", "velero: {}")
-		w.setStatus(taken, fmt.Sprintf(completed, "csiVolumeSnapshotsCompleted: 1"))
+		w.setStatus(taken, fmt.Sprintf(veleroCompleted, "csiVolumeSnapshotsCompleted: 1"))
 		w.settle()
 		restore := w.restoreCopy("cart")
 		Expect(restore).To(haveSpec(`{backupName: %s, namespaceMapping: {cart: %s}, includedResources: [persistentvolumeclaims, persistentvolumes,
@@ -87,6 +88,20 @@ var _ = Describe("Velero", func() {
 		w.settle()
 		Expect(w.status("cart").History[0]).To(And(HaveField("RestoredFrom.Name", taken.GetName()), HaveField("RestoredInto", "Restore velero/"+restore.GetName())))
 	})
+
+	DescribeTable("names the setting that its data mover may lack when a restore fails", func(status string, named bool) {
+		w, taken := backingUp("cart", "velero: {}")
+		w.setStatus(taken, fmt.Sprintf(veleroCompleted, "csiVolumeSnapshotsCompleted: 1"))
+		w.settle()
+		w.setStatus(w.restoreCopy("cart"), status)
+		w.settle()
+		failed := w.status("cart").History[0]
+		Expect(failed.Outcome).To(Equal(v1alpha1.OutcomeFailed))
+		Expect(strings.Contains(failed.Message, "restorePVC.ignoreDelayBinding")).To(Equal(named), failed.Message)
+	},
+		Entry("at our deadline", "{phase: WaitingForPluginOperations, restoreItemOperationsAttempted: 1}", true),
+		Entry("at its own", "{phase: PartiallyFailed, restoreItemOperationsAttempted: 2, restoreItemOperationsCompleted: 1}", true),
+		Entry("but not without the data mover", "{phase: Failed, failureReason: no such backup}", false))
 })
 
 var _ = Describe("A CloudNativePG restore", func() {

@@ -104,12 +104,13 @@ func (w *world) policy() *policy.Policy {
 	return Must(policy.Compile("redis", Must(cluster.As[v1alpha1.MaintenancePolicy](Must(w.Store.Get(cluster.Policy, "", "redis")))).Spec))
 }
 
-// add creates a healthy instance on 7.2.8, in a namespace of its name that has a K8up Schedule.
+// add creates a healthy instance on 7.2.8, in a namespace of its name that has a K8up Schedule and the claim data.
 func (w *world) add(name string, patches ...string) {
 	GinkgoHelper()
 	w.Store.Put(parse(`{apiVersion: db.example.org/v1, kind: Redis, metadata: {namespace: %[1]s, name: %[1]s}, spec: {version: 7.2.8, replicas: 1}}`, name))
 	w.Store.Put(parse(`{apiVersion: k8up.io/v1, kind: Schedule, metadata: {namespace: %[1]s, name: daily},
   spec: {backend: {s3: {endpoint: "https://s3.example.org", bucket: %[1]s}}, backup: {schedule: "@daily"}}}`, name))
+	w.claim(name, "data")
 	for _, patch := range patches {
 		w.patch(name, patch)
 	}

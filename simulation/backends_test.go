@@ -13,6 +13,14 @@ import (
 // volumes are those of each instance that K8up backs up. With two, a restore can fail half-way.
 var volumes = []string{"data", "journal"}
 
+// claimsOfNamespace are what K8up saves when it skips nothing.
+func (s shape) claimsOfNamespace() []string {
+	if s.shared {
+		return append([]string{neighbour}, volumes...)
+	}
+	return volumes
+}
+
 // A backup is one that its backend has reported as a success.
 type backup struct {
 	namespace         string
@@ -32,12 +40,12 @@ func (b backup) holds(s snapshot) bool {
 	return s.namespace == b.namespace && !s.taken.Before(b.created.Add(-margin)) && !s.taken.After(b.finished.Add(margin))
 }
 
-// isProven is true of a backup that has succeeded and, with K8up, has saved every volume.
+// isProven is true of a backup that has succeeded and, with K8up, has saved every volume of the instance.
 func (w *world) isProven(name string) bool {
 	b, succeeded := w.backups[name]
 	saved := map[string]bool{}
 	for _, s := range w.snapshots {
-		if b.holds(s) {
+		if b.holds(s) && s.volume != neighbour {
 			saved[s.volume] = true
 		}
 	}
@@ -68,11 +76,15 @@ func (w *world) runBackups() {
 		case o.Object["status"] != nil:
 		case !w.calm && w.chance(12):
 			w.finish(o, false)
+		case !w.calm && w.shared && w.chance(25):
+			w.log("K8up saves only the neighbour in %s", o.GetName())
+			w.reached[reachedNeighbour]++
+			w.completeBackup(o, []string{neighbour})
 		case !w.calm && w.inPlace && w.chance(10):
 			w.log("K8up skips a volume in %s", o.GetName())
 			w.completeBackup(o, volumes[:1])
 		case w.calm || w.chance(80):
-			w.completeBackup(o, volumes)
+			w.completeBackup(o, w.claimsOfNamespace())
 		}
 	}
 }

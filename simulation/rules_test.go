@@ -126,6 +126,9 @@ func (r rules) revisionPolicy(s shape) *v1alpha1.RevisionPolicy {
 }
 
 func backupPolicy(s shape) *v1alpha1.BackupPolicy {
+	if s.shared {
+		return &v1alpha1.BackupPolicy{Timeout: "10m", K8up: &v1alpha1.K8upBackup{}}
+	}
 	if s.inPlace {
 		stop := &v1alpha1.StopField{FieldPath: "spec.replicas", Stopped: "instance.status.replicas == 0"}
 		stop.Value.Raw = []byte("0")

@@ -35,6 +35,8 @@ type shape struct {
 	related bool
 	// inPlace restores with K8up, and beside with the custom backend.
 	inPlace, beside bool
+	// shared has K8up back up a whole namespace, which also has another service's volume.
+	shared bool
 	// judged has a larger fleet, whose policy reads an error rate. It alone has outages and missing metrics.
 	judged bool
 	// paired makes pairs of the instances, each a replica and a primary.

@@ -44,8 +44,8 @@ type K8upBackup struct {
 	// +optional
 	Schedule Expression `json:"schedule,omitempty"`
 
-	// Paths lists the snapshot paths that a backup must hold. Unset, it must
-	// hold all that the namespace's backups held in the week before.
+	// Paths lists the instance's snapshot paths, which a backup must hold. Unset, it must
+	// hold every claim of the namespace, and each dump that was taken there in the week before.
 	// +optional
 	Paths Expression `json:"paths,omitempty"`
 
@@ -90,6 +90,11 @@ type VeleroBackup struct {
 	// +optional
 	// +kubebuilder:validation:Pattern=`^(?i)\s*(Snapshot|FileSystem|None)\s*$`
 	Volumes string `json:"volumes,omitempty"`
+
+	// Claims lists the names of the instance's PersistentVolumeClaims, which a backup must hold.
+	// Unset, it must hold every claim of the namespace.
+	// +optional
+	Claims Expression `json:"claims,omitempty"`
 }
 
 // CloudNativePGBackup backs up a CloudNativePG Cluster.

@@ -13,7 +13,10 @@ import (
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/database"
@@ -142,10 +145,24 @@ func (k *K8up) seen(kind, namespace string) (jobs []Job) {
 }
 
 // CreateSchedule creates the Schedule "backup" in an existing namespace, with an S3 bucket named after the
-// namespace. The stand-in never runs it.
+// namespace. The stand-in never runs it. It also creates and binds the one claim that the stand-in backs up.
 func (k *K8up) CreateSchedule(ctx context.Context, namespace string) error {
-	return k.cp.Apply(ctx, fmt.Appendf(nil, schedule, namespace))
+	if err := k.cp.Apply(ctx, fmt.Appendf(nil, schedule+"---\n"+claim, namespace, volumeClaim)); err != nil {
+		return err
+	}
+	bound := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: volumeClaim}}
+	if err := k.cp.Client.Status().Patch(ctx, bound, client.RawPatch(types.MergePatchType, []byte(`{"status": {"phase": "Bound"}}`))); err != nil {
+		return fmt.Errorf("cannot bind the claim in %s: %w", namespace, err)
+	}
+	// No controller runs that would remove the claim's finalizer, so its namespace could never be deleted.
+	return k.cp.Client.Patch(ctx, bound, client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"finalizers": null}}`)))
 }
+
+const claim = `apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: %[2]q, namespace: %[1]q}
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+`
 
 const schedule = `apiVersion: k8up.io/v1
 kind: Schedule

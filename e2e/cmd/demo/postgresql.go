@@ -23,7 +23,7 @@ spec:
     allow: %s
     source:
       list: [{version: "16.13"}, {version: "16.14"}, {version: "17.10"}]
-  backup: {k8up: {}}
+  backup: {k8up: %s}
   onMajorFailure: Rollback
   rollout:
     maxConcurrent: 3
@@ -33,7 +33,12 @@ spec:
 `
 
 func (d *demo) postgresPolicy(allow string, timeout time.Duration) string {
-	return fmt.Sprintf(postgresPolicy, allow) + d.verify(timeout, demoservice.PostgreSQLSmokeTest)
+	// A real server is saved as a dump, and a simulated one by its claim.
+	backup := "{}"
+	if d.real {
+		backup = demoservice.PostgreSQLBackup
+	}
+	return fmt.Sprintf(postgresPolicy, allow, backup) + d.verify(timeout, demoservice.PostgreSQLSmokeTest)
 }
 
 func (d *demo) majorRelease(ctx context.Context) error {

@@ -37,7 +37,7 @@ type Status struct {
 	Proof *v1alpha1.Backup
 }
 
-// Open reads what the policy's backend has for an instance.
+// Open reads what the policy's backend has for an instance. It fails where no new backup could be shown to hold the instance's data.
 func Open(c task.Context, item *plan.Item, instance *cluster.Object) (Backend, error) {
 	vars := c.Vars(instance)
 	namespace, err := task.Namespace(c.Policy.Backup.Namespace, vars, item.Namespace)
@@ -47,5 +47,14 @@ func Open(c task.Context, item *plan.Item, instance *cluster.Object) (Backend, e
 	if c.Policy.Backup.K8up != nil {
 		return openK8up(c, item, vars, namespace)
 	}
-	return &custom{Context: c, backend: c.Policy.Backup.Custom, item: item, vars: vars, namespace: namespace}, nil
+	backend := &custom{Context: c, backend: c.Policy.Backup.Custom, item: item, vars: vars, namespace: namespace}
+	if c.Policy.Backup.Velero != nil && !restoring(c, item) {
+		return openVelero(backend)
+	}
+	return backend, nil
+}
+
+// restoring is true while a restore is asked for or under way. That must not depend on today's volumes, which may be what was lost.
+func restoring(c task.Context, item *plan.Item) bool {
+	return c.Plan.Request != nil && c.Plan.Request.Restore != nil || item.Status.Run != nil && item.Status.Run.Kind == v1alpha1.RunRestore
 }

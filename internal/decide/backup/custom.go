@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -47,31 +45,16 @@ func (s *custom) StatusOf(object *cluster.Object) (Status, error) {
 			finished = at.Truncate(time.Second)
 		}
 	}
-	if parts := s.backend.Parts; parts != nil {
-		if found, err := s.hasPart(object.GetName()); err != nil {
-			return Status{}, err
-		} else if !found {
-			return unproven(s.Context, finished, fmt.Sprintf("it has no completed %s, so it holds no volume", parts.Type.Kind)), nil
-		}
-	}
 	return Status{State: state, Proof: proofOf(object, s.namespace, finished)}, nil
 }
 
-func (s *custom) hasPart(backup string) (bool, error) {
-	if len(validation.IsValidLabelValue(backup)) > 0 {
-		return false, nil
-	}
-	parts, err := s.Reader.List(s.backend.Parts.Type, s.namespace, map[string]string{s.backend.Parts.Label: backup})
-	for part := range parts {
-		if cluster.String(part, "status", "phase") == "Completed" {
-			return true, nil
-		}
-	}
-	return false, err
+func (s *custom) Reusable(last *v1alpha1.Backup, since time.Time) (*v1alpha1.Backup, error) {
+	return stillProven(s, last, since)
 }
 
-func (s *custom) Reusable(last *v1alpha1.Backup, since time.Time) (*v1alpha1.Backup, error) {
-	if !recent(last, s.namespace, since) {
+// stillProven judges the record's last backup anew, if that is recent enough.
+func stillProven(s Backend, last *v1alpha1.Backup, since time.Time) (*v1alpha1.Backup, error) {
+	if !recent(last, s.Namespace(), since) {
 		return nil, nil //nolint:nilnil // None to reuse.
 	}
 	object, err := s.Get(last.Name)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -23,9 +24,12 @@ import (
 const (
 	// clockSkew is allowed between the API server and the node that dates a Snapshot.
 	clockSkew = 2 * time.Second
-	// usualPathsWithin is how far back earlier Snapshots show what a full backup holds.
+	// usualPathsWithin is how far back earlier Snapshots show which dumps a full backup holds.
 	usualPathsWithin = 7 * 24 * time.Hour
 	maxSnapshots     = 32
+	// claimsAt is where K8up mounts each claim, under its name.
+	claimsAt   = "/data/"
+	fieldPaths = "spec.backup.k8up.paths"
 )
 
 // A K8up is a namespace that K8up backs up.
@@ -39,6 +43,8 @@ type K8up struct {
 	snapshots []snapshot
 	// paths are those that the policy asks for.
 	paths []string
+	// claims are all those of the namespace. They are read only where the policy has no paths.
+	claims []claim
 }
 
 type snapshot struct {
@@ -61,7 +67,13 @@ func openK8up(c task.Context, item *plan.Item, vars expr.Vars, namespace string)
 	snapshots, errSnapshots := c.Reader.List(policy.K8upSnapshot, namespace, nil)
 	name, errName := c.Policy.Backup.K8up.Schedule.String(vars)
 	paths, errPaths := c.Policy.Backup.K8up.Paths.Strings(vars)
-	if err := cmp.Or(errSchedules, errBackups, errSnapshots, errName, errPaths); err != nil {
+	neighbours, errNeighbours := neighboursOf(c, item, c.Policy.Backup.Namespace, namespace)
+	var claims []claim
+	var errClaims error
+	if c.Policy.Backup.K8up.Paths == nil {
+		claims, errClaims = readClaims(c, namespace, excludedFromK8up)
+	}
+	if err := cmp.Or(errSchedules, errBackups, errSnapshots, errNeighbours, errClaims, errName, errPaths); err != nil {
 		return nil, err
 	}
 	all := slices.Collect(schedules)
@@ -69,7 +81,7 @@ func openK8up(c task.Context, item *plan.Item, vars expr.Vars, namespace string)
 	if err != nil {
 		return nil, err
 	}
-	s := &K8up{Context: c, item: item, namespace: namespace, spec: backupSpec(schedule), backups: slices.Collect(backups), paths: paths}
+	s := &K8up{Context: c, item: item, namespace: namespace, spec: backupSpec(schedule), backups: slices.Collect(backups), paths: paths, claims: claims}
 	repository := repositoryOf(s.spec)
 	if name != "" && len(paths) == 0 && slices.ContainsFunc(all, func(other *cluster.Object) bool {
 		return other != schedule && (repository == "" || repositoryOf(backupSpec(other)) == repository)
@@ -84,7 +96,22 @@ func openK8up(c task.Context, item *plan.Item, vars expr.Vars, namespace string)
 		s.snapshots = append(s.snapshots, snapshot{v1alpha1.Snapshot{ID: cmp.Or(read.Spec.ID, object.GetName()), Path: strings.Join(read.Spec.Paths, ",")}, read.Spec.Date.Time})
 	}
 	slices.SortStableFunc(s.snapshots, func(a, b snapshot) int { return b.date.Compare(a.date) })
-	return s, nil
+	switch list := c.Policy.Backup.K8up.Paths; {
+	case list == nil:
+		return s, checkWhole(claims, neighbours, namespace, fieldPaths)
+	case restoring(c, item) && len(paths) > 0:
+		return s, nil
+	default:
+		return s, checkOwn(c, paths, list, neighbours, fieldPaths)
+	}
+}
+
+func excludedFromK8up(claim *cluster.Object) string {
+	value, annotated := claim.GetAnnotations()["k8up.io/backup"]
+	if wanted, _ := strconv.ParseBool(value); annotated && !wanted {
+		return "its annotation k8up.io/backup leaves out"
+	}
+	return ""
 }
 
 // Type implements Backend.
@@ -122,16 +149,13 @@ func (s *K8up) statusOf(object *cluster.Object) Status {
 	}
 	started := object.GetCreationTimestamp().Time
 	proof := proofOf(object, s.namespace, finished)
-	holds := func(path string) bool {
-		return slices.ContainsFunc(proof.Snapshots, func(taken v1alpha1.Snapshot) bool { return taken.Path == path })
-	}
 	for _, snap := range s.snapshots {
 		wanted := len(s.paths) == 0 || slices.Contains(s.paths, snap.Path)
-		if wanted && !snap.date.Before(started.Add(-clockSkew)) && !snap.date.After(finished.Add(clockSkew)) && !holds(snap.Path) {
+		if wanted && !snap.date.Before(started.Add(-clockSkew)) && !snap.date.After(finished.Add(clockSkew)) && !holds(proof, snap.Path) {
 			proof.Snapshots = append(proof.Snapshots, snap.Snapshot)
 		}
 	}
-	switch missing := slices.DeleteFunc(s.expectedPaths(started), holds); {
+	switch missing := s.missingFrom(proof, started); {
 	case len(proof.Snapshots) > maxSnapshots:
 		return Status{State: task.Failed, Message: "it has more than 32 Snapshots; list the instance's in spec.backup.k8up.paths"}
 	case len(missing) > 0 && len(s.paths) > 0:
@@ -140,21 +164,33 @@ func (s *K8up) statusOf(object *cluster.Object) Status {
 		message = "K8up reports success but left no Snapshot; check that it finds the volumes, and that it syncs Snapshots"
 	case len(missing) > 0:
 		message = "K8up reports success but left no Snapshot of " + text.Quote(missing[0]) +
-			"; check that its pod runs and its volume is bound or, if it is gone for good, set spec.backup.k8up.paths"
+			"; check that K8up backs that up or, if it is not this instance's, list the instance's own in spec.backup.k8up.paths"
 	default:
 		return Status{State: task.Succeeded, Proof: proof}
 	}
 	return unproven(s.Context, finished, message)
 }
 
-// expectedPaths are what a full backup holds. K8up skips an unbound volume or a stopped pod without a word.
+func holds(b *v1alpha1.Backup, path string) bool {
+	return slices.ContainsFunc(b.Snapshots, func(taken v1alpha1.Snapshot) bool { return taken.Path == path })
+}
+
+func (s *K8up) missingFrom(b *v1alpha1.Backup, started time.Time) []string {
+	return slices.DeleteFunc(s.expectedPaths(started), func(path string) bool { return holds(b, path) })
+}
+
+// expectedPaths are what a full backup holds. K8up skips a volume or a stopped pod without a word.
+// Where the policy does not say what is the instance's, only all that the namespace has is sure to include it.
 func (s *K8up) expectedPaths(started time.Time) []string {
 	if len(s.paths) > 0 {
 		return slices.Clone(s.paths)
 	}
 	var paths []string
+	for _, c := range s.claims {
+		paths = append(paths, claimsAt+c.name)
+	}
 	for _, snap := range s.snapshots {
-		if snap.date.Before(started) && started.Sub(snap.date) <= usualPathsWithin {
+		if !strings.HasPrefix(snap.Path, claimsAt) && snap.date.Before(started) && started.Sub(snap.date) <= usualPathsWithin {
 			paths = append(paths, snap.Path)
 		}
 	}
@@ -178,7 +214,8 @@ func (s *K8up) intact(b *v1alpha1.Backup) bool {
 // Reusable implements Backend. The Schedule's own backups count too.
 func (s *K8up) Reusable(last *v1alpha1.Backup, since time.Time) (*v1alpha1.Backup, error) {
 	var best *v1alpha1.Backup
-	if recent(last, s.namespace, since) && s.intact(last) {
+	// The instance may have gained a volume since the last one.
+	if recent(last, s.namespace, since) && s.intact(last) && len(s.missingFrom(last, last.FinishedAt.Time)) == 0 {
 		best = last
 	}
 	for _, object := range s.backups {

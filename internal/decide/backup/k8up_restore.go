@@ -44,11 +44,11 @@ func CheckRestoreCRD(crd *cluster.Object) error {
 	return nil
 }
 
-// Volumes maps the claims in a K8up backup to their snapshots. K8up mounts each claim at /data/NAME.
+// Volumes maps the claims in a K8up backup to their snapshots.
 func Volumes(b v1alpha1.Backup) map[string]string {
 	claims := map[string]string{}
 	for _, snapshot := range b.Snapshots {
-		if claim, ok := strings.CutPrefix(snapshot.Path, "/data/"); ok && len(validation.IsDNS1123Subdomain(claim)) == 0 {
+		if claim, ok := strings.CutPrefix(snapshot.Path, claimsAt); ok && len(validation.IsDNS1123Subdomain(claim)) == 0 {
 			claims[claim] = snapshot.ID
 		}
 	}

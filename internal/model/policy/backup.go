@@ -33,7 +33,7 @@ func (f *faults) backup(b *v1alpha1.BackupPolicy) *Backup {
 	if field, backend := f.expand(b); backend.CustomBackup != nil && len(*f) == before {
 		out.Namespace = f.optional(field+".namespace", backend.Namespace, expr.String)
 		out.Custom = f.custom(field, backend.CustomBackup)
-		out.Custom.Parts = backend.parts
+		out.Velero = backend.velero
 		if backend.Restore == nil {
 			out.noRestore = backend.noRestore
 		}

@@ -15,6 +15,12 @@ var (
 	K8upSnapshot = v1alpha1.TypeRef{APIVersion: "k8up.io/v1", Kind: "Snapshot"}
 )
 
+// The kinds that show which volumes a backup of a namespace should hold, and which it does.
+var (
+	VolumeClaim           = v1alpha1.TypeRef{APIVersion: "v1", Kind: "PersistentVolumeClaim"}
+	VeleroPodVolumeBackup = v1alpha1.TypeRef{APIVersion: veleroAPI, Kind: "PodVolumeBackup"}
+)
+
 // A Need is a right that Crossplane must have to run a policy.
 type Need struct {
 	Type  v1alpha1.TypeRef
@@ -115,8 +121,14 @@ func (p *Policy) tickNeeds() []Need {
 	case b == nil:
 	case b.K8up != nil:
 		needs = append(needs, Need{K8upSchedule, read}, Need{K8upSnapshot, read})
-	case b.Custom.Parts != nil:
-		needs = append(needs, Need{b.Custom.Parts.Type, read})
+		if b.K8up.Paths == nil {
+			needs = append(needs, Need{VolumeClaim, read})
+		}
+	case b.Velero != nil:
+		needs = append(needs, Need{VolumeClaim, read})
+		if b.Velero.FileSystem {
+			needs = append(needs, Need{VeleroPodVolumeBackup, read})
+		}
 	}
 	for _, composed := range p.Verify.Composed {
 		needs = append(needs, Need{composed.TypeRef, read})

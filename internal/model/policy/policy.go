@@ -182,6 +182,8 @@ type Backup struct {
 	Custom    *Custom
 
 	noRestore string
+	// Velero is set beside Custom where Velero saves volumes.
+	Velero *Velero
 }
 
 // Stop is how a restore in place stops the service. It is nil if the policy has no such restore.
@@ -206,6 +208,13 @@ type K8up struct {
 	Stop            *Stop
 }
 
+// Velero says which volumes a backup of its preset must hold.
+type Velero struct {
+	// Namespace has the claims. Claims is nil where all of them must be saved.
+	Namespace, Claims *expr.Program
+	FileSystem        bool
+}
+
 // Stop is how a service is stopped for a restore.
 type Stop struct {
 	Field   FieldPath
@@ -222,18 +231,9 @@ func (s *Stop) IsSetOn(instance *cluster.Object) bool {
 type Custom struct {
 	Task
 	FinishedAt *expr.Program
-	// Parts is nil where the backup's own status proves it.
-	Parts *Parts
 
 	Restore          *Task
 	Original, Refuse *expr.Program
-}
-
-// Parts are the objects that hold a backup's data. At least one must have the phase Completed.
-type Parts struct {
-	Type v1alpha1.TypeRef
-	// Label is the key under which a part names its backup.
-	Label string
 }
 
 // A Task is an object to create and the tests of its outcome.

@@ -26,10 +26,13 @@ const (
 	// Velero skips a volume that nothing can snapshot, and still says Completed. The data mover counts only as an item operation.
 	veleroNoSnapshots = veleroCompleted + " && [resource.status.?volumeSnapshotsCompleted, resource.status.?csiVolumeSnapshotsCompleted, " +
 		"resource.status.?backupItemOperationsCompleted].all(count, count.orValue(0) == 0)"
+	// The data mover waits for a pod to pick the volume's node, and our Restore makes none.
+	veleroMoverStuck   = "resource.?status.restoreItemOperationsAttempted.orValue(0) > resource.?status.restoreItemOperationsCompleted.orValue(0)"
+	veleroDelayBinding = "; on WaitForFirstConsumer storage the data mover finishes only with restorePVC.ignoreDelayBinding in the ConfigMap of its node agent"
 )
 
 func (f *faults) velero(at string, v *v1alpha1.VeleroBackup) preset {
-	f.optional(at+".namespace", v.Namespace, expr.String)
+	volumes := &Velero{Namespace: f.optional(at+".namespace", v.Namespace, expr.String), Claims: f.optional(at+".claims", v.Claims, expr.Strings)}
 	// An empty name would make Velero back up every namespace; dividing by zero refuses it.
 	namespace := fmt.Sprintf("${[%s].map(n, n == '' || n.contains('*') ? string(1/0) : n)}", cmp.Or(v.Namespace, "instance.metadata.namespace"))
 	spec := object{"includedNamespaces": namespace}
@@ -55,12 +58,15 @@ func (f *faults) velero(at string, v *v1alpha1.VeleroBackup) preset {
 		out.Failed += " || " + veleroNoSnapshots
 		out.Message = "!(" + veleroNoItems + ") && " + veleroNoSnapshots + " ? 'Velero says Completed but took no snapshot of a volume; " +
 			"check its snapshot setup, or set spec.backup.velero.volumes to FileSystem or None' : " + out.Message
-		out.Restore = veleroRestore()
+		out.Restore, out.velero = veleroRestore(), volumes
 	case volumesFileSystem:
-		out.parts = &Parts{Type: v1alpha1.TypeRef{APIVersion: veleroAPI, Kind: "PodVolumeBackup"}, Label: "velero.io/backup-name"}
+		out.velero, volumes.FileSystem = volumes, true
 		out.noRestore = "Velero restores a file-system backup only by starting copies of the pods, which could act on production; " +
 			"restore it with Velero yourself, or take snapshots and set spec.backup.velero.volumes to Snapshot"
 	case volumesNone:
+		if volumes.Claims != nil {
+			f.add(at+".claims", "does not go with volumes: None, which saves no volume; remove one of the two")
+		}
 		out.noRestore = "spec.backup.velero.volumes is None, and only volumes are restored; restore other objects with Velero yourself"
 	}
 	return out
@@ -80,6 +86,6 @@ func veleroRestore() *v1alpha1.CustomRestore {
 		}),
 		Succeeded: veleroCompleted,
 		Failed:    veleroFailed,
-		Message:   veleroMessage,
+		Message:   veleroMessage + " + (" + veleroMoverStuck + " ? '" + veleroDelayBinding + "' : '')",
 	}}
 }

@@ -14,8 +14,8 @@ type object = map[string]any
 // A preset is the custom backend that a built-in one stands for.
 type preset struct {
 	*v1alpha1.CustomBackup
-	// parts is nil where the backup's own status proves it.
-	parts *Parts
+	// velero is nil where the backup's own status proves it.
+	velero *Velero
 	// noRestore says why there is no Restore, and what to do instead.
 	noRestore string
 }

@@ -65,6 +65,8 @@ spec:
   backup:
     k8up:
       namespace: instance.status.instanceNamespace
+      # AppCat leaves the claim out, and saves a dump from the container redis.
+      paths: "['/' + instance.status.instanceNamespace + '-redis.tar']"
     # One backup serves the revision's run and the version's.
     reuseWithin: 2h
   rollout:
