@@ -8,12 +8,12 @@ import (
 
 // RehearsalPolicy tries each upgrade on a restored copy of the instance first.
 type RehearsalPolicy struct {
-	// When chooses the changes to rehearse. It sees instance and target. By default all are.
+	// When chooses the changes to rehearse. It sees instance, current and target. By default all are.
 	// +optional
 	When Expression `json:"when,omitempty"`
 
 	// Copy is a new instance: its spec, and any metadata.labels and metadata.annotations.
-	// A string may hold ${CEL} over instance, current, backup and name.
+	// A string may hold ${CEL} over instance, current, target, backup and name.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Copy runtime.RawExtension `json:"copy"`
 
@@ -33,6 +33,11 @@ type RehearsalPolicy struct {
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100
 	MaxConcurrent *int32 `json:"maxConcurrent,omitempty"`
+
+	// TimerImage is named by the Job that owns a copy. It is never pulled, but must pass the cluster's rules on images.
+	// The default is registry.k8s.io/pause:3.10.
+	// +optional
+	TimerImage string `json:"timerImage,omitempty"`
 }
 
 // A RehearseRequest rehearses instances, and changes none.

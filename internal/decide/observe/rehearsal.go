@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -27,7 +26,8 @@ func (o *Observer) readRehearsals(item *plan.Item, s subject, record *v1alpha1.M
 		targets = slices.DeleteFunc([]v1alpha1.Values{{Version: next.Version}, {Revision: next.Revision}, next}, func(v v1alpha1.Values) bool { return v == v1alpha1.Values{} })
 	}
 	for _, to := range slices.Compact(targets) {
-		needed, err := rules.When.Bool(s.vars.With(expr.Target, health.Expectation{Current: f.Values(), Changed: to}.Target()))
+		current, target := f.Rehearsed(f.Values(), to)
+		needed, err := rules.When.Bool(s.vars.With(expr.Current, current).With(expr.Target, target))
 		need := plan.RehearsalNeed{To: to, Needed: needed || rules.When == nil}
 		if err != nil {
 			need.Fault = err.Error()

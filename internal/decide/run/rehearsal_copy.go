@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -23,9 +23,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
-
-// labelNoBackup is for Velero, which would restore a copy without its owner.
-const labelNoBackup = "velero.io/exclude-from-backup"
 
 // makeCopy creates the timer, and then the copy that it owns.
 func (r rehearser) makeCopy(instance *cluster.Object) error {
@@ -44,6 +41,9 @@ func (r rehearser) makeCopy(instance *cluster.Object) error {
 				timer = job
 				return task.Running, "", nil
 			}}, &task.Progress{})
+		if err != nil && !errors.Is(err, cluster.ErrPending) && strings.Contains(strings.ToLower(err.Error()), "image") {
+			return fmt.Errorf("if the cluster does not admit the image of its timer, set spec.rehearsal.timerImage: %w", err)
+		}
 		if err := cmp.Or(err, errVars); err != nil {
 			return err
 		}
@@ -76,40 +76,22 @@ func (r rehearser) copyVars(instance *cluster.Object) (expr.Vars, error) {
 	taken, from := r.state.Run.Backup, r.state.Run.From
 	kind, _ := r.Policy.BackupType()
 	object, err := r.Reader.Get(kind, taken.Namespace, taken.Name)
-	backup := maps.Clone(cmp.Or(object, cluster.Update(kind, taken.Namespace, taken.Name, "", "")).Object)
+	fields := maps.Clone(cmp.Or(object, cluster.Update(kind, taken.Namespace, taken.Name, "", "")).Object)
 	snapshots := []any{}
 	for _, snapshot := range taken.Snapshots {
 		snapshots = append(snapshots, map[string]any{"id": snapshot.ID, "path": snapshot.Path})
 	}
-	backup["snapshots"] = snapshots
-	current := map[string]any{"version": from.Version, "revision": from.Revision, "pin": from.Pin}
-	if from.Version != "" {
-		current["version"] = r.item.Facts.FieldValue(from)
+	fields["snapshots"] = snapshots
+	current, target := r.item.Facts.Rehearsed(from, r.state.Run.To)
+	if r.item.Facts.Integer && from.Version != "" {
+		current["version"] = r.item.Facts.FieldValue(from) // The copy's field takes a number too.
 	}
-	return r.Vars(instance).With(expr.Backup, backup).With(expr.Current, current).With(expr.Name, r.state.Copy), err
+	return r.Vars(instance).With(expr.Backup, fields).With(expr.Current, current).With(expr.Target, target).With(expr.Name, r.state.Copy), err
 }
 
 func ownerOf(object *cluster.Object) []metav1.OwnerReference {
 	return []metav1.OwnerReference{{APIVersion: object.GetAPIVersion(), Kind: object.GetKind(), Name: object.GetName(), UID: object.GetUID()}}
 }
-
-// renderTimer makes a Job that completes at once without a pod. Kubernetes deletes it after its TTL, or with the instance, and the copy with it.
-func (r rehearser) renderTimer(job, instance *cluster.Object) error {
-	job.SetOwnerReferences(ownerOf(instance))
-	cluster.Set(job, "true", "metadata", "labels", labelNoBackup)
-	// No pod is ever made. The template only has to pass validation, also under the restricted Pod Security Standard.
-	pod := map[string]any{
-		"restartPolicy": "Never", "automountServiceAccountToken": false,
-		"securityContext": map[string]any{"runAsNonRoot": true, "seccompProfile": map[string]any{"type": "RuntimeDefault"}},
-		"containers": []any{map[string]any{"name": "timer", "image": "never-pulled:0",
-			"securityContext": map[string]any{"allowPrivilegeEscalation": false, "capabilities": map[string]any{"drop": []any{"ALL"}}}}},
-	}
-	job.Object["spec"] = map[string]any{"completions": int64(0), "parallelism": int64(0), "template": map[string]any{"spec": pod},
-		"ttlSecondsAfterFinished": secondsBetween(r.Plan.Now, r.state.Expires.Add(r.Policy.Rehearsal.KeepFailedFor))}
-	return nil
-}
-
-func secondsBetween(from, until time.Time) int64 { return max(int64(until.Sub(from)/time.Second), 0) }
 
 func ourLabels(copied *cluster.Object) map[string]string {
 	labels := copied.GetLabels()
@@ -137,7 +119,7 @@ func (r rehearser) renderCopy(o, instance, timer *cluster.Object, vars expr.Vars
 		}
 	}
 	cluster.Set(o, r.Policy.Name, "metadata", "labels", v1alpha1.LabelRehearsal)
-	cluster.Set(o, "true", "metadata", "labels", labelNoBackup)
+	cluster.Set(o, "true", "metadata", "labels", backup.LabelVeleroExclude)
 	o.SetOwnerReferences(ownerOf(timer))
 	o.Object["spec"] = fields["spec"]
 	return nil
@@ -175,6 +157,8 @@ func (r rehearser) awaitRestore(d *driver, instance *cluster.Object) error {
 	synced, hasSynced := cluster.ConditionOf(cmp.Or(composite, object), "Synced")
 	ready := restored && signal.Verdict == plan.Healthy
 	switch wrongStart := !d.item.Has(v1alpha1.Values{Version: from.Version}) || ready && d.run.To.Revision != "" && !d.item.Has(from); {
+	case r.item.Facts.Repository != "" && d.item.Facts.Repository == "":
+		r.end(v1alpha1.RehearsalCopyFailed, "its version field holds no image, but the instance's does; set that from current.image in spec.rehearsal.copy")
 	case wrongStart:
 		r.end(v1alpha1.RehearsalCopyFailed, fmt.Sprintf("it has %s, but the instance has %s; set that from current in spec.rehearsal.copy",
 			cmp.Or(plan.Describe(d.item.Facts.Values()), "no version"), plan.Describe(from)))

@@ -42,7 +42,7 @@ const (
 	Outcome  = "outcome"
 	Metrics  = "metrics"
 	Now      = "now"
-	// Current is a version beside Candidate. In the template of a copy it has version, revision and pin.
+	// Current is a version beside Candidate. In a rehearsal it has version, image, revision and pin.
 	Current   = "current"
 	Candidate = "candidate"
 )

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -83,4 +84,17 @@ func FailedDrill(s *v1alpha1.RecordStatus) string {
 		return ""
 	}
 	return DescribeFailedRehearsal(s.Rehearsed[at])
+}
+
+// Rehearsed gives the variables current and target of a rehearsal's expressions. They have an image only where the field holds one.
+func (f *Facts) Rehearsed(from, to v1alpha1.Values) (current, target map[string]any) {
+	if to.Version == "" {
+		to.Version, to.Digest = from.Version, from.Digest
+	}
+	current = map[string]any{"version": from.Version, "revision": from.Revision, "pin": from.Pin}
+	target = map[string]any{"version": to.Version, "revision": cmp.Or(to.Revision, from.Revision)}
+	if f.Repository != "" {
+		current["image"], target["image"] = f.FieldValue(from), f.FieldValue(to)
+	}
+	return current, target
 }

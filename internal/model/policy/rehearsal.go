@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -23,6 +24,7 @@ type Rehearsal struct {
 	Copy                    *expr.Template
 	ValidFor, KeepFailedFor time.Duration
 	MaxConcurrent           int
+	TimerImage              string
 	// ReusesName has the fields of the template that hold the original's name, and do not look like the source of a restore.
 	ReusesName []string
 }
@@ -45,12 +47,13 @@ func (f *faults) rehearsal(p *Policy) *Rehearsal {
 		return nil
 	}
 	out := &Rehearsal{
-		When:          f.optional(at+".when", spec.When, expr.Bool, expr.Target),
-		Copy:          f.template(at+".copy", spec.Copy, expr.Current, expr.Backup, expr.Name),
+		When:          f.optional(at+".when", spec.When, expr.Bool, expr.Current, expr.Target),
+		Copy:          f.template(at+".copy", spec.Copy, expr.Current, expr.Target, expr.Backup, expr.Name),
 		Restored:      f.required(at+".restored", spec.Restored, expr.Bool, expr.Resource, expr.Backup),
 		ValidFor:      f.period(at+".validFor", spec.ValidFor, 7*24*time.Hour),
 		KeepFailedFor: f.duration(at+".keepFailedFor", spec.KeepFailedFor, 24*time.Hour),
 		MaxConcurrent: int(ptr.Deref(spec.MaxConcurrent, 2)),
+		TimerImage:    cmp.Or(strings.TrimSpace(spec.TimerImage), "registry.k8s.io/pause:3.10"),
 	}
 	if out.Restored != nil && !out.Restored.Reads(expr.Resource) {
 		f.add(at+".restored", "must read resource, which is the copy; an empty copy would pass otherwise")
@@ -65,7 +68,7 @@ func (f *faults) rehearsal(p *Policy) *Rehearsal {
 	case p.Backup == nil:
 		f.add(at, "needs a backup to restore; set spec.backup")
 	case p.Backup.K8up != nil && p.Backup.K8up.Paths == nil:
-		f.add("spec.backup.k8up.paths", `is required with spec.rehearsal, or later backups would have to hold the volumes of copies that are gone: "['/data/CLAIM']"`)
+		f.add("spec.backup.k8up.paths", `is required with spec.rehearsal, or each backup would have to hold the volumes of the copies too: "['/data/CLAIM']"`)
 	case p.Spec.Instances.RecordNamespace != "":
 		f.add(at, NoCleanUp)
 	case p.Version != nil && p.Spec.Version.Object != "":

@@ -220,8 +220,8 @@ spec:
                         type: string
                       paths:
                         description: |-
-                          Paths lists the snapshot paths that a backup must hold. Unset, it must
-                          hold all that the namespace's backups held in the week before.
+                          Paths lists the instance's snapshot paths, which a backup must hold. Unset, it must
+                          hold every claim of the namespace, and each dump that was taken there in the week before.
                         maxLength: 4096
                         minLength: 1
                         type: string
@@ -288,6 +288,13 @@ spec:
                   velero:
                     description: VeleroBackup backs up a namespace with Velero.
                     properties:
+                      claims:
+                        description: |-
+                          Claims lists the names of the instance's PersistentVolumeClaims, which a backup must hold.
+                          Unset, it must hold every claim of the namespace.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
                       namespace:
                         description: Namespace holds the instance's data. The default
                           is the instance's own.
@@ -827,7 +834,7 @@ spec:
                   copy:
                     description: |-
                       Copy is a new instance: its spec, and any metadata.labels and metadata.annotations.
-                      A string may hold ${CEL} over instance, current, backup and name.
+                      A string may hold ${CEL} over instance, current, target, backup and name.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   keepFailedFor:
@@ -849,6 +856,11 @@ spec:
                     maxLength: 4096
                     minLength: 1
                     type: string
+                  timerImage:
+                    description: |-
+                      TimerImage is named by the Job that owns a copy. It is never pulled, but must pass the cluster's rules on images.
+                      The default is registry.k8s.io/pause:3.10.
+                    type: string
                   validFor:
                     description: ValidFor is how long a pass counts. The default is
                       7d.
@@ -856,8 +868,8 @@ spec:
                     pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
                     type: string
                   when:
-                    description: When chooses the changes to rehearse. It sees instance
-                      and target. By default all are.
+                    description: When chooses the changes to rehearse. It sees instance,
+                      current and target. By default all are.
                     maxLength: 4096
                     minLength: 1
                     type: string
