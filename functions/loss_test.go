@@ -273,9 +273,27 @@ var _ = Describe("A record", func() {
 		w.restoreCluster(true)
 		w.settle()
 		Expect(w.status(failed)).To(Equal(before))
-		Expect(Must(w.Store.Get(cluster.Record, failed, names.Record("redis", failed))).GetOwnerReferences()).
-			To(ConsistOf(HaveField("UID", w.instance(failed).GetUID())))
+		Expect(cluster.String(Must(w.Store.Get(cluster.Record, failed, names.Record("redis", failed))), "spec", "instance", "uid")).
+			To(BeEquivalentTo(w.instance(failed).GetUID()))
 		Expect(w.written).NotTo(HaveKey("Redis"))
+	})
+
+	It("gets an owner only when it is created, since a later one takes the right to delete it", func() {
+		w := newWorld()
+		w.add("cart")
+		w.settle()
+		Expect(w.list(cluster.Record)[0].GetOwnerReferences()).To(ConsistOf(HaveField("UID", w.instance("cart").GetUID())))
+		w.restoreCluster(true)
+		w.edit(offering("7.2.11"))
+		w.settle()
+		Expect(w.status("cart")).To(And(beUpToDateOn("7.2.11"), HaveField("History", HaveLen(2))))
+		Expect(w.list(cluster.Record)[0].GetOwnerReferences()).To(BeEmpty())
+
+		By("outliving its instance as a record that counts for nothing")
+		w.Store.Delete(w.instance("cart"))
+		w.settle()
+		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseUnmanaged))
+		Expect(w.fleet().Counts.Instances).To(BeZero())
 	})
 
 	It("keeps its run and its slot through such a restore", func() {

@@ -10,6 +10,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/yaml"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -20,13 +22,14 @@ import (
 
 var _ = Describe("The Operations that are made in the cluster", func() {
 	var w *world
-	// makeOperations is the chart's Operation. It returns the number of its writes.
-	makeOperations := func() int {
-		var spec opsv1alpha1.OperationSpec
+	// makeSpec is that of the chart's Operation.
+	makeSpec := func() (spec opsv1alpha1.OperationSpec) {
 		Expect(yaml.UnmarshalStrict([]byte(`pipeline: [{step: make, input: {apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MakeOperations},
-  requirements: {requiredResources: [{requirementName: crossplane-role, apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, name: crossplane}]}}]`), &spec)).To(Succeed())
-		return len(w.apply(spec).Writes)
+  requirements: {requiredResources: [{requirementName: crossplane-role, apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, name: crossplane},
+    {requirementName: bound-role, apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, name: "function-maintenance:bound"}]}}]`), &spec)).To(Succeed())
+		return spec
 	}
+	makeOperations := func() (writes int) { return len(w.apply(makeSpec()).Writes) }
 	made := func() []*cluster.Object {
 		makeOperations()
 		return pipeline.OperationsIn(cmp.Or(Must(w.Store.Get(cluster.OperationSet, "", "redis")), &cluster.Object{}))
@@ -40,11 +43,14 @@ var _ = Describe("The Operations that are made in the cluster", func() {
 	madeTick := func() opsv1alpha1.OperationSpec {
 		return Must(cluster.As[opsv1alpha1.CronOperation](made()[0])).Spec.OperationTemplate.Spec
 	}
-	// grantChartRights gives Crossplane the chart's rules, and those on the instances that its RBAC manager adds.
-	grantChartRights := func() *rbacv1.ClusterRole {
-		var role rbacv1.ClusterRole
+	chartRole := func() (role rbacv1.ClusterRole) {
 		template := string(Must(os.ReadFile("../operations/chart/templates/rights.yaml")))
 		Expect(yaml.UnmarshalStrict([]byte(strings.Replace(template, "{{ .Values.crossplane.clusterRole | quote }}", "crossplane", 1)), &role)).To(Succeed())
+		return role
+	}
+	// grantChartRights gives Crossplane the chart's rules, and those on the instances that its RBAC manager adds.
+	grantChartRights := func() *rbacv1.ClusterRole {
+		role := chartRole()
 		role.Name, role.Rules = "crossplane", append(role.Rules, rbacv1.PolicyRule{APIGroups: []string{"db.example.org"}, Resources: []string{"*"}, Verbs: []string{"*"}})
 		w.Store.Put(Must(cluster.From(role)))
 		return &role
@@ -126,12 +132,59 @@ var _ = Describe("The Operations that are made in the cluster", func() {
 		Expect(namesOf()).NotTo(ContainElement(HavePrefix("smoke-tests")))
 	})
 
+	It("get their rights without Crossplane's RBAC manager, from our roles and no others", func() {
+		definition, _, _ := strings.Cut(string(Must(os.ReadFile("../operations/install/binding.yaml"))), "\n---\n")
+		var bound rbacv1.ClusterRole
+		Expect(yaml.UnmarshalStrict([]byte(definition), &bound)).To(Succeed())
+		// apply plays Kubernetes' aggregation, and returns the fleet after the next tick.
+		apply := func(role rbacv1.ClusterRole) v1alpha1.FleetStatus {
+			if slices.ContainsFunc(bound.AggregationRule.ClusterRoleSelectors, func(s metav1.LabelSelector) bool {
+				return Must(metav1.LabelSelectorAsSelector(&s)).Matches(labels.Set(role.Labels))
+			}) {
+				bound.Rules = append(bound.Rules, role.Rules...)
+			}
+			w.Store.Put(Must(cluster.From(bound)))
+			w.apply(madeTick())
+			return w.fleet()
+		}
+		w.Store.Put(parse("{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: crossplane}}"))
+		w.add("cart")
+		lacksInstances := say("Crossplane may not get, list, watch, patch Redis.db.example.org, so")
+		Expect(apply(chartRole())).To(lacksInstances)
+		anothers := pipeline.Role(w.policy())
+		anothers.Labels = map[string]string{pipeline.LabelAggregate: "true"}
+		Expect(apply(*anothers)).To(lacksInstances)
+		Expect(apply(*pipeline.Role(w.policy()))).To(HaveField("Reason", BeEmpty()))
+		Expect(bound.Rules).To(HaveEach(HaveField("Verbs", Not(ContainElement(BeElementOf("*", "delete", "deletecollection"))))))
+	})
+
+	It("never change the owner of their set, and go with the policy even if it has none", func() {
+		owners := func() []metav1.OwnerReference {
+			writes := w.apply(makeSpec()).Writes
+			Expect(writes).To(HaveLen(1))
+			return writes[0].GetOwnerReferences()
+		}
+		created := owners()
+		w.edit("operations: {watchLabels: {}}")
+		Expect(owners()).To(And(HaveLen(1), Equal(created)))
+
+		restored := Must(w.Store.Get(cluster.OperationSet, "", "redis"))
+		restored.SetOwnerReferences(nil)
+		w.Store.Put(restored)
+		Expect(makeOperations()).To(BeZero())
+		w.edit("operations: {}")
+		Expect(owners()).To(BeEmpty())
+		w.Store.Delete(w.list(cluster.Policy)[0])
+		Expect(made()).To(BeEmpty())
+		Expect(makeOperations()).To(BeZero())
+	})
+
 	DescribeTable("have every right that a built-in backend needs", func(backend string) {
 		w.edit("backup: " + backend)
 		Expect(pipeline.MissingRights(w.policy(), grantChartRights())).To(BeEmpty())
 	},
 		Entry(nil, `{k8up: {paths: "['/data']", stop: {fieldPath: spec.replicas, value: 0, stopped: 'true'}}}`),
-		Entry(nil, "{velero: {}}"), Entry(nil, "{velero: {volumes: FileSystem}}"),
+		Entry(nil, "{k8up: {}}"), Entry(nil, "{velero: {}}"), Entry(nil, "{velero: {volumes: FileSystem}}"),
 		Entry(nil, "{cloudNativePG: {cluster: instance.metadata.name, method: volumeSnapshot}}"), Entry(nil, "{stackGres: {cluster: instance.metadata.name}}"),
 		Entry(nil, "{volumeSnapshot: {claim: instance.metadata.name}}"),
 	)

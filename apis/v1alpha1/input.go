@@ -35,8 +35,10 @@ const (
 	RequirementOperations = "operations"
 	RequirementWatched    = "ops.crossplane.io/watched-resource"
 	RequirementOutbox     = "outbox"
-	// RequirementRole is the ClusterRole that has all of Crossplane's rights.
+	// RequirementRole is Crossplane's own ClusterRole.
 	RequirementRole = "crossplane-role"
+	// RequirementBoundRole is the ClusterRole that collects our roles, for a Crossplane whose own does not.
+	RequirementBoundRole = "bound-role"
 	// RequirementRestoreCRD is the definition of K8up's Restore, which a restore checks before it stops the service.
 	RequirementRestoreCRD = "restore-crd"
 	CredentialsReceivers  = "receivers"

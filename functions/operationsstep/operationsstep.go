@@ -33,13 +33,12 @@ func (m Make) Run(_ context.Context, c *step.Call, _ *v1alpha1.MakeOperations) e
 		return err
 	}
 	found := pipeline.Cluster{Sets: slices.Collect(sets), Operations: slices.AppendSeq(slices.Collect(crons), watches)}
-	if roles, _ := c.Given(v1alpha1.RequirementRole); step.First(roles) != nil {
-		var err error
-		if found.Role, err = cluster.As[rbacv1.ClusterRole](step.First(roles)); err != nil {
-			return err
-		}
+	var err error
+	if found.Role, err = rightsOf(c); err != nil {
+		return err
 	}
-	for object := range policies {
+	all := slices.Collect(policies)
+	for _, object := range all {
 		// The watched copy may be newer than the cache's.
 		if watched, _ := c.Given(v1alpha1.RequirementWatched); step.First(watched) != nil && step.First(watched).GetUID() == object.GetUID() {
 			object = step.First(watched)
@@ -57,7 +56,25 @@ func (m Make) Run(_ context.Context, c *step.Call, _ *v1alpha1.MakeOperations) e
 			return fmt.Errorf("cannot make the Operations of policy %s: %w", stored.Name, err)
 		}
 	}
-	return nil
+	return c.Desire(found.EmptyOrphans(all)...)
+}
+
+// rightsOf joins Crossplane's own role and the one that we bind to it. Without the first, its rights are not known.
+func rightsOf(c *step.Call) (*rbacv1.ClusterRole, error) {
+	own, _ := c.Given(v1alpha1.RequirementRole)
+	if step.First(own) == nil {
+		return nil, nil //nolint:nilnil // As documented.
+	}
+	bound, _ := c.Given(v1alpha1.RequirementBoundRole)
+	rights := &rbacv1.ClusterRole{}
+	for _, object := range slices.AppendSeq(slices.Collect(own), bound) {
+		role, err := cluster.As[rbacv1.ClusterRole](object)
+		if err != nil {
+			return nil, err
+		}
+		rights.Rules = append(rights.Rules, role.Rules...)
+	}
+	return rights, nil
 }
 
 // Compose makes the Operations that a MaintenanceOperationSet lists.

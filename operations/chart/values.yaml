@@ -21,9 +21,10 @@ function:
     secret: ""
 
 crossplane:
+  # Our roles are bound to this service account, so they also work without Crossplane's RBAC manager.
   namespace: crossplane-system
   serviceAccount: crossplane
-  # The ClusterRole that has all of Crossplane's rights. It is only read, to find the rights that a policy lacks.
+  # Crossplane's own ClusterRole. It is only read, to find the rights that a policy lacks.
   clusterRole: crossplane
 
 operations:

@@ -1,4 +1,4 @@
-# Crossplane's own rights are not here: kubectl maintenance init prints them for each policy.
+# Crossplane's own rights are not here: kubectl maintenance init prints them for each policy, and binding.yaml binds them.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
@@ -9,3 +9,4 @@ resources:
   - runtime.yaml
   - function.yaml
   - rbac.yaml
+  - binding.yaml

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -32,7 +33,9 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 		if item.Record.OfNamesake {
 			status.History, status.News, status.ScheduledBackup = nil, nil, nil
 		}
-		o.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: t.APIVersion, Kind: t.Kind, Name: item.Name, UID: item.UID}})
+		if needsOwner(item, stored) {
+			o.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: t.APIVersion, Kind: t.Kind, Name: item.Name, UID: item.UID}})
+		}
 		spec := v1alpha1.RecordSpec{Policy: r.Policy.Name, Instance: v1alpha1.InstanceRef{
 			APIVersion: t.APIVersion, Kind: t.Kind, Name: item.Name, UID: item.UID, ClusterScoped: item.Namespace == "",
 		}}
@@ -58,6 +61,14 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 		}
 	}
 	return o, cluster.SetJSON(o, "status", status)
+}
+
+// needsOwner is false of a record that is back from a dump without one. Where OwnerReferencesPermissionEnforcement is on,
+// only those who may delete an object can change its owners, so every write to it would be refused.
+// A record whose owner is gone has nothing to lose by that: the garbage collector is about to delete it.
+func needsOwner(item *plan.Item, stored *v1alpha1.MaintenanceRecord) bool {
+	owners := stored.OwnerReferences
+	return !item.Record.Exists() || len(owners) > 0 && !slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool { return owner.UID == item.UID })
 }
 
 // fleet is the write to the fleet, and an Event on the policy when the fleet gets a new reason.

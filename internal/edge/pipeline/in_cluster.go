@@ -114,17 +114,37 @@ func (c Cluster) SetFor(stored *v1alpha1.MaintenancePolicy, compiled *policy.Pol
 	case stored.DeletionTimestamp != nil, set == nil && len(listed) == 0:
 	case set == nil:
 		write = cluster.Create(cluster.OperationSet, "", stored.Name)
+		write.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindPolicy, Name: stored.Name, UID: stored.UID}})
 	case set.GetDeletionTimestamp() != nil, compiled == nil && len(OperationsIn(set)) > 0:
 		// An invalid policy keeps the Operations that it has.
-	case !cluster.Has(set, listed, "spec", "operations") || len(set.GetOwnerReferences()) == 0:
-		write = cluster.Update(cluster.OperationSet, "", stored.Name, set.GetUID(), set.GetResourceVersion())
+	case !cluster.Has(set, listed, "spec", "operations"):
+		write = updateOf(set)
 	}
 	if write != nil {
-		if cluster.Set(write, listed, "spec", "operations"); set == nil || len(set.GetOwnerReferences()) == 0 {
-			write.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindPolicy, Name: stored.Name, UID: stored.UID}})
-		}
+		cluster.Set(write, listed, "spec", "operations")
 	}
 	return write, nil
+}
+
+// updateOf keeps a set's owners, which a retry of the Operation that created it would otherwise remove.
+// It adds none, because under OwnerReferencesPermissionEnforcement that takes the right to delete the set.
+func updateOf(set *cluster.Object) *cluster.Object {
+	write := cluster.Update(cluster.OperationSet, "", set.GetName(), set.GetUID(), set.GetResourceVersion())
+	write.SetOwnerReferences(set.GetOwnerReferences())
+	return write
+}
+
+// EmptyOrphans are the writes that remove the Operations of the sets which have neither a policy nor an owner, as after a restore.
+func (c Cluster) EmptyOrphans(policies []*cluster.Object) (writes []*cluster.Object) {
+	for _, set := range c.Sets {
+		hasPolicy := slices.ContainsFunc(policies, func(p *cluster.Object) bool { return p.GetName() == set.GetName() })
+		if !hasPolicy && len(set.GetOwnerReferences()) == 0 && set.GetDeletionTimestamp() == nil && len(OperationsIn(set)) > 0 {
+			write := updateOf(set)
+			cluster.Set(write, []any{}, "spec", "operations")
+			writes = append(writes, write)
+		}
+	}
+	return writes
 }
 
 func (c Cluster) wanted(stored *v1alpha1.MaintenancePolicy, compiled *policy.Policy) []any {

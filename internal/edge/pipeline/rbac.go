@@ -14,7 +14,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// LabelAggregate adds a ClusterRole's rules to Crossplane's.
+// LabelAggregate adds a ClusterRole's rules to Crossplane's. Without Crossplane's RBAC manager,
+// the role in operations/install/binding.yaml does that for those that also have a policy's label.
 const LabelAggregate = "rbac.crossplane.io/aggregate-to-crossplane"
 
 // Resource is the name of a kind in RBAC: the policy's word for it, or else the usual plural.

@@ -15,6 +15,10 @@
                 apiVersion: rbac.authorization.k8s.io/v1
                 kind: ClusterRole
                 name: {{ .Values.crossplane.clusterRole | quote }}
+              - requirementName: bound-role
+                apiVersion: rbac.authorization.k8s.io/v1
+                kind: ClusterRole
+                name: function-maintenance:bound
 {{- end }}
 apiVersion: apiextensions.crossplane.io/v2
 kind: CompositeResourceDefinition

@@ -5,10 +5,11 @@ metadata:
   name: function-maintenance:crossplane
   labels:
     rbac.crossplane.io/aggregate-to-crossplane: "true"
+    maintenance.fn.crossplane.io/aggregate-to-crossplane: "true"
 rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
-    resourceNames: [{{ .Values.crossplane.clusterRole | quote }}]
+    resourceNames: [{{ .Values.crossplane.clusterRole | quote }}, "function-maintenance:bound"]
     verbs: [get]
   - apiGroups: [maintenance.fn.crossplane.io]
     resources: [maintenancepolicies]
@@ -16,6 +17,10 @@ rules:
   - apiGroups: [maintenance.fn.crossplane.io]
     resources: [maintenancefleets, maintenancerecords, maintenanceoutboxes, maintenanceoperationsets]
     verbs: &create [get, list, watch, create, patch]
+  # Crossplane composes the sets. Its RBAC manager would grant this, but may not be deployed.
+  - apiGroups: [maintenance.fn.crossplane.io]
+    resources: [maintenanceoperationsets, maintenanceoperationsets/status, maintenanceoperationsets/finalizers]
+    verbs: [get, update, patch]
   - {apiGroups: [k8up.io], resources: [backups, restores], verbs: *create}
   - {apiGroups: [k8up.io], resources: [schedules, snapshots], verbs: *read}
   - {apiGroups: [velero.io], resources: [backups, restores], verbs: *create}
