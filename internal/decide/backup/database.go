@@ -4,23 +4,12 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
-	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// OpenToBackUp is Open, but fails if a new backup could not be taken or would not restore. Older backups may still be good.
-func OpenToBackUp(c task.Context, item *plan.Item, instance *cluster.Object) (Backend, error) {
-	backend, err := Open(c, item, instance)
-	if s, ok := backend.(*custom); ok && err == nil && s.backend.Database != nil {
-		err = s.readDatabase()
-	}
-	return backend, err
-}
-
+// readDatabase fails if a new backup could not be taken, or would not restore.
 func (s *custom) readDatabase() error {
 	database := s.backend.Database
 	name, err := database.Name.String(s.vars)
