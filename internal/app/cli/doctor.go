@@ -24,9 +24,8 @@ import (
 )
 
 var (
-	functionRevision = v1alpha1.TypeRef{APIVersion: "pkg.crossplane.io/v1", Kind: "FunctionRevision"}
-	deployment       = v1alpha1.TypeRef{APIVersion: "apps/v1", Kind: "Deployment"}
-	accessReview     = v1alpha1.TypeRef{APIVersion: "authorization.k8s.io/v1", Kind: "SubjectAccessReview"}
+	deployment   = v1alpha1.TypeRef{APIVersion: "apps/v1", Kind: "Deployment"}
+	accessReview = v1alpha1.TypeRef{APIVersion: "authorization.k8s.io/v1", Kind: "SubjectAccessReview"}
 )
 
 // A doctor examines a live cluster.
@@ -50,7 +49,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	var output format
 	cmd := &cobra.Command{
 		Use:     "doctor [POLICY]",
-		Short:   "Check a live cluster: Crossplane, the function, RBAC, ticks, backups, checks, metrics and GitOps",
+		Short:   "Check a live cluster: Crossplane, the function, RBAC, ticks, fleets, backups, checks, metrics and GitOps",
 		Example: "  kubectl maintenance doctor\n  kubectl maintenance doctor redis --service-account upbound-system/crossplane",
 		Args:    args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) (err error) {
@@ -116,13 +115,14 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 	stored, errPolicies := listAs[v1alpha1.MaintenancePolicy](ctx, d.kube, cluster.Policy, metav1.ListOptions{})
 	ticks, errTicks := d.list(ctx, cluster.CronOperation, metav1.ListOptions{})
 	watches, errWatches := d.list(ctx, cluster.WatchOperation, metav1.ListOptions{})
-	revisions, errRevisions := d.list(ctx, functionRevision, metav1.ListOptions{})
+	fleets, errFleets := listAs[v1alpha1.MaintenanceFleet](ctx, d.kube, cluster.Fleet, metav1.ListOptions{})
 	deployments, errDeployments := d.list(ctx, deployment, metav1.ListOptions{LabelSelector: "app=crossplane"})
-	if err := cmp.Or(errPolicies, errTicks, errWatches, errRevisions, errDeployments); err != nil {
+	if err := cmp.Or(errPolicies, errTicks, errWatches, errFleets, errDeployments); err != nil {
 		return 0, err
 	}
 	stored = slices.DeleteFunc(stored, func(p *v1alpha1.MaintenancePolicy) bool { return only != "" && p.Name != only })
 	pipelines := slices.DeleteFunc(readPipelines(append(ticks, watches...)), func(p *setup.Pipeline) bool { return only != "" && p.Policy != only })
+	fleets = slices.DeleteFunc(fleets, func(f *v1alpha1.MaintenanceFleet) bool { return only != "" && f.Name != only })
 	if only != "" && len(stored)+len(pipelines) == 0 {
 		return 0, fmt.Errorf("there is no MaintenancePolicy %q", only)
 	}
@@ -142,7 +142,9 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 		called[pipeline.DefaultFunction] = true
 	}
 	for _, name := range slices.Sorted(maps.Keys(called)) {
-		d.findings = append(d.findings, setup.Function(name, revisions)...)
+		if err := d.examineFunction(ctx, name); err != nil {
+			return 0, err
+		}
 	}
 	if err := d.readAppliers(ctx); err != nil {
 		return 0, err
@@ -151,6 +153,10 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 		if err := d.examinePolicy(ctx, policies[name]); err != nil {
 			return 0, err
 		}
+	}
+	for _, fleet := range fleets {
+		orphaned := !slices.ContainsFunc(stored, func(p *v1alpha1.MaintenancePolicy) bool { return p.Name == fleet.Name })
+		d.findings = append(d.findings, setup.Fleet(fleet, orphaned)...)
 	}
 	// The watches of all policies share Crossplane's memory.
 	d.findings = append(d.findings, setup.Memory(deployments, readPipelines(watches), d.instances)...)

@@ -29,6 +29,9 @@ func (a Advisor) InCluster(findings []Finding, flags []string) []Finding {
 		if f.kubectl != nil {
 			f.Command = kubectl(f.kubectl...)
 		}
+		if f.plugin != nil {
+			f.Command = advice.Plugin(slices.Concat(f.plugin, flags)...)
+		}
 		if a.madeInCluster(f.regenerates) {
 			if f.grants {
 				f.Command = advice.Plugin(slices.Concat([]string{"role", f.regenerates}, flags)...) + " | " + kubectl("apply", "-f", "-")

@@ -40,27 +40,3 @@ func Gate(deployments []*cluster.Object) []Finding {
 	}
 	return []Finding{{Object: "Deployment " + name, Problem: "Operations are turned off", Cure: EnableOperations}}
 }
-
-// Function checks the revisions of the Function that a pipeline calls.
-func Function(name string, revisions []*cluster.Object) []Finding {
-	finding := func(problem, cure string) Finding {
-		return Finding{Object: "Function " + name, Problem: problem, Cure: cure}
-	}
-	for _, revision := range revisions {
-		if revision.GetLabels()["pkg.crossplane.io/package"] != name || cluster.String(revision, "spec", "desiredState") != "Active" {
-			continue
-		}
-		for _, health := range []string{"RevisionHealthy", "RuntimeHealthy"} {
-			if c, ok := cluster.ConditionOf(revision, health); ok && !c.True() {
-				return []Finding{finding(c.String(), "mend what its revision's conditions name").runs("describe", "functionrevision", revision.GetName())}
-			}
-		}
-		capabilities, _ := cluster.Field(revision, "status", "capabilities").([]any)
-		if cluster.String(revision, "status", "endpoint") == "" || !slices.Contains(capabilities, any("operation")) {
-			return []Finding{finding("it has no endpoint, or lacks the capability operation", "install this project's package, as docs/install.md shows")}
-		}
-		return nil
-	}
-	return []Finding{finding("it is not installed, or has no active revision",
-		"install the Helm chart, with function.package set to where you pushed it")}
-}

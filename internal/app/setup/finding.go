@@ -13,6 +13,8 @@ type Finding struct {
 
 	// kubectl holds the arguments of a kubectl command that cures a live cluster.
 	kubectl []string
+	// plugin is the same for a command of kubectl maintenance, which takes its flags last.
+	plugin []string
 	// regenerates names the policy for which init must be run again.
 	regenerates string
 	// grants is true if the policy's ClusterRole is all that is needed.

@@ -75,9 +75,10 @@ var secrets = regexp.MustCompile(`(://)[^/\s@]+@|(\?)[^\s"']+=[^\s"']*|` +
 	`(?i)((?:password|passwd|token|(?:api|access|secret)[_-]?key)\w*"?\s*[=:]\s*|secret\w*=|bearer\s+)(?:"[^"]*"|'[^']*'|\S+)`)
 
 // Redact clips a controller's words. It drops the user, password and query of any URL in them, and values that are named as secrets.
-func Redact(s string) string {
-	return Clip(secrets.ReplaceAllString(Clip(s, MaxMessage), "${1}${2}${3}…"), MaxQuoted)
-}
+func Redact(s string) string { return Clip(Scrub(s), MaxQuoted) }
+
+// Scrub is Redact for an error whose cause comes at its end, and so keeps a whole message's length.
+func Scrub(s string) string { return secrets.ReplaceAllString(Clip(s, MaxMessage), "${1}${2}${3}…") }
 
 // Time formats a time for a message.
 func Time(t time.Time) string { return t.UTC().Format(time.RFC3339) }

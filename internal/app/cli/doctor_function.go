@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/setup"
+)
+
+var (
+	functionKind     = v1alpha1.TypeRef{APIVersion: "pkg.crossplane.io/v1", Kind: "Function"}
+	functionRevision = v1alpha1.TypeRef{APIVersion: "pkg.crossplane.io/v1", Kind: "FunctionRevision"}
+	replicaSetKind   = v1alpha1.TypeRef{APIVersion: "apps/v1", Kind: "ReplicaSet"}
+	podKind          = v1alpha1.TypeRef{APIVersion: "v1", Kind: "Pod"}
+)
+
+func (d *doctor) examineFunction(ctx context.Context, name string) error {
+	f := setup.Function{Name: name}
+	// Crossplane finds a Function's revisions by a label, so it cannot run one with any other name.
+	if len(validation.IsValidLabelValue(name)) == 0 {
+		if err := d.readFunction(ctx, &f); err != nil {
+			return err
+		}
+	}
+	d.findings = append(d.findings, f.Check()...)
+	return nil
+}
+
+func (d *doctor) readFunction(ctx context.Context, f *setup.Function) (err error) {
+	if f.Object, err = d.get(ctx, functionKind, "", f.Name); err != nil && !apierrors.IsNotFound(err) {
+		return err
+	}
+	if f.Revisions, err = d.list(ctx, functionRevision, metav1.ListOptions{LabelSelector: setup.LabelPackage + "=" + f.Name}); err != nil {
+		return err
+	}
+	its := metav1.ListOptions{LabelSelector: setup.LabelFunction + "=" + f.Name}
+	var errSets, errPods error
+	f.ReplicaSets, errSets = listAs[appsv1.ReplicaSet](ctx, d.kube, replicaSetKind, its)
+	f.Pods, errPods = listAs[corev1.Pod](ctx, d.kube, podKind, its)
+	if err = cmp.Or(errSets, errPods); !apierrors.IsForbidden(err) {
+		return err
+	}
+	d.findings = append(d.findings, setup.Finding{Object: "Function " + f.Name, Problem: "its pods were not examined: " + err.Error(),
+		Cure: "run doctor as a user who may list pods and ReplicaSets", Warning: true})
+	return nil
+}
