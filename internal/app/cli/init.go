@@ -9,12 +9,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/internal/app/setup"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
-	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -27,12 +25,16 @@ func (a *app) initCommand() *cobra.Command {
 	var paths []string
 	var options pipeline.Options
 	var watches bool
-	var kind string
+	var kind, instance string
 	var output format
 	cmd := &cobra.Command{
 		Use:   "init (-f POLICY | --kind KIND)",
 		Short: "Print the CronOperation, WatchOperations and ClusterRole that run a policy, or a starter policy",
-		Long: `With the Helm chart, a policy that has spec.operations needs none of this. Init reads that field too, and its flags win.
+		Long: `With --kind, init reads a live instance and prints a policy for its kind. It writes <fill in> where it cannot tell,
+and validate refuses the policy until you have decided those fields.
+
+With -f, it prints what runs a policy.
+With the Helm chart, a policy that has spec.operations needs none of that. Init reads that field too, and its flags win.
 
 Run init again when a policy's kind, matchLabels, backup backend, related or composed kinds, smoke test, hooks,
 rehearsal, notifications or Secrets change.
@@ -40,6 +42,7 @@ The first line of the output has the whole command, so that its flags are not lo
 
 A running watch keeps its kind and its labels. Where those change, delete the WatchOperation before you apply the new one.`,
 		Example: `  kubectl maintenance init --kind Redis > policy.yaml
+  kubectl maintenance init --kind StatefulSet --instance shop/cart > policy.yaml
   kubectl maintenance init -f policy.yaml > operations.yaml
   kubectl maintenance init -f policy.yaml --schedule "@every 2m" --watches=false`,
 		Args: args(0, 0),
@@ -48,7 +51,9 @@ A running watch keeps its kind and its labels. Where those change, delete the Wa
 			case (len(paths) == 0) == (kind == ""):
 				return errors.New("give either a policy's file with -f, or a kind with --kind")
 			case kind != "":
-				return a.starter(cmd, kind)
+				return a.starter(cmd, kind, instance)
+			case instance != "":
+				return errors.New("--instance goes with --kind")
 			}
 			if _, err := labels.ValidatedSelectorFromSet(options.WatchLabels); err != nil {
 				return fmt.Errorf("--watch-labels: %w", err)
@@ -92,7 +97,8 @@ A running watch keeps its kind and its labels. Where those change, delete the Wa
 	cmd.Flags().StringVar(&options.Schedule, "schedule", pipeline.DefaultSchedule, "How often the tick runs; cron syntax works too, but can stall")
 	cmd.Flags().BoolVar(&watches, "watches", true, "Include the WatchOperations; without them everything works, only later")
 	cmd.Flags().StringToStringVar(&options.WatchLabels, "watch-labels", nil, "Watch only the instances with these labels, such as env=prod; the tick covers the rest")
-	cmd.Flags().StringVar(&kind, "kind", "", "Print a starter policy for this kind, from its XRD or CRD in the cluster")
+	cmd.Flags().StringVar(&kind, "kind", "", "Print a starter policy for this kind, from one of its instances in the cluster")
+	cmd.Flags().StringVar(&instance, "instance", "", "With --kind, the instance to read, as namespace/name")
 	bindFunction(cmd, &options)
 	output.bind(cmd, "Format; the default is yaml")
 	return cmd
@@ -119,26 +125,6 @@ func (a *app) roleCommand() *cobra.Command {
 	flags.bindFiles(cmd)
 	output.bind(cmd, "Format; the default is yaml")
 	return cmd
-}
-
-func (a *app) starter(cmd *cobra.Command, kind string) error {
-	k, err := a.connect()
-	if err != nil {
-		return err
-	}
-	xrds, err := k.list(cmd.Context(), cluster.XRD, metav1.ListOptions{})
-	if err != nil {
-		return err
-	}
-	// CRDs come second, because each XRD has one too, and providers bring hundreds.
-	if err := setup.Starter(cmd.OutOrStdout(), kind, xrds); !errors.Is(err, setup.ErrUnknownKind) {
-		return err
-	}
-	crds, err := k.list(cmd.Context(), cluster.CRD, metav1.ListOptions{})
-	if err != nil {
-		return err
-	}
-	return setup.Starter(cmd.OutOrStdout(), kind, append(xrds, crds...))
 }
 
 func bindFunction(cmd *cobra.Command, options *pipeline.Options) {

@@ -25,8 +25,9 @@ import (
 
 // A kube is a connection to a cluster.
 type kube struct {
-	dynamic dynamic.Interface
-	mapper  meta.RESTMapper
+	dynamic   dynamic.Interface
+	discovery discovery.DiscoveryInterface
+	mapper    meta.RESTMapper
 	// namespace is that of -n or of the context.
 	namespace string
 }
@@ -47,7 +48,8 @@ func (a *app) connect() (*kube, error) {
 	if err := cmp.Or(errDynamic, errDiscovery, errNamespace); err != nil {
 		return nil, fmt.Errorf("cannot set up a client: %w", err)
 	}
-	return &kube{dynamic: dynamicClient, mapper: restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(discoveryClient)), namespace: namespace}, nil
+	cached := memory.NewMemCacheClient(discoveryClient)
+	return &kube{dynamic: dynamicClient, discovery: cached, mapper: restmapper.NewDeferredDiscoveryRESTMapper(cached), namespace: namespace}, nil
 }
 
 func (k *kube) mapping(t v1alpha1.TypeRef) (*meta.RESTMapping, error) {

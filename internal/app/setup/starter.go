@@ -1,105 +1,142 @@
 package setup
 
 import (
-	"cmp"
 	_ "embed"
-	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
-	"text/template"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/operations/examples"
 )
 
-// ErrUnknownKind means that none of the definitions has the kind.
-var ErrUnknownKind = errors.New("no XRD or CRD defines")
+// generalPolicy is where a kind without an example starts.
+//
+//go:embed starter.yaml
+var generalPolicy []byte
 
-// A definition is an XRD or a CRD.
-type definition struct {
-	Kind string `json:"kind"`
-	Spec struct {
-		Group      string    `json:"group"`
-		Names      kindNames `json:"names"`
-		ClaimNames kindNames `json:"claimNames"`
-		Versions   []struct {
-			Name          string `json:"name"`
-			Referenceable bool   `json:"referenceable"`
-			Storage       bool   `json:"storage"`
-			Schema        struct {
-				OpenAPIV3Schema property `json:"openAPIV3Schema"`
-			} `json:"schema"`
-		} `json:"versions"`
-	} `json:"spec"`
-}
-
-type kindNames struct {
-	Kind   string `json:"kind"`
-	Plural string `json:"plural"`
-}
-
+// A starter writes what a sample shows into a draft.
 type starter struct {
-	guesses
-	Name, Claim string
-	Type        v1alpha1.TypeRef
-	Composite   bool
+	Sample
+	*draft
 }
 
-// Starter prints a commented policy for a kind, typed as its name or its plural, with or without its group.
-func Starter(out io.Writer, typed string, definitions []*cluster.Object) error {
-	var matches []starter
-	var composites []string
-	for _, object := range definitions {
-		d, err := cluster.As[definition](object)
-		if err != nil {
-			return err
-		}
-		for _, n := range []kindNames{d.Spec.Names, d.Spec.ClaimNames} {
-			if n.Kind == "" {
-				continue
-			}
-			group := "." + d.Spec.Group
-			if d.Kind == cluster.XRD.Kind {
-				composites = append(composites, n.Kind+group)
-			}
-			if _, ok := text.OneOf(typed, n.Kind, n.Plural, n.Kind+group, n.Plural+group); ok {
-				matches = append(matches, starterOf(d, n))
-			}
+// Starter prints a commented policy for a sample's kind. It has a placeholder wherever the sample is no evidence.
+func Starter(out io.Writer, sample Sample) (err error) {
+	s, file := starter{Sample: sample}, generalPolicy
+	e, hasExample := sample.example()
+	if hasExample {
+		if file, err = examples.Policies.ReadFile(e.folder + "/policy.yaml"); err != nil {
+			return fmt.Errorf("cannot read the example: %w", err)
 		}
 	}
-	switch len(matches) {
-	case 0:
-		return fmt.Errorf("%w %s; the composites and claims are: %s", ErrUnknownKind, text.Quote(typed), cmp.Or(text.Join(composites), "none"))
-	case 1:
-		return starterPolicy.Execute(out, matches[0])
+	if s.draft, err = readDraft(file); err != nil {
+		return err
 	}
-	return fmt.Errorf("%s is a kind in both %s and %s; add the group, as in KIND.GROUP", text.Quote(typed), matches[0].Type.APIVersion, matches[1].Type.APIVersion)
+	s.startObserving()
+	if hasExample {
+		s.fitExample(e)
+	} else {
+		s.readInstance()
+	}
+	s.leaveOutControlled()
+	return s.write(out, s.heading())
 }
 
-func starterOf(d *definition, n kindNames) starter {
-	s := starter{Name: strings.ToLower(n.Kind), Type: v1alpha1.TypeRef{Kind: n.Kind, Plural: n.Plural}, Composite: d.Kind == cluster.XRD.Kind}
-	if n.Kind != d.Spec.ClaimNames.Kind {
-		s.Claim = d.Spec.ClaimNames.Kind
+// startObserving sets what every starter has.
+func (s starter) startObserving() {
+	s.set("spec.mode", "Observe")
+	s.explain("spec.mode", "Only the fleet and the records are written. Remove this field once they show what you expect.")
+	if !s.has("spec.operations") {
+		s.set("spec.operations", struct{}{})
 	}
-	for _, v := range d.Spec.Versions {
-		if v.Referenceable || v.Storage {
-			s.Type.APIVersion, s.guesses = d.Spec.Group+"/"+v.Name, guess(v.Schema.OpenAPIV3Schema)
-		}
+	s.explain("spec.operations", "The Helm chart makes this policy's Operations.")
+	kind := brief(s.Kind.TypeRef)
+	s.set("spec.instances.apiVersion", kind.APIVersion)
+	s.set("spec.instances.kind", kind.Kind)
+	if kind.Plural != "" {
+		s.set("spec.instances.plural", kind.Plural)
 	}
-	return s
+	if s.Kind.Composite {
+		s.set("spec.revision", v1alpha1.RevisionPolicy{MinimumAge: "7d", Adopt: true})
+		s.explain("spec.revision.adopt", "Crossplane gives most instances each new revision at once. This pins them, so that they wait for a window.")
+	}
 }
 
-// Off is the comment mark of the version's settings. A composite is maintained without them, through its revisions.
-func (s starter) Off() string {
-	if s.Composite {
-		return "# "
+// readInstance fills in the general policy.
+func (s starter) readInstance() {
+	s.rename(s.Kind.Kind)
+	if f, ok := s.versionField(); ok && s.Kind.isWorkload() {
+		s.rename(s.Kind.Kind, f.service())
 	}
-	return ""
+	s.readVersion()
+	s.readHealth()
+	if !s.readBackup() {
+		s.noBackup()
+	}
 }
 
-//go:embed starter.yaml.tmpl
-var starterText string
+// brief leaves out a plural that the usual guess gets right.
+func brief(t v1alpha1.TypeRef) v1alpha1.TypeRef {
+	if bare := (v1alpha1.TypeRef{APIVersion: t.APIVersion, Kind: t.Kind}); pipeline.Resource(bare) == t.Plural {
+		return bare
+	}
+	return t
+}
 
-var starterPolicy = template.Must(template.New("policy").Parse(starterText))
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// rename names the policy after its service, so that the starter for a second service does not replace the first.
+func (s starter) rename(words ...string) {
+	const ofAccount = "maintenance-"
+	name := notInName.ReplaceAllString(strings.ToLower(strings.Join(words, "-")), "-")
+	name = strings.Trim(name[:min(len(name), validation.DNS1123LabelMaxLength)], "-")
+	if old := s.get("metadata.name"); old != "" {
+		s.replace(ofAccount+old, ofAccount+name)
+	}
+	s.set("metadata.name", name)
+}
+
+// leaveOutControlled keeps the policy from changing what a controller or a claim would change back.
+func (s starter) leaveOutControlled() {
+	if s.Instance == nil {
+		return
+	}
+	if owner := controllerOf(s.Instance); owner != nil {
+		instead := advice.Plugin("init", "--kind", cluster.GVK(*owner).GroupKind().String())
+		s.ask("spec.instances.where", "A "+owner.Kind+" controls this instance, and would probably undo a change. Maintain that instead: "+instead,
+			"If it leaves the version alone, write here which instances to cover.")
+		return
+	}
+	switch {
+	case s.Kind.Composite && slices.ContainsFunc(s.All, func(o *cluster.Object) bool { return cluster.Field(o, "spec", "claimRef") != nil }):
+		s.narrow("!has(instance.spec.claimRef)", "A claim would undo a change of its composite.")
+	case s.Kind.isWorkload() || slices.ContainsFunc(s.All, func(o *cluster.Object) bool { return controllerOf(o) != nil }):
+		s.narrow("!instance.metadata.?ownerReferences.orValue([]).exists(o, o.?controller.orValue(false))", "A controller would undo a change of what it owns.")
+	}
+}
+
+func (s starter) heading() []string {
+	lines := []string{"No " + s.Kind.Kind + " could be read, so little is known of it. Run init again when there is one."}
+	if s.Instance != nil {
+		lines = []string{"Read from the " + s.Kind.Kind + " " + keyOf(s.Instance) + "."}
+	}
+	if len(s.All) > 1 {
+		lines[0] += " To read another of the " + text.Count(len(s.All), "instance") + ", name it with --instance."
+	}
+	lines = append(lines, "Check the windows. Then validate this file, which names each field that is left to you.")
+	// Crossplane has the rights on its own kinds and on those of its providers.
+	if s.has("spec.hooks") || !s.Kind.Composite && !s.isManaged() && cluster.GVK(s.Kind.TypeRef).Group != "pkg.crossplane.io" {
+		lines = append(lines, "After you apply it, give Crossplane the rights that it needs:",
+			"  "+advice.Plugin("role", s.get("metadata.name"))+" | "+advice.Kubectl("apply", "-f", "-"))
+	}
+	return lines
+}
