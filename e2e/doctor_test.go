@@ -8,6 +8,7 @@ import (
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -201,6 +202,31 @@ var _ = Describe("Doctor", Label("install"), func() {
 		revision := cluster.Update(v1alpha1.TypeRef{APIVersion: "pkg.crossplane.io/v1", Kind: "FunctionRevision"}, "", "function-ill-1", "", "")
 		setStatus(revision, `{conditions: [{type: RevisionHealthy, status: "False", reason: Unhealthy, message: the cause, lastTransitionTime: "2026-01-01T00:00:00Z"}]}`)
 		Expect(env.Paste(ctx, commandFor(s.name, "RevisionHealthy is False"))).To(ContainSubstring("the cause"))
+	})
+
+	It("finds a package that cannot be fetched, while the old one still runs", Label("first-policy"), func(ctx SpecContext) {
+		const name = "function-stale"
+		Expect(env.InstallFunction(ctx, name, fnv1.UnimplementedFunctionRunnerServiceServer{})).To(Succeed())
+		function := cluster.Update(v1alpha1.TypeRef{APIVersion: "pkg.crossplane.io/v1", Kind: "Function"}, "", name, "", "")
+		DeferCleanup(func(ctx SpecContext) { Expect(env.Client.Delete(ctx, function)).To(Succeed()) })
+		s := newScene("cure-package", "")
+		s.run(ticksOnly, "--schedule", idle, "--function", name)
+		Eventually(doctor(s.name)).Should(HavePrefix("Nothing found"))
+
+		Expect(env.Client.Get(ctx, client.ObjectKeyFromObject(function), function)).To(Succeed())
+		old := cluster.String(function, "spec", "package")
+		Expect(env.Patch(ctx, function, fmt.Sprintf(`{"spec": {"package": %q}}`, old+"-never-pushed"))).To(Succeed())
+		Eventually(doctor(s.name)).Should(And(MatchRegexp(`-never-pushed" cannot be fetched: .*MANIFEST_UNKNOWN`),
+			ContainSubstring(fmt.Sprintf("the active revision is still that of %q", old)), ContainSubstring("cure: push the package")))
+	})
+
+	It("finds the reason on a fleet, until its cause is mended", Label("first-policy"), func(ctx SpecContext) {
+		s := newScene("cure-fleet", fmt.Sprintf("{mode: Observe, version: {fieldPath: spec.version, source: {helm: {url: %q, chart: redis}}}}", serve("no index")))
+		s.add(named("cart")...)
+		s.run(ticksOnly)
+		Expect(env.Paste(ctx, commandFor(s.name, "MaintenanceFleet cure-fleet: SourceUnavailable"))).To(ContainSubstring("cure-fleet"))
+		s.edit(upTo("7.2.10"))
+		Eventually(doctor(s.name)).Should(HavePrefix("Nothing found"))
 	})
 
 	It("finds a watch that would exceed Crossplane's memory, and deletes it", func() {

@@ -43,7 +43,7 @@ var _ = Describe("The example policy", Label("compat"), func() {
 ---
 {apiVersion: helm.m.crossplane.io/v1beta1, kind: Release, metadata: {namespace: charts, name: cart}, spec: {forProvider: {chart: {name: valkey, version: 1.2.0}}}}`)
 		deploy("1.2.0")
-		Expect(cli("init", "--kind", "releases.helm.m.crossplane.io")).To(And(ContainSubstring("fieldPath: spec.forProvider.chart.version"), ContainSubstring("helm: {")))
+		Expect(cli("init", "--kind", "releases.helm.m.crossplane.io")).To(And(ContainSubstring("fieldPath: spec.forProvider.chart.version"), ContainSubstring("chart: valkey")))
 		DeferCleanup(env.Unmaintain, s.name)
 		Expect(env.Maintain(ctx, quickened("examples/helm-release", `"Mon-Thu 22:00-04:00"`, `"`+harness.Window(-time.Hour)+`"`, "stableFor: 2m", "stableFor: 1s",
 			"https://charts.example.org", serve(`entries: {valkey: [{version: 1.4.0, created: 2026-01-01T00:00:00Z}]}`)))).To(Succeed())
@@ -66,7 +66,7 @@ var _ = Describe("The example policy", Label("compat"), func() {
 {apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {namespace: capi, name: shop}, spec: {topology: {classRef: {name: small}, version: v1.31.4}}}`)
 		DeferCleanup(func(ctx SpecContext) { Expect(env.Client.Delete(ctx, live())).To(Succeed()) })
 		rollOut()
-		Expect(cli("init", "--kind", "clusters")).To(And(ContainSubstring("fieldPath: spec.topology.version"), ContainSubstring("step: Minor")))
+		Expect(cli("init", "--kind", "clusters.cluster.x-k8s.io")).To(And(ContainSubstring("fieldPath: spec.topology.version"), ContainSubstring("step: Minor")))
 		DeferCleanup(env.Unmaintain, s.name)
 		Expect(env.Maintain(ctx, quickened("examples/cluster-api", `windows: ["2nd Tue+2d 20:00+8h"]`, "always: true", "minRemaining: 4h", "", "stableFor: 10m", "stableFor: 1s"))).To(Succeed())
 

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 	. "github.com/onsi/ginkgo/v2"
@@ -20,6 +21,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
+	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
@@ -35,6 +37,63 @@ func (s *scene) giveSecondOwner(ctx context.Context) {
 	Expect(step).To(HaveLen(2))
 	Must(env.Paste(ctx, strings.Replace(string(step[1]), "redis", s.name, 1)))
 }
+
+// fillSource gives a starter policy a version that is old enough.
+func fillSource(starter, version string) string {
+	return strings.Replace(starter, `- version: "<fill in>"`, fmt.Sprintf(`- {version: %q, released: "2020-01-01"}`, version), 1)
+}
+
+var _ = Describe("The first policy", Label("install", "first-policy"), func() {
+	It("of a composite and of a claim is all that is applied beside the chart, and upgrades them", func(ctx SpecContext) {
+		onEmptyCluster(ctx)
+		installChart(ctx)
+		validate := func(file string) (string, error) {
+			path := filepath.Join(GinkgoT().TempDir(), "policy.yaml")
+			Expect(os.WriteFile(path, []byte(file), 0o600)).To(Succeed())
+			return env.CLI(ctx, "validate", "-f", path)
+		}
+		// The spec cannot wait for the night, or for minutes.
+		quick := strings.NewReplacer(`["Tue-Thu 02:00-05:00"]`, `["`+harness.Window(-time.Hour)+`"]`, "stableFor: 5m", "stableFor: 1s",
+			"operations: {}", "operations: {schedule: '@every 1s'}")
+		for _, service := range []struct {
+			kind     demoservice.Kind
+			from, to string
+		}{{demoservice.Redis, "7.2.8", "7.2.10"}, {demoservice.PostgreSQL, "16.13", "16.14"}} {
+			By("starting from a " + string(service.kind) + " that follows revisions by itself, as most do")
+			s := newScene(strings.ToLower(string(service.kind)), "")
+			s.add(demoservice.Instance{Kind: service.kind, Name: "cart", Version: service.from, UpdatePolicy: "Automatic"})
+			starter := cli("init", "--kind", s.name)
+			GinkgoWriter.Println(starter)
+			refusal, err := validate(starter)
+			Expect(err).To(MatchError(ContainSubstring("1 finding")))
+			Expect(refusal).To(ContainSubstring("spec.version.source"))
+
+			starter = quick.Replace(fillSource(starter, service.to))
+			Expect(validate(starter)).To(HavePrefix("Nothing found"))
+			apply("%s", starter)
+			Eventually(s.status("cart")).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonObserving), HaveField("Version.Target", service.to)))
+			s.expectUntouched("cart")
+
+			apply("%s", strings.Replace(starter, "  mode: Observe\n", "", 1))
+			Eventually(s.status("cart")).Should(And(beUpToDateOn(service.to), haveOutcomes(v1alpha1.OutcomeSucceeded)))
+			Expect(s.status("cart")().History[0].Backup.Snapshots).NotTo(BeEmpty())
+			Expect(cluster.String(s.live("cart"), "status", "version")).To(Equal(service.to))
+			Expect(cluster.Machinery(s.live("cart"), "compositionUpdatePolicy")).To(Equal("Manual"))
+			Eventually(doctor(s.name)).Should(HavePrefix("Nothing found"))
+		}
+
+		By("starting from a built-in kind, which the API server takes with its hook's account")
+		apply(`{apiVersion: apps/v1, kind: StatefulSet, metadata: {namespace: default, name: queue}, spec: {selector: {matchLabels: {app: queue}},
+  template: {metadata: {labels: {app: queue}}, spec: {containers: [{name: db, image: "127.0.0.1/valkey:7.2.8"}]}}}}`)
+		starter := cli("init", "--kind", "sts")
+		GinkgoWriter.Println(starter)
+		Expect(starter).To(ContainSubstring("fieldPath: spec.template.spec.containers[name=db].image"))
+		path := filepath.Join(GinkgoT().TempDir(), "policy.yaml")
+		Expect(os.WriteFile(path, []byte(starter), 0o600)).To(Succeed())
+		Expect(cli("validate", "-f", path)).To(HavePrefix("Nothing found"))
+		Expect(env.RunKubectl(ctx, "apply", "--dry-run=server", "-f", path)).To(ContainSubstring("serviceaccount/maintenance-statefulset-valkey"))
+	})
+})
 
 var _ = Describe("Arriving and leaving", Label("install"), func() {
 	It("gives a second owner to the values of an instance from kubectl apply, and changes none of its fields", func(ctx SpecContext) {
@@ -72,14 +131,13 @@ var _ = Describe("Arriving and leaving", Label("install"), func() {
 		expectUnchanged()
 	})
 
-	It("starts from the XRD, observes first, and leaves instances and backups alone at the end", func(ctx SpecContext) {
+	It("starts from an instance, observes first, and leaves instances and backups alone at the end", func(ctx SpecContext) {
 		s := newScene("arrive", "")
-		starter := Must(files.Parse("starter", []byte(cli("init", "--kind", "redis"))))[0].Object
-		files.Resolve(starter, nil)
-		Expect(cli("init", "--kind", "postgresqls")).To(And(ContainSubstring("kind: PostgreSQL"), ContainSubstring("#   fieldPath: spec.version")))
-		s.set(string(Must(yaml.Marshal(starter["spec"]))))
-		s.set("{schedule: {always: true}, backup: {k8up: {}, every: 1h}, verify: {stableFor: 1s}}")
 		s.add(demoservice.Instance{Name: "cart"}, demoservice.Instance{Name: "typo", Version: "latest"})
+		starter := Must(files.Parse("starter", []byte(fillSource(cli("init", "--kind", "redis", "--instance", s.key("cart")), "7.2.10"))))[0].Object
+		files.Resolve(starter, nil)
+		s.set(string(Must(yaml.Marshal(starter["spec"]))))
+		s.set("{schedule: {always: true}, backup: {k8up: {}, every: 1h}, rollout: {}, verify: {stableFor: 1s}}")
 		s.run()
 
 		By("writing only the fleet and the records")

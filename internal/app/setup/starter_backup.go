@@ -155,7 +155,7 @@ func (s Sample) sharesNamespace() bool {
 
 func (s starter) readVelero() bool {
 	namespace, expression := DataNamespace(s.Instance)
-	at := slices.IndexFunc(s.VeleroSchedules, func(o *cluster.Object) bool { return namespace != "" && covers(o, namespace) })
+	at := slices.IndexFunc(s.VeleroSchedules, func(o *cluster.Object) bool { return namespace != "" && backsUp(o, namespace) })
 	if at < 0 {
 		return false
 	}
@@ -173,8 +173,8 @@ func (s starter) readVelero() bool {
 	return true
 }
 
-// covers tells whether a Velero Schedule backs a namespace up.
-func covers(schedule *cluster.Object, namespace string) bool {
+// backsUp tells whether a Velero Schedule backs a namespace up.
+func backsUp(schedule *cluster.Object, namespace string) bool {
 	lists := func(field string) (matches, empty bool) {
 		patterns, _ := cluster.Field(schedule, "spec", "template", field).([]any)
 		return slices.ContainsFunc(patterns, func(entry any) bool {

@@ -114,10 +114,7 @@ func (k Kind) answersTo(typed string, shortNames ...string) bool {
 // CRDName is that of the kind's CRD. A built-in kind has none.
 func (k Kind) CRDName() string { return k.Plural + "." + cluster.GVK(k.TypeRef).Group }
 
-// isWorkload is true of the built-in kinds that run pods from a template.
-func (k Kind) isWorkload() bool {
-	return k.APIVersion == "apps/v1" && slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, k.Kind)
-}
+func (k Kind) isWorkload() bool { return cluster.IsWorkload(k.TypeRef) }
 
 func qualifiedNames(kinds []Kind) string {
 	all := make([]string, len(kinds))

@@ -108,7 +108,7 @@ var _ = Describe("A starter policy", func() {
 		Entry("and not the operator's own version", `crVersion: 1.14.0, db: {image: "percona/xtradb:8.0.35"}`, "crVersion: 1.14.0, db: {version: 8.0.35}", "spec.db.image", "8.0.35"),
 		Entry("and not a Secret's", `version: 7.2.8, caSecretVersion: "7"`, `caSecretVersion: "7", version: 7.2.8`, "spec.version", "7.2.8"),
 		Entry("and not one that is only named like a version", "agentVersion: 2.0.1, serverTag: 7.2.8", "version: 7.2.8", "spec.serverTag", "7.2.8"),
-		Entry("by what runs, rather than by what is wanted", "version: 7.2.8", "desiredVersion: 7.2.8, version: 7.2.8, versionActual: 7.2.8-r1", "spec.version", "7.2.8-r1"),
+		Entry("by what runs, rather than by what is wanted", "version: 7.2.8", "desiredVersion: 7.2.8, version: 7.2.8, versionActual: v7.2.8", "spec.version", "v7.2.8"),
 		Entry("in a list", `nodes: [{name: db, image: "db:7.2.8"}, {name: proxy, image: "proxy:1.0.0"}]`, "version: 7.2.8", "spec.nodes[name=db].image", "7.2.8"))
 
 	It("takes a whole number beside PostGIS's version, and leaves major upgrades to a person", func() {
