@@ -60,11 +60,14 @@ func (s starter) askBackup(why string) {
 
 // noBackup says why a draft has none.
 func (s starter) noBackup() {
-	if len(s.Unread) > 0 {
+	switch {
+	case len(s.Unread) > 0:
 		s.askBackup("you may not read " + text.Join(s.Unread) + ", so the backend in use is not known.")
-		return
+	case s.Instance == nil:
+		s.askBackup("only an instance shows the backend in use.")
+	default:
+		s.note("spec.rollout", "No backend was found in use, so nothing is backed up before a change. If the service has data, add a backup.")
 	}
-	s.note("spec.rollout", "No backend was found in use, so nothing is backed up before a change. If the service has data, add a backup.")
 }
 
 // databaseOf is the instance itself if it is of a kind, or else its composed resource of that kind.
@@ -198,6 +201,9 @@ func (s starter) readSnapshots() {
 	case len(claims) == 0:
 		s.remove("spec.backup")
 		s.note("spec.rollout", "The instance has no claims, so nothing is backed up.")
+		return
+	case len(s.Unread) > 0:
+		s.noBackup()
 		return
 	case len(s.SnapshotClasses) == 0:
 		s.askBackup("the instance has claims, but no K8up Schedule, Velero Schedule or VolumeSnapshotClass was found for them.")

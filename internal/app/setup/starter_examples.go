@@ -68,6 +68,9 @@ func (s starter) fitExample(e example) {
 	if s.Instance != nil || s.Kind.isWorkload() {
 		s.askField()
 	}
+	if s.Kind.isWorkload() {
+		s.askAllow()
+	}
 	s.askVersions()
 	if s.has("spec.backup") && !s.readBackup() {
 		s.askBackup("the backend in use is not known.")

@@ -124,6 +124,7 @@ var _ = Describe("A starter policy from a shipped example", func() {
 	},
 		Entry("which container is the service", `{name: a, image: "a:1.0.0"}, `+exporter, oneClaim, 1, "version.fieldPath"),
 		Entry("a version, where only a helper has one", strings.Replace(redis, "7.2.8", "latest", 1)+", "+exporter, oneClaim, 1, "version.fieldPath"),
+		Entry("how far that may go", `{name: a, image: "postgres:16.4"}, `+exporter, oneClaim, 1, "version.allow"),
 		Entry("which claim has the data", redis, oneClaim+", {metadata: {name: logs}}", 1, "backup.volumeSnapshot.claim"),
 		Entry("how to back it up", redis, oneClaim, 0, "backup"))
 

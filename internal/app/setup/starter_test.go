@@ -128,7 +128,7 @@ var _ = Describe("A starter policy", func() {
 		Entry("where a number is equal by chance", "version: 1", "configVersion: 1, ", "spec.version"))
 
 	It("leaves all open where the kind has no instance", func() {
-		Expect(leftOpen(setup.Sample{Kind: sampleOf(plain()).Kind})).To(ContainElements("version.fieldPath", "version.allow", "verify.checks[0].expression"))
+		Expect(leftOpen(setup.Sample{Kind: sampleOf(plain()).Kind})).To(ContainElements("version.fieldPath", "version.allow", "backup", "verify.checks[0].expression"))
 	})
 
 	DescribeTable("allows fixes, and no more", func(engine, current, allow string) {

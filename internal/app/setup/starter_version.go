@@ -45,7 +45,7 @@ func (s starter) readVersion() {
 	case !sure:
 		s.askField()
 		s.askVersions()
-		s.ask("spec.version.allow", "Write Patch for a version such as 7.2.8, and Minor for PostgreSQL's 16.4.")
+		s.askAllow()
 		return
 	}
 	s.set("spec.version.fieldPath", f.path.String())
@@ -97,6 +97,10 @@ func (s starter) askField() {
 		}
 	}
 	s.ask("spec.version.fieldPath", lines...)
+}
+
+func (s starter) askAllow() {
+	s.ask("spec.version.allow", "Write Patch for a version such as 7.2.8, and Minor for PostgreSQL's 16.4.")
 }
 
 // askVersions has the reader list the versions.
