@@ -161,7 +161,9 @@ type Verify struct {
 	// Checks read only objects, and MetricChecks also metrics.
 	Checks       []NamedTest
 	MetricChecks []MetricTest
-	Outage       Outage
+	// UnknownWhen are the states in which conditions and checks say nothing.
+	UnknownWhen []NamedTest
+	Outage      Outage
 	// ChecksTarget is true if a check reads target, and so can tell after the change from before it.
 	ChecksTarget       bool
 	Composed           []v1alpha1.ComposedKind
@@ -229,6 +231,17 @@ type Custom struct {
 
 	Restore          *Task
 	Original, Refuse *expr.Program
+
+	// Database is nil where nothing is read before a backup.
+	Database *Database
+}
+
+// A Database is the operator's object that a backup is taken of.
+type Database struct {
+	Type v1alpha1.TypeRef
+	Name *expr.Program
+	// Unfit says why it can have no backup that restores, and Image what has written its data. Both see it as original.
+	Unfit, Image *expr.Program
 }
 
 // Parts are the objects that hold a backup's data. At least one must have the phase Completed.
