@@ -13,6 +13,7 @@ import (
 
 // The kinds that show which backend is in use.
 var (
+	VolumeClaim    = v1alpha1.TypeRef{APIVersion: "v1", Kind: "PersistentVolumeClaim"}
 	VeleroSchedule = v1alpha1.TypeRef{APIVersion: "velero.io/v1", Kind: "Schedule"}
 	SnapshotClass  = v1alpha1.TypeRef{APIVersion: "snapshot.storage.k8s.io/v1", Kind: "VolumeSnapshotClass"}
 
@@ -140,20 +141,22 @@ func (s starter) readK8up() bool {
 	case s.Kind.isWorkload() && templates == len(claimsOf(s.Instance)):
 		s.set(at+".paths", statefulSetPaths)
 		s.set(at+".stop", v1alpha1.StopField{FieldPath: "spec.replicas", Value: apiextensionsv1.JSON{Raw: []byte("0")}, Stopped: "instance.status.replicas == 0"})
-	case s.Kind.isWorkload() || s.sharesNamespace():
-		s.ask(at+".paths", `Tell this instance's volumes from the others in its namespace, as in "['/data/' + instance.metadata.name]".`)
+	case s.lacksClaims():
+		s.ask(at+".paths", `The namespace has fewer claims than instances. Name this one's claims or dumps, as in "['/data/' + instance.metadata.name]".`)
 	default:
 		s.explain(at, "To be able to restore, add paths and stop.")
 	}
 	return true
 }
 
-func (s Sample) sharesNamespace() bool {
+// lacksClaims is true where a backup of all the namespace's claims need not hold the instance's data.
+func (s Sample) lacksClaims() bool {
 	namespace, _ := DataNamespace(s.Instance)
-	return slices.ContainsFunc(s.All, func(o *cluster.Object) bool {
+	neighbours := slices.DeleteFunc(slices.Clone(s.All), func(o *cluster.Object) bool {
 		other, _ := DataNamespace(o)
-		return other == namespace && keyOf(o) != keyOf(s.Instance)
+		return other != namespace || keyOf(o) == keyOf(s.Instance)
 	})
+	return len(s.VolumeClaims) <= len(neighbours)
 }
 
 func (s starter) readVelero() bool {
@@ -163,6 +166,10 @@ func (s starter) readVelero() bool {
 		return false
 	}
 	schedule := s.VeleroSchedules[at]
+	if s.lacksClaims() {
+		s.askBackup("Velero's Schedule " + keyOf(schedule) + " covers the namespace, but that has fewer claims than instances.")
+		return true
+	}
 	s.useBackend("velero", v1alpha1.VeleroBackup{Namespace: expression, ServerNamespace: schedule.GetNamespace(),
 		StorageLocation: cluster.String(schedule, "spec", "template", "storageLocation")})
 	switch {

@@ -24,8 +24,9 @@ type Sample struct {
 	// Composite is the one behind a claim, or a composite itself.
 	Composite *cluster.Object
 	Composed  []Composed
-	// K8upSchedules are those of DataNamespace.
-	K8upSchedules, VeleroSchedules, SnapshotClasses []*cluster.Object
+	// K8upSchedules and VolumeClaims are those of DataNamespace.
+	K8upSchedules, VolumeClaims      []*cluster.Object
+	VeleroSchedules, SnapshotClasses []*cluster.Object
 	// Unread names the kinds that the user may not read.
 	Unread []string
 }

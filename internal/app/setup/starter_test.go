@@ -27,7 +27,8 @@ func live(format string, args ...any) *cluster.Object {
 }
 
 func sampleOf(instance *cluster.Object, others ...*cluster.Object) setup.Sample {
-	return setup.Sample{Kind: setup.Kind{TypeRef: cluster.TypeOf(instance)}, Instance: instance, All: append(others, instance)}
+	return setup.Sample{Kind: setup.Kind{TypeRef: cluster.TypeOf(instance)}, Instance: instance, All: append(others, instance),
+		VolumeClaims: []*cluster.Object{live("{metadata: {name: data}}")}}
 }
 
 func printed(sample setup.Sample) string {
@@ -216,8 +217,10 @@ var _ = Describe("A starter policy", func() {
 			Expect(ready(sample).Spec.Backup.Velero).To(And(HaveField("ServerNamespace", "backups"), HaveField("Volumes", "FileSystem")))
 			sample.VeleroSchedules = schedule("")
 			Expect(leftOpen(sample)).To(ContainElement("backup.velero.volumes"))
+			sample.VolumeClaims = nil
+			Expect(leftOpen(sample)).To(ContainElement("backup"))
 		})
-		It("if that is K8up, and asks whose the volumes are in a shared namespace", func() {
+		It("if that is K8up, and asks for paths where the claims are too few to be proof", func() {
 			sample.K8upSchedules = schedule("")
 			Expect(ready(sample).Backup.K8up).NotTo(BeNil())
 			neighbour := plain()
