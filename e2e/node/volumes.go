@@ -23,10 +23,16 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
 )
 
-const storageClass = `apiVersion: storage.k8s.io/v1
+const classes = `apiVersion: storage.k8s.io/v1
 kind: StorageClass
 metadata: {name: local, annotations: {storageclass.kubernetes.io/is-default-class: "true"}}
 provisioner: kubernetes.io/no-provisioner
+---
+apiVersion: snapshot.storage.k8s.io/v1
+kind: VolumeSnapshotClass
+metadata: {name: local, annotations: {snapshot.storage.kubernetes.io/is-default-class: "true"}}
+driver: local.test
+deletionPolicy: Delete
 `
 
 // A driver stands in for a CSI driver. A volume is a directory, and a snapshot is a copy of one.
@@ -37,9 +43,9 @@ type driver struct {
 
 func (n *node) provideVolumes(ctx context.Context) error {
 	if err := errors.Join(
-		n.kubectl(ctx, storageClass, "apply", "--filename=-"),
 		n.kubectl(ctx, "", "apply", "--server-side", "--kustomize", filepath.Join(n.tools.CloudNativePG, snapshotManifests)),
 		n.kubectl(ctx, "", "wait", "customresourcedefinitions", "--all", "--for=condition=Established"),
+		n.kubectl(ctx, classes, "apply", "--filename=-"),
 	); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	. "github.com/onsi/ginkgo/v2"
@@ -135,10 +136,11 @@ func (s *scene) doctor() string {
 	return out
 }
 
-// starter is what init prints for a live instance, with the two changes that it asks for.
-func (s *scene) starter(kind, instance string) string {
+// expectInconclusive waits for a first run that is neither rolled back nor held against its target.
+func (s *scene) expectInconclusive(instance, why string) {
 	GinkgoHelper()
-	return cli("init", "--kind", kind, "--instance", s.name+"/"+instance)
+	Expect(s.outcome(instance, 1)).To(And(endAs(v1alpha1.OutcomeFailed), HaveField("Inconclusive", BeTrue()), mention(why)))
+	Consistently(s.fleet).WithTimeout(10 * time.Second).Should(HaveField("Targets", HaveEach(And(HaveField("Halted", BeEmpty()), HaveField("Failures", BeEmpty())))))
 }
 
 func endAs(outcome v1alpha1.Outcome) OmegaMatcher { return HaveField("Outcome", outcome) }

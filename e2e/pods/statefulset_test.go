@@ -82,8 +82,7 @@ var _ = Describe("The example for a StatefulSet", Label("statefulset"), func() {
 		s := underQuota(name)
 		s.addRedis("cart")
 		s.maintain(example("statefulset"), offering("7.2.11"), "verify: {smokeTest: "+job+"}", givingUpAfter("40s"))
-		Expect(s.outcome("cart", 1)).To(And(endAs(v1alpha1.OutcomeInconclusive), mention(message)))
-		Expect(s.fleet().Halted).To(BeEmpty())
+		s.expectInconclusive("cart", message)
 		s.redis("cart").expectToRun("7.2.11")
 		Expect(cli("explain", s.name, s.name+"/cart")).To(ContainSubstring(event))
 	},

@@ -23,7 +23,7 @@ var _ = Describe("helm upgrade", Label("helm"), Serial, func() {
 
 		// The release has no hooks for a rollback. The run cannot end while it must stay healthy for an hour.
 		s.writeTo("orders")
-		s.maintain(example("cloudnativepg"), offering("16.14"), "{hooks: null, verify: {stableFor: 1h, timeout: 2h, inconclusiveWhen: null}}")
+		s.maintain(example("cloudnativepg"), offering("16.14"), "{hooks: null, verify: {stableFor: 1h, timeout: 2h, unknownWhen: null}}")
 		Eventually(s.status("orders")).Should(HaveField("Phase", v1alpha1.PhaseVerifying))
 		inFlight := s.status("orders")().Run.ID
 

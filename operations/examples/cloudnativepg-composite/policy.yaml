@@ -50,6 +50,10 @@ spec:
   verify:
     composed:
       - {apiVersion: postgresql.cnpg.io/v1, kind: Cluster, conditions: [Ready]}
+    # A wait for a supervised switchover, or for the operator's turn, says nothing about the release.
+    unknownWhen:
+      - name: the operator waits
+        expression: related.?cluster.status.phase.orValue('') in ['Waiting for user action', 'Cluster upgrade delayed']
     stableFor: 5m
   hooks:
     # The operator does not replace a pod that never became ready, even when the Cluster's image has gone back.

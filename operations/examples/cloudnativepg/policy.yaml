@@ -42,6 +42,10 @@ spec:
     waves: [{name: canary, size: 1, soak: 1d}, {name: rest}]
   verify:
     conditions: [Ready]
+    # A wait for a supervised switchover, or for the operator's turn, says nothing about the release.
+    unknownWhen:
+      - name: the operator waits
+        expression: instance.?status.phase.orValue('') in ['Waiting for user action', 'Cluster upgrade delayed']
     stableFor: 5m
   hooks:
     # The operator does not replace a pod that never became ready, even when the Cluster's image has gone back.
