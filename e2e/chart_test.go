@@ -136,7 +136,7 @@ var _ = Describe("The Helm chart", Label("chart"), func() {
 		Must(env.RunKubectl(ctx, "apply", "--server-side", "-k", filepath.Join(released, "operations", "install")))
 		Expect(env.AwaitFunction(ctx, pkg)).To(Succeed())
 
-		s := newScene("takeover", "{backup: {k8up: {}}, verify: {stableFor: 1h, timeout: 2h}}")
+		s := newScene("takeover", `{backup: {k8up: {paths: "['/data/data']"}}, verify: {stableFor: 1h, timeout: 2h}}`)
 		s.add(named("cart")...)
 		apply("%s", s.policy())
 		apply("%s", run(`go run -ldflags='-s -w' ./cmd/kubectl-maintenance init -f - --schedule '@every 1s' <<<"$1"`, s.policy()))

@@ -2,9 +2,11 @@ package functions_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -108,6 +110,28 @@ var _ = Describe("A K8up backup of a shared namespace", func() {
 		w.saves("/data/data", "/data/sessions", "/cart-redis.rdb")
 		w.after(time.Hour)
 		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
+	})
+
+	It("is not taken by a tick that may not read claims, which still ends the run in flight", func() {
+		w.saves("/data/data", "/data/sessions")
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		old := w.tickSpec()
+		required := old.Pipeline[0].Requirements
+		required.RequiredResources = slices.DeleteFunc(required.RequiredResources, func(s opsv1alpha1.RequiredResourceSelector) bool {
+			return s.Kind == policy.VolumeClaim.Kind
+		})
+		ticks := func() {
+			for range 15 {
+				w.apply(old)
+				w.react()
+				w.now = w.now.Add(time.Minute)
+			}
+		}
+		ticks()
+		Expect(w.status("cart")).To(And(haveOutcomes(v1alpha1.OutcomeSucceeded), HaveField("Run", BeNil())))
+		w.edit(offering("7.2.11"))
+		ticks()
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonPipelineIncomplete), say("PersistentVolumeClaim"), HaveField("Version.Current", "7.2.10")))
 	})
 
 	It("is not reused once the namespace has a claim that it lacks", func() {
