@@ -76,7 +76,7 @@ func (s *sampler) readSurroundings(ctx context.Context) {
 	s.CRD, _ = s.get(ctx, cluster.CRD, "", s.Kind.CRDName())
 	if namespace, _ := setup.DataNamespace(s.Instance); namespace != "" {
 		s.K8upSchedules = s.all(ctx, policy.K8upSchedule, namespace)
-		s.VolumeClaims = s.all(ctx, setup.VolumeClaim, namespace)
+		s.VolumeClaims = s.all(ctx, policy.VolumeClaim, namespace)
 		s.VeleroSchedules = s.all(ctx, setup.VeleroSchedule, "")
 		s.SnapshotClasses = s.all(ctx, setup.SnapshotClass, "")
 	}

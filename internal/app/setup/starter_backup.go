@@ -13,7 +13,6 @@ import (
 
 // The kinds that show which backend is in use.
 var (
-	VolumeClaim    = v1alpha1.TypeRef{APIVersion: "v1", Kind: "PersistentVolumeClaim"}
 	VeleroSchedule = v1alpha1.TypeRef{APIVersion: "velero.io/v1", Kind: "Schedule"}
 	SnapshotClass  = v1alpha1.TypeRef{APIVersion: "snapshot.storage.k8s.io/v1", Kind: "VolumeSnapshotClass"}
 
@@ -105,7 +104,7 @@ func (s Sample) locate(o *cluster.Object) (name, namespace v1alpha1.Expression) 
 func (s starter) readMethod(c *cluster.Object) {
 	const at = "spec.backup.cloudNativePG."
 	byPlugin := slices.ContainsFunc(entriesAt(c, "spec", "plugins"), func(p *cluster.Object) bool {
-		return cluster.String(p, "name") == barmanPlugin && !cluster.Has(p, false, "enabled")
+		return cluster.String(p, "name") == barmanPlugin && cluster.Has(p, true, "isWALArchiver") && !cluster.Has(p, false, "enabled")
 	})
 	switch {
 	// The plugin cannot archive beside it.
@@ -118,7 +117,7 @@ func (s starter) readMethod(c *cluster.Object) {
 	case cluster.Has(c, false, "spec", "backup", "volumeSnapshot", "online"):
 		s.set(at+"method", "volumeSnapshot")
 	default:
-		s.ask(at+"method", "The Cluster "+keyOf(c)+" has no backups that are known to restore. Set up the Barman plugin for it, and write",
+		s.ask(at+"method", "The Cluster "+keyOf(c)+" has no backups that are known to restore. Make the Barman plugin its WAL archiver, and write",
 			"method: plugin and plugin: "+barmanPlugin+". Or remove backup, to upgrade without one.")
 	}
 }

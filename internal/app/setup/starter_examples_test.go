@@ -81,10 +81,11 @@ var _ = Describe("A starter policy from a shipped example", func() {
 		Expect(specOf(sampleOf(postgresCluster(spec))).Backup.CloudNativePG).To(And(HaveField("Method", method), HaveField("Plugin", plugin)))
 	},
 		Entry(nil, "backup: {barmanObjectStore: {}, volumeSnapshot: {}}", "barmanObjectStore", ""),
-		Entry(nil, "plugins: [{name: barman-cloud.cloudnative-pg.io}]", "plugin", "barman-cloud.cloudnative-pg.io"),
+		Entry(nil, "plugins: [{name: barman-cloud.cloudnative-pg.io, isWALArchiver: true}]", "plugin", "barman-cloud.cloudnative-pg.io"),
 		Entry(nil, "backup: {volumeSnapshot: {online: false}}", "volumeSnapshot", ""),
 		Entry("and not by an online snapshot without an archive", "backup: {volumeSnapshot: {}}", fillIn, ""),
-		Entry("and not by a plugin that is turned off", "plugins: [{name: barman-cloud.cloudnative-pg.io, enabled: false}]", fillIn, ""))
+		Entry("and not by a plugin that is turned off", "plugins: [{name: barman-cloud.cloudnative-pg.io, isWALArchiver: true, enabled: false}]", fillIn, ""),
+		Entry("or that archives nothing", "plugins: [{name: barman-cloud.cloudnative-pg.io}]", fillIn, ""))
 
 	It("has the account of its hook, under its own name", func() {
 		file := printed(statefulSet(redis, oneClaim))
