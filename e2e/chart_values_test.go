@@ -7,13 +7,14 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 func renderFunction(ctx context.Context, values string) (string, error) {
-	return withHelm(ctx, "helm", "template", chartDir, "--show-only", "templates/function.yaml", "--set", "function.package=registry.example.org/maintenance:v1,"+values)
+	return env.WithHelm(ctx, "helm", "template", harness.ChartDir(), "--show-only", "templates/function.yaml", "--set", "function.package=registry.example.org/maintenance:v1,"+values)
 }
 
 // functionPod is what the chart's DeploymentRuntimeConfig asks for.

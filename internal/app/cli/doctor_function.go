@@ -17,8 +17,6 @@ import (
 var (
 	functionKind     = v1alpha1.TypeRef{APIVersion: "pkg.crossplane.io/v1", Kind: "Function"}
 	functionRevision = v1alpha1.TypeRef{APIVersion: "pkg.crossplane.io/v1", Kind: "FunctionRevision"}
-	replicaSetKind   = v1alpha1.TypeRef{APIVersion: "apps/v1", Kind: "ReplicaSet"}
-	podKind          = v1alpha1.TypeRef{APIVersion: "v1", Kind: "Pod"}
 )
 
 func (d *doctor) examineFunction(ctx context.Context, name string) error {
