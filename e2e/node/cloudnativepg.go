@@ -76,11 +76,11 @@ func (n *node) installCloudNativePG(ctx context.Context) error {
 	const limits = "limits:\n            cpu: %s\n            memory: %s"
 	documents := append([]string{strings.Replace(string(operator), fmt.Sprintf(limits, "100m", "200Mi"), fmt.Sprintf(limits, "1", "500Mi"), 1)},
 		slices.DeleteFunc(strings.Split(string(plugin), "\n---\n"), func(d string) bool { return strings.Contains(d, "apiVersion: cert-manager.io/") })...)
-	// The node's own certificate takes the place of cert-manager's.
+	// The node's own certificate takes the place of cert-manager's. Each side trusts what is in the other's tls.crt.
 	for _, side := range []string{"client", "server"} {
 		documents = append(documents, fmt.Sprintf(
 			"apiVersion: v1\nkind: Secret\ntype: kubernetes.io/tls\nmetadata: {namespace: %s, name: %s-%s-tls}\nstringData: {tls.crt: %q, tls.key: %q}",
-			operatorNamespace, pluginService, side, n.pki.Files[machine.CertFile], n.pki.Files[machine.KeyFile]))
+			operatorNamespace, pluginService, side, slices.Concat(n.pki.Files[machine.CertFile], n.pki.Files[machine.CAFile]), n.pki.Files[machine.KeyFile]))
 	}
 	if err := n.kubectl(ctx, strings.Join(documents, "\n---\n"), "apply", "--server-side", "--filename=-"); err != nil {
 		return err

@@ -75,9 +75,17 @@ var secrets = regexp.MustCompile(`(://)[^/\s@]+@|(\?)[^\s"']+=[^\s"']*|` +
 	`(?i)((?:password|passwd|token|(?:api|access|secret)[_-]?key)\w*"?\s*[=:]\s*|secret\w*=|bearer\s+)(?:"[^"]*"|'[^']*'|\S+)`)
 
 // Redact clips a controller's words. It drops the user, password and query of any URL in them, and values that are named as secrets.
-func Redact(s string) string { return Clip(Scrub(s), MaxQuoted) }
+// What is too long loses its middle, because an error has its cause at its end.
+func Redact(s string) string {
+	const head = MaxQuoted * 2 / 5
+	words := []rune(Scrub(s))
+	if len(words) <= MaxQuoted {
+		return string(words)
+	}
+	return string(words[:head]) + "…" + string(words[len(words)-(MaxQuoted-head-1):])
+}
 
-// Scrub is Redact for an error whose cause comes at its end, and so keeps a whole message's length.
+// Scrub is Redact at a whole message's length.
 func Scrub(s string) string { return secrets.ReplaceAllString(Clip(s, MaxMessage), "${1}${2}${3}…") }
 
 // Time formats a time for a message.

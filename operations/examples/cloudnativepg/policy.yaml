@@ -9,7 +9,7 @@ spec:
   instances:
     apiVersion: postgresql.cnpg.io/v1
     kind: Cluster
-    # A composite would undo a change of its Cluster. See ../cloudnativepg-composite for those.
+    # A composite would undo a change of its Cluster. operations/examples/cloudnativepg-composite is for those.
     selector:
       matchExpressions: [{key: crossplane.io/composite, operator: DoesNotExist}]
     where: instance.spec.?imageName.orValue('').startsWith('ghcr.io/cloudnative-pg/postgresql:')

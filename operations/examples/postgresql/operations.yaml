@@ -62,6 +62,14 @@ rules:
   - get
   - list
   - watch
+- apiGroups:
+  - postgresql.cnpg.io
+  resources:
+  - clusters
+  verbs:
+  - get
+  - list
+  - watch
   - create
   - patch
 ---
@@ -118,6 +126,12 @@ spec:
               maintenance.fn.crossplane.io/probe: none
             namespace: maintenance-probe
             requirementName: may-list-backup.postgresql.cnpg.io
+          - apiVersion: postgresql.cnpg.io/v1
+            kind: Cluster
+            matchLabels:
+              maintenance.fn.crossplane.io/probe: none
+            namespace: maintenance-probe
+            requirementName: may-list-cluster.postgresql.cnpg.io
           - apiVersion: ops.crossplane.io/v1alpha1
             kind: Operation
             matchLabels:
