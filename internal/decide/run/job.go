@@ -15,7 +15,7 @@ import (
 const jobTTL = int64(24 * 60 * 60)
 
 // seeEvents ends what is said of a Job that has done nothing.
-const seeEvents = "; kubectl maintenance explain shows its Events"
+const seeEvents = "; its Events, which explain shows, may say why"
 
 // A jobReader judges a Job, and finds out whether a pod of it has started. It has only the Job's status for that,
 // because Crossplane would cache every Pod and every Event of the cluster.
