@@ -51,6 +51,15 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 		}
 	})
 
+	It("with a Rollback hook and a smoke test whose pods have started", func() {
+		w, _ := openStored("07-jobs-that-have-started.yaml")
+		for _, job := range w.list(cluster.Job) {
+			w.setStatus(job, jobEndedWithAPod)
+		}
+		w.until("testing", beIn(v1alpha1.PhaseRollingBack))
+		w.until("unsticking", HaveField("Run.Hooks", ConsistOf(say("failed (DeadlineExceeded)"))))
+	})
+
 	It("with rehearsals, an advisory and an approval", func() {
 		w, _ := openStored("06-rehearsals-and-names.yaml")
 		w.now = w.status("rehearsing").Rehearsal.Run.PhaseSince.Add(time.Minute)

@@ -81,6 +81,8 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 		"case r.end != nil && d.run.WrittenAt != nil && d.run.NeedsFinally &&"),
 	Entry("the end of a run whose Before hook has failed", Label("hooks"), "internal/decide/run/hook_stages.go", "case over && d.failedHook(policy.Before) != nil:", "case false:"),
 	Entry("the memory of a hook that has vanished", Label("hooks"), "internal/decide/run/hook.go", "d.ensure(spec, &current.Seen);", "d.ensure(spec, new(false));"),
+	Entry("the hooks of a rollback", Label("hooks"), "internal/decide/run/rolling_back.go", "return divert(RollbackHooks)", "return divert(VerifyingRollback)"),
+	Entry("the doubt about a smoke test that never started", Label("hooks"), "internal/decide/run/smoke.go", `case reader.idle != "" &&`, "case false &&"),
 	Entry("the rehearsal before a write", Label("rehearsals"), "internal/decide/rollout/checks.go", "{gate: v1alpha1.GateRehearsal, test: lacksRehearsal, beforeWrite: true},", ""),
 	Entry("the proof that a copy has the data", Label("rehearsals"), "internal/decide/run/rehearsal_copy.go", "ready := restored && ", "ready := (restored || true) && "),
 	Entry("the owner of a copy", Label("rehearsals"), "internal/decide/run/rehearsal_copy.go", "o.SetOwnerReferences(ownerOf(timer))", "_ = timer"),

@@ -15,14 +15,15 @@ import (
 )
 
 const (
-	beforeHook, afterHook, finallyHook = "Before", "After", "Finally"
-	reachedFinally                     = "a Finally hook after a run that did not succeed"
+	beforeHook, afterHook, rollbackHook, finallyHook = "Before", "After", "Rollback", "Finally"
+	reachedUnstuck                                   = "a rollback that works because of its hook"
+	reachedFinally                                   = "a Finally hook after a run that did not succeed"
 )
 
 func hooks() (all []v1alpha1.Hook) {
-	for _, when := range []string{beforeHook, afterHook, finallyHook} {
+	for _, when := range []string{beforeHook, afterHook, rollbackHook, finallyHook} {
 		outcome := map[string]string{finallyHook: "${outcome}"}[when]
-		spec := fmt.Sprintf(`{"template": {"metadata": {"labels": {"when": %q, "run": "${run.id}", "outcome": %q}}, "spec": {"containers": [{"name": "hook", "image": "hook"}]}}}`, when, outcome)
+		spec := fmt.Sprintf(`{"template": {"metadata": {"labels": {"when": %q, "run": "${run.id}", "target": "${target.version}", "outcome": %q}}, "spec": {"containers": [{"name": "hook", "image": "hook"}]}}}`, when, outcome)
 		all = append(all, v1alpha1.Hook{Name: strings.ToLower(when), When: when, Timeout: "3m", Job: &v1alpha1.SmokeTest{Spec: runtime.RawExtension{Raw: []byte(spec)}}})
 	}
 	return all
@@ -40,23 +41,30 @@ func jobLabel(job *cluster.Object, key string) string {
 	return cluster.String(job, "spec", "template", "metadata", "labels", key)
 }
 
-// runJobs plays the Job controller. A Job may hang, and someone may delete one that its record has seen.
+// runJobs plays the Job controller. A Job may hang or never start, and someone may delete one that its record has seen.
 func (w *world) runJobs() {
 	for _, job := range must(w.truth.List(cluster.Job, "", nil)) {
 		run := w.record(job.GetNamespace()).Status.Run
-		known := run == nil || run.ID != jobLabel(job, "run") ||
+		known := run == nil || jobLabel(job, "when") != smokeTest && run.ID != jobLabel(job, "run") ||
 			slices.ContainsFunc(run.Hooks, func(h v1alpha1.HookRun) bool { return h.Seen && h.Object == job.GetNamespace()+"/"+job.GetName() })
 		end := func(condition string) {
 			w.log("the %s hook of %s is %s", jobLabel(job, "when"), job.GetNamespace(), condition)
 			cluster.Set(job, []any{map[string]any{"type": condition, "status": "True"}}, "status", "conditions")
 			w.succeeded[job.GetName()] = condition == "Complete"
-			w.put(job)
+			if w.put(job); condition == "Complete" && jobLabel(job, "when") == rollbackHook && w.stuck[job.GetNamespace()] {
+				delete(w.stuck, job.GetNamespace())
+				w.unstuck[jobLabel(job, "run")] = true
+			}
 		}
 		switch {
 		case !w.calm && known && w.now.Sub(job.GetCreationTimestamp().Time) > 2*time.Minute && w.chance(20):
 			w.log("Job %s vanishes", job.GetName())
 			w.delete(job)
 		case job.Object["status"] != nil:
+		case !w.calm && w.chance(idleChance(job)):
+			w.neverStart(job)
+		case jobLabel(job, "when") == smokeTest:
+			end("Complete")
 		case !w.calm && w.chance(6):
 			end("Hanging")
 		case !w.calm && w.chance(8):
@@ -67,9 +75,26 @@ func (w *world) runJobs() {
 	}
 }
 
+// headStart lets only the Jobs and the backups go wrong for a while. A run with hooks takes so many ticks that a storm would seldom meet its later stages.
+func (w *world) headStart() {
+	for range 10 + w.IntN(16) {
+		if w.controllers(); w.restores() && len(w.asked) == 0 && w.chance(10) {
+			w.askForRestore()
+		}
+		w.tick()
+		w.pass(40 * time.Second)
+	}
+}
+
 // checkHook judges the creation of a hook's Job.
-func (w *world) checkHook(job *cluster.Object) {
+func (w *world) checkHook(op *operation, job *cluster.Object) {
 	id, when, name := jobLabel(job, "run"), jobLabel(job, "when"), job.GetNamespace()
+	switch when {
+	case smokeTest:
+		return
+	case rollbackHook:
+		w.checkRollbackHook(op, job)
+	}
 	if w.hookedRuns[id] == nil {
 		w.hookedRuns[id] = &hookedRun{instance: name, uid: types.UID(job.GetLabels()[v1alpha1.LabelInstanceUID]), jobs: map[string]string{}}
 	}
@@ -79,6 +104,34 @@ func (w *world) checkHook(job *cluster.Object) {
 	w.require(3, run.jobs[finallyHook] == "" || lost, "the %s hook of %s runs after its Finally hook", when, name)
 	if run.jobs[when] = job.GetName(); when == finallyHook && jobLabel(job, "outcome") != string(v1alpha1.OutcomeSucceeded) {
 		w.reached[reachedFinally]++
+	}
+}
+
+// checkRollbackHook makes sure that the hook, which may delete pods, follows the write back and heeds a suspension.
+func (w *world) checkRollbackHook(op *operation, job *cluster.Object) {
+	name := job.GetNamespace()
+	seen := op.seen[name]
+	run := convert[v1alpha1.MaintenanceRecord](w, seen.record).Status.Run
+	w.require(4, run != nil && (run.Kind == v1alpha1.RunRollback || run.Phase == v1alpha1.PhaseRollingBack), "the Rollback hook of %s runs outside a rollback", name)
+	back := versionIn(run.From)
+	if run.Kind == v1alpha1.RunRollback {
+		back = versionIn(run.To)
+	}
+	w.require(4, w.versionOf(seen.versioned) == back, "the Rollback hook of %s runs before %s is written back", name, back)
+	w.require(4, jobLabel(job, "target") == back, "the Rollback hook of %s is told of %s, not %s", name, jobLabel(job, "target"), back)
+	w.checkNotSuspended(op, seen.instance, run)
+}
+
+// checkRolledBack makes sure that no rollback is verified without its hook, unless the record says why.
+func (w *world) checkRolledBack(name string, ended v1alpha1.PastRun) {
+	if !w.hooked || ended.RecordLost || slices.Contains(w.skips[ended.RequestedBy], v1alpha1.GateHooks) {
+		return
+	}
+	succeeded := w.hookedRuns[ended.ID] != nil && w.succeeded[w.hookedRuns[ended.ID].jobs[rollbackHook]]
+	w.require(11, succeeded || strings.Contains(ended.Message, `the hook "rollback" has failed`) || strings.Contains(ended.Note, "hooks of the rollback were left out"),
+		"%s is rolled back, and its record does not say that the hook has not succeeded", name)
+	if w.unstuck[ended.ID] {
+		w.reached[reachedUnstuck]++
 	}
 }
 

@@ -16,7 +16,9 @@ const (
 
 // sawIll tells whether an Operation had evidence that an instance is not well.
 func (w *world) sawIll(op *operation, name string) bool {
-	return !isReady(op.seen[name].running) || op.rates[name] == highRate
+	seen := op.seen[name]
+	// A composite that has not followed its claim is stale, as one with an old generation is.
+	return !isReady(seen.running) || w.claims && w.versionOf(seen.running) != w.versionOf(seen.instance) || op.rates[name] == highRate
 }
 
 // sawBlackout tells whether an Operation's cache had all services down, among them three that were well and that nothing else explains.
@@ -45,8 +47,10 @@ func (w *world) sawBlackout(op *operation) bool {
 
 // checkBlamed makes sure that a release is blamed only on evidence that it is ill, and never in an outage.
 func (w *world) checkBlamed(op *operation, name, what string) {
-	if w.judged {
+	if w.judged || w.hooked {
 		w.require(12, w.sawIll(op, name), "%s %s without evidence that it is unhealthy", name, what)
+	}
+	if w.judged {
 		w.require(12, !w.sawBlackout(op), "%s %s in an outage", name, what)
 	}
 }
@@ -58,7 +62,12 @@ func (w *world) checkVerdict(op *operation, was *v1alpha1.Run, record *v1alpha1.
 		return
 	}
 	if s.Run != nil && s.Run.ID == was.ID {
-		if s.Run.Phase == v1alpha1.PhaseRollingBack {
+		// A run with Finally hooks gets its verdict before it ends.
+		if ending := s.Run.Ending; was.Ending == nil && ending != nil && ending.Outcome == v1alpha1.OutcomeFailed && !s.Run.Inconclusive {
+			w.checkBlamed(op, name, "fails")
+		} else if was.Stage == "" && s.Run.Stage == "AfterHooks" {
+			w.checkPassed(op, was, record)
+		} else if s.Run.Phase == v1alpha1.PhaseRollingBack {
 			w.checkBlamed(op, name, "is rolled back")
 		} else if s.Run.Outages > was.Outages {
 			w.reached[reachedSatOut]++
@@ -69,17 +78,28 @@ func (w *world) checkVerdict(op *operation, was *v1alpha1.Run, record *v1alpha1.
 	case ended.Inconclusive:
 		w.reached[reachedInconclusive]++
 		w.inconclusive[ended.ID] = true
+		w.noteIdleJob(ended)
+	case was.Ending != nil, was.Stage == "AfterHooks":
 	case ended.Outcome == v1alpha1.OutcomeFailed:
 		w.checkBlamed(op, name, "fails")
-	case ended.Outcome == v1alpha1.OutcomeSucceeded && op.rules.judged && !ended.RecordLost && !w.skipped(was, v1alpha1.GateHealth):
-		if len(was.Before) == 0 && w.edited[record.Spec.Instance.UID] {
-			return // Someone else made the change before its baseline was stored. The run's note says so.
-		}
-		rate, known := op.rates[name]
-		// An upgrade that began in a brownout may keep that rate.
-		w.require(7, known && (rate == usualRate || was.Before[0].Value != "0.01"), "%s succeeds without a good error rate", name)
-		w.require(7, op.decided.Sub(was.WrittenAt.Time) >= settle, "%s succeeds before its metrics have settled", name)
+	case ended.Outcome == v1alpha1.OutcomeSucceeded:
+		w.checkPassed(op, was, record)
 	}
+}
+
+// checkPassed judges the metrics on which a verification has passed.
+func (w *world) checkPassed(op *operation, was *v1alpha1.Run, record *v1alpha1.MaintenanceRecord) {
+	if !op.rules.judged || was.RecordLost || w.skipped(was, v1alpha1.GateHealth) {
+		return
+	}
+	if len(was.Before) == 0 && w.edited[record.Spec.Instance.UID] {
+		return // Someone else made the change before its baseline was stored. The run's note says so.
+	}
+	name := record.Spec.Instance.Name
+	rate, known := op.rates[name]
+	// An upgrade that began in a brownout may keep that rate.
+	w.require(7, known && (rate == usualRate || was.Before[0].Value != "0.01"), "%s succeeds without a good error rate", name)
+	w.require(7, op.decided.Sub(was.WrittenAt.Time) >= settle, "%s succeeds before its metrics have settled", name)
 }
 
 // checkFailures judges the failures that a write adds to the fleet.

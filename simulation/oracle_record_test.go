@@ -118,11 +118,13 @@ func (w *world) checkEnd(record *v1alpha1.MaintenanceRecord) {
 		w.require(7, w.healthy[to] || w.hooked && w.forged[uid], "%s succeeds, but was never Ready on %s", name, to.version)
 		if ended.Kind == v1alpha1.RunRollback {
 			w.blocked[from] = failed
+			w.checkRolledBack(name, ended)
 		}
 	case v1alpha1.OutcomeRolledBack:
 		w.require(7, w.healthy[from], "%s is rolled back, but was never Ready again on %s", name, from.version)
 		w.blocked[to], w.halted[to] = failed, failed
 		w.reached[reachedRollback(w.shape)]++
+		w.checkRolledBack(name, ended)
 	case v1alpha1.OutcomeFailed:
 		if ended.Kind == v1alpha1.RunUpgrade && !ended.Inconclusive {
 			w.blocked[to], w.halted[to] = failed, failed

@@ -125,7 +125,9 @@ func (w *world) checkRestoreEnd(name string, s v1alpha1.RecordStatus) {
 		w.require(7, w.served[name], "the restore of %s succeeds, but the service has not been Ready since its stop", name)
 	}
 	for _, volume := range wanted {
-		done := func(c restoreCopy) bool { return c.run == ended.ID && c.volume == volume && w.succeeded[c.name] }
+		// A restore beside its instance that has made way for a rollback ends in a later run of the same request.
+		ours := func(c restoreCopy) bool { return c.run == ended.ID || w.beside && c.request == ended.RequestedBy }
+		done := func(c restoreCopy) bool { return ours(c) && c.volume == volume && w.succeeded[c.name] }
 		w.require(7, slices.ContainsFunc(w.copies, done), "the restore of %s succeeds, but its backend did not", name)
 	}
 	w.reached[reachedRestore(w.shape)]++

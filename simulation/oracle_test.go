@@ -67,6 +67,8 @@ type oracle struct {
 	setBack time.Duration
 	// hookedRuns are keyed by the id of the run.
 	hookedRuns map[string]*hookedRun
+	// unstuck are the runs whose Rollback hook has replaced a stuck pod.
+	unstuck map[string]bool
 	// rehearsals has the last time at which a copy of an instance was Ready on a version.
 	rehearsals map[target]time.Time
 	// reached counts what has happened, to show that the seeds get everywhere.
@@ -83,7 +85,7 @@ func newOracle() oracle {
 		replaced: map[string]string{}, ended: map[string]bool{}, inconclusive: map[string]bool{}, forged: map[types.UID]bool{}, edited: map[types.UID]bool{},
 		lostRaces: map[string]int{}, lostCalmRaces: map[string]int{},
 		skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, reached: map[string]int{}, hookedRuns: map[string]*hookedRun{}, rehearsals: map[target]time.Time{},
-		lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
+		unstuck: map[string]bool{}, lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
 	}
 }
 
@@ -112,7 +114,7 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 		}
 		switch cluster.TypeOf(write) {
 		case cluster.Job:
-			w.checkHook(write)
+			w.checkHook(op, write)
 		case w.versionedKind():
 			w.checkInstance(op, write, before)
 		case cluster.Record:

@@ -26,6 +26,7 @@ type rules struct {
 	backup, waves, halts, notice, mornings, frozen, suspended bool
 	// judged reads the error rate, and undoesSoak stands for onSoakFailure: Rollback.
 	judged, undoesSoak bool
+	smokeTested        bool
 	// naive takes an outage for a bad release.
 	naive bool
 	soak  v1alpha1.Duration
@@ -92,6 +93,9 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 	}
 	if s.hooked {
 		spec.Hooks = hooks()
+	}
+	if r.smokeTested {
+		spec.Verify.SmokeTest = smokeTestPolicy()
 	}
 	if r.undoesSoak {
 		spec.Rollout.OnSoakFailure = v1alpha1.FailureActionRollback

@@ -47,7 +47,8 @@ func reachedRestore(s shape) string  { return "a finished " + s.name }
 
 // milestones are what the default seeds must reach. Without them, a check could pass only because nothing leads to it.
 func milestones() []string {
-	all := []string{reachedUnguarded, reachedResumed, reachedInconclusive, reachedSatOut, reachedPrimary, reachedFinally, reachedTurns, reachedRehearsed}
+	all := []string{reachedUnguarded, reachedResumed, reachedInconclusive, reachedSatOut, reachedPrimary, reachedFinally, reachedTurns, reachedRehearsed,
+		reachedUnstuck, reachedIdleJob}
 	for _, outcome := range plan.Outcomes {
 		all = append(all, string(outcome))
 	}
@@ -113,6 +114,7 @@ func (w *world) calmDown() {
 	w.calm, w.skew = true, 0
 	w.log("the faults stop")
 	clear(w.broken)
+	clear(w.stuck)
 	w.weather = weather{asking: w.asking}
 	if w.related {
 		w.mendHolders()
@@ -235,6 +237,9 @@ func play(seed uint64) (w *world, broken violation) {
 		}
 	}()
 	w = newWorld(seed)
+	if w.hooked {
+		w.headStart()
+	}
 	// A rehearsal or a restore takes many ticks, so its seeds get more time.
 	if w.storm(); w.rehearsed || w.restores() {
 		w.storm()

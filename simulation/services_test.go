@@ -112,6 +112,7 @@ func (w *world) remove(name string) {
 		w.delete(s.running)
 	}
 	delete(w.sick, name)
+	delete(w.stuck, name)
 	w.forgetStop(name)
 }
 
@@ -159,7 +160,8 @@ func (w *world) reconcile(name string) {
 		w.report(s.instance, true)
 	}
 	version := w.versionOf(s.running)
-	ready := !w.broken[version] && !w.broken[addonOf(s.instance)] && !w.sick[name] && !w.blackout
+	w.stuck[name] = w.stuck[name] || w.sticks && w.broken[version]
+	ready := !w.broken[version] && !w.stuck[name] && !w.broken[addonOf(s.instance)] && !w.sick[name] && !w.blackout
 	if w.report(s.running, ready) && ready {
 		w.healthy[target{s.instance.GetUID(), version}] = true
 		w.served[name] = w.served[name] || !askedToStop(s.instance)

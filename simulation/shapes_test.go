@@ -39,7 +39,7 @@ type shape struct {
 	judged bool
 	// paired makes pairs of the instances, each a replica and a primary.
 	paired bool
-	// hooked runs a Job before, after and at the end of each run.
+	// hooked runs a Job before, after and at the end of each run, and in a rollback. Its policy may have a smoke test, and its pods may stick.
 	hooked bool
 	// rehearsed tries each upgrade on a copy first.
 	rehearsed bool
@@ -59,6 +59,8 @@ var shapes = slices.Concat(
 	[]shape{{name: "restore beside", beside: true}},
 	slices.Repeat([]shape{{name: "pairs", paired: true}}, 2),
 	slices.Repeat([]shape{{name: "hooks", hooked: true}}, 2),
+	[]shape{{name: "hooks with metrics", hooked: true, judged: true}},
+	[]shape{{name: "restore beside claims with hooks", hooked: true, claims: true, beside: true}},
 	slices.Repeat([]shape{{name: "rehearsals", rehearsed: true}}, 2),
 	[]shape{{name: "two policies", twoPolicies: true}},
 )

@@ -57,7 +57,10 @@ type world struct {
 	instances []string
 	// broken versions never become Ready, sick instances are not Ready on any version, and writes to rejected ones are refused.
 	broken, sick, rejected map[string]bool
-	churn                  churn
+	// Where pods stick, an instance that has met a broken version is stuck until a Rollback hook replaces its pod.
+	sticks bool
+	stuck  map[string]bool
+	churn  churn
 	weather
 	// calm worlds have no more faults.
 	calm bool
@@ -80,7 +83,7 @@ type change struct {
 
 func newWorld(seed uint64) *world {
 	w := &world{Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC),
-		shape: shapeOf(seed), broken: map[string]bool{}, sick: map[string]bool{}, rejected: map[string]bool{},
+		shape: shapeOf(seed), broken: map[string]bool{}, sick: map[string]bool{}, stuck: map[string]bool{}, rejected: map[string]bool{},
 		fields: map[types.UID][]field{}, converted: map[*cluster.Object]any{}, oracle: newOracle(),
 		weather: weather{noisy: map[string]bool{}, mute: map[string]bool{}}}
 	now := func() time.Time { return w.now }
@@ -91,6 +94,9 @@ func newWorld(seed uint64) *world {
 	w.rules = rules{versions: []string{w.release(firstRelease)}, budget: 1 + w.IntN(2),
 		backup: w.chance(70) || w.restores(), waves: w.chance(30), halts: w.chance(15), notice: w.chance(10)}
 	w.broken[w.release(firstRelease)] = w.chance(30)
+	if w.hooked {
+		w.rules.smokeTested, w.sticks, w.broken[w.release(firstRelease)] = w.chance(60), w.chance(60), w.chance(60)
+	}
 	if w.paired {
 		w.rules.budget = 2
 	}
