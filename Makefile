@@ -13,7 +13,7 @@ LABEL ?= !bench && !slow && !flux
 # PROCS is how many end-to-end specs run at once, each on a control plane of its own.
 PROCS ?= 2
 # NODE_PROCS is the same for the specs in real pods, which share one node.
-NODE_PROCS ?= 3
+NODE_PROCS ?= 4
 # FLEET is how many instances the benchmarks measure.
 FLEET ?= 5000
 SEEDS ?= 10000

@@ -42,7 +42,7 @@ func (n *node) start(ctx context.Context) (err error) {
 		Etcd: filepath.Join(n.tools.Kubernetes, "etcd"), APIServer: filepath.Join(n.tools.Kubernetes, "kube-apiserver"), PKI: n.pki,
 		EtcdAddress: machine.Loopback + ":2379", PeerAddress: machine.Loopback + ":2380", Address: nodeAddress + ":6443",
 		Env: []string{"GOGC=400"},
-		Args: []string{"--service-cluster-ip-range=" + serviceRange, "--kubelet-preferred-address-types=InternalIP",
+		Args: []string{"--service-cluster-ip-range=" + serviceRange, "--kubelet-preferred-address-types=InternalIP", "--enable-priority-and-fairness=false",
 			"--kubelet-client-certificate=" + n.pki.Path(machine.CertFile), "--kubelet-client-key=" + n.pki.Path(machine.KeyFile)},
 	}); err != nil {
 		return err

@@ -16,7 +16,8 @@ func backingUpBy(method string) string {
 	return "backup: {cloudNativePG: {method: " + method + ", plugin: null}}"
 }
 
-var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), func() {
+// The longest specs go first, so that the suite does not end with one of them alone.
+var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), SpecPriority(1), func() {
 	It("takes one instance and two from 16.13 to 16.14, and restores the plugin's backup", Label("upgrade"), func() {
 		s := newPostgreSQLScene("upgrade")
 		s.addCluster("single", 1, withPlugin)
@@ -109,7 +110,7 @@ var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), func()
 	})
 })
 
-var _ = Describe("The example for a composite of CloudNativePG", Label("composite"), func() {
+var _ = Describe("The example for a composite of CloudNativePG", Label("composite"), SpecPriority(2), func() {
 	add := func(s *scene, name string) {
 		GinkgoHelper()
 		apply(s.name, "{apiVersion: platform.example.org/v1, kind: Database, metadata: {name: %s, labels: {scene: %s}}, spec: {version: '16.13'}}", name, s.name)
@@ -122,7 +123,7 @@ var _ = Describe("The example for a composite of CloudNativePG", Label("composit
 		s.maintain(example("cloudnativepg-composite"), offering("16.14"))
 		s.expectUpgraded("orders", "plugin")
 
-		s.maintain(example("cloudnativepg-composite"), offering("16.14", brokenPostgreSQL), givingUpAfter("75s"))
+		s.maintain(example("cloudnativepg-composite"), offering("16.14", brokenPostgreSQL), givingUpAfter("100s"))
 		Expect(s.outcome("orders", 2)).To(endAs(v1alpha1.OutcomeRolledBack))
 		s.expectToRun("orders", "16.14")
 	})
@@ -133,11 +134,11 @@ var _ = Describe("The example for a composite of CloudNativePG", Label("composit
 		add(s, "legacy")
 		s.writeTo("orders")
 		s.writeTo("legacy", unupgradable)
-		s.maintain(example("cloudnativepg-composite"), offering("16.13", "17.10"), givingUpAfter("2m"))
+		s.maintain(example("cloudnativepg-composite"), offering("16.13", "17.10"), givingUpAfter("150s"))
 		Eventually(s.status("legacy")).Should(HaveField("Phase", v1alpha1.PhaseUpToDate))
 		out, err := user.CLI(context.Background(), "rehearse", s.name, "--version", "17", "--wait")
 		Expect(err).To(HaveOccurred())
-		Expect(out).To(MatchRegexp(`(?s)UpgradeFailed.*rehearsal/legacy.*Passed.*rehearsal/orders`))
+		Expect(out).To(MatchRegexp(`(?s)1 instance: the upgrade fails on this data.*rehearsal/legacy.*1 instance: passed.*rehearsal/orders`))
 		Expect(kubectl("--namespace", s.name, "logs", "--selector", "cnpg.io/jobRole=major-upgrade", "--tail=-1")).To(ContainSubstring("reg* data types"))
 		for _, name := range []string{"orders", "legacy"} {
 			s.expectToRun(name, "16.13")

@@ -28,8 +28,7 @@ func (e echo) add(ctx context.Context, number int) error {
 	if err := kube.Patch(ctx, e.object(), client.RawPatch(types.JSONPatchType, fmt.Appendf(nil, `[{"op": "add", "path": "/spec/numbers/-", "value": %d}]`, number))); err != nil {
 		return err
 	}
-	// Crossplane stops watching a composite that changes much faster.
-	return wait.PollUntilContextCancel(ctx, 2*time.Second, false, func(ctx context.Context) (bool, error) {
+	return wait.PollUntilContextCancel(ctx, 200*time.Millisecond, false, func(ctx context.Context) (bool, error) {
 		numbers, err := e.all(ctx)
 		return slices.Contains(numbers, number), err
 	})
@@ -59,7 +58,8 @@ var _ = Describe("The example for a Function", Label("function"), func() {
 		apply("", "%s", read("e2e/pods/testdata/echo.yaml"))
 		awaitFunction("echo", repository+":v0.1.0")
 		apply(s.name, "{apiVersion: platform.example.org/v1, kind: Echo, metadata: {name: echo}, spec: {numbers: [0]}}")
-		startWriter("the function echo", echo(s.name))
+		// Crossplane stops watching a composite that changes much faster.
+		startWriter("the function echo", echo(s.name), 8*time.Second)
 		expectToRun := func(version string) {
 			GinkgoHelper()
 			Eventually(kubectl).WithArguments("--namespace", crossplaneNamespace, "get", "pods", "--selector", "pkg.crossplane.io/function=echo",

@@ -78,7 +78,7 @@ func (s *scene) writeTo(cluster string, statements ...string) *writer {
 	for _, statement := range append(statements, "create table if not exists numbers (number int)") {
 		Eventually(db.ExecContext).WithArguments(context.Background(), statement).WithTimeout(time.Minute).ShouldNot(BeNil())
 	}
-	return startWriter(s.name+"/"+cluster, db)
+	return startWriter(s.name+"/"+cluster, db, databasePause)
 }
 
 func (db postgreSQL) add(ctx context.Context, number int) error {
@@ -112,7 +112,8 @@ func (s *scene) expectToRun(cluster, version string) {
 func (s *scene) expectUpgraded(instance, method string) v1alpha1.PastRun {
 	GinkgoHelper()
 	run := s.outcome(instance, 1)
-	Expect(run).To(And(endAs(v1alpha1.OutcomeSucceeded), HaveField("Backup.FinishedAt.Time", BeTemporally("<=", run.WrittenAt.Time))))
+	Expect(run).To(endAs(v1alpha1.OutcomeSucceeded))
+	Expect(run.Backup.FinishedAt.Time).To(BeTemporally("<=", run.WrittenAt.Time))
 	Expect(s.get("backups.postgresql.cnpg.io/"+run.Backup.Name, "{.spec.method} {.status.phase}")).To(Equal(method + " completed"))
 	s.expectToRun(instance, "16.14")
 	return run

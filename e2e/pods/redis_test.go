@@ -25,7 +25,7 @@ func (s *scene) addRedis(name string) *writer {
 	GinkgoHelper()
 	apply(s.name, "%s", strings.NewReplacer("NAME", name, "SCENE", s.name).Replace(read("e2e/pods/testdata/redis.yaml")))
 	kubectl("--namespace", s.name, "rollout", "status", "statefulset/"+name, "--timeout=5m")
-	return startWriter(s.name+"/"+name, s.redis(name))
+	return startWriter(s.name+"/"+name, s.redis(name), databasePause)
 }
 
 func (r redisServer) do(ctx context.Context, command string, args ...any) (any, error) {

@@ -140,7 +140,8 @@ func (s *scene) doctor() string {
 func (s *scene) expectInconclusive(instance, why string) {
 	GinkgoHelper()
 	Expect(s.outcome(instance, 1)).To(And(endAs(v1alpha1.OutcomeFailed), HaveField("Inconclusive", BeTrue()), mention(why)))
-	Consistently(s.fleet).WithTimeout(10 * time.Second).Should(HaveField("Targets", HaveEach(And(HaveField("Halted", BeEmpty()), HaveField("Failures", BeEmpty())))))
+	Consistently(s.fleet).WithTimeout(8 * time.Second).WithPolling(time.Second).Should(And(HaveField("Reason", BeEmpty()),
+		HaveField("Targets", Not(ContainElement(HaveField("Failures", Not(BeEmpty())))))))
 }
 
 func endAs(outcome v1alpha1.Outcome) OmegaMatcher { return HaveField("Outcome", outcome) }

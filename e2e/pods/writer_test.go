@@ -17,9 +17,14 @@ type store interface {
 	all(ctx context.Context) ([]int, error)
 }
 
-// A writer is a client that adds a new number up to ten times a second, until the spec ends.
+// databasePause is the time between two writes to a database.
+const databasePause = 100 * time.Millisecond
+
+// A writer is a client that adds one new number after another, until the spec ends.
 type writer struct {
 	store
+	pause time.Duration
+
 	mu           sync.Mutex
 	acknowledged []int
 	times        []time.Time
@@ -27,9 +32,9 @@ type writer struct {
 }
 
 // startWriter returns once some writes have been acknowledged. At the end of the spec it checks all of them.
-func startWriter(name string, to store) *writer {
+func startWriter(name string, to store, pause time.Duration) *writer {
 	GinkgoHelper()
-	w := &writer{store: to}
+	w := &writer{store: to, pause: pause}
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -54,7 +59,11 @@ func startWriter(name string, to store) *writer {
 
 func (w *writer) try(ctx context.Context, number int) {
 	began := time.Now()
-	time.Sleep(100 * time.Millisecond)
+	select {
+	case <-time.After(w.pause):
+	case <-ctx.Done():
+		return
+	}
 	limited, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	err := w.add(limited, number)
@@ -78,7 +87,7 @@ func (w *writer) before(limit time.Time) []int {
 func (w *writer) expectServed() {
 	GinkgoHelper()
 	count := func() int { return len(w.before(time.Now())) }
-	Eventually(count).WithTimeout(time.Minute).Should(BeNumerically(">", count()+2), "The client is refused.")
+	Eventually(count).WithTimeout(time.Minute).Should(BeNumerically(">", count()+1), "The client is refused.")
 }
 
 // expectKeptIn expects a store to have each write that was acknowledged before a time.

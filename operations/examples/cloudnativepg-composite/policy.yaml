@@ -18,9 +18,11 @@ spec:
     # Such a Cluster has no pods, and still says that it is Ready.
     - reason: hibernated
       expression: related.?cluster.metadata.annotations[?'cnpg.io/hibernation'].orValue('') == 'on'
-    # The operator leaves a fenced pod on its old image.
+    # The operator leaves a fenced pod on its old image. A cold snapshot fences a pod too, and must not call its own run off.
     - reason: fenced
-      expression: "!(related.?cluster.metadata.annotations[?'cnpg.io/fencedInstances'].orValue('') in ['', '[]'])"
+      expression: >-
+        related.?cluster.spec.backup.volumeSnapshot.online.orValue(true) &&
+        !(related.?cluster.metadata.annotations[?'cnpg.io/fencedInstances'].orValue('') in ['', '[]'])
   schedule:
     windows: ["Tue,Wed 01:00-05:00"]
     minRemaining: 1h

@@ -17,9 +17,11 @@ spec:
     # Such a Cluster has no pods, and still says that it is Ready.
     - reason: hibernated
       expression: instance.metadata.?annotations[?'cnpg.io/hibernation'].orValue('') == 'on'
-    # The operator leaves a fenced pod on its old image.
+    # The operator leaves a fenced pod on its old image. A cold snapshot fences a pod too, and must not call its own run off.
     - reason: fenced
-      expression: "!(instance.metadata.?annotations[?'cnpg.io/fencedInstances'].orValue('') in ['', '[]'])"
+      expression: >-
+        instance.spec.?backup.volumeSnapshot.online.orValue(true) &&
+        !(instance.metadata.?annotations[?'cnpg.io/fencedInstances'].orValue('') in ['', '[]'])
     - reason: a restored copy that has no backups of its own yet
       expression: instance.metadata.?labels[?'maintenance.fn.crossplane.io/policy'].hasValue() && !has(instance.spec.plugins) && !has(instance.spec.backup)
   schedule:
