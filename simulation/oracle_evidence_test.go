@@ -63,13 +63,14 @@ func (w *world) checkVerdict(op *operation, was *v1alpha1.Run, record *v1alpha1.
 	}
 	if s.Run != nil && s.Run.ID == was.ID {
 		// A run with Finally hooks gets its verdict before it ends.
-		if ending := s.Run.Ending; was.Ending == nil && ending != nil && ending.Outcome == v1alpha1.OutcomeFailed && !s.Run.Inconclusive {
+		switch ending := s.Run.Ending; {
+		case was.Ending == nil && ending != nil && ending.Outcome == v1alpha1.OutcomeFailed && !s.Run.Inconclusive:
 			w.checkBlamed(op, name, "fails")
-		} else if was.Stage == "" && s.Run.Stage == "AfterHooks" {
+		case was.Stage == "" && s.Run.Stage == "AfterHooks":
 			w.checkPassed(op, was, record)
-		} else if s.Run.Phase == v1alpha1.PhaseRollingBack {
+		case s.Run.Phase == v1alpha1.PhaseRollingBack:
 			w.checkBlamed(op, name, "is rolled back")
-		} else if s.Run.Outages > was.Outages {
+		case s.Run.Outages > was.Outages:
 			w.reached[reachedSatOut]++
 		}
 		return

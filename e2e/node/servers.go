@@ -18,7 +18,7 @@ import (
 // Nothing outside the node's network can reach its S3.
 const (
 	s3Key    = "tests"
-	s3Secret = "only-for-tests" //nolint:gosec // See above.
+	s3Secret = "only-for-tests"
 	s3Bucket = "backups"
 )
 

@@ -2,6 +2,7 @@ package pods_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/gomodule/redigo/redis"
@@ -48,16 +49,14 @@ var _ = Describe("The example for a StatefulSet", Label("statefulset"), func() {
 		}
 	})
 
-	It("without its hook, offers the cure first, and explain names an image that cannot be pulled", Label("cure"), func(ctx SpecContext) {
+	It("without its hook, offers the cure first, and explain names an image that cannot be pulled", Label("cure"), func() {
 		s := newScene("unhooked")
 		client := s.addRedis("cart")
 		s.maintain(example("statefulset"), "hooks: null", offering("7.2.98"), givingUpAfter("20s"))
 		Eventually(s.status("cart")).Should(HaveField("Reason", v1alpha1.ReasonRollbackFailed))
 		Expect(cli("explain", s.name, s.name+"/cart")).To(And(ContainSubstring("Failed to pull image"), ContainSubstring("redis:7.2.98")))
 
-		message := s.status("cart")().Message
-		first, _, _ := strings.Cut(message[strings.Index(message, "kubectl "):], "; ")
-		shell(first)
+		shell(regexp.MustCompile(`kubectl [^;]+`).FindString(s.status("cart")().Message))
 		client.expectServed()
 	})
 

@@ -77,9 +77,9 @@ func read(path string) string {
 }
 
 // shell runs a command line in the root of the checkout.
-func shell(command string) string {
+func shell(command string) {
 	GinkgoHelper()
-	return Must(user.Paste(context.Background(), fmt.Sprintf("cd %q && %s", machine.Root(), command)))
+	Must(user.Paste(context.Background(), fmt.Sprintf("cd %q && %s", machine.Root(), command)))
 }
 
 func helm(verb, chart, pkg, flags string) {

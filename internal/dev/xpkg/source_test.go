@@ -127,6 +127,17 @@ var _ = Describe("Push", func() {
 		Expect(validate.Index(pulled)).To(Succeed())
 	})
 
+	It("sends one platform as a plain image, which Crossplane reads whatever it is for", func(ctx SpecContext) {
+		server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
+		DeferCleanup(server.Close)
+		Expect(xpkg.Only(" Linux/ARM64")).To(Equal(map[string]xpkg.Target{"arm64": {OS: "linux", Arch: "arm64"}}))
+		Expect(xpkg.Only("arm")).Error().To(MatchError(ContainSubstring("linux/amd64 or linux/arm64")))
+		o, reference := options(), server.Listener.Addr().String()+"/function:v1.0.0"
+		delete(o.Binaries, "amd64")
+		Must(xpkg.Push(ctx, Must(xpkg.Build(o)), reference))
+		Expect(Must(remote.Image(Must(name.NewTag(reference)))).ConfigFile()).To(HaveField("Architecture", "arm64"))
+	})
+
 	It("does not guess a missing tag", func(ctx SpecContext) {
 		server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
 		DeferCleanup(server.Close)

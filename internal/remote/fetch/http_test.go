@@ -27,7 +27,7 @@ var _ = Describe("A failed request", func() {
 	})
 
 	It("names the chart's value for a private CA", func(ctx SpecContext) {
-		Expect(fetch.Get(ctx, nil, server, "")).Error().To(MatchError(ContainSubstring("function.caBundle"))) //nolint:bodyclose // There is no response.
+		Expect(fetch.Get(ctx, nil, server, "")).Error().To(MatchError(ContainSubstring("function.caBundle")))
 	})
 
 	DescribeTable("names the proxy, and never its password", func(ctx SpecContext, down bool, want string) {
@@ -38,7 +38,7 @@ var _ = Describe("A failed request", func() {
 		through := Must(url.Parse(proxy.URL))
 		through.User = url.UserPassword("maintenance", "hunter2")
 		client := &http.Client{Transport: &http.Transport{Proxy: http.ProxyURL(through)}}
-		Expect(fetch.Get(ctx, client, server, "")).Error().To(MatchError(And(ContainSubstring(want), Not(ContainSubstring("hunter2"))))) //nolint:bodyclose // There is no response.
+		Expect(fetch.Get(ctx, client, server, "")).Error().To(MatchError(And(ContainSubstring(want), Not(ContainSubstring("hunter2")))))
 	},
 		Entry("when that is down", true, "the proxy cannot be reached; check the chart's value function.proxy"),
 		Entry("when that refuses the tunnel", false, "through its proxy"))
