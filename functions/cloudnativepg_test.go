@@ -20,6 +20,7 @@ var _ = Describe("CloudNativePG", func() {
 		withStore = "backup: {" + store + "}"
 		plugins   = "plugins: [{name: other}, {name: barman-cloud.cloudnative-pg.io, isWALArchiver: true, parameters: {barmanObjectName: store}}]"
 		cold      = "backup: {volumeSnapshot: {online: false}}"
+		skipsWAL  = "metadata: {annotations: {cnpg.io/skipWalArchiving: enabled}}"
 		failing   = `status: {conditions: [{type: ContinuousArchiving, status: "False", message: access denied}]}`
 
 		proven     = "{phase: completed, backupId: first, majorVersion: 16}"
@@ -29,7 +30,10 @@ var _ = Describe("CloudNativePG", func() {
 	)
 	var w *world
 	setCluster := func(fields string) {
-		w.Store.Put(parse("{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {namespace: cart, name: cart}, %s}", fields))
+		o := parse("{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, %s}", fields)
+		o.SetNamespace("cart")
+		o.SetName("cart")
+		w.Store.Put(o)
 	}
 	start := func(method, fields string) {
 		w = newWorld("backup: {cloudNativePG: {cluster: instance.metadata.name, " + method + "}}")
@@ -66,7 +70,14 @@ var _ = Describe("CloudNativePG", func() {
 		Entry("with a plugin that archives no WAL", byPlugin, "spec: {"+strings.Replace(plugins, "true", "false", 1)+"}", "change spec.backup.cloudNativePG.method in the policy"),
 		Entry("with a plugin that is turned off", byPlugin, "spec: {"+strings.Replace(plugins, "isWAL", "enabled: false, isWAL", 1)+"}", "isWALArchiver"),
 		Entry("with a plugin whose archive fails", byPlugin, "spec: {"+plugins+"}, "+failing, "ContinuousArchiving is False"),
+		Entry("with a plugin, and archiving turned off", byPlugin, "spec: {"+plugins+"}, "+skipsWAL, "cnpg.io/skipWalArchiving"),
+		Entry("with an object store, and archiving turned off", byStore, "spec: {"+withStore+"}, "+skipsWAL, "cnpg.io/skipWalArchiving"),
+		Entry("with online snapshots, and archiving turned off", bySnapshot, "spec: {backup: {volumeSnapshot: {}, "+store+"}}, "+skipsWAL, "cnpg.io/skipWalArchiving"),
 		Entry("without the other plugin that the policy names", `method: plugin, plugin: "it's.example.org"`, "spec: {"+plugins+"}", "lacks it's.example.org"))
+
+	It("takes a cold snapshot with archiving turned off", func() {
+		upgrade(bySnapshot, "spec: {"+cold+"}, "+skipsWAL, provenCold)
+	})
 
 	It("does not count a backup that completes while the archive fails", func() {
 		start(byPlugin, "spec: {"+plugins+"}")
