@@ -78,7 +78,7 @@ var secrets = regexp.MustCompile(`(://)[^/\s@]+@|(\?)[^\s"']+=[^\s"']*|` +
 // What is too long loses its middle, because an error has its cause at its end.
 func Redact(s string) string {
 	const head = MaxQuoted * 2 / 5
-	words := []rune(Scrub(s))
+	words := []rune(withoutSecrets(s))
 	if len(words) <= MaxQuoted {
 		return string(words)
 	}
@@ -86,7 +86,12 @@ func Redact(s string) string {
 }
 
 // Scrub is Redact at a whole message's length.
-func Scrub(s string) string { return secrets.ReplaceAllString(Clip(s, MaxMessage), "${1}${2}${3}…") }
+func Scrub(s string) string { return Clip(withoutSecrets(s), MaxMessage) }
+
+// withoutSecrets must see the whole text: a URL that is cut before its @ no longer looks as if it had a password.
+func withoutSecrets(s string) string {
+	return secrets.ReplaceAllString(Clip(s, len(s)), "${1}${2}${3}…")
+}
 
 // Time formats a time for a message.
 func Time(t time.Time) string { return t.UTC().Format(time.RFC3339) }
