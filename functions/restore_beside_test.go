@@ -61,6 +61,27 @@ var _ = Describe("A restore beside an instance", func() {
 		Expect(w.list(copies)).To(BeEmpty())
 	})
 
+	It("does not pass the copy of one backup off as that of another, when its name is used again", func() {
+		w.request(restore)
+		w.until("cart", say("restoring backup"))
+		w.tick()
+		w.request(rollback)
+		w.until("cart", HaveField("Version.Current", "7.2.8"))
+		w.decide("cancel: [restore]")
+		w.setStatus(w.list(copies)[0], "{done: true}")
+		w.settle()
+		w.decide("{}")
+		w.edit(offering("7.2.11"))
+		w.after(40 * day)
+		Expect(w.list(dump)).To(HaveLen(2))
+
+		w.request("{name: restore, expires: '2027-04-30', instances: [cart/cart], restore: {}}")
+		for range 5 {
+			w.tick()
+		}
+		Expect(w.list(copies)).To(ContainElement(haveSpec("{of: %s}", w.status("cart").LastBackup.Name)))
+	})
+
 	It("comes after a rollback that was asked for earlier", func() {
 		w.request(rollback)
 		w.request(restore)

@@ -46,7 +46,9 @@ func (o *Observer) readRequests(item *plan.Item, set labels.Set, history []v1alp
 		case spec.Restore != nil:
 			served.Backup = knownBackup(item.Status.LastBackup, history, strings.TrimSpace(spec.Restore.Backup))
 			for _, run := range history {
-				if run.RequestedBy == request.By() && run.Outcome == v1alpha1.OutcomeCancelled {
+				// A request that the fleet has forgotten may have had this name, and another backup.
+				sameBackup := run.RestoredFrom != nil && request.Stored.Source != nil && run.RestoredFrom.Name == request.Stored.Source.Name
+				if sameBackup && run.RequestedBy == request.By() && run.Outcome == v1alpha1.OutcomeCancelled {
 					served.SetAside, served.CopySeen = run.ID, served.CopySeen || run.RestoredInto != ""
 				}
 			}
