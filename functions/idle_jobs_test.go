@@ -149,4 +149,11 @@ var _ = Describe("A state in verify.unknownWhen", func() {
 		w.setStatus(w.instance("cart"), "{}")
 		w.until("cart", beIn(v1alpha1.PhaseRollingBack))
 	})
+
+	It("does not spare a release that breaks its expression and fails only a check", func() {
+		w.edit(`verify: {unknownWhen: [{name: switchover, expression: "instance.status.phase == 'Waiting'"}], checks: [{name: phase, expression: has(instance.status.phase)}]}`)
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		w.setStatus(w.instance("cart"), "{}")
+		w.until("cart", And(beIn(v1alpha1.PhaseRollingBack), say(`check "phase" is false`)))
+	})
 })

@@ -85,7 +85,10 @@ func Read(s Subject, want Expectation, verify policy.Verify) Reading {
 		// The instance has not changed, so the evidence must come from the object that has.
 		since, holderSince = holderSince, since
 	}
-	if r.State = cmp.Or(stateOf(cmp.Or(s.Holder, reconciled)), stateOf(reconciled)); r.inUnknownState() {
+	r.State = cmp.Or(stateOf(cmp.Or(s.Holder, reconciled)), stateOf(reconciled))
+	state, errState := r.unknownState()
+	if state != "" {
+		r.Signals = []plan.Signal{plan.NoEvidence(plan.FromCondition, fmt.Sprintf("its health is unknown while %q is true", state))}
 		return r.Reading
 	}
 	dated := r.conditions(reconciled, "", since)
@@ -98,22 +101,25 @@ func Read(s Subject, want Expectation, verify policy.Verify) Reading {
 	}
 	r.checks()
 	r.running()
+	// A rule that cannot be evaluated comes last. It must hide no ill health, because the release may have broken it.
+	if errState != nil {
+		r.add(plan.NoEvidence(plan.FromCondition, errState.Error()))
+	}
 	r.Undated = !want.Since.IsZero() && !dated && !r.runningShowsChange() && !r.checksShowChange()
 	return r.Reading
 }
 
-// inUnknownState applies verify.unknownWhen. A rule that cannot be evaluated hides no ill health, because the release may have broken it.
-func (r *reader) inUnknownState() bool {
+// unknownState names the first rule of verify.unknownWhen that is true. Without one, the error is of the first that cannot be evaluated.
+func (r *reader) unknownState() (name string, broken error) {
 	for _, state := range r.verify.UnknownWhen {
 		switch is, err := state.Test.Bool(r.Vars); {
 		case err != nil:
-			r.add(plan.NoEvidence(plan.FromCondition, fmt.Sprintf("unknownWhen %q: %s", state.Name, err)))
+			broken = cmp.Or(broken, fmt.Errorf("unknownWhen %q: %w", state.Name, err))
 		case is:
-			r.Signals = []plan.Signal{plan.NoEvidence(plan.FromCondition, fmt.Sprintf("its health is unknown while %q is true", state.Name))}
-			return true
+			return state.Name, nil
 		}
 	}
-	return false
+	return "", broken
 }
 
 func (r *reader) add(signal plan.Signal) {
