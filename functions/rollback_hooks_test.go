@@ -70,6 +70,17 @@ var _ = Describe("A Rollback hook", func() {
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonRolledBack), haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeSucceeded)))
 	})
 
+	It("still runs when the request is cancelled after its write", func() {
+		w.settle()
+		w.broken["7.2.10"] = true
+		w.request("{instances: [cart/cart], rollback: {}}")
+		w.until("cart", say("7.2.8 is written back"))
+		w.decide("cancel: [fix]")
+		w.settle()
+		Expect(ran).To(HaveLen(1))
+		Expect(w.status("cart")).To(wait(v1alpha1.ReasonRolledBack))
+	})
+
 	DescribeTable("that fails leaves the verdict to the verification, and is on the record", func(status string, stuck bool, want OmegaMatcher) {
 		w.broken["7.2.10"], ends, sticks = true, status, stuck
 		w.settle()

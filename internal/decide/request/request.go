@@ -122,7 +122,9 @@ func Order(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog) {
 	for _, request := range Of(p, pol) {
 		for _, item := range p.Items {
 			if run := item.Status.Run; run != nil && run.RequestedBy == request.By() {
-				if request.Stored.Cancelled && run.Phase != v1alpha1.PhaseRestoring && run.Phase != v1alpha1.PhaseRollingBack {
+				// A rollback that is written still needs its hooks, or the instance may stay down.
+				goingBack := run.Phase == v1alpha1.PhaseRollingBack || run.Kind == v1alpha1.RunRollback && run.WrittenAt != nil
+				if request.Stored.Cancelled && run.Phase != v1alpha1.PhaseRestoring && !goingBack {
 					item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonCancelled, "request "+request.Spec.Name+" was cancelled")
 				}
 				continue
