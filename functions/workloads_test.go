@@ -97,8 +97,24 @@ var _ = Describe("A StatefulSet under the smallest policy", func() {
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonRolledBack), haveOutcomes(v1alpha1.OutcomeRolledBack)))
 	})
 
+	DescribeTable("is not written to if the change would not reach all its pods", func(strategy, why string) {
+		start(strategy)
+		w.settle()
+		Expect(w.status("cart")).To(And(HaveField("Phase", v1alpha1.PhaseWaiting), say(why)))
+		Expect(w.written).NotTo(HaveKey("StatefulSet"))
+	},
+		Entry(nil, "OnDelete", "OnDelete"),
+		Entry(nil, "RollingUpdate, rollingUpdate: {partition: 2}", "its partition leaves out the first 2"))
+
 	It("blames no release that has reached no pod", func() {
-		start("OnDelete")
+		start("RollingUpdate")
+		w.others = func() {
+			if stopped := set(); stopped.GetAnnotations()[v1alpha1.AnnotationLastWrite] != "" && cluster.String(stopped, "spec", "updateStrategy", "type") != "OnDelete" {
+				cluster.Set(stopped, "OnDelete", "spec", "updateStrategy", "type")
+				w.Store.Put(stopped)
+			}
+			roll()
+		}
 		w.settle()
 		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonInconclusive), say("0 of 3 pods updated"), say("OnDelete")))
 		Expect(w.fleet()).To(beUnhalted())

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
@@ -26,7 +27,7 @@ func (e *Env) PreinstallChart(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := e.WithHelm(ctx, "HELM_DRIVER=memory", "helm", "install", "maintenance", ChartDir(),
+	if _, err := e.WithHelm(ctx, "HELM_DRIVER=memory", "HELM_MEMORY_DRIVER_DATA="+os.DevNull, "helm", "install", "maintenance", ChartDir(),
 		"--namespace", controlplane.CrossplaneNamespace, "--set", "function.package="+pkg); err != nil {
 		return err
 	}

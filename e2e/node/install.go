@@ -64,13 +64,15 @@ func installRuntime(ctx context.Context, s *machine.Supervisor, dir string) erro
 	return err
 }
 
-// unpackWithDependencies makes dir the root of all that apt-get install would add. No script of a package runs.
+// unpackWithDependencies makes dir the root of all that apt-get install would add. No script of a package runs,
+// and the machine's own lists of packages stay as they are.
 func unpackWithDependencies(ctx context.Context, s *machine.Supervisor, dir string, aptArgs ...string) error {
 	s.Say("Unpacking Debian's packages (first run only)")
-	const script = `mkdir -p "$0/debs/partial" && cd "$0"
+	const script = `mkdir -p "$0/debs/partial" "$0/debs/lists/partial" && cd "$0"
 		for merged in bin sbin lib lib64; do mkdir -p usr/$merged && ln -s usr/$merged $merged; done
-		apt-get update
-		apt-get install --yes --download-only --no-install-recommends -o Dir::Cache::archives="$0/debs" -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= "$@"
+		apt() { apt-get -o Dir::State::lists="$0/debs/lists" -o Dir::Cache="$0/debs" -o Dir::Cache::archives="$0/debs" "$@"; }
+		apt update
+		apt install --yes --download-only --no-install-recommends "$@"
 		for deb in debs/*.deb; do
 			dpkg-deb --fsys-tarfile "$deb" | tar --extract --keep-directory-symlink --exclude=./usr/share/doc --exclude=./usr/share/man --exclude=./usr/share/locale
 		done

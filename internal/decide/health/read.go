@@ -181,6 +181,9 @@ func (r *reader) workload(object *cluster.Object, whose string) {
 	if pods, _ := cluster.PodCountsOf(object); pods.Current && pods.Wanted == 0 {
 		signal = plan.NoEvidence(plan.FromCondition, "it is meant to have no pods, so nothing shows that it works")
 	}
+	if why := whyNoRollout(object); why != "" && signal.Verdict == plan.Healthy && r.want.Since.IsZero() && r.want.Before == (v1alpha1.Values{}) {
+		signal = plan.NoEvidence(plan.FromCondition, "a change would not reach all its pods, because "+why)
+	}
 	if signal.Verdict != plan.Healthy {
 		signal.Message = whose + signal.Message
 		r.add(signal)

@@ -24,16 +24,24 @@ func readWorkload(o *cluster.Object) plan.Signal {
 }
 
 func whyNotUpdated(o *cluster.Object) string {
-	refused, _ := cluster.ConditionOf(o, "ReplicaFailure")
+	if why := whyNoRollout(o); why != "" {
+		return ", and " + why
+	}
+	if refused, _ := cluster.ConditionOf(o, "ReplicaFailure"); refused.True() {
+		return ", and " + refused.String()
+	}
+	return ""
+}
+
+// whyNoRollout names the setting that keeps a workload from replacing all its pods, if it has one.
+func whyNoRollout(o *cluster.Object) string {
 	switch partition := cluster.Int(o, "spec", "updateStrategy", "rollingUpdate", "partition"); {
 	case cluster.String(o, "spec", "updateStrategy", "type") == "OnDelete":
-		return ", and under the updateStrategy OnDelete the others wait for someone to delete them"
+		return "under the updateStrategy OnDelete its pods wait for someone to delete them"
 	case partition > 0:
-		return fmt.Sprintf(", and its partition leaves out the first %d", partition)
+		return fmt.Sprintf("its partition leaves out the first %d", partition)
 	case cluster.Field(o, "spec", "paused") == true:
-		return ", and its rollout is paused"
-	case refused.True():
-		return ", and " + refused.String()
+		return "its rollout is paused"
 	}
 	return ""
 }

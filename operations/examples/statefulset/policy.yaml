@@ -11,6 +11,10 @@ spec:
     kind: StatefulSet
     selector:
       matchLabels: {app.kubernetes.io/name: redis}
+    # An owner would undo a change, and another maker's image has other tags.
+    where: >-
+      !has(instance.metadata.ownerReferences) &&
+      instance.spec.template.spec.containers.exists(c, c.name == 'redis' && c.image.matches('^(docker[.]io/)?(library/)?redis:'))
   suspendWhen:
     - reason: scaled to zero
       expression: instance.spec.replicas == 0
