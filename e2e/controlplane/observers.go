@@ -50,7 +50,7 @@ func (cp *ControlPlane) StartAlertmanager(ctx context.Context, programs string) 
 	program = bytes.ReplaceAll(program, []byte("/usr/share/prometheus/alertmanager"), []byte("./../share/prometheus/alertmanager"))
 	binary, config := filepath.Join(dir, "alertmanager"), filepath.Join(dir, "alertmanager.yaml")
 	errProgram = os.WriteFile(binary, program, 0o700) //nolint:gosec // It is a program.
-	if err := errors.Join(errProgram, os.WriteFile(config, []byte("{route: {receiver: nobody}, receivers: [{Name: nobody}]}"), 0o600)); err != nil {
+	if err := errors.Join(errProgram, os.WriteFile(config, []byte("{route: {receiver: nobody}, receivers: [{name: nobody}]}"), 0o600)); err != nil {
 		return nil, "", fmt.Errorf("cannot configure Alertmanager: %w", err)
 	}
 	p := &machine.Process{Name: "alertmanager", Path: "env", Ready: ports[0].accepts,
