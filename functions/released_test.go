@@ -17,8 +17,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// Only the function is today's here: the objects and the pipelines are those of testdata/released.
-var _ = Describe("What the released commit stored and printed", func() {
+// Only the function is today's here: the objects and the pipelines are those of a folder under testdata.
+var _ = DescribeTableSubtree("What a release stored and printed", func(folder string) {
 	// The instances are named after the stage of their run. Version 7.4.1 is never Ready.
 	ends := map[string]struct {
 		outcome  v1alpha1.Outcome
@@ -39,7 +39,7 @@ var _ = Describe("What the released commit stored and printed", func() {
 	var w *world
 	var before map[string]v1alpha1.RecordStatus
 	BeforeEach(func() {
-		w, _ = openStored(filepath.Join("..", "released"))
+		w, _ = openStored(filepath.Join("..", folder))
 		w.broken["7.4.1"], before = true, map[string]v1alpha1.RecordStatus{}
 		for name := range ends {
 			before[name] = w.status(name)
@@ -151,8 +151,8 @@ var _ = Describe("What the released commit stored and printed", func() {
 	It("passes validate", func() {
 		GinkgoT().Setenv("KUBECONFIG", filepath.Join(GinkgoT().TempDir(), "none"))
 		cmd := cli.New()
-		cmd.SetArgs([]string{"validate", "-f", filepath.Join("testdata", "released")})
+		cmd.SetArgs([]string{"validate", "-f", filepath.Join("testdata", folder)})
 		cmd.SetOut(GinkgoWriter)
 		Expect(cmd.Execute()).To(Succeed())
 	})
-})
+}, Entry("at 218601d", "released"), Entry("at 39f5d70", "released-39f5d70"))
