@@ -35,8 +35,8 @@ const smallFleet = 500
 // benchFleet is what make bench takes as FLEET. The names of the specs and the figures are for its default.
 var benchFleet = func() int {
 	size, err := strconv.Atoi(cmp.Or(os.Getenv("BENCH_FLEET"), "5000"))
-	if err != nil || size < smallFleet || size%2 != 0 {
-		panic("FLEET must be an even number of at least " + strconv.Itoa(smallFleet))
+	if err != nil || size <= smallFleet || size%2 != 0 {
+		panic("FLEET must be an even number above " + strconv.Itoa(smallFleet) + ", where idle ticks begin to end early")
 	}
 	return size
 }()

@@ -18,7 +18,7 @@ jobs:
         include:
           - {name: flux, make: e2e LABEL=flux}
           - {name: slow, make: e2e LABEL=slow}
-          - {name: bench, make: bench FLEET=500}
+          - {name: bench, make: bench FLEET=600}
           - {name: guards, make: guards}
           - {name: race, make: "unit 'RACED=concurrent || !large'"}
     runs-on: ubuntu-24.04
