@@ -2,8 +2,10 @@ package harness
 
 import (
 	"context"
-	"os"
 	"path/filepath"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
@@ -21,14 +23,17 @@ func (e *Env) WithHelm(ctx context.Context, command ...string) (string, error) {
 	return machine.Command{Path: "/usr/bin/env", Args: command, Env: e.IsolatedEnv("PATH="+programs+":/usr/bin:/bin", "KUBECONFIG="+e.Kubeconfig)}.Output(ctx)
 }
 
-// PreinstallChart installs this checkout's chart, but stores no release. So the README's helm install still works, and takes the objects over.
+// PreinstallChart installs this checkout's chart, and makes Helm forget the release. So the README's helm install still works, and takes the objects over.
 func (e *Env) PreinstallChart(ctx context.Context) error {
 	pkg, err := e.PublishFunction(ctx, machine.Root(), "v0.0.0")
 	if err != nil {
 		return err
 	}
-	if _, err := e.WithHelm(ctx, "HELM_DRIVER=memory", "HELM_MEMORY_DRIVER_DATA="+os.DevNull, "helm", "install", "maintenance", ChartDir(),
+	if _, err := e.WithHelm(ctx, "helm", "install", "maintenance", ChartDir(),
 		"--namespace", controlplane.CrossplaneNamespace, "--set", "function.package="+pkg); err != nil {
+		return err
+	}
+	if err := e.Client.DeleteAllOf(ctx, &corev1.Secret{}, client.InNamespace(controlplane.CrossplaneNamespace), client.MatchingLabels{"owner": "helm"}); err != nil {
 		return err
 	}
 	return e.AwaitFunction(ctx, pkg)
