@@ -16,8 +16,7 @@ func backingUpBy(method string) string {
 	return "backup: {cloudNativePG: {method: " + method + ", plugin: null}}"
 }
 
-// The longest specs go first, so that the suite does not end with one of them alone.
-var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), SpecPriority(1), func() {
+var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), func() {
 	It("takes one instance and two from 16.13 to 16.14, and restores the plugin's backup", Label("upgrade"), func() {
 		s := newPostgreSQLScene("upgrade")
 		s.addCluster("single", 1, withPlugin)
@@ -47,7 +46,7 @@ var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), SpecPr
 		s := newPostgreSQLScene(name)
 		s.addCluster("orders", 1, fields(s))
 		client := s.writeTo("orders")
-		s.maintain(example("cloudnativepg"), offering("16.14"), backingUpBy("volumeSnapshot"))
+		s.maintain(example("cloudnativepg"), offering("16.14"), backingUpBy("volumeSnapshot"), "verify: {stableFor: 15s}")
 		s.expectRestorable("orders", s.expectUpgraded("orders", "volumeSnapshot"), client)
 	},
 		Entry("that is online, with the plugin's archive", "online-plugin", func(*scene) string {
@@ -110,6 +109,7 @@ var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), SpecPr
 	})
 })
 
+// These take longest, and so go first. The light specs run beside them, as two cores cannot start many databases at once.
 var _ = Describe("The example for a composite of CloudNativePG", Label("composite"), SpecPriority(2), func() {
 	add := func(s *scene, name string) {
 		GinkgoHelper()

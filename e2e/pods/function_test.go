@@ -50,7 +50,7 @@ func (e echo) all(ctx context.Context) ([]int, error) {
 	return read.Status.Numbers, nil
 }
 
-var _ = Describe("The example for a Function", Label("function"), func() {
+var _ = Describe("The example for a Function", Label("function"), SpecPriority(1), func() {
 	It("follows the tags of a registry with a private CA, and comes back from a package that cannot be fetched", func(ctx SpecContext) {
 		s, repository := newScene("function"), registry+"/crossplane-contrib/function-patch-and-transform"
 		publishComposer(ctx, repository, "v0.1.0", "v0.1.1")

@@ -68,6 +68,7 @@ func (s *scene) connect(cluster string) postgreSQL {
 	// PostgreSQL waits for its open connections before it stops.
 	db.SetConnMaxLifetime(2 * time.Second)
 	DeferCleanup(db.Close)
+	Eventually(db.PingContext).WithArguments(context.Background()).WithTimeout(time.Minute).Should(Succeed())
 	return postgreSQL{db}
 }
 

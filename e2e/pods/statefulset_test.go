@@ -24,7 +24,7 @@ func noting(word, image string, containerFields ...string) string {
   command: [redis-cli, -e, -h, "${instance.metadata.name}", RPUSH, jobs, %s], %s}]}}}}`, restrictedPod, image, word, strings.Join(containerFields, ", "))
 }
 
-var _ = Describe("The example for a StatefulSet", Label("statefulset"), func() {
+var _ = Describe("The example for a StatefulSet", Label("statefulset"), SpecPriority(1), func() {
 	const image = "docker.io/library/redis:7.2.11"
 	underQuota := func(name string) *scene {
 		s := newScene(name)

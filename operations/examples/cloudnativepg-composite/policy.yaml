@@ -18,11 +18,6 @@ spec:
     # Such a Cluster has no pods, and still says that it is Ready.
     - reason: hibernated
       expression: related.?cluster.metadata.annotations[?'cnpg.io/hibernation'].orValue('') == 'on'
-    # The operator leaves a fenced pod on its old image. A cold snapshot fences a pod too, and must not call its own run off.
-    - reason: fenced
-      expression: >-
-        related.?cluster.spec.backup.volumeSnapshot.online.orValue(true) &&
-        !(related.?cluster.metadata.annotations[?'cnpg.io/fencedInstances'].orValue('') in ['', '[]'])
   schedule:
     windows: ["Tue,Wed 01:00-05:00"]
     minRemaining: 1h
@@ -52,10 +47,17 @@ spec:
   verify:
     composed:
       - {apiVersion: postgresql.cnpg.io/v1, kind: Cluster, conditions: [Ready]}
+    # A Cluster stays Ready while a pod starts again after a cold snapshot, and takes a new image only after that.
+    checks:
+      - name: all its pods are ready
+        expression: related.?cluster.status.readyInstances.orValue(0) == related.cluster.spec.instances
     # A wait for a supervised switchover, or for the operator's turn, says nothing about the release.
     unknownWhen:
       - name: the operator waits
         expression: related.?cluster.status.phase.orValue('') in ['Waiting for user action', 'Cluster upgrade delayed']
+      # A fenced pod keeps its old image. This is no suspension, because a cold snapshot fences a pod too.
+      - name: a pod is fenced
+        expression: "!(related.?cluster.metadata.annotations[?'cnpg.io/fencedInstances'].orValue('') in ['', '[]'])"
     stableFor: 5m
   hooks:
     # The operator does not replace a pod that never became ready, even when the Cluster's image has gone back.

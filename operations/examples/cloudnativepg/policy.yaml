@@ -17,11 +17,6 @@ spec:
     # Such a Cluster has no pods, and still says that it is Ready.
     - reason: hibernated
       expression: instance.metadata.?annotations[?'cnpg.io/hibernation'].orValue('') == 'on'
-    # The operator leaves a fenced pod on its old image. A cold snapshot fences a pod too, and must not call its own run off.
-    - reason: fenced
-      expression: >-
-        instance.spec.?backup.volumeSnapshot.online.orValue(true) &&
-        !(instance.metadata.?annotations[?'cnpg.io/fencedInstances'].orValue('') in ['', '[]'])
     - reason: a restored copy that has no backups of its own yet
       expression: instance.metadata.?labels[?'maintenance.fn.crossplane.io/policy'].hasValue() && !has(instance.spec.plugins) && !has(instance.spec.backup)
   schedule:
@@ -44,10 +39,17 @@ spec:
     waves: [{name: canary, size: 1, soak: 1d}, {name: rest}]
   verify:
     conditions: [Ready]
+    # A Cluster stays Ready while a pod starts again after a cold snapshot, and takes a new image only after that.
+    checks:
+      - name: all its pods are ready
+        expression: instance.?status.readyInstances.orValue(0) == instance.spec.instances
     # A wait for a supervised switchover, or for the operator's turn, says nothing about the release.
     unknownWhen:
       - name: the operator waits
         expression: instance.?status.phase.orValue('') in ['Waiting for user action', 'Cluster upgrade delayed']
+      # A fenced pod keeps its old image. This is no suspension, because a cold snapshot fences a pod too.
+      - name: a pod is fenced
+        expression: "!(instance.metadata.?annotations[?'cnpg.io/fencedInstances'].orValue('') in ['', '[]'])"
     stableFor: 5m
   hooks:
     # The operator does not replace a pod that never became ready, even when the Cluster's image has gone back.
