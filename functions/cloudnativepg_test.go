@@ -2,6 +2,7 @@ package functions_test
 
 import (
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -85,6 +86,16 @@ var _ = Describe("CloudNativePG", func() {
 		setCluster("spec: {" + plugins + "}, " + failing)
 		w.setStatus(backups()[0], proven)
 		expectUnchanged("access denied")
+	})
+
+	It("gives a server a minute to start again after a cold snapshot", func() {
+		start(bySnapshot, "spec: {"+cold+"}")
+		w.until("cart", say("waiting for backup"))
+		w.setStatus(backups()[0], "{phase: completed, online: false, stoppedAt: NOW}")
+		stopped := w.now
+		w.until("cart", beUpToDateOn("7.2.10"))
+		Expect(w.status("cart").History[0].Phases).To(ContainElement(And(
+			HaveField("Phase", v1alpha1.PhaseApplying), HaveField("At.Time", BeTemporally(">=", stopped.Add(time.Minute))))))
 	})
 
 	DescribeTable("restores into a Cluster of one instance that stops at the backup", func(method, spec, status, want string) {

@@ -46,7 +46,7 @@ var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), func()
 		s := newPostgreSQLScene(name)
 		s.addCluster("orders", 1, fields(s))
 		client := s.writeTo("orders")
-		s.maintain(example("cloudnativepg"), offering("16.14"), backingUpBy("volumeSnapshot"), "verify: {stableFor: 15s}")
+		s.maintain(example("cloudnativepg"), offering("16.14"), backingUpBy("volumeSnapshot"))
 		s.expectRestorable("orders", s.expectUpgraded("orders", "volumeSnapshot"), client)
 	},
 		Entry("that is online, with the plugin's archive", "online-plugin", func(*scene) string {

@@ -25,6 +25,13 @@ const (
 	cnpgData           = "original.?status.pgDataImageInfo"
 )
 
+const (
+	cnpgStoppedAt = "resource.?status.stoppedAt.orValue(resource.metadata.creationTimestamp)"
+	// A cold snapshot completes before its server has started again. If the image changes just then, the operator
+	// calls the Cluster healthy on it, and leaves the old pod running until something else happens.
+	cnpgSettled = "(resource.?status.online.orValue(true) || now - timestamp(" + cnpgStoppedAt + ") >= duration('1m'))"
+)
+
 func (f *faults) cloudNativePG(at string, c *v1alpha1.CloudNativePGBackup) preset {
 	name := f.required(at+".cluster", c.Cluster, expr.String)
 	method := choice(f, at+".method", c.Method, "barmanObjectStore", "barmanObjectStore", "volumeSnapshot", "plugin")
@@ -40,11 +47,11 @@ func (f *faults) cloudNativePG(at string, c *v1alpha1.CloudNativePGBackup) prese
 		Task: v1alpha1.Task{
 			TypeRef:   v1alpha1.TypeRef{APIVersion: cnpgAPI, Kind: "Backup"},
 			Spec:      raw(spec),
-			Succeeded: statusPhase + " == 'completed'",
+			Succeeded: statusPhase + " == 'completed' && " + cnpgSettled,
 			Failed:    statusPhase + " in ['failed', 'walArchivingFailing', 'invalid backup definition']",
 			Message:   "resource.?status.error.orValue(" + statusPhase + ")",
 		},
-		FinishedAt: "resource.?status.stoppedAt.orValue(resource.metadata.creationTimestamp)",
+		FinishedAt: cnpgStoppedAt,
 	}, database: &Database{
 		Type:  cnpgCluster,
 		Name:  name,
