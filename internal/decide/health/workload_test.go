@@ -2,6 +2,7 @@ package health_test
 
 import (
 	"fmt"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -15,11 +16,11 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-var _ = DescribeTable("A workload's counts", func(kind, spec, status string, verdict plan.Verdict, says string) {
+var _ = DescribeTable("A workload's counts after a change", func(kind, spec, status string, verdict plan.Verdict, says string) {
 	o := &cluster.Object{}
 	manifest := fmt.Appendf(nil, "{apiVersion: apps/v1, kind: %s, metadata: {generation: 2}, spec: {%s}, status: {%s}}", kind, spec, status)
 	Expect(utiljson.Unmarshal(Must(yaml.YAMLToJSON(manifest)), &o.Object)).To(Succeed())
-	reading := health.Read(health.Subject{Instance: o}, health.Expectation{}, policy.Verify{Conditions: []string{"Ready", "Synced"}, DefaultConditions: true})
+	reading := health.Read(health.Subject{Instance: o}, health.Expectation{Since: time.Unix(1, 0)}, policy.Verify{Conditions: []string{"Ready", "Synced"}, DefaultConditions: true})
 	signal := health.Judge(reading.Signals, health.AfterChange)
 	Expect(signal).To(And(HaveField("Verdict", verdict), HaveField("Message", ContainSubstring(says))))
 	Expect(signal.Blind()).To(Equal(verdict == plan.Unknown))
