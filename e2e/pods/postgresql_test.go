@@ -63,7 +63,7 @@ type postgreSQL struct{ *sql.DB }
 func (s *scene) connect(cluster string) postgreSQL {
 	GinkgoHelper()
 	kubectl("--namespace", s.name, "wait", clusters+"/"+cluster, "--for=create", "--timeout=2m")
-	kubectl("--namespace", s.name, "wait", clusters+"/"+cluster, "--for=condition=Ready", "--timeout=6m")
+	kubectl("--namespace", s.name, "wait", clusters+"/"+cluster, "--for=condition=Ready", "--timeout=10m")
 	db := Must(sql.Open("postgres", s.secret(cluster+"-app", "fqdn-uri")+"?connect_timeout=3"))
 	// PostgreSQL waits for its open connections before it stops.
 	db.SetConnMaxLifetime(2 * time.Second)

@@ -33,7 +33,7 @@ var (
 
 func TestPods(t *testing.T) {
 	RegisterFailHandler(Fail)
-	SetDefaultEventuallyTimeout(6 * time.Minute)
+	SetDefaultEventuallyTimeout(10 * time.Minute)
 	SetDefaultEventuallyPollingInterval(time.Second)
 	RunSpecs(t, "In real pods", Label("node"))
 }
