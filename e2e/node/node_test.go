@@ -26,12 +26,14 @@ func TestNode(t *testing.T) {
 	RunSpecs(t, "The node", Label("node"))
 }
 
-// processesIn lists the command lines of the processes in a namespace.
-func processesIn(pidNamespace string) (commands []string) {
-	for _, link := range Must(filepath.Glob("/proc/[0-9]*/ns/pid")) {
-		if namespace, _ := os.Readlink(link); namespace == pidNamespace {
-			command, _ := os.ReadFile(filepath.Join(filepath.Dir(link), "..", "cmdline")) // It may have ended.
-			commands = append(commands, string(command))
+// nodeProcesses has the command line of each process in a node's cgroups, by its directory under /proc.
+func nodeProcesses() map[string]string {
+	commands := map[string]string{}
+	for _, dir := range Must(filepath.Glob("/proc/[0-9]*")) {
+		// It may have ended meanwhile.
+		if cgroups, _ := os.ReadFile(filepath.Join(dir, "cgroup")); strings.Contains(string(cgroups), node.CgroupPrefix) {
+			command, _ := os.ReadFile(filepath.Join(dir, "cmdline"))
+			commands[dir] = string(command)
 		}
 	}
 	return commands
@@ -62,19 +64,20 @@ var _ = It("has no route out, and leaves no process, mount, cgroup or file after
 	program := strings.Fields(os.Getenv("TEST_NODE"))
 	Expect(program).NotTo(BeEmpty(), "Run this with: make e2e LABEL=node")
 	before, scratch := machineState(), GinkgoT().TempDir()
-	cmd := exec.CommandContext(GinkgoT().Context(), program[0], append(program[1:], "sh", "-c", "ip route; readlink /proc/self/ns/pid; exec sleep 1h")...)
+	cmd := exec.CommandContext(GinkgoT().Context(), program[0], append(program[1:], "sh", "-c", "ip route; echo ready; exec sleep 1h")...)
 	cmd.Env, cmd.SysProcAttr = append(os.Environ(), "TMPDIR="+scratch), &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
 	session := Must(gexec.Start(cmd, nil, GinkgoWriter))
-	Eventually(session).WithTimeout(10 * time.Minute).Should(gbytes.Say(`pid:\[\d+\]\n`))
-	said := strings.Fields(string(session.Out.Contents()))
-	Expect(said).NotTo(ContainElement("default"))
-	namespace := said[len(said)-1]
-	Expect(processesIn(namespace)).To(ContainElements(ContainSubstring("kubelet"), ContainSubstring("crossplane")))
+	Eventually(session).WithTimeout(10 * time.Minute).Should(gbytes.Say("ready"))
+	Expect(string(session.Out.Contents())).To(And(ContainSubstring("cni0"), Not(ContainSubstring("default"))))
+	running := nodeProcesses()
+	Expect(running).To(And(ContainElement(HavePrefix("kubelet")), ContainElement(HavePrefix("crossplane"))))
 	Expect(machineState()).NotTo(Equal(before))
 
 	Expect(syscall.Kill(-cmd.Process.Pid, syscall.SIGINT)).To(Succeed())
 	Eventually(session).WithTimeout(3 * time.Minute).Should(gexec.Exit(1))
-	Expect(processesIn(namespace)).To(BeEmpty())
+	for dir, command := range running {
+		Expect(dir).NotTo(BeADirectory(), command)
+	}
 	Expect(machineState()).To(Equal(before))
 	Expect(os.ReadDir(scratch)).To(BeEmpty())
 })
