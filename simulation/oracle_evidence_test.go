@@ -17,8 +17,7 @@ const (
 // sawIll tells whether an Operation had evidence that an instance is not well.
 func (w *world) sawIll(op *operation, name string) bool {
 	seen := op.seen[name]
-	// A composite that has not followed its claim is stale, as one with an old generation is.
-	return !isReady(seen.running) || w.claims && w.versionOf(seen.running) != w.versionOf(seen.instance) || op.rates[name] == highRate
+	return !isReady(seen.running) || op.rates[name] == highRate
 }
 
 // sawBlackout tells whether an Operation's cache had all services down, among them three that were well and that nothing else explains.

@@ -201,7 +201,7 @@ func (r *reader) claim() {
 	asked, _ := r.want.Field.Get(r.Instance)
 	passedOn, _ := r.want.Field.Get(r.Composite)
 	if r.want.Changed.Version != "" && r.Holder == nil && fmt.Sprint(passedOn) != fmt.Sprint(asked) {
-		r.unknown("the version has not reached the composite")
+		r.add(plan.NoEvidence(plan.FromCondition, "the version has not reached the composite"))
 	}
 }
 
