@@ -49,6 +49,8 @@ type world struct {
 	runner.Runner
 	now  time.Time
 	spec map[string]any
+	// asWritten is true of a world whose policy gets none of optOuts.
+	asWritten bool
 	// broken holds the versions, revisions and instance names that are never Ready.
 	broken map[string]bool
 	// says is the message of a condition that is False.
@@ -73,9 +75,32 @@ func parse(format string, args ...any) *cluster.Object {
 	return o
 }
 
+// newWorld has a policy that opts out of the canary, the proof of arrival and the need for a backup, unless a spec says otherwise.
 func newWorld(specs ...string) *world {
 	GinkgoHelper()
-	w := &world{now: monday, spec: map[string]any{}, broken: map[string]bool{}, frozen: map[string]bool{}, written: map[string]int{}}
+	return makeWorld(false, specs)
+}
+
+// newDefaultWorld has only the required fields in its policy, and what specs add.
+func newDefaultWorld(specs ...string) *world {
+	GinkgoHelper()
+	return makeWorld(true, append([]string{"rollout: null"}, specs...))
+}
+
+// optOuts let a spec about another feature upgrade all its instances at once.
+const optOuts = `{rollout: {waves: [{name: all}]}, verify: {assumeArrival: true}, backup: {none: {}}}`
+
+func (w *world) optOut(o *cluster.Object) {
+	for _, path := range [][]string{{"rollout", "waves"}, {"verify", "assumeArrival"}, {"backup"}} {
+		if in := append([]string{"spec"}, path...); cluster.Field(o, in...) == nil {
+			cluster.Set(o, cluster.Field(parse(optOuts), path...), in...)
+		}
+	}
+}
+
+func makeWorld(asWritten bool, specs []string) *world {
+	GinkgoHelper()
+	w := &world{now: monday, asWritten: asWritten, spec: map[string]any{}, broken: map[string]bool{}, frozen: map[string]bool{}, written: map[string]int{}}
 	clock := func() time.Time { return w.now }
 	w.metrics = metrics.New(true, clock)
 	w.Runner = runner.Runner{Function: functions.New(functions.Options{Now: clock, Metrics: w.metrics, Prometheus: w.answer}), Store: runner.NewStore(clock, nil)}
@@ -92,7 +117,10 @@ func (w *world) edit(specs ...string) {
 	maps.DeleteFunc(w.spec, func(_ string, value any) bool { return value == nil })
 	o := cluster.Update(cluster.Policy, "", "redis", "", "")
 	o.Object["spec"] = w.spec
-	w.Store.Put(o.DeepCopy())
+	if o = o.DeepCopy(); !w.asWritten {
+		w.optOut(o)
+	}
+	w.Store.Put(o)
 }
 
 func offering(versions ...string) string {

@@ -288,6 +288,27 @@ type TargetStatus struct {
 	Failures []TargetFailure `json:"failures,omitempty"`
 	// +optional
 	Waves []WaveStatus `json:"waves,omitempty"`
+	// Canaries are the single instances that prove the target where no wave does.
+	// +optional
+	Canaries []Canary `json:"canaries,omitempty"`
+	// AcceptedRemovals are the kinds of composed resource that the revision may remove, because a person has resumed it.
+	// +optional
+	AcceptedRemovals []string `json:"acceptedRemovals,omitempty"`
+}
+
+// A Canary is the first instance to take a target: of a policy without waves, or of a wave that follows one which proved nothing.
+type Canary struct {
+	// Wave is the instance's.
+	// +optional
+	Wave string `json:"wave,omitempty"`
+	// Instance is "namespace/name", or a cluster-scoped name.
+	Instance string `json:"instance"`
+	// SoakingSince is the time from which it has been healthy on the target.
+	// +optional
+	SoakingSince *metav1.Time `json:"soakingSince,omitempty"`
+	// Soaked lets the others have the target.
+	// +optional
+	Soaked bool `json:"soaked,omitempty"`
 }
 
 // A TargetFailure counts towards haltAfter.
@@ -304,6 +325,9 @@ type TargetFailure struct {
 	// InSoak is true if the instance turned unhealthy in its soak.
 	// +optional
 	InSoak bool `json:"inSoak,omitempty"`
+	// Removed lists the kinds of composed resource that the revision removed. One such failure halts it.
+	// +optional
+	Removed []string `json:"removed,omitempty"`
 	// Cause is set where the run succeeded, so that the record's history does not tell it.
 	// +optional
 	Cause string `json:"cause,omitempty"`

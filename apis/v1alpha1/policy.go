@@ -84,7 +84,7 @@ type PolicySpec struct {
 	// +optional
 	Requests RequestPolicy `json:"requests,omitzero"`
 
-	// Backup is proven before each change. Unset, no backup is taken.
+	// Backup is proven before each change. Unset, no backup is taken, and a change of the release line waits.
 	// +optional
 	Backup *BackupPolicy `json:"backup,omitempty"`
 
@@ -118,7 +118,8 @@ type PolicySpec struct {
 	// +optional
 	OnFailure FailureAction `json:"onFailure,omitempty"`
 
-	// OnMinorFailure is the same for a change of the second number. By default it is as OnFailure.
+	// OnMinorFailure is the same for a change of the second number. The default is Halt for a version
+	// of three or more numbers, and OnFailure for a shorter one.
 	// +optional
 	OnMinorFailure FailureAction `json:"onMinorFailure,omitempty"`
 

@@ -6,7 +6,7 @@ import (
 )
 
 // BackupPolicy says how an instance is backed up.
-// +kubebuilder:validation:XValidation:rule="[has(self.k8up), has(self.velero), has(self.cloudNativePG), has(self.stackGres), has(self.volumeSnapshot), has(self.custom)].exists_one(set, set)",message="set exactly one of k8up, velero, cloudNativePG, stackGres, volumeSnapshot and custom"
+// +kubebuilder:validation:XValidation:rule="[has(self.k8up), has(self.velero), has(self.cloudNativePG), has(self.stackGres), has(self.volumeSnapshot), has(self.custom), has(self.none)].exists_one(set, set)",message="set exactly one of k8up, velero, cloudNativePG, stackGres, volumeSnapshot, custom and none"
 type BackupPolicy struct {
 	// +optional
 	K8up *K8upBackup `json:"k8up,omitempty"`
@@ -20,6 +20,9 @@ type BackupPolicy struct {
 	VolumeSnapshot *VolumeSnapshotBackup `json:"volumeSnapshot,omitempty"`
 	// +optional
 	Custom *CustomBackup `json:"custom,omitempty"`
+	// None takes no backup, and lets the release line change all the same.
+	// +optional
+	None *NoBackup `json:"none,omitempty"`
 
 	// ReuseWithin accepts a proven backup of at most this age. Unset, each run takes its own.
 	// +optional
@@ -33,6 +36,9 @@ type BackupPolicy struct {
 	// +optional
 	Every Duration `json:"every,omitempty"`
 }
+
+// NoBackup has no settings.
+type NoBackup struct{}
 
 // K8upBackup backs up a namespace to the repository of its Schedule.
 type K8upBackup struct {

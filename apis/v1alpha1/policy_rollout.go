@@ -36,7 +36,8 @@ type RolloutPolicy struct {
 	// +listMapKey=name
 	Spread []Spread `json:"spread,omitempty"`
 
-	// Waves take a target one after another. Instances in none of them go last.
+	// Waves take a target one after another. Instances in none of them go last. Without waves, the first instance
+	// to take a target must be healthy on it for an hour before the others follow. One wave, {name: all}, turns that off.
 	// +optional
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=map
@@ -203,7 +204,8 @@ type VerifyPolicy struct {
 	// +kubebuilder:validation:MaxItems=16
 	Conditions []string `json:"conditions,omitzero"`
 
-	// Checks must be true after a change. They see instance, target, related, metrics and now.
+	// Checks must be true before and after a change. They see instance, target, related, metrics and now.
+	// Before the change, target is what the instance has.
 	// +optional
 	// +kubebuilder:validation:MaxItems=32
 	Checks []Check `json:"checks,omitempty"`
@@ -214,12 +216,12 @@ type VerifyPolicy struct {
 	// +kubebuilder:validation:MaxItems=16
 	UnknownWhen []Check `json:"unknownWhen,omitempty"`
 
-	// Composed lists the kinds of composed resources whose conditions count.
+	// Composed lists the kinds of composed resources whose conditions count. Deployments, StatefulSets and DaemonSets always do.
 	// +optional
 	// +kubebuilder:validation:MaxItems=32
 	Composed []ComposedKind `json:"composed,omitempty"`
 
-	// SmokeTest is a Job that must complete after a change.
+	// SmokeTest is a Job that must complete before and after an upgrade.
 	// +optional
 	SmokeTest *SmokeTest `json:"smokeTest,omitempty"`
 
@@ -231,6 +233,12 @@ type VerifyPolicy struct {
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
 
+	// WatchFor is how long after its run ill health counts against a target. The default is 24h. A longer soak extends it.
+	// +optional
+	WatchFor Duration `json:"watchFor,omitempty"`
+	// AssumeArrival lets a run succeed although nothing shows that the service has taken the change.
+	// +optional
+	AssumeArrival bool `json:"assumeArrival,omitempty"`
 	// Outage tunes how an outage is told from a bad release, or turns that off.
 	// +optional
 	Outage OutagePolicy `json:"outage,omitzero"`

@@ -111,10 +111,10 @@ type RecordStatus struct {
 	// DeferralEndsAt is when the tenant's own window and suspension cease to put the upgrade off.
 	DeferralEndsAt *metav1.Time `json:"deferralEndsAt,omitempty"`
 
-	// UnhealthySince is set while a target soaks on an instance that is unhealthy.
+	// UnhealthySince is set while an instance is unhealthy in the watch of its last upgrade.
 	UnhealthySince *metav1.Time `json:"unhealthySince,omitempty"`
 
-	// UnhealthySpells are the last times, within an hour, at which it turned unhealthy in that soak.
+	// UnhealthySpells are the last times, within an hour, at which it turned unhealthy in that watch.
 	// Three are a crash loop, and stay until the next change.
 	UnhealthySpells []metav1.Time `json:"unhealthySpells,omitempty"`
 
@@ -173,6 +173,10 @@ type RecordStatus struct {
 	// Watched is set when a WatchOperation made the last write.
 	Watched *Watched `json:"watched,omitempty"`
 
+	// LastChange is the last upgrade or rollback that was written, with its backup and the ends of its soak and its watch.
+	LastChange *Change `json:"lastChange,omitempty"`
+	// EarlierUpgrades are the last upgrade of the version and the last one of the revision, where LastChange is another run.
+	EarlierUpgrades []PastRun `json:"earlierUpgrades,omitempty"`
 	// History holds the last 10 runs, the newest first.
 	History []PastRun `json:"history,omitempty"`
 
@@ -241,6 +245,9 @@ type Failure struct {
 	// +optional
 	UnhealthySince *metav1.Time `json:"unhealthySince,omitempty"`
 
+	// AwaitsArrival is true while nothing shows that the service has the change. Health alone then ends no failure.
+	// +optional
+	AwaitsArrival bool `json:"awaitsArrival,omitempty"`
 	// Deselected is true if the policy no longer selected the instance when its run failed. The record still says Failed.
 	// +optional
 	Deselected bool `json:"deselected,omitempty"`

@@ -47,6 +47,8 @@ type RunSummary struct {
 	// +optional
 	Before []MetricValue `json:"before,omitempty"`
 
+	// +optional
+	Evidence Evidence `json:"evidence,omitzero"`
 	// Hooks are those that the run has come to, in order.
 	// +optional
 	Hooks []HookRun `json:"hooks,omitempty"`

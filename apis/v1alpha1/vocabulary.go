@@ -71,6 +71,9 @@ const (
 	ReasonUnhealthy       Reason = "Unhealthy"
 	ReasonOutage          Reason = "Outage"
 	ReasonMetricsUnknown  Reason = "MetricsUnknown"
+	ReasonMetricsFailing  Reason = "MetricsFailing"
+	ReasonBackupNeeded    Reason = "BackupNeeded"
+	ReasonCanarySoaking   Reason = "CanarySoaking"
 	ReasonPreflightFailed Reason = "PreflightFailed"
 	ReasonRehearsing      Reason = "Rehearsing"
 	ReasonRehearsalFailed Reason = "RehearsalFailed"
@@ -101,6 +104,7 @@ const (
 	ReasonUnhealthyInSoak    Reason = "UnhealthyInSoak"
 	ReasonUnknownInSoak      Reason = "UnknownInSoak"
 	ReasonInconclusive       Reason = "Inconclusive"
+	ReasonResourcesRemoved   Reason = "ResourcesRemoved"
 	ReasonHookFailed         Reason = "HookFailed"
 	ReasonRollbackFailed     Reason = "RollbackFailed"
 	ReasonRestoreFailed      Reason = "RestoreFailed"
@@ -115,6 +119,7 @@ const (
 	ReasonPolicyMissing      Reason = "PolicyMissing"
 	ReasonPipelineIncomplete Reason = "PipelineIncomplete"
 	ReasonMetricsUnavailable Reason = "MetricsUnavailable"
+	ReasonRolloutStalled     Reason = "RolloutStalled"
 	ReasonFleetTooLarge      Reason = "FleetTooLarge"
 )
 

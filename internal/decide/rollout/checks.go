@@ -31,6 +31,7 @@ type check struct {
 var checks = []check{
 	{test: heldByEarlierStep},
 	{gate: v1alpha1.GateHalt, test: blockedOrHalted, beforeWrite: true},
+	{gate: v1alpha1.GateBackup, test: lacksBackup, beforeWrite: true},
 	// A precheck comes before all that time will end, so that it shows while there is time to act.
 	{gate: v1alpha1.GatePreflight, test: failsPreflight, beforeWrite: true},
 	{gate: v1alpha1.GateRehearsal, test: inRehearsal, beforeWrite: true},

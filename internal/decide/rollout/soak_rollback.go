@@ -16,7 +16,7 @@ func (d *Decider) undoSoak(item *plan.Item) []plan.Order {
 	switch {
 	case d.policy.Rollout.OnSoakFailure != v1alpha1.FailureActionRollback, d.plan.Fleet.Status.Outage.Lasts(), item.Finished != nil:
 		return nil
-	case !health.Soaking(d.plan, d.policy, item), change.Tried, change.OtherField, change.From == v1alpha1.Values{}, d.policy.KeepsFailed(change.From, change.To) != "":
+	case !health.Soaking(d.plan, d.policy, item), change.Tried, change.OtherField, change.From == v1alpha1.Values{}, d.policy.WhyNotUndone(change.From, change.To) != "":
 		return nil
 	}
 	for _, name := range plan.Targets(change.To) {

@@ -16,7 +16,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -211,21 +210,11 @@ func (d *driver) failChange(problem *plan.Signal) result {
 
 // whyNoRollback is empty if a failed upgrade is to be rolled back.
 func (d *driver) whyNoRollback() string {
-	from, _ := d.Policy.Pattern().Parse(d.run.From.Version)
-	to, _ := d.Policy.Pattern().Parse(d.run.To.Version)
-	action := d.Policy.OnFailure
-	if d.run.To.Version != "" && !version.SameMajor(from, to) {
-		action = d.Policy.OnMajorFailure
-	} else if d.run.To.Version != "" && !version.SameMinor(from, to) {
-		action = d.Policy.OnMinorFailure
-	}
 	switch earlier := d.item.Status.Failure; {
 	case d.run.From == v1alpha1.Values{}:
 		return "the earlier version was lost with its record"
 	case earlier != nil && earlier.Reason != v1alpha1.ReasonVerificationFailed && !d.item.Inconclusive() && !d.item.HookFailed():
 		return "it was already down on " + plan.Describe(d.run.From)
-	case action == v1alpha1.FailureActionHalt:
-		return cmp.Or(d.Policy.KeepsFailed(d.run.From, d.run.To), "spec.onFailure is Halt")
 	}
-	return ""
+	return d.Policy.WhyNotRolledBack(d.run.From, d.run.To)
 }

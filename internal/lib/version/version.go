@@ -55,6 +55,11 @@ func SameMajor(a, b Version) bool { return a.numbers[0] == b.numbers[0] }
 // SameMinor reports whether a and b have the same first two numbers.
 func SameMinor(a, b Version) bool { return SameMajor(a, b) && a.numbers[1] == b.numbers[1] }
 
+// ChangesLine reports whether b has another major than a or, where one has three numbers or more, another second number.
+func ChangesLine(a, b Version) bool {
+	return !SameMajor(a, b) || max(a.parts, b.parts) >= 3 && !SameMinor(a, b)
+}
+
 // Compare orders versions by their numbers, then prerelease, then counters.
 // The text before the numbers, the variant and build metadata do not count, and a
 // missing part is zero.

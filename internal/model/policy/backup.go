@@ -13,8 +13,14 @@ func (f *faults) backup(b *v1alpha1.BackupPolicy) *Backup {
 		return nil
 	}
 	const at = "spec.backup"
-	f.exactlyOne(at, "k8up, velero, cloudNativePG, stackGres, volumeSnapshot and custom",
-		b.K8up != nil, b.Velero != nil, b.CloudNativePG != nil, b.StackGres != nil, b.VolumeSnapshot != nil, b.Custom != nil)
+	f.exactlyOne(at, "k8up, velero, cloudNativePG, stackGres, volumeSnapshot, custom and none",
+		b.K8up != nil, b.Velero != nil, b.CloudNativePG != nil, b.StackGres != nil, b.VolumeSnapshot != nil, b.Custom != nil, b.None != nil)
+	if b.None != nil {
+		if b.Every != "" {
+			f.add(at+".every", "asks for backups, but none says that there are none; remove one of the two")
+		}
+		return nil
+	}
 	out := &Backup{
 		ReuseWithin: f.duration(at+".reuseWithin", b.ReuseWithin, 0),
 		Timeout:     f.period(at+".timeout", b.Timeout, time.Hour),

@@ -51,7 +51,7 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		OnMajorFailure:  choice(&f, "spec.onMajorFailure", string(spec.OnMajorFailure), v1alpha1.FailureActionHalt, actions...),
 	}
 	p.Verify, p.Preflight, p.Hooks = f.verify(spec.Verify, spec.Instances.TypeRef, p.Metrics), f.preflight(spec.Preflight, p.Metrics), f.hooks(spec.Hooks)
-	p.OnMinorFailure = choice(&f, "spec.onMinorFailure", string(spec.OnMinorFailure), p.OnFailure, actions...)
+	p.OnMinorFailure = choice(&f, "spec.onMinorFailure", string(spec.OnMinorFailure), "", actions...)
 	for i, rule := range spec.SuspendWhen {
 		at := index("spec.suspendWhen", i)
 		f.present(at+".reason", rule.Reason)
@@ -198,6 +198,9 @@ func (f *faults) verify(v v1alpha1.VerifyPolicy, kind v1alpha1.TypeRef, metrics 
 		Outage:     f.outage(v.Outage),
 		StableFor:  f.duration(at+".stableFor", v.StableFor, 2*time.Minute),
 		Timeout:    f.period(at+".timeout", v.Timeout, 15*time.Minute),
+		WatchFor:   f.duration(at+".watchFor", v.WatchFor, 24*time.Hour),
+
+		AssumeArrival: v.AssumeArrival,
 	}
 	switch {
 	case v.Conditions == nil:

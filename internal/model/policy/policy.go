@@ -56,6 +56,7 @@ type Policy struct {
 	// Rehearsal is nil where the policy has none.
 	Rehearsal *Rehearsal
 
+	// OnMinorFailure is empty where the policy does not set it.
 	OnFailure, OnMinorFailure, OnMajorFailure v1alpha1.FailureAction
 
 	Notices   []NoticeRule
@@ -169,6 +170,8 @@ type Verify struct {
 	Composed           []v1alpha1.ComposedKind
 	SmokeTest          *SmokeTest
 	StableFor, Timeout time.Duration
+	WatchFor           time.Duration
+	AssumeArrival      bool
 }
 
 // A SmokeTest is a Job's template.
@@ -335,20 +338,6 @@ func (p *Policy) Steps(request *v1alpha1.RequestSpec) []string {
 		steps = append(steps, v1alpha1.KindRollback)
 	}
 	return steps
-}
-
-// KeepsFailed says why a change of this size is not undone by itself, or nothing if its size does not matter.
-func (p *Policy) KeepsFailed(from, to v1alpha1.Values) string {
-	old, _ := p.Pattern().Parse(from.Version)
-	changed, _ := p.Pattern().Parse(to.Version)
-	switch major := !version.SameMajor(old, changed); {
-	case to.Version == "":
-	case major && p.OnMajorFailure == v1alpha1.FailureActionHalt:
-		return "the major version changed, and the old one may be unable to read the data"
-	case !major && !version.SameMinor(old, changed) && p.OnMinorFailure == v1alpha1.FailureActionHalt && p.Spec.OnMinorFailure != "":
-		return "the minor version changed, and spec.onMinorFailure is Halt"
-	}
-	return ""
 }
 
 // WaveNamed finds a wave. It is the zero one if there is none.

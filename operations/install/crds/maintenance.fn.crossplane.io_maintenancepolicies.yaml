@@ -62,7 +62,7 @@ spec:
             properties:
               backup:
                 description: Backup is proven before each change. Unset, no backup
-                  is taken.
+                  is taken, and a change of the release line waits.
                 properties:
                   cloudNativePG:
                     description: CloudNativePGBackup backs up a CloudNativePG Cluster.
@@ -256,6 +256,10 @@ spec:
                         - value
                         type: object
                     type: object
+                  none:
+                    description: None takes no backup, and lets the release line change
+                      all the same.
+                    type: object
                   reuseWithin:
                     description: ReuseWithin accepts a proven backup of at most this
                       age. Unset, each run takes its own.
@@ -346,10 +350,10 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of k8up, velero, cloudNativePG, stackGres,
-                    volumeSnapshot and custom
+                    volumeSnapshot, custom and none
                   rule: '[has(self.k8up), has(self.velero), has(self.cloudNativePG),
-                    has(self.stackGres), has(self.volumeSnapshot), has(self.custom)].exists_one(set,
-                    set)'
+                    has(self.stackGres), has(self.volumeSnapshot), has(self.custom),
+                    has(self.none)].exists_one(set, set)'
               hooks:
                 description: Hooks run one after another, in this order.
                 items:
@@ -777,8 +781,9 @@ spec:
                 pattern: ^(?i)\s*(Rollback|Halt)\s*$
                 type: string
               onMinorFailure:
-                description: OnMinorFailure is the same for a change of the second
-                  number. By default it is as OnFailure.
+                description: |-
+                  OnMinorFailure is the same for a change of the second number. The default is Halt for a version
+                  of three or more numbers, and OnFailure for a shorter one.
                 pattern: ^(?i)\s*(Rollback|Halt)\s*$
                 type: string
               operations:
@@ -1271,8 +1276,9 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                   waves:
-                    description: Waves take a target one after another. Instances
-                      in none of them go last.
+                    description: |-
+                      Waves take a target one after another. Instances in none of them go last. Without waves, the first instance
+                      to take a target must be healthy on it for an hour before the others follow. One wave, {name: all}, turns that off.
                     items:
                       description: A Wave is a part of the fleet. With neither selector
                         nor size it takes all that is left.
@@ -1485,9 +1491,14 @@ spec:
               verify:
                 description: VerifyPolicy says what a working instance looks like.
                 properties:
+                  assumeArrival:
+                    description: AssumeArrival lets a run succeed although nothing
+                      shows that the service has taken the change.
+                    type: boolean
                   checks:
-                    description: Checks must be true after a change. They see instance,
-                      target, related, metrics and now.
+                    description: |-
+                      Checks must be true before and after a change. They see instance, target, related, metrics and now.
+                      Before the change, target is what the instance has.
                     items:
                       description: A Check is a named test of an instance.
                       properties:
@@ -1508,7 +1519,8 @@ spec:
                     type: array
                   composed:
                     description: Composed lists the kinds of composed resources whose
-                      conditions count.
+                      conditions count. Deployments, StatefulSets and DaemonSets always
+                      do.
                     items:
                       description: A ComposedKind is a kind of composed resource to
                         verify.
@@ -1574,7 +1586,8 @@ spec:
                         type: string
                     type: object
                   smokeTest:
-                    description: SmokeTest is a Job that must complete after a change.
+                    description: SmokeTest is a Job that must complete before and
+                      after an upgrade.
                     properties:
                       namespace:
                         description: Namespace of the Job. The default is that of
@@ -1624,6 +1637,13 @@ spec:
                       type: object
                     maxItems: 16
                     type: array
+                  watchFor:
+                    description: WatchFor is how long after its run ill health counts
+                      against a target. The default is 24h. A longer soak extends
+                      it.
+                    maxLength: 64
+                    pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                    type: string
                 type: object
               version:
                 description: Version follows a version field.

@@ -190,6 +190,346 @@ spec:
                   is running out.
                 format: date-time
                 type: string
+              earlierUpgrades:
+                description: EarlierUpgrades are the last upgrade of the version and
+                  the last one of the revision, where LastChange is another run.
+                items:
+                  description: A PastRun is a run that has ended.
+                  properties:
+                    actions:
+                      description: Actions are the approval, resume, retry and request
+                        that let the run start.
+                      items:
+                        description: An Action is one decision of a person, for the
+                          audit trail.
+                        properties:
+                          action:
+                            description: An ActionKind is what a person did.
+                            type: string
+                          at:
+                            description: At is unset for an entry of the policy that
+                              gives no time.
+                            format: date-time
+                            type: string
+                          by:
+                            description: By is the user's name as the API server knows
+                              it.
+                            maxLength: 1024
+                            type: string
+                          instance:
+                            type: string
+                          reason:
+                            maxLength: 256
+                            type: string
+                          request:
+                            type: string
+                          source:
+                            description: Source is set for an action that did not
+                              come from the CLI.
+                            type: string
+                          target:
+                            type: string
+                          wave:
+                            type: string
+                        required:
+                        - action
+                        type: object
+                      type: array
+                    backup:
+                      description: Backup is the one taken, or reused, before the
+                        change.
+                      properties:
+                        finishedAt:
+                          description: FinishedAt is set once the backend has proven
+                            the backup.
+                          format: date-time
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        snapshots:
+                          description: Snapshots outlive a K8up Backup object.
+                          items:
+                            description: A Snapshot is one volume or dump in a K8up
+                              repository.
+                            properties:
+                              id:
+                                type: string
+                              path:
+                                type: string
+                            required:
+                            - id
+                            - path
+                            type: object
+                          type: array
+                        version:
+                          description: Version is the one that the instance ran. It
+                            is unset for a backup that someone else took.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    before:
+                      description: Before has what the policy's queries gave before
+                        the change.
+                      items:
+                        description: A MetricValue is what one query gave, as decimal
+                          numbers. Either is empty if there was none.
+                        properties:
+                          name:
+                            type: string
+                          others:
+                            description: Others is the median of the control group.
+                            type: string
+                          value:
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      type: array
+                    evidence:
+                      description: Evidence is what a run has noted about an instance,
+                        to tell what its change did from what was there before.
+                      properties:
+                        arrivedAt:
+                          description: ArrivedAt is when something first showed that
+                            the service has the change.
+                          format: date-time
+                          type: string
+                        composed:
+                          description: Composed lists the composite's resources from
+                            before a change of its revision, as "Kind.group name".
+                          items:
+                            type: string
+                          type: array
+                        conditionsDatedAt:
+                          description: ConditionsDatedAt is the newest lastTransitionTime
+                            from before the write.
+                          format: date-time
+                          type: string
+                        failedBefore:
+                          description: FailedBefore lists the kinds of evidence, and
+                            the conditions, that objected before the write. They are
+                            not held against the release.
+                          items:
+                            type: string
+                          type: array
+                        podTemplates:
+                          additionalProperties:
+                            type: string
+                          description: PodTemplates has a digest of each composed
+                            workload's pod template from before the write, by "Kind
+                            name".
+                          type: object
+                        redated:
+                          description: Redated is true if that time moved before the
+                            write, so that it shows nothing.
+                          type: boolean
+                        removed:
+                          description: Removed lists the kinds of composed resource
+                            that the revision has removed.
+                          items:
+                            type: string
+                          type: array
+                        wentAway:
+                          description: WentAway is true once a condition has been
+                            seen to be other than True after the write.
+                          type: boolean
+                      type: object
+                    field:
+                      description: Field is where the run writes its version, even
+                        if the policy names another field later.
+                      properties:
+                        object:
+                          type: string
+                        path:
+                          type: string
+                      required:
+                      - path
+                      type: object
+                    finishedAt:
+                      format: date-time
+                      type: string
+                    from:
+                      description: Values are the maintained fields that a run moves.
+                        The others are empty.
+                      properties:
+                        digest:
+                          description: Digest goes with the version, for an image
+                            that is pinned by one.
+                          type: string
+                        pin:
+                          description: Pin is the value of the policy's pinLabel,
+                            for an instance pinned by label.
+                          type: string
+                        revision:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                    hooks:
+                      description: Hooks are those that the run has come to, in order.
+                      items:
+                        description: A HookRun is one hook in one run.
+                        properties:
+                          extensions:
+                            description: Extensions counts how often a Finally hook
+                              got a new deadline, because its object had not yet been
+                              made.
+                            format: int32
+                            type: integer
+                          message:
+                            description: Message says why it failed.
+                            type: string
+                          name:
+                            type: string
+                          object:
+                            description: Object is "namespace/name".
+                            type: string
+                          seen:
+                            description: Seen is true once the object has existed.
+                            type: boolean
+                          started:
+                            description: Started is true once its Job has shown a
+                              pod that has started.
+                            type: boolean
+                          state:
+                            description: A HookState is how far a hook has come.
+                            type: string
+                        required:
+                        - name
+                        - state
+                        type: object
+                      type: array
+                    id:
+                      type: string
+                    inconclusive:
+                      description: Inconclusive is true of an upgrade that ended without
+                        evidence either way. It is not held against its target.
+                      type: boolean
+                    justification:
+                      description: Justification is the reason that came with a request.
+                      type: string
+                    kind:
+                      description: A RunKind is what a run sets out to do.
+                      type: string
+                    message:
+                      type: string
+                    note:
+                      description: Note tells of evidence that the run went without.
+                      type: string
+                    outcome:
+                      description: An Outcome is how a run ended.
+                      type: string
+                    phases:
+                      description: Phases are those that the run has entered, in order.
+                      items:
+                        description: A PhaseStart is when a run entered a phase.
+                        properties:
+                          at:
+                            format: date-time
+                            type: string
+                          phase:
+                            description: A Phase is where an instance stands.
+                            enum:
+                            - UpToDate
+                            - Waiting
+                            - Suspended
+                            - BackingUp
+                            - Applying
+                            - Verifying
+                            - RollingBack
+                            - Restoring
+                            - Failed
+                            - Unmanaged
+                            type: string
+                        required:
+                        - at
+                        - phase
+                        type: object
+                      type: array
+                    recordLost:
+                      description: RecordLost is true if the run was taken up again
+                        from its slot, because its record was lost.
+                      type: boolean
+                    requestedBy:
+                      description: RequestedBy is schedule, annotation, external,
+                        soak, or request/NAME.
+                      type: string
+                    restoredFrom:
+                      description: RestoredFrom is the backup that a restore brings
+                        back.
+                      properties:
+                        finishedAt:
+                          description: FinishedAt is set once the backend has proven
+                            the backup.
+                          format: date-time
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        snapshots:
+                          description: Snapshots outlive a K8up Backup object.
+                          items:
+                            description: A Snapshot is one volume or dump in a K8up
+                              repository.
+                            properties:
+                              id:
+                                type: string
+                              path:
+                                type: string
+                            required:
+                            - id
+                            - path
+                            type: object
+                          type: array
+                        version:
+                          description: Version is the one that the instance ran. It
+                            is unset for a backup that someone else took.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    restoredInto:
+                      description: RestoredInto is the new object of a restore beside
+                        the instance, as "Kind namespace/name".
+                      type: string
+                    skippedGates:
+                      items:
+                        description: A Gate is something that can hold an instance.
+                        type: string
+                      type: array
+                    startedAt:
+                      format: date-time
+                      type: string
+                    to:
+                      description: Values are the maintained fields that a run moves.
+                        The others are empty.
+                      properties:
+                        digest:
+                          description: Digest goes with the version, for an image
+                            that is pinned by one.
+                          type: string
+                        pin:
+                          description: Pin is the value of the policy's pinLabel,
+                            for an instance pinned by label.
+                          type: string
+                        revision:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                    writtenAt:
+                      description: WrittenAt is when the change was first seen on
+                        the instance.
+                      format: date-time
+                      type: string
+                  required:
+                  - outcome
+                  type: object
+                type: array
               endOfLife:
                 description: EndOfLife is set once the end of the version's release
                   cycle is near.
@@ -214,6 +554,10 @@ spec:
                   at:
                     format: date-time
                     type: string
+                  awaitsArrival:
+                    description: AwaitsArrival is true while nothing shows that the
+                      service has the change. Health alone then ends no failure.
+                    type: boolean
                   cause:
                     description: Cause is the part of Message that says what happened.
                       The rest, which says what to do, follows the policy and the
@@ -365,6 +709,55 @@ spec:
                         - name
                         type: object
                       type: array
+                    evidence:
+                      description: Evidence is what a run has noted about an instance,
+                        to tell what its change did from what was there before.
+                      properties:
+                        arrivedAt:
+                          description: ArrivedAt is when something first showed that
+                            the service has the change.
+                          format: date-time
+                          type: string
+                        composed:
+                          description: Composed lists the composite's resources from
+                            before a change of its revision, as "Kind.group name".
+                          items:
+                            type: string
+                          type: array
+                        conditionsDatedAt:
+                          description: ConditionsDatedAt is the newest lastTransitionTime
+                            from before the write.
+                          format: date-time
+                          type: string
+                        failedBefore:
+                          description: FailedBefore lists the kinds of evidence, and
+                            the conditions, that objected before the write. They are
+                            not held against the release.
+                          items:
+                            type: string
+                          type: array
+                        podTemplates:
+                          additionalProperties:
+                            type: string
+                          description: PodTemplates has a digest of each composed
+                            workload's pod template from before the write, by "Kind
+                            name".
+                          type: object
+                        redated:
+                          description: Redated is true if that time moved before the
+                            write, so that it shows nothing.
+                          type: boolean
+                        removed:
+                          description: Removed lists the kinds of composed resource
+                            that the revision has removed.
+                          items:
+                            type: string
+                          type: array
+                        wentAway:
+                          description: WentAway is true once a condition has been
+                            seen to be other than True after the write.
+                          type: boolean
+                      type: object
                     field:
                       description: Field is where the run writes its version, even
                         if the policy names another field later.
@@ -590,6 +983,361 @@ spec:
                     type: string
                 required:
                 - name
+                type: object
+              lastChange:
+                description: LastChange is the last upgrade or rollback that was written,
+                  with its backup and the ends of its soak and its watch.
+                properties:
+                  actions:
+                    description: Actions are the approval, resume, retry and request
+                      that let the run start.
+                    items:
+                      description: An Action is one decision of a person, for the
+                        audit trail.
+                      properties:
+                        action:
+                          description: An ActionKind is what a person did.
+                          type: string
+                        at:
+                          description: At is unset for an entry of the policy that
+                            gives no time.
+                          format: date-time
+                          type: string
+                        by:
+                          description: By is the user's name as the API server knows
+                            it.
+                          maxLength: 1024
+                          type: string
+                        instance:
+                          type: string
+                        reason:
+                          maxLength: 256
+                          type: string
+                        request:
+                          type: string
+                        source:
+                          description: Source is set for an action that did not come
+                            from the CLI.
+                          type: string
+                        target:
+                          type: string
+                        wave:
+                          type: string
+                      required:
+                      - action
+                      type: object
+                    type: array
+                  backup:
+                    description: Backup is the one taken, or reused, before the change.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  before:
+                    description: Before has what the policy's queries gave before
+                      the change.
+                    items:
+                      description: A MetricValue is what one query gave, as decimal
+                        numbers. Either is empty if there was none.
+                      properties:
+                        name:
+                          type: string
+                        others:
+                          description: Others is the median of the control group.
+                          type: string
+                        value:
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                  evidence:
+                    description: Evidence is what a run has noted about an instance,
+                      to tell what its change did from what was there before.
+                    properties:
+                      arrivedAt:
+                        description: ArrivedAt is when something first showed that
+                          the service has the change.
+                        format: date-time
+                        type: string
+                      composed:
+                        description: Composed lists the composite's resources from
+                          before a change of its revision, as "Kind.group name".
+                        items:
+                          type: string
+                        type: array
+                      conditionsDatedAt:
+                        description: ConditionsDatedAt is the newest lastTransitionTime
+                          from before the write.
+                        format: date-time
+                        type: string
+                      failedBefore:
+                        description: FailedBefore lists the kinds of evidence, and
+                          the conditions, that objected before the write. They are
+                          not held against the release.
+                        items:
+                          type: string
+                        type: array
+                      podTemplates:
+                        additionalProperties:
+                          type: string
+                        description: PodTemplates has a digest of each composed workload's
+                          pod template from before the write, by "Kind name".
+                        type: object
+                      redated:
+                        description: Redated is true if that time moved before the
+                          write, so that it shows nothing.
+                        type: boolean
+                      removed:
+                        description: Removed lists the kinds of composed resource
+                          that the revision has removed.
+                        items:
+                          type: string
+                        type: array
+                      wentAway:
+                        description: WentAway is true once a condition has been seen
+                          to be other than True after the write.
+                        type: boolean
+                    type: object
+                  field:
+                    description: Field is where the run writes its version, even if
+                      the policy names another field later.
+                    properties:
+                      object:
+                        type: string
+                      path:
+                        type: string
+                    required:
+                    - path
+                    type: object
+                  finishedAt:
+                    format: date-time
+                    type: string
+                  from:
+                    description: Values are the maintained fields that a run moves.
+                      The others are empty.
+                    properties:
+                      digest:
+                        description: Digest goes with the version, for an image that
+                          is pinned by one.
+                        type: string
+                      pin:
+                        description: Pin is the value of the policy's pinLabel, for
+                          an instance pinned by label.
+                        type: string
+                      revision:
+                        type: string
+                      version:
+                        type: string
+                    type: object
+                  hooks:
+                    description: Hooks are those that the run has come to, in order.
+                    items:
+                      description: A HookRun is one hook in one run.
+                      properties:
+                        extensions:
+                          description: Extensions counts how often a Finally hook
+                            got a new deadline, because its object had not yet been
+                            made.
+                          format: int32
+                          type: integer
+                        message:
+                          description: Message says why it failed.
+                          type: string
+                        name:
+                          type: string
+                        object:
+                          description: Object is "namespace/name".
+                          type: string
+                        seen:
+                          description: Seen is true once the object has existed.
+                          type: boolean
+                        started:
+                          description: Started is true once its Job has shown a pod
+                            that has started.
+                          type: boolean
+                        state:
+                          description: A HookState is how far a hook has come.
+                          type: string
+                      required:
+                      - name
+                      - state
+                      type: object
+                    type: array
+                  id:
+                    type: string
+                  inconclusive:
+                    description: Inconclusive is true of an upgrade that ended without
+                      evidence either way. It is not held against its target.
+                    type: boolean
+                  justification:
+                    description: Justification is the reason that came with a request.
+                    type: string
+                  kind:
+                    description: A RunKind is what a run sets out to do.
+                    type: string
+                  message:
+                    type: string
+                  note:
+                    description: Note tells of evidence that the run went without.
+                    type: string
+                  outcome:
+                    description: An Outcome is how a run ended.
+                    type: string
+                  phases:
+                    description: Phases are those that the run has entered, in order.
+                    items:
+                      description: A PhaseStart is when a run entered a phase.
+                      properties:
+                        at:
+                          format: date-time
+                          type: string
+                        phase:
+                          description: A Phase is where an instance stands.
+                          enum:
+                          - UpToDate
+                          - Waiting
+                          - Suspended
+                          - BackingUp
+                          - Applying
+                          - Verifying
+                          - RollingBack
+                          - Restoring
+                          - Failed
+                          - Unmanaged
+                          type: string
+                      required:
+                      - at
+                      - phase
+                      type: object
+                    type: array
+                  recordLost:
+                    description: RecordLost is true if the run was taken up again
+                      from its slot, because its record was lost.
+                    type: boolean
+                  requestedBy:
+                    description: RequestedBy is schedule, annotation, external, soak,
+                      or request/NAME.
+                    type: string
+                  restoredFrom:
+                    description: RestoredFrom is the backup that a restore brings
+                      back.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  restoredInto:
+                    description: RestoredInto is the new object of a restore beside
+                      the instance, as "Kind namespace/name".
+                    type: string
+                  skippedGates:
+                    items:
+                      description: A Gate is something that can hold an instance.
+                      type: string
+                    type: array
+                  soakEndsAt:
+                    description: SoakEndsAt is the time from which nothing undoes
+                      the change by itself.
+                    format: date-time
+                    type: string
+                  startedAt:
+                    format: date-time
+                    type: string
+                  to:
+                    description: Values are the maintained fields that a run moves.
+                      The others are empty.
+                    properties:
+                      digest:
+                        description: Digest goes with the version, for an image that
+                          is pinned by one.
+                        type: string
+                      pin:
+                        description: Pin is the value of the policy's pinLabel, for
+                          an instance pinned by label.
+                        type: string
+                      revision:
+                        type: string
+                      version:
+                        type: string
+                    type: object
+                  undoTriedAt:
+                    description: UndoTriedAt is when the rollback of onSoakFailure
+                      was given up before its write.
+                    format: date-time
+                    type: string
+                  verifiedAt:
+                    description: VerifiedAt is when the change was found to work.
+                      That is after FinishedAt if the evidence came late.
+                    format: date-time
+                    type: string
+                  watchEndsAt:
+                    description: WatchEndsAt is the time from which ill health no
+                      longer counts against the target.
+                    format: date-time
+                    type: string
+                  writtenAt:
+                    description: WrittenAt is when the change was first seen on the
+                      instance.
+                    format: date-time
+                    type: string
+                required:
+                - outcome
                 type: object
               lastRehearsal:
                 description: LastRehearsal is the last grant of a rehearsal that the
@@ -925,6 +1673,11 @@ spec:
                               at:
                                 format: date-time
                                 type: string
+                              awaitsArrival:
+                                description: AwaitsArrival is true while nothing shows
+                                  that the service has the change. Health alone then
+                                  ends no failure.
+                                type: boolean
                               cause:
                                 description: Cause is the part of Message that says
                                   what happened. The rest, which says what to do,
@@ -990,6 +1743,56 @@ spec:
                         required:
                         - at
                         - outcome
+                        type: object
+                      evidence:
+                        description: Evidence is what a run has noted about an instance,
+                          to tell what its change did from what was there before.
+                        properties:
+                          arrivedAt:
+                            description: ArrivedAt is when something first showed
+                              that the service has the change.
+                            format: date-time
+                            type: string
+                          composed:
+                            description: Composed lists the composite's resources
+                              from before a change of its revision, as "Kind.group
+                              name".
+                            items:
+                              type: string
+                            type: array
+                          conditionsDatedAt:
+                            description: ConditionsDatedAt is the newest lastTransitionTime
+                              from before the write.
+                            format: date-time
+                            type: string
+                          failedBefore:
+                            description: FailedBefore lists the kinds of evidence,
+                              and the conditions, that objected before the write.
+                              They are not held against the release.
+                            items:
+                              type: string
+                            type: array
+                          podTemplates:
+                            additionalProperties:
+                              type: string
+                            description: PodTemplates has a digest of each composed
+                              workload's pod template from before the write, by "Kind
+                              name".
+                            type: object
+                          redated:
+                            description: Redated is true if that time moved before
+                              the write, so that it shows nothing.
+                            type: boolean
+                          removed:
+                            description: Removed lists the kinds of composed resource
+                              that the revision has removed.
+                            items:
+                              type: string
+                            type: array
+                          wentAway:
+                            description: WentAway is true once a condition has been
+                              seen to be other than True after the write.
+                            type: boolean
                         type: object
                       evidenceFrom:
                         description: EvidenceFrom is the earliest time at which the
@@ -1594,6 +2397,11 @@ spec:
                           at:
                             format: date-time
                             type: string
+                          awaitsArrival:
+                            description: AwaitsArrival is true while nothing shows
+                              that the service has the change. Health alone then ends
+                              no failure.
+                            type: boolean
                           cause:
                             description: Cause is the part of Message that says what
                               happened. The rest, which says what to do, follows the
@@ -1659,6 +2467,54 @@ spec:
                     required:
                     - at
                     - outcome
+                    type: object
+                  evidence:
+                    description: Evidence is what a run has noted about an instance,
+                      to tell what its change did from what was there before.
+                    properties:
+                      arrivedAt:
+                        description: ArrivedAt is when something first showed that
+                          the service has the change.
+                        format: date-time
+                        type: string
+                      composed:
+                        description: Composed lists the composite's resources from
+                          before a change of its revision, as "Kind.group name".
+                        items:
+                          type: string
+                        type: array
+                      conditionsDatedAt:
+                        description: ConditionsDatedAt is the newest lastTransitionTime
+                          from before the write.
+                        format: date-time
+                        type: string
+                      failedBefore:
+                        description: FailedBefore lists the kinds of evidence, and
+                          the conditions, that objected before the write. They are
+                          not held against the release.
+                        items:
+                          type: string
+                        type: array
+                      podTemplates:
+                        additionalProperties:
+                          type: string
+                        description: PodTemplates has a digest of each composed workload's
+                          pod template from before the write, by "Kind name".
+                        type: object
+                      redated:
+                        description: Redated is true if that time moved before the
+                          write, so that it shows nothing.
+                        type: boolean
+                      removed:
+                        description: Removed lists the kinds of composed resource
+                          that the revision has removed.
+                        items:
+                          type: string
+                        type: array
+                      wentAway:
+                        description: WentAway is true once a condition has been seen
+                          to be other than True after the write.
+                        type: boolean
                     type: object
                   evidenceFrom:
                     description: EvidenceFrom is the earliest time at which the last
@@ -2090,6 +2946,54 @@ spec:
                       - name
                       type: object
                     type: array
+                  evidence:
+                    description: Evidence is what a run has noted about an instance,
+                      to tell what its change did from what was there before.
+                    properties:
+                      arrivedAt:
+                        description: ArrivedAt is when something first showed that
+                          the service has the change.
+                        format: date-time
+                        type: string
+                      composed:
+                        description: Composed lists the composite's resources from
+                          before a change of its revision, as "Kind.group name".
+                        items:
+                          type: string
+                        type: array
+                      conditionsDatedAt:
+                        description: ConditionsDatedAt is the newest lastTransitionTime
+                          from before the write.
+                        format: date-time
+                        type: string
+                      failedBefore:
+                        description: FailedBefore lists the kinds of evidence, and
+                          the conditions, that objected before the write. They are
+                          not held against the release.
+                        items:
+                          type: string
+                        type: array
+                      podTemplates:
+                        additionalProperties:
+                          type: string
+                        description: PodTemplates has a digest of each composed workload's
+                          pod template from before the write, by "Kind name".
+                        type: object
+                      redated:
+                        description: Redated is true if that time moved before the
+                          write, so that it shows nothing.
+                        type: boolean
+                      removed:
+                        description: Removed lists the kinds of composed resource
+                          that the revision has removed.
+                        items:
+                          type: string
+                        type: array
+                      wentAway:
+                        description: WentAway is true once a condition has been seen
+                          to be other than True after the write.
+                        type: boolean
+                    type: object
                   field:
                     description: Field is where the run writes its version, even if
                       the policy names another field later.
@@ -2307,13 +3211,13 @@ spec:
               timeZone:
                 type: string
               unhealthySince:
-                description: UnhealthySince is set while a target soaks on an instance
-                  that is unhealthy.
+                description: UnhealthySince is set while an instance is unhealthy
+                  in the watch of its last upgrade.
                 format: date-time
                 type: string
               unhealthySpells:
                 description: |-
-                  UnhealthySpells are the last times, within an hour, at which it turned unhealthy in that soak.
+                  UnhealthySpells are the last times, within an hour, at which it turned unhealthy in that watch.
                   Three are a crash loop, and stay until the next change.
                 items:
                   format: date-time

@@ -848,6 +848,40 @@ spec:
                 items:
                   description: TargetStatus is the rollout of one version or revision.
                   properties:
+                    acceptedRemovals:
+                      description: AcceptedRemovals are the kinds of composed resource
+                        that the revision may remove, because a person has resumed
+                        it.
+                      items:
+                        type: string
+                      type: array
+                    canaries:
+                      description: Canaries are the single instances that prove the
+                        target where no wave does.
+                      items:
+                        description: 'A Canary is the first instance to take a target:
+                          of a policy without waves, or of a wave that follows one
+                          which proved nothing.'
+                        properties:
+                          instance:
+                            description: Instance is "namespace/name", or a cluster-scoped
+                              name.
+                            type: string
+                          soaked:
+                            description: Soaked lets the others have the target.
+                            type: boolean
+                          soakingSince:
+                            description: SoakingSince is the time from which it has
+                              been healthy on the target.
+                            format: date-time
+                            type: string
+                          wave:
+                            description: Wave is the instance's.
+                            type: string
+                        required:
+                        - instance
+                        type: object
+                      type: array
                     failures:
                       items:
                         description: A TargetFailure counts towards haltAfter.
@@ -865,6 +899,12 @@ spec:
                             type: boolean
                           instance:
                             type: string
+                          removed:
+                            description: Removed lists the kinds of composed resource
+                              that the revision removed. One such failure halts it.
+                            items:
+                              type: string
+                            type: array
                           run:
                             type: string
                           uid:
