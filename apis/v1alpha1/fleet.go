@@ -201,6 +201,9 @@ type Counts struct {
 	// PassingOver counts those of UpToDate for which the source has something higher that they will not take.
 	// +optional
 	PassingOver int32 `json:"passingOver,omitempty"`
+	// Unhealthy counts those of UpToDate that are unhealthy.
+	// +optional
+	Unhealthy int32 `json:"unhealthy,omitempty"`
 	// +optional
 	Waiting int32 `json:"waiting"`
 	// +optional

@@ -45,11 +45,12 @@ type MetricQuery struct {
 	// +kubebuilder:validation:MaxProperties=8
 	Labels map[string]Expression `json:"labels,omitempty"`
 
-	// Settle is how long after a write the values begin to count. The default is 5m.
+	// Settle is how long after a change has arrived the values begin to count. The default is 5m.
 	// +optional
 	Settle Duration `json:"settle,omitempty"`
 
-	// Optional spares an instance that has no value before its change, as when it is idle, the checks that read this query.
+	// Optional lets an instance without a value, such as an idle one, be upgraded. The checks that read this query
+	// are left out for as long as it has none, and for good if they read before.
 	// +optional
 	Optional bool `json:"optional,omitempty"`
 }

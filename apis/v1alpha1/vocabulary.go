@@ -69,6 +69,7 @@ const (
 	ReasonNoticePeriod    Reason = "NoticePeriod"
 	ReasonInvalidWindow   Reason = "InvalidWindow"
 	ReasonUnhealthy       Reason = "Unhealthy"
+	ReasonHealthUnknown   Reason = "HealthUnknown"
 	ReasonOutage          Reason = "Outage"
 	ReasonMetricsUnknown  Reason = "MetricsUnknown"
 	ReasonMetricsFailing  Reason = "MetricsFailing"

@@ -160,7 +160,10 @@ func printStatus(out screen, s view.Status) {
 	if s.LastTick != nil {
 		line += "; last tick " + text.Time(*s.LastTick)
 	}
-	if say(out, "%s", line); c.PassingOver > 0 && !s.FromRecords {
+	if say(out, "%s", line); c.Unhealthy > 0 {
+		say(out, "%d of those that are up to date are unhealthy", c.Unhealthy)
+	}
+	if c.PassingOver > 0 && !s.FromRecords {
 		say(out, "%d of those that are up to date will not take something newer; to see what, run: %s", c.PassingOver, advice.Plugin("versions", s.Policy))
 	}
 	if s.Reason != "" {

@@ -31,6 +31,9 @@ const annotationPrecheck = "simulation." + v1alpha1.Group + "/precheck"
 // annotationRunning is the version that an instance runs once the forecast has changed it.
 const annotationRunning = "simulation." + v1alpha1.Group + "/running"
 
+// annotationRevision is the same for its revision.
+const annotationRevision = "simulation." + v1alpha1.Group + "/revision"
+
 // assume makes a policy whose gates are the real one's, and whose source, backups and verification need no outside world.
 func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, error) {
 	spec := *pol.Spec.DeepCopy()
@@ -67,7 +70,7 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 	} else if len(o.Release) > 0 {
 		return nil, fmt.Errorf("--release: policy %s follows no version", pol.Name)
 	}
-	if b := spec.Backup; b != nil {
+	if b := spec.Backup; pol.Backup != nil {
 		task := v1alpha1.Task{TypeRef: simulatedBackup, Spec: runtime.RawExtension{Raw: []byte(`{"simulated": true}`)},
 			Succeeded: v1alpha1.Expression(fmt.Sprintf("now - timestamp(resource.metadata.creationTimestamp) >= duration(%q)", *o.BackupTakes))}
 		spec.Backup = &v1alpha1.BackupPolicy{ReuseWithin: b.ReuseWithin, Timeout: b.Timeout,
@@ -77,8 +80,10 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 	if err != nil {
 		return nil, err
 	}
-	check := fmt.Sprintf("![target.version, target.revision].exists(t, t in [%s]) && !instance.metadata.?annotations[?%q].hasValue()", text.Join(failing), annotationFailing)
+	check := fmt.Sprintf("![%q, %q].exists(key, instance.metadata.?annotations[?key].orValue('') in [%s]) && !instance.metadata.?annotations[?%q].hasValue()",
+		annotationRunning, annotationRevision, text.Join(failing), annotationFailing)
 	spec.Verify = v1alpha1.VerifyPolicy{
+		AssumeArrival: true, WatchFor: spec.Verify.WatchFor,
 		Conditions: spec.Verify.Conditions, Timeout: spec.Verify.Timeout, Outage: v1alpha1.OutagePolicy{Enabled: new(false)},
 		Checks: []v1alpha1.Check{{Name: "assumed to work", Expression: v1alpha1.Expression(check)}},
 		// A stand-in answers a change at once, so the time that it takes is added here.
@@ -170,6 +175,7 @@ func assumptions(pol *policy.Policy, start *plan.Plan, o Options, w *simulator) 
 	add(pol.Backup != nil && pol.Backup.Every > 0, "Scheduled backups take no slot.")
 	add(true, "Each change takes %s and passes verification%s. An instance that is unhealthy now stays so.",
 		schedule.FormatDuration(*o.UpgradeTakes), map[bool]string{true: ", except one to " + text.Join(o.Fail)}[len(o.Fail) > 0])
+	add(!pol.CanShowArrival(), "Each instance shows that its change has arrived. The policy names no evidence of that, so the first run may well be inconclusive.")
 	add(len(pol.Verify.MetricChecks) > 0, "No query is sent. Each instance has its metrics, and they count from %s after its change.", schedule.FormatDuration(pol.Verify.Settle()))
 	add(len(o.Fail) > 0 && pol.Rollout.OnSoakFailure == v1alpha1.FailureActionRollback, "That failure shows in the verification, and not in a soak.")
 	add(start.Fleet.Status.Outage.Lasts(), "The present outage holds nothing back, and no other comes.")

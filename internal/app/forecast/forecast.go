@@ -135,7 +135,8 @@ func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
 	})
 	moving := map[string]bool{}
 	for _, t := range p.Fleet.Status.Targets {
-		moving[t.Target] = slices.ContainsFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.SoakingSince != nil && !w.Soaked && w.Pending == "" })
+		moving[t.Target] = slices.ContainsFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.SoakingSince != nil && !w.Soaked && w.Pending == "" }) ||
+			slices.ContainsFunc(t.Canaries, func(c v1alpha1.Canary) bool { return !c.Soaked }) && p.Fleet.Status.Reason != v1alpha1.ReasonRolloutStalled
 	}
 	for _, item := range items {
 		s := item.Status

@@ -23,12 +23,16 @@ func (w *simulator) prepare(start *plan.Plan, item *plan.Item) error {
 		cluster.Set(instance, failed.Name, "metadata", "annotations", annotationPrecheck)
 		w.Store.Put(instance.DeepCopy())
 	}
-	run, conditions := item.Status.Run, health.Judge(item.Facts.Health, health.BeforeRun).Verdict
+	run, conditions := item.Status.Run, health.Judge(item.Facts.Health, health.ByConditions).Verdict
 	switch {
 	case item.Facts.Composite == "" && w.lacksStatus(instance):
 		w.unreported++ // It comes from Git, not from a cluster.
+		if version := cmp.Or(item.Facts.Version.Value, item.Facts.Desired.Value); version != "" {
+			cluster.Set(instance, version, "metadata", "annotations", annotationRunning)
+			w.Store.Put(instance)
+		}
 	case run != nil && (run.Phase != v1alpha1.PhaseBackingUp || run.Kind != v1alpha1.RunBackup && conditions != plan.Unhealthy):
-	case item.Status.Failure != nil && failsCheck(item):
+	case failsCheck(item) && (item.Status.Failure != nil || conditions == plan.Healthy):
 		cluster.Set(instance, "true", "metadata", "annotations", annotationFailing)
 		w.Store.Put(instance)
 		return nil
@@ -62,6 +66,7 @@ func (w *simulator) reconcile(p *plan.Plan, item *plan.Item) error {
 		cluster.Set(instance, expected.Version, "metadata", "annotations", annotationRunning)
 	}
 	if expected.Revision != "" && (len(item.Writes) > 0 || item.Has(expected)) {
+		cluster.Set(instance, expected.Revision, "metadata", "annotations", annotationRevision)
 		for _, o := range objects {
 			run.SetRevision(o, w.policy, item.Facts.Legacy, v1alpha1.Values{Revision: expected.Revision})
 		}
@@ -73,7 +78,7 @@ func (w *simulator) reconcile(p *plan.Plan, item *plan.Item) error {
 		}
 		objects = append(objects, holder)
 	}
-	// A condition without a generation is current, given a check that reads target.
+	// A condition without a generation is never stale.
 	for _, o := range objects {
 		var conditions []any
 		for _, name := range w.policy.Verify.Conditions {

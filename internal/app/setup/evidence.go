@@ -1,39 +1,40 @@
 package setup
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// Evidence warns of a policy that may call a run verified although the controller has never seen the change.
-// The policy's instances among objects show whether their kind reports an observedGeneration.
-func Evidence(pol *policy.Policy, objects []*cluster.Object) []Finding {
-	seenWithout := false
+// Evidence warns of a policy whose runs may all be inconclusive, and of instances among objects that its evidence would hold.
+func Evidence(pol *policy.Policy, objects []*cluster.Object) (findings []Finding) {
+	warn := func(problem, cure string) { findings = append(findings, OfPolicy(pol.Name, problem, cure).asWarning()) }
+	if !pol.CanShowArrival() {
+		warn("it names nothing that shows a new version to have arrived, so a run is inconclusive unless the restart shows in a condition or in a composed workload",
+			policy.ArrivalCure)
+	}
+	var reported []*cluster.Object
 	for _, o := range objects {
-		if cluster.SameKind(cluster.TypeOf(o), pol.Spec.Instances.TypeRef) && cluster.Field(o, "status") != nil {
-			if cluster.ObservedGeneration(o) != 0 {
-				return nil
-			}
-			seenWithout = true
+		if cluster.SameKind(cluster.TypeOf(o), pol.Spec.Instances.TypeRef) && len(cluster.ConditionTypes(o)) > 0 {
+			reported = append(reported, o)
+		}
+	}
+	if len(reported) == 0 || pol.Verify.DefaultConditions && cluster.IsWorkload(pol.Spec.Instances.TypeRef) {
+		return findings
+	}
+	for _, name := range pol.Verify.Conditions {
+		if !slices.ContainsFunc(reported, func(o *cluster.Object) bool { _, found := cluster.ConditionOf(o, name); return found }) {
+			warn("no instance in the files has the condition "+name+", so no upgrade would start", health.CureForMissing(reported[0]))
 		}
 	}
 	readsRevision := slices.ContainsFunc(pol.Spec.Verify.Checks, func(c v1alpha1.Check) bool { return strings.Contains(string(c.Expression), "target.revision") })
-	noConditions := len(pol.Verify.Conditions) == 0
-	var what string
-	switch {
-	case pol.Version != nil && noConditions && !pol.Verify.ChecksTarget && pol.Version.Running == nil:
-		what = "version"
-	case pol.Revision != nil && !readsRevision && (noConditions || pol.Verify.ChecksTarget && seenWithout):
-		what = "revision"
-	default:
-		return nil
+	if pol.Revision != nil && !readsRevision && !pol.Verify.AssumeArrival && !slices.ContainsFunc(reported, func(o *cluster.Object) bool { return cluster.ObservedGeneration(o) != 0 }) {
+		warn("its instances report no observedGeneration, so nothing shows that one is synced on a new revision, and such a run is inconclusive",
+			"add a check to spec.verify.checks that compares the instance's status with target.revision; to do without, add this to spec.verify: assumeArrival: true")
 	}
-	return []Finding{OfPolicy(pol.Name, fmt.Sprintf(
-		"where an instance reports no observedGeneration, nothing shows that its controller has seen a new %s, and the run succeeds all the same", what),
-		"add a check to spec.verify.checks that compares the instance's status with target."+what).asWarning()}
+	return findings
 }

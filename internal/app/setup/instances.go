@@ -45,7 +45,7 @@ func Backends(c task.Context) []Finding {
 func FailingCheck(p *plan.Plan, check string) []Finding {
 	count, example := 0, ""
 	for _, item := range p.Items {
-		conditions := health.Judge(item.Facts.Health, health.BeforeRun)
+		conditions := health.Judge(item.Facts.Health, health.ByConditions)
 		if !maintained(item) || item.Untouched || item.Status.Run != nil || conditions.Verdict == plan.Unhealthy {
 			continue
 		}
@@ -61,7 +61,7 @@ func FailingCheck(p *plan.Plan, check string) []Finding {
 		return nil
 	}
 	return []Finding{OfPolicy(p.Policy.Name,
-		fmt.Sprintf("the check %s passes on no healthy instance today (%d tried), so a good upgrade would fail it too; for %s",
+		fmt.Sprintf("the check %s passes on no healthy instance today (%d tried), so no upgrade starts; for %s",
 			text.Quote(check), count, example),
 		"mend its expression in spec.verify.checks")}
 }

@@ -47,7 +47,7 @@ func Idle(pol *policy.Policy) (findings []Finding) {
 				"set job.spec.template.spec.containers"))
 		}
 	}
-	if pol.Rollout.OnSoakFailure == v1alpha1.FailureActionRollback && !slices.ContainsFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Soak > 0 }) {
+	if pol.Rollout.OnSoakFailure == v1alpha1.FailureActionRollback && len(pol.Rollout.Waves) > 0 && !slices.ContainsFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Soak > 0 }) {
 		findings = append(findings, OfPolicy(pol.Name, "spec.rollout.onSoakFailure has no effect, because no wave has a soak", "give a wave a soak").asWarning())
 	}
 	return findings

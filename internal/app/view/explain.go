@@ -143,7 +143,7 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 	pol, item, to := e.policy, e.item, plan.Describe(e.order.To)
 	run := item.Status.Run
 	switch {
-	case name == v1alpha1.GateSuspendWhen && len(pol.SuspendWhen) == 0, name == v1alpha1.GateWaves && len(pol.Rollout.Waves) == 0,
+	case name == v1alpha1.GateSuspendWhen && len(pol.SuspendWhen) == 0,
 		name == v1alpha1.GateNotice && pol.NoticePeriod == 0, name == v1alpha1.GateFreeze && len(pol.Calendar.Freezes) == 0, name == v1alpha1.GateBackup && pol.Backup == nil,
 		name == v1alpha1.GateSpread && len(pol.Rollout.Spread) == 0, name == v1alpha1.GatePreflight && len(pol.Spec.Preflight) == 0, name == v1alpha1.GateHooks && len(pol.Hooks) == 0,
 		name == v1alpha1.GateRehearsal && pol.Rehearsal == nil:
@@ -177,6 +177,9 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 		}
 		return Skipped, "this change is not rehearsed"
 	case v1alpha1.GateWaves:
+		if len(pol.Rollout.Waves) == 0 {
+			return Pass, "it goes first, or the first instance has proved " + to
+		}
 		return Pass, "wave " + item.Status.Wave + " may have " + to
 	case v1alpha1.GateWindow:
 		if end, _ := gate.NewCalendars(pol, e.plan.Now).Of(item).Open(e.plan.Now); !end.IsZero() {

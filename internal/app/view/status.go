@@ -19,6 +19,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // A Status is one policy's fleet as it is stored.
@@ -112,6 +113,7 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 			out.Waves[at].add(s)
 		}
 		if s.Phase == v1alpha1.PhaseFailed || s.Reason == v1alpha1.ReasonUnhealthyInSoak || s.Reason == v1alpha1.ReasonRehearsalFailed ||
+			s.Reason == v1alpha1.ReasonMetricsFailing || s.Phase == v1alpha1.PhaseUpToDate && s.Reason == v1alpha1.ReasonUnhealthy && !fleet.Outage.Lasts() ||
 			(s.Reason == v1alpha1.ReasonUnknownInSoak || s.Reason == v1alpha1.ReasonMetricsUnknown) && fleet.MetricsError == "" && !fleet.Outage.Lasts() {
 			out.Attention = append(out.Attention, Attention{InstanceOf(record), string(s.Reason), s.Message})
 		}
@@ -226,7 +228,7 @@ func (wave *Wave) describe(specs []v1alpha1.Wave, fleet v1alpha1.FleetStatus, ha
 		case at >= 0 && slices.Contains(wanted, t.Target) && !halted && t.Waves[at].SoakingSince != nil && !t.Waves[at].Soaked:
 			for _, spec := range specs {
 				if soak, err := schedule.ParseDuration(string(spec.Soak)); spec.Name == wave.Name && err == nil {
-					states = append(states, t.Target+" soaks until "+text.Time(t.Waves[at].SoakingSince.Add(rollout.Soak(soak, &t))))
+					states = append(states, t.Target+" soaks until "+text.Time(t.Waves[at].SoakingSince.Add(policy.ShortenedSoak(soak, &t))))
 				}
 			}
 		}

@@ -21,8 +21,8 @@ func CheckSuspension(p *plan.Plan, pol *policy.Policy) {
 			item.Hold(v1alpha1.GateSuspension, v1alpha1.ReasonDeleting, "the instance is being deleted")
 		case pol.Spec.Suspend:
 			item.Hold(v1alpha1.GateSuspension, v1alpha1.ReasonPolicySuspended, "policy "+pol.Name+" has spec.suspend set")
-		case f.Paused:
-			item.Hold(v1alpha1.GateSuspension, v1alpha1.ReasonPaused, "the annotation crossplane.io/paused is set")
+		case f.Paused != "":
+			item.Hold(v1alpha1.GateSuspension, v1alpha1.ReasonPaused, f.Paused)
 		}
 		if f.SuspendedBy != "" {
 			item.Hold(v1alpha1.GateSuspendWhen, v1alpha1.ReasonSuspendedByRule, f.SuspendedBy)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -11,52 +12,98 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// Composed reads the resources of a composite that are of the kinds in verify.composed. Only a run pays for these reads.
-func Composed(reader cluster.Reader, composite *cluster.Object, kinds []v1alpha1.ComposedKind) (signals []plan.Signal, pending error) {
-	if composite == nil {
-		return []plan.Signal{{Source: plan.FromComposed, Verdict: plan.Unknown, Message: "the composite is missing"}}, nil
-	}
-	refs, _ := cluster.Machinery(composite, "resourceRefs").([]any)
-	for _, entry := range refs {
+// A ComposedReading is what the resources of a composite show.
+type ComposedReading struct {
+	Signals []plan.Signal
+	// PodTemplates has a digest for each workload that has pods and replaces them by itself.
+	PodTemplates map[string]string
+}
+
+func resourceRefs(composite *cluster.Object) (refs []*cluster.Object) {
+	entries, _ := cluster.Machinery(composite, "resourceRefs").([]any)
+	for _, entry := range entries {
 		fields, _ := entry.(map[string]any)
-		ref := &cluster.Object{Object: fields}
-		// The kind that is read is the policy's; the composite only names the object.
-		at := slices.IndexFunc(kinds, func(k v1alpha1.ComposedKind) bool { return cluster.SameKind(k.TypeRef, cluster.TypeOf(ref)) })
-		if at < 0 {
+		refs = append(refs, &cluster.Object{Object: fields})
+	}
+	return refs
+}
+
+// ResourceNames lists a composite's resources, each as "Kind.group name".
+func ResourceNames(composite *cluster.Object) (names []string) {
+	for _, ref := range resourceRefs(composite) {
+		if name := cluster.String(ref, "name"); name != "" {
+			names = append(names, ref.GroupVersionKind().GroupKind().String()+" "+name)
+		}
+	}
+	return names
+}
+
+// HasWorkload tells whether ResourceNames has listed a Deployment, a StatefulSet or a DaemonSet.
+func HasWorkload(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		kind, _, isApps := strings.Cut(name, ".apps ")
+		return isApps && cluster.IsWorkload(v1alpha1.TypeRef{APIVersion: cluster.Deployment.APIVersion, Kind: kind})
+	})
+}
+
+// Composed reads a composite's workloads, and its resources of the kinds in verify.composed. Only a run pays for these reads.
+func Composed(reader cluster.Reader, composite *cluster.Object, kinds []v1alpha1.ComposedKind, want Expectation) (reading ComposedReading, pending error) {
+	if composite == nil {
+		return ComposedReading{Signals: []plan.Signal{plan.NoEvidence(plan.FromComposed, "the composite is missing")}}, nil
+	}
+	reading.PodTemplates = map[string]string{}
+	unmatched := slices.Clone(kinds)
+	for _, ref := range resourceRefs(composite) {
+		// The kind that is read is the policy's, or one of three that are fixed. The composite only names the object.
+		kind := v1alpha1.ComposedKind{TypeRef: cluster.TypeOf(ref)}
+		matches := func(k v1alpha1.ComposedKind) bool { return cluster.SameKind(k.TypeRef, cluster.TypeOf(ref)) }
+		if at := slices.IndexFunc(kinds, matches); at >= 0 {
+			kind, unmatched = kinds[at], slices.DeleteFunc(unmatched, matches)
+		} else if !cluster.IsWorkload(kind.TypeRef) {
 			continue
 		}
 		name := cluster.String(ref, "name")
-		resource, err := reader.Get(kinds[at].TypeRef, cmp.Or(composite.GetNamespace(), cluster.String(ref, "namespace")), name)
+		resource, err := reader.Get(kind.TypeRef, cmp.Or(composite.GetNamespace(), cluster.String(ref, "namespace")), name)
 		pending = cmp.Or(pending, err)
-		if signal := readResource(resource, kinds[at].Conditions); signal.Verdict != plan.Healthy {
-			signal.Source, signal.Message = plan.FromComposed, fmt.Sprintf("composed %s %s: %s", kinds[at].Kind, text.Quote(name), signal.Message)
-			if resource != nil {
-				signal.State = stateOf(resource)
-			}
-			signals = append(signals, signal)
+		reading.add(kind, name, resource, want)
+	}
+	for _, kind := range unmatched {
+		reading.Signals = append(reading.Signals, plan.NoEvidence(plan.FromComposed,
+			fmt.Sprintf("it has no composed %s of %s; mend or remove that entry of spec.verify.composed", kind.Kind, kind.APIVersion)))
+	}
+	return reading, pending
+}
+
+func (r *ComposedReading) add(kind v1alpha1.ComposedKind, name string, resource *cluster.Object, want Expectation) {
+	signal := plan.Harm(plan.FromComposed, "it does not exist")
+	if resource != nil {
+		signal = readResource(resource, kind.Conditions, want)
+		signal.Says, signal.State = text.Redact(signal.Says), stateOf(resource)
+		if pods, _ := cluster.PodCountsOf(resource); pods.Wanted > 0 && whyNoRollout(resource) == "" {
+			r.PodTemplates[kind.Kind+" "+name] = plan.Digest(cluster.Field(resource, "spec", "template"))
 		}
 	}
-	return signals, pending
+	if signal.Verdict != plan.Healthy {
+		signal.Source, signal.Message = plan.FromComposed, fmt.Sprintf("composed %s %s: %s", kind.Kind, text.Quote(name), signal.Message)
+		r.Signals = append(r.Signals, AsBefore(signal, want.Noted))
+	}
 }
 
 // readResource looks at the required conditions or, without any, at Ready and Synced where the resource has them, and at a workload's counts.
-func readResource(resource *cluster.Object, required []string) plan.Signal {
-	if resource == nil {
-		return plan.Signal{Verdict: plan.Unhealthy, Message: "it does not exist"}
+func readResource(resource *cluster.Object, required []string, want Expectation) plan.Signal {
+	if len(required) == 0 {
+		required = slices.DeleteFunc([]string{"Ready", "Synced"}, func(name string) bool {
+			_, found := cluster.ConditionOf(resource, name)
+			return !found
+		})
 	}
-	wanted := required
-	if len(wanted) == 0 {
-		wanted = []string{"Ready", "Synced"}
+	var signals []plan.Signal
+	for _, name := range required {
+		signals = append(signals, readCondition(resource, name, required))
 	}
-	for _, name := range wanted {
-		switch c, ok := cluster.ConditionOf(resource, name); {
-		case !ok && len(required) > 0:
-			return plan.Signal{Verdict: plan.Unhealthy, Message: "the condition " + name + " is missing"}
-		case ok && !c.True():
-			return plan.Signal{Verdict: plan.Unhealthy, Message: c.String(), Says: text.Redact(c.Message)}
-		case c.Stale(resource):
-			return plan.Signal{Verdict: plan.Unknown, Message: name + " is from before the last change of its spec"}
-		}
+	if signals = append(signals, readWorkload(resource)); !want.Since.IsZero() {
+		signal, _ := turned(resource, want)
+		signals = append(signals, signal)
 	}
-	return readWorkload(resource)
+	return Judge(signals, ByConditions)
 }

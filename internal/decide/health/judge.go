@@ -12,9 +12,11 @@ type Purpose int
 
 // The purposes.
 const (
-	// BeforeRun leaves out the checks, because a check may be written for the new version. A run starts only on Healthy.
+	// BeforeRun is the evidence that must pass before a write. A run starts only on Healthy.
 	BeforeRun Purpose = iota
-	// AfterChange counts all evidence. A run that is not Healthy at its deadline fails, or is inconclusive if its signal is Blind.
+	// ByConditions leaves out what a policy's own expressions say.
+	ByConditions
+	// AfterChange counts all evidence. At its deadline a run fails on Unhealthy, and is inconclusive on Unknown.
 	AfterChange
 	// InSoak counts Unhealthy against the target. Unknown is no proof, and no failure.
 	InSoak
@@ -23,10 +25,11 @@ const (
 )
 
 var sources = map[Purpose][]plan.Source{
-	BeforeRun:   {plan.FromFailure, plan.FromCondition},
-	AfterChange: {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric, plan.FromComposed, plan.FromSmokeTest},
-	InSoak:      {plan.FromFailure, plan.FromCondition, plan.FromCheck, plan.FromMetric},
-	Recovery:    {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric},
+	BeforeRun:    {plan.FromFailure, plan.FromCondition, plan.FromCheck, plan.FromRunning},
+	ByConditions: {plan.FromCondition},
+	AfterChange:  {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric, plan.FromComposed, plan.FromArrival, plan.FromSmokeTest},
+	InSoak:       {plan.FromFailure, plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric},
+	Recovery:     {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric},
 }
 
 // Counts tells whether a purpose looks at a source.

@@ -40,8 +40,8 @@ type Trial struct {
 	// Target is the CEL variable.
 	Target map[string]string
 	Before []v1alpha1.MetricValue
-	// WrittenAt is when the change was first seen, and Now the present.
-	WrittenAt, Now time.Time
+	// From is when the change arrived or, while nothing shows that, when it was written. Now is the present.
+	From, Now time.Time
 	// Upgrade is false of a rollback, a restore and someone else's change. These go on without a metric that is missing.
 	Upgrade bool
 }
@@ -78,6 +78,20 @@ func (m *Measured) Lacking(queries []*policy.Query) string {
 	for _, q := range queries {
 		if value := m.finite(q); value.Missing != "" && (!q.Optional || !value.Idle) {
 			return value.Missing
+		}
+	}
+	return ""
+}
+
+// FalseAlready names a check that fails before any change. One that reads before has nothing to compare with yet.
+func (m *Measured) FalseAlready(checks []policy.MetricTest, target map[string]string) string {
+	for _, check := range checks {
+		if slices.ContainsFunc(check.Uses, func(use policy.MetricUse) bool { return use.Reads(policy.MetricBefore) }) {
+			continue
+		}
+		// The message leaves out the values, which would change the record in every tick.
+		if values, _, _ := m.Precheck(check, target); values != "" {
+			return fmt.Sprintf("check %q is false before any change, so it could not judge one", check.Name)
 		}
 	}
 	return ""
@@ -131,13 +145,15 @@ func (m *Measured) check(check policy.MetricTest, trial Trial) (_ plan.Signal, u
 	}
 	var settled time.Time
 	for _, use := range check.Uses {
-		if trial.before(use.Query).Value == "" && (use.Optional || use.Reads(policy.MetricBefore)) {
+		answer := m.Answers[use.Query]
+		stillIdle := use.Optional && answer != nil && answer.For(&m.Labels).Idle
+		if trial.before(use.Query).Value == "" && (use.Reads(policy.MetricBefore) || stillIdle) {
 			return plan.Signal{}, "the metric " + use.Name + " had no value before the change"
 		}
-		if answer := m.Answers[use.Query]; answer != nil && answer.Fault != "" && !trial.Upgrade {
+		if answer != nil && answer.Fault != "" && !trial.Upgrade {
 			return plan.Signal{}, answer.Describe()
 		}
-		settled = slices.MaxFunc([]time.Time{settled, trial.WrittenAt.Add(use.Settle)}, time.Time.Compare)
+		settled = slices.MaxFunc([]time.Time{settled, trial.From.Add(use.Settle)}, time.Time.Compare)
 	}
 	switch {
 	case trial.Now.Before(settled):

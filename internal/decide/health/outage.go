@@ -25,7 +25,7 @@ func FindOutage(p *plan.Plan, pol *policy.Policy, controls Controls, byMetrics s
 		began = last.Since.Time
 	}
 	switch {
-	case len(controls.Untouched) > 0 && len(controls.Soaking) > 0:
+	case len(controls.Watched) > 0:
 		byMetrics = "" // The median may be that of the release.
 	case last.Lasts() && last.ByMetrics && fleet.MetricsError != "":
 		byMetrics = last.Cause // Nothing shows that it is over.
@@ -52,14 +52,11 @@ func FindOutage(p *plan.Plan, pol *policy.Policy, controls Controls, byMetrics s
 }
 
 // turnedUnhealthy describes an outage of the conditions, if there is one. Who has not turned so lately does not count.
-// Neither do the checks, because they may be written for the new version.
+// Neither do the checks, because nothing tells since when one has been false.
 func turnedUnhealthy(controls Controls, rules policy.Outage, lately func(time.Time) bool) string {
 	healthy, turned, example := 0, 0, ""
-	for i, item := range controls.All() {
-		if i > 0 && i == len(controls.Untouched) && turned == 0 {
-			return "" // Only some that have the release are ill.
-		}
-		switch signal, down := Judge(item.Facts.Health, BeforeRun), item.Facts.DownSince; {
+	for _, item := range controls.Untouched {
+		switch signal, down := Judge(item.Facts.Health, ByConditions), item.Facts.DownSince; {
 		case signal.Verdict == plan.Healthy:
 			healthy++
 		case signal.Verdict == plan.Unhealthy && lately(down):

@@ -15,12 +15,20 @@ func readWorkload(o *cluster.Object) plan.Signal {
 	case !isWorkload:
 	case !pods.Current:
 		return plan.NoEvidence(plan.FromCondition, "its controller has not seen the last change of the spec")
+	case pods.Ready < pods.Wanted && rollsOn(o, pods):
+		return plan.NoEvidence(plan.FromCondition, fmt.Sprintf("it is still replacing its pods, and has %d of %d updated", pods.Updated, pods.Wanted))
 	case pods.Ready < pods.Wanted:
 		return plan.Signal{Source: plan.FromCondition, Verdict: plan.Unhealthy, Message: fmt.Sprintf("it has %d of %d pods ready", pods.Ready, pods.Wanted)}
 	case pods.Updated < pods.Wanted:
 		return plan.NoEvidence(plan.FromCondition, fmt.Sprintf("it has %d of %d pods updated%s", pods.Updated, pods.Wanted, whyNotUpdated(o)))
 	}
 	return plan.Signal{Verdict: plan.Healthy}
+}
+
+// rollsOn is true in a long roll: some new pods are ready, and only one pod in four is missing.
+func rollsOn(o *cluster.Object, pods cluster.PodCounts) bool {
+	progressing, _ := cluster.ConditionOf(o, "Progressing")
+	return pods.Updated < pods.Wanted && pods.Ready > pods.Wanted-pods.Updated && pods.Wanted-pods.Ready <= (pods.Wanted+3)/4 && !progressing.False()
 }
 
 func whyNotUpdated(o *cluster.Object) string {

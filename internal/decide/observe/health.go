@@ -2,6 +2,7 @@ package observe
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
@@ -20,10 +21,12 @@ func (o *Observer) readHealth(item *plan.Item, s subject) {
 	if s.version != nil && s.version.Running != nil {
 		objects.Running = &item.Facts.Running
 	}
-	reading := health.Read(objects, expectation(item, s), o.Policy.Verify)
-	item.Facts.Health, item.Facts.Undated, item.Facts.DownSince = reading.Signals, reading.Undated, reading.DownSince
+	want, f := o.expectation(item, s), &item.Facts
+	reading := health.Read(objects, want, o.Policy.Verify)
+	f.Health, f.Arrived, f.Away, f.DownSince = reading.Signals, reading.Arrived, reading.Away, reading.DownSince
+	f.FellInWatch = !want.Since.IsZero() && !f.DownSince.Before(want.Since) && f.DownSince.Before(want.Until)
 	isNew := item.Status.NotYetHealthy || !item.Record.Exists() || item.Record.OfNamesake
-	item.Status.NotYetHealthy = isNew && o.Policy.Verify.Outage.Enabled && health.Judge(reading.Signals, health.BeforeRun).Verdict != plan.Healthy
+	item.Status.NotYetHealthy = isNew && o.Policy.Verify.Outage.Enabled && health.Judge(reading.Signals, health.ByConditions).Verdict != plan.Healthy
 	// What only a run needs is dropped for the others, which are most of a fleet.
 	for i, signal := range reading.Signals {
 		if reading.Signals[i].Says = ""; item.Status.Run != nil {
@@ -31,45 +34,46 @@ func (o *Observer) readHealth(item *plan.Item, s subject) {
 		}
 	}
 	if item.Status.Run != nil || item.Status.Failure != nil {
-		item.Facts.LastTransition, item.Facts.Stuck = reading.LastTransition, stuckPods(cmp.Or(s.holder, s.instance))
+		f.LastTransition, f.Stuck = reading.LastTransition, stuckPods(cmp.Or(s.holder, s.instance))
 	}
-	if item.Status.Run != nil {
-		item.Facts.State = reading.State
+	if item.Status.Run != nil || o.hasSlot(item) {
+		f.State, f.LastTransition = reading.State, reading.LastTransition
+		f.Objecting, f.Composed = health.Objecting(objects, reading.Signals), health.ResourceNames(s.real())
 	}
 }
 
+func (o *Observer) hasSlot(item *plan.Item) bool {
+	return slices.ContainsFunc(o.Plan.Fleet.Status.Slots, func(slot v1alpha1.Slot) bool { return slot.UID == item.UID })
+}
+
 // expectation has a change once the write of the instance's run has landed.
-func expectation(item *plan.Item, s subject) health.Expectation {
+func (o *Observer) expectation(item *plan.Item, s subject) health.Expectation {
 	want := health.Expectation{Current: item.Facts.Values()}
-	switch run, failed := item.Status.Run, item.Record.Failed; {
+	run, failed, last := item.Status.Run, item.Record.Failed, o.lastChanges[item]
+	switch {
 	case run != nil && run.Phase != v1alpha1.PhaseBackingUp && item.Has(plan.Expected(run)):
-		want.Changed, want.Before, want.Since = plan.Expected(run), run.From, run.EvidenceFrom.Time
+		want.Changed, want.Before, want.Since, want.Noted = plan.Expected(run), run.From, run.EvidenceFrom.Time, run.Evidence
 		if run.Phase == v1alpha1.PhaseRollingBack {
 			want.Before = run.To
 		}
-	case run != nil, failed == nil:
+	case item.Changing(), failed == nil:
 	case item.Has(failed.New):
 		want.Before = failed.Old
 	case item.Has(failed.Old):
 		want.Before = failed.New
 	}
+	if last != nil && !item.Changing() && item.Has(last.To) {
+		want.Since, want.Until, want.Noted.FailedBefore = last.StartedAt.Time, last.WatchEndsAt.Time, last.Evidence.FailedBefore
+		if last.VerifiedAt != nil {
+			want.Noted.FailedBefore = health.StillExcused(last.Evidence.FailedBefore)
+		}
+	}
 	if s.version != nil {
 		want.Field, want.Pattern = s.version.Field, s.version.Pattern
 	}
+	want.Current.Version = cmp.Or(s.spelled, want.Current.Version)
+	if want.Changed.Version != "" {
+		want.Changed.Version = want.Current.Version
+	}
 	return want
-}
-
-// readSoak keeps what the rollback of onSoakFailure needs.
-func (o *Observer) readSoak(item *plan.Item, history []v1alpha1.PastRun) {
-	if o.Policy.Rollout.OnSoakFailure != v1alpha1.FailureActionRollback || !health.Soaking(o.Plan, o.Policy, item) {
-		return
-	}
-	change := item.Record.Change
-	for _, run := range history {
-		if run.ID == change.Run {
-			change.Backup = run.Backup
-			return
-		}
-		change.Tried = change.Tried || run.RequestedBy == v1alpha1.BySoak && run.Outcome != v1alpha1.OutcomeCancelled && !o.retried(item, run.FinishedAt)
-	}
 }

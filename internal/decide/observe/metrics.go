@@ -3,6 +3,9 @@ package observe
 import (
 	"cmp"
 	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
@@ -16,6 +19,8 @@ type measured struct {
 	health.Measured
 	// trial is nil unless the metrics are to judge a change.
 	trial *health.Trial
+	// target is the CEL variable.
+	target map[string]string
 	// heldFor is the record's message, if it waits for a baseline.
 	heldFor string
 	// hadTarget is true if the record has a target.
@@ -23,18 +28,18 @@ type measured struct {
 }
 
 // inLine are the reasons of an instance that every gate has let through, but for that of the metrics and the budget.
-var inLine = []v1alpha1.Reason{v1alpha1.ReasonQueued, v1alpha1.ReasonBudgetFull, v1alpha1.ReasonMetricsUnknown, v1alpha1.ReasonObserving}
+var inLine = []v1alpha1.Reason{v1alpha1.ReasonQueued, v1alpha1.ReasonBudgetFull, v1alpha1.ReasonMetricsUnknown, v1alpha1.ReasonMetricsFailing, v1alpha1.ReasonObserving}
 
-func (o *Observer) keepForMetrics(item *plan.Item, s subject, record *v1alpha1.MaintenanceRecord, history []v1alpha1.PastRun) {
+func (o *Observer) keepForMetrics(item *plan.Item, s subject, record *v1alpha1.MaintenanceRecord) {
 	if len(o.Policy.Metrics.Queries) == 0 {
 		item.Status.Metrics, item.Status.Accepted = nil, false
 		return
 	}
-	m := &measured{Measured: health.Measured{Labels: health.Labels{Vars: s.vars}}, trial: o.trial(item, history)}
+	m := &measured{Measured: health.Measured{Labels: health.Labels{Vars: s.vars}}, trial: o.trial(item), target: o.expectation(item, s).Target()}
 	if m.trial != nil {
-		m.trial.Target, m.trial.Now = expectation(item, s).Target(), o.Plan.Now
+		m.trial.Target, m.trial.Now = m.target, o.Plan.Now
 	}
-	if item.Record.Reason == v1alpha1.ReasonMetricsUnknown && item.Status.Run == nil {
+	if reason := item.Record.Reason; (reason == v1alpha1.ReasonMetricsUnknown || reason == v1alpha1.ReasonMetricsFailing) && item.Status.Run == nil {
 		m.heldFor = record.Status.Message
 	}
 	m.hadTarget = record != nil && record.Status.Version.Target+record.Status.Revision.Target != ""
@@ -44,29 +49,35 @@ func (o *Observer) keepForMetrics(item *plan.Item, s subject, record *v1alpha1.M
 	o.measured[item] = m
 }
 
-// trial finds the change that is being verified, has failed, or soaks.
-func (o *Observer) trial(item *plan.Item, history []v1alpha1.PastRun) *health.Trial {
+// trial finds the change that is being verified, has failed, or is watched.
+func (o *Observer) trial(item *plan.Item) *health.Trial {
 	run := item.Status.Run
 	switch {
 	case len(o.Policy.Verify.MetricChecks) == 0:
 		return nil
 	case run != nil && run.Phase == v1alpha1.PhaseRollingBack && item.Has(run.From):
-		return &health.Trial{Before: run.Before, WrittenAt: cmp.Or(run.RolledBackAt, o.Plan.Time()).Time}
+		return &health.Trial{Before: run.Before, From: o.countsFrom(item, run.Evidence, run.RolledBackAt)}
 	case run != nil && run.Phase != v1alpha1.PhaseBackingUp && item.Has(run.To):
-		return &health.Trial{Before: run.Before, WrittenAt: cmp.Or(run.WrittenAt, o.Plan.Time()).Time, Upgrade: run.Kind == v1alpha1.RunUpgrade}
+		return &health.Trial{Before: run.Before, From: o.countsFrom(item, run.Evidence, run.WrittenAt), Upgrade: run.Kind == v1alpha1.RunUpgrade}
 	case run != nil && run.Kind != v1alpha1.RunBackup:
 		return nil
 	}
-	failure := item.Status.Failure
-	if (failure == nil || !failure.Recoverable) && !health.Soaking(o.Plan, o.Policy, item) && (!item.Status.Accepted || !health.Proving(o.Plan, item)) {
+	if failure := item.Status.Failure; (failure == nil || !failure.Recoverable) && !item.Watched(o.Plan.Now) && (!item.Status.Accepted || item.Upgraded() == nil) {
 		return nil
 	}
-	at := slices.IndexFunc(history, func(past v1alpha1.PastRun) bool { return past.WrittenAt != nil && past.Kind == v1alpha1.RunUpgrade })
-	if at < 0 {
+	last := o.lastChanges[item]
+	if last == nil {
 		return &health.Trial{}
 	}
-	last := history[at]
-	return &health.Trial{Before: last.Before, WrittenAt: last.WrittenAt.Time, Upgrade: item.Has(last.To)}
+	return &health.Trial{Before: last.Before, From: o.countsFrom(item, last.Evidence, last.WrittenAt), Upgrade: item.Upgraded() != nil}
+}
+
+// countsFrom is the arrival of a change, because the metrics from before that are the old version's. Until then it is the write.
+func (o *Observer) countsFrom(item *plan.Item, noted v1alpha1.Evidence, written *metav1.Time) time.Time {
+	if noted.ArrivedAt == nil && item.Facts.Arrived && (item.Changing() || item.Status.Failure != nil && item.Status.Failure.AwaitsArrival) {
+		return o.Plan.Now
+	}
+	return cmp.Or(noted.ArrivedAt, written, o.Plan.Time()).Time
 }
 
 // needsBaseline is true of an instance whose upgrade is about to be written.
@@ -103,7 +114,7 @@ func (o *Observer) Compare(answers health.Answers) {
 	p := o.Plan
 	var group health.Controls
 	if p.Mode == plan.Tick {
-		group, p.Fleet.Status.MetricsError = health.ControlGroup(p, o.Policy), o.metricsError(answers)
+		group, p.Fleet.Status.MetricsError = health.ControlGroup(p), o.metricsError(answers)
 	}
 	if answers != nil {
 		controls := group.All()
@@ -149,10 +160,16 @@ func (o *Observer) metricsError(answers health.Answers) string {
 
 func (o *Observer) readBaseline(item *plan.Item, m *measured, queries []*policy.Query) {
 	if m.Answers == nil {
-		item.Facts.NoBaseline = m.heldFor
+		item.Facts.NoBaseline, item.Facts.MetricsFail = m.heldFor, item.Record.Reason == v1alpha1.ReasonMetricsFailing
 		return
 	}
 	item.Facts.NoBaseline = text.Clip(m.Lacking(queries), text.MaxMessage)
+	if item.Facts.NoBaseline == "" && (slices.Contains(inLine, item.Record.Reason) || m.hadTarget && !item.Changing() || o.needsBaseline(item)) {
+		item.Facts.NoBaseline = m.FalseAlready(o.Policy.Verify.MetricChecks, m.target)
+		if item.Facts.MetricsFail = item.Facts.NoBaseline != ""; item.Facts.MetricsFail && o.needsBaseline(item) {
+			item.Facts.Objecting = append(item.Facts.Objecting, string(plan.FromMetric))
+		}
+	}
 	if o.needsBaseline(item) {
 		item.Facts.Baseline = m.Baseline(queries)
 	}
@@ -167,6 +184,9 @@ func (o *Observer) readMetrics(item *plan.Item, m *measured) (shared string) {
 	}
 	reading := m.Judge(o.Policy.Verify.MetricChecks, *m.trial, o.Policy.Verify.Outage.Minimum)
 	signal := reading.Signal
+	if s.Run != nil {
+		signal = health.AsBefore(signal, s.Run.Evidence)
+	}
 	signal.Message = text.Clip(signal.Message, text.MaxMessage)
 	if last := s.Metrics; last != nil && !last.Unhealthy && s.Run == nil && s.Failure == nil && o.retried(item, last.Since) {
 		s.Accepted = true

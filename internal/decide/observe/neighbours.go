@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -124,7 +123,7 @@ func (o *Observer) readClaims(item *plan.Item, s subject) error {
 			item.Hold(v1alpha1.GateOtherPolicy, v1alpha1.ReasonInstanceBusy, other.String()+", and an instance has one change at a time")
 		}
 	}
-	if o.claims == nil || item.Facts.Neighbour != "" || item.Changing() || !health.Soaking(o.Plan, o.Policy, item) || len(item.Facts.Health) == 0 {
+	if o.claims == nil || item.Facts.Neighbour != "" || item.Changing() || !item.Watched(o.Plan.Now) || len(item.Facts.Health) == 0 {
 		return nil
 	}
 	others, err := o.otherRecords(item)

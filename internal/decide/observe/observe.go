@@ -44,8 +44,9 @@ type Observer struct {
 	// slots and unsent index the fleet's slots and the ledger's Events.
 	slots, unsent map[string]bool
 	// versions is made on first use, for spec.version.when.
-	versions *target.Versions
-	measured map[*plan.Item]*measured
+	versions    *target.Versions
+	measured    map[*plan.Item]*measured
+	lastChanges map[*plan.Item]*v1alpha1.Change
 	// claims are those of other policies, by instance. It is nil if no other policy has the kind.
 	claims map[types.UID][]claim
 }
@@ -93,7 +94,7 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	}
 	o.readSuspension(item, s)
 	o.readWindow(item, s)
-	o.readVersion(item, s)
+	o.readVersion(item, &s)
 	o.warnOfReturn(item, record)
 	o.readBlocksInGit(item)
 	o.readWhen(item, s)
@@ -111,8 +112,7 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	o.readGroups(item, s)
 	o.readPreflight(item, s, record)
 	o.readRehearsals(item, s, record)
-	o.readSoak(item, history)
-	o.keepForMetrics(item, s, record, history)
+	o.keepForMetrics(item, s, record)
 	item.Untouched = o.tooEarly(item) || awaited && (item.Status.Run == nil || o.Plan.Now.Before(item.Status.Run.Deadline.Time))
 	if item.Status.Run == nil {
 		// Ids do not compress, and most of a fleet is idle.
@@ -144,10 +144,25 @@ type subject struct {
 	vars   expr.Vars
 	// version says where the version is. It is nil if the policy follows none.
 	version *policy.Version
+	// spelled is the version as the instance has it, where that is another spelling of what we wrote.
+	spelled string
 }
 
 // real is the object that Crossplane reconciles. A claim only echoes it.
 func (s subject) real() *cluster.Object { return cmp.Or(s.composite, s.instance) }
+
+// paused says what keeps a change from being applied. It is empty if nothing does.
+func (s subject) paused() string {
+	for _, object := range []*cluster.Object{s.instance, s.real(), cmp.Or(s.holder, s.instance)} {
+		switch {
+		case strings.EqualFold(annotation(object, cluster.AnnotationPaused), "true"):
+			return "the annotation " + cluster.AnnotationPaused + " is set"
+		case cluster.IgnoresUpdates(object):
+			return "the managementPolicies of the " + object.GetKind() + " lack Update, so a change would not be applied"
+		}
+	}
+	return ""
+}
 
 func annotation(o *cluster.Object, key string) string {
 	value := cluster.String(o, "metadata", "annotations", key)
@@ -160,8 +175,7 @@ func annotation(o *cluster.Object, key string) string {
 func (o *Observer) readSuspension(item *plan.Item, s subject) {
 	f := &item.Facts
 	f.Deleting = s.instance.GetDeletionTimestamp() != nil
-	const paused = cluster.AnnotationPaused
-	f.Paused = strings.EqualFold(annotation(s.instance, paused), "true") || strings.EqualFold(annotation(s.real(), paused), "true")
+	f.Paused = s.paused()
 	if value := cluster.Field(s.instance, "metadata", "annotations", v1alpha1.AnnotationSuspend); value != nil {
 		f.Suspend = new(annotation(s.instance, v1alpha1.AnnotationSuspend))
 		f.SuspendReason = text.Clip(annotation(s.instance, v1alpha1.AnnotationSuspendReason), text.MaxQuoted)

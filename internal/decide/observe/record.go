@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -43,8 +42,9 @@ func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecor
 			item.Record.RestoredAt = stored.History[at].FinishedAt.Time
 		}
 	}
-	item.Record.Change = o.lastChange(stored.History, func(v1alpha1.PastRun) bool { return true })
-	item.Record.FailedUpgrades, item.Record.Failed = failedUpgrades(stored.History), failedRun(stored)
+	runs := plan.PastRuns(&stored)
+	o.readChange(item, &stored, runs)
+	item.Record.FailedUpgrades, item.Record.Failed = failedUpgrades(runs), failedRun(stored.Failure, runs)
 	if stored.Reason == v1alpha1.ReasonRolloutHalted && !o.Plan.Fleet.Counted() {
 		item.Record.Halted = plan.Targets(v1alpha1.Values{Version: stored.Version.Target, Revision: stored.Revision.Target})
 	}
@@ -55,11 +55,11 @@ func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecor
 	item.Status = stored
 	s := &item.Status
 	s.Phase, s.Reason, s.Message, s.NextWindow = "", "", "", nil
-	s.History, s.News, s.ScheduledBackup = nil, nil, nil
+	s.History, s.News, s.ScheduledBackup, s.LastChange, s.EarlierUpgrades = nil, nil, nil, nil, nil
 	s.Version.Target, s.Revision.Target = "", ""
 	s.Failure = withCause(s.Failure)
 	o.retry(item)
-	return stored.History
+	return runs
 }
 
 // oldAdvice begins the commands in a failure that was stored without a cause.
@@ -74,54 +74,25 @@ func withCause(failure *v1alpha1.Failure) *v1alpha1.Failure {
 	return failure
 }
 
-func (o *Observer) lastChange(history []v1alpha1.PastRun, matches func(v1alpha1.PastRun) bool) *plan.Change {
-	for i, run := range history {
-		if run.WrittenAt != nil && (run.Kind == v1alpha1.RunUpgrade || run.Kind == v1alpha1.RunRollback) && matches(run) {
-			change := changeOf(run)
-			if change.OtherField = !o.Policy.Names(run.Field); run.RequestedBy == v1alpha1.BySoak {
-				change.By = run.RequestedBy
-			}
-			if run.Kind == v1alpha1.RunRollback {
-				change.UpgradedAt = lastUpgradeStart(history[i:])
-			}
-			return &change
-		}
-	}
-	return nil
-}
-
-func lastUpgradeStart(history []v1alpha1.PastRun) time.Time {
-	for _, run := range history {
-		if run.WrittenAt != nil && run.Kind == v1alpha1.RunUpgrade {
-			return run.StartedAt.Time
-		}
-	}
-	return time.Time{}
-}
-
-func changeOf(run v1alpha1.PastRun) plan.Change {
-	return plan.Change{Run: run.ID, Kind: run.Kind, From: run.From, To: run.To, Outcome: run.Outcome, FinishedAt: run.FinishedAt.Time, Inconclusive: run.Inconclusive}
-}
-
 func failedUpgrades(history []v1alpha1.PastRun) (failed []plan.Change) {
 	for _, run := range history {
 		if run.Kind == v1alpha1.RunUpgrade && run.WrittenAt != nil && !run.Inconclusive && (run.Outcome == v1alpha1.OutcomeRolledBack || run.Outcome == v1alpha1.OutcomeFailed) {
-			failed = append(failed, changeOf(run))
+			failed = append(failed, plan.ChangeOf(run))
 		}
 	}
 	return failed
 }
 
 // failedRun replays the history up to the run that caused the record's failure.
-func failedRun(stored v1alpha1.RecordStatus) *plan.FailedRun {
-	if stored.Failure == nil {
+func failedRun(failure *v1alpha1.Failure, runs []v1alpha1.PastRun) *plan.FailedRun {
+	if failure == nil {
 		return nil
 	}
 	var failed *plan.FailedRun
-	for _, run := range slices.Backward(stored.History) {
-		changedNothing := run.Kind == v1alpha1.RunRestore && !run.FinishedAt.Equal(&stored.Failure.At)
+	for _, run := range slices.Backward(runs) {
+		changedNothing := run.Kind == v1alpha1.RunRestore && !run.FinishedAt.Equal(&failure.At)
 		switch {
-		case run.FinishedAt.After(stored.Failure.At.Time):
+		case run.FinishedAt.After(failure.At.Time):
 			if failed != nil && run.Kind == v1alpha1.RunRestore {
 				failed.NoSafetyBackup = run.Outcome == v1alpha1.OutcomeBackupFailed
 			}

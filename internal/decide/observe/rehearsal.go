@@ -53,7 +53,7 @@ func (o *Observer) Copy(item *plan.Item, object, composite *cluster.Object) erro
 	copied.Status.Run = &item.Status.Rehearsal.Run
 	s := subject{instance: object, composite: composite, version: o.Policy.Version, vars: expr.Vars{expr.Instance: object.Object, expr.Now: o.Plan.Now}}
 	pending := o.readRelated(copied, &s)
-	o.readVersion(copied, s)
+	o.readVersion(copied, &s)
 	o.readRevision(copied, s)
 	o.readHealth(copied, s)
 	copied.Facts.Deleting = object.GetDeletionTimestamp() != nil

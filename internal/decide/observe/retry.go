@@ -67,10 +67,11 @@ func (o *Observer) retryFailure(item *plan.Item, s subject) {
 	case !o.retried(item, failure.At, failedWith...), o.stillStopped(failure, s.instance):
 		// A service that a restore has left stopped may well be Ready.
 	case health.Is(plan.Healthy, item, health.Recovery):
+		item.VerifiedLate(o.Plan.Now, o.Policy.Verify.WatchFor)
 		item.Status.Failure, item.Status.Accepted = nil, item.Inconclusive()
 	default:
 		item.Status.Failure = failure.DeepCopy()
-		item.Status.Failure.Recoverable = true
+		item.Status.Failure.Recoverable, item.Status.Failure.AwaitsArrival = true, false
 	}
 }
 

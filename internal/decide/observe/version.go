@@ -3,6 +3,7 @@ package observe
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,7 +19,7 @@ import (
 // maxImage is well above the longest reference with a digest that a registry takes.
 const maxImage = 1024
 
-func (o *Observer) readVersion(item *plan.Item, s subject) {
+func (o *Observer) readVersion(item *plan.Item, s *subject) {
 	v := s.version
 	if v == nil {
 		item.Status.Version = v1alpha1.Movement{}
@@ -45,6 +46,9 @@ func (o *Observer) readVersion(item *plan.Item, s subject) {
 	default:
 		f.Version.Fault = fmt.Sprintf("%s is neither text nor a whole number; write the version in quotes", v.Field)
 	}
+	if ours := o.ourSpelling(item); ours != "" {
+		s.spelled, f.Version.Value = f.Version.Value, ours
+	}
 	if parts := o.Policy.Spec.Version.Parts; parts > 0 {
 		f.Padded = version.Pad(f.Version.Value, int(parts))
 	}
@@ -52,13 +56,39 @@ func (o *Observer) readVersion(item *plan.Item, s subject) {
 	if was := item.Status.Version.Current; f.Version.Known() && was != f.Version.Value {
 		f.ChangedFrom.Version, item.Status.Version.Current = was, f.Version.Value
 	}
-	readDesired(f, s)
+	readDesired(f, *s)
 	running, err := v.Running.String(s.vars)
 	if err != nil {
 		f.Running.Fault = err.Error()
 		item.Wait(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, err.Error())
 	}
 	f.Running.Value = text.Clip(v.Pattern.SplitImage(strings.TrimSpace(running)).Tag, text.MaxQuoted)
+}
+
+// ourSpelling is the version as we wrote it, where admission has stored it in another way, such as with a v. Otherwise it is empty.
+func (o *Observer) ourSpelling(item *plan.Item) string {
+	var written []string
+	if run := item.Status.Run; run != nil {
+		written = append(written, run.To.Version, run.From.Version)
+	}
+	for _, slot := range o.Plan.Fleet.Status.Slots {
+		if slot.ID == item.Record.LostRun {
+			written = append(written, slot.To.Version)
+		}
+	}
+	if change := item.Record.Change; change != nil {
+		written = append(written, change.To.Version, change.From.Version, item.Status.Version.Current)
+	}
+	if len(written) == 0 || slices.Contains(written, item.Facts.Version.Value) {
+		return ""
+	}
+	has, errHas := o.Policy.Pattern().Parse(item.Facts.Version.Value)
+	for _, ours := range written {
+		if wrote, err := o.Policy.Pattern().Parse(ours); errHas == nil && err == nil && version.Same(has, wrote) {
+			return ours
+		}
+	}
+	return ""
 }
 
 func readDesired(f *plan.Facts, s subject) {

@@ -10,8 +10,6 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
-	"github.com/function-maintenance/function-maintenance/internal/decide/health"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -47,7 +45,8 @@ func IdleUntil(p *plan.Plan, pol *policy.Policy, out Output) time.Time {
 			sooner(timeOf(request.At).Add(-pol.Announce))
 		}
 	}
-	if slices.ContainsFunc(p.Items, func(item *plan.Item) bool { return health.Soaking(p, pol, item) }) {
+	// A watch alone does not count: the next full pass finds an instance that has fallen ill in it.
+	if slices.ContainsFunc(p.Items, func(item *plan.Item) bool { return item.Soaking(p.Now) }) {
 		return time.Time{}
 	}
 	Timers(p, pol, sooner)
@@ -72,7 +71,12 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 	}
 	for _, t := range p.Fleet.Status.Targets {
 		for _, wave := range t.Waves {
-			at(timeOf(wave.SoakingSince), rollout.Soak(pol.WaveNamed(wave.Name).Soak, &t))
+			at(timeOf(wave.SoakingSince), policy.ShortenedSoak(pol.WaveNamed(wave.Name).Soak, &t))
+			at(timeOf(wave.SoakingSince), policy.CanarySoak) // An empty wave passes by then.
+		}
+		for _, canary := range t.Canaries {
+			soak, _ := pol.CanarySoakIn(canary.Wave, &t)
+			at(timeOf(canary.SoakingSince), soak)
 		}
 	}
 	for _, item := range p.Items {

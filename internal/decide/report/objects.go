@@ -43,6 +43,7 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 			return nil, err
 		}
 	}
+	keepChanges(&status, item, plan.PastRuns(&stored.Status), stored.Status.LastChange)
 	// Scheduled backups would soon push the upgrades out of the history.
 	if past := item.Finished; past != nil && past.Kind != v1alpha1.RunBackup {
 		status.History = append([]v1alpha1.PastRun{*past}, status.History[:min(len(status.History), plan.MaxHistory-1)]...)

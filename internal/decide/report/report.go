@@ -260,7 +260,7 @@ func (r *reporter) noteTrouble() {
 		}
 	}
 	switch {
-	case fleet.Reason != "":
+	case fleet.Reason != "" && fleet.Reason != v1alpha1.ReasonRolloutStalled:
 	case fleet.SourceError != "":
 		fleet.Reason, fleet.Message = v1alpha1.ReasonSourceUnavailable, fleet.SourceError
 	case fleet.MetricsError != "":

@@ -127,7 +127,9 @@ func Count(counts *v1alpha1.Counts, s v1alpha1.RecordStatus) {
 	}
 	switch s.Phase {
 	case v1alpha1.PhaseUpToDate:
-		counts.UpToDate++
+		if counts.UpToDate++; s.Reason == v1alpha1.ReasonUnhealthy {
+			counts.Unhealthy++
+		}
 	case v1alpha1.PhaseSuspended:
 		counts.Suspended++
 	case v1alpha1.PhaseFailed:

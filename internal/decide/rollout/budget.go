@@ -76,8 +76,9 @@ func (d *Decider) grant(queue []applicant) {
 	used := d.usage()
 	for _, c := range queue {
 		item := c.item
-		if hold := cmp.Or(d.recordRejection(item), d.noPlace(item, c.order), d.full(used, item, c.order)); hold != nil {
+		if hold := cmp.Or(d.recordRejection(item), d.noPlace(item, c.order), d.awaitsCanary(item, c.order), d.full(used, item, c.order)); hold != nil {
 			item.ShownHold = cmp.Or(item.ShownHold, waiting(&c.order, hold))
+			d.tellKeptSlots(used, hold)
 			continue
 		}
 		item.ShownHold = cmp.Or(item.ShownHold, waiting(&c.order, queued()))
@@ -100,6 +101,7 @@ func (d *Decider) grant(queue []applicant) {
 				Groups: item.Status.Groups, SkippedGates: c.order.Skip,
 			})
 			item.Granted = c.order.Kind
+			d.appointCanary(item, c.order)
 		}
 	}
 }

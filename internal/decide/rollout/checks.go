@@ -123,7 +123,7 @@ func lacksBaseline(c candidate) *plan.Hold {
 	switch {
 	case len(c.policy.Verify.MetricChecks) == 0, slices.Contains(c.order.Skip, v1alpha1.GateHealth):
 	case c.item.Facts.NoBaseline != "" && (c.plan.Measured || !c.plan.Granted(c.item)):
-		return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonMetricsUnknown, Message: c.item.Facts.NoBaseline}
+		return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: c.item.Facts.NoBaselineReason(), Message: c.item.Facts.NoBaseline}
 	case !c.plan.Measured && !c.plan.Preview && c.plan.Mode != plan.Watch && !c.plan.Granted(c.item):
 		return queued()
 	}

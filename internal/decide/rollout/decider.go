@@ -28,6 +28,8 @@ type Decider struct {
 	selected int
 	// divisions are made on first use, which is after the slots of finished runs have been freed.
 	divisions func() []*division
+	// stalled says why a target gets no further until a person acts.
+	stalled string
 	// openings has, for each target, the earliest time at which each wave may have it.
 	openings map[string][]time.Time
 }
@@ -67,7 +69,7 @@ func (d *Decider) Decide(item *plan.Item) *plan.Order {
 	idle := item.StartHold(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule, Skip: []v1alpha1.Gate{v1alpha1.GateOtherPolicy}})
 	item.ShownHold = cmp.Or(item.ShownHold, idle, d.undone(item), item.NoTarget)
 	d.warnOfLapse(item)
-	d.showUnhealthyInSoak(item)
+	d.showHealth(item)
 	return d.scheduledBackup(item)
 }
 
@@ -120,12 +122,16 @@ func (d *Decider) scheduled(item *plan.Item) []plan.Order {
 // pick returns the highest upgrade that the instance's wave admits, or else the one that is nearest to being admitted.
 func (d *Decider) pick(item *plan.Item, upgrades []string) string {
 	wave := d.waveOf(item)
-	admitted, unapproved := "", ""
+	var admitted, onCanary, unapproved string
 	for _, candidate := range upgrades {
 		if wave > 0 && d.Halts.Of(candidate) != nil {
 			continue
 		}
 		switch hold, _ := d.admission(item, candidate); {
+		case hold == nil && onCanary != "" && !d.pastCanary(item, candidate):
+			// While a canary has a higher one, a lower one is taken only if that is proven.
+		case hold == nil && onCanary == "" && d.canaryHold(item, candidate) != nil:
+			onCanary = candidate
 		case hold == nil && len(item.Status.Announced) == 0:
 			return candidate
 		case hold == nil && (admitted == "" || d.sooner(item, candidate, admitted)):
@@ -134,7 +140,7 @@ func (d *Decider) pick(item *plan.Item, upgrades []string) string {
 			unapproved = cmp.Or(unapproved, candidate)
 		}
 	}
-	return cmp.Or(admitted, unapproved, upgrades[0])
+	return cmp.Or(admitted, onCanary, unapproved, upgrades[0])
 }
 
 // warnOfLapse tells a tenant now what would make its request lapse.

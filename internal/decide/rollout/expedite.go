@@ -52,11 +52,3 @@ func (d *Decider) shortestSoak(name string, items []*plan.Item) *metav1.Duration
 	}
 	return &metav1.Duration{Duration: slices.Min(soaks)}
 }
-
-// Soak is how long a wave with the usual soak runs a target before the next may.
-func Soak(usual time.Duration, t *v1alpha1.TargetStatus) time.Duration {
-	if t == nil || t.SoakAtMost == nil {
-		return usual
-	}
-	return min(usual, t.SoakAtMost.Duration)
-}

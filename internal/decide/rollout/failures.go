@@ -9,6 +9,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -26,7 +27,33 @@ func (d *Decider) countFailures(item *plan.Item) {
 		d.storeLateFailure(item, change, failure)
 	}
 	for _, change := range item.Record.FailedUpgrades {
+		if len(change.Removed) > 0 {
+			d.countRemoval(item, change)
+		}
 		d.countFailure(item, change.Run, change.To, change.FinishedAt)
+	}
+}
+
+// countRemoval adds the kinds to a failure that may have been counted while its run was still in flight.
+func (d *Decider) countRemoval(item *plan.Item, change plan.Change) {
+	d.countFailure(item, change.Run, v1alpha1.Values{Revision: change.To.Revision}, change.FinishedAt)
+	failures := d.track(change.To.Revision).Failures
+	for i := range failures {
+		if failures[i].Run == change.Run {
+			failures[i].Removed, failures[i].Cause = change.Removed, "lost a composed "+text.Join(change.Removed)
+		}
+	}
+}
+
+// acceptRemovals lets a revision remove the kinds of resource for which a person has resumed it.
+func (d *Decider) acceptRemovals(name string) {
+	status := d.track(name)
+	for _, failure := range status.Failures {
+		for _, kind := range failure.Removed {
+			if d.Halts.forgiven(name, failure.At.Time) && !slices.Contains(status.AcceptedRemovals, kind) {
+				status.AcceptedRemovals = append(status.AcceptedRemovals, kind)
+			}
+		}
 	}
 }
 

@@ -124,7 +124,7 @@ func (d *Decider) firstInGroups(items []*plan.Item, claim func(*plan.Item) int) 
 		for j, c := range all {
 			depth, _ := slices.BinarySearch(orders[c.Status.Groups[spread.Name]], orderIn(c.Item, i))
 			// A failover after its upgrade must not take a member out of its wave before the next target.
-			if stays := c.claim == 0 && (c.Changing() || !c.Behind() || health.Soaking(d.plan, d.policy, c.Item)); !stays {
+			if stays := c.claim == 0 && (c.Changing() || !c.Behind() || c.Soaking(d.plan.Now)); !stays {
 				all[j].depth = max(c.depth, depth)
 			}
 		}

@@ -34,6 +34,9 @@ func (d *Decider) NotBefore(item *plan.Item) *metav1.Time {
 			from = latest(from, d.opening(name)[wave])
 		}
 	}
+	if hold := d.awaitsCanary(item, plan.Order{Kind: v1alpha1.RunUpgrade, To: order.To, Skip: order.Skip, By: order.By}); hold != nil {
+		from = latest(from, hold.Until)
+	}
 	if s.Setback != nil && s.NextWindow != nil {
 		from = latest(from, s.NextWindow.Time)
 	}
@@ -84,7 +87,7 @@ func (d *Decider) opening(name string) []time.Time {
 			soakBegins = d.lastStart(wave.Name, name, opens[i])
 		}
 		if opens[i+1] = opens[i]; !soakBegins.IsZero() && !progress.Soaked {
-			opens[i+1] = latest(opens[i], soakBegins.Add(Soak(wave.Soak, status)))
+			opens[i+1] = latest(opens[i], soakBegins.Add(passesAfter(wave, progress, status)))
 		}
 	}
 	if d.openings == nil {

@@ -15,7 +15,7 @@ import (
 )
 
 // soak follows a target through the waves, up to the first that has not finished with it.
-func (d *Decider) soak(name string, use *targetUse, members map[string][]*plan.Item, unhealthy map[*plan.Item]bool) {
+func (d *Decider) soak(name string, use *targetUse, members map[string][]*plan.Item) {
 	if d.allHeld() {
 		return // That says nothing about any wave.
 	}
@@ -25,11 +25,13 @@ func (d *Decider) soak(name string, use *targetUse, members map[string][]*plan.I
 		progress := waveStatus(d.status(name), wave.Name)
 		// A wave that has proved the target stays finished. One that passed without proof is judged again, because it may have a new member.
 		if reached && !health.Proved(progress) {
-			tally := waveTally{Decider: d, name: name, wave: wave, last: i == len(d.policy.Rollout.Waves)-1, track: use.track, unhealthy: unhealthy}
+			tally := waveTally{Decider: d, name: name, wave: wave, last: i == len(d.policy.Rollout.Waves)-1, track: use.track, empty: len(members[wave.Name]) == 0}
 			for _, item := range members[wave.Name] {
 				tally.count(item)
 			}
-			tally.conclude(&progress, use.top)
+			if tally.conclude(&progress, use.top); use.top {
+				tally.tellStall(progress)
+			}
 		}
 		progress.Unapproved = reached && progress.Pending != "" && d.approvalOf(wave.Name, name) == nil &&
 			slices.ContainsFunc(members[wave.Name], func(item *plan.Item) bool { return d.needsApproval(item, wave, name) })
@@ -48,17 +50,20 @@ func (d *Decider) allHeld() bool {
 // A waveTally finds how the members of one wave stand to one target.
 type waveTally struct {
 	*Decider
-	name      string
-	wave      policy.Wave
-	last      bool
-	track     target.Track
-	unhealthy map[*plan.Item]bool
+	name  string
+	wave  policy.Wave
+	last  bool
+	track target.Track
+	// empty is true of a wave without members.
+	empty bool
 
 	proof, beyond, suspended, failed int
 	// pending names a member that the wave must wait for.
 	pending string
 	// stuck names one that needs a person. The wave waits for it only while it has no other proof.
 	stuck string
+	// unproven is a member whose upgrade was inconclusive.
+	unproven *plan.Item
 	// since is when the last member got the target, or now where that is not known.
 	since time.Time
 	// blind is true if an outage or a missing metric hides the health of a member in its soak.
@@ -110,22 +115,19 @@ func (r *waveTally) failureOn(item *plan.Item, standing target.Standing) *v1alph
 			return &status.Failures[i]
 		}
 	}
-	if r.soaking(item, standing) && crashLoops(item) {
-		return r.failCrashLoop(item)
-	}
 	if !isBlocked || r.last || change == nil || change.Kind != v1alpha1.RunRollback {
 		return nil
 	}
 	if change.By == v1alpha1.BySoak {
-		return r.fail(item, change.FinishedAt, "was rolled back with its wave")
+		return r.failAfterRun(item, r.name, change.FinishedAt, "was rolled back with its wave")
 	}
 	// A person has rolled it back while later waves were waiting for it.
-	return r.fail(item, change.FinishedAt, "was rolled back on request in its soak")
+	return r.failAfterRun(item, r.name, change.FinishedAt, "was rolled back on request in its soak")
 }
 
-// soaking is true of a member that we brought to the target, in a wave that watches over it.
-func (r *waveTally) soaking(item *plan.Item, standing target.Standing) bool {
-	return standing == target.At && r.isOurs(item) && r.wave.Soak > 0
+// watched is true of a member that we brought to the target, and whose ill health still counts against it.
+func (r *waveTally) watched(item *plan.Item, standing target.Standing) bool {
+	return standing == target.At && r.isOurs(item) && item.Watched(r.plan.Now)
 }
 
 func (r *waveTally) isOurs(item *plan.Item) bool {
@@ -163,7 +165,9 @@ func (r *waveTally) behind(item *plan.Item) {
 		reason = item.Status.Setback.Reason
 	case r.recordRejection(item) != nil:
 		reason = v1alpha1.ReasonWriteRejected
-	case health.Is(plan.Unhealthy, item, health.BeforeRun):
+	case item.Inconclusive():
+		reason = v1alpha1.ReasonInconclusive
+	case failsEvidence(item):
 		reason = v1alpha1.ReasonUnhealthy
 	case item.Facts.Preflight.Failed != nil:
 		reason = v1alpha1.ReasonPreflightFailed
@@ -171,8 +175,8 @@ func (r *waveTally) behind(item *plan.Item) {
 		reason = v1alpha1.ReasonRehearsalFailed
 	case inGroup != nil && inGroup.Rule().Stuck:
 		reason = inGroup.Reason
-	case item.Inconclusive():
-		reason = v1alpha1.ReasonInconclusive
+	case item.Record.Reason == v1alpha1.ReasonBackupNeeded, item.Record.Reason == v1alpha1.ReasonMetricsFailing:
+		reason = item.Record.Reason
 	case item.Record.Reason == v1alpha1.ReasonMetricsUnknown && item.Facts.NoBaseline+item.Facts.Preflight.Unknown != "" && r.plan.Fleet.Status.MetricsError == "":
 		reason = v1alpha1.ReasonMetricsUnknown
 	}
@@ -193,9 +197,8 @@ func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 		switch member := because(item, v1alpha1.ReasonUnhealthy); {
 		case run != nil && run.Kind != v1alpha1.RunBackup:
 			r.pending = cmp.Or(r.pending, member) // Its health is that run's business.
-		case r.soaking(item, standing):
+		case r.watched(item, standing):
 			r.pending = cmp.Or(r.pending, member)
-			r.noteUnhealthy(item)
 		default:
 			r.stuck = cmp.Or(r.stuck, member)
 		}
@@ -203,8 +206,11 @@ func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 	case health.Is(plan.Unknown, item, health.InSoak):
 		// It is no proof, and no failure.
 		signal, member := health.Of(item, health.InSoak), item.Key()+" (its health is unknown)"
-		if run != nil || r.soaking(item, standing) && !item.Status.Accepted || signal.Excused || item.Inconclusive() {
-			r.pending, r.blind = cmp.Or(r.pending, member), r.blind || signal.Blind() && !signal.Unasked || item.Inconclusive()
+		if run != nil || r.watched(item, standing) && !item.Status.Accepted || signal.Excused || item.Inconclusive() {
+			if item.Inconclusive() && run == nil {
+				r.unproven = cmp.Or(r.unproven, item)
+			}
+			r.pending, r.blind = cmp.Or(r.pending, member), r.blind || (signal.Excused || signal.Declared || signal.Source == plan.FromMetric) && !signal.Unasked || item.Inconclusive()
 		} else {
 			r.stuck = cmp.Or(r.stuck, member)
 		}
@@ -219,7 +225,7 @@ func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 	}
 	at := r.plan.Now
 	if r.isOurs(item) {
-		at = item.Record.Change.FinishedAt
+		at = cmp.Or(item.Record.Change.VerifiedAt(), item.Record.Change.FinishedAt)
 	}
 	if at.After(r.since) {
 		r.since = at
@@ -233,7 +239,7 @@ func (r *waveTally) conclude(progress *v1alpha1.WaveStatus, top bool) {
 	proven := progress.Ran && r.proof+r.beyond > 0
 	r.pause(progress)
 	progress.Pending, progress.Without, progress.Unproven, progress.Soaked = r.pending, "", "", false
-	soak := Soak(r.wave.Soak, r.status(r.name))
+	soak := policy.ShortenedSoak(r.wave.Soak, r.status(r.name))
 	switch {
 	case proven:
 		progress.Without = r.stuck
@@ -249,6 +255,9 @@ func (r *waveTally) conclude(progress *v1alpha1.WaveStatus, top bool) {
 		progress.Unproven = "all its instances on this release line are suspended"
 	case progress.Ran:
 		progress.Unproven = "the instances that ran it left the wave during the soak"
+	case r.empty:
+		progress.Unproven = noMembers
+		soak = passesAfter(r.wave, *progress, r.status(r.name))
 	default:
 		soak, progress.Unproven = 0, "it has no instance on this release line"
 	}

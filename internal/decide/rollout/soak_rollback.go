@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -16,7 +15,7 @@ func (d *Decider) undoSoak(item *plan.Item) []plan.Order {
 	switch {
 	case d.policy.Rollout.OnSoakFailure != v1alpha1.FailureActionRollback, d.plan.Fleet.Status.Outage.Lasts(), item.Finished != nil:
 		return nil
-	case !health.Soaking(d.plan, d.policy, item), change.Tried, change.OtherField, change.From == v1alpha1.Values{}, d.policy.WhyNotUndone(change.From, change.To) != "":
+	case !item.Soaking(d.plan.Now), change.Tried, change.OtherField, change.From == v1alpha1.Values{}, d.policy.WhyNotUndone(change.From, change.To) != "":
 		return nil
 	}
 	for _, name := range plan.Targets(change.To) {

@@ -8,6 +8,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
@@ -22,6 +24,10 @@ type targetUse struct {
 	track target.Track
 	// top is true if the target is some instance's best, and so the one that a first wave takes.
 	top bool
+	// wanted is true if an instance could take the target.
+	wanted bool
+	// granted has the instances with a slot for it.
+	granted map[types.UID]bool
 	// runs is true if an instance has the target.
 	runs bool
 	// succeeded counts the instances that we brought to it.
@@ -31,14 +37,7 @@ type targetUse struct {
 	undoable bool
 }
 
-// status finds a target on the fleet, or returns nil.
-func (d *Decider) status(name string) *v1alpha1.TargetStatus {
-	targets := d.plan.Fleet.Status.Targets
-	if at := slices.IndexFunc(targets, func(t v1alpha1.TargetStatus) bool { return t.Target == name }); at >= 0 {
-		return &targets[at]
-	}
-	return nil
-}
+func (d *Decider) status(name string) *v1alpha1.TargetStatus { return d.plan.Fleet.Target(name) }
 
 // track is status, but adds the target if it is missing. The pointer is good until the next call.
 func (d *Decider) track(name string) *v1alpha1.TargetStatus {
@@ -54,17 +53,22 @@ func (d *Decider) targetUses(items []*plan.Item) map[string]*targetUse {
 	for _, track := range d.catalog.Tracks {
 		note := func(name string) *targetUse {
 			if found[name] == nil {
-				found[name] = &targetUse{track: track}
+				found[name] = &targetUse{track: track, granted: map[types.UID]bool{}}
 			}
 			return found[name]
 		}
+		for _, slot := range d.plan.Fleet.Status.Slots {
+			if slot.Kind == v1alpha1.RunUpgrade {
+				note(track.Get(slot.To)).granted[slot.UID] = true
+			}
+		}
 		for _, item := range items {
 			for i, name := range track.Choose(item).Upgrades {
-				note(name).top = note(name).top || i == 0
+				note(name).top, note(name).wanted = note(name).top || i == 0, true
 			}
 			for _, order := range item.Orders {
 				if name := track.Get(order.To); name != "" && order.Kind == v1alpha1.RunUpgrade && !plan.RequesterOf(order.By).ChoosesVersion {
-					note(name).top = true
+					note(name).top, note(name).wanted = true, true
 				}
 			}
 			current := track.Get(item.Facts.Values())
@@ -95,7 +99,8 @@ func (d *Decider) updateTargets(items []*plan.Item) {
 			d.plan.Fleet.Status.WaveSizes[wave.Name] = int32(len(members[wave.Name])) //nolint:gosec // At most MaxInstances.
 		}
 	}
-	unhealthy := map[*plan.Item]bool{}
+	d.watch(items)
+	d.countReverts(items)
 	uses := d.targetUses(items)
 	for _, name := range slices.Sorted(maps.Keys(uses)) {
 		if use := uses[name]; use.top || d.status(name) != nil || use.runs && len(d.policy.Rollout.Waves) > 0 {
@@ -103,12 +108,9 @@ func (d *Decider) updateTargets(items []*plan.Item) {
 			if d.policy.Rollout.SlowStart {
 				d.track(name).Succeeded = min(use.succeeded, d.plan.Fleet.Status.Budget)
 			}
-			d.soak(name, use, members, unhealthy)
-		}
-	}
-	for _, item := range items {
-		if !unhealthy[item] {
-			d.clearUnhealthySince(item)
+			d.acceptRemovals(name)
+			d.soak(name, use, members)
+			d.followCanaries(name, use, members)
 		}
 	}
 	d.prune(uses)
@@ -132,7 +134,7 @@ func (d *Decider) prune(uses map[string]*targetUse) {
 		if use == nil {
 			return fleet.SourceError == ""
 		}
-		progress := slices.ContainsFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.Ran || w.SoakingSince != nil })
+		progress := len(t.Canaries) > 0 && use.wanted || slices.ContainsFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.Ran || w.SoakingSince != nil })
 		return !progress && (!use.top || t.Halted == "" && t.Succeeded == 0 && len(t.Waves) == 0)
 	})
 	if len(fleet.Targets) > maxTargets {
@@ -144,7 +146,9 @@ func (d *Decider) prune(uses map[string]*targetUse) {
 	}
 	slices.SortFunc(fleet.Targets, func(a, b v1alpha1.TargetStatus) int { return cmp.Compare(a.Target, b.Target) })
 
-	fleet.Reason, fleet.Message = "", ""
+	if fleet.Reason, fleet.Message = "", ""; d.stalled != "" {
+		fleet.Reason, fleet.Message = v1alpha1.ReasonRolloutStalled, d.stalled
+	}
 	for _, t := range fleet.Targets {
 		if use := uses[t.Target]; t.Halted != "" && use != nil && use.top {
 			fleet.Reason, fleet.Message = v1alpha1.ReasonRolloutHalted, t.Halted

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
@@ -16,7 +17,7 @@ import (
 
 // assignWaves puts each instance into the first wave that selects it and has
 // room. Members stay, and newcomers fill up before anyone leaves a later wave.
-// A wave goes over its size to have one instance of each release line.
+// A wave goes over its size to have one instance of each release line that can run.
 func (d *Decider) assignWaves(items []*plan.Item) {
 	if len(d.policy.Rollout.Waves) == 0 {
 		for _, item := range items {
@@ -30,20 +31,30 @@ func (d *Decider) assignWaves(items []*plan.Item) {
 		if wave.Size.N > 0 {
 			room = wave.Size.Of(len(items))
 			claim := func(item *plan.Item) int {
+				rank := 4
 				switch item.Status.Wave {
 				case wave.Name:
-					return 0
+					rank = 0
 				case "":
-					return 1
+					rank = 2
 				}
-				return 2
+				if d.cannotGoFirst(item) {
+					rank++
+				}
+				return rank
 			}
 			d.firstInGroups(left, claim)
 		}
 		uncovered := d.sharedLines(left, i)
 		left = slices.DeleteFunc(left, func(item *plan.Item) bool {
-			lines := d.lines(item)
-			if item.Facts.Waves&(1<<i) == 0 || room <= 0 && !slices.ContainsFunc(lines, func(line string) bool { return uncovered[line] }) {
+			if item.Facts.Waves&(1<<i) == 0 || room <= 0 && len(uncovered) == 0 {
+				return false
+			}
+			var lines []string
+			if wave.Size.N > 0 && !d.cannotGoFirst(item) {
+				lines = d.lines(item)
+			}
+			if room <= 0 && !slices.ContainsFunc(lines, func(line string) bool { return uncovered[line] }) {
 				return false
 			}
 			for _, line := range lines {
@@ -54,6 +65,22 @@ func (d *Decider) assignWaves(items []*plan.Item) {
 			return true
 		})
 	}
+}
+
+// cannotGoFirst is true of an instance that has a target to take, and that would not take it soon. One that has failed with it must stay in its wave.
+func (d *Decider) cannotGoFirst(item *plan.Item) bool {
+	held := item.FirstHold(func(h plan.Hold) bool { return h.Suspends() || h.Rule().Stuck }) != nil
+	if item.Status.Run != nil || !held && item.Status.Setback == nil && item.Status.Preflight == nil && !failsEvidence(item) {
+		return false
+	}
+	return !item.Soaking(d.plan.Now) && slices.ContainsFunc(d.catalog.Tracks, func(track target.Track) bool {
+		upgrades := track.Choose(item).Upgrades
+		if len(upgrades) == 0 {
+			return false
+		}
+		_, blocked := item.Blocked(upgrades[0])
+		return !blocked
+	})
 }
 
 func (d *Decider) lines(item *plan.Item) []string {
@@ -127,6 +154,14 @@ func waveStatus(status *v1alpha1.TargetStatus, name string) v1alpha1.WaveStatus 
 	return v1alpha1.WaveStatus{Name: name}
 }
 
+// passesAfter is how long a wave keeps a target. An empty one gives people some time to see a typing error in its selector.
+func passesAfter(wave policy.Wave, progress v1alpha1.WaveStatus, status *v1alpha1.TargetStatus) time.Duration {
+	if progress.Unproven == noMembers {
+		return policy.ShortenedSoak(min(wave.Soak, policy.CanarySoak), status)
+	}
+	return policy.ShortenedSoak(wave.Soak, status)
+}
+
 // admission holds a target that an instance's wave may not have yet. The note tells of earlier waves that proved nothing.
 func (d *Decider) admission(item *plan.Item, name string) (hold *plan.Hold, note string) {
 	waves, wave := d.policy.Rollout.Waves, d.waveOf(item)
@@ -145,9 +180,9 @@ func (d *Decider) admission(item *plan.Item, name string) (hold *plan.Hold, note
 		case progress.Soaked:
 		case progress.Unproven != "":
 			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s cannot prove %s (%s), and lets it pass unproven at %s",
-				earlier.Name, name, progress.Unproven, text.Time(cmp.Or(progress.SoakingSince, d.plan.Time()).Add(Soak(earlier.Soak, status)))), ""
+				earlier.Name, name, progress.Unproven, text.Time(cmp.Or(progress.SoakingSince, d.plan.Time()).Add(passesAfter(earlier, progress, status)))), ""
 		case progress.SoakingSince != nil && progress.Pending == "":
-			return waveHold(v1alpha1.ReasonEarlierWave, "%s soaks in wave %s until %s", name, earlier.Name, text.Time(progress.SoakingSince.Add(Soak(earlier.Soak, status)))), ""
+			return waveHold(v1alpha1.ReasonEarlierWave, "%s soaks in wave %s until %s", name, earlier.Name, text.Time(progress.SoakingSince.Add(policy.ShortenedSoak(earlier.Soak, status)))), ""
 		default:
 			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s has not finished with %s; to see how far it is, run: %s",
 				earlier.Name, name, advice.Plugin("status", d.policy.Name)), ""
@@ -242,7 +277,7 @@ func (d *Decider) waves(item *plan.Item, order *plan.Order) *plan.Hold {
 		}
 		order.Note = cmp.Or(order.Note, note)
 	}
-	return nil
+	return d.awaitsCanary(item, *order)
 }
 
 // admitsHigher lets a tenant ask for less than its wave may already have.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -31,7 +30,10 @@ func writeChange(d *driver) (result, error) {
 	if why := d.unreachable(run.To); why != "" && run.Kind == v1alpha1.RunRollback {
 		return d.failRollback(v1alpha1.ReasonRollbackFailed, "cannot roll back: "+why), nil
 	}
-	signal := health.Of(item, health.BeforeRun)
+	signal, noted, err := d.tryEvidence()
+	if err != nil {
+		return stay, err
+	}
 	unfit := signal.Verdict != plan.Healthy && run.Kind == v1alpha1.RunUpgrade && !slices.Contains(run.SkippedGates, v1alpha1.GateHealth)
 	switch hold, rejection := item.WriteHold(), d.rejection(); {
 	case hold != nil:
@@ -45,13 +47,15 @@ func writeChange(d *driver) (result, error) {
 	case d.late() && unfit:
 		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonUnhealthy, signal.Message), nil
 	case d.late() && d.awaitsBaseline() != "":
-		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonMetricsUnknown, cmp.Or(item.Facts.NoBaseline, "its metrics were not read in time")), nil
+		return d.callOff(v1alpha1.OutcomeCancelled, item.Facts.NoBaselineReason(), cmp.Or(item.Facts.NoBaseline, "its metrics were not read in time")), nil
 	case d.late() && d.awaitsOthers() != "":
 		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonCancelled, d.awaitsOthers()), nil
 	case d.late():
 		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, d.whyNotLanded()), nil
 	case unfit:
 		item.SetMessage(v1alpha1.ReasonUnhealthy, "the change waits, because "+signal.Message)
+	case noted && !d.Plan.Preview:
+		item.SetMessage("", "the change waits, because the state of the instance is being stored")
 	default:
 		if why := cmp.Or(d.awaitsBaseline(), d.awaitsOthers()); why != "" {
 			item.SetMessage("", "the change waits, because "+why)

@@ -73,7 +73,7 @@ func (d *driver) checkIdle() {
 // undoes tells whether a change from was puts back what our last run replaced, soon after that run.
 func (d *driver) undoes(was v1alpha1.Values) bool {
 	last := d.item.Record.Change
-	return last != nil && !last.OtherField && last.From != v1alpha1.Values{} && last.Outcome == v1alpha1.OutcomeSucceeded && d.Plan.Now.Sub(last.FinishedAt) < revertWithin &&
+	return last != nil && !last.OtherField && last.From != v1alpha1.Values{} && (!last.VerifiedAt().IsZero() || d.item.Inconclusive()) && d.Plan.Now.Sub(last.FinishedAt) < revertWithin &&
 		overlap(was, last.To) && d.item.Has(last.From)
 }
 
@@ -129,8 +129,16 @@ func (d *driver) checkValues() {
 }
 
 func (d *driver) reverted(wrote, found v1alpha1.Values) {
-	d.block(wrote, v1alpha1.ReasonReverted)
-	d.apply(finish(v1alpha1.OutcomeReverted, d.revertMessage(wrote, found)))
+	if d.block(wrote, v1alpha1.ReasonReverted); d.item.Inconclusive() {
+		d.item.Status.Failure = nil // The change that was in doubt is gone.
+	}
+	d.run.WrittenAt = cmp.Or(d.run.WrittenAt, d.Plan.Time())
+	// The old version may be unable to read what the new one has written.
+	if d.apply(finish(v1alpha1.OutcomeReverted, d.revertMessage(wrote, found))); d.item.Status.Run == nil {
+		d.verifyRevert(wrote)
+	} else {
+		d.putOff(wrote) // Its Finally hooks come first.
+	}
 	if asked := d.item.Status.Request; asked != nil && asked.State == v1alpha1.RequestFinished && version.Matches(asked.Version, wrote.Version) {
 		asked.Message = "the run ended as " + string(v1alpha1.OutcomeReverted)
 	}
@@ -172,6 +180,11 @@ func (d *driver) verifyExternal(was v1alpha1.Values) {
 		Message: fmt.Sprintf("someone else changed %s to %s; verifying it", plan.Describe(was), plan.Describe(d.run.To))})
 }
 
+// verifyRevert watches what the old value does, in a run that follows the one which the revert has ended.
+func (d *driver) verifyRevert(was v1alpha1.Values) {
+	d.beginWritten(v1alpha1.RunSummary{ID: names.Hash(d.run.ID, "reverted"), Kind: v1alpha1.RunExternal, RequestedBy: v1alpha1.ByExternal, From: was, To: d.item.Current(was)})
+}
+
 func (d *driver) beginExternal(was v1alpha1.Values) {
 	// The change may be on another object than the instance. Only one write to the record succeeds at this resourceVersion.
 	d.beginWritten(v1alpha1.RunSummary{ID: names.Hash(string(d.item.UID), d.item.ResourceVersion, d.item.Record.ResourceVersion),
@@ -184,6 +197,7 @@ func (d *driver) beginWritten(summary v1alpha1.RunSummary) {
 	d.apply(begin(&v1alpha1.Run{RunSummary: summary, EvidenceFrom: metav1.NewTime(d.Plan.Now.Add(-plan.LateWriteGrace))}, Verifying))
 	// Select read the instance's health without knowing of this change, so it is no proof yet.
 	f := &d.item.Facts
+	f.Arrived, f.Away = false, false
 	f.Health = slices.DeleteFunc(slices.Clone(f.Health), func(s plan.Signal) bool { return s.Source != plan.FromCondition })
 	f.Health = append(f.Health, plan.Signal{Source: plan.FromCondition, Verdict: plan.Unknown, Message: "the change has only just been seen"})
 }

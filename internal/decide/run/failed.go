@@ -7,7 +7,6 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
-	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -28,7 +27,8 @@ func Recover(c task.Context) {
 		if failure == nil || !failure.Recoverable || item.Status.Run != nil || item.Moved || item.Untouched || c.Plan.Mode == plan.OneOff {
 			continue
 		}
-		if d := driverOf(item); d.steady(&failure.HealthySince, health.Of(item, health.Recovery)) {
+		if d := driverOf(item); d.steady(&failure.HealthySince, d.recovery()) {
+			item.VerifiedLate(c.Plan.Now, c.Policy.Verify.WatchFor)
 			d.clearFailure()
 			item.Moved = true
 		}

@@ -50,6 +50,16 @@ func runAfterHooks(d *driver) (result, error) {
 	return stay, err
 }
 
+// ranAfterHooks is true once a hook may have changed what the verification found.
+func ranAfterHooks(pol *policy.Policy, run *v1alpha1.Run) bool {
+	return slices.ContainsFunc(run.Hooks, func(ran v1alpha1.HookRun) bool {
+		hook := pol.HookNamed(ran.Name)
+		return ran.Seen && hook != nil && hook.When == policy.After
+	})
+}
+
+func markVerifyingHooks(d *driver) { d.run.HealthySince = nil }
+
 func expireAfterHooks(d *driver, why string) (result, error) {
 	d.abandonHook(policy.After, why)
 	return done(AfterHooks), nil

@@ -136,7 +136,8 @@ func (r rehearser) write(d *driver) error {
 		CallOffRehearsal(r.item, "the write to the copy has not landed in time")
 	default:
 		object, err := d.Instance(d.item)
-		if object == nil {
+		_, _, pending := d.tryEvidence()
+		if err = cmp.Or(err, pending); object == nil || err != nil {
 			return err
 		}
 		if err := d.writeValues(d.run.To, plan.Forward); err != nil || len(d.item.Writes) == 0 {
@@ -156,9 +157,9 @@ func (r rehearser) verifyCopy(d *driver) error {
 	case passed:
 		r.end(v1alpha1.RehearsalPassed, "")
 	case problem == nil:
-	case problem.Blind() && !problem.Unproven:
+	case problem.Verdict == plan.Unknown && (problem.Excused || problem.Source == plan.FromMetric):
 		CallOffRehearsal(r.item, problem.Message)
-	case problem.Unproven, problem.Source == plan.FromSmokeTest && problem.Verdict == plan.Unknown:
+	case problem.Verdict == plan.Unknown:
 		r.end(v1alpha1.RehearsalCopyFailed, problem.Message)
 	default:
 		r.end(v1alpha1.RehearsalUpgradeFailed, problem.Message)

@@ -104,7 +104,7 @@ func (d *driver) enter(s *stage) {
 		run.HealthySince, run.Attempt, run.CalledOff, run.SmokeTested = nil, nil, nil, false
 		run.InOutage, run.Outages, run.SmokeTestStarted = false, 0, false
 		if s.phase != v1alpha1.PhaseVerifying {
-			run.EvidenceFrom = now
+			run.EvidenceFrom, run.Evidence.ArrivedAt = now, nil
 		}
 		d.item.SetMessage("", "")
 	}
@@ -173,6 +173,7 @@ func (d *driver) end(e v1alpha1.Ending) {
 		item.Wait(v1alpha1.GateWindow, setback.Reason, setback.Message)
 	}
 	item.Finished = &v1alpha1.PastRun{RunSummary: run.RunSummary, FinishedAt: now, Outcome: e.Outcome, Message: e.Message}
+	d.noteChange()
 	item.Status.Run, item.Moved = nil, true
 	item.SetMessage("", "")
 	if !d.Policy.Names(run.Field) {
@@ -186,6 +187,17 @@ func (d *driver) end(e v1alpha1.Ending) {
 	d.failForHooks()
 	if e.Outcome != v1alpha1.OutcomeCancelled {
 		d.closeOrder(e.Outcome)
+	}
+}
+
+// noteChange makes the run that has just ended the last change, if it has written. It keeps only the evidence that is read later.
+func (d *driver) noteChange() {
+	item, noted := d.item, d.run.Evidence
+	item.Finished.Evidence = v1alpha1.Evidence{FailedBefore: noted.FailedBefore, ArrivedAt: noted.ArrivedAt, Redated: noted.Redated, Removed: noted.Removed}
+	if plan.IsChange(*item.Finished) {
+		change := plan.ChangeOf(*item.Finished)
+		change.Follow(&d.Plan.Fleet, d.Policy.SoakAndWatch, item.Status.Wave)
+		item.Record.Change, item.Facts.FellInWatch, item.Status.UnhealthySince = &change, false, nil
 	}
 }
 

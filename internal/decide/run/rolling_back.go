@@ -57,7 +57,7 @@ func verifyRollback(d *driver) (result, error) {
 	case passed:
 		d.block(run.To, v1alpha1.ReasonRolledBack)
 		return finishHealthy(v1alpha1.OutcomeRolledBack, fmt.Sprintf("%s; rolled back to %s", run.Cause, from)), nil
-	case problem != nil && problem.Blind():
+	case problem != nil && problem.Verdict == plan.Unknown:
 		return d.inconclusive(problem), nil
 	case problem != nil:
 		return leaveFailed(v1alpha1.ReasonRollbackFailed, problem, fmt.Sprintf("%s; so did the rollback to %s: %s", run.Cause, from, problem.Message)), nil

@@ -56,7 +56,9 @@ func Start(c task.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot
 			run.Note = cmp.Or(run.Note, "maxDeferral had run out")
 		}
 	}
-	d.apply(begin(run, route(c.Policy, run)[0]))
+	if d.apply(begin(run, route(c.Policy, run)[0])); writesValues(c.Policy, run) {
+		d.noteBefore()
+	}
 	if run.Kind == v1alpha1.RunUpgrade && needsBackup(c.Policy, run) {
 		d.tellStarted(fmt.Sprintf("backing up before the change from %s to %s", plan.Describe(run.From), plan.Describe(run.To)))
 	}

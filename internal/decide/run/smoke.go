@@ -5,16 +5,48 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// smokeTest runs the policy's Job once in each verification. Only a Job whose pod has started can count against the release.
+func triesSmokeTest(pol *policy.Policy, run *v1alpha1.Run) bool {
+	return pol.Verify.SmokeTest != nil && run.Kind == v1alpha1.RunUpgrade && !slices.Contains(run.SkippedGates, v1alpha1.GateHealth)
+}
+
+// trySmokeTest runs the Job on the version that the instance has. If it fails there, it could not judge another.
+func trySmokeTest(d *driver) (result, error) {
+	if hold := d.item.WriteHold(); hold != nil {
+		return d.cancelFor(hold.Reason, hold.Message), nil
+	}
+	switch signal, err := d.smokeTest(); {
+	case err != nil:
+		return stay, err
+	case signal.Verdict == plan.Healthy:
+		return done(TryingSmokeTest), nil
+	case signal.Verdict == plan.Unhealthy, d.late():
+		return expireSmokeTest(d, signal.Message)
+	}
+	return stay, nil
+}
+
+func expireSmokeTest(d *driver, why string) (result, error) {
+	return giveUp(v1alpha1.OutcomeCancelled, v1alpha1.ReasonUnhealthy, advice.Message("before any change, "+why+"; the instance was not changed",
+		advice.Offer{Purpose: "try again now", Command: advice.Retry(d.Policy, d.item)})), nil
+}
+
+func smokeTestActivity(*v1alpha1.Run) (v1alpha1.Reason, string) {
+	return "", "the smoke test must pass before the change"
+}
+
+// smokeTest runs the policy's Job once before the write, and once in each verification. Only a Job whose pod has started can count against the release.
 func (d *driver) smokeTest() (plan.Signal, error) {
 	test := d.Policy.Verify.SmokeTest
 	if test == nil || d.run.SmokeTested || d.Policy.Observe {
@@ -27,7 +59,7 @@ func (d *driver) smokeTest() (plan.Signal, error) {
 	if instance == nil {
 		return unknown("the instance is missing"), err
 	}
-	vars := d.Vars(instance).With(expr.Target, health.Expectation{Current: d.item.Facts.Values(), Changed: plan.Expected(d.run)}.Target())
+	vars := d.Vars(instance).With(expr.Target, health.Expectation{Current: d.item.Facts.Values()}.Target())
 	namespace, err := task.Namespace(test.Namespace, vars, d.Policy.RecordNamespaceOf(d.item.Namespace))
 	if err != nil {
 		return unknown("the smoke test: " + err.Error()), nil //nolint:nilerr // It holds this instance alone.
@@ -50,9 +82,11 @@ func (d *driver) smokeTest() (plan.Signal, error) {
 		return plan.Signal{Source: plan.FromSmokeTest, Verdict: plan.Unhealthy, Message: label + " failed (" + reason + ")"}, nil
 	case state == task.Vanished:
 		return unknown(label + " was deleted before its result was read, and is not run again"), nil
+	case state != task.Succeeded && d.run.SmokeTestStarted && d.late():
+		// It passed before the change, so it now hangs on the release.
+		return plan.Harm(plan.FromSmokeTest, label+" has not finished"), nil
 	case state != task.Succeeded:
-		// A test that hangs may be waiting for the release.
-		return plan.Signal{Source: plan.FromSmokeTest, Verdict: plan.Unknown, Message: label + " has not finished", Unproven: !d.run.SmokeTestStarted}, nil
+		return unknown(label + " has not finished"), nil
 	}
 	d.run.SmokeTested = true
 	return plan.Signal{Verdict: plan.Healthy}, nil

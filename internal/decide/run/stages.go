@@ -14,6 +14,7 @@ type Stage string
 
 // The stages.
 const (
+	TryingSmokeTest   Stage = "TryingSmokeTest"
 	BeforeHooks       Stage = "BeforeHooks"
 	AfterHooks        Stage = "AfterHooks"
 	RollbackHooks     Stage = "RollbackHooks"
@@ -22,6 +23,7 @@ const (
 	Applying          Stage = "Applying"
 	CalledOff         Stage = "CalledOff"
 	Verifying         Stage = "Verifying"
+	VerifyingHooks    Stage = "VerifyingHooks"
 	RollingBack       Stage = "RollingBack"
 	VerifyingRollback Stage = "VerifyingRollback"
 	Stopping          Stage = "Stopping"
@@ -60,6 +62,8 @@ var stages []stage
 // The table is filled here because the stages refer to it.
 func init() {
 	stages = []stage{
+		{name: TryingSmokeTest, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindVerify, onRoute: triesSmokeTest,
+			timeout: verifyTimeout, advance: trySmokeTest, expire: expireSmokeTest, activity: smokeTestActivity},
 		{name: BeforeHooks, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindRevisionBump, onRoute: hasHooks(policy.Before),
 			timeout: always(plan.ApplyTimeout), advance: runBeforeHooks, expire: expireBeforeHooks, activity: hookActivity},
 		{name: BackingUp, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindBackupTrigger, onRoute: needsBackup,
@@ -83,6 +87,8 @@ func init() {
 		{name: AfterHooks, phase: v1alpha1.PhaseVerifying, step: v1alpha1.KindRevisionBump, onRoute: hasHooks(policy.After),
 			timeout: always(plan.ApplyTimeout), advance: runAfterHooks, expire: expireAfterHooks, activity: hookActivity, sharesPhase: true},
 
+		{name: VerifyingHooks, phase: v1alpha1.PhaseVerifying, step: v1alpha1.KindVerify, onRoute: ranAfterHooks,
+			timeout: verifyTimeout, advance: verifyChange, activity: verifyActivity, mark: markVerifyingHooks, sharesPhase: true},
 		{name: CalledOff, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump,
 			timeout: always(plan.LateWriteGrace), advance: awaitLateWrite, expire: expireCalledOff,
 			activity: writeActivity, sharesPhase: true},

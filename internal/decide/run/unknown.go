@@ -45,7 +45,12 @@ func (d *driver) leftToTick() bool {
 func (d *driver) inconclusive(problem *plan.Signal) result {
 	run := d.run
 	cause := fmt.Sprintf("it is not known whether %s works, so it stays: %s", cmp.Or(plan.Describe(plan.Expected(run)), "the restore"), problem.Message)
+	_, removed := d.removed()
 	switch {
+	case !d.removalsAccepted(run.To.Revision, removed) && run.Phase != v1alpha1.PhaseRollingBack:
+		return d.failForRemovals()
+	case run.Kind == v1alpha1.RunExternal && problem.Source == plan.FromArrival:
+		return finish(v1alpha1.OutcomeCancelled, fmt.Sprintf("someone else set %s and the instance is healthy, but %s", plan.Describe(run.To), problem.Message))
 	case run.Phase == v1alpha1.PhaseRollingBack:
 		cause = run.Cause + "; it was written back, but " + cause
 	case run.Kind == v1alpha1.RunRollback:
@@ -54,33 +59,35 @@ func (d *driver) inconclusive(problem *plan.Signal) result {
 		run.Inconclusive = run.Kind == v1alpha1.RunUpgrade
 	}
 	// Only a run reads the smoke test and the composed resources, so nothing later makes up for those.
-	unread := d.Policy.Verify.SmokeTest != nil && !run.SmokeTested || problem.Unproven && len(d.Policy.Verify.Composed) > 0
-	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonInconclusive, Cause: cause, Recoverable: !unread})
+	readsComposed := len(d.Policy.Verify.Composed) > 0 || health.HasWorkload(d.item.Facts.Composed)
+	unread := d.Policy.Verify.SmokeTest != nil && !run.SmokeTested || readsComposed && problem.Source != plan.FromMetric
+	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonInconclusive, Cause: cause, Recoverable: !unread, AwaitsArrival: d.awaitsArrival() && run.Kind != v1alpha1.RunExternal})
 }
 
 // metricsMayYetTell is true while a verdict of the metrics would rest on too little: they have not been settled
 // for stableFor, or they were bad until the query failed, and may be read again.
 func (d *driver) metricsMayYetTell(signal plan.Signal) bool {
 	run, verify, now := d.run, d.Policy.Verify, d.Plan.Now
-	written := cmp.Or(run.RolledBackAt, run.WrittenAt, &run.PhaseSince)
+	written := cmp.Or(run.Evidence.ArrivedAt, run.RolledBackAt, run.WrittenAt, &run.PhaseSince)
 	found := cmp.Or(d.item.Status.Metrics, &v1alpha1.MetricFinding{})
 	return signal.Source == plan.FromMetric &&
 		(now.Before(written.Add(verify.Settle()+verify.StableFor)) || found.WasUnhealthy && now.Before(run.Deadline.Add(verify.Timeout)))
 }
 
-// concludeLate makes an inconclusive upgrade a failed one once it has been unhealthy for stableFor.
+// concludeLate makes an inconclusive upgrade a failed one once it has stayed unhealthy.
 // It is not rolled back, because the new version may have run for long.
 func (d *driver) concludeLate() {
 	item, failure, change := d.item, d.item.Status.Failure, d.item.Record.Change
 	signal := health.Of(item, health.Recovery)
-	if signal.Verdict != plan.Unhealthy || change == nil || !change.Inconclusive || !item.Has(change.To) {
+	// Ill health that begins after the watch is no longer held against the release.
+	if signal.Verdict != plan.Unhealthy || change == nil || !change.Inconclusive || !item.Watched(d.Plan.Now) && failure.UnhealthySince == nil || !item.Has(change.To) {
 		failure.UnhealthySince = nil
 		return
 	}
-	if failure.UnhealthySince = cmp.Or(failure.UnhealthySince, d.Plan.Time()); d.Plan.Now.Sub(failure.UnhealthySince.Time) < d.Policy.Verify.StableFor {
+	if failure.UnhealthySince = cmp.Or(failure.UnhealthySince, d.Plan.Time()); d.Plan.Now.Sub(failure.UnhealthySince.Time) < d.Policy.Patience(change.Unarrived) {
 		return
 	}
-	failure.Reason, item.Moved = v1alpha1.ReasonVerificationFailed, true
+	failure.Reason, failure.AwaitsArrival, item.Moved = v1alpha1.ReasonVerificationFailed, false, true
 	failure.Cause = text.Clip(fmt.Sprintf("%s turned out to be unhealthy after its run had ended, so it was not rolled back: %s", plan.Describe(change.To), signal.Message), text.MaxMessage)
 	d.block(change.To, v1alpha1.ReasonVerificationFailed)
 	item.AddEvent(plan.Event{Kind: v1alpha1.NewsFailed, Reason: "MaintenanceVerificationFailed", Target: plan.Describe(change.To), Message: failure.Cause, Warning: true})
@@ -103,5 +110,6 @@ func (d *driver) awaitsBaseline() string {
 func storeBaseline(d *driver) {
 	if f := &d.item.Facts; d.run.Kind == v1alpha1.RunUpgrade && (f.NoBaseline == "" || slices.Contains(d.run.SkippedGates, v1alpha1.GateHealth)) {
 		d.run.Before = f.Baseline
+		d.noteBefore()
 	}
 }

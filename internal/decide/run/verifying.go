@@ -13,7 +13,6 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
-	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -32,8 +31,8 @@ func verifyChange(d *driver) (result, error) {
 	passed, problem, err := d.verify()
 	switch {
 	case passed:
-		return done(Verifying), nil
-	case problem != nil && problem.Blind():
+		return d.passChange(), nil
+	case problem != nil && problem.Verdict == plan.Unknown:
 		return d.inconclusive(problem), nil
 	case problem != nil:
 		return d.failChange(problem), nil
@@ -41,14 +40,43 @@ func verifyChange(d *driver) (result, error) {
 	return stay, err
 }
 
+// passChange goes on with a change that works, unless its revision has removed something that nobody has agreed to lose.
+func (d *driver) passChange() result {
+	switch resources, kinds := d.removed(); {
+	case len(resources) == 0:
+	case d.removalsAccepted(d.run.To.Revision, kinds):
+		d.addNote("the revision has removed " + text.Clip(text.Join(resources), text.MaxQuoted) + ", which a resume has accepted")
+	default:
+		return d.failForRemovals()
+	}
+	return done(StageOf(d.Policy, d.run))
+}
+
+// failForRemovals rolls nothing back, because the old revision would only make those resources anew, and empty.
+func (d *driver) failForRemovals() result {
+	resources, kinds := d.removed()
+	d.run.Evidence.Removed = kinds
+	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonResourcesRemoved, Recoverable: true, Cause: fmt.Sprintf(
+		"revision %s has removed %s, which a rollback would not bring back", d.run.To.Revision, text.Clip(text.Join(resources), text.MaxMessage/3))})
+}
+
 // verify tells whether the last write has worked, or returns the problem for which it has failed. With neither, the run waits.
 func (d *driver) verify() (passed bool, problem *plan.Signal, err error) {
 	item, run := d.item, d.run
 	timedOut := d.followOutage()
 	signal := health.Of(item, health.AfterChange)
-	// Other evidence is gathered while the metrics are unknown, because Unhealthy outranks that.
+	// Unhealthy outranks Unknown, so the composed resources are read while other evidence is missing.
+	var composed health.ComposedReading
+	if signal.Verdict != plan.Unhealthy && !signal.Declared && !signal.Excused {
+		if composed, err = d.readComposed(); err != nil {
+			return false, nil, err
+		}
+	}
+	if more := health.Judge(composed.Signals, health.AfterChange); more.Verdict == plan.Unhealthy || more.Verdict == plan.Unknown && onlyMetricsLack(signal) {
+		signal = health.Excuse(item, more)
+	}
 	gather := func(evidence func() (plan.Signal, error)) {
-		if err != nil || signal.Verdict != plan.Healthy && (signal.Verdict != plan.Unknown || signal.Source != plan.FromMetric) {
+		if !onlyMetricsLack(signal) {
 			return
 		}
 		var more plan.Signal
@@ -56,14 +84,13 @@ func (d *driver) verify() (passed bool, problem *plan.Signal, err error) {
 			signal = health.Excuse(item, more)
 		}
 	}
-	if gather(d.composed); err != nil {
-		return false, nil, err
-	}
+	d.noteArrival(composed)
+	gather(d.arrival)
 	// An instance that is healthy at the deadline still gets its stableFor, because we may have been down. It gets that only once.
 	before := run.HealthySince
 	steady := d.steady(&run.HealthySince, signal)
 	if before != nil && !before.Before(&run.Deadline) && signal.Verdict == plan.Healthy && !run.HealthySince.Equal(before) {
-		signal = plan.Signal{Source: plan.FromCondition, Verdict: plan.Unhealthy, Message: "its conditions keep changing"}
+		signal = d.flapping()
 	}
 	if !item.Moved {
 		if gather(d.smokeTest); err != nil {
@@ -79,7 +106,7 @@ func (d *driver) verify() (passed bool, problem *plan.Signal, err error) {
 	case timedOut:
 		return false, &plan.Signal{Source: signal.Source, Excused: true, Message: "an outage has not ended in time, and " + signal.Message}, nil
 	case signal.Excused, d.metricsMayYetTell(signal):
-	case signal.Source == plan.FromSmokeTest && signal.Verdict == plan.Unhealthy:
+	case signal.Source == plan.FromSmokeTest && signal.Verdict == plan.Unhealthy && !d.late():
 		return false, &signal, nil // A Job that has failed will not pass later.
 	case d.late():
 		said, err := d.controllersSay()
@@ -93,10 +120,24 @@ func (d *driver) verify() (passed bool, problem *plan.Signal, err error) {
 	return false, nil, nil
 }
 
+// onlyMetricsLack is true where further evidence may still decide.
+func onlyMetricsLack(signal plan.Signal) bool {
+	return signal.Verdict == plan.Healthy || signal.Verdict == plan.Unknown && signal.Source == plan.FromMetric
+}
+
+// flapping is harm, unless the write came so soon that a controller which dates its conditions anew all the time would look the same.
+func (d *driver) flapping() plan.Signal {
+	signal := plan.Harm(plan.FromCondition, "its conditions keep changing")
+	noted := d.run.Evidence
+	if dated := noted.ConditionsDatedAt; !noted.WentAway && dated != nil && d.run.WrittenAt.Sub(dated.Time) < plan.LateWriteGrace {
+		signal.Verdict = plan.Unknown
+	}
+	return signal
+}
+
 func (d *driver) noteMissingEvidence() {
-	if d.item.Facts.Undated && d.run.Kind != v1alpha1.RunRestore {
-		d.addNote("nothing shows that the controller has seen the change: " +
-			"the instance reports no observedGeneration, and no check tells the new target from the old one")
+	if d.awaitsArrival() {
+		d.addNote("nothing showed that the service has taken the change, which spec.verify.assumeArrival allows")
 	}
 	if d.item.Facts.Unjudged != "" {
 		d.addNote(d.item.Facts.Unjudged)
@@ -106,7 +147,8 @@ func (d *driver) noteMissingEvidence() {
 // steady keeps the time since which an instance has been healthy, and tells whether that is stableFor ago.
 func (d *driver) steady(since **metav1.Time, signal plan.Signal) bool {
 	// A condition that changed between two readings was not True all along.
-	if transition := d.item.Facts.LastTransition; *since != nil && transition.After((*since).Time) && !transition.After(d.Plan.Now) {
+	redated := d.run == nil && d.item.Record.Change != nil && d.item.Record.Change.Redated || d.run != nil && d.run.Evidence.Redated
+	if transition := d.item.Facts.LastTransition; !redated && *since != nil && transition.After((*since).Time) && !transition.After(d.Plan.Now) {
 		*since = nil
 	}
 	if signal.Verdict != plan.Healthy {
@@ -117,23 +159,6 @@ func (d *driver) steady(since **metav1.Time, signal plan.Signal) bool {
 	}
 	*since = cmp.Or(*since, d.Plan.Time())
 	return d.Plan.Now.Sub((*since).Time) >= d.Policy.Verify.StableFor
-}
-
-func (d *driver) composed() (plan.Signal, error) {
-	kinds := d.Policy.Verify.Composed
-	if len(kinds) == 0 {
-		return plan.Signal{Verdict: plan.Healthy}, nil
-	}
-	composite, err := d.composite()
-	signals, pending := health.Composed(d.Reader, composite, kinds)
-	return health.Judge(signals, health.AfterChange), cmp.Or(err, pending)
-}
-
-func (d *driver) composite() (*cluster.Object, error) {
-	if kind := d.Plan.Fleet.Status.Composite; kind != nil {
-		return d.Reader.Get(kind.TypeRef, "", d.item.Facts.Composite)
-	}
-	return d.Instance(d.item)
 }
 
 // controllersSay quotes the message of the condition that is not True, and the phase.
@@ -200,6 +225,10 @@ func (d *driver) failChange(problem *plan.Signal) result {
 		return leaveFailed(v1alpha1.ReasonVerificationFailed, problem, "someone else's change to "+cause+"; only our own changes are rolled back")
 	}
 	d.block(run.To, v1alpha1.ReasonVerificationFailed)
+	if _, kinds := d.removed(); !d.removalsAccepted(run.To.Revision, kinds) {
+		run.Evidence.Removed = kinds
+		cause += "; it has also removed a composed " + text.Join(kinds)
+	}
 	if why := d.whyNoRollback(); why != "" {
 		return leaveFailed(v1alpha1.ReasonVerificationFailed, problem, cause+"; it was not rolled back, because "+why)
 	}
@@ -213,6 +242,8 @@ func (d *driver) whyNoRollback() string {
 	switch earlier := d.item.Status.Failure; {
 	case d.run.From == v1alpha1.Values{}:
 		return "the earlier version was lost with its record"
+	case ranAfterHooks(d.Policy, d.run):
+		return "a hook has run after the change, and may have changed the data"
 	case earlier != nil && earlier.Reason != v1alpha1.ReasonVerificationFailed && !d.item.Inconclusive() && !d.item.HookFailed():
 		return "it was already down on " + plan.Describe(d.run.From)
 	}

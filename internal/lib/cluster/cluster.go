@@ -3,15 +3,11 @@ package cluster
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
-	"strings"
-	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -20,7 +16,6 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
-	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 // An Object is any Kubernetes object. Whole numbers in it are int64.
@@ -165,62 +160,6 @@ func MachineryPath(legacy bool, path ...string) []string {
 		return append([]string{"spec"}, path...)
 	}
 	return append([]string{"spec", "crossplane"}, path...)
-}
-
-// A Condition is an entry of status.conditions.
-type Condition struct {
-	Type, Status, Reason, Message string
-	// ObservedGeneration is 0 where the controller reports none.
-	ObservedGeneration int64
-	LastTransition     time.Time
-}
-
-// ConditionOf finds a condition, whatever the case of its type.
-func ConditionOf(o *Object, conditionType string) (Condition, bool) {
-	list, _ := Field(o, "status", "conditions").([]any)
-	for _, entry := range list {
-		fields, _ := entry.(map[string]any)
-		get := func(key string) string { return String(&Object{Object: fields}, key) }
-		if !strings.EqualFold(get("type"), conditionType) {
-			continue
-		}
-		c := Condition{Type: get("type"), Status: get("status"), Reason: get("reason"), Message: get("message")}
-		if c.ObservedGeneration, _ = fields["observedGeneration"].(int64); c.ObservedGeneration == 0 {
-			c.ObservedGeneration, _ = Field(o, "status", "observedGeneration").(int64)
-		}
-		c.LastTransition, _ = time.Parse(time.RFC3339, get("lastTransitionTime"))
-		return c, true
-	}
-	return Condition{}, false
-}
-
-// ObservedGeneration is the newest generation that an object's status reports, in any place. It is 0 if there is none.
-func ObservedGeneration(o *Object) int64 {
-	newest, _ := Field(o, "status", "observedGeneration").(int64)
-	list, _ := Field(o, "status", "conditions").([]any)
-	for _, entry := range list {
-		fields, _ := entry.(map[string]any)
-		generation, _ := fields["observedGeneration"].(int64)
-		newest = max(newest, generation)
-	}
-	return newest
-}
-
-// True tells whether the condition holds.
-func (c Condition) True() bool { return c.Status == string(metav1.ConditionTrue) }
-
-// Stale tells whether the condition is about an earlier spec of its object.
-func (c Condition) Stale(of *Object) bool {
-	return c.ObservedGeneration != 0 && c.ObservedGeneration < of.GetGeneration()
-}
-
-// String leaves out the message, which may change on each reconcile or hold a secret.
-func (c Condition) String() string {
-	s := text.Clip(c.Type, 64) + " is " + text.Clip(cmp.Or(c.Status, "empty"), 16)
-	if c.Reason != "" {
-		s += " (" + text.Clip(c.Reason, 64) + ")"
-	}
-	return s
 }
 
 // Machinery reads one of the fields that Crossplane adds to the spec of a composite or a claim.

@@ -34,7 +34,8 @@ type Facts struct {
 	// Unselected instances have a record but are no longer the policy's.
 	Unselected bool `json:"unselected,omitempty"`
 	Deleting   bool `json:"deleting,omitempty"`
-	Paused     bool `json:"paused,omitempty"`
+	// Paused says what keeps Crossplane or a provider from applying a change.
+	Paused string `json:"paused,omitempty"`
 
 	Suspend       *string `json:"suspend,omitempty"`
 	SuspendReason string  `json:"suspendReason,omitempty"`
@@ -104,6 +105,8 @@ type Facts struct {
 	// Baseline is what the queries give now, for an instance that is about to be changed. NoBaseline says why that is not enough to start.
 	Baseline   []v1alpha1.MetricValue `json:"baseline,omitempty"`
 	NoBaseline string                 `json:"noBaseline,omitempty"`
+	// MetricsFail is true if NoBaseline is about a check that is false, and not about a missing value.
+	MetricsFail bool `json:"metricsFail,omitempty"`
 	// Unjudged says why a check of the metrics is left out for the run in flight.
 	Unjudged string `json:"unjudged,omitempty"`
 	// Neighbour says what another policy is doing to the instance, or has done if that has failed.
@@ -119,9 +122,16 @@ type Facts struct {
 	// Spec is a digest of the instance's spec, and Rehearsals says which targets need one. Both are read only for a policy that rehearses.
 	Spec       string          `json:"spec,omitempty"`
 	Rehearsals []RehearsalNeed `json:"rehearsals,omitempty"`
-	// Undated is true after a change if nothing in Health can tell the time before the change from the time after it.
-	Undated bool `json:"undated,omitempty"`
-	// LastTransition is when a condition last changed. It is kept only for an instance with a run or a failure.
+	// Arrived is true if the status shows that the service has its last change. It is read only with a run or a failure.
+	Arrived bool `json:"arrived,omitempty"`
+	// Away is true while a condition that a restart would turn is not True.
+	Away bool `json:"away,omitempty"`
+	// Objecting lists what a run stores as failedBefore. Composed lists a composite's resources. Both are read only with a slot or a run.
+	Objecting []string `json:"objecting,omitempty"`
+	Composed  []string `json:"composed,omitempty"`
+	// FellInWatch is true if a condition turned in the watch of the last change, which a tick may notice only after its end.
+	FellInWatch bool `json:"fellInWatch,omitempty"`
+	// LastTransition is when a condition last changed. It is kept only for an instance with a slot, a run or a failure.
 	LastTransition time.Time `json:"lastTransition,omitzero"`
 
 	// Waves has a bit for each wave whose selector matches.
@@ -165,4 +175,12 @@ func (f *Facts) FieldValue(v v1alpha1.Values) any {
 		return number
 	}
 	return version.Image{Repository: f.Repository, Tag: v.Version, Digest: v.Digest}.String()
+}
+
+// NoBaselineReason goes with NoBaseline.
+func (f *Facts) NoBaselineReason() v1alpha1.Reason {
+	if f.MetricsFail {
+		return v1alpha1.ReasonMetricsFailing
+	}
+	return v1alpha1.ReasonMetricsUnknown
 }

@@ -23,6 +23,8 @@ const (
 	FromMetric Source = "metric"
 	// FromRunning is the policy's spec.version.running.
 	FromRunning Source = "running"
+	// FromArrival is the lack of any sign that the service has taken a change.
+	FromArrival Source = "arrival"
 	// FromFailure is the failure that a record still has from an earlier run.
 	FromFailure Source = "failure"
 )
@@ -36,8 +38,10 @@ type Signal struct {
 	Says string `json:"says,omitempty"`
 	// State quotes the status.phase or status.state of a composed resource.
 	State string `json:"state,omitempty"`
-	// Unproven is true of an Unknown whose cause is not the release, such as a Job without a pod.
-	Unproven bool `json:"unproven,omitempty"`
+	// Declared is true of a rule of verify.unknownWhen, which sets all other evidence aside.
+	Declared bool `json:"declared,omitempty"`
+	// AsBefore is true of ill health that was there before the change, and so is Unknown.
+	AsBefore bool `json:"asBefore,omitempty"`
 	// Unasked is true where this Operation has sent no query. The signal repeats what the last tick found, and decides nothing.
 	Unasked bool `json:"unasked,omitempty"`
 	// Settling is true while the metrics are from too soon after the write.
@@ -46,12 +50,12 @@ type Signal struct {
 	Excused bool `json:"excused,omitempty"`
 }
 
-// NoEvidence is an objection that says nothing about the release.
+// NoEvidence is an objection that says nothing about the release. It never rolls an instance back.
 func NoEvidence(source Source, message string) Signal {
-	return Signal{Source: source, Verdict: Unknown, Message: message, Unproven: true}
+	return Signal{Source: source, Verdict: Unknown, Message: message}
 }
 
-// Blind is true where an outage or missing evidence hides the instance's health. That never rolls it back.
-func (s Signal) Blind() bool {
-	return s.Verdict == Unknown && (s.Excused || s.Unproven || s.Source == FromMetric)
+// Harm is an objection that shows the instance to be unhealthy.
+func Harm(source Source, message string) Signal {
+	return Signal{Source: source, Verdict: Unhealthy, Message: message}
 }

@@ -18,6 +18,8 @@ type Hold struct {
 	Target v1alpha1.Values `json:"target,omitzero"`
 	// Stuck is true where the instance waits for another, which needs a person.
 	Stuck bool `json:"stuck,omitempty"`
+	// UpToDate is true of a finding about an instance that has nothing to take.
+	UpToDate bool `json:"upToDate,omitempty"`
 	// Until is when the hold ends by itself, if that is known.
 	Until time.Time `json:"until,omitzero"`
 }

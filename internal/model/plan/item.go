@@ -106,6 +106,8 @@ type Record struct {
 	RestoredAt time.Time `json:"restoredAt,omitzero"`
 	// Change is the last upgrade or rollback that reached the instance.
 	Change *Change `json:"change,omitempty"`
+	// EarlierTarget is that of the last upgrade of the field which Change has not moved.
+	EarlierTarget string `json:"earlierTarget,omitempty"`
 	// Halted are the targets that the record waited for under a halt. They are read only while the fleet has no status.
 	Halted []string `json:"halted,omitempty"`
 	// FailedUpgrades are those in the history that count against their targets.
@@ -143,26 +145,6 @@ type Served struct {
 	// SetAside is the first run of a restore that has made way for a rollback. CopySeen is true if its copy has existed.
 	SetAside string `json:"setAside,omitempty"`
 	CopySeen bool   `json:"copySeen,omitempty"`
-}
-
-// A Change is a past run that wrote to the instance.
-type Change struct {
-	Run          string           `json:"run,omitempty"`
-	Kind         v1alpha1.RunKind `json:"kind"`
-	From         v1alpha1.Values  `json:"from"`
-	To           v1alpha1.Values  `json:"to"`
-	Outcome      v1alpha1.Outcome `json:"outcome"`
-	FinishedAt   time.Time        `json:"at"`
-	Inconclusive bool             `json:"inconclusive,omitempty"`
-	// UpgradedAt is set only for a rollback. It is when the upgrade that it undoes began.
-	UpgradedAt time.Time `json:"upgradedAt,omitzero"`
-	// By is set only where a soak asked for the run.
-	By string `json:"by,omitempty"`
-	// Backup is set only while onSoakFailure may have to undo the run. Tried is true once it has had its attempt.
-	Backup *v1alpha1.Backup `json:"backup,omitempty"`
-	Tried  bool             `json:"tried,omitempty"`
-	// OtherField is true if the policy no longer names the field that the run wrote.
-	OtherField bool `json:"otherField,omitempty"`
 }
 
 // An Order is a run that someone wants.

@@ -196,6 +196,7 @@ func Digest(status any) string {
 // RecordDigest leaves out the parts of a status that are no reason for a write by themselves.
 func RecordDigest(status v1alpha1.RecordStatus) string {
 	status.History, status.News, status.ScheduledBackup = nil, nil, nil
+	status.LastChange, status.EarlierUpgrades = nil, nil
 	status.Watched, status.LastBackup = nil, Abridged(status.LastBackup)
 	return Digest(status)
 }

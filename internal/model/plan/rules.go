@@ -112,6 +112,7 @@ var reasons = map[v1alpha1.Reason]Rule{
 	v1alpha1.ReasonOutage:        {WaitsFor: Time},
 
 	v1alpha1.ReasonEarlierWave:    {WaitsFor: Rollout},
+	v1alpha1.ReasonCanarySoaking:  {WaitsFor: Rollout},
 	v1alpha1.ReasonGroupBusy:      {WaitsFor: NextTick},
 	v1alpha1.ReasonEarlierInGroup: {WaitsFor: NextTick},
 	v1alpha1.ReasonInstanceBusy:   {WaitsFor: NextTick},
@@ -133,6 +134,9 @@ func (h Hold) Rule() Rule {
 		rule = reasons[h.Reason]
 	}
 	rule.Phase = cmp.Or(rule.Phase, v1alpha1.PhaseWaiting)
+	if h.UpToDate {
+		rule.Phase = v1alpha1.PhaseUpToDate
+	}
 	if h.Stuck {
 		rule.Stuck, rule.WaitsFor = true, Person
 	}

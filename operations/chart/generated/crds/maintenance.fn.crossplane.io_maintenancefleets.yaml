@@ -357,6 +357,10 @@ spec:
                   suspended:
                     format: int32
                     type: integer
+                  unhealthy:
+                    description: Unhealthy counts those of UpToDate that are unhealthy.
+                    format: int32
+                    type: integer
                   upToDate:
                     format: int32
                     type: integer

@@ -594,9 +594,9 @@ spec:
                           minLength: 1
                           type: string
                         optional:
-                          description: Optional spares an instance that has no value
-                            before its change, as when it is idle, the checks that
-                            read this query.
+                          description: |-
+                            Optional lets an instance without a value, such as an idle one, be upgraded. The checks that read this query
+                            are left out for as long as it has none, and for good if they read before.
                           type: boolean
                         query:
                           description: Query is PromQL. It is sent as it is written.
@@ -604,8 +604,8 @@ spec:
                           minLength: 1
                           type: string
                         settle:
-                          description: Settle is how long after a write the values
-                            begin to count. The default is 5m.
+                          description: Settle is how long after a change has arrived
+                            the values begin to count. The default is 5m.
                           maxLength: 64
                           pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
                           type: string

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,40 +25,64 @@ const (
 // crashLoops stays true until the next change, because the write that counts it on the fleet may be lost.
 func crashLoops(item *plan.Item) bool { return len(outagesSinceChange(item)) >= crashLoopOutages }
 
-// noteUnhealthy counts an instance against the target once it has been unhealthy for stableFor, or keeps turning so.
-func (r *waveTally) noteUnhealthy(item *plan.Item) {
+// watch holds ill health after an upgrade against its target, in any wave.
+func (d *Decider) watch(items []*plan.Item) {
+	for _, item := range items {
+		judged := item.Watched(d.plan.Now) && !item.Untouched && !item.Changing() && !item.Moved && !d.policy.Observe && !stopped(item) &&
+			(item.Status.Failure == nil || item.HookFailed())
+		if judged && health.Is(plan.Unhealthy, item, health.InSoak) {
+			d.noteUnhealthy(item)
+		} else {
+			d.clearUnhealthySince(item)
+		}
+		if item.Upgraded() != nil && crashLoops(item) {
+			d.failInWatch(item, outagesSinceChange(item)[crashLoopOutages-1].Time, fmt.Sprintf("turned unhealthy %d times within an hour", crashLoopOutages))
+		}
+	}
+}
+
+// noteUnhealthy counts an instance against the target once it has stayed unhealthy.
+func (d *Decider) noteUnhealthy(item *plan.Item) {
 	s := &item.Status
-	r.unhealthy[item] = true
 	if s.UnhealthySince == nil {
-		s.UnhealthySince = r.plan.Time()
-		s.UnhealthySpells = append(r.recentOutages(item), *s.UnhealthySince)
+		s.UnhealthySince = d.plan.Time()
+		s.UnhealthySpells = append(d.recentOutages(item), *s.UnhealthySince)
 	}
-	switch tooLong := s.UnhealthySince.Add(max(r.policy.Verify.StableFor, time.Second)); {
-	case crashLoops(item):
-		r.failCrashLoop(item)
-	case !r.plan.Now.Before(tooLong):
-		r.fail(item, tooLong, "stayed unhealthy in its soak from "+text.Time(s.UnhealthySince.Time))
+	if tooLong := s.UnhealthySince.Add(max(d.policy.Patience(item.Record.Change.Unarrived), time.Second)); !d.plan.Now.Before(tooLong) && !crashLoops(item) {
+		d.failInWatch(item, tooLong, "stayed unhealthy from "+text.Time(s.UnhealthySince.Time))
 	}
 }
 
-func (r *waveTally) failCrashLoop(item *plan.Item) *v1alpha1.TargetFailure {
-	at := outagesSinceChange(item)[crashLoopOutages-1]
-	return r.fail(item, at.Time, fmt.Sprintf("turned unhealthy %d times within an hour of its soak", crashLoopOutages))
+// period names the part of its watch in which an instance fell ill.
+func period(item *plan.Item, at time.Time) string {
+	if since := item.Status.UnhealthySince; since != nil && since.Time.Before(at) {
+		at = since.Time
+	}
+	if at.Before(item.Record.Change.SoakEndsAt()) {
+		return "soak"
+	}
+	return "watch"
 }
 
-// fail dates a failure by the record, so that a resume forgives it even if the fleet has no room to list it.
-func (r *waveTally) fail(item *plan.Item, at time.Time, cause string) *v1alpha1.TargetFailure {
+func (d *Decider) failInWatch(item *plan.Item, at time.Time, cause string) {
+	for _, name := range plan.Targets(item.Record.Change.To) {
+		d.failAfterRun(item, name, at, cause+" in its "+period(item, at))
+	}
+}
+
+// failAfterRun dates a failure by the record, so that a resume forgives it even if the fleet has no room to list it.
+func (d *Decider) failAfterRun(item *plan.Item, name string, at time.Time, cause string) *v1alpha1.TargetFailure {
 	if signal := health.Judge(item.Facts.Health, health.InSoak); signal.Verdict == plan.Unhealthy {
 		cause += "; the last reading was that " + text.Clip(signal.Message, text.MaxQuoted)
 	}
 	failure := v1alpha1.TargetFailure{Instance: item.Key(), UID: item.UID, Run: item.Record.Change.Run, At: metav1.NewTime(at), Cause: cause,
-		Wave: r.countsIn(item), InSoak: item.Record.Change.Kind == v1alpha1.RunUpgrade}
-	r.storeFailure(r.name, failure)
+		Wave: d.countsIn(item), InSoak: item.Upgraded() != nil && period(item, at) == "soak"}
+	d.storeFailure(name, failure)
 	return &failure
 }
 
-// clearUnhealthySince stops the timer of an instance that no soak found unhealthy.
-// While the whole policy is held, no soak is judged, so an unhealthy instance keeps its timer.
+// clearUnhealthySince stops the timer of an instance that the watch has not found unhealthy.
+// While the whole policy is held, no watch is judged, so an unhealthy instance keeps its timer.
 func (d *Decider) clearUnhealthySince(item *plan.Item) {
 	if s := &item.Status; (item.Facts.InOutage || item.Facts.Neighbour != "") && s.UnhealthySince != nil && !crashLoops(item) {
 		// It was the first to fall in the outage.
@@ -85,7 +110,7 @@ func outagesSinceChange(item *plan.Item) []metav1.Time {
 	})
 }
 
-// unhealthyInSoak is the finding about an instance that turned unhealthy in the soak of our last change, and still is.
+// unhealthyInSoak is the finding about an instance that turned unhealthy in the watch of our last change, and still is.
 func (d *Decider) unhealthyInSoak(item *plan.Item) *plan.Hold {
 	change := item.Record.Change
 	if change == nil || item.Status.Failure != nil || item.Finished != nil || !item.Has(change.To) {
@@ -101,7 +126,7 @@ func (d *Decider) unhealthyInSoak(item *plan.Item) *plan.Hold {
 			Command: advice.Plugin("rollback", d.policy.Name, item.Key(), "--reason", "TEXT")})
 	}
 	return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnhealthyInSoak, StartOnly: true,
-		Message: advice.Message(fmt.Sprintf("it turned unhealthy in the soak of %s: %s", plan.Describe(change.To), signal.Message), offers...)}
+		Message: advice.Message(fmt.Sprintf("it turned unhealthy in the %s of %s: %s", period(item, d.plan.Now), plan.Describe(change.To), signal.Message), offers...)}
 }
 
 func (d *Decider) countedAgainstTarget(item *plan.Item, change *plan.Change) bool {
@@ -112,20 +137,31 @@ func (d *Decider) countedAgainstTarget(item *plan.Item, change *plan.Change) boo
 	})
 }
 
-// showUnhealthyInSoak puts that finding before every hold, unless the instance is suspended or no longer the policy's.
-// One that would be up to date also says when its health is unknown.
-func (d *Decider) showUnhealthyInSoak(item *plan.Item) {
+// showHealth puts that finding before every hold, unless the instance is suspended or no longer the policy's.
+// One that would be up to date also says when it is unhealthy, or when its health is unknown in a watch.
+func (d *Decider) showHealth(item *plan.Item) {
 	if hold := d.unhealthyInSoak(item); hold != nil && item.Suspension(nil) == nil && !item.HeldBy(v1alpha1.GateSelection) {
 		item.ShownHold = hold
 	}
-	if shown := item.ShownHold; shown != nil && shown.Rule().Phase != v1alpha1.PhaseUpToDate || item.Finished != nil {
+	shown := item.ShownHold
+	if shown != nil && shown.Rule().Phase != v1alpha1.PhaseUpToDate || item.Finished != nil && item.Finished.Kind != v1alpha1.RunBackup && len(item.Facts.Health) == 0 {
 		return
 	}
-	if signal := health.Of(item, health.InSoak); signal.Blind() && health.Soaking(d.plan, d.policy, item) {
+	// An outage or another policy may be the cause, but the instance is down all the same.
+	// A status that is merely stale is left out, because each edit of the spec would write the record twice.
+	if signal := health.Judge(item.Facts.Health, health.InSoak); signal.Verdict == plan.Unhealthy || signal.Source == plan.FromRunning || signal.AsBefore || item.Facts.Away {
+		reason := v1alpha1.ReasonUnhealthy
+		if signal.Verdict == plan.Unknown {
+			reason = v1alpha1.ReasonHealthUnknown
+		}
+		item.ShownHold = &plan.Hold{Gate: v1alpha1.GateHealth, Reason: reason, StartOnly: true, UpToDate: true,
+			Message: strings.TrimSuffix(signal.Message+"; "+cmp.Or(shown, &plan.Hold{}).Message, "; ")}
+	}
+	if signal := health.Of(item, health.InSoak); signal.Verdict == plan.Unknown && item.Watched(d.plan.Now) && item.Finished == nil {
 		var offers []advice.Offer
 		if signal.Excused {
 			signal.Message = cmp.Or(item.Facts.Neighbour, "there is, or has just been, an outage")
-		} else if !item.Status.Accepted && d.plan.Fleet.Status.MetricsError == "" {
+		} else if signal.Source == plan.FromMetric && !item.Status.Accepted && d.plan.Fleet.Status.MetricsError == "" {
 			offers = []advice.Offer{{Purpose: "let its wave go on without it, once another member has proven the target", Command: advice.Retry(d.policy, item)}}
 		}
 		item.ShownHold = &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnknownInSoak, StartOnly: true,

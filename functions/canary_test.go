@@ -1,0 +1,169 @@
+package functions_test
+
+import (
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+)
+
+// reporting is a version field whose status shows what runs.
+func reporting(versions ...string) string {
+	return strings.Replace(offering(versions...), "source:", "running: instance.status.version, source:", 1)
+}
+
+// crashAfter breaks each instance once it has had a version for some time.
+func (w *world) crashAfter(version string, lasts time.Duration) {
+	took := map[string]time.Time{}
+	w.others = func() {
+		for _, o := range w.list(redis) {
+			name := o.GetName()
+			if w.version(name) == version && took[name].IsZero() {
+				took[name] = w.now
+			}
+			w.broken[name] = w.version(name) == version && w.now.Sub(took[name]) >= lasts
+		}
+	}
+}
+
+func (w *world) on(version string) (names []string) {
+	for _, o := range w.list(redis) {
+		if w.version(o.GetName()) == version {
+			names = append(names, o.GetName())
+		}
+	}
+	return names
+}
+
+const readmeWaves = "rollout: {waves: [{name: canary, size: 5%, soak: 1d}, {name: rest}]}"
+
+var _ = Describe("Without waves, the first instance is a canary", Label("pipelines"), func() {
+	It("has the target alone until it has been healthy for an hour", func() {
+		w := newDefaultWorld(reporting("7.2.9", "7.2.10"), "rollout: {maxConcurrent: 100%}")
+		all := w.addMany("db", 4)
+		w.during(60 * time.Minute)
+		Expect(w.on("7.2.10")).To(HaveLen(1))
+		for _, name := range w.on("7.2.8") {
+			Expect(w.status(name)).To(And(wait(v1alpha1.ReasonCanarySoaking), Not(say(w.on("7.2.10")[0])), HaveField("NotBefore", Not(BeNil()))))
+		}
+		Expect(w.on("7.2.9")).To(BeEmpty())
+		w.during(15 * time.Minute)
+		Expect(w.on("7.2.10")).To(Equal(all))
+	})
+
+	DescribeTable("keeps a release that crashes after 45 minutes from the others", func(version string) {
+		w := newDefaultWorld(version)
+		w.addMany("db", 10)
+		w.crashAfter("7.2.10", 45*time.Minute)
+		w.during(75 * time.Minute)
+		w.after(7 * time.Hour)
+		Expect(w.on("7.2.10")).To(HaveLen(1))
+		Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonRolloutHalted), HaveField("Counts.UpToDate", BeZero()), HaveField("Outage", BeNil())))
+	}, Entry("under the smallest policy", offering("7.2.10")), Entry("with running", reporting("7.2.10")))
+
+	It("begins its hour anew after it was unhealthy", func() {
+		w := newDefaultWorld(reporting("7.2.10"))
+		w.addMany("db", 2)
+		w.during(50 * time.Minute)
+		w.broken["7.2.10"] = true
+		w.tick()
+		w.broken["7.2.10"] = false
+		w.during(55 * time.Minute)
+		Expect(w.on("7.2.10")).To(HaveLen(1))
+		w.during(15 * time.Minute)
+		Expect(w.on("7.2.10")).To(HaveLen(2))
+	})
+
+	It("does not hold a tenant's request for a time", func() {
+		w := newDefaultWorld(reporting("7.2.10"), "rollout: {maxConcurrent: 100%}")
+		w.addMany("db", 3)
+		w.during(10 * time.Minute)
+		eager := w.on("7.2.8")[0]
+		w.patch(eager, annotation("target-version", "7.2.10"))
+		w.patch(eager, annotation("target-time", text.Time(w.now.Add(5*time.Minute))))
+		w.during(15 * time.Minute)
+		Expect(w.on("7.2.10")).To(And(HaveLen(2), ContainElement(eager)))
+	})
+
+	It("lets a short window take the release that is proven, while a canary has the next", func() {
+		w := newDefaultWorld(reporting("7.2.9"), `schedule: {windows: ["Mon 12:00+30m"]}`, "rollout: {maxConcurrent: 100%}")
+		w.addMany("db", 4)
+		w.during(2 * time.Hour)
+		w.edit(reporting("7.2.9", "7.2.10"))
+		w.now = monday.Add(7 * day)
+		w.during(30 * time.Minute)
+		Expect(w.on("7.2.8")).To(BeEmpty())
+		Expect(w.on("7.2.10")).To(HaveLen(1))
+	})
+
+	It("makes way for another if it is deleted", func() {
+		w := newDefaultWorld(reporting("7.2.10"), "rollout: {maxConcurrent: 100%}")
+		w.addMany("db", 3)
+		w.during(10 * time.Minute)
+		w.Store.Delete(w.instance(w.on("7.2.10")[0]))
+		w.during(30 * time.Minute)
+		Expect(w.on("7.2.10")).To(HaveLen(1))
+		Expect(w.on("7.2.8")).To(HaveLen(1))
+	})
+
+	It("proves a revision and a version in the same hour", func() {
+		w := newDefaultWorld(reporting("7.2.10"), "revision: {}", "rollout: {maxConcurrent: 100%}")
+		w.revision("redis-a", 1, 30*day, "{}")
+		w.revision("redis-b", 2, 20*day, "{}")
+		all := w.addMany("db", 3, pinnedTo("redis-a"))
+		w.during(90 * time.Minute)
+		for _, name := range all {
+			Expect(w.status(name)).To(And(beUpToDateOn("7.2.10"), HaveField("Revision.Current", "redis-b")))
+		}
+	})
+})
+
+var _ = Describe("A wave that proves nothing", Label("pipelines"), func() {
+	DescribeTable("draws a member that can run, if it has a size", func(hold func(*world, string)) {
+		w := newDefaultWorld(reporting("7.2.8"), readmeWaves)
+		all := w.addMany("db", 6)
+		w.settle()
+		first := w.canaries(all)[0]
+		hold(w, first)
+		w.edit(reporting("7.2.10"))
+		w.during(20 * time.Minute)
+		w.after(20 * time.Hour)
+		Expect(w.on("7.2.10")).To(And(HaveLen(1), Not(ContainElement(first))))
+		w.after(5 * time.Hour)
+		Expect(w.on("7.2.8")).To(ConsistOf(first))
+	},
+		Entry("for one that is suspended", func(w *world, name string) { w.patch(name, annotation("suspend", "true")) }),
+		Entry("for one that is unhealthy", func(w *world, name string) { w.broken[name] = true; w.react() }),
+	)
+
+	const byLabel = "rollout: {maxConcurrent: 100%, waves: [{name: test, selector: {matchLabels: {env: test}}, soak: 7d}, {name: production}]}"
+
+	It("is replaced by the first instance of the next wave, for its whole soak", func() {
+		w := newDefaultWorld(reporting("7.2.10"), byLabel)
+		all := w.addMany("db", 3, "metadata: {labels: {env: testing}}")
+		w.during(30 * time.Minute)
+		Expect(w.status(all[0])).To(And(wait(v1alpha1.ReasonEarlierWave), say("it has no instance")))
+		w.during(45 * time.Minute)
+		w.after(6 * day)
+		Expect(w.on("7.2.10")).To(HaveLen(1))
+		Expect(w.status(w.on("7.2.10")[0]).LastChange.SoakEndsAt.Time).To(BeTemporally(">", w.now))
+		w.after(day + time.Hour)
+		Expect(w.on("7.2.10")).To(Equal(all))
+	})
+
+	It("gives the fleet a reason while it waits for a member that needs a person", func() {
+		w := newDefaultWorld(reporting("7.2.10"), byLabel)
+		w.broken["trial"] = true
+		w.add("trial", "metadata: {labels: {env: test}}")
+		w.add("cart")
+		w.settle()
+		Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonRolloutStalled), say("trial/trial (Unhealthy)")))
+		w.broken["trial"] = false
+		w.during(10 * time.Minute)
+		Expect(w.fleet().Reason).To(BeEmpty())
+	})
+})

@@ -1,0 +1,46 @@
+package rollout
+
+import (
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// countRevertsFor bounds the time in which a revert is looked at, so that an old one does not count once all have moved on.
+const countRevertsFor = 24 * time.Hour
+
+// countReverts holds a revert against its target, unless some instance had kept that through a soak by then.
+// Whatever put the old value back, such as Git, would do so on every instance.
+func (d *Decider) countReverts(items []*plan.Item) {
+	for _, item := range items {
+		for _, blocked := range item.Status.Blocked {
+			change := item.Record.Change
+			if blocked.Reason != v1alpha1.ReasonReverted || d.plan.Now.Sub(blocked.At.Time) >= countRevertsFor ||
+				change == nil || change.Kind != v1alpha1.RunUpgrade || !slices.Contains(plan.Targets(change.To), blocked.Target) {
+				continue
+			}
+			if !slices.ContainsFunc(items, func(other *plan.Item) bool { return kept(other, blocked) }) {
+				d.storeFailure(blocked.Target, v1alpha1.TargetFailure{Instance: item.Key(), UID: item.UID, Run: change.Run, At: blocked.At, Wave: d.countsIn(item),
+					Cause: "was put back by someone before any instance had kept the target through a soak"})
+			}
+		}
+	}
+}
+
+// kept tells whether an instance had been on a target for a soak, and for at least an hour, at the time of a revert.
+func kept(item *plan.Item, revert v1alpha1.BlockedTarget) bool {
+	change, until := item.Record.Change, revert.At.Time
+	if change == nil || change.Kind != v1alpha1.RunUpgrade || change.VerifiedAt().IsZero() {
+		return false
+	}
+	if slices.Contains(plan.Targets(change.From), revert.Target) || item.Record.EarlierTarget == revert.Target && until.Sub(change.FinishedAt) >= policy.CanarySoak {
+		return true // It has moved on from there.
+	}
+	if own, lost := item.Blocked(revert.Target); lost && own.At.Time.Before(until) {
+		until = own.At.Time
+	}
+	return slices.Contains(plan.Targets(change.To), revert.Target) && until.Sub(change.VerifiedAt()) >= max(change.Soak, policy.CanarySoak)
+}
