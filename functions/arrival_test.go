@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
@@ -137,8 +138,9 @@ var _ = Describe("Success needs arrival, and a rollback needs harm", Label("pipe
 		w.addMany("db", 4)
 		for range 60 {
 			w.tick()
-			for _, said := range w.finishJobs("") {
-				w.broken[strings.Fields(said)[0]] = true
+			for _, job := range w.list(cluster.Job) {
+				w.setStatus(job, jobComplete)
+				w.broken[job.GetNamespace()] = true
 			}
 		}
 		Expect(w.on("7.2.10")).To(HaveLen(1))
@@ -168,7 +170,9 @@ var _ = Describe("Evidence that fails before the write", Label("pipelines"), fun
 		w.add("cart")
 		w.until("cart", say("the smoke test must pass"))
 		w.tick()
-		Expect(w.finishJobs("ping")).To(ConsistOf(ContainSubstring("ping 7.2.8")))
+		job := w.list(cluster.Job)[0]
+		Expect(cluster.String(job, "spec", "says")).To(Equal("ping 7.2.8"))
+		w.setStatus(job, `{failed: 1, conditions: [{type: Failed, status: "True"}]}`)
 		w.settle()
 		Expect(w.version("cart")).To(Equal("7.2.8"))
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonUnhealthy), say("before any change, the smoke test")))
@@ -193,7 +197,7 @@ var _ = Describe("Evidence that fails before the write", Label("pipelines"), fun
 		w.settle()
 		w.after(time.Hour)
 		w.after(time.Hour)
-		Expect(w.status("cart")).To(And(beInconclusive(), say("before the change too")))
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed), say("it was already down on 7.2.8"), HaveField("Blocked", BeEmpty())))
 		Expect(w.fleet()).To(beUnhalted())
 	})
 })

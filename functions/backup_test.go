@@ -43,7 +43,7 @@ var _ = Describe("A K8up backup", func() {
 		w.settle()
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonBackupFailed), say(why), haveOutcomes(v1alpha1.OutcomeBackupFailed)))
 		Expect(w.written).NotTo(HaveKey("Redis"))
-		Expect(w.fleet().Targets).To(BeEmpty())
+		Expect(w.fleet()).To(beUnhalted())
 
 		w.k8up = func(o *cluster.Object) { w.complete(o, "Succeeded", "", "/data/data", "/data/other") }
 		w.after(50 * time.Minute)

@@ -112,8 +112,8 @@ var _ = Describe("Without waves, the first instance is a canary", Label("pipelin
 
 	It("proves a revision and a version in the same hour", func() {
 		w := newDefaultWorld(reporting("7.2.10"), "revision: {}", "rollout: {maxConcurrent: 100%}")
-		w.revision("redis-a", 1, 30*day, "{}")
-		w.revision("redis-b", 2, 20*day, "{}")
+		w.revision("redis-a", 1, 30*day, "")
+		w.revision("redis-b", 2, 20*day, "")
 		all := w.addMany("db", 3, pinnedTo("redis-a"))
 		w.during(90 * time.Minute)
 		for _, name := range all {

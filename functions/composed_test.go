@@ -48,8 +48,8 @@ var _ = Describe("A composite over a StatefulSet, under the smallest policy", La
 var _ = Describe("A revision that removes a composed resource", Label("pipelines"), func() {
 	It("is halted whatever haltAfter says, until a resume accepts removals of that kind", func() {
 		w := newDefaultWorld("{version: null, revision: {}}", "rollout: {maxConcurrent: 1, haltAfter: 5, waves: [{name: all}]}")
-		w.revision("redis-a", 1, 30*day, "{}")
-		w.revision("redis-b", 2, 20*day, "{}")
+		w.revision("redis-a", 1, 30*day, "")
+		w.revision("redis-b", 2, 20*day, "")
 		const secret, bucket = "{apiVersion: v1, kind: Secret, name: s}", "{apiVersion: s3.example.org/v1, kind: Bucket, name: data}"
 		all := w.addMany("db", 3, pinnedTo("redis-a"), "spec: {crossplane: {resourceRefs: ["+secret+", "+bucket+"]}}")
 		moved := func() (names []string) {

@@ -32,7 +32,7 @@ var _ = Describe("Evidence from after the change", func() {
 		w.add("cart")
 		w.setCartStatus(status, w.instance("cart").GetGeneration())
 		w.until("cart", And(beIn(v1alpha1.PhaseVerifying), say("from before the last change")))
-		w.until("cart", beIn(v1alpha1.PhaseRollingBack))
+		w.until("cart", beInconclusive())
 	},
 		Entry(nil, "{up: true, observedGeneration: %d}"),
 		Entry(nil, `{up: true, conditions: [{type: Other, status: "True", observedGeneration: %d}]}`),
@@ -43,7 +43,7 @@ var _ = Describe("Evidence from after the change", func() {
 		w.add("cart")
 		w.setCartStatus("{up: true}")
 		w.settle()
-		Expect(w.status("cart")).To(And(beUpToDateOn("7.2.10"), haveNote(ContainSubstring("reports no observedGeneration"))))
+		Expect(w.status("cart")).To(And(beUpToDateOn("7.2.10"), haveNote(ContainSubstring("assumeArrival"))))
 	})
 
 	It("is said to be missing where only the revision moves, and the check reads the version", func() {
@@ -54,7 +54,7 @@ var _ = Describe("Evidence from after the change", func() {
 		w.setCartStatus("{%s}", undated)
 		w.settle()
 		Expect(w.revisionOfCart()).To(Equal("redis-b"))
-		Expect(w.status("cart")).To(And(haveOutcomes(v1alpha1.OutcomeSucceeded), haveNote(ContainSubstring("reports no observedGeneration"))))
+		Expect(w.status("cart")).To(And(haveOutcomes(v1alpha1.OutcomeSucceeded), haveNote(ContainSubstring("assumeArrival"))))
 	})
 
 	It("needs no note where a check tells the new version from the old", func() {
@@ -89,10 +89,14 @@ var _ = Describe("The running version", func() {
 		Entry(nil, "6.0", "6.2", "6.0.5", "6.2.6"),
 	)
 
-	It("fails the run if a cloud puts the change off", func() {
+	It("leaves the run inconclusive if a cloud puts the change off, until it comes", func() {
 		start("15.6", "15.7", "15.6")
 		w.settle()
-		Expect(w.status("cart")).To(haveOutcomes(v1alpha1.OutcomeRolledBack))
+		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonInconclusive))
+		w.now = w.now.Add(3 * day)
+		runs("15.7")
+		w.until("cart", beUpToDateOn("15.7"))
+		Expect(w.status("cart").LastChange.WatchEndsAt.Time).To(BeTemporally(">", w.now.Add(23*time.Hour)))
 	})
 
 	It("must be back before a rollback is done, or a failure is over", func() {
@@ -102,17 +106,16 @@ var _ = Describe("The running version", func() {
 		w.settle()
 		w.after(time.Hour)
 		w.after(time.Hour)
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say("it still runs 15.7")))
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonInconclusive), say("it still runs 15.7")))
 		runs("15.6")
 		w.until("cart", wait(v1alpha1.ReasonVerificationFailed))
 	})
 
 	It("proves nothing where it cannot tell the two versions apart", func() {
-		w = newWorld(strings.Replace(offering("7.2.10"), "{", "{running: instance.status.engine, ", 1))
+		w = newDefaultWorld(strings.Replace(offering("7.2.10"), "{", "{running: instance.status.engine, ", 1))
 		w.add("cart")
 		w.setCartStatus(`{conditions: [{type: Ready, status: "True"}, {type: Synced, status: "True"}], engine: "7.2"}`)
-		w.until("cart", say("nothing shows that Ready is from after the change"))
-		w.until("cart", beIn(v1alpha1.PhaseRollingBack))
+		w.until("cart", And(beInconclusive(), say("nothing shows that the service has taken the change")))
 	})
 
 	It("is assumed to follow in a forecast", func() {
@@ -127,6 +130,7 @@ var _ = Describe("A smoke test's Job", func() {
 	start := func(settings string) *cluster.Object {
 		w = newWorld("verify: {timeout: 20m, smokeTest: {spec: {" + settings + " template: {spec: {containers: [{name: a, image: b}]}}}}}")
 		w.add("cart")
+		w.passFirstSmokeTest()
 		w.until("cart", say("has not finished"))
 		return w.list(cluster.Job)[0]
 	}

@@ -24,6 +24,20 @@ const (
 	neverStarted = "had a pod that never started"
 )
 
+// passFirstSmokeTest lets the smoke test from before the write pass, and forgets its Job.
+func (w *world) passFirstSmokeTest() {
+	GinkgoHelper()
+	others := w.others
+	w.others = nil
+	w.until("cart", HaveField("Run", And(Not(BeNil()), HaveField("Sent", Not(BeNil())))))
+	job := w.list(cluster.Job)[0]
+	w.setStatus(job, jobComplete)
+	w.tick()
+	w.Store.Delete(job)
+	delete(w.written, "Job")
+	w.others = others
+}
+
 // giveJobs plays a Job controller that reports one status, and another two minutes later. It leaves a rehearsal's timer alone.
 func (w *world) giveJobs(first, then string) {
 	for _, job := range w.list(cluster.Job) {
@@ -42,6 +56,9 @@ var _ = Describe("A Job that has done nothing", func() {
 	start := func(first, then string, specs ...string) {
 		w = newWorld(specs...)
 		w.add("cart")
+		if w.policy().Verify.SmokeTest != nil {
+			w.passFirstSmokeTest()
+		}
 		w.others = func() { w.giveJobs(first, then) }
 	}
 	idleJobs := []TableEntry{
@@ -62,6 +79,15 @@ var _ = Describe("A Job that has done nothing", func() {
 		w.decide("retry: [{at: %q}]", text.Time(w.now))
 		w.after(time.Minute)
 		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
+	}, idleJobs)
+
+	DescribeTable("holds the instance as the smoke test before the write", func(first, then, says string) {
+		w = newWorld(withSmokeTest)
+		w.add("cart")
+		w.others = func() { w.giveJobs(first, then) }
+		w.settle()
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonUnhealthy), say(says), HaveField("Version.Current", "7.2.8")))
+		Expect(w.fleet()).To(And(beUnhalted(), HaveField("Slots", BeEmpty())))
 	}, idleJobs)
 
 	DescribeTable("says so as a hook of any place", func(first, then, says string) {

@@ -106,7 +106,7 @@ var _ = Describe("With metrics", Label("large"), func() {
 		run := w.status("cart").History[0]
 		Expect(run.FinishedAt.Sub(run.WrittenAt.Time)).To(Equal(7 * time.Minute))
 
-		w.settle()
+		w.after(day) // The watch reads the metrics too.
 		asked := w.prometheus.asked.Load()
 		Expect(w.tick()).To(BeZero())
 		Expect(w.prometheus.asked.Load()).To(Equal(asked))
@@ -152,7 +152,7 @@ var _ = Describe("With metrics", Label("large"), func() {
 		w.prometheus.series["cart"], w.prometheus.down = series, down
 		w.settle()
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonMetricsUnknown), say(why), say("rate(errors_total[5m])"), HaveField("History", BeEmpty())))
-		Expect(w.fleet().Reason).To(map[bool]OmegaMatcher{true: Equal(v1alpha1.ReasonMetricsUnavailable), false: BeEmpty()}[down])
+		Expect(w.fleet().Reason).To(map[bool]OmegaMatcher{true: Equal(v1alpha1.ReasonMetricsUnavailable), false: Equal(v1alpha1.ReasonRolloutStalled)}[down])
 		Expect(w.watch("cart")).To(BeZero())
 
 		w.request("{instances: [cart/cart], hotfix: {versions: [7.2.10]}, skip: [Health]}")
@@ -240,6 +240,9 @@ var _ = Describe("With metrics", Label("large"), func() {
 
 	DescribeTable("without Prometheus, a release that fails otherwise is rolled back", func(verify string, fail func(*world)) {
 		w := judged("verify: {checks: [" + errorsCheck + "]" + verify + "}")
+		if verify != "" {
+			w.passFirstSmokeTest()
+		}
 		w.until("cart", beIn(v1alpha1.PhaseApplying))
 		w.prometheus.down = true
 		fail(w)

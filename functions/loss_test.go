@@ -92,8 +92,9 @@ func (w *world) stampByAnotherPolicy(name string, direction plan.Direction) {
 func (w *world) dropFailureUIDs() {
 	GinkgoHelper()
 	status, fleet := w.fleet(), w.list(cluster.Fleet)[0]
-	Expect(status.Targets).To(ConsistOf(HaveField("Failures", ConsistOf(HaveField("UID", Not(BeEmpty()))))))
-	status.Targets[0].Failures[0].UID = ""
+	failed := status.Targets[len(status.Targets)-1].Failures
+	Expect(failed).To(ConsistOf(HaveField("UID", Not(BeEmpty()))))
+	failed[0].UID = ""
 	Expect(cluster.SetJSON(fleet, "status", status)).To(Succeed())
 	w.Store.Put(fleet)
 }

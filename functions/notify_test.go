@@ -109,7 +109,7 @@ var _ = Describe("Notify", Label("concurrent"), func() {
 	})
 
 	It("makes a digest of 500 upgrades", Label("large"), func() {
-		w := newWorld("rollout: {maxConcurrent: 50%}")
+		w := newWorld(reporting("7.2.10"), "rollout: {maxConcurrent: 50%}")
 		p := w.notifying("{name: chat, format: Slack, news: [Succeeded]}", "{name: bus, format: CloudEvents}")
 		w.addMany("r", 500)
 		for w.tick(); w.fleet().Counts.UpToDate < 500; {

@@ -137,7 +137,8 @@ var _ = Describe("An outage", Label("large"), func() {
 
 	It("lets a smoke test that it has failed run again", func() {
 		w.edit("verify: {smokeTest: {spec: {template: {spec: {containers: [{name: smoke, image: smoke}]}}}}}")
-		w.until("cart", say("the smoke test"))
+		w.passFirstSmokeTest()
+		w.until("cart", say("the smoke test, Job"))
 		setDown(true)
 		w.setStatus(w.list(cluster.Job)[0], `{conditions: [{type: Failed, status: "True"}]}`)
 		w.during(20 * time.Minute)

@@ -2,6 +2,7 @@ package functions_test
 
 import (
 	"slices"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -34,6 +35,9 @@ var _ = Describe("An upgrade path", func() {
 			w.add(name, on(version), "metadata: {labels: {name: "+name+"}}")
 		}
 		w.settle()
+		for range 3 {
+			w.after(time.Hour) // Without waves, each step has a canary.
+		}
 		Expect(w.route("old")).To(HaveExactElements("1.31.9", "1.32.5", "1.33.1"))
 		Expect(w.route("middle")).To(Equal(middle))
 		Expect(w.version("new")).To(Equal("1.33.1"))

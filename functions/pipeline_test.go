@@ -176,11 +176,11 @@ var writesFleet = flag.Int("fleet", 100, "Count the writes of an upgrade in a fl
 
 var _ = Describe("The writes of an upgrade", func() {
 	It("are few also under the default budget, for an instance that takes a while to become healthy", Label("large"), func() {
-		w := newWorld(offering("7.2.8"), "rollout: null")
+		w := newDefaultWorld(reporting("7.2.8"))
 		all := w.addMany("r", *writesFleet)
 		w.settle()
 		clear(w.written)
-		w.edit(offering("7.2.10"))
+		w.edit(reporting("7.2.10"))
 		for w.tick(); int(w.fleet().Counts.UpToDate) < len(all); w.tick() {
 			for _, name := range all {
 				w.frozen[name] = w.status(name).Phase == v1alpha1.PhaseApplying

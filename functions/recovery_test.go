@@ -58,7 +58,7 @@ var _ = Describe("After a failed rollback", func() {
 
 	It("the offered hotfix goes forward past the block, a halt, a closed window and the backup", func() {
 		fail(withStop)
-		Expect(w.status("cart")).To(say("run: kubectl maintenance hotfix redis cart/cart --version 7.2.10 --skip Backup,Halt,Health,Window --reason TEXT"))
+		Expect(w.status("cart")).To(say("run: kubectl maintenance hotfix redis cart/cart --version 7.2.10 --skip Backup,Halt,Health,Waves,Window --reason TEXT"))
 		w.edit(onSundays)
 		w.decide("halt: [{}]")
 		w.add("other")
@@ -170,6 +170,7 @@ var _ = Describe("A failed instance", func() {
 	It("whose smoke test failed is cleared by a retry, since its conditions are healthy", func() {
 		w := newWorld("onFailure: Halt", "verify: {smokeTest: {spec: {template: {spec: {containers: [{name: a, image: b}]}}}}}")
 		w.add("cart")
+		w.passFirstSmokeTest()
 		w.until("cart", say("has not finished"))
 		job := w.list(cluster.Job)[0]
 		job.Object["status"] = parse(`conditions: [{type: Failed, status: "True"}]`).Object
@@ -219,7 +220,9 @@ var _ = DescribeTable("A hotfix that is reverted says so on the record and in th
 	Expect(w.status("cart")).To(wait(v1alpha1.ReasonReverted))
 	Expect(w.fleet().Requests[0].Progress).To(Equal(v1alpha1.RequestProgress{Failed: 1, Reverted: 1}))
 
-	w.retry("cart")
+	if w.retry("cart"); later < time.Hour {
+		Must(w.resume("7.2.9")) // Nobody had kept it through a soak.
+	}
 	w.settle()
 	Expect(w.status("cart")).To(beUpToDateOn("7.2.9"))
 	Expect(w.fleet().Requests[0].Progress).To(Equal(v1alpha1.RequestProgress{Succeeded: 1}))

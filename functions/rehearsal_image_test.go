@@ -46,7 +46,7 @@ var _ = Describe("With an image field, a rehearsal", func() {
 	It("gives hooks, prechecks, checks and the smoke test the version too", func() {
 		const job = `{spec: {template: {spec: {containers: [{name: psql, image: "redis:${target.version}"}]}}}}`
 		const check = `[{name: tag, expression: "target.version == '7.2.10'"}]`
-		w := newWorld("hooks: [{name: drain, when: Before, job: "+job+"}]", "preflight: "+check, "verify: {checks: "+check+", smokeTest: "+job+"}")
+		w := newWorld("hooks: [{name: drain, when: Before, job: "+job+"}]", "preflight: "+check, "verify: {checks: [{name: tag, expression: \"target.version.startsWith('7.2.')\"}], smokeTest: "+job+"}")
 		w.add("cart", `spec: {version: "`+image+`7.2.8"}`)
 		var images []string
 		w.others = func() {
@@ -58,7 +58,7 @@ var _ = Describe("With an image field, a rehearsal", func() {
 			}
 		}
 		w.until("cart", beUpToDateOn("7.2.10"))
-		Expect(images).To(HaveExactElements("redis:7.2.10", "redis:7.2.10"))
+		Expect(images).To(HaveExactElements("redis:7.2.8", "redis:7.2.10", "redis:7.2.10"))
 	})
 })
 

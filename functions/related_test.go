@@ -86,7 +86,7 @@ var _ = Describe("A version on a related object", func() {
 		follow(beIn(v1alpha1.PhaseVerifying))
 		w.Store.Delete(get("cart", "chart"))
 		w.settle()
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say("was not found")))
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonInconclusive), say("was not found")))
 		Expect(w.written).NotTo(HaveKey("Redis"))
 	})
 

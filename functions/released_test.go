@@ -40,6 +40,7 @@ var _ = DescribeTableSubtree("What a release stored and printed", func(folder st
 	var before map[string]v1alpha1.RecordStatus
 	BeforeEach(func() {
 		w, _ = openStored(filepath.Join("..", folder))
+		w.nameRunning()
 		w.broken["7.4.1"], before = true, map[string]v1alpha1.RecordStatus{}
 		for name := range ends {
 			before[name] = w.status(name)
@@ -101,6 +102,12 @@ var _ = DescribeTableSubtree("What a release stored and printed", func(folder st
 		Expect(w.fleet().Requests).To(HaveEach(And(HaveField("Finished", true), HaveField("Progress.Succeeded", int32(1)))))
 	}, Entry("by its tick", tick), Entry("by its watches alone", watches))
 
+	It("undoes and halts nothing if its policy stays as it was, and says what to add", func() {
+		w, _ = openStored(filepath.Join("..", folder))
+		minutes(20, tick)
+		Expect(w.status("verifying")).To(And(beInconclusive(), say("running: instance.status.version")))
+	})
+
 	It("keeps a run called off, though the suspension has ended", func() {
 		w.unannotate("calledoff", "suspend")
 		minutes(3, tick)
@@ -111,6 +118,8 @@ var _ = DescribeTableSubtree("What a release stored and printed", func(folder st
 		hotfix := Must(cluster.As[opsv1alpha1.Operation](Must(w.Store.Get(cluster.Operation, "", "maintenance-redis.request-fix")))).Spec
 		for range 2 {
 			w.apply(hotfix)
+			minutes(12, tick)
+			w.now = w.now.Add(time.Hour) // Another instance is the canary.
 			minutes(12, tick)
 			Expect(w.status("calledoff").History).To(HaveExactElements(
 				And(HaveField("RequestedBy", "request/fix"), HaveField("Outcome", v1alpha1.OutcomeSucceeded)), beTheRunOf("calledoff")))

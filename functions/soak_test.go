@@ -188,6 +188,8 @@ var _ = Describe("The evidence of a soak", func() {
 			w.Store.Put(parse(`{apiVersion: infra.example.org/v1, kind: Server, metadata: {namespace: canary, name: s},
   status: {conditions: [{type: Ready, status: %q}]}}`, ready))
 		}
+		server("True")
+		w.until("canary", beIn(v1alpha1.PhaseVerifying))
 		server("False")
 		w.until("canary", And(beIn(v1alpha1.PhaseVerifying), say("composed Server")))
 		server("True")

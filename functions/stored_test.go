@@ -40,6 +40,13 @@ func openStored(file string) (w *world, phases []v1alpha1.Phase) {
 	return w, phases
 }
 
+// nameRunning takes the changelog's step for a policy that shows no arrival.
+func (w *world) nameRunning() {
+	stored := Must(w.Store.Get(cluster.Policy, "", "redis"))
+	cluster.Set(stored, "instance.status.version", "spec", "version", "running")
+	w.Store.Put(stored)
+}
+
 // Add a file when the stored form changes; never edit one.
 var _ = Describe("What a release has stored is read whole, and carried on from", func() {
 	It("in every file that is kept", func() {
@@ -53,6 +60,7 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 
 	It("with a Rollback hook and a smoke test whose pods have started", func() {
 		w, _ := openStored("07-jobs-that-have-started.yaml")
+		w.nameRunning()
 		for _, job := range w.list(cluster.Job) {
 			w.setStatus(job, jobEndedWithAPod)
 		}
@@ -62,6 +70,7 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 
 	It("with rehearsals, an advisory and an approval", func() {
 		w, _ := openStored("06-rehearsals-and-names.yaml")
+		w.nameRunning()
 		w.now = w.status("rehearsing").Rehearsal.Run.PhaseSince.Add(time.Minute)
 		w.until("rehearsing", beUpToDateOn("7.2.10"))
 		Expect(w.status("rehearsing").History[0].Actions).To(ConsistOf(HaveField("By", "ada")))
@@ -70,6 +79,7 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 
 	It("with a run that was taken up again, and a failure of a deselected instance", func() {
 		w, phases := openStored("05-interrupted-runs.yaml")
+		w.nameRunning()
 		Expect(phases).To(ConsistOf(v1alpha1.PhaseFailed, v1alpha1.PhaseVerifying))
 		w.broken["deselected"] = true
 		w.setStatus(w.list(cluster.Job)[0], `{conditions: [{type: Complete, status: "True"}]}`)
@@ -88,8 +98,8 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 	It("with a fleet and a record that were lost", func() {
 		w, _ := openStored("04-after-a-lost-fleet.yaml")
 		w.broken["failed"], w.now = true, w.now.Add(day)
-		w.tick() // The records get their windows.
-		Expect(w.written).To(HaveLen(1))
+		w.tick() // The records get their windows, and the fleet its canaries.
+		Expect(w.written).To(HaveLen(2))
 		Expect(w.tick()).To(BeZero())
 		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonStateLost))
 		Expect(w.status("failed")).To(And(beIn(v1alpha1.PhaseFailed), say("kubectl maintenance restore")))
@@ -103,6 +113,7 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 			Expect(phases).To(ConsistOf(v1alpha1.PhaseUpToDate, v1alpha1.PhaseWaiting, v1alpha1.PhaseSuspended, v1alpha1.PhaseBackingUp, v1alpha1.PhaseApplying,
 				v1alpha1.PhaseVerifying, v1alpha1.PhaseRollingBack, v1alpha1.PhaseRestoring, v1alpha1.PhaseFailed, v1alpha1.PhaseUnmanaged))
 
+			w.nameRunning()
 			runs := map[string]string{}
 			for _, name := range []string{"backingup", "applying", "verifying", "rollingback", "restoring"} {
 				runs[name] = w.status(name).Run.ID
@@ -117,7 +128,10 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 				Expect(w.status(name).History[0]).To(And(HaveField("ID", id), HaveField("Outcome", outcome)), name)
 			}
 			Expect(w.written).NotTo(HaveKey("Backup"))
-			Expect(w.status("uptodate")).To(Equal(before))
+			after := w.status("uptodate")
+			Expect(after.LastChange).To(And(HaveField("ID", before.History[0].ID), HaveField("Backup", before.History[0].Backup)))
+			before.LastChange = after.LastChange
+			Expect(after).To(Equal(before))
 			Expect(w.status("failed")).To(And(wait(v1alpha1.ReasonVerificationFailed), HaveField("Failure", BeNil())))
 			Expect([]v1alpha1.RecordStatus{w.status("waiting"), w.status("suspended"), w.status("unmanaged")}).To(
 				HaveExactElements(wait(v1alpha1.ReasonWindowClosed), beIn(v1alpha1.PhaseSuspended), beIn(v1alpha1.PhaseUnmanaged)))

@@ -41,7 +41,7 @@ var _ = Describe("Two policies for two fields of one instance", func() {
 	}
 	offerAddon := func(version string) {
 		o := parse(`{apiVersion: %s, kind: MaintenancePolicy, metadata: {name: addon}, spec: {instances: {apiVersion: db.example.org/v1, kind: Redis},
-  schedule: {always: true}, version: {fieldPath: spec.addon, source: {list: [{version: %s}]}}}}`, v1alpha1.APIVersion, version)
+  schedule: {always: true}, verify: {assumeArrival: true}, version: {fieldPath: spec.addon, source: {list: [{version: %s}]}}}}`, v1alpha1.APIVersion, version)
 		w.Store.Put(o)
 		addon = Must(policy.Compile("addon", Must(cluster.As[v1alpha1.MaintenancePolicy](o)).Spec))
 	}

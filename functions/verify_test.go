@@ -19,7 +19,9 @@ var _ = Describe("Verification", func() {
 	var w *world
 	start := func(specs ...string) {
 		w = newWorld(specs...)
-		w.add("cart")
+		if w.add("cart"); w.policy().Verify.SmokeTest != nil {
+			w.passFirstSmokeTest()
+		}
 		w.until("cart", beIn(v1alpha1.PhaseApplying))
 	}
 
@@ -41,8 +43,9 @@ var _ = Describe("Verification", func() {
 	})
 
 	DescribeTable("of a kind without generations needs a check that reads the target", func(check string, want v1alpha1.Phase) {
-		start(fmt.Sprintf("verify: {checks: [{name: c, expression: %q}]}", check))
+		start(fmt.Sprintf("verify: {assumeArrival: false, checks: [{name: c, expression: %q}]}", check))
 		w.frozen["cart"] = true
+		w.tick()
 		w.patch("cart", `status: {version: 7.2.10, conditions: [{type: Ready, status: "True"}, {type: Synced, status: "True"}]}`)
 		for range 10 {
 			w.tick()
@@ -72,7 +75,7 @@ var _ = Describe("Verification", func() {
 	})
 
 	It("rolls back after the window has closed, and names the check", func() {
-		start(`schedule: {windows: ["12:00-12:05"]}`, `verify: {checks: [{name: fast, expression: "target.version != '7.2.10'"}]}`)
+		start(`schedule: {windows: ["12:00-12:05"]}`, `verify: {checks: [{name: fast, expression: "instance.status.version != '7.2.10'"}]}`)
 		w.settle()
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonRolledBack), HaveField("NextWindow", BeNil())))
 		Expect(w.status("cart").History[0]).To(say(`check "fast" is false`))
@@ -145,7 +148,7 @@ var _ = Describe("Someone else's change", func() {
 		w.patch("cart", "spec: {version: 7.2.8}")
 		w.after(0)
 		w.after(30 * day)
-		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonReverted), haveOutcomes(v1alpha1.OutcomeReverted), say("rollout retry redis cart/cart")))
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonReverted), haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeReverted), say("rollout retry redis cart/cart")))
 		Expect(w.written["Redis"]).To(Equal(1))
 
 		w.decide("retry: [{instance: cart/cart, at: %q}]", text.Time(w.now))

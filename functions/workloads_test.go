@@ -126,7 +126,12 @@ var _ = Describe("A StatefulSet under the smallest policy", func() {
 var _ = DescribeTable("A composed StatefulSet counts for its composite", func(replicas int, counts string, want OmegaMatcher) {
 	w := newWorld("verify: {composed: [{apiVersion: apps/v1, kind: StatefulSet}]}")
 	w.add("cart", "spec: {crossplane: {resourceRefs: [{apiVersion: apps/v1, kind: StatefulSet, name: servers}]}}")
-	w.Store.Put(parse(`{apiVersion: apps/v1, kind: StatefulSet, metadata: {namespace: cart, name: servers}, spec: {replicas: %d}, status: {observedGeneration: 1, %s}}`, replicas, counts))
+	report := func(counts string) {
+		w.Store.Put(parse(`{apiVersion: apps/v1, kind: StatefulSet, metadata: {namespace: cart, name: servers}, spec: {replicas: %d}, status: {observedGeneration: 1, %s}}`, replicas, counts))
+	}
+	report(fmt.Sprintf("readyReplicas: %[1]d, updatedReplicas: %[1]d", replicas))
+	w.until("cart", HaveField("Version.Current", "7.2.10"))
+	report(counts)
 	w.settle()
 	w.after(day)
 	w.after(day)
@@ -135,5 +140,6 @@ var _ = DescribeTable("A composed StatefulSet counts for its composite", func(re
 	Entry("when it is ready", 3, "readyReplicas: 3, updatedReplicas: 3", beUpToDateOn("7.2.10")),
 	Entry("when it is meant to have no pods", 0, "", beUpToDateOn("7.2.10")),
 	Entry("when no pod is ready", 3, "updatedReplicas: 3", And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say(`composed StatefulSet "servers": it has 0 of 3 pods ready`))),
+	Entry("when it is still replacing its pods", 3, "readyReplicas: 2, updatedReplicas: 2", beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonInconclusive)),
 	Entry("when no pod is updated", 3, "readyReplicas: 3", beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonInconclusive)),
 )

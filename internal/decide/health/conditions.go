@@ -50,7 +50,7 @@ func Objecting(s Subject, signals []plan.Signal) (names []string) {
 // AsBefore makes harm Unknown that the same source showed before the write, because the release has not caused it.
 func AsBefore(signal plan.Signal, noted v1alpha1.Evidence) plan.Signal {
 	if signal.Verdict == plan.Unhealthy && slices.Contains(noted.FailedBefore, string(signal.Source)) {
-		signal.Verdict, signal.AsBefore, signal.Message = plan.Unknown, true, signal.Message+", and it was unhealthy before the change too"
+		signal.Verdict, signal.AsBefore = plan.Unknown, true
 	}
 	return signal
 }

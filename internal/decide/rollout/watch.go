@@ -36,7 +36,8 @@ func (d *Decider) watch(items []*plan.Item) {
 			d.clearUnhealthySince(item)
 		}
 		if item.Upgraded() != nil && crashLoops(item) {
-			d.failInWatch(item, outagesSinceChange(item)[crashLoopOutages-1].Time, fmt.Sprintf("turned unhealthy %d times within an hour", crashLoopOutages))
+			at := outagesSinceChange(item)[crashLoopOutages-1].Time
+			d.failInWatch(item, at, fmt.Sprintf("turned unhealthy %d times within an hour of its %s", crashLoopOutages, period(item, at)))
 		}
 	}
 }
@@ -49,7 +50,7 @@ func (d *Decider) noteUnhealthy(item *plan.Item) {
 		s.UnhealthySpells = append(d.recentOutages(item), *s.UnhealthySince)
 	}
 	if tooLong := s.UnhealthySince.Add(max(d.policy.Patience(item.Record.Change.Unarrived), time.Second)); !d.plan.Now.Before(tooLong) && !crashLoops(item) {
-		d.failInWatch(item, tooLong, "stayed unhealthy from "+text.Time(s.UnhealthySince.Time))
+		d.failInWatch(item, tooLong, "stayed unhealthy in its "+period(item, tooLong)+" from "+text.Time(s.UnhealthySince.Time))
 	}
 }
 
@@ -66,7 +67,7 @@ func period(item *plan.Item, at time.Time) string {
 
 func (d *Decider) failInWatch(item *plan.Item, at time.Time, cause string) {
 	for _, name := range plan.Targets(item.Record.Change.To) {
-		d.failAfterRun(item, name, at, cause+" in its "+period(item, at))
+		d.failAfterRun(item, name, at, cause)
 	}
 }
 

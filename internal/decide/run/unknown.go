@@ -64,6 +64,13 @@ func (d *driver) inconclusive(problem *plan.Signal) result {
 	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonInconclusive, Cause: cause, Recoverable: !unread, AwaitsArrival: d.awaitsArrival() && run.Kind != v1alpha1.RunExternal})
 }
 
+// stillUnhealthy ends a hotfix that has not cured an instance. That is not held against its target, and going back would not help.
+func (d *driver) stillUnhealthy(problem *plan.Signal) result {
+	d.run.Inconclusive = true
+	return leaveFailed(v1alpha1.ReasonVerificationFailed, problem, fmt.Sprintf("%s failed verification: %s; it was not rolled back, because it was already down on %s",
+		plan.Describe(d.run.To), problem.Message, plan.Describe(d.run.From)))
+}
+
 // metricsMayYetTell is true while a verdict of the metrics would rest on too little: they have not been settled
 // for stableFor, or they were bad until the query failed, and may be read again.
 func (d *driver) metricsMayYetTell(signal plan.Signal) bool {

@@ -32,7 +32,9 @@ func verifyChange(d *driver) (result, error) {
 	switch {
 	case passed:
 		return d.passChange(), nil
-	case problem != nil && problem.Verdict == plan.Unknown:
+	case problem != nil && problem.AsBefore:
+		return d.stillUnhealthy(problem), nil
+	case problem != nil && (problem.Verdict == plan.Unknown || problem.Rolling && d.run.Kind == v1alpha1.RunUpgrade):
 		return d.inconclusive(problem), nil
 	case problem != nil:
 		return d.failChange(problem), nil

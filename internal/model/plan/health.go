@@ -42,6 +42,8 @@ type Signal struct {
 	Declared bool `json:"declared,omitempty"`
 	// AsBefore is true of ill health that was there before the change, and so is Unknown.
 	AsBefore bool `json:"asBefore,omitempty"`
+	// Rolling is true of a workload that lacks a pod because it is still replacing them. That does not fail an upgrade.
+	Rolling bool `json:"rolling,omitempty"`
 	// Unasked is true where this Operation has sent no query. The signal repeats what the last tick found, and decides nothing.
 	Unasked bool `json:"unasked,omitempty"`
 	// Settling is true while the metrics are from too soon after the write.
