@@ -6,6 +6,8 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
@@ -25,7 +27,15 @@ func (e explainer) unblock(hold plan.Hold) string {
 		}
 		return ""
 	}
+	if hold.Gate == v1alpha1.GateHalt && e.lacksRevision() {
+		return "" // Lifting it would mend nothing, and let in a target that has failed.
+	}
 	switch hold.Reason {
+	case v1alpha1.ReasonInvalidRevision:
+		if composition := e.item.Facts.Composition; composition != "" {
+			return advice.Kubectl("get", "compositionrevisions", "-l", observe.LabelComposition+"="+composition) +
+				"  # restore the missing one, or pin the instance to one of these, in Git too"
+		}
 	case v1alpha1.ReasonInvalidWindow:
 		if e.policy.FromInstance == nil {
 			return advice.Unannotate(e.policy, e.item, v1alpha1.AnnotationWindow)
@@ -59,7 +69,7 @@ func (e explainer) unblock(hold plan.Hold) string {
 		unsafe := slices.ContainsFunc(e.holds, func(h plan.Hold) bool {
 			return (h.Gate == v1alpha1.GateSpread || h.Gate == v1alpha1.GatePreflight) && h.Reason != v1alpha1.ReasonQueued || h.Is(v1alpha1.ReasonRehearsalFailed)
 		})
-		if !e.policy.Observe && !unsafe {
+		if !e.policy.Observe && !unsafe && !e.lacksRevision() {
 			return e.hotfix(hold)
 		}
 	default:
@@ -67,11 +77,24 @@ func (e explainer) unblock(hold plan.Hold) string {
 	return ""
 }
 
-// hotfix skips all the gates that only time would open, and those that the order skips already.
+func (e explainer) lacksRevision() bool {
+	return slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Is(v1alpha1.ReasonInvalidRevision) })
+}
+
+// stopped tells whether a target is blocked on the instance, or halted for all.
+func (e explainer) stopped(name string) bool {
+	_, blocked := e.item.Blocked(name)
+	return blocked || rollout.NewDecider(e.plan, e.policy).Halts.Of(name) != nil
+}
+
+// hotfix skips all the gates that only time would open, and those that the order skips already. It hurries no target that is stopped.
 func (e explainer) hotfix(hold plan.Hold) string {
 	to, skip := e.order.To, slices.Clone(e.order.Skip)
 	if hold.Reason == v1alpha1.ReasonTooYoung {
 		to, skip = hold.Target, append(skip, v1alpha1.GateMinimumAge)
+	}
+	if !slices.Contains(skip, v1alpha1.GateHalt) && slices.ContainsFunc(plan.Targets(to), e.stopped) {
+		return ""
 	}
 	for _, gate := range []v1alpha1.Gate{v1alpha1.GateWaves, v1alpha1.GateNotice, v1alpha1.GateFreeze, v1alpha1.GateWindow} {
 		// What is too young has not been put before the other gates yet.
@@ -89,7 +112,7 @@ func (e explainer) offers() []advice.Offer {
 	case e.item.Status.Run != nil:
 	case e.item.Status.Failure != nil:
 		return run.WaysOut(e.policy, target.NewCatalog(e.plan, e.policy), e.item).Offers
-	case e.halt != nil && slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Reason == e.halt.Reason }):
+	case e.halt != nil && !e.lacksRevision() && slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Reason == e.halt.Reason }):
 		return e.halt.Offers
 	}
 	return nil
