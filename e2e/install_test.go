@@ -151,8 +151,8 @@ var _ = Describe("Arriving and leaving", Label("install"), func() {
 		s.edit("mode: null")
 		Eventually(s.status("cart")).Should(And(haveOutcomes(v1alpha1.OutcomeSucceeded), HaveField("Version.Current", "7.2.10")))
 		Eventually(s.fleet).Should(And(HaveField("Slots", BeEmpty()), HaveField("Counts.InFlight", int32(0))))
-		Expect(cli("export", s.name, "-n", s.namespace("cart"))).To(MatchYAML(fmt.Sprintf(`{apiVersion: db.example.org/v1, kind: Redis, metadata: {namespace: %s, name: cart},
-  spec: {version: 7.2.10, crossplane: {compositionUpdatePolicy: Manual, compositionRevisionRef: {name: %s}}}}`, s.namespace("cart"), s.status("cart")().Revision.Current)))
+		Expect(cli("export", s.name, "-n", s.namespace("cart"), "--pins=all")).To(And(
+			ContainSubstring("value: 7.2.10"), ContainSubstring("value: Manual"), ContainSubstring("value: "+s.status("cart")().Revision.Current)))
 
 		By("deleting the policy, its Operations, its fleet and its records")
 		instance, backups := s.live("cart"), list(policy.K8upBackup, client.InNamespace(s.namespace("cart")))

@@ -204,7 +204,7 @@ var _ = Describe("validate", func() {
 
 var _ = Describe("export", func() {
 	It("fails rather than print nothing", func() {
-		Expect(output(policyFile+instances(1), "export", "postgres")).To(ContainSubstring(`version: "16.9"`))
+		Expect(output(policyFile+instances(1), "export", "postgres")).To(ContainSubstring(`value: "16.9"`))
 		Expect(run(policyFile+instances(1), "export", "postgres", "-n", "typo")).Error().To(MatchError(ContainSubstring("namespace typo")))
 	})
 
@@ -218,9 +218,9 @@ var _ = Describe("export", func() {
 		_, err := check(live)
 		Expect(err).To(MatchError("2 findings"))
 		Expect(dir).NotTo(BeADirectory())
-		Expect(output(live, "export", "--all", "--dir", dir)).To(And(ContainSubstring("postgres-versions.yaml"), ContainSubstring("postgres-halts.yaml")))
+		Expect(output(live, "export", "--all", "--dir", dir)).To(And(ContainSubstring("postgres-versions"), ContainSubstring("postgres-halts")))
 
-		path := filepath.Join(dir, "postgres-versions.yaml")
+		path := filepath.Join(dir, "postgres-versions", "kustomization.yaml")
 		Expect(os.WriteFile(path, []byte("\ufeff---\r\n"+strings.ReplaceAll(string(Must(os.ReadFile(path))), "\n", "\r\n")), 0o600)).To(Succeed())
 		Expect(check(live)).To(HavePrefix("Nothing found"))
 		out, err := check(policyFile + strings.Replace(instances(2), "16.9", "16.10", 1))

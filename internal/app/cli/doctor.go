@@ -49,7 +49,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	var output format
 	cmd := &cobra.Command{
 		Use:     "doctor [POLICY]",
-		Short:   "Check a live cluster: Crossplane, the function, RBAC, ticks, fleets, backups, checks, metrics and GitOps",
+		Short:   "Check a live cluster: Crossplane, the function, RBAC, ticks, fleets, backups, checks, pins, metrics and GitOps",
 		Example: "  kubectl maintenance doctor\n  kubectl maintenance doctor redis --service-account upbound-system/crossplane",
 		Args:    args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) (err error) {

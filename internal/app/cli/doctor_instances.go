@@ -43,7 +43,7 @@ func (d *doctor) examineInstances(ctx context.Context, pol *policy.Policy) error
 		return err
 	}
 	if err := d.tryBackupsAndChecks(ctx, store, pol); err != nil && !errors.Is(err, errNoKind) {
-		f := setup.OfPolicy(pol.Name, "its backups and checks were not tried: "+err.Error(), "run doctor as a user who may read what the policy names")
+		f := setup.OfPolicy(pol.Name, "its backups, checks and revision pins were not tried: "+err.Error(), "run doctor as a user who may read what the policy names")
 		f.Warning = true
 		d.findings = append(d.findings, f)
 	}
@@ -73,7 +73,7 @@ func (d *doctor) tryQueries(ctx context.Context, pol *policy.Policy, instances [
 }
 
 func (d *doctor) tryBackupsAndChecks(ctx context.Context, store *runner.Store, pol *policy.Policy) error {
-	needsPlan := pol.Backup != nil || len(pol.Rollout.Spread) > 0 || pol.Version != nil && pol.Version.Desired != nil
+	needsPlan := pol.Backup != nil || pol.Revision != nil || len(pol.Rollout.Spread) > 0 || pol.Version != nil && pol.Version.Desired != nil
 	if !needsPlan && len(pol.Verify.Checks) == 0 {
 		return nil
 	}
@@ -94,6 +94,11 @@ func (d *doctor) tryBackupsAndChecks(ctx context.Context, store *runner.Store, p
 		if d.findings = slices.Concat(d.findings, setup.Order(p, pol), setup.Desired(p, pol)); pol.Backup != nil {
 			d.findings = append(d.findings, setup.Backends(task.Context{Plan: p, Policy: pol, Reader: runner.View{Store: store}})...)
 		}
+		pins, err := readPins(store, pol)
+		if err != nil {
+			return err
+		}
+		d.findings = append(d.findings, pins.Missing(p.Items)...)
 	}
 	// Select tells only of an instance's first failed check, so it is given one at a time.
 	for i, check := range pol.Spec.Verify.Checks {

@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
-	"github.com/function-maintenance/function-maintenance/internal/decide/run"
+	"github.com/function-maintenance/function-maintenance/internal/app/setup"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -20,15 +22,18 @@ import (
 func (a *app) exportCommand() *cobra.Command {
 	var flags snapshotFlags
 	var output format
-	var tree exportTree
+	tree := exportTree{pins: newestPins}
 	var all, coOwn bool
 	cmd := &cobra.Command{
-		Use:   "export (POLICY | --all) [--dir DIR] [--check] [--co-own]",
-		Short: "Print the live versions and pins as patches for Git, or check that Git has them",
+		Use:   "export (POLICY | --all) [--dir DIR] [--check] [--pins newest|all|none] [--co-own]",
+		Short: "Print the live versions and pins as a kustomize Component, or check that Git has them",
 		Long: `With these in Git, dropping an ignore rule or creating an instance anew does not downgrade it.
-With --dir, each policy gets up to two files of patches: its instances' versions, and its halts and blocked targets.
-List the files under patches in a kustomization.yaml. Never apply them on their own: that can remove every other field of an instance.`,
-		Example: `  kubectl maintenance export redis -n shop > shop/redis-versions.yaml
+With --dir, each policy gets up to two Components: its instances' versions, and its halts and blocked targets.
+List their directories under components in a kustomization.yaml.
+
+A cluster that is made anew has only the newest revision of each Composition, so a pin to another one is refused.
+Give --pins=all if you back up the CompositionRevisions, or --pins=none to leave the pins out.`,
+		Example: `  kubectl maintenance export redis -n shop > shop/live/kustomization.yaml
   kubectl maintenance export --all --dir clusters/production/live
   kubectl maintenance export --all --dir clusters/production/live --check
   kubectl maintenance export redis --co-own`,
@@ -38,8 +43,8 @@ List the files under patches in a kustomization.yaml. Never apply them on their 
 			switch {
 			case all == (arg(given, 0) != ""):
 				return errors.New("name a policy, or give --all")
-			case coOwn && (all || tree.dir != "" || tree.check || output != "" || len(flags.paths) > 0):
-				return errors.New("--co-own acts on one policy in a cluster and prints no patches, so leave out --all, --dir, --check, --output and --filename")
+			case coOwn && (all || tree.dir != "" || tree.check || output != "" || len(flags.paths) > 0 || cmd.Flag("pins").Changed):
+				return errors.New("--co-own acts on one policy in a cluster and prints no patches, so leave out --all, --dir, --check, --pins, --output and --filename")
 			case tree.dir != "" && (namespace != "" || output != ""):
 				return errors.New("--dir holds whole policies in YAML, so leave out --namespace and --output")
 			case all && tree.dir == "" && !tree.check:
@@ -56,22 +61,23 @@ List the files under patches in a kustomization.yaml. Never apply them on their 
 			if err != nil {
 				return err
 			}
-			_, instances, err := w.export(cmd, policies[0], namespace)
-			patches := patchesOf(instances)
-			if err == nil && len(patches) == 0 {
-				err = fmt.Errorf("policy %s has nothing to export%s", policies[0].Name, strings.TrimSuffix(" in namespace "+namespace, " in namespace "))
-			}
-			if err != nil {
+			pol := policies[0]
+			_, instances, err := w.export(cmd, pol, namespace, tree.pins)
+			switch {
+			case err != nil:
 				return err
+			case !slices.ContainsFunc(instances, func(e exported) bool { return len(e.fields) > 0 }):
+				return fmt.Errorf("policy %s has nothing to export%s", pol.Name, strings.TrimSuffix(" in namespace "+namespace, " in namespace "))
+			case coOwn:
+				return w.coOwn(cmd, pol, instances)
 			}
-			if coOwn {
-				return w.coOwn(cmd, policies[0], instances)
-			}
-			return output.writeManifests(cmd.OutOrStdout(), patches...)
+			return w.printExport(cmd, output, pol, instances, tree.pins)
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "Export every policy")
-	cmd.Flags().StringVar(&tree.dir, "dir", "", "Write the patches into this directory")
+	cmd.Flags().StringVar(&tree.dir, "dir", "", "Write the Components into this directory")
+	cmd.Flags().Var(&tree.pins, "pins", "The revision pins to export")
+	completeFlag(cmd, "pins", string(newestPins), string(allPins), string(noPins))
 	cmd.Flags().BoolVar(&tree.check, "check", false, "Write nothing, and fail if Git is behind")
 	cmd.Flags().BoolVar(&coOwn, "co-own", false, "Become a second owner of the live values, so that they stay when they are taken out of Git")
 	flags.bind(cmd)
@@ -79,16 +85,17 @@ List the files under patches in a kustomization.yaml. Never apply them on their 
 	return cmd
 }
 
-// exported is an instance, and a patch with its live values.
+// exported is an instance and its live values.
 type exported struct {
-	item  *plan.Item
-	patch *cluster.Object
-	// holds names the values in the patch.
+	item   *plan.Item
+	live   *cluster.Object
+	fields []setup.LiveField
+	// holds names the fields for people.
 	holds []string
 }
 
 // export reads the instances through Select, so that a claim's revision is its composite's.
-func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace string) (p *plan.Plan, instances []exported, _ error) {
+func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace string, pins pinChoice) (p *plan.Plan, instances []exported, _ error) {
 	result, err := w.Run(cmd.Context(), pipeline.SelectOnly(pol))
 	if err != nil {
 		return nil, nil, err
@@ -112,35 +119,72 @@ func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace stri
 		if run := item.Status.Run; run != nil && run.Kind != v1alpha1.RunBackup || item.Status.Failure != nil {
 			say(cmd.ErrOrStderr(), "warning: %s is in mid-run or has failed, so its values are not verified", item.Key())
 		}
-		patch, f := cluster.Update(pol.Spec.Instances.TypeRef, item.Namespace, item.Name, "", ""), item.Facts
-		var holds []string
+		live, err := w.Store.Get(pol.Spec.Instances.TypeRef, item.Namespace, item.Name)
+		if live == nil {
+			return nil, nil, cmp.Or(err, fmt.Errorf("%s was deleted while it was being exported; export again", item.Key()))
+		}
+		e, f := exported{item: item, live: live}, &item.Facts
 		if f.Version.Value != "" && f.Holder == nil && !inGit {
-			// A merge patch replaces a list, so it gets the whole one.
-			live, err := w.Store.Get(pol.Spec.Instances.TypeRef, item.Namespace, item.Name)
-			if live == nil {
-				return nil, nil, cmp.Or(err, fmt.Errorf("%s was deleted while it was being exported; export again", item.Key()))
-			}
-			pol.Version.Field.Set(patch, live, nil, f.FieldValue(f.Values()))
-			holds = append(holds, "version")
+			e.fields, e.holds = []setup.LiveField{{Path: pol.Version.Field, Value: f.FieldValue(f.Values())}}, []string{"version"}
 		}
-		if updatePolicy := map[plan.Pinning]string{plan.PinnedByRef: "Manual", plan.PinnedByLabel: "Automatic"}[f.Pinning]; updatePolicy != "" {
-			run.SetRevision(patch, pol, f.Legacy, f.Values())
-			cluster.Set(patch, updatePolicy, cluster.MachineryPath(f.Legacy, "compositionUpdatePolicy")...)
-			holds = append(holds, "revision pin")
+		pin := pinFields(pol, f)
+		if len(pin) > 0 && pins != noPins {
+			e.fields, e.holds = append(e.fields, pin...), append(e.holds, "revision pin")
 		}
-		instances = append(instances, exported{item: item, patch: patch, holds: holds})
-		if len(holds) == 0 && !inGit {
+		instances = append(instances, e)
+		if len(e.fields)+len(pin) == 0 && !inGit {
 			say(cmd.ErrOrStderr(), "warning: %s has neither a version nor a pin to export", item.Key())
 		}
 	}
 	return p, instances, nil
 }
 
-func patchesOf(instances []exported) (patches []any) {
+// pinFields keep an instance on its revision. An instance that follows revisions by itself has none.
+func pinFields(pol *policy.Policy, f *plan.Facts) []setup.LiveField {
+	field := func(value any, path ...string) setup.LiveField {
+		return setup.LiveField{Path: cluster.MachineryPath(f.Legacy, path...), Value: value}
+	}
+	switch {
+	case f.Pinning == plan.PinnedByLabel:
+		return []setup.LiveField{field("Automatic", "compositionUpdatePolicy"), field(f.Pin, "compositionRevisionSelector", "matchLabels", pol.Revision.PinLabel)}
+	case f.Pinning == plan.PinnedByRef && f.Revision != "":
+		return []setup.LiveField{field("Manual", "compositionUpdatePolicy"), field(f.Revision, "compositionRevisionRef", "name")}
+	case f.Pinning == plan.PinnedByRef:
+		return []setup.LiveField{field("Manual", "compositionUpdatePolicy")}
+	}
+	return nil
+}
+
+func (w *snapshot) printExport(cmd *cobra.Command, output format, pol *policy.Policy, instances []exported, pins pinChoice) error {
+	items := make([]*plan.Item, len(instances))
+	for i, instance := range instances {
+		items[i] = instance.item
+	}
+	findings, refused, errPins := pins.examine(w.Store, pol, items)
+	component, err := componentOf(instances)
+	if err := cmp.Or(errPins, err); err != nil {
+		return err
+	}
+	if refused {
+		return refusal(pol, findings)
+	}
+	warnOf(cmd.ErrOrStderr(), findings)
+	return writeComponent(cmd.OutOrStdout(), output, component)
+}
+
+func componentOf(instances []exported) (*setup.Component, error) {
+	component := setup.NewComponent()
 	for _, instance := range instances {
-		if len(instance.holds) > 0 {
-			patches = append(patches, instance.patch)
+		if err := component.Set(instance.live, instance.fields...); err != nil {
+			return nil, fmt.Errorf("cannot export %s: %w", instance.item.Key(), err)
 		}
 	}
-	return patches
+	return component, nil
+}
+
+func writeComponent(out io.Writer, output format, component *setup.Component) error {
+	if output != "json" {
+		say(out, exportHeader)
+	}
+	return output.write(out, component)
 }

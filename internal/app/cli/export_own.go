@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
@@ -17,7 +18,7 @@ import (
 // kubectl apply cannot do this: it takes over the fields of an earlier client-side apply, and removes those that a patch lacks.
 func (w *snapshot) coOwn(cmd *cobra.Command, pol *policy.Policy, instances []exported) error {
 	for _, instance := range instances {
-		if why := w.whyNotOwnable(pol, instance); why != "" {
+		if why := whyNotOwnable(pol, instance); why != "" {
 			return fmt.Errorf("the version of %s cannot get a second owner, because %s; nothing was changed, so keep the field in Git, with its ignore rule", instance.item.Key(), why)
 		}
 	}
@@ -35,8 +36,11 @@ func (w *snapshot) coOwn(cmd *cobra.Command, pol *policy.Policy, instances []exp
 		if err != nil {
 			return err
 		}
-		instance.patch.SetUID(item.UID) // A deleted instance must not come back.
-		if _, err := resource.Apply(cmd.Context(), item.Name, instance.patch, options); err != nil {
+		patch := cluster.Update(t, item.Namespace, item.Name, item.UID, "") // With its UID, a deleted instance does not come back.
+		for _, field := range instance.fields {
+			cluster.Set(patch, field.Value, field.Path...)
+		}
+		if _, err := resource.Apply(cmd.Context(), item.Name, patch, options); err != nil {
 			errs = append(errs, fmt.Errorf("%s %s has no second owner, so keep its fields in Git and run this again: %w", t.Kind, item.Key(), err))
 			continue
 		}
@@ -46,7 +50,7 @@ func (w *snapshot) coOwn(cmd *cobra.Command, pol *policy.Policy, instances []exp
 }
 
 // whyNotOwnable is empty unless taking the version out of Git could still lose it.
-func (w *snapshot) whyNotOwnable(pol *policy.Policy, instance exported) string {
+func whyNotOwnable(pol *policy.Policy, instance exported) string {
 	v, item := pol.Version, instance.item
 	switch {
 	case v == nil || v.Desired != nil:
@@ -58,11 +62,7 @@ func (w *snapshot) whyNotOwnable(pol *policy.Policy, instance exported) string {
 	case item.Facts.Version.Value != "":
 		return ""
 	}
-	live, _ := w.Store.Get(pol.Spec.Instances.TypeRef, item.Namespace, item.Name)
-	if live == nil {
-		return "the instance is gone"
-	}
-	if _, found, err := unstructured.NestedFieldNoCopy(live.Object, v.Field...); found || err != nil {
+	if _, found, err := unstructured.NestedFieldNoCopy(instance.live.Object, v.Field...); found || err != nil {
 		return "it cannot be read as a version"
 	}
 	return ""

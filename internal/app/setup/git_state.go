@@ -6,10 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -67,23 +66,15 @@ func desiredProblem(item *plan.Item, pattern *version.Pattern, halts []rollout.H
 	return ""
 }
 
-// A PolicyPatch is a merge patch with what a policy's fleet and records know of bad targets.
-type PolicyPatch struct {
-	metav1.TypeMeta
-	Metadata struct {
-		Name string `json:"name"`
-	} `json:"metadata"`
-	Spec struct {
-		Rollout struct {
-			Exported v1alpha1.Exported `json:"exported"`
-		} `json:"rollout"`
-	} `json:"spec"`
+// HaltsComponent gives the policy in Git what its fleet and its records know of bad targets.
+func HaltsComponent(p *plan.Plan, pol *policy.Policy) (*Component, error) {
+	component := NewComponent()
+	return component, component.Set(cluster.Update(cluster.Policy, "", pol.Name, "", ""), LiveField{policy.FieldPath{"spec", "rollout", "exported"}, BadTargets(p, pol)})
 }
 
-// HaltsPatch keeps what was exported before, because a patch replaces the lists. It is the same once it has been applied.
+// BadTargets keeps what was exported before, because a patch replaces the lists. It is the same once it has been applied.
 // A halt of the whole policy from the CLI is left out: it is for an incident, and no command could lift it in Git.
-func HaltsPatch(p *plan.Plan, pol *policy.Policy) PolicyPatch {
-	patch := PolicyPatch{TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindPolicy}}
+func BadTargets(p *plan.Plan, pol *policy.Policy) v1alpha1.Exported {
 	halts, blocked := append([]v1alpha1.Halt{}, pol.Spec.Rollout.Exported.Halt...), []v1alpha1.Block{}
 	for _, halt := range rollout.NewHalts(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now).All() {
 		if halt.Target != "" && !halt.InGit && !slices.ContainsFunc(halts, func(h v1alpha1.Halt) bool { return h.Target == halt.Target }) {
@@ -105,6 +96,5 @@ func HaltsPatch(p *plan.Plan, pol *policy.Policy) PolicyPatch {
 	slices.SortStableFunc(blocked, func(a, b v1alpha1.Block) int {
 		return cmp.Or(cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.Target, b.Target))
 	})
-	patch.Metadata.Name, patch.Spec.Rollout.Exported = pol.Name, v1alpha1.Exported{Halt: halts, Blocked: blocked}
-	return patch
+	return v1alpha1.Exported{Halt: halts, Blocked: blocked}
 }
