@@ -150,7 +150,7 @@ var _ = Describe("What Git keeps of a fleet", func() {
 		w.settle()
 		export := func() any {
 			p := w.dryTick()
-			return cluster.Field(Must(cluster.From(setup.HaltsPatch(p, w.policy()))), "spec", "rollout")
+			return Must(cluster.From(v1alpha1.RolloutPolicy{Exported: setup.BadTargets(p, w.policy())})).Object
 		}
 		exported, then := export(), w.now
 
