@@ -229,6 +229,9 @@ type Slot struct {
 	// +optional
 	To          Values `json:"to,omitzero"`
 	RequestedBy string `json:"requestedBy"`
+	// HideReasons keeps the reasons that people gave off the run, because one of them names another tenant.
+	// +optional
+	HideReasons bool `json:"hideReasons,omitempty"`
 	// SkippedGates are kept for a run whose record is lost.
 	// +optional
 	SkippedGates []Gate `json:"skippedGates,omitempty"`

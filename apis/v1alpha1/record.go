@@ -185,6 +185,18 @@ type RecordStatus struct {
 
 	// News holds the last 20 pieces, the newest first. A write drops those that are older than a week.
 	News []News `json:"news,omitempty"`
+
+	// Quotes hold what controllers said about the last failures, the newest first. A write drops those that are older than a week.
+	// Such words may hold a secret that redaction misses, so no message, Event or piece of news repeats them.
+	Quotes []Quote `json:"quotes,omitempty"`
+}
+
+// A Quote is a controller's own message, without the secrets that could be recognised.
+type Quote struct {
+	At metav1.Time `json:"at"`
+	// About is the object that had the message.
+	About   string `json:"about"`
+	Message string `json:"message"`
 }
 
 // A Movement is where an instance is and, if there is somewhere to go, where it is going.

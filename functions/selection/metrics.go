@@ -29,7 +29,7 @@ func Ask(ctx context.Context, ask prometheus.Asker, server prometheus.Server, cr
 			}()
 			all, err := ask(ctx, server, creds, q.PromQL)
 			if answers[i] = health.NewAnswer(q, len(all)); err != nil {
-				answers[i].Fault = err.Error()
+				answers[i].Fault, answers[i].ServerSays = err.Error(), prometheus.ServerSays(err)
 			}
 			for _, series := range all {
 				answers[i].Add(series.Label, series.Value)

@@ -127,7 +127,10 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 		before := len(out.Gates)
 		for _, hold := range e.holds {
 			if hold.Gate == gate {
-				out.Gates = append(out.Gates, Gate{Gate: gate, Verdict: Hold, Reason: hold.Reason, Message: hold.Message, Unblock: e.unblock(hold)})
+				out.Gates = append(out.Gates, Gate{Gate: gate, Verdict: Hold, Reason: hold.Reason, Message: cmp.Or(hold.ForOperator, hold.Message), Unblock: e.unblock(hold)})
+				if hold.Message == out.Message {
+					out.Message = cmp.Or(hold.ForOperator, hold.Message)
+				}
 			}
 		}
 		if len(out.Gates) == before {

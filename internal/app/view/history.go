@@ -58,7 +58,10 @@ func Timeline(runs []PastRun, actions map[string][]v1alpha1.Action) []Entry {
 	entries, seen := []Entry{}, map[string]bool{}
 	add := func(policy string, all []v1alpha1.Action) {
 		for _, action := range all {
-			if key := policy + plan.Digest(action); !seen[key] {
+			// A run may lack the reason that the fleet has.
+			bare := action
+			bare.Reason = ""
+			if key := policy + plan.Digest(bare); !seen[key] {
 				entries, seen[key] = append(entries, Entry{Policy: policy, Action: &action}), true
 			}
 		}

@@ -16,6 +16,8 @@ type Answer struct {
 	Query *policy.Query
 	// Fault says why there is no whole answer.
 	Fault string
+	// ServerSays quotes the server about the fault. It may name any tenant, so only the fleet has it.
+	ServerSays string
 
 	series map[string]sample
 	// controls are the control group's values, sorted.

@@ -141,6 +141,9 @@ func (o *Observer) metricsError(answers health.Answers) string {
 	}
 	for _, q := range o.Policy.Metrics.Queries {
 		if answer := answers[q]; answer != nil && answer.Fault != "" {
+			if answer.ServerSays != "" {
+				return text.Clip(answer.Describe()+"; the server says "+answer.ServerSays, text.MaxMessage)
+			}
 			return text.Clip(answer.Describe(), text.MaxMessage)
 		}
 	}

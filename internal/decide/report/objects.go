@@ -51,6 +51,7 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 		status.ScheduledBackup.Backup = nil // lastBackup has it.
 	}
 	status.News = recordNews(r.Plan, item, status.News)
+	status.Quotes = recentQuotes(status.Quotes, r.Plan.Now)
 	if r.Plan.Mode == plan.Watch {
 		status.Watched = &v1alpha1.Watched{At: *r.Plan.Time(), InstanceVersion: item.ResourceVersion}
 	}

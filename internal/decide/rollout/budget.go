@@ -97,7 +97,7 @@ func (d *Decider) grant(queue []applicant) {
 				// Only one write to the fleet can succeed at this resourceVersion, so the id is never used twice.
 				ID:       names.Hash(string(item.UID), string(fleet.UID), fleet.ResourceVersion, item.Record.LastSlot),
 				Instance: item.Key(), UID: item.UID, Kind: c.order.Kind, From: item.Current(c.order.To), To: c.order.To, RequestedBy: c.order.By,
-				Groups: item.Status.Groups, SkippedGates: c.order.Skip,
+				Groups: item.Status.Groups, SkippedGates: c.order.Skip, HideReasons: d.reasonsNameOthers(item, c.order),
 			})
 			item.Granted = c.order.Kind
 		}

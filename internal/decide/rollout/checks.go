@@ -113,7 +113,7 @@ func unhealthy(c candidate) *plan.Hold {
 
 func inOutage(c candidate) *plan.Hold {
 	if outage := c.plan.Fleet.Status.Outage; outage.Lasts() && c.order.Kind == v1alpha1.RunUpgrade && !slices.Contains(c.order.Skip, v1alpha1.GateHealth) {
-		return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonOutage, Message: health.DescribeOutage(outage, c.policy)}
+		return health.OutageHold(outage, c.policy)
 	}
 	return nil
 }

@@ -152,7 +152,9 @@ func (d *Decider) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order)
 		item.ShownHold = cmp.Or(item.ShownHold, waiting(order, queued()))
 		return
 	}
-	order.Actions = d.actionsFor(item, *order)
+	if order.Actions = d.actionsFor(item, *order); slot.HideReasons {
+		hideReasons(order)
+	}
 	run.Start(task.Context{Plan: d.plan, Policy: d.policy}, item, *order, slot)
 }
 

@@ -103,6 +103,7 @@ func (d *driver) attemptBackup(backend backup.Backend, attempt *v1alpha1.BackupA
 		Judge: func(o *cluster.Object) (task.State, string, error) {
 			status, err := backend.StatusOf(o)
 			proof = status.Proof
+			d.quoteTask(status.State, o, status.Words)
 			return status.State, status.Message, err
 		},
 	}, &progress)

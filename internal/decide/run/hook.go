@@ -163,7 +163,8 @@ func (d *driver) hookTask(hook *policy.Hook, current *v1alpha1.HookRun, vars exp
 	}
 	if !hook.Job {
 		spec.Judge = func(o *cluster.Object) (task.State, string, error) {
-			state, message := task.Judge(hook.Task, vars, o)
+			state, message, words := task.Judge(hook.Task, vars, o)
+			d.quoteTask(state, o, words)
 			return state, message, nil
 		}
 	}

@@ -93,12 +93,13 @@ func (r rehearser) advance() error {
 	})
 }
 
-// as drives the rehearsal's run on a stand-in for an instance, so that only its writes reach the original's item.
+// as drives the rehearsal's run on a stand-in for an instance, so that only its writes and quotes reach the original's item.
 func (r rehearser) as(instance *plan.Item, step func(*driver) error) error {
 	standIn := &plan.Item{Namespace: instance.Namespace, Name: instance.Name, UID: instance.UID, ResourceVersion: instance.ResourceVersion, Facts: instance.Facts}
 	standIn.Status.Run, standIn.Facts.InOutage = &r.state.Run, false
+	standIn.Status.Quotes = r.item.Status.Quotes
 	err := step(&driver{Context: r.Context, item: standIn, run: &r.state.Run, catalog: r.catalog})
-	r.item.Writes = append(r.item.Writes, standIn.Writes...)
+	r.item.Writes, r.item.Status.Quotes = append(r.item.Writes, standIn.Writes...), standIn.Status.Quotes
 	return err
 }
 

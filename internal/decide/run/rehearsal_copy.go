@@ -19,7 +19,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
-	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -176,7 +175,8 @@ func (r rehearser) awaitRestore(d *driver, instance *cluster.Object) error {
 		d.run.From, d.run.EvidenceFrom = d.item.Current(d.run.To), *r.Plan.Time()
 	case !d.late():
 	case hasSynced && synced.Status == string(metav1.ConditionFalse):
-		r.end(v1alpha1.RehearsalCopyFailed, synced.String()+": "+text.Quote(text.Redact(synced.Message)))
+		d.quoteInstance(synced.Message)
+		r.end(v1alpha1.RehearsalCopyFailed, synced.String()+task.SeeExplain)
 	default:
 		said, err := d.controllersSay()
 		if _, onlyRights := errors.AsType[noRights](err); err != nil && !onlyRights {

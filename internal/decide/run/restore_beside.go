@@ -54,7 +54,8 @@ func (d *driver) copyBeside(instance *cluster.Object) (result, error) {
 		},
 		Judge: func(o *cluster.Object) (task.State, string, error) {
 			d.run.RestoredInto = label
-			state, message := task.Judge(*template, d.Vars(instance), o)
+			state, message, words := task.Judge(*template, d.Vars(instance), o)
+			d.quoteTask(state, o, words)
 			return state, message, nil
 		}})
 	switch {

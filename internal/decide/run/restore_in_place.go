@@ -95,8 +95,9 @@ func (d *driver) copyVolumes(instance *cluster.Object) (result, error) {
 		state, message, err := d.ensureRestore(task.Spec{Type: policy.K8upRestore, Namespace: progress.Source.Namespace, Name: name,
 			Render: func(o *cluster.Object) error { return d.renderK8upRestore(o, instance, snapshots[claim], claim) },
 			Judge: func(o *cluster.Object) (task.State, string, error) {
-				state, message, _ := backup.K8upState(o)
-				return state, message, nil
+				status, _ := backup.K8upState(o)
+				d.quoteTask(status.State, o, status.Words)
+				return status.State, status.Message, nil
 			}})
 		if state == task.Failed {
 			err = fmt.Errorf("K8up Restore %s failed: %s", name, message)

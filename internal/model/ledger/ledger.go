@@ -140,6 +140,9 @@ func named(keys []string, message string) []string {
 func (l Ledger) suspect(keys []string, message string, now time.Time) {
 	// A failed write that was given another chance is by far the likeliest.
 	if at := slices.IndexFunc(keys, func(key string) bool { return l.risk(key) == 1 }); at >= 0 || len(keys) == 1 {
+		if len(keys) > 1 {
+			message = "" // It may be about another tenant's object, so the write keeps the message that it has.
+		}
 		l.recordFailure(keys[max(at, 0)], message, now)
 		return
 	}
@@ -156,7 +159,7 @@ func (l Ledger) recordFailure(key, message string, now time.Time) {
 	delete(l.Suspects, key)
 	c := l.FailedWrites[key]
 	c.Strikes++
-	c.Message = cmp.Or(text.Clip(message, 400), c.Message, "the write failed; the Events of the tick's Operations say why")
+	c.Message = cmp.Or(text.Clip(text.Scrub(message), 400), c.Message, "the write failed; the Events of the tick's Operations say why")
 	ownDoing := strings.Contains(c.Message, v1alpha1.KindRecord) && strings.Contains(c.Message, ownSpecLeftOut)
 	c.Refused = !ownDoing && containsAny(c.Message, " is forbidden", " is invalid", "denied the request", "denied request", "typed patch object", `namespaces "`)
 	wait, longest := firstBackOff, maxBackOff

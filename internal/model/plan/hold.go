@@ -12,6 +12,8 @@ type Hold struct {
 	Gate    v1alpha1.Gate   `json:"gate"`
 	Reason  v1alpha1.Reason `json:"reason"`
 	Message string          `json:"message"`
+	// ForOperator is Message with the names of other tenants, where it has any. It is for the CLI, and is never stored.
+	ForOperator string `json:"-"`
 	// StartOnly holds keep a run from starting, and let one in flight go on.
 	StartOnly bool `json:"startOnly,omitempty"`
 	// Target is the version or revision that the hold is about, where the instance has no order for it.

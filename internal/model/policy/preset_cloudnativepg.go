@@ -93,6 +93,5 @@ func cnpgUnfit(method, plugin string) v1alpha1.Expression {
 	objections = append(objections, objection{needsArchive + " && original.metadata.?annotations[?'cnpg.io/skipWalArchiving'].orValue('') == 'enabled'",
 		strconv.Quote("its annotation cnpg.io/skipWalArchiving turns the WAL archive off; remove it, and let the primary restart")})
 	return firstObjection(append(objections, objection{needsArchive + " && " + cnpgArchiveFaults + ".size() > 0",
-		"'its condition ContinuousArchiving is False, and no backup can be restored without its WAL; mend the archive: ' + " +
-			cnpgArchiveFaults + "[0].?message.orValue('')"})...)
+		strconv.Quote("its condition ContinuousArchiving is False, and no backup can be restored without its WAL; mend the archive, as that condition says")})...)
 }

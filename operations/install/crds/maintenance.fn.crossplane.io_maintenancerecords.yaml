@@ -1489,6 +1489,28 @@ spec:
                 - name
                 - since
                 type: object
+              quotes:
+                description: |-
+                  Quotes hold what controllers said about the last failures, the newest first. A write drops those that are older than a week.
+                  Such words may hold a secret that redaction misses, so no message, Event or piece of news repeats them.
+                items:
+                  description: A Quote is a controller's own message, without the
+                    secrets that could be recognised.
+                  properties:
+                    about:
+                      description: About is the object that had the message.
+                      type: string
+                    at:
+                      format: date-time
+                      type: string
+                    message:
+                      type: string
+                  required:
+                  - about
+                  - at
+                  - message
+                  type: object
+                type: array
               reason:
                 description: A Reason says, for machines, why an instance or a fleet
                   is in its state.

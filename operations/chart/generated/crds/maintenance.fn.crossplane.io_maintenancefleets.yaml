@@ -785,6 +785,10 @@ spec:
                       description: Groups are those that the instance was in when
                         it got the slot, by spread.
                       type: object
+                    hideReasons:
+                      description: HideReasons keeps the reasons that people gave
+                        off the run, because one of them names another tenant.
+                      type: boolean
                     id:
                       description: ID becomes the run's.
                       type: string
