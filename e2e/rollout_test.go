@@ -50,7 +50,7 @@ suspend: true`)
 		Expect(s.upgradedWidgets()).To(Equal(29))
 		cli("rollout", "halt", s.name, "--reason", "lunch")
 		cli("rollout", "approve", s.name, "7.2.10")
-		Eventually(s.status(waves["rest"][0])).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonRolloutHalted), say("lunch")))
+		Eventually(s.status(waves["rest"][0])).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonRolloutHalted), say("was halted by"), Not(say("lunch"))))
 		cli("rollout", "resume", s.name)
 		Eventually(s.fleet).Should(HaveField("Counts.UpToDate", int32(99)))
 

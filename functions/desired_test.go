@@ -162,7 +162,8 @@ var _ = Describe("What Git keeps of a fleet", func() {
 		w.add("shop")
 		w.settle()
 		Expect(w.status("cart")).To(wait(v1alpha1.ReasonRolledBack))
-		Expect(w.status("shop")).To(And(wait(v1alpha1.ReasonRolloutHalted), say("failed on cart/cart")))
+		Expect(w.status("shop")).To(And(wait(v1alpha1.ReasonRolloutHalted), say("spec.rollout.exported.halt")))
+		Expect(w.fleet()).To(say("failed on cart/cart"))
 		Expect(export()).To(Equal(exported))
 
 		cluster.Set(&cluster.Object{Object: w.spec}, []any{}, "rollout", "exported", "halt")

@@ -46,7 +46,7 @@ var _ = Describe("A group", func() {
 		w.add("alone")
 		w.until("cart-replica", beIn(v1alpha1.PhaseVerifying))
 		Expect(w.runningOn("7.2.10")).To(Equal(3))
-		Expect(w.status("cart-primary")).To(And(wait(v1alpha1.ReasonEarlierInGroup), say(`cart-replica/cart-replica comes first in pair "cart"`)))
+		Expect(w.status("cart-primary")).To(And(wait(v1alpha1.ReasonEarlierInGroup), say(`another member comes first in pair "cart"`)))
 		Expect(w.watch("cart-primary")).To(BeZero())
 		w.settle()
 		Expect(w.runningOn("7.2.10")).To(Equal(5))
@@ -87,7 +87,7 @@ var _ = Describe("A group", func() {
 		w.broken["cart-primary"] = true
 		w.react()
 		w.settle()
-		Expect(w.status("cart-replica")).To(And(wait(v1alpha1.ReasonGroupBusy), say("cart-primary/cart-primary is not healthy")))
+		Expect(w.status("cart-replica")).To(And(wait(v1alpha1.ReasonGroupBusy), say("another member is not healthy")))
 		w.request("{instances: [cart-primary/cart-primary], hotfix: {versions: [7.2.10]}, skip: [Health, Spread]}")
 		w.until("cart-primary", beIn(v1alpha1.PhaseVerifying))
 	})
@@ -146,7 +146,7 @@ var _ = Describe("A group", func() {
 		w.edit("suspend: null")
 		w.settle()
 		Expect(w.status("cart-primary")).To(And(wait(v1alpha1.ReasonExpressionFailed), say("spec.rollout.spread[0]")))
-		Expect(w.status("cart-replica")).To(And(wait(v1alpha1.ReasonGroupBusy), say("cart-primary")))
+		Expect(w.status("cart-replica")).To(And(wait(v1alpha1.ReasonGroupBusy), say("one of its members cannot be read")))
 		Expect(w.runningOn("7.2.10")).To(Equal(2))
 	}, Entry("for its order", "role"), Entry("for its group, which its record still has", "pair"))
 

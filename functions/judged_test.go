@@ -376,7 +376,7 @@ var _ = Describe("A failure in a soak", Label("large"), func() {
 		w.during(30 * time.Minute)
 		Expect(w.runningOn("7.2.8")).To(Equal(7))
 		Expect(w.status("canary-000").History).To(HaveExactElements(
-			And(HaveField("RequestedBy", v1alpha1.BySoak), say("because cart/cart stayed unhealthy in its soak")), HaveField("Kind", v1alpha1.RunUpgrade)))
+			And(HaveField("RequestedBy", v1alpha1.BySoak), say("because another instance failed in its soak")), HaveField("Kind", v1alpha1.RunUpgrade)))
 		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutHalted))
 		Expect(w.tick()).To(BeZero())
 	})

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -84,10 +83,4 @@ func ExcuseOutage(p *plan.Plan, pol *policy.Policy) {
 	for _, item := range p.Items {
 		item.Facts.InOutage = (len(item.Facts.Health) > 0 || item.Status.Run != nil) && (!outage.TimedOut || item.Inconclusive())
 	}
-}
-
-// DescribeOutage says what an outage that lasts means for the fleet.
-func DescribeOutage(outage *v1alpha1.Outage, pol *policy.Policy) string {
-	return fmt.Sprintf("there is an outage since %s: %s; no scheduled run starts and nothing is rolled back; the rollout goes on by itself once they are healthy, or after %s",
-		text.Time(outage.Since.Time), outage.Cause, schedule.FormatDuration(pol.Verify.Outage.Timeout))
 }

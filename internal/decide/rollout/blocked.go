@@ -19,7 +19,7 @@ func (d *Decider) stopped(item *plan.Item, order plan.Order) *plan.Hold {
 			return d.blockedHold(item, blocked)
 		}
 		if halt := d.Halts.Of(name); halt != nil {
-			return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: halt.Reason, Message: halt.Message()}
+			return halt.hold()
 		}
 	}
 	return d.lostRecordHold(item)

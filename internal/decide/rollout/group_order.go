@@ -58,8 +58,9 @@ func (d *Decider) earlierInGroup(g *group, item *plan.Item, order plan.Order) *p
 			continue
 		}
 		if why, stuck := d.notThrough(member, order, sameRequest); why != "" {
-			return &plan.Hold{Gate: v1alpha1.GateSpread, Reason: v1alpha1.ReasonEarlierInGroup, Stuck: stuck,
-				Message: fmt.Sprintf("%s comes first in %s, and %s", member.Key(), g, why)}
+			first := fmt.Sprintf(" comes first in %s, and %s", g, why)
+			hold := &plan.Hold{Gate: v1alpha1.GateSpread, Reason: v1alpha1.ReasonEarlierInGroup, Stuck: stuck, Message: "another member" + first}
+			return naming(hold, item, member, member.Key()+first)
 		}
 	}
 	return nil

@@ -146,9 +146,11 @@ func (d *Decider) noPlace(item *plan.Item, order plan.Order) *plan.Hold {
 		// The messages name no member that is in a run, or each would change with every run in a large group.
 		switch {
 		case g.unreadable != nil:
-			return busy(true, "%s is held, because for its member %s, %s", g, g.unreadable.Key(), g.unreadable.Facts.GroupFault)
+			return naming(busy(true, "%s is held, because the group or the order of one of its members cannot be read", g),
+				item, g.unreadable, fmt.Sprintf("%s is held, because for its member %s, %s", g, g.unreadable.Key(), g.unreadable.Facts.GroupFault))
 		case limit > 0 && len(ill) > 0 && len(running)+len(ill) >= limit:
-			return busy(len(ill) >= limit, "%s may have %d in a run or unhealthy, and its member %s is not healthy", g, limit, ill[0].Key())
+			rule := fmt.Sprintf("%s may have %d in a run or unhealthy", g, limit)
+			return naming(busy(len(ill) >= limit, "%s, and another member is not healthy", rule), item, ill[0], rule+", and its member "+ill[0].Key()+" is not healthy")
 		case limit > 0 && len(running) >= limit:
 			return busy(false, "%s may have %d in a run, and has so many", g, limit)
 		case g.spread.MaxGroups > 0 && len(g.busy) == 0 && len(g.spread.active) >= g.spread.MaxGroups:
@@ -156,6 +158,14 @@ func (d *Decider) noPlace(item *plan.Item, order plan.Order) *plan.Hold {
 		}
 	}
 	return nil
+}
+
+// naming gives a hold the message that names another member. The record gets that only if both are in one namespace.
+func naming(hold *plan.Hold, item, member *plan.Item, message string) *plan.Hold {
+	if hold.ForOperator = message; sameTenant(item, member) {
+		hold.Message = message
+	}
+	return hold
 }
 
 // firstOthers is at most n of some members, without one of them.

@@ -15,6 +15,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
@@ -69,11 +70,17 @@ type Halt struct {
 	// Failed is true where the target has failed or was rolled back.
 	Failed bool `json:"failed,omitempty"`
 
-	pin func(name string) string
+	// forTenants stands in for a Why that names an instance, or that has a person's words, which may name one.
+	forTenants string
+	pin        func(name string) string
 }
 
-// Message says why, and what can be done.
+// Message says why, and what can be done. It is for the fleet and its operators.
 func (h Halt) Message() string { return advice.Message(h.Why, h.Offers...) }
+
+func (h Halt) hold() *plan.Hold {
+	return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: h.Reason, Message: advice.Message(cmp.Or(h.forTenants, h.Why), h.Offers...), ForOperator: h.Message()}
+}
 
 // Stops tells whether the halt is of a target.
 func (h Halt) Stops(name string) bool {
@@ -125,7 +132,9 @@ func (h Halts) decided() (halts []Halt) {
 	}
 	for _, decision := range h.exported {
 		halt := h.byPerson(decision, true)
-		halt.Why = cmp.Or(text.Clip(decision.Reason, text.MaxQuoted), decision.Target+" is halted") + "; this halt is in spec.rollout.exported.halt of the policy"
+		const where = "; this halt is in spec.rollout.exported.halt of the policy"
+		what := decision.Target + " is halted"
+		halt.Why, halt.forTenants = cmp.Or(text.Clip(decision.Reason, text.MaxQuoted), what)+where, what+where
 		ofTargets = append(ofTargets, halt)
 	}
 	if lost := h.StateLost(); lost != nil {
@@ -143,10 +152,11 @@ func (h Halts) byPerson(halt v1alpha1.Halt, inGit bool) Halt {
 	if inGit {
 		why += ", in spec.rollout.halt of the policy"
 	}
+	forTenants := why
 	if halt.Reason != "" {
 		why += ": " + text.Clip(halt.Reason, text.MaxQuoted)
 	}
-	return Halt{Target: halt.Target, Reason: v1alpha1.ReasonRolloutHalted, Why: why, InGit: inGit, pin: h.pin}
+	return Halt{Target: halt.Target, Reason: v1alpha1.ReasonRolloutHalted, Why: why, InGit: inGit, forTenants: forTenants, pin: h.pin}
 }
 
 // StateLost is the halt of a fleet that has lost its status, until a person accepts that.
@@ -169,7 +179,13 @@ func (h Halts) StateLost() *Halt {
 func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
 	halt := &Halt{Target: t.Target, Reason: v1alpha1.ReasonRolloutHalted, Failed: true, pin: h.pin}
 	open := h.tooMany(t)
+	removedOn, removed := h.removals(t)
 	switch {
+	case removed != nil:
+		// This comes first, because a resume accepts the removals.
+		why := t.Target + " is halted, because it removed composed resources (" + text.Clip(text.Join(removed), text.MaxQuoted) + ") from "
+		halt.Why, halt.forTenants = why+removedOn, why+"an instance"
+		h.addReach(halt, t)
 	case t.WithdrawnAt != nil && !h.forgiven(t.Target, t.WithdrawnAt.Time):
 		halt.Why = t.Target + " is halted, because it was rolled back on request"
 	case open == nil && t.HaltRestoredAt != nil && !h.forgiven(t.Target, t.HaltRestoredAt.Time):
@@ -184,13 +200,8 @@ func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
 		if len(open) > 1 && open[0].Wave != "" {
 			halt.Why += fmt.Sprintf(", and on %d more in wave %s", len(open)-1, open[0].Wave)
 		}
-		if t.Running > 0 {
-			halt.Why += "; it still runs on " + text.Count(t.Running, "instance")
-		}
-		if t.Undoable {
-			halt.Offers = append(halt.Offers, advice.Offer{Purpose: "roll back all who took it",
-				Command: advice.Plugin("rollback", h.policy, "--target", t.Target, "--reason", "TEXT")})
-		}
+		halt.forTenants = t.Target + " is halted, because it failed on an instance"
+		h.addReach(halt, t)
 	}
 	// While another halt covers the target, that command would be refused, or would lift more than this one.
 	if !slices.ContainsFunc(h.decided(), func(other Halt) bool { return other.Stops(t.Target) }) {
@@ -198,6 +209,29 @@ func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
 			Command: advice.Plugin("rollout", "resume", h.policy, t.Target)})
 	}
 	return halt
+}
+
+// addReach says how far a failed target has come, and how to take it back.
+func (h Halts) addReach(halt *Halt, t *v1alpha1.TargetStatus) {
+	if t.Running > 0 {
+		halt.Why += "; it still runs on " + text.Count(t.Running, "instance")
+	}
+	if t.Undoable {
+		halt.Offers = append(halt.Offers, advice.Offer{Purpose: "roll back all who took it",
+			Command: advice.Plugin("rollback", h.policy, "--target", t.Target, "--reason", "TEXT")})
+	}
+}
+
+// removals are the kinds of composed resource that a revision has removed since its last resume, and the first instance that lost one.
+// One removal halts, whatever haltAfter says: what is gone may have held data.
+func (h Halts) removals(t *v1alpha1.TargetStatus) (first string, kinds []string) {
+	for _, failure := range t.Failures {
+		if len(failure.Removed) > 0 && !h.forgiven(t.Target, failure.At.Time) {
+			first, kinds = cmp.Or(first, failure.Instance), append(kinds, failure.Removed...)
+		}
+	}
+	slices.Sort(kinds)
+	return first, slices.Compact(kinds)
 }
 
 // tooMany lists the failures of a target that have reached a haltAfter together. It is nil if none have.

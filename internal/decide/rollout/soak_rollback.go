@@ -29,10 +29,17 @@ func (d *Decider) undoSoak(item *plan.Item) []plan.Order {
 		})
 		for _, failure := range append(own, d.Halts.tooMany(status)...) {
 			if failure.InSoak {
-				return []plan.Order{{Kind: v1alpha1.RunRollback, To: change.From, By: v1alpha1.BySoak, Backup: change.Backup,
-					Justification: text.Clip(failure.Instance+" "+failure.Cause, text.MaxMessage/2)}}
+				return []plan.Order{{Kind: v1alpha1.RunRollback, To: change.From, By: v1alpha1.BySoak, Backup: change.Backup, Justification: whyUndone(item, failure)}}
 			}
 		}
 	}
 	return nil
+}
+
+// whyUndone keeps another's cause to the fleet, because that names its objects.
+func whyUndone(item *plan.Item, failure v1alpha1.TargetFailure) string {
+	if failure.Instance != item.Key() {
+		return "another instance failed in its soak"
+	}
+	return text.Clip(failure.Instance+" "+failure.Cause, text.MaxMessage/2)
 }

@@ -193,7 +193,7 @@ func (r Round) wants(receiver policy.Receiver, piece Piece) bool {
 		instance, exists := r.Instances[piece.Instance()]
 		return exists && receiver.Selector.Matches(instance.Labels)
 	case piece.Kind != v1alpha1.NewsVersionAvailable:
-		return false // A halt names instances that may be another tenant's.
+		return false // A halt or an outage names instances that may be another tenant's.
 	}
 	offered, _ := r.Policy.Pattern().Parse(piece.Target)
 	for _, instance := range r.Instances {
