@@ -2,7 +2,6 @@
 package text
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -69,28 +68,6 @@ func Join[T ~string](values []T) string {
 		parts[i] = string(v)
 	}
 	return strings.Join(parts, ", ")
-}
-
-var secrets = regexp.MustCompile(`(://)[^/\s@]+@|(\?)[^\s"']+=[^\s"']*|` +
-	`(?i)((?:password|passwd|token|(?:api|access|secret)[_-]?key)\w*"?\s*[=:]\s*|secret\w*=|bearer\s+)(?:"[^"]*"|'[^']*'|\S+)`)
-
-// Redact clips a controller's words. It drops the user, password and query of any URL in them, and values that are named as secrets.
-// What is too long loses its middle, because an error has its cause at its end.
-func Redact(s string) string {
-	const head = MaxQuoted * 2 / 5
-	words := []rune(withoutSecrets(s))
-	if len(words) <= MaxQuoted {
-		return string(words)
-	}
-	return string(words[:head]) + "…" + string(words[len(words)-(MaxQuoted-head-1):])
-}
-
-// Scrub is Redact at a whole message's length.
-func Scrub(s string) string { return Clip(withoutSecrets(s), MaxMessage) }
-
-// withoutSecrets must see the whole text: a URL that is cut before its @ no longer looks as if it had a password.
-func withoutSecrets(s string) string {
-	return secrets.ReplaceAllString(Clip(s, len(s)), "${1}${2}${3}…")
 }
 
 // Time formats a time for a message.

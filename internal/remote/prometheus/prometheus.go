@@ -5,7 +5,6 @@ package prometheus
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -76,19 +75,31 @@ func Ask(ctx context.Context, server Server, creds fetch.Credentials, query stri
 	for _, warning := range warnings {
 		// The engine's own remarks are about the query. Any other warning tells of data that is missing.
 		if !strings.HasPrefix(warning, "PromQL ") {
-			return nil, fmt.Errorf("%w: %s", errPartial, quote(warning))
+			return nil, quoted{errPartial, warning}
 		}
 	}
 	return seriesOf(value)
 }
 
-func quote(said string) string { return text.Quote(text.Redact(said)) }
+// A quoted error keeps the server's words out of its text, because they may hold the labels of any tenant's series.
+type quoted struct {
+	fetch.Fault
+	words string
+}
+
+// ServerSays quotes what the server has said about an error of Ask, for operators only. It is empty if the server said nothing.
+func ServerSays(err error) string {
+	if q, ok := errors.AsType[quoted](err); ok && q.words != "" {
+		return text.Quote(text.Redact(text.HostsOnly(q.words)))
+	}
+	return ""
+}
 
 func explain(err error) error {
 	if refused, ok := errors.AsType[*promv1.Error](err); ok && refused.Type == promv1.ErrBadResponse {
 		return errNotPrometheus
 	} else if ok {
-		return fmt.Errorf("the server refuses the query: %s; mend it in the policy", quote(refused.Msg))
+		return quoted{"the server refuses the query, which must be mended in the policy", refused.Msg}
 	}
 	if status, ok := errors.AsType[*fetch.StatusError](err); ok {
 		return status

@@ -72,7 +72,7 @@ var _ = Describe("A query", func() {
 		Entry("from a histogram", 200, `{"status": "success", "data": {"resultType": "vector", "result": [{"metric": {}, "histogram": [1, {"count": "1", "sum": "1"}]}]}}`, "not one number"),
 		Entry("from a login page", 200, "<html>", "not that of Prometheus"),
 		Entry("that is too large", 200, strings.Repeat(" ", prometheus.MaxAnswer+1), "larger than 16 MiB"),
-		Entry("when it is wrong", 400, `{"status": "error", "errorType": "bad_data", "error": "1:5: parse error"}`, "1:5: parse error"),
+		Entry("when it is wrong", 400, `{"status": "error", "errorType": "bad_data", "error": "1:5: parse error"}`, "refuses the query"),
 		Entry("without the right", 403, "hunter2", "403 Forbidden"),
 		Entry("when the server gives up", 503, `{"status": "error", "errorType": "timeout"}`, "503"),
 		Entry("from a redirect", 307, "", "307"),

@@ -76,11 +76,12 @@ func (c *Cache) Advisories(ctx context.Context, feed *OSV, now time.Time, period
 // A lister is a Source of any kind of thing.
 type lister[T any] interface {
 	Key() string
+	Host() string
 	List(ctx context.Context, client *http.Client, creds fetch.Credentials) ([]T, error)
 }
 
 func ask[T any](ctx context.Context, c *Cache, src lister[T], what string, creds fetch.Credentials, now time.Time, period time.Duration) ([]T, error) {
-	failed := func(why error) error { return fmt.Errorf("cannot list the %s of %s: %w", what, quote(src.Key()), why) }
+	failed := func(why error) error { return fmt.Errorf("cannot list the %s at %s: %w", what, src.Host(), why) }
 	copyOf := func(listed any) []T {
 		typed, _ := listed.([]T)
 		return slices.Clone(typed)

@@ -25,6 +25,7 @@ type stub struct {
 }
 
 func (s *stub) Key() string { return s.key }
+func (*stub) Host() string  { return "example.org" }
 
 func (s *stub) List(ctx context.Context, _ *http.Client, _ fetch.Credentials) ([]version.Release, error) {
 	s.asked.Add(1)

@@ -34,7 +34,7 @@ func (c chart) List(ctx context.Context, client *http.Client, creds fetch.Creden
 		}
 	}
 	if err == nil && len(releases) == 0 {
-		err = fmt.Errorf("no tag of %s is a chart's version, such as 1.2.3; check the name, or leave out oci.chart", quote(c.Source.Key()))
+		err = fmt.Errorf("no tag of the repository at %s is a chart's version, such as 1.2.3; check the name, or leave out oci.chart", c.Host())
 	}
 	return releases, err
 }

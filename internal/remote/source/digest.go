@@ -50,7 +50,7 @@ func (d digest) List(ctx context.Context, client *http.Client, creds fetch.Crede
 		return []version.Release{{Version: d.tag, Digest: answer}}, nil
 	})
 	if err != nil {
-		return nil, fmt.Errorf("cannot get the digest of %s: %w", quote(d.repository.Name()+":"+d.tag), err)
+		return nil, fmt.Errorf("cannot get the digest of the tag %s at %s: %w", quote(d.tag), d.Host(), err)
 	}
 	return releases, nil
 }

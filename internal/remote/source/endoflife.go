@@ -43,6 +43,8 @@ func NewEndOfLife(site, product string) (Source, error) {
 	return endOfLife{u.JoinPath("api/v1/products", product), product}, nil
 }
 
+func (e endOfLife) Host() string { return e.address.Host }
+
 func (e endOfLife) Key() string { return "endoflife+" + e.address.String() }
 
 func (e endOfLife) List(ctx context.Context, client *http.Client, _ fetch.Credentials) ([]version.Release, error) {

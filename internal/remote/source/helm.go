@@ -50,11 +50,10 @@ func NewHelm(address, chart string) (Source, error) {
 	return helm{u, chart}, nil
 }
 
-// address leaves out the query, which may hold a signature.
-func (h helm) address() string { return h.index.Scheme + "://" + h.index.Host + h.index.EscapedPath() }
+func (h helm) Host() string { return h.index.Host }
 
 func (h helm) Key() string {
-	key := "helm+" + h.address()
+	key := "helm+" + h.index.Scheme + "://" + h.index.Host + h.index.EscapedPath()
 	if h.index.RawQuery != "" {
 		key += fmt.Sprintf("?%.8x", sha256.Sum256([]byte(h.index.RawQuery)))
 	}
@@ -64,7 +63,7 @@ func (h helm) Key() string {
 func (h helm) List(ctx context.Context, client *http.Client, creds fetch.Credentials) ([]version.Release, error) {
 	releases, err := h.list(ctx, client, creds)
 	if err != nil {
-		return nil, fmt.Errorf("cannot list the chart %s in %s: %w", quote(h.chart), quote(h.address()), err)
+		return nil, fmt.Errorf("cannot list the chart %s at %s: %w", quote(h.chart), h.Host(), err)
 	}
 	return releases, nil
 }

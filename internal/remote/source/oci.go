@@ -51,21 +51,23 @@ func NewOCI(repository string, plainHTTP bool) (Source, error) {
 	text := strings.ToLower(strings.TrimSpace(repository))
 	text = strings.TrimRight(strings.TrimPrefix(strings.TrimPrefix(text, "oci://"), "https://"), "/")
 	last := text[strings.LastIndex(text, "/")+1:]
-	// Until these are ruled out, the text may hold a secret and is not repeated.
+	// The text may hold a secret, so no error repeats it.
 	switch {
 	case strings.Contains(text, "@") && !strings.Contains(last, "@sha"), strings.Contains(text, "?"):
 		return nil, errors.New("cannot use the repository: it holds credentials or a query; put credentials in a Secret, and " + repositoryCure)
 	case strings.Contains(text, "://"):
-		return nil, fmt.Errorf("cannot use the repository %s: leave out the scheme, and set plainHTTP if it has no TLS; %s", quote(text), repositoryCure)
+		return nil, errors.New("cannot use the repository: leave out the scheme, and set plainHTTP if it has no TLS; " + repositoryCure)
 	case strings.ContainsAny(last, ":@"):
 		return nil, errors.New("cannot use the repository: it ends in a tag, a digest or a port; " + repositoryCure)
 	}
 	parsed, err := name.NewRepository(text)
 	if err != nil || strings.Contains(text, "//") || strings.Contains(text, "..") || strings.HasPrefix(text, "/") {
-		return nil, fmt.Errorf("cannot use the repository %s: %s", quote(repository), repositoryCure)
+		return nil, errors.New("cannot use the repository: " + repositoryCure)
 	}
 	return oci{parsed, plainHTTP}, nil
 }
+
+func (o oci) Host() string { return o.repository.RegistryStr() }
 
 func (o oci) Key() string {
 	if o.plainHTTP {
@@ -80,7 +82,7 @@ func (o oci) List(ctx context.Context, client *http.Client, creds fetch.Credenti
 		err = errors.New("it has no tags; check the name")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot list the tags of %s: %w", quote(o.repository.Name()), err)
+		return nil, fmt.Errorf("cannot list the repository's tags at %s: %w", o.Host(), err)
 	}
 	return releases, nil
 }

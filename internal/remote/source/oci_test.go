@@ -116,7 +116,7 @@ var _ = Describe("an OCI source", func() {
 		s := serve(handler)
 		releases, err := tagsOf(s, anonymous)
 		Expect(releases).To(BeNil())
-		Expect(err).To(MatchError(And(ContainSubstring("team/redis"), ContainSubstring(cause), Not(ContainSubstring("hunter2")))))
+		Expect(err).To(MatchError(And(ContainSubstring(s.Listener.Addr().String()), Not(ContainSubstring("team/redis")), ContainSubstring(cause), Not(ContainSubstring("hunter2")))))
 		Expect(tagsOf(s, anonymous)).Error().To(MatchError(err.Error()))
 	},
 		Entry("when page 2 fails", func(w http.ResponseWriter, r *http.Request) {

@@ -48,6 +48,9 @@ func NewOSV(address, ecosystem, name string) (*OSV, error) {
 // Key is equal for feeds that give the same answer.
 func (o *OSV) Key() string { return o.pkg.Ecosystem + "/" + o.pkg.Name + " at " + o.address.String() }
 
+// Host is all that a message says of the address.
+func (o *OSV) Host() string { return o.address.Host }
+
 // List returns all advisories that have not been withdrawn. A package without any record is an error, because a wrong name looks the same.
 func (o *OSV) List(ctx context.Context, client *http.Client, _ fetch.Credentials) ([]advisory.Entry, error) {
 	records, err := o.records(ctx, client)

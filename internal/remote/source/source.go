@@ -1,6 +1,6 @@
 // Package source lists the versions that an OCI registry or a Helm repository
-// offers. Its errors end up in many records, so they are short, hold no secrets
-// and nothing that a server said, and stay the same from one attempt to the next.
+// offers. Its errors end up in many records, so they are short, have only the host of an address,
+// hold nothing that a server said, and stay the same from one attempt to the next.
 package source
 
 import (
@@ -27,8 +27,10 @@ const (
 
 // A Source offers versions.
 type Source interface {
-	// Key is equal for sources that give the same answer. It holds no secret.
+	// Key is equal for sources that give the same answer. It is not for messages, because a path may hold a token.
 	Key() string
+	// Host is all that a message says of the address.
+	Host() string
 	// List returns all releases, in no particular order. A partial or an empty
 	// list is an error.
 	List(ctx context.Context, client *http.Client, creds fetch.Credentials) ([]version.Release, error)

@@ -1,0 +1,50 @@
+package text
+
+import "regexp"
+
+const (
+	// secretValue is one in quotes, which may be escaped, or else a word.
+	secretValue = `(?:\\"[^"]*"|"(?:[^"\\]|\\.)*"|'[^']*'|\S+)`
+	secretName  = `(?:password|passwd|passphrase|pwd|token|(?:api|access|secret|private|account)[_-]?key)\w*`
+)
+
+// secrets are replaced by what their groups match around an ellipsis. No list can be whole, so a controller's words go to one place only.
+var secrets = []*regexp.Regexp{
+	regexp.MustCompile(`(://)\S+@()`),
+	regexp.MustCompile(`(\s|^)[^\s:]+:\S+(@(?:tcp|unix)\()`),
+	regexp.MustCompile(`(\?)[^\s"']+=[^\s"']*()`),
+	regexp.MustCompile(`(?i)(authorization\\?"?\s*[=:]\s*\\?"?(?:basic|digest|token)\s+|bearer\s+)` + secretValue + `()`),
+	regexp.MustCompile(`(?i)(` + secretName + `\\?["']?\s*[=:]\s*|secret\w*(?:=|\\?["']\s*:\s*))` + secretValue + `()`),
+	// SQL, and the flags of clients.
+	regexp.MustCompile(`(?i)((?:password|identified by)\s+)'(?:[^']|'')*'()`),
+	regexp.MustCompile(`(?i)(--[\w-]*(?:password|passwd|pass|token|secret)\s+|(?:redis|valkey)-cli\b.*?\s-a\s+)` + secretValue + `()`),
+	regexp.MustCompile(`((?:mysql|mariadb|mongo)\w*\b.*?\s-p\s?)` + secretValue + `()`),
+}
+
+// Redact clips a controller's words. It drops the user, password and query of any URL in them, and values that are named as secrets.
+// What is too long loses its middle, because an error has its cause at its end.
+func Redact(s string) string {
+	const head = MaxQuoted * 2 / 5
+	words := []rune(withoutSecrets(s))
+	if len(words) <= MaxQuoted {
+		return string(words)
+	}
+	return string(words[:head]) + "…" + string(words[len(words)-(MaxQuoted-head-1):])
+}
+
+// Scrub is Redact at a whole message's length.
+func Scrub(s string) string { return Clip(withoutSecrets(s), MaxMessage) }
+
+// withoutSecrets must see the whole text: a URL that is cut before its @ no longer looks as if it had a password.
+func withoutSecrets(s string) string {
+	s = Clip(s, len(s))
+	for _, secret := range secrets {
+		s = secret.ReplaceAllString(s, "${1}…${2}")
+	}
+	return s
+}
+
+var addresses = regexp.MustCompile(`(://)(?:\S+@)?([^\s/?#"']*)[^\s"']*`)
+
+// HostsOnly cuts each URL in s down to its scheme and its host, because a path may hold a token.
+func HostsOnly(s string) string { return addresses.ReplaceAllString(s, "${1}${2}") }
