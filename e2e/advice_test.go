@@ -186,7 +186,7 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 
 	It("after a failed rollback takes a real Redis forward to the version that can read its file", Label("real", "slow"), func(ctx SpecContext) {
 		s, cart := redisThatCannotRollBack("real-forward")
-		Expect(s.status("cart")()).To(say("Can't handle RDB format version 12"))
+		Expect(s.status("cart")()).To(haveQuoted("Can't handle RDB format version 12"))
 		cli("rollout", "retry", s.name, s.key("cart"))
 		Consistently(s.status("cart")).Should(beIn(v1alpha1.PhaseFailed))
 

@@ -153,7 +153,7 @@ var _ = Describe("Backups", Label("backup"), func() {
 		Expect(taken.Object["spec"]).To(matchYAML(b.backupSpec))
 		if b.failed != "" {
 			setStatus(taken, b.failed)
-			Eventually(s.status("cart")).Should(And(beIn(v1alpha1.PhaseBackingUp, v1alpha1.ReasonBackupFailed), say("disk full")))
+			Eventually(s.status("cart")).Should(And(beIn(v1alpha1.PhaseBackingUp, v1alpha1.ReasonBackupFailed), haveQuoted("disk full")))
 			taken = created(b.backup, taken.GetName())
 		}
 		s.expectUntouched("cart")

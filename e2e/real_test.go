@@ -113,7 +113,7 @@ var _ = Describe("With real servers", Label("real"), func() {
 		Eventually(env.Jobs.Pods).WithArguments(s.namespace("cart")).Should(HaveExactElements(haveRun("redis:7.4.7", false, "syntax error")))
 		Expect(cart.Rows(ctx)).Error().To(MatchError(ContainSubstring("Connection refused")))
 		failed := s.status("cart")()
-		Expect(failed).To(say("Can't handle RDB format version 12"))
+		Expect(failed).To(haveQuoted("Can't handle RDB format version 12"))
 
 		Must(env.Paste(ctx, Must(harness.OfferedCommand(failed.Message, "restore"))))
 		Eventually(s.status("cart")).Should(haveOutcomes(v1alpha1.OutcomeSucceeded, failed.History[0].Outcome))
@@ -150,7 +150,7 @@ var _ = Describe("With real servers", Label("real"), func() {
 		Eventually(s.status("orders")).Should(beIn(v1alpha1.PhaseVerifying))
 		s.edit(verifyingWith(demoservice.PostgreSQLSmokeTest, longTimeout))
 		Eventually(s.status("orders")).Should(haveOutcomes(v1alpha1.OutcomeRolledBack, v1alpha1.OutcomeSucceeded))
-		Expect(s.status("orders")().History[0]).To(say("database files are incompatible with server"))
+		Expect(s.status("orders")()).To(haveQuoted("database files are incompatible with server"))
 		orders.expectWholeOn("16.14")
 	})
 

@@ -20,7 +20,7 @@ func (s *scene) copies(kind demoservice.Kind) func() []cluster.Object {
 }
 
 func failRehearsal(outcome v1alpha1.RehearsalOutcome, cause string) OmegaMatcher {
-	return And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonRehearsalFailed), HaveField("Rehearsed", ConsistOf(HaveField("Outcome", outcome))), say(cause))
+	return And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonRehearsalFailed), HaveField("Rehearsed", ConsistOf(HaveField("Outcome", outcome))), haveQuoted(cause))
 }
 
 var _ = Describe("Rehearsals", Label("rehearsal"), func() {
@@ -49,7 +49,7 @@ var _ = Describe("Rehearsals", Label("rehearsal"), func() {
 		tenants["orders"].expectWholeOn("16.14")
 		Expect(env.Jobs.Pods(s.namespace("orders"))).To(HaveExactElements(haveRun("postgres:16.14", true, "1000"), haveRun("postgres:16.14", true, "1000")))
 		Expect(env.K8up.Backups(s.namespace("orders"))).To(HaveLen(2))
-		Eventually(s.status("grants")).Should(failRehearsal(v1alpha1.RehearsalUpgradeFailed, `incompatible \"aclitem\" data type in user tables`))
+		Eventually(s.status("grants")).Should(failRehearsal(v1alpha1.RehearsalUpgradeFailed, `incompatible "aclitem" data type in user tables`))
 		Eventually(s.status("archive")).Should(failRehearsal(v1alpha1.RehearsalRestoreFailed, "missing data for column"))
 		s.expectUntouched("grants", "archive")
 		Expect(startedAt()).To(Equal(before))

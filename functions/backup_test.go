@@ -51,7 +51,7 @@ var _ = Describe("A K8up backup", func() {
 		w.after(10 * time.Minute)
 		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
 	},
-		Entry("a failure, without the password in its words", func(w *world, o *cluster.Object) { w.complete(o, "Failed", "cannot open rest:https://me:secret@host") }, "https://…host"),
+		Entry("a failure", func(w *world, o *cluster.Object) { w.complete(o, "Failed", "cannot open rest:https://me:secret@host") }, `K8up says "Failed"; explain shows`),
 		Entry("nothing to back up", func(w *world, o *cluster.Object) { w.complete(o, "Succeeded", "nothing to backup", "/data/data") }, "nothing to back up"),
 		Entry("no Snapshot", func(w *world, o *cluster.Object) { w.complete(o, "Succeeded", "") }, "left no Snapshot"),
 		Entry("a volume that was skipped", func(w *world, o *cluster.Object) { w.complete(o, "Succeeded", "", "/data/other") }, `no Snapshot of "/data/data"`),

@@ -67,7 +67,7 @@ var _ = Describe("CloudNativePG", func() {
 		Entry("with no backup set up", byStore, "spec: {}", "no spec.backup.barmanObjectStore"),
 		Entry("with another method set up", bySnapshot, "spec: {"+withStore+"}", "change spec.backup.cloudNativePG.method in the policy"),
 		Entry("with online snapshots and no archive", bySnapshot, "spec: {backup: {volumeSnapshot: {}}}", "spec.backup.volumeSnapshot.online to false"),
-		Entry("with online snapshots and an archive that fails", bySnapshot, "spec: {backup: {volumeSnapshot: {}, "+store+"}}, "+failing, "access denied"),
+		Entry("with online snapshots and an archive that fails", bySnapshot, "spec: {backup: {volumeSnapshot: {}, "+store+"}}, "+failing, "ContinuousArchiving is False"),
 		Entry("with a plugin that archives no WAL", byPlugin, "spec: {"+strings.Replace(plugins, "true", "false", 1)+"}", "change spec.backup.cloudNativePG.method in the policy"),
 		Entry("with a plugin that is turned off", byPlugin, "spec: {"+strings.Replace(plugins, "isWAL", "enabled: false, isWAL", 1)+"}", "isWALArchiver"),
 		Entry("with a plugin whose archive fails", byPlugin, "spec: {"+plugins+"}, "+failing, "ContinuousArchiving is False"),
@@ -85,7 +85,7 @@ var _ = Describe("CloudNativePG", func() {
 		w.until("cart", say("waiting for backup"))
 		setCluster("spec: {" + plugins + "}, " + failing)
 		w.setStatus(backups()[0], proven)
-		expectUnchanged("access denied")
+		expectUnchanged("ContinuousArchiving is False")
 	})
 
 	It("gives a server a minute to start again after a cold snapshot", func() {
@@ -168,7 +168,8 @@ var _ = Describe("CloudNativePG", func() {
 		upgrade(byStore, "spec: {"+withStore+"}", proven)
 		w.setStatus(w.restoreCopy("cart"), "{phase: Cluster is unrecoverable and needs manual intervention, phaseReason: Instance bootstrap failed}")
 		w.tick()
-		Expect(w.status("cart").History[0]).To(And(HaveField("Kind", v1alpha1.RunRestore), HaveField("Outcome", v1alpha1.OutcomeFailed), say("Instance bootstrap failed")))
+		Expect(w.status("cart").History[0]).To(And(HaveField("Kind", v1alpha1.RunRestore), HaveField("Outcome", v1alpha1.OutcomeFailed), say("Cluster is unrecoverable")))
+		Expect(w.status("cart")).To(haveQuoted("Instance bootstrap failed"))
 	})
 
 	DescribeTable("refuses a restore before anything is made", func(method, before, after, status, why string) {

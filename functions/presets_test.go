@@ -97,7 +97,9 @@ var _ = Describe("Velero", func() {
 		w.settle()
 		failed := w.status("cart").History[0]
 		Expect(failed.Outcome).To(Equal(v1alpha1.OutcomeFailed))
-		Expect(strings.Contains(failed.Message, "restorePVC.ignoreDelayBinding")).To(Equal(named), failed.Message)
+		Expect(w.status("cart").Quotes).To(HaveLen(1))
+		said := w.status("cart").Quotes[0].Message
+		Expect(strings.Contains(said, "restorePVC.ignoreDelayBinding")).To(Equal(named), said)
 	},
 		Entry("at our deadline", "{phase: WaitingForPluginOperations, restoreItemOperationsAttempted: 1}", true),
 		Entry("at its own", "{phase: PartiallyFailed, restoreItemOperationsAttempted: 2, restoreItemOperationsCompleted: 1}", true),

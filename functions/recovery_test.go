@@ -129,9 +129,9 @@ var _ = Describe("After a failed rollback", func() {
 		w.until("cart", wait(v1alpha1.ReasonRolloutHalted))
 	})
 
-	It("the run keeps the message of the condition", func() {
+	It("the record keeps the message of the condition", func() {
 		fail(withStop)
-		Expect(w.status("cart").History[0]).To(say(`Ready is False: "Can't handle RDB format version 12"`))
+		Expect(w.status("cart")).To(And(say("Ready is False"), haveQuoted("Can't handle RDB format version 12")))
 	})
 })
 
@@ -144,7 +144,9 @@ var _ = Describe("A failed instance", func() {
 		w.broken["7.2.10"] = true
 		w.settle()
 		message := w.status(name).Message
-		Expect(message).To(And(ContainSubstring(`"a b c redis://`), Not(ContainSubstring("hunter2")), HaveSuffix("--confirm "+name)))
+		Expect(message).To(HaveSuffix("--confirm " + name))
+		Expect(w.status(name)).To(And(haveQuoted("a b c redis://"), Not(haveQuoted("hunter2"))))
+		Expect(len([]rune(w.status(name).Quotes[0].Message))).To(BeNumerically("<=", text.MaxQuoted))
 		Expect(len([]rune(message))).To(BeNumerically("<=", text.MaxMessage))
 	})
 

@@ -128,8 +128,8 @@ var _ = Describe("A rehearsal", func() {
 		s.addMany("rest", 3)
 		s.allergic["allergic"], s.damaged["damaged"] = true, true
 		s.rest()
-		Expect(s.status("allergic")).To(And(wait(v1alpha1.ReasonRehearsalFailed), say("the upgrade fails on this data"), say(s.says), HaveField("LastRestored", Not(BeNil()))))
-		Expect(s.status("damaged")).To(And(wait(v1alpha1.ReasonRehearsalFailed), say("the backup does not restore"), say(s.says), HaveField("LastRestored", BeNil())))
+		Expect(s.status("allergic")).To(And(wait(v1alpha1.ReasonRehearsalFailed), say("the upgrade fails on this data"), haveQuoted(s.says), HaveField("LastRestored", Not(BeNil()))))
+		Expect(s.status("damaged")).To(And(wait(v1alpha1.ReasonRehearsalFailed), say("the backup does not restore"), haveQuoted(s.says), HaveField("LastRestored", BeNil())))
 		Expect([]string{s.version("allergic"), s.version("damaged"), s.version("rest-002")}).To(Equal([]string{"7.2.8", "7.2.8", "7.2.10"}))
 		Expect([]any{s.mostCopies, len(s.copies()), s.fleet().Reason}).To(Equal([]any{3, 2, v1alpha1.Reason("")}))
 

@@ -25,7 +25,8 @@ func (a *app) explainCommand() *cobra.Command {
 		Short: "Show each gate's verdict on an instance, and the command that would unblock it",
 		Long: "Explain runs the real steps on a copy of the fleet. It changes nothing. An INSTANCE is namespace/name, or a name.\n" +
 			"With rights in one namespace only, it shows what the instance's record says.\n" +
-			"It also shows the Warning Events of the last run's Jobs and of the instance's pods, where you may read them.",
+			"It also shows what controllers said about its last failures,\n" +
+			"and the Warning Events of the last run's Jobs and of the instance's pods, where you may read them.",
 		Example: `  kubectl maintenance explain shop/cart
   kubectl maintenance explain redis cart -n shop --now 2027-01-05T22:00:00Z -o yaml`,
 		Args: args(1, 2),

@@ -41,6 +41,7 @@ type warningFinder struct {
 	read   map[string]*cluster.Object
 }
 
+// warnings begins with the record's quotes, which Events must not crowd out.
 func (w *snapshot) warnings(ctx context.Context, policy, instance string) []view.Warning {
 	namespace, _ := names.Split(instance)
 	records, _ := w.recordsIn(ctx, namespace, policy)
@@ -49,13 +50,17 @@ func (w *snapshot) warnings(ctx context.Context, policy, instance string) []view
 		return nil
 	}
 	f := &warningFinder{snapshot: w, record: records[at], read: map[string]*cluster.Object{}}
+	var quotes []view.Warning
+	for _, q := range f.record.Status.Quotes {
+		quotes = append(quotes, view.Warning{At: q.At.UTC(), Object: text.Clip(q.About, text.MaxQuoted), Reason: "ControllerSaid", Message: text.Clip(q.Message, text.MaxMessage)})
+	}
 	switch s := f.record.Status; {
 	case s.Run != nil:
 		f.run, f.ailing = s.Run.RunSummary, s.Run.WrittenAt != nil || s.Failure != nil
 	case len(s.History) > 0:
 		f.run, f.ailing = s.History[0].RunSummary, s.Failure != nil || s.History[0].Outcome == v1alpha1.OutcomeRolledBack
 	case s.Rehearsal == nil && len(s.Rehearsed) == 0:
-		return nil
+		return quotes
 	}
 	f.findJobs(ctx)
 	var found []view.Warning
@@ -63,7 +68,7 @@ func (w *snapshot) warnings(ctx context.Context, policy, instance string) []view
 		found = append(found, f.in(ctx, namespace)...)
 	}
 	slices.SortFunc(found, func(a, b view.Warning) int { return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.Object, b.Object)) })
-	return firstOfEach(found)
+	return append(quotes, firstOfEach(found)...)
 }
 
 // firstOfEach keeps a few for each object and reason: a failed pull has three, and only one of them names the cause.

@@ -36,9 +36,9 @@ func (s *custom) Get(name string) (*cluster.Object, error) {
 }
 
 func (s *custom) StatusOf(object *cluster.Object) (Status, error) {
-	state, message := task.Judge(s.backend.Task, s.vars, object)
+	state, message, words := task.Judge(s.backend.Task, s.vars, object)
 	if state != task.Succeeded {
-		return Status{State: state, Message: message}, nil
+		return Status{State: state, Message: message, Words: words}, nil
 	}
 	finished := object.GetCreationTimestamp().Time
 	if s.backend.FinishedAt != nil {
@@ -102,6 +102,9 @@ func (s *custom) Owned(name string, _ *v1alpha1.Backup) (*v1alpha1.Backup, error
 // foreign refuses a backup that we took of another instance. A namesake that was created anew may have it.
 func foreign(object *cluster.Object, item *plan.Item) error {
 	if of := object.GetAnnotations()[v1alpha1.AnnotationInstance]; of != "" && of != item.Key() {
+		if namespace, _ := names.Split(of); namespace == "" || namespace != item.Namespace {
+			return fmt.Errorf("backup %s belongs to another instance than %s; its annotation %s says which", object.GetName(), item.Key(), v1alpha1.AnnotationInstance)
+		}
 		return fmt.Errorf("backup %s belongs to %s, not to %s", object.GetName(), text.Quote(of), item.Key())
 	}
 	return nil

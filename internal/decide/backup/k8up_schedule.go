@@ -95,22 +95,25 @@ func repositoryOf(spec map[string]any) string {
 }
 
 // K8upState reads the conditions of a K8up Backup or Restore. Finished is zero while it runs.
-func K8upState(object *cluster.Object) (state task.State, message string, finished time.Time) {
+func K8upState(object *cluster.Object) (status Status, finished time.Time) {
+	failed := func(message, words string) Status {
+		return Status{State: task.Failed, Message: task.Pointing(message, words), Words: words}
+	}
 	pre, hasPre := cluster.ConditionOf(object, "PreBackupPodReady")
 	preFailed := hasPre && !pre.True() && !slices.Contains([]string{"Succeeded", "Waiting", "NoPreBackupPodsFound", "Ready"}, pre.Reason)
 	completed, _ := cluster.ConditionOf(object, "Completed")
 	switch {
 	case preFailed && (pre.Reason == "Failed" || completed.True()):
-		return task.Failed, "a pre-backup pod failed: " + text.Redact(pre.Message), pre.LastTransition
+		return failed("a pre-backup pod failed", pre.Message), pre.LastTransition
 	case !completed.True():
 		if ready, ok := cluster.ConditionOf(object, "Ready"); ok && !ready.True() {
-			message = ready.String()
+			status.Message, status.Words = ready.String(), ready.Message
 		}
-		return task.Running, message, finished
+		return status, finished
 	case completed.Reason != "Succeeded":
-		return task.Failed, cmp.Or(text.Redact(completed.Message), "K8up says "+text.Quote(completed.Reason)), completed.LastTransition
+		return failed("K8up says "+text.Quote(completed.Reason), completed.Message), completed.LastTransition
 	case strings.Contains(strings.ToLower(completed.Message), "nothing to backup"):
-		return task.Failed, "K8up found nothing to back up", completed.LastTransition
+		return failed("K8up found nothing to back up", ""), completed.LastTransition
 	}
-	return task.Succeeded, "", completed.LastTransition
+	return Status{State: task.Succeeded}, completed.LastTransition
 }

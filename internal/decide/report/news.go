@@ -33,6 +33,11 @@ func recordNews(p *plan.Plan, item *plan.Item, log []v1alpha1.News) []v1alpha1.N
 	return prepend(log, fresh, p.Now, maxOnRecord)
 }
 
+// recentQuotes drops the old ones, so that a secret in one does not stay for good.
+func recentQuotes(quotes []v1alpha1.Quote, now time.Time) []v1alpha1.Quote {
+	return slices.DeleteFunc(slices.Clone(quotes), func(q v1alpha1.Quote) bool { return now.Sub(q.At.Time) > KeptFor })
+}
+
 func prepend(log, fresh []v1alpha1.News, now time.Time, limit int) []v1alpha1.News {
 	for i := range fresh {
 		fresh[i].Message = text.Clip(fresh[i].Message, text.MaxMessage)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -136,19 +135,18 @@ func (d *driver) composite() (*cluster.Object, error) {
 	return d.Instance(d.item)
 }
 
-// controllersSay quotes the message of the condition that is not True, and the phase.
+// controllersSay returns the phase for a message, and puts the message of the condition that is not True among the record's quotes.
 // A composite's message only names what is not ready, so its resources are quoted too.
 func (d *driver) controllersSay() (string, error) {
 	composed, err := d.composed()
 	if err != nil {
 		composed = plan.Signal{}
 	}
-	var said string
-	for _, message := range slices.Compact([]string{composed.Says, health.Of(d.item, health.AfterChange).Says}) {
-		if message != "" && !strings.Contains(d.run.Cause, strconv.Quote(message)) {
-			said += ": " + strconv.Quote(message)
-		}
+	if own := health.Of(d.item, health.AfterChange).Says; own != composed.Says {
+		d.quoteInstance(own)
 	}
+	d.quote("a composed resource of "+d.item.Key(), composed.Says)
+	var said string
 	for _, state := range slices.Compact([]string{composed.State, d.item.Facts.State}) {
 		if state != "" && !strings.Contains(d.run.Cause, state) {
 			said += "; " + state

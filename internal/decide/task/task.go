@@ -64,20 +64,39 @@ const (
 	Vanished
 )
 
+// SeeExplain ends a message that leaves out a controller's words.
+const SeeExplain = "; explain shows what its controller says"
+
 // Judge applies a task's tests to its object. Failure wins, and a test that cannot be evaluated yet is not met.
-func Judge(t policy.Task, vars expr.Vars, object *cluster.Object) (state State, message string) {
+// Words are what the task's message has read from the object. They may hold a secret, so message has only the object's phase.
+func Judge(t policy.Task, vars expr.Vars, object *cluster.Object) (state State, message, words string) {
 	vars = vars.With(expr.Resource, object.Object)
-	message, _ = t.Message.String(vars)
-	message = text.Redact(message)
+	words, _ = t.Message.String(vars)
+	phase := cluster.String(object, "status", "phase")
+	if words == phase || !t.Message.Reads(expr.Resource) {
+		message, words = text.Redact(words), ""
+	} else if words != "" {
+		message = text.Redact(phase)
+	}
 	if failed, _ := t.Failed.Bool(vars); failed {
-		return Failed, cmp.Or(message, "its backend says that it failed")
+		return Failed, Pointing(cmp.Or(message, "its backend says that it failed"), words), words
 	}
 	succeeded, err := t.Succeeded.Bool(vars)
-	if succeeded && object.GetDeletionTimestamp() == nil {
-		return Succeeded, ""
-	}
-	if err != nil {
+	switch {
+	case succeeded && object.GetDeletionTimestamp() == nil:
+		return Succeeded, "", ""
+	case words != "":
+		message = cmp.Or(message, "it is not ready") + SeeExplain + " once its time is up"
+	case err != nil:
 		message = cmp.Or(message, err.Error())
 	}
-	return Running, message
+	return Running, message, words
+}
+
+// Pointing adds to a message where a controller's words are, if there are any.
+func Pointing(message, words string) string {
+	if words == "" {
+		return message
+	}
+	return message + SeeExplain
 }
