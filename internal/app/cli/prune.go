@@ -28,7 +28,7 @@ func (a *app) pruneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prune POLICY",
 		Short: "Delete old backups that the functions took",
-		Long:  "Prune never deletes another's backup, one that a run uses, an instance's newest, or the one from before its last upgrade.",
+		Long:  "Prune never deletes another's backup, one that a run uses, an instance's newest, or the one from before its last change.",
 		Example: `  kubectl maintenance prune postgresql --dry-run
   kubectl maintenance prune postgresql --keep 5 --older-than 90d`,
 		Args: args(1, 1),
@@ -71,6 +71,7 @@ func (k *kube) prune(ctx context.Context, out, warnings io.Writer, name string, 
 	if err := cmp.Or(errBackups, errRecords); err != nil {
 		return err
 	}
+	backups = slices.DeleteFunc(backups, func(o *cluster.Object) bool { return !backup.IsOurs(o) })
 	inventory := backup.Inventory{Backups: backups, Records: records, Now: time.Now()}
 	if backup.ReadsInstance(pol.Backup) {
 		// There is no selector, because an instance that has left the policy still has its backups.

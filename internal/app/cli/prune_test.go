@@ -27,7 +27,7 @@ func prunedIn(group, method, instance, succeeded, failed string) (deleted []stri
 	theirs := group + "/v1"
 	var dumps []string
 	for day := 1; day <= 3; day++ {
-		dumps = append(dumps, fmt.Sprintf(`{"status": {"of": "db"}, "metadata": {"namespace": "shop", "name": "dump-%d",
+		dumps = append(dumps, fmt.Sprintf(`{"status": {"of": "db"}, "metadata": {"namespace": "shop", "name": "backup-%d",
 			"creationTimestamp": "2020-01-0%[1]dT00:00:00Z", "annotations": {%q: %q}}, "spec": {"method": %q}}`,
 			day, v1alpha1.AnnotationInstance, instance, method))
 	}
@@ -79,21 +79,21 @@ var _ = Describe("prune with a custom backend", func() {
 		Expect(deleted).To(Equal(want))
 		Expect(printed).NotTo(ContainSubstring("warning"))
 	},
-		Entry("succeeded reads instance", "shop/db", ofInstance, "", "dump-2", "dump-1"),
-		Entry("succeeded reads now", "shop/db", "timestamp(resource.metadata.creationTimestamp) < now", "", "dump-2", "dump-1"),
-		Entry("failed reads instance", "shop/db", "true", ofInstance+" && resource.metadata.name == 'dump-3'", "dump-3", "dump-1"),
-		Entry("failed reads a field that a good backup lacks", "shop/db", "true", "resource.status.error != ''", "dump-2", "dump-1"),
-		Entry("no test needs the instance that is gone", "shop/gone", "true", "", "dump-2", "dump-1"),
+		Entry("succeeded reads instance", "shop/db", ofInstance, "", "backup-2", "backup-1"),
+		Entry("succeeded reads now", "shop/db", "timestamp(resource.metadata.creationTimestamp) < now", "", "backup-2", "backup-1"),
+		Entry("failed reads instance", "shop/db", "true", ofInstance+" && resource.metadata.name == 'backup-3'", "backup-3", "backup-1"),
+		Entry("failed reads a field that a good backup lacks", "shop/db", "true", "resource.status.error != ''", "backup-2", "backup-1"),
+		Entry("no test needs the instance that is gone", "shop/gone", "true", "", "backup-2", "backup-1"),
 	)
 
 	DescribeTable("keeps a backup that it cannot judge, and says why", func(instance, succeeded, failed, why string) {
 		deleted, printed := pruned(instance, succeeded, failed)
 		Expect(deleted).To(BeEmpty())
-		Expect(printed).To(ContainSubstring("warning: Dump shop/dump-1 of %q is kept: %s", instance, why))
+		Expect(printed).To(ContainSubstring("warning: Dump shop/backup-1 of %q is kept: %s", instance, why))
 	},
 		Entry("succeeded reads an instance that is gone", "shop/gone", ofInstance, "", "the instance is gone, and spec.backup.custom.succeeded"),
 		Entry("failed reads an instance that is gone", "shop/gone", "true", ofInstance, "the instance is gone, and spec.backup.custom.failed"),
-		Entry("only the newest can be judged", "shop/db", "resource.metadata.name == 'dump-3' || resource.status.done", "",
+		Entry("only the newest can be judged", "shop/db", "resource.metadata.name == 'backup-3' || resource.status.done", "",
 			"spec.backup.custom.succeeded cannot be evaluated: no such key: done"),
 	)
 })

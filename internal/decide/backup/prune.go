@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -12,8 +13,12 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
+
+// namePrefix is the purpose under which a run names its backups.
+const namePrefix = "backup"
 
 // Retention says which of our backups stay.
 type Retention struct {
@@ -37,6 +42,12 @@ func ReadsInstance(b *policy.Backup) bool {
 	return b.Custom != nil && (b.Custom.Succeeded.Reads(expr.Instance) || b.Custom.Failed.Reads(expr.Instance))
 }
 
+// IsOurs tells a backup that we took from the other objects of its kind that have the policy's label:
+// those of hooks, smoke tests, timers and restores, and those onto which someone has copied that label.
+func IsOurs(object *cluster.Object) bool {
+	return object.GetAnnotations()[v1alpha1.AnnotationInstance] != "" && strings.HasPrefix(object.GetName(), namePrefix+"-")
+}
+
 // Prunable lists the backups that neither the retention nor a record needs, the newest first.
 // A backup whose tests cannot be evaluated is kept, and has an error in unjudged.
 func Prunable(b *policy.Backup, in Inventory, r Retention) (prunable []*cluster.Object, unjudged []error) {
@@ -58,8 +69,8 @@ func Prunable(b *policy.Backup, in Inventory, r Retention) (prunable []*cluster.
 	})
 	for _, object := range newestFirst {
 		key, instance := names.Key(object.GetNamespace(), object.GetName()), object.GetAnnotations()[v1alpha1.AnnotationInstance]
-		if instance == "" {
-			continue // Someone else copied our label.
+		if !IsOurs(object) {
+			continue
 		}
 		switch state, err := stateOf(b, object, instances[instance], in.Now); {
 		case err != nil:
@@ -87,8 +98,20 @@ func neededBy(s v1alpha1.RecordStatus) []*v1alpha1.Backup {
 	if s.Rehearsal != nil {
 		needed = append(needed, s.Rehearsal.Run.Backup)
 	}
-	if at := slices.IndexFunc(s.History, func(run v1alpha1.PastRun) bool { return run.Kind == v1alpha1.RunUpgrade && run.WrittenAt != nil }); at >= 0 {
-		needed = append(needed, s.History[at].Backup)
+	if s.LastChange != nil {
+		needed = append(needed, s.LastChange.Backup)
+	}
+	// The version and the revision are rolled back each on its own.
+	runs := plan.PastRuns(&s)
+	for _, changes := range []func(v1alpha1.Values) bool{
+		func(to v1alpha1.Values) bool { return to.Version != "" },
+		func(to v1alpha1.Values) bool { return to.Revision != "" },
+	} {
+		if at := slices.IndexFunc(runs, func(run v1alpha1.PastRun) bool {
+			return run.Kind == v1alpha1.RunUpgrade && run.WrittenAt != nil && changes(run.To)
+		}); at >= 0 {
+			needed = append(needed, runs[at].Backup)
+		}
 	}
 	return needed
 }
@@ -96,14 +119,14 @@ func neededBy(s v1alpha1.RecordStatus) []*v1alpha1.Backup {
 // stateOf judges a backup as a run does. Instance is nil if it is gone.
 func stateOf(b *policy.Backup, object, instance *cluster.Object, now time.Time) (task.State, error) {
 	if b.K8up != nil {
-		state, _, _ := K8upState(object)
-		return state, nil
+		status, _ := K8upState(object)
+		return status.State, nil
 	}
 	vars := expr.Vars{expr.Now: now, expr.Resource: object.Object}
 	if instance != nil {
 		vars[expr.Instance] = instance.Object
 	}
-	state, _ := task.Judge(b.Custom.Task, vars, object)
+	state, _, _ := task.Judge(b.Custom.Task, vars, object)
 	_, errSucceeded := b.Custom.Succeeded.Bool(vars)
 	_, errFailed := b.Custom.Failed.Bool(vars)
 	switch {
