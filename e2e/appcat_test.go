@@ -142,7 +142,7 @@ var _ = Describe("The policy that replaces AppCat's CronJobs", Label("compat"), 
 			Eventually(func() string { return cluster.String(claim(name), "status", "instanceNamespace") }).ShouldNot(BeEmpty())
 			namespace := cluster.String(claim(name), "status", "instanceNamespace")
 			apply("{apiVersion: v1, kind: Namespace, metadata: {name: %s}}", namespace)
-			Expect(env.K8up.CreateSchedule(ctx, namespace)).To(Succeed())
+			Expect(env.K8up.CreateSchedule(ctx, namespace, name)).To(Succeed())
 		}
 		state := func(name string) func() string {
 			return func() string {

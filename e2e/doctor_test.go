@@ -253,7 +253,7 @@ var _ = Describe("Doctor", Label("install"), func() {
 			ContainSubstring("1 instance cannot be backed up"), ContainSubstring("namespace "+s.namespace("b")+" has no K8up Schedule"),
 			ContainSubstring(`the check "running" passes on no healthy instance`), ContainSubstring(`the check "scaled" passes on no healthy instance`)))
 
-		Expect(env.K8up.CreateSchedule(ctx, s.namespace("b"))).To(Succeed())
+		Expect(env.K8up.CreateSchedule(ctx, s.namespace("b"), "b")).To(Succeed())
 		s.edit(fmt.Sprintf(checks, "version", 1))
 		Expect(cli("doctor", s.name)).To(And(HavePrefix("Nothing found but 1 warning"), ContainSubstring("takes backups but cannot restore them")))
 	})

@@ -160,7 +160,7 @@ var _ = Describe("With a real Flux", Label("flux"), Ordered, ContinueOnFailure, 
 		s := newScene("redis", "")
 		cart := demoservice.Instance{Namespace: s.name, Name: "cart", Version: "7.2.8", Labels: map[string]string{"scene": s.name}}
 		s.instances["cart"] = cart
-		Expect(env.K8up.CreateSchedule(ctx, s.name)).To(Succeed())
+		Expect(env.K8up.CreateSchedule(ctx, s.name, "cart")).To(Succeed())
 		commit := func() {
 			Expect(flux.Commit(ctx, "platform", map[string]string{
 				"services/redis/kustomization.yaml": fluxOverlay,
@@ -194,7 +194,7 @@ var _ = Describe("With a real Flux", Label("flux"), Ordered, ContinueOnFailure, 
 	It("takes a version that is raised in Git in its window, with no ignore rule, and brings a deleted instance back on it", func(ctx SpecContext) {
 		s := newScene("redis-from-git", "")
 		s.instances["cart"] = demoservice.Instance{Namespace: s.name, Name: "cart"}
-		Expect(env.K8up.CreateSchedule(ctx, s.name)).To(Succeed())
+		Expect(env.K8up.CreateSchedule(ctx, s.name, "cart")).To(Succeed())
 		policy := func(window time.Duration) string {
 			return quickened("gitops/desired", "Mon-Thu 22:00-04:00", harness.Window(window), "stableFor: 2m", "stableFor: 1s")
 		}

@@ -115,7 +115,7 @@ func (s *scene) add(instances ...demoservice.Instance) {
 	Expect(env.Service.Create(ctx, instances...)).To(Succeed())
 	for _, instance := range instances {
 		if instance.Namespace != "" {
-			Expect(env.K8up.CreateSchedule(ctx, instance.Namespace)).To(Succeed())
+			Expect(env.K8up.CreateSchedule(ctx, instance.Namespace, instance.Name)).To(Succeed())
 		}
 	}
 	Expect(env.Service.AwaitReady(ctx, instances...)).To(Succeed())
@@ -269,6 +269,9 @@ func beUpToDateOn(version string) OmegaMatcher {
 }
 
 func say(part string) OmegaMatcher { return HaveField("Message", ContainSubstring(part)) }
+
+// haveQuoted matches a record's status by what a controller has said.
+func haveQuoted(part string) OmegaMatcher { return HaveField("Quotes", ContainElement(say(part))) }
 
 // haveOutcomes matches a status by its history, the newest first.
 func haveOutcomes(outcomes ...v1alpha1.Outcome) OmegaMatcher {

@@ -138,7 +138,7 @@ func (w *world) add(name string, patches ...string) {
 	w.Store.Put(parse(`{apiVersion: db.example.org/v1, kind: Redis, metadata: {namespace: %[1]s, name: %[1]s}, spec: {version: 7.2.8, replicas: 1}}`, name))
 	w.Store.Put(parse(`{apiVersion: k8up.io/v1, kind: Schedule, metadata: {namespace: %[1]s, name: daily},
   spec: {backend: {s3: {endpoint: "https://s3.example.org", bucket: %[1]s}}, backup: {schedule: "@daily"}}}`, name))
-	w.claim(name, "data")
+	w.claim(name, "data", "metadata: {labels: {crossplane.io/composite: "+name+"}}")
 	for _, patch := range patches {
 		w.patch(name, patch)
 	}

@@ -25,6 +25,9 @@ func (w *world) shareNamespaces() {
 		for _, name := range w.claimsOfNamespace() {
 			o := newObject(v1alpha1.TypeRef{APIVersion: "v1", Kind: "PersistentVolumeClaim"}, namespace, name, map[string]any{})
 			cluster.Set(o, "Bound", "status", "phase")
+			if name != neighbour {
+				cluster.Set(o, namespace, "metadata", "labels", "crossplane.io/composite")
+			}
 			w.put(o)
 		}
 	}

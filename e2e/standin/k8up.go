@@ -146,9 +146,9 @@ func (k *K8up) seen(kind, namespace string) (jobs []Job) {
 }
 
 // CreateSchedule creates the Schedule "backup" in an existing namespace, with an S3 bucket named after the
-// namespace. The stand-in never runs it. It also creates and binds the one claim that the stand-in backs up.
-func (k *K8up) CreateSchedule(ctx context.Context, namespace string) error {
-	if err := k.cp.Apply(ctx, fmt.Appendf(nil, schedule+"---\n"+claim, namespace, volumeClaim)); err != nil {
+// namespace. The stand-in never runs it. It also creates and binds the one claim that the stand-in backs up, as that of an instance.
+func (k *K8up) CreateSchedule(ctx context.Context, namespace, instance string) error {
+	if err := k.cp.Apply(ctx, fmt.Appendf(nil, schedule+"---\n"+claim, namespace, volumeClaim, instance)); err != nil {
 		return err
 	}
 	bound := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: volumeClaim}}
@@ -161,7 +161,7 @@ func (k *K8up) CreateSchedule(ctx context.Context, namespace string) error {
 
 const claim = `apiVersion: v1
 kind: PersistentVolumeClaim
-metadata: {name: %[2]q, namespace: %[1]q}
+metadata: {name: %[2]q, namespace: %[1]q, labels: {crossplane.io/composite: %[3]q}}
 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 `
 

@@ -63,7 +63,7 @@ func (d *demo) moveIn(ctx context.Context) error {
 		if err := d.Service.Create(ctx, t.Instance); err != nil {
 			return err
 		}
-		if err := d.K8up.CreateSchedule(ctx, t.Namespace); err != nil {
+		if err := d.K8up.CreateSchedule(ctx, t.Namespace, t.Name); err != nil {
 			return err
 		}
 	}
