@@ -33,6 +33,8 @@ type Backend interface {
 type Status struct {
 	State   task.State
 	Message string
+	// Words are the backend's own, which may hold a secret. Message has none of them.
+	Words string
 	// Proof is set once it has succeeded.
 	Proof *v1alpha1.Backup
 }
@@ -45,13 +47,13 @@ func Open(c task.Context, item *plan.Item, instance *cluster.Object) (Backend, e
 		return nil, err
 	}
 	if c.Policy.Backup.K8up != nil {
-		return openK8up(c, item, vars, namespace)
+		return openK8up(c, item, instance, namespace)
 	}
 	backend := &custom{Context: c, backend: c.Policy.Backup.Custom, item: item, vars: vars, namespace: namespace}
 	switch {
 	case restoring(c, item):
 	case c.Policy.Backup.Velero != nil:
-		return openVelero(backend)
+		return openVelero(backend, instance)
 	case backend.backend.Database != nil:
 		return backend, backend.readDatabase()
 	}

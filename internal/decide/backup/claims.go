@@ -22,6 +22,8 @@ type claim struct {
 	uid  types.UID
 	// skipped says why the backend leaves it out. It is empty for one that it should save.
 	skipped string
+	// object shows whose it is.
+	object *cluster.Object
 }
 
 // readClaims lists a namespace's claims by name. Excluded gives the backend's own reasons to leave one out.
@@ -35,7 +37,7 @@ func readClaims(c task.Context, namespace string, excluded func(*cluster.Object)
 		if skipped == "" && cluster.String(object, "status", "phase") != string(corev1.ClaimBound) {
 			skipped = "is not bound"
 		}
-		claims = append(claims, claim{name: object.GetName(), uid: object.GetUID(), skipped: skipped})
+		claims = append(claims, claim{name: object.GetName(), uid: object.GetUID(), skipped: skipped, object: object})
 	}
 	slices.SortFunc(claims, func(a, b claim) int { return cmp.Compare(a.name, b.name) })
 	return claims, nil
@@ -64,13 +66,20 @@ func neighboursOf(c task.Context, item *plan.Item, namespaceOf *expr.Program, na
 
 // checkWhole tells whether a backup of all these claims would hold an instance's data, whichever of them are its own.
 // Field is where the policy can say that instead.
-func checkWhole(claims []claim, neighbours []*cluster.Object, namespace, field string) error {
+func checkWhole(of owner, claims []claim, neighbours []*cluster.Object, namespace, field string) error {
 	var why string
+	// A namespace that was made for the instance has nobody else's claims.
+	dedicated := of.hasToItself(namespace) && len(neighbours) == 0
 	switch skipped := slices.IndexFunc(claims, func(c claim) bool { return c.skipped != "" }); {
 	case len(claims) == 0:
 		why = "has no PersistentVolumeClaim"
 	case len(claims) <= len(neighbours):
 		why = "has more instances than PersistentVolumeClaims"
+	case !dedicated && !slices.ContainsFunc(claims, of.owns):
+		why = "has no PersistentVolumeClaim that is known to be this instance's"
+	case !dedicated && namespace != of.instance.GetNamespace() && slices.ContainsFunc(claims, func(c claim) bool { return !of.owns(c) }):
+		// Messages and the record would list them.
+		why = "has claims that may be another tenant's"
 	case skipped >= 0:
 		why = fmt.Sprintf("has the claim %s, which %s", text.Quote(claims[skipped].name), claims[skipped].skipped)
 	default:

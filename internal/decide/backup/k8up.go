@@ -15,7 +15,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -61,7 +60,8 @@ type snapshotObject struct {
 	} `json:"spec"`
 }
 
-func openK8up(c task.Context, item *plan.Item, vars expr.Vars, namespace string) (*K8up, error) {
+func openK8up(c task.Context, item *plan.Item, instance *cluster.Object, namespace string) (*K8up, error) {
+	vars := c.Vars(instance)
 	schedules, errSchedules := c.Reader.List(policy.K8upSchedule, namespace, nil)
 	backups, errBackups := c.Reader.List(policy.K8upBackup, namespace, nil)
 	snapshots, errSnapshots := c.Reader.List(policy.K8upSnapshot, namespace, nil)
@@ -69,11 +69,13 @@ func openK8up(c task.Context, item *plan.Item, vars expr.Vars, namespace string)
 	paths, errPaths := c.Policy.Backup.K8up.Paths.Strings(vars)
 	neighbours, errNeighbours := neighboursOf(c, item, c.Policy.Backup.Namespace, namespace)
 	var claims []claim
-	var errClaims error
+	var of owner
+	var errClaims, errOwner error
 	if c.Policy.Backup.K8up.Paths == nil {
 		claims, errClaims = readClaims(c, namespace, excludedFromK8up)
+		of, errOwner = readOwner(c, item, instance)
 	}
-	if err := cmp.Or(errSchedules, errBackups, errSnapshots, errNeighbours, errClaims, errName, errPaths); err != nil {
+	if err := cmp.Or(errSchedules, errBackups, errSnapshots, errNeighbours, errClaims, errOwner, errName, errPaths); err != nil {
 		return nil, err
 	}
 	all := slices.Collect(schedules)
@@ -98,7 +100,7 @@ func openK8up(c task.Context, item *plan.Item, vars expr.Vars, namespace string)
 	slices.SortStableFunc(s.snapshots, func(a, b snapshot) int { return b.date.Compare(a.date) })
 	switch list := c.Policy.Backup.K8up.Paths; {
 	case list == nil:
-		return s, checkWhole(claims, neighbours, namespace, fieldPaths)
+		return s, checkWhole(of, claims, neighbours, namespace, fieldPaths)
 	case restoring(c, item) && len(paths) > 0:
 		return s, nil
 	default:
@@ -143,9 +145,9 @@ func (s *K8up) StatusOf(object *cluster.Object) (Status, error) { return s.statu
 
 // statusOf believes K8up's success only as far as Snapshots bear it out.
 func (s *K8up) statusOf(object *cluster.Object) Status {
-	state, message, finished := K8upState(object)
-	if state != task.Succeeded {
-		return Status{State: state, Message: message}
+	status, finished := K8upState(object)
+	if status.State != task.Succeeded {
+		return status
 	}
 	started := object.GetCreationTimestamp().Time
 	proof := proofOf(object, s.namespace, finished)
@@ -155,6 +157,7 @@ func (s *K8up) statusOf(object *cluster.Object) Status {
 			proof.Snapshots = append(proof.Snapshots, snap.Snapshot)
 		}
 	}
+	var message string
 	switch missing := s.missingFrom(proof, started); {
 	case len(proof.Snapshots) > maxSnapshots:
 		return Status{State: task.Failed, Message: "it has more than 32 Snapshots; list the instance's in spec.backup.k8up.paths"}

@@ -44,7 +44,7 @@ type veleroBackup struct {
 	} `json:"status"`
 }
 
-func openVelero(preset *custom) (*velero, error) {
+func openVelero(preset *custom, instance *cluster.Object) (*velero, error) {
 	c, rules := preset.Context, preset.Policy.Backup.Velero
 	namespace, err := task.Namespace(rules.Namespace, preset.vars, preset.item.Namespace)
 	if err != nil {
@@ -53,14 +53,15 @@ func openVelero(preset *custom) (*velero, error) {
 	claims, errClaims := readClaims(c, namespace, excludedFromVelero)
 	neighbours, errNeighbours := neighboursOf(c, preset.item, rules.Namespace, namespace)
 	named, errNamed := rules.Claims.Strings(preset.vars)
-	if err := cmp.Or(errClaims, errNeighbours, errNamed); err != nil {
+	of, errOwner := readOwner(c, preset.item, instance)
+	if err := cmp.Or(errClaims, errNeighbours, errOwner, errNamed); err != nil {
 		return nil, err
 	}
 	savable := slices.DeleteFunc(slices.Clone(claims), func(c claim) bool { return c.skipped != "" })
 	s := &velero{custom: preset, savable: len(savable)}
 	if rules.Claims == nil {
 		s.needed = claims
-		return s, checkWhole(claims, neighbours, namespace, fieldClaims)
+		return s, checkWhole(of, claims, neighbours, namespace, fieldClaims)
 	}
 	for _, name := range named {
 		at := slices.IndexFunc(claims, func(c claim) bool { return c.name == name })
@@ -86,6 +87,9 @@ func excludedFromVelero(claim *cluster.Object) string {
 
 func (s *velero) StatusOf(object *cluster.Object) (Status, error) {
 	status, err := s.custom.StatusOf(object)
+	if status.State == task.Failed && cluster.String(object, "status", "phase") == "Completed" {
+		status.Message, status.Words = status.Words, "" // It is the preset that objects, in our own words.
+	}
 	if status.Proof == nil {
 		return status, err
 	}
