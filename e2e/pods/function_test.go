@@ -72,7 +72,8 @@ var _ = Describe("The example for a Function", Label("function"), SpecPriority(1
 		expectToRun("v0.1.1")
 
 		s.maintain(policy, offering("v0.1.1", "v0.1.2"), givingUpAfter("30s"))
-		Expect(s.outcome("echo", 2)).To(And(endAs(v1alpha1.OutcomeRolledBack), mention("MANIFEST_UNKNOWN")))
+		Expect(s.outcome("echo", 2)).To(endAs(v1alpha1.OutcomeRolledBack))
+		Expect(s.status("echo")()).To(HaveField("Quotes", ContainElement(mention("MANIFEST_UNKNOWN"))))
 		expectToRun("v0.1.1")
 	})
 })
