@@ -153,6 +153,9 @@ var _ = Describe("Someone else's change", func() {
 
 		w.decide("retry: [{instance: cart/cart, at: %q}]", text.Time(w.now))
 		w.settle()
+		Expect(w.status("cart")).To(wait(v1alpha1.ReasonRolloutHalted))
+		Must(w.resume("7.2.10"))
+		w.settle()
 		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
 	})
 

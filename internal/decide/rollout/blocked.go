@@ -19,7 +19,7 @@ func (d *Decider) stopped(item *plan.Item, order plan.Order) *plan.Hold {
 			return d.blockedHold(item, blocked)
 		}
 		if halt := d.Halts.Of(name); halt != nil {
-			return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: halt.Reason, Message: halt.Message()}
+			return halt.hold()
 		}
 	}
 	return d.lostRecordHold(item)
@@ -48,7 +48,11 @@ func (d *Decider) blockedHold(item *plan.Item, blocked v1alpha1.BlockedTarget) *
 	what += ", so it is blocked on this instance"
 	switch {
 	case blocked.Reason == v1alpha1.ReasonReverted:
-		hold.Message = advice.AfterRevert(d.policy, item, blocked.Target+" was reverted")
+		what = blocked.Target + " was reverted"
+		if d.Halts.Of(blocked.Target) != nil {
+			what += ", and it is halted for all instances until someone resumes it"
+		}
+		hold.Message = advice.AfterRevert(d.policy, item, what)
 	case item.Status.Failure != nil:
 		hold.Message = what // The failure's own message has the ways out.
 	default:
