@@ -35,6 +35,8 @@ func (p Path) skipped(from, to Version, offered []Version) string {
 	}
 	switch {
 	case p.Step == "":
+	case p.Step == Minor && from.vendor.known && SameMajor(from, to) && to.vendor.minor > from.vendor.minor+1:
+		return from.numeric + "." + vendorLine{major: from.vendor.major, minor: from.vendor.minor + 1}.String()
 	case p.Step == Minor && (SameMajor(from, to) && to.numbers[1] > minor+1 || !SameMajor(from, to) && slices.ContainsFunc(offered, laterMinor)):
 		return fmt.Sprintf("%d.%d", major, minor+1)
 	case to.numbers[0] > major+1:

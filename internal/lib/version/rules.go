@@ -40,7 +40,7 @@ func (a Allow) fixed() int {
 
 // Permits reports whether to is on the same line as from, in either direction.
 func (a Allow) Permits(from, to Version) bool {
-	return slices.Equal(from.numbers[:a.fixed()], to.numbers[:a.fixed()])
+	return a == Major || a == Minor && SameMajor(from, to) || SameMinor(from, to)
 }
 
 // CanMove reports whether v has anything that a may raise: a number, a counter

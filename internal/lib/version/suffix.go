@@ -40,7 +40,7 @@ const (
 var counters = map[string]counter{
 	"r": ofRelease, "rev": ofRelease, "p": ofRelease, "pl": ofRelease, "patch": ofRelease, "post": ofRelease, "hotfix": ofRelease,
 	"sp": ofRelease, "u": ofRelease, "gdr": ofRelease, "rds": ofRelease,
-	"gke": ofVendor, "eksbuild": ofVendor, "mysql_aurora": ofVendor, "k3s": ofVendor, "k0s": ofVendor, "rke2r": ofVendor,
+	"gke": ofVendor, "eksbuild": ofVendor, aurora: ofVendor, "k3s": ofVendor, "k0s": ofVendor, "rke2r": ofVendor,
 	"rancher": ofVendor, "vmware": ofVendor, "ls": ofVendor, "ce": ofVendor, "ee": ofVendor, "build": ofVendor,
 }
 
@@ -93,6 +93,9 @@ func (v *Version) readSegment(segment string, attached bool, shapes string) {
 	case counters[word] == ofVendor, word == "b" && (v.rebuild != "" || v.parts > 3):
 		v.count(number)
 		v.variant += "-" + word + "#"
+		if word == aurora {
+			v.vendor = readVendorLine(number)
+		}
 	case unmarked && isNumber(segment):
 		// 16.4-2 is a rebuild to image makers and a prerelease to semver. In a family of its own, it is safe under both readings.
 		v.rebuild, v.variant = segment, "-#"+shape(segment)

@@ -24,6 +24,7 @@ type Version struct {
 	rebuild string // the counters, joined by dots
 	build   string
 	family  string
+	vendor  vendorLine
 }
 
 // String returns the version exactly as it was spelled.
@@ -46,18 +47,34 @@ func (v Version) Line(allow Allow) string {
 	for i := range parts {
 		parts[i] = strconv.FormatUint(v.numbers[i], 10)
 	}
+	if allow.fixed() > 1 && v.vendor.known {
+		parts = append(parts, v.vendor.String())
+	}
 	return strings.Join(parts, ".")
 }
 
-// SameMajor reports whether a and b have the same first number.
-func SameMajor(a, b Version) bool { return a.numbers[0] == b.numbers[0] }
+// SameMajor reports whether a and b have the same first number, also in a vendor's own version.
+func SameMajor(a, b Version) bool {
+	return a.numbers[0] == b.numbers[0] && a.vendor.sameMajor(b.vendor)
+}
 
-// SameMinor reports whether a and b have the same first two numbers.
-func SameMinor(a, b Version) bool { return SameMajor(a, b) && a.numbers[1] == b.numbers[1] }
+// SameMinor reports whether a and b have the same first two numbers, also in a vendor's own version.
+func SameMinor(a, b Version) bool {
+	return SameMajor(a, b) && a.numbers[1] == b.numbers[1] && a.vendor.sameMinor(b.vendor)
+}
 
-// ChangesLine reports whether b has another major than a or, where one has three numbers or more, another second number.
+// HasMinorLines is true of a version whose second number names a release line: 7.2.10, but not 16.4.
+func (v Version) HasMinorLines() bool { return v.parts >= 3 || v.vendor.known }
+
+// ChangesLine reports whether b has another major than a or, where one has minor lines, another minor.
 func ChangesLine(a, b Version) bool {
-	return !SameMajor(a, b) || max(a.parts, b.parts) >= 3 && !SameMinor(a, b)
+	return !SameMajor(a, b) || (a.HasMinorLines() || b.HasMinorLines()) && !SameMinor(a, b)
+}
+
+// DifferOnlyInLast reports whether a fix in b is one for a's own branch: 7.2 of 7.2.10, and 16 of 16.4.
+func DifferOnlyInLast(a, b Version) bool {
+	branch := func(v Version) string { return v.numeric[:max(strings.LastIndexByte(v.numeric, '.'), 0)] }
+	return branch(a) == branch(b) && a.vendor.sameMinor(b.vendor)
 }
 
 // Compare orders versions by their numbers, then prerelease, then counters.
