@@ -57,6 +57,10 @@ type RunSummary struct {
 	// +optional
 	Backup *Backup `json:"backup,omitempty"`
 
+	// UpgradeBackup is the one from before the upgrade that a rollback undoes, where the rollback takes one of its own.
+	// +optional
+	UpgradeBackup *Backup `json:"upgradeBackup,omitempty"`
+
 	// RestoredFrom is the backup that a restore brings back.
 	// +optional
 	RestoredFrom *Backup `json:"restoredFrom,omitempty"`

@@ -47,6 +47,7 @@ const (
 	ReasonSourceUnavailable Reason = "SourceUnavailable"
 	ReasonNoMatchingVersion Reason = "NoMatchingVersion"
 	ReasonDigestUnknown     Reason = "DigestUnknown"
+	ReasonOtherRepository   Reason = "OtherRepository"
 	ReasonDesiredIsLower    Reason = "DesiredIsLower"
 	ReasonDesiredRefused    Reason = "DesiredRefused"
 	ReasonAdopting          Reason = "Adopting"

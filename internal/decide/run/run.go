@@ -56,8 +56,11 @@ func Start(c task.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot
 			run.Note = cmp.Or(run.Note, "maxDeferral had run out")
 		}
 	}
+	if order.Kind == v1alpha1.RunRollback && needsBackup(c.Policy, run) {
+		run.UpgradeBackup, run.Backup = run.Backup, nil
+	}
 	d.apply(begin(run, route(c.Policy, run)[0]))
-	if run.Kind == v1alpha1.RunUpgrade && needsBackup(c.Policy, run) {
+	if writesValues(c.Policy, run) && needsBackup(c.Policy, run) {
 		d.tellStarted(fmt.Sprintf("backing up before the change from %s to %s", plan.Describe(run.From), plan.Describe(run.To)))
 	}
 }

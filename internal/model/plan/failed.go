@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 )
 
@@ -38,8 +40,9 @@ func NewFailedRun(run v1alpha1.RunSummary, earlier *FailedRun) *FailedRun {
 	default:
 		failed.Old, failed.New, failed.Field, failed.RecordLost = run.From, run.To, run.Field, run.RecordLost
 	}
-	if run.Backup != nil && run.Backup.FinishedAt != nil {
-		*taken = run.Backup
+	// After a failed rollback, it is the backup from before the upgrade that the old version can read.
+	if backup := cmp.Or(run.UpgradeBackup, run.Backup); backup != nil && backup.FinishedAt != nil {
+		*taken = backup
 	}
 	return failed
 }

@@ -96,6 +96,7 @@ var reasons = map[v1alpha1.Reason]Rule{
 	v1alpha1.ReasonDesiredRefused:   {Stuck: true},
 	v1alpha1.ReasonInvalidRevision:  {Stuck: true},
 	v1alpha1.ReasonDigestUnknown:    {Stuck: true},
+	v1alpha1.ReasonOtherRepository:  {Stuck: true},
 	v1alpha1.ReasonRelatedAmbiguous: {Stuck: true},
 	v1alpha1.ReasonRehearsalFailed:  {Stuck: true},
 	v1alpha1.ReasonRequestRefused:   {Stuck: true},
