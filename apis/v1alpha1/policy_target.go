@@ -34,10 +34,10 @@ type RevisionPolicy struct {
 	Exclude []string `json:"exclude,omitempty"`
 
 	// UpTo caps the target: for each Composition, at the revision named here, by
-	// name or by the value of PinLabel. A Composition with none named stays.
+	// name or by the value of PinLabel. A Composition with none named stays, so an empty list holds all.
 	// +optional
 	// +kubebuilder:validation:MaxItems=500
-	UpTo []string `json:"upTo,omitempty"`
+	UpTo []string `json:"upTo,omitzero"`
 }
 
 // VersionPolicy chooses among the versions of a source.
@@ -93,6 +93,12 @@ type VersionPolicy struct {
 
 	Source VersionSource `json:"source"`
 
+	// Repositories are those whose images have the source's versions as their tags, such as mirrors. That of source.oci always counts.
+	// An instance with an image of any other repository waits. With neither, every repository counts.
+	// +optional
+	// +kubebuilder:validation:MaxItems=100
+	Repositories []string `json:"repositories,omitempty"`
+
 	// Allow is the highest part that may change: Patch, Minor or Major. The default is the value of step, or else Patch. With desired it is Major in place of Patch.
 	// +optional
 	// +kubebuilder:validation:Pattern=`^(?i)\s*(Patch|Minor|Major)\s*$`
@@ -109,10 +115,11 @@ type VersionPolicy struct {
 	Exclude []string `json:"exclude,omitempty"`
 
 	// UpTo caps the target: for each release line, at the version named here.
-	// A release line is all that allow can reach, so under Major the highest cap counts. A line without a cap stays.
+	// A release line is all that allow can reach, so under Major the highest cap counts. A line without a cap stays,
+	// so an empty list holds all.
 	// +optional
 	// +kubebuilder:validation:MaxItems=500
-	UpTo []string `json:"upTo,omitempty"`
+	UpTo []string `json:"upTo,omitzero"`
 
 	// Prereleases lets release candidates and the like be chosen.
 	// +optional

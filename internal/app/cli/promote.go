@@ -57,11 +57,12 @@ func (a *app) promoteCommand() *cobra.Command {
 			}
 			patch := promotion{TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindPolicy}}
 			patch.Metadata.Name = given[0]
-			if len(versions) > 0 {
-				patch.Spec.Version = &caps{versions}
+			// Where nothing has soaked the list is empty, which holds all. A patch without it would hold none.
+			if pol.Version != nil {
+				patch.Spec.Version = &caps{append([]string{}, versions...)}
 			}
-			if len(revisions) > 0 {
-				patch.Spec.Revision = &caps{revisions}
+			if pol.Revision != nil {
+				patch.Spec.Revision = &caps{append([]string{}, revisions...)}
 			}
 			for _, t := range fleet.Status.Targets {
 				if t.Halted != "" {

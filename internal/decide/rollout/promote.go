@@ -16,7 +16,7 @@ import (
 func Promotable(pol *policy.Policy, fleet v1alpha1.FleetStatus, wave string) (versions, revisions []string, err error) {
 	waves := pol.Rollout.Waves
 	if len(waves) == 0 {
-		return nil, nil, fmt.Errorf("policy %s has no waves, so nothing soaks; add one, such as {name: all, soak: 2d}", pol.Name)
+		return nil, nil, fmt.Errorf("policy %s has no waves, and only what has soaked in a wave is promoted; add one, such as {name: all, soak: 2d}", pol.Name)
 	}
 	if wave != "" {
 		at := slices.IndexFunc(waves, func(w policy.Wave) bool { return w.Name == wave })

@@ -41,14 +41,15 @@ func newRevisions(p *plan.Plan, pol *policy.Revision) *Revisions {
 // Choose implements Track.
 func (t *Revisions) Choose(item *plan.Item) Choice {
 	f := item.Facts
-	if f.RevisionSuspendedBy != "" {
-		return suspended("revision", f.RevisionSuspendedBy)
-	}
 	key := strings.Join([]string{strconv.FormatBool(f.Immediate), f.Composition, f.Revision, f.Pin, string(f.Pinning), labels.Set(f.Selector).String()}, "\x00")
 	choice, ok := t.choices[key]
 	if !ok {
 		choice = t.choose(item)
 		t.choices[key] = choice
+	}
+	// A suspended revision is pinned too, or it would follow the Composition.
+	if f.RevisionSuspendedBy != "" && !choice.NoTarget.Is(v1alpha1.ReasonAdopting) {
+		return suspended("revision", f.RevisionSuspendedBy)
 	}
 	return choice
 }
@@ -111,7 +112,7 @@ func (t *Revisions) namedIn(r plan.Revision, typed ...string) bool {
 
 func (t *Revisions) capped(name string) bool {
 	r := t.byName[name]
-	return len(t.policy.UpTo) > 0 && !slices.ContainsFunc(t.byComposition[r.Composition], func(limit plan.Revision) bool {
+	return t.policy.Capped && !slices.ContainsFunc(t.byComposition[r.Composition], func(limit plan.Revision) bool {
 		return limit.Number >= r.Number && t.namedIn(limit, t.policy.UpTo...)
 	})
 }

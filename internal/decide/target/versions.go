@@ -29,10 +29,11 @@ type Versions struct {
 	listed      map[string]v1alpha1.AvailableVersion
 
 	// A fleet runs few distinct versions, so each is parsed and decided once.
-	parsed     map[string]parsedVersion
-	choices    map[position]Choice
-	offers     map[position][]Offer
-	candidates map[string][]string
+	parsed       map[string]parsedVersion
+	choices      map[position]Choice
+	offers       map[position][]Offer
+	candidates   map[string][]string
+	repositories map[string]string
 }
 
 type parsedVersion struct {
@@ -55,7 +56,8 @@ func positionOf(item *plan.Item) position {
 
 func newVersions(p *plan.Plan, pol *policy.Version, listed []v1alpha1.AvailableVersion) *Versions {
 	t := &Versions{policy: pol, now: p.Now, sourceError: p.Fleet.Status.SourceError, listed: map[string]v1alpha1.AvailableVersion{},
-		parsed: map[string]parsedVersion{}, choices: map[position]Choice{}, offers: map[position][]Offer{}, candidates: map[string][]string{}}
+		parsed: map[string]parsedVersion{}, choices: map[position]Choice{}, offers: map[position][]Offer{}, candidates: map[string][]string{},
+		repositories: map[string]string{}}
 	t.Exposures = sync.OnceValue(func() *Exposures { return NewExposures(p, pol) })
 	for _, available := range listed {
 		if v := t.parse(available.Version); v.err == nil {
@@ -91,14 +93,17 @@ func (t *Versions) parse(s string) parsedVersion {
 // Choose implements Track.
 func (t *Versions) Choose(item *plan.Item) Choice {
 	f := &item.Facts
-	if f.VersionSuspendedBy != "" {
-		return suspended("version", f.VersionSuspendedBy)
-	}
-	if !f.Version.Known() {
-		return Choice{Fault: finding(v1alpha1.ReasonInvalidVersion, "%s", f.Version.Fault)}
-	}
-	if f.Version.Value == "" && t.policy.Desired != nil && t.policy.Holder == nil && !t.policy.Field.ThroughList() {
+	unpinned := f.Version.Known() && f.Version.Value == "" && t.policy.Desired != nil && t.policy.Holder == nil && !t.policy.Field.ThroughList()
+	switch {
+	// A suspended version is pinned too, or it would follow Git.
+	case unpinned && (f.VersionSuspendedBy == "" || t.pin(item).Fault == nil):
 		return t.pin(item)
+	case f.VersionSuspendedBy != "":
+		return suspended("version", f.VersionSuspendedBy)
+	case !f.Version.Known():
+		return Choice{Fault: finding(v1alpha1.ReasonInvalidVersion, "%s", f.Version.Fault)}
+	case t.otherRepository(item) != "":
+		return Choice{Fault: finding(v1alpha1.ReasonOtherRepository, "%s", t.otherRepository(item))}
 	}
 	key := positionOf(item)
 	choice, ok := t.choices[key]
@@ -193,8 +198,8 @@ func (t *Versions) ripe(s string) time.Time {
 // A cap of bare numbers covers their variants and rebuilds.
 func (t *Versions) capped(from, to version.Version) bool {
 	allow := t.policy.Rules.Allow
-	return len(t.policy.UpTo) > 0 && !slices.ContainsFunc(t.policy.UpTo, func(limit version.Version) bool {
-		if limit.Line(allow) != from.Line(allow) {
+	return t.policy.Capped && !slices.ContainsFunc(t.policy.UpTo, func(limit version.Version) bool {
+		if !allow.Permits(from, limit) {
 			return false
 		}
 		if limit.Bare() {
@@ -216,7 +221,7 @@ func (t *Versions) Refuses(item *plan.Item, target string, terms Terms) string {
 	}
 	_, listed := t.listed[target]
 	unfit := cmp.Or(t.refusesForInstance(item, to.Version), t.offPath(item, to.Version))
-	switch why := rules.Refuses(from.Version, to.Version); {
+	switch why := cmp.Or(t.otherRepository(item), rules.Refuses(from.Version, to.Version)); {
 	case why != "":
 		return why
 	case item.Facts.VersionSuspendedBy != "":
@@ -261,7 +266,7 @@ func (t *Versions) InVariant(current, wanted version.Version) (string, bool) {
 // Standing implements Track.
 func (t *Versions) Standing(item *plan.Item, target string) Standing {
 	have, want := t.parse(item.Version()), t.parse(target)
-	if have.err != nil || have.line != want.line {
+	if have.err != nil || have.line != want.line || t.otherRepository(item) != "" {
 		return Unrelated
 	}
 	found := standing(version.Compare(have.Version, want.Version))
@@ -295,4 +300,9 @@ func (*Versions) Get(v v1alpha1.Values) string { return v.Version }
 func (*Versions) Movement(item *plan.Item) *v1alpha1.Movement { return &item.Status.Version }
 
 // Line implements Track.
-func (t *Versions) Line(item *plan.Item) string { return t.parse(item.Version()).line }
+func (t *Versions) Line(item *plan.Item) string {
+	if t.otherRepository(item) != "" {
+		return ""
+	}
+	return t.parse(item.Version()).line
+}

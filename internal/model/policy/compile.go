@@ -114,6 +114,7 @@ func (f *faults) revision(r *v1alpha1.RevisionPolicy) *Revision {
 		ImmediateWhen: f.optional("spec.revision.immediateWhen", r.ImmediateWhen, expr.Bool, expr.Related),
 		Exclude:       trimmed(r.Exclude),
 		UpTo:          trimmed(r.UpTo),
+		Capped:        r.UpTo != nil,
 	}
 }
 

@@ -37,7 +37,7 @@ func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Versio
 		return out // The other fields cannot be read without it.
 	}
 	out.Advisories = f.advisories(v.Advisories, out.Pattern, zone)
-	out.UpTo = f.versions(at+".upTo", v.UpTo, out.Pattern)
+	out.UpTo, out.Capped = f.versions(at+".upTo", v.UpTo, out.Pattern), v.UpTo != nil
 	out.Path = version.Path{Step: choice(f, at+".step", v.Step, "", version.Minor, version.Major), Stops: f.stops(v.Stops, out.Pattern)}
 	usual := version.Patch
 	if out.Desired != nil {
@@ -62,6 +62,7 @@ func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Versio
 		f.add(at+".parts", "must be from 2 to 6")
 	}
 	f.source(out, v.Source, zone)
+	out.Repositories = f.repositories(v)
 	return out
 }
 

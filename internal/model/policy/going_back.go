@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"slices"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 )
@@ -10,6 +12,27 @@ func (p *Policy) ChangesLine(from, to v1alpha1.Values) bool {
 	old, errOld := p.Pattern().Parse(from.Version)
 	changed, errChanged := p.Pattern().Parse(to.Version)
 	return errOld == nil && errChanged == nil && version.ChangesLine(old, changed)
+}
+
+// LacksBackupFor is true of a change of the release line under a policy that neither takes a backup nor says that it takes none.
+func (p *Policy) LacksBackupFor(from, to v1alpha1.Values) bool {
+	return p.Spec.Backup == nil && p.ChangesLine(from, to)
+}
+
+// CanChangeLine tells whether the schedule or a tenant could take an instance to another release line.
+func (p *Policy) CanChangeLine() bool {
+	v := p.Version
+	switch {
+	case v == nil:
+		return false
+	case v.CrossAllow, v.Rules.Allow == version.Major:
+		return true
+	}
+	// Only a list shows beforehand that its versions are as short as 16.4, which Minor keeps on their line.
+	return v.Rules.Allow == version.Minor && (v.Source != nil || slices.ContainsFunc(v.Listed, func(r version.Release) bool {
+		listed, _ := v.Pattern.Parse(r.Version)
+		return listed.HasMinorLines()
+	}))
 }
 
 // WhyNotUndone says why a change that has failed is not rolled back by itself. It is empty if it is.

@@ -96,6 +96,8 @@ type Revision struct {
 	Selector      labels.Selector
 	PinLabel      string
 	Exclude, UpTo []string
+	// Capped is true if the policy has an upTo, even an empty one.
+	Capped        bool
 	Adopt         bool
 	ImmediateWhen *expr.Program
 }
@@ -117,7 +119,11 @@ type Version struct {
 	// CrossAllow is true if a tenant may ask for more than Rules allow.
 	CrossAllow bool
 	UpTo       []version.Version
+	// Capped is true if the policy has an upTo, even an empty one.
+	Capped     bool
 	MinimumAge time.Duration
+	// Repositories are the full names of those whose tags the source lists. It is empty if the policy names none.
+	Repositories []string
 
 	// Source is nil where the versions are Listed in the policy.
 	Source   source.Source
@@ -204,7 +210,7 @@ func (p *Policy) Stop() *Stop {
 // CannotRestore says why the policy has no restore, and what to set. It is empty if there is one.
 func (p *Policy) CannotRestore() string {
 	if p.Backup == nil {
-		return "the policy has no backup; set spec.backup"
+		return "the policy has no backup; set spec.backup to a backend, such as k8up"
 	}
 	return p.Backup.noRestore
 }
