@@ -71,11 +71,14 @@ type RollbackRequest struct {
 	// Target limits it to the instances that took this version or revision.
 	// +optional
 	Target string `json:"target,omitempty"`
+	// Confirm lets it go back to another release line, which may be unable to read the data. Such a rollback takes a backup first.
+	// +optional
+	Confirm bool `json:"confirm,omitempty"`
 }
 
 // A RestoreRequest restores one instance.
 type RestoreRequest struct {
-	// Backup is a backup's name. Unset, it is the one taken before the last upgrade.
+	// Backup is a backup's name. Unset, it is the one taken before the last upgrade, if the instance has the version that it was taken on.
 	// +optional
 	Backup string `json:"backup,omitempty"`
 	// Confirm must be the instance's name where the restore overwrites data.

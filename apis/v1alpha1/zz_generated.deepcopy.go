@@ -2756,6 +2756,11 @@ func (in *RunSummary) DeepCopyInto(out *RunSummary) {
 		*out = new(Backup)
 		(*in).DeepCopyInto(*out)
 	}
+	if in.UpgradeBackup != nil {
+		in, out := &in.UpgradeBackup, &out.UpgradeBackup
+		*out = new(Backup)
+		(*in).DeepCopyInto(*out)
+	}
 	if in.RestoredFrom != nil {
 		in, out := &in.RestoredFrom, &out.RestoredFrom
 		*out = new(Backup)
@@ -3398,6 +3403,11 @@ func (in *VersionPolicy) DeepCopyInto(out *VersionPolicy) {
 		copy(*out, *in)
 	}
 	in.Source.DeepCopyInto(&out.Source)
+	if in.Repositories != nil {
+		in, out := &in.Repositories, &out.Repositories
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Exclude != nil {
 		in, out := &in.Exclude, &out.Exclude
 		*out = make([]string, len(*in))

@@ -79,13 +79,15 @@ func (a *app) rollbackCommand() *cobra.Command {
 		Use:   "rollback POLICY [INSTANCE...] --reason TEXT",
 		Short: "Undo the last upgrade of instances, or of all who took a target",
 		Example: `  kubectl maintenance rollback redis shop/cart --reason "latency doubled" --wait
-  kubectl maintenance rollback redis --target 7.2.11 --reason "loses writes" --concurrency 50%`,
+  kubectl maintenance rollback redis --target 7.2.11 --reason "loses writes" --concurrency 50%
+  kubectl maintenance rollback redis shop/cart --reason "7.4 breaks the client" --confirm`,
 		Args: args(1, -1),
 		RunE: func(cmd *cobra.Command, given []string) error {
 			return a.request(cmd, &flags, given, v1alpha1.RequestSpec{Rollback: &rollback})
 		},
 	}
 	cmd.Flags().StringVar(&rollback.Target, "target", "", "The version or revision to undo; without a selection this also halts it")
+	cmd.Flags().BoolVar(&rollback.Confirm, "confirm", false, "Also go back to another release line, which may be unable to read the data; a backup comes first")
 	flags.bind(cmd, "1d", true)
 	return cmd
 }
@@ -103,7 +105,7 @@ func (a *app) restoreCommand() *cobra.Command {
 			return a.request(cmd, &flags, given, v1alpha1.RequestSpec{Restore: &restore})
 		},
 	}
-	cmd.Flags().StringVar(&restore.Backup, "backup", "", "The backup's name; by default the one taken before the last upgrade")
+	cmd.Flags().StringVar(&restore.Backup, "backup", "", "The backup's name; by default the one taken before the last upgrade, unless the instance now has another version")
 	cmd.Flags().StringVar(&restore.Confirm, "confirm", "", "The instance's name, where the restore overwrites its data")
 	flags.bind(cmd, "1h", false)
 	return cmd

@@ -2,13 +2,17 @@ package setup
 
 import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// Backups warns of a backup setting that works today, but will let its user down later.
+// Backups warns of a backup setting, or the lack of one, that works today, but will let its user down later.
 func Backups(pol *policy.Policy) (findings []Finding) {
 	b := pol.Spec.Backup
-	if b == nil {
+	if b == nil && pol.CanChangeLine() {
+		return []Finding{OfPolicy(pol.Name,
+			"it can take an instance to another release line but takes no backup, so such an upgrade waits with BackupNeeded", advice.SetBackup).asWarning()}
+	} else if pol.Backup == nil {
 		return nil
 	}
 	if why := pol.CannotRestore(); why != "" {

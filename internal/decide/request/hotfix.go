@@ -54,7 +54,7 @@ func nearest(current version.Version, fixes []version.Version) (version.Version,
 	fixes = slices.SortedFunc(slices.Values(fixes), version.Compare)
 	fixes = slices.DeleteFunc(fixes, func(v version.Version) bool { return !v.Bare() && v.Family() != current.Family() })
 	for _, matches := range []func(version.Version) bool{
-		func(v version.Version) bool { return releaseLine(v) == releaseLine(current) },
+		func(v version.Version) bool { return version.DifferOnlyInLast(v, current) },
 		func(v version.Version) bool { return version.Compare(v, current) > 0 },
 	} {
 		if at := slices.IndexFunc(fixes, matches); at >= 0 {
@@ -62,12 +62,6 @@ func nearest(current version.Version, fixes []version.Version) (version.Version,
 		}
 	}
 	return version.Version{}, false
-}
-
-// releaseLine is all numbers but the last: 7.2 of 7.2.10, and 16 of 16.4.
-func releaseLine(v version.Version) string {
-	numbers := v.Numbers()
-	return numbers[:max(strings.LastIndexByte(numbers, '.'), 0)]
 }
 
 // CheckTargets refuses a new request for something that does not exist. Releases are all that the source lists.
@@ -82,8 +76,8 @@ func CheckTargets(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog, rel
 		}
 	}
 	switch hotfix := request.Spec.Hotfix; {
-	case request.Spec.Rollback != nil && !slices.ContainsFunc(p.Items, request.canUndo):
-		return errors.New("request.rollback: no instance that it selects has such an upgrade in its history; see kubectl get maintenancerecords -A")
+	case request.Spec.Rollback != nil:
+		return request.checkRollback(p, pol)
 	case request.Spec.Rehearse != nil:
 		return checkRehearsal(p, pol, request, releases)
 	case hotfix == nil:
@@ -117,16 +111,10 @@ func checkVersions(p *plan.Plan, pol *policy.Policy, fixes []version.Version, re
 			return fmt.Errorf("request.hotfix.versions[%d]: the source of policy %s does not list %s", i, pol.Name, fix)
 		}
 		for _, other := range fixes[:i] {
-			if releaseLine(other) == releaseLine(fix) && other.Family() == fix.Family() {
+			if version.DifferOnlyInLast(other, fix) && other.Family() == fix.Family() {
 				return fmt.Errorf("request.hotfix.versions[%d]: %s and %s are on one release line; name one", i, other, fix)
 			}
 		}
 	}
 	return nil
-}
-
-func (l Live) canUndo(item *plan.Item) bool {
-	served, run := item.Record.Requests[l.By()], item.Status.Run
-	wanted := l.Spec.Rollback.Target
-	return served != nil && (served.Undo != nil || run != nil && run.Kind == v1alpha1.RunUpgrade && (wanted == "" || target.MatchIn(wanted, run.To) != ""))
 }

@@ -133,7 +133,7 @@ func Order(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog) {
 			if served == nil || !request.Open(p.Now) {
 				continue
 			}
-			if leftOut := request.place(item, served, catalog); p.Request != nil && p.Request.Name == request.Spec.Name {
+			if leftOut := request.place(pol, item, served, catalog); p.Request != nil && p.Request.Name == request.Spec.Name {
 				item.LeftOut = leftOut
 			}
 		}
@@ -158,18 +158,18 @@ func rollBackFirst(orders []plan.Order) {
 }
 
 // place gives an instance the request's order, or says why it is left out.
-func (l Live) place(item *plan.Item, served *plan.Served, catalog *target.Catalog) (leftOut string) {
+func (l Live) place(pol *policy.Policy, item *plan.Item, served *plan.Served, catalog *target.Catalog) (leftOut string) {
 	if l.Spec.Rehearse != nil {
 		return l.rehearse(item, catalog)
 	}
-	order, leftOut := l.order(item, served, catalog)
+	order, leftOut := l.order(pol, item, served, catalog)
 	if leftOut == "" {
 		item.Orders = append(item.Orders, order)
 	}
 	return leftOut
 }
 
-func (l Live) order(item *plan.Item, served *plan.Served, catalog *target.Catalog) (order plan.Order, leftOut string) {
+func (l Live) order(pol *policy.Policy, item *plan.Item, served *plan.Served, catalog *target.Catalog) (order plan.Order, leftOut string) {
 	order = plan.Order{By: l.By(), Justification: l.Spec.Reason, Skip: l.Skip}
 	switch {
 	case served.Outcome != "":
@@ -188,6 +188,7 @@ func (l Live) order(item *plan.Item, served *plan.Served, catalog *target.Catalo
 		return order, "it is no longer on " + plan.Describe(served.Undo.To)
 	default:
 		order.Kind, order.To, order.Backup = v1alpha1.RunRollback, served.Undo.From, served.Backup
+		leftOut = l.whyNotBack(pol, served.Undo.From, served.Undo.To)
 	}
 	return order, leftOut
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,10 +26,14 @@ const (
 	firstBackOff      = 30 * time.Second
 )
 
-// needsBackup tells whether a run must prove a backup first. A restore needs one only where it overwrites data.
+// needsBackup tells whether a run must prove a backup first. A restore needs one only where it overwrites data,
+// and a rollback only where a person asks for another release line.
 func needsBackup(pol *policy.Policy, run *v1alpha1.Run) bool {
 	if pol.Backup == nil || slices.Contains(run.SkippedGates, v1alpha1.GateBackup) {
 		return false
+	}
+	if run.Kind == v1alpha1.RunRollback {
+		return strings.HasPrefix(run.RequestedBy, v1alpha1.ByRequest) && pol.ChangesLine(run.From, run.To)
 	}
 	return run.Kind == v1alpha1.RunUpgrade || run.Kind == v1alpha1.RunBackup || restoresInPlace(pol, run)
 }
@@ -36,15 +41,20 @@ func needsBackup(pol *policy.Policy, run *v1alpha1.Run) bool {
 func backUp(d *driver) (result, error) {
 	r, err := d.takeBackup()
 	if err != nil && !errors.Is(err, cluster.ErrPending) {
-		return backupFailed(err.Error()), nil
+		return d.backupFailed(err.Error()), nil
 	}
 	return r, err
 }
 
-func expireBackup(_ *driver, why string) (result, error) { return backupFailed(why), nil }
+func expireBackup(d *driver, why string) (result, error) { return d.backupFailed(why), nil }
 
-func backupFailed(why string) result {
-	return giveUp(v1alpha1.OutcomeBackupFailed, v1alpha1.ReasonBackupFailed, why+"; the instance was not changed")
+func (d *driver) backupFailed(why string) result {
+	why += "; the instance was not changed"
+	if d.run.Kind == v1alpha1.RunRollback {
+		// A service that is down may be impossible to back up.
+		why += "; to go back without a backup, ask for the rollback again with --skip Backup"
+	}
+	return giveUp(v1alpha1.OutcomeBackupFailed, v1alpha1.ReasonBackupFailed, why)
 }
 
 func (d *driver) takeBackup() (result, error) {

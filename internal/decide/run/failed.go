@@ -107,9 +107,8 @@ func (r *recoverer) afterChange() {
 		return
 	}
 	r.unstick()
-	if r.item.Has(r.failed.New) && r.failed.Old != (v1alpha1.Values{}) && (r.item.Status.Failure.Reason == v1alpha1.ReasonVerificationFailed || r.item.Inconclusive()) {
-		r.offer(plan.Order{Kind: v1alpha1.RunRollback}, "roll back to "+plan.Describe(r.failed.Old),
-			advice.Plugin("rollback", r.policy.Name, r.item.Key(), "--reason", "TEXT"))
+	if r.item.Has(r.failed.New) && (r.item.Status.Failure.Reason == v1alpha1.ReasonVerificationFailed || r.item.Inconclusive()) {
+		r.rollBack()
 	}
 	if r.failed.Backup == nil && r.failed.RecordLost {
 		r.Notes = append(r.Notes, "the name of any backup was lost with the record")
@@ -118,6 +117,14 @@ func (r *recoverer) afterChange() {
 	}
 	r.restore("restore backup %s", r.failed.Backup)
 	r.forward()
+}
+
+func (r *recoverer) rollBack() {
+	if offer, ok := advice.Rollback(r.policy, r.item, r.failed.Old, r.failed.New); ok {
+		r.offer(plan.Order{Kind: v1alpha1.RunRollback}, offer.Purpose, offer.Command)
+	} else if r.policy.ChangesLine(r.failed.Old, r.failed.New) {
+		r.Notes = append(r.Notes, "a rollback to "+r.failed.Old.Version+" needs --confirm")
+	}
 }
 
 // unstick comes before the other ways out of a failed rollback, because it loses no data.
@@ -181,17 +188,16 @@ func (r *recoverer) forward() {
 		r.Notes = append(r.Notes, fmt.Sprintf("it cannot go forward to %s again: %s", plan.Describe(to), why))
 		return
 	}
-	skip := []v1alpha1.Gate{v1alpha1.GateHalt, v1alpha1.GateHealth, v1alpha1.GateWindow}
+	skip := []v1alpha1.Gate{v1alpha1.GateHalt, v1alpha1.GateHealth, v1alpha1.GateWindow, v1alpha1.GateWaves}
 	version, revision := cmp.Or(pol.Version, &policy.Version{}), cmp.Or(pol.Revision, &policy.Revision{})
 	for gate, applies := range map[v1alpha1.Gate]bool{
-		v1alpha1.GateBackup:     pol.Backup != nil, // A service that is down cannot be backed up.
+		v1alpha1.GateBackup:     pol.Backup != nil || pol.LacksBackupFor(r.failed.Old, to), // A service that is down cannot be backed up.
 		v1alpha1.GatePreflight:  len(pol.Spec.Preflight) > 0,
 		v1alpha1.GateRehearsal:  pol.Rehearsal != nil,
 		v1alpha1.GateSpread:     len(pol.Rollout.Spread) > 0,
 		v1alpha1.GateFreeze:     len(pol.Calendar.Freezes) > 0,
 		v1alpha1.GateNotice:     pol.NoticePeriod > 0,
 		v1alpha1.GateMinimumAge: version.MinimumAge+revision.MinimumAge > 0,
-		v1alpha1.GateWaves:      len(pol.Rollout.Waves)+len(version.UpTo)+len(revision.UpTo) > 0 || pol.Rollout.SlowStart,
 	} {
 		if applies {
 			skip = append(skip, gate)

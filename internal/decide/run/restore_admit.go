@@ -64,16 +64,25 @@ func resolve(c task.Context, item *plan.Item, request request.Live) (*v1alpha1.B
 		return nil, err
 	}
 	source, err := backend.Owned(name, known)
-	switch {
-	case err != nil:
-		return nil, err
-	case b.K8up == nil:
-		_, err := templateVars(c, instance, *source)
-		return source, err
-	case len(backup.Volumes(*source)) == 0:
-		return nil, fmt.Errorf("backup %s holds only dumps, which K8up cannot load into a service", name)
-	case cluster.Field(instance, b.K8up.Stop.Field...) == nil:
-		return nil, fmt.Errorf("%s is not set, so it could not be put back after the stop; set it", b.K8up.Stop.Field)
+	if err == nil {
+		err = checkSource(c, instance, source)
 	}
-	return source, nil
+	if mismatch := item.VersionMismatch(source); err == nil && mismatch != "" && strings.TrimSpace(spec.Backup) == "" {
+		err = fmt.Errorf("%s; to restore it all the same, name it in request.restore.backup (--backup %s)", mismatch, name)
+	}
+	return source, err
+}
+
+// checkSource refuses a backup that the policy's backend could not restore.
+func checkSource(c task.Context, instance *cluster.Object, source *v1alpha1.Backup) error {
+	switch k8up := c.Policy.Backup.K8up; {
+	case k8up == nil:
+		_, err := templateVars(c, instance, *source)
+		return err
+	case len(backup.Volumes(*source)) == 0:
+		return fmt.Errorf("backup %s holds only dumps, which K8up cannot load into a service", source.Name)
+	case cluster.Field(instance, k8up.Stop.Field...) == nil:
+		return fmt.Errorf("%s is not set, so it could not be put back after the stop; set it", k8up.Stop.Field)
+	}
+	return nil
 }

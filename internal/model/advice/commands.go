@@ -11,9 +11,21 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
+// SetBackup is the cure for a policy that can change the release line, and says nothing of backups.
+const SetBackup = "set spec.backup or, to go without one, add this to the policy's spec: backup: {none: {}}"
+
 // Retry clears what went wrong on one instance.
 func Retry(pol *policy.Policy, item *plan.Item) string {
 	return Plugin("rollout", "retry", pol.Name, item.Key())
+}
+
+// Rollback is the offer to undo an instance's upgrade from one set of values to another. There is none where the policy
+// would halt rather than roll back, nor across a change of the release line: nobody should paste that without thinking.
+func Rollback(pol *policy.Policy, item *plan.Item, from, to v1alpha1.Values) (Offer, bool) {
+	if from == (v1alpha1.Values{}) || pol.ChangesLine(from, to) || pol.WhyNotRolledBack(from, to) != "" {
+		return Offer{}, false
+	}
+	return Offer{Purpose: "roll back to " + plan.Describe(from), Command: Plugin("rollback", pol.Name, item.Key(), "--reason", "TEXT")}, true
 }
 
 // AfterRevert says what to do when someone has put back the value that a run replaced.

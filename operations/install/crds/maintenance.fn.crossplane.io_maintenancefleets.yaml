@@ -643,7 +643,8 @@ spec:
                       properties:
                         backup:
                           description: Backup is a backup's name. Unset, it is the
-                            one taken before the last upgrade.
+                            one taken before the last upgrade, if the instance has
+                            the version that it was taken on.
                           type: string
                         confirm:
                           description: Confirm must be the instance's name where the
@@ -654,6 +655,11 @@ spec:
                       description: A RollbackRequest undoes the last upgrade of each
                         instance that it covers.
                       properties:
+                        confirm:
+                          description: Confirm lets it go back to another release
+                            line, which may be unable to read the data. Such a rollback
+                            takes a backup first.
+                          type: boolean
                         target:
                           description: Target limits it to the instances that took
                             this version or revision.

@@ -1056,7 +1056,7 @@ spec:
                   upTo:
                     description: |-
                       UpTo caps the target: for each Composition, at the revision named here, by
-                      name or by the value of PinLabel. A Composition with none named stays.
+                      name or by the value of PinLabel. A Composition with none named stays, so an empty list holds all.
                     items:
                       type: string
                     maxItems: 500
@@ -1881,6 +1881,14 @@ spec:
                     description: Prereleases lets release candidates and the like
                       be chosen.
                     type: boolean
+                  repositories:
+                    description: |-
+                      Repositories are those whose images have the source's versions as their tags, such as mirrors. That of source.oci always counts.
+                      An instance with an image of any other repository waits. With neither, every repository counts.
+                    items:
+                      type: string
+                    maxItems: 100
+                    type: array
                   running:
                     description: Running reads the version that the service reports.
                       No target is lower.
@@ -1977,7 +1985,8 @@ spec:
                   upTo:
                     description: |-
                       UpTo caps the target: for each release line, at the version named here.
-                      A release line is all that allow can reach, so under Major the highest cap counts. A line without a cap stays.
+                      A release line is all that allow can reach, so under Major the highest cap counts. A line without a cap stays,
+                      so an empty list holds all.
                     items:
                       type: string
                     maxItems: 500

@@ -521,6 +521,42 @@ spec:
                         version:
                           type: string
                       type: object
+                    upgradeBackup:
+                      description: UpgradeBackup is the one from before the upgrade
+                        that a rollback undoes, where the rollback takes one of its
+                        own.
+                      properties:
+                        finishedAt:
+                          description: FinishedAt is set once the backend has proven
+                            the backup.
+                          format: date-time
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        snapshots:
+                          description: Snapshots outlive a K8up Backup object.
+                          items:
+                            description: A Snapshot is one volume or dump in a K8up
+                              repository.
+                            properties:
+                              id:
+                                type: string
+                              path:
+                                type: string
+                            required:
+                            - id
+                            - path
+                            type: object
+                          type: array
+                        version:
+                          description: Version is the one that the instance ran. It
+                            is unset for a backup that someone else took.
+                          type: string
+                      required:
+                      - name
+                      type: object
                     writtenAt:
                       description: WrittenAt is when the change was first seen on
                         the instance.
@@ -942,6 +978,42 @@ spec:
                         version:
                           type: string
                       type: object
+                    upgradeBackup:
+                      description: UpgradeBackup is the one from before the upgrade
+                        that a rollback undoes, where the rollback takes one of its
+                        own.
+                      properties:
+                        finishedAt:
+                          description: FinishedAt is set once the backend has proven
+                            the backup.
+                          format: date-time
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        snapshots:
+                          description: Snapshots outlive a K8up Backup object.
+                          items:
+                            description: A Snapshot is one volume or dump in a K8up
+                              repository.
+                            properties:
+                              id:
+                                type: string
+                              path:
+                                type: string
+                            required:
+                            - id
+                            - path
+                            type: object
+                          type: array
+                        version:
+                          description: Version is the one that the instance ran. It
+                            is unset for a backup that someone else took.
+                          type: string
+                      required:
+                      - name
+                      type: object
                     writtenAt:
                       description: WrittenAt is when the change was first seen on
                         the instance.
@@ -1321,6 +1393,42 @@ spec:
                       was given up before its write.
                     format: date-time
                     type: string
+                  upgradeBackup:
+                    description: UpgradeBackup is the one from before the upgrade
+                      that a rollback undoes, where the rollback takes one of its
+                      own.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
+                    required:
+                    - name
+                    type: object
                   verifiedAt:
                     description: VerifiedAt is when the change was found to work.
                       That is after FinishedAt if the evidence came late.
@@ -2125,6 +2233,42 @@ spec:
                           version:
                             type: string
                         type: object
+                      upgradeBackup:
+                        description: UpgradeBackup is the one from before the upgrade
+                          that a rollback undoes, where the rollback takes one of
+                          its own.
+                        properties:
+                          finishedAt:
+                            description: FinishedAt is set once the backend has proven
+                              the backup.
+                            format: date-time
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          snapshots:
+                            description: Snapshots outlive a K8up Backup object.
+                            items:
+                              description: A Snapshot is one volume or dump in a K8up
+                                repository.
+                              properties:
+                                id:
+                                  type: string
+                                path:
+                                  type: string
+                              required:
+                              - id
+                              - path
+                              type: object
+                            type: array
+                          version:
+                            description: Version is the one that the instance ran.
+                              It is unset for a backup that someone else took.
+                            type: string
+                        required:
+                        - name
+                        type: object
                       writtenAt:
                         description: WrittenAt is when the change was first seen on
                           the instance.
@@ -2841,6 +2985,42 @@ spec:
                       version:
                         type: string
                     type: object
+                  upgradeBackup:
+                    description: UpgradeBackup is the one from before the upgrade
+                      that a rollback undoes, where the rollback takes one of its
+                      own.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
+                    required:
+                    - name
+                    type: object
                   writtenAt:
                     description: WrittenAt is when the change was first seen on the
                       instance.
@@ -3177,6 +3357,42 @@ spec:
                         type: string
                       version:
                         type: string
+                    type: object
+                  upgradeBackup:
+                    description: UpgradeBackup is the one from before the upgrade
+                      that a rollback undoes, where the rollback takes one of its
+                      own.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
+                    required:
+                    - name
                     type: object
                   writtenAt:
                     description: WrittenAt is when the change was first seen on the
