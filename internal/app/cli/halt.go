@@ -132,7 +132,7 @@ func (a *app) resumeRolloutCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume (POLICY [TARGET] | --all)",
 		Short: "Lift the halt of a target, or of a whole policy",
-		Long: "Without a TARGET, resume lifts the halt of the whole policy and nothing else. If there is none, it lifts the halts of all targets.\n" +
+		Long: "Without a TARGET, resume lifts the halt of the whole policy and nothing else. A halted target must be named.\n" +
 			"Instances on which a target failed still keep away from it; see rollout retry.",
 		Example: `  kubectl maintenance rollout resume redis 7.2.11
   kubectl maintenance rollout resume --all`,

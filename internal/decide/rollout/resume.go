@@ -28,24 +28,18 @@ func inForce(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, 
 }
 
 // Resume lifts halts by editing a fleet's spec. Without a target it lifts one halt of the whole
-// policy if there is any, and nothing else, so that undoing "stop everything" forgives no failure.
+// policy and never a target's, so that undoing "stop everything", even twice, forgives no failure.
 func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, typed string, who v1alpha1.Signature, now time.Time) (Resumption, error) {
 	before := inForce(pol, fleet, now)
-	if lost, accepted := fleet.Status.StateLostAt, fleet.Spec.StateLossAccepted; typed == "" && lost != nil && lost.Equal(accepted) &&
-		!slices.ContainsFunc(fleet.Spec.Halt, OfWholePolicy) {
-		// The records offer this command until the next tick, and a second run of it must not forgive a failure.
-		return Resumption{Left: before}, nil
+	if typed == "" {
+		return resumeWithoutTarget(pol, fleet, before, now)
 	}
-	meant := func(name string) bool {
-		return typed == "" || target.Match(typed, name, target.PinOn(&fleet.Status, name))
-	}
+	meant := func(name string) bool { return target.Match(typed, name, target.PinOn(&fleet.Status, name)) }
 	var lifted []Halt
 	for _, halt := range before {
-		switch covers := typed != "" && halt.Stops(typed); {
-		case halt.InGit && (covers || halt.Target == "" || typed != "" && meant(halt.Target)):
+		switch covers := halt.Stops(typed); {
+		case halt.InGit && (covers || meant(halt.Target)):
 			return Resumption{}, fmt.Errorf("%s; remove it there", halt.Why)
-		case halt.Target == "" && typed == "":
-			return resumePolicy(pol, fleet, halt, now), nil
 		case halt.Target == "":
 			return Resumption{}, fmt.Errorf("%s; to lift that first, run: %s", halt.Why, advice.Plugin("rollout", "resume", pol.Name))
 		case covers && !meant(halt.Target):
@@ -54,14 +48,8 @@ func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, t
 			lifted = append(lifted, halt)
 		}
 	}
-	switch {
-	case len(lifted) > 0:
-	case typed != "":
+	if len(lifted) == 0 {
 		return Resumption{}, fmt.Errorf("no such target of policy %s is halted", pol.Name)
-	case len(before) > 0:
-		return Resumption{}, fmt.Errorf("%s; remove it there", before[slices.IndexFunc(before, func(h Halt) bool { return h.InGit })].Why)
-	default:
-		return Resumption{}, fmt.Errorf("no target of policy %s is halted", pol.Name)
 	}
 	fleet.Spec.Halt = slices.DeleteFunc(fleet.Spec.Halt, func(h v1alpha1.Halt) bool {
 		return slices.ContainsFunc(lifted, func(l Halt) bool { return l.Target == h.Target })
@@ -75,6 +63,26 @@ func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, t
 		}
 	}
 	return Resumption{Lifted: lifted, Left: inForce(pol, fleet, now)}, nil
+}
+
+func resumeWithoutTarget(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, halts []Halt, now time.Time) (Resumption, error) {
+	lost := fleet.Status.StateLostAt
+	switch {
+	case len(halts) > 0 && halts[0].Target == "" && !halts[0].InGit:
+		return resumePolicy(pol, fleet, halts[0], now), nil
+	case lost != nil && lost.Equal(fleet.Spec.StateLossAccepted):
+		// The records offer this command until the next tick, so a second run of it is no mistake.
+		return Resumption{Left: halts}, nil
+	case len(halts) == 0:
+		return Resumption{}, fmt.Errorf("no target of policy %s is halted", pol.Name)
+	case halts[0].InGit:
+		return Resumption{}, fmt.Errorf("%s; remove it there", halts[0].Why)
+	}
+	halt := halts[0]
+	if !halt.Failed {
+		halt.Offers = []advice.Offer{{Purpose: "lift that", Command: advice.Plugin("rollout", "resume", pol.Name, halt.Target)}}
+	}
+	return Resumption{}, fmt.Errorf("policy %s is not halted as a whole, and a target is resumed only by its name, so nothing was lifted: %s", pol.Name, halt.Message())
 }
 
 // UndoHaltOfAll lifts the halt that rollout halt --all has put on a fleet, if there is one.
