@@ -9,15 +9,21 @@ import (
 
 // Adopt pins instances that follow revisions or Git by themselves to what they run.
 // That changes nothing in the service, so it needs no window, slot or backup.
+// It is also what makes a suspension hold: an instance that is not pinned goes on changing.
 func Adopt(c task.Context) {
 	p, pol, driverOf := c.Plan, c.Policy, drivers(c)
 	if pol.Observe || p.Mode == plan.OneOff {
 		return
 	}
 	for _, item := range p.Items {
-		held := item.StartHold(plan.Order{Kind: v1alpha1.RunRestore}) != nil || item.HeldBy(v1alpha1.GateExternal)
 		// A claim's guard protects the write only once the claim has heard of its composite's revision.
-		if !item.Adoptable() || held || item.Untouched || item.Status.Run != nil || item.Facts.Lagging {
+		if !item.Adoptable() || item.Untouched || item.Status.Run != nil || item.Facts.Lagging {
+			continue
+		}
+		if hold := item.FirstHold(func(h plan.Hold) bool { return keepsFromPin(item, h) }); hold != nil {
+			if hold.Is(v1alpha1.ReasonPaused, v1alpha1.ReasonPolicySuspended) {
+				item.MessageSuffix = "it is not pinned meanwhile, so it takes what Git or a new revision brings without a window or a backup"
+			}
 			continue
 		}
 		d := driverOf(item)
@@ -50,4 +56,10 @@ func Adopt(c task.Context) {
 		}
 		item.Writes = append(item.Writes, o)
 	}
+}
+
+// keepsFromPin is true of a hold under which nothing at all may be written. The suspension of one instance only asks that it not change.
+func keepsFromPin(item *plan.Item, h plan.Hold) bool {
+	return item.Applies(plan.Order{Kind: v1alpha1.RunRestore}, h) &&
+		!h.Is(v1alpha1.ReasonSuspended, v1alpha1.ReasonInvalidSuspension, v1alpha1.ReasonSuspendedByRule)
 }
