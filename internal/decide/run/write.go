@@ -40,16 +40,11 @@ func (d *driver) failedWrite() ledger.FailedWrite {
 	return d.Plan.Ledger.FailedWrites[ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName())]
 }
 
-// write queues a stamped write, for the caller to fill in.
+// write queues a stamped write, for the caller to fill in. Even a rollback keeps its guards, and fails at its deadline if it never wins:
+// an apply has no narrower guard than the resourceVersion, and without that it would overwrite an edit that no gate has seen.
 func (d *driver) write(direction plan.Direction) *cluster.Object {
 	o := d.update()
-	switch {
-	case !d.failedWrite().KeepsLosingRaces():
-	case direction == plan.Back || direction == plan.Start:
-		// The service is down until this lands, so only the uid guards it.
-		o.SetResourceVersion("")
-		d.addNote("the write back was sent without its guard against concurrent changes, because " + tooBusy)
-	default:
+	if d.failedWrite().KeepsLosingRaces() {
 		d.item.SetMessage(v1alpha1.ReasonWriteRejected, "the write has not landed: "+tooBusy+"; it is tried until "+text.Time(d.run.Deadline.Time))
 	}
 	o.SetAnnotations(map[string]string{v1alpha1.AnnotationLastWrite: plan.StampOf(d.run, direction)})
@@ -117,7 +112,7 @@ func (d *driver) rejection() string {
 func (d *driver) whyNotLanded() string {
 	why := cmp.Or(d.failedWrite().Message, "no error is known, so ticks may not have run")
 	if d.failedWrite().KeepsLosingRaces() {
-		why = tooBusy
+		why = tooBusy + "; find the controller that keeps changing it, or make the change yourself"
 	}
 	return "the write to the instance did not land within " + schedule.FormatDuration(plan.ApplyTimeout) + ": " + why
 }
