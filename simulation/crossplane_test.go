@@ -163,7 +163,7 @@ func (w *world) apply(op *operation, write *cluster.Object) error {
 	check := w.expect(op, write)
 	if err := w.serverSideApply(op, write); err != nil {
 		w.log("%s: %s", op.name, err)
-		w.noteLostRace(op, write, err)
+		w.noteLostRace(write, err)
 		return err
 	}
 	w.changed(w.view(write), false)
@@ -186,7 +186,6 @@ func (w *world) storeStatus(op *operation, err error, retry bool) {
 		stored.SetConditions(xpv2.ReconcileError(fmt.Errorf("cannot apply desired resource: %w", err)))
 	default:
 		stored.SetConditions(opsv1alpha1.Failed("failure limit reached"))
-		w.noteGivingUp(op)
 	}
 	for old := range must(runner.View{Store: w.truth}.List(cluster.Operation, "", stored.Labels)) {
 		w.truth.Delete(old)

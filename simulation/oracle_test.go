@@ -50,8 +50,6 @@ type oracle struct {
 	inconclusive map[string]bool
 	// forged marks the instances whose tenant has touched our stamp, and edited those whose version changed outside a run.
 	forged, edited map[types.UID]bool
-	// lostRaces counts, by instance, how often a tick's write met a newer object. lostCalmRaces counts by stamp, since the faults stopped.
-	lostRaces, lostCalmRaces map[string]int
 	// skips are the gates that each request names.
 	skips     map[string][]v1alpha1.Gate
 	announced map[target]time.Time
@@ -83,7 +81,6 @@ func newOracle() oracle {
 		healthy: map[target]bool{}, backups: map[string]backup{}, snapshots: map[string]snapshot{}, upgradeBackups: map[string]bool{},
 		blocked: map[target]failure{}, halted: map[target]failure{}, withdraws: map[string]string{}, listed: map[string]bool{},
 		replaced: map[string]string{}, ended: map[string]bool{}, inconclusive: map[string]bool{}, forged: map[types.UID]bool{}, edited: map[types.UID]bool{},
-		lostRaces: map[string]int{}, lostCalmRaces: map[string]int{},
 		skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, reached: map[string]int{}, hookedRuns: map[string]*hookedRun{}, rehearsals: map[target]time.Time{},
 		unstuck: map[string]bool{}, lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
 	}

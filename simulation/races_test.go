@@ -9,13 +9,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
-const (
-	// racesBeforeUnguarded is how many races ticks must lose on an object before an urgent write to it may go without a resourceVersion.
-	racesBeforeUnguarded = 3
-	// maxLostRaces leaves room for a ledger that was forgotten once.
-	maxLostRaces = 3 * racesBeforeUnguarded
-)
-
 // churn is a spell in which an instance's status changes between every read and write. A seed has at most one.
 type churn struct {
 	instance string
@@ -63,32 +56,14 @@ func isUrgent(stamp string) bool {
 	return strings.HasSuffix(stamp, "/back") || strings.HasSuffix(stamp, "/start")
 }
 
-// noteLostRace counts only for ticks, because no other Operation has a ledger.
-func (w *world) noteLostRace(op *operation, write *cluster.Object, err error) {
-	stamp := stampOn(write)
-	if !op.isTick || cluster.TypeOf(write) != w.versionedKind() || !strings.Contains(err.Error(), "the object has been modified") {
-		return
-	}
-	if w.lostRaces[write.GetName()]++; w.calm && isUrgent(stamp) {
-		w.lostCalmRaces[stamp]++
-		w.require(11, w.lostCalmRaces[stamp] <= maxLostRaces, "the write %s to %s keeps losing its race", stamp, write.GetName())
-	}
-}
-
-// noteGivingUp counts the writes that a tick's last attempt never sent. Crossplane drops the error
-// when it gives up, so nobody can tell those from the write that has lost a race.
-func (w *world) noteGivingUp(op *operation) {
-	for _, write := range op.writes {
-		if cluster.TypeOf(write) == w.versionedKind() && w.lostRaces[write.GetName()] > 0 {
-			w.lostRaces[write.GetName()]++
-		}
+// noteLostRace shows that the seeds tempt a rollback, or a start, to do without its guard.
+func (w *world) noteLostRace(write *cluster.Object, err error) {
+	if isUrgent(stampOn(write)) && strings.Contains(err.Error(), "the object has been modified") {
+		w.reached[reachedLostRace]++
 	}
 }
 
 func (w *world) checkUnguarded(write *cluster.Object) {
-	name, stamp := write.GetName(), stampOn(write)
-	w.require(9, write.GetUID() != "", "%s is written without a uid or a resourceVersion", name)
-	w.require(1, isUrgent(stamp) && w.lostRaces[name] >= racesBeforeUnguarded,
-		"the write %s to %s has no resourceVersion, after %d lost races", stamp, name, w.lostRaces[name])
-	w.reached[reachedUnguarded]++
+	w.require(9, write.GetUID() != "", "%s is written without a uid or a resourceVersion", write.GetName())
+	w.require(1, false, "the write %s to %s has no resourceVersion", stampOn(write), write.GetName())
 }

@@ -35,11 +35,11 @@ func TestSuite(t *testing.T) {
 }
 
 const (
-	defaultSeeds     = 300
-	spareSeeds       = 600
-	stormSteps       = 120
-	reachedUnguarded = "a write without a resourceVersion"
-	reachedResumed   = "a run that outlived its record"
+	defaultSeeds    = 300
+	spareSeeds      = 600
+	stormSteps      = 120
+	reachedLostRace = "a rollback or a start that lost a race"
+	reachedResumed  = "a run that outlived its record"
 )
 
 func reachedRollback(s shape) string { return "a rollback: " + s.name }
@@ -47,7 +47,7 @@ func reachedRestore(s shape) string  { return "a finished " + s.name }
 
 // milestones are what the default seeds must reach. Without them, a check could pass only because nothing leads to it.
 func milestones() []string {
-	all := []string{reachedUnguarded, reachedResumed, reachedInconclusive, reachedSatOut, reachedPrimary, reachedFinally, reachedTurns, reachedRehearsed,
+	all := []string{reachedLostRace, reachedResumed, reachedInconclusive, reachedSatOut, reachedPrimary, reachedFinally, reachedTurns, reachedRehearsed,
 		reachedUnstuck, reachedIdleJob}
 	for _, outcome := range plan.Outcomes {
 		all = append(all, string(outcome))
