@@ -51,6 +51,7 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 			return nil, err
 		}
 		spec.Version.Source, spec.Version.EndOfLife = v1alpha1.VersionSource{List: list}, nil
+		spec.Version.Repositories = pol.Version.Repositories
 		if advisories := spec.Version.Advisories; advisories != nil && advisories.OSV != nil {
 			advisories.OSV, advisories.List = nil, append(advisories.List, slices.DeleteFunc(slices.Clone(start.Fleet.Status.Advisories), func(a v1alpha1.Advisory) bool {
 				_, err := advisory.Read(a, pol.Pattern(), pol.Zone)
@@ -67,7 +68,7 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 	} else if len(o.Release) > 0 {
 		return nil, fmt.Errorf("--release: policy %s follows no version", pol.Name)
 	}
-	if b := spec.Backup; b != nil {
+	if b := spec.Backup; pol.Backup != nil {
 		task := v1alpha1.Task{TypeRef: simulatedBackup, Spec: runtime.RawExtension{Raw: []byte(`{"simulated": true}`)},
 			Succeeded: v1alpha1.Expression(fmt.Sprintf("now - timestamp(resource.metadata.creationTimestamp) >= duration(%q)", *o.BackupTakes))}
 		spec.Backup = &v1alpha1.BackupPolicy{ReuseWithin: b.ReuseWithin, Timeout: b.Timeout,
