@@ -55,7 +55,7 @@ func (s starter) useBackend(name string, settings any) {
 // askBackup leaves a backup without a backend, which both validate and the API server refuse.
 func (s starter) askBackup(why string) {
 	s.set("spec.backup", v1alpha1.BackupPolicy{})
-	s.explain("spec.backup", placeholder+": "+why, "Name a backend, or remove this field to upgrade without a backup.")
+	s.explain("spec.backup", placeholder+": "+why, "Name a backend, or write {none: {}} to upgrade without a backup.")
 }
 
 // noBackup says why a draft has none.

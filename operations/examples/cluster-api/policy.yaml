@@ -19,6 +19,8 @@ spec:
       # List the versions for which you have machine images.
       list: [{version: v1.31.9}, {version: v1.32.5}, {version: v1.33.1}]
     step: Minor
+  # No backend here can back up a whole cluster. Without this line, a minor upgrade waits.
+  backup: {none: {}}
   onFailure: Halt
   rollout:
     maxConcurrent: 2

@@ -20,6 +20,8 @@ spec:
       helm: {url: "https://charts.example.org", chart: valkey}
     allow: Minor
     minimumAge: 7d
+  # This suits a cache. If the data matters, name a backend: a minor release may rewrite it.
+  backup: {none: {}}
   rollout:
     maxConcurrent: 10%
     slowStart: true

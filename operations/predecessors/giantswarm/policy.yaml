@@ -34,6 +34,8 @@ spec:
     announceReason: ClusterUpgradeAnnouncement
     announce: 15m
     minimumLead: 16m
+  # No backend here can back up a whole cluster. Without this line, a major upgrade waits.
+  backup: {none: {}}
   rollout:
     maxConcurrent: 100%
   verify:

@@ -17,6 +17,8 @@ spec:
     # Each major version is another API group, with a policy of its own.
     allow: Minor
     minimumAge: 3d
+  # This suits a cache. If the data matters, name a backend: a minor release may rewrite it.
+  backup: {none: {}}
   rollout:
     waves:
       - {name: test, selector: {matchLabels: {env: test}}, soak: 7d}
