@@ -101,6 +101,7 @@ var _ = Describe("Backups", Label("backup"), func() {
 		Expect(cliError("restore", s.name, s.key("cart"), "--name", "a")).To(MatchError(ContainSubstring("overwrites its data")))
 		Expect(cliError("restore", s.name, s.key("cart"), "--name", "b", "--confirm", "cart", "--backup", env.K8up.Backups(s.namespace("other"))[0].Name)).
 			To(MatchError(ContainSubstring("is not one of " + s.key("cart"))))
+		Expect(cliError("restore", s.name, s.key("cart"), "--name", "c", "--confirm", "cart")).To(MatchError(ContainSubstring("--backup " + source.Name)))
 		Expect(s.fleet().Requests).To(BeEmpty())
 
 		var mu sync.Mutex
@@ -115,7 +116,7 @@ var _ = Describe("Backups", Label("backup"), func() {
 				startedAt = cmp.Or(startedAt, version)
 			}
 		})
-		Expect(cli("restore", s.name, s.key("cart"), "--confirm", "cart", "--wait")).To(ContainSubstring("1 succeeded"))
+		Expect(cli("restore", s.name, s.key("cart"), "--backup", source.Name, "--confirm", "cart", "--wait")).To(ContainSubstring("1 succeeded"))
 		Expect(env.K8up.Restores(namespace)).To(ConsistOf(And(HaveField("Snapshot", source.Snapshot), HaveField("ClaimName", "data"))))
 		Expect(env.K8up.Backups(namespace)).To(HaveLen(2), "a safety backup")
 		Expect(cluster.Field(s.live("cart"), "spec", "replicas")).To(BeEquivalentTo(1))
@@ -160,7 +161,7 @@ var _ = Describe("Backups", Label("backup"), func() {
 		setStatus(taken, strings.ReplaceAll(b.succeeded, "NOW", strconv.Quote(text.Time(time.Now()))))
 		Eventually(s.status("cart")).Should(beUpToDateOn("7.2.10"))
 
-		cli("restore", s.name, s.key("cart"))
+		cli("restore", s.name, s.key("cart"), "--backup", taken.GetName())
 		restored := created(b.restore, "")
 		Expect(restored.Object["spec"]).To(matchYAML(strings.NewReplacer("BACKUP", taken.GetName(), "NAME", restored.GetName()).Replace(b.restoreSpec)))
 		setStatus(restored, b.restored)

@@ -52,6 +52,7 @@ var _ = Describe("A version that is not a plain text field", Label("fields"), fu
 instances: {apiVersion: test.example.org/v1, kind: Gizmo}
 version: {fieldPath: %q, allow: Major, source: {list: [{version: %q}]}}
 onMajorFailure: Rollback
+backup: {none: {}}
 rollout: {maxConcurrent: 2, haltAfter: 2}
 verify: {conditions: [], stableFor: 1s, timeout: 10s, checks: [{name: works, expression: "target.version != instance.spec.breaksOn"}]}`, field, offered))
 		live := func(name string) *cluster.Object {

@@ -87,6 +87,7 @@ version:
   endOfLife: {dates: [{cycle: "7.4", date: "2026-01-01"}]}
   advisories: {list: [{id: EXAMPLE-1, severity: High, published: "2026-01-01", fixed: [7.2.51]}], fixWithin: {High: 14d}}
 requests: {crossAllow: true, skipWaves: true}
+backup: {none: {}}
 rollout: {waves: [{name: canary, selector: {matchLabels: {env: test}}}, {name: rest, approval: true}], maxConcurrent: 100%%}
 verify: {stableFor: 0s, timeout: 10s}
 notices: [{name: owner, expression: "has(instance.metadata.labels.env)", message: "'ask <!channel> about ' + instance.metadata.name"}]

@@ -79,7 +79,7 @@ func (t realTenant) expectWholeOn(version string) {
 // rollback has failed too.
 func redisThatCannotRollBack(name string) (*scene, realTenant) {
 	GinkgoHelper()
-	s := newScene(name, realRedis+verifyingWith(demoservice.RedisSmokeTest, shortTimeout)+upTo("7.4.7"))
+	s := newScene(name, realRedis+"onMinorFailure: Rollback\n"+verifyingWith(demoservice.RedisSmokeTest, shortTimeout)+upTo("7.4.7"))
 	cart := s.addRealRedis("cart", "7.2.11", database.UsesLaxBitcount)
 	s.run()
 	Eventually(s.status("cart")).WithTimeout(3 * time.Minute).Should(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed))
@@ -133,7 +133,8 @@ var _ = Describe("With real servers", Label("real"), func() {
 		Must(cart.Query(ctx, "DEL", "row:1"))
 		Must(cart.Query(ctx, "MSET", "row:2", "changed", "extra", "new"))
 		Expect(cart.written.Differences(Must(cart.Rows(ctx)))).To(ConsistOf("row:1", "row:2", "extra"))
-		Expect(cli("restore", s.name, s.key("cart"), "--confirm", "cart", "--wait")).To(ContainSubstring("1 succeeded"))
+		fromBefore := s.status("cart")().History[0].Backup.Name
+		Expect(cli("restore", s.name, s.key("cart"), "--backup", fromBefore, "--confirm", "cart", "--wait")).To(ContainSubstring("1 succeeded"))
 		cart.expectWholeOn("7.4.7")
 	})
 

@@ -184,7 +184,7 @@ var _ = Describe("A restore in place", func() {
 
 	It("overwrites only the instance's volumes, once, even if the fleet is lost and the request stored again", func() {
 		source := w.status("cart").LastBackup
-		w.request(restore)
+		w.request(w.namingBackup("cart", restore))
 		w.settle()
 		restores := w.list(policy.K8upRestore)
 		Expect(restores).To(HaveLen(1))
@@ -192,7 +192,7 @@ var _ = Describe("A restore in place", func() {
 		Expect(replicas()).To(BeEquivalentTo(3))
 
 		w.Store.Delete(w.list(cluster.Fleet)[0])
-		w.request(restore)
+		w.request(w.namingBackup("cart", restore))
 		w.settle()
 		Expect(w.written["Restore"]).To(Equal(1))
 	})
@@ -216,7 +216,7 @@ var _ = Describe("A restore in place", func() {
 	)
 
 	It("names its backup, and leaves none for the next upgrade to reuse", func() {
-		Expect(w.request(restore).CoveredInstances[0].To).To(ContainSubstring(w.status("cart").LastBackup.Name))
+		Expect(w.request(w.namingBackup("cart", restore)).CoveredInstances[0].To).To(ContainSubstring(w.status("cart").LastBackup.Name))
 		w.settle()
 		w.edit(strings.Replace(withStop, "backup: {", "backup: {reuseWithin: 1d, ", 1), offering("7.2.11"))
 		w.settle()
@@ -224,7 +224,7 @@ var _ = Describe("A restore in place", func() {
 	})
 
 	It("starts the service again, untouched, if it does not stop", func() {
-		w.request(restore)
+		w.request(w.namingBackup("cart", restore))
 		w.until("cart", beIn(v1alpha1.PhaseRestoring))
 		w.frozen["cart"] = true
 		w.settle()
@@ -234,7 +234,7 @@ var _ = Describe("A restore in place", func() {
 	})
 
 	It("writes nothing while the instance is suspended", func() {
-		w.request(restore)
+		w.request(w.namingBackup("cart", restore))
 		w.until("cart", beIn(v1alpha1.PhaseRestoring))
 		w.patch("cart", annotation("suspend", "true"))
 		w.until("cart", beIn(v1alpha1.PhaseRestoring, v1alpha1.ReasonSuspended))
@@ -246,7 +246,7 @@ var _ = Describe("A restore in place", func() {
 		w.k8up = func(o *cluster.Object) {
 			w.complete(o, map[string]string{"Backup": "Succeeded", "Restore": "Failed"}[o.GetKind()], "", "/data/data")
 		}
-		w.request(restore)
+		w.request(w.namingBackup("cart", restore))
 		w.settle()
 		safety := w.status("cart").LastBackup.Name
 		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed), say("--backup "+safety+" --confirm cart")))

@@ -126,7 +126,7 @@ var _ = Describe("A version that Git desires", func() {
 		w.add("cart", wanting("7.2.9"), `spec: {version: ""}`, patch)
 		w.settle()
 		Expect(w.version("cart")).To(BeEmpty())
-	}, Entry("under Observe", "mode: Observe", "{}"), Entry("while the instance is suspended", "{}", annotation("suspend", "true")))
+	}, Entry("under Observe", "mode: Observe", "{}"), Entry("while the policy is suspended", "suspend: true", "{}"))
 
 	It("is found out where a cluster made from Git would go wrong", func() {
 		w.broken["7.2.10"] = true

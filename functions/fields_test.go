@@ -52,7 +52,7 @@ var _ = Describe("The field of a version", func() {
 	Context("with a digest", func() {
 		pinned := func(tag string) string { return queue + tag + "@" + digestOf(tag) }
 		from := func(source string) *world {
-			w := newWorld("version: {fieldPath: spec.version, allow: Minor, source: " + source + "}")
+			w := newWorld("version: {fieldPath: spec.version, allow: Minor, repositories: ['registry.example.org:5000/db/queue'], source: " + source + "}")
 			w.add("cart", on(pinned("16.3")))
 			return w
 		}

@@ -78,7 +78,7 @@ var _ = Describe("A run whose step is missing from the tick", func() {
 		w := newWorld(withStop)
 		w.add("cart")
 		w.settle()
-		w.request("{instances: [cart/cart], restore: {confirm: cart}}")
+		w.request(w.namingBackup("cart", "{instances: [cart/cart], restore: {confirm: cart}}"))
 		spec := w.tickSpecWithout(v1alpha1.KindRestore)
 		w.tickWith(spec, 8)
 		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseRestoring, v1alpha1.ReasonPipelineIncomplete), say("lacks the step Restore")))
@@ -290,14 +290,5 @@ var _ = Describe("An instance that changes faster than an Operation", func() {
 			busyTick(w, "cart")
 		}
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonWriteRejected), say("changes so often"), HaveField("Version.Current", "7.2.8")))
-	})
-
-	It("is still rolled back", func() {
-		w, first, _ := verifyingABadVersion()
-		w.until(first, beIn(v1alpha1.PhaseRollingBack))
-		for range 8 {
-			busyTick(w, first)
-		}
-		Expect(w.version(first)).To(Equal("7.2.8"))
 	})
 })

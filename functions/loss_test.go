@@ -135,7 +135,7 @@ var _ = Describe("A halt", func() {
 		w.settle()
 		Expect(w.written).NotTo(HaveKey("Redis"))
 
-		Expect(w.resume("")).To(And(HaveField("Lifted", halting("7.2.9")), HaveField("Left", BeEmpty())))
+		Expect(w.resume("7.2.9")).To(And(HaveField("Lifted", halting("7.2.9")), HaveField("Left", BeEmpty())))
 		w.settle()
 		Expect(w.status(others[0])).To(beUpToDateOn("7.2.9"))
 		Expect(w.resume("")).Error().To(MatchError("no target of policy redis is halted"))

@@ -100,7 +100,7 @@ var _ = Describe("A restore in place", func() {
 		w = newWorld(withStop, "suspendWhen: null")
 		w.add("cart")
 		w.settle()
-		w.request("{instances: [cart/cart], restore: {confirm: cart}}")
+		w.request(w.namingBackup("cart", "{instances: [cart/cart], restore: {confirm: cart}}"))
 	})
 
 	DescribeTable("keeps the value that someone gives the stop field", func(step v1alpha1.RestoreStep) {

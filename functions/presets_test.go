@@ -34,7 +34,7 @@ func (w *world) setStatus(o *cluster.Object, status string) {
 // restoreCopy asks for a restore beside an instance, and returns the object that it creates.
 func (w *world) restoreCopy(name string) *cluster.Object {
 	GinkgoHelper()
-	w.request(fmt.Sprintf("{instances: [%[1]s/%[1]s], restore: {}}", name))
+	w.request(w.namingBackup(name, fmt.Sprintf("{instances: [%[1]s/%[1]s], restore: {}}", name)))
 	w.until(name, say("into"))
 	copies := Must(w.Store.List(w.policy().Backup.Custom.Restore.Type, "", map[string]string{v1alpha1.LabelPolicy: "redis"}))
 	Expect(copies).To(HaveLen(1))
@@ -135,13 +135,13 @@ var _ = Describe("With a K8up whose Restore has no field delete", func() {
   spec: {versions: [{name: v1, schema: {openAPIV3Schema: {properties: {spec: {properties: {%s}}}}}}]}}`, fields))
 		}
 		define("snapshot: {}")
-		Expect(w.refusal(restore)).To(MatchError(ContainSubstring("K8up v2.14.0")))
+		Expect(w.refusal(w.namingBackup("cart", restore))).To(MatchError(ContainSubstring("K8up v2.14.0")))
 		define("snapshot: {}, delete: {}")
-		Expect(w.refusal(restore)).To(Succeed())
+		Expect(w.refusal(w.namingBackup("cart", restore))).To(Succeed())
 	})
 
 	It("a Restore that exists is never taken for one that did not, however late the next tick", func() {
-		w.request(restore)
+		w.request(w.namingBackup("cart", restore))
 		w.until("cart", say("restoring volume"))
 		w.patch("cart", "spec: {replicas: 1}")
 		w.after(5 * time.Minute)
@@ -149,7 +149,7 @@ var _ = Describe("With a K8up whose Restore has no field delete", func() {
 	})
 
 	It("the service is started again if the Restore never comes to exist", func() {
-		w.request(restore)
+		w.request(w.namingBackup("cart", restore))
 		for range 100 {
 			w.tick()
 			for _, object := range w.list(policy.K8upRestore) {

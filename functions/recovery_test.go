@@ -58,7 +58,7 @@ var _ = Describe("After a failed rollback", func() {
 
 	It("the offered hotfix goes forward past the block, a halt, a closed window and the backup", func() {
 		fail(withStop)
-		Expect(w.status("cart")).To(say("run: kubectl maintenance hotfix redis cart/cart --version 7.2.10 --skip Backup,Halt,Health,Window --reason TEXT"))
+		Expect(w.status("cart")).To(say("run: kubectl maintenance hotfix redis cart/cart --version 7.2.10 --skip Backup,Halt,Health,Waves,Window --reason TEXT"))
 		w.edit(onSundays)
 		w.decide("halt: [{}]")
 		w.add("other")
@@ -188,7 +188,7 @@ var _ = Describe("A failed instance", func() {
 		w.k8up = func(o *cluster.Object) {
 			w.complete(o, map[string]string{"Backup": "Succeeded", "Restore": "Failed"}[o.GetKind()], "", "/data/data")
 		}
-		w.request("{instances: [cart/cart], restore: {confirm: cart}}")
+		w.request(w.namingBackup("cart", "{instances: [cart/cart], restore: {confirm: cart}}"))
 		w.settle()
 		w.retry("cart")
 		w.after(day)
@@ -234,7 +234,7 @@ var _ = It("A backup is labelled with its version, and a restore onto another wa
 	taken := w.list(policy.K8upBackup)[0]
 	Expect(taken.GetLabels()).To(HaveKeyWithValue(v1alpha1.AnnotationVersion, "7.2.8"))
 	const warning = "was taken on 7.2.8, but the instance has 7.2.10"
-	Expect(w.request("{instances: [cart/cart], restore: {confirm: cart}}").Warning).To(ContainSubstring(warning))
+	Expect(w.request(w.namingBackup("cart", "{instances: [cart/cart], restore: {confirm: cart}}")).Warning).To(ContainSubstring(warning))
 	w.settle()
 	Expect(w.status("cart").History[0]).To(And(HaveField("Note", ContainSubstring(warning)),
 		HaveField("RestoredFrom.Name", taken.GetName()), HaveField("Backup.Version", "7.2.10"), HaveField("Backup.Name", Not(Equal(taken.GetName())))))

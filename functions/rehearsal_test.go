@@ -303,7 +303,7 @@ var _ = Describe("A rehearsal", func() {
 
 	It("on request fetches the digest for a line", func() {
 		s := newStage(strings.Replace(rehearsing(""), "current.version", "current.image", 1),
-			"version: {fieldPath: spec.version, source: {oci: {"+registry("7.2.8", "8.0.1", "8.0.2")+"}}}")
+			"version: {fieldPath: spec.version, repositories: [db/queue], source: {oci: {"+registry("7.2.8", "8.0.1", "8.0.2")+"}}}")
 		s.add("cart", "spec: {version: 'db/queue:7.2.8@"+digestOf("7.2.8")+"'}")
 		s.settle()
 		s.request("rehearse: {version: '8'}")

@@ -62,7 +62,7 @@ var _ = Describe("A restore beside an instance", func() {
 	})
 
 	It("does not pass the copy of one backup off as that of another, when its name is used again", func() {
-		w.request(restore)
+		w.request(w.namingBackup("cart", restore))
 		w.until("cart", say("restoring backup"))
 		w.tick()
 		w.request(rollback)
@@ -75,7 +75,7 @@ var _ = Describe("A restore beside an instance", func() {
 		w.after(40 * day)
 		Expect(w.list(dump)).To(HaveLen(2))
 
-		w.request("{name: restore, expires: '2027-04-30', instances: [cart/cart], restore: {}}")
+		w.request(w.namingBackup("cart", "{name: restore, expires: '2027-04-30', instances: [cart/cart], restore: {}}"))
 		for range 5 {
 			w.tick()
 		}
@@ -84,7 +84,7 @@ var _ = Describe("A restore beside an instance", func() {
 
 	It("comes after a rollback that was asked for earlier", func() {
 		w.request(rollback)
-		w.request(restore)
+		w.request(w.namingBackup("cart", restore))
 		w.until("cart", beIn(v1alpha1.PhaseRestoring))
 		Expect(w.version("cart")).To(Equal("7.2.8"))
 	})
@@ -96,7 +96,7 @@ var _ = Describe("A restore beside an instance", func() {
 		w.settle()
 		Expect(status()).To(And(HaveField("FailedRestores", 1), HaveField("Attention", ConsistOf(And(HaveField("Reason", "RestoreFailed"), say("Copy cart/restore-cart-"))))))
 
-		w.request(restore)
+		w.request(w.namingBackup("cart", restore))
 		w.others = func() {
 			for _, o := range w.list(copies) {
 				w.setStatus(o, "{done: true}")

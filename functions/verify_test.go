@@ -94,7 +94,7 @@ var _ = Describe("Verification", func() {
 		Expect(w.fleet().Reason).To(Or(BeEmpty(), Equal(v1alpha1.ReasonRolloutHalted)))
 		Expect(w.fleet().Targets).To(ContainElement(HaveField("Halted", Not(BeEmpty()))))
 	},
-		Entry("where the policy says so", And(beIn(v1alpha1.PhaseFailed), say("kubectl maintenance rollback redis cart/cart")), "onFailure: halt"),
+		Entry("where the policy says so", And(beIn(v1alpha1.PhaseFailed), say("spec.onFailure is Halt")), "onFailure: halt"),
 		Entry("for a major version", And(beIn(v1alpha1.PhaseFailed), say("major")), strings.Replace(offering("8.0.1"), "{", "{allow: Major, ", 1)),
 		Entry("unless the policy says otherwise", wait(v1alpha1.ReasonRolledBack), strings.Replace(offering("8.0.1"), "{", "{allow: Major, ", 1), "onMajorFailure: Rollback"),
 	)

@@ -123,7 +123,7 @@ func (s *scene) expectUpgraded(instance, method string) v1alpha1.PastRun {
 // expectRestorable restores the backup of a run, and reads the copy that the command names.
 func (s *scene) expectRestorable(instance string, run v1alpha1.PastRun, client *writer) {
 	GinkgoHelper()
-	out := cli("restore", s.name, s.name+"/"+instance, "--wait")
+	out := cli("restore", s.name, s.name+"/"+instance, "--backup", run.Backup.Name, "--wait")
 	named := regexp.MustCompile(`Cluster ` + s.name + `/([-a-z0-9]+)`).FindStringSubmatch(out)
 	Expect(named).To(HaveLen(2), out)
 	s.expectToRun(named[1], "16.13")

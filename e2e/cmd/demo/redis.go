@@ -28,6 +28,7 @@ spec:
   backup:
     k8up: ` + demoservice.RedisBackup + `
     timeout: 30s
+  onMinorFailure: Rollback
   rollout: %s
 `
 
@@ -115,6 +116,7 @@ func (d *demo) minorRelease(ctx context.Context) error {
 		return nil
 	}
 	d.say("cart's function passes BITCOUNT a range that 7.4 refuses")
+	d.say("the policy has onMinorFailure: Rollback, to show why that is not the default")
 	const waves = `{waves: [{name: canary, selector: {matchLabels: {env: test}}}, {name: rest}]}`
 	policy := d.redisPolicy(`{version: 7.2.8}, {version: 7.2.11}, {version: 7.4.7}`, waves, shortTimeout)
 	if err := d.Apply(ctx, []byte(policy)); err != nil {
