@@ -86,7 +86,7 @@ var gates = []v1alpha1.Gate{v1alpha1.GateSelection, v1alpha1.GateSuspension, v1a
 
 // allGates adds those of RolloutGate that have no place in gates, and then those that come last for every run.
 func allGates() []v1alpha1.Gate {
-	others := slices.DeleteFunc(rollout.Gates(), func(g v1alpha1.Gate) bool { return slices.Contains(gates, g) })
+	others := slices.DeleteFunc(rollout.Gates(), func(g v1alpha1.Gate) bool { return slices.Contains(gates, g) || g == v1alpha1.GateBackup })
 	return slices.Concat(gates, others, []v1alpha1.Gate{v1alpha1.GateOtherPolicy, v1alpha1.GateBudget, v1alpha1.GateHooks, v1alpha1.GateBackup})
 }
 
