@@ -123,11 +123,11 @@ var _ = Describe("A version on a related object", func() {
 var _ = Describe("Adoption", func() {
 	following := strings.Replace(pinnedTo("redis-a"), "Manual", "Automatic", 1)
 
-	It("leaves a suspended instance alone, and does not fight Git", func() {
+	It("leaves a paused instance alone, and does not fight Git", func() {
 		w := newWorld("{version: null, revision: {adopt: true}}")
 		w.revision("redis-a", 1, day, "")
 		w.add("cart", following)
-		w.add("suspended", following, annotation("suspend", "true"))
+		w.add("paused", following, `metadata: {annotations: {crossplane.io/paused: "true"}}`)
 		w.settle()
 		Expect(cluster.String(w.instance("cart"), "spec", "crossplane", "compositionUpdatePolicy")).To(Equal("Manual"))
 		w.patch("cart", following)

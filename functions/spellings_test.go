@@ -59,7 +59,7 @@ var _ = Describe("A vendor's spelling", func() {
 		Entry(nil, "8.4.0-1.1", "", "8.4.2-2.1", "8.4.2-2.1"),
 		Entry(nil, "1.2.3+abc12d", "", "1.2.4+fe34ab", "1.2.4+fe34ab"),
 		Entry(nil, "debian-12-7.2.4", "allow: Major", "debian-12-7.2.5 debian-13-7.2.4", "debian-12-7.2.5"),
-		Entry(nil, "8.0.mysql_aurora.3.04.0", "exclude: [8.0.mysql_aurora.3.10]", "8.0.mysql_aurora.3.05.2 8.0.mysql_aurora.3.10.1", "8.0.mysql_aurora.3.05.2"),
+		Entry(nil, "8.0.mysql_aurora.3.04.0", "allow: Minor, exclude: [8.0.mysql_aurora.3.10]", "8.0.mysql_aurora.3.05.2 8.0.mysql_aurora.3.10.1", "8.0.mysql_aurora.3.05.2"),
 		Entry(nil, "6.2.4-alpine3.20", `pattern: '(?P<major>\d+)\.(?P<minor>\d+)\.(?P<patch>\d+)-alpine[\d.]+'`, "6.2.14-alpine3.9 6.2.14-alpine3.21", "6.2.14-alpine3.21"),
 		Entry(nil, "13.16", `allow: Major, upTo: ["14.14", "15.9", "16.5"]`, "14.14 15.9 16.5", "16.5"),
 		Entry(nil, "b41-1.2.3", `pattern: 'b(?P<build>\d+)-(?P<major>\d+)\.(?P<minor>\d+)\.(?P<patch>\d+)'`, "b7-1.2.4 b40-1.2.4 b99-1.3.0", "b40-1.2.4"),

@@ -9,7 +9,7 @@ import (
 
 var _ = Describe("With an upgrade path", func() {
 	policy := strings.NewReplacer("allow: Minor", "step: Major", `{version: "16.10"}`, `{version: "17.5"}, {version: "18.1"}, {version: "20.1"}, {version: "21.0.1"}`,
-		"  backup: {k8up: {}}\n", "").Replace(policyFile)
+		"k8up: {}", "none: {}").Replace(policyFile)
 
 	DescribeTable("the whole route is shown", func(args ...string) {
 		Expect(output(policy+instances(3), append(args, now)...)).To(MatchRegexp(`16\.9 → 17\.5 → 18\.1 +3 +shop/db-0`))

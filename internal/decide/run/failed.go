@@ -221,6 +221,10 @@ func (r *recoverer) clearTheWay() {
 	if r.policy.Observe && len(r.Offers) > 0 {
 		r.obstacles = append(r.obstacles, plan.Hold{Reason: v1alpha1.ReasonObserving})
 	}
+	// Even where nothing is offered, the reader must know that no command of this policy reaches the instance.
+	if hold := r.item.FirstHold(func(h plan.Hold) bool { return h.Is(v1alpha1.ReasonNotSelected) }); hold != nil && !slices.Contains(r.obstacles, *hold) {
+		r.obstacles = append(r.obstacles, *hold)
+	}
 	var first []advice.Offer
 	for _, hold := range r.obstacles {
 		offer, byCommand := advice.Unsuspend(r.policy, r.item, hold)
