@@ -153,6 +153,9 @@ type RecordStatus struct {
 	// UnknownStamp is set while the instance's last-write annotation tells of a failure that this record does not have.
 	UnknownStamp *UnknownStamp `json:"unknownStamp,omitempty"`
 
+	// FleetHasHalt is set on a few records while the fleet holds a halt that would be lost with it.
+	FleetHasHalt bool `json:"fleetHasHalt,omitempty"`
+
 	// LastBackup is the newest backup that was proven.
 	LastBackup *Backup `json:"lastBackup,omitempty"`
 

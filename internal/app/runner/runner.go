@@ -12,6 +12,8 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
@@ -29,7 +31,7 @@ const (
 type Runner struct {
 	Function fnv1.FunctionRunnerServiceServer
 	Store    *Store
-	// Secret reads a step's credentials. It is needed only for pipelines that have some.
+	// Secret reads a step's credentials, and the Secrets that it requires. Without it, the latter come from Store.
 	Secret func(namespace, name string) (map[string][]byte, error)
 }
 
@@ -101,7 +103,11 @@ func (r Runner) request(step opsv1alpha1.PipelineStep) (*fnv1.RunFunctionRequest
 			selector.Match = &fnv1.ResourceSelector_MatchName{MatchName: *wanted.Name}
 		}
 		var err error
-		if req.RequiredResources[wanted.RequirementName], err = r.fetch(selector); err != nil {
+		fetch := r.fetch
+		if wanted.Kind == cluster.Secret.Kind && wanted.APIVersion == cluster.Secret.APIVersion && r.Secret != nil {
+			fetch = r.fetchSecret
+		}
+		if req.RequiredResources[wanted.RequirementName], err = fetch(selector); err != nil {
 			return nil, err
 		}
 	}
@@ -143,6 +149,15 @@ func (r Runner) call(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.R
 		}
 	}
 	return nil, errors.New("the step's requirements did not settle")
+}
+
+func (r Runner) fetchSecret(selector *fnv1.ResourceSelector) (*fnv1.Resources, error) {
+	data, err := r.Secret(selector.GetNamespace(), selector.GetMatchName())
+	if err != nil {
+		return nil, err
+	}
+	secret, err := wire.Struct(corev1.Secret{TypeMeta: metav1.TypeMeta{APIVersion: cluster.Secret.APIVersion, Kind: cluster.Secret.Kind}, Data: data})
+	return &fnv1.Resources{Items: []*fnv1.Resource{{Resource: secret}}}, err
 }
 
 func (r Runner) fetch(selector *fnv1.ResourceSelector) (*fnv1.Resources, error) {

@@ -70,6 +70,8 @@ type Halt struct {
 	Failed bool `json:"failed,omitempty"`
 
 	pin func(name string) string
+	// inherited is the id of a halt that has come from another policy.
+	inherited string
 }
 
 // Message says why, and what can be done.
@@ -127,6 +129,13 @@ func (h Halts) decided() (halts []Halt) {
 		halt := h.byPerson(decision, true)
 		halt.Why = cmp.Or(text.Clip(decision.Reason, text.MaxQuoted), decision.Target+" is halted") + "; this halt is in spec.rollout.exported.halt of the policy"
 		ofTargets = append(ofTargets, halt)
+	}
+	for _, halt := range h.inherited() {
+		if halt.Target == "" {
+			halts = append(halts, halt)
+		} else {
+			ofTargets = append(ofTargets, halt)
+		}
 	}
 	if lost := h.StateLost(); lost != nil {
 		halts = append(halts, *lost)

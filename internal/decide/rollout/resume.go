@@ -63,6 +63,7 @@ func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, t
 	default:
 		return Resumption{}, fmt.Errorf("no target of policy %s is halted", pol.Name)
 	}
+	liftInherited(fleet, lifted...)
 	fleet.Spec.Halt = slices.DeleteFunc(fleet.Spec.Halt, func(h v1alpha1.Halt) bool {
 		return slices.ContainsFunc(lifted, func(l Halt) bool { return l.Target == h.Target })
 	})
@@ -88,7 +89,7 @@ func UndoHaltOfAll(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceF
 
 // resumePolicy lifts one halt of the whole policy: a person's, or that of a lost status.
 func resumePolicy(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, halt Halt, now time.Time) Resumption {
-	if halt.Reason == v1alpha1.ReasonStateLost {
+	if liftInherited(fleet, halt); halt.Reason == v1alpha1.ReasonStateLost {
 		fleet.Spec.StateLossAccepted = fleet.Status.StateLostAt
 	} else {
 		fleet.Spec.Halt, fleet.Spec.HaltedWithAll = slices.DeleteFunc(fleet.Spec.Halt, OfWholePolicy), false

@@ -50,6 +50,7 @@ type OwnerReader interface {
 // The kinds that every policy reads.
 var (
 	Policy              = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindPolicy}
+	Secret              = v1alpha1.TypeRef{APIVersion: "v1", Kind: "Secret"}
 	Fleet               = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindFleet}
 	Record              = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindRecord}
 	Outbox              = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindOutbox}

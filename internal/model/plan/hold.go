@@ -14,6 +14,8 @@ type Hold struct {
 	Message string          `json:"message"`
 	// StartOnly holds keep a run from starting, and let one in flight go on.
 	StartOnly bool `json:"startOnly,omitempty"`
+	// OnlyUpgrades holds let rollbacks and restores through, whatever their gate.
+	OnlyUpgrades bool `json:"onlyUpgrades,omitempty"`
 	// Target is the version or revision that the hold is about, where the instance has no order for it.
 	Target v1alpha1.Values `json:"target,omitzero"`
 	// Stuck is true where the instance waits for another, which needs a person.
@@ -103,6 +105,8 @@ func (h *Hold) Suspends() bool { return h != nil && h.Rule().Phase == v1alpha1.P
 func (i *Item) binds(h Hold, kind v1alpha1.RunKind, skip []v1alpha1.Gate) bool {
 	switch failure := i.Status.Failure; {
 	case slices.Contains(skip, h.Gate), h.Gate == v1alpha1.GateTenantSuspension && i.Overdue:
+		return false
+	case h.OnlyUpgrades && kind != v1alpha1.RunUpgrade:
 		return false
 	case kind == v1alpha1.RunRollback && h.Is(v1alpha1.ReasonExpressionFailed):
 		return false // The bad release may be what broke the expression.

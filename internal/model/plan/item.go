@@ -94,6 +94,8 @@ type Record struct {
 	Reason v1alpha1.Reason `json:"reason,omitempty"`
 	// Held is the record's hold, where that depends on other instances. It is read only by a watch, which cannot see them.
 	Held *Hold `json:"held,omitempty"`
+	// Inherited is the record whose status this one takes over with its next write. All else here is read from that.
+	Inherited *FormerRecord `json:"inherited,omitempty"`
 	// OfNamesake is true where the stored record is that of an earlier instance of the same name.
 	OfNamesake bool `json:"ofNamesake,omitempty"`
 	// Run and LastSlot are as stored: only stored facts free a slot.
