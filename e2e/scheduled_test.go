@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -134,7 +135,7 @@ suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"
 		Entry("of a claim", demoservice.PostgreSQL),
 	)
 
-	It("reads a registry once for the fleet, with the step's credentials, and says when it is down", func() {
+	It("reads a registry once for the fleet, with the step's Secret, and says when it is down", func() {
 		var asked atomic.Int64
 		var down atomic.Bool
 		registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -165,6 +166,10 @@ suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"
 		s.edit(fmt.Sprintf(version, "1s"))
 		Eventually(s.status(widgetName(0))).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonSourceUnavailable), Not(say("open-sesame"))))
 		Expect(os.ReadFile(env.Function.LogPath())).NotTo(ContainSubstring("open-sesame"))
+
+		By("still ticking when the Secret is gone")
+		Must(env.RunKubectl(context.Background(), "delete", "secret", "--namespace", "registry", "reader"))
+		Eventually(s.fleet).Should(And(HaveField("Reason", v1alpha1.ReasonSourceUnavailable), say("the Secret registry/reader")))
 	})
 
 	DescribeTable("refuses at apply what the schema can tell", func(ctx SpecContext, spec, complaint string) {

@@ -111,10 +111,6 @@ var _ = Describe("A run that stands still", func() {
 		w.settle()
 		Expect(w.status(first)).To(haveOutcomes(v1alpha1.OutcomeRolledBack))
 	},
-		Entry("under an invalid policy", func(w *world) opsv1alpha1.OperationSpec {
-			defer w.edit("schedule: {windows: [soon]}")
-			return w.tickSpec()
-		}, v1alpha1.ReasonInvalidPolicy),
 		Entry("for want of a right that Select needs", func(w *world) opsv1alpha1.OperationSpec {
 			defer w.edit("related: [{name: release, apiVersion: helm.example.org/v1, kind: Release}]")
 			return w.tickSpec()

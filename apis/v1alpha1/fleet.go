@@ -60,6 +60,11 @@ type FleetSpec struct {
 	// +optional
 	HaltedWithAll bool `json:"haltedWithAll,omitempty"`
 
+	// LiftedHalts has the ids of those of status.inheritedHalts that rollout resume has lifted.
+	// +optional
+	// +kubebuilder:validation:MaxItems=200
+	LiftedHalts []string `json:"liftedHalts,omitempty"`
+
 	// StateLossAccepted lets upgrades start again after StateLost. It is a copy of status.stateLostAt.
 	// +optional
 	StateLossAccepted *metav1.Time `json:"stateLossAccepted,omitempty"`
@@ -133,6 +138,13 @@ type FleetStatus struct {
 	// Targets tell how far each target has come.
 	// +optional
 	Targets []TargetStatus `json:"targets,omitempty"`
+
+	// InheritedHalts are up to 200 halts of the policies from which instances have come to this one.
+	// +optional
+	InheritedHalts []InheritedHalt `json:"inheritedHalts,omitempty"`
+
+	// +optional
+	LastValidPolicy LastValidPolicy `json:"lastValidPolicy,omitzero"`
 
 	// Requests are the hotfixes, rollbacks and restores that one-off Operations stored.
 	// +optional

@@ -46,6 +46,9 @@ const (
 	CredentialsSource     = "source"
 )
 
+// SecretRequirement is the name of the requirement that passes a Secret in place of the credentials of a name.
+func SecretRequirement(credentials string) string { return credentials + "-secret" }
+
 // Select starts a pipeline: it reads a policy's instances and their records.
 // +kubebuilder:object:root=true
 type Select struct {

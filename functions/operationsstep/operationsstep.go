@@ -38,6 +38,7 @@ func (m Make) Run(_ context.Context, c *step.Call, _ *v1alpha1.MakeOperations) e
 		return err
 	}
 	all := slices.Collect(policies)
+	var pending error
 	for _, object := range all {
 		// The watched copy may be newer than the cache's.
 		if watched, _ := c.Given(v1alpha1.RequirementWatched); step.First(watched) != nil && step.First(watched).GetUID() == object.GetUID() {
@@ -48,6 +49,10 @@ func (m Make) Run(_ context.Context, c *step.Call, _ *v1alpha1.MakeOperations) e
 			continue // It keeps the Operations that it has, and its tick says why.
 		}
 		compiled, _ := m.Policies.Compile(stored.Name, stored.Spec)
+		if compiled == nil && stored.Spec.Operations != nil && !found.HasOperations(stored.Name) {
+			compiled, err = m.lastValid(c, stored)
+			pending = cmp.Or(pending, err)
+		}
 		write, err := found.SetFor(stored, compiled)
 		if err == nil && write != nil {
 			err = c.Desire(write)
@@ -56,7 +61,17 @@ func (m Make) Run(_ context.Context, c *step.Call, _ *v1alpha1.MakeOperations) e
 			return fmt.Errorf("cannot make the Operations of policy %s: %w", stored.Name, err)
 		}
 	}
-	return c.Desire(found.EmptyOrphans(all)...)
+	return cmp.Or(pending, c.Desire(found.EmptyOrphans(all)...))
+}
+
+// lastValid is what an invalid policy's Operations are made from if they were lost, so that its runs still end. It may be nil.
+func (m Make) lastValid(c *step.Call, invalid *v1alpha1.MaintenancePolicy) (*policy.Policy, error) {
+	object, pending := c.Get(cluster.Fleet, "", invalid.Name)
+	fleet, err := cluster.As[v1alpha1.MaintenanceFleet](cmp.Or(object, &cluster.Object{}))
+	if err != nil {
+		return nil, pending
+	}
+	return m.Policies.LastValid(invalid.Name, fleet.Status, invalid.Spec), pending
 }
 
 // rightsOf joins Crossplane's own role and the one that we bind to it. Without the first, its rights are not known.

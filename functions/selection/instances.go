@@ -16,7 +16,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
-	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // maxLookups bounds how many records without a listed instance one tick looks into.
@@ -34,10 +33,14 @@ type reader struct {
 	noXRD bool
 	// policies names all that exist.
 	policies []string
+	// arrivals are put aside until it is known what other policies have on them.
+	arrivals []arrival
+	// cameBack is true of a policy that has been away. tookOver is true once an instance goes on with another policy's record.
+	cameBack, tookOver bool
 }
 
 func newReader(c *step.Call) (*reader, error) {
-	r := &reader{Call: c, kind: c.Policy.Spec.Instances.TypeRef}
+	r := &reader{Call: c, kind: c.Policy.Spec.Instances.TypeRef, cameBack: cameBack(c.Plan, c.Policy)}
 	if known := c.Plan.Fleet.Status.Composite; known != nil && cluster.GVK(known.Claim) != cluster.GVK(r.kind) {
 		c.Plan.Fleet.Status.Composite = nil
 	}
@@ -45,7 +48,7 @@ func newReader(c *step.Call) (*reader, error) {
 	var others []*v1alpha1.MaintenancePolicy
 	for object := range objects {
 		r.policies = append(r.policies, object.GetName())
-		if other, err := cluster.As[v1alpha1.MaintenancePolicy](object); err == nil {
+		if other, err := cluster.As[v1alpha1.MaintenancePolicy](object); err == nil && other.DeletionTimestamp == nil {
 			others = append(others, other)
 		}
 	}
@@ -74,8 +77,10 @@ func (r *reader) readAll(pending error) error {
 			selected++
 		}
 		if r.Policy.Rehearsal != nil && instance.GetNamespace() == "" {
-			r.Plan.StandStill(v1alpha1.ReasonInvalidPolicy, "policy "+r.Policy.Name+" is invalid, so nothing is changed: spec.rehearsal: "+policy.NoCleanUp)
-			return nil
+			if r.refuseRehearsal(); r.Plan.Standstill != nil {
+				return nil
+			}
+			copies = nil
 		}
 		if selected > plan.MaxInstances {
 			r.Plan.StandStill(v1alpha1.ReasonFleetTooLarge, fmt.Sprintf(
@@ -98,7 +103,7 @@ func (r *reader) readAll(pending error) error {
 	for _, instance := range unmatched {
 		pending = cmp.Or(r.addUnmatched(instance), pending)
 	}
-	pending = cmp.Or(r.readStrays(strays, len(matchLabels) > 0), r.readCopies(copies), pending)
+	pending = cmp.Or(r.readStrays(strays, len(matchLabels) > 0), r.addArrivals(), r.readCopies(copies), pending)
 	// The cache lists in no order, and the same fleet must give the same decisions.
 	slices.SortFunc(r.Plan.Items, func(a, b *plan.Item) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
@@ -116,7 +121,7 @@ func (r *reader) addUnmatched(instance *cluster.Object) error {
 		return r.add(instance, nil)
 	}
 	record, err := r.Get(cluster.Record, namespace, name)
-	return cmp.Or(r.add(instance, record), err)
+	return r.addFetched(instance, record, err)
 }
 
 // elder settles which of two instances has a record's name that both would get. The other is counted, and left alone.
@@ -193,7 +198,18 @@ func (r *reader) readOne(watched *cluster.Object) error {
 	}
 	recordNamespace, recordName := r.recordOf(instance)
 	record, errRecord := r.Get(cluster.Record, recordNamespace, recordName)
-	return cmp.Or(r.add(instance, record), errRecord)
+	return r.addFetched(instance, record, errRecord)
+}
+
+// addFetched is add for a record that may still be on its way. Until it is here, the instance is not taken for a new one.
+func (r *reader) addFetched(instance, record *cluster.Object, pending error) error {
+	if pending == nil {
+		return r.add(instance, record)
+	}
+	if composite, err := r.compositeOf(instance); err == nil {
+		_, _ = r.observer.Item(instance, composite, nil) // It asks for all else that the instance needs.
+	}
+	return pending
 }
 
 // findGone looks for deleted slot holders. A deletion's Operation is not told what was deleted.
@@ -213,6 +229,10 @@ func (r *reader) findGone() error {
 func (r *reader) add(instance, stored *cluster.Object) error {
 	composite, err := r.compositeOf(instance)
 	if err != nil {
+		// The fleets are asked for now, because Crossplane allows a step only five rounds of requirements.
+		if stored == nil && r.observer.MayHaveMoved(instance, nil, false) {
+			_, _ = r.List(cluster.Fleet, "", nil)
+		}
 		return err
 	}
 	objects := [3]*cluster.Object{instance, composite, stored}
@@ -228,6 +248,10 @@ func (r *reader) add(instance, stored *cluster.Object) error {
 			response.Warning(r.Response, err)
 			return nil
 		}
+	}
+	if r.observer.MayHaveMoved(instance, record, r.cameBack) {
+		r.arrivals = append(r.arrivals, arrival{instance, composite, record})
+		return nil
 	}
 	item, err := r.observer.Item(instance, composite, record)
 	if r.Memo.Remember(r.observer, objects, item); item != nil {

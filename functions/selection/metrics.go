@@ -45,5 +45,15 @@ func Ask(ctx context.Context, ask prometheus.Asker, server prometheus.Server, cr
 }
 
 func (s Step) ask(ctx context.Context, c *step.Call, queries []*policy.Query) health.Answers {
-	return Ask(ctx, s.Prometheus, c.Policy.Metrics.Server, fetch.CredentialsFrom(c.Credentials(v1alpha1.CredentialsMetrics)), queries)
+	if len(queries) == 0 {
+		return nil
+	}
+	ask := s.Prometheus
+	secret, err := c.Secret(v1alpha1.CredentialsMetrics, "spec.metrics.prometheus.secretRef", c.Policy.Spec.Metrics.Prometheus.SecretRef)
+	if err != nil {
+		ask = func(context.Context, prometheus.Server, fetch.Credentials, string) ([]prometheus.Series, error) {
+			return nil, err
+		}
+	}
+	return Ask(ctx, ask, c.Policy.Metrics.Server, fetch.CredentialsFrom(secret), queries)
 }

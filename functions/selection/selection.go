@@ -67,7 +67,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	p.Ledger = readLedger(c)
 	r, err := newReader(c)
 	if p.Mode == plan.Watch {
-		err = cmp.Or(r.readOne(step.First(watched)), err)
+		err = cmp.Or(r.readOne(step.First(watched)), r.addArrivals(), err)
 	} else {
 		err = r.readAll(err)
 	}
@@ -77,6 +77,11 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	s.Metrics.Policies(r.policies)
 	if p.Standstill == nil {
 		r.observer.Compare(s.ask(ctx, c, r.observer.Queries()))
+	}
+	if p.Policy.Invalid != "" {
+		holdUpgrades(p)
+	} else {
+		r.keepValidSpec()
 	}
 	if hold := advice.PipelineHold(p); hold != nil {
 		for _, item := range p.Items {
@@ -122,21 +127,27 @@ func (s Step) readPolicy(c *step.Call) error {
 	if err == nil {
 		p.Policy.Spec = stored.Spec
 		c.Policy, err = s.Policies.Compile(p.Policy.Name, stored.Spec)
+	} else {
+		p.Policy.Spec.Suspend, p.Policy.Spec.Mode = cluster.Field(object, "spec", "suspend") == true, cluster.String(object, "spec", "mode")
 	}
 	if err != nil {
-		p.StandStill(v1alpha1.ReasonInvalidPolicy, fmt.Sprintf("policy %s is invalid, so nothing is changed: %s", p.Policy.Name, err))
-		return nil
+		if goOnWith(c, s.Policies.LastValid(p.Policy.Name, p.Fleet.Status, p.Policy.Spec), err.Error()); p.Standstill != nil {
+			return nil
+		}
 	}
 	p.Unprobed = unprobed(c)
 	for _, right := range p.MissingRights {
 		p.Unprobed = append(p.Unprobed, right.TypeRef)
 	}
 	switch reason, needed := p.Fleet.Status.Reason, slices.IndexFunc(p.Unprobed, c.Policy.SelectReads); {
+	case needed >= 0 && err != nil:
+		goOnWith(c, nil, err.Error())
 	case needed >= 0:
 		p.StandStill(v1alpha1.ReasonPipelineIncomplete, advice.AfterPipelineFault(p, advice.NoRights(p.Unprobed[needed]), "nothing is changed"))
 	case p.Mode == plan.OneOff && c.Policy.Observe && !p.Request.Cancel:
 		p.StandStill(v1alpha1.ReasonObserving, "policy "+p.Policy.Name+" has mode: Observe, so it takes no requests")
-	case p.Mode == plan.Watch && (!p.Fleet.Counted() || reason == v1alpha1.ReasonPipelineIncomplete || reason == v1alpha1.ReasonFleetTooLarge):
+	case p.Mode == plan.Watch && (!p.Fleet.Counted() || reason == v1alpha1.ReasonPipelineIncomplete || reason == v1alpha1.ReasonFleetTooLarge ||
+		reason == v1alpha1.ReasonInvalidPolicy && err == nil):
 		p.StandStill(reason, "a watch waits for a tick that works")
 	}
 	return nil

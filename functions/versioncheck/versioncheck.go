@@ -32,11 +32,16 @@ func (s Step) Run(ctx context.Context, c *step.Call, _ *v1alpha1.VersionCheck) e
 	if err := readRevisions(c); err != nil {
 		return err
 	}
-	s.readAdvisories(ctx, c)
-	releases := s.readVersions(ctx, c)
+	// A watch goes by the stored lists, so that it never disagrees with a tick. The last valid spec has no addresses to ask.
+	asks := p.Mode != plan.Watch && p.Policy.Invalid == ""
+	var releases []version.Release
+	if asks {
+		s.readAdvisories(ctx, c)
+		releases = s.readVersions(ctx, c)
+	}
 	catalog := target.NewCatalog(p, c.Policy)
 	catalog.Check(p)
-	if p.Mode == plan.Tick {
+	if asks && p.Mode == plan.Tick {
 		s.readEndOfLife(ctx, c)
 		target.MarkEndOfLife(p, c.Policy)
 	}
@@ -71,12 +76,9 @@ func readRevisions(c *step.Call) error {
 	return pending
 }
 
-// readVersions brings the fleet's list up to date. A watch goes by the stored list, so that it never disagrees with a tick.
+// readVersions brings the fleet's list up to date.
 func (s Step) readVersions(ctx context.Context, c *step.Call) []version.Release {
 	fleet, v := &c.Plan.Fleet.Status, c.Policy.Version
-	if c.Plan.Mode == plan.Watch {
-		return nil
-	}
 	wasDown := fleet.SourceError != ""
 	if fleet.SourceError = ""; v == nil {
 		fleet.Versions = nil
@@ -90,7 +92,12 @@ func (s Step) readVersions(ctx context.Context, c *step.Call) []version.Release 
 	if c.Plan.Admitted {
 		period = 0
 	}
-	releases, err := s.Sources.Releases(ctx, v.Source, fetch.CredentialsFrom(c.Credentials(v1alpha1.CredentialsSource)), c.Plan.Now, period)
+	var releases []version.Release
+	secret, err := c.Secret(v1alpha1.CredentialsSource, "spec.version.source.secretRef", c.Policy.Spec.Version.Source.SecretRef)
+	creds := fetch.CredentialsFrom(secret)
+	if err == nil {
+		releases, err = s.Sources.Releases(ctx, v.Source, creds, c.Plan.Now, period)
+	}
 	if err != nil {
 		fleet.SourceError = text.Clip(err.Error(), text.MaxMessage/2)
 		if !wasDown {
@@ -99,7 +106,7 @@ func (s Step) readVersions(ctx context.Context, c *step.Call) []version.Release 
 		return nil
 	}
 	fleet.Versions = target.List(c.Plan, v, releases, v.CacheFor)
-	s.readDigests(ctx, c)
+	s.readDigests(ctx, c, creds)
 	return releases
 }
 
@@ -107,7 +114,7 @@ func (s Step) readVersions(ctx context.Context, c *step.Call) []version.Release 
 const digestsWait = 10 * time.Second
 
 // readDigests stores each digest once, so that every instance gets the image that the first wave has proven.
-func (s Step) readDigests(ctx context.Context, c *step.Call) {
+func (s Step) readDigests(ctx context.Context, c *step.Call, creds fetch.Credentials) {
 	ctx, cancel := context.WithTimeout(ctx, digestsWait)
 	defer cancel()
 	listed, v := c.Plan.Fleet.Status.Versions, c.Policy.Version
@@ -117,7 +124,7 @@ func (s Step) readDigests(ctx context.Context, c *step.Call) {
 			continue
 		}
 		entry := &listed[slices.IndexFunc(listed, func(a v1alpha1.AvailableVersion) bool { return a.Version == tag })]
-		answer, err := s.Sources.Releases(ctx, digest, fetch.CredentialsFrom(c.Credentials(v1alpha1.CredentialsSource)), c.Plan.Now, v.CacheFor)
+		answer, err := s.Sources.Releases(ctx, digest, creds, c.Plan.Now, v.CacheFor)
 		if err != nil {
 			entry.DigestError = text.Clip(err.Error(), text.MaxMessage/2)
 		} else {
@@ -155,9 +162,6 @@ const advisoriesWait = 5 * time.Second
 // readAdvisories brings the fleet's advisories up to date. While they cannot be read, the stored ones count.
 func (s Step) readAdvisories(ctx context.Context, c *step.Call) {
 	fleet, advisories := &c.Plan.Fleet.Status, c.Policy.Advisories()
-	if c.Plan.Mode == plan.Watch {
-		return
-	}
 	if advisories == nil || advisories.Feed == nil {
 		fleet.Advisories, fleet.AdvisoriesError = nil, ""
 		return

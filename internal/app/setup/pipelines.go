@@ -40,6 +40,8 @@ type Pipeline struct {
 	probed  map[string]bool
 	// hasCredentials is true if VersionCheck is given the source's Secret.
 	hasCredentials bool
+	// needsSecret is true if Select or VersionCheck has credentials, without which Crossplane runs no step.
+	needsSecret bool
 	// metrics is the Secret that Select is given.
 	metrics v1alpha1.SecretRef
 	// notifies is true of a pipeline with Notify, and receivers is the Secret that it is given.
@@ -103,11 +105,17 @@ func (p *Pipeline) readStep(step opsv1alpha1.PipelineStep, object *cluster.Objec
 		p.Policy, p.notifies, p.receivers = in.Policy, true, secretOf(step, v1alpha1.CredentialsReceivers)
 	}
 	if kind == v1alpha1.KindVersionCheck {
-		p.hasCredentials = slices.ContainsFunc(step.Credentials, func(c opsv1alpha1.FunctionCredentials) bool { return c.Name == v1alpha1.CredentialsSource })
+		p.hasCredentials = secretOf(step, v1alpha1.CredentialsSource) != v1alpha1.SecretRef{}
 	}
+	p.needsSecret = p.needsSecret || len(step.Credentials) > 0 && (kind == v1alpha1.KindSelect || kind == v1alpha1.KindVersionCheck)
 }
 
 func secretOf(step opsv1alpha1.PipelineStep, credentials string) v1alpha1.SecretRef {
+	for _, r := range cmp.Or(step.Requirements, &opsv1alpha1.FunctionRequirements{}).RequiredResources {
+		if r.RequirementName == v1alpha1.SecretRequirement(credentials) && r.Namespace != nil && r.Name != nil {
+			return v1alpha1.SecretRef{Namespace: *r.Namespace, Name: *r.Name}
+		}
+	}
 	for _, c := range step.Credentials {
 		if c.Name == credentials && c.SecretRef != nil {
 			return v1alpha1.SecretRef{Namespace: c.SecretRef.Namespace, Name: c.SecretRef.Name}
@@ -238,6 +246,9 @@ func (p *Pipeline) checkTick(pol *policy.Policy, now time.Time) {
 	}
 	if pol == nil {
 		return
+	}
+	if p.needsSecret {
+		p.faults = append(p.faults, p.finding("it passes a Secret as credentials, so a rollback in flight would stop while that Secret is missing", regenerate).Regenerates(p.Policy).asWarning())
 	}
 	if len(pol.OwnSteps) > 0 && p.stepsDigest != pipeline.StepsDigest(pol.OwnSteps) {
 		p.outdated("it lacks the steps of spec.operations")

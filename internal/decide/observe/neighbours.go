@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -20,6 +21,20 @@ type claim struct {
 	kind   v1alpha1.RunKind
 	// run is nil while there is only a slot.
 	run *v1alpha1.Run
+	// invalid is true of the slot of an invalid policy.
+	invalid bool
+}
+
+// abandonedAfter is how long after its deadline a run counts as one that no tick moves any more.
+const abandonedAfter = time.Hour
+
+// yields tells whether a claim lets another policy's rollback or restore pass. Otherwise a policy that stands still would hold those for good.
+// A slot can, because its run looks for others again before it writes.
+func (c claim) yields(now time.Time) bool {
+	if c.run == nil {
+		return c.kind == v1alpha1.RunUpgrade || c.invalid
+	}
+	return now.Sub(c.run.Deadline.Time) > abandonedAfter
 }
 
 // How far a claim has come.
@@ -64,7 +79,7 @@ func (o *Observer) ReadNeighbours() (pending error) {
 			continue
 		}
 		if o.claims == nil {
-			o.claims = map[types.UID][]claim{}
+			o.claims, o.invalid = map[types.UID][]claim{}, map[string]bool{}
 		}
 		records, errRecords := o.Reader.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: other.Name, v1alpha1.LabelInFlight: "true"})
 		fleet, errFleet := o.Reader.Get(cluster.Fleet, "", other.Name)
@@ -73,13 +88,14 @@ func (o *Observer) ReadNeighbours() (pending error) {
 		for object := range records {
 			if record, err := cluster.As[v1alpha1.MaintenanceRecord](object); err == nil && record.Status.Run != nil {
 				running[record.Spec.Instance.UID] = true
-				o.addClaim(record.Spec.Instance.UID, claim{other.Name, record.Status.Run.Kind, record.Status.Run})
+				o.addClaim(record.Spec.Instance.UID, claim{policy: other.Name, kind: record.Status.Run.Kind, run: record.Status.Run})
 			}
 		}
 		if stored, err := cluster.As[v1alpha1.MaintenanceFleet](cmp.Or(fleet, &cluster.Object{})); err == nil {
+			o.invalid[other.Name] = stored.Status.Reason == v1alpha1.ReasonInvalidPolicy
 			for _, slot := range stored.Status.Slots {
 				if !running[slot.UID] {
-					o.addClaim(slot.UID, claim{policy: other.Name, kind: slot.Kind})
+					o.addClaim(slot.UID, claim{policy: other.Name, kind: slot.Kind, invalid: o.invalid[other.Name]})
 				}
 			}
 		}
@@ -96,7 +112,7 @@ func (o *Observer) addClaim(instance types.UID, c claim) {
 // ownClaim is false for an instance that has neither a run nor a slot to take up.
 func (o *Observer) ownClaim(item *plan.Item) (claim, bool) {
 	if item.Changing() {
-		return claim{o.Policy.Name, item.Status.Run.Kind, item.Status.Run}, true
+		return claim{policy: o.Policy.Name, kind: item.Status.Run.Kind, run: item.Status.Run}, true
 	}
 	for _, slot := range o.Plan.Fleet.Status.Slots {
 		if slot.UID == item.UID && slot.ID != item.Record.LastSlot {
@@ -111,6 +127,10 @@ func (o *Observer) ownClaim(item *plan.Item) (claim, bool) {
 func (o *Observer) readClaims(item *plan.Item, s subject) error {
 	for _, other := range o.claims[item.UID] {
 		own, claims := o.ownClaim(item)
+		yields := other.yields(o.Plan.Now)
+		if own.run != nil && other.run != nil && own.run.ID == other.run.ID || claims && own.kind != v1alpha1.RunUpgrade && other.run != nil && yields {
+			continue // It is this very run, as the instance's former policy had it, or one that is abandoned.
+		}
 		item.Facts.Claimed = true
 		item.Facts.ClaimedFirst = item.Facts.ClaimedFirst || other.progress(s.stamps()) == committed || other.kind != v1alpha1.RunUpgrade || other.policy < o.Policy.Name
 		if other.run != nil {
@@ -121,7 +141,8 @@ func (o *Observer) readClaims(item *plan.Item, s subject) error {
 		switch stamps := s.stamps(); {
 		case claims && own.progress(stamps) == committed:
 		case !claims, other.beats(own, stamps), restoring && mayWrite:
-			item.Hold(v1alpha1.GateOtherPolicy, v1alpha1.ReasonInstanceBusy, other.String()+", and an instance has one change at a time")
+			item.AddHold(plan.Hold{Gate: v1alpha1.GateOtherPolicy, Reason: v1alpha1.ReasonInstanceBusy, OnlyUpgrades: yields,
+				Message: other.String() + ", and an instance has one change at a time"})
 		}
 	}
 	if o.claims == nil || item.Facts.Neighbour != "" || item.Changing() || !health.Soaking(o.Plan, o.Policy, item) || len(item.Facts.Health) == 0 {

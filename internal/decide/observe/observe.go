@@ -3,7 +3,6 @@ package observe
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,6 +47,8 @@ type Observer struct {
 	measured map[*plan.Item]*measured
 	// claims are those of other policies, by instance. It is nil if no other policy has the kind.
 	claims map[types.UID][]claim
+	// invalid has the other policies whose fleets say that they are.
+	invalid map[string]bool
 }
 
 // Item builds the plan's item for an instance. Record is nil if there is none. Composite is nil unless the instance is a bound claim.
@@ -67,13 +68,7 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	if errWhere != nil {
 		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonExpressionFailed, errWhere.Error())
 	}
-	for _, rival := range o.Rivals {
-		if contested, _ := policy.Selects(rival.Selector, rival.Where, instance, o.Plan.Now); contested {
-			item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonPolicyConflict, fmt.Sprintf(
-				"policies %s and %s both maintain %s of this instance; narrow the selector or the where of one", o.Policy.Name, rival.Name, rival.Field))
-			break
-		}
-	}
+	contested := o.readRivals(item, instance, record)
 	for i, wave := range o.Policy.Rollout.Waves {
 		if wave.Selector.Matches(set) {
 			item.Facts.Waves |= 1 << i
@@ -88,7 +83,7 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	awaited := s.awaitsHolder(record)
 	history := o.readRecord(item, record, restored || awaited)
 	failureLost, errStamps := o.readStamps(item, s, history)
-	if err := cmp.Or(pending, errRestored, errStamps); err != nil {
+	if err := cmp.Or(pending, errRestored, errStamps, o.letGo(item, record)); err != nil {
 		return nil, err
 	}
 	o.readSuspension(item, s)
@@ -107,6 +102,9 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	o.readNotices(item, s)
 	if err := o.readClaims(item, s); err != nil {
 		return nil, err
+	}
+	if contested && item.Facts.Claimed && item.Status.Run == nil {
+		item.Facts.ChangedFrom = v1alpha1.Values{} // It is the rival's run, which verifies it.
 	}
 	o.readGroups(item, s)
 	o.readPreflight(item, s, record)

@@ -2,13 +2,14 @@ package observe
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
-	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,8 +30,7 @@ type Rival struct {
 func Rivals(p *policy.Policy, others []*v1alpha1.MaintenancePolicy) []Rival {
 	var rivals []Rival
 	for _, other := range others {
-		_, observes := text.OneOf(other.Spec.Mode, "Observe")
-		if other.Name == p.Name || observes || !cluster.SameKind(other.Spec.Instances.TypeRef, p.Spec.Instances.TypeRef) {
+		if other.Name == p.Name || policy.Observes(other.Spec) || !cluster.SameKind(other.Spec.Instances.TypeRef, p.Spec.Instances.TypeRef) {
 			continue
 		}
 		selector, err := metav1.LabelSelectorAsSelector(cmp.Or(other.Spec.Instances.Selector, &metav1.LabelSelector{}))
@@ -44,6 +44,29 @@ func Rivals(p *policy.Policy, others []*v1alpha1.MaintenancePolicy) []Rival {
 		}
 	}
 	return rivals
+}
+
+// rivalFor is a rival that selects an instance, a valid one if there is any, or nil.
+func (o *Observer) rivalFor(instance *cluster.Object) (found *Rival) {
+	for i, rival := range o.Rivals {
+		if contested, _ := policy.Selects(rival.Selector, rival.Where, instance, o.Plan.Now); contested && (found == nil || o.invalid[found.Name]) {
+			found = &o.Rivals[i]
+		}
+	}
+	return found
+}
+
+// readRivals holds an instance that a rival selects too, and tells whether one does.
+func (o *Observer) readRivals(item *plan.Item, instance *cluster.Object, record *v1alpha1.MaintenanceRecord) bool {
+	rival := o.rivalFor(instance)
+	if rival == nil {
+		return false
+	}
+	// No rival starts an upgrade here. So a change that is already written may be undone, as when a policy is being renamed.
+	written := record != nil && record.Status.Run != nil && record.Status.Run.WrittenAt != nil
+	item.AddHold(plan.Hold{Gate: v1alpha1.GateSelection, Reason: v1alpha1.ReasonPolicyConflict, OnlyUpgrades: written || o.invalid[rival.Name],
+		Message: fmt.Sprintf("policies %s and %s both maintain %s of this instance; narrow the selector or the where of one", o.Policy.Name, rival.Name, rival.Field)})
+	return true
 }
 
 func sharedField(p *policy.Policy, other v1alpha1.PolicySpec) string {

@@ -101,7 +101,7 @@ func (o *Observer) readStamps(item *plan.Item, s subject, history []v1alpha1.Pas
 		len(history) > 0 && history[0].Outcome == v1alpha1.OutcomeCancelled && stamped(stamps, history[0].RunSummary) {
 		item.Record.Unconfirmed = &history[0].RunSummary
 	}
-	wasHalted := item.Record.Reason == v1alpha1.ReasonRolloutHalted || item.Record.Reason == v1alpha1.ReasonStateLost
+	wasHalted := item.Record.Reason == v1alpha1.ReasonRolloutHalted || item.Record.Reason == v1alpha1.ReasonStateLost || item.Status.FleetHasHalt
 	// A stamp alone may be another policy's, unless it is a rollback's that no record explains.
 	ranBefore := len(history) > 0 || wasHalted || len(stamps) > 0 && item.Record.Exists()
 	// A record without a status has come back from a backup, and the stamp may be on the holder that has not.

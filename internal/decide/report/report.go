@@ -82,6 +82,7 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 		out.Request = requestOutput(p, c.Policy)
 	case plan.Tick:
 		count(p)
+		noteHalts(p)
 		out.Counts = p.Fleet.Status.Counts
 		due = r.due()
 		r.noteTrouble()
@@ -173,7 +174,7 @@ func (r *reporter) due() []*plan.Item {
 }
 
 func (r *reporter) addItems(due []*plan.Item) error {
-	records := make([]*cluster.Object, len(due))
+	records, formers := make([]*cluster.Object, len(due)), make([]*cluster.Object, len(due))
 	var pending error
 	for i, item := range due {
 		if r.rewrite[item] && item.Record.Exists() {
@@ -182,12 +183,17 @@ func (r *reporter) addItems(due []*plan.Item) error {
 			records[i], err = r.Reader.Get(cluster.Record, namespace, name)
 			pending = cmp.Or(pending, err)
 		}
+		if former := item.Record.Inherited; r.rewrite[item] && former != nil {
+			var err error
+			formers[i], err = r.Reader.Get(cluster.Record, former.Namespace, former.Name)
+			pending = cmp.Or(pending, err)
+		}
 	}
 	if pending != nil {
 		return pending
 	}
 	for i, item := range due {
-		writes, err := r.itemWrites(item, records[i])
+		writes, err := r.itemWrites(item, records[i], formers[i])
 		if errors.Is(err, ErrRecordMoved) && r.Plan.Mode == plan.Tick {
 			continue // Someone else has just advanced it.
 		}
@@ -201,7 +207,7 @@ func (r *reporter) addItems(due []*plan.Item) error {
 	return nil
 }
 
-func (r *reporter) itemWrites(item *plan.Item, object *cluster.Object) ([]*cluster.Object, error) {
+func (r *reporter) itemWrites(item *plan.Item, object, former *cluster.Object) ([]*cluster.Object, error) {
 	untold, err := r.untold(item)
 	if err != nil || !r.rewrite[item] {
 		return slices.Concat(item.Writes, untold), err
@@ -215,6 +221,11 @@ func (r *reporter) itemWrites(item *plan.Item, object *cluster.Object) ([]*clust
 			return nil, err
 		}
 	}
+	if item.Record.Inherited != nil {
+		if stored.Status, err = inheritedStatus(item, former); err != nil {
+			return nil, err
+		}
+	}
 	warnOfMistake(item, stored.Status)
 	record, err := r.record(item, stored)
 	if err != nil {
@@ -222,6 +233,19 @@ func (r *reporter) itemWrites(item *plan.Item, object *cluster.Object) ([]*clust
 	}
 	events, err := r.events(item)
 	return slices.Concat(item.Writes, untold, events, []*cluster.Object{record}), err
+}
+
+// inheritedStatus stands in for the stored one, so that all that the plan leaves out comes from the record under the former policy.
+func inheritedStatus(item *plan.Item, former *cluster.Object) (v1alpha1.RecordStatus, error) {
+	if former == nil || former.GetResourceVersion() != item.Record.Inherited.ResourceVersion {
+		return v1alpha1.RecordStatus{}, ErrRecordMoved
+	}
+	record, err := cluster.As[v1alpha1.MaintenanceRecord](former)
+	if err != nil {
+		return v1alpha1.RecordStatus{}, err
+	}
+	record.Status.News = nil // The former policy's receivers have had it.
+	return record.Status, nil
 }
 
 // add takes all of writes, or none if they do not fit.
@@ -260,6 +284,8 @@ func (r *reporter) noteTrouble() {
 		}
 	}
 	switch {
+	case r.Plan.Policy.Invalid != "":
+		fleet.Reason, fleet.Message = v1alpha1.ReasonInvalidPolicy, text.Clip(r.Plan.Policy.Invalid, 4*text.MaxMessage)
 	case fleet.Reason != "":
 	case fleet.SourceError != "":
 		fleet.Reason, fleet.Message = v1alpha1.ReasonSourceUnavailable, fleet.SourceError

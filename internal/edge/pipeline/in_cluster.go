@@ -96,6 +96,11 @@ type Cluster struct {
 	Role *rbacv1.ClusterRole
 }
 
+// HasOperations tells whether a policy's MaintenanceOperationSet lists any.
+func (c Cluster) HasOperations(policy string) bool {
+	return slices.ContainsFunc(c.Sets, func(set *cluster.Object) bool { return set.GetName() == policy && len(OperationsIn(set)) > 0 })
+}
+
 // SetFor is the write that brings a policy's MaintenanceOperationSet up to date, or nil. Compiled is nil for an invalid policy.
 func (c Cluster) SetFor(stored *v1alpha1.MaintenancePolicy, compiled *policy.Policy) (write *cluster.Object, _ error) {
 	var set *cluster.Object

@@ -87,7 +87,7 @@ func Tick(pol *policy.Policy, o Options) *opsv1alpha1.CronOperation {
 	spec := build(pol.Name, o, Kinds, nil)
 	withSource(&spec, pol.Spec)
 	if m := pol.Spec.Metrics; m != nil && m.Prometheus.SecretRef != nil {
-		withSecret(&spec, v1alpha1.KindSelect, v1alpha1.CredentialsMetrics, *m.Prometheus.SecretRef)
+		requireSecret(&spec, v1alpha1.KindSelect, v1alpha1.CredentialsMetrics, *m.Prometheus.SecretRef)
 	}
 	stepOf(&spec, v1alpha1.KindSelect).Input = encoded(struct {
 		metav1.TypeMeta
@@ -242,8 +242,16 @@ func ProbeName(t v1alpha1.TypeRef) string {
 
 func withSource(spec *opsv1alpha1.OperationSpec, p v1alpha1.PolicySpec) {
 	if p.Version != nil && p.Version.Source.SecretRef != nil {
-		withSecret(spec, v1alpha1.KindVersionCheck, v1alpha1.CredentialsSource, *p.Version.Source.SecretRef)
+		requireSecret(spec, v1alpha1.KindVersionCheck, v1alpha1.CredentialsSource, *p.Version.Source.SecretRef)
 	}
+}
+
+// requireSecret passes a Secret that may be missing. As credentials it would then fail the whole Operation, and stop a rollback in flight.
+// Crossplane reads it as it reads credentials: by name, from the API server, and for this step alone.
+func requireSecret(spec *opsv1alpha1.OperationSpec, kind, name string, ref v1alpha1.SecretRef) {
+	selector := named(v1alpha1.SecretRequirement(name), cluster.Secret, ref.Name)
+	selector.Namespace = &ref.Namespace
+	require(spec, kind, selector)
 }
 
 func withSecret(spec *opsv1alpha1.OperationSpec, kind, name string, ref v1alpha1.SecretRef) {
@@ -263,10 +271,12 @@ func SelectOnly(pol *policy.Policy) opsv1alpha1.OperationSpec {
 
 // WithoutProbes drops what only Crossplane needs, so that a preview reads no more than it must.
 func WithoutProbes(spec *opsv1alpha1.OperationSpec) {
-	spec.Pipeline[0].Credentials = nil // A preview sends no query.
+	metrics := v1alpha1.SecretRequirement(v1alpha1.CredentialsMetrics) // A preview sends no query.
 	for _, step := range spec.Pipeline {
 		if r := step.Requirements; r != nil {
-			r.RequiredResources = slices.DeleteFunc(r.RequiredResources, func(s opsv1alpha1.RequiredResourceSelector) bool { return s.Name == nil })
+			r.RequiredResources = slices.DeleteFunc(r.RequiredResources, func(s opsv1alpha1.RequiredResourceSelector) bool {
+				return s.Name == nil || s.RequirementName == metrics
+			})
 		}
 	}
 }

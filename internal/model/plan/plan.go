@@ -86,6 +86,8 @@ type Policy struct {
 	Name string              `json:"name"`
 	UID  types.UID           `json:"uid,omitempty"`
 	Spec v1alpha1.PolicySpec `json:"spec"`
+	// Invalid says what is wrong with the policy in the cluster. Spec is then the last valid one.
+	Invalid string `json:"invalid,omitempty"`
 }
 
 // Fleet is the MaintenanceFleet, with a status that the steps change.
@@ -119,6 +121,13 @@ func (s Stored) Begin(t v1alpha1.TypeRef, namespace, name string) *cluster.Objec
 		return cluster.Update(t, namespace, name, s.UID, s.ResourceVersion)
 	}
 	return cluster.Create(t, namespace, name)
+}
+
+// A FormerRecord is an instance's record under another policy, as it was read.
+type FormerRecord struct {
+	Namespace       string `json:"namespace"`
+	Name            string `json:"name"`
+	ResourceVersion string `json:"rv"`
 }
 
 // A Revision is a CompositionRevision.

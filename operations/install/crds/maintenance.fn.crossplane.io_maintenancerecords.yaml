@@ -606,6 +606,10 @@ spec:
                 - message
                 - reason
                 type: object
+              fleetHasHalt:
+                description: FleetHasHalt is set on a few records while the fleet
+                  holds a halt that would be lost with it.
+                type: boolean
               groups:
                 additionalProperties:
                   type: string

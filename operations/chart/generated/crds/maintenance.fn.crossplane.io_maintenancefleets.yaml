@@ -170,6 +170,13 @@ spec:
                   HaltedWithAll is true while the halt of the whole policy is the one of rollout halt --all.
                   It keeps rollout resume --all from lifting a halt that had another cause.
                 type: boolean
+              liftedHalts:
+                description: LiftedHalts has the ids of those of status.inheritedHalts
+                  that rollout resume has lifted.
+                items:
+                  type: string
+                maxItems: 200
+                type: array
               resume:
                 description: Resume forgives the failures of a target up to a time.
                 items:
@@ -387,6 +394,50 @@ spec:
                 type: array
               endOfLifeError:
                 type: string
+              inheritedHalts:
+                description: InheritedHalts are up to 200 halts of the policies from
+                  which instances have come to this one.
+                items:
+                  description: An InheritedHalt was in force under a policy from which
+                    instances have come to this one.
+                  properties:
+                    at:
+                      description: At is when this fleet took the halt over.
+                      format: date-time
+                      type: string
+                    failed:
+                      description: Failed is true where the target had failed or was
+                        rolled back.
+                      type: boolean
+                    id:
+                      description: ID is what spec.liftedHalts lists.
+                      type: string
+                    policy:
+                      type: string
+                    target:
+                      description: Target is empty if all are halted.
+                      type: string
+                  required:
+                  - at
+                  - id
+                  - policy
+                  type: object
+                type: array
+              lastValidPolicy:
+                description: |-
+                  LastValidPolicy is what a fleet keeps of its policy. Runs end on it while the policy is invalid,
+                  and it tells a policy of another name that this fleet's records are about the same field.
+                properties:
+                  spec:
+                    description: Spec is JSON, without the addresses of sources and
+                      the steps of spec.operations. It is empty if it would exceed
+                      128 KiB.
+                    type: string
+                  uid:
+                    description: UID tells the policy from an earlier one of the same
+                      name.
+                    type: string
+                type: object
               message:
                 type: string
               metricsError:

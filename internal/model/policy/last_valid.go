@@ -1,0 +1,76 @@
+package policy
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+)
+
+// maxLastValid leaves a fleet the room for its slots and its targets.
+const maxLastValid = 128 << 10
+
+// Abridge is a valid spec as a fleet stores it, or nothing if that is too large.
+// No source is asked on behalf of the stored spec, so their addresses, which may hold a token, are left out.
+func Abridge(valid v1alpha1.PolicySpec) string {
+	spec := valid.DeepCopy()
+	spec.Rollout.Exported.Blocked = nil // The records have them.
+	if spec.Operations != nil {
+		spec.Operations.Steps = nil
+	}
+	if v := spec.Version; v != nil {
+		if v.Source.Helm != nil {
+			v.Source.Helm.URL = "https://left-out.invalid"
+		}
+		if v.EndOfLife != nil {
+			v.EndOfLife.URL = ""
+		}
+		if v.Advisories != nil && v.Advisories.OSV != nil {
+			v.Advisories.OSV.URL = ""
+		}
+	}
+	encoded, err := json.Marshal(spec)
+	if err != nil || len(encoded) > maxLastValid {
+		return ""
+	}
+	return string(encoded)
+}
+
+// LastValidSpec reads what Abridge has made. It is false if the fleet has none.
+func LastValidSpec(fleet v1alpha1.FleetStatus) (spec v1alpha1.PolicySpec, _ bool) {
+	stored := fleet.LastValidPolicy.Spec
+	ok := stored != "" && json.Unmarshal([]byte(stored), &spec) == nil
+	return spec, ok
+}
+
+// LastValid is the policy on which runs go on while the one in the cluster is invalid. It is nil if the fleet has none.
+// Whatever in the invalid spec only stops things still counts, because it may be the answer to an incident.
+func (c *Cache) LastValid(name string, fleet v1alpha1.FleetStatus, invalid v1alpha1.PolicySpec) *Policy {
+	spec, ok := LastValidSpec(fleet)
+	if !ok {
+		return nil
+	}
+	spec.Suspend = spec.Suspend || invalid.Suspend
+	if Observes(invalid) {
+		spec.Mode = invalid.Mode
+	}
+	halted := spec
+	halted.Rollout.Halt = slices.Clone(spec.Rollout.Halt)
+	for _, halt := range invalid.Rollout.Halt {
+		if !slices.Contains(halted.Rollout.Halt, halt) {
+			halted.Rollout.Halt = append(halted.Rollout.Halt, halt)
+		}
+	}
+	if p, err := c.Compile(name, halted); err == nil {
+		return p
+	}
+	p, _ := c.Compile(name, spec)
+	return p
+}
+
+// Observes tells whether a spec, valid or not, has mode: Observe.
+func Observes(spec v1alpha1.PolicySpec) bool {
+	_, observes := text.OneOf(spec.Mode, "Observe")
+	return observes
+}
