@@ -227,14 +227,7 @@ func (r *reader) findGone() error {
 }
 
 func (r *reader) add(instance, stored *cluster.Object) error {
-	composite, err := r.compositeOf(instance)
-	if err != nil {
-		// The fleets are asked for now, because Crossplane allows a step only five rounds of requirements.
-		if stored == nil && r.observer.MayHaveMoved(instance, nil, false) {
-			_, _ = r.List(cluster.Fleet, "", nil)
-		}
-		return err
-	}
+	composite, pending := r.compositeOf(instance)
 	objects := [3]*cluster.Object{instance, composite, stored}
 	if item := r.Memo.Recall(objects); item != nil {
 		r.Plan.Items = append(r.Plan.Items, item)
@@ -242,16 +235,21 @@ func (r *reader) add(instance, stored *cluster.Object) error {
 	}
 	var record *v1alpha1.MaintenanceRecord
 	if stored != nil {
+		var err error
 		if record, err = cluster.As[v1alpha1.MaintenanceRecord](stored); err != nil {
 			// Nothing is known of this instance's run, so it keeps any slot and is left alone.
 			r.Plan.Items = append(r.Plan.Items, observe.Unreadable(instance))
 			response.Warning(r.Response, err)
-			return nil
+			return pending
 		}
 	}
+	// Its former records are asked for together with its composite, because Crossplane allows a step only five rounds of requirements.
 	if r.observer.MayHaveMoved(instance, record, r.cameBack) {
-		r.arrivals = append(r.arrivals, arrival{instance, composite, record})
-		return nil
+		r.arrivals = append(r.arrivals, arrival{instance, composite, record, pending != nil})
+		return pending
+	}
+	if pending != nil {
+		return pending
 	}
 	item, err := r.observer.Item(instance, composite, record)
 	if r.Memo.Remember(r.observer, objects, item); item != nil {

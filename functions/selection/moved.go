@@ -20,6 +20,7 @@ const maxByName = 1000
 type arrival struct {
 	instance, composite *cluster.Object
 	own                 *v1alpha1.MaintenanceRecord
+	awaitsComposite     bool
 }
 
 // cameBack is true of a policy that was deleted and applied again, or has ceased to observe. Another may have had its instances meanwhile.
@@ -39,6 +40,10 @@ func (r *reader) addArrivals() error {
 	pending := cmp.Or(err, errRecords)
 	sources, inherited := map[string]bool{}, map[*plan.Item]*observe.FormerPolicy{}
 	for _, a := range r.arrivals {
+		if a.awaitsComposite {
+			pending = cluster.ErrPending
+			continue
+		}
 		var from *observe.FormerPolicy
 		newest, moved := a.own, false
 		for i := range formers {
