@@ -13,10 +13,11 @@ const witnesses = 3
 // noteHalts leaves a trace of the halts that only the fleet has, so that its loss is noticed although no instance has had a run.
 func noteHalts(p *plan.Plan) {
 	fleet, wanted := p.Fleet, 0
-	// The write that stores StateLost may fail, so the trace stays until the fleet has a status again.
-	if len(fleet.Spec.Halt) > 0 || fleet.Status.StateLostAt != nil ||
+	if len(fleet.Spec.Halt) > 0 ||
 		slices.ContainsFunc(fleet.Status.InheritedHalts, func(h v1alpha1.InheritedHalt) bool { return !slices.Contains(fleet.Spec.LiftedHalts, h.ID) }) {
 		wanted = witnesses
+	} else if fleet.Status.StateLostAt != nil {
+		return // The write that stores StateLost may fail, so the trace stays until a person has accepted the loss.
 	}
 	for _, item := range p.Items {
 		if item.Status.FleetHasHalt = wanted > 0 && !item.Facts.Unselected; item.Status.FleetHasHalt {
