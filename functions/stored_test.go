@@ -1,6 +1,7 @@
 package functions_test
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -88,8 +89,8 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 	It("with a fleet and a record that were lost", func() {
 		w, _ := openStored("04-after-a-lost-fleet.yaml")
 		w.broken["failed"], w.now = true, w.now.Add(day)
-		w.tick() // The records get their windows.
-		Expect(w.written).To(HaveLen(1))
+		w.tick() // The records get their windows, and the fleet its policy's spec.
+		Expect(slices.Collect(maps.Keys(w.written))).To(ConsistOf(v1alpha1.KindRecord, v1alpha1.KindFleet))
 		Expect(w.tick()).To(BeZero())
 		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonStateLost))
 		Expect(w.status("failed")).To(And(beIn(v1alpha1.PhaseFailed), say("kubectl maintenance restore")))
