@@ -73,6 +73,8 @@ type Halt struct {
 	// forTenants stands in for a Why that names an instance, or that has a person's words, which may name one.
 	forTenants string
 	pin        func(name string) string
+	// inherited is the id of a halt that has come from another policy.
+	inherited string
 }
 
 // Message says why, and what can be done. It is for the fleet and its operators.
@@ -136,6 +138,13 @@ func (h Halts) decided() (halts []Halt) {
 		what := decision.Target + " is halted"
 		halt.Why, halt.forTenants = cmp.Or(text.Clip(decision.Reason, text.MaxQuoted), what)+where, what+where
 		ofTargets = append(ofTargets, halt)
+	}
+	for _, halt := range h.inherited() {
+		if halt.Target == "" {
+			halts = append(halts, halt)
+		} else {
+			ofTargets = append(ofTargets, halt)
+		}
 	}
 	if lost := h.StateLost(); lost != nil {
 		halts = append(halts, *lost)
