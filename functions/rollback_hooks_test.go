@@ -52,6 +52,18 @@ var _ = Describe("A Rollback hook", func() {
 		}
 	})
 
+	It("runs although the record is lost just after the write back", func() {
+		w.broken["7.2.10"] = true
+		w.until("cart", beIn(v1alpha1.PhaseRollingBack))
+		w.tick()
+		Expect(w.version("cart")).To(Equal("7.2.8"))
+		w.Store.Delete(w.list(cluster.Record)[0])
+		w.settle()
+		Expect(ran).To(HaveLen(1))
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonRolledBack), haveOutcomes(v1alpha1.OutcomeRolledBack)))
+		Expect(w.fleet().Targets).To(ContainElement(HaveField("Halted", Not(BeEmpty()))))
+	})
+
 	It("brings back an instance whose pod is stuck, with no person", func() {
 		w.broken["7.2.10"] = true
 		w.until("cart", And(beIn(v1alpha1.PhaseRollingBack, v1alpha1.ReasonHookRunning), say("7.2.10 failed verification"), say(`waiting for the hook "unstick"`)))

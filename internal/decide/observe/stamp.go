@@ -108,9 +108,9 @@ func (o *Observer) readStamps(item *plan.Item, s subject, history []v1alpha1.Pas
 	ranBefore = ranBefore || s.holder == nil && item.Record.Exists() && item.Record.Phase == ""
 	for _, stamp := range stamps {
 		run, direction := plan.ParseStamp(stamp)
-		if o.lostInFlight(item, run, direction) {
+		if o.lostInFlight(item, run) {
 			// The run is taken up again, and then explains the stamp. So what the fleet knows of earlier failures is kept now.
-			item.Record.LostRun = run
+			item.Record.LostRun, item.Record.LostGoingBack = run, direction == plan.Back
 			for _, lost := range o.lostBlocks(item, s, history) {
 				item.Block(lost)
 			}
@@ -143,9 +143,9 @@ func (o *Observer) readStamps(item *plan.Item, s subject, history []v1alpha1.Pas
 }
 
 // lostInFlight tells whether the fleet holds a slot for an upgrade or a restore of the instance, which its record has never heard of.
-func (o *Observer) lostInFlight(item *plan.Item, run string, direction plan.Direction) bool {
+func (o *Observer) lostInFlight(item *plan.Item, run string) bool {
 	slot := o.Plan.Slot(run)
-	return slot != nil && (slot.Kind == v1alpha1.RunUpgrade && direction == plan.Forward || slot.Kind == v1alpha1.RunRestore) &&
+	return slot != nil && (slot.Kind == v1alpha1.RunUpgrade || slot.Kind == v1alpha1.RunRestore) &&
 		slot.Instance == item.Key() && item.Status.Run == nil && item.Record.LastSlot != run
 }
 

@@ -75,9 +75,6 @@ func (d *Decider) release() {
 		case item.Record.Run == slot.ID, item.Record.LostRun == slot.ID && item.Status.LastSlot == slot.ID:
 			return false
 		case item.Record.LastSlot != slot.ID:
-			if lost := item.Status.UnknownStamp; lost != nil && slot.Kind == v1alpha1.RunUpgrade && lost.Value == slot.ID+"/"+string(plan.Back) {
-				d.countFailure(item, slot.ID, slot.To, p.Now) // Its record is gone, but the stamp tells of its rollback.
-			}
 			// An unused slot is freed only after the record marks it spent, so that no late Operation can start a run on it.
 			// If the record cannot be written at all, no run can start either.
 			return p.Mode != plan.Watch && (!item.Record.Exists() || d.recordRejection(item) != nil)

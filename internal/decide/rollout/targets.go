@@ -13,6 +13,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -32,7 +33,7 @@ type targetUse struct {
 	runs bool
 	// succeeded counts the instances that we brought to it.
 	succeeded int32
-	// running counts the instances that have the target and are not on their way back. Undoable is true if we brought some there.
+	// running counts the instances that have the target and are not on their way back. Undoable is true if some can safely go back.
 	running  int32
 	undoable bool
 }
@@ -79,7 +80,10 @@ func (d *Decider) targetUses(items []*plan.Item) map[string]*targetUse {
 			if run := item.Status.Run; run == nil || run.Phase != v1alpha1.PhaseRollingBack && run.Kind != v1alpha1.RunRollback {
 				change := item.Record.Change
 				note(current).running++
-				note(current).undoable = note(current).undoable || change != nil && change.Kind == v1alpha1.RunUpgrade && track.Get(change.To) == current
+				if status := d.status(current); status != nil && len(status.Failures) > 0 && !note(current).undoable && change != nil && track.Get(change.To) == current {
+					_, safe := advice.Rollback(d.policy, item, change.From, change.To)
+					note(current).undoable = safe && change.Kind == v1alpha1.RunUpgrade
+				}
 			}
 		}
 	}

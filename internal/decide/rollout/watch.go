@@ -122,9 +122,8 @@ func (d *Decider) unhealthyInSoak(item *plan.Item) *plan.Hold {
 		return nil
 	}
 	var offers []advice.Offer
-	if change.Kind == v1alpha1.RunUpgrade && change.From != (v1alpha1.Values{}) && !d.policy.Observe {
-		offers = append(offers, advice.Offer{Purpose: "roll it back to " + plan.Describe(change.From),
-			Command: advice.Plugin("rollback", d.policy.Name, item.Key(), "--reason", "TEXT")})
+	if offer, safe := advice.Rollback(d.policy, item, change.From, change.To); safe && change.Kind == v1alpha1.RunUpgrade && !d.policy.Observe {
+		offers = append(offers, offer)
 	}
 	return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnhealthyInSoak, StartOnly: true,
 		Message: advice.Message(fmt.Sprintf("it turned unhealthy in the %s of %s: %s", period(item, d.plan.Now), plan.Describe(change.To), signal.Message), offers...)}

@@ -28,6 +28,10 @@ func CheckDrift(c task.Context) {
 		case item.Untouched:
 		case item.Status.Run != nil && c.Plan.Mode != plan.OneOff:
 			driverOf(item).checkRun()
+		case item.Record.LostGoingBack:
+			d := driverOf(item)
+			d.resume(*c.Plan.Slot(item.Record.LostRun))
+			d.resumeRollback()
 		case item.Record.LostRun != "" && item.Has(c.Plan.Slot(item.Record.LostRun).To):
 			driverOf(item).resume(*c.Plan.Slot(item.Record.LostRun))
 		case item.Status.Run == nil && item.Facts.ChangedFrom != v1alpha1.Values{}:
@@ -51,6 +55,13 @@ func (d *driver) resume(slot v1alpha1.Slot) {
 	d.beginWritten(v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, From: slot.From, To: slot.To, RequestedBy: slot.RequestedBy, SkippedGates: slot.SkippedGates,
 		RecordLost: true, Note: "the record was lost during this run, and with it the name of any backup"})
 	d.run.NeedsFinally = hasHooks(policy.Before)(d.Policy, d.run)
+}
+
+// resumeRollback is for our own write back, which is nobody's revert. The failure behind it counts, and its hooks still run.
+func (d *driver) resumeRollback() {
+	d.block(d.run.To, v1alpha1.ReasonVerificationFailed)
+	d.run.Cause, d.run.Recoverable = plan.Describe(d.run.To)+" failed its verification, for a reason that was lost with the record", true
+	d.apply(divert(RollingBack))
 }
 
 func (d *driver) checkIdle() {
@@ -115,10 +126,7 @@ func (d *driver) checkValues() {
 	case otherField, !old && !updated, run.Phase == v1alpha1.PhaseBackingUp && !old, run.Kind == v1alpha1.RunExternal && !updated:
 		d.supersede()
 	case run.Phase == v1alpha1.PhaseVerifying && !updated && run.RecordLost && item.Stamped(plan.Back):
-		// Our own rollback was on its way when the record was lost. It is nobody's revert, and the failure behind it counts.
-		d.block(run.To, v1alpha1.ReasonVerificationFailed)
-		run.Cause = plan.Describe(run.To) + " failed its verification, for a reason that was lost with the record"
-		d.apply(divert(RollingBack))
+		d.resumeRollback() // It was on its way when the record was lost.
 	case run.Phase == v1alpha1.PhaseVerifying && !updated,
 		run.Phase == v1alpha1.PhaseApplying && !updated && (item.Stamped(plan.Forward) || item.Stamped(plan.Back)):
 		d.reverted(run.To, run.From)

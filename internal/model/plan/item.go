@@ -116,6 +116,8 @@ type Record struct {
 	FailedUpgrades []Change `json:"failedUpgrades,omitempty"`
 	// LostRun is the slot of a run whose change is on the instance, although the record does not have the run.
 	LostRun string `json:"lostRun,omitempty"`
+	// LostGoingBack is true if that run had already written the old values back.
+	LostGoingBack bool `json:"lostGoingBack,omitempty"`
 	// Unconfirmed is an upgrade that was given up while its version could not be read, and whose stamp the instance has.
 	Unconfirmed *v1alpha1.RunSummary `json:"unconfirmed,omitempty"`
 	// Failed is the run that left the instance in the phase Failed, while the history has it.
