@@ -113,7 +113,7 @@ var _ = Describe("The command that is offered", Label("advice"), func() {
 	It("for a wave, a soak that fails, a block and a revert does what its message says", Label("slow"), func() {
 		s := newScene("soaked", `
 rollout: {waves: [{name: canary, selector: {matchLabels: {env: test}}, soak: 1h, approval: true}, {name: rest}]}
-verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadata.labels.slow) || target.version == '7.2.8'"}]}`)
+verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadata.labels.slow) || instance.spec.version == '7.2.8'"}]}`)
 		s.add(demoservice.Instance{Name: "canary", Labels: map[string]string{"env": "test"}}, demoservice.Instance{Name: "prod"})
 		s.run()
 		paste(s.message("canary"), "maintenance rollout approve")

@@ -54,7 +54,7 @@ version: {fieldPath: %q, allow: Major, source: {list: [{version: %q}]}}
 onMajorFailure: Rollback
 backup: {none: {}}
 rollout: {maxConcurrent: 2, haltAfter: 2}
-verify: {conditions: [], stableFor: 1s, timeout: 10s, checks: [{name: works, expression: "target.version != instance.spec.breaksOn"}]}`, field, offered))
+verify: {conditions: [], stableFor: 1s, timeout: 10s, checks: [{name: works, expression: "instance.spec.breaksOn == 'none' || instance.metadata.generation != 2"}]}`, field, offered))
 		live := func(name string) *cluster.Object {
 			return &list(gizmo, client.InNamespace(s.name), client.MatchingFields{"metadata.name": name})[0]
 		}

@@ -27,7 +27,7 @@ var _ = Describe("A rollout", Label("rollout"), func() {
 		s := newScene("waves", widgetPolicy+`
 rollout: {maxConcurrent: 100%, waves: [{name: canary, size: 5}, {name: early, size: 25%}, {name: rest, approval: true}]}
 suspend: true`)
-		s.set(`verify: {stableFor: 0s, timeout: 2s, checks: [{name: fits, expression: "!has(instance.spec.breaksOn) || instance.spec.breaksOn != target.version"}]}`)
+		s.set(`verify: {stableFor: 0s, timeout: 2s, checks: [{name: fits, expression: "!has(instance.spec.breaksOn) || instance.spec.breaksOn != instance.spec.version"}]}`)
 		s.addWidgets(100)
 		s.run(ticksOnly)
 		Eventually(s.records).Should(HaveLen(100))

@@ -15,6 +15,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -88,7 +89,8 @@ func (s *scene) set(spec string) {
 
 func (s *scene) policy() string {
 	o := cluster.Update(cluster.Policy, "", s.name, "", "")
-	o.Object["spec"] = s.spec
+	o.Object["spec"] = runtime.DeepCopyJSON(s.spec)
+	OptOut(o.Object)
 	cluster.Set(o, s.name, "spec", "instances", "selector", "matchLabels", "scene")
 	return string(Must(yaml.Marshal(o.Object)))
 }

@@ -68,7 +68,7 @@ var _ = Describe("A tick of a large fleet", Label("large"), Ordered, func() {
 
 	It("is a full pass after a change of the policy or the fleet", func() {
 		w.edit("verify: {stableFor: 3m}")
-		Expect(fullPasses(3)).To(Equal(1))
+		Expect(fullPasses(4)).To(Equal(2), "the first stores the spec on the fleet")
 		w.decide("halt: [{target: 9.9.9}]")
 		Expect(idle()).To(BeFalse())
 		Eventually(idle).Should(BeTrue())

@@ -28,7 +28,7 @@ func (w *world) putPolicy(name string, specs ...string) *v1alpha1.MaintenancePol
 	}
 	o.Object["spec"] = spec
 	o = o.DeepCopy()
-	w.optOut(o)
+	OptOut(o.Object)
 	w.Store.Put(o)
 	return Must(cluster.As[v1alpha1.MaintenancePolicy](o))
 }

@@ -119,7 +119,7 @@ var _ = Describe("Notify", Label("concurrent"), func() {
 		p.round()
 		Expect(p.texts()).To(HaveExactElements(ContainSubstring("Succeeded, 250 instances (r-"), ContainSubstring("and 230 more): upgraded from 7.2.8 to 7.2.10")))
 		Expect(p.News("/bus")).To(HaveLen(1001))
-		Expect(len(p.Bodies("/bus"))).To(BeNumerically("<=", 8))
+		Expect(len(p.Bodies("/bus"))).To(BeNumerically("<=", 9))
 	})
 
 	Context("with more news than one message may hold", func() {

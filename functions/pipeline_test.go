@@ -192,7 +192,8 @@ var _ = Describe("The writes of an upgrade", func() {
 		}
 		each := float64(total) / float64(len(all))
 		AddReportEntry("default_writes_per_upgrade", fmt.Sprint(each, " ", w.written))
-		Expect(each).To(BeNumerically("<=", 8.2))
+		// Two of them tell an instance of the canary, and of when its soak ends.
+		Expect(each).To(BeNumerically("<=", 10.3))
 	})
 })
 

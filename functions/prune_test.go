@@ -43,7 +43,7 @@ var _ = Describe("Pruning backups of the kind Job", func() {
 			w.after(40 * day)
 			taken = append(taken, w.status("cart").LastBackup)
 		}
-		Expect(w.list(cluster.Job)).To(HaveLen(16))
+		Expect(w.list(cluster.Job)).To(HaveLen(20))
 	})
 
 	It("neither counts nor deletes the Jobs of hooks and smoke tests", func() {

@@ -183,12 +183,15 @@ var _ = Describe("The evidence of a soak", func() {
 
 	It("leaves out composed resources, which count only in a run", func() {
 		start("verify: {composed: [{apiVersion: infra.example.org/v1, kind: Server}]}")
-		w.patch("canary", "spec: {crossplane: {resourceRefs: [{apiVersion: infra.example.org/v1, kind: Server, name: s}]}}")
-		server := func(ready string) {
-			w.Store.Put(parse(`{apiVersion: infra.example.org/v1, kind: Server, metadata: {namespace: canary, name: s},
-  status: {conditions: [{type: Ready, status: %q}]}}`, ready))
+		report := func(namespace, ready string) {
+			w.Store.Put(parse(`{apiVersion: infra.example.org/v1, kind: Server, metadata: {namespace: %s, name: s},
+  status: {conditions: [{type: Ready, status: %q}]}}`, namespace, ready))
 		}
-		server("True")
+		for _, name := range []string{"canary", "prod"} {
+			w.patch(name, "spec: {crossplane: {resourceRefs: [{apiVersion: infra.example.org/v1, kind: Server, name: s}]}}")
+			report(name, "True")
+		}
+		server := func(ready string) { report("canary", ready) }
 		w.until("canary", beIn(v1alpha1.PhaseVerifying))
 		server("False")
 		w.until("canary", And(beIn(v1alpha1.PhaseVerifying), say("composed Server")))

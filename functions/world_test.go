@@ -49,7 +49,7 @@ type world struct {
 	runner.Runner
 	now  time.Time
 	spec map[string]any
-	// asWritten is true of a world whose policy gets none of optOuts.
+	// asWritten is true of a world whose policy opts out of no default.
 	asWritten bool
 	// broken holds the versions, revisions and instance names that are never Ready.
 	broken map[string]bool
@@ -87,17 +87,6 @@ func newDefaultWorld(specs ...string) *world {
 	return makeWorld(true, append([]string{"rollout: null"}, specs...))
 }
 
-// optOuts let a spec about another feature upgrade all its instances at once.
-const optOuts = `{rollout: {waves: [{name: all}]}, verify: {assumeArrival: true}, backup: {none: {}}}`
-
-func (w *world) optOut(o *cluster.Object) {
-	for _, path := range [][]string{{"rollout", "waves"}, {"verify", "assumeArrival"}, {"backup"}} {
-		if in := append([]string{"spec"}, path...); cluster.Field(o, in...) == nil {
-			cluster.Set(o, cluster.Field(parse(optOuts), path...), in...)
-		}
-	}
-}
-
 func makeWorld(asWritten bool, specs []string) *world {
 	GinkgoHelper()
 	w := &world{now: monday, asWritten: asWritten, spec: map[string]any{}, broken: map[string]bool{}, frozen: map[string]bool{}, written: map[string]int{}}
@@ -118,7 +107,7 @@ func (w *world) edit(specs ...string) {
 	o := cluster.Update(cluster.Policy, "", "redis", "", "")
 	o.Object["spec"] = w.spec
 	if o = o.DeepCopy(); !w.asWritten {
-		w.optOut(o)
+		OptOut(o.Object)
 	}
 	w.Store.Put(o)
 }

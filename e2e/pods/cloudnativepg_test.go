@@ -3,6 +3,7 @@ package pods_test
 import (
 	"context"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -106,6 +107,23 @@ var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), func()
 		s.maintain(example("cloudnativepg"), offering("16.14"), givingUpAfter("75s"))
 		s.expectInconclusive("orders", "Waiting for user action")
 		Expect(s.get(clusters+"/orders", "{.spec.imageName}")).To(HaveSuffix(":16.14"))
+	})
+})
+
+var _ = Describe("The smallest policy for CloudNativePG", Label("cloudnativepg", "smallest"), func() {
+	It("changes nothing, and says which line it lacks", func() {
+		s := newPostgreSQLScene("smallest")
+		s.addCluster("orders", 1, "")
+		client := s.writeTo("orders")
+		apply("", `{apiVersion: %s, kind: MaintenancePolicy, metadata: {name: %[2]s}, spec: {operations: {schedule: "@every 4s"},
+  instances: {apiVersion: postgresql.cnpg.io/v1, kind: Cluster, selector: {matchLabels: {scene: %[2]s}}}, schedule: {always: true},
+  version: {fieldPath: spec.imageName, allow: Minor, source: {list: [{version: "16.14"}]}}}}`, v1alpha1.APIVersion, s.name)
+		shell("kubectl maintenance role " + s.name + " | kubectl apply -f -")
+		lacksALine := And(HaveField("Phase", v1alpha1.PhaseWaiting), mention("the condition Synced is missing"), mention("conditions: [Ready]"))
+		Eventually(s.status("orders")).Should(lacksALine)
+		Consistently(s.status("orders")).WithTimeout(10 * time.Second).WithPolling(time.Second).Should(lacksALine)
+		s.expectUntouched(clusters + "/orders")
+		client.expectServed()
 	})
 })
 

@@ -61,6 +61,9 @@ func (s *scene) maintain(file string, patches ...string) {
 			for _, patch := range patches {
 				manifest = Must(jsonpatch.MergePatch(manifest, fmt.Appendf(nil, `{"metadata": {"name": %q}, "spec": %s}`, s.name, Must(yaml.YAMLToJSON([]byte(patch))))))
 			}
+			Expect(object.UnmarshalJSON(manifest)).To(Succeed())
+			WithoutCanary(object.Object)
+			manifest = Must(object.MarshalJSON())
 			Expect(string(manifest)).NotTo(MatchRegexp(`"repository":"[^"]*\.io/`), "The remote source must be replaced.")
 		}
 		stream = append(stream, string(manifest))

@@ -70,19 +70,20 @@ var _ = Describe("The example for a StatefulSet", Label("statefulset"), SpecPrio
 		s.maintain(example("statefulset"), offering("7.2.11"), "hooks: ["+strings.Join(hooks, ", ")+"]",
 			"verify: {smokeTest: "+noting("smoke", image, restricted, withinQuota)+"}")
 		Expect(s.outcome("cart", 1)).To(endAs(v1alpha1.OutcomeSucceeded))
-		Expect(redis.Strings(s.redis("cart").do(ctx, "LPOP", "jobs", 10))).To(HaveExactElements("Before", "smoke", "After", "Finally"))
+		Expect(redis.Strings(s.redis("cart").do(ctx, "LPOP", "jobs", 10))).To(HaveExactElements("smoke", "Before", "smoke", "After", "Finally"))
 
 		cli("rollback", s.name, s.name+"/cart", "--reason", "it is slow", "--wait")
 		s.redis("cart").expectToRun("7.2.8")
 		Expect(redis.Strings(s.redis("cart").do(ctx, "LPOP", "jobs", 10))).To(HaveExactElements("Before", "Rollback", "smoke", "After", "Finally"))
 	})
 
-	DescribeTable("neither rolls back nor halts for a smoke test that did not run", Label("smoke"), func(name, job, message, event string) {
+	DescribeTable("changes nothing while its smoke test does not run", Label("smoke"), func(name, job, message, event string) {
 		s := underQuota(name)
 		s.addRedis("cart")
-		s.maintain(example("statefulset"), offering("7.2.11"), "verify: {smokeTest: "+job+"}", givingUpAfter("40s"))
-		s.expectInconclusive("cart", message)
-		s.redis("cart").expectToRun("7.2.11")
+		s.maintain(example("statefulset"), offering("7.2.11"), "verify: {smokeTest: "+job+"}", givingUpAfter("25s"))
+		Expect(s.outcome("cart", 1)).To(And(endAs(v1alpha1.OutcomeCancelled), mention(message)))
+		s.expectUntouched("statefulset/cart")
+		Expect(s.fleet().Targets).NotTo(ContainElement(HaveField("Failures", Not(BeEmpty()))))
 		Expect(cli("explain", s.name, s.name+"/cart")).To(ContainSubstring(event))
 	},
 		Entry("because Pod Security refuses it", "refused", noting("smoke", image, withinQuota), "no pod", "violates PodSecurity"),

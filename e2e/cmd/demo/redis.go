@@ -49,7 +49,7 @@ func (d *demo) patchRelease(ctx context.Context) error {
 		timeout = shortTimeout
 	}
 	d.say("applying a policy that halts a release at its second failure, and what kubectl maintenance init prints for it")
-	policy := d.redisPolicy(`{version: 7.2.8}, {version: 7.2.11}`, `{maxConcurrent: 4, haltAfter: 2}`, timeout)
+	policy := d.redisPolicy(`{version: 7.2.8}, {version: 7.2.11}`, `{maxConcurrent: 4, haltAfter: 2, waves: [{name: all}]}`, timeout)
 	if err := d.Maintain(ctx, policy, ticksOnly); err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ spec:
   schedule: {always: true}
   version: {fieldPath: spec.version, allow: Major, source: {list: [{version: "16.14"}]}}
   backup: {k8up: ` + demoservice.PostgreSQLBackup + `, timeout: 45s}
+  rollout: {waves: [{name: all}]}
   rehearsal: {maxConcurrent: 3, ` + demoservice.Rehearsal + `}
 `
 

@@ -23,6 +23,9 @@ func Abridge(valid v1alpha1.PolicySpec) string {
 		if v.Source.Helm != nil {
 			v.Source.Helm.URL = "https://left-out.invalid"
 		}
+		if v.Source.OCI != nil {
+			v.Source.OCI.Repository = "left-out.invalid/source"
+		}
 		if v.EndOfLife != nil {
 			v.EndOfLife.URL = ""
 		}
