@@ -15,6 +15,8 @@ spec:
     minRemaining: 4h
   version:
     fieldPath: spec.topology.version
+    # Cluster API 1.14 reports this. If yours does not, take it out: the conditions below turn while machines are replaced.
+    running: instance.?status.controlPlane.versions[?0].version.orValue('')
     source:
       # List the versions for which you have machine images.
       list: [{version: v1.31.9}, {version: v1.32.5}, {version: v1.33.1}]

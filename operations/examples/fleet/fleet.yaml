@@ -8,8 +8,10 @@ spec:
   schedule: {timeZone: Europe/Zurich, windows: ["Mon-Thu 22:00-04:00"]}
   version:
     fieldPath: spec.version
+    running: instance.?status.version.orValue('')
     source: {list: [{version: 7.2.8}, {version: 7.2.11}]}
-  backup: {k8up: {}}
+  backup:
+    volumeSnapshot: {claim: "'data-' + instance.metadata.name + '-0'"}
   rollout:
     maxConcurrent: 2
     waves:

@@ -44,6 +44,34 @@ rules:
   - list
   - watch
   - patch
+- apiGroups:
+  - velero.io
+  resources:
+  - backups
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumeclaims
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - velero.io
+  resources:
+  - restores
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
 ---
 apiVersion: ops.crossplane.io/v1alpha1
 kind: CronOperation
@@ -92,6 +120,18 @@ spec:
               maintenance.fn.crossplane.io/probe: none
             namespace: maintenance-probe
             requirementName: may-list-release.helm.m.crossplane.io
+          - apiVersion: velero.io/v1
+            kind: Backup
+            matchLabels:
+              maintenance.fn.crossplane.io/probe: none
+            namespace: maintenance-probe
+            requirementName: may-list-backup.velero.io
+          - apiVersion: v1
+            kind: PersistentVolumeClaim
+            matchLabels:
+              maintenance.fn.crossplane.io/probe: none
+            namespace: maintenance-probe
+            requirementName: may-list-persistentvolumeclaim
           - apiVersion: ops.crossplane.io/v1alpha1
             kind: Operation
             matchLabels:
@@ -355,4 +395,102 @@ spec:
     kind: MaintenanceRecord
     matchLabels:
       maintenance.fn.crossplane.io/in-flight: "true"
+      maintenance.fn.crossplane.io/policy: valkey-chart
+---
+apiVersion: ops.crossplane.io/v1alpha1
+kind: WatchOperation
+metadata:
+  labels:
+    maintenance.fn.crossplane.io/policy: valkey-chart
+  name: maintenance-valkey-chart.backups
+spec:
+  concurrencyPolicy: Allow
+  failedHistoryLimit: 3
+  operationTemplate:
+    spec:
+      mode: Pipeline
+      pipeline:
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Select
+          policy: valkey-chart
+        requirements:
+          requiredResources:
+          - apiVersion: maintenance.fn.crossplane.io/v1alpha1
+            kind: MaintenancePolicy
+            name: valkey-chart
+            requirementName: policy
+          - apiVersion: maintenance.fn.crossplane.io/v1alpha1
+            kind: MaintenanceFleet
+            name: valkey-chart
+            requirementName: fleet
+        step: select
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: SuspensionCheck
+        step: suspension-check
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: VersionCheck
+        step: version-check
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: WindowCheck
+        step: window-check
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: RolloutGate
+        step: rollout-gate
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: BackupTrigger
+        step: backup-trigger
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: RevisionBump
+        step: revision-bump
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Verify
+        step: verify
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Rollback
+        step: rollback
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Restore
+        step: restore
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Report
+        step: report
+      retryLimit: 4
+  successfulHistoryLimit: 1
+  watch:
+    apiVersion: velero.io/v1
+    kind: Backup
+    matchLabels:
       maintenance.fn.crossplane.io/policy: valkey-chart

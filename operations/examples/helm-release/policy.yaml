@@ -20,8 +20,9 @@ spec:
       helm: {url: "https://charts.example.org", chart: valkey}
     allow: Minor
     minimumAge: 7d
-  # This suits a cache. If the data matters, name a backend: a minor release may rewrite it.
-  backup: {none: {}}
+  # A minor release may rewrite the data. Where a namespace has claims of other services too, set velero.claims.
+  backup:
+    velero: {namespace: "instance.spec.forProvider.?namespace.orValue(instance.metadata.namespace)"}
   rollout:
     maxConcurrent: 10%
     slowStart: true

@@ -13,6 +13,7 @@ spec:
     windows: ["Tue,Wed 01:00-05:00"]
   version:
     fieldPath: spec.version
+    running: instance.?status.version.orValue('')
     allow: Minor
     source:
       list: [{version: "16.13"}, {version: "16.14"}]

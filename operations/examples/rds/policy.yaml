@@ -1,5 +1,5 @@
 # PostgreSQL on Amazon RDS, through provider-aws. RDS cannot downgrade, so a failure halts and nothing is written back.
-# Set applyImmediately: true on each Instance. Without it, RDS keeps the change for its next window, and the run fails.
+# Set applyImmediately: true on each Instance. Without it, RDS keeps the change for its next window, and the run is inconclusive.
 # Set autoMinorVersionUpgrade: false too, or RDS also upgrades by itself.
 apiVersion: maintenance.fn.crossplane.io/v1alpha1
 kind: MaintenancePolicy

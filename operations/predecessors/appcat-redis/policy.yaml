@@ -71,3 +71,6 @@ spec:
     reuseWithin: 2h
   rollout:
     maxConcurrent: 10%
+  verify:
+    # Neither the claim nor the Release reports the tag that the pods run. The claim's currentReleaseTag only repeats the Release's spec.
+    assumeArrival: true

@@ -40,10 +40,8 @@ spec:
     maxConcurrent: 100%
   verify:
     conditions: [Available]
-    # A label raises no generation, so this shows only that the Cluster stays available with the label in place.
-    checks:
-      - name: labelled
-        expression: instance.metadata.labels['release.giantswarm.io/version'] == target.version
+    # A Cluster's status does not name its release, so a run shows only that the Cluster stays available.
+    assumeArrival: true
     stableFor: 30m
     timeout: 3h
   # A cluster cannot be downgraded.

@@ -45,6 +45,42 @@ rules:
   - list
   - watch
   - patch
+- apiGroups:
+  - k8up.io
+  resources:
+  - backups
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+- apiGroups:
+  - k8up.io
+  resources:
+  - schedules
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - k8up.io
+  resources:
+  - snapshots
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - k8up.io
+  resources:
+  - restores
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
 ---
 apiVersion: ops.crossplane.io/v1alpha1
 kind: CronOperation
@@ -93,6 +129,24 @@ spec:
               maintenance.fn.crossplane.io/probe: none
             namespace: maintenance-probe
             requirementName: may-list-redis.db.example.org
+          - apiVersion: k8up.io/v1
+            kind: Backup
+            matchLabels:
+              maintenance.fn.crossplane.io/probe: none
+            namespace: maintenance-probe
+            requirementName: may-list-backup.k8up.io
+          - apiVersion: k8up.io/v1
+            kind: Schedule
+            matchLabels:
+              maintenance.fn.crossplane.io/probe: none
+            namespace: maintenance-probe
+            requirementName: may-list-schedule.k8up.io
+          - apiVersion: k8up.io/v1
+            kind: Snapshot
+            matchLabels:
+              maintenance.fn.crossplane.io/probe: none
+            namespace: maintenance-probe
+            requirementName: may-list-snapshot.k8up.io
           - apiVersion: ops.crossplane.io/v1alpha1
             kind: Operation
             matchLabels:
@@ -356,4 +410,200 @@ spec:
     kind: MaintenanceRecord
     matchLabels:
       maintenance.fn.crossplane.io/in-flight: "true"
+      maintenance.fn.crossplane.io/policy: chart-redis
+---
+apiVersion: ops.crossplane.io/v1alpha1
+kind: WatchOperation
+metadata:
+  labels:
+    maintenance.fn.crossplane.io/policy: chart-redis
+  name: maintenance-chart-redis.backups
+spec:
+  concurrencyPolicy: Allow
+  failedHistoryLimit: 3
+  operationTemplate:
+    spec:
+      mode: Pipeline
+      pipeline:
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Select
+          policy: chart-redis
+        requirements:
+          requiredResources:
+          - apiVersion: maintenance.fn.crossplane.io/v1alpha1
+            kind: MaintenancePolicy
+            name: chart-redis
+            requirementName: policy
+          - apiVersion: maintenance.fn.crossplane.io/v1alpha1
+            kind: MaintenanceFleet
+            name: chart-redis
+            requirementName: fleet
+        step: select
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: SuspensionCheck
+        step: suspension-check
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: VersionCheck
+        step: version-check
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: WindowCheck
+        step: window-check
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: RolloutGate
+        step: rollout-gate
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: BackupTrigger
+        step: backup-trigger
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: RevisionBump
+        step: revision-bump
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Verify
+        step: verify
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Rollback
+        step: rollback
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Restore
+        step: restore
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Report
+        step: report
+      retryLimit: 4
+  successfulHistoryLimit: 1
+  watch:
+    apiVersion: k8up.io/v1
+    kind: Backup
+    matchLabels:
+      maintenance.fn.crossplane.io/policy: chart-redis
+---
+apiVersion: ops.crossplane.io/v1alpha1
+kind: WatchOperation
+metadata:
+  labels:
+    maintenance.fn.crossplane.io/policy: chart-redis
+  name: maintenance-chart-redis.restores
+spec:
+  concurrencyPolicy: Allow
+  failedHistoryLimit: 3
+  operationTemplate:
+    spec:
+      mode: Pipeline
+      pipeline:
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Select
+          policy: chart-redis
+        requirements:
+          requiredResources:
+          - apiVersion: maintenance.fn.crossplane.io/v1alpha1
+            kind: MaintenancePolicy
+            name: chart-redis
+            requirementName: policy
+          - apiVersion: maintenance.fn.crossplane.io/v1alpha1
+            kind: MaintenanceFleet
+            name: chart-redis
+            requirementName: fleet
+        step: select
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: SuspensionCheck
+        step: suspension-check
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: VersionCheck
+        step: version-check
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: WindowCheck
+        step: window-check
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: RolloutGate
+        step: rollout-gate
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: BackupTrigger
+        step: backup-trigger
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: RevisionBump
+        step: revision-bump
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Verify
+        step: verify
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Rollback
+        step: rollback
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Restore
+        step: restore
+      - functionRef:
+          name: function-maintenance
+        input:
+          apiVersion: maintenance.fn.crossplane.io/v1alpha1
+          kind: Report
+        step: report
+      retryLimit: 4
+  successfulHistoryLimit: 1
+  watch:
+    apiVersion: k8up.io/v1
+    kind: Restore
+    matchLabels:
       maintenance.fn.crossplane.io/policy: chart-redis

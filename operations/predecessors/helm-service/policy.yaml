@@ -12,13 +12,19 @@ spec:
     minRemaining: 30m
   version:
     fieldPath: spec.version
+    # Have the Composition copy this from the Release's status.atProvider.version.
+    running: instance.?status.version.orValue('')
     source:
       helm: {url: https://charts.example.org, chart: redis}
     # Each major version is another API group, with a policy of its own.
     allow: Minor
     minimumAge: 3d
-  # This suits a cache. If the data matters, name a backend: a minor release may rewrite it.
-  backup: {none: {}}
+  # A minor release may rewrite the data.
+  backup:
+    k8up:
+      namespace: instance.status.instanceNamespace
+      paths: "['/data/data']"
+      stop: {fieldPath: spec.replicas, value: 0, stopped: "instance.status.?replicas.orValue(1) == 0"}
   rollout:
     waves:
       - {name: test, selector: {matchLabels: {env: test}}, soak: 7d}
