@@ -47,6 +47,7 @@ func Starter(out io.Writer, sample Sample) (err error) {
 	} else {
 		s.readInstance()
 	}
+	s.askForLineChange()
 	s.leaveOutControlled()
 	return s.write(out, s.heading())
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 )
 
 // The kinds that show which backend is in use.
@@ -67,6 +68,16 @@ func (s starter) noBackup() {
 		s.askBackup("only an instance shows the backend in use.")
 	default:
 		s.note("spec.rollout", "No backend was found in use, so nothing is backed up before a change. If the service has data, add a backup.")
+	}
+}
+
+// askForLineChange has the reader decide about a backup where an upgrade could wait for one. Minor keeps a listed 16.4 on its line.
+func (s starter) askForLineChange() {
+	if s.has("spec.backup") || s.get("spec.version.allow") != string(version.Minor) {
+		return
+	}
+	if f, _ := s.versionField(); !s.has("spec.version.source.list") || f.version.HasMinorLines() {
+		s.askBackup("a minor upgrade may leave the release line, and then waits for a backup.")
 	}
 }
 

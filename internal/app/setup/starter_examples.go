@@ -165,6 +165,7 @@ func (s starter) fitRelease(f liveField) {
 		source.URL = address
 	}
 	s.set("spec.version.source.helm", source)
+	s.askBackup("a Release does not show how its data is backed up.")
 }
 
 func (s starter) fitRDS(f liveField) {

@@ -53,7 +53,12 @@ var _ = Describe("A starter policy from a shipped example", func() {
 	}
 
 	DescribeTable("has all its safeguards, and covers the live instance", func(folder, name string, sample func() setup.Sample) {
-		pol := ready(sample())
+		var filled []func(*v1alpha1.PolicySpec)
+		if folder == "helm-release" {
+			Expect(leftOpen(sample())).To(ContainElement("backup"))
+			filled = append(filled, withoutBackup)
+		}
+		pol := ready(sample(), filled...)
 		expectSafeguardsOf(folder, pol.Spec)
 		Expect(pol.Name).To(Equal(name))
 	},
@@ -132,6 +137,6 @@ var _ = Describe("A starter policy from a shipped example", func() {
 	DescribeTable("repeats no secret of a chart repository's address", func(address string) {
 		sample := managed("helm.m.crossplane.io/v1beta1", "Release", `chart: {name: nginx, version: 1.2.0, repository: "`+address+`"}`)
 		Expect(printed(sample)).NotTo(ContainSubstring("hunter2"))
-		Expect(leftOpen(sample)).To(ConsistOf("version.source.helm"))
+		Expect(leftOpen(sample)).To(ConsistOf("backup", "version.source.helm"))
 	}, Entry(nil, "https://me:hunter2@helm.example.org"), Entry(nil, "https://helm.example.org/hunter2/charts"), Entry(nil, "https://helm.example.org?token=hunter2"))
 })

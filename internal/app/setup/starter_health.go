@@ -28,7 +28,7 @@ func (s starter) readHealth() {
 			checks = append(checks, s.stateCheck())
 		}
 	}
-	// Unlike running, a check also counts in a soak.
+	// A third version fails this check, where running takes a higher one for the target.
 	if f, ok := s.versionField(); ok {
 		if echo, ok := echoOf(s.Instance, f); ok && echo.repository == "" && echo.version.String() == f.version.String() {
 			checks = append(checks, v1alpha1.Check{Name: "running", Expression: v1alpha1.Expression(echo.expression() + " == target.version")})

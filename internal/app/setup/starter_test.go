@@ -62,15 +62,25 @@ func leftOpen(sample setup.Sample) (fields []string) {
 	return fields
 }
 
-// ready compiles a starter whose only gap may be its list of versions, and expects it to cover its instance.
-func ready(sample setup.Sample) *policy.Policy {
+// ready compiles a starter whose only gaps may be its list of versions and the given ones. It must cover its instance,
+// and hold no upgrade for want of evidence or of a backup.
+func ready(sample setup.Sample, filled ...func(*v1alpha1.PolicySpec)) *policy.Policy {
 	GinkgoHelper()
 	p := policyIn(strings.Replace(printed(sample), `- version: "`+fillIn+`"`, `- version: "1.0.0"`, 1))
+	for _, fill := range filled {
+		fill(&p.Spec)
+	}
 	pol := Must(policy.Compile(p.Name, p.Spec))
+	Expect(setup.Evidence(pol, nil)).To(BeEmpty())
+	Expect(setup.Backups(pol)).NotTo(ContainElement(HaveField("Problem", ContainSubstring("BackupNeeded"))))
 	Expect(pol.Observe).To(BeTrue())
 	Expect(p.Spec.Operations).To(Equal(&v1alpha1.OperationsPolicy{}))
 	Expect(covers(pol, sample.Instance)).To(BeTrue())
 	return pol
+}
+
+func withoutBackup(spec *v1alpha1.PolicySpec) {
+	spec.Backup = &v1alpha1.BackupPolicy{None: &v1alpha1.NoBackup{}}
 }
 
 func covers(pol *policy.Policy, o *cluster.Object) bool { return Must(pol.Selects(o, time.Now())) }
@@ -120,7 +130,7 @@ var _ = Describe("A starter policy", func() {
 
 	DescribeTable("leaves the field open", func(spec, status, hint string) {
 		sample := sampleOf(thing(spec, status+isReady))
-		Expect(leftOpen(sample)).To(ContainElement("version.fieldPath"))
+		Expect(leftOpen(sample)).To(ContainElements("version.fieldPath", "version.running"))
 		Expect(printed(sample)).To(ContainSubstring(hint))
 	},
 		Entry("where the status echoes none", "version: 7.2.8", "", "one of these: spec.version\n"),
@@ -207,6 +217,10 @@ var _ = Describe("A starter policy", func() {
 			sample.VeleroSchedules = schedule("includedNamespaces: [other]")
 			Expect(ready(sample).Backup).To(BeNil())
 			Expect(printed(sample)).To(ContainSubstring("nothing is backed up"))
+		})
+		It("or leaves it open where an upgrade could wait for a backup", func() {
+			Expect(leftOpen(sampleOf(thing(`image: "r.example.org/postgres:16.4"`, `version: "16.4", `+isReady)))).To(ConsistOf("backup"))
+			Expect(leftOpen(sampleOf(thing(`engine: postgres, version: "16.4"`, `version: "16.4", `+isReady)))).NotTo(ContainElement("backup"))
 		})
 		It("or leaves it open where the user may not look", func() {
 			sample.Unread = []string{"Schedule.k8up.io"}

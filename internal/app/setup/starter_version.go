@@ -44,6 +44,7 @@ func (s starter) readVersion() {
 		return
 	case !sure:
 		s.askField()
+		s.askRunning()
 		s.askVersions()
 		s.askAllow()
 		return
@@ -83,7 +84,7 @@ func (s Sample) mayHaveVersion() bool {
 }
 
 func (s starter) askField() {
-	lines := []string{"Name the field that holds the service's version, and set running to where the status reports it."}
+	lines := []string{"Name the field that holds the service's version."}
 	if s.Kind.isWorkload() {
 		lines = []string{"Name the image of the service's container, as in spec.template.spec.containers[name=db].image. Its tag must be a version."}
 	}
@@ -97,6 +98,14 @@ func (s starter) askField() {
 		}
 	}
 	s.ask("spec.version.fieldPath", lines...)
+}
+
+// askRunning spares a workload, whose counts show that a new image has arrived.
+func (s starter) askRunning() {
+	if !s.Kind.isWorkload() {
+		s.ask("spec.version.running", "Write where the status reports the version that runs, as in instance.?status.version.orValue('').",
+			"If it reports none, remove this field and set verify.assumeArrival: true.")
+	}
 }
 
 func (s starter) askAllow() {
