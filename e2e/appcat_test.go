@@ -155,7 +155,8 @@ var _ = Describe("The policy that replaces AppCat's CronJobs", Label("compat"), 
 		registry := serve(`{"tags": ["7.2", "7.2.8", "7.2.10", "7.4", "7.4.0"]}`)
 		switches := "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: syn-appcat-control, name: maintenance-config}, data: {vshn-redis.disableServiceMaint: %q, vshn-redis.disableAppcatRelease: %q}}"
 		policy := quickened("predecessors/appcat-redis", "registry.example.org/redis}", strings.TrimPrefix(registry, "http://")+"/redis, plainHTTP: true}",
-			"'/' + instance.status.instanceNamespace + '-redis.tar'", "'/data/data'", "maxConcurrent: 10%", "maxConcurrent: 100%\n  verify: {stableFor: 1s}")
+			"'/' + instance.status.instanceNamespace + '-redis.tar'", "'/data/data'", "maxConcurrent: 10%", "maxConcurrent: 100%\n    waves: [{name: all}]",
+			"assumeArrival: true", "assumeArrival: true\n    stableFor: 1s")
 		s := &scene{name: "vshn-redis"}
 		DeferCleanup(env.Unmaintain, s.name)
 

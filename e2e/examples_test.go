@@ -46,6 +46,7 @@ var _ = Describe("The example policy", Label("compat"), func() {
 		Expect(cli("init", "--kind", "releases.helm.m.crossplane.io")).To(And(ContainSubstring("fieldPath: spec.forProvider.chart.version"), ContainSubstring("chart: valkey")))
 		DeferCleanup(env.Unmaintain, s.name)
 		Expect(env.Maintain(ctx, quickened("examples/helm-release", `"Mon-Thu 22:00-04:00"`, `"`+harness.Window(-time.Hour)+`"`, "stableFor: 2m", "stableFor: 1s",
+			`velero: {namespace: "instance.spec.forProvider.?namespace.orValue(instance.metadata.namespace)"}`, "none: {}",
 			"https://charts.example.org", serve(`entries: {valkey: [{version: 1.4.0, created: 2026-01-01T00:00:00Z}]}`)))).To(Succeed())
 
 		Eventually(live).Should(have("1.4.0", "spec", "forProvider", "chart", "version"))
@@ -59,7 +60,8 @@ var _ = Describe("The example policy", Label("compat"), func() {
 		requireUpstream("cluster.x-k8s.io_clusters.yaml")
 		s, live := &scene{name: "kubernetes"}, only(v1alpha1.TypeRef{APIVersion: "cluster.x-k8s.io/v1beta2", Kind: "Cluster"}, "capi")
 		rollOut := func() {
-			setStatus(live(), "{"+healthy(live(), "Available", "TopologyReconciled", "ControlPlaneMachinesUpToDate", "WorkerMachinesUpToDate")+"}")
+			running := fmt.Sprintf("controlPlane: {versions: [{version: %s, replicas: 1}]}, ", cluster.String(live(), "spec", "topology", "version"))
+			setStatus(live(), "{"+running+healthy(live(), "Available", "TopologyReconciled", "ControlPlaneMachinesUpToDate", "WorkerMachinesUpToDate")+"}")
 		}
 		apply(`{apiVersion: v1, kind: Namespace, metadata: {name: capi}}
 ---

@@ -78,12 +78,15 @@ var _ = Describe("Without waves, the first instance is a canary", Label("pipelin
 		Expect(w.on("7.2.10")).To(HaveLen(2))
 	})
 
-	It("does not hold a tenant's request for a time", func() {
+	It("holds a tenant's request for the next window, but not one for a time", func() {
 		w := newDefaultWorld(reporting("7.2.10"), "rollout: {maxConcurrent: 100%}")
 		w.addMany("db", 3)
 		w.during(10 * time.Minute)
 		eager := w.on("7.2.8")[0]
 		w.patch(eager, annotation("target-version", "7.2.10"))
+		w.patch(eager, annotation("target-time", "next-window"))
+		w.during(5 * time.Minute)
+		Expect(w.status(eager)).To(wait(v1alpha1.ReasonCanarySoaking))
 		w.patch(eager, annotation("target-time", text.Time(w.now.Add(5*time.Minute))))
 		w.during(15 * time.Minute)
 		Expect(w.on("7.2.10")).To(And(HaveLen(2), ContainElement(eager)))

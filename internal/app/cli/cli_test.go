@@ -29,7 +29,8 @@ spec:
     allow: Minor
     source: {list: [{version: "16.9"}, {version: "16.10"}]}
   backup: {k8up: {}}
-  rollout: {maxConcurrent: 2}
+  rollout: {maxConcurrent: 2, waves: [{name: all}]}
+  verify: {assumeArrival: true}
 `
 
 const now = "--now=2027-01-05T22:30:00Z"

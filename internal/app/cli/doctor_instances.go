@@ -36,7 +36,7 @@ func (d *doctor) examineInstances(ctx context.Context, pol *policy.Policy) error
 			d.instances++
 		}
 	}
-	if d.findings = slices.Concat(d.findings, setup.Idle(pol), setup.Rehearsal(pol, nil)); d.gitOps {
+	if d.findings = slices.Concat(d.findings, setup.Evidence(pol, nil), setup.Idle(pol), setup.Rehearsal(pol, nil)); d.gitOps {
 		d.findings = append(d.findings, setup.GitOps(pol, instances, d.appliers...)...)
 	}
 	if err := d.tryQueries(ctx, pol, instances); err != nil {

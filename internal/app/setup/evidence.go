@@ -17,6 +17,9 @@ func Evidence(pol *policy.Policy, objects []*cluster.Object) (findings []Finding
 		warn("it names nothing that shows a new version to have arrived, so a run is inconclusive unless the restart shows in a condition or in a composed workload",
 			policy.ArrivalCure)
 	}
+	if v := pol.Spec.Version; v != nil && strings.TrimSpace(string(v.Running)) == "instance."+strings.TrimSpace(v.FieldPath) {
+		warn("spec.version.running reads the field that we write, so a version that never arrives would pass", "make it read the status in which the service reports its version")
+	}
 	var reported []*cluster.Object
 	for _, o := range objects {
 		if cluster.SameKind(cluster.TypeOf(o), pol.Spec.Instances.TypeRef) && len(cluster.ConditionTypes(o)) > 0 {

@@ -48,7 +48,8 @@ func (d *Decider) canaryHold(item *plan.Item, name string) *plan.Hold {
 
 // awaitsCanary holds an upgrade. A tenant who has asked for a time does not wait for the canary of a policy without waves.
 func (d *Decider) awaitsCanary(item *plan.Item, order plan.Order) *plan.Hold {
-	if order.Kind != v1alpha1.RunUpgrade || slices.Contains(order.Skip, v1alpha1.GateWaves) || order.By == v1alpha1.ByAnnotation && len(d.policy.Rollout.Waves) == 0 {
+	atFixedTime := order.By == v1alpha1.ByAnnotation && slices.Contains(order.Skip, v1alpha1.GateWindow)
+	if order.Kind != v1alpha1.RunUpgrade || slices.Contains(order.Skip, v1alpha1.GateWaves) || atFixedTime && len(d.policy.Rollout.Waves) == 0 {
 		return nil
 	}
 	for _, name := range plan.Targets(order.To) {

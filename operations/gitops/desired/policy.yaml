@@ -20,6 +20,8 @@ spec:
     source:
       list: [{version: 7.2.8}, {version: 7.2.10}, {version: 7.2.11}]
   backup:
-    k8up: {}
+    k8up:
+      paths: "['/data/data']"
+      stop: {fieldPath: spec.replicas, value: 0, stopped: "instance.status.?replicas.orValue(1) == 0"}
   verify:
     stableFor: 2m
