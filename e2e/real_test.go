@@ -104,13 +104,13 @@ var _ = Describe("With real servers", Label("real"), func() {
 
 		Eventually(s.status("pricing")).Should(haveOutcomes(v1alpha1.OutcomeRolledBack))
 		pricing.expectWholeOn("7.2.8")
-		Expect(env.Jobs.Pods(s.namespace("pricing"))).To(HaveExactElements(
+		Expect(env.Jobs.Pods(s.namespace("pricing"))).To(HaveExactElements(haveRun("redis:7.2.8", true, "42"),
 			haveRun("redis:7.2.11", false, "nonexistent global variable 'getfenv'"), haveRun("redis:7.2.8", true, "42")))
 	})
 
 	It("Redis cannot be rolled back once its data file is rewritten, and the printed restore brings the keys back", func(ctx SpecContext) {
 		s, cart := redisThatCannotRollBack("real-minor")
-		Eventually(env.Jobs.Pods).WithArguments(s.namespace("cart")).Should(HaveExactElements(haveRun("redis:7.4.7", false, "syntax error")))
+		Eventually(env.Jobs.Pods).WithArguments(s.namespace("cart")).Should(HaveExactElements(haveRun("redis:7.2.11", true, "42"), haveRun("redis:7.4.7", false, "syntax error")))
 		Expect(cart.Rows(ctx)).Error().To(MatchError(ContainSubstring("Connection refused")))
 		failed := s.status("cart")()
 		Expect(failed).To(haveQuoted("Can't handle RDB format version 12"))
@@ -145,7 +145,7 @@ var _ = Describe("With real servers", Label("real"), func() {
 		Eventually(s.status("orders")).Should(And(beUpToDateOn("16.14"), haveOutcomes(v1alpha1.OutcomeSucceeded)))
 		orders.expectWholeOn("16.14")
 		Expect(orders.Query(ctx, "--command", "SHOW server_version")).To(Equal("16.14"))
-		Expect(env.Jobs.Pods(s.namespace("orders"))).To(HaveExactElements(haveRun("postgres:16.14", true, "1000")))
+		Expect(env.Jobs.Pods(s.namespace("orders"))).To(HaveExactElements(haveRun("postgres:16.13", true, "1000"), haveRun("postgres:16.14", true, "1000")))
 
 		s.edit(verifyingWith(demoservice.PostgreSQLSmokeTest, shortTimeout) + upTo("17.10"))
 		Eventually(s.status("orders")).Should(beIn(v1alpha1.PhaseVerifying))
@@ -167,7 +167,8 @@ var _ = Describe("With real servers", Label("real"), func() {
 		}
 		Eventually(s.status("orders")).WithTimeout(5 * time.Minute).Should(beUpToDateOn("17.10"))
 		Expect(s.status("orders")().History).To(HaveExactElements(hop("16.14", "17.10"), hop("15.18", "16.14")))
-		Expect(env.Jobs.Pods(s.namespace("orders"))).To(HaveExactElements(haveRun("postgres:16.14", true, "1000"), haveRun("postgres:17.10", true, "1000")))
+		Expect(env.Jobs.Pods(s.namespace("orders"))).To(HaveExactElements(haveRun("postgres:15.18", true, "1000"),
+			haveRun("postgres:16.14", true, "1000"), haveRun("postgres:16.14", true, "1000"), haveRun("postgres:17.10", true, "1000")))
 		Expect(orders.Query(ctx, "--command", "SHOW server_version")).To(Equal("17.10"))
 		orders.expectWholeOn("17.10")
 	})

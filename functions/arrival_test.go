@@ -62,6 +62,7 @@ var _ = Describe("Success needs arrival, and a rollback needs harm", Label("pipe
 		Entry("succeeds on a check that reads target", checking, upToDateStatus, upToDateStatus, beUpToDateOn("7.2.10")),
 		Entry("is inconclusive while running lags", reporting("7.2.10"), upToDateStatus, stillOld, beInconclusive()),
 		Entry("is inconclusive while a check is true of the old version", checking, upToDateStatus, stillOld, beInconclusive()),
+		Entry("is inconclusive while the field that a check compares with target is absent", checking, upToDateStatus, "{conditions: ["+readyAndSynced+"]}", beInconclusive()),
 		Entry("is inconclusive if running turns empty", reporting("7.2.10"), upToDateStatus, strings.Replace(upToDateStatus, "NEW", `""`, 1), beInconclusive()),
 		Entry("is inconclusive if the controller never looks", reporting("7.2.10"), with(current), with(strings.Replace(current, "GENERATION", "1", 1)), beInconclusive()),
 		Entry("is inconclusive while Ready is Unknown", reporting("7.2.10"), upToDateStatus, with(`{type: Ready, status: Unknown}, {type: Synced, status: "True"}`), beInconclusive()),
@@ -112,6 +113,18 @@ var _ = Describe("Success needs arrival, and a rollback needs harm", Label("pipe
 		Expect(w.status("cart")).To(beInconclusive())
 		w.during(15 * time.Minute)
 		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonVerificationFailed))
+	})
+
+	It("undoes nothing for a Ready that is dated anew every five minutes", func() {
+		w := newDefaultWorld(reporting("7.2.10"), "verify: {stableFor: 10m}")
+		w.add("cart")
+		w.others = func() {
+			dated := fmt.Sprintf("%q", text.Time(w.now.Truncate(5*time.Minute)))
+			w.setCartStatus("%s", strings.NewReplacer("NOW", dated, "NEW", w.version("cart")).Replace(redated))
+		}
+		w.during(time.Hour)
+		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
+		Expect(w.fleet()).To(beUnhalted())
 	})
 
 	It("knows its write in another spelling", func() {
@@ -177,6 +190,13 @@ var _ = Describe("Evidence that fails before the write", Label("pipelines"), fun
 		Expect(w.version("cart")).To(Equal("7.2.8"))
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonUnhealthy), say("before any change, the smoke test")))
 		Expect(w.fleet()).To(beUnhalted())
+	})
+
+	It("lets a patch through while a new release line waits for a backup", func() {
+		w := newDefaultWorld(strings.Replace(reporting("7.2.10", "7.4.1"), "source:", "allow: Minor, source:", 1))
+		w.add("cart")
+		w.settle()
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonBackupNeeded), HaveField("Version.Current", "7.2.10")))
 	})
 
 	It("takes managementPolicies without Update for a pause", func() {

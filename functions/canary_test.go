@@ -1,6 +1,7 @@
 package functions_test
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
@@ -113,6 +115,61 @@ var _ = Describe("Without waves, the first instance is a canary", Label("pipelin
 		Expect(w.on("7.2.8")).To(HaveLen(1))
 	})
 
+	It("stays the canary although its record is lost", func() {
+		w := newDefaultWorld(reporting("7.2.10"))
+		w.addMany("db", 3)
+		w.crashAfter("7.2.10", 45*time.Minute)
+		w.during(20 * time.Minute)
+		w.deleteRecord(w.on("7.2.10")[0])
+		w.during(70 * time.Minute)
+		Expect(w.on("7.2.10")).To(HaveLen(1))
+		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutStalled))
+	})
+
+	It("halts the target if a person rolls it back", func() {
+		w := newDefaultWorld(reporting("7.2.10"), "rollout: {maxConcurrent: 100%}")
+		w.addMany("db", 3)
+		w.during(20 * time.Minute)
+		w.request(fmt.Sprintf("{instances: [%s/%[1]s], rollback: {}}", w.on("7.2.10")[0]))
+		w.during(20 * time.Minute)
+		Expect(w.on("7.2.10")).To(BeEmpty())
+		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutHalted))
+	})
+
+	It("makes way for one other if it shows nothing in its watch, and then the fleet says why it stands", func() {
+		w := newDefaultWorld(reporting("7.2.10"))
+		w.addMany("db", 4)
+		for range 4 {
+			w.during(15 * time.Minute)
+			for _, name := range w.on("7.2.10") {
+				w.frozen[name] = true
+				w.setStatus(w.instance(name), `{version: 7.2.10, conditions: [{type: Ready, status: Unknown}, {type: Synced, status: "True"}]}`)
+			}
+			w.after(25 * time.Hour)
+		}
+		Expect(w.on("7.2.10")).To(HaveLen(2))
+		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutStalled))
+	})
+
+	It("is not moved on by a forecast while its arrival is in doubt", func() {
+		w := newDefaultWorld()
+		w.addMany("db", 3)
+		w.settle()
+		Expect(w.foresee(forecast.Options{For: 3 * day})).To(And(HaveField("Runs", BeEmpty()), HaveField("Never", HaveLen(3))))
+	})
+
+	It("holds a crash against both of its changes, where a version has followed a revision", func() {
+		w := newDefaultWorld(reporting("7.2.10"), "revision: {}")
+		w.revision("redis-a", 1, 30*day, "")
+		w.revision("redis-b", 2, 20*day, "")
+		w.addMany("db", 3, pinnedTo("redis-a"))
+		w.during(40 * time.Minute)
+		w.broken["redis-b"] = true
+		w.during(10 * time.Minute)
+		w.after(2 * time.Hour)
+		Expect(w.fleet().Reasons).To(Equal(map[v1alpha1.Reason]int32{v1alpha1.ReasonUnhealthyInSoak: 1, v1alpha1.ReasonRolloutHalted: 2}))
+	})
+
 	It("proves a revision and a version in the same hour", func() {
 		w := newDefaultWorld(reporting("7.2.10"), "revision: {}", "rollout: {maxConcurrent: 100%}")
 		w.revision("redis-a", 1, 30*day, "")
@@ -156,6 +213,16 @@ var _ = Describe("A wave that proves nothing", Label("pipelines"), func() {
 		Expect(w.status(w.on("7.2.10")[0]).LastChange.SoakEndsAt.Time).To(BeTemporally(">", w.now))
 		w.after(day + time.Hour)
 		Expect(w.on("7.2.10")).To(Equal(all))
+	})
+
+	It("has its soak served in full where the next wave has only one member", func() {
+		w := newDefaultWorld(reporting("7.2.10"), strings.Replace(byLabel, "{name: production}", "{name: staging, size: 1}, {name: production}", 1))
+		w.addMany("db", 3)
+		w.during(80 * time.Minute)
+		w.after(6 * day)
+		Expect(w.on("7.2.10")).To(HaveLen(1))
+		w.after(day + time.Hour)
+		Expect(w.on("7.2.10")).To(HaveLen(3))
 	})
 
 	It("gives the fleet a reason while it waits for a member that needs a person", func() {

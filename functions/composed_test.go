@@ -34,6 +34,17 @@ var _ = Describe("A composite over a StatefulSet, under the smallest policy", La
 		Expect(composing(true, map[string]int{"7.2.8": 3}).status("cart")).To(beRolledBack())
 	})
 
+	It("halts the target if they fail in its soak, although the composite stays Ready", func() {
+		ready := map[string]int{"7.2.8": 3, "7.2.10": 3}
+		w := composing(true, ready)
+		w.now = w.now.Add(40 * time.Minute)
+		ready["7.2.10"] = 0
+		w.during(5 * time.Minute)
+		w.after(2 * day)
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonUnhealthyInSoak), say("0 of 3 pods ready")))
+		Expect(w.fleet().Targets).To(ContainElement(HaveField("Halted", Not(BeEmpty()))))
+	})
+
 	It("is inconclusive if the version never reaches the set", func() {
 		Expect(composing(false, map[string]int{"7.2.8": 3}).status("cart")).To(beInconclusive())
 	})

@@ -181,7 +181,7 @@ var _ = Describe("The evidence of a soak", func() {
 		Expect(w.status("canary")).To(And(wait(v1alpha1.ReasonRolledBack), HaveField("Version.Current", "7.2.8")))
 	})
 
-	It("leaves out composed resources, which count only in a run", func() {
+	It("leaves out composed resources once the instance's own soak is over", func() {
 		start("verify: {composed: [{apiVersion: infra.example.org/v1, kind: Server}]}")
 		report := func(namespace, ready string) {
 			w.Store.Put(parse(`{apiVersion: infra.example.org/v1, kind: Server, metadata: {namespace: %s, name: s},

@@ -59,6 +59,18 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 		}
 	})
 
+	It("with a canary in its soak, and the last change of each instance", func() {
+		w, _ := openStored("08-a-canary-in-its-soak.yaml")
+		canary := w.on("7.2.10")
+		Expect(canary).To(HaveLen(1))
+		w.now = w.status(canary[0]).LastChange.SoakEndsAt.Add(-10 * time.Minute)
+		w.settle()
+		Expect(w.on("7.2.10")).To(Equal(canary))
+		w.after(time.Hour)
+		Expect(w.on("7.2.10")).To(HaveLen(2))
+		Expect(w.status("first").LastChange).To(HaveField("From.Version", "7.2.9"))
+	})
+
 	It("with a Rollback hook and a smoke test whose pods have started", func() {
 		w, _ := openStored("07-jobs-that-have-started.yaml")
 		w.nameRunning()

@@ -46,6 +46,28 @@ var _ = Describe("The watch after a run", Label("pipelines"), func() {
 		Expect(w.status("cart")).To(wait(v1alpha1.ReasonUnhealthyInSoak))
 	})
 
+	It("gives a restart the time that a run has, once the tenant has edited the spec", func() {
+		w := newWorld(offering("7.2.10"))
+		w.add("cart")
+		w.settle()
+		w.patch("cart", "spec: {replicas: 2}")
+		w.broken["cart"] = true
+		w.during(10 * time.Minute)
+		Expect(w.fleet()).To(beUnhalted())
+		w.during(10 * time.Minute)
+		Expect(w.fleet()).NotTo(beUnhalted())
+	})
+
+	It("lasts until an inconclusive change arrives", func() {
+		w := newDefaultWorld()
+		w.add("cart")
+		w.settle()
+		w.now = w.now.Add(3 * day)
+		w.broken["cart"] = true
+		w.during(20 * time.Minute)
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonVerificationFailed), say("Ready is False")))
+	})
+
 	DescribeTable("ends, and then an instance only says that it is unhealthy", func(verify string, later time.Duration) {
 		w := newWorld(offering("7.2.10"), verify)
 		w.add("cart")

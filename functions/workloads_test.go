@@ -3,6 +3,7 @@ package functions_test
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -52,6 +53,25 @@ var _ = Describe("A StatefulSet under the smallest policy", func() {
 		pods, w.others = []string{"7.2.8", "7.2.8", "7.2.8"}, roll
 		roll()
 	}
+
+	DescribeTable("is not blamed in its watch for a pod that is missing", func(minutes, times int, counts string, blamed bool) {
+		start("RollingUpdate")
+		w.settle()
+		for range times {
+			w.others = nil
+			w.setStatus(set(), fmt.Sprintf("{observedGeneration: %d, replicas: 3, %s}", set().GetGeneration(), counts))
+			w.during(time.Duration(minutes) * time.Minute)
+			w.others = roll
+			w.during(3 * time.Minute)
+		}
+		Expect(Must(beUnhalted().Match(w.fleet()))).To(Equal(!blamed))
+	},
+		Entry("briefly and often, as when it scales", 1, 4, "readyReplicas: 2, updatedReplicas: 3", false),
+		Entry("for a restart", 5, 1, "readyReplicas: 2, updatedReplicas: 1", false),
+		Entry("in a long roll", 40, 1, "readyReplicas: 2, updatedReplicas: 2", false),
+		Entry("unless that lasts", 20, 1, "readyReplicas: 2, updatedReplicas: 3", true),
+		Entry("unless all are", 4, 1, "updatedReplicas: 3", true),
+	)
 
 	It("is upgraded once all its pods are", func() {
 		start("RollingUpdate", "verify: {stableFor: 0s}")

@@ -42,6 +42,9 @@ type Evidence struct {
 	// PodTemplates has a digest of each composed workload's pod template from before the write, by "Kind name".
 	// +optional
 	PodTemplates map[string]string `json:"podTemplates,omitempty"`
+	// Generation is the instance's at the end of the run.
+	// +optional
+	Generation int64 `json:"generation,omitempty"`
 	// Removed lists the kinds of composed resource that the revision has removed.
 	// +optional
 	Removed []string `json:"removed,omitempty"`

@@ -8,6 +8,7 @@ spec:
   schedule: {always: true}
   version:
     fieldPath: spec.version
+    running: instance.status.version
     source:
       list: [{version: 7.2.8}, {version: 7.2.10}]
 ---
@@ -19,6 +20,7 @@ metadata:
   uid: 00000000-0000-0000-0000-000000000001
 spec: {version: 7.2.8}
 status:
+  version: 7.2.8
   conditions:
     - {type: Ready, status: "True"}
     - {type: Synced, status: "True"}

@@ -29,8 +29,7 @@ spec:
     allow: Minor
     source: {list: [{version: "16.9"}, {version: "16.10"}]}
   backup: {k8up: {}}
-  rollout: {maxConcurrent: 2, waves: [{name: all}]}
-  verify: {assumeArrival: true}
+  rollout: {maxConcurrent: 2}
 `
 
 const now = "--now=2027-01-05T22:30:00Z"
@@ -86,6 +85,8 @@ func states(stream string) (all []string) {
 
 var _ = Describe("plan", func() {
 	It("shows who would start, in their first phase, and why the rest waits", func() {
+		Expect(states(output(policyFile+instances(3), "plan", now, "-o", "json"))).To(ConsistOf("BackingUp", "Waiting CanarySoaking", "Waiting CanarySoaking"))
+		policyFile := strings.Replace(policyFile, "maxConcurrent: 2", "maxConcurrent: 2, waves: [{name: all}]", 1)
 		out := output(policyFile+instances(3), "plan", now, "-o", "json")
 		Expect(objects(out)[0].GetKind()).To(Equal(v1alpha1.KindFleet))
 		Expect(states(out)).To(ConsistOf("BackingUp", "BackingUp", "Waiting BudgetFull"))

@@ -168,7 +168,7 @@ var _ = Describe("exposure", func() {
 		reporting := func(running string) string {
 			return strings.Replace(advised(critical, strings.Replace(on("16.10"), "status: {", "status: {"+running, 1)), "    allow:", "    running: instance.status.version\n    allow:", 1)
 		}
-		Expect(output(reporting(`version: "16.9", `), "exposure", frozen)).To(ContainSubstring("its field has the fix, 16.10, but"))
+		Expect(output(reporting(`version: "16.9", `), "exposure", frozen)).To(ContainSubstring("it still runs 16.9, not 16.10"))
 		_, err := exposure(reporting(""))
 		Expect(err).To(MatchError(ContainSubstring("the exposure is unknown")))
 		_, err = exposure(reporting(`version: "16.10", `), "-n", "shpo")

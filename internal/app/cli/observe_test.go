@@ -128,8 +128,8 @@ var _ = Describe("simulate", func() {
 
 	It("tells when each instance is upgraded, who comes later, and who never", func() {
 		f := decoded[[]forecast.Forecast](files, "simulate", frozen)[0]
-		Expect(f.Runs).To(HaveExactElements(HaveField("Start", time.Date(2027, 1, 5, 22, 0, 0, 0, time.UTC)), HaveField("End", time.Date(2027, 1, 5, 22, 9, 0, 0, time.UTC)),
-			HaveField("Start", time.Date(2027, 1, 5, 22, 10, 0, 0, time.UTC))))
+		Expect(f.Runs).To(HaveExactElements(HaveField("Start", time.Date(2027, 1, 5, 22, 0, 0, 0, time.UTC)),
+			HaveField("Start", time.Date(2027, 1, 5, 23, 10, 0, 0, time.UTC)), HaveField("End", time.Date(2027, 1, 5, 23, 19, 0, 0, time.UTC))))
 		Expect(f.Later).To(HaveExactElements(HaveField("Instance", "shop/away")))
 		Expect(f.Never).To(HaveExactElements(HaveField("Reason", v1alpha1.ReasonSuspended), HaveField("Reason", v1alpha1.ReasonInvalidWindow)))
 		Expect(output(files, "simulate", frozen, "--for", "26w")).To(And(ContainSubstring("The last ends at 2027-06-02T00:09:00Z"), ContainSubstring("Each backup succeeds, and takes 5m")))
@@ -193,7 +193,7 @@ var _ = Describe("simulate", func() {
 
 	It("answers what if", func() {
 		f := decoded[[]forecast.Forecast](policyFile+instances(3), "simulate", frozen, "--release", "16.11@2027-01-10", "--fail", "16.11")[0]
-		Expect(f.Runs[3:]).To(And(HaveLen(2), HaveEach(And(HaveField("To.Version", "16.11"), HaveField("Outcome", v1alpha1.OutcomeRolledBack)))))
+		Expect(f.Runs[3:]).To(And(HaveLen(1), HaveEach(And(HaveField("To.Version", "16.11"), HaveField("Outcome", v1alpha1.OutcomeRolledBack)))))
 		Expect(f.Never).To(ContainElement(HaveField("Reason", v1alpha1.ReasonRolloutHalted)))
 	})
 

@@ -36,7 +36,9 @@ func pasteOnFiles(command string) string {
 
 var _ = Describe("Setting a policy up", func() {
 	const file = "it's my $policy.yaml"
-	restorable := strings.Replace(policyFile, "k8up: {}",
+	const running = "    running: instance.status.version\n"
+	reporting := strings.Replace(policyFile, "    allow:", running+"    allow:", 1)
+	restorable := strings.Replace(reporting, "k8up: {}",
 		`k8up: {paths: "['/data']", stop: {fieldPath: spec.replicas, value: 0, stopped: "true"}}`, 1)
 	save := func(name, content string) { Expect(os.WriteFile(name, []byte(content), 0o600)).To(Succeed()) }
 	BeforeEach(func() {
@@ -100,7 +102,7 @@ var _ = Describe("Setting a policy up", func() {
 	})
 
 	DescribeTable("has validate warn of CloudNativePG's barmanObjectStore", func(method string, want OmegaMatcher) {
-		Expect(output(strings.Replace(policyFile, "k8up: {}", "cloudNativePG: {cluster: instance.metadata.name"+method+"}", 1), "validate")).To(want)
+		Expect(output(strings.Replace(reporting, "k8up: {}", "cloudNativePG: {cluster: instance.metadata.name"+method+"}", 1), "validate")).To(want)
 	},
 		Entry("as the default", "", ContainSubstring("warning: MaintenancePolicy postgres: it backs up with the method barmanObjectStore")),
 		Entry("by name", ", method: BarmanObjectStore", ContainSubstring("whose removal")),
@@ -109,7 +111,7 @@ var _ = Describe("Setting a policy up", func() {
 	It("has validate warn that a policy cannot restore its backups, until it says how", func() {
 		Expect(output(policyFile, "validate")).To(MatchRegexp(`\nwarning: .*cannot restore them: .*spec.backup.k8up.stop`))
 		Expect(output(restorable, "validate")).To(HavePrefix("Nothing found ("))
-		Expect(output(strings.Replace(policyFile, "  backup: {k8up: {}}\n", "", 1), "validate")).To(HavePrefix("Nothing found ("))
+		Expect(output(strings.Replace(reporting, "  backup: {k8up: {}}\n", "", 1), "validate")).To(HavePrefix("Nothing found ("))
 	})
 
 	DescribeTable("has validate find a tick that lacks a way back", func(settings, step string, fails bool) {
@@ -125,15 +127,16 @@ var _ = Describe("Setting a policy up", func() {
 		Entry(nil, "  onFailure: Halt\n", "Rollback", false),
 	)
 
-	DescribeTable("has validate warn where nothing may show that a change was seen", func(settings, status string, warns bool) {
+	DescribeTable("has validate warn of evidence that is missing, with a line to add", func(old, changed, status string, want OmegaMatcher) {
 		instance := "---\n{apiVersion: db.example.org/v1, kind: Postgres, metadata: {namespace: a, name: a}, status: " + status + "}\n"
-		Expect(strings.Contains(output(restorable+"  "+settings+"\n"+instance, "validate"), "reports no observedGeneration")).To(Equal(warns))
+		Expect(output(strings.Replace(restorable, old, changed, 1)+instance, "validate")).To(want)
 	},
-		Entry(nil, "verify: {conditions: [], checks: [{name: up, expression: instance.status.up}]}", "null", true),
-		Entry(nil, "verify: {conditions: [], checks: [{name: up, expression: instance.status.up}]}", "{observedGeneration: 1}", false),
-		Entry(nil, "verify: {conditions: [], checks: [{name: up, expression: instance.status.v == target.version}]}", "{}", false),
-		Entry(nil, "revision: {}\n  verify: {checks: [{name: up, expression: instance.status.v == target.version}]}", "{}", true),
-		Entry(nil, "revision: {}\n  verify: {checks: [{name: up, expression: instance.status.r == target.revision}]}", "{}", false),
+		Entry("of a version's arrival", running, "", "null", ContainSubstring("running: instance.status.version")),
+		Entry("where running only repeats the field", running, "    running: instance.spec.version\n", "null", ContainSubstring("reads the field that we write")),
+		Entry("of a condition", "", "", `{conditions: [{type: Ready, status: "True"}]}`, ContainSubstring("conditions: [Ready]")),
+		Entry("of a revision's arrival", "  backup:", "  revision: {}\n  backup:", `{conditions: [{type: Ready}, {type: Synced}]}`, ContainSubstring("report no observedGeneration")),
+		Entry("but not where a generation shows that", "  backup:", "  revision: {}\n  backup:", `{observedGeneration: 1, conditions: [{type: Ready}, {type: Synced}]}`,
+			HavePrefix("Nothing found (")),
 	)
 
 	It("marks warnings in validate's JSON", func() {

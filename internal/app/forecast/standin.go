@@ -10,6 +10,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -22,6 +23,9 @@ func (w *simulator) prepare(start *plan.Plan, item *plan.Item) error {
 	if failed := item.Status.Preflight; failed != nil {
 		cluster.Set(instance, failed.Name, "metadata", "annotations", annotationPrecheck)
 		w.Store.Put(instance.DeepCopy())
+	}
+	if err := w.keepInconclusive(item); err != nil {
+		return err
 	}
 	run, conditions := item.Status.Run, health.Judge(item.Facts.Health, health.ByConditions).Verdict
 	switch {
@@ -40,6 +44,19 @@ func (w *simulator) prepare(start *plan.Plan, item *plan.Item) error {
 		return nil
 	}
 	return w.reconcile(start, item)
+}
+
+// keepInconclusive stops an instance whose arrival is in doubt from recovering on the evidence that a forecast assumes.
+func (w *simulator) keepInconclusive(item *plan.Item) error {
+	if !item.Inconclusive() || !item.Status.Failure.AwaitsArrival {
+		return nil
+	}
+	record, err := w.Store.Get(cluster.Record, w.policy.RecordNamespaceOf(item.Namespace), names.Record(w.policy.Name, item.Name))
+	if record != nil && cluster.Field(record, "status", "failure") != nil {
+		cluster.Set(record, false, "status", "failure", "recoverable")
+		w.Store.Put(record)
+	}
+	return err
 }
 
 // reconcile plays Crossplane and the providers: the instance runs what it asks for, and is healthy.

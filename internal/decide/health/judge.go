@@ -3,8 +3,10 @@ package health
 
 import (
 	"slices"
+	"time"
 
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // A Purpose is what a verdict is wanted for. It decides which evidence counts.
@@ -28,8 +30,8 @@ var sources = map[Purpose][]plan.Source{
 	BeforeRun:    {plan.FromFailure, plan.FromCondition, plan.FromCheck, plan.FromRunning},
 	ByConditions: {plan.FromCondition},
 	AfterChange:  {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric, plan.FromComposed, plan.FromArrival, plan.FromSmokeTest},
-	InSoak:       {plan.FromFailure, plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric},
-	Recovery:     {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric},
+	InSoak:       {plan.FromFailure, plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric, plan.FromComposed},
+	Recovery:     {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric, plan.FromComposed},
 }
 
 // Counts tells whether a purpose looks at a source.
@@ -73,3 +75,12 @@ func Excuse(item *plan.Item, signal plan.Signal) plan.Signal {
 
 // Is tells whether an instance has a verdict.
 func Is(verdict plan.Verdict, item *plan.Item, p Purpose) bool { return Of(item, p).Verdict == verdict }
+
+// Patience is how long an instance may be unhealthy after its run. It is as long as in a run where a restart is to be expected:
+// while the change has yet to arrive, after someone has edited the spec, and while some of its pods serve.
+func Patience(pol *policy.Policy, item *plan.Item, signal plan.Signal) time.Duration {
+	if item.Record.Change.Unarrived && !pol.Verify.AssumeArrival || item.Facts.Edited || signal.Partial {
+		return max(pol.Verify.StableFor, pol.Verify.Timeout)
+	}
+	return pol.Verify.StableFor
+}

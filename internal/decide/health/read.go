@@ -169,7 +169,10 @@ func (r *reader) checks() {
 		case passed:
 			continue
 		case err != nil:
-			signal.Message = fmt.Sprintf("check %q: %s", check.Name, err)
+			// The field that shows a version may be absent until that has arrived.
+			if signal.Message = fmt.Sprintf("check %q: %s", check.Name, err); check.Test.Reads(expr.Target) {
+				signal.Verdict = plan.Unknown
+			}
 		case r.passesOn(check, r.want.Before):
 			signal = plan.NoEvidence(plan.FromCheck, signal.Message+", and still true of "+plan.Describe(r.want.Before))
 		}

@@ -16,7 +16,7 @@ func readWorkload(o *cluster.Object) plan.Signal {
 	case !pods.Current:
 		return plan.NoEvidence(plan.FromCondition, "its controller has not seen the last change of the spec")
 	case pods.Ready < pods.Wanted:
-		return plan.Signal{Source: plan.FromCondition, Verdict: plan.Unhealthy, Rolling: rollsOn(o, pods),
+		return plan.Signal{Source: plan.FromCondition, Verdict: plan.Unhealthy, Rolling: rollsOn(o, pods), Partial: pods.Ready > 0,
 			Message: fmt.Sprintf("it has %d of %d pods ready", pods.Ready, pods.Wanted)}
 	case pods.Updated < pods.Wanted:
 		return plan.NoEvidence(plan.FromCondition, fmt.Sprintf("it has %d of %d pods updated%s", pods.Updated, pods.Wanted, whyNotUpdated(o)))

@@ -25,13 +25,20 @@ func (o *Observer) readChange(item *plan.Item, stored *v1alpha1.RecordStatus, ru
 	if o.Policy.Rollout.OnSoakFailure == v1alpha1.FailureActionRollback && o.Plan.Now.Before(change.SoakEndsAt()) {
 		change.Backup, change.Tried = last.Backup, last.UndoTriedAt != nil && !o.retried(item, *last.UndoTriedAt)
 	}
-	if other := o.lastChange(runs, func(run v1alpha1.PastRun) bool { return (run.To.Version == "") != (change.To.Version == "") }); other != nil && other.Kind == v1alpha1.RunUpgrade {
-		item.Record.EarlierTarget = cmp.Or(other.To.Revision, other.To.Version)
+	other := o.lastChange(runs, func(run v1alpha1.PastRun) bool { return !sameField(run.To, change.To) })
+	if other != nil && other.Kind == v1alpha1.RunUpgrade {
+		if other.Follow(&o.Plan.Fleet, o.Policy.SoakAndWatch, stored.Wave); change.FinishedAt.Before(other.WatchEndsAt()) {
+			item.Record.Earlier = other
+		}
 	}
 	if o.lastChanges == nil {
 		o.lastChanges = map[*plan.Item]*v1alpha1.Change{}
 	}
 	item.Record.Change, o.lastChanges[item] = change, last
+}
+
+func sameField(a, b v1alpha1.Values) bool {
+	return a.Version != "" && b.Version != "" || a.Revision != "" && b.Revision != ""
 }
 
 // storedChange takes the change from the history where an earlier release has written the record.

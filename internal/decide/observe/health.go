@@ -25,6 +25,12 @@ func (o *Observer) readHealth(item *plan.Item, s subject) {
 	reading := health.Read(objects, want, o.Policy.Verify)
 	f.Health, f.Arrived, f.Away, f.DownSince = reading.Signals, reading.Arrived, reading.Away, reading.DownSince
 	f.FellInWatch = !want.Since.IsZero() && !f.DownSince.Before(want.Since) && f.DownSince.Before(want.Until)
+	if last := o.lastChanges[item]; last != nil && last.Evidence.Generation != 0 && item.Watched(o.Plan.Now) {
+		f.Edited = s.instance.GetGeneration() != last.Evidence.Generation
+	}
+	if item.Status.Failure != nil || item.Watched(o.Plan.Now) || o.Plan.Fleet.AwaitsCanary(item) {
+		f.ComposesWorkload = health.HasWorkload(health.ResourceNames(s.real()))
+	}
 	isNew := item.Status.NotYetHealthy || !item.Record.Exists() || item.Record.OfNamesake
 	item.Status.NotYetHealthy = isNew && o.Policy.Verify.Outage.Enabled && health.Judge(reading.Signals, health.ByConditions).Verdict != plan.Healthy
 	// What only a run needs is dropped for the others, which are most of a fleet.
@@ -37,7 +43,7 @@ func (o *Observer) readHealth(item *plan.Item, s subject) {
 		f.LastTransition, f.Stuck = reading.LastTransition, stuckPods(cmp.Or(s.holder, s.instance))
 	}
 	if item.Status.Run != nil || o.hasSlot(item) {
-		f.State, f.LastTransition = reading.State, reading.LastTransition
+		f.State, f.LastTransition, f.Generation = reading.State, reading.LastTransition, s.instance.GetGeneration()
 		f.Objecting, f.Composed = health.Objecting(objects, reading.Signals), health.ResourceNames(s.real())
 	}
 }

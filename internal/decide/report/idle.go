@@ -86,6 +86,7 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 		}
 		at(cmp.Or(item.ShownHold, &plan.Hold{}).Until, 0)
 		at(timeOf(s.UnhealthySince), pol.Verify.StableFor)
+		at(timeOf(s.UnhealthySince), pol.Verify.Timeout)
 		if s.Failure != nil {
 			at(timeOf(s.Failure.HealthySince), pol.Verify.StableFor)
 		}

@@ -9,6 +9,15 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
+// needsBackupFor tells whether a target is a version that lacksBackup would hold.
+func (d *Decider) needsBackupFor(item *plan.Item, name string) bool {
+	if d.policy.Spec.Backup != nil {
+		return false
+	}
+	_, isRevision := d.plan.Revision(name)
+	return !isRevision && d.policy.LacksBackupFor(item.Facts.Values(), v1alpha1.Values{Version: name})
+}
+
 // lacksBackup holds a change of the release line until the policy says how to back up, or that it will not.
 func lacksBackup(c candidate) *plan.Hold {
 	from := c.item.Current(c.order.To)

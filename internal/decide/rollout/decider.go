@@ -124,7 +124,8 @@ func (d *Decider) pick(item *plan.Item, upgrades []string) string {
 	wave := d.waveOf(item)
 	var admitted, onCanary, unapproved string
 	for _, candidate := range upgrades {
-		if wave > 0 && d.Halts.Of(candidate) != nil {
+		// A new release line that waits for a backup must not keep the patches of the present one away.
+		if wave > 0 && d.Halts.Of(candidate) != nil || d.needsBackupFor(item, candidate) {
 			continue
 		}
 		switch hold, _ := d.admission(item, candidate); {

@@ -36,11 +36,13 @@ func kept(item *plan.Item, revert v1alpha1.BlockedTarget) bool {
 	if change == nil || change.Kind != v1alpha1.RunUpgrade || change.VerifiedAt().IsZero() {
 		return false
 	}
-	if slices.Contains(plan.Targets(change.From), revert.Target) || item.Record.EarlierTarget == revert.Target && until.Sub(change.FinishedAt) >= policy.CanarySoak {
+	if earlier := item.Record.Earlier; earlier != nil && slices.Contains(plan.Targets(earlier.To), revert.Target) {
+		change = earlier
+	} else if slices.Contains(plan.Targets(change.From), revert.Target) {
 		return true // It has moved on from there.
 	}
 	if own, lost := item.Blocked(revert.Target); lost && own.At.Time.Before(until) {
 		until = own.At.Time
 	}
-	return slices.Contains(plan.Targets(change.To), revert.Target) && until.Sub(change.VerifiedAt()) >= max(change.Soak, policy.CanarySoak)
+	return slices.Contains(plan.Targets(change.To), revert.Target) && !change.VerifiedAt().IsZero() && until.Sub(change.VerifiedAt()) >= max(change.Soak, policy.CanarySoak)
 }

@@ -29,6 +29,10 @@ func (d *Decider) soak(name string, use *targetUse, members map[string][]*plan.I
 			for _, item := range members[wave.Name] {
 				tally.count(item)
 			}
+			// A wave whose only member stands in for an earlier wave must not finish before that one's soak.
+			if canary := d.canaryOf(wave.Name, name); canary != nil && !canary.Soaked {
+				tally.pending = cmp.Or(tally.pending, canary.Instance)
+			}
 			if tally.conclude(&progress, use.top); use.top {
 				tally.tellStall(progress)
 			}

@@ -31,10 +31,10 @@ func (r *waveTally) tellStall(progress v1alpha1.WaveStatus) {
 	}
 }
 
-// stallOn gives the fleet a reason while a target waits for an instance whose upgrade was inconclusive.
+// stallOn gives the fleet a reason while a target waits for an instance that has it, and does not show that it works.
 func (d *Decider) stallOn(name string, item *plan.Item) {
 	why := fmt.Sprintf("%s gets no further, because it is not known whether it works on %s", name, item.Key())
-	if !d.policy.CanShowArrival() && item.Status.Failure.AwaitsArrival {
+	if !d.policy.CanShowArrival() && item.Inconclusive() && item.Status.Failure.AwaitsArrival {
 		why += "; " + policy.ArrivalCure
 	}
 	d.stalled = advice.Message(why, advice.Offer{Purpose: "see what can be done", Command: advice.Plugin("explain", d.policy.Name, item.Key())})

@@ -113,8 +113,8 @@ func (d *Decider) updateTargets(items []*plan.Item) {
 				d.track(name).Succeeded = min(use.succeeded, d.plan.Fleet.Status.Budget)
 			}
 			d.acceptRemovals(name)
-			d.soak(name, use, members)
 			d.followCanaries(name, use, members)
+			d.soak(name, use, members)
 		}
 	}
 	d.prune(uses)

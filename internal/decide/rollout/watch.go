@@ -30,8 +30,8 @@ func (d *Decider) watch(items []*plan.Item) {
 	for _, item := range items {
 		judged := item.Watched(d.plan.Now) && !item.Untouched && !item.Changing() && !item.Moved && !d.policy.Observe && !stopped(item) &&
 			(item.Status.Failure == nil || item.HookFailed())
-		if judged && health.Is(plan.Unhealthy, item, health.InSoak) {
-			d.noteUnhealthy(item)
+		if signal := health.Of(item, health.InSoak); judged && signal.Verdict == plan.Unhealthy && !signal.Rolling {
+			d.noteUnhealthy(item, signal)
 		} else {
 			d.clearUnhealthySince(item)
 		}
@@ -43,13 +43,14 @@ func (d *Decider) watch(items []*plan.Item) {
 }
 
 // noteUnhealthy counts an instance against the target once it has stayed unhealthy.
-func (d *Decider) noteUnhealthy(item *plan.Item) {
+func (d *Decider) noteUnhealthy(item *plan.Item, signal plan.Signal) {
 	s := &item.Status
 	if s.UnhealthySince == nil {
-		s.UnhealthySince = d.plan.Time()
-		s.UnhealthySpells = append(d.recentOutages(item), *s.UnhealthySince)
+		if s.UnhealthySince = d.plan.Time(); !signal.Partial {
+			s.UnhealthySpells = append(d.recentOutages(item), *s.UnhealthySince)
+		}
 	}
-	if tooLong := s.UnhealthySince.Add(max(d.policy.Patience(item.Record.Change.Unarrived), time.Second)); !d.plan.Now.Before(tooLong) && !crashLoops(item) {
+	if tooLong := s.UnhealthySince.Add(max(health.Patience(d.policy, item, signal), time.Second)); !d.plan.Now.Before(tooLong) && !crashLoops(item) {
 		d.failInWatch(item, tooLong, "stayed unhealthy in its "+period(item, tooLong)+" from "+text.Time(s.UnhealthySince.Time))
 	}
 }
@@ -65,9 +66,13 @@ func period(item *plan.Item, at time.Time) string {
 	return "watch"
 }
 
+// failInWatch also blames an upgrade of the other field that is still in its watch, because nothing tells which of the two is the cause.
 func (d *Decider) failInWatch(item *plan.Item, at time.Time, cause string) {
 	for _, name := range plan.Targets(item.Record.Change.To) {
 		d.failAfterRun(item, name, at, cause)
+	}
+	if earlier := item.Record.Earlier; earlier != nil && item.Has(earlier.To) && at.Before(earlier.WatchEndsAt()) {
+		d.storeFailure(plan.Targets(earlier.To)[0], v1alpha1.TargetFailure{Instance: item.Key(), UID: item.UID, Run: earlier.Run, At: metav1.NewTime(at), Cause: cause, Wave: d.countsIn(item)})
 	}
 }
 

@@ -28,7 +28,7 @@ func (d *driver) noteBefore() (added bool) {
 	case f.LastTransition.IsZero(), noted.Redated:
 	case dated == nil:
 		noted.ConditionsDatedAt = &metav1.Time{Time: f.LastTransition}
-	case f.LastTransition.After(dated.Time) && len(d.run.Hooks) == 0:
+	case f.LastTransition.After(dated.Time):
 		noted.Redated, added = true, true
 	}
 	if d.run.Kind == v1alpha1.RunUpgrade && d.run.To.Revision != "" && noted.Composed == nil && f.Composed != nil {

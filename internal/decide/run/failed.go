@@ -89,7 +89,7 @@ func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recov
 }
 
 func (r *recoverer) whileInconclusive() {
-	until := "it takes one slot of spec.rollout.maxConcurrent until someone clears it"
+	until := "it takes one slot of spec.rollout.maxConcurrent until someone clears it, whatever is added to the policy"
 	if r.item.Status.Failure.Recoverable {
 		until = "it takes one slot of spec.rollout.maxConcurrent until its checks pass"
 	}

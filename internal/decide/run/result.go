@@ -195,6 +195,7 @@ func (d *driver) noteChange() {
 	item, noted := d.item, d.run.Evidence
 	item.Finished.Evidence = v1alpha1.Evidence{FailedBefore: noted.FailedBefore, ArrivedAt: noted.ArrivedAt, Redated: noted.Redated, Removed: noted.Removed}
 	if plan.IsChange(*item.Finished) {
+		item.Finished.Evidence.Generation = item.Facts.Generation
 		change := plan.ChangeOf(*item.Finished)
 		change.Follow(&d.Plan.Fleet, d.Policy.SoakAndWatch, item.Status.Wave)
 		item.Record.Change, item.Facts.FellInWatch, item.Status.UnhealthySince = &change, false, nil

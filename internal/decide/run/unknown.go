@@ -58,9 +58,8 @@ func (d *driver) inconclusive(problem *plan.Signal) result {
 	default:
 		run.Inconclusive = run.Kind == v1alpha1.RunUpgrade
 	}
-	// Only a run reads the smoke test and the composed resources, so nothing later makes up for those.
-	readsComposed := len(d.Policy.Verify.Composed) > 0 || health.HasWorkload(d.item.Facts.Composed)
-	unread := d.Policy.Verify.SmokeTest != nil && !run.SmokeTested || readsComposed && problem.Source != plan.FromMetric
+	// Only a run has a smoke test, so nothing later makes up for that.
+	unread := d.Policy.Verify.SmokeTest != nil && !run.SmokeTested
 	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonInconclusive, Cause: cause, Recoverable: !unread, AwaitsArrival: d.awaitsArrival() && run.Kind != v1alpha1.RunExternal})
 }
 
@@ -87,11 +86,11 @@ func (d *driver) concludeLate() {
 	item, failure, change := d.item, d.item.Status.Failure, d.item.Record.Change
 	signal := health.Of(item, health.Recovery)
 	// Ill health that begins after the watch is no longer held against the release.
-	if signal.Verdict != plan.Unhealthy || change == nil || !change.Inconclusive || !item.Watched(d.Plan.Now) && failure.UnhealthySince == nil || !item.Has(change.To) {
+	if signal.Verdict != plan.Unhealthy || signal.Rolling || change == nil || !change.Inconclusive || !item.Watched(d.Plan.Now) && failure.UnhealthySince == nil || !item.Has(change.To) {
 		failure.UnhealthySince = nil
 		return
 	}
-	if failure.UnhealthySince = cmp.Or(failure.UnhealthySince, d.Plan.Time()); d.Plan.Now.Sub(failure.UnhealthySince.Time) < d.Policy.Patience(change.Unarrived) {
+	if failure.UnhealthySince = cmp.Or(failure.UnhealthySince, d.Plan.Time()); d.Plan.Now.Sub(failure.UnhealthySince.Time) < health.Patience(d.Policy, item, signal) {
 		return
 	}
 	failure.Reason, failure.AwaitsArrival, item.Moved = v1alpha1.ReasonVerificationFailed, false, true

@@ -126,12 +126,14 @@ func onlyMetricsLack(signal plan.Signal) bool {
 	return signal.Verdict == plan.Healthy || signal.Verdict == plan.Unknown && signal.Source == plan.FromMetric
 }
 
-// flapping is harm, unless the write came so soon that a controller which dates its conditions anew all the time would look the same.
+// settledFor is how old a condition must be before the write, to show that its controller does not date it anew all the time.
+const settledFor = 15 * time.Minute
+
+// flapping is harm only if a condition was seen to turn, or had kept its time before the write.
 func (d *driver) flapping() plan.Signal {
-	signal := plan.Harm(plan.FromCondition, "its conditions keep changing")
-	noted := d.run.Evidence
-	if dated := noted.ConditionsDatedAt; !noted.WentAway && dated != nil && d.run.WrittenAt.Sub(dated.Time) < plan.LateWriteGrace {
-		signal.Verdict = plan.Unknown
+	signal, noted := plan.Harm(plan.FromCondition, "its conditions keep changing"), &d.run.Evidence
+	if dated := noted.ConditionsDatedAt; !noted.WentAway && dated != nil && d.run.StartedAt.Sub(dated.Time) < settledFor {
+		signal.Verdict, noted.Redated = plan.Unknown, true
 	}
 	return signal
 }

@@ -85,10 +85,10 @@ func (i *Item) Soaking(now time.Time) bool {
 	return change != nil && now.Before(change.SoakEndsAt())
 }
 
-// Watched tells whether the instance is in the watch of our last upgrade, or has been unhealthy since then.
+// Watched tells whether the instance is in the watch of our last upgrade, has been unhealthy since then, or has yet to show its arrival.
 func (i *Item) Watched(now time.Time) bool {
 	change := i.Upgraded()
-	return change != nil && (now.Before(change.WatchEndsAt()) || i.Facts.FellInWatch || i.Status.UnhealthySince != nil)
+	return change != nil && (now.Before(change.WatchEndsAt()) || i.Facts.FellInWatch || i.Status.UnhealthySince != nil || change.Unarrived && i.Inconclusive())
 }
 
 // Target finds a target on the fleet, or returns nil.
@@ -137,4 +137,11 @@ func (i *Item) VerifiedLate(now time.Time, watchFor time.Duration) {
 		late.VerifiedLateAt, late.Watch = now, now.Sub(change.FinishedAt)+max(watchFor, change.Soak)
 		i.Record.Change = &late
 	}
+}
+
+// AwaitsCanary tells whether a target waits for this instance as its canary.
+func (f *Fleet) AwaitsCanary(item *Item) bool {
+	return slices.ContainsFunc(f.Status.Targets, func(t v1alpha1.TargetStatus) bool {
+		return slices.ContainsFunc(t.Canaries, func(c v1alpha1.Canary) bool { return !c.Soaked && c.Instance == item.Key() })
+	})
 }

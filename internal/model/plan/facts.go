@@ -129,6 +129,11 @@ type Facts struct {
 	// Objecting lists what a run stores as failedBefore. Composed lists a composite's resources. Both are read only with a slot or a run.
 	Objecting []string `json:"objecting,omitempty"`
 	Composed  []string `json:"composed,omitempty"`
+	// ComposesWorkload is read only while the instance is watched, or has failed.
+	ComposesWorkload bool `json:"composesWorkload,omitempty"`
+	// Generation is read only with a run. Edited is true if the spec has changed since the last change ended.
+	Generation int64 `json:"generation,omitempty"`
+	Edited     bool  `json:"edited,omitempty"`
 	// FellInWatch is true if a condition turned in the watch of the last change, which a tick may notice only after its end.
 	FellInWatch bool `json:"fellInWatch,omitempty"`
 	// LastTransition is when a condition last changed. It is kept only for an instance with a slot, a run or a failure.

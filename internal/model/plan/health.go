@@ -44,6 +44,8 @@ type Signal struct {
 	AsBefore bool `json:"asBefore,omitempty"`
 	// Rolling is true of a workload that lacks a pod because it is still replacing them. That does not fail an upgrade.
 	Rolling bool `json:"rolling,omitempty"`
+	// Partial is true of a workload that has some pods ready, as it has while it scales or restarts.
+	Partial bool `json:"partial,omitempty"`
 	// Unasked is true where this Operation has sent no query. The signal repeats what the last tick found, and decides nothing.
 	Unasked bool `json:"unasked,omitempty"`
 	// Settling is true while the metrics are from too soon after the write.

@@ -108,8 +108,8 @@ type Record struct {
 	RestoredAt time.Time `json:"restoredAt,omitzero"`
 	// Change is the last upgrade or rollback that reached the instance.
 	Change *Change `json:"change,omitempty"`
-	// EarlierTarget is that of the last upgrade of the field which Change has not moved.
-	EarlierTarget string `json:"earlierTarget,omitempty"`
+	// Earlier is the last upgrade of the field that Change has not moved, if Change came in its watch.
+	Earlier *Change `json:"earlier,omitempty"`
 	// Halted are the targets that the record waited for under a halt. They are read only while the fleet has no status.
 	Halted []string `json:"halted,omitempty"`
 	// FailedUpgrades are those in the history that count against their targets.

@@ -62,11 +62,3 @@ func (p *Policy) SoakAndWatch(wave string, t *v1alpha1.TargetStatus) (soak, watc
 	soak = max(asCanary, ShortenedSoak(p.WaveNamed(wave).Soak, t))
 	return soak, max(soak, p.Verify.WatchFor)
 }
-
-// Patience is how long an instance may be unhealthy after its run. A change that has yet to arrive still has its restart to come.
-func (p *Policy) Patience(unarrived bool) time.Duration {
-	if unarrived && !p.Verify.AssumeArrival {
-		return max(p.Verify.StableFor, p.Verify.Timeout)
-	}
-	return p.Verify.StableFor
-}

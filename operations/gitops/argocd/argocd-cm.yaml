@@ -40,6 +40,7 @@ data:
       InvalidWindow = true, InvalidVersion = true, InvalidRevision = true, InvalidSuspension = true,
       RelatedAmbiguous = true, HookFailed = true, RehearsalFailed = true,
       ExpressionFailed = true, PolicyConflict = true,
+      Unhealthy = true, UnhealthyInSoak = true, MetricsFailing = true, BackupNeeded = true, OtherRepository = true,
     }
     local health = phases[status.phase or ""] or "Progressing"
     if health ~= "Progressing" and stuck[status.reason or ""] then

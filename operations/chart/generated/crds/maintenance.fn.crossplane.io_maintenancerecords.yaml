@@ -315,6 +315,11 @@ spec:
                           items:
                             type: string
                           type: array
+                        generation:
+                          description: Generation is the instance's at the end of
+                            the run.
+                          format: int64
+                          type: integer
                         podTemplates:
                           additionalProperties:
                             type: string
@@ -776,6 +781,11 @@ spec:
                           items:
                             type: string
                           type: array
+                        generation:
+                          description: Generation is the instance's at the end of
+                            the run.
+                          format: int64
+                          type: integer
                         podTemplates:
                           additionalProperties:
                             type: string
@@ -1182,6 +1192,11 @@ spec:
                         items:
                           type: string
                         type: array
+                      generation:
+                        description: Generation is the instance's at the end of the
+                          run.
+                        format: int64
+                        type: integer
                       podTemplates:
                         additionalProperties:
                           type: string
@@ -1906,6 +1921,11 @@ spec:
                             items:
                               type: string
                             type: array
+                          generation:
+                            description: Generation is the instance's at the end of
+                              the run.
+                            format: int64
+                            type: integer
                           podTemplates:
                             additionalProperties:
                               type: string
@@ -2665,6 +2685,11 @@ spec:
                         items:
                           type: string
                         type: array
+                      generation:
+                        description: Generation is the instance's at the end of the
+                          run.
+                        format: int64
+                        type: integer
                       podTemplates:
                         additionalProperties:
                           type: string
@@ -3179,6 +3204,11 @@ spec:
                         items:
                           type: string
                         type: array
+                      generation:
+                        description: Generation is the instance's at the end of the
+                          run.
+                        format: int64
+                        type: integer
                       podTemplates:
                         additionalProperties:
                           type: string
