@@ -33,6 +33,7 @@ func (w *world) victim() string {
 func (w *world) tenant() {
 	name := w.victim()
 	w.meddled = w.meddled || name == w.instances[0]
+	w.eachUpgrade(spend, name)
 	o := w.instance(name)
 	if o == nil {
 		w.log("%s is created anew", name)
@@ -79,14 +80,16 @@ func (w *world) tenant() {
 
 func (w *world) editPolicy() {
 	r := &w.rules
+	r.invalid = false
 	switch closed := r.suspended || r.frozen || len(r.excluded) > 0; {
 	case closed && w.chance(80):
 		r.suspended, r.frozen, r.excluded = false, false, nil
 	case w.chance(30):
 		release := w.release(firstRelease + len(r.versions))
-		if r.versions, w.broken[release] = append(slices.Clone(r.versions), release), w.chance(40); w.judged {
-			w.flaw(release)
-		}
+		r.versions, w.broken[release] = append(slices.Clone(r.versions), release), w.chance(40)
+		w.dealFlaw(release)
+	case w.smallest:
+		pick(w, func() { r.frozen = true }, func() { r.excluded = r.versions[len(r.versions)-1:] }, func() { r.mornings = !r.mornings })()
 	default:
 		pick(w, func() { r.suspended = true }, func() { r.frozen = true }, func() { r.excluded = r.versions[len(r.versions)-1:] },
 			func() { r.mornings = !r.mornings }, func() { r.backup = !r.backup }, func() { r.budget = 3 - r.budget })()
@@ -112,8 +115,22 @@ func (w *world) forgive(spec *v1alpha1.FleetSpec) {
 		spec.Resume = append(spec.Resume, v1alpha1.Resume{Target: v, At: text.Time(w.clock())})
 	}
 	w.forgiven = w.clock()
+	w.eachUpgrade(spend, w.instances...)
 	clear(w.blocked)
 	clear(w.halted)
+}
+
+// retryInconclusive does what a record asks of a person where the policy cannot see that a change has arrived.
+func (w *world) retryInconclusive() {
+	for _, name := range w.instances {
+		if s := w.record(name).Status; s.Run == nil && s.Failure != nil && s.Failure.Reason == v1alpha1.ReasonInconclusive {
+			w.decide(func(spec *v1alpha1.FleetSpec) {
+				spec.Retry = append(slices.Clone(spec.Retry), v1alpha1.Retry{Instance: names.Key(name, name), At: metav1.NewTime(w.clock())})
+			})
+			w.forgiven = w.clock()
+			w.eachUpgrade(spend, name)
+		}
+	}
 }
 
 // operator halts, forgives, or asks for a hotfix or a rollback.

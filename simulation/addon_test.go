@@ -20,8 +20,9 @@ func addonOf(o *cluster.Object) string { return cluster.String(o, "spec", addon)
 
 // storeAddon offers a release for each that the first policy offers.
 func (w *world) storeAddon() {
-	spec, offered := rules{budget: 2}.spec(shape{}), addonRelease(len(w.rules.versions))
-	spec.Version = &v1alpha1.VersionPolicy{FieldPath: "spec." + addon, Source: v1alpha1.VersionSource{List: []v1alpha1.ListedVersion{{Version: offered}}}}
+	spec, offered := rules{budget: 2, atOnce: true}.spec(shape{}), addonRelease(len(w.rules.versions))
+	spec.Version = &v1alpha1.VersionPolicy{FieldPath: "spec." + addon, Running: "instance.status." + addon,
+		Source: v1alpha1.VersionSource{List: []v1alpha1.ListedVersion{{Version: offered}}}}
 	if _, known := w.broken[offered]; !known {
 		w.broken[offered] = !w.calm && w.chance(30)
 	}

@@ -44,6 +44,8 @@ type operation struct {
 	rules   rules
 	fleet   *v1alpha1.MaintenanceFleet
 	decided time.Time
+	// read is the true time of that.
+	read time.Time
 	// seen is what its first step found in the cache, by instance.
 	seen map[string]service
 	// rates are the error rates that it was told, by instance.
@@ -83,7 +85,7 @@ func (w *world) attempt(op *operation) {
 		w.catchUp(w.now)
 	}
 	op.attempts++
-	op.rules, op.fleet, op.decided = w.rules, w.fleet(), w.clock()
+	op.rules, op.fleet, op.decided, op.read = w.rules, w.fleet(), w.clock(), w.now
 	w.reading = op
 	current := len(w.lagging) == 0
 	result, err := w.runner.Run(context.Background(), op.spec)
@@ -118,6 +120,7 @@ func (w *world) land(op *operation, count int) {
 	crashed := false
 	for ; count > 0 && len(op.writes) > 0 && err == nil && !crashed; count-- {
 		write := op.writes[0]
+		w.checkPrivacy(write)
 		if op.writes = op.writes[1:]; cluster.TypeOf(write) == cluster.Event {
 			continue
 		}
@@ -140,6 +143,9 @@ func (w *world) land(op *operation, count int) {
 	if op.isTick {
 		w.storeStatus(op, err, retry)
 	}
+	if op.isTick && err == nil {
+		w.checkTick(op)
+	}
 	if retry {
 		w.attempt(op)
 	}
@@ -159,6 +165,8 @@ func (w *world) apply(op *operation, write *cluster.Object) error {
 			return fmt.Errorf("%s %q is forbidden: denied request", t.Kind, write.GetName())
 		}
 		w.outrun(write)
+		write = write.DeepCopy()
+		w.admit(write)
 	}
 	check := w.expect(op, write)
 	if err := w.serverSideApply(op, write); err != nil {

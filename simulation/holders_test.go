@@ -57,6 +57,7 @@ func (w *world) replaceUnderRun() {
 	name := w.instances[slices.IndexFunc(w.instances, w.isAboutToBeWritten)]
 	w.log("%s is replaced, and the cache has only its new holder", name)
 	w.meddled = w.meddled || name == w.instances[0]
+	w.eachUpgrade(spend, name)
 	w.catchUp(w.now)
 	w.remove(name)
 	w.create(name)

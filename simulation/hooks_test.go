@@ -51,10 +51,8 @@ func (w *world) runJobs() {
 			w.log("the %s hook of %s is %s", jobLabel(job, "when"), job.GetNamespace(), condition)
 			cluster.Set(job, []any{map[string]any{"type": condition, "status": "True"}}, "status", "conditions")
 			w.succeeded[job.GetName()] = condition == "Complete"
-			if w.put(job); condition == "Complete" && jobLabel(job, "when") == rollbackHook && w.stuck[job.GetNamespace()] {
-				delete(w.stuck, job.GetNamespace())
-				w.unstuck[jobLabel(job, "run")] = true
-			}
+			w.put(job)
+			w.afterJob(job, condition == "Complete")
 		}
 		switch {
 		case !w.calm && known && w.now.Sub(job.GetCreationTimestamp().Time) > 2*time.Minute && w.chance(20):
@@ -64,7 +62,9 @@ func (w *world) runJobs() {
 		case !w.calm && w.chance(idleChance(job)):
 			w.neverStart(job)
 		case jobLabel(job, "when") == smokeTest:
-			end("Complete")
+			s := w.serverOf(job.GetNamespace())
+			w.smokeFailed[job.GetNamespace()] = s == nil || !s.present().works()
+			end(map[bool]string{true: "Failed", false: "Complete"}[w.smokeFailed[job.GetNamespace()]])
 		case !w.calm && w.chance(6):
 			end("Hanging")
 		case !w.calm && w.chance(8):
@@ -72,6 +72,22 @@ func (w *world) runJobs() {
 		case w.calm || w.chance(85):
 			end("Complete")
 		}
+	}
+}
+
+// afterJob does to a service what a Job has done.
+func (w *world) afterJob(job *cluster.Object, complete bool) {
+	name, when := job.GetNamespace(), jobLabel(job, "when")
+	switch s := w.serverOf(name); {
+	case s == nil:
+	case !complete:
+		w.eachUpgrade(trouble, name)
+	case when == rollbackHook && s.stuck:
+		s.stuck, w.unstuck[jobLabel(job, "run")] = false, true
+		w.replacePod(name, s)
+	case when == afterHook:
+		s.migrated = true
+		w.reconcile(name)
 	}
 }
 
@@ -124,7 +140,7 @@ func (w *world) checkRollbackHook(op *operation, job *cluster.Object) {
 
 // checkRolledBack makes sure that no rollback is verified without its hook, unless the record says why.
 func (w *world) checkRolledBack(name string, ended v1alpha1.PastRun) {
-	if !w.hooked || ended.RecordLost || slices.Contains(w.skips[ended.RequestedBy], v1alpha1.GateHooks) {
+	if !w.hooked || w.rules.noRollbackHook || ended.RecordLost || slices.Contains(w.skips[ended.RequestedBy], v1alpha1.GateHooks) {
 		return
 	}
 	succeeded := w.hookedRuns[ended.ID] != nil && w.succeeded[w.hookedRuns[ended.ID].jobs[rollbackHook]]

@@ -60,7 +60,7 @@ func (w *world) sourceIsDue() bool {
 
 // dropOrRelist plays a source that leaves out a version for a while.
 func (w *world) dropOrRelist() {
-	if len(w.rules.dropped) > 0 {
+	if w.rules.invalid = false; len(w.rules.dropped) > 0 {
 		w.rules.dropped = nil
 	} else {
 		w.rules.dropped = []string{pick(w, w.rules.versions...)}
@@ -237,7 +237,7 @@ func (w *world) recreateAll(withStatus bool) {
 				if w.related {
 					w.own(w.get(holderKind, old.GetName(), old.GetName()), restored)
 				}
-				w.reconcile(old.GetName())
+				w.replacePod(old.GetName(), w.servers[restored.GetUID()])
 			}
 		}
 	}
@@ -246,7 +246,7 @@ func (w *world) recreateAll(withStatus bool) {
 
 // renumber carries what the oracle knows of an instance over to its new UID.
 func (w *world) renumber(old, restored types.UID) {
-	w.restoredAs[old] = restored
+	w.restoredAs[old], w.servers[restored] = restored, w.servers[old]
 	move(w.healthy, old, restored)
 	move(w.blocked, old, restored)
 	move(w.halted, old, restored)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 )
 
@@ -17,7 +18,7 @@ const (
 // sawIll tells whether an Operation had evidence that an instance is not well.
 func (w *world) sawIll(op *operation, name string) bool {
 	seen := op.seen[name]
-	return !isReady(seen.running) || op.rates[name] == highRate
+	return !isReady(seen.running) || op.rates[name] == highRate || cluster.Field(seen.running, "status", "serving") == false || w.smokeFailed[name]
 }
 
 // sawBlackout tells whether an Operation's cache had all services down, among them three that were well and that nothing else explains.
@@ -107,6 +108,12 @@ func (w *world) checkFailures(op *operation, after v1alpha1.FleetStatus) {
 	for _, t := range after.Targets {
 		for _, f := range t.Failures {
 			_, name := names.Split(f.Instance)
+			if !w.listed[f.Run] {
+				w.checkCause(op, f.Run, "counts against its target")
+			}
+			if u := w.upgradeBy(f.Run); u != nil && !u.succeeded.IsZero() && w.crashesAfter[u.version] > 0 {
+				w.reached[reachedLateCrash]++
+			}
 			switch record := convert[v1alpha1.MaintenanceRecord](w, op.seen[name].record); {
 			case w.listed[f.Run]:
 			case f.Cause == "":

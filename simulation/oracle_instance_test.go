@@ -25,8 +25,8 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 	seen, record, fleet := op.seen[name], w.record(name), w.fleet()
 	s := w.service(name)
 	uid, to, changed := s.instance.GetUID(), w.versionOf(after), w.versionOf(after) != w.versionOf(before)
-	// A composite that never left the old version has nothing new to report.
-	if changed && (!w.claims || w.versionOf(s.running) != to || !isReady(s.running)) {
+	// A service that never left the old version has nothing new to report.
+	if now := w.server(uid).present(); changed && (now.runs != to || !now.works()) {
 		delete(w.healthy, target{uid, to})
 	}
 	instance := before
@@ -55,11 +55,14 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 	}
 	w.checkChange(write, run, w.versionOf(before), to)
 	w.checkHookedWrite(name, run)
+	w.checkLine(op, name, run)
 	if run.Kind == v1alpha1.RunUpgrade && run.Phase == v1alpha1.PhaseApplying {
 		w.checkPairWrite(op, name, run)
 		w.checkRehearsed(op, name, uid, run)
 		w.checkGates(op, instance, run)
 		w.checkUpgrade(op, instance, run)
+		w.checkWasWell(op, name, uid, run)
+		w.checkSpread(op, name, uid, run)
 	}
 }
 

@@ -33,6 +33,7 @@ func (w *world) checkRecord(op *operation, before, after *v1alpha1.MaintenanceRe
 			w.upgradeBackups[run.Backup.Name] = true
 		}
 	}
+	w.checkMistake(op, name, was, run)
 	if run != nil && !goesOn {
 		w.checkStart(op, after)
 	}
@@ -71,6 +72,7 @@ func (w *world) checkDeadline(op *operation, name string, was, run *v1alpha1.Run
 
 func (w *world) checkStart(op *operation, record *v1alpha1.MaintenanceRecord) {
 	run, name := record.Status.Run, record.Spec.Instance.Name
+	w.checkUndo(name, run)
 	if run.Kind == v1alpha1.RunRestore {
 		w.checkRequested(name, run)
 	}

@@ -67,6 +67,8 @@ type oracle struct {
 	setBack time.Duration
 	// hookedRuns are keyed by the id of the run.
 	hookedRuns map[string]*hookedRun
+	// smokeFailed marks the instances whose last smoke test has failed.
+	smokeFailed map[string]bool
 	// unstuck are the runs whose Rollback hook has replaced a stuck pod.
 	unstuck map[string]bool
 	// rehearsals has the last time at which a copy of an instance was Ready on a version.
@@ -76,6 +78,7 @@ type oracle struct {
 
 	lossFacts
 	restoreFacts
+	truthFacts
 }
 
 func newOracle() oracle {
@@ -85,14 +88,19 @@ func newOracle() oracle {
 		replaced: map[string]string{}, ended: map[string]bool{}, inconclusive: map[string]bool{}, forged: map[types.UID]bool{}, edited: map[types.UID]bool{},
 		lostRaces: map[string]int{}, lostCalmRaces: map[string]int{},
 		skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, reached: map[string]int{}, hookedRuns: map[string]*hookedRun{}, rehearsals: map[target]time.Time{},
-		unstuck: map[string]bool{}, lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
+		unstuck: map[string]bool{}, smokeFailed: map[string]bool{}, lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
+		truthFacts: truthFacts{wasDown: map[types.UID]bool{}, wasBare: map[types.UID]bool{}},
 	}
 }
 
 // require names a promise by its number in docs/promises.md. 2 also stands for convergence, and 0 for an Operation that fails.
 func (w *world) require(promise int, kept bool, format string, args ...any) {
-	if !kept {
-		panic(violation(fmt.Sprintf("promise %d is broken: ", promise) + fmt.Sprintf(format, args...)))
+	if kept || w.firstBroken != "" {
+		return
+	}
+	w.firstBroken = violation(fmt.Sprintf("promise %d is broken: ", promise) + fmt.Sprintf(format, args...))
+	if w.log("%s", w.firstBroken); !w.goesOn {
+		panic(w.firstBroken)
 	}
 }
 
@@ -119,6 +127,7 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 			w.checkInstance(op, write, before)
 		case cluster.Record:
 			w.checkRecord(op, record, w.record(namespace))
+			w.checkTruth(op, record, w.record(namespace))
 		case cluster.Fleet:
 			w.checkFleet(op, fleet.Status, w.fleet().Status)
 		case w.backupKind():

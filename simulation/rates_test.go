@@ -12,16 +12,15 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 )
 
-var rollouts = flag.Uint64("rollouts", 30, "How many good and how many bad releases to roll out, for the rates")
+var rollouts = flag.Uint64("rollouts", 30, "How many releases to roll out, for the rates")
 
 // rollOut plays one release over twelve instances, with a canary that soaks for 10 minutes, and no faults but the weather.
 // Half of the rollouts meet a spell of 3 to 20 minutes, which begins in their first 20.
 func rollOut(seed uint64, bad, byEvidence bool) (halted, spread bool) {
-	w := newWorld(seed*uint64(len(shapes)) + uint64(slices.IndexFunc(shapes, func(s shape) bool { return s.judged }))) //nolint:gosec // There is such a shape.
+	w := emptyWorld(seed, shape{name: "metrics", judged: true})
 	release := w.release(firstRelease)
-	w.calm, w.rejected, w.weather = true, nil, weather{noisy: map[string]bool{release: bad && seed%2 == 0}}
-	w.broken[release] = bad && seed%2 == 1
-	w.rules = rules{versions: []string{release}, budget: 2, waves: true, soak: "10m", judged: byEvidence, naive: !byEvidence}
+	w.calm, w.noisy[release], w.broken[release] = true, bad && seed%2 == 0, bad && seed%2 == 1
+	w.rules = rules{versions: []string{release}, budget: 2, waves: true, soak: "10m", judged: byEvidence, naive: !byEvidence, proof: byRunning}
 	for w.storePolicy(); len(w.instances) < 12; {
 		w.instances = append(w.instances, fmt.Sprint("r", len(w.instances)))
 		w.create(w.instances[len(w.instances)-1])
@@ -29,7 +28,9 @@ func rollOut(seed uint64, bad, byEvidence bool) (halted, spread bool) {
 	spell, from := pick(w, &w.blackout, &w.brownout, &w.prometheusDown, new(bool), new(bool), new(bool)), 1+w.IntN(20)
 	until := from + 3 + w.IntN(18)
 	for minute := range 100 {
-		*spell = from <= minute && minute < until
+		if *spell = from <= minute && minute < until; *spell {
+			w.eachUpgrade(trouble, w.instances...)
+		}
 		w.controllers()
 		w.tick()
 		w.pass(time.Minute)

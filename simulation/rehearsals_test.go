@@ -68,9 +68,9 @@ func (w *world) runCopies() {
 			if cluster.Set(o, from, "status", "restoredFrom"); !w.calm && w.chance(15) || !w.isProven(from) {
 				cluster.Set(o, "nothing", "status", "restoredFrom")
 			}
-			w.report(o, true)
+			w.report(o, true, map[string]any{"version": w.versionOf(o)})
 		default:
-			w.report(o, !w.broken[w.versionOf(o)])
+			w.report(o, !w.broken[w.versionOf(o)], map[string]any{"version": w.versionOf(o)})
 		}
 	}
 }

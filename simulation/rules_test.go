@@ -25,11 +25,34 @@ type rules struct {
 	// halts stands for onFailure: Halt, and mornings for a window from 06:00 to 12:30.
 	backup, waves, halts, notice, mornings, frozen, suspended bool
 	// judged reads the error rate, and undoesSoak stands for onSoakFailure: Rollback.
-	judged, undoesSoak bool
-	smokeTested        bool
+	judged, undoesSoak          bool
+	smokeTested, noRollbackHook bool
 	// naive takes an outage for a bad release.
 	naive bool
 	soak  v1alpha1.Duration
+	// atOnce does without the canary, and patient leaves the times of a verification at their defaults.
+	atOnce, patient bool
+	proof           proof
+	// checked reads status.serving, and composed the workload.
+	checked, composed bool
+	// invalid has a typing error in a freeze.
+	invalid bool
+}
+
+func (r rules) stableFor() time.Duration {
+	return map[bool]time.Duration{true: 2 * time.Minute, false: 20 * time.Second}[r.patient]
+}
+
+func (r rules) timeout() time.Duration {
+	return map[bool]time.Duration{true: 15 * time.Minute, false: 90 * time.Second}[r.patient]
+}
+
+// firstSoak is that of the first wave, or of the canary.
+func (r rules) firstSoak() time.Duration {
+	if !r.waves {
+		return time.Hour
+	}
+	return must(time.ParseDuration(string(cmp.Or(r.soak, "30s"))))
 }
 
 const (
@@ -55,8 +78,10 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 	spec := v1alpha1.PolicySpec{
 		Instances: v1alpha1.Instances{TypeRef: redis}, Suspend: r.suspended,
 		Schedule: v1alpha1.Schedule{Always: !r.mornings},
-		Rollout:  v1alpha1.RolloutPolicy{MaxConcurrent: new(intstr.FromInt(r.budget))},
-		Verify:   v1alpha1.VerifyPolicy{StableFor: "20s", Timeout: "90s"},
+		Verify:   r.verifyPolicy(s),
+	}
+	if !s.smallest {
+		spec.Rollout.MaxConcurrent = new(intstr.FromInt(r.budget))
 	}
 	if s.revisions {
 		spec.Revision = r.revisionPolicy(s)
@@ -72,6 +97,9 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 	if r.frozen {
 		spec.Schedule.Freezes = []v1alpha1.Freeze{{From: "2027-01-01", Until: "2028-12-31"}}
 	}
+	if r.invalid {
+		spec.Schedule.Freezes = append(spec.Schedule.Freezes, v1alpha1.Freeze{From: "2029-12-24", Until: "2029-13-01"})
+	}
 	if r.notice {
 		spec.Schedule.Notice = v1alpha1.Duration(notice.String())
 	}
@@ -80,22 +108,22 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 	}
 	if r.waves {
 		first := &metav1.LabelSelector{MatchLabels: map[string]string{"name": "r0"}}
-		spec.Rollout.Waves = []v1alpha1.Wave{{Name: "first", Soak: cmp.Or(r.soak, "30s"), Selector: first}}
+		spec.Rollout.Waves = []v1alpha1.Wave{{Name: "first", Soak: v1alpha1.Duration(r.firstSoak().String()), Selector: first}}
+	}
+	if r.atOnce {
+		spec.Rollout.Waves = []v1alpha1.Wave{{Name: "all"}}
 	}
 	if r.judged {
 		spec.Metrics = &v1alpha1.MetricsPolicy{Prometheus: v1alpha1.Prometheus{URL: "http://prometheus.example.org"}, Queries: []v1alpha1.MetricQuery{
 			{Name: "errors", Query: "errors", Labels: map[string]v1alpha1.Expression{"service": "instance.metadata.name"}, Settle: v1alpha1.Duration(settle.String())},
 		}}
-		spec.Verify.Checks = []v1alpha1.Check{{Name: "errors", Expression: "metrics.errors.now <= 2.0 * metrics.errors.before"}}
+		spec.Verify.Checks = append(spec.Verify.Checks, v1alpha1.Check{Name: "errors", Expression: "metrics.errors.now <= 2.0 * metrics.errors.before"})
 	}
 	if s.paired {
 		spec.Rollout.Spread = []v1alpha1.Spread{pairs}
 	}
 	if s.hooked {
-		spec.Hooks = hooks()
-	}
-	if r.smokeTested {
-		spec.Verify.SmokeTest = smokeTestPolicy()
+		spec.Hooks = slices.DeleteFunc(hooks(), func(h v1alpha1.Hook) bool { return h.When == rollbackHook && r.noRollbackHook })
 	}
 	if r.undoesSoak {
 		spec.Rollout.OnSoakFailure = v1alpha1.FailureActionRollback
@@ -112,8 +140,41 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 	return spec
 }
 
+// reportedVersion is where a policy can read the version that runs.
+func (s shape) reportedVersion() v1alpha1.Expression {
+	if s.related {
+		return "related.release.status.version"
+	}
+	return "instance.status.version"
+}
+
+func (r rules) verifyPolicy(s shape) (verify v1alpha1.VerifyPolicy) {
+	if !r.patient {
+		verify.StableFor, verify.Timeout = v1alpha1.Duration(r.stableFor().String()), v1alpha1.Duration(r.timeout().String())
+	}
+	if r.proof == byCheck {
+		verify.Checks = append(verify.Checks, v1alpha1.Check{Name: "version", Expression: "target.version.endsWith(" + s.reportedVersion() + ")"})
+	}
+	if r.checked {
+		verify.Checks = append(verify.Checks, v1alpha1.Check{Name: "serving", Expression: "instance.status.serving"})
+	}
+	if r.composed {
+		verify.Composed = []v1alpha1.ComposedKind{{TypeRef: workloadKind}}
+	}
+	if r.smokeTested {
+		verify.SmokeTest = smokeTestPolicy()
+	}
+	return verify
+}
+
 func (r rules) versionPolicy(s shape) *v1alpha1.VersionPolicy {
 	version := &v1alpha1.VersionPolicy{FieldPath: "spec.version", Exclude: r.excluded}
+	if r.proof == byRunning {
+		version.Running = s.reportedVersion()
+	}
+	if s.lines {
+		version.Allow = "Minor"
+	}
 	for _, v := range append([]string{s.release(gitRelease)}, r.versions...) {
 		if !slices.Contains(r.dropped, v) {
 			version.Source.List = append(version.Source.List, v1alpha1.ListedVersion{Version: v})
@@ -152,8 +213,11 @@ func backupPolicy(s shape) *v1alpha1.BackupPolicy {
 
 var policies = policy.NewCache()
 
+// policy is the one from which the pipelines were made, so it has no typing error.
 func (w *world) policy() *policy.Policy {
-	return must(policies.Compile("redis", w.rules.spec(w.shape)))
+	valid := w.rules
+	valid.invalid = false
+	return must(policies.Compile("redis", valid.spec(w.shape)))
 }
 
 func (w *world) storePolicy() {

@@ -25,6 +25,7 @@ var (
 	seeds       = flag.Uint64("seeds", defaultSeeds, "How many seeds to run")
 	maxFailures = flag.Int("failures", 1, "Stop after so many seeds have failed")
 	onlyShape   = flag.String("shape", "", "Skip the seeds whose shape does not have this in its name")
+	failFast    = flag.Bool("fail-fast", false, "Stop the rollouts at the first that breaks a promise")
 	only        = flag.Uint64("seed", 0, "Run this seed alone, and print all that happens")
 )
 
@@ -48,14 +49,14 @@ func reachedRestore(s shape) string  { return "a finished " + s.name }
 // milestones are what the default seeds must reach. Without them, a check could pass only because nothing leads to it.
 func milestones() []string {
 	all := []string{reachedUnguarded, reachedResumed, reachedInconclusive, reachedSatOut, reachedPrimary, reachedFinally, reachedTurns, reachedRehearsed,
-		reachedUnstuck, reachedIdleJob}
+		reachedUnstuck, reachedIdleJob, reachedLateArrival, reachedSecond, reachedLateCrash, reachedSaysDown, reachedOutlived}
 	for _, outcome := range plan.Outcomes {
 		all = append(all, string(outcome))
 	}
 	for _, s := range slices.Compact(slices.Clone(shapes)) {
 		if s.restores() {
 			all = append(all, reachedRestore(s))
-		} else if !s.twoPolicies && !s.rehearsed {
+		} else if !s.twoPolicies && !s.rehearsed && !s.lines {
 			all = append(all, reachedRollback(s))
 		}
 	}
@@ -86,6 +87,10 @@ func (w *world) storm() {
 			w.askForRestore()
 		case w.restoreFaultIsDue():
 			w.disturbRestore()
+		case w.illnessIsDue():
+			w.fallIllOrHeal()
+		case w.mistakeIsDue():
+			w.mistypeOrMend()
 		case w.churnIsDue():
 			w.startChurn()
 		case w.fleet().Status.StateLostAt != nil && w.chance(15):
@@ -102,6 +107,8 @@ func (w *world) storm() {
 			w.land(pick(w, w.operations...), 1)
 		case n < 77:
 			w.controllers()
+		case w.rules.patient:
+			w.pass(pick(w, 4*time.Second, time.Minute, 2*time.Minute, 2*time.Minute, 8*time.Minute, 30*time.Minute))
 		default:
 			w.pass(pick[time.Duration](w, 1, 4, 20, 60, 60) * time.Second)
 		}
@@ -113,8 +120,9 @@ func (w *world) calmDown() {
 	w.pass(maxSlow + time.Second)
 	w.calm, w.skew = true, 0
 	w.log("the faults stop")
-	clear(w.broken)
-	clear(w.stuck)
+	w.outliveMistake()
+	w.rules.invalid = false
+	w.mendServices()
 	w.weather = weather{asking: w.asking}
 	if w.related {
 		w.mendHolders()
@@ -138,13 +146,16 @@ func (w *world) calmDown() {
 			w.put(o)
 		}
 	}
-	w.rules.suspended, w.rules.frozen, w.rules.mornings, w.rules.budget = false, false, false, len(w.instances)
+	w.rules.suspended, w.rules.frozen, w.rules.mornings, w.rules.backup = false, false, false, w.rules.backup || w.lines
+	if !w.smallest {
+		w.rules.budget = len(w.instances)
+	}
 	w.rules.versions, w.rules.dropped = append(slices.Clone(w.rules.versions), w.release(finalRelease)), nil
 	w.storePolicy()
 	w.decide(func(spec *v1alpha1.FleetSpec) { spec.Halt = nil })
 }
 
-// converge lets ticks alone finish the job. Only a lost status, a failed restore, hook or rehearsal need a person.
+// converge lets ticks alone finish the job. Only a lost status, a failed restore, hook or rehearsal, and an arrival that the policy cannot see need a person.
 func (w *world) converge() {
 	var unfinished string
 	var failedTicks int
@@ -159,8 +170,11 @@ func (w *world) converge() {
 		if w.rehearsed {
 			w.clearFailedRehearsals()
 		}
-		if w.hooked {
+		if w.hooked || w.rules.smokeTested {
 			w.clearFailedHooks()
+		}
+		if w.rules.proof == "" && !w.revisions {
+			w.retryInconclusive()
 		}
 		if w.twoPolicies {
 			w.tickAddon()
@@ -171,13 +185,7 @@ func (w *world) converge() {
 			failedTicks = 0
 		}
 		w.require(2, failedTicks < 3, "a rejected write makes one tick after another fail")
-		for _, name := range w.instances {
-			if run := w.record(name).Status.Run; run != nil && run.Deadline.Time.Before(w.now) && w.now.After(caughtUp) {
-				// A healthy instance still gets its stableFor, and another's rejected write may cost a tick.
-				overdue[stageOf(run)]++
-				w.require(11, overdue[stageOf(run)] <= 4, "%s stays in %s past its deadline", name, run.Phase)
-			}
-		}
+		w.checkOverdue(overdue, caughtUp)
 		if unfinished = w.unfinished(); unfinished == "" {
 			// The fleet's counts may be a tick behind. A rejected write is tried again from time to time.
 			for i := 0; !quiet && !w.rejected[w.instances[len(w.instances)-1]]; i++ {
@@ -196,10 +204,21 @@ func (w *world) converge() {
 		if w.pass(30 * time.Second); quiet && len(w.fleet().Status.Slots)+len(w.fleet().Status.Rehearsals) == 0 && !w.addonHasSlots() {
 			w.pass(20 * time.Minute)
 		} else if quiet {
-			w.pass(time.Minute)
+			w.pass(max(time.Minute, w.rules.timeout()/3))
 		}
 	}
 	w.require(2, false, "the fleet does not converge: %s", unfinished)
+}
+
+// checkOverdue counts the ticks that leave a run in a stage whose deadline has passed.
+func (w *world) checkOverdue(overdue map[string]int, from time.Time) {
+	for _, name := range w.instances {
+		if run := w.record(name).Status.Run; run != nil && run.Deadline.Time.Before(w.now) && w.now.After(from) {
+			// A healthy instance still gets its stableFor, and another's rejected write may cost a tick.
+			overdue[stageOf(run)]++
+			w.require(11, overdue[stageOf(run)] <= 4, "%s stays in %s past its deadline", name, run.Phase)
+		}
+	}
 }
 
 func (w *world) unfinished() string {

@@ -2,7 +2,6 @@ package simulation_test
 
 import (
 	"fmt"
-	"reflect"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -67,6 +66,25 @@ func (w *world) publishRevisions() {
 	}
 }
 
+// populate stores the policy and its instances. One of them may be ill from the start.
+func (w *world) populate(count int) {
+	if w.storePolicy(); w.claims {
+		w.defineClaims()
+	}
+	if !w.twoPolicies && w.chance(map[bool]int{false: 10, true: 50}[w.symptom != ""]) {
+		w.illBefore = fmt.Sprint("r", w.IntN(count))
+	}
+	w.log("the services have %+v, and %q is ill; the policy is %+v; the releases have %+v", w.habits, w.illBefore, w.rules, w.flaws)
+	for i := range count {
+		w.instances = append(w.instances, fmt.Sprint("r", i))
+		if w.create(w.instances[i]); w.restores() {
+			w.backUpNightly(w.instances[i])
+		}
+	}
+	w.illBefore = ""
+	w.catchUp(w.now)
+}
+
 func (w *world) create(name string) {
 	o := newObject(redis, name, name, map[string]any{})
 	o.SetLabels(map[string]string{"name": name})
@@ -79,6 +97,9 @@ func (w *world) create(name string) {
 	}
 	if w.twoPolicies {
 		cluster.Set(o, addonRelease(0), "spec", addon)
+	}
+	if w.rules.composed {
+		cluster.Set(o, []any{map[string]any{"apiVersion": workloadKind.APIVersion, "kind": workloadKind.Kind, "name": name}}, cluster.MachineryPath(false, "resourceRefs")...)
 	}
 	if w.inPlace {
 		cluster.Set(o, pick[int64](w, 1, 2, 3), "spec", "replicas")
@@ -97,6 +118,8 @@ func (w *world) create(name string) {
 		holder.SetLabels(map[string]string{labelComposite: name})
 		w.own(holder, o)
 	}
+	git := w.release(gitRelease)
+	w.servers[o.GetUID()] = &server{asked: git, runs: git, since: w.now, bornIll: name == w.illBefore}
 	w.reconcile(name)
 }
 
@@ -112,7 +135,6 @@ func (w *world) remove(name string) {
 		w.delete(s.running)
 	}
 	delete(w.sick, name)
-	delete(w.stuck, name)
 	w.forgetStop(name)
 }
 
@@ -127,7 +149,7 @@ func (w *world) controllers() {
 		}
 		w.collectRecord(name)
 	}
-	if w.runBackups(); w.hooked {
+	if w.runBackups(); w.hooked || w.rules.smokeTested {
 		w.runJobs()
 	}
 	if w.rehearsed {
@@ -147,78 +169,4 @@ func (w *world) collectRecord(name string) {
 	if len(owners) > 0 && (s.instance == nil || owners[0].UID != s.instance.GetUID()) && (w.calm || w.chance(40)) {
 		w.delete(s.record)
 	}
-}
-
-// reconcile plays the provider. Until it has run, the conditions are those of the spec before.
-func (w *world) reconcile(name string) {
-	s := w.service(name)
-	if s.instance == nil {
-		return
-	}
-	if w.related {
-		// The instance hides its holder's trouble, as one with readiness checks of its own does.
-		w.report(s.instance, true)
-	}
-	version := w.versionOf(s.running)
-	w.stuck[name] = w.stuck[name] || w.sticks && w.broken[version]
-	ready := !w.broken[version] && !w.stuck[name] && !w.broken[addonOf(s.instance)] && !w.sick[name] && !w.blackout
-	if w.report(s.running, ready) && ready {
-		w.healthy[target{s.instance.GetUID(), version}] = true
-		w.served[name] = w.served[name] || !askedToStop(s.instance)
-	}
-}
-
-// syncClaim passes a claim's spec on to its composite. Like Crossplane, it echoes the composite's old
-// readiness under the claim's new generation, so the claim's own conditions prove nothing.
-func (w *world) syncClaim(name string) {
-	s := w.service(name)
-	if s.instance == nil {
-		return
-	}
-	ready, _ := cluster.ConditionOf(s.running, "Ready")
-	w.report(s.instance, ready.True())
-	if version := w.versionOf(s.instance); version != w.versionOf(s.running) {
-		composite := s.running.DeepCopy()
-		cluster.Set(composite, version, w.versionPath()...)
-		w.put(composite)
-		w.log("the composite of %s follows to %s", name, version)
-	}
-}
-
-// report writes an object's conditions, and tells whether they have changed.
-func (w *world) report(o *cluster.Object, ready bool) bool {
-	conditions := []any{
-		map[string]any{"type": "Ready", "status": map[bool]string{true: "True", false: "False"}[ready], "observedGeneration": o.GetGeneration()},
-		map[string]any{"type": "Synced", "status": "True", "observedGeneration": o.GetGeneration()},
-	}
-	if reflect.DeepEqual(cluster.Field(o, "status", "conditions"), conditions) {
-		return false
-	}
-	o = o.DeepCopy()
-	cluster.Set(o, conditions, "status", "conditions")
-	if w.inPlace {
-		cluster.Set(o, replicasOf(o), "status", "replicas")
-	}
-	w.put(o)
-	return true
-}
-
-// isReady is true of an object that is Ready on its present spec.
-func isReady(o *cluster.Object) bool {
-	if o == nil {
-		return false
-	}
-	ready, _ := cluster.ConditionOf(o, "Ready")
-	return ready.True() && ready.ObservedGeneration == o.GetGeneration()
-}
-
-func replicasOf(instance *cluster.Object) any   { return cluster.Field(instance, "spec", "replicas") }
-func askedToStop(instance *cluster.Object) bool { return replicasOf(instance) == int64(0) }
-func hasStopped(instance *cluster.Object) bool {
-	return askedToStop(instance) && cluster.Field(instance, "status", "replicas") == int64(0)
-}
-
-func isCurrent(o *cluster.Object) bool {
-	ready, _ := cluster.ConditionOf(o, "Ready")
-	return ready.ObservedGeneration == o.GetGeneration()
 }

@@ -45,11 +45,15 @@ type shape struct {
 	hooked bool
 	// rehearsed tries each upgrade on a copy first.
 	rehearsed bool
+	// smallest has a policy with only instances, schedule and version.
+	smallest bool
+	// lines makes each release a new release line.
+	lines bool
 	// twoPolicies has a second policy for another field. The oracle then checks promise 15 and convergence, and no more.
 	twoPolicies bool
 }
 
-// shapes are dealt to the seeds in turn. The plain one has the largest share, because most guards are tested through it.
+// shapes are dealt to the seeds in turn. A third have the smallest policy. The plain one comes next, because most guards are tested through it.
 var shapes = slices.Concat(
 	slices.Repeat([]shape{{name: "plain"}}, 6),
 	slices.Repeat([]shape{{name: "metrics", judged: true}}, 2),
@@ -65,6 +69,9 @@ var shapes = slices.Concat(
 	[]shape{{name: "restore beside claims with hooks", hooked: true, claims: true, beside: true}},
 	slices.Repeat([]shape{{name: "rehearsals", rehearsed: true}}, 2),
 	[]shape{{name: "two policies", twoPolicies: true}},
+	[]shape{{name: "release lines", lines: true}},
+	slices.Repeat([]shape{{name: "smallest", smallest: true}}, 13),
+	slices.Repeat([]shape{{name: "smallest on claims", smallest: true, claims: true}}, 2),
 )
 
 func shapeOf(seed uint64) shape { return shapes[seed%uint64(len(shapes))] }
@@ -83,6 +90,9 @@ func (s shape) release(number int) string {
 	if s.revisions {
 		return fmt.Sprint("redis-", number)
 	}
+	if s.lines {
+		return fmt.Sprintf("7.%d.%[1]d", number)
+	}
 	return fmt.Sprint("7.2.", number)
 }
 
@@ -97,9 +107,14 @@ func (s shape) versionPath() []string {
 	return []string{"spec", "version"}
 }
 
-func (s shape) versionOf(o *cluster.Object) string { return cluster.String(o, s.versionPath()...) }
+// versionOf and versionIn give a version in the source's spelling.
+func (s shape) versionOf(o *cluster.Object) string {
+	return strings.TrimPrefix(cluster.String(o, s.versionPath()...), "v")
+}
 
-func versionIn(v v1alpha1.Values) string { return cmp.Or(v.Version, v.Revision) }
+func versionIn(v v1alpha1.Values) string {
+	return cmp.Or(strings.TrimPrefix(v.Version, "v"), v.Revision)
+}
 
 // versionedKind is the kind to which the version is written.
 func (s shape) versionedKind() v1alpha1.TypeRef {

@@ -14,7 +14,7 @@ const (
 	reachedIdleJob = "an upgrade that is inconclusive because its smoke test never started"
 )
 
-// smokeTestPolicy never fails by itself, so the only evidence against a release is still the instance's health.
+// smokeTestPolicy has a Job that fails if the service does not work.
 func smokeTestPolicy() *v1alpha1.SmokeTest {
 	return &v1alpha1.SmokeTest{Spec: runtime.RawExtension{Raw: []byte(
 		`{"template": {"metadata": {"labels": {"when": "` + smokeTest + `"}}, "spec": {"containers": [{"name": "smoke", "image": "smoke"}]}}}`)}}

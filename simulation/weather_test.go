@@ -27,11 +27,6 @@ type weather struct {
 	asking *operation
 }
 
-// flaw may give a release a fault that only the metrics show, or hide.
-func (w *world) flaw(release string) {
-	w.noisy[release], w.mute[release] = w.chance(20), w.chance(15)
-}
-
 // weatherIsDue prefers a time when a run is being verified.
 func (w *world) weatherIsDue() bool {
 	if !w.judged {
@@ -52,6 +47,7 @@ func (w *world) changeWeather() {
 		*pick(w, &w.blackout, &w.blackout, &w.brownout, &w.prometheusDown) = true
 	}
 	w.log("blackout: %t, brownout: %t, Prometheus is down: %t", w.blackout, w.brownout, w.prometheusDown)
+	w.eachUpgrade(trouble, w.instances...)
 	for _, name := range w.instances {
 		w.reconcile(name)
 	}
@@ -64,7 +60,7 @@ func (w *world) answer(context.Context, prometheus.Server, fetch.Credentials, st
 	}
 	rates := map[string]float64{}
 	for _, instance := range w.live() {
-		name, version, rate := instance.GetName(), w.versionOf(instance), usualRate
+		name, version, rate := instance.GetName(), w.servers[instance.GetUID()].runs, usualRate
 		if w.noisy[version] || w.brownout {
 			rate = highRate
 		}

@@ -55,15 +55,19 @@ type world struct {
 	shape
 	rules     rules
 	instances []string
-	// broken versions never become Ready, sick instances are not Ready on any version, and writes to rejected ones are refused.
-	broken, sick, rejected map[string]bool
-	// Where pods stick, an instance that has met a broken version is stuck until a Rollback hook replaces its pod.
-	sticks bool
-	stuck  map[string]bool
-	churn  churn
+	servers   map[types.UID]*server
+	habits
+	flaws
+	// illBefore is ill from its creation, sick instances have fallen ill whatever their version, and writes to rejected ones are refused.
+	illBefore      string
+	sick, rejected map[string]bool
+	churn          churn
 	weather
 	// calm worlds have no more faults.
 	calm bool
+	// A world that goesOn only notes the first broken promise, so that rates can be counted.
+	goesOn      bool
+	firstBroken violation
 
 	// operations have writes on their way, and interrupted ones wait for Crossplane to come back from a crash.
 	operations, interrupted []*operation
@@ -81,9 +85,9 @@ type change struct {
 	deleted bool
 }
 
-func newWorld(seed uint64) *world {
+func emptyWorld(seed uint64, s shape) *world {
 	w := &world{Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC),
-		shape: shapeOf(seed), broken: map[string]bool{}, sick: map[string]bool{}, stuck: map[string]bool{}, rejected: map[string]bool{},
+		shape: s, flaws: newFlaws(), servers: map[types.UID]*server{}, sick: map[string]bool{}, rejected: map[string]bool{},
 		fields: map[types.UID][]field{}, converted: map[*cluster.Object]any{}, oracle: newOracle(),
 		weather: weather{noisy: map[string]bool{}, mute: map[string]bool{}}}
 	now := func() time.Time { return w.now }
@@ -91,31 +95,36 @@ func newWorld(seed uint64) *world {
 	local := functions.New(functions.Options{Now: w.clock, Prometheus: w.answer}).Local(runner.View{Store: w.cache})
 	w.runner = runner.Runner{Function: drifting{Local: local, world: w}, Store: w.truth}
 	w.log("the shape is %q", w.name)
-	w.rules = rules{versions: []string{w.release(firstRelease)}, budget: 1 + w.IntN(2),
-		backup: w.chance(70) || w.restores(), waves: w.chance(30), halts: w.chance(15), notice: w.chance(10)}
-	w.broken[w.release(firstRelease)] = w.chance(30)
+	return w
+}
+
+func newWorld(seed uint64) *world {
+	w := emptyWorld(seed, shapeOf(seed))
+	first, r := w.release(firstRelease), &w.rules
+	*r = rules{versions: []string{first}, budget: 1, patient: w.smallest, notice: w.chance(10)}
+	if !w.smallest {
+		r.budget, r.backup, r.waves, r.halts = 1+w.IntN(2), w.chance(70) || w.restores(), w.chance(30), w.chance(15)
+		// Behind a canary, few runs of a storm would meet one another.
+		r.atOnce = !r.waves && w.chance(70)
+	}
+	w.broken[first] = w.chance(30)
 	if w.hooked {
-		w.rules.smokeTested, w.sticks, w.broken[w.release(firstRelease)] = w.chance(60), w.chance(60), w.chance(60)
+		r.smokeTested, w.broken[first] = w.chance(60), w.chance(50)
 	}
 	if w.paired {
-		w.rules.budget = 2
+		r.budget = 2
 	}
-	size := 0
+	size := 3 + w.IntN(2)
 	if w.judged {
-		w.rules.judged, w.rules.undoesSoak, size = true, w.chance(50), 3
-		w.flaw(w.release(firstRelease))
+		r.judged, r.undoesSoak, size = true, w.chance(50), size+3
 	}
-	if w.storePolicy(); w.claims {
-		w.defineClaims()
+	w.dealHabits()
+	w.dealFlaw(first)
+	w.populate(size)
+	w.rejected[w.instances[size-1]] = w.chance(15)
+	if w.rules.proof == "" {
+		w.pass(time.Hour) // The date of a young condition shows no restart.
 	}
-	for i := range size + 3 + w.IntN(2) {
-		w.instances = append(w.instances, fmt.Sprint("r", i))
-		if w.create(w.instances[i]); w.restores() {
-			w.backUpNightly(w.instances[i])
-		}
-	}
-	w.rejected[w.instances[len(w.instances)-1]] = w.chance(15)
-	w.catchUp(w.now)
 	return w
 }
 
@@ -161,6 +170,7 @@ func (w *world) fleet() *v1alpha1.MaintenanceFleet {
 }
 
 func (w *world) put(o *cluster.Object) {
+	w.admit(o)
 	w.truth.Put(o)
 	w.changed(o, false)
 }
@@ -203,7 +213,7 @@ func (w *world) pass(d time.Duration) {
 			w.land(op, len(op.writes))
 		}
 	}
-	w.now = until
+	w.liveUntil(until)
 	w.catchUp(w.now.Add(-maxLag))
 }
 

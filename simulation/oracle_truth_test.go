@@ -1,0 +1,181 @@
+package simulation_test
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+)
+
+// This file has what a user would check. It compares what really runs with what a record and the fleet say, and reads none of their evidence.
+
+const (
+	reachedLateArrival = "a run that ended before its change had arrived"
+	reachedSecond      = "an upgrade after the canary's soak"
+	reachedLateCrash   = "a release that failed after its run had succeeded"
+	reachedSaysDown    = "an instance that is up to date, and says that it is down"
+)
+
+// truthFacts are what the oracle knows of our upgrades, to hold against the servers' lives.
+type truthFacts struct {
+	// upgrades are those whose write has landed, in order.
+	upgrades []*upgrade
+	// For the rates: the runs that have succeeded, those that should not have, and the instances that were down, and bare.
+	successes, falseSuccesses int
+	wasDown, wasBare          map[types.UID]bool
+}
+
+type upgrade struct {
+	run, instance, version string
+	uid                    types.UID
+	written, succeeded     time.Time
+	// judged is true once its record has blamed the release, and troubled if a Job or the weather gave cause for that.
+	judged, troubled bool
+	// spent is true once someone has taken the instance out of the rollout, or a person has let the rollout go on.
+	spent bool
+}
+
+func (w *world) upgradeBy(run string) *upgrade {
+	if at := slices.IndexFunc(w.upgrades, func(u *upgrade) bool { return u.run == run }); at >= 0 {
+		return w.upgrades[at]
+	}
+	return nil
+}
+
+// eachUpgrade marks the upgrades of the instances that are named.
+func (w *world) eachUpgrade(mark func(*upgrade), names ...string) {
+	for _, u := range w.upgrades {
+		if slices.Contains(names, u.instance) {
+			mark(u)
+		}
+	}
+}
+
+func spend(u *upgrade)   { u.spent = true }
+func trouble(u *upgrade) { u.troubled = true }
+
+// checkSuccess makes sure that no run succeeds unless the service runs the target and works.
+func (w *world) checkSuccess(op *operation, record *v1alpha1.MaintenanceRecord, run v1alpha1.RunSummary, version string) {
+	name, s := record.Spec.Instance.Name, w.server(record.Spec.Instance.UID)
+	if u := w.upgradeBy(run.ID); u != nil && u.version == version {
+		u.succeeded = w.now
+	}
+	truly := slices.ContainsFunc(s.seenBy(op), func(one spell) bool { return one.runs == version && one.works() })
+	if w.successes++; !truly {
+		w.falseSuccesses++
+	}
+	// To a policy that does not read the version, an illness that passes looks like the restart.
+	w.require(7, truly || s.healedFirst && op.rules.proof == "",
+		"the run of %s to %s succeeds, but in truth it runs %s and is %s", name, version, s.present().runs, s.present().state)
+}
+
+// checkCause makes sure that no good release is rolled back or halted.
+// Nobody can tell a release from another cause, so it may be blamed for a service that is down, or has fallen ill since the write.
+func (w *world) checkCause(op *operation, run, what string) {
+	u := w.upgradeBy(run)
+	if u == nil || u.judged {
+		return
+	}
+	u.judged = true
+	s := w.server(u.uid)
+	harmed := slices.ContainsFunc(s.seenBy(op), spell.looksDown) || slices.ContainsFunc(s.during(u.written.Add(-maxLag-maxSlow), op.read), spell.isIll)
+	// By the policy's own rule, a revert counts against a release.
+	w.require(16, w.isBad(u.version) || harmed || u.troubled || w.edited[w.currentUID(u.uid)] || w.forged[w.currentUID(u.uid)],
+		"%s %s, although %s is good and nothing has happened to the service", u.instance, what, u.version)
+}
+
+// checkSpread makes sure that a release goes beyond the first wave, or the first instance, only once it has really worked for a soak.
+// So one that fails within that soak never does.
+func (w *world) checkSpread(op *operation, name string, uid types.UID, run *v1alpha1.Run) {
+	to := versionIn(run.To)
+	inFirstWave := op.rules.waves && name == w.instances[0]
+	ahead := slices.IndexFunc(w.upgrades, func(u *upgrade) bool { return u.version == to && u.instance != name && !u.spent })
+	if ahead >= 0 && !op.rules.atOnce && !inFirstWave && !w.skipped(run, v1alpha1.GateWaves) {
+		w.require(17, w.longestRunOf(to) >= op.rules.firstSoak()-2*w.setBack,
+			"%s takes %s after %s, although it has worked for only %s anywhere", name, to, w.upgrades[ahead].instance, w.longestRunOf(to))
+		w.reached[reachedSecond]++
+	}
+	w.upgrades = append(w.upgrades, &upgrade{run: run.ID, instance: name, version: to, uid: uid, written: w.now, troubled: w.brownout})
+	if w.gitAfter > 0 {
+		w.server(uid).revertsAt = w.now.Add(w.gitAfter)
+	}
+}
+
+// longestRunOf is the most time for which one service has worked on a release.
+func (w *world) longestRunOf(release string) (longest time.Duration) {
+	for _, s := range w.servers {
+		var worked time.Duration
+		for i, one := range s.life {
+			until := w.now
+			if i+1 < len(s.life) {
+				until = s.life[i+1].from
+			}
+			if one.runs == release && one.works() {
+				worked += until.Sub(one.from)
+			}
+		}
+		longest = max(longest, worked)
+	}
+	return longest
+}
+
+// checkNotBare makes sure that no instance that is down reads as a bare UpToDate. Its status must show that it is down.
+func (w *world) checkNotBare(op *operation, record *v1alpha1.MaintenanceRecord) {
+	uid, status := record.Spec.Instance.UID, record.Status
+	s := w.server(uid)
+	if s == nil || !always(s.seenBy(op), spell.looksDown) {
+		return
+	}
+	w.wasDown[uid] = true
+	if status.Phase == v1alpha1.PhaseUpToDate {
+		w.wasBare[uid] = w.wasBare[uid] || status.Reason == ""
+		w.require(13, status.Reason != "", "%s is a bare UpToDate, but in truth it is %s", record.Spec.Instance.Name, s.present().state)
+		w.reached[reachedSaysDown]++
+	}
+}
+
+// checkTick judges the records that a tick has had no reason to write. It must have had the latest of them, and a policy that it can read.
+func (w *world) checkTick(op *operation) {
+	if w.twoPolicies || op.rules.invalid {
+		return
+	}
+	for _, name := range w.instances {
+		if seen, live := op.seen[name], w.service(name); seen.instance != nil && seen.record != nil && live.record != nil &&
+			seen.record.GetResourceVersion() == live.record.GetResourceVersion() && w.record(name).Spec.Instance.UID == seen.instance.GetUID() {
+			w.checkNotBare(op, w.record(name))
+		}
+	}
+}
+
+// checkTruth judges a write to a record.
+func (w *world) checkTruth(op *operation, before, after *v1alpha1.MaintenanceRecord) {
+	w.checkNotBare(op, after)
+	was, s := before.Status.Run, after.Status
+	if was == nil || was.Ending != nil || before.Spec.Instance.UID != after.Spec.Instance.UID {
+		return
+	}
+	// A run with Finally hooks gets its verdict before it ends.
+	var outcome v1alpha1.Outcome
+	var inconclusive bool
+	switch goesOn := s.Run != nil && s.Run.ID == was.ID; {
+	case goesOn && s.Run.Ending != nil:
+		outcome, inconclusive = s.Run.Ending.Outcome, s.Run.Inconclusive
+	case goesOn && s.Run.Phase == v1alpha1.PhaseRollingBack:
+		w.checkCause(op, was.ID, "is rolled back")
+	case !goesOn && len(s.History) > 0:
+		outcome, inconclusive = s.History[0].Outcome, s.History[0].Inconclusive
+	}
+	switch {
+	case was.Kind == v1alpha1.RunRestore, was.Kind == v1alpha1.RunBackup:
+	case outcome == v1alpha1.OutcomeSucceeded:
+		w.checkSuccess(op, after, was.RunSummary, versionIn(was.To))
+	case outcome == v1alpha1.OutcomeRolledBack:
+		w.checkSuccess(op, after, was.RunSummary, versionIn(was.From))
+	case outcome == v1alpha1.OutcomeFailed && !inconclusive:
+		w.checkCause(op, was.ID, "fails")
+	case inconclusive && w.server(after.Spec.Instance.UID).changing():
+		w.reached[reachedLateArrival]++
+	}
+}
