@@ -74,7 +74,7 @@ func (w *world) runBackups() {
 			w.log("backup %s vanishes", o.GetName())
 			w.delete(o)
 		case o.Object["status"] != nil:
-		case !w.calm && w.chance(12):
+		case w.backupsFail, !w.calm && w.chance(12):
 			w.finish(o, false)
 		case !w.calm && w.shared && w.chance(25):
 			w.log("K8up saves only the neighbour in %s", o.GetName())

@@ -126,8 +126,8 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 		case w.versionedKind():
 			w.checkInstance(op, write, before)
 		case cluster.Record:
-			w.checkRecord(op, record, w.record(namespace))
 			w.checkTruth(op, record, w.record(namespace))
+			w.checkRecord(op, record, w.record(namespace))
 		case cluster.Fleet:
 			w.checkFleet(op, fleet.Status, w.fleet().Status)
 		case w.backupKind():

@@ -72,7 +72,7 @@ func (w *world) checkSuccess(op *operation, record *v1alpha1.MaintenanceRecord, 
 }
 
 // checkCause makes sure that no good release is rolled back or halted.
-// Nobody can tell a release from another cause, so it may be blamed for a service that is down, or has fallen ill since the write.
+// Nobody can tell a release from another cause, so it may be blamed for an illness since the write, and for a restart that its run's deadline meets.
 func (w *world) checkCause(op *operation, run, what string) {
 	u := w.upgradeBy(run)
 	if u == nil || u.judged {
@@ -80,7 +80,7 @@ func (w *world) checkCause(op *operation, run, what string) {
 	}
 	u.judged = true
 	s := w.server(u.uid)
-	harmed := slices.ContainsFunc(s.seenBy(op), spell.looksDown) || slices.ContainsFunc(s.during(u.written.Add(-maxLag-maxSlow), op.read), spell.isIll)
+	harmed := !w.ended[run] && slices.ContainsFunc(s.seenBy(op), spell.looksDown) || slices.ContainsFunc(s.during(u.written.Add(-maxLag-maxSlow), op.read), spell.isIll)
 	// By the policy's own rule, a revert counts against a release.
 	w.require(16, w.isBad(u.version) || harmed || u.troubled || w.edited[w.currentUID(u.uid)] || w.forged[w.currentUID(u.uid)],
 		"%s %s, although %s is good and nothing has happened to the service", u.instance, what, u.version)
@@ -137,8 +137,9 @@ func (w *world) checkNotBare(op *operation, record *v1alpha1.MaintenanceRecord) 
 }
 
 // checkTick judges the records that a tick has had no reason to write. It must have had the latest of them, and a policy that it can read.
+// After a rejected write, a tick may put some of its own off, and says so.
 func (w *world) checkTick(op *operation) {
-	if w.twoPolicies || op.rules.invalid {
+	if w.twoPolicies || op.rules.invalid || op.output.Deferred > 0 {
 		return
 	}
 	for _, name := range w.instances {

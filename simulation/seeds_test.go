@@ -173,7 +173,8 @@ func (w *world) converge() {
 		if w.hooked || w.rules.smokeTested {
 			w.clearFailedHooks()
 		}
-		if w.rules.proof == "" && !w.revisions {
+		// Only a run reads the workload, so nothing later makes up for that either.
+		if w.rules.proof == "" && !w.revisions || w.rules.composed {
 			w.retryInconclusive()
 		}
 		if w.twoPolicies {

@@ -21,6 +21,7 @@ const (
 type weather struct {
 	// In a blackout no service is Ready. In a brownout all stay Ready, and have errors.
 	blackout, brownout, prometheusDown bool
+	backupsFail                        bool
 	// noisy versions stay Ready and have errors, and mute ones have no metrics.
 	noisy, mute map[string]bool
 	// asking is the Operation whose first step runs.
