@@ -91,14 +91,14 @@ func (w *world) afterJob(job *cluster.Object, complete bool) {
 	}
 }
 
-// headStart lets only the Jobs and the backups go wrong for a while. A run with hooks takes so many ticks that a storm would seldom meet its later stages.
+// headStart lets only the Jobs and the backups go wrong for a while. A run with hooks, a restore or a canary takes so long that a storm would seldom meet its later stages.
 func (w *world) headStart() {
 	for range 10 + w.IntN(16) {
 		if w.controllers(); w.restores() && len(w.asked) == 0 && w.chance(10) {
 			w.askForRestore()
 		}
 		w.tick()
-		w.pass(40 * time.Second)
+		w.pass(2 * w.rules.stableFor())
 	}
 }
 
@@ -134,7 +134,7 @@ func (w *world) checkRollbackHook(op *operation, job *cluster.Object) {
 		back = versionIn(run.To)
 	}
 	w.require(4, w.versionOf(seen.versioned) == back, "the Rollback hook of %s runs before %s is written back", name, back)
-	w.require(4, jobLabel(job, "target") == back, "the Rollback hook of %s is told of %s, not %s", name, jobLabel(job, "target"), back)
+	w.require(4, strings.TrimPrefix(jobLabel(job, "target"), "v") == back, "the Rollback hook of %s is told of %s, not %s", name, jobLabel(job, "target"), back)
 	w.checkNotSuspended(op, seen.instance, run)
 }
 

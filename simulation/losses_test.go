@@ -197,6 +197,7 @@ func (w *world) restoreWithoutStatus() {
 		}
 	}
 	w.meddled = true
+	w.eachUpgrade(spend, w.instances...)
 	w.recreateAll(false)
 	if w.restores() && len(w.witnesses) > 0 {
 		w.carryOn()

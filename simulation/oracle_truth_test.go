@@ -1,7 +1,9 @@
 package simulation_test
 
 import (
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -66,8 +68,8 @@ func (w *world) checkSuccess(op *operation, record *v1alpha1.MaintenanceRecord, 
 	if w.successes++; !truly {
 		w.falseSuccesses++
 	}
-	// To a policy that does not read the version, an illness that passes looks like the restart.
-	w.require(7, truly || s.healedFirst && op.rules.proof == "",
+	// To a policy that does not read the version, a service that comes back for another reason seems to have taken the change.
+	w.require(7, truly || s.cameBackEarly && op.rules.proof == "",
 		"the run of %s to %s succeeds, but in truth it runs %s and is %s", name, version, s.present().runs, s.present().state)
 }
 
@@ -97,7 +99,9 @@ func (w *world) checkSpread(op *operation, name string, uid types.UID, run *v1al
 			"%s takes %s after %s, although it has worked for only %s anywhere", name, to, w.upgrades[ahead].instance, w.longestRunOf(to))
 		w.reached[reachedSecond]++
 	}
-	w.upgrades = append(w.upgrades, &upgrade{run: run.ID, instance: name, version: to, uid: uid, written: w.now, troubled: w.brownout})
+	w.eachUpgrade(spend, name) // It can no longer prove an earlier release.
+	w.upgrades = append(w.upgrades, &upgrade{run: run.ID, instance: name, version: to, uid: uid, written: w.now, troubled: w.brownout,
+		spent: w.skipped(run, v1alpha1.GateWaves)})
 	if w.gitAfter > 0 {
 		w.server(uid).revertsAt = w.now.Add(w.gitAfter)
 	}
@@ -137,9 +141,8 @@ func (w *world) checkNotBare(op *operation, record *v1alpha1.MaintenanceRecord) 
 }
 
 // checkTick judges the records that a tick has had no reason to write. It must have had the latest of them, and a policy that it can read.
-// After a rejected write, a tick may put some of its own off, and says so.
 func (w *world) checkTick(op *operation) {
-	if w.twoPolicies || op.rules.invalid || op.output.Deferred > 0 {
+	if w.twoPolicies || op.rules.invalid || doubtsRecords(op) {
 		return
 	}
 	for _, name := range w.instances {
@@ -148,6 +151,14 @@ func (w *world) checkTick(op *operation) {
 			w.checkNotBare(op, w.record(name))
 		}
 	}
+}
+
+// doubtsRecords is true of a tick that may put off a write to a record, because an earlier tick has failed over one.
+func doubtsRecords(op *operation) bool {
+	isRecord := func(key string) bool { return strings.HasPrefix(key, v1alpha1.KindRecord) }
+	ledger := op.output.Ledger
+	return ledger != nil && (slices.ContainsFunc(slices.Collect(maps.Keys(ledger.Suspects)), isRecord) ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(ledger.FailedWrites)), isRecord))
 }
 
 // checkTruth judges a write to a record.

@@ -107,12 +107,22 @@ func (w *world) storm() {
 			w.land(pick(w, w.operations...), 1)
 		case n < 77:
 			w.controllers()
-		case w.rules.patient:
-			w.pass(pick(w, 4*time.Second, time.Minute, 2*time.Minute, 2*time.Minute, 8*time.Minute, 30*time.Minute))
 		default:
-			w.pass(pick[time.Duration](w, 1, 4, 20, 60, 60) * time.Second)
+			w.wait()
 		}
 	}
+}
+
+// wait lets some time pass. Operators seldom sleep through it, or most runs would end without evidence.
+func (w *world) wait() {
+	d := pick[time.Duration](w, 1, 4, 20, 60, 60) * time.Second
+	if w.rules.patient {
+		d = pick(w, 4*time.Second, time.Minute, 2*time.Minute, 2*time.Minute, 8*time.Minute, 30*time.Minute)
+	}
+	if d >= time.Minute && w.chance(60) {
+		w.controllers()
+	}
+	w.pass(d)
 }
 
 // calmDown stops the faults and releases a last version. One instance's writes may stay rejected, and another's window invalid.
@@ -257,7 +267,7 @@ func play(seed uint64) (w *world, broken violation) {
 		}
 	}()
 	w = newWorld(seed)
-	if w.hooked {
+	if w.hooked || (w.restores() || w.smallest) && w.chance(50) {
 		w.headStart()
 	}
 	// A rehearsal or a restore takes many ticks, so its seeds get more time.

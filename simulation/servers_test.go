@@ -15,8 +15,8 @@ type server struct {
 	// restartsAt and arrivesAt are zero unless a change is on its way.
 	restartsAt, arrivesAt, revertsAt time.Time
 	bornIll, stuck, migrated         bool
-	// healedFirst is true if it got over an illness while a change had yet to arrive.
-	healedFirst bool
+	// cameBackEarly is true if it was down for another reason, and came back while a change had yet to arrive.
+	cameBackEarly bool
 	// life has all its spells, in order.
 	life []spell
 }
@@ -82,13 +82,13 @@ func (w *world) operate(name string, s *server, asked string) {
 	case isRestarting():
 		s.arrivesAt = w.now.Add(w.restart)
 	case asked == s.runs:
-		s.restartsAt, s.arrivesAt, s.healedFirst = time.Time{}, time.Time{}, false
+		s.restartsAt, s.arrivesAt, s.cameBackEarly = time.Time{}, time.Time{}, false
 	default:
 		s.restartsAt = w.now.Add(w.delay())
 		s.arrivesAt = s.restartsAt.Add(w.restart)
 	}
 	if s.asked = asked; s.changing() && !w.now.Before(s.arrivesAt) {
-		s.runs, s.since, s.migrated, s.healedFirst = asked, w.now, false, false
+		s.runs, s.since, s.migrated, s.cameBackEarly = asked, w.now, false, false
 		s.restartsAt, s.arrivesAt = time.Time{}, time.Time{}
 	}
 	lifetime := w.crashesAfter[s.runs]
@@ -110,7 +110,7 @@ func (w *world) operate(name string, s *server, asked string) {
 		return
 	}
 	if len(s.life) > 0 {
-		s.healedFirst = s.healedFirst || s.present().isIll() && now.works() && s.runs != w.versionOf(w.service(name).versioned)
+		s.cameBackEarly = s.cameBackEarly || !s.present().works() && now.works() && s.runs != w.versionOf(w.service(name).versioned)
 		w.log("in truth %s runs %s and is %s", name, now.runs, now.state)
 	}
 	s.life = append(s.life, now)
