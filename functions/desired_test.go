@@ -126,7 +126,7 @@ var _ = Describe("A version that Git desires", func() {
 		w.add("cart", wanting("7.2.9"), `spec: {version: ""}`, patch)
 		w.settle()
 		Expect(w.version("cart")).To(BeEmpty())
-	}, Entry("under Observe", "mode: Observe", "{}"), Entry("while the instance is suspended", "{}", annotation("suspend", "true")))
+	}, Entry("under Observe", "mode: Observe", "{}"), Entry("while the policy is suspended", "suspend: true", "{}"))
 
 	It("is found out where a cluster made from Git would go wrong", func() {
 		w.broken["7.2.10"] = true
@@ -150,7 +150,7 @@ var _ = Describe("What Git keeps of a fleet", func() {
 		w.settle()
 		export := func() any {
 			p := w.dryTick()
-			return cluster.Field(Must(cluster.From(setup.HaltsPatch(p, w.policy()))), "spec", "rollout")
+			return Must(cluster.From(v1alpha1.RolloutPolicy{Exported: setup.BadTargets(p, w.policy())})).Object
 		}
 		exported, then := export(), w.now
 
@@ -162,7 +162,8 @@ var _ = Describe("What Git keeps of a fleet", func() {
 		w.add("shop")
 		w.settle()
 		Expect(w.status("cart")).To(wait(v1alpha1.ReasonRolledBack))
-		Expect(w.status("shop")).To(And(wait(v1alpha1.ReasonRolloutHalted), say("failed on cart/cart")))
+		Expect(w.status("shop")).To(And(wait(v1alpha1.ReasonRolloutHalted), say("spec.rollout.exported.halt")))
+		Expect(w.fleet()).To(say("failed on cart/cart"))
 		Expect(export()).To(Equal(exported))
 
 		cluster.Set(&cluster.Object{Object: w.spec}, []any{}, "rollout", "exported", "halt")

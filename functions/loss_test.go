@@ -92,8 +92,9 @@ func (w *world) stampByAnotherPolicy(name string, direction plan.Direction) {
 func (w *world) dropFailureUIDs() {
 	GinkgoHelper()
 	status, fleet := w.fleet(), w.list(cluster.Fleet)[0]
-	Expect(status.Targets).To(ConsistOf(HaveField("Failures", ConsistOf(HaveField("UID", Not(BeEmpty()))))))
-	status.Targets[0].Failures[0].UID = ""
+	failed := status.Targets[len(status.Targets)-1].Failures
+	Expect(failed).To(ConsistOf(HaveField("UID", Not(BeEmpty()))))
+	failed[0].UID = ""
 	Expect(cluster.SetJSON(fleet, "status", status)).To(Succeed())
 	w.Store.Put(fleet)
 }
@@ -135,7 +136,7 @@ var _ = Describe("A halt", func() {
 		w.settle()
 		Expect(w.written).NotTo(HaveKey("Redis"))
 
-		Expect(w.resume("")).To(And(HaveField("Lifted", halting("7.2.9")), HaveField("Left", BeEmpty())))
+		Expect(w.resume("7.2.9")).To(And(HaveField("Lifted", halting("7.2.9")), HaveField("Left", BeEmpty())))
 		w.settle()
 		Expect(w.status(others[0])).To(beUpToDateOn("7.2.9"))
 		Expect(w.resume("")).Error().To(MatchError("no target of policy redis is halted"))

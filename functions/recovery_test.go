@@ -58,7 +58,7 @@ var _ = Describe("After a failed rollback", func() {
 
 	It("the offered hotfix goes forward past the block, a halt, a closed window and the backup", func() {
 		fail(withStop)
-		Expect(w.status("cart")).To(say("run: kubectl maintenance hotfix redis cart/cart --version 7.2.10 --skip Backup,Halt,Health,Window --reason TEXT"))
+		Expect(w.status("cart")).To(say("run: kubectl maintenance hotfix redis cart/cart --version 7.2.10 --skip Backup,Halt,Health,Waves,Window --reason TEXT"))
 		w.edit(onSundays)
 		w.decide("halt: [{}]")
 		w.add("other")
@@ -129,9 +129,9 @@ var _ = Describe("After a failed rollback", func() {
 		w.until("cart", wait(v1alpha1.ReasonRolloutHalted))
 	})
 
-	It("the run keeps the message of the condition", func() {
+	It("the record keeps the message of the condition", func() {
 		fail(withStop)
-		Expect(w.status("cart").History[0]).To(say(`Ready is False: "Can't handle RDB format version 12"`))
+		Expect(w.status("cart")).To(And(say("Ready is False"), haveQuoted("Can't handle RDB format version 12")))
 	})
 })
 
@@ -144,7 +144,9 @@ var _ = Describe("A failed instance", func() {
 		w.broken["7.2.10"] = true
 		w.settle()
 		message := w.status(name).Message
-		Expect(message).To(And(ContainSubstring(`"a b c redis://`), Not(ContainSubstring("hunter2")), HaveSuffix("--confirm "+name)))
+		Expect(message).To(HaveSuffix("--confirm " + name))
+		Expect(w.status(name)).To(And(haveQuoted("a b c redis://"), Not(haveQuoted("hunter2"))))
+		Expect(len([]rune(w.status(name).Quotes[0].Message))).To(BeNumerically("<=", text.MaxQuoted))
 		Expect(len([]rune(message))).To(BeNumerically("<=", text.MaxMessage))
 	})
 
@@ -170,6 +172,7 @@ var _ = Describe("A failed instance", func() {
 	It("whose smoke test failed is cleared by a retry, since its conditions are healthy", func() {
 		w := newWorld("onFailure: Halt", "verify: {smokeTest: {spec: {template: {spec: {containers: [{name: a, image: b}]}}}}}")
 		w.add("cart")
+		w.passFirstSmokeTest()
 		w.until("cart", say("has not finished"))
 		job := w.list(cluster.Job)[0]
 		job.Object["status"] = parse(`conditions: [{type: Failed, status: "True"}]`).Object
@@ -188,7 +191,7 @@ var _ = Describe("A failed instance", func() {
 		w.k8up = func(o *cluster.Object) {
 			w.complete(o, map[string]string{"Backup": "Succeeded", "Restore": "Failed"}[o.GetKind()], "", "/data/data")
 		}
-		w.request("{instances: [cart/cart], restore: {confirm: cart}}")
+		w.request(w.namingBackup("cart", "{instances: [cart/cart], restore: {confirm: cart}}"))
 		w.settle()
 		w.retry("cart")
 		w.after(day)
@@ -219,7 +222,9 @@ var _ = DescribeTable("A hotfix that is reverted says so on the record and in th
 	Expect(w.status("cart")).To(wait(v1alpha1.ReasonReverted))
 	Expect(w.fleet().Requests[0].Progress).To(Equal(v1alpha1.RequestProgress{Failed: 1, Reverted: 1}))
 
-	w.retry("cart")
+	if w.retry("cart"); later < time.Hour {
+		Must(w.resume("7.2.9")) // Nobody had kept it through a soak.
+	}
 	w.settle()
 	Expect(w.status("cart")).To(beUpToDateOn("7.2.9"))
 	Expect(w.fleet().Requests[0].Progress).To(Equal(v1alpha1.RequestProgress{Succeeded: 1}))
@@ -234,7 +239,7 @@ var _ = It("A backup is labelled with its version, and a restore onto another wa
 	taken := w.list(policy.K8upBackup)[0]
 	Expect(taken.GetLabels()).To(HaveKeyWithValue(v1alpha1.AnnotationVersion, "7.2.8"))
 	const warning = "was taken on 7.2.8, but the instance has 7.2.10"
-	Expect(w.request("{instances: [cart/cart], restore: {confirm: cart}}").Warning).To(ContainSubstring(warning))
+	Expect(w.request(w.namingBackup("cart", "{instances: [cart/cart], restore: {confirm: cart}}")).Warning).To(ContainSubstring(warning))
 	w.settle()
 	Expect(w.status("cart").History[0]).To(And(HaveField("Note", ContainSubstring(warning)),
 		HaveField("RestoredFrom.Name", taken.GetName()), HaveField("Backup.Version", "7.2.10"), HaveField("Backup.Name", Not(Equal(taken.GetName())))))

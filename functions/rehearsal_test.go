@@ -128,8 +128,8 @@ var _ = Describe("A rehearsal", func() {
 		s.addMany("rest", 3)
 		s.allergic["allergic"], s.damaged["damaged"] = true, true
 		s.rest()
-		Expect(s.status("allergic")).To(And(wait(v1alpha1.ReasonRehearsalFailed), say("the upgrade fails on this data"), say(s.says), HaveField("LastRestored", Not(BeNil()))))
-		Expect(s.status("damaged")).To(And(wait(v1alpha1.ReasonRehearsalFailed), say("the backup does not restore"), say(s.says), HaveField("LastRestored", BeNil())))
+		Expect(s.status("allergic")).To(And(wait(v1alpha1.ReasonRehearsalFailed), say("the upgrade fails on this data"), haveQuoted(s.says), HaveField("LastRestored", Not(BeNil()))))
+		Expect(s.status("damaged")).To(And(wait(v1alpha1.ReasonRehearsalFailed), say("the backup does not restore"), haveQuoted(s.says), HaveField("LastRestored", BeNil())))
 		Expect([]string{s.version("allergic"), s.version("damaged"), s.version("rest-002")}).To(Equal([]string{"7.2.8", "7.2.8", "7.2.10"}))
 		Expect([]any{s.mostCopies, len(s.copies()), s.fleet().Reason}).To(Equal([]any{3, 2, v1alpha1.Reason("")}))
 
@@ -303,7 +303,7 @@ var _ = Describe("A rehearsal", func() {
 
 	It("on request fetches the digest for a line", func() {
 		s := newStage(strings.Replace(rehearsing(""), "current.version", "current.image", 1),
-			"version: {fieldPath: spec.version, source: {oci: {"+registry("7.2.8", "8.0.1", "8.0.2")+"}}}")
+			"version: {fieldPath: spec.version, repositories: [db/queue], source: {oci: {"+registry("7.2.8", "8.0.1", "8.0.2")+"}}}")
 		s.add("cart", "spec: {version: 'db/queue:7.2.8@"+digestOf("7.2.8")+"'}")
 		s.settle()
 		s.request("rehearse: {version: '8'}")

@@ -54,6 +54,7 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 			return nil, err
 		}
 		spec.Version.Source, spec.Version.EndOfLife = v1alpha1.VersionSource{List: list}, nil
+		spec.Version.Repositories = pol.Version.Repositories
 		if advisories := spec.Version.Advisories; advisories != nil && advisories.OSV != nil {
 			advisories.OSV, advisories.List = nil, append(advisories.List, slices.DeleteFunc(slices.Clone(start.Fleet.Status.Advisories), func(a v1alpha1.Advisory) bool {
 				_, err := advisory.Read(a, pol.Pattern(), pol.Zone)

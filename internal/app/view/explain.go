@@ -86,7 +86,7 @@ var gates = []v1alpha1.Gate{v1alpha1.GateSelection, v1alpha1.GateSuspension, v1a
 
 // allGates adds those of RolloutGate that have no place in gates, and then those that come last for every run.
 func allGates() []v1alpha1.Gate {
-	others := slices.DeleteFunc(rollout.Gates(), func(g v1alpha1.Gate) bool { return slices.Contains(gates, g) })
+	others := slices.DeleteFunc(rollout.Gates(), func(g v1alpha1.Gate) bool { return slices.Contains(gates, g) || g == v1alpha1.GateBackup })
 	return slices.Concat(gates, others, []v1alpha1.Gate{v1alpha1.GateOtherPolicy, v1alpha1.GateBudget, v1alpha1.GateHooks, v1alpha1.GateBackup})
 }
 
@@ -127,7 +127,10 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 		before := len(out.Gates)
 		for _, hold := range e.holds {
 			if hold.Gate == gate {
-				out.Gates = append(out.Gates, Gate{Gate: gate, Verdict: Hold, Reason: hold.Reason, Message: hold.Message, Unblock: e.unblock(hold)})
+				out.Gates = append(out.Gates, Gate{Gate: gate, Verdict: Hold, Reason: hold.Reason, Message: cmp.Or(hold.ForOperator, hold.Message), Unblock: e.unblock(hold)})
+				if hold.Message == out.Message {
+					out.Message = cmp.Or(hold.ForOperator, hold.Message)
+				}
 			}
 		}
 		if len(out.Gates) == before {

@@ -521,6 +521,42 @@ spec:
                         version:
                           type: string
                       type: object
+                    upgradeBackup:
+                      description: UpgradeBackup is the one from before the upgrade
+                        that a rollback undoes, where the rollback takes one of its
+                        own.
+                      properties:
+                        finishedAt:
+                          description: FinishedAt is set once the backend has proven
+                            the backup.
+                          format: date-time
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        snapshots:
+                          description: Snapshots outlive a K8up Backup object.
+                          items:
+                            description: A Snapshot is one volume or dump in a K8up
+                              repository.
+                            properties:
+                              id:
+                                type: string
+                              path:
+                                type: string
+                            required:
+                            - id
+                            - path
+                            type: object
+                          type: array
+                        version:
+                          description: Version is the one that the instance ran. It
+                            is unset for a backup that someone else took.
+                          type: string
+                      required:
+                      - name
+                      type: object
                     writtenAt:
                       description: WrittenAt is when the change was first seen on
                         the instance.
@@ -606,6 +642,10 @@ spec:
                 - message
                 - reason
                 type: object
+              fleetHasHalt:
+                description: FleetHasHalt is set on a few records while the fleet
+                  holds a halt that would be lost with it.
+                type: boolean
               groups:
                 additionalProperties:
                   type: string
@@ -941,6 +981,42 @@ spec:
                           type: string
                         version:
                           type: string
+                      type: object
+                    upgradeBackup:
+                      description: UpgradeBackup is the one from before the upgrade
+                        that a rollback undoes, where the rollback takes one of its
+                        own.
+                      properties:
+                        finishedAt:
+                          description: FinishedAt is set once the backend has proven
+                            the backup.
+                          format: date-time
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        snapshots:
+                          description: Snapshots outlive a K8up Backup object.
+                          items:
+                            description: A Snapshot is one volume or dump in a K8up
+                              repository.
+                            properties:
+                              id:
+                                type: string
+                              path:
+                                type: string
+                            required:
+                            - id
+                            - path
+                            type: object
+                          type: array
+                        version:
+                          description: Version is the one that the instance ran. It
+                            is unset for a backup that someone else took.
+                          type: string
+                      required:
+                      - name
                       type: object
                     writtenAt:
                       description: WrittenAt is when the change was first seen on
@@ -1321,6 +1397,42 @@ spec:
                       was given up before its write.
                     format: date-time
                     type: string
+                  upgradeBackup:
+                    description: UpgradeBackup is the one from before the upgrade
+                      that a rollback undoes, where the rollback takes one of its
+                      own.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
+                    required:
+                    - name
+                    type: object
                   verifiedAt:
                     description: VerifiedAt is when the change was found to work.
                       That is after FinishedAt if the evidence came late.
@@ -1489,6 +1601,28 @@ spec:
                 - name
                 - since
                 type: object
+              quotes:
+                description: |-
+                  Quotes hold what controllers said about the last failures, the newest first. A write drops those that are older than a week.
+                  Such words may hold a secret that redaction misses, so no message, Event or piece of news repeats them.
+                items:
+                  description: A Quote is a controller's own message, without the
+                    secrets that could be recognised.
+                  properties:
+                    about:
+                      description: About is the object that had the message.
+                      type: string
+                    at:
+                      format: date-time
+                      type: string
+                    message:
+                      type: string
+                  required:
+                  - about
+                  - at
+                  - message
+                  type: object
+                type: array
               reason:
                 description: A Reason says, for machines, why an instance or a fleet
                   is in its state.
@@ -2124,6 +2258,42 @@ spec:
                             type: string
                           version:
                             type: string
+                        type: object
+                      upgradeBackup:
+                        description: UpgradeBackup is the one from before the upgrade
+                          that a rollback undoes, where the rollback takes one of
+                          its own.
+                        properties:
+                          finishedAt:
+                            description: FinishedAt is set once the backend has proven
+                              the backup.
+                            format: date-time
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          snapshots:
+                            description: Snapshots outlive a K8up Backup object.
+                            items:
+                              description: A Snapshot is one volume or dump in a K8up
+                                repository.
+                              properties:
+                                id:
+                                  type: string
+                                path:
+                                  type: string
+                              required:
+                              - id
+                              - path
+                              type: object
+                            type: array
+                          version:
+                            description: Version is the one that the instance ran.
+                              It is unset for a backup that someone else took.
+                            type: string
+                        required:
+                        - name
                         type: object
                       writtenAt:
                         description: WrittenAt is when the change was first seen on
@@ -2841,6 +3011,42 @@ spec:
                       version:
                         type: string
                     type: object
+                  upgradeBackup:
+                    description: UpgradeBackup is the one from before the upgrade
+                      that a rollback undoes, where the rollback takes one of its
+                      own.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
+                    required:
+                    - name
+                    type: object
                   writtenAt:
                     description: WrittenAt is when the change was first seen on the
                       instance.
@@ -3177,6 +3383,42 @@ spec:
                         type: string
                       version:
                         type: string
+                    type: object
+                  upgradeBackup:
+                    description: UpgradeBackup is the one from before the upgrade
+                      that a rollback undoes, where the rollback takes one of its
+                      own.
+                    properties:
+                      finishedAt:
+                        description: FinishedAt is set once the backend has proven
+                          the backup.
+                        format: date-time
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      snapshots:
+                        description: Snapshots outlive a K8up Backup object.
+                        items:
+                          description: A Snapshot is one volume or dump in a K8up
+                            repository.
+                          properties:
+                            id:
+                              type: string
+                            path:
+                              type: string
+                          required:
+                          - id
+                          - path
+                          type: object
+                        type: array
+                      version:
+                        description: Version is the one that the instance ran. It
+                          is unset for a backup that someone else took.
+                        type: string
+                    required:
+                    - name
                     type: object
                   writtenAt:
                     description: WrittenAt is when the change was first seen on the
