@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -14,6 +15,20 @@ import (
 )
 
 var switchOff = flag.Bool("guards", false, "Build the product without each guard in turn, and expect the seeds to notice")
+
+// These labels have a guard tested by the rollouts, or by the spec of a crowded history, in place of the seeds.
+const inRollouts, inCrowdedHistory = "rollouts", "crowded history"
+
+// playedFor gives the flags that play what an entry's labels name.
+func playedFor(labels []string) []string {
+	switch {
+	case slices.Contains(labels, inCrowdedHistory):
+		return []string{"-ginkgo.focus", "crowded"}
+	case slices.Contains(labels, inRollouts):
+		return []string{"-ginkgo.focus", "mislead", "-rollouts", "1000", "-fail-fast", "-shape", strings.Join(labels[1:], "")}
+	}
+	return []string{"-ginkgo.focus", "every promise", "-seeds", "10000", "-shape", strings.Join(labels, "")}
+}
 
 // A guard is switched off by compiling its file with another text. The product itself has no such switch.
 // An entry's label names the shape of the seeds that notice it soonest, so that no others are played.
@@ -28,11 +43,11 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	changed, overlay := filepath.Join(dir, "changed.go"), filepath.Join(dir, "overlay.json")
 	Expect(os.WriteFile(changed, []byte(strings.Replace(source, guard, without, 1)), 0o600)).To(Succeed())
 	Expect(os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, path, changed), 0o600)).To(Succeed())
-	out, _ := exec.CommandContext(ctx, "go", "test", "-overlay", overlay, "-vet=off", "-timeout=0", "-ldflags=-w -s", ".",
-		"-seeds", "10000", "-shape", strings.Join(CurrentSpecReport().LeafNodeLabels, ""), "-ginkgo.focus", "every promise", "-ginkgo.no-color").CombinedOutput()
-	caught := regexp.MustCompile(`(promise \d+ is broken.*)\s+replay it with: .* -seed (\d+)`).FindSubmatch(out)
+	args := []string{"test", "-overlay", overlay, "-vet=off", "-timeout=0", "-ldflags=-w -s", ".", "-ginkgo.no-color"}
+	out, _ := exec.CommandContext(ctx, "go", append(args, playedFor(CurrentSpecReport().LeafNodeLabels)...)...).CombinedOutput()
+	caught := regexp.MustCompile(`promise \d+ is broken.*(\s+replay it with: .*)?`).Find(out)
 	Expect(caught).NotTo(BeNil(), string(out))
-	fmt.Printf("\nWithout %s, seed %s finds that %s\n", CurrentSpecReport().LeafNodeText, caught[2], caught[1])
+	fmt.Printf("\nWithout %s, %s\n", CurrentSpecReport().LeafNodeText, caught)
 },
 	Entry("the uid on an instance", "internal/decide/run/write.go", "item.Name, item.UID, item.ResourceVersion)", `item.Name, "", item.ResourceVersion)`),
 	Entry("the resourceVersion on an instance", "internal/decide/run/write.go", "item.Name, item.UID, item.ResourceVersion)", `item.Name, item.UID, "")`),
@@ -57,7 +72,7 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the proof of a backup", "internal/decide/run/backing_up.go", "case err != nil, state == task.Succeeded:",
 		"case err == nil && object != nil && state == task.Running:\nreturn &v1alpha1.Backup{Name: name, FinishedAt: d.Plan.Time()}, nil\n"+
 			"case err != nil, state == task.Succeeded:"),
-	Entry("the generation of a condition", "internal/lib/cluster/cluster.go", "c.ObservedGeneration < of.GetGeneration()", "false"),
+	Entry("the generation of a condition", Label("revisions"), "internal/lib/cluster/condition.go", "c.ObservedGeneration < of.GetGeneration()", "false"),
 	Entry("the waves", "internal/decide/rollout/waves.go", "range waves[:wave] {", "range waves[:0] {"),
 	Entry("the notice", "internal/decide/rollout/checks.go", "{gate: v1alpha1.GateNotice, test: inNotice},", ""),
 	Entry("the excuse for a record written twice", "internal/model/ledger/ledger.go", "!ownDoing && ", "(!ownDoing || true) && "),
@@ -68,7 +83,7 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the conditions of a claim's composite", Label("claims"), "internal/decide/health/read.go", "cmp.Or(s.Composite, s.Instance)", "cmp.Or(s.Instance, s.Composite)"),
 	Entry("the slot of a run whose record was lost", "internal/decide/rollout/slots.go", ", item.Record.LostRun == slot.ID && item.Status.LastSlot == slot.ID:", ":"),
 	Entry("the memory of a restore that has vanished", Label("restore"), "internal/decide/task/ensure.go", "case progress.Seen && !justSent:", "case progress.Seen && !justSent && spec.Type.Kind != \"Restore\":"),
-	Entry("the end of a run as inconclusive", Label("metrics"), "internal/decide/run/verifying.go", "case problem != nil && problem.Blind():", "case problem != nil && false:"),
+	Entry("the end of a run as inconclusive", Label("metrics"), "internal/decide/run/verifying.go", "problem.Verdict == plan.Unknown || problem.Rolling", "problem.Rolling"),
 	Entry("the search for an outage", Label("metrics"), "internal/decide/health/outage.go", "if !rules.Enabled {", "if true {"),
 	Entry("the excuse of an inconclusive run", Label("metrics"), "internal/decide/observe/record.go", " && !run.Inconclusive", ""),
 	Entry("the place of an inconclusive instance", Label("metrics"), "internal/decide/rollout/budget.go", "u.inconclusive[item] = true", "_ = item"),
@@ -87,4 +102,30 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the proof that a copy has the data", Label("rehearsals"), "internal/decide/run/rehearsal_copy.go", "ready := restored && ", "ready := (restored || true) && "),
 	Entry("the owner of a copy", Label("rehearsals"), "internal/decide/run/rehearsal_copy.go", "o.SetOwnerReferences(ownerOf(timer))", "_ = timer"),
 	Entry("the budget of the copies", Label("rehearsals"), "internal/decide/rollout/rehearsal_slots.go", "rules.MaxConcurrent - len(exist))", "rules.MaxConcurrent)"),
+
+	Entry("the checks before the write", Label(inRollouts, "plain"), "internal/decide/health/judge.go",
+		"{plan.FromFailure, plan.FromCondition, plan.FromCheck, plan.FromRunning},", "{plan.FromFailure, plan.FromCondition, plan.FromRunning},"),
+	Entry("the composed resources before the write", Label(inRollouts, "plain"), "internal/decide/run/evidence.go", "signal = composed\n", "_ = composed\n"),
+	Entry("the smoke test before the write", Label(inRollouts, "plain"), "internal/decide/run/smoke.go", "return pol.Verify.SmokeTest != nil &&", "return false &&"),
+	Entry("the evidence of an arrival", Label(inRollouts, "smallest"), "internal/decide/run/evidence.go", "if d.awaitsArrival() && !d.Policy.Verify.AssumeArrival {", "if false {"),
+	Entry("the version that runs", Label(inRollouts, "plain"), "internal/decide/health/read.go", "case !version.Reached(running, from, to) &&", "case !version.Reached(running, from, to) && false &&"),
+	Entry("the doubt about a change that has not arrived", Label(inRollouts, "smallest"), "internal/decide/health/arrival.go",
+		"return plan.NoEvidence(plan.FromArrival, why)", "return plan.Harm(plan.FromArrival, why)"),
+	Entry("the canary", Label("smallest"), "internal/decide/rollout/canary.go", "return !needed || canary != nil && canary.Soaked", "return !needed || canary != nil"),
+	Entry("the soak of the canary", Label(inRollouts, "smallest"), "internal/decide/rollout/canary.go", "d.plan.Now.Sub(since.Time) >= soak &&", "d.plan.Now.Sub(since.Time) >= soak/2 &&"),
+	Entry("the stand-in after an unproven wave", Label(inRollouts, "plain"), "internal/model/policy/evidence.go", "max(soak, p.WaveNamed(earlier.Name).Soak), true", "max(soak, p.WaveNamed(earlier.Name).Soak), false"),
+	Entry("the watch", Label(inRollouts), "internal/decide/rollout/watch.go", "judged := item.Watched(d.plan.Now) &&", "judged := item.Soaking(d.plan.Now) &&"),
+	Entry("the controls that are in no watch", Label(inRollouts), "internal/decide/health/control.go", "case item.Watched(p.Now):", "case false:"),
+	Entry("the end of the rollbacks with the soak", Label(inRollouts), "internal/decide/observe/change.go", "last.SoakEndsAt.Sub(", "last.WatchEndsAt.Sub("),
+	Entry("the stored last change", Label(inCrowdedHistory), "internal/decide/report/change.go", "if change == nil || at < 0 {", "if true {"),
+	Entry("the count of a revert", Label(inRollouts, "smallest"), "internal/decide/rollout/targets.go", "d.countReverts(items)", ""),
+	Entry("the verification of a revert", Label(inRollouts), "internal/decide/run/drift.go", "d.verifyRevert(wrote)", "_ = wrote"),
+	Entry("our version in another spelling", Label(inRollouts, "smallest"), "internal/decide/observe/version.go", "&& version.Same(has, wrote)", "&& version.Same(has, wrote) && false"),
+	Entry("the health after the After hooks", Label(inRollouts, "hooks"), "internal/decide/run/stages.go", "onRoute: ranAfterHooks,", "onRoute: func(*policy.Policy, *v1alpha1.Run) bool { return false },"),
+	Entry("the care about going back across a line", Label(inRollouts, "release lines"), "internal/model/policy/going_back.go", "case version.ChangesLine(old, changed):", "case false:"),
+	Entry("the backup before a change of line", Label(inRollouts, "release lines"), "internal/decide/rollout/checks.go", "{gate: v1alpha1.GateBackup, test: lacksBackup, beforeWrite: true},", ""),
+	Entry("the reason of an instance that is up to date and down", Label(inRollouts), "internal/decide/rollout/watch.go", "signal.Verdict != plan.Healthy && !signal.Unasked && !signal.Settling {", "signal.Unasked && false {"),
+	Entry("the reason of a fleet that waits for a person", Label(inRollouts, "smallest"), "internal/decide/rollout/targets.go", `d.stalled != "" {`, "false {"),
+	Entry("the last valid policy", Label("plain"), "internal/model/policy/last_valid.go", "	if !ok {", "	if ok || !ok {"),
+	Entry("the name of another tenant", Label("pairs"), "internal/decide/rollout/groups.go", "sameTenant(item, member) {", "true {"),
 )

@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -50,14 +51,21 @@ type flaws struct {
 	// broken releases never work, and others crash after a time, or once the After hook has migrated their data.
 	broken, badMigration map[string]bool
 	crashesAfter         map[string]time.Duration
+	// expires has all services on a release crash at one moment, as they do when a certificate in its image runs out.
+	expires map[string]time.Time
 }
 
 func newFlaws() flaws {
-	return flaws{broken: map[string]bool{}, badMigration: map[string]bool{}, crashesAfter: map[string]time.Duration{}}
+	return flaws{broken: map[string]bool{}, badMigration: map[string]bool{}, crashesAfter: map[string]time.Duration{}, expires: map[string]time.Time{}}
 }
 
 func (w *world) isBad(release string) bool {
-	return w.broken[release] || w.badMigration[release] || w.crashesAfter[release] > 0 || w.noisy[release]
+	return w.broken[release] || w.badMigration[release] || w.crashesAfter[release] > 0 || !w.expires[release].IsZero() || w.noisy[release]
+}
+
+// crashTime is when a service crashes on the release that it runs.
+func (f flaws) crashTime(s *server) time.Time {
+	return cmp.Or(f.expires[s.runs], s.since.Add(cmp.Or(f.crashesAfter[s.runs], never)))
 }
 
 // dealHabits chooses how the services behave, and what the policy reads of them.

@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -132,6 +133,9 @@ func (w *world) checkPlaces(op *operation, granted v1alpha1.Slot, fleet v1alpha1
 		record := convert[v1alpha1.MaintenanceRecord](w, seen.record)
 		if failure := record.Status.Failure; failure == nil || failure.Reason != v1alpha1.ReasonInconclusive || seen.instance == nil {
 			continue
+		}
+		if versionIn(v1alpha1.Values{Version: record.Status.Version.Current, Revision: record.Status.Revision.Current}) != w.versionOf(cmp.Or(seen.versioned, seen.instance)) {
+			continue // Someone has replaced the change that was in doubt.
 		}
 		hasSlot := slices.ContainsFunc(fleet.Slots, func(s v1alpha1.Slot) bool { return s.Instance == names.Key(name, name) })
 		if !hasSlot && record.Spec.Instance.UID == seen.instance.GetUID() && len(op.fleet.Spec.Retry) == 0 {

@@ -45,6 +45,8 @@ func newRollout(seed uint64) *world {
 		w.badMigration[release] = true
 	case n < 70:
 		w.broken[release] = true
+	case n < 75:
+		w.expires[release] = w.now.Add(8 * time.Hour)
 	default:
 		w.crashesAfter[release] = pick[time.Duration](w, 10, 45, 3*60, 20*60) * time.Minute
 	}
@@ -63,10 +65,14 @@ func newRollout(seed uint64) *world {
 // playRollout ticks each minute while things happen, and less often between them. Nobody steps in.
 func playRollout(seed uint64) *world {
 	w := newRollout(seed)
-	for busy, end := w.now, w.now.Add(2*watchFor); w.now.Before(end); {
+	var explained time.Time
+	for busy, end := w.now, w.now.Add(watchFor+6*time.Hour); w.now.Before(end); {
 		w.controllers()
 		if w.tick().output.Writes > 0 {
 			busy = w.now
+		}
+		if w.fleet().Status.Reason != "" {
+			explained = w.now
 		}
 		quiet, step := w.now.Sub(busy), time.Minute
 		name, next := w.nextEvent()
@@ -87,6 +93,7 @@ func playRollout(seed uint64) *world {
 		w.pass(step)
 	}
 	w.checkOutcome()
+	w.checkExplained(explained)
 	return w
 }
 
@@ -98,7 +105,7 @@ func (w *world) isHalted(release string) bool {
 
 // checkOutcome judges a rollout that has come to rest.
 func (w *world) checkOutcome() {
-	release, fleet := w.release(firstRelease), w.fleet().Status
+	release := w.release(firstRelease)
 	for _, u := range w.upgrades {
 		s, status := w.server(u.uid), w.record(u.instance).Status
 		failed := func(one spell) bool { return one.runs == release && one.state == ill }
@@ -108,12 +115,18 @@ func (w *world) checkOutcome() {
 			w.require(17, status.Phase == v1alpha1.PhaseFailed, "%s is down after its revert, and its record says %s %s", u.instance, status.Phase, status.Reason)
 		}
 	}
+}
+
+// checkExplained makes sure that a fleet which has left an instance behind says why. It may be silent while it tries a run again.
+func (w *world) checkExplained(last time.Time) {
+	release := w.release(firstRelease)
 	// One that is ill or suspended waits for its owner.
 	behind := slices.IndexFunc(w.instances, func(name string) bool {
 		return w.serverOf(name).asked != release && w.serverOf(name).present().works() && len(w.instance(name).GetAnnotations()) == 0
 	})
+	// A missing backup and an ill partner are on the record of the instance that they hold.
 	if behind >= 0 && !w.lines && !w.paired {
-		w.require(18, fleet.Reason != "", "%s is left behind, and the fleet does not say why", w.instances[behind])
+		w.require(18, w.fleet().Status.Reason != "" || w.now.Sub(last) < 2*longestStage, "%s is left behind, and the fleet does not say why", w.instances[behind])
 	}
 }
 
@@ -145,7 +158,7 @@ func (r *rates) add(w *world) {
 	}
 	stopped := w.isHalted(release) || w.reached[string(v1alpha1.OutcomeRolledBack)] > 0
 	switch {
-	case w.crashesAfter[release] > w.rules.firstSoak():
+	case w.crashesAfter[release] > w.rules.firstSoak(), !w.expires[release].IsZero():
 		r.reachedLate.add(len(w.upgrades), rolloutSize)
 	case w.isBad(release):
 		r.reachedEarly.add(len(w.upgrades), rolloutSize)

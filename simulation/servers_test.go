@@ -91,8 +91,7 @@ func (w *world) operate(name string, s *server, asked string) {
 		s.runs, s.since, s.migrated, s.cameBackEarly = asked, w.now, false, false
 		s.restartsAt, s.arrivesAt = time.Time{}, time.Time{}
 	}
-	lifetime := w.crashesAfter[s.runs]
-	failed := w.broken[s.runs] || s.migrated && w.badMigration[s.runs] || lifetime > 0 && w.now.Sub(s.since) >= lifetime
+	failed := w.broken[s.runs] || s.migrated && w.badMigration[s.runs] || !w.now.Before(w.crashTime(s))
 	s.stuck = s.stuck || w.sticks && failed
 
 	now := spell{from: w.now, runs: s.runs, state: well}
@@ -130,7 +129,7 @@ func (w *world) nextEvent() (name string, at time.Time) {
 		if s == nil {
 			continue
 		}
-		for _, due := range []time.Time{s.restartsAt, s.arrivesAt, s.revertsAt, s.since.Add(w.crashesAfter[s.runs])} {
+		for _, due := range []time.Time{s.restartsAt, s.arrivesAt, s.revertsAt, w.crashTime(s)} {
 			if due.After(w.now) && due.Before(at) {
 				name, at = candidate, due
 			}
@@ -149,7 +148,7 @@ func (w *world) liveUntil(until time.Time) {
 			case s.revertsAt.Equal(at):
 				w.revert(name)
 				w.reconcile(name)
-			case slices.ContainsFunc([]time.Time{s.restartsAt, s.arrivesAt, s.since.Add(w.crashesAfter[s.runs])}, at.Equal):
+			case slices.ContainsFunc([]time.Time{s.restartsAt, s.arrivesAt, w.crashTime(s)}, at.Equal):
 				w.reconcile(name)
 			}
 		}
