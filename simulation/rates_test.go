@@ -35,8 +35,11 @@ func rollOut(seed uint64, bad, byEvidence bool) (halted, spread bool) {
 		w.tick()
 		w.pass(time.Minute)
 		spread = spread || slices.ContainsFunc(w.instances[1:], func(name string) bool { return w.versionOf(w.instance(name)) == release })
+		if halted = w.fleet().Status.Reason == v1alpha1.ReasonRolloutHalted; halted || bad && spread {
+			break
+		}
 	}
-	return w.fleet().Status.Reason == v1alpha1.ReasonRolloutHalted, spread
+	return halted, spread
 }
 
 var _ = Describe("Judged by evidence", Label("large"), func() {

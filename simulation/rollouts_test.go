@@ -147,21 +147,26 @@ func countTrue(values ...bool) (n int) {
 
 // rates add up rollouts. Git's reverts are apart, because they halt a release on purpose. So are the releases that outlast a soak.
 type rates struct {
-	falseSuccesses, goodStopped, revertedStopped, goodWaiting, reachedEarly, reachedLate, bare rate
+	falseSuccesses, misled, goodStopped, revertedStopped, goodWaiting, reachedEarly, reachedLate, bare rate
 }
 
 func (r *rates) add(w *world) {
 	release := w.release(firstRelease)
 	r.falseSuccesses.add(w.falseSuccesses, w.successes)
+	r.misled.add(min(w.falseSuccesses, 1), 1)
 	for uid := range w.wasDown {
 		r.bare.add(countTrue(w.wasBare[uid]), 1)
+	}
+	reached := map[string]bool{}
+	for _, u := range w.upgrades {
+		reached[u.instance] = true
 	}
 	stopped := w.isHalted(release) || w.reached[string(v1alpha1.OutcomeRolledBack)] > 0
 	switch {
 	case w.crashesAfter[release] > w.rules.firstSoak(), !w.expires[release].IsZero():
-		r.reachedLate.add(len(w.upgrades), rolloutSize)
+		r.reachedLate.add(len(reached), rolloutSize)
 	case w.isBad(release):
-		r.reachedEarly.add(len(w.upgrades), rolloutSize)
+		r.reachedEarly.add(len(reached), rolloutSize)
 	case w.gitAfter > 0:
 		r.revertedStopped.add(countTrue(stopped), 1)
 	default:
@@ -194,6 +199,7 @@ var _ = Describe("Over services that mislead", Label("large"), func() {
 		}
 		fmt.Printf("\nIn %d rollouts, and in those with the smallest policy:\n", *rollouts)
 		fmt.Printf("false successes: %s runs; %s\n", all.falseSuccesses, smallest.falseSuccesses)
+		fmt.Printf("  rollouts that have one: %s; %s\n", all.misled, smallest.misled)
 		fmt.Printf("good releases undone or halted: %s; %s\n", all.goodStopped, smallest.goodStopped)
 		fmt.Printf("  besides those that Git reverts: %s; %s\n", all.revertedStopped, smallest.revertedStopped)
 		fmt.Printf("  and those that stall until a person acts: %s; %s\n", all.goodWaiting, smallest.goodWaiting)

@@ -37,7 +37,7 @@ func TestSuite(t *testing.T) {
 
 const (
 	defaultSeeds    = 300
-	spareSeeds      = 600
+	spareSeeds      = 3000
 	stormSteps      = 120
 	reachedLostRace = "a rollback or a start that lost a race"
 	reachedResumed  = "a run that outlived its record"
@@ -61,6 +61,20 @@ func milestones() []string {
 		}
 	}
 	return all
+}
+
+// reaches is false of a milestone that belongs to other shapes.
+func (s shape) reaches(milestone string) bool {
+	switch milestone {
+	case reachedUnstuck, reachedFinally, reachedIdleJob, string(v1alpha1.OutcomeHookFailed):
+		return s.hooked
+	case reachedSatOut:
+		return s.judged
+	}
+	owns := func(owner shape) bool {
+		return milestone == reachedRollback(owner) || milestone == reachedRestore(owner)
+	}
+	return owns(s) || !slices.ContainsFunc(shapes, owns)
 }
 
 func (w *world) storm() {
@@ -300,16 +314,16 @@ var _ = Describe("Under faults", Label("large"), func() {
 		var group errgroup.Group
 		group.SetLimit(goruntime.GOMAXPROCS(0))
 		mustReachAll := *seeds >= defaultSeeds && *onlyShape == ""
-		// Each change of the simulation deals the seeds anew, so a rare milestone gets some more of them.
+		// Each change of the simulation deals the seeds anew, so a rare milestone gets some more, of the shapes that can reach it.
 		for seed := range *seeds + spareSeeds {
 			mu.Lock()
-			reachesOn := mustReachAll && slices.ContainsFunc(milestones(), func(m string) bool { return reached[m] == 0 })
-			enough := len(failures) >= *maxFailures || seed >= *seeds && !reachesOn
+			reachesOn := mustReachAll && slices.ContainsFunc(milestones(), func(m string) bool { return reached[m] == 0 && shapeOf(seed+1).reaches(m) })
+			enough := len(failures) >= *maxFailures
 			mu.Unlock()
 			if enough {
 				break
 			}
-			if !strings.Contains(shapeOf(seed+1).name, *onlyShape) {
+			if seed >= *seeds && !reachesOn || !strings.Contains(shapeOf(seed+1).name, *onlyShape) {
 				continue
 			}
 			played++
