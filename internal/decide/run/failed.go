@@ -84,8 +84,17 @@ func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recov
 	}
 	if r.clearTheWay(); item.Inconclusive() {
 		r.whileInconclusive()
+	} else if r.wellAgainUnverified() {
+		r.Offers = append(r.Offers, advice.Offer{Purpose: "clear this failure, as it looks healthy again", Command: advice.Retry(pol, item)})
 	}
 	return r.Recovery
+}
+
+// wellAgainUnverified is true of an instance that fell ill after an inconclusive run, and is over it.
+// Its failure does not clear itself if that run left evidence unread.
+func (r *recoverer) wellAgainUnverified() bool {
+	failure, change := r.item.Status.Failure, r.item.Record.Change
+	return failure.Reason == v1alpha1.ReasonVerificationFailed && !failure.Recoverable && change != nil && change.Inconclusive && len(r.item.Facts.Health) == 0
 }
 
 func (r *recoverer) whileInconclusive() {
