@@ -120,10 +120,11 @@ func (w *world) forgive(spec *v1alpha1.FleetSpec) {
 	clear(w.halted)
 }
 
-// retryInconclusive does what a record asks of a person where the policy cannot see that a change has arrived.
+// retryInconclusive does what a record asks of a person where the policy lacks the evidence to clear a failure.
 func (w *world) retryInconclusive() {
 	for _, name := range w.instances {
-		if s := w.record(name).Status; s.Run == nil && s.Failure != nil && s.Failure.Reason == v1alpha1.ReasonInconclusive {
+		if s := w.record(name).Status; s.Run == nil && s.Failure != nil &&
+			(s.Failure.Reason == v1alpha1.ReasonInconclusive || strings.Contains(s.Message, "rollout retry")) {
 			w.decide(func(spec *v1alpha1.FleetSpec) {
 				spec.Retry = append(slices.Clone(spec.Retry), v1alpha1.Retry{Instance: names.Key(name, name), At: metav1.NewTime(w.clock())})
 			})

@@ -33,11 +33,7 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 	if w.related {
 		instance = seen.instance
 	}
-	if write.GetResourceVersion() == "" {
-		w.checkUnguarded(write)
-		w.edited[uid] = w.edited[uid] || changed && w.versionOf(before) != w.versionOf(seen.versioned)
-		instance, before, record, fleet = seen.instance, seen.versioned, convert[v1alpha1.MaintenanceRecord](w, seen.record), op.fleet
-	}
+	w.require(1, write.GetResourceVersion() != "", "the write %s to %s has no resourceVersion", stampOn(write), name)
 	if w.outlivesItsRun(record, fleet, before, after) {
 		w.edited[uid], w.lostStops[name] = true, w.lostStops[name] || askedToStop(after)
 		return
@@ -111,9 +107,7 @@ func (w *world) checkChange(write *cluster.Object, run *v1alpha1.Run, from, to s
 	}
 	w.require(4, run.Phase == v1alpha1.PhaseApplying && versionIn(run.From) == from && versionIn(run.To) == to,
 		"%s goes from %s to %s, but its record has %s from %s to %s", name, from, to, run.Phase, versionIn(run.From), versionIn(run.To))
-	// A write without a resourceVersion may have been sent twice, and then lands twice.
-	resent := write.GetResourceVersion() == ""
-	w.require(8, !landed || resent || w.forged[w.service(name).instance.GetUID()], "run %s writes %s again after someone put it back", run.ID, name)
+	w.require(8, !landed || w.forged[w.service(name).instance.GetUID()], "run %s writes %s again after someone put it back", run.ID, name)
 	w.replaced[run.ID] = from
 }
 

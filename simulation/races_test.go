@@ -62,8 +62,3 @@ func (w *world) noteLostRace(write *cluster.Object, err error) {
 		w.reached[reachedLostRace]++
 	}
 }
-
-func (w *world) checkUnguarded(write *cluster.Object) {
-	w.require(9, write.GetUID() != "", "%s is written without a uid or a resourceVersion", write.GetName())
-	w.require(1, false, "the write %s to %s has no resourceVersion", stampOn(write), write.GetName())
-}
