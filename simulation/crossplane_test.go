@@ -46,6 +46,8 @@ type operation struct {
 	decided time.Time
 	// read is the true time of that.
 	read time.Time
+	// present has how each server was then, if the cache was up to date.
+	present map[*server]spell
 	// seen is what its first step found in the cache, by instance.
 	seen map[string]service
 	// rates are the error rates that it was told, by instance.
@@ -88,6 +90,11 @@ func (w *world) attempt(op *operation) {
 	op.rules, op.fleet, op.decided, op.read = w.rules, w.fleet(), w.clock(), w.now
 	w.reading = op
 	current := len(w.lagging) == 0
+	if op.present = map[*server]spell{}; current {
+		for _, s := range w.servers {
+			op.present[s] = s.present()
+		}
+	}
 	result, err := w.runner.Run(context.Background(), op.spec)
 	if err != nil {
 		w.log("%s fails: %s", op.name, err)

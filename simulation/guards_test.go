@@ -108,7 +108,7 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the composed resources before the write", Label(inRollouts, "plain"), "internal/decide/run/evidence.go", "signal = composed\n", "_ = composed\n"),
 	Entry("the smoke test before the write", Label(inRollouts, "plain"), "internal/decide/run/smoke.go", "return pol.Verify.SmokeTest != nil &&", "return false &&"),
 	Entry("the evidence of an arrival", Label(inRollouts, "smallest"), "internal/decide/run/evidence.go", "if d.awaitsArrival() && !d.Policy.Verify.AssumeArrival {", "if false {"),
-	Entry("the version that runs", Label(inRollouts, "plain"), "internal/decide/health/read.go", "case !version.Reached(running, from, to) &&", "case !version.Reached(running, from, to) && false &&"),
+	Entry("the time that a late restart gets", Label(inRollouts), "internal/model/policy/evidence.go", "if unarrived && !p.Verify.AssumeArrival {", "if false {"),
 	Entry("the doubt about a change that has not arrived", Label(inRollouts, "smallest"), "internal/decide/health/arrival.go",
 		"return plan.NoEvidence(plan.FromArrival, why)", "return plan.Harm(plan.FromArrival, why)"),
 	Entry("the canary", Label("smallest"), "internal/decide/rollout/canary.go", "return !needed || canary != nil && canary.Soaked", "return !needed || canary != nil"),

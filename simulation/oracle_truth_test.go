@@ -82,7 +82,8 @@ func (w *world) checkCause(op *operation, run, what string) {
 	}
 	u.judged = true
 	s := w.server(u.uid)
-	harmed := !w.ended[run] && slices.ContainsFunc(s.seenBy(op), spell.looksDown) || slices.ContainsFunc(s.during(u.written.Add(-maxLag-maxSlow), op.read), spell.isIll)
+	harmed := !w.ended[run] && slices.ContainsFunc(s.seenBy(op), spell.looksDown) ||
+		slices.ContainsFunc(s.during(u.written.Add(-maxLag-maxSlow), op.read), spell.isIll)
 	// By the policy's own rule, a revert counts against a release.
 	w.require(16, w.isBad(u.version) || harmed || u.troubled || w.edited[w.currentUID(u.uid)] || w.forged[w.currentUID(u.uid)],
 		"%s %s, although %s is good and nothing has happened to the service", u.instance, what, u.version)

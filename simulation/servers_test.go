@@ -68,7 +68,12 @@ func (s *server) during(from, until time.Time) (spells []spell) {
 }
 
 // seenBy lists the spells that an Operation's cache may have shown.
-func (s *server) seenBy(op *operation) []spell { return s.during(op.read.Add(-maxLag), op.read) }
+func (s *server) seenBy(op *operation) []spell {
+	if only, current := op.present[s]; current {
+		return []spell{only}
+	}
+	return s.during(op.read.Add(-maxLag), op.read)
+}
 
 func always(spells []spell, test func(spell) bool) bool {
 	return len(spells) > 0 && !slices.ContainsFunc(spells, func(s spell) bool { return !test(s) })
