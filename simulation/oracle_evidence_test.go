@@ -1,10 +1,12 @@
 package simulation_test
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 )
 
@@ -17,7 +19,7 @@ const (
 // sawIll tells whether an Operation had evidence that an instance is not well.
 func (w *world) sawIll(op *operation, name string) bool {
 	seen := op.seen[name]
-	return !isReady(seen.running) || op.rates[name] == highRate
+	return !isReady(seen.running) || op.rates[name] == highRate || cluster.Field(seen.running, "status", "serving") == false || w.smokeFailed[name]
 }
 
 // sawBlackout tells whether an Operation's cache had all services down, among them three that were well and that nothing else explains.
@@ -107,6 +109,12 @@ func (w *world) checkFailures(op *operation, after v1alpha1.FleetStatus) {
 	for _, t := range after.Targets {
 		for _, f := range t.Failures {
 			_, name := names.Split(f.Instance)
+			if !w.listed[f.Run] {
+				w.checkCause(op, f.Run, "counts against its target")
+			}
+			if u := w.upgradeBy(f.Run); u != nil && !u.succeeded.IsZero() && w.crashesAfter[u.version] > 0 {
+				w.reached[reachedLateCrash]++
+			}
 			switch record := convert[v1alpha1.MaintenanceRecord](w, op.seen[name].record); {
 			case w.listed[f.Run]:
 			case f.Cause == "":
@@ -125,6 +133,9 @@ func (w *world) checkPlaces(op *operation, granted v1alpha1.Slot, fleet v1alpha1
 		record := convert[v1alpha1.MaintenanceRecord](w, seen.record)
 		if failure := record.Status.Failure; failure == nil || failure.Reason != v1alpha1.ReasonInconclusive || seen.instance == nil {
 			continue
+		}
+		if versionIn(v1alpha1.Values{Version: record.Status.Version.Current, Revision: record.Status.Revision.Current}) != w.versionOf(cmp.Or(seen.versioned, seen.instance)) {
+			continue // Someone has replaced the change that was in doubt.
 		}
 		hasSlot := slices.ContainsFunc(fleet.Slots, func(s v1alpha1.Slot) bool { return s.Instance == names.Key(name, name) })
 		if !hasSlot && record.Spec.Instance.UID == seen.instance.GetUID() && len(op.fleet.Spec.Retry) == 0 {

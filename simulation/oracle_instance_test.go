@@ -25,19 +25,15 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 	seen, record, fleet := op.seen[name], w.record(name), w.fleet()
 	s := w.service(name)
 	uid, to, changed := s.instance.GetUID(), w.versionOf(after), w.versionOf(after) != w.versionOf(before)
-	// A composite that never left the old version has nothing new to report.
-	if changed && (!w.claims || w.versionOf(s.running) != to || !isReady(s.running)) {
+	// A service that never left the old version has nothing new to report.
+	if now := w.server(uid).present(); changed && (now.runs != to || !now.works()) {
 		delete(w.healthy, target{uid, to})
 	}
 	instance := before
 	if w.related {
 		instance = seen.instance
 	}
-	if write.GetResourceVersion() == "" {
-		w.checkUnguarded(write)
-		w.edited[uid] = w.edited[uid] || changed && w.versionOf(before) != w.versionOf(seen.versioned)
-		instance, before, record, fleet = seen.instance, seen.versioned, convert[v1alpha1.MaintenanceRecord](w, seen.record), op.fleet
-	}
+	w.require(1, write.GetResourceVersion() != "", "the write %s to %s has no resourceVersion", stampOn(write), name)
 	if w.outlivesItsRun(record, fleet, before, after) {
 		w.edited[uid], w.lostStops[name] = true, w.lostStops[name] || askedToStop(after)
 		return
@@ -55,11 +51,14 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 	}
 	w.checkChange(write, run, w.versionOf(before), to)
 	w.checkHookedWrite(name, run)
+	w.checkLine(op, name, run)
 	if run.Kind == v1alpha1.RunUpgrade && run.Phase == v1alpha1.PhaseApplying {
 		w.checkPairWrite(op, name, run)
 		w.checkRehearsed(op, name, uid, run)
 		w.checkGates(op, instance, run)
 		w.checkUpgrade(op, instance, run)
+		w.checkWasWell(op, name, uid, run)
+		w.checkSpread(op, name, uid, run)
 	}
 }
 
@@ -108,9 +107,7 @@ func (w *world) checkChange(write *cluster.Object, run *v1alpha1.Run, from, to s
 	}
 	w.require(4, run.Phase == v1alpha1.PhaseApplying && versionIn(run.From) == from && versionIn(run.To) == to,
 		"%s goes from %s to %s, but its record has %s from %s to %s", name, from, to, run.Phase, versionIn(run.From), versionIn(run.To))
-	// A write without a resourceVersion may have been sent twice, and then lands twice.
-	resent := write.GetResourceVersion() == ""
-	w.require(8, !landed || resent || w.forged[w.service(name).instance.GetUID()], "run %s writes %s again after someone put it back", run.ID, name)
+	w.require(8, !landed || w.forged[w.service(name).instance.GetUID()], "run %s writes %s again after someone put it back", run.ID, name)
 	w.replaced[run.ID] = from
 }
 

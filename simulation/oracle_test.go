@@ -65,6 +65,8 @@ type oracle struct {
 	setBack time.Duration
 	// hookedRuns are keyed by the id of the run.
 	hookedRuns map[string]*hookedRun
+	// smokeFailed marks the instances whose last smoke test has failed.
+	smokeFailed map[string]bool
 	// unstuck are the runs whose Rollback hook has replaced a stuck pod.
 	unstuck map[string]bool
 	// rehearsals has the last time at which a copy of an instance was Ready on a version.
@@ -74,6 +76,7 @@ type oracle struct {
 
 	lossFacts
 	restoreFacts
+	truthFacts
 }
 
 func newOracle() oracle {
@@ -82,14 +85,19 @@ func newOracle() oracle {
 		blocked: map[target]failure{}, halted: map[target]failure{}, withdraws: map[string]string{}, listed: map[string]bool{},
 		replaced: map[string]string{}, ended: map[string]bool{}, inconclusive: map[string]bool{}, forged: map[types.UID]bool{}, edited: map[types.UID]bool{},
 		skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, reached: map[string]int{}, hookedRuns: map[string]*hookedRun{}, rehearsals: map[target]time.Time{},
-		unstuck: map[string]bool{}, lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
+		unstuck: map[string]bool{}, smokeFailed: map[string]bool{}, lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
+		truthFacts: truthFacts{wasDown: map[types.UID]bool{}, wasBare: map[types.UID]bool{}},
 	}
 }
 
 // require names a promise by its number in docs/promises.md. 2 also stands for convergence, and 0 for an Operation that fails.
 func (w *world) require(promise int, kept bool, format string, args ...any) {
-	if !kept {
-		panic(violation(fmt.Sprintf("promise %d is broken: ", promise) + fmt.Sprintf(format, args...)))
+	if kept || w.firstBroken != "" {
+		return
+	}
+	w.firstBroken = violation(fmt.Sprintf("promise %d is broken: ", promise) + fmt.Sprintf(format, args...))
+	if w.log("%s", w.firstBroken); !w.goesOn {
+		panic(w.firstBroken)
 	}
 }
 
@@ -115,6 +123,7 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 		case w.versionedKind():
 			w.checkInstance(op, write, before)
 		case cluster.Record:
+			w.checkTruth(op, record, w.record(namespace))
 			w.checkRecord(op, record, w.record(namespace))
 		case cluster.Fleet:
 			w.checkFleet(op, fleet.Status, w.fleet().Status)

@@ -21,15 +21,11 @@ const (
 type weather struct {
 	// In a blackout no service is Ready. In a brownout all stay Ready, and have errors.
 	blackout, brownout, prometheusDown bool
+	backupsFail                        bool
 	// noisy versions stay Ready and have errors, and mute ones have no metrics.
 	noisy, mute map[string]bool
 	// asking is the Operation whose first step runs.
 	asking *operation
-}
-
-// flaw may give a release a fault that only the metrics show, or hide.
-func (w *world) flaw(release string) {
-	w.noisy[release], w.mute[release] = w.chance(20), w.chance(15)
 }
 
 // weatherIsDue prefers a time when a run is being verified.
@@ -52,6 +48,7 @@ func (w *world) changeWeather() {
 		*pick(w, &w.blackout, &w.blackout, &w.brownout, &w.prometheusDown) = true
 	}
 	w.log("blackout: %t, brownout: %t, Prometheus is down: %t", w.blackout, w.brownout, w.prometheusDown)
+	w.eachUpgrade(trouble, w.instances...)
 	for _, name := range w.instances {
 		w.reconcile(name)
 	}
@@ -64,7 +61,7 @@ func (w *world) answer(context.Context, prometheus.Server, fetch.Credentials, st
 	}
 	rates := map[string]float64{}
 	for _, instance := range w.live() {
-		name, version, rate := instance.GetName(), w.versionOf(instance), usualRate
+		name, version, rate := instance.GetName(), w.servers[instance.GetUID()].runs, usualRate
 		if w.noisy[version] || w.brownout {
 			rate = highRate
 		}
