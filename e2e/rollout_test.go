@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -103,18 +104,26 @@ verify:
   composed: [{apiVersion: infra.example.org/v1, kind: Server}]
   smokeTest: {spec: {template: {spec: {containers: [{name: ping, image: "redis:${target.version}"}]}}}}`)
 		s.add(named("cart")...)
+		// There is no kubelet here, so the test plays the Job controller.
+		passSmokeTest := func(image string, phase v1alpha1.Phase) {
+			GinkgoHelper()
+			unfinished := func() []cluster.Object {
+				return slices.DeleteFunc(list(cluster.Job, client.InNamespace(s.namespace("cart"))), func(job cluster.Object) bool { return cluster.Int(&job, "status", "succeeded") > 0 })
+			}
+			Eventually(unfinished).Should(HaveLen(1))
+			Expect(unfinished()[0].MarshalJSON()).To(ContainSubstring(`"image":"` + image + `"`))
+			Consistently(s.status("cart")).Should(beIn(phase))
+			setStatus(&unfinished()[0], fmt.Sprintf(`{startTime: %[1]q, completionTime: %[1]q, succeeded: 1,
+  conditions: [{type: SuccessCriteriaMet, status: "True"}, {type: Complete, status: "True"}]}`, text.Time(time.Now())))
+		}
 		env.Service.SetComposedSynced(s.namespace("cart"), "cart", false)
 		s.run()
-		Eventually(s.status("cart")).Should(And(beIn(v1alpha1.PhaseVerifying), say(`composed Server "cart-`), say("Synced is False")))
+		passSmokeTest("redis:7.2.8", v1alpha1.PhaseBackingUp)
+		Eventually(s.status("cart")).Should(And(beIn(v1alpha1.PhaseApplying), say(`composed Server "cart-`), say("Synced is False")))
+		s.expectUntouched("cart")
 		env.Service.SetComposedSynced(s.namespace("cart"), "cart", true)
 
-		jobs := func() []cluster.Object { return list(cluster.Job, client.InNamespace(s.namespace("cart"))) }
-		Eventually(jobs).Should(HaveLen(1))
-		Expect(jobs()[0].MarshalJSON()).To(ContainSubstring(`"image":"redis:7.2.10"`))
-		Consistently(s.status("cart")).Should(beIn(v1alpha1.PhaseVerifying))
-		// There is no kubelet here, so the test plays the Job controller.
-		setStatus(&jobs()[0], fmt.Sprintf(`{startTime: %[1]q, completionTime: %[1]q, succeeded: 1,
-  conditions: [{type: SuccessCriteriaMet, status: "True"}, {type: Complete, status: "True"}]}`, text.Time(time.Now())))
+		passSmokeTest("redis:7.2.10", v1alpha1.PhaseVerifying)
 		Eventually(s.status("cart")).Should(beUpToDateOn("7.2.10"))
 	})
 

@@ -56,12 +56,12 @@ var _ = Describe("A record, for its tenant", func() {
 		w.add("cart")
 		w.settle()
 		Expect(w.status("canary")).To(And(HaveField("Window", "Wed 10:00+2h"), notBefore("2027-03-03T09:00")))
-		Expect(w.status("cart")).To(And(HaveField("Window", "22:00+2h"), HaveField("TimeZone", "Europe/Zurich"), notBefore("2027-03-05T21:00")))
+		Expect(w.status("cart")).To(And(HaveField("Window", "22:00+2h"), HaveField("TimeZone", "Europe/Zurich"), notBefore("2027-03-13T21:00")))
 		Expect(w.watch("cart")).To(BeZero())
-		for w.version("cart") == "7.2.8" && w.now.Before(monday.Add(9*day)) {
+		for w.version("cart") == "7.2.8" && w.now.Before(monday.Add(14*day)) {
 			w.after(30 * time.Minute)
 		}
-		Expect(text.Time(w.status("cart").History[0].StartedAt.Time)).To(HavePrefix("2027-03-05T21:"))
+		Expect(text.Time(w.status("cart").History[0].StartedAt.Time)).To(HavePrefix("2027-03-13T22:"))
 		Expect(w.status("cart").NotBefore).To(BeNil())
 	})
 

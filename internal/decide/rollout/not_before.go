@@ -9,6 +9,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // NotBefore is the earliest start of an idle instance's next upgrade. It is nil unless only time and earlier waves hold that.
@@ -80,6 +81,8 @@ func (d *Decider) opening(name string) []time.Time {
 	}
 	waves, status := d.policy.Rollout.Waves, d.status(name)
 	opens := make([]time.Time, len(waves))
+	// owed is the soak of the empty waves just before, which the next wave's first instance serves.
+	var owed time.Duration
 	for i, wave := range waves[:len(waves)-1] {
 		progress := waveStatus(status, wave.Name)
 		soakBegins := cmp.Or(progress.SoakingSince, &metav1.Time{}).Time
@@ -87,7 +90,12 @@ func (d *Decider) opening(name string) []time.Time {
 			soakBegins = d.lastStart(wave.Name, name, opens[i])
 		}
 		if opens[i+1] = opens[i]; !soakBegins.IsZero() && !progress.Soaked {
-			opens[i+1] = latest(opens[i], soakBegins.Add(passesAfter(wave, progress, status)))
+			opens[i+1] = latest(opens[i], soakBegins.Add(max(owed, passesAfter(wave, progress, status))))
+		}
+		if slices.ContainsFunc(d.plan.Items, func(item *plan.Item) bool { return item.Status.Wave == wave.Name }) {
+			owed = 0
+		} else {
+			owed = max(owed, policy.ShortenedSoak(wave.Soak, status))
 		}
 	}
 	if d.openings == nil {
