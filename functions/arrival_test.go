@@ -221,3 +221,41 @@ var _ = Describe("Evidence that fails before the write", Label("pipelines"), fun
 		Expect(w.fleet()).To(beUnhalted())
 	})
 })
+
+var _ = Describe("Metrics as evidence", Label("pipelines"), func() {
+	start := func(query string) *world {
+		w := newDefaultWorld(reporting("7.2.10"), querying(query), `verify: {checks: [{name: errors, expression: "metrics.errors.now < 0.05"}]}`)
+		w.prometheus.series = map[string][]float64{}
+		w.add("cart")
+		return w
+	}
+
+	It("hold an instance whose check is false before the write", func() {
+		w := start(errorsQuery)
+		w.prometheus.series["cart"] = []float64{5}
+		w.during(10 * time.Minute)
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonMetricsFailing), say(`check "errors" is false before any change`), HaveField("History", BeEmpty())))
+		Expect(w.tick()).To(BeZero())
+		delete(w.prometheus.series, "cart")
+		w.until("cart", beUpToDateOn("7.2.10"))
+	})
+
+	DescribeTable("spare an optional query only while it has no value", func(after []float64, want OmegaMatcher) {
+		w := start(strings.Replace(errorsQuery, "{", "{optional: true, ", 1))
+		w.prometheus.series["7.2.8"], w.prometheus.series["7.2.10"] = nil, after
+		w.settle()
+		Expect(w.status("cart")).To(want)
+	}, Entry("still none", nil, beUpToDateOn("7.2.10")), Entry("a bad one", []float64{5}, beRolledBack()))
+
+	It("count from the arrival, and not from the write", func() {
+		w := start(errorsQuery)
+		w.until("cart", beIn(v1alpha1.PhaseApplying))
+		w.setCartStatus("%s", strings.Replace(upToDateStatus, "NEW", "7.2.8", 1))
+		w.during(10 * time.Minute)
+		w.frozen["cart"] = false
+		w.during(4 * time.Minute)
+		w.prometheus.series["7.2.10"] = []float64{5} // The query's range has filled with the new version's errors.
+		w.settle()
+		Expect(w.status("cart")).To(beRolledBack())
+	})
+})

@@ -30,9 +30,9 @@ func playedFor(labels []string) []string {
 	return []string{"-ginkgo.focus", "every promise", "-seeds", "10000", "-shape", strings.Join(labels, "")}
 }
 
-// A guard is switched off by compiling its file with another text. The product itself has no such switch.
-// An entry's label names the shape of the seeds that notice it soonest, so that no others are played.
-var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without string) {
+// expectCaught switches a guard off by compiling its file with another text. The product itself has no such switch.
+func expectCaught(ctx SpecContext, file, guard, without, failure string, tests ...string) {
+	GinkgoHelper()
 	path := must(filepath.Abs(filepath.Join("..", file)))
 	source := string(must(os.ReadFile(path)))
 	Expect(strings.Count(source, guard)).To(Equal(1), "the guard has moved; make this entry follow it")
@@ -43,11 +43,16 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	changed, overlay := filepath.Join(dir, "changed.go"), filepath.Join(dir, "overlay.json")
 	Expect(os.WriteFile(changed, []byte(strings.Replace(source, guard, without, 1)), 0o600)).To(Succeed())
 	Expect(os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, path, changed), 0o600)).To(Succeed())
-	args := []string{"test", "-overlay", overlay, "-vet=off", "-timeout=0", "-ldflags=-w -s", ".", "-ginkgo.no-color"}
-	out, _ := exec.CommandContext(ctx, "go", append(args, playedFor(CurrentSpecReport().LeafNodeLabels)...)...).CombinedOutput()
-	caught := regexp.MustCompile(`promise \d+ is broken.*(\s+replay it with: .*)?`).Find(out)
+	args := []string{"test", "-overlay", overlay, "-vet=off", "-timeout=0", "-ldflags=-w -s"}
+	out, _ := exec.CommandContext(ctx, "go", slices.Concat(args, tests, []string{"-ginkgo.no-color"})...).CombinedOutput()
+	caught := regexp.MustCompile(failure).Find(out)
 	Expect(caught).NotTo(BeNil(), string(out))
 	fmt.Printf("\nWithout %s, %s\n", CurrentSpecReport().LeafNodeText, caught)
+}
+
+// An entry's label names the shape of the seeds that notice it soonest, so that no others are played.
+var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without string) {
+	expectCaught(ctx, file, guard, without, `promise \d+ is broken.*(\s+replay it with: .*)?`, append([]string{"."}, playedFor(CurrentSpecReport().LeafNodeLabels)...)...)
 },
 	Entry("the uid on an instance", "internal/decide/run/write.go", "item.Name, item.UID, item.ResourceVersion)", `item.Name, "", item.ResourceVersion)`),
 	Entry("the resourceVersion on an instance", "internal/decide/run/write.go", "item.Name, item.UID, item.ResourceVersion)", `item.Name, item.UID, "")`),
@@ -108,11 +113,11 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the composed resources before the write", Label(inRollouts, "plain"), "internal/decide/run/evidence.go", "signal = composed\n", "_ = composed\n"),
 	Entry("the smoke test before the write", Label(inRollouts, "plain"), "internal/decide/run/smoke.go", "return pol.Verify.SmokeTest != nil &&", "return false &&"),
 	Entry("the evidence of an arrival", Label(inRollouts, "smallest"), "internal/decide/run/evidence.go", "if d.awaitsArrival() && !d.Policy.Verify.AssumeArrival {", "if false {"),
-	Entry("the time that a late restart gets", Label(inRollouts), "internal/model/policy/evidence.go", "if unarrived && !p.Verify.AssumeArrival {", "if false {"),
+	Entry("the time that a late restart gets", Label(inRollouts), "internal/decide/health/judge.go", "item.Record.Change.Unarrived && !pol.Verify.AssumeArrival ||", ""),
 	Entry("the doubt about a change that has not arrived", Label(inRollouts, "smallest"), "internal/decide/health/arrival.go",
 		"return plan.NoEvidence(plan.FromArrival, why)", "return plan.Harm(plan.FromArrival, why)"),
 	Entry("the canary", Label("smallest"), "internal/decide/rollout/canary.go", "return !needed || canary != nil && canary.Soaked", "return !needed || canary != nil"),
-	Entry("the soak of the canary", Label(inRollouts, "smallest"), "internal/decide/rollout/canary.go", "d.plan.Now.Sub(since.Time) >= soak &&", "d.plan.Now.Sub(since.Time) >= soak/2 &&"),
+	Entry("the soak of the canary", Label(inRollouts, "smallest"), "internal/decide/rollout/canary_soak.go", "SoakingSince.Time) >= t.soak &&", "SoakingSince.Time) >= t.soak/2 &&"),
 	Entry("the stand-in after an unproven wave", Label(inRollouts, "plain"), "internal/model/policy/evidence.go", "max(soak, p.WaveNamed(earlier.Name).Soak), true", "max(soak, p.WaveNamed(earlier.Name).Soak), false"),
 	Entry("the watch", Label(inRollouts), "internal/decide/rollout/watch.go", "judged := item.Watched(d.plan.Now) &&", "judged := item.Soaking(d.plan.Now) &&"),
 	Entry("the controls that are in no watch", Label(inRollouts), "internal/decide/health/control.go", "case item.Watched(p.Now):", "case false:"),
