@@ -134,6 +134,8 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 
 		s.patch("prod", "spec: {version: 7.2.8}")
 		Eventually(s.status("prod")).Should(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonReverted))
+		Eventually(s.status("prod")).Should(say("halted"))
+		paste(s.message("prod"), "maintenance rollout resume")
 		paste(s.message("prod"), "maintenance rollout retry")
 		Eventually(s.status("prod")).Should(beUpToDateOn("7.2.10"))
 	})

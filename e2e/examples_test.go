@@ -70,7 +70,8 @@ var _ = Describe("The example policy", Label("compat"), func() {
 		rollOut()
 		Expect(cli("init", "--kind", "clusters.cluster.x-k8s.io")).To(And(ContainSubstring("fieldPath: spec.topology.version"), ContainSubstring("step: Minor")))
 		DeferCleanup(env.Unmaintain, s.name)
-		Expect(env.Maintain(ctx, quickened("examples/cluster-api", `windows: ["2nd Tue+2d 20:00+8h"]`, "always: true", "minRemaining: 4h", "", "stableFor: 10m", "stableFor: 1s"))).To(Succeed())
+		Expect(env.Maintain(ctx, quickened("examples/cluster-api", `windows: ["2nd Tue+2d 20:00+8h"]`, "always: true", "minRemaining: 4h", "",
+			"stableFor: 10m", "stableFor: 1s", "soak: 7d", "soak: 1s"))).To(Succeed())
 
 		for _, hop := range []string{"v1.32.5", "v1.33.1"} {
 			Eventually(s.status("shop")).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonApprovalNeeded), say(hop)))

@@ -318,7 +318,7 @@ spec: {policyName: no-downgrades, validationActions: [Deny]}
 		g.patchKustomization(`{"spec": {"ignore": null}}`)
 		Expect(g.sync()).To(beSynced())
 		Expect(g.field("version")).To(Equal("7.2.8"))
-		Eventually(g.status("cart")).Should(HaveField("Reason", v1alpha1.ReasonReverted))
+		Eventually(g.status("cart")).Should(HaveField("Blocked", ConsistOf(HaveField("Reason", v1alpha1.ReasonReverted))))
 		Expect(doctor(g.name)()).To(ContainSubstring("Git sets spec.version"))
 	})
 

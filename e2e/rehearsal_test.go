@@ -47,7 +47,8 @@ var _ = Describe("Rehearsals", Label("rehearsal"), func() {
 
 		Eventually(s.status("orders")).WithTimeout(4 * time.Minute).Should(And(beUpToDateOn("16.14"), HaveField("LastRestored", Not(BeNil()))))
 		tenants["orders"].expectWholeOn("16.14")
-		Expect(env.Jobs.Pods(s.namespace("orders"))).To(HaveExactElements(haveRun("postgres:16.14", true, "1000"), haveRun("postgres:16.14", true, "1000")))
+		Expect(env.Jobs.Pods(s.namespace("orders"))).To(HaveExactElements(haveRun("postgres:16.14", true, "1000"),
+			haveRun("postgres:15.18", true, "1000"), haveRun("postgres:16.14", true, "1000")))
 		Expect(env.K8up.Backups(s.namespace("orders"))).To(HaveLen(2))
 		Eventually(s.status("grants")).Should(failRehearsal(v1alpha1.RehearsalUpgradeFailed, `incompatible "aclitem" data type in user tables`))
 		Eventually(s.status("archive")).Should(failRehearsal(v1alpha1.RehearsalRestoreFailed, "missing data for column"))

@@ -118,13 +118,13 @@ var _ = Describe("WatchOperations", Label("watch"), func() {
 		s.patch("during", "spec: {version: 7.2.8}")
 		s.patch("other", "spec: {version: 7.4.1}")
 		reverted := And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonReverted), say("GitOps"))
-		Eventually(s.status("during")).Should(And(reverted, haveOutcomes(v1alpha1.OutcomeReverted)))
+		Eventually(s.status("during")).Should(And(beIn(v1alpha1.PhaseVerifying), say("verifying 7.2.8"), haveOutcomes(v1alpha1.OutcomeReverted)))
 		Eventually(s.status("other")).Should(And(beIn(v1alpha1.PhaseVerifying), haveOutcomes(v1alpha1.OutcomeSuperseded)))
 
 		s.edit("verify: {stableFor: 1s}")
 		s.tickUntil("after", beUpToDateOn("7.2.10"))
 		s.patch("after", "spec: {version: 7.2.8}")
-		Eventually(s.status("after")).Should(reverted)
+		s.tickUntil("after", reverted)
 
 		s.tickUntil("other", haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeSuperseded))
 		Expect(s.status("other")().History[0].RequestedBy).To(Equal(v1alpha1.ByExternal))

@@ -38,7 +38,7 @@ func beRolledBack() OmegaMatcher {
 	return And(haveOutcomes(v1alpha1.OutcomeRolledBack), HaveField("Version.Current", "7.2.8"))
 }
 
-var _ = Describe("Success needs arrival, and a rollback needs harm", Label("pipelines"), func() {
+var _ = Describe("Success needs arrival, and a rollback needs harm", func() {
 	const checking = "verify: {checks: [{name: runs, expression: instance.status.version == target.version}]}"
 	with := func(conditions string) string { return "{version: NEW, conditions: [" + conditions + "]}" }
 	stillOld := strings.Replace(upToDateStatus, "NEW", "7.2.8", 1)
@@ -162,7 +162,7 @@ var _ = Describe("Success needs arrival, and a rollback needs harm", Label("pipe
 	})
 })
 
-var _ = Describe("Evidence that fails before the write", Label("pipelines"), func() {
+var _ = Describe("Evidence that fails before the write", func() {
 	DescribeTable("holds the instance, and counts against nothing", func(spec, status string, want OmegaMatcher) {
 		w := newDefaultWorld(offering("7.2.10"), spec)
 		w.playing(status, status)
@@ -222,7 +222,7 @@ var _ = Describe("Evidence that fails before the write", Label("pipelines"), fun
 	})
 })
 
-var _ = Describe("Metrics as evidence", Label("pipelines"), func() {
+var _ = Describe("Metrics as evidence", func() {
 	start := func(query string) *world {
 		w := newDefaultWorld(reporting("7.2.10"), querying(query), `verify: {checks: [{name: errors, expression: "metrics.errors.now < 0.05"}]}`)
 		w.prometheus.series = map[string][]float64{}

@@ -43,7 +43,7 @@ func (w *world) on(version string) (names []string) {
 
 const readmeWaves = "rollout: {waves: [{name: canary, size: 5%, soak: 1d}, {name: rest}]}"
 
-var _ = Describe("Without waves, the first instance is a canary", Label("pipelines"), func() {
+var _ = Describe("Without waves, the first instance is a canary", func() {
 	It("has the target alone until it has been healthy for an hour", func() {
 		w := newDefaultWorld(reporting("7.2.9", "7.2.10"), "rollout: {maxConcurrent: 100%}")
 		all := w.addMany("db", 4)
@@ -182,7 +182,7 @@ var _ = Describe("Without waves, the first instance is a canary", Label("pipelin
 	})
 })
 
-var _ = Describe("A wave that proves nothing", Label("pipelines"), func() {
+var _ = Describe("A wave that proves nothing", func() {
 	DescribeTable("draws a member that can run, if it has a size", func(hold func(*world, string)) {
 		w := newDefaultWorld(reporting("7.2.8"), readmeWaves)
 		all := w.addMany("db", 6)

@@ -11,7 +11,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
-var _ = Describe("A composite over a StatefulSet, under the smallest policy", Label("pipelines"), func() {
+var _ = Describe("A composite over a StatefulSet, under the smallest policy", func() {
 	// composing has the set run the composite's version, unless it follows nothing. Ready gives its ready pods by version.
 	composing := func(follows bool, ready map[string]int) *world {
 		w := newDefaultWorld(offering("7.2.10"))
@@ -56,7 +56,7 @@ var _ = Describe("A composite over a StatefulSet, under the smallest policy", La
 	})
 })
 
-var _ = Describe("A revision that removes a composed resource", Label("pipelines"), func() {
+var _ = Describe("A revision that removes a composed resource", func() {
 	It("is halted whatever haltAfter says, until a resume accepts removals of that kind", func() {
 		w := newDefaultWorld("{version: null, revision: {}}", "rollout: {maxConcurrent: 1, haltAfter: 5, waves: [{name: all}]}")
 		w.revision("redis-a", 1, 30*day, "")

@@ -148,7 +148,8 @@ var _ = Describe("Someone else's change", func() {
 		w.patch("cart", "spec: {version: 7.2.8}")
 		w.after(0)
 		w.after(30 * day)
-		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonReverted), haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeReverted), say("rollout retry redis cart/cart")))
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonReverted), haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeReverted),
+			say("rollout retry redis cart/cart"), say("rollout resume redis 7.2.10")))
 		Expect(w.written["Redis"]).To(Equal(1))
 
 		w.decide("retry: [{instance: cart/cart, at: %q}]", text.Time(w.now))

@@ -13,7 +13,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
-var _ = Describe("The watch after a run", Label("pipelines"), func() {
+var _ = Describe("The watch after a run", func() {
 	It("holds a crash in the last wave against the target", func() {
 		w := newDefaultWorld(reporting("7.2.10"), readmeWaves)
 		w.addMany("db", 3)
@@ -100,7 +100,7 @@ var _ = Describe("The watch after a run", Label("pipelines"), func() {
 	)
 })
 
-var _ = Describe("The last change", Label("pipelines"), func() {
+var _ = Describe("The last change", func() {
 	const restorable = `backup: {k8up: {paths: "['/data/data']", stop: {fieldPath: spec.replicas, value: 0, stopped: "instance.status.replicas == 0"}}}`
 
 	It("is on the record with its backup, its soak and its watch", func() {
@@ -139,7 +139,7 @@ var _ = Describe("The last change", Label("pipelines"), func() {
 	}, Entry("from its own field", true), Entry("on a record of an earlier release", false))
 })
 
-var _ = Describe("A revert", Label("pipelines"), func() {
+var _ = Describe("A revert", func() {
 	// revertAfter plays Git, and an old version that cannot read what the new one wrote.
 	revertAfter := func(w *world, after time.Duration) (reverted map[string]bool) {
 		took, reverted := map[string]time.Time{}, map[string]bool{}

@@ -48,11 +48,12 @@ func (d *Decider) blockedHold(item *plan.Item, blocked v1alpha1.BlockedTarget) *
 	what += ", so it is blocked on this instance"
 	switch {
 	case blocked.Reason == v1alpha1.ReasonReverted:
+		var offers []advice.Offer
 		what = blocked.Target + " was reverted"
-		if d.Halts.Of(blocked.Target) != nil {
-			what += ", and it is halted for all instances until someone resumes it"
+		if halt := d.Halts.Of(blocked.Target); halt != nil {
+			what, offers = what+", and it is halted for all instances", halt.Offers
 		}
-		hold.Message = advice.AfterRevert(d.policy, item, what)
+		hold.Message = advice.AfterRevert(d.policy, item, what, offers...)
 	case item.Status.Failure != nil:
 		hold.Message = what // The failure's own message has the ways out.
 	default:

@@ -29,9 +29,9 @@ func Rollback(pol *policy.Policy, item *plan.Item, from, to v1alpha1.Values) (Of
 }
 
 // AfterRevert says what to do when someone has put back the value that a run replaced.
-func AfterRevert(pol *policy.Policy, item *plan.Item, facts string) string {
+func AfterRevert(pol *policy.Policy, item *plan.Item, facts string, more ...Offer) string {
 	return Message(facts+"; probably a GitOps controller put Git's value back, so have it ignore the field first",
-		Offer{Purpose: "allow the change again", Command: Retry(pol, item)})
+		append([]Offer{{Purpose: "allow the change here again", Command: Retry(pol, item)}}, more...)...)
 }
 
 // AfterPipelineFault says what to do when a policy's Operations no longer fit it. Only doctor can see the flags that init had.
