@@ -26,9 +26,9 @@ var _ = Describe("The judge", func() {
 	},
 		Entry("a false condition", from(plan.FromCondition, unhealthy), unhealthy, unhealthy, unhealthy, unhealthy),
 		Entry("an old condition", from(plan.FromCondition, unknown), unknown, unknown, unknown, unknown),
-		Entry("a false check", from(plan.FromCheck, unhealthy), healthy, unhealthy, unhealthy, unhealthy),
-		Entry("a running version that is behind", from(plan.FromRunning, unknown), healthy, unknown, healthy, unknown),
-		Entry("a composed resource", from(plan.FromComposed, unhealthy), healthy, unhealthy, healthy, healthy),
+		Entry("a false check", from(plan.FromCheck, unhealthy), unhealthy, unhealthy, unhealthy, unhealthy),
+		Entry("a running version that is behind", from(plan.FromRunning, unknown), unknown, unknown, unknown, unknown),
+		Entry("a composed resource", from(plan.FromComposed, unhealthy), healthy, unhealthy, unhealthy, unhealthy),
 		Entry("a smoke test", from(plan.FromSmokeTest, unhealthy), healthy, unhealthy, healthy, healthy),
 		Entry("an earlier failure", from(plan.FromFailure, unhealthy), unhealthy, healthy, unhealthy, healthy),
 	)

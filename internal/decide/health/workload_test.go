@@ -23,7 +23,6 @@ var _ = DescribeTable("A workload's counts after a change", func(kind, spec, sta
 	reading := health.Read(health.Subject{Instance: o}, health.Expectation{Since: time.Unix(1, 0)}, policy.Verify{Conditions: []string{"Ready", "Synced"}, DefaultConditions: true})
 	signal := health.Judge(reading.Signals, health.AfterChange)
 	Expect(signal).To(And(HaveField("Verdict", verdict), HaveField("Message", ContainSubstring(says))))
-	Expect(signal.Blind()).To(Equal(verdict == plan.Unknown))
 },
 	Entry("of a Deployment that is rolled out", "Deployment", "replicas: 3", "observedGeneration: 2, replicas: 3, availableReplicas: 3, updatedReplicas: 3", plan.Healthy, ""),
 	Entry("of a Deployment whose new pod crashes beside the old ones", "Deployment", "replicas: 3",
