@@ -61,8 +61,8 @@ var _ = Describe("A revision that removes a composed resource", func() {
 		w := newDefaultWorld("{version: null, revision: {}}", "rollout: {maxConcurrent: 1, haltAfter: 5, waves: [{name: all}]}")
 		w.revision("redis-a", 1, 30*day, "")
 		w.revision("redis-b", 2, 20*day, "")
-		const secret, bucket = "{apiVersion: v1, kind: Secret, name: s}", "{apiVersion: s3.example.org/v1, kind: Bucket, name: data}"
-		all := w.addMany("db", 3, pinnedTo("redis-a"), "spec: {crossplane: {resourceRefs: ["+secret+", "+bucket+"]}}")
+		const service, bucket = "{apiVersion: v1, kind: Service, name: s}", "{apiVersion: s3.example.org/v1, kind: Bucket, name: data}"
+		all := w.addMany("db", 3, pinnedTo("redis-a"), "spec: {crossplane: {resourceRefs: ["+service+", "+bucket+"]}}")
 		moved := func() (names []string) {
 			for _, name := range all {
 				if cluster.Machinery(w.instance(name), "compositionRevisionRef", "name") == "redis-b" {
@@ -74,7 +74,7 @@ var _ = Describe("A revision that removes a composed resource", func() {
 		w.others = func() {
 			for _, name := range moved() {
 				if refs, _ := cluster.Machinery(w.instance(name), "resourceRefs").([]any); len(refs) > 1 {
-					w.patch(name, "spec: {crossplane: {resourceRefs: ["+secret+"]}}")
+					w.patch(name, "spec: {crossplane: {resourceRefs: ["+service+"]}}")
 				}
 			}
 		}

@@ -41,7 +41,7 @@ func expectCaught(ctx SpecContext, file, guard, without, failure string, tests .
 	}
 	dir := GinkgoT().TempDir()
 	changed, overlay := filepath.Join(dir, "changed.go"), filepath.Join(dir, "overlay.json")
-	Expect(os.WriteFile(changed, []byte(strings.Replace(source, guard, without, 1)), 0o600)).To(Succeed())
+	Expect(os.WriteFile(changed, []byte(strings.Replace(source, guard, without, 1)), 0o600)).To(Succeed()) //nolint:gosec // The path is in a temporary directory.
 	Expect(os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, path, changed), 0o600)).To(Succeed())
 	args := []string{"test", "-overlay", overlay, "-vet=off", "-timeout=0", "-ldflags=-w -s"}
 	out, _ := exec.CommandContext(ctx, "go", slices.Concat(args, tests, []string{"-ginkgo.no-color"})...).CombinedOutput()

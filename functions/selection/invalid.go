@@ -42,7 +42,7 @@ func holdUpgrades(p *plan.Plan) {
 func (r *reader) keepValidSpec() {
 	p := r.Plan
 	// A policy that has come back looks for newer records until it has taken them all over.
-	if p.Mode == plan.Tick && !(r.cameBack && r.tookOver) {
+	if p.Mode == plan.Tick && (!r.cameBack || !r.tookOver) {
 		p.Fleet.Status.LastValidPolicy = v1alpha1.LastValidPolicy{UID: p.Policy.UID, Spec: policy.Abridge(p.Policy.Spec)}
 	}
 }

@@ -2,13 +2,13 @@ package health_test
 
 import (
 	"fmt"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -20,7 +20,7 @@ var _ = DescribeTable("A workload's counts after a change", func(kind, spec, sta
 	o := &cluster.Object{}
 	manifest := fmt.Appendf(nil, "{apiVersion: apps/v1, kind: %s, metadata: {generation: 2}, spec: {%s}, status: {%s}}", kind, spec, status)
 	Expect(utiljson.Unmarshal(Must(yaml.YAMLToJSON(manifest)), &o.Object)).To(Succeed())
-	reading := health.Read(health.Subject{Instance: o}, health.Expectation{Since: time.Unix(1, 0)}, policy.Verify{Conditions: []string{"Ready", "Synced"}, DefaultConditions: true})
+	reading := health.Read(health.Subject{Instance: o}, health.Expectation{Changed: v1alpha1.Values{Version: "2"}}, policy.Verify{Conditions: []string{"Ready", "Synced"}, DefaultConditions: true})
 	signal := health.Judge(reading.Signals, health.AfterChange)
 	Expect(signal).To(And(HaveField("Verdict", verdict), HaveField("Message", ContainSubstring(says))))
 },

@@ -3,9 +3,9 @@ package text
 import "regexp"
 
 const (
-	// secretValue is one in quotes, which may be escaped, or else a word.
-	secretValue = `(?:\\"[^"]*"|"(?:[^"\\]|\\.)*"|'[^']*'|\S+)`
-	secretName  = `(?:password|passwd|passphrase|pwd|token|(?:api|access|secret|private|account)[_-]?key)\w*`
+	// wordOrQuoted is a value in quotes, which may be escaped, or else a word.
+	wordOrQuoted = `(?:\\"[^"]*"|"(?:[^"\\]|\\.)*"|'[^']*'|\S+)`
+	secretName   = `(?:password|passwd|passphrase|pwd|token|(?:api|access|secret|private|account)[_-]?key)\w*`
 )
 
 // secrets are replaced by what their groups match around an ellipsis. No list can be whole, so a controller's words go to one place only.
@@ -13,12 +13,12 @@ var secrets = []*regexp.Regexp{
 	regexp.MustCompile(`(://)\S+@()`),
 	regexp.MustCompile(`(\s|^)[^\s:]+:\S+(@(?:tcp|unix)\()`),
 	regexp.MustCompile(`(\?)[^\s"']+=[^\s"']*()`),
-	regexp.MustCompile(`(?i)(authorization\\?"?\s*[=:]\s*\\?"?(?:basic|digest|token)\s+|bearer\s+)` + secretValue + `()`),
-	regexp.MustCompile(`(?i)(` + secretName + `\\?["']?\s*[=:]\s*|secret\w*(?:=|\\?["']\s*:\s*))` + secretValue + `()`),
+	regexp.MustCompile(`(?i)(authorization\\?"?\s*[=:]\s*\\?"?(?:basic|digest|token)\s+|bearer\s+)` + wordOrQuoted + `()`),
+	regexp.MustCompile(`(?i)(` + secretName + `\\?["']?\s*[=:]\s*|secret\w*(?:=|\\?["']\s*:\s*))` + wordOrQuoted + `()`),
 	// SQL, and the flags of clients.
 	regexp.MustCompile(`(?i)((?:password|identified by)\s+)'(?:[^']|'')*'()`),
-	regexp.MustCompile(`(?i)(--[\w-]*(?:password|passwd|pass|token|secret)\s+|(?:redis|valkey)-cli\b.*?\s-a\s+)` + secretValue + `()`),
-	regexp.MustCompile(`((?:mysql|mariadb|mongo)\w*\b.*?\s-p\s?)` + secretValue + `()`),
+	regexp.MustCompile(`(?i)(--[\w-]*(?:password|passwd|pass|token|secret)\s+|(?:redis|valkey)-cli\b.*?\s-a\s+)` + wordOrQuoted + `()`),
+	regexp.MustCompile(`((?:mysql|mariadb|mongo)\w*\b.*?\s-p\s?)` + wordOrQuoted + `()`),
 }
 
 // Redact clips a controller's words. It drops the user, password and query of any URL in them, and values that are named as secrets.
