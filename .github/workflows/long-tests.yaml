@@ -38,3 +38,11 @@ jobs:
           path: ~/.cache/function-maintenance
           key: tools-${{ matrix.name }}-${{ runner.os }}-${{ hashFiles('e2e/tools/**', 'e2e/machine/*.go', 'e2e/controlplane/flux_build.go') }}
       - run: make ${{ matrix.make }}
+        if: matrix.name != 'slow'
+      # Some of the slow specs run in real pods, whose node needs root and micromamba.
+      - if: matrix.name == 'slow'
+        run: |
+          conda create --yes --prefix "$RUNNER_TEMP/micromamba" --override-channels --channel conda-forge micromamba
+          sudo git config --system --add safe.directory "$PWD"
+          sudo env "PATH=$RUNNER_TEMP/micromamba/bin:$PATH" "HOME=$HOME" CI=true make ${{ matrix.make }}
+          sudo chown --recursive "$USER" ~/.cache ~/go

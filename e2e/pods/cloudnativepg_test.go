@@ -53,7 +53,7 @@ var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), func()
 		Entry("that is online, with the plugin's archive", "online-plugin", func(*scene) string {
 			return "backup: {volumeSnapshot: {onlineConfiguration: {immediateCheckpoint: true}}}, " + withPlugin
 		}),
-		Entry("that is online, with an object store's archive", "online-store", func(s *scene) string {
+		Entry("that is online, with an object store's archive", Label("slow"), "online-store", func(s *scene) string {
 			return "backup: {volumeSnapshot: {onlineConfiguration: {immediateCheckpoint: true}}, barmanObjectStore: " + s.objectStore() + "}"
 		}),
 		Entry("that is cold, with no archive", "cold", func(*scene) string { return "backup: {volumeSnapshot: {online: false}}" }))
@@ -146,7 +146,7 @@ var _ = Describe("The example for a composite of CloudNativePG", Label("composit
 		s.expectToRun("orders", "16.14")
 	})
 
-	It("rehearses 17, and finds the tenant whose data fails pg_upgrade", Label("rehearsal"), func() {
+	It("rehearses 17, and finds the tenant whose data fails pg_upgrade", Label("rehearsal", "slow"), func() {
 		s := newPostgreSQLScene("rehearsal")
 		add(s, "orders")
 		add(s, "legacy")
