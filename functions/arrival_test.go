@@ -253,7 +253,7 @@ var _ = Describe("Metrics as evidence", func() {
 		w.setCartStatus("%s", strings.Replace(upToDateStatus, "NEW", "7.2.8", 1))
 		w.during(10 * time.Minute)
 		w.frozen["cart"] = false
-		w.during(4 * time.Minute)
+		w.during(6 * time.Minute)
 		w.prometheus.series["7.2.10"] = []float64{5} // The query's range has filled with the new version's errors.
 		w.settle()
 		Expect(w.status("cart")).To(beRolledBack())

@@ -73,8 +73,8 @@ func (d *demo) patchRelease(ctx context.Context) error {
 	if !d.real {
 		return nil
 	}
-	if pods := d.showSmokeTests("pricing"); len(pods) != 2 || pods[0].Succeeded || !pods[1].Succeeded {
-		return errors.New("the smoke test of pricing should have failed, and then passed")
+	if pods := d.showSmokeTests("pricing"); len(pods) != 3 || !pods[0].Succeeded || pods[1].Succeeded || !pods[2].Succeeded {
+		return errors.New("the smoke test of pricing should have failed only on the new version")
 	}
 	return nil
 }
