@@ -130,7 +130,9 @@ var _ = Describe("The Helm chart", Label("chart"), func() {
 		Must(env.RunKubectl(ctx, "apply", "--server-side", "-k", filepath.Join(released, "operations", "install")))
 		Expect(env.AwaitFunction(ctx, pkg)).To(Succeed())
 
-		s := newScene("takeover", `{backup: {k8up: {paths: "['/data/data']"}}, verify: {stableFor: 1h, timeout: 2h}}`)
+		s := newScene("takeover", `{backup: {k8up: {paths: "['/data/data']"}}, verify: {stableFor: 1h, timeout: 2h},
+  version: {fieldPath: spec.version, running: "instance.?status.version.orValue('')", source: {list: [{version: 7.2.10}]}}}`)
+		s.asWritten = true // The released CRD lacks the fields that opt out.
 		s.add(named("cart")...)
 		apply("%s", s.policy())
 		apply("%s", run(`go run -ldflags='-s -w' ./cmd/kubectl-maintenance init -f - --schedule '@every 1s' <<<"$1"`, s.policy()))

@@ -138,7 +138,7 @@ var _ = Describe("With a real Prometheus", Label("metrics"), func() {
 			t.SetDown(false)
 		}
 		Eventually(s.fleet).Should(And(HaveField("Counts.UpToDate", int32(4)), HaveField("Reason", BeEmpty())))
-		Expect(s.records()).To(HaveEach(HaveField("Status", haveOutcomes(v1alpha1.OutcomeSucceeded))))
+		Eventually(s.records).Should(HaveEach(HaveField("Status", haveOutcomes(v1alpha1.OutcomeSucceeded))))
 		Expect(s.fleet().News).To(HaveExactElements(
 			HaveField("Kind", v1alpha1.NewsOutageOver), HaveField("Kind", v1alpha1.NewsOutage), HaveField("Kind", v1alpha1.NewsVersionAvailable)))
 		expectOn("7.2.11", tenants)

@@ -42,6 +42,8 @@ type scene struct {
 	name      string
 	spec      map[string]any
 	instances map[string]demoservice.Instance
+	// asWritten is true of a policy that opts out of no default.
+	asWritten bool
 }
 
 // newScene lays the fields of spec over those of basePolicy. A null removes one.
@@ -90,7 +92,9 @@ func (s *scene) set(spec string) {
 func (s *scene) policy() string {
 	o := cluster.Update(cluster.Policy, "", s.name, "", "")
 	o.Object["spec"] = runtime.DeepCopyJSON(s.spec)
-	OptOut(o.Object)
+	if !s.asWritten {
+		OptOut(o.Object)
+	}
 	cluster.Set(o, s.name, "spec", "instances", "selector", "matchLabels", "scene")
 	return string(Must(yaml.Marshal(o.Object)))
 }
