@@ -57,9 +57,12 @@ func AsBefore(signal plan.Signal, noted v1alpha1.Evidence) plan.Signal {
 
 // StillExcused keeps the well-known conditions of what Objecting has listed. The rest has passed once the change is verified.
 func StillExcused(failedBefore []string) []string {
-	return slices.DeleteFunc(slices.Clone(failedBefore), func(name string) bool {
-		return !slices.ContainsFunc(warnings, func(w warning) bool { return w.name == name })
-	})
+	return slices.DeleteFunc(slices.Clone(failedBefore), func(name string) bool { return !IsWellKnown(name) })
+}
+
+// IsWellKnown tells a condition from a source, in what Objecting has listed.
+func IsWellKnown(name string) bool {
+	return slices.ContainsFunc(warnings, func(w warning) bool { return w.name == name })
 }
 
 // conditions reads one object.

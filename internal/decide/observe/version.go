@@ -71,10 +71,8 @@ func (o *Observer) ourSpelling(item *plan.Item) string {
 	if run := item.Status.Run; run != nil {
 		written = append(written, run.To.Version, run.From.Version)
 	}
-	for _, slot := range o.Plan.Fleet.Status.Slots {
-		if slot.ID == item.Record.LostRun {
-			written = append(written, slot.To.Version)
-		}
+	if lost := item.Record.LostRun; lost != "" {
+		written = append(written, o.Plan.Slot(lost).To.Version)
 	}
 	if change := item.Record.Change; change != nil {
 		written = append(written, change.To.Version, change.From.Version, item.Status.Version.Current)

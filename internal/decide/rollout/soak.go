@@ -193,8 +193,7 @@ func (r *waveTally) behind(item *plan.Item) {
 
 func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 	switch run := item.Status.Run; {
-	// A tenant's suspension does not stop the service, so its health still counts.
-	case item.Suspension([]v1alpha1.Gate{v1alpha1.GateTenantSuspension}) != nil:
+	case stopped(item):
 		r.suspended++
 		return
 	case health.Is(plan.Unhealthy, item, health.InSoak):

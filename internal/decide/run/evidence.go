@@ -17,10 +17,10 @@ import (
 // noteBefore stores how the instance is before its change. It tells whether that has added anything, which must be stored ahead of the write.
 func (d *driver) noteBefore() (added bool) {
 	noted, f := &d.run.Evidence, &d.item.Facts
+	// What passes a gate before the write is no excuse after it.
+	waived := d.run.Kind == v1alpha1.RunUpgrade && slices.Contains(d.run.SkippedGates, v1alpha1.GateHealth)
 	for _, name := range f.Objecting {
-		// What passes a gate before the write is no excuse after it.
-		waived := d.run.Kind == v1alpha1.RunUpgrade && slices.Contains(d.run.SkippedGates, v1alpha1.GateHealth)
-		if (waived || len(health.StillExcused([]string{name})) > 0) && !slices.Contains(noted.FailedBefore, name) {
+		if (waived || health.IsWellKnown(name)) && !slices.Contains(noted.FailedBefore, name) {
 			noted.FailedBefore, added = append(noted.FailedBefore, name), true
 		}
 	}
