@@ -106,6 +106,7 @@ func (w *world) attempt(op *operation) {
 		w.require(3, reflect.DeepEqual(must(w.runner.Run(context.Background(), op.spec)).Writes, result.Writes), "%s gives other writes for the same state", op.name)
 	}
 	op.writes, op.output = result.Writes, result.Output
+	w.traceWrites(op, op.writes)
 	w.checkBlame(op.output)
 	w.Shuffle(len(op.writes), func(i, j int) { op.writes[i], op.writes[j] = op.writes[j], op.writes[i] })
 	w.operations = append(w.operations, op)

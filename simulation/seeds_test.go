@@ -334,12 +334,12 @@ var _ = Describe("Under faults", Label("large"), func() {
 				if broken != "" {
 					failures = append(failures, fmt.Sprintf("%s\nreplay it with: go test ./simulation -v -seed %d", broken, seed+1))
 					fmt.Println(failures[len(failures)-1]) // A long run need not end before its failures can be looked into.
-					return nil
+					return w.saveWrites(seed + 1)
 				}
 				for milestone, count := range w.reached {
 					reached[milestone] += count
 				}
-				return nil
+				return w.saveWrites(seed + 1)
 			})
 		}
 		Expect(group.Wait()).To(Succeed())

@@ -43,6 +43,8 @@ type world struct {
 	// skew is how far the function's clock is off.
 	skew  time.Duration
 	trace []string
+	// written is kept only under -trace.
+	written []byte
 
 	truth, cache *runner.Store
 	lagging      []change
