@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -40,11 +40,11 @@ func haltedWorld(specs ...string) (w *world, failed string, others []string) {
 }
 
 // resume is rollout resume.
-func (w *world) resume(target string) (rollout.Resumption, error) {
+func (w *world) resume(target string) (halt.Resumption, error) {
 	GinkgoHelper()
 	object := Must(w.Store.Get(cluster.Fleet, "", "redis"))
 	fleet := Must(cluster.As[v1alpha1.MaintenanceFleet](object))
-	done, err := rollout.Resume(Must(cluster.As[v1alpha1.MaintenancePolicy](w.list(cluster.Policy)[0])), fleet, target, v1alpha1.Signature{}, w.now)
+	done, err := halt.Resume(Must(cluster.As[v1alpha1.MaintenancePolicy](w.list(cluster.Policy)[0])), fleet, target, v1alpha1.Signature{}, w.now)
 	if err == nil {
 		Expect(cluster.SetJSON(object, "spec", fleet.Spec)).To(Succeed())
 		w.Store.Put(object)

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -72,7 +72,7 @@ func (w *world) resumeUnder(policy, target string) {
 	GinkgoHelper()
 	object := Must(w.Store.Get(cluster.Fleet, "", policy))
 	fleet := Must(cluster.As[v1alpha1.MaintenanceFleet](object))
-	Must(rollout.Resume(Must(cluster.As[v1alpha1.MaintenancePolicy](Must(w.Store.Get(cluster.Policy, "", policy)))), fleet, target, v1alpha1.Signature{}, w.now))
+	Must(halt.Resume(Must(cluster.As[v1alpha1.MaintenancePolicy](Must(w.Store.Get(cluster.Policy, "", policy)))), fleet, target, v1alpha1.Signature{}, w.now))
 	Expect(cluster.SetJSON(object, "spec", fleet.Spec)).To(Succeed())
 	w.Store.Put(object)
 }

@@ -12,7 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/wave"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -213,7 +213,7 @@ var _ = Describe("Waves", func() {
 
 	It("promote only what a wave has proved", func() {
 		promotable := func() ([]string, error) {
-			versions, _, err := rollout.Promotable(w.policy(), w.fleet(), "test")
+			versions, _, err := wave.Promotable(w.policy(), w.fleet(), "test")
 			return versions, err
 		}
 		w.settle()

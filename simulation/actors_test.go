@@ -16,7 +16,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
-	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // victim prefers an instance in mid-run.
@@ -154,7 +153,7 @@ func (w *world) operator() {
 		if request.Hotfix = (&v1alpha1.Hotfix{Versions: []string{version}}); w.revisions {
 			request.Hotfix = &v1alpha1.Hotfix{Revision: version}
 		}
-		request.Skip = slices.DeleteFunc(slices.Clone(policy.SkippableGates), func(v1alpha1.Gate) bool { return w.chance(70) })
+		request.Skip = slices.DeleteFunc(plan.SkippableGates(), func(v1alpha1.Gate) bool { return w.chance(70) })
 	}
 	w.log("%s asks for %v %v and skips %v", request.Name, request.Hotfix, request.Rollback, request.Skip)
 	w.submit(request)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/step"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/queue"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 )
 
@@ -15,6 +15,6 @@ func Run(_ context.Context, c *step.Call, _ *v1alpha1.RolloutGate) error {
 	if err := run.ReadComposed(c.Task()); err != nil {
 		return err
 	}
-	rollout.Gate(c.Plan, c.Policy)
+	queue.Gate(c.Plan, c.Policy)
 	return nil
 }

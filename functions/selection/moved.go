@@ -6,7 +6,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -77,7 +77,7 @@ func (r *reader) takeOver(sources []observe.FormerPolicy, inherited map[*plan.It
 	p := r.Plan
 	unstored := !p.Fleet.Counted()
 	for _, source := range sources {
-		unstored = rollout.InheritHalts(p, source.Name, source.Spec, source.Fleet) || unstored
+		unstored = halt.Inherit(p, source.Name, source.Spec, source.Fleet) || unstored
 	}
 	for _, item := range p.Items {
 		if from, run := inherited[item], item.Status.Run; from != nil && run != nil && p.Slot(run.ID) == nil {

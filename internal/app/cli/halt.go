@@ -14,11 +14,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/audit"
 )
 
 func (a *app) haltCommand() *cobra.Command {
@@ -83,25 +84,25 @@ func (a *app) halt(cmd *cobra.Command, name, target string, all bool) error {
 	}
 	return a.editFleet(cmd, name, v1alpha1.ActionHalt, func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy, signed v1alpha1.Action) (string, error) {
 		signed.Target = target
-		halt := v1alpha1.Halt{Target: target, Reason: signed.Reason, By: signed.By, At: text.Time(signed.At.Time)}
-		done := fmt.Sprintf("%s of policy %s is halted", cmp.Or(halt.Target, "every target"), name)
-		if all && slices.ContainsFunc(fleet.Spec.Halt, rollout.OfWholePolicy) {
+		decision := v1alpha1.Halt{Target: target, Reason: signed.Reason, By: signed.By, At: text.Time(signed.At.Time)}
+		done := fmt.Sprintf("%s of policy %s is halted", cmp.Or(decision.Target, "every target"), name)
+		if all && slices.ContainsFunc(fleet.Spec.Halt, halt.OfWholePolicy) {
 			return done + " already", nil
 		}
-		if rollout.OfWholePolicy(halt) {
+		if halt.OfWholePolicy(decision) {
 			fleet.Spec.HaltedWithAll = all
 		}
 		// A release may be halted before it appears, so an unknown one is no error. A word that can never be one is.
-		if halt.Target != "" && !known(fleet, halt.Target) {
+		if decision.Target != "" && !known(fleet, decision.Target) {
 			pattern, _ := version.NewPattern(cmp.Or(stored.Spec.Version, &v1alpha1.VersionPolicy{}).Pattern)
-			if _, err := pattern.ParseTyped(halt.Target); err != nil && stored.Spec.Revision == nil {
-				return "", errors.New(advice.Message(fmt.Sprintf("%s is not a version, and policy %s follows no revisions, so nothing was halted", text.Quote(halt.Target), name),
+			if _, err := pattern.ParseTyped(decision.Target); err != nil && stored.Spec.Revision == nil {
+				return "", errors.New(advice.Message(fmt.Sprintf("%s is not a version, and policy %s follows no revisions, so nothing was halted", text.Quote(decision.Target), name),
 					advice.Offer{Purpose: "halt the whole policy", Command: advice.Plugin("rollout", "halt", name)}))
 			}
 			done += "; note that the fleet does not list this target"
 		}
-		fleet.Spec.Halt = rollout.Replace(fleet.Spec.Halt, halt, func(other v1alpha1.Halt) bool { return other.Target == halt.Target })
-		rollout.Log(&fleet.Spec, signed)
+		fleet.Spec.Halt = audit.Replace(fleet.Spec.Halt, decision, func(other v1alpha1.Halt) bool { return other.Target == decision.Target })
+		audit.Log(&fleet.Spec, signed)
 		return done, nil
 	})
 }
@@ -154,21 +155,21 @@ func (a *app) resumeRolloutCommand() *cobra.Command {
 
 func resumption(target string, all bool) fleetEdit {
 	return func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy, signed v1alpha1.Action) (_ string, err error) {
-		var done rollout.Resumption
+		var done halt.Resumption
 		if all {
-			done = rollout.UndoHaltOfAll(stored, fleet, time.Now())
+			done = halt.UndoHaltOfAll(stored, fleet, time.Now())
 		} else {
-			done, err = rollout.Resume(stored, fleet, target, signed.Signature, signed.At.Time)
+			done, err = halt.Resume(stored, fleet, target, signed.Signature, signed.At.Time)
 		}
 		for _, lifted := range done.Lifted {
 			signed.Target = lifted.Target
-			rollout.Log(&fleet.Spec, signed)
+			audit.Log(&fleet.Spec, signed)
 		}
 		return describeResumption(stored.Name, done), err
 	}
 }
 
-func describeResumption(policy string, r rollout.Resumption) string {
+func describeResumption(policy string, r halt.Resumption) string {
 	lines := []string{"Policy " + policy + ":"}
 	for _, halt := range r.Lifted {
 		lines = append(lines, "  Lifted: "+text.Clip(halt.Why, text.MaxMessage))
@@ -182,7 +183,7 @@ func describeResumption(policy string, r rollout.Resumption) string {
 	if len(r.Left) == 0 {
 		lines = append(lines, "  Nothing stays halted.")
 	}
-	if slices.ContainsFunc(r.Lifted, func(h rollout.Halt) bool { return h.Target != "" }) {
+	if slices.ContainsFunc(r.Lifted, func(h halt.Halt) bool { return h.Target != "" }) {
 		lines = append(lines, "  A resumed target goes to the instances that have not failed with it. To try it where it failed, use rollout retry.")
 	}
 	return strings.Join(lines, "\n")

@@ -11,10 +11,10 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/audit"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -101,7 +101,7 @@ func (a *app) timeline(cmd *cobra.Command, w *snapshot, given []string) ([]view.
 			}
 		}
 		// The runs of an instance bring the requests that were about it.
-		actions[pol.Name] = slices.DeleteFunc(rollout.Actions(pol.Spec, fleet.Spec, fleet.Status.Requests), func(action v1alpha1.Action) bool {
+		actions[pol.Name] = slices.DeleteFunc(audit.Actions(pol.Spec, fleet.Spec, fleet.Status.Requests), func(action v1alpha1.Action) bool {
 			return !has(action.Instance) || !whole && action.Request != ""
 		})
 	}

@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/wave"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
@@ -30,7 +30,7 @@ type caps struct {
 
 func (a *app) promoteCommand() *cobra.Command {
 	var flags snapshotFlags
-	var wave string
+	var upTo string
 	var output format
 	cmd := &cobra.Command{
 		Use:   "promote POLICY",
@@ -51,7 +51,7 @@ func (a *app) promoteCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			versions, revisions, err := rollout.Promotable(pol, fleet.Status, wave)
+			versions, revisions, err := wave.Promotable(pol, fleet.Status, upTo)
 			if err != nil {
 				return err
 			}
@@ -72,7 +72,7 @@ func (a *app) promoteCommand() *cobra.Command {
 			return output.write(cmd.OutOrStdout(), patch)
 		},
 	}
-	cmd.Flags().StringVar(&wave, "wave", "", "Take what has soaked up to this wave; by default, in all")
+	cmd.Flags().StringVar(&upTo, "wave", "", "Take what has soaked up to this wave; by default, in all")
 	flags.bind(cmd)
 	output.bind(cmd, "Format; the default is yaml")
 	return cmd

@@ -15,12 +15,12 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
-	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+	"github.com/function-maintenance/function-maintenance/internal/model/audit"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // requestFlags are those of the commands that make a one-off Operation.
@@ -39,7 +39,7 @@ func (f *requestFlags) bind(cmd *cobra.Command, expires string, many bool) {
 	flags.StringVar(&f.name, "name", "", "Name of the request; by default it is made from the time")
 	flags.StringVar(&f.reason, "reason", "", "Why; kept in the history of each record")
 	flags.StringVar(&f.expires, "expires", expires, "A duration, a date or a time after which nothing more starts")
-	flags.StringSliceVar(&f.skip, "skip", nil, "Gates to skip: "+text.Join(policy.SkippableGates)+". A hotfix of failed instances may also skip Halt")
+	flags.StringSliceVar(&f.skip, "skip", nil, "Gates to skip: "+text.Join(plan.SkippableGates())+". A hotfix of failed instances may also skip Halt")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "Show who would be covered, and change nothing")
 	flags.BoolVar(&f.wait, "wait", false, "Follow the request to its end, and exit non-zero if any instance fails")
 	if many {
@@ -130,7 +130,7 @@ func (a *app) cancelCommand() *cobra.Command {
 				}
 				fleet.Spec.Cancel = append(slices.DeleteFunc(fleet.Spec.Cancel, func(n string) bool { return n == name || !slices.Contains(stored, n) }), name)
 				signed.Request = name
-				rollout.Log(&fleet.Spec, signed)
+				audit.Log(&fleet.Spec, signed)
 				return "request " + name + " cancelled", nil
 			})
 		},

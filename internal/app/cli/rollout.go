@@ -14,13 +14,13 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/audit"
 )
 
 func (a *app) rolloutCommand() *cobra.Command {
@@ -98,8 +98,8 @@ func (a *app) approveCommand() *cobra.Command {
 				if !known(fleet, approval.Target) {
 					return "", fmt.Errorf("fleet %s knows no target %q; to see its targets, run: %s", fleet.Name, approval.Target, advice.Plugin("status", fleet.Name))
 				}
-				fleet.Spec.Approve = rollout.Replace(fleet.Spec.Approve, approval, func(other v1alpha1.Approval) bool { return other.Target == approval.Target && other.Wave == wave })
-				rollout.Log(&fleet.Spec, signed)
+				fleet.Spec.Approve = audit.Replace(fleet.Spec.Approve, approval, func(other v1alpha1.Approval) bool { return other.Target == approval.Target && other.Wave == wave })
+				audit.Log(&fleet.Spec, signed)
 				return approval.Target + " approved", nil
 			})
 		},
@@ -125,9 +125,9 @@ func (a *app) retryCommand() *cobra.Command {
 			return a.editFleet(cmd, given[0], v1alpha1.ActionRetry, func(fleet *v1alpha1.MaintenanceFleet, _ *v1alpha1.MaintenancePolicy, signed v1alpha1.Action) (string, error) {
 				for _, key := range keys {
 					signed.Instance, signed.Target = key, strings.TrimSpace(wanted)
-					rollout.Log(&fleet.Spec, signed)
+					audit.Log(&fleet.Spec, signed)
 					entry := v1alpha1.Retry{Instance: key, Target: signed.Target, At: signed.At, Signature: signed.Signature}
-					fleet.Spec.Retry = rollout.Replace(fleet.Spec.Retry, entry, func(other v1alpha1.Retry) bool { return other.Instance == key && other.Target == entry.Target })
+					fleet.Spec.Retry = audit.Replace(fleet.Spec.Retry, entry, func(other v1alpha1.Retry) bool { return other.Instance == key && other.Target == entry.Target })
 				}
 				return cmp.Or(text.Join(keys), "every instance") + " may be tried again; an instance that is unhealthy stays Failed until it is healthy", nil
 			})

@@ -67,7 +67,7 @@ func (w *simulator) wakeUp(p *plan.Plan) wakeUp {
 	var waiting []*plan.Item
 	for _, item := range p.Items {
 		s := item.Status
-		if item.ShownHold != nil && item.ShownHold.Rule().WaitsFor == plan.NextTick || w.slack > 0 && len(w.due) > 0 && item.Unadmitted && s.NextWindow == nil {
+		if item.ShownHold != nil && item.ShownHold.WaitsFor == plan.NextTick || w.slack > 0 && len(w.due) > 0 && item.Unadmitted && s.NextWindow == nil {
 			next.afterRun = time.Minute
 		}
 		if s.NextWindow != nil && s.NextWindow.After(w.now) && !item.Unadmitted && health.Is(plan.Healthy, item, health.BeforeRun) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -125,7 +125,7 @@ func Make(ctx context.Context, store *runner.Store, pol *policy.Policy, start *p
 
 // sortOut divides the instances that are left into those that time will move, and those that it will not.
 func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
-	decider := rollout.NewDecider(p, pol)
+	assessor := assess.New(p, pol)
 	waveOf := func(item *plan.Item) int {
 		return slices.IndexFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Name == item.Status.Wave })
 	}
@@ -145,21 +145,18 @@ func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
 		if item.Facts.Unselected || current || s.Reason == v1alpha1.ReasonRequestLapsed {
 			continue
 		}
-		order, holds := decider.AllHolds(item)
-		if hold := decider.WillNeedApproval(item, order); hold != nil {
-			holds = append(holds, *hold)
-		}
+		order, holds := assessor.Next(item)
 		entry := Unfinished{Instance: item.Key(), Wave: s.Wave, Reason: s.Reason, Message: s.Message}
 		at := slices.IndexFunc(holds, func(h plan.Hold) bool {
-			switch waitsFor := h.Rule().WaitsFor; {
+			switch waitsFor := h.WaitsFor; {
 			case h.Is(v1alpha1.ReasonWindowClosed):
-				return decider.Earliest(item, order) == nil
+				return assessor.Earliest(item, order) == nil
 			case h.Is(v1alpha1.ReasonSuspended) && pol.MaxDeferral > 0 && item.Behind():
 				return false
 			case waitsFor == plan.Rollout:
 				return !moving[order.To.Version] && !moving[order.To.Revision]
 			default:
-				return waitsFor == plan.Person
+				return h.NeedsPerson()
 			}
 		})
 		switch {

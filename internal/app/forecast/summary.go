@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -40,16 +40,16 @@ type Approval struct {
 
 // noteApprovals keeps the first time at which each approval is all that a wave lacks.
 func (w *simulator) noteApprovals(p *plan.Plan) {
-	decider := rollout.NewDecider(p, w.real)
-	for _, wanted := range decider.Unapproved() {
+	assessor := assess.New(p, w.real)
+	for _, wanted := range assessor.Unapproved() {
 		if slices.ContainsFunc(w.approvals, func(a Approval) bool { return a.Wave == wanted.Wave && a.Target == wanted.Target }) {
 			continue
 		}
 		var due time.Time
 		for _, item := range p.Items {
 			if s := item.Status; s.Wave == wanted.Wave && (s.Version.Target == wanted.Target || s.Revision.Target == wanted.Target) {
-				order, _ := decider.AllHolds(item)
-				if start := decider.Earliest(item, order); start != nil {
+				order, _ := assessor.Next(item)
+				if start := assessor.Earliest(item, order); start != nil {
 					due = earliest(due, start.Time)
 				}
 			}

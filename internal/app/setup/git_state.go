@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
@@ -20,7 +20,7 @@ func Desired(p *plan.Plan, pol *policy.Policy) (findings []Finding) {
 	if pol.Version == nil || pol.Version.Desired == nil {
 		return nil
 	}
-	halts := rollout.NewHalts(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now).All()
+	halts := halt.New(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now).All()
 	var problems []string
 	instances := map[string][]string{}
 	for _, item := range p.Items {
@@ -39,7 +39,7 @@ func Desired(p *plan.Plan, pol *policy.Policy) (findings []Finding) {
 	return findings
 }
 
-func desiredProblem(item *plan.Item, pattern *version.Pattern, halts []rollout.Halt) string {
+func desiredProblem(item *plan.Item, pattern *version.Pattern, halts []halt.Halt) string {
 	desired, errDesired := pattern.ParseTyped(item.Facts.Desired.Value)
 	applied, errApplied := pattern.Parse(item.Version())
 	if item.Facts.Unselected || errDesired != nil {
@@ -76,7 +76,7 @@ func HaltsComponent(p *plan.Plan, pol *policy.Policy) (*Component, error) {
 // A halt of the whole policy from the CLI is left out: it is for an incident, and no command could lift it in Git.
 func BadTargets(p *plan.Plan, pol *policy.Policy) v1alpha1.Exported {
 	halts, blocked := append([]v1alpha1.Halt{}, pol.Spec.Rollout.Exported.Halt...), []v1alpha1.Block{}
-	for _, halt := range rollout.NewHalts(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now).All() {
+	for _, halt := range halt.New(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now).All() {
 		if halt.Target != "" && !halt.InGit && !slices.ContainsFunc(halts, func(h v1alpha1.Halt) bool { return h.Target == halt.Target }) {
 			halts = append(halts, v1alpha1.Halt{Target: halt.Target, Reason: text.Clip(halt.Why, text.MaxQuoted)})
 		}

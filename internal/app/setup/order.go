@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -16,7 +16,9 @@ import (
 
 // Order warns where the waves put an instance before one that should go first in their group.
 func Order(p *plan.Plan, pol *policy.Policy) []Finding {
-	found := rollout.Contradictions(p, pol)
+	a := assess.New(p, pol)
+	a.Waves.Assign(p.Selected(), a, a.Groups)
+	found := a.Groups.Contradictions()
 	if len(found) == 0 {
 		return nil
 	}

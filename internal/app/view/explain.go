@@ -11,7 +11,8 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
@@ -79,17 +80,6 @@ type Warning struct {
 	Message string    `json:"message"`
 }
 
-// gates are in the order in which people think of them.
-var gates = []v1alpha1.Gate{v1alpha1.GateSelection, v1alpha1.GateSuspension, v1alpha1.GateSuspendWhen, v1alpha1.GateTenantSuspension,
-	v1alpha1.GateTarget, v1alpha1.GateRequest, v1alpha1.GateHalt, v1alpha1.GateHealth, v1alpha1.GateWaves, v1alpha1.GateNotice,
-	v1alpha1.GateFreeze, v1alpha1.GateWindow}
-
-// allGates adds those of RolloutGate that have no place in gates, and then those that come last for every run.
-func allGates() []v1alpha1.Gate {
-	others := slices.DeleteFunc(rollout.Gates(), func(g v1alpha1.Gate) bool { return slices.Contains(gates, g) || g == v1alpha1.GateBackup })
-	return slices.Concat(gates, others, []v1alpha1.Gate{v1alpha1.GateOtherPolicy, v1alpha1.GateBudget, v1alpha1.GateHooks, v1alpha1.GateBackup})
-}
-
 type explainer struct {
 	plan   *plan.Plan
 	policy *policy.Policy
@@ -97,16 +87,16 @@ type explainer struct {
 	order  plan.Order
 	holds  []plan.Hold
 	// halt is that of the order's target, if it has one.
-	halt *rollout.Halt
+	halt *halt.Halt
 }
 
 // Explain explains an item of a tick's finished plan.
 func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
-	decider, s := rollout.NewDecider(p, pol), item.Status
+	assessor, s := assess.New(p, pol), item.Status
 	e := explainer{plan: p, policy: pol, item: item}
-	e.order, e.holds = decider.AllHolds(item)
+	e.order, e.holds = assessor.Next(item)
 	for _, name := range plan.Targets(e.order.To) {
-		e.halt = cmp.Or(e.halt, decider.Halts.Of(name))
+		e.halt = cmp.Or(e.halt, assessor.Halts.Of(name))
 	}
 	out := Explanation{
 		Policy: pol.Name, Instance: item.Key(), At: p.Now, Phase: s.Phase, Reason: s.Reason, Message: s.Message, Version: s.Version, Revision: s.Revision,
@@ -120,11 +110,11 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 	}
 	if r := s.Request; r != nil && r.At != nil && r.At.After(p.Now) {
 		out.NextWindow = r.At
-	} else if out.NextWindow = decider.Earliest(item, e.order); s.NextWindow != nil && out.NextWindow.Before(s.NextWindow) {
+	} else if out.NextWindow = assessor.Earliest(item, e.order); s.NextWindow != nil && out.NextWindow.Before(s.NextWindow) {
 		out.NextWindow = s.NextWindow // A failed attempt waits for a later one.
 	}
-	for _, gate := range allGates() {
-		before := len(out.Gates)
+	for _, row := range plan.Gates {
+		gate, before := row.Name, len(out.Gates)
 		for _, hold := range e.holds {
 			if hold.Gate == gate {
 				out.Gates = append(out.Gates, Gate{Gate: gate, Verdict: Hold, Reason: hold.Reason, Message: cmp.Or(hold.ForOperator, hold.Message), Unblock: e.unblock(hold)})
@@ -133,8 +123,8 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 				}
 			}
 		}
-		if len(out.Gates) == before {
-			verdict, message := e.clear(gate)
+		if len(out.Gates) == before && !row.Unlisted {
+			verdict, message := e.clear(row)
 			out.Gates = append(out.Gates, Gate{Gate: gate, Verdict: verdict, Message: message})
 		}
 	}
@@ -142,14 +132,11 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 }
 
 // clear words a gate that has no objection.
-func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
+func (e explainer) clear(row plan.Gate) (Verdict, string) {
 	pol, item, to := e.policy, e.item, plan.Describe(e.order.To)
-	run := item.Status.Run
+	name, run := row.Name, item.Status.Run
 	switch {
-	case name == v1alpha1.GateSuspendWhen && len(pol.SuspendWhen) == 0,
-		name == v1alpha1.GateNotice && pol.NoticePeriod == 0, name == v1alpha1.GateFreeze && len(pol.Calendar.Freezes) == 0, name == v1alpha1.GateBackup && pol.Backup == nil,
-		name == v1alpha1.GateSpread && len(pol.Rollout.Spread) == 0, name == v1alpha1.GatePreflight && len(pol.Spec.Preflight) == 0, name == v1alpha1.GateHooks && len(pol.Hooks) == 0,
-		name == v1alpha1.GateRehearsal && pol.Rehearsal == nil:
+	case !row.Used(&pol.Spec):
 		return Off, ""
 	case slices.Contains(e.order.Skip, name), name == v1alpha1.GateTenantSuspension && item.Overdue:
 		return Skipped, "it does not apply to this run"
@@ -157,10 +144,9 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 		return Pass, describeHooks(pol, run)
 	case run != nil && run.WrittenAt != nil && name != v1alpha1.GateBackup:
 		return Pass, "the change has been made"
-	case to == "" && slices.Contains([]v1alpha1.Gate{v1alpha1.GateHalt, v1alpha1.GateWaves, v1alpha1.GateNotice, v1alpha1.GateFreeze, v1alpha1.GateWindow, v1alpha1.GateBudget,
-		v1alpha1.GateSpread, v1alpha1.GatePreflight, v1alpha1.GateRehearsal}, name) && run == nil:
+	case to == "" && !row.Always && run == nil:
 		return Skipped, "nothing is due"
-	case e.order.Kind != v1alpha1.RunUpgrade && !item.Applies(e.order, plan.Hold{Gate: name}) && name != v1alpha1.GateBudget && name != v1alpha1.GateBackup:
+	case !item.Applies(e.order, plan.Hold{Gate: name}) && !plan.Is(e.order.Kind, plan.Planned) && name != v1alpha1.GateBackup:
 		return Skipped, "it does not apply to a " + strings.ToLower(string(e.order.Kind))
 	}
 	switch fleet := e.plan.Fleet.Status; name {
@@ -169,7 +155,7 @@ func (e explainer) clear(name v1alpha1.Gate) (Verdict, string) {
 			return Pass, "there is nothing newer that the policy allows"
 		}
 		return Pass, to + ", asked for by " + e.order.By
-	case v1alpha1.GateHealth, v1alpha1.GatePreflight:
+	case v1alpha1.GateHealth:
 		if len(pol.Metrics.Queries) > 0 {
 			return Pass, "no query was sent; this goes by what the last tick has found"
 		}

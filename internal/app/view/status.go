@@ -11,7 +11,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -32,7 +32,7 @@ type Status struct {
 	// Warning is set if that is so long ago that the rest may be out of date.
 	Warning string `json:"warning,omitempty"`
 	// Halts are those of the whole policy and of targets that matter, also those that no tick has seen yet.
-	Halts []rollout.Halt `json:"halts,omitempty"`
+	Halts []halt.Halt `json:"halts,omitempty"`
 	// AlsoHalted are the failed targets that no instance has or waits for.
 	AlsoHalted []string `json:"alsoHalted,omitempty"`
 	Progress
@@ -135,7 +135,7 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 		}
 	}
 	out.Attention = append(out.Attention, marks...)
-	halts := rollout.NewHalts(pol.Name, pol.Spec, stored.Spec, &fleet, now)
+	halts := halt.New(pol.Name, pol.Spec, stored.Spec, &fleet, now)
 	out.addHalts(halts.All(), fleet)
 	for i := range out.Waves {
 		out.Waves[i].describe(pol.Spec.Rollout.Waves, fleet, halts, out.Targets)
@@ -162,7 +162,7 @@ func failedRestore(s v1alpha1.RecordStatus, now time.Time) *v1alpha1.PastRun {
 }
 
 // addHalts gives only the name of a failed target that no instance has or waits for, because those pile up.
-func (s *Status) addHalts(all []rollout.Halt, fleet v1alpha1.FleetStatus) {
+func (s *Status) addHalts(all []halt.Halt, fleet v1alpha1.FleetStatus) {
 	for _, halt := range all {
 		runs := slices.ContainsFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == halt.Target && t.Running > 0 })
 		if halt.Failed && !runs && !slices.Contains(s.Targets, halt.Target) {
@@ -210,7 +210,7 @@ func (p *Progress) add(s v1alpha1.RecordStatus) {
 }
 
 // describe also drops the next window of a wave that may start nothing in it.
-func (wave *Wave) describe(specs []v1alpha1.Wave, fleet v1alpha1.FleetStatus, halts rollout.Halts, wanted []string) {
+func (wave *Wave) describe(specs []v1alpha1.Wave, fleet v1alpha1.FleetStatus, halts halt.Halts, wanted []string) {
 	var states []string
 	rolling := false
 	for _, t := range fleet.Targets {

@@ -7,7 +7,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
@@ -67,7 +67,7 @@ func (e explainer) unblock(hold plan.Hold) string {
 	case v1alpha1.ReasonWindowClosed, v1alpha1.ReasonFrozen, v1alpha1.ReasonNoticePeriod, v1alpha1.ReasonEarlierWave, v1alpha1.ReasonTooYoung:
 		// A hotfix would still wait for these, and skipping them is no step to suggest.
 		unsafe := slices.ContainsFunc(e.holds, func(h plan.Hold) bool {
-			return (h.Gate == v1alpha1.GateSpread || h.Gate == v1alpha1.GatePreflight) && h.Reason != v1alpha1.ReasonQueued || h.Is(v1alpha1.ReasonRehearsalFailed)
+			return h.Is(v1alpha1.ReasonGroupBusy, v1alpha1.ReasonEarlierInGroup) || h.Stuck() && slices.Contains(plan.SkippableGates(), h.Gate) && !slices.Contains(hurried, h.Gate)
 		})
 		if !e.policy.Observe && !unsafe && !e.lacksRevision() {
 			return e.hotfix(hold)
@@ -84,10 +84,13 @@ func (e explainer) lacksRevision() bool {
 // stopped tells whether a target is blocked on the instance, or halted for all.
 func (e explainer) stopped(name string) bool {
 	_, blocked := e.item.Blocked(name)
-	return blocked || rollout.NewDecider(e.plan, e.policy).Halts.Of(name) != nil
+	return blocked || assess.New(e.plan, e.policy).Halts.Of(name) != nil
 }
 
-// hotfix skips all the gates that only time would open, and those that the order skips already. It hurries no target that is stopped.
+// hurried are the gates that only time would open.
+var hurried = []v1alpha1.Gate{v1alpha1.GateWaves, v1alpha1.GateNotice, v1alpha1.GateFreeze, v1alpha1.GateWindow}
+
+// hotfix skips those gates, and the ones that the order skips already. It hurries no target that is stopped.
 func (e explainer) hotfix(hold plan.Hold) string {
 	to, skip := e.order.To, slices.Clone(e.order.Skip)
 	if hold.Reason == v1alpha1.ReasonTooYoung {
@@ -96,11 +99,13 @@ func (e explainer) hotfix(hold plan.Hold) string {
 	if !slices.Contains(skip, v1alpha1.GateHalt) && slices.ContainsFunc(plan.Targets(to), e.stopped) {
 		return ""
 	}
-	for _, gate := range []v1alpha1.Gate{v1alpha1.GateWaves, v1alpha1.GateNotice, v1alpha1.GateFreeze, v1alpha1.GateWindow} {
+	for _, row := range plan.Gates {
+		if !slices.Contains(hurried, row.Name) {
+			continue
+		}
 		// What is too young has not been put before the other gates yet.
-		verdict, _ := e.clear(gate)
-		if hold.Reason == v1alpha1.ReasonTooYoung && verdict != Off || slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Gate == gate }) {
-			skip = append(skip, gate)
+		if hold.Reason == v1alpha1.ReasonTooYoung && row.Used(&e.policy.Spec) || slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Gate == row.Name }) {
+			skip = append(skip, row.Name)
 		}
 	}
 	return advice.Hotfix(e.policy, e.item, to, skip)

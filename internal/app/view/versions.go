@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -70,10 +70,10 @@ func (s shelf) add(item *plan.Item, movement v1alpha1.Movement, offers []target.
 	}
 }
 
-func (s shelf) sorted(decider *rollout.Decider, compare func(a, b string) int) (releases []Release) {
+func (s shelf) sorted(assessor *assess.Assessor, compare func(a, b string) int) (releases []Release) {
 	for _, name := range slices.SortedFunc(maps.Keys(s), func(a, b string) int { return cmp.Or(compare(b, a), cmp.Compare(a, b)) }) {
 		if len(s[name].Target) > 0 {
-			s[name].Halted = decider.Halted(name)
+			s[name].Halted = assessor.Halts.Why(name)
 		}
 		releases = append(releases, *s[name])
 	}
@@ -108,14 +108,14 @@ func VersionsOf(p *plan.Plan, pol *policy.Policy) Versions {
 			revisions[r.Name].Released = &metav1.Time{Time: r.Created}
 		}
 	}
-	decider := rollout.NewDecider(p, pol)
+	assessor := assess.New(p, pol)
 	return Versions{
 		Policy: pol.Name, SourceError: p.Fleet.Status.SourceError, Routes: target.Routes(p, pol),
-		Versions: versions.sorted(decider, func(a, b string) int {
+		Versions: versions.sorted(assessor, func(a, b string) int {
 			x, _ := catalog.Parse(a)
 			y, _ := catalog.Parse(b)
 			return version.Compare(x, y)
 		}),
-		Revisions: revisions.sorted(decider, func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) }),
+		Revisions: revisions.sorted(assessor, func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) }),
 	}
 }

@@ -40,7 +40,7 @@ func CheckSuspension(p *plan.Plan, pol *policy.Policy) {
 
 // suspendedByAnnotation reads a value of the suspend annotation. It returns nil if that does not suspend now.
 func suspendedByAnnotation(value string, now time.Time, zone *time.Location) *plan.Hold {
-	hold := &plan.Hold{Gate: v1alpha1.GateTenantSuspension, Reason: v1alpha1.ReasonSuspended, Message: "suspended by annotation"}
+	hold := plan.NewHold(v1alpha1.GateTenantSuspension, v1alpha1.ReasonSuspended, "suspended by annotation")
 	switch strings.ToLower(strings.TrimSpace(value)) {
 	case "false":
 		return nil
@@ -49,11 +49,11 @@ func suspendedByAnnotation(value string, now time.Time, zone *time.Location) *pl
 	}
 	switch until, err := schedule.ParseUntil(value, zone); {
 	case err != nil:
-		hold.Reason = v1alpha1.ReasonInvalidSuspension
+		hold.Reason, hold.Mistake = v1alpha1.ReasonInvalidSuspension, true
 		hold.Message = fmt.Sprintf("suspended, because the annotation %s is %s, which is not true, false, a date or a time (%s)",
 			v1alpha1.AnnotationSuspend, text.Quote(value), err)
 	case now.Before(until):
-		hold.Until, hold.Message = until.UTC(), hold.Message+" until "+text.Time(until)
+		hold.WaitsFor, hold.Until, hold.Message = plan.Time, until.UTC(), hold.Message+" until "+text.Time(until)
 	default:
 		return nil
 	}

@@ -67,8 +67,8 @@ func (c *checker) check(item *plan.Item) {
 func (c *checker) closed(item *plan.Item, cal *calendar) {
 	switch end, _ := cal.Open(c.plan.Now); {
 	case !cal.open && cal.next == nil:
-		item.Hold(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed,
-			"no window is usable in the next two years; check the windows against minRemaining and the freezes")
+		item.AddHold(plan.Hold{Gate: v1alpha1.GateWindow, Reason: v1alpha1.ReasonWindowClosed, WaitsFor: plan.Person,
+			Message: "no window is usable in the next two years; check the windows against minRemaining and the freezes"})
 	case !cal.open:
 		item.Hold(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed, "the window is closed")
 	case !end.IsZero() && end.Sub(c.plan.Now) < cal.MinRemaining:
@@ -85,7 +85,7 @@ func (c *checker) setback(item *plan.Item, cal *calendar) {
 	retry := found(cal.NextAfterCurrent(setback.At.Time))
 	if retry != nil && c.plan.Now.Before(retry.Time) {
 		item.Status.NextWindow = retry
-		item.Wait(v1alpha1.GateWindow, setback.Reason, setback.Message)
+		item.AddHold(plan.SetbackHold(setback))
 	}
 }
 

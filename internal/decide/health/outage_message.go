@@ -21,7 +21,8 @@ func OutageHold(outage *v1alpha1.Outage, pol *policy.Policy) *plan.Hold {
 	if outage.ByMetrics {
 		cause = "a check of the metrics fails on instances that no run is changing"
 	}
-	return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonOutage, Message: describeOutage(outage, cause, pol), ForOperator: DescribeOutage(outage, pol)}
+	return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonOutage, WaitsFor: plan.Time,
+		Message: describeOutage(outage, cause, pol), ForOperator: DescribeOutage(outage, pol)}
 }
 
 func describeOutage(outage *v1alpha1.Outage, cause string, pol *policy.Policy) string {

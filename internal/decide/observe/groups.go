@@ -36,7 +36,7 @@ func (o *Observer) readGroups(item *plan.Item, s subject) {
 			item.Status.Groups[spread.Name] = group
 		}
 		if order != 0 {
-			item.Facts.Orders = append(append(item.Facts.Orders, make([]int64, i-len(item.Facts.Orders))...), order)
+			item.Facts.Places = append(append(item.Facts.Places, make([]int64, i-len(item.Facts.Places))...), order)
 		}
 	}
 }

@@ -140,7 +140,7 @@ func (o *Observer) readClaims(item *plan.Item, s subject) error {
 		switch stamps := s.stamps(); {
 		case claims && own.progress(stamps) == committed:
 		case !claims, other.beats(own, stamps), restoring && mayWrite:
-			item.AddHold(plan.Hold{Gate: v1alpha1.GateOtherPolicy, Reason: v1alpha1.ReasonInstanceBusy, OnlyUpgrades: yields,
+			item.AddHold(plan.Hold{Gate: v1alpha1.GateOtherPolicy, Reason: v1alpha1.ReasonInstanceBusy, WaitsFor: plan.NextTick, OnlyUpgrades: yields,
 				Message: other.String() + ", and an instance has one change at a time"})
 		}
 	}

@@ -50,7 +50,7 @@ func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecor
 	}
 	item.Record.Spent, item.Record.Asked, item.Untold = o.spent(stored), asked(stored), o.untold(item, stored.News)
 	if gate := amongOthers[stored.Reason]; gate != "" && stored.Run == nil && o.Plan.Mode == plan.Watch {
-		item.Record.Held = &plan.Hold{Gate: gate, Reason: stored.Reason, Message: stored.Message}
+		item.Record.Held = plan.NewHold(gate, stored.Reason, stored.Message)
 	}
 	item.Status = stored
 	s := &item.Status

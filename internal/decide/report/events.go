@@ -17,7 +17,7 @@ import (
 func warnOfMistake(item *plan.Item, stored v1alpha1.RecordStatus) {
 	s := item.Status
 	shown := item.FirstHold(func(h plan.Hold) bool { return h.Reason == s.Reason })
-	if shown != nil && shown.Rule().Mistake && (s.Reason != stored.Reason || s.Message != stored.Message) {
+	if shown != nil && shown.Mistake && (s.Reason != stored.Reason || s.Message != stored.Message) {
 		item.Warn("Maintenance"+string(s.Reason), s.Message)
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -17,15 +17,15 @@ import (
 
 // An editor compares what stands now with what the fleet has told of.
 type editor struct {
-	plan    *plan.Plan
-	fleet   *v1alpha1.FleetStatus
-	decider *rollout.Decider
-	fresh   []v1alpha1.News
+	plan     *plan.Plan
+	fleet    *v1alpha1.FleetStatus
+	assessor *assess.Assessor
+	fresh    []v1alpha1.News
 }
 
 // addFleetNews adds to the fleet's log what is new about versions, approvals and halts. It is for ticks.
 func addFleetNews(p *plan.Plan, pol *policy.Policy) {
-	e := &editor{plan: p, fleet: &p.Fleet.Status, decider: rollout.NewDecider(p, pol)}
+	e := &editor{plan: p, fleet: &p.Fleet.Status, assessor: assess.New(p, pol)}
 	if e.fleet.SourceError != "" || e.fleet.Reason == v1alpha1.ReasonPipelineIncomplete {
 		e.halts() // The targets are hidden, which is not the same as being gone.
 	} else {
@@ -101,7 +101,7 @@ func (e *editor) versions(pol *policy.Policy) {
 func (e *editor) halts() {
 	e.fleet.Told = slices.DeleteFunc(e.fleet.Told, func(key string) bool {
 		kind, target := parseKey(key)
-		resumed := kind == v1alpha1.NewsHalted && e.decider.Halted(target) == ""
+		resumed := kind == v1alpha1.NewsHalted && e.assessor.Halts.Why(target) == ""
 		if resumed {
 			e.add(v1alpha1.NewsResumed, target, key, target+" is no longer halted")
 		}
@@ -117,7 +117,7 @@ func (e *editor) halts() {
 }
 
 func (e *editor) approvals() {
-	for _, wanted := range e.decider.Unapproved() {
+	for _, wanted := range e.assessor.Unapproved() {
 		e.once(v1alpha1.NewsApprovalNeeded, wanted.Target, wanted.Message, wanted.Wave)
 	}
 }

@@ -36,7 +36,7 @@ func IdleUntil(p *plan.Plan, pol *policy.Policy, out Output) time.Time {
 		}
 	}
 	for _, item := range p.Items {
-		nextTick := item.ShownHold != nil && item.ShownHold.Rule().WaitsFor == plan.NextTick
+		nextTick := item.ShownHold != nil && item.ShownHold.WaitsFor == plan.NextTick
 		if nextTick || item.Status.Run != nil || item.Untouched || item.HeldBy(v1alpha1.GateExternal) || item.Status.UnhealthySince != nil {
 			return time.Time{}
 		}

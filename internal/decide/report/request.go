@@ -6,7 +6,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -60,12 +60,12 @@ func requestOutput(p *plan.Plan, pol *policy.Policy) *RequestOutput {
 	case !p.Admitted:
 		out.State = AlreadyStored
 	}
-	decider, by := rollout.NewDecider(p, pol), v1alpha1.ByRequest+out.Name
+	assessor, by := assess.New(p, pol), v1alpha1.ByRequest+out.Name
 	for _, item := range p.Items {
 		if item.Record.Requests[by] == nil {
 			continue
 		}
-		if entry, covered := entryOf(decider, item, by); covered {
+		if entry, covered := entryOf(assessor, item, by); covered {
 			if live && request.Stored.Source != nil && request.Stored.Source.FinishedAt != nil {
 				entry.To = "backup " + request.Stored.Source.Name + " of " + text.Time(request.Stored.Source.FinishedAt.Time)
 				out.Warning = item.VersionMismatch(request.Stored.Source)
@@ -84,12 +84,12 @@ func requestOutput(p *plan.Plan, pol *policy.Policy) *RequestOutput {
 	return out
 }
 
-func entryOf(decider *rollout.Decider, item *plan.Item, by string) (entry Entry, covered bool) {
+func entryOf(assessor *assess.Assessor, item *plan.Item, by string) (entry Entry, covered bool) {
 	entry.Instance = item.Key()
 	if at := slices.IndexFunc(item.Rehearse, func(o plan.Order) bool { return o.By == by }); at >= 0 {
 		order := item.Rehearse[at]
 		entry.From, entry.To = plan.Describe(item.Current(order.To)), cmp.Or(plan.Describe(order.To), "a restored copy")
-		if hold := rollout.KeepsFromRehearsal(item, order.Skip); hold != nil {
+		if hold := assess.KeepsFromRehearsal(item, order.Skip); hold != nil {
 			entry.Why = text.Clip(string(hold.Reason)+": "+hold.Message, text.MaxQuoted)
 		}
 		return entry, entry.Why == ""
@@ -104,7 +104,7 @@ func entryOf(decider *rollout.Decider, item *plan.Item, by string) (entry Entry,
 		return entry, false
 	}
 	entry.From, entry.To = plan.Describe(item.Current(order.To)), plan.Describe(order.To)
-	if hold := decider.Exclusion(item, order); hold != nil {
+	if hold := assessor.Exclusion(item, order); hold != nil {
 		entry.Why = text.Clip(string(hold.Reason)+": "+hold.Message, text.MaxQuoted)
 		return entry, false
 	}

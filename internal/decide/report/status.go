@@ -7,7 +7,8 @@ import (
 	"sync"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/queue"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -17,7 +18,7 @@ import (
 
 // settle words each item's phase, reason and message.
 func settle(p *plan.Plan, pol *policy.Policy) {
-	decider := sync.OnceValue(func() *rollout.Decider { return rollout.NewDecider(p, pol) })
+	assessor := sync.OnceValue(func() *assess.Assessor { return assess.New(p, pol) })
 	catalog := sync.OnceValue(func() *target.Catalog { return target.NewCatalog(p, pol) })
 	for _, item := range p.Items {
 		switch s := &item.Status; {
@@ -29,12 +30,12 @@ func settle(p *plan.Plan, pol *policy.Policy) {
 			}
 		default:
 			if item.Moved {
-				decider().DecideAgain(item)
+				queue.DecideAgain(assessor(), item)
 			}
 			if failure := s.Failure; failure != nil {
 				failure.Message = run.WaysOut(pol, catalog(), item).Message()
 			}
-			s.NotBefore = decider().NotBefore(item)
+			s.NotBefore = assessor().NotBefore(item)
 			idle(item)
 			if s.SuspendedSince = cmp.Or(s.SuspendedSince, p.Time()); s.Phase != v1alpha1.PhaseSuspended && item.Suspension(nil) == nil {
 				s.SuspendedSince = nil
@@ -54,7 +55,7 @@ func idle(item *plan.Item) {
 		s.Phase = v1alpha1.PhaseFailed
 		item.SetMessage(s.Failure.Reason, s.Failure.Message)
 	case shown != nil:
-		s.Phase = shown.Rule().Phase
+		s.Phase = cmp.Or(shown.Phase, v1alpha1.PhaseWaiting)
 		item.SetMessage(shown.Reason, strings.TrimSuffix(shown.Message+"; "+item.MessageSuffix, "; "))
 	default:
 		s.Phase = v1alpha1.PhaseUpToDate

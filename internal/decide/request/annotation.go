@@ -189,7 +189,7 @@ func Time(p *plan.Plan, pol *policy.Policy, item *plan.Item, window *metav1.Time
 	}
 	if request != nil && request.State == v1alpha1.RequestLapsed {
 		item.MessageSuffix = request.Message
-		if item.NoTarget == nil || item.NoTarget.Rule().PassesOver {
+		if item.NoTarget == nil || item.NoTarget.PassesOver {
 			item.NoTarget = &plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonRequestLapsed, Message: "nothing else is due"}
 		}
 	}
@@ -219,8 +219,10 @@ func (a annotated) atFixedTime() {
 			order, _ := item.OrderBy(v1alpha1.ByAnnotation)
 			item.Status.Version.Target = order.To.Version
 			a.withdraw()
-			item.AddHold(plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonScheduled, StartOnly: true, Target: order.To, Until: at.UTC(),
-				Message: "the upgrade to " + request.Version + " is scheduled on request for " + text.Time(at)})
+			hold := plan.Waitf(v1alpha1.GateRequest, v1alpha1.ReasonScheduled,
+				"the upgrade to %s is scheduled on request for %s", request.Version, text.Time(at))
+			hold.Target, hold.Until = order.To, at.UTC()
+			item.AddHold(*hold)
 		}
 	}
 }

@@ -219,7 +219,7 @@ func (r *recoverer) forward() {
 func (r *recoverer) offer(order plan.Order, purpose, command string) {
 	r.Offers = append(r.Offers, advice.Offer{Purpose: purpose, Command: command})
 	for _, hold := range r.item.Holds {
-		if r.item.Applies(order, hold) && !hold.Rule().EndsWithRun && !slices.Contains(r.obstacles, hold) {
+		if r.item.Applies(order, hold) && !hold.EndsWithRun && !slices.Contains(r.obstacles, hold) {
 			r.obstacles = append(r.obstacles, hold)
 		}
 	}

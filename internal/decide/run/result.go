@@ -170,7 +170,7 @@ func (d *driver) end(e v1alpha1.Ending) {
 		item.Status.BackupSetback = setback
 	case run.Kind == v1alpha1.RunUpgrade:
 		item.Status.Setback = setback
-		item.Wait(v1alpha1.GateWindow, setback.Reason, setback.Message)
+		item.AddHold(plan.SetbackHold(setback))
 	}
 	item.Finished = &v1alpha1.PastRun{RunSummary: run.RunSummary, FinishedAt: now, Outcome: e.Outcome, Message: e.Message}
 	d.noteChange()

@@ -208,7 +208,7 @@ func (e *Exposures) mark(item *plan.Item) {
 		item.Exposure = &sum
 	}
 	left := e.OfVersion(e.VersionOf(item))
-	if len(left) > 0 && (item.NoTarget == nil || item.NoTarget.Rule().Phase == v1alpha1.PhaseUpToDate) && item.Status.Version.Target == "" {
+	if len(left) > 0 && (item.NoTarget == nil || item.NoTarget.Phase == v1alpha1.PhaseUpToDate) && item.Status.Version.Target == "" {
 		item.NoTarget = e.exposed(item, left)
 	}
 }

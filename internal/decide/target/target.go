@@ -3,7 +3,6 @@ package target
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -86,7 +85,7 @@ func (c *Catalog) Check(p *plan.Plan) {
 			if choice.Fault != nil {
 				item.AddHold(*choice.Fault)
 			}
-			if why := choice.NoTarget; why != nil && (item.NoTarget == nil || why.Is(v1alpha1.ReasonAdopting) || why.Rule().Phase != v1alpha1.PhaseUpToDate && !item.Adoptable()) {
+			if why := choice.NoTarget; why != nil && (item.NoTarget == nil || why.Is(v1alpha1.ReasonAdopting) || why.Phase != v1alpha1.PhaseUpToDate && !item.Adoptable()) {
 				item.NoTarget = why
 			}
 		}
@@ -110,7 +109,7 @@ func (c *Catalog) Check(p *plan.Plan) {
 
 // lacksFamily is true of an instance that seems to have nothing to take because the fleet lists nothing of its variant.
 func (c *Catalog) lacksFamily(item *plan.Item) bool {
-	if c.Versions == nil || item.NoTarget.Rule().Phase != v1alpha1.PhaseUpToDate {
+	if c.Versions == nil || item.NoTarget.Phase != v1alpha1.PhaseUpToDate {
 		return false
 	}
 	family := c.Versions.parse(item.Version()).Family()
@@ -158,11 +157,11 @@ func noteBehind(item *plan.Item, p *plan.Plan) {
 }
 
 func finding(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {
-	return &plan.Hold{Gate: v1alpha1.GateTarget, Reason: reason, Message: fmt.Sprintf(format, args...), StartOnly: true}
+	return plan.Waitf(v1alpha1.GateTarget, reason, format, args...)
 }
 
 func suspended(field, because string) Choice {
-	return Choice{NoTarget: &plan.Hold{Gate: v1alpha1.GateSuspendWhen, Reason: v1alpha1.ReasonSuspendedByRule, Message: "the " + field + " is suspended: " + because}}
+	return Choice{NoTarget: plan.NewHold(v1alpha1.GateSuspendWhen, v1alpha1.ReasonSuspendedByRule, "the "+field+" is suspended: "+because)}
 }
 
 // sift keeps the candidates that may be taken now, and says why if there are none. Field is "version" or "revision".

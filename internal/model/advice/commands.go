@@ -68,7 +68,7 @@ func PipelineHold(p *plan.Plan) *plan.Hold {
 	} else if !p.LacksOwnSteps {
 		return nil
 	}
-	return &plan.Hold{Gate: v1alpha1.GateTarget, Reason: v1alpha1.ReasonPipelineIncomplete, Message: AfterPipelineFault(p, facts, "no upgrade is made")}
+	return plan.NewHold(v1alpha1.GateTarget, v1alpha1.ReasonPipelineIncomplete, AfterPipelineFault(p, facts, "no upgrade is made"))
 }
 
 // Hotfix takes one instance to a revision or else a version, past some gates.

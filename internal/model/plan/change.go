@@ -99,6 +99,15 @@ func (f *Fleet) Target(name string) *v1alpha1.TargetStatus {
 	return nil
 }
 
+// KeepTarget finds a target on the fleet, and adds it if it is missing. The pointer is good until the next call.
+func (p *Plan) KeepTarget(name string) *v1alpha1.TargetStatus {
+	if p.Fleet.Target(name) == nil {
+		_, isRevision := p.Revision(name)
+		p.Fleet.Status.Targets = append(p.Fleet.Status.Targets, v1alpha1.TargetStatus{Target: name, Revision: isRevision})
+	}
+	return p.Fleet.Target(name)
+}
+
 // Follow gives a change its soak and its watch: the longest that one of its targets has in the instance's wave.
 func (c *Change) Follow(fleet *Fleet, soakAndWatch func(string, *v1alpha1.TargetStatus) (time.Duration, time.Duration), wave string) {
 	for _, name := range Targets(c.To) {

@@ -116,8 +116,8 @@ type Facts struct {
 	ClaimedFirst bool `json:"claimedFirst,omitempty"`
 	// Preflight is what the prechecks have found.
 	Preflight Preflight `json:"preflight,omitzero"`
-	// Orders has the instance's place in its group, for each spread. GroupFault says why a group or a place cannot be read.
-	Orders     []int64 `json:"orders,omitempty"`
+	// Places has the instance's place in its group, for each spread. GroupFault says why a group or a place cannot be read.
+	Places     []int64 `json:"places,omitempty"`
 	GroupFault string  `json:"groupFault,omitempty"`
 	// Spec is a digest of the instance's spec, and Rehearsals says which targets need one. Both are read only for a policy that rehearses.
 	Spec       string          `json:"spec,omitempty"`

@@ -35,6 +35,9 @@ func (p *Plan) AddForeignHolds(holds []ForeignHold) {
 		reason := cmp.Or(v1alpha1.Reason(text.Clip(hold.Reason, 63)), v1alpha1.ReasonHeld)
 		held := Hold{Gate: v1alpha1.GateExternal, Reason: reason,
 			Message: text.Clip(cmp.Or(hold.Message, "held by another step of the pipeline"), text.MaxQuoted)}
+		if strings.TrimSpace(hold.Instance) == "*" {
+			held.WaitsFor = Operator
+		}
 		item.AddHold(held)
 		if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunUpgrade && run.Phase == v1alpha1.PhaseApplying {
 			item.Writes = nil

@@ -1,42 +1,108 @@
 package plan
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 )
 
-// A Hold is a gate's reason not to change an instance now.
+// WaitsFor says who or what ends a hold.
+type WaitsFor uint8
+
+// What a hold may wait for.
+const (
+	// Person is someone who must mend this instance. The others go on without it.
+	Person WaitsFor = iota
+	// Operator is someone who must act for the whole rollout. The fleet says so.
+	Operator
+	// Evidence may come with the next tick, or may turn out to need a person.
+	Evidence
+	Time
+	// Rollout is the progress of other instances.
+	Rollout
+	NextTick
+)
+
+// A Hold is a gate's reason not to change an instance now. Its fields say what it means; its reason is for people.
 type Hold struct {
 	Gate    v1alpha1.Gate   `json:"gate"`
 	Reason  v1alpha1.Reason `json:"reason"`
 	Message string          `json:"message"`
-	// ForOperator is Message with the names of other tenants, where it has any. It is for the CLI, and is never stored.
+	// ForOperator is Message with the names of other tenants, where it has any. No record stores it.
 	ForOperator string `json:"-"`
-	// StartOnly holds keep a run from starting, and let one in flight go on.
-	StartOnly bool `json:"startOnly,omitempty"`
-	// OnlyUpgrades holds let rollbacks and restores through, whatever their gate.
-	OnlyUpgrades bool `json:"onlyUpgrades,omitempty"`
 	// Target is the version or revision that the hold is about, where the instance has no order for it.
 	Target v1alpha1.Values `json:"target,omitzero"`
-	// Stuck is true where the instance waits for another, which needs a person.
-	Stuck bool `json:"stuck,omitempty"`
-	// UpToDate is true of a finding about an instance that has nothing to take.
-	UpToDate bool `json:"upToDate,omitempty"`
+
+	WaitsFor WaitsFor `json:"waitsFor,omitempty"`
 	// Until is when the hold ends by itself, if that is known.
 	Until time.Time `json:"until,omitzero"`
+	// Long is true of a wait that may take weeks, so that the others go on without the instance.
+	Long bool `json:"long,omitempty"`
+	// OnOthers is true where it is another instance that needs the person.
+	OnOthers bool `json:"onOthers,omitempty"`
+
+	// StartOnly holds keep a run from starting, and let one in flight go on. Those that pause it make its write wait.
+	// All others call off a run that has not written yet.
+	StartOnly bool `json:"startOnly,omitempty"`
+	Pauses    bool `json:"pauses,omitempty"`
+	// OnlyUpgrades holds let rollbacks and restores through, whatever their gate.
+	OnlyUpgrades bool `json:"onlyUpgrades,omitempty"`
+	// EndsWithRun is true of a hold that is about the run in flight, and says nothing about the next.
+	EndsWithRun bool `json:"endsWithRun,omitempty"`
+
+	// Phase is that of an instance which the hold keeps idle. It is empty for Waiting.
+	Phase v1alpha1.Phase `json:"phase,omitempty"`
+	// Mistake is true if the tenant can mend it, and so gets a warning.
+	Mistake bool `json:"mistake,omitempty"`
+	// PassesOver is true where the source has something higher that the instance will not take.
+	PassesOver bool `json:"passesOver,omitempty"`
+	// Replayed is true where the reason is that of an earlier attempt.
+	Replayed bool `json:"replayed,omitempty"`
+	// RanksWith gives the hold the precedence of another gate. Last holds come after those of all gates.
+	RanksWith v1alpha1.Gate `json:"ranksWith,omitempty"`
+	Last      bool          `json:"-"`
 }
 
-// Is tells whether the hold has one of these reasons. It is false for nil, and for a foreign hold, whose step may choose any word.
+// Is tells whether the hold has one of these reasons now. It is false for nil, and for a foreign hold, whose step may choose any word.
 func (h *Hold) Is(reasons ...v1alpha1.Reason) bool {
-	return h != nil && h.Gate != v1alpha1.GateExternal && slices.Contains(reasons, h.Reason)
+	return h != nil && h.Gate != v1alpha1.GateExternal && !h.Replayed && slices.Contains(reasons, h.Reason)
+}
+
+// Stuck is true where no window and no slot will end the hold soon, and the cause is not the whole rollout's.
+func (h *Hold) Stuck() bool { return h != nil && (h.WaitsFor == Person || h.Long) }
+
+// NeedsPerson is false where time or a turn will end the hold.
+func (h *Hold) NeedsPerson() bool { return h != nil && h.WaitsFor <= Evidence }
+
+// Timing is true of the hold of a closed window or a freeze.
+func (h *Hold) Timing() bool { return h.Is(v1alpha1.ReasonWindowClosed, v1alpha1.ReasonFrozen) }
+
+// Rank is the hold's place in the table of gates.
+func (h *Hold) Rank() int { return rankOf(cmp.Or(h.RanksWith, h.Gate)) }
+
+// An Assessment yields all that holds one order, by precedence. A gate is asked only when its turn comes.
+type Assessment iter.Seq[*Hold]
+
+// First is the hold that a record shows, or nil.
+func (a Assessment) First() *Hold { return a.Find(func(*Hold) bool { return true }) }
+
+// Find is the first hold that matches, or nil.
+func (a Assessment) Find(matches func(*Hold) bool) *Hold {
+	for hold := range a {
+		if matches(hold) {
+			return hold
+		}
+	}
+	return nil
 }
 
 // AddHold puts a hold in its place, by precedence.
 func (i *Item) AddHold(h Hold) {
 	at := len(i.Holds)
-	for at > 0 && i.Holds[at-1].precedence() > h.precedence() {
+	for at > 0 && i.Holds[at-1].Rank() > h.Rank() {
 		at--
 	}
 	i.Holds = slices.Insert(i.Holds, at, h)
@@ -44,12 +110,12 @@ func (i *Item) AddHold(h Hold) {
 
 // Hold keeps a run from starting, and one in flight from writing its change.
 func (i *Item) Hold(gate v1alpha1.Gate, reason v1alpha1.Reason, message string) {
-	i.AddHold(Hold{Gate: gate, Reason: reason, Message: message})
+	i.AddHold(*NewHold(gate, reason, message))
 }
 
 // Wait keeps a run from starting.
 func (i *Item) Wait(gate v1alpha1.Gate, reason v1alpha1.Reason, message string) {
-	i.AddHold(Hold{Gate: gate, Reason: reason, Message: message, StartOnly: true})
+	i.AddHold(*Waitf(gate, reason, "%s", message))
 }
 
 // FirstHold is the first hold that matches, or nil.
@@ -93,7 +159,7 @@ func (i *Item) WriteHold() *Hold {
 	return i.FirstHold(func(h Hold) bool {
 		// A restore stops the service itself, which a suspendWhen rule would take for a suspension.
 		stopped := run.Phase == v1alpha1.PhaseRestoring && h.Gate == v1alpha1.GateSuspendWhen
-		return !h.StartOnly && !stopped && i.binds(h, kind, run.SkippedGates)
+		return !h.StartOnly && !h.Pauses && !stopped && i.binds(h, kind, run.SkippedGates)
 	})
 }
 
@@ -102,20 +168,25 @@ func (i *Item) Suspension(skip []v1alpha1.Gate) *Hold {
 	return i.FirstHold(func(h Hold) bool { return h.Suspends() && i.binds(h, v1alpha1.RunUpgrade, skip) })
 }
 
+// Stopped is true of an instance whose status says nothing for now. A tenant's suspension does not stop the service.
+func (i *Item) Stopped() bool {
+	return i.Suspension([]v1alpha1.Gate{v1alpha1.GateTenantSuspension}) != nil
+}
+
 // Suspends is true of a hold that puts an idle instance into the phase Suspended.
-func (h *Hold) Suspends() bool { return h != nil && h.Rule().Phase == v1alpha1.PhaseSuspended }
+func (h *Hold) Suspends() bool { return h != nil && h.Phase == v1alpha1.PhaseSuspended }
 
 // binds applies the table of gates, and the exceptions that depend on the instance.
 func (i *Item) binds(h Hold, kind v1alpha1.RunKind, skip []v1alpha1.Gate) bool {
 	switch failure := i.Status.Failure; {
 	case slices.Contains(skip, h.Gate), h.Gate == v1alpha1.GateTenantSuspension && i.Overdue:
 		return false
-	case h.OnlyUpgrades && kind != v1alpha1.RunUpgrade:
+	case h.OnlyUpgrades && !Is(kind, Planned):
 		return false
 	case kind == v1alpha1.RunRollback && h.Is(v1alpha1.ReasonExpressionFailed):
 		return false // The bad release may be what broke the expression.
 	case kind == v1alpha1.RunRestore && h.Gate == v1alpha1.GateSuspendWhen && failure != nil && failure.RunningValue != nil:
 		return false // It is an earlier restore that left the service stopped.
 	}
-	return kind == v1alpha1.RunUpgrade || slices.Contains(gates[gateIndex(h.Gate)].alsoBinds, kind)
+	return Is(kind, Planned) || Gates[rankOf(h.Gate)].Binds(kind)
 }

@@ -45,16 +45,26 @@ var _ = Describe("A hold", func() {
 		}
 	})
 
-	DescribeTable("means what its reason means, unless another step has made it", func(reason v1alpha1.Reason, phase v1alpha1.Phase, waitsFor plan.WaitsFor) {
-		Expect(plan.Hold{Gate: v1alpha1.GateTarget, Reason: reason}.Rule()).To(And(HaveField("Phase", phase), HaveField("WaitsFor", waitsFor)))
-		Expect(plan.Hold{Gate: v1alpha1.GateExternal, Reason: reason}.Rule()).To(Equal(plan.Rule{Phase: v1alpha1.PhaseWaiting, WaitsFor: plan.Person}))
+	DescribeTable("usually means what its reason means", func(reason v1alpha1.Reason, phase v1alpha1.Phase, waitsFor plan.WaitsFor) {
+		Expect(plan.NewHold(v1alpha1.GateTarget, reason, "")).To(And(HaveField("Phase", phase), HaveField("WaitsFor", waitsFor)))
 	},
 		Entry(nil, v1alpha1.ReasonNotSelected, v1alpha1.PhaseUnmanaged, plan.Person),
 		Entry(nil, v1alpha1.ReasonNoMatchingVersion, v1alpha1.PhaseUpToDate, plan.Person),
 		Entry(nil, v1alpha1.ReasonSuspended, v1alpha1.PhaseSuspended, plan.Person),
-		Entry(nil, v1alpha1.ReasonWindowClosed, v1alpha1.PhaseWaiting, plan.Time),
-		Entry(nil, v1alpha1.ReasonEarlierWave, v1alpha1.PhaseWaiting, plan.Rollout),
-		Entry(nil, v1alpha1.ReasonQueued, v1alpha1.PhaseWaiting, plan.NextTick),
-		Entry(nil, v1alpha1.ReasonRolloutHalted, v1alpha1.PhaseWaiting, plan.Person),
+		Entry(nil, v1alpha1.ReasonWindowClosed, v1alpha1.Phase(""), plan.Time),
+		Entry(nil, v1alpha1.ReasonEarlierWave, v1alpha1.Phase(""), plan.Rollout),
+		Entry(nil, v1alpha1.ReasonQueued, v1alpha1.Phase(""), plan.NextTick),
+		Entry(nil, v1alpha1.ReasonRolloutHalted, v1alpha1.Phase(""), plan.Operator),
 	)
+
+	It("takes no meaning from the reason of another step, or of an earlier attempt", func() {
+		p := plan.Plan{Items: []*plan.Item{{Name: "cart"}}}
+		p.AddForeignHolds([]plan.ForeignHold{{Instance: "cart", Reason: string(v1alpha1.ReasonSuspended)}})
+		p.Items[0].AddHold(plan.SetbackHold(&v1alpha1.Setback{Reason: v1alpha1.ReasonSuspended}))
+		Expect(p.Items[0].Holds).To(HaveLen(2))
+		for _, hold := range p.Items[0].Holds {
+			Expect(hold.Suspends() || hold.Is(v1alpha1.ReasonSuspended)).To(BeFalse())
+			Expect(hold.Stuck()).To(BeTrue())
+		}
+	})
 })

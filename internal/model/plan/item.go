@@ -169,6 +169,14 @@ type Order struct {
 	Source *v1alpha1.Backup `json:"source,omitempty"`
 }
 
+// Skips tells whether the order passes a gate unasked.
+func (o *Order) Skips(gate v1alpha1.Gate) bool { return slices.Contains(o.Skip, gate) }
+
+// Scheduled is the schedule's order for an upgrade.
+func Scheduled(to v1alpha1.Values, skip ...v1alpha1.Gate) Order {
+	return Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule, To: to, Skip: skip}
+}
+
 // OrderOf is the order that a run carries out.
 func OrderOf(run *v1alpha1.Run) Order {
 	return Order{Kind: run.Kind, To: run.To, By: run.RequestedBy, Justification: run.Justification, Skip: run.SkippedGates, Note: run.Note}
@@ -176,6 +184,11 @@ func OrderOf(run *v1alpha1.Run) Order {
 
 // Key is "namespace/name", or the name of a cluster-scoped instance.
 func (i *Item) Key() string { return names.Key(i.Namespace, i.Name) }
+
+// SameTenant is true of two instances in one namespace. Each cluster-scoped instance is a tenant of its own.
+func (i *Item) SameTenant(other *Item) bool {
+	return i == other || i.Namespace != "" && i.Namespace == other.Namespace
+}
 
 // GoneMessage is said of a record whose instance is gone.
 const GoneMessage = "the instance no longer exists, or is no longer of the policy's kind"

@@ -187,6 +187,14 @@ func (p *Plan) Granted(item *Item) bool {
 	})
 }
 
+// ValuesOf puts the name of a target into its field.
+func (p *Plan) ValuesOf(name string) v1alpha1.Values {
+	if _, isRevision := p.Revision(name); isRevision {
+		return v1alpha1.Values{Revision: name}
+	}
+	return v1alpha1.Values{Version: name}
+}
+
 // Revision finds a revision by name.
 func (p *Plan) Revision(name string) (Revision, bool) {
 	i := slices.IndexFunc(p.Revisions, func(r Revision) bool { return r.Name == name })
@@ -216,4 +224,9 @@ func Abridged(b *v1alpha1.Backup) *v1alpha1.Backup {
 		return nil
 	}
 	return &v1alpha1.Backup{FinishedAt: b.FinishedAt}
+}
+
+// Selected are the instances that the policy covers.
+func (p *Plan) Selected() []*Item {
+	return slices.DeleteFunc(slices.Clone(p.Items), func(item *Item) bool { return item.Facts.Unselected })
 }

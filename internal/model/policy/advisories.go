@@ -9,6 +9,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/advisory"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/remote/source"
 )
 
@@ -73,7 +74,7 @@ func (f *faults) advisories(spec *v1alpha1.AdvisoriesPolicy, pattern *version.Pa
 		out.FixWithin[severity] = f.period(at+".fixWithin."+typed, spec.FixWithin[typed], 0)
 	}
 	for i, gate := range spec.Expedite.Skip {
-		out.Skip = append(out.Skip, choice(f, index(at+".expedite.skip", i), string(gate), "", SkippableGates...))
+		out.Skip = append(out.Skip, choice(f, index(at+".expedite.skip", i), string(gate), "", plan.SkippableGates()...))
 	}
 	if len(spec.FixWithin) == 0 && (len(out.Skip) > 0 || out.Soak != nil) {
 		f.add(at+".expedite", "applies only to advisories with a deadline; set fixWithin, such as {Critical: 72h}")

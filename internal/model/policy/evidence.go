@@ -35,6 +35,14 @@ func ShortenedSoak(usual time.Duration, t *v1alpha1.TargetStatus) time.Duration 
 	return min(usual, t.SoakAtMost.Duration)
 }
 
+// WaveIndex is 0 without waves, and -1 for an instance to which no tick has given a wave yet.
+func (r *Rollout) WaveIndex(name string) int {
+	if len(r.Waves) == 0 {
+		return 0
+	}
+	return slices.IndexFunc(r.Waves, func(w Wave) bool { return w.Name == name })
+}
+
 // CanarySoakIn says how long one instance of a wave must have a target alone, and whether one must.
 // It stands in for the waves just before it that have proved nothing, or for a policy's lack of waves.
 func (p *Policy) CanarySoakIn(wave string, t *v1alpha1.TargetStatus) (soak time.Duration, needed bool) {

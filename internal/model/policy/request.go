@@ -12,6 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // Limits of one request.
@@ -19,11 +20,6 @@ const (
 	maxNamedInstances = 500
 	maxReason         = 256
 )
-
-// SkippableGates are those that any request may name.
-var SkippableGates = []v1alpha1.Gate{v1alpha1.GateWindow, v1alpha1.GateFreeze, v1alpha1.GateNotice, v1alpha1.GateMinimumAge,
-	v1alpha1.GateWaves, v1alpha1.GateHealth, v1alpha1.GateBackup, v1alpha1.GateTenantSuspension, v1alpha1.GateSpread, v1alpha1.GatePreflight, v1alpha1.GateHooks,
-	v1alpha1.GateRehearsal}
 
 // A Request is a valid RequestSpec.
 type Request struct {
@@ -70,7 +66,7 @@ func (p *Policy) CompileRequest(spec v1alpha1.RequestSpec) (*Request, error) {
 			if r.Skip = append(r.Skip, v1alpha1.GateHalt); spec.Hotfix == nil || len(spec.Instances) == 0 {
 				f.add(index("request.skip", i), "only a hotfix that names failed instances may skip Halt; to lift a halt for all, use rollout resume")
 			}
-		} else if gate := choice(&f, index("request.skip", i), string(gate), "", SkippableGates...); gate != "" && !slices.Contains(r.Skip, gate) {
+		} else if gate := choice(&f, index("request.skip", i), string(gate), "", plan.SkippableGates()...); gate != "" && !slices.Contains(r.Skip, gate) {
 			r.Skip = append(r.Skip, gate)
 		}
 	}

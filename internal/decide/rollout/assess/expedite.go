@@ -1,0 +1,54 @@
+package assess
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// expedited gives an order of the schedule its deadline and the gates that it skips, if it fixes an advisory that has one.
+func (a *Assessor) expedited(item *plan.Item, order plan.Order) plan.Order {
+	fixed := a.Catalog.Exposures().FixedBy(item, order.To.Version)
+	if len(fixed) == 0 {
+		return order
+	}
+	order.Deadline = fixed[0].Deadline
+	order.Justification = fmt.Sprintf("fixes %s (%s), whose deadline is %s", fixed[0].Name(), fixed[0].Severity, text.Time(order.Deadline))
+	for _, gate := range a.Policy.Advisories().Skip {
+		// A failed attempt still waits for a window, or it would be repeated without end.
+		if gate != v1alpha1.GateWindow || item.Status.Setback == nil {
+			order.Skip = append(order.Skip, gate)
+		}
+	}
+	return order
+}
+
+// ShortestSoak is the least that a hotfix or an advisory asks for a target. It is nil if none does.
+func (a *Assessor) ShortestSoak(name string, items []*plan.Item) *metav1.Duration {
+	var soaks []time.Duration
+	for _, request := range a.Requests {
+		wants := func(item *plan.Item) bool {
+			order, _ := item.OrderBy(request.By())
+			return slices.Contains(plan.Targets(order.To), name)
+		}
+		if request.Soak != nil && slices.ContainsFunc(items, wants) {
+			soaks = append(soaks, *request.Soak)
+		}
+	}
+	needsFix := func(item *plan.Item) bool {
+		return item.Exposure != nil && slices.Contains(a.Catalog.Versions.Choose(item).Upgrades, name) && len(a.Catalog.Exposures().FixedBy(item, name)) > 0
+	}
+	if advisories := a.Policy.Advisories(); advisories != nil && advisories.Soak != nil && slices.ContainsFunc(items, needsFix) {
+		soaks = append(soaks, *advisories.Soak)
+	}
+	if len(soaks) == 0 {
+		return nil
+	}
+	return &metav1.Duration{Duration: slices.Min(soaks)}
+}

@@ -1,0 +1,122 @@
+package assess
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+func init() {
+	define(v1alpha1.GateRehearsal, failedRehearsal, lacksRehearsal)
+}
+
+// needsRehearsal tells whether an upgrade must be rehearsed. The hold is set while that is not known.
+func (c *candidate) needsRehearsal() (bool, *plan.Hold) {
+	if c.Policy.Rehearsal == nil || c.Policy.Observe || c.order.Kind != v1alpha1.RunUpgrade || c.order.Skips(v1alpha1.GateRehearsal) {
+		return false, nil
+	}
+	needs := c.item.Facts.Rehearsals
+	at := slices.IndexFunc(needs, func(n plan.RehearsalNeed) bool { return n.To == v1alpha1.Values{} || plan.SameTarget(n.To, c.order.To) })
+	if at < 0 {
+		return false, last(rehearsalHold(v1alpha1.ReasonQueued, "the next tick tries spec.rehearsal.when on %s", plan.Describe(c.order.To)))
+	} else if needs[at].Fault != "" {
+		return false, last(rehearsalHold(v1alpha1.ReasonExpressionFailed, "%s", needs[at].Fault))
+	}
+	return needs[at].Needed, nil
+}
+
+func rehearsalHold(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {
+	return plan.NewHold(v1alpha1.GateRehearsal, reason, fmt.Sprintf(format, args...))
+}
+
+// passEnds is until when the order's rehearsal counts. It is zero without a pass for that target and the instance's present spec.
+func (c *candidate) passEnds() time.Time {
+	if past := c.item.Rehearsed(c.order.To); past != nil && past.Outcome == v1alpha1.RehearsalPassed && past.Spec == c.item.Facts.Spec {
+		return past.At.Add(c.Policy.Rehearsal.ValidFor)
+	}
+	return time.Time{}
+}
+
+// failedRehearsal holds an upgrade whose rehearsal has failed, even one that spec.rehearsal.when would not have rehearsed.
+func failedRehearsal(c *candidate) *plan.Hold {
+	past := c.item.Rehearsed(c.order.To)
+	if past == nil || past.Outcome == v1alpha1.RehearsalPassed || c.order.Kind != v1alpha1.RunUpgrade {
+		return nil
+	}
+	return rehearsalHold(v1alpha1.ReasonRehearsalFailed, "%s", advice.Message(plan.DescribeFailedRehearsal(*past),
+		advice.Offer{Purpose: "rehearse again", Command: advice.Retry(c.Policy, c.item)}))
+}
+
+// lacksRehearsal shows one that is in progress ahead of the window, and the wait for one after everything else.
+func lacksRehearsal(c *candidate) *plan.Hold {
+	needed, unknown := c.needsRehearsal()
+	switch r := c.item.Status.Rehearsal; {
+	case failedRehearsal(c) != nil:
+		return nil
+	case !needed, c.Plan.Forecast, c.Plan.Now.Before(c.passEnds()):
+		return unknown
+	case r != nil && plan.SameTarget(r.Run.To, c.order.To):
+		return rehearsalHold(v1alpha1.ReasonRehearsing, "%s is being rehearsed on a copy, %s; the instance itself is not changed",
+			plan.Describe(r.Run.To), names.Key(c.item.Namespace, r.Copy))
+	}
+	return last(rehearsalHold(v1alpha1.ReasonRehearsing,
+		"%s must be rehearsed on a copy first; spec.rehearsal.maxConcurrent of the policy allows %d at a time, "+
+			"and the kept copies of failed rehearsals count; copies have the label %s",
+		plan.Describe(c.order.To), c.Policy.Rehearsal.MaxConcurrent, v1alpha1.LabelRehearsal))
+}
+
+// KeepsFromRehearsal is the hold for which an instance is not rehearsed, even on request.
+func KeepsFromRehearsal(item *plan.Item, skip []v1alpha1.Gate) *plan.Hold {
+	return cmp.Or(item.Suspension(skip), item.FirstHold(func(h plan.Hold) bool {
+		return h.Gate == v1alpha1.GateSelection && !h.EndsWithRun
+	}))
+}
+
+// outlastsRehearsal is true of a hold that neither time nor a turn will end.
+func outlastsRehearsal(h plan.Hold) bool {
+	return h.Is(v1alpha1.ReasonOutage) || h.WaitsFor != plan.Time && h.WaitsFor != plan.NextTick && !h.Is(v1alpha1.ReasonMetricsUnknown)
+}
+
+// nextUpgrade is the first order that only waits. As at the gate, a version does not wait for a revision that is stuck, nor the other way round.
+func (a *Assessor) nextUpgrade(item *plan.Item) (order plan.Order, holds []plan.Hold, found bool) {
+	order, holds = a.Next(item)
+	if slices.ContainsFunc(holds, outlastsRehearsal) && len(item.Orders) == 0 && len(a.Catalog.Tracks) > 1 {
+		if others := a.scheduled(item); len(others) > 1 {
+			order, holds = others[1], a.allHolds(item, others[1])
+		}
+	}
+	return order, holds, !slices.ContainsFunc(holds, outlastsRehearsal)
+}
+
+// DueRehearsal is the upgrade that an instance should rehearse now, and when that upgrade can start.
+func (a *Assessor) DueRehearsal(item *plan.Item) (order plan.Order, start time.Time, due bool) {
+	if !item.Wants() {
+		return order, start, false
+	}
+	order, holds, found := a.nextUpgrade(item)
+	c := &candidate{a, item, order}
+	if needed, _ := c.needsRehearsal(); !found || !needed || order.To == (v1alpha1.Values{}) {
+		return order, start, false
+	}
+	earliest := a.Earliest(item, order)
+	if earliest == nil {
+		return order, start, false
+	}
+	start = earliest.Time
+	for _, hold := range holds {
+		start = latest(start, hold.Until)
+		if hold.Is(v1alpha1.ReasonScheduled) {
+			c.order.To = hold.Target
+		}
+	}
+	validFor, now, passEnds := a.Policy.Rehearsal.ValidFor, a.Plan.Now, c.passEnds()
+	// A pass that would run out soon after the window opens is renewed ahead of it, once half of its time is over.
+	runsOut := start.After(now) && passEnds.Before(start.Add(min(validFor/4, 24*time.Hour))) && passEnds.Sub(now) <= validFor/2
+	return c.order, start, start.Sub(now) <= validFor && (!now.Before(passEnds) || runsOut)
+}

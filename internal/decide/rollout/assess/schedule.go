@@ -1,0 +1,104 @@
+package assess
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// offers are those who order runs by themselves, after the requests. Each gives its orders, the most urgent first.
+var offers = []func(*Assessor, *plan.Item) []plan.Order{(*Assessor).scheduled}
+
+// orders are all that someone wants for an instance, the most urgent first.
+func (a *Assessor) orders(item *plan.Item) []plan.Order {
+	orders := slices.Concat(a.Failures.UndoSoak(item), item.Orders)
+	for _, offer := range offers {
+		if !item.Facts.Unselected {
+			orders = append(orders, offer(a, item)...)
+		}
+	}
+	return orders
+}
+
+// scheduled are the upgrades that the schedule wants, the revision first.
+func (a *Assessor) scheduled(item *plan.Item) []plan.Order {
+	var orders []plan.Order
+	for _, track := range a.Catalog.Tracks {
+		upgrades := track.Choose(item).Upgrades
+		if len(upgrades) == 0 {
+			continue
+		}
+		if len(orders) == 0 || !a.Policy.Spec.Together {
+			orders = append(orders, plan.Scheduled(v1alpha1.Values{}))
+		}
+		track.Set(item, &orders[len(orders)-1].To, a.pick(item, upgrades))
+	}
+	if len(orders) > 0 && item.Facts.Immediate && orders[0].To.Version == "" {
+		a.Catalog.Revisions.Set(item, &orders[0].To, a.Catalog.Revisions.Choose(item).Upgrades[0])
+		orders[0].Skip = []v1alpha1.Gate{v1alpha1.GateMinimumAge, v1alpha1.GateWaves}
+		// A failed attempt still waits for a window, or it would be repeated without end.
+		if item.Status.Setback == nil {
+			orders[0].Skip = append(orders[0].Skip, v1alpha1.GateWindow)
+		}
+	}
+	if last := len(orders) - 1; last >= 0 {
+		// A security fix goes before a revision.
+		orders[last] = a.expedited(item, orders[last])
+		if !orders[last].Deadline.IsZero() {
+			slices.Reverse(orders)
+		}
+	}
+	return orders
+}
+
+// pick returns the highest upgrade that the instance's wave admits, or else the one that is nearest to being admitted.
+func (a *Assessor) pick(item *plan.Item, upgrades []string) string {
+	wave := a.Waves.Of(item)
+	var admitted, onCanary, unapproved string
+	for _, candidate := range upgrades {
+		// A new release line that waits for a backup must not keep the patches of the present one away.
+		if wave > 0 && a.Halts.Of(candidate) != nil || a.Policy.LacksBackupFor(item.Facts.Values(), a.Plan.ValuesOf(candidate)) {
+			continue
+		}
+		switch hold, _ := a.Waves.Admission(item, candidate); {
+		case hold == nil && onCanary != "" && !a.Waves.PastCanary(item, candidate):
+			// While a canary has a higher one, a lower one is taken only if that is proven.
+		case hold == nil && onCanary == "" && a.Waves.CanaryHold(item, candidate) != nil:
+			onCanary = candidate
+		case hold == nil && len(item.Status.Announced) == 0:
+			return candidate
+		case hold == nil && (admitted == "" || a.sooner(item, candidate, admitted)):
+			admitted = candidate
+		case hold.Is(v1alpha1.ReasonApprovalNeeded):
+			unapproved = cmp.Or(unapproved, candidate)
+		}
+	}
+	return cmp.Or(admitted, onCanary, unapproved, upgrades[0])
+}
+
+// backupRetry is the longest that a failed scheduled backup waits.
+const backupRetry = time.Hour
+
+// scheduledBackup is the order for a backup under backup.every, if one is due.
+func (a *Assessor) scheduledBackup(item *plan.Item) *plan.Order {
+	backup, s, now := a.Policy.Backup, &item.Status, a.Plan.Now
+	if backup == nil || backup.Every == 0 || a.Policy.Observe {
+		s.BackupSetback = nil
+		return nil
+	}
+	order := plan.Order{Kind: v1alpha1.RunBackup, By: v1alpha1.BySchedule}
+	if s.BackupSetback != nil {
+		item.MessageSuffix = cmp.Or(item.MessageSuffix, "the last scheduled backup failed: "+s.BackupSetback.Message)
+	}
+	switch {
+	case s.LastBackup != nil && s.LastBackup.FinishedAt != nil && now.Sub(s.LastBackup.FinishedAt.Time) < backup.Every,
+		s.BackupSetback != nil && now.Sub(s.BackupSetback.At.Time) < min(backup.Every, backupRetry),
+		// A broken instance's backups would push the good ones out of the backend's retention.
+		s.Failure != nil, item.StartHold(order) != nil, len(a.Plan.Unprobed) > 0, a.Plan.Fleet.Status.Outage.Lasts():
+		return nil
+	}
+	return &order
+}

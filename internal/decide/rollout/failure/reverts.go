@@ -1,0 +1,48 @@
+package failure
+
+import (
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// countRevertsFor bounds the time in which a revert is looked at, so that an old one does not count once all have moved on.
+const countRevertsFor = 24 * time.Hour
+
+// countReverts holds a revert against its target, unless some instance had kept that through a soak by then.
+// Whatever put the old value back, such as Git, would do so on every instance.
+func (c *Counter) countReverts(items []*plan.Item) {
+	for _, item := range items {
+		for _, blocked := range item.Status.Blocked {
+			change := item.Record.Change
+			if blocked.Reason != v1alpha1.ReasonReverted || c.plan.Now.Sub(blocked.At.Time) >= countRevertsFor ||
+				change == nil || change.Kind != v1alpha1.RunUpgrade || !slices.Contains(plan.Targets(change.To), blocked.Target) {
+				continue
+			}
+			if !slices.ContainsFunc(items, func(other *plan.Item) bool { return kept(other, blocked) }) {
+				const cause = "was put back by someone before any instance had kept the target through a soak"
+				c.countFailure(item, c.plan.ValuesOf(blocked.Target), ofRun(change.Run, blocked.At.Time, cause))
+			}
+		}
+	}
+}
+
+// kept tells whether an instance had been on a target for a soak, and for at least an hour, at the time of a revert.
+func kept(item *plan.Item, revert v1alpha1.BlockedTarget) bool {
+	change, until := item.Record.Change, revert.At.Time
+	if change == nil || change.Kind != v1alpha1.RunUpgrade || change.VerifiedAt().IsZero() {
+		return false
+	}
+	if earlier := item.Record.Earlier; earlier != nil && slices.Contains(plan.Targets(earlier.To), revert.Target) {
+		change = earlier
+	} else if slices.Contains(plan.Targets(change.From), revert.Target) {
+		return true // It has moved on from there.
+	}
+	if own, lost := item.Blocked(revert.Target); lost && own.At.Time.Before(until) {
+		until = own.At.Time
+	}
+	return slices.Contains(plan.Targets(change.To), revert.Target) && !change.VerifiedAt().IsZero() && until.Sub(change.VerifiedAt()) >= max(change.Soak, policy.CanarySoak)
+}

@@ -1,0 +1,168 @@
+package queue
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// A budget is the lane of the runs.
+type budget struct {
+	*queue
+	// selected counts the instances that the policy covers.
+	selected int
+	// grants are the slots as they were before this Operation granted any.
+	grants map[types.UID]v1alpha1.Slot
+
+	total                 int
+	byTarget, byRequester map[string]int
+	// inconclusive instances keep their places from the upgrades of others, so that a release which silences its metrics cannot spread.
+	inconclusive map[*plan.Item]bool
+}
+
+func (b *budget) applicant(item *plan.Item, order plan.Order) applicant {
+	a := applicant{item: item, order: order, lane: b, urgency: planned + plan.RequesterOf(order.By).Urgency, since: behindSince(item)}
+	switch last := item.Status.LastBackup; {
+	case plan.Is(order.Kind, plan.Repair):
+		a.urgency = repair
+	case plan.Is(order.Kind, plan.Routine):
+		a.urgency = routine
+		if last != nil && last.FinishedAt != nil {
+			a.since = last.FinishedAt.Time
+		}
+	}
+	return a
+}
+
+// count finds the slots in use, and the runs that have lost theirs with a deleted fleet.
+func (b *budget) count() {
+	b.byTarget, b.byRequester, b.inconclusive = map[string]int{}, map[string]int{}, map[*plan.Item]bool{}
+	for _, slot := range b.Plan.Fleet.Status.Slots {
+		b.add(slot.Kind, slot.To, slot.RequestedBy)
+	}
+	for _, item := range b.Plan.Items {
+		run := item.Status.Run
+		if item.Finished != nil && item.Finished.ID == item.Record.Run {
+			run = &v1alpha1.Run{RunSummary: item.Finished.RunSummary} // Its end is not stored yet.
+		}
+		if run != nil && !plan.Is(run.Kind, plan.Foreign) && b.Plan.Slot(run.ID) == nil {
+			b.add(run.Kind, run.To, run.RequestedBy)
+		} else if item.Inconclusive() && !item.Facts.Unselected && b.grants[item.UID].ID == "" {
+			b.inconclusive[item] = true
+		}
+	}
+}
+
+func (b *budget) add(kind v1alpha1.RunKind, to v1alpha1.Values, by string) {
+	b.total++
+	b.byRequester[by]++
+	for _, name := range plan.Targets(to) {
+		if kind == v1alpha1.RunUpgrade {
+			b.byTarget[name]++
+		}
+	}
+}
+
+func (b *budget) inconclusiveOn(name string) (count int) {
+	for item := range b.inconclusive {
+		if slices.Contains(plan.Targets(item.Facts.Values()), name) {
+			count++
+		}
+	}
+	return count
+}
+
+func (b *budget) offer(a applicant) {
+	p, item, order := b.Plan, a.item, a.order
+	hold := b.taken(item, order)
+	showWait(item, &order, cmp.Or(hold, plan.Queued()))
+	// A one-off Operation grants only for its own request, and only once.
+	mayGrant := p.Mode == plan.Tick || p.Mode == plan.OneOff && p.Admitted && order.By == v1alpha1.ByRequest+p.Request.Name
+	if hold != nil || !mayGrant || b.grants[item.UID].ID != "" || item.Moved {
+		return
+	}
+	b.add(order.Kind, order.To, order.By)
+	delete(b.inconclusive, item)
+	if !plan.Is(order.Kind, plan.Routine) {
+		b.Groups.Occupy(item)
+	}
+	if !item.Record.Exists() || item.Record.Phase == "" {
+		return
+	}
+	p.Fleet.Status.Slots = append(p.Fleet.Status.Slots, v1alpha1.Slot{
+		// Only one write to the fleet can succeed at this resourceVersion, so the id is never used twice.
+		ID:       names.Hash(string(item.UID), string(p.Fleet.UID), p.Fleet.ResourceVersion, item.Record.LastSlot),
+		Instance: item.Key(), UID: item.UID, Kind: order.Kind, From: item.Current(order.To), To: order.To, RequestedBy: order.By,
+		Groups: item.Status.Groups, SkippedGates: order.Skip, HideReasons: b.reasonsNameOthers(item, order),
+	})
+	item.Granted = order.Kind
+	b.Waves.AppointCanary(item, order)
+}
+
+// taken holds an order whose place has gone, perhaps to an applicant of this very Operation.
+func (b *budget) taken(item *plan.Item, order plan.Order) *plan.Hold {
+	var inGroup *plan.Hold
+	if plan.Is(order.Kind, plan.Planned) && !order.Skips(v1alpha1.GateSpread) {
+		inGroup = b.Groups.NoPlace(item)
+	}
+	return cmp.Or(b.RecordRejection(item), inGroup, b.Waves.AwaitsCanary(item, order), b.full(item, order))
+}
+
+func budgetFull(message string) *plan.Hold {
+	return plan.NewHold(v1alpha1.GateBudget, v1alpha1.ReasonBudgetFull, message)
+}
+
+func (b *budget) full(item *plan.Item, order plan.Order) *plan.Hold {
+	fleet := b.Plan.Fleet.Status
+	limit, message := int(fleet.Budget), "all the slots that spec.rollout.maxConcurrent of policy "+b.Policy.Name+" gives are in use"
+	for _, request := range b.Requests {
+		if request.By() == order.By && request.Concurrency.N > 0 {
+			// A request's concurrency caps its own runs, and raises the budget for them if it is higher.
+			own := min(request.Concurrency.Of(b.fleetSize()), MaxSlots)
+			limit, message = max(limit, own), "all the slots that request "+request.Spec.Name+" may have are in use"
+			if b.byRequester[order.By] >= own {
+				limit = 0
+			}
+		}
+	}
+	if b.total >= limit {
+		return budgetFull(message)
+	}
+	if kept := len(b.inconclusive); order.Kind == v1alpha1.RunUpgrade && !b.inconclusive[item] && b.total+kept >= limit {
+		see := advice.Offer{Purpose: "see them", Command: advice.Plugin("status", b.Policy.Name)}
+		hold := budgetFull(advice.Message(message+", some by instances whose upgrade was inconclusive", see))
+		hold.OnOthers = kept >= int(fleet.Budget)
+		hold.ForOperator = advice.Message("no upgrade starts, because instances whose upgrade was inconclusive keep all the slots", see)
+		return hold
+	}
+	if order.Kind == v1alpha1.RunUpgrade && !order.Skips(v1alpha1.GateHealth) && b.Policy.Verify.ComparesWithOthers() &&
+		b.total+len(b.inconclusive)+1 >= b.fleetSize() {
+		return budgetFull("a check compares with the others, so another instance of the policy must stay outside the runs")
+	}
+	if held := item.Record.Held; held.Is(v1alpha1.ReasonBudgetFull) && fleet.Reasons[v1alpha1.ReasonInconclusive] > 0 {
+		return held
+	}
+	if !b.Policy.Rollout.SlowStart || order.Kind != v1alpha1.RunUpgrade || order.Skips(v1alpha1.GateWaves) {
+		return nil
+	}
+	for _, name := range plan.Targets(order.To) {
+		// Each success makes room for two runs: 1, then 2, then 4.
+		if b.byTarget[name]+b.inconclusiveOn(name) > int(cmp.Or(b.Plan.Fleet.Target(name), &v1alpha1.TargetStatus{}).Succeeded) {
+			return budgetFull("slowStart waits for the runs to " + name + " that are in flight")
+		}
+	}
+	return nil
+}
+
+func (b *budget) fleetSize() int {
+	if b.Plan.Mode == plan.Watch {
+		return int(b.Plan.Fleet.Status.Counts.Instances)
+	}
+	return b.selected
+}

@@ -1,0 +1,152 @@
+// Package queue hands out the slots: those of runs, and in a second lane those of rehearsals.
+package queue
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// An applicant is an instance that nothing holds but the lack of a slot.
+type applicant struct {
+	item  *plan.Item
+	order plan.Order
+	lane  lane
+	// urgency comes first, the lowest first. Then come the deadline, and since when it has waited.
+	urgency int
+	since   time.Time
+}
+
+// A lane is one budget of the queue.
+type lane interface {
+	// offer gives an applicant a slot, if there is one for it.
+	offer(applicant)
+}
+
+type queue struct {
+	*assess.Assessor
+	applicants []applicant
+}
+
+// Gate frees the slots of finished runs, starts runs on stored grants, and grants free slots.
+func Gate(p *plan.Plan, pol *policy.Policy) {
+	q := &queue{Assessor: assess.New(p, pol)}
+	selected, seesFleet := p.Selected(), p.Mode != plan.Watch
+	q.release()
+	var halted, stalled string
+	if seesFleet {
+		q.Failures.CheckState()
+		p.Fleet.Status.Budget = int32(min(max(pol.Rollout.MaxConcurrent.Of(len(selected)), 1), MaxSlots)) //nolint:gosec // At most MaxSlots.
+		q.Failures.Withdraw()
+		q.Waves.Assign(selected, q, q.Groups)
+		halted, stalled = q.Waves.Follow(selected, q)
+	}
+	runs := q.lineUpRuns(len(selected))
+	q.lineUpRehearsals()
+	runs.count()
+	q.serve()
+	if seesFleet {
+		q.tally()
+		p.Fleet.Status.Reason, p.Fleet.Status.Message = q.whyFleetWaits(halted, stalled)
+	}
+}
+
+// serve goes through both lanes in one order.
+func (q *queue) serve() {
+	// An instance gets its record first, so that one whose record cannot be created never takes a slot.
+	unrecorded := func(a applicant) int {
+		if a.item.Record.Exists() {
+			return 0
+		}
+		return 1
+	}
+	slices.SortFunc(q.applicants, func(a, b applicant) int {
+		if c := cmp.Or(unrecorded(a)-unrecorded(b), cmp.Compare(a.urgency, b.urgency),
+			target.CompareDeadlines(a.order.Deadline, b.order.Deadline), a.since.Compare(b.since)); c != 0 {
+			return c
+		}
+		return cmp.Or(cmp.Compare(plan.Lot(a.item), plan.Lot(b.item)), cmp.Compare(a.item.Key(), b.item.Key()))
+	})
+	for _, a := range q.applicants {
+		a.lane.offer(a)
+	}
+}
+
+// The urgencies. A planned run adds that of its requester.
+const (
+	repair = 10 * iota
+	planned
+	routine
+	// A rehearsal whose upgrade could start now goes before one that is ahead of its window.
+	rehearsalDue
+	rehearsalAhead
+	drill
+)
+
+// behindSince is when an instance joined the queue. A failed attempt sends it to the back.
+func behindSince(item *plan.Item) time.Time {
+	if setback := item.Status.Setback; setback != nil {
+		return setback.At.Time
+	}
+	return cmp.Or(item.Status.BehindSince, &metav1.Time{}).Time
+}
+
+// decide is the only place that sets what an idle instance's record shows, but for the lack of a slot.
+func decide(a *assess.Assessor, item *plan.Item) *plan.Order {
+	d := a.Decide(item)
+	item.ShownHold, item.Unadmitted = d.Shown, d.Unadmitted
+	return d.Order
+}
+
+// showWait shows why an order has no slot. A scheduled backup shows nothing.
+func showWait(item *plan.Item, order *plan.Order, hold *plan.Hold) {
+	if item.ShownHold == nil && order != nil && !plan.Is(order.Kind, plan.Routine) {
+		item.ShownHold = hold
+	}
+}
+
+// DecideAgain gives an instance whose run has just ended the hold that the next tick would show.
+func DecideAgain(a *assess.Assessor, item *plan.Item) {
+	for _, track := range a.Catalog.Tracks {
+		track.Movement(item).Target = ""
+		if upgrades := track.Choose(item).Upgrades; len(upgrades) > 0 && !item.Facts.Unselected {
+			track.Movement(item).Target = upgrades[0]
+		}
+	}
+	item.Holds = slices.DeleteFunc(item.Holds, func(h plan.Hold) bool {
+		return h.EndsWithRun || !item.Wants() && h.Timing()
+	})
+	if !item.Behind() {
+		item.Status.BehindSince, item.Status.DeferralWarnedAt, item.Status.DeferralEndsAt = nil, nil, nil
+	}
+	showWait(item, decide(a, item), plan.Queued())
+}
+
+// whyFleetWaits is the fleet's reason, the widest cause first.
+func (q *queue) whyFleetWaits(halted, stalled string) (v1alpha1.Reason, string) {
+	switch lost, outage := q.Halts.StateLost(), q.Plan.Fleet.Status.Outage; {
+	case lost != nil:
+		return lost.Reason, lost.Message()
+	case outage.Lasts():
+		return v1alpha1.ReasonOutage, health.DescribeOutage(outage, q.Policy)
+	case halted != "":
+		return v1alpha1.ReasonRolloutHalted, halted
+	case stalled != "":
+		return v1alpha1.ReasonRolloutStalled, stalled
+	}
+	for _, item := range q.Plan.Items {
+		if hold := item.ShownHold; hold != nil && hold.OnOthers && hold.Gate == v1alpha1.GateBudget {
+			return v1alpha1.ReasonRolloutStalled, hold.ForOperator
+		}
+	}
+	return "", ""
+}

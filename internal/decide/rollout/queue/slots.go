@@ -1,0 +1,116 @@
+package queue
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/run"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// MaxSlots bounds the runs in flight, and with them the fleet and each response.
+const MaxSlots = 1000
+
+// lineUpRuns looks after the runs that have a slot, and puts those in line that only lack one.
+func (q *queue) lineUpRuns(selected int) *budget {
+	b := &budget{queue: q, selected: selected, grants: map[types.UID]v1alpha1.Slot{}}
+	for _, slot := range q.Plan.Fleet.Status.Slots {
+		b.grants[slot.UID] = slot
+	}
+	for _, item := range q.Plan.Items {
+		slot, granted := b.grants[item.UID]
+		switch {
+		case item.Untouched:
+		case item.Status.Run != nil:
+			q.recheck(item)
+			item.RollbackWaits = run.RestoresBeside(q.Policy, item.Status.Run) && q.RollbackIsDue(item)
+		case granted && item.Record.LastSlot != slot.ID && !item.Moved:
+			q.redeem(item, slot, decide(q.Assessor, item))
+		default:
+			if order := decide(q.Assessor, item); order != nil {
+				q.applicants = append(q.applicants, b.applicant(item, *order))
+			}
+		}
+	}
+	return b
+}
+
+// release frees each slot whose stored record shows it spent, and counts failures in the same write.
+func (q *queue) release() {
+	p := q.Plan
+	byUID := make(map[types.UID]*plan.Item, len(p.Items))
+	for _, item := range p.Items {
+		byUID[item.UID] = item
+		q.Failures.Count(item)
+	}
+	q.followRestoredInstances(byUID)
+	p.Fleet.Status.Slots = slices.DeleteFunc(p.Fleet.Status.Slots, func(slot v1alpha1.Slot) bool {
+		item := byUID[slot.UID]
+		switch {
+		case item == nil:
+			return p.Mode != plan.Watch || slices.Contains(p.Gone, slot.UID)
+		case item.Record.Run == slot.ID, item.Record.LostRun == slot.ID && item.Status.LastSlot == slot.ID:
+			return false
+		case item.Record.LastSlot != slot.ID:
+			// An unused slot is freed only after the record marks it spent, so that no late Operation can start a run on it.
+			// If the record cannot be written at all, no run can start either.
+			return p.Mode != plan.Watch && (!item.Record.Exists() || q.RecordRejection(item) != nil)
+		}
+		// A watch leaves the slot of a run that made its change to the tick, which grants it again in the same write.
+		if change := item.Record.Change; change != nil && change.Run == slot.ID && p.Mode == plan.Watch {
+			return false
+		}
+		plan.CountRun(&p.Fleet.Status.Totals, item.Record.Spent)
+		return true
+	})
+}
+
+// followRestoredInstances keeps a slot with its run when the instance has come back from a backup under a new UID.
+func (q *queue) followRestoredInstances(byUID map[types.UID]*plan.Item) {
+	for i, slot := range q.Plan.Fleet.Status.Slots {
+		if byUID[slot.UID] != nil {
+			continue
+		}
+		if at := slices.IndexFunc(q.Plan.Items, func(item *plan.Item) bool { return item.UID != "" && item.Status.LastSlot == slot.ID }); at >= 0 {
+			q.Plan.Fleet.Status.Slots[i].UID = q.Plan.Items[at].UID
+		}
+	}
+}
+
+// recheck keeps a run from writing once its slot is gone or its target is halted.
+func (q *queue) recheck(item *plan.Item) {
+	run := item.Status.Run
+	if q.Policy.Observe {
+		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonObserving, "the policy has mode: Observe")
+	}
+	if plan.Is(run.Kind, plan.Foreign) || run.WrittenAt != nil || run.Phase == v1alpha1.PhaseRestoring || run.Ending != nil {
+		return
+	}
+	if q.Plan.Slot(run.ID) == nil {
+		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonSlotLost, "the fleet no longer holds a slot for this run")
+	}
+	for _, hold := range q.Recheck(item) {
+		item.AddHold(hold)
+	}
+}
+
+// redeem starts the run that a stored grant is for, or gives the grant back.
+func (q *queue) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order) {
+	if q.Plan.Mode == plan.OneOff {
+		return
+	}
+	item.Status.LastSlot = slot.ID
+	if order == nil || order.Kind != slot.Kind || order.To != slot.To || order.By != slot.RequestedBy ||
+		slot.From != (v1alpha1.Values{}) && slot.From != item.Current(order.To) {
+		showWait(item, order, plan.Queued())
+		return
+	}
+	order.Actions = q.actionsFor(item, *order)
+	if slot.HideReasons {
+		hideReasons(order)
+	}
+	run.Start(task.Context{Plan: q.Plan, Policy: q.Policy}, item, *order, slot)
+}

@@ -1,0 +1,121 @@
+package wave
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// assign puts each instance into the first wave that selects it and has
+// room. Members stay, and newcomers fill up before anyone leaves a later wave.
+// A wave goes over its size to have one instance of each release line that can run.
+func (f *follower) assign(items []*plan.Item) {
+	if len(f.policy.Rollout.Waves) == 0 {
+		for _, item := range items {
+			item.Status.Wave = ""
+		}
+		return
+	}
+	left := byLot(items)
+	for i, wave := range f.policy.Rollout.Waves {
+		room := len(left)
+		if wave.Size.N > 0 {
+			room = wave.Size.Of(len(items))
+			rankOf := func(item *plan.Item) int {
+				rank := 4
+				switch item.Status.Wave {
+				case wave.Name:
+					rank = 0
+				case "":
+					rank = 2
+				}
+				if f.cannotGoFirst(item) {
+					rank++
+				}
+				return rank
+			}
+			f.groups.SortForWave(left, rankOf)
+		}
+		uncovered := f.sharedLines(left, i)
+		left = slices.DeleteFunc(left, func(item *plan.Item) bool {
+			if item.Facts.Waves&(1<<i) == 0 || room <= 0 && len(uncovered) == 0 {
+				return false
+			}
+			var lines []string
+			if wave.Size.N > 0 && !f.cannotGoFirst(item) {
+				lines = f.lines(item)
+			}
+			if room <= 0 && !slices.ContainsFunc(lines, func(line string) bool { return uncovered[line] }) {
+				return false
+			}
+			for _, line := range lines {
+				delete(uncovered, line)
+			}
+			item.Status.Wave = wave.Name
+			room--
+			return true
+		})
+	}
+}
+
+// aboutTarget are the gates that say more of a target than of an instance.
+var aboutTarget = []v1alpha1.Gate{v1alpha1.GateHalt, v1alpha1.GateBackup, v1alpha1.GateRehearsal, v1alpha1.GateSpread}
+
+// cannotGoFirst is true of an instance that has a target to take, and that would not take it soon.
+// One that has failed with it must stay in its wave.
+func (f *follower) cannotGoFirst(item *plan.Item) bool {
+	return item.Status.Run == nil && !item.Soaking(f.plan.Now) && slices.ContainsFunc(f.catalog.Tracks, func(track target.Track) bool {
+		upgrades := track.Choose(item).Upgrades
+		if len(upgrades) == 0 {
+			return false
+		}
+		_, blocked := item.Blocked(upgrades[0])
+		order := plan.Scheduled(f.plan.ValuesOf(upgrades[0]), aboutTarget...)
+		return !blocked && (item.Suspension(nil) != nil || f.members.Trouble(item, order) != nil)
+	})
+}
+
+func (f *follower) lines(item *plan.Item) []string {
+	var lines []string
+	for _, track := range f.catalog.Tracks {
+		if line := track.Line(item); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// sharedLines are those that several of a wave's possible members are on. A lone instance has nobody to be a canary for.
+func (f *follower) sharedLines(items []*plan.Item, wave int) map[string]bool {
+	shared := map[string]bool{}
+	for _, item := range items {
+		if item.Facts.Waves&(1<<wave) != 0 {
+			for _, line := range f.lines(item) {
+				_, seen := shared[line]
+				shared[line] = seen
+			}
+		}
+	}
+	return shared
+}
+
+// byLot draws each lot once, where a comparison would draw it many times.
+func byLot(items []*plan.Item) []*plan.Item {
+	type ticket struct {
+		lot   uint64
+		place int
+	}
+	tickets := make([]ticket, len(items))
+	for i, item := range items {
+		tickets[i] = ticket{plan.Lot(item), i}
+	}
+	slices.SortFunc(tickets, func(a, b ticket) int { return cmp.Or(cmp.Compare(a.lot, b.lot), cmp.Compare(a.place, b.place)) })
+	sorted := make([]*plan.Item, len(items))
+	for i, t := range tickets {
+		sorted[i] = items[t.place]
+	}
+	return sorted
+}

@@ -1,0 +1,67 @@
+package wave
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// canaryOf is nil until an instance of the wave has a slot for the target.
+func (w *Waves) canaryOf(wave, name string) *v1alpha1.Canary {
+	canaries := cmp.Or(w.status(name), &v1alpha1.TargetStatus{}).Canaries
+	if at := slices.IndexFunc(canaries, func(c v1alpha1.Canary) bool { return c.Wave == wave }); at >= 0 {
+		return &canaries[at]
+	}
+	return nil
+}
+
+// PastCanary tells whether an instance's wave needs no canary for a target, or no longer.
+func (w *Waves) PastCanary(item *plan.Item, name string) bool {
+	_, needed := w.policy.CanarySoakIn(item.Status.Wave, w.status(name))
+	canary := w.canaryOf(item.Status.Wave, name)
+	return !needed || canary != nil && canary.Soaked
+}
+
+// CanaryHold keeps a target from all but its canary. The message does not name that, because it may be another tenant's.
+func (w *Waves) CanaryHold(item *plan.Item, name string) *plan.Hold {
+	canary := w.canaryOf(item.Status.Wave, name)
+	if canary == nil || canary.Instance == item.Key() || w.PastCanary(item, name) {
+		return nil
+	}
+	soak, _ := w.policy.CanarySoakIn(item.Status.Wave, w.status(name))
+	if canary.SoakingSince == nil {
+		return waveHold(v1alpha1.ReasonCanarySoaking, "another instance takes %s first, and must be healthy on it for %s", name, schedule.FormatDuration(soak))
+	}
+	until := canary.SoakingSince.Add(soak)
+	hold := waveHold(v1alpha1.ReasonCanarySoaking, "%s soaks on the first instance that took it, until %s", name, text.Time(until))
+	hold.Until = until
+	return hold
+}
+
+// AwaitsCanary holds an upgrade. A tenant who has asked for a time does not wait for the canary of a policy without waves.
+func (w *Waves) AwaitsCanary(item *plan.Item, order plan.Order) *plan.Hold {
+	atFixedTime := order.By == v1alpha1.ByAnnotation && order.Skips(v1alpha1.GateWindow)
+	if order.Kind != v1alpha1.RunUpgrade || order.Skips(v1alpha1.GateWaves) || atFixedTime && len(w.policy.Rollout.Waves) == 0 {
+		return nil
+	}
+	for _, name := range plan.Targets(order.To) {
+		if hold := w.CanaryHold(item, name); hold != nil {
+			return hold
+		}
+	}
+	return nil
+}
+
+// AppointCanary is for an instance that gets a slot. The fleet stores both in one write, so no second one can start.
+func (w *Waves) AppointCanary(item *plan.Item, order plan.Order) {
+	for _, name := range plan.Targets(order.To) {
+		if order.Kind == v1alpha1.RunUpgrade && w.canaryOf(item.Status.Wave, name) == nil && !w.PastCanary(item, name) {
+			status := w.plan.KeepTarget(name)
+			status.Canaries = append(status.Canaries, v1alpha1.Canary{Wave: item.Status.Wave, Instance: item.Key()})
+		}
+	}
+}

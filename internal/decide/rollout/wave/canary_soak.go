@@ -1,0 +1,133 @@
+package wave
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/failure"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// followCanaries brings the canaries of a target up to date. One that has soaked stays so.
+func (f *follower) followCanaries(name string, use *targetUse, members map[string][]*plan.Item) {
+	var canaries []v1alpha1.Canary
+	for _, wave := range slices.Sorted(maps.Keys(members)) {
+		soak, needed := f.policy.CanarySoakIn(wave, f.status(name))
+		trial := canaryTrial{follower: f, name: name, use: use, soak: soak, stored: *cmp.Or(f.canaryOf(wave, name), &v1alpha1.Canary{})}
+		if trial.stored.Soaked || trial.stored.Instance != "" && failure.AllHeld(f.plan, f.policy) {
+			canaries = append(canaries, trial.stored)
+		} else if item := trial.find(members[wave]); needed && item != nil {
+			canaries = append(canaries, trial.follow(item))
+		}
+	}
+	f.plan.KeepTarget(name).Canaries = canaries
+}
+
+// A canaryTrial is one target's, in one wave.
+type canaryTrial struct {
+	*follower
+	name   string
+	use    *targetUse
+	soak   time.Duration
+	stored v1alpha1.Canary
+}
+
+// find keeps the stored canary for as long as it may prove the target. Without it, one that is healthy on the target serves best.
+// One that has shown nothing by the end of its watch makes way for another, but only once, because the release may be the cause.
+func (t canaryTrial) find(members []*plan.Item) (found *plan.Item) {
+	var silent []*plan.Item
+	for _, item := range members {
+		isStored := item.Key() == t.stored.Instance
+		if isStored {
+			t.noteRollback(item)
+		}
+		switch {
+		case !t.movesWith(item) && !t.mayProve(item):
+		case !t.movesWith(item) && t.isSilent(item):
+			silent = append(silent, item)
+		case isStored:
+			return item
+		case found == nil, t.proves(item) && (!t.proves(found) || t.since(item).Before(t.since(found))):
+			found = item
+		}
+	}
+	if found == nil && len(silent) > 1 {
+		return silent[0]
+	}
+	return found
+}
+
+func (t canaryTrial) follow(item *plan.Item) v1alpha1.Canary {
+	canary := v1alpha1.Canary{Wave: item.Status.Wave, Instance: item.Key()}
+	same := t.stored.Instance == canary.Instance
+	switch {
+	case t.proves(item):
+		if canary.SoakingSince = (&metav1.Time{Time: t.since(item)}); same {
+			canary.SoakingSince = cmp.Or(t.stored.SoakingSince, t.plan.Time()) // It was in its run, or has been unhealthy.
+		}
+		canary.Soaked = t.plan.Now.Sub(canary.SoakingSince.Time) >= t.soak && t.halts.Why(t.name) == ""
+	case same && health.Of(item, health.InSoak).Unasked:
+		canary.SoakingSince = t.stored.SoakingSince
+	case t.movesWith(item), !t.use.top:
+	case item.Inconclusive(), t.plan.Now.Sub(t.since(item)) > t.soak+t.policy.Verify.Timeout:
+		t.stallOn(t.name, item)
+	}
+	return canary
+}
+
+// noteRollback holds it against a target that a person has rolled its canary back.
+func (t canaryTrial) noteRollback(item *plan.Item) {
+	if change := item.Record.Change; change != nil && change.Kind == v1alpha1.RunRollback && change.By == "" && t.use.track.Get(change.From) == t.name && !t.movesWith(item) {
+		t.failures.FailAfterRun(item, t.plan.ValuesOf(t.name), change.FinishedAt, "was rolled back on request in its soak")
+	}
+}
+
+// movesWith is true of an instance that is on its way to the target, or back from it.
+func (t canaryTrial) movesWith(item *plan.Item) bool {
+	if run := item.Status.Run; run != nil && (run.Kind == v1alpha1.RunUpgrade && t.use.track.Get(run.To) == t.name || run.Kind == v1alpha1.RunRollback && t.use.track.Get(run.From) == t.name) {
+		return true
+	}
+	// Its run has yet to start, or its end has yet to be stored.
+	return t.use.granted[item.UID] && (t.plan.Granted(item) || item.Finished != nil)
+}
+
+// took is true of an instance that has the target from us. If its record was lost, the fleet still knows that of the canary.
+func (t canaryTrial) took(item *plan.Item) bool {
+	change, earlier := item.Upgraded(), cmp.Or(item.Record.Earlier, &plan.Change{})
+	return t.use.track.Get(item.Facts.Values()) == t.name && (item.Record.Change == nil && item.Key() == t.stored.Instance ||
+		change != nil && (t.use.track.Get(change.To) == t.name || t.use.track.Get(earlier.To) == t.name))
+}
+
+// since is when an instance that took the target was found to work, or else when its run ended.
+func (t canaryTrial) since(item *plan.Item) time.Time {
+	if change := item.Record.Change; change != nil {
+		return cmp.Or(change.VerifiedAt(), change.FinishedAt)
+	}
+	return time.Time{}
+}
+
+// mayProve is false of an instance that has failed, that a person has accepted without its metrics, or that its tenant has stopped for longer than the soak.
+func (t canaryTrial) mayProve(item *plan.Item) bool {
+	change := item.Record.Change
+	return t.took(item) && !item.Status.Accepted && (change == nil || !t.failures.Counted(item, change)) &&
+		(item.Status.Failure == nil || item.Inconclusive() || item.HookFailed()) && (!item.Stopped() || t.plan.Now.Sub(t.since(item)) < t.soak)
+}
+
+// isSilent is false where only the arrival is in doubt. The next instance would end in the same way.
+func (t canaryTrial) isSilent(item *plan.Item) bool {
+	change := item.Record.Change
+	onlyArrival := item.Inconclusive() && item.Status.Failure.AwaitsArrival && len(item.Facts.Health) == 0
+	return change != nil && !t.plan.Now.Before(change.WatchEndsAt()) && !onlyArrival && !t.proves(item)
+}
+
+// proves is true of an instance that is healthy on the target now.
+func (t canaryTrial) proves(item *plan.Item) bool {
+	run := item.Status.Run
+	return t.took(item) && (run == nil || t.use.track.Get(run.To) == "") && !item.Stopped() && health.Is(plan.Healthy, item, health.InSoak)
+}

@@ -1,0 +1,34 @@
+package wave
+
+import (
+	"fmt"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+const noMembers = "it has no instance"
+
+// tellStall gives the fleet a reason if later waves wait for a member that needs a person.
+func (r *waveTally) tellStall(progress v1alpha1.WaveStatus) {
+	switch {
+	case r.last, r.stalled != "":
+	case r.unproven != nil:
+		r.stallOn(r.name, r.unproven)
+	case r.pending == "" && progress.Pending != "" && progress.Pending == r.stuck:
+		r.stalled = advice.Message(fmt.Sprintf("%s gets no further, because wave %s has no member that can prove it, and waits for %s; "+
+			"mend that instance, or put another into the wave", r.name, r.wave.Name, r.stuck),
+			advice.Offer{Purpose: "see why it waits", Command: advice.Plugin("status", r.policy.Name)})
+	}
+}
+
+// stallOn gives the fleet a reason while a target waits for an instance that has it, and does not show that it works.
+func (f *follower) stallOn(name string, item *plan.Item) {
+	why := fmt.Sprintf("%s gets no further, because it is not known whether it works on %s", name, item.Key())
+	if !f.policy.CanShowArrival() && item.Inconclusive() && item.Status.Failure.AwaitsArrival {
+		why += "; " + policy.ArrivalCure
+	}
+	f.stalled = advice.Message(why, advice.Offer{Purpose: "see what can be done", Command: advice.Plugin("explain", f.policy.Name, item.Key())})
+}

@@ -1,0 +1,190 @@
+package wave
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/failure"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/group"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// Members is what the waves ask of the assessment.
+type Members interface {
+	// Trouble is what keeps an instance from an order for long, or nil.
+	Trouble(item *plan.Item, order plan.Order) *plan.Hold
+	// ShortestSoak is the least that a hotfix or an advisory asks for a target. It is nil if none does.
+	ShortestSoak(name string, items []*plan.Item) *metav1.Duration
+}
+
+// A follower brings the waves up to date with their members.
+type follower struct {
+	*Waves
+	members  Members
+	groups   *group.Groups
+	failures *failure.Counter
+	// stalled says why a target gets no further until a person acts.
+	stalled string
+}
+
+// Assign gives each selected instance its wave.
+func (w *Waves) Assign(items []*plan.Item, members Members, groups *group.Groups) {
+	(&follower{Waves: w, members: members, groups: groups}).assign(items)
+}
+
+// Follow brings the fleet's targets up to date with its instances. It says why an instance's best target is halted, or has stalled.
+func (w *Waves) Follow(items []*plan.Item, members Members) (halted, stalled string) {
+	f := &follower{Waves: w, members: members, failures: failure.NewCounter(w.plan, w.policy, w.halts)}
+	uses := f.updateTargets(items)
+	f.prune(uses)
+	for _, t := range w.plan.Fleet.Status.Targets {
+		if use := uses[t.Target]; t.Halted != "" && use != nil && use.top {
+			halted = t.Halted
+		}
+	}
+	return halted, f.stalled
+}
+
+// maxTargets bounds the fleet's status.targets.
+const maxTargets = 200
+
+// targetUse is what a fleet has to do with one target.
+type targetUse struct {
+	track target.Track
+	// top is true if the target is some instance's best, and so the one that a first wave takes.
+	top bool
+	// wanted is true if an instance could take the target.
+	wanted bool
+	// granted has the instances with a slot for it.
+	granted map[types.UID]bool
+	// runs is true if an instance has the target.
+	runs bool
+	// succeeded counts the instances that we brought to it.
+	succeeded int32
+	// running counts the instances that have the target and are not on their way back. Undoable is true if some can safely go back.
+	running  int32
+	undoable bool
+}
+
+func (f *follower) targetUses(items []*plan.Item) map[string]*targetUse {
+	found := map[string]*targetUse{}
+	for _, track := range f.catalog.Tracks {
+		note := func(name string) *targetUse {
+			if found[name] == nil {
+				found[name] = &targetUse{track: track, granted: map[types.UID]bool{}}
+			}
+			return found[name]
+		}
+		for _, slot := range f.plan.Fleet.Status.Slots {
+			if slot.Kind == v1alpha1.RunUpgrade {
+				note(track.Get(slot.To)).granted[slot.UID] = true
+			}
+		}
+		for _, item := range items {
+			for i, name := range track.Choose(item).Upgrades {
+				note(name).top, note(name).wanted = note(name).top || i == 0, true
+			}
+			for _, order := range item.Orders {
+				if name := track.Get(order.To); name != "" && order.Kind == v1alpha1.RunUpgrade && !plan.RequesterOf(order.By).ChoosesVersion {
+					note(name).top, note(name).wanted = true, true
+				}
+			}
+			current := track.Get(item.Facts.Values())
+			note(current).runs = true
+			if change := item.Record.Change; change != nil && change.Outcome == v1alpha1.OutcomeSucceeded && track.Get(change.To) == current {
+				note(current).succeeded++
+			}
+			if run := item.Status.Run; run == nil || run.Phase != v1alpha1.PhaseRollingBack && run.Kind != v1alpha1.RunRollback {
+				change := item.Record.Change
+				note(current).running++
+				if status := f.status(current); status != nil && len(status.Failures) > 0 && !note(current).undoable && change != nil && track.Get(change.To) == current {
+					_, safe := advice.Rollback(f.policy, item, change.From, change.To)
+					note(current).undoable = safe && change.Kind == v1alpha1.RunUpgrade
+				}
+			}
+		}
+	}
+	delete(found, "")
+	return found
+}
+
+func (f *follower) updateTargets(items []*plan.Item) map[string]*targetUse {
+	members := map[string][]*plan.Item{}
+	for _, item := range items {
+		members[item.Status.Wave] = append(members[item.Status.Wave], item)
+	}
+	f.plan.Fleet.Status.WaveSizes = map[string]int32{}
+	for _, wave := range f.policy.Rollout.Waves {
+		if wave.HaltAfter.Percent {
+			f.plan.Fleet.Status.WaveSizes[wave.Name] = int32(len(members[wave.Name])) //nolint:gosec // At most MaxInstances.
+		}
+	}
+	f.failures.Watch(items)
+	uses := f.targetUses(items)
+	for _, name := range slices.Sorted(maps.Keys(uses)) {
+		if use := uses[name]; use.top || f.status(name) != nil || use.runs && len(f.policy.Rollout.Waves) > 0 {
+			f.plan.KeepTarget(name).Succeeded, f.plan.KeepTarget(name).SoakAtMost = 0, f.members.ShortestSoak(name, items)
+			if f.policy.Rollout.SlowStart {
+				f.plan.KeepTarget(name).Succeeded = min(use.succeeded, f.plan.Fleet.Status.Budget)
+			}
+			f.failures.AcceptRemovals(name)
+			f.followCanaries(name, use, members)
+			f.soak(name, use, members)
+		}
+	}
+	return uses
+}
+
+func (f *follower) prune(uses map[string]*targetUse) {
+	fleet := &f.plan.Fleet.Status
+	for i := range fleet.Targets {
+		t := &fleet.Targets[i]
+		t.Running, t.Undoable = 0, false
+		if len(t.Failures) > 0 && uses[t.Target] != nil {
+			t.Running, t.Undoable = uses[t.Target].running, uses[t.Target].undoable
+		}
+		t.Halted, t.Pin = f.halts.Why(t.Target), cmp.Or(f.catalog.Pin(t.Target), t.Pin)
+	}
+	fleet.Targets = slices.DeleteFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool {
+		use := uses[t.Target]
+		// A failure outlives its target's absence: a source may list again what it has dropped.
+		if !halt.LastTrouble(t).IsZero() {
+			return false
+		}
+		if use == nil {
+			return fleet.SourceError == ""
+		}
+		progress := len(t.Canaries) > 0 && use.wanted || slices.ContainsFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.Ran || w.SoakingSince != nil })
+		return !progress && (!use.top || t.Halted == "" && t.Succeeded == 0 && len(t.Waves) == 0)
+	})
+	if len(fleet.Targets) > maxTargets {
+		slices.SortStableFunc(fleet.Targets, func(a, b v1alpha1.TargetStatus) int {
+			return cmp.Or(cmp.Compare(importance(b, uses[b.Target]), importance(a, uses[a.Target])),
+				halt.LastTrouble(b).Compare(halt.LastTrouble(a)), cmp.Compare(a.Target, b.Target))
+		})
+		fleet.Targets = fleet.Targets[:maxTargets]
+	}
+	slices.SortFunc(fleet.Targets, func(a, b v1alpha1.TargetStatus) int { return cmp.Compare(a.Target, b.Target) })
+}
+
+// importance decides which targets stay when there are too many.
+func importance(t v1alpha1.TargetStatus, use *targetUse) int {
+	halted := t.Halted != "" && !halt.LastTrouble(t).IsZero()
+	switch {
+	case use != nil && (use.top || halted):
+		return 3
+	case halted:
+		return 2
+	case use != nil:
+		return 1
+	}
+	return 0
+}

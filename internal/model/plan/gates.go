@@ -1,0 +1,73 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+)
+
+// A Gate is a row of the table.
+type Gate struct {
+	Name v1alpha1.Gate
+	// AlsoBinds are the runs that it holds beside the planned ones.
+	AlsoBinds Class
+	// Skippable gates may be named in a request's skip, and in expedite.skip.
+	Skippable bool
+	// InUse is nil for a gate that every policy has.
+	InUse func(*v1alpha1.PolicySpec) bool
+	// Always is true of a gate that has something to say while nothing is due.
+	Always bool
+	// Unlisted gates have no line in explain.
+	Unlisted bool
+}
+
+// Gates are in order of precedence: a record shows the first hold, and explain shows all. What needs a person comes
+// before what time will end, because a wait for a window would promise a change that will not come.
+var Gates = []Gate{
+	{Name: v1alpha1.GateSelection, AlsoBinds: allRuns, Always: true},
+	{Name: v1alpha1.GateSuspension, AlsoBinds: allRuns, Always: true},
+	{Name: v1alpha1.GateSuspendWhen, AlsoBinds: allRuns, Always: true, InUse: func(s *spec) bool { return len(s.SuspendWhen) > 0 }},
+	{Name: v1alpha1.GateTenantSuspension, AlsoBinds: Repair | Foreign, Skippable: true, Always: true},
+	{Name: v1alpha1.GateTarget, Always: true},
+	{Name: v1alpha1.GateMinimumAge, Skippable: true, Unlisted: true},
+	{Name: v1alpha1.GateExternal, Unlisted: true},
+	{Name: v1alpha1.GateRequest, Always: true},
+	{Name: v1alpha1.GateHalt},
+	{Name: v1alpha1.GateBackup, Skippable: true, Always: true, InUse: func(s *spec) bool { return s.Backup != nil && s.Backup.None == nil }},
+	{Name: v1alpha1.GateHooks, Skippable: true, Always: true, InUse: func(s *spec) bool { return len(s.Hooks) > 0 }},
+	{Name: v1alpha1.GateRehearsal, Skippable: true, InUse: func(s *spec) bool { return s.Rehearsal != nil }},
+	{Name: v1alpha1.GatePreflight, Skippable: true, InUse: func(s *spec) bool { return len(s.Preflight) > 0 }},
+	{Name: v1alpha1.GateNotice, Skippable: true, InUse: func(s *spec) bool { return s.Schedule.Notice != "" }},
+	{Name: v1alpha1.GateFreeze, Skippable: true, InUse: func(s *spec) bool { return len(s.Schedule.Freezes) > 0 }},
+	{Name: v1alpha1.GateWindow, Skippable: true},
+	{Name: v1alpha1.GateOtherPolicy, AlsoBinds: Repair, Always: true},
+	{Name: v1alpha1.GateHealth, Skippable: true, Always: true},
+	{Name: v1alpha1.GateWaves, Skippable: true},
+	{Name: v1alpha1.GateSpread, Skippable: true, InUse: func(s *spec) bool { return len(s.Rollout.Spread) > 0 }},
+	{Name: v1alpha1.GateBudget, AlsoBinds: allRuns},
+}
+
+type spec = v1alpha1.PolicySpec
+
+// Binds tells whether the gate holds a kind of run.
+func (g *Gate) Binds(kind v1alpha1.RunKind) bool {
+	return (Planned|g.AlsoBinds)&KindOf(kind).Class != 0
+}
+
+// Used tells whether a policy has the gate.
+func (g *Gate) Used(s *v1alpha1.PolicySpec) bool { return g.InUse == nil || g.InUse(s) }
+
+// SkippableGates are those that any request may name.
+func SkippableGates() (names []v1alpha1.Gate) {
+	for _, gate := range Gates {
+		if gate.Skippable {
+			names = append(names, gate.Name)
+		}
+	}
+	return names
+}
+
+// rankOf is a gate's place in the table. A gate that has no row is a mistake in the code.
+func rankOf(name v1alpha1.Gate) int {
+	return slices.IndexFunc(Gates, func(g Gate) bool { return g.Name == name })
+}
