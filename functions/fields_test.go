@@ -239,3 +239,76 @@ var _ = Describe("The example policy for RDS", func() {
 		Expect(asked("orders")).To(Equal("16.9"))
 	})
 })
+
+var _ = Describe("A change of fieldPath", func() {
+	toImage := strings.Replace(offering("7.2.10"), "spec.version", "spec.image", 1)
+
+	It("leaves a run with the field that it wrote", func() {
+		w, first, second := verifyingABadVersion()
+		w.patch(first, "spec: {image: 7.2.8}")
+		w.patch(second, "spec: {image: 7.2.8}")
+		w.edit(toImage)
+		w.settle()
+		Expect(w.version(first)).To(Equal("7.2.8"))
+		Expect(w.status(first)).To(haveOutcomes(v1alpha1.OutcomeRolledBack))
+		Expect(w.status(second)).To(wait(v1alpha1.ReasonRolloutHalted))
+	})
+
+	It("offers no command for a field that the policy no longer names", func() {
+		w, first, _ := verifyingABadVersion("onFailure: Halt")
+		w.patch(first, "spec: {image: 7.2.10}")
+		w.edit(toImage)
+		w.settle()
+		Expect(w.status(first)).To(And(beIn(v1alpha1.PhaseFailed), say("no longer maintains spec.version"), Not(say("kubectl"))))
+		Expect(w.refusal("{instances: [" + first + "/" + first + "], rollback: {}}")).To(MatchError(ContainSubstring("no instance")))
+	})
+
+	It("calls off a run that has not written yet", func() {
+		w := newWorld()
+		w.add("cart", "spec: {image: 7.2.10}")
+		w.until("cart", beIn(v1alpha1.PhaseApplying))
+		w.edit(toImage)
+		w.settle()
+		Expect(w.status("cart")).To(And(beUpToDateOn("7.2.10"), haveOutcomes(v1alpha1.OutcomeCancelled)))
+		Expect(w.written).NotTo(HaveKey("Redis"))
+	})
+
+	It("is no revert of the run before it", func() {
+		w := newWorld()
+		w.add("cart", "spec: {image: 7.2.8}")
+		w.settle()
+		w.edit(toImage)
+		w.settle()
+		Expect(w.status("cart")).To(And(beUpToDateOn("7.2.10"), HaveField("Blocked", BeEmpty())))
+	})
+})
+
+var _ = Describe("An image of another repository than the source's", func() {
+	const other = "registry.example.org/valkey/valkey"
+
+	It("waits, also for a hotfix, until the policy has the line that the record gives", func() {
+		oci := registry("7.2.5", "7.2.11")
+		own, line := strings.Split(oci, `"`)[1], `repositories: ["`+other+`"]`
+		w := newWorld("version: {fieldPath: spec.version, source: {oci: {" + oci + "}}}")
+		w.add("own", on(own+":7.2.5"))
+		w.add("other", on(other+":7.2.5"))
+		w.settle()
+		Expect(w.version("own")).To(Equal(own + ":7.2.11"))
+		Expect(w.status("other")).To(And(wait(v1alpha1.ReasonOtherRepository), say(line)))
+		Expect(w.request("{instances: [other/other], hotfix: {versions: [7.2.11]}}").LeftOutInstances).To(ConsistOf(HaveField("Why", HaveSuffix(line))))
+		w.settle()
+		Expect(w.version("other")).To(Equal(other + ":7.2.5"))
+
+		w.edit("version: {fieldPath: spec.version, " + line + ", source: {oci: {" + oci + "}}}")
+		w.settle()
+		Expect(w.version("other")).To(Equal(other + ":7.2.11"))
+	})
+
+	DescribeTable("is told from another spelling of the same one", func(repository, want string) {
+		w := newWorld(offeringWith("repositories: [docker.io/library/redis]", "7.2.11"))
+		w.add("cart", on(repository+":7.2.5"))
+		w.settle()
+		Expect(w.version("cart")).To(Equal(repository + ":" + want))
+	}, Entry(nil, "redis", "7.2.11"), Entry(nil, "registry-1.docker.io/library/redis", "7.2.11"),
+		Entry(nil, "bitnami/redis", "7.2.5"), Entry(nil, "registry.example.org/library/redis", "7.2.5"))
+})

@@ -9,14 +9,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 )
 
-// sparsely is during with a tick every five minutes.
-func (w *world) sparsely(d time.Duration) {
-	GinkgoHelper()
-	for end := w.now.Add(d); w.now.Before(end); w.now = w.now.Add(4 * time.Minute) {
-		w.tick()
-	}
-}
-
 // testThenRest has a first wave with a soak of an hour. Each argument adds fields to its wave.
 func testThenRest(test, rest string) string {
 	return "rollout: {maxConcurrent: 100%, waves: [{name: test, selector: {matchLabels: {env: test}}, soak: 1h" + test +

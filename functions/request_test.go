@@ -263,3 +263,25 @@ var _ = Describe("A rollback on request", func() {
 		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say("--backup "+before)))
 	})
 })
+
+var _ = DescribeTable("A hotfix that is reverted says so on the record and in the request, where only requests upgrade", func(later time.Duration) {
+	w := newWorld(strings.Replace(offering("7.2.9"), "{", "{onRequestOnly: true, ", 1))
+	w.add("cart")
+	w.settle()
+	w.request("hotfix: {versions: [7.2.9]}")
+	w.settle()
+	w.after(later)
+	w.patch("cart", "spec: {version: 7.2.8}")
+	w.settle()
+	Expect(w.status("cart")).To(wait(v1alpha1.ReasonReverted))
+	Expect(w.fleet().Requests[0].Progress).To(Equal(v1alpha1.RequestProgress{Failed: 1, Reverted: 1}))
+
+	if w.retry("cart"); later < time.Hour {
+		Must(w.resume("7.2.9")) // Nobody had kept it through a soak.
+	}
+	w.settle()
+	Expect(w.status("cart")).To(beUpToDateOn("7.2.9"))
+	Expect(w.fleet().Requests[0].Progress).To(Equal(v1alpha1.RequestProgress{Succeeded: 1}))
+},
+	Entry("at once", time.Minute),
+	Entry("days later", 3*day))

@@ -1,6 +1,7 @@
 package functions_test
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -105,5 +106,25 @@ var _ = Describe("A record that has lost its labels", func() {
 		w.tick()
 		Expect(w.list(cluster.Record)[0].GetLabels()).To(HaveKeyWithValue(v1alpha1.LabelPolicy, "redis"))
 		Expect(w.status("cart").History).To(And(HaveLen(1), Equal(before.History)))
+	})
+})
+
+var _ = Describe("An instance that changes faster than an Operation", func() {
+	busyTick := func(w *world, name string) {
+		w.tickWithOutcome(func() { w.patch(name, fmt.Sprintf("status: {heartbeat: %d}", w.now.Unix())) })
+	}
+
+	It("is not upgraded, and its record says why", func() {
+		w := newWorld()
+		w.add("cart")
+		w.until("cart", beIn(v1alpha1.PhaseApplying))
+		for range 6 {
+			busyTick(w, "cart")
+		}
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseApplying), say("changes so often")))
+		for range 50 {
+			busyTick(w, "cart")
+		}
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonWriteRejected), say("changes so often"), HaveField("Version.Current", "7.2.8")))
 	})
 })

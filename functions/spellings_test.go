@@ -141,3 +141,32 @@ var _ = Describe("A vendor's spelling", func() {
 		Entry(nil, `when: "candidate +"`, "spec.version.when", "Syntax error"),
 	)
 })
+
+var _ = Describe("Aurora's own version", func() {
+	aurora := func(numbers string) string { return "8.0.mysql_aurora." + numbers }
+	offered := aurora("3.04.4") + " " + aurora("3.05.2") + " " + aurora("3.10.1")
+
+	DescribeTable("has minors", func(rules, rollout, want string) {
+		w := newWorld(offeringWith(rules, offered), rollout)
+		w.add("cart", on(aurora("3.04.0")))
+		w.settle()
+		Expect(w.version("cart")).To(Equal(aurora(want)))
+	},
+		Entry("that Patch keeps", "allow: Patch", "{}", "3.04.4"),
+		Entry("that Minor leaves", "allow: Minor", "{}", "3.10.1"),
+		Entry("that a step does not skip", "step: Minor", "{}", "3.05.2"),
+		Entry("that have a cap each", "upTo: ["+aurora("3.10.1")+"]", "{}", "3.04.0"),
+		Entry("that a cap of bare numbers covers", `upTo: ["8.0"]`, "{}", "3.04.4"),
+		Entry("that need an approval, which a patch does not", "allow: Minor", "rollout: {waves: [{name: all, approvalFor: Minor}]}", "3.04.4"),
+	)
+
+	It("takes one hotfix for each minor", func() {
+		w := newWorld(offeringWith("onRequestOnly: true", offered))
+		w.add("old", on(aurora("3.04.0")))
+		w.add("new", on(aurora("3.10.0")))
+		w.settle()
+		w.request(fmt.Sprintf("hotfix: {versions: [%s, %s]}", aurora("3.04.4"), aurora("3.10.1")))
+		w.settle()
+		Expect([]string{w.version("old"), w.version("new")}).To(Equal([]string{aurora("3.04.4"), aurora("3.10.1")}))
+	})
+})

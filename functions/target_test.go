@@ -182,3 +182,71 @@ var _ = Describe("A revision", func() {
 		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
 	})
 })
+
+var _ = Describe("An empty upTo", func() {
+	It("holds every version, also against a hotfix", func() {
+		w := newWorld(offeringWith("upTo: []", "7.2.9 7.2.11"))
+		w.add("cart")
+		w.settle()
+		Expect(w.request("hotfix: {versions: [7.2.9]}").LeftOutInstances).To(ConsistOf(HaveField("Why", ContainSubstring("upTo"))))
+		w.settle()
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonCapped), HaveField("Version.Current", "7.2.8")))
+	})
+
+	It("holds every revision", func() {
+		w := newWorld("{version: null, revision: {upTo: []}}")
+		w.twoRevisions()
+		w.add("cart", followingRevision("Manual"))
+		w.settle()
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonCapped), HaveField("Revision.Current", "redis-1")))
+	})
+})
+
+func (w *world) twoRevisions() {
+	for number := 1; number <= 2; number++ {
+		w.Store.Put(parse(`{apiVersion: apiextensions.crossplane.io/v1, kind: CompositionRevision,
+  metadata: {name: redis-%[1]d, labels: {crossplane.io/composition-name: redis}}, spec: {revision: %[1]d}}`, number))
+	}
+}
+
+func followingRevision(updatePolicy string) string {
+	return "spec: {crossplane: {compositionRef: {name: redis}, compositionRevisionRef: {name: redis-1}, compositionUpdatePolicy: " + updatePolicy + "}}"
+}
+
+var _ = Describe("A suspended instance that is not pinned yet", func() {
+	const applied = "fieldPath: spec.applied, desired: instance.spec.version, running: instance.status.version"
+	fromGit := "version: {" + applied + ", source: {list: [{version: 7.2.8}, {version: 8.0.0}]}}"
+	pinOf := func(w *world) string { return cluster.String(w.instance("cart"), "spec", "applied") }
+	suspensions := []TableEntry{
+		Entry("by its tenant", "{}", annotation("suspend", "true")),
+		Entry("by an annotation that cannot be read", "{}", annotation("suspend", "soon")),
+		Entry("by a rule", `suspendWhen: [{expression: "true", reason: frozen}]`, "{}"),
+	}
+
+	DescribeTable("is pinned, so that it does not follow Git", func(spec, patch string) {
+		w := newWorld(fromGit, spec)
+		w.add("cart", patch)
+		w.settle()
+		w.patch("cart", on("8.0.0"))
+		w.settle()
+		Expect(pinOf(w)).To(Equal("7.2.8"))
+		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseSuspended))
+	}, suspensions, Entry("by a rule for the version", `suspendWhen: [{expression: "true", reason: frozen, only: Version}]`, "{}"))
+
+	DescribeTable("is adopted, so that it does not follow its Composition", func(spec, patch string) {
+		w := newWorld("{version: null, revision: {adopt: true}}", spec)
+		w.twoRevisions()
+		w.add("cart", followingRevision("Automatic"), patch)
+		w.settle()
+		Expect(cluster.String(w.instance("cart"), "spec", "crossplane", "compositionUpdatePolicy")).To(Equal("Manual"))
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseSuspended), HaveField("Revision.Current", "redis-1")))
+	}, suspensions, Entry("by a rule for the revision", `suspendWhen: [{expression: "true", reason: frozen, only: Revision}]`, "{}"))
+
+	DescribeTable("says what it risks where nothing may be written", func(spec, patch string) {
+		w := newWorld(fromGit, spec)
+		w.add("cart", patch)
+		w.settle()
+		Expect(pinOf(w)).To(BeEmpty())
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseSuspended), say("it is not pinned meanwhile")))
+	}, Entry("under a suspended policy", "suspend: true", "{}"), Entry("while paused", "{}", `metadata: {annotations: {crossplane.io/paused: "true"}}`))
+})

@@ -2,12 +2,10 @@ package functions_test
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
@@ -15,77 +13,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
-
-var _ = Describe("The object that has an instance's version", func() {
-	var w *world
-	chart := func() *cluster.Object {
-		return Must(w.Store.Get(v1alpha1.TypeRef{APIVersion: "helm.example.org/v1", Kind: "Release"}, "cart", "chart"))
-	}
-	setVersion := func(version string) {
-		o := chart()
-		cluster.Set(o, version, "spec", "version")
-		w.Store.Put(o)
-	}
-	follow := func(matcher OmegaMatcher) {
-		GinkgoHelper()
-		w.until("cart", WithTransform(func(s v1alpha1.RecordStatus) v1alpha1.RecordStatus {
-			w.reconcile(chart())
-			return s
-		}, matcher))
-	}
-	BeforeEach(func() {
-		w = newWorld("related: [{name: release, apiVersion: helm.example.org/v1, kind: Release}]", strings.Replace(offering("7.2.10"), "{", "{object: release, ", 1))
-		w.add("cart")
-		w.Store.Put(parse(`{apiVersion: helm.example.org/v1, kind: Release,
-  metadata: {namespace: cart, name: chart, labels: {crossplane.io/composite: cart}}, spec: {version: 7.2.8}}`))
-	})
-
-	It("starts a run of its own with each change that someone else makes", func() {
-		follow(beUpToDateOn("7.2.10"))
-		setVersion("7.2.11")
-		w.tick()
-		first := w.status("cart").Run.ID
-		setVersion("7.2.12")
-		w.tick()
-		Expect(w.status("cart").Run).To(And(HaveField("To.Version", "7.2.12"), HaveField("ID", Not(Equal(first)))))
-	})
-
-	It("is not that of a new instance of the same name", func() {
-		o, old := chart(), w.instance("cart")
-		o.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(old, old.GroupVersionKind())})
-		w.Store.Put(o)
-		follow(beIn(v1alpha1.PhaseVerifying))
-		w.Store.Delete(old)
-		w.add("cart")
-		w.tick()
-		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonInvalidVersion), say("was not found"), HaveField("History", BeEmpty())))
-	})
-
-	// restoreWithoutChart returns the object that has yet to come back.
-	restoreWithoutChart := func() *cluster.Object {
-		o := chart()
-		w.Store.Delete(o)
-		w.restoreCluster(true)
-		return o
-	}
-
-	It("may come back from a backup later than the record", func() {
-		w.broken["7.2.10"] = true
-		follow(haveOutcomes(v1alpha1.OutcomeRolledBack))
-		late := restoreWithoutChart()
-		w.settle()
-		w.Store.Put(late)
-		w.settle()
-		Expect(w.status("cart")).To(And(haveOutcomes(v1alpha1.OutcomeRolledBack), HaveField("Blocked", halting("7.2.10"))))
-	})
-
-	It("keeps no run past its deadline if it never comes back from the backup", func() {
-		follow(beIn(v1alpha1.PhaseVerifying))
-		restoreWithoutChart()
-		w.settle()
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed), say("was not found")))
-	})
-})
 
 var _ = Describe("A restore in place", func() {
 	var w *world
@@ -159,4 +86,18 @@ var _ = Describe("A restore in place", func() {
 		Entry("that passes", false),
 		Entry("that fails", true),
 	)
+})
+
+var _ = It("A backup is labelled with its version, and a restore onto another warns of that first", func() {
+	w := newWorld(withStop)
+	w.add("cart")
+	w.settle()
+	taken := w.list(policy.K8upBackup)[0]
+	Expect(taken.GetLabels()).To(HaveKeyWithValue(v1alpha1.AnnotationVersion, "7.2.8"))
+	const warning = "was taken on 7.2.8, but the instance has 7.2.10"
+	Expect(w.request(w.namingBackup("cart", "{instances: [cart/cart], restore: {confirm: cart}}")).Warning).To(ContainSubstring(warning))
+	w.settle()
+	Expect(w.status("cart").History[0]).To(And(HaveField("Note", ContainSubstring(warning)),
+		HaveField("RestoredFrom.Name", taken.GetName()), HaveField("Backup.Version", "7.2.10"), HaveField("Backup.Name", Not(Equal(taken.GetName())))))
+	Expect(Must(w.Store.Get(policy.K8upBackup, "cart", taken.GetName()))).To(Equal(taken))
 })

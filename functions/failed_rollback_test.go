@@ -2,16 +2,13 @@ package functions_test
 
 import (
 	"strings"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 var _ = Describe("After a failed rollback", func() {
@@ -133,116 +130,4 @@ var _ = Describe("After a failed rollback", func() {
 		fail(withStop)
 		Expect(w.status("cart")).To(And(say("Ready is False"), haveQuoted("Can't handle RDB format version 12")))
 	})
-})
-
-var _ = Describe("A failed instance", func() {
-	It("has its condition's message as bounded text without secrets, and its commands whole", func() {
-		w := newWorld(withStop, "onFailure: Halt")
-		w.says = "a\u202eb\u2028c redis://app:hunter2@db password=hunter2 " + strings.Repeat("x", 5000)
-		name := strings.Repeat("n", 63)
-		w.add(name)
-		w.broken["7.2.10"] = true
-		w.settle()
-		message := w.status(name).Message
-		Expect(message).To(HaveSuffix("--confirm " + name))
-		Expect(w.status(name)).To(And(haveQuoted("a b c redis://"), Not(haveQuoted("hunter2"))))
-		Expect(len([]rune(w.status(name).Quotes[0].Message))).To(BeNumerically("<=", text.MaxQuoted))
-		Expect(len([]rune(message))).To(BeNumerically("<=", text.MaxMessage))
-	})
-
-	It("is told what to clear before the rollback can run, for as long as that stands", func() {
-		w := newWorld(`suspendWhen: [{reason: disk full, expression: "instance.spec.?full.orValue(false)"}]`)
-		w.add("cart")
-		w.broken["7.2.10"] = true
-		w.until("cart", beIn(v1alpha1.PhaseVerifying))
-		w.patch("cart", "spec: {full: true}")
-		w.patch("cart", annotation("suspend", "true"))
-		w.settle()
-		Expect(w.status("cart").Message).To(MatchRegexp(
-			`first make the suspendWhen rule "disk full" .* false .* kubectl maintenance resume redis cart/cart; .* kubectl maintenance rollback redis cart/cart`))
-		Expect(w.apply(w.oneOff("{instances: [cart/cart], rollback: {}, expires: '2027-03-01T14:00:00Z'}")).Warnings).To(ConsistOf(ContainSubstring("covers no instance")))
-
-		w.now = w.now.Add(day)
-		w.patch("cart", "spec: {full: false}")
-		w.unannotate("cart", "suspend")
-		w.settle()
-		Expect(w.status("cart")).To(And(Not(say("first")), say("kubectl maintenance rollback")))
-	})
-
-	It("whose smoke test failed is cleared by a retry, since its conditions are healthy", func() {
-		w := newWorld("onFailure: Halt", "verify: {smokeTest: {spec: {template: {spec: {containers: [{name: a, image: b}]}}}}}")
-		w.add("cart")
-		w.passFirstSmokeTest()
-		w.until("cart", say("has not finished"))
-		job := w.list(cluster.Job)[0]
-		job.Object["status"] = parse(`conditions: [{type: Failed, status: "True"}]`).Object
-		w.Store.Put(job)
-		w.after(day)
-		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed))
-		w.retry("cart")
-		w.settle()
-		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
-	})
-
-	It("that a restore left stopped stays Failed after a retry, although it is Ready", func() {
-		w := newWorld(withStop)
-		w.add("cart")
-		w.settle()
-		w.k8up = func(o *cluster.Object) {
-			w.complete(o, map[string]string{"Backup": "Succeeded", "Restore": "Failed"}[o.GetKind()], "", "/data/data")
-		}
-		w.request(w.namingBackup("cart", "{instances: [cart/cart], restore: {confirm: cart}}"))
-		w.settle()
-		w.retry("cart")
-		w.after(day)
-		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed))
-	})
-})
-
-var _ = It("A halt from a soak names the check, counts who runs the target, and offers the rollback first", func() {
-	w := newWorld(testFirst, offering("7.2.9"), `verify: {checks: [{name: hit rate, expression: "!instance.spec.?slow.orValue(false)"}]}`)
-	w.addMany("canary", 2, inTest)
-	w.add("prod")
-	w.settle()
-	w.patch("canary-000", "spec: {slow: true}")
-	w.until("prod", wait(v1alpha1.ReasonRolloutHalted))
-	Expect(w.fleet()).To(say(`check "hit rate" is false; it still runs on 2 instances; `))
-	Expect([]string{w.fleet().Message, w.status("prod").Message}).To(HaveEach(MatchRegexp(
-		`.* run: kubectl maintenance rollback redis --target 7.2.9 --reason TEXT; .* run: kubectl maintenance rollout resume redis 7.2.9$`)))
-})
-
-var _ = DescribeTable("A hotfix that is reverted says so on the record and in the request, where only requests upgrade", func(later time.Duration) {
-	w := newWorld(strings.Replace(offering("7.2.9"), "{", "{onRequestOnly: true, ", 1))
-	w.add("cart")
-	w.settle()
-	w.request("hotfix: {versions: [7.2.9]}")
-	w.settle()
-	w.after(later)
-	w.patch("cart", "spec: {version: 7.2.8}")
-	w.settle()
-	Expect(w.status("cart")).To(wait(v1alpha1.ReasonReverted))
-	Expect(w.fleet().Requests[0].Progress).To(Equal(v1alpha1.RequestProgress{Failed: 1, Reverted: 1}))
-
-	if w.retry("cart"); later < time.Hour {
-		Must(w.resume("7.2.9")) // Nobody had kept it through a soak.
-	}
-	w.settle()
-	Expect(w.status("cart")).To(beUpToDateOn("7.2.9"))
-	Expect(w.fleet().Requests[0].Progress).To(Equal(v1alpha1.RequestProgress{Succeeded: 1}))
-},
-	Entry("at once", time.Minute),
-	Entry("days later", 3*day))
-
-var _ = It("A backup is labelled with its version, and a restore onto another warns of that first", func() {
-	w := newWorld(withStop)
-	w.add("cart")
-	w.settle()
-	taken := w.list(policy.K8upBackup)[0]
-	Expect(taken.GetLabels()).To(HaveKeyWithValue(v1alpha1.AnnotationVersion, "7.2.8"))
-	const warning = "was taken on 7.2.8, but the instance has 7.2.10"
-	Expect(w.request(w.namingBackup("cart", "{instances: [cart/cart], restore: {confirm: cart}}")).Warning).To(ContainSubstring(warning))
-	w.settle()
-	Expect(w.status("cart").History[0]).To(And(HaveField("Note", ContainSubstring(warning)),
-		HaveField("RestoredFrom.Name", taken.GetName()), HaveField("Backup.Version", "7.2.10"), HaveField("Backup.Name", Not(Equal(taken.GetName())))))
-	Expect(Must(w.Store.Get(policy.K8upBackup, "cart", taken.GetName()))).To(Equal(taken))
 })
