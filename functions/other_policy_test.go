@@ -19,7 +19,7 @@ import (
 )
 
 var _ = Describe("An observer of the same field", func() {
-	// The observer would fail the release, so it keeps a run open for as long as it can.
+	// The observer would fail the release, if it had a say.
 	const strict = `verify: {timeout: 1h, checks: [{name: strict, expression: "instance.status.version != '7.2.10'"}]}`
 	// course has what a user sees of the real policy, tick by tick.
 	course := func(w *world, crashes bool, ticks ...opsv1alpha1.OperationSpec) (seen []string) {
@@ -59,6 +59,30 @@ var _ = Describe("An observer of the same field", func() {
 		Entry("the canary of the smallest policy", "{}", true, 1, v1alpha1.ReasonRolloutHalted),
 	)
 })
+
+var _ = DescribeTable("An observer that disapproves of someone's earlier change holds neither an upgrade nor a halt",
+	func(field, timeout string, phase v1alpha1.Phase) {
+		w := newDefaultWorld(reporting("7.2.10"))
+		w.add("cart", "spec: {version: 7.2.7, addon: 7.2.7}")
+		trial := w.copyPolicy("trial", "mode: Observe", strings.Replace(offering("7.2.7"), "spec.version", "spec."+field, 1),
+			fmt.Sprintf(`verify: {timeout: %s, checks: [{name: strict, expression: "instance.spec.%s == '7.2.7'"}]}`, timeout, field))
+		w.deletePolicy("redis")
+		w.tickAll(2, trial)
+		w.patch("cart", "spec: {"+field+": 7.2.8}")
+		w.tickAll(8, trial)
+		Expect(w.statusUnder("trial", "cart")).To(beIn(phase))
+
+		w.edit()
+		w.crashAfter("7.2.10", 8*time.Minute)
+		w.tickAll(20, w.tickSpec(), trial)
+		Expect(w.version("cart")).To(Equal("7.2.10"))
+		Expect(w.fleet().Targets).To(ContainElement(HaveField("Halted", ContainSubstring("7.2.10"))))
+	},
+	Entry("while it verifies the same field", "version", "1h", v1alpha1.PhaseVerifying),
+	Entry("once it has failed the same field", "version", "5m", v1alpha1.PhaseFailed),
+	Entry("while it verifies another field", "addon", "1h", v1alpha1.PhaseVerifying),
+	Entry("once it has failed another field", "addon", "5m", v1alpha1.PhaseFailed),
+)
 
 var _ = Describe("An instance that another policy has left Failed", func() {
 	var w *world
