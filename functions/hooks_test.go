@@ -38,6 +38,9 @@ var _ = Describe("Hooks", func() {
 		w.tick()
 		for _, job := range w.list(cluster.Job) {
 			says := cluster.String(job, "spec", "says")
+			if says == "" {
+				continue // It is the timer of a resource.
+			}
 			if !seen[job.GetName()] {
 				seen[job.GetName()], ran = true, append(ran, says)
 			}

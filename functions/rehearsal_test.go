@@ -17,7 +17,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-const copyTemplate = `{spec: {version: "${current.version}", restoreFrom: "${backup.snapshots[0].id}"}}`
+const copyTemplate = `{spec: {version: "${current.version}", restoreFrom: "${backup.snapshots[0].id}", size: "${instance.spec.?size}"}}`
 
 func rehearsing(more string) string {
 	return `{backup: {k8up: {paths: "['/data/data']"}, timeout: 10m, reuseWithin: 1d}, verify: {timeout: 10m}, rehearsal: {copy: ` + copyTemplate +
@@ -167,7 +167,7 @@ var _ = Describe("A rehearsal", func() {
 		Expect(s.status("cart")).To(And(rehearsed(v1alpha1.RehearsalRestoreFailed), say("spec.rehearsal.restored is false")))
 	})
 
-	It("counts for one spec, and for validFor", func() {
+	It("counts for what the copy is made from, and for validFor", func() {
 		s := newStage(rehearsing(", validFor: 2d"), friday)
 		s.add("cart")
 		s.rest()
@@ -177,7 +177,7 @@ var _ = Describe("A rehearsal", func() {
 			s.rest()
 		}
 		first := s.status("cart").Rehearsed[0]
-		s.patch("cart", "spec: {replicas: 3}")
+		s.patch("cart", "spec: {size: large}")
 		s.react()
 		s.rest()
 		second := s.status("cart").Rehearsed[0]
@@ -191,7 +191,7 @@ var _ = Describe("A rehearsal", func() {
 		s := newStage(rehearsing(""))
 		s.add("cart")
 		s.until("cart", beIn(v1alpha1.PhaseBackingUp))
-		s.patch("cart", "spec: {replicas: 3}")
+		s.patch("cart", "spec: {size: large}")
 		s.rest()
 		Expect(s.status("cart")).To(haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeCancelled))
 	})
@@ -352,7 +352,7 @@ var _ = Describe("A rehearsal", func() {
 				}
 			}
 		}
-		Expect(s.status("cart")).To(And(rehearsed(v1alpha1.RehearsalCopyFailed), say("smoke test")))
+		Expect(s.status("cart")).To(And(rehearsed(v1alpha1.RehearsalCopyFailed), HaveField("RehearsalSetback", say("smoke test"))))
 	})
 
 	It("is skipped by the hotfix that is offered for a service that is down", func() {

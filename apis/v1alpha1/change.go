@@ -21,6 +21,9 @@ type Change struct {
 
 // Evidence is what a run has noted about an instance, to tell what its change did from what was there before.
 type Evidence struct {
+	// ServingSince is when the Finally hooks had succeeded. Metrics from before that may be those of a drained instance.
+	// +optional
+	ServingSince *metav1.Time `json:"servingSince,omitempty"`
 	// FailedBefore lists the kinds of evidence, and the conditions, that objected before the write. They are not held against the release.
 	// +optional
 	FailedBefore []string `json:"failedBefore,omitempty"`

@@ -35,4 +35,8 @@ type HookResource struct {
 	// Namespace of the object. The default is that of the instance's record.
 	// +optional
 	Namespace Expression `json:"namespace,omitempty"`
+
+	// Keep leaves the object for good. By default it is deleted 7 days after its run.
+	// +optional
+	Keep bool `json:"keep,omitempty"`
 }

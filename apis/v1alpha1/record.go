@@ -162,9 +162,11 @@ type RecordStatus struct {
 	// LastRestored is the last time that a backup of the instance was restored with success, by a rehearsal or a restore.
 	LastRestored *Restored `json:"lastRestored,omitempty"`
 
-	// Rehearsal is the one in progress, and Rehearsed has the last result for up to 5 targets, the newest first.
+	// Rehearsal is the one in progress, and Rehearsed has the last result for up to 5 targets and those of requests, the newest first.
 	Rehearsal *Rehearsal      `json:"rehearsal,omitempty"`
 	Rehearsed []PastRehearsal `json:"rehearsed,omitempty"`
+	// RehearsalSetback is set while rehearsals come to no verdict.
+	RehearsalSetback *RehearsalSetback `json:"rehearsalSetback,omitempty"`
 	// RehearsedAt is when the last one ended. No run reuses a backup from before.
 	RehearsedAt *metav1.Time `json:"rehearsedAt,omitempty"`
 	// LastRehearsal is the last grant of a rehearsal that the instance took up or gave back.

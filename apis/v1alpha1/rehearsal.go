@@ -63,7 +63,7 @@ type Rehearsal struct {
 	Step RehearsalStep `json:"step"`
 	// Run is the change as the copy goes through it. Its To is empty in a restore drill.
 	Run Run `json:"run"`
-	// Spec is a digest of the instance's spec.
+	// Spec is a digest of what the copy takes from the instance.
 	Spec string `json:"spec"`
 	// Copy is the name of the copy, and of the Job that owns it.
 	Copy string `json:"copy"`
@@ -99,12 +99,25 @@ type PastRehearsal struct {
 	Cause string `json:"cause,omitempty"`
 	// +optional
 	To Values `json:"to,omitzero"`
-	// Spec is a digest of the instance's spec. It is empty once there is a newer result for the same target.
+	// Spec is a digest of what the copy takes from the instance. It is empty once there is a newer result for the same target.
 	Spec        string `json:"spec"`
 	RequestedBy string `json:"requestedBy"`
 	// Copy is set if one was made.
 	// +optional
 	Copy string `json:"copy,omitempty"`
+}
+
+// A RehearsalSetback puts the next rehearsal off, after some that have come to no verdict on the upgrade.
+type RehearsalSetback struct {
+	// Count is how many there were in a row. The other fields are of the last.
+	Count int32       `json:"count"`
+	At    metav1.Time `json:"at"`
+	// Until is when the next one may begin.
+	Until       metav1.Time `json:"until"`
+	Message     string      `json:"message"`
+	RequestedBy string      `json:"requestedBy"`
+	// +optional
+	To Values `json:"to,omitzero"`
 }
 
 // Restored says when a backup was last restored with success.
@@ -126,4 +139,7 @@ type RehearsalSlot struct {
 	// EndedAt is set once the rehearsal is over. The slot is freed when its copy is gone.
 	// +optional
 	EndedAt *metav1.Time `json:"endedAt,omitempty"`
+	// MakesWay is true once the kept copy of a failure must go now, because an upgrade waits for its place.
+	// +optional
+	MakesWay bool `json:"makesWay,omitempty"`
 }

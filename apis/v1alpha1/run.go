@@ -114,9 +114,12 @@ type Run struct {
 	// +optional
 	Outages int32 `json:"outages,omitempty"`
 
-	// NeedsFinally is stored before the first Before hook is created.
+	// NeedsFinally is stored before the first Before hook is created. It is false again while the metrics are judged after the Finally hooks.
 	// +optional
 	NeedsFinally bool `json:"needsFinally,omitempty"`
+	// HookRound is 1 once the run goes back after its Finally hooks, for which its hooks run a second time.
+	// +optional
+	HookRound int32 `json:"hookRound,omitempty"`
 
 	// Ending is how the run goes into the history, once its Finally hooks have run.
 	// +optional
@@ -242,6 +245,9 @@ const (
 type HookRun struct {
 	Name  string    `json:"name"`
 	State HookState `json:"state"`
+	// Round is the run's hookRound when the hook began.
+	// +optional
+	Round int32 `json:"round,omitempty"`
 	// Object is "namespace/name".
 	// +optional
 	Object string `json:"object,omitempty"`

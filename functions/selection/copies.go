@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -25,8 +26,10 @@ func (r *reader) listCopies() ([]*cluster.Object, error) {
 func (r *reader) readCopies(copies []*cluster.Object) (pending error) {
 	for _, object := range copies {
 		found := plan.Copy{Namespace: object.GetNamespace(), Name: object.GetName(), Of: types.UID(object.GetLabels()[v1alpha1.LabelInstanceUID])}
+		found.Created, found.DeletedAt = object.GetCreationTimestamp().Time, cmp.Or(object.GetDeletionTimestamp(), &metav1.Time{}).Time
 		at := slices.IndexFunc(r.Plan.Items, func(item *plan.Item) bool { return item.UID == found.Of && item.Namespace == found.Namespace })
-		if r.Plan.Copies = append(r.Plan.Copies, found); at < 0 {
+		r.Plan.Copies = append(r.Plan.Copies, found)
+		if at < 0 {
 			continue
 		}
 		if item := r.Plan.Items[at]; item.Status.Rehearsal != nil && item.Status.Rehearsal.Copy == found.Name {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -44,6 +46,15 @@ type Trial struct {
 	From, Now time.Time
 	// Upgrade is false of a rollback, a restore and someone else's change. These go on without a metric that is missing.
 	Upgrade bool
+}
+
+// CountsFrom is the time from which metrics tell of a change: it has arrived, or else was written, and the instance has its traffic back.
+func CountsFrom(noted v1alpha1.Evidence, written time.Time) time.Time {
+	from := cmp.Or(noted.ArrivedAt, &metav1.Time{Time: written}).Time
+	if serving := noted.ServingSince; serving != nil && serving.After(from) {
+		return serving.Time
+	}
+	return from
 }
 
 // A MetricReading is what the checks of the metrics say about one instance.

@@ -53,7 +53,7 @@ func (o *Observer) keepForMetrics(item *plan.Item, s subject, record *v1alpha1.M
 func (o *Observer) trial(item *plan.Item) *health.Trial {
 	run := item.Status.Run
 	switch {
-	case len(o.Policy.Verify.MetricChecks) == 0:
+	case len(o.Policy.Verify.MetricChecks) == 0, run != nil && o.Policy.Drained(run):
 		return nil
 	case run != nil && run.Phase == v1alpha1.PhaseRollingBack && item.Has(run.From):
 		return &health.Trial{Before: run.Before, From: o.countsFrom(item, run.Evidence, run.RolledBackAt)}
@@ -69,6 +69,9 @@ func (o *Observer) trial(item *plan.Item) *health.Trial {
 	if last == nil {
 		return &health.Trial{}
 	}
+	if item.HookFailed() && o.Policy.HasHooks(policy.Finally) && last.Evidence.ServingSince == nil {
+		return nil // It may still be drained.
+	}
 	return &health.Trial{Before: last.Before, From: o.countsFrom(item, last.Evidence, last.WrittenAt), Upgrade: item.Upgraded() != nil}
 }
 
@@ -77,13 +80,13 @@ func (o *Observer) countsFrom(item *plan.Item, noted v1alpha1.Evidence, written 
 	if noted.ArrivedAt == nil && item.Facts.Arrived && (item.Changing() || item.Status.Failure != nil && item.Status.Failure.AwaitsArrival) {
 		return o.Plan.Now
 	}
-	return cmp.Or(noted.ArrivedAt, written, o.Plan.Time()).Time
+	return health.CountsFrom(noted, cmp.Or(written, o.Plan.Time()).Time)
 }
 
-// needsBaseline is true of an instance whose upgrade is about to be written.
+// needsBaseline is true of an instance whose upgrade is about to be written. What a Before hook has touched gives none.
 func (o *Observer) needsBaseline(item *plan.Item) bool {
 	if run := item.Status.Run; run != nil {
-		return run.Kind == v1alpha1.RunUpgrade && run.WrittenAt == nil && run.Ending == nil && run.Before == nil
+		return run.Kind == v1alpha1.RunUpgrade && run.WrittenAt == nil && run.Ending == nil && run.Before == nil && !run.NeedsFinally
 	}
 	return o.Plan.Granted(item)
 }
@@ -133,7 +136,10 @@ func (o *Observer) Compare(answers health.Answers) {
 	for _, item := range p.Items {
 		if m := o.measured[item]; m != nil {
 			m.Answers = ofPrechecks
-			o.readMetricPrechecks(item, m)
+			// They have passed ahead of the first Before hook, which may have taken the traffic away.
+			if run := item.Status.Run; run == nil || !run.NeedsFinally {
+				o.readMetricPrechecks(item, m)
+			}
 			m.Answers = ofChecks
 			o.readBaseline(item, m, queries)
 			shared = cmp.Or(shared, o.readMetrics(item, m))

@@ -2,8 +2,8 @@ package observe
 
 import (
 	"cmp"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -11,14 +11,26 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
+// ofInputs marks a digest of what a copy is made from. Earlier releases stored one of the whole spec, and their rehearsals carry on.
+const ofInputs = "inputs-"
+
 // readRehearsals notes what a rehearsal would be of. Like a precheck, spec.rehearsal.when sees the target of the run, the slot or the record.
 func (o *Observer) readRehearsals(item *plan.Item, s subject, record *v1alpha1.MaintenanceRecord) {
 	rules, f := o.Policy.Rehearsal, &item.Facts
 	if rules == nil {
-		item.Status.Rehearsed = nil
+		item.Status.Rehearsed, item.Status.RehearsalSetback = nil, nil
 		return
 	}
-	f.Spec = specDigest(s.instance)
+	if setback := item.Status.RehearsalSetback; setback != nil {
+		if setback.To != (v1alpha1.Values{}) && item.Has(setback.To) || o.retried(item, setback.At, plan.Targets(setback.To)...) {
+			item.Status.RehearsalSetback = nil
+		}
+	}
+	f.Spec = ofInputs + plan.Digest([]any{f.Values(), rules.Inputs(s.instance)})
+	if r := item.Status.Rehearsal; r != nil && !strings.HasPrefix(r.Spec, ofInputs) {
+		item.Status.Rehearsal = r.DeepCopy()
+		item.Status.Rehearsal.Spec = f.Spec
+	}
 	targets := []v1alpha1.Values{{}}
 	if rules.When.Reads(expr.Target) {
 		// The revision and the version may each have a run of their own.
@@ -34,17 +46,6 @@ func (o *Observer) readRehearsals(item *plan.Item, s subject, record *v1alpha1.M
 		}
 		f.Rehearsals = append(f.Rehearsals, need)
 	}
-}
-
-// specDigest leaves out Crossplane's list of composed resources, which says nothing of the service.
-func specDigest(instance *cluster.Object) string {
-	spec, _ := instance.Object["spec"].(map[string]any)
-	machinery, _ := spec["crossplane"].(map[string]any)
-	spec, machinery = maps.Clone(spec), maps.Clone(machinery)
-	delete(spec, "crossplane")
-	delete(spec, "resourceRefs")
-	delete(machinery, "resourceRefs")
-	return plan.Digest([]any{spec, machinery})
 }
 
 // Copy reads the copy of an instance's rehearsal as an instance is read in a run. The only error is cluster.ErrPending.

@@ -103,7 +103,7 @@ func awaitLateWrite(d *driver) (result, error) {
 	case !d.late():
 		return stay, nil
 	case off.Outcome == v1alpha1.OutcomeCancelled && off.Reason != v1alpha1.ReasonUnhealthy && off.Reason != v1alpha1.ReasonInvalidVersion:
-		return d.cancelFor(off.Reason, off.Message), nil
+		return cancel(off.Message), nil
 	default:
 		return giveUp(off.Outcome, off.Reason, off.Message), nil
 	}

@@ -62,7 +62,7 @@ func (d *driver) takeBackup() (result, error) {
 	// A backup under way may finish after the window has closed, so that the next window can reuse it.
 	hold := d.item.WriteHold()
 	if hold != nil && (!hold.Is(v1alpha1.ReasonWindowClosed) || attempt.SentAt == nil) {
-		return d.cancelFor(hold.Reason, hold.Message), nil
+		return cancel(hold.Message), nil
 	}
 	if d.Plan.Now.Before(attempt.NotBefore.Time) {
 		return stay, nil
@@ -84,7 +84,7 @@ func (d *driver) takeBackup() (result, error) {
 	}
 	d.run.Backup, d.item.Status.LastBackup, d.item.Status.BackupSetback = proof, proof, nil
 	if hold != nil {
-		return d.cancelFor(hold.Reason, hold.Message), nil
+		return cancel(hold.Message), nil
 	}
 	return done(BackingUp), nil
 }
@@ -100,9 +100,8 @@ func (d *driver) attemptBackup(backend backup.Backend, attempt *v1alpha1.BackupA
 		return proof, nil
 	}
 	d.run.Attempt, d.run.Backup = attempt, &v1alpha1.Backup{Namespace: backend.Namespace(), Name: name}
-	progress := task.Progress{SentAt: attempt.SentAt, Seen: attempt.Seen || attempt.SentAt != nil && backend.MayHaveRun(attempt.SentAt.Time)}
-	state, message, err := task.Ensure(d.Context, d.item, task.Spec{
-		Type: backend.Type(), Namespace: backend.Namespace(), Name: name,
+	state, message, err := d.ensure(task.Spec{
+		Type: backend.Type(), Namespace: backend.Namespace(), Name: name, MayHaveRun: backend.MayHaveRun,
 		Get: func() (*cluster.Object, error) { return object, nil },
 		Render: func(o *cluster.Object) error {
 			if d.late() {
@@ -116,7 +115,7 @@ func (d *driver) attemptBackup(backend backup.Backend, attempt *v1alpha1.BackupA
 			d.quoteTask(status.State, o, status.Words)
 			return status.State, status.Message, err
 		},
-	}, &progress)
+	})
 	switch {
 	case err != nil, state == task.Succeeded:
 		return proof, err
@@ -128,7 +127,6 @@ func (d *driver) attemptBackup(backend backup.Backend, attempt *v1alpha1.BackupA
 		return nil, fmt.Errorf("backup %s did not finish within %s: %s", name, schedule.FormatDuration(d.Policy.Backup.Timeout),
 			cmp.Or(message, "check that the backend's controller runs, or raise spec.backup.timeout"))
 	}
-	attempt.Seen, attempt.SentAt = attempt.Seen || object != nil, cmp.Or(progress.SentAt, d.Plan.Time())
 	return nil, nil //nolint:nilnil // There is no proof yet.
 }
 

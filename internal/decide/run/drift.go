@@ -137,12 +137,14 @@ func (d *driver) checkValues() {
 }
 
 func (d *driver) reverted(wrote, found v1alpha1.Values) {
-	if d.block(wrote, v1alpha1.ReasonReverted); d.item.Inconclusive() {
+	d.block(wrote, v1alpha1.ReasonReverted)
+	if d.item.Inconclusive() {
 		d.item.Status.Failure = nil // The change that was in doubt is gone.
 	}
 	d.run.WrittenAt = cmp.Or(d.run.WrittenAt, d.Plan.Time())
 	// The old version may be unable to read what the new one has written.
-	if d.apply(finish(v1alpha1.OutcomeReverted, d.revertMessage(wrote, found))); d.item.Status.Run == nil {
+	d.apply(finish(v1alpha1.OutcomeReverted, d.revertMessage(wrote, found)))
+	if d.item.Status.Run == nil {
 		d.verifyRevert(wrote)
 	} else {
 		d.putOff(wrote) // Its Finally hooks come first.

@@ -82,7 +82,8 @@ func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recov
 	default:
 		r.afterChange()
 	}
-	if r.clearTheWay(); item.Inconclusive() {
+	r.clearTheWay()
+	if item.Inconclusive() {
 		r.whileInconclusive()
 	} else if r.wellAgainUnverified() {
 		r.Offers = append(r.Offers, advice.Offer{Purpose: "clear this failure, as it looks healthy again", Command: advice.Retry(pol, item)})

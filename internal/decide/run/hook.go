@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -16,7 +17,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -39,7 +39,8 @@ func (d *driver) runningHook() *v1alpha1.HookRun {
 // nextHook is the first one of a place that the run has not come to.
 func (d *driver) nextHook(when policy.When) *policy.Hook {
 	for i, hook := range d.Policy.Hooks {
-		if hook.When == when && !slices.ContainsFunc(d.run.Hooks, func(h v1alpha1.HookRun) bool { return h.Name == hook.Name }) {
+		begun := func(h v1alpha1.HookRun) bool { return h.Name == hook.Name && h.Round == d.run.HookRound }
+		if hook.When == when && !slices.ContainsFunc(d.run.Hooks, begun) {
 			return &d.Policy.Hooks[i]
 		}
 	}
@@ -55,9 +56,11 @@ func (d *driver) hookVars(instance *cluster.Object, when policy.When) expr.Vars 
 	}
 	vars[expr.Target] = health.Expectation{Current: d.item.Facts.Values(), Changed: to}.Target()
 	vars[expr.Run] = map[string]string{"id": run.ID, "kind": string(run.Kind), "requestedBy": run.RequestedBy, "from": plan.Describe(from)}
-	if run.Ending != nil {
-		vars[expr.Outcome] = string(run.Ending.Outcome)
+	soFar := &v1alpha1.Ending{Outcome: v1alpha1.OutcomeSucceeded} // The metrics may be still to come.
+	if run.Phase == v1alpha1.PhaseRollingBack {
+		soFar.Outcome = v1alpha1.OutcomeRolledBack
 	}
+	vars[expr.Outcome] = string(cmp.Or(run.Ending, soFar).Outcome)
 	return vars
 }
 
@@ -70,18 +73,30 @@ func (d *driver) runHooks(when policy.When) (over bool, _ error) {
 	}
 	vars := d.hookVars(instance, when)
 	if current := d.runningHook(); current != nil {
-		if err := d.followHook(current, when, vars); err != nil || current.State == v1alpha1.HookRunning {
+		if err := d.followHook(current, d.placeFor(when), vars); err != nil || current.State == v1alpha1.HookRunning {
 			return false, err
 		}
 	}
-	for hook := d.nextHook(when); hook != nil && (when == policy.Finally || d.failedHook(when) == nil); hook = d.nextHook(when) {
-		if d.run.Hooks = append(d.run.Hooks, d.beginHook(hook, vars)); d.runningHook() != nil {
+	for hook := d.nextHook(d.placeFor(when)); hook != nil && (when == policy.Finally || d.failedHook(when) == nil); hook = d.nextHook(when) {
+		begun := d.beginHook(hook, vars)
+		begun.Round = d.run.HookRound
+		d.run.Hooks = append(d.run.Hooks, begun)
+		if begun.State == v1alpha1.HookRunning {
 			d.run.NeedsFinally = d.run.NeedsFinally || when == policy.Before
 			d.run.Deadline, d.item.Moved = metav1.NewTime(d.Plan.Now.Add(hook.Timeout)), true
 			return false, nil
 		}
 	}
 	return true, nil
+}
+
+// placeFor keeps a policy with mode: Observe from making a hook, unless that takes down what a Before hook has set up.
+func (d *driver) placeFor(when policy.When) policy.When {
+	setUp := func(h v1alpha1.HookRun) bool { return h.Seen && h.Round == d.run.HookRound }
+	if d.Policy.Observe && !d.run.RecordLost && !slices.ContainsFunc(d.run.Hooks, setUp) {
+		return noPlace
+	}
+	return when
 }
 
 func (d *driver) beginHook(hook *policy.Hook, vars expr.Vars) v1alpha1.HookRun {
@@ -93,7 +108,8 @@ func (d *driver) beginHook(hook *policy.Hook, vars expr.Vars) v1alpha1.HookRun {
 	if err := cmp.Or(err, errNamespace); err != nil {
 		return v1alpha1.HookRun{Name: hook.Name, State: v1alpha1.HookFailed, Message: text.Clip(err.Error(), text.MaxQuoted)}
 	}
-	return v1alpha1.HookRun{Name: hook.Name, State: v1alpha1.HookRunning, Object: names.Key(namespace, names.Task("hook", d.item.Name, d.run.ID, hook.Name))}
+	name := names.Task("hook", d.item.Name, d.run.ID+strings.Repeat("+", int(d.run.HookRound)), hook.Name)
+	return v1alpha1.HookRun{Name: hook.Name, State: v1alpha1.HookRunning, Object: names.Key(namespace, name)}
 }
 
 // followHook creates a hook's object once, and reads its result. One from an earlier place is only waited for.
@@ -106,15 +122,20 @@ func (d *driver) followHook(current *v1alpha1.HookRun, when policy.When, vars ex
 	failWith := func(why string) {
 		current.State, current.Message = v1alpha1.HookFailed, text.Clip(hook.Type.Kind+" "+current.Object+" "+why, 2*text.MaxQuoted)
 	}
-	job := &jobReader{started: &current.Started}
+	job := &task.JobReader{Started: &current.Started}
 	spec := d.hookTask(hook, current, vars, job)
-	current.Seen = current.Seen || slices.Contains(d.Plan.Ledger.CreatedJobs, ledger.Key(hook.Type.Kind, spec.Namespace, spec.Name))
-	unsent := func() bool { return !current.Seen && (d.run.Sent == nil || d.run.Sent.Name != spec.Name) }
+	unsent := func() bool { return d.progress(spec) == task.Progress{} }
 	first, extends := unsent(), d.late() && hook.When == policy.Finally && current.Extensions < maxExtensions
 	if hook.When != when || d.late() && !extends && !first {
 		spec.Render = func(*cluster.Object) error { return errNotWanted }
+	} else if hook.Timed && !current.Seen {
+		waits, err := d.giveTimer(&spec, first)
+		if waits {
+			return err
+		}
 	}
-	switch state, message, err := d.ensure(spec, &current.Seen); {
+	state, message, err := d.ensure(spec)
+	switch {
 	case errors.Is(err, cluster.ErrPending):
 		return err
 	case hook.When != when && !current.Seen:
@@ -126,8 +147,8 @@ func (d *driver) followHook(current *v1alpha1.HookRun, when policy.When, vars ex
 		failWith("cannot be made: " + err.Error())
 	case state == task.Succeeded:
 		current.State = v1alpha1.HookSucceeded
-	case state == task.Failed && job.idle != "":
-		failWith(job.idle + seeEvents)
+	case state == task.Failed && job.Idle != "":
+		failWith(job.Idle + task.SeeEvents)
 	case state == task.Failed:
 		failWith("failed (" + message + ")")
 	case state == task.Vanished:
@@ -139,16 +160,16 @@ func (d *driver) followHook(current *v1alpha1.HookRun, when policy.When, vars ex
 		d.run.Deadline = metav1.NewTime(d.Plan.Now.Add(hook.Timeout))
 	case d.late() && !current.Seen:
 		failWith("was never created; the Events of the policy's Operations may say why")
-	case d.late() && job.idle != "":
-		failWith(job.idle + seeEvents)
+	case d.late() && job.Idle != "":
+		failWith(job.Idle + task.SeeEvents)
 	case d.late():
 		failWith(fmt.Sprintf("did not finish within %s", schedule.FormatDuration(hook.Timeout)))
 	}
 	return nil
 }
 
-func (d *driver) hookTask(hook *policy.Hook, current *v1alpha1.HookRun, vars expr.Vars, job *jobReader) task.Spec {
-	spec := task.Spec{Type: hook.Type, Judge: job.judge}
+func (d *driver) hookTask(hook *policy.Hook, current *v1alpha1.HookRun, vars expr.Vars, job *task.JobReader) task.Spec {
+	spec := task.Spec{Type: hook.Type, Judge: job.Judge}
 	spec.Namespace, spec.Name = names.Split(current.Object)
 	spec.Render = func(o *cluster.Object) (err error) {
 		if !hook.Job {
@@ -156,7 +177,8 @@ func (d *driver) hookTask(hook *policy.Hook, current *v1alpha1.HookRun, vars exp
 			return err
 		}
 		// A second pod would run the hook a second time.
-		if err = renderJob(o, hook.Spec, vars, hook.Timeout); err == nil && cluster.Field(o, "spec", "backoffLimit") == nil {
+		err = task.RenderJob(o, hook.Spec, vars, hook.Timeout)
+		if err == nil && cluster.Field(o, "spec", "backoffLimit") == nil {
 			cluster.Set(o, int64(0), "spec", "backoffLimit")
 		}
 		return err
@@ -179,4 +201,24 @@ func (d *driver) failedHook(places ...policy.When) *v1alpha1.HookRun {
 		}
 	}
 	return nil
+}
+
+// giveTimer has a timer beside a hook's object own it. That has no TTL yet, so the object outlasts a run of any length.
+// A hook does not fail for want of its timer: where that is refused or late, the object has no owner.
+func (d *driver) giveTimer(spec *task.Spec, mayWait bool) (waits bool, _ error) {
+	name, render := names.Task("timer", d.item.Name, spec.Name), spec.Render
+	timer, err := d.Reader.Get(cluster.Job, spec.Namespace, name)
+	switch _, lacking := errors.AsType[noRights](err); {
+	case err != nil:
+		return !lacking, err
+	case timer != nil:
+		spec.Render = func(o *cluster.Object) error {
+			o.SetOwnerReferences(cluster.OwnedBy(timer))
+			return render(o)
+		}
+	case mayWait && d.Plan.Now.Before(d.run.Deadline.Add(plan.LateWriteGrace)):
+		_, _, refusal := d.ensure(d.HeldTimer(spec.Namespace, name))
+		return refusal == nil, nil
+	}
+	return false, nil
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,9 +22,19 @@ func hasHooks(when policy.When) func(*policy.Policy, *v1alpha1.Run) bool {
 
 func runBeforeHooks(d *driver) (result, error) {
 	if hold := d.item.WriteHold(); hold != nil {
-		return d.cancelFor(hold.Reason, hold.Message), nil
+		return cancel(hold.Message), nil
 	}
-	switch over, err := d.runHooks(policy.Before); {
+	// A hook may take the traffic away, so whatever reads metrics comes before the first one.
+	if !d.run.NeedsFinally && writesValues(d.Policy, d.run) {
+		if why := cmp.Or(d.awaitsBaseline(), d.awaitsOthers()); why != "" && d.late() {
+			return cancel(why), nil
+		} else if why != "" {
+			d.item.SetMessage("", "its hooks wait, because "+why)
+			return stay, nil
+		}
+	}
+	over, err := d.runHooks(policy.Before)
+	switch {
 	case over && d.failedHook(policy.Before) != nil:
 		return giveUp(v1alpha1.OutcomeHookFailed, v1alpha1.ReasonHookFailed, advice.Message(describeHook(d.failedHook(policy.Before))+"; the instance was not changed",
 			advice.Offer{Purpose: "try again now", Command: advice.Retry(d.Policy, d.item)})), nil
@@ -58,7 +69,8 @@ func ranAfterHooks(pol *policy.Policy, run *v1alpha1.Run) bool {
 	})
 }
 
-func markVerifyingHooks(d *driver) { d.run.HealthySince = nil }
+func verifyAnew(d *driver) { d.run.HealthySince = nil }
+func nextRound(d *driver)  { d.run.HookRound++ }
 
 func expireAfterHooks(d *driver, why string) (result, error) {
 	d.abandonHook(policy.After, why)
@@ -69,14 +81,59 @@ func expireAfterHooks(d *driver, why string) (result, error) {
 func runFinallyHooks(d *driver) (result, error) {
 	over, err := d.runHooks(policy.Finally)
 	if over {
-		return result{end: d.run.Ending}, nil
+		return d.afterFinally(), nil
 	}
 	return stay, err
 }
 
 func expireFinallyHooks(d *driver, why string) (result, error) {
 	d.abandonHook(policy.Finally, why)
-	return result{end: d.run.Ending}, nil
+	return d.afterFinally(), nil
+}
+
+// awaitsTraffic is true of a run whose metrics can be judged only after its Finally hooks.
+func awaitsTraffic(pol *policy.Policy, run *v1alpha1.Run) bool {
+	return pol.Drained(run) && len(pol.Verify.MetricChecks) > 0
+}
+
+// afterFinally ends the run, or goes on to its metrics if only those are still to be judged.
+func (d *driver) afterFinally() result {
+	run, serves := d.run, d.failedHook(policy.Finally) == nil
+	run.Evidence.ServingSince, run.NeedsFinally = nil, false
+	if serves {
+		run.Evidence.ServingSince = d.Plan.Time()
+	}
+	switch back := run.Phase == v1alpha1.PhaseRollingBack; {
+	case run.Ending != nil:
+		return result{end: run.Ending}
+	case serves && back:
+		return divert(VerifyingRollback)
+	case serves:
+		return divert(VerifyingMetrics)
+	case back:
+		return d.rolledBack()
+	}
+	d.addNote("its metrics were not judged, because it may still be drained")
+	return done(VerifyingMetrics)
+}
+
+// repeatBeforeHooks prepares the way back for an instance that has its traffic again.
+func repeatBeforeHooks(d *driver) (result, error) {
+	if hold := d.item.WriteHold(); hold != nil {
+		return expireRepeatedHooks(d, hold.Message)
+	}
+	over, err := d.runHooks(policy.Before)
+	switch failed := d.failedHook(policy.Before); {
+	case over && failed != nil:
+		return expireRepeatedHooks(d, describeHook(failed))
+	case over:
+		return divert(RollingBack), nil
+	}
+	return stay, err
+}
+
+func expireRepeatedHooks(d *driver, why string) (result, error) {
+	return d.failRollback(v1alpha1.ReasonVerificationFailed, d.run.Cause+"; it was not rolled back, because "+why), nil
 }
 
 // abandonHook fails the hook that a run cannot follow.
@@ -85,7 +142,8 @@ func (d *driver) abandonHook(when policy.When, why string) {
 		current.State, current.Message = v1alpha1.HookFailed, text.Clip(why, text.MaxQuoted)
 	}
 	if next := d.nextHook(when); next != nil && d.failedHook(when) == nil {
-		d.run.Hooks = append(d.run.Hooks, v1alpha1.HookRun{Name: next.Name, State: v1alpha1.HookFailed, Message: text.Clip(why, text.MaxQuoted)})
+		d.run.Hooks = append(d.run.Hooks, v1alpha1.HookRun{Name: next.Name, State: v1alpha1.HookFailed, Round: d.run.HookRound,
+			Message: text.Clip(why, text.MaxQuoted)})
 	}
 }
 

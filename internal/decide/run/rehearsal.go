@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"time"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -16,186 +16,144 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// maxRehearsed is for how many targets a record keeps a result.
-const maxRehearsed = 5
-
-// A rehearser moves the rehearsal of one instance. It lends the rehearsal's run to the stages of an ordinary one:
-// to the backup with the instance, and to the write and the verification with the copy.
-type rehearser struct {
-	*driver
-	state *v1alpha1.Rehearsal
-}
-
 // StartRehearsal begins the rehearsal of an order, in a slot that the fleet has stored.
 func StartRehearsal(c task.Context, item *plan.Item, order plan.Order, id string) {
 	item.Status.Rehearsal = &v1alpha1.Rehearsal{Spec: item.Facts.Spec, Copy: names.Rehearsal(item.Name, id)}
-	r := rehearser{drivers(c)(item), item.Status.Rehearsal}
 	// As a backup, the run reuses none, and heeds no window.
-	r.state.Run.RunSummary = v1alpha1.RunSummary{ID: id, Kind: v1alpha1.RunBackup, StartedAt: *c.Plan.Time(), From: item.Facts.Values(), To: order.To,
-		RequestedBy: order.By, SkippedGates: order.Skip}
-	r.begin(v1alpha1.RehearsalBackingUp, v1alpha1.PhaseBackingUp, c.Policy.BackupTimeout())
+	item.Status.Rehearsal.Run.RunSummary = v1alpha1.RunSummary{ID: id, Kind: v1alpha1.RunBackup, StartedAt: *c.Plan.Time(),
+		From: item.Facts.Values(), To: order.To, RequestedBy: order.By, SkippedGates: order.Skip}
+	drivers(c)(item).inRehearsal().apply(divert(BackingUpForCopy))
 }
 
-// CallOffRehearsal ends a rehearsal without a result, so that it may start again.
-func CallOffRehearsal(item *plan.Item, why string) {
-	item.AddEvent(plan.Event{Reason: "MaintenanceRehearsalCancelled", Message: plan.DescribeRehearsal(item.Status.Rehearsal.Run.To) + " is called off: " + why})
-	item.Status.Rehearsal, item.Moved = nil, true
+func rehearsed(outcome v1alpha1.RehearsalOutcome, cause string) result {
+	return result{rehearsed: &v1alpha1.PastRehearsal{Outcome: outcome, Cause: cause}}
 }
 
-// Rehearse moves each rehearsal one step on, and lets the copies go that are no longer needed. The only error is cluster.ErrPending.
-func Rehearse(c task.Context) (pending error) {
-	if c.Plan.Mode != plan.Tick || c.Plan.Forecast || c.Policy.Rehearsal == nil || c.Policy.Observe {
-		return nil
+func copyFailed(cause string) result  { return rehearsed(v1alpha1.RehearsalCopyFailed, cause) }
+func dropRehearsal(why string) result { return rehearsed("", why) }
+
+// inRehearsal drives the run of the instance's rehearsal: on the copy once there is one, and until then on the instance without its holds.
+func (d *driver) inRehearsal() *driver {
+	of, state := cmp.Or(d.item.Copy, d.item), d.item.Status.Rehearsal
+	standIn := &plan.Item{Namespace: of.Namespace, Name: of.Name, UID: of.UID, ResourceVersion: of.ResourceVersion, Facts: of.Facts}
+	standIn.Status.Run, standIn.Status.Quotes, standIn.Facts.InOutage = &state.Run, d.item.Status.Quotes, false
+	return &driver{Context: d.Context, item: standIn, run: &state.Run, rehearsal: state, original: d.item, catalog: d.catalog}
+}
+
+func backUpForCopy(d *driver) (result, error) {
+	r, err := d.takeBackup()
+	if err != nil && !errors.Is(err, cluster.ErrPending) {
+		return copyFailed("there is no backup to restore: " + err.Error()), nil
+	} else if r.done != "" {
+		return divert(RestoringCopy), nil
 	}
-	driverOf := drivers(c)
-	for _, existing := range c.Plan.Copies {
-		pending = cmp.Or(pending, releaseCopy(driverOf, c.Plan, existing))
-	}
-	for _, item := range c.Plan.Items {
-		if item.Status.Rehearsal == nil || item.Untouched {
-			continue
+	return stay, err
+}
+
+func markRestoringCopy(d *driver) {
+	d.run.Kind = v1alpha1.RunUpgrade
+	d.rehearsal.Expires = metav1.NewTime(d.run.Deadline.Add(2*d.Policy.Verify.Timeout + d.Policy.Verify.StableFor))
+}
+
+// onCopy adds what the stages of the copy share: it is made once, and must still be there.
+func onCopy(advance func(d *driver, instance *cluster.Object) (result, error)) func(*driver) (result, error) {
+	return func(d *driver) (result, error) {
+		instance, err := d.Instance(d.original)
+		switch copied := d.original.Copy; {
+		case instance == nil:
+			return stay, err
+		case copied == nil && !d.rehearsal.CopySeen:
+			return d.makeCopy(instance)
+		case (copied == nil || copied.Facts.Deleting) && d.Plan.Now.Before(d.rehearsal.Expires.Time):
+			return copyFailed("the copy was deleted before the rehearsal had ended"), nil
+		case copied == nil, copied.Facts.Deleting:
+			return dropRehearsal("its copy has expired, so ticks may not have run"), nil
 		}
-		err := rehearser{driverOf(item), item.Status.Rehearsal}.advance()
-		if _, lacking := errors.AsType[noRights](err); !lacking {
-			pending = cmp.Or(pending, err)
-		}
+		d.remember(d.rehearsal.Copy, task.Progress{Seen: true})
+		return advance(d, instance)
 	}
-	return pending
 }
 
-func (r rehearser) advance() error {
-	if r.state.Step == v1alpha1.RehearsalBackingUp {
-		return r.backUp()
-	}
-	instance, err := r.Instance(r.item)
-	switch copied := r.item.Copy; {
-	case instance == nil:
-		return err
-	case copied == nil && !r.state.CopySeen:
-		return r.makeCopy(instance)
-	case (copied == nil || copied.Facts.Deleting) && r.Plan.Now.Before(r.state.Expires.Time):
-		r.end(v1alpha1.RehearsalCopyFailed, "the copy was deleted before the rehearsal had ended")
-		return nil
-	case copied == nil, copied.Facts.Deleting:
-		CallOffRehearsal(r.item, "its copy has expired, so ticks may not have run")
-		return nil
-	}
-	r.state.CopySeen = true
-	return r.as(r.item.Copy, func(d *driver) error {
-		switch r.state.Step {
-		case v1alpha1.RehearsalRestoring:
-			return r.awaitRestore(d, instance)
-		case v1alpha1.RehearsalApplying:
-			return r.write(d)
-		default:
-			return r.verifyCopy(d)
-		}
-	})
-}
-
-// as drives the rehearsal's run on a stand-in for an instance, so that only its writes and quotes reach the original's item.
-func (r rehearser) as(instance *plan.Item, step func(*driver) error) error {
-	standIn := &plan.Item{Namespace: instance.Namespace, Name: instance.Name, UID: instance.UID, ResourceVersion: instance.ResourceVersion, Facts: instance.Facts}
-	standIn.Status.Run, standIn.Facts.InOutage = &r.state.Run, false
-	standIn.Status.Quotes = r.item.Status.Quotes
-	err := step(&driver{Context: r.Context, item: standIn, run: &r.state.Run, catalog: r.catalog})
-	r.item.Writes, r.item.Status.Quotes = append(r.item.Writes, standIn.Writes...), standIn.Status.Quotes
-	return err
-}
-
-func (r rehearser) begin(step v1alpha1.RehearsalStep, phase v1alpha1.Phase, within time.Duration) {
-	run := &r.state.Run
-	r.state.Step, run.Phase, run.PhaseSince, run.Deadline = step, phase, *r.Plan.Time(), metav1.NewTime(r.Plan.Now.Add(within))
-	run.Attempt, run.Sent, r.item.Moved = nil, nil, true
-}
-
-func (r rehearser) backUp() error {
-	return r.as(r.item, func(d *driver) error {
-		switch result, err := d.takeBackup(); {
-		case errors.Is(err, cluster.ErrPending):
-			return err
-		case err != nil:
-			r.end(v1alpha1.RehearsalCopyFailed, "there is no backup to restore: "+err.Error())
-		case result.done != "":
-			d.run.Kind = v1alpha1.RunUpgrade
-			// The copy is judged as an instance before its change.
-			r.begin(v1alpha1.RehearsalRestoring, v1alpha1.PhaseBackingUp, r.Policy.BackupTimeout())
-			r.state.Expires = metav1.NewTime(d.run.Deadline.Add(2*r.Policy.Verify.Timeout + r.Policy.Verify.StableFor))
-		}
-		return nil
-	})
-}
-
-func (r rehearser) write(d *driver) error {
+func writeToCopy(d *driver, _ *cluster.Object) (result, error) {
 	switch {
 	case d.item.Has(d.run.To):
-		d.run.WrittenAt = r.Plan.Time()
-		r.begin(v1alpha1.RehearsalVerifying, v1alpha1.PhaseVerifying, r.Policy.Verify.Timeout)
+		d.run.WrittenAt = d.Plan.Time()
+		return divert(VerifyingCopy), nil
 	case d.rejection() != "":
-		r.end(v1alpha1.RehearsalCopyFailed, "the write to the copy was rejected: "+d.rejection())
+		return copyFailed("the write to the copy was rejected: " + d.rejection()), nil
 	case d.late() && d.run.Sent != nil:
-		CallOffRehearsal(r.item, "the write to the copy has not landed in time")
-	default:
-		object, err := d.Instance(d.item)
-		_, _, pending := d.tryEvidence()
-		if err = cmp.Or(err, pending); object == nil || err != nil {
-			return err
-		}
-		if err := d.writeValues(d.run.To, plan.Forward); err != nil || len(d.item.Writes) == 0 {
-			return err
-		}
-		// The Operation that created the copy may be the one that writes it, and would then remove all that it leaves out.
-		d.item.Writes[0].SetOwnerReferences(object.GetOwnerReferences())
-		d.item.Writes[0].SetLabels(ourLabels(object))
-		d.run.Sent = cmp.Or(d.run.Sent, &v1alpha1.Sent{Name: d.item.Name, At: *r.Plan.Time()})
+		return dropRehearsal("the write to the copy has not landed in time"), nil
 	}
-	return nil
+	object, err := d.Instance(d.item)
+	_, _, pending := d.tryEvidence()
+	if object == nil || pending != nil {
+		return stay, cmp.Or(err, pending)
+	}
+	err = d.writeValues(d.run.To, plan.Forward)
+	for _, write := range d.item.Writes {
+		// The Operation that created the copy may be the one that writes it, and would then remove all that it leaves out.
+		write.SetOwnerReferences(object.GetOwnerReferences())
+		for key, value := range object.GetLabels() {
+			if strings.HasPrefix(key, v1alpha1.Group+"/") {
+				cluster.Set(write, value, "metadata", "labels", key)
+			}
+		}
+		d.run.Sent = cmp.Or(d.run.Sent, &v1alpha1.Sent{Name: d.item.Name, At: *d.Plan.Time()})
+	}
+	return stay, err
 }
 
-func (r rehearser) verifyCopy(d *driver) error {
+// verifyCopy passes only a copy that still has the target, and the data.
+func verifyCopy(d *driver, instance *cluster.Object) (result, error) {
+	if !d.item.Has(d.run.To) {
+		return copyFailed("someone changed the copy's version or revision while it was being verified"), nil
+	}
+	data, err := d.hasData(instance)
+	if err != nil {
+		return stay, err
+	} else if data.Verdict != plan.Healthy {
+		d.item.Facts.Health = append(slices.Clip(d.item.Facts.Health), data)
+	}
 	passed, problem, err := d.verify()
 	switch {
 	case passed:
-		r.end(v1alpha1.RehearsalPassed, "")
+		return rehearsed(v1alpha1.RehearsalPassed, ""), nil
 	case problem == nil:
+		return stay, err
 	case problem.Verdict == plan.Unknown && (problem.Excused || problem.Source == plan.FromMetric):
-		CallOffRehearsal(r.item, problem.Message)
+		return dropRehearsal(problem.Message), nil
 	case problem.Verdict == plan.Unknown:
-		r.end(v1alpha1.RehearsalCopyFailed, problem.Message)
-	default:
-		r.end(v1alpha1.RehearsalUpgradeFailed, problem.Message)
+		return copyFailed(problem.Message), nil
 	}
-	return err
+	return rehearsed(v1alpha1.RehearsalUpgradeFailed, problem.Message), nil
 }
 
-// end stores a result. In an outage a failure says nothing about the instance's data.
-func (r rehearser) end(outcome v1alpha1.RehearsalOutcome, cause string) {
-	s, run := &r.item.Status, r.state.Run
-	if outcome != v1alpha1.RehearsalPassed && r.Plan.Fleet.Status.Outage.Lasts() {
-		CallOffRehearsal(r.item, "there is an outage")
+// endRehearsal stores a result. In an outage a failure says nothing about the instance's data.
+func (d *driver) endRehearsal(past v1alpha1.PastRehearsal) {
+	item, run, passed := d.original, d.run, past.Outcome == v1alpha1.RehearsalPassed
+	if past.Outcome != "" && !passed && d.Plan.Fleet.Status.Outage.Lasts() {
+		past.Outcome, past.Cause = "", "there is an outage"
+	}
+	if past.Outcome == "" {
+		item.CallOffRehearsal(past.Cause, d.Plan.Now)
 		return
 	}
-	past := v1alpha1.PastRehearsal{ID: run.ID, At: *r.Plan.Time(), Outcome: outcome, Cause: text.Clip(cause, 2*text.MaxMessage/3),
-		To: run.To, Spec: r.state.Spec, RequestedBy: run.RequestedBy}
-	event := plan.Event{Reason: "MaintenanceRehearsed", Target: plan.Describe(run.To), Message: plan.DescribeRehearsal(run.To) + " has passed"}
-	if outcome != v1alpha1.RehearsalPassed {
-		event.Kind, event.Reason, event.Warning = v1alpha1.NewsWarning, "MaintenanceRehearsalFailed", true
-		event.Message = plan.DescribeFailedRehearsal(past)
+	past.ID, past.At, past.To, past.RequestedBy = run.ID, *d.Plan.Time(), run.To, run.RequestedBy
+	past.Spec, past.Cause = d.rehearsal.Spec, text.Clip(past.Cause, 2*text.MaxMessage/3)
+	if d.rehearsal.CopySeen {
+		past.Copy = d.rehearsal.Copy
 	}
-	if r.state.CopySeen {
-		past.Copy = r.state.Copy
+	event := plan.EventOfRehearsal(past)
+	switch {
+	case passed, past.Outcome == v1alpha1.RehearsalUpgradeFailed:
+		item.Status.RehearsalSetback = nil
+	case item.AskedToRehearse(run.RequestedBy): // A request takes any result for its answer.
+	case past.Outcome == v1alpha1.RehearsalRestoreFailed:
+		item.PutOffRehearsal(d.Plan.Now, d.Policy.Rehearsal.KeepFailedFor, event.Message)
+	default:
+		item.PutOffRehearsal(d.Plan.Now, 0, event.Message)
 	}
-	// A request counts its results, so those stay while there is room. Each target's newest comes first.
-	older := slices.DeleteFunc(slices.Clone(s.Rehearsed), func(other v1alpha1.PastRehearsal) bool {
-		return plan.SameTarget(other.To, run.To) && (other.RequestedBy == run.RequestedBy || plan.RequesterOf(other.RequestedBy) != plan.RequesterOf(v1alpha1.ByRequest))
-	})
-	for i := range older {
-		if plan.SameTarget(older[i].To, run.To) {
-			older[i].Spec = "" // An older pass must not count again when a retry clears this result.
-		}
-	}
-	s.RehearsedAt = r.Plan.Time()
-	s.Rehearsal, s.Rehearsed = nil, append([]v1alpha1.PastRehearsal{past}, older[:min(len(older), maxRehearsed-1)]...)
-	r.item.AddEvent(event)
-	r.item.Moved = true
+	item.AddRehearsed(past, d.Plan.Fleet.Status.Requests)
+	item.AddEvent(event)
+	item.Status.Rehearsal, item.Status.RehearsedAt, item.Moved = nil, d.Plan.Time(), true
 }

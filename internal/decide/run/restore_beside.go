@@ -32,7 +32,8 @@ func (d *driver) makeWay() result {
 
 // resumeCopy keeps a restore that was set aside from making a second copy.
 func resumeCopy(pol *policy.Policy, item *plan.Item, run *v1alpha1.Run, served *plan.Served) {
-	if run.Restore.Resumes = served.SetAside; served.CopySeen {
+	run.Restore.Resumes = served.SetAside
+	if served.CopySeen {
 		run.Restore.Seen = []string{copyName(pol, item, run)}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
@@ -96,33 +95,25 @@ func (d *driver) restoreHeld() error {
 
 // ensureRestore creates one of a restore's objects. It is an error if that vanishes, because a restore never runs twice.
 func (d *driver) ensureRestore(spec task.Spec) (task.State, string, error) {
-	render, seen := spec.Render, slices.Contains(d.run.Restore.Seen, spec.Name)
+	render := spec.Render
 	spec.Render = func(o *cluster.Object) error {
 		if err := d.restoreHeld(); err != nil {
 			return err
 		}
 		return render(o)
 	}
-	state, message, err := d.ensure(spec, &seen)
-	if seen {
-		d.sawRestore(spec.Name)
-	}
+	state, message, err := d.ensure(spec)
 	if state == task.Vanished {
 		err = fmt.Errorf("%s %s was deleted before it finished", spec.Type.Kind, names.Key(spec.Namespace, spec.Name))
 	}
 	return state, message, err
 }
 
-func (d *driver) sawRestore(name string) {
-	if progress := d.run.Restore; !slices.Contains(progress.Seen, name) {
-		progress.Seen = append(progress.Seen, name)
-	}
-}
-
 // failRestore starts the service again if its data is untouched, and otherwise leaves it for a person.
 func (d *driver) failRestore(why string) (result, error) {
 	progress := d.run.Restore
-	if d.item.Writes = nil; progress == nil || progress.RunningValue == nil {
+	d.item.Writes = nil
+	if progress == nil || progress.RunningValue == nil {
 		return finish(v1alpha1.OutcomeFailed, "the restore failed, and the instance was not changed: "+why), nil
 	}
 	// The failure may have come before anything looked for the Restore that was sent last.
@@ -130,7 +121,7 @@ func (d *driver) failRestore(why string) (result, error) {
 		if object, err := d.Reader.Get(policy.K8upRestore, progress.Source.Namespace, sent.Name); err != nil {
 			return stay, err
 		} else if object != nil {
-			d.sawRestore(sent.Name)
+			d.remember(sent.Name, task.Progress{Seen: true})
 		}
 	}
 	if d.dataUntouched() {

@@ -24,6 +24,8 @@ type result struct {
 	// to is a stage to enter.
 	to  Stage
 	end *v1alpha1.Ending
+	// rehearsed ends a rehearsal. It has only the outcome and the cause, and no outcome if the rehearsal is called off.
+	rehearsed *v1alpha1.PastRehearsal
 }
 
 var stay = result{}
@@ -40,18 +42,9 @@ func finishHealthy(outcome v1alpha1.Outcome, message string) result {
 	return result{end: &v1alpha1.Ending{Outcome: outcome, Message: message, Healthy: true}}
 }
 
-// cancel ends a run that has changed nothing, and that may start again at once.
+// cancel ends a run that has changed nothing, and that may start again at once unless a hook has run.
 func cancel(why string) result {
 	return finish(v1alpha1.OutcomeCancelled, "called off before any change: "+why)
-}
-
-// cancelFor is cancel for a hold. A Before hook may be what has raised it, and Finally would lift it again, so that run is not repeated at once.
-func (d *driver) cancelFor(reason v1alpha1.Reason, why string) result {
-	r := cancel(why)
-	if d.run.NeedsFinally && slices.Contains([]v1alpha1.Reason{v1alpha1.ReasonPreflightFailed, v1alpha1.ReasonGroupBusy, v1alpha1.ReasonSuspendedByRule, v1alpha1.ReasonRehearsing}, reason) {
-		r.end.Setback = reason
-	}
-	return r
 }
 
 // giveUp ends a run that has changed nothing. The next attempt waits for a new window.
@@ -64,7 +57,7 @@ func fail(failure v1alpha1.Failure) result {
 	return result{end: &v1alpha1.Ending{Outcome: v1alpha1.OutcomeFailed, Failure: &failure}}
 }
 
-// apply is the only code that starts a run, changes its stage or ends it.
+// apply is the only code that starts a run, or changes the stage of a run or a rehearsal, or ends one.
 func (d *driver) apply(r result) {
 	if r.start != nil {
 		d.run, d.item.Status.Run = r.start, r.start
@@ -74,11 +67,18 @@ func (d *driver) apply(r result) {
 		}
 	}
 	if r.done != "" {
-		if r = divert(after(r.done, d.Policy, d.run)); r.to == "" {
+		r = divert(after(r.done, d.Policy, d.run))
+		if r.to == "" {
 			r = d.succeed()
 		}
 	}
+	// A Before hook may be what has called the run off, and Finally lifts that again, so the run is not repeated at once.
+	if r.end != nil && r.end.Outcome == v1alpha1.OutcomeCancelled && d.run.NeedsFinally {
+		r.end.Setback = v1alpha1.ReasonCancelled
+	}
 	switch {
+	case r.rehearsed != nil:
+		d.endRehearsal(*r.rehearsed)
 	case r.to != "":
 		d.enter(&stages[indexOf(r.to)])
 	case r.end != nil && d.run.NeedsFinally && d.run.Ending == nil && d.Policy.HasHooks(policy.Finally) && !d.item.Gone():
@@ -88,12 +88,17 @@ func (d *driver) apply(r result) {
 	case r.end != nil:
 		d.end(*r.end)
 	}
+	if original := d.original; original != nil {
+		original.Writes, original.Status.Quotes = append(original.Writes, d.item.Writes...), d.item.Status.Quotes
+		original.Moved = original.Moved || d.item.Moved
+	}
 }
 
 func (d *driver) enter(s *stage) {
 	run, now := d.run, *d.Plan.Time()
 	// A hook that is still running when its run ends keeps its own deadline.
-	if d.item.Moved = true; d.runningHook() == nil {
+	d.item.Moved = true
+	if d.runningHook() == nil {
 		run.Deadline = metav1.NewTime(now.Add(s.timeout(d.Policy)))
 	}
 	if !s.sharesPhase {
@@ -111,7 +116,10 @@ func (d *driver) enter(s *stage) {
 	if s.mark != nil {
 		s.mark(d)
 	}
-	if run.Stage = ""; StageOf(d.Policy, run) != s.name {
+	run.Stage = ""
+	if d.rehearsal != nil {
+		d.rehearsal.Step, run.Sent = s.rehearsal, nil
+	} else if StageOf(d.Policy, run) != s.name {
 		run.Stage = string(s.name)
 	}
 }
@@ -152,7 +160,8 @@ func (d *driver) end(e v1alpha1.Ending) {
 	item, run, now := d.item, d.run, *d.Plan.Time()
 	// A service that a restore has left stopped may well be Ready, so no other kind of run ends or replaces that failure.
 	leftStopped := item.Status.Failure != nil && item.Status.Failure.RunningValue != nil && run.Kind != v1alpha1.RunRestore
-	if e.Message = d.withRollbackHook(e.Message); e.Failure != nil {
+	e.Message = d.withRollbackHook(e.Message)
+	if e.Failure != nil {
 		e.Failure.Cause = d.withRollbackHook(e.Failure.Cause)
 	}
 	if failure := e.Failure; failure != nil && leftStopped {
@@ -193,7 +202,8 @@ func (d *driver) end(e v1alpha1.Ending) {
 // noteChange makes the run that has just ended the last change, if it has written. It keeps only the evidence that is read later.
 func (d *driver) noteChange() {
 	item, noted := d.item, d.run.Evidence
-	item.Finished.Evidence = v1alpha1.Evidence{FailedBefore: noted.FailedBefore, ArrivedAt: noted.ArrivedAt, Redated: noted.Redated, Removed: noted.Removed}
+	item.Finished.Evidence = v1alpha1.Evidence{FailedBefore: noted.FailedBefore, ArrivedAt: noted.ArrivedAt, Redated: noted.Redated,
+		Removed: noted.Removed, ServingSince: noted.ServingSince}
 	if plan.IsChange(*item.Finished) {
 		item.Finished.Evidence.Generation = item.Facts.Generation
 		change := plan.ChangeOf(*item.Finished)

@@ -72,7 +72,8 @@ func (d *driver) withRollbackHook(message string) string {
 
 func rollbackHookActivity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
 	reason, what := hookActivity(run)
-	if what = plan.Describe(plan.Expected(run)) + " is written back, " + what; run.Cause != "" {
+	what = plan.Describe(plan.Expected(run)) + " is written back, " + what
+	if run.Cause != "" {
 		what = run.Cause + "; " + what
 	}
 	return reason, what

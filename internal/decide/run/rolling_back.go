@@ -42,21 +42,30 @@ func (d *driver) failRollback(reason v1alpha1.Reason, cause string) result {
 }
 
 func (d *driver) writtenBack() result {
-	if markRolledBack(d); hasHooks(policy.Rollback)(d.Policy, d.run) {
+	markRolledBack(d)
+	if hasHooks(policy.Rollback)(d.Policy, d.run) {
 		return divert(RollbackHooks)
 	}
 	return divert(VerifyingRollback)
 }
 
-func markRolledBack(d *driver) { d.run.RolledBackAt = cmp.Or(d.run.RolledBackAt, d.Plan.Time()) }
+func markRolledBack(d *driver) {
+	d.run.RolledBackAt, d.run.HealthySince = cmp.Or(d.run.RolledBackAt, d.Plan.Time()), nil
+}
+
+func (d *driver) rolledBack() result {
+	d.block(d.run.To, v1alpha1.ReasonRolledBack)
+	return finishHealthy(v1alpha1.OutcomeRolledBack, fmt.Sprintf("%s; rolled back to %s", d.run.Cause, plan.Describe(d.run.From)))
+}
 
 func verifyRollback(d *driver) (result, error) {
 	run, from := d.run, plan.Describe(d.run.From)
 	passed, problem, err := d.verify()
 	switch {
+	case passed && awaitsTraffic(d.Policy, run):
+		return divert(Undraining), nil
 	case passed:
-		d.block(run.To, v1alpha1.ReasonRolledBack)
-		return finishHealthy(v1alpha1.OutcomeRolledBack, fmt.Sprintf("%s; rolled back to %s", run.Cause, from)), nil
+		return d.rolledBack(), nil
 	case problem != nil && problem.Verdict == plan.Unknown:
 		return d.inconclusive(problem), nil
 	case problem != nil:

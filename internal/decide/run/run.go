@@ -21,6 +21,9 @@ type driver struct {
 	task.Context
 	item *plan.Item
 	run  *v1alpha1.Run
+	// In a rehearsal, item stands in for the original or its copy. Only its writes and quotes reach the original.
+	rehearsal *v1alpha1.Rehearsal
+	original  *plan.Item
 	// catalog is made on first use, and once for all instances.
 	catalog func() *target.Catalog
 }
@@ -52,7 +55,8 @@ func Start(c task.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot
 		resumeCopy(c.Policy, item, run, served)
 	}
 	if order.Kind == v1alpha1.RunUpgrade {
-		if item.Status.Setback = nil; item.Overdue {
+		item.Status.Setback = nil
+		if item.Overdue {
 			run.Note = cmp.Or(run.Note, "maxDeferral had run out")
 		}
 	}
@@ -63,12 +67,13 @@ func Start(c task.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot
 	if !writesValues(c.Policy, run) {
 		return
 	}
-	if d.noteBefore(); needsBackup(c.Policy, run) {
+	d.noteBefore()
+	if needsBackup(c.Policy, run) {
 		d.tellStarted(fmt.Sprintf("backing up before the change from %s to %s", plan.Describe(run.From), plan.Describe(run.To)))
 	}
 }
 
-// Advance moves on the runs whose stage belongs to a step. A run makes at most one move in an Operation,
+// Advance moves on the runs and the rehearsals whose stage belongs to a step. A run makes at most one move in an Operation,
 // because each move must be stored before the next. The only error is cluster.ErrPending.
 func Advance(c task.Context, step string) error {
 	if c.Plan.Mode == plan.OneOff {
@@ -77,24 +82,51 @@ func Advance(c task.Context, step string) error {
 	var pending error
 	driverOf := drivers(c)
 	for _, item := range c.Plan.Items {
-		if item.Status.Run == nil || item.Untouched {
-			continue
-		}
-		s := stageOf(c.Policy, item.Status.Run)
-		if s.step != step || item.Moved && !s.startsAtOnce {
-			continue
-		}
 		// The loop goes on after a pending read, so that one call asks for all that is needed.
-		d := driverOf(item)
-		r, err := s.advance(d)
-		if lacking, ok := errors.AsType[noRights](err); ok {
-			r, err = d.standStill(s, lacking.Error())
+		if item.Status.Run != nil && !item.Untouched {
+			pending = cmp.Or(driverOf(item).advance(step), pending)
 		}
-		if err != nil {
-			pending = err
-		} else {
-			d.apply(r)
+		if item.Status.Rehearsal != nil && !item.Untouched && keepsCopies(c) && c.Policy.Rehearsal != nil {
+			pending = cmp.Or(driverOf(item).inRehearsal().advance(step), pending)
 		}
+	}
+	return pending
+}
+
+func (d *driver) advance(step string) error {
+	s := d.stage()
+	if s.step != step || d.item.Moved && !s.startsAtOnce {
+		return nil
+	}
+	r, err := s.advance(d)
+	if lacking, ok := errors.AsType[noRights](err); ok {
+		r, err = d.standStill(s, lacking.Error())
+	}
+	if err == nil {
+		d.apply(r)
+	}
+	return err
+}
+
+// keepsCopies is true of the Operations that look after copies and timers.
+func keepsCopies(c task.Context) bool {
+	return c.Plan.Mode == plan.Tick && !c.Plan.Forecast && !c.Policy.Observe
+}
+
+// Release lets the copies and the objects of hooks go that are no longer needed. The only error is cluster.ErrPending.
+func Release(c task.Context) (pending error) {
+	if !keepsCopies(c) || len(c.Plan.Items) == 0 {
+		return nil
+	}
+	c.Reader = probedReader{c.Reader, c.Plan.Unprobed}
+	if c.Policy.HasTimedHooks() {
+		pending = c.ReleaseTimers()
+	}
+	for _, existing := range c.Plan.Copies {
+		pending = cmp.Or(pending, c.ReleaseCopy(existing))
+	}
+	if _, lacking := errors.AsType[noRights](pending); lacking {
+		return nil
 	}
 	return pending
 }

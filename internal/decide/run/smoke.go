@@ -12,7 +12,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
-	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -24,7 +23,7 @@ func triesSmokeTest(pol *policy.Policy, run *v1alpha1.Run) bool {
 // trySmokeTest runs the Job on the version that the instance has. If it fails there, it could not judge another.
 func trySmokeTest(d *driver) (result, error) {
 	if hold := d.item.WriteHold(); hold != nil {
-		return d.cancelFor(hold.Reason, hold.Message), nil
+		return cancel(hold.Message), nil
 	}
 	switch signal, err := d.smokeTest(); {
 	case err != nil:
@@ -67,17 +66,16 @@ func (d *driver) smokeTest() (plan.Signal, error) {
 	// A Job that an outage may have failed is run again after it.
 	name := names.Task("smoke", d.item.Name, d.run.ID, string(d.run.Phase)+strings.Repeat("+", int(d.run.Outages)))
 	label := "the smoke test, Job " + names.Key(namespace, name) + ","
-	created := slices.Contains(d.Plan.Ledger.CreatedJobs, ledger.Key(cluster.Job.Kind, namespace, name))
-	reader := &jobReader{started: &d.run.SmokeTestStarted}
-	state, reason, err := d.ensure(task.Spec{Type: cluster.Job, Namespace: namespace, Name: name, Judge: reader.judge,
-		Render: func(job *cluster.Object) error { return renderJob(job, test.Spec, vars, d.Policy.Verify.Timeout) }}, &created)
+	reader := &task.JobReader{Started: &d.run.SmokeTestStarted}
+	state, reason, err := d.ensure(task.Spec{Type: cluster.Job, Namespace: namespace, Name: name, Judge: reader.Judge,
+		Render: func(job *cluster.Object) error { return task.RenderJob(job, test.Spec, vars, d.Policy.Verify.Timeout) }})
 	switch {
 	case errors.Is(err, cluster.ErrPending):
 		return plan.Signal{}, err
 	case err != nil:
 		return unknown("the smoke test: " + err.Error()), nil //nolint:nilerr // It holds this instance alone.
-	case reader.idle != "" && (state == task.Failed || d.late()):
-		return unknown(label + " " + reader.idle + seeEvents), nil
+	case reader.Idle != "" && (state == task.Failed || d.late()):
+		return unknown(label + " " + reader.Idle + task.SeeEvents), nil
 	case state == task.Failed:
 		return plan.Signal{Source: plan.FromSmokeTest, Verdict: plan.Unhealthy, Message: label + " failed (" + reason + ")"}, nil
 	case state == task.Vanished:

@@ -29,6 +29,13 @@ const (
 	Stopping          Stage = "Stopping"
 	Copying           Stage = "Copying"
 	Starting          Stage = "Starting"
+	Undraining        Stage = "Undraining"
+	VerifyingMetrics  Stage = "VerifyingMetrics"
+	DrainingAgain     Stage = "DrainingAgain"
+	BackingUpForCopy  Stage = "BackingUpForCopy"
+	RestoringCopy     Stage = "RestoringCopy"
+	ApplyingToCopy    Stage = "ApplyingToCopy"
+	VerifyingCopy     Stage = "VerifyingCopy"
 )
 
 // A stage is a row of the table.
@@ -36,6 +43,8 @@ type stage struct {
 	name Stage
 	// phase is what the record shows.
 	phase v1alpha1.Phase
+	// rehearsal is set for a stage of a rehearsal, and is what the record stores of it.
+	rehearsal v1alpha1.RehearsalStep
 	// step is the kind of the step that drives the stage.
 	step string
 	// onRoute tells whether a run that goes well passes through the stage. It is nil if only another stage leads here.
@@ -65,7 +74,7 @@ func init() {
 		{name: TryingSmokeTest, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindVerify, onRoute: triesSmokeTest,
 			timeout: verifyTimeout, advance: trySmokeTest, expire: expireSmokeTest, activity: smokeTestActivity},
 		{name: BeforeHooks, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindRevisionBump, onRoute: hasHooks(policy.Before),
-			timeout: always(plan.ApplyTimeout), advance: runBeforeHooks, expire: expireBeforeHooks, activity: hookActivity},
+			timeout: always(plan.ApplyTimeout), advance: runBeforeHooks, expire: expireBeforeHooks, activity: hookActivity, mark: storeBaseline},
 		{name: BackingUp, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindBackupTrigger, onRoute: needsBackup,
 			timeout: (*policy.Policy).BackupTimeout, advance: backUp, expire: expireBackup, activity: backupActivity},
 		{name: Applying, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump, onRoute: writesValues,
@@ -88,7 +97,14 @@ func init() {
 			timeout: always(plan.ApplyTimeout), advance: runAfterHooks, expire: expireAfterHooks, activity: hookActivity, sharesPhase: true},
 
 		{name: VerifyingHooks, phase: v1alpha1.PhaseVerifying, step: v1alpha1.KindVerify, onRoute: ranAfterHooks,
-			timeout: verifyTimeout, advance: verifyChange, activity: verifyActivity, mark: markVerifyingHooks, sharesPhase: true},
+			timeout: verifyTimeout, advance: verifyChange, activity: verifyActivity, mark: verifyAnew, sharesPhase: true},
+		// These three judge the metrics after the Finally hooks, and begin the way back from there.
+		{name: Undraining, step: v1alpha1.KindRevisionBump, onRoute: awaitsTraffic,
+			timeout: always(plan.ApplyTimeout), advance: runFinallyHooks, expire: expireFinallyHooks, activity: hookActivity, sharesPhase: true},
+		{name: VerifyingMetrics, step: v1alpha1.KindVerify,
+			timeout: verifyTimeout, advance: verifyChange, activity: verifyActivity, mark: verifyAnew, sharesPhase: true},
+		{name: DrainingAgain, phase: v1alpha1.PhaseRollingBack, step: v1alpha1.KindRevisionBump,
+			timeout: always(plan.ApplyTimeout), advance: repeatBeforeHooks, expire: expireRepeatedHooks, activity: hookActivity, mark: nextRound},
 		{name: CalledOff, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump,
 			timeout: always(plan.LateWriteGrace), advance: awaitLateWrite, expire: expireCalledOff,
 			activity: writeActivity, sharesPhase: true},
@@ -99,6 +115,16 @@ func init() {
 		// It shows the phase in which the run has ended.
 		{name: FinallyHooks, step: v1alpha1.KindRevisionBump, advance: runFinallyHooks, expire: expireFinallyHooks,
 			timeout: always(plan.ApplyTimeout), activity: hookActivity, sharesPhase: true},
+
+		{name: BackingUpForCopy, rehearsal: v1alpha1.RehearsalBackingUp, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindVerify,
+			timeout: (*policy.Policy).BackupTimeout, advance: backUpForCopy},
+		// In this phase the copy is judged as an instance before its change.
+		{name: RestoringCopy, rehearsal: v1alpha1.RehearsalRestoring, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindVerify,
+			timeout: (*policy.Policy).BackupTimeout, advance: onCopy(awaitRestore), mark: markRestoringCopy},
+		{name: ApplyingToCopy, rehearsal: v1alpha1.RehearsalApplying, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindVerify,
+			timeout: verifyTimeout, advance: onCopy(writeToCopy)},
+		{name: VerifyingCopy, rehearsal: v1alpha1.RehearsalVerifying, phase: v1alpha1.PhaseVerifying, step: v1alpha1.KindVerify,
+			timeout: verifyTimeout, advance: onCopy(verifyCopy)},
 	}
 }
 
@@ -133,6 +159,13 @@ func indexOf(name Stage) int {
 
 func stageOf(pol *policy.Policy, run *v1alpha1.Run) *stage {
 	return &stages[indexOf(StageOf(pol, run))]
+}
+
+func (d *driver) stage() *stage {
+	if d.rehearsal == nil {
+		return stageOf(d.Policy, d.run)
+	}
+	return &stages[max(slices.IndexFunc(stages, func(s stage) bool { return s.rehearsal == d.rehearsal.Step }), indexOf(BackingUpForCopy))]
 }
 
 // route lists the stages of a run that goes well. It follows the policy as that is now.

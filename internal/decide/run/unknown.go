@@ -74,7 +74,7 @@ func (d *driver) stillUnhealthy(problem *plan.Signal) result {
 // for stableFor, or they were bad until the query failed, and may be read again.
 func (d *driver) metricsMayYetTell(signal plan.Signal) bool {
 	run, verify, now := d.run, d.Policy.Verify, d.Plan.Now
-	written := cmp.Or(run.Evidence.ArrivedAt, run.RolledBackAt, run.WrittenAt, &run.PhaseSince)
+	written := health.CountsFrom(run.Evidence, cmp.Or(run.RolledBackAt, run.WrittenAt, &run.PhaseSince).Time)
 	found := cmp.Or(d.item.Status.Metrics, &v1alpha1.MetricFinding{})
 	return signal.Source == plan.FromMetric &&
 		(now.Before(written.Add(verify.Settle()+verify.StableFor)) || found.WasUnhealthy && now.Before(run.Deadline.Add(verify.Timeout)))
@@ -90,7 +90,8 @@ func (d *driver) concludeLate() {
 		failure.UnhealthySince = nil
 		return
 	}
-	if failure.UnhealthySince = cmp.Or(failure.UnhealthySince, d.Plan.Time()); d.Plan.Now.Sub(failure.UnhealthySince.Time) < health.Patience(d.Policy, item, signal) {
+	failure.UnhealthySince = cmp.Or(failure.UnhealthySince, d.Plan.Time())
+	if d.Plan.Now.Sub(failure.UnhealthySince.Time) < health.Patience(d.Policy, item, signal) {
 		return
 	}
 	failure.Reason, failure.AwaitsArrival, item.Moved = v1alpha1.ReasonVerificationFailed, false, true
@@ -105,7 +106,8 @@ func (d *driver) awaitsBaseline() string {
 	if run.Kind != v1alpha1.RunUpgrade || run.Before != nil || len(d.Policy.Verify.MetricChecks) == 0 || d.Plan.Preview {
 		return ""
 	}
-	if storeBaseline(d); run.Before != nil {
+	storeBaseline(d)
+	if run.Before != nil {
 		return "its metrics are being stored"
 	} else if slices.Contains(run.SkippedGates, v1alpha1.GateHealth) {
 		return ""
@@ -115,7 +117,9 @@ func (d *driver) awaitsBaseline() string {
 
 func storeBaseline(d *driver) {
 	if f := &d.item.Facts; d.run.Kind == v1alpha1.RunUpgrade && (f.NoBaseline == "" || slices.Contains(d.run.SkippedGates, v1alpha1.GateHealth)) {
-		d.run.Before = f.Baseline
+		if d.run.Before == nil {
+			d.run.Before = f.Baseline
+		}
 		d.noteBefore()
 	}
 }

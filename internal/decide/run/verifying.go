@@ -69,7 +69,8 @@ func (d *driver) verify() (passed bool, problem *plan.Signal, err error) {
 	// Unhealthy outranks Unknown, so the composed resources are read while other evidence is missing.
 	var composed health.ComposedReading
 	if signal.Verdict != plan.Unhealthy && !signal.Declared && !signal.Excused {
-		if composed, err = d.readComposed(); err != nil {
+		composed, err = d.readComposed()
+		if err != nil {
 			return false, nil, err
 		}
 	}
@@ -81,7 +82,8 @@ func (d *driver) verify() (passed bool, problem *plan.Signal, err error) {
 			return
 		}
 		var more plan.Signal
-		if more, err = evidence(); more.Verdict != plan.Healthy {
+		more, err = evidence()
+		if more.Verdict != plan.Healthy {
 			signal = health.Excuse(item, more)
 		}
 	}
@@ -94,7 +96,8 @@ func (d *driver) verify() (passed bool, problem *plan.Signal, err error) {
 		signal = d.flapping()
 	}
 	if !item.Moved {
-		if gather(d.smokeTest); err != nil {
+		gather(d.smokeTest)
+		if err != nil {
 			return false, nil, err
 		}
 	}
@@ -236,6 +239,9 @@ func (d *driver) failChange(problem *plan.Signal) result {
 	}
 	run.Cause, run.Recoverable = text.Clip(cause, text.MaxMessage/3), health.Recovery.Counts(problem.Source)
 	d.item.AddEvent(plan.Event{Reason: "MaintenanceVerificationFailed", Message: cause, Warning: true})
+	if run.Evidence.ServingSince != nil {
+		return divert(DrainingAgain)
+	}
 	return divert(RollingBack)
 }
 

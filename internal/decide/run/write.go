@@ -6,7 +6,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -115,17 +114,4 @@ func (d *driver) whyNotLanded() string {
 		why = tooBusy + "; find the controller that keeps changing it, or make the change yourself"
 	}
 	return "the write to the instance did not land within " + schedule.FormatDuration(plan.ApplyTimeout) + ": " + why
-}
-
-// ensure is task.Ensure for a Job or a restore. The run remembers only the last one that it has sent.
-func (d *driver) ensure(spec task.Spec, seen *bool) (task.State, string, error) {
-	progress := task.Progress{Seen: *seen}
-	if sent := d.run.Sent; sent != nil && sent.Name == spec.Name {
-		progress.SentAt, progress.Seen = &sent.At, *seen || sent.Seen
-	}
-	state, message, err := task.Ensure(d.Context, d.item, spec, &progress)
-	if *seen = progress.Seen; progress.SentAt != nil {
-		d.run.Sent = &v1alpha1.Sent{Name: spec.Name, At: *progress.SentAt, Seen: progress.Seen}
-	}
-	return state, message, err
 }

@@ -32,6 +32,8 @@ type Spec struct {
 	Judge func(*cluster.Object) (State, string, error)
 	// Get is set by a caller that has read the object already.
 	Get func() (*cluster.Object, error)
+	// MayHaveRun is set where the object of a create may have come and gone unseen.
+	MayHaveRun func(sent time.Time) bool
 }
 
 // Progress is what a record must remember of a task between two Operations.
@@ -58,6 +60,8 @@ func Ensure(c Context, item *plan.Item, spec Spec, progress *Progress) (State, s
 		progress.Seen = true
 		return spec.Judge(object)
 	case progress.Seen && !justSent:
+		return Vanished, "", nil
+	case spec.MayHaveRun != nil && progress.SentAt != nil && !justSent && spec.MayHaveRun(progress.SentAt.Time):
 		return Vanished, "", nil
 	case rejected:
 		return Running, "", fmt.Errorf("cannot create %s %s: %s", spec.Type.Kind, names.Key(spec.Namespace, spec.Name), failed.Message)

@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 // A Copy is one that a rehearsal has made, and that still exists.
@@ -16,13 +20,40 @@ type Copy struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 	// Of is the original.
-	Of types.UID `json:"of"`
+	Of      types.UID `json:"of"`
+	Created time.Time `json:"created,omitzero"`
+	// DeletedAt is set once the copy is being deleted.
+	DeletedAt time.Time `json:"deletedAt,omitzero"`
 }
 
 // CopyOf is "namespace/name" of the copy that a slot allows.
 func CopyOf(slot v1alpha1.RehearsalSlot) string {
 	namespace, name := names.Split(slot.Instance)
 	return names.Key(namespace, names.Rehearsal(name, slot.ID))
+}
+
+// SlotOfCopy finds the slot that allows a copy, or returns nil.
+func (f *Fleet) SlotOfCopy(existing Copy) *v1alpha1.RehearsalSlot {
+	allows := func(slot v1alpha1.RehearsalSlot) bool {
+		return CopyOf(slot) == names.Key(existing.Namespace, existing.Name)
+	}
+	if at := slices.IndexFunc(f.Status.Rehearsals, allows); at >= 0 {
+		return &f.Status.Rehearsals[at]
+	}
+	return nil
+}
+
+// KeepsCopyUntil is zero unless the copy is that of a failure. One that is to be tried again makes way for the next try.
+func (i *Item) KeepsCopyUntil(name string, keepFailedFor time.Duration) time.Time {
+	past := i.findRehearsal(func(r v1alpha1.PastRehearsal) bool { return r.Copy == name && r.Outcome != v1alpha1.RehearsalPassed })
+	if past == nil {
+		return time.Time{}
+	}
+	until := past.At.Add(keepFailedFor)
+	if again, _ := i.RehearsalSetback(); again.After(past.At.Time) && again.Before(until) && i.Status.RehearsalSetback.At.Equal(&past.At) {
+		return again
+	}
+	return until
 }
 
 // A RehearsalNeed is what spec.rehearsal.when says of one target. To is empty where it says the same of all.
@@ -77,6 +108,15 @@ func DescribeFailedRehearsal(past v1alpha1.PastRehearsal) string {
 	return fmt.Sprintf("%s failed, because %s: %s", DescribeRehearsal(past.To), RehearsalFailures[past.Outcome], past.Cause)
 }
 
+// EventOfRehearsal tells of a result. Only a failure is news.
+func EventOfRehearsal(past v1alpha1.PastRehearsal) Event {
+	if past.Outcome == v1alpha1.RehearsalPassed {
+		return Event{Reason: "MaintenanceRehearsed", Target: Describe(past.To), Message: DescribeRehearsal(past.To) + " has passed"}
+	}
+	return Event{Kind: v1alpha1.NewsWarning, Reason: "MaintenanceRehearsalFailed", Target: Describe(past.To),
+		Message: DescribeFailedRehearsal(past), Warning: true}
+}
+
 // FailedDrill describes a restore drill that has failed, or is empty if there is none or a backup has been restored since.
 func FailedDrill(s *v1alpha1.RecordStatus) string {
 	at := slices.IndexFunc(s.Rehearsed, func(r v1alpha1.PastRehearsal) bool { return r.To == v1alpha1.Values{} })
@@ -97,4 +137,121 @@ func (f *Facts) Rehearsed(from, to v1alpha1.Values) (current, target map[string]
 		current["image"], target["image"] = f.FieldValue(from), f.FieldValue(to)
 	}
 	return current, target
+}
+
+const (
+	// maxRehearsed is for how many targets a record keeps a result, and for how many requests that are over.
+	maxRehearsed = 5
+
+	firstRehearsalWait, longestRehearsalWait = 15 * time.Minute, 24 * time.Hour
+	// urgentRehearsalWait is the longest for an instance that is overdue, or whose target fixes an advisory with a deadline.
+	urgentRehearsalWait = time.Hour
+	// manySetbacks in a row are unlikely to have a passing cause.
+	manySetbacks = 3
+)
+
+// RehearsalSetback is until when the next rehearsal is put off, and why. The time may be past, and is zero without a setback.
+func (i *Item) RehearsalSetback() (until time.Time, why string) {
+	s := i.Status.RehearsalSetback
+	if s == nil {
+		return until, ""
+	}
+	until = s.Until.Time
+	if soon := s.At.Add(urgentRehearsalWait); soon.Before(until) && i.pressed() {
+		until = soon
+	}
+	return until, s.Message
+}
+
+func (i *Item) pressed() bool { return i.Overdue || i.Exposure != nil && i.Exposure.Fixable != nil }
+
+// RehearsalNeedsPerson is true of an upgrade that must not wait, once so many of its rehearsals have come to no verdict
+// that the next is unlikely to. They still go on. Nothing upgrades it unrehearsed, because the cause need not be the tenant.
+func (i *Item) RehearsalNeedsPerson(now time.Time, maxDeferral time.Duration) bool {
+	s := &i.Status
+	deferred := maxDeferral > 0 && s.BehindSince != nil && now.Sub(s.BehindSince.Time) >= maxDeferral
+	return (deferred || i.pressed()) && s.RehearsalSetback != nil && s.RehearsalSetback.Count >= manySetbacks
+}
+
+// MayRehearse is false while a setback puts an order off. A request to rehearse waits only for a setback of its own.
+func (i *Item) MayRehearse(order Order, now time.Time) bool {
+	until, _ := i.RehearsalSetback()
+	return !now.Before(until) || i.AskedToRehearse(order.By) && i.Status.RehearsalSetback.RequestedBy != order.By
+}
+
+// AskedToRehearse tells whether a requester wants only a rehearsal, and has no result yet.
+func (i *Item) AskedToRehearse(by string) bool {
+	return slices.ContainsFunc(i.Rehearse, func(o Order) bool { return o.By == by })
+}
+
+// PutOffRehearsal notes that the rehearsal in progress comes to no verdict. The wait doubles each time, and is at least atLeast.
+func (i *Item) PutOffRehearsal(now time.Time, atLeast time.Duration, message string) {
+	run, before := i.Status.Rehearsal.Run, cmp.Or(i.Status.RehearsalSetback, &v1alpha1.RehearsalSetback{}).Count
+	wait := min(max(firstRehearsalWait<<min(max(before, 0), 10), atLeast), longestRehearsalWait)
+	i.Status.RehearsalSetback = &v1alpha1.RehearsalSetback{Count: before + 1, At: metav1.NewTime(now), Until: metav1.NewTime(now.Add(wait)),
+		Message: text.Clip(message, 3*text.MaxMessage/4), RequestedBy: run.RequestedBy, To: run.To}
+}
+
+// CallOffRehearsal ends a rehearsal without a result. The first in a row may start again at once.
+func (i *Item) CallOffRehearsal(why string, now time.Time) {
+	message := DescribeRehearsal(i.Status.Rehearsal.Run.To) + " is called off: " + why
+	i.AddEvent(Event{Reason: "MaintenanceRehearsalCancelled", Message: message})
+	i.PutOffRehearsal(now, 0, message)
+	if setback := i.Status.RehearsalSetback; setback.Count == 1 {
+		setback.Until = setback.At
+	}
+	i.Status.Rehearsal, i.Moved = nil, true
+}
+
+// AddRehearsed stores the result of the rehearsal in progress, and one for each request that it serves too:
+// those that were stored before it began and are for the same target or, once it has restored its backup, for none.
+func (i *Item) AddRehearsed(past v1alpha1.PastRehearsal, requests []v1alpha1.Request) {
+	open := map[string]time.Time{}
+	for _, request := range requests {
+		if request.Rehearse != nil && !request.Cancelled && !request.Finished {
+			open[v1alpha1.ByRequest+request.Name] = request.StoredAt.Time
+		}
+	}
+	r, results := i.Status.Rehearsal, []v1alpha1.PastRehearsal{past}
+	restored := r.Step == v1alpha1.RehearsalApplying || r.Step == v1alpha1.RehearsalVerifying
+	for _, order := range i.Rehearse {
+		served := v1alpha1.PastRehearsal{ID: past.ID, At: past.At, Outcome: v1alpha1.RehearsalPassed, To: order.To, RequestedBy: order.By}
+		switch {
+		case order.By == past.RequestedBy, open[order.By].After(r.Run.StartedAt.Time):
+		case SameTarget(order.To, past.To):
+			served.Outcome, served.Cause = past.Outcome, past.Cause
+			results = append(results, served)
+		case restored && order.To == v1alpha1.Values{}:
+			results = append(results, served)
+		}
+	}
+	i.Status.Rehearsed = keptResults(append(results, i.Status.Rehearsed...), open)
+}
+
+// keptResults are the newest of some targets, all that an open request counts, and some of requests that are over.
+func keptResults(results []v1alpha1.PastRehearsal, open map[string]time.Time) (kept []v1alpha1.PastRehearsal) {
+	var targets, ofRequests int
+	for at, result := range results {
+		sameTarget := func(newer v1alpha1.PastRehearsal) bool { return SameTarget(newer.To, result.To) }
+		repeats := func(newer v1alpha1.PastRehearsal) bool {
+			return sameTarget(newer) && newer.RequestedBy == result.RequestedBy
+		}
+		outdated := slices.ContainsFunc(results[:at], sameTarget)
+		if outdated {
+			result.Spec = "" // An older pass must not count again when a retry clears the newer result.
+		}
+		switch _, counted := open[result.RequestedBy]; {
+		case slices.ContainsFunc(results[:at], repeats):
+			continue
+		case counted:
+		case !outdated && targets < maxRehearsed:
+			targets++
+		case strings.HasPrefix(result.RequestedBy, v1alpha1.ByRequest) && ofRequests < maxRehearsed:
+			ofRequests++
+		default:
+			continue
+		}
+		kept = append(kept, result)
+	}
+	return kept
 }

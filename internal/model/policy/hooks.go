@@ -30,7 +30,9 @@ type Hook struct {
 	Name string
 	When When
 	// Job is true where the object is judged as a Job, and not by the tests of Task.
-	Job             bool
+	Job bool
+	// Timed is true of a resource that a timer owns, so that it goes by itself.
+	Timed           bool
 	Namespace, Only *expr.Program
 	Timeout         time.Duration
 }
@@ -39,6 +41,14 @@ type Hook struct {
 func (p *Policy) HasHooks(when When) bool {
 	return slices.ContainsFunc(p.Hooks, func(h Hook) bool { return h.When == when })
 }
+
+// HasTimedHooks tells whether the object of any hook has a timer.
+func (p *Policy) HasTimedHooks() bool {
+	return slices.ContainsFunc(p.Hooks, func(h Hook) bool { return h.Timed })
+}
+
+// Drained is true between a run's Before hooks and its Finally hooks. The instance may have no traffic then, so its metrics prove nothing.
+func (p *Policy) Drained(run *v1alpha1.Run) bool { return run.NeedsFinally && p.HasHooks(Finally) }
 
 // HookNamed finds a hook, or returns nil.
 func (p *Policy) HookNamed(name string) *Hook {
@@ -72,7 +82,7 @@ func (f *faults) hooks(specs []v1alpha1.Hook) (hooks []Hook) {
 			hook.Job, hook.Task = true, Task{Type: cluster.Job, Spec: f.template(at+".job.spec", spec.Job.Spec, vars...)}
 			hook.Namespace = f.optional(at+".job.namespace", spec.Job.Namespace, expr.String)
 		case spec.Resource != nil:
-			hook.Task = f.task(at+".resource", spec.Resource.Task, vars...)
+			hook.Task, hook.Timed = f.task(at+".resource", spec.Resource.Task, vars...), !spec.Resource.Keep
 			hook.Namespace = f.optional(at+".resource.namespace", spec.Resource.Namespace, expr.String)
 		}
 		hooks = append(hooks, hook)

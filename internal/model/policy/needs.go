@@ -87,7 +87,8 @@ func (p *Policy) Tasks() (tasks []Created) {
 			tasks = append(tasks, Created{Type: hook.Type})
 		}
 	}
-	if p.Rehearsal != nil && !slices.ContainsFunc(tasks, func(t Created) bool { return t.Type == cluster.Job && !t.OnRequest }) {
+	hasTimers := p.Rehearsal != nil || p.HasTimedHooks()
+	if hasTimers && !slices.ContainsFunc(tasks, func(t Created) bool { return t.Type == cluster.Job && !t.OnRequest }) {
 		tasks = append(tasks, Created{Type: cluster.Job})
 	}
 	return tasks

@@ -25,8 +25,8 @@ type Rehearsal struct {
 	ValidFor, KeepFailedFor time.Duration
 	MaxConcurrent           int
 	TimerImage              string
-	// ReusesName has the fields of the template that hold the original's name, and do not look like the source of a restore.
-	ReusesName []string
+	// inputs are the fields of the instance that the template reads.
+	inputs [][]string
 }
 
 // NoCleanUp is why a policy for a cluster-scoped kind cannot rehearse.
@@ -53,7 +53,7 @@ func (f *faults) rehearsal(p *Policy) *Rehearsal {
 		ValidFor:      f.period(at+".validFor", spec.ValidFor, 7*24*time.Hour),
 		KeepFailedFor: f.duration(at+".keepFailedFor", spec.KeepFailedFor, 24*time.Hour),
 		MaxConcurrent: int(ptr.Deref(spec.MaxConcurrent, 2)),
-		TimerImage:    cmp.Or(strings.TrimSpace(spec.TimerImage), "registry.k8s.io/pause:3.10"),
+		TimerImage:    cmp.Or(strings.TrimSpace(spec.TimerImage), defaultTimerImage),
 	}
 	if out.Restored != nil && !out.Restored.Reads(expr.Resource) {
 		f.add(at+".restored", "must read resource, which is the copy; an empty copy would pass otherwise")
@@ -119,7 +119,9 @@ func (f *faults) copyField(r *Rehearsal, path []string, node any) {
 		case namesASecret.MatchString(field) && !own:
 			f.add(at, "would give the copy a connection Secret that is not its own; name it with ${name}")
 		case hasOldName.MatchString(node) && !own && !namesASource.MatchString(field):
-			r.ReusesName = append(r.ReusesName, at)
+			f.add(at, "gives the copy the original's name, so the two may share what that names; "+
+				"use ${name}, which is the copy's own, or write ${string(instance.metadata.name)} if the original is meant")
 		}
+		r.inputs = append(r.inputs, instanceFields(node)...)
 	}
 }

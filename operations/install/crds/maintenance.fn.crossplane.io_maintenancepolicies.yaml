@@ -401,6 +401,10 @@ spec:
                           maxLength: 4096
                           minLength: 1
                           type: string
+                        keep:
+                          description: Keep leaves the object for good. By default
+                            it is deleted 7 days after its run.
+                          type: boolean
                         kind:
                           maxLength: 63
                           minLength: 1

@@ -535,6 +535,10 @@ spec:
                     instance:
                       description: Instance is "namespace/name".
                       type: string
+                    makesWay:
+                      description: MakesWay is true once the kept copy of a failure
+                        must go now, because an upgrade waits for its place.
+                      type: boolean
                     requestedBy:
                       type: string
                     to:

@@ -337,6 +337,12 @@ spec:
                           items:
                             type: string
                           type: array
+                        servingSince:
+                          description: ServingSince is when the Finally hooks had
+                            succeeded. Metrics from before that may be those of a
+                            drained instance.
+                          format: date-time
+                          type: string
                         wentAway:
                           description: WentAway is true once a condition has been
                             seen to be other than True after the write.
@@ -392,6 +398,11 @@ spec:
                           object:
                             description: Object is "namespace/name".
                             type: string
+                          round:
+                            description: Round is the run's hookRound when the hook
+                              began.
+                            format: int32
+                            type: integer
                           seen:
                             description: Seen is true once the object has existed.
                             type: boolean
@@ -803,6 +814,12 @@ spec:
                           items:
                             type: string
                           type: array
+                        servingSince:
+                          description: ServingSince is when the Finally hooks had
+                            succeeded. Metrics from before that may be those of a
+                            drained instance.
+                          format: date-time
+                          type: string
                         wentAway:
                           description: WentAway is true once a condition has been
                             seen to be other than True after the write.
@@ -858,6 +875,11 @@ spec:
                           object:
                             description: Object is "namespace/name".
                             type: string
+                          round:
+                            description: Round is the run's hookRound when the hook
+                              began.
+                            format: int32
+                            type: integer
                           seen:
                             description: Seen is true once the object has existed.
                             type: boolean
@@ -1213,6 +1235,11 @@ spec:
                         items:
                           type: string
                         type: array
+                      servingSince:
+                        description: ServingSince is when the Finally hooks had succeeded.
+                          Metrics from before that may be those of a drained instance.
+                        format: date-time
+                        type: string
                       wentAway:
                         description: WentAway is true once a condition has been seen
                           to be other than True after the write.
@@ -1268,6 +1295,11 @@ spec:
                         object:
                           description: Object is "namespace/name".
                           type: string
+                        round:
+                          description: Round is the run's hookRound when the hook
+                            began.
+                          format: int32
+                          type: integer
                         seen:
                           description: Seen is true once the object has existed.
                           type: boolean
@@ -1644,7 +1676,8 @@ spec:
                 type: string
               rehearsal:
                 description: Rehearsal is the one in progress, and Rehearsed has the
-                  last result for up to 5 targets, the newest first.
+                  last result for up to 5 targets and those of requests, the newest
+                  first.
                 properties:
                   copy:
                     description: Copy is the name of the copy, and of the Job that
@@ -1943,6 +1976,12 @@ spec:
                             items:
                               type: string
                             type: array
+                          servingSince:
+                            description: ServingSince is when the Finally hooks had
+                              succeeded. Metrics from before that may be those of
+                              a drained instance.
+                            format: date-time
+                            type: string
                           wentAway:
                             description: WentAway is true once a condition has been
                               seen to be other than True after the write.
@@ -1984,6 +2023,11 @@ spec:
                       healthySince:
                         format: date-time
                         type: string
+                      hookRound:
+                        description: HookRound is 1 once the run goes back after its
+                          Finally hooks, for which its hooks run a second time.
+                        format: int32
+                        type: integer
                       hooks:
                         description: Hooks are those that the run has come to, in
                           order.
@@ -2004,6 +2048,11 @@ spec:
                             object:
                               description: Object is "namespace/name".
                               type: string
+                            round:
+                              description: Round is the run's hookRound when the hook
+                                began.
+                              format: int32
+                              type: integer
                             seen:
                               description: Seen is true once the object has existed.
                               type: boolean
@@ -2040,7 +2089,8 @@ spec:
                         type: string
                       needsFinally:
                         description: NeedsFinally is stored before the first Before
-                          hook is created.
+                          hook is created. It is false again while the metrics are
+                          judged after the Finally hooks.
                         type: boolean
                       note:
                         description: Note tells of evidence that the run went without.
@@ -2326,7 +2376,8 @@ spec:
                     - phaseSince
                     type: object
                   spec:
-                    description: Spec is a digest of the instance's spec.
+                    description: Spec is a digest of what the copy takes from the
+                      instance.
                     type: string
                   step:
                     description: A RehearsalStep is a part of a rehearsal.
@@ -2336,6 +2387,49 @@ spec:
                 - run
                 - spec
                 - step
+                type: object
+              rehearsalSetback:
+                description: RehearsalSetback is set while rehearsals come to no verdict.
+                properties:
+                  at:
+                    format: date-time
+                    type: string
+                  count:
+                    description: Count is how many there were in a row. The other
+                      fields are of the last.
+                    format: int32
+                    type: integer
+                  message:
+                    type: string
+                  requestedBy:
+                    type: string
+                  to:
+                    description: Values are the maintained fields that a run moves.
+                      The others are empty.
+                    properties:
+                      digest:
+                        description: Digest goes with the version, for an image that
+                          is pinned by one.
+                        type: string
+                      pin:
+                        description: Pin is the value of the policy's pinLabel, for
+                          an instance pinned by label.
+                        type: string
+                      revision:
+                        type: string
+                      version:
+                        type: string
+                    type: object
+                  until:
+                    description: Until is when the next one may begin.
+                    format: date-time
+                    type: string
+                required:
+                - at
+                - count
+                - message
+                - requestedBy
+                - until
                 type: object
               rehearsed:
                 items:
@@ -2358,8 +2452,9 @@ spec:
                     requestedBy:
                       type: string
                     spec:
-                      description: Spec is a digest of the instance's spec. It is
-                        empty once there is a newer result for the same target.
+                      description: Spec is a digest of what the copy takes from the
+                        instance. It is empty once there is a newer result for the
+                        same target.
                       type: string
                     to:
                       description: Values are the maintained fields that a run moves.
@@ -2706,6 +2801,11 @@ spec:
                         items:
                           type: string
                         type: array
+                      servingSince:
+                        description: ServingSince is when the Finally hooks had succeeded.
+                          Metrics from before that may be those of a drained instance.
+                        format: date-time
+                        type: string
                       wentAway:
                         description: WentAway is true once a condition has been seen
                           to be other than True after the write.
@@ -2747,6 +2847,11 @@ spec:
                   healthySince:
                     format: date-time
                     type: string
+                  hookRound:
+                    description: HookRound is 1 once the run goes back after its Finally
+                      hooks, for which its hooks run a second time.
+                    format: int32
+                    type: integer
                   hooks:
                     description: Hooks are those that the run has come to, in order.
                     items:
@@ -2766,6 +2871,11 @@ spec:
                         object:
                           description: Object is "namespace/name".
                           type: string
+                        round:
+                          description: Round is the run's hookRound when the hook
+                            began.
+                          format: int32
+                          type: integer
                         seen:
                           description: Seen is true once the object has existed.
                           type: boolean
@@ -2800,7 +2910,8 @@ spec:
                     type: string
                   needsFinally:
                     description: NeedsFinally is stored before the first Before hook
-                      is created.
+                      is created. It is false again while the metrics are judged after
+                      the Finally hooks.
                     type: boolean
                   note:
                     description: Note tells of evidence that the run went without.
@@ -3225,6 +3336,11 @@ spec:
                         items:
                           type: string
                         type: array
+                      servingSince:
+                        description: ServingSince is when the Finally hooks had succeeded.
+                          Metrics from before that may be those of a drained instance.
+                        format: date-time
+                        type: string
                       wentAway:
                         description: WentAway is true once a condition has been seen
                           to be other than True after the write.
@@ -3280,6 +3396,11 @@ spec:
                         object:
                           description: Object is "namespace/name".
                           type: string
+                        round:
+                          description: Round is the run's hookRound when the hook
+                            began.
+                          format: int32
+                          type: integer
                         seen:
                           description: Seen is true once the object has existed.
                           type: boolean

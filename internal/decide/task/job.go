@@ -1,11 +1,10 @@
-package run
+package task
 
 import (
 	"fmt"
 	"strconv"
 	"time"
 
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -14,33 +13,35 @@ import (
 // jobTTL is how long a finished Job stays, unless its template says.
 const jobTTL = int64(24 * 60 * 60)
 
-// seeEvents ends what is said of a Job that has done nothing.
-const seeEvents = "; its Events, which explain shows, may say why"
+// SeeEvents ends what is said of a Job that has done nothing.
+const SeeEvents = "; its Events, which explain shows, may say why"
 
-// A jobReader judges a Job, and finds out whether a pod of it has started. It has only the Job's status for that,
+// A JobReader judges a Job, and finds out whether a pod of it has started. It has only the Job's status for that,
 // because Crossplane would cache every Pod and every Event of the cluster.
-type jobReader struct {
-	// started is kept on the record: once a Job is past its deadline, a pod that has hung and one that was never pulled look the same.
-	started *bool
-	// idle says how the Job has done nothing so far. It is empty if a pod has started, or the Job was not read.
-	idle string
+type JobReader struct {
+	// Started is kept on the record: once a Job is past its deadline, a pod that has hung and one that was never pulled look the same.
+	Started *bool
+	// Idle says how the Job has done nothing so far. It is empty if a pod has started, or the Job was not read.
+	Idle string
 }
 
-func (j *jobReader) judge(job *cluster.Object) (task.State, string, error) {
+// Judge is that of a Spec.
+func (j *JobReader) Judge(job *cluster.Object) (State, string, error) {
 	if complete, _ := cluster.ConditionOf(job, "Complete"); complete.True() {
-		return task.Succeeded, "", nil
+		return Succeeded, "", nil
 	}
-	switch *j.started = *j.started || showsStart(job); {
-	case *j.started:
+	*j.Started = *j.Started || showsStart(job)
+	switch {
+	case *j.Started:
 	case hadPod(job):
-		j.idle = "had a pod that never started, as far as its status shows"
+		j.Idle = "had a pod that never started, as far as its status shows"
 	default:
-		j.idle = "had no pod"
+		j.Idle = "had no pod"
 	}
 	if failed, _ := cluster.ConditionOf(job, "Failed"); failed.True() {
-		return task.Failed, text.Clip(failed.Reason, 64), nil
+		return Failed, text.Clip(failed.Reason, 64), nil
 	}
-	return task.Running, "", nil
+	return Running, "", nil
 }
 
 // showsStart is true of a pod that is ready, or has ended by itself. Those that the Job's deadline has ended count as failed too.
@@ -62,8 +63,10 @@ func hadPod(job *cluster.Object) bool {
 		cluster.Field(job, "status", "uncountedTerminatedPods", "failed") != nil
 }
 
-func renderJob(job *cluster.Object, spec *expr.Template, vars expr.Vars, within time.Duration) (err error) {
-	if job.Object["spec"], err = spec.Render(vars); err != nil {
+// RenderJob fills a Job in from its template, so that it ends in time and goes by itself.
+func RenderJob(job *cluster.Object, spec *expr.Template, vars expr.Vars, within time.Duration) (err error) {
+	job.Object["spec"], err = spec.Render(vars)
+	if err != nil {
 		return err
 	}
 	byDefault := func(value any, path ...string) {
