@@ -117,7 +117,7 @@ var _ = Describe("A Job that has done nothing", func() {
 			s.tick()
 			s.giveJobs(first, then)
 		}
-		Expect(s.status("cart")).To(And(rehearsed(v1alpha1.RehearsalCopyFailed), say(says)))
+		Expect(s.status("cart")).To(And(rehearsed(v1alpha1.RehearsalCopyFailed), HaveField("RehearsalSetback", say(says))))
 		Expect(s.fleet()).To(beUnhalted())
 	}, idleJobs)
 

@@ -13,5 +13,5 @@ import (
 // Run decides whether each change worked, and moves the rehearsals on.
 func Run(_ context.Context, c *step.Call, _ *v1alpha1.Verify) error {
 	run.Recover(c.Task())
-	return cmp.Or(run.Advance(c.Task(), v1alpha1.KindVerify), run.Rehearse(c.Task()))
+	return cmp.Or(run.Advance(c.Task(), v1alpha1.KindVerify), run.Release(c.Task()))
 }

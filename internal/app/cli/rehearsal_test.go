@@ -23,7 +23,7 @@ var _ = Describe("A policy that rehearses", func() {
 		Expect(out).To(ContainSubstring(finding))
 	},
 		Entry(nil, rehearsed(`{metadata: {name: "${instance.metadata.name}"}, spec: {}}`), "copy.metadata.name: cannot be set"),
-		Entry(nil, rehearsed(`{spec: {values: {fullnameOverride: "${instance.metadata.name}"}}}`), "fullnameOverride gives the copy the original's name"),
+		Entry(nil, rehearsed(`{spec: {values: {fullnameOverride: "${instance.metadata.name}"}}}`), "fullnameOverride: gives the copy the original's name"),
 		Entry(nil, rehearsed(`{metadata: {annotations: {crossplane.io/external-name: "${instance.metadata.name}"}}, spec: {}}`), "an external name that is not its own"),
 		Entry(nil, rehearsed(`{metadata: {annotations: "${instance.metadata.annotations}"}, spec: {}}`), "list the fields one by one"),
 		Entry(nil, rehearsed(`{spec: "${instance.spec}"}`), "list the fields one by one"),
@@ -33,9 +33,9 @@ var _ = Describe("A policy that rehearses", func() {
 		Entry(nil, strings.Replace(rehearsed(safe), withPaths, "", 1), "set spec.backup"),
 		Entry(nil, strings.Replace(rehearsed(safe), withPaths, "  backup: {k8up: {}}", 1), "k8up.paths: is required with spec.rehearsal"),
 		Entry(nil, rehearsed(`{metadata: {labels: "${instance.metadata.labels}"}, spec: {}}`), "list the fields one by one"),
-		Entry(nil, rehearsed(`{spec: {volume: "data-${instance.metadata.name}"}}`), "volume gives the copy the original's name"),
-		Entry(nil, rehearsed(`{spec: {resourceName: "${instance.metadata.name + '-db'}"}}`), "resourceName gives the copy the original's name"),
-		Entry(nil, rehearsed(`{spec: {backup: {prefix: "${instance.metadata.name}"}}}`), "prefix gives the copy the original's name"),
+		Entry(nil, rehearsed(`{spec: {volume: "data-${instance.metadata.name}"}}`), "volume: gives the copy the original's name"),
+		Entry(nil, rehearsed(`{spec: {resourceName: "${instance.metadata.name + '-db'}"}}`), "resourceName: gives the copy the original's name"),
+		Entry(nil, rehearsed(`{spec: {backup: {prefix: "${instance.metadata.name}"}}}`), "prefix: gives the copy the original's name"),
 		Entry(nil, rehearsed(safe)+`---
 {apiVersion: apiextensions.crossplane.io/v2, kind: CompositeResourceDefinition, metadata: {name: x}, spec: {group: db.example.org, scope: Cluster, names: {kind: Postgres}}}`,
 			"could not be cleaned up"),

@@ -12,10 +12,6 @@ func Rehearsal(pol *policy.Policy, objects []*cluster.Object) (findings []Findin
 	if pol.Rehearsal == nil {
 		return nil
 	}
-	for _, field := range pol.Rehearsal.ReusesName {
-		findings = append(findings, OfPolicy(pol.Name, field+" gives the copy the original's name, so the two may share what that names",
-			"use ${name}, which is the copy's own; if the original is meant, write ${string(instance.metadata.name)}"))
-	}
 	kind := cluster.GVK(pol.Spec.Instances.TypeRef)
 	if slices.ContainsFunc(objects, func(o *cluster.Object) bool {
 		defines := cluster.String(o, "spec", "group") == kind.Group && cluster.String(o, "spec", "names", "kind") == kind.Kind

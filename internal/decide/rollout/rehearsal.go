@@ -9,6 +9,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -42,11 +43,24 @@ func (d *Decider) passEnds(item *plan.Item, order plan.Order) time.Time {
 // failedRehearsal holds an upgrade whose rehearsal has failed, even one that spec.rehearsal.when would not have rehearsed.
 func (d *Decider) failedRehearsal(item *plan.Item, order plan.Order) *plan.Hold {
 	past := item.Rehearsed(order.To)
+	if needed, _ := d.needsRehearsal(item, order); needed && (past == nil || past.Outcome != v1alpha1.RehearsalUpgradeFailed) {
+		return d.putOffRehearsal(item, order)
+	}
 	if past == nil || past.Outcome == v1alpha1.RehearsalPassed || order.Kind != v1alpha1.RunUpgrade || slices.Contains(order.Skip, v1alpha1.GateRehearsal) {
 		return nil
 	}
 	return rehearsalHold(v1alpha1.ReasonRehearsalFailed, "%s", advice.Message(plan.DescribeFailedRehearsal(*past),
 		advice.Offer{Purpose: "rehearse again", Command: advice.Retry(d.policy, item)}))
+}
+
+// putOffRehearsal holds an upgrade between two tries at its rehearsal.
+func (d *Decider) putOffRehearsal(item *plan.Item, order plan.Order) *plan.Hold {
+	until, why := item.RehearsalSetback()
+	if !d.plan.Now.Before(until) || d.plan.Now.Before(d.passEnds(item, order)) {
+		return nil
+	}
+	return &plan.Hold{Gate: v1alpha1.GateRehearsal, Reason: v1alpha1.ReasonRehearsalFailed, Until: until, Message: advice.Message(
+		why+"; it is tried again from "+text.Time(until), advice.Offer{Purpose: "rehearse again now", Command: advice.Retry(d.policy, item)})}
 }
 
 // inRehearsal shows a rehearsal that has failed or is in progress, ahead of the window.
@@ -139,5 +153,17 @@ func (d *Decider) tallyRehearsal(progress *v1alpha1.RequestProgress, item *plan.
 		progress.Held++
 	case ordered:
 		progress.Pending++
+	}
+}
+
+// tellUnrehearsed gives the fleet a reason if an upgrade that must not wait is held by rehearsals that keep coming to nothing.
+func (d *Decider) tellUnrehearsed() {
+	fleet := &d.plan.Fleet.Status
+	stuck := func(item *plan.Item) bool { return item.RehearsalNeedsPerson(d.plan.Now, d.policy.MaxDeferral) }
+	if at := slices.IndexFunc(d.plan.Items, stuck); at >= 0 && fleet.Reason == "" {
+		key := d.plan.Items[at].Key()
+		fleet.Reason, fleet.Message = v1alpha1.ReasonRolloutStalled, advice.Message("the upgrade of "+key+" is urgent, but its rehearsals keep "+
+			"coming to nothing; an operator must remove the cause, or upgrade it with a hotfix that skips Rehearsal",
+			advice.Offer{Purpose: "see the cause", Command: advice.Plugin("explain", d.policy.Name, key)})
 	}
 }

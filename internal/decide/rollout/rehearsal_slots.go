@@ -52,9 +52,10 @@ func (d *Decider) rehearse() {
 		}
 		exist[names.Key(item.Namespace, item.Status.Rehearsal.Copy)] = true
 		if why := d.whyEndRehearsal(item); why != "" && !item.Untouched {
-			run.CallOffRehearsal(item, why)
+			item.CallOffRehearsal(why, p.Now)
 		}
 	}
+	d.tellUnrehearsed()
 	if rules := d.policy.Rehearsal; rules != nil && !d.policy.Observe && len(exist) < rules.MaxConcurrent {
 		d.grantRehearsals(rules.MaxConcurrent - len(exist))
 	}
@@ -121,10 +122,11 @@ func (d *Decider) wantedRehearsal(item *plan.Item) (wish, bool) {
 		return wish{}, false
 	}
 	order, start, due := d.dueRehearsal(item)
+	due = due && item.MayRehearse(order, d.plan.Now)
 	ahead := wish{item, order, start}
 	for _, order := range item.Rehearse {
 		awaitsDigest := item.Facts.Digest != "" && order.To.Version != "" && order.To.Digest == ""
-		if KeepsFromRehearsal(item, order.Skip) == nil && !awaitsDigest && (!due || ahead.rank(d.plan.Now) > 0) {
+		if KeepsFromRehearsal(item, order.Skip) == nil && !awaitsDigest && item.MayRehearse(order, d.plan.Now) && (!due || ahead.rank(d.plan.Now) > 0) {
 			return wish{item: item, order: order}, true
 		}
 	}
