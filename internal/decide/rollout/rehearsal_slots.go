@@ -126,7 +126,8 @@ func (d *Decider) wantedRehearsal(item *plan.Item) (wish, bool) {
 	ahead := wish{item, order, start}
 	for _, order := range item.Rehearse {
 		awaitsDigest := item.Facts.Digest != "" && order.To.Version != "" && order.To.Digest == ""
-		if KeepsFromRehearsal(item, order.Skip) == nil && !awaitsDigest && item.MayRehearse(order, d.plan.Now) && (!due || ahead.rank(d.plan.Now) > 0) {
+		if KeepsFromRehearsal(item, order.Skip) == nil && !awaitsDigest && item.MayRehearse(order, d.plan.Now) &&
+			(!due || ahead.rank(d.plan.Now) > 0) {
 			return wish{item: item, order: order}, true
 		}
 	}
