@@ -51,7 +51,7 @@ func backUpForCopy(d *driver) (result, error) {
 }
 
 func markRestoringCopy(d *driver) {
-	d.run.Kind = v1alpha1.RunUpgrade
+	d.run.Kind = v1alpha1.RunUpgrade // The phase stays, so the copy is judged as an instance before its change.
 	d.rehearsal.Expires = metav1.NewTime(d.run.Deadline.Add(2*d.Policy.Verify.Timeout + d.Policy.Verify.StableFor))
 }
 

@@ -95,7 +95,8 @@ func (d *driver) copyVars(instance *cluster.Object) (expr.Vars, error) {
 	if d.original.Facts.Integer && from.Version != "" {
 		current["version"] = d.original.Facts.FieldValue(from) // The copy's field takes a number too.
 	}
-	return d.Vars(instance).With(expr.Backup, fields).With(expr.Current, current).With(expr.Target, target).With(expr.Name, d.rehearsal.Copy), err
+	return d.Vars(instance).With(expr.Backup, fields).With(expr.Current, current).With(expr.Target, target).
+		With(expr.Name, d.rehearsal.Copy), err
 }
 
 // hasData asks spec.rehearsal.restored. The only error is cluster.ErrPending.

@@ -118,7 +118,6 @@ func init() {
 
 		{name: BackingUpForCopy, rehearsal: v1alpha1.RehearsalBackingUp, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindVerify,
 			timeout: (*policy.Policy).BackupTimeout, advance: backUpForCopy},
-		// In this phase the copy is judged as an instance before its change.
 		{name: RestoringCopy, rehearsal: v1alpha1.RehearsalRestoring, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindVerify,
 			timeout: (*policy.Policy).BackupTimeout, advance: onCopy(awaitRestore), mark: markRestoringCopy},
 		{name: ApplyingToCopy, rehearsal: v1alpha1.RehearsalApplying, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindVerify,

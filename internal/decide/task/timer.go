@@ -51,7 +51,8 @@ func (c Context) ReleaseCopy(existing plan.Copy) error {
 	p := c.Plan
 	at := slices.IndexFunc(p.Items, func(item *plan.Item) bool { return item.UID == existing.Of && item.Namespace == existing.Namespace })
 	slot := p.Fleet.SlotOfCopy(existing)
-	if at < 0 || p.Items[at].Untouched || p.Items[at].Copy != nil && p.Items[at].Copy.Name == existing.Name || slot != nil && slot.EndedAt == nil {
+	if at < 0 || p.Items[at].Untouched || p.Items[at].Copy != nil && p.Items[at].Copy.Name == existing.Name ||
+		slot != nil && slot.EndedAt == nil {
 		return nil
 	}
 	timer, err := c.Reader.Get(cluster.Job, existing.Namespace, existing.Name)

@@ -48,7 +48,8 @@ func (r *Rehearsal) Fill(o, instance *cluster.Object, vars expr.Vars) error {
 // tieTo names what a copy would share with its original, or nothing.
 func tieTo(instance, copied *cluster.Object) string {
 	external := []string{"metadata", "annotations", AnnotationExternalName}
-	if name := cluster.String(copied, external...); name != "" && (name == cluster.String(instance, external...) || name == instance.GetName()) {
+	name := cluster.String(copied, external...)
+	if name != "" && (name == cluster.String(instance, external...) || name == instance.GetName()) {
 		return "the original's external name"
 	}
 	for _, field := range []string{"writeConnectionSecretToRef", "publishConnectionDetailsTo"} {
