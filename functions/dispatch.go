@@ -54,6 +54,8 @@ type Options struct {
 	Prometheus prometheus.Asker
 	// Preview sends no query, and goes by what the last tick has stored.
 	Preview bool
+	// Idle lets the ticks of a large fleet end early while they have nothing to do.
+	Idle *idle.Memory
 }
 
 // A Function runs the steps. It keeps nothing in memory but caches.
@@ -99,9 +101,12 @@ func New(o Options) *Function {
 	} else if o.Prometheus == nil {
 		o.Prometheus = prometheus.Ask
 	}
-	policies, passes := policy.NewCache(), idle.New()
+	if o.Idle == nil {
+		o.Idle = idle.New()
+	}
+	policies := policy.NewCache()
 	return &Function{Options: o, policies: policies, steps: map[string]definition{
-		v1alpha1.KindSelect:          define(false, selection.Step{Policies: policies, Metrics: o.Metrics, Prometheus: o.Prometheus, Idle: passes}.Run),
+		v1alpha1.KindSelect:          define(false, selection.Step{Policies: policies, Metrics: o.Metrics, Prometheus: o.Prometheus, Idle: o.Idle}.Run),
 		v1alpha1.KindSuspensionCheck: define(false, suspensioncheck.Run),
 		v1alpha1.KindVersionCheck:    define(false, versioncheck.Step{Sources: o.Sources}.Run),
 		v1alpha1.KindWindowCheck:     define(false, windowcheck.Run),
@@ -111,7 +116,7 @@ func New(o Options) *Function {
 		v1alpha1.KindVerify:          define(true, verify.Run),
 		v1alpha1.KindRollback:        define(true, rollback.Run),
 		v1alpha1.KindRestore:         define(true, restorestep.Run),
-		v1alpha1.KindReport:          define(false, reportstep.Step{Metrics: o.Metrics, Idle: passes}.Run),
+		v1alpha1.KindReport:          define(false, reportstep.Step{Metrics: o.Metrics, Idle: o.Idle}.Run),
 		v1alpha1.KindNotify:          define(false, notifystep.Step{Policies: policies, Metrics: o.Metrics}.Run),
 
 		v1alpha1.KindMakeOperations:    define(false, operationsstep.Make{Policies: policies}.Run),

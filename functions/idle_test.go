@@ -2,7 +2,9 @@ package functions_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
@@ -12,8 +14,9 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions"
-	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
@@ -31,15 +34,18 @@ func (r *replicas) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest
 
 var _ = Describe("A tick of a large fleet", Label("large"), Ordered, func() {
 	var w *world
-	spec := func() opsv1alpha1.OperationSpec {
-		return pipeline.Tick(w.policy(), pipeline.OptionsOf(w.policy())).Spec.OperationTemplate.Spec
-	}
-	// idle runs a tick, and tells whether it has ended early.
-	idle := func() bool {
-		ended := w.apply(spec()).Output.Idle
+	// endsEarly runs a tick whose Operation is stored, as Crossplane does.
+	endsEarly := func(spec opsv1alpha1.OperationSpec) bool {
+		w.Store.Put(parse(`{apiVersion: ops.crossplane.io/v1alpha1, kind: Operation, metadata: {name: tick, labels: {%s: %s}}, spec: %s}`,
+			pipeline.LabelCronOperation, pipeline.TickName("redis"), Must(json.Marshal(spec))))
+		defer w.Store.Delete(w.list(cluster.Operation)[0])
+		// The step of another function changes nothing here.
+		spec.Pipeline = slices.DeleteFunc(slices.Clone(spec.Pipeline), func(s opsv1alpha1.PipelineStep) bool { return s.Input == nil })
+		ended := w.apply(spec).Output.Idle
 		w.now = w.now.Add(time.Minute)
 		return ended
 	}
+	idle := func() bool { return endsEarly(w.tickSpec()) }
 	fullPasses := func(ticks int) (count int) {
 		for range ticks {
 			if !idle() {
@@ -49,8 +55,8 @@ var _ = Describe("A tick of a large fleet", Label("large"), Ordered, func() {
 		return count
 	}
 	BeforeAll(func() {
-		w = newWorld(offering("7.2.8"), "operations: {}")
-		w.addMany("r", report.AlwaysFull)
+		w = newWorld(offering("7.2.8"))
+		w.addMany("r", 500)
 		w.settle()
 	})
 
@@ -74,11 +80,19 @@ var _ = Describe("A tick of a large fleet", Label("large"), Ordered, func() {
 		Eventually(idle).Should(BeTrue())
 	})
 
-	It("is a full pass in a pipeline that does not ask for less, or that has a foreign step", func() {
+	It("is a full pass in a pipeline that has a foreign step, or that is not shown its Operation", func() {
+		Eventually(idle).Should(BeTrue())
 		Expect(w.apply(w.tickSpec()).Output.Idle).To(BeFalse())
-		w.edit("operations: {steps: [{step: tickets, functionRef: {name: function-tickets}}]}")
-		Expect(string(spec().Pipeline[0].Input.Raw)).NotTo(ContainSubstring("skipIdle"))
-		w.edit("operations: {}")
+		Eventually(idle).Should(BeTrue())
+		spec := w.tickSpec()
+		spec.Pipeline = slices.Insert(spec.Pipeline, 1, opsv1alpha1.PipelineStep{Step: "tickets"})
+		Expect([]bool{endsEarly(spec), endsEarly(spec)}).To(HaveEach(BeFalse()))
+	})
+
+	It("still ends early in a stored pipeline that has skipIdle", func() {
+		spec := w.tickSpec()
+		spec.Pipeline[0].Input.Raw = fmt.Appendf(nil, `{"apiVersion": %q, "kind": "Select", "policy": "redis", "skipIdle": true}`, v1alpha1.APIVersion)
+		Eventually(endsEarly).WithArguments(spec).Should(BeTrue())
 	})
 
 	It("works where only one replica has made the full pass", func() {

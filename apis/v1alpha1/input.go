@@ -62,7 +62,7 @@ type Select struct {
 	// +optional
 	Request *RequestSpec `json:"request,omitempty"`
 
-	// SkipIdle lets a tick over a large fleet end early while it has nothing to do.
+	// SkipIdle has no effect. Stored Operations may still have it.
 	// +optional
 	SkipIdle bool `json:"skipIdle,omitempty"`
 

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/function-maintenance/function-maintenance/internal/remote/prometheus"
 
@@ -39,7 +38,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 		return errors.New("the input of Select: policy is required; name a MaintenancePolicy")
 	}
 	p := &plan.Plan{Mode: plan.Tick, Now: c.Now, Policy: plan.Policy{Name: in.Policy}, Request: in.Request, Preview: s.Prometheus == nil,
-		Forecast: c.Memo != nil, SkipIdle: in.SkipIdle, MissingRights: in.MissingRights}
+		Forecast: c.Memo != nil, SkipIdle: hasOnlyOurSteps(c), MissingRights: in.MissingRights}
 	c.Plan = p
 	watched, isWatch := c.Given(v1alpha1.RequirementWatched)
 	switch {
@@ -90,23 +89,6 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	}
 	run.CheckDrift(c.Task())
 	return nil
-}
-
-// skipIfIdle ends a tick that the last full pass still speaks for. A watch may have begun a run since, which leaves the fleet as it is.
-func (s Step) skipIfIdle(c *step.Call) error {
-	p := c.Plan
-	// Another replica may have begun a full pass in this very step.
-	if !p.SkipIdle || p.Mode != plan.Tick || c.HasListed(cluster.Policy) || !s.Idle.Covers(p) {
-		return nil
-	}
-	inFlight, err := c.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: p.Policy.Name, v1alpha1.LabelInFlight: "true"})
-	if step.First(inFlight) != nil {
-		s.Idle.Note(p, time.Time{})
-	} else if err == nil {
-		p.StandStill("", "")
-		p.Idle, p.Fleet, p.Policy.Spec = true, plan.Fleet{}, v1alpha1.PolicySpec{}
-	}
-	return err
 }
 
 func (s Step) readPolicy(c *step.Call) error {

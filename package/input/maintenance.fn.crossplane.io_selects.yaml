@@ -219,8 +219,8 @@ spec:
             - name
             type: object
           skipIdle:
-            description: SkipIdle lets a tick over a large fleet end early while it
-              has nothing to do.
+            description: SkipIdle has no effect. Stored Operations may still have
+              it.
             type: boolean
         required:
         - policy

@@ -49,8 +49,7 @@ type Pipeline struct {
 	receivers v1alpha1.SecretRef
 	// hasOwnSteps is true if the user has added steps of another function.
 	hasOwnSteps bool
-	// skipIdle and stepsDigest are from Select's input.
-	skipIdle    bool
+	// stepsDigest is from Select's input.
 	stepsDigest string
 	faults      []Finding
 }
@@ -93,7 +92,7 @@ func (p *Pipeline) readStep(step opsv1alpha1.PipelineStep, object *cluster.Objec
 	p.steps, p.Function = append(p.steps, kind), step.FunctionRef.Name
 	if in, ok := input.(*v1alpha1.Select); ok {
 		p.Policy, p.request, p.metrics = in.Policy, in.Request, secretOf(step, v1alpha1.CredentialsMetrics)
-		p.skipIdle, p.stepsDigest = in.SkipIdle, in.OwnSteps
+		p.stepsDigest = in.OwnSteps
 		for _, right := range in.MissingRights {
 			p.probed[pipeline.ProbeName(right.TypeRef)] = true // The missing right is a finding of its own.
 		}
@@ -240,9 +239,6 @@ func (p *Pipeline) checkTick(pol *policy.Policy, now time.Time) {
 	case shortest > 0 && shortest < ticksPerRun*gap:
 		p.fault(fmt.Sprintf("ticks %s apart are too rare for a window of %s: a run takes %d to reach its write",
 			schedule.FormatDuration(gap), schedule.FormatDuration(shortest), ticksPerRun), "tick more often, or lengthen the window")
-	}
-	if p.skipIdle && p.hasOwnSteps {
-		p.fault("it has steps of your own, which would see no instance in a tick that ends early", "take skipIdle out of Select's input")
 	}
 	if pol == nil {
 		return

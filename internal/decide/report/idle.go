@@ -15,18 +15,14 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-const (
-	// LongestIdle is the longest time between two full passes.
-	LongestIdle = 10 * time.Minute
-	// AlwaysFull is the size of fleet up to which every tick is a full pass.
-	AlwaysFull = 500
-)
+// LongestIdle is the longest time between two full passes.
+const LongestIdle = 10 * time.Minute
 
 // IdleUntil is until when ticks have nothing to do, as far as a finished tick can tell. It is zero if the next one may have.
 func IdleUntil(p *plan.Plan, pol *policy.Policy, out Output) time.Time {
 	fleet := p.Fleet.Status
-	if !p.SkipIdle || p.Standstill != nil || fleet.Counts.Instances <= AlwaysFull || out.Writes+out.Deferred+len(p.Ledger.FailedWrites)+len(fleet.Slots)+len(fleet.Rehearsals) > 0 ||
-		fleet.Outage.Lasts() || fleet.SourceError+fleet.MetricsError != "" {
+	work := out.Writes + out.Deferred + len(p.Ledger.FailedWrites) + len(fleet.Slots) + len(fleet.Rehearsals)
+	if !p.SkipIdle || p.Standstill != nil || work > 0 || fleet.Outage.Lasts() || fleet.SourceError+fleet.MetricsError != "" {
 		return time.Time{}
 	}
 	until := p.Now.Add(LongestIdle)

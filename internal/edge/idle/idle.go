@@ -10,7 +10,12 @@ import (
 )
 
 // A Memory is only a cache: without it, every tick is a full pass. A nil one remembers nothing.
-type Memory struct{ passes *lru.Cache }
+type Memory struct {
+	// AlwaysFull is the size of fleet up to which every tick is a full pass.
+	AlwaysFull int32
+
+	passes *lru.Cache
+}
 
 // A pass is a tick that has read the whole fleet, and found nothing to do.
 type pass struct {
@@ -19,7 +24,7 @@ type pass struct {
 }
 
 // New returns an empty Memory.
-func New() *Memory { return &Memory{passes: lru.New(256)} }
+func New() *Memory { return &Memory{AlwaysFull: 500, passes: lru.New(256)} }
 
 func stateOf(p *plan.Plan) string { return plan.Digest([]any{p.Policy, p.Fleet.Stored}) }
 
@@ -27,7 +32,7 @@ func stateOf(p *plan.Plan) string { return plan.Digest([]any{p.Policy, p.Fleet.S
 func (m *Memory) Note(p *plan.Plan, until time.Time) {
 	switch {
 	case m == nil:
-	case until.IsZero():
+	case until.IsZero(), p.Fleet.Status.Counts.Instances <= m.AlwaysFull:
 		m.passes.Remove(p.Policy.Name)
 	default:
 		m.passes.Add(p.Policy.Name, pass{state: stateOf(p), at: p.Now, until: until})

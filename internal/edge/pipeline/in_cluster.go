@@ -25,8 +25,7 @@ func OptionsOf(pol *policy.Policy) Options {
 	if asked == nil {
 		return Options{}
 	}
-	// Another function's holds can end at any time.
-	return Options{Schedule: strings.TrimSpace(asked.Schedule), WatchLabels: maps.Clone(asked.WatchLabels), OwnSteps: pol.OwnSteps, SkipIdle: len(pol.OwnSteps) == 0}
+	return Options{Schedule: strings.TrimSpace(asked.Schedule), WatchLabels: maps.Clone(asked.WatchLabels), OwnSteps: pol.OwnSteps}
 }
 
 // StepsDigest stands for the user's own steps. It is empty if there are none.

@@ -48,8 +48,7 @@ type Options struct {
 	WatchLabels map[string]string
 	// OwnSteps go into the tick and the watches, before RolloutGate.
 	OwnSteps []opsv1alpha1.PipelineStep
-	// SkipIdle and MissingRights are for the tick's Select.
-	SkipIdle      bool
+	// MissingRights are for the tick's Select.
 	MissingRights []v1alpha1.Right
 }
 
@@ -92,10 +91,9 @@ func Tick(pol *policy.Policy, o Options) *opsv1alpha1.CronOperation {
 	stepOf(&spec, v1alpha1.KindSelect).Input = encoded(struct {
 		metav1.TypeMeta
 		Policy        string           `json:"policy"`
-		SkipIdle      bool             `json:"skipIdle,omitempty"`
 		OwnSteps      string           `json:"ownSteps,omitempty"`
 		MissingRights []v1alpha1.Right `json:"missingRights,omitempty"`
-	}{inputType(v1alpha1.KindSelect), pol.Name, o.SkipIdle, StepsDigest(o.OwnSteps), o.MissingRights})
+	}{inputType(v1alpha1.KindSelect), pol.Name, StepsDigest(o.OwnSteps), o.MissingRights})
 	// A probe that fails would end the tick before it can say which right is missing.
 	require(&spec, v1alpha1.KindSelect, append(probes(slices.DeleteFunc(pol.Reads(), o.lacks)), ownOperations(pol.Name))...)
 	return cronOperation(pol.Name, TickName(pol.Name), o, spec)

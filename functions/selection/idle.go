@@ -1,0 +1,44 @@
+package selection
+
+import (
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// hasOnlyOurSteps is true of a tick that has been shown its own Operations, and finds no step of another function in them.
+// Such a step would see no instance in a tick that ends early.
+func hasOnlyOurSteps(c *step.Call) (shown bool) {
+	operations, _ := c.Given(v1alpha1.RequirementOperations)
+	for operation := range operations {
+		steps, _ := cluster.Field(operation, "spec", "pipeline").([]any)
+		for _, entry := range steps {
+			fields, _ := entry.(map[string]any)
+			if cluster.String(&cluster.Object{Object: fields}, "input", "apiVersion") != v1alpha1.APIVersion {
+				return false
+			}
+		}
+		shown = true
+	}
+	return shown
+}
+
+// skipIfIdle ends a tick that the last full pass still speaks for. A watch may have begun a run since, which leaves the fleet as it is.
+func (s Step) skipIfIdle(c *step.Call) error {
+	p := c.Plan
+	// Another replica may have begun a full pass in this very step.
+	if !p.SkipIdle || p.Mode != plan.Tick || c.HasListed(cluster.Policy) || !s.Idle.Covers(p) {
+		return nil
+	}
+	inFlight, err := c.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: p.Policy.Name, v1alpha1.LabelInFlight: "true"})
+	if step.First(inFlight) != nil {
+		s.Idle.Note(p, time.Time{})
+	} else if err == nil {
+		p.StandStill("", "")
+		p.Idle, p.Fleet, p.Policy.Spec = true, plan.Fleet{}, v1alpha1.PolicySpec{}
+	}
+	return err
+}
