@@ -12,11 +12,11 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions"
-	"github.com/function-maintenance/function-maintenance/functions/selection"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/app/setup"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/edge/queries"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -67,7 +67,7 @@ func (d *doctor) tryQueries(ctx context.Context, pol *policy.Policy, instances [
 		}
 	}
 	d.queries += len(pol.Metrics.Queries)
-	answers := selection.Ask(ctx, prometheus.Ask, server, fetch.CredentialsFrom(data), pol.Metrics.Queries)
+	answers := queries.Ask(ctx, prometheus.Ask, server, fetch.CredentialsFrom(data), pol.Metrics.Queries)
 	d.findings = append(d.findings, setup.Coverage(pol, answers, instances, time.Now())...)
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/app/setup"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -96,14 +96,11 @@ type exported struct {
 
 // export reads the instances through Select, so that a claim's revision is its composite's.
 func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace string, pins pinChoice) (p *plan.Plan, instances []exported, _ error) {
-	result, err := w.Run(cmd.Context(), pipeline.SelectOnly(pol))
-	if err != nil {
+	local := w.function.Local(runner.View{Store: w.Store})
+	if _, err := (runner.Runner{Function: local, Store: w.Store, Secret: w.Secret}).Run(cmd.Context(), pipeline.SelectOnly(pol)); err != nil {
 		return nil, nil, err
 	}
-	p, err = plan.Decode(step.EnvelopeOf(result.Context).Data)
-	if err != nil {
-		return nil, nil, err
-	}
+	p = local.Plan
 	if p.Standstill != nil {
 		return nil, nil, errors.New(p.Standstill.Message)
 	}
