@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/functions/internal/step"
 	"github.com/function-maintenance/function-maintenance/internal/edge/metrics"
 	"github.com/function-maintenance/function-maintenance/internal/edge/notify"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
