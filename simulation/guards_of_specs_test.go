@@ -22,7 +22,7 @@ var _ = DescribeTable("A guard that only specs reach", func(ctx SpecContext, spe
 	Entry("the settling from the arrival", "Metrics as evidence", "internal/decide/observe/metrics.go", "cmp.Or(noted.ArrivedAt, written,", "cmp.Or(written,"),
 	Entry("the optional query that has a value", "Metrics as evidence", "internal/decide/health/metric.go", " && answer.For(&m.Labels).Idle\n", "\n"),
 	Entry("the confirmation of a rollback across a line", "rollback on request to another", "internal/decide/request/rollback.go", "case !l.Spec.Rollback.Confirm:", "case false:"),
-	Entry("the record that moves to another policy", "moves to another policy", "functions/selection/instances.go",
+	Entry("the record that moves to another policy", "moves to another policy", "functions/internal/selection/instances.go",
 		"if r.observer.MayHaveMoved(instance, record, r.cameBack) {", "if false {"),
 	Entry("the halt that moves with it", "moves to another policy", "internal/decide/rollout/halt.go", "range h.inherited() {", "range h.inherited()[:0] {"),
 	Entry("the halt of a fleet without a run", "has had no run", "internal/decide/observe/stamp.go", " || item.Status.FleetHasHalt", ""),

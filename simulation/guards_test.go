@@ -81,7 +81,7 @@ var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without stri
 	Entry("the waves", "internal/decide/rollout/waves.go", "range waves[:wave] {", "range waves[:0] {"),
 	Entry("the notice", "internal/decide/rollout/checks.go", "{gate: v1alpha1.GateNotice, test: inNotice},", ""),
 	Entry("the excuse for a record written twice", "internal/model/ledger/ledger.go", "!ownDoing && ", "(!ownDoing || true) && "),
-	Entry("the ledger of rejected writes", "functions/selection/selection.go", "p.Ledger = readLedger(c)", "_ = readLedger"),
+	Entry("the ledger of rejected writes", "functions/internal/selection/selection.go", "p.Ledger = readLedger(c)", "_ = readLedger"),
 	Entry("the wait for a version that cannot be read", Label("related"), "internal/decide/run/drift.go", `case d.versionUnknown() == "":`, "default:"),
 	Entry("the conditions of a holder", Label("related"), "internal/decide/health/read.go", "if s.Holder != nil {", "if s.Holder != nil && want.Changed.Version != \"\" {"),
 	Entry("the owner of a holder", Label("related"), "internal/decide/observe/related.go", " || s.ownedByNamesake(candidate)", ""),
