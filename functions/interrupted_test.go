@@ -87,17 +87,23 @@ var _ = Describe("A run whose step is missing from the tick", func() {
 		Expect(w.fleet().Slots).To(BeEmpty())
 	})
 
-	DescribeTable("ends by its deadline, if it is a rollback", func(edit string) {
+	It("ends by its deadline, if it is a rollback that the policy no longer wants", func() {
 		w, first, _ := verifyingABadVersion()
 		w.until(first, beIn(v1alpha1.PhaseRollingBack))
-		w.edit(edit)
+		w.edit("{onFailure: Halt, onMajorFailure: Halt}")
 		w.tickWith(w.tickSpecWithout(v1alpha1.KindRollback), 20)
 		Expect(w.status(first)).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say("lacks the step Rollback")))
 		Expect(w.fleet().Slots).To(BeEmpty())
-	},
-		Entry("that the policy still wants", "onFailure: Rollback"),
-		Entry("that the policy no longer wants", "{onFailure: Halt, onMajorFailure: Halt}"),
-	)
+	})
+
+	It("waits for the pipeline to be mended, if the policy needs that step", func() {
+		w, first, _ := verifyingABadVersion()
+		w.until(first, beIn(v1alpha1.PhaseRollingBack))
+		w.tickWith(w.tickSpecWithout(v1alpha1.KindRollback), 5)
+		Expect(w.status(first)).To(And(beIn(v1alpha1.PhaseRollingBack, v1alpha1.ReasonPipelineIncomplete), say("lacks the step Rollback")))
+		w.settle()
+		Expect(w.status(first)).To(haveOutcomes(v1alpha1.OutcomeRolledBack))
+	})
 })
 
 var _ = Describe("A run that stands still", func() {
@@ -114,6 +120,10 @@ var _ = Describe("A run that stands still", func() {
 		Entry("for want of a right that Select needs", func(w *world) opsv1alpha1.OperationSpec {
 			defer w.edit("related: [{name: release, apiVersion: helm.example.org/v1, kind: Release}]")
 			return w.tickSpec()
+		}, v1alpha1.ReasonPipelineIncomplete),
+		Entry("for want of a step that the policy has come to need", func(w *world) opsv1alpha1.OperationSpec {
+			w.edit(withK8up)
+			return w.tickSpecWithout(v1alpha1.KindBackupTrigger)
 		}, v1alpha1.ReasonPipelineIncomplete),
 		Entry("for want of a gate", func(w *world) opsv1alpha1.OperationSpec {
 			return w.tickSpecWithout(v1alpha1.KindWindowCheck)

@@ -59,10 +59,12 @@ var _ = Describe("A pipeline", func() {
 			for range 6 {
 				w.apply(spec)
 			}
-			Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonPipelineIncomplete), say(kind)))
-			Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonPipelineIncomplete), HaveField("Slots", BeEmpty())))
-			Expect(w.written).NotTo(Or(HaveKey("Redis"), HaveKey("Backup")))
+			Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonPipelineIncomplete), say(kind),
+				HaveField("Slots", BeEmpty()), HaveField("Versions", BeEmpty()), HaveField("Targets", BeEmpty())))
+			Expect(w.written).To(Equal(map[string]int{v1alpha1.KindFleet: 1, "Event": 1}))
 			Expect(w.apply(spec).Writes).To(BeEmpty())
+			w.settle()
+			Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
 		})
 	}
 

@@ -38,8 +38,8 @@ type Step struct {
 // Run sends the writes of the whole pipeline. Nothing is written without it.
 func (s Step) Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
 	p := c.Plan
-	if p.Standstill == nil {
-		report.CheckPipeline(p, c.Policy)
+	if err := checkPipeline(c); err != nil {
+		return err
 	}
 	if hold := p.Standstill; hold != nil && p.Mode == plan.OneOff {
 		return errors.New(hold.Message)
@@ -53,8 +53,9 @@ func (s Step) Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
 	if err := c.Desire(writes...); err != nil {
 		return err
 	}
+	s.Metrics.Ticked(p)
 	// A watch that writes has found something for the next tick to look at.
-	if s.Metrics.Ticked(p); p.Mode == plan.Tick && !p.Idle || len(writes) > 0 {
+	if p.Mode == plan.Tick && !p.Idle || len(writes) > 0 {
 		s.Idle.Note(p, report.IdleUntil(p, c.Policy, out))
 	}
 
@@ -72,6 +73,22 @@ func (s Step) Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
 	}
 	c.Response.Output, err = wire.Struct(out)
 	return err
+}
+
+// checkPipeline reads the fleet again for a tick that lacks a step, so that nothing which the other steps have decided is stored.
+func checkPipeline(c *step.Call) error {
+	if c.Plan.Standstill != nil {
+		return nil
+	}
+	report.CheckPipeline(c.Plan, c.Policy)
+	if c.Plan.Standstill == nil || c.Plan.Mode != plan.Tick {
+		return nil
+	}
+	fleet, err := c.Get(cluster.Fleet, "", c.Plan.Policy.Name)
+	if err != nil {
+		return err
+	}
+	return c.SetFleet(fleet)
 }
 
 func size(o *cluster.Object) int {

@@ -101,7 +101,7 @@ func (s Step) readPolicy(c *step.Call) error {
 	if object == nil || object.GetDeletionTimestamp() != nil {
 		p.StandStill(v1alpha1.ReasonPolicyMissing, fmt.Sprintf("there is no MaintenancePolicy %q; apply it, or delete its Operations", p.Policy.Name))
 	}
-	if err := readFleet(p, fleet); err != nil || p.Standstill != nil {
+	if err := c.SetFleet(fleet); err != nil || p.Standstill != nil {
 		return err
 	}
 	p.Policy.UID = object.GetUID()
@@ -146,19 +146,4 @@ func unprobed(c *step.Call) []v1alpha1.TypeRef {
 		return nil
 	}
 	return slices.DeleteFunc(c.Policy.Reads(), probed)
-}
-
-func readFleet(p *plan.Plan, object *cluster.Object) error {
-	if object == nil {
-		return nil
-	}
-	fleet, err := cluster.As[v1alpha1.MaintenanceFleet](object)
-	if err != nil {
-		return err
-	}
-	p.Fleet = plan.Fleet{
-		Stored: plan.Stored{UID: fleet.UID, ResourceVersion: fleet.ResourceVersion, Digest: plan.Digest(fleet.Status)},
-		Spec:   fleet.Spec, Status: fleet.Status, StoredMessage: fleet.Status.Message, StoredTotals: *fleet.Status.Totals.DeepCopy(),
-	}
-	return nil
 }

@@ -176,3 +176,20 @@ func (c *Call) Desire(writes ...*cluster.Object) error {
 	c.Response.Desired = desired
 	return nil
 }
+
+// SetFleet puts a stored fleet into the plan. The object is nil if there is none.
+func (c *Call) SetFleet(object *cluster.Object) error {
+	c.Plan.Fleet = plan.Fleet{}
+	if object == nil {
+		return nil
+	}
+	fleet, err := cluster.As[v1alpha1.MaintenanceFleet](object)
+	if err != nil {
+		return err
+	}
+	c.Plan.Fleet = plan.Fleet{
+		Stored: plan.Stored{UID: fleet.UID, ResourceVersion: fleet.ResourceVersion, Digest: plan.Digest(fleet.Status)},
+		Spec:   fleet.Spec, Status: fleet.Status, StoredMessage: fleet.Status.Message, StoredTotals: *fleet.Status.Totals.DeepCopy(),
+	}
+	return nil
+}

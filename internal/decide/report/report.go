@@ -97,7 +97,7 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 		}
 		r.add(fleet)
 	}
-	if err := cmp.Or(r.addItems(due), r.markTakenBack()); err != nil {
+	if err := r.addItems(due); err != nil {
 		return nil, out, err
 	}
 	for _, o := range r.writes {
@@ -122,7 +122,7 @@ func (r *reporter) standstill() ([]*cluster.Object, Output, error) {
 	var err error
 	// The records follow in a later tick, so that one which cannot be written does not keep the reason off the fleet.
 	if r.writes, err = r.fleet(); err == nil && len(r.writes) == 0 && len(p.Fleet.Status.Slots) > 0 {
-		err = r.sayStandingStill(p.Standstill, func(string) bool { return true })
+		err = r.sayStandingStill(p.Standstill)
 	}
 	return r.writes, Output{Writes: len(r.writes)}, err
 }

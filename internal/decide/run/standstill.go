@@ -9,17 +9,18 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
-	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// Expire looks after the runs whose step the tick lacks. The only error is cluster.ErrPending.
+// Expire looks after the runs that need a step which the policy does not, such as Restore, where the tick lacks it.
+// The only error is cluster.ErrPending.
 func Expire(c task.Context) (pending error) {
 	driverOf := drivers(c)
 	for _, item := range c.Plan.Items {
-		if c.Plan.Mode != plan.Tick || item.Untouched || !LacksStep(c.Plan, c.Policy, item) {
+		run := item.Status.Run
+		if c.Plan.Mode != plan.Tick || run == nil || item.Untouched || item.Moved || slices.Contains(c.Plan.Steps, stageOf(c.Policy, run).step) {
 			continue
 		}
-		d, s := driverOf(item), stageOf(c.Policy, item.Status.Run)
+		d, s := driverOf(item), stageOf(c.Policy, run)
 		if r, err := d.standStill(s, "the tick's pipeline lacks the step "+s.step); err != nil {
 			pending = err
 		} else {
@@ -27,11 +28,6 @@ func Expire(c task.Context) (pending error) {
 		}
 	}
 	return pending
-}
-
-// LacksStep tells whether an instance has a run that this Operation has left as it was, for want of its step.
-func LacksStep(p *plan.Plan, pol *policy.Policy, item *plan.Item) bool {
-	return item.Status.Run != nil && !item.Moved && !slices.Contains(p.Steps, stageOf(pol, item.Status.Run).step)
 }
 
 // standStill says why a run cannot move, and ends its stage at the deadline.
