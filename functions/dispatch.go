@@ -14,20 +14,12 @@ import (
 	"github.com/crossplane/function-sdk-go/response"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/functions/internal/backuptrigger"
 	"github.com/function-maintenance/function-maintenance/functions/internal/notifystep"
 	"github.com/function-maintenance/function-maintenance/functions/internal/operationsstep"
 	"github.com/function-maintenance/function-maintenance/functions/internal/reportstep"
-	"github.com/function-maintenance/function-maintenance/functions/internal/restorestep"
-	"github.com/function-maintenance/function-maintenance/functions/internal/revisionbump"
-	"github.com/function-maintenance/function-maintenance/functions/internal/rollback"
-	"github.com/function-maintenance/function-maintenance/functions/internal/rolloutgate"
 	"github.com/function-maintenance/function-maintenance/functions/internal/selection"
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
-	"github.com/function-maintenance/function-maintenance/functions/internal/suspensioncheck"
-	"github.com/function-maintenance/function-maintenance/functions/internal/verify"
 	"github.com/function-maintenance/function-maintenance/functions/internal/versioncheck"
-	"github.com/function-maintenance/function-maintenance/functions/internal/windowcheck"
 	"github.com/function-maintenance/function-maintenance/internal/edge/idle"
 	"github.com/function-maintenance/function-maintenance/internal/edge/metrics"
 	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
@@ -107,15 +99,15 @@ func New(o Options) *Function {
 	policies := policy.NewCache()
 	return &Function{Options: o, policies: policies, steps: map[string]definition{
 		v1alpha1.KindSelect:          define(false, selection.Step{Policies: policies, Metrics: o.Metrics, Prometheus: o.Prometheus, Idle: o.Idle}.Run),
-		v1alpha1.KindSuspensionCheck: define(false, suspensioncheck.Run),
+		v1alpha1.KindSuspensionCheck: define(false, checkSuspension),
 		v1alpha1.KindVersionCheck:    define(false, versioncheck.Step{Sources: o.Sources}.Run),
-		v1alpha1.KindWindowCheck:     define(false, windowcheck.Run),
-		v1alpha1.KindRolloutGate:     define(false, rolloutgate.Run),
-		v1alpha1.KindBackupTrigger:   define(true, backuptrigger.Run),
-		v1alpha1.KindRevisionBump:    define(true, revisionbump.Run),
-		v1alpha1.KindVerify:          define(true, verify.Run),
-		v1alpha1.KindRollback:        define(true, rollback.Run),
-		v1alpha1.KindRestore:         define(true, restorestep.Run),
+		v1alpha1.KindWindowCheck:     define(false, checkWindow),
+		v1alpha1.KindRolloutGate:     define(false, gateRollout),
+		v1alpha1.KindBackupTrigger:   define(true, triggerBackups),
+		v1alpha1.KindRevisionBump:    define(true, bump),
+		v1alpha1.KindVerify:          define(true, verify),
+		v1alpha1.KindRollback:        define(true, rollBack),
+		v1alpha1.KindRestore:         define(true, restore),
 		v1alpha1.KindReport:          define(false, reportstep.Step{Metrics: o.Metrics, Idle: o.Idle}.Run),
 		v1alpha1.KindNotify:          define(false, notifystep.Step{Policies: policies, Metrics: o.Metrics}.Run),
 

@@ -3,16 +3,9 @@
 //
 // # What another module may rely on
 //
-// The names that this package and its sub-packages export are public. Through
-// [step.Call] and [Local] they also reach two types of internal packages,
-// plan.Plan and policy.Policy. Only this much of those two is public:
+//   - The API types, in apis/v1alpha1.
+//   - [New], the fields Log, Now and Observe of its [Options], and [Function.RunFunction].
+//   - The package functions/holds, with which another function reads the instances and holds their upgrades.
 //
-//   - Of a plan, the fields Now, Mode, Policy.Name, Policy.Spec and Items.
-//   - Of each of its Items, the fields Namespace, Name, Status.Version,
-//     Status.Revision and Status.Run, and the methods Hold and Wait.
-//
-// The fields are those that docs/architecture.md lists as stable in the plan's
-// JSON. The rest of the two types is internal, and may change in any release.
-// That includes every field and method of policy.Policy: read the plan's
-// Policy.Spec instead.
+// The other names of this package serve this module's CLI and tests, and may change in any release.
 package functions

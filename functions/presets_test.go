@@ -1,6 +1,7 @@
 package functions_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -140,6 +141,12 @@ var _ = Describe("With a K8up whose Restore has no field delete", func() {
 		Expect(w.refusal(w.namingBackup("cart", restore))).To(MatchError(ContainSubstring("K8up v2.14.0")))
 		define("snapshot: {}, delete: {}")
 		Expect(w.refusal(w.namingBackup("cart", restore))).To(Succeed())
+	})
+
+	It("a request that does not show the CRD is refused", func() {
+		spec := w.oneOff(w.namingBackup("cart", restore))
+		spec.Pipeline[len(spec.Pipeline)-2].Requirements = nil
+		Expect(w.Run(context.Background(), spec)).Error().To(MatchError(ContainSubstring("lacks the requirement restore-crd")))
 	})
 
 	It("a Restore that exists is never taken for one that did not, however late the next tick", func() {

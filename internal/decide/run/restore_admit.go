@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -16,8 +17,8 @@ import (
 )
 
 // AdmitRestore checks a new restore against the backend, and stores the backup that it means.
-// CRD defines K8up's Restore. It is nil for other backends, and where the Operation does not require it.
-func AdmitRestore(c task.Context, crd *cluster.Object) error {
+// CRDs has the definition of K8up's Restore, where that is the backend.
+func AdmitRestore(c task.Context, crds iter.Seq[*cluster.Object]) error {
 	request, ok := request.Own(c.Plan, c.Policy)
 	if !ok || !c.Plan.Admitted || request.Spec.Restore == nil {
 		return nil
@@ -27,8 +28,8 @@ func AdmitRestore(c task.Context, crd *cluster.Object) error {
 		return errors.New("request.instances: the policy has no such instance")
 	}
 	source, err := resolve(c, c.Plan.Items[at], request)
-	if err == nil && crd != nil {
-		err = backup.CheckRestoreCRD(crd)
+	for crd := range crds {
+		err = cmp.Or(err, backup.CheckRestoreCRD(crd))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot restore %s: %w", c.Plan.Items[at].Key(), err)

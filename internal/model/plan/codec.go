@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -31,7 +30,7 @@ var compressors = sync.Pool{New: func() any {
 	return zw
 }}
 
-// asV1 reads what encoding/json writes, in about half the time. Reporting errors as that package does would cost a second pass.
+// asV1 has the format of encoding/json, which Kubernetes' types expect. Reporting errors as that package does would cost a second pass.
 var asV1 = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
 
 // Encode packs a plan as base64 of gzipped JSON.
@@ -40,7 +39,7 @@ func Encode(p *Plan) (string, error) {
 	zw := compressors.Get().(*gzip.Writer) //nolint:forcetypeassert // Nothing else is stored.
 	defer compressors.Put(zw)
 	zw.Reset(&packed)
-	if err := errors.Join(json.NewEncoder(zw).Encode(p), zw.Close()); err != nil {
+	if err := errors.Join(jsonv2.MarshalWrite(zw, p, asV1), zw.Close()); err != nil {
 		return "", fmt.Errorf("cannot encode the plan: %w", err)
 	}
 	if base64.StdEncoding.EncodedLen(packed.Len()) > MaxEncodedBytes {
@@ -49,15 +48,23 @@ func Encode(p *Plan) (string, error) {
 	return base64.StdEncoding.EncodeToString(packed.Bytes()), nil
 }
 
+// DecodeInto reads an encoded plan into a type that has some of its fields.
+func DecodeInto(encoded string, into any) error {
+	zr, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
+	if err == nil {
+		err = jsonv2.UnmarshalRead(io.LimitReader(zr, maxDecodedBytes), into, asV1)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot decode the plan: %w", err)
+	}
+	return nil
+}
+
 // Decode undoes Encode.
 func Decode(encoded string) (*Plan, error) {
-	zr, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
-	if err != nil {
-		return nil, fmt.Errorf("cannot decode the plan: %w", err)
-	}
 	p := &Plan{}
-	if err := jsonv2.UnmarshalRead(io.LimitReader(zr, maxDecodedBytes), p, asV1); err != nil {
-		return nil, fmt.Errorf("cannot decode the plan: %w", err)
+	if err := DecodeInto(encoded, p); err != nil {
+		return nil, err
 	}
 	for _, item := range p.Items {
 		if item == nil || slices.Contains(item.Writes, nil) {
