@@ -99,7 +99,7 @@ var _ = Describe("A run whose step is missing from the tick", func() {
 	It("waits for the pipeline to be mended, if the policy needs that step", func() {
 		w, first, _ := verifyingABadVersion()
 		w.until(first, beIn(v1alpha1.PhaseRollingBack))
-		w.tickWith(w.tickSpecWithout(v1alpha1.KindRollback), 5)
+		w.tickWith(w.tickSpecWithout(v1alpha1.KindRollback), 30)
 		Expect(w.status(first)).To(And(beIn(v1alpha1.PhaseRollingBack, v1alpha1.ReasonPipelineIncomplete), say("lacks the step Rollback")))
 		w.settle()
 		Expect(w.status(first)).To(haveOutcomes(v1alpha1.OutcomeRolledBack))

@@ -14,6 +14,9 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 )
 
+// defaultRetryLimit is Crossplane's.
+const defaultRetryLimit = 5
+
 // readLedger learns from the last attempt of the tick that got as far as Report.
 func readLedger(c *step.Call) ledger.Ledger {
 	objects, _ := c.Given(v1alpha1.RequirementOperations)
@@ -36,6 +39,8 @@ func readLedger(c *step.Call) ledger.Ledger {
 		Succeeded: succeeded == corev1.ConditionTrue,
 		GaveUp:    succeeded == corev1.ConditionFalse,
 		Error:     latest.GetCondition("Synced").Message,
+
+		OneAttemptLeft: latest.Status.Failures > 0 && latest.Status.Failures+1 == ptr.Deref(latest.Spec.RetryLimit, defaultRetryLimit),
 	}
 	for _, ref := range latest.Status.AppliedResourceRefs {
 		outcome.Applied = append(outcome.Applied, ledger.Key(ref.Kind, ptr.Deref(ref.Namespace, ""), ref.Name))

@@ -56,7 +56,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 		return err
 	}
 	_, probed := c.Given(pipeline.ProbeName(cluster.Record)) // A preview has no probe, and runs no foreign step.
-	p.LacksOwnSteps = probed && len(c.Policy.OwnSteps) > 0 && in.OwnSteps != pipeline.StepsDigest(c.Policy.OwnSteps)
+	p.LacksOwnSteps = probed && len(c.Policy.OwnSteps) > 0 && in.OwnSteps != pipeline.StepsHash(c.Policy.OwnSteps)
 	request.Tidy(p, c.Policy)
 	if p.Mode == plan.OneOff {
 		if err := request.Admit(p, c.Policy); err != nil {
@@ -86,9 +86,20 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 		for _, item := range p.Items {
 			item.AddHold(*hold)
 		}
+	} else if p.Mode == plan.Tick && p.Fleet.Status.Reason == v1alpha1.ReasonPipelineIncomplete {
+		resumeRuns(c)
 	}
 	run.CheckDrift(c.Task())
 	return nil
+}
+
+// resumeRuns keeps a standstill from failing the runs that it has stopped. Report stores nothing of this while a step is still missing.
+func resumeRuns(c *step.Call) {
+	for _, item := range c.Plan.Items {
+		if item.Status.Run != nil && item.Record.Reason == v1alpha1.ReasonPipelineIncomplete {
+			run.RestartClock(c.Task(), item)
+		}
+	}
 }
 
 func (s Step) readPolicy(c *step.Call) error {

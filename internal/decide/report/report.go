@@ -73,6 +73,12 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 	if err := run.Expire(c); err != nil {
 		return nil, Output{}, err
 	}
+	for _, item := range p.Items {
+		awaitsTurn := slices.ContainsFunc(item.Writes, func(o *cluster.Object) bool { return p.Ledger.AwaitsTurn(Key(o)) })
+		if awaitsTurn && item.Status.Run != nil {
+			run.RestartClock(c, item)
+		}
+	}
 	settle(p, c.Policy)
 	out := Output{}
 	var wanted []string

@@ -30,6 +30,19 @@ func Expire(c task.Context) (pending error) {
 	return pending
 }
 
+// RestartClock gives a run the time of its stage anew, because it has lost that time through no fault of its instance.
+func RestartClock(c task.Context, item *plan.Item) {
+	d := drivers(c)(item)
+	timeout := stageOf(c.Policy, d.run).timeout(c.Policy)
+	if current := d.runningHook(); current != nil && c.Policy.HookNamed(current.Name) != nil {
+		timeout = c.Policy.HookNamed(current.Name).Timeout
+	}
+	// A shorter time could pass before the next tick.
+	if deadline := c.Plan.Now.Add(max(timeout, plan.ApplyTimeout)); deadline.After(d.run.Deadline.Time) {
+		d.run.Deadline.Time = deadline
+	}
+}
+
 // standStill says why a run cannot move, and ends its stage at the deadline.
 func (d *driver) standStill(s *stage, why string) (result, error) {
 	if d.late() && s.expire != nil {

@@ -28,6 +28,10 @@ const (
 
 	// A write that was never in a failed attempt is taken to be bad once in 10,000 times.
 	prior = 1e-4
+	// bystanderRisk is that of a write which did not land because one of its kind was refused. It only marks the write as waiting.
+	bystanderRisk = 2 * prior
+	// overQuotaRisk is that of a write into a namespace whose quota has just refused another of its kind.
+	overQuotaRisk = 0.9
 	// An attempt may expect this many bad writes, which makes its outcome tell the most.
 	riskPerAttempt = 0.7
 
@@ -61,6 +65,11 @@ type Ledger struct {
 	// Suspects holds the probability that a write is bad.
 	Suspects     map[string]float64     `json:"suspects,omitempty"`
 	FailedWrites map[string]FailedWrite `json:"culprits,omitempty"`
+	// OverQuota has, for "Kind namespace", when its quota last refused a write.
+	OverQuota map[string]time.Time `json:"overQuota,omitempty"`
+	// RefusedKinds are those of which this Operation has had a write refused. LastAttempt is true if it has no attempt after this one.
+	RefusedKinds []string `json:"refusedKinds,omitempty"`
+	LastAttempt  bool     `json:"lastAttempt,omitempty"`
 }
 
 // A FailedWrite is a write that failed.
@@ -80,15 +89,18 @@ type Outcome struct {
 	Succeeded, GaveUp bool
 	// Error is that of the last attempt. Crossplane drops it on giving up.
 	Error string
+	// OneAttemptLeft is true of a running Operation that gives up at its next failure.
+	OneAttemptLeft bool
 }
 
 // Settle learns from the outcome, and returns the Ledger with which the next attempt starts.
 func (l Ledger) Settle(o Outcome, now time.Time) Ledger {
-	next := Ledger{Suspects: map[string]float64{}, FailedWrites: map[string]FailedWrite{}}
+	next := Ledger{Suspects: map[string]float64{}, FailedWrites: map[string]FailedWrite{}, OverQuota: map[string]time.Time{}}
 	maps.Copy(next.Suspects, l.Suspects)
 	maps.Copy(next.FailedWrites, l.FailedWrites)
+	maps.Copy(next.OverQuota, l.OverQuota)
 	if !o.Succeeded && !o.GaveUp {
-		next.AppliedBefore = o.Applied
+		next.AppliedBefore, next.RefusedKinds, next.LastAttempt = o.Applied, slices.Clone(l.RefusedKinds), o.OneAttemptLeft
 	}
 	applied, before := sets.New(o.Applied...), sets.New(l.AppliedBefore...)
 	var unapplied []string
@@ -96,6 +108,7 @@ func (l Ledger) Settle(o Outcome, now time.Time) Ledger {
 		if o.Succeeded || applied.Has(key) && !before.Has(key) {
 			delete(next.Suspects, key)
 			delete(next.FailedWrites, key)
+			delete(next.OverQuota, quotaOf(key))
 			if strings.HasPrefix(key, "Job ") {
 				next.CreatedJobs = append(next.CreatedJobs, key)
 			}
@@ -105,11 +118,15 @@ func (l Ledger) Settle(o Outcome, now time.Time) Ledger {
 	}
 	next.Unsent = events(slices.Concat(l.Unsent, unapplied))
 	if message, failed := strings.CutPrefix(o.Error, applyFailure); failed || o.GaveUp {
-		next.suspect(named(unapplied, message), message, now)
+		if blamed := next.suspect(named(unapplied, message), message, now); next.FailedWrites[blamed].Refused {
+			next.noteRefusal(blamed, unapplied, now)
+		}
 	}
 	maps.DeleteFunc(next.FailedWrites, func(_ string, c FailedWrite) bool {
 		return now.After(c.Until.Add(forgetAfter)) || !c.Lasting() && now.After(c.Until.Add(forgetPassingAfter))
 	})
+	maps.DeleteFunc(next.OverQuota, func(_ string, at time.Time) bool { return now.After(at.Add(forgetAfter)) })
+	trim(next.OverQuota)
 	trim(next.FailedWrites)
 	trim(next.Suspects)
 	return next
@@ -136,15 +153,15 @@ func named(keys []string, message string) []string {
 	return keys
 }
 
-// suspect notes that at least one of keys is bad.
-func (l Ledger) suspect(keys []string, message string, now time.Time) {
+// suspect notes that at least one of keys is bad, and returns that one if it can tell which.
+func (l Ledger) suspect(keys []string, message string, now time.Time) (blamed string) {
 	// A failed write that was given another chance is by far the likeliest.
 	if at := slices.IndexFunc(keys, func(key string) bool { return l.risk(key) == 1 }); at >= 0 || len(keys) == 1 {
 		if len(keys) > 1 {
 			message = "" // It may be about another tenant's object, so the write keeps the message that it has.
 		}
 		l.recordFailure(keys[max(at, 0)], message, now)
-		return
+		return keys[max(at, 0)]
 	}
 	allGood := 1.0
 	for _, key := range keys {
@@ -153,6 +170,7 @@ func (l Ledger) suspect(keys []string, message string, now time.Time) {
 	for _, key := range keys {
 		l.Suspects[key] = min(l.risk(key)/(1-allGood), 0.99)
 	}
+	return ""
 }
 
 func (l Ledger) recordFailure(key, message string, now time.Time) {
@@ -179,6 +197,9 @@ func (l Ledger) recordFailure(key, message string, now time.Time) {
 func (l Ledger) risk(key string) float64 {
 	if c, ok := l.FailedWrites[key]; ok && (c.Lasting() || c.Strikes > 1 && !c.lostRace()) {
 		return 1
+	}
+	if _, full := l.OverQuota[quotaOf(key)]; full {
+		return max(l.Suspects[key], overQuotaRisk)
 	}
 	return max(l.Suspects[key], prior)
 }
@@ -212,6 +233,8 @@ func (l Ledger) Admit(wanted []string, now time.Time) map[string]bool {
 	for _, key := range wanted {
 		switch {
 		case now.Before(l.FailedWrites[key].Until):
+		case l.LastAttempt && slices.Contains(l.RefusedKinds, kindOf(key)):
+			// Crossplane drops the last attempt's error, so a failure would teach nothing. The other kinds get through instead.
 		case l.risk(key) > prior:
 			doubtful = append(doubtful, key)
 		default:
@@ -232,7 +255,7 @@ func (l Ledger) Admit(wanted []string, now time.Time) map[string]bool {
 // Sending is the Ledger that an attempt leaves behind. Suspects that are no longer wanted are dropped.
 func (l Ledger) Sending(sent, wanted []string) Ledger {
 	isSent, isWanted := sets.New(sent...), sets.New(wanted...)
-	out := Ledger{Sent: sent, Suspects: maps.Clone(l.Suspects), FailedWrites: l.FailedWrites}
+	out := Ledger{Sent: sent, Suspects: maps.Clone(l.Suspects), FailedWrites: l.FailedWrites, OverQuota: l.OverQuota, RefusedKinds: l.RefusedKinds}
 	out.Unsent = slices.DeleteFunc(events(slices.Clone(wanted)), func(key string) bool { return isSent.Has(key) })
 	maps.DeleteFunc(out.Suspects, func(key string, _ float64) bool { return !isWanted.Has(key) })
 	for _, key := range l.AppliedBefore {
