@@ -86,4 +86,10 @@ type ReceiverStatus struct {
 	Errors int64 `json:"errors,omitempty"`
 	// +optional
 	Dropped int64 `json:"dropped,omitempty"`
+
+	// Refused counts the pieces that it refused while it took others. They are not sent again. LastRefusal names the last one.
+	// +optional
+	Refused int64 `json:"refused,omitempty"`
+	// +optional
+	LastRefusal string `json:"lastRefusal,omitempty"`
 }

@@ -1,11 +1,8 @@
 package notify
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -101,48 +98,14 @@ func (r Round) serve(ctx context.Context, q *queue, receiver policy.Receiver, s 
 			pending, places = append(pending, piece), append(places, place)
 		}
 	}
-	sent := 0
+	passed := 0
 	if len(pending) > 0 && r.due(receiver, s, pending) {
-		sent = r.deliver(ctx, receiver, s, pending)
+		passed = newDelivery(r, receiver, s, pending).run(ctx)
 	}
 	if len(pending) == 0 {
 		forgive(s)
 	}
-	s.Next, s.Pending, s.Delivered = count(append(places, len(q.ids))[sent]), count(len(pending)-sent), s.Delivered+int64(sent)
-}
-
-// deliver sends messages until one fails or the round is over, and counts the pieces that arrived.
-func (r Round) deliver(ctx context.Context, receiver policy.Receiver, s *v1alpha1.ReceiverStatus, pending []Piece) (sent int) {
-	// A message that failed is sent again as it was, so that it keeps its id.
-	again := min(max(int(s.Failed), 0), len(pending))
-	singly := receiver.Format == policy.FormatCloudEvents && len(pending)-again <= maxSingly
-	for sent < len(pending) && ctx.Err() == nil {
-		batch := pending[sent:]
-		if sent < again {
-			batch = pending[sent:again]
-		} else if singly {
-			batch = batch[:1]
-		}
-		batch = batch[:fitting(receiver.Format, r.Policy.Name, batch, min(cmp.Or(int(s.MaxBytes), maxBytes), maxBytes))]
-		message := compose(receiver.Format, r.Policy.Name, batch)
-		err := r.send(ctx, receiver.Name, message)
-		switch {
-		case err == nil:
-			sent, s.LastSentAt = sent+len(batch), &metav1.Time{Time: r.Now}
-			forgive(s)
-		case isTooLarge(err) && len(batch) > 1:
-			s.MaxBytes, s.Errors = count(len(message.Body)/2), s.Errors+1
-			s.Note = fmt.Sprintf("it answered 413 to a message of %d bytes, so its messages are kept to half of that", len(message.Body))
-		default:
-			if isTooLarge(err) {
-				s.MaxBytes, s.Note = 0, "" // Smaller messages did not help, so the limit is lifted.
-			}
-			r.backOff(s, err)
-			s.Failed = count(len(batch))
-			return sent
-		}
-	}
-	return sent
+	s.Next, s.Pending = count(append(places, len(q.ids))[passed]), count(len(pending)-passed)
 }
 
 // send turns a panic into an error, so that the messages that were sent before it still count.
@@ -153,11 +116,6 @@ func (r Round) send(ctx context.Context, receiver string, m Message) (err error)
 		}
 	}()
 	return r.Send(ctx, receiver, m)
-}
-
-func isTooLarge(err error) bool {
-	refusal, ok := errors.AsType[*Refusal](err)
-	return ok && refusal.Code == http.StatusRequestEntityTooLarge
 }
 
 func forgive(s *v1alpha1.ReceiverStatus) { s.Error, s.Strikes, s.RetryAt, s.Failed = "", 0, nil, 0 }

@@ -88,6 +88,8 @@ spec:
                       description: Failed counts the pieces in the message that failed.
                       format: int32
                       type: integer
+                    lastRefusal:
+                      type: string
                     lastSentAt:
                       format: date-time
                       type: string
@@ -108,6 +110,12 @@ spec:
                     pending:
                       description: Pending counts the news that it has yet to get.
                       format: int32
+                      type: integer
+                    refused:
+                      description: Refused counts the pieces that it refused while
+                        it took others. They are not sent again. LastRefusal names
+                        the last one.
+                      format: int64
                       type: integer
                     retryAt:
                       format: date-time
