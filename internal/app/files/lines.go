@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -18,8 +17,6 @@ import (
 
 const (
 	maxShownLine = 120
-	// maxSuspects bounds how often a document is parsed again to find the line at fault.
-	maxSuspects = 4
 
 	// oddSpace matches what looks like a space, or like nothing, but is part of a word to YAML.
 	oddSpace = `[\x{a0}\x{1680}\x{2000}-\x{200d}\x{202f}\x{205f}\x{2060}\x{3000}\x{feff}]`
@@ -33,6 +30,9 @@ var (
 	oddInKey  = regexp.MustCompile(`^` + oddSpace + `|:` + oddSpace + `|` + oddSpace + `$`)
 	// keyAsText matches a line that would be a key and its value, but for an odd space.
 	keyAsText = regexp.MustCompile(`^(?:[\w./-]+:|-)` + oddSpace)
+
+	// opensBlock matches a line whose value is the block of text below it.
+	opensBlock = regexp.MustCompile(`[:-] +[|>][-+\d]*\s*(#.*)?$`)
 
 	separator = regexp.MustCompile(`^---(\s|$)`)
 	// ours matches a document of our own API, which holds no secret. Any other may, under any key.
@@ -90,7 +90,7 @@ func showLine(err error, data []byte) error {
 	first, end := documentAround(lines, named)
 	index := named
 	if e.syntax {
-		index = nearestOdd(lines, named, first, end)
+		index = firstOdd(lines, named, first, end)
 	}
 	odd := oddity(lines[index])
 	if odd == "" && (!e.syntax || e.line == 0) {
@@ -123,25 +123,19 @@ func documentAround(lines []string, index int) (first, end int) {
 	return first, len(lines)
 }
 
-// nearestOdd finds the odd line of a document that is nearest to an index, or else keeps the index.
-// A line counts only if the error changes without it, because a block of text may hold tabs and fences.
-func nearestOdd(lines []string, index, first, end int) int {
-	errorWithout := func(skipped int) string {
-		document := slices.Clone(lines[first:end])
-		if skipped >= first {
-			document[skipped-first] = ""
-		}
-		return fmt.Sprint(yaml.Unmarshal([]byte(strings.Join(document, "\n")), &yaml.Node{}))
-	}
-	before, tries := sync.OnceValue(func() string { return errorWithout(-1) }), 0
-	for distance := 0; distance < end-first && tries < maxSuspects; distance++ {
-		for _, i := range slices.Compact([]int{index - distance, index + distance}) {
-			if i < first || i >= end || oddity(lines[i]) == "" {
-				continue
-			}
-			if tries++; errorWithout(i) != before() {
-				return i
-			}
+// firstOdd finds the first odd line of a document, or else keeps an index. A block of text may hold tabs and fences, so it is skipped.
+func firstOdd(lines []string, index, first, end int) int {
+	inBlock := "" // The indentation of the block that the line may be in.
+	for i := first; i < end; i++ {
+		line := lines[i]
+		switch {
+		case inBlock != "" && (strings.HasPrefix(line, inBlock) || strings.TrimSpace(line) == ""):
+		case oddity(line) != "":
+			return i
+		case opensBlock.MatchString(line):
+			inBlock = strings.Repeat(" ", len(line)-len(strings.TrimLeft(line, " "))+1)
+		default:
+			inBlock = ""
 		}
 	}
 	return index

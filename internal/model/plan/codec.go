@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
@@ -31,7 +32,8 @@ var compressors = sync.Pool{New: func() any {
 }}
 
 // asV1 has the format of encoding/json, which Kubernetes' types expect. Reporting errors as that package does would cost a second pass.
-var asV1 = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+var asV1 = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false),
+	jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
 
 // Encode packs a plan as base64 of gzipped JSON.
 func Encode(p *Plan) (string, error) {

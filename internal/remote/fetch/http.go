@@ -189,14 +189,14 @@ func MayFollow(from, to *url.URL) error {
 		return nil
 	}
 	ip, _ := netip.ParseAddr(to.Hostname())
-	if ip.IsLinkLocalUnicast() || ip.IsUnspecified() || IsLoopback(to) && !IsLoopback(from) {
+	if ip.IsLinkLocalUnicast() || ip.IsUnspecified() || isLoopback(to) && !isLoopback(from) {
 		return ErrMisdirects
 	}
 	return nil
 }
 
-// IsLoopback tells whether an address is on this machine.
-func IsLoopback(u *url.URL) bool {
+// isLoopback tells whether an address is on this machine.
+func isLoopback(u *url.URL) bool {
 	host := strings.ToLower(u.Hostname())
 	ip, _ := netip.ParseAddr(host)
 	return ip.IsLoopback() || host == "localhost" || strings.HasSuffix(host, ".localhost")

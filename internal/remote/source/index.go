@@ -3,12 +3,14 @@ package source
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
@@ -19,6 +21,9 @@ import (
 const maxWholeIndex = 2 << 20
 
 const errNotIndex fetch.Fault = "the answer is not a Helm index; check the URL"
+
+// lenientJSON takes what Helm takes.
+var lenientJSON = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // An index collects the releases of one chart.
 type index struct {
@@ -39,7 +44,7 @@ func readIndex(ctx context.Context, r io.Reader, chart string) ([]version.Releas
 	r = io.MultiReader(bytes.NewReader(head), r)
 	x := &index{chart: chart, position: map[string]int{}}
 	switch {
-	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && (!whole || json.Valid(head)):
+	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && (!whole || jsontext.Value(head).IsValid(lenientJSON)):
 		err = x.readJSON(r)
 	case whole:
 		err = x.readYAML(head)
@@ -84,38 +89,42 @@ func (x *index) add(text string, created time.Time, deprecated bool) error {
 	return nil
 }
 
+// readJSON streams the index. Its types have no size, so that other charts take no memory.
 func (x *index) readJSON(r io.Reader) error {
-	d := json.NewDecoder(r)
-	var skipped json.RawMessage
-	err := members(d, '{', func(key string) error {
-		if key != "entries" {
-			return d.Decode(&skipped)
-		}
-		x.hasEntries = true
-		return members(d, '{', func(chart string) error {
-			wanted := x.isChart(chart)
-			return members(d, '[', func(string) error {
-				if err := d.Decode(&skipped); err != nil || !wanted {
-					return err
-				}
-				return x.addJSON(skipped)
-			})
-		})
-	})
-	if known := fetch.Fault(""); err != nil && !errors.As(err, &known) {
+	type chart struct{}
+	type entry struct{}
+	var document struct {
+		Entries map[chart][]entry `json:"entries"`
+	}
+	wanted := false
+	err := json.UnmarshalRead(r, &document, lenientJSON, json.WithUnmarshalers(json.JoinUnmarshalers(
+		json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ *chart) error {
+			name, err := d.ReadToken()
+			wanted = x.isChart(name.String())
+			return err
+		}),
+		json.UnmarshalFunc(func(data []byte, _ *entry) error {
+			if !wanted {
+				return nil
+			}
+			return x.addJSON(data)
+		}))))
+	x.hasEntries = document.Entries != nil
+	if known, ok := errors.AsType[fetch.Fault](err); ok {
+		return known
+	} else if err != nil {
 		return errNotIndex
 	}
-	return err
+	return nil
 }
 
 func (x *index) addJSON(data []byte) error {
 	var e struct {
-		Version    json.RawMessage `json:"version"`
-		Created    any             `json:"created"`
-		Removed    bool            `json:"removed"`
-		Deprecated any             `json:"deprecated"`
+		Version             jsontext.Value
+		Created, Deprecated any
+		Removed             bool
 	}
-	if valid := json.Unmarshal(data, &e) == nil; !valid || e.Removed {
+	if valid := json.Unmarshal(data, &e, lenientJSON, json.MatchCaseInsensitiveNames(true)) == nil; !valid || e.Removed {
 		return nil
 	}
 	var text string
@@ -124,31 +133,6 @@ func (x *index) addJSON(data []byte) error {
 	}
 	created, _ := e.Created.(string)
 	return x.add(text, dateOf(created), e.Deprecated == true)
-}
-
-// members calls each with the decoder at every value of an object or an array.
-// Null has none.
-func members(d *json.Decoder, open json.Delim, each func(key string) error) error {
-	token, err := d.Token()
-	if err != nil || token == nil {
-		return err
-	}
-	if token != open {
-		return errNotIndex
-	}
-	for d.More() {
-		if open == '{' {
-			if token, err = d.Token(); err != nil {
-				return err
-			}
-		}
-		key, _ := token.(string)
-		if err := each(key); err != nil {
-			return err
-		}
-	}
-	_, err = d.Token()
-	return err
 }
 
 // dateOf returns zero for an unreadable date, as for a source that has none.

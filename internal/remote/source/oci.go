@@ -42,8 +42,7 @@ type oci struct {
 	plainHTTP  bool
 }
 
-// NewOCI returns the tags of a repository as a source. It uses HTTPS unless
-// plainHTTP is set, or the host is a loopback address that has no TLS.
+// NewOCI returns the tags of a repository as a source. It uses HTTPS unless plainHTTP is set.
 func NewOCI(repository string, plainHTTP bool) (Source, error) {
 	if len(repository) > MaxAddressLength {
 		return nil, fmt.Errorf("cannot use the repository: it is longer than %d bytes", MaxAddressLength)
@@ -99,15 +98,7 @@ func (o oci) ask(ctx context.Context, client *http.Client, creds fetch.Credentia
 	if err != nil {
 		return nil, err
 	}
-	start := func() ([]version.Release, error) {
-		return read(ctx, &registry{client: client, home: &u, scope: o.repository.Scope("pull"), creds: creds, authorization: creds.Bearer()})
-	}
-	releases, err := start()
-	if errors.Is(err, fetch.ErrNotTLS) && fetch.IsLoopback(&u) {
-		u.Scheme = "http"
-		return start()
-	}
-	return releases, err
+	return read(ctx, &registry{client: client, home: &u, scope: o.repository.Scope("pull"), creds: creds, authorization: creds.Bearer()})
 }
 
 func listTags(ctx context.Context, r *registry) ([]version.Release, error) {

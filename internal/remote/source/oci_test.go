@@ -44,7 +44,7 @@ func answering(body string) http.HandlerFunc {
 }
 
 func redis(s *httptest.Server) source.Source {
-	return Must(source.NewOCI(s.Listener.Addr().String()+"/team/redis", false))
+	return Must(source.NewOCI(s.Listener.Addr().String()+"/team/redis", s.TLS == nil))
 }
 
 func tagsOf(s *httptest.Server, creds fetch.Credentials) ([]version.Release, error) {
@@ -150,6 +150,11 @@ var _ = Describe("an OCI source", func() {
 		Expect(redis(s).List(ctx, nil, anonymous)).Error().To(MatchError(ContainSubstring("certificate is not trusted")))
 		s.Close()
 		Expect(tagsOf(s, anonymous)).Error().To(MatchError(ContainSubstring("refused")))
+	})
+
+	It("speaks plain HTTP only if asked to, even on loopback", func(ctx SpecContext) {
+		s := serve(paged(1, 1, ""))
+		Expect(Must(source.NewOCI(s.Listener.Addr().String()+"/team/redis", false)).List(ctx, nil, anonymous)).Error().To(MatchError(fetch.ErrNotTLS))
 	})
 
 	It("never leaves TLS", func() {
