@@ -45,6 +45,8 @@ var _ = Describe("The defaults, over 5,000 instances with full histories", Label
 		s, _ := waitingFleet("defaults", benchFleet)
 		s.fillHistories()
 		s.useOperations("{schedule: '@every 8760h'}")
+		// A tick ends early only if it finds an Operation of the CronOperation, whose steps are all ours.
+		s.tryTickWith(map[string]string{v1alpha1.LabelPolicy: s.name, pipeline.LabelCronOperation: pipeline.TickName(s.name)})
 		s.fullPass()
 		floor := s.floor(ctx)
 		// The floor's function runs in this process.

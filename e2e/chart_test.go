@@ -135,7 +135,7 @@ var _ = Describe("The Helm chart", Label("chart"), func() {
 		s.asWritten = true // The released CRD lacks the fields that opt out.
 		s.add(named("cart")...)
 		apply("%s", s.policy())
-		apply("%s", run(`go run -ldflags='-s -w' ./cmd/kubectl-maintenance init -f - --schedule '@every 1s' <<<"$1"`, s.policy()))
+		apply("%s", run(`go run -ldflags='-s -w' ./cmd/kubectl-maintenance init -f - --watches --schedule '@every 1s' <<<"$1"`, s.policy()))
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseVerifying))
 		inFlight, fromGit := s.status("cart")().Run.ID, s.watched()
 

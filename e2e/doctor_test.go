@@ -94,9 +94,9 @@ var _ = Describe("Doctor", Label("install"), func() {
 		Eventually(doctor(s.name)).Should(HavePrefix("Nothing found"))
 	})
 
-	It("prints an init that keeps the flags of the last one", func() {
-		s := newScene("cure-flags", "")
-		s.run("--schedule", "@every 20s", "--watch-labels", "env=prod")
+	It("prints the init that mends a tick, which keeps what spec.operations asks for", func() {
+		s := newScene("cure-flags", "operations: {schedule: '@every 20s', watchLabels: {env: prod}}")
+		s.run("--schedule", "@every 20s")
 		s.edit("related: [{name: limits, apiVersion: v1, kind: LimitRange}]")
 		followCure(s.name, "it was not made for a policy that reads LimitRange")
 		Eventually(doctor(s.name)).Should(HavePrefix("Nothing found"))
@@ -105,9 +105,11 @@ var _ = Describe("Doctor", Label("install"), func() {
 	})
 
 	DescribeTable("replaces a watch, so that it follows the policy's instances", func(ctx SpecContext, name, before, problem string) {
+		const operations = "operations: {schedule: '" + idle + "', watchLabels: {}}"
 		s := newScene(name, widgetPolicy)
+		s.set(operations)
 		Expect(env.Maintain(ctx, fmt.Sprintf(`{apiVersion: %s, kind: MaintenancePolicy, metadata: {name: %s},
-  spec: {instances: %s, schedule: {always: true}, revision: {}}}`, v1alpha1.APIVersion, name, before), "--schedule", idle)).To(Succeed())
+  spec: {instances: %s, schedule: {always: true}, revision: {}, %s}}`, v1alpha1.APIVersion, name, before, operations), "--schedule", idle)).To(Succeed())
 		Eventually(func() string { return string(s.instancesWatch().GetCondition("Watching").Status) }).Should(Equal("True"))
 		apply("%s", s.policy())
 		followCure(s.name, problem)

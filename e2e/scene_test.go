@@ -155,12 +155,18 @@ func (s *scene) tick() {
 	Expect(s.tryTick().GetCondition(opsv1alpha1.TypeSucceeded).Status).To(Equal(corev1.ConditionTrue))
 }
 
+// tryTick makes an Operation that Select is not shown, so it is a full pass unless the CronOperation has one too.
 func (s *scene) tryTick() *opsv1alpha1.Operation {
+	GinkgoHelper()
+	return s.tryTickWith(map[string]string{v1alpha1.LabelPolicy: s.name})
+}
+
+func (s *scene) tryTickWith(labels map[string]string) *opsv1alpha1.Operation {
 	GinkgoHelper()
 	ctx, cron := context.Background(), &opsv1alpha1.CronOperation{}
 	Expect(env.Client.Get(ctx, client.ObjectKey{Name: pipeline.TickName(s.name)}, cron)).To(Succeed())
 	op := &opsv1alpha1.Operation{Spec: cron.Spec.OperationTemplate.Spec}
-	op.GenerateName, op.Labels = "maintenance-"+s.name+".manual-", map[string]string{v1alpha1.LabelPolicy: s.name}
+	op.GenerateName, op.Labels = "maintenance-"+s.name+".manual-", labels
 	Expect(env.Client.Create(ctx, op)).To(Succeed())
 	return finished(op.Name)
 }

@@ -79,9 +79,10 @@ func (e *Env) Init(ctx context.Context, policy string, flags ...string) (string,
 	return e.run(ctx, cliPath(), policy, append([]string{"init", "-f", "-"}, flags...)...)
 }
 
-// Maintain applies a policy and all that init prints for it, with a tick every second unless flags say otherwise.
+// Maintain applies a policy and all that init prints for it,
+// with a tick every second and all watches unless flags say otherwise.
 func (e *Env) Maintain(ctx context.Context, policy string, flags ...string) error {
-	operations, err := e.Init(ctx, policy, append([]string{"--schedule", "@every 1s"}, flags...)...)
+	operations, err := e.Init(ctx, policy, append([]string{"--schedule", "@every 1s", "--watches"}, flags...)...)
 	if err != nil {
 		return err
 	}

@@ -142,8 +142,16 @@ var _ = Describe("init", func() {
 		for _, o := range objects(out) {
 			kinds = append(kinds, strings.TrimSpace(o.GetKind()+" "+cluster.String(o, "spec", "concurrencyPolicy")+" "+cluster.String(o, "spec", "schedule")))
 		}
-		Expect(kinds).To(Equal([]string{"ClusterRole", "CronOperation Forbid */2 * * * *", "WatchOperation Allow", "WatchOperation Allow", "WatchOperation Allow"}))
+		Expect(kinds).To(Equal([]string{"ClusterRole", "CronOperation Forbid */2 * * * *", "WatchOperation Allow", "WatchOperation Allow"}))
 		Expect(out).NotTo(Or(ContainSubstring("startingDeadlineSeconds"), ContainSubstring("delete")))
+	})
+
+	It("watches the instances only if asked to, as the chart does", func() {
+		const watch = "name: maintenance-postgres.instances"
+		Expect(output(policyFile, "init")).NotTo(ContainSubstring(watch))
+		Expect(output(policyFile, "init", "--watches")).To(ContainSubstring(watch))
+		Expect(output(policyFile, "init", "--watch-labels", "env=prod")).To(ContainSubstring(watch))
+		Expect(output(policyFile+"  operations: {watchLabels: {}}\n", "init")).To(ContainSubstring(watch))
 	})
 
 	It("refuses a schedule that is none, and warns of a rare one", func() {

@@ -127,7 +127,7 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 		return 0, fmt.Errorf("there is no MaintenancePolicy %q", only)
 	}
 	policies, ofPolicies := compileAll(stored, func(string) string { return "the policy" })
-	d.advisor = setup.Advisor{Policies: policies, Pipelines: pipelines, Now: time.Now()}
+	d.advisor = setup.Advisor{Policies: policies, Pipelines: pipelines}
 	d.findings = slices.Concat(setup.Gate(deployments), ofPolicies,
 		setup.Unrun(stored, pipelines), setup.Orphaned(stored, pipelines), setup.Overlaps(policies, stored))
 

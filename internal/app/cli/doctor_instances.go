@@ -91,7 +91,7 @@ func (d *doctor) tryBackupsAndChecks(ctx context.Context, store *runner.Store, p
 		if err != nil {
 			return err
 		}
-		if d.findings = slices.Concat(d.findings, setup.Order(p, pol), setup.Desired(p, pol)); pol.Backup != nil {
+		if d.findings = slices.Concat(d.findings, setup.Waves(p, pol), setup.Desired(p, pol)); pol.Backup != nil {
 			d.findings = append(d.findings, setup.Backends(task.Context{Plan: p, Policy: pol, Reader: runner.View{Store: store}})...)
 		}
 		pins, err := readPins(store, pol)

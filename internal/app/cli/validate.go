@@ -49,7 +49,7 @@ func (a *app) validateCommand() *cobra.Command {
 			}
 			findings = append(findings, setup.Unpaired(set.Policies, pipelines)...)
 			findings = append(findings, setup.Overlaps(policies, set.Policies)...)
-			advisor := setup.Advisor{Policies: policies, Pipelines: pipelines, Now: time.Now()}
+			advisor := setup.Advisor{Policies: policies, Pipelines: pipelines}
 			findings = advisor.InFiles(findings, set.File)
 			return printFindings(cmd.OutOrStdout(), output, findings, fmt.Sprintf("policies: %d, pipelines: %d", len(set.Policies), len(pipelines)))
 		},

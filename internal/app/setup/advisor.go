@@ -1,9 +1,9 @@
 package setup
 
 import (
+	"cmp"
 	"maps"
 	"slices"
-	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 
@@ -17,7 +17,6 @@ import (
 type Advisor struct {
 	Policies  map[string]*policy.Policy
 	Pipelines []*Pipeline
-	Now       time.Time
 }
 
 // InCluster adds commands that mend a live cluster. The flags make kubectl reach the cluster that was examined.
@@ -32,22 +31,18 @@ func (a Advisor) InCluster(findings []Finding, flags []string) []Finding {
 		if f.plugin != nil {
 			f.Command = advice.Plugin(slices.Concat(f.plugin, flags)...)
 		}
-		if a.madeInCluster(f.regenerates) {
-			if f.grants {
-				f.Command = advice.Plugin(slices.Concat([]string{"role", f.regenerates}, flags)...) + " | " + kubectl("apply", "-f", "-")
-			} else {
-				f.Cure = "the Helm chart makes its Operations within a minute; if it does not, install the chart or read the Events of its Operations"
-				f.Command = kubectl("get", "events", "-n", "default", "--field-selector", "type=Warning")
+		switch {
+		case f.grants:
+			f.Command = advice.Plugin(slices.Concat([]string{"role", f.regenerates}, flags)...) + " | " + kubectl("apply", "-f", "-")
+		case a.madeInCluster(f.regenerates):
+			f.Cure = "the Helm chart makes its Operations within a minute; if it does not, install the chart or read the Events of its Operations"
+			f.Command = kubectl("get", "events", "-n", "default", "--field-selector", "type=Warning")
+		case a.curedByPlainInit(f):
+			f.Command = kubectl("get", "maintenancepolicy", f.regenerates, "-o", "yaml") + " | " + advice.Plugin("init", "-f", "-") +
+				" | " + kubectl("apply", "-f", "-")
+			if changed := a.changedWatches(f.regenerates); len(changed) > 0 {
+				f.Command = kubectl(append([]string{"delete", "watchoperation", "--ignore-not-found"}, changed...)...) + " && " + f.Command
 			}
-			continue
-		}
-		run, ok := a.initRun(f)
-		if !ok {
-			continue
-		}
-		f.Command = kubectl("get", "maintenancepolicy", f.regenerates, "-o", "yaml") + " | " + run.command("-") + " | " + kubectl("apply", "-f", "-")
-		if len(run.changedWatches) > 0 {
-			f.Command = kubectl(append([]string{"delete", "watchoperation", "--ignore-not-found"}, run.changedWatches...)...) + " && " + f.Command
 		}
 	}
 	return findings
@@ -65,62 +60,47 @@ func (a Advisor) InFiles(findings []Finding, file func(policy string) string) []
 	findings = slices.Clone(findings)
 	for i := range findings {
 		f := &findings[i]
-		if run, ok := a.initRun(f); ok && file(f.regenerates) != "" {
-			f.Command = run.command(file(f.regenerates))
+		if a.curedByPlainInit(f) && file(f.regenerates) != "" {
+			f.Command = advice.Plugin("init", "-f", file(f.regenerates))
 		}
 	}
 	return findings
 }
 
-// everyMinute is not carried over: the default does the same, and cannot stall.
-const everyMinute = "* * * * *"
-
-// An initRun is how init must be run to keep the choices of its last run.
-type initRun struct {
-	options pipeline.Options
-	watches bool
-	// changedWatches would come to watch something else, which Crossplane notices only in a new WatchOperation.
-	changedWatches []string
-}
-
-func (r initRun) command(path string) string {
-	return pipeline.InitCommand([]string{path}, r.options, r.watches)
-}
-
-// initRun reads init's flags back from the policy's pipelines. It is false where init's output is no whole cure.
-func (a Advisor) initRun(f *Finding) (initRun, bool) {
+// curedByPlainInit is true where init without flags would undo no choice of the user's. Otherwise it adds to the cure what to keep.
+func (a Advisor) curedByPlainInit(f *Finding) bool {
 	pol := a.Policies[f.regenerates]
 	if pol == nil {
-		return initRun{}, false
+		return false
 	}
 	pipelines := slices.DeleteFunc(slices.Clone(a.Pipelines), func(p *Pipeline) bool {
 		return p.Policy != pol.Name || !p.IsCron() && !p.isWatch()
 	})
-	if slices.ContainsFunc(pipelines, (*Pipeline).handmade) {
+	plain := pipeline.OptionsOf(pol)
+	flagged := func(p *Pipeline) bool {
+		return p.Function != pipeline.DefaultFunction || p.IsCron() && p.schedule() != cmp.Or(plain.Schedule, pipeline.DefaultSchedule) ||
+			p.watchesInstances() && plain.WatchLabels == nil
+	}
+	switch {
+	case slices.ContainsFunc(pipelines, (*Pipeline).handmade):
 		f.Cure += ", but carry over the steps and the names that you have given its Operations"
-		return initRun{}, false
+	case slices.ContainsFunc(pipelines, flagged), len(pipelines) > 0 && !slices.ContainsFunc(pipelines, (*Pipeline).isWatch):
+		f.Cure += ", with the flags in the first line of its last output; add --watches to go on watching all instances"
+	default:
+		return true
 	}
-	run := initRun{watches: len(pipelines) == 0}
-	for _, p := range pipelines {
-		run.options.Function = p.Function
-		if gap, err := p.gap(a.Now); p.IsTick() && err == nil && gap <= pipeline.MaxGap && p.schedule() != everyMinute {
-			run.options.Schedule = p.schedule()
-		}
-		if p.watchesInstances() {
-			run.watches, run.options.WatchLabels = true, p.watch().MatchLabels
-			maps.DeleteFunc(run.options.WatchLabels, func(key, _ string) bool {
-				_, selects := pol.MatchLabels()[key]
-				return selects
-			})
-		}
-	}
-	for _, p := range pipelines {
-		wanted := p.counterpart(pipeline.Watches(pol, run.options))
-		if wanted != nil && !sameWatch(p.watch(), wanted.Spec.Watch) {
-			run.changedWatches = append(run.changedWatches, p.Name())
+	return false
+}
+
+// changedWatches would come to watch something else, which Crossplane heeds only in a new WatchOperation.
+func (a Advisor) changedWatches(name string) (changed []string) {
+	pol := a.Policies[name]
+	for _, p := range a.Pipelines {
+		if wanted := p.counterpart(pipeline.Watches(pol, pipeline.OptionsOf(pol))); wanted != nil && !sameWatch(p.watch(), wanted.Spec.Watch) {
+			changed = append(changed, p.Name())
 		}
 	}
-	return run, true
+	return changed
 }
 
 // handmade is true of a pipeline that init's output would rob of steps, or would not replace.

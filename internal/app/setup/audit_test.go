@@ -90,10 +90,11 @@ var _ = Describe("A live cluster", func() {
 	It("offers no init that would drop a step of the user's", func() {
 		tick := pipeline.Tick(pol, pipeline.Options{})
 		commandFor := func() string {
-			advisor := setup.Advisor{Policies: map[string]*policy.Policy{"redis": pol}, Pipelines: []*setup.Pipeline{read(Must(cluster.From(tick)))}}
+			pipelines := []*setup.Pipeline{read(Must(cluster.From(tick))), read(Must(cluster.From(pipeline.Watches(pol, pipeline.Options{})[1])))}
+			advisor := setup.Advisor{Policies: map[string]*policy.Policy{"redis": pol}, Pipelines: pipelines}
 			return advisor.InCluster([]setup.Finding{setup.Finding{}.Regenerates("redis")}, nil)[0].Command
 		}
-		Expect(commandFor()).To(ContainSubstring("init -f - --watches=false"))
+		Expect(commandFor()).To(ContainSubstring("init -f - |"))
 		steps := &tick.Spec.OperationTemplate.Spec.Pipeline
 		*steps = append(*steps, opsv1alpha1.PipelineStep{Step: "own"})
 		Expect(commandFor()).To(BeEmpty())

@@ -200,10 +200,10 @@ func (e *exposure) String() string {
 func (e *exposure) finding(pol *policy.Policy) Finding {
 	what := e.String()
 	// Flux removes a field that leaves Git, even one that it ignores, and a default may then take its place.
-	const order = "leave the field in Git, or take it out only as docs/gitops.md says, because just deleting it can change the version"
+	const caution = "leave the field in Git, or take it out only as docs/gitops.md says, because just deleting it can change the version"
 	if e.applier == nil {
 		f := OfPolicy(pol.Name, "Git sets "+what+", so what we write there may be reverted",
-			"have the controller ignore it, as operations/gitops does; "+order+
+			"have the controller ignore it, as operations/gitops does; "+caution+
 				"; doctor cannot read these rules, so pass --gitops=false once they are in place")
 		if !e.certain {
 			f.Problem, f.Warning = "we have written "+what+"; if Git sets that too, it may be reverted", true
@@ -211,7 +211,7 @@ func (e *exposure) finding(pol *policy.Policy) Finding {
 		return f
 	}
 	f := e.applier.ignoreRule(pol, e.fields, e.example)
-	f.Object, f.Cure = e.applier.String(), f.Cure+", and commit the same to Git; "+order
+	f.Object, f.Cure = e.applier.String(), f.Cure+", and commit the same to Git; "+caution
 	if !pol.Selector.Empty() {
 		f.Cure += "; the rule covers the whole kind, so narrow it if Git upgrades instances that the policy does not select"
 	}

@@ -49,9 +49,9 @@ type Pipeline struct {
 	receivers v1alpha1.SecretRef
 	// hasOwnSteps is true if the user has added steps of another function.
 	hasOwnSteps bool
-	// stepsDigest is from Select's input.
-	stepsDigest string
-	faults      []Finding
+	// stepsHash is from Select's input.
+	stepsHash string
+	faults    []Finding
 }
 
 // ReadPipeline returns nil for an object that is no Operation, or calls none of our steps.
@@ -92,7 +92,7 @@ func (p *Pipeline) readStep(step opsv1alpha1.PipelineStep, object *cluster.Objec
 	p.steps, p.Function = append(p.steps, kind), step.FunctionRef.Name
 	if in, ok := input.(*v1alpha1.Select); ok {
 		p.Policy, p.request, p.metrics = in.Policy, in.Request, secretOf(step, v1alpha1.CredentialsMetrics)
-		p.stepsDigest = in.OwnSteps
+		p.stepsHash = in.OwnSteps
 		for _, right := range in.MissingRights {
 			p.probed[pipeline.ProbeName(right.TypeRef)] = true // The missing right is a finding of its own.
 		}
@@ -246,7 +246,7 @@ func (p *Pipeline) checkTick(pol *policy.Policy, now time.Time) {
 	if p.needsSecret {
 		p.faults = append(p.faults, p.finding("it passes a Secret as credentials, so a rollback in flight would stop while that Secret is missing", regenerate).Regenerates(p.Policy).asWarning())
 	}
-	if len(pol.OwnSteps) > 0 && p.stepsDigest != pipeline.StepsDigest(pol.OwnSteps) {
+	if len(pol.OwnSteps) > 0 && p.stepsHash != pipeline.StepsHash(pol.OwnSteps) {
 		p.outdated("it lacks the steps of spec.operations")
 	}
 	for _, t := range pol.Reads() {

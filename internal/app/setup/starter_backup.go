@@ -39,7 +39,7 @@ func (s starter) readBackup() bool {
 		s.useBackend("stackGres", v1alpha1.StackGresBackup{Cluster: name, Namespace: namespace})
 		return true
 	}
-	if s.Kind.isWorkload() && len(claimsOf(s.Instance)) == 0 {
+	if s.Kind.isWorkload() && len(volumeClaimsOf(s.Instance)) == 0 {
 		return false
 	}
 	return s.readK8up() || s.readVelero()
@@ -148,10 +148,10 @@ func (s starter) readK8up() bool {
 		s.ask(at+".schedule", "The namespace "+namespace+` has several Schedules. Name one, as in "'daily'".`)
 	}
 	switch templates := len(entriesAt(s.Instance, "spec", "volumeClaimTemplates")); {
-	case s.Kind.isWorkload() && templates == len(claimsOf(s.Instance)):
+	case s.Kind.isWorkload() && templates == len(volumeClaimsOf(s.Instance)):
 		s.set(at+".paths", statefulSetPaths)
 		s.set(at+".stop", v1alpha1.StopField{FieldPath: "spec.replicas", Value: apiextensionsv1.JSON{Raw: []byte("0")}, Stopped: "instance.status.replicas == 0"})
-	case s.lacksClaims():
+	case s.lacksVolumeClaims():
 		s.ask(at+".paths", `The namespace has fewer claims than instances. Name this one's claims or dumps, as in "['/data/' + instance.metadata.name]".`)
 	default:
 		s.explain(at, "To be able to restore, add paths and stop.")
@@ -159,8 +159,8 @@ func (s starter) readK8up() bool {
 	return true
 }
 
-// lacksClaims is true where a backup of all the namespace's claims need not hold the instance's data.
-func (s Sample) lacksClaims() bool {
+// lacksVolumeClaims is true where a backup of all the namespace's claims need not hold the instance's data.
+func (s Sample) lacksVolumeClaims() bool {
 	namespace, _ := DataNamespace(s.Instance)
 	neighbours := slices.DeleteFunc(slices.Clone(s.All), func(o *cluster.Object) bool {
 		other, _ := DataNamespace(o)
@@ -176,7 +176,7 @@ func (s starter) readVelero() bool {
 		return false
 	}
 	schedule := s.VeleroSchedules[at]
-	if s.lacksClaims() {
+	if s.lacksVolumeClaims() {
 		s.askBackup("Velero's Schedule " + keyOf(schedule) + " covers the namespace, but that has fewer claims than instances.")
 		return true
 	}
@@ -214,7 +214,7 @@ func (s starter) readSnapshots() {
 	hasDefault := slices.ContainsFunc(s.SnapshotClasses, func(o *cluster.Object) bool {
 		return o.GetAnnotations()["snapshot.storage.kubernetes.io/is-default-class"] == "true"
 	})
-	switch claims := claimsOf(s.Instance); {
+	switch claims := volumeClaimsOf(s.Instance); {
 	case len(claims) == 0:
 		s.remove("spec.backup")
 		s.note("spec.rollout", "The instance has no claims, so nothing is backed up.")

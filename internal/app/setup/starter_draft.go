@@ -78,8 +78,8 @@ func (d *draft) get(path string) string {
 	return ""
 }
 
-// readingOrder places the keys that a draft gains. Others go last.
-var readingOrder = []string{"mode", "operations", "instances", "apiVersion", "kind", "plural", "selector", "where", "related", "suspendWhen", "schedule",
+// keySequence places the keys that a draft gains. Others go last.
+var keySequence = []string{"mode", "operations", "instances", "apiVersion", "kind", "plural", "selector", "where", "related", "suspendWhen", "schedule",
 	"revision", "version", "fieldPath", "running", "source", "step", "allow", "minimumAge", "onFailure", "backup", "rehearsal", "rollout", "verify",
 	"conditions", "checks", "composed", "stableFor"}
 
@@ -110,8 +110,8 @@ func (d *draft) add(path string) {
 	above, at := d.find(path[:dot])
 	parent, key := above.Content[at+1], path[dot+1:]
 	parent.Style, at = 0, len(parent.Content)
-	if rank := slices.Index(readingOrder, key); rank >= 0 {
-		for _, later := range readingOrder[rank:] {
+	if rank := slices.Index(keySequence, key); rank >= 0 {
+		for _, later := range keySequence[rank:] {
 			if place := keyIn(parent, later); place >= 0 {
 				at = min(at, place)
 			}

@@ -112,7 +112,7 @@ func mainImage(o *cluster.Object) (liveField, bool) {
 			if opened != "" {
 				return cluster.String(c, "name") != opened
 			}
-			return !slices.ContainsFunc(entriesAt(c, "volumeMounts"), func(m *cluster.Object) bool { return slices.Contains(claimsOf(o), cluster.String(m, "name")) })
+			return !slices.ContainsFunc(entriesAt(c, "volumeMounts"), func(m *cluster.Object) bool { return slices.Contains(volumeClaimsOf(o), cluster.String(m, "name")) })
 		})
 	}
 	if len(containers) != 1 || !plainWord.MatchString(cluster.String(containers[0], "name")) {
@@ -121,8 +121,8 @@ func mainImage(o *cluster.Object) (liveField, bool) {
 	return fieldAt(o, policy.FieldPath{"spec", "template", "spec", "containers", "name=" + cluster.String(containers[0], "name"), "image"})
 }
 
-// claimsOf names the volumes of a workload that outlive its pods.
-func claimsOf(o *cluster.Object) (volumes []string) {
+// volumeClaimsOf names the volumes of a workload that outlive its pods.
+func volumeClaimsOf(o *cluster.Object) (volumes []string) {
 	for _, template := range entriesAt(o, "spec", "volumeClaimTemplates") {
 		volumes = append(volumes, template.GetName())
 	}

@@ -53,8 +53,7 @@ func (p *Pipeline) checkWatch(pol *policy.Policy) {
 		}
 		p.faults = append(p.faults, finding)
 	case p.watchesInstances() && !labels.SelectorFromValidatedSet(pol.MatchLabels()).Matches(labels.Set(watch.MatchLabels)):
-		// It gets no command: a label of the old selector cannot be told from one of --watch-labels.
-		p.faults = append(p.faults, p.finding("it lacks a label that its policy now selects by", cure).asWarning())
+		p.faults = append(p.faults, p.finding("it lacks a label that its policy now selects by", cure).Regenerates(p.Policy).asWarning())
 	}
 }
 
@@ -101,7 +100,7 @@ func Memory(deployments []*cluster.Object, pipelines []*Pipeline, instances int)
 		finding.Cure += "; or narrow spec.operations.watchLabels of policy " + watches[0].Policy + ", or take it out"
 		return []Finding{finding}
 	}
-	finding.Cure += "; or delete the widest watches, whose work the tick also does, and give init --watch-labels or --watches=false from now on"
+	finding.Cure += "; or delete the widest watches, whose work the tick also does, and run init without --watches, or with narrower --watch-labels, from now on"
 	remove := []string{"delete", "watchoperation"}
 	for _, p := range watches {
 		if need > limit {

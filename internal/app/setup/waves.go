@@ -14,8 +14,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// Order warns where the waves put an instance before one that should go first in their group.
-func Order(p *plan.Plan, pol *policy.Policy) []Finding {
+// Waves warns where the waves put an instance before one that should go first in their group.
+func Waves(p *plan.Plan, pol *policy.Policy) []Finding {
 	found := rollout.Contradictions(p, pol)
 	if len(found) == 0 {
 		return nil

@@ -28,8 +28,8 @@ func OptionsOf(pol *policy.Policy) Options {
 	return Options{Schedule: strings.TrimSpace(asked.Schedule), WatchLabels: maps.Clone(asked.WatchLabels), OwnSteps: pol.OwnSteps}
 }
 
-// StepsDigest stands for the user's own steps. It is empty if there are none.
-func StepsDigest(steps []opsv1alpha1.PipelineStep) string {
+// StepsHash stands for the user's own steps. It is empty if there are none.
+func StepsHash(steps []opsv1alpha1.PipelineStep) string {
 	if len(steps) == 0 {
 		return ""
 	}
@@ -47,8 +47,7 @@ func InCluster(pol *policy.Policy, missing []v1alpha1.Right, watches bool) []any
 	o.MissingRights = missing
 	objects := All(pol, o, false)[1:]
 	for _, watch := range Watches(pol, o) {
-		onInstances := watch.Name == names.Operation(pol.Name, "instances")
-		if !watches || onInstances && o.WatchLabels == nil || o.lacks(v1alpha1.TypeRef{APIVersion: watch.Spec.Watch.APIVersion, Kind: watch.Spec.Watch.Kind}) {
+		if !watches || !o.wants(pol, watch) {
 			continue
 		}
 		// A running watch keeps the spec that it started with, so another spec needs another name.

@@ -44,7 +44,7 @@ type Options struct {
 	Function string
 	// Schedule is the tick's, in cron syntax.
 	Schedule string
-	// WatchLabels narrow the watch on the instances. The tick still covers the others.
+	// WatchLabels choose the instances that are watched: none if it is nil, and all if it is empty. The tick covers the others.
 	WatchLabels map[string]string
 	// OwnSteps go into the tick and the watches, before RolloutGate.
 	OwnSteps []opsv1alpha1.PipelineStep
@@ -54,6 +54,12 @@ type Options struct {
 
 func (o Options) lacks(t v1alpha1.TypeRef) bool {
 	return slices.ContainsFunc(o.MissingRights, func(right v1alpha1.Right) bool { return cluster.SameKind(right.TypeRef, t) })
+}
+
+// wants is false of the watch on the instances unless it was asked for, because it costs Crossplane memory for each of them.
+func (o Options) wants(pol *policy.Policy, watch *opsv1alpha1.WatchOperation) bool {
+	return (o.WatchLabels != nil || watch.Name != names.Operation(pol.Name, "instances")) &&
+		!o.lacks(v1alpha1.TypeRef{APIVersion: watch.Spec.Watch.APIVersion, Kind: watch.Spec.Watch.Kind})
 }
 
 // Kinds are the steps of a tick and of a watch, in order.
@@ -93,7 +99,7 @@ func Tick(pol *policy.Policy, o Options) *opsv1alpha1.CronOperation {
 		Policy        string           `json:"policy"`
 		OwnSteps      string           `json:"ownSteps,omitempty"`
 		MissingRights []v1alpha1.Right `json:"missingRights,omitempty"`
-	}{inputType(v1alpha1.KindSelect), pol.Name, StepsDigest(o.OwnSteps), o.MissingRights})
+	}{inputType(v1alpha1.KindSelect), pol.Name, StepsHash(o.OwnSteps), o.MissingRights})
 	// A probe that fails would end the tick before it can say which right is missing.
 	require(&spec, v1alpha1.KindSelect, append(probes(slices.DeleteFunc(pol.Reads(), o.lacks)), ownOperations(pol.Name))...)
 	return cronOperation(pol.Name, TickName(pol.Name), o, spec)

@@ -76,7 +76,9 @@ func All(pol *policy.Policy, o Options, watches bool) []any {
 	}
 	if watches {
 		for _, watch := range Watches(pol, o) {
-			objects = append(objects, watch)
+			if o.wants(pol, watch) {
+				objects = append(objects, watch)
+			}
 		}
 	}
 	return objects
