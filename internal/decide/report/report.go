@@ -73,6 +73,12 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 	if err := run.Expire(c); err != nil {
 		return nil, Output{}, err
 	}
+	for _, item := range p.Items {
+		awaitsTurn := slices.ContainsFunc(item.Writes, func(o *cluster.Object) bool { return p.Ledger.AwaitsTurn(Key(o)) })
+		if awaitsTurn && item.Status.Run != nil {
+			run.RestartClock(c, item)
+		}
+	}
 	settle(p, c.Policy)
 	out := Output{}
 	var wanted []string
@@ -97,7 +103,7 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 		}
 		r.add(fleet)
 	}
-	if err := cmp.Or(r.addItems(due), r.markTakenBack()); err != nil {
+	if err := r.addItems(due); err != nil {
 		return nil, out, err
 	}
 	for _, o := range r.writes {
@@ -122,7 +128,7 @@ func (r *reporter) standstill() ([]*cluster.Object, Output, error) {
 	var err error
 	// The records follow in a later tick, so that one which cannot be written does not keep the reason off the fleet.
 	if r.writes, err = r.fleet(); err == nil && len(r.writes) == 0 && len(p.Fleet.Status.Slots) > 0 {
-		err = r.sayStandingStill(p.Standstill, func(string) bool { return true })
+		err = r.sayStandingStill(p.Standstill)
 	}
 	return r.writes, Output{Writes: len(r.writes)}, err
 }

@@ -44,17 +44,22 @@ type Options struct {
 	Function string
 	// Schedule is the tick's, in cron syntax.
 	Schedule string
-	// WatchLabels narrow the watch on the instances. The tick still covers the others.
+	// WatchLabels choose the instances that are watched: none if it is nil, and all if it is empty. The tick covers the others.
 	WatchLabels map[string]string
 	// OwnSteps go into the tick and the watches, before RolloutGate.
 	OwnSteps []opsv1alpha1.PipelineStep
-	// SkipIdle and MissingRights are for the tick's Select.
-	SkipIdle      bool
+	// MissingRights are for the tick's Select.
 	MissingRights []v1alpha1.Right
 }
 
 func (o Options) lacks(t v1alpha1.TypeRef) bool {
 	return slices.ContainsFunc(o.MissingRights, func(right v1alpha1.Right) bool { return cluster.SameKind(right.TypeRef, t) })
+}
+
+// wants is false of the watch on the instances unless it was asked for, because it costs Crossplane memory for each of them.
+func (o Options) wants(pol *policy.Policy, watch *opsv1alpha1.WatchOperation) bool {
+	return (o.WatchLabels != nil || watch.Name != names.Operation(pol.Name, "instances")) &&
+		!o.lacks(v1alpha1.TypeRef{APIVersion: watch.Spec.Watch.APIVersion, Kind: watch.Spec.Watch.Kind})
 }
 
 // Kinds are the steps of a tick and of a watch, in order.
@@ -92,10 +97,9 @@ func Tick(pol *policy.Policy, o Options) *opsv1alpha1.CronOperation {
 	stepOf(&spec, v1alpha1.KindSelect).Input = encoded(struct {
 		metav1.TypeMeta
 		Policy        string           `json:"policy"`
-		SkipIdle      bool             `json:"skipIdle,omitempty"`
 		OwnSteps      string           `json:"ownSteps,omitempty"`
 		MissingRights []v1alpha1.Right `json:"missingRights,omitempty"`
-	}{inputType(v1alpha1.KindSelect), pol.Name, o.SkipIdle, StepsDigest(o.OwnSteps), o.MissingRights})
+	}{inputType(v1alpha1.KindSelect), pol.Name, StepsHash(o.OwnSteps), o.MissingRights})
 	// A probe that fails would end the tick before it can say which right is missing.
 	require(&spec, v1alpha1.KindSelect, append(probes(slices.DeleteFunc(pol.Reads(), o.lacks)), ownOperations(pol.Name))...)
 	return cronOperation(pol.Name, TickName(pol.Name), o, spec)

@@ -1,0 +1,100 @@
+// Package reportstep is the step Report.
+package reportstep
+
+import (
+	"context"
+	"errors"
+
+	"github.com/crossplane/function-sdk-go/response"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions/internal/step"
+	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	"github.com/function-maintenance/function-maintenance/internal/edge/idle"
+	"github.com/function-maintenance/function-maintenance/internal/edge/metrics"
+	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+const (
+	// maxResponse is what Crossplane accepts.
+	maxResponse = 4 << 20
+	// outputReserve is kept for the step's output and its requirements.
+	outputReserve = 512 << 10
+	// perWrite is what a write adds beside its object: its key, here and in the ledger.
+	perWrite = 64
+)
+
+// A Step runs Report.
+type Step struct {
+	Metrics *metrics.Fleets
+	Idle    *idle.Memory
+}
+
+// Run sends the writes of the whole pipeline. Nothing is written without it.
+func (s Step) Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
+	p := c.Plan
+	if err := checkPipeline(c); err != nil {
+		return err
+	}
+	if hold := p.Standstill; hold != nil && p.Mode == plan.OneOff {
+		return errors.New(hold.Message)
+	}
+	// The plan has served, and the writes need its room.
+	c.DropPlan()
+	writes, out, err := report.Report(c.Task(), report.Size{Room: maxResponse - outputReserve - proto.Size(c.Response), Of: size})
+	if err != nil {
+		return err
+	}
+	if err := c.Desire(writes...); err != nil {
+		return err
+	}
+	s.Metrics.Ticked(p)
+	// A watch that writes has found something for the next tick to look at.
+	if p.Mode == plan.Tick && !p.Idle || len(writes) > 0 {
+		s.Idle.Note(p, report.IdleUntil(p, c.Policy, out))
+	}
+
+	// Each result is an Event, so a tick with nothing to say has none.
+	switch {
+	case p.Standstill != nil && p.Standstill.Reason == v1alpha1.ReasonPolicyMissing && p.Mode == plan.Tick:
+		response.Warning(c.Response, errors.New(p.Standstill.Message))
+	case out.Request != nil:
+		response.Normalf(c.Response, "request %s: %s; %d covered, %d left out", out.Request.Name, out.Request.State, out.Request.Covered, out.Request.LeftOut)
+		if warning := out.Request.Warning; warning != "" {
+			response.Warning(c.Response, errors.New(warning))
+		}
+	case out.Deferred > 0:
+		response.Normalf(c.Response, "put off the writes of %s to the next tick", text.Count(out.Deferred, "instance"))
+	}
+	c.Response.Output, err = wire.Struct(out)
+	return err
+}
+
+// checkPipeline reads the fleet again for a tick that lacks a step, so that nothing which the other steps have decided is stored.
+func checkPipeline(c *step.Call) error {
+	if c.Plan.Standstill != nil {
+		return nil
+	}
+	report.CheckPipeline(c.Plan, c.Policy)
+	if c.Plan.Standstill == nil || c.Plan.Mode != plan.Tick {
+		return nil
+	}
+	fleet, err := c.Get(cluster.Fleet, "", c.Plan.Policy.Name)
+	if err != nil {
+		return err
+	}
+	return c.SetFleet(fleet)
+}
+
+func size(o *cluster.Object) int {
+	resource, err := structpb.NewStruct(o.Object)
+	if err != nil {
+		return 0 // Run reports it.
+	}
+	return proto.Size(resource) + 3*len(report.Key(o)) + perWrite
+}
