@@ -115,7 +115,7 @@ var _ = Describe("A pipeline", func() {
 		w.Function = meddler{healthy, func(kind string, req *fnv1.RunFunctionRequest) {
 			if kind == v1alpha1.KindReport {
 				// A one-off plan always has a request, so Report does not check for one.
-				broken := Must(plan.Encode(&plan.Plan{Mode: plan.OneOff, Policy: plan.Policy{Name: "redis", Spec: w.policy().Spec}}))
+				broken := Must(plan.Encode(&plan.Plan{Mode: plan.OneOff, Request: &v1alpha1.RequestSpec{}, Policy: plan.Policy{Name: "redis", Spec: w.policy().Spec}}))
 				req.GetContext().GetFields()[step.KeyPlan].GetStructValue().Fields["data"] = structpb.NewStringValue(broken)
 			}
 		}}

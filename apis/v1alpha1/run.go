@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"slices"
+
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -320,3 +322,6 @@ type RestoreProgress struct {
 	// +optional
 	Done []string `json:"done,omitempty"`
 }
+
+// Skips tells whether the run passes a gate unasked.
+func (r *RunSummary) Skips(gate Gate) bool { return slices.Contains(r.SkippedGates, gate) }

@@ -17,7 +17,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 const (
@@ -41,7 +40,7 @@ func (s Step) Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
 	if err := checkPipeline(c); err != nil {
 		return err
 	}
-	if hold := p.Standstill; hold != nil && p.Mode == plan.OneOff {
+	if hold := p.Standstill; hold != nil && p.Request != nil {
 		return errors.New(hold.Message)
 	}
 	// The plan has served, and the writes need its room.
@@ -55,13 +54,13 @@ func (s Step) Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
 	}
 	s.Metrics.Ticked(p)
 	// A watch that writes has found something for the next tick to look at.
-	if p.Mode == plan.Tick && !p.Idle || len(writes) > 0 {
+	if p.Can.Oversee() && !p.Idle || len(writes) > 0 {
 		s.Idle.Note(p, report.IdleUntil(p, c.Policy, out))
 	}
 
 	// Each result is an Event, so a tick with nothing to say has none.
 	switch {
-	case p.Standstill != nil && p.Standstill.Reason == v1alpha1.ReasonPolicyMissing && p.Mode == plan.Tick:
+	case p.Standstill != nil && p.Standstill.Reason == v1alpha1.ReasonPolicyMissing && p.Can.Oversee():
 		response.Warning(c.Response, errors.New(p.Standstill.Message))
 	case out.Request != nil:
 		response.Normalf(c.Response, "request %s: %s; %d covered, %d left out", out.Request.Name, out.Request.State, out.Request.Covered, out.Request.LeftOut)
@@ -81,7 +80,7 @@ func checkPipeline(c *step.Call) error {
 		return nil
 	}
 	report.CheckPipeline(c.Plan, c.Policy)
-	if c.Plan.Standstill == nil || c.Plan.Mode != plan.Tick {
+	if c.Plan.Standstill == nil || !c.Plan.Can.Oversee() {
 		return nil
 	}
 	fleet, err := c.Get(cluster.Fleet, "", c.Plan.Policy.Name)

@@ -15,7 +15,7 @@ import (
 
 // listCopies finds those that the policy's rehearsals have made. Only a tick moves a rehearsal.
 func (r *reader) listCopies() ([]*cluster.Object, error) {
-	if r.Policy.Rehearsal == nil || r.Plan.Mode != plan.Tick {
+	if r.Policy.Rehearsal == nil || !r.Plan.Can.Oversee() {
 		return nil, nil
 	}
 	objects, err := r.List(r.kind, "", map[string]string{v1alpha1.LabelRehearsal: r.Policy.Name})

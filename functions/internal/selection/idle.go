@@ -30,7 +30,7 @@ func hasOnlyOurSteps(c *step.Call) (shown bool) {
 func (s Step) skipIfIdle(c *step.Call) error {
 	p := c.Plan
 	// Another replica may have begun a full pass in this very step.
-	if !p.SkipIdle || p.Mode != plan.Tick || c.HasListed(cluster.Policy) || !s.Idle.Covers(p) {
+	if !p.SkipIdle || !p.Can.Oversee() || c.HasListed(cluster.Policy) || !s.Idle.Covers(p) {
 		return nil
 	}
 	inFlight, err := c.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: p.Policy.Name, v1alpha1.LabelInFlight: "true"})

@@ -297,7 +297,7 @@ func (r *reader) findCompositeKind() error {
 
 func (r *reader) listComposites() error {
 	kind := r.Plan.Fleet.Status.Composite
-	if kind == nil || r.Plan.Mode == plan.Watch {
+	if kind == nil || !r.Plan.Can.SeeFleet {
 		return nil
 	}
 	composites, err := r.List(kind.TypeRef, "", nil)

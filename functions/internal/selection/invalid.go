@@ -13,7 +13,7 @@ import (
 func goOnWith(c *step.Call, valid *policy.Policy, fault string) {
 	p := c.Plan
 	// A request would be judged by rules that its author has just replaced.
-	if valid == nil || p.Mode == plan.OneOff {
+	if valid == nil || p.Request != nil {
 		p.StandStill(v1alpha1.ReasonInvalidPolicy, fmt.Sprintf("policy %s is invalid, so nothing is changed: %s", p.Policy.Name, fault))
 		return
 	}
@@ -42,7 +42,7 @@ func holdUpgrades(p *plan.Plan) {
 func (r *reader) keepValidSpec() {
 	p := r.Plan
 	// A policy that has come back looks for newer records until it has taken them all over.
-	if p.Mode == plan.Tick && (!r.cameBack || !r.tookOver) {
+	if p.Can.Oversee() && (!r.cameBack || !r.tookOver) {
 		p.Fleet.Status.LastValidPolicy = v1alpha1.LastValidPolicy{UID: p.Policy.UID, Spec: policy.Abridge(p.Policy.Spec)}
 	}
 }

@@ -88,7 +88,7 @@ func (r *reader) takeOver(sources []observe.FormerPolicy, inherited map[*plan.It
 	}
 	// Once a record is written, nothing looks at the earlier policy again. So the fleet is stored first, and by a tick.
 	for item := range inherited {
-		item.Untouched = item.Untouched || unstored && !p.Preview || p.Mode == plan.Watch
+		item.Untouched = item.Untouched || unstored && !p.Can.AssumeMetrics || !p.Can.SeeFleet
 	}
 }
 

@@ -37,8 +37,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	if in.Policy == "" {
 		return errors.New("the input of Select: policy is required; name a MaintenancePolicy")
 	}
-	p := &plan.Plan{Mode: plan.Tick, Now: c.Now, Policy: plan.Policy{Name: in.Policy}, Request: in.Request, Preview: s.Prometheus == nil,
-		Forecast: c.Memo != nil, SkipIdle: hasOnlyOurSteps(c), MissingRights: in.MissingRights}
+	p := &plan.Plan{Mode: plan.Tick, Now: c.Now, Policy: plan.Policy{Name: in.Policy}, Request: in.Request, SkipIdle: hasOnlyOurSteps(c), MissingRights: in.MissingRights}
 	c.Plan = p
 	watched, isWatch := c.Given(v1alpha1.RequirementWatched)
 	switch {
@@ -49,6 +48,10 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	case in.Request != nil:
 		p.Mode = plan.OneOff
 	}
+	p.Can = plan.CapabilitiesOf(p.Mode)
+	if s.Prometheus == nil {
+		p.Can.Query, p.Can.AssumeMetrics, p.Can.AssumeSuccess = false, true, c.Memo != nil
+	}
 	if err := s.readPolicy(c); err != nil || p.Standstill != nil {
 		return err
 	}
@@ -58,14 +61,14 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	_, probed := c.Given(pipeline.ProbeName(cluster.Record)) // A preview has no probe, and runs no foreign step.
 	p.LacksOwnSteps = probed && len(c.Policy.OwnSteps) > 0 && in.OwnSteps != pipeline.StepsHash(c.Policy.OwnSteps)
 	request.Tidy(p, c.Policy)
-	if p.Mode == plan.OneOff {
+	if p.Request != nil {
 		if err := request.Admit(p, c.Policy); err != nil {
 			return err
 		}
 	}
 	p.Ledger = readLedger(c)
 	r, err := newReader(c)
-	if p.Mode == plan.Watch {
+	if !p.Can.SeeFleet {
 		err = cmp.Or(r.readOne(step.First(watched)), r.addArrivals(), err)
 	} else {
 		err = r.readAll(err)
@@ -86,7 +89,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 		for _, item := range p.Items {
 			item.AddHold(*hold)
 		}
-	} else if p.Mode == plan.Tick && p.Fleet.Status.Reason == v1alpha1.ReasonPipelineIncomplete {
+	} else if p.Can.Oversee() && p.Fleet.Status.Reason == v1alpha1.ReasonPipelineIncomplete {
 		resumeRuns(c)
 	}
 	run.CheckDrift(c.Task())
@@ -137,9 +140,9 @@ func (s Step) readPolicy(c *step.Call) error {
 		goOnWith(c, nil, err.Error())
 	case needed >= 0:
 		p.StandStill(v1alpha1.ReasonPipelineIncomplete, advice.AfterPipelineFault(p, advice.NoRights(p.Unprobed[needed]), "nothing is changed"))
-	case p.Mode == plan.OneOff && c.Policy.Observe && !p.Request.Cancel:
+	case p.Request != nil && c.Policy.Observe && !p.Request.Cancel:
 		p.StandStill(v1alpha1.ReasonObserving, "policy "+p.Policy.Name+" has mode: Observe, so it takes no requests")
-	case p.Mode == plan.Watch && (!p.Fleet.Counted() || reason == v1alpha1.ReasonPipelineIncomplete || reason == v1alpha1.ReasonFleetTooLarge ||
+	case !p.Can.SeeFleet && (!p.Fleet.Counted() || reason == v1alpha1.ReasonPipelineIncomplete || reason == v1alpha1.ReasonFleetTooLarge ||
 		reason == v1alpha1.ReasonInvalidPolicy && err == nil):
 		p.StandStill(reason, "a watch waits for a tick that works")
 	}

@@ -14,11 +14,11 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
 	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
+	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
 	"github.com/function-maintenance/function-maintenance/internal/remote/source"
 )
@@ -33,7 +33,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, _ *v1alpha1.VersionCheck) e
 		return err
 	}
 	// A watch goes by the stored lists, so that it never disagrees with a tick. The last valid spec has no addresses to ask.
-	asks := p.Mode != plan.Watch && p.Policy.Invalid == ""
+	asks := p.Can.SeeFleet && p.Policy.Invalid == ""
 	var releases []version.Release
 	if asks {
 		s.readAdvisories(ctx, c)
@@ -41,7 +41,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, _ *v1alpha1.VersionCheck) e
 	}
 	catalog := target.NewCatalog(p, c.Policy)
 	catalog.Check(p)
-	if asks && p.Mode == plan.Tick {
+	if asks && p.Can.Oversee() {
 		s.readEndOfLife(ctx, c)
 		target.MarkEndOfLife(p, c.Policy)
 	}
@@ -50,6 +50,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, _ *v1alpha1.VersionCheck) e
 	}
 	request.Order(p, c.Policy, catalog)
 	request.Version(p, c.Policy, catalog)
+	run.OrderDue(c.Task())
 	return nil
 }
 
@@ -166,7 +167,7 @@ func (s Step) readAdvisories(ctx context.Context, c *step.Call) {
 		fleet.Advisories, fleet.AdvisoriesError = nil, ""
 		return
 	}
-	if !c.Plan.Preview {
+	if !c.Plan.Can.AssumeMetrics {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, advisoriesWait)
 		defer cancel()

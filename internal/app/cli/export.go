@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/app/setup"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
@@ -113,7 +112,7 @@ func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace stri
 		if item.Facts.Unselected || namespace != "" && item.Namespace != namespace {
 			continue
 		}
-		if run := item.Status.Run; run != nil && run.Kind != v1alpha1.RunBackup || item.Status.Failure != nil {
+		if run := item.Status.Run; run != nil && !plan.Is(run.Kind, plan.Routine) || item.Status.Failure != nil {
 			say(cmd.ErrOrStderr(), "warning: %s is in mid-run or has failed, so its values are not verified", item.Key())
 		}
 		live, err := w.Store.Get(pol.Spec.Instances.TypeRef, item.Namespace, item.Name)

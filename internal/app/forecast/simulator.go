@@ -176,7 +176,7 @@ func (w *simulator) operate(ctx context.Context, spec opsv1alpha1.OperationSpec)
 				return nil, err
 			}
 		}
-		if run := item.Finished; run != nil && run.Kind != v1alpha1.RunBackup {
+		if run := item.Finished; run != nil && !plan.Is(run.Kind, plan.Routine) {
 			w.runs[item.Key()+" "+run.ID] = Run{Instance: item.Key(), Wave: item.Status.Wave, Kind: run.Kind, From: run.From, To: run.To,
 				Start: run.StartedAt.UTC(), End: run.FinishedAt.UTC(), Outcome: run.Outcome, RequestedBy: run.RequestedBy}
 		}

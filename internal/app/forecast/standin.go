@@ -35,7 +35,7 @@ func (w *simulator) prepare(start *plan.Plan, item *plan.Item) error {
 			cluster.Set(instance, version, "metadata", "annotations", annotationRunning)
 			w.Store.Put(instance)
 		}
-	case run != nil && (run.Phase != v1alpha1.PhaseBackingUp || run.Kind != v1alpha1.RunBackup && conditions != plan.Unhealthy):
+	case run != nil && (run.Phase != v1alpha1.PhaseBackingUp || !plan.Is(run.Kind, plan.Routine) && conditions != plan.Unhealthy):
 	case failsCheck(item) && (item.Status.Failure != nil || conditions == plan.Healthy):
 		cluster.Set(instance, "true", "metadata", "annotations", annotationFailing)
 		w.Store.Put(instance)

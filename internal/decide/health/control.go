@@ -29,7 +29,7 @@ func ControlGroup(p *plan.Plan) Controls {
 		f, s := &item.Facts, &item.Status
 		switch {
 		case item.Untouched, f.Unselected, f.Deleting, f.Paused != "", f.SuspendedBy != "", f.Neighbour != "", s.Failure != nil, s.NotYetHealthy:
-		case s.Run != nil && s.Run.Kind != v1alpha1.RunBackup, f.ChangedFrom != v1alpha1.Values{} && item.Record.Exists():
+		case item.Changing(), f.ChangedFrom != v1alpha1.Values{} && item.Record.Exists():
 		case item.Watched(p.Now):
 			watched = append(watched, item)
 		default:

@@ -23,7 +23,7 @@ func (m Memo) Recall(objects [3]*cluster.Object) *plan.Item {
 
 // Remember keeps an item, if it depends on nothing but those three objects.
 func (m Memo) Remember(o *Observer, objects [3]*cluster.Object, item *plan.Item) {
-	if m == nil || item == nil || o.Plan.Mode != plan.Tick || item.Untouched || item.Status.Run != nil || item.Record.LostRun != "" || item.Record.Spent != nil || len(item.Untold) > 0 || len(o.Requests) > 0 || !o.Policy.Timeless() {
+	if m == nil || item == nil || !o.Plan.Can.Oversee() || item.Untouched || item.Status.Run != nil || item.Record.LostRun != "" || item.Record.Spent != nil || len(item.Untold) > 0 || len(o.Requests) > 0 || !o.Policy.Timeless() {
 		return
 	}
 	if !slices.ContainsFunc(o.Plan.Fleet.Spec.Retry, func(r v1alpha1.Retry) bool { return r.At.After(o.Plan.Now) }) {

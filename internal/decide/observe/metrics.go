@@ -59,7 +59,7 @@ func (o *Observer) trial(item *plan.Item) *health.Trial {
 		return &health.Trial{Before: run.Before, From: o.countsFrom(item, run.Evidence, run.RolledBackAt)}
 	case run != nil && run.Phase != v1alpha1.PhaseBackingUp && item.Has(run.To):
 		return &health.Trial{Before: run.Before, From: o.countsFrom(item, run.Evidence, run.WrittenAt), Upgrade: run.Kind == v1alpha1.RunUpgrade}
-	case run != nil && run.Kind != v1alpha1.RunBackup:
+	case item.Changing():
 		return nil
 	}
 	if failure := item.Status.Failure; (failure == nil || !failure.Recoverable) && !item.Watched(o.Plan.Now) && (!item.Status.Accepted || item.Upgraded() == nil) {
@@ -93,7 +93,7 @@ func (o *Observer) needsBaseline(item *plan.Item) bool {
 
 // Queries are those that some instance needs now. Only a tick sends any.
 func (o *Observer) Queries() []*policy.Query {
-	if o.Plan.Mode != plan.Tick || o.Plan.Preview {
+	if !o.Plan.Can.Query {
 		return nil
 	}
 	var verifies, prechecks bool
@@ -116,7 +116,7 @@ func (o *Observer) Queries() []*policy.Query {
 func (o *Observer) Compare(answers health.Answers) {
 	p := o.Plan
 	var group health.Controls
-	if p.Mode == plan.Tick {
+	if p.Can.Oversee() {
 		group, p.Fleet.Status.MetricsError = health.ControlGroup(p), o.metricsError(answers)
 	}
 	if answers != nil {
@@ -146,14 +146,14 @@ func (o *Observer) Compare(answers health.Answers) {
 		}
 	}
 	// The CLI sends no query, so it cannot tell that an outage of the metrics is over.
-	if p.Mode == plan.Tick && (!p.Preview || len(queries) == 0) {
+	if p.Can.Oversee() && (!p.Can.AssumeMetrics || len(queries) == 0) {
 		health.FindOutage(p, o.Policy, group, shared)
 	}
 	health.ExcuseOutage(p, o.Policy)
 }
 
 func (o *Observer) metricsError(answers health.Answers) string {
-	if o.Plan.Preview && len(o.Policy.Metrics.Queries) > 0 {
+	if o.Plan.Can.AssumeMetrics && len(o.Policy.Metrics.Queries) > 0 {
 		return o.Plan.Fleet.Status.MetricsError
 	}
 	for _, q := range o.Policy.Metrics.Queries {
@@ -205,13 +205,13 @@ func (o *Observer) readMetrics(item *plan.Item, m *measured) (shared string) {
 		s.Metrics, s.Accepted = nil, false
 	case !signal.Unasked:
 		s.Metrics = o.finding(s.Metrics, signal)
-	case o.Plan.Mode == plan.OneOff:
+	case !o.Plan.Can.Write:
 		// It follows the soaks too, and must not judge them by an old finding.
 	case s.Metrics != nil && s.Metrics.Unhealthy:
 		signal.Verdict, signal.Message = plan.Unhealthy, s.Metrics.Message
 	case s.Metrics != nil:
 		signal.Message = s.Metrics.Message
-	case s.Failure == nil && (s.Run == nil || s.Run.Kind == v1alpha1.RunBackup):
+	case s.Failure == nil && !item.Changing():
 		return ""
 	}
 	if signal.Verdict != plan.Healthy {

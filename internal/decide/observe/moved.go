@@ -94,9 +94,9 @@ func Newer(record, than *v1alpha1.MaintenanceRecord, isOwn bool) bool {
 // lastActive is when a run of a record last moved. Those that only watched someone else's change, which may be another policy's, count apart.
 func lastActive(s v1alpha1.RecordStatus) (ours, seen time.Time) {
 	note := func(kind v1alpha1.RunKind, at time.Time) {
-		if kind == v1alpha1.RunExternal && at.After(seen) {
+		if plan.Is(kind, plan.Foreign) && at.After(seen) {
 			seen = at
-		} else if kind != v1alpha1.RunExternal && kind != v1alpha1.RunBackup && at.After(ours) {
+		} else if plan.Is(kind, plan.Planned|plan.Repair) && at.After(ours) {
 			ours = at
 		}
 	}

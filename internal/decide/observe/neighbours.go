@@ -31,7 +31,7 @@ const abandonedAfter = time.Hour
 // A slot can, because its run looks for others again before it writes.
 func (c claim) yields(now time.Time) bool {
 	if c.run == nil {
-		return c.kind == v1alpha1.RunUpgrade || c.invalid
+		return plan.Is(c.kind, plan.Planned) || c.invalid
 	}
 	return now.Sub(c.run.Deadline.Time) > abandonedAfter
 }
@@ -56,7 +56,7 @@ func (c claim) progress(stamps []string) int {
 // beats settles which of two claims goes on. Both policies come to the same result.
 func (c claim) beats(other claim, stamps []string) bool {
 	urgency := func(c claim) int {
-		if c.kind == v1alpha1.RunUpgrade {
+		if plan.Is(c.kind, plan.Planned) {
 			return 0
 		}
 		return 1
@@ -103,7 +103,7 @@ func (o *Observer) ReadNeighbours() (pending error) {
 }
 
 func (o *Observer) addClaim(instance types.UID, c claim) {
-	if c.kind != v1alpha1.RunBackup {
+	if !plan.Is(c.kind, plan.Routine) {
 		o.claims[instance] = append(o.claims[instance], c)
 	}
 }
@@ -127,11 +127,11 @@ func (o *Observer) readClaims(item *plan.Item, s subject) error {
 	for _, other := range o.claims[item.UID] {
 		own, claims := o.ownClaim(item)
 		yields := other.yields(o.Plan.Now)
-		if own.run != nil && other.run != nil && own.run.ID == other.run.ID || claims && own.kind != v1alpha1.RunUpgrade && other.run != nil && yields {
+		if own.run != nil && other.run != nil && own.run.ID == other.run.ID || claims && !plan.Is(own.kind, plan.Planned) && other.run != nil && yields {
 			continue // It is this very run, as the instance's former policy had it, or one that is abandoned.
 		}
 		item.Facts.Claimed = true
-		item.Facts.ClaimedFirst = item.Facts.ClaimedFirst || other.progress(s.stamps()) == committed || other.kind != v1alpha1.RunUpgrade || other.policy < o.Policy.Name
+		item.Facts.ClaimedFirst = item.Facts.ClaimedFirst || other.progress(s.stamps()) == committed || !plan.Is(other.kind, plan.Planned) || other.policy < o.Policy.Name
 		if other.run != nil {
 			item.Facts.Neighbour = other.String()
 		}

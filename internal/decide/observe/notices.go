@@ -17,7 +17,7 @@ import (
 
 // readNotices raises and clears the policy's notices. Only a tick does, which alone can send a lost Event again.
 func (o *Observer) readNotices(item *plan.Item, s subject) {
-	if o.Plan.Mode != plan.Tick {
+	if !o.Plan.Can.Oversee() {
 		return
 	}
 	before := item.Status.Notices

@@ -231,7 +231,7 @@ func (o *Observer) tooEarly(item *plan.Item) bool {
 	if age < 0 || age >= plan.LateWriteGrace {
 		return false
 	}
-	if o.Plan.Mode == plan.Tick && age < watchLead && item.Status.Run != nil {
+	if o.Plan.Can.Oversee() && age < watchLead && item.Status.Run != nil {
 		return true
 	}
 	seen, errSeen := strconv.ParseUint(watched.InstanceVersion, 10, 64)

@@ -49,7 +49,7 @@ func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecor
 		item.Record.Halted = plan.Targets(v1alpha1.Values{Version: stored.Version.Target, Revision: stored.Revision.Target})
 	}
 	item.Record.Spent, item.Record.Asked, item.Untold = o.spent(stored), asked(stored), o.untold(item, stored.News)
-	if gate := amongOthers[stored.Reason]; gate != "" && stored.Run == nil && o.Plan.Mode == plan.Watch {
+	if gate := amongOthers[stored.Reason]; gate != "" && stored.Run == nil && !o.Plan.Can.SeeFleet {
 		item.Record.Held = plan.NewHold(gate, stored.Reason, stored.Message)
 	}
 	item.Status = stored

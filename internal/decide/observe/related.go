@@ -98,7 +98,7 @@ func (s subject) ownedByNamesake(object *cluster.Object) bool {
 }
 
 func (o *Observer) composedBy(related *policy.Related, composite string) ([]*cluster.Object, error) {
-	if o.Plan.Mode == plan.Watch {
+	if !o.Plan.Can.SeeFleet {
 		if len(validation.IsValidLabelValue(composite)) > 0 {
 			return nil, nil
 		}

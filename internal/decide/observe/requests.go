@@ -67,7 +67,7 @@ func (o *Observer) outcome(item *plan.Item, run v1alpha1.PastRun, later []v1alph
 	rollingBack := item.Status.Run != nil && item.Status.Run.Kind == v1alpha1.RunRollback
 	if outcome == v1alpha1.OutcomeSucceeded && run.Kind == v1alpha1.RunUpgrade && !rolledBack && !rollingBack &&
 		run.From != (v1alpha1.Values{}) && o.Policy.Names(run.Field) && item.Has(run.From) {
-		undo := slices.IndexFunc(later, func(r v1alpha1.PastRun) bool { return r.Kind == v1alpha1.RunExternal })
+		undo := slices.IndexFunc(later, func(r v1alpha1.PastRun) bool { return plan.Is(r.Kind, plan.Foreign) })
 		if outcome, at = v1alpha1.OutcomeReverted, *o.Plan.Time(); undo >= 0 {
 			at = later[undo].StartedAt
 		}

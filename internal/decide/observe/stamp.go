@@ -79,7 +79,7 @@ func carriesLastStamp(stored v1alpha1.RecordStatus, stamps []string) bool {
 		if stamped(stamps, run) {
 			return true
 		}
-		if run.WrittenAt != nil && run.Kind != v1alpha1.RunExternal {
+		if run.WrittenAt != nil && !plan.Is(run.Kind, plan.Foreign) {
 			break
 		}
 	}

@@ -45,7 +45,7 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 	}
 	keepChanges(&status, item, plan.PastRuns(&stored.Status), stored.Status.LastChange)
 	// Scheduled backups would soon push the upgrades out of the history.
-	if past := item.Finished; past != nil && past.Kind != v1alpha1.RunBackup {
+	if past := item.Finished; past != nil && !plan.Is(past.Kind, plan.Routine) {
 		status.History = append([]v1alpha1.PastRun{*past}, status.History[:min(len(status.History), plan.MaxHistory-1)]...)
 	} else if past != nil {
 		status.ScheduledBackup = past.DeepCopy()
@@ -53,7 +53,7 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 	}
 	status.News = recordNews(r.Plan, item, status.News)
 	status.Quotes = recentQuotes(status.Quotes, r.Plan.Now)
-	if r.Plan.Mode == plan.Watch {
+	if !r.Plan.Can.SeeFleet {
 		status.Watched = &v1alpha1.Watched{At: *r.Plan.Time(), InstanceVersion: item.ResourceVersion}
 	}
 	for key, value := range map[string]string{v1alpha1.LabelPolicy: r.Policy.Name, v1alpha1.LabelInFlight: strconv.FormatBool(status.Run != nil)} {
@@ -77,7 +77,7 @@ func needsOwner(item *plan.Item, stored *v1alpha1.MaintenanceRecord) bool {
 func (r *reporter) fleet() ([]*cluster.Object, error) {
 	p := r.Plan
 	fleet := p.Fleet
-	if plan.Digest(fleet.Status) == fleet.Digest || p.Mode == plan.OneOff && !p.Admitted {
+	if plan.Digest(fleet.Status) == fleet.Digest || !p.Can.Write && !p.Admitted {
 		return nil, nil
 	}
 	// The fleet has no owner: its halts and approvals must outlive a policy that GitOps creates anew.

@@ -14,7 +14,7 @@ import (
 // the item's record may be written. All attempts of an Operation are one field manager, so a second
 // apply would remove what the first had set and it leaves out: a pin, say, or a record's spec.
 func (r *reporter) writeOnce(item *plan.Item, recordKey string, written sets.Set[string]) bool {
-	if r.Plan.Mode != plan.Watch {
+	if r.Plan.Can.SeeFleet {
 		item.Writes = slices.DeleteFunc(item.Writes, func(o *cluster.Object) bool { return stamped(o) && written.Has(Key(o)) })
 		return !written.Has(recordKey)
 	}

@@ -83,17 +83,17 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 	out := Output{}
 	var wanted []string
 	var due []*plan.Item
-	switch p.Mode {
-	case plan.OneOff:
+	switch {
+	case p.Request != nil:
 		out.Request = requestOutput(p, c.Policy)
-	case plan.Tick:
+	case p.Can.Oversee():
 		count(p)
 		noteHalts(p)
 		out.Counts = p.Fleet.Status.Counts
 		due = r.due()
 		r.noteTrouble()
 		addFleetNews(p, c.Policy)
-	case plan.Watch:
+	default:
 		due = r.due()
 	}
 	if !r.alone {
@@ -110,7 +110,7 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 		wanted = append(wanted, Key(o))
 	}
 	sent := r.admit(wanted)
-	if p.Mode == plan.Tick {
+	if p.Can.Oversee() {
 		out.Ledger = new(p.Ledger.Sending(sent, wanted))
 	}
 	out.Writes, out.Deferred = len(r.writes), r.deferred
@@ -121,7 +121,7 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 func (r *reporter) standstill() ([]*cluster.Object, Output, error) {
 	p := r.Plan
 	// A policy that is gone must not bring its fleet back.
-	if p.Mode != plan.Tick || p.Standstill.Reason == v1alpha1.ReasonPolicyMissing && !p.Fleet.Exists() {
+	if !p.Can.Oversee() || p.Standstill.Reason == v1alpha1.ReasonPolicyMissing && !p.Fleet.Exists() {
 		return nil, Output{}, nil
 	}
 	p.Fleet.Status.Reason, p.Fleet.Status.Message = p.Standstill.Reason, text.Clip(p.Standstill.Message, 4*text.MaxMessage)
@@ -200,7 +200,7 @@ func (r *reporter) addItems(due []*plan.Item) error {
 	}
 	for i, item := range due {
 		writes, err := r.itemWrites(item, records[i], formers[i])
-		if errors.Is(err, ErrRecordMoved) && r.Plan.Mode == plan.Tick {
+		if errors.Is(err, ErrRecordMoved) && r.Plan.Can.Oversee() {
 			continue // Someone else has just advanced it.
 		}
 		if err != nil {

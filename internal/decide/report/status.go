@@ -82,7 +82,7 @@ func inFlight(item *plan.Item) {
 		s.Phase = v1alpha1.PhaseRollingBack
 	}
 	to := plan.Expected(run)
-	if run.Kind != v1alpha1.RunExternal {
+	if !plan.Is(run.Kind, plan.Foreign) {
 		s.Version.Target, s.Revision.Target = cmp.Or(to.Version, s.Version.Target), cmp.Or(to.Revision, s.Revision.Target)
 	}
 	if off := run.CalledOff; off != nil {

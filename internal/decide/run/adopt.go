@@ -12,7 +12,7 @@ import (
 // It is also what makes a suspension hold: an instance that is not pinned goes on changing.
 func Adopt(c task.Context) {
 	p, pol, driverOf := c.Plan, c.Policy, drivers(c)
-	if pol.Observe || p.Mode == plan.OneOff {
+	if pol.Observe || !p.Can.Write {
 		return
 	}
 	for _, item := range p.Items {

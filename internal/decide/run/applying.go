@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -12,7 +11,7 @@ import (
 )
 
 func writesValues(_ *policy.Policy, run *v1alpha1.Run) bool {
-	return run.Kind == v1alpha1.RunUpgrade || run.Kind == v1alpha1.RunRollback
+	return plan.KindOf(run.Kind).Writes
 }
 
 // writeChange checks the gates once more, and sends the run's write until it has landed.
@@ -34,7 +33,7 @@ func writeChange(d *driver) (result, error) {
 	if err != nil {
 		return stay, err
 	}
-	unfit := signal.Verdict != plan.Healthy && run.Kind == v1alpha1.RunUpgrade && !slices.Contains(run.SkippedGates, v1alpha1.GateHealth)
+	unfit := signal.Verdict != plan.Healthy && run.Kind == v1alpha1.RunUpgrade && !run.Skips(v1alpha1.GateHealth)
 	switch hold, rejection := item.WriteHold(), d.rejection(); {
 	case hold != nil:
 		return d.callOff(v1alpha1.OutcomeCancelled, hold.Reason, hold.Message), nil
@@ -54,7 +53,7 @@ func writeChange(d *driver) (result, error) {
 		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, d.whyNotLanded()), nil
 	case unfit:
 		item.SetMessage(v1alpha1.ReasonUnhealthy, "the change waits, because "+signal.Message)
-	case noted && !d.Plan.Preview:
+	case noted && !d.Plan.Can.AssumeMetrics:
 		item.SetMessage("", "the change waits, because the state of the instance is being stored")
 	default:
 		if why := cmp.Or(d.awaitsBaseline(), d.awaitsOthers()); why != "" {
@@ -68,14 +67,14 @@ func writeChange(d *driver) (result, error) {
 
 // awaitsOthers says why a write must wait for another policy, or for a tick that can check every gate. It is empty if it need not.
 func (d *driver) awaitsOthers() string {
-	f, upgrade := &d.item.Facts, d.run.Kind == v1alpha1.RunUpgrade && !d.Plan.Preview
-	prechecked := slices.Contains(d.run.SkippedGates, v1alpha1.GatePreflight) || !f.Preflight.Unasked && f.Preflight.Unknown == ""
+	f, upgrade := &d.item.Facts, d.run.Kind == v1alpha1.RunUpgrade && !d.Plan.Can.AssumeMetrics
+	prechecked := d.run.Skips(v1alpha1.GatePreflight) || !f.Preflight.Unasked && f.Preflight.Unknown == ""
 	switch {
 	case f.Neighbour != "":
 		return f.Neighbour
 	case upgrade && !prechecked:
 		return cmp.Or(f.Preflight.Unknown, "the next tick tries its prechecks")
-	case upgrade && d.Plan.Mode == plan.Watch && d.item.Status.Groups != nil && !slices.Contains(d.run.SkippedGates, v1alpha1.GateSpread):
+	case upgrade && !d.Plan.Can.SeeFleet && d.item.Status.Groups != nil && !d.run.Skips(v1alpha1.GateSpread):
 		return "the next tick looks at the rest of its group"
 	}
 	return ""

@@ -18,6 +18,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
@@ -29,13 +30,13 @@ const (
 // needsBackup tells whether a run must prove a backup first. A restore needs one only where it overwrites data,
 // and a rollback only where a person asks for another release line.
 func needsBackup(pol *policy.Policy, run *v1alpha1.Run) bool {
-	if pol.Backup == nil || slices.Contains(run.SkippedGates, v1alpha1.GateBackup) {
+	if pol.Backup == nil || run.Skips(v1alpha1.GateBackup) {
 		return false
 	}
 	if run.Kind == v1alpha1.RunRollback {
 		return strings.HasPrefix(run.RequestedBy, v1alpha1.ByRequest) && pol.ChangesLine(run.From, run.To)
 	}
-	return run.Kind == v1alpha1.RunUpgrade || run.Kind == v1alpha1.RunBackup || restoresInPlace(pol, run)
+	return plan.KindOf(run.Kind).BacksUp || restoresInPlace(pol, run)
 }
 
 func backUp(d *driver) (result, error) {

@@ -26,7 +26,7 @@ func CheckDrift(c task.Context) {
 	for _, item := range c.Plan.Items {
 		switch {
 		case item.Untouched:
-		case item.Status.Run != nil && c.Plan.Mode != plan.OneOff:
+		case item.Status.Run != nil && c.Plan.Can.Write:
 			driverOf(item).checkRun()
 		case item.Record.LostGoingBack:
 			d := driverOf(item)
@@ -99,7 +99,7 @@ func (d *driver) checkRun() {
 		d.apply(result{end: run.Ending})
 	case item.Gone():
 		d.apply(finish(v1alpha1.OutcomeCancelled, plan.GoneMessage))
-	case run.Kind == v1alpha1.RunBackup || run.Kind == v1alpha1.RunRestore || run.Ending != nil:
+	case run.To == v1alpha1.Values{} || run.Ending != nil:
 		d.putOff(item.Facts.ChangedFrom)
 	case run.To.Version != "" && pol.Version == nil || run.To.Revision != "" && pol.Revision == nil:
 		d.apply(finish(v1alpha1.OutcomeCancelled, "the policy no longer maintains the field that this run moves"))
@@ -123,7 +123,7 @@ func (d *driver) checkValues() {
 	otherField := changed.Version != "" && run.To.Version == "" || changed.Revision != "" && run.To.Revision == ""
 	old, updated := run.From != v1alpha1.Values{} && item.Has(run.From), item.Has(run.To)
 	switch {
-	case otherField, !old && !updated, run.Phase == v1alpha1.PhaseBackingUp && !old, run.Kind == v1alpha1.RunExternal && !updated:
+	case otherField, !old && !updated, run.Phase == v1alpha1.PhaseBackingUp && !old, plan.Is(run.Kind, plan.Foreign) && !updated:
 		d.supersede()
 	case run.Phase == v1alpha1.PhaseVerifying && !updated && run.RecordLost && item.Stamped(plan.Back):
 		d.resumeRollback() // It was on its way when the record was lost.

@@ -16,7 +16,7 @@ func (d *driver) tellEnded(e v1alpha1.Ending) {
 	if e.Outcome == v1alpha1.OutcomeCancelled && d.Plan.Fleet.Status.Outage.Lasts() {
 		kind = "" // The fleet's news of the outage stands for all of these.
 	}
-	if d.run.Kind != v1alpha1.RunBackup || bad {
+	if !plan.Is(d.run.Kind, plan.Routine) || bad {
 		d.item.AddEvent(plan.Event{Kind: kind, Reason: "Maintenance" + string(e.Outcome),
 			Run: d.run.ID, Target: plan.Describe(d.run.To), Message: e.Message, Warning: bad})
 	}

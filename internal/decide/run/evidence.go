@@ -18,7 +18,7 @@ import (
 func (d *driver) noteBefore() (added bool) {
 	noted, f := &d.run.Evidence, &d.item.Facts
 	// What passes a gate before the write is no excuse after it.
-	waived := d.run.Kind == v1alpha1.RunUpgrade && slices.Contains(d.run.SkippedGates, v1alpha1.GateHealth)
+	waived := d.run.Kind == v1alpha1.RunUpgrade && d.run.Skips(v1alpha1.GateHealth)
 	for _, name := range f.Objecting {
 		if (waived || health.IsWellKnown(name)) && !slices.Contains(noted.FailedBefore, name) {
 			noted.FailedBefore, added = append(noted.FailedBefore, name), true
@@ -109,9 +109,9 @@ func (d *driver) podsWereReplaced(composed health.ComposedReading) bool {
 	return false
 }
 
-// awaitsArrival is false of a restore, which changes no value, and of the rollback of a failure, whose evidence is that the harm ends.
+// awaitsArrival is false of a run that changes no value, and of the rollback of a failure, whose evidence is that the harm ends.
 func (d *driver) awaitsArrival() bool {
-	return d.run.Evidence.ArrivedAt == nil && d.run.Kind != v1alpha1.RunRestore && d.run.Phase != v1alpha1.PhaseRollingBack
+	return d.run.Evidence.ArrivedAt == nil && d.run.To != v1alpha1.Values{} && d.run.Phase != v1alpha1.PhaseRollingBack
 }
 
 func (d *driver) arrival() (plan.Signal, error) {

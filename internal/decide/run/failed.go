@@ -21,10 +21,10 @@ func Recover(c task.Context) {
 	driverOf := drivers(c)
 	for _, item := range c.Plan.Items {
 		failure := item.Status.Failure
-		if item.Inconclusive() && item.Status.Run == nil && !item.Moved && !item.Untouched && c.Plan.Mode == plan.Tick {
+		if item.Inconclusive() && item.Status.Run == nil && !item.Moved && !item.Untouched && c.Plan.Can.Oversee() {
 			driverOf(item).concludeLate()
 		}
-		if failure == nil || !failure.Recoverable || item.Status.Run != nil || item.Moved || item.Untouched || c.Plan.Mode == plan.OneOff {
+		if failure == nil || !failure.Recoverable || item.Status.Run != nil || item.Moved || item.Untouched || !c.Plan.Can.Write {
 			continue
 		}
 		if d := driverOf(item); d.steady(&failure.HealthySince, d.recovery()) {
@@ -72,14 +72,14 @@ func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recov
 	r := &recoverer{policy: pol, catalog: catalog, item: item, failed: item.Record.Failed}
 	r.Cause = item.Status.Failure.Cause
 	switch {
-	case r.failed == nil, r.failed.Kind == v1alpha1.RunExternal:
+	case r.failed == nil:
 	case r.failed.Kind == v1alpha1.RunRestore:
 		r.restore("try the restore of backup %s again", r.failed.RestoredFrom)
 		if item.Status.Failure.RunningValue == nil {
 			r.forward()
 		}
 		r.restore("go back to the data from before the restore, in backup %s", r.failed.Safety)
-	default:
+	case plan.KindOf(r.failed.Kind).Writes:
 		r.afterChange()
 	}
 	r.clearTheWay()

@@ -16,7 +16,7 @@ import (
 // hasHooks is true of our own changes to an instance: upgrades, rollbacks on request and restores in place.
 func hasHooks(when policy.When) func(*policy.Policy, *v1alpha1.Run) bool {
 	return func(pol *policy.Policy, run *v1alpha1.Run) bool {
-		return pol.HasHooks(when) && run.Kind != v1alpha1.RunExternal && changesInstance(pol, run) && !slices.Contains(run.SkippedGates, v1alpha1.GateHooks)
+		return pol.HasHooks(when) && !plan.Is(run.Kind, plan.Foreign) && changesInstance(pol, run) && !run.Skips(v1alpha1.GateHooks)
 	}
 }
 

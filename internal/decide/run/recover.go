@@ -35,7 +35,7 @@ func (d *driver) recovery() plan.Signal {
 func ReadComposed(c task.Context) (pending error) {
 	driverOf, now := drivers(c), c.Plan.Now
 	for _, item := range c.Plan.Items {
-		if !item.Facts.ComposesWorkload && len(c.Policy.Verify.Composed) == 0 || c.Plan.Forecast || item.Changing() || item.Untouched || item.Gone() {
+		if !item.Facts.ComposesWorkload && len(c.Policy.Verify.Composed) == 0 || c.Plan.Can.AssumeSuccess || item.Changing() || item.Untouched || item.Gone() {
 			continue
 		}
 		failure := item.Status.Failure

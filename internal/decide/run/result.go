@@ -1,8 +1,6 @@
 package run
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -69,7 +67,7 @@ func (d *driver) apply(r result) {
 	if r.done != "" {
 		r = divert(after(r.done, d.Policy, d.run))
 		if r.to == "" {
-			r = d.succeed()
+			r = rulesOf(d.run.Kind).succeed(d)
 		}
 	}
 	// A Before hook may be what has called the run off, and Finally lifts that again, so the run is not repeated at once.
@@ -124,38 +122,6 @@ func (d *driver) enter(s *stage) {
 	}
 }
 
-// succeed ends a run that has passed every stage of its route.
-func (d *driver) succeed() result {
-	item, run := d.item, d.run
-	from, to := cmp.Or(plan.Describe(run.From), "a version that was lost with the record"), plan.Describe(run.To)
-	if run.Kind == v1alpha1.RunRestore {
-		item.Status.LastRestored = &v1alpha1.Restored{At: *d.Plan.Time(), Backup: run.Restore.Source.Name}
-	}
-	switch {
-	case run.Kind == v1alpha1.RunBackup:
-		return finish(v1alpha1.OutcomeSucceeded, "backup "+run.Backup.Name+" is proven")
-	case run.RestoredInto != "":
-		return finish(v1alpha1.OutcomeSucceeded,
-			fmt.Sprintf("restored backup %s into %s; the instance was not changed", run.Restore.Source.Name, run.RestoredInto))
-	case run.Kind == v1alpha1.RunRestore:
-		return finishHealthy(v1alpha1.OutcomeSucceeded, "restored backup "+run.Restore.Source.Name)
-	case run.Kind == v1alpha1.RunRollback:
-		d.block(run.From, v1alpha1.ReasonRolledBack)
-		if run.RequestedBy == v1alpha1.BySoak {
-			return finishHealthy(v1alpha1.OutcomeSucceeded, fmt.Sprintf("rolled back from %s to %s, because %s", from, to, run.Justification))
-		}
-		return finishHealthy(v1alpha1.OutcomeSucceeded, fmt.Sprintf("rolled back from %s to %s on request", from, to))
-	case run.Kind == v1alpha1.RunExternal:
-		return finishHealthy(v1alpha1.OutcomeSucceeded, fmt.Sprintf("someone else changed %s to %s, and the instance is healthy", from, to))
-	}
-	d.unblock(run.To) // A hotfix may have gone forward past the block.
-	// After a revision, the version that is still due keeps its place in the queue.
-	if run.To.Version != "" || item.Status.Version.Target == "" {
-		item.Status.BehindSince, item.Status.DeferralWarnedAt = d.Plan.Time(), nil
-	}
-	return finishHealthy(v1alpha1.OutcomeSucceeded, fmt.Sprintf("upgraded from %s to %s", from, to))
-}
-
 func (d *driver) end(e v1alpha1.Ending) {
 	item, run, now := d.item, d.run, *d.Plan.Time()
 	// A service that a restore has left stopped may well be Ready, so no other kind of run ends or replaces that failure.
@@ -175,9 +141,9 @@ func (d *driver) end(e v1alpha1.Ending) {
 	e.Message = text.Clip(e.Message, text.MaxMessage)
 	switch setback := (&v1alpha1.Setback{At: now, Reason: e.Setback, Message: e.Message}); {
 	case e.Setback == "":
-	case run.Kind == v1alpha1.RunBackup:
+	case plan.Is(run.Kind, plan.Routine):
 		item.Status.BackupSetback = setback
-	case run.Kind == v1alpha1.RunUpgrade:
+	case plan.Is(run.Kind, plan.Planned):
 		item.Status.Setback = setback
 		item.AddHold(plan.SetbackHold(setback))
 	}
@@ -190,7 +156,7 @@ func (d *driver) end(e v1alpha1.Ending) {
 	}
 	d.tellEnded(e)
 	// Someone else's change has no hooks, so it does not make up for one that has failed.
-	if e.Healthy && !leftStopped && (!item.HookFailed() || run.Kind != v1alpha1.RunExternal) {
+	if e.Healthy && !leftStopped && (!item.HookFailed() || !plan.Is(run.Kind, plan.Foreign)) {
 		d.clearFailure()
 	}
 	d.failForHooks()

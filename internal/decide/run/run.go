@@ -54,7 +54,7 @@ func Start(c task.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot
 	if served := item.Record.Requests[order.By]; served != nil && RestoresBeside(c.Policy, run) {
 		resumeCopy(c.Policy, item, run, served)
 	}
-	if order.Kind == v1alpha1.RunUpgrade {
+	if plan.Is(order.Kind, plan.Planned) {
 		item.Status.Setback = nil
 		if item.Overdue {
 			run.Note = cmp.Or(run.Note, "maxDeferral had run out")
@@ -76,7 +76,7 @@ func Start(c task.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot
 // Advance moves on the runs and the rehearsals whose stage belongs to a step. A run makes at most one move in an Operation,
 // because each move must be stored before the next. The only error is cluster.ErrPending.
 func Advance(c task.Context, step string) error {
-	if c.Plan.Mode == plan.OneOff {
+	if !c.Plan.Can.Write {
 		return nil
 	}
 	var pending error
@@ -110,7 +110,7 @@ func (d *driver) advance(step string) error {
 
 // keepsCopies is true of the Operations that look after copies and timers.
 func keepsCopies(c task.Context) bool {
-	return c.Plan.Mode == plan.Tick && !c.Plan.Forecast && !c.Policy.Observe
+	return c.Plan.Can.Oversee() && !c.Plan.Can.AssumeSuccess && !c.Policy.Observe
 }
 
 // Release lets the copies and the objects of hooks go that are no longer needed. The only error is cluster.ErrPending.

@@ -2,7 +2,6 @@ package run
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -17,7 +16,7 @@ import (
 )
 
 func triesSmokeTest(pol *policy.Policy, run *v1alpha1.Run) bool {
-	return pol.Verify.SmokeTest != nil && run.Kind == v1alpha1.RunUpgrade && !slices.Contains(run.SkippedGates, v1alpha1.GateHealth)
+	return pol.Verify.SmokeTest != nil && run.Kind == v1alpha1.RunUpgrade && !run.Skips(v1alpha1.GateHealth)
 }
 
 // trySmokeTest runs the Job on the version that the instance has. If it fails there, it could not judge another.

@@ -17,7 +17,7 @@ func Expire(c task.Context) (pending error) {
 	driverOf := drivers(c)
 	for _, item := range c.Plan.Items {
 		run := item.Status.Run
-		if c.Plan.Mode != plan.Tick || run == nil || item.Untouched || item.Moved || slices.Contains(c.Plan.Steps, stageOf(c.Policy, run).step) {
+		if !c.Plan.Can.Oversee() || run == nil || item.Untouched || item.Moved || slices.Contains(c.Plan.Steps, stageOf(c.Policy, run).step) {
 			continue
 		}
 		d, s := driverOf(item), stageOf(c.Policy, run)

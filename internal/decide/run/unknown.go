@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -38,7 +37,7 @@ func (d *driver) followOutage() (timedOut bool) {
 // leftToTick is true of a watch in a fleet that may have an outage. It sees one instance, so it fails none.
 func (d *driver) leftToTick() bool {
 	outage := d.Policy.Verify.Outage
-	return d.Plan.Mode == plan.Watch && outage.Enabled && int(d.Plan.Fleet.Status.Counts.Instances) > outage.Minimum
+	return !d.Plan.Can.SeeFleet && outage.Enabled && int(d.Plan.Fleet.Status.Counts.Instances) > outage.Minimum
 }
 
 // inconclusive ends a verification that has no evidence either way. Nothing is written back, and an upgrade is not held against its target.
@@ -49,7 +48,7 @@ func (d *driver) inconclusive(problem *plan.Signal) result {
 	switch {
 	case !d.removalsAccepted(run.To.Revision, removed) && run.Phase != v1alpha1.PhaseRollingBack:
 		return d.failForRemovals()
-	case run.Kind == v1alpha1.RunExternal && problem.Source == plan.FromArrival:
+	case plan.Is(run.Kind, plan.Foreign) && problem.Source == plan.FromArrival:
 		return finish(v1alpha1.OutcomeCancelled, fmt.Sprintf("someone else set %s and the instance is healthy, but %s", plan.Describe(run.To), problem.Message))
 	case run.Phase == v1alpha1.PhaseRollingBack:
 		cause = run.Cause + "; it was written back, but " + cause
@@ -60,7 +59,7 @@ func (d *driver) inconclusive(problem *plan.Signal) result {
 	}
 	// Only a run has a smoke test, so nothing later makes up for that.
 	unread := d.Policy.Verify.SmokeTest != nil && !run.SmokeTested
-	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonInconclusive, Cause: cause, Recoverable: !unread, AwaitsArrival: d.awaitsArrival() && run.Kind != v1alpha1.RunExternal})
+	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonInconclusive, Cause: cause, Recoverable: !unread, AwaitsArrival: d.awaitsArrival() && !plan.Is(run.Kind, plan.Foreign)})
 }
 
 // stillUnhealthy ends a hotfix that has not cured an instance. That is not held against its target, and going back would not help.
@@ -103,20 +102,20 @@ func (d *driver) concludeLate() {
 // awaitsBaseline says why an upgrade may not be written yet, or nothing if it may. The values from before are stored ahead of the write.
 func (d *driver) awaitsBaseline() string {
 	run := d.run
-	if run.Kind != v1alpha1.RunUpgrade || run.Before != nil || len(d.Policy.Verify.MetricChecks) == 0 || d.Plan.Preview {
+	if run.Kind != v1alpha1.RunUpgrade || run.Before != nil || len(d.Policy.Verify.MetricChecks) == 0 || d.Plan.Can.AssumeMetrics {
 		return ""
 	}
 	storeBaseline(d)
 	if run.Before != nil {
 		return "its metrics are being stored"
-	} else if slices.Contains(run.SkippedGates, v1alpha1.GateHealth) {
+	} else if run.Skips(v1alpha1.GateHealth) {
 		return ""
 	}
 	return cmp.Or(d.item.Facts.NoBaseline, "the next tick reads its metrics")
 }
 
 func storeBaseline(d *driver) {
-	if f := &d.item.Facts; d.run.Kind == v1alpha1.RunUpgrade && (f.NoBaseline == "" || slices.Contains(d.run.SkippedGates, v1alpha1.GateHealth)) {
+	if f := &d.item.Facts; d.run.Kind == v1alpha1.RunUpgrade && (f.NoBaseline == "" || d.run.Skips(v1alpha1.GateHealth)) {
 		if d.run.Before == nil {
 			d.run.Before = f.Baseline
 		}

@@ -19,7 +19,7 @@ import (
 )
 
 func changesInstance(pol *policy.Policy, run *v1alpha1.Run) bool {
-	return run.Kind != v1alpha1.RunBackup && (!restores(pol, run) || restoresInPlace(pol, run))
+	return !plan.Is(run.Kind, plan.Routine) && (!restores(pol, run) || restoresInPlace(pol, run))
 }
 
 func verifyTimeout(pol *policy.Policy) time.Duration { return pol.Verify.Timeout }
@@ -36,7 +36,7 @@ func verifyChange(d *driver) (result, error) {
 	case problem != nil && (problem.Verdict == plan.Unknown || problem.Rolling && d.run.Kind == v1alpha1.RunUpgrade):
 		return d.inconclusive(problem), nil
 	case problem != nil:
-		return d.failChange(problem), nil
+		return rulesOf(d.run.Kind).fail(d, problem), nil
 	}
 	return stay, err
 }
@@ -213,22 +213,12 @@ func leaveFailed(reason v1alpha1.Reason, problem *plan.Signal, cause string) res
 	return fail(v1alpha1.Failure{Reason: reason, Cause: cause, Recoverable: health.Recovery.Counts(problem.Source)})
 }
 
-func (d *driver) failChange(problem *plan.Signal) result {
-	run := d.run
-	cause := fmt.Sprintf("%s failed verification: %s", plan.Describe(run.To), problem.Message)
-	switch {
-	case run.Kind == v1alpha1.RunRollback:
-		d.block(run.From, v1alpha1.ReasonRolledBack)
-		return leaveFailed(v1alpha1.ReasonRollbackFailed, problem, "the rollback to "+cause)
-	case run.Kind == v1alpha1.RunRestore:
-		return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed,
-			Cause: fmt.Sprintf("the restore of backup %s failed verification: %s", run.Restore.Source.Name, problem.Message)})
-	case run.Kind == v1alpha1.RunExternal && d.item.Suspension([]v1alpha1.Gate{v1alpha1.GateTenantSuspension}) != nil:
-		return finish(v1alpha1.OutcomeCancelled,
-			"someone else's change to "+plan.Describe(run.To)+" cannot be verified while the instance is suspended")
-	case run.Kind == v1alpha1.RunExternal:
-		return leaveFailed(v1alpha1.ReasonVerificationFailed, problem, "someone else's change to "+cause+"; only our own changes are rolled back")
-	}
+func failedVerification(run *v1alpha1.Run, problem *plan.Signal) string {
+	return fmt.Sprintf("%s failed verification: %s", plan.Describe(run.To), problem.Message)
+}
+
+func failUpgrade(d *driver, problem *plan.Signal) result {
+	run, cause := d.run, failedVerification(d.run, problem)
 	d.block(run.To, v1alpha1.ReasonVerificationFailed)
 	if _, kinds := d.removed(); !d.removalsAccepted(run.To.Revision, kinds) {
 		run.Evidence.Removed = kinds

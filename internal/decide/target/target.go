@@ -92,7 +92,7 @@ func (c *Catalog) Check(p *plan.Plan) {
 		if c.Versions != nil {
 			item.MessageSuffix = cmp.Or(item.MessageSuffix, c.Versions.deprecation(item))
 		}
-		if p.Mode == plan.Watch && item.NoTarget != nil && item.Record.Reason != item.NoTarget.Reason && c.lacksFamily(item) {
+		if !p.Can.SeeFleet && item.NoTarget != nil && item.Record.Reason != item.NoTarget.Reason && c.lacksFamily(item) {
 			// The fleet lists only the variants that a tick has seen in use.
 			item.NoTarget = finding(v1alpha1.ReasonQueued, "the next tick looks up the versions of this variant")
 		}
@@ -117,7 +117,7 @@ func (c *Catalog) lacksFamily(item *plan.Item) bool {
 }
 
 func (c *Catalog) withdrawn(item *plan.Item, run *v1alpha1.Run) string {
-	terms := Terms{AnyAge: true, Scheduled: run.RequestedBy == v1alpha1.BySchedule, Uncapped: slices.Contains(run.SkippedGates, v1alpha1.GateWaves),
+	terms := Terms{AnyAge: true, Scheduled: run.RequestedBy == v1alpha1.BySchedule, Uncapped: run.Skips(v1alpha1.GateWaves),
 		AnyLine: plan.RequesterOf(run.RequestedBy).ChoosesVersion}
 	return c.Refuses(item, run.To, terms)
 }

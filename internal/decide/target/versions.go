@@ -69,7 +69,7 @@ func newVersions(p *plan.Plan, pol *policy.Version, listed []v1alpha1.AvailableV
 
 // Known is the track before the source has been asked. It has the policy's own list, or else the one that the fleet has stored.
 func Known(p *plan.Plan, pol *policy.Version) *Versions {
-	if pol.Source != nil || p.Mode == plan.Watch {
+	if pol.Source != nil || !p.Can.SeeFleet {
 		return newVersions(p, pol, p.Fleet.Status.Versions)
 	}
 	var listed []v1alpha1.AvailableVersion

@@ -69,7 +69,7 @@ func (f *Fleets) Policies(existing []string) {
 
 // Ticked replaces a policy's series with those of a tick's finished plan.
 func (f *Fleets) Ticked(p *plan.Plan) {
-	if f == nil || p.Mode != plan.Tick {
+	if f == nil || !p.Can.Oversee() {
 		return
 	}
 	if p.Idle {

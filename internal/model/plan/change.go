@@ -43,7 +43,7 @@ type Change struct {
 
 // IsChange is true of an upgrade or a rollback whose write has landed.
 func IsChange(run v1alpha1.PastRun) bool {
-	return run.WrittenAt != nil && (run.Kind == v1alpha1.RunUpgrade || run.Kind == v1alpha1.RunRollback)
+	return run.WrittenAt != nil && KindOf(run.Kind).Writes
 }
 
 // ChangeOf has no soak and no watch yet.

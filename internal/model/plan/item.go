@@ -213,7 +213,7 @@ func (i *Item) HookFailed() bool {
 }
 
 // Changing is true of an instance whose run is more than a scheduled backup.
-func (i *Item) Changing() bool { return i.Status.Run != nil && i.Status.Run.Kind != v1alpha1.RunBackup }
+func (i *Item) Changing() bool { return i.Status.Run != nil && !Is(i.Status.Run.Kind, Routine) }
 
 // Version is the one from which targets are judged.
 func (i *Item) Version() string { return cmp.Or(i.Facts.Padded, i.Facts.Version.Value) }

@@ -34,7 +34,8 @@ const (
 
 // A Plan is one Operation's view of a fleet.
 type Plan struct {
-	Mode Mode `json:"mode"`
+	Mode Mode         `json:"mode"`
+	Can  Capabilities `json:"can"`
 	// Now is read once, so that all steps agree.
 	Now time.Time `json:"now"`
 	// Steps are those that have run.
@@ -46,13 +47,8 @@ type Plan struct {
 	// Standstill is set when nothing may be decided at all.
 	Standstill *Hold `json:"standstill,omitempty"`
 
-	// Preview is true in the CLI, which sends no query. Measured is true if this Operation has sent them.
-	Preview  bool `json:"preview,omitempty"`
+	// Measured is true if this Operation has sent the queries of the checks.
 	Measured bool `json:"measured,omitempty"`
-
-	// Forecast is true on a fake clock, where every rehearsal that has not failed counts as passed.
-	Forecast bool `json:"forecast,omitempty"`
-
 	// Unprobed are kinds that runs read, and for which the tick has no probe. Crossplane may have no rights for them.
 	Unprobed []v1alpha1.TypeRef `json:"unprobed,omitempty"`
 

@@ -24,7 +24,7 @@ version: {fieldPath: spec.version, source: {list: [{version: "2"}]}}
 	Expect(yaml.Unmarshal([]byte(settings), &spec)).To(Succeed())
 	item := &plan.Item{Name: "cart", UID: "cart", Status: v1alpha1.RecordStatus{Wave: "late"},
 		Orders: []plan.Order{{Kind: v1alpha1.RunUpgrade, To: v1alpha1.Values{Version: "2"}, By: v1alpha1.BySchedule}}}
-	p := &plan.Plan{Mode: plan.Watch, Now: time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC), Items: []*plan.Item{item}}
+	p := &plan.Plan{Can: plan.CapabilitiesOf(plan.Watch), Now: time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC), Items: []*plan.Item{item}}
 	return New(p, Must(policy.Compile("redis", spec))), item
 }
 

@@ -38,7 +38,7 @@ func (a *Assessor) NotBefore(item *plan.Item) *metav1.Time {
 		return nil
 	case waitsFor != plan.Time && waitsFor != plan.Rollout && (!shown.Is(v1alpha1.ReasonRehearsing) || !item.AwaitsWindow()):
 		return nil
-	case item.Unadmitted && a.Plan.Mode != plan.Tick:
+	case item.Unadmitted && !a.Plan.Can.Oversee():
 		return s.NotBefore // Only a tick sees the earlier waves.
 	}
 	order, from := a.nextOrder(item), time.Time{}

@@ -38,10 +38,15 @@ func lacksBaseline(c *candidate) *plan.Hold {
 	case len(c.Policy.Verify.MetricChecks) == 0:
 	case f.NoBaseline != "" && (c.Plan.Measured || !c.Plan.Granted(c.item)):
 		return c.byMetrics(plan.Waitf(v1alpha1.GateHealth, f.NoBaselineReason(), "%s", f.NoBaseline))
-	case !c.Plan.Measured && !c.Plan.Preview && c.Plan.Mode != plan.Watch && !c.Plan.Granted(c.item):
+	case !c.Plan.Measured && c.awaitsQuery():
 		return last(plan.Queued())
 	}
 	return nil
+}
+
+// awaitsQuery is true where this Operation could grant a slot that a query should have had its say in.
+func (c *candidate) awaitsQuery() bool {
+	return c.Plan.Can.Grant && !c.Plan.Can.AssumeMetrics && !c.Plan.Granted(c.item)
 }
 
 // byMetrics completes a hold that rests on a query. A server that does not answer is the whole rollout's trouble.

@@ -110,7 +110,7 @@ func (c *candidate) tooLate() *plan.Hold {
 // announce starts the notice period of an upgrade that has a date. Only a tick announces, because only a tick can send a lost Event again.
 func (c *candidate) announce() {
 	a, item, order := c.Assessor, c.item, c.order
-	if a.Plan.Mode != plan.Tick || order.Kind != v1alpha1.RunUpgrade || a.Policy.NoticePeriod == 0 || c.notice() == nil {
+	if !a.Plan.Can.Oversee() || order.Kind != v1alpha1.RunUpgrade || a.Policy.NoticePeriod == 0 || c.notice() == nil {
 		return
 	}
 	if held := item.StartHold(order); held != nil && !held.Timing() || cmp.Or(notAdmitted(c), blockedOrHalted(c), c.tooLate()) != nil {

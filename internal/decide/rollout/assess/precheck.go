@@ -60,7 +60,7 @@ func awaitsPreflight(c *candidate) *plan.Hold {
 		return c.byMetrics(plan.Waitf(v1alpha1.GatePreflight, v1alpha1.ReasonMetricsUnknown, "%s", found.Unknown))
 	case !c.triedOn():
 		return last(plan.Waitf(v1alpha1.GatePreflight, v1alpha1.ReasonQueued, "the next tick tries its prechecks"))
-	case found.Unasked && !c.Plan.Preview && c.Plan.Mode != plan.Watch && !granted:
+	case found.Unasked && c.awaitsQuery():
 		return last(plan.Queued())
 	}
 	return nil

@@ -59,7 +59,7 @@ func lacksRehearsal(c *candidate) *plan.Hold {
 	switch r := c.item.Status.Rehearsal; {
 	case failedRehearsal(c) != nil:
 		return nil
-	case !needed, c.Plan.Forecast, c.Plan.Now.Before(c.passEnds()):
+	case !needed, c.Plan.Can.AssumeSuccess, c.Plan.Now.Before(c.passEnds()):
 		return unknown
 	case r != nil && plan.SameTarget(r.Run.To, c.order.To):
 		return rehearsalHold(v1alpha1.ReasonRehearsing, "%s is being rehearsed on a copy, %s; the instance itself is not changed",

@@ -35,7 +35,7 @@ func (c *Counter) ShowHealth(item *plan.Item, shown *plan.Hold) *plan.Hold {
 	if hold := c.unhealthyInSoak(item); hold != nil && item.Suspension(nil) == nil && !item.HeldBy(v1alpha1.GateSelection) {
 		shown = hold
 	}
-	if shown != nil && shown.Phase != v1alpha1.PhaseUpToDate || item.Finished != nil && item.Finished.Kind != v1alpha1.RunBackup && len(item.Facts.Health) == 0 {
+	if shown != nil && shown.Phase != v1alpha1.PhaseUpToDate || item.Finished != nil && !plan.Is(item.Finished.Kind, plan.Routine) && len(item.Facts.Health) == 0 {
 		return shown
 	}
 	// An outage or another policy may be the cause, but the instance is down all the same.

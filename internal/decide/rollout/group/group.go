@@ -82,7 +82,7 @@ func (g *group) occupy(item *plan.Item) {
 func (gs *Groups) divide() (divisions []*division) {
 	slots := map[types.UID]v1alpha1.Slot{}
 	for _, slot := range gs.plan.Fleet.Status.Slots {
-		if slot.Kind != v1alpha1.RunBackup {
+		if !plan.Is(slot.Kind, plan.Routine) {
 			slots[slot.UID] = slot
 		}
 	}
@@ -149,7 +149,7 @@ func (gs *Groups) Hold(item *plan.Item, order plan.Order) *plan.Hold {
 	switch {
 	case item.Facts.GroupFault != "":
 		return plan.NewHold(v1alpha1.GateSpread, v1alpha1.ReasonExpressionFailed, item.Facts.GroupFault)
-	case gs.plan.Mode != plan.Watch:
+	case gs.plan.Can.SeeFleet:
 		return cmp.Or(gs.NotItsTurn(item, order), gs.NoPlace(item))
 	case item.Record.Held.Is(v1alpha1.ReasonGroupBusy, v1alpha1.ReasonEarlierInGroup) && !gs.plan.Granted(item):
 		return item.Record.Held

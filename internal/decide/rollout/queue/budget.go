@@ -83,7 +83,7 @@ func (b *budget) offer(a applicant) {
 	hold := b.taken(item, order)
 	showWait(item, &order, cmp.Or(hold, plan.Queued()))
 	// A one-off Operation grants only for its own request, and only once.
-	mayGrant := p.Mode == plan.Tick || p.Mode == plan.OneOff && p.Admitted && order.By == v1alpha1.ByRequest+p.Request.Name
+	mayGrant := p.Can.Grant && (p.Request == nil || p.Admitted && order.By == v1alpha1.ByRequest+p.Request.Name)
 	if hold != nil || !mayGrant || b.grants[item.UID].ID != "" || item.Moved {
 		return
 	}
@@ -161,7 +161,7 @@ func (b *budget) full(item *plan.Item, order plan.Order) *plan.Hold {
 }
 
 func (b *budget) fleetSize() int {
-	if b.Plan.Mode == plan.Watch {
+	if !b.Plan.Can.SeeFleet {
 		return int(b.Plan.Fleet.Status.Counts.Instances)
 	}
 	return b.selected

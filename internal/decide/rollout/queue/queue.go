@@ -40,10 +40,10 @@ type queue struct {
 // Gate frees the slots of finished runs, starts runs on stored grants, and grants free slots.
 func Gate(p *plan.Plan, pol *policy.Policy) {
 	q := &queue{Assessor: assess.New(p, pol)}
-	selected, seesFleet := p.Selected(), p.Mode != plan.Watch
+	selected := p.Selected()
 	q.release()
 	var halted, stalled string
-	if seesFleet {
+	if p.Can.SeeFleet {
 		q.Failures.CheckState()
 		p.Fleet.Status.Budget = int32(min(max(pol.Rollout.MaxConcurrent.Of(len(selected)), 1), MaxSlots)) //nolint:gosec // At most MaxSlots.
 		q.Failures.Withdraw()
@@ -54,7 +54,7 @@ func Gate(p *plan.Plan, pol *policy.Policy) {
 	q.lineUpRehearsals()
 	runs.count()
 	q.serve()
-	if seesFleet {
+	if p.Can.SeeFleet {
 		q.tally()
 		p.Fleet.Status.Reason, p.Fleet.Status.Message = q.whyFleetWaits(halted, stalled)
 	}

@@ -23,7 +23,7 @@ type copies struct {
 // lineUpRehearsals frees the slots of copies that are gone, starts rehearsals on stored slots, and puts those in line that are due.
 func (q *queue) lineUpRehearsals() {
 	p := q.Plan
-	if p.Mode != plan.Tick || p.Forecast || q.Policy.Rehearsal == nil && len(p.Fleet.Status.Rehearsals) == 0 && !slices.ContainsFunc(p.Items, isRehearsing) {
+	if !p.Can.Oversee() || p.Can.AssumeSuccess || q.Policy.Rehearsal == nil && len(p.Fleet.Status.Rehearsals) == 0 && !slices.ContainsFunc(p.Items, isRehearsing) {
 		return
 	}
 	byUID := make(map[types.UID]*plan.Item, len(p.Items))
@@ -57,7 +57,7 @@ func (q *queue) lineUpRehearsals() {
 		}
 		exist[names.Key(item.Namespace, item.Status.Rehearsal.Copy)] = true
 		if why := q.whyEndRehearsal(item); why != "" && !item.Untouched {
-			run.CallOffRehearsal(item, why)
+			item.CallOffRehearsal(why, p.Now)
 		}
 	}
 	if rules := q.Policy.Rehearsal; rules != nil && !q.Policy.Observe && len(exist) < rules.MaxConcurrent {

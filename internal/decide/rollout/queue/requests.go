@@ -22,7 +22,7 @@ func (q *queue) tally() {
 		}
 		request.Stored.Progress = progress
 		// A hotfix stays open for instances that resume, or appear, before it expires.
-		if request.Spec.Hotfix == nil && q.Plan.Mode == plan.Tick && progress.Pending+progress.InFlight+progress.Held == 0 {
+		if request.Spec.Hotfix == nil && q.Plan.Can.Oversee() && progress.Pending+progress.InFlight+progress.Held == 0 {
 			request.Stored.Finished = true
 		}
 	}

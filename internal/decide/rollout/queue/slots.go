@@ -51,16 +51,16 @@ func (q *queue) release() {
 		item := byUID[slot.UID]
 		switch {
 		case item == nil:
-			return p.Mode != plan.Watch || slices.Contains(p.Gone, slot.UID)
+			return p.Can.SeeFleet || slices.Contains(p.Gone, slot.UID)
 		case item.Record.Run == slot.ID, item.Record.LostRun == slot.ID && item.Status.LastSlot == slot.ID:
 			return false
 		case item.Record.LastSlot != slot.ID:
 			// An unused slot is freed only after the record marks it spent, so that no late Operation can start a run on it.
 			// If the record cannot be written at all, no run can start either.
-			return p.Mode != plan.Watch && (!item.Record.Exists() || q.RecordRejection(item) != nil)
+			return p.Can.SeeFleet && (!item.Record.Exists() || q.RecordRejection(item) != nil)
 		}
 		// A watch leaves the slot of a run that made its change to the tick, which grants it again in the same write.
-		if change := item.Record.Change; change != nil && change.Run == slot.ID && p.Mode == plan.Watch {
+		if change := item.Record.Change; change != nil && change.Run == slot.ID && !p.Can.SeeFleet {
 			return false
 		}
 		plan.CountRun(&p.Fleet.Status.Totals, item.Record.Spent)
@@ -99,7 +99,7 @@ func (q *queue) recheck(item *plan.Item) {
 
 // redeem starts the run that a stored grant is for, or gives the grant back.
 func (q *queue) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order) {
-	if q.Plan.Mode == plan.OneOff {
+	if !q.Plan.Can.Write {
 		return
 	}
 	item.Status.LastSlot = slot.ID

@@ -145,7 +145,7 @@ func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 		return
 	case health.Is(plan.Unhealthy, item, health.InSoak):
 		switch member := because(item, v1alpha1.ReasonUnhealthy); {
-		case run != nil && run.Kind != v1alpha1.RunBackup:
+		case item.Changing():
 			r.pending = cmp.Or(r.pending, member) // Its health is that run's business.
 		case r.watched(item, standing):
 			r.pending = cmp.Or(r.pending, member)
@@ -229,7 +229,7 @@ func (r *waveTally) pause(progress *v1alpha1.WaveStatus) {
 	switch paused := progress.PausedAt; {
 	case r.blind && r.wave.Soak > 0:
 		progress.PausedAt = cmp.Or(paused, r.plan.Time())
-	case paused == nil, r.plan.Mode != plan.Tick, r.pending != "" && progress.SoakingSince == nil:
+	case paused == nil, !r.plan.Can.Oversee(), r.pending != "" && progress.SoakingSince == nil:
 	case progress.SoakingSince == nil:
 		progress.PausedAt, r.since = nil, r.plan.Now
 	default:

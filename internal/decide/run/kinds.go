@@ -1,0 +1,115 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// kindRules are what one kind of run does in its own way. Its row in plan.Kinds says which gates and stages it passes.
+type kindRules struct {
+	// due is set for a kind that no request and no target orders.
+	due func(task.Context, *plan.Item) bool
+	// succeed ends a run that has passed every stage of its route, and fail one whose instance is unhealthy after it.
+	succeed func(*driver) result
+	fail    func(*driver, *plan.Signal) result
+}
+
+var kinds = map[v1alpha1.RunKind]kindRules{}
+
+func init() {
+	kinds[v1alpha1.RunUpgrade] = kindRules{succeed: upgraded, fail: failUpgrade}
+	kinds[v1alpha1.RunRollback] = kindRules{succeed: rolledBack, fail: failRequestedRollback}
+	kinds[v1alpha1.RunRestore] = kindRules{succeed: restored, fail: failRestored}
+	kinds[v1alpha1.RunExternal] = kindRules{succeed: verifiedExternal, fail: failExternal}
+	kinds[v1alpha1.RunBackup] = kindRules{succeed: func(d *driver) result {
+		return finish(v1alpha1.OutcomeSucceeded, "backup "+d.run.Backup.Name+" is proven")
+	}}
+}
+
+// rulesOf fills in what a kind leaves out.
+func rulesOf(kind v1alpha1.RunKind) kindRules {
+	rules := kinds[kind]
+	if rules.succeed == nil {
+		rules.succeed = func(*driver) result { return succeeded("the %s is done, and the instance is healthy", kind) }
+	}
+	if rules.fail == nil {
+		rules.fail = func(_ *driver, problem *plan.Signal) result {
+			return leaveFailed(v1alpha1.ReasonVerificationFailed, problem, fmt.Sprintf("the %s failed verification: %s", kind, problem.Message))
+		}
+	}
+	return rules
+}
+
+// OrderDue orders the runs of the kinds that come due by themselves.
+func OrderDue(c task.Context) {
+	for _, kind := range plan.Kinds {
+		for _, item := range c.Plan.Items {
+			if due := kinds[kind.Name].due; due == nil {
+				break
+			} else if !item.Facts.Unselected && due(c, item) {
+				item.Orders = append(item.Orders, plan.Order{Kind: kind.Name, By: v1alpha1.BySchedule})
+			}
+		}
+	}
+}
+
+func succeeded(format string, args ...any) result {
+	return finishHealthy(v1alpha1.OutcomeSucceeded, fmt.Sprintf(format, args...))
+}
+
+func fromTo(run *v1alpha1.Run) string {
+	return cmp.Or(plan.Describe(run.From), "a version that was lost with the record") + " to " + plan.Describe(run.To)
+}
+
+func upgraded(d *driver) result {
+	s := &d.item.Status
+	d.unblock(d.run.To) // A hotfix may have gone forward past the block.
+	// After a revision, the version that is still due keeps its place in the queue.
+	if d.run.To.Version != "" || s.Version.Target == "" {
+		s.BehindSince, s.DeferralWarnedAt = d.Plan.Time(), nil
+	}
+	return succeeded("upgraded from %s", fromTo(d.run))
+}
+
+func rolledBack(d *driver) result {
+	d.block(d.run.From, v1alpha1.ReasonRolledBack)
+	if d.run.RequestedBy == v1alpha1.BySoak {
+		return succeeded("rolled back from %s, because %s", fromTo(d.run), d.run.Justification)
+	}
+	return succeeded("rolled back from %s on request", fromTo(d.run))
+}
+
+func failRequestedRollback(d *driver, problem *plan.Signal) result {
+	d.block(d.run.From, v1alpha1.ReasonRolledBack)
+	return leaveFailed(v1alpha1.ReasonRollbackFailed, problem, "the rollback to "+failedVerification(d.run, problem))
+}
+
+func restored(d *driver) result {
+	source := d.run.Restore.Source.Name
+	d.item.Status.LastRestored = &v1alpha1.Restored{At: *d.Plan.Time(), Backup: source}
+	if into := d.run.RestoredInto; into != "" {
+		return finish(v1alpha1.OutcomeSucceeded, fmt.Sprintf("restored backup %s into %s; the instance was not changed", source, into))
+	}
+	return succeeded("restored backup %s", source)
+}
+
+func failRestored(d *driver, problem *plan.Signal) result {
+	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed,
+		Cause: fmt.Sprintf("the restore of backup %s failed verification: %s", d.run.Restore.Source.Name, problem.Message)})
+}
+
+func verifiedExternal(d *driver) result {
+	return succeeded("someone else changed %s, and the instance is healthy", fromTo(d.run))
+}
+
+func failExternal(d *driver, problem *plan.Signal) result {
+	const whose = "someone else's change to "
+	if d.item.Stopped() {
+		return finish(v1alpha1.OutcomeCancelled, whose+plan.Describe(d.run.To)+" cannot be verified while the instance is suspended")
+	}
+	return leaveFailed(v1alpha1.ReasonVerificationFailed, problem, whose+failedVerification(d.run, problem)+"; only our own changes are rolled back")
+}
