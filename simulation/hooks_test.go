@@ -35,6 +35,8 @@ type hookedRun struct {
 	uid      types.UID
 	// jobs has the name of each that was created, by its place.
 	jobs map[string]string
+	// again is true once its hooks run for the second time.
+	again bool
 }
 
 func jobLabel(job *cluster.Object, key string) string {
@@ -116,6 +118,10 @@ func (w *world) checkHook(op *operation, job *cluster.Object) {
 	}
 	run := w.hookedRuns[id]
 	_, lost := w.lostRuns[id]
+	// A run that fails on its metrics after its Finally hook has its hooks once more, for the way back.
+	if stored := convert[v1alpha1.MaintenanceRecord](w, op.seen[name].record).Status.Run; stored != nil && stored.HookRound == 1 && !run.again {
+		run.again, run.jobs = true, map[string]string{}
+	}
 	w.require(3, run.jobs[when] == "" || lost, "the %s hook of %s runs twice", when, name)
 	w.require(3, run.jobs[finallyHook] == "" || lost, "the %s hook of %s runs after its Finally hook", when, name)
 	if run.jobs[when] = job.GetName(); when == finallyHook && jobLabel(job, "outcome") != string(v1alpha1.OutcomeSucceeded) {

@@ -67,7 +67,7 @@ func (w *world) checkVerdict(op *operation, was *v1alpha1.Run, record *v1alpha1.
 		switch ending := s.Run.Ending; {
 		case was.Ending == nil && ending != nil && ending.Outcome == v1alpha1.OutcomeFailed && !s.Run.Inconclusive:
 			w.checkBlamed(op, name, "fails")
-		case was.Stage == "" && s.Run.Stage == "AfterHooks":
+		case was.Stage == "" && s.Run.Stage == "AfterHooks" && !was.NeedsFinally: // A drained instance is judged after Finally.
 			w.checkPassed(op, was, record)
 		case s.Run.Phase == v1alpha1.PhaseRollingBack:
 			w.checkBlamed(op, name, "is rolled back")
@@ -82,6 +82,7 @@ func (w *world) checkVerdict(op *operation, was *v1alpha1.Run, record *v1alpha1.
 		w.inconclusive[ended.ID] = true
 		w.noteIdleJob(ended)
 	case was.Ending != nil, was.Stage == "AfterHooks":
+	case was.Stage == "Undraining" && s.Failure != nil: // Its Finally hook has failed, so it proves nothing.
 	case ended.Outcome == v1alpha1.OutcomeFailed:
 		w.checkBlamed(op, name, "fails")
 	case ended.Outcome == v1alpha1.OutcomeSucceeded:
