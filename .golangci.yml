@@ -98,10 +98,10 @@ linters:
           deny: [*observe, *gate, *run, *rollout, *report]
         decide-observe:
           files: ["**/internal/decide/observe/**", "!$test"]
-          deny: [*gate, *run, *rollout, *report]
+          deny: [*run, *rollout, *report]
         decide-gate:
           files: ["**/internal/decide/gate/**", "!$test"]
-          deny: [*run, *rollout, *report]
+          deny: [*observe, *run, *rollout, *report]
         decide-run:
           files: ["**/internal/decide/run/**", "!$test"]
           deny: [*rollout, *report]

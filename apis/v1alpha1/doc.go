@@ -47,6 +47,8 @@ const (
 	LabelPolicy = Group + "/policy"
 	// LabelInFlight is "true" on a record while it has a run, else "false".
 	LabelInFlight = Group + "/in-flight"
+	// LabelFailed is "true" on a record in the phase Failed, so that other policies can find it.
+	LabelFailed = Group + "/failed"
 	// LabelInstanceUID ties a backup, a restore or a Job to its instance.
 	LabelInstanceUID = Group + "/instance-uid"
 	// LabelRehearsal marks the copy of a rehearsal, which no policy selects. It names the policy that made it.

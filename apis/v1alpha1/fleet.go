@@ -372,6 +372,9 @@ type WaveStatus struct {
 	// Unapproved is true while the target has reached the wave, and waits for a person.
 	// +optional
 	Unapproved bool `json:"unapproved,omitempty"`
+	// LargerPending is true while members have yet to prove the target as a change that needs an approval.
+	// +optional
+	LargerPending bool `json:"largerPending,omitempty"`
 	// Soaked lets the next wave have the target.
 	// +optional
 	Soaked bool `json:"soaked,omitempty"`

@@ -64,6 +64,9 @@ type Notice struct {
 	// Unreadable is true where the message only says why the rule cannot be evaluated.
 	// +optional
 	Unreadable bool `json:"unreadable,omitempty"`
+	// Version is the target that a rule is about, if the rule reads that.
+	// +optional
+	Version string `json:"version,omitempty"`
 }
 
 // EndOfLife is when a release cycle loses its support.

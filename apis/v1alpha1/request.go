@@ -37,7 +37,7 @@ type RequestSpec struct {
 	// +optional
 	Concurrency *intstr.IntOrString `json:"concurrency,omitempty"`
 
-	// Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension, Spread, Preflight, Hooks, Rehearsal.
+	// Skip names gates, such as Window, Freeze, Notice or Waves. An unknown name is refused with a list of them all.
 	// A hotfix that names failed instances may also skip Halt.
 	// +optional
 	Skip []Gate `json:"skip,omitempty"`

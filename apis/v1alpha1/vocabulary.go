@@ -122,6 +122,7 @@ const (
 	ReasonPipelineIncomplete Reason = "PipelineIncomplete"
 	ReasonMetricsUnavailable Reason = "MetricsUnavailable"
 	ReasonRolloutStalled     Reason = "RolloutStalled"
+	ReasonCopyLeft           Reason = "CopyLeft"
 	ReasonFleetTooLarge      Reason = "FleetTooLarge"
 )
 

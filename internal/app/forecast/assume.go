@@ -12,6 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/advisory"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
@@ -95,6 +96,14 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 		return nil, fmt.Errorf("cannot simulate policy %s: %w", pol.Name, err)
 	}
 	return assumed, nil
+}
+
+// keepFailing has an instance go on failing the precheck of the metrics that it fails at the start.
+func (w *simulator) keepFailing(instance *cluster.Object, item *plan.Item) {
+	if failed := item.Status.Preflight; failed != nil {
+		cluster.Set(instance, failed.Name, "metadata", "annotations", annotationPrecheck)
+		w.Store.Put(instance.DeepCopy())
+	}
 }
 
 // offered is the source as it is now, without the versions below all instances, which would only slow each step.

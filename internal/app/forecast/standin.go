@@ -20,10 +20,7 @@ func (w *simulator) prepare(start *plan.Plan, item *plan.Item) error {
 	if instance == nil {
 		return err
 	}
-	if failed := item.Status.Preflight; failed != nil {
-		cluster.Set(instance, failed.Name, "metadata", "annotations", annotationPrecheck)
-		w.Store.Put(instance.DeepCopy())
-	}
+	w.keepFailing(instance, item)
 	if err := w.keepInconclusive(item); err != nil {
 		return err
 	}

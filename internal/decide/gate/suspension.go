@@ -28,7 +28,7 @@ func CheckSuspension(p *plan.Plan, pol *policy.Policy) {
 			item.Hold(v1alpha1.GateSuspendWhen, v1alpha1.ReasonSuspendedByRule, f.SuspendedBy)
 		}
 		if f.Suspend != nil {
-			if hold := suspendedByAnnotation(*f.Suspend, p.Now, pol.Zone); hold != nil {
+			if hold := SuspendedByAnnotation(*f.Suspend, p.Now, pol.Zone); hold != nil {
 				if f.SuspendReason != "" {
 					hold.Message += ": " + f.SuspendReason
 				}
@@ -38,8 +38,8 @@ func CheckSuspension(p *plan.Plan, pol *policy.Policy) {
 	}
 }
 
-// suspendedByAnnotation reads a value of the suspend annotation. It returns nil if that does not suspend now.
-func suspendedByAnnotation(value string, now time.Time, zone *time.Location) *plan.Hold {
+// SuspendedByAnnotation reads a value of the suspend annotation. It returns nil if that does not suspend now.
+func SuspendedByAnnotation(value string, now time.Time, zone *time.Location) *plan.Hold {
 	hold := plan.NewHold(v1alpha1.GateTenantSuspension, v1alpha1.ReasonSuspended, "suspended by annotation")
 	switch strings.ToLower(strings.TrimSpace(value)) {
 	case "false":

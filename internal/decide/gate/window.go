@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
@@ -76,6 +77,9 @@ func (c *checker) closed(item *plan.Item, cal *calendar) {
 	}
 }
 
+// calledOffFor is the pause after a run that was called off once its hooks had begun. Its cause may be over, or may be those hooks.
+const calledOffFor = time.Hour
+
 // setback makes a failed attempt wait for a window that opens after it.
 func (c *checker) setback(item *plan.Item, cal *calendar) {
 	setback := item.Status.Setback
@@ -83,6 +87,9 @@ func (c *checker) setback(item *plan.Item, cal *calendar) {
 		return
 	}
 	retry := found(cal.NextAfterCurrent(setback.At.Time))
+	if setback.Reason == v1alpha1.ReasonCancelled {
+		retry = found(cal.Next(setback.At.Add(calledOffFor)))
+	}
 	if retry != nil && c.plan.Now.Before(retry.Time) {
 		item.Status.NextWindow = retry
 		item.AddHold(plan.SetbackHold(setback))

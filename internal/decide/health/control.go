@@ -30,6 +30,7 @@ func ControlGroup(p *plan.Plan) Controls {
 		switch {
 		case item.Untouched, f.Unselected, f.Deleting, f.Paused != "", f.SuspendedBy != "", f.Neighbour != "", s.Failure != nil, s.NotYetHealthy:
 		case item.Changing(), f.ChangedFrom != v1alpha1.Values{} && item.Record.Exists():
+		case f.ScaledToZero, f.Suspended && len(f.Health) > 0:
 		case item.Watched(p.Now):
 			watched = append(watched, item)
 		default:

@@ -101,7 +101,7 @@ func (m *Measured) FalseAlready(checks []policy.MetricTest, target map[string]st
 			continue
 		}
 		// The message leaves out the values, which would change the record in every tick.
-		if values, _, _ := m.Precheck(check, target); values != "" {
+		if values, _, _ := m.Try(check, target); values != "" {
 			return fmt.Sprintf("check %q is false before any change, so it could not judge one", check.Name)
 		}
 	}
@@ -185,8 +185,8 @@ func (m *Measured) check(check policy.MetricTest, trial Trial) (_ plan.Signal, u
 	return plan.Signal{Verdict: plan.Unhealthy, Message: fmt.Sprintf("check %q is false: %s", check.Name, describe(check, metrics))}, ""
 }
 
-// Precheck tries a check that must pass before an upgrade. An optional query spares an instance that is idle.
-func (m *Measured) Precheck(check policy.MetricTest, target map[string]string) (falseWith, unknown string, _ error) {
+// Try tries a check that must pass before an upgrade. An optional query spares an instance that is idle.
+func (m *Measured) Try(check policy.MetricTest, target map[string]string) (falseWith, unknown string, _ error) {
 	if slices.ContainsFunc(check.Uses, func(use policy.MetricUse) bool { return use.Optional && m.Answers[use.Query].For(&m.Labels).Idle }) {
 		return "", "", nil
 	}

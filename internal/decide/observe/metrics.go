@@ -96,18 +96,18 @@ func (o *Observer) Queries() []*policy.Query {
 	if !o.Plan.Can.Query {
 		return nil
 	}
-	var verifies, prechecks bool
+	var verifies, asks bool
 	for item, m := range o.measured {
 		near := slices.Contains(inLine, item.Record.Reason) || o.needsBaseline(item)
 		verifies = verifies || m.trial != nil || near
-		prechecks = prechecks || near || m.hadTarget && item.Record.Phase != v1alpha1.PhaseSuspended && (item.Status.Run == nil || item.Status.Run.WrittenAt == nil)
+		asks = asks || near || m.hadTarget && item.Record.Phase != v1alpha1.PhaseSuspended && (item.Status.Run == nil || item.Status.Run.WrittenAt == nil)
 	}
 	var checks []policy.MetricTest
 	if verifies {
 		checks = o.Policy.Verify.MetricChecks
 	}
-	if prechecks {
-		checks = slices.Concat(checks, o.Policy.Preflight.MetricChecks)
+	if asks {
+		checks = slices.Concat(checks, metricQuestions(o.Policy))
 	}
 	return policy.QueriesOf(checks)
 }
@@ -131,14 +131,16 @@ func (o *Observer) Compare(answers health.Answers) {
 	}
 	var shared string
 	queries := policy.QueriesOf(o.Policy.Verify.MetricChecks)
-	ofChecks, ofPrechecks := answers.Of(queries), answers.Of(policy.QueriesOf(o.Policy.Preflight.MetricChecks))
+	ofChecks, ofQuestions := answers.Of(queries), answers.Of(policy.QueriesOf(metricQuestions(o.Policy)))
 	p.Measured = ofChecks != nil
 	for _, item := range p.Items {
 		if m := o.measured[item]; m != nil {
-			m.Answers = ofPrechecks
+			m.Answers = ofQuestions
 			// They have passed ahead of the first Before hook, which may have taken the traffic away.
-			if run := item.Status.Run; run == nil || !run.NeedsFinally {
-				o.readMetricPrechecks(item, m)
+			for i := range item.Facts.Answers {
+				if run := item.Status.Run; run == nil || !run.NeedsFinally {
+					o.answerByMetrics(item, m, &item.Facts.Answers[i])
+				}
 			}
 			m.Answers = ofChecks
 			o.readBaseline(item, m, queries)

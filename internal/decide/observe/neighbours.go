@@ -3,7 +3,6 @@ package observe
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -11,7 +10,9 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // A claim is a slot or a run that a policy has on an instance.
@@ -78,14 +79,17 @@ func (o *Observer) ReadNeighbours() (pending error) {
 			continue
 		}
 		if o.claims == nil {
-			o.claims, o.invalid = map[types.UID][]claim{}, map[string]bool{}
+			o.claims, o.invalid, o.failedUnder = map[types.UID][]claim{}, map[string]bool{}, map[types.UID]string{}
 		}
 		records, errRecords := o.Reader.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: other.Name, v1alpha1.LabelInFlight: "true"})
 		fleet, errFleet := o.Reader.Get(cluster.Fleet, "", other.Name)
-		pending = cmp.Or(pending, errRecords, errFleet)
+		pending = cmp.Or(pending, errRecords, errFleet, o.readFailures(other))
 		running := map[types.UID]bool{}
 		for object := range records {
 			if record, err := cluster.As[v1alpha1.MaintenanceRecord](object); err == nil && record.Status.Run != nil {
+				if policy.Observes(other.Spec) && plan.Is(record.Status.Run.Kind, plan.Foreign) {
+					continue // An observer only looks on.
+				}
 				running[record.Spec.Instance.UID] = true
 				o.addClaim(record.Spec.Instance.UID, claim{policy: other.Name, kind: record.Status.Run.Kind, run: record.Status.Run})
 			}
@@ -100,6 +104,20 @@ func (o *Observer) ReadNeighbours() (pending error) {
 		}
 	}
 	return pending
+}
+
+// readFailures finds the instances that another policy has left Failed. An observer's opinion holds nothing.
+func (o *Observer) readFailures(other *v1alpha1.MaintenancePolicy) error {
+	if policy.Observes(other.Spec) {
+		return nil
+	}
+	records, err := o.Reader.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: other.Name, v1alpha1.LabelFailed: "true"})
+	for object := range records {
+		if record, err := cluster.As[v1alpha1.MaintenanceRecord](object); err == nil && record.Status.Phase == v1alpha1.PhaseFailed {
+			o.failedUnder[record.Spec.Instance.UID] = max(o.failedUnder[record.Spec.Instance.UID], other.Name)
+		}
+	}
+	return err
 }
 
 func (o *Observer) addClaim(instance types.UID, c claim) {
@@ -123,7 +141,7 @@ func (o *Observer) ownClaim(item *plan.Item) (claim, bool) {
 
 // readClaims holds an instance on which another policy comes first. Each side stores its run before it looks at the other's,
 // and writes only while the other has none, so two changes never overlap.
-func (o *Observer) readClaims(item *plan.Item, s subject) error {
+func (o *Observer) readClaims(item *plan.Item, s subject) {
 	for _, other := range o.claims[item.UID] {
 		own, claims := o.ownClaim(item)
 		yields := other.yields(o.Plan.Now)
@@ -144,12 +162,15 @@ func (o *Observer) readClaims(item *plan.Item, s subject) error {
 				Message: other.String() + ", and an instance has one change at a time"})
 		}
 	}
-	if o.claims == nil || item.Facts.Neighbour != "" || item.Changing() || !item.Watched(o.Plan.Now) || len(item.Facts.Health) == 0 {
-		return nil
+	other := o.failedUnder[item.UID]
+	if other == "" {
+		return
 	}
-	others, err := o.otherRecords(item)
-	if slices.ContainsFunc(others, func(other v1alpha1.RecordStatus) bool { return other.Failure != nil }) {
+	// It is a matter of health, so a rollback passes, and so does a hotfix that skips Health.
+	item.AddHold(plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonInstanceBusy, Message: advice.Message(
+		"policy "+other+" has left this instance Failed, and nothing else is changed until that is over",
+		advice.Offer{Purpose: "see the ways out", Command: advice.Plugin("explain", other, item.Key())})})
+	if item.Facts.Neighbour == "" && !item.Changing() && item.Watched(o.Plan.Now) && len(item.Facts.Health) > 0 {
 		item.Facts.Neighbour = "a change by another policy has failed on this instance"
 	}
-	return err
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
+
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -48,6 +50,8 @@ type Observer struct {
 	lastChanges map[*plan.Item]*v1alpha1.Change
 	// claims are those of other policies, by instance. It is nil if no other policy has the kind.
 	claims map[types.UID][]claim
+	// failedUnder names another policy that has left an instance Failed.
+	failedUnder map[types.UID]string
 	// invalid has the other policies whose fleets say that they are.
 	invalid map[string]bool
 }
@@ -101,15 +105,13 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	o.retryFailure(item, s)
 	o.readRequests(item, set, history)
 	o.readNotices(item, s)
-	if err := o.readClaims(item, s); err != nil {
-		return nil, err
-	}
+	o.readClaims(item, s)
 	if contested && item.Facts.Claimed && item.Status.Run == nil {
 		item.Facts.ChangedFrom = v1alpha1.Values{} // It is the rival's run, which verifies it.
 	}
 	o.readGroups(item, s)
-	o.readPreflight(item, s, record)
-	o.readRehearsals(item, s, record)
+	o.askAboutTargets(item, s, record)
+	o.readRehearsals(item, s)
 	o.keepForMetrics(item, s, record)
 	item.Untouched = o.tooEarly(item) || awaited && (item.Status.Run == nil || o.Plan.Now.Before(item.Status.Run.Deadline.Time))
 	if item.Status.Run == nil {
@@ -173,9 +175,10 @@ func annotation(o *cluster.Object, key string) string {
 func (o *Observer) readSuspension(item *plan.Item, s subject) {
 	f := &item.Facts
 	f.Deleting = s.instance.GetDeletionTimestamp() != nil
-	f.Paused = s.paused()
+	f.Paused, f.ScaledToZero = s.paused(), cluster.Has(s.instance, int64(0), "spec", "replicas")
 	if value := cluster.Field(s.instance, "metadata", "annotations", v1alpha1.AnnotationSuspend); value != nil {
 		f.Suspend = new(annotation(s.instance, v1alpha1.AnnotationSuspend))
+		f.Suspended = gate.SuspendedByAnnotation(*f.Suspend, o.Plan.Now, o.Policy.Zone) != nil
 		f.SuspendReason = text.Clip(annotation(s.instance, v1alpha1.AnnotationSuspendReason), text.MaxQuoted)
 	}
 	stamped := s.instance

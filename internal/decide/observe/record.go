@@ -14,7 +14,8 @@ const outdated = "outdated"
 
 // amongOthers has the gates of the reasons that only the whole fleet can show.
 var amongOthers = map[v1alpha1.Reason]v1alpha1.Gate{
-	v1alpha1.ReasonGroupBusy: v1alpha1.GateSpread, v1alpha1.ReasonEarlierInGroup: v1alpha1.GateSpread, v1alpha1.ReasonBudgetFull: v1alpha1.GateBudget,
+	v1alpha1.ReasonGroupBusy: v1alpha1.GateSpread, v1alpha1.ReasonEarlierInGroup: v1alpha1.GateSpread,
+	v1alpha1.ReasonBudgetFull: v1alpha1.GateBudget, v1alpha1.ReasonRolloutStalled: v1alpha1.GateHooks,
 }
 
 // readRecord keeps what outlasts an Operation, and clears what each decides anew.
@@ -31,7 +32,8 @@ func (o *Observer) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecor
 			return nil
 		}
 	}
-	if record.Labels[v1alpha1.LabelInFlight] != strconv.FormatBool(stored.Run != nil) || record.Labels[v1alpha1.LabelPolicy] != o.Policy.Name {
+	if record.Labels[v1alpha1.LabelInFlight] != strconv.FormatBool(stored.Run != nil) || record.Labels[v1alpha1.LabelPolicy] != o.Policy.Name ||
+		stored.Phase == v1alpha1.PhaseFailed && record.Labels[v1alpha1.LabelFailed] != "true" {
 		item.Record.Digest = outdated
 	}
 	item.Record.Phase, item.Record.Reason, item.Record.LastSlot = stored.Phase, stored.Reason, stored.LastSlot

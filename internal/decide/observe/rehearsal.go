@@ -2,7 +2,6 @@ package observe
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -14,8 +13,8 @@ import (
 // ofInputs marks a digest of what a copy is made from. Earlier releases stored one of the whole spec, and their rehearsals carry on.
 const ofInputs = "inputs-"
 
-// readRehearsals notes what a rehearsal would be of. Like a precheck, spec.rehearsal.when sees the target of the run, the slot or the record.
-func (o *Observer) readRehearsals(item *plan.Item, s subject, record *v1alpha1.MaintenanceRecord) {
+// readRehearsals notes what a rehearsal would be of.
+func (o *Observer) readRehearsals(item *plan.Item, s subject) {
 	rules, f := o.Policy.Rehearsal, &item.Facts
 	if rules == nil {
 		item.Status.Rehearsed, item.Status.RehearsalSetback = nil, nil
@@ -30,21 +29,6 @@ func (o *Observer) readRehearsals(item *plan.Item, s subject, record *v1alpha1.M
 	if r := item.Status.Rehearsal; r != nil && !strings.HasPrefix(r.Spec, ofInputs) {
 		item.Status.Rehearsal = r.DeepCopy()
 		item.Status.Rehearsal.Spec = f.Spec
-	}
-	targets := []v1alpha1.Values{{}}
-	if rules.When.Reads(expr.Target) {
-		// The revision and the version may each have a run of their own.
-		next := o.nextTarget(item, record)
-		targets = slices.DeleteFunc([]v1alpha1.Values{{Version: next.Version}, {Revision: next.Revision}, next}, func(v v1alpha1.Values) bool { return v == v1alpha1.Values{} })
-	}
-	for _, to := range slices.Compact(targets) {
-		current, target := f.Rehearsed(f.Values(), to)
-		needed, err := rules.When.Bool(s.vars.With(expr.Current, current).With(expr.Target, target))
-		need := plan.RehearsalNeed{To: to, Needed: needed || rules.When == nil}
-		if err != nil {
-			need.Fault = err.Error()
-		}
-		f.Rehearsals = append(f.Rehearsals, need)
 	}
 }
 

@@ -56,7 +56,11 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 	if !r.Plan.Can.SeeFleet {
 		status.Watched = &v1alpha1.Watched{At: *r.Plan.Time(), InstanceVersion: item.ResourceVersion}
 	}
-	for key, value := range map[string]string{v1alpha1.LabelPolicy: r.Policy.Name, v1alpha1.LabelInFlight: strconv.FormatBool(status.Run != nil)} {
+	labels := map[string]string{v1alpha1.LabelPolicy: r.Policy.Name, v1alpha1.LabelInFlight: strconv.FormatBool(status.Run != nil)}
+	if failed := status.Phase == v1alpha1.PhaseFailed; failed || stored.Labels[v1alpha1.LabelFailed] != "" {
+		labels[v1alpha1.LabelFailed] = strconv.FormatBool(failed)
+	}
+	for key, value := range labels {
 		// Whoever owns the spec must own the labels too, or a retry of the record's creator could remove them.
 		if stored.Labels[key] != value || o.Object["spec"] != nil {
 			cluster.Set(o, value, "metadata", "labels", key)

@@ -292,7 +292,7 @@ func (r *reporter) noteTrouble() {
 	switch {
 	case r.Plan.Policy.Invalid != "":
 		fleet.Reason, fleet.Message = v1alpha1.ReasonInvalidPolicy, text.Clip(r.Plan.Policy.Invalid, 4*text.MaxMessage)
-	case fleet.Reason != "" && fleet.Reason != v1alpha1.ReasonRolloutStalled:
+	case !slices.Contains([]v1alpha1.Reason{"", v1alpha1.ReasonRolloutStalled, v1alpha1.ReasonCopyLeft, v1alpha1.ReasonApprovalNeeded}, fleet.Reason):
 	case fleet.SourceError != "":
 		fleet.Reason, fleet.Message = v1alpha1.ReasonSourceUnavailable, fleet.SourceError
 	case fleet.MetricsError != "":

@@ -68,7 +68,8 @@ func showsWindow(item *plan.Item) bool {
 	switch shown := item.ShownHold; {
 	case shown == nil, item.Status.Failure != nil:
 		return false
-	case shown.Gate == v1alpha1.GatePreflight, shown.Gate == v1alpha1.GateRehearsal:
+	case plan.RankOf(shown.Gate) > plan.RankOf(v1alpha1.GateHooks) && plan.RankOf(shown.Gate) < plan.RankOf(v1alpha1.GateNotice):
+		// These can be mended before the window, so the record says how much time there is.
 		return item.AwaitsWindow()
 	default:
 		return shown.Gate == v1alpha1.GateWindow || shown.Gate == v1alpha1.GateFreeze || shown.Gate == v1alpha1.GateNotice

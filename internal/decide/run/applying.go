@@ -67,17 +67,8 @@ func writeChange(d *driver) (result, error) {
 
 // awaitsOthers says why a write must wait for another policy, or for a tick that can check every gate. It is empty if it need not.
 func (d *driver) awaitsOthers() string {
-	f, upgrade := &d.item.Facts, d.run.Kind == v1alpha1.RunUpgrade && !d.Plan.Can.AssumeMetrics
-	prechecked := d.run.Skips(v1alpha1.GatePreflight) || !f.Preflight.Unasked && f.Preflight.Unknown == ""
-	switch {
-	case f.Neighbour != "":
-		return f.Neighbour
-	case upgrade && !prechecked:
-		return cmp.Or(f.Preflight.Unknown, "the next tick tries its prechecks")
-	case upgrade && !d.Plan.Can.SeeFleet && d.item.Status.Groups != nil && !d.run.Skips(v1alpha1.GateSpread):
-		return "the next tick looks at the rest of its group"
-	}
-	return ""
+	paused := cmp.Or(d.item.FirstHold(func(h plan.Hold) bool { return h.Pauses }), &plan.Hold{})
+	return cmp.Or(d.item.Facts.Neighbour, paused.Message)
 }
 
 func (d *driver) landed() result {

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -91,17 +90,18 @@ func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recov
 	return r.Recovery
 }
 
-// wellAgainUnverified is true of an instance that fell ill after an inconclusive run, and is over it.
-// Its failure does not clear itself if that run left evidence unread.
+// wellAgainUnverified is true of an instance that fell ill after an inconclusive run or someone else's change, and looks well.
+// Its failure does not clear itself, because only a run has the smoke test.
 func (r *recoverer) wellAgainUnverified() bool {
 	failure, change := r.item.Status.Failure, r.item.Record.Change
-	return failure.Reason == v1alpha1.ReasonVerificationFailed && !failure.Recoverable && change != nil && change.Inconclusive && len(r.item.Facts.Health) == 0
+	unread := change != nil && change.Inconclusive || r.failed != nil && plan.Is(r.failed.Kind, plan.Foreign)
+	return failure.Reason == v1alpha1.ReasonVerificationFailed && !failure.Recoverable && unread && len(r.item.Facts.Health) == 0
 }
 
 func (r *recoverer) whileInconclusive() {
-	until := "it takes one slot of spec.rollout.maxConcurrent until someone clears it, whatever is added to the policy"
+	until := "it may keep a slot of spec.rollout.maxConcurrent from upgrades to the same target until someone clears it, whatever is added to the policy"
 	if r.item.Status.Failure.Recoverable {
-		until = "it takes one slot of spec.rollout.maxConcurrent until its checks pass"
+		until = "it may keep a slot of spec.rollout.maxConcurrent from upgrades to the same target until its checks pass"
 	}
 	r.Notes = append(r.Notes, until)
 	if !slices.ContainsFunc(r.item.Facts.Health, func(s plan.Signal) bool { return s.Source != plan.FromMetric || s.Verdict == plan.Unhealthy }) {
@@ -198,19 +198,12 @@ func (r *recoverer) forward() {
 		r.Notes = append(r.Notes, fmt.Sprintf("it cannot go forward to %s again: %s", plan.Describe(to), why))
 		return
 	}
-	skip := []v1alpha1.Gate{v1alpha1.GateHalt, v1alpha1.GateHealth, v1alpha1.GateWindow, v1alpha1.GateWaves}
-	version, revision := cmp.Or(pol.Version, &policy.Version{}), cmp.Or(pol.Revision, &policy.Revision{})
-	for gate, applies := range map[v1alpha1.Gate]bool{
-		v1alpha1.GateBackup:     pol.Backup != nil || pol.LacksBackupFor(r.failed.Old, to), // A service that is down cannot be backed up.
-		v1alpha1.GatePreflight:  len(pol.Spec.Preflight) > 0,
-		v1alpha1.GateRehearsal:  pol.Rehearsal != nil,
-		v1alpha1.GateSpread:     len(pol.Rollout.Spread) > 0,
-		v1alpha1.GateFreeze:     len(pol.Calendar.Freezes) > 0,
-		v1alpha1.GateNotice:     pol.NoticePeriod > 0,
-		v1alpha1.GateMinimumAge: version.MinimumAge+revision.MinimumAge > 0,
-	} {
-		if applies {
-			skip = append(skip, gate)
+	// A service that is down passes no gate, and cannot be backed up. Only its hooks, and its tenant's word, still count.
+	skip := []v1alpha1.Gate{v1alpha1.GateHalt}
+	for _, gate := range plan.Gates {
+		used := gate.Used(&pol.Spec) || gate.Name == v1alpha1.GateBackup && pol.LacksBackupFor(r.failed.Old, to)
+		if gate.Skippable && used && gate.Name != v1alpha1.GateHooks && gate.Name != v1alpha1.GateTenantSuspension {
+			skip = append(skip, gate.Name)
 		}
 	}
 	r.offer(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.ByRequest, Skip: skip},

@@ -34,6 +34,9 @@ type Facts struct {
 	// Unselected instances have a record but are no longer the policy's.
 	Unselected bool `json:"unselected,omitempty"`
 	Deleting   bool `json:"deleting,omitempty"`
+	// ScaledToZero is true where spec.replicas is 0. Suspended is true while the tenant's annotation holds.
+	ScaledToZero bool `json:"scaledToZero,omitempty"`
+	Suspended    bool `json:"-"`
 	// Paused says what keeps Crossplane or a provider from applying a change.
 	Paused string `json:"paused,omitempty"`
 
@@ -114,14 +117,14 @@ type Facts struct {
 	// Claimed is true while another policy has a slot or a run on the instance. ClaimedFirst is true if that goes before our own in its group.
 	Claimed      bool `json:"claimed,omitempty"`
 	ClaimedFirst bool `json:"claimedFirst,omitempty"`
-	// Preflight is what the prechecks have found.
-	Preflight Preflight `json:"preflight,omitzero"`
+	// Answers are what the policy's expressions say about the targets in question.
+	Answers []Answer `json:"answers,omitempty"`
 	// Places has the instance's place in its group, for each spread. GroupFault says why a group or a place cannot be read.
 	Places     []int64 `json:"places,omitempty"`
 	GroupFault string  `json:"groupFault,omitempty"`
-	// Spec is a digest of the instance's spec, and Rehearsals says which targets need one. Both are read only for a policy that rehearses.
-	Spec       string          `json:"spec,omitempty"`
-	Rehearsals []RehearsalNeed `json:"rehearsals,omitempty"`
+	// Spec is a digest of what a copy takes from the instance. It is read only for a policy that rehearses.
+	Spec string `json:"spec,omitempty"`
+
 	// Arrived is true if the status shows that the service has its last change. It is read only with a run or a failure.
 	Arrived bool `json:"arrived,omitempty"`
 	// Away is true while a condition that a restart would turn is not True.
@@ -148,17 +151,6 @@ type StuckPods struct {
 	Namespace string   `json:"namespace,omitempty"`
 	Names     []string `json:"names,omitempty"`
 	Selector  string   `json:"selector,omitempty"`
-}
-
-// Preflight is the result of an instance's prechecks.
-type Preflight struct {
-	// Failed is the first check that is false, or cannot be evaluated.
-	Failed *v1alpha1.Notice `json:"failed,omitempty"`
-	// Unknown says which metric a check lacks. Unasked is true if this Operation has not sent its query.
-	Unknown string `json:"unknown,omitempty"`
-	Unasked bool   `json:"unasked,omitempty"`
-	// For is the target that they were tried on, where that matters.
-	For v1alpha1.Values `json:"for,omitzero"`
 }
 
 // A Holder identifies a related object as it was read.

@@ -29,7 +29,7 @@ var Gates = []Gate{
 	{Name: v1alpha1.GateSuspendWhen, AlsoBinds: allRuns, Always: true, InUse: func(s *spec) bool { return len(s.SuspendWhen) > 0 }},
 	{Name: v1alpha1.GateTenantSuspension, AlsoBinds: Repair | Foreign, Skippable: true, Always: true},
 	{Name: v1alpha1.GateTarget, Always: true},
-	{Name: v1alpha1.GateMinimumAge, Skippable: true, Unlisted: true},
+	{Name: v1alpha1.GateMinimumAge, Skippable: true, Unlisted: true, InUse: hasMinimumAge},
 	{Name: v1alpha1.GateExternal, Unlisted: true},
 	{Name: v1alpha1.GateRequest, Always: true},
 	{Name: v1alpha1.GateHalt},
@@ -49,6 +49,10 @@ var Gates = []Gate{
 
 type spec = v1alpha1.PolicySpec
 
+func hasMinimumAge(s *spec) bool {
+	return s.Version != nil && s.Version.MinimumAge != "" || s.Revision != nil && s.Revision.MinimumAge != ""
+}
+
 // Binds tells whether the gate holds a kind of run.
 func (g *Gate) Binds(kind v1alpha1.RunKind) bool {
 	return (Planned|g.AlsoBinds)&KindOf(kind).Class != 0
@@ -67,7 +71,7 @@ func SkippableGates() (names []v1alpha1.Gate) {
 	return names
 }
 
-// rankOf is a gate's place in the table. A gate that has no row is a mistake in the code.
-func rankOf(name v1alpha1.Gate) int {
+// RankOf is a gate's place in the table. A gate that has no row is a mistake in the code.
+func RankOf(name v1alpha1.Gate) int {
 	return slices.IndexFunc(Gates, func(g Gate) bool { return g.Name == name })
 }

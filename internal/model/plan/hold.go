@@ -81,7 +81,7 @@ func (h *Hold) NeedsPerson() bool { return h != nil && h.WaitsFor <= Evidence }
 func (h *Hold) Timing() bool { return h.Is(v1alpha1.ReasonWindowClosed, v1alpha1.ReasonFrozen) }
 
 // Rank is the hold's place in the table of gates.
-func (h *Hold) Rank() int { return rankOf(cmp.Or(h.RanksWith, h.Gate)) }
+func (h *Hold) Rank() int { return RankOf(cmp.Or(h.RanksWith, h.Gate)) }
 
 // An Assessment yields all that holds one order, by precedence. A gate is asked only when its turn comes.
 type Assessment iter.Seq[*Hold]
@@ -173,6 +173,9 @@ func (i *Item) Stopped() bool {
 	return i.Suspension([]v1alpha1.Gate{v1alpha1.GateTenantSuspension}) != nil
 }
 
+// Sleeps is true of an instance that someone has taken down on purpose.
+func (i *Item) Sleeps() bool { return i.Stopped() || i.Facts.ScaledToZero }
+
 // Suspends is true of a hold that puts an idle instance into the phase Suspended.
 func (h *Hold) Suspends() bool { return h != nil && h.Phase == v1alpha1.PhaseSuspended }
 
@@ -188,5 +191,5 @@ func (i *Item) binds(h Hold, kind v1alpha1.RunKind, skip []v1alpha1.Gate) bool {
 	case kind == v1alpha1.RunRestore && h.Gate == v1alpha1.GateSuspendWhen && failure != nil && failure.RunningValue != nil:
 		return false // It is an earlier restore that left the service stopped.
 	}
-	return Is(kind, Planned) || Gates[rankOf(h.Gate)].Binds(kind)
+	return Is(kind, Planned) || Gates[RankOf(h.Gate)].Binds(kind)
 }

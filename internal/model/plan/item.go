@@ -94,6 +94,8 @@ type Record struct {
 	Reason v1alpha1.Reason `json:"reason,omitempty"`
 	// Held is the record's hold, where that depends on other instances. It is read only by a watch, which cannot see them.
 	Held *Hold `json:"held,omitempty"`
+	// Next is the target of the slot, or else of the record. It is read only by a watch, which cannot see why a tick has picked that.
+	Next v1alpha1.Values `json:"next,omitzero"`
 	// Inherited is the record whose status this one takes over with its next write. All else here is read from that.
 	Inherited *FormerRecord `json:"inherited,omitempty"`
 	// OfNamesake is true where the stored record is that of an earlier instance of the same name.

@@ -19,6 +19,9 @@ import (
 // MaxInstances is the most that one policy may cover.
 const MaxInstances = 15_000
 
+// MaxSlots bounds the runs in flight, and with them the fleet and each response.
+const MaxSlots = 1000
+
 // A Mode is the kind of Operation that a plan belongs to.
 type Mode string
 

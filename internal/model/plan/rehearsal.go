@@ -56,13 +56,6 @@ func (i *Item) KeepsCopyUntil(name string, keepFailedFor time.Duration) time.Tim
 	return until
 }
 
-// A RehearsalNeed is what spec.rehearsal.when says of one target. To is empty where it says the same of all.
-type RehearsalNeed struct {
-	To     v1alpha1.Values `json:"to,omitzero"`
-	Needed bool            `json:"needed,omitempty"`
-	Fault  string          `json:"fault,omitempty"`
-}
-
 // SameTarget leaves out the digest and the pin, which follow from the rest.
 func SameTarget(a, b v1alpha1.Values) bool { return a.Version == b.Version && a.Revision == b.Revision }
 

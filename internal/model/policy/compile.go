@@ -50,7 +50,8 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		OnFailure:       choice(&f, "spec.onFailure", string(spec.OnFailure), v1alpha1.FailureActionRollback, actions...),
 		OnMajorFailure:  choice(&f, "spec.onMajorFailure", string(spec.OnMajorFailure), v1alpha1.FailureActionHalt, actions...),
 	}
-	p.Verify, p.Preflight, p.Hooks = f.verify(spec.Verify, spec.Instances.TypeRef, p.Metrics), f.preflight(spec.Preflight, p.Metrics), f.hooks(spec.Hooks)
+	p.Verify = f.verify(spec.Verify, spec.Instances.TypeRef, p.Metrics)
+	aroundChange(&f, p)
 	p.OnMinorFailure = choice(&f, "spec.onMinorFailure", string(spec.OnMinorFailure), "", actions...)
 	for i, rule := range spec.SuspendWhen {
 		at := index("spec.suspendWhen", i)

@@ -90,6 +90,11 @@ func (f *faults) hooks(specs []v1alpha1.Hook) (hooks []Hook) {
 	return hooks
 }
 
+// aroundChange compiles what is tried before a change, and what runs around it.
+func aroundChange(f *faults, p *Policy) {
+	p.Preflight, p.Hooks = f.preflight(p.Spec.Preflight, p.Metrics), f.hooks(p.Spec.Hooks)
+}
+
 // Preflight is what must be true before an upgrade.
 type Preflight struct {
 	// Checks read only objects, and MetricChecks also metrics.

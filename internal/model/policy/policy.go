@@ -288,7 +288,7 @@ func (p *Policy) Timeless() bool {
 	for _, check := range slices.Concat(p.Verify.Checks, p.Preflight.Checks) {
 		programs = append(programs, check.Test)
 	}
-	return len(p.Related)+len(p.Notices)+len(p.Metrics.Queries) == 0 && !p.Preflight.ReadsTarget && !cmp.Or(p.Rehearsal, &Rehearsal{}).When.Reads(expr.Target) &&
+	return len(p.Related)+len(p.Notices)+len(p.Metrics.Queries) == 0 && !p.ReadsTarget() &&
 		cmp.Or(p.Version, &Version{}).When == nil &&
 		!slices.ContainsFunc(programs, func(program *expr.Program) bool { return program.Reads(expr.Now) })
 }
@@ -360,4 +360,9 @@ func (p *Policy) BackupTimeout() time.Duration {
 		return 0
 	}
 	return p.Backup.Timeout
+}
+
+// ReadsTarget tells whether a precheck, or spec.rehearsal.when, may answer differently from one target to the next.
+func (p *Policy) ReadsTarget() bool {
+	return p.Preflight.ReadsTarget || p.Rehearsal != nil && p.Rehearsal.When.Reads(expr.Target)
 }

@@ -4,6 +4,7 @@ package assess
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -29,7 +30,11 @@ type Assessor struct {
 	Waves    *wave.Waves
 	Groups   *group.Groups
 
+	// FleetSize counts the instances that the policy covers.
+	FleetSize func() int
+
 	calendars *gate.Calendars
+	doubts    func() doubts
 	// openings has, for each target, the earliest time at which each wave may have it.
 	openings map[string][]time.Time
 }
@@ -41,6 +46,13 @@ func New(p *plan.Plan, pol *policy.Policy) *Assessor {
 	a.Halts = halt.New(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now).Knowing(a.Catalog)
 	a.Failures, a.Waves = failure.NewCounter(p, pol, a.Halts), wave.New(p, pol, a.Catalog, a.Halts)
 	a.Groups = group.New(p, pol, a.Catalog, a.Trouble)
+	a.doubts = sync.OnceValue(a.findDoubts)
+	a.FleetSize = sync.OnceValue(func() int {
+		if p.Can.SeeFleet {
+			return len(p.Selected())
+		}
+		return int(p.Fleet.Status.Counts.Instances)
+	})
 	return a
 }
 
@@ -93,6 +105,9 @@ func (a *Assessor) Assess(item *plan.Item, order plan.Order) plan.Assessment {
 func (a *Assessor) Trouble(item *plan.Item, order plan.Order) *plan.Hold {
 	// These two wait for time or for the whole rollout, and cost the most to word.
 	order.Skip = append(slices.Clip(order.Skip), v1alpha1.GateNotice, v1alpha1.GateWaves)
+	if answers := item.Facts.Answers; len(answers) > 0 && item.Facts.About(order.To) == nil {
+		order.To = answers[len(answers)-1].To // It is waiting for another target, which may be what it is stuck on.
+	}
 	return a.Assess(item, order).Find((*plan.Hold).Stuck)
 }
 
@@ -120,6 +135,13 @@ func (a *Assessor) Recheck(item *plan.Item) (holds []plan.Hold) {
 // last puts a hold after those of all gates. It is for one that a turn or a query ends, so neither is spent on an instance that waits anyway.
 func last(hold *plan.Hold) *plan.Hold {
 	hold.Last = true
+	return hold
+}
+
+// pause makes the write of a run in flight wait. The CLI goes on, because no tick follows it.
+func (c *candidate) pause(gate v1alpha1.Gate, why string) *plan.Hold {
+	hold := plan.Waitf(gate, v1alpha1.ReasonQueued, "%s", why)
+	hold.Pauses = !c.Plan.Can.AssumeMetrics
 	return hold
 }
 

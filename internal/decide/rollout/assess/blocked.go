@@ -13,7 +13,7 @@ import (
 
 func init() {
 	define(v1alpha1.GateHalt, blockedOrHalted)
-	define(v1alpha1.GateBudget, func(c *candidate) *plan.Hold { return c.RecordRejection(c.item) })
+	define(v1alpha1.GateBudget, func(c *candidate) *plan.Hold { return c.RecordRejection(c.item) }, allSlotsKept)
 }
 
 // blockedOrHalted holds an order whose target failed on this instance, or is halted for all.

@@ -61,7 +61,7 @@ func (a *Assessor) nextOrder(item *plan.Item) plan.Order {
 	if len(item.Orders) > 0 {
 		return item.Orders[0]
 	}
-	return a.expedited(item, plan.Order{To: v1alpha1.Values{Version: item.Status.Version.Target, Revision: item.Status.Revision.Target}})
+	return a.expedited(item, plan.Scheduled(v1alpha1.Values{Version: item.Status.Version.Target, Revision: item.Status.Revision.Target}))
 }
 
 // startFrom is the first time at which the notice and the windows let an order start, if its wave has it from a time on.

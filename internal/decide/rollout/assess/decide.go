@@ -49,7 +49,7 @@ func (a *Assessor) Decide(item *plan.Item) (d Decision) {
 	}
 	// Another policy's run keeps nothing from an instance that has nothing to do.
 	if d.Shown == nil {
-		d.Shown = cmp.Or(item.StartHold(plan.Scheduled(v1alpha1.Values{}, v1alpha1.GateOtherPolicy)), a.undone(item), item.NoTarget)
+		d.Shown = cmp.Or(item.StartHold(plan.Scheduled(v1alpha1.Values{}, v1alpha1.GateOtherPolicy, v1alpha1.GateHealth)), a.undone(item), item.NoTarget)
 	}
 	a.warnOfLapse(item, d.Shown)
 	d.Shown, d.Order = a.Failures.ShowHealth(item, d.Shown), a.scheduledBackup(item)

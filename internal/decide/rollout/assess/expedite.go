@@ -42,7 +42,7 @@ func (a *Assessor) ShortestSoak(name string, items []*plan.Item) *metav1.Duratio
 		}
 	}
 	needsFix := func(item *plan.Item) bool {
-		return item.Exposure != nil && slices.Contains(a.Catalog.Versions.Choose(item).Upgrades, name) && len(a.Catalog.Exposures().FixedBy(item, name)) > 0
+		return item.Exposure != nil && a.waitsForFix(item, name)
 	}
 	if advisories := a.Policy.Advisories(); advisories != nil && advisories.Soak != nil && slices.ContainsFunc(items, needsFix) {
 		soaks = append(soaks, *advisories.Soak)
@@ -51,4 +51,16 @@ func (a *Assessor) ShortestSoak(name string, items []*plan.Item) *metav1.Duratio
 		return nil
 	}
 	return &metav1.Duration{Duration: slices.Min(soaks)}
+}
+
+// waitsForFix is true of an instance that would take a target as soon as it may, and that has no proven fix to take instead.
+func (a *Assessor) waitsForFix(item *plan.Item, name string) bool {
+	upgrades, fixed := a.Catalog.Versions.Choose(item).Upgrades, len(a.Catalog.Exposures().FixedBy(item, name))
+	proven := func(other string) bool {
+		hold, _ := a.Waves.Admission(item, other)
+		return other != name && hold == nil && a.Waves.PastCanary(item, other) && len(a.Catalog.Exposures().FixedBy(item, other)) >= fixed &&
+			blockedOrHalted(a.upgradeTo(item, other)) == nil
+	}
+	return fixed > 0 && slices.Contains(upgrades, name) && item.Suspension(nil) == nil && !slices.ContainsFunc(upgrades, proven) &&
+		(item.Changing() || a.Trouble(item, a.upgradeTo(item, name).order) == nil)
 }

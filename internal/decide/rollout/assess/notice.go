@@ -82,16 +82,6 @@ func (a *Assessor) startAfterNotice(item *plan.Item, order plan.Order) *metav1.T
 	return a.Earliest(item, order)
 }
 
-// sooner tells whether a lower target that has been announced can start before a higher one. It then goes
-// first: otherwise frequent releases would put the upgrade off for ever. Nothing stands in for a target that has failed.
-func (a *Assessor) sooner(item *plan.Item, lower, higher string) bool {
-	start := func(target string) *metav1.Time {
-		return a.Earliest(item, a.expedited(item, plan.Order{To: v1alpha1.Values{Version: target}}))
-	}
-	return announcement(item, lower) != nil && a.Halts.Why(lower) == "" &&
-		blockedOrHalted(&candidate{a, item, plan.Scheduled(a.Plan.ValuesOf(higher))}) == nil && start(lower).Before(start(higher))
-}
-
 // tooLate holds a hotfix that would expire before it could start after its notice, so that nothing is announced that will not come.
 func (c *candidate) tooLate() *plan.Hold {
 	a, item, order := c.Assessor, c.item, c.order

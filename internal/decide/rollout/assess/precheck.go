@@ -1,6 +1,7 @@
 package assess
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -9,59 +10,74 @@ import (
 )
 
 func init() {
-	define(v1alpha1.GatePreflight, failsPreflight, awaitsPreflight)
+	define(v1alpha1.GatePreflight, failsPrecheck, awaitsPrecheck)
 }
 
-// noteFindings keeps on the record the precheck that fails for an instance with a target, and tells the tenant once.
-func (a *Assessor) noteFindings(item *plan.Item) {
-	s, failed := &item.Status, item.Facts.Preflight.Failed
-	wanted := item.Behind() || slices.ContainsFunc(item.Orders, func(o plan.Order) bool { return o.Kind == v1alpha1.RunUpgrade })
-	switch {
-	case failed == nil || !wanted || item.Facts.Unselected:
-		s.Preflight = nil
-	case s.Preflight != nil && s.Preflight.Name == failed.Name && s.Preflight.Unreadable == failed.Unreadable:
-	case item.Suspension(nil) == nil && !item.Moved:
-		s.Preflight = failed
-		message := failed.Message + "; the upgrade to " + plan.Describe(v1alpha1.Values{Version: s.Version.Target, Revision: s.Revision.Target}) + " waits until it passes"
-		if s.NextWindow != nil && item.AwaitsWindow() {
-			message += "; the next window opens at " + text.Time(s.NextWindow.Time)
-		}
-		item.AddEvent(plan.Event{Kind: v1alpha1.NewsWarning, Reason: "MaintenancePreflightFailed", Subject: failed.Name, Message: message, Warning: true})
-	}
-}
-
-// triedOn tells whether the prechecks have seen an order's target, where they read it.
-func (c *candidate) triedOn() bool {
-	tried, to := c.item.Facts.Preflight.For, c.order.To
-	return !c.Policy.Preflight.ReadsTarget || (to.Version == "" || to.Version == tried.Version) && (to.Revision == "" || to.Revision == tried.Revision)
-}
-
-func failsPreflight(c *candidate) *plan.Hold {
-	failed := c.item.Facts.Preflight.Failed
-	if failed == nil || !c.triedOn() {
+func failsPrecheck(c *candidate) *plan.Hold {
+	failed := cmp.Or(c.item.Facts.About(c.order.To), &plan.Answer{}).Failed
+	if failed == nil {
 		return nil
 	}
 	// The first finding stays, because its values would change the record in every tick.
-	if stored := c.item.Status.Preflight; stored != nil && stored.Name == failed.Name && stored.Unreadable == failed.Unreadable {
+	if stored := c.item.Status.Preflight; sameFinding(stored, failed) {
 		failed = stored
 	}
-	hold := &plan.Hold{Gate: v1alpha1.GatePreflight, Reason: v1alpha1.ReasonPreflightFailed, Message: failed.Message}
+	hold := plan.NewHold(v1alpha1.GatePreflight, v1alpha1.ReasonPreflightFailed, failed.Message)
 	if failed.Unreadable {
 		hold.Reason = v1alpha1.ReasonExpressionFailed
 	}
 	return hold
 }
 
-// awaitsPreflight holds an upgrade whose prechecks have not all been judged.
-func awaitsPreflight(c *candidate) *plan.Hold {
-	found, granted := c.item.Facts.Preflight, c.Plan.Granted(c.item)
-	switch {
-	case found.Unknown != "" && (!found.Unasked || !granted):
+func sameFinding(stored, failed *v1alpha1.Notice) bool {
+	return stored != nil && stored.Name == failed.Name && stored.Unreadable == failed.Unreadable
+}
+
+// awaitsPrecheck holds an upgrade whose prechecks have not all been judged.
+func awaitsPrecheck(c *candidate) *plan.Hold {
+	const nextTick = "the next tick tries its prechecks"
+	switch found := c.item.Facts.About(c.order.To); {
+	case len(c.Policy.Spec.Preflight) == 0, c.order.Kind != v1alpha1.RunUpgrade && found == nil:
+	case found == nil:
+		return last(plan.Waitf(v1alpha1.GatePreflight, v1alpha1.ReasonQueued, nextTick))
+	case c.item.Changing() && (found.Unasked || found.Unknown != ""):
+		return c.pause(v1alpha1.GatePreflight, cmp.Or(found.Unknown, nextTick))
+	case found.Unknown != "" && (!found.Unasked || !c.Plan.Granted(c.item)):
 		return c.byMetrics(plan.Waitf(v1alpha1.GatePreflight, v1alpha1.ReasonMetricsUnknown, "%s", found.Unknown))
-	case !c.triedOn():
-		return last(plan.Waitf(v1alpha1.GatePreflight, v1alpha1.ReasonQueued, "the next tick tries its prechecks"))
 	case found.Unasked && c.awaitsQuery():
 		return last(plan.Queued())
 	}
 	return nil
+}
+
+// noteFindings keeps on the record the precheck that fails for an instance with a target, and tells the tenant once.
+func (a *Assessor) noteFindings(item *plan.Item) {
+	s, shown := &item.Status, v1alpha1.Values{Version: item.Status.Version.Target, Revision: item.Status.Revision.Target}
+	at := slices.IndexFunc(item.Facts.Answers, func(answer plan.Answer) bool {
+		name := answer.To.Version
+		return answer.Failed != nil && (name == "" || name == shown.Version || a.keepsToItsLine(item, name))
+	})
+	wanted := item.Behind() || slices.ContainsFunc(item.Orders, func(o plan.Order) bool { return o.Kind == v1alpha1.RunUpgrade })
+	if at < 0 || !wanted || item.Facts.Unselected {
+		s.Preflight = nil
+		return
+	}
+	switch failed := item.Facts.Answers[at].Failed; {
+	case sameFinding(s.Preflight, failed):
+		s.Preflight = new(*s.Preflight)
+		s.Preflight.Version = failed.Version
+	case item.Suspension(nil) == nil && !item.Moved:
+		s.Preflight, shown.Version = failed, cmp.Or(failed.Version, shown.Version)
+		message := failed.Message + "; the upgrade to " + plan.Describe(shown) + " waits until it passes"
+		if s.NextWindow != nil && item.AwaitsWindow() {
+			message += "; the next window opens at " + text.Time(s.NextWindow.Time)
+		}
+		item.AddEvent(plan.Event{Kind: v1alpha1.NewsWarning, Reason: "MaintenancePreflightFailed", Subject: failed.Name,
+			Message: message, Warning: true})
+	}
+}
+
+// keepsToItsLine is true where the instance could take a version of another line, but for its trouble with that.
+func (a *Assessor) keepsToItsLine(item *plan.Item, name string) bool {
+	return a.Catalog.Versions != nil && slices.Contains(a.Catalog.Versions.Choose(item).Upgrades, name) && a.changesLine(item, name)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -21,14 +22,14 @@ func (c *candidate) needsRehearsal() (bool, *plan.Hold) {
 	if c.Policy.Rehearsal == nil || c.Policy.Observe || c.order.Kind != v1alpha1.RunUpgrade || c.order.Skips(v1alpha1.GateRehearsal) {
 		return false, nil
 	}
-	needs := c.item.Facts.Rehearsals
-	at := slices.IndexFunc(needs, func(n plan.RehearsalNeed) bool { return n.To == v1alpha1.Values{} || plan.SameTarget(n.To, c.order.To) })
-	if at < 0 {
+	switch answer := c.item.Facts.About(c.order.To); {
+	case answer == nil:
 		return false, last(rehearsalHold(v1alpha1.ReasonQueued, "the next tick tries spec.rehearsal.when on %s", plan.Describe(c.order.To)))
-	} else if needs[at].Fault != "" {
-		return false, last(rehearsalHold(v1alpha1.ReasonExpressionFailed, "%s", needs[at].Fault))
+	case answer.RehearseFault != "":
+		return false, last(rehearsalHold(v1alpha1.ReasonExpressionFailed, "%s", answer.RehearseFault))
+	default:
+		return answer.Rehearse, nil
 	}
-	return needs[at].Needed, nil
 }
 
 func rehearsalHold(reason v1alpha1.Reason, format string, args ...any) *plan.Hold {
@@ -44,31 +45,78 @@ func (c *candidate) passEnds() time.Time {
 }
 
 // failedRehearsal holds an upgrade whose rehearsal has failed, even one that spec.rehearsal.when would not have rehearsed.
+// One that has come to no verdict on the upgrade is tried again.
 func failedRehearsal(c *candidate) *plan.Hold {
 	past := c.item.Rehearsed(c.order.To)
 	if past == nil || past.Outcome == v1alpha1.RehearsalPassed || c.order.Kind != v1alpha1.RunUpgrade {
+		return nil
+	}
+	if needed, _ := c.needsRehearsal(); needed && past.Outcome != v1alpha1.RehearsalUpgradeFailed {
 		return nil
 	}
 	return rehearsalHold(v1alpha1.ReasonRehearsalFailed, "%s", advice.Message(plan.DescribeFailedRehearsal(*past),
 		advice.Offer{Purpose: "rehearse again", Command: advice.Retry(c.Policy, c.item)}))
 }
 
-// lacksRehearsal shows one that is in progress ahead of the window, and the wait for one after everything else.
+// rehearsed is true once the order's target has passed, or is on its way to that.
+func (c *candidate) rehearsed() bool {
+	r := c.item.Status.Rehearsal
+	return c.Policy.Rehearsal != nil && (r != nil && plan.SameTarget(r.Run.To, c.order.To) || c.Plan.Now.Before(c.passEnds()))
+}
+
+// lacksRehearsal shows one that is in progress or put off ahead of the window, and the wait for a slot after everything else.
 func lacksRehearsal(c *candidate) *plan.Hold {
 	needed, unknown := c.needsRehearsal()
-	switch r := c.item.Status.Rehearsal; {
-	case failedRehearsal(c) != nil:
-		return nil
-	case !needed, c.Plan.Can.AssumeSuccess, c.Plan.Now.Before(c.passEnds()):
+	if !needed || c.Plan.Now.Before(c.passEnds()) || failedRehearsal(c) != nil {
 		return unknown
-	case r != nil && plan.SameTarget(r.Run.To, c.order.To):
-		return rehearsalHold(v1alpha1.ReasonRehearsing, "%s is being rehearsed on a copy, %s; the instance itself is not changed",
-			plan.Describe(r.Run.To), names.Key(c.item.Namespace, r.Copy))
+	}
+	until, why := c.item.RehearsalSetback()
+	switch left := c.copyLeftBy(c.item); {
+	case c.Plan.Now.Before(until):
+		hold := rehearsalHold(v1alpha1.ReasonRehearsalFailed, "%s", advice.Message(why+"; it is tried again from "+text.Time(until),
+			advice.Offer{Purpose: "rehearse again now", Command: advice.Retry(c.Policy, c.item)}))
+		hold.WaitsFor, hold.Until, hold.Long = plan.Time, until, true
+		return hold
+	case c.Plan.Can.AssumeSuccess:
+		return nil
+	case c.rehearsed():
+		hold := rehearsalHold(v1alpha1.ReasonRehearsing, "%s is being rehearsed on a copy, %s; the instance itself is not changed",
+			plan.Describe(c.order.To), names.Key(c.item.Namespace, c.item.Status.Rehearsal.Copy))
+		hold.Long = why != "" // It has come to nothing before.
+		return hold
+	case left != nil && c.Overdue(*left):
+		return rehearsalHold(v1alpha1.ReasonCopyLeft, "it is not rehearsed again while its copy %s does not go away; %s",
+			names.Key(left.Namespace, left.Name), CopyCure)
 	}
 	return last(rehearsalHold(v1alpha1.ReasonRehearsing,
 		"%s must be rehearsed on a copy first; spec.rehearsal.maxConcurrent of the policy allows %d at a time, "+
 			"and the kept copies of failed rehearsals count; copies have the label %s",
 		plan.Describe(c.order.To), c.Policy.Rehearsal.MaxConcurrent, v1alpha1.LabelRehearsal))
+}
+
+// CopyCure is what to do about a copy that is overdue.
+const CopyCure = "delete it, and look at its finalizers"
+
+// Overdue is true of a copy that should have gone an hour ago.
+func (a *Assessor) Overdue(existing plan.Copy) bool {
+	verify := a.Policy.Verify
+	expires := existing.Created.Add(a.Policy.BackupTimeout() + 2*verify.Timeout + verify.StableFor + a.Policy.Rehearsal.KeepFailedFor)
+	return a.Plan.Now.Sub(cmp.Or(existing.DeletedAt, expires)) >= time.Hour
+}
+
+// copyLeftBy finds a copy of the instance that is being deleted, or should have been.
+func (a *Assessor) copyLeftBy(item *plan.Item) *plan.Copy {
+	for i, existing := range a.Plan.Copies {
+		if existing.Of == item.UID && (!existing.DeletedAt.IsZero() || a.Overdue(existing)) {
+			return &a.Plan.Copies[i]
+		}
+	}
+	return nil
+}
+
+// MayRehearse is false while a setback puts an order off, or the instance's last copy has yet to go.
+func (a *Assessor) MayRehearse(item *plan.Item, order plan.Order) bool {
+	return item.MayRehearse(order, a.Plan.Now) && a.copyLeftBy(item) == nil
 }
 
 // KeepsFromRehearsal is the hold for which an instance is not rehearsed, even on request.

@@ -9,22 +9,16 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// offers are those who order runs by themselves, after the requests. Each gives its orders, the most urgent first.
-var offers = []func(*Assessor, *plan.Item) []plan.Order{(*Assessor).scheduled}
-
 // orders are all that someone wants for an instance, the most urgent first.
 func (a *Assessor) orders(item *plan.Item) []plan.Order {
-	orders := slices.Concat(a.Failures.UndoSoak(item), item.Orders)
-	for _, offer := range offers {
-		if !item.Facts.Unselected {
-			orders = append(orders, offer(a, item)...)
-		}
-	}
-	return orders
+	return slices.Concat(a.Failures.UndoSoak(item), item.Orders, a.scheduled(item))
 }
 
 // scheduled are the upgrades that the schedule wants, the revision first.
 func (a *Assessor) scheduled(item *plan.Item) []plan.Order {
+	if item.Facts.Unselected {
+		return nil
+	}
 	var orders []plan.Order
 	for _, track := range a.Catalog.Tracks {
 		upgrades := track.Choose(item).Upgrades
@@ -34,7 +28,7 @@ func (a *Assessor) scheduled(item *plan.Item) []plan.Order {
 		if len(orders) == 0 || !a.Policy.Spec.Together {
 			orders = append(orders, plan.Scheduled(v1alpha1.Values{}))
 		}
-		track.Set(item, &orders[len(orders)-1].To, a.pick(item, upgrades))
+		track.Set(item, &orders[len(orders)-1].To, a.pick(item, track, upgrades))
 	}
 	if len(orders) > 0 && item.Facts.Immediate && orders[0].To.Version == "" {
 		a.Catalog.Revisions.Set(item, &orders[0].To, a.Catalog.Revisions.Choose(item).Upgrades[0])
@@ -52,31 +46,6 @@ func (a *Assessor) scheduled(item *plan.Item) []plan.Order {
 		}
 	}
 	return orders
-}
-
-// pick returns the highest upgrade that the instance's wave admits, or else the one that is nearest to being admitted.
-func (a *Assessor) pick(item *plan.Item, upgrades []string) string {
-	wave := a.Waves.Of(item)
-	var admitted, onCanary, unapproved string
-	for _, candidate := range upgrades {
-		// A new release line that waits for a backup must not keep the patches of the present one away.
-		if wave > 0 && a.Halts.Of(candidate) != nil || a.Policy.LacksBackupFor(item.Facts.Values(), a.Plan.ValuesOf(candidate)) {
-			continue
-		}
-		switch hold, _ := a.Waves.Admission(item, candidate); {
-		case hold == nil && onCanary != "" && !a.Waves.PastCanary(item, candidate):
-			// While a canary has a higher one, a lower one is taken only if that is proven.
-		case hold == nil && onCanary == "" && a.Waves.CanaryHold(item, candidate) != nil:
-			onCanary = candidate
-		case hold == nil && len(item.Status.Announced) == 0:
-			return candidate
-		case hold == nil && (admitted == "" || a.sooner(item, candidate, admitted)):
-			admitted = candidate
-		case hold.Is(v1alpha1.ReasonApprovalNeeded):
-			unapproved = cmp.Or(unapproved, candidate)
-		}
-	}
-	return cmp.Or(admitted, onCanary, unapproved, upgrades[0])
 }
 
 // backupRetry is the longest that a failed scheduled backup waits.

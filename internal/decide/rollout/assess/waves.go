@@ -11,7 +11,14 @@ import (
 
 func init() {
 	define(v1alpha1.GateWaves, notAdmitted, willNeedApproval)
-	define(v1alpha1.GateSpread, func(c *candidate) *plan.Hold { return c.Groups.Hold(c.item, c.order) })
+	define(v1alpha1.GateSpread, inGroup)
+}
+
+func inGroup(c *candidate) *plan.Hold {
+	if !c.Plan.Can.SeeFleet && c.item.Changing() && c.item.Status.Groups != nil && c.item.Facts.GroupFault == "" {
+		return c.pause(v1alpha1.GateSpread, "the next tick looks at the rest of its group")
+	}
+	return c.Groups.Hold(c.item, c.order)
 }
 
 // notAdmitted holds an order that the instance's wave may not have yet.

@@ -78,6 +78,11 @@ func (g *group) occupy(item *plan.Item) {
 	}
 }
 
+// away is true of a member that nobody relies on for now, unless it is a run of ours that has left it down.
+func away(item *plan.Item) bool {
+	return item.Sleeps() && !item.Changing() && (item.Status.Failure == nil || item.Inconclusive() || item.Facts.Deleting)
+}
+
 // divide sorts the fleet into its groups, in one pass.
 func (gs *Groups) divide() (divisions []*division) {
 	slots := map[types.UID]v1alpha1.Slot{}
@@ -105,7 +110,7 @@ func (gs *Groups) divide() (divisions []*division) {
 			switch {
 			case hasSlot, item.Changing(), item.Facts.ClaimedFirst:
 				g.occupy(item)
-			case !health.Is(plan.Healthy, item, health.BeforeRun):
+			case !away(item) && !health.Is(plan.Healthy, item, health.BeforeRun):
 				g.ill = append(g.ill, item)
 			case item.Facts.Claimed:
 				g.yielding = append(g.yielding, item)
@@ -150,7 +155,7 @@ func (gs *Groups) Hold(item *plan.Item, order plan.Order) *plan.Hold {
 	case item.Facts.GroupFault != "":
 		return plan.NewHold(v1alpha1.GateSpread, v1alpha1.ReasonExpressionFailed, item.Facts.GroupFault)
 	case gs.plan.Can.SeeFleet:
-		return cmp.Or(gs.NotItsTurn(item, order), gs.NoPlace(item))
+		return cmp.Or(gs.notItsTurn(item, order), gs.NoPlace(item))
 	case item.Record.Held.Is(v1alpha1.ReasonGroupBusy, v1alpha1.ReasonEarlierInGroup) && !gs.plan.Granted(item):
 		return item.Record.Held
 	}
@@ -177,7 +182,7 @@ func (gs *Groups) NoPlace(item *plan.Item) *plan.Hold {
 		case limit > 0 && len(ill) > 0 && len(running)+len(ill) >= limit:
 			rule := fmt.Sprintf("%s may have %d in a run or unhealthy", g, limit)
 			named := rule + ", and its member " + ill[0].Key() + " is not healthy"
-			return behind(busy("%s, and another member is not healthy", rule), item, ill[0], named, len(ill) >= limit)
+			return behind(busy("%s, and another member is not healthy", rule), item, ill[0], named, len(ill) >= limit && lastingly(ill[0]))
 		case limit > 0 && len(running) >= limit:
 			return busy("%s may have %d in a run, and has so many", g, limit)
 		case g.spread.MaxGroups > 0 && len(g.busy) == 0 && len(g.spread.active) >= g.spread.MaxGroups:
@@ -185,6 +190,12 @@ func (gs *Groups) NoPlace(item *plan.Item) *plan.Hold {
 		}
 	}
 	return nil
+}
+
+// lastingly is false of a member whose health may only be unknown for a moment, as after an edit.
+func lastingly(member *plan.Item) bool {
+	return member.Status.Failure != nil || health.Is(plan.Unhealthy, member, health.BeforeRun) || member.Record.Reason == v1alpha1.ReasonUnhealthy ||
+		member.Record.Reason == v1alpha1.ReasonHealthUnknown
 }
 
 // behind completes the hold of an instance that waits for a member. The record names that only if both are one tenant's.

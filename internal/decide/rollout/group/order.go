@@ -33,7 +33,7 @@ func precedes(a, b *plan.Item) bool {
 func (gs *Groups) unfinished(g *group) []*plan.Item {
 	if g.ranked == nil {
 		g.ranked = slices.DeleteFunc(slices.Clone(g.members), func(m *plan.Item) bool {
-			return !m.Wants() && !m.HeldBy(v1alpha1.GateTarget) && health.Is(plan.Healthy, m, health.BeforeRun)
+			return away(m) || !m.Wants() && !m.HeldBy(v1alpha1.GateTarget) && health.Is(plan.Healthy, m, health.BeforeRun)
 		})
 		slices.SortStableFunc(g.ranked, func(a, b *plan.Item) int {
 			return cmp.Or(cmp.Compare(placeIn(a, g.spread.index), placeIn(b, g.spread.index)), cmp.Compare(gs.waveOf(a), gs.waveOf(b)))
@@ -44,8 +44,14 @@ func (gs *Groups) unfinished(g *group) []*plan.Item {
 
 func (gs *Groups) waveOf(item *plan.Item) int { return gs.policy.Rollout.WaveIndex(item.Status.Wave) }
 
-// NotItsTurn holds an upgrade until those who come first in its groups are healthy on its target. Nobody waits for a later wave.
-func (gs *Groups) NotItsTurn(item *plan.Item, order plan.Order) *plan.Hold {
+// Waits tells whether an upgrade must wait for a member that comes first in one of its groups.
+func (gs *Groups) Waits(item *plan.Item, order plan.Order) bool {
+	_, member := gs.firstAhead(item, order)
+	return member != nil && !order.Skips(v1alpha1.GateSpread)
+}
+
+// firstAhead finds a member that comes first, and is not yet healthy on an order's target. Nobody waits for a later wave.
+func (gs *Groups) firstAhead(item *plan.Item, order plan.Order) (*group, *plan.Item) {
 	for _, g := range gs.groupsOf(item) {
 		if g.spread.Order == nil {
 			continue
@@ -56,49 +62,53 @@ func (gs *Groups) NotItsTurn(item *plan.Item, order plan.Order) *plan.Hold {
 			}
 			_, sameRequest := member.OrderBy(order.By)
 			together := gs.waveOf(member) <= gs.waveOf(item) || order.Skips(v1alpha1.GateWaves) && (sameRequest || member.Changing())
-			if !together || !precedes(member, item) {
-				continue
-			}
-			if why, stuck := gs.notThrough(member, order, sameRequest); why != "" {
-				first := fmt.Sprintf(" comes first in %s, and %s", g, why)
-				hold := plan.NewHold(v1alpha1.GateSpread, v1alpha1.ReasonEarlierInGroup, "another member"+first)
-				return behind(hold, item, member, member.Key()+first, stuck)
+			if together && precedes(member, item) && !gs.through(member, order, sameRequest) {
+				return g, member
 			}
 		}
 	}
-	return nil
+	return nil, nil
 }
 
-// notThrough says why a member is not yet healthy on the target of another's order. Stuck is true if that takes a person.
-func (gs *Groups) notThrough(member *plan.Item, order plan.Order, sameRequest bool) (why string, stuck bool) {
-	notYet := "is not yet healthy on " + plan.Describe(order.To)
+// through is true of a member that is healthy, and has another's target or will not take it.
+func (gs *Groups) through(member *plan.Item, order plan.Order, sameRequest bool) bool {
 	switch {
-	case member.Changing():
-		return notYet, false
-	case !health.Is(plan.Healthy, member, health.BeforeRun):
-		return "is not healthy", health.Is(plan.Unhealthy, member, health.BeforeRun)
+	case member.Changing(), !health.Is(plan.Healthy, member, health.BeforeRun):
+		return false
 	case member.Suspension(nil) != nil && (!sameRequest || member.Suspension(order.Skip) != nil):
-		return "", false
+		return true
 	}
-	for _, track := range gs.catalog.Tracks {
-		name := track.Get(order.To)
-		if name == "" {
-			continue
-		}
-		choice := track.Choose(member)
-		if fault := choice.Fault; fault != nil {
-			return "says " + string(fault.Reason), fault.Stuck()
-		}
-		if track.Standing(member, name) != target.Behind || len(choice.Upgrades) == 0 && !sameRequest {
-			continue
-		}
-		if !sameRequest {
-			order = plan.Scheduled(order.To)
-		}
-		// This ends, because nobody waits for one that it precedes.
-		return notYet, gs.trouble(member, order) != nil
+	return !slices.ContainsFunc(gs.catalog.Tracks, func(track target.Track) bool {
+		name, choice := track.Get(order.To), track.Choose(member)
+		return name != "" && (choice.Fault != nil || track.Standing(member, name) == target.Behind && (len(choice.Upgrades) > 0 || sameRequest))
+	})
+}
+
+func (gs *Groups) notItsTurn(item *plan.Item, order plan.Order) *plan.Hold {
+	g, member := gs.firstAhead(item, order)
+	if member == nil {
+		return nil
 	}
-	return "", false
+	why := "is not yet healthy on " + plan.Describe(order.To)
+	if _, sameRequest := member.OrderBy(order.By); !sameRequest {
+		order = plan.Scheduled(order.To)
+	}
+	var trouble *plan.Hold
+	if !member.Changing() {
+		trouble = gs.trouble(member, order) // This ends, because nobody waits for one that it precedes.
+	}
+	switch {
+	case !member.Changing() && !health.Is(plan.Healthy, member, health.BeforeRun):
+		why = "is not healthy"
+	case trouble != nil && trouble.Gate == v1alpha1.GateTarget:
+		why = "says " + string(trouble.Reason)
+	}
+	first := fmt.Sprintf(" comes first in %s, and %s", g, why)
+	hold := plan.NewHold(v1alpha1.GateSpread, v1alpha1.ReasonEarlierInGroup, "another member"+first)
+	if trouble != nil && !trouble.NeedsPerson() {
+		hold.WaitsFor, hold.Long = plan.Time, true
+	}
+	return behind(hold, item, member, member.Key()+first, trouble.NeedsPerson())
 }
 
 // SortForWave orders the candidates for a wave with a size: those who come first in their groups, then by their rank,

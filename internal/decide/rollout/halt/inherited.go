@@ -49,6 +49,8 @@ func (h Halts) inherited() (halts []Halt) {
 			Why: cmp.Or(from.Target, "every target") + " is halted, because it was halted under policy " + from.Policy + ", from which instances have come to this one"}
 		if from.Target == "" && !slices.ContainsFunc(h.spec.Halt, OfWholePolicy) {
 			halt.Offers = []advice.Offer{{Purpose: "let upgrades start again", Command: advice.Plugin("rollout", "resume", h.policy)}}
+		} else if from.Target != "" && !slices.ContainsFunc(h.spec.Halt, OfWholePolicy) {
+			halt.Offers = []advice.Offer{{Purpose: "lift that", Command: advice.Plugin("rollout", "resume", h.policy, from.Target)}}
 		}
 		halts = append(halts, halt)
 	}

@@ -2,7 +2,7 @@ package queue
 
 import (
 	"cmp"
-	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -15,15 +15,11 @@ import (
 // A budget is the lane of the runs.
 type budget struct {
 	*queue
-	// selected counts the instances that the policy covers.
-	selected int
 	// grants are the slots as they were before this Operation granted any.
 	grants map[types.UID]v1alpha1.Slot
 
 	total                 int
 	byTarget, byRequester map[string]int
-	// inconclusive instances keep their places from the upgrades of others, so that a release which silences its metrics cannot spread.
-	inconclusive map[*plan.Item]bool
 }
 
 func (b *budget) applicant(item *plan.Item, order plan.Order) applicant {
@@ -42,7 +38,7 @@ func (b *budget) applicant(item *plan.Item, order plan.Order) applicant {
 
 // count finds the slots in use, and the runs that have lost theirs with a deleted fleet.
 func (b *budget) count() {
-	b.byTarget, b.byRequester, b.inconclusive = map[string]int{}, map[string]int{}, map[*plan.Item]bool{}
+	b.byTarget, b.byRequester = map[string]int{}, map[string]int{}
 	for _, slot := range b.Plan.Fleet.Status.Slots {
 		b.add(slot.Kind, slot.To, slot.RequestedBy)
 	}
@@ -53,8 +49,6 @@ func (b *budget) count() {
 		}
 		if run != nil && !plan.Is(run.Kind, plan.Foreign) && b.Plan.Slot(run.ID) == nil {
 			b.add(run.Kind, run.To, run.RequestedBy)
-		} else if item.Inconclusive() && !item.Facts.Unselected && b.grants[item.UID].ID == "" {
-			b.inconclusive[item] = true
 		}
 	}
 }
@@ -69,15 +63,6 @@ func (b *budget) add(kind v1alpha1.RunKind, to v1alpha1.Values, by string) {
 	}
 }
 
-func (b *budget) inconclusiveOn(name string) (count int) {
-	for item := range b.inconclusive {
-		if slices.Contains(plan.Targets(item.Facts.Values()), name) {
-			count++
-		}
-	}
-	return count
-}
-
 func (b *budget) offer(a applicant) {
 	p, item, order := b.Plan, a.item, a.order
 	hold := b.taken(item, order)
@@ -88,7 +73,6 @@ func (b *budget) offer(a applicant) {
 		return
 	}
 	b.add(order.Kind, order.To, order.By)
-	delete(b.inconclusive, item)
 	if !plan.Is(order.Kind, plan.Routine) {
 		b.Groups.Occupy(item)
 	}
@@ -119,50 +103,29 @@ func budgetFull(message string) *plan.Hold {
 }
 
 func (b *budget) full(item *plan.Item, order plan.Order) *plan.Hold {
-	fleet := b.Plan.Fleet.Status
-	limit, message := int(fleet.Budget), "all the slots that spec.rollout.maxConcurrent of policy "+b.Policy.Name+" gives are in use"
-	for _, request := range b.Requests {
-		if request.By() == order.By && request.Concurrency.N > 0 {
-			// A request's concurrency caps its own runs, and raises the budget for them if it is higher.
-			own := min(request.Concurrency.Of(b.fleetSize()), MaxSlots)
-			limit, message = max(limit, own), "all the slots that request "+request.Spec.Name+" may have are in use"
-			if b.byRequester[order.By] >= own {
-				limit = 0
+	own, limit := b.ConcurrencyOf(order), b.BudgetOf(order)
+	message := "all the slots that spec.rollout.maxConcurrent of policy " + b.Policy.Name + " gives are in use"
+	if own > 0 {
+		message = "all the slots that request " + strings.TrimPrefix(order.By, v1alpha1.ByRequest) + " may have are in use"
+	}
+	switch kept, _ := b.KeptSlots(item, order); {
+	case b.total >= limit, own > 0 && b.byRequester[order.By] >= own:
+		return budgetFull(message)
+	case b.total+kept >= limit:
+		return budgetFull(advice.Message(message+", some by instances whose upgrade was inconclusive",
+			advice.Offer{Purpose: "see them", Command: advice.Plugin("status", b.Policy.Name)}))
+	case item.Record.Held.Is(v1alpha1.ReasonBudgetFull) && b.Plan.Fleet.Status.Reasons[v1alpha1.ReasonInconclusive] > 0:
+		return item.Record.Held
+	case order.Kind != v1alpha1.RunUpgrade:
+	case !order.Skips(v1alpha1.GateHealth) && b.Policy.Verify.ComparesWithOthers() && b.total+kept+1 >= b.FleetSize():
+		return budgetFull("a check compares with the others, so another instance of the policy must stay outside the runs")
+	case b.Policy.Rollout.SlowStart && !order.Skips(v1alpha1.GateWaves):
+		for _, name := range plan.Targets(order.To) {
+			// Each success makes room for two runs: 1, then 2, then 4.
+			if b.byTarget[name]+kept > int(cmp.Or(b.Plan.Fleet.Target(name), &v1alpha1.TargetStatus{}).Succeeded) {
+				return budgetFull("slowStart waits for the runs to " + name + " that are in flight")
 			}
 		}
 	}
-	if b.total >= limit {
-		return budgetFull(message)
-	}
-	if kept := len(b.inconclusive); order.Kind == v1alpha1.RunUpgrade && !b.inconclusive[item] && b.total+kept >= limit {
-		see := advice.Offer{Purpose: "see them", Command: advice.Plugin("status", b.Policy.Name)}
-		hold := budgetFull(advice.Message(message+", some by instances whose upgrade was inconclusive", see))
-		hold.OnOthers = kept >= int(fleet.Budget)
-		hold.ForOperator = advice.Message("no upgrade starts, because instances whose upgrade was inconclusive keep all the slots", see)
-		return hold
-	}
-	if order.Kind == v1alpha1.RunUpgrade && !order.Skips(v1alpha1.GateHealth) && b.Policy.Verify.ComparesWithOthers() &&
-		b.total+len(b.inconclusive)+1 >= b.fleetSize() {
-		return budgetFull("a check compares with the others, so another instance of the policy must stay outside the runs")
-	}
-	if held := item.Record.Held; held.Is(v1alpha1.ReasonBudgetFull) && fleet.Reasons[v1alpha1.ReasonInconclusive] > 0 {
-		return held
-	}
-	if !b.Policy.Rollout.SlowStart || order.Kind != v1alpha1.RunUpgrade || order.Skips(v1alpha1.GateWaves) {
-		return nil
-	}
-	for _, name := range plan.Targets(order.To) {
-		// Each success makes room for two runs: 1, then 2, then 4.
-		if b.byTarget[name]+b.inconclusiveOn(name) > int(cmp.Or(b.Plan.Fleet.Target(name), &v1alpha1.TargetStatus{}).Succeeded) {
-			return budgetFull("slowStart waits for the runs to " + name + " that are in flight")
-		}
-	}
 	return nil
-}
-
-func (b *budget) fleetSize() int {
-	if !b.Plan.Can.SeeFleet {
-		return int(b.Plan.Fleet.Status.Counts.Instances)
-	}
-	return b.selected
 }

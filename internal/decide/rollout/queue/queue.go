@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -41,22 +41,26 @@ type queue struct {
 func Gate(p *plan.Plan, pol *policy.Policy) {
 	q := &queue{Assessor: assess.New(p, pol)}
 	selected := p.Selected()
-	q.release()
+	byUID := make(map[types.UID]*plan.Item, len(p.Items))
+	for _, item := range p.Items {
+		byUID[item.UID] = item
+	}
+	q.release(byUID)
 	var halted, stalled string
 	if p.Can.SeeFleet {
 		q.Failures.CheckState()
-		p.Fleet.Status.Budget = int32(min(max(pol.Rollout.MaxConcurrent.Of(len(selected)), 1), MaxSlots)) //nolint:gosec // At most MaxSlots.
+		p.Fleet.Status.Budget = int32(min(max(pol.Rollout.MaxConcurrent.Of(len(selected)), 1), plan.MaxSlots)) //nolint:gosec // At most MaxSlots.
 		q.Failures.Withdraw()
 		q.Waves.Assign(selected, q, q.Groups)
 		halted, stalled = q.Waves.Follow(selected, q)
 	}
-	runs := q.lineUpRuns(len(selected))
-	q.lineUpRehearsals()
+	runs := q.lineUpRuns()
+	q.lineUpRehearsals(byUID)
 	runs.count()
 	q.serve()
 	if p.Can.SeeFleet {
 		q.tally()
-		p.Fleet.Status.Reason, p.Fleet.Status.Message = q.whyFleetWaits(halted, stalled)
+		p.Fleet.Status.Reason, p.Fleet.Status.Message = q.WhyFleetWaits(halted, stalled)
 	}
 }
 
@@ -129,24 +133,4 @@ func DecideAgain(a *assess.Assessor, item *plan.Item) {
 		item.Status.BehindSince, item.Status.DeferralWarnedAt, item.Status.DeferralEndsAt = nil, nil, nil
 	}
 	showWait(item, decide(a, item), plan.Queued())
-}
-
-// whyFleetWaits is the fleet's reason, the widest cause first.
-func (q *queue) whyFleetWaits(halted, stalled string) (v1alpha1.Reason, string) {
-	switch lost, outage := q.Halts.StateLost(), q.Plan.Fleet.Status.Outage; {
-	case lost != nil:
-		return lost.Reason, lost.Message()
-	case outage.Lasts():
-		return v1alpha1.ReasonOutage, health.DescribeOutage(outage, q.Policy)
-	case halted != "":
-		return v1alpha1.ReasonRolloutHalted, halted
-	case stalled != "":
-		return v1alpha1.ReasonRolloutStalled, stalled
-	}
-	for _, item := range q.Plan.Items {
-		if hold := item.ShownHold; hold != nil && hold.OnOthers && hold.Gate == v1alpha1.GateBudget {
-			return v1alpha1.ReasonRolloutStalled, hold.ForOperator
-		}
-	}
-	return "", ""
 }

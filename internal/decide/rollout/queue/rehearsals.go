@@ -3,6 +3,9 @@ package queue
 import (
 	"cmp"
 	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -14,59 +17,72 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
+// maxOverdue is how many copies that do not go away leave their places to others. More would cost too much.
+const maxOverdue = 20
+
 // copies is the lane of the rehearsals.
 type copies struct {
 	*queue
-	free int
+	// free is how many more copies there may be, and leaving how many are on their way out.
+	free, leaving int
+	// kept are the slots whose copies stay for keepFailedFor, the oldest first.
+	kept []string
 }
 
 // lineUpRehearsals frees the slots of copies that are gone, starts rehearsals on stored slots, and puts those in line that are due.
-func (q *queue) lineUpRehearsals() {
-	p := q.Plan
-	if !p.Can.Oversee() || p.Can.AssumeSuccess || q.Policy.Rehearsal == nil && len(p.Fleet.Status.Rehearsals) == 0 && !slices.ContainsFunc(p.Items, isRehearsing) {
+func (q *queue) lineUpRehearsals(byUID map[types.UID]*plan.Item) {
+	p, rules := q.Plan, q.Policy.Rehearsal
+	if !p.Can.Oversee() || p.Can.AssumeSuccess {
 		return
 	}
-	byUID := make(map[types.UID]*plan.Item, len(p.Items))
-	for _, item := range p.Items {
-		byUID[item.UID] = item
-	}
-	exist := map[string]bool{}
+	exist, overdue := map[string]bool{}, 0
 	for _, existing := range p.Copies {
-		exist[names.Key(existing.Namespace, existing.Name)] = true
-	}
-	slots := slices.DeleteFunc(p.Fleet.Status.Rehearsals, func(slot v1alpha1.RehearsalSlot) bool {
-		if slot.EndedAt == nil || exist[plan.CopyOf(slot)] {
-			return false
+		if q.Overdue(existing) && overdue < maxOverdue {
+			overdue++
+		} else {
+			exist[names.Key(existing.Namespace, existing.Name)] = true
 		}
+	}
+	p.Fleet.Status.Rehearsals = slices.DeleteFunc(p.Fleet.Status.Rehearsals, func(slot v1alpha1.RehearsalSlot) bool {
 		// A create that was already sent may still land.
 		past := cmp.Or(byUID[slot.UID], &plan.Item{}).RehearsedIn(slot.ID)
-		return past != nil && past.Copy != "" || p.Now.Sub(slot.EndedAt.Time) >= plan.LateWriteGrace
+		return slot.EndedAt != nil && !exist[plan.CopyOf(slot)] &&
+			(past != nil && past.Copy != "" || p.Now.Sub(slot.EndedAt.Time) >= plan.LateWriteGrace)
 	})
-	for i, slot := range slots {
-		if slot.EndedAt == nil && !q.followRehearsal(byUID[slot.UID], slot, exist[plan.CopyOf(slot)]) {
-			slots[i].EndedAt = p.Time()
+	lane := &copies{queue: q}
+	for i, slot := range p.Fleet.Status.Rehearsals {
+		item, key := byUID[slot.UID], plan.CopyOf(slot)
+		_, name := names.Split(key)
+		switch {
+		case slot.EndedAt == nil && q.followRehearsal(item, slot, exist[key]):
+		case slot.EndedAt == nil:
+			p.Fleet.Status.Rehearsals[i].EndedAt = p.Time()
+		case item != nil && rules != nil && !slot.MakesWay && item.KeepsCopyUntil(name, rules.KeepFailedFor).After(p.Now):
+			lane.kept = append(lane.kept, slot.ID)
+		default:
+			lane.leaving++
 		}
-	}
-	p.Fleet.Status.Rehearsals = slots
-	for _, slot := range slots {
-		exist[plan.CopyOf(slot)] = true
+		exist[key] = true
 	}
 	for _, item := range p.Items {
-		if !isRehearsing(item) {
-			continue
-		}
-		exist[names.Key(item.Namespace, item.Status.Rehearsal.Copy)] = true
-		if why := q.whyEndRehearsal(item); why != "" && !item.Untouched {
-			item.CallOffRehearsal(why, p.Now)
+		if isRehearsing(item) {
+			exist[names.Key(item.Namespace, item.Status.Rehearsal.Copy)] = true
+			if why := q.whyEndRehearsal(item); why != "" && !item.Untouched {
+				item.CallOffRehearsal(why, p.Now)
+			}
 		}
 	}
-	if rules := q.Policy.Rehearsal; rules != nil && !q.Policy.Observe && len(exist) < rules.MaxConcurrent {
-		lane := &copies{q, rules.MaxConcurrent - len(exist)}
-		for _, item := range p.Items {
-			if a, wanted := q.wantedRehearsal(item); wanted {
-				a.lane = lane
-				q.applicants = append(q.applicants, a)
-			}
+	if rules == nil || q.Policy.Observe {
+		return
+	}
+	lane.free = rules.MaxConcurrent - len(exist)
+	if lane.free+len(lane.kept) <= 0 {
+		return // Nobody could be served, and most of a fleet may be waiting.
+	}
+	for _, item := range p.Items {
+		if a, wanted := q.wantedRehearsal(item); wanted {
+			a.lane = lane
+			q.applicants = append(q.applicants, a)
 		}
 	}
 }
@@ -116,8 +132,8 @@ func (q *queue) wantedRehearsal(item *plan.Item) (applicant, bool) {
 	if item.Untouched || item.Status.Run != nil || isRehearsing(item) || !item.Record.Exists() {
 		return applicant{}, false
 	}
-	if order, start, due := q.DueRehearsal(item); due {
-		a := applicant{item: item, order: order, urgency: rehearsalDue + plan.RequesterOf(order.By).Urgency, since: behindSince(item)}
+	if order, start, due := q.DueRehearsal(item); due && q.MayRehearse(item, order) {
+		a := applicant{item: item, order: order, urgency: rehearsalDue + plan.RequesterOf(order.By).Urgency, since: lastTurn(item)}
 		if start.After(q.Plan.Now) {
 			a.urgency, a.since = rehearsalAhead, start
 		}
@@ -125,7 +141,7 @@ func (q *queue) wantedRehearsal(item *plan.Item) (applicant, bool) {
 	}
 	for _, order := range item.Rehearse {
 		awaitsDigest := item.Facts.Digest != "" && order.To.Version != "" && order.To.Digest == ""
-		if assess.KeepsFromRehearsal(item, order.Skip) == nil && !awaitsDigest {
+		if assess.KeepsFromRehearsal(item, order.Skip) == nil && !awaitsDigest && q.MayRehearse(item, order) {
 			return applicant{item: item, order: order, urgency: drill, since: cmp.Or(item.Status.LastRestored, &v1alpha1.Restored{}).At.Time}, true
 		}
 	}
@@ -135,7 +151,13 @@ func (q *queue) wantedRehearsal(item *plan.Item) (applicant, bool) {
 func (c *copies) offer(a applicant) {
 	fleet, item := &c.Plan.Fleet, a.item
 	holdsSlot := slices.ContainsFunc(fleet.Status.Rehearsals, func(s v1alpha1.RehearsalSlot) bool { return s.UID == item.UID && s.EndedAt == nil })
-	if c.free <= 0 || holdsSlot || item.Granted != "" || c.RecordRejection(item) != nil {
+	switch {
+	case holdsSlot, item.Granted != "", c.RecordRejection(item) != nil:
+		return
+	case c.free <= 0:
+		if a.urgency < rehearsalAhead || !a.order.Deadline.IsZero() {
+			c.makeWay()
+		}
 		return
 	}
 	c.free--
@@ -143,4 +165,22 @@ func (c *copies) offer(a applicant) {
 		ID:       names.Hash("rehearsal", string(item.UID), string(fleet.UID), fleet.ResourceVersion, item.Record.LastRehearsal),
 		Instance: item.Key(), UID: item.UID, To: a.order.To, RequestedBy: a.order.By, GrantedAt: *c.Plan.Time(),
 	})
+}
+
+// makeWay lets the oldest kept copy go, unless another is leaving that nobody waits for yet.
+func (c *copies) makeWay() {
+	c.leaving--
+	if slots := c.Plan.Fleet.Status.Rehearsals; c.leaving < 0 && len(c.kept) > 0 {
+		slots[slices.IndexFunc(slots, func(s v1alpha1.RehearsalSlot) bool { return s.ID == c.kept[0] })].MakesWay = true
+		c.kept = c.kept[1:]
+	}
+}
+
+// lastTurn sends an instance to the back once it has had a rehearsal, so that one whose rehearsals keep coming to nothing starves nobody.
+func lastTurn(item *plan.Item) time.Time {
+	turns := []time.Time{behindSince(item), cmp.Or(item.Status.RehearsedAt, &metav1.Time{}).Time}
+	if setback := item.Status.RehearsalSetback; setback != nil {
+		turns = append(turns, setback.At.Time)
+	}
+	return slices.MaxFunc(turns, time.Time.Compare)
 }

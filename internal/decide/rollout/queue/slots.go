@@ -11,12 +11,9 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// MaxSlots bounds the runs in flight, and with them the fleet and each response.
-const MaxSlots = 1000
-
 // lineUpRuns looks after the runs that have a slot, and puts those in line that only lack one.
-func (q *queue) lineUpRuns(selected int) *budget {
-	b := &budget{queue: q, selected: selected, grants: map[types.UID]v1alpha1.Slot{}}
+func (q *queue) lineUpRuns() *budget {
+	b := &budget{queue: q, grants: map[types.UID]v1alpha1.Slot{}}
 	for _, slot := range q.Plan.Fleet.Status.Slots {
 		b.grants[slot.UID] = slot
 	}
@@ -39,11 +36,9 @@ func (q *queue) lineUpRuns(selected int) *budget {
 }
 
 // release frees each slot whose stored record shows it spent, and counts failures in the same write.
-func (q *queue) release() {
+func (q *queue) release(byUID map[types.UID]*plan.Item) {
 	p := q.Plan
-	byUID := make(map[types.UID]*plan.Item, len(p.Items))
 	for _, item := range p.Items {
-		byUID[item.UID] = item
 		q.Failures.Count(item)
 	}
 	q.followRestoredInstances(byUID)

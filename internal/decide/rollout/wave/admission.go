@@ -67,6 +67,8 @@ func (w *Waves) Admission(item *plan.Item, name string) (hold *plan.Hold, note s
 	for _, earlier := range waves[:wave] {
 		// The messages leave out who is pending: that changes often, and each change would rewrite every waiting record.
 		switch progress := Status(status, earlier.Name); {
+		case progress.Soaked && progress.LargerPending && w.NeedsApproval(item, earlier, name):
+			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s has not finished with %s where that is so large a change", earlier.Name, name), ""
 		case progress.Soaked && progress.Unproven != "":
 			note = cmp.Or(note, fmt.Sprintf("wave %s did not prove %s: %s", earlier.Name, name, progress.Unproven))
 		case progress.Soaked:
@@ -88,13 +90,29 @@ func (w *Waves) Admission(item *plan.Item, name string) (hold *plan.Hold, note s
 
 // NeedsApproval tells whether an instance's change to a target is as large as those that its wave wants approved.
 func (w *Waves) NeedsApproval(item *plan.Item, wave policy.Wave, name string) bool {
-	if wave.Approval != version.Minor && wave.Approval != version.Major {
+	return w.isLarge(wave, item.Version(), name)
+}
+
+func bySize(wave policy.Wave) bool {
+	return wave.Approval == version.Minor || wave.Approval == version.Major
+}
+
+func (w *Waves) isLarge(wave policy.Wave, current, name string) bool {
+	if !bySize(wave) {
 		return wave.Approval != ""
 	}
-	from, _ := w.catalog.Parse(item.Version())
+	from, _ := w.catalog.Parse(current)
 	to, err := w.catalog.Parse(name)
 	_, isRevision := w.plan.Revision(name)
 	return err == nil && !isRevision && (!version.SameMajor(from, to) || wave.Approval == version.Minor && !version.SameMinor(from, to))
+}
+
+// AwaitsApproval tells whether an instance's change to a target lacks an approval, in its own wave or in an earlier one.
+func (w *Waves) AwaitsApproval(item *plan.Item, name string) bool {
+	waves := w.policy.Rollout.Waves
+	return slices.ContainsFunc(waves[:min(w.Of(item)+1, len(waves))], func(wave policy.Wave) bool {
+		return w.NeedsApproval(item, wave, name) && w.ApprovalOf(wave.Name, name) == nil
+	})
 }
 
 // Unapproved holds a target that needs an approval for an instance's wave, and has none.

@@ -12,6 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/failure"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // followCanaries brings the canaries of a target up to date. One that has soaked stays so.
@@ -115,8 +116,9 @@ func (t canaryTrial) since(item *plan.Item) time.Time {
 // mayProve is false of an instance that has failed, that a person has accepted without its metrics, or that its tenant has stopped for longer than the soak.
 func (t canaryTrial) mayProve(item *plan.Item) bool {
 	change := item.Record.Change
-	return t.took(item) && !item.Status.Accepted && (change == nil || !t.failures.Counted(item, change)) &&
-		(item.Status.Failure == nil || item.Inconclusive() || item.HookFailed()) && (!item.Stopped() || t.plan.Now.Sub(t.since(item)) < t.soak)
+	return t.took(item) && !item.Status.Accepted && !t.mayBeDrained(item) && (change == nil || !t.failures.Counted(item, change)) &&
+		(item.Status.Failure == nil || item.Inconclusive() || item.HookFailed()) &&
+		(!item.Sleeps() || t.plan.Now.Sub(t.since(item)) < t.soak)
 }
 
 // isSilent is false where only the arrival is in doubt. The next instance would end in the same way.
@@ -130,4 +132,9 @@ func (t canaryTrial) isSilent(item *plan.Item) bool {
 func (t canaryTrial) proves(item *plan.Item) bool {
 	run := item.Status.Run
 	return t.took(item) && (run == nil || t.use.track.Get(run.To) == "") && !item.Stopped() && health.Is(plan.Healthy, item, health.InSoak)
+}
+
+// mayBeDrained is true of an instance that a Finally hook may have left without traffic, so that its health proves nothing.
+func (f *follower) mayBeDrained(item *plan.Item) bool {
+	return item.HookFailed() && f.policy.HasHooks(policy.Finally)
 }

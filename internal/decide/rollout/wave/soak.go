@@ -27,8 +27,12 @@ func (f *follower) soak(name string, use *targetUse, members map[string][]*plan.
 		// A wave that has proved the target stays finished. One that passed without proof is judged again, because it may have a new member.
 		if reached && !health.Proved(progress) {
 			tally := waveTally{follower: f, name: name, wave: wave, last: i == len(f.policy.Rollout.Waves)-1, track: use.track, empty: len(members[wave.Name]) == 0}
+			// A member for which the target is a larger change must not keep it from those for which it is a patch.
+			patchWaits := bySize(wave) && f.wantedAsPatch(name, use.track, i)
 			for _, item := range members[wave.Name] {
-				tally.count(item)
+				if !patchWaits || use.track.Standing(item, name) != target.Behind || f.Unapproved(item, name) == nil {
+					tally.count(item)
+				}
 			}
 			// A wave whose only member stands in for an earlier wave must not finish before that one's soak.
 			if canary := f.canaryOf(wave.Name, name); canary != nil && !canary.Soaked {
@@ -39,7 +43,9 @@ func (f *follower) soak(name string, use *targetUse, members map[string][]*plan.
 				tally.tellStall(progress)
 			}
 		}
-		progress.Unapproved = reached && progress.Pending != "" && f.ApprovalOf(wave.Name, name) == nil &&
+		progress.LargerPending = bySize(wave) && progress.Soaked && i < len(f.policy.Rollout.Waves)-1 &&
+			slices.ContainsFunc(members[wave.Name], func(item *plan.Item) bool { return f.provesLarger(item, wave, name, use.track) })
+		progress.Unapproved = reached && (progress.Pending != "" || progress.LargerPending) && f.ApprovalOf(wave.Name, name) == nil &&
 			slices.ContainsFunc(members[wave.Name], func(item *plan.Item) bool { return f.NeedsApproval(item, wave, name) })
 		if reached || progress.Ran {
 			waves = append(waves, progress)
@@ -47,6 +53,26 @@ func (f *follower) soak(name string, use *targetUse, members map[string][]*plan.
 		reached = reached && progress.Soaked
 	}
 	f.plan.KeepTarget(name).Waves = waves
+}
+
+// wantedAsPatch tells whether an instance after a wave could take a target as a change that this wave would not have approved.
+func (f *follower) wantedAsPatch(name string, track target.Track, wave int) bool {
+	return slices.ContainsFunc(f.plan.Items, func(item *plan.Item) bool {
+		return f.Of(item) > wave && !f.NeedsApproval(item, f.policy.Rollout.Waves[wave], name) &&
+			slices.Contains(track.Choose(item).Upgrades, name)
+	})
+}
+
+// provesLarger is true of a member that has yet to take a target, or to soak on it, as a change that needs an approval.
+func (f *follower) provesLarger(item *plan.Item, wave policy.Wave, name string, track target.Track) bool {
+	if run := item.Status.Run; run != nil && run.To.Version == name {
+		return f.isLarge(wave, run.From.Version, name)
+	}
+	if change := item.Upgraded(); change != nil && change.To.Version == name {
+		return item.Soaking(f.plan.Now) && f.isLarge(wave, change.From.Version, name)
+	}
+	return f.NeedsApproval(item, wave, name) && slices.Contains(track.Choose(item).Upgrades, name) &&
+		(f.ApprovalOf(wave.Name, name) == nil || item.Suspension(nil) == nil && f.members.Trouble(item, plan.Scheduled(f.plan.ValuesOf(name))) == nil)
 }
 
 // A waveTally finds how the members of one wave stand to one target.
@@ -156,14 +182,20 @@ func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 	case health.Is(plan.Unknown, item, health.InSoak):
 		// It is no proof, and no failure.
 		signal, member := health.Of(item, health.InSoak), item.Key()+" (its health is unknown)"
-		if run != nil || r.watched(item, standing) && !item.Status.Accepted || signal.Excused || item.Inconclusive() {
-			if item.Inconclusive() && run == nil {
-				r.unproven = cmp.Or(r.unproven, item)
-			}
-			r.pending, r.blind = cmp.Or(r.pending, member), r.blind || (signal.Excused || signal.Declared || signal.Source == plan.FromMetric) && !signal.Unasked || item.Inconclusive()
+		if item.Inconclusive() && run == nil {
+			r.unproven = cmp.Or(r.unproven, item)
+		}
+		// After its watch, the wave waits for it only while it has no other proof.
+		awaited := r.watched(item, standing) && !item.Status.Accepted || item.Inconclusive()
+		if run != nil || signal.Excused || awaited && item.Record.Change != nil && r.plan.Now.Before(item.Record.Change.WatchEndsAt()) {
+			hidden := (signal.Excused || signal.Declared || signal.Source == plan.FromMetric) && !signal.Unasked
+			r.pending, r.blind = cmp.Or(r.pending, member), r.blind || hidden || item.Inconclusive()
 		} else {
 			r.stuck = cmp.Or(r.stuck, member)
 		}
+		return
+	case r.mayBeDrained(item):
+		r.stuck = cmp.Or(r.stuck, because(item, v1alpha1.ReasonHookFailed))
 		return
 	case item.Status.Accepted:
 		r.stuck = cmp.Or(r.stuck, item.Key()+" (accepted without its metrics)")
@@ -254,9 +286,12 @@ func (r *waveTally) behind(item *plan.Item) {
 	default:
 		trouble = r.members.Trouble(item, plan.Scheduled(r.plan.ValuesOf(r.name)))
 	}
-	if trouble == nil {
+	switch failure := item.Status.Failure; {
+	case trouble == nil:
 		r.pending = cmp.Or(r.pending, item.Key())
-	} else {
+	case failure != nil:
+		r.stuck = cmp.Or(r.stuck, because(item, failure.Reason))
+	default:
 		r.stuck = cmp.Or(r.stuck, because(item, trouble.Reason))
 	}
 }

@@ -15,7 +15,7 @@ const noMembers = "it has no instance"
 func (r *waveTally) tellStall(progress v1alpha1.WaveStatus) {
 	switch {
 	case r.last, r.stalled != "":
-	case r.unproven != nil:
+	case r.unproven != nil && progress.Pending != "":
 		r.stallOn(r.name, r.unproven)
 	case r.pending == "" && progress.Pending != "" && progress.Pending == r.stuck:
 		r.stalled = advice.Message(fmt.Sprintf("%s gets no further, because wave %s has no member that can prove it, and waits for %s; "+

@@ -21,6 +21,8 @@ import (
 type Members interface {
 	// Trouble is what keeps an instance from an order for long, or nil.
 	Trouble(item *plan.Item, order plan.Order) *plan.Hold
+	// Attainable is the highest of some upgrades that waits for no person, or nothing.
+	Attainable(item *plan.Item, upgrades []string) string
 	// ShortestSoak is the least that a hotfix or an advisory asks for a target. It is nil if none does.
 	ShortestSoak(name string, items []*plan.Item) *metav1.Duration
 }
@@ -59,7 +61,7 @@ const maxTargets = 200
 // targetUse is what a fleet has to do with one target.
 type targetUse struct {
 	track target.Track
-	// top is true if the target is some instance's best, and so the one that a first wave takes.
+	// top is true if the target is some instance's best, or the best that it can have without a person.
 	top bool
 	// wanted is true if an instance could take the target.
 	wanted bool
@@ -89,8 +91,12 @@ func (f *follower) targetUses(items []*plan.Item) map[string]*targetUse {
 			}
 		}
 		for _, item := range items {
-			for i, name := range track.Choose(item).Upgrades {
+			upgrades := track.Choose(item).Upgrades
+			for i, name := range upgrades {
 				note(name).top, note(name).wanted = note(name).top || i == 0, true
+			}
+			if len(upgrades) > 1 {
+				note(f.members.Attainable(item, upgrades)).top = true
 			}
 			for _, order := range item.Orders {
 				if name := track.Get(order.To); name != "" && order.Kind == v1alpha1.RunUpgrade && !plan.RequesterOf(order.By).ChoosesVersion {

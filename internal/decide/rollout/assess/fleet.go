@@ -1,0 +1,61 @@
+package assess
+
+import (
+	"cmp"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// WhyFleetWaits is the fleet's reason, the widest cause first. Halted and stalled are what the waves have found.
+func (a *Assessor) WhyFleetWaits(halted, stalled string) (v1alpha1.Reason, string) {
+	switch lost, outage := a.Halts.StateLost(), a.Plan.Fleet.Status.Outage; {
+	case lost != nil:
+		return lost.Reason, lost.Message()
+	case outage.Lasts():
+		return v1alpha1.ReasonOutage, health.DescribeOutage(outage, a.Policy)
+	case halted != "":
+		return v1alpha1.ReasonRolloutHalted, halted
+	}
+	if why := cmp.Or(a.hooksFail(), stalled, a.heldByOthers()); why != "" && !a.Policy.Observe {
+		return v1alpha1.ReasonRolloutStalled, why
+	}
+	for _, existing := range a.Plan.Copies {
+		if a.Overdue(existing) {
+			return v1alpha1.ReasonCopyLeft, "the copy " + names.Key(existing.Namespace, existing.Name) +
+				" of a rehearsal does not go away; an operator must " + CopyCure
+		}
+	}
+	if wanted := a.Unapproved(); len(wanted) > 0 && !a.Policy.Observe {
+		return v1alpha1.ReasonApprovalNeeded, wanted[0].Message
+	}
+	return "", ""
+}
+
+// heldByOthers tells of an instance that has no trouble of its own, and that waits for one which needs a person.
+// It looks past a closed window, so that the person has time to act.
+func (a *Assessor) heldByOthers() string {
+	onOthers := len(a.Policy.Rollout.Spread)+len(a.doubts().inconclusive) > 0
+	for _, item := range a.Plan.Items {
+		if !item.Wants() || item.Status.Run != nil || item.Untouched {
+			continue
+		}
+		explain := func(why string) string {
+			return advice.Message(why, advice.Offer{Purpose: "see the cause", Command: advice.Plugin("explain", a.Policy.Name, item.Key())})
+		}
+		if item.RehearsalNeedsPerson(a.Plan.Now, a.Policy.MaxDeferral) {
+			return explain("the upgrade of " + item.Key() + " is urgent, but its rehearsals keep coming to nothing; " +
+				"an operator must remove the cause, or upgrade it with a hotfix that skips Rehearsal")
+		}
+		if !onOthers || item.Unadmitted {
+			continue
+		}
+		if hold := a.Assess(item, a.nextOrder(item)).Find((*plan.Hold).NeedsPerson); hold != nil && hold.OnOthers {
+			return explain(item.Key() + " cannot be upgraded until an operator acts: " + hold.ForOperator)
+		}
+	}
+	return ""
+}

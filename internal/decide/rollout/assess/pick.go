@@ -1,0 +1,92 @@
+package assess
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// pick returns the highest upgrade that the instance's wave admits, or else the one that is nearest to being admitted.
+func (a *Assessor) pick(item *plan.Item, track target.Track, upgrades []string) string {
+	if len(upgrades) == 1 {
+		return upgrades[0]
+	}
+	var admitted, onCanary, unapproved string
+	for _, name := range a.withinReach(item, upgrades) {
+		if a.Waves.Of(item) > 0 && a.Halts.Of(name) != nil {
+			continue
+		}
+		switch hold, _ := a.Waves.Admission(item, name); {
+		case hold.Is(v1alpha1.ReasonApprovalNeeded) && admitted == "":
+			unapproved = cmp.Or(unapproved, name)
+		case hold != nil:
+		case onCanary != "" && !a.Waves.PastCanary(item, name):
+			// While a canary has a higher one, a lower one is taken only if that is proven.
+		case onCanary == "" && a.Waves.CanaryHold(item, name) != nil:
+			onCanary = name
+		case admitted == "" && unapproved != "" && blockedOrHalted(a.upgradeTo(item, name)) != nil:
+			return unapproved // It may be the cure.
+		case admitted == "" && len(item.Status.Announced)+len(item.Facts.Places) == 0 && a.Policy.Rehearsal == nil:
+			return name
+		case admitted == "", a.upgradeTo(item, name).sooner(a.upgradeTo(item, admitted), track):
+			admitted = name
+		}
+	}
+	return cmp.Or(admitted, onCanary, unapproved, upgrades[0])
+}
+
+func (a *Assessor) upgradeTo(item *plan.Item, name string) *candidate {
+	return &candidate{a, item, a.expedited(item, plan.Scheduled(a.Plan.ValuesOf(name)))}
+}
+
+func (a *Assessor) changesLine(item *plan.Item, name string) bool {
+	from, errFrom := a.Catalog.Parse(item.Version())
+	to, errTo := a.Catalog.Parse(name)
+	return errFrom == nil && errTo == nil && a.Plan.ValuesOf(name).Version != "" && version.ChangesLine(from, to)
+}
+
+// withinReach leaves out the other release lines once one of them needs a person, so that it keeps no patch away.
+// Within a line, nothing stands in for a target that has failed.
+func (a *Assessor) withinReach(item *plan.Item, upgrades []string) []string {
+	otherLine := func(name string) bool { return a.changesLine(item, name) }
+	if !otherLine(upgrades[0]) {
+		return upgrades
+	}
+	c := a.upgradeTo(item, upgrades[0])
+	answer := cmp.Or(item.Facts.About(c.order.To), &plan.Answer{})
+	if a.Policy.Spec.Backup != nil && answer.Failed == nil && cmp.Or(blockedOrHalted(c), failedRehearsal(c)) == nil {
+		return upgrades
+	}
+	return slices.DeleteFunc(slices.Clone(upgrades), otherLine)
+}
+
+// Attainable is the highest of some upgrades that waits for no person, or nothing. A wave that has gone past it lets it through.
+func (a *Assessor) Attainable(item *plan.Item, upgrades []string) string {
+	for _, name := range a.withinReach(item, upgrades) {
+		if !a.Waves.AwaitsApproval(item, name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// sooner tells whether a lower target can start before a higher one. It then goes first: otherwise frequent releases
+// would put the upgrade off for ever.
+func (c *candidate) sooner(higher *candidate, track target.Track) bool {
+	item, name := c.item, track.Get(c.order.To)
+	switch {
+	case cmp.Or(blockedOrHalted(c), blockedOrHalted(higher), failedRehearsal(higher)) != nil:
+		return false
+	case !c.Plan.Can.SeeFleet && item.Facts.Places != nil:
+		return name == track.Get(item.Record.Next) // Only a tick sees its group.
+	case c.Groups.Waits(item, higher.order) && !c.Groups.Waits(item, c.order):
+		return true
+	case c.rehearsed() && !higher.rehearsed() && c.order.Deadline.Equal(higher.order.Deadline):
+		return true
+	}
+	return announcement(item, name) != nil && c.Earliest(item, c.order).Before(c.Earliest(item, higher.order))
+}
