@@ -65,8 +65,9 @@ bench: ## Measure on a real control plane, into bin/bench.json
 	BENCH_FLEET=$(FLEET) $(MAKE) e2e LABEL=bench PROCS=1
 	$(GO) test ./functions -count=1 -timeout 0 -v -fleet $(FLEET) -ginkgo.focus 'The writes of an upgrade'
 
-soak: ## Run 10,000 seeds of the fault simulation, or SEEDS=n
+soak: ## Run 10,000 seeds of the fault simulation, or SEEDS=n, and the small world within its wider bounds
 	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -seeds $(SEEDS) -failures 20
+	$(GO) test ./simulation/smallworld -count=1 -v -wide
 
 guards: ## Switch off each guard in turn, and see the simulation catch it
 	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -guards -ginkgo.focus 'A guard'
