@@ -69,8 +69,8 @@ soak: ## Run 10,000 seeds of the fault simulation, or SEEDS=n, and the small wor
 	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -seeds $(SEEDS) -failures 20
 	$(GO) test ./simulation/smallworld -count=1 -v -wide
 
-guards: ## Switch off each guard in turn, and see the simulation catch it
-	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -guards -ginkgo.focus 'A guard'
+guards: ## Switch off each guard in turn, or those that match GUARD=regexp, and see the simulation catch it
+	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -guards -ginkgo.focus 'A guard.*($(GUARD))'
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' internal | while IFS=: read -r file target; do \

@@ -3,9 +3,7 @@ package simulation_test
 import . "github.com/onsi/ginkgo/v2"
 
 // No seed reaches these rules, so each names the specs in functions/ that must notice.
-var _ = DescribeTable("A guard that only specs reach", func(ctx SpecContext, specs, file, guard, without string) {
-	expectCaught(ctx, file, guard, without, `\[(FAIL|PANICKED!)\] .*`, "../functions", "-ginkgo.fail-fast", "-ginkgo.focus", specs)
-},
+var _ = DescribeTableSubtree("A guard that only specs reach", caughtBySpecs,
 	Entry("a fixed time that does not wait for the canary", "request for the next window", "internal/decide/rollout/canary.go", "|| atFixedTime &&", "|| atFixedTime && false &&"),
 	Entry("the bound on silent canaries", "makes way for one other", "internal/decide/rollout/canary_soak.go", "len(silent) > 1", "len(silent) > 9"),
 	Entry("a wave's member that can run", "draws a member", "internal/decide/rollout/waves.go", "return !blocked", "return blocked && !blocked"),

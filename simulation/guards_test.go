@@ -1,59 +1,9 @@
 package simulation_test
 
-import (
-	"flag"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
-
-	. "github.com/onsi/ginkgo/v2"
-	. "github.com/onsi/gomega"
-)
-
-var switchOff = flag.Bool("guards", false, "Build the product without each guard in turn, and expect the seeds to notice")
-
-// These labels have a guard tested by the rollouts, or by the spec of a crowded history, in place of the seeds.
-const inRollouts, inCrowdedHistory = "rollouts", "crowded history"
-
-// playedFor gives the flags that play what an entry's labels name.
-func playedFor(labels []string) []string {
-	switch {
-	case slices.Contains(labels, inCrowdedHistory):
-		return []string{"-ginkgo.focus", "crowded"}
-	case slices.Contains(labels, inRollouts):
-		return []string{"-ginkgo.focus", "mislead", "-rollouts", "1000", "-fail-fast", "-shape", strings.Join(labels[1:], "")}
-	}
-	return []string{"-ginkgo.focus", "every promise", "-seeds", "10000", "-shape", strings.Join(labels, "")}
-}
-
-// expectCaught switches a guard off by compiling its file with another text. The product itself has no such switch.
-func expectCaught(ctx SpecContext, file, guard, without, failure string, tests ...string) {
-	GinkgoHelper()
-	path := must(filepath.Abs(filepath.Join("..", file)))
-	source := string(must(os.ReadFile(path)))
-	Expect(strings.Count(source, guard)).To(Equal(1), "the guard has moved; make this entry follow it")
-	if !*switchOff {
-		return
-	}
-	dir := GinkgoT().TempDir()
-	changed, overlay := filepath.Join(dir, "changed.go"), filepath.Join(dir, "overlay.json")
-	Expect(os.WriteFile(changed, []byte(strings.Replace(source, guard, without, 1)), 0o600)).To(Succeed()) //nolint:gosec // The path is in a temporary directory.
-	Expect(os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, path, changed), 0o600)).To(Succeed())
-	args := []string{"test", "-overlay", overlay, "-vet=off", "-timeout=0", "-ldflags=-w -s"}
-	out, _ := exec.CommandContext(ctx, "go", slices.Concat(args, tests, []string{"-ginkgo.no-color"})...).CombinedOutput()
-	caught := regexp.MustCompile(failure).Find(out)
-	Expect(caught).NotTo(BeNil(), string(out))
-	fmt.Printf("\nWithout %s, %s\n", CurrentSpecReport().LeafNodeText, caught)
-}
+import . "github.com/onsi/ginkgo/v2"
 
 // An entry's label names the shape of the seeds that notice it soonest, so that no others are played.
-var _ = DescribeTable("A guard", func(ctx SpecContext, file, guard, without string) {
-	expectCaught(ctx, file, guard, without, `promise \d+ is broken.*(\s+replay it with: .*)?`, append([]string{"."}, playedFor(CurrentSpecReport().LeafNodeLabels)...)...)
-},
+var _ = DescribeTableSubtree("A guard", caughtBySimulation,
 	Entry("the uid on an instance", "internal/decide/run/write.go", "item.Name, item.UID, item.ResourceVersion)", `item.Name, "", item.ResourceVersion)`),
 	Entry("the resourceVersion on an instance", "internal/decide/run/write.go", "item.Name, item.UID, item.ResourceVersion)", `item.Name, item.UID, "")`),
 	Entry("the resourceVersion on a record", "internal/decide/report/objects.go", "o.SetUID(stored.UID)", `o.SetUID(stored.UID); if stored.UID != "" { o.SetResourceVersion("") }`),
