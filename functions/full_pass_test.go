@@ -36,7 +36,7 @@ import (
 
 // This file uses no helper of its package, so that it can be copied into another commit for a comparison.
 
-var keepCalls = flag.String("keep-calls", "", "A directory in which BenchmarkFullPass keeps what it replays, for later runs of the same code")
+var keepCalls = flag.String("keep-calls", "", "Where BenchmarkFullPass keeps what it replays, for later runs of the same code")
 
 const (
 	fullPassSize = 5000
@@ -65,7 +65,9 @@ spec:
 // It replays the calls of that tick, as the server reads and answers them, so the work of Crossplane and of gRPC is left out.
 func BenchmarkFullPass(b *testing.B) {
 	b.Run("up-to-date", func(b *testing.B) {
-		fullPassOf(b, fmt.Sprintf(fullPassPolicy, "7.2.8"), func(s v1alpha1.FleetStatus) bool { return s.Counts.UpToDate == fullPassSize }).replay(b)
+		fullPassOf(b, fmt.Sprintf(fullPassPolicy, "7.2.8"), func(s v1alpha1.FleetStatus) bool {
+			return s.Counts.UpToDate == fullPassSize
+		}).replay(b)
 	})
 	b.Run("mid-rollout", func(b *testing.B) {
 		// The first wave is through and the second has runs in flight. The others wait for a slot, a group, a precheck or their wave.
@@ -212,7 +214,8 @@ func (p fullPass) replay(b *testing.B) {
 		err = errors.Join(err, syscall.Getrusage(syscall.RUSAGE_SELF, &after))
 		spent += time.Duration(after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano())
 		var out report.Output
-		if err = errors.Join(err, wire.Strict(rsp.GetOutput().AsMap(), &out)); err != nil || out.Counts.Instances != fullPassSize || out.Writes > 0 {
+		err = errors.Join(err, wire.Strict(rsp.GetOutput().AsMap(), &out))
+		if err != nil || out.Counts.Instances != fullPassSize || out.Writes > 0 {
 			b.Fatalf("the replay is not the quiet full pass that was recorded: %+v, %v", out, err)
 		}
 	}

@@ -173,7 +173,8 @@ func (p *pool) applyAnew(live, write *object, owned []string, now time.Time) app
 	}
 	for _, field := range result.sent {
 		path := strings.Split(field, "|")
-		if live == nil || slices.Contains(owned, field) || !reflect.DeepEqual(cluster.Field(live.Object, path...), cluster.Field(after, path...)) {
+		if live == nil || slices.Contains(owned, field) ||
+			!reflect.DeepEqual(cluster.Field(live.Object, path...), cluster.Field(after, path...)) {
 			result.owned = append(result.owned, field)
 		}
 	}

@@ -64,8 +64,10 @@ func (w *world) checkInstance(s state, i int, after *object) {
 	name, before, run := tenants[i], s.instance(i), s.record(i).Run
 	require(9, reflect.DeepEqual(unmaintained(before), unmaintained(after)), "a write changes more of %s than its version and the stamp", name)
 	require(1, !isSuspended(before), "%s is written while it is suspended", name)
-	require(4, run != nil && run.From.Version == oldVersion && run.To.Version == newVersion, "%s is written before its record has the run", name)
-	require(15, strings.HasPrefix(after.GetAnnotations()[v1alpha1.AnnotationLastWrite], run.ID+"/"), "%s is written by another run than its record's", name)
+	require(4, run != nil && run.From.Version == oldVersion && run.To.Version == newVersion,
+		"%s is written before its record has the run", name)
+	require(15, strings.HasPrefix(after.GetAnnotations()[v1alpha1.AnnotationLastWrite], run.ID+"/"),
+		"%s is written by another run than its record's", name)
 	require(3, asked(after) != asked(before), "%s gets the same version again", name)
 	if asked(after) != newVersion {
 		require(6, asked(after) == oldVersion && i == w.fails && run.Phase == v1alpha1.PhaseRollingBack, "%s is moved to %q", name, asked(after))
@@ -85,8 +87,9 @@ func unmaintained(instance *object) map[string]any {
 	o := instance.DeepCopy()
 	annotations := o.GetAnnotations()
 	delete(annotations, v1alpha1.AnnotationLastWrite)
-	for _, path := range [][]string{{"spec", "version"}, {"metadata", "annotations"}, {"metadata", "generation"}, {"metadata", "resourceVersion"}} {
-		unstructured.RemoveNestedField(o.Object, path...)
+	unstructured.RemoveNestedField(o.Object, "spec", "version")
+	for _, field := range []string{"annotations", "generation", "resourceVersion"} {
+		unstructured.RemoveNestedField(o.Object, "metadata", field)
 	}
 	if len(annotations) > 0 {
 		o.SetAnnotations(annotations)
@@ -103,7 +106,8 @@ func (w *world) checkRecord(before, after state, i int) {
 	}
 	if run := is.Run; run != nil {
 		w.reached[stageOf(run)] = true
-		require(15, !slices.ContainsFunc(is.History, func(past v1alpha1.PastRun) bool { return past.ID == run.ID }), "a run of %s begins twice", name)
+		require(15, !slices.ContainsFunc(is.History, func(past v1alpha1.PastRun) bool { return past.ID == run.ID }),
+			"a run of %s begins twice", name)
 		require(8, was.Run != nil || instance.GetGeneration() == untouched, "%s gets another run after its change", name)
 	}
 	if !ended {

@@ -110,7 +110,8 @@ func (x *search) trace(at int) string {
 func exhaust(p plot, b bounds, ends ...string) {
 	w, x := newWorld(p, b), &search{}
 	broken := x.explore(w)
-	fmt.Printf("\n%s: %d states, %d transitions, %d pipelines\n", CurrentSpecReport().LeafNodeText, len(x.nodes), x.transitions, len(w.decisions))
+	fmt.Printf("\n%s: %d states, %d transitions, %d pipelines\n",
+		CurrentSpecReport().LeafNodeText, len(x.nodes), x.transitions, len(w.decisions))
 	if broken != "" {
 		Fail(broken)
 	}
@@ -127,7 +128,7 @@ func exhaust(p plot, b bounds, ends ...string) {
 	Expect(slices.Collect(maps.Keys(w.reached))).To(ContainElements(milestones))
 }
 
-var _ = Describe("The small world keeps the promises in every state, and calm ticks lead from each to the right end", Label("large"), func() {
+var _ = Describe("The small world keeps the promises in every state, and calm ticks reach the right end", Label("large"), func() {
 	// Which tenant goes first depends on whose record lands first, so each plot has both orders.
 	goesOn, halts := plot{fails: 1}, plot{fails: 0, halts: true}
 

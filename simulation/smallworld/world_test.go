@@ -44,7 +44,6 @@ spec: {version: 7.2.8, replicas: 1}`
 
 var (
 	tenants = []string{"cart", "shop"}
-	redis   = v1alpha1.TypeRef{APIVersion: "db.example.org/v1", Kind: "Redis"}
 	dump    = v1alpha1.TypeRef{APIVersion: "db.example.org/v1", Kind: "Dump"}
 )
 
@@ -90,7 +89,8 @@ func parse(format string, args ...any) *cluster.Object {
 }
 
 func newWorld(p plot, b bounds) *world {
-	w := &world{plot: p, bounds: b, pool: newPool(), decisions: map[question]decision{}, statuses: map[string]*object{}, reached: map[string]bool{}}
+	w := &world{plot: p, bounds: b, pool: newPool(),
+		decisions: map[question]decision{}, statuses: map[string]*object{}, reached: map[string]bool{}}
 	w.function = functions.New(functions.Options{Now: func() time.Time { return w.now }})
 	w.policy = parse(thePolicy, map[bool]int{true: 1, false: 2}[p.halts])
 	compiled := must(policy.Compile(w.policy.GetName(), must(cluster.As[v1alpha1.MaintenancePolicy](w.policy)).Spec))
@@ -121,9 +121,11 @@ func (w *world) reconciled(i int, instance *object, minute int) *object {
 	ready := map[bool]string{true: "False", false: "True"}[i == w.fails && asked(instance) == newVersion]
 	return w.edited(instance, func(o *cluster.Object) {
 		condition := func(kind, status string, since int) any {
-			return map[string]any{"type": kind, "status": status, "observedGeneration": o.GetGeneration(), "lastTransitionTime": text.Time(clock(since))}
+			return map[string]any{"type": kind, "status": status, "observedGeneration": o.GetGeneration(),
+				"lastTransitionTime": text.Time(clock(since))}
 		}
-		o.Object["status"] = map[string]any{"version": asked(instance), "conditions": []any{condition("Ready", ready, minute), condition("Synced", "True", -60)}}
+		o.Object["status"] = map[string]any{"version": asked(instance),
+			"conditions": []any{condition("Ready", ready, minute), condition("Synced", "True", -60)}}
 	})
 }
 
@@ -149,7 +151,8 @@ func (w *world) moves(s state) []move {
 	if len(s.operations) < w.overlap {
 		moves = append(moves, move{"a tick decides", "", func() state { return w.attempt(s, operation{}) }})
 		for _, watched := range w.triggers(s) {
-			moves = append(moves, move{"a watch decides on", watched.name, func() state { return w.attempt(s, operation{watched: watched}) }})
+			op := operation{watched: watched}
+			moves = append(moves, move{"a watch decides on", watched.name, func() state { return w.attempt(s, op) }})
 		}
 	}
 	first, run := s.instance(0), s.record(0).Run
