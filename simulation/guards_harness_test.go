@@ -66,7 +66,8 @@ var _ = ReportAfterSuite("remove the programs without guards", func(Report) {
 
 // itIsCaught switches a guard off by compiling its file with another text. The product itself has no such switch.
 func itIsCaught(file, guard, without string, trialFor func(labels []string) guardTrial) {
-	index, change := len(guardBuilder.Changes), twin.Change{Path: testkit.Must(filepath.Abs(filepath.Join("..", file))), Old: guard, New: without}
+	index := len(guardBuilder.Changes)
+	change := twin.Change{Path: testkit.Must(filepath.Abs(filepath.Join("..", file))), Old: guard, New: without}
 	guardBuilder.Changes = append(guardBuilder.Changes, change)
 	It("is missed when it is off", func(ctx SpecContext) {
 		Expect(change.Alone()).Error().NotTo(HaveOccurred(), "the guard has moved; make this entry follow it")

@@ -100,7 +100,8 @@ func (b *Builder) compile(ctx context.Context, pkg string, files map[string]stri
 	if err := os.WriteFile(overlay, encoded, 0o600); err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, "go", "test", "-c", "-o", to, "-overlay", overlay, "-vet=off", "-ldflags=-s -w") //nolint:gosec // The paths are ours.
+	args := []string{"test", "-c", "-o", to, "-overlay", overlay, "-vet=off", "-ldflags=-s -w"}
+	cmd := exec.CommandContext(ctx, "go", args...) //nolint:gosec // The paths are ours.
 	// The compiler is faster when it collects garbage less often.
 	cmd.Dir, cmd.Env = pkg, append(os.Environ(), "GOGC=400")
 	return cmd.CombinedOutput()
