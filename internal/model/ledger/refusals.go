@@ -23,10 +23,21 @@ func (l *Ledger) noteRefusal(refused string, unapplied []string, now time.Time) 
 	}
 }
 
-// AwaitsTurn is true of a write that has not failed itself, and is held up by the failures of others.
+// refusalsPerTick is how many a tick finds. Fewer than that hold no other write up beyond their tick.
+const refusalsPerTick = 3
+
+// AwaitsTurn is true of a write that has not failed itself, and is held up by many refusals of its kind.
 func (l Ledger) AwaitsTurn(key string) bool {
-	_, failed := l.FailedWrites[key]
-	return !failed && l.risk(key) > prior
+	if _, failed := l.FailedWrites[key]; failed || l.risk(key) == prior {
+		return false
+	}
+	refusals := 0
+	for other, write := range l.FailedWrites {
+		if write.Refused && kindOf(other) == kindOf(key) {
+			refusals++
+		}
+	}
+	return refusals >= refusalsPerTick
 }
 
 func kindOf(key string) string {
