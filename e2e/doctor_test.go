@@ -109,7 +109,8 @@ var _ = Describe("Doctor", Label("install"), func() {
 		s := newScene(name, widgetPolicy)
 		s.set(operations)
 		Expect(env.Maintain(ctx, fmt.Sprintf(`{apiVersion: %s, kind: MaintenancePolicy, metadata: {name: %s},
-  spec: {instances: %s, schedule: {always: true}, revision: {}, %s}}`, v1alpha1.APIVersion, name, before, operations), "--schedule", idle)).To(Succeed())
+  spec: {instances: %s, schedule: {always: true}, revision: {}, %s}}`, v1alpha1.APIVersion, name, before, operations),
+			"--schedule", idle)).To(Succeed())
 		Eventually(func() string { return string(s.instancesWatch().GetCondition("Watching").Status) }).Should(Equal("True"))
 		apply("%s", s.policy())
 		followCure(s.name, problem)

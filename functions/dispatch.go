@@ -97,8 +97,9 @@ func New(o Options) *Function {
 		o.Idle = idle.New()
 	}
 	policies := policy.NewCache()
+	selecting := selection.Step{Policies: policies, Metrics: o.Metrics, Prometheus: o.Prometheus, Idle: o.Idle}
 	return &Function{Options: o, policies: policies, steps: map[string]definition{
-		v1alpha1.KindSelect:          define(false, selection.Step{Policies: policies, Metrics: o.Metrics, Prometheus: o.Prometheus, Idle: o.Idle}.Run),
+		v1alpha1.KindSelect:          define(false, selecting.Run),
 		v1alpha1.KindSuspensionCheck: define(false, checkSuspension),
 		v1alpha1.KindVersionCheck:    define(false, versioncheck.Step{Sources: o.Sources}.Run),
 		v1alpha1.KindWindowCheck:     define(false, checkWindow),

@@ -91,7 +91,8 @@ var _ = Describe("A tick of a large fleet", Label("large"), Ordered, func() {
 
 	It("still ends early in a stored pipeline that has skipIdle", func() {
 		spec := w.tickSpec()
-		spec.Pipeline[0].Input.Raw = fmt.Appendf(nil, `{"apiVersion": %q, "kind": "Select", "policy": "redis", "skipIdle": true}`, v1alpha1.APIVersion)
+		spec.Pipeline[0].Input.Raw = fmt.Appendf(nil, `{"apiVersion": %q, "kind": "Select", "policy": "redis", "skipIdle": true}`,
+			v1alpha1.APIVersion)
 		Eventually(endsEarly).WithArguments(spec).Should(BeTrue())
 	})
 

@@ -32,7 +32,8 @@ func (w *world) tickRefusing(random *rand.Rand, refusal func(*cluster.Object) st
 	op.Labels = map[string]string{pipeline.LabelCronOperation: pipeline.TickName("redis")}
 	for !op.IsComplete() {
 		result, refused := Must(w.Run(context.Background(), op.Spec)), ""
-		op.Status.Pipeline = []opsv1alpha1.PipelineStepStatus{{Step: "report", Output: &runtime.RawExtension{Raw: Must(json.Marshal(result.Output))}}}
+		output := &runtime.RawExtension{Raw: Must(json.Marshal(result.Output))}
+		op.Status.Pipeline = []opsv1alpha1.PipelineStepStatus{{Step: "report", Output: output}}
 		for _, i := range random.Perm(len(result.Writes)) {
 			write := result.Writes[i]
 			refused = refusal(write)
@@ -128,7 +129,8 @@ var _ = Describe("Writes that are refused for many tenants", func() {
 			if o.GetKind() != redis.Kind || !strings.HasPrefix(o.GetName(), "full") {
 				return ""
 			}
-			return fmt.Sprintf("redis.db.example.org %q is forbidden: ValidatingAdmissionPolicy 'frozen' with binding 'frozen' denied request", o.GetName())
+			return fmt.Sprintf("redis.db.example.org %q is forbidden: ValidatingAdmissionPolicy 'frozen' with binding 'frozen' denied request",
+				o.GetName())
 		})
 	})
 })

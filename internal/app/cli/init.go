@@ -110,7 +110,8 @@ func initCommandLine(cmd *cobra.Command, paths []string, o pipeline.Options) str
 	for _, path := range paths {
 		words = append(words, "-f", path)
 	}
-	for _, flag := range [][2]string{{"schedule", o.Schedule}, {"function", o.Function}, {"watch-labels", labels.Set(o.WatchLabels).String()}} {
+	flags := [][2]string{{"schedule", o.Schedule}, {"function", o.Function}, {"watch-labels", labels.Set(o.WatchLabels).String()}}
+	for _, flag := range flags {
 		if cmd.Flag(flag[0]).Changed {
 			words = append(words, "--"+flag[0], flag[1])
 		}

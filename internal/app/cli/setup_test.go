@@ -107,7 +107,8 @@ var _ = Describe("Setting a policy up", func() {
 		selecting := func(key string) string {
 			return strings.Replace(restorable, "kind: Postgres}", "kind: Postgres, selector: {matchLabels: {"+key+": a}}}", 1)
 		}
-		Expect(output(selecting("tier")+"---\n"+output(selecting("team"), "init", "--watches"), "validate")).To(ContainSubstring("it lacks a label that its policy now selects by"))
+		Expect(output(selecting("tier")+"---\n"+output(selecting("team"), "init", "--watches"), "validate")).
+			To(ContainSubstring("it lacks a label that its policy now selects by"))
 	})
 
 	It("has validate say to delete a changed watch first, and offer no command for a policy from standard input", func() {

@@ -100,7 +100,8 @@ func Memory(deployments []*cluster.Object, pipelines []*Pipeline, instances int)
 		finding.Cure += "; or narrow spec.operations.watchLabels of policy " + watches[0].Policy + ", or take it out"
 		return []Finding{finding}
 	}
-	finding.Cure += "; or delete the widest watches, whose work the tick also does, and run init without --watches, or with narrower --watch-labels, from now on"
+	finding.Cure += "; or delete the widest watches, whose work the tick also does, " +
+		"and run init without --watches, or with narrower --watch-labels, from now on"
 	remove := []string{"delete", "watchoperation"}
 	for _, p := range watches {
 		if need > limit {

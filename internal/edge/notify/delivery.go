@@ -14,7 +14,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// doubtAfter is the number of failures in a row after which an answer such as 403 or 500 may be about the message, and not about the receiver.
+// doubtAfter is the number of failures in a row after which an answer such as 403 or 500 may be about the message.
 const doubtAfter = 3
 
 // A delivery is what one round sends to one receiver.
@@ -58,7 +58,8 @@ func (d *delivery) run(ctx context.Context) int {
 			d.most = len(batch) / 2
 		case d.mayBeAboutMessage(err) && d.ahead > 0:
 			s.Refused, s.Errors = s.Refused+1, s.Errors+1
-			s.LastRefusal = fmt.Sprintf("it answered %d to the news %s, of the kind %s, and took other news", codeOf(err), batch[0].ID, batch[0].Kind)
+			s.LastRefusal = fmt.Sprintf("it answered %d to the news %s, of the kind %s, and took other news",
+				codeOf(err), batch[0].ID, batch[0].Kind)
 			d.pass(1)
 		case d.mayBeAboutMessage(err) && d.sendAhead(ctx):
 			// The piece gets one more try, in case the receiver has just recovered.

@@ -255,7 +255,8 @@ func (l Ledger) Admit(wanted []string, now time.Time) map[string]bool {
 // Sending is the Ledger that an attempt leaves behind. Suspects that are no longer wanted are dropped.
 func (l Ledger) Sending(sent, wanted []string) Ledger {
 	isSent, isWanted := sets.New(sent...), sets.New(wanted...)
-	out := Ledger{Sent: sent, Suspects: maps.Clone(l.Suspects), FailedWrites: l.FailedWrites, OverQuota: l.OverQuota, RefusedKinds: l.RefusedKinds}
+	out := Ledger{Sent: sent, Suspects: maps.Clone(l.Suspects), FailedWrites: l.FailedWrites,
+		OverQuota: l.OverQuota, RefusedKinds: l.RefusedKinds}
 	out.Unsent = slices.DeleteFunc(events(slices.Clone(wanted)), func(key string) bool { return isSent.Has(key) })
 	maps.DeleteFunc(out.Suspects, func(key string, _ float64) bool { return !isWanted.Has(key) })
 	for _, key := range l.AppliedBefore {

@@ -154,7 +154,8 @@ var _ = Describe("an OCI source", func() {
 
 	It("speaks plain HTTP only if asked to, even on loopback", func(ctx SpecContext) {
 		s := serve(paged(1, 1, ""))
-		Expect(Must(source.NewOCI(s.Listener.Addr().String()+"/team/redis", false)).List(ctx, nil, anonymous)).Error().To(MatchError(fetch.ErrNotTLS))
+		Expect(Must(source.NewOCI(s.Listener.Addr().String()+"/team/redis", false)).List(ctx, nil, anonymous)).
+			Error().To(MatchError(fetch.ErrNotTLS))
 	})
 
 	It("never leaves TLS", func() {
