@@ -209,7 +209,7 @@ spec:
                 x-kubernetes-map-type: atomic
               skip:
                 description: |-
-                  Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension, Spread, Preflight, Hooks, Rehearsal.
+                  Skip names gates, such as Window, Freeze, Notice or Waves. An unknown name is refused with a list of them all.
                   A hotfix that names failed instances may also skip Halt.
                 items:
                   description: A Gate is something that can hold an instance.

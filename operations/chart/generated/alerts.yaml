@@ -136,7 +136,7 @@ spec:
         - alert: MaintenanceFleetStandsStill
           expr: |
             max by (policy, reason) (
-              maintenance_fleet_reason{reason!~"RolloutHalted|Outage"}
+              maintenance_fleet_reason{reason!~"RolloutHalted|Outage|ApprovalNeeded"}
                 and on (policy, instance) topk by (policy) (1, maintenance_last_tick_timestamp_seconds)
             )
           for: 30m

@@ -772,7 +772,7 @@ spec:
                       x-kubernetes-map-type: atomic
                     skip:
                       description: |-
-                        Skip names gates: Window, Freeze, Notice, MinimumAge, Waves, Health, Backup, TenantSuspension, Spread, Preflight, Hooks, Rehearsal.
+                        Skip names gates, such as Window, Freeze, Notice or Waves. An unknown name is refused with a list of them all.
                         A hotfix that names failed instances may also skip Halt.
                       items:
                         description: A Gate is something that can hold an instance.
@@ -1031,6 +1031,10 @@ spec:
                         description: WaveStatus is how far one wave has come with
                           a target.
                         properties:
+                          largerPending:
+                            description: LargerPending is true while members have
+                              yet to prove the target as a change that needs an approval.
+                            type: boolean
                           name:
                             type: string
                           pausedAt:

@@ -1608,6 +1608,10 @@ spec:
                       description: Unreadable is true where the message only says
                         why the rule cannot be evaluated.
                       type: boolean
+                    version:
+                      description: Version is the target that a rule is about, if
+                        the rule reads that.
+                      type: string
                   required:
                   - message
                   - name
@@ -1643,6 +1647,10 @@ spec:
                     description: Unreadable is true where the message only says why
                       the rule cannot be evaluated.
                     type: boolean
+                  version:
+                    description: Version is the target that a rule is about, if the
+                      rule reads that.
+                    type: string
                 required:
                 - message
                 - name
