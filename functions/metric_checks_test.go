@@ -167,13 +167,15 @@ var _ = Describe("With metrics", Label("large"), func() {
 			Expect(w.fleet().Counts.UpToDate).To(BeEquivalentTo(6))
 		})
 
-		It("frees one place for each instance that someone accepts", func() {
+		It("lets one more round start once someone accepts an instance, and counts that as no success", func() {
 			name := inconclusive()[0]
 			Expect(w.status(name)).To(say("rollout retry redis " + name + "/" + name))
 			w.decide("retry: [{instance: %[1]s/%[1]s, at: %[2]q}]", name, text.Time(w.now))
 			w.during(time.Hour)
 			Expect(w.status(name)).To(beUpToDateOn("7.2.10"))
-			Expect(w.runningOn("7.2.10")).To(Equal(3))
+			Expect(w.runningOn("7.2.10")).To(Equal(4))
+			w.after(day)
+			Expect(w.runningOn("7.2.10")).To(Equal(4))
 		})
 
 		It("can be rolled back on request, although the budget is taken", func() {

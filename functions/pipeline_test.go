@@ -113,9 +113,10 @@ var _ = Describe("A pipeline", func() {
 		spec := w.tickSpec()
 		healthy := w.Function
 		w.Function = meddler{healthy, func(kind string, req *fnv1.RunFunctionRequest) {
-			if kind == v1alpha1.KindReport {
-				// A one-off plan always has a request, so Report does not check for one.
-				broken := Must(plan.Encode(&plan.Plan{Mode: plan.OneOff, Request: &v1alpha1.RequestSpec{}, Policy: plan.Policy{Name: "redis", Spec: w.policy().Spec}}))
+			if kind == v1alpha1.KindRolloutGate {
+				// Only a policy that rehearses has copies, so RolloutGate does not check that it does.
+				broken := Must(plan.Encode(&plan.Plan{Can: plan.CapabilitiesOf(plan.Tick), Copies: []plan.Copy{{}},
+					Policy: plan.Policy{Name: "redis", Spec: w.policy().Spec}}))
 				req.GetContext().GetFields()[step.KeyPlan].GetStructValue().Fields["data"] = structpb.NewStringValue(broken)
 			}
 		}}

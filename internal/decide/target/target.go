@@ -138,6 +138,15 @@ func (c *Catalog) Refuses(item *plan.Item, to v1alpha1.Values, terms Terms) stri
 	return c.Versions.Refuses(item, to.Version, terms)
 }
 
+// Passes tells whether an instance goes past a version on its way to a higher one.
+func (c *Catalog) Passes(item *plan.Item, name, higher string) bool {
+	have, errHave := c.Parse(item.Version())
+	passed, errPassed := c.Parse(name)
+	to, errTo := c.Parse(higher)
+	return cmp.Or(errHave, errPassed, errTo) == nil && have.Family() == passed.Family() &&
+		version.Compare(have, passed) < 0 && version.Compare(passed, to) <= 0
+}
+
 // Terms are the rules that a request may set aside.
 type Terms struct {
 	AnyAge, AnyLine, Uncapped bool

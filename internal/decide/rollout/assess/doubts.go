@@ -37,7 +37,7 @@ func (a *Assessor) findDoubts() doubts {
 			for _, name := range plan.Targets(item.Facts.Values()) {
 				d.inconclusive[name] = append(d.inconclusive[name], item)
 			}
-		case change != nil && item.Status.Failure == nil:
+		case change != nil && item.Status.Failure == nil && !item.Status.Accepted:
 			d.succeeded[change.To.Version]++
 			d.succeeded[change.To.Revision]++
 			lastPassed = latest(lastPassed, change.FinishedAt)

@@ -80,7 +80,9 @@ func (gs *Groups) through(member *plan.Item, order plan.Order, sameRequest bool)
 	}
 	return !slices.ContainsFunc(gs.catalog.Tracks, func(track target.Track) bool {
 		name, choice := track.Get(order.To), track.Choose(member)
-		return name != "" && (choice.Fault != nil || track.Standing(member, name) == target.Behind && (len(choice.Upgrades) > 0 || sameRequest))
+		due := len(choice.Upgrades) > 0 || sameRequest
+		return name != "" && (choice.Fault != nil || due && track.Standing(member, name) == target.Behind ||
+			len(choice.Upgrades) > 0 && gs.catalog.Passes(member, name, choice.Upgrades[0]))
 	})
 }
 

@@ -155,7 +155,8 @@ func (c *copies) offer(a applicant) {
 	case holdsSlot, item.Granted != "", c.RecordRejection(item) != nil:
 		return
 	case c.free <= 0:
-		if a.urgency < rehearsalAhead || !a.order.Deadline.IsZero() {
+		// While one place still turns over, only a deadline is worth a copy that someone may want to look at.
+		if a.urgency < rehearsalAhead && len(c.kept) >= c.Policy.Rehearsal.MaxConcurrent || !a.order.Deadline.IsZero() {
 			c.makeWay()
 		}
 		return

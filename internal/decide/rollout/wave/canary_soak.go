@@ -121,10 +121,10 @@ func (t canaryTrial) mayProve(item *plan.Item) bool {
 		(!item.Sleeps() || t.plan.Now.Sub(t.since(item)) < t.soak)
 }
 
-// isSilent is false where only the arrival is in doubt. The next instance would end in the same way.
+// isSilent is false of one that is recovering, and where only the arrival is in doubt. The next instance would end in the same way.
 func (t canaryTrial) isSilent(item *plan.Item) bool {
 	change := item.Record.Change
-	onlyArrival := item.Inconclusive() && item.Status.Failure.AwaitsArrival && len(item.Facts.Health) == 0
+	onlyArrival := item.Inconclusive() && (item.Status.Failure.AwaitsArrival || item.Status.Failure.Recoverable) && len(item.Facts.Health) == 0
 	return change != nil && !t.plan.Now.Before(change.WatchEndsAt()) && !onlyArrival && !t.proves(item)
 }
 
