@@ -88,20 +88,27 @@ func (w *world) editPolicy() {
 		release := w.release(firstRelease + len(r.versions))
 		r.versions, w.broken[release] = append(slices.Clone(r.versions), release), w.chance(40)
 		w.dealFlaw(release)
+		for _, name := range w.instances {
+			if w.chance(75) {
+				w.askFor(name)
+			}
+		}
 	case w.smallest:
 		pick(w, func() { r.frozen = true }, func() { r.excluded = r.versions[len(r.versions)-1:] }, func() { r.mornings = !r.mornings })()
 	default:
 		pick(w, func() { r.suspended = true }, func() { r.frozen = true }, func() { r.excluded = r.versions[len(r.versions)-1:] },
-			func() { r.mornings = !r.mornings }, func() { r.backup = !r.backup }, func() { r.budget = 3 - r.budget })()
+			func() { r.mornings = !r.mornings }, func() { r.backup = !r.backup || w.rehearsed }, func() { r.budget = 3 - r.budget })()
 	}
 	w.log("the policy becomes %+v", *r)
 	w.storePolicy()
 }
 
 // decide edits the fleet's spec, as the CLI does.
-func (w *world) decide(edit func(*v1alpha1.FleetSpec)) {
-	if o := w.get(cluster.Fleet, "", "redis"); o != nil {
-		spec := w.fleet().Spec
+func (w *world) decide(edit func(*v1alpha1.FleetSpec)) { w.decideFor(w.policyName, edit) }
+
+func (w *world) decideFor(policy string, edit func(*v1alpha1.FleetSpec)) {
+	if o := w.get(cluster.Fleet, "", policy); o != nil {
+		spec := w.fleetOf(policy).Spec
 		edit(&spec)
 		must(0, cluster.SetJSON(o, "spec", spec))
 		w.put(o)
@@ -111,27 +118,23 @@ func (w *world) decide(edit func(*v1alpha1.FleetSpec)) {
 
 func (w *world) forgive(spec *v1alpha1.FleetSpec) {
 	spec.Halt, spec.Retry, spec.Resume = nil, []v1alpha1.Retry{{At: metav1.NewTime(w.clock())}}, nil
-	for _, v := range w.rules.versions {
+	targets := slices.Clone(w.rules.versions)
+	if w.bothTracks {
+		targets = append(targets, w.newestRevision())
+	}
+	for _, v := range targets {
+		w.resumed[v] = w.clock()
 		spec.Resume = append(spec.Resume, v1alpha1.Resume{Target: v, At: text.Time(w.clock())})
 	}
-	w.forgiven = w.clock()
+	for _, halt := range w.fleet().Status.InheritedHalts {
+		spec.LiftedHalts = append(slices.Clone(spec.LiftedHalts), halt.ID)
+	}
+	for _, name := range w.instances {
+		w.retried[name] = w.clock()
+	}
 	w.eachUpgrade(spend, w.instances...)
 	clear(w.blocked)
 	clear(w.halted)
-}
-
-// retryInconclusive does what a record asks of a person where the policy lacks the evidence to clear a failure.
-func (w *world) retryInconclusive() {
-	for _, name := range w.instances {
-		if s := w.record(name).Status; s.Run == nil && s.Failure != nil &&
-			(s.Failure.Reason == v1alpha1.ReasonInconclusive || strings.Contains(s.Message, "rollout retry")) {
-			w.decide(func(spec *v1alpha1.FleetSpec) {
-				spec.Retry = append(slices.Clone(spec.Retry), v1alpha1.Retry{Instance: names.Key(name, name), At: metav1.NewTime(w.clock())})
-			})
-			w.forgiven = w.clock()
-			w.eachUpgrade(spend, name)
-		}
-	}
 }
 
 // operator halts, forgives, or asks for a hotfix or a rollback.
@@ -178,7 +181,7 @@ func (w *world) absence() {
 	if w.chance(50) {
 		w.pass(time.Duration(1+w.IntN(4*24*60)) * time.Minute)
 	} else {
-		w.skew, w.stepped, w.setBack = time.Duration(w.IntN(41)-20)*time.Minute, true, 20*time.Minute
+		w.skew, w.setBack = time.Duration(w.IntN(41)-20)*time.Minute, 20*time.Minute
 	}
 	w.log("after an absence, the function's clock is off by %s", w.skew)
 }

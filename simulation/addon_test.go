@@ -32,10 +32,20 @@ func (w *world) storeAddon() {
 	w.addonSpec = pipeline.Tick(must(policies.Compile(addon, spec)), pipeline.Options{}).Spec.OperationTemplate.Spec
 }
 
-func (w *world) tickAddon() { w.start(addon, w.addonSpec) }
+func (w *world) tickAddon() *operation {
+	w.acted[wordTwoPolicies] = true
+	return w.start(addon, w.addonSpec)
+}
+
+func (w *world) addonStatus(composite *cluster.Object) map[string]any {
+	if !w.twoPolicies {
+		return nil
+	}
+	return map[string]any{addon: addonOf(composite)}
+}
 
 func (w *world) addonHasSlots() bool {
-	return w.twoPolicies && len(convert[v1alpha1.MaintenanceFleet](w, w.get(cluster.Fleet, "", addon)).Status.Slots) > 0
+	return w.twoPolicies && len(w.fleetOf(addon).Status.Slots) > 0
 }
 
 func (w *world) recordOf(policy, name string) *v1alpha1.MaintenanceRecord {
@@ -44,26 +54,29 @@ func (w *world) recordOf(policy, name string) *v1alpha1.MaintenanceRecord {
 
 // checkTurn makes sure that a policy does not change an instance between the other's write and the end of the other's run.
 func (w *world) checkTurn(op *operation, write *cluster.Object) {
-	own, other, name := op.policy(), addon, write.GetName()
-	if own == addon {
-		other = "redis"
+	name := write.GetName()
+	own, rival := w.record(name), w.recordOf(addon, name)
+	if op.policy == addon {
+		own, rival = rival, own
 	}
-	uid, run, rival := w.view(write).GetUID(), w.recordOf(own, name).Status.Run, w.recordOf(other, name)
-	if run == nil || w.forged[uid] {
+	uid, run := w.service(name).instance.GetUID(), own.Status.Run
+	if run == nil || w.forged[uid] || rival.Spec.Instance.UID != uid {
 		return
 	}
-	w.replaced[run.ID] = name
+	w.changing[run.ID] = true
 	if len(rival.Status.History) > 0 {
 		w.reached[reachedTurns]++
 	}
-	w.require(15, rival.Status.Run == nil || rival.Spec.Instance.UID != uid || w.replaced[rival.Status.Run.ID] == "",
-		"policy %s changes %s in the middle of a change by policy %s", own, name, other)
+	w.require(15, rival.Status.Run == nil || !w.changing[rival.Status.Run.ID], "policy %s changes %s in the middle of a change by the other", op.policy, name)
+	if failure := rival.Status.Failure; failure != nil && run.Kind == v1alpha1.RunUpgrade && run.Phase == v1alpha1.PhaseApplying {
+		w.require(15, run.StartedAt.Sub(failure.At.Time) <= maxLag+maxSlow+2*w.setBack, "policy %s upgrades %s, which the other has left Failed", op.policy, name)
+	}
 }
 
 // addonIsBehind says what the second policy has yet to do.
 func (w *world) addonIsBehind(name string) string {
 	s, has := w.recordOf(addon, name).Status, addonOf(w.instance(name))
-	if has == addonRelease(len(w.rules.versions)) && s.Run == nil || w.rejected[name] || s.Reason == v1alpha1.ReasonInvalidWindow {
+	if has == addonRelease(len(w.rules.versions)) && s.Run == nil || w.rejected[name] && !w.related || s.Reason == v1alpha1.ReasonInvalidWindow {
 		return ""
 	}
 	return fmt.Sprintf("the addon of %s is on %s, %s %s: %s", name, has, s.Phase, s.Reason, s.Message)

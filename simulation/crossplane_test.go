@@ -27,12 +27,12 @@ const maxAttempts = 4
 
 // An operation is one of Crossplane's, with the writes of its attempt that have yet to land.
 type operation struct {
-	name     string
-	spec     opsv1alpha1.OperationSpec
-	isTick   bool
-	created  time.Time
-	attempts int
-	applied  []opsv1alpha1.AppliedResourceRef
+	name, policy string
+	spec         opsv1alpha1.OperationSpec
+	isTick       bool
+	created      time.Time
+	attempts     int
+	applied      []opsv1alpha1.AppliedResourceRef
 	// stored is how many entries of applied have reached the Operation's status, and so survive a crash.
 	stored int
 
@@ -54,16 +54,12 @@ type operation struct {
 	rates map[string]float64
 }
 
-func (op *operation) policy() string {
-	if strings.HasPrefix(op.name, addon) {
-		return addon
-	}
-	return "redis"
-}
-
 func (w *world) start(kind string, spec opsv1alpha1.OperationSpec) *operation {
 	w.serial++
-	op := &operation{name: fmt.Sprintf("%s-%04d", kind, w.serial), spec: spec, isTick: kind == "tick" || kind == addon, created: w.now}
+	op := &operation{name: fmt.Sprintf("%s-%04d", kind, w.serial), spec: spec, policy: w.policyName, isTick: kind == "tick", created: w.now}
+	if kind == addon || kind == observer {
+		op.policy, op.isTick = kind, true
+	}
 	w.attempt(op)
 	return op
 }
@@ -106,6 +102,7 @@ func (w *world) attempt(op *operation) {
 		w.require(3, reflect.DeepEqual(must(w.runner.Run(context.Background(), op.spec)).Writes, result.Writes), "%s gives other writes for the same state", op.name)
 	}
 	op.writes, op.output = result.Writes, result.Output
+	w.acted[wordIdle] = w.acted[wordIdle] || op.output.Idle
 	w.traceWrites(op, op.writes)
 	w.checkBlame(op.output)
 	w.Shuffle(len(op.writes), func(i, j int) { op.writes[i], op.writes[j] = op.writes[j], op.writes[i] })
@@ -168,6 +165,10 @@ func (w *world) resume() {
 
 func (w *world) apply(op *operation, write *cluster.Object) error {
 	t := cluster.TypeOf(write)
+	if err := w.checkQuota(write); err != nil {
+		w.log("%s: %s", op.name, err)
+		return err
+	}
 	if t == w.versionedKind() {
 		if w.rejected[write.GetName()] {
 			return fmt.Errorf("%s %q is forbidden: denied request", t.Kind, write.GetName())
@@ -192,7 +193,7 @@ func (w *world) apply(op *operation, write *cluster.Object) error {
 // storeStatus stores the tick's Operation, from which the next tick learns of rejected writes. Crossplane deletes older ones.
 func (w *world) storeStatus(op *operation, err error, retry bool) {
 	stored := opsv1alpha1.Operation{TypeMeta: metav1.TypeMeta{APIVersion: cluster.Operation.APIVersion, Kind: cluster.Operation.Kind}}
-	stored.Name, stored.CreationTimestamp, stored.Labels = op.name, metav1.NewTime(op.created), map[string]string{pipeline.LabelCronOperation: pipeline.TickName(op.policy())}
+	stored.Name, stored.CreationTimestamp, stored.Labels = op.name, metav1.NewTime(op.created), map[string]string{pipeline.LabelCronOperation: pipeline.TickName(op.policy)}
 	stored.Status.AppliedResourceRefs = op.applied
 	stored.Status.Pipeline = []opsv1alpha1.PipelineStepStatus{{Step: "report", Output: &runtime.RawExtension{Raw: must(json.Marshal(op.output))}}}
 	switch {

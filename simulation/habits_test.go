@@ -78,7 +78,10 @@ func (w *world) dealHabits() {
 	switch {
 	case w.twoPolicies, w.restores(), w.rehearsed:
 		// These take so many ticks that few would reach their later stages otherwise.
-		r.proof, w.sticks = byRunning, w.sticks && w.hooked
+		w.sticks = w.sticks && w.hooked
+		if !w.revisions && !w.smallest {
+			r.proof = byRunning
+		}
 		return
 	case w.chance(12):
 		w.gitAfter = pick[time.Duration](w, 1, 5, 30) * time.Minute
@@ -87,7 +90,7 @@ func (w *world) dealHabits() {
 	if w.revisions {
 		return
 	}
-	w.staysReady, w.noGeneration, w.respells = w.chance(35), !w.claims && w.chance(40), w.chance(20)
+	w.staysReady, w.noGeneration, w.respells = w.chance(35), !w.claims && !w.bothTracks && w.chance(40), w.chance(20)
 	w.restart, w.late = pick[time.Duration](w, 0, 1, 2, 6)*r.stableFor()/4, pick(w, 0, 0, 10, 50)
 	if !w.smallest && !w.claims && !w.related {
 		w.symptom = pick(w, "", "", inStatus, inSmokeTest, inWorkload)
@@ -97,13 +100,13 @@ func (w *world) dealHabits() {
 
 // dealFlaw may spoil a release that is not broken outright.
 func (w *world) dealFlaw(release string) {
-	switch {
-	case w.judged:
+	if w.judged {
 		w.noisy[release], w.mute[release] = w.chance(20), w.chance(15)
-	case w.hooked:
+	}
+	if w.hooked {
 		w.badMigration[release] = w.chance(30)
 	}
-	if !w.twoPolicies && w.chance(25) {
+	if w.chance(25) {
 		w.crashesAfter[release] = pick[time.Duration](w, 5, 20, 45, 3*60, 20*60) * time.Minute
 	}
 }
@@ -133,7 +136,7 @@ func (w *world) revert(name string) {
 }
 
 // illnessIsDue leaves the holders to faults of their own.
-func (w *world) illnessIsDue() bool { return !w.related && !w.twoPolicies && w.IntN(150) == 0 }
+func (w *world) illnessIsDue() bool { return !w.related && w.IntN(150) == 0 }
 
 // fallIllOrHeal has nothing to do with any release.
 func (w *world) fallIllOrHeal() {

@@ -70,8 +70,7 @@ func (w *world) mendHolders() {
 	clear(w.sick)
 	for _, holder := range must(w.truth.List(holderKind, "", nil)) {
 		if isMissing(holder) {
-			holder.SetLabels(map[string]string{labelComposite: holder.GetName()})
-			w.put(holder)
+			w.own(holder)
 		}
 	}
 }

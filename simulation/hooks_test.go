@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
@@ -18,13 +19,19 @@ const (
 	beforeHook, afterHook, rollbackHook, finallyHook = "Before", "After", "Rollback", "Finally"
 	reachedUnstuck                                   = "a rollback that works because of its hook"
 	reachedFinally                                   = "a Finally hook after a run that did not succeed"
+
+	// What a Before hook sets up must also expire by itself.
+	hookTimeout, drainLasts = 3 * time.Minute, 2 * time.Hour
 )
 
-func hooks() (all []v1alpha1.Hook) {
+func hooks(s shape) (all []v1alpha1.Hook) {
+	target := map[bool]string{true: "${target.revision}", false: "${target.version}"}[s.revisions]
 	for _, when := range []string{beforeHook, afterHook, rollbackHook, finallyHook} {
 		outcome := map[string]string{finallyHook: "${outcome}"}[when]
-		spec := fmt.Sprintf(`{"template": {"metadata": {"labels": {"when": %q, "run": "${run.id}", "target": "${target.version}", "outcome": %q}}, "spec": {"containers": [{"name": "hook", "image": "hook"}]}}}`, when, outcome)
-		all = append(all, v1alpha1.Hook{Name: strings.ToLower(when), When: when, Timeout: "3m", Job: &v1alpha1.SmokeTest{Spec: runtime.RawExtension{Raw: []byte(spec)}}})
+		spec := fmt.Sprintf(`{"template": {"metadata": {"labels": {"when": %q, "run": "${run.id}", "target": %q, "outcome": %q}},
+			"spec": {"containers": [{"name": "hook", "image": "hook"}]}}}`, when, target, outcome)
+		all = append(all, v1alpha1.Hook{Name: strings.ToLower(when), When: when, Timeout: v1alpha1.Duration(hookTimeout.String()),
+			Job: &v1alpha1.SmokeTest{Spec: runtime.RawExtension{Raw: []byte(spec)}}})
 	}
 	return all
 }
@@ -43,7 +50,11 @@ func jobLabel(job *cluster.Object, key string) string {
 
 // runJobs plays the Job controller. A Job may hang or never start, and someone may delete one that its record has seen.
 func (w *world) runJobs() {
-	for _, job := range must(w.truth.List(cluster.Job, "", nil)) {
+	for _, job := range slices.Collect(must(runner.View{Store: w.truth}.List(cluster.Job, "", nil))) {
+		if isTimer(job) || w.calm && job.Object["status"] != nil {
+			continue
+		}
+		job = job.DeepCopy()
 		run := w.record(job.GetNamespace()).Status.Run
 		known := run == nil || jobLabel(job, "when") != smokeTest && run.ID != jobLabel(job, "run") ||
 			slices.ContainsFunc(run.Hooks, func(h v1alpha1.HookRun) bool { return h.Seen && h.Object == job.GetNamespace()+"/"+job.GetName() })
@@ -61,6 +72,9 @@ func (w *world) runJobs() {
 		case job.Object["status"] != nil:
 		case !w.calm && w.chance(idleChance(job)):
 			w.neverStart(job)
+		case jobLabel(job, "when") == smokeTest && jobLabel(job, "of") != job.GetNamespace():
+			tested := w.get(redis, job.GetNamespace(), jobLabel(job, "of"))
+			end(map[bool]string{true: "Complete", false: "Failed"}[isReady(tested)])
 		case jobLabel(job, "when") == smokeTest:
 			s := w.serverOf(job.GetNamespace())
 			w.smokeFailed[job.GetNamespace()] = s == nil || !s.present().works()
@@ -82,6 +96,10 @@ func (w *world) afterJob(job *cluster.Object, complete bool) {
 	case s == nil:
 	case !complete:
 		w.eachUpgrade(trouble, name)
+	case when == beforeHook:
+		w.drained[name] = w.now.Add(drainLasts)
+	case when == finallyHook:
+		delete(w.drained, name)
 	case when == rollbackHook && s.stuck:
 		s.stuck, w.unstuck[jobLabel(job, "run")] = false, true
 		w.replacePod(name, s)
@@ -98,6 +116,8 @@ func (w *world) headStart() {
 			w.askForRestore()
 		}
 		w.tick()
+		w.round++
+		w.giveApprovals()
 		w.pass(2 * w.rules.stableFor())
 	}
 }
@@ -133,8 +153,13 @@ func (w *world) checkRollbackHook(op *operation, job *cluster.Object) {
 	if run.Kind == v1alpha1.RunRollback {
 		back = versionIn(run.To)
 	}
-	w.require(4, w.versionOf(seen.versioned) == back, "the Rollback hook of %s runs before %s is written back", name, back)
-	w.require(4, strings.TrimPrefix(jobLabel(job, "target"), "v") == back, "the Rollback hook of %s is told of %s, not %s", name, jobLabel(job, "target"), back)
+	has := w.versionOf(seen.versioned)
+	if w.isSide(run.To) {
+		has = w.revisionTrack().versionOf(seen.instance)
+	}
+	w.require(4, has == back, "the Rollback hook of %s runs before %s is written back", name, back)
+	w.require(4, w.isSide(run.To) || strings.TrimPrefix(jobLabel(job, "target"), "v") == back,
+		"the Rollback hook of %s is told of %s, not %s", name, jobLabel(job, "target"), back)
 	w.checkNotSuspended(op, seen.instance, run)
 }
 
@@ -168,14 +193,5 @@ func (w *world) checkFinallyHooks() {
 		_, lost := w.lostRuns[id]
 		w.require(3, run.jobs[beforeHook] == "" || run.jobs[finallyHook] != "" || lost || instance == nil || instance.GetUID() != run.uid,
 			"no Finally hook has followed the Before hook of run %s on %s", id, run.instance)
-	}
-}
-
-// clearFailedHooks does what the message of a failed hook asks for.
-func (w *world) clearFailedHooks() {
-	if slices.ContainsFunc(w.instances, func(name string) bool {
-		return w.record(name).Status.Failure != nil && w.record(name).Status.Run == nil
-	}) {
-		w.decide(w.forgive)
 	}
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 )
 
+const reachedRenamed = "a policy that was renamed"
+
 // lossFacts are what the oracle knows after one of our objects was deleted, or the whole cluster came back from a backup.
 type lossFacts struct {
 	hasLost bool
@@ -42,9 +44,6 @@ func newLossFacts() lossFacts {
 
 // lossIsDue allows one loss in a seed, as promise 8 does, and prefers a time when there is something to forget.
 func (w *world) lossIsDue() bool {
-	if w.twoPolicies {
-		return false
-	}
 	if len(w.halted)+len(w.blocked) > 0 {
 		return !w.hasLost && w.chance(4)
 	}
@@ -92,7 +91,11 @@ func (w *world) lose(what string, quietly bool, concerned ...string) {
 
 // stampOf is the stamp that goes with an instance's version.
 func (w *world) stampOf(instance *cluster.Object) string {
-	return stampOn(w.service(instance.GetName()).versioned)
+	stamp := stampOn(w.service(instance.GetName()).versioned)
+	if w.addonStamps[stamp] {
+		return ""
+	}
+	return stamp
 }
 
 func (w *world) hasRollbackStamp(instance *cluster.Object) bool {
@@ -112,7 +115,7 @@ func (w *world) live() (instances []*cluster.Object) {
 func (w *world) loseFleet() {
 	quietly := w.chance(50)
 	w.lose("the fleet is deleted", quietly, w.instances...)
-	fleet := w.get(cluster.Fleet, "", "redis")
+	fleet := w.get(cluster.Fleet, "", w.policyName)
 	if fleet == nil {
 		return
 	}
@@ -124,13 +127,27 @@ func (w *world) loseFleet() {
 	}
 	// A halt outlives its fleet through the record of an instance on which the target failed or was rolled back.
 	for t, undone := range w.blocked {
-		if withdrawal, ok := w.halted[target{version: t.version}]; ok && quietly && !w.excused(undone) {
+		if withdrawal, ok := w.halted[target{version: t.version}]; ok && quietly && !w.excused(undone, w.resumed[t.version]) {
 			w.halted[t] = failure{run: undone.run, started: withdrawal.started}
 		}
 	}
 	maps.DeleteFunc(w.halted, func(t target, _ failure) bool { return t.instance == "" })
 	w.haltsNeedTheirInstance = true
 	w.delete(fleet)
+}
+
+// rename gives the policy a new name. Its Operations go with the old one, and the old fleet and records stay.
+func (w *world) rename() {
+	if w.rules.invalid {
+		w.mistypeOrMend()
+	}
+	w.lose("the policy is renamed", true, w.instances...)
+	w.interrupted = slices.DeleteFunc(w.interrupted, func(op *operation) bool { return op.policy == w.policyName })
+	w.delete(w.get(cluster.Policy, "", w.policyName))
+	w.formerName, w.policyName = w.policyName, "cache"
+	w.storePolicy()
+	w.catchUp(w.now)
+	w.reached[reachedRenamed]++
 }
 
 func (w *world) loseRecord() {
@@ -142,7 +159,7 @@ func (w *world) loseRecord() {
 	}
 	// A tick whose cache still has the record may go on with its run, so this loss is never quiet.
 	w.lose("the record of "+name+" is deleted", false, name)
-	record, instance := w.get(cluster.Record, name, names.Record("redis", name)), w.instance(name)
+	record, instance := w.get(cluster.Record, name, names.Record(w.policyName, name)), w.instance(name)
 	if record == nil || instance == nil {
 		return
 	}
@@ -236,7 +253,7 @@ func (w *world) recreateAll(withStatus bool) {
 			if w.put(restored); t == redis {
 				w.renumber(old.GetUID(), restored.GetUID())
 				if w.related {
-					w.own(w.get(holderKind, old.GetName(), old.GetName()), restored)
+					w.own(w.get(holderKind, old.GetName(), old.GetName()))
 				}
 				w.replacePod(old.GetName(), w.servers[restored.GetUID()])
 			}

@@ -18,7 +18,7 @@ func (w *world) mistakeIsDue() bool {
 	if w.rules.invalid {
 		return w.chance(6)
 	}
-	return !w.twoPolicies && (slices.ContainsFunc(w.instances, w.isWritten) && w.chance(1) || w.IntN(600) == 0)
+	return slices.ContainsFunc(w.instances, w.isWritten) && w.chance(1) || w.IntN(600) == 0
 }
 
 // mistypeOrMend makes the policy invalid, or valid again.
@@ -39,7 +39,7 @@ func (w *world) mistypeOrMend() {
 // outliveMistake leaves the policy invalid until the changes in flight have been judged.
 // The fleet has the last valid policy, so this needs a fleet that was not lost.
 func (w *world) outliveMistake() {
-	if w.twoPolicies || w.hasLost || !slices.ContainsFunc(w.instances, w.isWritten) || !w.rules.invalid && w.chance(50) {
+	if w.hasLost || !slices.ContainsFunc(w.instances, w.isWritten) || !w.rules.invalid && w.chance(50) {
 		return
 	}
 	if !w.rules.invalid {

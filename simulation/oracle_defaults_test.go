@@ -25,7 +25,7 @@ func (w *world) checkWasWell(op *operation, name string, uid types.UID, run *v1a
 // checkLine judges a write that changes the release line.
 func (w *world) checkLine(op *operation, name string, run *v1alpha1.Run) {
 	switch {
-	case !w.lines:
+	case lineOf(versionIn(run.From)) == lineOf(versionIn(run.To)):
 	case run.Phase == v1alpha1.PhaseRollingBack, run.Kind == v1alpha1.RunRollback:
 		w.require(6, wasAskedFor(run), "%s goes back to another release line, and nobody has asked for that", name)
 	default:
@@ -39,7 +39,7 @@ func wasAskedFor(run *v1alpha1.Run) bool {
 
 // checkUndo makes sure that nothing is undone by itself unless the release had failed somewhere before this instance's soak was over.
 func (w *world) checkUndo(name string, run *v1alpha1.Run) {
-	if run.Kind != v1alpha1.RunRollback || wasAskedFor(run) {
+	if run.Kind != v1alpha1.RunRollback || wasAskedFor(run) || w.isSide(run.To) {
 		return
 	}
 	for _, u := range slices.Backward(w.upgrades) {

@@ -39,7 +39,8 @@ func (w *world) sawBlackout(op *operation) bool {
 			return false
 		}
 		if record.Spec.Instance.UID == seen.instance.GetUID() && s.Run == nil && s.Failure == nil && !s.NotYetHealthy && len(s.History) == 0 &&
-			len(seen.instance.GetAnnotations()) == 0 && s.Version.Current == w.versionOf(seen.instance) && isCurrent(seen.running) {
+			len(seen.instance.GetAnnotations()) == 0 && !isStopped(seen.instance) &&
+			s.Version.Current == w.versionOf(seen.instance) && isCurrent(seen.running) {
 			plain++
 		}
 	}
@@ -126,12 +127,16 @@ func (w *world) checkFailures(op *operation, after v1alpha1.FleetStatus) {
 	}
 }
 
-// checkPlaces makes sure that an inconclusive instance keeps its place from the upgrades of others.
+// checkPlaces makes sure that an inconclusive instance keeps its place from the upgrades of others to its target, for one timeout.
 func (w *world) checkPlaces(op *operation, granted v1alpha1.Slot, fleet v1alpha1.FleetStatus) {
 	taken := len(fleet.Slots)
 	for name, seen := range op.seen {
 		record := convert[v1alpha1.MaintenanceRecord](w, seen.record)
 		if failure := record.Status.Failure; failure == nil || failure.Reason != v1alpha1.ReasonInconclusive || seen.instance == nil {
+			continue
+		}
+		if last := record.Status.LastChange; last == nil || versionIn(last.To) != versionIn(granted.To) ||
+			op.decided.Sub(record.Status.Failure.At.Time) >= op.rules.timeout() {
 			continue
 		}
 		if versionIn(v1alpha1.Values{Version: record.Status.Version.Current, Revision: record.Status.Revision.Current}) != w.versionOf(cmp.Or(seen.versioned, seen.instance)) {

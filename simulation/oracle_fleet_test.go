@@ -25,6 +25,7 @@ func (w *world) checkFleet(op *operation, before, after v1alpha1.FleetStatus) {
 			w.checkGrant(slot, after)
 			w.checkPlaces(op, slot, after)
 			w.checkPairGrant(slot, after)
+			w.checkApproved(op, slot)
 		}
 	}
 	for _, slot := range before.Slots {
@@ -38,6 +39,7 @@ func (w *world) checkFleet(op *operation, before, after v1alpha1.FleetStatus) {
 		}
 	}
 	w.checkFailures(op, after)
+	w.checkNamesWho(after)
 	// A failure that the fleet has listed halts its target even when the instance is gone.
 	for _, t := range after.Targets {
 		for _, listed := range t.Failures {
@@ -70,7 +72,15 @@ func (w *world) checkGrant(slot v1alpha1.Slot, fleet v1alpha1.FleetStatus) {
 		justEnded := slotLost && w.now.Sub(failed.stored) <= maxLag+maxSlow
 		remembered := t.instance == "" || w.listed[failed.run] && !w.haltsNeedTheirInstance ||
 			exists(t.instance) && (!w.needsStamp[t.instance] || !w.forged[t.instance])
-		w.require(8, t.version != versionIn(slot.To) || !remembered || justEnded || holdsSlot(fleet, failed.run) || w.excused(failed),
+		w.require(8, t.version != versionIn(slot.To) || !remembered || justEnded || holdsSlot(fleet, failed.run) || w.excused(failed, w.resumed[t.version]),
 			"%s gets a slot for %s, which is halted", slot.Instance, versionIn(slot.To))
 	}
+}
+
+// checkApproved makes sure that the last wave takes only what a person has approved.
+func (w *world) checkApproved(op *operation, slot v1alpha1.Slot) {
+	_, name := names.Split(slot.Instance)
+	to := versionIn(slot.To)
+	needed := w.approved && (!op.rules.waves || name != w.instances[0]) && (!op.rules.majorWaits || to == pendingMajor)
+	w.require(1, !needed || w.approvals[to] || slices.Contains(w.skips[slot.RequestedBy], v1alpha1.GateWaves), "%s gets a slot for %s without approval", name, to)
 }

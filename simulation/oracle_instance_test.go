@@ -19,22 +19,26 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 	name, after := write.GetName(), w.view(write)
 	w.require(9, before != nil, "instance %s is created", name)
 	scales := w.inPlace && replicasOf(write) != nil
-	w.checkFields(before, after, scales)
+	track := w.shape
+	if w.bothTracks && w.revisionTrack().versionOf(write) != "" {
+		track = w.revisionTrack()
+	}
+	w.checkFields(track, before, after, scales)
 
 	// A write is judged by the truth as far as its guards reach, and beyond that by what its Operation read.
 	seen, record, fleet := op.seen[name], w.record(name), w.fleet()
 	s := w.service(name)
-	uid, to, changed := s.instance.GetUID(), w.versionOf(after), w.versionOf(after) != w.versionOf(before)
+	uid, to, changed := s.instance.GetUID(), track.versionOf(after), track.versionOf(after) != track.versionOf(before)
 	// A service that never left the old version has nothing new to report.
 	if now := w.server(uid).present(); changed && (now.runs != to || !now.works()) {
 		delete(w.healthy, target{uid, to})
 	}
 	instance := before
-	if w.related {
+	if cluster.TypeOf(write) == holderKind {
 		instance = seen.instance
 	}
 	w.require(1, write.GetResourceVersion() != "", "the write %s to %s has no resourceVersion", stampOn(write), name)
-	if w.outlivesItsRun(record, fleet, before, after) {
+	if w.outlivesItsRun(track, record, fleet, before, after) {
 		w.edited[uid], w.lostStops[name] = true, w.lostStops[name] || askedToStop(after)
 		return
 	}
@@ -49,7 +53,7 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 		w.checkStopField(run, before, after)
 		return
 	}
-	w.checkChange(write, run, w.versionOf(before), to)
+	w.checkChange(write, run, track.versionOf(before), to)
 	w.checkHookedWrite(name, run)
 	w.checkLine(op, name, run)
 	if run.Kind == v1alpha1.RunUpgrade && run.Phase == v1alpha1.PhaseApplying {
@@ -58,12 +62,15 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 		w.checkGates(op, instance, run)
 		w.checkUpgrade(op, instance, run)
 		w.checkWasWell(op, name, uid, run)
-		w.checkSpread(op, name, uid, run)
+		if !w.isSide(run.To) {
+			w.checkTarget(op, instance, run)
+			w.checkSpread(op, name, uid, run)
+		}
 	}
 }
 
-func (w *world) checkFields(before, after *cluster.Object, scales bool) {
-	path := w.versionPath()
+func (w *world) checkFields(track shape, before, after *cluster.Object, scales bool) {
+	path := track.versionPath()
 	if scales {
 		path = []string{"spec", "replicas"}
 	}
@@ -76,7 +83,7 @@ func (w *world) checkFields(before, after *cluster.Object, scales bool) {
 }
 
 // outlivesItsRun is true of the late writes that docs/promises.md lists as exceptions.
-func (w *world) outlivesItsRun(record *v1alpha1.MaintenanceRecord, fleet *v1alpha1.MaintenanceFleet, before, after *cluster.Object) bool {
+func (w *world) outlivesItsRun(track shape, record *v1alpha1.MaintenanceRecord, fleet *v1alpha1.MaintenanceFleet, before, after *cluster.Object) bool {
 	run, stamp := record.Status.Run, stampOn(after)
 	// No guard on the instance can stop a write that was sent before its record or its slot was lost.
 	if id, _, _ := strings.Cut(stamp, "/"); w.lostRuns[id].surprised && (run == nil || run.ID != id || run.RecordLost && run.Phase == v1alpha1.PhaseVerifying || !holdsSlot(fleet.Status, id)) {
@@ -85,7 +92,7 @@ func (w *world) outlivesItsRun(record *v1alpha1.MaintenanceRecord, fleet *v1alph
 	// A rollback that is given up does not wait for a write that it has sent.
 	return slices.ContainsFunc(record.Status.History, func(past v1alpha1.PastRun) bool {
 		return past.Outcome == v1alpha1.OutcomeFailed && stamp == past.ID+"/back" &&
-			versionIn(past.From) == w.versionOf(after) && versionIn(past.To) == w.versionOf(before)
+			versionIn(past.From) == track.versionOf(after) && versionIn(past.To) == track.versionOf(before)
 	})
 }
 
@@ -120,11 +127,35 @@ func (w *world) checkGates(op *operation, instance *cluster.Object, run *v1alpha
 	w.require(1, !slices.Contains(op.rules.dropped, to) || !op.isTick, "%s takes %s, which the source does not list", name, to)
 	w.require(1, len(op.fleet.Spec.Halt) == 0, "%s is written during a halt", name)
 	w.require(1, isReady(op.seen[name].running) || w.skipped(run, v1alpha1.GateHealth), "%s is written while it is unhealthy", name)
-	if name == w.instances[0] {
-		w.canary = max(w.canary, numberOf(to))
+	w.require(1, instance.GetDeletionTimestamp() == nil, "%s is written while it is being deleted", name)
+	w.require(1, !op.rules.sleepRule || !askedToStop(instance), "%s is written while a rule suspends it", name)
+	w.require(1, instance.GetLabels()[labelDisk] == "" || w.skipped(run, v1alpha1.GatePreflight), "%s is written while its precheck fails", name)
+	canary := &w.canary
+	if w.isSide(run.To) {
+		canary = &w.sideCanary
 	}
-	w.require(1, !op.rules.waves || w.skipped(run, v1alpha1.GateWaves) || w.meddled || w.canary >= numberOf(to),
+	if name == w.instances[0] {
+		*canary = max(*canary, numberOf(to))
+	}
+	w.require(1, !op.rules.waves || w.skipped(run, v1alpha1.GateWaves) || w.meddled || w.sitsOut(op, to) || *canary >= numberOf(to),
 		"%s takes %s ahead of the first wave", name, to)
+}
+
+// sitsOut is true if Git does not ask the first wave for a version. Waves order only the instances that want the same one.
+func (w *world) sitsOut(op *operation, version string) bool {
+	first := op.seen[w.instances[0]].instance
+	return w.desired && first != nil && desiredOf(first) != version
+}
+
+// checkTarget makes sure that an upgrade keeps to its path, and that the schedule takes only what Git asks for.
+func (w *world) checkTarget(op *operation, instance *cluster.Object, run *v1alpha1.Run) {
+	name, from, to := instance.GetName(), versionIn(run.From), versionIn(run.To)
+	skips := lineOf(from) == "7.2" && lineOf(to) == "7.4"
+	w.require(1, op.rules.path == "" || !skips, "%s skips a release line, from %s to %s", name, from, to)
+	if w.desired && run.RequestedBy == v1alpha1.BySchedule {
+		// Git only ever raises the version, and may do so during a run.
+		w.require(1, numberOf(to) <= numberOf(desiredOf(instance)), "%s takes %s, but Git asks for %s", name, to, desiredOf(instance))
+	}
 }
 
 func (w *world) checkUpgrade(op *operation, instance *cluster.Object, run *v1alpha1.Run) {
@@ -136,7 +167,7 @@ func (w *world) checkUpgrade(op *operation, instance *cluster.Object, run *v1alp
 	w.require(4, !op.rules.judged || w.skipped(run, v1alpha1.GateHealth) || len(run.Before) > 0 && run.Before[0].Value != "",
 		"%s is written before its record has its error rate", name)
 	if failed, ok := w.blocked[target{uid, to}]; ok && (!w.needsStamp[uid] || !w.forged[uid]) {
-		w.require(8, w.excused(failed), "%s takes %s again after its rollback", name, to)
+		w.require(8, w.excused(failed, w.retried[name]), "%s takes %s again after its rollback", name, to)
 	}
 }
 

@@ -16,7 +16,8 @@ func (w *world) checkRecord(op *operation, before, after *v1alpha1.MaintenanceRe
 	s, name, uid := after.Status, after.Spec.Instance.Name, after.Spec.Instance.UID
 	idle := slices.Contains([]v1alpha1.Phase{v1alpha1.PhaseWaiting, v1alpha1.PhaseSuspended, v1alpha1.PhaseFailed}, s.Phase)
 	w.require(11, !idle || s.Reason != "" && s.Message != "", "%s is %s without a reason", name, s.Phase)
-	w.require(4, after.Labels[v1alpha1.LabelPolicy] == "redis", "the record of %s loses the label by which ticks find it", name)
+	w.require(4, after.Labels[v1alpha1.LabelPolicy] == w.policyName, "the record of %s loses the label by which ticks find it", name)
+	w.checkOffers(name, s.Message)
 	kept := w.currentUID(w.mustKeep[name]) == uid && !w.forged[uid] && before.UID == after.UID
 	if kept {
 		w.require(8, len(s.History) >= len(before.Status.History), "%s loses its history with its UID", name)
@@ -85,7 +86,8 @@ func (w *world) checkStart(op *operation, record *v1alpha1.MaintenanceRecord) {
 		return
 	}
 	w.require(1, isReady(op.seen[name].running) || w.skipped(run, v1alpha1.GateHealth), "a run starts on %s, which is unhealthy", name)
-	if w.rules.notice && !w.skipped(run, v1alpha1.GateNotice) {
+	hurried := w.advised && !w.isSide(run.To) && numberOf(versionIn(run.From)) < firstRelease
+	if w.rules.notice && !hurried && !w.skipped(run, v1alpha1.GateNotice) {
 		at, ok := w.announced[target{record.Spec.Instance.UID, versionIn(run.To)}]
 		w.require(1, ok && !run.StartedAt.Time.Before(at.Add(notice)), "%s starts before its notice is over", name)
 	}
@@ -95,7 +97,7 @@ func (w *world) checkStart(op *operation, record *v1alpha1.MaintenanceRecord) {
 func (w *world) checkPatience(op *operation, name string, was, run *v1alpha1.Run) {
 	seen := op.seen[name]
 	verifying := was.Phase == v1alpha1.PhaseVerifying || was.RolledBackAt != nil
-	if !w.related || !verifying || seen.instance == nil || !isMissing(seen.versioned) {
+	if !w.related || w.isSide(was.To) || !verifying || seen.instance == nil || !isMissing(seen.versioned) {
 		return
 	}
 	w.require(7, run != nil && stageOf(run) == stageOf(was) || !op.decided.Before(was.Deadline.Time),
@@ -117,15 +119,19 @@ func (w *world) checkEnd(record *v1alpha1.MaintenanceRecord) {
 	switch ended.Outcome {
 	case v1alpha1.OutcomeSucceeded:
 		// A namesake with a forged stamp inherits a run that was verified already, and only has hooks left.
-		w.require(7, w.healthy[to] || w.hooked && w.forged[uid], "%s succeeds, but was never Ready on %s", name, to.version)
+		w.require(7, w.isSide(ended.To) || w.healthy[to] || w.hooked && w.forged[uid], "%s succeeds, but was never Ready on %s", name, to.version)
 		if ended.Kind == v1alpha1.RunRollback {
 			w.blocked[from] = failed
 			w.checkRolledBack(name, ended)
 		}
 	case v1alpha1.OutcomeRolledBack:
-		w.require(7, w.healthy[from], "%s is rolled back, but was never Ready again on %s", name, from.version)
+		w.require(7, w.isSide(ended.To) || w.healthy[from], "%s is rolled back, but was never Ready again on %s", name, from.version)
 		w.blocked[to], w.halted[to] = failed, failed
-		w.reached[reachedRollback(w.shape)]++
+		for _, word := range rolledBackWith {
+			if w.has(word) {
+				w.reached[reachedRollback(word)]++
+			}
+		}
 		w.checkRolledBack(name, ended)
 	case v1alpha1.OutcomeFailed:
 		if ended.Kind == v1alpha1.RunUpgrade && !ended.Inconclusive {

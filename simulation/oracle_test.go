@@ -37,7 +37,9 @@ type oracle struct {
 	// blocked is what an instance may not take again, and halted what none may start, until someone forgives it.
 	// A version that was rolled back for the whole fleet is in halted with an empty instance.
 	blocked, halted map[target]failure
-	forgiven        time.Time
+	// resumed is keyed by target, and retried by instance. Both are by the function's clock.
+	resumed, retried map[string]time.Time
+	approvals        map[string]bool
 	// withdraws has, for each request that rolls a version back for the whole fleet, that version.
 	withdraws map[string]string
 	// listed are the failed runs that a fleet has stored.
@@ -55,13 +57,12 @@ type oracle struct {
 	announced map[target]time.Time
 	// canary is the highest release that the first wave has had.
 	// Once someone has meddled with that wave's instance, later waves may rightly go ahead of it.
-	canary  int
-	meddled bool
+	canary, sideCanary int
+	meddled            bool
 	// mostSlots is the highest budget so far, because a lower one takes no slot back.
 	mostSlots int
-	// stepped is true once the function's clock has jumped, and setBack is the most that it may have been ahead.
+	// setBack is the most that the function's clock may have been ahead.
 	// A wait that began then lasts until the true time has caught up.
-	stepped bool
 	setBack time.Duration
 	// hookedRuns are keyed by the id of the run.
 	hookedRuns map[string]*hookedRun
@@ -73,6 +74,14 @@ type oracle struct {
 	rehearsals map[target]time.Time
 	// reached counts what has happened, to show that the seeds get everywhere.
 	reached map[string]int
+	// acted has the words of the features outside the policy that have done something.
+	acted map[string]bool
+	// changing marks the runs of either policy that have written, and addonStamps has those of the second.
+	changing, addonStamps map[string]bool
+	hadVice               map[string]bool
+	hadQuota              bool
+	// made has the times of the last day's creates, by instance and kind.
+	made map[string][]time.Time
 
 	lossFacts
 	restoreFacts
@@ -86,6 +95,8 @@ func newOracle() oracle {
 		replaced: map[string]string{}, ended: map[string]bool{}, inconclusive: map[string]bool{}, forged: map[types.UID]bool{}, edited: map[types.UID]bool{},
 		skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, reached: map[string]int{}, hookedRuns: map[string]*hookedRun{}, rehearsals: map[target]time.Time{},
 		unstuck: map[string]bool{}, smokeFailed: map[string]bool{}, lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
+		resumed: map[string]time.Time{}, retried: map[string]time.Time{}, approvals: map[string]bool{}, acted: map[string]bool{},
+		changing: map[string]bool{}, addonStamps: map[string]bool{}, hadVice: map[string]bool{}, made: map[string][]time.Time{},
 		truthFacts: truthFacts{wasDown: map[types.UID]bool{}, wasBare: map[types.UID]bool{}},
 	}
 }
@@ -107,20 +118,28 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 	before, record, fleet := w.view(write), w.record(namespace), w.fleet()
 	return func() {
 		w.require(9, before != nil || write.GetResourceVersion() == "1", "%s %s is brought back", write.GetKind(), name)
-		if w.twoPolicies {
-			if cluster.TypeOf(write) == redis {
-				w.checkTurn(op, write)
-			}
-			return
+		t := cluster.TypeOf(write)
+		if before == nil {
+			w.checkRepeats(write)
 		}
-		if isRehearsal(write) {
+		if w.twoPolicies && (t == redis || t == holderKind) && !isRehearsal(write) {
+			w.checkTurn(op, write)
+		}
+		switch {
+		case op.policy == observer:
+			w.checkObserves(write)
+			return
+		case op.policy == addon:
+			w.addonStamps[stampOn(write)] = true
+			return
+		case isRehearsal(write):
 			w.checkRehearsalWrite(write)
 			return
 		}
-		switch cluster.TypeOf(write) {
+		switch t {
 		case cluster.Job:
 			w.checkHook(op, write)
-		case w.versionedKind():
+		case redis, w.versionedKind():
 			w.checkInstance(op, write, before)
 		case cluster.Record:
 			w.checkTruth(op, record, w.record(namespace))
@@ -138,13 +157,14 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 	}
 }
 
-// checkBlame makes sure that the ledger holds a refusal only against the one kind that this world ever refuses.
+// checkBlame makes sure that the ledger holds a refusal only against the kinds that this world ever refuses.
 func (w *world) checkBlame(out report.Output) {
 	if out.Ledger == nil {
 		return
 	}
 	for key, failed := range out.Ledger.FailedWrites {
-		w.require(2, !failed.Refused || strings.HasPrefix(key, w.versionedKind().Kind+" "),
+		overQuota := w.hadQuota && strings.Contains(failed.Message, "exceeded quota")
+		w.require(2, !failed.Refused || overQuota || strings.HasPrefix(key, w.versionedKind().Kind+" "),
 			"%s is held for a refusal that is our own doing: %s", key, failed.Message)
 	}
 }
@@ -153,7 +173,8 @@ func (w *world) skipped(run *v1alpha1.Run, gate v1alpha1.Gate) bool {
 	return slices.Contains(w.skips[run.RequestedBy], gate)
 }
 
-// excused is true of a failure that an operator may have forgiven. After a jump of the clock, any failure may look old enough for that.
-func (w *world) excused(f failure) bool {
-	return !w.forgiven.IsZero() && (w.stepped || !f.started.After(w.forgiven))
+// excused is true of a failure whose run had begun when a person forgave it. The product goes by the time of the failure,
+// which a clock that was set back in the run can make earlier than its start, by the size of that jump.
+func (w *world) excused(f failure, forgiven time.Time) bool {
+	return !forgiven.IsZero() && !f.started.After(forgiven.Add(2*w.setBack))
 }

@@ -82,7 +82,7 @@ func (w *world) checkCause(op *operation, run, what string) {
 	}
 	u.judged = true
 	s := w.server(u.uid)
-	harmed := !w.ended[run] && slices.ContainsFunc(s.seenBy(op), spell.looksDown) ||
+	harmed := !w.ended[run] && slices.ContainsFunc(s.seenBy(op), spell.looksHarmed) ||
 		slices.ContainsFunc(s.during(u.written.Add(-maxLag-maxSlow), op.read), spell.isIll)
 	// By the policy's own rule, a revert counts against a release.
 	w.require(16, w.isBad(u.version) || harmed || u.troubled || w.edited[w.currentUID(u.uid)] || w.forged[w.currentUID(u.uid)],
@@ -96,7 +96,7 @@ func (w *world) checkSpread(op *operation, name string, uid types.UID, run *v1al
 	inFirstWave := op.rules.waves && name == w.instances[0]
 	ahead := slices.IndexFunc(w.upgrades, func(u *upgrade) bool { return u.version == to && u.instance != name && !u.spent })
 	if ahead >= 0 && !op.rules.atOnce && !inFirstWave && !w.skipped(run, v1alpha1.GateWaves) {
-		w.require(17, w.longestRunOf(to) >= op.rules.firstSoak()-2*w.setBack,
+		w.require(17, w.longestRunOf(to) >= w.soakOf(op, w.upgrades[ahead])-2*w.setBack,
 			"%s takes %s after %s, although it has worked for only %s anywhere", name, to, w.upgrades[ahead].instance, w.longestRunOf(to))
 		w.reached[reachedSecond]++
 	}
@@ -106,6 +106,20 @@ func (w *world) checkSpread(op *operation, name string, uid types.UID, run *v1al
 	if w.gitAfter > 0 {
 		w.server(uid).revertsAt = w.now.Add(w.gitAfter)
 	}
+}
+
+// soakOf is the soak that a release needs. It is cut short only for an exposed instance that can move.
+func (w *world) soakOf(op *operation, first *upgrade) time.Duration {
+	exposed := func(one spell) bool { return one.runs == "latest" || numberOf(one.runs) < firstRelease }
+	for uid, s := range w.servers {
+		away := slices.ContainsFunc(w.instances, func(name string) bool {
+			return w.weeks && w.vices[name] == staysAway && w.service(name).instance.GetUID() == uid && w.record(name).Status.Run == nil
+		})
+		if w.advised && !away && slices.ContainsFunc(s.during(first.written.Add(-maxLag-maxSlow), w.now), exposed) {
+			return hurriedSoak
+		}
+	}
+	return op.rules.firstSoak()
 }
 
 // longestRunOf is the most time for which one service has worked on a release.
@@ -141,15 +155,30 @@ func (w *world) checkNotBare(op *operation, record *v1alpha1.MaintenanceRecord) 
 	}
 }
 
+// checkNothingHigher makes sure that no instance is a bare UpToDate while the source lists a higher version. What Git does not ask for is not on offer.
+func (w *world) checkNothingHigher(op *operation, record *v1alpha1.MaintenanceRecord) {
+	s, listed := record.Status, op.rules.listed(w.shape)
+	if s.Phase != v1alpha1.PhaseUpToDate || s.Reason != "" || w.revisions {
+		return
+	}
+	seen := op.seen[record.Spec.Instance.Name]
+	has, highest := w.versionOf(seen.versioned), listed[len(listed)-1]
+	if w.desired {
+		highest = desiredOf(seen.instance)
+	}
+	w.require(13, has != "latest" && numberOf(has) >= numberOf(highest), "%s is a bare UpToDate on %s, although there is %s", record.Spec.Instance.Name, has, highest)
+}
+
 // checkTick judges the records that a tick has had no reason to write. It must have had the latest of them, and a policy that it can read.
 func (w *world) checkTick(op *operation) {
-	if w.twoPolicies || op.rules.invalid || doubtsRecords(op) {
+	if op.policy != w.policyName || op.output.Idle || op.rules.invalid || doubtsRecords(op) {
 		return
 	}
 	for _, name := range w.instances {
 		if seen, live := op.seen[name], w.service(name); seen.instance != nil && seen.record != nil && live.record != nil &&
 			seen.record.GetResourceVersion() == live.record.GetResourceVersion() && w.record(name).Spec.Instance.UID == seen.instance.GetUID() {
 			w.checkNotBare(op, w.record(name))
+			w.checkNothingHigher(op, w.record(name))
 		}
 	}
 }
@@ -181,7 +210,7 @@ func (w *world) checkTruth(op *operation, before, after *v1alpha1.MaintenanceRec
 		outcome, inconclusive = s.History[0].Outcome, s.History[0].Inconclusive
 	}
 	switch {
-	case was.Kind == v1alpha1.RunRestore, was.Kind == v1alpha1.RunBackup:
+	case was.Kind == v1alpha1.RunRestore, was.Kind == v1alpha1.RunBackup, w.isSide(was.To):
 	case outcome == v1alpha1.OutcomeSucceeded:
 		w.checkSuccess(op, after, was.RunSummary, versionIn(was.To))
 	case outcome == v1alpha1.OutcomeRolledBack:

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 )
 
@@ -35,13 +34,16 @@ func (w *world) checkPairWrite(op *operation, name string, run *v1alpha1.Run) {
 		return
 	}
 	partner := op.seen[partnerOf(name)].instance
-	if partner == nil {
+	if partner == nil || isStopped(partner) {
 		return
 	}
-	w.require(5, isReady(partner), "%s is written while its partner is not Ready", name)
-	annotations, version := partner.GetAnnotations(), w.versionOf(partner)
-	suspended := annotations[v1alpha1.AnnotationSuspend] != "" || annotations[cluster.AnnotationPaused] != ""
-	if isPrimary(name) && !suspended {
+	seen, track := op.seen[partnerOf(name)], w.trackOf(run.To)
+	w.require(5, isReady(seen.running), "%s is written while its partner is not Ready", name)
+	version, due := w.versionOf(seen.versioned), !w.desired || numberOf(desiredOf(partner)) >= numberOf(versionIn(run.To))
+	if w.isSide(run.To) {
+		version, due = track.versionOf(partner), true
+	}
+	if isPrimary(name) && due && partner.GetAnnotations()[v1alpha1.AnnotationSuspend] == "" {
 		w.reached[reachedPrimary]++
 		w.require(1, version != "latest" && numberOf(version) >= numberOf(versionIn(run.To)), "%s takes %s while its replica is on %s", name, versionIn(run.To), version)
 	}

@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,27 +12,42 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 const (
 	validFor, keepFailedFor = 3 * time.Hour, 30 * time.Minute
-	// longestCopy adds the timeouts of a restore, a write and a verification.
-	longestCopy = keepFailedFor + 10*time.Minute + 2*90*time.Second + 20*time.Second
-	mostCopies  = 2
+	mostCopies              = 2
 
 	reachedRehearsed = "an upgrade after its rehearsal"
 )
 
-func rehearsalPolicy() *v1alpha1.RehearsalPolicy {
+// longestCopy adds the timeouts of a restore, a write and a verification.
+func (r rules) longestCopy() time.Duration {
+	return keepFailedFor + backupTimeout + 2*r.timeout() + r.stableFor()
+}
+
+func rehearsalPolicy(s shape) *v1alpha1.RehearsalPolicy {
+	template := &cluster.Object{Object: map[string]any{"spec": map[string]any{"restoreFrom": "${backup.metadata.name}"}}}
+	if !s.revisions {
+		cluster.Set(template, "${current.version}", s.versionPath()...)
+	}
+	if s.revisions || s.bothTracks {
+		cluster.Set(template, "${current.revision}", s.revisionTrack().versionPath()...)
+		cluster.Set(template, "Manual", cluster.MachineryPath(s.claims, "compositionUpdatePolicy")...)
+		cluster.Set(template, "redis", cluster.MachineryPath(s.claims, "compositionRef", "name")...)
+	}
 	return &v1alpha1.RehearsalPolicy{
-		Copy:     runtime.RawExtension{Raw: []byte(`{"spec": {"version": "${current.version}", "restoreFrom": "${backup.metadata.name}"}}`)},
+		Copy:     runtime.RawExtension{Raw: must(json.Marshal(template.Object))},
 		Restored: "resource.?status.?restoredFrom.orValue('') == backup.metadata.name",
 		ValidFor: v1alpha1.Duration(validFor.String()), KeepFailedFor: v1alpha1.Duration(keepFailedFor.String()),
 	}
 }
 
 func isRehearsal(o *cluster.Object) bool { return strings.HasPrefix(o.GetName(), "rehearse-") }
+
+func isTimer(job *cluster.Object) bool { return isRehearsal(job) && jobLabel(job, "when") == "" }
 
 func (w *world) rehearsalCopies() []*cluster.Object {
 	return slices.DeleteFunc(must(w.truth.List(redis, "", nil)), func(o *cluster.Object) bool { return !isRehearsal(o) })
@@ -52,27 +68,52 @@ func (w *world) hasOwner(o *cluster.Object, t v1alpha1.TypeRef) bool {
 
 // runCopies plays the TTL controller, the garbage collector, and the provider of the copies. Some restores leave a copy empty but Ready.
 func (w *world) runCopies() {
-	for _, timer := range must(w.truth.List(cluster.Job, "", nil)) {
-		if !w.now.Before(timer.GetCreationTimestamp().Add(ttlOf(timer))) || !w.hasOwner(timer, redis) {
+	for _, timer := range slices.Collect(must(runner.View{Store: w.truth}.List(cluster.Job, "", nil))) {
+		if isTimer(timer) && (!w.now.Before(timer.GetCreationTimestamp().Add(ttlOf(timer))) || !w.hasOwner(timer, redis)) {
 			w.delete(timer)
 		}
 	}
 	for _, o := range w.rehearsalCopies() {
 		w.noteRehearsed(o)
 		switch from := cluster.String(o, "spec", "restoreFrom"); {
+		case !w.hasOwner(o, cluster.Job) && w.vices[o.GetNamespace()] == copiesHang:
+			if o.GetDeletionTimestamp() == nil {
+				w.hang(o)
+				w.put(o)
+			}
 		case !w.hasOwner(o, cluster.Job), !w.calm && w.chance(1):
 			w.log("%s goes away", o.GetName())
 			w.delete(o)
+			if w.claims && o.Object["status"] != nil {
+				w.delete(w.compositeOf(o))
+			}
 		case !w.calm && w.chance(20):
 		case o.Object["status"] == nil:
 			if cluster.Set(o, from, "status", "restoredFrom"); !w.calm && w.chance(15) || !w.isProven(from) {
 				cluster.Set(o, "nothing", "status", "restoredFrom")
 			}
-			w.report(o, true, map[string]any{"version": w.versionOf(o)})
+			if w.claims {
+				w.bind(o)
+				w.put(o)
+			}
+			w.reportCopy(o, true)
 		default:
-			w.report(o, !w.broken[w.versionOf(o)], map[string]any{"version": w.versionOf(o)})
+			w.reportCopy(o, !w.broken[w.versionOf(o)])
 		}
 	}
+}
+
+func (w *world) compositeOf(claim *cluster.Object) *cluster.Object {
+	return w.get(compositeKind, "", cluster.String(claim, "spec", "resourceRef", "name"))
+}
+
+func (w *world) reportCopy(o *cluster.Object, ready bool) {
+	if w.claims {
+		w.sync(o, w.compositeOf(o))
+		w.report(w.compositeOf(o), ready, map[string]any{"version": w.versionOf(o)})
+		o = w.view(o)
+	}
+	w.report(o, ready, map[string]any{"version": w.versionOf(o)})
 }
 
 // noteRehearsed remembers until when a copy with its original's data was Ready on a version.
@@ -80,6 +121,7 @@ func (w *world) noteRehearsed(o *cluster.Object) {
 	from := cluster.String(o, "spec", "restoreFrom")
 	if isReady(o) && from != "" && cluster.String(o, "status", "restoredFrom") == from {
 		w.rehearsals[target{w.currentUID(w.backups[from].of), w.versionOf(o)}] = w.now
+		w.rehearsals[target{w.currentUID(w.backups[from].of), w.revisionTrack().versionOf(o)}] = w.now
 	}
 }
 
@@ -87,7 +129,7 @@ func (w *world) noteRehearsed(o *cluster.Object) {
 func (w *world) checkRehearsalWrite(write *cluster.Object) {
 	after := w.view(write)
 	if cluster.TypeOf(write) == cluster.Job {
-		w.require(9, ttlOf(after) <= longestCopy+2*w.setBack, "%s may stay for %s", write.GetName(), ttlOf(after))
+		w.require(9, !isTimer(after) || ttlOf(after) <= w.rules.longestCopy()+2*w.setBack, "%s may stay for %s", write.GetName(), ttlOf(after))
 		return
 	}
 	owners := after.GetOwnerReferences()
@@ -117,16 +159,8 @@ func (w *world) checkRehearsed(op *operation, name string, uid types.UID, run *v
 // checkCopiesGo stops all Operations for good, and sees every copy go by itself.
 func (w *world) checkCopiesGo() {
 	w.operations, w.interrupted = nil, nil
-	w.pass(longestCopy + 2*w.setBack)
+	w.endVices()
+	w.pass(w.rules.longestCopy() + 2*w.setBack)
 	w.runCopies()
 	w.require(9, len(w.rehearsalCopies()) == 0, "a copy outlives its time")
-}
-
-// clearFailedRehearsals does what their message asks for.
-func (w *world) clearFailedRehearsals() {
-	if slices.ContainsFunc(w.instances, func(name string) bool {
-		return slices.ContainsFunc(w.record(name).Status.Rehearsed, func(r v1alpha1.PastRehearsal) bool { return r.Outcome != v1alpha1.RehearsalPassed })
-	}) {
-		w.decide(w.forgive)
-	}
 }

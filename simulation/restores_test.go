@@ -63,6 +63,9 @@ func (w *world) disturbRestore() {
 
 // scale plays a tenant, or GitOps, that sets the stop field to a value with which the service runs.
 func (w *world) scale(name string) {
+	if w.isAsleep(name) {
+		w.endVice(name)
+	}
 	if o := w.instance(name); o != nil {
 		cluster.Set(o, pick[int64](w, 1, 2, 3), "spec", "replicas")
 		w.log("someone scales %s to %d", name, replicasOf(o))
@@ -84,17 +87,11 @@ func (w *world) deleteRestores(name string) {
 	}
 }
 
-// clearFailedRestores does what a failed restore asks of a person: start the service, and run rollout retry.
-func (w *world) clearFailedRestores() {
-	for _, instance := range w.live() {
-		name := instance.GetName()
-		s := w.record(name).Status
-		failed := s.Failure != nil && s.Failure.Reason == v1alpha1.ReasonRestoreFailed
-		if s.Run == nil && askedToStop(instance) && (failed || w.lostStops[name]) {
-			w.scale(name)
-		}
-		if s.Run == nil && failed {
-			w.decide(w.forgive)
-		}
+// startAfterRestore does what a failed restore asks of a person before rollout retry.
+func (w *world) startAfterRestore(name string) {
+	s, instance := w.record(name).Status, w.service(name).instance
+	failed := s.Failure != nil && s.Failure.Reason == v1alpha1.ReasonRestoreFailed
+	if s.Run == nil && instance != nil && askedToStop(instance) && (failed || w.lostStops[name]) {
+		w.scale(name)
 	}
 }

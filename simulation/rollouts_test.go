@@ -180,7 +180,7 @@ var _ = Describe("Over services that mislead", Label("large"), func() {
 		var all, smallest rates
 		var failures []string
 		for seed := uint64(1); seed <= *rollouts; seed++ {
-			if *only != 0 && seed != *only || !strings.Contains(rolloutShapes[seed%uint64(len(rolloutShapes))].name, *onlyShape) {
+			if *only != 0 && seed != *only || !rolloutShapes[seed%uint64(len(rolloutShapes))].has(*onlyShape) {
 				continue
 			}
 			w := playRollout(seed)

@@ -9,6 +9,7 @@ import (
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -37,7 +38,19 @@ type rules struct {
 	checked, composed bool
 	// invalid has a typing error in a freeze.
 	invalid bool
+	path    path
+	// sleepRule suspends an instance that is scaled to zero.
+	sleepRule bool
+	// majorWaits lists pendingMajor, and asks for approval only of that.
+	majorWaits bool
 }
+
+// A path is how a policy keeps an upgrade from skipping a release line.
+type path string
+
+const byStep, byStops, byWhen path = "step", "stops", "when"
+
+func (r rules) newest() string { return r.versions[len(r.versions)-1] }
 
 func (r rules) stableFor() time.Duration {
 	return map[bool]time.Duration{true: 2 * time.Minute, false: 20 * time.Second}[r.patient]
@@ -56,8 +69,12 @@ func (r rules) firstSoak() time.Duration {
 }
 
 const (
-	ownWindow = "12:00-12:20"
-	notice    = 3 * time.Minute
+	ownWindow     = "12:00-12:20"
+	eveningWindow = "15:00-21:00"
+	backupTimeout = 10 * time.Minute
+	// hurriedSoak is that of the fix for an advisory.
+	hurriedSoak = 10 * time.Second
+	notice      = 3 * time.Minute
 	// labelRelease lets the policy's selector leave revisions out, as a source leaves out versions.
 	labelRelease = "release"
 )
@@ -68,6 +85,8 @@ func (r rules) open(annotation string, at time.Time) bool {
 	switch {
 	case annotation == ownWindow:
 		return minute >= 12*60 && minute < 12*60+20
+	case annotation == eveningWindow:
+		return minute >= 15*60 && minute < 21*60
 	case annotation != "":
 		return false
 	}
@@ -88,6 +107,15 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 	} else {
 		spec.Version = r.versionPolicy(s)
 	}
+	if s.bothTracks {
+		spec.Revision = &v1alpha1.RevisionPolicy{}
+	}
+	if s.prechecked {
+		spec.Preflight = []v1alpha1.Check{{Name: "disk", Expression: "!('" + labelDisk + "' in instance.metadata.labels)"}}
+	}
+	if r.sleepRule {
+		spec.SuspendWhen = []v1alpha1.SuspendRule{{Reason: sleepReason, Expression: "instance.spec.?replicas.orValue(1) == 0"}}
+	}
 	if s.related {
 		spec.Related, spec.Version.Object = []v1alpha1.Related{{Name: "release", TypeRef: holderKind}}, "release"
 	}
@@ -106,13 +134,7 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 	if r.halts {
 		spec.OnFailure = v1alpha1.FailureActionHalt
 	}
-	if r.waves {
-		first := &metav1.LabelSelector{MatchLabels: map[string]string{"name": "r0"}}
-		spec.Rollout.Waves = []v1alpha1.Wave{{Name: "first", Soak: v1alpha1.Duration(r.firstSoak().String()), Selector: first}}
-	}
-	if r.atOnce {
-		spec.Rollout.Waves = []v1alpha1.Wave{{Name: "all"}}
-	}
+	spec.Rollout.Waves = r.wavesOf(s)
 	if r.judged {
 		spec.Metrics = &v1alpha1.MetricsPolicy{Prometheus: v1alpha1.Prometheus{URL: "http://prometheus.example.org"}, Queries: []v1alpha1.MetricQuery{
 			{Name: "errors", Query: "errors", Labels: map[string]v1alpha1.Expression{"service": "instance.metadata.name"}, Settle: v1alpha1.Duration(settle.String())},
@@ -123,7 +145,7 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 		spec.Rollout.Spread = []v1alpha1.Spread{pairs}
 	}
 	if s.hooked {
-		spec.Hooks = slices.DeleteFunc(hooks(), func(h v1alpha1.Hook) bool { return h.When == rollbackHook && r.noRollbackHook })
+		spec.Hooks = slices.DeleteFunc(hooks(s), func(h v1alpha1.Hook) bool { return h.When == rollbackHook && r.noRollbackHook })
 	}
 	if r.undoesSoak {
 		spec.Rollout.OnSoakFailure = v1alpha1.FailureActionRollback
@@ -132,7 +154,7 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 		spec.Verify.Outage.Enabled = new(false)
 	}
 	if s.rehearsed {
-		spec.Rehearsal = rehearsalPolicy()
+		spec.Rehearsal = rehearsalPolicy(s)
 	}
 	if r.backup || s.rehearsed {
 		spec.Backup = backupPolicy(s)
@@ -172,15 +194,57 @@ func (r rules) versionPolicy(s shape) *v1alpha1.VersionPolicy {
 	if r.proof == byRunning {
 		version.Running = s.reportedVersion()
 	}
-	if s.lines {
+	if s.changesLines() {
 		version.Allow = "Minor"
 	}
-	for _, v := range append([]string{s.release(gitRelease)}, r.versions...) {
-		if !slices.Contains(r.dropped, v) {
-			version.Source.List = append(version.Source.List, v1alpha1.ListedVersion{Version: v})
+	if r.majorWaits {
+		version.Allow = "Major"
+	}
+	switch r.path {
+	case byStep:
+		version.Step = "Minor"
+	case byStops:
+		version.Stops = []string{"7.3"}
+	case byWhen:
+		version.When = "int(candidate.split('.')[1]) <= int(current.split('.')[1]) + 1"
+	}
+	if s.desired {
+		version.Desired = "instance.spec.desired"
+	}
+	if s.advised {
+		version.Advisories = &v1alpha1.AdvisoriesPolicy{
+			List:      []v1alpha1.Advisory{{ID: "CVE-2027-1", Severity: "Critical", Published: "2027-03-01", Fixed: []string{s.release(firstRelease)}}},
+			FixWithin: map[string]v1alpha1.Duration{"Critical": "72h"},
+			Expedite:  v1alpha1.Expedite{Skip: []v1alpha1.Gate{v1alpha1.GateNotice}, Soak: v1alpha1.Duration(hurriedSoak.String())},
 		}
 	}
+	for _, v := range r.listed(s) {
+		version.Source.List = append(version.Source.List, v1alpha1.ListedVersion{Version: v})
+	}
 	return version
+}
+
+// listed is what the source has, the lowest first.
+func (r rules) listed(s shape) []string {
+	all := append([]string{s.release(gitRelease)}, r.versions...)
+	if r.majorWaits {
+		all = append(all, pendingMajor)
+	}
+	return slices.DeleteFunc(all, func(v string) bool { return slices.Contains(r.dropped, v) })
+}
+
+func (r rules) wavesOf(s shape) (waves []v1alpha1.Wave) {
+	if r.waves {
+		first := &metav1.LabelSelector{MatchLabels: map[string]string{"name": "r0"}}
+		waves = append(waves, v1alpha1.Wave{Name: "first", Soak: v1alpha1.Duration(r.firstSoak().String()), Selector: first})
+	}
+	switch {
+	case r.majorWaits:
+		waves = append(waves, v1alpha1.Wave{Name: "all", ApprovalFor: "Major"})
+	case r.atOnce, s.approved:
+		waves = append(waves, v1alpha1.Wave{Name: "all", Approval: s.approved})
+	}
+	return waves
 }
 
 func (r rules) revisionPolicy(s shape) *v1alpha1.RevisionPolicy {
@@ -217,26 +281,32 @@ var policies = policy.NewCache()
 func (w *world) policy() *policy.Policy {
 	valid := w.rules
 	valid.invalid = false
-	return must(policies.Compile("redis", valid.spec(w.shape)))
+	return must(policies.Compile(w.policyName, valid.spec(w.shape)))
 }
 
 func (w *world) storePolicy() {
-	o := cluster.Update(cluster.Policy, "", "redis", "policy", "")
+	o := cluster.Update(cluster.Policy, "", w.policyName, types.UID("policy-"+w.policyName), "")
 	must(0, cluster.SetJSON(o, "spec", w.rules.spec(w.shape)))
 	w.put(o)
-	if w.revisions {
+	if w.observed {
+		w.storeObserver()
+	}
+	if w.revisions || w.bothTracks {
 		w.publishRevisions()
 	}
 	if w.twoPolicies {
 		w.storeAddon()
 	}
 	w.mostSlots = max(w.mostSlots, w.rules.budget)
+	w.tickSpec, w.watchSpec = tickOf(w.policy()), pipeline.Watches(w.policy(), pipeline.Options{})[0].Spec.OperationTemplate.Spec
+}
 
-	tick := pipeline.Tick(w.policy(), pipeline.Options{}).Spec.OperationTemplate.Spec
+func tickOf(pol *policy.Policy) opsv1alpha1.OperationSpec {
+	tick := pipeline.Tick(pol, pipeline.Options{}).Spec.OperationTemplate.Spec
 	// The probes for rights are left out. With them, turning the backup on would stop the fleet until its pipeline was made anew.
 	required := tick.Pipeline[0].Requirements
 	required.RequiredResources = slices.DeleteFunc(required.RequiredResources, func(s opsv1alpha1.RequiredResourceSelector) bool {
 		return s.Namespace != nil
 	})
-	w.tickSpec, w.watchSpec = tick, pipeline.Watches(w.policy(), pipeline.Options{})[0].Spec.OperationTemplate.Spec
+	return tick
 }

@@ -15,6 +15,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -24,7 +25,7 @@ import (
 var (
 	seeds       = flag.Uint64("seeds", defaultSeeds, "How many seeds to run")
 	maxFailures = flag.Int("failures", 1, "Stop after so many seeds have failed")
-	onlyShape   = flag.String("shape", "", "Skip the seeds whose shape does not have this in its name")
+	onlyShape   = flag.String("shape", "", "Skip the seeds that lack one of these features, such as hooks,metrics")
 	failFast    = flag.Bool("fail-fast", false, "Stop the rollouts at the first that breaks a promise")
 	only        = flag.Uint64("seed", 0, "Run this seed alone, and print all that happens")
 )
@@ -43,38 +44,32 @@ const (
 	reachedResumed  = "a run that outlived its record"
 )
 
-func reachedRollback(s shape) string { return "a rollback: " + s.name }
-func reachedRestore(s shape) string  { return "a finished " + s.name }
+// rolledBackWith are the words of the shapes that must each reach a rollback.
+var rolledBackWith = []string{"plain", "smallest", "metrics", wordRevisions, "claims", wordRelated, "pairs", "hooks"}
 
-// milestones are what the default seeds must reach. Without them, a check could pass only because nothing leads to it.
-func milestones() []string {
-	all := []string{reachedLostRace, reachedResumed, reachedInconclusive, reachedSatOut, reachedPrimary, reachedFinally, reachedTurns, reachedRehearsed,
-		reachedUnstuck, reachedIdleJob, reachedLateArrival, reachedSecond, reachedLateCrash, reachedSaysDown, reachedOutlived}
-	for _, outcome := range plan.Outcomes {
-		all = append(all, string(outcome))
-	}
-	for _, s := range slices.Compact(slices.Clone(shapes)) {
-		if s.restores() {
-			all = append(all, reachedRestore(s))
-		} else if !s.twoPolicies && !s.rehearsed && !s.lines {
-			all = append(all, reachedRollback(s))
-		}
-	}
-	return all
+func reachedRollback(word string) string { return "a rollback: " + word }
+
+func reachedRestore(s shape) string {
+	return "a finished restore " + map[bool]string{true: "in place", false: "beside"}[s.inPlace]
 }
 
-// reaches is false of a milestone that belongs to other shapes.
-func (s shape) reaches(milestone string) bool {
-	switch milestone {
-	case reachedUnstuck, reachedFinally, reachedIdleJob, string(v1alpha1.OutcomeHookFailed):
-		return s.hooked
-	case reachedSatOut:
-		return s.judged
+// milestones are what the default seeds must reach, each with a filter for the shapes that can.
+// Without them, a check could pass only because nothing leads to it.
+func milestones() map[string]string {
+	all := map[string]string{reachedSatOut: "metrics", reachedPrimary: "pairs", reachedTurns: wordTwoPolicies, reachedRehearsed: wordRehearsals,
+		reachedFinally: "hooks", reachedUnstuck: "hooks", reachedIdleJob: "hooks", reachedWeeks: "weeks", reachedMended: "weeks,waves",
+		reachedRestore(shape{inPlace: true}): "restore", reachedRestore(shape{beside: true}): "restore"}
+	for _, anywhere := range []string{reachedLostRace, reachedResumed, reachedInconclusive, reachedLateArrival, reachedSecond, reachedLateCrash,
+		reachedSaysDown, reachedOutlived, reachedRenamed} {
+		all[anywhere] = "plain"
 	}
-	owns := func(owner shape) bool {
-		return milestone == reachedRollback(owner) || milestone == reachedRestore(owner)
+	for _, outcome := range plan.Outcomes {
+		all[string(outcome)] = map[bool]string{true: "hooks", false: "plain"}[outcome == v1alpha1.OutcomeHookFailed]
 	}
-	return owns(s) || !slices.ContainsFunc(shapes, owns)
+	for _, word := range rolledBackWith {
+		all[reachedRollback(word)] = word
+	}
+	return all
 }
 
 func (w *world) storm() {
@@ -90,7 +85,7 @@ func (w *world) storm() {
 		case w.weatherIsDue():
 			w.changeWeather()
 		case w.lossIsDue():
-			pick(w, w.loseFleet, w.loseRecord, w.restoreWithStatus, w.restoreWithoutStatus)()
+			pick(w, w.loseFleet, w.loseRecord, w.restoreWithStatus, w.restoreWithoutStatus, w.rename)()
 		case w.sourceIsDue():
 			w.dropOrRelist()
 		case w.holderFaultIsDue():
@@ -105,13 +100,20 @@ func (w *world) storm() {
 			w.fallIllOrHeal()
 		case w.mistakeIsDue():
 			w.mistypeOrMend()
+		case w.viceIsDue():
+			w.beginOrEndVice()
+		case w.approved && w.chance(15):
+			w.round++
+			w.giveApprovals()
+		case w.observed && w.chance(5):
+			w.tickObserver()
 		case w.churnIsDue():
 			w.startChurn()
 		case w.fleet().Status.StateLostAt != nil && w.chance(15):
 			w.decide(w.acceptLoss)
 		case len(w.interrupted) > 0 && w.chance(30):
 			w.resume()
-		case w.twoPolicies && w.chance(25):
+		case w.twoPolicies && w.chance(15):
 			w.tickAddon()
 		case n < 30:
 			w.tick()
@@ -142,8 +144,9 @@ func (w *world) wait() {
 // calmDown stops the faults and releases a last version. One instance's writes may stay rejected, and another's window invalid.
 func (w *world) calmDown() {
 	w.pass(maxSlow + time.Second)
-	w.calm, w.skew = true, 0
+	w.calm, w.calmSince, w.skew = true, w.now, 0
 	w.log("the faults stop")
+	w.endVices()
 	w.outliveMistake()
 	w.rules.invalid = false
 	w.mendServices()
@@ -156,51 +159,39 @@ func (w *world) calmDown() {
 			cluster.Set(o, w.release(gitRelease), w.versionPath()...)
 			w.put(o)
 		}
-		// Without its stamp, an instance whose record was lost is no longer held.
-		if o := w.get(holderKind, name, name); o != nil {
-			o.SetAnnotations(nil)
-			w.put(o)
-		}
 		if o := w.instance(name); o != nil {
-			o.SetAnnotations(nil)
+			annotations := labels.Merge(o.GetAnnotations(), nil)
+			maps.DeleteFunc(annotations, func(key, _ string) bool { return key != v1alpha1.AnnotationLastWrite })
 			if name == w.instances[1] && w.chance(25) {
-				o.SetAnnotations(map[string]string{v1alpha1.AnnotationWindow: "0 3 * * *"})
+				annotations[v1alpha1.AnnotationWindow] = "0 3 * * *"
 			}
-			w.forged[o.GetUID()] = true
+			o.SetAnnotations(annotations)
 			w.put(o)
 		}
 	}
-	w.rules.suspended, w.rules.frozen, w.rules.mornings, w.rules.backup = false, false, false, w.rules.backup || w.lines
+	w.rules.suspended, w.rules.frozen, w.rules.mornings, w.rules.backup = false, false, false, w.rules.backup || w.changesLines()
+	if w.onPath {
+		w.rules.excluded = nil
+	}
 	if !w.smallest {
 		w.rules.budget = len(w.instances)
 	}
 	w.rules.versions, w.rules.dropped = append(slices.Clone(w.rules.versions), w.release(finalRelease)), nil
 	w.storePolicy()
+	for _, name := range w.instances {
+		w.askFor(name)
+	}
 	w.decide(func(spec *v1alpha1.FleetSpec) { spec.Halt = nil })
 }
 
-// converge lets ticks alone finish the job. Only a lost status, a failed restore, hook or rehearsal, and an arrival that the policy cannot see need a person.
+// converge lets ticks finish the job. A person does only what attend lists.
 func (w *world) converge() {
 	var unfinished string
 	var failedTicks int
 	overdue, caughtUp := map[string]int{}, w.now.Add(w.setBack)
-	for range 100 {
-		if w.controllers(); w.fleet().Status.StateLostAt != nil {
-			w.decide(w.acceptLoss)
-		}
-		if w.inPlace {
-			w.clearFailedRestores()
-		}
-		if w.rehearsed {
-			w.clearFailedRehearsals()
-		}
-		if w.hooked || w.rules.smokeTested {
-			w.clearFailedHooks()
-		}
-		// Only a run reads the workload, so nothing later makes up for that either.
-		if w.rules.proof == "" && !w.revisions || w.rules.composed {
-			w.retryInconclusive()
-		}
+	for range 100 * (1 + countTrue(w.rehearsed, w.onPath, w.bothTracks)) {
+		w.controllers()
+		w.attend()
 		if w.twoPolicies {
 			w.tickAddon()
 		}
@@ -223,6 +214,7 @@ func (w *world) converge() {
 				w.require(3, quiet || i < 3, "ticks keep writing")
 			}
 			if unfinished == "" {
+				w.restIdle()
 				return
 			}
 		}
@@ -233,6 +225,17 @@ func (w *world) converge() {
 		}
 	}
 	w.require(2, false, "the fleet does not converge: %s", unfinished)
+}
+
+// restIdle has one more tick, which a large fleet would end early.
+func (w *world) restIdle() {
+	if w.idles && !w.acted[wordIdle] {
+		w.pass(2 * watchFor)
+		for range 3 {
+			w.tick()
+			w.pass(time.Minute)
+		}
+	}
 }
 
 // checkOverdue counts the ticks that leave a run in a stage whose deadline has passed.
@@ -257,7 +260,8 @@ func (w *world) unfinished() string {
 			return fmt.Sprintf("%s is stopped, %s %s: %s", name, s.Phase, s.Reason, s.Message)
 		case w.rejected[name] && s.Reason == v1alpha1.ReasonWriteRejected && s.Run == nil:
 		case live.GetAnnotations()[v1alpha1.AnnotationWindow] != "" && s.Reason == v1alpha1.ReasonInvalidWindow && s.Run == nil:
-		case w.versionOf(versioned) != w.release(finalRelease) || s.Phase != v1alpha1.PhaseUpToDate:
+		case w.bothTracks && w.revisionTrack().versionOf(live) != w.newestRevision(),
+			w.versionOf(versioned) != w.release(finalRelease) || s.Phase != v1alpha1.PhaseUpToDate:
 			return fmt.Sprintf("%s is on %s, %s %s: %s", name, w.versionOf(versioned), s.Phase, s.Reason, s.Message)
 		}
 	}
@@ -280,6 +284,12 @@ func play(seed uint64) (w *world, broken violation) {
 			}
 		}
 	}()
+	if shapeOf(seed).weeks {
+		weeks := newWeeks(seed)
+		w = weeks.world
+		weeks.live()
+		return w, ""
+	}
 	w = newWorld(seed)
 	if w.hooked || (w.restores() || w.smallest) && w.chance(50) {
 		w.headStart()
@@ -308,7 +318,7 @@ var _ = Describe("Under faults", Label("large"), func() {
 			return
 		}
 		var mu sync.Mutex
-		reached := map[string]int{}
+		reached, met, wanted := map[string]int{}, newMeetings(), milestones()
 		var failures []string
 		var played int
 		var group errgroup.Group
@@ -317,13 +327,17 @@ var _ = Describe("Under faults", Label("large"), func() {
 		// Each change of the simulation deals the seeds anew, so a rare milestone gets some more, of the shapes that can reach it.
 		for seed := range *seeds + spareSeeds {
 			mu.Lock()
-			reachesOn := mustReachAll && slices.ContainsFunc(milestones(), func(m string) bool { return reached[m] == 0 && shapeOf(seed+1).reaches(m) })
+			s := shapeOf(seed + 1)
+			maps.DeleteFunc(wanted, func(milestone, _ string) bool { return reached[milestone] > 0 })
+			reachesOn := mustReachAll && slices.ContainsFunc(slices.Collect(maps.Values(wanted)), func(filter string) bool {
+				return s.has(filter) && s.weeks == strings.Contains(filter, "weeks")
+			})
 			enough := len(failures) >= *maxFailures
 			mu.Unlock()
 			if enough {
 				break
 			}
-			if seed >= *seeds && !reachesOn || !strings.Contains(shapeOf(seed+1).name, *onlyShape) {
+			if seed >= *seeds && !reachesOn || !s.has(*onlyShape) {
 				continue
 			}
 			played++
@@ -331,8 +345,11 @@ var _ = Describe("Under faults", Label("large"), func() {
 				w, broken := play(seed + 1)
 				mu.Lock()
 				defer mu.Unlock()
+				if w != nil {
+					met.add(w.inForce())
+				}
 				if broken != "" {
-					failures = append(failures, fmt.Sprintf("%s\nreplay it with: go test ./simulation -v -seed %d", broken, seed+1))
+					failures = append(failures, fmt.Sprintf("%s\nreplay it with: go test ./simulation -v -seed %d # %s", broken, seed+1, s.name))
 					fmt.Println(failures[len(failures)-1]) // A long run need not end before its failures can be looked into.
 					return w.saveWrites(seed + 1)
 				}
@@ -344,20 +361,31 @@ var _ = Describe("Under faults", Label("large"), func() {
 		}
 		Expect(group.Wait()).To(Succeed())
 		fmt.Printf("\n%d seeds reached: %v\n", played, reached)
+		pair, count := met.rarest()
+		fmt.Printf("The rarest pair of features, %s, met in %d seeds\n", pair, count)
 		if len(failures) > 0 {
 			Fail(strings.Join(failures, "\n"))
 		}
 		if mustReachAll {
-			Expect(slices.Collect(maps.Keys(reached))).To(ContainElements(milestones()), "the seeds must reach every outcome and every shape")
+			Expect(slices.Collect(maps.Keys(reached))).To(ContainElements(slices.Collect(maps.Keys(milestones()))), "the seeds must reach every milestone")
+		}
+		// In fewer seeds, chance alone could keep a pair below its share.
+		if *seeds >= 5000 && *onlyShape == "" {
+			Expect(count).To(BeNumerically(">=", *seeds/100), "each pair of features must meet in one seed of a hundred")
 		}
 	})
 
 	It("a seed replays", func() {
-		for seed := range uint64(len(shapes)) {
-			if seed == 0 || shapes[seed] != shapes[seed-1] {
+		unseen := []string{"weeks", "smallest"}
+		for _, f := range features {
+			unseen = append(unseen, f.word)
+		}
+		for seed := uint64(1); len(unseen) > 0; seed++ {
+			if s := shapeOf(seed); slices.ContainsFunc(unseen, s.has) {
+				unseen = slices.DeleteFunc(unseen, s.has)
 				first, _ := play(seed)
 				second, _ := play(seed)
-				Expect(second.trace).To(And(Not(BeEmpty()), Equal(first.trace)), shapes[seed].name)
+				Expect(second.trace).To(And(Not(BeEmpty()), Equal(first.trace)), s.name)
 			}
 		}
 	})

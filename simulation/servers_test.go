@@ -33,6 +33,7 @@ type state string
 const (
 	well       state = "well"
 	restarting state = "restarting"
+	asleep     state = "asleep"
 	ill        state = "ill"
 	// quietlyIll is a service whose status says that all is well.
 	quietlyIll state = "ill, which only a run can find out"
@@ -42,7 +43,10 @@ func (s spell) works() bool { return s.state == well }
 func (s spell) isIll() bool { return s.state == ill || s.state == quietlyIll }
 
 // looksDown is true of what a tick can see.
-func (s spell) looksDown() bool { return s.state == ill || s.state == restarting }
+func (s spell) looksDown() bool { return s.state == ill || s.state == restarting || s.state == asleep }
+
+// looksHarmed leaves out what the spec shows to be on purpose.
+func (s spell) looksHarmed() bool { return s.looksDown() && s.state != asleep }
 
 func (s *server) changing() bool { return !s.arrivesAt.IsZero() }
 func (s *server) present() spell { return s.life[len(s.life)-1] }
@@ -101,7 +105,9 @@ func (w *world) operate(name string, s *server, asked string) {
 
 	now := spell{from: w.now, runs: s.runs, state: well}
 	switch {
-	case failed, s.stuck, w.sick[name], w.blackout, w.broken[addonOf(w.service(name).instance)]:
+	case w.isAsleep(name):
+		now.state = asleep
+	case failed, s.stuck, w.sick[name], w.blackout, w.broken[addonOf(w.service(name).composite)]:
 		now.state = ill
 	case isRestarting():
 		now.state = restarting

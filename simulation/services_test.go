@@ -2,6 +2,7 @@ package simulation_test
 
 import (
 	"fmt"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -19,6 +20,8 @@ type service struct {
 	// versioned has the version field that we write, and running the conditions that tell whether that version works.
 	// Each is the instance, its holder or its composite.
 	versioned, running *cluster.Object
+	// composite is the instance, unless that is a claim.
+	composite *cluster.Object
 }
 
 // serviceIn reads a service as the function does: a watched object comes from the API server, and is preferred to the store's.
@@ -30,14 +33,18 @@ func (w *world) serviceIn(store *runner.Store, name string, watched *cluster.Obj
 		return must(runner.View{Store: store}.Get(t, namespace, name))
 	}
 	instance := get(redis, name, name)
-	s := service{instance: instance, versioned: instance, running: instance}
-	s.record = get(cluster.Record, name, names.Record("redis", name))
-	switch {
-	case w.related:
+	s := service{instance: instance, versioned: instance, running: instance, composite: instance}
+	s.record = get(cluster.Record, name, names.Record(w.policyName, name))
+	if s.record == nil && w.formerName != "" {
+		s.record = get(cluster.Record, name, names.Record(w.formerName, name))
+	}
+	if w.claims && instance != nil {
+		s.composite = get(compositeKind, "", cluster.String(instance, "spec", "resourceRef", "name"))
+		s.running = s.composite
+	}
+	if w.related {
 		s.versioned = get(holderKind, name, name)
 		s.running = s.versioned
-	case w.claims && instance != nil:
-		s.running = get(compositeKind, "", cluster.String(instance, "spec", "resourceRef", "name"))
 	}
 	return s
 }
@@ -57,7 +64,11 @@ func (w *world) defineClaims() {
 }
 
 func (w *world) publishRevisions() {
-	for _, name := range append([]string{w.release(gitRelease), w.release(unlistedRelease)}, w.rules.versions...) {
+	all := append([]string{w.release(gitRelease), w.release(unlistedRelease)}, w.rules.versions...)
+	if track := w.revisionTrack(); w.bothTracks {
+		all = []string{track.release(gitRelease), w.newestRevision()}
+	}
+	for _, name := range all {
 		if w.get(cluster.CompositionRevision, "", name) == nil {
 			o := newObject(cluster.CompositionRevision, "", name, map[string]any{"revision": int64(numberOf(name))})
 			o.SetLabels(map[string]string{"crossplane.io/composition-name": "redis", labelRelease: name})
@@ -66,12 +77,20 @@ func (w *world) publishRevisions() {
 	}
 }
 
+// newestRevision is for both tracks, where there is one from the start and one when the faults stop.
+func (w *world) newestRevision() string {
+	if numberOf(w.rules.newest()) == finalRelease {
+		return w.revisionTrack().release(finalRelease)
+	}
+	return w.revisionTrack().release(firstRelease)
+}
+
 // populate stores the policy and its instances. One of them may be ill from the start.
 func (w *world) populate(count int) {
 	if w.storePolicy(); w.claims {
 		w.defineClaims()
 	}
-	if !w.twoPolicies && w.chance(map[bool]int{false: 10, true: 50}[w.symptom != ""]) {
+	if !w.weeks && w.chance(map[bool]int{false: 10, true: 50}[w.symptom != ""]) {
 		w.illBefore = fmt.Sprint("r", w.IntN(count))
 	}
 	w.log("the services have %+v, and %q is ill; the policy is %+v; the releases have %+v", w.habits, w.illBefore, w.rules, w.flaws)
@@ -91,7 +110,11 @@ func (w *world) create(name string) {
 	if !w.related {
 		cluster.Set(o, w.release(gitRelease), w.versionPath()...)
 	}
-	if w.revisions {
+	if w.desired {
+		cluster.Set(o, w.rules.newest(), "spec", "desired")
+	}
+	if track := w.revisionTrack(); w.revisions || w.bothTracks {
+		cluster.Set(o, track.release(gitRelease), track.versionPath()...)
 		cluster.Set(o, "Manual", cluster.MachineryPath(w.claims, "compositionUpdatePolicy")...)
 		cluster.Set(o, "redis", cluster.MachineryPath(w.claims, "compositionRef", "name")...)
 	}
@@ -105,50 +128,58 @@ func (w *world) create(name string) {
 		cluster.Set(o, pick[int64](w, 1, 2, 3), "spec", "replicas")
 	}
 	if w.claims {
-		w.serial++
-		composite := newObject(compositeKind, "", fmt.Sprint(name, "-", w.serial), nil)
-		composite.Object["spec"] = o.DeepCopy().Object["spec"]
-		cluster.Set(composite, map[string]any{"namespace": name, "name": name}, "spec", "claimRef")
-		cluster.Set(o, composite.GetName(), "spec", "resourceRef", "name")
-		w.put(composite)
+		w.bind(o)
 	}
 	w.put(o)
 	if w.related {
-		holder := newObject(holderKind, name, name, map[string]any{"version": w.release(gitRelease)})
-		holder.SetLabels(map[string]string{labelComposite: name})
-		w.own(holder, o)
+		w.own(newObject(holderKind, name, name, map[string]any{"version": w.release(gitRelease)}))
 	}
 	git := w.release(gitRelease)
 	w.servers[o.GetUID()] = &server{asked: git, runs: git, since: w.now, bornIll: name == w.illBefore}
 	w.reconcile(name)
 }
 
-// own stores a composed resource with the reference to its composite.
-func (w *world) own(holder, instance *cluster.Object) {
-	holder.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(instance, instance.GroupVersionKind())})
+// bind makes the composite of a claim.
+func (w *world) bind(claim *cluster.Object) {
+	w.serial++
+	composite := newObject(compositeKind, "", fmt.Sprint(claim.GetName(), "-", w.serial), nil)
+	composite.Object["spec"] = claim.DeepCopy().Object["spec"]
+	cluster.Set(composite, map[string]any{"namespace": claim.GetNamespace(), "name": claim.GetName()}, "spec", "claimRef")
+	cluster.Set(claim, composite.GetName(), "spec", "resourceRef", "name")
+	w.put(composite)
+}
+
+// own stores a holder with the label of its composite, and the reference to it.
+func (w *world) own(holder *cluster.Object) {
+	composite := w.service(holder.GetName()).composite
+	holder.SetLabels(map[string]string{labelComposite: composite.GetName()})
+	holder.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(composite, composite.GroupVersionKind())})
 	w.put(holder)
 }
 
 func (w *world) remove(name string) {
 	s := w.service(name)
-	if w.delete(s.instance); s.running != s.instance {
-		w.delete(s.running)
+	for _, o := range slices.Compact([]*cluster.Object{s.instance, s.composite, s.running}) {
+		w.delete(o)
 	}
 	delete(w.sick, name)
+	delete(w.vices, name)
+	delete(w.drained, name)
 	w.forgetStop(name)
 }
 
 // controllers lets each controller do some of its work or, in a calm world, all of it.
 func (w *world) controllers() {
 	for _, name := range w.instances {
+		w.autoscale(name)
 		if w.claims && (w.calm || w.chance(50)) {
 			w.syncClaim(name)
 		}
 		if w.calm || w.chance(75) {
 			w.reconcile(name)
 		}
-		w.collectRecord(name)
 	}
+	w.collectRecords()
 	if w.runBackups(); w.hooked || w.rules.smokeTested {
 		w.runJobs()
 	}
@@ -160,13 +191,11 @@ func (w *world) controllers() {
 	}
 }
 
-func (w *world) collectRecord(name string) {
-	s := w.service(name)
-	if s.record == nil {
-		return
-	}
-	owners := s.record.GetOwnerReferences()
-	if len(owners) > 0 && (s.instance == nil || owners[0].UID != s.instance.GetUID()) && (w.calm || w.chance(40)) {
-		w.delete(s.record)
+func (w *world) collectRecords() {
+	for _, record := range slices.Collect(must(runner.View{Store: w.truth}.List(cluster.Record, "", nil))) {
+		instance, owners := w.service(record.GetNamespace()).instance, record.GetOwnerReferences()
+		if len(owners) > 0 && (instance == nil || owners[0].UID != instance.GetUID()) && (w.calm || w.chance(40)) {
+			w.delete(record)
+		}
 	}
 }

@@ -3,7 +3,6 @@ package simulation_test
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -23,7 +22,7 @@ var (
 	k8upRestore   = v1alpha1.TypeRef{APIVersion: "k8up.io/v1", Kind: "Restore"}
 )
 
-// A shape is how a seed's service is built. The zero shape has a version field on the instance, and a custom backup.
+// A shape is how a seed's service and policy are built. The zero shape has a version field on the instance, and a custom backup.
 // Throughout the simulation, a "version" is the maintained value, even where that is the name of a revision.
 type shape struct {
 	name string
@@ -49,32 +48,22 @@ type shape struct {
 	smallest bool
 	// lines makes each release a new release line.
 	lines bool
-	// twoPolicies has a second policy for another field. The oracle then checks promise 15 and convergence, and no more.
-	twoPolicies bool
+	// twoPolicies has a second policy for another field, and observed one with mode: Observe for the same field.
+	twoPolicies, observed bool
+	// bothTracks maintains the revision beside the version. Its revisions are all good.
+	bothTracks bool
+	// onPath has three release lines, of which no upgrade may skip one. With desired, Git asks for each instance's version.
+	onPath, desired bool
+	// inWaves has a first wave of one instance. With approved, the last wave waits for a person.
+	inWaves, approved bool
+	// advised has a flaw with a deadline, which the first release fixes.
+	advised    bool
+	prechecked bool
+	// idles lets ticks end early, as they do in a large fleet.
+	idles bool
+	// weeks plays the weeks in place of a storm.
+	weeks bool
 }
-
-// shapes are dealt to the seeds in turn. A third have the smallest policy. The plain one comes next, because most guards are tested through it.
-var shapes = slices.Concat(
-	slices.Repeat([]shape{{name: "plain"}}, 6),
-	slices.Repeat([]shape{{name: "metrics", judged: true}}, 2),
-	slices.Repeat([]shape{{name: "revisions", revisions: true}}, 2),
-	slices.Repeat([]shape{{name: "claims", claims: true}}, 2),
-	[]shape{{name: "claims with revisions", claims: true, revisions: true}},
-	slices.Repeat([]shape{{name: "related", related: true}}, 3),
-	slices.Repeat([]shape{{name: "restore in place", inPlace: true}}, 3),
-	[]shape{{name: "restore beside", beside: true}},
-	slices.Repeat([]shape{{name: "pairs", paired: true}}, 2),
-	slices.Repeat([]shape{{name: "hooks", hooked: true}}, 2),
-	[]shape{{name: "hooks with metrics", hooked: true, judged: true}},
-	[]shape{{name: "restore beside claims with hooks", hooked: true, claims: true, beside: true}},
-	slices.Repeat([]shape{{name: "rehearsals", rehearsed: true}}, 2),
-	[]shape{{name: "two policies", twoPolicies: true}},
-	[]shape{{name: "release lines", lines: true}},
-	slices.Repeat([]shape{{name: "smallest", smallest: true}}, 13),
-	slices.Repeat([]shape{{name: "smallest on claims", smallest: true, claims: true}}, 2),
-)
-
-func shapeOf(seed uint64) shape { return shapes[seed%uint64(len(shapes))] }
 
 // Releases are numbered, so that the oracle can order them without the product's parser.
 const (
@@ -84,16 +73,41 @@ const (
 	firstRelease    = 10
 	// finalRelease appears when the faults stop.
 	finalRelease = 99
+	// pendingMajor is listed in some weeks, and nobody ever approves it.
+	pendingMajor = "8.0.1000"
 )
 
 func (s shape) release(number int) string {
 	if s.revisions {
 		return fmt.Sprint("redis-", number)
 	}
+	if s.onPath {
+		return fmt.Sprintf("7.%d.%d", 3+cmp.Compare(number, firstRelease), number)
+	}
 	if s.lines {
 		return fmt.Sprintf("7.%d.%[1]d", number)
 	}
 	return fmt.Sprint("7.2.", number)
+}
+
+func (s shape) changesLines() bool { return s.lines || s.onPath }
+
+// lineOf gives the first two numbers of a version, and nothing for a revision.
+func lineOf(version string) string { return version[:max(0, strings.LastIndex(version, "."))] }
+
+// revisionTrack is the shape whose "version" is the revision.
+func (s shape) revisionTrack() shape { return shape{revisions: true, claims: s.claims} }
+
+// isSide is true of the values of a run that moves the revision beside a version.
+func (s shape) isSide(v v1alpha1.Values) bool {
+	return s.bothTracks && v.Version == "" && v.Revision != ""
+}
+
+func (s shape) trackOf(v v1alpha1.Values) shape {
+	if s.isSide(v) {
+		return s.revisionTrack()
+	}
+	return s
 }
 
 func numberOf(version string) int {
@@ -143,20 +157,16 @@ func (s shape) restores() bool { return s.inPlace || s.beside }
 // cachedKinds are those whose informers may run ahead of one another.
 func (s shape) cachedKinds() []v1alpha1.TypeRef {
 	kinds := []v1alpha1.TypeRef{redis, cluster.Record, s.backupKind()}
-	if s.revisions {
-		kinds = append(kinds, cluster.CompositionRevision)
+	add := func(has bool, more ...v1alpha1.TypeRef) {
+		if has {
+			kinds = append(kinds, more...)
+		}
 	}
-	switch {
-	case s.claims:
-		kinds = append(kinds, compositeKind)
-	case s.related:
-		kinds = append(kinds, holderKind)
-	case s.inPlace:
-		kinds = append(kinds, k8upSnapshot, k8upRestore)
-	case s.beside:
-		kinds = append(kinds, customRestore)
-	case s.hooked, s.rehearsed:
-		kinds = append(kinds, cluster.Job)
-	}
+	add(s.revisions || s.bothTracks, cluster.CompositionRevision)
+	add(s.claims, compositeKind)
+	add(s.related, holderKind)
+	add(s.inPlace, k8upSnapshot, k8upRestore)
+	add(s.beside, customRestore)
+	add(s.hooked || s.rehearsed, cluster.Job)
 	return kinds
 }

@@ -38,7 +38,8 @@ func (w *world) shareNamespaces() {
 var _ = It("Under faults, a neighbour's volume never passes for an instance's own", Label("large"), func() {
 	reached := map[string]int{}
 	for seed, played := uint64(1), 0; played < 20; seed++ {
-		if !shapeOf(seed).inPlace {
+		// A rehearsal needs the paths that this policy lacks.
+		if s := shapeOf(seed); !s.inPlace || s.rehearsed || s.weeks {
 			continue
 		}
 		played++

@@ -17,7 +17,8 @@ const (
 // smokeTestPolicy has a Job that fails if the service does not work.
 func smokeTestPolicy() *v1alpha1.SmokeTest {
 	return &v1alpha1.SmokeTest{Spec: runtime.RawExtension{Raw: []byte(
-		`{"template": {"metadata": {"labels": {"when": "` + smokeTest + `"}}, "spec": {"containers": [{"name": "smoke", "image": "smoke"}]}}}`)}}
+		`{"template": {"metadata": {"labels": {"when": "` + smokeTest + `", "of": "${instance.metadata.name}"}},
+		"spec": {"containers": [{"name": "smoke", "image": "smoke"}]}}}`)}}
 }
 
 // idleChance is lower for a hook, because few runs would get past their Before hook otherwise.

@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"maps"
 	"reflect"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -18,15 +19,13 @@ func (w *world) reconcile(name string) {
 	}
 	if w.related {
 		// The instance hides its holder's trouble, as one with readiness checks of its own does.
-		w.report(s.instance, true, nil)
+		w.report(s.composite, true, w.addonStatus(s.composite))
 	}
 	server := w.servers[s.instance.GetUID()]
 	w.operate(name, server, w.versionOf(s.running))
 	now := server.present()
 	fields := map[string]any{"version": now.runs, "serving": !now.looksDown()}
-	if w.twoPolicies {
-		fields[addon] = addonOf(s.instance)
-	}
+	maps.Copy(fields, w.addonStatus(s.composite))
 	ready := !now.looksDown() || now.state == ill && w.symptom == inStatus && !w.blackout
 	if w.report(s.running, ready, fields) && now.works() {
 		w.healthy[target{s.instance.GetUID(), now.runs}] = true
@@ -58,17 +57,27 @@ func (w *world) reportWorkload(name string, now spell) {
 // syncClaim passes a claim's spec on to its composite. Like Crossplane, it echoes the composite's old
 // readiness under the claim's new generation, so the claim's own conditions prove nothing.
 func (w *world) syncClaim(name string) {
-	s := w.service(name)
-	if s.instance == nil {
-		return
+	if s := w.service(name); s.instance != nil {
+		w.sync(s.instance, s.composite)
 	}
-	ready, _ := cluster.ConditionOf(s.running, "Ready")
-	w.report(s.instance, ready.True(), map[string]any{"version": cluster.String(s.running, "status", "version")})
-	if version := w.versionOf(s.instance); version != w.versionOf(s.running) {
-		composite := s.running.DeepCopy()
-		cluster.Set(composite, cluster.Field(s.instance, w.versionPath()...), w.versionPath()...)
-		w.put(composite)
-		w.log("the composite of %s follows to %s", name, version)
+}
+
+func (w *world) sync(claim, composite *cluster.Object) {
+	ready, _ := cluster.ConditionOf(composite, "Ready")
+	fields := map[string]any{"version": cluster.String(composite, "status", "version")}
+	if w.twoPolicies {
+		fields[addon] = cluster.String(composite, "status", addon)
+	}
+	w.report(claim, ready.True(), fields)
+	next := composite.DeepCopy()
+	for key, value := range claim.DeepCopy().Object["spec"].(map[string]any) {
+		if key != "resourceRef" {
+			cluster.Set(next, value, "spec", key)
+		}
+	}
+	if !reflect.DeepEqual(next, composite) {
+		w.put(next)
+		w.log("the composite of %s follows to %s", claim.GetName(), w.versionOf(next))
 	}
 }
 

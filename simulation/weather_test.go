@@ -3,6 +3,7 @@ package simulation_test
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -65,7 +66,14 @@ func (w *world) answer(context.Context, prometheus.Server, fetch.Credentials, st
 		if w.noisy[version] || w.brownout {
 			rate = highRate
 		}
-		if !w.mute[version] {
+		switch {
+		case w.mute[version], w.isAsleep(name):
+		case w.now.Before(w.drained[name]):
+			// Without traffic a ratio is NaN, and after a while there is no series.
+			if w.drained[name].Sub(w.now) > drainLasts-5*time.Minute {
+				all = append(all, prometheus.Series{Labels: model.Metric{"service": model.LabelValue(name)}, Value: math.NaN()})
+			}
+		default:
 			rates[name] = rate
 			all = append(all, prometheus.Series{Labels: model.Metric{"service": model.LabelValue(name)}, Value: rate})
 		}

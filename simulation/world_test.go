@@ -14,6 +14,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
+	"github.com/function-maintenance/function-maintenance/internal/edge/idle"
 	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
@@ -52,7 +53,9 @@ type world struct {
 	converted    map[*cluster.Object]any
 	runner       runner.Runner
 
-	tickSpec, watchSpec, addonSpec opsv1alpha1.OperationSpec
+	tickSpec, watchSpec, addonSpec, observerSpec opsv1alpha1.OperationSpec
+	// formerName is set once the policy has been renamed.
+	policyName, formerName string
 
 	shape
 	rules     rules
@@ -63,10 +66,17 @@ type world struct {
 	// illBefore is ill from its creation, sick instances have fallen ill whatever their version, and writes to rejected ones are refused.
 	illBefore      string
 	sick, rejected map[string]bool
-	churn          churn
+	vices          map[string]vice
+	// drained has the time until which a Before hook keeps the traffic from an instance.
+	drained map[string]time.Time
+	churn   churn
 	weather
 	// calm worlds have no more faults.
-	calm bool
+	calm      bool
+	calmSince time.Time
+	// round counts the times that a person has looked, and followed has what they ran.
+	round    int
+	followed map[command]streak
 	// A world that goesOn only notes the first broken promise, so that rates can be counted.
 	goesOn      bool
 	firstBroken violation
@@ -91,34 +101,50 @@ func emptyWorld(seed uint64, s shape) *world {
 	w := &world{Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC),
 		shape: s, flaws: newFlaws(), servers: map[types.UID]*server{}, sick: map[string]bool{}, rejected: map[string]bool{},
 		fields: map[types.UID][]field{}, converted: map[*cluster.Object]any{}, oracle: newOracle(),
+		policyName: "redis", vices: map[string]vice{}, drained: map[string]time.Time{}, followed: map[command]streak{},
 		weather: weather{noisy: map[string]bool{}, mute: map[string]bool{}}}
 	now := func() time.Time { return w.now }
 	w.truth, w.cache = runner.NewStore(now, nil), runner.NewStore(now, nil)
-	local := functions.New(functions.Options{Now: w.clock, Prometheus: w.answer}).Local(runner.View{Store: w.cache})
+	passes := idle.New()
+	if s.idles {
+		passes.AlwaysFull = 0
+	}
+	local := functions.New(functions.Options{Now: w.clock, Prometheus: w.answer, Idle: passes}).Local(runner.View{Store: w.cache})
 	w.runner = runner.Runner{Function: drifting{Local: local, world: w}, Store: w.truth}
 	w.log("the shape is %q", w.name)
 	return w
 }
 
-func newWorld(seed uint64) *world {
-	w := emptyWorld(seed, shapeOf(seed))
-	first, r := w.release(firstRelease), &w.rules
-	*r = rules{versions: []string{first}, budget: 1, patient: w.smallest, notice: w.chance(10)}
-	if !w.smallest {
-		r.budget, r.backup, r.waves, r.halts = 1+w.IntN(2), w.chance(70) || w.restores(), w.chance(30), w.chance(15)
-		// Behind a canary, few runs of a storm would meet one another.
-		r.atOnce = !r.waves && w.chance(70)
+// dealRules makes the policy of a shape, with one release.
+func (w *world) dealRules() {
+	r := &w.rules
+	*r = rules{versions: []string{w.release(firstRelease)}, budget: 1, patient: w.smallest, notice: w.chance(10)}
+	if w.smallest {
+		return
 	}
-	w.broken[first] = w.chance(30)
-	if w.hooked {
-		r.smokeTested, w.broken[first] = w.chance(60), w.chance(50)
-	}
+	r.budget, r.backup, r.waves, r.halts = 1+w.IntN(2), w.chance(70) || w.restores() || w.rehearsed, w.inWaves, w.chance(15)
+	// Behind a canary, few runs of a storm would meet one another.
+	r.atOnce = !r.waves && (w.approved || w.chance(70))
+	r.smokeTested, r.sleepRule = w.hooked && w.chance(60), w.chance(40)
+	r.judged, r.undoesSoak = w.judged, w.judged && w.chance(50)
 	if w.paired {
 		r.budget = 2
 	}
-	size := 3 + w.IntN(2)
+	if w.onPath {
+		r.path = pick(w, byStep, byStops, byWhen)
+	}
+}
+
+func newWorld(seed uint64) *world {
+	w := emptyWorld(seed, shapeOf(seed))
+	w.dealRules()
+	first, size := w.release(firstRelease), 3+w.IntN(2)
+	w.broken[first] = w.chance(30) || w.hooked && w.chance(30)
+	if w.onPath && w.chance(50) {
+		w.rules.versions = append(w.rules.versions, w.release(firstRelease+1))
+	}
 	if w.judged {
-		r.judged, r.undoesSoak, size = true, w.chance(50), size+3
+		size += 3
 	}
 	w.dealHabits()
 	w.dealFlaw(first)
@@ -164,11 +190,13 @@ func convert[T any](w *world, o *cluster.Object) *T {
 }
 
 func (w *world) record(name string) *v1alpha1.MaintenanceRecord {
-	return w.recordOf("redis", name)
+	return convert[v1alpha1.MaintenanceRecord](w, w.service(name).record)
 }
 
-func (w *world) fleet() *v1alpha1.MaintenanceFleet {
-	return convert[v1alpha1.MaintenanceFleet](w, must(runner.View{Store: w.truth}.Get(cluster.Fleet, "", "redis")))
+func (w *world) fleet() *v1alpha1.MaintenanceFleet { return w.fleetOf(w.policyName) }
+
+func (w *world) fleetOf(policy string) *v1alpha1.MaintenanceFleet {
+	return convert[v1alpha1.MaintenanceFleet](w, must(runner.View{Store: w.truth}.Get(cluster.Fleet, "", policy)))
 }
 
 func (w *world) put(o *cluster.Object) {

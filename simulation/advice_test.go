@@ -1,0 +1,147 @@
+package simulation_test
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+)
+
+// This file has a person who knows only what the fleet and the records say, and promise 14.
+
+// A command is one of kubectl maintenance rollout, as a message offers it.
+type command struct{ verb, policy, subject string }
+
+const retry, resume, approve = "retry", "resume", "approve"
+
+var offered = regexp.MustCompile(`kubectl maintenance rollout (retry|resume|approve) ([\w-]+)(?: (r\d+/r\d+|[\w.-]*\d))?`)
+
+func commandsIn(message string) (all []command) {
+	for _, match := range offered.FindAllStringSubmatch(message, -1) {
+		all = append(all, command{verb: match[1], policy: match[2], subject: match[3]})
+	}
+	return all
+}
+
+// checkOffers makes sure that a record offers to retry no other instance than its own, and approves only a target.
+func (w *world) checkOffers(name, message string) {
+	for _, c := range commandsIn(message) {
+		w.require(14, c.verb != retry || c.subject == names.Key(name, name), "the record of %s offers to retry %q", name, c.subject)
+		w.require(14, c.verb != approve || c.subject != "", "the record of %s offers to approve nothing", name)
+	}
+}
+
+// follow runs the commands with these verbs that a message offers.
+func (w *world) follow(message string, verbs ...string) {
+	for _, c := range commandsIn(message) {
+		if !slices.Contains(verbs, c.verb) || c.subject == pendingMajor || w.followed[c].round == w.round+1 {
+			continue
+		}
+		w.log("a person runs %v", c)
+		w.require(14, c.policy == w.policyName || c.policy == addon && w.twoPolicies, "%v is offered, and there is no such policy", c)
+		w.checkHelps(c)
+		w.decideFor(c.policy, func(spec *v1alpha1.FleetSpec) { w.execute(c, spec) })
+	}
+}
+
+// A streak counts the rounds in a row in which a command was run. Round is the one after the last of them.
+type streak struct{ round, count int }
+
+// checkHelps makes sure that a command is not offered again and again although it was run. One tick may lose a race with the person.
+func (w *world) checkHelps(c command) {
+	s := w.followed[c]
+	if s.round != w.round || !w.calm || !w.now.After(w.calmSince.Add(w.setBack)) {
+		s.count = 0
+	}
+	w.followed[c] = streak{round: w.round + 1, count: s.count + 1}
+	w.require(14, s.count < 3, "%v was run before each of three ticks, and is still offered", c)
+}
+
+// execute edits a fleet's spec as the CLI does.
+func (w *world) execute(c command, spec *v1alpha1.FleetSpec) {
+	switch c.verb {
+	case approve:
+		spec.Approve = append(slices.Clone(spec.Approve), v1alpha1.Approval{Target: c.subject})
+		w.approvals[strings.TrimPrefix(c.subject, "v")] = true
+	case retry:
+		spec.Retry = slices.DeleteFunc(slices.Clone(spec.Retry), func(r v1alpha1.Retry) bool { return r.Instance == c.subject })
+		spec.Retry = append(spec.Retry, v1alpha1.Retry{Instance: c.subject, At: metav1.NewTime(w.clock())})
+		if _, name := names.Split(c.subject); c.policy != addon {
+			w.retried[name] = w.clock()
+			w.eachUpgrade(spend, name)
+		}
+	case resume:
+		spec.Halt = slices.DeleteFunc(slices.Clone(spec.Halt), func(h v1alpha1.Halt) bool { return h.Target == c.subject })
+		status := w.fleetOf(c.policy).Status
+		for _, halt := range status.InheritedHalts {
+			if halt.Target == c.subject {
+				spec.LiftedHalts = append(slices.Clone(spec.LiftedHalts), halt.ID)
+			}
+		}
+		switch {
+		case c.subject != "":
+			spec.Resume = append(slices.Clone(spec.Resume), v1alpha1.Resume{Target: c.subject, At: text.Time(w.clock())})
+			w.resumed[strings.TrimPrefix(c.subject, "v")] = w.clock()
+			w.eachUpgrade(spend, w.instances...)
+		case status.StateLostAt != nil && c.policy == addon:
+			spec.StateLossAccepted = status.StateLostAt
+		case status.StateLostAt != nil:
+			w.acceptLoss(spec)
+		}
+	}
+}
+
+// giveApprovals reads the records too, as kubectl maintenance status does.
+func (w *world) giveApprovals() {
+	w.follow(w.fleet().Status.Message, approve)
+	for _, name := range w.instances {
+		w.follow(w.record(name).Status.Message, approve)
+	}
+}
+
+// attend does, once the faults have stopped, what only a person can do.
+func (w *world) attend() {
+	w.round++
+	fleet := w.fleet().Status
+	if fleet.Reason != "" {
+		w.giveApprovals()
+	}
+	// A path cannot go round a halted hop, and a new name of the policy brings the halts of the old one along.
+	if fleet.StateLostAt != nil || w.onPath || len(fleet.InheritedHalts) > 0 {
+		w.follow(fleet.Message, resume)
+	}
+	if w.twoPolicies && w.fleetOf(addon).Status.StateLostAt != nil {
+		w.follow(w.fleetOf(addon).Status.Message, resume)
+	}
+	for _, name := range w.instances {
+		s := w.record(name).Status
+		w.startAfterRestore(name)
+		if s.Run == nil && w.needsPerson(s) {
+			w.follow(s.Message, retry)
+		}
+		if s.Run == nil && w.onPath {
+			w.follow(s.Message, resume)
+		}
+		if other := w.recordOf(addon, name).Status; other.Run == nil && other.UnknownStamp != nil {
+			w.follow(other.Message, retry)
+		}
+	}
+}
+
+// needsPerson is false where ticks must mend an instance by themselves, whatever its message offers.
+func (w *world) needsPerson(s v1alpha1.RecordStatus) bool {
+	switch {
+	case s.UnknownStamp != nil, s.Reason == v1alpha1.ReasonRehearsalFailed, w.onPath && len(s.Blocked) > 0:
+		return true
+	case s.Failure == nil:
+		return false
+	}
+	// Only a run reads a Job or the workload, so nothing later makes up for those, nor for an arrival that the policy cannot see.
+	return s.Failure.Reason == v1alpha1.ReasonRestoreFailed || w.hooked || w.rules.smokeTested || w.rules.composed ||
+		w.rules.proof == "" && !w.revisions
+}
