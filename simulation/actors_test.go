@@ -19,6 +19,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
+const operatorName = "alice"
+
 // victim prefers an instance in mid-run.
 func (w *world) victim() string {
 	for _, name := range w.instances {
@@ -145,7 +147,7 @@ func (w *world) operator() {
 		w.decide(w.forgive)
 		return
 	case n == 1:
-		w.decide(func(spec *v1alpha1.FleetSpec) { spec.Halt = []v1alpha1.Halt{{}} })
+		w.decide(func(spec *v1alpha1.FleetSpec) { spec.Halt = []v1alpha1.Halt{{By: operatorName}} })
 		return
 	case n == 2 && w.chance(50):
 		request.Rollback = &v1alpha1.RollbackRequest{Target: pick(w, w.rules.versions...)}

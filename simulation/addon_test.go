@@ -81,3 +81,18 @@ func (w *world) addonIsBehind(name string) string {
 	}
 	return fmt.Sprintf("the addon of %s is on %s, %s %s: %s", name, has, s.Phase, s.Reason, s.Message)
 }
+
+// noteAddonStamp forgets what only our stamp could tell. An instance has one stamp, and docs/promises.md lists that as an exception.
+func (w *world) noteAddonStamp(write *cluster.Object) {
+	if cluster.TypeOf(write) != redis {
+		return
+	}
+	w.addonStamps[stampOn(write)] = true
+	if uid := w.view(write).GetUID(); w.hasLost && !w.related {
+		w.forged[uid] = true
+	}
+}
+
+func (w *world) addonHasWork(instance *cluster.Object) bool {
+	return w.addonIsBehind(instance.GetName()) != ""
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 )
 
 // This file has a person who knows only what the fleet and the records say, and promise 14.
@@ -121,6 +122,10 @@ func (w *world) attend() {
 	for _, name := range w.instances {
 		s := w.record(name).Status
 		w.startAfterRestore(name)
+		if s.Run == nil && s.Reason == v1alpha1.ReasonRestoreFailed {
+			// Its message offers only to restore again. This person keeps the data as it is, and has started the service.
+			w.follow(advice.Plugin("rollout", retry, w.policyName, names.Key(name, name)), retry)
+		}
 		if s.Run == nil && w.needsPerson(s) {
 			w.follow(s.Message, retry)
 		}
@@ -142,6 +147,5 @@ func (w *world) needsPerson(s v1alpha1.RecordStatus) bool {
 		return false
 	}
 	// Only a run reads a Job or the workload, so nothing later makes up for those, nor for an arrival that the policy cannot see.
-	return s.Failure.Reason == v1alpha1.ReasonRestoreFailed || w.hooked || w.rules.smokeTested || w.rules.composed ||
-		w.rules.proof == "" && !w.revisions
+	return w.hooked || w.rules.smokeTested || w.rules.composed || w.rules.proof == "" && !w.revisions
 }

@@ -165,7 +165,7 @@ func (w *world) resume() {
 
 func (w *world) apply(op *operation, write *cluster.Object) error {
 	t := cluster.TypeOf(write)
-	if err := w.checkQuota(write); err != nil {
+	if err := w.checkQuota(op, write); err != nil {
 		w.log("%s: %s", op.name, err)
 		return err
 	}

@@ -21,28 +21,28 @@ const (
 	wordRevisions, wordRelated, wordRehearsals = "revisions", "related", "rehearsals"
 	wordIdle, wordObserver, wordTwoPolicies    = "idle ticks", "observer", "two policies"
 
-	smallestPercent, weeksPercent = 15, 5
+	smallestPercent, weeksPercent = 15, 4
 )
 
 var features = []feature{
 	{word: "waves", percent: 30, flag: func(s *shape) *bool { return &s.inWaves }},
 	{word: "approvals", percent: 17, flag: func(s *shape) *bool { return &s.approved }},
-	{word: "paths", percent: 14, flag: func(s *shape) *bool { return &s.onPath }, heavy: true},
-	{word: "desired", percent: 14, flag: func(s *shape) *bool { return &s.desired }},
-	{word: wordRevisions, percent: 14, flag: func(s *shape) *bool { return &s.revisions }, heavy: true},
-	{word: "pairs", percent: 14, flag: func(s *shape) *bool { return &s.paired }, heavy: true},
+	{word: "paths", percent: 12, flag: func(s *shape) *bool { return &s.onPath }, heavy: true},
+	{word: "desired", percent: 12, flag: func(s *shape) *bool { return &s.desired }},
+	{word: wordRevisions, percent: 12, flag: func(s *shape) *bool { return &s.revisions }, heavy: true},
+	{word: "pairs", percent: 12, flag: func(s *shape) *bool { return &s.paired }, heavy: true},
 	{word: "prechecks", percent: 20, flag: func(s *shape) *bool { return &s.prechecked }},
-	{word: "hooks", percent: 14, flag: func(s *shape) *bool { return &s.hooked }, heavy: true},
-	{word: "metrics", percent: 14, flag: func(s *shape) *bool { return &s.judged }, heavy: true},
+	{word: "hooks", percent: 12, flag: func(s *shape) *bool { return &s.hooked }, heavy: true},
+	{word: "metrics", percent: 12, flag: func(s *shape) *bool { return &s.judged }, heavy: true},
 	{word: "advisories", percent: 17, flag: func(s *shape) *bool { return &s.advised }},
-	{word: wordRehearsals, percent: 14, flag: func(s *shape) *bool { return &s.rehearsed }, heavy: true},
-	{word: wordIdle, percent: 35, flag: func(s *shape) *bool { return &s.idles }, outside: true},
-	{word: wordTwoPolicies, percent: 14, flag: func(s *shape) *bool { return &s.twoPolicies }, outside: true, heavy: true},
-	{word: wordObserver, percent: 14, flag: func(s *shape) *bool { return &s.observed }, outside: true},
-	{word: "claims", percent: 14, flag: func(s *shape) *bool { return &s.claims }, outside: true, heavy: true},
-	{word: wordRelated, percent: 16, flag: func(s *shape) *bool { return &s.related }, heavy: true},
-	{word: "restore", percent: 14, flag: func(s *shape) *bool { return &s.inPlace }, heavy: true},
-	{word: "release lines", percent: 14, flag: func(s *shape) *bool { return &s.lines }, heavy: true},
+	{word: wordRehearsals, percent: 12, flag: func(s *shape) *bool { return &s.rehearsed }, heavy: true},
+	{word: wordIdle, percent: 50, flag: func(s *shape) *bool { return &s.idles }, outside: true},
+	{word: wordTwoPolicies, percent: 12, flag: func(s *shape) *bool { return &s.twoPolicies }, outside: true, heavy: true},
+	{word: wordObserver, percent: 12, flag: func(s *shape) *bool { return &s.observed }, outside: true},
+	{word: "claims", percent: 12, flag: func(s *shape) *bool { return &s.claims }, outside: true, heavy: true},
+	{word: wordRelated, percent: 14, flag: func(s *shape) *bool { return &s.related }, heavy: true},
+	{word: "restore", percent: 12, flag: func(s *shape) *bool { return &s.inPlace }, heavy: true},
+	{word: "release lines", percent: 12, flag: func(s *shape) *bool { return &s.lines }, heavy: true},
 }
 
 // shapeOf draws with numbers of its own, so that a seed can be skipped without building its world.

@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,12 +37,28 @@ func hooks(s shape) (all []v1alpha1.Hook) {
 	return all
 }
 
-// A hookedRun is what the oracle knows of the Jobs of one run.
+// A hookRound names one pass through a run's hooks. A run that goes back after its Finally hooks has a second.
+type hookRound struct {
+	run   string
+	round int32
+}
+
+// roundOf goes by the record that an Operation has read.
+func (w *world) roundOf(op *operation, job *cluster.Object) hookRound {
+	key := hookRound{run: jobLabel(job, "run")}
+	if run := convert[v1alpha1.MaintenanceRecord](w, op.seen[job.GetNamespace()].record).Status.Run; run != nil && run.ID == key.run {
+		key.round = run.HookRound
+	}
+	return key
+}
+
+// A hookedRun is what the oracle knows of the Jobs of one round.
 type hookedRun struct {
 	instance string
 	uid      types.UID
 	// jobs has the name of each that was created, by its place.
-	jobs map[string]string
+	jobs           map[string]string
+	finallyRefused bool
 }
 
 func jobLabel(job *cluster.Object, key string) string {
@@ -131,10 +148,12 @@ func (w *world) checkHook(op *operation, job *cluster.Object) {
 	case rollbackHook:
 		w.checkRollbackHook(op, job)
 	}
-	if w.hookedRuns[id] == nil {
-		w.hookedRuns[id] = &hookedRun{instance: name, uid: types.UID(job.GetLabels()[v1alpha1.LabelInstanceUID]), jobs: map[string]string{}}
+	key := w.roundOf(op, job)
+	w.require(3, key.round == 0 || key.round == 1 && w.judged, "the hooks of %s run again, in round %d", name, key.round)
+	if w.hookedRuns[key] == nil {
+		w.hookedRuns[key] = &hookedRun{instance: name, uid: types.UID(job.GetLabels()[v1alpha1.LabelInstanceUID]), jobs: map[string]string{}}
 	}
-	run := w.hookedRuns[id]
+	run := w.hookedRuns[key]
 	_, lost := w.lostRuns[id]
 	w.require(3, run.jobs[when] == "" || lost, "the %s hook of %s runs twice", when, name)
 	w.require(3, run.jobs[finallyHook] == "" || lost, "the %s hook of %s runs after its Finally hook", when, name)
@@ -168,7 +187,8 @@ func (w *world) checkRolledBack(name string, ended v1alpha1.PastRun) {
 	if !w.hooked || w.rules.noRollbackHook || ended.RecordLost || slices.Contains(w.skips[ended.RequestedBy], v1alpha1.GateHooks) {
 		return
 	}
-	succeeded := w.hookedRuns[ended.ID] != nil && w.succeeded[w.hookedRuns[ended.ID].jobs[rollbackHook]]
+	last := cmp.Or(w.hookedRuns[hookRound{ended.ID, 1}], w.hookedRuns[hookRound{ended.ID, 0}])
+	succeeded := last != nil && w.succeeded[last.jobs[rollbackHook]]
 	w.require(11, succeeded || strings.Contains(ended.Message, `the hook "rollback" has failed`) || strings.Contains(ended.Note, "hooks of the rollback were left out"),
 		"%s is rolled back, and its record does not say that the hook has not succeeded", name)
 	if w.unstuck[ended.ID] {
@@ -181,17 +201,20 @@ func (w *world) checkHookedWrite(name string, run *v1alpha1.Run) {
 	if _, lost := w.lostRuns[run.ID]; !w.hooked || lost || w.skipped(run, v1alpha1.GateHooks) {
 		return
 	}
-	hooked := w.hookedRuns[run.ID]
+	hooked := w.hookedRuns[hookRound{run.ID, run.HookRound}]
 	w.require(1, hooked != nil && w.succeeded[hooked.jobs[beforeHook]], "%s is written although its Before hook has not succeeded", name)
 	w.require(1, hooked.jobs[finallyHook] == "", "%s is written after its Finally hook", name)
 }
 
 // checkFinallyHooks is for the end of a seed, when every run is over.
 func (w *world) checkFinallyHooks() {
-	for _, id := range slices.Sorted(maps.Keys(w.hookedRuns)) {
-		run, instance := w.hookedRuns[id], w.instance(w.hookedRuns[id].instance)
+	inOrder := func(a, b hookRound) int { return cmp.Or(cmp.Compare(a.run, b.run), cmp.Compare(a.round, b.round)) }
+	for _, key := range slices.SortedFunc(maps.Keys(w.hookedRuns), inOrder) {
+		id, run := key.run, w.hookedRuns[key]
+		instance := w.instance(run.instance)
 		_, lost := w.lostRuns[id]
-		w.require(3, run.jobs[beforeHook] == "" || run.jobs[finallyHook] != "" || lost || instance == nil || instance.GetUID() != run.uid,
+		w.require(3, run.jobs[beforeHook] == "" || run.jobs[finallyHook] != "" || run.finallyRefused || lost ||
+			instance == nil || instance.GetUID() != run.uid,
 			"no Finally hook has followed the Before hook of run %s on %s", id, run.instance)
 	}
 }

@@ -1,7 +1,6 @@
 package simulation_test
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -65,9 +64,28 @@ func (w *world) checkPrivacy(write *cluster.Object) {
 	if !slices.Contains(w.instances, own) {
 		return
 	}
-	for _, match := range instanceKey.FindAllSubmatch(must(json.Marshal(write.Object)), -1) {
-		w.require(19, string(match[1]) == own, "the %s of %s names %s", write.GetKind(), own, match[0])
+	var look func(value any)
+	look = func(value any) {
+		switch v := value.(type) {
+		case map[string]any:
+			for key, child := range v {
+				look(key)
+				look(child)
+			}
+		case []any:
+			for _, child := range v {
+				look(child)
+			}
+		case string:
+			if !strings.Contains(v, "/r") {
+				return // This is much faster than the pattern.
+			}
+			for _, match := range instanceKey.FindAllStringSubmatch(v, -1) {
+				w.require(19, match[1] == own, "the %s of %s names %s", write.GetKind(), own, match[0])
+			}
+		}
 	}
+	look(write.Object)
 }
 
 // watchFor is the default.

@@ -68,7 +68,8 @@ func (w *world) checkVerdict(op *operation, was *v1alpha1.Run, record *v1alpha1.
 		switch ending := s.Run.Ending; {
 		case was.Ending == nil && ending != nil && ending.Outcome == v1alpha1.OutcomeFailed && !s.Run.Inconclusive:
 			w.checkBlamed(op, name, "fails")
-		case was.Stage == "" && s.Run.Stage == "AfterHooks":
+		// A drained instance has no metrics, so its run must judge them at its very end.
+		case was.Stage == "" && s.Run.Stage == "AfterHooks" && !w.drains(was):
 			w.checkPassed(op, was, record)
 		case s.Run.Phase == v1alpha1.PhaseRollingBack:
 			w.checkBlamed(op, name, "is rolled back")
@@ -82,12 +83,18 @@ func (w *world) checkVerdict(op *operation, was *v1alpha1.Run, record *v1alpha1.
 		w.reached[reachedInconclusive]++
 		w.inconclusive[ended.ID] = true
 		w.noteIdleJob(ended)
+	case ended.Outcome == v1alpha1.OutcomeSucceeded && w.drains(was):
+		w.checkPassed(op, was, record)
 	case was.Ending != nil, was.Stage == "AfterHooks":
 	case ended.Outcome == v1alpha1.OutcomeFailed:
 		w.checkBlamed(op, name, "fails")
 	case ended.Outcome == v1alpha1.OutcomeSucceeded:
 		w.checkPassed(op, was, record)
 	}
+}
+
+func (w *world) drains(run *v1alpha1.Run) bool {
+	return w.hooked && !w.skipped(run, v1alpha1.GateHooks)
 }
 
 // checkPassed judges the metrics on which a verification has passed.

@@ -16,7 +16,8 @@ func holdsSlot(fleet v1alpha1.FleetStatus, run string) bool {
 
 func (w *world) checkFleet(op *operation, before, after v1alpha1.FleetStatus) {
 	for _, slot := range after.Slots {
-		if holdsSlot(before, slot.ID) {
+		// A run takes its slot along to the policy's new name.
+		if holdsSlot(before, slot.ID) || w.formerName != "" && holdsSlot(w.fleetOf(w.formerName).Status, slot.ID) {
 			continue
 		}
 		w.require(5, len(after.Slots) <= op.rules.budget,

@@ -1,8 +1,8 @@
 package simulation_test
 
 import (
+	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -21,6 +21,8 @@ type progress struct {
 	// published is keyed by the number of a release, and desiredSince by the name of an instance.
 	published    map[int]time.Time
 	desiredSince map[string]time.Time
+	// silentSince is when the fleet last had a run, a rehearsal or a reason.
+	silentSince time.Time
 }
 
 func newProgress() progress {
@@ -82,9 +84,16 @@ func (w *weeks) raiseDesired() {
 	}
 }
 
-// checkProgress makes sure that each instance without trouble gets each fix in time.
+func (w *weeks) isRehearsing(name string) bool { return w.record(name).Status.Rehearsal != nil }
+
+// checkProgress makes sure that each instance without trouble gets each fix in time, and that a fleet which keeps it waiting says why.
+// A fleet may be silent for as long as it can wait for a time: one deadline, then a notice, a soak and a window.
 func (w *weeks) checkProgress() {
 	fleet := w.fleet().Status
+	if fleet.Reason != "" || len(fleet.Slots) > 0 || w.addonHasSlots() || slices.ContainsFunc(w.instances, w.isRehearsing) {
+		w.silentSince = w.now
+	}
+	longestSilence := watchFor + notice + w.rules.firstSoak() + w.longestWait() + longestStep
 	for _, name := range w.instances {
 		if w.troublemakers[name] != nil {
 			continue
@@ -97,15 +106,19 @@ func (w *weeks) checkProgress() {
 			since, owed = w.published[firstRelease], true
 		}
 		s := w.record(name).Status
+		w.require(18, !owed || min(w.now.Sub(since), w.now.Sub(w.silentSince)) <= longestSilence,
+			"the fleet stands still without a reason, while %s says %s: %s", name, s.Reason, s.Message)
 		w.require(18, !owed || w.now.Sub(since) <= w.fixWithin(), "%s has waited on %s for more than %s, and says %s: %s; the fleet says %q: %s",
 			name, w.serverOf(name).runs, w.fixWithin(), s.Reason, s.Message, fleet.Reason, fleet.Message)
 	}
 }
 
-// checkNamesWho makes sure that a fleet which waits for a person names an instance, or a command to run.
+var whoMustAct = regexp.MustCompile(instanceKey.String() + "|kubectl |" + operatorName)
+
+// checkNamesWho makes sure that a fleet which waits for a person names an instance, the person who has halted it, or a command to run.
 func (w *world) checkNamesWho(fleet v1alpha1.FleetStatus) {
 	if slices.Contains([]v1alpha1.Reason{v1alpha1.ReasonRolloutStalled, v1alpha1.ReasonRolloutHalted, v1alpha1.ReasonApprovalNeeded}, fleet.Reason) {
-		w.require(18, instanceKey.MatchString(fleet.Message) || strings.Contains(fleet.Message, "kubectl "),
+		w.require(18, whoMustAct.MatchString(fleet.Message),
 			"the fleet says %s, but not who must act: %q", fleet.Reason, fleet.Message)
 	}
 	w.require(18, fleet.Reason == "" || fleet.Message != "", "the fleet says %s without a message", fleet.Reason)

@@ -96,7 +96,8 @@ func (w *world) checkStart(op *operation, record *v1alpha1.MaintenanceRecord) {
 // checkPatience makes sure that a verification waits for a missing holder until its deadline.
 func (w *world) checkPatience(op *operation, name string, was, run *v1alpha1.Run) {
 	seen := op.seen[name]
-	verifying := was.Phase == v1alpha1.PhaseVerifying || was.RolledBackAt != nil
+	verifying := (was.Phase == v1alpha1.PhaseVerifying || was.RolledBackAt != nil) && was.Ending == nil &&
+		was.Stage != "AfterHooks" && was.Stage != "Undraining"
 	if !w.related || w.isSide(was.To) || !verifying || seen.instance == nil || !isMissing(seen.versioned) {
 		return
 	}

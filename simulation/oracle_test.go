@@ -63,9 +63,8 @@ type oracle struct {
 	mostSlots int
 	// setBack is the most that the function's clock may have been ahead.
 	// A wait that began then lasts until the true time has caught up.
-	setBack time.Duration
-	// hookedRuns are keyed by the id of the run.
-	hookedRuns map[string]*hookedRun
+	setBack    time.Duration
+	hookedRuns map[hookRound]*hookedRun
 	// smokeFailed marks the instances whose last smoke test has failed.
 	smokeFailed map[string]bool
 	// unstuck are the runs whose Rollback hook has replaced a stuck pod.
@@ -93,7 +92,7 @@ func newOracle() oracle {
 		healthy: map[target]bool{}, backups: map[string]backup{}, snapshots: map[string]snapshot{}, upgradeBackups: map[string]bool{},
 		blocked: map[target]failure{}, halted: map[target]failure{}, withdraws: map[string]string{}, listed: map[string]bool{},
 		replaced: map[string]string{}, ended: map[string]bool{}, inconclusive: map[string]bool{}, forged: map[types.UID]bool{}, edited: map[types.UID]bool{},
-		skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, reached: map[string]int{}, hookedRuns: map[string]*hookedRun{}, rehearsals: map[target]time.Time{},
+		skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, reached: map[string]int{}, hookedRuns: map[hookRound]*hookedRun{}, rehearsals: map[target]time.Time{},
 		unstuck: map[string]bool{}, smokeFailed: map[string]bool{}, lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
 		resumed: map[string]time.Time{}, retried: map[string]time.Time{}, approvals: map[string]bool{}, acted: map[string]bool{},
 		changing: map[string]bool{}, addonStamps: map[string]bool{}, hadVice: map[string]bool{}, made: map[string][]time.Time{},
@@ -130,7 +129,7 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 			w.checkObserves(write)
 			return
 		case op.policy == addon:
-			w.addonStamps[stampOn(write)] = true
+			w.noteAddonStamp(write)
 			return
 		case isRehearsal(write):
 			w.checkRehearsalWrite(write)

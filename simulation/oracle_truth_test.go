@@ -158,7 +158,9 @@ func (w *world) checkNotBare(op *operation, record *v1alpha1.MaintenanceRecord) 
 // checkNothingHigher makes sure that no instance is a bare UpToDate while the source lists a higher version. What Git does not ask for is not on offer.
 func (w *world) checkNothingHigher(op *operation, record *v1alpha1.MaintenanceRecord) {
 	s, listed := record.Status, op.rules.listed(w.shape)
-	if s.Phase != v1alpha1.PhaseUpToDate || s.Reason != "" || w.revisions {
+	// The record of an instance that has just got a slot is written by the next Operation, which starts its run.
+	granted := slices.ContainsFunc(w.fleet().Status.Slots, func(slot v1alpha1.Slot) bool { return slot.UID == record.Spec.Instance.UID })
+	if s.Phase != v1alpha1.PhaseUpToDate || s.Reason != "" || w.revisions || granted {
 		return
 	}
 	seen := op.seen[record.Spec.Instance.Name]

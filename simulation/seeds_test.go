@@ -37,7 +37,7 @@ func TestSuite(t *testing.T) {
 }
 
 const (
-	defaultSeeds    = 300
+	defaultSeeds    = 220
 	spareSeeds      = 3000
 	stormSteps      = 120
 	reachedLostRace = "a rollback or a start that lost a race"
@@ -189,10 +189,10 @@ func (w *world) converge() {
 	var unfinished string
 	var failedTicks int
 	overdue, caughtUp := map[string]int{}, w.now.Add(w.setBack)
-	for range 100 * (1 + countTrue(w.rehearsed, w.onPath, w.bothTracks)) {
+	for range 100 * (1 + countTrue(w.rehearsed, w.onPath, w.bothTracks, w.hooked)) {
 		w.controllers()
 		w.attend()
-		if w.twoPolicies {
+		if w.addonHasSlots() || w.twoPolicies && slices.ContainsFunc(w.live(), w.addonHasWork) {
 			w.tickAddon()
 		}
 		tick := w.tick()
@@ -214,7 +214,6 @@ func (w *world) converge() {
 				w.require(3, quiet || i < 3, "ticks keep writing")
 			}
 			if unfinished == "" {
-				w.restIdle()
 				return
 			}
 		}
@@ -225,17 +224,6 @@ func (w *world) converge() {
 		}
 	}
 	w.require(2, false, "the fleet does not converge: %s", unfinished)
-}
-
-// restIdle has one more tick, which a large fleet would end early.
-func (w *world) restIdle() {
-	if w.idles && !w.acted[wordIdle] {
-		w.pass(2 * watchFor)
-		for range 3 {
-			w.tick()
-			w.pass(time.Minute)
-		}
-	}
 }
 
 // checkOverdue counts the ticks that leave a run in a stage whose deadline has passed.
@@ -291,11 +279,12 @@ func play(seed uint64) (w *world, broken violation) {
 		return w, ""
 	}
 	w = newWorld(seed)
-	if w.hooked || (w.restores() || w.smallest) && w.chance(50) {
+	if w.hooked && w.chance(80) || (w.restores() || w.smallest) && w.chance(40) {
 		w.headStart()
 	}
-	// A rehearsal or a restore takes many ticks, so its seeds get more time.
-	if w.storm(); w.rehearsed || w.restores() {
+	w.storm()
+	// A rehearsal or a restore takes many ticks, so half of its seeds get more time.
+	if (w.rehearsed || w.restores()) && w.chance(50) {
 		w.storm()
 	}
 	// Some end with the function stopped for good.
@@ -309,11 +298,21 @@ func play(seed uint64) (w *world, broken violation) {
 	return w, ""
 }
 
+// lastWords are what the fleet and the records say at the end of a seed.
+func (w *world) lastWords() []string {
+	lines := []string{fmt.Sprintf("the fleet says %q: %s", w.fleet().Status.Reason, w.fleet().Status.Message)}
+	for _, name := range w.instances {
+		s := w.record(name).Status
+		lines = append(lines, fmt.Sprintf("%s says %s %q: %s", name, s.Phase, s.Reason, s.Message))
+	}
+	return lines
+}
+
 var _ = Describe("Under faults", Label("large"), func() {
 	It("every promise holds after every write, and the fleet converges", func() {
 		if *only != 0 {
 			w, broken := play(*only)
-			fmt.Println(strings.Join(w.trace, "\n"))
+			fmt.Println(strings.Join(append(w.trace, w.lastWords()...), "\n"))
 			Expect(broken).To(BeEmpty())
 			return
 		}

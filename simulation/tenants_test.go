@@ -144,10 +144,13 @@ func (w *world) autoscale(name string) {
 }
 
 // checkQuota plays the admission of a create.
-func (w *world) checkQuota(write *cluster.Object) error {
+func (w *world) checkQuota(op *operation, write *cluster.Object) error {
 	t, v := cluster.TypeOf(write), w.vices[write.GetNamespace()]
 	if (t == cluster.Job && v == noJobs || t == redis && isRehearsal(write) && v == noCopies) && w.view(write) == nil {
 		w.eachUpgrade(trouble, write.GetNamespace())
+		if run := w.hookedRuns[w.roundOf(op, write)]; run != nil && jobLabel(write, "when") == finallyHook {
+			run.finallyRefused = true
+		}
 		return fmt.Errorf("%s %q is forbidden: exceeded quota: tenant", t.Kind, write.GetName())
 	}
 	return nil
