@@ -67,16 +67,19 @@ func (w *world) checkTurn(op *operation, write *cluster.Object) {
 	if len(rival.Status.History) > 0 {
 		w.reached[reachedTurns]++
 	}
-	w.require(15, rival.Status.Run == nil || !w.changing[rival.Status.Run.ID], "policy %s changes %s in the middle of a change by the other", op.policy, name)
+	w.require(15, rival.Status.Run == nil || !w.changing[rival.Status.Run.ID],
+		"policy %s changes %s in the middle of a change by the other", op.policy, name)
 	if failure := rival.Status.Failure; failure != nil && run.Kind == v1alpha1.RunUpgrade && run.Phase == v1alpha1.PhaseApplying {
-		w.require(15, run.StartedAt.Sub(failure.At.Time) <= maxLag+maxSlow+2*w.setBack, "policy %s upgrades %s, which the other has left Failed", op.policy, name)
+		w.require(15, run.StartedAt.Sub(failure.At.Time) <= maxLag+maxSlow+2*w.setBack,
+			"policy %s upgrades %s, which the other has left Failed", op.policy, name)
 	}
 }
 
 // addonIsBehind says what the second policy has yet to do.
 func (w *world) addonIsBehind(name string) string {
 	s, has := w.recordOf(addon, name).Status, addonOf(w.instance(name))
-	if has == addonRelease(len(w.rules.versions)) && s.Run == nil || w.rejected[name] && !w.related || s.Reason == v1alpha1.ReasonInvalidWindow {
+	if has == addonRelease(len(w.rules.versions)) && s.Run == nil || w.rejected[name] && !w.related ||
+		s.Reason == v1alpha1.ReasonInvalidWindow {
 		return ""
 	}
 	return fmt.Sprintf("the addon of %s is on %s, %s %s: %s", name, has, s.Phase, s.Reason, s.Message)
@@ -88,7 +91,7 @@ func (w *world) noteAddonStamp(write *cluster.Object) {
 		return
 	}
 	w.addonStamps[stampOn(write)] = true
-	if uid := w.view(write).GetUID(); w.hasLost && !w.related {
+	if uid := w.view(write).GetUID(); w.needsStamp[uid] && !w.related {
 		w.forged[uid] = true
 	}
 }

@@ -102,7 +102,9 @@ func (w *world) attempt(op *operation) {
 		w.require(3, reflect.DeepEqual(must(w.runner.Run(context.Background(), op.spec)).Writes, result.Writes), "%s gives other writes for the same state", op.name)
 	}
 	op.writes, op.output = result.Writes, result.Output
-	w.acted[wordIdle] = w.acted[wordIdle] || op.output.Idle
+	if op.output.Idle {
+		w.acted[wordIdle], w.reached[reachedIdle] = true, 1
+	}
 	w.traceWrites(op, op.writes)
 	w.checkBlame(op.output)
 	w.Shuffle(len(op.writes), func(i, j int) { op.writes[i], op.writes[j] = op.writes[j], op.writes[i] })
@@ -193,7 +195,8 @@ func (w *world) apply(op *operation, write *cluster.Object) error {
 // storeStatus stores the tick's Operation, from which the next tick learns of rejected writes. Crossplane deletes older ones.
 func (w *world) storeStatus(op *operation, err error, retry bool) {
 	stored := opsv1alpha1.Operation{TypeMeta: metav1.TypeMeta{APIVersion: cluster.Operation.APIVersion, Kind: cluster.Operation.Kind}}
-	stored.Name, stored.CreationTimestamp, stored.Labels = op.name, metav1.NewTime(op.created), map[string]string{pipeline.LabelCronOperation: pipeline.TickName(op.policy)}
+	stored.Name, stored.CreationTimestamp = op.name, metav1.NewTime(op.created)
+	stored.Labels = map[string]string{pipeline.LabelCronOperation: pipeline.TickName(op.policy)}
 	stored.Status.AppliedResourceRefs = op.applied
 	stored.Status.Pipeline = []opsv1alpha1.PipelineStepStatus{{Step: "report", Output: &runtime.RawExtension{Raw: must(json.Marshal(op.output))}}}
 	switch {

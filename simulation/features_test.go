@@ -21,6 +21,8 @@ const (
 	wordRevisions, wordRelated, wordRehearsals = "revisions", "related", "rehearsals"
 	wordIdle, wordObserver, wordTwoPolicies    = "idle ticks", "observer", "two policies"
 
+	reachedIdle = "a seed with a tick that ended early"
+
 	smallestPercent, weeksPercent = 15, 4
 )
 
@@ -88,7 +90,7 @@ func (s shape) words() (words []string) {
 
 // has tells whether a shape has each word of a filter, such as "hooks,metrics".
 func (s shape) has(filter string) bool {
-	return !slices.ContainsFunc(strings.Split(filter, ","), func(word string) bool { return !strings.Contains(s.name, strings.TrimSpace(word)) })
+	return !slices.ContainsFunc(strings.Split(filter, ","), func(word string) bool { return !strings.Contains(s.name, word) })
 }
 
 // inForce lists the features that a seed has really had. Those in its policy always count, and the others once they have acted.

@@ -24,9 +24,11 @@ func (w *world) tickObserver() {
 	w.start(observer, w.observerSpec)
 }
 
-// checkObserves makes sure that an observer writes only its own fleet and records. The other checks show that it changes nothing for the real policy.
+// checkObserves makes sure that an observer writes only its own fleet and records.
+// The other checks show that it changes nothing for the real policy.
 func (w *world) checkObserves(write *cluster.Object) {
 	t := cluster.TypeOf(write)
-	own := t == cluster.Fleet && write.GetName() == observer || t == cluster.Record && w.view(write).GetLabels()[v1alpha1.LabelPolicy] == observer
+	own := t == cluster.Fleet && write.GetName() == observer ||
+		t == cluster.Record && w.view(write).GetLabels()[v1alpha1.LabelPolicy] == observer
 	w.require(9, own, "the observer writes %s %s", t.Kind, write.GetName())
 }

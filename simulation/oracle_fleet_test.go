@@ -73,7 +73,8 @@ func (w *world) checkGrant(slot v1alpha1.Slot, fleet v1alpha1.FleetStatus) {
 		justEnded := slotLost && w.now.Sub(failed.stored) <= maxLag+maxSlow
 		remembered := t.instance == "" || w.listed[failed.run] && !w.haltsNeedTheirInstance ||
 			exists(t.instance) && (!w.needsStamp[t.instance] || !w.forged[t.instance])
-		w.require(8, t.version != versionIn(slot.To) || !remembered || justEnded || holdsSlot(fleet, failed.run) || w.excused(failed, w.resumed[t.version]),
+		w.require(8, t.version != versionIn(slot.To) || !remembered || justEnded || holdsSlot(fleet, failed.run) ||
+			w.excused(failed, w.resumed[t.version]),
 			"%s gets a slot for %s, which is halted", slot.Instance, versionIn(slot.To))
 	}
 }
@@ -83,5 +84,6 @@ func (w *world) checkApproved(op *operation, slot v1alpha1.Slot) {
 	_, name := names.Split(slot.Instance)
 	to := versionIn(slot.To)
 	needed := w.approved && (!op.rules.waves || name != w.instances[0]) && (!op.rules.majorWaits || to == pendingMajor)
-	w.require(1, !needed || w.approvals[to] || slices.Contains(w.skips[slot.RequestedBy], v1alpha1.GateWaves), "%s gets a slot for %s without approval", name, to)
+	w.require(1, !needed || w.approvals[to] || slices.Contains(w.skips[slot.RequestedBy], v1alpha1.GateWaves),
+		"%s gets a slot for %s without approval", name, to)
 }

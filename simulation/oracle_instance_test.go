@@ -38,7 +38,7 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 		instance = seen.instance
 	}
 	w.require(1, write.GetResourceVersion() != "", "the write %s to %s has no resourceVersion", stampOn(write), name)
-	if w.outlivesItsRun(track, record, fleet, before, after) {
+	if w.outlivesItsRun(track, record, before, after) {
 		w.edited[uid], w.lostStops[name] = true, w.lostStops[name] || askedToStop(after)
 		return
 	}
@@ -83,7 +83,8 @@ func (w *world) checkFields(track shape, before, after *cluster.Object, scales b
 }
 
 // outlivesItsRun is true of the late writes that docs/promises.md lists as exceptions.
-func (w *world) outlivesItsRun(track shape, record *v1alpha1.MaintenanceRecord, fleet *v1alpha1.MaintenanceFleet, before, after *cluster.Object) bool {
+func (w *world) outlivesItsRun(track shape, record *v1alpha1.MaintenanceRecord, before, after *cluster.Object) bool {
+	fleet := w.fleet()
 	run, stamp := record.Status.Run, stampOn(after)
 	// No guard on the instance can stop a write that was sent before its record or its slot was lost.
 	if id, _, _ := strings.Cut(stamp, "/"); w.lostRuns[id].surprised && (run == nil || run.ID != id || run.RecordLost && run.Phase == v1alpha1.PhaseVerifying || !holdsSlot(fleet.Status, id)) {
@@ -129,7 +130,8 @@ func (w *world) checkGates(op *operation, instance *cluster.Object, run *v1alpha
 	w.require(1, isReady(op.seen[name].running) || w.skipped(run, v1alpha1.GateHealth), "%s is written while it is unhealthy", name)
 	w.require(1, instance.GetDeletionTimestamp() == nil, "%s is written while it is being deleted", name)
 	w.require(1, !op.rules.sleepRule || !askedToStop(instance), "%s is written while a rule suspends it", name)
-	w.require(1, instance.GetLabels()[labelDisk] == "" || w.skipped(run, v1alpha1.GatePreflight), "%s is written while its precheck fails", name)
+	w.require(1, instance.GetLabels()[labelDisk] == "" || w.skipped(run, v1alpha1.GatePreflight),
+		"%s is written while its precheck fails", name)
 	canary := &w.canary
 	if w.isSide(run.To) {
 		canary = &w.sideCanary

@@ -70,7 +70,8 @@ func (w *weeks) lacks(release int) bool {
 
 func (w *weeks) lacksFirstChanges(name string) bool {
 	o := w.service(name).instance
-	return w.bothTracks && w.revisionTrack().versionOf(o) == w.revisionTrack().release(gitRelease) || w.twoPolicies && addonOf(o) == addonRelease(0)
+	return w.bothTracks && w.revisionTrack().versionOf(o) == w.revisionTrack().release(gitRelease) ||
+		w.twoPolicies && addonOf(o) == addonRelease(0)
 }
 
 // raiseDesired asks for the next release once an instance has what Git asked for before. Troublemakers are always asked.
@@ -117,7 +118,8 @@ var whoMustAct = regexp.MustCompile(instanceKey.String() + "|kubectl |" + operat
 
 // checkNamesWho makes sure that a fleet which waits for a person names an instance, the person who has halted it, or a command to run.
 func (w *world) checkNamesWho(fleet v1alpha1.FleetStatus) {
-	if slices.Contains([]v1alpha1.Reason{v1alpha1.ReasonRolloutStalled, v1alpha1.ReasonRolloutHalted, v1alpha1.ReasonApprovalNeeded}, fleet.Reason) {
+	waits := []v1alpha1.Reason{v1alpha1.ReasonRolloutStalled, v1alpha1.ReasonRolloutHalted, v1alpha1.ReasonApprovalNeeded}
+	if slices.Contains(waits, fleet.Reason) {
 		w.require(18, whoMustAct.MatchString(fleet.Message),
 			"the fleet says %s, but not who must act: %q", fleet.Reason, fleet.Message)
 	}

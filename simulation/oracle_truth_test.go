@@ -155,7 +155,8 @@ func (w *world) checkNotBare(op *operation, record *v1alpha1.MaintenanceRecord) 
 	}
 }
 
-// checkNothingHigher makes sure that no instance is a bare UpToDate while the source lists a higher version. What Git does not ask for is not on offer.
+// checkNothingHigher makes sure that no instance is a bare UpToDate while the source lists a higher version.
+// What Git does not ask for is not on offer.
 func (w *world) checkNothingHigher(op *operation, record *v1alpha1.MaintenanceRecord) {
 	s, listed := record.Status, op.rules.listed(w.shape)
 	// The record of an instance that has just got a slot is written by the next Operation, which starts its run.
@@ -168,7 +169,8 @@ func (w *world) checkNothingHigher(op *operation, record *v1alpha1.MaintenanceRe
 	if w.desired {
 		highest = desiredOf(seen.instance)
 	}
-	w.require(13, has != "latest" && numberOf(has) >= numberOf(highest), "%s is a bare UpToDate on %s, although there is %s", record.Spec.Instance.Name, has, highest)
+	w.require(13, has != "latest" && numberOf(has) >= numberOf(highest),
+		"%s is a bare UpToDate on %s, although there is %s", record.Spec.Instance.Name, has, highest)
 }
 
 // checkTick judges the records that a tick has had no reason to write. It must have had the latest of them, and a policy that it can read.

@@ -213,7 +213,9 @@ func (r rules) versionPolicy(s shape) *v1alpha1.VersionPolicy {
 	}
 	if s.advised {
 		version.Advisories = &v1alpha1.AdvisoriesPolicy{
-			List:      []v1alpha1.Advisory{{ID: "CVE-2027-1", Severity: "Critical", Published: "2027-03-01", Fixed: []string{s.release(firstRelease)}}},
+			List: []v1alpha1.Advisory{
+				{ID: "CVE-2027-1", Severity: "Critical", Published: "2027-03-01", Fixed: []string{s.release(firstRelease)}},
+			},
 			FixWithin: map[string]v1alpha1.Duration{"Critical": "72h"},
 			Expedite:  v1alpha1.Expedite{Skip: []v1alpha1.Gate{v1alpha1.GateNotice}, Soak: v1alpha1.Duration(hurriedSoak.String())},
 		}

@@ -54,9 +54,11 @@ func newWeeks(seed uint64) *weeks {
 	if w.approved && !w.revisions && w.chance(50) {
 		w.rules.majorWaits, w.rules.backup = true, true
 	}
-	w.restart = time.Minute
-	if !w.smallest && !w.revisions {
-		w.rules.proof = byRunning
+	switch {
+	case w.smallest:
+		w.restart = busyStep + time.Minute // Only a restart that a tick sees shows that a change has arrived.
+	case !w.revisions:
+		w.restart, w.rules.proof = time.Minute, byRunning
 	}
 	count, size := pick(w.world, 1, 1, 1, 2, 3), 4
 	if count == 3 {
