@@ -16,7 +16,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions"
-	"github.com/function-maintenance/function-maintenance/functions/step"
+	"github.com/function-maintenance/function-maintenance/functions/internal/step"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
@@ -59,10 +59,12 @@ var _ = Describe("A pipeline", func() {
 			for range 6 {
 				w.apply(spec)
 			}
-			Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonPipelineIncomplete), say(kind)))
-			Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonPipelineIncomplete), HaveField("Slots", BeEmpty())))
-			Expect(w.written).NotTo(Or(HaveKey("Redis"), HaveKey("Backup")))
+			Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonPipelineIncomplete), say(kind),
+				HaveField("Slots", BeEmpty()), HaveField("Versions", BeEmpty()), HaveField("Targets", BeEmpty())))
+			Expect(w.written).To(Equal(map[string]int{v1alpha1.KindFleet: 1, "Event": 1}))
 			Expect(w.apply(spec).Writes).To(BeEmpty())
+			w.settle()
+			Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
 		})
 	}
 
@@ -113,7 +115,7 @@ var _ = Describe("A pipeline", func() {
 		w.Function = meddler{healthy, func(kind string, req *fnv1.RunFunctionRequest) {
 			if kind == v1alpha1.KindReport {
 				// A one-off plan always has a request, so Report does not check for one.
-				broken := Must(plan.Encode(&plan.Plan{Mode: plan.OneOff, Policy: plan.Policy{Name: "redis", Spec: w.policy().Spec}}))
+				broken := Must(plan.Encode(&plan.Plan{Mode: plan.OneOff, Request: &v1alpha1.RequestSpec{}, Policy: plan.Policy{Name: "redis", Spec: w.policy().Spec}}))
 				req.GetContext().GetFields()[step.KeyPlan].GetStructValue().Fields["data"] = structpb.NewStringValue(broken)
 			}
 		}}

@@ -83,6 +83,7 @@ func (w *world) checkVerdict(op *operation, was *v1alpha1.Run, record *v1alpha1.
 		w.reached[reachedInconclusive]++
 		w.inconclusive[ended.ID] = true
 		w.noteIdleJob(ended)
+	case was.Stage == "Undraining" && s.Failure != nil: // Its Finally hook has failed, so it proves nothing.
 	case ended.Outcome == v1alpha1.OutcomeSucceeded && w.drains(was):
 		w.checkPassed(op, was, record)
 	case was.Ending != nil, was.Stage == "AfterHooks":
@@ -109,7 +110,10 @@ func (w *world) checkPassed(op *operation, was *v1alpha1.Run, record *v1alpha1.M
 	rate, known := op.rates[name]
 	// An upgrade that began in a brownout may keep that rate.
 	w.require(7, known && (rate == usualRate || was.Before[0].Value != "0.01"), "%s succeeds without a good error rate", name)
-	w.require(7, op.decided.Sub(was.WrittenAt.Time) >= settle, "%s succeeds before its metrics have settled", name)
+	// The true time counts too, because the clock may have been set back since the write.
+	u := w.upgradeBy(was.ID)
+	w.require(7, op.decided.Sub(was.WrittenAt.Time) >= settle || u != nil && op.read.Sub(u.written) >= settle,
+		"%s succeeds before its metrics have settled", name)
 }
 
 // checkFailures judges the failures that a write adds to the fleet.

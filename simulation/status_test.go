@@ -29,8 +29,8 @@ func (w *world) reconcile(name string) {
 	ready := !now.looksDown() || now.state == ill && w.symptom == inStatus && !w.blackout
 	if w.report(s.running, ready, fields) && now.works() {
 		w.healthy[target{s.instance.GetUID(), now.runs}] = true
-		w.served[name] = w.served[name] || !askedToStop(s.instance)
 	}
+	w.served[name] = w.served[name] || now.works() && !askedToStop(s.instance)
 	if w.rules.composed {
 		w.reportWorkload(name, now)
 	}

@@ -73,21 +73,27 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 	if err := run.Expire(c); err != nil {
 		return nil, Output{}, err
 	}
+	for _, item := range p.Items {
+		awaitsTurn := slices.ContainsFunc(item.Writes, func(o *cluster.Object) bool { return p.Ledger.AwaitsTurn(Key(o)) })
+		if awaitsTurn && item.Status.Run != nil {
+			run.RestartClock(c, item)
+		}
+	}
 	settle(p, c.Policy)
 	out := Output{}
 	var wanted []string
 	var due []*plan.Item
-	switch p.Mode {
-	case plan.OneOff:
+	switch {
+	case p.Request != nil:
 		out.Request = requestOutput(p, c.Policy)
-	case plan.Tick:
+	case p.Can.Oversee():
 		count(p)
 		noteHalts(p)
 		out.Counts = p.Fleet.Status.Counts
 		due = r.due()
 		r.noteTrouble()
 		addFleetNews(p, c.Policy)
-	case plan.Watch:
+	default:
 		due = r.due()
 	}
 	if !r.alone {
@@ -97,14 +103,14 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 		}
 		r.add(fleet)
 	}
-	if err := cmp.Or(r.addItems(due), r.markTakenBack()); err != nil {
+	if err := r.addItems(due); err != nil {
 		return nil, out, err
 	}
 	for _, o := range r.writes {
 		wanted = append(wanted, Key(o))
 	}
 	sent := r.admit(wanted)
-	if p.Mode == plan.Tick {
+	if p.Can.Oversee() {
 		out.Ledger = new(p.Ledger.Sending(sent, wanted))
 	}
 	out.Writes, out.Deferred = len(r.writes), r.deferred
@@ -115,14 +121,14 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 func (r *reporter) standstill() ([]*cluster.Object, Output, error) {
 	p := r.Plan
 	// A policy that is gone must not bring its fleet back.
-	if p.Mode != plan.Tick || p.Standstill.Reason == v1alpha1.ReasonPolicyMissing && !p.Fleet.Exists() {
+	if !p.Can.Oversee() || p.Standstill.Reason == v1alpha1.ReasonPolicyMissing && !p.Fleet.Exists() {
 		return nil, Output{}, nil
 	}
 	p.Fleet.Status.Reason, p.Fleet.Status.Message = p.Standstill.Reason, text.Clip(p.Standstill.Message, 4*text.MaxMessage)
 	var err error
 	// The records follow in a later tick, so that one which cannot be written does not keep the reason off the fleet.
 	if r.writes, err = r.fleet(); err == nil && len(r.writes) == 0 && len(p.Fleet.Status.Slots) > 0 {
-		err = r.sayStandingStill(p.Standstill, func(string) bool { return true })
+		err = r.sayStandingStill(p.Standstill)
 	}
 	return r.writes, Output{Writes: len(r.writes)}, err
 }
@@ -194,7 +200,7 @@ func (r *reporter) addItems(due []*plan.Item) error {
 	}
 	for i, item := range due {
 		writes, err := r.itemWrites(item, records[i], formers[i])
-		if errors.Is(err, ErrRecordMoved) && r.Plan.Mode == plan.Tick {
+		if errors.Is(err, ErrRecordMoved) && r.Plan.Can.Oversee() {
 			continue // Someone else has just advanced it.
 		}
 		if err != nil {
