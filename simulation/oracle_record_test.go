@@ -66,7 +66,10 @@ func (w *world) checkDeadline(op *operation, name string, was, run *v1alpha1.Run
 	if run.InOutage {
 		w.require(11, run.Deadline.Sub(op.decided) <= longestOutage+longestStage+w.setBack*2, "%s may wait for an outage until %s", name, run.Deadline)
 	} else if was == nil || !was.Deadline.Equal(&run.Deadline) {
-		w.require(11, was == nil || stageOf(was) != stageOf(run), "the deadline of %s moves within %s", name, run.Phase)
+		// A write may have to wait its turn while a tick looks for the one that is refused.
+		ledger := op.output.Ledger
+		putOff := ledger != nil && len(ledger.Suspects)+len(ledger.FailedWrites) > 0 && !w.rejected[name] && w.vices[name] != noJobs
+		w.require(11, was == nil || stageOf(was) != stageOf(run) || putOff, "the deadline of %s moves within %s", name, run.Phase)
 		w.require(11, run.Deadline.Sub(op.decided) <= longestStage, "%s may stay in %s until %s", name, run.Phase, run.Deadline)
 	}
 }

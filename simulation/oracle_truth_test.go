@@ -96,8 +96,9 @@ func (w *world) checkSpread(op *operation, name string, uid types.UID, run *v1al
 	inFirstWave := op.rules.waves && name == w.instances[0]
 	ahead := slices.IndexFunc(w.upgrades, func(u *upgrade) bool { return u.version == to && u.instance != name && !u.spent })
 	if ahead >= 0 && !op.rules.atOnce && !inFirstWave && !w.skipped(run, v1alpha1.GateWaves) {
-		w.require(17, w.longestRunOf(to) >= w.soakOf(op, w.upgrades[ahead])-2*w.setBack,
-			"%s takes %s after %s, although it has worked for only %s anywhere", name, to, w.upgrades[ahead].instance, w.longestRunOf(to))
+		worked := w.longestRunOf(to, op.rules.waves || w.onPath)
+		w.require(17, worked >= w.soakOf(op, w.upgrades[ahead])-2*w.setBack,
+			"%s takes %s after %s, although it has worked for only %s anywhere", name, to, w.upgrades[ahead].instance, worked)
 		w.reached[reachedSecond]++
 	}
 	w.eachUpgrade(spend, name) // It can no longer prove an earlier release.
@@ -123,7 +124,8 @@ func (w *world) soakOf(op *operation, first *upgrade) time.Duration {
 }
 
 // longestRunOf is the most time for which one service has worked on a release.
-func (w *world) longestRunOf(release string) (longest time.Duration) {
+// A wave, and a canary on a path, may go on to a newer one in their soak.
+func (w *world) longestRunOf(release string, orNewer bool) (longest time.Duration) {
 	for _, s := range w.servers {
 		var worked time.Duration
 		for i, one := range s.life {
@@ -131,7 +133,8 @@ func (w *world) longestRunOf(release string) (longest time.Duration) {
 			if i+1 < len(s.life) {
 				until = s.life[i+1].from
 			}
-			if one.runs == release && one.works() {
+			newer := orNewer && worked > 0 && one.runs != "latest" && numberOf(one.runs) > numberOf(release)
+			if (one.runs == release || newer) && one.works() {
 				worked += until.Sub(one.from)
 			}
 		}

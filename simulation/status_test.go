@@ -27,7 +27,8 @@ func (w *world) reconcile(name string) {
 	fields := map[string]any{"version": now.runs, "serving": !now.looksDown()}
 	maps.Copy(fields, w.addonStatus(s.composite))
 	ready := !now.looksDown() || now.state == ill && w.symptom == inStatus && !w.blackout
-	if w.report(s.running, ready, fields) && now.works() {
+	w.report(s.running, ready, fields)
+	if now.works() {
 		w.healthy[target{s.instance.GetUID(), now.runs}] = true
 	}
 	w.served[name] = w.served[name] || now.works() && !askedToStop(s.instance)
