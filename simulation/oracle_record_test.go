@@ -2,6 +2,7 @@ package simulation_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -66,12 +67,18 @@ func (w *world) checkDeadline(op *operation, name string, was, run *v1alpha1.Run
 	if run.InOutage {
 		w.require(11, run.Deadline.Sub(op.decided) <= longestOutage+longestStage+w.setBack*2, "%s may wait for an outage until %s", name, run.Deadline)
 	} else if was == nil || !was.Deadline.Equal(&run.Deadline) {
-		// A write may have to wait its turn while a tick looks for the one that is refused.
-		ledger := op.output.Ledger
-		putOff := ledger != nil && len(ledger.Suspects)+len(ledger.FailedWrites) > 0 && !w.rejected[name] && w.vices[name] != noJobs
-		w.require(11, was == nil || stageOf(was) != stageOf(run) || putOff, "the deadline of %s moves within %s", name, run.Phase)
+		w.require(11, was == nil || stageOf(was) != stageOf(run) || waitsItsTurn(op, name),
+			"the deadline of %s moves within %s", name, run.Phase)
 		w.require(11, run.Deadline.Sub(op.decided) <= longestStage, "%s may stay in %s until %s", name, run.Phase, run.Deadline)
 	}
+}
+
+// waitsItsTurn is true of a tick that may put off an instance's write, because a write of another tenant is refused or under suspicion.
+func waitsItsTurn(op *operation, name string) bool {
+	ledger := op.output.Ledger
+	ofAnother := func(key string) bool { return !strings.Contains(key, " "+name+"/") }
+	return ledger != nil && (slices.ContainsFunc(slices.Collect(maps.Keys(ledger.Suspects)), ofAnother) ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(ledger.FailedWrites)), ofAnother))
 }
 
 func (w *world) checkStart(op *operation, record *v1alpha1.MaintenanceRecord) {

@@ -71,7 +71,8 @@ func (w *world) sync(claim, composite *cluster.Object) {
 	}
 	w.report(claim, ready.True(), fields)
 	next := composite.DeepCopy()
-	for key, value := range claim.DeepCopy().Object["spec"].(map[string]any) {
+	spec, _ := claim.DeepCopy().Object["spec"].(map[string]any)
+	for key, value := range spec {
 		if key != "resourceRef" {
 			cluster.Set(next, value, "spec", key)
 		}
@@ -82,8 +83,8 @@ func (w *world) sync(claim, composite *cluster.Object) {
 	}
 }
 
-// report writes an object's conditions and other fields of its status, and tells whether they have changed.
-func (w *world) report(o *cluster.Object, ready bool, fields map[string]any) bool {
+// report writes an object's conditions and other fields of its status, if they have changed.
+func (w *world) report(o *cluster.Object, ready bool, fields map[string]any) {
 	condition := func(name string, is bool) any {
 		c := map[string]any{"type": name, "status": map[bool]string{true: "True", false: "False"}[is], "lastTransitionTime": text.Time(w.now)}
 		if was, known := cluster.ConditionOf(o, name); known && was.True() == is {
@@ -100,7 +101,7 @@ func (w *world) report(o *cluster.Object, ready bool, fields map[string]any) boo
 		same = same && cluster.Field(o, "status", key) == value
 	}
 	if same {
-		return false
+		return
 	}
 	o = o.DeepCopy()
 	cluster.Set(o, conditions, "status", "conditions")
@@ -111,7 +112,6 @@ func (w *world) report(o *cluster.Object, ready bool, fields map[string]any) boo
 		cluster.Set(o, replicasOf(o), "status", "replicas")
 	}
 	w.put(o)
-	return true
 }
 
 // isReady is true of an object that is Ready, and does not say that this is about an earlier spec.
