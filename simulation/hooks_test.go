@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
@@ -18,25 +20,45 @@ const (
 	beforeHook, afterHook, rollbackHook, finallyHook = "Before", "After", "Rollback", "Finally"
 	reachedUnstuck                                   = "a rollback that works because of its hook"
 	reachedFinally                                   = "a Finally hook after a run that did not succeed"
+
+	// What a Before hook sets up must also expire by itself.
+	hookTimeout, drainLasts = 3 * time.Minute, 2 * time.Hour
 )
 
-func hooks() (all []v1alpha1.Hook) {
+func hooks(s shape) (all []v1alpha1.Hook) {
+	target := map[bool]string{true: "${target.revision}", false: "${target.version}"}[s.revisions]
 	for _, when := range []string{beforeHook, afterHook, rollbackHook, finallyHook} {
 		outcome := map[string]string{finallyHook: "${outcome}"}[when]
-		spec := fmt.Sprintf(`{"template": {"metadata": {"labels": {"when": %q, "run": "${run.id}", "target": "${target.version}", "outcome": %q}}, "spec": {"containers": [{"name": "hook", "image": "hook"}]}}}`, when, outcome)
-		all = append(all, v1alpha1.Hook{Name: strings.ToLower(when), When: when, Timeout: "3m", Job: &v1alpha1.SmokeTest{Spec: runtime.RawExtension{Raw: []byte(spec)}}})
+		spec := fmt.Sprintf(`{"template": {"metadata": {"labels": {"when": %q, "run": "${run.id}", "target": %q, "outcome": %q}},
+			"spec": {"containers": [{"name": "hook", "image": "hook"}]}}}`, when, target, outcome)
+		all = append(all, v1alpha1.Hook{Name: strings.ToLower(when), When: when, Timeout: v1alpha1.Duration(hookTimeout.String()),
+			Job: &v1alpha1.SmokeTest{Spec: runtime.RawExtension{Raw: []byte(spec)}}})
 	}
 	return all
 }
 
-// A hookedRun is what the oracle knows of the Jobs of one run.
+// A hookRound names one pass through a run's hooks. A run that goes back after its Finally hooks has a second.
+type hookRound struct {
+	run   string
+	round int32
+}
+
+// roundOf goes by the record that an Operation has read.
+func (w *world) roundOf(op *operation, job *cluster.Object) hookRound {
+	key := hookRound{run: jobLabel(job, "run")}
+	if run := convert[v1alpha1.MaintenanceRecord](w, op.seen[job.GetNamespace()].record).Status.Run; run != nil && run.ID == key.run {
+		key.round = run.HookRound
+	}
+	return key
+}
+
+// A hookedRun is what the oracle knows of the Jobs of one round.
 type hookedRun struct {
 	instance string
 	uid      types.UID
 	// jobs has the name of each that was created, by its place.
-	jobs map[string]string
-	// again is true once its hooks run for the second time.
-	again bool
+	jobs           map[string]string
+	finallyRefused bool
 }
 
 func jobLabel(job *cluster.Object, key string) string {
@@ -45,7 +67,11 @@ func jobLabel(job *cluster.Object, key string) string {
 
 // runJobs plays the Job controller. A Job may hang or never start, and someone may delete one that its record has seen.
 func (w *world) runJobs() {
-	for _, job := range must(w.truth.List(cluster.Job, "", nil)) {
+	for _, job := range slices.Collect(must(runner.View{Store: w.truth}.List(cluster.Job, "", nil))) {
+		if isTimer(job) || w.calm && job.Object["status"] != nil {
+			continue
+		}
+		job = job.DeepCopy()
 		run := w.record(job.GetNamespace()).Status.Run
 		known := run == nil || jobLabel(job, "when") != smokeTest && run.ID != jobLabel(job, "run") ||
 			slices.ContainsFunc(run.Hooks, func(h v1alpha1.HookRun) bool { return h.Seen && h.Object == job.GetNamespace()+"/"+job.GetName() })
@@ -63,6 +89,9 @@ func (w *world) runJobs() {
 		case job.Object["status"] != nil:
 		case !w.calm && w.chance(idleChance(job)):
 			w.neverStart(job)
+		case jobLabel(job, "when") == smokeTest && jobLabel(job, "of") != job.GetNamespace():
+			tested := w.get(redis, job.GetNamespace(), jobLabel(job, "of"))
+			end(map[bool]string{true: "Complete", false: "Failed"}[isReady(tested)])
 		case jobLabel(job, "when") == smokeTest:
 			s := w.serverOf(job.GetNamespace())
 			w.smokeFailed[job.GetNamespace()] = s == nil || !s.present().works()
@@ -84,6 +113,10 @@ func (w *world) afterJob(job *cluster.Object, complete bool) {
 	case s == nil:
 	case !complete:
 		w.eachUpgrade(trouble, name)
+	case when == beforeHook:
+		w.drained[name] = w.now.Add(drainLasts)
+	case when == finallyHook:
+		delete(w.drained, name)
 	case when == rollbackHook && s.stuck:
 		s.stuck, w.unstuck[jobLabel(job, "run")] = false, true
 		w.replacePod(name, s)
@@ -100,6 +133,8 @@ func (w *world) headStart() {
 			w.askForRestore()
 		}
 		w.tick()
+		w.round++
+		w.giveApprovals()
 		w.pass(2 * w.rules.stableFor())
 	}
 }
@@ -113,15 +148,13 @@ func (w *world) checkHook(op *operation, job *cluster.Object) {
 	case rollbackHook:
 		w.checkRollbackHook(op, job)
 	}
-	if w.hookedRuns[id] == nil {
-		w.hookedRuns[id] = &hookedRun{instance: name, uid: types.UID(job.GetLabels()[v1alpha1.LabelInstanceUID]), jobs: map[string]string{}}
+	key := w.roundOf(op, job)
+	w.require(3, key.round == 0 || key.round == 1 && w.judged, "the hooks of %s run again, in round %d", name, key.round)
+	if w.hookedRuns[key] == nil {
+		w.hookedRuns[key] = &hookedRun{instance: name, uid: types.UID(job.GetLabels()[v1alpha1.LabelInstanceUID]), jobs: map[string]string{}}
 	}
-	run := w.hookedRuns[id]
+	run := w.hookedRuns[key]
 	_, lost := w.lostRuns[id]
-	// A run that fails on its metrics after its Finally hook has its hooks once more, for the way back.
-	if stored := convert[v1alpha1.MaintenanceRecord](w, op.seen[name].record).Status.Run; stored != nil && stored.HookRound == 1 && !run.again {
-		run.again, run.jobs = true, map[string]string{}
-	}
 	w.require(3, run.jobs[when] == "" || lost, "the %s hook of %s runs twice", when, name)
 	w.require(3, run.jobs[finallyHook] == "" || lost, "the %s hook of %s runs after its Finally hook", when, name)
 	if run.jobs[when] = job.GetName(); when == finallyHook && jobLabel(job, "outcome") != string(v1alpha1.OutcomeSucceeded) {
@@ -139,8 +172,13 @@ func (w *world) checkRollbackHook(op *operation, job *cluster.Object) {
 	if run.Kind == v1alpha1.RunRollback {
 		back = versionIn(run.To)
 	}
-	w.require(4, w.versionOf(seen.versioned) == back, "the Rollback hook of %s runs before %s is written back", name, back)
-	w.require(4, strings.TrimPrefix(jobLabel(job, "target"), "v") == back, "the Rollback hook of %s is told of %s, not %s", name, jobLabel(job, "target"), back)
+	has := w.versionOf(seen.versioned)
+	if w.isSide(run.To) {
+		has = w.revisionTrack().versionOf(seen.instance)
+	}
+	w.require(4, has == back, "the Rollback hook of %s runs before %s is written back", name, back)
+	w.require(4, w.isSide(run.To) || strings.TrimPrefix(jobLabel(job, "target"), "v") == back,
+		"the Rollback hook of %s is told of %s, not %s", name, jobLabel(job, "target"), back)
 	w.checkNotSuspended(op, seen.instance, run)
 }
 
@@ -149,7 +187,8 @@ func (w *world) checkRolledBack(name string, ended v1alpha1.PastRun) {
 	if !w.hooked || w.rules.noRollbackHook || ended.RecordLost || slices.Contains(w.skips[ended.RequestedBy], v1alpha1.GateHooks) {
 		return
 	}
-	succeeded := w.hookedRuns[ended.ID] != nil && w.succeeded[w.hookedRuns[ended.ID].jobs[rollbackHook]]
+	last := cmp.Or(w.hookedRuns[hookRound{ended.ID, 1}], w.hookedRuns[hookRound{ended.ID, 0}])
+	succeeded := last != nil && w.succeeded[last.jobs[rollbackHook]]
 	w.require(11, succeeded || strings.Contains(ended.Message, `the hook "rollback" has failed`) || strings.Contains(ended.Note, "hooks of the rollback were left out"),
 		"%s is rolled back, and its record does not say that the hook has not succeeded", name)
 	if w.unstuck[ended.ID] {
@@ -162,26 +201,20 @@ func (w *world) checkHookedWrite(name string, run *v1alpha1.Run) {
 	if _, lost := w.lostRuns[run.ID]; !w.hooked || lost || w.skipped(run, v1alpha1.GateHooks) {
 		return
 	}
-	hooked := w.hookedRuns[run.ID]
+	hooked := w.hookedRuns[hookRound{run.ID, run.HookRound}]
 	w.require(1, hooked != nil && w.succeeded[hooked.jobs[beforeHook]], "%s is written although its Before hook has not succeeded", name)
 	w.require(1, hooked.jobs[finallyHook] == "", "%s is written after its Finally hook", name)
 }
 
 // checkFinallyHooks is for the end of a seed, when every run is over.
 func (w *world) checkFinallyHooks() {
-	for _, id := range slices.Sorted(maps.Keys(w.hookedRuns)) {
-		run, instance := w.hookedRuns[id], w.instance(w.hookedRuns[id].instance)
+	inOrder := func(a, b hookRound) int { return cmp.Or(cmp.Compare(a.run, b.run), cmp.Compare(a.round, b.round)) }
+	for _, key := range slices.SortedFunc(maps.Keys(w.hookedRuns), inOrder) {
+		id, run := key.run, w.hookedRuns[key]
+		instance := w.instance(run.instance)
 		_, lost := w.lostRuns[id]
-		w.require(3, run.jobs[beforeHook] == "" || run.jobs[finallyHook] != "" || lost || instance == nil || instance.GetUID() != run.uid,
+		w.require(3, run.jobs[beforeHook] == "" || run.jobs[finallyHook] != "" || run.finallyRefused || lost ||
+			instance == nil || instance.GetUID() != run.uid,
 			"no Finally hook has followed the Before hook of run %s on %s", id, run.instance)
-	}
-}
-
-// clearFailedHooks does what the message of a failed hook asks for.
-func (w *world) clearFailedHooks() {
-	if slices.ContainsFunc(w.instances, func(name string) bool {
-		return w.record(name).Status.Failure != nil && w.record(name).Status.Run == nil
-	}) {
-		w.decide(w.forgive)
 	}
 }

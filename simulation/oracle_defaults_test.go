@@ -1,7 +1,6 @@
 package simulation_test
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ func (w *world) checkWasWell(op *operation, name string, uid types.UID, run *v1a
 // checkLine judges a write that changes the release line.
 func (w *world) checkLine(op *operation, name string, run *v1alpha1.Run) {
 	switch {
-	case !w.lines:
+	case lineOf(versionIn(run.From)) == lineOf(versionIn(run.To)):
 	case run.Phase == v1alpha1.PhaseRollingBack, run.Kind == v1alpha1.RunRollback:
 		w.require(6, wasAskedFor(run), "%s goes back to another release line, and nobody has asked for that", name)
 	default:
@@ -39,7 +38,7 @@ func wasAskedFor(run *v1alpha1.Run) bool {
 
 // checkUndo makes sure that nothing is undone by itself unless the release had failed somewhere before this instance's soak was over.
 func (w *world) checkUndo(name string, run *v1alpha1.Run) {
-	if run.Kind != v1alpha1.RunRollback || wasAskedFor(run) {
+	if run.Kind != v1alpha1.RunRollback || wasAskedFor(run) || w.isSide(run.To) {
 		return
 	}
 	for _, u := range slices.Backward(w.upgrades) {
@@ -65,9 +64,28 @@ func (w *world) checkPrivacy(write *cluster.Object) {
 	if !slices.Contains(w.instances, own) {
 		return
 	}
-	for _, match := range instanceKey.FindAllSubmatch(must(json.Marshal(write.Object)), -1) {
-		w.require(19, string(match[1]) == own, "the %s of %s names %s", write.GetKind(), own, match[0])
+	var look func(value any)
+	look = func(value any) {
+		switch v := value.(type) {
+		case map[string]any:
+			for key, child := range v {
+				look(key)
+				look(child)
+			}
+		case []any:
+			for _, child := range v {
+				look(child)
+			}
+		case string:
+			if !strings.Contains(v, "/r") {
+				return // This is much faster than the pattern.
+			}
+			for _, match := range instanceKey.FindAllStringSubmatch(v, -1) {
+				w.require(19, match[1] == own, "the %s of %s names %s", write.GetKind(), own, match[0])
+			}
+		}
 	}
+	look(write.Object)
 }
 
 // watchFor is the default.

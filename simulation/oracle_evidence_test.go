@@ -39,7 +39,8 @@ func (w *world) sawBlackout(op *operation) bool {
 			return false
 		}
 		if record.Spec.Instance.UID == seen.instance.GetUID() && s.Run == nil && s.Failure == nil && !s.NotYetHealthy && len(s.History) == 0 &&
-			len(seen.instance.GetAnnotations()) == 0 && s.Version.Current == w.versionOf(seen.instance) && isCurrent(seen.running) {
+			len(seen.instance.GetAnnotations()) == 0 && !isStopped(seen.instance) &&
+			s.Version.Current == w.versionOf(seen.instance) && isCurrent(seen.running) {
 			plain++
 		}
 	}
@@ -67,7 +68,8 @@ func (w *world) checkVerdict(op *operation, was *v1alpha1.Run, record *v1alpha1.
 		switch ending := s.Run.Ending; {
 		case was.Ending == nil && ending != nil && ending.Outcome == v1alpha1.OutcomeFailed && !s.Run.Inconclusive:
 			w.checkBlamed(op, name, "fails")
-		case was.Stage == "" && s.Run.Stage == "AfterHooks" && !was.NeedsFinally: // A drained instance is judged after Finally.
+		// A drained instance has no metrics, so its run must judge them at its very end.
+		case was.Stage == "" && s.Run.Stage == "AfterHooks" && !w.drains(was):
 			w.checkPassed(op, was, record)
 		case s.Run.Phase == v1alpha1.PhaseRollingBack:
 			w.checkBlamed(op, name, "is rolled back")
@@ -81,13 +83,19 @@ func (w *world) checkVerdict(op *operation, was *v1alpha1.Run, record *v1alpha1.
 		w.reached[reachedInconclusive]++
 		w.inconclusive[ended.ID] = true
 		w.noteIdleJob(ended)
-	case was.Ending != nil, was.Stage == "AfterHooks":
 	case was.Stage == "Undraining" && s.Failure != nil: // Its Finally hook has failed, so it proves nothing.
+	case ended.Outcome == v1alpha1.OutcomeSucceeded && w.drains(was):
+		w.checkPassed(op, was, record)
+	case was.Ending != nil, was.Stage == "AfterHooks":
 	case ended.Outcome == v1alpha1.OutcomeFailed:
 		w.checkBlamed(op, name, "fails")
 	case ended.Outcome == v1alpha1.OutcomeSucceeded:
 		w.checkPassed(op, was, record)
 	}
+}
+
+func (w *world) drains(run *v1alpha1.Run) bool {
+	return w.hooked && !w.skipped(run, v1alpha1.GateHooks)
 }
 
 // checkPassed judges the metrics on which a verification has passed.
@@ -102,7 +110,10 @@ func (w *world) checkPassed(op *operation, was *v1alpha1.Run, record *v1alpha1.M
 	rate, known := op.rates[name]
 	// An upgrade that began in a brownout may keep that rate.
 	w.require(7, known && (rate == usualRate || was.Before[0].Value != "0.01"), "%s succeeds without a good error rate", name)
-	w.require(7, op.decided.Sub(was.WrittenAt.Time) >= settle, "%s succeeds before its metrics have settled", name)
+	// The true time counts too, because the clock may have been set back since the write.
+	u := w.upgradeBy(was.ID)
+	w.require(7, op.decided.Sub(was.WrittenAt.Time) >= settle || u != nil && op.read.Sub(u.written) >= settle,
+		"%s succeeds before its metrics have settled", name)
 }
 
 // checkFailures judges the failures that a write adds to the fleet.
@@ -127,12 +138,16 @@ func (w *world) checkFailures(op *operation, after v1alpha1.FleetStatus) {
 	}
 }
 
-// checkPlaces makes sure that an inconclusive instance keeps its place from the upgrades of others.
+// checkPlaces makes sure that an inconclusive instance keeps its place from the upgrades of others to its target, for one timeout.
 func (w *world) checkPlaces(op *operation, granted v1alpha1.Slot, fleet v1alpha1.FleetStatus) {
 	taken := len(fleet.Slots)
 	for name, seen := range op.seen {
 		record := convert[v1alpha1.MaintenanceRecord](w, seen.record)
 		if failure := record.Status.Failure; failure == nil || failure.Reason != v1alpha1.ReasonInconclusive || seen.instance == nil {
+			continue
+		}
+		if last := record.Status.LastChange; last == nil || versionIn(last.To) != versionIn(granted.To) ||
+			op.decided.Sub(record.Status.Failure.At.Time) >= op.rules.timeout() {
 			continue
 		}
 		if versionIn(v1alpha1.Values{Version: record.Status.Version.Current, Revision: record.Status.Revision.Current}) != w.versionOf(cmp.Or(seen.versioned, seen.instance)) {
