@@ -4,13 +4,11 @@ package report
 import (
 	"cmp"
 	"strings"
-	"sync"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/queue"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
-	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -18,8 +16,8 @@ import (
 
 // settle words each item's phase, reason and message.
 func settle(p *plan.Plan, pol *policy.Policy) {
-	assessor := sync.OnceValue(func() *assess.Assessor { return assess.New(p, pol) })
-	catalog := sync.OnceValue(func() *target.Catalog { return target.NewCatalog(p, pol) })
+	assessor := assess.New(p, pol)
+	dates := assess.NewDates(assessor)
 	for _, item := range p.Items {
 		switch s := &item.Status; {
 		case item.Untouched:
@@ -30,12 +28,12 @@ func settle(p *plan.Plan, pol *policy.Policy) {
 			}
 		default:
 			if item.Moved {
-				queue.DecideAgain(assessor(), item)
+				queue.DecideAgain(assessor, item)
 			}
 			if failure := s.Failure; failure != nil {
-				failure.Message = run.WaysOut(pol, catalog(), item).Message()
+				failure.Message = run.WaysOut(pol, assessor.Catalog, item).Message()
 			}
-			s.NotBefore = assessor().NotBefore(item)
+			s.NotBefore = dates.NotBefore(item)
 			idle(item)
 			if s.SuspendedSince = cmp.Or(s.SuspendedSince, p.Time()); s.Phase != v1alpha1.PhaseSuspended && item.Suspension(nil) == nil {
 				s.SuspendedSince = nil

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
@@ -35,14 +34,12 @@ type Assessor struct {
 
 	calendars *gate.Calendars
 	doubts    func() doubts
-	// openings has, for each target, the earliest time at which each wave may have it.
-	openings map[string][]time.Time
 }
 
 // New follows later changes of the plan's fleet.
 func New(p *plan.Plan, pol *policy.Policy) *Assessor {
 	a := &Assessor{Plan: p, Policy: pol, Catalog: target.NewCatalog(p, pol), Requests: request.Of(p, pol),
-		calendars: gate.NewCalendars(pol, p.Now), openings: map[string][]time.Time{}}
+		calendars: gate.NewCalendars(pol, p.Now)}
 	a.Halts = halt.New(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now).Knowing(a.Catalog)
 	a.Failures, a.Waves = failure.NewCounter(p, pol, a.Halts), wave.New(p, pol, a.Catalog, a.Halts)
 	a.Groups = group.New(p, pol, a.Catalog, a.Trouble)

@@ -42,7 +42,7 @@ func (a *Assessor) ShortestSoak(name string, items []*plan.Item) *metav1.Duratio
 		}
 	}
 	needsFix := func(item *plan.Item) bool {
-		return item.Exposure != nil && a.waitsForFix(item, name)
+		return item.Exposure != nil && picker{a, item}.waitsForFix(name)
 	}
 	if advisories := a.Policy.Advisories(); advisories != nil && advisories.Soak != nil && slices.ContainsFunc(items, needsFix) {
 		soaks = append(soaks, *advisories.Soak)
@@ -54,13 +54,13 @@ func (a *Assessor) ShortestSoak(name string, items []*plan.Item) *metav1.Duratio
 }
 
 // waitsForFix is true of an instance that would take a target as soon as it may, and that has no proven fix to take instead.
-func (a *Assessor) waitsForFix(item *plan.Item, name string) bool {
-	upgrades, fixed := a.Catalog.Versions.Choose(item).Upgrades, len(a.Catalog.Exposures().FixedBy(item, name))
+func (p picker) waitsForFix(name string) bool {
+	upgrades, fixed := p.Catalog.Versions.Choose(p.item).Upgrades, len(p.Catalog.Exposures().FixedBy(p.item, name))
 	proven := func(other string) bool {
-		hold, _ := a.Waves.Admission(item, other)
-		return other != name && hold == nil && a.Waves.PastCanary(item, other) && len(a.Catalog.Exposures().FixedBy(item, other)) >= fixed &&
-			blockedOrHalted(a.upgradeTo(item, other)) == nil
+		hold, _ := p.Waves.Admission(p.item, other)
+		return other != name && hold == nil && p.Waves.PastCanary(p.item, other) && len(p.Catalog.Exposures().FixedBy(p.item, other)) >= fixed &&
+			blockedOrHalted(p.upgradeTo(other)) == nil
 	}
-	return fixed > 0 && slices.Contains(upgrades, name) && item.Suspension(nil) == nil && !slices.ContainsFunc(upgrades, proven) &&
-		(item.Changing() || a.Trouble(item, a.upgradeTo(item, name).order) == nil)
+	return fixed > 0 && slices.Contains(upgrades, name) && p.item.Suspension(nil) == nil && !slices.ContainsFunc(upgrades, proven) &&
+		(p.item.Changing() || p.Trouble(p.item, p.upgradeTo(name).order) == nil)
 }

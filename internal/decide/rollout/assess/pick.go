@@ -10,55 +10,61 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
+// A picker chooses among the upgrades of one instance.
+type picker struct {
+	*Assessor
+	item *plan.Item
+}
+
 // pick returns the highest upgrade that the instance's wave admits, or else the one that is nearest to being admitted.
-func (a *Assessor) pick(item *plan.Item, track target.Track, upgrades []string) string {
+func (p picker) pick(track target.Track, upgrades []string) string {
 	if len(upgrades) == 1 {
 		return upgrades[0]
 	}
 	var admitted, onCanary, unapproved string
-	for _, name := range a.withinReach(item, upgrades) {
-		if a.Waves.Of(item) > 0 && a.Halts.Of(name) != nil {
+	for _, name := range p.withinReach(upgrades) {
+		if p.Waves.Of(p.item) > 0 && p.Halts.Of(name) != nil {
 			continue
 		}
-		switch hold, _ := a.Waves.Admission(item, name); {
+		switch hold, _ := p.Waves.Admission(p.item, name); {
 		case hold.Is(v1alpha1.ReasonApprovalNeeded) && admitted == "":
 			unapproved = cmp.Or(unapproved, name)
 		case hold != nil:
-		case onCanary != "" && !a.Waves.PastCanary(item, name):
+		case onCanary != "" && !p.Waves.PastCanary(p.item, name):
 			// While a canary has a higher one, a lower one is taken only if that is proven.
-		case onCanary == "" && a.Waves.CanaryHold(item, name) != nil:
+		case onCanary == "" && p.Waves.CanaryHold(p.item, name) != nil:
 			onCanary = name
-		case admitted == "" && unapproved != "" && blockedOrHalted(a.upgradeTo(item, name)) != nil:
+		case admitted == "" && unapproved != "" && blockedOrHalted(p.upgradeTo(name)) != nil:
 			return unapproved // It may be the cure.
-		case admitted == "" && len(item.Status.Announced)+len(item.Facts.Places) == 0 && a.Policy.Rehearsal == nil:
+		case admitted == "" && len(p.item.Status.Announced)+len(p.item.Facts.Places) == 0 && p.Policy.Rehearsal == nil:
 			return name
-		case admitted == "", a.upgradeTo(item, name).sooner(a.upgradeTo(item, admitted), track):
+		case admitted == "", p.upgradeTo(name).sooner(p.upgradeTo(admitted), track):
 			admitted = name
 		}
 	}
 	return cmp.Or(admitted, onCanary, unapproved, upgrades[0])
 }
 
-func (a *Assessor) upgradeTo(item *plan.Item, name string) *candidate {
-	return &candidate{a, item, a.expedited(item, plan.Scheduled(a.Plan.ValuesOf(name)))}
+func (p picker) upgradeTo(name string) *candidate {
+	return &candidate{p.Assessor, p.item, p.expedited(p.item, plan.Scheduled(p.Plan.ValuesOf(name)))}
 }
 
-func (a *Assessor) changesLine(item *plan.Item, name string) bool {
-	from, errFrom := a.Catalog.Parse(item.Version())
-	to, errTo := a.Catalog.Parse(name)
-	return errFrom == nil && errTo == nil && a.Plan.ValuesOf(name).Version != "" && version.ChangesLine(from, to)
+func (p picker) changesLine(name string) bool {
+	from, errFrom := p.Catalog.Parse(p.item.Version())
+	to, errTo := p.Catalog.Parse(name)
+	return errFrom == nil && errTo == nil && p.Plan.ValuesOf(name).Version != "" && version.ChangesLine(from, to)
 }
 
 // withinReach leaves out the other release lines once one of them needs a person, so that it keeps no patch away.
 // Within a line, nothing stands in for a target that has failed.
-func (a *Assessor) withinReach(item *plan.Item, upgrades []string) []string {
-	otherLine := func(name string) bool { return a.changesLine(item, name) }
+func (p picker) withinReach(upgrades []string) []string {
+	otherLine := func(name string) bool { return p.changesLine(name) }
 	if !otherLine(upgrades[0]) {
 		return upgrades
 	}
-	c := a.upgradeTo(item, upgrades[0])
-	answer := cmp.Or(item.Facts.About(c.order.To), &plan.Answer{})
-	if a.Policy.Spec.Backup != nil && answer.Failed == nil && cmp.Or(blockedOrHalted(c), failedRehearsal(c)) == nil {
+	c := p.upgradeTo(upgrades[0])
+	answer := cmp.Or(p.item.Facts.About(c.order.To), &plan.Answer{})
+	if p.Policy.Spec.Backup != nil && answer.Failed == nil && cmp.Or(blockedOrHalted(c), failedRehearsal(c)) == nil {
 		return upgrades
 	}
 	return slices.DeleteFunc(slices.Clone(upgrades), otherLine)
@@ -66,7 +72,7 @@ func (a *Assessor) withinReach(item *plan.Item, upgrades []string) []string {
 
 // Attainable is the highest of some upgrades that waits for no person, or nothing. A wave that has gone past it lets it through.
 func (a *Assessor) Attainable(item *plan.Item, upgrades []string) string {
-	for _, name := range a.withinReach(item, upgrades) {
+	for _, name := range (picker{a, item}).withinReach(upgrades) {
 		if !a.Waves.AwaitsApproval(item, name) {
 			return name
 		}

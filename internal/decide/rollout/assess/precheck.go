@@ -55,7 +55,7 @@ func (a *Assessor) noteFindings(item *plan.Item) {
 	s, shown := &item.Status, v1alpha1.Values{Version: item.Status.Version.Target, Revision: item.Status.Revision.Target}
 	at := slices.IndexFunc(item.Facts.Answers, func(answer plan.Answer) bool {
 		name := answer.To.Version
-		return answer.Failed != nil && (name == "" || name == shown.Version || a.keepsToItsLine(item, name))
+		return answer.Failed != nil && (name == "" || name == shown.Version || picker{a, item}.keepsToItsLine(name))
 	})
 	wanted := item.Behind() || slices.ContainsFunc(item.Orders, func(o plan.Order) bool { return o.Kind == v1alpha1.RunUpgrade })
 	if at < 0 || !wanted || item.Facts.Unselected {
@@ -78,6 +78,6 @@ func (a *Assessor) noteFindings(item *plan.Item) {
 }
 
 // keepsToItsLine is true where the instance could take a version of another line, but for its trouble with that.
-func (a *Assessor) keepsToItsLine(item *plan.Item, name string) bool {
-	return a.Catalog.Versions != nil && slices.Contains(a.Catalog.Versions.Choose(item).Upgrades, name) && a.changesLine(item, name)
+func (p picker) keepsToItsLine(name string) bool {
+	return p.Catalog.Versions != nil && slices.Contains(p.Catalog.Versions.Choose(p.item).Upgrades, name) && p.changesLine(name)
 }
