@@ -129,7 +129,8 @@ func (a *Assessor) Recheck(item *plan.Item) (holds []plan.Hold) {
 	return holds
 }
 
-// last puts a hold after those of all gates. It is for one that a turn or a query ends, so neither is spent on an instance that waits anyway.
+// last puts a hold after those of all gates. It is for one that a turn or a query ends, so neither is spent on an instance that
+// waits anyway.
 func last(hold *plan.Hold) *plan.Hold {
 	hold.Last = true
 	return hold

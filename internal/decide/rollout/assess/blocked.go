@@ -88,7 +88,8 @@ func (a *Assessor) undone(item *plan.Item) *plan.Hold {
 	}
 	// A revert that comes more than a day after the run blocks nothing.
 	for _, request := range a.Requests {
-		if served := item.Record.Requests[request.By()]; served != nil && served.Reverted != nil && a.Catalog.Refuses(item, *served.Reverted, terms) == "" {
+		if served := item.Record.Requests[request.By()]; served != nil && served.Reverted != nil &&
+			a.Catalog.Refuses(item, *served.Reverted, terms) == "" {
 			return a.blockedHold(item, v1alpha1.BlockedTarget{Target: plan.Describe(*served.Reverted), Reason: v1alpha1.ReasonReverted})
 		}
 	}

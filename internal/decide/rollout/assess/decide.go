@@ -45,11 +45,13 @@ func (a *Assessor) Decide(item *plan.Item) (d Decision) {
 			item.Status.NextWindow = a.startAfterNotice(item, order)
 		}
 		d.Shown = hold
-		d.Unadmitted = hold.Gate == v1alpha1.GateWaves || (hold.Timing() || hold.Gate == v1alpha1.GateHealth || hold.Is(v1alpha1.ReasonQueued)) && notAdmitted(c) != nil
+		d.Unadmitted = hold.Gate == v1alpha1.GateWaves ||
+			(hold.Timing() || hold.Gate == v1alpha1.GateHealth || hold.Is(v1alpha1.ReasonQueued)) && notAdmitted(c) != nil
 	}
 	// Another policy's run keeps nothing from an instance that has nothing to do.
 	if d.Shown == nil {
-		d.Shown = cmp.Or(item.StartHold(plan.Scheduled(v1alpha1.Values{}, v1alpha1.GateOtherPolicy, v1alpha1.GateHealth)), a.undone(item), item.NoTarget)
+		d.Shown = cmp.Or(item.StartHold(plan.Scheduled(v1alpha1.Values{}, v1alpha1.GateOtherPolicy, v1alpha1.GateHealth)), a.undone(item),
+			item.NoTarget)
 	}
 	a.warnOfLapse(item, d.Shown)
 	d.Shown, d.Order = a.Failures.ShowHealth(item, d.Shown), a.scheduledBackup(item)
@@ -101,7 +103,8 @@ func (a *Assessor) Next(item *plan.Item) (order plan.Order, holds []plan.Hold) {
 			return h.StartOnly || run.WrittenAt != nil || !item.Applies(order, h)
 		})
 	case len(item.Orders) == 0 && item.FirstHold(func(h plan.Hold) bool { return h.Is(v1alpha1.ReasonScheduled) }) != nil:
-		order = plan.Scheduled(v1alpha1.Values{Version: item.Status.Version.Target}, v1alpha1.GateWindow, v1alpha1.GateFreeze, v1alpha1.GateNotice)
+		order = plan.Scheduled(v1alpha1.Values{Version: item.Status.Version.Target}, v1alpha1.GateWindow, v1alpha1.GateFreeze,
+			v1alpha1.GateNotice)
 		if a.Policy.Spec.Requests.SkipWaves || a.admitsHigher(item, order.To.Version) {
 			order.Skip = append(order.Skip, v1alpha1.GateWaves)
 		}

@@ -123,8 +123,10 @@ func (c *candidate) announce() {
 		}
 		s.Announced = append(s.Announced, v1alpha1.Announcement{Target: target, At: *a.Plan.Time()})
 	}
-	item.AddEvent(plan.Event{Kind: v1alpha1.NewsUpcoming, Reason: "MaintenanceAnnounced", Target: plan.Describe(order.To), Message: fmt.Sprintf(
-		"the upgrade from %s to %s starts at %s at the earliest", plan.Describe(item.Current(order.To)), plan.Describe(order.To), text.Time(start.Time))})
+	item.AddEvent(plan.Event{Kind: v1alpha1.NewsUpcoming, Reason: "MaintenanceAnnounced", Target: plan.Describe(order.To),
+		Message: fmt.Sprintf(
+			"the upgrade from %s to %s starts at %s at the earliest", plan.Describe(item.Current(order.To)), plan.Describe(order.To),
+			text.Time(start.Time))})
 }
 
 // forgetAnnouncements drops those of targets that the instance has reached, or that failed on it: another attempt needs a new notice.

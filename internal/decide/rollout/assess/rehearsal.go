@@ -131,7 +131,8 @@ func outlastsRehearsal(h plan.Hold) bool {
 	return h.Is(v1alpha1.ReasonOutage) || h.WaitsFor != plan.Time && h.WaitsFor != plan.NextTick && !h.Is(v1alpha1.ReasonMetricsUnknown)
 }
 
-// nextUpgrade is the first order that only waits. As at the gate, a version does not wait for a revision that is stuck, nor the other way round.
+// nextUpgrade is the first order that only waits.
+// As at the gate, a version does not wait for a revision that is stuck, nor the other way round.
 func (a *Assessor) nextUpgrade(item *plan.Item) (order plan.Order, holds []plan.Hold, found bool) {
 	order, holds = a.Next(item)
 	if slices.ContainsFunc(holds, outlastsRehearsal) && len(item.Orders) == 0 && len(a.Catalog.Tracks) > 1 {

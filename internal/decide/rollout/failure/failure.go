@@ -72,7 +72,8 @@ func (c *Counter) AcceptRemovals(name string) {
 }
 
 func failedBeforeFinally(run *v1alpha1.Run) bool {
-	return run.Ending != nil && run.Ending.Outcome == v1alpha1.OutcomeFailed && run.Kind == v1alpha1.RunUpgrade && run.WrittenAt != nil && !run.Inconclusive
+	return run.Ending != nil && run.Ending.Outcome == v1alpha1.OutcomeFailed && run.Kind == v1alpha1.RunUpgrade && run.WrittenAt != nil &&
+		!run.Inconclusive
 }
 
 // CheckState stops a fleet that has no status although the policy has run before, and lets it go on once a person has accepted that.
@@ -101,7 +102,8 @@ func suspectTargets(item *plan.Item) []string {
 	suspects := slices.Clone(item.Record.Halted)
 	for _, blocked := range item.Status.Blocked {
 		// A failed upgrade is counted anyway, and haltAfter decides.
-		counted := slices.ContainsFunc(item.Record.FailedUpgrades, func(c plan.Change) bool { return slices.Contains(plan.Targets(c.To), blocked.Target) })
+		counted := slices.ContainsFunc(item.Record.FailedUpgrades,
+			func(c plan.Change) bool { return slices.Contains(plan.Targets(c.To), blocked.Target) })
 		if !counted && blocked.Reason != v1alpha1.ReasonReverted {
 			suspects = append(suspects, blocked.Target)
 		}
@@ -115,7 +117,10 @@ func suspectTargets(item *plan.Item) []string {
 // storeFailure keeps the newest failures, in order. One that a record still shows must not push a newer one out again.
 func (c *Counter) storeFailure(name string, failure v1alpha1.TargetFailure) {
 	status := c.plan.KeepTarget(name)
-	if at := slices.IndexFunc(status.Failures, func(f v1alpha1.TargetFailure) bool { return f.Run == failure.Run && f.Instance == failure.Instance }); at >= 0 {
+	if at := slices.IndexFunc(status.Failures, func(f v1alpha1.TargetFailure) bool {
+		return f.Run == failure.Run &&
+			f.Instance == failure.Instance
+	}); at >= 0 {
 		// The instance may have come back from a backup under a new UID. A failure that has none stays as it was stored.
 		if listed := &status.Failures[at]; listed.UID != "" {
 			listed.UID = failure.UID

@@ -44,5 +44,6 @@ func kept(item *plan.Item, revert v1alpha1.BlockedTarget) bool {
 	if own, lost := item.Blocked(revert.Target); lost && own.At.Time.Before(until) {
 		until = own.At.Time
 	}
-	return slices.Contains(plan.Targets(change.To), revert.Target) && !change.VerifiedAt().IsZero() && until.Sub(change.VerifiedAt()) >= max(change.Soak, policy.CanarySoak)
+	return slices.Contains(plan.Targets(change.To), revert.Target) && !change.VerifiedAt().IsZero() &&
+		until.Sub(change.VerifiedAt()) >= max(change.Soak, policy.CanarySoak)
 }

@@ -22,11 +22,13 @@ func (c *Counter) unhealthyInSoak(item *plan.Item) *plan.Hold {
 		return nil
 	}
 	var offers []advice.Offer
-	if offer, safe := advice.Rollback(c.policy, item, change.From, change.To); safe && change.Kind == v1alpha1.RunUpgrade && !c.policy.Observe {
+	if offer, safe := advice.Rollback(c.policy, item, change.From, change.To); safe && change.Kind == v1alpha1.RunUpgrade &&
+		!c.policy.Observe {
 		offers = append(offers, offer)
 	}
 	return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnhealthyInSoak, StartOnly: true,
-		Message: advice.Message(fmt.Sprintf("it turned unhealthy in the %s of %s: %s", period(item, c.plan.Now), plan.Describe(change.To), signal.Message), offers...)}
+		Message: advice.Message(fmt.Sprintf("it turned unhealthy in the %s of %s: %s", period(item, c.plan.Now), plan.Describe(change.To),
+			signal.Message), offers...)}
 }
 
 // ShowHealth puts that finding before every hold, unless the instance is suspended or no longer the policy's.
@@ -35,12 +37,14 @@ func (c *Counter) ShowHealth(item *plan.Item, shown *plan.Hold) *plan.Hold {
 	if hold := c.unhealthyInSoak(item); hold != nil && item.Suspension(nil) == nil && !item.HeldBy(v1alpha1.GateSelection) {
 		shown = hold
 	}
-	if shown != nil && shown.Phase != v1alpha1.PhaseUpToDate || item.Finished != nil && !plan.Is(item.Finished.Kind, plan.Routine) && len(item.Facts.Health) == 0 {
+	if shown != nil && shown.Phase != v1alpha1.PhaseUpToDate ||
+		item.Finished != nil && !plan.Is(item.Finished.Kind, plan.Routine) && len(item.Facts.Health) == 0 {
 		return shown
 	}
 	// An outage or another policy may be the cause, but the instance is down all the same.
 	// A status that is merely stale is left out, because each edit of the spec would write the record twice.
-	if signal := health.Judge(item.Facts.Health, health.InSoak); signal.Verdict == plan.Unhealthy || signal.Source == plan.FromRunning || signal.AsBefore || item.Facts.Away {
+	if signal := health.Judge(item.Facts.Health, health.InSoak); signal.Verdict == plan.Unhealthy || signal.Source == plan.FromRunning ||
+		signal.AsBefore || item.Facts.Away {
 		reason := v1alpha1.ReasonUnhealthy
 		if signal.Verdict == plan.Unknown {
 			reason = v1alpha1.ReasonHealthUnknown
@@ -53,7 +57,8 @@ func (c *Counter) ShowHealth(item *plan.Item, shown *plan.Hold) *plan.Hold {
 		if signal.Excused {
 			signal.Message = cmp.Or(item.Facts.Neighbour, "there is, or has just been, an outage")
 		} else if signal.Source == plan.FromMetric && !item.Status.Accepted && c.plan.Fleet.Status.MetricsError == "" {
-			offers = []advice.Offer{{Purpose: "let its wave go on without it, once another member has proven the target", Command: advice.Retry(c.policy, item)}}
+			offers = []advice.Offer{{Purpose: "let its wave go on without it, once another member has proven the target",
+				Command: advice.Retry(c.policy, item)}}
 		}
 		shown = &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnknownInSoak, StartOnly: true, Phase: v1alpha1.PhaseUpToDate,
 			Message: advice.Message("it proves nothing about "+plan.Describe(item.Record.Change.To)+" for now, because "+signal.Message, offers...)}

@@ -15,7 +15,8 @@ func (c *Counter) UndoSoak(item *plan.Item) []plan.Order {
 	switch {
 	case c.policy.Rollout.OnSoakFailure != v1alpha1.FailureActionRollback, c.plan.Fleet.Status.Outage.Lasts(), item.Finished != nil:
 		return nil
-	case !item.Soaking(c.plan.Now), change.Tried, change.OtherField, change.From == v1alpha1.Values{}, c.policy.WhyNotUndone(change.From, change.To) != "":
+	case !item.Soaking(c.plan.Now), change.Tried, change.OtherField, change.From == v1alpha1.Values{},
+		c.policy.WhyNotUndone(change.From, change.To) != "":
 		return nil
 	}
 	for _, name := range plan.Targets(change.To) {
@@ -28,7 +29,8 @@ func (c *Counter) UndoSoak(item *plan.Item) []plan.Order {
 		})
 		for _, failure := range append(own, c.halts.TooMany(status)...) {
 			if failure.InSoak {
-				return []plan.Order{{Kind: v1alpha1.RunRollback, To: change.From, By: v1alpha1.BySoak, Backup: change.Backup, Justification: whyUndone(item, failure)}}
+				return []plan.Order{{Kind: v1alpha1.RunRollback, To: change.From, By: v1alpha1.BySoak, Backup: change.Backup,
+					Justification: whyUndone(item, failure)}}
 			}
 		}
 	}

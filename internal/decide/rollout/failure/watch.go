@@ -51,7 +51,8 @@ func (c *Counter) noteUnhealthy(item *plan.Item, signal plan.Signal) {
 			s.UnhealthySpells = append(c.recentSpells(item), *s.UnhealthySince)
 		}
 	}
-	if tooLong := s.UnhealthySince.Add(max(health.Patience(c.policy, item, signal), time.Second)); !c.plan.Now.Before(tooLong) && !crashLoops(item) {
+	if tooLong := s.UnhealthySince.Add(max(health.Patience(c.policy, item, signal), time.Second)); !c.plan.Now.Before(tooLong) &&
+		!crashLoops(item) {
 		c.failInWatch(item, tooLong, "stayed unhealthy in its "+period(item, tooLong)+" from "+text.Time(s.UnhealthySince.Time))
 	}
 }

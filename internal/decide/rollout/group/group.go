@@ -194,7 +194,8 @@ func (gs *Groups) NoPlace(item *plan.Item) *plan.Hold {
 
 // lastingly is false of a member whose health may only be unknown for a moment, as after an edit.
 func lastingly(member *plan.Item) bool {
-	return member.Status.Failure != nil || health.Is(plan.Unhealthy, member, health.BeforeRun) || member.Record.Reason == v1alpha1.ReasonUnhealthy ||
+	return member.Status.Failure != nil || health.Is(plan.Unhealthy, member, health.BeforeRun) ||
+		member.Record.Reason == v1alpha1.ReasonUnhealthy ||
 		member.Record.Reason == v1alpha1.ReasonHealthUnknown
 }
 

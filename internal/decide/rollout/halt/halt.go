@@ -41,8 +41,9 @@ type Halts struct {
 
 // New merges what people have said in a policy and in its fleet's spec. It follows later changes of fleet.
 func New(name string, pol v1alpha1.PolicySpec, spec v1alpha1.FleetSpec, fleet *v1alpha1.FleetStatus, now time.Time) Halts {
-	h := Halts{policy: name, haltAfter: int(max(ptr.Deref(pol.Rollout.HaltAfter, 1), 1)), inGit: pol.Rollout.Halt, exported: pol.Rollout.Exported.Halt,
-		spec: spec, fleet: fleet, resumed: map[string]time.Time{}, pin: func(name string) string { return target.PinOn(fleet, name) }}
+	h := Halts{policy: name, haltAfter: int(max(ptr.Deref(pol.Rollout.HaltAfter, 1), 1)), inGit: pol.Rollout.Halt,
+		exported: pol.Rollout.Exported.Halt,
+		spec:     spec, fleet: fleet, resumed: map[string]time.Time{}, pin: func(name string) string { return target.PinOn(fleet, name) }}
 	h.ofWaves = map[string]policy.Share{}
 	for _, wave := range pol.Rollout.Waves {
 		if share, err := policy.ParseShare(ptr.Deref(wave.HaltAfter, intstr.IntOrString{})); err == nil {

@@ -20,8 +20,10 @@ func Inherit(p *plan.Plan, from string, spec v1alpha1.PolicySpec, fleet v1alpha1
 	for _, halt := range New(from, spec, fleet.Spec, &fleet.Status, p.Now).All() {
 		id := cmp.Or(halt.inherited, names.Hash(from, halt.Target, causeOf(halt, fleet)))
 		copied := halt.InGit && slices.ContainsFunc(inGit, func(h v1alpha1.Halt) bool { return h.Target == halt.Target })
-		if !copied && len(own.InheritedHalts) < audit.MaxDecisions && !slices.ContainsFunc(own.InheritedHalts, func(h v1alpha1.InheritedHalt) bool { return h.ID == id }) {
-			own.InheritedHalts = append(own.InheritedHalts, v1alpha1.InheritedHalt{ID: id, Policy: from, Target: halt.Target, Failed: halt.Failed, At: *p.Time()})
+		if !copied && len(own.InheritedHalts) < audit.MaxDecisions &&
+			!slices.ContainsFunc(own.InheritedHalts, func(h v1alpha1.InheritedHalt) bool { return h.ID == id }) {
+			own.InheritedHalts = append(own.InheritedHalts,
+				v1alpha1.InheritedHalt{ID: id, Policy: from, Target: halt.Target, Failed: halt.Failed, At: *p.Time()})
 			added = true
 		}
 	}
@@ -30,7 +32,8 @@ func Inherit(p *plan.Plan, from string, spec v1alpha1.PolicySpec, fleet v1alpha1
 
 // causeOf tells a halt from an earlier one of the same target.
 func causeOf(halt Halt, fleet v1alpha1.MaintenanceFleet) string {
-	if at := slices.IndexFunc(fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == halt.Target }); halt.Failed && at >= 0 {
+	if at := slices.IndexFunc(fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == halt.Target }); halt.Failed &&
+		at >= 0 {
 		return text.Time(LastTrouble(fleet.Status.Targets[at]))
 	}
 	if at := slices.IndexFunc(fleet.Spec.Halt, func(h v1alpha1.Halt) bool { return h.Target == halt.Target }); at >= 0 {
@@ -46,7 +49,8 @@ func (h Halts) inherited() (halts []Halt) {
 			continue
 		}
 		halt := Halt{Target: from.Target, Reason: v1alpha1.ReasonRolloutHalted, Failed: from.Failed, pin: h.pin, inherited: from.ID,
-			Why: cmp.Or(from.Target, "every target") + " is halted, because it was halted under policy " + from.Policy + ", from which instances have come to this one"}
+			Why: cmp.Or(from.Target, "every target") + " is halted, because it was halted under policy " + from.Policy +
+				", from which instances have come to this one"}
 		if from.Target == "" && !slices.ContainsFunc(h.spec.Halt, OfWholePolicy) {
 			halt.Offers = []advice.Offer{{Purpose: "let upgrades start again", Command: advice.Plugin("rollout", "resume", h.policy)}}
 		} else if from.Target != "" && !slices.ContainsFunc(h.spec.Halt, OfWholePolicy) {

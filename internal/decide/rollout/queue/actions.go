@@ -23,7 +23,8 @@ func (q *queue) actionsFor(item *plan.Item, order plan.Order) (actions []v1alpha
 	}
 	targets, wave := plan.Targets(order.To), q.Policy.WaveNamed(item.Status.Wave)
 	for _, name := range targets {
-		if approval := q.Waves.ApprovalOf(wave.Name, name); approval != nil && q.Waves.NeedsApproval(item, wave, name) && !order.Skips(v1alpha1.GateWaves) {
+		if approval := q.Waves.ApprovalOf(wave.Name, name); approval != nil && q.Waves.NeedsApproval(item, wave, name) &&
+			!order.Skips(v1alpha1.GateWaves) {
 			actions = append(actions, *approval)
 		}
 	}
@@ -51,7 +52,8 @@ const hiddenReason = "(only the fleet has the reason)"
 func (q *queue) reasonsNameOthers(item *plan.Item, order plan.Order) bool {
 	words := map[string]bool{}
 	for _, action := range q.actionsFor(item, order) {
-		for word := range strings.FieldsFuncSeq(strings.ToLower(action.Reason), func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		for word := range strings.FieldsFuncSeq(strings.ToLower(action.Reason),
+			func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 			words[strings.Trim(word, "-")] = true
 		}
 	}

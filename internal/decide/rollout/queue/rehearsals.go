@@ -94,7 +94,8 @@ func (q *queue) followRehearsal(item *plan.Item, slot v1alpha1.RehearsalSlot, ha
 	switch {
 	case item != nil && item.Record.Rehearsing == slot.ID:
 		return true
-	case item == nil, item.Record.LastRehearsal == slot.ID, hasCopy, q.Policy.Rehearsal == nil, q.Plan.Now.Sub(slot.GrantedAt.Time) > plan.ApplyTimeout:
+	case item == nil, item.Record.LastRehearsal == slot.ID, hasCopy, q.Policy.Rehearsal == nil,
+		q.Plan.Now.Sub(slot.GrantedAt.Time) > plan.ApplyTimeout:
 		return false // With a copy, the record has been lost.
 	case item.Untouched, isRehearsing(item):
 		return true
@@ -117,7 +118,8 @@ func (q *queue) whyEndRehearsal(item *plan.Item) string {
 		return "the policy no longer rehearses"
 	case hold != nil:
 		return hold.Message
-	case !slices.ContainsFunc(q.Plan.Fleet.Status.Rehearsals, func(s v1alpha1.RehearsalSlot) bool { return s.ID == r.Run.ID && s.EndedAt == nil }):
+	case !slices.ContainsFunc(q.Plan.Fleet.Status.Rehearsals,
+		func(s v1alpha1.RehearsalSlot) bool { return s.ID == r.Run.ID && s.EndedAt == nil }):
 		return "the fleet no longer holds a slot for it"
 	case slices.ContainsFunc(q.Plan.Fleet.Status.Requests, cancelled):
 		return "its request was cancelled"
@@ -150,7 +152,8 @@ func (q *queue) wantedRehearsal(item *plan.Item) (applicant, bool) {
 
 func (c *copies) offer(a applicant) {
 	fleet, item := &c.Plan.Fleet, a.item
-	holdsSlot := slices.ContainsFunc(fleet.Status.Rehearsals, func(s v1alpha1.RehearsalSlot) bool { return s.UID == item.UID && s.EndedAt == nil })
+	holdsSlot := slices.ContainsFunc(fleet.Status.Rehearsals,
+		func(s v1alpha1.RehearsalSlot) bool { return s.UID == item.UID && s.EndedAt == nil })
 	switch {
 	case holdsSlot, item.Granted != "", c.RecordRejection(item) != nil:
 		return

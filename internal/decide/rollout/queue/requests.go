@@ -59,7 +59,8 @@ func (q *queue) tallyItem(progress *v1alpha1.RequestProgress, item *plan.Item, r
 }
 
 func (q *queue) tallyRehearsal(progress *v1alpha1.RequestProgress, item *plan.Item, request request.Live) {
-	past, ordered := item.RehearsedFor(request.By()), slices.ContainsFunc(item.Rehearse, func(o plan.Order) bool { return o.By == request.By() })
+	past, ordered := item.RehearsedFor(request.By()),
+		slices.ContainsFunc(item.Rehearse, func(o plan.Order) bool { return o.By == request.By() })
 	switch r := item.Status.Rehearsal; {
 	case r != nil && r.Run.RequestedBy == request.By():
 		progress.InFlight++

@@ -69,7 +69,10 @@ func (q *queue) followRestoredInstances(byUID map[types.UID]*plan.Item) {
 		if byUID[slot.UID] != nil {
 			continue
 		}
-		if at := slices.IndexFunc(q.Plan.Items, func(item *plan.Item) bool { return item.UID != "" && item.Status.LastSlot == slot.ID }); at >= 0 {
+		if at := slices.IndexFunc(q.Plan.Items, func(item *plan.Item) bool {
+			return item.UID != "" &&
+				item.Status.LastSlot == slot.ID
+		}); at >= 0 {
 			q.Plan.Fleet.Status.Slots[i].UID = q.Plan.Items[at].UID
 		}
 	}

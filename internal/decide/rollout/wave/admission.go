@@ -74,9 +74,11 @@ func (w *Waves) Admission(item *plan.Item, name string) (hold *plan.Hold, note s
 		case progress.Soaked:
 		case progress.Unproven != "":
 			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s cannot prove %s (%s), and lets it pass unproven at %s",
-				earlier.Name, name, progress.Unproven, text.Time(cmp.Or(progress.SoakingSince, w.plan.Time()).Add(PassesAfter(earlier, progress, status)))), ""
+				earlier.Name, name, progress.Unproven, text.Time(cmp.Or(progress.SoakingSince,
+					w.plan.Time()).Add(PassesAfter(earlier, progress, status)))), ""
 		case progress.SoakingSince != nil && progress.Pending == "":
-			return waveHold(v1alpha1.ReasonEarlierWave, "%s soaks in wave %s until %s", name, earlier.Name, text.Time(progress.SoakingSince.Add(policy.ShortenedSoak(earlier.Soak, status)))), ""
+			return waveHold(v1alpha1.ReasonEarlierWave, "%s soaks in wave %s until %s", name, earlier.Name,
+				text.Time(progress.SoakingSince.Add(policy.ShortenedSoak(earlier.Soak, status)))), ""
 		default:
 			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s has not finished with %s; to see how far it is, run: %s",
 				earlier.Name, name, advice.Plugin("status", w.policy.Name)), ""

@@ -34,7 +34,8 @@ func (w *Waves) CanaryHold(item *plan.Item, name string) *plan.Hold {
 	}
 	soak, _ := w.policy.CanarySoakIn(item.Status.Wave, w.status(name))
 	if canary.SoakingSince == nil {
-		return waveHold(v1alpha1.ReasonCanarySoaking, "another instance takes %s first, and must be healthy on it for %s", name, schedule.FormatDuration(soak))
+		return waveHold(v1alpha1.ReasonCanarySoaking, "another instance takes %s first, and must be healthy on it for %s", name,
+			schedule.FormatDuration(soak))
 	}
 	until := canary.SoakingSince.Add(soak)
 	hold := waveHold(v1alpha1.ReasonCanarySoaking, "%s soaks on the first instance that took it, until %s", name, text.Time(until))

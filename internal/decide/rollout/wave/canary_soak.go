@@ -84,14 +84,16 @@ func (t canaryTrial) follow(item *plan.Item) v1alpha1.Canary {
 
 // noteRollback holds it against a target that a person has rolled its canary back.
 func (t canaryTrial) noteRollback(item *plan.Item) {
-	if change := item.Record.Change; change != nil && change.Kind == v1alpha1.RunRollback && change.By == "" && t.use.track.Get(change.From) == t.name && !t.movesWith(item) {
+	if change := item.Record.Change; change != nil && change.Kind == v1alpha1.RunRollback && change.By == "" &&
+		t.use.track.Get(change.From) == t.name && !t.movesWith(item) {
 		t.failures.FailAfterRun(item, t.plan.ValuesOf(t.name), change.FinishedAt, "was rolled back on request in its soak")
 	}
 }
 
 // movesWith is true of an instance that is on its way to the target, or back from it.
 func (t canaryTrial) movesWith(item *plan.Item) bool {
-	if run := item.Status.Run; run != nil && (run.Kind == v1alpha1.RunUpgrade && t.use.track.Get(run.To) == t.name || run.Kind == v1alpha1.RunRollback && t.use.track.Get(run.From) == t.name) {
+	if run := item.Status.Run; run != nil && (run.Kind == v1alpha1.RunUpgrade && t.use.track.Get(run.To) == t.name ||
+		run.Kind == v1alpha1.RunRollback && t.use.track.Get(run.From) == t.name) {
 		return true
 	}
 	// Its run has yet to start, or its end has yet to be stored.
@@ -113,7 +115,8 @@ func (t canaryTrial) since(item *plan.Item) time.Time {
 	return time.Time{}
 }
 
-// mayProve is false of an instance that has failed, that a person has accepted without its metrics, or that its tenant has stopped for longer than the soak.
+// mayProve is false of an instance that has failed, that a person has accepted without its metrics, or that its tenant has stopped
+// for longer than the soak.
 func (t canaryTrial) mayProve(item *plan.Item) bool {
 	change := item.Record.Change
 	return t.took(item) && !item.Status.Accepted && !t.mayBeDrained(item) && (change == nil || !t.failures.Counted(item, change)) &&

@@ -46,7 +46,8 @@ func Promotable(pol *policy.Policy, fleet v1alpha1.FleetStatus, wave string) (ve
 	}
 	slices.Sort(versions)
 	if len(versions)+len(revisions) == 0 {
-		return nil, nil, fmt.Errorf("nothing has soaked under policy %s yet; to see how far its waves are, run: %s", pol.Name, advice.Plugin("status", pol.Name))
+		return nil, nil, fmt.Errorf("nothing has soaked under policy %s yet; to see how far its waves are, run: %s", pol.Name,
+			advice.Plugin("status", pol.Name))
 	}
 	return versions, revisions, nil
 }

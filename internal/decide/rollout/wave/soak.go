@@ -26,7 +26,8 @@ func (f *follower) soak(name string, use *targetUse, members map[string][]*plan.
 		progress := Status(f.status(name), wave.Name)
 		// A wave that has proved the target stays finished. One that passed without proof is judged again, because it may have a new member.
 		if reached && !health.Proved(progress) {
-			tally := waveTally{follower: f, name: name, wave: wave, last: i == len(f.policy.Rollout.Waves)-1, track: use.track, empty: len(members[wave.Name]) == 0}
+			tally := waveTally{follower: f, name: name, wave: wave, last: i == len(f.policy.Rollout.Waves)-1, track: use.track,
+				empty: len(members[wave.Name]) == 0}
 			// A member for which the target is a larger change must not keep it from those for which it is a patch.
 			patchWaits := bySize(wave) && f.wantedAsPatch(name, use.track, i)
 			for _, item := range members[wave.Name] {
@@ -72,7 +73,8 @@ func (f *follower) provesLarger(item *plan.Item, wave policy.Wave, name string, 
 		return item.Soaking(f.plan.Now) && f.isLarge(wave, change.From.Version, name)
 	}
 	return f.NeedsApproval(item, wave, name) && slices.Contains(track.Choose(item).Upgrades, name) &&
-		(f.ApprovalOf(wave.Name, name) == nil || item.Suspension(nil) == nil && f.members.Trouble(item, plan.Scheduled(f.plan.ValuesOf(name))) == nil)
+		(f.ApprovalOf(wave.Name, name) == nil || item.Suspension(nil) == nil &&
+			f.members.Trouble(item, plan.Scheduled(f.plan.ValuesOf(name))) == nil)
 }
 
 // A waveTally finds how the members of one wave stand to one target.
@@ -140,7 +142,8 @@ func (r *waveTally) failureOn(item *plan.Item, standing target.Standing) *v1alph
 		attempt = change.UpgradedAt
 	}
 	for i, failure := range slices.Backward(status.Failures) {
-		if failure.Instance == item.Key() && (isBlocked && !failure.At.Time.Before(attempt) || standing == target.At && change != nil && failure.Run == change.Run) {
+		if failure.Instance == item.Key() && (isBlocked && !failure.At.Time.Before(attempt) ||
+			standing == target.At && change != nil && failure.Run == change.Run) {
 			return &status.Failures[i]
 		}
 	}

@@ -30,5 +30,6 @@ func (f *follower) stallOn(name string, item *plan.Item) {
 	if !f.policy.CanShowArrival() && item.Inconclusive() && item.Status.Failure.AwaitsArrival {
 		why += "; " + policy.ArrivalCure
 	}
-	f.stalled = advice.Message(why, advice.Offer{Purpose: "see what can be done", Command: advice.Plugin("explain", f.policy.Name, item.Key())})
+	f.stalled = advice.Message(why, advice.Offer{Purpose: "see what can be done",
+		Command: advice.Plugin("explain", f.policy.Name, item.Key())})
 }

@@ -111,7 +111,8 @@ func (f *follower) targetUses(items []*plan.Item) map[string]*targetUse {
 			if run := item.Status.Run; run == nil || run.Phase != v1alpha1.PhaseRollingBack && run.Kind != v1alpha1.RunRollback {
 				change := item.Record.Change
 				note(current).running++
-				if status := f.status(current); status != nil && len(status.Failures) > 0 && !note(current).undoable && change != nil && track.Get(change.To) == current {
+				if status := f.status(current); status != nil && len(status.Failures) > 0 && !note(current).undoable && change != nil &&
+					track.Get(change.To) == current {
 					_, safe := advice.Rollback(f.policy, item, change.From, change.To)
 					note(current).undoable = safe && change.Kind == v1alpha1.RunUpgrade
 				}
@@ -168,7 +169,8 @@ func (f *follower) prune(uses map[string]*targetUse) {
 		if use == nil {
 			return fleet.SourceError == ""
 		}
-		progress := len(t.Canaries) > 0 && use.wanted || slices.ContainsFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.Ran || w.SoakingSince != nil })
+		progress := len(t.Canaries) > 0 && use.wanted ||
+			slices.ContainsFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.Ran || w.SoakingSince != nil })
 		return !progress && (!use.top || t.Halted == "" && t.Succeeded == 0 && len(t.Waves) == 0)
 	})
 	if len(fleet.Targets) > maxTargets {
