@@ -79,29 +79,29 @@ linters:
             - &backup {pkg: github.com/function-maintenance/function-maintenance/internal/decide/backup, desc: it comes later in decide}
             - &target {pkg: github.com/function-maintenance/function-maintenance/internal/decide/target, desc: it comes later in decide}
             - &request {pkg: github.com/function-maintenance/function-maintenance/internal/decide/request, desc: it comes later in decide}
-            - &observe {pkg: github.com/function-maintenance/function-maintenance/internal/decide/observe, desc: it comes later in decide}
+            - &gather {pkg: github.com/function-maintenance/function-maintenance/internal/decide/gather, desc: it comes later in decide}
             - &gate {pkg: github.com/function-maintenance/function-maintenance/internal/decide/gate, desc: it comes later in decide}
             - &run {pkg: github.com/function-maintenance/function-maintenance/internal/decide/run, desc: it comes later in decide}
             - &rollout {pkg: github.com/function-maintenance/function-maintenance/internal/decide/rollout, desc: it comes later in decide}
             - &report {pkg: github.com/function-maintenance/function-maintenance/internal/decide/report, desc: it comes later in decide}
         decide-health:
           files: ["**/internal/decide/health/**", "!$test"]
-          deny: [*backup, *target, *request, *observe, *gate, *run, *rollout, *report]
+          deny: [*backup, *target, *request, *gather, *gate, *run, *rollout, *report]
         decide-backup:
           files: ["**/internal/decide/backup/**", "!$test"]
-          deny: [*target, *request, *observe, *gate, *run, *rollout, *report]
+          deny: [*target, *request, *gather, *gate, *run, *rollout, *report]
         decide-target:
           files: ["**/internal/decide/target/**", "!$test"]
-          deny: [*request, *observe, *gate, *run, *rollout, *report]
+          deny: [*request, *gather, *gate, *run, *rollout, *report]
         decide-request:
           files: ["**/internal/decide/request/**", "!$test"]
-          deny: [*observe, *gate, *run, *rollout, *report]
-        decide-observe:
-          files: ["**/internal/decide/observe/**", "!$test"]
+          deny: [*gather, *gate, *run, *rollout, *report]
+        decide-gather:
+          files: ["**/internal/decide/gather/**", "!$test"]
           deny: [*run, *rollout, *report]
         decide-gate:
           files: ["**/internal/decide/gate/**", "!$test"]
-          deny: [*observe, *run, *rollout, *report]
+          deny: [*gather, *run, *rollout, *report]
         decide-run:
           files: ["**/internal/decide/run/**", "!$test"]
           deny: [*rollout, *report]

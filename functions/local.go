@@ -6,7 +6,6 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
-	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -38,8 +37,7 @@ type Local struct {
 
 	// Reader never returns cluster.ErrPending. The steps do not change what it gives them.
 	Reader cluster.Reader
-	// Memo may be set while the policy stays as it is.
-	Memo observe.Memo
+	memo   step.Memo
 	// Plan is that of the last pipeline.
 	Plan *plan.Plan
 
@@ -55,7 +53,10 @@ func (l *Local) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (
 	return l.function.serve(ctx, req, l), nil
 }
 
-func (l *Local) equip(c *step.Call) { c.Direct, c.Memo = l.Reader, l.Memo }
+// Memoize keeps later ticks from reading again what has not changed. The policy must stay as it is from now on.
+func (l *Local) Memoize() { l.memo = step.Memo{} }
+
+func (l *Local) equip(c *step.Call) { c.Direct, c.Memo = l.Reader, l.memo }
 
 func (l *Local) pack(c *step.Call) (string, error) {
 	l.Plan, l.compiled = c.Plan, c.Policy

@@ -34,7 +34,7 @@ func (r *reader) readCopies(copies []*cluster.Object) (pending error) {
 		}
 		if item := r.Plan.Items[at]; item.Status.Rehearsal != nil && item.Status.Rehearsal.Copy == found.Name {
 			composite, err := r.compositeOf(object)
-			pending = cmp.Or(pending, err, r.observer.Copy(item, object, composite))
+			pending = cmp.Or(pending, err, r.gatherer.Copy(item, object, composite))
 		}
 	}
 	return pending

@@ -10,8 +10,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
-	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
-	"github.com/function-maintenance/function-maintenance/internal/decide/request"
+	"github.com/function-maintenance/function-maintenance/internal/decide/gather"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
@@ -24,7 +23,7 @@ const maxLookups = 500
 // A reader gathers instances, their composites and their records.
 type reader struct {
 	*step.Call
-	observer *observe.Observer
+	gatherer *gather.Gatherer
 	kind     v1alpha1.TypeRef
 	// composites is filled only when the whole fleet is read.
 	composites        map[string]*cluster.Object
@@ -52,11 +51,10 @@ func newReader(c *step.Call) (*reader, error) {
 			others = append(others, other)
 		}
 	}
-	r.observer = &observe.Observer{Plan: c.Plan, Policy: c.Policy, Others: others,
-		Rivals: observe.Rivals(c.Policy, others), Requests: request.Of(c.Plan, c.Policy), Reader: c}
+	r.gatherer = gather.New(c.Plan, c.Policy, others, c)
 	// A forecast runs one policy alone, so the runs of others would never end in it.
 	if c.Memo == nil {
-		err = cmp.Or(err, r.observer.ReadNeighbours())
+		err = cmp.Or(err, r.gatherer.Neighbours.Read())
 	}
 	return r, err
 }
@@ -132,7 +130,7 @@ func (r *reader) elder(a, b *cluster.Object) *cluster.Object {
 	if cmp.Or(a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time), cmp.Compare(a.GetName(), b.GetName())) > 0 {
 		a, b = b, a
 	}
-	r.Plan.Items = append(r.Plan.Items, observe.Unreadable(b))
+	r.Plan.Items = append(r.Plan.Items, gather.Unreadable(b))
 	response.Warning(r.Response, fmt.Errorf("%s is not maintained, because its record would have the name of that of %s; give one of them a shorter name",
 		names.Key(b.GetNamespace(), b.GetName()), names.Key(a.GetNamespace(), a.GetName())))
 	return a
@@ -167,7 +165,7 @@ func (r *reader) readStrays(records map[string]*cluster.Object, filtered bool) e
 		}
 		if key := names.Key(record.Namespace, record.Name); instance != nil && names.Key(r.recordOf(instance)) == key {
 			pending = cmp.Or(r.add(instance, records[key]), pending)
-		} else if item := r.observer.Orphan(record); item != nil {
+		} else if item := r.gatherer.Orphan(record); item != nil {
 			r.Plan.Items = append(r.Plan.Items, item)
 		}
 	}
@@ -207,7 +205,7 @@ func (r *reader) addFetched(instance, record *cluster.Object, pending error) err
 		return r.add(instance, record)
 	}
 	if composite, err := r.compositeOf(instance); err == nil {
-		_, _ = r.observer.Item(instance, composite, nil) // It asks for all else that the instance needs.
+		_, _ = r.gatherer.Item(instance, composite, nil) // It asks for all else that the instance needs.
 	}
 	return pending
 }
@@ -238,21 +236,22 @@ func (r *reader) add(instance, stored *cluster.Object) error {
 		var err error
 		if record, err = cluster.As[v1alpha1.MaintenanceRecord](stored); err != nil {
 			// Nothing is known of this instance's run, so it keeps any slot and is left alone.
-			r.Plan.Items = append(r.Plan.Items, observe.Unreadable(instance))
+			r.Plan.Items = append(r.Plan.Items, gather.Unreadable(instance))
 			response.Warning(r.Response, err)
 			return pending
 		}
 	}
 	// Its former records are asked for together with its composite, because Crossplane allows a step only five rounds of requirements.
-	if r.observer.MayHaveMoved(instance, record, r.cameBack) {
+	if r.gatherer.Neighbours.MayHaveMoved(instance, record, r.cameBack) {
 		r.arrivals = append(r.arrivals, arrival{instance, composite, record, pending != nil})
 		return pending
 	}
 	if pending != nil {
 		return pending
 	}
-	item, err := r.observer.Item(instance, composite, record)
-	if r.Memo.Remember(r.observer, objects, item); item != nil {
+	item, err := r.gatherer.Item(instance, composite, record)
+	r.Memo.Remember(r.gatherer, objects, item)
+	if item != nil {
 		r.Plan.Items = append(r.Plan.Items, item)
 	}
 	return err
@@ -260,7 +259,7 @@ func (r *reader) add(instance, stored *cluster.Object) error {
 
 // compositeOf takes the composite's kind from the XRD, never from the claim.
 func (r *reader) compositeOf(claim *cluster.Object) (*cluster.Object, error) {
-	name, fleet := observe.CompositeName(claim), &r.Plan.Fleet.Status
+	name, fleet := cluster.CompositeName(claim), &r.Plan.Fleet.Status
 	if name != "" && fleet.Composite == nil {
 		if err := r.findCompositeKind(); err != nil {
 			return nil, err
@@ -276,7 +275,7 @@ func (r *reader) compositeOf(claim *cluster.Object) (*cluster.Object, error) {
 			return nil, err
 		}
 	}
-	if !observe.Binds(composite, claim) {
+	if !cluster.Binds(composite, claim) {
 		return nil, nil //nolint:nilnil // It is no bound claim.
 	}
 	return composite, nil
@@ -290,7 +289,7 @@ func (r *reader) findCompositeKind() error {
 	if err != nil {
 		return err
 	}
-	r.Plan.Fleet.Status.Composite = observe.CompositeKindOf(r.kind, xrds)
+	r.Plan.Fleet.Status.Composite = cluster.CompositeKindOf(r.kind, xrds)
 	r.noXRD = r.Plan.Fleet.Status.Composite == nil
 	return r.listComposites()
 }

@@ -27,7 +27,7 @@ func (r *reader) refuseRehearsal() {
 	spec.Rehearsal = nil
 	valid, _ := policy.Compile(r.Policy.Name, spec)
 	goOnWith(r.Call, valid, "spec.rehearsal: "+policy.NoCleanUp)
-	r.observer.Policy = r.Policy
+	r.gatherer.Policy = r.Policy
 }
 
 // holdUpgrades does not repeat the fault, because a tenant reads the record and the policy may name other tenants.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
+	"github.com/function-maintenance/function-maintenance/internal/decide/gather"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -35,29 +35,29 @@ func (r *reader) addArrivals() error {
 		return nil
 	}
 	fleets, err := r.List(cluster.Fleet, "", nil)
-	formers := r.observer.FormerPolicies(fleets)
+	formers := r.gatherer.Neighbours.FormerPolicies(fleets)
 	records, errRecords := r.formerRecords(formers)
 	pending := cmp.Or(err, errRecords)
-	sources, inherited := map[string]bool{}, map[*plan.Item]*observe.FormerPolicy{}
+	sources, inherited := map[string]bool{}, map[*plan.Item]*gather.FormerPolicy{}
 	for _, a := range r.arrivals {
 		if a.awaitsComposite {
 			pending = cluster.ErrPending
 			continue
 		}
-		var from *observe.FormerPolicy
+		var from *gather.FormerPolicy
 		newest, moved := a.own, false
 		for i := range formers {
 			former := &formers[i]
 			record, err := cluster.As[v1alpha1.MaintenanceRecord](cmp.Or(records[names.Key(former.RecordOf(a.instance))], &cluster.Object{}))
-			if err != nil || !r.observer.Precedes(former, record, a.instance) {
+			if err != nil || !r.gatherer.Neighbours.Precedes(former, record, a.instance) {
 				continue
 			}
-			if sources[former.Name], moved = true, true; observe.Newer(record, newest, newest == a.own) {
+			if sources[former.Name], moved = true, true; gather.Newer(record, newest, newest == a.own) {
 				from, newest = former, record
 			}
 		}
 		// While the records are on their way, this asks for all else that the instance needs.
-		item, err := r.observer.Heir(a.instance, a.composite, a.own, newest, from)
+		item, err := r.gatherer.Heir(a.instance, a.composite, a.own, newest, from)
 		if pending = cmp.Or(pending, err); item == nil {
 			continue
 		}
@@ -66,14 +66,14 @@ func (r *reader) addArrivals() error {
 		}
 	}
 	if pending == nil {
-		r.takeOver(slices.DeleteFunc(slices.Clone(formers), func(f observe.FormerPolicy) bool { return !sources[f.Name] }), inherited)
+		r.takeOver(slices.DeleteFunc(slices.Clone(formers), func(f gather.FormerPolicy) bool { return !sources[f.Name] }), inherited)
 	}
 	return pending
 }
 
 // takeOver puts on the fleet the halts of the policies that instances have come from, and the slots of their runs.
 // Inherited has those instances, each with the policy whose record it goes on with, or nil if its own is the newest.
-func (r *reader) takeOver(sources []observe.FormerPolicy, inherited map[*plan.Item]*observe.FormerPolicy) {
+func (r *reader) takeOver(sources []gather.FormerPolicy, inherited map[*plan.Item]*gather.FormerPolicy) {
 	p := r.Plan
 	unstored := !p.Fleet.Counted()
 	for _, source := range sources {
@@ -92,7 +92,7 @@ func (r *reader) takeOver(sources []observe.FormerPolicy, inherited map[*plan.It
 	}
 }
 
-func (r *reader) formerRecords(formers []observe.FormerPolicy) (records map[string]*cluster.Object, pending error) {
+func (r *reader) formerRecords(formers []gather.FormerPolicy) (records map[string]*cluster.Object, pending error) {
 	records = map[string]*cluster.Object{}
 	for _, former := range formers {
 		if len(formers)*len(r.arrivals) > maxByName {

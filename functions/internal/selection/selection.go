@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/function-maintenance/function-maintenance/internal/remote/prometheus"
-
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
@@ -21,6 +19,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+	"github.com/function-maintenance/function-maintenance/internal/remote/prometheus"
 )
 
 // A Step runs Select.
@@ -78,7 +77,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	}
 	s.Metrics.Policies(r.policies)
 	if p.Standstill == nil {
-		r.observer.Compare(s.ask(ctx, c, r.observer.Queries()))
+		r.gatherer.Metrics.Compare(s.ask(ctx, c, r.gatherer.Metrics.Queries()))
 	}
 	if p.Policy.Invalid != "" {
 		holdUpgrades(p)

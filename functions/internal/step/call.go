@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
@@ -36,7 +35,7 @@ type Call struct {
 	// Direct, if set, is read in place of asking Crossplane.
 	Direct cluster.Reader
 	// Memo is set only in a simulation.
-	Memo observe.Memo
+	Memo Memo
 
 	request      *fnv1.RunFunctionRequest
 	requirements map[string]*fnv1.ResourceSelector

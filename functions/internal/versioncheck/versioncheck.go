@@ -12,13 +12,13 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
-	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
 	"github.com/function-maintenance/function-maintenance/internal/remote/source"
 )
@@ -68,10 +68,10 @@ func readRevisions(c *step.Call) error {
 		if name == "" || len(validation.IsValidLabelValue(name)) > 0 {
 			continue
 		}
-		revisions, err := c.List(cluster.CompositionRevision, "", map[string]string{observe.LabelComposition: name})
+		revisions, err := c.List(cluster.CompositionRevision, "", map[string]string{cluster.LabelComposition: name})
 		pending = cmp.Or(pending, err)
 		for revision := range revisions {
-			c.Plan.Revisions = append(c.Plan.Revisions, observe.Revision(revision))
+			c.Plan.Revisions = append(c.Plan.Revisions, plan.RevisionOf(revision))
 		}
 	}
 	return pending

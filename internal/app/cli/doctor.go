@@ -44,7 +44,7 @@ type doctor struct {
 	queries int
 }
 
-func (a *app) doctorCommand() *cobra.Command {
+func (a installer) doctorCommand() *cobra.Command {
 	var d doctor
 	var output format
 	cmd := &cobra.Command{

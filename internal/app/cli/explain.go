@@ -17,7 +17,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 )
 
-func (a *app) explainCommand() *cobra.Command {
+func (a viewer) explainCommand() *cobra.Command {
 	var flags snapshotFlags
 	var output format
 	cmd := &cobra.Command{
@@ -69,7 +69,7 @@ func (a *app) means(typed, key string) bool {
 	return strings.EqualFold(name, wanted) && (namespace == "" || strings.EqualFold(namespace, wantedNamespace))
 }
 
-func (a *app) explain(cmd *cobra.Command, w *snapshot, name, typed string) ([]view.Explanation, error) {
+func (a viewer) explain(cmd *cobra.Command, w *snapshot, name, typed string) ([]view.Explanation, error) {
 	policies, err := w.stored(name)
 	if err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-func (a *app) exportCommand() *cobra.Command {
+func (a installer) exportCommand() *cobra.Command {
 	var flags snapshotFlags
 	var output format
 	tree := exportTree{pins: newestPins}

@@ -18,7 +18,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
-func (a *app) exposureCommand() *cobra.Command {
+func (a viewer) exposureCommand() *cobra.Command {
 	var flags forecastFlags
 	var output format
 	cmd := &cobra.Command{
@@ -70,7 +70,7 @@ func (a *app) exposureCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) exposure(cmd *cobra.Command, w *snapshot, t tickResult, o forecast.Options) (view.Exposure, error) {
+func (a viewer) exposure(cmd *cobra.Command, w *snapshot, t tickResult, o forecast.Options) (view.Exposure, error) {
 	past, err := a.past(cmd.Context(), w, t)
 	if err != nil {
 		return view.Exposure{}, err
@@ -94,7 +94,7 @@ func (a *app) exposure(cmd *cobra.Command, w *snapshot, t tickResult, o forecast
 }
 
 // past must be read before a forecast, which adds to the store's records.
-func (a *app) past(ctx context.Context, w *snapshot, t tickResult) (view.Past, error) {
+func (a viewer) past(ctx context.Context, w *snapshot, t tickResult) (view.Past, error) {
 	past := view.Past{Runs: map[string][]v1alpha1.PastRun{}, Created: map[string]time.Time{}}
 	records, errRecords := a.records(ctx, w, t.policy.Name)
 	instances, errInstances := w.Store.List(t.policy.Spec.Instances.TypeRef, "", nil)

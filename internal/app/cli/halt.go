@@ -22,7 +22,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/audit"
 )
 
-func (a *app) haltCommand() *cobra.Command {
+func (a steerer) haltCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
 		Use:   "halt (POLICY [TARGET] | --all)",
@@ -46,7 +46,7 @@ func (a *app) haltCommand() *cobra.Command {
 }
 
 // policiesMeant is the policy in the first argument, or with --all each one. It refuses a policy's name in the place of a target.
-func (a *app) policiesMeant(cmd *cobra.Command, given []string, all bool) ([]string, error) {
+func (a steerer) policiesMeant(cmd *cobra.Command, given []string, all bool) ([]string, error) {
 	switch {
 	case all && len(given) > 0:
 		return nil, errors.New("--all is for every policy and every target, so it takes no argument")
@@ -78,7 +78,7 @@ func (a *app) policiesMeant(cmd *cobra.Command, given []string, all bool) ([]str
 	return []string{arg(given, 0)}, args(1, 2)(cmd, given)
 }
 
-func (a *app) halt(cmd *cobra.Command, name, target string, all bool) error {
+func (a steerer) halt(cmd *cobra.Command, name, target string, all bool) error {
 	if err := a.ensureFleet(cmd.Context(), name); err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (a *app) halt(cmd *cobra.Command, name, target string, all bool) error {
 }
 
 // ensureFleet creates the fleet of a policy that has not ticked yet, so that a halt is there before the first tick.
-func (a *app) ensureFleet(ctx context.Context, name string) error {
+func (a steerer) ensureFleet(ctx context.Context, name string) error {
 	k, err := a.connect()
 	if err != nil {
 		return err
@@ -128,7 +128,7 @@ func (a *app) ensureFleet(ctx context.Context, name string) error {
 	return nil
 }
 
-func (a *app) resumeRolloutCommand() *cobra.Command {
+func (a steerer) resumeRolloutCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
 		Use:   "resume (POLICY [TARGET] | --all)",

@@ -18,7 +18,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-func (a *app) historyCommand() *cobra.Command {
+func (a viewer) historyCommand() *cobra.Command {
 	var flags snapshotFlags
 	var since, until, outcome, output string
 	var withActions bool
@@ -71,7 +71,7 @@ func (a *app) historyCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) timeline(cmd *cobra.Command, w *snapshot, given []string) ([]view.Entry, error) {
+func (a viewer) timeline(cmd *cobra.Command, w *snapshot, given []string) ([]view.Entry, error) {
 	records, err := a.records(cmd.Context(), w, "")
 	// A policy may have no records yet, and a tenant no right to read policies.
 	policies, _ := w.stored(arg(given, 0))
@@ -137,7 +137,7 @@ func period(since, until string, now time.Time) (func(time.Time) bool, error) {
 }
 
 // narrow keeps the records of a policy, of an instance, or of both. A single word is a policy's name if it can be.
-func (a *app) narrow(records []*v1alpha1.MaintenanceRecord, given []string) ([]*v1alpha1.MaintenanceRecord, error) {
+func (a viewer) narrow(records []*v1alpha1.MaintenanceRecord, given []string) ([]*v1alpha1.MaintenanceRecord, error) {
 	name, typed := arg(given, 0), arg(given, 1)
 	if len(given) == 1 && !slices.ContainsFunc(records, func(r *v1alpha1.MaintenanceRecord) bool { return r.Spec.Policy == name }) {
 		name, typed = "", name

@@ -20,7 +20,7 @@ import (
 // lineBreaks end a comment in YAML. A file's name may hold one.
 var lineBreaks = regexp.MustCompile(`[\n\r\x{85}\x{2028}\x{2029}]`)
 
-func (a *app) initCommand() *cobra.Command {
+func (a installer) initCommand() *cobra.Command {
 	var paths []string
 	var options pipeline.Options
 	var watches bool
@@ -122,7 +122,7 @@ func initCommandLine(cmd *cobra.Command, paths []string, o pipeline.Options) str
 	return advice.Plugin(words...)
 }
 
-func (a *app) roleCommand() *cobra.Command {
+func (a installer) roleCommand() *cobra.Command {
 	var flags snapshotFlags
 	var output format
 	cmd := &cobra.Command{

@@ -15,7 +15,6 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/setup"
-	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -30,7 +29,7 @@ type sampler struct {
 }
 
 // starter prints a policy for a kind. Instance is "" unless the user has chosen one.
-func (a *app) starter(cmd *cobra.Command, kind, instance string) error {
+func (a installer) starter(cmd *cobra.Command, kind, instance string) error {
 	k, err := a.connect()
 	if err != nil {
 		return err
@@ -81,7 +80,7 @@ func (s *sampler) readSurroundings(ctx context.Context) {
 		s.SnapshotClasses = s.all(ctx, setup.SnapshotClass, "")
 	}
 	if s.Kind.Behind != nil {
-		if composite := s.one(ctx, *s.Kind.Behind, "", observe.CompositeName(s.Instance)); observe.Binds(composite, s.Instance) {
+		if composite := s.one(ctx, *s.Kind.Behind, "", cluster.CompositeName(s.Instance)); cluster.Binds(composite, s.Instance) {
 			s.Composite = composite
 		}
 	} else if s.Kind.Composite {

@@ -12,7 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-func (a *app) planCommand() *cobra.Command {
+func (a viewer) planCommand() *cobra.Command {
 	var flags snapshotFlags
 	var output format
 	cmd := &cobra.Command{

@@ -28,7 +28,7 @@ type caps struct {
 	UpTo []string `json:"upTo"`
 }
 
-func (a *app) promoteCommand() *cobra.Command {
+func (a steerer) promoteCommand() *cobra.Command {
 	var flags snapshotFlags
 	var upTo string
 	var output format

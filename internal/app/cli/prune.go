@@ -21,7 +21,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
-func (a *app) pruneCommand() *cobra.Command {
+func (a steerer) pruneCommand() *cobra.Command {
 	var keep int
 	var olderThan string
 	var dryRun bool

@@ -13,7 +13,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-func (a *app) rehearseCommand() *cobra.Command {
+func (a steerer) rehearseCommand() *cobra.Command {
 	var flags requestFlags
 	var rehearse v1alpha1.RehearseRequest
 	cmd := &cobra.Command{

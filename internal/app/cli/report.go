@@ -14,7 +14,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
 )
 
-func (a *app) reportCommand() *cobra.Command {
+func (a viewer) reportCommand() *cobra.Command {
 	var flags forecastFlags
 	var html bool
 	var path string
@@ -61,7 +61,7 @@ func (a *app) reportCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) pages(cmd *cobra.Command, flags *forecastFlags, name string) ([]view.PolicyPage, error) {
+func (a viewer) pages(cmd *cobra.Command, flags *forecastFlags, name string) ([]view.PolicyPage, error) {
 	w, ticks, err := a.openForecast(cmd, flags, name)
 	if err != nil {
 		return nil, err

@@ -51,7 +51,7 @@ func (f *requestFlags) bind(cmd *cobra.Command, expires string, many bool) {
 	bindFunction(cmd, &f.options)
 }
 
-func (a *app) hotfixCommand() *cobra.Command {
+func (a steerer) hotfixCommand() *cobra.Command {
 	var flags requestFlags
 	var hotfix v1alpha1.Hotfix
 	cmd := &cobra.Command{
@@ -72,7 +72,7 @@ func (a *app) hotfixCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) rollbackCommand() *cobra.Command {
+func (a steerer) rollbackCommand() *cobra.Command {
 	var flags requestFlags
 	var rollback v1alpha1.RollbackRequest
 	cmd := &cobra.Command{
@@ -92,7 +92,7 @@ func (a *app) rollbackCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) restoreCommand() *cobra.Command {
+func (a steerer) restoreCommand() *cobra.Command {
 	var flags requestFlags
 	var restore v1alpha1.RestoreRequest
 	cmd := &cobra.Command{
@@ -111,7 +111,7 @@ func (a *app) restoreCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) cancelCommand() *cobra.Command {
+func (a steerer) cancelCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "cancel POLICY REQUEST",
 		Short:   "Cancel a hotfix, a rollback, a restore or a rehearsal",
@@ -165,7 +165,7 @@ func parseSelector(typed string) (*metav1.LabelSelector, error) {
 
 var notEqual = regexp.MustCompile(`!=\s*([^,\s]*)`)
 
-func (a *app) request(cmd *cobra.Command, flags *requestFlags, given []string, spec v1alpha1.RequestSpec) error {
+func (a steerer) request(cmd *cobra.Command, flags *requestFlags, given []string, spec v1alpha1.RequestSpec) error {
 	applies := flags.output == "" && !flags.dryRun
 	switch {
 	case applies && (len(flags.world.paths) > 0 || flags.world.now != ""):

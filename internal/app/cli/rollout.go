@@ -23,7 +23,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/audit"
 )
 
-func (a *app) rolloutCommand() *cobra.Command {
+func (a steerer) rolloutCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rollout",
 		Short: "Approve, halt, resume or retry a rollout",
@@ -37,7 +37,7 @@ func (a *app) rolloutCommand() *cobra.Command {
 type fleetEdit func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy, signed v1alpha1.Action) (string, error)
 
 // editFleet stores an edit, and prints what it says.
-func (a *app) editFleet(cmd *cobra.Command, name string, kind v1alpha1.ActionKind, edit fleetEdit) error {
+func (a steerer) editFleet(cmd *cobra.Command, name string, kind v1alpha1.ActionKind, edit fleetEdit) error {
 	ctx := cmd.Context()
 	k, err := a.connect()
 	if err != nil {
@@ -79,7 +79,7 @@ func known(fleet *v1alpha1.MaintenanceFleet, typed string) bool {
 		slices.ContainsFunc(fleet.Status.Versions, func(v v1alpha1.AvailableVersion) bool { return version.Matches(typed, v.Version) })
 }
 
-func (a *app) approveCommand() *cobra.Command {
+func (a steerer) approveCommand() *cobra.Command {
 	var wave string
 	cmd := &cobra.Command{
 		Use:     "approve POLICY TARGET",
@@ -109,7 +109,7 @@ func (a *app) approveCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) retryCommand() *cobra.Command {
+func (a steerer) retryCommand() *cobra.Command {
 	var wanted string
 	cmd := &cobra.Command{
 		Use:     "retry POLICY [INSTANCE...]",
@@ -139,7 +139,7 @@ func (a *app) retryCommand() *cobra.Command {
 }
 
 // existingInstances checks what was typed. No instances give the one key that stands for all.
-func (a *app) existingInstances(ctx context.Context, policyName string, typed []string) ([]string, error) {
+func (a steerer) existingInstances(ctx context.Context, policyName string, typed []string) ([]string, error) {
 	if len(typed) == 0 {
 		return []string{""}, nil
 	}

@@ -14,10 +14,33 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
-// An app is what all commands share.
+// An app is what all commands share: the way to the cluster, and the namespace that was asked for.
 type app struct {
 	loading   *clientcmd.ClientConfigLoadingRules
 	overrides *clientcmd.ConfigOverrides
+}
+
+// A viewer has the commands that show what maintenance has done and will do. They write nothing.
+type viewer struct{ *app }
+
+func (a viewer) commands() []*cobra.Command {
+	return []*cobra.Command{a.statusCommand(), a.explainCommand(), a.historyCommand(), a.versionsCommand(),
+		a.simulateCommand(), a.exposureCommand(), a.reportCommand(), a.planCommand()}
+}
+
+// A steerer has the commands that change what maintenance does.
+type steerer struct{ *app }
+
+func (a steerer) commands() []*cobra.Command {
+	return []*cobra.Command{a.suspendCommand(), a.resumeCommand(), a.hotfixCommand(), a.rollbackCommand(), a.restoreCommand(),
+		a.rehearseCommand(), a.cancelCommand(), a.rolloutCommand(), a.promoteCommand(), a.pruneCommand()}
+}
+
+// An installer has the commands that write and check the manifests of a policy.
+type installer struct{ *app }
+
+func (a installer) commands() []*cobra.Command {
+	return []*cobra.Command{a.initCommand(), a.roleCommand(), a.validateCommand(), a.doctorCommand(), a.exportCommand()}
 }
 
 // New returns the root command.
@@ -41,10 +64,7 @@ func New() *cobra.Command {
 		f.Hidden = !slices.Contains([]string{"kubeconfig", "context", "namespace", "as"}, f.Name)
 	})
 
-	root.AddCommand(a.statusCommand(), a.explainCommand(), a.historyCommand(), a.versionsCommand(), a.simulateCommand(), a.exposureCommand(), a.reportCommand(),
-		a.planCommand(), a.initCommand(), a.roleCommand(), a.validateCommand(), a.doctorCommand(), a.exportCommand(),
-		a.suspendCommand(), a.resumeCommand(), a.hotfixCommand(), a.rollbackCommand(), a.restoreCommand(), a.rehearseCommand(), a.cancelCommand(),
-		a.rolloutCommand(), a.promoteCommand(), a.pruneCommand())
+	root.AddCommand(slices.Concat(viewer{a}.commands(), steerer{a}.commands(), installer{a}.commands())...)
 	a.completeArguments(root)
 	return root
 }

@@ -66,7 +66,7 @@ func (a *app) openForecast(cmd *cobra.Command, f *forecastFlags, name string) (*
 	return w, ticks, err
 }
 
-func (a *app) simulateCommand() *cobra.Command {
+func (a viewer) simulateCommand() *cobra.Command {
 	var flags forecastFlags
 	var output format
 	cmd := &cobra.Command{

@@ -30,7 +30,7 @@ const (
 	maxAttention = 10
 )
 
-func (a *app) statusCommand() *cobra.Command {
+func (a viewer) statusCommand() *cobra.Command {
 	var flags snapshotFlags
 	var output format
 	var watch bool
@@ -66,7 +66,7 @@ func (a *app) statusCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) statuses(ctx context.Context, w *snapshot, name string) ([]view.Status, error) {
+func (a viewer) statuses(ctx context.Context, w *snapshot, name string) ([]view.Status, error) {
 	statuses, err := a.fleetStatuses(ctx, w, name)
 	if apierrors.IsForbidden(err) {
 		return a.tenantStatuses(ctx, w, name)
@@ -74,7 +74,7 @@ func (a *app) statuses(ctx context.Context, w *snapshot, name string) ([]view.St
 	return statuses, err
 }
 
-func (a *app) fleetStatuses(ctx context.Context, w *snapshot, name string) ([]view.Status, error) {
+func (a viewer) fleetStatuses(ctx context.Context, w *snapshot, name string) ([]view.Status, error) {
 	policies, err := w.stored(name)
 	if err != nil {
 		return nil, err
@@ -107,7 +107,7 @@ func (a *app) fleetStatuses(ctx context.Context, w *snapshot, name string) ([]vi
 }
 
 // watchStatus lists the records again only when a fleet has changed, or has been quiet for a while.
-func (a *app) watchStatus(ctx context.Context, w *snapshot, name string, out io.Writer, output format) error {
+func (a viewer) watchStatus(ctx context.Context, w *snapshot, name string, out io.Writer, output format) error {
 	var seen, shown string
 	var readAt time.Time
 	err := poll(ctx, watchEvery, func() (bool, error) {

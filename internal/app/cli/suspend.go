@@ -21,7 +21,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
-func (a *app) suspendCommand() *cobra.Command {
+func (a steerer) suspendCommand() *cobra.Command {
 	var until, reason string
 	cmd := &cobra.Command{
 		Use:   "suspend POLICY INSTANCE...",
@@ -64,7 +64,7 @@ func deadline(typed string, now time.Time) (string, error) {
 	return strings.TrimSpace(typed), err
 }
 
-func (a *app) resumeCommand() *cobra.Command {
+func (a steerer) resumeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "resume POLICY INSTANCE...",
 		Short:   "Remove the suspend annotation from instances",
@@ -77,7 +77,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	}
 }
 
-func (a *app) annotate(cmd *cobra.Command, policyOrKind string, instances []string, annotations map[string]*string, done string) error {
+func (a steerer) annotate(cmd *cobra.Command, policyOrKind string, instances []string, annotations map[string]*string, done string) error {
 	k, err := a.connect()
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 )
 
 // tenantRecords reads the records of one namespace, for someone who was refused the rest.
-func (a *app) tenantRecords(ctx context.Context, w *snapshot, name, namespace string) ([]*v1alpha1.MaintenanceRecord, string, error) {
+func (a viewer) tenantRecords(ctx context.Context, w *snapshot, name, namespace string) ([]*v1alpha1.MaintenanceRecord, string, error) {
 	namespace = cmp.Or(namespace, w.kube.namespace)
 	records, err := w.recordsIn(ctx, namespace, name)
 	if err != nil {
@@ -24,7 +24,7 @@ func (a *app) tenantRecords(ctx context.Context, w *snapshot, name, namespace st
 	return records, namespace, err
 }
 
-func (a *app) tenantStatuses(ctx context.Context, w *snapshot, name string) (statuses []view.Status, _ error) {
+func (a viewer) tenantStatuses(ctx context.Context, w *snapshot, name string) (statuses []view.Status, _ error) {
 	records, namespace, err := a.tenantRecords(ctx, w, name, "")
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func (a *app) tenantStatuses(ctx context.Context, w *snapshot, name string) (sta
 	return statuses, nil
 }
 
-func (a *app) tenantExplanations(ctx context.Context, w *snapshot, name, typed string) ([]view.Explanation, error) {
+func (a viewer) tenantExplanations(ctx context.Context, w *snapshot, name, typed string) ([]view.Explanation, error) {
 	namespace, _ := names.Split(typed)
 	records, namespace, err := a.tenantRecords(ctx, w, name, strings.ToLower(namespace))
 	records = slices.DeleteFunc(records, func(r *v1alpha1.MaintenanceRecord) bool { return !a.means(typed, view.InstanceOf(r)) })

@@ -19,7 +19,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-func (a *app) validateCommand() *cobra.Command {
+func (a installer) validateCommand() *cobra.Command {
 	var paths []string
 	var output format
 	cmd := &cobra.Command{

@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
-	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-func (a *app) versionsCommand() *cobra.Command {
+func (a viewer) versionsCommand() *cobra.Command {
 	var flags snapshotFlags
 	var output format
 	cmd := &cobra.Command{
@@ -66,7 +66,7 @@ func releaseRows(title string, releases []view.Release, pol *policy.Policy) [][]
 			notes = append(notes, fmt.Sprintf("not for %d: %s", r.NotChosen[why], why))
 		}
 		if r.EndOfLife != nil {
-			notes = append(notes, target.DescribeEndOfLife(*r.EndOfLife, pol.Zone))
+			notes = append(notes, plan.DescribeEndOfLife(*r.EndOfLife, pol.Zone))
 		}
 		released := ""
 		if r.Released != nil {
@@ -77,7 +77,7 @@ func releaseRows(title string, releases []view.Release, pol *policy.Policy) [][]
 	return rows
 }
 
-func routeRows(routes []target.Route) [][]string {
+func routeRows(routes []forecast.Route) [][]string {
 	rows := [][]string{{"ROUTE", "INSTANCES", "WHERE"}}
 	for _, r := range routes {
 		rows = append(rows, []string{strings.Join(r.Hops, " → "), fmt.Sprint(len(r.Instances)), some(r.Instances, 2)})

@@ -12,7 +12,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
-	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -59,7 +58,7 @@ type Forecast struct {
 	// Runs are in the order of their start.
 	Runs []Run `json:"runs"`
 	// Routes are those of the instances that need more than one upgrade, also past Until. They leave out what --release adds.
-	Routes []target.Route `json:"routes,omitempty"`
+	Routes []Route `json:"routes,omitempty"`
 	// Later lists the instances whose turn comes after Until, and Never those that wait for a person.
 	Later       []Unfinished `json:"later"`
 	Never       []Unfinished `json:"never"`
@@ -113,7 +112,7 @@ func Make(ctx context.Context, store *runner.Store, pol *policy.Policy, start *p
 	slices.SortFunc(f.Runs, func(a, b Run) int {
 		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Instance, b.Instance), a.End.Compare(b.End))
 	})
-	f.Routes = target.Routes(start, pol)
+	f.Routes = Routes(start, pol)
 	f.sortOut(last, assumed)
 	if len(f.Runs) > 0 && len(f.Later) == 0 {
 		f.Ends = new(slices.MaxFunc(f.Runs, func(a, b Run) int { return a.End.Compare(b.End) }).End)
@@ -185,7 +184,7 @@ func (f *Forecast) Narrow(keep func(instance string) bool) {
 	for i := range f.Routes {
 		f.Routes[i].Instances = slices.DeleteFunc(f.Routes[i].Instances, func(key string) bool { return !keep(key) })
 	}
-	f.Routes = slices.DeleteFunc(f.Routes, func(r target.Route) bool { return len(r.Instances) == 0 })
+	f.Routes = slices.DeleteFunc(f.Routes, func(r Route) bool { return len(r.Instances) == 0 })
 	f.Stragglers = slices.DeleteFunc(f.Stragglers, func(key string) bool { return !keep(key) })
 	f.Later, f.Never = slices.DeleteFunc(f.Later, other), slices.DeleteFunc(f.Never, other)
 }

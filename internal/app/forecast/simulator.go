@@ -13,7 +13,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
-	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -55,7 +54,7 @@ func newSimulator(store *runner.Store, pol *policy.Policy, start *plan.Plan, o O
 	w := &simulator{policy: pol, options: o, now: start.Now, due: map[string]time.Time{}, runs: map[string]Run{}, size: len(start.Items), slack: slackFor(start)}
 	store.Now = func() time.Time { return w.now }
 	w.local = functions.New(functions.Options{Now: store.Now, Preview: true}).Local(runner.View{Store: store})
-	w.local.Memo = observe.Memo{}
+	w.local.Memoize()
 	w.Runner = runner.Runner{Function: w.local, Store: store}
 	w.tick = pipeline.Tick(pol, pipeline.Options{}).Spec.OperationTemplate.Spec
 	// Nothing lags here, so the steps may read for themselves.

@@ -7,7 +7,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -26,7 +25,7 @@ type Pins struct {
 func NewPins(pol *policy.Policy, revisions []*cluster.Object) Pins {
 	p := Pins{policy: pol, newest: map[string]plan.Revision{}}
 	for _, object := range revisions {
-		r := observe.Revision(object)
+		r := plan.RevisionOf(object)
 		if p.revisions = append(p.revisions, r); r.Number >= p.newest[r.Composition].Number {
 			p.newest[r.Composition] = r
 		}

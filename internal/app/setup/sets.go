@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
+	"github.com/function-maintenance/function-maintenance/internal/decide/gather"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -48,7 +48,7 @@ func Orphaned(policies []*v1alpha1.MaintenancePolicy, pipelines []*Pipeline) (fi
 func Overlaps(compiled map[string]*policy.Policy, all []*v1alpha1.MaintenancePolicy) (findings []Finding) {
 	for _, name := range slices.Sorted(maps.Keys(compiled)) {
 		pol := compiled[name]
-		for _, rival := range observe.Rivals(pol, all) {
+		for _, rival := range gather.Rivals(pol, all) {
 			// Only the instances can tell whether two different wheres overlap.
 			where := strings.TrimSpace(string(pol.Spec.Instances.Where))
 			apart := where != "" && rival.WhereText != "" && where != rival.WhereText

@@ -13,7 +13,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
-	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -103,7 +102,7 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 		Wave: s.Wave, Run: s.Run, Request: s.Request, Notices: s.Notices, Offers: e.offers(), Outlook: outlookOf(s),
 	}
 	if s.EndOfLife != nil {
-		out.EndOfLife = target.DescribeEndOfLife(*s.EndOfLife, pol.Zone)
+		out.EndOfLife = plan.DescribeEndOfLife(*s.EndOfLife, pol.Zone)
 	}
 	if was := item.Record; was.Phase != "" && (was.Phase != s.Phase || was.Reason != s.Reason) {
 		out.Stored = strings.TrimSuffix(string(was.Phase)+", "+string(was.Reason), ", ")

@@ -7,7 +7,6 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
-	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -89,7 +88,7 @@ func PolicyPageOf(p *plan.Plan, pol *policy.Policy, history []PastRun, span time
 			row := InstanceRow{Name: item.Key(), Wave: s.Wave, Phase: s.Phase, Reason: s.Reason, Message: s.Message, OwnWindow: item.Facts.Window.Value, Restored: s.LastRestored,
 				Version: cmp.Or(s.Version.Current, s.Revision.Current), Target: plan.Describe(v1alpha1.Values{Version: s.Version.Target, Revision: s.Revision.Target})}
 			if s.EndOfLife != nil {
-				row.EndOfLife = target.DescribeEndOfLife(*s.EndOfLife, pol.Zone)
+				row.EndOfLife = plan.DescribeEndOfLife(*s.EndOfLife, pol.Zone)
 			}
 			out.Instances = append(out.Instances, row)
 		}

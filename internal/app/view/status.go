@@ -12,7 +12,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
-	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
@@ -131,7 +130,7 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 			marks = append(marks, Attention{InstanceOf(record), string(v1alpha1.NewsNotice), notice.Message})
 		}
 		if s.EndOfLife != nil {
-			marks = append(marks, Attention{InstanceOf(record), string(v1alpha1.NewsEndOfLife), target.DescribeEndOfLife(*s.EndOfLife, zone)})
+			marks = append(marks, Attention{InstanceOf(record), string(v1alpha1.NewsEndOfLife), plan.DescribeEndOfLife(*s.EndOfLife, zone)})
 		}
 	}
 	out.Attention = append(out.Attention, marks...)

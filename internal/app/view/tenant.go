@@ -6,8 +6,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // Outlook is what a record tells its tenant of the next upgrade.
@@ -34,7 +34,7 @@ func ExplainRecord(record *v1alpha1.MaintenanceRecord) Explanation {
 		if err != nil {
 			zone = time.UTC
 		}
-		out.EndOfLife = target.DescribeEndOfLife(*s.EndOfLife, zone)
+		out.EndOfLife = plan.DescribeEndOfLife(*s.EndOfLife, zone)
 	}
 	return out
 }

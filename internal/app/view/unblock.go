@@ -6,10 +6,10 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
-	"github.com/function-maintenance/function-maintenance/internal/decide/observe"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -33,7 +33,7 @@ func (e explainer) unblock(hold plan.Hold) string {
 	switch hold.Reason {
 	case v1alpha1.ReasonInvalidRevision:
 		if composition := e.item.Facts.Composition; composition != "" {
-			return advice.Kubectl("get", "compositionrevisions", "-l", observe.LabelComposition+"="+composition) +
+			return advice.Kubectl("get", "compositionrevisions", "-l", cluster.LabelComposition+"="+composition) +
 				"  # restore the missing one, or pin the instance to one of these, in Git too"
 		}
 	case v1alpha1.ReasonInvalidWindow:

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
@@ -23,7 +24,7 @@ type Versions struct {
 	Versions  []Release `json:"versions,omitempty"`
 	Revisions []Release `json:"revisions,omitempty"`
 	// Routes are those of the instances that need more than one upgrade.
-	Routes []target.Route `json:"routes,omitempty"`
+	Routes []forecast.Route `json:"routes,omitempty"`
 }
 
 // A Release is a version or a revision.
@@ -91,7 +92,7 @@ func VersionsOf(p *plan.Plan, pol *policy.Policy) Versions {
 			versions.add(item, item.Status.Version, catalog.Versions.Offers(item))
 		}
 		if catalog.Revisions != nil {
-			revisions.add(item, item.Status.Revision, catalog.Revisions.Offers(item))
+			revisions.add(item, item.Status.Revision, revisionOffers(catalog.Revisions, item))
 		}
 	}
 	for _, available := range p.Fleet.Status.Versions {
@@ -104,13 +105,14 @@ func VersionsOf(p *plan.Plan, pol *policy.Policy) Versions {
 	}
 	numbers := map[string]int64{}
 	for _, r := range p.Revisions {
-		if numbers[r.Name] = r.Number; revisions[r.Name] != nil {
+		numbers[r.Name] = r.Number
+		if revisions[r.Name] != nil {
 			revisions[r.Name].Released = &metav1.Time{Time: r.Created}
 		}
 	}
 	assessor := assess.New(p, pol)
 	return Versions{
-		Policy: pol.Name, SourceError: p.Fleet.Status.SourceError, Routes: target.Routes(p, pol),
+		Policy: pol.Name, SourceError: p.Fleet.Status.SourceError, Routes: forecast.Routes(p, pol),
 		Versions: versions.sorted(assessor, func(a, b string) int {
 			x, _ := catalog.Parse(a)
 			y, _ := catalog.Parse(b)
@@ -118,4 +120,16 @@ func VersionsOf(p *plan.Plan, pol *policy.Policy) Versions {
 		}),
 		Revisions: revisions.sorted(assessor, func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) }),
 	}
+}
+
+// revisionOffers lists the revisions above an instance's in its Composition, the highest first.
+func revisionOffers(t *target.Revisions, item *plan.Item) []target.Offer {
+	var offers []target.Offer
+	for _, r := range t.Of(item.Facts.Composition) {
+		if t.Standing(item, r.Name) == target.Behind {
+			refused := t.Refuses(item, r.Name, target.Terms{AnyAge: item.Facts.Immediate})
+			offers = append(offers, target.Offer{Version: r.Name, Refused: refused})
+		}
+	}
+	return offers
 }

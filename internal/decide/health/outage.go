@@ -52,7 +52,7 @@ func FindOutage(p *plan.Plan, pol *policy.Policy, controls Controls, byMetrics s
 
 // turnedUnhealthy describes an outage of the conditions, if there is one. Who has not turned so lately does not count.
 // Neither do the checks, because nothing tells since when one has been false.
-func turnedUnhealthy(controls Controls, rules policy.Outage, lately func(time.Time) bool) string {
+func turnedUnhealthy(controls Controls, rules policy.OutageRules, lately func(time.Time) bool) string {
 	healthy, turned, example := 0, 0, ""
 	for _, item := range controls.Untouched {
 		switch signal, down := Judge(item.Facts.Health, ByConditions), item.Facts.DownSince; {

@@ -1,9 +1,7 @@
 package target
 
 import (
-	"fmt"
 	"strings"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -59,33 +57,15 @@ func MarkEndOfLife(p *plan.Plan, pol *policy.Policy) {
 			item.Status.EndOfLife = nil
 			continue
 		}
-		end, known := ends[item.Version()]
-		if !known {
-			if end = EndOfLifeOf(p, pol, item.Version()); end != nil && !end.Reached && end.Date.Sub(p.Now) > pol.Version.EndOfLife.WarnBefore {
-				end = nil
-			}
-			ends[item.Version()] = end
+		end := cached(ends, item.Version(), func() *v1alpha1.EndOfLife { return EndOfLifeOf(p, pol, item.Version()) })
+		if end != nil && !end.Reached && end.Date.Sub(p.Now) > pol.Version.EndOfLife.WarnBefore {
+			end = nil
 		}
 		before := item.Status.EndOfLife
-		if item.Status.EndOfLife = end; end != nil && (before == nil || before.Cycle != end.Cycle || before.Reached != end.Reached) {
-			item.AddEvent(plan.Event{Kind: v1alpha1.NewsEndOfLife, Reason: "MaintenanceEndOfLife", Target: end.Cycle, Message: DescribeEndOfLife(*end, pol.Zone), Warning: true})
+		item.Status.EndOfLife = end
+		if end != nil && (before == nil || before.Cycle != end.Cycle || before.Reached != end.Reached) {
+			item.AddEvent(plan.Event{Kind: v1alpha1.NewsEndOfLife, Reason: "MaintenanceEndOfLife", Target: end.Cycle,
+				Message: plan.DescribeEndOfLife(*end, pol.Zone), Warning: true})
 		}
 	}
-}
-
-// DescribeEndOfLife words an end of life.
-func DescribeEndOfLife(end v1alpha1.EndOfLife, zone *time.Location) string {
-	if end.Date == nil {
-		return "release cycle " + end.Cycle + " has reached its end of life"
-	}
-	// endoflife.date's days begin in UTC, and the policy's own in its zone.
-	day := end.Date.UTC()
-	if !day.Equal(day.Truncate(24 * time.Hour)) {
-		day = day.In(zone)
-	}
-	verb := "reaches"
-	if end.Reached {
-		verb = "reached"
-	}
-	return fmt.Sprintf("release cycle %s %s its end of life on %s", end.Cycle, verb, day.Format(time.DateOnly))
 }

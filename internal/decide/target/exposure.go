@@ -94,10 +94,10 @@ func (e *Exposures) OfVersion(name string) []Exposure {
 	if e == nil {
 		return nil
 	}
-	found, known := e.byVersion[name]
-	if known {
-		return found
-	}
+	return cached(e.byVersion, name, func() []Exposure { return e.find(name) })
+}
+
+func (e *Exposures) find(name string) (found []Exposure) {
 	v, err := e.policy.Pattern.ParseTyped(name)
 	for _, a := range e.all {
 		if affected, fixedIn := a.Affects(v); err == nil && affected && !a.Published.After(e.now) {
@@ -111,7 +111,6 @@ func (e *Exposures) OfVersion(name string) []Exposure {
 	slices.SortFunc(found, func(a, b Exposure) int {
 		return cmp.Or(CompareDeadlines(a.Deadline, b.Deadline), advisory.CompareSeverity(a.Severity, b.Severity), cmp.Compare(a.ID, b.ID))
 	})
-	e.byVersion[name] = found
 	return found
 }
 
@@ -167,13 +166,13 @@ func (e *Exposures) Unreadable(item *plan.Item) string {
 	if _, err := e.policy.Pattern.ParseTyped(item.Facts.Running.Value); err != nil && e.policy.Running != nil {
 		return cmp.Or(item.Facts.Running.Fault, "the version that it reports cannot be read: "+err.Error())
 	}
-	if _, known := e.floating[v.String()]; !known {
-		e.floating[v.String()] = ""
+	return cached(e.floating, v.String(), func() string {
 		if at := slices.IndexFunc(e.all, func(a *advisory.Advisory) bool { return a.BeginsWithin(v) }); at >= 0 {
-			e.floating[v.String()] = v.String() + " stands for several versions, and only some have " + e.all[at].Name() + "; set spec.version.running of the policy"
+			return v.String() + " stands for several versions, and only some have " + e.all[at].Name() +
+				"; set spec.version.running of the policy"
 		}
-	}
-	return e.floating[v.String()]
+		return ""
+	})
 }
 
 // FixedBy lists the instance's advisories with a deadline that a target does not have, the most pressing first.
@@ -232,4 +231,48 @@ func (c *Catalog) Exposures() *Exposures {
 		return nil
 	}
 	return c.Versions.Exposures()
+}
+
+// ripeFor is ripe for one instance. Where expedite skips MinimumAge, a fix is ripe at once, unless a lower or a ripe version fixes as much.
+func (t *Versions) ripeFor(item *plan.Item, name string) time.Time {
+	ripe := t.ripe(name)
+	if t.Exposures() == nil || !t.now.Before(ripe) || !slices.Contains(t.policy.Advisories.Skip, v1alpha1.GateMinimumAge) {
+		return ripe
+	}
+	fixed, from := t.Exposures().FixedBy(item, name), t.parse(item.Version()).Version
+	if len(fixed) == 0 || slices.ContainsFunc(t.policy.Rules.Upgrades(from, t.offered), func(older version.Version) bool {
+		return (version.Compare(older, t.parse(name).Version) < 0 || !t.now.Before(t.ripe(older.String()))) &&
+			!slices.ContainsFunc(fixed, func(x Exposure) bool { return t.Exposures().Affects(x.ID, older.String()) }) &&
+			cmp.Or(t.refusesForInstance(item, older), t.offPath(item, older), t.undesired(item, older), t.bringsIn(item, older)) == "" && !t.capped(from, older)
+	}) {
+		return ripe
+	}
+	return time.Time{}
+}
+
+// bringsIn names a flaw with a deadline that a version has and the instance has not, or nothing.
+func (t *Versions) bringsIn(item *plan.Item, to version.Version) string {
+	e := t.Exposures()
+	for _, x := range e.OfVersion(to.String()) {
+		// A version in Git is someone's choice.
+		if !x.Deadline.IsZero() && !e.Affects(x.ID, e.VersionOf(item)) && t.policy.Desired == nil {
+			return "it would expose the instance to " + x.Name()
+		}
+	}
+	return ""
+}
+
+// preferFixes drops the upgrades that lack the most pressing fix which another has.
+func (t *Versions) preferFixes(item *plan.Item, upgrades []string) []string {
+	e := t.Exposures()
+	if e == nil || t.policy.Desired != nil {
+		return upgrades
+	}
+	for _, x := range e.OfVersion(e.VersionOf(item)) {
+		highest := slices.IndexFunc(upgrades, func(name string) bool { return !e.Affects(x.ID, name) })
+		if highest >= 0 && !x.Deadline.IsZero() {
+			return upgrades[highest:]
+		}
+	}
+	return upgrades
 }

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // maxListed keeps the fleet well within the size of an object.
@@ -61,13 +61,13 @@ func inUse(p *plan.Plan, pol *policy.Version, all []version.Version) (families, 
 	seen := map[string]bool{}
 	for _, item := range p.Items {
 		current := cmp.Or(item.Version(), item.Facts.Desired.Value)
-		unpinned := item.Version() == ""
-		if seen[fmt.Sprint(unpinned, current)] {
+		unset := item.Version() == ""
+		if seen[fmt.Sprint(unset, current)] {
 			continue
 		}
-		seen[fmt.Sprint(unpinned, current)] = true
+		seen[fmt.Sprint(unset, current)] = true
 		// Only longer versions show that a desired one is a release line.
-		if desired, err := pol.Pattern.ParseTyped(current); err == nil && unpinned {
+		if desired, err := pol.Pattern.ParseTyped(current); err == nil && unset {
 			for _, v := range all {
 				families[v.Family()] = families[v.Family()] || desired.Spans(v)
 			}

@@ -41,12 +41,9 @@ func newRevisions(p *plan.Plan, pol *policy.Revision) *Revisions {
 // Choose implements Track.
 func (t *Revisions) Choose(item *plan.Item) Choice {
 	f := item.Facts
-	key := strings.Join([]string{strconv.FormatBool(f.Immediate), f.Composition, f.Revision, f.Pin, string(f.Pinning), labels.Set(f.Selector).String()}, "\x00")
-	choice, ok := t.choices[key]
-	if !ok {
-		choice = t.choose(item)
-		t.choices[key] = choice
-	}
+	key := strings.Join([]string{strconv.FormatBool(f.Immediate), f.Composition, f.Revision,
+		f.Pin, string(f.Pinning), labels.Set(f.Selector).String()}, "\x00")
+	choice := cached(t.choices, key, func() Choice { return t.choose(item) })
 	// A suspended revision is pinned too, or it would follow the Composition.
 	if f.RevisionSuspendedBy != "" && !choice.NoTarget.Is(v1alpha1.ReasonAdopting) {
 		return suspended("revision", f.RevisionSuspendedBy)
@@ -116,6 +113,9 @@ func (t *Revisions) capped(name string) bool {
 		return limit.Number >= r.Number && t.namedIn(limit, t.policy.UpTo...)
 	})
 }
+
+// Of lists the revisions of a Composition, the highest first.
+func (t *Revisions) Of(composition string) []plan.Revision { return t.byComposition[composition] }
 
 // Find is the revision of a Composition that goes by a name or a pin.
 func (t *Revisions) Find(composition, name string) (string, bool) {

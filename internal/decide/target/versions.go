@@ -46,7 +46,7 @@ type parsedVersion struct {
 type position struct {
 	current, running, whenTrue, whenFalse string
 	desired                               plan.Fact
-	integer, pinned                       bool
+	integer, byDigest                     bool
 }
 
 func positionOf(item *plan.Item) position {
@@ -80,24 +80,23 @@ func Known(p *plan.Plan, pol *policy.Version) *Versions {
 }
 
 func (t *Versions) parse(s string) parsedVersion {
-	v, ok := t.parsed[s]
-	if !ok {
-		if v.Version, v.err = t.policy.Pattern.Parse(s); v.err == nil {
-			v.line = v.Family() + " " + v.Line(t.policy.Rules.Allow)
+	return cached(t.parsed, s, func() parsedVersion {
+		v, err := t.policy.Pattern.Parse(s)
+		if err != nil {
+			return parsedVersion{Version: v, err: err}
 		}
-		t.parsed[s] = v
-	}
-	return v
+		return parsedVersion{Version: v, line: v.Family() + " " + v.Line(t.policy.Rules.Allow)}
+	})
 }
 
 // Choose implements Track.
 func (t *Versions) Choose(item *plan.Item) Choice {
 	f := &item.Facts
-	unpinned := f.Version.Known() && f.Version.Value == "" && t.policy.Desired != nil && t.policy.Holder == nil && !t.policy.Field.ThroughList()
+	unset := f.Version.Known() && f.Version.Value == "" && t.policy.Desired != nil && t.policy.Holder == nil && !t.policy.Field.ThroughList()
 	switch {
-	// A suspended version is pinned too, or it would follow Git.
-	case unpinned && (f.VersionSuspendedBy == "" || t.pin(item).Fault == nil):
-		return t.pin(item)
+	// A suspended version is adopted too, or it would follow Git.
+	case unset && (f.VersionSuspendedBy == "" || t.adopt(item).Fault == nil):
+		return t.adopt(item)
 	case f.VersionSuspendedBy != "":
 		return suspended("version", f.VersionSuspendedBy)
 	case !f.Version.Known():
@@ -105,13 +104,7 @@ func (t *Versions) Choose(item *plan.Item) Choice {
 	case t.otherRepository(item) != "":
 		return Choice{Fault: finding(v1alpha1.ReasonOtherRepository, "%s", t.otherRepository(item))}
 	}
-	key := positionOf(item)
-	choice, ok := t.choices[key]
-	if !ok {
-		choice = t.choose(item)
-		t.choices[key] = choice
-	}
-	return choice
+	return cached(t.choices, positionOf(item), func() Choice { return t.choose(item) })
 }
 
 func (t *Versions) choose(item *plan.Item) Choice {
@@ -274,16 +267,6 @@ func (t *Versions) Standing(item *plan.Item, target string) Standing {
 		return Unrelated
 	}
 	return found
-}
-
-func standing(comparison int) Standing {
-	switch {
-	case comparison < 0:
-		return Behind
-	case comparison > 0:
-		return Beyond
-	}
-	return At
 }
 
 // Set implements Track.

@@ -168,3 +168,6 @@ func Machinery(o *Object, path ...string) any { return Field(o, MachineryPath(Le
 
 // Legacy is true of a composite or a claim that keeps Crossplane's fields directly under spec.
 func Legacy(o *Object) bool { return Field(o, "spec", "crossplane") == nil }
+
+// LabelComposition ties a CompositionRevision to its Composition.
+const LabelComposition = "crossplane.io/composition-name"

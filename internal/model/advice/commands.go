@@ -85,7 +85,7 @@ func Hotfix(pol *policy.Policy, item *plan.Item, to v1alpha1.Values, skip []v1al
 }
 
 // DeletePods has a controller make stuck pods anew. It is empty if there are none.
-func DeletePods(pods plan.StuckPods) string {
+func DeletePods(pods cluster.StuckPods) string {
 	which := pods.Names
 	if pods.Selector != "" {
 		which = []string{"-l", pods.Selector}

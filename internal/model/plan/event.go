@@ -1,6 +1,9 @@
 package plan
 
 import (
+	"fmt"
+	"time"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 )
 
@@ -28,4 +31,21 @@ func (i *Item) Warn(reason, message string) {
 // RolledBack is true of a run that put the old values back, after a failure or on request.
 func RolledBack(kind v1alpha1.RunKind, outcome v1alpha1.Outcome) bool {
 	return outcome == v1alpha1.OutcomeRolledBack || outcome == v1alpha1.OutcomeSucceeded && kind == v1alpha1.RunRollback
+}
+
+// DescribeEndOfLife words an end of life.
+func DescribeEndOfLife(end v1alpha1.EndOfLife, zone *time.Location) string {
+	if end.Date == nil {
+		return "release cycle " + end.Cycle + " has reached its end of life"
+	}
+	// endoflife.date's days begin in UTC, and the policy's own in its zone.
+	day := end.Date.UTC()
+	if !day.Equal(day.Truncate(24 * time.Hour)) {
+		day = day.In(zone)
+	}
+	verb := "reaches"
+	if end.Reached {
+		verb = "reached"
+	}
+	return fmt.Sprintf("release cycle %s %s its end of life on %s", end.Cycle, verb, day.Format(time.DateOnly))
 }

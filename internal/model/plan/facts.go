@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 )
 
@@ -100,7 +101,7 @@ type Facts struct {
 	// State quotes the instance's status.phase or status.state. It is kept only for an instance with a run.
 	State string `json:"state,omitempty"`
 	// Stuck is nil unless the status shows which pods, if any, keep a rollback from working. It is read only with a run or a failure.
-	Stuck *StuckPods `json:"stuck,omitempty"`
+	Stuck *cluster.StuckPods `json:"stuck,omitempty"`
 	// InOutage is true while ill health may be an outage's.
 	InOutage bool `json:"inOutage,omitempty"`
 	// DownSince is when a condition that is not True turned so. Only Select has it.
@@ -144,13 +145,6 @@ type Facts struct {
 
 	// Waves has a bit for each wave whose selector matches.
 	Waves uint32 `json:"waves,omitempty"`
-}
-
-// StuckPods are those that a controller does not replace by itself. With neither names nor a selector, there are none.
-type StuckPods struct {
-	Namespace string   `json:"namespace,omitempty"`
-	Names     []string `json:"names,omitempty"`
-	Selector  string   `json:"selector,omitempty"`
 }
 
 // A Holder identifies a related object as it was read.

@@ -138,6 +138,14 @@ type Revision struct {
 	Labels      map[string]string `json:"labels,omitempty"`
 }
 
+// RevisionOf reduces a CompositionRevision.
+func RevisionOf(o *cluster.Object) Revision {
+	number, _ := cluster.Field(o, "spec", "revision").(int64)
+	set := o.GetLabels()
+	return Revision{Name: o.GetName(), Composition: set[cluster.LabelComposition], Number: number,
+		Created: o.GetCreationTimestamp().UTC(), Labels: set}
+}
+
 // Time is Now as the API stores it.
 func (p *Plan) Time() *metav1.Time { return &metav1.Time{Time: p.Now} }
 

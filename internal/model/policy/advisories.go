@@ -43,7 +43,7 @@ func (p *Policy) Advisories() *Advisories {
 	return p.Version.Advisories
 }
 
-func (f *faults) advisories(spec *v1alpha1.AdvisoriesPolicy, pattern *version.Pattern, zone *time.Location) *Advisories {
+func (f versionCompiler) advisories(spec *v1alpha1.AdvisoriesPolicy, pattern *version.Pattern) *Advisories {
 	if spec == nil {
 		return nil
 	}
@@ -57,9 +57,9 @@ func (f *faults) advisories(spec *v1alpha1.AdvisoriesPolicy, pattern *version.Pa
 		f.add(at, "set osv, list or both")
 	}
 	for i, listed := range spec.List {
-		switch read, err := advisory.Read(listed, pattern, zone); {
+		switch read, err := advisory.Read(listed, pattern, f.zone); {
 		case err != nil:
-			*f = append(*f, index(at+".list", i)+"."+err.Error())
+			*f.faults = append(*f.faults, index(at+".list", i)+"."+err.Error())
 		case !out.ignores(listed):
 			out.Listed = append(out.Listed, read)
 		}
@@ -74,7 +74,7 @@ func (f *faults) advisories(spec *v1alpha1.AdvisoriesPolicy, pattern *version.Pa
 		out.FixWithin[severity] = f.period(at+".fixWithin."+typed, spec.FixWithin[typed], 0)
 	}
 	for i, gate := range spec.Expedite.Skip {
-		out.Skip = append(out.Skip, choice(f, index(at+".expedite.skip", i), string(gate), "", plan.SkippableGates()...))
+		out.Skip = append(out.Skip, choice(f.faults, index(at+".expedite.skip", i), string(gate), "", plan.SkippableGates()...))
 	}
 	if len(spec.FixWithin) == 0 && (len(out.Skip) > 0 || out.Soak != nil) {
 		f.add(at+".expedite", "applies only to advisories with a deadline; set fixWithin, such as {Critical: 72h}")

@@ -8,7 +8,10 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 )
 
-func (f *faults) backup(b *v1alpha1.BackupPolicy) *Backup {
+// A backupCompiler reads spec.backup, and turns the built-in backends into custom ones.
+type backupCompiler struct{ *faults }
+
+func (f backupCompiler) backup(b *v1alpha1.BackupPolicy) *Backup {
 	if b == nil {
 		return nil
 	}
@@ -35,8 +38,8 @@ func (f *faults) backup(b *v1alpha1.BackupPolicy) *Backup {
 		return out
 	}
 	// A preset's own faults are named by its fields, not by what it expands to.
-	before := len(*f)
-	if field, backend := f.expand(b); backend.CustomBackup != nil && len(*f) == before {
+	before := len(*f.faults)
+	if field, backend := f.expand(b); backend.CustomBackup != nil && len(*f.faults) == before {
 		out.Namespace = f.optional(field+".namespace", backend.Namespace, expr.String)
 		out.Custom = f.custom(field, backend.CustomBackup)
 		out.Custom.Database = backend.database
@@ -48,7 +51,7 @@ func (f *faults) backup(b *v1alpha1.BackupPolicy) *Backup {
 	return out
 }
 
-func (f *faults) k8up(at string, k *v1alpha1.K8upBackup) *K8up {
+func (f backupCompiler) k8up(at string, k *v1alpha1.K8upBackup) *K8up {
 	out := &K8up{
 		Schedule: f.optional(at+".schedule", k.Schedule, expr.String),
 		Paths:    f.optional(at+".paths", k.Paths, expr.Strings),
@@ -68,7 +71,7 @@ func (f *faults) k8up(at string, k *v1alpha1.K8upBackup) *K8up {
 	return out
 }
 
-func (f *faults) custom(at string, c *v1alpha1.CustomBackup) *Custom {
+func (f backupCompiler) custom(at string, c *v1alpha1.CustomBackup) *Custom {
 	out := &Custom{
 		Task:       f.task(at, c.Task),
 		FinishedAt: f.optional(at+".finishedAt", c.FinishedAt, expr.Any, expr.Resource),

@@ -45,7 +45,7 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		Grace:           f.period("spec.requests.grace", spec.Requests.Grace, time.Hour),
 		Notices:         f.notices(spec.Notices),
 		Receivers:       f.receivers(spec.Notifications),
-		Backup:          f.backup(spec.Backup),
+		Backup:          backupCompiler{&f}.backup(spec.Backup),
 		Metrics:         f.metrics(spec.Metrics),
 		OnFailure:       choice(&f, "spec.onFailure", string(spec.OnFailure), v1alpha1.FailureActionRollback, actions...),
 		OnMajorFailure:  choice(&f, "spec.onMajorFailure", string(spec.OnMajorFailure), v1alpha1.FailureActionHalt, actions...),
@@ -62,14 +62,15 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		})
 	}
 	f.schedule(p, spec.Schedule)
-	if p.Version = f.version(spec.Version, p.Zone); p.Version != nil {
+	p.Version = versionCompiler{&f, p.Zone}.version(spec.Version)
+	if p.Version != nil {
 		p.Version.CrossAllow = spec.Requests.CrossAllow
 	}
 	f.holder(p)
 	p.Rehearsal = f.rehearsal(p)
 	f.key("spec.requests.versionAnnotation", spec.Requests.VersionAnnotation)
 	f.key("spec.requests.timeAnnotation", spec.Requests.TimeAnnotation)
-	p.Rollout = f.rollout(spec.Rollout, p.Zone)
+	p.Rollout = rolloutCompiler{&f, p.Zone}.rollout(spec.Rollout)
 	p.OwnSteps = f.operations(spec.Operations, p.MatchLabels())
 	if err := f.err(); err != nil {
 		return nil, err
@@ -119,7 +120,13 @@ func (f *faults) revision(r *v1alpha1.RevisionPolicy) *Revision {
 	}
 }
 
-func (f *faults) rollout(r v1alpha1.RolloutPolicy, zone *time.Location) Rollout {
+// A rolloutCompiler reads spec.rollout. Its dates are in the policy's zone.
+type rolloutCompiler struct {
+	*faults
+	zone *time.Location
+}
+
+func (f rolloutCompiler) rollout(r v1alpha1.RolloutPolicy) Rollout {
 	const at = "spec.rollout"
 	out := Rollout{
 		MaxConcurrent: f.share(at+".maxConcurrent", r.MaxConcurrent, Share{N: 10, Percent: true}),
@@ -127,7 +134,8 @@ func (f *faults) rollout(r v1alpha1.RolloutPolicy, zone *time.Location) Rollout 
 		HaltAfter:     int(ptr.Deref(r.HaltAfter, 1)),
 		Waves:         f.waves(r.Waves),
 		Spread:        f.spreads(r.Spread),
-		OnSoakFailure: choice(f, at+".onSoakFailure", string(r.OnSoakFailure), v1alpha1.FailureActionHalt, v1alpha1.FailureActionRollback, v1alpha1.FailureActionHalt),
+		OnSoakFailure: choice(f.faults, at+".onSoakFailure", string(r.OnSoakFailure), v1alpha1.FailureActionHalt,
+			v1alpha1.FailureActionRollback, v1alpha1.FailureActionHalt),
 	}
 	if out.HaltAfter < 1 || out.HaltAfter > 100 {
 		f.add(at+".haltAfter", "must be from 1 to 100")
@@ -138,7 +146,7 @@ func (f *faults) rollout(r v1alpha1.RolloutPolicy, zone *time.Location) Rollout 
 		f.present(index(at+".exported.blocked", i)+".target", block.Target)
 		instance := strings.TrimSpace(block.Instance)
 		block.Target = strings.TrimSpace(block.Target)
-		block.Reason = choice(f, index(at+".exported.blocked", i)+".reason", string(block.Reason), v1alpha1.ReasonRolledBack,
+		block.Reason = choice(f.faults, index(at+".exported.blocked", i)+".reason", string(block.Reason), v1alpha1.ReasonRolledBack,
 			v1alpha1.ReasonRolledBack, v1alpha1.ReasonReverted, v1alpha1.ReasonVerificationFailed)
 		out.Blocked[instance] = append(out.Blocked[instance], block.BlockedTarget)
 	}
@@ -150,13 +158,13 @@ func (f *faults) rollout(r v1alpha1.RolloutPolicy, zone *time.Location) Rollout 
 	}
 	for i, resume := range r.Resume {
 		f.present(index(at+".resume", i)+".target", resume.Target)
-		_, err := schedule.ParseTime(resume.At, zone)
+		_, err := schedule.ParseTime(resume.At, f.zone)
 		f.check(index(at+".resume", i)+".at", err)
 	}
 	return out
 }
 
-func (f *faults) waves(specs []v1alpha1.Wave) []Wave {
+func (f rolloutCompiler) waves(specs []v1alpha1.Wave) []Wave {
 	if len(specs) > 16 {
 		f.add("spec.rollout.waves", "must be at most 16")
 		return nil
@@ -183,7 +191,7 @@ func (f *faults) waves(specs []v1alpha1.Wave) []Wave {
 			Size:      f.share(at+".size", spec.Size, Share{}),
 			Soak:      f.duration(at+".soak", spec.Soak, 0),
 			HaltAfter: f.share(at+".haltAfter", spec.HaltAfter, Share{}),
-			Approval:  choice(f, at+".approvalFor", spec.ApprovalFor, approval, version.Minor, version.Major),
+			Approval:  choice(f.faults, at+".approvalFor", spec.ApprovalFor, approval, version.Minor, version.Major),
 		})
 	}
 	if len(waves) > 0 && !takesAll {

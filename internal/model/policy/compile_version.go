@@ -17,7 +17,13 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/remote/source"
 )
 
-func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Version {
+// A versionCompiler reads spec.version. Its dates are in the policy's zone.
+type versionCompiler struct {
+	*faults
+	zone *time.Location
+}
+
+func (f versionCompiler) version(v *v1alpha1.VersionPolicy) *Version {
 	if v == nil {
 		return nil
 	}
@@ -27,7 +33,7 @@ func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Versio
 		Running:       f.optional(at+".running", v.Running, expr.String, expr.Related),
 		Desired:       f.optional(at+".desired", v.Desired, cel.DynType, expr.Related),
 		OnRequestOnly: v.OnRequestOnly,
-		EndOfLife:     f.endOfLife(v.EndOfLife, zone),
+		EndOfLife:     f.endOfLife(v.EndOfLife),
 		MinimumAge:    f.duration(at+".minimumAge", v.MinimumAge, 0),
 		When:          f.optional(at+".when", v.When, expr.Bool, expr.Related, expr.Current, expr.Candidate),
 	}
@@ -36,9 +42,10 @@ func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Versio
 	if f.check(at+".pattern", err); err != nil {
 		return out // The other fields cannot be read without it.
 	}
-	out.Advisories = f.advisories(v.Advisories, out.Pattern, zone)
+	out.Advisories = f.advisories(v.Advisories, out.Pattern)
 	out.UpTo, out.Capped = f.versions(at+".upTo", v.UpTo, out.Pattern), v.UpTo != nil
-	out.Path = version.Path{Step: choice(f, at+".step", v.Step, "", version.Minor, version.Major), Stops: f.stops(v.Stops, out.Pattern)}
+	out.Path = version.Path{Step: choice(f.faults, at+".step", v.Step, "", version.Minor, version.Major),
+		Stops: f.stops(v.Stops, out.Pattern)}
 	usual := version.Patch
 	if out.Desired != nil {
 		usual = version.Major // Someone has chosen the version already.
@@ -46,7 +53,8 @@ func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Versio
 			f.add(at+".desired", "reads the field that fieldPath names; fieldPath must be a second field that is not in Git, such as spec.appliedVersion")
 		}
 	}
-	if allow := choice(f, at+".allow", v.Allow, cmp.Or(out.Path.Step, usual), version.Patch, version.Minor, version.Major); allow != "" {
+	allow := choice(f.faults, at+".allow", v.Allow, cmp.Or(out.Path.Step, usual), version.Patch, version.Minor, version.Major)
+	if allow != "" {
 		out.Rules, err = version.NewRules(out.Pattern, allow, v.Constraint, v.Exclude, v.Prereleases)
 		var rule *version.RuleError
 		switch {
@@ -61,7 +69,7 @@ func (f *faults) version(v *v1alpha1.VersionPolicy, zone *time.Location) *Versio
 	if v.Parts != 0 && (v.Parts < 2 || v.Parts > 6) {
 		f.add(at+".parts", "must be from 2 to 6")
 	}
-	f.source(out, v.Source, zone)
+	f.source(out, v.Source)
 	out.Repositories = f.repositories(v)
 	return out
 }
@@ -79,7 +87,7 @@ func (f *faults) versions(field string, texts []string, pattern *version.Pattern
 // dashedLine is a slip such as 7-17, which would read as a build of 7.
 var dashedLine = regexp.MustCompile(`^\d+-\d+$`)
 
-func (f *faults) stops(texts []string, pattern *version.Pattern) (stops []version.Version) {
+func (f versionCompiler) stops(texts []string, pattern *version.Pattern) (stops []version.Version) {
 	for i, s := range trimmed(texts) {
 		// 7.17 already stands for every 7.17.x.
 		stop, err := pattern.ParseTyped(strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(s, ".x"), ".X"), ".*"))
@@ -94,7 +102,7 @@ func (f *faults) stops(texts []string, pattern *version.Pattern) (stops []versio
 // NoVersion fills a list that would be empty. It is of a variant that nobody runs.
 const NoVersion = "0.0.0-simulated"
 
-func (f *faults) source(out *Version, s v1alpha1.VersionSource, zone *time.Location) {
+func (f versionCompiler) source(out *Version, s v1alpha1.VersionSource) {
 	const at = "spec.version.source"
 	f.exactlyOne(at, "list, oci and helm", len(s.List) > 0, s.OCI != nil, s.Helm != nil)
 	out.CacheFor = f.period(at+".cacheFor", s.CacheFor, 15*time.Minute)
@@ -121,7 +129,7 @@ func (f *faults) source(out *Version, s v1alpha1.VersionSource, zone *time.Locat
 		}
 		f.check(index(at+".list", i)+".version", err)
 		if listed.Released != "" {
-			release.Released, err = schedule.ParseInstant(listed.Released, zone)
+			release.Released, err = schedule.ParseInstant(listed.Released, f.zone)
 			f.check(index(at+".list", i)+".released", err)
 		}
 		out.Listed = append(out.Listed, release)

@@ -99,8 +99,8 @@ func (v Verify) ComparesWithOthers() bool {
 	})
 }
 
-// Outage says when ill health is the cluster's.
-type Outage struct {
+// OutageRules say when ill health is the cluster's.
+type OutageRules struct {
 	Enabled bool
 	Share   Share
 	Minimum int
@@ -199,9 +199,10 @@ func (f *faults) metricUses(field string, program *expr.Program, m Metrics) (use
 	return uses
 }
 
-func (f *faults) outage(o v1alpha1.OutagePolicy) Outage {
+func (f *faults) outage(o v1alpha1.OutagePolicy) OutageRules {
 	const at = "spec.verify.outage"
-	out := Outage{Enabled: ptr.Deref(o.Enabled, true), Minimum: int(ptr.Deref(o.Minimum, 3)), Timeout: f.period(at+".timeout", o.Timeout, 6*time.Hour)}
+	out := OutageRules{Enabled: ptr.Deref(o.Enabled, true), Minimum: int(ptr.Deref(o.Minimum, 3)),
+		Timeout: f.period(at+".timeout", o.Timeout, 6*time.Hour)}
 	var err error
 	if out.Share, err = ParseShare(intstr.FromString(cmp.Or(o.Share, "50%"))); err != nil || !out.Share.Percent {
 		f.add(at+".share", "must be a percentage, such as 50%")

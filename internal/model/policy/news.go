@@ -116,7 +116,7 @@ func (f *faults) notices(specs []v1alpha1.NoticeRule) []NoticeRule {
 	return rules
 }
 
-func (f *faults) endOfLife(e *v1alpha1.EndOfLifePolicy, zone *time.Location) *EndOfLife {
+func (f versionCompiler) endOfLife(e *v1alpha1.EndOfLifePolicy) *EndOfLife {
 	if e == nil {
 		return nil
 	}
@@ -136,7 +136,7 @@ func (f *faults) endOfLife(e *v1alpha1.EndOfLifePolicy, zone *time.Location) *En
 		if err != nil || !v.Bare() {
 			f.add(index(at+".dates", i)+".cycle", "must be the leading numbers of a version, such as \"7.2\"")
 		}
-		date, err := schedule.ParseInstant(entry.Date, zone)
+		date, err := schedule.ParseInstant(entry.Date, f.zone)
 		f.check(index(at+".dates", i)+".date", err)
 		out.Dates = append(out.Dates, v1alpha1.EndOfLife{Cycle: v.Numbers(), Date: &metav1.Time{Time: date.UTC()}})
 	}

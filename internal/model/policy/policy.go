@@ -170,7 +170,7 @@ type Verify struct {
 	MetricChecks []MetricTest
 	// UnknownWhen are the states in which conditions and checks say nothing.
 	UnknownWhen []NamedTest
-	Outage      Outage
+	Outage      OutageRules
 	// ChecksTarget is true if a check reads target, and so can tell after the change from before it.
 	ChecksTarget       bool
 	Composed           []v1alpha1.ComposedKind

@@ -32,9 +32,9 @@ const (
 	cnpgSettled = "(resource.?status.online.orValue(true) || now - timestamp(" + cnpgStoppedAt + ") >= duration('1m'))"
 )
 
-func (f *faults) cloudNativePG(at string, c *v1alpha1.CloudNativePGBackup) preset {
+func (f backupCompiler) cloudNativePG(at string, c *v1alpha1.CloudNativePGBackup) preset {
 	name := f.required(at+".cluster", c.Cluster, expr.String)
-	method := choice(f, at+".method", c.Method, "barmanObjectStore", "barmanObjectStore", "volumeSnapshot", "plugin")
+	method := choice(f.faults, at+".method", c.Method, "barmanObjectStore", "barmanObjectStore", "volumeSnapshot", "plugin")
 	if (method == "plugin") != (c.Plugin != "") {
 		f.add(at+".plugin", "goes with method: plugin; set both or neither")
 	}

@@ -15,7 +15,7 @@ const (
 	stackGresMajorNow = "original.?status.postgresVersion.orValue(original.spec.postgres.version).split('.')[0]"
 )
 
-func (f *faults) stackGres(at string, s *v1alpha1.StackGresBackup) *v1alpha1.CustomBackup {
+func (f backupCompiler) stackGres(at string, s *v1alpha1.StackGresBackup) *v1alpha1.CustomBackup {
 	f.required(at+".cluster", s.Cluster, expr.String)
 	const status = "resource.?status.process.status.orValue('')"
 	return &v1alpha1.CustomBackup{

@@ -31,7 +31,7 @@ const (
 	veleroDelayBinding = "; on WaitForFirstConsumer storage the data mover finishes only with restorePVC.ignoreDelayBinding in the ConfigMap of its node agent"
 )
 
-func (f *faults) velero(at string, v *v1alpha1.VeleroBackup) preset {
+func (f backupCompiler) velero(at string, v *v1alpha1.VeleroBackup) preset {
 	volumes := &Velero{Namespace: f.optional(at+".namespace", v.Namespace, expr.String), Claims: f.optional(at+".claims", v.Claims, expr.Strings)}
 	// An empty name would make Velero back up every namespace; dividing by zero refuses it.
 	namespace := fmt.Sprintf("${[%s].map(n, n == '' || n.contains('*') ? string(1/0) : n)}", cmp.Or(v.Namespace, "instance.metadata.namespace"))
@@ -53,7 +53,7 @@ func (f *faults) velero(at string, v *v1alpha1.VeleroBackup) preset {
 		},
 		FinishedAt: "resource.status.completionTimestamp",
 	}}
-	switch choice(f, at+".volumes", v.Volumes, volumesSnapshot, volumesSnapshot, volumesFileSystem, volumesNone) {
+	switch choice(f.faults, at+".volumes", v.Volumes, volumesSnapshot, volumesSnapshot, volumesFileSystem, volumesNone) {
 	case volumesSnapshot:
 		out.Failed += " || " + veleroNoSnapshots
 		out.Message = "!(" + veleroNoItems + ") && " + veleroNoSnapshots + " ? 'Velero says Completed but took no snapshot of a volume; " +

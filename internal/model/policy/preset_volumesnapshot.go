@@ -5,7 +5,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 )
 
-func (f *faults) volumeSnapshot(at string, v *v1alpha1.VolumeSnapshotBackup) *v1alpha1.CustomBackup {
+func (f backupCompiler) volumeSnapshot(at string, v *v1alpha1.VolumeSnapshotBackup) *v1alpha1.CustomBackup {
 	f.required(at+".claim", v.Claim, expr.String)
 	spec := object{"source": object{"persistentVolumeClaimName": hole(v.Claim)}}
 	if v.ClassName != "" {

@@ -25,7 +25,7 @@ type preset struct {
 }
 
 // expand turns a backend other than K8up into a preset, and names its field.
-func (f *faults) expand(b *v1alpha1.BackupPolicy) (field string, _ preset) {
+func (f backupCompiler) expand(b *v1alpha1.BackupPolicy) (field string, _ preset) {
 	const at = "spec.backup."
 	switch {
 	case b.Velero != nil:

@@ -8,7 +8,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/remote/source"
 )
 
-func (f *faults) repositories(v *v1alpha1.VersionPolicy) (full []string) {
+func (f versionCompiler) repositories(v *v1alpha1.VersionPolicy) (full []string) {
 	if oci := v.Source.OCI; oci != nil {
 		name, _ := fullRepository(oci.Repository) // The source has the fault.
 		full = append(full, name)

@@ -22,7 +22,7 @@ type Spread struct {
 	MaxGroups     int
 }
 
-func (f *faults) spreads(specs []v1alpha1.Spread) (spreads []Spread) {
+func (f rolloutCompiler) spreads(specs []v1alpha1.Spread) (spreads []Spread) {
 	if len(specs) > maxSpreads {
 		f.add("spec.rollout.spread", "must be at most 8")
 		return nil

@@ -1,4 +1,4 @@
-package observe
+package gather
 
 import (
 	"cmp"
@@ -14,6 +14,12 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
+// Metrics judges the instances by the policy's queries.
+type Metrics struct {
+	scope
+	measured map[*plan.Item]*measured
+}
+
 // A measured instance is kept until the whole fleet has been read, because only then is it known whether a query is needed.
 type measured struct {
 	health.Measured
@@ -28,137 +34,138 @@ type measured struct {
 }
 
 // inLine are the reasons of an instance that every gate has let through, but for that of the metrics and the budget.
-var inLine = []v1alpha1.Reason{v1alpha1.ReasonQueued, v1alpha1.ReasonBudgetFull, v1alpha1.ReasonMetricsUnknown, v1alpha1.ReasonMetricsFailing, v1alpha1.ReasonObserving}
+var inLine = []v1alpha1.Reason{v1alpha1.ReasonQueued, v1alpha1.ReasonBudgetFull,
+	v1alpha1.ReasonMetricsUnknown, v1alpha1.ReasonMetricsFailing, v1alpha1.ReasonObserving}
 
-func (o *Observer) keepForMetrics(item *plan.Item, s subject, record *v1alpha1.MaintenanceRecord) {
-	if len(o.Policy.Metrics.Queries) == 0 {
+func (ms *Metrics) keep(item *plan.Item, s subject, record *v1alpha1.MaintenanceRecord) {
+	if len(ms.Policy.Metrics.Queries) == 0 {
 		item.Status.Metrics, item.Status.Accepted = nil, false
 		return
 	}
-	m := &measured{Measured: health.Measured{Labels: health.Labels{Vars: s.vars}}, trial: o.trial(item), target: o.expectation(item, s).Target()}
+	m := &measured{Measured: health.Measured{Labels: health.Labels{Vars: s.vars}},
+		trial: ms.trial(item, s.last), target: s.expectation(item).Target()}
 	if m.trial != nil {
-		m.trial.Target, m.trial.Now = m.target, o.Plan.Now
+		m.trial.Target, m.trial.Now = m.target, ms.Plan.Now
 	}
-	if reason := item.Record.Reason; (reason == v1alpha1.ReasonMetricsUnknown || reason == v1alpha1.ReasonMetricsFailing) && item.Status.Run == nil {
+	reason := item.Record.Reason
+	if (reason == v1alpha1.ReasonMetricsUnknown || reason == v1alpha1.ReasonMetricsFailing) && item.Status.Run == nil {
 		m.heldFor = record.Status.Message
 	}
 	m.hadTarget = record != nil && record.Status.Version.Target+record.Status.Revision.Target != ""
-	if o.measured == nil {
-		o.measured = map[*plan.Item]*measured{}
-	}
-	o.measured[item] = m
+	ms.measured[item] = m
 }
 
 // trial finds the change that is being verified, has failed, or is watched.
-func (o *Observer) trial(item *plan.Item) *health.Trial {
+func (ms *Metrics) trial(item *plan.Item, last *v1alpha1.Change) *health.Trial {
 	run := item.Status.Run
 	switch {
-	case len(o.Policy.Verify.MetricChecks) == 0, run != nil && o.Policy.Drained(run):
+	case len(ms.Policy.Verify.MetricChecks) == 0, run != nil && ms.Policy.Drained(run):
 		return nil
 	case run != nil && run.Phase == v1alpha1.PhaseRollingBack && item.Has(run.From):
-		return &health.Trial{Before: run.Before, From: o.countsFrom(item, run.Evidence, run.RolledBackAt)}
+		return &health.Trial{Before: run.Before, From: ms.countsFrom(item, run.Evidence, run.RolledBackAt)}
 	case run != nil && run.Phase != v1alpha1.PhaseBackingUp && item.Has(run.To):
-		return &health.Trial{Before: run.Before, From: o.countsFrom(item, run.Evidence, run.WrittenAt), Upgrade: run.Kind == v1alpha1.RunUpgrade}
+		return &health.Trial{Before: run.Before, From: ms.countsFrom(item, run.Evidence, run.WrittenAt), Upgrade: run.Kind == v1alpha1.RunUpgrade}
 	case item.Changing():
 		return nil
 	}
-	if failure := item.Status.Failure; (failure == nil || !failure.Recoverable) && !item.Watched(o.Plan.Now) && (!item.Status.Accepted || item.Upgraded() == nil) {
+	if failure := item.Status.Failure; (failure == nil || !failure.Recoverable) && !item.Watched(ms.Plan.Now) &&
+		(!item.Status.Accepted || item.Upgraded() == nil) {
 		return nil
 	}
-	last := o.lastChanges[item]
 	if last == nil {
 		return &health.Trial{}
 	}
-	if item.HookFailed() && o.Policy.HasHooks(policy.Finally) && last.Evidence.ServingSince == nil {
+	if item.HookFailed() && ms.Policy.HasHooks(policy.Finally) && last.Evidence.ServingSince == nil {
 		return nil // It may still be drained.
 	}
-	return &health.Trial{Before: last.Before, From: o.countsFrom(item, last.Evidence, last.WrittenAt), Upgrade: item.Upgraded() != nil}
+	return &health.Trial{Before: last.Before, From: ms.countsFrom(item, last.Evidence, last.WrittenAt), Upgrade: item.Upgraded() != nil}
 }
 
 // countsFrom is the arrival of a change, because the metrics from before that are the old version's. Until then it is the write.
-func (o *Observer) countsFrom(item *plan.Item, noted v1alpha1.Evidence, written *metav1.Time) time.Time {
+func (ms *Metrics) countsFrom(item *plan.Item, noted v1alpha1.Evidence, written *metav1.Time) time.Time {
 	if noted.ArrivedAt == nil && item.Facts.Arrived && (item.Changing() || item.Status.Failure != nil && item.Status.Failure.AwaitsArrival) {
-		return o.Plan.Now
+		return ms.Plan.Now
 	}
-	return health.CountsFrom(noted, cmp.Or(written, o.Plan.Time()).Time)
+	return health.CountsFrom(noted, cmp.Or(written, ms.Plan.Time()).Time)
 }
 
-// needsBaseline is true of an instance whose upgrade is about to be written. What a Before hook has touched gives none.
-func (o *Observer) needsBaseline(item *plan.Item) bool {
+// needsBaseline is true of an instance whose upgrade is about to be written, unless a Before hook may have drained it.
+func (ms *Metrics) needsBaseline(item *plan.Item) bool {
 	if run := item.Status.Run; run != nil {
 		return run.Kind == v1alpha1.RunUpgrade && run.WrittenAt == nil && run.Ending == nil && run.Before == nil && !run.NeedsFinally
 	}
-	return o.Plan.Granted(item)
+	return ms.Plan.Granted(item)
 }
 
 // Queries are those that some instance needs now. Only a tick sends any.
-func (o *Observer) Queries() []*policy.Query {
-	if !o.Plan.Can.Query {
+func (ms *Metrics) Queries() []*policy.Query {
+	if !ms.Plan.Can.Query {
 		return nil
 	}
 	var verifies, asks bool
-	for item, m := range o.measured {
-		near := slices.Contains(inLine, item.Record.Reason) || o.needsBaseline(item)
+	for item, m := range ms.measured {
+		near := slices.Contains(inLine, item.Record.Reason) || ms.needsBaseline(item)
 		verifies = verifies || m.trial != nil || near
-		asks = asks || near || m.hadTarget && item.Record.Phase != v1alpha1.PhaseSuspended && (item.Status.Run == nil || item.Status.Run.WrittenAt == nil)
+		asks = asks || near || m.hadTarget && item.Record.Phase != v1alpha1.PhaseSuspended &&
+			(item.Status.Run == nil || item.Status.Run.WrittenAt == nil)
 	}
 	var checks []policy.MetricTest
 	if verifies {
-		checks = o.Policy.Verify.MetricChecks
+		checks = ms.Policy.Verify.MetricChecks
 	}
 	if asks {
-		checks = slices.Concat(checks, metricQuestions(o.Policy))
+		checks = slices.Concat(checks, metricQuestions(ms.Policy))
 	}
 	return policy.QueriesOf(checks)
 }
 
 // Compare judges the instances by the answers to Queries, and against one another. It is called once all have been read.
-func (o *Observer) Compare(answers health.Answers) {
-	p := o.Plan
+func (ms *Metrics) Compare(answers health.Answers) {
+	p := ms.Plan
 	var group health.Controls
 	if p.Can.Oversee() {
-		group, p.Fleet.Status.MetricsError = health.ControlGroup(p), o.metricsError(answers)
+		group, p.Fleet.Status.MetricsError = health.ControlGroup(p), ms.metricsError(answers)
 	}
 	if answers != nil {
 		controls := group.All()
 		labels := make([]*health.Labels, len(controls))
 		for i, item := range controls {
-			o.measured[item].Control, labels[i] = true, &o.measured[item].Labels
+			ms.measured[item].Control, labels[i] = true, &ms.measured[item].Labels
 		}
 		for _, answer := range answers {
 			answer.SetControls(labels)
 		}
 	}
 	var shared string
-	queries := policy.QueriesOf(o.Policy.Verify.MetricChecks)
-	ofChecks, ofQuestions := answers.Of(queries), answers.Of(policy.QueriesOf(metricQuestions(o.Policy)))
+	queries := policy.QueriesOf(ms.Policy.Verify.MetricChecks)
+	ofChecks, ofQuestions := answers.Of(queries), answers.Of(policy.QueriesOf(metricQuestions(ms.Policy)))
 	p.Measured = ofChecks != nil
 	for _, item := range p.Items {
-		if m := o.measured[item]; m != nil {
+		if m := ms.measured[item]; m != nil {
 			m.Answers = ofQuestions
-			// They have passed ahead of the first Before hook, which may have taken the traffic away.
+			// Once a Before hook has run, the traffic may be gone. These checks passed before it, and are not asked again.
 			for i := range item.Facts.Answers {
 				if run := item.Status.Run; run == nil || !run.NeedsFinally {
-					o.answerByMetrics(item, m, &item.Facts.Answers[i])
+					ms.answerByMetrics(item, m, &item.Facts.Answers[i])
 				}
 			}
 			m.Answers = ofChecks
-			o.readBaseline(item, m, queries)
-			shared = cmp.Or(shared, o.readMetrics(item, m))
+			ms.readBaseline(item, m, queries)
+			shared = cmp.Or(shared, ms.readMetrics(item, m))
 		}
 	}
 	// The CLI sends no query, so it cannot tell that an outage of the metrics is over.
 	if p.Can.Oversee() && (!p.Can.AssumeMetrics || len(queries) == 0) {
-		health.FindOutage(p, o.Policy, group, shared)
+		health.FindOutage(p, ms.Policy, group, shared)
 	}
-	health.ExcuseOutage(p, o.Policy)
+	health.ExcuseOutage(p, ms.Policy)
 }
 
-func (o *Observer) metricsError(answers health.Answers) string {
-	if o.Plan.Can.AssumeMetrics && len(o.Policy.Metrics.Queries) > 0 {
-		return o.Plan.Fleet.Status.MetricsError
+func (ms *Metrics) metricsError(answers health.Answers) string {
+	if ms.Plan.Can.AssumeMetrics && len(ms.Policy.Metrics.Queries) > 0 {
+		return ms.Plan.Fleet.Status.MetricsError
 	}
-	for _, q := range o.Policy.Metrics.Queries {
+	for _, q := range ms.Policy.Metrics.Queries {
 		if answer := answers[q]; answer != nil && answer.Fault != "" {
 			if answer.ServerSays != "" {
 				return text.Clip(answer.Describe()+"; the server says "+answer.ServerSays, text.MaxMessage)
@@ -169,45 +176,47 @@ func (o *Observer) metricsError(answers health.Answers) string {
 	return ""
 }
 
-func (o *Observer) readBaseline(item *plan.Item, m *measured, queries []*policy.Query) {
+func (ms *Metrics) readBaseline(item *plan.Item, m *measured, queries []*policy.Query) {
 	if m.Answers == nil {
 		item.Facts.NoBaseline, item.Facts.MetricsFail = m.heldFor, item.Record.Reason == v1alpha1.ReasonMetricsFailing
 		return
 	}
 	item.Facts.NoBaseline = text.Clip(m.Lacking(queries), text.MaxMessage)
-	if item.Facts.NoBaseline == "" && (slices.Contains(inLine, item.Record.Reason) || m.hadTarget && !item.Changing() || o.needsBaseline(item)) {
-		item.Facts.NoBaseline = m.FalseAlready(o.Policy.Verify.MetricChecks, m.target)
-		if item.Facts.MetricsFail = item.Facts.NoBaseline != ""; item.Facts.MetricsFail && o.needsBaseline(item) {
+	if item.Facts.NoBaseline == "" &&
+		(slices.Contains(inLine, item.Record.Reason) || m.hadTarget && !item.Changing() || ms.needsBaseline(item)) {
+		item.Facts.NoBaseline = m.FalseAlready(ms.Policy.Verify.MetricChecks, m.target)
+		item.Facts.MetricsFail = item.Facts.NoBaseline != ""
+		if item.Facts.MetricsFail && ms.needsBaseline(item) {
 			item.Facts.Objecting = append(item.Facts.Objecting, string(plan.FromMetric))
 		}
 	}
-	if o.needsBaseline(item) {
+	if ms.needsBaseline(item) {
 		item.Facts.Baseline = m.Baseline(queries)
 	}
 }
 
 // readMetrics adds the signal of the metrics. The record keeps it for the Operations that send no query.
-func (o *Observer) readMetrics(item *plan.Item, m *measured) (shared string) {
+func (ms *Metrics) readMetrics(item *plan.Item, m *measured) (shared string) {
 	s := &item.Status
 	if m.trial == nil {
 		s.Metrics, s.Accepted = nil, false
 		return ""
 	}
-	reading := m.Judge(o.Policy.Verify.MetricChecks, *m.trial, o.Policy.Verify.Outage.Minimum)
+	reading := m.Judge(ms.Policy.Verify.MetricChecks, *m.trial, ms.Policy.Verify.Outage.Minimum)
 	signal := reading.Signal
 	if s.Run != nil {
 		signal = health.AsBefore(signal, s.Run.Evidence)
 	}
 	signal.Message = text.Clip(signal.Message, text.MaxMessage)
-	if last := s.Metrics; last != nil && !last.Unhealthy && s.Run == nil && s.Failure == nil && o.retried(item, last.Since) {
+	if last := s.Metrics; last != nil && !last.Unhealthy && s.Run == nil && s.Failure == nil && ms.retried(item, last.Since) {
 		s.Accepted = true
 	}
 	switch {
 	case signal.Verdict == plan.Healthy, signal.Settling:
 		s.Metrics, s.Accepted = nil, false
 	case !signal.Unasked:
-		s.Metrics = o.finding(s.Metrics, signal)
-	case !o.Plan.Can.Write:
+		s.Metrics = ms.finding(s.Metrics, signal)
+	case !ms.Plan.Can.Write:
 		// It follows the soaks too, and must not judge them by an old finding.
 	case s.Metrics != nil && s.Metrics.Unhealthy:
 		signal.Verdict, signal.Message = plan.Unhealthy, s.Metrics.Message
@@ -225,8 +234,8 @@ func (o *Observer) readMetrics(item *plan.Item, m *measured) (shared string) {
 	return reading.Shared
 }
 
-func (o *Observer) finding(last *v1alpha1.MetricFinding, signal plan.Signal) *v1alpha1.MetricFinding {
-	found := &v1alpha1.MetricFinding{Unhealthy: signal.Verdict == plan.Unhealthy, Since: *o.Plan.Time(), Message: signal.Message}
+func (ms *Metrics) finding(last *v1alpha1.MetricFinding, signal plan.Signal) *v1alpha1.MetricFinding {
+	found := &v1alpha1.MetricFinding{Unhealthy: signal.Verdict == plan.Unhealthy, Since: *ms.Plan.Time(), Message: signal.Message}
 	if last != nil {
 		found.Since, found.WasUnhealthy = last.Since, !found.Unhealthy && (last.Unhealthy || last.WasUnhealthy)
 	}

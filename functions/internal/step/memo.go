@@ -1,9 +1,10 @@
-package observe
+package step
 
 import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/gather"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -22,11 +23,14 @@ func (m Memo) Recall(objects [3]*cluster.Object) *plan.Item {
 }
 
 // Remember keeps an item, if it depends on nothing but those three objects.
-func (m Memo) Remember(o *Observer, objects [3]*cluster.Object, item *plan.Item) {
-	if m == nil || item == nil || !o.Plan.Can.Oversee() || item.Untouched || item.Status.Run != nil || item.Record.LostRun != "" || item.Record.Spent != nil || len(item.Untold) > 0 || len(o.Requests) > 0 || !o.Policy.Timeless() {
+func (m Memo) Remember(g *gather.Gatherer, objects [3]*cluster.Object, item *plan.Item) {
+	if m == nil || item == nil || !g.Plan.Can.Oversee() || len(g.Requests) > 0 || !g.Policy.Timeless() {
 		return
 	}
-	if !slices.ContainsFunc(o.Plan.Fleet.Spec.Retry, func(r v1alpha1.Retry) bool { return r.At.After(o.Plan.Now) }) {
+	if item.Untouched || item.Status.Run != nil || item.Record.LostRun != "" || item.Record.Spent != nil || len(item.Untold) > 0 {
+		return
+	}
+	if !slices.ContainsFunc(g.Plan.Fleet.Spec.Retry, func(r v1alpha1.Retry) bool { return r.At.After(g.Plan.Now) }) {
 		m[objects] = clone(item)
 	}
 }

@@ -1,5 +1,5 @@
-// Package observe reduces instances and their records to the items of a plan.
-package observe
+// Package gather reduces instances and their records to the items of a plan.
+package gather
 
 import (
 	"cmp"
@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
-
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -30,90 +30,101 @@ const (
 	maxAnnotation = 4096
 )
 
-// An Observer reads the instances of one plan.
-type Observer struct {
-	Plan   *plan.Plan
-	Policy *policy.Policy
-	Rivals []Rival
-	// Others are all the policies of the cluster.
-	Others   []*v1alpha1.MaintenancePolicy
+// A scope is the Operation that every part of a Gatherer reads for.
+type scope struct {
+	Plan     *plan.Plan
+	Policy   *policy.Policy
 	Requests []request.Live
-	Reader   cluster.Reader
+}
 
-	// composed indexes each related kind by composite, once for the whole fleet.
-	composed map[string]map[string][]*cluster.Object
-	// slots and unsent index the fleet's slots and the ledger's Events.
-	slots, unsent map[string]bool
+// A Gatherer reads the instances of one plan, one at a time.
+type Gatherer struct {
+	scope
+	Neighbours *Neighbours
+	Metrics    *Metrics
+
+	past    *past
+	related *relatedObjects
 	// versions is made on first use, for spec.version.when.
-	versions    *target.Versions
-	measured    map[*plan.Item]*measured
-	lastChanges map[*plan.Item]*v1alpha1.Change
-	// claims are those of other policies, by instance. It is nil if no other policy has the kind.
-	claims map[types.UID][]claim
-	// failedUnder names another policy that has left an instance Failed.
-	failedUnder map[types.UID]string
-	// invalid has the other policies whose fleets say that they are.
-	invalid map[string]bool
+	versions *target.Versions
+}
+
+// New returns the Gatherer of a plan that has its fleet and its ledger. All are the policies of the cluster.
+func New(p *plan.Plan, pol *policy.Policy, all []*v1alpha1.MaintenancePolicy, reader cluster.Reader) *Gatherer {
+	sc := scope{Plan: p, Policy: pol, Requests: request.Of(p, pol)}
+	neighbours := &Neighbours{scope: sc, reader: reader, all: all, ofKind: othersOfKind(pol, all), rivals: Rivals(pol, all),
+		reservations: map[types.UID][]reservation{}, failedUnder: map[types.UID]string{}, invalid: map[string]bool{}}
+	return &Gatherer{scope: sc, Neighbours: neighbours,
+		Metrics: &Metrics{scope: sc, measured: map[*plan.Item]*measured{}},
+		past:    &past{scope: sc, neighbours: neighbours, unsent: sets.New(p.Ledger.Unsent...)},
+		related: &relatedObjects{scope: sc, reader: reader, composed: map[string]map[string][]*cluster.Object{}}}
+}
+
+func itemOf(object *cluster.Object) *plan.Item {
+	return &plan.Item{Namespace: object.GetNamespace(), Name: object.GetName(),
+		UID: object.GetUID(), ResourceVersion: object.GetResourceVersion()}
 }
 
 // Item builds the plan's item for an instance. Record is nil if there is none. Composite is nil unless the instance is a bound claim.
 // The item is nil if the instance is no concern of the policy. The only error is cluster.ErrPending.
-func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.MaintenanceRecord) (*plan.Item, error) {
+func (g *Gatherer) Item(instance, composite *cluster.Object, record *v1alpha1.MaintenanceRecord) (*plan.Item, error) {
 	set := labels.Set(instance.GetLabels())
-	selected, errWhere := o.Policy.Selects(instance, o.Plan.Now)
+	selected, errWhere := g.Policy.Selects(instance, g.Plan.Now)
 	// The record of an instance that is being deleted may have been collected, and must not come back.
-	if record == nil && instance.GetDeletionTimestamp() != nil || !selected && (record == nil || record.Status.Phase == v1alpha1.PhaseUnmanaged && record.Status.Run == nil) {
+	if record == nil && instance.GetDeletionTimestamp() != nil ||
+		!selected && (record == nil || record.Status.Phase == v1alpha1.PhaseUnmanaged && record.Status.Run == nil) {
 		return nil, nil //nolint:nilnil // As documented.
 	}
-	item := &plan.Item{Namespace: instance.GetNamespace(), Name: instance.GetName(), UID: instance.GetUID(), ResourceVersion: instance.GetResourceVersion()}
+	item := itemOf(instance)
 	if !selected {
 		item.Facts.Unselected = true
-		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonNotSelected, "policy "+o.Policy.Name+" no longer selects this instance")
+		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonNotSelected, "policy "+g.Policy.Name+" no longer selects this instance")
 	}
 	if errWhere != nil {
 		item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonExpressionFailed, errWhere.Error())
 	}
-	contested := o.readRivals(item, instance, record)
-	for i, wave := range o.Policy.Rollout.Waves {
+	contested := g.Neighbours.readRivals(item, instance, record)
+	for i, wave := range g.Policy.Rollout.Waves {
 		if wave.Selector.Matches(set) {
 			item.Facts.Waves |= 1 << i
 		}
 	}
-	s := subject{instance: instance, composite: composite, vars: expr.Vars{expr.Instance: instance.Object, expr.Now: o.Plan.Now}}
-	if s.version = o.Policy.Version; record != nil {
-		s.version = o.Policy.VersionFor(record.Status.Run)
+	s := g.subject(instance, composite)
+	if record != nil {
+		s.version = g.Policy.VersionFor(record.Status.Run)
 	}
-	pending := o.readRelated(item, &s)
-	restored, errRestored := o.wasRestored(item, s, record)
+	pending := g.related.read(item, &s)
+	restored, errRestored := g.Neighbours.wasRestored(item, s, record)
 	awaited := s.awaitsHolder(record)
-	history := o.readRecord(item, record, restored || awaited)
-	failureLost, errStamps := o.readStamps(item, s, history)
-	if err := cmp.Or(pending, errRestored, errStamps, o.letGo(item, record)); err != nil {
+	history, last := g.past.readRecord(item, record, restored || awaited)
+	s.last = last
+	failureLost, errStamps := g.past.readStamps(item, s, history)
+	if err := cmp.Or(pending, errRestored, errStamps, g.Neighbours.letGo(item, record)); err != nil {
 		return nil, err
 	}
-	o.readSuspension(item, s)
-	o.readWindow(item, s)
-	o.readVersion(item, &s)
-	o.warnOfReturn(item, record)
-	o.readBlocksInGit(item)
-	o.readWhen(item, s)
-	o.readRevision(item, s)
-	o.readHealth(item, s)
+	g.readSuspension(item, s)
+	g.readWindow(item, s)
+	g.readVersion(item, &s)
+	g.warnOfReturn(item, record)
+	g.past.readBlocksInGit(item)
+	g.readWhen(item, s)
+	g.readRevision(item, s)
+	g.readHealth(item, s)
 	if failureLost {
-		o.failAgain(item)
+		g.past.failAgain(item)
 	}
-	o.retryFailure(item, s)
-	o.readRequests(item, set, history)
-	o.readNotices(item, s)
-	o.readClaims(item, s)
+	g.past.retryFailure(item, s)
+	g.past.readRequests(item, set, history)
+	g.readNotices(item, s)
+	g.Neighbours.readReservations(item, s)
 	if contested && item.Facts.Claimed && item.Status.Run == nil {
 		item.Facts.ChangedFrom = v1alpha1.Values{} // It is the rival's run, which verifies it.
 	}
-	o.readGroups(item, s)
-	o.askAboutTargets(item, s, record)
-	o.readRehearsals(item, s)
-	o.keepForMetrics(item, s, record)
-	item.Untouched = o.tooEarly(item) || awaited && (item.Status.Run == nil || o.Plan.Now.Before(item.Status.Run.Deadline.Time))
+	g.readGroups(item, s)
+	g.askAboutTargets(item, s, record)
+	g.readRehearsals(item, s)
+	g.Metrics.keep(item, s, record)
+	item.Untouched = g.tooEarly(item) || awaited && (item.Status.Run == nil || g.Plan.Now.Before(item.Status.Run.Deadline.Time))
 	if item.Status.Run == nil {
 		// Ids do not compress, and most of a fleet is idle.
 		item.Status.LastBackup = plan.Abridged(item.Status.LastBackup)
@@ -125,12 +136,12 @@ func (o *Observer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 }
 
 // Orphan reduces a record whose instance is gone. The item is nil if the record already says so.
-func (o *Observer) Orphan(record *v1alpha1.MaintenanceRecord) *plan.Item {
+func (g *Gatherer) Orphan(record *v1alpha1.MaintenanceRecord) *plan.Item {
 	if record.Status.Phase == v1alpha1.PhaseUnmanaged && record.Status.Run == nil || record.DeletionTimestamp != nil {
 		return nil
 	}
 	item := &plan.Item{Namespace: record.Namespace, Name: record.Spec.Instance.Name}
-	o.readRecord(item, record, false)
+	g.past.readRecord(item, record, false)
 	item.Record.Name, item.Facts.Unselected = record.Name, true
 	item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonNotSelected, plan.GoneMessage)
 	return item
@@ -146,6 +157,13 @@ type subject struct {
 	version *policy.Version
 	// spelled is the version as the instance has it, where that is another spelling of what we wrote.
 	spelled string
+	// last is the whole of the record's last change, or nil.
+	last *v1alpha1.Change
+}
+
+func (g *Gatherer) subject(instance, composite *cluster.Object) subject {
+	return subject{instance: instance, composite: composite, version: g.Policy.Version,
+		vars: expr.Vars{expr.Instance: instance.Object, expr.Now: g.Plan.Now}}
 }
 
 // real is the object that Crossplane reconciles. A claim only echoes it.
@@ -172,13 +190,13 @@ func annotation(o *cluster.Object, key string) string {
 	return strings.TrimSpace(value)
 }
 
-func (o *Observer) readSuspension(item *plan.Item, s subject) {
+func (g *Gatherer) readSuspension(item *plan.Item, s subject) {
 	f := &item.Facts
 	f.Deleting = s.instance.GetDeletionTimestamp() != nil
 	f.Paused, f.ScaledToZero = s.paused(), cluster.Has(s.instance, int64(0), "spec", "replicas")
 	if value := cluster.Field(s.instance, "metadata", "annotations", v1alpha1.AnnotationSuspend); value != nil {
 		f.Suspend = new(annotation(s.instance, v1alpha1.AnnotationSuspend))
-		f.Suspended = gate.SuspendedByAnnotation(*f.Suspend, o.Plan.Now, o.Policy.Zone) != nil
+		f.Suspended = gate.SuspendedByAnnotation(*f.Suspend, g.Plan.Now, g.Policy.Zone) != nil
 		f.SuspendReason = text.Clip(annotation(s.instance, v1alpha1.AnnotationSuspendReason), text.MaxQuoted)
 	}
 	stamped := s.instance
@@ -186,7 +204,7 @@ func (o *Observer) readSuspension(item *plan.Item, s subject) {
 		stamped = s.holder
 	}
 	f.Stamp = stampOn(stamped)
-	for _, rule := range o.Policy.SuspendWhen {
+	for _, rule := range g.Policy.SuspendWhen {
 		suspended, err := rule.Test.Bool(s.vars)
 		if err != nil {
 			item.Hold(v1alpha1.GateSuspendWhen, v1alpha1.ReasonExpressionFailed, err.Error())
@@ -198,16 +216,18 @@ func (o *Observer) readSuspension(item *plan.Item, s subject) {
 		case rule.Only == policy.OnlyRevision:
 			f.RevisionSuspendedBy = cmp.Or(f.RevisionSuspendedBy, rule.Name)
 		default:
-			f.SuspendedBy, item.Holds = rule.Name, slices.DeleteFunc(item.Holds, func(h plan.Hold) bool { return h.Gate == v1alpha1.GateSuspendWhen })
+			f.SuspendedBy = rule.Name
+			item.Holds = slices.DeleteFunc(item.Holds, func(h plan.Hold) bool { return h.Gate == v1alpha1.GateSuspendWhen })
 			return
 		}
 	}
 }
 
-func (o *Observer) readWindow(item *plan.Item, s subject) {
+func (g *Gatherer) readWindow(item *plan.Item, s subject) {
 	f := &item.Facts
-	f.TargetVersion, f.TargetTime = annotation(s.instance, v1alpha1.AnnotationTargetVersion), annotation(s.instance, v1alpha1.AnnotationTargetTime)
-	if other := o.Policy.Spec.Requests; f.TargetVersion == "" && f.TargetTime == "" {
+	f.TargetVersion = annotation(s.instance, v1alpha1.AnnotationTargetVersion)
+	f.TargetTime = annotation(s.instance, v1alpha1.AnnotationTargetTime)
+	if other := g.Policy.Spec.Requests; f.TargetVersion == "" && f.TargetTime == "" {
 		f.TargetVersion, f.TargetTime = annotation(s.instance, other.VersionAnnotation), annotation(s.instance, other.TimeAnnotation)
 		f.OtherKeys = f.TargetVersion != "" || f.TargetTime != ""
 	}
@@ -215,7 +235,7 @@ func (o *Observer) readWindow(item *plan.Item, s subject) {
 	if f.Window.Value = annotation(s.instance, v1alpha1.AnnotationWindow); f.Window.Value != "" {
 		return
 	}
-	window, err := o.Policy.FromInstance.String(s.vars)
+	window, err := g.Policy.FromInstance.String(s.vars)
 	if err != nil {
 		f.Window.Fault = err.Error()
 	}
@@ -225,16 +245,17 @@ func (o *Observer) readWindow(item *plan.Item, s subject) {
 }
 
 // tooEarly is true where a watch is ahead of what this Operation has read.
-func (o *Observer) tooEarly(item *plan.Item) bool {
+func (g *Gatherer) tooEarly(item *plan.Item) bool {
 	watched := item.Status.Watched
-	if item.Status.Watched = nil; watched == nil {
+	item.Status.Watched = nil
+	if watched == nil {
 		return false
 	}
-	age := o.Plan.Now.Sub(watched.At.Time)
+	age := g.Plan.Now.Sub(watched.At.Time)
 	if age < 0 || age >= plan.LateWriteGrace {
 		return false
 	}
-	if o.Plan.Can.Oversee() && age < watchLead && item.Status.Run != nil {
+	if g.Plan.Can.Oversee() && age < watchLead && item.Status.Run != nil {
 		return true
 	}
 	seen, errSeen := strconv.ParseUint(watched.InstanceVersion, 10, 64)
@@ -248,4 +269,40 @@ func Unreadable(instance *cluster.Object) *plan.Item {
 		Namespace: instance.GetNamespace(), Name: instance.GetName(), UID: instance.GetUID(), Untouched: true,
 		Record: plan.Record{Stored: plan.Stored{Digest: outdated}, Phase: v1alpha1.PhaseWaiting},
 	}
+}
+
+// ofInputs marks a fingerprint of what a copy is made from. Earlier releases stored one of the whole spec, and their rehearsals carry on.
+const ofInputs = "inputs-"
+
+// readRehearsals notes what a rehearsal would be of.
+func (g *Gatherer) readRehearsals(item *plan.Item, s subject) {
+	rules, f := g.Policy.Rehearsal, &item.Facts
+	if rules == nil {
+		item.Status.Rehearsed, item.Status.RehearsalSetback = nil, nil
+		return
+	}
+	if setback := item.Status.RehearsalSetback; setback != nil {
+		if setback.To != (v1alpha1.Values{}) && item.Has(setback.To) || g.retried(item, setback.At, plan.Targets(setback.To)...) {
+			item.Status.RehearsalSetback = nil
+		}
+	}
+	f.Spec = ofInputs + plan.Digest([]any{f.Values(), rules.Inputs(s.instance)})
+	if r := item.Status.Rehearsal; r != nil && !strings.HasPrefix(r.Spec, ofInputs) {
+		item.Status.Rehearsal = r.DeepCopy()
+		item.Status.Rehearsal.Spec = f.Spec
+	}
+}
+
+// Copy reads the copy of an instance's rehearsal as an instance is read in a run. The only error is cluster.ErrPending.
+func (g *Gatherer) Copy(item *plan.Item, object, composite *cluster.Object) error {
+	copied := itemOf(object)
+	copied.Status.Run = &item.Status.Rehearsal.Run
+	s := g.subject(object, composite)
+	pending := g.related.read(copied, &s)
+	g.readVersion(copied, &s)
+	g.readRevision(copied, s)
+	g.readHealth(copied, s)
+	copied.Facts.Deleting = object.GetDeletionTimestamp() != nil
+	copied.Status, copied.Holds, item.Copy = v1alpha1.RecordStatus{}, nil, copied
+	return pending
 }

@@ -1,4 +1,4 @@
-package observe
+package gather
 
 import (
 	"cmp"
@@ -16,19 +16,28 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
+// relatedObjects finds what spec.related names.
+type relatedObjects struct {
+	scope
+	reader cluster.Reader
+	// composed indexes each related kind by composite, once for the whole fleet.
+	composed map[string]map[string][]*cluster.Object
+}
+
 // labelComposite is how Crossplane marks a composed resource.
 const labelComposite = "crossplane.io/composite"
 
-// readRelated finds the instance's other objects. One that is missing is absent from the variable related.
-func (o *Observer) readRelated(item *plan.Item, s *subject) error {
+// read finds the instance's other objects. One that is missing is absent from the variable related.
+func (r *relatedObjects) read(item *plan.Item, s *subject) error {
 	found := map[string]any{}
-	if s.vars[expr.Related] = found; s.version == nil || s.version.Holder == nil {
+	s.vars[expr.Related] = found
+	if s.version == nil || s.version.Holder == nil {
 		s.holder = s.instance
 	}
 	var pending error
-	for i := range o.Policy.Related {
-		related := &o.Policy.Related[i]
-		matches, err := o.find(related, *s)
+	for i := range r.Policy.Related {
+		related := &r.Policy.Related[i]
+		matches, err := r.find(related, *s)
 		switch {
 		case errors.Is(err, cluster.ErrPending):
 			pending = err
@@ -49,25 +58,25 @@ func (o *Observer) readRelated(item *plan.Item, s *subject) error {
 	return pending
 }
 
-func (o *Observer) find(related *policy.Related, s subject) ([]*cluster.Object, error) {
+func (r *relatedObjects) find(related *policy.Related, s subject) ([]*cluster.Object, error) {
 	if related.ObjectName != nil {
 		name, errName := related.ObjectName.String(s.vars)
 		namespace, errNamespace := related.Namespace.String(s.vars)
 		if err := cmp.Or(errName, errNamespace); err != nil || name == "" {
 			return nil, err
 		}
-		object, err := o.Reader.Get(related.Type, cmp.Or(namespace, s.instance.GetNamespace()), name)
+		object, err := r.reader.Get(related.Type, cmp.Or(namespace, s.instance.GetNamespace()), name)
 		if object == nil || s.ownedByNamesake(object) {
 			return nil, err
 		}
 		return []*cluster.Object{object}, nil
 	}
 	// A claim that is not bound has no composed resources, whatever shares its name.
-	if s.composite == nil && o.Plan.Fleet.Status.Composite != nil {
+	if s.composite == nil && r.Plan.Fleet.Status.Composite != nil {
 		return nil, nil
 	}
 	composite := s.real()
-	candidates, err := o.composedBy(related, composite.GetName())
+	candidates, err := r.composedBy(related, composite.GetName())
 	var matches []*cluster.Object
 	for _, candidate := range candidates {
 		if composite.GetNamespace() != "" && candidate.GetNamespace() != composite.GetNamespace() || s.ownedByNamesake(candidate) {
@@ -97,16 +106,16 @@ func (s subject) ownedByNamesake(object *cluster.Object) bool {
 	})
 }
 
-func (o *Observer) composedBy(related *policy.Related, composite string) ([]*cluster.Object, error) {
-	if !o.Plan.Can.SeeFleet {
+func (r *relatedObjects) composedBy(related *policy.Related, composite string) ([]*cluster.Object, error) {
+	if !r.Plan.Can.SeeFleet {
 		if len(validation.IsValidLabelValue(composite)) > 0 {
 			return nil, nil
 		}
-		objects, err := o.Reader.List(related.Type, "", map[string]string{labelComposite: composite})
+		objects, err := r.reader.List(related.Type, "", map[string]string{labelComposite: composite})
 		return slices.Collect(objects), err
 	}
-	if o.composed[related.Name] == nil {
-		objects, err := o.Reader.List(related.Type, "", nil)
+	if r.composed[related.Name] == nil {
+		objects, err := r.reader.List(related.Type, "", nil)
 		if err != nil {
 			return nil, err
 		}
@@ -115,10 +124,7 @@ func (o *Observer) composedBy(related *policy.Related, composite string) ([]*clu
 			of := cluster.String(object, "metadata", "labels", labelComposite)
 			index[of] = append(index[of], object)
 		}
-		if o.composed == nil {
-			o.composed = map[string]map[string][]*cluster.Object{}
-		}
-		o.composed[related.Name] = index
+		r.composed[related.Name] = index
 	}
-	return o.composed[related.Name][composite], nil
+	return r.composed[related.Name][composite], nil
 }

@@ -1,4 +1,4 @@
-package observe
+package gather
 
 import (
 	"cmp"
@@ -6,12 +6,13 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-func (o *Observer) readHealth(item *plan.Item, s subject) {
-	objects := health.Subject{Instance: s.instance, Claim: o.Plan.Fleet.Status.Composite != nil, Composite: s.composite, Vars: s.vars}
+func (g *Gatherer) readHealth(item *plan.Item, s subject) {
+	objects := health.Subject{Instance: s.instance, Claim: g.Plan.Fleet.Status.Composite != nil, Composite: s.composite, Vars: s.vars}
 	if item.Facts.Holder != nil {
 		objects.Holder = s.holder
 	}
@@ -21,18 +22,19 @@ func (o *Observer) readHealth(item *plan.Item, s subject) {
 	if s.version != nil && s.version.Running != nil {
 		objects.Running = &item.Facts.Running
 	}
-	want, f := o.expectation(item, s), &item.Facts
-	reading := health.Read(objects, want, o.Policy.Verify)
+	want, f := s.expectation(item), &item.Facts
+	reading := health.Read(objects, want, g.Policy.Verify)
 	f.Health, f.Arrived, f.Away, f.DownSince = reading.Signals, reading.Arrived, reading.Away, reading.DownSince
 	f.FellInWatch = !want.Since.IsZero() && !f.DownSince.Before(want.Since) && f.DownSince.Before(want.Until)
-	if last := o.lastChanges[item]; last != nil && last.Evidence.Generation != 0 && item.Watched(o.Plan.Now) {
+	if last := s.last; last != nil && last.Evidence.Generation != 0 && item.Watched(g.Plan.Now) {
 		f.Edited = s.instance.GetGeneration() != last.Evidence.Generation
 	}
-	if item.Status.Failure != nil || item.Watched(o.Plan.Now) || o.Plan.Fleet.AwaitsCanary(item) {
+	if item.Status.Failure != nil || item.Watched(g.Plan.Now) || g.Plan.Fleet.AwaitsCanary(item) {
 		f.ComposesWorkload = health.HasWorkload(health.ResourceNames(s.real()))
 	}
 	isNew := item.Status.NotYetHealthy || !item.Record.Exists() || item.Record.OfNamesake
-	item.Status.NotYetHealthy = isNew && o.Policy.Verify.Outage.Enabled && health.Judge(reading.Signals, health.ByConditions).Verdict != plan.Healthy
+	item.Status.NotYetHealthy = isNew && g.Policy.Verify.Outage.Enabled &&
+		health.Judge(reading.Signals, health.ByConditions).Verdict != plan.Healthy
 	// What only a run needs is dropped for the others, which are most of a fleet.
 	for i, signal := range reading.Signals {
 		if f.ScaledToZero && signal.Verdict == plan.Unhealthy {
@@ -45,22 +47,19 @@ func (o *Observer) readHealth(item *plan.Item, s subject) {
 		}
 	}
 	if item.Status.Run != nil || item.Status.Failure != nil {
-		f.LastTransition, f.Stuck = reading.LastTransition, stuckPods(cmp.Or(s.holder, s.instance))
+		f.LastTransition, f.Stuck = reading.LastTransition, cluster.StuckPodsOf(cmp.Or(s.holder, s.instance))
 	}
-	if item.Status.Run != nil || o.hasSlot(item) {
+	isOwn := func(slot v1alpha1.Slot) bool { return slot.UID == item.UID }
+	if item.Status.Run != nil || slices.ContainsFunc(g.Plan.Fleet.Status.Slots, isOwn) {
 		f.State, f.LastTransition, f.Generation = reading.State, reading.LastTransition, s.instance.GetGeneration()
 		f.Objecting, f.Composed = health.Objecting(objects, reading.Signals), health.ResourceNames(s.real())
 	}
 }
 
-func (o *Observer) hasSlot(item *plan.Item) bool {
-	return slices.ContainsFunc(o.Plan.Fleet.Status.Slots, func(slot v1alpha1.Slot) bool { return slot.UID == item.UID })
-}
-
-// expectation has a change once the write of the instance's run has landed.
-func (o *Observer) expectation(item *plan.Item, s subject) health.Expectation {
+// expectation is what the instance should show. It includes the change of a run once that has been written.
+func (s subject) expectation(item *plan.Item) health.Expectation {
 	want := health.Expectation{Current: item.Facts.Values()}
-	run, failed, last := item.Status.Run, item.Record.Failed, o.lastChanges[item]
+	run, failed, last := item.Status.Run, item.Record.Failed, s.last
 	switch {
 	case run != nil && run.Phase != v1alpha1.PhaseBackingUp && item.Has(plan.Expected(run)):
 		want.Changed, want.Before, want.Since, want.Noted = plan.Expected(run), run.From, run.EvidenceFrom.Time, run.Evidence

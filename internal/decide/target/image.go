@@ -2,10 +2,12 @@ package target
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -70,4 +72,17 @@ func DigestsWanted(p *plan.Plan, pol *policy.Version) []string {
 		}
 	}
 	return names
+}
+
+// otherRepository says why the source's tags are not for an instance's image, or nothing if they are.
+// The same path on another host is not taken for a mirror, because anyone may name an image postgres.
+func (t *Versions) otherRepository(item *plan.Item) string {
+	repository := item.Facts.Repository
+	return cached(t.repositories, repository, func() string {
+		if t.policy.ListsTagsOf(repository) {
+			return ""
+		}
+		return fmt.Sprintf("its image is not of the source's repository; if it is of a mirror, "+
+			"add this to the policy's spec.version: repositories: [%q]", text.Clip(repository, text.MaxQuoted))
+	})
 }

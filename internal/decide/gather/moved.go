@@ -1,4 +1,4 @@
-package observe
+package gather
 
 import (
 	"cmp"
@@ -30,7 +30,7 @@ func (f *FormerPolicy) RecordOf(instance *cluster.Object) (namespace, name strin
 func (f *FormerPolicy) known() bool { return f.Spec.Instances.Kind != "" }
 
 // FormerPolicies finds those that are, or may have been, for the same kind and the same field. A fleet outlives its policy.
-func (o *Observer) FormerPolicies(fleets iter.Seq[*cluster.Object]) (formers []FormerPolicy) {
+func (n *Neighbours) FormerPolicies(fleets iter.Seq[*cluster.Object]) (formers []FormerPolicy) {
 	all := map[string]FormerPolicy{}
 	for object := range fleets {
 		if fleet, err := cluster.As[v1alpha1.MaintenanceFleet](object); err == nil {
@@ -38,14 +38,15 @@ func (o *Observer) FormerPolicies(fleets iter.Seq[*cluster.Object]) (formers []F
 			all[fleet.Name] = FormerPolicy{Name: fleet.Name, Spec: spec, Fleet: *fleet}
 		}
 	}
-	for _, other := range o.Others {
+	for _, other := range n.all {
 		if former := all[other.Name]; !former.known() || former.Fleet.Status.Reason != v1alpha1.ReasonInvalidPolicy {
 			all[other.Name] = FormerPolicy{Name: other.Name, Spec: other.Spec, Fleet: former.Fleet}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		f := all[name]
-		if name != o.Policy.Name && (!f.known() || cluster.SameKind(f.Spec.Instances.TypeRef, o.Policy.Spec.Instances.TypeRef) && sharedField(o.Policy, f.Spec) != "") {
+		sameKind := cluster.SameKind(f.Spec.Instances.TypeRef, n.Policy.Spec.Instances.TypeRef)
+		if name != n.Policy.Name && (!f.known() || sameKind && sharedField(n.Policy, f.Spec) != "") {
 			formers = append(formers, f)
 		}
 	}
@@ -54,44 +55,44 @@ func (o *Observer) FormerPolicies(fleets iter.Seq[*cluster.Object]) (formers []F
 
 // MayHaveMoved tells whether an instance may have come to the policy since its record, which may be nil, was last written.
 // CameBack is true if the policy itself has been away.
-func (o *Observer) MayHaveMoved(instance *cluster.Object, own *v1alpha1.MaintenanceRecord, cameBack bool) bool {
+func (n *Neighbours) MayHaveMoved(instance *cluster.Object, own *v1alpha1.MaintenanceRecord, cameBack bool) bool {
 	if own != nil && !cameBack && own.Status.Phase != v1alpha1.PhaseUnmanaged && own.Status.Reason != v1alpha1.ReasonPolicyConflict {
 		return false
 	}
-	selected, _ := o.Policy.Selects(instance, o.Plan.Now)
-	return selected && !o.Policy.Observe && instance.GetDeletionTimestamp() == nil && o.rivalFor(instance) == nil
+	selected, _ := n.Policy.Selects(instance, n.Plan.Now)
+	return selected && !n.Policy.Observe && instance.GetDeletionTimestamp() == nil && n.rivalFor(instance) == nil
 }
 
 // Precedes tells whether a record under a former policy is about this very instance, and about a field of this policy.
-func (o *Observer) Precedes(former *FormerPolicy, record *v1alpha1.MaintenanceRecord, instance *cluster.Object) bool {
-	s, v := record.Status, o.Policy.Version
+func (n *Neighbours) Precedes(former *FormerPolicy, record *v1alpha1.MaintenanceRecord, instance *cluster.Object) bool {
+	s, v := record.Status, n.Policy.Version
 	switch runs := runsOf(s); {
 	case record.Spec.Policy != former.Name, record.Spec.Instance.UID != instance.GetUID():
 		return false
-	case former.known(), o.Policy.Revision != nil && s.Revision.Current != "":
+	case former.known(), n.Policy.Revision != nil && s.Revision.Current != "":
 		return true
 	case v == nil || s.Version.Current == "":
 		return false
 	case slices.ContainsFunc(runs, func(run v1alpha1.RunSummary) bool { return run.Field != v1alpha1.VersionField{} }):
-		return slices.ContainsFunc(runs, func(run v1alpha1.RunSummary) bool { return run.Field == o.Policy.VersionField() })
+		return slices.ContainsFunc(runs, func(run v1alpha1.RunSummary) bool { return run.Field == n.Policy.VersionField() })
 	}
 	return v.Holder != nil || v.Pattern.SplitImage(cluster.String(instance, v.Field...)).Tag == s.Version.Current
 }
 
-// Newer tells whether a record knows more than another, which may be nil. Where they know the same, the policy keeps its own.
+// Newer tells whether a record has later runs than another, which may be nil. In a tie, the policy keeps its own.
 func Newer(record, than *v1alpha1.MaintenanceRecord, isOwn bool) bool {
 	if than == nil {
 		return true
 	}
 	ours, seen := lastActive(record.Status)
 	otherOurs, otherSeen := lastActive(than.Status)
-	if order := cmp.Or(ours.Compare(otherOurs), seen.Compare(otherSeen)); order != 0 || isOwn {
-		return order > 0
+	if later := cmp.Or(ours.Compare(otherOurs), seen.Compare(otherSeen)); later != 0 || isOwn {
+		return later > 0
 	}
 	return record.CreationTimestamp.After(than.CreationTimestamp.Time)
 }
 
-// lastActive is when a run of a record last moved. Those that only watched someone else's change, which may be another policy's, count apart.
+// lastActive is when a record's own runs last moved, and when it last saw a change by someone else, who may be another policy.
 func lastActive(s v1alpha1.RecordStatus) (ours, seen time.Time) {
 	note := func(kind v1alpha1.RunKind, at time.Time) {
 		if plan.Is(kind, plan.Foreign) && at.After(seen) {
@@ -110,11 +111,12 @@ func lastActive(s v1alpha1.RecordStatus) (ours, seen time.Time) {
 }
 
 // Heir is Item for an instance that goes on with the whole status of its record under a former policy. From is nil if it keeps its own.
-func (o *Observer) Heir(instance, composite *cluster.Object, own, former *v1alpha1.MaintenanceRecord, from *FormerPolicy) (*plan.Item, error) {
+func (g *Gatherer) Heir(instance, composite *cluster.Object, own, former *v1alpha1.MaintenanceRecord,
+	from *FormerPolicy) (*plan.Item, error) {
 	if from == nil {
-		return o.Item(instance, composite, own)
+		return g.Item(instance, composite, own)
 	}
-	item, err := o.Item(instance, composite, former)
+	item, err := g.Item(instance, composite, former)
 	if item == nil {
 		return nil, err
 	}
@@ -132,11 +134,11 @@ func (o *Observer) Heir(instance, composite *cluster.Object, own, former *v1alph
 }
 
 // letGo drops the run and the failure of an instance that the policy no longer selects, once another policy's record has them.
-func (o *Observer) letGo(item *plan.Item, record *v1alpha1.MaintenanceRecord) error {
+func (n *Neighbours) letGo(item *plan.Item, record *v1alpha1.MaintenanceRecord) error {
 	if !item.Facts.Unselected || item.Status.Run == nil && item.Status.Failure == nil {
 		return nil
 	}
-	others, err := o.otherRecords(item)
+	others, err := n.otherRecords(item)
 	if mine := runsOf(record.Status); len(mine) > 0 && slices.ContainsFunc(others, func(other v1alpha1.RecordStatus) bool {
 		return other.Phase != v1alpha1.PhaseUnmanaged && other.Reason != v1alpha1.ReasonNotSelected &&
 			slices.ContainsFunc(runsOf(other), func(run v1alpha1.RunSummary) bool { return run.ID == mine[0].ID })

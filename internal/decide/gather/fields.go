@@ -1,11 +1,14 @@
-package observe
+package gather
 
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
@@ -19,7 +22,7 @@ import (
 // maxImage is well above the longest reference with a digest that a registry takes.
 const maxImage = 1024
 
-func (o *Observer) readVersion(item *plan.Item, s *subject) {
+func (g *Gatherer) readVersion(item *plan.Item, s *subject) {
 	v := s.version
 	if v == nil {
 		item.Status.Version = v1alpha1.Movement{}
@@ -46,10 +49,10 @@ func (o *Observer) readVersion(item *plan.Item, s *subject) {
 	default:
 		f.Version.Fault = fmt.Sprintf("%s is neither text nor a whole number; write the version in quotes", v.Field)
 	}
-	if ours := o.ourSpelling(item); ours != "" {
+	if ours := g.ourSpelling(item); ours != "" {
 		s.spelled, f.Version.Value = f.Version.Value, ours
 	}
-	if parts := o.Policy.Spec.Version.Parts; parts > 0 {
+	if parts := g.Policy.Spec.Version.Parts; parts > 0 {
 		f.Padded = version.Pad(f.Version.Value, int(parts))
 	}
 	// A version that cannot be read is no change, and the record keeps the last one that could.
@@ -66,13 +69,13 @@ func (o *Observer) readVersion(item *plan.Item, s *subject) {
 }
 
 // ourSpelling is the version as we wrote it, where admission has stored it in another way, such as with a v. Otherwise it is empty.
-func (o *Observer) ourSpelling(item *plan.Item) string {
+func (g *Gatherer) ourSpelling(item *plan.Item) string {
 	var written []string
 	if run := item.Status.Run; run != nil {
 		written = append(written, run.To.Version, run.From.Version)
 	}
 	if lost := item.Record.LostRun; lost != "" {
-		written = append(written, o.Plan.Slot(lost).To.Version)
+		written = append(written, g.Plan.Slot(lost).To.Version)
 	}
 	if change := item.Record.Change; change != nil {
 		written = append(written, change.To.Version, change.From.Version, item.Status.Version.Current)
@@ -80,9 +83,9 @@ func (o *Observer) ourSpelling(item *plan.Item) string {
 	if len(written) == 0 || slices.Contains(written, item.Facts.Version.Value) {
 		return ""
 	}
-	has, errHas := o.Policy.Pattern().Parse(item.Facts.Version.Value)
+	has, errHas := g.Policy.Pattern().Parse(item.Facts.Version.Value)
 	for _, ours := range written {
-		if wrote, err := o.Policy.Pattern().Parse(ours); errHas == nil && err == nil && version.Same(has, wrote) {
+		if wrote, err := g.Policy.Pattern().Parse(ours); errHas == nil && err == nil && version.Same(has, wrote) {
 			return ours
 		}
 	}
@@ -104,12 +107,12 @@ func readDesired(f *plan.Facts, s subject) {
 }
 
 // warnOfReturn tells of an instance that was created anew on a lower version than its old record has.
-func (o *Observer) warnOfReturn(item *plan.Item, record *v1alpha1.MaintenanceRecord) {
+func (g *Gatherer) warnOfReturn(item *plan.Item, record *v1alpha1.MaintenanceRecord) {
 	if record == nil || record.Spec.Instance.UID == item.UID {
 		return
 	}
-	was, errWas := o.Policy.Pattern().Parse(record.Status.Version.Current)
-	is, errIs := o.Policy.Pattern().Parse(cmp.Or(item.Facts.Version.Value, item.Facts.Desired.Value))
+	was, errWas := g.Policy.Pattern().Parse(record.Status.Version.Current)
+	is, errIs := g.Policy.Pattern().Parse(cmp.Or(item.Facts.Version.Value, item.Facts.Desired.Value))
 	if errWas == nil && errIs == nil && version.Compare(is, was) < 0 && !is.Spans(was) {
 		item.Warn("MaintenanceCameBackLower", fmt.Sprintf("the instance was created anew on %s, but last had %s; "+
 			"%[1]s may be unable to read its data, so check it, and bring the version in Git up to date", is, was))
@@ -118,15 +121,15 @@ func (o *Observer) warnOfReturn(item *plan.Item, record *v1alpha1.MaintenanceRec
 
 // readWhen evaluates spec.version.when for the versions that are known by now. Only Select has the objects that it reads,
 // so a version that a source lists for the first time is judged by the next Operation.
-func (o *Observer) readWhen(item *plan.Item, s subject) {
+func (g *Gatherer) readWhen(item *plan.Item, s subject) {
 	if s.version == nil || s.version.When == nil {
 		return
 	}
-	if o.versions == nil {
-		o.versions = target.Known(o.Plan, o.Policy.Version)
+	if g.versions == nil {
+		g.versions = target.Known(g.Plan, g.Policy.Version)
 	}
 	f, vars := &item.Facts, s.vars.With(expr.Current, item.Facts.Version.Value)
-	for _, candidate := range o.versions.Candidates(item.Version()) {
+	for _, candidate := range g.versions.Candidates(item.Version()) {
 		vars[expr.Candidate] = candidate
 		switch allowed, err := s.version.When.Bool(vars); {
 		case err != nil:
@@ -139,3 +142,52 @@ func (o *Observer) readWhen(item *plan.Item, s subject) {
 		}
 	}
 }
+
+func (g *Gatherer) readRevision(item *plan.Item, s subject) {
+	if s.composite != nil {
+		item.Facts.Composite = s.composite.GetName()
+	}
+	if g.Policy.Revision == nil {
+		item.Status.Revision = v1alpha1.Movement{}
+		return
+	}
+	// What a claim leaves unset, its composite decides.
+	field := func(path ...string) string {
+		own, _ := cluster.Machinery(s.instance, path...).(string)
+		inherited, _ := cluster.Machinery(s.real(), path...).(string)
+		return text.Clip(cmp.Or(own, inherited), validation.DNS1123SubdomainMaxLength)
+	}
+	f := &item.Facts
+	f.Legacy, f.Composition, f.Pinning = cluster.Legacy(s.instance), field("compositionRef", "name"), plan.Unpinned
+	running, _ := cluster.Machinery(s.real(), "compositionRevisionRef", "name").(string)
+	f.Revision = text.Clip(running, validation.DNS1123SubdomainMaxLength)
+	own, _ := cluster.Machinery(s.instance, "compositionRevisionRef", "name").(string)
+	f.Lagging = own != f.Revision
+	var err error
+	if f.Immediate, err = g.Policy.Revision.ImmediateWhen.Bool(s.vars); err != nil {
+		item.Wait(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, err.Error())
+	}
+	selector, _ := cluster.Machinery(s.instance, "compositionRevisionSelector", "matchLabels").(map[string]any)
+	pin, _ := selector[g.Policy.Revision.PinLabel].(string)
+	switch {
+	case field("compositionUpdatePolicy") == "Manual":
+		f.Pinning, f.Revision = plan.PinnedByRef, field("compositionRevisionRef", "name")
+	case pin != "":
+		f.Pinning, f.Pin = plan.PinnedByLabel, text.Clip(pin, validation.LabelValueMaxLength)
+	}
+	if f.Pinning != plan.PinnedByRef {
+		f.Selector = map[string]string{}
+		for _, key := range slices.Sorted(maps.Keys(selector))[:min(len(selector), maxSelectorLabels)] {
+			if value, _ := selector[key].(string); key != g.Policy.Revision.PinLabel {
+				f.Selector[text.Clip(key, 320)] = text.Clip(value, validation.LabelValueMaxLength)
+			}
+		}
+	}
+	if was := item.Status.Revision.Current; was != f.Revision && f.Pinning != plan.Unpinned {
+		f.ChangedFrom.Revision = was
+	}
+	item.Status.Revision = v1alpha1.Movement{Current: f.Revision}
+}
+
+// maxSelectorLabels keeps one instance from filling the plan.
+const maxSelectorLabels = 16

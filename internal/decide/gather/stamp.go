@@ -1,4 +1,4 @@
-package observe
+package gather
 
 import (
 	"cmp"
@@ -7,10 +7,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
-	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 const maxStamp = 64
@@ -36,7 +34,7 @@ func runOf(stamp string) string {
 
 // wasRestored tells whether an instance with another UID than its record's is the same one, back from a backup.
 // It then has the stamp of the record's last change, or a later one from another policy.
-func (o *Observer) wasRestored(item *plan.Item, s subject, record *v1alpha1.MaintenanceRecord) (bool, error) {
+func (n *Neighbours) wasRestored(item *plan.Item, s subject, record *v1alpha1.MaintenanceRecord) (bool, error) {
 	stamps := s.stamps()
 	if record == nil || record.Spec.Instance.UID == item.UID || len(stamps) == 0 {
 		return false, nil
@@ -44,7 +42,7 @@ func (o *Observer) wasRestored(item *plan.Item, s subject, record *v1alpha1.Main
 	if carriesLastStamp(record.Status, stamps) {
 		return true, nil
 	}
-	others, err := o.otherRecords(item)
+	others, err := n.otherRecords(item)
 	return slices.ContainsFunc(others, func(other v1alpha1.RecordStatus) bool {
 		return slices.ContainsFunc(runsOf(other), func(run v1alpha1.RunSummary) bool {
 			return stamped(stamps, run) && !run.StartedAt.After(s.instance.GetCreationTimestamp().Time)
@@ -64,8 +62,8 @@ func runsOf(stored v1alpha1.RecordStatus) (runs []v1alpha1.RunSummary) {
 	if stored.Run != nil {
 		runs = append(runs, stored.Run.RunSummary)
 	}
-	for _, past := range stored.History {
-		runs = append(runs, past.RunSummary)
+	for _, run := range stored.History {
+		runs = append(runs, run.RunSummary)
 	}
 	return runs
 }
@@ -86,7 +84,7 @@ func carriesLastStamp(stored v1alpha1.RecordStatus, stamps []string) bool {
 	return false
 }
 
-// knows tells whether a record has a run. A full history may have had it.
+// knows tells whether a record has a run, or may have had it and dropped it from a full history.
 func knows(inFlight *v1alpha1.Run, history []v1alpha1.PastRun, run string) bool {
 	return inFlight != nil && inFlight.ID == run || len(history) >= plan.MaxHistory ||
 		slices.ContainsFunc(history, func(past v1alpha1.PastRun) bool { return past.ID == run })
@@ -94,24 +92,25 @@ func knows(inFlight *v1alpha1.Run, history []v1alpha1.PastRun, run string) bool 
 
 // readStamps finds the traces of runs that the record, or the fleet, has lost.
 // It tells whether it has just found that the record lacks a failure which the fleet lists.
-func (o *Observer) readStamps(item *plan.Item, s subject, history []v1alpha1.PastRun) (failureLost bool, _ error) {
+func (p *past) readStamps(item *plan.Item, s subject, history []v1alpha1.PastRun) (failureLost bool, _ error) {
 	stamps, before := s.stamps(), item.Status.UnknownStamp
 	item.Status.UnknownStamp = nil
 	if setback := item.Status.Setback; setback != nil && setback.Reason == v1alpha1.ReasonInvalidVersion && item.Status.Run == nil &&
 		len(history) > 0 && history[0].Outcome == v1alpha1.OutcomeCancelled && stamped(stamps, history[0].RunSummary) {
 		item.Record.Unconfirmed = &history[0].RunSummary
 	}
-	wasHalted := item.Record.Reason == v1alpha1.ReasonRolloutHalted || item.Record.Reason == v1alpha1.ReasonStateLost || item.Status.FleetHasHalt
+	wasHalted := item.Record.Reason == v1alpha1.ReasonRolloutHalted || item.Record.Reason == v1alpha1.ReasonStateLost ||
+		item.Status.FleetHasHalt
 	// A stamp alone may be another policy's, unless it is a rollback's that no record explains.
 	ranBefore := len(history) > 0 || wasHalted || len(stamps) > 0 && item.Record.Exists()
 	// A record without a status has come back from a backup, and the stamp may be on the holder that has not.
 	ranBefore = ranBefore || s.holder == nil && item.Record.Exists() && item.Record.Phase == ""
 	for _, stamp := range stamps {
 		run, direction := plan.ParseStamp(stamp)
-		if o.lostInFlight(item, run) {
+		if p.lostInFlight(item, run) {
 			// The run is taken up again, and then explains the stamp. So what the fleet knows of earlier failures is kept now.
 			item.Record.LostRun, item.Record.LostGoingBack = run, direction == plan.Back
-			for _, lost := range o.lostBlocks(item, s, history) {
+			for _, lost := range p.lostBlocks(item, s, history) {
 				item.Block(lost)
 			}
 			continue
@@ -119,32 +118,33 @@ func (o *Observer) readStamps(item *plan.Item, s subject, history []v1alpha1.Pas
 		if knows(item.Status.Run, history, run) {
 			continue
 		}
-		if failureLost = len(o.lostBlocks(item, s, history)) > 0; direction != plan.Back && !failureLost {
+		failureLost = len(p.lostBlocks(item, s, history)) > 0
+		if direction != plan.Back && !failureLost {
 			continue
 		}
-		unknown := v1alpha1.UnknownStamp{Value: stamp, Since: *o.Plan.Time()}
+		unknown := v1alpha1.UnknownStamp{Value: stamp, Since: *p.Plan.Time()}
 		if before != nil && before.Value == stamp {
 			unknown = *before
 		}
 		if !unknown.Accepted && !failureLost {
-			others, err := o.otherRecords(item)
+			others, err := p.neighbours.otherRecords(item)
 			if err != nil {
 				return false, err
 			}
 			unknown.Accepted = slices.ContainsFunc(others, func(other v1alpha1.RecordStatus) bool { return knows(other.Run, other.History, run) })
 		}
 		ranBefore = ranBefore || !unknown.Accepted
-		unknown.Accepted = unknown.Accepted || o.retried(item, unknown.Since)
+		unknown.Accepted = unknown.Accepted || p.retried(item, unknown.Since)
 		item.Status.UnknownStamp = &unknown
 		break
 	}
-	item.Facts.RanBefore = ranBefore && !o.Plan.Fleet.Counted()
+	item.Facts.RanBefore = ranBefore && !p.Plan.Fleet.Counted()
 	return failureLost && before == nil, nil
 }
 
 // lostInFlight tells whether the fleet holds a slot for an upgrade or a restore of the instance, which its record has never heard of.
-func (o *Observer) lostInFlight(item *plan.Item, run string) bool {
-	slot := o.Plan.Slot(run)
+func (p *past) lostInFlight(item *plan.Item, run string) bool {
+	slot := p.Plan.Slot(run)
 	return slot != nil && (slot.Kind == v1alpha1.RunUpgrade || slot.Kind == v1alpha1.RunRestore) &&
 		slot.Instance == item.Key() && item.Status.Run == nil && item.Record.LastSlot != run
 }
@@ -152,10 +152,10 @@ func (o *Observer) lostInFlight(item *plan.Item, run string) bool {
 // lostBlocks are the failures that the fleet lists for an instance, and that its record lacks.
 // They show a lost record also where a later write has replaced the stamp of the rollback.
 // A failure that a person has retried blocks nothing.
-func (o *Observer) lostBlocks(item *plan.Item, s subject, history []v1alpha1.PastRun) (lost []v1alpha1.BlockedTarget) {
-	for _, t := range o.Plan.Fleet.Status.Targets {
+func (p *past) lostBlocks(item *plan.Item, s subject, history []v1alpha1.PastRun) (lost []v1alpha1.BlockedTarget) {
+	for _, t := range p.Plan.Fleet.Status.Targets {
 		at := slices.IndexFunc(t.Failures, func(f v1alpha1.TargetFailure) bool {
-			return f.Instance == item.Key() && s.suffered(f) && !knows(item.Status.Run, history, f.Run) && !o.retried(item, f.At, t.Target)
+			return f.Instance == item.Key() && s.suffered(f) && !knows(item.Status.Run, history, f.Run) && !p.retried(item, f.At, t.Target)
 		})
 		if _, blocked := item.Blocked(t.Target); !blocked && at >= 0 {
 			lost = append(lost, v1alpha1.BlockedTarget{Target: t.Target, At: t.Failures[at].At, Reason: v1alpha1.ReasonVerificationFailed})
@@ -174,27 +174,9 @@ func (s subject) suffered(f v1alpha1.TargetFailure) bool {
 }
 
 // failAgain keeps an instance that we broke in the phase Failed, although its record was lost.
-func (o *Observer) failAgain(item *plan.Item) {
+func (p *past) failAgain(item *plan.Item) {
 	if signal := health.Of(item, health.Recovery); signal.Verdict != plan.Healthy && item.Status.Failure == nil {
-		item.Status.Failure = &v1alpha1.Failure{At: *o.Plan.Time(), Reason: v1alpha1.ReasonVerificationFailed, Recoverable: true,
+		item.Status.Failure = &v1alpha1.Failure{At: *p.Plan.Time(), Reason: v1alpha1.ReasonVerificationFailed, Recoverable: true,
 			Cause: "an upgrade of this instance has failed, and its record was lost with the earlier version and the name of the backup; " + signal.Message}
 	}
-}
-
-// otherRecords are the instance's under other policies, which all share the one stamp.
-func (o *Observer) otherRecords(item *plan.Item) (records []v1alpha1.RecordStatus, pending error) {
-	for _, other := range o.Others {
-		if other.Name == o.Policy.Name || !cluster.SameKind(other.Spec.Instances.TypeRef, o.Policy.Spec.Instances.TypeRef) {
-			continue
-		}
-		namespace := cmp.Or(item.Namespace, other.Spec.Instances.RecordNamespace, policy.DefaultRecordNamespace)
-		object, err := o.Reader.Get(cluster.Record, namespace, names.Record(other.Name, item.Name))
-		if pending = cmp.Or(pending, err); object == nil {
-			continue
-		}
-		if record, err := cluster.As[v1alpha1.MaintenanceRecord](object); err == nil {
-			records = append(records, record.Status)
-		}
-	}
-	return records, pending
 }

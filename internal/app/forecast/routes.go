@@ -1,0 +1,35 @@
+package forecast
+
+import (
+	"slices"
+
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// A Route is the versions that some instances will pass through, from the one that they have.
+type Route struct {
+	Hops      []string `json:"hops"`
+	Instances []string `json:"instances"`
+}
+
+// Routes groups the instances that need more than one upgrade.
+func Routes(p *plan.Plan, pol *policy.Policy) (routes []Route) {
+	versions := target.NewCatalog(p, pol).Versions
+	if versions == nil || pol.Version.When == nil && pol.Version.Path.Step == "" && len(pol.Version.Path.Stops) == 0 {
+		return nil
+	}
+	for _, item := range p.Items {
+		hops := append([]string{item.Facts.Version.Value}, versions.Hops(item)...)
+		if item.Facts.Unselected || len(hops) < 3 {
+			continue
+		}
+		at := slices.IndexFunc(routes, func(r Route) bool { return slices.Equal(r.Hops, hops) })
+		if at < 0 {
+			at, routes = len(routes), append(routes, Route{Hops: hops})
+		}
+		routes[at].Instances = append(routes[at].Instances, item.Key())
+	}
+	return routes
+}

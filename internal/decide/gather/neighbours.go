@@ -1,0 +1,281 @@
+package gather
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// Neighbours are the other policies, and what they are doing to this one's instances.
+type Neighbours struct {
+	scope
+	reader cluster.Reader
+	// all are the policies of the cluster, and ofKind the others for this one's kind.
+	all, ofKind  []*v1alpha1.MaintenancePolicy
+	rivals       []Rival
+	reservations map[types.UID][]reservation
+	// failedUnder names another policy that has left an instance Failed.
+	failedUnder map[types.UID]string
+	// invalid has the other policies whose fleets say that they are.
+	invalid map[string]bool
+}
+
+func othersOfKind(p *policy.Policy, all []*v1alpha1.MaintenancePolicy) []*v1alpha1.MaintenancePolicy {
+	return slices.DeleteFunc(slices.Clone(all), func(other *v1alpha1.MaintenancePolicy) bool {
+		return other.Name == p.Name || !cluster.SameKind(other.Spec.Instances.TypeRef, p.Spec.Instances.TypeRef)
+	})
+}
+
+// A reservation is a slot or a run that a policy has on an instance.
+type reservation struct {
+	policy string
+	kind   v1alpha1.RunKind
+	// run is nil while there is only a slot.
+	run *v1alpha1.Run
+	// invalid is true of the slot of an invalid policy.
+	invalid bool
+}
+
+// abandonedAfter is how long after its deadline a run counts as one that no tick moves any more.
+const abandonedAfter = time.Hour
+
+// yields tells whether a reservation lets another policy's rollback or restore pass, which a policy that stands still
+// would otherwise hold for good. A mere slot can yield, because its run looks for other policies again before it writes.
+func (c reservation) yields(now time.Time) bool {
+	if c.run == nil {
+		return plan.Is(c.kind, plan.Planned) || c.invalid
+	}
+	return now.Sub(c.run.Deadline.Time) > abandonedAfter
+}
+
+// How far a reservation has come.
+const (
+	granted = iota
+	started
+	committed
+)
+
+func (c reservation) progress(stamps []string) int {
+	switch run := c.run; {
+	case run == nil:
+		return granted
+	case run.WrittenAt != nil, run.Ending != nil, stamped(stamps, run.RunSummary), run.Restore != nil && run.Restore.Step == v1alpha1.RestoreCopying:
+		return committed
+	}
+	return started
+}
+
+// beats settles which of two reservations goes on. Both policies come to the same result.
+func (c reservation) beats(other reservation, stamps []string) bool {
+	urgency := func(c reservation) int {
+		if plan.Is(c.kind, plan.Planned) {
+			return 0
+		}
+		return 1
+	}
+	return cmp.Or(c.progress(stamps)-other.progress(stamps), urgency(c)-urgency(other), strings.Compare(other.policy, c.policy)) > 0
+}
+
+func (c reservation) String() string {
+	if c.run == nil || c.run.To == (v1alpha1.Values{}) {
+		return fmt.Sprintf("policy %s has a run on this instance", c.policy)
+	}
+	return fmt.Sprintf("policy %s is changing this instance to %s", c.policy, plan.Describe(c.run.To))
+}
+
+// Read finds the slots and the runs of the other policies for the same kind. The only error is cluster.ErrPending.
+func (n *Neighbours) Read() (pending error) {
+	for _, other := range n.ofKind {
+		records, errRecords := n.reader.List(cluster.Record, "",
+			map[string]string{v1alpha1.LabelPolicy: other.Name, v1alpha1.LabelInFlight: "true"})
+		fleet, errFleet := n.reader.Get(cluster.Fleet, "", other.Name)
+		pending = cmp.Or(pending, errRecords, errFleet, n.readFailures(other))
+		running := map[types.UID]bool{}
+		for object := range records {
+			record, err := cluster.As[v1alpha1.MaintenanceRecord](object)
+			if err != nil {
+				continue
+			}
+			// A policy in mode Observe only follows someone else's change.
+			if run := record.Status.Run; run != nil && (!policy.Observes(other.Spec) || !plan.Is(run.Kind, plan.Foreign)) {
+				running[record.Spec.Instance.UID] = true
+				n.reserve(record.Spec.Instance.UID, reservation{policy: other.Name, kind: run.Kind, run: run})
+			}
+		}
+		if stored, err := cluster.As[v1alpha1.MaintenanceFleet](cmp.Or(fleet, &cluster.Object{})); err == nil {
+			n.invalid[other.Name] = stored.Status.Reason == v1alpha1.ReasonInvalidPolicy
+			for _, slot := range stored.Status.Slots {
+				if !running[slot.UID] {
+					n.reserve(slot.UID, reservation{policy: other.Name, kind: slot.Kind, invalid: n.invalid[other.Name]})
+				}
+			}
+		}
+	}
+	return pending
+}
+
+// readFailures finds the instances that another policy has left Failed. One in mode Observe holds nothing.
+func (n *Neighbours) readFailures(other *v1alpha1.MaintenancePolicy) error {
+	if policy.Observes(other.Spec) {
+		return nil
+	}
+	records, err := n.reader.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: other.Name, v1alpha1.LabelFailed: "true"})
+	for object := range records {
+		if record, err := cluster.As[v1alpha1.MaintenanceRecord](object); err == nil && record.Status.Phase == v1alpha1.PhaseFailed {
+			n.failedUnder[record.Spec.Instance.UID] = max(n.failedUnder[record.Spec.Instance.UID], other.Name)
+		}
+	}
+	return err
+}
+
+func (n *Neighbours) reserve(instance types.UID, c reservation) {
+	if !plan.Is(c.kind, plan.Routine) {
+		n.reservations[instance] = append(n.reservations[instance], c)
+	}
+}
+
+// ownReservation is false for an instance that has neither a run nor a slot to take up.
+func (n *Neighbours) ownReservation(item *plan.Item) (reservation, bool) {
+	if item.Changing() {
+		return reservation{policy: n.Policy.Name, kind: item.Status.Run.Kind, run: item.Status.Run}, true
+	}
+	for _, slot := range n.Plan.Fleet.Status.Slots {
+		if slot.UID == item.UID && slot.ID != item.Record.LastSlot {
+			return reservation{policy: n.Policy.Name, kind: slot.Kind}, true
+		}
+	}
+	return reservation{}, false
+}
+
+// readReservations holds an instance on which another policy comes first. Each side stores its run before it looks at the other's,
+// and writes only while the other has none, so two changes never overlap.
+func (n *Neighbours) readReservations(item *plan.Item, s subject) {
+	for _, other := range n.reservations[item.UID] {
+		own, reserved := n.ownReservation(item)
+		yields := other.yields(n.Plan.Now)
+		if own.run != nil && other.run != nil && own.run.ID == other.run.ID ||
+			reserved && !plan.Is(own.kind, plan.Planned) && other.run != nil && yields {
+			continue // It is this very run, as the instance's former policy had it, or one that is abandoned.
+		}
+		item.Facts.Claimed = true
+		item.Facts.ClaimedFirst = item.Facts.ClaimedFirst || other.progress(s.stamps()) == committed ||
+			!plan.Is(other.kind, plan.Planned) || other.policy < n.Policy.Name
+		if other.run != nil {
+			item.Facts.Neighbour = other.String()
+		}
+		restoring := reserved && own.run != nil && own.run.Phase == v1alpha1.PhaseRestoring
+		mayWrite := other.run != nil && other.run.Phase == v1alpha1.PhaseApplying
+		switch stamps := s.stamps(); {
+		case reserved && own.progress(stamps) == committed:
+		case !reserved, other.beats(own, stamps), restoring && mayWrite:
+			item.AddHold(plan.Hold{Gate: v1alpha1.GateOtherPolicy, Reason: v1alpha1.ReasonInstanceBusy, WaitsFor: plan.NextTick,
+				OnlyUpgrades: yields, Message: other.String() + ", and an instance has one change at a time"})
+		}
+	}
+	other := n.failedUnder[item.UID]
+	if other == "" {
+		return
+	}
+	// It is a matter of health, so a rollback passes, and so does a hotfix that skips Health.
+	item.AddHold(plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonInstanceBusy, Message: advice.Message(
+		"policy "+other+" has left this instance Failed, and nothing else is changed until that is over",
+		advice.Offer{Purpose: "see the ways out", Command: advice.Plugin("explain", other, item.Key())})})
+	if item.Facts.Neighbour == "" && !item.Changing() && item.Watched(n.Plan.Now) && len(item.Facts.Health) > 0 {
+		item.Facts.Neighbour = "a change by another policy has failed on this instance"
+	}
+}
+
+// otherRecords are the instance's under other policies, which all share the one stamp.
+func (n *Neighbours) otherRecords(item *plan.Item) (records []v1alpha1.RecordStatus, pending error) {
+	for _, other := range n.ofKind {
+		namespace := cmp.Or(item.Namespace, other.Spec.Instances.RecordNamespace, policy.DefaultRecordNamespace)
+		object, err := n.reader.Get(cluster.Record, namespace, names.Record(other.Name, item.Name))
+		pending = cmp.Or(pending, err)
+		if object == nil {
+			continue
+		}
+		if record, err := cluster.As[v1alpha1.MaintenanceRecord](object); err == nil {
+			records = append(records, record.Status)
+		}
+	}
+	return records, pending
+}
+
+// A Rival is another policy for the same kind and the same field.
+type Rival struct {
+	Name     string
+	Field    string
+	Selector labels.Selector
+	// Where is nil if the policy has none, and WhereText is its source.
+	Where     *expr.Program
+	WhereText string
+}
+
+// Rivals finds the other policies that maintain a field of p's instances.
+func Rivals(p *policy.Policy, others []*v1alpha1.MaintenancePolicy) []Rival {
+	var rivals []Rival
+	for _, other := range othersOfKind(p, others) {
+		selector, err := metav1.LabelSelectorAsSelector(cmp.Or(other.Spec.Instances.Selector, &metav1.LabelSelector{}))
+		if field := sharedField(p, other.Spec); err == nil && field != "" && !policy.Observes(other.Spec) {
+			rival := Rival{Name: other.Name, Field: field, Selector: selector, WhereText: strings.TrimSpace(string(other.Spec.Instances.Where))}
+			// A where that does not compile keeps nothing apart.
+			if rival.WhereText != "" {
+				rival.Where, _ = expr.Compile("", rival.WhereText, expr.Bool)
+			}
+			rivals = append(rivals, rival)
+		}
+	}
+	return rivals
+}
+
+// rivalFor is a rival that selects an instance, a valid one if there is any, or nil.
+func (n *Neighbours) rivalFor(instance *cluster.Object) (found *Rival) {
+	for i, rival := range n.rivals {
+		contested, _ := policy.Selects(rival.Selector, rival.Where, instance, n.Plan.Now)
+		if contested && (found == nil || n.invalid[found.Name]) {
+			found = &n.rivals[i]
+		}
+	}
+	return found
+}
+
+// readRivals holds an instance that a rival selects too, and tells whether one does.
+func (n *Neighbours) readRivals(item *plan.Item, instance *cluster.Object, record *v1alpha1.MaintenanceRecord) bool {
+	rival := n.rivalFor(instance)
+	if rival == nil {
+		return false
+	}
+	// No rival starts an upgrade here. So a change that is already written may be undone, as when a policy is being renamed.
+	written := record != nil && record.Status.Run != nil && record.Status.Run.WrittenAt != nil
+	item.AddHold(plan.Hold{Gate: v1alpha1.GateSelection, Reason: v1alpha1.ReasonPolicyConflict, Mistake: true,
+		OnlyUpgrades: written || n.invalid[rival.Name],
+		Message: fmt.Sprintf("policies %s and %s both maintain %s of this instance; narrow the selector or the where of one",
+			n.Policy.Name, rival.Name, rival.Field)})
+	return true
+}
+
+func sharedField(p *policy.Policy, other v1alpha1.PolicySpec) string {
+	if p.Version != nil && other.Version != nil && (p.Version.Holder == nil) == (other.Version.Object == "") {
+		if path, err := policy.ParseFieldPath(other.Version.FieldPath); err == nil && slices.Equal(path, p.Version.Field) {
+			return path.String()
+		}
+	}
+	if p.Revision != nil && other.Revision != nil {
+		return "the composition revision"
+	}
+	return ""
+}
