@@ -160,13 +160,20 @@ func printStatus(out screen, s view.Status) {
 	if s.LastTick != nil {
 		line += "; last tick " + text.Time(*s.LastTick)
 	}
-	if say(out, "%s", line); c.Unhealthy > 0 {
+	say(out, "%s", line)
+	if c.Unhealthy > 0 {
 		say(out, "%d of those that are up to date are unhealthy", c.Unhealthy)
 	}
 	if c.PassingOver > 0 && !s.FromRecords {
-		say(out, "%d of those that are up to date will not take something newer; to see what, run: %s", c.PassingOver, advice.Plugin("versions", s.Policy))
+		say(out, "%d of those that are up to date will not take something newer; to see what, run: %s",
+			c.PassingOver, advice.Plugin("versions", s.Policy))
 	}
-	if s.Reason != "" {
+	var unapproved []string
+	for _, wave := range s.Waves {
+		unapproved = append(unapproved, wave.Unapproved...)
+	}
+	// The table of waves says which of them needs an approval.
+	if s.Reason != "" && (s.Reason != v1alpha1.ReasonApprovalNeeded || len(unapproved) == 0) {
 		say(out, "%s", out.paint(red, string(s.Reason)+": "+s.Message))
 	}
 	for _, halt := range s.Halts {
@@ -187,10 +194,15 @@ func printStatus(out screen, s view.Status) {
 	waves := [][]string{{"WAVE", "UP TO DATE", "IN FLIGHT", "FAILED", "NEXT WINDOW", "STATE"}}
 	for _, wave := range s.Waves {
 		c := wave.Counts
-		waves = append(waves, []string{wave.Name, bar(int(c.UpToDate), int(c.Instances), barWidth/2), fmt.Sprint(c.InFlight), fmt.Sprint(c.Failed), stamp(wave.NextWindow), wave.State})
+		waves = append(waves, []string{wave.Name, bar(int(c.UpToDate), int(c.Instances), barWidth/2),
+			fmt.Sprint(c.InFlight), fmt.Sprint(c.Failed), stamp(wave.NextWindow), wave.State})
 	}
-	if out.section(waves); len(s.Waves) == 0 && len(s.Targets) > 0 {
+	out.section(waves)
+	if len(s.Waves) == 0 && len(s.Targets) > 0 {
 		say(out, "%s", out.paint("", strings.TrimSuffix("Moving to "+some(s.Targets, 5)+"; next window "+stamp(s.NextWindow), "; next window ")))
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(unapproved))) {
+		say(out, "To approve %s, run: %s", name, advice.Plugin("rollout", "approve", s.Policy, name))
 	}
 	reasons := [][]string{{"REASON", "INSTANCES"}}
 	for _, reason := range slices.SortedFunc(maps.Keys(s.Reasons), func(a, b v1alpha1.Reason) int {
@@ -208,7 +220,8 @@ func printStatus(out screen, s view.Status) {
 	for _, entry := range s.Attention[:min(len(s.Attention), maxAttention)] {
 		attention = append(attention, []string{entry.Instance, entry.Reason, entry.Message})
 	}
-	if out.section(attention); len(s.Attention) > maxAttention {
+	out.section(attention)
+	if len(s.Attention) > maxAttention {
 		say(out, "and %d more; -o yaml lists all", len(s.Attention)-maxAttention)
 	}
 }

@@ -20,6 +20,7 @@ var fleetCures = map[v1alpha1.Reason]string{
 	v1alpha1.ReasonWriteRejected:      "mend what the API server names, such as an admission rule that must let Crossplane's service account through",
 	v1alpha1.ReasonStateLost:          "halt each bad target that status does not show as halted, and only then run rollout resume",
 	v1alpha1.ReasonRolloutHalted:      "find out why from status and history; exclude a bad target, and resume only one that is good",
+	v1alpha1.ReasonCopyLeft:           "find out from its finalizers and Events what keeps the copy from being deleted",
 	v1alpha1.ReasonOutage:             "mend the instances that are unhealthy, which no run has touched",
 }
 
@@ -50,7 +51,8 @@ func Fleet(fleet *v1alpha1.MaintenanceFleet, orphaned bool) (findings []Finding)
 		}
 		findings = append(findings, f)
 	}
-	if s.Reason != "" {
+	// A wave that waits for its approval does as the policy says.
+	if s.Reason != "" && s.Reason != v1alpha1.ReasonApprovalNeeded {
 		add(s.Reason, s.Message)
 	}
 	// A fleet has one reason, so a halt hides these.

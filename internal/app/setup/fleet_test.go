@@ -23,11 +23,19 @@ var _ = Describe("Doctor, of a fleet", func() {
 		Entry(nil, v1alpha1.ReasonWriteRejected, "admission"),
 		Entry(nil, v1alpha1.ReasonRolloutHalted, "exclude"),
 		Entry(nil, v1alpha1.ReasonInvalidPolicy, "mend these fields"),
+		Entry(nil, v1alpha1.ReasonCopyLeft, "finalizers"),
 		Entry(nil, v1alpha1.Reason("OfALaterRelease"), "status"))
 
 	It("finds nothing without one", func() {
 		Expect(setup.Fleet(fleet(v1alpha1.FleetStatus{}), false)).To(BeEmpty())
 		Expect(setup.Fleet(fleet(v1alpha1.FleetStatus{}), true)).To(BeEmpty())
+	})
+
+	It("takes a wait for an approval for no fault, and finds what that hides", func() {
+		waits := v1alpha1.FleetStatus{Reason: v1alpha1.ReasonApprovalNeeded, Message: "wave rest needs approval"}
+		Expect(setup.Fleet(fleet(waits), false)).To(BeEmpty())
+		waits.SourceError = "503"
+		Expect(setup.Fleet(fleet(waits), false)).To(HaveExactElements(HaveField("Problem", "SourceUnavailable: 503")))
 	})
 
 	It("finds what a halt hides, and warns of a feed that is down", func() {

@@ -67,6 +67,8 @@ type Wave struct {
 	Progress
 	// State says what the wave, or the next one, waits for.
 	State string `json:"state,omitempty"`
+	// Unapproved are the targets that State shows as waiting for an approval.
+	Unapproved []string `json:"unapproved,omitempty"`
 }
 
 // Attention is something about one instance that a person should know.
@@ -222,6 +224,7 @@ func (wave *Wave) describe(specs []v1alpha1.Wave, fleet v1alpha1.FleetStatus, ha
 			states = append(states, t.Target+" waits for an earlier wave")
 		case behind && t.Waves[at].Unapproved:
 			states = append(states, t.Target+" needs approval")
+			wave.Unapproved = append(wave.Unapproved, t.Target)
 		case behind:
 			states, rolling = append(states, t.Target+" is rolling out"), true
 		case at >= 0 && slices.Contains(wanted, t.Target) && !halted && t.Waves[at].SoakingSince != nil && !t.Waves[at].Soaked:

@@ -1,0 +1,41 @@
+package cli_test
+
+import (
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+)
+
+var _ = Describe("The status of a rollout that waits for an approval", func() {
+	policy := strings.Replace(policyFile, "maxConcurrent: 2", "waves: [{name: rest, approval: true}]", 1)
+	fleet := `
+---
+apiVersion: maintenance.fn.crossplane.io/v1alpha1
+kind: MaintenanceFleet
+metadata: {name: postgres}
+status:
+  budget: 1
+  reason: ApprovalNeeded
+  message: "wave rest needs approval; run: kubectl maintenance rollout approve postgres 16.10"
+  targets: [{target: "16.10", waves: [{name: rest, unapproved: true}]}]
+`
+	record := `
+---
+apiVersion: maintenance.fn.crossplane.io/v1alpha1
+kind: MaintenanceRecord
+metadata: {namespace: shop, name: postgres.cart, labels: {` + v1alpha1.LabelPolicy + `: postgres}}
+spec: {policy: postgres, instance: {apiVersion: db.example.org/v1, kind: Postgres, name: cart}}
+status: {phase: Waiting, reason: ApprovalNeeded, wave: rest, version: {current: "16.9", target: "16.10"}}
+`
+
+	DescribeTable("says so once, with the command", func(objects string) {
+		said := output(policy+objects, "status")
+		Expect(strings.Count(said, "needs approval")).To(Equal(1), said)
+		Expect(strings.Count(said, "kubectl maintenance rollout approve postgres 16.10")).To(Equal(1), said)
+	},
+		Entry("where a wave shows it", fleet+record),
+		Entry("where only the fleet does", fleet))
+})
