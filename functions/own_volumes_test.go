@@ -16,18 +16,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// claim makes a bound PersistentVolumeClaim, or changes one.
-func (w *world) claim(namespace, name string, patches ...string) {
-	GinkgoHelper()
-	for _, patch := range append([]string{"status: {phase: Bound}"}, patches...) {
-		o := parse("%s", patch)
-		o.SetGroupVersionKind(cluster.GVK(policy.VolumeClaim))
-		o.SetNamespace(namespace)
-		o.SetName(name)
-		Expect(w.Store.Apply(o)).To(Succeed())
-	}
-}
-
 func (w *world) cartsClaim(name string) *cluster.Object {
 	return Must(w.Store.Get(policy.VolumeClaim, "cart", name))
 }

@@ -134,6 +134,18 @@ func (w *world) add(name string, patches ...string) {
 	w.reconcile(w.instance(name))
 }
 
+// claim makes a bound PersistentVolumeClaim, or changes one.
+func (w *world) claim(namespace, name string, patches ...string) {
+	GinkgoHelper()
+	for _, patch := range append([]string{"status: {phase: Bound}"}, patches...) {
+		o := parse("%s", patch)
+		o.SetGroupVersionKind(cluster.GVK(policy.VolumeClaim))
+		o.SetNamespace(namespace)
+		o.SetName(name)
+		Expect(w.Store.Apply(o)).To(Succeed())
+	}
+}
+
 func (w *world) addMany(prefix string, count int, patches ...string) (all []string) {
 	for i := range count {
 		all = append(all, fmt.Sprintf("%s-%03d", prefix, i))
