@@ -55,8 +55,8 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Notify) error 
 		round.Send = notify.Webhooks(c.Credentials(v1alpha1.CredentialsReceivers), c.Now)
 	}
 	s.Metrics.Notified(pol.Name, outbox.Status)
-	before := plan.Digest(outbox.Status)
-	if round.Run(ctx, &outbox.Status); plan.Digest(outbox.Status) == before {
+	before := plan.Fingerprint(outbox.Status)
+	if round.Run(ctx, &outbox.Status); plan.Fingerprint(outbox.Status) == before {
 		return nil
 	}
 	if err := cluster.SetJSON(write, "status", outbox.Status); err != nil {

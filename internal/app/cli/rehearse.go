@@ -44,7 +44,7 @@ func (k *kube) printRehearsals(cmd *cobra.Command, policy, by string) error {
 	}
 	groups := map[v1alpha1.RehearsalOutcome][]result{}
 	for _, record := range records {
-		if past := (&plan.Item{Status: record.Status}).RehearsedFor(by); past != nil {
+		if past := (&plan.Item{Status: record.Status}).Rehearsals().ForRequest(by); past != nil {
 			groups[past.Outcome] = append(groups[past.Outcome], result{view.InstanceOf(record), *past})
 		}
 	}

@@ -115,7 +115,7 @@ func (a viewer) watchStatus(ctx context.Context, w *snapshot, name string, out i
 		if apierrors.IsForbidden(err) {
 			err, seen = nil, "" // A tenant's few records are read each time.
 		}
-		if err == nil && plan.Digest(fleets) == seen && time.Since(readAt) < 15*watchEvery {
+		if err == nil && plan.Fingerprint(fleets) == seen && time.Since(readAt) < 15*watchEvery {
 			return false, nil
 		}
 		var statuses []view.Status
@@ -127,8 +127,8 @@ func (a viewer) watchStatus(ctx context.Context, w *snapshot, name string, out i
 			return false, err
 		}
 		// The records of a tick land after its fleet as often as before it, so a change is read twice.
-		if digest := plan.Digest(statuses); digest == shown {
-			seen, readAt = plan.Digest(fleets), time.Now()
+		if plan.Fingerprint(statuses) == shown {
+			seen, readAt = plan.Fingerprint(fleets), time.Now()
 			return false, nil
 		}
 		switch {
@@ -137,7 +137,7 @@ func (a viewer) watchStatus(ctx context.Context, w *snapshot, name string, out i
 		case shown != "" && output != "json":
 			say(out, "---")
 		}
-		shown = plan.Digest(statuses)
+		shown = plan.Fingerprint(statuses)
 		return false, show(out, output, statuses, printStatus)
 	})
 	if ctx.Err() != nil {

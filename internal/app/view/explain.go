@@ -160,7 +160,7 @@ func (e explainer) clear(row plan.Gate) (Verdict, string) {
 		}
 		return Pass, ""
 	case v1alpha1.GateRehearsal:
-		if past := item.Rehearsed(e.order.To); past != nil {
+		if past := item.Rehearsals().Of(e.order.To); past != nil {
 			return Pass, "it passed at " + text.Time(past.At.Time)
 		}
 		return Skipped, "this change is not rehearsed"

@@ -61,7 +61,7 @@ func Timeline(runs []PastRun, actions map[string][]v1alpha1.Action) []Entry {
 			// A run may lack the reason that the fleet has.
 			bare := action
 			bare.Reason = ""
-			if key := policy + plan.Digest(bare); !seen[key] {
+			if key := policy + plan.Fingerprint(bare); !seen[key] {
 				entries, seen[key] = append(entries, Entry{Policy: policy, Action: &action}), true
 			}
 		}

@@ -114,7 +114,7 @@ func foreign(object *cluster.Object, item *plan.Item) error {
 func within(part, whole any) bool {
 	fields, isMap := part.(map[string]any)
 	if !isMap {
-		return plan.Digest(part) == plan.Digest(whole)
+		return plan.Fingerprint(part) == plan.Fingerprint(whole)
 	}
 	others, _ := whole.(map[string]any)
 	for key, value := range fields {

@@ -124,10 +124,11 @@ func Deferral(pol *policy.Policy, item *plan.Item) (due time.Time, lead time.Dur
 // deferral warns a tenant who has put an upgrade off for long, and later overrules them.
 func (c *checker) deferral(item *plan.Item) {
 	s, now, told := &item.Status, c.plan.Now, item.Status.DeferralEndsAt
-	tenantsOwn := item.Facts.Window.Value != "" || !item.Facts.Window.Known() || item.Facts.TargetTime != "" || item.Facts.TargetVersion != "" ||
-		item.HeldBy(v1alpha1.GateTenantSuspension)
+	tenantsOwn := item.Facts.Window.Value != "" || !item.Facts.Window.Known() || item.Facts.TargetTime != "" ||
+		item.Facts.TargetVersion != "" || item.HeldBy(v1alpha1.GateTenantSuspension)
 	due, lead, why := Deferral(c.policy, item)
-	if s.DeferralEndsAt = nil; due.IsZero() || !tenantsOwn {
+	s.DeferralEndsAt = nil
+	if due.IsZero() || !tenantsOwn {
 		return
 	}
 	if now.Before(due.Add(-lead)) {
@@ -147,11 +148,12 @@ func (c *checker) deferral(item *plan.Item) {
 		ends = told.Time
 	}
 	s.DeferralEndsAt, item.Overdue = &metav1.Time{Time: ends}, !fresh && !now.Before(ends)
-	item.MessageSuffix = "maxDeferral runs out at " + text.Time(ends) + why + ", and from then the policy's window applies"
+	remark := "maxDeferral runs out at " + text.Time(ends) + why + ", and from then the policy's window applies"
 	if item.Overdue {
-		item.MessageSuffix = "maxDeferral has run out" + why + ", so the policy's window applies"
+		remark = "maxDeferral has run out" + why + ", so the policy's window applies"
 	}
+	item.AddRemark(plan.AboutNextChange, remark)
 	if fresh {
-		item.Warn("MaintenanceDeferralEnding", "an upgrade has been put off since "+text.Time(s.BehindSince.Time)+"; "+item.MessageSuffix)
+		item.Warn("MaintenanceDeferralEnding", "an upgrade has been put off since "+text.Time(s.BehindSince.Time)+"; "+remark)
 	}
 }

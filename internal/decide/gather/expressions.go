@@ -142,7 +142,7 @@ func (g *Gatherer) readGroups(item *plan.Item, s subject) {
 		if err != nil {
 			group = stored[spread.Name]
 		} else if group != "" {
-			place, err = spread.Order.Int(s.vars)
+			place, err = spread.Place.Int(s.vars)
 		}
 		if err != nil && item.Facts.GroupFault == "" {
 			item.Facts.GroupFault = err.Error()

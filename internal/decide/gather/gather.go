@@ -117,7 +117,7 @@ func (g *Gatherer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	g.past.readRequests(item, set, history)
 	g.readNotices(item, s)
 	g.Neighbours.readReservations(item, s)
-	if contested && item.Facts.Claimed && item.Status.Run == nil {
+	if contested && item.Facts.Reserved && item.Status.Run == nil {
 		item.Facts.ChangedFrom = v1alpha1.Values{} // It is the rival's run, which verifies it.
 	}
 	g.readGroups(item, s)
@@ -267,7 +267,7 @@ func (g *Gatherer) tooEarly(item *plan.Item) bool {
 func Unreadable(instance *cluster.Object) *plan.Item {
 	return &plan.Item{
 		Namespace: instance.GetNamespace(), Name: instance.GetName(), UID: instance.GetUID(), Untouched: true,
-		Record: plan.Record{Stored: plan.Stored{Digest: outdated}, Phase: v1alpha1.PhaseWaiting},
+		Record: plan.Record{Stored: plan.Stored{Fingerprint: outdated}, Phase: v1alpha1.PhaseWaiting},
 	}
 }
 
@@ -286,7 +286,7 @@ func (g *Gatherer) readRehearsals(item *plan.Item, s subject) {
 			item.Status.RehearsalSetback = nil
 		}
 	}
-	f.Spec = ofInputs + plan.Digest([]any{f.Values(), rules.Inputs(s.instance)})
+	f.Spec = ofInputs + plan.Fingerprint([]any{f.Values(), rules.Inputs(s.instance)})
 	if r := item.Status.Rehearsal; r != nil && !strings.HasPrefix(r.Spec, ofInputs) {
 		item.Status.Rehearsal = r.DeepCopy()
 		item.Status.Rehearsal.Spec = f.Spec

@@ -122,7 +122,7 @@ func (g *Gatherer) Heir(instance, composite *cluster.Object, own, former *v1alph
 	}
 	item.Record.Stored = plan.Stored{}
 	if own != nil {
-		item.Record.Stored = plan.Stored{ResourceVersion: own.ResourceVersion, Digest: outdated}
+		item.Record.Stored = plan.Stored{ResourceVersion: own.ResourceVersion, Fingerprint: outdated}
 	}
 	item.Record.Inherited = &plan.FormerRecord{Namespace: former.Namespace, Name: former.Name, ResourceVersion: former.ResourceVersion}
 	// These runs are no sign that this policy has lost its fleet, as long as the former one still tells what is halted.

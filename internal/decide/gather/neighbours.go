@@ -171,8 +171,8 @@ func (n *Neighbours) readReservations(item *plan.Item, s subject) {
 			reserved && !plan.Is(own.kind, plan.Planned) && other.run != nil && yields {
 			continue // It is this very run, as the instance's former policy had it, or one that is abandoned.
 		}
-		item.Facts.Claimed = true
-		item.Facts.ClaimedFirst = item.Facts.ClaimedFirst || other.progress(s.stamps()) == committed ||
+		item.Facts.Reserved = true
+		item.Facts.ReservedFirst = item.Facts.ReservedFirst || other.progress(s.stamps()) == committed ||
 			!plan.Is(other.kind, plan.Planned) || other.policy < n.Policy.Name
 		if other.run != nil {
 			item.Facts.Neighbour = other.String()

@@ -41,10 +41,10 @@ func (p *past) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecord, r
 		return nil, nil
 	}
 	stored := record.Status
-	item.Record.Stored = plan.Stored{ResourceVersion: record.ResourceVersion, Digest: plan.RecordDigest(stored)}
+	item.Record.Stored = plan.Stored{ResourceVersion: record.ResourceVersion, Fingerprint: plan.RecordFingerprint(stored)}
 	if uid := record.Spec.Instance.UID; item.UID != "" && uid != "" && uid != item.UID {
 		// An instance that was created anew inherits nothing from its namesake.
-		item.Record.Digest = outdated
+		item.Record.Fingerprint = outdated
 		item.Record.OfNamesake = !restored
 		if !restored {
 			return nil, nil
@@ -53,7 +53,7 @@ func (p *past) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecord, r
 	if record.Labels[v1alpha1.LabelInFlight] != strconv.FormatBool(stored.Run != nil) ||
 		record.Labels[v1alpha1.LabelPolicy] != p.Policy.Name ||
 		stored.Phase == v1alpha1.PhaseFailed && record.Labels[v1alpha1.LabelFailed] != "true" {
-		item.Record.Digest = outdated
+		item.Record.Fingerprint = outdated
 	}
 	item.Record.Phase, item.Record.Reason, item.Record.LastSlot = stored.Phase, stored.Reason, stored.LastSlot
 	item.Record.Rehearsing, item.Record.LastRehearsal = cmp.Or(stored.Rehearsal, &v1alpha1.Rehearsal{}).Run.ID, stored.LastRehearsal

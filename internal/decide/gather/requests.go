@@ -110,7 +110,7 @@ func (sc scope) retried(item *plan.Item, at metav1.Time, targets ...string) bool
 	return slices.ContainsFunc(sc.Plan.Fleet.Spec.Retry, func(r v1alpha1.Retry) bool {
 		meant := func(name string) bool {
 			change := cmp.Or(item.Record.Change, &plan.Change{})
-			return target.Match(r.Target, name, target.PinOn(&sc.Plan.Fleet.Status, name)) || target.MatchIn(r.Target, change.To) == name
+			return target.Match(r.Target, name, target.AliasOn(&sc.Plan.Fleet.Status, name)) || target.MatchIn(r.Target, change.To) == name
 		}
 		return (r.Instance == "" || r.Instance == item.Key()) && (r.Target == "" || slices.ContainsFunc(targets, meant)) &&
 			!r.At.Before(&at) && !r.At.After(sc.Plan.Now)

@@ -80,7 +80,7 @@ func (r *ComposedReading) add(kind v1alpha1.ComposedKind, name string, resource 
 		signal = readResource(resource, kind.Conditions, want)
 		signal.Says, signal.State = text.Redact(signal.Says), stateOf(resource)
 		if pods, _ := cluster.PodCountsOf(resource); pods.Wanted > 0 && whyNoRollout(resource) == "" {
-			r.PodTemplates[kind.Kind+" "+name] = plan.Digest(cluster.Field(resource, "spec", "template"))
+			r.PodTemplates[kind.Kind+" "+name] = plan.Fingerprint(cluster.Field(resource, "spec", "template"))
 		}
 	}
 	if signal.Verdict != plan.Healthy {

@@ -81,7 +81,7 @@ func needsOwner(item *plan.Item, stored *v1alpha1.MaintenanceRecord) bool {
 func (r *reporter) fleet() ([]*cluster.Object, error) {
 	p := r.Plan
 	fleet := p.Fleet
-	if plan.Digest(fleet.Status) == fleet.Digest || !p.Can.Write && !p.Admitted {
+	if plan.Fingerprint(fleet.Status) == fleet.Fingerprint || !p.Can.Write && !p.Admitted {
 		return nil, nil
 	}
 	// The fleet has no owner: its halts and approvals must outlive a policy that GitOps creates anew.

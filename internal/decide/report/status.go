@@ -47,17 +47,17 @@ func idle(item *plan.Item) {
 	if !showsWindow(item) {
 		s.NextWindow = nil
 	}
-	item.MessageSuffix = cmp.Or(item.MessageSuffix, plan.FailedDrill(s))
+	item.AddRemark(plan.AboutRestoreDrill, plan.FailedDrill(s))
 	switch {
 	case s.Failure != nil && item.Counted():
 		s.Phase = v1alpha1.PhaseFailed
 		item.SetMessage(s.Failure.Reason, s.Failure.Message)
 	case shown != nil:
 		s.Phase = cmp.Or(shown.Phase, v1alpha1.PhaseWaiting)
-		item.SetMessage(shown.Reason, strings.TrimSuffix(shown.Message+"; "+item.MessageSuffix, "; "))
+		item.SetMessage(shown.Reason, strings.TrimSuffix(shown.Message+"; "+item.Remark, "; "))
 	default:
 		s.Phase = v1alpha1.PhaseUpToDate
-		item.SetMessage("", item.MessageSuffix)
+		item.SetMessage("", item.Remark)
 	}
 }
 
@@ -103,7 +103,7 @@ func changed(item *plan.Item) bool {
 	if item.Untouched || item.Granted != "" && len(item.Events) == 0 && item.Facts.ChangedFrom == (v1alpha1.Values{}) {
 		return false
 	}
-	return item.Finished != nil || plan.RecordDigest(item.Status) != item.Record.Digest
+	return item.Finished != nil || plan.RecordFingerprint(item.Status) != item.Record.Fingerprint
 }
 
 func count(p *plan.Plan) {

@@ -172,7 +172,7 @@ func Time(p *plan.Plan, pol *policy.Policy, item *plan.Item, window *metav1.Time
 	request, f := item.Status.Request, item.Facts
 	switch {
 	case request == nil && (f.TargetVersion == "") != (f.TargetTime == ""):
-		item.MessageSuffix = "an upgrade on request needs both annotations, " + a.keys()
+		item.AddRemark(plan.AboutNextChange, "an upgrade on request needs both annotations, "+a.keys())
 	case slices.ContainsFunc(item.Orders, byAnnotation) && strings.EqualFold(request.Time, nextWindow):
 		if request.State == v1alpha1.RequestAnnounced && window != nil && !window.After(p.Now) {
 			return // The window that was announced is open.
@@ -188,7 +188,7 @@ func Time(p *plan.Plan, pol *policy.Policy, item *plan.Item, window *metav1.Time
 		a.atFixedTime()
 	}
 	if request != nil && request.State == v1alpha1.RequestLapsed {
-		item.MessageSuffix = request.Message
+		item.AddRemark(plan.AboutNextChange, request.Message)
 		if item.NoTarget == nil || item.NoTarget.PassesOver {
 			item.NoTarget = &plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonRequestLapsed, Message: "nothing else is due"}
 		}

@@ -13,7 +13,7 @@ import (
 // rehearse orders a rehearsal of an instance, or says why it is left out.
 func (l Live) rehearse(item *plan.Item, catalog *target.Catalog) (leftOut string) {
 	order := plan.Order{By: l.By(), Skip: l.Skip}
-	if past := item.RehearsedFor(l.By()); past != nil {
+	if past := item.Rehearsals().ForRequest(l.By()); past != nil {
 		return "its rehearsal for this request ended as " + string(past.Outcome)
 	}
 	for _, wanted := range l.Versions {

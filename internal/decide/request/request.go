@@ -104,7 +104,7 @@ func Admit(p *plan.Plan, pol *policy.Policy) error {
 // sameRequest leaves out who asks.
 func sameRequest(a, b v1alpha1.RequestSpec) bool {
 	a.By = b.By
-	return plan.Digest(a) == plan.Digest(b)
+	return plan.Fingerprint(a) == plan.Fingerprint(b)
 }
 
 // Own is the live request of a one-off Operation.

@@ -22,13 +22,14 @@ func Adopt(c task.Context) {
 		}
 		if hold := item.FirstHold(func(h plan.Hold) bool { return keepsFromPin(item, h) }); hold != nil {
 			if hold.Is(v1alpha1.ReasonPaused, v1alpha1.ReasonPolicySuspended) {
-				item.MessageSuffix = "it is not pinned meanwhile, so it takes what Git or a new revision brings without a window or a backup"
+				item.AddRemark(plan.AboutNextChange,
+					"it is not pinned meanwhile, so it takes what Git or a new revision brings without a window or a backup")
 			}
 			continue
 		}
 		d := driverOf(item)
 		if why := d.rejection(); why != "" {
-			item.MessageSuffix = "the write was rejected: " + why
+			item.AddRemark(plan.AboutNextChange, "the write was rejected: "+why)
 			continue
 		}
 		if pin := item.NoTarget.Target; pin.Version != "" {
@@ -39,12 +40,12 @@ func Adopt(c task.Context) {
 			continue
 		}
 		if item.Facts.Stamp == plan.Adopted {
-			item.MessageSuffix = "it was pinned once and is not pinned again, because someone undid that; take the update policy out of Git, then remove the annotation " +
-				v1alpha1.AnnotationLastWrite
+			item.AddRemark(plan.AboutNextChange, "it was pinned once and is not pinned again, because someone undid that; "+
+				"take the update policy out of Git, then remove the annotation "+v1alpha1.AnnotationLastWrite)
 			continue
 		}
 		if d.failedWrite().KeepsLosingRaces() {
-			item.MessageSuffix = tooBusy
+			item.AddRemark(plan.AboutNextChange, tooBusy)
 		}
 		o := d.update()
 		o.SetAnnotations(map[string]string{v1alpha1.AnnotationLastWrite: plan.Adopted})

@@ -135,7 +135,7 @@ func (d *driver) endRehearsal(past v1alpha1.PastRehearsal) {
 		past.Outcome, past.Cause = "", "there is an outage"
 	}
 	if past.Outcome == "" {
-		item.CallOffRehearsal(past.Cause, d.Plan.Now)
+		item.Rehearsals().CallOff(past.Cause, d.Plan.Now)
 		return
 	}
 	past.ID, past.At, past.To, past.RequestedBy = run.ID, *d.Plan.Time(), run.To, run.RequestedBy
@@ -147,13 +147,13 @@ func (d *driver) endRehearsal(past v1alpha1.PastRehearsal) {
 	switch {
 	case passed, past.Outcome == v1alpha1.RehearsalUpgradeFailed:
 		item.Status.RehearsalSetback = nil
-	case item.AskedToRehearse(run.RequestedBy): // A request takes any result for its answer.
+	case item.Rehearsals().AskedBy(run.RequestedBy): // A request takes any result for its answer.
 	case past.Outcome == v1alpha1.RehearsalRestoreFailed:
-		item.PutOffRehearsal(d.Plan.Now, d.Policy.Rehearsal.KeepFailedFor, event.Message)
+		item.Rehearsals().PutOff(d.Plan.Now, d.Policy.Rehearsal.KeepFailedFor, event.Message)
 	default:
-		item.PutOffRehearsal(d.Plan.Now, 0, event.Message)
+		item.Rehearsals().PutOff(d.Plan.Now, 0, event.Message)
 	}
-	item.AddRehearsed(past, d.Plan.Fleet.Status.Requests)
+	item.Rehearsals().AddResult(past, d.Plan.Fleet.Status.Requests)
 	item.AddEvent(event)
 	item.Status.Rehearsal, item.Status.RehearsedAt, item.Moved = nil, d.Plan.Time(), true
 }

@@ -94,7 +94,7 @@ func (c *Catalog) Check(p *plan.Plan) {
 			}
 		}
 		if c.Versions != nil {
-			item.MessageSuffix = cmp.Or(item.MessageSuffix, c.Versions.deprecation(item))
+			item.AddRemark(plan.AboutDeprecation, c.Versions.deprecation(item))
 		}
 		if !p.Can.SeeFleet && item.NoTarget != nil && item.Record.Reason != item.NoTarget.Reason && c.lacksFamily(item) {
 			// The fleet lists only the variants that a tick has seen in use.
@@ -211,9 +211,9 @@ func cached[K comparable, V any](known map[K]V, key K, compute func() V) V {
 }
 
 // Match tells whether what a person has typed stands for a target. A version matches in any variant
-// unless one is typed. A target also matches by its pin, if it has one.
-func Match(typed, name, pin string) bool {
-	return name != "" && version.Matches(typed, name) || pin != "" && strings.TrimSpace(typed) == pin
+// unless one is typed. A target also matches by its alias, if it has one.
+func Match(typed, name, alias string) bool {
+	return name != "" && version.Matches(typed, name) || alias != "" && strings.TrimSpace(typed) == alias
 }
 
 // MatchIn is the target in v that Match finds, the revision first. It may be empty.
@@ -227,8 +227,8 @@ func MatchIn(typed string, v v1alpha1.Values) string {
 	return ""
 }
 
-// PinOn is the pin that a fleet has stored for a target. It is for those who cannot read the revisions.
-func PinOn(fleet *v1alpha1.FleetStatus, name string) string {
+// AliasOn is the alias that a fleet has stored for a target. It is for those who cannot read the revisions.
+func AliasOn(fleet *v1alpha1.FleetStatus, name string) string {
 	for _, t := range fleet.Targets {
 		if t.Target == name {
 			return t.Pin
@@ -237,8 +237,8 @@ func PinOn(fleet *v1alpha1.FleetStatus, name string) string {
 	return ""
 }
 
-// Pin is the other name of a target: a revision's value of the policy's pinLabel, or the numbers of a version that a pattern reads.
-func (c *Catalog) Pin(name string) string {
+// Alias is the other name of a target: a revision's value of the policy's pinLabel, or the numbers of a version that a pattern reads.
+func (c *Catalog) Alias(name string) string {
 	if c.Versions != nil && c.Versions.policy.Pattern != nil {
 		if v := c.Versions.parse(name); v.err == nil && !v.Prerelease() {
 			return v.Numbers()

@@ -61,7 +61,7 @@ func (c Context) ReleaseCopy(existing plan.Copy) error {
 	}
 	item, until := p.Items[at], time.Time{}
 	if slot == nil || !slot.MakesWay {
-		until = item.KeepsCopyUntil(existing.Name, c.Policy.Rehearsal.KeepFailedFor)
+		until = item.Rehearsals().KeepCopyUntil(existing.Name, c.Policy.Rehearsal.KeepFailedFor)
 	}
 	write := cluster.Update(cluster.Job, existing.Namespace, existing.Name, timer.GetUID(), "")
 	wanted := cluster.SetTTL(write, timer.GetCreationTimestamp().Time, until)

@@ -26,7 +26,7 @@ type pass struct {
 // New returns an empty Memory.
 func New() *Memory { return &Memory{AlwaysFull: 500, passes: lru.New(256)} }
 
-func stateOf(p *plan.Plan) string { return plan.Digest([]any{p.Policy, p.Fleet.Stored}) }
+func stateOf(p *plan.Plan) string { return plan.Fingerprint([]any{p.Policy, p.Fleet.Stored}) }
 
 // Note replaces what is known of a policy. Until is zero if the next tick may have something to do.
 func (m *Memory) Note(p *plan.Plan, until time.Time) {

@@ -52,7 +52,7 @@ func InCluster(pol *policy.Policy, missing []v1alpha1.Right, watches bool) []any
 		}
 		// A running watch keeps the spec that it started with, so another spec needs another name.
 		role := watch.Name[strings.LastIndex(watch.Name, ".")+1:]
-		watch.Name = names.Operation(pol.Name, role+"-"+plan.Digest(watch.Spec)[:6])
+		watch.Name = names.Operation(pol.Name, role+"-"+plan.Fingerprint(watch.Spec)[:6])
 		objects = append(objects, watch)
 	}
 	return objects

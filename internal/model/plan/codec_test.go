@@ -39,7 +39,7 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		again, err := plan.Decode(encoded)
-		if err != nil || plan.Digest(again) != plan.Digest(p) {
+		if err != nil || plan.Fingerprint(again) != plan.Fingerprint(p) {
 			t.Fatalf("the plan changes on its way to the next step: %v", err)
 		}
 	})

@@ -115,15 +115,16 @@ type Facts struct {
 	Unjudged string `json:"unjudged,omitempty"`
 	// Neighbour says what another policy is doing to the instance, or has done if that has failed.
 	Neighbour string `json:"neighbour,omitempty"`
-	// Claimed is true while another policy has a slot or a run on the instance. ClaimedFirst is true if that goes before our own in its group.
-	Claimed      bool `json:"claimed,omitempty"`
-	ClaimedFirst bool `json:"claimedFirst,omitempty"`
+	// Reserved is true while another policy has a slot or a run on the instance.
+	// ReservedFirst is true if that goes before our own in its group.
+	Reserved      bool `json:"claimed,omitempty"`
+	ReservedFirst bool `json:"claimedFirst,omitempty"`
 	// Answers are what the policy's expressions say about the targets in question.
 	Answers []Answer `json:"answers,omitempty"`
 	// Places has the instance's place in its group, for each spread. GroupFault says why a group or a place cannot be read.
 	Places     []int64 `json:"places,omitempty"`
 	GroupFault string  `json:"groupFault,omitempty"`
-	// Spec is a digest of what a copy takes from the instance. It is read only for a policy that rehearses.
+	// Spec is a fingerprint of what a copy takes from the instance. It is read only for a policy that rehearses.
 	Spec string `json:"spec,omitempty"`
 
 	// Arrived is true if the status shows that the service has its last change. It is read only with a run or a failure.

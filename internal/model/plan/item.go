@@ -41,8 +41,9 @@ type Item struct {
 	ShownHold *Hold `json:"verdict,omitempty"`
 	// LeftOut says why a one-off Operation's request does not cover the instance.
 	LeftOut string `json:"leftOut,omitempty"`
-	// MessageSuffix is added to the message of an idle instance.
-	MessageSuffix string `json:"remark,omitempty"`
+	// Remark follows the message of an idle instance. Only AddRemark sets it and its topic.
+	Remark      string `json:"remark,omitempty"`
+	RemarkTopic Topic  `json:"remarkTopic,omitempty"`
 	// Overdue is true once maxDeferral has run out.
 	Overdue bool `json:"overdue,omitempty"`
 

@@ -107,12 +107,12 @@ func (f *Fleet) Counted() bool { return f.Status.Budget > 0 }
 type Stored struct {
 	UID             types.UID `json:"uid,omitempty"`
 	ResourceVersion string    `json:"rv,omitempty"`
-	// Digest tells whether a write would change anything.
-	Digest string `json:"digest,omitempty"`
+	// Fingerprint tells whether a write would change anything.
+	Fingerprint string `json:"digest,omitempty"`
 }
 
 // Exists is false of an object that has yet to be created.
-func (s Stored) Exists() bool { return s.Digest != "" }
+func (s Stored) Exists() bool { return s.Fingerprint != "" }
 
 // Begin starts a write that fails unless the object is still as it was read, or still missing.
 func (s Stored) Begin(t v1alpha1.TypeRef, namespace, name string) *cluster.Object {
@@ -211,18 +211,18 @@ func (p *Plan) Revision(name string) (Revision, bool) {
 	return p.Revisions[i], true
 }
 
-// Digest stands for the JSON of an object's status.
-func Digest(status any) string {
+// Fingerprint stands for the JSON of an object's status.
+func Fingerprint(status any) string {
 	encoded, _ := json.Marshal(status) //nolint:errchkjson // API types always encode.
 	return names.Hash(string(encoded))
 }
 
-// RecordDigest leaves out the parts of a status that are no reason for a write by themselves.
-func RecordDigest(status v1alpha1.RecordStatus) string {
+// RecordFingerprint leaves out the parts of a status that are no reason for a write by themselves.
+func RecordFingerprint(status v1alpha1.RecordStatus) string {
 	status.History, status.News, status.ScheduledBackup = nil, nil, nil
 	status.LastChange, status.EarlierUpgrades = nil, nil
 	status.Watched, status.LastBackup = nil, Abridged(status.LastBackup)
-	return Digest(status)
+	return Fingerprint(status)
 }
 
 // Abridged is a backup without its name and its snapshots. Report puts the stored ones back.

@@ -43,14 +43,21 @@ func (f *Fleet) SlotOfCopy(existing Copy) *v1alpha1.RehearsalSlot {
 	return nil
 }
 
-// KeepsCopyUntil is zero unless the copy is that of a failure. One that is to be tried again makes way for the next try.
-func (i *Item) KeepsCopyUntil(name string, keepFailedFor time.Duration) time.Time {
-	past := i.findRehearsal(func(r v1alpha1.PastRehearsal) bool { return r.Copy == name && r.Outcome != v1alpha1.RehearsalPassed })
+// Rehearsals keeps the books of one instance's rehearsals: their results, their setbacks, and who has asked for them.
+type Rehearsals struct{ item *Item }
+
+// Rehearsals reads and writes through to the item.
+func (i *Item) Rehearsals() Rehearsals { return Rehearsals{i} }
+
+// KeepCopyUntil is zero unless the copy is that of a failure. One that is to be tried again makes way for the next try.
+func (rs Rehearsals) KeepCopyUntil(name string, keepFailedFor time.Duration) time.Time {
+	past := rs.find(func(r v1alpha1.PastRehearsal) bool { return r.Copy == name && r.Outcome != v1alpha1.RehearsalPassed })
 	if past == nil {
 		return time.Time{}
 	}
 	until := past.At.Add(keepFailedFor)
-	if again, _ := i.RehearsalSetback(); again.After(past.At.Time) && again.Before(until) && i.Status.RehearsalSetback.At.Equal(&past.At) {
+	again, _ := rs.Setback()
+	if again.After(past.At.Time) && again.Before(until) && rs.item.Status.RehearsalSetback.At.Equal(&past.At) {
 		return again
 	}
 	return until
@@ -59,24 +66,24 @@ func (i *Item) KeepsCopyUntil(name string, keepFailedFor time.Duration) time.Tim
 // SameTarget leaves out the digest and the pin, which follow from the rest.
 func SameTarget(a, b v1alpha1.Values) bool { return a.Version == b.Version && a.Revision == b.Revision }
 
-// Rehearsed finds the last rehearsal of a target, or returns nil.
-func (i *Item) Rehearsed(to v1alpha1.Values) *v1alpha1.PastRehearsal {
-	return i.findRehearsal(func(r v1alpha1.PastRehearsal) bool { return SameTarget(r.To, to) })
+// Of finds the last rehearsal of a target, or returns nil.
+func (rs Rehearsals) Of(to v1alpha1.Values) *v1alpha1.PastRehearsal {
+	return rs.find(func(r v1alpha1.PastRehearsal) bool { return SameTarget(r.To, to) })
 }
 
-// RehearsedIn finds the result of a slot, or returns nil.
-func (i *Item) RehearsedIn(slot string) *v1alpha1.PastRehearsal {
-	return i.findRehearsal(func(r v1alpha1.PastRehearsal) bool { return r.ID == slot })
+// InSlot finds the result of a slot, or returns nil.
+func (rs Rehearsals) InSlot(slot string) *v1alpha1.PastRehearsal {
+	return rs.find(func(r v1alpha1.PastRehearsal) bool { return r.ID == slot })
 }
 
-// RehearsedFor finds the result of a request, or returns nil.
-func (i *Item) RehearsedFor(by string) *v1alpha1.PastRehearsal {
-	return i.findRehearsal(func(r v1alpha1.PastRehearsal) bool { return r.RequestedBy == by })
+// ForRequest finds the result of a request, or returns nil.
+func (rs Rehearsals) ForRequest(by string) *v1alpha1.PastRehearsal {
+	return rs.find(func(r v1alpha1.PastRehearsal) bool { return r.RequestedBy == by })
 }
 
-func (i *Item) findRehearsal(matches func(v1alpha1.PastRehearsal) bool) *v1alpha1.PastRehearsal {
-	if at := slices.IndexFunc(i.Status.Rehearsed, matches); at >= 0 {
-		return &i.Status.Rehearsed[at]
+func (rs Rehearsals) find(matches func(v1alpha1.PastRehearsal) bool) *v1alpha1.PastRehearsal {
+	if at := slices.IndexFunc(rs.item.Status.Rehearsed, matches); at >= 0 {
+		return &rs.item.Status.Rehearsed[at]
 	}
 	return nil
 }
@@ -143,71 +150,74 @@ const (
 	manySetbacks = 3
 )
 
-// RehearsalSetback is until when the next rehearsal is put off, and why. The time may be past, and is zero without a setback.
-func (i *Item) RehearsalSetback() (until time.Time, why string) {
-	s := i.Status.RehearsalSetback
+// Setback is until when the next rehearsal is put off, and why. The time may be past, and is zero without a setback.
+func (rs Rehearsals) Setback() (until time.Time, why string) {
+	s := rs.item.Status.RehearsalSetback
 	if s == nil {
 		return until, ""
 	}
 	until = s.Until.Time
-	if soon := s.At.Add(urgentRehearsalWait); soon.Before(until) && i.pressed() {
+	if soon := s.At.Add(urgentRehearsalWait); soon.Before(until) && rs.pressed() {
 		until = soon
 	}
 	return until, s.Message
 }
 
-func (i *Item) pressed() bool { return i.Overdue || i.Exposure != nil && i.Exposure.Fixable != nil }
+func (rs Rehearsals) pressed() bool {
+	return rs.item.Overdue || rs.item.Exposure != nil && rs.item.Exposure.Fixable != nil
+}
 
-// RehearsalNeedsPerson is true of an upgrade that must not wait, once so many of its rehearsals have come to no verdict
-// that the next is unlikely to. They still go on. Nothing upgrades it unrehearsed, because the cause need not be the tenant.
-func (i *Item) RehearsalNeedsPerson(now time.Time, maxDeferral time.Duration) bool {
-	s := &i.Status
+// NeedPerson is true once several rehearsals in a row of an urgent upgrade have come to no verdict. They are still tried again.
+// The upgrade never goes ahead unrehearsed, because the tenant may not be to blame.
+func (rs Rehearsals) NeedPerson(now time.Time, maxDeferral time.Duration) bool {
+	s := &rs.item.Status
 	deferred := maxDeferral > 0 && s.BehindSince != nil && now.Sub(s.BehindSince.Time) >= maxDeferral
-	return (deferred || i.pressed()) && s.RehearsalSetback != nil && s.RehearsalSetback.Count >= manySetbacks
+	return (deferred || rs.pressed()) && s.RehearsalSetback != nil && s.RehearsalSetback.Count >= manySetbacks
 }
 
-// MayRehearse is false while a setback puts an order off. A request to rehearse waits only for a setback of its own.
-func (i *Item) MayRehearse(order Order, now time.Time) bool {
-	until, _ := i.RehearsalSetback()
-	return !now.Before(until) || i.AskedToRehearse(order.By) && i.Status.RehearsalSetback.RequestedBy != order.By
+// MayStart is false while a setback puts an order off. A request to rehearse waits only for a setback of its own.
+func (rs Rehearsals) MayStart(order Order, now time.Time) bool {
+	until, _ := rs.Setback()
+	return !now.Before(until) || rs.AskedBy(order.By) && rs.item.Status.RehearsalSetback.RequestedBy != order.By
 }
 
-// AskedToRehearse tells whether a requester wants only a rehearsal, and has no result yet.
-func (i *Item) AskedToRehearse(by string) bool {
-	return slices.ContainsFunc(i.Rehearse, func(o Order) bool { return o.By == by })
+// AskedBy tells whether a requester wants only a rehearsal, and has no result yet.
+func (rs Rehearsals) AskedBy(by string) bool {
+	return slices.ContainsFunc(rs.item.Rehearse, func(o Order) bool { return o.By == by })
 }
 
-// PutOffRehearsal notes that the rehearsal in progress comes to no verdict. The wait doubles each time, and is at least atLeast.
-func (i *Item) PutOffRehearsal(now time.Time, atLeast time.Duration, message string) {
-	run, before := i.Status.Rehearsal.Run, cmp.Or(i.Status.RehearsalSetback, &v1alpha1.RehearsalSetback{}).Count
+// PutOff notes that the rehearsal in progress comes to no verdict. The wait doubles each time, and is at least atLeast.
+func (rs Rehearsals) PutOff(now time.Time, atLeast time.Duration, message string) {
+	run, before := rs.item.Status.Rehearsal.Run, cmp.Or(rs.item.Status.RehearsalSetback, &v1alpha1.RehearsalSetback{}).Count
 	wait := min(max(firstRehearsalWait<<min(max(before, 0), 10), atLeast), longestRehearsalWait)
-	i.Status.RehearsalSetback = &v1alpha1.RehearsalSetback{Count: before + 1, At: metav1.NewTime(now), Until: metav1.NewTime(now.Add(wait)),
+	rs.item.Status.RehearsalSetback = &v1alpha1.RehearsalSetback{Count: before + 1,
+		At: metav1.NewTime(now), Until: metav1.NewTime(now.Add(wait)),
 		Message: text.Clip(message, 3*text.MaxMessage/4), RequestedBy: run.RequestedBy, To: run.To}
 }
 
-// CallOffRehearsal ends a rehearsal without a result. The first in a row may start again at once.
-func (i *Item) CallOffRehearsal(why string, now time.Time) {
-	message := DescribeRehearsal(i.Status.Rehearsal.Run.To) + " is called off: " + why
-	i.AddEvent(Event{Reason: "MaintenanceRehearsalCancelled", Message: message})
-	i.PutOffRehearsal(now, 0, message)
-	if setback := i.Status.RehearsalSetback; setback.Count == 1 {
+// CallOff ends a rehearsal without a result. The first in a row may start again at once.
+func (rs Rehearsals) CallOff(why string, now time.Time) {
+	message := DescribeRehearsal(rs.item.Status.Rehearsal.Run.To) + " is called off: " + why
+	rs.item.AddEvent(Event{Reason: "MaintenanceRehearsalCancelled", Message: message})
+	rs.PutOff(now, 0, message)
+	if setback := rs.item.Status.RehearsalSetback; setback.Count == 1 {
 		setback.Until = setback.At
 	}
-	i.Status.Rehearsal, i.Moved = nil, true
+	rs.item.Status.Rehearsal, rs.item.Moved = nil, true
 }
 
-// AddRehearsed stores the result of the rehearsal in progress, and one for each request that it serves too:
+// AddResult stores the result of the rehearsal in progress, and one for each request that it serves too:
 // those that were stored before it began and are for the same target or, once it has restored its backup, for none.
-func (i *Item) AddRehearsed(past v1alpha1.PastRehearsal, requests []v1alpha1.Request) {
+func (rs Rehearsals) AddResult(past v1alpha1.PastRehearsal, requests []v1alpha1.Request) {
 	open := map[string]time.Time{}
 	for _, request := range requests {
 		if request.Rehearse != nil && !request.Cancelled && !request.Finished {
 			open[v1alpha1.ByRequest+request.Name] = request.StoredAt.Time
 		}
 	}
-	r, results := i.Status.Rehearsal, []v1alpha1.PastRehearsal{past}
+	r, results := rs.item.Status.Rehearsal, []v1alpha1.PastRehearsal{past}
 	restored := r.Step == v1alpha1.RehearsalApplying || r.Step == v1alpha1.RehearsalVerifying
-	for _, order := range i.Rehearse {
+	for _, order := range rs.item.Rehearse {
 		served := v1alpha1.PastRehearsal{ID: past.ID, At: past.At, Outcome: v1alpha1.RehearsalPassed, To: order.To, RequestedBy: order.By}
 		switch {
 		case order.By == past.RequestedBy, open[order.By].After(r.Run.StartedAt.Time):
@@ -218,7 +228,7 @@ func (i *Item) AddRehearsed(past v1alpha1.PastRehearsal, requests []v1alpha1.Req
 			results = append(results, served)
 		}
 	}
-	i.Status.Rehearsed = keptResults(append(results, i.Status.Rehearsed...), open)
+	rs.item.Status.Rehearsed = keptResults(append(results, rs.item.Status.Rehearsed...), open)
 }
 
 // keptResults are the newest of some targets, all that an open request counts, and some of requests that are over.

@@ -63,6 +63,26 @@ func (i *Item) SetMessage(reason v1alpha1.Reason, message string) {
 	i.Status.Reason, i.Status.Message = reason, text.Clip(message, text.MaxMessage)
 }
 
+// A Topic is what a remark is about.
+type Topic uint8
+
+// The topics, the least pressing first.
+const (
+	AboutRestoreDrill Topic = iota
+	AboutScheduledBackup
+	AboutDeprecation
+	// AboutNextChange is why the instance's next change will come, or will not, as its tenant expects.
+	AboutNextChange
+)
+
+// AddRemark offers a remark for the message of an idle instance, which has room for one.
+// The most pressing topic wins, and within a topic the last remark. An empty one is none.
+func (i *Item) AddRemark(topic Topic, remark string) {
+	if remark != "" && topic >= i.RemarkTopic {
+		i.Remark, i.RemarkTopic = remark, topic
+	}
+}
+
 // Block keeps a target off this instance until someone clears it.
 func (i *Item) Block(entry v1alpha1.BlockedTarget) {
 	blocked := append(slices.DeleteFunc(i.Status.Blocked, func(b v1alpha1.BlockedTarget) bool { return b.Target == entry.Target }), entry)

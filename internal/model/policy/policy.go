@@ -283,7 +283,7 @@ func (p *Policy) Timeless() bool {
 		programs = append(programs, rule.Test)
 	}
 	for _, spread := range p.Rollout.Spread {
-		programs = append(programs, spread.By, spread.Order)
+		programs = append(programs, spread.By, spread.Place)
 	}
 	for _, check := range slices.Concat(p.Verify.Checks, p.Preflight.Checks) {
 		programs = append(programs, check.Test)

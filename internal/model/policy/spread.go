@@ -16,7 +16,7 @@ const maxSpreads = 8
 // A Spread divides the fleet into groups.
 type Spread struct {
 	Name      string
-	By, Order *expr.Program
+	By, Place *expr.Program
 	// MaxConcurrent and MaxGroups are zero where there is no limit.
 	MaxConcurrent Share
 	MaxGroups     int
@@ -33,7 +33,7 @@ func (f rolloutCompiler) spreads(specs []v1alpha1.Spread) (spreads []Spread) {
 			limit = Share{}
 		}
 		s := Spread{Name: strings.TrimSpace(spec.Name), MaxConcurrent: f.share(at+".maxConcurrent", spec.MaxConcurrent, limit), MaxGroups: int(ptr.Deref(spec.MaxGroups, 0)),
-			By: f.required(at+".by", spec.By, expr.String, expr.Related), Order: f.optional(at+".order", spec.Order, expr.Int, expr.Related)}
+			By: f.required(at+".by", spec.By, expr.String, expr.Related), Place: f.optional(at+".order", spec.Order, expr.Int, expr.Related)}
 		if f.present(at+".name", s.Name); slices.ContainsFunc(spreads, func(other Spread) bool { return other.Name == s.Name }) {
 			f.add(at+".name", "another spread is named "+text.Quote(s.Name))
 		}

@@ -46,7 +46,7 @@ func (a *Assessor) heldByOthers() string {
 		explain := func(why string) string {
 			return advice.Message(why, advice.Offer{Purpose: "see the cause", Command: advice.Plugin("explain", a.Policy.Name, item.Key())})
 		}
-		if item.RehearsalNeedsPerson(a.Plan.Now, a.Policy.MaxDeferral) {
+		if item.Rehearsals().NeedPerson(a.Plan.Now, a.Policy.MaxDeferral) {
 			return explain("the upgrade of " + item.Key() + " is urgent, but its rehearsals keep coming to nothing; " +
 				"an operator must remove the cause, or upgrade it with a hotfix that skips Rehearsal")
 		}

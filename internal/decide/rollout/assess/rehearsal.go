@@ -38,7 +38,7 @@ func rehearsalHold(reason v1alpha1.Reason, format string, args ...any) *plan.Hol
 
 // passEnds is until when the order's rehearsal counts. It is zero without a pass for that target and the instance's present spec.
 func (c *candidate) passEnds() time.Time {
-	if past := c.item.Rehearsed(c.order.To); past != nil && past.Outcome == v1alpha1.RehearsalPassed && past.Spec == c.item.Facts.Spec {
+	if past := c.item.Rehearsals().Of(c.order.To); past != nil && past.Outcome == v1alpha1.RehearsalPassed && past.Spec == c.item.Facts.Spec {
 		return past.At.Add(c.Policy.Rehearsal.ValidFor)
 	}
 	return time.Time{}
@@ -47,7 +47,7 @@ func (c *candidate) passEnds() time.Time {
 // failedRehearsal holds an upgrade whose rehearsal has failed, even one that spec.rehearsal.when would not have rehearsed.
 // One that has come to no verdict on the upgrade is tried again.
 func failedRehearsal(c *candidate) *plan.Hold {
-	past := c.item.Rehearsed(c.order.To)
+	past := c.item.Rehearsals().Of(c.order.To)
 	if past == nil || past.Outcome == v1alpha1.RehearsalPassed || c.order.Kind != v1alpha1.RunUpgrade {
 		return nil
 	}
@@ -70,7 +70,7 @@ func lacksRehearsal(c *candidate) *plan.Hold {
 	if !needed || c.Plan.Now.Before(c.passEnds()) || failedRehearsal(c) != nil {
 		return unknown
 	}
-	until, why := c.item.RehearsalSetback()
+	until, why := c.item.Rehearsals().Setback()
 	switch left := c.copyLeftBy(c.item); {
 	case c.Plan.Now.Before(until):
 		hold := rehearsalHold(v1alpha1.ReasonRehearsalFailed, "%s", advice.Message(why+"; it is tried again from "+text.Time(until),
@@ -116,7 +116,7 @@ func (a *Assessor) copyLeftBy(item *plan.Item) *plan.Copy {
 
 // MayRehearse is false while a setback puts an order off, or the instance's last copy has yet to go.
 func (a *Assessor) MayRehearse(item *plan.Item, order plan.Order) bool {
-	return item.MayRehearse(order, a.Plan.Now) && a.copyLeftBy(item) == nil
+	return item.Rehearsals().MayStart(order, a.Plan.Now) && a.copyLeftBy(item) == nil
 }
 
 // KeepsFromRehearsal is the hold for which an instance is not rehearsed, even on request.

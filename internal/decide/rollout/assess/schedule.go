@@ -1,7 +1,6 @@
 package assess
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -60,7 +59,7 @@ func (a *Assessor) scheduledBackup(item *plan.Item) *plan.Order {
 	}
 	order := plan.Order{Kind: v1alpha1.RunBackup, By: v1alpha1.BySchedule}
 	if s.BackupSetback != nil {
-		item.MessageSuffix = cmp.Or(item.MessageSuffix, "the last scheduled backup failed: "+s.BackupSetback.Message)
+		item.AddRemark(plan.AboutScheduledBackup, "the last scheduled backup failed: "+s.BackupSetback.Message)
 	}
 	switch {
 	case s.LastBackup != nil && s.LastBackup.FinishedAt != nil && now.Sub(s.LastBackup.FinishedAt.Time) < backup.Every,

@@ -99,6 +99,7 @@ func (a *Assessor) warnOfLapse(item *plan.Item, shown *plan.Hold) {
 		return
 	}
 	if hold, _ := a.Waves.Admission(item, name); hold != nil && !a.admitsHigher(item, name) {
-		item.MessageSuffix = "it will lapse unless the rollout of that version has reached wave " + item.Status.Wave + " by then"
+		item.AddRemark(plan.AboutNextChange,
+			"it will lapse unless the rollout of that version has reached wave "+item.Status.Wave+" by then")
 	}
 }

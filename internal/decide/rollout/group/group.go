@@ -108,11 +108,11 @@ func (gs *Groups) divide() (divisions []*division) {
 				g.unreadable = item
 			}
 			switch {
-			case hasSlot, item.Changing(), item.Facts.ClaimedFirst:
+			case hasSlot, item.Changing(), item.Facts.ReservedFirst:
 				g.occupy(item)
 			case !away(item) && !health.Is(plan.Healthy, item, health.BeforeRun):
 				g.ill = append(g.ill, item)
-			case item.Facts.Claimed:
+			case item.Facts.Reserved:
 				g.yielding = append(g.yielding, item)
 			}
 		}

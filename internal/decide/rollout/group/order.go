@@ -53,7 +53,7 @@ func (gs *Groups) Waits(item *plan.Item, order plan.Order) bool {
 // firstAhead finds a member that comes first, and is not yet healthy on an order's target. Nobody waits for a later wave.
 func (gs *Groups) firstAhead(item *plan.Item, order plan.Order) (*group, *plan.Item) {
 	for _, g := range gs.groupsOf(item) {
-		if g.spread.Order == nil {
+		if g.spread.Place == nil {
 			continue
 		}
 		for _, member := range gs.unfinished(g) {
@@ -126,7 +126,7 @@ func (gs *Groups) SortForWave(items []*plan.Item, rank func(*plan.Item) int) {
 		all[i] = candidate{Item: item, rank: rank(item)}
 	}
 	for i, spread := range spreads {
-		if spread.Order == nil {
+		if spread.Place == nil {
 			continue
 		}
 		orders := map[string][]int64{}
@@ -176,7 +176,7 @@ func (gs *Groups) Contradictions() (found []Contradiction) {
 	reported := map[*group]bool{}
 	for _, item := range gs.plan.Items {
 		for _, g := range gs.groupsOf(item) {
-			if g.spread.Order == nil || reported[g] || item.Facts.Unselected {
+			if g.spread.Place == nil || reported[g] || item.Facts.Unselected {
 				continue
 			}
 			if at := slices.IndexFunc(g.members, func(m *plan.Item) bool {

@@ -43,7 +43,7 @@ type Halts struct {
 func New(name string, pol v1alpha1.PolicySpec, spec v1alpha1.FleetSpec, fleet *v1alpha1.FleetStatus, now time.Time) Halts {
 	h := Halts{policy: name, haltAfter: int(max(ptr.Deref(pol.Rollout.HaltAfter, 1), 1)), inGit: pol.Rollout.Halt,
 		exported: pol.Rollout.Exported.Halt,
-		spec:     spec, fleet: fleet, resumed: map[string]time.Time{}, pin: func(name string) string { return target.PinOn(fleet, name) }}
+		spec:     spec, fleet: fleet, resumed: map[string]time.Time{}, pin: func(name string) string { return target.AliasOn(fleet, name) }}
 	h.ofWaves = map[string]policy.Share{}
 	for _, wave := range pol.Rollout.Waves {
 		if share, err := policy.ParseShare(ptr.Deref(wave.HaltAfter, intstr.IntOrString{})); err == nil {
@@ -295,7 +295,7 @@ func (h Halts) Why(name string) string {
 
 // Knowing has the halts know a revision by its pin too, before the fleet has stored that.
 func (h Halts) Knowing(catalog *target.Catalog) Halts {
-	h.pin = catalog.Pin
+	h.pin = catalog.Alias
 	return h
 }
 

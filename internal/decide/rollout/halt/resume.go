@@ -26,7 +26,7 @@ func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, t
 	if typed == "" {
 		return resumeWithoutTarget(pol, fleet, before, now)
 	}
-	meant := func(name string) bool { return target.Match(typed, name, target.PinOn(&fleet.Status, name)) }
+	meant := func(name string) bool { return target.Match(typed, name, target.AliasOn(&fleet.Status, name)) }
 	var lifted []Halt
 	for _, halt := range before {
 		switch covers := halt.Stops(typed); {

@@ -45,7 +45,7 @@ func (q *queue) lineUpRehearsals(byUID map[types.UID]*plan.Item) {
 	}
 	p.Fleet.Status.Rehearsals = slices.DeleteFunc(p.Fleet.Status.Rehearsals, func(slot v1alpha1.RehearsalSlot) bool {
 		// A create that was already sent may still land.
-		past := cmp.Or(byUID[slot.UID], &plan.Item{}).RehearsedIn(slot.ID)
+		past := cmp.Or(byUID[slot.UID], &plan.Item{}).Rehearsals().InSlot(slot.ID)
 		return slot.EndedAt != nil && !exist[plan.CopyOf(slot)] &&
 			(past != nil && past.Copy != "" || p.Now.Sub(slot.EndedAt.Time) >= plan.LateWriteGrace)
 	})
@@ -57,7 +57,7 @@ func (q *queue) lineUpRehearsals(byUID map[types.UID]*plan.Item) {
 		case slot.EndedAt == nil && q.followRehearsal(item, slot, exist[key]):
 		case slot.EndedAt == nil:
 			p.Fleet.Status.Rehearsals[i].EndedAt = p.Time()
-		case item != nil && rules != nil && !slot.MakesWay && item.KeepsCopyUntil(name, rules.KeepFailedFor).After(p.Now):
+		case item != nil && rules != nil && !slot.MakesWay && item.Rehearsals().KeepCopyUntil(name, rules.KeepFailedFor).After(p.Now):
 			lane.kept = append(lane.kept, slot.ID)
 		default:
 			lane.leaving++
@@ -68,7 +68,7 @@ func (q *queue) lineUpRehearsals(byUID map[types.UID]*plan.Item) {
 		if isRehearsing(item) {
 			exist[names.Key(item.Namespace, item.Status.Rehearsal.Copy)] = true
 			if why := q.whyEndRehearsal(item); why != "" && !item.Untouched {
-				item.CallOffRehearsal(why, p.Now)
+				item.Rehearsals().CallOff(why, p.Now)
 			}
 		}
 	}

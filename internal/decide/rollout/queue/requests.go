@@ -59,7 +59,7 @@ func (q *queue) tallyItem(progress *v1alpha1.RequestProgress, item *plan.Item, r
 }
 
 func (q *queue) tallyRehearsal(progress *v1alpha1.RequestProgress, item *plan.Item, request request.Live) {
-	past, ordered := item.RehearsedFor(request.By()),
+	past, ordered := item.Rehearsals().ForRequest(request.By()),
 		slices.ContainsFunc(item.Rehearse, func(o plan.Order) bool { return o.By == request.By() })
 	switch r := item.Status.Rehearsal; {
 	case r != nil && r.Run.RequestedBy == request.By():

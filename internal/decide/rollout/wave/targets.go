@@ -158,7 +158,7 @@ func (f *follower) prune(uses map[string]*targetUse) {
 		if len(t.Failures) > 0 && uses[t.Target] != nil {
 			t.Running, t.Undoable = uses[t.Target].running, uses[t.Target].undoable
 		}
-		t.Halted, t.Pin = f.halts.Why(t.Target), cmp.Or(f.catalog.Pin(t.Target), t.Pin)
+		t.Halted, t.Pin = f.halts.Why(t.Target), cmp.Or(f.catalog.Alias(t.Target), t.Pin)
 	}
 	fleet.Targets = slices.DeleteFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool {
 		use := uses[t.Target]
