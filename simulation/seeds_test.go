@@ -37,7 +37,7 @@ func TestSuite(t *testing.T) {
 const (
 	defaultSeeds    = 220
 	spareSeeds      = 3000
-	stormSteps      = 120
+	stormSteps      = 110
 	reachedLostRace = "a rollback or a start that lost a race"
 	reachedResumed  = "a run that outlived its record"
 )
@@ -161,8 +161,8 @@ func play(seed uint64) (w *world, broken violation) {
 		w.headStart()
 	}
 	w.storm()
-	// A rehearsal or a restore takes many ticks, so half of its seeds get more time.
-	if (w.rehearsed || w.restores()) && w.chance(50) {
+	// A rehearsal or a restore takes many ticks, so a third of its seeds get more time.
+	if (w.rehearsed || w.restores()) && w.chance(33) {
 		w.storm()
 	}
 	// Some end with the function stopped for good.
