@@ -146,7 +146,7 @@ func (w *world) checkPlaces(op *operation, granted v1alpha1.Slot, fleet v1alpha1
 		if failure := record.Status.Failure; failure == nil || failure.Reason != v1alpha1.ReasonInconclusive || seen.instance == nil {
 			continue
 		}
-		if last := record.Status.LastChange; last == nil || versionIn(last.To) != versionIn(granted.To) ||
+		if last := record.Status.LastChange; last == nil || versionIn(last.To) != versionIn(granted.To) || isStopped(seen.instance) ||
 			op.decided.Sub(record.Status.Failure.At.Time) >= op.rules.timeout() {
 			continue
 		}

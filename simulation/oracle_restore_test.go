@@ -89,6 +89,9 @@ func (w *world) checkCopy(op *operation, o *cluster.Object) {
 		again := c.request == made.request && c.volume == made.volume && w.currentUID(c.instance) == w.currentUID(made.instance)
 		// Without a stamp, nothing tells an instance that is back from a backup from a new one. A restore beside it leaves none.
 		again = again && (c.instance == made.instance || !w.forged[made.instance] && stampOn(seen.versioned) != "")
+		// Nor does anything tell of a restore whose record is lost, and whose stamp its tenant has removed.
+		_, lost := w.lostRuns[c.run]
+		again = again && (!lost || !w.forged[made.instance] || !w.needsStamp[made.instance])
 		w.require(3, c.name != made.name && !again, "%s is restored twice for %s: by %s, then by %s", name, made.request, c.name, made.name)
 	}
 	w.copies = append(w.copies, made)
