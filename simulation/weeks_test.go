@@ -41,8 +41,8 @@ type weeks struct {
 	calendar      []appointment
 	// edits counts the changes of the policy that may cost the rollout a round.
 	edits int
-	// reasonSince is zero while the fleet has no reason.
-	reasonSince time.Time
+	// The fleet has had a reason since reasonSince, with no break as long as a wait for a window. It drops it while it tries a run again.
+	reasonSince, lastReason time.Time
 	progress
 }
 
@@ -164,12 +164,14 @@ func (w *weeks) answerFleet() {
 	fleet := w.fleet().Status
 	switch {
 	case fleet.Reason == "":
-		w.reasonSince = time.Time{}
+		w.round++
 		return
-	case w.reasonSince.IsZero():
+	case w.now.Sub(w.lastReason) > w.longestWait()+longestStep:
 		w.reasonSince = w.now
 	}
-	if w.round++; w.now.Sub(w.reasonSince) < personDelay || w.rules.invalid {
+	w.lastReason = w.now
+	w.round++
+	if w.now.Sub(w.reasonSince) < personDelay || w.rules.invalid {
 		return
 	}
 	w.giveApprovals()
