@@ -65,10 +65,12 @@ func Of(item *plan.Item, p Purpose) plan.Signal {
 	return signal
 }
 
-// Excuse makes an objection Unknown while it may be an outage's, or the work of another policy on an idle instance.
+// Excuse makes an objection Unknown while it may be an outage's, the work of another policy on an idle instance, or its tenant's wish.
 func Excuse(item *plan.Item, signal plan.Signal) plan.Signal {
 	if (item.Facts.InOutage || item.Facts.Neighbour != "" && !item.Changing()) && signal.Verdict != plan.Healthy {
 		signal.Verdict, signal.Excused = plan.Unknown, true
+	} else if item.Facts.ScaledToZero && signal.Verdict == plan.Unhealthy {
+		signal.Verdict, signal.Message = plan.Unknown, signal.Message+", but it is scaled to zero"
 	}
 	return signal
 }

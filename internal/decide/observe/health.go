@@ -35,10 +35,6 @@ func (o *Observer) readHealth(item *plan.Item, s subject) {
 	item.Status.NotYetHealthy = isNew && o.Policy.Verify.Outage.Enabled && health.Judge(reading.Signals, health.ByConditions).Verdict != plan.Healthy
 	// What only a run needs is dropped for the others, which are most of a fleet.
 	for i, signal := range reading.Signals {
-		if f.ScaledToZero && signal.Verdict == plan.Unhealthy {
-			reading.Signals[i].Verdict, reading.Signals[i].Declared = plan.Unknown, true
-			reading.Signals[i].Message += ", but it is scaled to zero"
-		}
 		reading.Signals[i].Says = ""
 		if item.Status.Run != nil {
 			reading.Signals[i].Says = text.Redact(signal.Says)

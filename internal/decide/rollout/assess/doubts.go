@@ -1,6 +1,7 @@
 package assess
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -34,7 +35,7 @@ func (a *Assessor) findDoubts() doubts {
 		case item.HookFailed():
 			d.hookFailures = append(d.hookFailures, item)
 		case item.Inconclusive() && !item.Stopped():
-			for _, name := range plan.Targets(item.Facts.Values()) {
+			for _, name := range plan.Targets(cmp.Or(item.Record.Change, &plan.Change{}).To) {
 				d.inconclusive[name] = append(d.inconclusive[name], item)
 			}
 		case change != nil && item.Status.Failure == nil && !item.Status.Accepted:

@@ -107,10 +107,10 @@ func (gs *Groups) notItsTurn(item *plan.Item, order plan.Order) *plan.Hold {
 	}
 	first := fmt.Sprintf(" comes first in %s, and %s", g, why)
 	hold := plan.NewHold(v1alpha1.GateSpread, v1alpha1.ReasonEarlierInGroup, "another member"+first)
-	if trouble != nil && !trouble.NeedsPerson() {
-		hold.WaitsFor, hold.Long = plan.Time, true
+	if trouble.Is(v1alpha1.ReasonScheduled) {
+		hold.WaitsFor, hold.Long, trouble = plan.Time, true, nil
 	}
-	return behind(hold, item, member, member.Key()+first, trouble.NeedsPerson())
+	return behind(hold, item, member, member.Key()+first, trouble != nil)
 }
 
 // SortForWave orders the candidates for a wave with a size: those who come first in their groups, then by their rank,
