@@ -67,6 +67,19 @@ var _ = Describe("Without waves, the first instance is a canary", func() {
 		Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonRolloutHalted), HaveField("Counts.UpToDate", BeZero()), HaveField("Outage", BeNil())))
 	}, Entry("under the smallest policy", offering("7.2.10")), Entry("with running", reporting("7.2.10")))
 
+	It("stays on its target for that hour, although a newer one comes out", func() {
+		w := newDefaultWorld(reporting("7.2.9"))
+		w.addMany("db", 2)
+		w.during(20 * time.Minute)
+		first := w.on("7.2.9")
+		Expect(first).To(HaveLen(1))
+		w.edit(reporting("7.2.9", "7.2.10"))
+		w.during(30 * time.Minute)
+		Expect(w.status(first[0])).To(And(wait(v1alpha1.ReasonCanarySoaking), HaveField("Version.Current", "7.2.9")))
+		w.during(90 * time.Minute)
+		Expect(w.on("7.2.10")).To(HaveLen(2))
+	})
+
 	It("begins its hour anew after it was unhealthy", func() {
 		w := newDefaultWorld(reporting("7.2.10"))
 		w.addMany("db", 2)

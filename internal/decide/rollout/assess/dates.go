@@ -65,7 +65,7 @@ func (d *Dates) NotBefore(item *plan.Item) *metav1.Time {
 			from = latest(from, d.opening(name)[wave])
 		}
 	}
-	if hold := d.Waves.AwaitsCanary(item, plan.Order{Kind: v1alpha1.RunUpgrade, To: order.To, Skip: order.Skip, By: order.By}); hold != nil {
+	if hold := d.Waves.AwaitsCanary(item, order); hold != nil {
 		from = latest(from, hold.Until)
 	}
 	if s.Setback != nil && s.NextWindow != nil {

@@ -39,7 +39,7 @@ func (w *Waves) CanaryHold(item *plan.Item, name string) *plan.Hold {
 	}
 	until := canary.SoakingSince.Add(soak)
 	hold := waveHold(v1alpha1.ReasonCanarySoaking, "%s soaks on the first instance that took it, until %s", name, text.Time(until))
-	hold.Until = until
+	hold.WaitsFor, hold.Until = plan.Time, until
 	return hold
 }
 
@@ -53,6 +53,23 @@ func (w *Waves) AwaitsCanary(item *plan.Item, order plan.Order) *plan.Hold {
 		if hold := w.CanaryHold(item, name); hold != nil {
 			return hold
 		}
+	}
+	return w.stillSoaks(item, order)
+}
+
+// stillSoaks keeps a canary on its target until that is proven. Otherwise releases that come faster than the soak would prove none.
+func (w *Waves) stillSoaks(item *plan.Item, order plan.Order) *plan.Hold {
+	for _, name := range plan.Targets(item.Current(order.To)) {
+		canary := w.canaryOf(item.Status.Wave, name)
+		if order.By != v1alpha1.BySchedule || !order.Deadline.IsZero() || canary == nil || canary.Instance != item.Key() ||
+			canary.SoakingSince == nil || w.PastCanary(item, name) || w.halts.Of(name) != nil {
+			continue
+		}
+		soak, _ := w.policy.CanarySoakIn(item.Status.Wave, w.status(name))
+		until := canary.SoakingSince.Add(soak)
+		hold := waveHold(v1alpha1.ReasonCanarySoaking, "it is the first instance on %s, and proves that until %s", name, text.Time(until))
+		hold.WaitsFor, hold.Until = plan.Time, until
+		return hold
 	}
 	return nil
 }
