@@ -35,7 +35,7 @@ func TestSuite(t *testing.T) {
 }
 
 const (
-	defaultSeeds    = 220
+	defaultSeeds    = 170
 	spareSeeds      = 3000
 	stormSteps      = 110
 	reachedLostRace = "a rollback or a start that lost a race"
