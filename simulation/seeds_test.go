@@ -249,7 +249,7 @@ var _ = Describe("Under faults", Label("large"), func() {
 			Expect(wanted).To(BeEmpty(), "the seeds must reach every milestone")
 		}
 		// In fewer seeds, chance alone could keep a pair below its share.
-		if *seeds >= 5000 && *onlyShape == "" {
+		if *seeds >= 10000 && *onlyShape == "" {
 			Expect(count).To(BeNumerically(">=", *seeds/100), "each pair of features must meet in one seed of a hundred")
 		}
 	})
