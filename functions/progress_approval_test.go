@@ -58,6 +58,17 @@ var _ = Describe("While a major version waits", func() {
 		Expect(w.route("prod")).To(HaveExactElements("16.15"))
 	})
 
+	It("for an approval, production takes a patch although they come faster than the first wave's soak", func() {
+		w := newWorld(offeringWith("step: Major", "16.13 17.10"), testThenRest("", approvesIt))
+		w.add("test", inTest, on("17.10"))
+		w.add("prod", on("16.13"))
+		for _, listed := range []string{"16.14", "16.14 16.15", "16.14 16.15 16.16"} {
+			w.edit(offeringWith("step: Major", listed+" 17.10"))
+			w.during(40 * time.Minute)
+		}
+		Expect(w.route("prod")).To(HaveExactElements("16.14", "16.15"))
+	})
+
 	It("for an approval, production takes no patch that has failed in the first wave", func() {
 		w := newWorld(offeringWith("step: Major", "16.13 16.14"), testThenRest("", approvesIt))
 		w.add("test", inTest, on("16.13"))

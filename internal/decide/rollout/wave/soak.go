@@ -221,6 +221,8 @@ func (r *waveTally) conclude(progress *v1alpha1.WaveStatus, top bool) {
 	if r.proof > 0 && !progress.Ran {
 		progress.Ran, progress.SoakingSince = true, nil // The time without proof does not count.
 	}
+	// A target that has begun to pass goes on with that, or each newer release would undo it.
+	top = top || progress.Unproven == runNewer
 	proven := progress.Ran && r.proof+r.beyond > 0
 	r.pause(progress)
 	progress.Pending, progress.Without, progress.Unproven, progress.Soaked = r.pending, "", "", false
@@ -235,7 +237,7 @@ func (r *waveTally) conclude(progress *v1alpha1.WaveStatus, top bool) {
 	case r.beyond > 0 && !top:
 		progress.Pending = cmp.Or(r.pending, "no instance of the wave ran this target; they all run something newer")
 	case r.beyond > 0:
-		progress.Unproven = "its instances run something newer"
+		progress.Unproven = runNewer
 	case r.suspended > 0:
 		progress.Unproven = "all its instances on this release line are suspended"
 	case progress.Ran:

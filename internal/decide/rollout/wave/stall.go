@@ -9,7 +9,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-const noMembers = "it has no instance"
+// Two of the reasons for which a wave proves nothing.
+const noMembers, runNewer = "it has no instance", "its instances run something newer"
 
 // tellStall gives the fleet a reason if later waves wait for a member that needs a person.
 func (r *waveTally) tellStall(progress v1alpha1.WaveStatus) {
