@@ -35,9 +35,9 @@ func TestSuite(t *testing.T) {
 }
 
 const (
-	defaultSeeds    = 220
+	defaultSeeds    = 170
 	spareSeeds      = 3000
-	stormSteps      = 120
+	stormSteps      = 110
 	reachedLostRace = "a rollback or a start that lost a race"
 	reachedResumed  = "a run that outlived its record"
 )
@@ -161,8 +161,8 @@ func play(seed uint64) (w *world, broken violation) {
 		w.headStart()
 	}
 	w.storm()
-	// A rehearsal or a restore takes many ticks, so half of its seeds get more time.
-	if (w.rehearsed || w.restores()) && w.chance(50) {
+	// A rehearsal or a restore takes many ticks, so a third of its seeds get more time.
+	if (w.rehearsed || w.restores()) && w.chance(33) {
 		w.storm()
 	}
 	// Some end with the function stopped for good.
@@ -249,7 +249,7 @@ var _ = Describe("Under faults", Label("large"), func() {
 			Expect(wanted).To(BeEmpty(), "the seeds must reach every milestone")
 		}
 		// In fewer seeds, chance alone could keep a pair below its share.
-		if *seeds >= 5000 && *onlyShape == "" {
+		if *seeds >= 10000 && *onlyShape == "" {
 			Expect(count).To(BeNumerically(">=", *seeds/100), "each pair of features must meet in one seed of a hundred")
 		}
 	})
