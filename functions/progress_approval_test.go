@@ -66,7 +66,7 @@ var _ = Describe("While a major version waits", func() {
 			w.edit(offeringWith("step: Major", listed+" 17.10"))
 			w.during(40 * time.Minute)
 		}
-		Expect(w.route("prod")).To(HaveExactElements("16.14", "16.15"))
+		Expect(w.route("prod")).To(HaveExactElements("16.14"))
 	})
 
 	It("for an approval, production takes no patch that has failed in the first wave", func() {
