@@ -88,7 +88,9 @@ func (i *Item) Soaking(now time.Time) bool {
 // Watched tells whether the instance is in the watch of our last upgrade, has been unhealthy since then, or has yet to show its arrival.
 func (i *Item) Watched(now time.Time) bool {
 	change := i.Upgraded()
-	return change != nil && (now.Before(change.WatchEndsAt()) || i.Facts.FellInWatch || i.Status.UnhealthySince != nil || change.Unarrived && i.Inconclusive())
+	// The fact is about the change that Select has read, and a run may have ended with another since.
+	fell := i.Facts.FellInWatch && (i.Finished == nil || !IsChange(*i.Finished))
+	return change != nil && (now.Before(change.WatchEndsAt()) || fell || i.Status.UnhealthySince != nil || change.Unarrived && i.Inconclusive())
 }
 
 // Target finds a target on the fleet, or returns nil.
