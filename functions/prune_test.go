@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
+	"github.com/function-maintenance/function-maintenance/internal/app/prune"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -19,8 +19,8 @@ var _ = Describe("Pruning backups of the kind Job", func() {
 	// taken are the backups of four upgrades, the oldest first.
 	var taken []*v1alpha1.Backup
 	prunable := func(keep int, status v1alpha1.RecordStatus) (names []string) {
-		in := backup.Inventory{Backups: w.list(cluster.Job), Now: w.now, Records: []*v1alpha1.MaintenanceRecord{{Status: status}}}
-		objects, unjudged := backup.Prunable(w.policy().Backup, in, backup.Retention{Keep: keep, Before: w.now})
+		in := prune.Inventory{Backups: w.list(cluster.Job), Now: w.now, Records: []*v1alpha1.MaintenanceRecord{{Status: status}}}
+		objects, unjudged := prune.Prunable(w.policy().Backup, in, prune.Retention{Keep: keep, Before: w.now})
 		Expect(unjudged).To(BeEmpty())
 		for _, o := range objects {
 			names = append(names, o.GetName())

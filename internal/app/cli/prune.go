@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
+	"github.com/function-maintenance/function-maintenance/internal/app/prune"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
@@ -44,7 +44,7 @@ func (a *app) pruneCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			retention := backup.Retention{Keep: keep, Before: time.Now().Add(-age)}
+			retention := prune.Retention{Keep: keep, Before: time.Now().Add(-age)}
 			return k.prune(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr(), given[0], retention, dryRun)
 		},
 	}
@@ -54,7 +54,7 @@ func (a *app) pruneCommand() *cobra.Command {
 	return cmd
 }
 
-func (k *kube) prune(ctx context.Context, out, warnings io.Writer, name string, retention backup.Retention, dryRun bool) error {
+func (k *kube) prune(ctx context.Context, out, warnings io.Writer, name string, retention prune.Retention, dryRun bool) error {
 	pol, err := k.policy(ctx, name)
 	if err != nil {
 		return err
@@ -71,15 +71,15 @@ func (k *kube) prune(ctx context.Context, out, warnings io.Writer, name string, 
 	if err := cmp.Or(errBackups, errRecords); err != nil {
 		return err
 	}
-	backups = slices.DeleteFunc(backups, func(o *cluster.Object) bool { return !backup.IsOurs(o) })
-	inventory := backup.Inventory{Backups: backups, Records: records, Now: time.Now()}
-	if backup.ReadsInstance(pol.Backup) {
+	backups = slices.DeleteFunc(backups, func(o *cluster.Object) bool { return !prune.IsOurs(o) })
+	inventory := prune.Inventory{Backups: backups, Records: records, Now: time.Now()}
+	if prune.ReadsInstance(pol.Backup) {
 		// There is no selector, because an instance that has left the policy still has its backups.
 		if inventory.Instances, err = k.list(ctx, pol.Spec.Instances.TypeRef, metav1.ListOptions{}); err != nil && !errors.Is(err, errNoKind) {
 			return err
 		}
 	}
-	prunable, unjudged := backup.Prunable(pol.Backup, inventory, retention)
+	prunable, unjudged := prune.Prunable(pol.Backup, inventory, retention)
 	for _, err := range unjudged {
 		say(warnings, "warning: %s", err)
 	}

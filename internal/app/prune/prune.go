@@ -1,4 +1,5 @@
-package backup
+// Package prune says which of our backups may be deleted.
+package prune
 
 import (
 	"cmp"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
@@ -53,9 +55,9 @@ func IsOurs(object *cluster.Object) bool {
 func Prunable(b *policy.Backup, in Inventory, r Retention) (prunable []*cluster.Object, unjudged []error) {
 	needed := map[string]bool{}
 	for _, record := range in.Records {
-		for _, backup := range neededBy(record.Status) {
-			if backup != nil {
-				needed[names.Key(backup.Namespace, backup.Name)] = true
+		for _, taken := range neededBy(record.Status) {
+			if taken != nil {
+				needed[names.Key(taken.Namespace, taken.Name)] = true
 			}
 		}
 	}
@@ -119,7 +121,7 @@ func neededBy(s v1alpha1.RecordStatus) []*v1alpha1.Backup {
 // stateOf judges a backup as a run does. Instance is nil if it is gone.
 func stateOf(b *policy.Backup, object, instance *cluster.Object, now time.Time) (task.State, error) {
 	if b.K8up != nil {
-		status, _ := K8upState(object)
+		status, _ := backup.K8upState(object)
 		return status.State, nil
 	}
 	vars := expr.Vars{expr.Now: now, expr.Resource: object.Object}
