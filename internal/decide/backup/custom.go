@@ -124,3 +124,26 @@ func within(part, whole any) bool {
 	}
 	return true
 }
+
+// readDatabase fails if a new backup could not be taken, or would not restore.
+func (s *custom) readDatabase() error {
+	database := s.backend.Database
+	name, err := database.Name.String(s.vars)
+	if err != nil {
+		return err
+	}
+	label := database.Type.Kind + " " + text.Quote(names.Key(s.namespace, name))
+	original, err := s.Reader.Get(database.Type, s.namespace, name)
+	if original == nil {
+		return cmp.Or(err, fmt.Errorf("there is no %s to back up; mend spec.backup in the policy", label))
+	}
+	vars := s.vars.With(expr.Original, original.Object)
+	why, err := database.Unfit.String(vars)
+	if why != "" {
+		return fmt.Errorf("%s cannot have a backup that restores: %s", label, text.Redact(why))
+	} else if err != nil {
+		return err
+	}
+	s.image, err = database.Image.String(vars)
+	return err
+}

@@ -139,7 +139,8 @@ func (m *Measured) Judge(checks []policy.MetricTest, trial Trial, minimum int) M
 		if signal.Verdict == plan.Unhealthy && reading.Shared == "" {
 			reading.Shared = m.failsOnControls(check, trial, minimum)
 		}
-		if signal.Source = plan.FromMetric; signal.Verdict != plan.Healthy {
+		signal.Source = plan.FromMetric
+		if signal.Verdict != plan.Healthy {
 			signals = append(signals, signal)
 		}
 	}
@@ -280,7 +281,8 @@ func describe(test policy.MetricTest, metrics map[string]numbers) string {
 func formatFor(known numbers) func(float64) string {
 	decimals := 0
 	for _, n := range known {
-		if n = math.Abs(n); n >= 1 {
+		n = math.Abs(n)
+		if n >= 1 {
 			decimals = max(decimals, 2-int(math.Log10(min(n, 1000))))
 		} else if n > 0 {
 			decimals = max(decimals, 1-int(math.Floor(math.Log10(n)+1e-9)))

@@ -3,9 +3,11 @@ package health
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -80,4 +82,60 @@ func ExcuseOutage(p *plan.Plan, pol *policy.Policy) {
 	for _, item := range p.Items {
 		item.Facts.InOutage = (len(item.Facts.Health) > 0 || item.Status.Run != nil) && (!outage.TimedOut || item.Inconclusive())
 	}
+}
+
+// DescribeOutage says what an outage that lasts means for the fleet. Its cause names an instance, so it is not for records.
+func DescribeOutage(outage *v1alpha1.Outage, pol *policy.Policy) string {
+	return describeOutage(outage, outage.Cause, pol)
+}
+
+// OutageHold keeps an upgrade waiting while an outage lasts.
+func OutageHold(outage *v1alpha1.Outage, pol *policy.Policy) *plan.Hold {
+	cause := "several instances that no run is changing have turned unhealthy"
+	if outage.ByMetrics {
+		cause = "a check of the metrics fails on instances that no run is changing"
+	}
+	return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonOutage, WaitsFor: plan.Time,
+		Message: describeOutage(outage, cause, pol), ForOperator: DescribeOutage(outage, pol)}
+}
+
+func describeOutage(outage *v1alpha1.Outage, cause string, pol *policy.Policy) string {
+	return fmt.Sprintf("there is an outage since %s: %s; no scheduled run starts and nothing is rolled back; the rollout goes on by itself once they are healthy, or after %s",
+		text.Time(outage.Since.Time), cause, schedule.FormatDuration(pol.Verify.Outage.Timeout))
+}
+
+// fewestControls is how many instances a comparison of metrics needs before it can do without those in a watch.
+const fewestControls = 3
+
+// Proved is true of a wave that has run a target for its whole soak.
+func Proved(w v1alpha1.WaveStatus) bool { return w.Soaked && w.Ran && w.Unproven == "" }
+
+// Controls are the instances against which those that we have changed are compared.
+type Controls struct {
+	// Untouched are in no run and no watch. Watched make up their number for the metrics, but never show an outage.
+	Untouched, Watched []*plan.Item
+}
+
+// All are those whose metrics are compared with.
+func (c Controls) All() []*plan.Item { return slices.Concat(c.Untouched, c.Watched) }
+
+// ControlGroup leaves out the instances that are down on purpose, or for a reason that is known.
+func ControlGroup(p *plan.Plan) Controls {
+	var untouched, watched []*plan.Item
+	for _, item := range p.Items {
+		f, s := &item.Facts, &item.Status
+		switch {
+		case item.Untouched, f.Unselected, f.Deleting, f.Paused != "", f.SuspendedBy != "", f.Neighbour != "", s.Failure != nil, s.NotYetHealthy:
+		case item.Changing(), f.ChangedFrom != v1alpha1.Values{} && item.Record.Exists():
+		case f.ScaledToZero, f.Suspended && len(f.Health) > 0:
+		case item.Watched(p.Now):
+			watched = append(watched, item)
+		default:
+			untouched = append(untouched, item)
+		}
+	}
+	if len(untouched) < fewestControls {
+		return Controls{untouched, watched}
+	}
+	return Controls{Untouched: untouched}
 }

@@ -1,13 +1,20 @@
 package report
 
 import (
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 const (
@@ -50,4 +57,132 @@ func prepend(log, fresh []v1alpha1.News, now time.Time, limit int) []v1alpha1.Ne
 // isWarning is true of news that an Event shows as a warning.
 func isWarning(kind v1alpha1.NewsKind) bool {
 	return slices.Contains([]v1alpha1.NewsKind{v1alpha1.NewsFailed, v1alpha1.NewsRolledBack, v1alpha1.NewsEndOfLife, v1alpha1.NewsNotice, v1alpha1.NewsWarning}, kind)
+}
+
+// An editor compares what stands now with what the fleet has told of.
+type editor struct {
+	plan     *plan.Plan
+	fleet    *v1alpha1.FleetStatus
+	assessor *assess.Assessor
+	fresh    []v1alpha1.News
+}
+
+// addFleetNews adds to the fleet's log what is new about versions, approvals and halts. It is for ticks.
+func addFleetNews(p *plan.Plan, pol *policy.Policy) {
+	e := &editor{plan: p, fleet: &p.Fleet.Status, assessor: assess.New(p, pol)}
+	if e.fleet.SourceError != "" || e.fleet.Reason == v1alpha1.ReasonPipelineIncomplete {
+		e.halts() // The targets are hidden, which is not the same as being gone.
+	} else {
+		e.forget()
+		e.versions(pol)
+		e.halts()
+		e.approvals()
+	}
+	e.outage(pol)
+	if len(e.fresh) > 0 {
+		e.fleet.News = prepend(e.fleet.News, e.fresh, p.Now, maxOnFleet)
+	}
+}
+
+func (e *editor) add(kind v1alpha1.NewsKind, target, key, message string) {
+	id := names.Hash(e.plan.Policy.Name, string(e.plan.Fleet.UID), e.plan.Fleet.ResourceVersion, key)
+	e.fresh = append(e.fresh, v1alpha1.News{ID: id, Kind: kind, At: *e.plan.Time(), Target: target, Message: message})
+}
+
+// once tells of something unless it still stands from before.
+func (e *editor) once(kind v1alpha1.NewsKind, target, message string, detail ...string) {
+	key := strings.Join(append([]string{string(kind), target}, detail...), " ")
+	if !slices.Contains(e.fleet.Told, key) {
+		e.fleet.Told = append(e.fleet.Told, key)
+		e.add(kind, target, key, message)
+	}
+}
+
+func parseKey(key string) (kind v1alpha1.NewsKind, target string) {
+	fields := append(strings.SplitN(key, " ", 3), "")
+	return v1alpha1.NewsKind(fields[0]), fields[1]
+}
+
+// forget drops what was told of targets that no longer exist.
+func (e *editor) forget() {
+	e.fleet.Told = slices.DeleteFunc(e.fleet.Told, func(key string) bool {
+		kind, target := parseKey(key)
+		if kind == v1alpha1.NewsOutage {
+			return false
+		}
+		_, isRevision := e.plan.Revision(target)
+		tracked := slices.ContainsFunc(e.fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == target })
+		return !isRevision && !tracked && !slices.ContainsFunc(e.fleet.Versions, func(v v1alpha1.AvailableVersion) bool { return v.Version == target })
+	})
+}
+
+func (e *editor) versions(pol *policy.Policy) {
+	if pol.Version == nil {
+		return
+	}
+	running := map[string]bool{}
+	for _, item := range e.plan.Items {
+		if !item.Facts.Unselected {
+			running[item.Version()] = true
+		}
+	}
+	versions := target.NewCatalog(e.plan, pol).Versions
+	var refused []target.Offer
+	for _, current := range slices.Sorted(maps.Keys(running)) {
+		within, beyond := versions.Newest(current)
+		if within != "" {
+			e.once(v1alpha1.NewsVersionAvailable, within, within+" is available")
+		}
+		if beyond.Version != "" {
+			refused = append(refused, beyond)
+		}
+	}
+	// These come last, because what one release line cannot reach may be another's patch.
+	for _, offer := range refused {
+		e.once(v1alpha1.NewsVersionAvailable, offer.Version, fmt.Sprintf("%s is available, but will not be taken: %s", offer.Version, offer.Refused))
+	}
+}
+
+func (e *editor) halts() {
+	e.fleet.Told = slices.DeleteFunc(e.fleet.Told, func(key string) bool {
+		kind, target := parseKey(key)
+		resumed := kind == v1alpha1.NewsHalted && e.assessor.Halts.Why(target) == ""
+		if resumed {
+			e.add(v1alpha1.NewsResumed, target, key, target+" is no longer halted")
+		}
+		return resumed
+	})
+	for _, t := range e.fleet.Targets {
+		if t.Halted != "" && (len(t.Failures) > 0 || t.WithdrawnAt != nil || slices.ContainsFunc(e.plan.Items, func(item *plan.Item) bool {
+			return item.Status.Version.Target == t.Target || item.Status.Revision.Target == t.Target
+		})) {
+			e.once(v1alpha1.NewsHalted, t.Target, t.Halted)
+		}
+	}
+}
+
+func (e *editor) approvals() {
+	for _, wanted := range e.assessor.Unapproved() {
+		e.once(v1alpha1.NewsApprovalNeeded, wanted.Target, wanted.Message, wanted.Wave)
+	}
+}
+
+func (e *editor) outage(pol *policy.Policy) {
+	outage := e.fleet.Outage
+	if outage.Lasts() {
+		e.once(v1alpha1.NewsOutage, "", health.DescribeOutage(outage, pol))
+		return
+	}
+	e.fleet.Told = slices.DeleteFunc(e.fleet.Told, func(key string) bool {
+		kind, _ := parseKey(key)
+		switch {
+		case kind != v1alpha1.NewsOutage:
+			return false
+		case outage != nil && outage.TimedOut:
+			e.add(v1alpha1.NewsOutageOver, "", key, "the outage has outlasted spec.verify.outage.timeout, so ill health counts again, although those instances have not recovered")
+		default:
+			e.add(v1alpha1.NewsOutageOver, "", key, "the outage is over, and the rollout goes on")
+		}
+		return true
+	})
 }

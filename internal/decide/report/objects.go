@@ -97,3 +97,55 @@ func (r *reporter) fleet() ([]*cluster.Object, error) {
 	event, err := newEvent(about, e, names.Hash(string(p.Policy.UID), e.Reason, fleet.ResourceVersion), p.Now)
 	return []*cluster.Object{o, event}, err
 }
+
+// keepChanges stores the last change, and the last upgrade of each field, apart from a history that may drop them.
+// Earlier are the record's runs before this write.
+func keepChanges(status *v1alpha1.RecordStatus, item *plan.Item, earlier []v1alpha1.PastRun, stored *v1alpha1.Change) {
+	change, runs := item.Record.Change, earlier
+	if item.Finished != nil {
+		runs = slices.Concat([]v1alpha1.PastRun{*item.Finished}, earlier)
+	}
+	at := slices.IndexFunc(runs, plan.IsChange)
+	if change == nil || at < 0 {
+		return
+	}
+	if stored != nil && stored.ID == change.Run {
+		status.LastChange = change.Stored(stored.PastRun)
+		status.LastChange.UndoTriedAt = stored.UndoTriedAt
+	} else {
+		status.LastChange = change.Stored(runs[at])
+	}
+	if tried := slices.IndexFunc(runs[:at], plan.TriedUndo); tried >= 0 {
+		status.LastChange.UndoTriedAt = &runs[tried].FinishedAt
+	}
+	var versionKept, revisionKept bool
+	for i, run := range runs[at:] {
+		if !plan.IsChange(run) || run.Kind != v1alpha1.RunUpgrade {
+			continue
+		}
+		if i > 0 && (run.To.Version != "" && !versionKept || run.To.Revision != "" && !revisionKept) {
+			status.EarlierUpgrades = append(status.EarlierUpgrades, plan.Essentials(run))
+		}
+		versionKept, revisionKept = versionKept || run.To.Version != "", revisionKept || run.To.Revision != ""
+	}
+}
+
+// witnesses is how many records note that the fleet has a halt. Noting it on all would rewrite the whole fleet at each halt.
+const witnesses = 3
+
+// noteHalts leaves a trace of the halts that only the fleet has, so that its loss is noticed although no instance has had a run.
+func noteHalts(p *plan.Plan) {
+	fleet, wanted := p.Fleet, 0
+	if len(fleet.Spec.Halt) > 0 ||
+		slices.ContainsFunc(fleet.Status.InheritedHalts, func(h v1alpha1.InheritedHalt) bool { return !slices.Contains(fleet.Spec.LiftedHalts, h.ID) }) {
+		wanted = witnesses
+	} else if fleet.Status.StateLostAt != nil {
+		return // The write that stores StateLost may fail, so the trace stays until a person has accepted the loss.
+	}
+	for _, item := range p.Items {
+		item.Status.FleetHasHalt = wanted > 0 && !item.Facts.Unselected
+		if item.Status.FleetHasHalt {
+			wanted--
+		}
+	}
+}

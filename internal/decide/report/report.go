@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
@@ -126,8 +127,9 @@ func (r *reporter) standstill() ([]*cluster.Object, Output, error) {
 	}
 	p.Fleet.Status.Reason, p.Fleet.Status.Message = p.Standstill.Reason, text.Clip(p.Standstill.Message, 4*text.MaxMessage)
 	var err error
+	r.writes, err = r.fleet()
 	// The records follow in a later tick, so that one which cannot be written does not keep the reason off the fleet.
-	if r.writes, err = r.fleet(); err == nil && len(r.writes) == 0 && len(p.Fleet.Status.Slots) > 0 {
+	if err == nil && len(r.writes) == 0 && len(p.Fleet.Status.Slots) > 0 {
 		err = r.sayStandingStill(p.Standstill)
 	}
 	return r.writes, Output{Writes: len(r.writes)}, err
@@ -168,7 +170,8 @@ func (r *reporter) due() []*plan.Item {
 	due := slices.Concat(idle[:reserved], active, idle[reserved:])
 	room := MaxWrites
 	for i, item := range due {
-		if room -= len(item.Writes) + len(item.Events) + len(item.Untold); r.rewrite[item] {
+		room -= len(item.Writes) + len(item.Events) + len(item.Untold)
+		if r.rewrite[item] {
 			room--
 		}
 		if room < 0 {
@@ -223,12 +226,14 @@ func (r *reporter) itemWrites(item *plan.Item, object, former *cluster.Object) (
 		if object == nil || object.GetResourceVersion() != item.Record.ResourceVersion {
 			return nil, ErrRecordMoved
 		}
-		if stored, err = cluster.As[v1alpha1.MaintenanceRecord](object); err != nil {
+		stored, err = cluster.As[v1alpha1.MaintenanceRecord](object)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if item.Record.Inherited != nil {
-		if stored.Status, err = inheritedStatus(item, former); err != nil {
+		stored.Status, err = inheritedStatus(item, former)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -313,4 +318,25 @@ func OutputOf(op *opsv1alpha1.Operation) (Output, bool) {
 		}
 	}
 	return Output{}, false
+}
+
+// writeOnce keeps an Operation from writing an instance or a record a second time, and tells whether
+// the item's record may be written. All attempts of an Operation are one field manager, so a second
+// apply would remove what the first had set and it leaves out: a pin, say, or a record's spec.
+func (r *reporter) writeOnce(item *plan.Item, recordKey string, written sets.Set[string]) bool {
+	if r.Plan.Can.SeeFleet {
+		item.Writes = slices.DeleteFunc(item.Writes, func(o *cluster.Object) bool { return stamped(o) && written.Has(Key(o)) })
+		return !written.Has(recordKey)
+	}
+	// A watch cannot read its earlier attempts. It sends such a write alone, so that it is over once that lands.
+	at := slices.IndexFunc(item.Writes, stamped)
+	if at >= 0 {
+		item.Writes, r.alone = item.Writes[at:at+1], true
+	}
+	return at < 0
+}
+
+// stamped is true of a write to an instance, or to the object that has its version.
+func stamped(o *cluster.Object) bool {
+	return cluster.String(o, "metadata", "annotations", v1alpha1.AnnotationLastWrite) != ""
 }

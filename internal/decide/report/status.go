@@ -23,7 +23,8 @@ func settle(p *plan.Plan, pol *policy.Policy) {
 		case item.Untouched:
 			s.Phase, s.Reason = item.Record.Phase, item.Record.Reason
 		case s.Run != nil:
-			if inFlight(item); s.Message == "" {
+			inFlight(item)
+			if s.Message == "" {
 				item.SetMessage(run.Activity(pol, s.Run))
 			}
 		default:
@@ -35,7 +36,8 @@ func settle(p *plan.Plan, pol *policy.Policy) {
 			}
 			s.NotBefore = dates.NotBefore(item)
 			idle(item)
-			if s.SuspendedSince = cmp.Or(s.SuspendedSince, p.Time()); s.Phase != v1alpha1.PhaseSuspended && item.Suspension(nil) == nil {
+			s.SuspendedSince = cmp.Or(s.SuspendedSince, p.Time())
+			if s.Phase != v1alpha1.PhaseSuspended && item.Suspension(nil) == nil {
 				s.SuspendedSince = nil
 			}
 		}
@@ -87,7 +89,8 @@ func inFlight(item *plan.Item) {
 	if off := run.CalledOff; off != nil {
 		// The run is kept only in case its write lands late. To people the instance is idle.
 		hold := &plan.Hold{Reason: off.Reason, Message: off.Message}
-		if s.Phase = v1alpha1.PhaseWaiting; item.Facts.Unselected {
+		s.Phase = v1alpha1.PhaseWaiting
+		if item.Facts.Unselected {
 			s.Phase = v1alpha1.PhaseUnmanaged
 		}
 		if suspension := item.Suspension(run.SkippedGates); suspension != nil {
@@ -122,12 +125,14 @@ func count(p *plan.Plan) {
 
 // Count adds one instance.
 func Count(counts *v1alpha1.Counts, s v1alpha1.RecordStatus) {
-	if counts.Instances++; plan.PassesOver(s) {
+	counts.Instances++
+	if plan.PassesOver(s) {
 		counts.PassingOver++
 	}
 	switch s.Phase {
 	case v1alpha1.PhaseUpToDate:
-		if counts.UpToDate++; s.Reason == v1alpha1.ReasonUnhealthy {
+		counts.UpToDate++
+		if s.Reason == v1alpha1.ReasonUnhealthy {
 			counts.Unhealthy++
 		}
 	case v1alpha1.PhaseSuspended:

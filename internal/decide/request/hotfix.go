@@ -35,7 +35,8 @@ func (l Live) hotfix(item *plan.Item, catalog *target.Catalog) (to v1alpha1.Valu
 	if !ok {
 		return to, "no version of the hotfix is on the release line of " + current.String()
 	}
-	if to.Version, ok = catalog.Versions.InVariant(current, fix); !ok {
+	to.Version, ok = catalog.Versions.InVariant(current, fix)
+	if !ok {
 		return to, fmt.Sprintf("the source does not list %s in the variant of %s", fix, current)
 	}
 	catalog.Versions.Set(item, &to, to.Version)
@@ -96,6 +97,13 @@ func CheckTargets(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog, rel
 	return nil
 }
 
+func listsAny(pol *policy.Policy, releases []version.Release, wanted func(version.Version) bool) bool {
+	return slices.ContainsFunc(releases, func(r version.Release) bool {
+		v, err := pol.Pattern().Parse(r.Version)
+		return err == nil && wanted(v)
+	})
+}
+
 func checkVersions(p *plan.Plan, pol *policy.Policy, fixes []version.Version, releases []version.Release) error {
 	if pol.Version == nil {
 		return fmt.Errorf("request.hotfix.versions: policy %s follows no version", pol.Name)
@@ -104,10 +112,7 @@ func checkVersions(p *plan.Plan, pol *policy.Policy, fixes []version.Version, re
 		return errors.New("cannot check the hotfix's versions: " + fault)
 	}
 	for i, fix := range fixes {
-		if !slices.ContainsFunc(releases, func(r version.Release) bool {
-			v, err := pol.Pattern().Parse(r.Version)
-			return err == nil && fix.Covers(v)
-		}) {
+		if !listsAny(pol, releases, fix.Covers) {
 			return fmt.Errorf("request.hotfix.versions[%d]: the source of policy %s does not list %s", i, pol.Name, fix)
 		}
 		for _, other := range fixes[:i] {

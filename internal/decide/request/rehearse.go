@@ -2,7 +2,6 @@ package request
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
@@ -32,10 +31,7 @@ func checkRehearsal(p *plan.Plan, pol *policy.Policy, request Live, releases []v
 		if fault := p.Fleet.Status.SourceError; fault != "" {
 			return fmt.Errorf("cannot check the rehearsal's version: %s", fault)
 		}
-		if !slices.ContainsFunc(releases, func(r version.Release) bool {
-			v, err := pol.Pattern().Parse(r.Version)
-			return err == nil && wanted.Spans(v)
-		}) {
+		if !listsAny(pol, releases, wanted.Spans) {
 			return fmt.Errorf("request.rehearse.version: the source of policy %s does not list %s", pol.Name, wanted)
 		}
 	}

@@ -20,8 +20,9 @@ func writeChange(d *driver) (result, error) {
 	if item.Has(run.To) {
 		return d.landed(), nil
 	}
-	if why := d.versionUnknown(); why != "" && d.late() {
-		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonInvalidVersion, "it is not known whether the write has landed, because "+why), nil
+	if why := versionUnknown(d.item, d.run); why != "" && d.late() {
+		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonInvalidVersion,
+			"it is not known whether the write has landed, because "+why), nil
 	} else if why != "" {
 		item.SetMessage(v1alpha1.ReasonInvalidVersion, "the change waits, because "+why)
 		return stay, nil
@@ -34,7 +35,7 @@ func writeChange(d *driver) (result, error) {
 		return stay, err
 	}
 	unfit := signal.Verdict != plan.Healthy && run.Kind == v1alpha1.RunUpgrade && !run.Skips(v1alpha1.GateHealth)
-	switch hold, rejection := item.WriteHold(), d.rejection(); {
+	switch hold, rejection := item.WriteHold(), d.writer().rejection(); {
 	case hold != nil:
 		return d.callOff(v1alpha1.OutcomeCancelled, hold.Reason, hold.Message), nil
 	case needsBackup(d.Policy, run) && (run.Backup == nil || run.Backup.FinishedAt == nil):
@@ -46,29 +47,30 @@ func writeChange(d *driver) (result, error) {
 	case d.late() && unfit:
 		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonUnhealthy, signal.Message), nil
 	case d.late() && d.awaitsBaseline() != "":
-		return d.callOff(v1alpha1.OutcomeCancelled, item.Facts.NoBaselineReason(), cmp.Or(item.Facts.NoBaseline, "its metrics were not read in time")), nil
-	case d.late() && d.awaitsOthers() != "":
-		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonCancelled, d.awaitsOthers()), nil
+		return d.callOff(v1alpha1.OutcomeCancelled, item.Facts.NoBaselineReason(),
+			cmp.Or(item.Facts.NoBaseline, "its metrics were not read in time")), nil
+	case d.late() && awaitsOthers(d.item) != "":
+		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonCancelled, awaitsOthers(d.item)), nil
 	case d.late():
-		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, d.whyNotLanded()), nil
+		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, d.writer().whyNotLanded()), nil
 	case unfit:
 		item.SetMessage(v1alpha1.ReasonUnhealthy, "the change waits, because "+signal.Message)
 	case noted && !d.Plan.Can.AssumeMetrics:
 		item.SetMessage("", "the change waits, because the state of the instance is being stored")
 	default:
-		if why := cmp.Or(d.awaitsBaseline(), d.awaitsOthers()); why != "" {
+		if why := cmp.Or(d.awaitsBaseline(), awaitsOthers(d.item)); why != "" {
 			item.SetMessage("", "the change waits, because "+why)
 			return stay, nil
 		}
-		return stay, d.writeValues(run.To, plan.DirectionOf(run.Kind))
+		return stay, d.writer().writeValues(run.To, plan.DirectionOf(run.Kind))
 	}
 	return stay, nil
 }
 
 // awaitsOthers says why a write must wait for another policy, or for a tick that can check every gate. It is empty if it need not.
-func (d *driver) awaitsOthers() string {
-	paused := cmp.Or(d.item.FirstHold(func(h plan.Hold) bool { return h.Pauses }), &plan.Hold{})
-	return cmp.Or(d.item.Facts.Neighbour, paused.Message)
+func awaitsOthers(item *plan.Item) string {
+	paused := cmp.Or(item.FirstHold(func(h plan.Hold) bool { return h.Pauses }), &plan.Hold{})
+	return cmp.Or(item.Facts.Neighbour, paused.Message)
 }
 
 func (d *driver) landed() result {
@@ -110,5 +112,3 @@ func expireWrite(d *driver, why string) (result, error) {
 	}
 	return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonPipelineIncomplete, why), nil
 }
-
-func expireCalledOff(d *driver, _ string) (result, error) { return awaitLateWrite(d) }

@@ -42,20 +42,18 @@ func needsBackup(pol *policy.Policy, run *v1alpha1.Run) bool {
 func backUp(d *driver) (result, error) {
 	r, err := d.takeBackup()
 	if err != nil && !errors.Is(err, cluster.ErrPending) {
-		return d.backupFailed(err.Error()), nil
+		return failBackup(d, err.Error())
 	}
 	return r, err
 }
 
-func expireBackup(d *driver, why string) (result, error) { return d.backupFailed(why), nil }
-
-func (d *driver) backupFailed(why string) result {
+func failBackup(d *driver, why string) (result, error) {
 	why += "; the instance was not changed"
 	if d.run.Kind == v1alpha1.RunRollback {
 		// A service that is down may be impossible to back up.
 		why += "; to go back without a backup, ask for the rollback again with --skip Backup"
 	}
-	return giveUp(v1alpha1.OutcomeBackupFailed, v1alpha1.ReasonBackupFailed, why)
+	return giveUp(v1alpha1.OutcomeBackupFailed, v1alpha1.ReasonBackupFailed, why), nil
 }
 
 func (d *driver) takeBackup() (result, error) {
@@ -72,14 +70,15 @@ func (d *driver) takeBackup() (result, error) {
 	if instance == nil {
 		return stay, err
 	}
-	backend, err := backup.Open(d.Context, d.item, instance)
+	b := backupAttempt{driver: d, attempt: attempt}
+	b.backend, err = backup.Open(d.Context, d.item, instance)
 	if errors.Is(err, cluster.ErrPending) {
 		return stay, err
 	} else if err != nil {
 		// What is missing may only have yet to reach Crossplane's cache.
-		return stay, d.retryBackup(attempt, err.Error())
+		return stay, b.retryBackup(err.Error())
 	}
-	proof, err := d.attemptBackup(backend, attempt)
+	proof, err := b.attemptBackup()
 	if proof == nil {
 		return stay, err
 	}
@@ -90,30 +89,37 @@ func (d *driver) takeBackup() (result, error) {
 	return done(BackingUp), nil
 }
 
+// A backupAttempt is one of a run's tries to prove a backup.
+type backupAttempt struct {
+	*driver
+	attempt *v1alpha1.BackupAttempt
+	backend backup.Backend
+}
+
 // attemptBackup returns the proof of a backup, or nil while there is none. An error that is not cluster.ErrPending ends the run.
-func (d *driver) attemptBackup(backend backup.Backend, attempt *v1alpha1.BackupAttempt) (*v1alpha1.Backup, error) {
-	name := names.Task("backup", d.item.Name, d.run.ID, strconv.Itoa(int(attempt.Number)))
-	object, errGet := backend.Get(name)
-	proof, errReuse := d.reusableBackup(backend, attempt)
+func (b backupAttempt) attemptBackup() (*v1alpha1.Backup, error) {
+	name := names.Task("backup", b.item.Name, b.run.ID, strconv.Itoa(int(b.attempt.Number)))
+	object, errGet := b.backend.Get(name)
+	proof, errReuse := b.reusableBackup()
 	if err := cmp.Or(errGet, errReuse); err != nil {
 		return nil, err
 	} else if proof != nil {
 		return proof, nil
 	}
-	d.run.Attempt, d.run.Backup = attempt, &v1alpha1.Backup{Namespace: backend.Namespace(), Name: name}
-	state, message, err := d.ensure(task.Spec{
-		Type: backend.Type(), Namespace: backend.Namespace(), Name: name, MayHaveRun: backend.MayHaveRun,
+	b.run.Attempt, b.run.Backup = b.attempt, &v1alpha1.Backup{Namespace: b.backend.Namespace(), Name: name}
+	state, message, err := b.ensure(task.Spec{
+		Type: b.backend.Type(), Namespace: b.backend.Namespace(), Name: name, MayHaveRun: b.backend.MayHaveRun,
 		Get: func() (*cluster.Object, error) { return object, nil },
 		Render: func(o *cluster.Object) error {
-			if d.late() {
-				return errors.New(cmp.Or(attempt.LastError, "backup "+name+" could not be created in time"))
+			if b.late() {
+				return errors.New(cmp.Or(b.attempt.LastError, "backup "+name+" could not be created in time"))
 			}
-			return backup.Render(o, backend, d.item)
+			return backup.Render(o, b.backend, b.item)
 		},
 		Judge: func(o *cluster.Object) (task.State, string, error) {
-			status, err := backend.StatusOf(o)
+			status, err := b.backend.StatusOf(o)
 			proof = status.Proof
-			d.quoteTask(status.State, o, status.Words)
+			b.quoteTask(status.State, o, status.Words)
 			return status.State, status.Message, err
 		},
 	})
@@ -123,38 +129,39 @@ func (d *driver) attemptBackup(backend backup.Backend, attempt *v1alpha1.BackupA
 	case state == task.Vanished:
 		return nil, fmt.Errorf("backup %s was deleted before it could be proven, and is not taken again", name)
 	case state == task.Failed:
-		return nil, d.retryBackup(attempt, fmt.Sprintf("backup %s failed: %s", name, message))
-	case object != nil && d.late():
-		return nil, fmt.Errorf("backup %s did not finish within %s: %s", name, schedule.FormatDuration(d.Policy.Backup.Timeout),
+		return nil, b.retryBackup(fmt.Sprintf("backup %s failed: %s", name, message))
+	case object != nil && b.late():
+		return nil, fmt.Errorf("backup %s did not finish within %s: %s", name, schedule.FormatDuration(b.Policy.Backup.Timeout),
 			cmp.Or(message, "check that the backend's controller runs, or raise spec.backup.timeout"))
 	}
 	return nil, nil //nolint:nilnil // There is no proof yet.
 }
 
 // reusableBackup finds a recent backup for an upgrade that has not asked for one of its own yet.
-func (d *driver) reusableBackup(backend backup.Backend, attempt *v1alpha1.BackupAttempt) (*v1alpha1.Backup, error) {
-	within := d.Policy.Backup.ReuseWithin
-	if attempt.SentAt != nil || within == 0 || d.run.Kind != v1alpha1.RunUpgrade {
+func (b backupAttempt) reusableBackup() (*v1alpha1.Backup, error) {
+	within := b.Policy.Backup.ReuseWithin
+	if b.attempt.SentAt != nil || within == 0 || b.run.Kind != v1alpha1.RunUpgrade {
 		return nil, nil //nolint:nilnil // None to reuse.
 	}
 	// A backup from before a restore holds the data that was thrown away.
-	since := slices.MaxFunc([]time.Time{d.Plan.Now.Add(-within), d.item.Record.RestoredAt}, time.Time.Compare)
+	since := slices.MaxFunc([]time.Time{b.Plan.Now.Add(-within), b.item.Record.RestoredAt}, time.Time.Compare)
 	// A run takes its own backup, and not that of its rehearsal.
-	if at := d.item.Status.RehearsedAt; at != nil && at.After(since) {
+	if at := b.item.Status.RehearsedAt; at != nil && at.After(since) {
 		since = at.Time
 	}
-	return backend.Reusable(d.item.Status.LastBackup, since)
+	return b.backend.Reusable(b.item.Status.LastBackup, since)
 }
 
 // retryBackup plans the next attempt. It returns why as an error if there is no attempt or no time left.
-func (d *driver) retryBackup(failed *v1alpha1.BackupAttempt, why string) error {
-	wait := min(firstBackOff, d.Policy.Backup.Timeout/20) << min(failed.Number-1, maxBackupAttempts)
-	next := d.Plan.Now.Add(wait).Truncate(time.Second)
-	if failed.Number >= maxBackupAttempts || !next.Before(d.run.Deadline.Time) {
+func (b backupAttempt) retryBackup(why string) error {
+	wait := min(firstBackOff, b.Policy.Backup.Timeout/20) << min(b.attempt.Number-1, maxBackupAttempts)
+	next := b.Plan.Now.Add(wait).Truncate(time.Second)
+	if b.attempt.Number >= maxBackupAttempts || !next.Before(b.run.Deadline.Time) {
 		return errors.New(why)
 	}
-	d.run.Attempt = &v1alpha1.BackupAttempt{Number: failed.Number + 1, NotBefore: metav1.NewTime(next), LastError: text.Clip(why, text.MaxMessage)}
-	d.run.Backup = nil
+	b.run.Attempt = &v1alpha1.BackupAttempt{Number: b.attempt.Number + 1, NotBefore: metav1.NewTime(next),
+		LastError: text.Clip(why, text.MaxMessage)}
+	b.run.Backup = nil
 	return nil
 }
 

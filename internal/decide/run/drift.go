@@ -20,51 +20,56 @@ import (
 // revertWithin is how long after a run the old value counts as its revert.
 const revertWithin = 24 * time.Hour
 
+// drift compares a record with what others have made of its instance, and ends or begins a run where the two differ.
+type drift struct{ *driver }
+
 // CheckDrift finds what others have changed since each record was written: the instance, or the policy. It runs before any gate.
 func CheckDrift(c task.Context) {
 	driverOf := drivers(c)
 	for _, item := range c.Plan.Items {
-		switch {
+		switch d := (drift{driverOf(item)}); {
 		case item.Untouched:
 		case item.Status.Run != nil && c.Plan.Can.Write:
-			driverOf(item).checkRun()
+			d.checkRun()
 		case item.Record.LostGoingBack:
-			d := driverOf(item)
 			d.resume(*c.Plan.Slot(item.Record.LostRun))
 			d.resumeRollback()
 		case item.Record.LostRun != "" && item.Has(c.Plan.Slot(item.Record.LostRun).To):
-			driverOf(item).resume(*c.Plan.Slot(item.Record.LostRun))
+			d.resume(*c.Plan.Slot(item.Record.LostRun))
 		case item.Status.Run == nil && item.Facts.ChangedFrom != v1alpha1.Values{}:
-			driverOf(item).checkIdle()
+			d.checkIdle()
 		}
 	}
 }
 
 // resume takes up a run whose record was lost after its write. The slot and the stamp still name the run.
-func (d *driver) resume(slot v1alpha1.Slot) {
+func (d drift) resume(slot v1alpha1.Slot) {
 	d.item.Status.LastSlot = slot.ID
 	if slot.Kind == v1alpha1.RunRestore {
 		// Nothing tells how far it had come, and a restore never runs twice.
 		r := fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed,
-			Cause: "the record was lost during a restore; the service may be stopped and its volumes partly overwritten; start it, check its data, and restore again if need be"})
-		r.start = &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, RequestedBy: slot.RequestedBy, SkippedGates: slot.SkippedGates, RecordLost: true}, Phase: v1alpha1.PhaseRestoring}
+			Cause: "the record was lost during a restore; the service may be stopped and its volumes partly overwritten; " +
+				"start it, check its data, and restore again if need be"})
+		r.start = &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, RequestedBy: slot.RequestedBy,
+			SkippedGates: slot.SkippedGates, RecordLost: true}, Phase: v1alpha1.PhaseRestoring}
 		r.start.PhaseSince, r.start.NeedsFinally = *d.Plan.Time(), hasHooks(policy.Before)(d.Policy, r.start)
 		d.apply(r)
 		return
 	}
-	d.beginWritten(v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, From: slot.From, To: slot.To, RequestedBy: slot.RequestedBy, SkippedGates: slot.SkippedGates,
+	d.beginWritten(v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, From: slot.From, To: slot.To,
+		RequestedBy: slot.RequestedBy, SkippedGates: slot.SkippedGates,
 		RecordLost: true, Note: "the record was lost during this run, and with it the name of any backup"})
 	d.run.NeedsFinally = hasHooks(policy.Before)(d.Policy, d.run)
 }
 
 // resumeRollback is for our own write back, which is nobody's revert. The failure behind it counts, and its hooks still run.
-func (d *driver) resumeRollback() {
+func (d drift) resumeRollback() {
 	d.block(d.run.To, v1alpha1.ReasonVerificationFailed)
 	d.run.Cause, d.run.Recoverable = plan.Describe(d.run.To)+" failed its verification, for a reason that was lost with the record", true
 	d.apply(divert(RollingBack))
 }
 
-func (d *driver) checkIdle() {
+func (d drift) checkIdle() {
 	item, was := d.item, d.item.Facts.ChangedFrom
 	switch {
 	case item.Facts.Unselected, item.Record.Phase == v1alpha1.PhaseUnmanaged, !d.verifiable(was):
@@ -82,17 +87,17 @@ func (d *driver) checkIdle() {
 }
 
 // undoes tells whether a change from was puts back what our last run replaced, soon after that run.
-func (d *driver) undoes(was v1alpha1.Values) bool {
+func (d drift) undoes(was v1alpha1.Values) bool {
 	last := d.item.Record.Change
-	return last != nil && !last.OtherField && last.From != v1alpha1.Values{} && (!last.VerifiedAt().IsZero() || d.item.Inconclusive()) && d.Plan.Now.Sub(last.FinishedAt) < revertWithin &&
-		overlap(was, last.To) && d.item.Has(last.From)
+	return last != nil && !last.OtherField && last.From != v1alpha1.Values{} && (!last.VerifiedAt().IsZero() || d.item.Inconclusive()) &&
+		d.Plan.Now.Sub(last.FinishedAt) < revertWithin && overlap(was, last.To) && d.item.Has(last.From)
 }
 
 func overlap(a, b v1alpha1.Values) bool {
 	return a.Version != "" && a.Version == b.Version || a.Revision != "" && a.Revision == b.Revision
 }
 
-func (d *driver) checkRun() {
+func (d drift) checkRun() {
 	item, run, pol := d.item, d.run, d.Policy
 	switch {
 	case item.Gone() && run.Ending != nil:
@@ -103,7 +108,7 @@ func (d *driver) checkRun() {
 		d.putOff(item.Facts.ChangedFrom)
 	case run.To.Version != "" && pol.Version == nil || run.To.Revision != "" && pol.Revision == nil:
 		d.apply(finish(v1alpha1.OutcomeCancelled, "the policy no longer maintains the field that this run moves"))
-	case d.versionUnknown() == "":
+	case versionUnknown(d.item, d.run) == "":
 		d.checkValues()
 	}
 	// Such a policy's pipeline may have no BackupTrigger.
@@ -113,12 +118,12 @@ func (d *driver) checkRun() {
 }
 
 // putOff keeps the old values on the record, so that someone's change is noticed once this run is over.
-func (d *driver) putOff(was v1alpha1.Values) {
+func (d drift) putOff(was v1alpha1.Values) {
 	s := &d.item.Status
 	s.Version.Current, s.Revision.Current = cmp.Or(was.Version, s.Version.Current), cmp.Or(was.Revision, s.Revision.Current)
 }
 
-func (d *driver) checkValues() {
+func (d drift) checkValues() {
 	item, run, changed := d.item, d.run, d.item.Facts.ChangedFrom
 	otherField := changed.Version != "" && run.To.Version == "" || changed.Revision != "" && run.To.Revision == ""
 	old, updated := run.From != v1alpha1.Values{} && item.Has(run.From), item.Has(run.To)
@@ -136,7 +141,7 @@ func (d *driver) checkValues() {
 	}
 }
 
-func (d *driver) reverted(wrote, found v1alpha1.Values) {
+func (d drift) reverted(wrote, found v1alpha1.Values) {
 	d.block(wrote, v1alpha1.ReasonReverted)
 	if d.item.Inconclusive() {
 		d.item.Status.Failure = nil // The change that was in doubt is gone.
@@ -149,16 +154,17 @@ func (d *driver) reverted(wrote, found v1alpha1.Values) {
 	} else {
 		d.putOff(wrote) // Its Finally hooks come first.
 	}
-	if asked := d.item.Status.Request; asked != nil && asked.State == v1alpha1.RequestFinished && version.Matches(asked.Version, wrote.Version) {
+	asked := d.item.Status.Request
+	if asked != nil && asked.State == v1alpha1.RequestFinished && version.Matches(asked.Version, wrote.Version) {
 		asked.Message = "the run ended as " + string(v1alpha1.OutcomeReverted)
 	}
 }
 
-func (d *driver) revertMessage(wrote, found v1alpha1.Values) string {
+func (d drift) revertMessage(wrote, found v1alpha1.Values) string {
 	return advice.AfterRevert(d.Policy, d.item, fmt.Sprintf("%s was written and is %s again", plan.Describe(wrote), plan.Describe(found)))
 }
 
-func (d *driver) supersede() {
+func (d drift) supersede() {
 	item, was := d.item, cmp.Or(d.item.Facts.ChangedFrom, d.run.From)
 	d.apply(finish(v1alpha1.OutcomeSuperseded, fmt.Sprintf("someone else set %s during the run to %s",
 		cmp.Or(plan.Describe(item.Current(was)), "an empty value"), plan.Describe(d.run.To))))
@@ -177,32 +183,33 @@ func (d *driver) supersede() {
 }
 
 // verifiable is false if someone has set a value that is no version. The record then says what is wrong with it.
-func (d *driver) verifiable(was v1alpha1.Values) bool {
+func (d drift) verifiable(was v1alpha1.Values) bool {
 	to := d.item.Current(was)
 	_, err := d.Policy.Pattern().Parse(to.Version)
 	return to != v1alpha1.Values{} && (was.Version == "" || err == nil)
 }
 
 // verifyExternal starts a run that only watches what someone else's change does.
-func (d *driver) verifyExternal(was v1alpha1.Values) {
+func (d drift) verifyExternal(was v1alpha1.Values) {
 	d.beginExternal(was)
 	d.item.AddEvent(plan.Event{Reason: "MaintenanceExternalChange",
 		Message: fmt.Sprintf("someone else changed %s to %s; verifying it", plan.Describe(was), plan.Describe(d.run.To))})
 }
 
 // verifyRevert watches what the old value does, in a run that follows the one which the revert has ended.
-func (d *driver) verifyRevert(was v1alpha1.Values) {
-	d.beginWritten(v1alpha1.RunSummary{ID: names.Hash(d.run.ID, "reverted"), Kind: v1alpha1.RunExternal, RequestedBy: v1alpha1.ByExternal, From: was, To: d.item.Current(was)})
+func (d drift) verifyRevert(was v1alpha1.Values) {
+	d.beginWritten(v1alpha1.RunSummary{ID: names.Hash(d.run.ID, "reverted"), Kind: v1alpha1.RunExternal,
+		RequestedBy: v1alpha1.ByExternal, From: was, To: d.item.Current(was)})
 }
 
-func (d *driver) beginExternal(was v1alpha1.Values) {
+func (d drift) beginExternal(was v1alpha1.Values) {
 	// The change may be on another object than the instance. Only one write to the record succeeds at this resourceVersion.
 	d.beginWritten(v1alpha1.RunSummary{ID: names.Hash(string(d.item.UID), d.item.ResourceVersion, d.item.Record.ResourceVersion),
 		Kind: v1alpha1.RunExternal, RequestedBy: v1alpha1.ByExternal, From: was, To: d.item.Current(was)})
 }
 
 // beginWritten starts a run whose change is already on the instance.
-func (d *driver) beginWritten(summary v1alpha1.RunSummary) {
+func (d drift) beginWritten(summary v1alpha1.RunSummary) {
 	summary.WrittenAt = d.Plan.Time()
 	d.apply(begin(&v1alpha1.Run{RunSummary: summary, EvidenceFrom: metav1.NewTime(d.Plan.Now.Add(-plan.LateWriteGrace))}, Verifying))
 	// Select read the instance's health without knowing of this change, so it is no proof yet.

@@ -2,7 +2,6 @@ package run
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
@@ -10,16 +9,19 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// noteBefore stores how the instance is before its change. It tells whether that has added anything, which must be stored ahead of the write.
-func (d *driver) noteBefore() (added bool) {
+// noteBefore stores how the instance is before its change.
+// It tells whether that has added anything, which must be stored ahead of the write.
+func (d *driver) noteBefore(alsoObjecting ...string) (added bool) {
 	noted, f := &d.run.Evidence, &d.item.Facts
 	// What passes a gate before the write is no excuse after it.
 	waived := d.run.Kind == v1alpha1.RunUpgrade && d.run.Skips(v1alpha1.GateHealth)
-	for _, name := range f.Objecting {
+	for _, name := range slices.Concat(f.Objecting, alsoObjecting) {
 		if (waived || health.IsWellKnown(name)) && !slices.Contains(noted.FailedBefore, name) {
 			noted.FailedBefore, added = append(noted.FailedBefore, name), true
 		}
@@ -41,19 +43,20 @@ func (d *driver) noteBefore() (added bool) {
 func (d *driver) tryEvidence() (_ plan.Signal, added bool, _ error) {
 	signal := health.Of(d.item, health.BeforeRun)
 	reading, err := d.readComposed()
-	if _, lacking := errors.AsType[noRights](err); lacking && d.run.Kind == v1alpha1.RunRollback {
+	if lacksRights(err) && d.run.Kind == v1alpha1.RunRollback {
 		return signal, d.noteBefore(), nil
 	} else if err != nil {
 		return signal, false, err
 	}
 	composed := health.Judge(reading.Signals, health.AfterChange)
 	if composed.Verdict == plan.Unhealthy {
-		d.item.Facts.Objecting = append(slices.Clip(d.item.Facts.Objecting), string(plan.FromComposed))
+		added = d.noteBefore(string(plan.FromComposed))
+	} else {
+		added = d.noteBefore()
 	}
 	if signal.Verdict == plan.Healthy {
 		signal = composed
 	}
-	added = d.noteBefore()
 	if noted := &d.run.Evidence; d.run.To.Version != "" && len(reading.PodTemplates) > 0 && noted.PodTemplates == nil {
 		noted.PodTemplates, added = reading.PodTemplates, true
 	}
@@ -74,11 +77,6 @@ func (d *driver) readComposed() (health.ComposedReading, error) {
 	return reading, cmp.Or(err, pending)
 }
 
-func (d *driver) composed() (plan.Signal, error) {
-	reading, err := d.readComposed()
-	return health.Judge(reading.Signals, health.AfterChange), err
-}
-
 func (d *driver) composite() (*cluster.Object, error) {
 	if kind := d.Plan.Fleet.Status.Composite; kind != nil {
 		return d.Reader.Get(kind.TypeRef, "", d.item.Facts.Composite)
@@ -87,22 +85,23 @@ func (d *driver) composite() (*cluster.Object, error) {
 }
 
 // noteArrival stores the first sign that the service has the change.
-func (d *driver) noteArrival(composed health.ComposedReading) {
-	noted, f := &d.run.Evidence, &d.item.Facts
+func (v *verification) noteArrival() {
+	noted, f := &v.run.Evidence, &v.item.Facts
 	// A condition that was down already has not gone away because of the change.
 	noted.WentAway = noted.WentAway || f.Away && !f.InOutage && !slices.Contains(noted.FailedBefore, string(plan.FromCondition))
-	if noted.ArrivedAt == nil && (f.Arrived || d.podsWereReplaced(composed)) {
-		noted.ArrivedAt = d.Plan.Time()
+	if noted.ArrivedAt == nil && (f.Arrived || v.podsWereReplaced()) {
+		noted.ArrivedAt = v.Plan.Time()
 	}
 }
 
 // podsWereReplaced is true once a composed workload has rolled out another pod template than it had before the write.
-func (d *driver) podsWereReplaced(composed health.ComposedReading) bool {
-	if len(composed.Signals) > 0 || slices.ContainsFunc(d.item.Facts.Health, func(s plan.Signal) bool { return s.Source != plan.FromMetric }) {
+func (v *verification) podsWereReplaced() bool {
+	if len(v.composed.Signals) > 0 ||
+		slices.ContainsFunc(v.item.Facts.Health, func(s plan.Signal) bool { return s.Source != plan.FromMetric }) {
 		return false
 	}
-	for name, before := range d.run.Evidence.PodTemplates {
-		if now, exists := composed.PodTemplates[name]; exists && now != before {
+	for name, before := range v.run.Evidence.PodTemplates {
+		if now, exists := v.composed.PodTemplates[name]; exists && now != before {
 			return true
 		}
 	}
@@ -110,21 +109,21 @@ func (d *driver) podsWereReplaced(composed health.ComposedReading) bool {
 }
 
 // awaitsArrival is false of a run that changes no value, and of the rollback of a failure, whose evidence is that the harm ends.
-func (d *driver) awaitsArrival() bool {
-	return d.run.Evidence.ArrivedAt == nil && d.run.To != v1alpha1.Values{} && d.run.Phase != v1alpha1.PhaseRollingBack
+func awaitsArrival(run *v1alpha1.Run) bool {
+	return run.Evidence.ArrivedAt == nil && run.To != v1alpha1.Values{} && run.Phase != v1alpha1.PhaseRollingBack
 }
 
-func (d *driver) arrival() (plan.Signal, error) {
-	if d.awaitsArrival() && !d.Policy.Verify.AssumeArrival {
-		return health.NoArrival(d.Policy, d.run.To), nil
+func (v *verification) arrival() (plan.Signal, error) {
+	if awaitsArrival(v.run) && !v.Policy.Verify.AssumeArrival {
+		return health.NoArrival(v.Policy, v.run.To), nil
 	}
 	return plan.Signal{Verdict: plan.Healthy}, nil
 }
 
 // removed lists the composed resources that a revision has taken away, and their kinds.
-func (d *driver) removed() (resources, kinds []string) {
-	for _, name := range d.run.Evidence.Composed {
-		if !slices.Contains(d.item.Facts.Composed, name) {
+func removed(item *plan.Item, run *v1alpha1.Run) (resources, kinds []string) {
+	for _, name := range run.Evidence.Composed {
+		if !slices.Contains(item.Facts.Composed, name) {
 			kind, _, _ := strings.Cut(name, " ")
 			resources, kinds = append(resources, name), append(kinds, kind)
 		}
@@ -134,7 +133,24 @@ func (d *driver) removed() (resources, kinds []string) {
 }
 
 // removalsAccepted tells whether a person has resumed a revision after it had removed resources of these kinds.
-func (d *driver) removalsAccepted(revision string, kinds []string) bool {
-	accepted := cmp.Or(d.Plan.Fleet.Target(revision), &v1alpha1.TargetStatus{}).AcceptedRemovals
+func removalsAccepted(p *plan.Plan, revision string, kinds []string) bool {
+	accepted := cmp.Or(p.Fleet.Target(revision), &v1alpha1.TargetStatus{}).AcceptedRemovals
 	return !slices.ContainsFunc(kinds, func(kind string) bool { return !slices.Contains(accepted, kind) })
+}
+
+// quote keeps a controller's words for explain. They must go into no message, because Events and news repeat those.
+func (d *driver) quote(about, words string) {
+	d.item.Quote(v1alpha1.Quote{At: *d.Plan.Time(), About: about, Message: words})
+}
+
+// quoteInstance is for the words of the instance or, in a rehearsal, of its copy.
+func (d *driver) quoteInstance(words string) {
+	d.quote(d.Policy.Spec.Instances.Kind+" "+d.item.Key(), words)
+}
+
+// quoteTask waits for a task to fail or to be late, because words about its progress would rewrite the record each time.
+func (d *driver) quoteTask(state task.State, object *cluster.Object, words string) {
+	if state == task.Failed || state == task.Running && d.late() {
+		d.quote(object.GetKind()+" "+names.Key(object.GetNamespace(), object.GetName()), words)
+	}
 }

@@ -7,39 +7,12 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
-
-// Recover ends the failure of each idle instance that has been healthy for stableFor.
-func Recover(c task.Context) {
-	driverOf := drivers(c)
-	for _, item := range c.Plan.Items {
-		failure := item.Status.Failure
-		if item.Inconclusive() && item.Status.Run == nil && !item.Moved && !item.Untouched && c.Plan.Can.Oversee() {
-			driverOf(item).concludeLate()
-		}
-		if failure == nil || !failure.Recoverable || item.Status.Run != nil || item.Moved || item.Untouched || !c.Plan.Can.Write {
-			continue
-		}
-		if d := driverOf(item); d.steady(&failure.HealthySince, d.recovery()) {
-			item.VerifiedLate(c.Plan.Now, c.Policy.Verify.WatchFor)
-			d.clearFailure()
-			item.Moved = true
-		}
-	}
-}
-
-func (d *driver) clearFailure() {
-	if d.item.Status.Failure != nil {
-		d.item.Status.Failure = nil
-		d.item.AddEvent(plan.Event{Kind: v1alpha1.NewsRecovered, Reason: "MaintenanceRecovered", Message: "the instance is healthy again"})
-	}
-}
 
 // A Recovery is the ways out of the phase Failed.
 type Recovery struct {

@@ -26,39 +26,34 @@ func runBeforeHooks(d *driver) (result, error) {
 	}
 	// A hook may take the traffic away, so whatever reads metrics comes before the first one.
 	if !d.run.NeedsFinally && writesValues(d.Policy, d.run) {
-		if why := cmp.Or(d.awaitsBaseline(), d.awaitsOthers()); why != "" && d.late() {
+		if why := cmp.Or(d.awaitsBaseline(), awaitsOthers(d.item)); why != "" && d.late() {
 			return cancel(why), nil
 		} else if why != "" {
 			d.item.SetMessage("", "its hooks wait, because "+why)
 			return stay, nil
 		}
 	}
-	over, err := d.runHooks(policy.Before)
-	switch {
-	case over && d.failedHook(policy.Before) != nil:
-		return giveUp(v1alpha1.OutcomeHookFailed, v1alpha1.ReasonHookFailed, advice.Message(describeHook(d.failedHook(policy.Before))+"; the instance was not changed",
-			advice.Offer{Purpose: "try again now", Command: advice.Retry(d.Policy, d.item)})), nil
-	case over:
-		return done(BeforeHooks), nil
-	default:
-		return stay, err
-	}
+	h := d.hooksAt(policy.Before)
+	return h.runThen(func() result {
+		if hook := h.failed(); hook != nil {
+			return giveUp(v1alpha1.OutcomeHookFailed, v1alpha1.ReasonHookFailed, d.unchanged(describeHook(hook)))
+		}
+		return done(BeforeHooks)
+	})
 }
 
 func expireBeforeHooks(_ *driver, why string) (result, error) {
-	return giveUp(v1alpha1.OutcomeHookFailed, v1alpha1.ReasonHookFailed, "a hook could not be run, because "+why+"; the instance was not changed"), nil
+	return giveUp(v1alpha1.OutcomeHookFailed, v1alpha1.ReasonHookFailed,
+		"a hook could not be run, because "+why+"; the instance was not changed"), nil
 }
 
 func runAfterHooks(d *driver) (result, error) {
-	if current, hold := d.runningHook(), d.item.Suspension(d.run.SkippedGates); hold != nil && (current == nil || !current.Seen) || d.Policy.Observe {
-		d.addNote("hooks after the change were left out, because the instance was suspended or the policy has mode: Observe")
+	current, hold := runningHook(d.run), d.item.Suspension(d.run.SkippedGates)
+	if hold != nil && (current == nil || !current.Seen) || d.Policy.Observe {
+		addNote(d.run, "hooks after the change were left out, because the instance was suspended or the policy has mode: Observe")
 		return done(AfterHooks), nil
 	}
-	over, err := d.runHooks(policy.After)
-	if over {
-		return done(AfterHooks), nil
-	}
-	return stay, err
+	return d.hooksAt(policy.After).runThen(func() result { return done(AfterHooks) })
 }
 
 // ranAfterHooks is true once a hook may have changed what the verification found.
@@ -73,22 +68,20 @@ func verifyAnew(d *driver) { d.run.HealthySince = nil }
 func nextRound(d *driver)  { d.run.HookRound++ }
 
 func expireAfterHooks(d *driver, why string) (result, error) {
-	d.abandonHook(policy.After, why)
+	d.hooksAt(policy.After).abandonHook(why)
 	return done(AfterHooks), nil
 }
 
 // runFinallyHooks heeds no hold, because what a Before hook has set up must be taken down.
 func runFinallyHooks(d *driver) (result, error) {
-	over, err := d.runHooks(policy.Finally)
-	if over {
-		return d.afterFinally(), nil
-	}
-	return stay, err
+	h := d.hooksAt(policy.Finally)
+	return h.runThen(h.afterFinally)
 }
 
 func expireFinallyHooks(d *driver, why string) (result, error) {
-	d.abandonHook(policy.Finally, why)
-	return d.afterFinally(), nil
+	h := d.hooksAt(policy.Finally)
+	h.abandonHook(why)
+	return h.afterFinally(), nil
 }
 
 // awaitsTraffic is true of a run whose metrics can be judged only after its Finally hooks.
@@ -97,11 +90,11 @@ func awaitsTraffic(pol *policy.Policy, run *v1alpha1.Run) bool {
 }
 
 // afterFinally ends the run, or goes on to its metrics if only those are still to be judged.
-func (d *driver) afterFinally() result {
-	run, serves := d.run, d.failedHook(policy.Finally) == nil
+func (h *hooks) afterFinally() result {
+	run, serves := h.run, h.failed() == nil
 	run.Evidence.ServingSince, run.NeedsFinally = nil, false
 	if serves {
-		run.Evidence.ServingSince = d.Plan.Time()
+		run.Evidence.ServingSince = h.Plan.Time()
 	}
 	switch back := run.Phase == v1alpha1.PhaseRollingBack; {
 	case run.Ending != nil:
@@ -111,9 +104,9 @@ func (d *driver) afterFinally() result {
 	case serves:
 		return divert(VerifyingMetrics)
 	case back:
-		return d.rolledBack()
+		return h.rolledBack()
 	}
-	d.addNote("its metrics were not judged, because it may still be drained")
+	addNote(h.run, "its metrics were not judged, because it may still be drained")
 	return done(VerifyingMetrics)
 }
 
@@ -122,14 +115,12 @@ func repeatBeforeHooks(d *driver) (result, error) {
 	if hold := d.item.WriteHold(); hold != nil {
 		return expireRepeatedHooks(d, hold.Message)
 	}
-	over, err := d.runHooks(policy.Before)
-	switch failed := d.failedHook(policy.Before); {
-	case over && failed != nil:
-		return expireRepeatedHooks(d, describeHook(failed))
-	case over:
-		return divert(RollingBack), nil
+	h := d.hooksAt(policy.Before)
+	r, err := h.runThen(func() result { return divert(RollingBack) })
+	if r != stay && h.failed() != nil {
+		return expireRepeatedHooks(d, describeHook(h.failed()))
 	}
-	return stay, err
+	return r, err
 }
 
 func expireRepeatedHooks(d *driver, why string) (result, error) {
@@ -137,35 +128,18 @@ func expireRepeatedHooks(d *driver, why string) (result, error) {
 }
 
 // abandonHook fails the hook that a run cannot follow.
-func (d *driver) abandonHook(when policy.When, why string) {
-	if current := d.runningHook(); current != nil {
+func (h *hooks) abandonHook(why string) {
+	if current := runningHook(h.run); current != nil {
 		current.State, current.Message = v1alpha1.HookFailed, text.Clip(why, text.MaxQuoted)
 	}
-	if next := d.nextHook(when); next != nil && d.failedHook(when) == nil {
-		d.run.Hooks = append(d.run.Hooks, v1alpha1.HookRun{Name: next.Name, State: v1alpha1.HookFailed, Round: d.run.HookRound,
+	if next := h.next(); next != nil && h.failed() == nil {
+		h.run.Hooks = append(h.run.Hooks, v1alpha1.HookRun{Name: next.Name, State: v1alpha1.HookFailed, Round: h.run.HookRound,
 			Message: text.Clip(why, text.MaxQuoted)})
 	}
 }
 
 func describeHook(hook *v1alpha1.HookRun) string {
 	return fmt.Sprintf("the hook %q has failed: %s", hook.Name, hook.Message)
-}
-
-// failForHooks leaves an instance Failed whose run has ended with a failed After or Finally hook. The run's outcome stays.
-func (d *driver) failForHooks() {
-	hook := d.failedHook(policy.After, policy.Finally)
-	if hook == nil {
-		return
-	}
-	item, cause := d.item, describeHook(hook)
-	if earlier := item.Status.Failure; earlier != nil && !item.HookFailed() {
-		// Its checks cannot show that the hook's work has been done.
-		earlier.Cause, earlier.Recoverable = text.Clip(earlier.Cause, text.MaxMessage/2)+"; "+cause, false
-		return
-	}
-	item.Status.Failure = &v1alpha1.Failure{At: *d.Plan.Time(), Reason: v1alpha1.ReasonHookFailed, Cause: cause + "; that changes nothing about the run, whose outcome is " + string(item.Finished.Outcome)}
-	item.Status.Failure.Message = WaysOut(d.Policy, d.catalog(), item).Message()
-	item.AddEvent(plan.Event{Kind: v1alpha1.NewsFailed, Reason: "MaintenanceHookFailed", Subject: hook.Name, Target: plan.Describe(d.run.To), Message: item.Status.Failure.Message, Warning: true})
 }
 
 func afterHookFailure(pol *policy.Policy, item *plan.Item) Recovery {
@@ -175,8 +149,8 @@ func afterHookFailure(pol *policy.Policy, item *plan.Item) Recovery {
 
 func hookActivity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
 	what := "its hooks are next"
-	if n := len(run.Hooks); n > 0 && run.Hooks[n-1].State == v1alpha1.HookRunning {
-		what = fmt.Sprintf("waiting for the hook %q, %s", run.Hooks[n-1].Name, run.Hooks[n-1].Object)
+	if hook := runningHook(run); hook != nil {
+		what = fmt.Sprintf("waiting for the hook %q, %s", hook.Name, hook.Object)
 	}
 	if e := run.Ending; e != nil {
 		what = strings.TrimSuffix(fmt.Sprintf("the run ends as %s, %s; %s", e.Outcome, what, e.Message), "; ")

@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
@@ -67,7 +68,8 @@ func fromTo(run *v1alpha1.Run) string {
 
 func upgraded(d *driver) result {
 	s := &d.item.Status
-	d.unblock(d.run.To) // A hotfix may have gone forward past the block.
+	// A hotfix may have gone forward past the block.
+	s.Blocked = slices.DeleteFunc(s.Blocked, func(b v1alpha1.BlockedTarget) bool { return slices.Contains(plan.Targets(d.run.To), b.Target) })
 	// After a revision, the version that is still due keeps its place in the queue.
 	if d.run.To.Version != "" || s.Version.Target == "" {
 		s.BehindSince, s.DeferralWarnedAt = d.Plan.Time(), nil

@@ -3,15 +3,21 @@ package run
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -56,41 +62,41 @@ func markRestoringCopy(d *driver) {
 }
 
 // onCopy adds what the stages of the copy share: it is made once, and must still be there.
-func onCopy(advance func(d *driver, instance *cluster.Object) (result, error)) func(*driver) (result, error) {
+func onCopy(advance func(rehearsalCopy) (result, error)) func(*driver) (result, error) {
 	return func(d *driver) (result, error) {
 		instance, err := d.Instance(d.original)
 		switch copied := d.original.Copy; {
 		case instance == nil:
 			return stay, err
 		case copied == nil && !d.rehearsal.CopySeen:
-			return d.makeCopy(instance)
+			return rehearsalCopy{d, instance}.makeCopy()
 		case (copied == nil || copied.Facts.Deleting) && d.Plan.Now.Before(d.rehearsal.Expires.Time):
 			return copyFailed("the copy was deleted before the rehearsal had ended"), nil
 		case copied == nil, copied.Facts.Deleting:
 			return dropRehearsal("its copy has expired, so ticks may not have run"), nil
 		}
 		d.remember(d.rehearsal.Copy, task.Progress{Seen: true})
-		return advance(d, instance)
+		return advance(rehearsalCopy{d, instance})
 	}
 }
 
-func writeToCopy(d *driver, _ *cluster.Object) (result, error) {
+func (c rehearsalCopy) writeToCopy() (result, error) {
 	switch {
-	case d.item.Has(d.run.To):
-		d.run.WrittenAt = d.Plan.Time()
+	case c.item.Has(c.run.To):
+		c.run.WrittenAt = c.Plan.Time()
 		return divert(VerifyingCopy), nil
-	case d.rejection() != "":
-		return copyFailed("the write to the copy was rejected: " + d.rejection()), nil
-	case d.late() && d.run.Sent != nil:
+	case c.writer().rejection() != "":
+		return copyFailed("the write to the copy was rejected: " + c.writer().rejection()), nil
+	case c.late() && c.run.Sent != nil:
 		return dropRehearsal("the write to the copy has not landed in time"), nil
 	}
-	object, err := d.Instance(d.item)
-	_, _, pending := d.tryEvidence()
+	object, err := c.Instance(c.item)
+	_, _, pending := c.tryEvidence()
 	if object == nil || pending != nil {
 		return stay, cmp.Or(err, pending)
 	}
-	err = d.writeValues(d.run.To, plan.Forward)
-	for _, write := range d.item.Writes {
+	err = c.writer().writeValues(c.run.To, plan.Forward)
+	for _, write := range c.item.Writes {
 		// The Operation that created the copy may be the one that writes it, and would then remove all that it leaves out.
 		write.SetOwnerReferences(object.GetOwnerReferences())
 		for key, value := range object.GetLabels() {
@@ -98,23 +104,23 @@ func writeToCopy(d *driver, _ *cluster.Object) (result, error) {
 				cluster.Set(write, value, "metadata", "labels", key)
 			}
 		}
-		d.run.Sent = cmp.Or(d.run.Sent, &v1alpha1.Sent{Name: d.item.Name, At: *d.Plan.Time()})
+		c.run.Sent = cmp.Or(c.run.Sent, &v1alpha1.Sent{Name: c.item.Name, At: *c.Plan.Time()})
 	}
 	return stay, err
 }
 
 // verifyCopy passes only a copy that still has the target, and the data.
-func verifyCopy(d *driver, instance *cluster.Object) (result, error) {
-	if !d.item.Has(d.run.To) {
+func (c rehearsalCopy) verifyCopy() (result, error) {
+	if !c.item.Has(c.run.To) {
 		return copyFailed("someone changed the copy's version or revision while it was being verified"), nil
 	}
-	data, err := d.hasData(instance)
+	data, err := c.hasData()
 	if err != nil {
 		return stay, err
 	} else if data.Verdict != plan.Healthy {
-		d.item.Facts.Health = append(slices.Clip(d.item.Facts.Health), data)
+		c.item.Facts.Health = append(slices.Clip(c.item.Facts.Health), data)
 	}
-	passed, problem, err := d.verify()
+	passed, problem, err := c.verification().verify()
 	switch {
 	case passed:
 		return rehearsed(v1alpha1.RehearsalPassed, ""), nil
@@ -156,4 +162,149 @@ func (d *driver) endRehearsal(past v1alpha1.PastRehearsal) {
 	item.AddRehearsed(past, d.Plan.Fleet.Status.Requests)
 	item.AddEvent(event)
 	item.Status.Rehearsal, item.Status.RehearsedAt, item.Moved = nil, d.Plan.Time(), true
+}
+
+// A rehearsalCopy makes the copy of an instance, and takes it through the upgrade.
+type rehearsalCopy struct {
+	*driver
+	// instance is the original's object.
+	instance *cluster.Object
+}
+
+// makeCopy creates the timer, and then the copy that it owns.
+func (c rehearsalCopy) makeCopy() (result, error) {
+	noTicks, name := dropRehearsal("its copy was not made in time, so ticks may not have run"), c.rehearsal.Copy
+	if c.late() && c.run.Sent == nil || !c.Plan.Now.Before(c.rehearsal.Expires.Time) {
+		return noTicks, nil
+	}
+	vars, errVars := c.copyVars()
+	timer, err := c.timerOfCopy()
+	err = cmp.Or(err, errVars)
+	if err == nil {
+		c.run.Sent = cmp.Or(c.run.Sent, &v1alpha1.Sent{At: *c.Plan.Time()})
+	}
+	if err == nil && timer != nil && !c.late() {
+		c.run.Sent.Name = name
+		_, _, err = c.ensure(task.Spec{Type: c.Policy.Spec.Instances.TypeRef, Namespace: c.instance.GetNamespace(), Name: name,
+			Get: func() (*cluster.Object, error) { return nil, nil }, //nolint:nilnil // Select has just looked for it.
+			Render: func(o *cluster.Object) error {
+				own(o, timer)
+				cluster.Set(o, c.Policy.Name, "metadata", "labels", v1alpha1.LabelRehearsal)
+				return c.Policy.Rehearsal.Fill(o, c.instance, vars)
+			}})
+	}
+	switch {
+	case errors.Is(err, cluster.ErrPending):
+		return stay, err
+	case err != nil:
+		return copyFailed(err.Error()), nil
+	case !c.late():
+		return stay, nil
+	case timer != nil && c.run.Sent.Name != name:
+		return noTicks, nil
+	}
+	return copyFailed("it did not appear within " + schedule.FormatDuration(c.Policy.BackupTimeout()) +
+		"; the Events of the policy's Operations may say why"), nil
+}
+
+// timerOfCopy is nil until the timer exists. It goes with the instance, if that is deleted first.
+func (c rehearsalCopy) timerOfCopy() (timer *cluster.Object, _ error) {
+	_, _, err := task.Ensure(c.Context, c.item, task.Spec{Type: cluster.Job, Namespace: c.instance.GetNamespace(), Name: c.rehearsal.Copy,
+		Render: func(job *cluster.Object) error {
+			own(job, c.instance)
+			err := cluster.SetTimer(job, c.Policy.TimerImage())
+			cluster.SetTTL(job, c.Plan.Now, c.rehearsal.Expires.Add(c.Policy.Rehearsal.KeepFailedFor))
+			return err
+		},
+		Judge: func(job *cluster.Object) (task.State, string, error) {
+			timer = job
+			return task.Running, "", nil
+		}}, &task.Progress{})
+	if err != nil && !errors.Is(err, cluster.ErrPending) && strings.Contains(strings.ToLower(err.Error()), "image") {
+		err = fmt.Errorf("if the cluster does not admit the image of its timer, set spec.rehearsal.timerImage: %w", err)
+	}
+	return timer, err
+}
+
+// own also keeps an object from Velero, which would restore it without its owner.
+func own(o, owner *cluster.Object) {
+	o.SetOwnerReferences(cluster.OwnedBy(owner))
+	cluster.Set(o, "true", "metadata", "labels", backup.LabelVeleroExclude)
+}
+
+// copyVars are those of the template and of restored. K8up deletes old Backups, so the variable does not need the object.
+func (c rehearsalCopy) copyVars() (expr.Vars, error) {
+	taken, from := c.run.Backup, c.run.From
+	kind, _ := c.Policy.BackupType()
+	object, err := c.Reader.Get(kind, taken.Namespace, taken.Name)
+	fields := maps.Clone(cmp.Or(object, cluster.Update(kind, taken.Namespace, taken.Name, "", "")).Object)
+	snapshots := []any{}
+	for _, snapshot := range taken.Snapshots {
+		snapshots = append(snapshots, map[string]any{"id": snapshot.ID, "path": snapshot.Path})
+	}
+	fields["snapshots"] = snapshots
+	current, target := c.original.Facts.Rehearsed(from, c.run.To)
+	if c.original.Facts.Integer && from.Version != "" {
+		current["version"] = c.original.Facts.FieldValue(from) // The copy's field takes a number too.
+	}
+	return c.Vars(c.instance).With(expr.Backup, fields).With(expr.Current, current).With(expr.Target, target).
+		With(expr.Name, c.rehearsal.Copy), err
+}
+
+// hasData asks spec.rehearsal.restored. The only error is cluster.ErrPending.
+func (c rehearsalCopy) hasData() (plan.Signal, error) {
+	object, errCopy := c.Instance(c.item)
+	vars, errVars := c.copyVars()
+	if object == nil || errVars != nil {
+		return plan.NoEvidence(plan.FromCheck, "the copy cannot be read"), cmp.Or(errCopy, errVars)
+	}
+	switch restored, err := c.Policy.Rehearsal.Restored.Bool(vars.With(expr.Resource, object.Object)); {
+	case err != nil:
+		return plan.NoEvidence(plan.FromCheck, err.Error()), nil //nolint:nilerr // It is no evidence.
+	case !restored:
+		return plan.Harm(plan.FromCheck, "spec.rehearsal.restored is false"), nil
+	}
+	return plan.Signal{Verdict: plan.Healthy}, nil
+}
+
+// awaitRestore waits until the copy has the backup's data, and is healthy on the instance's version.
+func (c rehearsalCopy) awaitRestore() (result, error) {
+	data, errData := c.hasData()
+	composite, errComposite := c.composite()
+	object, errCopy := c.Instance(c.item)
+	if err := cmp.Or(errData, errComposite, errCopy); err != nil || object == nil {
+		return stay, err
+	}
+	signal, from, s := health.Judge(c.item.Facts.Health, health.BeforeRun), c.run.From, &c.original.Status
+	synced, hasSynced := cluster.ConditionOf(cmp.Or(composite, object), "Synced")
+	ready := data.Verdict == plan.Healthy && signal.Verdict == plan.Healthy
+	switch {
+	case c.original.Facts.Repository != "" && c.item.Facts.Repository == "":
+		return copyFailed("its version field holds no image, but the instance's does; set that from current.image in spec.rehearsal.copy"), nil
+	case !c.item.Has(v1alpha1.Values{Version: from.Version}), ready && c.run.To.Revision != "" && !c.item.Has(from):
+		return copyFailed(fmt.Sprintf("it has %s, but the instance has %s; set that from current in spec.rehearsal.copy",
+			cmp.Or(plan.Describe(c.item.Facts.Values()), "no version"), plan.Describe(from))), nil
+	case ready:
+		s.LastRestored = &v1alpha1.Restored{At: *c.Plan.Time(), Backup: c.run.Backup.Name}
+		// Until now it was not known whether a restore could use this backup.
+		if s.LastBackup == nil || !c.run.Backup.FinishedAt.Before(s.LastBackup.FinishedAt) {
+			s.LastBackup = c.run.Backup
+		}
+		if c.run.To == (v1alpha1.Values{}) {
+			return rehearsed(v1alpha1.RehearsalPassed, ""), nil
+		}
+		c.run.From = c.item.Current(c.run.To)
+		return divert(ApplyingToCopy), nil
+	case !c.late():
+		return stay, nil
+	case hasSynced && synced.Status == string(metav1.ConditionFalse):
+		c.quoteInstance(synced.Message)
+		return copyFailed(synced.String() + task.SeeExplain), nil
+	}
+	said, err := c.controllersSay()
+	if err != nil {
+		return stay, err
+	}
+	return rehearsed(v1alpha1.RehearsalRestoreFailed, fmt.Sprintf("%s after backup %s, %s%s",
+		schedule.FormatDuration(c.Policy.BackupTimeout()), c.run.Backup.Name, cmp.Or(signal.Message, data.Message), said)), nil
 }

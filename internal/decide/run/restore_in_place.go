@@ -19,84 +19,84 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-func stopService(d *driver, instance *cluster.Object) (result, error) {
-	stop, progress := d.Policy.Stop(), d.run.Restore
-	d.item.SetMessage("", "stopping the service")
+func (r restorer) stopService() (result, error) {
+	stop := r.Policy.Stop()
+	r.item.SetMessage("", "stopping the service")
 	switch {
-	case progress.Step == "":
-		return stay, d.noteRunningValue(instance)
-	case stop.IsSetOn(instance):
-		if stopped, _ := stop.Stopped.Bool(d.Vars(instance)); stopped {
+	case r.state.Step == "":
+		return stay, r.noteRunningValue()
+	case stop.IsSetOn(r.instance):
+		if stopped, _ := stop.Stopped.Bool(r.Vars(r.instance)); stopped {
 			return done(Stopping), nil
 		}
 		return stay, nil
-	case d.item.Stamped(plan.Stop):
+	case r.item.Stamped(plan.Stop):
 		return stay, fmt.Errorf("someone, probably a GitOps controller, put %s back", stop.Field)
-	case !d.hasRunningValue(instance):
-		return stay, d.noteRunningValue(instance) // Someone has changed the field since it was noted.
+	case !r.hasRunningValue():
+		return stay, r.noteRunningValue() // Someone has changed the field since it was noted.
 	}
-	return stay, d.setStopField(stop.Value, plan.Stop)
+	return stay, r.setStopField(stop.Value, plan.Stop)
 }
 
-func (d *driver) hasRunningValue(instance *cluster.Object) bool {
-	running, err := d.runningValue()
-	return err == nil && cluster.Has(instance, running, d.Policy.Stop().Field...)
+func (r restorer) hasRunningValue() bool {
+	running, err := r.runningValue()
+	return err == nil && cluster.Has(r.instance, running, r.Policy.Stop().Field...)
 }
 
-func (d *driver) runningValue() (value any, err error) {
-	err = utiljson.Unmarshal(d.run.Restore.RunningValue.Raw, &value)
+func (r restorer) runningValue() (value any, err error) {
+	err = utiljson.Unmarshal(r.state.RunningValue.Raw, &value)
 	return value, err
 }
 
 // noteRunningValue puts the stop field's value on the record, before the field is touched.
-func (d *driver) noteRunningValue(instance *cluster.Object) error {
-	stop, progress := d.Policy.Stop(), d.run.Restore
-	value := cluster.Field(instance, stop.Field...)
+func (r restorer) noteRunningValue() error {
+	stop := r.Policy.Stop()
+	value := cluster.Field(r.instance, stop.Field...)
 	running, err := json.Marshal(value)
 	if err != nil || value == nil {
 		return fmt.Errorf("%s is not set, so it could not be put back", stop.Field)
 	}
-	switch _, direction := plan.ParseStamp(d.item.Facts.Stamp); {
-	case !stop.IsSetOn(instance):
-	case d.item.Status.Failure != nil && d.item.Status.Failure.RunningValue != nil:
-		running = d.item.Status.Failure.RunningValue.Raw // An earlier restore has left the service stopped.
+	switch _, direction := plan.ParseStamp(r.item.Facts.Stamp); {
+	case !stop.IsSetOn(r.instance):
+	case r.item.Status.Failure != nil && r.item.Status.Failure.RunningValue != nil:
+		running = r.item.Status.Failure.RunningValue.Raw // An earlier restore has left the service stopped.
 	case direction == plan.Stop:
-		return fmt.Errorf("an earlier restore stopped the service, and the value of %s was lost with the record; set that field, and restore again", stop.Field)
+		return fmt.Errorf("an earlier restore stopped the service, and the value of %s was lost with the record; "+
+			"set that field, and restore again", stop.Field)
 	}
-	progress.RunningValue, progress.Step = &apiextensionsv1.JSON{Raw: running}, v1alpha1.RestoreStopping
-	progress.Stop = &v1alpha1.StopSetting{FieldPath: stop.Field.String(), Value: d.Policy.Spec.Backup.K8up.Stop.Value}
+	r.state.RunningValue, r.state.Step = &apiextensionsv1.JSON{Raw: running}, v1alpha1.RestoreStopping
+	r.state.Stop = &v1alpha1.StopSetting{FieldPath: stop.Field.String(), Value: r.Policy.Spec.Backup.K8up.Stop.Value}
 	return nil
 }
 
-func (d *driver) setStopField(value any, direction plan.Direction) error {
-	if why := d.rejection(); why != "" {
+func (r restorer) setStopField(value any, direction plan.Direction) error {
+	if why := r.writer().rejection(); why != "" {
 		return errors.New("the write to the instance was rejected: " + why)
 	}
-	if err := d.restoreHeld(); err != nil {
+	if err := r.restoreHeld(); err != nil {
 		return err
 	}
-	cluster.Set(d.write(direction), value, d.Policy.Stop().Field...)
+	cluster.Set(r.writer().write(direction), value, r.Policy.Stop().Field...)
 	return nil
 }
 
 // copyVolumes restores one volume after another. K8up would queue them anyway.
-func (d *driver) copyVolumes(instance *cluster.Object) (result, error) {
-	if stop := d.Policy.Stop(); !stop.IsSetOn(instance) {
+func (r restorer) copyVolumes() (result, error) {
+	if stop := r.Policy.Stop(); !stop.IsSetOn(r.instance) {
 		return stay, fmt.Errorf("someone set %s while the volumes were being restored", stop.Field)
 	}
-	progress := d.run.Restore
-	snapshots := backup.Volumes(progress.Source)
+	snapshots := backup.Volumes(r.state.Source)
 	for _, claim := range slices.Sorted(maps.Keys(snapshots)) {
-		name := names.Task("restore", d.item.Name, d.run.ID, claim)
-		if slices.Contains(progress.Done, name) {
+		name := names.Task("restore", r.item.Name, r.run.ID, claim)
+		if slices.Contains(r.state.Done, name) {
 			continue
 		}
-		d.item.SetMessage("", fmt.Sprintf("restoring volume %s from backup %s", claim, progress.Source.Name))
-		state, message, err := d.ensureRestore(task.Spec{Type: policy.K8upRestore, Namespace: progress.Source.Namespace, Name: name,
-			Render: func(o *cluster.Object) error { return d.renderK8upRestore(o, instance, snapshots[claim], claim) },
+		r.item.SetMessage("", fmt.Sprintf("restoring volume %s from backup %s", claim, r.state.Source.Name))
+		state, message, err := r.ensureRestore(task.Spec{Type: policy.K8upRestore, Namespace: r.state.Source.Namespace, Name: name,
+			Render: func(o *cluster.Object) error { return r.renderK8upRestore(o, snapshots[claim], claim) },
 			Judge: func(o *cluster.Object) (task.State, string, error) {
 				status, _ := backup.K8upState(o)
-				d.quoteTask(status.State, o, status.Words)
+				r.quoteTask(status.State, o, status.Words)
 				return status.State, status.Message, nil
 			}})
 		if state == task.Failed {
@@ -105,13 +105,13 @@ func (d *driver) copyVolumes(instance *cluster.Object) (result, error) {
 		if state != task.Succeeded {
 			return stay, err
 		}
-		progress.Done = append(progress.Done, name)
+		r.state.Done = append(r.state.Done, name)
 	}
 	return done(Copying), nil
 }
 
-func (d *driver) renderK8upRestore(o, instance *cluster.Object, snapshotID, claim string) error {
-	backend, err := backup.Open(d.Context, d.item, instance)
+func (r restorer) renderK8upRestore(o *cluster.Object, snapshotID, claim string) error {
+	backend, err := backup.Open(r.Context, r.item, r.instance)
 	if err != nil {
 		return err
 	}
@@ -124,19 +124,19 @@ func (d *driver) renderK8upRestore(o, instance *cluster.Object, snapshotID, clai
 }
 
 // startService undoes only the stop. Any other value is someone else's, and the service runs with it.
-func startService(d *driver, instance *cluster.Object) (result, error) {
-	running, err := d.runningValue()
+func (r restorer) startService() (result, error) {
+	running, err := r.runningValue()
 	if err != nil {
 		return stay, fmt.Errorf("cannot read the value to put back: %w", err)
 	}
-	d.item.SetMessage("", "starting the service")
+	r.item.SetMessage("", "starting the service")
 	switch {
-	case d.Policy.Stop().IsSetOn(instance) && !d.hasRunningValue(instance):
-		return stay, d.setStopField(running, plan.Start)
-	case d.run.Cause != "":
+	case r.Policy.Stop().IsSetOn(r.instance) && !r.hasRunningValue():
+		return stay, r.setStopField(running, plan.Start)
+	case r.run.Cause != "":
 		return finish(v1alpha1.OutcomeFailed,
-			"the restore failed before it began to copy, so no data was touched, and the service was started again: "+d.run.Cause), nil
+			"the restore failed before it began to copy, so no data was touched, and the service was started again: "+r.run.Cause), nil
 	}
-	d.run.WrittenAt = d.Plan.Time()
+	r.run.WrittenAt = r.Plan.Time()
 	return done(Starting), nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
@@ -47,62 +48,69 @@ func restoreActivity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
 	return "", "restoring backup " + cmp.Or(run.Restore, &v1alpha1.RestoreProgress{}).Source.Name
 }
 
+// A restorer puts the data of a backup back, in place or into a new object.
+type restorer struct {
+	*driver
+	state    *v1alpha1.RestoreProgress
+	instance *cluster.Object
+}
+
 // restoring adds what the three stages of a restore share: the instance, the deadline, and what an error means.
-func restoring(advance func(*driver, *cluster.Object) (result, error)) func(*driver) (result, error) {
+func restoring(advance func(restorer) (result, error)) func(*driver) (result, error) {
 	return func(d *driver) (result, error) {
 		progress := d.run.Restore
 		if progress == nil || d.Policy.CannotRestore() != "" ||
 			progress.Step != "" && restoresInPlace(d.Policy, d.run) != (progress.RunningValue != nil) {
-			return d.failRestore("the policy no longer says how to restore")
+			return failRestore(d, "the policy no longer says how to restore")
 		}
 		if d.item.RollbackWaits {
-			return d.makeWay(), nil
+			return restorer{driver: d, state: progress}.makeWay(), nil
 		}
 		r := stay
 		instance, err := d.Instance(d.item)
 		// If the gates have judged another copy of the instance, the next Operation goes on.
 		if instance != nil && instance.GetResourceVersion() == d.item.ResourceVersion {
-			r, err = advance(d, instance)
+			r, err = advance(restorer{d, progress, instance})
 		}
 		switch {
 		case errors.Is(err, cluster.ErrPending):
 			return stay, err
 		case err != nil && !errors.Is(err, errHeld):
-			return d.failRestore(err.Error())
+			return failRestore(d, err.Error())
 		case r == stay && d.late():
-			return d.failRestore("it timed out: " + d.item.Status.Message)
+			return failRestore(d, "it timed out: "+d.item.Status.Message)
 		}
 		return r, nil
 	}
 }
 
-func copyData(d *driver, instance *cluster.Object) (result, error) {
-	if restoresInPlace(d.Policy, d.run) {
-		return d.copyVolumes(instance)
+func (r restorer) copyData() (result, error) {
+	if restoresInPlace(r.Policy, r.run) {
+		return r.copyVolumes()
 	}
-	return d.copyBeside(instance)
+	return r.copyBeside()
 }
 
 // restoreHeld is errHeld while a suspension keeps the restore from its next write.
-func (d *driver) restoreHeld() error {
-	hold := d.item.WriteHold()
+func (r restorer) restoreHeld() error {
+	hold := r.item.WriteHold()
 	if hold == nil {
 		return nil
 	}
-	d.item.SetMessage(hold.Reason, "the restore waits: "+hold.Message)
+	r.item.SetMessage(hold.Reason, "the restore waits: "+hold.Message)
 	return errHeld
 }
 
 // ensureRestore creates one of a restore's objects. It is an error if that vanishes, because a restore never runs twice.
-func (d *driver) ensureRestore(spec task.Spec) (task.State, string, error) {
+func (r restorer) ensureRestore(spec task.Spec) (task.State, string, error) {
 	render := spec.Render
 	spec.Render = func(o *cluster.Object) error {
-		if err := d.restoreHeld(); err != nil {
+		if err := r.restoreHeld(); err != nil {
 			return err
 		}
 		return render(o)
 	}
-	state, message, err := d.ensure(spec)
+	state, message, err := r.ensure(spec)
 	if state == task.Vanished {
 		err = fmt.Errorf("%s %s was deleted before it finished", spec.Type.Kind, names.Key(spec.Namespace, spec.Name))
 	}
@@ -110,7 +118,7 @@ func (d *driver) ensureRestore(spec task.Spec) (task.State, string, error) {
 }
 
 // failRestore starts the service again if its data is untouched, and otherwise leaves it for a person.
-func (d *driver) failRestore(why string) (result, error) {
+func failRestore(d *driver, why string) (result, error) {
 	progress := d.run.Restore
 	d.item.Writes = nil
 	if progress == nil || progress.RunningValue == nil {
@@ -118,32 +126,117 @@ func (d *driver) failRestore(why string) (result, error) {
 	}
 	// The failure may have come before anything looked for the Restore that was sent last.
 	if sent := d.run.Sent; sent != nil {
-		if object, err := d.Reader.Get(policy.K8upRestore, progress.Source.Namespace, sent.Name); err != nil {
+		object, err := d.Reader.Get(policy.K8upRestore, progress.Source.Namespace, sent.Name)
+		if err != nil {
 			return stay, err
 		} else if object != nil {
 			d.remember(sent.Name, task.Progress{Seen: true})
 		}
 	}
-	if d.dataUntouched() {
+	if (restorer{driver: d, state: progress}).dataUntouched() {
 		d.run.Cause = text.Clip(why, text.MaxMessage/2)
 		return divert(Starting), nil
 	}
-	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed, RunningValue: progress.RunningValue, Stop: progress.Stop, Cause: fmt.Sprintf(
-		"the restore of backup %s failed: %s; the service may be stopped (its stop field was %s) and its volumes partly overwritten",
-		progress.Source.Name, why, text.Clip(string(progress.RunningValue.Raw), 64))}), nil
+	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed, RunningValue: progress.RunningValue, Stop: progress.Stop,
+		Cause: fmt.Sprintf("the restore of backup %s failed: %s; "+
+			"the service may be stopped (its stop field was %s) and its volumes partly overwritten",
+			progress.Source.Name, why, text.Clip(string(progress.RunningValue.Raw), 64))}), nil
 }
 
-func (d *driver) dataUntouched() bool {
-	progress, sent := d.run.Restore, d.run.Sent
-	switch earlier := d.item.Status.Failure; {
+func (r restorer) dataUntouched() bool {
+	sent := r.run.Sent
+	switch earlier := r.item.Status.Failure; {
 	case earlier != nil && earlier.RunningValue != nil:
 		return false // An earlier restore has overwritten some of it.
-	case progress.Step != v1alpha1.RestoreCopying:
-		return progress.Step == v1alpha1.RestoreStopping
-	case len(progress.Seen) > 0 || sent == nil:
-		return len(progress.Seen) == 0
+	case r.state.Step != v1alpha1.RestoreCopying:
+		return r.state.Step == v1alpha1.RestoreStopping
+	case len(r.state.Seen) > 0 || sent == nil:
+		return len(r.state.Seen) == 0
 	}
 	// A Restore that was sent a moment ago may yet appear, unless the API server has refused it.
-	failed, _ := d.Plan.Ledger.Rejection(ledger.Key(policy.K8upRestore.Kind, progress.Source.Namespace, sent.Name), d.Plan.Now)
-	return failed.Refused || d.Plan.Now.Sub(sent.At.Time) >= plan.LateWriteGrace
+	failed, _ := r.Plan.Ledger.Rejection(ledger.Key(policy.K8upRestore.Kind, r.state.Source.Namespace, sent.Name), r.Plan.Now)
+	return failed.Refused || r.Plan.Now.Sub(sent.At.Time) >= plan.LateWriteGrace
+}
+
+// RestoresBeside is true of a restore into a new object. It changes nothing about its instance.
+func RestoresBeside(pol *policy.Policy, run *v1alpha1.Run) bool {
+	return restores(pol, run) && pol.CannotRestore() == "" && !restoresInPlace(pol, run) && run.Restore != nil && run.Restore.RunningValue == nil
+}
+
+func copyName(pol *policy.Policy, item *plan.Item, run *v1alpha1.Run) string {
+	return names.Copy(pol.Backup.Custom.Restore.Type.Kind, item.Name, cmp.Or(run.Restore.Resumes, run.ID))
+}
+
+// makeWay frees the record for a rollback. The backend goes on with the copy, and the request follows it again afterwards.
+func (r restorer) makeWay() result {
+	return finish(v1alpha1.OutcomeCancelled, fmt.Sprintf("the restore of backup %s into %s is set aside for a rollback, "+
+		"and is taken up again after it unless its request has expired",
+		r.state.Source.Name, cmp.Or(r.run.RestoredInto, "a copy")))
+}
+
+// resumeCopy keeps a restore that was set aside from making a second copy.
+func resumeCopy(pol *policy.Policy, item *plan.Item, run *v1alpha1.Run, served *plan.Served) {
+	run.Restore.Resumes = served.SetAside
+	if served.CopySeen {
+		run.Restore.Seen = []string{copyName(pol, item, run)}
+	}
+}
+
+// copyBeside restores into a new object, and leaves the instance alone.
+func (r restorer) copyBeside() (result, error) {
+	template := r.Policy.Backup.Custom.Restore
+	source, name := r.state.Source, copyName(r.Policy, r.item, r.run)
+	label := template.Type.Kind + " " + names.Key(source.Namespace, name)
+	r.state.Step = v1alpha1.RestoreCopying
+	r.item.SetMessage("", fmt.Sprintf("restoring backup %s into %s", source.Name, label))
+	state, message, err := r.ensureRestore(task.Spec{Type: template.Type, Namespace: source.Namespace, Name: name,
+		Render: func(o *cluster.Object) error {
+			vars, err := templateVars(r.Context, r.instance, source)
+			if err == nil {
+				o.Object["spec"], err = template.Spec.Render(vars.With(expr.Name, name))
+			}
+			return err
+		},
+		Judge: func(o *cluster.Object) (task.State, string, error) {
+			r.run.RestoredInto = label
+			state, message, words := task.Judge(*template, r.Vars(r.instance), o)
+			r.quoteTask(state, o, words)
+			return state, message, nil
+		}})
+	switch {
+	case state == task.Succeeded:
+		return done(Copying), nil
+	case state == task.Failed:
+		err = errors.New(label + " failed: " + message)
+	case message != "":
+		r.item.SetMessage("", r.item.Status.Message+": "+message)
+	}
+	return stay, err
+}
+
+// templateVars reads the backup and the original for the template of a copy. It fails if the policy refuses that backup.
+func templateVars(c task.Context, instance *cluster.Object, source v1alpha1.Backup) (expr.Vars, error) {
+	backend := c.Policy.Backup.Custom
+	taken, err := c.Reader.Get(backend.Type, source.Namespace, source.Name)
+	if taken == nil {
+		return nil, cmp.Or(err, errors.New("the backup no longer exists"))
+	}
+	vars := c.Vars(instance).With(expr.Backup, taken.Object)
+	originalName, err := backend.Original.String(vars)
+	if err != nil {
+		return nil, err
+	}
+	if originalName != "" {
+		original, err := c.Reader.Get(backend.Restore.Type, source.Namespace, originalName)
+		if original == nil {
+			return nil, cmp.Or(err, fmt.Errorf("%s %s, from which the new one takes its settings, does not exist",
+				backend.Restore.Type.Kind, text.Quote(originalName)))
+		}
+		vars = vars.With(expr.Original, original.Object)
+	}
+	why, err := backend.Refuse.String(vars)
+	if why != "" {
+		return nil, fmt.Errorf("backup %s cannot be used: %s", source.Name, text.Redact(why))
+	}
+	return vars, err
 }

@@ -1,14 +1,13 @@
 package run
 
 import (
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -84,7 +83,7 @@ func (d *driver) apply(r result) {
 		d.run.Ending, d.run.CalledOff = r.end, nil
 		d.enter(&stages[indexOf(FinallyHooks)])
 	case r.end != nil:
-		d.end(*r.end)
+		(&ending{d, *r.end}).record()
 	}
 	if original := d.original; original != nil {
 		original.Writes, original.Status.Quotes = append(original.Writes, d.item.Writes...), d.item.Status.Quotes
@@ -96,7 +95,7 @@ func (d *driver) enter(s *stage) {
 	run, now := d.run, *d.Plan.Time()
 	// A hook that is still running when its run ends keeps its own deadline.
 	d.item.Moved = true
-	if d.runningHook() == nil {
+	if runningHook(d.run) == nil {
 		run.Deadline = metav1.NewTime(now.Add(s.timeout(d.Policy)))
 	}
 	if !s.sharesPhase {
@@ -122,74 +121,6 @@ func (d *driver) enter(s *stage) {
 	}
 }
 
-func (d *driver) end(e v1alpha1.Ending) {
-	item, run, now := d.item, d.run, *d.Plan.Time()
-	// A service that a restore has left stopped may well be Ready, so no other kind of run ends or replaces that failure.
-	leftStopped := item.Status.Failure != nil && item.Status.Failure.RunningValue != nil && run.Kind != v1alpha1.RunRestore
-	e.Message = d.withRollbackHook(e.Message)
-	if e.Failure != nil {
-		e.Failure.Cause = d.withRollbackHook(e.Failure.Cause)
-	}
-	if failure := e.Failure; failure != nil && leftStopped {
-		e.Message = failure.Cause
-	} else if failure != nil {
-		failure.At, failure.Cause, failure.Deselected = now, text.Clip(failure.Cause, text.MaxMessage), item.Facts.Unselected
-		item.Status.Failure, item.Record.Failed = failure, plan.NewFailedRun(run.RunSummary, item.Record.Failed)
-		failure.Message = WaysOut(d.Policy, d.catalog(), item).Message()
-		e.Message = failure.Message
-	}
-	e.Message = text.Clip(e.Message, text.MaxMessage)
-	switch setback := (&v1alpha1.Setback{At: now, Reason: e.Setback, Message: e.Message}); {
-	case e.Setback == "":
-	case plan.Is(run.Kind, plan.Routine):
-		item.Status.BackupSetback = setback
-	case plan.Is(run.Kind, plan.Planned):
-		item.Status.Setback = setback
-		item.AddHold(plan.SetbackHold(setback))
-	}
-	item.Finished = &v1alpha1.PastRun{RunSummary: run.RunSummary, FinishedAt: now, Outcome: e.Outcome, Message: e.Message}
-	d.noteChange()
-	item.Status.Run, item.Moved = nil, true
-	item.SetMessage("", "")
-	if !d.Policy.Names(run.Field) {
-		item.Status.Version.Current = "" // The next Operation reads the policy's field, and must not take its value for a change.
-	}
-	d.tellEnded(e)
-	// Someone else's change has no hooks, so it does not make up for one that has failed.
-	if e.Healthy && !leftStopped && (!item.HookFailed() || !plan.Is(run.Kind, plan.Foreign)) {
-		d.clearFailure()
-	}
-	d.failForHooks()
-	if e.Outcome != v1alpha1.OutcomeCancelled {
-		d.closeOrder(e.Outcome)
-	}
-}
-
-// noteChange makes the run that has just ended the last change, if it has written. It keeps only the evidence that is read later.
-func (d *driver) noteChange() {
-	item, noted := d.item, d.run.Evidence
-	item.Finished.Evidence = v1alpha1.Evidence{FailedBefore: noted.FailedBefore, ArrivedAt: noted.ArrivedAt, Redated: noted.Redated,
-		Removed: noted.Removed, ServingSince: noted.ServingSince}
-	if plan.IsChange(*item.Finished) {
-		item.Finished.Evidence.Generation = item.Facts.Generation
-		change := plan.ChangeOf(*item.Finished)
-		change.Follow(&d.Plan.Fleet, d.Policy.SoakAndWatch, item.Status.Wave)
-		item.Record.Change, item.Facts.FellInWatch, item.Status.UnhealthySince = &change, false, nil
-	}
-}
-
-// closeOrder tells whoever asked for the run that it has been served.
-func (d *driver) closeOrder(outcome v1alpha1.Outcome) {
-	item, by := d.item, d.run.RequestedBy
-	item.Orders = slices.DeleteFunc(item.Orders, func(o plan.Order) bool { return o.By == by })
-	if asked := item.Status.Request; asked != nil && by == v1alpha1.ByAnnotation && version.Matches(asked.Version, d.run.To.Version) {
-		asked.State, asked.Message = v1alpha1.RequestFinished, "the run ended as "+string(outcome)
-	}
-	if served := item.Record.Requests[by]; served != nil {
-		served.Outcome = outcome
-	}
-}
-
 // block keeps the targets in v off this instance until someone clears them.
 func (d *driver) block(v v1alpha1.Values, reason v1alpha1.Reason) {
 	for _, name := range plan.Targets(v) {
@@ -197,14 +128,18 @@ func (d *driver) block(v v1alpha1.Values, reason v1alpha1.Reason) {
 	}
 }
 
-func (d *driver) unblock(v v1alpha1.Values) {
-	d.item.Status.Blocked = slices.DeleteFunc(d.item.Status.Blocked, func(b v1alpha1.BlockedTarget) bool {
-		return slices.Contains(plan.Targets(v), b.Target)
-	})
+func addNote(run *v1alpha1.Run, note string) {
+	if !strings.Contains(run.Note, note) {
+		run.Note = strings.TrimPrefix(run.Note+"; "+note, "; ")
+	}
 }
 
-func (d *driver) addNote(note string) {
-	if !strings.Contains(d.run.Note, note) {
-		d.run.Note = strings.TrimPrefix(d.run.Note+"; "+note, "; ")
-	}
+// unchanged is the message of a run that gives up before its write.
+func (d *driver) unchanged(why string) string {
+	return advice.Message(why+"; the instance was not changed",
+		advice.Offer{Purpose: "try again now", Command: advice.Retry(d.Policy, d.item)})
+}
+
+func (d *driver) tellStarted(message string) {
+	d.item.AddEvent(plan.Event{Kind: v1alpha1.NewsStarted, Reason: "MaintenanceStarted", Target: plan.Describe(d.run.To), Message: message})
 }

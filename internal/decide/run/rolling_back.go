@@ -15,17 +15,17 @@ func rollBack(d *driver) (result, error) {
 	if item.Has(run.From) {
 		return d.writtenBack(), nil
 	}
-	why := cmp.Or(d.unreachable(run.From), d.rejection())
+	why := cmp.Or(d.unreachable(run.From), d.writer().rejection())
 	switch hold := item.WriteHold(); {
 	case hold != nil:
 		return d.failRollback(v1alpha1.ReasonVerificationFailed,
 			run.Cause+"; it was not rolled back, because nothing could be written to it then ("+hold.Message+")"), nil
 	case why != "" || d.late():
-		return expireRollback(d, cmp.Or(why, d.versionUnknown(), d.whyNotLanded()))
-	case d.versionUnknown() != "":
-		item.SetMessage(v1alpha1.ReasonVerificationFailed, run.Cause+"; the rollback waits, because "+d.versionUnknown())
+		return expireRollback(d, cmp.Or(why, versionUnknown(d.item, d.run), d.writer().whyNotLanded()))
+	case versionUnknown(d.item, d.run) != "":
+		item.SetMessage(v1alpha1.ReasonVerificationFailed, run.Cause+"; the rollback waits, because "+versionUnknown(d.item, d.run))
 	default:
-		return stay, d.writeValues(run.From, plan.Back)
+		return stay, d.writer().writeValues(run.From, plan.Back)
 	}
 	return stay, nil
 }
@@ -60,20 +60,82 @@ func (d *driver) rolledBack() result {
 
 func verifyRollback(d *driver) (result, error) {
 	run, from := d.run, plan.Describe(d.run.From)
-	passed, problem, err := d.verify()
+	v := d.verification()
+	passed, problem, err := v.verify()
 	switch {
 	case passed && awaitsTraffic(d.Policy, run):
 		return divert(Undraining), nil
 	case passed:
 		return d.rolledBack(), nil
 	case problem != nil && problem.Verdict == plan.Unknown:
-		return d.inconclusive(problem), nil
+		return v.inconclusive(problem), nil
 	case problem != nil:
-		return leaveFailed(v1alpha1.ReasonRollbackFailed, problem, fmt.Sprintf("%s; so did the rollback to %s: %s", run.Cause, from, problem.Message)), nil
+		return leaveFailed(v1alpha1.ReasonRollbackFailed, problem,
+			fmt.Sprintf("%s; so did the rollback to %s: %s", run.Cause, from, problem.Message)), nil
 	}
 	return stay, err
 }
 
 func rollbackActivity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
 	return v1alpha1.ReasonVerificationFailed, run.Cause + "; going back to " + plan.Describe(run.From)
+}
+
+func rollsBackWithHooks(pol *policy.Policy, run *v1alpha1.Run) bool {
+	return run.Kind == v1alpha1.RunRollback && hasHooks(policy.Rollback)(pol, run)
+}
+
+// runRollbackHooks leads to the verification however the hooks end, because only that shows whether the instance serves.
+// What would hold the rollback's write also keeps a hook from being made.
+func runRollbackHooks(d *driver) (result, error) {
+	h := d.hooksAt(policy.Rollback)
+	if d.item.WriteHold() != nil || d.Policy.Observe {
+		return h.leaveOutRollbackHooks()
+	}
+	return h.runThen(h.toVerification)
+}
+
+// leaveOutRollbackHooks still waits for the one that has begun.
+func (h *hooks) leaveOutRollbackHooks() (result, error) {
+	current := runningHook(h.run)
+	if current != nil {
+		over, err := h.awaitRunning(noPlace)
+		if !over {
+			return stay, err
+		}
+	}
+	const why = "the instance was suspended or held, or the policy has mode: Observe"
+	if current != nil && current.State == v1alpha1.HookSkipped {
+		current.Message = why
+	} else if h.next() == nil {
+		return h.toVerification(), nil
+	}
+	addNote(h.run, "hooks of the rollback were left out, because "+why)
+	return h.toVerification(), nil
+}
+
+func expireRollbackHooks(d *driver, why string) (result, error) {
+	h := d.hooksAt(policy.Rollback)
+	h.abandonHook(why)
+	return h.toVerification(), nil
+}
+
+// toVerification gives the verification its whole timeout, because a hook may be what lets the instance start.
+func (h *hooks) toVerification() result {
+	if hook := h.failed(); hook != nil {
+		h.item.AddEvent(plan.Event{Reason: "MaintenanceHookFailed", Subject: hook.Name,
+			Message: describeHook(hook) + "; the rollback is verified all the same", Warning: true})
+	}
+	if h.run.Phase == v1alpha1.PhaseRollingBack {
+		return divert(VerifyingRollback)
+	}
+	return done(RollbackHooks)
+}
+
+func rollbackHookActivity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
+	reason, what := hookActivity(run)
+	what = plan.Describe(plan.Expected(run)) + " is written back, " + what
+	if run.Cause != "" {
+		what = run.Cause + "; " + what
+	}
+	return reason, what
 }

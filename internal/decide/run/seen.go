@@ -20,10 +20,10 @@ func (d *driver) ensure(spec task.Spec) (task.State, string, error) {
 
 // progress tells when an object was first asked for, and whether it was ever seen.
 func (d *driver) progress(spec task.Spec) task.Progress {
-	if attempt := d.attemptAt(spec.Name); attempt != nil {
+	if attempt := attemptAt(d.run, spec.Name); attempt != nil {
 		return task.Progress{SentAt: attempt.SentAt, Seen: attempt.Seen}
 	}
-	hook, restore := d.runningHook(), d.run.Restore
+	hook, restore := runningHook(d.run), d.run.Restore
 	progress := task.Progress{Seen: hook != nil && hook.Seen && path.Base(hook.Object) == spec.Name ||
 		restore != nil && slices.Contains(restore.Seen, spec.Name) ||
 		slices.Contains(d.Plan.Ledger.CreatedJobs, ledger.Key(spec.Type.Kind, spec.Namespace, spec.Name))}
@@ -34,14 +34,14 @@ func (d *driver) progress(spec task.Spec) task.Progress {
 }
 
 func (d *driver) remember(name string, progress task.Progress) {
-	if attempt := d.attemptAt(name); attempt != nil {
+	if attempt := attemptAt(d.run, name); attempt != nil {
 		attempt.Seen, attempt.SentAt = progress.Seen, cmp.Or(progress.SentAt, d.Plan.Time())
 		return
 	}
 	if progress.SentAt != nil {
 		d.run.Sent = &v1alpha1.Sent{Name: name, At: *progress.SentAt, Seen: progress.Seen}
 	}
-	switch hook, restore := d.runningHook(), d.run.Restore; {
+	switch hook, restore := runningHook(d.run), d.run.Restore; {
 	case !progress.Seen:
 	case hook != nil:
 		hook.Seen = hook.Seen || path.Base(hook.Object) == name
@@ -52,9 +52,9 @@ func (d *driver) remember(name string, progress task.Progress) {
 	}
 }
 
-func (d *driver) attemptAt(backup string) *v1alpha1.BackupAttempt {
-	if d.run.Backup != nil && d.run.Backup.Name == backup {
-		return d.run.Attempt
+func attemptAt(run *v1alpha1.Run, backup string) *v1alpha1.BackupAttempt {
+	if run.Backup != nil && run.Backup.Name == backup {
+		return run.Attempt
 	}
 	return nil
 }

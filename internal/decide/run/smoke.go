@@ -10,7 +10,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
-	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -36,15 +35,15 @@ func trySmokeTest(d *driver) (result, error) {
 }
 
 func expireSmokeTest(d *driver, why string) (result, error) {
-	return giveUp(v1alpha1.OutcomeCancelled, v1alpha1.ReasonUnhealthy, advice.Message("before any change, "+why+"; the instance was not changed",
-		advice.Offer{Purpose: "try again now", Command: advice.Retry(d.Policy, d.item)})), nil
+	return giveUp(v1alpha1.OutcomeCancelled, v1alpha1.ReasonUnhealthy, d.unchanged("before any change, "+why)), nil
 }
 
 func smokeTestActivity(*v1alpha1.Run) (v1alpha1.Reason, string) {
 	return "", "the smoke test must pass before the change"
 }
 
-// smokeTest runs the policy's Job once before the write, and once in each verification. Only a Job whose pod has started can count against the release.
+// smokeTest runs the policy's Job once before the write, and once in each verification.
+// Only a Job whose pod has started can count against the release.
 func (d *driver) smokeTest() (plan.Signal, error) {
 	test := d.Policy.Verify.SmokeTest
 	if test == nil || d.run.SmokeTested || d.Policy.Observe {

@@ -53,7 +53,7 @@ type stage struct {
 	// advance decides the run's next move. Its only error is cluster.ErrPending.
 	advance func(*driver) (result, error)
 	// expire decides in place of advance for a run that has stood still until its deadline. It writes nothing to the instance.
-	// It is nil where the run only waits for evidence, because missing evidence rolls nothing back.
+	// It is nil where the run only waits for evidence, because missing evidence rolls nothing back, and where advance reads no object.
 	expire   func(d *driver, why string) (result, error)
 	activity func(*v1alpha1.Run) (v1alpha1.Reason, string)
 
@@ -76,21 +76,21 @@ func init() {
 		{name: BeforeHooks, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindRevisionBump, onRoute: hasHooks(policy.Before),
 			timeout: always(plan.ApplyTimeout), advance: runBeforeHooks, expire: expireBeforeHooks, activity: hookActivity, mark: storeBaseline},
 		{name: BackingUp, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindBackupTrigger, onRoute: needsBackup,
-			timeout: (*policy.Policy).BackupTimeout, advance: backUp, expire: expireBackup, activity: backupActivity},
+			timeout: (*policy.Policy).BackupTimeout, advance: backUp, expire: failBackup, activity: backupActivity},
 		{name: Applying, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump, onRoute: writesValues,
 			timeout: always(plan.ApplyTimeout), advance: writeChange, expire: expireWrite, activity: writeActivity, mark: storeBaseline},
 		// A rollback on request passes through it here, and one that follows a failure comes from RollingBack.
 		{name: RollbackHooks, step: v1alpha1.KindRevisionBump, onRoute: rollsBackWithHooks,
-			timeout: always(plan.ApplyTimeout), advance: runRollbackHooks, expire: expireRollbackHooks, activity: rollbackHookActivity, sharesPhase: true},
+			timeout: always(plan.ApplyTimeout), advance: runRollbackHooks, expire: expireRollbackHooks, activity: rollbackHookActivity,
+			sharesPhase: true},
 		{name: Stopping, phase: v1alpha1.PhaseRestoring, step: v1alpha1.KindRestore, onRoute: restoresInPlace,
-			timeout: (*policy.Policy).BackupTimeout, advance: restoring(stopService), expire: (*driver).failRestore,
-			activity: restoreActivity},
+			timeout: (*policy.Policy).BackupTimeout, advance: restoring(restorer.stopService), expire: failRestore, activity: restoreActivity},
 		{name: Copying, phase: v1alpha1.PhaseRestoring, step: v1alpha1.KindRestore, onRoute: restores,
-			timeout: (*policy.Policy).BackupTimeout, advance: restoring(copyData), expire: (*driver).failRestore,
-			activity: restoreActivity, mark: markCopying},
+			timeout: (*policy.Policy).BackupTimeout, advance: restoring(restorer.copyData), expire: failRestore, activity: restoreActivity,
+			mark: markCopying},
 		{name: Starting, phase: v1alpha1.PhaseRestoring, step: v1alpha1.KindRestore, onRoute: restoresInPlace,
-			timeout: always(plan.ApplyTimeout), advance: restoring(startService), expire: (*driver).failRestore,
-			activity: restoreActivity, mark: markStarting},
+			timeout: always(plan.ApplyTimeout), advance: restoring(restorer.startService), expire: failRestore, activity: restoreActivity,
+			mark: markStarting},
 		{name: Verifying, phase: v1alpha1.PhaseVerifying, step: v1alpha1.KindVerify, onRoute: changesInstance,
 			timeout: verifyTimeout, advance: verifyChange, activity: verifyActivity, startsAtOnce: true},
 		{name: AfterHooks, phase: v1alpha1.PhaseVerifying, step: v1alpha1.KindRevisionBump, onRoute: hasHooks(policy.After),
@@ -106,8 +106,7 @@ func init() {
 		{name: DrainingAgain, phase: v1alpha1.PhaseRollingBack, step: v1alpha1.KindRevisionBump,
 			timeout: always(plan.ApplyTimeout), advance: repeatBeforeHooks, expire: expireRepeatedHooks, activity: hookActivity, mark: nextRound},
 		{name: CalledOff, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump,
-			timeout: always(plan.LateWriteGrace), advance: awaitLateWrite, expire: expireCalledOff,
-			activity: writeActivity, sharesPhase: true},
+			timeout: always(plan.LateWriteGrace), advance: awaitLateWrite, activity: writeActivity, sharesPhase: true},
 		{name: RollingBack, phase: v1alpha1.PhaseRollingBack, step: v1alpha1.KindRollback,
 			timeout: always(plan.ApplyTimeout), advance: rollBack, expire: expireRollback, activity: rollbackActivity},
 		{name: VerifyingRollback, phase: v1alpha1.PhaseRollingBack, step: v1alpha1.KindVerify,
@@ -119,11 +118,11 @@ func init() {
 		{name: BackingUpForCopy, rehearsal: v1alpha1.RehearsalBackingUp, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindVerify,
 			timeout: (*policy.Policy).BackupTimeout, advance: backUpForCopy},
 		{name: RestoringCopy, rehearsal: v1alpha1.RehearsalRestoring, phase: v1alpha1.PhaseBackingUp, step: v1alpha1.KindVerify,
-			timeout: (*policy.Policy).BackupTimeout, advance: onCopy(awaitRestore), mark: markRestoringCopy},
+			timeout: (*policy.Policy).BackupTimeout, advance: onCopy(rehearsalCopy.awaitRestore), mark: markRestoringCopy},
 		{name: ApplyingToCopy, rehearsal: v1alpha1.RehearsalApplying, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindVerify,
-			timeout: verifyTimeout, advance: onCopy(writeToCopy)},
+			timeout: verifyTimeout, advance: onCopy(rehearsalCopy.writeToCopy)},
 		{name: VerifyingCopy, rehearsal: v1alpha1.RehearsalVerifying, phase: v1alpha1.PhaseVerifying, step: v1alpha1.KindVerify,
-			timeout: verifyTimeout, advance: onCopy(verifyCopy)},
+			timeout: verifyTimeout, advance: onCopy(rehearsalCopy.verifyCopy)},
 	}
 }
 

@@ -65,9 +65,9 @@ var _ = Describe("The table of stages", func() {
 		Entry(nil, v1alpha1.RunRestore, v1alpha1.PhaseRestoring, 15*time.Minute, Copying, Starting),
 	)
 
-	It("ends every stage without its step, except those that wait for evidence after a write", func() {
+	It("ends every stage without its step, except those that only wait after a write", func() {
 		for _, s := range stages {
-			Expect(s.expire == nil).To(Equal(s.step == v1alpha1.KindVerify && s.name != TryingSmokeTest), string(s.name))
+			Expect(s.expire == nil).To(Equal(s.step == v1alpha1.KindVerify && s.name != TryingSmokeTest || s.name == CalledOff), string(s.name))
 		}
 	})
 

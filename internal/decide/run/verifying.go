@@ -2,7 +2,6 @@ package run
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,15 +25,26 @@ func verifyTimeout(pol *policy.Policy) time.Duration { return pol.Verify.Timeout
 
 func verifyActivity(*v1alpha1.Run) (v1alpha1.Reason, string) { return "", "verifying the change" }
 
+// A verification judges, once in an Operation, whether a run's last write has worked.
+type verification struct {
+	*driver
+	// signal is the verdict of the evidence that has been read so far.
+	signal   plan.Signal
+	composed health.ComposedReading
+}
+
+func (d *driver) verification() *verification { return &verification{driver: d} }
+
 func verifyChange(d *driver) (result, error) {
-	passed, problem, err := d.verify()
+	v := d.verification()
+	passed, problem, err := v.verify()
 	switch {
 	case passed:
-		return d.passChange(), nil
+		return v.passChange(), nil
 	case problem != nil && problem.AsBefore:
-		return d.stillUnhealthy(problem), nil
+		return v.stillUnhealthy(problem), nil
 	case problem != nil && (problem.Verdict == plan.Unknown || problem.Rolling && d.run.Kind == v1alpha1.RunUpgrade):
-		return d.inconclusive(problem), nil
+		return v.inconclusive(problem), nil
 	case problem != nil:
 		return rulesOf(d.run.Kind).fail(d, problem), nil
 	}
@@ -42,85 +52,87 @@ func verifyChange(d *driver) (result, error) {
 }
 
 // passChange goes on with a change that works, unless its revision has removed something that nobody has agreed to lose.
-func (d *driver) passChange() result {
-	switch resources, kinds := d.removed(); {
+func (v *verification) passChange() result {
+	switch resources, kinds := removed(v.item, v.run); {
 	case len(resources) == 0:
-	case d.removalsAccepted(d.run.To.Revision, kinds):
-		d.addNote("the revision has removed " + text.Clip(text.Join(resources), text.MaxQuoted) + ", which a resume has accepted")
+	case removalsAccepted(v.Plan, v.run.To.Revision, kinds):
+		addNote(v.run, "the revision has removed "+text.Clip(text.Join(resources), text.MaxQuoted)+", which a resume has accepted")
 	default:
-		return d.failForRemovals()
+		return v.failForRemovals()
 	}
-	return done(StageOf(d.Policy, d.run))
+	return done(StageOf(v.Policy, v.run))
 }
 
 // failForRemovals rolls nothing back, because the old revision would only make those resources anew, and empty.
-func (d *driver) failForRemovals() result {
-	resources, kinds := d.removed()
-	d.run.Evidence.Removed = kinds
+func (v *verification) failForRemovals() result {
+	resources, kinds := removed(v.item, v.run)
+	v.run.Evidence.Removed = kinds
 	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonResourcesRemoved, Recoverable: true, Cause: fmt.Sprintf(
-		"revision %s has removed %s, which a rollback would not bring back", d.run.To.Revision, text.Clip(text.Join(resources), text.MaxMessage/3))})
+		"revision %s has removed %s, which a rollback would not bring back",
+		v.run.To.Revision, text.Clip(text.Join(resources), text.MaxMessage/3))})
 }
 
 // verify tells whether the last write has worked, or returns the problem for which it has failed. With neither, the run waits.
-func (d *driver) verify() (passed bool, problem *plan.Signal, err error) {
-	item, run := d.item, d.run
-	timedOut := d.followOutage()
-	signal := health.Of(item, health.AfterChange)
+func (v *verification) verify() (passed bool, problem *plan.Signal, err error) {
+	item, run := v.item, v.run
+	timedOut := v.followOutage()
+	v.signal = health.Of(item, health.AfterChange)
 	// Unhealthy outranks Unknown, so the composed resources are read while other evidence is missing.
-	var composed health.ComposedReading
-	if signal.Verdict != plan.Unhealthy && !signal.Declared && !signal.Excused {
-		composed, err = d.readComposed()
+	if v.signal.Verdict != plan.Unhealthy && !v.signal.Declared && !v.signal.Excused {
+		v.composed, err = v.readComposed()
 		if err != nil {
 			return false, nil, err
 		}
 	}
-	if more := health.Judge(composed.Signals, health.AfterChange); more.Verdict == plan.Unhealthy || more.Verdict == plan.Unknown && onlyMetricsLack(signal) {
-		signal = health.Excuse(item, more)
+	parts := health.Judge(v.composed.Signals, health.AfterChange)
+	if parts.Verdict == plan.Unhealthy || parts.Verdict == plan.Unknown && onlyMetricsLack(v.signal) {
+		v.signal = health.Excuse(item, parts)
 	}
 	gather := func(evidence func() (plan.Signal, error)) {
-		if !onlyMetricsLack(signal) {
+		if !onlyMetricsLack(v.signal) {
 			return
 		}
 		var more plan.Signal
 		more, err = evidence()
 		if more.Verdict != plan.Healthy {
-			signal = health.Excuse(item, more)
+			v.signal = health.Excuse(item, more)
 		}
 	}
-	d.noteArrival(composed)
-	gather(d.arrival)
+	v.noteArrival()
+	gather(v.arrival)
 	// An instance that is healthy at the deadline still gets its stableFor, because we may have been down. It gets that only once.
 	before := run.HealthySince
-	steady := d.steady(&run.HealthySince, signal)
-	if before != nil && !before.Before(&run.Deadline) && signal.Verdict == plan.Healthy && !run.HealthySince.Equal(before) {
-		signal = d.flapping()
+	steady := v.steady(&run.HealthySince, v.signal)
+	if before != nil && !before.Before(&run.Deadline) && v.signal.Verdict == plan.Healthy && !run.HealthySince.Equal(before) {
+		v.signal = v.flapping()
 	}
 	if !item.Moved {
-		gather(d.smokeTest)
+		gather(v.smokeTest)
 		if err != nil {
 			return false, nil, err
 		}
 	}
 	switch {
-	case item.Moved, signal.Unasked:
-	case signal.Verdict == plan.Healthy && steady:
-		d.noteMissingEvidence()
+	case item.Moved, v.signal.Unasked:
+	case v.signal.Verdict == plan.Healthy && steady:
+		v.noteMissingEvidence()
 		return true, nil, nil
-	case signal.Verdict == plan.Healthy, d.leftToTick():
+	case v.signal.Verdict == plan.Healthy, v.leftToTick():
 	case timedOut:
-		return false, &plan.Signal{Source: signal.Source, Excused: true, Message: "an outage has not ended in time, and " + signal.Message}, nil
-	case signal.Excused, d.metricsMayYetTell(signal):
-	case signal.Source == plan.FromSmokeTest && signal.Verdict == plan.Unhealthy && !d.late():
-		return false, &signal, nil // A Job that has failed will not pass later.
-	case d.late():
-		said, err := d.controllersSay()
-		if _, onlyRights := errors.AsType[noRights](err); err != nil && !onlyRights {
+		return false, &plan.Signal{Source: v.signal.Source, Excused: true,
+			Message: "an outage has not ended in time, and " + v.signal.Message}, nil
+	case v.signal.Excused, v.metricsMayYetTell():
+	case v.signal.Source == plan.FromSmokeTest && v.signal.Verdict == plan.Unhealthy && !v.late():
+		return false, &v.signal, nil // A Job that has failed will not pass later.
+	case v.late():
+		said, err := v.controllersSay()
+		if err != nil {
 			return false, nil, err
 		}
-		signal.Message = fmt.Sprintf("after %s, %s%s", schedule.FormatDuration(d.Policy.Verify.Timeout), signal.Message, said)
-		return false, &signal, nil
+		v.signal.Message = fmt.Sprintf("after %s, %s%s", schedule.FormatDuration(v.Policy.Verify.Timeout), v.signal.Message, said)
+		return false, &v.signal, nil
 	}
-	d.sayVerifying(signal)
+	v.sayVerifying()
 	return false, nil, nil
 }
 
@@ -133,20 +145,20 @@ func onlyMetricsLack(signal plan.Signal) bool {
 const settledFor = 15 * time.Minute
 
 // flapping is harm only if a condition was seen to turn, or had kept its time before the write.
-func (d *driver) flapping() plan.Signal {
-	signal, noted := plan.Harm(plan.FromCondition, "its conditions keep changing"), &d.run.Evidence
-	if dated := noted.ConditionsDatedAt; !noted.WentAway && dated != nil && d.run.StartedAt.Sub(dated.Time) < settledFor {
+func (v *verification) flapping() plan.Signal {
+	signal, noted := plan.Harm(plan.FromCondition, "its conditions keep changing"), &v.run.Evidence
+	if dated := noted.ConditionsDatedAt; !noted.WentAway && dated != nil && v.run.StartedAt.Sub(dated.Time) < settledFor {
 		signal.Verdict, noted.Redated = plan.Unknown, true
 	}
 	return signal
 }
 
-func (d *driver) noteMissingEvidence() {
-	if d.awaitsArrival() {
-		d.addNote("nothing showed that the service has taken the change, which spec.verify.assumeArrival allows")
+func (v *verification) noteMissingEvidence() {
+	if awaitsArrival(v.run) {
+		addNote(v.run, "nothing showed that the service has taken the change, which spec.verify.assumeArrival allows")
 	}
-	if d.item.Facts.Unjudged != "" {
-		d.addNote(d.item.Facts.Unjudged)
+	if v.item.Facts.Unjudged != "" {
+		addNote(v.run, v.item.Facts.Unjudged)
 	}
 }
 
@@ -170,9 +182,12 @@ func (d *driver) steady(since **metav1.Time, signal plan.Signal) bool {
 // controllersSay returns the phase for a message, and puts the message of the condition that is not True among the record's quotes.
 // A composite's message only names what is not ready, so its resources are quoted too.
 func (d *driver) controllersSay() (string, error) {
-	composed, err := d.composed()
-	if err != nil {
-		composed = plan.Signal{}
+	var composed plan.Signal
+	reading, err := d.readComposed()
+	if err == nil {
+		composed = health.Judge(reading.Signals, health.AfterChange)
+	} else if lacksRights(err) {
+		err = nil
 	}
 	if own := health.Of(d.item, health.AfterChange).Says; own != composed.Says {
 		d.quoteInstance(own)
@@ -187,24 +202,24 @@ func (d *driver) controllersSay() (string, error) {
 	return said, err
 }
 
-func (d *driver) sayVerifying(signal plan.Signal) {
-	what := "verifying " + cmp.Or(plan.Describe(plan.Expected(d.run)), "the restore")
-	if d.run.Phase == v1alpha1.PhaseRollingBack {
-		what = d.run.Cause + "; rolled back, " + what
+func (v *verification) sayVerifying() {
+	what := "verifying " + cmp.Or(plan.Describe(plan.Expected(v.run)), "the restore")
+	if v.run.Phase == v1alpha1.PhaseRollingBack {
+		what = v.run.Cause + "; rolled back, " + what
 	}
 	switch {
-	case signal.Unasked && d.run.HealthySince != nil:
-		signal.Message = "" // That is what the last tick said.
-	case signal.Excused:
+	case v.signal.Unasked && v.run.HealthySince != nil:
+		v.signal.Message = "" // That is what the last tick said.
+	case v.signal.Excused:
 		what += ", which an outage holds up"
 	}
-	what += ": " + cmp.Or(signal.Message, "healthy; it must stay so for "+schedule.FormatDuration(d.Policy.Verify.StableFor))
-	if hold := d.item.Suspension(d.run.SkippedGates); hold != nil {
-		d.item.SetMessage(hold.Reason,
+	what += ": " + cmp.Or(v.signal.Message, "healthy; it must stay so for "+schedule.FormatDuration(v.Policy.Verify.StableFor))
+	if hold := v.item.Suspension(v.run.SkippedGates); hold != nil {
+		v.item.SetMessage(hold.Reason,
 			hold.Message+"; verification goes on, but nothing more is written to the instance, not even a rollback; "+what)
 		return
 	}
-	d.item.SetMessage("", what)
+	v.item.SetMessage("", what)
 }
 
 // leaveFailed ends a verification in the phase Failed. If a condition or a check showed the problem,
@@ -220,11 +235,11 @@ func failedVerification(run *v1alpha1.Run, problem *plan.Signal) string {
 func failUpgrade(d *driver, problem *plan.Signal) result {
 	run, cause := d.run, failedVerification(d.run, problem)
 	d.block(run.To, v1alpha1.ReasonVerificationFailed)
-	if _, kinds := d.removed(); !d.removalsAccepted(run.To.Revision, kinds) {
+	if _, kinds := removed(d.item, d.run); !removalsAccepted(d.Plan, run.To.Revision, kinds) {
 		run.Evidence.Removed = kinds
 		cause += "; it has also removed a composed " + text.Join(kinds)
 	}
-	if why := d.whyNoRollback(); why != "" {
+	if why := whyNoRollback(d.Policy, d.item, d.run); why != "" {
 		return leaveFailed(v1alpha1.ReasonVerificationFailed, problem, cause+"; it was not rolled back, because "+why)
 	}
 	run.Cause, run.Recoverable = text.Clip(cause, text.MaxMessage/3), health.Recovery.Counts(problem.Source)
@@ -236,14 +251,108 @@ func failUpgrade(d *driver, problem *plan.Signal) result {
 }
 
 // whyNoRollback is empty if a failed upgrade is to be rolled back.
-func (d *driver) whyNoRollback() string {
-	switch earlier := d.item.Status.Failure; {
-	case d.run.From == v1alpha1.Values{}:
+func whyNoRollback(pol *policy.Policy, item *plan.Item, run *v1alpha1.Run) string {
+	switch earlier := item.Status.Failure; {
+	case run.From == v1alpha1.Values{}:
 		return "the earlier version was lost with its record"
-	case ranAfterHooks(d.Policy, d.run):
+	case ranAfterHooks(pol, run):
 		return "a hook has run after the change, and may have changed the data"
-	case earlier != nil && earlier.Reason != v1alpha1.ReasonVerificationFailed && !d.item.Inconclusive() && !d.item.HookFailed():
-		return "it was already down on " + plan.Describe(d.run.From)
+	case earlier != nil && earlier.Reason != v1alpha1.ReasonVerificationFailed && !item.Inconclusive() && !item.HookFailed():
+		return "it was already down on " + plan.Describe(run.From)
 	}
-	return d.Policy.WhyNotRolledBack(d.run.From, d.run.To)
+	return pol.WhyNotRolledBack(run.From, run.To)
+}
+
+// followOutage puts a verification's deadline off while the fleet has an outage, and gives it its whole time back afterwards.
+// It tells whether the run has waited for outages as long as it may.
+func (v *verification) followOutage() (timedOut bool) {
+	run, outage, verify := v.run, v.Plan.Fleet.Status.Outage, v.Policy.Verify
+	switch {
+	case outage.Lasts():
+		// Outages that follow one another share one timeout.
+		limit := outage.Since.Add(verify.Outage.Timeout)
+		if run.Outages > 0 {
+			limit = run.PhaseSince.Add(verify.Timeout + verify.Outage.Timeout)
+		}
+		run.InOutage, run.Deadline = true, metav1.NewTime(limit)
+		return v.late()
+	case run.InOutage && outage != nil && outage.TimedOut:
+		return true
+	case run.InOutage:
+		run.InOutage, run.Deadline = false, metav1.NewTime(v.Plan.Now.Add(verify.Timeout))
+		run.Outages, run.SmokeTestStarted = run.Outages+1, false
+	}
+	return false
+}
+
+// leftToTick is true of a watch in a fleet that may have an outage. It sees one instance, so it fails none.
+func (v *verification) leftToTick() bool {
+	outage := v.Policy.Verify.Outage
+	return !v.Plan.Can.SeeFleet && outage.Enabled && int(v.Plan.Fleet.Status.Counts.Instances) > outage.Minimum
+}
+
+// inconclusive ends a verification that has no evidence either way. Nothing is written back, and an upgrade is not held against its target.
+func (v *verification) inconclusive(problem *plan.Signal) result {
+	run := v.run
+	cause := fmt.Sprintf("it is not known whether %s works, so it stays: %s",
+		cmp.Or(plan.Describe(plan.Expected(run)), "the restore"), problem.Message)
+	_, kinds := removed(v.item, v.run)
+	switch {
+	case !removalsAccepted(v.Plan, run.To.Revision, kinds) && run.Phase != v1alpha1.PhaseRollingBack:
+		return v.failForRemovals()
+	case plan.Is(run.Kind, plan.Foreign) && problem.Source == plan.FromArrival:
+		return finish(v1alpha1.OutcomeCancelled, fmt.Sprintf("someone else set %s and the instance is healthy, but %s",
+			plan.Describe(run.To), problem.Message))
+	case run.Phase == v1alpha1.PhaseRollingBack:
+		cause = run.Cause + "; it was written back, but " + cause
+	case run.Kind == v1alpha1.RunRollback:
+		v.block(run.From, v1alpha1.ReasonRolledBack)
+	default:
+		run.Inconclusive = run.Kind == v1alpha1.RunUpgrade
+	}
+	// Only a run has a smoke test, so nothing later makes up for that.
+	unread := v.Policy.Verify.SmokeTest != nil && !run.SmokeTested
+	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonInconclusive, Cause: cause, Recoverable: !unread,
+		AwaitsArrival: awaitsArrival(v.run) && !plan.Is(run.Kind, plan.Foreign)})
+}
+
+// stillUnhealthy ends a hotfix that has not cured an instance. That is not held against its target, and going back would not help.
+func (v *verification) stillUnhealthy(problem *plan.Signal) result {
+	v.run.Inconclusive = true
+	return leaveFailed(v1alpha1.ReasonVerificationFailed, problem,
+		failedVerification(v.run, problem)+"; it was not rolled back, because it was already down on "+plan.Describe(v.run.From))
+}
+
+// metricsMayYetTell is true while a verdict of the metrics would rest on too little: they have not been settled
+// for stableFor, or they were bad until the query failed, and may be read again.
+func (v *verification) metricsMayYetTell() bool {
+	run, verify, now := v.run, v.Policy.Verify, v.Plan.Now
+	written := health.CountsFrom(run.Evidence, cmp.Or(run.RolledBackAt, run.WrittenAt, &run.PhaseSince).Time)
+	found := cmp.Or(v.item.Status.Metrics, &v1alpha1.MetricFinding{})
+	return v.signal.Source == plan.FromMetric &&
+		(now.Before(written.Add(verify.Settle()+verify.StableFor)) || found.WasUnhealthy && now.Before(run.Deadline.Add(verify.Timeout)))
+}
+
+// awaitsBaseline says why an upgrade may not be written yet, or nothing if it may. The values from before are stored ahead of the write.
+func (d *driver) awaitsBaseline() string {
+	run := d.run
+	if run.Kind != v1alpha1.RunUpgrade || run.Before != nil || len(d.Policy.Verify.MetricChecks) == 0 || d.Plan.Can.AssumeMetrics {
+		return ""
+	}
+	storeBaseline(d)
+	if run.Before != nil {
+		return "its metrics are being stored"
+	} else if run.Skips(v1alpha1.GateHealth) {
+		return ""
+	}
+	return cmp.Or(d.item.Facts.NoBaseline, "the next tick reads its metrics")
+}
+
+func storeBaseline(d *driver) {
+	if f := &d.item.Facts; d.run.Kind == v1alpha1.RunUpgrade && (f.NoBaseline == "" || d.run.Skips(v1alpha1.GateHealth)) {
+		if d.run.Before == nil {
+			d.run.Before = f.Baseline
+		}
+		d.noteBefore()
+	}
 }

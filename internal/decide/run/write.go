@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -14,64 +15,74 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
+// A writer makes the writes to one instance, and knows what became of earlier ones. It has no run when it only pins.
+type writer struct {
+	task.Context
+	item *plan.Item
+	run  *v1alpha1.Run
+}
+
+func (d *driver) writer() writer { return writer{d.Context, d.item, d.run} }
+
 // update starts a write to the object that the run changes. Its guards make it fail if anything that the gates read has changed since.
-func (d *driver) update() *cluster.Object {
-	item := d.item
-	if h := item.Facts.Holder; h != nil && d.run != nil && d.run.To.Version != "" {
-		return cluster.Update(d.Policy.VersionFor(d.run).Holder.Type, h.Namespace, h.Name, h.UID, h.ResourceVersion)
+func (w writer) update() *cluster.Object {
+	item := w.item
+	if h := item.Facts.Holder; h != nil && w.run != nil && w.run.To.Version != "" {
+		return cluster.Update(w.Policy.VersionFor(w.run).Holder.Type, h.Namespace, h.Name, h.UID, h.ResourceVersion)
 	}
-	return cluster.Update(d.Policy.Spec.Instances.TypeRef, item.Namespace, item.Name, item.UID, item.ResourceVersion)
+	return cluster.Update(w.Policy.Spec.Instances.TypeRef, item.Namespace, item.Name, item.UID, item.ResourceVersion)
 }
 
 // versionUnknown says why the version that the run moves cannot be read. Nothing is concluded or written meanwhile.
-func (d *driver) versionUnknown() string {
-	if d.run.To.Version == "" {
+func versionUnknown(item *plan.Item, run *v1alpha1.Run) string {
+	if run.To.Version == "" {
 		return ""
 	}
-	return d.item.Facts.Version.Fault
+	return item.Facts.Version.Fault
 }
 
 // tooBusy is said of an object whose every write comes too late.
 const tooBusy = "the object changes so often that each write is refused as out of date"
 
-func (d *driver) failedWrite() ledger.FailedWrite {
-	o := d.update()
-	return d.Plan.Ledger.FailedWrites[ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName())]
+func (w writer) failedWrite() ledger.FailedWrite {
+	o := w.update()
+	return w.Plan.Ledger.FailedWrites[ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName())]
 }
 
 // write queues a stamped write, for the caller to fill in. Even a rollback keeps its guards, and fails at its deadline if it never wins:
 // an apply has no narrower guard than the resourceVersion, and without that it would overwrite an edit that no gate has seen.
-func (d *driver) write(direction plan.Direction) *cluster.Object {
-	o := d.update()
-	if d.failedWrite().KeepsLosingRaces() {
-		d.item.SetMessage(v1alpha1.ReasonWriteRejected, "the write has not landed: "+tooBusy+"; it is tried until "+text.Time(d.run.Deadline.Time))
+func (w writer) write(direction plan.Direction) *cluster.Object {
+	o := w.update()
+	if w.failedWrite().KeepsLosingRaces() {
+		w.item.SetMessage(v1alpha1.ReasonWriteRejected,
+			"the write has not landed: "+tooBusy+"; it is tried until "+text.Time(w.run.Deadline.Time))
 	}
-	o.SetAnnotations(map[string]string{v1alpha1.AnnotationLastWrite: plan.StampOf(d.run, direction)})
-	d.item.Writes = append(d.item.Writes, o)
+	o.SetAnnotations(map[string]string{v1alpha1.AnnotationLastWrite: plan.StampOf(w.run, direction)})
+	w.item.Writes = append(w.item.Writes, o)
 	return o
 }
 
 // writeValues queues the write of a version and a revision. The only error is cluster.ErrPending.
-func (d *driver) writeValues(v v1alpha1.Values, direction plan.Direction) error {
+func (w writer) writeValues(v v1alpha1.Values, direction plan.Direction) error {
 	var field policy.FieldPath
 	if v.Version != "" {
-		field = d.Policy.VersionFor(d.run).Field
+		field = w.Policy.VersionFor(w.run).Field
 	}
-	live, owned := d.update(), []any(nil)
+	live, owned := w.update(), []any(nil)
 	if field.ThroughList() {
-		stored, err := d.Reader.Get(cluster.TypeOf(live), live.GetNamespace(), live.GetName())
+		stored, err := w.Reader.Get(cluster.TypeOf(live), live.GetNamespace(), live.GetName())
 		if stored == nil || stored.GetUID() != live.GetUID() || olderThan(stored, live) {
 			return err
 		} else if _, gone := field.Get(stored); gone != nil {
 			return nil //nolint:nilerr // The next Operation reads that, and says so.
 		}
-		live, owned = stored, d.Reader.(cluster.OwnerReader).OwnedFields(stored) //nolint:forcetypeassert // It is a probedReader.
+		live, owned = stored, w.Reader.(cluster.OwnerReader).OwnedFields(stored) //nolint:forcetypeassert // It is a probedReader.
 	}
-	o := d.write(direction)
+	o := w.write(direction)
 	if v.Version != "" {
-		field.Set(o, live, owned, d.item.Facts.FieldValue(v))
+		field.Set(o, live, owned, w.item.Facts.FieldValue(v))
 	}
-	SetRevision(o, d.Policy, d.item.Facts.Legacy, v)
+	SetRevision(o, w.Policy, w.item.Facts.Legacy, v)
 	return nil
 }
 
@@ -100,18 +111,75 @@ func (d *driver) unreachable(v v1alpha1.Values) string {
 }
 
 // rejection is the API server's reason for refusing the run's write. A write that fails for a passing reason is tried until the deadline.
-func (d *driver) rejection() string {
-	if failed := d.failedWrite(); failed.Refused && d.Plan.Now.Before(failed.Until) {
+func (w writer) rejection() string {
+	if failed := w.failedWrite(); failed.Refused && w.Plan.Now.Before(failed.Until) {
 		return failed.Message
 	}
 	return ""
 }
 
 // whyNotLanded explains a write that has not landed by its deadline.
-func (d *driver) whyNotLanded() string {
-	why := cmp.Or(d.failedWrite().Message, "no error is known, so ticks may not have run")
-	if d.failedWrite().KeepsLosingRaces() {
+func (w writer) whyNotLanded() string {
+	why := cmp.Or(w.failedWrite().Message, "no error is known, so ticks may not have run")
+	if w.failedWrite().KeepsLosingRaces() {
 		why = tooBusy + "; find the controller that keeps changing it, or make the change yourself"
 	}
 	return "the write to the instance did not land within " + schedule.FormatDuration(plan.ApplyTimeout) + ": " + why
+}
+
+// Adopt pins instances that follow revisions or Git by themselves to what they run.
+// That changes nothing in the service, so it needs no window, slot or backup.
+// It is also what makes a suspension hold: an instance that is not pinned goes on changing.
+func Adopt(c task.Context) {
+	p, pol, driverOf := c.Plan, c.Policy, drivers(c)
+	if pol.Observe || !p.Can.Write {
+		return
+	}
+	for _, item := range p.Items {
+		// A claim's guard protects the write only once the claim has heard of its composite's revision.
+		if !item.Adoptable() || item.Untouched || item.Status.Run != nil || item.Facts.Lagging {
+			continue
+		}
+		if hold := item.FirstHold(func(h plan.Hold) bool { return keepsFromPin(item, h) }); hold != nil {
+			if hold.Is(v1alpha1.ReasonPaused, v1alpha1.ReasonPolicySuspended) {
+				item.MessageSuffix = "it is not pinned meanwhile, so it takes what Git or a new revision brings without a window or a backup"
+			}
+			continue
+		}
+		w := writer{Context: c, item: item}
+		if why := w.rejection(); why != "" {
+			item.MessageSuffix = "the write was rejected: " + why
+			continue
+		}
+		if pin := item.NoTarget.Target; pin.Version != "" {
+			// It has no stamp, because the field is not in Git and nobody would undo it.
+			o := w.update()
+			cluster.Set(o, item.Facts.FieldValue(pin), pol.Version.Field...)
+			item.Writes = append(item.Writes, o)
+			continue
+		}
+		if item.Facts.Stamp == plan.Adopted {
+			item.MessageSuffix = "it was pinned once and is not pinned again, because someone undid that; " +
+				"take the update policy out of Git, then remove the annotation " + v1alpha1.AnnotationLastWrite
+			continue
+		}
+		if w.failedWrite().KeepsLosingRaces() {
+			item.MessageSuffix = tooBusy
+		}
+		o := w.update()
+		o.SetAnnotations(map[string]string{v1alpha1.AnnotationLastWrite: plan.Adopted})
+		if pin := driverOf(item).catalog().Revisions.PinOf(item); pin != "" {
+			SetRevision(o, pol, item.Facts.Legacy, v1alpha1.Values{Pin: pin})
+		} else {
+			SetRevision(o, pol, item.Facts.Legacy, v1alpha1.Values{Revision: item.Facts.Revision})
+			cluster.Set(o, "Manual", cluster.MachineryPath(item.Facts.Legacy, "compositionUpdatePolicy")...)
+		}
+		item.Writes = append(item.Writes, o)
+	}
+}
+
+// keepsFromPin is true of a hold under which nothing at all may be written. The suspension of one instance only asks that it not change.
+func keepsFromPin(item *plan.Item, h plan.Hold) bool {
+	return item.Applies(plan.Order{Kind: v1alpha1.RunRestore}, h) &&
+		!h.Is(v1alpha1.ReasonSuspended, v1alpha1.ReasonInvalidSuspension, v1alpha1.ReasonSuspendedByRule)
 }
