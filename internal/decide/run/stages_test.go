@@ -85,7 +85,7 @@ var _ = Describe("The table of stages", func() {
 			},
 		})
 		item := &plan.Item{}
-		c := task.Context{Plan: &plan.Plan{Now: noon, Items: []*plan.Item{item}}, Policy: noBackup}
+		c := task.Context{Plan: &plan.Plan{Now: noon, Can: plan.Capabilities{Write: true}, Items: []*plan.Item{item}}, Policy: noBackup}
 		nextOperation := func() Stage {
 			item.Moved = false
 			Expect(Advance(c, v1alpha1.KindRevisionBump)).To(Succeed())
