@@ -260,7 +260,7 @@ func (c rehearsalCopy) hasData() (plan.Signal, error) {
 	}
 	switch restored, err := c.Policy.Rehearsal.Restored.Bool(vars.With(expr.Resource, object.Object)); {
 	case err != nil:
-		return plan.NoEvidence(plan.FromCheck, err.Error()), nil //nolint:nilerr // It is no evidence.
+		return plan.NoEvidence(plan.FromCheck, err.Error()), nil // It is no evidence.
 	case !restored:
 		return plan.Harm(plan.FromCheck, "spec.rehearsal.restored is false"), nil
 	}
