@@ -65,9 +65,9 @@ var _ = Describe("The table of stages", func() {
 		Entry(nil, v1alpha1.RunRestore, v1alpha1.PhaseRestoring, 15*time.Minute, Copying, Starting),
 	)
 
-	It("ends every stage without its step, except those that wait for evidence after a write", func() {
+	It("ends every stage without its step, except those that only wait after a write", func() {
 		for _, s := range stages {
-			Expect(s.expire == nil).To(Equal(s.step == v1alpha1.KindVerify && s.name != TryingSmokeTest), string(s.name))
+			Expect(s.expire == nil).To(Equal(s.step == v1alpha1.KindVerify && s.name != TryingSmokeTest || s.name == CalledOff), string(s.name))
 		}
 	})
 
@@ -85,7 +85,7 @@ var _ = Describe("The table of stages", func() {
 			},
 		})
 		item := &plan.Item{}
-		c := task.Context{Plan: &plan.Plan{Now: noon, Items: []*plan.Item{item}}, Policy: noBackup}
+		c := task.Context{Plan: &plan.Plan{Now: noon, Can: plan.Capabilities{Write: true}, Items: []*plan.Item{item}}, Policy: noBackup}
 		nextOperation := func() Stage {
 			item.Moved = false
 			Expect(Advance(c, v1alpha1.KindRevisionBump)).To(Succeed())
