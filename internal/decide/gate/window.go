@@ -4,11 +4,8 @@ package gate
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
@@ -104,56 +101,5 @@ func (c *checker) noteWindow(item *plan.Item) {
 	s, own := &item.Status, item.Facts.Window.Value
 	if s.Window, s.TimeZone = c.usual, c.policy.Zone.String(); own != "" && !item.Overdue {
 		s.Window = text.Clip(own, text.MaxQuoted)
-	}
-}
-
-// Deferral is when a tenant can put an instance's upgrade off no longer, and how long ahead they are warned.
-// The time is zero if they can for ever. Why names what sets it.
-func Deferral(pol *policy.Policy, item *plan.Item) (due time.Time, lead time.Duration, why string) {
-	leadOf := func(limit time.Duration) time.Duration { return min(limit/4, 7*24*time.Hour) }
-	if pol.MaxDeferral == 0 || item.Status.BehindSince == nil {
-		return due, 0, ""
-	}
-	due = item.Status.BehindSince.Add(pol.MaxDeferral)
-	if fix := cmp.Or(item.Exposure, &plan.Exposure{}).Fixable; fix != nil && fix.At.Before(due) {
-		return fix.At, min(leadOf(fix.Within), leadOf(pol.MaxDeferral)), ", because of " + fix.Advisory
-	}
-	return due, leadOf(pol.MaxDeferral), ""
-}
-
-// deferral warns a tenant who has put an upgrade off for long, and later overrules them.
-func (c *checker) deferral(item *plan.Item) {
-	s, now, told := &item.Status, c.plan.Now, item.Status.DeferralEndsAt
-	tenantsOwn := item.Facts.Window.Value != "" || !item.Facts.Window.Known() || item.Facts.TargetTime != "" ||
-		item.Facts.TargetVersion != "" || item.HeldBy(v1alpha1.GateTenantSuspension)
-	due, lead, why := Deferral(c.policy, item)
-	s.DeferralEndsAt = nil
-	if due.IsZero() || !tenantsOwn {
-		return
-	}
-	if now.Before(due.Add(-lead)) {
-		s.DeferralWarnedAt, s.DeferralEndsAt = nil, &metav1.Time{Time: due}
-		return
-	}
-	endsAt := func(warned *metav1.Time) time.Time {
-		return slices.MaxFunc([]time.Time{due, warned.Add(lead)}, time.Time.Compare)
-	}
-	// A warning of a later end does not count for this one.
-	fresh := s.DeferralWarnedAt == nil || told != nil && endsAt(c.plan.Time()).Before(told.Time)
-	if fresh {
-		s.DeferralWarnedAt = c.plan.Time()
-	}
-	ends := endsAt(s.DeferralWarnedAt)
-	if told != nil && !fresh && ends.Before(told.Time) {
-		ends = told.Time
-	}
-	s.DeferralEndsAt, item.Overdue = &metav1.Time{Time: ends}, !fresh && !now.Before(ends)
-	remark := "maxDeferral runs out at " + text.Time(ends) + why + ", and from then the policy's window applies"
-	if item.Overdue {
-		remark = "maxDeferral has run out" + why + ", so the policy's window applies"
-	}
-	item.AddRemark(plan.AboutNextChange, remark)
-	if fresh {
-		item.Warn("MaintenanceDeferralEnding", "an upgrade has been put off since "+text.Time(s.BehindSince.Time)+"; "+remark)
 	}
 }

@@ -7,13 +7,10 @@ import (
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -213,69 +210,4 @@ func (n *Neighbours) otherRecords(item *plan.Item) (records []v1alpha1.RecordSta
 		}
 	}
 	return records, pending
-}
-
-// A Rival is another policy for the same kind and the same field.
-type Rival struct {
-	Name     string
-	Field    string
-	Selector labels.Selector
-	// Where is nil if the policy has none, and WhereText is its source.
-	Where     *expr.Program
-	WhereText string
-}
-
-// Rivals finds the other policies that maintain a field of p's instances.
-func Rivals(p *policy.Policy, others []*v1alpha1.MaintenancePolicy) []Rival {
-	var rivals []Rival
-	for _, other := range othersOfKind(p, others) {
-		selector, err := metav1.LabelSelectorAsSelector(cmp.Or(other.Spec.Instances.Selector, &metav1.LabelSelector{}))
-		if field := sharedField(p, other.Spec); err == nil && field != "" && !policy.Observes(other.Spec) {
-			rival := Rival{Name: other.Name, Field: field, Selector: selector, WhereText: strings.TrimSpace(string(other.Spec.Instances.Where))}
-			// A where that does not compile keeps nothing apart.
-			if rival.WhereText != "" {
-				rival.Where, _ = expr.Compile("", rival.WhereText, expr.Bool)
-			}
-			rivals = append(rivals, rival)
-		}
-	}
-	return rivals
-}
-
-// rivalFor is a rival that selects an instance, a valid one if there is any, or nil.
-func (n *Neighbours) rivalFor(instance *cluster.Object) (found *Rival) {
-	for i, rival := range n.rivals {
-		contested, _ := policy.Selects(rival.Selector, rival.Where, instance, n.Plan.Now)
-		if contested && (found == nil || n.invalid[found.Name]) {
-			found = &n.rivals[i]
-		}
-	}
-	return found
-}
-
-// readRivals holds an instance that a rival selects too, and tells whether one does.
-func (n *Neighbours) readRivals(item *plan.Item, instance *cluster.Object, record *v1alpha1.MaintenanceRecord) bool {
-	rival := n.rivalFor(instance)
-	if rival == nil {
-		return false
-	}
-	// No rival starts an upgrade here. So a change that is already written may be undone, as when a policy is being renamed.
-	written := record != nil && record.Status.Run != nil && record.Status.Run.WrittenAt != nil
-	item.AddHold(plan.Hold{Gate: v1alpha1.GateSelection, Reason: v1alpha1.ReasonPolicyConflict, Mistake: true,
-		OnlyUpgrades: written || n.invalid[rival.Name],
-		Message: fmt.Sprintf("policies %s and %s both maintain %s of this instance; narrow the selector or the where of one",
-			n.Policy.Name, rival.Name, rival.Field)})
-	return true
-}
-
-func sharedField(p *policy.Policy, other v1alpha1.PolicySpec) string {
-	if p.Version != nil && other.Version != nil && (p.Version.Holder == nil) == (other.Version.Object == "") {
-		if path, err := policy.ParseFieldPath(other.Version.FieldPath); err == nil && slices.Equal(path, p.Version.Field) {
-			return path.String()
-		}
-	}
-	if p.Revision != nil && other.Revision != nil {
-		return "the composition revision"
-	}
-	return ""
 }

@@ -7,15 +7,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
-	"slices"
 	"sync"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
-	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -139,85 +135,4 @@ func Release(c task.Context) (pending error) {
 // Activity says what a run is doing, where its stage has had nothing more exact to say.
 func Activity(pol *policy.Policy, run *v1alpha1.Run) (v1alpha1.Reason, string) {
 	return stageOf(pol, run).activity(run)
-}
-
-// Expire looks after the runs that need a step which the policy does not, such as Restore, where the tick lacks it.
-// The only error is cluster.ErrPending.
-func Expire(c task.Context) (pending error) {
-	driverOf := drivers(c)
-	for _, item := range c.Plan.Items {
-		run := item.Status.Run
-		if !c.Plan.Can.Oversee() || run == nil || item.Untouched || item.Moved || slices.Contains(c.Plan.Steps, stageOf(c.Policy, run).step) {
-			continue
-		}
-		d, s := driverOf(item), stageOf(c.Policy, run)
-		r, err := d.standStill(s, "the tick's pipeline lacks the step "+s.step)
-		if err != nil {
-			pending = err
-		} else {
-			d.apply(r)
-		}
-	}
-	return pending
-}
-
-// RestartClock gives a run the time of its stage anew, because it has lost that time through no fault of its instance.
-func RestartClock(c task.Context, item *plan.Item) {
-	d := drivers(c)(item)
-	timeout := stageOf(c.Policy, d.run).timeout(c.Policy)
-	if current := runningHook(d.run); current != nil && c.Policy.HookNamed(current.Name) != nil {
-		timeout = c.Policy.HookNamed(current.Name).Timeout
-	}
-	// A shorter time could pass before the next tick.
-	if deadline := c.Plan.Now.Add(max(timeout, plan.ApplyTimeout)); deadline.After(d.run.Deadline.Time) {
-		d.run.Deadline.Time = deadline
-	}
-}
-
-// standStill says why a run cannot move, and ends its stage at the deadline.
-func (d *driver) standStill(s *stage, why string) (result, error) {
-	if d.late() && s.expire != nil {
-		return s.expire(d, why)
-	}
-	d.item.SetMessage(v1alpha1.ReasonPipelineIncomplete, advice.AfterPipelineFault(d.Plan, why, "this run stands still"))
-	return stay, nil
-}
-
-// noRights is the error of a read that is never made. To the stages it is a read that is still pending.
-type noRights struct{ kind v1alpha1.TypeRef }
-
-func (e noRights) Error() string { return advice.NoRights(e.kind) }
-func (noRights) Unwrap() error   { return cluster.ErrPending }
-
-func lacksRights(err error) bool { return errors.As(err, &noRights{}) }
-
-// A probedReader refuses the kinds that the tick has no probe for. Asking for one would hang the Operation.
-type probedReader struct {
-	cluster.Reader
-	unprobed []v1alpha1.TypeRef
-}
-
-func (r probedReader) Get(t v1alpha1.TypeRef, namespace, name string) (*cluster.Object, error) {
-	if r.refuses(t) {
-		return nil, noRights{t}
-	}
-	return r.Reader.Get(t, namespace, name)
-}
-
-func (r probedReader) List(t v1alpha1.TypeRef, namespace string, matchLabels map[string]string) (iter.Seq[*cluster.Object], error) {
-	if r.refuses(t) {
-		return slices.Values([]*cluster.Object{}), noRights{t}
-	}
-	return r.Reader.List(t, namespace, matchLabels)
-}
-
-func (r probedReader) OwnedFields(o *cluster.Object) []any {
-	if owners, ok := r.Reader.(cluster.OwnerReader); ok {
-		return owners.OwnedFields(o)
-	}
-	return nil
-}
-
-func (r probedReader) refuses(t v1alpha1.TypeRef) bool {
-	return slices.ContainsFunc(r.unprobed, func(other v1alpha1.TypeRef) bool { return cluster.SameKind(t, other) })
 }

@@ -35,7 +35,7 @@ func (t *Versions) Newest(current string) (within string, beyond Offer) {
 
 // Offers lists the versions above an instance's, the highest first: all of its variant, and the one of another that it misses most.
 func (t *Versions) Offers(item *plan.Item) []Offer {
-	if item.Facts.VersionSuspendedBy != "" {
+	if item.Facts.VersionSuspendedBy != "" || t.otherRepository(item) != "" {
 		return t.findOffers(item)
 	}
 	return cached(t.offers, positionOf(item), func() []Offer { return t.findOffers(item) })
