@@ -91,7 +91,8 @@ func metricQuestions(pol *policy.Policy) []policy.MetricTest { return pol.Prefli
 // answerByMetrics adds those checks. A failure stands until a query shows that it is over.
 func (o *Observer) answerByMetrics(item *plan.Item, m *measured, answer *plan.Answer) {
 	checks, stored := metricQuestions(o.Policy), item.Status.Preflight
-	if stored != nil && stored.Version != "" && stored.Version != answer.To.Version {
+	// The finding that a record shows is that of its target, whichever version it remembers.
+	if stored != nil && stored.Version != "" && stored.Version != answer.To.Version && item.Record.Reason != v1alpha1.ReasonPreflightFailed {
 		stored = nil
 	}
 	switch {

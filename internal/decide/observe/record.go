@@ -16,6 +16,7 @@ const outdated = "outdated"
 var amongOthers = map[v1alpha1.Reason]v1alpha1.Gate{
 	v1alpha1.ReasonGroupBusy: v1alpha1.GateSpread, v1alpha1.ReasonEarlierInGroup: v1alpha1.GateSpread,
 	v1alpha1.ReasonBudgetFull: v1alpha1.GateBudget, v1alpha1.ReasonRolloutStalled: v1alpha1.GateHooks,
+	v1alpha1.ReasonCopyLeft: v1alpha1.GateRehearsal,
 }
 
 // readRecord keeps what outlasts an Operation, and clears what each decides anew.
