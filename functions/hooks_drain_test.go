@@ -107,6 +107,22 @@ var _ = Describe("A hook that drains", func() {
 		Expect(b.runningOn("7.2.10")).To(BeNumerically(">", 3))
 	})
 
+	DescribeTable("and is undone by a person has the soak begin only then", func(rollout string) {
+		b := balanced(newDefaultWorld(reporting("7.2.10"), draining, rollout), 0)
+		b.add("test", inTest)
+		b.add("prod", annotation("suspend", "true"))
+		b.failing = "undrain"
+		b.settle()
+		b.after(2 * time.Hour)
+		b.failing = ""
+		b.unannotate("prod", "suspend")
+		b.retry("test")
+		b.settle()
+		Expect(b.version("prod")).To(Equal("7.2.8"))
+		b.after(time.Hour)
+		Expect(b.version("prod")).To(Equal("7.2.10"))
+	}, Entry("of a canary", "{}"), Entry("of a wave", testThenRest("", "")))
+
 	It("gives a run that is called off a setback that does not look like its cause", func() {
 		b := balanced(newWorld(draining, "backup: {k8up: {}}"), 0)
 		b.add("cart")

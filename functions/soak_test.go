@@ -212,3 +212,14 @@ func (w *world) overview() view.Status {
 	return view.StatusOf(Must(cluster.As[v1alpha1.MaintenancePolicy](w.list(cluster.Policy)[0])),
 		Must(cluster.As[v1alpha1.MaintenanceFleet](w.list(cluster.Fleet)[0])), records, w.now)
 }
+
+var _ = It("A wave whose only member is scaled to zero proves nothing, so the next wave has a canary", func() {
+	w := newDefaultWorld(reporting("7.2.10"), testThenRest("", ""))
+	w.add("test", inTest, "spec: {replicas: 0}")
+	w.addMany("prod", 3)
+	w.settle()
+	w.after(time.Hour)
+	Expect(w.on("7.2.10")).To(HaveLen(2))
+	w.after(time.Hour)
+	Expect(w.on("7.2.10")).To(HaveLen(4))
+})

@@ -69,8 +69,11 @@ func (t canaryTrial) follow(item *plan.Item) v1alpha1.Canary {
 	same := t.stored.Instance == canary.Instance
 	switch {
 	case t.proves(item):
-		if canary.SoakingSince = (&metav1.Time{Time: t.since(item)}); same {
+		canary.SoakingSince = &metav1.Time{Time: t.since(item)}
+		if same {
 			canary.SoakingSince = cmp.Or(t.stored.SoakingSince, t.plan.Time()) // It was in its run, or has been unhealthy.
+		} else if t.policy.HasHooks(policy.Finally) {
+			canary.SoakingSince = t.plan.Time() // It may have been drained until now.
 		}
 		canary.Soaked = t.plan.Now.Sub(canary.SoakingSince.Time) >= t.soak && t.halts.Why(t.name) == ""
 	case same && health.Of(item, health.InSoak).Unasked:

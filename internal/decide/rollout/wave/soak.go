@@ -98,6 +98,8 @@ type waveTally struct {
 	since time.Time
 	// blind is true if an outage or a missing metric hides the health of a member in its soak.
 	blind bool
+	// drained is true if a member may be without traffic. That time is no soak, unless another member is proof.
+	drained bool
 }
 
 func (r *waveTally) count(item *plan.Item) {
@@ -168,6 +170,7 @@ func (r *waveTally) isOurs(item *plan.Item) bool {
 }
 
 func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
+	r.drained = r.drained || r.mayBeDrained(item)
 	switch run := item.Status.Run; {
 	case item.Stopped():
 		r.suspended++
@@ -203,6 +206,9 @@ func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 	case item.Status.Accepted:
 		r.stuck = cmp.Or(r.stuck, item.Key()+" (accepted without its metrics)")
 		return
+	case item.Facts.ScaledToZero:
+		r.suspended++ // It is Ready without running the release.
+		return
 	case standing == target.At:
 		r.proof++
 	default:
@@ -222,6 +228,7 @@ func (r *waveTally) conclude(progress *v1alpha1.WaveStatus, top bool) {
 		progress.Ran, progress.SoakingSince = true, nil // The time without proof does not count.
 	}
 	proven := progress.Ran && r.proof+r.beyond > 0
+	r.blind = r.blind || r.drained && !proven
 	r.pause(progress)
 	progress.Pending, progress.Without, progress.Unproven, progress.Soaked = r.pending, "", "", false
 	soak := policy.ShortenedSoak(r.wave.Soak, r.status(r.name))
