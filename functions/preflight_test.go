@@ -105,3 +105,58 @@ var _ = Describe("A precheck", func() {
 		})
 	})
 })
+
+var _ = Describe("A precheck that fails for a major version", func() {
+	const (
+		onFriday   = `schedule: {windows: ["Fri 12:00+2h"]}`
+		extensions = `{name: extensions, expression: "target.version.startsWith('16.')"}`
+	)
+	offer := func(versions string) string {
+		return offeringWith("allow: Major, running: instance.status.version", versions)
+	}
+	var w *world
+	BeforeEach(func() {
+		w = newDefaultWorld(offer("16.15 17.10"), noBackup, onFriday, "preflight: ["+extensions+"]")
+		w.add("cart", on("16.13"))
+	})
+
+	DescribeTable("lets the patch through", func(later ...string) {
+		w.settle()
+		w.edit(later...)
+		w.during(4 * time.Minute)
+		w.expectQuiet("cart")
+		w.after(4 * day)
+		Expect(w.route("cart")).To(HaveExactElements("16.15"))
+		Expect(w.status("cart")).To(wait(v1alpha1.ReasonPreflightFailed))
+		Expect(w.events("cart")).To(ContainElement("MaintenancePreflightFailed"))
+		w.expectQuiet("cart")
+	},
+		Entry("under the smallest policy"),
+		Entry("after another release of the major", offer("16.15 17.10 17.11")),
+		Entry("below a release that awaits approval", offer("16.15 17.10 17.11"),
+			`rollout: {waves: [{name: all, approvalFor: Major}], approve: [{target: "17.10"}]}`),
+	)
+
+	It("does not rewrite the record of a suspended instance", func() {
+		w.patch("cart", annotation("suspend", "true"))
+		w.during(4 * time.Minute)
+		w.expectQuiet("cart")
+	})
+
+	DescribeTable("beside a metric, writes nothing while that drifts", func(others, limit string, shown OmegaMatcher) {
+		w.edit(querying("{name: disk, query: disk_used, labels: {service: instance.metadata.name}}"),
+			`preflight: [`+others+`{name: disk, expression: "metrics.disk.now < (target.version.startsWith('16.') ? `+limit+` : 0.5)"}]`)
+		w.prometheus.series = map[string][]float64{"cart": {0.85}}
+		w.during(6 * time.Minute)
+		Expect(w.status("cart")).To(And(shown, HaveField("Version.Target", "16.15")))
+		w.prometheus.series["cart"] = []float64{0.86}
+		w.expectQuiet("cart")
+		w.prometheus.series["cart"] = []float64{0.6}
+		w.after(4 * day)
+		Expect(w.route("cart")).To(HaveExactElements("16.15"))
+	},
+		Entry("that fails only for the major", "", "0.9", wait(v1alpha1.ReasonWindowClosed)),
+		Entry("that fails for the patch too", "", "0.8", say("disk is 0.85")),
+		Entry("that fails for the patch, while the major fails another", extensions+", ", "0.8", say("disk is 0.85")),
+	)
+})

@@ -252,3 +252,17 @@ var _ = Describe("A rehearsed target", func() {
 		Expect(s.route("cart")).To(HaveExactElements("7.2.9"))
 	})
 })
+
+var _ = It("A watch leaves the record that names a copy which does not go away", func() {
+	s := newStage(offering("7.2.10"), rehearsing(""))
+	s.add("cart")
+	s.until("cart", Satisfy(func(v1alpha1.RecordStatus) bool { return len(s.copies()) > 0 }))
+	stuck := s.copies()[0]
+	cluster.Set(stuck, text.Time(s.now), "metadata", "deletionTimestamp")
+	s.Store.Put(stuck)
+	s.others = nil
+	s.during(5 * time.Minute)
+	s.after(3 * time.Hour)
+	Expect(s.status("cart")).To(wait(v1alpha1.ReasonCopyLeft))
+	s.expectQuiet("cart")
+})

@@ -74,3 +74,9 @@ func (w *world) sparsely(d time.Duration) {
 		w.tick()
 	}
 }
+
+// expectQuiet checks that neither the watch of an instance nor a tick has anything to write.
+func (w *world) expectQuiet(name string) {
+	GinkgoHelper()
+	Expect([]int{w.watch(name), w.tick(), w.tick()}).To(HaveEach(0), "the writes of a watch and of two ticks")
+}

@@ -55,19 +55,22 @@ func (p picker) changesLine(name string) bool {
 	return errFrom == nil && errTo == nil && p.Plan.ValuesOf(name).Version != "" && version.ChangesLine(from, to)
 }
 
-// withinReach leaves out the other release lines once one of them needs a person, so that it keeps no patch away.
+// withinReach leaves out the other release lines from the highest version on that needs a person, so that it keeps no patch away.
 // Within a line, nothing stands in for a target that has failed.
 func (p picker) withinReach(upgrades []string) []string {
-	otherLine := func(name string) bool { return p.changesLine(name) }
-	if !otherLine(upgrades[0]) {
+	if !p.changesLine(upgrades[0]) {
 		return upgrades
 	}
-	c := p.upgradeTo(upgrades[0])
-	answer := cmp.Or(p.item.Facts.About(c.order.To), &plan.Answer{})
-	if p.Policy.Spec.Backup != nil && answer.Failed == nil && cmp.Or(blockedOrHalted(c), failedRehearsal(c)) == nil {
-		return upgrades
-	}
-	return slices.DeleteFunc(slices.Clone(upgrades), otherLine)
+	stuck := p.Policy.Spec.Backup == nil
+	return slices.DeleteFunc(slices.Clone(upgrades), func(name string) bool {
+		if !p.changesLine(name) {
+			return false
+		}
+		c := &candidate{p.Assessor, p.item, plan.Scheduled(p.Plan.ValuesOf(name))}
+		// The record of a suspended instance keeps no finding, so the next tick would pick the other target again.
+		stuck = stuck || cmp.Or(blockedOrHalted(c), failedRehearsal(c)) != nil || failsPrecheck(c) != nil && p.item.Suspension(nil) == nil
+		return stuck
+	})
 }
 
 // Attainable is the highest of some upgrades that waits for no person, or nothing. A wave that has gone past it lets it through.

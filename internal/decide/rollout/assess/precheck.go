@@ -53,21 +53,17 @@ func awaitsPrecheck(c *candidate) *plan.Hold {
 // noteFindings keeps on the record the precheck that fails for an instance with a target, and tells the tenant once.
 func (a *Assessor) noteFindings(item *plan.Item) {
 	s, shown := &item.Status, v1alpha1.Values{Version: item.Status.Version.Target, Revision: item.Status.Revision.Target}
-	at := slices.IndexFunc(item.Facts.Answers, func(answer plan.Answer) bool {
-		name := answer.To.Version
-		return answer.Failed != nil && (name == "" || name == shown.Version || picker{a, item}.keepsToItsLine(name))
-	})
+	failed, remembered := picker{a, item}.finding(shown.Version)
 	wanted := item.Behind() || slices.ContainsFunc(item.Orders, func(o plan.Order) bool { return o.Kind == v1alpha1.RunUpgrade })
-	if at < 0 || !wanted || item.Facts.Unselected {
+	switch {
+	case failed == nil || !wanted || item.Facts.Unselected:
 		s.Preflight = nil
-		return
-	}
-	switch failed := item.Facts.Answers[at].Failed; {
 	case sameFinding(s.Preflight, failed):
 		s.Preflight = new(*s.Preflight)
-		s.Preflight.Version = failed.Version
+		s.Preflight.Version = remembered
 	case item.Suspension(nil) == nil && !item.Moved:
-		s.Preflight, shown.Version = failed, cmp.Or(failed.Version, shown.Version)
+		s.Preflight, shown.Version = new(*failed), cmp.Or(failed.Version, shown.Version)
+		s.Preflight.Version = remembered
 		message := failed.Message + "; the upgrade to " + plan.Describe(shown) + " waits until it passes"
 		if s.NextWindow != nil && item.AwaitsWindow() {
 			message += "; the next window opens at " + text.Time(s.NextWindow.Time)
@@ -77,7 +73,21 @@ func (a *Assessor) noteFindings(item *plan.Item) {
 	}
 }
 
-// keepsToItsLine is true where the instance could take a version of another line, but for its trouble with that.
-func (p picker) keepsToItsLine(name string) bool {
-	return p.Catalog.Versions != nil && slices.Contains(p.Catalog.Versions.Choose(p.item).Upgrades, name) && p.changesLine(name)
+// finding is the failure of the target that the record shows, or else that of a version of another line.
+// The highest such version is remembered, so that it stays in question while the instance keeps to its line.
+func (p picker) finding(shown string) (failed *v1alpha1.Notice, remembered string) {
+	for _, answer := range p.item.Facts.Answers {
+		if name := answer.To.Version; failed == nil && answer.Failed != nil && (name == "" || name == shown) {
+			failed, remembered = answer.Failed, name
+		}
+	}
+	if p.Catalog.Versions == nil || !p.Policy.ReadsTarget() {
+		return failed, remembered
+	}
+	for _, name := range p.Catalog.Versions.Choose(p.item).Upgrades {
+		if answer := p.item.Facts.About(v1alpha1.Values{Version: name}); answer != nil && answer.Failed != nil && p.changesLine(name) {
+			return cmp.Or(failed, answer.Failed), name
+		}
+	}
+	return failed, remembered
 }

@@ -84,6 +84,8 @@ func lacksRehearsal(c *candidate) *plan.Hold {
 			plan.Describe(c.order.To), names.Key(c.item.Namespace, c.item.Status.Rehearsal.Copy))
 		hold.Long = why != "" // It has come to nothing before.
 		return hold
+	case c.item.Record.Held.Is(v1alpha1.ReasonCopyLeft):
+		return c.item.Record.Held // Only a tick sees the copies.
 	case left != nil && c.Overdue(*left):
 		return rehearsalHold(v1alpha1.ReasonCopyLeft, "it is not rehearsed again while its copy %s does not go away; %s",
 			names.Key(left.Namespace, left.Name), CopyCure)
