@@ -54,7 +54,7 @@ func fail(failure v1alpha1.Failure) result {
 	return result{end: &v1alpha1.Ending{Outcome: v1alpha1.OutcomeFailed, Failure: &failure}}
 }
 
-// apply is the only code that starts a run, or changes the stage of a run or a rehearsal, or ends one.
+// apply is the only code that starts a run, changes the stage of a run or a rehearsal, or gives one its result.
 func (d *driver) apply(r result) {
 	if r.start != nil {
 		d.run, d.item.Status.Run = r.start, r.start
