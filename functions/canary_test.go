@@ -164,6 +164,23 @@ var _ = Describe("Without waves, the first instance is a canary", func() {
 		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutStalled))
 	})
 
+	It("does not make way if it has shown nothing in its watch, and is down afterwards", func() {
+		w := newDefaultWorld(reporting("7.2.10"))
+		w.addMany("db", 4)
+		for len(w.on("7.2.10")) == 0 {
+			w.tick()
+		}
+		first := w.on("7.2.10")[0]
+		w.frozen[first] = true
+		w.setStatus(w.instance(first), `{version: 7.2.10, conditions: [{type: Ready, status: Unknown}, {type: Synced, status: "True"}]}`)
+		w.until(first, beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonInconclusive))
+		w.frozen[first], w.broken[first] = false, true
+		w.react()
+		w.after(25 * time.Hour)
+		Expect(w.on("7.2.10")).To(ConsistOf(first))
+		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutStalled))
+	})
+
 	It("is not moved on by a forecast while its arrival is in doubt", func() {
 		w := newDefaultWorld()
 		w.addMany("db", 3)

@@ -97,6 +97,19 @@ var _ = Describe("Hooks", func() {
 		Entry("a Before hook that hangs", say("hook"), func() { results["drain"] = "" }, v1alpha1.OutcomeHookFailed, "7.2.8"),
 	)
 
+	It("offer to clear a failed run whose Finally hook has failed too, once the instance is well", func() {
+		results["undrain"] = "Failed"
+		until(beIn(v1alpha1.PhaseVerifying))
+		w.broken["cart"] = true
+		w.react()
+		finish()
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), Not(say("rollout retry"))))
+		w.broken["cart"] = false
+		until(And(say("do the hook's work yourself"), say("rollout retry redis cart/cart")))
+		w.decide(`{retry: [{instance: cart/cart, at: %q}]}`, w.now.Format(time.RFC3339))
+		until(HaveField("Failure", BeNil()))
+	})
+
 	It("leave someone else's change to be verified after Finally", func() {
 		until(beIn(v1alpha1.PhaseVerifying))
 		w.patch("cart", on("7.2.11"))

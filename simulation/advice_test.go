@@ -97,11 +97,19 @@ func (w *world) execute(c command, spec *v1alpha1.FleetSpec) {
 	}
 }
 
+// messageOn is what a person reads under the policy's present name. It is empty until the record of the former policy is taken over.
+func (w *world) messageOn(name string) string {
+	if record := w.record(name); record.Spec.Policy == w.policyName {
+		return record.Status.Message
+	}
+	return ""
+}
+
 // giveApprovals reads the records too, as kubectl maintenance status does.
 func (w *world) giveApprovals() {
 	w.follow(w.fleet().Status.Message, approve)
 	for _, name := range w.instances {
-		w.follow(w.record(name).Status.Message, approve)
+		w.follow(w.messageOn(name), approve)
 	}
 }
 
@@ -127,10 +135,10 @@ func (w *world) attend() {
 			w.follow(advice.Plugin("rollout", retry, w.policyName, names.Key(name, name)), retry)
 		}
 		if s.Run == nil && w.needsPerson(s) {
-			w.follow(s.Message, retry)
+			w.follow(w.messageOn(name), retry)
 		}
 		if s.Run == nil && w.onPath {
-			w.follow(s.Message, resume)
+			w.follow(w.messageOn(name), resume)
 		}
 		if other := w.recordOf(addon, name).Status; other.Run == nil && other.UnknownStamp != nil {
 			w.follow(other.Message, retry)

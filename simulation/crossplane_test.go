@@ -50,6 +50,8 @@ type operation struct {
 	present map[*server]spell
 	// seen is what its first step found in the cache, by instance.
 	seen map[string]service
+	// writtenBefore names the records that an unfinished tick had written.
+	writtenBefore []string
 	// rates are the error rates that it was told, by instance.
 	rates map[string]float64
 }
@@ -84,7 +86,7 @@ func (w *world) attempt(op *operation) {
 	}
 	op.attempts++
 	op.rules, op.fleet, op.decided, op.read = w.rules, w.fleet(), w.clock(), w.now
-	w.reading = op
+	w.reading, op.writtenBefore = op, w.writtenByUnfinishedTick(op.policy)
 	current := len(w.lagging) == 0
 	if op.present = map[*server]spell{}; current {
 		for _, s := range w.servers {
@@ -116,6 +118,19 @@ func (w *world) attempt(op *operation) {
 	if w.calm || len(op.writes) == 0 || w.chance(70) {
 		w.land(op, len(op.writes))
 	}
+}
+
+func (w *world) writtenByUnfinishedTick(policy string) (records []string) {
+	ofTicks := map[string]string{pipeline.LabelCronOperation: pipeline.TickName(policy)}
+	for o := range must(runner.View{Store: w.truth}.List(cluster.Operation, "", ofTicks)) {
+		status := must(cluster.As[opsv1alpha1.Operation](o)).Status
+		for _, ref := range status.AppliedResourceRefs {
+			if ref.Kind == v1alpha1.KindRecord && status.GetCondition(opsv1alpha1.TypeSucceeded).Status == "Unknown" {
+				records = append(records, ref.Name)
+			}
+		}
+	}
+	return records
 }
 
 // land applies some writes. An error ends the attempt, and so does a crash, which leaves no status.

@@ -131,6 +131,10 @@ func (w *world) revert(name string) {
 	o := w.get(w.versionedKind(), name, name)
 	cluster.Set(o, w.release(gitRelease), w.versionPath()...)
 	w.log("Git puts %s back", name)
+	w.eachUpgrade(func(u *upgrade) {
+		// To go anywhere but back to where the upgrade began is no revert of it, but a change like any other.
+		u.spent = u.spent || u.from != w.release(gitRelease)
+	}, name)
 	w.edited[w.instance(name).GetUID()] = true
 	w.put(o)
 }

@@ -111,8 +111,8 @@ func (w *world) checkPassed(op *operation, was *v1alpha1.Run, record *v1alpha1.M
 	// An upgrade that began in a brownout may keep that rate.
 	w.require(7, known && (rate == usualRate || was.Before[0].Value != "0.01"), "%s succeeds without a good error rate", name)
 	// The true time counts too, because the clock may have been set back since the write.
-	u := w.upgradeBy(was.ID)
-	w.require(7, op.decided.Sub(was.WrittenAt.Time) >= settle || u != nil && op.read.Sub(u.written) >= settle,
+	written, landed := w.landed[was.ID+"/forward"]
+	w.require(7, op.decided.Sub(was.WrittenAt.Time) >= settle || landed && op.read.Sub(written) >= settle,
 		"%s succeeds before its metrics have settled", name)
 }
 
@@ -139,8 +139,14 @@ func (w *world) checkFailures(op *operation, after v1alpha1.FleetStatus) {
 }
 
 // checkPlaces makes sure that an inconclusive instance keeps its place from the upgrades of others to its target, for one timeout.
-func (w *world) checkPlaces(op *operation, granted v1alpha1.Slot, fleet v1alpha1.FleetStatus) {
-	taken := len(fleet.Slots)
+func (w *world) checkPlaces(op *operation, granted v1alpha1.Slot, before, fleet v1alpha1.FleetStatus) {
+	taken := 0
+	for _, slot := range fleet.Slots {
+		// The same tick may give the kept place to an upgrade to another target.
+		if holdsSlot(before, slot.ID) || versionIn(slot.To) == versionIn(granted.To) {
+			taken++
+		}
+	}
 	for name, seen := range op.seen {
 		record := convert[v1alpha1.MaintenanceRecord](w, seen.record)
 		if failure := record.Status.Failure; failure == nil || failure.Reason != v1alpha1.ReasonInconclusive || seen.instance == nil {

@@ -24,7 +24,7 @@ func (w *world) checkFleet(op *operation, before, after v1alpha1.FleetStatus) {
 			"a slot is granted as one of %d, with a budget of %d", len(after.Slots), op.rules.budget)
 		if slot.Kind == v1alpha1.RunUpgrade {
 			w.checkGrant(slot, after)
-			w.checkPlaces(op, slot, after)
+			w.checkPlaces(op, slot, before, after)
 			w.checkPairGrant(slot, after)
 			w.checkApproved(op, slot)
 		}

@@ -73,11 +73,21 @@ func (w *world) checkDeadline(op *operation, name string, was, run *v1alpha1.Run
 	}
 }
 
-// waitsItsTurn is true of a tick that may put off an instance's write, because a write of another tenant is refused or under suspicion.
+// waitsItsTurn is true of a tick that knows of three or more refused writes of one kind, and of trouble that is not this instance's own.
 func waitsItsTurn(op *operation, name string) bool {
 	ledger := op.output.Ledger
+	if ledger == nil {
+		return false
+	}
+	refusals, most := map[string]int{}, 0
+	for key, write := range ledger.FailedWrites {
+		if kind, _, _ := strings.Cut(key, " "); write.Refused {
+			refusals[kind]++
+			most = max(most, refusals[kind])
+		}
+	}
 	ofAnother := func(key string) bool { return !strings.Contains(key, " "+name+"/") }
-	return ledger != nil && (slices.ContainsFunc(slices.Collect(maps.Keys(ledger.Suspects)), ofAnother) ||
+	return most >= 3 && (slices.ContainsFunc(slices.Collect(maps.Keys(ledger.Suspects)), ofAnother) ||
 		slices.ContainsFunc(slices.Collect(maps.Keys(ledger.FailedWrites)), ofAnother))
 }
 
@@ -111,7 +121,13 @@ func (w *world) checkPatience(op *operation, name string, was, run *v1alpha1.Run
 	if !w.related || w.isSide(was.To) || !verifying || seen.instance == nil || !isMissing(seen.versioned) {
 		return
 	}
-	w.require(7, run != nil && stageOf(run) == stageOf(was) || !op.decided.Before(was.Deadline.Time),
+	stays := false
+	if run != nil {
+		same := *run
+		same.Outages = was.Outages // The end of an outage only gives the verification its time back.
+		stays = stageOf(&same) == stageOf(was)
+	}
+	w.require(7, stays || !op.decided.Before(was.Deadline.Time),
 		"%s leaves %s before its deadline, while its holder is missing", name, was.Phase)
 }
 

@@ -97,7 +97,8 @@ func newOracle() oracle {
 		unstuck: map[string]bool{}, smokeFailed: map[string]bool{}, lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
 		resumed: map[string]time.Time{}, retried: map[string]time.Time{}, approvals: map[string]bool{}, acted: map[string]bool{},
 		changing: map[string]bool{}, addonStamps: map[string]bool{}, hadVice: map[string]bool{}, made: map[string][]time.Time{},
-		truthFacts: truthFacts{wasDown: map[types.UID]bool{}, wasBare: map[types.UID]bool{}},
+		truthFacts: truthFacts{wasDown: map[types.UID]bool{}, wasBare: map[types.UID]bool{},
+			passedBy: map[string]*operation{}, landed: map[string]time.Time{}},
 	}
 }
 
@@ -140,6 +141,9 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 		case cluster.Job:
 			w.checkHook(op, write)
 		case redis, w.versionedKind():
+			if stamp := stampOn(write); w.landed[stamp].IsZero() {
+				w.landed[stamp] = w.now
+			}
 			w.checkInstance(op, write, before)
 		case cluster.Record:
 			w.checkTruth(op, record, w.record(namespace))

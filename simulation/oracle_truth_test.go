@@ -24,15 +24,20 @@ const (
 type truthFacts struct {
 	// upgrades are those whose write has landed, in order.
 	upgrades []*upgrade
+	// passedBy has the attempt that last passed a run's verification, and landed the true time of the first write with each stamp.
+	passedBy map[string]*operation
+	landed   map[string]time.Time
 	// For the rates: the runs that have succeeded, those that should not have, and the instances that were down, and bare.
 	successes, falseSuccesses int
 	wasDown, wasBare          map[types.UID]bool
 }
 
 type upgrade struct {
-	run, instance, version string
-	uid                    types.UID
-	written, succeeded     time.Time
+	run, instance, from, version string
+	uid                          types.UID
+	written, succeeded           time.Time
+	// accepted is when a person's retry made up for the evidence that its run lacked.
+	accepted time.Time
 	// judged is true once its record has blamed the release, and troubled if a Job or the weather gave cause for that.
 	judged, troubled bool
 	// spent is true once someone has taken the instance out of the rollout, or a person has let the rollout go on.
@@ -59,10 +64,14 @@ func spend(u *upgrade)   { u.spent = true }
 func trouble(u *upgrade) { u.troubled = true }
 
 // checkSuccess makes sure that no run succeeds unless the service runs the target and works.
-func (w *world) checkSuccess(op *operation, record *v1alpha1.MaintenanceRecord, run v1alpha1.RunSummary, version string) {
+// A run that ends among its hooks is judged by when its verification passed.
+func (w *world) checkSuccess(op *operation, record *v1alpha1.MaintenanceRecord, run *v1alpha1.Run, version string) {
 	name, s := record.Spec.Instance.Name, w.server(record.Spec.Instance.UID)
 	if u := w.upgradeBy(run.ID); u != nil && u.version == version {
 		u.succeeded = w.now
+	}
+	if passed := w.passedBy[run.ID]; passed != nil && hasPassed(run) {
+		op = passed
 	}
 	truly := slices.ContainsFunc(s.seenBy(op), func(one spell) bool { return one.runs == version && one.works() })
 	if w.successes++; !truly {
@@ -72,6 +81,9 @@ func (w *world) checkSuccess(op *operation, record *v1alpha1.MaintenanceRecord, 
 	w.require(7, truly || s.cameBackEarly && op.rules.proof == "",
 		"the run of %s to %s succeeds, but in truth it runs %s and is %s", name, version, s.present().runs, s.present().state)
 }
+
+// hasPassed is true in the stages of hooks that follow a verification which has passed.
+func hasPassed(run *v1alpha1.Run) bool { return run.Stage == "AfterHooks" || run.Stage == "Undraining" }
 
 // checkCause makes sure that no good release is rolled back or halted.
 // Nobody can tell a release from another cause, so it may be blamed for an illness since the write, and for a restart that its run's deadline meets.
@@ -97,16 +109,38 @@ func (w *world) checkSpread(op *operation, name string, uid types.UID, run *v1al
 	ahead := slices.IndexFunc(w.upgrades, func(u *upgrade) bool { return u.version == to && u.instance != name && !u.spent })
 	if ahead >= 0 && !op.rules.atOnce && !inFirstWave && !w.skipped(run, v1alpha1.GateWaves) {
 		worked := w.longestRunOf(to, op.rules.waves || w.onPath)
-		w.require(17, worked >= w.soakOf(op, w.upgrades[ahead])-2*w.setBack,
+		soak := w.soakOf(op, w.upgrades[ahead]) - 2*w.setBack
+		w.require(17, worked >= soak || w.soakedOnTrust(to, soak),
 			"%s takes %s after %s, although it has worked for only %s anywhere", name, to, w.upgrades[ahead].instance, worked)
 		w.reached[reachedSecond]++
 	}
 	w.eachUpgrade(spend, name) // It can no longer prove an earlier release.
-	w.upgrades = append(w.upgrades, &upgrade{run: run.ID, instance: name, version: to, uid: uid, written: w.now, troubled: w.brownout,
-		spent: w.skipped(run, v1alpha1.GateWaves)})
+	w.upgrades = append(w.upgrades, &upgrade{run: run.ID, instance: name, from: versionIn(run.From), version: to, uid: uid, written: w.now,
+		troubled: w.brownout, spent: w.skipped(run, v1alpha1.GateWaves)})
 	if w.gitAfter > 0 {
 		w.server(uid).revertsAt = w.now.Add(w.gitAfter)
 	}
+}
+
+// soakedOnTrust is true if a person has vouched that an instance has a release, and that instance has then worked for a soak.
+func (w *world) soakedOnTrust(release string, soak time.Duration) bool {
+	return slices.ContainsFunc(w.upgrades, func(u *upgrade) bool {
+		if u.version != release || u.accepted.IsZero() {
+			return false
+		}
+		var since time.Time
+		for _, one := range append(w.server(u.uid).during(u.accepted, w.now), spell{from: w.now}) {
+			switch {
+			case !since.IsZero() && one.from.Sub(since) >= soak && one.from.Sub(u.accepted) >= soak:
+				return true
+			case !one.works():
+				since = time.Time{}
+			case since.IsZero():
+				since = one.from
+			}
+		}
+		return false
+	})
 }
 
 // soakOf is the soak that a release needs. It is cut short only for an exposed instance that can move.
@@ -178,16 +212,34 @@ func (w *world) checkNothingHigher(op *operation, record *v1alpha1.MaintenanceRe
 
 // checkTick judges the records that a tick has had no reason to write. It must have had the latest of them, and a policy that it can read.
 func (w *world) checkTick(op *operation) {
-	if op.policy != w.policyName || op.output.Idle || op.rules.invalid || doubtsRecords(op) {
+	if op.policy != w.policyName || op.output.Idle || op.rules.invalid || doubtsRecords(op) || putsOffFleet(op) {
 		return
 	}
 	for _, name := range w.instances {
 		if seen, live := op.seen[name], w.service(name); seen.instance != nil && seen.record != nil && live.record != nil &&
-			seen.record.GetResourceVersion() == live.record.GetResourceVersion() && w.record(name).Spec.Instance.UID == seen.instance.GetUID() {
+			seen.record.GetResourceVersion() == live.record.GetResourceVersion() && w.record(name).Spec.Instance.UID == seen.instance.GetUID() &&
+			!w.leftToNextTick(op, w.record(name)) {
 			w.checkNotBare(op, w.record(name))
 			w.checkNothingHigher(op, w.record(name))
 		}
 	}
+}
+
+// leftToNextTick is true of a record that a tick must not write: one that an unfinished tick, which may be this one, has written,
+// and one of the former policy, while the new one stores its fleet.
+func (w *world) leftToNextTick(op *operation, record *v1alpha1.MaintenanceRecord) bool {
+	return slices.Contains(op.writtenBefore, record.Name) || record.Spec.Policy != op.policy && sendsFleet(op)
+}
+
+func fleetKey(op *operation) string { return v1alpha1.KindFleet + " " + op.policy }
+
+func sendsFleet(op *operation) bool {
+	return op.output.Ledger != nil && slices.Contains(op.output.Ledger.Sent, fleetKey(op))
+}
+
+// putsOffFleet is true of a tick that backs off from the fleet, so that the slots which it grants are not stored.
+func putsOffFleet(op *operation) bool {
+	return op.output.Ledger != nil && op.decided.Before(op.output.Ledger.FailedWrites[fleetKey(op)].Until)
 }
 
 // doubtsRecords is true of a tick that may put off a write to a record, because an earlier tick has failed over one.
@@ -202,8 +254,16 @@ func doubtsRecords(op *operation) bool {
 func (w *world) checkTruth(op *operation, before, after *v1alpha1.MaintenanceRecord) {
 	w.checkNotBare(op, after)
 	was, s := before.Status.Run, after.Status
+	if failure := before.Status.Failure; failure != nil && s.Failure == nil && len(op.fleet.Spec.Retry) > 0 && len(s.History) > 0 {
+		if u := w.upgradeBy(s.History[0].ID); u != nil && failure.AwaitsArrival {
+			u.accepted = op.read
+		}
+	}
 	if was == nil || was.Ending != nil || before.Spec.Instance.UID != after.Spec.Instance.UID {
 		return
+	}
+	if s.Run != nil && hasPassed(s.Run) && !hasPassed(was) {
+		w.passedBy[s.Run.ID] = new(*op)
 	}
 	// A run with Finally hooks gets its verdict before it ends.
 	var outcome v1alpha1.Outcome
@@ -219,9 +279,9 @@ func (w *world) checkTruth(op *operation, before, after *v1alpha1.MaintenanceRec
 	switch {
 	case was.Kind == v1alpha1.RunRestore, was.Kind == v1alpha1.RunBackup, w.isSide(was.To):
 	case outcome == v1alpha1.OutcomeSucceeded:
-		w.checkSuccess(op, after, was.RunSummary, versionIn(was.To))
+		w.checkSuccess(op, after, was, versionIn(was.To))
 	case outcome == v1alpha1.OutcomeRolledBack:
-		w.checkSuccess(op, after, was.RunSummary, versionIn(was.From))
+		w.checkSuccess(op, after, was, versionIn(was.From))
 	case outcome == v1alpha1.OutcomeFailed && !inconclusive:
 		w.checkCause(op, was.ID, "fails")
 	case inconclusive && w.server(after.Spec.Instance.UID).changing():

@@ -184,7 +184,7 @@ func (w *weeks) answerFleet() {
 			w.endVice(name)
 		}
 		if t != nil && t.cured {
-			w.follow(w.record(name).Status.Message, retry)
+			w.follow(w.messageOn(name), retry)
 			w.follow(fleet.Message, resume)
 		}
 	}

@@ -3,6 +3,7 @@ package run
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
@@ -57,10 +58,25 @@ func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recov
 	r.clearTheWay()
 	if item.Inconclusive() {
 		r.whileInconclusive()
+	} else if r.onlyHookIsLeft() {
+		way := afterHookFailure(pol, item)
+		r.Notes, r.Offers = append(r.Notes, way.Notes...), append(r.Offers, way.Offers...)
 	} else if r.wellAgainUnverified() {
 		r.Offers = append(r.Offers, advice.Offer{Purpose: "clear this failure, as it looks healthy again", Command: advice.Retry(pol, item)})
 	}
 	return r.Recovery
+}
+
+// onlyHookIsLeft is true of an instance that looks well again, but whose failure does not clear itself, because a hook has failed too.
+func (r *recoverer) onlyHookIsLeft() bool {
+	failure := r.item.Status.Failure
+	return strings.Contains(failure.Cause, hookHasFailed) && !failure.Recoverable &&
+		failure.Reason != v1alpha1.ReasonRestoreFailed && r.lacksOnlyMetrics()
+}
+
+func (r *recoverer) lacksOnlyMetrics() bool {
+	objects := func(s plan.Signal) bool { return s.Source != plan.FromMetric || s.Verdict == plan.Unhealthy }
+	return !slices.ContainsFunc(r.item.Facts.Health, objects)
 }
 
 // wellAgainUnverified is true of an instance that fell ill after an inconclusive run or someone else's change, and looks well.
@@ -77,7 +93,7 @@ func (r *recoverer) whileInconclusive() {
 		until = "it may keep a slot of spec.rollout.maxConcurrent from upgrades to the same target until its checks pass"
 	}
 	r.Notes = append(r.Notes, until)
-	if !slices.ContainsFunc(r.item.Facts.Health, func(s plan.Signal) bool { return s.Source != plan.FromMetric || s.Verdict == plan.Unhealthy }) {
+	if r.lacksOnlyMetrics() {
 		r.Offers = append(r.Offers, advice.Offer{Purpose: "accept it without that evidence", Command: advice.Retry(r.policy, r.item)})
 	}
 }

@@ -138,8 +138,11 @@ func (h *hooks) abandonHook(why string) {
 	}
 }
 
+// hookHasFailed follows a hook's name in the cause of a failure.
+const hookHasFailed = `" has failed: `
+
 func describeHook(hook *v1alpha1.HookRun) string {
-	return fmt.Sprintf("the hook %q has failed: %s", hook.Name, hook.Message)
+	return `the hook "` + hook.Name + hookHasFailed + hook.Message
 }
 
 func afterHookFailure(pol *policy.Policy, item *plan.Item) Recovery {

@@ -103,6 +103,11 @@ func (v *verification) verify() (passed bool, problem *plan.Signal, err error) {
 	// An instance that is healthy at the deadline still gets its stableFor, because we may have been down. It gets that only once.
 	before := run.HealthySince
 	steady := v.steady(&run.HealthySince, v.signal)
+	// By our clock a condition may have turned in the future. That must not look like another turn when the time comes.
+	ahead := item.Facts.LastTransition.Sub(v.Plan.Now)
+	if before == nil && run.HealthySince != nil && v.late() && ahead > 0 && ahead <= maxClockLag {
+		run.HealthySince = &metav1.Time{Time: item.Facts.LastTransition}
+	}
 	if before != nil && !before.Before(&run.Deadline) && v.signal.Verdict == plan.Healthy && !run.HealthySince.Equal(before) {
 		v.signal = v.flapping()
 	}
@@ -140,6 +145,9 @@ func (v *verification) verify() (passed bool, problem *plan.Signal, err error) {
 func onlyMetricsLack(signal plan.Signal) bool {
 	return signal.Verdict == plan.Healthy || signal.Verdict == plan.Unknown && signal.Source == plan.FromMetric
 }
+
+// maxClockLag is how far our clock is taken to be behind that of a controller, at most.
+const maxClockLag = 30 * time.Minute
 
 // settledFor is how old a condition must be before the write, to show that its controller does not date it anew all the time.
 const settledFor = 15 * time.Minute

@@ -127,11 +127,12 @@ func (t canaryTrial) mayProve(item *plan.Item) bool {
 		(!item.Sleeps() || t.plan.Now.Sub(t.since(item)) < t.soak)
 }
 
-// isSilent is false of one that is recovering, and where only the arrival is in doubt. The next instance would end in the same way.
+// isSilent is false of one that is recovering or down, and where only the arrival is in doubt. The next instance may end in the same way.
 func (t canaryTrial) isSilent(item *plan.Item) bool {
 	change := item.Record.Change
 	onlyArrival := item.Inconclusive() && (item.Status.Failure.AwaitsArrival || item.Status.Failure.Recoverable) && len(item.Facts.Health) == 0
-	return change != nil && !t.plan.Now.Before(change.WatchEndsAt()) && !onlyArrival && !t.proves(item)
+	down := item.Inconclusive() && !item.Sleeps() && health.Is(plan.Unhealthy, item, health.InSoak)
+	return change != nil && !t.plan.Now.Before(change.WatchEndsAt()) && !onlyArrival && !down && !t.proves(item)
 }
 
 // proves is true of an instance that is healthy on the target now.
