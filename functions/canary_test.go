@@ -181,6 +181,20 @@ var _ = Describe("Without waves, the first instance is a canary", func() {
 		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutStalled))
 	})
 
+	It("halts its target if it is reverted, although an earlier canary's revert was seen too late to count", func() {
+		w := newDefaultWorld(reporting("7.2.10"))
+		w.addMany("db", 4)
+		for _, unseenFor := range []time.Duration{2 * time.Hour, 0} {
+			w.during(30 * time.Minute)
+			Expect(w.on("7.2.10")).To(HaveLen(1))
+			w.patch(w.on("7.2.10")[0], on("7.2.8"))
+			w.now = w.now.Add(unseenFor)
+		}
+		w.during(30 * time.Minute)
+		Expect(w.on("7.2.10")).To(BeEmpty())
+		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutHalted))
+	})
+
 	It("is not moved on by a forecast while its arrival is in doubt", func() {
 		w := newDefaultWorld()
 		w.addMany("db", 3)

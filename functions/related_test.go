@@ -91,6 +91,25 @@ var _ = Describe("A version on a related object", func() {
 		Expect(w.written).NotTo(HaveKey("Redis"))
 	})
 
+	It("keeps a canary whose object has gone in its run, so that the release reaches no other", func() {
+		w = newDefaultWorld("related: [{name: release, apiVersion: helm.example.org/v1, kind: Release}]",
+			strings.Replace(offering("7.2.10"), "{", "{object: release, ", 1))
+		for _, name := range w.addMany("db", 3) {
+			compose(name, "chart", name)
+			w.reconcile(get(name, "chart"))
+		}
+		for range 60 {
+			w.tick()
+			for _, chart := range w.list(release) {
+				if cluster.String(chart, "spec", "version") == "7.2.10" && w.status(chart.GetNamespace()).Phase == v1alpha1.PhaseVerifying {
+					w.Store.Delete(chart)
+				}
+			}
+		}
+		Expect(w.written).To(HaveKeyWithValue("Release", 1))
+		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutStalled))
+	})
+
 	It("starts no run while that object is unhealthy", func() {
 		compose("cart", "chart", "cart")
 		w.broken["chart"] = true

@@ -22,12 +22,23 @@ func (c *Counter) countReverts(items []*plan.Item) {
 				change == nil || change.Kind != v1alpha1.RunUpgrade || !slices.Contains(plan.Targets(change.To), blocked.Target) {
 				continue
 			}
-			if !slices.ContainsFunc(items, func(other *plan.Item) bool { return kept(other, blocked) }) {
+			// One that has lost the target too may have done so long before a tick saw that, so it cannot excuse a canary's revert.
+			excuses := func(other *plan.Item) bool {
+				return kept(other, blocked) && (other == item || other.Upgraded() != nil || !c.isOnTrial(item, blocked.Target))
+			}
+			if !slices.ContainsFunc(items, excuses) {
 				const cause = "was put back by someone before any instance had kept the target through a soak"
 				c.countFailure(item, c.plan.ValuesOf(blocked.Target), ofRun(change.Run, blocked.At.Time, cause))
 			}
 		}
 	}
+}
+
+// isOnTrial is true of a target's only canary until that has soaked.
+func (c *Counter) isOnTrial(item *plan.Item, name string) bool {
+	return slices.ContainsFunc(c.plan.Fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool {
+		return t.Target == name && len(t.Canaries) == 1 && t.Canaries[0].Instance == item.Key() && !t.Canaries[0].Soaked
+	})
 }
 
 // kept tells whether an instance had been on a target for a soak, and for at least an hour, at the time of a revert.

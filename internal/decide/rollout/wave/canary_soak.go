@@ -106,7 +106,11 @@ func (t canaryTrial) movesWith(item *plan.Item) bool {
 // took is true of an instance that has the target from us. If its record was lost, the fleet still knows that of the canary.
 func (t canaryTrial) took(item *plan.Item) bool {
 	change, earlier := item.Upgraded(), cmp.Or(item.Record.Earlier, &plan.Change{})
-	return t.use.track.Get(item.Facts.Values()) == t.name && (item.Record.Change == nil && item.Key() == t.stored.Instance ||
+	has := t.use.track.Get(item.Facts.Values())
+	if has == "" && item.Inconclusive() && item.Key() == t.stored.Instance {
+		change, has = item.Record.Change, t.name // The release may be why its version cannot be read.
+	}
+	return has == t.name && (item.Record.Change == nil && item.Key() == t.stored.Instance ||
 		change != nil && (t.use.track.Get(change.To) == t.name || t.use.track.Get(earlier.To) == t.name))
 }
 
