@@ -195,6 +195,28 @@ var _ = Describe("Without waves, the first instance is a canary", func() {
 		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutHalted))
 	})
 
+	It("does not count the time for which it was stopped, when it is a canary again", func() {
+		w := newDefaultWorld(reporting("7.2.10"))
+		all := w.addMany("db", 3)
+		w.during(30 * time.Minute)
+		first := w.on("7.2.10")[0]
+		for _, name := range all {
+			w.patch(name, `metadata: {annotations: {crossplane.io/paused: "true"}}`)
+		}
+		w.broken[first] = true
+		w.react()
+		w.after(2 * day)
+		w.broken[first] = false
+		for _, name := range all {
+			w.patch(name, `metadata: {annotations: {crossplane.io/paused: "false"}}`)
+		}
+		w.react()
+		w.during(50 * time.Minute)
+		Expect(w.on("7.2.10")).To(ConsistOf(first))
+		w.during(30 * time.Minute)
+		Expect(len(w.on("7.2.10"))).To(BeNumerically(">", 1))
+	})
+
 	It("is not moved on by a forecast while its arrival is in doubt", func() {
 		w := newDefaultWorld()
 		w.addMany("db", 3)

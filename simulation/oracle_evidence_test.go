@@ -29,7 +29,7 @@ func (w *world) sawBlackout(op *operation) bool {
 		return false
 	}
 	plain := 0
-	for _, seen := range op.seen {
+	for name, seen := range op.seen {
 		if seen.instance == nil {
 			continue
 		}
@@ -37,6 +37,9 @@ func (w *world) sawBlackout(op *operation) bool {
 		s := record.Status
 		if isReady(seen.running) {
 			return false
+		}
+		if other := w.recordOf(addon, name).Status; other.Run != nil || other.Failure != nil {
+			continue // The other policy's change may explain it.
 		}
 		if record.Spec.Instance.UID == seen.instance.GetUID() && s.Run == nil && s.Failure == nil && !s.NotYetHealthy && len(s.History) == 0 &&
 			len(seen.instance.GetAnnotations()) == 0 && !isStopped(seen.instance) &&

@@ -54,7 +54,9 @@ func (w *world) checkRelease(op *operation, slot v1alpha1.Slot) {
 	_, name := names.Split(slot.Instance)
 	uid, stamp := w.currentUID(slot.UID), slot.ID+"/forward"
 	shows := func(s service) bool {
-		return s.instance != nil && s.instance.GetUID() == uid && (!w.related || !isMissing(s.versioned)) &&
+		// An instance that is being deleted uses no slot.
+		return s.instance != nil && s.instance.GetUID() == uid && s.instance.GetDeletionTimestamp() == nil &&
+			(!w.related || !isMissing(s.versioned)) &&
 			stampOn(s.versioned) == stamp && w.versionOf(s.versioned) == versionIn(slot.To)
 	}
 	w.require(5, w.ended[slot.ID] || w.forged[uid] || !shows(op.seen[name]) || !shows(w.service(name)),

@@ -117,7 +117,7 @@ func (w *world) checkStart(op *operation, record *v1alpha1.MaintenanceRecord) {
 func (w *world) checkPatience(op *operation, name string, was, run *v1alpha1.Run) {
 	seen := op.seen[name]
 	verifying := (was.Phase == v1alpha1.PhaseVerifying || was.RolledBackAt != nil) && was.Ending == nil &&
-		was.Stage != "AfterHooks" && was.Stage != "Undraining"
+		!hasPassed(was) && was.Stage != "RollbackHooks"
 	if !w.related || w.isSide(was.To) || !verifying || seen.instance == nil || !isMissing(seen.versioned) {
 		return
 	}

@@ -45,6 +45,9 @@ func (g *Gatherer) readHealth(item *plan.Item, s subject) {
 	if item.Status.Run != nil || item.Status.Failure != nil {
 		f.LastTransition, f.Stuck = reading.LastTransition, cluster.StuckPodsOf(cmp.Or(s.holder, s.instance))
 	}
+	if change := item.Record.Change; change != nil && reading.LastTransition.After(change.FinishedAt) {
+		f.LastTransition = reading.LastTransition
+	}
 	isOwn := func(slot v1alpha1.Slot) bool { return slot.UID == item.UID }
 	if item.Status.Run != nil || slices.ContainsFunc(g.Plan.Fleet.Status.Slots, isOwn) {
 		f.State, f.LastTransition, f.Generation = reading.State, reading.LastTransition, s.instance.GetGeneration()

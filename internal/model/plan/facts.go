@@ -141,7 +141,7 @@ type Facts struct {
 	Edited     bool  `json:"edited,omitempty"`
 	// FellInWatch is true if a condition turned in the watch of the last change, which a tick may notice only after its end.
 	FellInWatch bool `json:"fellInWatch,omitempty"`
-	// LastTransition is when a condition last changed. It is kept only for an instance with a slot, a run or a failure.
+	// LastTransition is when a condition last changed. It is kept only with a slot, a run or a failure, or if it is after the last change.
 	LastTransition time.Time `json:"lastTransition,omitzero"`
 
 	// Waves has a bit for each wave whose selector matches.

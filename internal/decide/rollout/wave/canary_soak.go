@@ -74,6 +74,8 @@ func (t canaryTrial) follow(item *plan.Item) v1alpha1.Canary {
 			canary.SoakingSince = cmp.Or(t.stored.SoakingSince, t.plan.Time()) // It was in its run, or has been unhealthy.
 		} else if t.policy.HasHooks(policy.Finally) {
 			canary.SoakingSince = t.plan.Time() // It may have been drained until now.
+		} else if back := item.Facts.LastTransition; back.After(t.since(item)) && !back.After(t.plan.Now) {
+			canary.SoakingSince = &metav1.Time{Time: back} // It has been down since its run.
 		}
 		canary.Soaked = t.plan.Now.Sub(canary.SoakingSince.Time) >= t.soak && t.halts.Why(t.name) == ""
 	case same && health.Of(item, health.InSoak).Unasked:
