@@ -45,6 +45,17 @@ var _ = Describe("Success needs arrival, and a rollback needs harm", func() {
 	current := `{type: Ready, status: "True", observedGeneration: GENERATION}, {type: Synced, status: "True"}`
 	redated := with(`{type: Ready, status: "True", lastTransitionTime: NOW}, {type: Synced, status: "True"}`)
 
+	It("does not call someone else's step down a success while the service runs a version in between", func() {
+		w := newDefaultWorld(reporting("7.2.10"))
+		w.add("cart", on("7.2.10"))
+		w.settle()
+		w.frozen["cart"] = true
+		w.patch("cart", on("7.2.8"))
+		w.setCartStatus("%s", strings.Replace(upToDateStatus, "NEW", "7.2.9", 1))
+		w.until("cart", HaveField("History", Not(BeEmpty())))
+		Expect(w.status("cart")).To(haveOutcomes(v1alpha1.OutcomeCancelled))
+	})
+
 	DescribeTable("a run", func(spec, before, after string, want OmegaMatcher) {
 		w := newDefaultWorld(offering("7.2.10"), spec)
 		w.playing(before, after)

@@ -78,11 +78,7 @@ func (w *world) checkSuccess(op *operation, record *v1alpha1.MaintenanceRecord, 
 		w.falseSuccesses++
 	}
 	// To a policy that does not read the version, a service that comes back for another reason seems to have taken the change.
-	// Nobody knows when someone else's change was made, so for that it may have come back just before the change was seen.
-	lately := s.during(run.EvidenceFrom.Add(op.read.Sub(op.decided)), op.read)
-	cameBack := s.cameBackEarly || run.Kind == v1alpha1.RunExternal && slices.ContainsFunc(lately, spell.looksDown) &&
-		slices.ContainsFunc(s.seenBy(op), spell.works)
-	w.require(7, truly || cameBack && op.rules.proof == "",
+	w.require(7, truly || s.cameBackEarly && op.rules.proof == "",
 		"the run of %s to %s succeeds, but in truth it runs %s and is %s", name, version, s.present().runs, s.present().state)
 }
 

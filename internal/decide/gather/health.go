@@ -62,6 +62,7 @@ func (s subject) expectation(item *plan.Item) health.Expectation {
 	switch {
 	case run != nil && run.Phase != v1alpha1.PhaseBackingUp && item.Has(plan.Expected(run)):
 		want.Changed, want.Before, want.Since, want.Noted = plan.Expected(run), run.From, run.EvidenceFrom.Time, run.Evidence
+		want.Foreign = plan.Is(run.Kind, plan.Foreign)
 		if run.Phase == v1alpha1.PhaseRollingBack {
 			want.Before = run.To
 		}

@@ -37,6 +37,8 @@ type Expectation struct {
 	Current, Changed v1alpha1.Values
 	// Before is what the last change replaced. It is also set for an instance that a change has left Failed.
 	Before v1alpha1.Values
+	// Foreign is true while a run verifies someone else's change.
+	Foreign bool
 	// Field is where the version was written.
 	Field   policy.FieldPath
 	Pattern *version.Pattern
@@ -249,6 +251,10 @@ func (r *reader) runningShowsChange() bool {
 	// A field that said 16 fits every 16.x, so it counts as the start of that line.
 	before := r.want.Before.Version
 	from, errFrom := r.want.Pattern.Parse(cmp.Or(version.Pad(before, strings.Count(to.Numbers(), ".")+1), before))
+	if r.want.Foreign && errRunning == nil && errFrom == nil && version.Compare(to, from) < 0 {
+		// Someone may have set a version in between that no tick saw, so it is not enough to have left the old one.
+		return version.Fits(running, to) && !version.Fits(running, from)
+	}
 	return errRunning == nil && (errFrom != nil || !version.Fits(running, from))
 }
 
