@@ -41,6 +41,16 @@ var _ = Describe("A restore in place", func() {
 		Entry("just before the start", v1alpha1.RestoreStarting),
 	)
 
+	It("keeps later waves waiting while it has stopped the only member of the first", func() {
+		reach(v1alpha1.RestoreCopying)
+		w.k8up = func(*cluster.Object) {}
+		w.patch("cart", inTest)
+		w.add("prod")
+		w.edit(offering("7.2.10"), testThenRest("", ""), `suspendWhen: [{reason: asleep, expression: "instance.spec.replicas == 0"}]`)
+		w.during(5 * time.Minute)
+		Expect(w.status("prod")).To(wait(v1alpha1.ReasonEarlierWave))
+	})
+
 	It("is not run again after the loss of its record, which then says what may have happened", func() {
 		reach(v1alpha1.RestoreCopying)
 		w.tick()

@@ -122,6 +122,8 @@ func (r *waveTally) count(item *plan.Item) {
 		r.pending = cmp.Or(r.pending, item.Key())
 	case moving:
 		r.beyond++ // It is leaving the target for a newer one, whose run answers for its health.
+	case standing == target.Behind && run != nil && run.Restore != nil && item.Stopped():
+		r.pending = cmp.Or(r.pending, item.Key()) // It is we who have stopped it, and only for its restore.
 	case standing == target.Behind:
 		r.behind(item)
 	default:
