@@ -49,6 +49,10 @@ var _ = Describe("A restore in place", func() {
 		w.edit(offering("7.2.10"), testThenRest("", ""), `suspendWhen: [{reason: asleep, expression: "instance.spec.replicas == 0"}]`)
 		w.during(5 * time.Minute)
 		Expect(w.status("prod")).To(wait(v1alpha1.ReasonEarlierWave))
+
+		w.after(day)
+		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed))
+		Expect(w.status("prod")).To(wait(v1alpha1.ReasonEarlierWave))
 	})
 
 	It("is not run again after the loss of its record, which then says what may have happened", func() {

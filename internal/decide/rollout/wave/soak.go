@@ -288,7 +288,10 @@ func (r *waveTally) behind(item *plan.Item) {
 	choice := r.track.Choose(item)
 	none, idle := choice.NoTarget, len(choice.Upgrades)+len(item.Orders) == 0 && choice.Fault == nil
 	var trouble *plan.Hold
-	switch {
+	switch failure := item.Status.Failure; {
+	case failure != nil && failure.RunningValue != nil && item.Stopped():
+		r.stuck = cmp.Or(r.stuck, because(item, failure.Reason)) // Our restore has left it stopped.
+		return
 	case item.Suspension(nil) != nil, none.Suspends():
 		r.suspended++
 		return
