@@ -50,7 +50,8 @@ var _ = Describe("A restore in place", func() {
 		w.during(5 * time.Minute)
 		Expect(w.status("prod")).To(wait(v1alpha1.ReasonEarlierWave))
 
-		w.after(day)
+		w.k8up = func(o *cluster.Object) { w.complete(o, "Failed", "no space left") }
+		w.during(10 * time.Minute)
 		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed))
 		Expect(w.status("prod")).To(wait(v1alpha1.ReasonEarlierWave))
 	})
