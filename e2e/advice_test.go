@@ -276,14 +276,16 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 		one.expectUntouched("cart")
 	})
 
-	It("for a pipeline that no longer fits its policy leads to the command that mends it", func(ctx SpecContext) {
+	It("for a pipeline that no longer fits its policy leads to the commands that mend it", func(ctx SpecContext) {
 		s := newScene("outgrown", "suspend: true")
 		s.add(named("cart")...)
 		s.run(ticksOnly)
 		s.edit("{suspend: null, backup: {k8up: {}}}")
 		findings, _ := env.Paste(ctx, offered(s.fleetMessage, "maintenance doctor"))
-		Expect(findings).To(ContainSubstring("maintenance init"))
-		Must(env.Paste(ctx, regexp.MustCompile(`kubectl [^\n]*maintenance init[^\n]*`).FindString(findings)))
+		// These Operations were made with flags, which only their owner knows.
+		Expect(findings).To(ContainSubstring("apply what init prints for the policy, with the flags"))
+		Must(env.Paste(ctx, regexp.MustCompile(`kubectl [^\n]*maintenance role[^\n]*`).FindString(findings)))
+		s.run(ticksOnly)
 		Eventually(s.status("cart")).Should(beUpToDateOn("7.2.10"))
 	})
 })

@@ -145,7 +145,7 @@ var _ = Describe("Observing", Label("observe"), func() {
 		Eventually(s.status("shop")).Should(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonApprovalNeeded))
 		Expect(cli("status", s.name)).To(MatchRegexp(`rest +\[#+\.+\] 1/2 .* 7\.2\.51 needs approval`))
 		unblock := regexp.MustCompile(`To unblock it:\n  kubectl maintenance (.*)`).FindStringSubmatch(cli("explain", shop))
-		Expect(unblock).To(HaveLen(2))
+		Expect(unblock).To(HaveExactElements(Not(BeEmpty()), HavePrefix("rollout approve")))
 
 		apply("{apiVersion: v1, kind: Secret, metadata: {namespace: observed, name: receivers}, stringData: {bus: %[1]s/bus, chat: %[1]s/chat, tenant: %[1]s/tenant}}", in.URL)
 		Eventually(heard).Should(ConsistOf("VersionAvailable 7.2.51", "VersionAvailable 8.0.0", "EndOfLife "+old, "Notice "+canary,
@@ -208,7 +208,7 @@ var _ = Describe("Observing", Label("observe"), func() {
 		Expect(len(queries)).To(BeNumerically(">", 30))
 		// These are of troubles that this fleet has not had. The same series with other values stand for them.
 		had := strings.NewReplacer(`"RollbackFailed"`, `"VerificationFailed"`, `reason!="RollbackFailed"`, `reason!="x"`, `reason!="RolloutHalted"`, `reason!="x"`,
-			`reason="Outage"`, `reason="RolloutHalted"`, `reason!~"RolloutHalted|Outage"`, `reason!="x"`, `"rejected"`, `"landed"`, `RequestRefused|`, `ApprovalNeeded|Scheduled|`)
+			`reason="Outage"`, `reason="RolloutHalted"`, `reason!~"RolloutHalted|Outage|ApprovalNeeded"`, `reason!="x"`, `"rejected"`, `"landed"`, `RequestRefused|`, `ApprovalNeeded|Scheduled|`)
 		for _, query := range queries {
 			value(query)()
 			for _, selector := range selectors.FindAllString(had.Replace(query), -1) {

@@ -65,11 +65,11 @@ func (e explainer) unblock(hold plan.Hold) string {
 			return advice.Retry(e.policy, e.item)
 		}
 	case v1alpha1.ReasonWindowClosed, v1alpha1.ReasonFrozen, v1alpha1.ReasonNoticePeriod, v1alpha1.ReasonEarlierWave, v1alpha1.ReasonTooYoung:
-		// A hotfix would still wait for these, and skipping them is no step to suggest.
+		// Skipping one of these is no step to suggest.
 		unsafe := slices.ContainsFunc(e.holds, func(h plan.Hold) bool {
 			// A suspension has a command of its own, which comes first.
 			stuck := h.Stuck() && !h.Suspends() && slices.Contains(plan.SkippableGates(), h.Gate) && !slices.Contains(hurried, h.Gate)
-			return stuck || h.Is(v1alpha1.ReasonGroupBusy, v1alpha1.ReasonEarlierInGroup)
+			return stuck || h.Is(v1alpha1.ReasonGroupBusy, v1alpha1.ReasonEarlierInGroup, v1alpha1.ReasonApprovalNeeded)
 		})
 		if !e.policy.Observe && !unsafe && !e.lacksRevision() {
 			return e.hotfix(hold)
