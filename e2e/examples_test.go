@@ -73,12 +73,16 @@ var _ = Describe("The example policy", Label("compat"), func() {
 		Expect(env.Maintain(ctx, quickened("examples/cluster-api", `windows: ["2nd Tue+2d 20:00+8h"]`, "always: true", "minRemaining: 4h", "",
 			"stableFor: 10m", "stableFor: 1s", "soak: 7d", "soak: 1s"))).To(Succeed())
 
+		// The patch needs no approval, so it does not wait for the minor version.
+		Eventually(live).Should(have("v1.31.9", "spec", "topology", "version"))
+		rollOut()
 		for _, hop := range []string{"v1.32.5", "v1.33.1"} {
 			Eventually(s.status("shop")).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonApprovalNeeded), say(hop)))
 			cli("rollout", "approve", s.name, hop)
 			Eventually(live).Should(have(hop, "spec", "topology", "version"))
 			rollOut()
 		}
-		Eventually(s.status("shop")).Should(And(beUpToDateOn("v1.33.1"), haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeSucceeded)))
+		Eventually(s.status("shop")).Should(And(beUpToDateOn("v1.33.1"),
+			haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeSucceeded)))
 	})
 })
