@@ -18,8 +18,9 @@ func reporting(versions ...string) string {
 	return strings.Replace(offering(versions...), "source:", "running: instance.status.version, source:", 1)
 }
 
-// crashAfter breaks each instance once it has had a version for some time.
-func (w *world) crashAfter(version string, lasts time.Duration) {
+// crashAfter breaks each instance once it has had 7.2.10 for some time.
+func (w *world) crashAfter(lasts time.Duration) {
+	const version = "7.2.10"
 	took := map[string]time.Time{}
 	w.others = func() {
 		for _, o := range w.list(redis) {
@@ -60,7 +61,7 @@ var _ = Describe("Without waves, the first instance is a canary", func() {
 	DescribeTable("keeps a release that crashes after 45 minutes from the others", func(version string) {
 		w := newDefaultWorld(version)
 		w.addMany("db", 10)
-		w.crashAfter("7.2.10", 45*time.Minute)
+		w.crashAfter(45*time.Minute)
 		w.during(75 * time.Minute)
 		w.after(7 * time.Hour)
 		Expect(w.on("7.2.10")).To(HaveLen(1))
@@ -131,7 +132,7 @@ var _ = Describe("Without waves, the first instance is a canary", func() {
 	It("stays the canary although its record is lost", func() {
 		w := newDefaultWorld(reporting("7.2.10"))
 		w.addMany("db", 3)
-		w.crashAfter("7.2.10", 45*time.Minute)
+		w.crashAfter(45*time.Minute)
 		w.during(20 * time.Minute)
 		w.deleteRecord(w.on("7.2.10")[0])
 		w.during(70 * time.Minute)

@@ -41,7 +41,7 @@ var keepCalls = flag.String("keep-calls", "", "Where BenchmarkFullPass keeps wha
 const (
 	fullPassSize = 5000
 
-	fullPassPolicy = `
+	benchmarkPolicy = `
 apiVersion: maintenance.fn.crossplane.io/v1alpha1
 kind: MaintenancePolicy
 metadata: {name: redis}
@@ -52,7 +52,7 @@ spec:
   backup: {none: {}}
   verify: {stableFor: 0s}
 `
-	fullPassRollout = `
+	benchmarkRollout = `
   preflight: [{name: disk, expression: "instance.spec.used < 98"}]
   rollout:
     maxConcurrent: 50
@@ -65,13 +65,13 @@ spec:
 // It replays the calls of that tick, as the server reads and answers them, so the work of Crossplane and of gRPC is left out.
 func BenchmarkFullPass(b *testing.B) {
 	b.Run("up-to-date", func(b *testing.B) {
-		fullPassOf(b, fmt.Sprintf(fullPassPolicy, "7.2.8"), func(s v1alpha1.FleetStatus) bool {
+		fullPassOf(b, fmt.Sprintf(benchmarkPolicy, "7.2.8"), func(s v1alpha1.FleetStatus) bool {
 			return s.Counts.UpToDate == fullPassSize
 		}).replay(b)
 	})
 	b.Run("mid-rollout", func(b *testing.B) {
 		// The first wave is through and the second has runs in flight. The others wait for a slot, a group, a precheck or their wave.
-		fullPassOf(b, fmt.Sprintf(fullPassPolicy, "7.2.10")+fullPassRollout, func(s v1alpha1.FleetStatus) bool {
+		fullPassOf(b, fmt.Sprintf(benchmarkPolicy, "7.2.10")+benchmarkRollout, func(s v1alpha1.FleetStatus) bool {
 			return s.Counts.UpToDate >= 40 && s.Counts.InFlight >= 40 && s.Reasons[v1alpha1.ReasonPreflightFailed] > 0
 		}).replay(b)
 	})

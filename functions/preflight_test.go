@@ -124,12 +124,12 @@ var _ = Describe("A precheck that fails for a major version", func() {
 		w.settle()
 		w.edit(later...)
 		w.during(4 * time.Minute)
-		w.expectQuiet("cart")
+		w.expectQuiet()
 		w.after(4 * day)
 		Expect(w.route("cart")).To(HaveExactElements("16.15"))
 		Expect(w.status("cart")).To(wait(v1alpha1.ReasonPreflightFailed))
 		Expect(w.events("cart")).To(ContainElement("MaintenancePreflightFailed"))
-		w.expectQuiet("cart")
+		w.expectQuiet()
 	},
 		Entry("under the smallest policy"),
 		Entry("after another release of the major", offer("16.15 17.10 17.11")),
@@ -140,7 +140,7 @@ var _ = Describe("A precheck that fails for a major version", func() {
 	It("does not rewrite the record of a suspended instance", func() {
 		w.patch("cart", annotation("suspend", "true"))
 		w.during(4 * time.Minute)
-		w.expectQuiet("cart")
+		w.expectQuiet()
 	})
 
 	DescribeTable("beside a metric, writes nothing while that drifts", func(others, limit string, shown OmegaMatcher) {
@@ -150,7 +150,7 @@ var _ = Describe("A precheck that fails for a major version", func() {
 		w.during(6 * time.Minute)
 		Expect(w.status("cart")).To(And(shown, HaveField("Version.Target", "16.15")))
 		w.prometheus.series["cart"] = []float64{0.86}
-		w.expectQuiet("cart")
+		w.expectQuiet()
 		w.prometheus.series["cart"] = []float64{0.6}
 		w.after(4 * day)
 		Expect(w.route("cart")).To(HaveExactElements("16.15"))

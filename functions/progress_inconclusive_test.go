@@ -96,7 +96,7 @@ var _ = DescribeTable("Most of a fleet turns unhealthy at night", func(byDay, at
 	w.edit(reporting("7.2.10"))
 	w.during(15 * time.Minute)
 	Expect(w.fleet().Outage != nil).To(Equal(outage), "whether there is an outage")
-	Expect(w.version("prod") == "7.2.8").To(Equal(outage), "whether the upgrade is held")
+	Expect(w.version("prod")).To(Equal(map[bool]string{true: "7.2.8", false: "7.2.10"}[outage]))
 },
 	Entry("which is no outage if they are always suspended", annotation("suspend", "true"), "{}", false),
 	Entry("which is no outage if they are suspended for the night", "{}", annotation("suspend", "true"), false),

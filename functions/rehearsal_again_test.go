@@ -91,7 +91,8 @@ var _ = Describe("A rehearsal", func() {
 			s.until("cart", inStep(v1alpha1.RehearsalApplying))
 			s.Store.Delete(s.copies()[0])
 			s.during(2 * time.Minute)
-			Expect(s.fleet().Reason == "").To(Equal(s.status("cart").RehearsalSetback.Count < 3))
+			silent := s.fleet().Reason == ""
+			Expect(silent).To(Equal(s.status("cart").RehearsalSetback.Count < 3))
 			s.now = s.now.Add(time.Hour)
 		}
 		Expect(s.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonRolloutStalled), say("cart/cart"), say("an operator must")))

@@ -264,5 +264,5 @@ var _ = It("A watch leaves the record that names a copy which does not go away",
 	s.during(5 * time.Minute)
 	s.after(3 * time.Hour)
 	Expect(s.status("cart")).To(wait(v1alpha1.ReasonCopyLeft))
-	s.expectQuiet("cart")
+	s.expectQuiet()
 })

@@ -75,8 +75,8 @@ func (w *world) sparsely(d time.Duration) {
 	}
 }
 
-// expectQuiet checks that neither the watch of an instance nor a tick has anything to write.
-func (w *world) expectQuiet(name string) {
+// expectQuiet checks that neither the watch of cart nor a tick has anything to write.
+func (w *world) expectQuiet() {
 	GinkgoHelper()
-	Expect([]int{w.watch(name), w.tick(), w.tick()}).To(HaveEach(0), "the writes of a watch and of two ticks")
+	Expect([]int{w.watch("cart"), w.tick(), w.tick()}).To(HaveEach(0), "the writes of a watch and of two ticks")
 }

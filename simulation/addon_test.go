@@ -48,14 +48,14 @@ func (w *world) addonHasSlots() bool {
 	return w.twoPolicies && len(w.fleetOf(addon).Status.Slots) > 0
 }
 
-func (w *world) recordOf(policy, name string) *v1alpha1.MaintenanceRecord {
-	return convert[v1alpha1.MaintenanceRecord](w, w.view(cluster.Update(cluster.Record, name, names.Record(policy, name), "", "")))
+func (w *world) addonRecord(name string) *v1alpha1.MaintenanceRecord {
+	return convert[v1alpha1.MaintenanceRecord](w, w.view(cluster.Update(cluster.Record, name, names.Record(addon, name), "", "")))
 }
 
 // checkTurn makes sure that a policy does not change an instance between the other's write and the end of the other's run.
 func (w *world) checkTurn(op *operation, write *cluster.Object) {
 	name := write.GetName()
-	own, rival := w.record(name), w.recordOf(addon, name)
+	own, rival := w.record(name), w.addonRecord(name)
 	if op.policy == addon {
 		own, rival = rival, own
 	}
@@ -77,7 +77,7 @@ func (w *world) checkTurn(op *operation, write *cluster.Object) {
 
 // addonIsBehind says what the second policy has yet to do.
 func (w *world) addonIsBehind(name string) string {
-	s, has := w.recordOf(addon, name).Status, addonOf(w.instance(name))
+	s, has := w.addonRecord(name).Status, addonOf(w.instance(name))
 	if has == addonRelease(len(w.rules.versions)) && s.Run == nil || w.rejected[name] && !w.related ||
 		s.Reason == v1alpha1.ReasonInvalidWindow {
 		return ""

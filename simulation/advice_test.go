@@ -140,7 +140,7 @@ func (w *world) attend() {
 		if s.Run == nil && w.onPath {
 			w.follow(w.messageOn(name), resume)
 		}
-		if other := w.recordOf(addon, name).Status; other.Run == nil && other.UnknownStamp != nil {
+		if other := w.addonRecord(name).Status; other.Run == nil && other.UnknownStamp != nil {
 			w.follow(other.Message, retry)
 		}
 	}

@@ -38,7 +38,7 @@ func (w *world) sawBlackout(op *operation) bool {
 		if isReady(seen.running) {
 			return false
 		}
-		if other := w.recordOf(addon, name).Status; other.Run != nil || other.Failure != nil {
+		if other := w.addonRecord(name).Status; other.Run != nil || other.Failure != nil {
 			continue // The other policy's change may explain it.
 		}
 		if record.Spec.Instance.UID == seen.instance.GetUID() && s.Run == nil && s.Failure == nil && !s.NotYetHealthy && len(s.History) == 0 &&

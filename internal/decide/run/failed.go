@@ -56,12 +56,13 @@ func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recov
 		r.afterChange()
 	}
 	r.clearTheWay()
-	if item.Inconclusive() {
+	switch {
+	case item.Inconclusive():
 		r.whileInconclusive()
-	} else if r.onlyHookIsLeft() {
+	case r.onlyHookIsLeft():
 		way := afterHookFailure(pol, item)
 		r.Notes, r.Offers = append(r.Notes, way.Notes...), append(r.Offers, way.Offers...)
-	} else if r.wellAgainUnverified() {
+	case r.wellAgainUnverified():
 		r.Offers = append(r.Offers, advice.Offer{Purpose: "clear this failure, as it looks healthy again", Command: advice.Retry(pol, item)})
 	}
 	return r.Recovery

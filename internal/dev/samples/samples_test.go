@@ -39,9 +39,10 @@ func withSamples(root, page string) map[string]string {
 			files[path] = code
 			continue
 		}
-		text := string(Must(os.ReadFile(path)))
+		text := string(Must(os.ReadFile(path))) //nolint:gosec // The path is from our own page.
 		Expect(strings.Count(text, next)).To(Equal(1), "how often %s has %s", block[1], next)
-		line := strings.LastIndex(text[:strings.Index(text, next)], "\n") + 1
+		before, _, _ := strings.Cut(text, next)
+		line := strings.LastIndex(before, "\n") + 1
 		files[path] = text[:line] + code + text[line:]
 	}
 	return files

@@ -144,9 +144,8 @@ func (c *candidate) pause(gate v1alpha1.Gate, why string) *plan.Hold {
 }
 
 // onceShown has a hold wait for evidence until the record shows it, because one reading may be a passing one.
-func (c *candidate) onceShown(hold *plan.Hold) *plan.Hold {
+func (c *candidate) onceShown(hold *plan.Hold) {
 	if c.item.Record.Reason != hold.Reason {
 		hold.WaitsFor = plan.Evidence
 	}
-	return hold
 }
