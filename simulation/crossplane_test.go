@@ -101,7 +101,9 @@ func (w *world) attempt(op *operation) {
 		return
 	}
 	if current && w.chance(3) {
-		w.require(3, reflect.DeepEqual(must(w.runner.Run(context.Background(), op.spec)).Writes, result.Writes), "%s gives other writes for the same state", op.name)
+		again := must(w.runner.Run(context.Background(), op.spec)).Writes
+		w.require(3, reflect.DeepEqual(again, result.Writes), "%s gives other writes for the same state:\n%s\n%s",
+			op.name, must(json.Marshal(result.Writes)), must(json.Marshal(again)))
 	}
 	op.writes, op.output = result.Writes, result.Output
 	if op.output.Idle {

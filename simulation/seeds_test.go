@@ -204,6 +204,9 @@ var _ = Describe("Under faults", Label("large"), func() {
 		mustReachAll := *seeds >= defaultSeeds && *onlyShape == ""
 		// Each change of the simulation deals the seeds anew, so a rare milestone gets some more, of the shapes that can reach it.
 		for seed := range *seeds + spareSeeds {
+			if seed < *seeds {
+				seed = *seeds - 1 - seed // Every short run plays the lowest, so a long one finds news sooner from the top.
+			}
 			mu.Lock()
 			s := shapeOf(seed + 1)
 			maps.DeleteFunc(wanted, isReached)

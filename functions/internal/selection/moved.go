@@ -79,6 +79,7 @@ func (r *reader) takeOver(sources []gather.FormerPolicy, inherited map[*plan.Ite
 	for _, source := range sources {
 		unstored = halt.Inherit(p, source.Name, source.Spec, source.Fleet) || unstored
 	}
+	own := len(p.Fleet.Status.Slots)
 	for _, item := range p.Items {
 		if from, run := inherited[item], item.Status.Run; from != nil && run != nil && p.Slot(run.ID) == nil {
 			if at := slices.IndexFunc(from.Fleet.Status.Slots, func(s v1alpha1.Slot) bool { return s.ID == run.ID }); at >= 0 {
@@ -86,6 +87,8 @@ func (r *reader) takeOver(sources []gather.FormerPolicy, inherited map[*plan.Ite
 			}
 		}
 	}
+	// The items are not in order yet, and the same state must give the same write.
+	slices.SortFunc(p.Fleet.Status.Slots[own:], func(a, b v1alpha1.Slot) int { return cmp.Compare(a.ID, b.ID) })
 	// Once a record is written, nothing looks at the earlier policy again. So the fleet is stored first, and by a tick.
 	for item := range inherited {
 		item.Untouched = item.Untouched || unstored && !p.Can.AssumeMetrics || !p.Can.SeeFleet

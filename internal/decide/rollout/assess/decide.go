@@ -78,7 +78,7 @@ func (a *Assessor) showScheduled(item *plan.Item, orders []plan.Order) {
 		for _, track := range a.Catalog.Tracks {
 			picked, shown := track.Get(order.To), track.Movement(item)
 			if order.By == v1alpha1.BySchedule && picked != "" && picked != shown.Target &&
-				shown.Target == track.Choose(item).Upgrades[0] && !item.HeldBy(v1alpha1.GateRequest) {
+				slices.Index(track.Choose(item).Upgrades, shown.Target) == 0 && !item.HeldBy(v1alpha1.GateRequest) {
 				shown.Target = picked
 			}
 		}
