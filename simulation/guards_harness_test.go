@@ -40,7 +40,7 @@ func playedFor(labels []string) guardTrial {
 	case slices.Contains(labels, inRollouts):
 		trial.flags = []string{"-ginkgo.focus", "mislead", "-rollouts", "1000", "-fail-fast", "-shape", strings.Join(labels[1:], "")}
 	default:
-		trial.flags = []string{"-ginkgo.focus", "every promise", "-seeds", "10000", "-shape", strings.Join(labels, "")}
+		trial.flags = []string{"-ginkgo.focus", "every promise", "-seeds", "10000", "-shape", strings.Join(labels, ",")}
 	}
 	return trial
 }
