@@ -74,9 +74,12 @@ var _ = Describe("Without waves, the first instance is a canary", func() {
 		w.during(20 * time.Minute)
 		first := w.on("7.2.9")
 		Expect(first).To(HaveLen(1))
+		other := w.on("7.2.8")[0]
+		w.patch(other, annotation("suspend", "true")) // Otherwise it would be the canary of the newer one.
 		w.edit(reporting("7.2.9", "7.2.10"))
 		w.during(30 * time.Minute)
 		Expect(w.status(first[0])).To(And(wait(v1alpha1.ReasonCanarySoaking), HaveField("Version.Current", "7.2.9")))
+		w.patch(other, annotation("suspend", "false"))
 		w.during(90 * time.Minute)
 		Expect(w.on("7.2.10")).To(HaveLen(2))
 	})

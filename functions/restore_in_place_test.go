@@ -48,12 +48,13 @@ var _ = Describe("A restore in place", func() {
 		w.add("prod")
 		w.edit(offering("7.2.10"), testThenRest("", ""), `suspendWhen: [{reason: asleep, expression: "instance.spec.replicas == 0"}]`)
 		w.during(5 * time.Minute)
-		Expect(w.status("prod")).To(wait(v1alpha1.ReasonEarlierWave))
+		waitForIt := And(wait(v1alpha1.ReasonEarlierWave), say("has not finished"))
+		Expect(w.status("prod")).To(waitForIt)
 
 		w.k8up = func(o *cluster.Object) { w.complete(o, "Failed", "no space left") }
 		w.during(10 * time.Minute)
 		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed))
-		Expect(w.status("prod")).To(wait(v1alpha1.ReasonEarlierWave))
+		Expect(w.status("prod")).To(waitForIt)
 	})
 
 	It("is not run again after the loss of its record, which then says what may have happened", func() {
