@@ -41,5 +41,5 @@ var _ = DescribeTableSubtree("A guard that only specs reach", caughtBySpecs,
 	Entry("the arrival of someone else's step down", "someone else's step down", "internal/decide/health/read.go",
 		"if r.want.Foreign &&", "if false &&"),
 	Entry("the member that our restore has stopped", "keeps later waves waiting", "internal/decide/rollout/wave/soak.go",
-		"run.Restore != nil && item.Stopped()", "false"),
+		"run.Restore != nil && item.Sleeps()", "false"),
 )

@@ -122,8 +122,10 @@ func (r *waveTally) count(item *plan.Item) {
 		r.pending = cmp.Or(r.pending, item.Key())
 	case moving:
 		r.beyond++ // It is leaving the target for a newer one, whose run answers for its health.
-	case standing == target.Behind && run != nil && run.Restore != nil && item.Stopped():
+	case run != nil && run.Restore != nil && item.Sleeps():
 		r.pending = cmp.Or(r.pending, item.Key()) // It is we who have stopped it, and only for its restore.
+	case item.Status.Failure != nil && item.Status.Failure.RunningValue != nil && item.Sleeps():
+		r.stuck = cmp.Or(r.stuck, because(item, item.Status.Failure.Reason)) // Our restore has left it stopped.
 	case standing == target.Behind:
 		r.behind(item)
 	default:
@@ -288,10 +290,7 @@ func (r *waveTally) behind(item *plan.Item) {
 	choice := r.track.Choose(item)
 	none, idle := choice.NoTarget, len(choice.Upgrades)+len(item.Orders) == 0 && choice.Fault == nil
 	var trouble *plan.Hold
-	switch failure := item.Status.Failure; {
-	case failure != nil && failure.RunningValue != nil && item.Stopped():
-		r.stuck = cmp.Or(r.stuck, because(item, failure.Reason)) // Our restore has left it stopped.
-		return
+	switch {
 	case item.Suspension(nil) != nil, none.Suspends():
 		r.suspended++
 		return
