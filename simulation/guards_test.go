@@ -29,7 +29,7 @@ var _ = DescribeTableSubtree("A guard", caughtBySimulation,
 		"lost != nil && !lost.Accepted {", "lost != nil && false {"),
 	Entry("the record of a restored instance", "internal/decide/gather/stamp.go", "if carriesLastStamp(record.Status, stamps) {", "if false {"),
 	Entry("the proof of a backup", "internal/decide/run/backing_up.go", "case err != nil, state == task.Succeeded:",
-		"case err == nil && object != nil && state == task.Running:\nreturn &v1alpha1.Backup{Name: name, FinishedAt: d.Plan.Time()}, nil\n"+
+		"case err == nil && object != nil && state == task.Running:\nreturn &v1alpha1.Backup{Name: name, FinishedAt: b.Plan.Time()}, nil\n"+
 			"case err != nil, state == task.Succeeded:"),
 	Entry("the generation of a condition", Label("revisions"), "internal/lib/cluster/condition.go", "c.ObservedGeneration < of.GetGeneration()", "false"),
 	Entry("the waves", "internal/decide/rollout/wave/admission.go", "range waves[:wave] {", "range waves[:0] {"),
