@@ -2,7 +2,7 @@ package simulation_test
 
 import . "github.com/onsi/ginkgo/v2"
 
-// No seed reaches these rules, so each names the specs in functions/ that must notice.
+// The seeds reach these rules seldom or never, so each names the specs in functions/ that must notice.
 var _ = DescribeTableSubtree("A guard that only specs reach", caughtBySpecs,
 	Entry("a fixed time that does not wait for the canary", "request for the next window", "internal/decide/rollout/wave/canary.go", "|| atFixedTime &&", "|| atFixedTime && false &&"),
 	Entry("the bound on silent canaries", "makes way for one other", "internal/decide/rollout/wave/canary_soak.go", "len(silent) > 1", "len(silent) > 9"),
@@ -42,4 +42,16 @@ var _ = DescribeTableSubtree("A guard that only specs reach", caughtBySpecs,
 		"if r.want.Foreign &&", "if false &&"),
 	Entry("the member that our restore has stopped", "keeps later waves waiting", "internal/decide/rollout/wave/soak.go",
 		"run.Restore != nil && item.Sleeps()", "false"),
+	Entry("the wait for a late write", "verify a write that lands after", "internal/decide/run/stages.go",
+		"always(plan.LateWriteGrace)", "always(0)"),
+	Entry("the owner of a holder", "is not that of a new instance of the same name", "internal/decide/gather/related.go",
+		" || s.ownedByNamesake(candidate)", ""),
+	Entry("the place of an inconclusive instance", "two more of them than successes", "internal/decide/rollout/assess/doubts.go",
+		"silent := a.doubts().inconclusive[name]", "silent := a.doubts().inconclusive[name][:0]"),
+	Entry("the hooks of a rollback", "A Rollback hook", "internal/decide/run/rolling_back.go",
+		"return divert(RollbackHooks)", "return divert(VerifyingRollback)"),
+	Entry("the smoke test before the write", "as the smoke test before the write", "internal/decide/run/smoke.go",
+		"return pol.Verify.SmokeTest != nil &&", "return false &&"),
+	Entry("the health after the After hooks", "reads health again after the After hooks", "internal/decide/run/stages.go",
+		"onRoute: ranAfterHooks,", "onRoute: func(*policy.Policy, *v1alpha1.Run) bool { return false },"),
 )
