@@ -122,6 +122,7 @@ var _ = Describe("The gates", func() {
 		late := Must(w.Run(context.Background(), w.tickSpec())).Writes
 		w.decide("halt: [{}]")
 		w.tick()
+		w.tick() // The run must outlast this one too.
 		Expect(w.status("cart")).To(wait(v1alpha1.ReasonRolloutHalted))
 		Expect(w.Store.Apply(late[slices.IndexFunc(late, func(o *cluster.Object) bool { return o.GetKind() == "Redis" })])).To(Succeed())
 		w.settle()
