@@ -61,7 +61,7 @@ var _ = Describe("Without waves, the first instance is a canary", func() {
 	DescribeTable("keeps a release that crashes after 45 minutes from the others", func(version string) {
 		w := newDefaultWorld(version)
 		w.addMany("db", 10)
-		w.crashAfter(45*time.Minute)
+		w.crashAfter(45 * time.Minute)
 		w.during(75 * time.Minute)
 		w.after(7 * time.Hour)
 		Expect(w.on("7.2.10")).To(HaveLen(1))
@@ -135,7 +135,7 @@ var _ = Describe("Without waves, the first instance is a canary", func() {
 	It("stays the canary although its record is lost", func() {
 		w := newDefaultWorld(reporting("7.2.10"))
 		w.addMany("db", 3)
-		w.crashAfter(45*time.Minute)
+		w.crashAfter(45 * time.Minute)
 		w.during(20 * time.Minute)
 		w.deleteRecord(w.on("7.2.10")[0])
 		w.during(70 * time.Minute)

@@ -26,7 +26,7 @@ var _ = Describe("An observer of the same field", func() {
 		w.add("test", inTest)
 		w.add("prod")
 		if crashes {
-			w.crashAfter(8*time.Minute)
+			w.crashAfter(8 * time.Minute)
 		}
 		w.edit(reporting("7.2.8"))
 		w.tickAll(3, ticks...)
@@ -73,7 +73,7 @@ var _ = DescribeTable("An observer that disapproves of someone's earlier change 
 		Expect(w.statusUnder("trial", "cart")).To(beIn(phase))
 
 		w.edit()
-		w.crashAfter(8*time.Minute)
+		w.crashAfter(8 * time.Minute)
 		w.tickAll(20, w.tickSpec(), trial)
 		Expect(w.version("cart")).To(Equal("7.2.10"))
 		Expect(w.fleet().Targets).To(ContainElement(HaveField("Halted", ContainSubstring("7.2.10"))))

@@ -30,7 +30,7 @@ var _ = Describe("The watch after a run", func() {
 	It("does not take a release that has brought all down for an outage", func() {
 		w := newWorld(offering("7.2.10"))
 		w.addMany("db", 5)
-		w.crashAfter(45*time.Minute)
+		w.crashAfter(45 * time.Minute)
 		w.during(time.Hour)
 		Expect(w.fleet()).To(And(HaveField("Outage", BeNil()), HaveField("Counts.UpToDate", BeZero()), HaveField("Targets", ContainElement(HaveField("Failures", HaveLen(5))))))
 	})
