@@ -140,9 +140,7 @@ func (m *Measured) Judge(checks []policy.MetricTest, trial Trial, minimum int) M
 			reading.Shared = m.failsOnControls(check, trial, minimum)
 		}
 		signal.Source = plan.FromMetric
-		if signal.Verdict != plan.Healthy {
-			signals = append(signals, signal)
-		}
+		signals = append(signals, signal)
 	}
 	reading.Signal = Judge(signals, AfterChange)
 	return reading
@@ -173,17 +171,15 @@ func (m *Measured) check(check policy.MetricTest, trial Trial) (_ plan.Signal, u
 	case m.Answers == nil:
 		return plan.Signal{Unasked: true, Message: "the next tick reads its metrics"}, ""
 	}
-	metrics, missing, whole := m.numbers(check, trial)
-	passed, err := check.Test.Bool(m.Vars.With(expr.Target, trial.Target).With(expr.Metrics, metrics))
-	switch {
-	case !whole, err != nil && missing != "":
+	switch falseWith, missing, err := m.evaluate(check, trial); {
+	case missing != "":
 		return unknown(missing)
 	case err != nil:
 		return unknown(err.Error())
-	case passed:
-		return plan.Signal{Verdict: plan.Healthy}, ""
+	case falseWith != "":
+		return plan.Signal{Verdict: plan.Unhealthy, Message: fmt.Sprintf("check %q is false: %s", check.Name, falseWith)}, ""
 	}
-	return plan.Signal{Verdict: plan.Unhealthy, Message: fmt.Sprintf("check %q is false: %s", check.Name, describe(check, metrics))}, ""
+	return plan.Signal{Verdict: plan.Healthy}, ""
 }
 
 // Try tries a check that must pass before an upgrade. An optional query spares an instance that is idle.
@@ -191,25 +187,17 @@ func (m *Measured) Try(check policy.MetricTest, target map[string]string) (false
 	if slices.ContainsFunc(check.Uses, func(use policy.MetricUse) bool { return use.Optional && m.Answers[use.Query].For(&m.Labels).Idle }) {
 		return "", "", nil
 	}
-	metrics, missing, whole := m.numbers(check, Trial{})
-	passed, err := check.Test.Bool(m.Vars.With(expr.Target, target).With(expr.Metrics, metrics))
-	switch {
-	case !whole, err != nil && missing != "":
-		return "", missing, nil
-	case err != nil, passed:
-		return "", "", err
-	}
-	return describe(check, metrics), "", nil
+	return m.evaluate(check, Trial{Target: target})
 }
 
-// numbers is the CEL variable for a test, and the first thing that it reads in vain. Whole is false if a query has no answer.
-func (m *Measured) numbers(test policy.MetricTest, trial Trial) (metrics map[string]numbers, missing string, whole bool) {
-	metrics = map[string]numbers{}
+// evaluate gives the values with which a test is false, or the first thing that it lacks for a result. With neither, it has passed.
+func (m *Measured) evaluate(test policy.MetricTest, trial Trial) (falseWith, missing string, _ error) {
+	metrics := map[string]numbers{}
 	for _, use := range test.Uses {
 		answer, known := m.Answers[use.Query], numbers{}
 		value := answer.For(&m.Labels)
 		if answer.Fault != "" {
-			return metrics, value.Missing, false
+			return "", value.Missing, nil
 		}
 		if value.Missing == "" {
 			known[policy.MetricNow] = value.Number
@@ -226,7 +214,13 @@ func (m *Measured) numbers(test policy.MetricTest, trial Trial) (metrics map[str
 		}
 		metrics[use.Name] = known
 	}
-	return metrics, missing, true
+	switch passed, err := test.Test.Bool(m.Vars.With(expr.Target, trial.Target).With(expr.Metrics, metrics)); {
+	case err != nil && missing != "":
+		return "", missing, nil
+	case err != nil, passed:
+		return "", "", err
+	}
+	return describe(test, metrics), "", nil
 }
 
 // failsOnControls puts the median of the control group to a check that an instance has failed.

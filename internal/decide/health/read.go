@@ -83,7 +83,7 @@ type reader struct {
 func Read(s Subject, want Expectation, verify policy.Verify) Reading {
 	r := &reader{Subject: s, want: want, verify: verify}
 	if s.Claim && s.Composite == nil {
-		r.unhealthy("the claim is not bound to a composite", "")
+		r.add(plan.Harm(plan.FromCondition, "the claim is not bound to a composite"))
 	}
 	if s.Missing != "" {
 		r.unknown(s.Missing)
@@ -135,13 +135,7 @@ func (r *reader) add(signal plan.Signal) {
 	}
 }
 
-func (r *reader) unhealthy(message, says string) {
-	r.add(plan.Signal{Source: plan.FromCondition, Verdict: plan.Unhealthy, Message: message, Says: says})
-}
-
-func (r *reader) unknown(message string) {
-	r.add(plan.Signal{Source: plan.FromCondition, Verdict: plan.Unknown, Message: message})
-}
+func (r *reader) unknown(message string) { r.add(plan.NoEvidence(plan.FromCondition, message)) }
 
 // claim objects while a claim's spec has not reached its composite.
 func (r *reader) claim() {
@@ -149,7 +143,7 @@ func (r *reader) claim() {
 		return
 	}
 	if c, ok := cluster.ConditionOf(r.Instance, "Synced"); ok && !c.True() {
-		r.unhealthy("the claim's "+c.String(), "")
+		r.add(plan.Harm(plan.FromCondition, "the claim's "+c.String()))
 	}
 	asked, _ := r.want.Field.Get(r.Instance)
 	passedOn, _ := r.want.Field.Get(r.Composite)
