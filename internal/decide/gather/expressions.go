@@ -21,7 +21,7 @@ import (
 // askAboutTargets tries spec.rehearsal.when, and the prechecks that read no metrics.
 func (g *Gatherer) askAboutTargets(item *plan.Item, s subject, record *v1alpha1.MaintenanceRecord) {
 	if !g.Plan.Can.SeeFleet {
-		item.Record.Next = nextTarget(g.Plan, item, record)
+		item.Record.Next = g.nextTarget(item, record)
 	}
 	if len(g.Policy.Spec.Preflight) == 0 && g.Policy.Rehearsal == nil {
 		return
@@ -52,7 +52,7 @@ func (g *Gatherer) targetsInQuestion(item *plan.Item, record *v1alpha1.Maintenan
 	if !g.Policy.ReadsTarget() {
 		return []v1alpha1.Values{{}}
 	}
-	next, failed := nextTarget(g.Plan, item, record), cmp.Or(item.Status.Preflight, &v1alpha1.Notice{})
+	next, failed := g.nextTarget(item, record), cmp.Or(item.Status.Preflight, &v1alpha1.Notice{})
 	for _, to := range []v1alpha1.Values{{Version: failed.Version}, {Version: next.Version}, {Revision: next.Revision}, next} {
 		if to != (v1alpha1.Values{}) && !slices.ContainsFunc(targets, func(other v1alpha1.Values) bool { return plan.SameTarget(other, to) }) {
 			targets = append(targets, to)
@@ -66,13 +66,12 @@ func targetVariable(item *plan.Item, to v1alpha1.Values) map[string]string {
 }
 
 // nextTarget is that of the run, of the slot, or of the record.
-func nextTarget(p *plan.Plan, item *plan.Item, record *v1alpha1.MaintenanceRecord) v1alpha1.Values {
-	slots := p.Fleet.Status.Slots
+func (g *Gatherer) nextTarget(item *plan.Item, record *v1alpha1.MaintenanceRecord) v1alpha1.Values {
 	switch {
 	case item.Changing():
 		return item.Status.Run.To
-	case p.Granted(item):
-		return slots[slices.IndexFunc(slots, func(s v1alpha1.Slot) bool { return s.UID == item.UID })].To
+	case g.granted(item):
+		return g.slotsOf[item.UID][0].To
 	case record == nil:
 		return v1alpha1.Values{}
 	}
@@ -109,7 +108,7 @@ func (ms *Metrics) answerByMetrics(item *plan.Item, m *measured, answer *plan.An
 			answer.Failed = stored
 		}
 		return
-	case !m.hadTarget && !item.Changing() && !ms.Plan.Granted(item):
+	case !m.hadTarget && !item.Changing() && !ms.granted(item):
 		answer.Unasked = true
 		return
 	}

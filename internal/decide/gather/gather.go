@@ -35,7 +35,13 @@ type scope struct {
 	Plan     *plan.Plan
 	Policy   *policy.Policy
 	Requests []request.Live
+	reader   cluster.Reader
+	// slotsOf and slotIDs index the fleet's slots, so that no instance has to look through them all.
+	slotsOf map[types.UID][]v1alpha1.Slot
+	slotIDs sets.Set[string]
 }
+
+func (sc scope) granted(item *plan.Item) bool { return plan.GrantedIn(sc.slotsOf[item.UID], item) }
 
 // A Gatherer reads the instances of one plan, one at a time.
 type Gatherer struct {
@@ -51,13 +57,18 @@ type Gatherer struct {
 
 // New returns the Gatherer of a plan that has its fleet and its ledger. All are the policies of the cluster.
 func New(p *plan.Plan, pol *policy.Policy, all []*v1alpha1.MaintenancePolicy, reader cluster.Reader) *Gatherer {
-	sc := scope{Plan: p, Policy: pol, Requests: request.Of(p, pol)}
-	neighbours := &Neighbours{scope: sc, reader: reader, all: all, ofKind: othersOfKind(pol, all), rivals: Rivals(pol, all),
+	sc := scope{Plan: p, Policy: pol, Requests: request.Of(p, pol), reader: reader,
+		slotsOf: map[types.UID][]v1alpha1.Slot{}, slotIDs: sets.New[string]()}
+	for _, slot := range p.Fleet.Status.Slots {
+		sc.slotsOf[slot.UID] = append(sc.slotsOf[slot.UID], slot)
+		sc.slotIDs.Insert(slot.ID)
+	}
+	neighbours := &Neighbours{scope: sc, all: all, ofKind: othersOfKind(pol, all), rivals: Rivals(pol, all),
 		reservations: map[types.UID][]reservation{}, failedUnder: map[types.UID]string{}, invalid: map[string]bool{}}
 	return &Gatherer{scope: sc, Neighbours: neighbours,
 		Metrics: &Metrics{scope: sc, measured: map[*plan.Item]*measured{}},
 		past:    &past{scope: sc, neighbours: neighbours, unsent: sets.New(p.Ledger.Unsent...)},
-		related: &relatedObjects{scope: sc, reader: reader, composed: map[string]map[string][]*cluster.Object{}}}
+		related: &relatedObjects{scope: sc, composed: map[string]map[string][]*cluster.Object{}}}
 }
 
 func itemOf(object *cluster.Object) *plan.Item {

@@ -2,7 +2,6 @@ package gather
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
@@ -48,8 +47,7 @@ func (g *Gatherer) readHealth(item *plan.Item, s subject) {
 	if change := item.Record.Change; change != nil && reading.LastTransition.After(change.FinishedAt) {
 		f.LastTransition = reading.LastTransition
 	}
-	isOwn := func(slot v1alpha1.Slot) bool { return slot.UID == item.UID }
-	if item.Status.Run != nil || slices.ContainsFunc(g.Plan.Fleet.Status.Slots, isOwn) {
+	if item.Status.Run != nil || len(g.slotsOf[item.UID]) > 0 {
 		f.State, f.LastTransition, f.Generation = reading.State, reading.LastTransition, s.instance.GetGeneration()
 		f.Objecting, f.Composed = health.Objecting(objects, reading.Signals), health.ResourceNames(s.real())
 	}

@@ -94,18 +94,12 @@ func Newer(record, than *v1alpha1.MaintenanceRecord, isOwn bool) bool {
 
 // lastActive is when a record's own runs last moved, and when it last saw a change by someone else, who may be another policy.
 func lastActive(s v1alpha1.RecordStatus) (ours, seen time.Time) {
-	note := func(kind v1alpha1.RunKind, at time.Time) {
-		if plan.Is(kind, plan.Foreign) && at.After(seen) {
+	for _, run := range withRunInFlight(s) {
+		if at := run.FinishedAt.Time; plan.Is(run.Kind, plan.Foreign) && at.After(seen) {
 			seen = at
-		} else if plan.Is(kind, plan.Planned|plan.Repair) && at.After(ours) {
+		} else if plan.Is(run.Kind, plan.Planned|plan.Repair) && at.After(ours) {
 			ours = at
 		}
-	}
-	if s.Run != nil {
-		note(s.Run.Kind, s.Run.PhaseSince.Time)
-	}
-	for _, past := range s.History {
-		note(past.Kind, past.FinishedAt.Time)
 	}
 	return ours, seen
 }

@@ -20,7 +20,6 @@ import (
 // Neighbours are the other policies, and what they are doing to this one's instances.
 type Neighbours struct {
 	scope
-	reader cluster.Reader
 	// all are the policies of the cluster, and ofKind the others for this one's kind.
 	all, ofKind  []*v1alpha1.MaintenancePolicy
 	rivals       []Rival
@@ -150,8 +149,8 @@ func (n *Neighbours) ownReservation(item *plan.Item) (reservation, bool) {
 	if item.Changing() {
 		return reservation{policy: n.Policy.Name, kind: item.Status.Run.Kind, run: item.Status.Run}, true
 	}
-	for _, slot := range n.Plan.Fleet.Status.Slots {
-		if slot.UID == item.UID && slot.ID != item.Record.LastSlot {
+	for _, slot := range n.slotsOf[item.UID] {
+		if slot.ID != item.Record.LastSlot {
 			return reservation{policy: n.Policy.Name, kind: slot.Kind}, true
 		}
 	}

@@ -98,7 +98,7 @@ func withCause(failure *v1alpha1.Failure) *v1alpha1.Failure {
 
 func failedUpgrades(history []v1alpha1.PastRun) (failed []plan.Change) {
 	for _, run := range history {
-		if run.Kind == v1alpha1.RunUpgrade && run.WrittenAt != nil && !run.Inconclusive && (run.Outcome == v1alpha1.OutcomeRolledBack || run.Outcome == v1alpha1.OutcomeFailed) {
+		if wroteUpgrade(run) && !run.Inconclusive && (run.Outcome == v1alpha1.OutcomeRolledBack || run.Outcome == v1alpha1.OutcomeFailed) {
 			failed = append(failed, plan.ChangeOf(run))
 		}
 	}
@@ -129,7 +129,7 @@ func failedRun(failure *v1alpha1.Failure, runs []v1alpha1.PastRun) *plan.FailedR
 
 // readChange gives the item a summary of the record's last change, because the plan must stay small. It returns the whole change.
 func (p *past) readChange(item *plan.Item, stored *v1alpha1.RecordStatus, runs []v1alpha1.PastRun) *v1alpha1.Change {
-	last := storedChange(stored, runs, func(change *plan.Change) { change.Follow(&p.Plan.Fleet, p.Policy.SoakAndWatch, stored.Wave) })
+	last := p.storedChange(stored, runs)
 	if last == nil {
 		return nil
 	}
@@ -141,8 +141,9 @@ func (p *past) readChange(item *plan.Item, stored *v1alpha1.RecordStatus, runs [
 	if p.Policy.Rollout.OnSoakFailure == v1alpha1.FailureActionRollback && p.Plan.Now.Before(change.SoakEndsAt()) {
 		change.Backup, change.Tried = last.Backup, last.UndoTriedAt != nil && !p.retried(item, *last.UndoTriedAt)
 	}
-	other := p.lastChange(runs, func(run v1alpha1.PastRun) bool { return !sameField(run.To, change.To) })
-	if other != nil && other.Kind == v1alpha1.RunUpgrade {
+	at := slices.IndexFunc(runs, func(run v1alpha1.PastRun) bool { return plan.IsChange(run) && !sameField(run.To, change.To) })
+	if at >= 0 && runs[at].Kind == v1alpha1.RunUpgrade {
+		other := p.changeOf(runs[at], runs)
 		other.Follow(&p.Plan.Fleet, p.Policy.SoakAndWatch, stored.Wave)
 		if change.FinishedAt.Before(other.WatchEndsAt()) {
 			item.Record.Earlier = other
@@ -157,13 +158,14 @@ func sameField(a, b v1alpha1.Values) bool {
 }
 
 // storedChange takes the change from the history where an earlier release has written the record.
-func storedChange(stored *v1alpha1.RecordStatus, runs []v1alpha1.PastRun, follow func(*plan.Change)) *v1alpha1.Change {
+func (p *past) storedChange(stored *v1alpha1.RecordStatus, runs []v1alpha1.PastRun) *v1alpha1.Change {
 	at := slices.IndexFunc(runs, plan.IsChange)
 	if at < 0 || stored.LastChange != nil && stored.LastChange.ID == runs[at].ID {
 		return stored.LastChange
 	}
 	change := plan.ChangeOf(runs[at])
-	if follow(&change); change.Inconclusive && stored.Failure == nil {
+	change.Follow(&p.Plan.Fleet, p.Policy.SoakAndWatch, stored.Wave)
+	if change.Inconclusive && stored.Failure == nil {
 		change.VerifiedLateAt = change.FinishedAt
 	}
 	last := change.Stored(runs[at])
@@ -178,18 +180,14 @@ func storedChange(stored *v1alpha1.RecordStatus, runs []v1alpha1.PastRun, follow
 func (p *past) changeOf(run v1alpha1.PastRun, runs []v1alpha1.PastRun) *plan.Change {
 	change := plan.ChangeOf(run)
 	change.OtherField = !p.Policy.Names(run.Field)
-	isUpgrade := func(r v1alpha1.PastRun) bool { return r.WrittenAt != nil && r.Kind == v1alpha1.RunUpgrade }
-	if at := slices.IndexFunc(runs, isUpgrade); run.Kind == v1alpha1.RunRollback && at >= 0 {
+	if at := slices.IndexFunc(runs, wroteUpgrade); run.Kind == v1alpha1.RunRollback && at >= 0 {
 		change.UpgradedAt = runs[at].StartedAt.Time
 	}
 	return &change
 }
 
-func (p *past) lastChange(runs []v1alpha1.PastRun, matches func(v1alpha1.PastRun) bool) *plan.Change {
-	if at := slices.IndexFunc(runs, func(run v1alpha1.PastRun) bool { return plan.IsChange(run) && matches(run) }); at >= 0 {
-		return p.changeOf(runs[at], runs[at:])
-	}
-	return nil
+func wroteUpgrade(run v1alpha1.PastRun) bool {
+	return run.Kind == v1alpha1.RunUpgrade && run.WrittenAt != nil
 }
 
 // resendWithin is as long as an Event lives by default.
@@ -197,7 +195,7 @@ const resendWithin = time.Hour
 
 // spent finds the run that ended in a slot which the fleet has yet to free.
 func (p *past) spent(stored v1alpha1.RecordStatus) *v1alpha1.PastRun {
-	if p.Plan.Slot(stored.LastSlot) == nil {
+	if !p.slotIDs.Has(stored.LastSlot) {
 		return nil
 	}
 	for _, run := range slices.Concat(stored.History, []v1alpha1.PastRun{ptr.Deref(stored.ScheduledBackup, v1alpha1.PastRun{})}) {
@@ -211,18 +209,20 @@ func (p *past) spent(stored v1alpha1.RecordStatus) *v1alpha1.PastRun {
 
 // asked lists the upgrades on request whose write has landed, or was rejected.
 func asked(stored v1alpha1.RecordStatus) (all []plan.Asked) {
-	add := func(run v1alpha1.RunSummary, outcome v1alpha1.Outcome) {
-		if run.RequestedBy == v1alpha1.ByAnnotation && (run.WrittenAt != nil || outcome == v1alpha1.OutcomeWriteRejected) {
+	for _, run := range withRunInFlight(stored) {
+		if run.RequestedBy == v1alpha1.ByAnnotation && (run.WrittenAt != nil || run.Outcome == v1alpha1.OutcomeWriteRejected) {
 			all = append(all, plan.Asked{From: run.From.Version, To: run.To.Version, Written: run.WrittenAt != nil})
 		}
 	}
-	if stored.Run != nil {
-		add(stored.Run.RunSummary, "")
-	}
-	for _, run := range stored.History {
-		add(run.RunSummary, run.Outcome)
-	}
 	return all
+}
+
+// withRunInFlight is a record's history after its run, which has no outcome and counts as finished at its last move.
+func withRunInFlight(stored v1alpha1.RecordStatus) []v1alpha1.PastRun {
+	if stored.Run == nil {
+		return stored.History
+	}
+	return append([]v1alpha1.PastRun{{RunSummary: stored.Run.RunSummary, FinishedAt: stored.Run.PhaseSince}}, stored.History...)
 }
 
 // untold finds the news that was stored by an attempt which failed before it got to the Event.

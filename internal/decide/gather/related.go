@@ -19,7 +19,6 @@ import (
 // relatedObjects finds what spec.related names.
 type relatedObjects struct {
 	scope
-	reader cluster.Reader
 	// composed indexes each related kind by composite, once for the whole fleet.
 	composed map[string]map[string][]*cluster.Object
 }

@@ -37,17 +37,17 @@ func (p *past) readRequests(item *plan.Item, set labels.Set, history []v1alpha1.
 		}
 		switch spec := request.Spec; {
 		case spec.Rollback != nil:
-			served.Undo = p.lastChange(history, func(run v1alpha1.PastRun) bool {
-				if run.From == (v1alpha1.Values{}) || !p.Policy.Names(run.Field) {
-					return false // The earlier values were lost with the record, or are those of another field.
+			undone := slices.IndexFunc(history, func(run v1alpha1.PastRun) bool {
+				if !wroteUpgrade(run) || run.From == (v1alpha1.Values{}) || !p.Policy.Names(run.Field) {
+					return false // It has nothing to undo, or the earlier values were lost with the record, or are those of another field.
 				}
 				if wanted := strings.TrimSpace(spec.Rollback.Target); wanted != "" {
-					return run.Kind == v1alpha1.RunUpgrade && target.MatchIn(wanted, run.To) != ""
+					return target.MatchIn(wanted, run.To) != ""
 				}
-				return run.Kind == v1alpha1.RunUpgrade && !run.StartedAt.After(request.Stored.StoredAt.Time)
+				return !run.StartedAt.After(request.Stored.StoredAt.Time)
 			})
-			if at := slices.IndexFunc(history, func(run v1alpha1.PastRun) bool { return served.Undo != nil && run.ID == served.Undo.Run }); at >= 0 {
-				served.Backup = history[at].Backup
+			if undone >= 0 {
+				served.Undo, served.Backup = p.changeOf(history[undone], history), history[undone].Backup
 			}
 		case spec.Restore != nil:
 			served.Backup = knownBackup(item.Status.LastBackup, history, strings.TrimSpace(spec.Restore.Backup))
@@ -92,7 +92,7 @@ func knownBackup(last *v1alpha1.Backup, history []v1alpha1.PastRun, name string)
 	}
 	for _, run := range history {
 		proven := run.Backup != nil && run.Backup.FinishedAt != nil
-		lastUpgrade := name == "" && run.Kind == v1alpha1.RunUpgrade && run.WrittenAt != nil
+		lastUpgrade := name == "" && wroteUpgrade(run)
 		switch {
 		case proven && (lastUpgrade || run.Backup.Name == name):
 			return run.Backup

@@ -188,8 +188,11 @@ func (p *Plan) Slot(id string) *v1alpha1.Slot {
 }
 
 // Granted tells whether the fleet holds a slot for an upgrade that the instance has yet to take up.
-func (p *Plan) Granted(item *Item) bool {
-	return slices.ContainsFunc(p.Fleet.Status.Slots, func(s v1alpha1.Slot) bool {
+func (p *Plan) Granted(item *Item) bool { return GrantedIn(p.Fleet.Status.Slots, item) }
+
+// GrantedIn is Granted among some of the fleet's slots.
+func GrantedIn(slots []v1alpha1.Slot, item *Item) bool {
+	return slices.ContainsFunc(slots, func(s v1alpha1.Slot) bool {
 		return s.UID == item.UID && s.Kind == v1alpha1.RunUpgrade && s.ID != item.Record.LastSlot
 	})
 }
