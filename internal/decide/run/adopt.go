@@ -27,7 +27,7 @@ func Adopt(c task.Context) {
 			}
 			continue
 		}
-		w := writer{Context: c, item: item}
+		w := driverOf(item).writer()
 		if why := w.rejection(); why != "" {
 			item.AddRemark(plan.AboutNextChange, "the write was rejected: "+why)
 			continue
@@ -49,7 +49,7 @@ func Adopt(c task.Context) {
 		}
 		o := w.update()
 		o.SetAnnotations(map[string]string{v1alpha1.AnnotationLastWrite: plan.Adopted})
-		if pin := driverOf(item).catalog().Revisions.PinOf(item); pin != "" {
+		if pin := w.catalog().Revisions.PinOf(item); pin != "" {
 			SetRevision(o, pol, item.Facts.Legacy, v1alpha1.Values{Pin: pin})
 		} else {
 			SetRevision(o, pol, item.Facts.Legacy, v1alpha1.Values{Revision: item.Facts.Revision})

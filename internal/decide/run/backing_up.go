@@ -144,11 +144,9 @@ func (b backupAttempt) reusableBackup() (*v1alpha1.Backup, error) {
 		return nil, nil //nolint:nilnil // None to reuse.
 	}
 	// A backup from before a restore holds the data that was thrown away.
-	since := slices.MaxFunc([]time.Time{b.Plan.Now.Add(-within), b.item.Record.RestoredAt}, time.Time.Compare)
 	// A run takes its own backup, and not that of its rehearsal.
-	if at := b.item.Status.RehearsedAt; at != nil && at.After(since) {
-		since = at.Time
-	}
+	rehearsedAt := cmp.Or(b.item.Status.RehearsedAt, &metav1.Time{}).Time
+	since := slices.MaxFunc([]time.Time{b.Plan.Now.Add(-within), b.item.Record.RestoredAt, rehearsedAt}, time.Time.Compare)
 	return b.backend.Reusable(b.item.Status.LastBackup, since)
 }
 

@@ -113,13 +113,6 @@ func awaitsArrival(run *v1alpha1.Run) bool {
 	return run.Evidence.ArrivedAt == nil && run.To != v1alpha1.Values{} && run.Phase != v1alpha1.PhaseRollingBack
 }
 
-func (v *verification) arrival() (plan.Signal, error) {
-	if awaitsArrival(v.run) && !v.Policy.Verify.AssumeArrival {
-		return health.NoArrival(v.Policy, v.run.To), nil
-	}
-	return plan.Signal{Verdict: plan.Healthy}, nil
-}
-
 // removed lists the composed resources that a revision has taken away, and their kinds.
 func removed(item *plan.Item, run *v1alpha1.Run) (resources, kinds []string) {
 	for _, name := range run.Evidence.Composed {

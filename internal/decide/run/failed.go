@@ -89,11 +89,11 @@ func (r *recoverer) wellAgainUnverified() bool {
 }
 
 func (r *recoverer) whileInconclusive() {
-	until := "it may keep a slot of spec.rollout.maxConcurrent from upgrades to the same target until someone clears it, whatever is added to the policy"
+	until := "someone clears it, whatever is added to the policy"
 	if r.item.Status.Failure.Recoverable {
-		until = "it may keep a slot of spec.rollout.maxConcurrent from upgrades to the same target until its checks pass"
+		until = "its checks pass"
 	}
-	r.Notes = append(r.Notes, until)
+	r.Notes = append(r.Notes, "it may keep a slot of spec.rollout.maxConcurrent from upgrades to the same target until "+until)
 	if r.lacksOnlyMetrics() {
 		r.Offers = append(r.Offers, advice.Offer{Purpose: "accept it without that evidence", Command: advice.Retry(r.policy, r.item)})
 	}

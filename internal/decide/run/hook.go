@@ -39,7 +39,6 @@ type hooks struct {
 
 func (d *driver) hooksAt(when policy.When) *hooks { return &hooks{driver: d, when: when} }
 
-func (h *hooks) next() *policy.Hook        { return nextHook(h.Policy, h.run, h.when) }
 func (h *hooks) failed() *v1alpha1.HookRun { return failedHook(h.Policy, h.run, h.when) }
 
 func runningHook(run *v1alpha1.Run) *v1alpha1.HookRun {
@@ -49,12 +48,12 @@ func runningHook(run *v1alpha1.Run) *v1alpha1.HookRun {
 	return nil
 }
 
-// nextHook is the first one of a place that the run has not come to.
-func nextHook(pol *policy.Policy, run *v1alpha1.Run, when policy.When) *policy.Hook {
-	for i, hook := range pol.Hooks {
-		begun := func(h v1alpha1.HookRun) bool { return h.Name == hook.Name && h.Round == run.HookRound }
-		if hook.When == when && !slices.ContainsFunc(run.Hooks, begun) {
-			return &pol.Hooks[i]
+// next is the first hook of the place that the run has not come to.
+func (h *hooks) next() *policy.Hook {
+	for i, hook := range h.Policy.Hooks {
+		begun := func(ran v1alpha1.HookRun) bool { return ran.Name == hook.Name && ran.Round == h.run.HookRound }
+		if hook.When == h.when && !slices.ContainsFunc(h.run.Hooks, begun) {
+			return &h.Policy.Hooks[i]
 		}
 	}
 	return nil
@@ -97,8 +96,8 @@ func (h *hooks) runThen(next func() result) (result, error) {
 	if !over {
 		return stay, err
 	}
-	pol, run := h.Policy, h.run
-	for hook := nextHook(pol, run, h.place()); hook != nil && (h.when == policy.Finally || h.failed() == nil); hook = h.next() {
+	run := h.run
+	for hook := h.next(); hook != nil && h.place() != noPlace && (h.when == policy.Finally || h.failed() == nil); hook = h.next() {
 		begun := h.beginHook(hook)
 		begun.Round = run.HookRound
 		run.Hooks = append(run.Hooks, begun)

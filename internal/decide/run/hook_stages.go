@@ -113,18 +113,14 @@ func (h *hooks) afterFinally() result {
 // repeatBeforeHooks prepares the way back for an instance that has its traffic again.
 func repeatBeforeHooks(d *driver) (result, error) {
 	if hold := d.item.WriteHold(); hold != nil {
-		return expireRepeatedHooks(d, hold.Message)
+		return notRolledBack(d, hold.Message)
 	}
 	h := d.hooksAt(policy.Before)
 	r, err := h.runThen(func() result { return divert(RollingBack) })
 	if r != stay && h.failed() != nil {
-		return expireRepeatedHooks(d, describeHook(h.failed()))
+		return notRolledBack(d, describeHook(h.failed()))
 	}
 	return r, err
-}
-
-func expireRepeatedHooks(d *driver, why string) (result, error) {
-	return d.failRollback(v1alpha1.ReasonVerificationFailed, d.run.Cause+"; it was not rolled back, because "+why), nil
 }
 
 // abandonHook fails the hook that a run cannot follow.

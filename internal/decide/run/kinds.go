@@ -19,16 +19,14 @@ type kindRules struct {
 	fail    func(*driver, *plan.Signal) result
 }
 
-var kinds = map[v1alpha1.RunKind]kindRules{}
-
-func init() {
-	kinds[v1alpha1.RunUpgrade] = kindRules{succeed: upgraded, fail: failUpgrade}
-	kinds[v1alpha1.RunRollback] = kindRules{succeed: rolledBack, fail: failRequestedRollback}
-	kinds[v1alpha1.RunRestore] = kindRules{succeed: restored, fail: failRestored}
-	kinds[v1alpha1.RunExternal] = kindRules{succeed: verifiedExternal, fail: failExternal}
-	kinds[v1alpha1.RunBackup] = kindRules{succeed: func(d *driver) result {
+var kinds = map[v1alpha1.RunKind]kindRules{
+	v1alpha1.RunUpgrade:  {succeed: upgraded, fail: failUpgrade},
+	v1alpha1.RunRollback: {succeed: rolledBack, fail: failRequestedRollback},
+	v1alpha1.RunRestore:  {succeed: restored, fail: failRestored},
+	v1alpha1.RunExternal: {succeed: verifiedExternal, fail: failExternal},
+	v1alpha1.RunBackup: {succeed: func(d *driver) result {
 		return finish(v1alpha1.OutcomeSucceeded, "backup "+d.run.Backup.Name+" is proven")
-	}}
+	}},
 }
 
 // rulesOf fills in what a kind leaves out.

@@ -23,14 +23,14 @@ func Recover(c task.Context) {
 	driverOf := drivers(c)
 	for _, item := range c.Plan.Items {
 		failure := item.Status.Failure
-		if item.Inconclusive() && item.Status.Run == nil && !item.Moved && !item.Untouched && c.Plan.Can.Oversee() {
-			failedInstance{driverOf(item), failure}.concludeLate()
-		}
-		if failure == nil || !failure.Recoverable || item.Status.Run != nil || item.Moved || item.Untouched || !c.Plan.Can.Write {
+		if failure == nil || item.Status.Run != nil || item.Moved || item.Untouched || !c.Plan.Can.Write {
 			continue
 		}
 		f := failedInstance{driverOf(item), failure}
-		if f.steady(&failure.HealthySince, f.recovery()) {
+		if item.Inconclusive() && c.Plan.Can.Oversee() {
+			f.concludeLate()
+		}
+		if failure.Recoverable && !item.Moved && f.steady(&failure.HealthySince, f.recovery()) {
 			item.VerifiedLate(c.Plan.Now, c.Policy.Verify.WatchFor)
 			clearFailure(item)
 			item.Moved = true

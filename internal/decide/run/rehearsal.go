@@ -120,18 +120,18 @@ func (c rehearsalCopy) verifyCopy() (result, error) {
 	} else if data.Verdict != plan.Healthy {
 		c.item.Facts.Health = append(slices.Clip(c.item.Facts.Health), data)
 	}
-	passed, problem, err := c.verification().verify()
-	switch {
-	case passed:
-		return rehearsed(v1alpha1.RehearsalPassed, ""), nil
-	case problem == nil:
+	switch found, err := c.verification().verify(); {
+	case found == nil:
 		return stay, err
-	case problem.Verdict == plan.Unknown && (problem.Excused || problem.Source == plan.FromMetric):
-		return dropRehearsal(problem.Message), nil
-	case problem.Verdict == plan.Unknown:
-		return copyFailed(problem.Message), nil
+	case found.Verdict == plan.Healthy:
+		return rehearsed(v1alpha1.RehearsalPassed, ""), nil
+	case found.Verdict == plan.Unhealthy:
+		return rehearsed(v1alpha1.RehearsalUpgradeFailed, found.Message), nil
+	case found.Excused, found.Source == plan.FromMetric:
+		return dropRehearsal(found.Message), nil
+	default:
+		return copyFailed(found.Message), nil
 	}
-	return rehearsed(v1alpha1.RehearsalUpgradeFailed, problem.Message), nil
 }
 
 // endRehearsal stores a result. In an outage a failure says nothing about the instance's data.
@@ -276,7 +276,7 @@ func (c rehearsalCopy) awaitRestore() (result, error) {
 		return stay, err
 	}
 	signal, from, s := health.Judge(c.item.Facts.Health, health.BeforeRun), c.run.From, &c.original.Status
-	synced, hasSynced := cluster.ConditionOf(cmp.Or(composite, object), "Synced")
+	synced, _ := cluster.ConditionOf(cmp.Or(composite, object), "Synced")
 	ready := data.Verdict == plan.Healthy && signal.Verdict == plan.Healthy
 	switch {
 	case c.original.Facts.Repository != "" && c.item.Facts.Repository == "":
@@ -297,7 +297,7 @@ func (c rehearsalCopy) awaitRestore() (result, error) {
 		return divert(ApplyingToCopy), nil
 	case !c.late():
 		return stay, nil
-	case hasSynced && synced.Status == string(metav1.ConditionFalse):
+	case synced.False():
 		c.quoteInstance(synced.Message)
 		return copyFailed(synced.String() + task.SeeExplain), nil
 	}

@@ -77,11 +77,11 @@ func (d *driver) apply(r result) {
 	case r.rehearsed != nil:
 		d.endRehearsal(*r.rehearsed)
 	case r.to != "":
-		d.enter(&stages[indexOf(r.to)])
+		d.enter(stageNamed(r.to))
 	case r.end != nil && d.run.NeedsFinally && d.run.Ending == nil && d.Policy.HasHooks(policy.Finally) && !d.item.Gone():
 		r.end.At, r.end.Message = *d.Plan.Time(), text.Clip(r.end.Message, text.MaxMessage)
 		d.run.Ending, d.run.CalledOff = r.end, nil
-		d.enter(&stages[indexOf(FinallyHooks)])
+		d.enter(stageNamed(FinallyHooks))
 	case r.end != nil:
 		(&ending{d, *r.end}).record()
 	}
@@ -93,8 +93,8 @@ func (d *driver) apply(r result) {
 
 func (d *driver) enter(s *stage) {
 	run, now := d.run, *d.Plan.Time()
-	// A hook that is still running when its run ends keeps its own deadline.
 	d.item.Moved = true
+	// A hook that is still running when its run ends keeps its own deadline.
 	if runningHook(d.run) == nil {
 		run.Deadline = metav1.NewTime(now.Add(s.timeout(d.Policy)))
 	}

@@ -15,19 +15,21 @@ func rollBack(d *driver) (result, error) {
 	if item.Has(run.From) {
 		return d.writtenBack(), nil
 	}
-	why := cmp.Or(d.unreachable(run.From), d.writer().rejection())
+	why, unknown := cmp.Or(d.unreachable(run.From), d.writer().rejection()), versionUnknown(item, run)
 	switch hold := item.WriteHold(); {
 	case hold != nil:
-		return d.failRollback(v1alpha1.ReasonVerificationFailed,
-			run.Cause+"; it was not rolled back, because nothing could be written to it then ("+hold.Message+")"), nil
+		return notRolledBack(d, "nothing could be written to it then ("+hold.Message+")")
 	case why != "" || d.late():
-		return expireRollback(d, cmp.Or(why, versionUnknown(d.item, d.run), d.writer().whyNotLanded()))
-	case versionUnknown(d.item, d.run) != "":
-		item.SetMessage(v1alpha1.ReasonVerificationFailed, run.Cause+"; the rollback waits, because "+versionUnknown(d.item, d.run))
-	default:
-		return stay, d.writer().writeValues(run.From, plan.Back)
+		return expireRollback(d, cmp.Or(why, unknown, d.writer().whyNotLanded()))
+	case unknown != "":
+		item.SetMessage(v1alpha1.ReasonVerificationFailed, run.Cause+"; the rollback waits, because "+unknown)
+		return stay, nil
 	}
-	return stay, nil
+	return stay, d.writer().writeValues(run.From, plan.Back)
+}
+
+func notRolledBack(d *driver, why string) (result, error) {
+	return d.failRollback(v1alpha1.ReasonVerificationFailed, d.run.Cause+"; it was not rolled back, because "+why), nil
 }
 
 func expireRollback(d *driver, why string) (result, error) {
@@ -59,21 +61,19 @@ func (d *driver) rolledBack() result {
 }
 
 func verifyRollback(d *driver) (result, error) {
-	run, from := d.run, plan.Describe(d.run.From)
-	v := d.verification()
-	passed, problem, err := v.verify()
-	switch {
-	case passed && awaitsTraffic(d.Policy, run):
+	run, v := d.run, d.verification()
+	switch found, err := v.verify(); {
+	case found == nil:
+		return stay, err
+	case found.Verdict == plan.Unknown:
+		return v.inconclusive(found), nil
+	case found.Verdict == plan.Unhealthy:
+		return leaveFailed(v1alpha1.ReasonRollbackFailed, found,
+			fmt.Sprintf("%s; so did the rollback to %s: %s", run.Cause, plan.Describe(run.From), found.Message)), nil
+	case awaitsTraffic(d.Policy, run):
 		return divert(Undraining), nil
-	case passed:
-		return d.rolledBack(), nil
-	case problem != nil && problem.Verdict == plan.Unknown:
-		return v.inconclusive(problem), nil
-	case problem != nil:
-		return leaveFailed(v1alpha1.ReasonRollbackFailed, problem,
-			fmt.Sprintf("%s; so did the rollback to %s: %s", run.Cause, from, problem.Message)), nil
 	}
-	return stay, err
+	return d.rolledBack(), nil
 }
 
 func rollbackActivity(run *v1alpha1.Run) (v1alpha1.Reason, string) {

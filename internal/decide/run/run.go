@@ -64,7 +64,7 @@ func Start(c task.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot
 	if order.Kind == v1alpha1.RunRollback && needsBackup(c.Policy, run) {
 		run.UpgradeBackup, run.Backup = run.Backup, nil
 	}
-	d.apply(begin(run, route(c.Policy, run)[0]))
+	d.apply(begin(run, after("", c.Policy, run)))
 	if !writesValues(c.Policy, run) {
 		return
 	}
@@ -134,5 +134,5 @@ func Release(c task.Context) (pending error) {
 
 // Activity says what a run is doing, where its stage has had nothing more exact to say.
 func Activity(pol *policy.Policy, run *v1alpha1.Run) (v1alpha1.Reason, string) {
-	return stageOf(pol, run).activity(run)
+	return stageNamed(StageOf(pol, run)).activity(run)
 }

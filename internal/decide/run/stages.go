@@ -104,7 +104,7 @@ func init() {
 		{name: VerifyingMetrics, step: v1alpha1.KindVerify,
 			timeout: verifyTimeout, advance: verifyChange, activity: verifyActivity, mark: verifyAnew, sharesPhase: true},
 		{name: DrainingAgain, phase: v1alpha1.PhaseRollingBack, step: v1alpha1.KindRevisionBump,
-			timeout: always(plan.ApplyTimeout), advance: repeatBeforeHooks, expire: expireRepeatedHooks, activity: hookActivity, mark: nextRound},
+			timeout: always(plan.ApplyTimeout), advance: repeatBeforeHooks, expire: notRolledBack, activity: hookActivity, mark: nextRound},
 		{name: CalledOff, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump,
 			timeout: always(plan.LateWriteGrace), advance: awaitLateWrite, activity: writeActivity, sharesPhase: true},
 		{name: RollingBack, phase: v1alpha1.PhaseRollingBack, step: v1alpha1.KindRollback,
@@ -135,16 +135,12 @@ func StageOf(pol *policy.Policy, run *v1alpha1.Run) Stage {
 	switch {
 	case run.Stage != "" && indexOf(Stage(run.Stage)) >= 0:
 		return Stage(run.Stage)
-	case run.Phase == v1alpha1.PhaseBackingUp:
-		return BackingUp
 	case run.Phase == v1alpha1.PhaseApplying && run.CalledOff != nil:
 		return CalledOff
-	case run.Phase == v1alpha1.PhaseApplying:
-		return Applying
 	case run.Phase == v1alpha1.PhaseRollingBack && run.RolledBackAt != nil:
 		return VerifyingRollback
-	case run.Phase == v1alpha1.PhaseRollingBack:
-		return RollingBack
+	case run.Phase == v1alpha1.PhaseBackingUp, run.Phase == v1alpha1.PhaseApplying, run.Phase == v1alpha1.PhaseRollingBack:
+		return Stage(run.Phase)
 	case run.Phase == v1alpha1.PhaseRestoring:
 		return restoreStage(pol, run)
 	}
@@ -155,32 +151,20 @@ func indexOf(name Stage) int {
 	return slices.IndexFunc(stages, func(s stage) bool { return s.name == name })
 }
 
-func stageOf(pol *policy.Policy, run *v1alpha1.Run) *stage {
-	return &stages[indexOf(StageOf(pol, run))]
-}
+func stageNamed(name Stage) *stage { return &stages[indexOf(name)] }
 
 func (d *driver) stage() *stage {
 	if d.rehearsal == nil {
-		return stageOf(d.Policy, d.run)
+		return stageNamed(StageOf(d.Policy, d.run))
 	}
 	return &stages[max(slices.IndexFunc(stages, func(s stage) bool { return s.rehearsal == d.rehearsal.Step }), indexOf(BackingUpForCopy))]
 }
 
-// route lists the stages of a run that goes well. It follows the policy as that is now.
-func route(pol *policy.Policy, run *v1alpha1.Run) (names []Stage) {
-	for _, s := range stages {
-		if s.onRoute != nil && s.onRoute(pol, run) {
-			names = append(names, s.name)
-		}
-	}
-	return names
-}
-
-// after is the stage that follows one on a run's route. It is empty at the end.
+// after is the stage that follows one on the route of a run that goes well, as the policy is now. An empty name is the start and the end.
 func after(name Stage, pol *policy.Policy, run *v1alpha1.Run) Stage {
-	for _, later := range route(pol, run) {
-		if indexOf(later) > indexOf(name) {
-			return later
+	for _, s := range stages[indexOf(name)+1:] {
+		if s.onRoute != nil && s.onRoute(pol, run) {
+			return s.name
 		}
 	}
 	return ""

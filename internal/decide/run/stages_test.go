@@ -36,7 +36,11 @@ func driverIn(pol *policy.Policy, kind v1alpha1.RunKind, path ...Stage) *driver 
 
 var _ = Describe("The table of stages", func() {
 	DescribeTable("gives each run its route", func(pol *policy.Policy, run *v1alpha1.Run, want ...Stage) {
-		Expect(route(pol, run)).To(Equal(want))
+		var route []Stage
+		for name := after("", pol, run); name != ""; name = after(name, pol, run) {
+			route = append(route, name)
+		}
+		Expect(route).To(Equal(want))
 	},
 		Entry("an upgrade", inPlace, runOf(v1alpha1.RunUpgrade), BackingUp, Applying, Verifying),
 		Entry("an upgrade without a backend", noBackup, runOf(v1alpha1.RunUpgrade), Applying, Verifying),

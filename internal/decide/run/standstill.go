@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"slices"
@@ -17,16 +18,14 @@ import (
 func Expire(c task.Context) (pending error) {
 	driverOf := drivers(c)
 	for _, item := range c.Plan.Items {
-		run := item.Status.Run
-		if !c.Plan.Can.Oversee() || run == nil || item.Untouched || item.Moved || slices.Contains(c.Plan.Steps, stageOf(c.Policy, run).step) {
+		if !c.Plan.Can.Oversee() || item.Status.Run == nil || item.Untouched || item.Moved {
 			continue
 		}
-		d, s := driverOf(item), stageOf(c.Policy, run)
-		r, err := d.standStill(s, "the tick's pipeline lacks the step "+s.step)
-		if err != nil {
-			pending = err
-		} else {
+		d := driverOf(item)
+		if s := d.stage(); !slices.Contains(c.Plan.Steps, s.step) {
+			r, err := d.standStill(s, "the tick's pipeline lacks the step "+s.step)
 			d.apply(r)
+			pending = cmp.Or(err, pending)
 		}
 	}
 	return pending
@@ -35,7 +34,7 @@ func Expire(c task.Context) (pending error) {
 // RestartClock gives a run the time of its stage anew, because it has lost that time through no fault of its instance.
 func RestartClock(c task.Context, item *plan.Item) {
 	d := drivers(c)(item)
-	timeout := stageOf(c.Policy, d.run).timeout(c.Policy)
+	timeout := d.stage().timeout(c.Policy)
 	if current := runningHook(d.run); current != nil && c.Policy.HookNamed(current.Name) != nil {
 		timeout = c.Policy.HookNamed(current.Name).Timeout
 	}

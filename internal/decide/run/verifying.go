@@ -37,18 +37,18 @@ func (d *driver) verification() *verification { return &verification{driver: d} 
 
 func verifyChange(d *driver) (result, error) {
 	v := d.verification()
-	passed, problem, err := v.verify()
-	switch {
-	case passed:
+	switch found, err := v.verify(); {
+	case found == nil:
+		return stay, err
+	case found.Verdict == plan.Healthy:
 		return v.passChange(), nil
-	case problem != nil && problem.AsBefore:
-		return v.stillUnhealthy(problem), nil
-	case problem != nil && (problem.Verdict == plan.Unknown || problem.Rolling && d.run.Kind == v1alpha1.RunUpgrade):
-		return v.inconclusive(problem), nil
-	case problem != nil:
-		return rulesOf(d.run.Kind).fail(d, problem), nil
+	case found.AsBefore:
+		return v.stillUnhealthy(found), nil
+	case found.Verdict == plan.Unknown || found.Rolling && d.run.Kind == v1alpha1.RunUpgrade:
+		return v.inconclusive(found), nil
+	default:
+		return rulesOf(d.run.Kind).fail(d, found), nil
 	}
-	return stay, err
 }
 
 // passChange goes on with a change that works, unless its revision has removed something that nobody has agreed to lose.
@@ -58,22 +58,21 @@ func (v *verification) passChange() result {
 	case removalsAccepted(v.Plan, v.run.To.Revision, kinds):
 		addNote(v.run, "the revision has removed "+text.Clip(text.Join(resources), text.MaxQuoted)+", which a resume has accepted")
 	default:
-		return v.failForRemovals()
+		return v.failForRemovals(resources, kinds)
 	}
 	return done(StageOf(v.Policy, v.run))
 }
 
 // failForRemovals rolls nothing back, because the old revision would only make those resources anew, and empty.
-func (v *verification) failForRemovals() result {
-	resources, kinds := removed(v.item, v.run)
+func (v *verification) failForRemovals(resources, kinds []string) result {
 	v.run.Evidence.Removed = kinds
 	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonResourcesRemoved, Recoverable: true, Cause: fmt.Sprintf(
 		"revision %s has removed %s, which a rollback would not bring back",
 		v.run.To.Revision, text.Clip(text.Join(resources), text.MaxMessage/3))})
 }
 
-// verify tells whether the last write has worked, or returns the problem for which it has failed. With neither, the run waits.
-func (v *verification) verify() (passed bool, problem *plan.Signal, err error) {
+// verify is Healthy once the last write has worked, or else the problem for which it has failed. It is nil while the run waits.
+func (v *verification) verify() (_ *plan.Signal, err error) {
 	item, run := v.item, v.run
 	timedOut := v.followOutage()
 	v.signal = health.Of(item, health.AfterChange)
@@ -81,25 +80,17 @@ func (v *verification) verify() (passed bool, problem *plan.Signal, err error) {
 	if v.signal.Verdict != plan.Unhealthy && !v.signal.Declared && !v.signal.Excused {
 		v.composed, err = v.readComposed()
 		if err != nil {
-			return false, nil, err
+			return nil, err
 		}
 	}
 	parts := health.Judge(v.composed.Signals, health.AfterChange)
 	if parts.Verdict == plan.Unhealthy || parts.Verdict == plan.Unknown && onlyMetricsLack(v.signal) {
 		v.signal = health.Excuse(item, parts)
 	}
-	gather := func(evidence func() (plan.Signal, error)) {
-		if !onlyMetricsLack(v.signal) {
-			return
-		}
-		var more plan.Signal
-		more, err = evidence()
-		if more.Verdict != plan.Healthy {
-			v.signal = health.Excuse(item, more)
-		}
-	}
 	v.noteArrival()
-	gather(v.arrival)
+	if onlyMetricsLack(v.signal) && awaitsArrival(run) && !v.Policy.Verify.AssumeArrival {
+		v.signal = health.Excuse(item, health.NoArrival(v.Policy, run.To))
+	}
 	// An instance that is healthy at the deadline still gets its stableFor, because we may have been down. It gets that only once.
 	before := run.HealthySince
 	steady := v.steady(&run.HealthySince, v.signal)
@@ -111,34 +102,36 @@ func (v *verification) verify() (passed bool, problem *plan.Signal, err error) {
 	if before != nil && !before.Before(&run.Deadline) && v.signal.Verdict == plan.Healthy && !run.HealthySince.Equal(before) {
 		v.signal = v.flapping()
 	}
-	if !item.Moved {
-		gather(v.smokeTest)
+	if !item.Moved && onlyMetricsLack(v.signal) {
+		smoke, err := v.smokeTest()
 		if err != nil {
-			return false, nil, err
+			return nil, err
+		} else if smoke.Verdict != plan.Healthy {
+			v.signal = health.Excuse(item, smoke)
 		}
 	}
 	switch {
 	case item.Moved, v.signal.Unasked:
 	case v.signal.Verdict == plan.Healthy && steady:
 		v.noteMissingEvidence()
-		return true, nil, nil
+		return &v.signal, nil
 	case v.signal.Verdict == plan.Healthy, v.leftToTick():
 	case timedOut:
-		return false, &plan.Signal{Source: v.signal.Source, Excused: true,
+		return &plan.Signal{Source: v.signal.Source, Excused: true,
 			Message: "an outage has not ended in time, and " + v.signal.Message}, nil
 	case v.signal.Excused, v.metricsMayYetTell():
 	case v.signal.Source == plan.FromSmokeTest && v.signal.Verdict == plan.Unhealthy && !v.late():
-		return false, &v.signal, nil // A Job that has failed will not pass later.
+		return &v.signal, nil // A Job that has failed will not pass later.
 	case v.late():
 		said, err := v.controllersSay()
 		if err != nil {
-			return false, nil, err
+			return nil, err
 		}
 		v.signal.Message = fmt.Sprintf("after %s, %s%s", schedule.FormatDuration(v.Policy.Verify.Timeout), v.signal.Message, said)
-		return false, &v.signal, nil
+		return &v.signal, nil
 	}
 	v.sayVerifying()
-	return false, nil, nil
+	return nil, nil
 }
 
 // onlyMetricsLack is true where further evidence may still decide.
@@ -304,10 +297,9 @@ func (v *verification) inconclusive(problem *plan.Signal) result {
 	run := v.run
 	cause := fmt.Sprintf("it is not known whether %s works, so it stays: %s",
 		cmp.Or(plan.Describe(plan.Expected(run)), "the restore"), problem.Message)
-	_, kinds := removed(v.item, v.run)
-	switch {
+	switch resources, kinds := removed(v.item, v.run); {
 	case !removalsAccepted(v.Plan, run.To.Revision, kinds) && run.Phase != v1alpha1.PhaseRollingBack:
-		return v.failForRemovals()
+		return v.failForRemovals(resources, kinds)
 	case plan.Is(run.Kind, plan.Foreign) && problem.Source == plan.FromArrival:
 		return finish(v1alpha1.OutcomeCancelled, fmt.Sprintf("someone else set %s and the instance is healthy, but %s",
 			plan.Describe(run.To), problem.Message))

@@ -6,7 +6,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -16,13 +15,9 @@ import (
 )
 
 // A writer makes the writes to one instance, and knows what became of earlier ones. It has no run when it only pins.
-type writer struct {
-	task.Context
-	item *plan.Item
-	run  *v1alpha1.Run
-}
+type writer struct{ *driver }
 
-func (d *driver) writer() writer { return writer{d.Context, d.item, d.run} }
+func (d *driver) writer() writer { return writer{d} }
 
 // update starts a write to the object that the run changes. Its guards make it fail if anything that the gates read has changed since.
 func (w writer) update() *cluster.Object {
