@@ -39,7 +39,7 @@ func gateRollout(_ context.Context, c *step.Call, _ *v1alpha1.RolloutGate) error
 
 // triggerBackups creates backups and decides which are proven.
 func triggerBackups(_ context.Context, c *step.Call, _ *v1alpha1.BackupTrigger) error {
-	return run.Advance(c.Task(), v1alpha1.KindBackupTrigger)
+	return cmp.Or(run.FindLostBackups(c.Task()), run.Advance(c.Task(), v1alpha1.KindBackupTrigger))
 }
 
 // bump writes the revision or the version of each run that has passed every gate.

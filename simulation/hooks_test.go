@@ -212,8 +212,8 @@ func (w *world) checkFinallyHooks() {
 	for _, key := range slices.SortedFunc(maps.Keys(w.hookedRuns), inOrder) {
 		id, run := key.run, w.hookedRuns[key]
 		instance := w.instance(run.instance)
-		_, lost := w.lostRuns[id]
-		w.require(3, run.jobs[beforeHook] == "" || run.jobs[finallyHook] != "" || run.finallyRefused || lost ||
+		loss, lost := w.lostRuns[id]
+		w.require(3, run.jobs[beforeHook] == "" || run.jobs[finallyHook] != "" || run.finallyRefused || lost && !loss.recordAlone ||
 			instance == nil || instance.GetUID() != run.uid,
 			"no Finally hook has followed the Before hook of run %s on %s", id, run.instance)
 	}

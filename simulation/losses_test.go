@@ -34,8 +34,12 @@ type lossFacts struct {
 	haltsNeedTheirInstance bool
 }
 
-// A lostRun was surprised if a write for it may have been on its way.
-type lostRun struct{ surprised bool }
+type lostRun struct {
+	// surprised is true if a write for it may have been on its way.
+	surprised bool
+	// recordAlone is true if its slot was left.
+	recordAlone bool
+}
 
 func newLossFacts() lossFacts {
 	return lossFacts{lostRuns: map[string]lostRun{}, restoredAs: map[types.UID]types.UID{},
@@ -159,6 +163,9 @@ func (w *world) loseRecord() {
 	}
 	// A tick whose cache still has the record may go on with its run, so this loss is never quiet.
 	w.lose("the record of "+name+" is deleted", false, name)
+	for id := range w.lostRuns {
+		w.lostRuns[id] = lostRun{surprised: true, recordAlone: true}
+	}
 	record, instance := w.get(cluster.Record, name, names.Record(w.policyName, name)), w.instance(name)
 	if record == nil || instance == nil {
 		return

@@ -3,6 +3,7 @@ package gather
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
@@ -109,7 +110,7 @@ func (p *past) readStamps(item *plan.Item, s subject, history []v1alpha1.PastRun
 		run, direction := plan.ParseStamp(stamp)
 		if p.lostInFlight(item, run) {
 			// The run is taken up again, and then explains the stamp. So what the fleet knows of earlier failures is kept now.
-			item.Record.LostRun, item.Record.LostGoingBack = run, direction == plan.Back
+			item.Record.LostRun, item.Record.LostGoingBack = run, direction == plan.Back && p.Plan.Slot(run).Kind == v1alpha1.RunUpgrade
 			for _, lost := range p.lostBlocks(item, s, history) {
 				item.Block(lost)
 			}
@@ -142,11 +143,10 @@ func (p *past) readStamps(item *plan.Item, s subject, history []v1alpha1.PastRun
 	return failureLost && before == nil, nil
 }
 
-// lostInFlight tells whether the fleet holds a slot for an upgrade or a restore of the instance, which its record has never heard of.
+// lostInFlight tells whether the fleet holds a slot for a run of the instance, which its record has never heard of.
 func (p *past) lostInFlight(item *plan.Item, run string) bool {
 	slot := p.Plan.Slot(run)
-	return slot != nil && (slot.Kind == v1alpha1.RunUpgrade || slot.Kind == v1alpha1.RunRestore) &&
-		slot.Instance == item.Key() && item.Status.Run == nil && item.Record.LastSlot != run
+	return slot != nil && slot.Instance == item.Key() && item.Status.Run == nil && item.Record.LastSlot != run
 }
 
 // lostBlocks are the failures that the fleet lists for an instance, and that its record lacks.
@@ -175,8 +175,18 @@ func (s subject) suffered(f v1alpha1.TargetFailure) bool {
 
 // failAgain keeps an instance that we broke in the phase Failed, although its record was lost.
 func (p *past) failAgain(item *plan.Item) {
-	if signal := health.Of(item, health.Recovery); signal.Verdict != plan.Healthy && item.Status.Failure == nil {
-		item.Status.Failure = &v1alpha1.Failure{At: *p.Plan.Time(), Reason: v1alpha1.ReasonVerificationFailed, Recoverable: true,
-			Cause: "an upgrade of this instance has failed, and its record was lost with the earlier version and the name of the backup; " + signal.Message}
+	signal := health.Of(item, health.Recovery)
+	if signal.Verdict == plan.Healthy || item.Status.Failure != nil {
+		return
+	}
+	item.Status.Failure = &v1alpha1.Failure{At: *p.Plan.Time(), Reason: v1alpha1.ReasonVerificationFailed, Recoverable: true,
+		Cause: "an upgrade of this instance has failed, and its record was lost with the earlier version; " + signal.Message}
+	var latest time.Time
+	for _, t := range p.Plan.Fleet.Status.Targets {
+		for _, f := range t.Failures {
+			if f.Instance == item.Key() && f.At.After(latest) {
+				item.Record.LostFailure, latest = f.Run, f.At.Time
+			}
+		}
 	}
 }

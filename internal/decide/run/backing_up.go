@@ -96,9 +96,13 @@ type backupAttempt struct {
 	backend backup.Backend
 }
 
+func backupName(item *plan.Item, runID string, attempt int32) string {
+	return names.Task("backup", item.Name, runID, strconv.Itoa(int(attempt)))
+}
+
 // attemptBackup returns the proof of a backup, or nil while there is none. An error that is not cluster.ErrPending ends the run.
 func (b backupAttempt) attemptBackup() (*v1alpha1.Backup, error) {
-	name := names.Task("backup", b.item.Name, b.run.ID, strconv.Itoa(int(b.attempt.Number)))
+	name := backupName(b.item, b.run.ID, b.attempt.Number)
 	object, errGet := b.backend.Get(name)
 	proof, errReuse := b.reusableBackup()
 	if err := cmp.Or(errGet, errReuse); err != nil {

@@ -38,35 +38,10 @@ func CheckDrift(c task.Context) {
 			d.resume(*c.Plan.Slot(item.Record.LostRun))
 		case item.Status.Run == nil && item.Facts.ChangedFrom != v1alpha1.Values{}:
 			d.checkIdle()
+		case item.Record.Phase == "" && !item.Record.Exists() && d.Policy.HasHooks(policy.Finally):
+			d.callOffLostRun()
 		}
 	}
-}
-
-// resume takes up a run whose record was lost after its write. The slot and the stamp still name the run.
-func (d drift) resume(slot v1alpha1.Slot) {
-	d.item.Status.LastSlot = slot.ID
-	if slot.Kind == v1alpha1.RunRestore {
-		// Nothing tells how far it had come, and a restore never runs twice.
-		r := fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed,
-			Cause: "the record was lost during a restore; the service may be stopped and its volumes partly overwritten; " +
-				"start it, check its data, and restore again if need be"})
-		r.start = &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, RequestedBy: slot.RequestedBy,
-			SkippedGates: slot.SkippedGates, RecordLost: true}, Phase: v1alpha1.PhaseRestoring}
-		r.start.PhaseSince, r.start.NeedsFinally = *d.Plan.Time(), hasHooks(policy.Before)(d.Policy, r.start)
-		d.apply(r)
-		return
-	}
-	d.beginWritten(v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, From: slot.From, To: slot.To,
-		RequestedBy: slot.RequestedBy, SkippedGates: slot.SkippedGates,
-		RecordLost: true, Note: "the record was lost during this run, and with it the name of any backup"})
-	d.run.NeedsFinally = hasHooks(policy.Before)(d.Policy, d.run)
-}
-
-// resumeRollback is for our own write back, which is nobody's revert. The failure behind it counts, and its hooks still run.
-func (d drift) resumeRollback() {
-	d.block(d.run.To, v1alpha1.ReasonVerificationFailed)
-	d.run.Cause, d.run.Recoverable = plan.Describe(d.run.To)+" failed its verification, for a reason that was lost with the record", true
-	d.apply(divert(RollingBack))
 }
 
 func (d drift) checkIdle() {
@@ -130,7 +105,7 @@ func (d drift) checkValues() {
 	switch {
 	case otherField, !old && !updated, run.Phase == v1alpha1.PhaseBackingUp && !old, plan.Is(run.Kind, plan.Foreign) && !updated:
 		d.supersede()
-	case run.Phase == v1alpha1.PhaseVerifying && !updated && run.RecordLost && item.Stamped(plan.Back):
+	case run.Phase == v1alpha1.PhaseVerifying && !updated && run.RecordLost && run.Kind == v1alpha1.RunUpgrade && item.Stamped(plan.Back):
 		d.resumeRollback() // It was on its way when the record was lost.
 	case run.Phase == v1alpha1.PhaseVerifying && !updated,
 		run.Phase == v1alpha1.PhaseApplying && !updated && (item.Stamped(plan.Forward) || item.Stamped(plan.Back)):

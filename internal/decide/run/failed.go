@@ -111,7 +111,7 @@ func (r *recoverer) afterChange() {
 		r.rollBack()
 	}
 	if r.failed.Backup == nil && r.failed.RecordLost {
-		r.Notes = append(r.Notes, "the name of any backup was lost with the record")
+		r.Notes = append(r.Notes, "the record was lost, and no backup of this run was found")
 	} else if r.failed.Backup == nil {
 		r.Notes = append(r.Notes, "no backup was taken")
 	}

@@ -117,8 +117,10 @@ type Record struct {
 	Halted []string `json:"halted,omitempty"`
 	// FailedUpgrades are those in the history that count against their targets.
 	FailedUpgrades []Change `json:"failedUpgrades,omitempty"`
-	// LostRun is the slot of a run whose change is on the instance, although the record does not have the run.
+	// LostRun is the slot of a run that has begun, although the record does not have the run.
 	LostRun string `json:"lostRun,omitempty"`
+	// LostFailure is the run of a failure that the fleet lists, in the Operation that finds that the record has lost it.
+	LostFailure string `json:"lostFailure,omitempty"`
 	// LostGoingBack is true if that run had already written the old values back.
 	LostGoingBack bool `json:"lostGoingBack,omitempty"`
 	// Unconfirmed is an upgrade that was given up while its version could not be read, and whose stamp the instance has.

@@ -13,8 +13,11 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/remote/source"
 )
 
@@ -273,6 +276,11 @@ func (p *Policy) RecordNamespaceOf(namespace string) string {
 		return p.RecordNamespace
 	}
 	return namespace
+}
+
+// RecordKey names an instance's record in the ledger of writes.
+func (p *Policy) RecordKey(item *plan.Item) string {
+	return ledger.Key(v1alpha1.KindRecord, p.RecordNamespaceOf(item.Namespace), names.Record(p.Name, item.Name))
 }
 
 // Timeless is true if what Select reads of an instance changes only with that instance: not with the time, nor with related objects.
