@@ -2,6 +2,7 @@ package functions_test
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -34,6 +35,23 @@ var _ = Describe("The watch after a run", func() {
 		w.during(time.Hour)
 		Expect(w.fleet()).To(And(HaveField("Outage", BeNil()), HaveField("Counts.UpToDate", BeZero()), HaveField("Targets", ContainElement(HaveField("Failures", HaveLen(5))))))
 	})
+
+	DescribeTable("halts the target, and says that it may be an outage only where no control can tell", func(down, controls int, says bool) {
+		w := newWorld(offering("7.2.10"))
+		upgraded := w.addMany("db", 4)
+		w.addMany("new", controls, "spec: {version: 7.2.10}")
+		w.settle()
+		for _, name := range upgraded[:down] {
+			w.broken[name] = true
+		}
+		w.during(5 * time.Minute)
+		halted := w.fleet().Targets[0].Halted
+		Expect(halted).NotTo(BeEmpty())
+		Expect(strings.Contains(halted, "too few others were left to tell a bad release from an outage")).To(Equal(says))
+	},
+		Entry("after a finished rollout", 4, 0, true),
+		Entry("beside healthy controls", 4, 3, false),
+		Entry("where few are down", 2, 0, false))
 
 	It("counts a crash in the watch that a tick sees only after its end", func() {
 		w := newWorld(offering("7.2.10"))

@@ -104,6 +104,16 @@ func describeOutage(outage *v1alpha1.Outage, cause string, pol *policy.Policy) s
 		text.Time(outage.Since.Time), cause, schedule.FormatDuration(pol.Verify.Outage.Timeout))
 }
 
+// MayBeOutage ends the cause of a failure in a watch, where so many watched instances are down that it may be an outage,
+// and too few controls are left to tell. Otherwise it is empty.
+func MayBeOutage(p *plan.Plan, pol *policy.Policy) string {
+	down := slices.DeleteFunc(ControlGroup(p).Watched, func(item *plan.Item) bool { return !Is(plan.Unhealthy, item, ByConditions) })
+	if !pol.Verify.Outage.Enabled || len(down) < pol.Verify.Outage.Minimum {
+		return ""
+	}
+	return fmt.Sprintf("; %d upgraded instances were down then, and too few others were left to tell a bad release from an outage", len(down))
+}
+
 // fewestControls is how many instances a comparison of metrics needs before it can do without those in a watch.
 const fewestControls = 3
 

@@ -4,11 +4,13 @@ package failure
 import (
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -22,11 +24,13 @@ type Counter struct {
 	plan   *plan.Plan
 	policy *policy.Policy
 	halts  halt.Halts
+	// mayBeOutage looks at the whole fleet, so it is asked once.
+	mayBeOutage func() string
 }
 
 // NewCounter counts into the plan's fleet.
 func NewCounter(p *plan.Plan, pol *policy.Policy, halts halt.Halts) *Counter {
-	return &Counter{plan: p, policy: pol, halts: halts}
+	return &Counter{plan: p, policy: pol, halts: halts, mayBeOutage: sync.OnceValue(func() string { return health.MayBeOutage(p, pol) })}
 }
 
 // Count holds against their targets the failures that an instance's record shows.

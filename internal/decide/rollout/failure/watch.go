@@ -53,7 +53,7 @@ func (c *Counter) noteUnhealthy(item *plan.Item, signal plan.Signal) {
 	}
 	if tooLong := s.UnhealthySince.Add(max(health.Patience(c.policy, item, signal), time.Second)); !c.plan.Now.Before(tooLong) &&
 		!crashLoops(item) {
-		c.failInWatch(item, tooLong, "stayed unhealthy in its "+period(item, tooLong)+" from "+text.Time(s.UnhealthySince.Time))
+		c.failInWatch(item, tooLong, "stayed unhealthy in its "+period(item, tooLong)+" from "+text.Time(s.UnhealthySince.Time)+c.mayBeOutage())
 	}
 }
 
