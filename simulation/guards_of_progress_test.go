@@ -77,7 +77,7 @@ var _ = DescribeTableSubtree("A guard of progress that specs reach", caughtBySpe
 	Entry("the bound on copies that do not count", "at most 20 that do not count", "internal/decide/rollout/queue/rehearsals.go",
 		"overdue < maxOverdue {", "overdue < 99 {"),
 	Entry("the one left copy of an instance", "from another rehearsal until it has gone", "internal/decide/rollout/assess/rehearsal.go",
-		"if existing.Of == item.UID &&", "if false &&"),
+		"return existing.Of == item.UID &&", "return false &&"),
 	Entry("the kept copy that makes way", "makes way for an upgrade", "internal/decide/rollout/queue/rehearsals.go",
 		"c.leaving < 0 &&", "false &&"),
 	Entry("the rehearsal for an upgrade before a drill", "puts an upgrade before a drill", "internal/decide/rollout/queue/rehearsals.go",

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -19,7 +18,6 @@ import (
 // A claim is a PersistentVolumeClaim in a namespace that is backed up as a whole.
 type claim struct {
 	name string
-	uid  types.UID
 	// skipped says why the backend leaves it out. It is empty for one that it should save.
 	skipped string
 	// object shows whose it is.
@@ -37,7 +35,7 @@ func readClaims(c task.Context, namespace string, excluded func(*cluster.Object)
 		if skipped == "" && cluster.String(object, "status", "phase") != string(corev1.ClaimBound) {
 			skipped = "is not bound"
 		}
-		claims = append(claims, claim{name: object.GetName(), uid: object.GetUID(), skipped: skipped, object: object})
+		claims = append(claims, claim{name: object.GetName(), skipped: skipped, object: object})
 	}
 	slices.SortFunc(claims, func(a, b claim) int { return cmp.Compare(a.name, b.name) })
 	return claims, nil

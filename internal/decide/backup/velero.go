@@ -30,20 +30,6 @@ type velero struct {
 	savable int
 }
 
-type veleroBackup struct {
-	Spec struct {
-		SnapshotMoveData bool `json:"snapshotMoveData"`
-	} `json:"spec"`
-	Status struct {
-		NativeAttempted     int `json:"volumeSnapshotsAttempted"`
-		NativeCompleted     int `json:"volumeSnapshotsCompleted"`
-		CSIAttempted        int `json:"csiVolumeSnapshotsAttempted"`
-		CSICompleted        int `json:"csiVolumeSnapshotsCompleted"`
-		OperationsAttempted int `json:"backupItemOperationsAttempted"`
-		OperationsCompleted int `json:"backupItemOperationsCompleted"`
-	} `json:"status"`
-}
-
 func openVelero(preset *custom, instance *cluster.Object) (*velero, error) {
 	c, rules := preset.Context, preset.Policy.Backup.Velero
 	namespace, err := task.Namespace(rules.Namespace, preset.vars, preset.item.Namespace)
@@ -111,15 +97,15 @@ func (s *velero) StatusOf(object *cluster.Object) (Status, error) {
 // lacksSnapshot counts, because only the object store knows which volume a snapshot is of.
 // So one claim is known to be saved only when all are.
 func (s *velero) lacksSnapshot(object *cluster.Object) string {
-	b, err := cluster.As[veleroBackup](object)
-	if err != nil {
-		return err.Error()
-	}
-	saved, attempted := b.Status.NativeCompleted+b.Status.CSICompleted, b.Status.NativeAttempted+b.Status.CSIAttempted
+	others := "csiVolumeSnapshots"
 	// Without the data mover, the operations are the CSI snapshots over again, or those of other plugins.
-	if b.Spec.SnapshotMoveData {
-		saved, attempted = b.Status.NativeCompleted+b.Status.OperationsCompleted, b.Status.NativeAttempted+b.Status.OperationsAttempted
+	if cluster.Field(object, "spec", "snapshotMoveData") == true {
+		others = "backupItemOperations"
 	}
+	count := func(state string) int {
+		return int(cluster.Int(object, "status", "volumeSnapshots"+state) + cluster.Int(object, "status", others+state))
+	}
+	saved, attempted := count("Completed"), count("Attempted")
 	if wanted := max(s.savable, attempted); saved < wanted {
 		return fmt.Sprintf("Velero says Completed but saved %d of the namespace's %d volumes, and does not say which; "+
 			"check its snapshot setup, or set %s and label the claims that need no snapshot %s=true", saved, wanted, fieldClaims, LabelVeleroExclude)
@@ -141,7 +127,7 @@ func (s *velero) lacksFiles(backup string) (string, error) {
 		}
 	}
 	for _, c := range s.needed {
-		if !saved.Has(string(c.uid)) {
+		if !saved.Has(string(c.object.GetUID())) {
 			return fmt.Sprintf("it has no completed PodVolumeBackup of the claim %s; check that a running pod mounts that and has it backed up, "+
 				"or list the instance's own claims in %s", text.Quote(c.name), fieldClaims), nil
 		}

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,7 +28,7 @@ func Deferral(pol *policy.Policy, item *plan.Item) (due time.Time, lead time.Dur
 
 // deferral warns a tenant who has put an upgrade off for long, and later overrules them.
 func (c *checker) deferral(item *plan.Item) {
-	s, now, told := &item.Status, c.plan.Now, item.Status.DeferralEndsAt
+	s, now, told := &item.Status, c.plan.Now, plan.TimeOf(item.Status.DeferralEndsAt)
 	tenantsOwn := item.Facts.Window.Value != "" || !item.Facts.Window.Known() || item.Facts.TargetTime != "" ||
 		item.Facts.TargetVersion != "" || item.HeldBy(v1alpha1.GateTenantSuspension)
 	due, lead, why := Deferral(c.policy, item)
@@ -41,17 +40,14 @@ func (c *checker) deferral(item *plan.Item) {
 		s.DeferralWarnedAt, s.DeferralEndsAt = nil, &metav1.Time{Time: due}
 		return
 	}
-	endsAt := func(warned *metav1.Time) time.Time {
-		return slices.MaxFunc([]time.Time{due, warned.Add(lead)}, time.Time.Compare)
-	}
 	// A warning of a later end does not count for this one.
-	fresh := s.DeferralWarnedAt == nil || told != nil && endsAt(c.plan.Time()).Before(told.Time)
+	fresh := s.DeferralWarnedAt == nil || plan.Latest(due, now.Add(lead)).Before(told)
 	if fresh {
 		s.DeferralWarnedAt = c.plan.Time()
 	}
-	ends := endsAt(s.DeferralWarnedAt)
-	if told != nil && !fresh && ends.Before(told.Time) {
-		ends = told.Time
+	ends := plan.Latest(due, s.DeferralWarnedAt.Add(lead))
+	if !fresh {
+		ends = plan.Latest(ends, told)
 	}
 	s.DeferralEndsAt, item.Overdue = &metav1.Time{Time: ends}, !fresh && !now.Before(ends)
 	remark := "maxDeferral runs out at " + text.Time(ends) + why + ", and from then the policy's window applies"

@@ -66,13 +66,13 @@ func (c *checker) check(item *plan.Item) {
 }
 
 func (c *checker) closed(item *plan.Item, cal *calendar) {
-	switch end, _ := cal.Open(c.plan.Now); {
+	switch {
 	case !cal.open && cal.next == nil:
 		item.AddHold(plan.Hold{Gate: v1alpha1.GateWindow, Reason: v1alpha1.ReasonWindowClosed, WaitsFor: plan.Person,
 			Message: "no window is usable in the next two years; check the windows against minRemaining and the freezes"})
 	case !cal.open:
 		item.Hold(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed, "the window is closed")
-	case !end.IsZero() && end.Sub(c.plan.Now) < cal.MinRemaining:
+	case !cal.closes.IsZero() && cal.closes.Sub(c.plan.Now) < cal.MinRemaining:
 		item.Wait(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed, "less than minRemaining is left of the window")
 	}
 }

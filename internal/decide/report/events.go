@@ -22,42 +22,24 @@ func warnOfMistake(item *plan.Item, stored v1alpha1.RecordStatus) {
 	}
 }
 
-// subject is the instance as an Event refers to it, unless it gets none.
-func (r *reporter) subject(item *plan.Item) (corev1.ObjectReference, bool) {
+// events makes again the Events of stored news, which an earlier attempt did not get to, and then some fresh ones.
+func (r *reporter) events(item *plan.Item, fresh []plan.Event) (objects []*cluster.Object, err error) {
+	if item.Gone() || item.Facts.Deleting || r.Policy.Observe {
+		return nil, nil
+	}
 	t := r.Policy.Spec.Instances
-	return corev1.ObjectReference{APIVersion: t.APIVersion, Kind: t.Kind, Namespace: item.Namespace, Name: item.Name, UID: item.UID},
-		item.UID != "" && !item.Facts.Deleting && !r.Policy.Observe
-}
-
-func (r *reporter) events(item *plan.Item) (objects []*cluster.Object, _ error) {
-	about, wanted := r.subject(item)
-	if !wanted {
-		return nil, nil
-	}
-	for _, e := range item.Events {
-		o, err := newEvent(about, e, newsID(r.Plan, item, e), r.Plan.Now)
-		if err != nil {
-			return nil, err
-		}
-		objects = append(objects, o)
-	}
-	return objects, nil
-}
-
-// untold makes again the Events of stored news, which an earlier attempt did not get to.
-func (r *reporter) untold(item *plan.Item) (objects []*cluster.Object, _ error) {
-	about, wanted := r.subject(item)
-	if !wanted {
-		return nil, nil
+	about := corev1.ObjectReference{APIVersion: t.APIVersion, Kind: t.Kind, Namespace: item.Namespace, Name: item.Name, UID: item.UID}
+	add := func(e plan.Event, id string, at time.Time) {
+		event, errEvent := newEvent(about, e, id, at)
+		objects, err = append(objects, event), cmp.Or(err, errEvent)
 	}
 	for _, piece := range item.Untold {
-		o, err := newEvent(about, plan.Event{Reason: piece.Reason, Message: piece.Message, Warning: isWarning(piece.Kind)}, piece.ID, piece.At.Time)
-		if err != nil {
-			return nil, err
-		}
-		objects = append(objects, o)
+		add(plan.Event{Reason: piece.Reason, Message: piece.Message, Warning: isWarning(piece.Kind)}, piece.ID, piece.At.Time)
 	}
-	return objects, nil
+	for _, e := range fresh {
+		add(e, newsID(r.Plan, item, e), r.Plan.Now)
+	}
+	return objects, err
 }
 
 // newEvent is named after its id, so that a retry repeats it instead of adding another.

@@ -2,11 +2,7 @@ package report
 
 import (
 	"cmp"
-	"slices"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
@@ -33,17 +29,15 @@ func IdleUntil(p *plan.Plan, pol *policy.Policy, out Output) time.Time {
 	}
 	for _, item := range p.Items {
 		nextTick := item.ShownHold != nil && item.ShownHold.WaitsFor == plan.NextTick
-		if nextTick || item.Status.Run != nil || item.Untouched || item.HeldBy(v1alpha1.GateExternal) || item.Status.UnhealthySince != nil {
+		// A watch alone does not count: the next full pass finds an instance that has fallen ill in it.
+		onTrial := item.Soaking(p.Now) || item.Status.UnhealthySince != nil
+		if nextTick || onTrial || item.Status.Run != nil || item.Untouched || item.HeldBy(v1alpha1.GateExternal) {
 			return time.Time{}
 		}
-		sooner(timeOf(item.Status.NextWindow))
+		sooner(plan.TimeOf(item.Status.NextWindow))
 		if request := item.Status.Request; request != nil {
-			sooner(timeOf(request.At).Add(-pol.Announce))
+			sooner(plan.TimeOf(request.At).Add(-pol.Announce))
 		}
-	}
-	// A watch alone does not count: the next full pass finds an instance that has fallen ill in it.
-	if slices.ContainsFunc(p.Items, func(item *plan.Item) bool { return item.Soaking(p.Now) }) {
-		return time.Time{}
 	}
 	Timers(p, pol, sooner)
 	return until
@@ -57,7 +51,7 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 		}
 	}
 	for _, v := range p.Fleet.Status.Versions {
-		at(timeOf(v.Released), pol.Version.MinimumAge)
+		at(plan.TimeOf(v.Released), pol.Version.MinimumAge)
 	}
 	for _, a := range target.NewExposures(p, pol.Version).All() {
 		at(a.Published, 0)
@@ -67,12 +61,12 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 	}
 	for _, t := range p.Fleet.Status.Targets {
 		for _, wave := range t.Waves {
-			at(timeOf(wave.SoakingSince), policy.ShortenedSoak(pol.WaveNamed(wave.Name).Soak, &t))
-			at(timeOf(wave.SoakingSince), policy.CanarySoak) // An empty wave passes by then.
+			at(plan.TimeOf(wave.SoakingSince), policy.ShortenedSoak(pol.WaveNamed(wave.Name).Soak, &t))
+			at(plan.TimeOf(wave.SoakingSince), policy.CanarySoak) // An empty wave passes by then.
 		}
 		for _, canary := range t.Canaries {
 			soak, _ := pol.CanarySoakIn(canary.Wave, &t)
-			at(timeOf(canary.SoakingSince), soak)
+			at(plan.TimeOf(canary.SoakingSince), soak)
 		}
 	}
 	for _, item := range p.Items {
@@ -81,10 +75,10 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 			at(hold.Until, 0)
 		}
 		at(cmp.Or(item.ShownHold, &plan.Hold{}).Until, 0)
-		at(timeOf(s.UnhealthySince), pol.Verify.StableFor)
-		at(timeOf(s.UnhealthySince), pol.Verify.Timeout)
+		at(plan.TimeOf(s.UnhealthySince), pol.Verify.StableFor)
+		at(plan.TimeOf(s.UnhealthySince), pol.Verify.Timeout)
 		if s.Failure != nil {
-			at(timeOf(s.Failure.HealthySince), pol.Verify.StableFor)
+			at(plan.TimeOf(s.Failure.HealthySince), pol.Verify.StableFor)
 		}
 		for _, announced := range s.Announced {
 			if len(item.Orders) > 0 {
@@ -92,12 +86,10 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 			}
 		}
 		if s.Request != nil {
-			at(timeOf(s.Request.At), 0)
+			at(plan.TimeOf(s.Request.At), 0)
 		}
 		due, lead, _ := gate.Deferral(pol, item)
 		at(due, -lead)
-		at(timeOf(s.DeferralEndsAt), 0)
+		at(plan.TimeOf(s.DeferralEndsAt), 0)
 	}
 }
-
-func timeOf(t *metav1.Time) time.Time { return ptr.Deref(t, metav1.Time{}).Time }

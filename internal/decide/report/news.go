@@ -14,7 +14,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
-	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 const (
@@ -61,32 +60,31 @@ func isWarning(kind v1alpha1.NewsKind) bool {
 
 // An editor compares what stands now with what the fleet has told of.
 type editor struct {
-	plan     *plan.Plan
-	fleet    *v1alpha1.FleetStatus
-	assessor *assess.Assessor
-	fresh    []v1alpha1.News
+	*assess.Assessor
+	fleet *v1alpha1.FleetStatus
+	fresh []v1alpha1.News
 }
 
 // addFleetNews adds to the fleet's log what is new about versions, approvals and halts. It is for ticks.
-func addFleetNews(p *plan.Plan, pol *policy.Policy) {
-	e := &editor{plan: p, fleet: &p.Fleet.Status, assessor: assess.New(p, pol)}
+func addFleetNews(a *assess.Assessor) {
+	e := &editor{Assessor: a, fleet: &a.Plan.Fleet.Status}
 	if e.fleet.SourceError != "" || e.fleet.Reason == v1alpha1.ReasonPipelineIncomplete {
 		e.halts() // The targets are hidden, which is not the same as being gone.
 	} else {
 		e.forget()
-		e.versions(pol)
+		e.versions()
 		e.halts()
 		e.approvals()
 	}
-	e.outage(pol)
+	e.outage()
 	if len(e.fresh) > 0 {
-		e.fleet.News = prepend(e.fleet.News, e.fresh, p.Now, maxOnFleet)
+		e.fleet.News = prepend(e.fleet.News, e.fresh, a.Plan.Now, maxOnFleet)
 	}
 }
 
 func (e *editor) add(kind v1alpha1.NewsKind, target, key, message string) {
-	id := names.Hash(e.plan.Policy.Name, string(e.plan.Fleet.UID), e.plan.Fleet.ResourceVersion, key)
-	e.fresh = append(e.fresh, v1alpha1.News{ID: id, Kind: kind, At: *e.plan.Time(), Target: target, Message: message})
+	id := names.Hash(e.Plan.Policy.Name, string(e.Plan.Fleet.UID), e.Plan.Fleet.ResourceVersion, key)
+	e.fresh = append(e.fresh, v1alpha1.News{ID: id, Kind: kind, At: *e.Plan.Time(), Target: target, Message: message})
 }
 
 // once tells of something unless it still stands from before.
@@ -110,26 +108,25 @@ func (e *editor) forget() {
 		if kind == v1alpha1.NewsOutage {
 			return false
 		}
-		_, isRevision := e.plan.Revision(target)
-		tracked := slices.ContainsFunc(e.fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == target })
+		_, isRevision := e.Plan.Revision(target)
+		tracked := e.Plan.Fleet.Target(target) != nil
 		return !isRevision && !tracked && !slices.ContainsFunc(e.fleet.Versions, func(v v1alpha1.AvailableVersion) bool { return v.Version == target })
 	})
 }
 
-func (e *editor) versions(pol *policy.Policy) {
-	if pol.Version == nil {
+func (e *editor) versions() {
+	if e.Catalog.Versions == nil {
 		return
 	}
 	running := map[string]bool{}
-	for _, item := range e.plan.Items {
+	for _, item := range e.Plan.Items {
 		if !item.Facts.Unselected {
 			running[item.Version()] = true
 		}
 	}
-	versions := target.NewCatalog(e.plan, pol).Versions
 	var refused []target.Offer
 	for _, current := range slices.Sorted(maps.Keys(running)) {
-		within, beyond := versions.Newest(current)
+		within, beyond := e.Catalog.Versions.Newest(current)
 		if within != "" {
 			e.once(v1alpha1.NewsVersionAvailable, within, within+" is available")
 		}
@@ -146,14 +143,14 @@ func (e *editor) versions(pol *policy.Policy) {
 func (e *editor) halts() {
 	e.fleet.Told = slices.DeleteFunc(e.fleet.Told, func(key string) bool {
 		kind, target := parseKey(key)
-		resumed := kind == v1alpha1.NewsHalted && e.assessor.Halts.Why(target) == ""
+		resumed := kind == v1alpha1.NewsHalted && e.Halts.Why(target) == ""
 		if resumed {
 			e.add(v1alpha1.NewsResumed, target, key, target+" is no longer halted")
 		}
 		return resumed
 	})
 	for _, t := range e.fleet.Targets {
-		if t.Halted != "" && (len(t.Failures) > 0 || t.WithdrawnAt != nil || slices.ContainsFunc(e.plan.Items, func(item *plan.Item) bool {
+		if t.Halted != "" && (len(t.Failures) > 0 || t.WithdrawnAt != nil || slices.ContainsFunc(e.Plan.Items, func(item *plan.Item) bool {
 			return item.Status.Version.Target == t.Target || item.Status.Revision.Target == t.Target
 		})) {
 			e.once(v1alpha1.NewsHalted, t.Target, t.Halted)
@@ -162,15 +159,15 @@ func (e *editor) halts() {
 }
 
 func (e *editor) approvals() {
-	for _, wanted := range e.assessor.Unapproved() {
+	for _, wanted := range e.Unapproved() {
 		e.once(v1alpha1.NewsApprovalNeeded, wanted.Target, wanted.Message, wanted.Wave)
 	}
 }
 
-func (e *editor) outage(pol *policy.Policy) {
+func (e *editor) outage() {
 	outage := e.fleet.Outage
 	if outage.Lasts() {
-		e.once(v1alpha1.NewsOutage, "", health.DescribeOutage(outage, pol))
+		e.once(v1alpha1.NewsOutage, "", health.DescribeOutage(outage, e.Policy))
 		return
 	}
 	e.fleet.Told = slices.DeleteFunc(e.fleet.Told, func(key string) bool {

@@ -133,7 +133,7 @@ func keepChanges(status *v1alpha1.RecordStatus, item *plan.Item, earlier []v1alp
 // witnesses is how many records note that the fleet has a halt. Noting it on all would rewrite the whole fleet at each halt.
 const witnesses = 3
 
-// noteHalts leaves a trace of the halts that only the fleet has, so that its loss is noticed although no instance has had a run.
+// noteHalts leaves a trace of the halts that only the fleet has, so that its loss shows although no instance has had a run.
 func noteHalts(p *plan.Plan) {
 	fleet, wanted := p.Fleet, 0
 	if len(fleet.Spec.Halt) > 0 ||

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -80,7 +81,8 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 			run.RestartClock(c, item)
 		}
 	}
-	settle(p, c.Policy)
+	assessor := assess.New(p, c.Policy)
+	settle(assessor)
 	out := Output{}
 	var wanted []string
 	var due []*plan.Item
@@ -93,7 +95,7 @@ func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
 		out.Counts = p.Fleet.Status.Counts
 		due = r.due()
 		r.noteTrouble()
-		addFleetNews(p, c.Policy)
+		addFleetNews(assessor)
 	default:
 		due = r.due()
 	}
@@ -182,81 +184,63 @@ func (r *reporter) due() []*plan.Item {
 	return due
 }
 
-func (r *reporter) addItems(due []*plan.Item) error {
-	records, formers := make([]*cluster.Object, len(due)), make([]*cluster.Object, len(due))
-	var pending error
-	for i, item := range due {
-		if r.rewrite[item] && item.Record.Exists() {
-			namespace, name := r.recordName(item)
-			var err error
-			records[i], err = r.Reader.Get(cluster.Record, namespace, name)
-			pending = cmp.Or(pending, err)
-		}
-		if former := item.Record.Inherited; r.rewrite[item] && former != nil {
-			var err error
-			formers[i], err = r.Reader.Get(cluster.Record, former.Namespace, former.Name)
-			pending = cmp.Or(pending, err)
-		}
-	}
-	if pending != nil {
-		return pending
-	}
-	for i, item := range due {
-		writes, err := r.itemWrites(item, records[i], formers[i])
-		if errors.Is(err, ErrRecordMoved) && r.Plan.Can.Oversee() {
-			continue // Someone else has just advanced it.
-		}
-		if err != nil {
+func (r *reporter) addItems(due []*plan.Item) (pending error) {
+	for _, item := range due {
+		switch writes, err := r.itemWrites(item); {
+		case errors.Is(err, cluster.ErrPending):
+			pending = err // The other records are asked for in the same call.
+		case errors.Is(err, ErrRecordMoved) && r.Plan.Can.Oversee():
+			// Someone else has just advanced it.
+		case err != nil:
 			return err
-		}
-		if !r.add(writes) {
+		case !r.add(writes):
 			r.deferred++
 		}
 	}
-	return nil
+	return pending
 }
 
-func (r *reporter) itemWrites(item *plan.Item, object, former *cluster.Object) ([]*cluster.Object, error) {
-	untold, err := r.untold(item)
-	if err != nil || !r.rewrite[item] {
+func (r *reporter) itemWrites(item *plan.Item) ([]*cluster.Object, error) {
+	if !r.rewrite[item] {
+		untold, err := r.events(item, nil)
 		return slices.Concat(item.Writes, untold), err
 	}
-	stored := &v1alpha1.MaintenanceRecord{}
-	if item.Record.Exists() {
-		if object == nil || object.GetResourceVersion() != item.Record.ResourceVersion {
-			return nil, ErrRecordMoved
-		}
-		stored, err = cluster.As[v1alpha1.MaintenanceRecord](object)
-		if err != nil {
-			return nil, err
-		}
-	}
-	if item.Record.Inherited != nil {
-		stored.Status, err = inheritedStatus(item, former)
-		if err != nil {
-			return nil, err
-		}
-	}
-	warnOfMistake(item, stored.Status)
-	record, err := r.record(item, stored)
+	stored, err := r.storedRecord(item)
 	if err != nil {
 		return nil, err
 	}
-	events, err := r.events(item)
-	return slices.Concat(item.Writes, untold, events, []*cluster.Object{record}), err
+	warnOfMistake(item, stored.Status)
+	record, errRecord := r.record(item, stored)
+	events, errEvents := r.events(item, item.Events)
+	return slices.Concat(item.Writes, events, []*cluster.Object{record}), cmp.Or(errRecord, errEvents)
 }
 
-// inheritedStatus stands in for the stored one, so that all that the plan leaves out comes from the record under the former policy.
-func inheritedStatus(item *plan.Item, former *cluster.Object) (v1alpha1.RecordStatus, error) {
-	if former == nil || former.GetResourceVersion() != item.Record.Inherited.ResourceVersion {
-		return v1alpha1.RecordStatus{}, ErrRecordMoved
+// storedRecord is empty if there is none. An inherited status stands in for its own, so that all that the plan leaves out
+// comes from the record under the former policy.
+func (r *reporter) storedRecord(item *plan.Item) (stored *v1alpha1.MaintenanceRecord, err error) {
+	stored = &v1alpha1.MaintenanceRecord{}
+	if item.Record.Exists() {
+		namespace, name := r.recordName(item)
+		stored, err = r.readAgain(namespace, name, item.Record.ResourceVersion)
 	}
-	record, err := cluster.As[v1alpha1.MaintenanceRecord](former)
-	if err != nil {
-		return v1alpha1.RecordStatus{}, err
+	if from := item.Record.Inherited; from != nil {
+		former, errFormer := r.readAgain(from.Namespace, from.Name, from.ResourceVersion)
+		if err != nil || errFormer != nil {
+			return nil, cmp.Or(err, errFormer)
+		}
+		stored.Status = former.Status
+		stored.Status.News = nil // The former policy's receivers have had it.
 	}
-	record.Status.News = nil // The former policy's receivers have had it.
-	return record.Status, nil
+	return stored, err
+}
+
+// readAgain fails unless a record is still as Select has read it.
+func (r *reporter) readAgain(namespace, name, resourceVersion string) (*v1alpha1.MaintenanceRecord, error) {
+	object, err := r.Reader.Get(cluster.Record, namespace, name)
+	if object == nil || object.GetResourceVersion() != resourceVersion {
+		return nil, cmp.Or(err, ErrRecordMoved)
+	}
+	return cluster.As[v1alpha1.MaintenanceRecord](object)
 }
 
 // add takes all of writes, or none if they do not fit.

@@ -11,13 +11,11 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
-	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // settle words each item's phase, reason and message.
-func settle(p *plan.Plan, pol *policy.Policy) {
-	assessor := assess.New(p, pol)
-	dates := assess.NewDates(assessor)
+func settle(assessor *assess.Assessor) {
+	p, pol, dates := assessor.Plan, assessor.Policy, assess.NewDates(assessor)
 	for _, item := range p.Items {
 		switch s := &item.Status; {
 		case item.Untouched:

@@ -23,8 +23,8 @@ const nextWindow = "next-window"
 // maxMonthsAhead is how far ahead an upgrade may be asked for.
 const maxMonthsAhead = 6
 
-// noticedWithin is how long after it was made a request may first be seen.
-const noticedWithin = time.Minute
+// seenWithin is how long after it was made a request may first be seen.
+const seenWithin = time.Minute
 
 // Version checks the version of each upgrade on request, and orders the run. The function Time then decides when that is due.
 func Version(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog) {
@@ -152,7 +152,7 @@ func (a annotated) refusesAsTooNear(at *metav1.Time) bool {
 	switch {
 	case standingRefusal(request) == v1alpha1.RefusedTooNear:
 		a.refuseFor(v1alpha1.RefusedTooNear, request.Message)
-	case lead > 0 && request.At == nil && at != nil && at.Sub(a.plan.Now) < lead-noticedWithin:
+	case lead > 0 && request.At == nil && at != nil && at.Sub(a.plan.Now) < lead-seenWithin:
 		a.refuseFor(v1alpha1.RefusedTooNear, "its time was less than "+schedule.FormatDuration(lead)+" away when it was asked for")
 	default:
 		return false

@@ -159,21 +159,12 @@ func rollBackFirst(orders []plan.Order) {
 
 // place gives an instance the request's order, or says why it is left out.
 func (l Live) place(pol *policy.Policy, item *plan.Item, served *plan.Served, catalog *target.Catalog) (leftOut string) {
-	if l.Spec.Rehearse != nil {
-		return l.rehearse(item, catalog)
-	}
-	order, leftOut := l.order(pol, item, served, catalog)
-	if leftOut == "" {
-		item.Orders = append(item.Orders, order)
-	}
-	return leftOut
-}
-
-func (l Live) order(pol *policy.Policy, item *plan.Item, served *plan.Served, catalog *target.Catalog) (order plan.Order, leftOut string) {
-	order = plan.Order{By: l.By(), Justification: l.Spec.Reason, Skip: l.Skip}
+	order := plan.Order{By: l.By(), Justification: l.Spec.Reason, Skip: l.Skip}
 	switch {
+	case l.Spec.Rehearse != nil:
+		return l.rehearse(item, catalog)
 	case served.Outcome != "":
-		return order, "its run for this request ended as " + string(served.Outcome)
+		return "its run for this request ended as " + string(served.Outcome)
 	case l.Spec.Hotfix != nil:
 		order.Kind = v1alpha1.RunUpgrade
 		order.To, leftOut = l.hotfix(item, catalog)
@@ -183,14 +174,17 @@ func (l Live) order(pol *policy.Policy, item *plan.Item, served *plan.Served, ca
 	case l.Spec.Restore != nil:
 		order.Kind, order.Source = v1alpha1.RunRestore, l.Stored.Source
 	case served.Undo == nil:
-		return order, "its history has no such upgrade"
+		return "its history has no such upgrade"
 	case !item.Has(served.Undo.To):
-		return order, "it is no longer on " + plan.Describe(served.Undo.To)
+		return "it is no longer on " + plan.Describe(served.Undo.To)
 	default:
 		order.Kind, order.To, order.Backup = v1alpha1.RunRollback, served.Undo.From, served.Backup
 		leftOut = l.whyNotBack(pol, served.Undo.From, served.Undo.To)
 	}
-	return order, leftOut
+	if leftOut == "" {
+		item.Orders = append(item.Orders, order)
+	}
+	return leftOut
 }
 
 // goesForwardAgain tells whether an instance had failed when the request was stored, in a run that was about the same target.

@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -57,7 +58,7 @@ func MarkEndOfLife(p *plan.Plan, pol *policy.Policy) {
 			item.Status.EndOfLife = nil
 			continue
 		}
-		end := cached(ends, item.Version(), func() *v1alpha1.EndOfLife { return EndOfLifeOf(p, pol, item.Version()) })
+		end := lookup.Cached(ends, item.Version(), func() *v1alpha1.EndOfLife { return EndOfLifeOf(p, pol, item.Version()) })
 		if end != nil && !end.Reached && end.Date.Sub(p.Now) > pol.Version.EndOfLife.WarnBefore {
 			end = nil
 		}

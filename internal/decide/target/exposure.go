@@ -8,6 +8,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/advisory"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -94,7 +95,7 @@ func (e *Exposures) OfVersion(name string) []Exposure {
 	if e == nil {
 		return nil
 	}
-	return cached(e.byVersion, name, func() []Exposure { return e.find(name) })
+	return lookup.Cached(e.byVersion, name, func() []Exposure { return e.find(name) })
 }
 
 func (e *Exposures) find(name string) (found []Exposure) {
@@ -166,7 +167,7 @@ func (e *Exposures) Unreadable(item *plan.Item) string {
 	if _, err := e.policy.Pattern.ParseTyped(item.Facts.Running.Value); err != nil && e.policy.Running != nil {
 		return cmp.Or(item.Facts.Running.Fault, "the version that it reports cannot be read: "+err.Error())
 	}
-	return cached(e.floating, v.String(), func() string {
+	return lookup.Cached(e.floating, v.String(), func() string {
 		if at := slices.IndexFunc(e.all, func(a *advisory.Advisory) bool { return a.BeginsWithin(v) }); at >= 0 {
 			return v.String() + " stands for several versions, and only some have " + e.all[at].Name() +
 				"; set spec.version.running of the policy"

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -78,7 +79,7 @@ func DigestsWanted(p *plan.Plan, pol *policy.Version) []string {
 // The same path on another host is not taken for a mirror, because anyone may name an image postgres.
 func (t *Versions) otherRepository(item *plan.Item) string {
 	repository := item.Facts.Repository
-	return cached(t.repositories, repository, func() string {
+	return lookup.Cached(t.repositories, repository, func() string {
 		if t.policy.ListsTagsOf(repository) {
 			return ""
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -38,7 +39,7 @@ func (t *Versions) Offers(item *plan.Item) []Offer {
 	if item.Facts.VersionSuspendedBy != "" || t.otherRepository(item) != "" {
 		return t.findOffers(item)
 	}
-	return cached(t.offers, positionOf(item), func() []Offer { return t.findOffers(item) })
+	return lookup.Cached(t.offers, positionOf(item), func() []Offer { return t.findOffers(item) })
 }
 
 func (t *Versions) findOffers(item *plan.Item) []Offer {

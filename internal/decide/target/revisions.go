@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -43,7 +44,7 @@ func (t *Revisions) Choose(item *plan.Item) Choice {
 	f := item.Facts
 	key := strings.Join([]string{strconv.FormatBool(f.Immediate), f.Composition, f.Revision,
 		f.Pin, string(f.Pinning), labels.Set(f.Selector).String()}, "\x00")
-	choice := cached(t.choices, key, func() Choice { return t.choose(item) })
+	choice := lookup.Cached(t.choices, key, func() Choice { return t.choose(item) })
 	// A suspended revision is pinned too, or it would follow the Composition.
 	if f.RevisionSuspendedBy != "" && !choice.NoTarget.Is(v1alpha1.ReasonAdopting) {
 		return suspended("revision", f.RevisionSuspendedBy)

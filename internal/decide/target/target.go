@@ -200,16 +200,6 @@ func sift(candidates []string, capped func(string) bool, ripe func(string) time.
 	return choice
 }
 
-// cached computes the value of a key once.
-func cached[K comparable, V any](known map[K]V, key K, compute func() V) V {
-	value, ok := known[key]
-	if !ok {
-		value = compute()
-		known[key] = value
-	}
-	return value
-}
-
 // Match tells whether what a person has typed stands for a target. A version matches in any variant
 // unless one is typed. A target also matches by its alias, if it has one.
 func Match(typed, name, alias string) bool {
@@ -229,12 +219,7 @@ func MatchIn(typed string, v v1alpha1.Values) string {
 
 // AliasOn is the alias that a fleet has stored for a target. It is for those who cannot read the revisions.
 func AliasOn(fleet *v1alpha1.FleetStatus, name string) string {
-	for _, t := range fleet.Targets {
-		if t.Target == name {
-			return t.Pin
-		}
-	}
-	return ""
+	return cmp.Or(plan.TargetOn(fleet, name), &v1alpha1.TargetStatus{}).Pin
 }
 
 // Alias is the other name of a target: a revision's value of the policy's pinLabel, or the numbers of a version that a pattern reads.

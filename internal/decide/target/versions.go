@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -80,7 +81,7 @@ func Known(p *plan.Plan, pol *policy.Version) *Versions {
 }
 
 func (t *Versions) parse(s string) parsedVersion {
-	return cached(t.parsed, s, func() parsedVersion {
+	return lookup.Cached(t.parsed, s, func() parsedVersion {
 		v, err := t.policy.Pattern.Parse(s)
 		if err != nil {
 			return parsedVersion{Version: v, err: err}
@@ -104,7 +105,7 @@ func (t *Versions) Choose(item *plan.Item) Choice {
 	case t.otherRepository(item) != "":
 		return Choice{Fault: finding(v1alpha1.ReasonOtherRepository, "%s", t.otherRepository(item))}
 	}
-	return cached(t.choices, positionOf(item), func() Choice { return t.choose(item) })
+	return lookup.Cached(t.choices, positionOf(item), func() Choice { return t.choose(item) })
 }
 
 func (t *Versions) choose(item *plan.Item) Choice {

@@ -10,7 +10,7 @@ type Answer struct {
 	// To is empty where no expression reads the target.
 	To v1alpha1.Values `json:"to,omitzero"`
 	// Failed is the first check that is false, or cannot be evaluated.
-	Failed *v1alpha1.Notice `json:"failed,omitempty"`
+	Failed *FailedCheck `json:"failed,omitempty"`
 	// Unknown says which metric a check lacks. Unasked is true if this Operation has not sent its query.
 	Unknown string `json:"unknown,omitempty"`
 	Unasked bool   `json:"unasked,omitempty"`
@@ -18,6 +18,9 @@ type Answer struct {
 	Rehearse      bool   `json:"rehearse,omitempty"`
 	RehearseFault string `json:"rehearseFault,omitempty"`
 }
+
+// A FailedCheck is stored in the form of a notice. Unlike one, it holds the upgrade.
+type FailedCheck = v1alpha1.Notice
 
 // About is the answer for a target, or nil if Select has not asked.
 func (f *Facts) About(to v1alpha1.Values) *Answer {

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 )
 
 // A Change is a past run that wrote to the instance.
@@ -94,11 +95,11 @@ func (i *Item) Watched(now time.Time) bool {
 }
 
 // Target finds a target on the fleet, or returns nil.
-func (f *Fleet) Target(name string) *v1alpha1.TargetStatus {
-	if at := slices.IndexFunc(f.Status.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == name }); at >= 0 {
-		return &f.Status.Targets[at]
-	}
-	return nil
+func (f *Fleet) Target(name string) *v1alpha1.TargetStatus { return TargetOn(&f.Status, name) }
+
+// TargetOn is Target for those who have only the status.
+func TargetOn(fleet *v1alpha1.FleetStatus, name string) *v1alpha1.TargetStatus {
+	return lookup.First(fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == name })
 }
 
 // KeepTarget finds a target on the fleet, and adds it if it is missing. The pointer is good until the next call.

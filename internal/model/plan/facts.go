@@ -139,7 +139,7 @@ type Facts struct {
 	// Generation is read only with a run. Edited is true if the spec has changed since the last change ended.
 	Generation int64 `json:"generation,omitempty"`
 	Edited     bool  `json:"edited,omitempty"`
-	// FellInWatch is true if a condition turned in the watch of the last change, which a tick may notice only after its end.
+	// FellInWatch is true if a condition turned in the watch of the last change, which a tick may see only after its end.
 	FellInWatch bool `json:"fellInWatch,omitempty"`
 	// LastTransition is when a condition last changed. It is kept only with a slot, a run or a failure, or if it is after the last change.
 	LastTransition time.Time `json:"lastTransition,omitzero"`

@@ -52,29 +52,22 @@ func (a *Assessor) lostRecordHold(item *plan.Item) *plan.Hold {
 }
 
 func (a *Assessor) blockedHold(item *plan.Item, blocked v1alpha1.BlockedTarget) *plan.Hold {
-	hold := &plan.Hold{Gate: v1alpha1.GateHalt, Reason: blocked.Reason}
-	what := blocked.Target + " failed"
-	if blocked.Reason == v1alpha1.ReasonRolledBack {
-		what = blocked.Target + " was rolled back"
+	var forAll string
+	var offers []advice.Offer
+	if halted := a.Halts.Of(blocked.Target); halted != nil {
+		forAll, offers = ", and it is halted for all instances", halted.Offers
 	}
-	what += ", so it is blocked on this instance"
+	message := blocked.Target + " failed, so it is blocked on this instance"
+	if blocked.Reason == v1alpha1.ReasonRolledBack {
+		message = blocked.Target + " was rolled back, so it is blocked on this instance"
+	}
 	switch {
 	case blocked.Reason == v1alpha1.ReasonReverted:
-		var offers []advice.Offer
-		what = blocked.Target + " was reverted"
-		if halted := a.Halts.Of(blocked.Target); halted != nil {
-			what, offers = what+", and it is halted for all instances", halted.Offers
-		}
-		hold.Message = advice.AfterRevert(a.Policy, item, what, offers...)
-	case item.Status.Failure != nil:
-		hold.Message = what // The failure's own message has the ways out.
-	default:
-		if a.Halts.Of(blocked.Target) != nil {
-			what += ", and it is halted for all instances"
-		}
-		hold.Message = advice.Message(what, advice.Offer{Purpose: "lift the block here", Command: advice.Retry(a.Policy, item)})
+		message = advice.AfterRevert(a.Policy, item, blocked.Target+" was reverted"+forAll, offers...)
+	case item.Status.Failure == nil: // A failure's own message has the ways out.
+		message = advice.Message(message+forAll, advice.Offer{Purpose: "lift the block here", Command: advice.Retry(a.Policy, item)})
 	}
-	return hold
+	return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: blocked.Reason, Message: message}
 }
 
 // undone holds an instance that has nothing due, but is not simply up to date: it has lost its record,

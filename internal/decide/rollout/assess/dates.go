@@ -9,17 +9,14 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/wave"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// Earliest is the first instant at which windows, freezes and the notice let an order start. It is nil if there is none.
+// Earliest is the first instant at which windows, freezes and the notice period let an order start. It is nil if there is none.
 func (a *Assessor) Earliest(item *plan.Item, order plan.Order) *metav1.Time {
-	from := a.Plan.Now
-	if end := a.noticeEnd(item, plan.Targets(order.To)...); end.After(from) && !order.Skips(v1alpha1.GateNotice) {
-		from = end
-	}
-	return a.calendars.Next(item, order.Skip, from)
+	return a.calendars.Next(item, order.Skip, plan.Latest(a.Plan.Now, a.noticePeriodEnd(item, order)))
 }
 
 // nextOrder is the upgrade that an instance's record shows.
@@ -62,31 +59,32 @@ func (d *Dates) NotBefore(item *plan.Item) *metav1.Time {
 	order, from := d.nextOrder(item), time.Time{}
 	for _, name := range plan.Targets(order.To) {
 		if wave := d.Waves.Of(item); item.Unadmitted && wave > 0 {
-			from = latest(from, d.opening(name)[wave])
+			opens := lookup.Cached(d.openings, name, func() []time.Time { return d.opening(name) })
+			from = plan.Latest(from, opens[wave])
 		}
 	}
 	if hold := d.Waves.AwaitsCanary(item, order); hold != nil {
-		from = latest(from, hold.Until)
+		from = plan.Latest(from, hold.Until)
 	}
 	if s.Setback != nil && s.NextWindow != nil {
-		from = latest(from, s.NextWindow.Time)
+		from = plan.Latest(from, s.NextWindow.Time)
 	}
 	return d.startFrom(item, order, from)
 }
 
-// startFrom is the first time at which the notice and the windows let an order start, if its wave has it from a time on.
+// startFrom is the first time at which the notice period and the windows let an order start, if its wave has it from a time on.
 func (d *Dates) startFrom(item *plan.Item, order plan.Order, from time.Time) *metav1.Time {
-	from = latest(from, cmp.Or(item.Status.BehindSince, &metav1.Time{}).Time)
+	from = plan.Latest(from, plan.TimeOf(item.Status.BehindSince))
 	for _, name := range plan.Targets(order.To) {
 		switch announced := announcement(item, name); {
 		case order.Skips(v1alpha1.GateNotice):
 		case announced != nil:
-			from = latest(from, announced.At.Add(d.Policy.NoticePeriod))
+			from = plan.Latest(from, announced.At.Add(d.Policy.NoticePeriod))
 		case name == cmp.Or(order.To.Revision, order.To.Version) && !from.IsZero():
 			from = from.Add(d.Policy.NoticePeriod)
 		}
 	}
-	next := d.calendars.Next(item, order.Skip, latest(from, d.Plan.Now))
+	next := d.calendars.Next(item, order.Skip, plan.Latest(from, d.Plan.Now))
 	switch {
 	case next == nil, next.After(d.Plan.Now):
 		return next
@@ -98,22 +96,19 @@ func (d *Dates) startFrom(item *plan.Item, order plan.Order, from time.Time) *me
 
 // opening has for each wave the earliest time at which those before it can have finished with a target.
 func (d *Dates) opening(name string) []time.Time {
-	if known, ok := d.openings[name]; ok {
-		return known
-	}
 	waves, status := d.Policy.Rollout.Waves, d.Plan.Fleet.Target(name)
 	opens := make([]time.Time, len(waves))
 	// owed is the soak of the empty waves just before, which the next wave's first instance serves.
 	var owed time.Duration
 	for i, earlier := range waves[:len(waves)-1] {
 		progress := wave.Status(status, earlier.Name)
-		soakBegins := cmp.Or(progress.SoakingSince, &metav1.Time{}).Time
+		soakBegins := plan.TimeOf(progress.SoakingSince)
 		if progress.SoakingSince == nil {
 			soakBegins = d.lastStart(earlier.Name, name, opens[i])
 		}
 		opens[i+1] = opens[i]
 		if !soakBegins.IsZero() && !progress.Soaked {
-			opens[i+1] = latest(opens[i], soakBegins.Add(max(owed, wave.PassesAfter(earlier, progress, status))))
+			opens[i+1] = plan.Latest(opens[i], soakBegins.Add(max(owed, wave.PassesAfter(earlier, progress, status))))
 		}
 		if slices.ContainsFunc(d.Plan.Items, func(item *plan.Item) bool { return item.Status.Wave == earlier.Name }) {
 			owed = 0
@@ -121,7 +116,6 @@ func (d *Dates) opening(name string) []time.Time {
 			owed = max(owed, policy.ShortenedSoak(earlier.Soak, status))
 		}
 	}
-	d.openings[name] = opens
 	return opens
 }
 
@@ -138,10 +132,8 @@ func (d *Dates) lastStart(wave, name string, opens time.Time) (last time.Time) {
 			continue
 		}
 		if slices.Contains(plan.Targets(order.To), name) {
-			last = latest(last, cmp.Or(d.startFrom(item, order, opens), &metav1.Time{}).Time)
+			last = plan.Latest(last, plan.TimeOf(d.startFrom(item, order, opens)))
 		}
 	}
 	return last
 }
-
-func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -42,7 +42,7 @@ func (a *Assessor) Decide(item *plan.Item) (d Decision) {
 		case d.Shown != nil:
 			continue
 		case hold.Gate == v1alpha1.GateNotice:
-			item.Status.NextWindow = a.startAfterNotice(item, order)
+			item.Status.NextWindow = c.announcedStart()
 		}
 		d.Shown = hold
 		d.Unadmitted = hold.Gate == v1alpha1.GateWaves ||

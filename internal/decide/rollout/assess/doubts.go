@@ -41,7 +41,7 @@ func (a *Assessor) findDoubts() doubts {
 		case change != nil && item.Status.Failure == nil && !item.Status.Accepted:
 			d.succeeded[change.To.Version]++
 			d.succeeded[change.To.Revision]++
-			lastPassed = latest(lastPassed, change.FinishedAt)
+			lastPassed = plan.Latest(lastPassed, change.FinishedAt)
 		}
 	}
 	d.hookFailures = slices.DeleteFunc(d.hookFailures, func(item *plan.Item) bool { return item.Status.Failure.At.Time.Before(lastPassed) })

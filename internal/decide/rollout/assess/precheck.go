@@ -29,7 +29,7 @@ func failsPrecheck(c *candidate) *plan.Hold {
 	return hold
 }
 
-func sameFinding(stored, failed *v1alpha1.Notice) bool {
+func sameFinding(stored, failed *plan.FailedCheck) bool {
 	return stored != nil && stored.Name == failed.Name && stored.Unreadable == failed.Unreadable
 }
 
@@ -75,7 +75,7 @@ func (a *Assessor) noteFindings(item *plan.Item) {
 
 // finding is the failure of the target that the record shows, or else that of a version of another line.
 // The highest such version is remembered, so that it stays in question while the instance keeps to its line.
-func (p picker) finding(shown string) (failed *v1alpha1.Notice, remembered string) {
+func (p picker) finding(shown string) (failed *plan.FailedCheck, remembered string) {
 	for _, answer := range p.item.Facts.Answers {
 		if name := answer.To.Version; failed == nil && answer.Failed != nil && (name == "" || name == shown) {
 			failed, remembered = answer.Failed, name

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
@@ -108,12 +109,9 @@ func (a *Assessor) Overdue(existing plan.Copy) bool {
 
 // copyLeftBy finds a copy of the instance that is being deleted, or should have been.
 func (a *Assessor) copyLeftBy(item *plan.Item) *plan.Copy {
-	for i, existing := range a.Plan.Copies {
-		if existing.Of == item.UID && (!existing.DeletedAt.IsZero() || a.Overdue(existing)) {
-			return &a.Plan.Copies[i]
-		}
-	}
-	return nil
+	return lookup.First(a.Plan.Copies, func(existing plan.Copy) bool {
+		return existing.Of == item.UID && (!existing.DeletedAt.IsZero() || a.Overdue(existing))
+	})
 }
 
 // MayRehearse is false while a setback puts an order off, or the instance's last copy has yet to go.
@@ -161,7 +159,7 @@ func (a *Assessor) DueRehearsal(item *plan.Item) (order plan.Order, start time.T
 	}
 	start = earliest.Time
 	for _, hold := range holds {
-		start = latest(start, hold.Until)
+		start = plan.Latest(start, hold.Until)
 		if hold.Is(v1alpha1.ReasonScheduled) {
 			c.order.To = hold.Target
 		}

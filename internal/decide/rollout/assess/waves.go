@@ -5,6 +5,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -69,17 +70,14 @@ func (a *Assessor) Unapproved() (wanted []Approval) {
 	for _, item := range a.Plan.Items {
 		for _, name := range []string{item.Status.Revision.Target, item.Status.Version.Target} {
 			approval := Approval{Wave: item.Status.Wave, Target: name}
-			if name == "" || item.Status.Run != nil || seen[approval] {
+			if name == "" || item.Status.Run != nil || seen[approval] || a.Waves.Unapproved(item, name) == nil {
 				continue
 			}
-			if order := slices.IndexFunc(item.Orders, func(o plan.Order) bool { return target.MatchIn(name, o.To) != "" }); order >= 0 &&
-				(item.Orders[order].Kind != v1alpha1.RunUpgrade || item.Orders[order].Skips(v1alpha1.GateWaves)) {
+			order := lookup.First(item.Orders, func(o plan.Order) bool { return target.MatchIn(name, o.To) != "" })
+			if order != nil && (order.Kind != v1alpha1.RunUpgrade || order.Skips(v1alpha1.GateWaves)) {
 				continue
 			}
 			if slices.Contains(a.expedited(item, plan.Order{To: v1alpha1.Values{Version: item.Status.Version.Target}}).Skip, v1alpha1.GateWaves) {
-				continue
-			}
-			if a.Waves.Unapproved(item, name) == nil {
 				continue
 			}
 			seen[approval] = true

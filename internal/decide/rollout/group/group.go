@@ -12,6 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -63,10 +64,7 @@ type division struct {
 func (g *group) String() string { return g.spread.Name + " " + text.Quote(g.name) }
 
 func (v *division) group(name string) *group {
-	if v.groups[name] == nil {
-		v.groups[name] = &group{name: name, spread: v}
-	}
-	return v.groups[name]
+	return lookup.Cached(v.groups, name, func() *group { return &group{name: name, spread: v} })
 }
 
 func (g *group) occupy(item *plan.Item) {

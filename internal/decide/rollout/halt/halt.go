@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
@@ -116,13 +116,11 @@ func (h Halts) All() []Halt {
 
 // Of is the first halt of a target, or nil.
 func (h Halts) Of(name string) *Halt {
-	for _, halt := range h.decided() {
-		if halt.Stops(name) {
-			return &halt
-		}
+	if halt := lookup.First(h.decided(), func(halt Halt) bool { return halt.Stops(name) }); halt != nil {
+		return halt
 	}
-	if at := slices.IndexFunc(h.fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == name }); at >= 0 {
-		return h.byFailures(&h.fleet.Targets[at])
+	if t := plan.TargetOn(h.fleet, name); t != nil {
+		return h.byFailures(t)
 	}
 	return nil
 }
@@ -300,16 +298,10 @@ func (h Halts) Knowing(catalog *target.Catalog) Halts {
 }
 
 // LastTrouble is when a target last failed, or was halted without a failure. It is zero if neither has happened.
-func LastTrouble(t v1alpha1.TargetStatus) (last time.Time) {
-	for _, at := range []*metav1.Time{t.WithdrawnAt, t.HaltRestoredAt} {
-		if at != nil && at.After(last) {
-			last = at.Time
-		}
-	}
+func LastTrouble(t v1alpha1.TargetStatus) time.Time {
+	last := plan.Latest(plan.TimeOf(t.WithdrawnAt), plan.TimeOf(t.HaltRestoredAt))
 	for _, failure := range t.Failures {
-		if failure.At.After(last) {
-			last = failure.At.Time
-		}
+		last = plan.Latest(last, failure.At.Time)
 	}
 	return last
 }

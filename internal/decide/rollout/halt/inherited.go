@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
@@ -32,12 +33,11 @@ func Inherit(p *plan.Plan, from string, spec v1alpha1.PolicySpec, fleet v1alpha1
 
 // causeOf tells a halt from an earlier one of the same target.
 func causeOf(halt Halt, fleet v1alpha1.MaintenanceFleet) string {
-	if at := slices.IndexFunc(fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == halt.Target }); halt.Failed &&
-		at >= 0 {
-		return text.Time(LastTrouble(fleet.Status.Targets[at]))
+	if t := plan.TargetOn(&fleet.Status, halt.Target); halt.Failed && t != nil {
+		return text.Time(LastTrouble(*t))
 	}
-	if at := slices.IndexFunc(fleet.Spec.Halt, func(h v1alpha1.Halt) bool { return h.Target == halt.Target }); at >= 0 {
-		return halt.Why + fleet.Spec.Halt[at].At
+	if decision := lookup.First(fleet.Spec.Halt, func(h v1alpha1.Halt) bool { return h.Target == halt.Target }); decision != nil {
+		return halt.Why + decision.At
 	}
 	return halt.Why
 }

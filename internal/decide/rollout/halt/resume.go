@@ -10,6 +10,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/audit"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // A Resumption is what a resume has lifted, and what stays halted.
@@ -50,7 +51,7 @@ func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, t
 	for _, t := range fleet.Status.Targets {
 		if last := LastTrouble(t); !last.IsZero() && slices.ContainsFunc(lifted, func(h Halt) bool { return h.Stops(t.Target) }) {
 			// This machine's clock may be behind the cluster's.
-			now = slices.MaxFunc([]time.Time{now, last}, time.Time.Compare)
+			now = plan.Latest(now, last)
 			entry := v1alpha1.Resume{Target: t.Target, At: text.Time(now), Signature: who}
 			fleet.Spec.Resume = audit.Replace(fleet.Spec.Resume, entry, func(other v1alpha1.Resume) bool { return other.Target == t.Target })
 		}

@@ -23,7 +23,7 @@ type budget struct {
 }
 
 func (b *budget) applicant(item *plan.Item, order plan.Order) applicant {
-	a := applicant{item: item, order: order, lane: b, urgency: planned + plan.RequesterOf(order.By).Urgency, since: behindSince(item)}
+	a := applicant{item: item, order: order, offer: b.offer, urgency: planned + plan.RequesterOf(order.By).Urgency, since: behindSince(item)}
 	switch last := item.Status.LastBackup; {
 	case plan.Is(order.Kind, plan.Repair):
 		a.urgency = repair
@@ -32,6 +32,9 @@ func (b *budget) applicant(item *plan.Item, order plan.Order) applicant {
 		if last != nil && last.FinishedAt != nil {
 			a.since = last.FinishedAt.Time
 		}
+	}
+	if !item.Record.Exists() {
+		a.urgency += unrecorded
 	}
 	return a
 }

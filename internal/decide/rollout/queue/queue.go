@@ -8,8 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -20,16 +18,11 @@ import (
 type applicant struct {
 	item  *plan.Item
 	order plan.Order
-	lane  lane
+	// offer is that of its lane, or budget. It gives the applicant a slot, if there is one for it.
+	offer func(applicant)
 	// urgency comes first, the lowest first. Then come the deadline, and since when it has waited.
 	urgency int
 	since   time.Time
-}
-
-// A lane is one budget of the queue.
-type lane interface {
-	// offer gives an applicant a slot, if there is one for it.
-	offer(applicant)
 }
 
 type queue struct {
@@ -66,22 +59,14 @@ func Gate(p *plan.Plan, pol *policy.Policy) {
 
 // serve goes through both lanes in one order.
 func (q *queue) serve() {
-	// An instance gets its record first, so that one whose record cannot be created never takes a slot.
-	unrecorded := func(a applicant) int {
-		if a.item.Record.Exists() {
-			return 0
-		}
-		return 1
-	}
 	slices.SortFunc(q.applicants, func(a, b applicant) int {
-		if c := cmp.Or(unrecorded(a)-unrecorded(b), cmp.Compare(a.urgency, b.urgency),
-			target.CompareDeadlines(a.order.Deadline, b.order.Deadline), a.since.Compare(b.since)); c != 0 {
+		if c := cmp.Or(a.urgency-b.urgency, target.CompareDeadlines(a.order.Deadline, b.order.Deadline), a.since.Compare(b.since)); c != 0 {
 			return c
 		}
 		return cmp.Or(cmp.Compare(plan.Lot(a.item), plan.Lot(b.item)), cmp.Compare(a.item.Key(), b.item.Key()))
 	})
 	for _, a := range q.applicants {
-		a.lane.offer(a)
+		a.offer(a)
 	}
 }
 
@@ -94,6 +79,8 @@ const (
 	rehearsalDue
 	rehearsalAhead
 	drill
+	// unrecorded is added for an instance without a record. It gets that first, so that one whose record cannot be created takes no slot.
+	unrecorded
 )
 
 // behindSince is when an instance joined the queue. A failed attempt sends it to the back.
@@ -101,7 +88,7 @@ func behindSince(item *plan.Item) time.Time {
 	if setback := item.Status.Setback; setback != nil {
 		return setback.At.Time
 	}
-	return cmp.Or(item.Status.BehindSince, &metav1.Time{}).Time
+	return plan.TimeOf(item.Status.BehindSince)
 }
 
 // decide is the only place that sets what an idle instance's record shows, but for the lack of a slot.

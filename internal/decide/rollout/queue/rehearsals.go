@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -25,8 +23,8 @@ type copies struct {
 	*queue
 	// free is how many more copies there may be, and leaving how many are on their way out.
 	free, leaving int
-	// kept are the slots whose copies stay for keepFailedFor, the oldest first.
-	kept []string
+	// kept are the indexes of the slots whose copies stay for keepFailedFor, the oldest first.
+	kept []int
 }
 
 // lineUpRehearsals frees the slots of copies that are gone, starts rehearsals on stored slots, and puts those in line that are due.
@@ -58,7 +56,7 @@ func (q *queue) lineUpRehearsals(byUID map[types.UID]*plan.Item) {
 		case slot.EndedAt == nil:
 			p.Fleet.Status.Rehearsals[i].EndedAt = p.Time()
 		case item != nil && rules != nil && !slot.MakesWay && item.Rehearsals().KeepCopyUntil(name, rules.KeepFailedFor).After(p.Now):
-			lane.kept = append(lane.kept, slot.ID)
+			lane.kept = append(lane.kept, i)
 		default:
 			lane.leaving++
 		}
@@ -81,7 +79,7 @@ func (q *queue) lineUpRehearsals(byUID map[types.UID]*plan.Item) {
 	}
 	for _, item := range p.Items {
 		if a, wanted := q.wantedRehearsal(item); wanted {
-			a.lane = lane
+			a.offer = lane.offer
 			q.applicants = append(q.applicants, a)
 		}
 	}
@@ -174,17 +172,14 @@ func (c *copies) offer(a applicant) {
 // makeWay lets the oldest kept copy go, unless another is leaving that nobody waits for yet.
 func (c *copies) makeWay() {
 	c.leaving--
-	if slots := c.Plan.Fleet.Status.Rehearsals; c.leaving < 0 && len(c.kept) > 0 {
-		slots[slices.IndexFunc(slots, func(s v1alpha1.RehearsalSlot) bool { return s.ID == c.kept[0] })].MakesWay = true
+	if c.leaving < 0 && len(c.kept) > 0 {
+		c.Plan.Fleet.Status.Rehearsals[c.kept[0]].MakesWay = true
 		c.kept = c.kept[1:]
 	}
 }
 
 // lastTurn sends an instance to the back once it has had a rehearsal, so that one whose rehearsals keep coming to nothing starves nobody.
 func lastTurn(item *plan.Item) time.Time {
-	turns := []time.Time{behindSince(item), cmp.Or(item.Status.RehearsedAt, &metav1.Time{}).Time}
-	if setback := item.Status.RehearsalSetback; setback != nil {
-		turns = append(turns, setback.At.Time)
-	}
-	return slices.MaxFunc(turns, time.Time.Compare)
+	setback := cmp.Or(item.Status.RehearsalSetback, &v1alpha1.RehearsalSetback{})
+	return plan.Latest(behindSince(item), plan.TimeOf(item.Status.RehearsedAt), setback.At.Time)
 }

@@ -1,8 +1,6 @@
 package queue
 
 import (
-	"slices"
-
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
@@ -59,8 +57,7 @@ func (q *queue) tallyItem(progress *v1alpha1.RequestProgress, item *plan.Item, r
 }
 
 func (q *queue) tallyRehearsal(progress *v1alpha1.RequestProgress, item *plan.Item, request request.Live) {
-	past, ordered := item.Rehearsals().ForRequest(request.By()),
-		slices.ContainsFunc(item.Rehearse, func(o plan.Order) bool { return o.By == request.By() })
+	past, ordered := item.Rehearsals().ForRequest(request.By()), item.Rehearsals().AskedBy(request.By())
 	switch r := item.Status.Rehearsal; {
 	case r != nil && r.Run.RequestedBy == request.By():
 		progress.InFlight++

@@ -10,6 +10,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
@@ -38,12 +39,8 @@ func (w *Waves) status(name string) *v1alpha1.TargetStatus { return w.plan.Fleet
 
 // Status is how far a wave is with a target, which may be nil.
 func Status(status *v1alpha1.TargetStatus, name string) v1alpha1.WaveStatus {
-	if status != nil {
-		if at := slices.IndexFunc(status.Waves, func(w v1alpha1.WaveStatus) bool { return w.Name == name }); at >= 0 {
-			return status.Waves[at]
-		}
-	}
-	return v1alpha1.WaveStatus{Name: name}
+	progress := lookup.First(cmp.Or(status, &v1alpha1.TargetStatus{}).Waves, func(w v1alpha1.WaveStatus) bool { return w.Name == name })
+	return *cmp.Or(progress, &v1alpha1.WaveStatus{Name: name})
 }
 
 // PassesAfter is how long a wave keeps a target. An empty one gives people some time to see a typing error in its selector.

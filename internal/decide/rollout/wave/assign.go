@@ -5,25 +5,30 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/group"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// assign puts each instance into the first wave that selects it and has
+// Assign puts each selected instance into the first wave that selects it and has
 // room. Members stay, and newcomers fill up before anyone leaves a later wave.
 // A wave goes over its size to have one instance of each release line that can run.
-func (f *follower) assign(items []*plan.Item) {
-	if len(f.policy.Rollout.Waves) == 0 {
+func (w *Waves) Assign(items []*plan.Item, members Members, groups *group.Groups) {
+	if len(w.policy.Rollout.Waves) == 0 {
 		for _, item := range items {
 			item.Status.Wave = ""
 		}
 		return
 	}
-	left := byLot(items)
-	for i, wave := range f.policy.Rollout.Waves {
-		room := len(left)
+	left, assessed := byLot(items), map[*plan.Item]bool{}
+	cannotGoFirst := func(item *plan.Item) bool {
+		return lookup.Cached(assessed, item, func() bool { return w.cannotGoFirst(item, members) })
+	}
+	for i, wave := range w.policy.Rollout.Waves {
+		room, uncovered := len(left), map[string]bool{}
 		if wave.Size.N > 0 {
-			room = wave.Size.Of(len(items))
+			room, uncovered = wave.Size.Of(len(items)), w.sharedLines(left, i)
 			rankOf := func(item *plan.Item) int {
 				rank := 4
 				switch item.Status.Wave {
@@ -32,21 +37,20 @@ func (f *follower) assign(items []*plan.Item) {
 				case "":
 					rank = 2
 				}
-				if f.cannotGoFirst(item) {
+				if cannotGoFirst(item) {
 					rank++
 				}
 				return rank
 			}
-			f.groups.SortForWave(left, rankOf)
+			groups.SortForWave(left, rankOf)
 		}
-		uncovered := f.sharedLines(left, i)
 		left = slices.DeleteFunc(left, func(item *plan.Item) bool {
 			if item.Facts.Waves&(1<<i) == 0 || room <= 0 && len(uncovered) == 0 {
 				return false
 			}
 			var lines []string
-			if wave.Size.N > 0 && !f.cannotGoFirst(item) {
-				lines = f.lines(item)
+			if wave.Size.N > 0 && !cannotGoFirst(item) {
+				lines = w.lines(item)
 			}
 			if room <= 0 && !slices.ContainsFunc(lines, func(line string) bool { return uncovered[line] }) {
 				return false
@@ -66,21 +70,21 @@ var aboutTarget = []v1alpha1.Gate{v1alpha1.GateHalt, v1alpha1.GateBackup, v1alph
 
 // cannotGoFirst is true of an instance that has a target to take, and that would not take it soon.
 // One that has failed with it must stay in its wave.
-func (f *follower) cannotGoFirst(item *plan.Item) bool {
-	return item.Status.Run == nil && !item.Soaking(f.plan.Now) && slices.ContainsFunc(f.catalog.Tracks, func(track target.Track) bool {
+func (w *Waves) cannotGoFirst(item *plan.Item, members Members) bool {
+	return item.Status.Run == nil && !item.Soaking(w.plan.Now) && slices.ContainsFunc(w.catalog.Tracks, func(track target.Track) bool {
 		upgrades := track.Choose(item).Upgrades
 		if len(upgrades) == 0 {
 			return false
 		}
 		_, blocked := item.Blocked(upgrades[0])
-		order := plan.Scheduled(f.plan.ValuesOf(upgrades[0]), aboutTarget...)
-		return !blocked && (item.Suspension(nil) != nil || f.members.Trouble(item, order) != nil)
+		order := plan.Scheduled(w.plan.ValuesOf(upgrades[0]), aboutTarget...)
+		return !blocked && (item.Suspension(nil) != nil || members.Trouble(item, order) != nil)
 	})
 }
 
-func (f *follower) lines(item *plan.Item) []string {
+func (w *Waves) lines(item *plan.Item) []string {
 	var lines []string
-	for _, track := range f.catalog.Tracks {
+	for _, track := range w.catalog.Tracks {
 		if line := track.Line(item); line != "" {
 			lines = append(lines, line)
 		}
@@ -89,11 +93,11 @@ func (f *follower) lines(item *plan.Item) []string {
 }
 
 // sharedLines are those that several of a wave's possible members are on. A lone instance has nobody to be a canary for.
-func (f *follower) sharedLines(items []*plan.Item, wave int) map[string]bool {
+func (w *Waves) sharedLines(items []*plan.Item, wave int) map[string]bool {
 	shared := map[string]bool{}
 	for _, item := range items {
 		if item.Facts.Waves&(1<<wave) != 0 {
-			for _, line := range f.lines(item) {
+			for _, line := range w.lines(item) {
 				_, seen := shared[line]
 				shared[line] = seen
 			}

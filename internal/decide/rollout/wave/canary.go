@@ -2,9 +2,9 @@ package wave
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -13,10 +13,7 @@ import (
 // canaryOf is nil until an instance of the wave has a slot for the target.
 func (w *Waves) canaryOf(wave, name string) *v1alpha1.Canary {
 	canaries := cmp.Or(w.status(name), &v1alpha1.TargetStatus{}).Canaries
-	if at := slices.IndexFunc(canaries, func(c v1alpha1.Canary) bool { return c.Wave == wave }); at >= 0 {
-		return &canaries[at]
-	}
-	return nil
+	return lookup.First(canaries, func(c v1alpha1.Canary) bool { return c.Wave == wave })
 }
 
 // PastCanary tells whether an instance's wave needs no canary for a target, or no longer.

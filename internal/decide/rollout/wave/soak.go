@@ -180,12 +180,10 @@ func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 		r.suspended++
 		return
 	case health.Is(plan.Unhealthy, item, health.InSoak):
-		switch member := because(item, v1alpha1.ReasonUnhealthy); {
-		case item.Changing():
-			r.pending = cmp.Or(r.pending, member) // Its health is that run's business.
-		case r.watched(item, standing):
+		// In a run, its health is that run's business.
+		if member := because(item, v1alpha1.ReasonUnhealthy); item.Changing() || r.watched(item, standing) {
 			r.pending = cmp.Or(r.pending, member)
-		default:
+		} else {
 			r.stuck = cmp.Or(r.stuck, member)
 		}
 		return
@@ -222,9 +220,7 @@ func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 	if r.isOurs(item) {
 		at = cmp.Or(item.Record.Change.VerifiedAt(), item.Record.Change.FinishedAt)
 	}
-	if at.After(r.since) {
-		r.since = at
-	}
+	r.since = plan.Latest(r.since, at)
 }
 
 func (r *waveTally) conclude(progress *v1alpha1.WaveStatus, top bool) {

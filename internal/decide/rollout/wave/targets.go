@@ -10,9 +10,9 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/failure"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/group"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -31,15 +31,9 @@ type Members interface {
 type follower struct {
 	*Waves
 	members  Members
-	groups   *group.Groups
 	failures *failure.Counter
 	// stalled says why a target gets no further until a person acts.
 	stalled string
-}
-
-// Assign gives each selected instance its wave.
-func (w *Waves) Assign(items []*plan.Item, members Members, groups *group.Groups) {
-	(&follower{Waves: w, members: members, groups: groups}).assign(items)
 }
 
 // Follow brings the fleet's targets up to date with its instances. It says why an instance's best target is halted, or has stalled.
@@ -80,10 +74,7 @@ func (f *follower) targetUses(items []*plan.Item) map[string]*targetUse {
 	found := map[string]*targetUse{}
 	for _, track := range f.catalog.Tracks {
 		note := func(name string) *targetUse {
-			if found[name] == nil {
-				found[name] = &targetUse{track: track, granted: map[types.UID]bool{}}
-			}
-			return found[name]
+			return lookup.Cached(found, name, func() *targetUse { return &targetUse{track: track, granted: map[types.UID]bool{}} })
 		}
 		for _, slot := range f.plan.Fleet.Status.Slots {
 			if slot.Kind == v1alpha1.RunUpgrade {
