@@ -45,6 +45,23 @@ var _ = Describe("A composite over a StatefulSet, under the smallest policy", fu
 		Expect(w.fleet().Targets).To(ContainElement(HaveField("Halted", Not(BeEmpty()))))
 	})
 
+	It("is not rolled back, and halts nothing, if its tenant scales it to zero in the run", func() {
+		w := newDefaultWorld(reporting("7.2.10"))
+		w.add("cart", "spec: {crossplane: {resourceRefs: [{apiVersion: apps/v1, kind: StatefulSet, name: cart}]}}")
+		ready := 3
+		w.others = func() {
+			w.Store.Put(parse(`{apiVersion: apps/v1, kind: StatefulSet, metadata: {namespace: cart, name: cart}, spec: {replicas: 3},
+  status: {observedGeneration: 99, replicas: 3, updatedReplicas: 3, readyReplicas: %d}}`, ready))
+		}
+		w.react()
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		w.patch("cart", "spec: {replicas: 0}")
+		ready = 0
+		w.during(time.Hour)
+		Expect(w.status("cart")).To(And(beInconclusive(), say("scaled to zero"), HaveField("Version.Current", "7.2.10")))
+		Expect(w.fleet()).To(beUnhalted())
+	})
+
 	It("is inconclusive if the version never reaches the set", func() {
 		Expect(composing(false, map[string]int{"7.2.8": 3}).status("cart")).To(beInconclusive())
 	})

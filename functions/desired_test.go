@@ -36,6 +36,18 @@ var _ = Describe("A version that Git desires", func() {
 	var w *world
 	BeforeEach(func() { w = newWorld(desiring("")) })
 
+	It("is not taken by a primary while its replica waits for a higher one", func() {
+		w.edit(spreading("", byPair))
+		w.addPair("cart", wanting("7.2.9"))
+		w.patch("cart-replica", wanting("7.2.10"))
+		w.patch("cart-replica", annotation("window", "Tue 12:00+4h"))
+		w.react()
+		w.settle()
+		Expect(w.status("cart-primary")).To(And(wait(v1alpha1.ReasonEarlierInGroup), HaveField("Version.Current", "7.2.8")))
+		w.after(day)
+		Expect([]string{w.version("cart-replica"), w.version("cart-primary")}).To(HaveExactElements("7.2.10", "7.2.9"))
+	})
+
 	DescribeTable("is the one that is taken", func(wanted string, status OmegaMatcher, version string) {
 		w.add("cart", wanting(wanted))
 		w.settle()

@@ -60,6 +60,20 @@ var _ = Describe("A failed instance", func() {
 		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
 	})
 
+	It("whose smoke test failed after someone else's change is offered that retry", func() {
+		w := newWorld(offering("7.2.8"), "verify: {smokeTest: {spec: {template: {spec: {containers: [{name: a, image: b}]}}}}}")
+		w.add("cart")
+		w.settle()
+		w.patch("cart", on("7.2.9"))
+		w.until("cart", say("has not finished"))
+		w.setStatus(w.list(cluster.Job)[0], `conditions: [{type: Failed, status: "True"}]`)
+		w.after(day)
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed), say("rollout retry redis cart/cart")))
+		w.retry("cart")
+		w.settle()
+		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseUpToDate))
+	})
+
 	It("that a restore left stopped stays Failed after a retry, although it is Ready", func() {
 		w := newWorld(withStop)
 		w.add("cart")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"strings"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -158,6 +159,19 @@ var _ = Describe("An instance that moves to another policy", func() {
 		Expect(w.fleetOf("eu")).To(And(HaveField("Reason", v1alpha1.ReasonRolloutHalted), HaveField("Slots", BeEmpty())))
 	}, ways)
 
+	It("brings its slot along in the same order each time, among many", func() {
+		w := newWorld(offering("7.2.10"))
+		all := w.addMany("db", 12)
+		w.until(all[0], beIn(v1alpha1.PhaseVerifying))
+		tick := rename(w)[0]
+		first := Must(w.Run(context.Background(), tick)).Writes
+		for range 5 {
+			Expect(Must(w.Run(context.Background(), tick)).Writes).To(Equal(first))
+		}
+		w.apply(tick)
+		Expect(w.fleetOf("eu").Slots).To(HaveLen(len(all)))
+	})
+
 	DescribeTable("keeps its failure", func(move way) {
 		w := withBadRelease("onFailure: Halt")
 		w.until("cart", beIn(v1alpha1.PhaseFailed))
@@ -176,6 +190,7 @@ var _ = Describe("An instance that moves to another policy", func() {
 			ticks := move(w)
 			w.tickAll(10, ticks...)
 			Expect(w.statusUnder("eu", "cart")).To(And(wait(v1alpha1.ReasonRolloutHalted), say("under policy redis")))
+			Expect(w.fleetOf("eu")).To(say("kubectl maintenance rollout resume eu" + strings.TrimSuffix(" "+target, " ")))
 			w.resumeUnder("eu", target)
 			w.tickAll(10, ticks...)
 			Expect(w.version("cart")).To(Equal("7.2.10"))

@@ -122,6 +122,21 @@ var _ = Describe("A fleet that waits only for an approval", func() {
 		Expect(w.fleet().Reason).To(BeEmpty())
 	}, Entry("of each target", ", approval: true", "7.2.10"), Entry("of a major version", ", approvalFor: Major", "8.0.1"))
 
+	It("asks for that of a newer release, once the approved one has failed and is halted", func() {
+		w := newWorld(offering("7.2.9"), "rollout: {maxConcurrent: 1, waves: [{name: all, approval: true}]}")
+		all := w.addMany("db", 2)
+		w.broken["7.2.9"] = true
+		w.settle()
+		w.decide("approve: [{target: 7.2.9}]")
+		w.settle()
+		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutHalted))
+		w.edit(offering("7.2.9", "7.2.10"))
+		w.settle()
+		for _, name := range all {
+			Expect(w.status(name)).To(And(wait(v1alpha1.ReasonApprovalNeeded), say("rollout approve redis 7.2.10")))
+		}
+	})
+
 	It("says so where the first wave needs it", func() {
 		w := newDefaultWorld("rollout: {waves: [{name: all, approval: true}]}")
 		w.add("cart")

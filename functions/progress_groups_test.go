@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 var _ = Describe("A primary whose window comes after the next release", func() {
@@ -32,6 +33,14 @@ var _ = Describe("A primary whose window comes after the next release", func() {
 			w.after(3 * day)
 			Expect([]string{w.version("cart-replica"), w.version("cart-primary")}).To(HaveEach(released[week]))
 		}
+	})
+
+	It("takes what its replica runs while a major version waits for an approval", func() {
+		w.edit(offeringWith("allow: Major", "7.2.9 8.0.0"), spreading(", waves: [{name: all, approvalFor: Major}]", byPair))
+		w.settle()
+		w.edit(offeringWith("allow: Major", "7.2.9 7.2.10 8.0.0"))
+		w.after(3 * day)
+		Expect([]string{w.version("cart-replica"), w.version("cart-primary")}).To(HaveEach("7.2.9"))
 	})
 
 	It("takes what the slowest of its replicas runs", func() {
@@ -60,6 +69,15 @@ var _ = Describe("A primary whose window comes after the next release", func() {
 		w.after(3 * day)
 		Expect([]string{w.version("cart-replica"), w.version("cart-primary")}).To(HaveExactElements("7.2.9", "7.2.8"))
 	})
+})
+
+var _ = It("A replica whose backups keep failing is named by the fleet, because its primary waits for it", func() {
+	w := newWorld(offering("7.2.10"), spreading("", byPair), withStop)
+	w.addPair("cart")
+	w.k8up = func(o *cluster.Object) { w.complete(o, "Failed", "no space left") }
+	w.settle()
+	Expect(w.status("cart-primary")).To(wait(v1alpha1.ReasonEarlierInGroup))
+	Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonRolloutStalled), say("cart-replica/cart-replica")))
 })
 
 var _ = DescribeTableSubtree("A member that is down", func(spread string, held v1alpha1.Reason) {

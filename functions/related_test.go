@@ -110,6 +110,19 @@ var _ = Describe("A version on a related object", func() {
 		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutStalled))
 	})
 
+	It("keeps the slot of an instance whose object has gone in its run, so that the next one waits", func() {
+		w.edit("rollout: {maxConcurrent: 1}")
+		compose("cart", "chart", "cart")
+		follow(beIn(v1alpha1.PhaseVerifying))
+		w.Store.Delete(get("cart", "chart"))
+		w.add("shop")
+		compose("shop", "chart", "shop")
+		w.reconcile(get("shop", "chart"))
+		w.until("cart", beInconclusive())
+		w.during(5 * time.Minute)
+		Expect(w.status("shop")).To(wait(v1alpha1.ReasonBudgetFull))
+	})
+
 	It("starts no run while that object is unhealthy", func() {
 		compose("cart", "chart", "cart")
 		w.broken["chart"] = true

@@ -41,12 +41,12 @@ var _ = Describe("A restore in place", func() {
 		Entry("just before the start", v1alpha1.RestoreStarting),
 	)
 
-	It("keeps later waves waiting while it has stopped the only member of the first", func() {
+	DescribeTable("keeps later waves waiting while it has stopped the only member of the first", func(target string) {
 		reach(v1alpha1.RestoreCopying)
 		w.k8up = func(*cluster.Object) {}
 		w.patch("cart", inTest)
 		w.add("prod")
-		w.edit(offering("7.2.10"), testThenRest("", ""), `suspendWhen: [{reason: asleep, expression: "instance.spec.replicas == 0"}]`)
+		w.edit(offering(target), testThenRest("", ""), `suspendWhen: [{reason: asleep, expression: "instance.spec.replicas == 0"}]`)
 		w.during(5 * time.Minute)
 		waitForIt := And(wait(v1alpha1.ReasonEarlierWave), say("has not finished"))
 		Expect(w.status("prod")).To(waitForIt)
@@ -55,7 +55,7 @@ var _ = Describe("A restore in place", func() {
 		w.during(10 * time.Minute)
 		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed))
 		Expect(w.status("prod")).To(waitForIt)
-	})
+	}, Entry("which has the target", "7.2.10"), Entry("which lacks the target", "7.2.11"))
 
 	It("is not run again after the loss of its record, which then says what may have happened", func() {
 		reach(v1alpha1.RestoreCopying)

@@ -58,6 +58,16 @@ var _ = Describe("The watch after a run", func() {
 		Expect(w.fleet()).NotTo(beUnhalted())
 	})
 
+	It("does not blame the release for an instance that its tenant has scaled to zero", func() {
+		w := newWorld(offering("7.2.10"))
+		w.add("cart")
+		w.settle()
+		w.patch("cart", "spec: {replicas: 0}")
+		w.broken["cart"] = true
+		w.during(time.Hour)
+		Expect(w.fleet()).To(beUnhalted())
+	})
+
 	It("lasts until an inconclusive change arrives", func() {
 		w := newDefaultWorld()
 		w.add("cart")
