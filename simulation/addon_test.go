@@ -92,7 +92,7 @@ func (w *world) noteAddonStamp(write *cluster.Object) {
 	}
 	w.addonStamps[stampOn(write)] = true
 	if uid := w.view(write).GetUID(); w.needsStamp[uid] && !w.related {
-		w.forged[uid] = true
+		w.overwritten[uid] = true
 	}
 }
 

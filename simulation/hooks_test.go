@@ -57,8 +57,9 @@ type hookedRun struct {
 	instance string
 	uid      types.UID
 	// jobs has the name of each that was created, by its place.
-	jobs           map[string]string
-	finallyRefused bool
+	jobs map[string]string
+	// finallyRefused is true once a quota has refused the Finally hook, and finallyReported once the record has told of a failed hook.
+	finallyRefused, finallyReported bool
 }
 
 func jobLabel(job *cluster.Object, key string) string {
@@ -122,6 +123,7 @@ func (w *world) afterJob(job *cluster.Object, complete bool) {
 		w.replacePod(name, s)
 	case when == afterHook:
 		s.migrated = true
+		delete(w.passedBy, jobLabel(job, "run")) // What the verification found no longer counts.
 		w.reconcile(name)
 	}
 }
@@ -206,6 +208,17 @@ func (w *world) checkHookedWrite(name string, run *v1alpha1.Run) {
 	w.require(1, hooked.jobs[finallyHook] == "", "%s is written after its Finally hook", name)
 }
 
+// noteFinallyHook is for a run that has just ended.
+func (w *world) noteFinallyHook(was *v1alpha1.Run, s v1alpha1.RecordStatus) {
+	if run := w.hookedRuns[hookRound{was.ID, was.HookRound}]; run != nil {
+		run.finallyReported = saysHookFailed(s)
+	}
+}
+
+func saysHookFailed(s v1alpha1.RecordStatus) bool {
+	return s.Failure != nil && strings.Contains(s.Failure.Cause, `" has failed: `)
+}
+
 // checkFinallyHooks is for the end of a seed, when every run is over.
 func (w *world) checkFinallyHooks() {
 	inOrder := func(a, b hookRound) int { return cmp.Or(cmp.Compare(a.run, b.run), cmp.Compare(a.round, b.round)) }
@@ -213,7 +226,7 @@ func (w *world) checkFinallyHooks() {
 		id, run := key.run, w.hookedRuns[key]
 		instance := w.instance(run.instance)
 		_, lost := w.lostRuns[id]
-		w.require(3, run.jobs[beforeHook] == "" || run.jobs[finallyHook] != "" || run.finallyRefused || lost ||
+		w.require(3, run.jobs[beforeHook] == "" || run.jobs[finallyHook] != "" || run.finallyRefused && run.finallyReported || lost ||
 			instance == nil || instance.GetUID() != run.uid,
 			"no Finally hook has followed the Before hook of run %s on %s", id, run.instance)
 	}

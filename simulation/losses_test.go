@@ -99,7 +99,7 @@ func (w *world) stampOf(instance *cluster.Object) string {
 }
 
 func (w *world) hasRollbackStamp(instance *cluster.Object) bool {
-	return strings.HasSuffix(w.stampOf(instance), "/back") && !w.forged[instance.GetUID()]
+	return strings.HasSuffix(w.stampOf(instance), "/back") && !w.stampIsLost(instance.GetUID())
 }
 
 // live lists the instances that exist.

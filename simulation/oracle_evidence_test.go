@@ -86,7 +86,7 @@ func (w *world) checkVerdict(op *operation, was *v1alpha1.Run, record *v1alpha1.
 		w.reached[reachedInconclusive]++
 		w.inconclusive[ended.ID] = true
 		w.noteIdleJob(ended)
-	case was.Stage == "Undraining" && s.Failure != nil: // Its Finally hook has failed, so it proves nothing.
+	case was.Stage == "Undraining" && saysHookFailed(s): // It may still be drained, so its metrics prove nothing.
 	case ended.Outcome == v1alpha1.OutcomeSucceeded && w.drains(was):
 		w.checkPassed(op, was, record)
 	case was.Ending != nil, was.Stage == "AfterHooks":

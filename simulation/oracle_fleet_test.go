@@ -14,10 +14,14 @@ func holdsSlot(fleet v1alpha1.FleetStatus, run string) bool {
 	return slices.ContainsFunc(fleet.Slots, func(s v1alpha1.Slot) bool { return s.ID == run })
 }
 
+// comesAlong is true of the slot of a run that was in flight when the policy got its new name.
+func (w *world) comesAlong(slot v1alpha1.Slot) bool {
+	return w.formerName != "" && holdsSlot(w.fleetOf(w.formerName).Status, slot.ID) && w.begun[slot.ID] && !w.ended[slot.ID]
+}
+
 func (w *world) checkFleet(op *operation, before, after v1alpha1.FleetStatus) {
 	for _, slot := range after.Slots {
-		// A run takes its slot along to the policy's new name.
-		if holdsSlot(before, slot.ID) || w.formerName != "" && holdsSlot(w.fleetOf(w.formerName).Status, slot.ID) {
+		if holdsSlot(before, slot.ID) || w.comesAlong(slot) {
 			continue
 		}
 		w.require(5, len(after.Slots) <= op.rules.budget,
@@ -59,7 +63,7 @@ func (w *world) checkRelease(op *operation, slot v1alpha1.Slot) {
 			(!w.related || !isMissing(s.versioned)) &&
 			stampOn(s.versioned) == stamp && w.versionOf(s.versioned) == versionIn(slot.To)
 	}
-	w.require(5, w.ended[slot.ID] || w.forged[uid] || !shows(op.seen[name]) || !shows(w.service(name)),
+	w.require(5, w.ended[slot.ID] || w.stampIsLost(uid) || !shows(op.seen[name]) || !shows(w.service(name)),
 		"%s loses its slot, although nothing has verified its change to %s", name, versionIn(slot.To))
 }
 
@@ -67,14 +71,14 @@ func (w *world) checkGrant(slot v1alpha1.Slot, fleet v1alpha1.FleetStatus) {
 	exists := func(uid types.UID) bool {
 		return slices.ContainsFunc(w.live(), func(o *cluster.Object) bool { return o.GetUID() == uid })
 	}
-	w.require(8, !slices.ContainsFunc(w.witnesses, func(uid types.UID) bool { return exists(uid) && !w.forged[uid] }),
+	w.require(8, !slices.ContainsFunc(w.witnesses, func(uid types.UID) bool { return exists(uid) && !w.stampIsLost(uid) }),
 		"%s gets a slot although the fleet's status was lost", slot.Instance)
 	for t, failed := range w.halted {
 		_, slotLost := w.lostRuns[failed.run]
 		// The fleet waits for the end of a run only through its slot. If that was lost, a tick may grant before it sees the failure.
 		justEnded := slotLost && w.now.Sub(failed.stored) <= maxLag+maxSlow
 		remembered := t.instance == "" || w.listed[failed.run] && !w.haltsNeedTheirInstance ||
-			exists(t.instance) && (!w.needsStamp[t.instance] || !w.forged[t.instance])
+			exists(t.instance) && (!w.needsStamp[t.instance] || !w.stampIsLost(t.instance))
 		w.require(8, t.version != versionIn(slot.To) || !remembered || justEnded || holdsSlot(fleet, failed.run) ||
 			w.excused(failed, w.resumed[t.version]),
 			"%s gets a slot for %s, which is halted", slot.Instance, versionIn(slot.To))

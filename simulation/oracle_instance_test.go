@@ -168,7 +168,7 @@ func (w *world) checkUpgrade(op *operation, instance *cluster.Object, run *v1alp
 	}
 	w.require(4, !op.rules.judged || w.skipped(run, v1alpha1.GateHealth) || len(run.Before) > 0 && run.Before[0].Value != "",
 		"%s is written before its record has its error rate", name)
-	if failed, ok := w.blocked[target{uid, to}]; ok && (!w.needsStamp[uid] || !w.forged[uid]) {
+	if failed, ok := w.blocked[target{uid, to}]; ok && (!w.needsStamp[uid] || !w.stampIsLost(uid)) {
 		w.require(8, w.excused(failed, w.retried[name]), "%s takes %s again after its rollback", name, to)
 	}
 }

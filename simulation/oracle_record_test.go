@@ -19,7 +19,7 @@ func (w *world) checkRecord(op *operation, before, after *v1alpha1.MaintenanceRe
 	w.require(11, !idle || s.Reason != "" && s.Message != "", "%s is %s without a reason", name, s.Phase)
 	w.require(4, after.Labels[v1alpha1.LabelPolicy] == w.policyName, "the record of %s loses the label by which ticks find it", name)
 	w.checkOffers(name, s.Message)
-	kept := w.currentUID(w.mustKeep[name]) == uid && !w.forged[uid] && before.UID == after.UID
+	kept := w.currentUID(w.mustKeep[name]) == uid && !w.stampIsLost(uid) && before.UID == after.UID
 	if kept {
 		w.require(8, len(s.History) >= len(before.Status.History), "%s loses its history with its UID", name)
 	}
@@ -37,6 +37,7 @@ func (w *world) checkRecord(op *operation, before, after *v1alpha1.MaintenanceRe
 	}
 	w.checkMistake(op, name, was, run)
 	if run != nil && !goesOn {
+		w.begun[run.ID] = true
 		w.checkStart(op, after)
 	}
 	if was != nil && (before.Spec.Instance.UID == uid || kept) {
@@ -44,6 +45,7 @@ func (w *world) checkRecord(op *operation, before, after *v1alpha1.MaintenanceRe
 		if !goesOn {
 			w.require(4, len(s.History) > 0 && s.History[0].ID == was.ID, "run %s of %s is lost", was.ID, name)
 			w.checkEnd(after)
+			w.noteFinallyHook(was, s)
 		}
 		w.checkVerdict(op, was, after)
 	}
@@ -73,22 +75,22 @@ func (w *world) checkDeadline(op *operation, name string, was, run *v1alpha1.Run
 	}
 }
 
-// waitsItsTurn is true of a tick that knows of three or more refused writes of one kind, and of trouble that is not this instance's own.
+// waitsItsTurn is true if a write for an instance is held up by three or more refused writes of that kind for other tenants.
 func waitsItsTurn(op *operation, name string) bool {
 	ledger := op.output.Ledger
 	if ledger == nil {
 		return false
 	}
-	refusals, most := map[string]int{}, 0
+	refusals := map[string]int{}
 	for key, write := range ledger.FailedWrites {
-		if kind, _, _ := strings.Cut(key, " "); write.Refused {
+		if kind, object, _ := strings.Cut(key, " "); write.Refused && !strings.HasPrefix(object, name+"/") {
 			refusals[kind]++
-			most = max(most, refusals[kind])
 		}
 	}
-	ofAnother := func(key string) bool { return !strings.Contains(key, " "+name+"/") }
-	return most >= 3 && (slices.ContainsFunc(slices.Collect(maps.Keys(ledger.Suspects)), ofAnother) ||
-		slices.ContainsFunc(slices.Collect(maps.Keys(ledger.FailedWrites)), ofAnother))
+	return slices.ContainsFunc(slices.Collect(maps.Keys(ledger.Suspects)), func(key string) bool {
+		kind, object, _ := strings.Cut(key, " ")
+		return strings.HasPrefix(object, name+"/") && refusals[kind] >= 3
+	})
 }
 
 func (w *world) checkStart(op *operation, record *v1alpha1.MaintenanceRecord) {
@@ -116,16 +118,21 @@ func (w *world) checkStart(op *operation, record *v1alpha1.MaintenanceRecord) {
 // checkPatience makes sure that a verification waits for a missing holder until its deadline.
 func (w *world) checkPatience(op *operation, name string, was, run *v1alpha1.Run) {
 	seen := op.seen[name]
-	verifying := (was.Phase == v1alpha1.PhaseVerifying || was.RolledBackAt != nil) && was.Ending == nil &&
-		!hasPassed(was) && was.Stage != "RollbackHooks"
+	verifying := (was.Phase == v1alpha1.PhaseVerifying || was.RolledBackAt != nil) && was.Ending == nil && !hasPassed(was)
 	if !w.related || w.isSide(was.To) || !verifying || seen.instance == nil || !isMissing(seen.versioned) {
 		return
 	}
 	stays := false
-	if run != nil {
+	switch {
+	case run == nil || run.ID != was.ID || run.Ending != nil:
+	case was.Stage == "RollbackHooks":
+		stays = !hasPassed(run) // Its verification is still to come.
+	case was.InOutage && !run.InOutage:
 		same := *run
 		same.Outages = was.Outages // The end of an outage only gives the verification its time back.
 		stays = stageOf(&same) == stageOf(was)
+	default:
+		stays = stageOf(run) == stageOf(was)
 	}
 	w.require(7, stays || !op.decided.Before(was.Deadline.Time),
 		"%s leaves %s before its deadline, while its holder is missing", name, was.Phase)

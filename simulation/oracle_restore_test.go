@@ -88,7 +88,7 @@ func (w *world) checkCopy(op *operation, o *cluster.Object) {
 	for _, c := range w.copies {
 		again := c.request == made.request && c.volume == made.volume && w.currentUID(c.instance) == w.currentUID(made.instance)
 		// Without a stamp, nothing tells an instance that is back from a backup from a new one. A restore beside it leaves none.
-		again = again && (c.instance == made.instance || !w.forged[made.instance] && stampOn(seen.versioned) != "")
+		again = again && (c.instance == made.instance || !w.stampIsLost(made.instance) && stampOn(seen.versioned) != "")
 		// Nor does anything tell of a restore whose record is lost, and whose stamp its tenant has removed.
 		_, lost := w.lostRuns[c.run]
 		again = again && (!lost || !w.forged[made.instance] || !w.needsStamp[made.instance])

@@ -46,12 +46,14 @@ type oracle struct {
 	listed map[string]bool
 	// replaced has, for each run whose change has landed, the version that the instance had before.
 	replaced map[string]string
-	// ended are the runs whose end a record has stored.
-	ended map[string]bool
+	// begun and ended are the runs whose start, and whose end, a record has stored.
+	begun, ended map[string]bool
 	// inconclusive are those that have ended without evidence either way.
 	inconclusive map[string]bool
 	// forged marks the instances whose tenant has touched our stamp, and edited those whose version changed outside a run.
 	forged, edited map[types.UID]bool
+	// overwritten marks those on which the second policy has replaced a stamp that we need.
+	overwritten map[types.UID]bool
 	// skips are the gates that each request names.
 	skips     map[string][]v1alpha1.Gate
 	announced map[target]time.Time
@@ -92,6 +94,7 @@ func newOracle() oracle {
 		healthy: map[target]bool{}, backups: map[string]backup{}, snapshots: map[string]snapshot{}, upgradeBackups: map[string]bool{},
 		blocked: map[target]failure{}, halted: map[target]failure{}, withdraws: map[string]string{}, listed: map[string]bool{},
 		replaced: map[string]string{}, ended: map[string]bool{}, inconclusive: map[string]bool{}, forged: map[types.UID]bool{}, edited: map[types.UID]bool{},
+		begun: map[string]bool{}, overwritten: map[types.UID]bool{},
 		skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, reached: map[string]int{},
 		hookedRuns: map[hookRound]*hookedRun{}, rehearsals: map[target]time.Time{},
 		unstuck: map[string]bool{}, smokeFailed: map[string]bool{}, lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
@@ -172,6 +175,9 @@ func (w *world) checkBlame(out report.Output) {
 			"%s is held for a refusal that is our own doing: %s", key, failed.Message)
 	}
 }
+
+// stampIsLost excuses only what we could have known from the stamp alone.
+func (w *world) stampIsLost(uid types.UID) bool { return w.forged[uid] || w.overwritten[uid] }
 
 func (w *world) skipped(run *v1alpha1.Run, gate v1alpha1.Gate) bool {
 	return slices.Contains(w.skips[run.RequestedBy], gate)

@@ -1,14 +1,13 @@
 package simulation_test
 
 import (
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 )
 
 // This file has what a user would check. It compares what really runs with what a record and the fleet say, and reads none of their evidence.
@@ -102,13 +101,13 @@ func (w *world) checkCause(op *operation, run, what string) {
 }
 
 // checkSpread makes sure that a release goes beyond the first wave, or the first instance, only once it has really worked for a soak.
-// So one that fails within that soak never does.
+// So one that fails within that soak never does, unless the first wave has left it for a newer one by then.
 func (w *world) checkSpread(op *operation, name string, uid types.UID, run *v1alpha1.Run) {
 	to := versionIn(run.To)
 	inFirstWave := op.rules.waves && name == w.instances[0]
 	ahead := slices.IndexFunc(w.upgrades, func(u *upgrade) bool { return u.version == to && u.instance != name && !u.spent })
 	if ahead >= 0 && !op.rules.atOnce && !inFirstWave && !w.skipped(run, v1alpha1.GateWaves) {
-		worked := w.longestRunOf(to, op.rules.waves || w.onPath)
+		worked := w.longestRunOf(to, op.rules.waves)
 		soak := w.soakOf(op, w.upgrades[ahead]) - 2*w.setBack
 		w.require(17, worked >= soak || w.soakedOnTrust(to, soak),
 			"%s takes %s after %s, although it has worked for only %s anywhere", name, to, w.upgrades[ahead].instance, worked)
@@ -158,10 +157,11 @@ func (w *world) soakOf(op *operation, first *upgrade) time.Duration {
 }
 
 // longestRunOf is the most time for which one service has worked on a release.
-// A wave, and a canary on a path, may go on to a newer one in their soak.
-func (w *world) longestRunOf(release string, orNewer bool) (longest time.Duration) {
+// The member of the first wave may go on to a newer one in its soak.
+func (w *world) longestRunOf(release string, waves bool) (longest time.Duration) {
 	for _, s := range w.servers {
 		var worked time.Duration
+		orNewer := waves && s.name == w.instances[0]
 		for i, one := range s.life {
 			until := w.now
 			if i+1 < len(s.life) {
@@ -197,8 +197,10 @@ func (w *world) checkNotBare(op *operation, record *v1alpha1.MaintenanceRecord) 
 func (w *world) checkNothingHigher(op *operation, record *v1alpha1.MaintenanceRecord) {
 	s, listed := record.Status, op.rules.listed(w.shape)
 	// The record of an instance that has just got a slot is written by the next Operation, which starts its run.
-	granted := slices.ContainsFunc(w.fleet().Status.Slots, func(slot v1alpha1.Slot) bool { return slot.UID == record.Spec.Instance.UID })
-	if s.Phase != v1alpha1.PhaseUpToDate || s.Reason != "" || w.revisions || granted {
+	granted := slices.ContainsFunc(w.fleet().Status.Slots, func(slot v1alpha1.Slot) bool {
+		return slot.UID == record.Spec.Instance.UID && !holdsSlot(op.fleet.Status, slot.ID)
+	})
+	if s.Phase != v1alpha1.PhaseUpToDate || s.Reason != "" || w.revisions || granted || putsOffFleet(op) {
 		return
 	}
 	seen := op.seen[record.Spec.Instance.Name]
@@ -212,13 +214,13 @@ func (w *world) checkNothingHigher(op *operation, record *v1alpha1.MaintenanceRe
 
 // checkTick judges the records that a tick has had no reason to write. It must have had the latest of them, and a policy that it can read.
 func (w *world) checkTick(op *operation) {
-	if op.policy != w.policyName || op.output.Idle || op.rules.invalid || doubtsRecords(op) || putsOffFleet(op) {
+	if op.policy != w.policyName || op.output.Idle || op.rules.invalid {
 		return
 	}
 	for _, name := range w.instances {
 		if seen, live := op.seen[name], w.service(name); seen.instance != nil && seen.record != nil && live.record != nil &&
 			seen.record.GetResourceVersion() == live.record.GetResourceVersion() && w.record(name).Spec.Instance.UID == seen.instance.GetUID() &&
-			!w.leftToNextTick(op, w.record(name)) {
+			!w.leftToNextTick(op, w.record(name)) && !doubts(op, w.record(name)) {
 			w.checkNotBare(op, w.record(name))
 			w.checkNothingHigher(op, w.record(name))
 		}
@@ -237,25 +239,32 @@ func sendsFleet(op *operation) bool {
 	return op.output.Ledger != nil && slices.Contains(op.output.Ledger.Sent, fleetKey(op))
 }
 
-// putsOffFleet is true of a tick that backs off from the fleet, so that the slots which it grants are not stored.
+// putsOffFleet is true of a tick that backs off from the fleet after a lost race, so that the slots which it grants are not stored.
 func putsOffFleet(op *operation) bool {
-	return op.output.Ledger != nil && op.decided.Before(op.output.Ledger.FailedWrites[fleetKey(op)].Until)
+	if op.output.Ledger == nil {
+		return false
+	}
+	failed := op.output.Ledger.FailedWrites[fleetKey(op)]
+	return op.decided.Before(failed.Until) && !failed.Refused
 }
 
-// doubtsRecords is true of a tick that may put off a write to a record, because an earlier tick has failed over one.
-func doubtsRecords(op *operation) bool {
-	isRecord := func(key string) bool { return strings.HasPrefix(key, v1alpha1.KindRecord) }
-	ledger := op.output.Ledger
-	return ledger != nil && (slices.ContainsFunc(slices.Collect(maps.Keys(ledger.Suspects)), isRecord) ||
-		slices.ContainsFunc(slices.Collect(maps.Keys(ledger.FailedWrites)), isRecord))
+// doubts is true of a tick that may put off the write to a record, because an earlier tick may have failed over it.
+func doubts(op *operation, record *v1alpha1.MaintenanceRecord) bool {
+	if op.output.Ledger == nil {
+		return false
+	}
+	key := v1alpha1.KindRecord + " " + names.Key(record.Namespace, names.Record(op.policy, record.Spec.Instance.Name))
+	_, failed := op.output.Ledger.FailedWrites[key]
+	return failed || op.output.Ledger.Suspects[key] > 0
 }
 
 // checkTruth judges a write to a record.
 func (w *world) checkTruth(op *operation, before, after *v1alpha1.MaintenanceRecord) {
 	w.checkNotBare(op, after)
 	was, s := before.Status.Run, after.Status
-	if failure := before.Status.Failure; failure != nil && s.Failure == nil && len(op.fleet.Spec.Retry) > 0 && len(s.History) > 0 {
-		if u := w.upgradeBy(s.History[0].ID); u != nil && failure.AwaitsArrival {
+	if failure := before.Status.Failure; failure != nil && s.Failure == nil && len(s.History) > 0 {
+		retried := w.retried[after.Spec.Instance.Name]
+		if u := w.upgradeBy(s.History[0].ID); u != nil && failure.AwaitsArrival && !retried.Before(failure.At.Time) {
 			u.accepted = op.read
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 // A server is what really runs for one instance. The product sees only what the operator reports of it.
 type server struct {
+	name string
 	// asked is the version that the operator last saw in the spec.
 	asked, runs string
 	since       time.Time

@@ -135,7 +135,7 @@ func (w *world) create(name string) {
 		w.own(newObject(holderKind, name, name, map[string]any{"version": w.release(gitRelease)}))
 	}
 	git := w.release(gitRelease)
-	w.servers[o.GetUID()] = &server{asked: git, runs: git, since: w.now, bornIll: name == w.illBefore}
+	w.servers[o.GetUID()] = &server{name: name, asked: git, runs: git, since: w.now, bornIll: name == w.illBefore}
 	w.reconcile(name)
 }
 

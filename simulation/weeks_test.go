@@ -41,8 +41,8 @@ type weeks struct {
 	calendar      []appointment
 	// edits counts the changes of the policy that may cost the rollout a round.
 	edits int
-	// The fleet has had a reason since reasonSince, with no break as long as a wait for a window. It drops it while it tries a run again.
-	reasonSince, lastReason time.Time
+	// reasonSince is zero while the fleet has no reason. A break does not count while it tries a run again.
+	reasonSince time.Time
 	progress
 }
 
@@ -162,15 +162,16 @@ func (w *weeks) mayHoldOthers(name string, t *troublemaker) bool {
 // answerFleet is a person who looks only when the fleet has a reason, and does only what that asks for.
 func (w *weeks) answerFleet() {
 	fleet := w.fleet().Status
+	w.round++
 	switch {
-	case fleet.Reason == "":
-		w.round++
+	case fleet.Reason == "" && len(fleet.Slots)+len(fleet.Rehearsals) > 0:
 		return
-	case w.now.Sub(w.lastReason) > w.longestWait()+longestStep:
+	case fleet.Reason == "":
+		w.reasonSince = time.Time{}
+		return
+	case w.reasonSince.IsZero():
 		w.reasonSince = w.now
 	}
-	w.lastReason = w.now
-	w.round++
 	if w.now.Sub(w.reasonSince) < personDelay || w.rules.invalid {
 		return
 	}
