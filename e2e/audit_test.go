@@ -55,6 +55,18 @@ var _ = Describe("The security team, the auditor and the tenant", Label("audit")
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonApprovalNeeded))
 		Expect(cliError("exposure", s.name)).To(MatchError(ContainSubstring("1 instance will miss a deadline: " + s.key("cart"))))
 
+		By("telling kubectl wait that it waits, and status that a person is needed")
+		waitFor := func(condition, timeout string, object ...string) error {
+			_, err := env.RunKubectl(ctx, append([]string{"wait", "--for=condition=" + condition, "--timeout=" + timeout}, object...)...)
+			return err
+		}
+		fleet, record := []string{"mfleet/" + s.name}, []string{"mrec/" + s.name + ".cart", "-n", s.namespace("cart")}
+		for _, object := range [][]string{fleet, record} {
+			Expect(waitFor("Ready", "1m", object...)).To(Succeed())
+			Expect(waitFor("UpToDate", "1s", object...)).To(MatchError(ContainSubstring("timed out")))
+		}
+		Expect(cliError("status", s.name, "--check")).To(MatchError(ContainSubstring("ApprovalNeeded")))
+
 		By("refusing a forged name")
 		Must(env.RunKubectl(ctx, "create", "clusterrolebinding", "audited-ada", "--clusterrole", "cluster-admin", "--user", "ada"))
 		forge := func(spec string) error {
@@ -72,7 +84,10 @@ var _ = Describe("The security team, the auditor and the tenant", Label("audit")
 		cli("rollout", "halt", s.name, "--reason", "=1+1")
 		cli("rollout", "approve", s.name, "7.2.10", "--reason", "ticket 12", "--as", "ada")
 		cli("rollout", "resume", s.name, "--as", "ada")
-		Eventually(s.status("cart")).Should(beUpToDateOn("7.2.10"))
+		Expect(waitFor("UpToDate", "3m", fleet...)).To(Succeed())
+		Expect(waitFor("UpToDate", "1m", record...)).To(Succeed())
+		Expect(s.status("cart")()).To(beUpToDateOn("7.2.10"))
+		cli("status", s.name, "--check")
 		run := s.status("cart")().History[0]
 		Expect(run.StartedAt.Time).To(BeTemporally(">=", s.status("canary")().History[0].FinishedAt.Add(3*time.Second)))
 		approved := ContainElement(And(HaveField("Action", v1alpha1.ActionApprove), HaveField("By", "ada"), HaveField("Reason", "ticket 12")))

@@ -143,7 +143,8 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 			Expect(w.written).NotTo(HaveKey("Backup"))
 			after := w.status("uptodate")
 			Expect(after.LastChange).To(And(HaveField("ID", before.History[0].ID), HaveField("Backup", before.History[0].Backup)))
-			before.LastChange = after.LastChange
+			Expect(after.Conditions).To(ContainElement(And(HaveField("Type", v1alpha1.ConditionUpToDate), HaveField("Status", BeEquivalentTo("True")))))
+			before.LastChange, before.Conditioned = after.LastChange, after.Conditioned
 			Expect(after).To(Equal(before))
 			Expect(w.status("failed")).To(And(wait(v1alpha1.ReasonVerificationFailed), HaveField("Failure", BeNil())))
 			Expect([]v1alpha1.RecordStatus{w.status("waiting"), w.status("suspended"), w.status("unmanaged")}).To(

@@ -151,8 +151,10 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 		case cluster.Record:
 			w.checkTruth(op, record, w.record(namespace))
 			w.checkRecord(op, record, w.record(namespace))
+			w.checkRecordConditions(op, before, w.view(write))
 		case cluster.Fleet:
 			w.checkFleet(op, fleet.Status, w.fleet().Status)
+			w.checkFleetConditions(op, before, w.view(write))
 		case w.backupKind():
 			w.require(9, before == nil, "backup %s is written twice", name)
 			w.require(10, strings.HasPrefix(name, "backup-"+namespace+"-"), "backup %s is in namespace %s", name, namespace)

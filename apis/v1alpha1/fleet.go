@@ -93,6 +93,8 @@ type FleetStatus struct {
 	// +optional
 	Message string `json:"message,omitempty"`
 
+	Conditioned `json:",inline"`
+
 	// StateLostAt is when the fleet was found without its status, although the policy had run before.
 	// No upgrade starts while it is set.
 	// +optional
@@ -179,6 +181,8 @@ type FleetStatus struct {
 
 	// +optional
 	Totals Totals `json:"totals,omitzero"`
+	// +optional
+	Tally Tally `json:"tally,omitzero"`
 }
 
 // An Outage is a time in which instances turned unhealthy that no run had touched.

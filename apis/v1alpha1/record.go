@@ -67,6 +67,8 @@ type RecordStatus struct {
 	Reason  Reason `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
 
+	Conditioned `json:",inline"`
+
 	// +optional
 	Version Movement `json:"version,omitzero"`
 	// +optional
@@ -184,6 +186,8 @@ type RecordStatus struct {
 	EarlierUpgrades []PastRun `json:"earlierUpgrades,omitempty"`
 	// History holds the last 10 runs, the newest first.
 	History []PastRun `json:"history,omitempty"`
+	// HistorySince is set where the record has begun its history anew, as it does for a new instance of the same name.
+	HistorySince *metav1.Time `json:"historySince,omitempty"`
 
 	// ScheduledBackup is the last run of backup.every, which the history leaves out.
 	ScheduledBackup *PastRun `json:"scheduledBackup,omitempty"`

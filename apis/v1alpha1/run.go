@@ -171,7 +171,13 @@ type PastRun struct {
 	Outcome    Outcome     `json:"outcome"`
 	// +optional
 	Message string `json:"message,omitempty"`
+	// Previous is the id of the run before this one in the record's history, or "none". It shows a gap in an archive.
+	// +optional
+	Previous string `json:"previous,omitempty"`
 }
+
+// NoPreviousRun marks the first run of a history.
+const NoPreviousRun = "none"
 
 // Sent says when an object was first asked for.
 type Sent struct {

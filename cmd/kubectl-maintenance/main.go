@@ -15,6 +15,7 @@ import (
 	_ "k8s.io/client-go/plugin/pkg/client/auth"
 
 	"github.com/function-maintenance/function-maintenance/internal/app/cli"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 func main() {
@@ -30,7 +31,7 @@ func main() {
 	err := root.ExecuteContext(ctx)
 	stop()
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "error:", err)
+		fmt.Fprintln(os.Stderr, "error:", text.Undirected(err.Error()))
 		os.Exit(1)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	ops "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 func TestGitOps(t *testing.T) {
@@ -150,19 +152,25 @@ var _ = Describe("Health", func() {
 		Expect(argo(v1alpha1.Group, v1alpha1.KindPolicy, stored("spec", v1alpha1.PolicySpec{Suspend: true}))).To(HavePrefix("Suspended"))
 	})
 
-	DescribeTable("of a fleet", func(want string, status v1alpha1.FleetStatus) {
+	DescribeTable("of a fleet", func(want string, state plan.State, status v1alpha1.FleetStatus) {
+		status.Conditioned = plan.Standing{State: state}.Show(status.Conditioned, 1, time.Time{})
 		Expect(argo(v1alpha1.Group, v1alpha1.KindFleet, stored("status", status))).To(Equal(want))
 	},
 		EntryDescription("%[1]s"),
-		Entry(nil, "Healthy: 2 of 3 up to date", v1alpha1.FleetStatus{Counts: v1alpha1.Counts{Instances: 3, UpToDate: 2, Waiting: 1}}),
-		Entry(nil, "Progressing: 2 in flight", v1alpha1.FleetStatus{Counts: v1alpha1.Counts{InFlight: 2}}),
-		Entry(nil, "Degraded: 1 failed", v1alpha1.FleetStatus{Counts: v1alpha1.Counts{InFlight: 2, Failed: 1}}),
-		Entry(nil, "Degraded: RolloutHalted: why", v1alpha1.FleetStatus{Reason: v1alpha1.ReasonRolloutHalted, Message: "why"}),
-		Entry(nil, "Suspended: Every instance is suspended", v1alpha1.FleetStatus{Counts: v1alpha1.Counts{Instances: 2, Suspended: 2}}),
+		Entry(nil, "Healthy: 2 of 3 up to date", plan.AtRest, v1alpha1.FleetStatus{Counts: v1alpha1.Counts{Instances: 3, UpToDate: 2, Waiting: 1}}),
+		Entry(nil, "Progressing: 2 in flight", plan.Working, v1alpha1.FleetStatus{Counts: v1alpha1.Counts{InFlight: 2}}),
+		Entry(nil, "Degraded: 1 failed", plan.Broken, v1alpha1.FleetStatus{Counts: v1alpha1.Counts{InFlight: 2, Failed: 1}}),
+		Entry(nil, "Degraded: RolloutHalted: why", plan.Broken, v1alpha1.FleetStatus{Reason: v1alpha1.ReasonRolloutHalted, Message: "why"}),
+		Entry(nil, "Suspended: ApprovalNeeded: why", plan.AtRest, v1alpha1.FleetStatus{Reason: v1alpha1.ReasonApprovalNeeded, Message: "why"}),
+		Entry(nil, "Suspended: Every instance is suspended", plan.AtRest, v1alpha1.FleetStatus{Counts: v1alpha1.Counts{Instances: 2, Suspended: 2}}),
 	)
 
 	DescribeTable("of a record", func(phase v1alpha1.Phase, reason v1alpha1.Reason, want string) {
 		status := v1alpha1.RecordStatus{Phase: phase, Reason: reason, Message: "why"}
+		if phase == v1alpha1.PhaseBackingUp || phase == v1alpha1.PhaseVerifying {
+			status.Run = &v1alpha1.Run{Phase: phase}
+		}
+		status.Conditioned = plan.StandingOf(&status).Show(status.Conditioned, 1, time.Time{})
 		Expect(argo(v1alpha1.Group, v1alpha1.KindRecord, stored("status", status))).To(Equal(want + ": why"))
 	},
 		EntryDescription("%s %s is %s"),

@@ -39,6 +39,9 @@ type shape struct {
 // anID is the hash that names a slot and its run. Stamps and the names of backups contain one.
 var anID = regexp.MustCompile(`\b[0-9a-f]{12}\b`)
 
+// ofConditions is what the product only copies or counts up on its own kinds. All that matters is whether the generations agree.
+var ofConditions = regexp.MustCompile(`"(generation|observedGeneration)":\d+|"lastTransitionTime":"[^"]*"`)
+
 // A pool makes each object, and works out each apply, only once.
 type pool struct {
 	objects map[string]*object
@@ -88,7 +91,11 @@ func (p *pool) intern(o *cluster.Object) *object {
 		return known
 	}
 	made := &object{Object: o, serial: len(p.objects) + 1, key: report.Key(o), version: o.GetResourceVersion()}
-	made.shape = p.shapeOf(strings.Replace(text, `"resourceVersion":"`+made.version+`"`, `"resourceVersion":""`, 1))
+	bare := strings.Replace(text, `"resourceVersion":"`+made.version+`"`, `"resourceVersion":""`, 1)
+	if o.GroupVersionKind().Group == v1alpha1.Group {
+		bare = ofConditions.ReplaceAllString(bare, "") + strconv.FormatBool(o.GetGeneration() == cluster.ObservedGeneration(o))
+	}
+	made.shape = p.shapeOf(bare)
 	switch cluster.TypeOf(o) {
 	case cluster.Record:
 		made.record = must(cluster.As[v1alpha1.MaintenanceRecord](o)).Status

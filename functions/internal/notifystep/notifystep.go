@@ -83,23 +83,36 @@ func (s Step) compile(object *cluster.Object, name string) (*policy.Policy, erro
 // A newsletter is the part of a fleet or a record that Notify reads.
 type newsletter struct {
 	Status struct {
-		News []v1alpha1.News `json:"news"`
+		News  []v1alpha1.News `json:"news"`
+		Tally v1alpha1.Tally  `json:"tally"`
 	} `json:"status"`
 }
 
-// runOf decodes only the run that a piece of news is about, because most of a record is history.
-func runOf(record *cluster.Object, id string) *v1alpha1.PastRun {
-	if id == "" {
-		return nil
+// addRuns gives the news of a run's end that run, and those just before it which had no news.
+// It decodes only these, because most of a record is history.
+func addRuns(piece *notify.Piece, record *cluster.Object, news []v1alpha1.News) {
+	if piece.RunID == "" {
+		return
 	}
 	history, _ := cluster.Field(record, "status", "history").([]any)
-	for _, entry := range append(slices.Clip(history), cluster.Field(record, "status", "scheduledBackup")) {
-		if fields, _ := entry.(map[string]any); fields["id"] == id {
-			run, _ := cluster.As[v1alpha1.PastRun](&cluster.Object{Object: fields}) // The news goes without one that cannot be read.
-			return run
+	for _, entry := range slices.Concat(history, []any{cluster.Field(record, "status", "scheduledBackup")}) {
+		fields, _ := entry.(map[string]any)
+		if piece.Run == nil && fields["id"] != piece.RunID {
+			continue
+		}
+		if piece.Run != nil && (fields["outcome"] != string(v1alpha1.OutcomeCancelled) ||
+			slices.ContainsFunc(news, func(other v1alpha1.News) bool { return fields["id"] == other.RunID })) {
+			return
+		}
+		switch run, _ := cluster.As[v1alpha1.PastRun](&cluster.Object{Object: fields}); {
+		case run == nil: // The news goes without one that cannot be read.
+			return
+		case piece.Run == nil:
+			piece.Run = run
+		default:
+			piece.CalledOff = append(piece.CalledOff, *run)
 		}
 	}
-	return nil
 }
 
 func readRound(c *step.Call, pol *policy.Policy, fleet *cluster.Object) (notify.Round, error) {
@@ -118,8 +131,13 @@ func readRound(c *step.Call, pol *policy.Policy, fleet *cluster.Object) (notify.
 	add := func(o *cluster.Object, namespace, name string) {
 		// An object that cannot be read is the tick's to complain of.
 		if read, err := cluster.As[newsletter](o); err == nil {
-			for _, piece := range slices.Backward(read.Status.News) {
-				round.Stored = append(round.Stored, notify.Piece{News: piece, Namespace: namespace, Name: name, Run: runOf(o, piece.RunID)})
+			if o == fleet {
+				round.Tally = read.Status.Tally
+			}
+			for _, news := range slices.Backward(read.Status.News) {
+				piece := notify.Piece{News: news, Namespace: namespace, Name: name}
+				addRuns(&piece, o, read.Status.News)
+				round.Stored = append(round.Stored, piece)
 			}
 		}
 	}

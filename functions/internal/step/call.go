@@ -189,6 +189,7 @@ func (c *Call) SetFleet(object *cluster.Object) error {
 	c.Plan.Fleet = plan.Fleet{
 		Stored: plan.Stored{UID: fleet.UID, ResourceVersion: fleet.ResourceVersion, Fingerprint: plan.Fingerprint(fleet.Status)},
 		Spec:   fleet.Spec, Status: fleet.Status, StoredMessage: fleet.Status.Message, StoredTotals: *fleet.Status.Totals.DeepCopy(),
+		Generation: fleet.Generation,
 	}
 	return nil
 }

@@ -54,8 +54,8 @@ var _ = Describe("The audit trail", func() {
 	})
 
 	It("stays a list of runs as JSON, unless the actions are asked for", func() {
-		Expect(decoded[[]view.PastRun](audited, "history")).To(HaveExactElements(HaveField("Actions", ConsistOf(HaveField("By", "ada")))))
-		Expect(decoded[[]view.Entry](audited, "history", "--actions")).To(HaveLen(5))
+		Expect(listed[view.PastRun](audited)).To(HaveExactElements(HaveField("Actions", ConsistOf(HaveField("By", "ada")))))
+		Expect(listed[view.Entry](audited, "--actions")).To(HaveLen(5))
 	})
 })
 

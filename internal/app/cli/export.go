@@ -182,5 +182,5 @@ func writeComponent(out io.Writer, output format, component *setup.Component) er
 	if output != "json" {
 		say(out, exportHeader)
 	}
-	return output.write(out, component)
+	return output.encode(out, component, verbatim)
 }

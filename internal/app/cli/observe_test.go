@@ -103,14 +103,14 @@ var _ = Describe("history", func() {
 	It("tells who asked, what was skipped, and the backup", func() {
 		Expect(output(record, "history", "cart", "--since=7d", now)).To(MatchRegexp(
 			`MESSAGE\n2027-01-04T10:20:00Z +postgres +shop/cart +16.9 → 16.10 +RolledBack +20m +request/cve +- +Window +backup-1 +urgent; Ready is False\n$`))
-		Expect(decoded[[]view.PastRun](record, "history", "postgres", "--outcome", " succeeded")).To(HaveLen(1))
+		Expect(listed[view.PastRun](record, "postgres", "--outcome", " succeeded")).To(HaveLen(1))
 		Expect(run(record, "history", "redis")).Error().To(MatchError(ContainSubstring(`no record of "redis"`)))
 	})
 
 	It("finds a rollback on request among those that were rolled back", func() {
 		requested := strings.Replace(record, "{kind: Upgrade, outcome: Succeeded", "{kind: Rollback, outcome: Succeeded", 1)
-		Expect(decoded[[]view.PastRun](record, "history", "--outcome=RolledBack")).To(HaveLen(1))
-		Expect(decoded[[]view.PastRun](requested, "history", "--outcome=RolledBack")).To(HaveLen(2))
+		Expect(listed[view.PastRun](record, "--outcome=RolledBack")).To(HaveLen(1))
+		Expect(listed[view.PastRun](requested, "--outcome=RolledBack")).To(HaveLen(2))
 	})
 })
 

@@ -34,14 +34,13 @@ func (f *format) bind(cmd *cobra.Command, usage string) {
 	completeFlag(cmd, "output", "json", "yaml")
 }
 
-func (f *format) write(out io.Writer, value any) error {
-	var encoded []byte
-	var err error
-	if *f == "json" {
-		encoded, err = json.MarshalIndent(value, "", "  ")
-		encoded = append(encoded, '\n')
-	} else {
-		encoded, err = yaml.Marshal(value)
+func (f *format) write(out io.Writer, value any) error { return f.encode(out, value, text.Undirected) }
+
+// encode filters the JSON, also for YAML, in which a space could change the structure.
+func (f *format) encode(out io.Writer, value any, filter func(string) string) error {
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	if encoded = []byte(filter(string(encoded)) + "\n"); err == nil && *f != "json" {
+		encoded, err = yaml.JSONToYAML(encoded)
 	}
 	if err == nil {
 		_, err = out.Write(encoded)
@@ -60,6 +59,9 @@ type list struct {
 
 func newList(items []any) list { return list{metav1.TypeMeta{APIVersion: "v1", Kind: "List"}, items} }
 
+// verbatim is the filter for what will be applied to a cluster, whose data must not change.
+func verbatim(s string) string { return s }
+
 // writeManifests prints objects as people keep them in Git.
 func (f *format) writeManifests(out io.Writer, values ...any) error {
 	items := make([]any, len(values))
@@ -71,13 +73,13 @@ func (f *format) writeManifests(out io.Writer, values ...any) error {
 		items[i] = object.Object
 	}
 	if *f == "json" && len(items) > 1 {
-		return f.write(out, newList(items))
+		return f.encode(out, newList(items), verbatim)
 	}
 	for i, item := range items {
 		if i > 0 {
 			say(out, "---")
 		}
-		if err := f.write(out, item); err != nil {
+		if err := f.encode(out, item, verbatim); err != nil {
 			return err
 		}
 	}
@@ -85,7 +87,9 @@ func (f *format) writeManifests(out io.Writer, values ...any) error {
 }
 
 // say prints a line for people. A closed pipe is no reason to fail a command that has done its work.
-func say(out io.Writer, format string, args ...any) { _, _ = fmt.Fprintf(out, format+"\n", args...) }
+func say(out io.Writer, format string, args ...any) {
+	_, _ = fmt.Fprintln(out, text.Undirected(fmt.Sprintf(format, args...)))
+}
 
 // show prints one entry for each policy: as a list in a format, or for people with an empty line between them.
 func show[T any](out io.Writer, f format, entries []T, forPeople func(screen, T)) error {

@@ -69,7 +69,7 @@ func (a steerer) promoteCommand() *cobra.Command {
 					say(cmd.ErrOrStderr(), "warning: %s is halted here; a higher cap does not keep it out there, but exclude does", t.Target)
 				}
 			}
-			return output.write(cmd.OutOrStdout(), patch)
+			return output.encode(cmd.OutOrStdout(), patch, verbatim)
 		},
 	}
 	cmd.Flags().StringVar(&upTo, "wave", "", "Take what has soaked up to this wave; by default, in all")

@@ -33,18 +33,22 @@ const (
 func (a viewer) statusCommand() *cobra.Command {
 	var flags snapshotFlags
 	var output format
-	var watch bool
+	var watch, check bool
 	cmd := &cobra.Command{
 		Use:   "status [POLICY]",
 		Short: "Show the fleet by policy and wave",
 		Long:  "Status reads the stored fleets and records. With -n it lists the instances in that namespace, and needs only the right to read their records.",
 		Example: `  kubectl maintenance status
   kubectl maintenance status redis --watch
+  kubectl maintenance status redis --check
   kubectl maintenance status redis -o json`,
 		Args: args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) error {
 			if watch && len(flags.paths) > 0 {
 				return errors.New("--watch follows a cluster, so it does not go with -f")
+			}
+			if watch && check {
+				return errors.New("--watch does not end, so it does not go with --check")
 			}
 			w, err := a.open(cmd, flags)
 			if err != nil {
@@ -57,13 +61,31 @@ func (a viewer) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(cmd.OutOrStdout(), output, statuses, printStatus)
+			if err := show(cmd.OutOrStdout(), output, statuses, printStatus); err != nil || !check {
+				return err
+			}
+			return needPerson(statuses)
 		},
 	}
 	flags.bindFiles(cmd)
 	output.bind(cmd, "Print a list with one entry for each policy")
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "Show it again whenever it changes, until interrupted")
+	cmd.Flags().BoolVar(&check, "check", false, "Exit with 1 if a person is needed")
 	return cmd
+}
+
+// needPerson is nil where time alone moves everything on.
+func needPerson(statuses []view.Status) error {
+	var needs []string
+	for _, s := range statuses {
+		if len(s.NeedsPerson) > 0 {
+			needs = append(needs, "policy "+s.Policy+": "+some(s.NeedsPerson, maxAttention))
+		}
+	}
+	if len(needs) == 0 {
+		return nil
+	}
+	return errors.New("a person is needed for " + strings.Join(needs, "; for "))
 }
 
 func (a viewer) statuses(ctx context.Context, w *snapshot, name string) ([]view.Status, error) {

@@ -39,3 +39,25 @@ status: {phase: Waiting, reason: ApprovalNeeded, wave: rest, version: {current: 
 		Entry("where a wave shows it", fleet+record),
 		Entry("where only the fleet does", fleet))
 })
+
+var _ = DescribeTable("status --check", func(ofFleet, ofRecord, want string) {
+	objects := policyFile + `---
+{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceFleet, metadata: {name: postgres}, status: {budget: 1, ` + ofFleet + `}}
+---
+{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceRecord, metadata: {namespace: shop, name: postgres.cart},
+ spec: {policy: postgres, instance: {apiVersion: db.example.org/v1, kind: Postgres, name: cart}}, status: {` + ofRecord + `}}`
+	out, err := run(objects, "status", "--check")
+	Expect(out).To(Equal(output(objects, "status")), "without the flag it says the same, and succeeds")
+	if want == "" {
+		Expect(err).NotTo(HaveOccurred())
+	} else {
+		Expect(err).To(MatchError("a person is needed for policy postgres: " + want))
+	}
+},
+	Entry("passes a closed window", "", "phase: Waiting, reason: WindowClosed", ""),
+	Entry("passes a run", "", "phase: Verifying, reason: Unhealthy, run: {phase: Verifying}", ""),
+	Entry("passes a suspension", "", "phase: Suspended, reason: Suspended", ""),
+	Entry("fails on a failed instance", "", "phase: Failed, reason: RollbackFailed", "shop/cart (RollbackFailed)"),
+	Entry("fails on a failed backup", "", "phase: Waiting, reason: BackupFailed", "shop/cart (BackupFailed)"),
+	Entry("fails on an approval", "reason: ApprovalNeeded", "phase: Waiting, reason: ApprovalNeeded", "ApprovalNeeded"),
+	Entry("fails on a source that is down", "reason: SourceUnavailable", "phase: UpToDate", "SourceUnavailable"))

@@ -108,13 +108,15 @@ func (s *Store) Add(o *cluster.Object) {
 }
 
 // Put stores a new version of an object, and raises its generation if its spec changed.
+// The status of our own kinds counts too, because it is no subresource.
 func (s *Store) Put(o *cluster.Object) {
 	before, _ := s.Get(cluster.TypeOf(o), o.GetNamespace(), o.GetName())
 	switch {
 	case before == nil:
 		o.SetGeneration(1)
 		o.SetUID(cmp.Or(o.GetUID(), types.UID(names.Hash(o.GetKind(), keyOf(o), strconv.FormatUint(s.version, 10)))))
-	case !reflect.DeepEqual(before.Object["spec"], o.Object["spec"]):
+	case !reflect.DeepEqual(before.Object["spec"], o.Object["spec"]),
+		o.GroupVersionKind().Group == v1alpha1.Group && !reflect.DeepEqual(before.Object["status"], o.Object["status"]):
 		o.SetGeneration(before.GetGeneration() + 1)
 	}
 	o.SetResourceVersion("")

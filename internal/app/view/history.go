@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/archive"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -16,6 +17,8 @@ type PastRun struct {
 	Policy   string `json:"policy"`
 	Instance string `json:"instance"`
 	v1alpha1.PastRun
+	// OnlyEnd is true where an archive tells only when and how the run ended.
+	OnlyEnd bool `json:"onlyEnd,omitempty"`
 }
 
 // History lists the runs that records hold, the newest first.
@@ -28,6 +31,57 @@ func History(records []*v1alpha1.MaintenanceRecord) []PastRun {
 	}
 	slices.SortStableFunc(runs, func(a, b PastRun) int { return b.FinishedAt.Compare(a.FinishedAt.Time) })
 	return runs
+}
+
+// A Trail is all that is known of the past.
+type Trail struct {
+	Records []*v1alpha1.MaintenanceRecord
+	// Fleets are by policy. Those that cannot be read are missing.
+	Fleets  map[string]*v1alpha1.MaintenanceFleet
+	Archive archive.Archive
+	// Saved is true of objects from files. They tell nothing of what has happened since.
+	Saved bool
+}
+
+// Runs lists each run of a scope once, the newest first. One that a renamed policy has taken over is under the name that it ran under.
+func (t Trail) Runs(scope Scope) []PastRun {
+	var all []PastRun
+	for _, run := range t.Archive.Runs {
+		all = append(all, PastRun{Policy: run.Policy, Instance: run.Instance, PastRun: run.PastRun, OnlyEnd: run.OnlyEnd})
+	}
+	type key struct {
+		instance, id string
+		end          int64
+	}
+	runs, seen := []PastRun{}, map[key]bool{}
+	all = append(all, History(t.Records)...)
+	for _, onlyEnd := range []bool{false, true} {
+		for _, run := range all {
+			k := key{run.Instance, run.ID, run.FinishedAt.Unix()}
+			if run.OnlyEnd == onlyEnd && !seen[k] && scope.Has(run.Policy, run.Instance) {
+				// The oldest events have no id of a run.
+				runs, seen[k], seen[key{run.Instance, "", k.end}] = append(runs, run), true, true
+			}
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b PastRun) int {
+		return cmp.Or(b.FinishedAt.Compare(a.FinishedAt.Time), cmp.Compare(a.Instance, b.Instance), b.StartedAt.Compare(a.StartedAt.Time))
+	})
+	return runs
+}
+
+// A Scope is what a history is asked about.
+type Scope struct {
+	Policies []string
+	// Covers is nil where all instances are meant.
+	Covers func(instance string) bool
+	// OneInstance is true where an instance was named. Namespace is true where only one namespace's records were read.
+	OneInstance, Namespace bool
+}
+
+// Has tells whether an instance of a policy is meant.
+func (s Scope) Has(policy, instance string) bool {
+	return slices.Contains(s.Policies, policy) && (s.Covers == nil || s.Covers(instance))
 }
 
 // Change words what a run did.

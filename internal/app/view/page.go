@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"strings"
+
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 var (
@@ -26,12 +29,16 @@ func WritePage(out io.Writer, policies []PolicyPage) error {
 		sum := sha256.Sum256([]byte(s))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
-	err := layout.Execute(out, struct {
+	var page strings.Builder
+	err := layout.Execute(&page, struct {
 		Security string
 		Style    template.CSS
 		Script   template.JS
 		Policies []PolicyPage
 	}{"default-src 'none'; style-src " + digest(style) + "; script-src " + digest(script), template.CSS(style), template.JS(script), policies}) //nolint:gosec // Both are ours.
+	if err == nil {
+		_, err = io.WriteString(out, text.Undirected(page.String()))
+	}
 	if err != nil {
 		return fmt.Errorf("cannot write the page: %w", err)
 	}

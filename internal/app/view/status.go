@@ -42,6 +42,8 @@ type Status struct {
 	Requests []v1alpha1.Request `json:"requests,omitempty"`
 	// Attention lists the instances that have failed, are unhealthy in a soak, or have a notice or an end of life.
 	Attention []Attention `json:"attention,omitempty"`
+	// NeedsPerson lists what does not move on by itself: the fleet's reason, and each instance with its reason.
+	NeedsPerson []string `json:"needsPerson,omitempty"`
 	// FailedRestores counts the instances whose last restore has failed lately, and that are not in the phase Failed for it.
 	FailedRestores int `json:"failedRestores,omitempty"`
 	// AdvisoriesError is set while the feed cannot be read.
@@ -118,7 +120,11 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 			(s.Reason == v1alpha1.ReasonUnknownInSoak || s.Reason == v1alpha1.ReasonMetricsUnknown) && fleet.MetricsError == "" && !fleet.Outage.Lasts() {
 			out.Attention = append(out.Attention, Attention{InstanceOf(record), string(s.Reason), s.Message})
 		}
+		if standing := plan.StandingOf(&s); standing.State == plan.Broken {
+			out.needs(record, standing.Reason)
+		}
 		if restore := failedRestore(s, now); restore != nil {
+			out.needs(record, v1alpha1.ReasonRestoreFailed)
 			out.FailedRestores++
 			out.Attention = append(out.Attention, Attention{InstanceOf(record), string(v1alpha1.ReasonRestoreFailed), restore.Message})
 		}
@@ -141,10 +147,18 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 	for i := range out.Waves {
 		out.Waves[i].describe(pol.Spec.Rollout.Waves, fleet, halts, out.Targets)
 	}
+	// A tenant sees no fleet, and a halt or an approval is not the tenant's to lift or give.
+	if out.Reason != "" {
+		out.NeedsPerson = slices.Insert(out.NeedsPerson, 0, string(out.Reason))
+	}
 	out.Requests = slices.DeleteFunc(slices.Clone(fleet.Requests), func(r v1alpha1.Request) bool {
 		return r.Progress.Pending+r.Progress.InFlight+r.Progress.Halted+r.Progress.Reverted == 0
 	})
 	return out
+}
+
+func (s *Status) needs(record *v1alpha1.MaintenanceRecord, reason v1alpha1.Reason) {
+	s.NeedsPerson = append(s.NeedsPerson, InstanceOf(record)+" ("+string(reason)+")")
 }
 
 // showRestoreFor is how long a failed restore needs attention, unless another follows it.
@@ -193,6 +207,7 @@ func (s *Status) Ticked(created, last, now time.Time) {
 		s.LastTick, since = &last, text.Time(last)
 	}
 	if now.Sub(cmp.Or(last, created)) > 2*pipeline.MaxGap {
+		s.NeedsPerson = slices.Insert(s.NeedsPerson, 0, "NoRecentTick")
 		s.Warning = advice.Message("no tick has succeeded since "+since+", so this may be out of date, and runs in flight may stand still",
 			advice.Offer{Purpose: "find out why", Command: advice.Plugin("doctor", s.Policy)})
 	}

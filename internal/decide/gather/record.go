@@ -56,6 +56,10 @@ func (p *past) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecord, r
 		stored.Phase == v1alpha1.PhaseFailed && record.Labels[v1alpha1.LabelFailed] != "true" {
 		item.Record.Fingerprint = outdated
 	}
+	shown, _ := plan.StandingIn(stored.Conditions)
+	if item.Record.UpToDate = shown.UpToDate; shown != plan.StandingOf(&stored) || stored.ObservedGeneration != record.Generation {
+		item.Record.Fingerprint = outdated
+	}
 	item.Record.Phase, item.Record.Reason, item.Record.LastSlot = stored.Phase, stored.Reason, stored.LastSlot
 	item.Record.Rehearsing, item.Record.LastRehearsal = cmp.Or(stored.Rehearsal, &v1alpha1.Rehearsal{}).Run.ID, stored.LastRehearsal
 	if stored.Run != nil {
@@ -78,7 +82,7 @@ func (p *past) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecord, r
 	s := &item.Status
 	s.Phase, s.Reason, s.Message, s.NextWindow = "", "", "", nil
 	s.History, s.News, s.ScheduledBackup, s.LastChange, s.EarlierUpgrades = nil, nil, nil, nil, nil
-	s.Version.Target, s.Revision.Target = "", ""
+	s.Version.Target, s.Revision.Target, s.Conditioned = "", "", v1alpha1.Conditioned{}
 	s.Failure = withCause(s.Failure)
 	p.retry(item)
 	return runs, last

@@ -43,10 +43,13 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 			return nil, err
 		}
 	}
+	if item.Record.OfNamesake || item.Record.Inherited != nil && item.Record.Exists() {
+		status.HistorySince = r.Plan.Time()
+	}
 	keepChanges(&status, item, plan.PastRuns(&stored.Status), stored.Status.LastChange)
 	// Scheduled backups would soon push the upgrades out of the history.
 	if past := item.Finished; past != nil && !plan.Is(past.Kind, plan.Routine) {
-		status.History = append([]v1alpha1.PastRun{*past}, status.History[:min(len(status.History), plan.MaxHistory-1)]...)
+		status.History = withRun(status.History, *past)
 	} else if past != nil {
 		status.ScheduledBackup = past.DeepCopy()
 		status.ScheduledBackup.Backup = nil // lastBackup has it.
@@ -56,6 +59,7 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 	if !r.Plan.Can.SeeFleet {
 		status.Watched = &v1alpha1.Watched{At: *r.Plan.Time(), InstanceVersion: item.ResourceVersion}
 	}
+	setConditions(&status, stored, r.Plan.Now)
 	labels := map[string]string{v1alpha1.LabelPolicy: r.Policy.Name, v1alpha1.LabelInFlight: strconv.FormatBool(status.Run != nil)}
 	if failed := status.Phase == v1alpha1.PhaseFailed; failed || stored.Labels[v1alpha1.LabelFailed] != "" {
 		labels[v1alpha1.LabelFailed] = strconv.FormatBool(failed)
@@ -67,6 +71,14 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 		}
 	}
 	return o, cluster.SetJSON(o, "status", status)
+}
+
+// withRun is a history with one more run, which names the one before it.
+func withRun(history []v1alpha1.PastRun, run v1alpha1.PastRun) []v1alpha1.PastRun {
+	if run.Previous = v1alpha1.NoPreviousRun; len(history) > 0 {
+		run.Previous = history[0].ID
+	}
+	return append([]v1alpha1.PastRun{run}, history[:min(len(history), plan.MaxHistory-1)]...)
 }
 
 // needsOwner is false of a record that is back from a dump without one. Where OwnerReferencesPermissionEnforcement is on,
@@ -81,12 +93,13 @@ func needsOwner(item *plan.Item, stored *v1alpha1.MaintenanceRecord) bool {
 func (r *reporter) fleet() ([]*cluster.Object, error) {
 	p := r.Plan
 	fleet := p.Fleet
-	if plan.Fingerprint(fleet.Status) == fleet.Fingerprint || !p.Can.Write && !p.Admitted {
+	status, due := fleetStatus(p)
+	if !due || !p.Can.Write && !p.Admitted {
 		return nil, nil
 	}
 	// The fleet has no owner: its halts and approvals must outlive a policy that GitOps creates anew.
 	o := fleet.Begin(cluster.Fleet, "", p.Policy.Name)
-	if err := cluster.SetJSON(o, "status", fleet.Status); err != nil {
+	if err := cluster.SetJSON(o, "status", status); err != nil {
 		return nil, err
 	}
 	if fleet.Status.Reason == "" || fleet.Status.Message == fleet.StoredMessage || r.Policy != nil && r.Policy.Observe {

@@ -36,6 +36,7 @@ func (r *reporter) sayStandingStill(hold *plan.Hold) error {
 			continue
 		}
 		record.Status.Reason, record.Status.Message = hold.Reason, message
+		setConditions(&record.Status, record, r.Plan.Now)
 		o := cluster.Update(cluster.Record, record.Namespace, record.Name, record.UID, record.ResourceVersion)
 		if err := cluster.SetJSON(o, "status", record.Status); err != nil {
 			return err

@@ -42,6 +42,8 @@ type Round struct {
 	Now    time.Time
 	// Stored is all the news on the fleet and the records. Each object's news is listed oldest first.
 	Stored []Piece
+	// Tally is the fleet's.
+	Tally v1alpha1.Tally
 	// Instances are by "namespace/name". They are needed only for receivers with a selector.
 	Instances map[string]Instance
 	// Send is nil for a round that only queues.
@@ -95,6 +97,9 @@ func (r Round) serve(ctx context.Context, q *queue, receiver policy.Receiver, s 
 	var places []int
 	for place := int(s.Next); place < len(q.ids); place++ {
 		if piece, stored := q.stored[q.ids[place]]; stored && r.wants(receiver, piece) {
+			if receiver.Selector.Empty() {
+				piece.tally = &r.Tally // It counts the runs of all tenants.
+			}
 			pending, places = append(pending, piece), append(places, place)
 		}
 	}

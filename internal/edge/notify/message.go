@@ -14,6 +14,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/audit"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
@@ -25,9 +26,15 @@ const (
 	// maxBytes leaves room for headers in the 64 KiB that all who handle CloudEvents should accept.
 	maxBytes = 60 << 10
 
+	// tallyDays is how many days with runs an event counts. Later events repeat them, so the loss of some leaves the count whole.
+	tallyDays = 3
+
 	maxSlackText  = 12_000
 	maxSlackNames = 20
 )
+
+// TypePrefix begins the type of each of our CloudEvents.
+const TypePrefix = "io.crossplane.fn.maintenance."
 
 // A Message is the body of one request.
 type Message struct {
@@ -54,7 +61,7 @@ func compose(format, policyName string, batch []Piece) Message {
 		body, contentType = slackMessage{Text: slackText(policyName, batch)}, "application/json"
 	}
 	encoded, _ := json.Marshal(body) //nolint:errchkjson // Strings and times always encode.
-	return Message{ContentType: contentType, Body: encoded}
+	return Message{ContentType: contentType, Body: []byte(text.Undirected(string(encoded)))}
 }
 
 // idOf is a piece's own id, or one that stands for several.
@@ -85,6 +92,23 @@ type cloudEvent struct {
 type Data struct {
 	Policy string  `json:"policy"`
 	News   []Entry `json:"news"`
+	// Tally lets an archive show that it has every run of some days.
+	Tally *Tally `json:"tally,omitempty"`
+}
+
+// A Tally is the part of a fleet's from Since to Until.
+type Tally struct {
+	v1alpha1.Tally
+	Until metav1.Time `json:"until"`
+}
+
+// tallyBefore has only days that were over well before the news, so it is final, and the same in every delivery.
+func tallyBefore(piece Piece) *Tally {
+	until := piece.At.Add(-visibleWithin).Truncate(audit.Day)
+	if piece.tally == nil || piece.tally.Since.IsZero() || !piece.tally.Since.Time.Before(until) {
+		return nil
+	}
+	return &Tally{Tally: audit.Excerpt(*piece.tally, until, tallyDays), Until: metav1.NewTime(until)}
 }
 
 // An Entry is one piece of news in a CloudEvent.
@@ -93,19 +117,21 @@ type Entry struct {
 	Instance string `json:"instance,omitempty"`
 	// Run is the whole run, in the news of its end.
 	Run *v1alpha1.PastRun `json:"run,omitempty"`
+	// CalledOff are the runs just before it that an outage has called off. Those have no news of their own.
+	CalledOff []v1alpha1.PastRun `json:"calledOff,omitempty"`
 }
 
 func cloudEventOf(policyName string, batch []Piece) cloudEvent {
-	const typePrefix = "io.crossplane.fn.maintenance."
 	e := cloudEvent{
 		SpecVersion: "1.0", ID: idOf(batch), Source: "/apis/" + v1alpha1.APIVersion + "/maintenancepolicies/" + policyName,
-		Type: typePrefix + "Digest", Time: batch[len(batch)-1].At, DataContentType: "application/json", Data: Data{Policy: policyName},
+		Type: TypePrefix + "Digest", Time: batch[len(batch)-1].At, DataContentType: "application/json", Data: Data{Policy: policyName},
 	}
+	e.Data.Tally = tallyBefore(batch[len(batch)-1])
 	if len(batch) == 1 {
-		e.Type, e.Subject = typePrefix+string(batch[0].Kind), batch[0].Instance()
+		e.Type, e.Subject = TypePrefix+string(batch[0].Kind), batch[0].Instance()
 	}
 	for _, piece := range batch {
-		e.Data.News = append(e.Data.News, Entry{News: piece.News, Instance: piece.Instance(), Run: piece.Run})
+		e.Data.News = append(e.Data.News, Entry{News: piece.News, Instance: piece.Instance(), Run: piece.Run, CalledOff: piece.CalledOff})
 	}
 	return e
 }

@@ -32,6 +32,10 @@ type Piece struct {
 	Namespace, Name string
 	// Run is the one whose end the news tells, while the record has it.
 	Run *v1alpha1.PastRun
+	// CalledOff are the runs just before that one which had no news of their own.
+	CalledOff []v1alpha1.PastRun
+	// tally is the fleet's, for a receiver that gets the news of all instances.
+	tally *v1alpha1.Tally
 }
 
 // Instance is "namespace/name", a cluster-scoped name, or nothing.

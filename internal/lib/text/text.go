@@ -23,9 +23,16 @@ func Clip(s string, limit int) string {
 		}
 		count++
 	}
+	return blank(s, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
+}
+
+// Undirected puts a space in place of each character that changes the direction of text, and so can make it pass for something else.
+// Every output goes through it. It is safe for a whole document of JSON or HTML.
+func Undirected(s string) string { return blank(s, unicode.Bidi_Control) }
+
+func blank(s string, unwanted ...*unicode.RangeTable) string {
 	return strings.Map(func(r rune) rune {
-		// Line separators and changes of direction can make text pass for something else.
-		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
+		if unicode.In(r, unwanted...) {
 			return ' '
 		}
 		return r

@@ -134,6 +134,7 @@ func (c *Change) Stored(run v1alpha1.PastRun) *v1alpha1.Change {
 // Essentials leaves out of a run what no decision reads.
 func Essentials(run v1alpha1.PastRun) v1alpha1.PastRun {
 	run.Message, run.Note, run.Justification, run.Hooks, run.Phases, run.Actions = "", "", "", nil, nil, nil
+	run.Previous = ""
 	return run
 }
 

@@ -93,6 +93,8 @@ type Record struct {
 	Name   string          `json:"name,omitempty"`
 	Phase  v1alpha1.Phase  `json:"phase,omitempty"`
 	Reason v1alpha1.Reason `json:"reason,omitempty"`
+	// UpToDate is the stored condition, which a scheduled backup leaves as it is.
+	UpToDate bool `json:"upToDate,omitempty"`
 	// Held is the record's hold, where that depends on other instances. It is read only by a watch, which cannot see them.
 	Held *Hold `json:"held,omitempty"`
 	// Next is the target of the slot, or else of the record. It is read only by a watch, which cannot see why a tick has picked that.

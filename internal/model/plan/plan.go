@@ -92,8 +92,9 @@ type Policy struct {
 // Fleet is the MaintenanceFleet, with a status that the steps change.
 type Fleet struct {
 	Stored
-	Spec   v1alpha1.FleetSpec   `json:"spec,omitzero"`
-	Status v1alpha1.FleetStatus `json:"status"`
+	Generation int64                `json:"generation,omitempty"`
+	Spec       v1alpha1.FleetSpec   `json:"spec,omitzero"`
+	Status     v1alpha1.FleetStatus `json:"status"`
 	// StoredMessage tells whether a standstill is news.
 	StoredMessage string `json:"storedMessage,omitempty"`
 	// StoredTotals are what the metrics report: this Operation's write may yet fail.
@@ -223,7 +224,7 @@ func Fingerprint(status any) string {
 // RecordFingerprint leaves out the parts of a status that are no reason for a write by themselves.
 func RecordFingerprint(status v1alpha1.RecordStatus) string {
 	status.History, status.News, status.ScheduledBackup = nil, nil, nil
-	status.LastChange, status.EarlierUpgrades = nil, nil
+	status.LastChange, status.EarlierUpgrades, status.Conditioned = nil, nil, v1alpha1.Conditioned{}
 	status.Watched, status.LastBackup = nil, Abridged(status.LastBackup)
 	return Fingerprint(status)
 }

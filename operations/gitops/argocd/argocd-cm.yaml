@@ -12,39 +12,42 @@ data:
     return {status = "Healthy", message = "See the MaintenanceFleet of the same name"}
 
   resource.customizations.health.maintenance.fn.crossplane.io_MaintenanceFleet: |
-    local status = obj.status or {}
-    if status.reason then
-      return {status = "Degraded", message = status.reason .. ": " .. (status.message or "")}
+    local status, conditions = obj.status or {}, {}
+    for _, condition in ipairs(status.conditions or {}) do
+      conditions[condition.type] = condition
     end
-    if not status.counts then
-      return {status = "Progressing", message = "Waiting for the first tick"}
+    if not conditions.Ready then
+      return {status = "Progressing", message = "Waiting for the next tick"}
     end
-    local failed, inFlight = status.counts.failed or 0, status.counts.inFlight or 0
-    if failed > 0 then
-      return {status = "Degraded", message = failed .. " failed"}
+    local counts = status.counts or {}
+    local reason = status.reason and status.reason .. ": " .. (status.message or "")
+    if conditions.Stalled then
+      return {status = "Degraded", message = reason or (counts.failed or 0) .. " failed"}
     end
-    if inFlight > 0 then
-      return {status = "Progressing", message = inFlight .. " in flight"}
+    if conditions.Reconciling then
+      return {status = "Progressing", message = (counts.inFlight or 0) .. " in flight"}
     end
-    if (status.counts.suspended or 0) > 0 and status.counts.suspended == status.counts.instances then
+    if reason then
+      return {status = "Suspended", message = reason}
+    end
+    if (counts.suspended or 0) > 0 and counts.suspended == counts.instances then
       return {status = "Suspended", message = "Every instance is suspended"}
     end
-    return {status = "Healthy", message = (status.counts.upToDate or 0) .. " of " .. (status.counts.instances or 0) .. " up to date"}
+    return {status = "Healthy", message = (counts.upToDate or 0) .. " of " .. (counts.instances or 0) .. " up to date"}
 
   resource.customizations.health.maintenance.fn.crossplane.io_MaintenanceRecord: |
-    local status = obj.status or {}
-    local phases = {UpToDate = "Healthy", Waiting = "Healthy", Unmanaged = "Healthy", Suspended = "Suspended", Failed = "Degraded"}
+    local status, conditions = obj.status or {}, {}
+    for _, condition in ipairs(status.conditions or {}) do
+      conditions[condition.type] = condition
+    end
     -- Waiting can last for weeks, and is healthy unless it takes a person to end it.
-    local stuck = {
-      BackupFailed = true, WriteRejected = true, Reverted = true, RolledBack = true,
-      InvalidWindow = true, InvalidVersion = true, InvalidRevision = true, InvalidSuspension = true,
-      RelatedAmbiguous = true, HookFailed = true, RehearsalFailed = true,
-      ExpressionFailed = true, PolicyConflict = true,
-      Unhealthy = true, UnhealthyInSoak = true, MetricsFailing = true, BackupNeeded = true, OtherRepository = true,
-    }
-    local health = phases[status.phase or ""] or "Progressing"
-    if health ~= "Progressing" and stuck[status.reason or ""] then
+    local health = "Progressing"
+    if conditions.Stalled then
       health = "Degraded"
+    elseif status.phase == "Suspended" then
+      health = "Suspended"
+    elseif status.phase == "Unmanaged" or (conditions.Ready or {}).status == "True" then
+      health = "Healthy"
     end
     return {status = health, message = status.message or status.phase or "Waiting for the first tick"}
 

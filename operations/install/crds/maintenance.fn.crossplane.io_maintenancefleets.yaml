@@ -344,6 +344,64 @@ spec:
                 - claim
                 - kind
                 type: object
+              conditions:
+                description: Conditions are Ready and UpToDate, and Reconciling or
+                  Stalled while that is true.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
               counts:
                 description: Counts are instances by phase.
                 properties:
@@ -484,6 +542,11 @@ spec:
                   - message
                   type: object
                 type: array
+              observedGeneration:
+                description: ObservedGeneration equals metadata.generation unless
+                  something has changed that no tick has seen yet.
+                format: int64
+                type: integer
               outage:
                 description: Outage is the present one, or the last.
                 properties:
@@ -912,6 +975,39 @@ spec:
                   No upgrade starts while it is set.
                 format: date-time
                 type: string
+              tally:
+                description: A Tally counts a fleet's upgrades, rollbacks and restores
+                  by day. It outlives the instances, so it shows whether a history
+                  lacks a run.
+                properties:
+                  days:
+                    description: Days are the last 400 on which a run has ended, the
+                      oldest first.
+                    items:
+                      description: A TallyDay stands for the runs that ended on one
+                        day.
+                      properties:
+                        day:
+                          description: Day is a date in UTC, such as 2027-01-05.
+                          type: string
+                        digest:
+                          description: Digest stands for the ids of those runs, in
+                            any order.
+                          type: string
+                        runs:
+                          format: int32
+                          type: integer
+                      required:
+                      - day
+                      - digest
+                      - runs
+                      type: object
+                    type: array
+                  since:
+                    description: Since is the time from which every run is counted.
+                    format: date-time
+                    type: string
+                type: object
               targets:
                 description: Targets tell how far each target has come.
                 items:

@@ -180,6 +180,64 @@ spec:
                   - target
                   type: object
                 type: array
+              conditions:
+                description: Conditions are Ready and UpToDate, and Reconciling or
+                  Stalled while that is true.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
               deferralEndsAt:
                 description: DeferralEndsAt is when the tenant's own window and suspension
                   cease to put the upgrade off.
@@ -465,6 +523,10 @@ spec:
                         - phase
                         type: object
                       type: array
+                    previous:
+                      description: Previous is the id of the run before this one in
+                        the record's history, or "none". It shows a gap in an archive.
+                      type: string
                     recordLost:
                       description: RecordLost is true if the run was taken up again
                         from its slot, because its record was lost.
@@ -942,6 +1004,10 @@ spec:
                         - phase
                         type: object
                       type: array
+                    previous:
+                      description: Previous is the id of the run before this one in
+                        the record's history, or "none". It shows a gap in an archive.
+                      type: string
                     recordLost:
                       description: RecordLost is true if the run was taken up again
                         from its slot, because its record was lost.
@@ -1059,6 +1125,11 @@ spec:
                   - outcome
                   type: object
                 type: array
+              historySince:
+                description: HistorySince is set where the record has begun its history
+                  anew, as it does for a new instance of the same name.
+                format: date-time
+                type: string
               lastBackup:
                 description: LastBackup is the newest backup that was proven.
                 properties:
@@ -1362,6 +1433,10 @@ spec:
                       - phase
                       type: object
                     type: array
+                  previous:
+                    description: Previous is the id of the run before this one in
+                      the record's history, or "none". It shows a gap in an archive.
+                    type: string
                   recordLost:
                     description: RecordLost is true if the run was taken up again
                       from its slot, because its record was lost.
@@ -1618,6 +1693,11 @@ spec:
                   - since
                   type: object
                 type: array
+              observedGeneration:
+                description: ObservedGeneration equals metadata.generation unless
+                  something has changed that no tick has seen yet.
+                format: int64
+                type: integer
               phase:
                 description: A Phase is where an instance stands.
                 enum:
@@ -3471,6 +3551,10 @@ spec:
                       - phase
                       type: object
                     type: array
+                  previous:
+                    description: Previous is the id of the run before this one in
+                      the record's history, or "none". It shows a gap in an archive.
+                    type: string
                   recordLost:
                     description: RecordLost is true if the run was taken up again
                       from its slot, because its record was lost.

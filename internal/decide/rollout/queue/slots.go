@@ -8,6 +8,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/model/audit"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -42,11 +43,19 @@ func (q *queue) release(byUID map[types.UID]*plan.Item) {
 		q.Failures.Count(item)
 	}
 	q.followRestoredInstances(byUID)
+	tally := &p.Fleet.Status.Tally
+	if tally.Since.IsZero() && p.Can.Oversee() {
+		tally.Since = *p.Time()
+	}
 	p.Fleet.Status.Slots = slices.DeleteFunc(p.Fleet.Status.Slots, func(slot v1alpha1.Slot) bool {
 		item := byUID[slot.UID]
 		switch {
 		case item == nil:
-			return p.Can.SeeFleet || slices.Contains(p.Gone, slot.UID)
+			gone := p.Can.SeeFleet || slices.Contains(p.Gone, slot.UID)
+			if gone {
+				audit.Count(tally, slot, p.Now) // Its run may have made a change, which no history must pass over in silence.
+			}
+			return gone
 		case item.Record.Run == slot.ID, item.Record.LostRun == slot.ID && item.Status.LastSlot == slot.ID:
 			return false
 		case item.Record.LastSlot != slot.ID:
@@ -59,6 +68,9 @@ func (q *queue) release(byUID map[types.UID]*plan.Item) {
 			return false
 		}
 		plan.CountRun(&p.Fleet.Status.Totals, item.Record.Spent)
+		if spent := item.Record.Spent; spent != nil {
+			audit.Count(tally, slot, spent.FinishedAt.Time)
+		}
 		return true
 	})
 }
