@@ -27,8 +27,7 @@ func (w *world) verdictOn(before, after *cluster.Object, mustBeCurrent bool) kst
 			continue
 		}
 		was, had := cluster.ConditionOf(before, kind)
-		inherited := cluster.String(after, "status", "historySince") != cluster.String(before, "status", "historySince")
-		w.require(3, !had || inherited || was.Status != now.Status || was.LastTransition.Equal(now.LastTransition),
+		w.require(3, !had || was.Status != now.Status || was.LastTransition.Equal(now.LastTransition),
 			"%s of %s is dated anew, although it is still %s", kind, after.GetName(), now.Status)
 	}
 	return must(kstatus.Compute(after)).Status

@@ -155,7 +155,8 @@ var _ = Describe("An archive", func() {
 	})
 
 	DescribeTable("is refused where it is damaged", func(content, want string) {
-		Expect(run(content, "history")).Error().To(MatchError(ContainSubstring(want)))
+		_, err := run(content, "history")
+		Expect(err).To(MatchError(ContainSubstring(want)))
 	},
 		Entry("by a line that was cut", one+"\r\n\r\n"+two[:90]+"\n"+one, "standard input: line 3: the JSON that begins here is damaged"),
 		Entry("in its first line", one[:90]+"\n"+two, "line 1: "),

@@ -228,6 +228,7 @@ func (r *reporter) storedRecord(item *plan.Item) (stored *v1alpha1.MaintenanceRe
 		if err != nil || errFormer != nil {
 			return nil, cmp.Or(err, errFormer)
 		}
+		former.Status.Conditioned = stored.Status.Conditioned // They are about one object and its generation.
 		stored.Status = former.Status
 		stored.Status.News = nil // The former policy's receivers have had it.
 	}
