@@ -19,8 +19,9 @@ import (
 func (w *world) foresee(o forecast.Options) *forecast.Forecast {
 	GinkgoHelper()
 	store := runner.NewStore(w.Store.Now, func(t v1alpha1.TypeRef) ([]*cluster.Object, error) { return w.Store.List(t, "", nil) })
-	start := Must(runner.DryTick(context.Background(), functions.New(functions.Options{Now: store.Now}), runner.Runner{Store: store}, w.policy()))
-	return Must(forecast.Make(context.Background(), store, w.policy(), start, o))
+	function, r := functions.New(functions.Options{Now: store.Now}), runner.Runner{Store: store}
+	start := Must(runner.DryTick(context.Background(), function, r, w.policy()))
+	return Must(forecast.Make(context.Background(), function, r, w.policy(), start, o))
 }
 
 var _ = Describe("A forecast", func() {
@@ -31,7 +32,7 @@ var _ = Describe("A forecast", func() {
 		all := slices.Concat(w.addMany("plain", 5), w.addMany("doomed", 2, "spec: {version: 7.4.0}"), w.addMany("own", 1, annotation("window", "Sun 03:00+2h")),
 			w.addMany("back", 1, annotation("suspend", "2027-03-06")), w.addMany("overdue", 1, annotation("suspend", "true")))
 		w.broken["7.4.1"] = true
-		f := w.foresee(forecast.Options{For: 14 * day, Fail: []string{"7.4.1"}, BackupTakes: new(2 * time.Minute)})
+		f := w.foresee(forecast.Options{For: 14 * day, Fail: []string{"7.4.1"}, Takes: forecast.Durations{Backup: new(2 * time.Minute)}})
 
 		for w.now.Before(f.Until) {
 			w.settle()

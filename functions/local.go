@@ -2,6 +2,7 @@ package functions
 
 import (
 	"context"
+	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
@@ -38,6 +39,8 @@ type Local struct {
 	// Reader never returns cluster.ErrPending. The steps do not change what it gives them.
 	Reader cluster.Reader
 	memo   step.Memo
+	// RehearsalEnds puts the steps on a forecast's clock, on which a rehearsal passes at that time.
+	RehearsalEnds func(*plan.Item) time.Time
 	// Plan is that of the last pipeline.
 	Plan *plan.Plan
 
@@ -56,7 +59,9 @@ func (l *Local) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (
 // Memoize keeps later ticks from reading again what has not changed. The policy must stay as it is from now on.
 func (l *Local) Memoize() { l.memo = step.Memo{} }
 
-func (l *Local) equip(c *step.Call) { c.Direct, c.Memo = l.Reader, l.memo }
+func (l *Local) equip(c *step.Call) {
+	c.Direct, c.Memo, c.RehearsalEnds = l.Reader, l.memo, l.RehearsalEnds
+}
 
 func (l *Local) pack(c *step.Call) (string, error) {
 	l.Plan, l.compiled = c.Plan, c.Policy

@@ -29,7 +29,9 @@ func (w *world) storeAddon() {
 	o := cluster.Update(cluster.Policy, "", addon, "second-policy", "")
 	must(0, cluster.SetJSON(o, "spec", spec))
 	w.put(o)
-	w.addonSpec = pipeline.Tick(must(policies.Compile(addon, spec)), pipeline.Options{}).Spec.OperationTemplate.Spec
+	pol := must(policies.Compile(addon, spec))
+	w.addonSpec = pipeline.Tick(pol, pipeline.Options{}).Spec.OperationTemplate.Spec
+	w.addonWatchSpec = pipeline.Watches(pol, pipeline.Options{})[0].Spec.OperationTemplate.Spec
 }
 
 func (w *world) tickAddon() *operation {

@@ -73,7 +73,7 @@ func (w *world) runBackups() {
 		case !w.calm && w.chance(4):
 			w.log("backup %s vanishes", o.GetName())
 			w.delete(o)
-		case o.Object["status"] != nil:
+		case o.Object["status"] != nil, w.isYounger(o, w.takes.backup):
 		case w.backupsFail, !w.calm && w.chance(12):
 			w.finish(o, false)
 		case !w.calm && w.shared && w.chance(25):

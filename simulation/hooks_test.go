@@ -87,7 +87,7 @@ func (w *world) runJobs() {
 		case !w.calm && known && w.now.Sub(job.GetCreationTimestamp().Time) > 2*time.Minute && w.chance(20):
 			w.log("Job %s vanishes", job.GetName())
 			w.delete(job)
-		case job.Object["status"] != nil:
+		case job.Object["status"] != nil, w.isYounger(job, w.takes.job):
 		case !w.calm && w.chance(idleChance(job)):
 			w.neverStart(job)
 		case jobLabel(job, "when") == smokeTest && jobLabel(job, "of") != job.GetNamespace():

@@ -87,7 +87,7 @@ func (w *world) runCopies() {
 			if w.claims && o.Object["status"] != nil {
 				w.delete(w.compositeOf(o))
 			}
-		case !w.calm && w.chance(20):
+		case !w.calm && w.chance(20), w.isYounger(o, w.takes.restore):
 		case o.Object["status"] == nil:
 			if cluster.Set(o, from, "status", "restoredFrom"); !w.calm && w.chance(15) || !w.isProven(from) {
 				cluster.Set(o, "nothing", "status", "restoredFrom")

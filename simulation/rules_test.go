@@ -43,6 +43,8 @@ type rules struct {
 	sleepRule bool
 	// majorWaits lists pendingMajor, and asks for approval only of that.
 	majorWaits bool
+	// schedule replaces that of the fields above, where a forecast is checked. The oracle of the storms does not read it.
+	schedule *v1alpha1.Schedule
 }
 
 // A path is how a policy keeps an upgrade from skipping a release line.
@@ -130,6 +132,9 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 	}
 	if r.notice {
 		spec.Schedule.Notice = v1alpha1.Duration(notice.String())
+	}
+	if r.schedule != nil {
+		spec.Schedule = *r.schedule
 	}
 	if r.halts {
 		spec.OnFailure = v1alpha1.FailureActionHalt

@@ -53,7 +53,7 @@ type world struct {
 	converted    map[*cluster.Object]any
 	runner       runner.Runner
 
-	tickSpec, watchSpec, addonSpec, observerSpec opsv1alpha1.OperationSpec
+	tickSpec, watchSpec, addonSpec, addonWatchSpec, observerSpec opsv1alpha1.OperationSpec
 	// formerName is set once the policy has been renamed.
 	policyName, formerName string
 
@@ -62,6 +62,8 @@ type world struct {
 	instances []string
 	servers   map[types.UID]*server
 	habits
+	// takes is how long the backends need. It is zero except where a forecast is checked.
+	takes delays
 	flaws
 	// illBefore is ill from its creation, sick instances have fallen ill whatever their version, and writes to rejected ones are refused.
 	illBefore      string

@@ -54,6 +54,12 @@ type News struct {
 type Announcement struct {
 	Target string      `json:"target"`
 	At     metav1.Time `json:"at"`
+	// For is the date that the tenant was last given.
+	// +optional
+	For *metav1.Time `json:"for,omitempty"`
+	// Missed is true once the tenant has been told that the date has passed, until there is a new one.
+	// +optional
+	Missed bool `json:"missed,omitempty"`
 }
 
 // A Notice stands while the expression of its rule is true.

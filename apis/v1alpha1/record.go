@@ -75,7 +75,7 @@ type RecordStatus struct {
 	// NextWindow is the start of the next usable window, while the instance waits for one.
 	NextWindow *metav1.Time `json:"nextWindow,omitempty"`
 
-	// NotBefore is the earliest start of the next upgrade. Unlike NextWindow, it allows for the soaks of earlier waves.
+	// NotBefore is the earliest start of the next upgrade. Unlike NextWindow, it allows for every gate that time will open.
 	NotBefore *metav1.Time `json:"notBefore,omitempty"`
 
 	// Window is the one that applies to the instance: its own, or else the policy's. It is in TimeZone unless it names another.

@@ -94,6 +94,9 @@ type PastRehearsal struct {
 	ID      string           `json:"id"`
 	At      metav1.Time      `json:"at"`
 	Outcome RehearsalOutcome `json:"outcome"`
+	// StartedAt tells a forecast how long a rehearsal takes.
+	// +optional
+	StartedAt metav1.Time `json:"startedAt,omitzero"`
 	// Cause says why it failed, in the copy's own words.
 	// +optional
 	Cause string `json:"cause,omitempty"`

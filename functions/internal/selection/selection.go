@@ -49,7 +49,8 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	}
 	p.Can = plan.CapabilitiesOf(p.Mode)
 	if s.Prometheus == nil {
-		p.Can.Query, p.Can.AssumeMetrics, p.Can.AssumeSuccess = false, true, c.Memo != nil
+		p.Can.Query, p.Can.AssumeMetrics, p.Can.AssumeSuccess = false, true, c.RehearsalEnds != nil
+		p.RehearsalEnds = c.RehearsalEnds
 	}
 	if err := s.readPolicy(c); err != nil || p.Standstill != nil {
 		return err

@@ -36,6 +36,8 @@ type Call struct {
 	Direct cluster.Reader
 	// Memo is set only in a simulation.
 	Memo Memo
+	// RehearsalEnds is set only in a forecast.
+	RehearsalEnds func(*plan.Item) time.Time
 
 	request      *fnv1.RunFunctionRequest
 	requirements map[string]*fnv1.ResourceSelector

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -41,11 +42,19 @@ func (w *snapshot) takeInFiles(cmd *cobra.Command, pol *policy.Policy) error {
 		say(cmd.ErrOrStderr(), "warning: the files hold records of policy %s but not its MaintenanceFleet, so its halts and requests are missing", pol.Name)
 	}
 	w.assumeFleet(pol.Name)
+	errInstances := forecast.AssumeHealthy(w.Store, pol)
 	notes, err := runner.StoreRequests(cmd.Context(), w.Runner, pol)
 	for _, note := range notes {
 		say(cmd.ErrOrStderr(), "note: %s", text.Clip(note, text.MaxMessage))
 	}
-	return cmp.Or(errFleet, errRecords, err)
+	return cmp.Or(errFleet, errRecords, errInstances, err)
+}
+
+// noteAssumptions is for a command that does not look ahead. A forecast lists these with its own.
+func (w *snapshot) noteAssumptions(cmd *cobra.Command, pol *policy.Policy) {
+	for _, assumption := range forecast.OfPresent(w.Store, pol) {
+		say(cmd.ErrOrStderr(), "assumed for policy %s: %s", pol.Name, assumption)
+	}
 }
 
 // assumeFleet keeps files that tell of earlier runs from reading as a lost fleet. Whoever saved them just left it out.

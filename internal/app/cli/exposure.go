@@ -89,7 +89,7 @@ func (a viewer) exposure(cmd *cobra.Command, w *snapshot, t tickResult, o foreca
 			o.For = min(max(o.For, x.Deadline.Sub(t.plan.Now)), forecast.MaxSpan)
 		}
 	}
-	f, err := forecast.Make(cmd.Context(), w.Store, t.policy, t.plan, o)
+	f, err := w.foresee(cmd.Context(), t, o)
 	return view.ExposureOf(t.plan, t.policy, past, f), err
 }
 

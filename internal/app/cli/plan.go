@@ -40,6 +40,7 @@ func (a viewer) planCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				w.noteAssumptions(cmd, pol)
 				for _, warning := range p.Warnings {
 					say(cmd.ErrOrStderr(), "warning: %s", warning)
 				}

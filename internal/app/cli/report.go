@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
 )
 
@@ -68,14 +67,13 @@ func (a viewer) pages(cmd *cobra.Command, flags *forecastFlags, name string) ([]
 	}
 	var policies []view.PolicyPage
 	for _, l := range ticks {
-		// The forecast adds to the store's records, so the past is read first.
 		records, errRecords := a.records(cmd.Context(), w, l.policy.Name)
 		past, err := a.past(cmd.Context(), w, l)
 		if err := cmp.Or(errRecords, err); err != nil {
 			return nil, err
 		}
 		p := view.PolicyPageOf(l.plan, l.policy, view.History(records), flags.options.For)
-		p.Forecast, err = forecast.Make(cmd.Context(), w.Store, l.policy, l.plan, flags.options)
+		p.Forecast, err = w.foresee(cmd.Context(), l, flags.options)
 		switch {
 		case err != nil && l.plan.Fleet.Status.SourceError == "":
 			return nil, err

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"slices"
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
@@ -12,19 +11,26 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // dryRun shows whom a request would cover and, for a hotfix, when it would end.
 func (w *snapshot) dryRun(cmd *cobra.Command, pol *policy.Policy, request *policy.Request, op opsv1alpha1.OperationSpec) error {
 	w.assumeFleet(pol.Name)
+	if w.files != nil {
+		if err := forecast.AssumeHealthy(w.Store, pol); err != nil {
+			return err
+		}
+	}
 	pipeline.WithoutProbes(&op)
 	result, err := w.Run(cmd.Context(), op)
 	if err != nil {
 		return err
 	}
-	covered := result.Output.Request.Covered
-	if printCoverage(cmd, result.Output.Request, "dry run, nothing was stored"); request.Spec.Hotfix == nil || covered == 0 {
+	printCoverage(cmd, result.Output.Request, "dry run, nothing was stored")
+	if request.Spec.Hotfix == nil || result.Output.Request.Covered == 0 {
+		w.noteAssumptions(cmd, pol)
 		return nil
 	}
 	for _, write := range result.Writes {
@@ -37,26 +43,44 @@ func (w *snapshot) dryRun(cmd *cobra.Command, pol *policy.Policy, request *polic
 		return err
 	}
 	// A run that starts just before the request expires ends after it.
-	f, err := forecast.Make(cmd.Context(), w.Store, pol, start, forecast.Options{For: min(request.Expires.Sub(w.now)+time.Hour, forecast.MaxSpan)})
+	span := min(request.Expires.Sub(w.now)+time.Hour, forecast.MaxSpan)
+	f, err := w.foresee(cmd.Context(), tickResult{pol, start}, forecast.Options{For: span})
 	if err != nil {
 		say(cmd.ErrOrStderr(), "warning: it is not known when the hotfix would end: %s", err)
 		return nil
 	}
-	printHotfixEnd(newScreen(cmd.OutOrStdout()), f, request, covered)
+	out := newScreen(cmd.OutOrStdout())
+	printAssumptions(out, f.Assumptions)
+	say(out, "")
+	printHotfixEnd(out, f, request, report.Covered(start, pol, request.By()))
 	return nil
 }
 
-func printHotfixEnd(out screen, f *forecast.Forecast, request *policy.Request, covered int) {
-	runs := slices.DeleteFunc(f.Runs, func(run forecast.Run) bool {
-		return run.RequestedBy != request.By() || run.Outcome != v1alpha1.OutcomeSucceeded
-	})
-	if len(runs) >= covered {
-		say(out, "By the forecast, it would end at %s.", text.Time(slices.MaxFunc(runs, func(a, b forecast.Run) int { return a.End.Compare(b.End) }).End))
-		return
+// printHotfixEnd keeps apart those that are left out now, and that the hotfix will still reach once the reason for that is gone.
+func printHotfixEnd(out screen, f *forecast.Forecast, request *policy.Request, covered map[string]bool) {
+	var ends time.Time
+	var late []string
+	reached := map[string]bool{}
+	for _, run := range f.Runs {
+		switch {
+		case run.RequestedBy != request.By() || run.Outcome != v1alpha1.OutcomeSucceeded:
+		case covered[run.Instance]:
+			reached[run.Instance], ends = true, plan.Latest(ends, run.End)
+		default:
+			late = append(late, run.Instance+" at "+text.Time(run.Start))
+		}
 	}
-	say(out, "By the forecast, it would not end: it reaches %d of %s before it expires at %s.", len(runs), text.Count(covered, "instance"), text.Time(request.Expires))
-	for _, approval := range f.Approvals {
-		say(out, "%s", out.paint("", "Wave "+approval.Wave+" would need an approval of "+approval.Target+" by "+text.Time(approval.Due)+"."))
+	if len(reached) == len(covered) {
+		say(out, "By the forecast, it would end at %s.", text.Time(ends))
+	} else {
+		say(out, "By the forecast, it would not end: it reaches %d of %s before it expires at %s.",
+			len(reached), text.Count(len(covered), "instance"), text.Time(request.Expires))
+		for _, approval := range f.Approvals {
+			say(out, "%s", out.paint("", "Wave "+approval.Wave+" would need an approval of "+approval.Target+" by "+text.Time(approval.Due)+"."))
+		}
+	}
+	if len(late) > 0 {
+		say(out, "%s", out.paint("", "While it is open, it would also reach some that are left out now: "+some(late, 10)+"."))
 	}
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -17,8 +18,10 @@ import (
 // forecastFlags are the question that simulate and report ask.
 type forecastFlags struct {
 	snapshotFlags
-	options                         forecast.Options
-	span, backupTakes, upgradeTakes string
+	options forecast.Options
+	span    string
+
+	backupTakes, upgradeTakes, hookTakes, rehearsalTakes string
 }
 
 func (f *forecastFlags) bind(cmd *cobra.Command) {
@@ -28,8 +31,11 @@ func (f *forecastFlags) bind(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.options.Release, "release", nil, "What if this version appeared now, or as VERSION@TIME later")
 	flags.StringSliceVar(&f.options.Fail, "fail", nil, "What if this version or revision failed verification wherever it is tried")
 	flags.BoolVar(&f.options.Approve, "approve", false, "Assume that each wave is approved as soon as it needs it")
-	flags.StringVar(&f.backupTakes, "backup-takes", "", "How long a backup is assumed to take (default 5m)")
-	flags.StringVar(&f.upgradeTakes, "upgrade-takes", "", "How long an instance is assumed to take to become healthy after a change (default 2m)")
+	const byPast = " (default: as in the records' past runs, or else "
+	flags.StringVar(&f.backupTakes, "backup-takes", "", "How long a backup takes"+byPast+"5m)")
+	flags.StringVar(&f.upgradeTakes, "upgrade-takes", "", "How long an instance takes to become healthy after a change"+byPast+"2m)")
+	flags.StringVar(&f.hookTakes, "hook-takes", "", "How long each hook and smoke test takes"+byPast+"1m)")
+	flags.StringVar(&f.rehearsalTakes, "rehearsal-takes", "", "How long a rehearsal takes"+byPast+"20m)")
 }
 
 func (f *forecastFlags) parse() error {
@@ -49,8 +55,9 @@ func (f *forecastFlags) parse() error {
 		}
 		return &d
 	}
-	o := &f.options
-	o.For, o.BackupTakes, o.UpgradeTakes = *read("for", f.span), read("backup-takes", f.backupTakes), read("upgrade-takes", f.upgradeTakes)
+	f.options.For = *read("for", f.span)
+	f.options.Takes = forecast.Durations{Backup: read("backup-takes", f.backupTakes), Upgrade: read("upgrade-takes", f.upgradeTakes),
+		Hook: read("hook-takes", f.hookTakes), Rehearsal: read("rehearsal-takes", f.rehearsalTakes)}
 	return errors.Join(errs...)
 }
 
@@ -64,6 +71,20 @@ func (a *app) openForecast(cmd *cobra.Command, f *forecastFlags, name string) (*
 		return nil, nil, errors.New("--release and --fail are about one service; name its policy")
 	}
 	return w, ticks, err
+}
+
+// foresee is the one forecast, from which every command has its dates.
+func (w *snapshot) foresee(ctx context.Context, start tickResult, o forecast.Options) (*forecast.Forecast, error) {
+	return forecast.Make(ctx, w.function, w.Runner, start.policy, start.plan, o)
+}
+
+func printAssumptions(out screen, assumptions []string) {
+	if len(assumptions) > 0 {
+		say(out, "\nThis assumes:")
+	}
+	for _, assumption := range assumptions {
+		say(out, "  %s", out.paint(dim, assumption))
+	}
 }
 
 func (a viewer) simulateCommand() *cobra.Command {
@@ -84,7 +105,7 @@ func (a viewer) simulateCommand() *cobra.Command {
 			}
 			var all []*forecast.Forecast
 			for _, l := range ticks {
-				f, err := forecast.Make(cmd.Context(), w.Store, l.policy, l.plan, flags.options)
+				f, err := w.foresee(cmd.Context(), l, flags.options)
 				if err != nil {
 					return err
 				}
@@ -147,10 +168,7 @@ func printForecast(out screen, f *forecast.Forecast) {
 	}
 	unfinished("LATER", f.Later)
 	unfinished("NEVER, UNLESS SOMEONE ACTS", f.Never)
-	say(out, "\nThis assumes:")
-	for _, assumption := range f.Assumptions {
-		say(out, "  %s", out.paint(dim, assumption))
-	}
+	printAssumptions(out, f.Assumptions)
 	summary := fmt.Sprintf("%s, of which %d succeed.", text.Count(len(f.Runs), "run"), succeeded)
 	switch {
 	case len(f.Later) > 0:

@@ -12,7 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/advisory"
-	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
@@ -20,28 +20,51 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// simulatedBackup stands in for every backend.
-var simulatedBackup = v1alpha1.TypeRef{APIVersion: "simulation." + v1alpha1.APIVersion, Kind: "Backup"}
+// simulatedTask stands in for every backup, restore and hook.
+var simulatedTask = v1alpha1.TypeRef{APIVersion: "simulation." + v1alpha1.APIVersion, Kind: "Task"}
 
-// annotationFailing marks an instance that fails the policy's own checks, which the forecast replaces.
-const annotationFailing = "simulation." + v1alpha1.Group + "/failing"
+// marks are the annotations by which the stand-ins tell one policy about an instance.
+type marks struct {
+	// health stands for the policy's own checks, and precheck names the precheck of the metrics that fails at the start.
+	health, precheck string
+	// running and revision are what the instance has once the forecast has changed it.
+	running, revision string
+}
 
-// annotationPrecheck names the precheck of the metrics that an instance fails at the start.
-const annotationPrecheck = "simulation." + v1alpha1.Group + "/precheck"
+// The values of the mark health.
+const (
+	failing    = "failing"
+	restarting = "restarting"
+	unknown    = "unknown"
+)
 
-// annotationRunning is the version that an instance runs once the forecast has changed it.
-const annotationRunning = "simulation." + v1alpha1.Group + "/running"
+func marksOf(policyName string) marks {
+	prefix := "simulation." + v1alpha1.Group + "/" + names.Hash(policyName)
+	return marks{health: prefix + "-health", precheck: prefix + "-precheck", running: prefix + "-running", revision: prefix + "-revision"}
+}
 
-// annotationRevision is the same for its revision.
-const annotationRevision = "simulation." + v1alpha1.Group + "/revision"
+// marked is CEL for the value of a mark.
+func marked(key string) string {
+	return fmt.Sprintf("instance.metadata.?annotations[?%q].orValue('')", key)
+}
 
-// assume makes a policy whose gates are the real one's, and whose source, backups and verification need no outside world.
-func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, error) {
+// assume makes a policy whose gates are the real one's, and whose source, backups, hooks and verification need no outside world.
+func (s *simulator) assume(o Options) (*policy.Policy, error) {
+	pol, start := s.real, s.start
 	spec := *pol.Spec.DeepCopy()
-	spec.Mode, spec.Notices, spec.Notifications, spec.Metrics, spec.Hooks = "", nil, nil, nil, nil
+	spec.Mode, spec.Notices, spec.Notifications, spec.Metrics = "", nil, nil, nil
+	task := v1alpha1.Task{TypeRef: simulatedTask, Spec: runtime.RawExtension{Raw: []byte(`{"simulated": true}`)},
+		Succeeded: "now >= timestamp(resource.status.doneAt)"}
+	for i := range spec.Hooks {
+		hook := &spec.Hooks[i]
+		hook.Job, hook.Resource, hook.Timeout = nil, &v1alpha1.HookResource{Task: task, Namespace: "'simulated'", Keep: true}, "7d"
+	}
+	if spec.Rehearsal != nil {
+		spec.Rehearsal.MaxConcurrent = new(int32(pol.Rehearsal.MaxConcurrent * s.copies.rounds)) //nolint:gosec // At most mostCopies.
+	}
 	for i, check := range spec.Preflight {
 		if slices.ContainsFunc(pol.Preflight.MetricChecks, func(t policy.MetricTest) bool { return t.Name == check.Name }) {
-			spec.Preflight[i].Expression = v1alpha1.Expression(fmt.Sprintf("instance.metadata.?annotations[?%q].orValue('') != %q", annotationPrecheck, check.Name))
+			spec.Preflight[i].Expression = v1alpha1.Expression(fmt.Sprintf("%s != %q", marked(s.marks.precheck), check.Name))
 		}
 	}
 	for i := range spec.Rollout.Waves {
@@ -66,44 +89,28 @@ func assume(pol *policy.Policy, start *plan.Plan, o Options) (*policy.Policy, er
 			}
 		}
 		if running := spec.Version.Running; running != "" {
-			spec.Version.Running = v1alpha1.Expression(fmt.Sprintf("instance.metadata.?annotations[?%[1]q].hasValue() ? instance.metadata.annotations[%[1]q] : (%s\n)",
-				annotationRunning, running))
+			spec.Version.Running = v1alpha1.Expression(fmt.Sprintf("%[1]s != '' ? %[1]s : (%s\n)", marked(s.marks.running), running))
 		}
 	} else if len(o.Release) > 0 {
 		return nil, fmt.Errorf("--release: policy %s follows no version", pol.Name)
 	}
 	if b := spec.Backup; pol.Backup != nil {
-		task := v1alpha1.Task{TypeRef: simulatedBackup, Spec: runtime.RawExtension{Raw: []byte(`{"simulated": true}`)},
-			Succeeded: v1alpha1.Expression(fmt.Sprintf("now - timestamp(resource.metadata.creationTimestamp) >= duration(%q)", *o.BackupTakes))}
 		spec.Backup = &v1alpha1.BackupPolicy{ReuseWithin: b.ReuseWithin, Timeout: b.Timeout,
 			Custom: &v1alpha1.CustomBackup{Task: task, Namespace: "'simulated'", Restore: &v1alpha1.CustomRestore{Task: task}}}
 	}
-	failing, err := failingTargets(spec, start, o.Fail)
+	bad, err := failingTargets(spec, start, o.Fail)
 	if err != nil {
 		return nil, err
 	}
-	check := fmt.Sprintf("![%q, %q].exists(key, instance.metadata.?annotations[?key].orValue('') in [%s]) && !instance.metadata.?annotations[?%q].hasValue()",
-		annotationRunning, annotationRevision, text.Join(failing), annotationFailing)
+	check := fmt.Sprintf("![%s, %s].exists(value, value in [%s]) && !(%s in [%q, %q])",
+		marked(s.marks.running), marked(s.marks.revision), text.Join(bad), marked(s.marks.health), failing, restarting)
 	spec.Verify = v1alpha1.VerifyPolicy{
-		AssumeArrival: true, WatchFor: spec.Verify.WatchFor,
-		Conditions: spec.Verify.Conditions, Timeout: spec.Verify.Timeout, Outage: v1alpha1.OutagePolicy{Enabled: new(false)},
-		Checks: []v1alpha1.Check{{Name: "assumed to work", Expression: v1alpha1.Expression(check)}},
-		// A stand-in answers a change at once, so the time that it takes is added here.
-		StableFor: v1alpha1.Duration((pol.Verify.StableFor + max(*o.UpgradeTakes, pol.Verify.Settle())).String()),
+		AssumeArrival: true, WatchFor: spec.Verify.WatchFor, StableFor: spec.Verify.StableFor, Conditions: spec.Verify.Conditions,
+		Timeout: v1alpha1.Duration((pol.Verify.Timeout + pol.Verify.Settle()).String()), Outage: v1alpha1.OutagePolicy{Enabled: new(false)},
+		Checks:      []v1alpha1.Check{{Name: "stays as it is now", Expression: v1alpha1.Expression(check)}},
+		UnknownWhen: []v1alpha1.Check{{Name: "stays as it is now", Expression: v1alpha1.Expression(fmt.Sprintf("%s == %q", marked(s.marks.health), unknown))}},
 	}
-	assumed, err := policy.Compile(pol.Name, spec)
-	if err != nil {
-		return nil, fmt.Errorf("cannot simulate policy %s: %w", pol.Name, err)
-	}
-	return assumed, nil
-}
-
-// keepFailing has an instance go on failing the precheck of the metrics that it fails at the start.
-func (w *simulator) keepFailing(instance *cluster.Object, item *plan.Item) {
-	if failed := item.Status.Preflight; failed != nil {
-		cluster.Set(instance, failed.Name, "metadata", "annotations", annotationPrecheck)
-		w.Store.Put(instance.DeepCopy())
-	}
+	return policy.Compile(pol.Name, spec)
 }
 
 // offered is the source as it is now, without the versions below all instances, which would only slow each step.
@@ -145,7 +152,7 @@ func offered(pol *policy.Policy, start *plan.Plan, releases []string) ([]v1alpha
 }
 
 // failingTargets are the versions and revisions that a person means, as CEL strings.
-func failingTargets(spec v1alpha1.PolicySpec, start *plan.Plan, typed []string) (failing []string, _ error) {
+func failingTargets(spec v1alpha1.PolicySpec, start *plan.Plan, typed []string) (quoted []string, _ error) {
 	var known []v1alpha1.Values
 	for _, listed := range cmp.Or(spec.Version, &v1alpha1.VersionPolicy{}).Source.List {
 		known = append(known, v1alpha1.Values{Version: listed.Version})
@@ -154,66 +161,15 @@ func failingTargets(spec v1alpha1.PolicySpec, start *plan.Plan, typed []string) 
 		known = append(known, v1alpha1.Values{Revision: r.Name, Pin: r.Labels[spec.Revision.PinLabel]})
 	}
 	for _, wanted := range typed {
-		before := len(failing)
+		before := len(quoted)
 		for _, v := range known {
 			if name := target.MatchIn(wanted, v); name != "" {
-				failing = append(failing, strconv.Quote(name))
+				quoted = append(quoted, strconv.Quote(name))
 			}
 		}
-		if len(failing) == before {
+		if len(quoted) == before {
 			return nil, fmt.Errorf("--fail: policy %s has no target %s ahead; see kubectl maintenance versions, or add --release", start.Policy.Name, text.Quote(wanted))
 		}
 	}
-	return failing, nil
-}
-
-func assumptions(pol *policy.Policy, start *plan.Plan, o Options, w *simulator) []string {
-	var all []string
-	add := func(applies bool, format string, args ...any) {
-		if applies {
-			all = append(all, fmt.Sprintf(format, args...))
-		}
-	}
-	add(true, "Ticks come every minute, and the watches are installed. Nobody edits an instance or the policy.")
-	add(len(o.Release) == 0, "No new version or revision appears.")
-	add(len(o.Release) > 0, "%s appears, and nothing else.", text.Join(o.Release))
-	for _, typed := range o.Release {
-		why := refusal(pol, start, typed)
-		add(why != "", "No instance will take %s: %s.", typed, why)
-	}
-	add(pol.Backup != nil, "Each backup succeeds, and takes %s.", schedule.FormatDuration(*o.BackupTakes))
-	add(pol.Backup != nil && pol.Backup.Every > 0, "Scheduled backups take no slot.")
-	add(true, "Each change takes %s and passes verification%s. An instance that is unhealthy now stays so.",
-		schedule.FormatDuration(*o.UpgradeTakes), map[bool]string{true: ", except one to " + text.Join(o.Fail)}[len(o.Fail) > 0])
-	add(!pol.CanShowArrival(), "Each instance shows that its change has arrived. The policy names no evidence of that, so the first run may well be inconclusive.")
-	add(len(pol.Verify.MetricChecks) > 0, "No query is sent. Each instance has its metrics, and they count from %s after its change.", schedule.FormatDuration(pol.Verify.Settle()))
-	add(len(o.Fail) > 0 && pol.Rollout.OnSoakFailure == v1alpha1.FailureActionRollback, "That failure shows in the verification, and not in a soak.")
-	add(start.Fleet.Status.Outage.Lasts(), "The present outage holds nothing back, and no other comes.")
-	add(len(pol.Spec.Preflight) > 0, "What the prechecks read stays as it is now.")
-	add(len(pol.Hooks) > 0, "Each hook succeeds, and takes no time.")
-	add(w.unreported > 0, "Instances without any condition (%d) are healthy.", w.unreported)
-	approvals := slices.ContainsFunc(pol.Rollout.Waves, func(w policy.Wave) bool { return w.Approval != "" })
-	add(approvals && o.Approve, "Each approval is given at once.")
-	add(approvals && !o.Approve, "Nobody approves a wave; --approve assumes that someone does.")
-	add(pol.Version != nil && pol.Version.When != nil, "What spec.version.when reads of statuses and related objects stays as it is now.")
-	add(pol.Advisories() != nil, "No new advisory appears.")
-	add(pol.Rehearsal != nil, "Each rehearsal that has not failed passes, and takes no time.")
-	add(pol.Observe, "The policy is enforced, although it only observes now.")
-	add(w.coarse, "The fleet has many different windows, so a run may be shown up to %s later in its window than it will start.", schedule.FormatDuration(w.slack))
-	add(true, "No step of your own and no other policy holds an instance. An expression that reads now is evaluated at least once a day.")
-	return all
-}
-
-// refusal says why the rules keep a release from every instance, or nothing if one may take it.
-func refusal(pol *policy.Policy, start *plan.Plan, typed string) (why string) {
-	name, _, _ := strings.Cut(typed, "@")
-	release, _ := pol.Pattern().Parse(strings.TrimSpace(name))
-	for _, item := range start.Items {
-		if current, err := pol.Pattern().Parse(item.Version()); err == nil && current.Family() == release.Family() {
-			if why = pol.Version.Rules.Refuses(current, release); why == "" {
-				break
-			}
-		}
-	}
-	return why
+	return quoted, nil
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
@@ -40,71 +41,91 @@ func slackFor(p *plan.Plan) time.Duration {
 	return time.Hour
 }
 
-// nextLook is when a run in flight can take its next step.
-func (w *simulator) nextLook(item *plan.Item) time.Time {
-	run := item.Status.Run
-	switch {
-	case run == nil:
-	case run.HealthySince != nil:
-		return run.HealthySince.Add(w.policy.Verify.StableFor)
-	case run.Attempt != nil && run.Attempt.SentAt != nil:
-		return earliest(run.Attempt.SentAt.Add(*w.options.BackupTakes), run.Deadline.Time)
-	case !item.Moved && len(item.Writes) == 0 && failsCheck(item) && run.Phase == v1alpha1.PhaseVerifying:
-		return run.Deadline.Time
-	}
-	return w.now
+// onTick is the first time from t on at which a tick runs. Only a tick notices that time has passed.
+func (s *simulator) onTick(t time.Time) time.Time {
+	return s.from.Add((t.Sub(s.from) + s.gap - 1).Truncate(s.gap))
 }
 
-func (w *simulator) wakeUp(p *plan.Plan) wakeUp {
+// nextLook is when a run in flight can take its next step. One that has just got its slot starts with the next tick.
+func (s *simulator) nextLook(item *plan.Item) time.Time {
+	run := item.Status.Run
+	switch answer := s.answers[item.Key()]; {
+	case run == nil:
+		return s.now.Add(s.gap)
+	case item.Moved:
+	case answer.After(s.now):
+		return answer
+	case run.HealthySince != nil:
+		return plan.Latest(s.now, s.onTick(run.HealthySince.Add(s.policy.Verify.StableFor)))
+	case len(item.Writes) == 0 && failsCheck(item) && run.Phase == v1alpha1.PhaseVerifying:
+		return s.onTick(run.Deadline.Time)
+	}
+	return s.now
+}
+
+// awaitsTick is true of an instance about which the next tick has more to say, although nothing else happens.
+func awaitsTick(item *plan.Item) bool {
+	return item.Status.Reason == v1alpha1.ReasonQueued && item.Granted == "" || item.Adoptable() && len(item.Writes) > 0
+}
+
+func (s *simulator) wakeUp(p *plan.Plan, result *runner.Result) wakeUp {
 	// Only CEL can change its mind at a time that is not written anywhere.
-	next := wakeUp{tick: w.now.Add(24 * time.Hour), afterRun: max(w.slack, time.Minute)}
+	next := wakeUp{tick: s.now.Add(24 * time.Hour), afterRun: max(s.slack, s.gap)}
 	at := func(t time.Time) {
-		if t.After(w.now) {
+		if t.After(s.now) {
 			next.tick = earliest(next.tick, t)
 		}
 	}
-	report.Timers(p, w.policy, at)
+	report.Timers(p, s.policy, at)
+	at(s.nextRehearsalStep(p))
+	unfinished := result.Output.Deferred > 0 || len(p.Fleet.Status.Slots) > len(s.due)
 	var waiting []*plan.Item
 	for _, item := range p.Items {
-		s := item.Status
-		if item.ShownHold != nil && item.ShownHold.WaitsFor == plan.NextTick || w.slack > 0 && len(w.due) > 0 && item.Unadmitted && s.NextWindow == nil {
-			next.afterRun = time.Minute
+		window := item.Status.NextWindow
+		unfinished = unfinished || awaitsTick(item) || item.Moved && item.Status.Run == nil
+		if item.ShownHold != nil && item.ShownHold.WaitsFor == plan.NextTick || s.slack > 0 && len(s.due) > 0 && item.Unadmitted && window == nil {
+			next.afterRun = s.gap
 		}
-		if s.NextWindow != nil && s.NextWindow.After(w.now) && !item.Unadmitted && health.Is(plan.Healthy, item, health.BeforeRun) {
+		if window != nil && window.After(s.now) && !item.Unadmitted && health.Is(plan.Healthy, item, health.BeforeRun) {
 			waiting = append(waiting, item)
 		}
 	}
-	at(w.nextWindow(p, waiting))
+	if unfinished && len(result.Writes) > 0 {
+		at(s.now.Add(s.gap))
+	}
+	at(s.nextWindow(p, waiting))
+	next.tick = s.onTick(next.tick)
 	return next
 }
 
 // nextWindow is the last opening of a window by which no instance has waited longer than the slack, or lost its turn.
-func (w *simulator) nextWindow(p *plan.Plan, waiting []*plan.Item) time.Time {
+func (s *simulator) nextWindow(p *plan.Plan, waiting []*plan.Item) time.Time {
 	if len(waiting) == 0 {
 		return time.Time{}
 	}
 	slices.SortFunc(waiting, func(a, b *plan.Item) int { return a.Status.NextWindow.Compare(b.Status.NextWindow.Time) })
 	first := waiting[0].Status.NextWindow.Time
-	chosen, latest, calendars := first, first.Add(w.slack), gate.NewCalendars(w.policy, p.Now)
+	chosen, latest, calendars := first, first.Add(s.slack), gate.NewCalendars(s.policy, p.Now)
 	for _, item := range waiting {
 		opens := item.Status.NextWindow.Time
-		if w.slack == 0 || opens.After(latest) {
+		if s.slack == 0 || opens.After(latest) {
 			break
 		}
 		calendar := calendars.Of(item)
+		untilWrite := s.pace.before(item, &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{To: v1alpha1.Values{Version: item.Status.Version.Target}}})
 		if _, frozen := calendar.Frozen(opens); frozen {
 			break
 		}
 		if end, _ := calendar.Open(opens); !end.IsZero() {
-			latest = earliest(latest, end.Add(-max(calendar.MinRemaining, *w.options.BackupTakes)-time.Minute))
+			latest = earliest(latest, end.Add(-max(calendar.MinRemaining, untilWrite)-2*s.gap))
 		}
 		for _, freeze := range calendar.Freezes {
 			if freeze.Start.After(opens) {
-				latest = earliest(latest, freeze.Start.Add(-*w.options.BackupTakes-time.Minute))
+				latest = earliest(latest, freeze.Start.Add(-untilWrite-2*s.gap))
 			}
 		}
 		chosen = opens
 	}
-	w.coarse = w.coarse || chosen.After(first)
+	s.coarse = s.coarse || chosen.After(first)
 	return chosen
 }

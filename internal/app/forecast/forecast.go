@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -27,22 +28,7 @@ type Options struct {
 	Release, Fail []string
 	// Approve assumes that each approval is given as soon as it is needed.
 	Approve bool
-	// These are nil for the usual times, or half of the policy's timeout if that is less.
-	BackupTakes, UpgradeTakes *time.Duration
-}
-
-// fit fills in the times, and refuses one with which every run would fail.
-func (o *Options) fit(pol *policy.Policy) error {
-	backupTimeout := cmp.Or(pol.Backup, &policy.Backup{Timeout: MaxSpan}).Timeout
-	o.BackupTakes = cmp.Or(o.BackupTakes, new(min(5*time.Minute, backupTimeout/2).Truncate(time.Second)))
-	o.UpgradeTakes = cmp.Or(o.UpgradeTakes, new(min(2*time.Minute, pol.Verify.Timeout/2).Truncate(time.Second)))
-	switch {
-	case *o.BackupTakes >= backupTimeout:
-		return fmt.Errorf("--backup-takes: every backup would outlast spec.backup.timeout of policy %s", pol.Name)
-	case *o.UpgradeTakes >= pol.Verify.Timeout:
-		return fmt.Errorf("--upgrade-takes: every change would outlast spec.verify.timeout of policy %s; to see what a failure does, use --fail", pol.Name)
-	}
-	return nil
+	Takes   Durations
 }
 
 // A Forecast is the answer for one policy.
@@ -86,39 +72,32 @@ type Unfinished struct {
 	Message  string          `json:"message"`
 }
 
-// Make forecasts a policy from a plan of it, which was made on store. It changes the store and its clock.
-func Make(ctx context.Context, store *runner.Store, pol *policy.Policy, start *plan.Plan, o Options) (*Forecast, error) {
-	if fault := start.Fleet.Status.SourceError; fault != "" {
-		return nil, fmt.Errorf("cannot simulate policy %s: %s", pol.Name, fault)
-	}
-	if err := o.fit(pol); err != nil {
+// Make forecasts a policy from a plan of it, which function has made on r's store. The store stays as it is.
+func Make(ctx context.Context, function *functions.Function, r runner.Runner, pol *policy.Policy, start *plan.Plan, o Options) (*Forecast, error) {
+	if err := o.Takes.check(pol); err != nil {
 		return nil, err
 	}
-	assumed, err := assume(pol, start, o)
+	w, err := newWorld(ctx, function, r, pol, start, o)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot simulate policy %s: %w", pol.Name, err)
 	}
-	w, err := newSimulator(store, assumed, start, o)
-	if err != nil {
-		return nil, err
-	}
-	w.real = pol
+	own := w.simulators[0]
 	f := &Forecast{Policy: pol.Name, Zone: pol.Zone.String(), From: start.Now, Until: start.Now.Add(o.For), Runs: []Run{}, Later: []Unfinished{}, Never: []Unfinished{}}
 	last, err := w.live(ctx, f.Until)
 	if err != nil {
 		return nil, fmt.Errorf("cannot simulate policy %s: %w", pol.Name, err)
 	}
-	f.Runs = slices.AppendSeq(f.Runs, maps.Values(w.runs))
+	f.Runs = slices.AppendSeq(f.Runs, maps.Values(own.runs))
 	slices.SortFunc(f.Runs, func(a, b Run) int {
 		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Instance, b.Instance), a.End.Compare(b.End))
 	})
 	f.Routes = Routes(start, pol)
-	f.sortOut(last, assumed)
+	f.sortOut(last, own.policy)
 	if len(f.Runs) > 0 && len(f.Later) == 0 {
 		f.Ends = new(slices.MaxFunc(f.Runs, func(a, b Run) int { return a.End.Compare(b.End) }).End)
 	}
-	f.sumUp(pol, w.approvals)
-	f.Assumptions = assumptions(pol, start, o, w)
+	f.sumUp(pol, own.approvals)
+	f.Assumptions = own.assumptions(o)
 	return f, nil
 }
 
@@ -137,6 +116,8 @@ func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
 		moving[t.Target] = slices.ContainsFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.SoakingSince != nil && !w.Soaked && w.Pending == "" }) ||
 			slices.ContainsFunc(t.Canaries, func(c v1alpha1.Canary) bool { return !c.Soaked }) && p.Fleet.Status.Reason != v1alpha1.ReasonRolloutStalled
 	}
+	// firstMoving is the first wave with a member that time will move. It may be on its way to a lower hop of a path.
+	firstMoving := len(pol.Rollout.Waves)
 	for _, item := range items {
 		s := item.Status
 		// What the policy rules out on purpose is no gap in the maintenance.
@@ -153,7 +134,7 @@ func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
 			case h.Is(v1alpha1.ReasonSuspended) && pol.MaxDeferral > 0 && item.Behind():
 				return false
 			case waitsFor == plan.Rollout:
-				return !moving[order.To.Version] && !moving[order.To.Revision]
+				return !moving[order.To.Version] && !moving[order.To.Revision] && (!hasPath(pol) || firstMoving >= waveOf(item))
 			default:
 				return h.NeedsPerson()
 			}
@@ -169,7 +150,7 @@ func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
 			if young := item.ShownHold; young.Is(v1alpha1.ReasonTooYoung) && young.Target.Version != "" && pol.Version.MinimumAge == 0 {
 				entry.Message = young.Target.Version + " appears at " + text.Time(young.Until)
 			}
-			f.Later = append(f.Later, entry)
+			f.Later, firstMoving = append(f.Later, entry), min(firstMoving, waveOf(item))
 			for _, name := range plan.Targets(order.To) {
 				moving[name] = true
 			}

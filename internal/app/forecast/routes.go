@@ -17,7 +17,7 @@ type Route struct {
 // Routes groups the instances that need more than one upgrade.
 func Routes(p *plan.Plan, pol *policy.Policy) (routes []Route) {
 	versions := target.NewCatalog(p, pol).Versions
-	if versions == nil || pol.Version.When == nil && pol.Version.Path.Step == "" && len(pol.Version.Path.Stops) == 0 {
+	if !hasPath(pol) {
 		return nil
 	}
 	for _, item := range p.Items {
@@ -32,4 +32,10 @@ func Routes(p *plan.Plan, pol *policy.Policy) (routes []Route) {
 		routes[at].Instances = append(routes[at].Instances, item.Key())
 	}
 	return routes
+}
+
+// hasPath is true of a policy under which an instance may need several upgrades to reach one version.
+func hasPath(pol *policy.Policy) bool {
+	v := pol.Version
+	return v != nil && (v.When != nil || v.Path.Step != "" || len(v.Path.Stops) > 0)
 }

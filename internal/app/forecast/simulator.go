@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
@@ -23,128 +24,126 @@ import (
 // watchesPerTick is about how many instances a tick passes over in the time of one watch.
 const watchesPerTick = 30
 
-// A simulator runs a tick whenever one could decide something new, and in between follows each run with its watch.
+// A simulator runs a policy's tick whenever one could decide something new, and in between follows each run with its watch.
 type simulator struct {
+	*world
 	runner.Runner
-	local   *functions.Local
-	policy  *policy.Policy
-	options Options
-	now     time.Time
-	tick    opsv1alpha1.OperationSpec
+	local *functions.Local
+	tick  opsv1alpha1.OperationSpec
+	// gap is the time between two ticks.
+	gap time.Duration
 
-	// real is the policy as it was given, which still has its approvals.
-	real      *policy.Policy
-	approvals []Approval
+	// real is the policy as it was given, and policy the one that needs no outside world.
+	real, policy *policy.Policy
+	start        *plan.Plan
+	marks        marks
+	pace         *pace
+	copies       *copies
 
-	size int
-	// due tells, by instance, when its run next needs a look.
-	due  map[string]time.Time
-	runs map[string]Run
+	next wakeUp
+	// due tells, by instance, when its run next needs a look. answers has when a stand-in will give what the run waits for.
+	due, answers map[string]time.Time
 	// ended is true if a run has ended since the last tick.
 	ended bool
 
-	// slack is how much later than their windows' start a crowd of instances may be woken together.
-	slack time.Duration
-	// For the assumptions.
-	coarse     bool
-	unreported int
+	runs      map[string]Run
+	approvals []Approval
+
+	// slack is how much later than their windows' start a crowd of instances may be woken together. coarse is true once one was.
+	slack  time.Duration
+	coarse bool
 }
 
-func newSimulator(store *runner.Store, pol *policy.Policy, start *plan.Plan, o Options) (*simulator, error) {
-	w := &simulator{policy: pol, options: o, now: start.Now, due: map[string]time.Time{}, runs: map[string]Run{}, size: len(start.Items), slack: slackFor(start)}
-	store.Now = func() time.Time { return w.now }
-	w.local = functions.New(functions.Options{Now: store.Now, Preview: true}).Local(runner.View{Store: store})
-	w.local.Memoize()
-	w.Runner = runner.Runner{Function: w.local, Store: store}
-	w.tick = pipeline.Tick(pol, pipeline.Options{}).Spec.OperationTemplate.Spec
-	// Nothing lags here, so the steps may read for themselves.
-	w.tick.Pipeline[0].Requirements = nil
-
-	store.Declare(simulatedBackup)
-	stored, err := store.Get(cluster.Policy, "", pol.Name)
-	if err == nil {
-		err = cluster.SetJSON(stored, "spec", pol.Spec)
+func newSimulator(w *world, pol *policy.Policy, start *plan.Plan, o Options) (*simulator, error) {
+	if fault := start.Fleet.Status.SourceError; fault != "" {
+		return nil, errors.New(fault)
 	}
-	if err != nil {
+	s := &simulator{world: w, real: pol, start: start, marks: marksOf(pol.Name), next: wakeUp{tick: w.now}, slack: slackFor(start),
+		due: map[string]time.Time{}, answers: map[string]time.Time{}, runs: map[string]Run{}, copies: newCopies(pol, start)}
+	ticks := strings.TrimSpace(cmp.Or(pol.Spec.Operations, &v1alpha1.OperationsPolicy{}).Schedule)
+	var errPolicy, errPace, errGap error
+	s.policy, errPolicy = s.assume(o)
+	s.pace, errPace = newPace(w.store, pol, start, o.Takes)
+	s.gap, errGap = pipeline.LongestGap(cmp.Or(ticks, pipeline.DefaultSchedule), w.now)
+	if err := cmp.Or(errPolicy, errPace, errGap); err != nil {
 		return nil, err
 	}
-	store.Put(stored)
-	for _, item := range start.Items {
-		if err := w.prepare(start, item); err != nil {
-			return nil, err
-		}
-	}
-	return w, nil
+	s.local = functions.New(functions.Options{Now: w.store.Now, Preview: true}).Local(runner.View{Store: w.store})
+	s.local.RehearsalEnds = s.rehearsalEnds
+	s.Runner = runner.Runner{Function: s.local, Store: w.store}
+	s.tick = pipeline.Tick(s.policy, pipeline.Options{}).Spec.OperationTemplate.Spec
+	// Nothing lags here, so the steps may read for themselves.
+	s.tick.Pipeline[0].Requirements = nil
+	return s, nil
 }
 
-// live runs until a time, and returns the last tick's plan.
-func (w *simulator) live(ctx context.Context, until time.Time) (*plan.Plan, error) {
-	for next := (wakeUp{tick: w.now}); ; {
-		if err := cmp.Or(ctx.Err(), w.follow(ctx)); err != nil {
-			return nil, err
-		}
-		last := !w.now.Before(until)
-		if last || !w.now.Before(next.tick) {
-			p, err := w.settle(ctx)
-			if err != nil || last {
-				return p, err
-			}
-			next = w.wakeUp(p)
-			if err := w.follow(ctx); err != nil {
-				return nil, err
-			}
-		}
-		if w.ended {
-			next.tick = earliest(next.tick, w.now.Add(next.afterRun))
-		}
-		w.now = earliest(append(slices.Collect(maps.Values(w.due)), next.tick, until)...)
+// step does what is due now. The tick comes first, so that a slot which a run leaves is granted by the next one, as in a cluster.
+func (s *simulator) step(ctx context.Context) error {
+	if err := s.answer(); err != nil {
+		return err
 	}
+	if !s.now.Before(s.next.tick) {
+		s.ended = false
+		result, err := s.operate(ctx, s.tick)
+		if err != nil {
+			return err
+		}
+		s.noteApprovals(s.local.Plan)
+		s.next = s.wakeUp(s.local.Plan, result)
+		if err := s.removeCopies(s.local.Plan); err != nil {
+			return err
+		}
+	}
+	return s.follow(ctx)
 }
 
-// settle ticks until every record is written and every free slot is granted.
-func (w *simulator) settle(ctx context.Context) (*plan.Plan, error) {
-	w.ended = false
+func (s *simulator) nextStep() time.Time {
+	if s.ended {
+		s.next.tick = earliest(s.next.tick, s.onTick(s.now.Add(s.next.afterRun)))
+	}
+	return earliest(append(slices.Collect(maps.Values(s.due)), s.next.tick)...)
+}
+
+// conclude ticks until every record is written, and returns the last plan.
+func (s *simulator) conclude(ctx context.Context) (*plan.Plan, error) {
 	for range runner.MaxTicks {
-		result, err := w.operate(ctx, w.tick)
+		result, err := s.operate(ctx, s.tick)
 		if err != nil {
 			return nil, err
 		}
-		w.noteApprovals(w.local.Plan)
-		if result.Output.Deferred == 0 && !slices.ContainsFunc(w.local.Plan.Items, func(item *plan.Item) bool {
-			return item.Status.Reason == v1alpha1.ReasonQueued && item.Granted == "" || item.Adoptable() && len(item.Writes) > 0
-		}) {
+		if result.Output.Deferred == 0 && !slices.ContainsFunc(s.local.Plan.Items, awaitsTick) {
 			break
 		}
 	}
-	return w.local.Plan, nil
+	return s.local.Plan, nil
 }
 
 // follow moves the runs that are due as far as they can go now: each by its watch or, where that is cheaper, all by a tick.
-func (w *simulator) follow(ctx context.Context) error {
+func (s *simulator) follow(ctx context.Context) error {
 	for pass := 0; ; pass++ {
-		keys := slices.DeleteFunc(slices.Sorted(maps.Keys(w.due)), func(key string) bool { return w.due[key].After(w.now) })
+		keys := slices.DeleteFunc(slices.Sorted(maps.Keys(s.due)), func(key string) bool { return s.due[key].After(s.now) })
 		if len(keys) == 0 {
 			return nil
 		}
 		batches := slices.Collect(slices.Chunk(keys, 1))
-		if len(keys) > w.size/watchesPerTick && len(keys) > watchesPerTick {
+		if len(keys) > len(s.start.Items)/watchesPerTick && len(keys) > watchesPerTick {
 			batches = [][]string{keys}
 		}
 		for _, batch := range batches {
-			spec := w.tick
+			spec := s.tick
 			if namespace, name := names.Split(batch[0]); len(batch) == 1 {
-				spec = runner.Watching(w.tick, w.policy.Spec.Instances.TypeRef, namespace, name)
+				spec = runner.Watching(s.tick, s.policy.Spec.Instances.TypeRef, namespace, name)
 			}
 			for _, key := range batch {
-				delete(w.due, key)
+				delete(s.due, key)
 			}
-			result, err := w.operate(ctx, spec)
+			result, err := s.operate(ctx, spec)
 			if err != nil {
 				return err
 			}
 			for _, key := range batch {
-				if at, flying := w.due[key]; flying && !at.After(w.now) && (len(result.Writes) == 0 || pass >= runner.MaxTicks) {
-					w.due[key] = w.now.Add(time.Minute)
+				if at, flying := s.due[key]; flying && !at.After(s.now) && (len(result.Writes) == 0 || pass >= runner.MaxTicks) {
+					s.due[key] = s.now.Add(s.gap)
 				}
 			}
 		}
@@ -152,12 +151,12 @@ func (w *simulator) follow(ctx context.Context) error {
 }
 
 // operate runs one Operation, applies its writes, and lets the stand-ins answer.
-func (w *simulator) operate(ctx context.Context, spec opsv1alpha1.OperationSpec) (*runner.Result, error) {
-	result, err := w.Run(ctx, spec)
+func (s *simulator) operate(ctx context.Context, spec opsv1alpha1.OperationSpec) (*runner.Result, error) {
+	result, err := s.Run(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
-	p := w.local.Plan
+	p := s.local.Plan
 	if p.Standstill != nil {
 		return nil, errors.New(p.Standstill.Message)
 	}
@@ -165,24 +164,29 @@ func (w *simulator) operate(ctx context.Context, spec opsv1alpha1.OperationSpec)
 		if cluster.TypeOf(write) == cluster.Event {
 			continue
 		}
-		if err := w.Store.Apply(write); err != nil {
+		if err := s.store.Apply(write); err != nil {
 			return nil, err
 		}
 	}
 	for _, item := range p.Items {
-		if slices.ContainsFunc(item.Writes, func(o *cluster.Object) bool { return cluster.TypeOf(o) != simulatedBackup }) {
-			if err := w.reconcile(p, item); err != nil {
-				return nil, err
-			}
+		if err := s.react(p, item); err != nil {
+			return nil, err
 		}
-		if run := item.Finished; run != nil && !plan.Is(run.Kind, plan.Routine) {
-			w.runs[item.Key()+" "+run.ID] = Run{Instance: item.Key(), Wave: item.Status.Wave, Kind: run.Kind, From: run.From, To: run.To,
-				Start: run.StartedAt.UTC(), End: run.FinishedAt.UTC(), Outcome: run.Outcome, RequestedBy: run.RequestedBy}
+		if item.Finished != nil {
+			s.noteRun(item, item.Finished)
+			s.freeInstance()
 		}
-		w.ended = w.ended || item.Finished != nil
-		if _, known := w.due[item.Key()]; !known && item.UID != "" && (item.Status.Run != nil || item.Granted != "") {
-			w.due[item.Key()] = w.nextLook(item)
+		_, known := s.due[item.Key()]
+		if (!known || item.Moved || len(item.Writes) > 0) && item.UID != "" && (item.Status.Run != nil || item.Granted != "") {
+			s.due[item.Key()] = s.nextLook(item)
 		}
 	}
 	return result, nil
+}
+
+func (s *simulator) noteRun(item *plan.Item, run *v1alpha1.PastRun) {
+	if !plan.Is(run.Kind, plan.Routine) {
+		s.runs[item.Key()+" "+run.ID] = Run{Instance: item.Key(), Wave: item.Status.Wave, Kind: run.Kind, From: run.From, To: run.To,
+			Start: run.StartedAt.UTC(), End: run.FinishedAt.UTC(), Outcome: run.Outcome, RequestedBy: run.RequestedBy}
+	}
 }

@@ -2,74 +2,105 @@ package forecast
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// prepare gives an instance the state that the forecast assumes at the start.
-func (w *simulator) prepare(start *plan.Plan, item *plan.Item) error {
-	instance, err := w.Store.Get(w.policy.Spec.Instances.TypeRef, item.Namespace, item.Name)
-	if instance == nil {
-		return err
-	}
-	w.keepFailing(instance, item)
-	if err := w.keepInconclusive(item); err != nil {
-		return err
-	}
-	run, conditions := item.Status.Run, health.Judge(item.Facts.Health, health.ByConditions).Verdict
-	switch {
-	case item.Facts.Composite == "" && w.lacksStatus(instance):
-		w.unreported++ // It comes from Git, not from a cluster.
-		if version := cmp.Or(item.Facts.Version.Value, item.Facts.Desired.Value); version != "" {
-			cluster.Set(instance, version, "metadata", "annotations", annotationRunning)
-			w.Store.Put(instance)
+// react has the stand-ins take up what an Operation has written for an instance.
+func (s *simulator) react(p *plan.Plan, item *plan.Item) error {
+	run := item.Status.Run
+	for _, write := range item.Writes {
+		if cluster.TypeOf(write) != simulatedTask {
+			return s.restart(p, item, s.now)
 		}
-	case run != nil && (run.Phase != v1alpha1.PhaseBackingUp || !plan.Is(run.Kind, plan.Routine) && conditions != plan.Unhealthy):
-	case failsCheck(item) && (item.Status.Failure != nil || conditions == plan.Healthy):
-		cluster.Set(instance, "true", "metadata", "annotations", annotationFailing)
-		w.Store.Put(instance)
-		return nil
-	case conditions != plan.Unknown:
-		return nil
+		task, err := s.store.Get(simulatedTask, write.GetNamespace(), write.GetName())
+		if task == nil || run == nil {
+			return err
+		}
+		// The first task takes the time of all that go with it.
+		done := run.StartedAt.Add(s.pace.before(item, run))
+		if run.WrittenAt != nil {
+			done = run.WrittenAt.Add(s.pace.after(item, run))
+		}
+		if run.WrittenAt != nil && run.Ending == nil {
+			done = done.Add(-s.policy.Verify.StableFor)
+		}
+		s.answers[item.Key()] = s.inTime(done, run.Deadline.Time)
+		cluster.Set(task, s.answers[item.Key()].Format(time.RFC3339Nano), "status", "doneAt")
+		s.store.Put(task)
 	}
-	return w.reconcile(start, item)
+	return nil
 }
 
-// keepInconclusive stops an instance whose arrival is in doubt from recovering on the evidence that a forecast assumes.
-func (w *simulator) keepInconclusive(item *plan.Item) error {
-	if !item.Inconclusive() || !item.Status.Failure.AwaitsArrival {
-		return nil
-	}
-	record, err := w.Store.Get(cluster.Record, w.policy.RecordNamespaceOf(item.Namespace), names.Record(w.policy.Name, item.Name))
-	if record != nil && cluster.Field(record, "status", "failure") != nil {
-		cluster.Set(record, false, "status", "failure", "recoverable")
-		w.Store.Put(record)
-	}
-	return err
+// inTime keeps an answer ahead of a deadline, because the forecast assumes success.
+func (s *simulator) inTime(answer, deadline time.Time) time.Time {
+	return plan.Latest(s.now, earliest(answer, deadline.Add(-time.Second)))
 }
 
-// reconcile plays Crossplane and the providers: the instance runs what it asks for, and is healthy.
-func (w *simulator) reconcile(p *plan.Plan, item *plan.Item) error {
-	instance, err := w.Store.Get(w.policy.Spec.Instances.TypeRef, item.Namespace, item.Name)
-	if instance == nil {
-		return err
+// restart has an instance be down from its write until only its verification and its hooks are left of the run.
+func (s *simulator) restart(p *plan.Plan, item *plan.Item, written time.Time) error {
+	run, verify := item.Status.Run, s.policy.Verify
+	if run == nil {
+		return s.reconcile(p, item, false)
 	}
-	unstructured.RemoveNestedField(instance.Object, "metadata", "annotations", annotationFailing)
-	objects := []*cluster.Object{instance}
-	if kind := p.Fleet.Status.Composite; kind != nil && item.Facts.Composite != "" {
-		composite, err := w.Store.Get(kind.TypeRef, "", item.Facts.Composite)
+	down := s.pace.after(item, run) - verify.StableFor
+	switch hooked := !run.Skips(v1alpha1.GateHooks); {
+	case hooked && (s.policy.HasHooks(policy.After) || s.policy.HasHooks(policy.Finally) && s.policy.HasHooks(policy.Before)):
+		down = min(down, s.pace.upgrade)
+	case !written.After(run.StartedAt.Time) && s.real.Verify.SmokeTest != nil:
+		down += s.pace.before(item, run) // No task has stood in for the smoke test.
+	}
+	s.answers[item.Key()] = s.inTime(written.Add(down), written.Add(verify.Timeout))
+	return s.reconcile(p, item, s.answers[item.Key()].After(s.now))
+}
+
+// answer brings the instances back whose restart is over.
+func (s *simulator) answer() error {
+	for _, key := range slices.Sorted(maps.Keys(s.answers)) {
+		if s.answers[key].After(s.now) {
+			continue
+		}
+		delete(s.answers, key)
+		namespace, name := names.Split(key)
+		instance, err := s.store.Get(s.policy.Spec.Instances.TypeRef, namespace, name)
 		if err != nil {
 			return err
 		}
-		if v := w.policy.Version; v != nil && v.Holder == nil {
+		if instance != nil && instance.GetAnnotations()[s.marks.health] == restarting {
+			unstructured.RemoveNestedField(instance.Object, "metadata", "annotations", s.marks.health)
+			s.store.Put(instance)
+		}
+	}
+	return nil
+}
+
+// reconcile plays Crossplane and the providers: the instance runs what it asks for, and is healthy unless it restarts.
+func (s *simulator) reconcile(p *plan.Plan, item *plan.Item, restarts bool) error {
+	instance, err := s.store.Get(s.policy.Spec.Instances.TypeRef, item.Namespace, item.Name)
+	if instance == nil {
+		return err
+	}
+	unstructured.RemoveNestedField(instance.Object, "metadata", "annotations", s.marks.health)
+	if restarts {
+		cluster.Set(instance, restarting, "metadata", "annotations", s.marks.health)
+	}
+	objects := []*cluster.Object{instance}
+	if kind := p.Fleet.Status.Composite; kind != nil && item.Facts.Composite != "" {
+		composite, err := s.store.Get(kind.TypeRef, "", item.Facts.Composite)
+		if err != nil {
+			return err
+		}
+		if v := s.policy.Version; v != nil && v.Holder == nil {
 			value, _ := v.Field.Get(instance)
 			v.Field.Set(composite, instance, nil, value)
 		}
@@ -77,16 +108,16 @@ func (w *simulator) reconcile(p *plan.Plan, item *plan.Item) error {
 	}
 	expected := plan.Expected(cmp.Or(item.Status.Run, &v1alpha1.Run{}))
 	if expected.Version != "" && (len(item.Writes) > 0 || item.Has(expected)) {
-		cluster.Set(instance, expected.Version, "metadata", "annotations", annotationRunning)
+		cluster.Set(instance, expected.Version, "metadata", "annotations", s.marks.running)
 	}
 	if expected.Revision != "" && (len(item.Writes) > 0 || item.Has(expected)) {
-		cluster.Set(instance, expected.Revision, "metadata", "annotations", annotationRevision)
+		cluster.Set(instance, expected.Revision, "metadata", "annotations", s.marks.revision)
 		for _, o := range objects {
-			run.SetRevision(o, w.policy, item.Facts.Legacy, v1alpha1.Values{Revision: expected.Revision})
+			run.SetRevision(o, s.policy, item.Facts.Legacy, v1alpha1.Values{Revision: expected.Revision})
 		}
 	}
 	if h := item.Facts.Holder; h != nil {
-		holder, err := w.Store.Get(w.policy.Version.Holder.Type, h.Namespace, h.Name)
+		holder, err := s.store.Get(s.policy.Version.Holder.Type, h.Namespace, h.Name)
 		if err != nil {
 			return err
 		}
@@ -95,28 +126,29 @@ func (w *simulator) reconcile(p *plan.Plan, item *plan.Item) error {
 	// A condition without a generation is never stale.
 	for _, o := range objects {
 		var conditions []any
-		for _, name := range w.policy.Verify.Conditions {
+		for _, name := range s.conditions() {
 			conditions = append(conditions, map[string]any{"type": name, "status": "True"})
 		}
 		cluster.Set(o, conditions, "status", "conditions")
 		unstructured.RemoveNestedField(o.Object, "status", "observedGeneration")
-		if w.Store.Put(o); cluster.IsWorkload(cluster.TypeOf(o)) {
-			stored, err := w.Store.Get(cluster.TypeOf(o), o.GetNamespace(), o.GetName())
+		if s.store.Put(o); cluster.IsWorkload(cluster.TypeOf(o)) {
+			stored, err := s.store.Get(cluster.TypeOf(o), o.GetNamespace(), o.GetName())
 			if stored == nil {
 				return err
 			}
 			cluster.SetRolledOut(stored)
-			w.Store.Put(stored)
+			s.store.Put(stored)
 		}
 	}
 	return nil
 }
 
-func (w *simulator) lacksStatus(instance *cluster.Object) bool {
-	if cluster.IsWorkload(cluster.TypeOf(instance)) {
-		return cluster.ObservedGeneration(instance) == 0
+// conditions are those that any of the policies waits for.
+func (w *world) conditions() (all []string) {
+	for _, s := range w.simulators {
+		all = append(all, s.policy.Verify.Conditions...)
 	}
-	return cluster.Field(instance, "status", "conditions") == nil && len(w.policy.Verify.Conditions) > 0
+	return slices.Compact(slices.Sorted(slices.Values(all)))
 }
 
 func failsCheck(item *plan.Item) bool {

@@ -39,15 +39,15 @@ type Approval struct {
 }
 
 // noteApprovals keeps the first time at which each approval is all that a wave lacks.
-func (w *simulator) noteApprovals(p *plan.Plan) {
-	assessor := assess.New(p, w.real)
+func (s *simulator) noteApprovals(p *plan.Plan) {
+	assessor := assess.New(p, s.real)
 	for _, wanted := range assessor.Unapproved() {
-		if slices.ContainsFunc(w.approvals, func(a Approval) bool { return a.Wave == wanted.Wave && a.Target == wanted.Target }) {
+		if slices.ContainsFunc(s.approvals, func(a Approval) bool { return a.Wave == wanted.Wave && a.Target == wanted.Target }) {
 			continue
 		}
 		var due time.Time
 		for _, item := range p.Items {
-			if s := item.Status; s.Wave == wanted.Wave && (s.Version.Target == wanted.Target || s.Revision.Target == wanted.Target) {
+			if has := item.Status; has.Wave == wanted.Wave && (has.Version.Target == wanted.Target || has.Revision.Target == wanted.Target) {
 				order, _ := assessor.Next(item)
 				if start := assessor.Earliest(item, order); start != nil {
 					due = earliest(due, start.Time)
@@ -55,8 +55,8 @@ func (w *simulator) noteApprovals(p *plan.Plan) {
 			}
 		}
 		// The notice begins only with the approval.
-		due = slices.MaxFunc([]time.Time{due.Add(-w.real.NoticePeriod), w.now}, time.Time.Compare)
-		w.approvals = append(w.approvals, Approval{Wave: wanted.Wave, Target: wanted.Target, From: w.now, Due: due})
+		due = slices.MaxFunc([]time.Time{due.Add(-s.real.NoticePeriod), s.now}, time.Time.Compare)
+		s.approvals = append(s.approvals, Approval{Wave: wanted.Wave, Target: wanted.Target, From: s.now, Due: due})
 	}
 }
 

@@ -53,6 +53,16 @@ func NewStore(now func() time.Time, load Loader) *Store {
 	return &Store{Now: now, load: load, kinds: map[schema.GroupKind]map[string]*entry{}, sorted: map[schema.GroupKind][]*entry{}, version: 1}
 }
 
+// Fork returns a Store that begins with the same objects, and whose changes do not reach this one.
+func (s *Store) Fork(now func() time.Time) *Store {
+	fork := NewStore(now, func(t v1alpha1.TypeRef) ([]*cluster.Object, error) {
+		objects, err := View{Store: s}.List(t, "", nil)
+		return slices.Collect(objects), err
+	})
+	fork.version = s.version
+	return fork
+}
+
 func (s *Store) kind(t v1alpha1.TypeRef) (map[string]*entry, error) {
 	gk := cluster.GVK(t).GroupKind()
 	if entries, ok := s.kinds[gk]; ok {

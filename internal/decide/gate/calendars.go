@@ -19,6 +19,8 @@ type Calendars struct {
 	now    time.Time
 	known  map[string]*calendar
 	found  map[search]*metav1.Time
+
+	lastChances map[plan.Deadline]time.Time
 }
 
 // A search is all that Next depends on.
@@ -30,7 +32,8 @@ type search struct {
 
 // NewCalendars returns the calendars of a policy's instances at one time.
 func NewCalendars(pol *policy.Policy, now time.Time) *Calendars {
-	return &Calendars{policy: pol, now: now, known: map[string]*calendar{}, found: map[search]*metav1.Time{}}
+	return &Calendars{policy: pol, now: now, known: map[string]*calendar{}, found: map[search]*metav1.Time{},
+		lastChances: map[plan.Deadline]time.Time{}}
 }
 
 // A calendar is one set of windows as it stands now.

@@ -7,23 +7,37 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
-	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // Deferral is when a tenant can put an instance's upgrade off no longer, and how long ahead they are warned.
 // The time is zero if they can for ever. Why names what sets it.
-func Deferral(pol *policy.Policy, item *plan.Item) (due time.Time, lead time.Duration, why string) {
+func (c *Calendars) Deferral(item *plan.Item) (due time.Time, lead time.Duration, why string) {
+	pol := c.policy
 	leadOf := func(limit time.Duration) time.Duration { return min(limit/4, 7*24*time.Hour) }
 	if pol.MaxDeferral == 0 || item.Status.BehindSince == nil {
 		return due, 0, ""
 	}
 	due = item.Status.BehindSince.Add(pol.MaxDeferral)
-	if fix := cmp.Or(item.Exposure, &plan.Exposure{}).Fixable; fix != nil && fix.At.Before(due) {
-		return fix.At, min(leadOf(fix.Within), leadOf(pol.MaxDeferral)), ", because of " + fix.Advisory
+	if fix := cmp.Or(item.Exposure, &plan.Exposure{}).Fixable; fix != nil && c.lastChance(*fix).Before(due) {
+		return c.lastChance(*fix), min(leadOf(fix.Within), leadOf(pol.MaxDeferral)), ", because of " + fix.Advisory
 	}
 	return due, leadOf(pol.MaxDeferral), ""
+}
+
+// timeForFix is what a fix needs before its deadline: for its turn in the queue, its backup and its verification.
+const timeForFix = 2 * time.Hour
+
+// lastChance is when the last of the policy's windows opens in which a fix is in time. Without one, it is the deadline.
+func (c *Calendars) lastChance(fix plan.Deadline) time.Time {
+	return lookup.Cached(c.lastChances, fix, func() time.Time {
+		if last, ok := c.policy.Calendar.Last(fix.At.Add(-fix.Within), fix.At.Add(-min(timeForFix, fix.Within/2))); ok {
+			return last
+		}
+		return fix.At
+	})
 }
 
 // deferral warns a tenant who has put an upgrade off for long, and later overrules them.
@@ -31,7 +45,7 @@ func (c *checker) deferral(item *plan.Item) {
 	s, now, told := &item.Status, c.plan.Now, plan.TimeOf(item.Status.DeferralEndsAt)
 	tenantsOwn := item.Facts.Window.Value != "" || !item.Facts.Window.Known() || item.Facts.TargetTime != "" ||
 		item.Facts.TargetVersion != "" || item.HeldBy(v1alpha1.GateTenantSuspension)
-	due, lead, why := Deferral(c.policy, item)
+	due, lead, why := c.calendars.Deferral(item)
 	s.DeferralEndsAt = nil
 	if due.IsZero() || !tenantsOwn {
 		return

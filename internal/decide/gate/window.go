@@ -92,7 +92,9 @@ func (c *checker) setback(item *plan.Item, cal *calendar) {
 	}
 	if retry != nil && c.plan.Now.Before(retry.Time) {
 		item.Status.NextWindow = retry
-		item.AddHold(plan.SetbackHold(setback))
+		hold := plan.SetbackHold(setback)
+		hold.Until = retry.Time
+		item.AddHold(hold)
 	}
 }
 

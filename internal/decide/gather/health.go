@@ -24,6 +24,9 @@ func (g *Gatherer) readHealth(item *plan.Item, s subject) {
 	want, f := s.expectation(item), &item.Facts
 	reading := health.Read(objects, want, g.Policy.Verify)
 	f.Health, f.Arrived, f.Away, f.DownSince = reading.Signals, reading.Arrived, reading.Away, reading.DownSince
+	if g.Plan.Can.AssumeMetrics && item.Status.Run == nil && cluster.String(s.instance, "metadata", "annotations", plan.AnnotationFromGit) != "" {
+		f.Health, reading.Signals = nil, nil
+	}
 	f.FellInWatch = !want.Since.IsZero() && !f.DownSince.Before(want.Since) && f.DownSince.Before(want.Until)
 	if last := s.last; last != nil && last.Evidence.Generation != 0 && item.Watched(g.Plan.Now) {
 		f.Edited = s.instance.GetGeneration() != last.Evidence.Generation

@@ -71,6 +71,9 @@ func (p *past) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecord, r
 		item.Record.Halted = plan.Targets(v1alpha1.Values{Version: stored.Version.Target, Revision: stored.Revision.Target})
 	}
 	item.Record.Spent, item.Record.Asked, item.Untold = p.spent(stored), asked(stored), p.untold(item, stored.News)
+	if !p.Plan.Can.SeeFleet {
+		item.Record.Message, item.Record.Window = stored.Message, stored.Window
+	}
 	if gate := amongOthers[stored.Reason]; gate != "" && stored.Run == nil && !p.Plan.Can.SeeFleet {
 		item.Record.Held = plan.NewHold(gate, stored.Reason, stored.Message)
 	}

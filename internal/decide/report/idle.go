@@ -69,6 +69,7 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 			at(plan.TimeOf(canary.SoakingSince), soak)
 		}
 	}
+	calendars := gate.NewCalendars(pol, p.Now)
 	for _, item := range p.Items {
 		s := item.Status
 		for _, hold := range item.Holds {
@@ -88,7 +89,7 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 		if s.Request != nil {
 			at(plan.TimeOf(s.Request.At), 0)
 		}
-		due, lead, _ := gate.Deferral(pol, item)
+		due, lead, _ := calendars.Deferral(item)
 		at(due, -lead)
 		at(plan.TimeOf(s.DeferralEndsAt), 0)
 	}

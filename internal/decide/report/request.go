@@ -84,6 +84,17 @@ func requestOutput(p *plan.Plan, pol *policy.Policy) *RequestOutput {
 	return out
 }
 
+// Covered has all the instances that a request covers, of which a RequestOutput lists only some.
+func Covered(p *plan.Plan, pol *policy.Policy, by string) map[string]bool {
+	assessor, all := assess.New(p, pol), map[string]bool{}
+	for _, item := range p.Items {
+		if _, covered := entryOf(assessor, item, by); covered && item.Record.Requests[by] != nil {
+			all[item.Key()] = true
+		}
+	}
+	return all
+}
+
 func entryOf(assessor *assess.Assessor, item *plan.Item, by string) (entry Entry, covered bool) {
 	entry.Instance = item.Key()
 	if at := slices.IndexFunc(item.Rehearse, func(o plan.Order) bool { return o.By == by }); at >= 0 {

@@ -32,13 +32,29 @@ func settle(assessor *assess.Assessor) {
 			if failure := s.Failure; failure != nil {
 				failure.Message = run.WaysOut(pol, assessor.Catalog, item).Message()
 			}
-			s.NotBefore = dates.NotBefore(item)
-			idle(item)
+			idleWithDate(dates, item)
 			s.SuspendedSince = cmp.Or(s.SuspendedSince, p.Time())
 			if s.Phase != v1alpha1.PhaseSuspended && item.Suspension(nil) == nil {
 				s.SuspendedSince = nil
 			}
 		}
+	}
+}
+
+// idleWithDate leaves the date to the tick where a watch cannot see all that it depends on. It stays only if nothing has changed.
+func idleWithDate(dates *assess.Dates, item *plan.Item) {
+	s, stored := &item.Status, item.Record
+	if dates.Sees(item) {
+		longerWait := dates.Tell(item)
+		idle(item)
+		item.SetMessage(s.Reason, strings.TrimSuffix(s.Message+"; "+longerWait, "; "))
+		return
+	}
+	idle(item)
+	if s.Reason == stored.Reason && s.Window == stored.Window && strings.HasPrefix(stored.Message, s.Message) {
+		s.Message = stored.Message
+	} else {
+		s.NotBefore = nil
 	}
 }
 

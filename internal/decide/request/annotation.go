@@ -111,18 +111,30 @@ func (a annotated) version(catalog *target.Catalog) {
 		a.refuse(request.Version + " cannot be taken: " + why)
 		return
 	}
-	order := plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.ByAnnotation}
-	catalog.Versions.Set(item, &order.To, to)
+	order := inNextWindow(a.policy, v1alpha1.Values{})
 	if !strings.EqualFold(request.Time, nextWindow) {
-		order.Skip = append(order.Skip, v1alpha1.GateWindow)
+		order = AtFixedTime(a.policy, v1alpha1.Values{})
 	}
-	if a.policy.NoticePeriod > 0 {
+	catalog.Versions.Set(item, &order.To, to)
+	item.Orders = append(item.Orders, order)
+}
+
+func inNextWindow(pol *policy.Policy, to v1alpha1.Values) plan.Order {
+	order := plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.ByAnnotation, To: to}
+	if pol.NoticePeriod > 0 {
 		order.Skip = append(order.Skip, v1alpha1.GateNotice) // The tenant has chosen the time.
 	}
-	if rules.SkipWaves {
+	if pol.Spec.Requests.SkipWaves {
 		order.Skip = append(order.Skip, v1alpha1.GateWaves)
 	}
-	item.Orders = append(item.Orders, order)
+	return order
+}
+
+// AtFixedTime is the order of a tenant who has named a time.
+func AtFixedTime(pol *policy.Policy, to v1alpha1.Values) plan.Order {
+	order := inNextWindow(pol, to)
+	order.Skip = slices.Insert(order.Skip, 0, v1alpha1.GateWindow)
+	return order
 }
 
 func (a annotated) refuse(why string) { a.refuseFor("", why) }
@@ -174,16 +186,9 @@ func Time(p *plan.Plan, pol *policy.Policy, item *plan.Item, window *metav1.Time
 	case request == nil && (f.TargetVersion == "") != (f.TargetTime == ""):
 		item.AddRemark(plan.AboutNextChange, "an upgrade on request needs both annotations, "+a.keys())
 	case slices.ContainsFunc(item.Orders, byAnnotation) && strings.EqualFold(request.Time, nextWindow):
-		if request.State == v1alpha1.RequestAnnounced && window != nil && !window.After(p.Now) {
-			return // The window that was announced is open.
+		if !a.refusesAsTooNear(window) {
+			a.accept(cmp.Or(request.At, window)) // The assessment then finds the window that it will really get.
 		}
-		if a.refusesAsTooNear(window) {
-			return
-		}
-		if request.At != nil && !request.At.Equal(window) {
-			request.State = v1alpha1.RequestScheduled
-		}
-		a.announce(window)
 	case slices.ContainsFunc(item.Orders, byAnnotation):
 		a.atFixedTime()
 	}
@@ -215,7 +220,8 @@ func (a annotated) atFixedTime() {
 		a.refuseFor(v1alpha1.RefusedTooFar, text.Time(at)+" was more than 6 months ahead when it was asked for")
 	case a.refusesAsTooNear(&metav1.Time{Time: at}):
 	default:
-		if a.announce(&metav1.Time{Time: at.UTC()}); now.Before(at) {
+		a.accept(&metav1.Time{Time: at.UTC()})
+		if now.Before(at) {
 			order, _ := item.OrderBy(v1alpha1.ByAnnotation)
 			item.Status.Version.Target = order.To.Version
 			a.withdraw()
@@ -240,16 +246,10 @@ func standingRefusal(r *v1alpha1.UpgradeRequest) v1alpha1.RefusalReason {
 	return r.Reason
 }
 
-func (a annotated) announce(at *metav1.Time) {
+func (a annotated) accept(at *metav1.Time) {
 	request := a.item.Status.Request
 	request.At, request.Message = at, ""
-	switch {
-	case request.State == v1alpha1.RequestAnnounced:
-	case at != nil && a.item.Suspension(nil) == nil && !a.plan.Now.Before(at.Add(-a.policy.Announce)):
-		request.State = v1alpha1.RequestAnnounced
-		a.item.AddEvent(plan.Event{Kind: v1alpha1.NewsUpcoming, Reason: cmp.Or(a.policy.Spec.Requests.AnnounceReason, "MaintenanceAnnounced"), Target: request.Version,
-			Message: fmt.Sprintf("the upgrade from %s to %s on request starts at %s", a.item.Facts.Version.Value, request.Version, text.Time(at.Time))})
-	default:
+	if request.State != v1alpha1.RequestAnnounced {
 		request.State = v1alpha1.RequestScheduled
 	}
 }

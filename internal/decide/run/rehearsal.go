@@ -145,7 +145,7 @@ func (d *driver) endRehearsal(past v1alpha1.PastRehearsal) {
 		return
 	}
 	past.ID, past.At, past.To, past.RequestedBy = run.ID, *d.Plan.Time(), run.To, run.RequestedBy
-	past.Spec, past.Cause = d.rehearsal.Spec, text.Clip(past.Cause, 2*text.MaxMessage/3)
+	past.StartedAt, past.Spec, past.Cause = run.StartedAt, d.rehearsal.Spec, text.Clip(past.Cause, 2*text.MaxMessage/3)
 	if d.rehearsal.CopySeen {
 		past.Copy = d.rehearsal.Copy
 	}

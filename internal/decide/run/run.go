@@ -87,8 +87,13 @@ func Advance(c task.Context, step string) error {
 		if item.Status.Run != nil && !item.Untouched {
 			pending = cmp.Or(driverOf(item).advance(step), pending)
 		}
-		if item.Status.Rehearsal != nil && !item.Untouched && keepsCopies(c) && c.Policy.Rehearsal != nil {
+		switch {
+		case item.Status.Rehearsal == nil, item.Untouched, c.Policy.Rehearsal == nil:
+		case keepsCopies(c):
 			pending = cmp.Or(driverOf(item).inRehearsal().advance(step), pending)
+		case c.Plan.Can.AssumeSuccess && c.Plan.Can.Oversee() && !c.Plan.Now.Before(c.Plan.RehearsalEnds(item)):
+			item.Status.Rehearsal.CopySeen = true
+			driverOf(item).inRehearsal().endRehearsal(v1alpha1.PastRehearsal{Outcome: v1alpha1.RehearsalPassed})
 		}
 	}
 	return pending

@@ -39,6 +39,22 @@ func (c Calendar) Open(t time.Time) (end time.Time, ok bool) {
 	return s.closing(t, max(LookAhead, c.MinRemaining)), true
 }
 
+// Opened is when the window began that is open at t. It is zero if none is, and under Always.
+func (c Calendar) Opened(t time.Time) time.Time {
+	if start := newSweep(c.Windows).opening(t.Unix()); !c.Always && start <= t.Unix() {
+		return time.Unix(start, 0).UTC()
+	}
+	return time.Time{}
+}
+
+// Last is the last time between from and until at which a window becomes usable. It reports false if there is none.
+func (c Calendar) Last(from, until time.Time) (last time.Time, found bool) {
+	for next, ok := c.Next(from); ok && !next.After(until); next, ok = c.NextAfterCurrent(next) {
+		last, found = next, true
+	}
+	return last, found
+}
+
 // Frozen returns the freeze that covers t; of several, the one that ends last.
 func (c Calendar) Frozen(t time.Time) (freeze Freeze, ok bool) {
 	for _, f := range c.Freezes {

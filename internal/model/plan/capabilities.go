@@ -1,5 +1,7 @@
 package plan
 
+import "github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+
 // Capabilities say what an Operation can know and do. Select sets them once, and decisions never ask for the mode.
 type Capabilities struct {
 	// SeeFleet is false of a watch, which reads one instance.
@@ -12,7 +14,7 @@ type Capabilities struct {
 	Query bool `json:"query,omitempty"`
 	// AssumeMetrics is true in the CLI, which changes nothing, and so goes on where a query is due.
 	AssumeMetrics bool `json:"assumeMetrics,omitempty"`
-	// AssumeSuccess is true on a forecast's clock: rehearsals pass at once, and composed resources stay healthy.
+	// AssumeSuccess is true on a forecast's clock: rehearsals pass without a copy, and composed resources stay healthy.
 	AssumeSuccess bool `json:"assumeSuccess,omitempty"`
 }
 
@@ -23,3 +25,6 @@ func CapabilitiesOf(mode Mode) Capabilities {
 
 // Oversee is true of a tick, which alone both sees all instances and writes them.
 func (c Capabilities) Oversee() bool { return c.SeeFleet && c.Write }
+
+// AnnotationFromGit marks, in the CLI's copy of the objects, a manifest without a status. It is taken to be healthy.
+const AnnotationFromGit = "simulation." + v1alpha1.Group + "/from-git"

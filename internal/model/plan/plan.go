@@ -39,6 +39,8 @@ const (
 type Plan struct {
 	Mode Mode         `json:"mode"`
 	Can  Capabilities `json:"can"`
+	// RehearsalEnds is set only with Can.AssumeSuccess, where the plan stays in memory.
+	RehearsalEnds func(*Item) time.Time `json:"-"`
 	// Now is read once, so that all steps agree.
 	Now time.Time `json:"now"`
 	// Steps are those that have run.

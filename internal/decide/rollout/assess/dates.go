@@ -2,16 +2,15 @@ package assess
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/wave"
-	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
+	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
-	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // Earliest is the first instant at which windows, freezes and the notice period let an order start. It is nil if there is none.
@@ -19,121 +18,173 @@ func (a *Assessor) Earliest(item *plan.Item, order plan.Order) *metav1.Time {
 	return a.calendars.Next(item, order.Skip, plan.Latest(a.Plan.Now, a.noticePeriodEnd(item, order)))
 }
 
-// nextOrder is the upgrade that an instance's record shows.
-func (a *Assessor) nextOrder(item *plan.Item) plan.Order {
-	if len(item.Orders) > 0 {
-		return item.Orders[0]
+// A Date is when an upgrade can start at the earliest, by all that its assessment holds. It does not know the wait for a slot.
+// It is counted from stored times and never from now, so that an idle tick has nothing new to write. So it may be past.
+type Date struct {
+	Order plan.Order
+	// At is zero if no window is usable.
+	At time.Time
+	// Because is the gate that puts it off the longest, apart from windows and freezes.
+	Because v1alpha1.Gate
+	// Unless is a hold that no time will end. At counts only once a person has ended that.
+	Unless *plan.Hold
+	// Waits is true while time or the rollout holds the order, and not just a slot.
+	Waits bool
+	// AfterCanary is the date that applies if another instance is chosen to go first. It is zero once one is chosen.
+	AfterCanary time.Time
+	// Lapses is true of a tenant's request whose grace period ends before At.
+	Lapses bool
+
+	// unadmitted is true while the waves or the canary hold the order.
+	unadmitted bool
+}
+
+// Known is true of a date that a tenant may be given.
+func (d Date) Known() bool { return !d.At.IsZero() && d.Unless == nil && !d.Lapses }
+
+func (d *Date) putOff(gate v1alpha1.Gate, until time.Time) {
+	if until.After(d.At) {
+		d.At, d.Because = until, gate
 	}
-	return a.expedited(item, plan.Scheduled(v1alpha1.Values{Version: item.Status.Version.Target, Revision: item.Status.Revision.Target}))
+}
+
+// soonest prefers a date that is known. It is the zero Date without any.
+func soonest(dates ...Date) (best Date) {
+	for i, date := range dates {
+		if i == 0 || date.Known() && (!best.Known() || date.At.Before(best.At)) {
+			best = date
+		}
+	}
+	return best
 }
 
 // Dates tells when upgrades can start at the earliest.
 type Dates struct {
 	*Assessor
-	// openings has, for each target, the earliest time at which each wave may have it.
-	openings map[string][]time.Time
+	known    map[*plan.Item][]Date
+	openings map[targetInWave]Date
+	canaries map[targetInWave]time.Time
 }
 
 // NewDates is for a plan whose holds have been decided.
-func NewDates(a *Assessor) *Dates { return &Dates{a, map[string][]time.Time{}} }
-
-// NotBefore is the earliest start of an idle instance's next upgrade. It is nil unless only time and earlier waves hold that.
-// It is counted from stored times and never from now, so that an idle tick has nothing new to write.
-func (d *Dates) NotBefore(item *plan.Item) *metav1.Time {
-	shown, s := item.ShownHold, &item.Status
-	if shown == nil || s.Failure != nil {
-		return nil
-	}
-	switch waitsFor := shown.WaitsFor; {
-	case shown.Is(v1alpha1.ReasonScheduled):
-		return &metav1.Time{Time: shown.Until}
-	case shown.Is(v1alpha1.ReasonTooYoung):
-		return d.startFrom(item, plan.Order{To: shown.Target}, shown.Until)
-	case !item.Wants(), shown.Is(v1alpha1.ReasonOutage):
-		return nil
-	case waitsFor != plan.Time && waitsFor != plan.Rollout && (!shown.Is(v1alpha1.ReasonRehearsing) || !item.AwaitsWindow()):
-		return nil
-	case item.Unadmitted && !d.Plan.Can.Oversee():
-		return s.NotBefore // Only a tick sees the earlier waves.
-	}
-	order, from := d.nextOrder(item), time.Time{}
-	for _, name := range plan.Targets(order.To) {
-		if wave := d.Waves.Of(item); item.Unadmitted && wave > 0 {
-			opens := lookup.Cached(d.openings, name, func() []time.Time { return d.opening(name) })
-			from = plan.Latest(from, opens[wave])
-		}
-	}
-	if hold := d.Waves.AwaitsCanary(item, order); hold != nil {
-		from = plan.Latest(from, hold.Until)
-	}
-	if s.Setback != nil && s.NextWindow != nil {
-		from = plan.Latest(from, s.NextWindow.Time)
-	}
-	return d.startFrom(item, order, from)
+func NewDates(a *Assessor) *Dates {
+	return &Dates{a, map[*plan.Item][]Date{}, map[targetInWave]Date{}, map[targetInWave]time.Time{}}
 }
 
-// startFrom is the first time at which the notice period and the windows let an order start, if its wave has it from a time on.
-func (d *Dates) startFrom(item *plan.Item, order plan.Order, from time.Time) *metav1.Time {
-	from = plan.Latest(from, plan.TimeOf(item.Status.BehindSince))
-	for _, name := range plan.Targets(order.To) {
-		switch announced := announcement(item, name); {
-		case order.Skips(v1alpha1.GateNotice):
-		case announced != nil:
-			from = plan.Latest(from, announced.At.Add(d.Policy.NoticePeriod))
-		case name == cmp.Or(order.To.Revision, order.To.Version) && !from.IsZero():
-			from = from.Add(d.Policy.NoticePeriod)
+// Of is the date of an instance's next upgrade.
+func (d *Dates) Of(item *plan.Item) Date { return soonest(d.all(item)...) }
+
+// Sees is false where a date depends on instances that a watch has not read.
+func (d *Dates) Sees(item *plan.Item) bool {
+	return d.Plan.Can.SeeFleet ||
+		item.Status.Groups == nil && !slices.ContainsFunc(d.all(item), func(date Date) bool { return date.unadmitted })
+}
+
+// all has a date for each upgrade that an instance waits for, or for the one in flight.
+func (d *Dates) all(item *plan.Item) []Date {
+	if dates, known := d.known[item]; known {
+		return dates
+	}
+	d.known[item] = nil
+	var dates []Date
+	if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunUpgrade {
+		date := Date{Order: plan.OrderOf(run), At: plan.TimeOf(item.Status.BehindSince)}
+		d.awaitRollout(&date, item)
+		date.At, date.Unless = d.inWindow(item, date.Order, date.At, run.StartedAt.Time), nil
+		dates = append(dates, date)
+	} else if item.Status.Failure == nil {
+		for _, order := range d.upgrades(item) {
+			dates = append(dates, d.date(item, order))
 		}
 	}
-	next := d.calendars.Next(item, order.Skip, plan.Latest(from, d.Plan.Now))
-	switch {
-	case next == nil, next.After(d.Plan.Now):
+	d.known[item] = dates
+	return dates
+}
+
+// upgrades adds to the orders those that only time keeps from being given.
+func (d *Dates) upgrades(item *plan.Item) []plan.Order {
+	orders := slices.DeleteFunc(d.orders(item), func(o plan.Order) bool { return o.Kind != v1alpha1.RunUpgrade })
+	if asked := item.FirstHold(func(h plan.Hold) bool { return h.Is(v1alpha1.ReasonScheduled) }); asked != nil {
+		orders = append([]plan.Order{request.AtFixedTime(d.Policy, asked.Target)}, orders...)
+	}
+	if young := item.NoTarget; len(orders) == 0 && young.Is(v1alpha1.ReasonTooYoung) {
+		orders = append(orders, d.expedited(item, plan.Scheduled(young.Target)))
+	}
+	return orders
+}
+
+func (d *Dates) date(item *plan.Item, order plan.Order) Date {
+	holds := slices.Collect(iter.Seq[*plan.Hold](d.Assess(item, order)))
+	if young := item.NoTarget; young.Is(v1alpha1.ReasonTooYoung) && young.Target == order.To && order.By == v1alpha1.BySchedule {
+		holds = append(holds, young)
+	}
+	date := d.after(holds, item, order, item, time.Time{})
+	if asked := item.Status.Request; order.By == v1alpha1.ByAnnotation && order.Skips(v1alpha1.GateWindow) && asked.At != nil {
+		date.putOff(v1alpha1.GateRequest, asked.At.Time)
+		date.Waits = date.Waits || asked.At.After(d.Plan.Now)
+		date.Lapses = date.At.After(asked.At.Add(d.Policy.Grace))
+		return date
+	}
+	if ends := item.Status.DeferralEndsAt; ends != nil && !item.Overdue {
+		holds = slices.DeleteFunc(holds, func(h *plan.Hold) bool {
+			return h.Gate == v1alpha1.GateTenantSuspension || h.Gate == v1alpha1.GateRequest || h.Gate == v1alpha1.GateWindow
+		})
+		overruled := d.after(holds, item, order, &plan.Item{Overdue: true}, ends.Time)
+		overruled.Waits = true
+		return soonest(date, overruled)
+	}
+	return date
+}
+
+// after is the date that some holds leave, from a time on. The windows are those of inWindowsOf.
+func (d *Dates) after(holds []*plan.Hold, item *plan.Item, order plan.Order, inWindowsOf *plan.Item, from time.Time) Date {
+	date := Date{Order: order, At: plan.TimeOf(item.Status.BehindSince)}
+	if item.HeldBy(v1alpha1.GateTenantSuspension) {
+		date.putOff(v1alpha1.GateTenantSuspension, from) // Nothing is announced until then.
+	}
+	for _, hold := range holds {
+		date.Waits = date.Waits || hold.WaitsFor != plan.NextTick
+		date.unadmitted = date.unadmitted || hold.Gate == v1alpha1.GateWaves
+		switch {
+		case hold.Last && hold.NeedsPerson() && !item.ShownHold.Is(hold.Reason):
+			// Its query is sent only when its turn has come.
+		case hold.NeedsPerson(), hold.Is(v1alpha1.ReasonOutage):
+			date.Unless = cmp.Or(date.Unless, hold)
+		default:
+			date.putOff(hold.Gate, hold.Until)
+		}
+	}
+	d.awaitRollout(&date, item)
+	date.At = d.inWindow(inWindowsOf, order, plan.Latest(date.At, from), d.Plan.Now)
+	if soak := d.unclaimedSoak(item, order); soak > 0 && !date.At.IsZero() {
+		date.AfterCanary = d.inWindow(inWindowsOf, order, date.At.Add(d.shortestRun()+soak), d.Plan.Now)
+	}
+	return date
+}
+
+// awaitNotice puts a date off until the notice period is over. That of an upgrade which is not announced yet begins at the date.
+func (d *Dates) awaitNotice(date *Date, item *plan.Item) {
+	if d.Policy.NoticePeriod == 0 || date.Order.Skips(v1alpha1.GateNotice) {
+		return
+	}
+	admitted := date.At
+	for _, name := range plan.Targets(date.Order.To) {
+		if told := announcement(item, name); told != nil {
+			date.putOff(v1alpha1.GateNotice, told.At.Add(d.Policy.NoticePeriod))
+		} else if !admitted.IsZero() {
+			date.At, date.Because = plan.Latest(date.At, admitted.Add(d.Policy.NoticePeriod)), cmp.Or(date.Because, v1alpha1.GateNotice)
+		}
+	}
+}
+
+// inWindow is the first time, from a time on, at which an order may start. A window that has closed by now does not count.
+func (d *Dates) inWindow(item *plan.Item, order plan.Order, from, now time.Time) time.Time {
+	next := plan.TimeOf(d.calendars.Next(item, order.Skip, plan.Latest(from, now)))
+	if next.IsZero() || next.After(now) {
 		return next
-	case from.IsZero():
-		return nil
 	}
-	return d.calendars.Next(item, order.Skip, from)
-}
-
-// opening has for each wave the earliest time at which those before it can have finished with a target.
-func (d *Dates) opening(name string) []time.Time {
-	waves, status := d.Policy.Rollout.Waves, d.Plan.Fleet.Target(name)
-	opens := make([]time.Time, len(waves))
-	// owed is the soak of the empty waves just before, which the next wave's first instance serves.
-	var owed time.Duration
-	for i, earlier := range waves[:len(waves)-1] {
-		progress := wave.Status(status, earlier.Name)
-		soakBegins := plan.TimeOf(progress.SoakingSince)
-		if progress.SoakingSince == nil {
-			soakBegins = d.lastStart(earlier.Name, name, opens[i])
-		}
-		opens[i+1] = opens[i]
-		if !soakBegins.IsZero() && !progress.Soaked {
-			opens[i+1] = plan.Latest(opens[i], soakBegins.Add(max(owed, wave.PassesAfter(earlier, progress, status))))
-		}
-		if slices.ContainsFunc(d.Plan.Items, func(item *plan.Item) bool { return item.Status.Wave == earlier.Name }) {
-			owed = 0
-		} else {
-			owed = max(owed, policy.ShortenedSoak(earlier.Soak, status))
-		}
+	if !order.Skips(v1alpha1.GateWindow) {
+		from = plan.Latest(from, d.calendars.Of(item).Opened(now))
 	}
-	return opens
-}
-
-// lastStart is when the last member that a wave waits for can start with a target. It is zero if there is none.
-func (d *Dates) lastStart(wave, name string, opens time.Time) (last time.Time) {
-	for _, item := range d.Plan.Items {
-		if item.Status.Wave != wave || item.Status.Failure != nil {
-			continue
-		}
-		order, shown := d.nextOrder(item), cmp.Or(item.ShownHold, plan.Queued())
-		if run := item.Status.Run; run != nil {
-			order = plan.OrderOf(run)
-		} else if shown.NeedsPerson() && !shown.Is(v1alpha1.ReasonApprovalNeeded) || shown.Stuck() {
-			continue
-		}
-		if slices.Contains(plan.Targets(order.To), name) {
-			last = plan.Latest(last, plan.TimeOf(d.startFrom(item, order, opens)))
-		}
-	}
-	return last
+	return plan.TimeOf(d.calendars.Next(item, order.Skip, cmp.Or(from, now)))
 }

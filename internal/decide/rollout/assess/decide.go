@@ -27,7 +27,7 @@ func (a *Assessor) Decide(item *plan.Item) (d Decision) {
 	defer a.noteFindings(item)
 	for _, order := range orders {
 		c := &candidate{a, item, order}
-		c.announce()
+		c.beginNotice()
 		hold := a.Assess(item, order).First()
 		if hold == nil && a.Policy.Observe {
 			hold = observing("every gate is passed; without mode: Observe it would now get in line for a slot")
@@ -53,7 +53,6 @@ func (a *Assessor) Decide(item *plan.Item) (d Decision) {
 		d.Shown = cmp.Or(item.StartHold(plan.Scheduled(v1alpha1.Values{}, v1alpha1.GateOtherPolicy, v1alpha1.GateHealth)), a.undone(item),
 			item.NoTarget)
 	}
-	a.warnOfLapse(item, d.Shown)
 	d.Shown, d.Order = a.Failures.ShowHealth(item, d.Shown), a.scheduledBackup(item)
 	return d
 }

@@ -84,8 +84,9 @@ func (c *candidate) tooLate() *plan.Hold {
 		asked.Spec.Name, schedule.FormatDuration(c.Policy.NoticePeriod))}
 }
 
-// announce starts the notice period of an upgrade that has a date. Only a tick announces, because only a tick can send a lost Event again.
-func (c *candidate) announce() {
+// beginNotice starts the notice period of an upgrade that has a date, which Tell then announces.
+// Only a tick does so, because only a tick can send a lost Event again.
+func (c *candidate) beginNotice() {
 	a, item, order := c.Assessor, c.item, c.order
 	if !a.Plan.Can.Oversee() || order.Kind != v1alpha1.RunUpgrade || !a.Plan.Now.Before(a.noticePeriodEnd(item, order)) {
 		return
@@ -102,10 +103,6 @@ func (c *candidate) announce() {
 		}
 		s.Announced = append(s.Announced, v1alpha1.Announcement{Target: target, At: *a.Plan.Time()})
 	}
-	item.AddEvent(plan.Event{Kind: v1alpha1.NewsUpcoming, Reason: "MaintenanceAnnounced", Target: plan.Describe(order.To),
-		Message: fmt.Sprintf(
-			"the upgrade from %s to %s starts at %s at the earliest", plan.Describe(item.Current(order.To)), plan.Describe(order.To),
-			text.Time(start.Time))})
 }
 
 // forgetAnnouncements drops those of targets that the instance has reached, or that failed on it: another attempt is announced anew.

@@ -78,8 +78,6 @@ func lacksRehearsal(c *candidate) *plan.Hold {
 			advice.Offer{Purpose: "rehearse again now", Command: advice.Retry(c.Policy, c.item)}))
 		hold.WaitsFor, hold.Until, hold.Long = plan.Time, until, true
 		return hold
-	case c.Plan.Can.AssumeSuccess:
-		return nil
 	case c.rehearsed():
 		hold := rehearsalHold(v1alpha1.ReasonRehearsing, "%s is being rehearsed on a copy, %s; the instance itself is not changed",
 			plan.Describe(c.order.To), names.Key(c.item.Namespace, c.item.Status.Rehearsal.Copy))

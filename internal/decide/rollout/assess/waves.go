@@ -89,15 +89,3 @@ func (a *Assessor) Unapproved() (wanted []Approval) {
 	}
 	return wanted
 }
-
-// warnOfLapse tells a tenant now what would make its request lapse.
-func (a *Assessor) warnOfLapse(item *plan.Item, shown *plan.Hold) {
-	name := item.Status.Version.Target
-	if !shown.Is(v1alpha1.ReasonScheduled) || a.Policy.Spec.Requests.SkipWaves {
-		return
-	}
-	if hold, _ := a.Waves.Admission(item, name); hold != nil && !a.admitsHigher(item, name) {
-		item.AddRemark(plan.AboutNextChange,
-			"it will lapse unless the rollout of that version has reached wave "+item.Status.Wave+" by then")
-	}
-}

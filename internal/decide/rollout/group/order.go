@@ -3,6 +3,7 @@ package group
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -50,24 +51,45 @@ func (gs *Groups) Waits(item *plan.Item, order plan.Order) bool {
 	return member != nil && !order.Skips(v1alpha1.GateSpread)
 }
 
-// firstAhead finds a member that comes first, and is not yet healthy on an order's target. Nobody waits for a later wave.
-func (gs *Groups) firstAhead(item *plan.Item, order plan.Order) (*group, *plan.Item) {
-	for _, g := range gs.groupsOf(item) {
-		if g.spread.Place == nil {
-			continue
+// maxAhead bounds the work for each member of a large group.
+const maxAhead = 8
+
+// Ahead lists some of the members that an upgrade must wait for.
+func (gs *Groups) Ahead(item *plan.Item, order plan.Order) (members []*plan.Item) {
+	for _, member := range gs.ahead(item, order) {
+		if members = append(members, member); len(members) == maxAhead {
+			break
 		}
-		for _, member := range gs.unfinished(g) {
-			if placeIn(member, g.spread.index) >= placeIn(item, g.spread.index) {
-				break
+	}
+	return members
+}
+
+func (gs *Groups) firstAhead(item *plan.Item, order plan.Order) (*group, *plan.Item) {
+	for g, member := range gs.ahead(item, order) {
+		return g, member
+	}
+	return nil, nil
+}
+
+// ahead yields the members that come first, and are not yet healthy on an order's target. Nobody waits for a later wave.
+func (gs *Groups) ahead(item *plan.Item, order plan.Order) iter.Seq2[*group, *plan.Item] {
+	return func(yield func(*group, *plan.Item) bool) {
+		for _, g := range gs.groupsOf(item) {
+			if g.spread.Place == nil {
+				continue
 			}
-			_, sameRequest := member.OrderBy(order.By)
-			together := gs.waveOf(member) <= gs.waveOf(item) || order.Skips(v1alpha1.GateWaves) && (sameRequest || member.Changing())
-			if together && precedes(member, item) && !gs.through(member, order, sameRequest) {
-				return g, member
+			for _, member := range gs.unfinished(g) {
+				if placeIn(member, g.spread.index) >= placeIn(item, g.spread.index) {
+					break
+				}
+				_, sameRequest := member.OrderBy(order.By)
+				together := gs.waveOf(member) <= gs.waveOf(item) || order.Skips(v1alpha1.GateWaves) && (sameRequest || member.Changing())
+				if together && precedes(member, item) && !gs.through(member, order, sameRequest) && !yield(g, member) {
+					return
+				}
 			}
 		}
 	}
-	return nil, nil
 }
 
 // through is true of a member that is healthy, and has another's target or will not take it.

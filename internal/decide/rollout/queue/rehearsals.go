@@ -30,7 +30,7 @@ type copies struct {
 // lineUpRehearsals frees the slots of copies that are gone, starts rehearsals on stored slots, and puts those in line that are due.
 func (q *queue) lineUpRehearsals(byUID map[types.UID]*plan.Item) {
 	p, rules := q.Plan, q.Policy.Rehearsal
-	if !p.Can.Oversee() || p.Can.AssumeSuccess {
+	if !p.Can.Oversee() {
 		return
 	}
 	exist, overdue := map[string]bool{}, 0

@@ -10,8 +10,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// canaryOf is nil until an instance of the wave has a slot for the target.
-func (w *Waves) canaryOf(wave, name string) *v1alpha1.Canary {
+// CanaryOf is nil until an instance of the wave has a slot for the target.
+func (w *Waves) CanaryOf(wave, name string) *v1alpha1.Canary {
 	canaries := cmp.Or(w.status(name), &v1alpha1.TargetStatus{}).Canaries
 	return lookup.First(canaries, func(c v1alpha1.Canary) bool { return c.Wave == wave })
 }
@@ -19,13 +19,13 @@ func (w *Waves) canaryOf(wave, name string) *v1alpha1.Canary {
 // PastCanary tells whether an instance's wave needs no canary for a target, or no longer.
 func (w *Waves) PastCanary(item *plan.Item, name string) bool {
 	_, needed := w.policy.CanarySoakIn(item.Status.Wave, w.status(name))
-	canary := w.canaryOf(item.Status.Wave, name)
+	canary := w.CanaryOf(item.Status.Wave, name)
 	return !needed || canary != nil && canary.Soaked
 }
 
 // CanaryHold keeps a target from all but its canary. The message does not name that, because it may be another tenant's.
 func (w *Waves) CanaryHold(item *plan.Item, name string) *plan.Hold {
-	canary := w.canaryOf(item.Status.Wave, name)
+	canary := w.CanaryOf(item.Status.Wave, name)
 	if canary == nil || canary.Instance == item.Key() || w.PastCanary(item, name) {
 		return nil
 	}
@@ -40,10 +40,15 @@ func (w *Waves) CanaryHold(item *plan.Item, name string) *plan.Hold {
 	return hold
 }
 
-// AwaitsCanary holds an upgrade. A tenant who has asked for a time does not wait for the canary of a policy without waves.
-func (w *Waves) AwaitsCanary(item *plan.Item, order plan.Order) *plan.Hold {
+// WaitsForCanary is false of a tenant who has asked for a time, under a policy without waves.
+func (w *Waves) WaitsForCanary(order plan.Order) bool {
 	atFixedTime := order.By == v1alpha1.ByAnnotation && order.Skips(v1alpha1.GateWindow)
-	if order.Kind != v1alpha1.RunUpgrade || order.Skips(v1alpha1.GateWaves) || atFixedTime && len(w.policy.Rollout.Waves) == 0 {
+	return order.Kind == v1alpha1.RunUpgrade && !order.Skips(v1alpha1.GateWaves) && (!atFixedTime || len(w.policy.Rollout.Waves) > 0)
+}
+
+// AwaitsCanary holds an upgrade until the canary has proven its targets.
+func (w *Waves) AwaitsCanary(item *plan.Item, order plan.Order) *plan.Hold {
+	if !w.WaitsForCanary(order) {
 		return nil
 	}
 	for _, name := range plan.Targets(order.To) {
@@ -57,7 +62,7 @@ func (w *Waves) AwaitsCanary(item *plan.Item, order plan.Order) *plan.Hold {
 // stillSoaks keeps a canary on its target until that is proven. Otherwise releases that come faster than the soak would prove none.
 func (w *Waves) stillSoaks(item *plan.Item, order plan.Order) *plan.Hold {
 	for _, name := range plan.Targets(item.Current(order.To)) {
-		canary := w.canaryOf(item.Status.Wave, name)
+		canary := w.CanaryOf(item.Status.Wave, name)
 		if order.By != v1alpha1.BySchedule || !order.Deadline.IsZero() || canary == nil || canary.Instance != item.Key() ||
 			canary.SoakingSince == nil || w.PastCanary(item, name) || w.halts.Of(name) != nil {
 			continue
@@ -74,7 +79,7 @@ func (w *Waves) stillSoaks(item *plan.Item, order plan.Order) *plan.Hold {
 // AppointCanary is for an instance that gets a slot. The fleet stores both in one write, so no second one can start.
 func (w *Waves) AppointCanary(item *plan.Item, order plan.Order) {
 	for _, name := range plan.Targets(order.To) {
-		if order.Kind == v1alpha1.RunUpgrade && w.canaryOf(item.Status.Wave, name) == nil && !w.PastCanary(item, name) {
+		if order.Kind == v1alpha1.RunUpgrade && w.CanaryOf(item.Status.Wave, name) == nil && !w.PastCanary(item, name) {
 			status := w.plan.KeepTarget(name)
 			status.Canaries = append(status.Canaries, v1alpha1.Canary{Wave: item.Status.Wave, Instance: item.Key()})
 		}

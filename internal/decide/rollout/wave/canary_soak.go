@@ -20,7 +20,7 @@ func (f *follower) followCanaries(name string, use *targetUse, members map[strin
 	var canaries []v1alpha1.Canary
 	for _, wave := range slices.Sorted(maps.Keys(members)) {
 		soak, needed := f.policy.CanarySoakIn(wave, f.status(name))
-		trial := canaryTrial{follower: f, name: name, use: use, soak: soak, stored: *cmp.Or(f.canaryOf(wave, name), &v1alpha1.Canary{})}
+		trial := canaryTrial{follower: f, name: name, use: use, soak: soak, stored: *cmp.Or(f.CanaryOf(wave, name), &v1alpha1.Canary{})}
 		if trial.stored.Soaked || trial.stored.Instance != "" && failure.AllHeld(f.plan, f.policy) {
 			canaries = append(canaries, trial.stored)
 		} else if item := trial.find(members[wave]); needed && item != nil {

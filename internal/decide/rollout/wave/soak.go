@@ -36,7 +36,7 @@ func (f *follower) soak(name string, use *targetUse, members map[string][]*plan.
 				}
 			}
 			// A wave whose only member stands in for an earlier wave must not finish before that one's soak.
-			if canary := f.canaryOf(wave.Name, name); canary != nil && !canary.Soaked {
+			if canary := f.CanaryOf(wave.Name, name); canary != nil && !canary.Soaked {
 				tally.pending = cmp.Or(tally.pending, canary.Instance)
 			}
 			tally.conclude(&progress, use.top)

@@ -1,0 +1,123 @@
+package simulation_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// toldWithin is how soon after a missed date the tenant must hear of it. Ticks may be idle for 10 minutes.
+const toldWithin = 12 * time.Minute
+
+// dates counts what became of those that tenants were given.
+type dates struct {
+	// kept announcements had their run in time, and withdrawn ones were followed by other news.
+	kept, withdrawn int
+	// bounds are the records that had a notBefore when the forecast was made. That of inWindow was in the forecast's window.
+	bounds, inWindow int
+}
+
+func (d *dates) add(other dates) {
+	*d = dates{d.kept + other.kept, d.withdrawn + other.withdrawn, d.bounds + other.bounds, d.inWindow + other.inWindow}
+}
+
+func (d dates) String() string {
+	return fmt.Sprintf("%d announced dates were kept, and %d withdrawn in time; %d of %d notBefore were in the window of the forecast",
+		d.kept, d.withdrawn, d.inWindow, d.bounds)
+}
+
+// tenants read only their own record and its news.
+type tenants struct {
+	*quiet
+	dates
+	forecast *forecast.Forecast
+	seen     map[string]bool
+	// expected has, by instance and target, the date that stands. notBefore is the latest that the record has shown since its last run.
+	expected  map[string]map[string]time.Time
+	notBefore map[string]time.Time
+}
+
+func newTenants(q *quiet, f *forecast.Forecast) *tenants {
+	t := &tenants{quiet: q, forecast: f, seen: map[string]bool{}, expected: map[string]map[string]time.Time{}, notBefore: map[string]time.Time{}}
+	for _, name := range q.instances {
+		t.expected[name] = map[string]time.Time{}
+	}
+	return t
+}
+
+var announcedFor = regexp.MustCompile(`starts at (\S+Z)`)
+
+func (t *tenants) read() {
+	for _, name := range t.instances {
+		s := t.record(name).Status
+		for _, news := range slices.Backward(s.News) {
+			if !t.seen[news.ID] && !news.At.Time.Before(t.forecast.From.Add(-time.Minute)) {
+				t.seen[news.ID] = true
+				t.hear(name, news)
+			}
+		}
+		if run := s.Run; run != nil && !t.seen[run.ID] && run.StartedAt.After(t.forecast.From) {
+			t.seen[run.ID] = true
+			t.noteStart(name, run)
+		}
+		if s.NotBefore != nil {
+			t.notBefore[name] = plan.Latest(t.notBefore[name], s.NotBefore.Time)
+		}
+		if t.now.Equal(t.forecast.From) && s.NotBefore != nil {
+			t.compareBound(name, s)
+		}
+		for target, at := range t.expected[name] {
+			_, closes := t.windowAt(name, at)
+			closes = plan.Latest(closes, at.Add(withoutWindow))
+			mustHold(s.Run != nil || t.now.Before(closes.Add(toldWithin)), "%s was told %s for %s, and nothing since", name, text.Time(at), target)
+		}
+	}
+}
+
+func (t *tenants) hear(name string, news v1alpha1.News) {
+	if news.Kind != v1alpha1.NewsUpcoming && news.Reason != "MaintenanceRequestLapsed" {
+		return
+	}
+	t.log("%s hears: %s", name, news.Message)
+	for target := range t.expected[name] {
+		// News of a later release takes the place of that of an earlier one.
+		if strings.HasPrefix(target, "redis-") == strings.HasPrefix(news.Target, "redis-") {
+			t.withdrawn++
+			delete(t.expected[name], target)
+		}
+	}
+	if found := announcedFor.FindStringSubmatch(news.Message); found != nil {
+		t.expected[name][news.Target] = must(time.Parse(time.RFC3339, found[1]))
+	}
+}
+
+func (t *tenants) noteStart(name string, run *v1alpha1.Run) {
+	mustHold(!run.StartedAt.Time.Before(t.notBefore[name]), "%s starts before %s, which its record has shown", name, text.Time(t.notBefore[name]))
+	delete(t.notBefore, name)
+	if at, told := t.expected[name][plan.Describe(run.To)]; told {
+		mustHold(!run.StartedAt.Time.Before(at), "%s starts before %s, which it was told", name, text.Time(at))
+		t.kept++
+		delete(t.expected[name], plan.Describe(run.To))
+	}
+}
+
+func (t *tenants) compareBound(name string, s v1alpha1.RecordStatus) {
+	at := slices.IndexFunc(t.forecast.Runs, func(run forecast.Run) bool { return run.Instance == names.Key(name, name) })
+	if at < 0 {
+		return
+	}
+	t.bounds++
+	if opens, _ := t.windowAt(name, t.forecast.Runs[at].Start); !plan.Latest(s.NotBefore.Time, t.now).Before(opens) {
+		t.inWindow++
+	} else {
+		t.log("LOOSE %s has notBefore %s, and the forecast %s: %s", name, text.Time(s.NotBefore.Time), text.Time(t.forecast.Runs[at].Start), s.Message)
+	}
+}
