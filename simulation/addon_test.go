@@ -12,6 +12,7 @@ import (
 // addon is the second policy, which maintains spec.addon.
 const (
 	addon        = "addon"
+	addonWatch   = "addon-watch"
 	reachedTurns = "two policies that took turns"
 )
 

@@ -61,6 +61,8 @@ func (w *world) start(kind string, spec opsv1alpha1.OperationSpec) *operation {
 	op := &operation{name: fmt.Sprintf("%s-%04d", kind, w.serial), spec: spec, policy: w.policyName, isTick: kind == "tick", created: w.now}
 	if kind == addon || kind == observer {
 		op.policy, op.isTick = kind, true
+	} else if kind == addonWatch {
+		op.policy = addon
 	}
 	w.attempt(op)
 	return op

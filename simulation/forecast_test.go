@@ -103,7 +103,7 @@ func checkForecast(seed uint64) (q *quiet, result comparison, broken violation) 
 	q.controllers()
 
 	f := q.foresee(false)
-	if past := q.foresee(true); showsAll(past, q.shape) {
+	if past := q.foresee(true); showsAll(past) {
 		f, result.fromPast = past, 1
 	}
 	q.log("the forecast is %+v", *f)
@@ -118,8 +118,8 @@ func checkForecast(seed uint64) (q *quiet, result comparison, broken violation) 
 }
 
 // showsAll is true of a forecast that has every duration from the records.
-func showsAll(f *forecast.Forecast, s shape) bool {
-	return !s.bothTracks && !slices.ContainsFunc(f.Assumptions, func(a string) bool {
+func showsAll(f *forecast.Forecast) bool {
+	return !slices.ContainsFunc(f.Assumptions, func(a string) bool {
 		return strings.HasPrefix(a, "Each ") && strings.Contains(a, " takes ")
 	})
 }

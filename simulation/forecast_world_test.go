@@ -3,6 +3,7 @@ package simulation_test
 import (
 	"context"
 	"slices"
+	"sort"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -48,7 +49,8 @@ func newQuiet(seed uint64) *quiet {
 	r.versions, r.schedule = []string{q.release(gitRelease)}, q.dealSchedule()
 	minutes := func(choices ...time.Duration) time.Duration { return pick(q.world, choices...) * time.Minute }
 	q.takes = delays{backup: minutes(1, 3, 8), job: minutes(1, 2), restore: minutes(2, 8)}
-	if !q.revisions {
+	// A revision, and the second policy's change, restart nothing here, and a forecast is told one time for all changes.
+	if !q.revisions && !q.bothTracks && (!q.twoPolicies || q.smallest) {
 		q.restart = minutes(2, 4, 9)
 	}
 	if !q.revisions && !q.smallest {
@@ -130,7 +132,7 @@ func (q *quiet) react() {
 				q.start("watch", runner.Watching(spec, cluster.TypeOf(o), o.GetNamespace(), o.GetName()))
 			}
 			if q.twoPolicies && (cluster.TypeOf(o) == redis || o.GetLabels()[v1alpha1.LabelPolicy] == addon) {
-				q.start("watch", runner.Watching(q.addonWatchSpec, cluster.TypeOf(o), o.GetNamespace(), o.GetName()))
+				q.start(addonWatch, runner.Watching(q.addonWatchSpec, cluster.TypeOf(o), o.GetNamespace(), o.GetName()))
 			}
 		}
 	}
@@ -153,21 +155,30 @@ func (q *quiet) minute() (busy bool) {
 
 // playUntil leaves out only the minutes in which a tick would write nothing, which it finds by trying.
 func (q *quiet) playUntil(until time.Time) {
-	const stride = 32 * time.Minute // It is shorter than any window.
 	for q.now.Before(until) {
 		if q.minute() {
 			continue
 		}
-		for step := stride; step >= time.Minute; {
-			if q.now.Add(step).After(until) || q.wouldWrite(step-time.Minute) {
-				step /= 2
+		for q.now.Before(until) {
+			minutes := int(min(until.Sub(q.now), q.untilOpening()) / time.Minute)
+			if !q.wouldWrite(time.Duration(minutes) * time.Minute) {
+				q.pass(time.Duration(minutes) * time.Minute)
 				continue
 			}
-			if q.pass(step); step < stride {
-				step /= 2
-			}
+			q.pass(time.Duration(sort.Search(minutes, func(i int) bool { return q.wouldWrite(time.Duration(i) * time.Minute) })) * time.Minute)
+			break
 		}
 	}
+}
+
+// untilOpening is the time until the next window opens. Whatever else comes due between two of those still shows at the second.
+func (q *quiet) untilOpening() time.Duration {
+	const day = 24 * 60
+	soonest := day
+	for _, s := range spans {
+		soonest = min(soonest, day-(q.now.Hour()*60+q.now.Minute()+day-s.opens)%day)
+	}
+	return time.Duration(soonest) * time.Minute
 }
 
 func (q *quiet) wouldWrite(in time.Duration) bool {

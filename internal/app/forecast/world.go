@@ -44,7 +44,7 @@ func newWorld(ctx context.Context, f *functions.Function, r runner.Runner, pol *
 			r.Store = r.Store.Fork(r.Store.Now)
 			itsStart, err = runner.DryTick(ctx, f, r, other)
 		}
-		if err != nil || w.add(other, itsStart, Options{Approve: o.Approve}) != nil {
+		if err != nil || w.add(other, itsStart, Options{Approve: o.Approve, Takes: o.Takes}) != nil {
 			w.still = append(w.still, stored.Name)
 		}
 	}

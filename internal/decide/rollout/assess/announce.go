@@ -105,12 +105,12 @@ func (d *Dates) keptUntil(item *plan.Item, order plan.Order, told time.Time) tim
 func (d *Dates) announceNotices(item *plan.Item) {
 	dates, now := d.all(item), d.Plan.Now
 	replaced := slices.ContainsFunc(dates, func(date Date) bool {
-		return len((&candidate{d.Assessor, item, date.Order}).unannounced()) == 0
+		return date.Order.Skips(v1alpha1.GateNotice) || len((&candidate{d.Assessor, item, date.Order}).unannounced()) == 0
 	})
 	item.Status.Announced = slices.Clone(item.Status.Announced)
 	for i := range item.Status.Announced {
 		told := &item.Status.Announced[i]
-		date := lookup.First(dates, func(date Date) bool { return slices.Contains(plan.Targets(date.Order.To), told.Target) })
+		date := lookup.First(dates, func(date Date) bool { return date.isOf(told.Target) && !date.Order.Skips(v1alpha1.GateNotice) })
 		switch {
 		case date == nil && replaced:
 			told.For, told.Missed = nil, false // A newer target has an announcement of its own.

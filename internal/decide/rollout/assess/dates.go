@@ -7,6 +7,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
@@ -42,6 +43,8 @@ type Date struct {
 // Known is true of a date that a tenant may be given.
 func (d Date) Known() bool { return !d.At.IsZero() && d.Unless == nil && !d.Lapses }
 
+func (d Date) isOf(target string) bool { return slices.Contains(plan.Targets(d.Order.To), target) }
+
 func (d *Date) putOff(gate v1alpha1.Gate, until time.Time) {
 	if until.After(d.At) {
 		d.At, d.Because = until, gate
@@ -64,11 +67,13 @@ type Dates struct {
 	known    map[*plan.Item][]Date
 	openings map[targetInWave]Date
 	canaries map[targetInWave]time.Time
+
+	onTheirWay sets.Set[string]
 }
 
 // NewDates is for a plan whose holds have been decided.
 func NewDates(a *Assessor) *Dates {
-	return &Dates{a, map[*plan.Item][]Date{}, map[targetInWave]Date{}, map[targetInWave]time.Time{}}
+	return &Dates{a, map[*plan.Item][]Date{}, map[targetInWave]Date{}, map[targetInWave]time.Time{}, onTheirWay(a.Plan)}
 }
 
 // Of is the date of an instance's next upgrade.
@@ -94,7 +99,8 @@ func (d *Dates) all(item *plan.Item) []Date {
 		dates = append(dates, date)
 	} else if item.Status.Failure == nil {
 		for _, order := range d.upgrades(item) {
-			dates = append(dates, d.date(item, order))
+			date := d.date(item, order)
+			dates = append(append(dates, date), d.soonerAndLower(item, date)...)
 		}
 	}
 	d.known[item] = dates
@@ -111,6 +117,48 @@ func (d *Dates) upgrades(item *plan.Item) []plan.Order {
 		orders = append(orders, d.expedited(item, plan.Scheduled(young.Target)))
 	}
 	return orders
+}
+
+// soonerAndLower has the dates of the lower targets that are on their way, and that the schedule takes if they come first.
+func (d *Dates) soonerAndLower(item *plan.Item, higher Date) (dates []Date) {
+	if higher.Order.By != v1alpha1.BySchedule {
+		return nil
+	}
+	for _, track := range d.Catalog.Tracks {
+		upgrades := track.Choose(item).Upgrades
+		at := slices.Index(upgrades, track.Get(higher.Order.To))
+		if at < 0 {
+			continue
+		}
+		for _, name := range upgrades[at+1:] {
+			if !d.onTheirWay.Has(name) {
+				continue
+			}
+			order := plan.Scheduled(higher.Order.To)
+			track.Set(item, &order.To, name)
+			if date := d.date(item, d.expedited(item, order)); date.Known() && (!higher.Known() || date.At.Before(higher.At)) {
+				dates = append(dates, date)
+			}
+		}
+	}
+	return dates
+}
+
+// onTheirWay are the targets that some instance has taken, or will take next.
+func onTheirWay(p *plan.Plan) sets.Set[string] {
+	targets := sets.New[string]()
+	for _, item := range p.Items {
+		targets.Insert(item.Status.Version.Target, item.Status.Revision.Target)
+		for _, told := range item.Status.Announced {
+			targets.Insert(told.Target)
+		}
+	}
+	for _, status := range p.Fleet.Status.Targets {
+		if len(status.Canaries) > 0 || slices.ContainsFunc(status.Waves, func(w v1alpha1.WaveStatus) bool { return w.Ran }) {
+			targets.Insert(status.Target)
+		}
+	}
+	return targets
 }
 
 func (d *Dates) date(item *plan.Item, order plan.Order) Date {

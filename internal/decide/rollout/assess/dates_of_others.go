@@ -7,6 +7,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/wave"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -39,7 +40,7 @@ func (d *Dates) awaitRollout(date *Date, item *plan.Item) {
 		return
 	}
 	for _, member := range d.Groups.Ahead(item, order) {
-		if first := d.Of(member); first.Known() {
+		if first := d.Of(member); first.Known() && member.Finished == nil {
 			date.putOff(v1alpha1.GateSpread, first.At.Add(d.shortestRun()))
 			date.Waits = true
 		}
@@ -58,11 +59,32 @@ func (d *Dates) canaryEnds(item *plan.Item, name string) time.Time {
 	}
 	return lookup.Cached(d.canaries, targetInWave{name, d.Waves.Of(item)}, func() time.Time {
 		first := lookup.First(d.Plan.Items, func(other *plan.Item) bool { return other.Key() == canary.Instance })
-		if first == nil || d.Of(*first).At.IsZero() {
+		if first == nil {
 			return time.Time{}
 		}
-		return d.Of(*first).At.Add(d.shortestRun() + soak)
+		if start := cmp.Or(d.towards(*first, name).At, justTook(*first, name)); !start.IsZero() {
+			return start.Add(d.shortestRun() + soak)
+		}
+		return time.Time{}
 	})
+}
+
+// towards is the date of an instance's upgrade to a target, or the zero Date.
+func (d *Dates) towards(item *plan.Item, name string) Date {
+	dates := slices.DeleteFunc(slices.Clone(d.all(item)), func(date Date) bool { return !date.isOf(name) })
+	afterLower := func(track target.Track) bool { return slices.Index(track.Choose(item).Upgrades, name) == 0 }
+	if len(dates) == 0 && len(d.all(item)) > 0 && !item.Changing() && slices.ContainsFunc(d.Catalog.Tracks, afterLower) {
+		return d.date(item, d.expedited(item, plan.Scheduled(d.Plan.ValuesOf(name))))
+	}
+	return soonest(dates...)
+}
+
+// justTook is the start of a run to a target that has ended in this Operation, so that its soak has yet to begin.
+func justTook(item *plan.Item, name string) time.Time {
+	if run := item.Finished; run != nil && slices.Contains(plan.Targets(run.To), name) {
+		return run.StartedAt.Time
+	}
+	return time.Time{}
 }
 
 // soakEnds is zero for a soak that is over ahead of its time.
@@ -122,27 +144,26 @@ func (d *Dates) owedSoak(name string, index int) (owed time.Duration) {
 // lastStart is when the last member that a wave waits for can start with a target. At is zero if there is none.
 func (d *Dates) lastStart(waveName, name string) (last Date) {
 	var stuck *plan.Hold
+	var ended time.Time
 	proof := false
 	for _, member := range d.Plan.Items {
 		if member.Status.Wave != waveName || member.Suspension(nil) != nil {
 			continue
 		}
 		change := member.Upgraded()
+		ended = plan.Latest(ended, justTook(member, name))
 		proof = proof || change != nil && slices.Contains(plan.Targets(change.To), name)
-		for _, date := range d.all(member) {
-			switch {
-			case !slices.Contains(plan.Targets(date.Order.To), name):
-			case date.Unless != nil && date.Unless.WaitsFor == plan.Operator:
-				last.Unless = date.Unless
-				last.putOff(v1alpha1.GateWaves, date.At)
-			case date.Unless != nil:
-				stuck = &plan.Hold{Gate: v1alpha1.GateWaves, Reason: v1alpha1.ReasonEarlierWave}
-			case !member.ShownHold.Stuck():
-				last.putOff(v1alpha1.GateWaves, date.At)
-			}
+		switch date := d.towards(member, name); {
+		case date.Unless != nil && date.Unless.WaitsFor == plan.Operator:
+			last.Unless = date.Unless
+			last.putOff(v1alpha1.GateWaves, date.At)
+		case date.Unless != nil:
+			stuck = &plan.Hold{Gate: v1alpha1.GateWaves, Reason: v1alpha1.ReasonEarlierWave}
+		case !member.ShownHold.Stuck():
+			last.putOff(v1alpha1.GateWaves, date.At)
 		}
 	}
-	if last.At.IsZero() && !proof {
+	if last.At = cmp.Or(last.At, ended); last.At.IsZero() && !proof {
 		last.Unless = cmp.Or(last.Unless, stuck)
 	}
 	return last

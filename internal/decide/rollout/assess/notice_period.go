@@ -91,6 +91,9 @@ func (c *candidate) beginNotice() {
 	if !a.Plan.Can.Oversee() || order.Kind != v1alpha1.RunUpgrade || !a.Plan.Now.Before(a.noticePeriodEnd(item, order)) {
 		return
 	}
+	if asked, _ := item.OrderBy(v1alpha1.ByAnnotation); asked.To == order.To {
+		return // The tenant's request has an announcement of its own.
+	}
 	fresh, held, start := c.unannounced(), item.StartHold(order), a.Earliest(item, order)
 	if len(fresh) == 0 || start == nil || held != nil && !held.Timing() || cmp.Or(notAdmitted(c), blockedOrHalted(c), c.tooLate()) != nil {
 		return
