@@ -45,10 +45,14 @@ type tenants struct {
 	notBefore map[string]time.Time
 }
 
-func newTenants(q *quiet, f *forecast.Forecast) *tenants {
-	t := &tenants{quiet: q, forecast: f, seen: map[string]bool{}, expected: map[string]map[string]time.Time{}, notBefore: map[string]time.Time{}}
+// newTenants leaves out the news from before the tenants had their say.
+func newTenants(q *quiet) *tenants {
+	t := &tenants{quiet: q, seen: map[string]bool{}, expected: map[string]map[string]time.Time{}, notBefore: map[string]time.Time{}}
 	for _, name := range q.instances {
 		t.expected[name] = map[string]time.Time{}
+		for _, news := range q.record(name).Status.News {
+			t.seen[news.ID] = true
+		}
 	}
 	return t
 }
@@ -59,19 +63,19 @@ func (t *tenants) read() {
 	for _, name := range t.instances {
 		s := t.record(name).Status
 		for _, news := range slices.Backward(s.News) {
-			if !t.seen[news.ID] && !news.At.Time.Before(t.forecast.From.Add(-time.Minute)) {
+			if !t.seen[news.ID] {
 				t.seen[news.ID] = true
 				t.hear(name, news)
 			}
 		}
-		if run := s.Run; run != nil && !t.seen[run.ID] && run.StartedAt.After(t.forecast.From) {
+		if run := s.Run; run != nil && !t.seen[run.ID] {
 			t.seen[run.ID] = true
 			t.noteStart(name, run)
 		}
 		if s.NotBefore != nil {
 			t.notBefore[name] = plan.Latest(t.notBefore[name], s.NotBefore.Time)
 		}
-		if t.now.Equal(t.forecast.From) && s.NotBefore != nil {
+		if t.forecast != nil && t.now.Equal(t.forecast.From) && s.NotBefore != nil {
 			t.compareBound(name, s)
 		}
 		for target, at := range t.expected[name] {
@@ -100,6 +104,7 @@ func (t *tenants) hear(name string, news v1alpha1.News) {
 }
 
 func (t *tenants) noteStart(name string, run *v1alpha1.Run) {
+	t.log("%s starts for %s", name, plan.Describe(run.To))
 	mustHold(!run.StartedAt.Time.Before(t.notBefore[name]), "%s starts before %s, which its record has shown", name, text.Time(t.notBefore[name]))
 	delete(t.notBefore, name)
 	if at, told := t.expected[name][plan.Describe(run.To)]; told {
@@ -118,6 +123,6 @@ func (t *tenants) compareBound(name string, s v1alpha1.RecordStatus) {
 	if opens, _ := t.windowAt(name, t.forecast.Runs[at].Start); !plan.Latest(s.NotBefore.Time, t.now).Before(opens) {
 		t.inWindow++
 	} else {
-		t.log("LOOSE %s has notBefore %s, and the forecast %s: %s", name, text.Time(s.NotBefore.Time), text.Time(t.forecast.Runs[at].Start), s.Message)
+		t.log("%s has notBefore %s, and the forecast %s: %s", name, text.Time(s.NotBefore.Time), text.Time(t.forecast.Runs[at].Start), s.Message)
 	}
 }

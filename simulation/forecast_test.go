@@ -22,6 +22,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 var forecastSeeds = flag.Uint64("forecasts", 40, "In how many seeds to check a forecast")
@@ -98,6 +99,8 @@ func checkForecast(seed uint64) (q *quiet, result comparison, broken violation) 
 		release++
 	}
 	q.dealTenants(q.release(release))
+	tenants := newTenants(q)
+	q.everyMinute = tenants.read
 	q.publish(release)
 	q.playUntil(q.now.Add(time.Duration(pick(q.world, 0, q.IntN(30), q.IntN(36*60))) * time.Minute))
 	q.controllers()
@@ -106,9 +109,11 @@ func checkForecast(seed uint64) (q *quiet, result comparison, broken violation) 
 	if past := q.foresee(true); showsAll(past) {
 		f, result.fromPast = past, 1
 	}
-	q.log("the forecast is %+v", *f)
-	tenants := newTenants(q, f)
-	q.everyMinute = tenants.read
+	q.log("the forecast assumes %q", f.Assumptions)
+	for _, run := range f.Runs {
+		q.log("the forecast has %s to %s from %s until %s", run.Instance, plan.Describe(run.To), text.Time(run.Start), text.Time(run.End))
+	}
+	tenants.forecast = f
 	q.playUntil(f.Until)
 	result.dates, result.largestIn = tenants.dates, seed
 	for _, name := range q.instances {

@@ -12,6 +12,9 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
+// smallFleet can afford a tick after each that has written, as a cluster has. A larger one gets those that are known to matter.
+const smallFleet = 200
+
 // A wakeUp is when a tick could next decide something new.
 type wakeUp struct {
 	tick time.Time
@@ -52,7 +55,7 @@ func (s *simulator) nextLook(item *plan.Item) time.Time {
 	switch answer := s.answers[item.Key()]; {
 	case run == nil:
 		return s.now.Add(s.gap)
-	case item.Moved:
+	case item.Moved, run.Phase == v1alpha1.PhaseApplying:
 	case answer.After(s.now):
 		return answer
 	case run.HealthySince != nil:
@@ -78,11 +81,11 @@ func (s *simulator) wakeUp(p *plan.Plan, result *runner.Result) wakeUp {
 	}
 	report.Timers(p, s.policy, at)
 	at(s.nextRehearsalStep(p))
-	unfinished := result.Output.Deferred > 0 || len(p.Fleet.Status.Slots) > len(s.due)
+	unfinished := len(p.Items) <= smallFleet || result.Output.Deferred > 0
 	var waiting []*plan.Item
 	for _, item := range p.Items {
 		window := item.Status.NextWindow
-		unfinished = unfinished || awaitsTick(item) || item.Moved && item.Status.Run == nil
+		unfinished = unfinished || item.Granted != "" || awaitsTick(item) || item.Moved && item.Status.Run == nil
 		if item.ShownHold != nil && item.ShownHold.WaitsFor == plan.NextTick || s.slack > 0 && len(s.due) > 0 && item.Unadmitted && window == nil {
 			next.afterRun = s.gap
 		}

@@ -74,7 +74,7 @@ func storedRecord(store *runner.Store, pol *policy.Policy, item *plan.Item) (*cl
 
 func (s *simulator) prepareRecord(item *plan.Item) error {
 	doubted := item.Inconclusive() && item.Status.Failure.AwaitsArrival
-	if !doubted && item.Status.Run == nil {
+	if !doubted && item.Record.Run == "" {
 		return nil
 	}
 	stored, err := storedRecord(s.store, s.policy, item)

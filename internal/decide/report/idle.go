@@ -89,6 +89,14 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 		if s.Request != nil {
 			at(plan.TimeOf(s.Request.At), 0)
 		}
+		if rules := pol.Rehearsal; rules != nil && item.Wants() {
+			at(plan.TimeOf(s.NextWindow), -rules.ValidFor)
+			at(plan.TimeOf(s.NotBefore), -rules.ValidFor)
+			for _, past := range s.Rehearsed {
+				at(past.At.Time, rules.ValidFor/2)
+				at(past.At.Time, rules.ValidFor)
+			}
+		}
 		due, lead, _ := calendars.Deferral(item)
 		at(due, -lead)
 		at(plan.TimeOf(s.DeferralEndsAt), 0)

@@ -68,7 +68,7 @@ func (d *Dates) longerWait(item *plan.Item, date Date) string {
 	switch {
 	case date.Unless != nil && !shown.NeedsPerson() && date.Unless.Reason != shown.Reason:
 		return "the upgrade has no date, because it also waits for a person (" + string(date.Unless.Reason) + ")"
-	case date.Known() && date.At.After(suggested) && date.Because != shown.Gate:
+	case date.Known() && date.At.After(suggested) && date.Because != "" && date.Because != shown.Gate:
 		return "the upgrade " + d.starts(item, date, true)
 	case date.Known() && (date.At.After(suggested) || date.At.After(d.Plan.Now) && d.mayMissWindow(item, date)):
 		return "the upgrade " + d.starts(item, date, false)

@@ -25,7 +25,7 @@ type Date struct {
 	Order plan.Order
 	// At is zero if no window is usable.
 	At time.Time
-	// Because is the gate that puts it off the longest, apart from windows and freezes.
+	// Because is the gate that puts it off the longest. It is empty if only windows and freezes still do.
 	Because v1alpha1.Gate
 	// Unless is a hold that no time will end. At counts only once a person has ended that.
 	Unless *plan.Hold
@@ -67,13 +67,15 @@ type Dates struct {
 	known    map[*plan.Item][]Date
 	openings map[targetInWave]Date
 	canaries map[targetInWave]time.Time
+	statuses map[string]*v1alpha1.TargetStatus
 
 	onTheirWay sets.Set[string]
 }
 
 // NewDates is for a plan whose holds have been decided.
 func NewDates(a *Assessor) *Dates {
-	return &Dates{a, map[*plan.Item][]Date{}, map[targetInWave]Date{}, map[targetInWave]time.Time{}, onTheirWay(a.Plan)}
+	return &Dates{Assessor: a, known: map[*plan.Item][]Date{}, openings: map[targetInWave]Date{}, canaries: map[targetInWave]time.Time{},
+		statuses: map[string]*v1alpha1.TargetStatus{}, onTheirWay: onTheirWay(a.Plan)}
 }
 
 // Of is the date of an instance's next upgrade.
@@ -203,6 +205,9 @@ func (d *Dates) after(holds []*plan.Hold, item *plan.Item, order plan.Order, inW
 		}
 	}
 	d.awaitRollout(&date, item)
+	if !date.At.After(d.Plan.Now) {
+		date.Because = ""
+	}
 	date.At = d.inWindow(inWindowsOf, order, plan.Latest(date.At, from), d.Plan.Now)
 	if soak := d.unclaimedSoak(item, order); soak > 0 && !date.At.IsZero() {
 		date.AfterCanary = d.inWindow(inWindowsOf, order, date.At.Add(d.shortestRun()+soak), d.Plan.Now)

@@ -18,6 +18,15 @@ type targetInWave struct {
 	wave   int
 }
 
+// status is that of a target, with the shorter soak that the next tick may be the first to store.
+func (d *Dates) status(name string) *v1alpha1.TargetStatus {
+	return lookup.Cached(d.statuses, name, func() *v1alpha1.TargetStatus {
+		status := *cmp.Or(d.Plan.Fleet.Target(name), &v1alpha1.TargetStatus{})
+		status.SoakAtMost = cmp.Or(status.SoakAtMost, d.ShortestSoak(name, d.Plan.Items))
+		return &status
+	})
+}
+
 // shortestRun is less than any upgrade takes.
 func (d *Dates) shortestRun() time.Duration { return d.Policy.Verify.StableFor }
 
@@ -50,7 +59,7 @@ func (d *Dates) awaitRollout(date *Date, item *plan.Item) {
 // canaryEnds is when another instance's soak as the canary ends at the earliest. It is zero if there is no such instance.
 func (d *Dates) canaryEnds(item *plan.Item, name string) time.Time {
 	canary := d.Waves.CanaryOf(item.Status.Wave, name)
-	soak, needed := d.Policy.CanarySoakIn(item.Status.Wave, d.Plan.Fleet.Target(name))
+	soak, needed := d.Policy.CanarySoakIn(item.Status.Wave, d.status(name))
 	if !needed || canary == nil || canary.Instance == item.Key() {
 		return time.Time{}
 	}
@@ -98,7 +107,7 @@ func (d *Dates) soakEnds(since time.Time, soak time.Duration, over bool) time.Ti
 // unclaimedSoak is that of a canary which has yet to be chosen. The first instance that gets a slot is chosen.
 func (d *Dates) unclaimedSoak(item *plan.Item, order plan.Order) (longest time.Duration) {
 	for _, name := range plan.Targets(order.To) {
-		soak, needed := d.Policy.CanarySoakIn(item.Status.Wave, d.Plan.Fleet.Target(name))
+		soak, needed := d.Policy.CanarySoakIn(item.Status.Wave, d.status(name))
 		if needed && d.FleetSize() > 1 && d.Waves.WaitsForCanary(order) && d.Waves.CanaryOf(item.Status.Wave, name) == nil {
 			longest = max(longest, soak)
 		}
@@ -112,7 +121,7 @@ func (d *Dates) opening(name string, index int) Date {
 		return Date{}
 	}
 	return lookup.Cached(d.openings, targetInWave{name, index}, func() Date {
-		opens, earlier, status := d.opening(name, index-1), d.Policy.Rollout.Waves[index-1], d.Plan.Fleet.Target(name)
+		opens, earlier, status := d.opening(name, index-1), d.Policy.Rollout.Waves[index-1], d.status(name)
 		progress := wave.Status(status, earlier.Name)
 		soak := wave.PassesAfter(earlier, progress, status)
 		if progress.Soaked || progress.SoakingSince != nil && progress.Pending == "" {
@@ -136,7 +145,7 @@ func (d *Dates) owedSoak(name string, index int) (owed time.Duration) {
 		if slices.ContainsFunc(d.Plan.Items, func(item *plan.Item) bool { return item.Status.Wave == earlier.Name }) {
 			break
 		}
-		owed = max(owed, policy.ShortenedSoak(earlier.Soak, d.Plan.Fleet.Target(name)))
+		owed = max(owed, policy.ShortenedSoak(earlier.Soak, d.status(name)))
 	}
 	return owed
 }
