@@ -96,9 +96,13 @@ type backupAttempt struct {
 	backend backup.Backend
 }
 
+func backupName(item *plan.Item, runID string, attempt int32) string {
+	return names.Task("backup", item.Name, runID, strconv.Itoa(int(attempt)))
+}
+
 // attemptBackup returns the proof of a backup, or nil while there is none. An error that is not cluster.ErrPending ends the run.
 func (b backupAttempt) attemptBackup() (*v1alpha1.Backup, error) {
-	name := names.Task("backup", b.item.Name, b.run.ID, strconv.Itoa(int(b.attempt.Number)))
+	name := backupName(b.item, b.run.ID, b.attempt.Number)
 	object, errGet := b.backend.Get(name)
 	proof, errReuse := b.reusableBackup()
 	if err := cmp.Or(errGet, errReuse); err != nil {
@@ -144,11 +148,9 @@ func (b backupAttempt) reusableBackup() (*v1alpha1.Backup, error) {
 		return nil, nil //nolint:nilnil // None to reuse.
 	}
 	// A backup from before a restore holds the data that was thrown away.
-	since := slices.MaxFunc([]time.Time{b.Plan.Now.Add(-within), b.item.Record.RestoredAt}, time.Time.Compare)
 	// A run takes its own backup, and not that of its rehearsal.
-	if at := b.item.Status.RehearsedAt; at != nil && at.After(since) {
-		since = at.Time
-	}
+	rehearsedAt := cmp.Or(b.item.Status.RehearsedAt, &metav1.Time{}).Time
+	since := slices.MaxFunc([]time.Time{b.Plan.Now.Add(-within), b.item.Record.RestoredAt, rehearsedAt}, time.Time.Compare)
 	return b.backend.Reusable(b.item.Status.LastBackup, since)
 }
 

@@ -89,11 +89,11 @@ func (r *recoverer) wellAgainUnverified() bool {
 }
 
 func (r *recoverer) whileInconclusive() {
-	until := "it may keep a slot of spec.rollout.maxConcurrent from upgrades to the same target until someone clears it, whatever is added to the policy"
+	until := "someone clears it, whatever is added to the policy"
 	if r.item.Status.Failure.Recoverable {
-		until = "it may keep a slot of spec.rollout.maxConcurrent from upgrades to the same target until its checks pass"
+		until = "its checks pass"
 	}
-	r.Notes = append(r.Notes, until)
+	r.Notes = append(r.Notes, "it may keep a slot of spec.rollout.maxConcurrent from upgrades to the same target until "+until)
 	if r.lacksOnlyMetrics() {
 		r.Offers = append(r.Offers, advice.Offer{Purpose: "accept it without that evidence", Command: advice.Retry(r.policy, r.item)})
 	}
@@ -111,7 +111,7 @@ func (r *recoverer) afterChange() {
 		r.rollBack()
 	}
 	if r.failed.Backup == nil && r.failed.RecordLost {
-		r.Notes = append(r.Notes, "the name of any backup was lost with the record")
+		r.Notes = append(r.Notes, "the record was lost, and no backup of this run was found")
 	} else if r.failed.Backup == nil {
 		r.Notes = append(r.Notes, "no backup was taken")
 	}
