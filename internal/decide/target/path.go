@@ -50,6 +50,31 @@ func (t *Versions) whenIsDue(item *plan.Item) bool {
 	})
 }
 
+// NextHop is where an instance must go first on its way to a version. It is empty if the path asks for no such hop.
+func (c *Catalog) NextHop(item *plan.Item, name string) string {
+	if c.Versions == nil || name == "" {
+		return ""
+	}
+	upgrades := c.Versions.Choose(item).Upgrades
+	if len(upgrades) == 0 || slices.Contains(upgrades, name) || !c.Passes(item, upgrades[0], name) ||
+		c.Versions.offPath(item, c.Versions.parse(name).Version) == "" {
+		return ""
+	}
+	return upgrades[0]
+}
+
+// OnHop tells whether an instance's last upgrade was a hop on its way to a version.
+// What spec.version.when said then is not known, so under it every version that was already listed is taken to have been out of reach.
+func (c *Catalog) OnHop(item *plan.Item, name string) bool {
+	t, change := c.Versions, item.Upgraded()
+	if t == nil || name == "" || change == nil || change.To.Version == "" {
+		return false
+	}
+	from, to := t.parse(change.From.Version), t.parse(name)
+	return from.err == nil && to.err == nil && t.policy.Path.Refuses(from.Version, to.Version, t.offered) != "" ||
+		t.policy.When != nil && plan.TimeOf(t.listed[name].FirstSeen).Before(change.FinishedAt)
+}
+
 // Hops lists the versions that the schedule would take an instance through, whatever their age.
 // Only the first hop is put to spec.version.when, because that reads the instance as it is now.
 func (t *Versions) Hops(item *plan.Item) (hops []string) {

@@ -102,6 +102,15 @@ func (a *Assessor) Assess(item *plan.Item, order plan.Order) plan.Assessment {
 func (a *Assessor) Trouble(item *plan.Item, order plan.Order) *plan.Hold {
 	// These two wait for time or for the whole rollout, and cost the most to word.
 	order.Skip = append(slices.Clip(order.Skip), v1alpha1.GateNotice, v1alpha1.GateWaves)
+	if hop := a.Catalog.NextHop(item, order.To.Version); hop != "" {
+		// Unlike a halt of the order's own target, that of a hop holds only those who have yet to take it.
+		if halted := a.Halts.Of(hop); halted != nil && halted.Target != "" {
+			hold := halted.Hold()
+			hold.WaitsFor = plan.Person
+			return hold
+		}
+		order.To.Version = hop
+	}
 	if answers := item.Facts.Answers; len(answers) > 0 && item.Facts.About(order.To) == nil {
 		order.To = answers[len(answers)-1].To // It is waiting for another target, which may be what it is stuck on.
 	}

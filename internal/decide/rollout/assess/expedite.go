@@ -21,8 +21,12 @@ func (a *Assessor) expedited(item *plan.Item, order plan.Order) plan.Order {
 	order.Deadline = fixed[0].Deadline
 	order.Justification = fmt.Sprintf("fixes %s (%s), whose deadline is %s", fixed[0].Name(), fixed[0].Severity, text.Time(order.Deadline))
 	for _, gate := range a.Policy.Advisories().Skip {
-		// A failed attempt still waits for a window, or it would be repeated without end.
-		if gate != v1alpha1.GateWindow || item.Status.Setback == nil {
+		switch {
+		case gate == v1alpha1.GateWindow && item.Status.Setback != nil:
+			// A failed attempt still waits for a window, or it would be repeated without end.
+		case gate == v1alpha1.GateWaves && a.Waves.StillSoaks(item, order) != nil:
+			// The others reach the fix only by way of the hop that it proves.
+		default:
 			order.Skip = append(order.Skip, gate)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -51,15 +52,18 @@ func (w *Waves) AwaitsCanary(item *plan.Item, order plan.Order) *plan.Hold {
 			return hold
 		}
 	}
-	return w.stillSoaks(item, order)
+	return cmp.Or(w.StillSoaks(item, order), w.provesHop(item, order))
 }
 
-// stillSoaks keeps a canary on its target until that is proven. Otherwise releases that come faster than the soak would prove none.
-func (w *Waves) stillSoaks(item *plan.Item, order plan.Order) *plan.Hold {
+// StillSoaks keeps a canary on its target until that is proven. Otherwise releases that come faster than the soak would prove none.
+// A fix with a deadline waits only for a hop, which all others must take too, and would then take one by one.
+func (w *Waves) StillSoaks(item *plan.Item, order plan.Order) *plan.Hold {
+	if order.By != v1alpha1.BySchedule || !order.Deadline.IsZero() && !w.catalog.OnHop(item, order.To.Version) {
+		return nil
+	}
 	for _, name := range plan.Targets(item.Current(order.To)) {
 		canary := w.canaryOf(item.Status.Wave, name)
-		if order.By != v1alpha1.BySchedule || !order.Deadline.IsZero() || canary == nil || canary.Instance != item.Key() ||
-			canary.SoakingSince == nil || w.PastCanary(item, name) || w.halts.Of(name) != nil {
+		if canary == nil || canary.Instance != item.Key() || canary.SoakingSince == nil || w.PastCanary(item, name) || w.halts.Of(name) != nil {
 			continue
 		}
 		soak, _ := w.policy.CanarySoakIn(item.Status.Wave, w.status(name))
@@ -69,6 +73,21 @@ func (w *Waves) stillSoaks(item *plan.Item, order plan.Order) *plan.Hold {
 		return hold
 	}
 	return nil
+}
+
+// provesHop keeps a wave's member on a hop for its soak. Otherwise later waves would get a version that has run for minutes.
+func (w *Waves) provesHop(item *plan.Item, order plan.Order) *plan.Hold {
+	if order.By != v1alpha1.BySchedule || !order.Deadline.IsZero() || w.Of(item) >= len(w.policy.Rollout.Waves)-1 ||
+		!item.Soaking(w.plan.Now) || !w.catalog.OnHop(item, order.To.Version) {
+		return nil
+	}
+	name, until := item.Record.Change.To.Version, item.Record.Change.SoakEndsAt()
+	if health.Proved(Status(w.status(name), item.Status.Wave)) || w.halts.Of(name) != nil {
+		return nil
+	}
+	hold := waveHold(v1alpha1.ReasonCanarySoaking, "it stays on %s until %s, to prove that hop for the later waves", name, text.Time(until))
+	hold.WaitsFor, hold.Until = plan.Time, until
+	return hold
 }
 
 // AppointCanary is for an instance that gets a slot. The fleet stores both in one write, so no second one can start.
