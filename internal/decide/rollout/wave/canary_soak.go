@@ -72,8 +72,8 @@ func (t canaryTrial) follow(item *plan.Item) v1alpha1.Canary {
 		canary.SoakingSince = &metav1.Time{Time: t.since(item)}
 		if same {
 			canary.SoakingSince = cmp.Or(t.stored.SoakingSince, t.plan.Time()) // It was in its run, or has been unhealthy.
-		} else if t.policy.HasHooks(policy.Finally) {
-			canary.SoakingSince = t.plan.Time() // It may have been drained until now.
+		} else if t.policy.HasHooks(policy.Finally) || item.Facts.Edited {
+			canary.SoakingSince = t.plan.Time() // It may have been drained, or scaled to zero, until now.
 		} else if back := item.Facts.LastTransition; back.After(t.since(item)) && !back.After(t.plan.Now) {
 			canary.SoakingSince = &metav1.Time{Time: back} // It has been down since its run.
 		}
@@ -144,7 +144,7 @@ func (t canaryTrial) isSilent(item *plan.Item) bool {
 // proves is true of an instance that is healthy on the target now.
 func (t canaryTrial) proves(item *plan.Item) bool {
 	run := item.Status.Run
-	return t.took(item) && (run == nil || t.use.track.Get(run.To) == "") && !item.Stopped() && health.Is(plan.Healthy, item, health.InSoak)
+	return t.took(item) && (run == nil || t.use.track.Get(run.To) == "") && !item.Sleeps() && health.Is(plan.Healthy, item, health.InSoak)
 }
 
 // mayBeDrained is true of an instance that a Finally hook may have left without traffic, so that its health proves nothing.

@@ -174,7 +174,7 @@ func (r *waveTally) isOurs(item *plan.Item) bool {
 }
 
 func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
-	r.drained = r.drained || r.mayBeDrained(item)
+	r.drained = r.drained || r.mayBeDrained(item) || item.Sleeps()
 	switch run := item.Status.Run; {
 	case item.Stopped():
 		r.suspended++
