@@ -81,6 +81,9 @@ func (f *follower) targetUses(items []*plan.Item) map[string]*targetUse {
 				note(track.Get(slot.To)).granted[slot.UID] = true
 			}
 		}
+		for _, name := range f.hiddenByFaults(track, items) {
+			note(name).wanted = true
+		}
 		for _, item := range items {
 			upgrades := track.Choose(item).Upgrades
 			for i, name := range upgrades {
@@ -112,6 +115,20 @@ func (f *follower) targetUses(items []*plan.Item) map[string]*targetUse {
 	}
 	delete(found, "")
 	return found
+}
+
+// hiddenByFaults lists the fleet's targets that an instance may want once it can choose again, as after an outage of the source.
+func (f *follower) hiddenByFaults(track target.Track, items []*plan.Item) (names []string) {
+	faulty := slices.DeleteFunc(slices.Clone(items), func(item *plan.Item) bool { return track.Choose(item).Fault == nil })
+	for _, t := range f.plan.Fleet.Status.Targets {
+		name := track.Get(f.plan.ValuesOf(t.Target))
+		if name != "" && slices.ContainsFunc(faulty, func(item *plan.Item) bool {
+			return track.Standing(item, name) == target.Behind || f.catalog.Passes(item, name, name)
+		}) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (f *follower) updateTargets(items []*plan.Item) map[string]*targetUse {
