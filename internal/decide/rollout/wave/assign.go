@@ -74,12 +74,24 @@ func (w *Waves) cannotGoFirst(item *plan.Item, members Members) bool {
 	return item.Status.Run == nil && !item.Soaking(w.plan.Now) && slices.ContainsFunc(w.catalog.Tracks, func(track target.Track) bool {
 		upgrades := track.Choose(item).Upgrades
 		if len(upgrades) == 0 {
-			return false
+			return w.cannotChoose(item, track)
 		}
 		_, blocked := item.Blocked(upgrades[0])
 		order := plan.Scheduled(w.plan.ValuesOf(upgrades[0]), aboutTarget...)
 		return !blocked && (item.Suspension(nil) != nil || members.Trouble(item, order) != nil)
 	})
+}
+
+// cannotChoose is true of an instance that has no upgrade until a person acts, and that its wave would wait for.
+func (w *Waves) cannotChoose(item *plan.Item, track target.Track) bool {
+	choice := track.Choose(item)
+	if choice.Fault != nil {
+		return item.FirstHold(func(h plan.Hold) bool { return h.Gate == v1alpha1.GateTarget && h.Stuck() }) != nil
+	}
+	return choice.NoTarget.Stuck() && !staysForGood(choice.NoTarget) &&
+		slices.ContainsFunc(w.plan.Fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool {
+			return track.Standing(item, t.Target) == target.Behind
+		})
 }
 
 func (w *Waves) lines(item *plan.Item) []string {

@@ -291,8 +291,8 @@ func (r *waveTally) behind(item *plan.Item) {
 		r.suspended++
 		return
 	case item.Status.Run != nil:
-	case idle && (none == nil || none.Is(v1alpha1.ReasonNotAllowed) || none.PassesOver && !none.Is(v1alpha1.ReasonNewerOffPath)):
-		return // Its own rules keep it from the target for good.
+	case idle && staysForGood(none):
+		return
 	case idle && none.Stuck():
 		trouble = none
 	default:
@@ -306,4 +306,9 @@ func (r *waveTally) behind(item *plan.Item) {
 	default:
 		r.stuck = cmp.Or(r.stuck, because(item, trouble.Reason))
 	}
+}
+
+// staysForGood is true where an instance has no target because of its own rules, so that no wave waits for it.
+func staysForGood(noTarget *plan.Hold) bool {
+	return noTarget == nil || noTarget.Is(v1alpha1.ReasonNotAllowed) || noTarget.PassesOver && !noTarget.Is(v1alpha1.ReasonNewerOffPath)
 }
