@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -31,6 +32,21 @@ func (a *Assessor) expedited(item *plan.Item, order plan.Order) plan.Order {
 		}
 	}
 	return order
+}
+
+// pickOrFix is pick, unless that lacks a fix which skips the waves. It is then the lowest upgrade that fixes the most.
+func (p picker) pickOrFix(track target.Track, upgrades []string) string {
+	picked := p.pick(track, upgrades)
+	if p.item.Exposure == nil || track.Get(v1alpha1.Values{Version: picked}) == "" {
+		return picked
+	}
+	fixes := func(name string) int { return len(p.Catalog.Exposures().FixedBy(p.item, name)) }
+	for _, name := range slices.Backward(p.withinReach(upgrades)) {
+		if c := p.upgradeTo(name); fixes(name) > fixes(picked) && c.order.Skips(v1alpha1.GateWaves) && blockedOrHalted(c) == nil {
+			picked = name
+		}
+	}
+	return picked
 }
 
 // ShortestSoak is the least that a hotfix or an advisory asks for a target. It is nil if none does.

@@ -27,7 +27,7 @@ func (a *Assessor) scheduled(item *plan.Item) []plan.Order {
 		if len(orders) == 0 || !a.Policy.Spec.Together {
 			orders = append(orders, plan.Scheduled(v1alpha1.Values{}))
 		}
-		track.Set(item, &orders[len(orders)-1].To, picker{a, item}.pick(track, upgrades))
+		track.Set(item, &orders[len(orders)-1].To, picker{a, item}.pickOrFix(track, upgrades))
 	}
 	if len(orders) > 0 && item.Facts.Immediate && orders[0].To.Version == "" {
 		a.Catalog.Revisions.Set(item, &orders[0].To, a.Catalog.Revisions.Choose(item).Upgrades[0])

@@ -25,6 +25,14 @@ type applicant struct {
 	since   time.Time
 }
 
+// deadline is zero after a failed attempt, or an instance whose backup hangs would be the first in every window.
+func (a applicant) deadline() time.Time {
+	if a.item.Status.Setback != nil {
+		return time.Time{}
+	}
+	return a.order.Deadline
+}
+
 type queue struct {
 	*assess.Assessor
 	applicants []applicant
@@ -60,7 +68,7 @@ func Gate(p *plan.Plan, pol *policy.Policy) {
 // serve goes through both lanes in one order.
 func (q *queue) serve() {
 	slices.SortFunc(q.applicants, func(a, b applicant) int {
-		if c := cmp.Or(a.urgency-b.urgency, target.CompareDeadlines(a.order.Deadline, b.order.Deadline), a.since.Compare(b.since)); c != 0 {
+		if c := cmp.Or(a.urgency-b.urgency, target.CompareDeadlines(a.deadline(), b.deadline()), a.since.Compare(b.since)); c != 0 {
 			return c
 		}
 		return cmp.Or(cmp.Compare(plan.Lot(a.item), plan.Lot(b.item)), cmp.Compare(a.item.Key(), b.item.Key()))
