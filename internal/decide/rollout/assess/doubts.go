@@ -107,7 +107,7 @@ func hooksKeepFailing(c *candidate) *plan.Hold {
 	if why := c.hooksFail(); why != "" && !c.item.HookFailed() {
 		return &plan.Hold{Gate: v1alpha1.GateHooks, Reason: v1alpha1.ReasonRolloutStalled, WaitsFor: plan.Operator, StartOnly: true, Message: why}
 	}
-	if held := c.item.Record.Held; held.Is(v1alpha1.ReasonRolloutStalled) && !c.item.Changing() {
+	if held := c.item.Record.Held; held.Is(v1alpha1.ReasonRolloutStalled) && !c.item.Changing() && !c.Plan.Granted(c.item) {
 		return held
 	}
 	return nil
