@@ -106,6 +106,8 @@ func (t *Versions) ruledOut(item *plan.Item, v version.Version) *plan.Hold {
 	switch {
 	case t.policy.OnRequestOnly:
 		why = cmp.Or(why, onlyOnRequest)
+	case why == t.offPath(item, v) && t.undesired(item, v) != "":
+		why = t.undesired(item, v) // The path is not what keeps it from a version that Git has not asked for.
 	case why == t.offPath(item, v):
 		reason = v1alpha1.ReasonNewerOffPath
 	}
