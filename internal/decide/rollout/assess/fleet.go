@@ -17,9 +17,19 @@ func (a *Assessor) WhyFleetWaits(halted, stalled string) (v1alpha1.Reason, strin
 		return lost.Reason, lost.Message()
 	case outage.Lasts():
 		return v1alpha1.ReasonOutage, health.DescribeOutage(outage, a.Policy)
-	case halted != "":
-		return v1alpha1.ReasonRolloutHalted, halted
 	}
+	reason, why := a.whyTargetsWait(stalled)
+	switch {
+	case halted == "":
+		return reason, why
+	case why != "":
+		halted += "; apart from that halt, " + why // A halt may stay for months, and must not hide what holds another target.
+	}
+	return v1alpha1.ReasonRolloutHalted, halted
+}
+
+// whyTargetsWait is what needs a person, apart from a halt.
+func (a *Assessor) whyTargetsWait(stalled string) (v1alpha1.Reason, string) {
 	if why := cmp.Or(a.hooksFail(), stalled, a.heldByOthers()); why != "" && !a.Policy.Observe {
 		return v1alpha1.ReasonRolloutStalled, why
 	}

@@ -80,7 +80,7 @@ func (t canaryTrial) follow(item *plan.Item) v1alpha1.Canary {
 		canary.Soaked = t.plan.Now.Sub(canary.SoakingSince.Time) >= t.soak && t.halts.Why(t.name) == ""
 	case same && health.Of(item, health.InSoak).Unasked:
 		canary.SoakingSince = t.stored.SoakingSince
-	case t.movesWith(item), !t.use.top:
+	case t.movesWith(item), !t.use.top, t.halts.Of(t.name) != nil:
 	case item.Inconclusive(), t.plan.Now.Sub(t.since(item)) > t.soak+t.policy.Verify.Timeout:
 		t.stallOn(t.name, item)
 	}

@@ -15,7 +15,7 @@ const noMembers, runNewer = "it has no instance", "its instances run something n
 // tellStall gives the fleet a reason if later waves wait for a member that needs a person.
 func (r *waveTally) tellStall(progress v1alpha1.WaveStatus) {
 	switch {
-	case r.last, r.stalled != "":
+	case r.last, r.stalled != "", r.halts.Of(r.name) != nil:
 	case r.unproven != nil && progress.Pending != "":
 		r.stallOn(r.name, r.unproven)
 	case r.pending == "" && progress.Pending != "" && progress.Pending == r.stuck:
