@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -46,7 +45,11 @@ func (e explainer) unblock(hold plan.Hold) string {
 		}
 		return advice.Unannotate(e.policy, e.item, v1alpha1.AnnotationTargetVersion, v1alpha1.AnnotationTargetTime)
 	case v1alpha1.ReasonApprovalNeeded:
-		return advice.Plugin("rollout", "approve", name, cmp.Or(e.order.To.Revision, e.order.To.Version), "--wave", e.item.Status.Wave)
+		for _, to := range plan.Targets(e.order.To) {
+			if assess.New(e.plan, e.policy).Waves.Unapproved(e.item, to) != nil {
+				return advice.Plugin("rollout", "approve", name, to, "--wave", e.item.Status.Wave)
+			}
+		}
 	case v1alpha1.ReasonRolloutHalted, v1alpha1.ReasonStateLost:
 		switch {
 		case e.halt == nil:
@@ -109,6 +112,10 @@ func (e explainer) hotfix(hold plan.Hold) string {
 		if hold.Reason == v1alpha1.ReasonTooYoung && row.Used(&e.policy.Spec) || slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Gate == row.Name }) {
 			skip = append(skip, row.Name)
 		}
+	}
+	unapproved := func(name string) bool { return assess.New(e.plan, e.policy).Waves.AwaitsApproval(e.item, name) }
+	if slices.Contains(skip, v1alpha1.GateWaves) && !e.order.Skips(v1alpha1.GateWaves) && slices.ContainsFunc(plan.Targets(to), unapproved) {
+		return "" // Skipping the waves would skip that approval too.
 	}
 	return advice.Hotfix(e.policy, e.item, to, skip)
 }
