@@ -307,3 +307,24 @@ var _ = Describe("A wave that proves nothing", func() {
 		Expect(w.fleet().Reason).To(BeEmpty())
 	})
 })
+
+var _ = DescribeTable("A wave with a size draws another member", func(settings, patch string) {
+	w := newDefaultWorld(offeringWith(showsRunning+", "+settings, "7.2.8"), readmeWaves)
+	all := w.addMany("db", 4, wanting("7.2.8"))
+	w.settle()
+	first := w.canaries(all)[0]
+	w.edit(offeringWith(showsRunning+", "+settings, "7.2.8 7.2.10"))
+	for _, name := range all {
+		w.patch(name, wanting("7.2.10"))
+	}
+	w.patch(first, patch)
+	w.react()
+	w.during(20 * time.Minute)
+	w.after(25 * time.Hour)
+	w.after(25 * time.Hour)
+	Expect(w.on("7.2.8")).To(ConsistOf(first), "the fleet says %q", w.fleet().Message)
+},
+	Entry("for one whose desired version is no version", "desired: instance.spec.wanted", wanting("latest")),
+	Entry("for one for which when is false", `when: "candidate == instance.spec.wanted"`, wanting("7.2.8")),
+	Entry("for one for which when fails", `when: "instance.spec.wanted.startsWith(candidate)"`, "spec: {wanted: 1}"),
+)

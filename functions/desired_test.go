@@ -9,6 +9,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions"
+	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/app/setup"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
@@ -197,4 +198,12 @@ var _ = Describe("What Git keeps of a fleet", func() {
 		Expect(w.events("cart")).To(ContainElement("MaintenanceCameBackLower"))
 		Expect(w.status("cart").News).To(ContainElement(say("created anew on 7.2.8, but last had 7.2.10")))
 	})
+})
+
+var _ = It("An instance on its desired version is not said to be held by a stop", func() {
+	w := newWorld(desiring(`, stops: ["7.4"]`))
+	w.add("cart", wanting("7.2.8"))
+	w.settle()
+	Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseUpToDate, v1alpha1.ReasonNewerRuledOut), say("the desired version is 7.2.8")))
+	Expect(w.foresee(forecast.Options{For: day}).Never).To(BeEmpty())
 })

@@ -5,6 +5,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 var _ = Describe("The shorter soak of a fix", func() {
@@ -65,4 +67,34 @@ var _ = Describe("The shorter soak of a fix", func() {
 		Entry("while an exposed instance is suspended", annotation("suspend", "true")),
 		Entry("while an exposed instance waits for its window, and could take the proven fix", annotation("window", "Thu 12:00+4h")),
 	)
+})
+
+var _ = Describe("A fix with a deadline", func() {
+	It("skips the waves as expedite says, although a lower release without the fix is admitted", func() {
+		w := newWorld(offering("7.2.9"), testFirst, `schedule: {windows: ["Sun 02:00+2h"]}`)
+		w.add("test", inTest, annotation("window", "Mon 12:00+2h"))
+		w.add("prod")
+		w.settle()
+		w.after(2*day + time.Hour)
+		w.edit(offeringWith("advisories: {"+flaw+", expedite: {skip: [Waves, Window]}}", "7.2.9 7.2.10"))
+		w.during(time.Hour)
+		Expect(w.version("test")).To(Equal("7.2.10"))
+		Expect(w.status("prod")).To(beUpToDateOn("7.2.10"))
+	})
+
+	DescribeTable("does not let an instance whose backup hangs take every window", func(advisories string) {
+		w := newWorld(offeringWith(advisories, "7.2.10 7.4.1"), "backup: {k8up: {}}", "rollout: {}", `schedule: {windows: ["12:00+1h"]}`)
+		w.k8up = func(o *cluster.Object) {
+			if o.GetNamespace() != "hangs" {
+				w.complete(o, "Succeeded", "", "/data/data")
+			}
+		}
+		w.add("hangs")
+		w.add("cart", on("7.4.0"))
+		for days := range 5 {
+			w.now = monday.Add(time.Duration(days) * day)
+			w.during(75 * time.Minute)
+		}
+		Expect(w.status("cart")).To(beUpToDateOn("7.4.1"))
+	}, Entry("if it is not exposed", ""), Entry("if it is exposed", "advisories: {"+flaw+"}"))
 })

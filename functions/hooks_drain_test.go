@@ -173,3 +173,19 @@ var _ = Describe("The object of a resource hook", func() {
 		Expect(w.list(cluster.Job)).To(BeEmpty())
 	})
 })
+
+var _ = It("Once failed hooks are cleared, an instance moves although its watch runs between any two ticks", func() {
+	b := balanced(newWorld(draining, "rollout: {maxConcurrent: 1}"), 0)
+	b.addMany("shop", 3)
+	b.failing = "undrain"
+	b.during(60 * time.Minute)
+	last := b.on("7.2.8")[0]
+	Expect(b.status(last)).To(wait(v1alpha1.ReasonRolloutStalled))
+	b.failing = ""
+	b.decide("retry: [{at: %q}]", text.Time(b.now))
+	for range 60 {
+		b.tick()
+		b.watch(last)
+	}
+	Expect(b.version(last)).To(Equal("7.2.10"), "its record says %s, and the fleet %q", b.status(last).Reason, b.fleet().Reason)
+})

@@ -2,6 +2,7 @@ package functions_test
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -113,5 +114,80 @@ var _ = Describe("An upgrade path", func() {
 		w.decide("approve: [{target: 8.2.1}]")
 		w.settle()
 		Expect(w.status("major")).To(beUpToDateOn("8.2.1"))
+	})
+})
+
+const showsRunning = "running: instance.status.version"
+
+var _ = Describe("On an upgrade path", func() {
+	const hops = "1.31.9 1.32.5"
+
+	DescribeTable("a wave goes on without a member whose next hop", func(rollout string, reason v1alpha1.Reason) {
+		w := newWorld(offeringWith("step: Minor", hops), "onMinorFailure: Rollback", strings.Replace(testFirst, "{", "{"+rollout+", ", 1))
+		w.broken["1.31.9"] = true
+		w.add("old", inTest, on("1.30.9"))
+		w.add("test", inTest, on("1.32.1"))
+		w.add("prod", on("1.32.1"))
+		w.settle()
+		w.after(7 * day)
+		w.after(7 * day)
+		Expect(w.status("old")).To(wait(reason))
+		Expect(w.version("test")).To(Equal("1.32.5"))
+		Expect(w.version("prod")).To(Equal("1.32.5"), "the fleet says %q", w.fleet().Message)
+	},
+		Entry("is blocked", "haltAfter: 2", v1alpha1.ReasonRolledBack),
+		Entry("is halted", "halt: [{target: 1.31.9}]", v1alpha1.ReasonRolloutHalted),
+	)
+
+	It("the fleet names a primary that waits for a replica whose next hop is blocked", func() {
+		w := newWorld(offeringWith("step: Minor", hops), "onMinorFailure: Rollback", spreading(", haltAfter: 2", byPair))
+		w.broken["1.31.9"] = true
+		w.addPair("db", on("1.30.9"))
+		w.patch("db-primary", on("1.32.1"))
+		w.react()
+		w.settle()
+		w.after(7 * day)
+		Expect(w.status("db-replica")).To(wait(v1alpha1.ReasonRolledBack))
+		Expect(w.status("db-primary")).To(wait(v1alpha1.ReasonEarlierInGroup))
+		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutStalled))
+	})
+
+	DescribeTable("a fleet takes the hop before a fix together", func(advisories string) {
+		w := newDefaultWorld(offeringWith(showsRunning+`, stops: ["7.2.9"]`+advisories, "7.2.9 7.2.10"), "rollout: {maxConcurrent: 100%}")
+		all := w.addMany("db", 20)
+		w.during(150 * time.Minute)
+		Expect(w.on("7.2.10")).To(HaveLen(len(all)))
+	},
+		Entry("without an advisory", ""),
+		Entry("with a deadline", ", advisories: {"+flaw+"}"),
+		Entry("with a shorter soak", ", advisories: {"+flaw+", expedite: {soak: 10m}}"),
+		Entry("with a fix that skips the waves", ", advisories: {"+flaw+", expedite: {skip: [Waves]}}"),
+	)
+
+	DescribeTable("a hop that crashes after 45 minutes does not pass the first wave", func(path string) {
+		w := newDefaultWorld(offeringWith(showsRunning+", "+path, "7.2.10 7.2.11"), testFirst)
+		w.add("test", inTest, wanting("7.2.11"))
+		w.addMany("db", 4, wanting("7.2.10"))
+		w.crashAfter(45 * time.Minute)
+		w.during(75 * time.Minute)
+		w.now = w.now.Add(2 * day)
+		w.during(time.Hour)
+		Expect(w.on("7.2.10")).To(ConsistOf("test"))
+		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutHalted))
+	},
+		Entry("under stops", "stops: [7.2.10]"),
+		Entry("where the others want no more than that hop", "desired: instance.spec.wanted, stops: [7.2.10]"),
+		Entry("under when", `when: "candidate == '7.2.10' || current == '7.2.10'"`),
+	)
+
+	It("a wave stays on a hop for its soak, and says so", func() {
+		w := newWorld(offeringWith("step: Minor", hops), testFirst)
+		w.add("test", inTest, on("1.30.9"))
+		w.add("prod", on("1.30.9"))
+		w.settle()
+		Expect(w.status("test")).To(And(wait(v1alpha1.ReasonCanarySoaking), say("1.31.9"), HaveField("NotBefore", Not(BeNil()))))
+		Expect([]int{w.watch("test"), w.tick()}).To(HaveEach(0), "the writes of a watch and of a tick")
+		w.after(2 * day)
+		Expect([]string{w.version("test"), w.version("prod")}).To(HaveExactElements("1.32.5", "1.31.9"))
 	})
 })

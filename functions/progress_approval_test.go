@@ -1,12 +1,15 @@
 package functions_test
 
 import (
+	"slices"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/view"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // testThenRest has a first wave with a soak of an hour. Each argument adds fields to its wave.
@@ -143,4 +146,36 @@ var _ = Describe("A fleet that waits only for an approval", func() {
 		w.settle()
 		Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonApprovalNeeded), say("rollout approve redis 7.2.10")))
 	})
+})
+
+// cures are the commands that explain offers for an instance.
+func (w *world) cures(name string) (commands []string) {
+	p := w.dryTick()
+	item := p.Items[slices.IndexFunc(p.Items, func(item *plan.Item) bool { return item.Name == name })]
+	for _, gate := range view.Explain(p, w.policy(), item).Gates {
+		if gate.Unblock != "" {
+			commands = append(commands, gate.Unblock)
+		}
+	}
+	return commands
+}
+
+var _ = DescribeTable("Explain offers no hotfix that would skip an approval", func(settings, waves string) {
+	w := newWorld(offeringWith(settings, "7.2.10"), "rollout: {waves: "+waves+"}")
+	w.add("test", inTest)
+	w.add("prod")
+	w.settle()
+	Expect(w.cures("prod")).NotTo(ContainElement(ContainSubstring("Waves")))
+},
+	Entry("of an earlier wave", "", "[{name: test, selector: {matchLabels: {env: test}}, approval: true}, {name: prod}]"),
+	Entry("for a version that is too young", "minimumAge: 7d", "[{name: all, approval: true}]"),
+)
+
+var _ = It("Explain offers the approval that is missing, where a revision and a version go together", func() {
+	w := newWorld(offeringWith("allow: Major", "8.0.0"), "{revision: {}, together: true}", "rollout: {waves: [{name: all, approvalFor: Major}]}")
+	w.twoRevisions()
+	w.add("cart", followingRevision("Manual"))
+	w.settle()
+	Expect(w.status("cart")).To(wait(v1alpha1.ReasonApprovalNeeded))
+	Expect(w.cures("cart")).To(ContainElement(ContainSubstring("approve redis 8.0.0")))
 })

@@ -103,3 +103,12 @@ var _ = DescribeTable("Most of a fleet turns unhealthy at night", func(byDay, at
 	Entry("which is no outage if they are scaled to zero", "{}", "spec: {replicas: 0}", false),
 	Entry("which is an outage if nobody has put them to sleep", "{}", "{}", true),
 )
+
+var _ = It("A fleet tells of a stalled patch, although a person has halted a minor version", func() {
+	w := newDefaultWorld(offeringWith("allow: Minor", "7.2.10 7.4.1"), "backup: {none: {}}", "rollout: {halt: [{target: 7.4.1}]}")
+	w.addMany("db", 2)
+	w.during(40 * time.Minute)
+	w.after(3 * day)
+	Expect(w.status(w.on("7.2.10")[0])).To(beInconclusive())
+	Expect(w.fleet()).To(say("7.2.10 gets no further"))
+})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -13,6 +14,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 var _ = DescribeTable("A second rollback on request in a soak halts the resumed target again", func(again func(w *world)) {
@@ -223,3 +225,84 @@ var _ = It("A wave whose only member is scaled to zero proves nothing, so the ne
 	w.after(time.Hour)
 	Expect(w.on("7.2.10")).To(HaveLen(4))
 })
+
+// A chart is a remote source whose releases a spec chooses. Without any, it is down.
+type chart struct{ index atomic.Value }
+
+func (c *chart) list(versions ...string) {
+	var entries []string
+	for _, version := range versions {
+		entries = append(entries, "{version: "+version+"}")
+	}
+	if len(entries) == 0 {
+		c.index.Store("")
+		return
+	}
+	c.index.Store("entries: {redis: [" + text.Join(entries) + "]}")
+}
+
+func (c *chart) followed(settings string) string {
+	return fmt.Sprintf("version: {fieldPath: spec.version, %s, source: {cacheFor: 1m, helm: {url: %q, chart: redis}}}",
+		settings, serve(&c.index, &atomic.Int64{}))
+}
+
+var _ = Describe("What has been proven is kept", func() {
+	DescribeTable("by the canary", func(settings string, outage bool) {
+		var source chart
+		source.list("7.2.9")
+		w := newDefaultWorld(source.followed(showsRunning+settings), `schedule: {windows: ["Mon 12:00+30m"]}`, "rollout: {maxConcurrent: 100%}")
+		w.addMany("db", 4)
+		w.during(2 * time.Hour)
+		if outage {
+			source.list()
+			w.during(5 * time.Minute)
+			Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonSourceUnavailable))
+		}
+		source.list("7.2.9", "7.2.10")
+		w.now = w.now.Add(day)
+		w.during(5 * time.Minute)
+		w.now = monday.Add(7 * day)
+		w.during(30 * time.Minute)
+		Expect(w.on("7.2.8")).To(BeEmpty())
+	},
+		Entry("through an outage of the source", "", true),
+		Entry("while when has yet to judge a new release", `, when: "true"`, false),
+	)
+
+	DescribeTable("by a wave, while releases come faster than its soak", func(settings string) {
+		var source chart
+		w := newWorld(source.followed(settings), testFirst)
+		w.add("test", inTest)
+		w.add("prod")
+		var releases []string
+		for patch := 9; patch < 19; patch++ {
+			releases = append(releases, fmt.Sprintf("7.2.%d", patch))
+			source.list(releases...)
+			w.during(15 * time.Minute)
+			w.after(20 * time.Hour)
+		}
+		Expect(w.version("test")).To(Equal("7.2.18"))
+		Expect(w.version("prod")).NotTo(Equal("7.2.8"))
+	}, Entry("without when", "allow: Patch"), Entry("under when", `when: "true"`))
+})
+
+var _ = DescribeTable("The time for which an instance was scaled to zero is no soak", func(rollout string, asleep time.Duration) {
+	w := newDefaultWorld(reporting("7.2.10"), rollout, `schedule: {windows: ["Mon 12:00+20m", "Mon 13:25+4h"]}`)
+	w.add("test", inTest)
+	w.addMany("db", 3)
+	w.during(25 * time.Minute)
+	first := w.on("7.2.10")[0]
+	w.patch(first, "spec: {replicas: 0}")
+	w.react()
+	w.during(asleep)
+	w.patch(first, "spec: {replicas: 1}")
+	w.react()
+	w.during(30 * time.Minute)
+	Expect(w.on("7.2.10")).To(ConsistOf(first))
+	w.during(45 * time.Minute)
+	Expect(w.on("7.2.10")).To(HaveLen(4))
+},
+	Entry("for a canary", "rollout: {maxConcurrent: 100%}", 36*time.Minute),
+	Entry("for a canary that has lost its place meanwhile", "rollout: {maxConcurrent: 100%}", 55*time.Minute),
+	Entry("for a wave's only member", testThenRest("", ""), 36*time.Minute),
+)

@@ -31,7 +31,7 @@ var _ = DescribeTableSubtree("A guard of progress that specs reach", caughtBySpe
 	Entry("the patch that has begun to pass", "come faster than", "internal/decide/rollout/wave/soak.go",
 		"top || progress.Unproven == runNewer", "top || false"),
 	Entry("the canary that stays on its target", "although a newer one comes out", "internal/decide/rollout/wave/canary.go",
-		"return w.stillSoaks(item, order)", "return nil"),
+		"w.StillSoaks(item, order), ", ""),
 	Entry("the wave that goes on without a member in trouble", "tells the failures apart", "internal/decide/rollout/wave/soak.go",
 		"case trouble == nil:", "case true:"),
 	Entry("the end of a wave's wait for an unknown member", "holds its wave", "internal/decide/rollout/wave/soak.go",
