@@ -172,7 +172,8 @@ var _ = DescribeTable("Explain offers no hotfix that would skip an approval", fu
 )
 
 var _ = It("Explain offers the approval that is missing, where a revision and a version go together", func() {
-	w := newWorld(offeringWith("allow: Major", "8.0.0"), "{revision: {}, together: true}", "rollout: {waves: [{name: all, approvalFor: Major}]}")
+	w := newWorld(offeringWith("allow: Major", "8.0.0"), "{revision: {}, together: true}",
+		"rollout: {waves: [{name: all, approvalFor: Major}]}")
 	w.twoRevisions()
 	w.add("cart", followingRevision("Manual"))
 	w.settle()
