@@ -1,4 +1,4 @@
-// Package prometheus sends instant queries to Prometheus, Thanos, Mimir and VictoriaMetrics.
+// Package prometheus sends instant queries to Prometheus, and to the servers that have its API.
 // Its errors are short, hold no secret and stay the same from one attempt to the next.
 package prometheus
 
@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,8 +74,7 @@ func Ask(ctx context.Context, server Server, creds fetch.Credentials, query stri
 		return nil, explain(err)
 	}
 	for _, warning := range warnings {
-		// The engine's own remarks are about the query. Any other warning tells of data that is missing.
-		if !strings.HasPrefix(warning, "PromQL ") {
+		if !isRemark(warning) {
 			return nil, quoted{errPartial, warning}
 		}
 	}
@@ -96,10 +96,8 @@ func ServerSays(err error) string {
 }
 
 func explain(err error) error {
-	if refused, ok := errors.AsType[*promv1.Error](err); ok && refused.Type == promv1.ErrBadResponse {
-		return errNotPrometheus
-	} else if ok {
-		return quoted{"the server refuses the query, which must be mended in the policy", refused.Msg}
+	if refused, ok := errors.AsType[*promv1.Error](err); ok {
+		return explainRefusal(refused)
 	}
 	if status, ok := errors.AsType[*fetch.StatusError](err); ok {
 		return status
@@ -108,6 +106,19 @@ func explain(err error) error {
 		return fetch.Explain(err)
 	}
 	return errNotNumbers
+}
+
+// explainRefusal blames the policy only where the server has blamed the query.
+func explainRefusal(refused *promv1.Error) error {
+	switch {
+	case slices.Contains([]promv1.ErrorType{promv1.ErrBadResponse, promv1.ErrClient, promv1.ErrServer}, refused.Type):
+		return errNotPrometheus
+	case refused.Type == promv1.ErrBadData:
+		return quoted{errBadQuery, refused.Msg}
+	case storeIsDown.MatchString(refused.Msg):
+		return quoted{errStoreDown, refused.Msg}
+	}
+	return quoted{errCannotRun, refused.Msg}
 }
 
 func seriesOf(value model.Value) ([]Series, error) {

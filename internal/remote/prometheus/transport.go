@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -15,6 +16,9 @@ import (
 
 const (
 	errPartial       fetch.Fault = "the answer is partial, because the server cannot reach some of its data"
+	errStoreDown     fetch.Fault = "the server cannot reach some of its data; check its stores. It will be asked again"
+	errCannotRun     fetch.Fault = "the server could not run the query; the cause may be in the query or the server"
+	errBadQuery      fetch.Fault = "the server refuses the query, which must be mended in the policy"
 	errTooLarge      fetch.Fault = "the answer is larger than 16 MiB; sum the query by the labels that name an instance"
 	errNotPrometheus fetch.Fault = "the answer is not that of Prometheus' API; check the address, which ends before /api/v1/query"
 	errNotNumbers    fetch.Fault = "the answer is not one number for each series; use a function such as rate or histogram_quantile in the query"
@@ -37,35 +41,65 @@ func (t transport) RoundTrip(original *http.Request) (*http.Response, error) {
 	query.Set("partial_response", "false")
 	query.Set("deny_partial_response", "1")
 	req.URL.RawQuery = query.Encode()
+	rsp, body, err := t.send(req)
+	if err != nil || rsp.StatusCode != http.StatusBadRequest || !refusesParameters(body) {
+		return rsp, err
+	}
+	_ = rsp.Body.Close()
+	// A partial answer still has its warning without them.
+	req = original.Clone(original.Context())
+	if original.GetBody != nil {
+		if req.Body, err = original.GetBody(); err != nil {
+			return nil, err
+		}
+	}
+	rsp, _, err = t.send(req)
+	return rsp, err
+}
+
+// send reads the whole answer, and leaves a copy in the response.
+func (t transport) send(req *http.Request) (*http.Response, []byte, error) {
 	req.Header.Set("User-Agent", "function-maintenance")
 	if t.tenant != "" {
 		req.Header.Set("X-Scope-OrgID", t.tenant)
 		req.Header.Set("THANOS-TENANT", t.tenant)
 	}
 	if authorization := cmp.Or(t.creds.Bearer(), t.creds.Basic()); !httpguts.ValidHeaderFieldValue(authorization) {
-		return nil, errToken
+		return nil, nil, errToken
 	} else if authorization != "" {
 		req.Header.Set("Authorization", authorization)
 	}
 	rsp, err := http.DefaultTransport.RoundTrip(req)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer func() { _ = rsp.Body.Close() }()
 	if !slices.Contains(readByClient, rsp.StatusCode) {
-		return nil, fetch.StatusOf(rsp)
+		return nil, nil, fetch.StatusOf(rsp)
 	}
 	body, err := io.ReadAll(io.LimitReader(rsp.Body, MaxAnswer+1))
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	case len(body) > MaxAnswer:
-		return nil, errTooLarge
+		return nil, nil, errTooLarge
 	case isPartial(body):
-		return nil, errPartial
+		return nil, nil, errPartial
 	}
 	rsp.Body = io.NopCloser(bytes.NewReader(body))
-	return rsp, nil
+	return rsp, body, nil
+}
+
+// refusesParameters is true of the error by which Google's API refuses a parameter that it does not know, where others ignore it.
+func refusesParameters(body []byte) bool {
+	var answer struct {
+		Error struct {
+			Status  string `json:"status"`
+			Message string `json:"message"`
+		} `json:"error"`
+	}
+	return json.Unmarshal(body, &answer) == nil && answer.Error.Status == "INVALID_ARGUMENT" &&
+		strings.Contains(answer.Error.Message, "partial_response")
 }
 
 // isPartial reads the mark of a VictoriaMetrics cluster.
