@@ -98,7 +98,11 @@ func (a viewer) explain(cmd *cobra.Command, w *snapshot, name, typed string) ([]
 		unselected = append(unselected, pol.Name)
 		for _, item := range p.Items {
 			if a.means(typed, item.Key()) && item.UID != "" {
-				explanations, found = append(explanations, view.Explain(p, pol, item)), append(found, item.Key())
+				e := view.Explain(p, pol, item)
+				if f := w.stoppedTick(cmd, pol); f != nil {
+					e.WithoutTick(f.Object+": "+f.Problem+"; "+f.Cure, f.Command)
+				}
+				explanations, found = append(explanations, e), append(found, item.Key())
 			}
 		}
 	}

@@ -60,7 +60,7 @@ A running watch keeps its kind and its labels. Where those change, delete the Wa
 			if err := checkSchedule(cmd.ErrOrStderr(), options.Schedule); err != nil {
 				return err
 			}
-			w, err := a.open(cmd, snapshotFlags{paths: paths})
+			w, err := a.open(cmd, snapshotFlags{paths: paths, policiesOnly: true})
 			if err != nil {
 				return err
 			}

@@ -25,6 +25,8 @@ import (
 type snapshotFlags struct {
 	paths []string
 	now   string
+	// policiesOnly is true of a command that nobody expects to read the other objects.
+	policiesOnly bool
 }
 
 func (w *snapshotFlags) bindFiles(cmd *cobra.Command) {
@@ -64,7 +66,11 @@ func (a *app) open(cmd *cobra.Command, flags snapshotFlags) (*snapshot, error) {
 		if w.files, err = files.Read(flags.paths, cmd.InOrStdin()); err != nil {
 			return nil, err
 		}
-		for _, warning := range w.files.UnquotedWarnings() {
+		warnings := append(w.files.UnquotedWarnings(), files.Summarize(w.files.Warnings)...)
+		if !flags.policiesOnly {
+			warnings = append(warnings, w.files.Unread()...)
+		}
+		for _, warning := range warnings {
 			say(cmd.ErrOrStderr(), "warning: %s", warning)
 		}
 		w.Store, w.Secret = runner.NewStore(clock, nil), w.files.Secret

@@ -41,6 +41,9 @@ func (a installer) validateCommand() *cobra.Command {
 				return errors.New("the files hold no MaintenancePolicy, and no Operation that calls its steps")
 			}
 			findings = append(findings, unquoted(set)...)
+			for _, w := range set.Warnings {
+				findings = append(findings, setup.Finding{Object: w.Object, Problem: w.Problem, Cure: w.Cure, Warning: true})
+			}
 			for _, name := range slices.Sorted(maps.Keys(policies)) {
 				findings = slices.Concat(findings, setup.Evidence(policies[name], set.Objects()), setup.Idle(policies[name]), setup.Rehearsal(policies[name], set.Objects()))
 			}

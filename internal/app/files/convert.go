@@ -13,7 +13,11 @@ const bytesPerValue = 64
 
 // A converter turns the nodes of one file into values. Each use of an anchor
 // gets a copy of its own, so that the result can be changed in place.
-type converter struct{ aliased int }
+type converter struct {
+	aliased int
+	// repeats is true once a mapping has had a key twice.
+	repeats bool
+}
 
 func (c *converter) value(n *yaml.Node, depth int, inAlias bool) (any, error) {
 	if depth > MaxDepth {
@@ -47,10 +51,7 @@ func (c *converter) mapping(n *yaml.Node, depth int, inAlias bool) (any, error) 
 	object := make(map[string]any, len(n.Content)/2)
 	var merged []any
 	for i := 0; i+1 < len(n.Content); i += 2 {
-		key := n.Content[i]
-		if key.Kind == yaml.AliasNode {
-			key = key.Alias
-		}
+		key := unaliased(n.Content[i])
 		if key.Kind != yaml.ScalarNode {
 			return nil, at(key, "a key is not text; if this is a template, render it first")
 		}
@@ -58,7 +59,7 @@ func (c *converter) mapping(n *yaml.Node, depth int, inAlias bool) (any, error) 
 			return nil, err
 		}
 		if _, twice := object[key.Value]; twice {
-			return nil, at(n.Content[i], "the key %s appears twice; remove one, or put --- between two objects", quote(key.Value))
+			c.repeats = true
 		}
 		if inAlias || key != n.Content[i] {
 			c.aliased += len(key.Value) / bytesPerValue

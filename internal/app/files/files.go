@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -29,21 +30,29 @@ type Set struct {
 	Policies []*v1alpha1.MaintenancePolicy
 	// Unquoted are the values that were read as text, although a cluster would not read them so.
 	Unquoted []Unquoted
+	// Warnings tell of the files and the documents that are left out, and of the keys that appear twice.
+	Warnings []Warning
 	origins  map[string]Document
+	// readership compiles the policies, so it waits until it is needed.
+	readership func() readership
 }
 
 // Read reads files, directories and "-".
 func Read(paths []string, stdin io.Reader) (*Set, error) {
-	documents, err := ReadDocuments(paths, stdin)
+	s := &Set{origins: map[string]Document{}}
+	documents, err := readDocuments(paths, stdin, func(w Warning) { s.Warnings = append(s.Warnings, w) })
 	if err != nil {
 		return nil, err
 	}
-	s := &Set{Documents: documents, origins: map[string]Document{}}
+	s.Documents = documents
 	policies := map[string]*v1alpha1.MaintenancePolicy{}
 	var versionFields []versionField
 	for _, doc := range documents {
 		if !isPolicy(doc) {
 			continue
+		}
+		if doc.repeat != nil {
+			return nil, cannotRead(doc.Source, doc.repeat)
 		}
 		for _, scalar := range Resolve(doc.Object, textInPolicy) {
 			s.addUnquoted(doc, scalar, InPolicy)
@@ -74,6 +83,11 @@ func Read(paths []string, stdin io.Reader) (*Set, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(policies)) {
 		s.Policies = append(s.Policies, policies[name])
+	}
+	s.keepOneOfEach()
+	s.readership = sync.OnceValue(func() readership { return newReadership(s.Policies, s.Documents) })
+	if err := s.checkRepeats(); err != nil {
+		return nil, err
 	}
 	return s, nil
 }
@@ -166,7 +180,7 @@ func impliedXRD(composite *cluster.Object) *cluster.Object {
 
 // Secret reads a Secret among the files. One that is missing gives no credentials.
 func (s *Set) Secret(namespace, name string) (map[string][]byte, error) {
-	for _, doc := range slices.Backward(s.Documents) {
+	for _, doc := range s.Documents {
 		if o := (&cluster.Object{Object: doc.Object}); o.GetKind() == "Secret" && o.GetNamespace() == namespace && o.GetName() == name {
 			return SecretData(o)
 		}

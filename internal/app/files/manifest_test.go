@@ -75,7 +75,7 @@ var _ = Describe("Parse", func() {
 		Expect(parse(text)).Error().To(MatchError(MatchRegexp("^cannot read f.yaml, document " + want)))
 	},
 		Entry("a duplicate key", head+"---\n"+head+"kind: B\n", `2: line 6: the key "kind" appears twice`),
-		Entry("a duplicate key in JSON", "{\"a\":1,\n\"a\":2}", `1: line 2: the key "a" appears twice`),
+		Entry("a duplicate key in JSON", `{"apiVersion":"v1","kind":"A","a":1,`+"\n"+`"a":2}`, `1: line 2: the key "a" appears twice`),
 		Entry("a list", "- a\n", "1: line 1: it is not a mapping"),
 		Entry("a missing kind", "\napiVersion: v1\n", "1: line 2: it has no kind"),
 		Entry("a bad item", "apiVersion: v1\nkind: List\nitems:\n- kind: A\n", "1, item 1: line 4: it has no apiVersion"),

@@ -19,7 +19,10 @@ const maxQuoted = 64
 
 // Parse returns the objects in a stream of YAML or JSON documents. Empty
 // documents are skipped, and a List gives its items.
-func Parse(name string, data []byte) ([]Document, error) {
+func Parse(name string, data []byte) ([]Document, error) { return refuseRepeats(parse(name, data)) }
+
+// parse only notes a key that appears twice within an object.
+func parse(name string, data []byte) ([]Document, error) {
 	if len(data) > MaxFileBytes {
 		return nil, cannotRead(name, errTooLarge)
 	}
@@ -45,7 +48,7 @@ func Parse(name string, data []byte) ([]Document, error) {
 		if value == nil {
 			continue
 		}
-		if all, err = appendObjects(all, source, value, root); err != nil {
+		if all, err = c.appendObjects(all, source, value, root); err != nil {
 			return nil, showLine(err, data)
 		}
 	}
@@ -73,10 +76,13 @@ func roots(data []byte) iter.Seq2[*yaml.Node, error] {
 	}
 }
 
-func appendObjects(all []Document, source string, value any, n *yaml.Node) ([]Document, error) {
+func (c *converter) appendObjects(all []Document, source string, value any, n *yaml.Node) ([]Document, error) {
 	object, ok := value.(map[string]any)
 	if !ok {
 		return nil, cannotRead(source, at(n, "it is not a mapping; an object starts with apiVersion and kind, and several are separated by ---"))
+	}
+	if err := hidesObjects(n); err != nil {
+		return nil, cannotRead(source, err)
 	}
 	for _, field := range []string{"apiVersion", "kind"} {
 		if text, _ := object[field].(string); strings.TrimSpace(text) == "" {
@@ -89,7 +95,11 @@ func appendObjects(all []Document, source string, value any, n *yaml.Node) ([]Do
 	_, hasItems := object["items"]
 	// An AllowList with a name is an object of its own.
 	if !isList || itemKind != "" && (!hasItems || metadata["name"] != nil) {
-		return append(all, Document{Source: source, Object: object}), nil
+		doc := Document{Source: source, Object: object}
+		if c.repeats {
+			doc.repeat = firstRepeat(n)
+		}
+		return append(all, doc), nil
 	}
 	items, ok := object["items"].([]any)
 	if !ok && object["items"] != nil {
@@ -101,7 +111,7 @@ func appendObjects(all []Document, source string, value any, n *yaml.Node) ([]Do
 			m["apiVersion"], m["kind"] = object["apiVersion"], itemKind
 		}
 		var err error
-		if all, err = appendObjects(all, fmt.Sprintf("%s, item %d", source, i+1), item, itemNode(n, i)); err != nil {
+		if all, err = c.appendObjects(all, fmt.Sprintf("%s, item %d", source, i+1), item, itemNode(n, i)); err != nil {
 			return nil, err
 		}
 	}

@@ -32,15 +32,21 @@ type Document struct {
 	File string
 	// Object must go through Resolve before it is used as unstructured content.
 	Object map[string]any
+	// repeat tells of a key that appears twice. Object has the later value.
+	repeat error
 }
 
 // ReadDocuments returns the objects in files, in directories, and in stdin for the path
 // "-". A directory is read recursively in the order of its names: the files that
 // end in .yaml, .yml or .json, leaving out hidden entries and linked directories.
 func ReadDocuments(paths []string, stdin io.Reader) ([]Document, error) {
+	return refuseRepeats(readDocuments(paths, stdin, func(Warning) {}))
+}
+
+func readDocuments(paths []string, stdin io.Reader, warn func(Warning)) ([]Document, error) {
 	var all []Document
 	for _, path := range paths {
-		files, err := filesAt(path)
+		files, err := filesAt(path, warn)
 		if err != nil {
 			return nil, err
 		}
@@ -55,9 +61,9 @@ func ReadDocuments(paths []string, stdin io.Reader) ([]Document, error) {
 	return all, nil
 }
 
-func filesAt(path string) ([]string, error) {
-	if info, err := os.Stat(path); path == "-" || err != nil || !info.IsDir() {
-		return []string{path}, nil //nolint:nilerr // Opening the file reports it.
+func filesAt(path string, warn func(Warning)) ([]string, error) {
+	if path == "-" || !isDirectory(path) {
+		return []string{path}, nil
 	}
 	var files []string
 	// The separator makes the walk enter a root that is itself a link.
@@ -70,7 +76,13 @@ func filesAt(path string) ([]string, error) {
 		case hidden && entry.IsDir():
 			return filepath.SkipDir
 		case strings.EqualFold(strings.TrimSuffix(entry.Name(), filepath.Ext(file)), "kustomization"):
-			return nil // It is no object of a cluster, and need not have a kind.
+			// It is no object of a cluster, and need not have a kind.
+			warn(Warning{file, "it is left out, so its patches, its namespace and its other resources do not count",
+				"to have them count, pipe the output of kubectl kustomize into -f -"})
+			return nil
+		case !hidden && entry.Type() == fs.ModeSymlink && isDirectory(file):
+			warn(Warning{file, "it is left out, because it is a link to a directory", "to read it, name it with -f"})
+			return nil
 		case hidden || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file))):
 			return nil
 		}
@@ -87,6 +99,12 @@ func filesAt(path string) ([]string, error) {
 		err = cannotRead(path, errors.New("the directory has no .yaml, .yml or .json file"))
 	}
 	return files, err
+}
+
+// isDirectory is false of a path that cannot be read, because opening it reports that.
+func isDirectory(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func readFile(path string, stdin io.Reader) ([]Document, error) {
@@ -116,7 +134,7 @@ func readAll(name string, r io.Reader) ([]Document, error) {
 	if err != nil {
 		return nil, cannotRead(name, err)
 	}
-	return Parse(name, data)
+	return parse(name, data)
 }
 
 func cannotRead(name string, err error) error {

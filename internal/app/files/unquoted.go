@@ -12,7 +12,6 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -69,9 +68,7 @@ func (s *Set) UnquotedWarnings() (warnings []string) {
 }
 
 func (s *Set) addUnquoted(doc Document, scalar Scalar, place Place) {
-	o := &cluster.Object{Object: doc.Object}
-	object := text.Clip(o.GetKind()+" "+names.Key(o.GetNamespace(), o.GetName()), text.MaxQuoted)
-	s.Unquoted = append(s.Unquoted, Unquoted{Scalar: scalar, Place: place, Object: object, Source: doc.Source})
+	s.Unquoted = append(s.Unquoted, Unquoted{Scalar: scalar, Place: place, Object: doc.describe(), Source: doc.Source})
 }
 
 // resolveObject resolves a document that is no policy, and notes the values in it that need quotes.

@@ -48,10 +48,41 @@ func (p *Pipeline) CheckLive(operations []*cluster.Object, now time.Time) []Find
 			return []Finding{p.finding("its Operations fail: "+text.Clip(synced.Message, text.MaxMessage), "mend what the error names")}
 		}
 	}
-	if since := cmp.Or(lastSuccess, created); now.Sub(since) > 3*gap+plan.LateWriteGrace {
+	if since := cmp.Or(lastSuccess, created); overdue(since, gap, now) {
 		return []Finding{p.stalled(operations, since, now)}
 	}
 	return nil
+}
+
+func overdue(lastSuccess time.Time, gap time.Duration, now time.Time) bool {
+	return now.Sub(lastSuccess) > 3*gap+plan.LateWriteGrace
+}
+
+// Stopped finds why no tick of a policy runs. It finds nothing while one does, even if an attempt has just failed.
+func Stopped(policy string, pipelines []*Pipeline, operationsOf func(tick string) []*cluster.Object, now time.Time) (findings []Finding) {
+	for _, p := range pipelines {
+		if !p.IsTick() || p.Policy != policy {
+			continue
+		}
+		gap, err := p.gap(now)
+		if err != nil {
+			findings = append(findings, p.patchable("spec.schedule: "+err.Error(), useDefaultSchedule, defaultScheduleSpec))
+			continue
+		}
+		var operations []*cluster.Object
+		if overdue(p.statusTime("lastSuccessfulTime"), gap, now) {
+			operations = operationsOf(p.Name())
+		}
+		found := p.CheckLive(operations, now)
+		if len(found) == 0 {
+			return nil
+		}
+		findings = append(findings, found...)
+	}
+	if len(findings) == 0 {
+		return []Finding{noTick(policy)}
+	}
+	return findings
 }
 
 func (p *Pipeline) statusTime(field string) time.Time {

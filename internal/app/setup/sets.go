@@ -25,13 +25,17 @@ func Unpaired(policies []*v1alpha1.MaintenancePolicy, pipelines []*Pipeline) []F
 func Unrun(policies []*v1alpha1.MaintenancePolicy, pipelines []*Pipeline) (findings []Finding) {
 	for _, pol := range policies {
 		if !slices.ContainsFunc(pipelines, func(p *Pipeline) bool { return p.IsTick() && p.Policy == pol.Name }) {
-			findings = append(findings, OfPolicy(pol.Name, "no CronOperation runs it", regenerate).Regenerates(pol.Name))
+			findings = append(findings, noTick(pol.Name))
 		}
 		if pol.Spec.Notifications != nil && !slices.ContainsFunc(pipelines, func(p *Pipeline) bool { return p.notifies && p.Policy == pol.Name }) {
 			findings = append(findings, OfPolicy(pol.Name, "no CronOperation sends its notifications", regenerate).Regenerates(pol.Name))
 		}
 	}
 	return findings
+}
+
+func noTick(policy string) Finding {
+	return OfPolicy(policy, "no CronOperation runs it", regenerate).Regenerates(policy)
 }
 
 // Orphaned finds CronOperations whose policy does not exist.

@@ -32,6 +32,12 @@ const (
 	Off Verdict = "Off"
 )
 
+// Only explain has these, because a tick that does not run cannot store them.
+const (
+	gateTick     v1alpha1.Gate   = "Tick"
+	reasonNoTick v1alpha1.Reason = "NoTick"
+)
+
 // A Gate is one line of an Explanation. A gate with several objections has several.
 type Gate struct {
 	Gate    v1alpha1.Gate   `json:"gate"`
@@ -128,6 +134,14 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 		}
 	}
 	return out
+}
+
+// WithoutTick puts a tick that does not run before all gates, whose verdicts are then only what a tick would decide.
+func (e *Explanation) WithoutTick(why, command string) {
+	e.Gates = slices.Insert(e.Gates, 0, Gate{Gate: gateTick, Verdict: Hold, Reason: reasonNoTick, Message: why, Unblock: command})
+	if e.Phase == v1alpha1.PhaseWaiting {
+		e.Reason, e.Message = reasonNoTick, "No tick runs, so nothing starts. The other gates show what a tick would decide."
+	}
 }
 
 // clear words a gate that has no objection.
