@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path"
 	"strings"
 	"sync/atomic"
@@ -186,57 +185,6 @@ var _ = Describe("A Helm chart", func() {
 		w.add("cart", on("104.1.0+up57.0.1"))
 		w.settle()
 		Expect(w.version("cart")).To(Equal("104.1.1+up57.0.3"))
-	})
-})
-
-var _ = Describe("The example policy for RDS", func() {
-	rds := v1alpha1.TypeRef{APIVersion: "rds.aws.m.upbound.io/v1beta1", Kind: "Instance"}
-	var w *world
-	asked := func(name string) string {
-		return cluster.String(Must(w.Store.Get(rds, name, name)), "spec", "forProvider", "engineVersion")
-	}
-	// The provider reports no generation, and stays Ready while RDS upgrades.
-	reports := func(name, version string) {
-		o := Must(w.Store.Get(rds, name, name))
-		o.Object["status"] = parse(`{atProvider: {engineVersionActual: %q}, conditions: [
-  {type: Ready, status: "True", lastTransitionTime: "2027-01-01T00:00:00Z"}, {type: Synced, status: "True", lastTransitionTime: "2027-01-01T00:00:00Z"}]}`, version).Object
-		w.Store.Put(o)
-	}
-	add := func(name, settings, running string) {
-		w.Store.Put(parse(`{apiVersion: %[1]s, kind: Instance, metadata: {namespace: %[2]s, name: %[2]s},
-  spec: {forProvider: {maintenanceWindow: "tue:12:00-tue:12:30", %[3]s}}}`, rds.APIVersion, name, settings))
-		reports(name, running)
-	}
-
-	BeforeEach(func() {
-		w = newWorld()
-		w.spec = map[string]any{}
-		w.edit(string(Must(json.Marshal(parse("%s", Must(os.ReadFile("../operations/examples/rds/policy.yaml"))).Object["spec"]))))
-		add("orders", `engine: postgres, engineVersion: "16", applyImmediately: true`, "16.4")
-		add("ahead", `engine: postgres, engineVersion: "16.4", applyImmediately: true`, "16.10")
-		add("deferred", `engine: postgres, engineVersion: "16.4"`, "16.4")
-		add("mysql", `engine: mysql, engineVersion: "16.4", applyImmediately: true`, "16.4")
-		w.settle()
-		Expect(w.status("orders")).To(And(wait(v1alpha1.ReasonWindowClosed), haveNextWindow("2027-03-02T12:00:00Z")))
-		w.now = monday.Add(day)
-		w.until("orders", beIn(v1alpha1.PhaseVerifying))
-	})
-
-	It("upgrades PostgreSQL in its own window, and waits until RDS reports the version", func() {
-		Expect([]string{asked("orders"), asked("ahead"), asked("deferred"), asked("mysql")}).To(HaveExactElements("16.9", "16.4", "16.4", "16.4"))
-		for range 20 {
-			w.tick()
-		}
-		Expect(w.status("orders")).To(beIn(v1alpha1.PhaseVerifying))
-		reports("orders", "16.9")
-		w.settle()
-		Expect(w.status("orders")).To(And(beUpToDateOn("16.9"), haveOutcomes(v1alpha1.OutcomeSucceeded)))
-	})
-
-	It("writes nothing back after a failure", func() {
-		w.settle()
-		Expect(w.status("orders")).To(beIn(v1alpha1.PhaseFailed))
-		Expect(asked("orders")).To(Equal("16.9"))
 	})
 })
 

@@ -165,6 +165,13 @@ var _ = Describe("A starter policy", func() {
 		Expect(ready(withSchema(sampleOf(plain(), thing("window: 5m", "")), "window: {type: string}")).FromInstance).To(BeNil())
 	})
 
+	It("does not take a cloud's maintenanceWindow, which the provider fills in on every instance", func() {
+		sample := sampleOf(thing(`forProvider: {engineVersion: 7.2.8, maintenanceWindow: "sun:05:00-sun:06:00"}`, "version: 7.2.8, "+isReady))
+		sample = withSchema(sample, "forProvider: {properties: {engineVersion: {type: string}, maintenanceWindow: {type: string}}}")
+		Expect(specOf(sample).Version.FieldPath).To(Equal("spec.forProvider.engineVersion"))
+		Expect(specOf(sample).Schedule.FromInstance).To(BeEmpty())
+	})
+
 	It("does not roll a cloud's service back", func() {
 		pol := ready(sampleOf(thing("forProvider: {engineVersion: 8.0.39}, initProvider: {engineVersion: 8.0.39}", "atProvider: {engineVersion: 8.0.39}")))
 		Expect(pol.OnFailure).To(Equal(v1alpha1.FailureActionHalt))

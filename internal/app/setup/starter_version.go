@@ -181,6 +181,10 @@ func (s starter) readAllow(f liveField) {
 
 // readWindow honours a field for an instance's own window, unless an instance has something else in it.
 func (s starter) readWindow(f liveField) {
+	// A cloud picks a window for each instance, and its provider copies that into the spec. The policy's own would never apply.
+	if s.isManaged() {
+		return
+	}
 	for _, name := range []string{"maintenanceWindow", "window"} {
 		path := f.beside(name)
 		if s.schema().at(path).Type != "string" || slices.ContainsFunc(s.All, func(o *cluster.Object) bool { return holdsNoWindow(o, path) }) {
