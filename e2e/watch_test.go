@@ -235,6 +235,39 @@ var _ = Describe("WatchOperations", Label("watch"), func() {
 		Eventually(func() error {
 			return tenant.Patch(ctx, s.live("cart"), client.RawPatch(types.MergePatchType, []byte(`{"spec": {"version": "7.2.9"}}`)))
 		}).Should(MatchError(ContainSubstring("target-version")))
+
+		applyAs := func(group string, options ...client.PatchOption) error {
+			config := rest.CopyConfig(config)
+			config.Impersonate.Groups = []string{group}
+			cart := s.live("cart")
+			body := fmt.Appendf(nil, `{"apiVersion": %q, "kind": %q, "metadata": {"name": %q}, "spec": {"version": "7.2.9"}}`,
+				cart.GetAPIVersion(), cart.GetKind(), cart.GetName())
+			patch := client.RawPatch(types.ApplyPatchType, body)
+			return Must(client.New(config, client.Options{})).Patch(ctx, cart, patch, append(options, client.ForceOwnership)...)
+		}
+		refused := MatchError(ContainSubstring("target-version"))
+		for _, manager := range []client.FieldOwner{"kustomize-controller", "argocd-controller"} {
+			By("letting only a dry run of " + string(manager) + " through")
+			Expect(applyAs("tenants", manager, client.DryRunAll)).To(Succeed())
+			Expect(applyAs("tenants", manager)).To(refused)
+		}
+		Expect(applyAs("tenants", client.FieldOwner("kubectl"), client.DryRunAll)).To(refused)
+		for _, group := range []string{"system:masters", "kubeadm:cluster-admins"} {
+			By("letting " + group + " through")
+			Expect(applyAs(group, client.FieldOwner("kubectl"), client.DryRunAll)).To(Succeed())
+		}
+		Expect(cluster.String(s.live("cart"), "spec", "version")).To(Equal("7.2.8"))
+
+		By("taking the administrators from the chart's value")
+		rendered := func(administrators string) string {
+			return Must(env.WithHelm(ctx, "helm", "template", harness.ChartDir(), "--show-only", "templates/admission.yaml",
+				"--set", "function.package=registry.example.org/maintenance:v1", "--set-json", "admission.administrators="+administrators,
+				"--set-json", `admission.versions=[{"name": "redis", "apiGroup": "db.example.org", "resource": "redises", "field": "spec.version"}]`))
+		}
+		Must(env.PipeToKubectl(ctx, shipped("admission/version.yaml"), "delete", "-f", "-"))
+		applyForSpec(rendered(`["oidc:Platform: \"A\" team's"]`))
+		Eventually(applyAs).WithArguments("kubeadm:cluster-admins", client.FieldOwner("kubectl"), client.DryRunAll).Should(refused)
+		Eventually(applyAs).WithArguments(`oidc:Platform: "A" team's`, client.FieldOwner("kubectl"), client.DryRunAll).Should(Succeed())
 		s.run()
 		Eventually(s.status("cart")).Should(beUpToDateOn("7.2.10"))
 	})

@@ -40,6 +40,8 @@ admission:
   # Each entry keeps tenants from editing one version field themselves:
   # - {name: redis, apiGroup: db.example.org, resource: redises, field: spec.version}
   versions: []
+  # The groups whose members may still edit those fields.
+  administrators: ["system:masters", "kubeadm:cluster-admins"]
   # Refuses an approval, a halt, a resume, a retry or a request in another person's name.
   names: false
   # The users that restore fleets from a backup, and so may write any name.

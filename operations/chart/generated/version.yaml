@@ -16,11 +16,15 @@ spec:
     - name: not-crossplane
       expression: request.userInfo.username != 'system:serviceaccount:crossplane-system:crossplane'
     - name: not-an-administrator
-      expression: "!('system:masters' in request.userInfo.groups)"
-    # Flux tries Git's stale version in a dry run before it reads its ignore rules, and applies nothing if that is refused.
-    # This goes by Flux's field manager, so it also holds for a Kustomization with a serviceAccountName. A real revert is still refused.
-    - name: not-a-dry-run-of-flux
-      expression: "!(request.dryRun && has(request.options.fieldManager) && request.options.fieldManager == 'kustomize-controller')"
+      expression: >-
+        !request.userInfo.groups.exists(group, group in ['system:masters', 'kubeadm:cluster-admins'])
+    # Flux, and Argo CD with server-side diff, try Git's stale version in a dry run before they read their ignore rules.
+    # They stop if that is refused. This goes by the field manager, so it holds under any service account.
+    # Anyone can choose a manager's name, so keep the test for dryRun: a real write must still be refused.
+    - name: not-a-dry-run-of-gitops
+      expression: >-
+        !(request.dryRun && has(request.options.fieldManager) &&
+        request.options.fieldManager in ['kustomize-controller', 'argocd-controller'])
   validations:
     - expression: object.spec.?version == oldObject.spec.?version
       # Keep this. The default is Invalid, on which a Flux Kustomization with force: true deletes the instance.

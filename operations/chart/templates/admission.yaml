@@ -1,4 +1,7 @@
 {{- /* The source is written for the example's kind, whose names are replaced here. */}}
+{{- $shipped := "['system:masters', 'kubeadm:cluster-admins']" }}
+{{- /* helm upgrade --reuse-values leaves a new value unset. */}}
+{{- $administrators := hasKey .Values.admission "administrators" | ternary (toJson .Values.admission.administrators) $shipped }}
 {{- range .Values.admission.versions }}
 {{- $optional := .field | trimPrefix "spec" | replace "." ".?" }}
 ---
@@ -8,7 +11,8 @@
   | replace "[redises]" (print "[" .resource "]")
   | replace "spec.version" .field
   | replace "bject.spec.?version" (print "bject.spec" $optional)
-  | replace "crossplane-system:crossplane" (print $.Values.crossplane.namespace ":" $.Values.crossplane.serviceAccount) }}
+  | replace "crossplane-system:crossplane" (print $.Values.crossplane.namespace ":" $.Values.crossplane.serviceAccount)
+  | replace $shipped $administrators }}
 {{- end }}
 {{- if .Values.admission.names }}
 ---
