@@ -59,7 +59,8 @@ var _ = Describe("The example policy for RDS", func() {
 		})
 
 		It("upgrades PostgreSQL in the policy's window, and waits until RDS reports the version", func() {
-			Expect([]string{asked("orders"), asked("ahead"), asked("deferred"), asked("mysql")}).To(HaveExactElements("16.9", "16.4", "16.4", "16.4"))
+			Expect([]string{asked("orders"), asked("ahead"), asked("deferred"), asked("mysql")}).To(
+				HaveExactElements("16.9", "16.4", "16.4", "16.4"))
 			for range 20 {
 				w.tick()
 			}

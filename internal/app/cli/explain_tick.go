@@ -24,7 +24,8 @@ func (w *snapshot) stoppedTick(cmd *cobra.Command, pol *policy.Policy) *setup.Fi
 	// The watches and the Operations only make the advice more exact.
 	watches, _ := w.Store.List(cluster.WatchOperation, "", nil)
 	operationsOf := func(tick string) []*cluster.Object {
-		operations, _ := w.kube.list(cmd.Context(), cluster.Operation, metav1.ListOptions{LabelSelector: pipeline.LabelCronOperation + "=" + tick})
+		ofTick := metav1.ListOptions{LabelSelector: pipeline.LabelCronOperation + "=" + tick}
+		operations, _ := w.kube.list(cmd.Context(), cluster.Operation, ofTick)
 		return operations
 	}
 	advisor := setup.Advisor{Policies: map[string]*policy.Policy{pol.Name: pol}, Pipelines: readPipelines(append(ticks, watches...))}

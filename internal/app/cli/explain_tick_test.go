@@ -23,7 +23,8 @@ var _ = Describe("explain in a cluster", func() {
   metadata: {name: maintenance-postgres.tick, creationTimestamp: "2020-01-01T00:00:00Z", annotations: {%s}},
   spec: {schedule: "@every 1m", operationTemplate: {spec: {pipeline: [
     {step: select, input: {apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: Select, policy: postgres}}]}}},
-  status: {lastSuccessfulTime: %q, conditions: [{type: Scheduling, status: "True"}]}}`, annotations, text.Time(time.Now().Add(-lastSuccess)))
+  status: {lastSuccessfulTime: %q, conditions: [{type: Scheduling, status: "True"}]}}`,
+			annotations, text.Time(time.Now().Add(-lastSuccess)))
 	}
 	// Of three instances, the last finds the only slot given to another.
 	explained := func(cronOperations string) string {

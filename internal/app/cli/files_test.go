@@ -28,11 +28,13 @@ var _ = Describe("A command that reads files", func() {
 
 	It("sums up the instances that later ones replace", func() {
 		Expect(explained(policyFile + instances(9) + strings.ReplaceAll(instances(9), "16.9", "16.10"))).To(And(
-			ContainSubstring("Postgres shop/db-0: standard input, document 2 is left out"), ContainSubstring("4 more"), ContainSubstring("UpToDate")))
+			ContainSubstring("Postgres shop/db-0: standard input, document 2 is left out"),
+			ContainSubstring("4 more"), ContainSubstring("UpToDate")))
 	})
 
 	It("says that a Composition makes no revision", func() {
-		Expect(output(with("{apiVersion: apiextensions.crossplane.io/v1, kind: Composition, metadata: {name: pg}}"), "simulate", now, "--for=1h")).To(
+		const composition = "{apiVersion: apiextensions.crossplane.io/v1, kind: Composition, metadata: {name: pg}}"
+		Expect(output(with(composition), "simulate", now, "--for=1h")).To(
 			MatchRegexp(`warning: Composition pg: .*document 3 is left out.*CompositionRevision`))
 	})
 
@@ -43,12 +45,14 @@ var _ = Describe("A command that reads files", func() {
 		Entry(nil, "{apiVersion: v1, kind: Secret, metadata: {namespace: shop, name: a}}", "Secret shop/a"),
 		Entry(nil, "{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}}", "Deployment a"),
 		Entry(nil, "{apiVersion: ops.crossplane.io/v1alpha1, kind: CronOperation, metadata: {name: a}}", "CronOperation a"),
-		Entry(nil, "{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceFleet, metadata: {name: other}}", "MaintenanceFleet other"),
+		Entry(nil, "{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceFleet, metadata: {name: other}}",
+			"MaintenanceFleet other"),
 		Entry(nil, `{apiVersion: ops.crossplane.io/v1alpha1, kind: Operation, metadata: {name: typo},
   spec: {pipeline: [{input: {kind: Select, policy: postgers, request: {name: a}}}]}}`, "Operation typo"))
 
 	It("says that an object without a name is left out", func() {
-		Expect(explained(with("{apiVersion: db.example.org/v1, kind: Postgres}"))).To(ContainSubstring("document 3 is left out, because it has no"))
+		Expect(explained(with("{apiVersion: db.example.org/v1, kind: Postgres}"))).To(
+			ContainSubstring("document 3 is left out, because it has no"))
 	})
 
 	It("keeps objects apart that have only a generateName", func() {
@@ -58,7 +62,8 @@ var _ = Describe("A command that reads files", func() {
 
 	It("reads a fleet to which a tool has added a namespace", func() {
 		Expect(explained(with(`{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceFleet,
-  metadata: {namespace: shop, name: postgres}, spec: {halt: [{target: "16.10", reason: loses writes}]}}`))).To(ContainSubstring("RolloutHalted"))
+  metadata: {namespace: shop, name: postgres},
+  spec: {halt: [{target: "16.10", reason: loses writes}]}}`))).To(ContainSubstring("RolloutHalted"))
 	})
 
 	It("names a kustomization and a linked directory that it passes over", func() {

@@ -112,7 +112,8 @@ func (s *Set) Unread() (lines []string) {
 		switch o := doc.object(); {
 		case s.readership().reads(o):
 		case cluster.SameKind(cluster.TypeOf(o), composition):
-			compositions = append(compositions, Warning{doc.describe(), doc.Source + " is left out, because only Crossplane can make a revision of it",
+			compositions = append(compositions, Warning{doc.describe(),
+				doc.Source + " is left out, because only Crossplane can make a revision of it",
 				"to see the rollout of a revision, give its CompositionRevision"})
 		default:
 			byKind[o.GetKind()], count = append(byKind[o.GetKind()], doc), count+1

@@ -23,7 +23,10 @@ type readership struct {
 type reference struct{ kind, name string }
 
 func newReadership(policies []*v1alpha1.MaintenancePolicy, documents []Document) readership {
-	r := readership{policies: map[string]bool{}, kinds: map[schema.GroupKind]bool{}, secrets: map[v1alpha1.SecretRef]bool{}, named: map[reference]bool{}}
+	r := readership{
+		policies: map[string]bool{}, kinds: map[schema.GroupKind]bool{},
+		secrets: map[v1alpha1.SecretRef]bool{}, named: map[reference]bool{},
+	}
 	r.addKinds(cluster.Policy, cluster.XRD, cluster.CompositionRevision, cluster.Event)
 	for _, p := range policies {
 		r.addPolicy(p)

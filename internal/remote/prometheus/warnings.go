@@ -23,5 +23,6 @@ func isRemark(warning string) bool {
 	}
 	// Thanos joins all warnings of a querier with commas, so a lost store can stand behind a remark. Unknown words count as one.
 	parts := strings.Split(warning, ", ")
-	return ofEngine(parts[0]) && !slices.ContainsFunc(parts, func(part string) bool { return !ofEngine(part) && !remarkGoesOn.MatchString(part) })
+	unknown := func(part string) bool { return !ofEngine(part) && !remarkGoesOn.MatchString(part) }
+	return ofEngine(parts[0]) && !slices.ContainsFunc(parts, unknown)
 }
