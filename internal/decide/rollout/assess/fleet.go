@@ -17,9 +17,19 @@ func (a *Assessor) WhyFleetWaits(halted, stalled string) (v1alpha1.Reason, strin
 		return lost.Reason, lost.Message()
 	case outage.Lasts():
 		return v1alpha1.ReasonOutage, health.DescribeOutage(outage, a.Policy)
-	case halted != "":
-		return v1alpha1.ReasonRolloutHalted, halted
 	}
+	reason, why := a.whyTargetsWait(stalled)
+	switch {
+	case halted == "":
+		return reason, why
+	case why != "":
+		halted += "; apart from that halt, " + why // A halt may stay for months, and must not hide what holds another target.
+	}
+	return v1alpha1.ReasonRolloutHalted, halted
+}
+
+// whyTargetsWait is what needs a person, apart from a halt.
+func (a *Assessor) whyTargetsWait(stalled string) (v1alpha1.Reason, string) {
 	if why := cmp.Or(a.hooksFail(), stalled, a.heldByOthers()); why != "" && !a.Policy.Observe {
 		return v1alpha1.ReasonRolloutStalled, why
 	}
@@ -58,4 +68,12 @@ func (a *Assessor) heldByOthers() string {
 		}
 	}
 	return ""
+}
+
+// nextOrder is the upgrade that an instance's record shows.
+func (a *Assessor) nextOrder(item *plan.Item) plan.Order {
+	if len(item.Orders) > 0 {
+		return item.Orders[0]
+	}
+	return a.expedited(item, plan.Scheduled(v1alpha1.Values{Version: item.Status.Version.Target, Revision: item.Status.Revision.Target}))
 }
