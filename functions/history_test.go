@@ -11,6 +11,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/cli"
@@ -18,6 +19,7 @@ import (
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/audit"
 )
 
 type trail struct {
@@ -137,7 +139,8 @@ var _ = Describe("The history of 13 days with a release each", Ordered, Continue
 	It("says what the records alone lack", func() {
 		answer := historyOf(objects)
 		Expect(answer.Items).To(HaveLen(10))
-		Expect(answer.Gaps).To(ContainElements(gapOn(2, "keeps only its last 10 runs"), gapOn(4, "counted 2 runs on that day, and this history has 1")))
+		Expect(answer.Gaps).To(ContainElements(gapOn(2, "keeps only its last 10 runs"),
+			gapOn(4, "counted 2 runs on that day, and this history has 1")))
 		Expect(answer.Summary).To(HavePrefix("This history is complete from 2027-03-06T00:00:00Z on"))
 		Expect(historyOf(objects, "--since", "2027-03-06").Complete).To(BeTrue())
 	})
@@ -172,7 +175,18 @@ var _ = Describe("A history", func() {
 		p.round()
 		w.remove("cart")
 		p.minutes(2)
-		Expect(historyOf(slices.Concat(p.Bodies("/bus"), w.dump())).Gaps).To(ConsistOf(gapOn(0, "counted 1 run on that day, and this history has 0")))
+		Expect(historyOf(slices.Concat(p.Bodies("/bus"), w.dump())).Gaps).To(
+			ConsistOf(gapOn(0, "counted 1 run on that day, and this history has 0")))
+	})
+
+	It("is proven for the last 400 days with runs, and no further back", func() {
+		tally := v1alpha1.Tally{Since: metav1.NewTime(monday)}
+		for n := range 402 {
+			audit.Count(&tally, v1alpha1.Slot{ID: fmt.Sprint(n), Kind: v1alpha1.RunUpgrade}, monday.Add(time.Duration(n)*day))
+		}
+		Expect(tally.Days).To(HaveLen(400))
+		Expect([]string{text.Time(tally.Since.Time), tally.Days[0].Day}).To(Equal([]string{"2027-03-03T00:00:00Z", "2027-03-03"}))
+		Expect(len(Must(json.Marshal(tally)))).To(BeNumerically("<", 22<<10))
 	})
 
 	It("of a namesake begins with that instance", func() {
@@ -183,7 +197,8 @@ var _ = Describe("A history", func() {
 		w.add("cart", "spec: {version: 7.2.10}")
 		w.now = monday.Add(day)
 		w.settle()
-		Expect(historyOf(w.dump(), "cart")).To(And(HaveField("Items", BeEmpty()), HaveField("Gaps", ConsistOf(gapOn(0, "Its record begins then")))))
+		Expect(historyOf(w.dump(), "cart")).To(And(HaveField("Items", BeEmpty()),
+			HaveField("Gaps", ConsistOf(gapOn(0, "Its record begins then")))))
 	})
 
 	It("gets a run that had no news of its own with the next run's", func() {
@@ -200,7 +215,8 @@ var _ = Describe("A history", func() {
 		p.minutes(12)
 		w.remove("cart")
 		answer := historyOf(slices.Concat(p.Bodies("/bus"), w.dump()))
-		Expect(answer.Items).To(HaveExactElements(HaveField("Outcome", v1alpha1.OutcomeSucceeded), HaveField("Outcome", v1alpha1.OutcomeCancelled)))
+		Expect(answer.Items).To(HaveExactElements(HaveField("Outcome", v1alpha1.OutcomeSucceeded),
+			HaveField("Outcome", v1alpha1.OutcomeCancelled)))
 		Expect(answer.Gaps).To(BeEmpty())
 	})
 })

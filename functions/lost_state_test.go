@@ -273,6 +273,7 @@ var _ = Describe("A record", func() {
 		before := w.status(failed)
 		w.restoreCluster(true)
 		w.settle()
+		before.Conditioned = plan.StandingOf(&before).Show(before.Conditioned, w.recordObject(failed).GetGeneration(), w.now)
 		Expect(w.status(failed)).To(Equal(before))
 		Expect(cluster.String(Must(w.Store.Get(cluster.Record, failed, names.Record("redis", failed))), "spec", "instance", "uid")).
 			To(BeEquivalentTo(w.instance(failed).GetUID()))

@@ -59,6 +59,14 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 		}
 	})
 
+	It("with conditions, a tally and linked runs", func() {
+		w, _ := openStored("09-conditions-and-a-tally.yaml")
+		w.now = monday.Add(2 * day)
+		w.settle()
+		Expect([]string{seenAs(w.recordObject("cart")), seenAs(w.fleetObject())}).To(HaveEach("Current UpToDate"))
+		Expect(historyOf(w.dump())).To(And(HaveField("Complete", true), HaveField("Items", HaveLen(2))))
+	})
+
 	It("with a canary in its soak, and the last change of each instance", func() {
 		w, _ := openStored("08-a-canary-in-its-soak.yaml")
 		canary := w.on("7.2.10")
@@ -143,7 +151,8 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 			Expect(w.written).NotTo(HaveKey("Backup"))
 			after := w.status("uptodate")
 			Expect(after.LastChange).To(And(HaveField("ID", before.History[0].ID), HaveField("Backup", before.History[0].Backup)))
-			Expect(after.Conditions).To(ContainElement(And(HaveField("Type", v1alpha1.ConditionUpToDate), HaveField("Status", BeEquivalentTo("True")))))
+			Expect(after.Conditions).To(ContainElement(And(HaveField("Type", v1alpha1.ConditionUpToDate),
+				HaveField("Status", BeEquivalentTo("True")))))
 			before.LastChange, before.Conditioned = after.LastChange, after.Conditioned
 			Expect(after).To(Equal(before))
 			Expect(w.status("failed")).To(And(wait(v1alpha1.ReasonVerificationFailed), HaveField("Failure", BeNil())))

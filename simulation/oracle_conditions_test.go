@@ -44,7 +44,8 @@ func (w *world) checkRecordConditions(op *operation, before, after *cluster.Obje
 		"%s has the condition UpToDate, with something still to do", name)
 	if server := w.server(record.Spec.Instance.UID); upToDate && server != nil && always(server.seenBy(op), spell.looksDown) {
 		unsure := s.Reason == v1alpha1.ReasonHealthUnknown || s.Reason == v1alpha1.ReasonUnknownInSoak
-		w.require(13, verdict != kstatus.CurrentStatus || unsure, "%s is Current and up to date, but in truth it is %s", name, server.present().state)
+		w.require(13, verdict != kstatus.CurrentStatus || unsure,
+			"%s is Current and up to date, but in truth it is %s", name, server.present().state)
 	}
 	switch {
 	case s.Run != nil && s.Run.CalledOff == nil:
@@ -66,7 +67,8 @@ func (w *world) checkFleetConditions(op *operation, before, after *cluster.Objec
 	w.require(18, verdict != kstatus.CurrentStatus || !changing, "the fleet is Current with a run under way")
 	w.require(18, verdict == kstatus.FailedStatus || s.Counts.Failed == 0 && s.Reason != v1alpha1.ReasonRolloutHalted,
 		"the fleet is %s, with %d failed instances and the reason %q", verdict, s.Counts.Failed, s.Reason)
-	w.require(18, verdict != kstatus.FailedStatus || s.Reason != "" || s.Counts.Failed+s.Counts.InFlight > 0, "the fleet is Failed for no reason")
+	w.require(18, verdict != kstatus.FailedStatus || s.Reason != "" || s.Counts.Failed+s.Counts.InFlight > 0,
+		"the fleet is Failed for no reason")
 	w.require(13, !meta.IsStatusConditionTrue(s.Conditions, v1alpha1.ConditionUpToDate) || s.Counts.Waiting+s.Counts.Failed == 0,
 		"the fleet has the condition UpToDate, with %+v", s.Counts)
 }

@@ -157,12 +157,14 @@ var _ = Describe("Health", func() {
 		Expect(argo(v1alpha1.Group, v1alpha1.KindFleet, stored("status", status))).To(Equal(want))
 	},
 		EntryDescription("%[1]s"),
-		Entry(nil, "Healthy: 2 of 3 up to date", plan.AtRest, v1alpha1.FleetStatus{Counts: v1alpha1.Counts{Instances: 3, UpToDate: 2, Waiting: 1}}),
+		Entry(nil, "Healthy: 2 of 3 up to date", plan.AtRest,
+			v1alpha1.FleetStatus{Counts: v1alpha1.Counts{Instances: 3, UpToDate: 2, Waiting: 1}}),
 		Entry(nil, "Progressing: 2 in flight", plan.Working, v1alpha1.FleetStatus{Counts: v1alpha1.Counts{InFlight: 2}}),
 		Entry(nil, "Degraded: 1 failed", plan.Broken, v1alpha1.FleetStatus{Counts: v1alpha1.Counts{InFlight: 2, Failed: 1}}),
 		Entry(nil, "Degraded: RolloutHalted: why", plan.Broken, v1alpha1.FleetStatus{Reason: v1alpha1.ReasonRolloutHalted, Message: "why"}),
 		Entry(nil, "Suspended: ApprovalNeeded: why", plan.AtRest, v1alpha1.FleetStatus{Reason: v1alpha1.ReasonApprovalNeeded, Message: "why"}),
-		Entry(nil, "Suspended: Every instance is suspended", plan.AtRest, v1alpha1.FleetStatus{Counts: v1alpha1.Counts{Instances: 2, Suspended: 2}}),
+		Entry(nil, "Suspended: Every instance is suspended", plan.AtRest,
+			v1alpha1.FleetStatus{Counts: v1alpha1.Counts{Instances: 2, Suspended: 2}}),
 	)
 
 	DescribeTable("of a record", func(phase v1alpha1.Phase, reason v1alpha1.Reason, want string) {

@@ -84,7 +84,8 @@ func (a viewer) scopeOf(trail view.Trail, policies []*v1alpha1.MaintenancePolicy
 		}
 	}
 	if len(given) > 0 && len(scope.Policies) == 0 {
-		return scope, fmt.Errorf("there is no record of %s; see kubectl get maintenancerecords -A, or for a deleted instance give an archive with -f",
+		return scope, fmt.Errorf("there is no record of %s; see kubectl get maintenancerecords -A, "+
+			"or for a deleted instance give an archive with -f",
 			text.Quote(strings.Join(given, " ")))
 	}
 	return scope, nil

@@ -90,7 +90,8 @@ var _ = Describe("The history in a record", func() {
 // releasedData and releasedEvent are in the form that release 39f5d70 sends.
 func releasedData(n int) string {
 	return fmt.Sprintf(`{"policy":"postgres","news":[{"id":"00000000000%[1]d","kind":"Succeeded","at":"2026-10-0%[1]dT10:20:00Z",`+
-		`"message":"upgraded","target":"16.%[1]d","runID":"old%[1]d","reason":"MaintenanceSucceeded","instance":"shop/cart","run":{"id":"old%[1]d",`+
+		`"message":"upgraded","target":"16.%[1]d","runID":"old%[1]d","reason":"MaintenanceSucceeded","instance":"shop/cart",`+
+		`"run":{"id":"old%[1]d",`+
 		`"kind":"Upgrade","startedAt":"2026-10-0%[1]dT10:00:00Z","to":{"version":"16.%[1]d"},"actions":[{"action":"Approve","by":"ada"}],`+
 		`"backup":{"name":"backup-%[1]d"},"finishedAt":"2026-10-0%[1]dT10:20:00Z","outcome":"Succeeded"}}]}`, n)
 }
@@ -103,7 +104,8 @@ func releasedEvent(data string) string {
 var _ = Describe("An archive", func() {
 	one, two := releasedEvent(`"data":`+releasedData(1)), releasedEvent(`"data":`+releasedData(2))
 	const foreign = `{"specversion":"1.0","id":7,"type":"com.example.push","data":"text"}`
-	both := HaveExactElements(And(HaveField("Backup.Name", "backup-2"), HaveField("Actions", ConsistOf(HaveField("By", "ada")))), HaveField("ID", "old1"))
+	both := HaveExactElements(And(HaveField("Backup.Name", "backup-2"), HaveField("Actions", ConsistOf(HaveField("By", "ada")))),
+		HaveField("ID", "old1"))
 	zipped := func(s string) string {
 		var out bytes.Buffer
 		w := gzip.NewWriter(&out)
@@ -146,7 +148,8 @@ var _ = Describe("An archive", func() {
 
 	It("shows a run of which it has only the end, unless another delivery has all of it", func() {
 		bare := strings.Replace(one, `"run":`, `"other":`, 1)
-		Expect(output(bare, "history")).To(And(MatchRegexp(`shop/cart +unknown +Succeeded +- .* upgraded`), ContainSubstring("lacks its approver")))
+		Expect(output(bare, "history")).To(And(MatchRegexp(`shop/cart +unknown +Succeeded +- .* upgraded`),
+			ContainSubstring("lacks its approver")))
 		Expect(listed[view.PastRun](bare + two + one + strings.Replace(bare, `"runID":"old1",`, "", 1))).To(both)
 	})
 
@@ -166,7 +169,8 @@ var _ = Describe("An archive", func() {
 
 var _ = DescribeTable("Characters that change the direction of text reach no output", func(args ...string) {
 	const message = `message: "before\u202e\u2066after\u200f", outcome: Failed`
-	out := output(policyFile+strings.Replace(instances(1), "db-0", "cart", 1)+strings.Replace(recordOfRuns(1), "outcome: Succeeded", message, 1), args...)
+	record := strings.Replace(recordOfRuns(1), "outcome: Succeeded", message, 1)
+	out := output(policyFile+strings.Replace(instances(1), "db-0", "cart", 1)+record, args...)
 	Expect(out).To(And(ContainSubstring("before  after"), Not(MatchRegexp(`(?i)[\x{202e}\x{2066}\x{200f}]|\\u(202e|2066|200f)`))))
 },
 	Entry("a table", "history"), Entry("CSV", "history", "-o", "csv"), Entry("JSON", "history", "-o", "json"),

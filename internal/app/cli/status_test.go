@@ -42,7 +42,8 @@ status: {phase: Waiting, reason: ApprovalNeeded, wave: rest, version: {current: 
 
 var _ = DescribeTable("status --check", func(ofFleet, ofRecord, want string) {
 	objects := policyFile + `---
-{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceFleet, metadata: {name: postgres}, status: {budget: 1, ` + ofFleet + `}}
+{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceFleet, metadata: {name: postgres},
+ status: {budget: 1, ` + ofFleet + `}}
 ---
 {apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceRecord, metadata: {namespace: shop, name: postgres.cart},
  spec: {policy: postgres, instance: {apiVersion: db.example.org/v1, kind: Postgres, name: cart}}, status: {` + ofRecord + `}}`

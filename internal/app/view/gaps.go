@@ -81,7 +81,9 @@ func (c chain) brokenLinks() (gaps []Gap) {
 	var before time.Time
 	for _, run := range c.runs {
 		// A record's own order links the runs that an earlier release has stored.
-		place := slices.IndexFunc(history, func(kept v1alpha1.PastRun) bool { return kept.ID == run.ID && kept.FinishedAt.Equal(&run.FinishedAt) })
+		place := slices.IndexFunc(history, func(kept v1alpha1.PastRun) bool {
+			return kept.ID == run.ID && kept.FinishedAt.Equal(&run.FinishedAt)
+		})
 		linked := place >= 0 && (place < len(history)-1 || len(history) < plan.MaxHistory) || run.Previous == v1alpha1.NoPreviousRun ||
 			run.Previous != "" && slices.ContainsFunc(c.runs, func(other PastRun) bool { return other.ID == run.Previous })
 		// A run that is missing may have ended in the second in which this one began.

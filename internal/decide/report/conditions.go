@@ -59,7 +59,7 @@ func standingOfFleet(p *plan.Plan) plan.Standing {
 		}
 		out.UpToDate, failed, working = out.UpToDate && upToDate, failed || broken, working || item.Changing()
 	}
-	switch {
+	switch out.UpToDate = out.UpToDate && !working; {
 	case fleet.Reason != "" && fleet.Reason != v1alpha1.ReasonApprovalNeeded:
 		out.State, out.Reason = plan.Broken, fleet.Reason
 	case failed:
