@@ -29,7 +29,7 @@ GOFLAGS += $(foreach part,applyconfigurations informers kubernetes/typed listers
 BUILD = GOGC=400 $(GO) build
 
 .DEFAULT_GOAL := help
-.PHONY: help build package push chart archives test unit e2e bench soak guards fuzz demo cluster lint generate
+.PHONY: help build package push chart archives test unit e2e bench soak forecasts guards fuzz demo cluster lint generate
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  %-9s %s\n", $$1, $$2}' Makefile
@@ -68,6 +68,9 @@ bench: ## Measure on a real control plane, into bin/bench.json
 soak: ## Run 10,000 seeds of the fault simulation, or SEEDS=n, and the small world within its wider bounds
 	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -seeds $(SEEDS) -failures 20
 	$(GO) test ./simulation/smallworld -count=1 -v -wide
+
+forecasts: ## Compare the forecast with the real ticks in 1,000 seeds without faults
+	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -ginkgo.focus 'comes true' -forecasts 1000
 
 guards: ## Switch off each guard in turn, or those that match GUARD=regexp, and see the simulation catch it
 	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -guards -ginkgo.focus 'A guard.*($(GUARD))'

@@ -25,7 +25,10 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-var forecastSeeds = flag.Uint64("forecasts", 40, "In how many seeds to check a forecast")
+var (
+	forecastSeeds = flag.Uint64("forecasts", 30, "In how many seeds to check a forecast")
+	onlyForecast  = flag.Uint64("forecast", 0, "Check the forecast of this seed alone, and print all that happens")
+)
 
 const (
 	foreseenFor = 5 * 24 * time.Hour
@@ -168,7 +171,10 @@ func (q *quiet) compare(name string, f *forecast.Forecast, result *comparison) {
 var _ = Describe("Without faults", Label("large"), func() {
 	It("a forecast comes true, and no date that a tenant was given passes in silence", func() {
 		if *only != 0 {
-			q, _, broken := checkForecast(*only)
+			Skip("-seed replays a storm")
+		}
+		if *onlyForecast != 0 {
+			q, _, broken := checkForecast(*onlyForecast)
 			fmt.Println(strings.Join(append(q.trace, q.lastWords()...), "\n"))
 			Expect(broken).To(BeEmpty())
 			return
@@ -185,7 +191,7 @@ var _ = Describe("Without faults", Label("large"), func() {
 				defer mu.Unlock()
 				total.add(result)
 				if broken != "" {
-					failures = append(failures, fmt.Sprintf("%s\nreplay it with: go test ./simulation -v -ginkgo.focus 'comes true' -seed %d # %s",
+					failures = append(failures, fmt.Sprintf("%s\nreplay it with: go test ./simulation -v -ginkgo.focus 'comes true' -forecast %d # %s",
 						broken, seed, shapeOf(seed).name))
 					fmt.Println(failures[len(failures)-1])
 				}

@@ -98,6 +98,7 @@ func (a viewer) explain(cmd *cobra.Command, w *snapshot, name, typed string) ([]
 		unselected = append(unselected, pol.Name)
 		for _, item := range p.Items {
 			if a.means(typed, item.Key()) && item.UID != "" {
+				w.noteAssumptions(cmd, pol)
 				e := view.Explain(p, pol, item)
 				if f := w.stoppedTick(cmd, pol); f != nil {
 					e.WithoutTick(f.Object+": "+f.Problem+"; "+f.Cure, f.Command)

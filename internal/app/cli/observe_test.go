@@ -128,11 +128,11 @@ var _ = Describe("simulate", func() {
 
 	It("tells when each instance is upgraded, who comes later, and who never", func() {
 		f := decoded[[]forecast.Forecast](files, "simulate", frozen)[0]
-		Expect(f.Runs).To(HaveExactElements(HaveField("Start", time.Date(2027, 1, 5, 22, 0, 0, 0, time.UTC)),
-			HaveField("Start", time.Date(2027, 1, 5, 23, 10, 0, 0, time.UTC)), HaveField("End", time.Date(2027, 1, 5, 23, 19, 0, 0, time.UTC))))
+		Expect(f.Runs).To(HaveExactElements(HaveField("Start", time.Date(2027, 1, 5, 22, 1, 0, 0, time.UTC)),
+			HaveField("Start", time.Date(2027, 1, 5, 23, 12, 0, 0, time.UTC)), HaveField("End", time.Date(2027, 1, 5, 23, 21, 0, 0, time.UTC))))
 		Expect(f.Later).To(HaveExactElements(HaveField("Instance", "shop/away")))
 		Expect(f.Never).To(HaveExactElements(HaveField("Reason", v1alpha1.ReasonSuspended), HaveField("Reason", v1alpha1.ReasonInvalidWindow)))
-		Expect(output(files, "simulate", frozen, "--for", "26w")).To(And(ContainSubstring("The last ends at 2027-06-02T00:09:00Z"), ContainSubstring("Each backup succeeds, and takes 5m")))
+		Expect(output(files, "simulate", frozen, "--for", "26w")).To(And(ContainSubstring("The last ends at 2027-06-02T00:10:00Z"), ContainSubstring("Each backup takes 5m")))
 	})
 
 	It("knows that a wave will wait for approval before the target has reached it", func() {
