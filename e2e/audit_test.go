@@ -46,8 +46,8 @@ var _ = Describe("The security team, the auditor and the tenant", Label("audit")
 		Must(env.RunKubectl(ctx, "create", "rolebinding", "tenant", "-n", s.namespace("cart"), "--clusterrole", "function-maintenance:view-records", "--user", "tenant"))
 		asTenant := func(args ...string) (string, error) { return env.CLI(ctx, append(args, "--as", "tenant")...) }
 		Eventually(asTenant).WithArguments("status", "-n", s.namespace("cart")).
-			Should(MatchRegexp(`audited-cart/cart +Waiting +TooYoung +7.2.8 +%s +- +always`, text.Time(s.status("cart")().NotBefore.Time)))
-		Expect(asTenant("explain", s.key("cart"))).To(And(ContainSubstring("as its record says: Waiting, TooYoung"), ContainSubstring("Not before:")))
+			Should(MatchRegexp(`audited-cart/cart +Waiting +TooYoung +7.2.8 +- +- +always`)) // No date is given before the approval.
+		Expect(asTenant("explain", s.key("cart"))).To(And(ContainSubstring("as its record says: Waiting, TooYoung"), Not(ContainSubstring("Not before:"))))
 		Expect(asTenant("explain", s.key("canary"))).Error().To(MatchError(ContainSubstring("name a namespace in which you have rights")))
 
 		By("publishing an advisory")
