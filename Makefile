@@ -29,10 +29,10 @@ GOFLAGS += $(foreach part,applyconfigurations informers kubernetes/typed listers
 BUILD = GOGC=400 $(GO) build
 
 .DEFAULT_GOAL := help
-.PHONY: help build package push chart archives test unit e2e bench soak guards fuzz demo cluster lint generate
+.PHONY: help build package push chart archives test unit e2e bench soak guards advisories fuzz demo cluster lint generate
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  %-9s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' Makefile
 
 build: ## Build the function and the CLI into bin/
 	$(BUILD) -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
@@ -71,6 +71,10 @@ soak: ## Run 10,000 seeds of the fault simulation, or SEEDS=n, and the small wor
 
 guards: ## Switch off each guard in turn, or those that match GUARD=regexp, and see the simulation catch it
 	$(GO) test ./simulation -count=1 -timeout 0 -v -ginkgo.timeout 24h -guards -ginkgo.focus 'A guard.*($(GUARD))'
+
+advisories: ## Compare our evaluation of the OSV records under OSV=directory with the schema's
+	$(if $(OSV),,$(error Name the records, with OSV=path/to/vulndb/data))
+	$(GO) test ./internal/remote/source -count=1 -v -ginkgo.v -ginkgo.focus 'whole database' -osv '$(abspath $(OSV))'
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' internal | while IFS=: read -r file target; do \

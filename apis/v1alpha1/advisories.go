@@ -45,6 +45,9 @@ type Advisory struct {
 	// Aliases are other ids of the same flaw.
 	// +optional
 	Aliases []string `json:"aliases,omitempty"`
+	// Upstream are the ids of the flaws that a package's advisory passes on. It may gather several.
+	// +optional
+	Upstream []string `json:"upstream,omitempty"`
 	// Severity is Critical, High, Medium, Low or Unknown.
 	// +optional
 	Severity string `json:"severity,omitempty"`
@@ -57,6 +60,9 @@ type Advisory struct {
 	// Affected says exactly which versions have the flaw, in place of fixed.
 	// +optional
 	Affected []AffectedRange `json:"affected,omitempty"`
+	// Chart says that the versions are those of the chart itself. Otherwise a chart is judged by its appVersion.
+	// +optional
+	Chart bool `json:"chart,omitempty"`
 	// Unreadable is set on the fleet, for a record of the feed that does not tell which versions it means.
 	// +optional
 	Unreadable bool `json:"unreadable,omitempty"`
@@ -73,11 +79,14 @@ type AffectedRange struct {
 	// Limit ends the range as fixed does, without naming a fix.
 	// +optional
 	Limit string `json:"limit,omitempty"`
+	// Semver reads the ends as SemVer 2 does, so that 5.0.8-0 comes before 5.0.8.
+	// +optional
+	Semver bool `json:"semver,omitempty"`
 }
 
 // An IgnoredAdvisory exposes nobody.
 type IgnoredAdvisory struct {
-	// ID may also be an alias.
+	// ID may also be an alias, or an upstream id.
 	// +kubebuilder:validation:MinLength=1
 	ID string `json:"id"`
 	// +optional

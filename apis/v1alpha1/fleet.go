@@ -169,6 +169,9 @@ type FleetStatus struct {
 	Advisories []Advisory `json:"advisories,omitempty"`
 	// +optional
 	AdvisoriesError string `json:"advisoriesError,omitempty"`
+	// ExposureUnknown is set while it is not known of every instance whether an advisory affects it.
+	// +optional
+	ExposureUnknown string `json:"exposureUnknown,omitempty"`
 
 	// News holds the last 100 pieces about the whole fleet, the newest first.
 	// +optional
@@ -250,26 +253,6 @@ type Slot struct {
 	// SkippedGates are kept for a run whose record is lost.
 	// +optional
 	SkippedGates []Gate `json:"skippedGates,omitempty"`
-}
-
-// An AvailableVersion is one that the source offers.
-type AvailableVersion struct {
-	Version string `json:"version"`
-	// Released is the source's date.
-	// +optional
-	Released *metav1.Time `json:"released,omitempty"`
-	// FirstSeen stands in for Released where the source has no date.
-	// +optional
-	FirstSeen *metav1.Time `json:"firstSeen,omitempty"`
-	// Deprecated is the mark of a chart's makers.
-	// +optional
-	Deprecated bool `json:"deprecated,omitempty"`
-	// Digest is what the tag stood for when an instance that is pinned by a digest first needed it.
-	// +optional
-	Digest string `json:"digest,omitempty"`
-	// DigestError is set while the registry does not give the digest.
-	// +optional
-	DigestError string `json:"digestError,omitempty"`
 }
 
 // TargetStatus is the rollout of one version or revision.

@@ -177,6 +177,11 @@ type ListedVersion struct {
 	// Released is a date or a time.
 	// +optional
 	Released string `json:"released,omitempty"`
+
+	// AppVersion makes the list one of a chart's versions. Advisories judge a chart by it.
+	// +optional
+	// +kubebuilder:validation:MaxLength=128
+	AppVersion string `json:"appVersion,omitempty"`
 }
 
 // An OCISource is the tags of a repository.

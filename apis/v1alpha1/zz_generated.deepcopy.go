@@ -76,6 +76,11 @@ func (in *Advisory) DeepCopyInto(out *Advisory) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.Upstream != nil {
+		in, out := &in.Upstream, &out.Upstream
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Fixed != nil {
 		in, out := &in.Fixed, &out.Fixed
 		*out = make([]string, len(*in))

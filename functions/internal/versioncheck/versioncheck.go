@@ -36,11 +36,14 @@ func (s Step) Run(ctx context.Context, c *step.Call, _ *v1alpha1.VersionCheck) e
 	asks := p.Can.SeeFleet && p.Policy.Invalid == ""
 	var releases []version.Release
 	if asks {
-		s.readAdvisories(ctx, c)
 		releases = s.readVersions(ctx, c)
+		s.readAdvisories(ctx, c)
 	}
 	catalog := target.NewCatalog(p, c.Policy)
 	catalog.Check(p)
+	if p.Can.Oversee() {
+		p.Fleet.Status.ExposureUnknown = catalog.Exposures().Summary(p.Items)
+	}
 	if asks && p.Can.Oversee() {
 		s.readEndOfLife(ctx, c)
 		target.MarkEndOfLife(p, c.Policy)
@@ -108,6 +111,7 @@ func (s Step) readVersions(ctx context.Context, c *step.Call) []version.Release 
 	}
 	fleet.Versions = target.List(c.Plan, v, releases, v.CacheFor)
 	s.readDigests(ctx, c, creds)
+	s.readAppVersions(ctx, c, creds)
 	return releases
 }
 
@@ -130,6 +134,29 @@ func (s Step) readDigests(ctx context.Context, c *step.Call, creds fetch.Credent
 			entry.DigestError = text.Clip(err.Error(), text.MaxMessage/2)
 		} else {
 			entry.Digest, entry.DigestError = answer[0].Digest, ""
+		}
+	}
+}
+
+// maxAppVersionErrors ends a tick's questions early, because a registry counts each as a pull.
+const maxAppVersionErrors = 3
+
+// readAppVersions stores the appVersion of each chart in a registry once. It waits no longer than readDigests does.
+func (s Step) readAppVersions(ctx context.Context, c *step.Call, creds fetch.Credentials) {
+	ctx, cancel := context.WithTimeout(ctx, digestsWait)
+	defer cancel()
+	listed, v, failed := c.Plan.Fleet.Status.Versions, c.Policy.Version, 0
+	for _, name := range target.AppVersionsWanted(c.Plan, v) {
+		chart := source.AppVersionOf(v.Source, name)
+		if chart == nil || ctx.Err() != nil || failed == maxAppVersionErrors {
+			continue
+		}
+		entry := &listed[slices.IndexFunc(listed, func(a v1alpha1.AvailableVersion) bool { return a.Version == name })]
+		answer, err := s.Sources.Releases(ctx, chart, creds, c.Plan.Now, v.CacheFor)
+		if err != nil {
+			entry.AppVersionError, failed = text.Clip(err.Error(), text.MaxMessage/2), failed+1
+		} else {
+			entry.AppVersion, entry.AppVersionError = answer[0].AppVersion, ""
 		}
 	}
 }

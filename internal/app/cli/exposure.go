@@ -151,6 +151,9 @@ func printExposure(out screen, e view.Exposure) {
 		if x.Deadline.IsZero() {
 			inTime = ""
 		}
+		if x.AppVersion != "" {
+			x.Version += " (app " + x.AppVersion + ")"
+		}
 		if x.Until.IsZero() {
 			open = append(open, []string{x.Instance, x.Version, x.Name, x.Severity, at(x.Since), at(x.Deadline), cmp.Or(x.FixedIn, "no fix"), at(x.ExpectedAt), inTime, x.HeldBy})
 		}
@@ -165,6 +168,9 @@ func printExposure(out screen, e view.Exposure) {
 	summary := "No instance is exposed, of " + text.Count(e.Judged, "instance") + " judged."
 	if exposed := instancesOf(e, func(x view.Exposed) bool { return x.Until.IsZero() }); len(exposed) > 0 {
 		summary = "Exposed: " + text.Count(len(exposed), "instance") + "."
+		if len(e.Unknown) > 0 {
+			summary += " There may be more."
+		}
 	} else if len(e.Unknown) > 0 {
 		summary = "It is not known whether an instance is exposed."
 	}

@@ -117,11 +117,15 @@ func offered(pol *policy.Policy, start *plan.Plan, releases []string) ([]v1alpha
 		}
 	}
 	list, listed := []v1alpha1.ListedVersion{{Version: policy.NoVersion}}, map[string]bool{}
+	if pol.Version.OfChart {
+		list[0].AppVersion = policy.NoVersion // The list stays one of a chart, even if no appVersion is known.
+	}
 	for _, available := range start.Fleet.Status.Versions {
 		v, _ := pol.Pattern().Parse(available.Version)
 		if !listed[v.Family()] || version.Compare(v, lowest[v.Family()]) >= 0 {
 			listed[v.Family()] = true
-			list = append(list, v1alpha1.ListedVersion{Version: available.Version, Released: text.Time(cmp.Or(available.Released, available.FirstSeen, start.Time()).Time)})
+			list = append(list, v1alpha1.ListedVersion{Version: available.Version, AppVersion: available.AppVersion,
+				Released: text.Time(cmp.Or(available.Released, available.FirstSeen, start.Time()).Time)})
 		}
 	}
 	for _, typed := range releases {

@@ -41,6 +41,8 @@ type Exposed struct {
 	Misses bool   `json:"missesDeadline,omitempty"`
 	HeldBy string `json:"heldBy,omitempty"`
 
+	// AppVersion is set where Version is a chart's. FixedIn is then an appVersion too, unless the advisory is about the chart itself.
+	AppVersion string `json:"appVersion,omitempty"`
 	// Name is the id that most people know.
 	Name string `json:"name"`
 }
@@ -78,13 +80,13 @@ func ExposureOf(p *plan.Plan, pol *policy.Policy, past Past, f *forecast.Forecas
 			continue
 		}
 		key := item.Key()
-		if why := e.Unreadable(item); why != "" {
+		if why := e.Unknown(item); why != "" {
 			out.Unknown = append(out.Unknown, Doubt{Policy: pol.Name, Instance: key, Why: why})
-			continue
 		}
 		entry := func(x target.Exposure, version string, before []v1alpha1.PastRun) Exposed {
 			return Exposed{Policy: pol.Name, Instance: key, Version: version, ID: x.ID, Name: x.Name(), Aliases: x.Aliases, Severity: x.Severity,
-				Deadline: x.Deadline, FixedIn: x.FixedIn, Since: slices.MaxFunc([]time.Time{x.Published, past.Created[key], arrival(e, x.ID, before)}, time.Time.Compare).UTC()}
+				AppVersion: e.AppVersion(version),
+				Deadline:   x.Deadline, FixedIn: x.FixedIn, Since: slices.MaxFunc([]time.Time{x.Published, past.Created[key], arrival(e, x.ID, before)}, time.Time.Compare).UTC()}
 		}
 		listed, changes := map[string]bool{}, versionChanges(past.Runs[key])
 		for _, x := range e.Of(item) {

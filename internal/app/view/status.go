@@ -44,7 +44,7 @@ type Status struct {
 	Attention []Attention `json:"attention,omitempty"`
 	// FailedRestores counts the instances whose last restore has failed lately, and that are not in the phase Failed for it.
 	FailedRestores int `json:"failedRestores,omitempty"`
-	// AdvisoriesError is set while the feed cannot be read.
+	// AdvisoriesError is set while the exposure of an instance is unknown.
 	AdvisoriesError string `json:"advisoriesError,omitempty"`
 	// Instances are listed only for one namespace.
 	Instances []Explanation `json:"instances,omitempty"`
@@ -89,7 +89,8 @@ func InstanceOf(record *v1alpha1.MaintenanceRecord) string {
 // StatusOf sums up a policy's records. It does not need the policy to be valid.
 func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet, records []*v1alpha1.MaintenanceRecord, now time.Time) Status {
 	fleet := stored.Status
-	out := Status{Policy: pol.Name, Reason: fleet.Reason, Message: fleet.Message, Budget: fleet.Budget, AdvisoriesError: fleet.AdvisoriesError, Reasons: map[v1alpha1.Reason]int32{}}
+	out := Status{Policy: pol.Name, Reason: fleet.Reason, Message: fleet.Message, Budget: fleet.Budget, Reasons: map[v1alpha1.Reason]int32{}}
+	out.AdvisoriesError = cmp.Or(fleet.AdvisoriesError, fleet.ExposureUnknown)
 	zone, err := schedule.LoadZone(pol.Spec.Schedule.TimeZone)
 	if err != nil {
 		zone = time.UTC

@@ -80,6 +80,7 @@ func needsOwner(item *plan.Item, stored *v1alpha1.MaintenanceRecord) bool {
 // fleet is the write to the fleet, and an Event on the policy when the fleet gets a new reason.
 func (r *reporter) fleet() ([]*cluster.Object, error) {
 	p := r.Plan
+	p.Fleet.Fit()
 	fleet := p.Fleet
 	if plan.Fingerprint(fleet.Status) == fleet.Fingerprint || !p.Can.Write && !p.Admitted {
 		return nil, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/size"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -90,15 +91,28 @@ func Admit(p *plan.Plan, pol *policy.Policy) error {
 	case len(Of(p, pol)) >= maxLive:
 		return fmt.Errorf("fleet %s has %d open requests, which is the limit; cancel one", pol.Name, maxLive)
 	}
-	if len(*requests) >= maxStored {
+	if len(*requests) >= maxStored || lacksRoom(*requests, spec) {
 		// Only an expired request can be forgotten: any other would run again if Git applied it again.
 		if *requests = slices.DeleteFunc(*requests, func(r v1alpha1.Request) bool { return expiredFor(r, p, pol) >= 0 }); len(*requests) >= maxStored {
 			return fmt.Errorf("fleet %s has %d requests that have not expired, which is the limit", pol.Name, maxStored)
 		}
 	}
+	if lacksRoom(*requests, spec) {
+		return fmt.Errorf("fleet %s has no room for this request; use a selector in place of a long list of instances, "+
+			"or wait until an earlier request has expired", pol.Name)
+	}
 	*requests = append(*requests, v1alpha1.Request{RequestSpec: spec, StoredAt: *p.Time()})
 	p.Admitted = true
 	return nil
+}
+
+// lacksRoom keeps the last quarter for rollbacks and restores, which must be possible whatever else was asked for.
+func lacksRoom(stored []v1alpha1.Request, spec v1alpha1.RequestSpec) bool {
+	room := plan.MaxRequestBytes
+	if spec.Rollback == nil && spec.Restore == nil {
+		room -= room / 4
+	}
+	return size.Of(stored)+size.Of(spec) > room
 }
 
 // sameRequest leaves out who asks.

@@ -15,9 +15,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// maxAdvisories keeps the fleet well within the size of an object.
-const maxAdvisories = 500
-
 // An Exposure is an advisory that affects a version.
 type Exposure struct {
 	*advisory.Advisory
@@ -31,12 +28,25 @@ type Exposures struct {
 	// Doubt says why the advisories may not be all.
 	Doubt string
 
-	policy    *policy.Version
-	now       time.Time
-	all       []*advisory.Advisory
-	byVersion map[string][]Exposure
-	// floating says, by version, why it is too short to tell.
-	floating map[string]string
+	policy *policy.Version
+	now    time.Time
+	listed []v1alpha1.AvailableVersion
+	all    []*advisory.Advisory
+
+	byVersion map[string]judgement
+	// ours says, by repository, whether the advisories are about its images.
+	ours map[string]bool
+}
+
+// A judgement is what all published advisories say of one version.
+type judgement struct {
+	// app is the version that was judged.
+	app       string
+	exposures []Exposure
+	// possible has the ids of those that the version is not known to be free of.
+	possible map[string]bool
+	// doubt says why the exposures may not be all.
+	doubt string
 }
 
 // NewExposures reads the policy's advisories, and those of the feed that the fleet has stored.
@@ -44,11 +54,15 @@ func NewExposures(p *plan.Plan, pol *policy.Version) *Exposures {
 	if pol == nil || pol.Advisories == nil {
 		return nil
 	}
-	e := &Exposures{policy: pol, now: p.Now, all: slices.Clone(pol.Advisories.Listed), byVersion: map[string][]Exposure{}, floating: map[string]string{}}
+	e := &Exposures{policy: pol, now: p.Now, listed: p.Fleet.Status.Versions, all: slices.Clone(pol.Advisories.Listed),
+		byVersion: map[string]judgement{}, ours: map[string]bool{}}
+	if p.Policy.Invalid != "" {
+		e.Doubt = "no new advisory is read while the policy is invalid"
+	}
 	if pol.Advisories.Feed == nil {
 		return e
 	}
-	e.Doubt = p.Fleet.Status.AdvisoriesError
+	e.Doubt = cmp.Or(e.Doubt, p.Fleet.Status.AdvisoriesError)
 	for _, record := range p.Fleet.Status.Advisories {
 		if !pol.Advisories.Takes(record) {
 			continue
@@ -56,30 +70,11 @@ func NewExposures(p *plan.Plan, pol *policy.Version) *Exposures {
 		if read, err := advisory.Read(record, nil, time.UTC); err == nil {
 			e.all = append(e.all, read)
 		} else {
-			e.Doubt = cmp.Or(e.Doubt, "the versions of advisory "+record.ID+" cannot be read; put it into list or ignore under spec.version.advisories of the policy")
+			e.Doubt = cmp.Or(e.Doubt, "the versions or the date of advisory "+record.ID+" cannot be read; "+
+				"put it into list or ignore under spec.version.advisories of the policy")
 		}
 	}
 	return e
-}
-
-// StoreAdvisories puts a feed's answer on the fleet. If there are too many, those that affect no instance go first.
-func StoreAdvisories(p *plan.Plan, pol *policy.Version, records []v1alpha1.Advisory) {
-	fleet := &p.Fleet.Status
-	if fleet.Advisories, fleet.AdvisoriesError = records, ""; len(records) > maxAdvisories {
-		e, matter := NewExposures(p, pol), map[string]bool{}
-		for _, item := range p.Items {
-			for _, exposure := range e.Of(item) {
-				matter[exposure.ID] = true
-			}
-		}
-		records = slices.DeleteFunc(records, func(a v1alpha1.Advisory) bool { return !matter[a.ID] && (!a.Unreadable || !pol.Advisories.Takes(a)) })
-	}
-	slices.SortFunc(records, func(a, b v1alpha1.Advisory) int {
-		return cmp.Or(advisory.CompareSeverity(a.Severity, b.Severity), cmp.Compare(a.ID, b.ID))
-	})
-	if fleet.Advisories = records[:min(len(records), maxAdvisories)]; len(records) > maxAdvisories {
-		fleet.AdvisoriesError = fmt.Sprintf("more than %d advisories affect the fleet, and only the worst are kept", maxAdvisories)
-	}
 }
 
 // All lists every advisory that counts, also those that are not published yet.
@@ -95,24 +90,40 @@ func (e *Exposures) OfVersion(name string) []Exposure {
 	if e == nil {
 		return nil
 	}
-	return lookup.Cached(e.byVersion, name, func() []Exposure { return e.find(name) })
+	return e.judged(name).exposures
 }
 
-func (e *Exposures) find(name string) (found []Exposure) {
-	v, err := e.policy.Pattern.ParseTyped(name)
+func (e *Exposures) judged(name string) judgement {
+	return lookup.Cached(e.byVersion, name, func() judgement { return e.judge(name) })
+}
+
+func (e *Exposures) judge(name string) judgement {
+	s := e.subjectOf(name)
+	j := judgement{app: s.app.String(), possible: map[string]bool{}}
+	// Without a version to judge, even an empty list proves nothing: the fleet may have dropped what affects no known version.
+	if j.doubt = s.own.fault; e.policy.Advisories.Feed != nil {
+		j.doubt = s.app.fault
+	}
 	for _, a := range e.all {
-		if affected, fixedIn := a.Affects(v); err == nil && affected && !a.Published.After(e.now) {
-			exposure := Exposure{Advisory: a, FixedIn: fixedIn}
+		if a.Published.After(e.now) {
+			continue
+		}
+		verdict, doubt := s.verdictOf(a)
+		if j.doubt = cmp.Or(j.doubt, doubt); verdict.Affected || doubt != "" {
+			j.possible[a.ID] = true
+		}
+		if verdict.Affected {
+			exposure := Exposure{Advisory: a, FixedIn: verdict.FixedIn}
 			if within := e.policy.Advisories.FixWithin[a.Severity]; within > 0 {
 				exposure.Deadline = a.Published.Add(within).UTC()
 			}
-			found = append(found, exposure)
+			j.exposures = append(j.exposures, exposure)
 		}
 	}
-	slices.SortFunc(found, func(a, b Exposure) int {
+	slices.SortFunc(j.exposures, func(a, b Exposure) int {
 		return cmp.Or(CompareDeadlines(a.Deadline, b.Deadline), advisory.CompareSeverity(a.Severity, b.Severity), cmp.Compare(a.ID, b.ID))
 	})
-	return found
+	return j
 }
 
 // CompareDeadlines puts the earlier one first, and none last.
@@ -123,10 +134,8 @@ func CompareDeadlines(a, b time.Time) int {
 	return a.Compare(b)
 }
 
-// Affects tells whether a version has an advisory's flaw.
-func (e *Exposures) Affects(id, name string) bool {
-	return slices.ContainsFunc(e.OfVersion(name), func(x Exposure) bool { return x.ID == id })
-}
+// Affects tells whether a version has an advisory's flaw, or may have it. So only a version that is known to be free of it is a fix.
+func (e *Exposures) Affects(id, name string) bool { return e != nil && e.judged(name).possible[id] }
 
 // VersionOf is the version by which an instance is judged: the one that it reports, unless its field says the same more exactly.
 func (e *Exposures) VersionOf(item *plan.Item) string {
@@ -144,13 +153,7 @@ func (e *Exposures) Of(item *plan.Item) []Exposure {
 		return nil
 	}
 	found := e.OfVersion(e.VersionOf(item))
-	var unverified v1alpha1.Values
-	if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunUpgrade {
-		unverified = run.From
-	} else if failed := item.Record.Failed; failed != nil && item.Status.Failure != nil && !item.HookFailed() {
-		unverified = failed.Old
-	}
-	for _, before := range e.OfVersion(unverified.Version) {
+	for _, before := range e.OfVersion(unverifiedFrom(item)) {
 		if !slices.ContainsFunc(found, func(x Exposure) bool { return x.ID == before.ID }) {
 			found = append(slices.Clip(found), before)
 		}
@@ -158,22 +161,53 @@ func (e *Exposures) Of(item *plan.Item) []Exposure {
 	return found
 }
 
-// Unreadable says why an instance's version tells nothing, or nothing if it does.
-func (e *Exposures) Unreadable(item *plan.Item) string {
-	v, err := e.policy.Pattern.ParseTyped(e.VersionOf(item))
-	if err != nil {
-		return cmp.Or(item.Facts.Version.Fault, "its version cannot be read: "+err.Error())
+// unverifiedFrom is the version that an instance had before an upgrade which is not verified. It is empty if there is none.
+func unverifiedFrom(item *plan.Item) string {
+	if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunUpgrade {
+		return run.From.Version
+	}
+	if failed := item.Record.Failed; failed != nil && item.Status.Failure != nil && !item.HookFailed() {
+		return failed.Old.Version
+	}
+	return ""
+}
+
+// Unknown says why an instance may have more flaws than Of lists, or nothing if it has not. Doubt comes on top of that.
+func (e *Exposures) Unknown(item *plan.Item) string {
+	name, repository := e.VersionOf(item), item.Facts.Repository
+	if _, err := e.policy.Pattern.ParseTyped(name); err != nil {
+		return cmp.Or(item.Facts.Version.Fault, e.judged(name).doubt)
 	}
 	if _, err := e.policy.Pattern.ParseTyped(item.Facts.Running.Value); err != nil && e.policy.Running != nil {
 		return cmp.Or(item.Facts.Running.Fault, "the version that it reports cannot be read: "+err.Error())
 	}
-	return lookup.Cached(e.floating, v.String(), func() string {
-		if at := slices.IndexFunc(e.all, func(a *advisory.Advisory) bool { return a.BeginsWithin(v) }); at >= 0 {
-			return v.String() + " stands for several versions, and only some have " + e.all[at].Name() +
-				"; set spec.version.running of the policy"
-		}
+	if !lookup.Cached(e.ours, repository, func() bool { return e.policy.ListsTagsOf(repository) }) {
+		return "its image is not of the source's repository, so its tag may be the version of something else"
+	}
+	if before := unverifiedFrom(item); before != "" {
+		return cmp.Or(e.judged(name).doubt, e.judged(before).doubt)
+	}
+	return e.judged(name).doubt
+}
+
+// Summary says for how many instances the exposure is unknown, and why for the first. It is empty if it is known for all.
+func (e *Exposures) Summary(items []*plan.Item) string {
+	if e == nil {
 		return ""
-	})
+	}
+	var first *plan.Item
+	count := 0
+	for _, item := range items {
+		if item.Counted() && item.Exposure != nil && item.Exposure.Unknown {
+			if count++; first == nil || item.Key() < first.Key() {
+				first = item
+			}
+		}
+	}
+	if e.Doubt != "" || first == nil {
+		return text.Clip(e.Doubt, text.MaxMessage)
+	}
+	return text.Clip(fmt.Sprintf("%s cannot be judged; %s: %s", text.Count(count, "instance"), first.Key(), e.Unknown(first)), text.MaxMessage)
 }
 
 // FixedBy lists the instance's advisories with a deadline that a target does not have, the most pressing first.
@@ -189,12 +223,12 @@ func (e *Exposures) FixedBy(item *plan.Item, target string) (fixed []Exposure) {
 	return fixed
 }
 
-// mark sums up an instance's exposure. One that has nowhere to go is not up to date.
-func (e *Exposures) mark(item *plan.Item) {
+// sumUp puts an instance's exposure on its item, for the gates and the metrics.
+func (e *Exposures) sumUp(item *plan.Item) {
 	if e == nil {
 		return
 	}
-	sum := plan.Exposure{Unknown: e.Doubt+e.Unreadable(item) != ""}
+	sum := plan.Exposure{Unknown: e.Doubt+e.Unknown(item) != ""}
 	for _, exposure := range e.Of(item) {
 		if sum.Severity == "" || advisory.CompareSeverity(exposure.Severity, sum.Severity) < 0 {
 			sum.Severity = exposure.Severity
@@ -207,23 +241,23 @@ func (e *Exposures) mark(item *plan.Item) {
 	if sum != (plan.Exposure{}) {
 		item.Exposure = &sum
 	}
-	left := e.OfVersion(e.VersionOf(item))
-	if len(left) > 0 && (item.NoTarget == nil || item.NoTarget.Phase == v1alpha1.PhaseUpToDate) && item.Status.Version.Target == "" {
-		item.NoTarget = e.exposed(item, left)
-	}
 }
 
-func (e *Exposures) exposed(item *plan.Item, left []Exposure) *plan.Hold {
-	what, cure := fmt.Sprintf("%s (%s)", left[0].Name(), left[0].Severity), "no fix is known"
-	if !e.Affects(left[0].ID, item.Version()) {
-		cure = "its field has the fix, " + item.Version() + ", but the service does not report that yet"
-	} else if left[0].FixedIn != "" {
-		cure = "it is fixed in " + left[0].FixedIn + ", which the source or the policy does not offer to this instance"
+// markExposure also has the record say it. An exposed instance that has nowhere to go is not up to date.
+func (c *Catalog) markExposure(item *plan.Item) {
+	e := c.Exposures()
+	if e == nil {
+		return
 	}
-	if len(left) > 1 {
-		cure += "; the version has " + text.Count(len(left)-1, "more flaw")
+	e.sumUp(item)
+	// A doubt about the feed is on the fleet alone, or each outage of the feed would rewrite every record twice.
+	if why := e.Unknown(item); why != "" && !item.HeldBy(v1alpha1.GateTarget) {
+		item.AddRemark(plan.AboutExposure, "its exposure to advisories is unknown: "+why)
 	}
-	return finding(v1alpha1.ReasonExposed, "%s is exposed to %s; %s", e.VersionOf(item), what, cure)
+	left := e.OfVersion(e.VersionOf(item))
+	if len(left) > 0 && (item.NoTarget == nil || item.NoTarget.Phase == v1alpha1.PhaseUpToDate) && item.Status.Version.Target == "" {
+		item.NoTarget = c.Versions.exposed(item, left)
+	}
 }
 
 // Exposures is nil where the policy has no advisories.
@@ -232,48 +266,4 @@ func (c *Catalog) Exposures() *Exposures {
 		return nil
 	}
 	return c.Versions.Exposures()
-}
-
-// ripeFor is ripe for one instance. Where expedite skips MinimumAge, a fix is ripe at once, unless a lower or a ripe version fixes as much.
-func (t *Versions) ripeFor(item *plan.Item, name string) time.Time {
-	ripe := t.ripe(name)
-	if t.Exposures() == nil || !t.now.Before(ripe) || !slices.Contains(t.policy.Advisories.Skip, v1alpha1.GateMinimumAge) {
-		return ripe
-	}
-	fixed, from := t.Exposures().FixedBy(item, name), t.parse(item.Version()).Version
-	if len(fixed) == 0 || slices.ContainsFunc(t.policy.Rules.Upgrades(from, t.offered), func(older version.Version) bool {
-		return (version.Compare(older, t.parse(name).Version) < 0 || !t.now.Before(t.ripe(older.String()))) &&
-			!slices.ContainsFunc(fixed, func(x Exposure) bool { return t.Exposures().Affects(x.ID, older.String()) }) &&
-			cmp.Or(t.refusesForInstance(item, older), t.offPath(item, older), t.undesired(item, older), t.bringsIn(item, older)) == "" && !t.capped(from, older)
-	}) {
-		return ripe
-	}
-	return time.Time{}
-}
-
-// bringsIn names a flaw with a deadline that a version has and the instance has not, or nothing.
-func (t *Versions) bringsIn(item *plan.Item, to version.Version) string {
-	e := t.Exposures()
-	for _, x := range e.OfVersion(to.String()) {
-		// A version in Git is someone's choice.
-		if !x.Deadline.IsZero() && !e.Affects(x.ID, e.VersionOf(item)) && t.policy.Desired == nil {
-			return "it would expose the instance to " + x.Name()
-		}
-	}
-	return ""
-}
-
-// preferFixes drops the upgrades that lack the most pressing fix which another has.
-func (t *Versions) preferFixes(item *plan.Item, upgrades []string) []string {
-	e := t.Exposures()
-	if e == nil || t.policy.Desired != nil {
-		return upgrades
-	}
-	for _, x := range e.OfVersion(e.VersionOf(item)) {
-		highest := slices.IndexFunc(upgrades, func(name string) bool { return !e.Affects(x.ID, name) })
-		if highest >= 0 && !x.Deadline.IsZero() {
-			return upgrades[highest:]
-		}
-	}
-	return upgrades
 }

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/size"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -40,6 +41,9 @@ func List(p *plan.Plan, pol *policy.Version, releases []version.Release, staleFo
 		v, readable := parsed[release.Version]
 		known, wasListed := before[release.Version]
 		if readable && !done[release.Version] && (wasListed || families[v.Family()] || passedOver[release.Version]) {
+			if pol.Advisories == nil {
+				release.AppVersion, known.AppVersion, known.AppVersionError = "", "", ""
+			}
 			done[release.Version], listed = true, append(listed, available(release, known, p.Now, staleFor > 0))
 		}
 	}
@@ -52,7 +56,29 @@ func List(p *plan.Plan, pol *policy.Version, releases []version.Release, staleFo
 	slices.SortFunc(listed, func(a, b v1alpha1.AvailableVersion) int {
 		return cmp.Or(version.Compare(parsed[b.Version], parsed[a.Version]), cmp.Compare(a.Version, b.Version))
 	})
-	return listed[:min(len(listed), maxListed)]
+	if len(listed) <= maxListed && size.Of(listed) <= plan.MaxVersionBytes {
+		return listed
+	}
+	need := needOf(p, pol, all)
+	return p.Fleet.KeepVersions(listed, maxListed, plan.MaxVersionBytes, func(name string) int { return cmp.Or(need[name], len(listed)+2) })
+}
+
+// needOf ranks the versions for a list that is too long: those that instances have, then each instance's highest upgrade,
+// then its second highest, and so on. So an instance on a low release line is not crowded out. Other versions have no rank.
+func needOf(p *plan.Plan, pol *policy.Version, all []version.Version) map[string]int {
+	need, seen := map[string]int{}, map[string]bool{}
+	for _, item := range p.Items {
+		current, err := pol.Pattern.Parse(item.Version())
+		if err != nil || seen[item.Version()] {
+			continue
+		}
+		seen[item.Version()], need[item.Version()] = true, 1
+		onPath := slices.DeleteFunc(pol.Rules.Upgrades(current, all), func(v version.Version) bool { return pol.Path.Refuses(current, v, nil) != "" })
+		for i, v := range onPath {
+			need[v.String()] = min(cmp.Or(need[v.String()], i+2), i+2)
+		}
+	}
+	return need
 }
 
 // inUse finds the families that the instances run, and the versions of other families that they pass over.
@@ -84,6 +110,7 @@ func inUse(p *plan.Plan, pol *policy.Version, all []version.Version) (families, 
 
 func available(release version.Release, known v1alpha1.AvailableVersion, now time.Time, remote bool) v1alpha1.AvailableVersion {
 	entry := v1alpha1.AvailableVersion{Version: release.Version, FirstSeen: cmp.Or(known.FirstSeen, &metav1.Time{Time: now}), Deprecated: release.Deprecated}
+	entry.AppVersion = release.AppVersion
 	if !release.Released.IsZero() {
 		entry.Released = &metav1.Time{Time: release.Released.Truncate(time.Second)}
 	}
@@ -91,6 +118,9 @@ func available(release version.Release, known v1alpha1.AvailableVersion, now tim
 		return entry
 	}
 	entry.Digest, entry.DigestError = known.Digest, known.DigestError
+	if entry.AppVersion == "" {
+		entry.AppVersion, entry.AppVersionError = known.AppVersion, known.AppVersionError
+	}
 	// A chart repository dates all its entries anew when its index is rebuilt, so the earliest date counts.
 	for _, earlier := range []*metav1.Time{known.Released, entry.FirstSeen} {
 		if earlier.Before(entry.Released) {

@@ -79,6 +79,9 @@ func NewCatalog(p *plan.Plan, pol *policy.Policy) *Catalog {
 func (c *Catalog) Check(p *plan.Plan) {
 	for _, item := range p.Items {
 		if item.Facts.Unselected {
+			if item.Counted() {
+				c.Exposures().sumUp(item)
+			}
 			continue
 		}
 		for _, track := range c.Tracks {
@@ -100,7 +103,7 @@ func (c *Catalog) Check(p *plan.Plan) {
 			// The fleet lists only the variants that a tick has seen in use.
 			item.NoTarget = finding(v1alpha1.ReasonQueued, "the next tick looks up the versions of this variant")
 		}
-		c.Exposures().mark(item)
+		c.markExposure(item)
 		if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunUpgrade && run.WrittenAt == nil && !item.Has(run.To) &&
 			(run.To.Version == "" || item.Facts.Version.Known()) {
 			if why := c.withdrawn(item, run); why != "" {

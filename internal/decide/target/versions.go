@@ -25,6 +25,7 @@ type Versions struct {
 
 	policy      *policy.Version
 	now         time.Time
+	fleet       *v1alpha1.FleetStatus
 	sourceError string
 	offered     []version.Version
 	listed      map[string]v1alpha1.AvailableVersion
@@ -56,7 +57,8 @@ func positionOf(item *plan.Item) position {
 }
 
 func newVersions(p *plan.Plan, pol *policy.Version, listed []v1alpha1.AvailableVersion) *Versions {
-	t := &Versions{policy: pol, now: p.Now, sourceError: p.Fleet.Status.SourceError, listed: map[string]v1alpha1.AvailableVersion{},
+	t := &Versions{policy: pol, now: p.Now, fleet: &p.Fleet.Status, sourceError: p.Fleet.Status.SourceError,
+		listed: map[string]v1alpha1.AvailableVersion{},
 		parsed: map[string]parsedVersion{}, choices: map[position]Choice{}, offers: map[position][]Offer{}, candidates: map[string][]string{},
 		repositories: map[string]string{}}
 	t.Exposures = sync.OnceValue(func() *Exposures { return NewExposures(p, pol) })

@@ -42,22 +42,28 @@ type Range = v1alpha1.AffectedRange
 
 // An Advisory is an entry that has been read.
 type Advisory struct {
-	ID        string
+	ID string
+	// Aliases has the upstream ids too.
 	Aliases   []string
 	Severity  string
 	Published time.Time
+	// OfChart is true where the versions are a chart's own.
+	OfChart bool
 
+	name string
 	// fixes count only if there are no ranges.
-	fixes  []version.Version
+	fixes  []version.Bound
 	ranges []span
+	// bounds has the fixes, or the ends of all ranges.
+	bounds []version.Bound
 }
 
 // A span has nil for an end that is open.
-type span struct{ introduced, fixed, lastAffected, limit *version.Version }
+type span struct{ introduced, fixed, lastAffected, limit *version.Bound }
 
 // Read checks an advisory. The error begins with the field.
 func Read(spec v1alpha1.Advisory, pattern *version.Pattern, zone *time.Location) (*Advisory, error) {
-	a := &Advisory{ID: strings.TrimSpace(spec.ID), Aliases: spec.Aliases}
+	a := &Advisory{ID: strings.TrimSpace(spec.ID), Aliases: slices.Concat(spec.Aliases, spec.Upstream), OfChart: spec.Chart, name: nameOf(spec)}
 	var known bool
 	var err error
 	if a.Severity, known = Severity(cmp.Or(spec.Severity, Unknown)); !known {
@@ -76,91 +82,63 @@ func Read(spec v1alpha1.Advisory, pattern *version.Pattern, zone *time.Location)
 	if a.Published, err = schedule.ParseInstant(spec.Published, zone); err != nil {
 		return nil, fmt.Errorf("published: %w", err)
 	}
-	bound := func(field, typed string) *version.Version {
+	bound := func(field, typed string, semver bool) *version.Bound {
 		if typed = strings.TrimSpace(typed); typed == "" {
 			return nil
 		}
-		v, unreadable := pattern.ParseTyped(typed)
+		b, unreadable := pattern.ParseBound(typed, semver)
 		if unreadable != nil && err == nil {
 			err = fmt.Errorf("%s: %w", field, unreadable)
 		}
-		return &v
+		a.bounds = append(a.bounds, b)
+		return &b
 	}
 	for i, fix := range spec.Fixed {
-		if v := bound(fmt.Sprintf("fixed[%d]", i), fix); v != nil {
-			a.fixes = append(a.fixes, *v)
+		if b := bound(fmt.Sprintf("fixed[%d]", i), fix, false); b != nil {
+			a.fixes = append(a.fixes, *b)
 		}
 	}
-	slices.SortFunc(a.fixes, version.Compare)
+	slices.SortFunc(a.fixes, version.CompareBounds)
 	for i, r := range spec.Affected {
-		at := fmt.Sprintf("affected[%d].", i)
-		a.ranges = append(a.ranges, span{bound(at+"introduced", r.Introduced), bound(at+"fixed", r.Fixed), bound(at+"lastAffected", r.LastAffected), bound(at+"limit", r.Limit)})
+		end := func(field, typed string) *version.Bound {
+			return bound(fmt.Sprintf("affected[%d].%s", i, field), typed, r.Semver)
+		}
+		a.ranges = append(a.ranges,
+			span{end("introduced", r.Introduced), end("fixed", r.Fixed), end("lastAffected", r.LastAffected), end("limit", r.Limit)})
 	}
 	return a, err
 }
 
-// Is tells whether the advisory has an id, or has it as an alias.
-func Is(id string, spec v1alpha1.Advisory) bool {
-	_, is := text.OneOf(id, append([]string{strings.TrimSpace(spec.ID)}, spec.Aliases...)...)
-	return is
+// IDs are an entry's id and its aliases.
+func IDs(spec Entry) []string { return append([]string{spec.ID}, spec.Aliases...) }
+
+// Covered tells whether some ids stand for all that an entry is about.
+// An upstream id counts as an alias, but one CVE does not stand for an entry that gathers several.
+func Covered(spec Entry, ids []string) bool {
+	named := func(id string) bool {
+		return slices.ContainsFunc(ids, func(typed string) bool { return strings.EqualFold(strings.TrimSpace(typed), strings.TrimSpace(id)) })
+	}
+	return slices.ContainsFunc(IDs(spec), named) ||
+		slices.ContainsFunc(spec.Upstream, named) && !slices.ContainsFunc(spec.Upstream, func(id string) bool { return isCVE(id) && !named(id) })
 }
 
 // Name is the id that most people know.
-func (a *Advisory) Name() string {
-	if at := slices.IndexFunc(a.Aliases, isCVE); at >= 0 && !isCVE(a.ID) {
-		return a.Aliases[at]
+func (a *Advisory) Name() string { return a.name }
+
+func nameOf(spec Entry) string {
+	ids := IDs(spec)
+	if cves := slices.DeleteFunc(slices.Clone(spec.Upstream), func(id string) bool { return !isCVE(id) }); len(cves) == 1 {
+		ids = append(ids, cves[0])
 	}
-	return a.ID
+	return strings.TrimSpace(ids[max(slices.IndexFunc(ids, isCVE), 0)])
 }
 
-func isCVE(id string) bool { return strings.HasPrefix(id, "CVE-") }
+func isCVE(id string) bool { return strings.HasPrefix(strings.TrimSpace(id), "CVE-") }
 
-// Affects tells whether a version has the flaw, and names the next one that does not, if that is known.
-func (a *Advisory) Affects(v version.Version) (affected bool, fixedIn string) {
-	if len(a.ranges) == 0 {
-		return a.belowFix(v)
+// Outweighs tells whether fixing one severity is worth bringing in another. A flaw that nobody has rated may well be High.
+func Outweighs(fixed, brought string) bool {
+	if brought == Unknown {
+		brought = "High"
 	}
-	var fix *version.Version
-	for _, r := range a.ranges {
-		if !r.has(v) {
-			continue
-		}
-		if affected = true; r.fixed != nil && (fix == nil || version.Compare(*r.fixed, *fix) > 0) {
-			fix = r.fixed
-		}
-	}
-	if fix == nil {
-		return affected, ""
-	}
-	return true, fix.String()
-}
-
-// BeginsWithin is true of a short version, such as 16, that is not affected as 16.0 but is as some later 16.x.
-func (a *Advisory) BeginsWithin(v version.Version) bool {
-	affected, _ := a.Affects(v)
-	return !affected && slices.ContainsFunc(a.ranges, func(r span) bool {
-		return r.introduced != nil && v.Spans(*r.introduced) && version.CompareToBound(v, *r.introduced) < 0
-	})
-}
-
-func (r span) has(v version.Version) bool {
-	below := func(bound *version.Version) bool { return bound == nil || version.CompareToBound(v, *bound) < 0 }
-	return (r.introduced == nil || !below(r.introduced)) && below(r.fixed) && below(r.limit) &&
-		(r.lastAffected == nil || version.CompareToBound(v, *r.lastAffected) <= 0)
-}
-
-// belowFix goes by the fix of the version's own release line, or else by the next one above it.
-func (a *Advisory) belowFix(v version.Version) (bool, string) {
-	fixes, nearest := a.fixes, 1
-	for i, fix := range a.fixes {
-		if common := version.OnLineOf(v, fix); common >= nearest {
-			fixes, nearest = a.fixes[i:i+1], common
-		}
-	}
-	for _, fix := range fixes {
-		if version.CompareToBound(v, fix) < 0 {
-			return true, fix.String()
-		}
-	}
-	return len(fixes) == 0, ""
+	return CompareSeverity(fixed, brought) < 0
 }

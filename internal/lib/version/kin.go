@@ -44,7 +44,6 @@ func (v Version) KinshipOf(other Version) Kinship {
 // Outdates tells whether v, which cannot replace other, is a later release of the same product than other.
 // Only the numbers that both have count, because a tag such as 7.2 moves with its line.
 func (v Version) Outdates(other Version) bool {
-	dated := func(x Version) bool { return x.numbers[0] >= 100_000 }
 	// Text before only one of them may be a new habit, but pr-1234 and nightly-2024-05-10 are no releases.
 	sameProduct := withoutNumbers(v.prefix) == withoutNumbers(other.prefix) ||
 		(v.prefix == "" || other.prefix == "") && v.parts == other.parts && v.parts > 1 && isYear(v.numbers[0]) == isYear(other.numbers[0])
@@ -52,7 +51,7 @@ func (v Version) Outdates(other Version) bool {
 		// Metadata is not compared, but some makers count in it, as in 21.0.1+13.
 		return Compare(v, other) == 0 && countedBuild.MatchString(v.build) && countedBuild.MatchString(other.build) && compareNaturally(v.build, other.build) > 0
 	}
-	if v.Prerelease() || !sameProduct || dated(v) != dated(other) {
+	if v.Prerelease() || !sameProduct || isDate(v.numbers[0]) != isDate(other.numbers[0]) {
 		return false
 	}
 	if c := compareShared(v, other); c != 0 {

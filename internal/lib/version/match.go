@@ -72,14 +72,6 @@ func compareShared(a, b Version) int {
 	return slices.Compare(a.numbers[:shared], b.numbers[:shared])
 }
 
-// CompareToBound is Compare for the end of an advisory's range. A bound without counters stands for all its rebuilds.
-func CompareToBound(v, bound Version) int {
-	if bound.rebuild == "" {
-		v.rebuild = ""
-	}
-	return Compare(v, bound)
-}
-
 // OnLineOf counts the numbers that a version has in common with a fix, if the fix is of its release line. Otherwise it is zero.
 func OnLineOf(v, fix Version) (common int) {
 	parts := min(v.parts, fix.parts)

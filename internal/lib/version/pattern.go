@@ -111,6 +111,9 @@ func (v *Version) match(pattern *regexp.Regexp) error {
 		v.variant = "-" + variant
 	}
 	// The pattern says what is alike, so the number of parts does not count.
-	v.numeric, v.rebuild, v.family = strings.Join(numbers, "."), group("build"), "pattern"+v.variant
+	v.numeric, v.family = strings.Join(numbers, "."), "pattern"+v.variant
+	if build := group("build"); build != "" {
+		v.count(revision, build)
+	}
 	return nil
 }

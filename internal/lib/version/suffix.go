@@ -39,7 +39,7 @@ const (
 
 var counters = map[string]counter{
 	"r": ofRelease, "rev": ofRelease, "p": ofRelease, "pl": ofRelease, "patch": ofRelease, "post": ofRelease, "hotfix": ofRelease,
-	"sp": ofRelease, "u": ofRelease, "gdr": ofRelease, "rds": ofRelease,
+	"sp": ofRelease, "u": ofRelease, "gdr": ofRelease, "rds": ofRelease, "security": ofRelease,
 	"gke": ofVendor, "eksbuild": ofVendor, aurora: ofVendor, "k3s": ofVendor, "k0s": ofVendor, "rke2r": ofVendor,
 	"rancher": ofVendor, "vmware": ofVendor, "ls": ofVendor, "ce": ofVendor, "ee": ofVendor, "build": ofVendor,
 }
@@ -50,12 +50,17 @@ var runtimes = map[string]bool{"cu": true, "cuda": true, "rocm": true, "deb": tr
 var (
 	// vendorBuild is how Percona counts, as in 8.0.36-28.1. It leaves out 3.9, 17.0 and 22.04, which are runtimes and bases.
 	vendorBuild = regexp.MustCompile(`^[1-9]\d\.[1-9]$`)
+	// securityRelease is how Grafana counts the fixes of a release: 11.2.2-security-01 as a tag, and 11.2.2+security-01 in Git.
+	securityRelease = regexp.MustCompile(`[-+_]security-?(\d)`)
 	// plainMetadata is a build's number or commit, which says nothing of a variant.
 	plainMetadata = regexp.MustCompile(`^(?:g?[0-9a-f]{6,}(?:$|[.-])|\d|(?:b|build|sha|git|commit)(?:$|[^a-z]))`)
 )
 
 // readSuffix sorts what follows the numbers into prerelease, counters, variant and metadata. It returns the shapes that count.
 func (v *Version) readSuffix(suffix, shapes string) string {
+	if strings.Contains(suffix, "security") {
+		suffix = securityRelease.ReplaceAllString(suffix, "-security$1")
+	}
 	suffix, build, _ := strings.Cut(suffix, "+")
 	attached := true
 	for segment := range strings.SplitSeq(suffix, "-") {
@@ -65,7 +70,7 @@ func (v *Version) readSuffix(suffix, shapes string) string {
 		case attached && head == "" && v.parts >= 3 && isNumber(tail):
 			// Java leaves out a fourth number that is zero.
 			segment, shapes = "", strings.Join(strings.Split(shapes, ".")[:3], ".")
-			v.count(tail)
+			v.count(revision, tail)
 		case v.parts == 3 && strings.ContainsAny(tail, "0123456789") && (attached && head == "" || s != released):
 			segment, build = head, tail+build
 		}
@@ -88,19 +93,21 @@ func (v *Version) readSegment(segment string, attached bool, shapes string) {
 		v.pre += "." + segment
 	// To SQL Server, cu is a cumulative update. To others it is CUDA.
 	case counters[word] == ofRelease, word == "cu" && shapes == year:
-		v.count(number)
+		v.count(word, number)
 	// On its own, b may mean beta.
 	case counters[word] == ofVendor, word == "b" && (v.rebuild != "" || v.parts > 3):
-		v.count(number)
+		v.count(word, number)
 		v.variant += "-" + word + "#"
 		if word == aurora {
 			v.vendor = readVendorLine(number)
 		}
 	case unmarked && isNumber(segment):
 		// 16.4-2 is a rebuild to image makers and a prerelease to semver. In a family of its own, it is safe under both readings.
-		v.rebuild, v.variant = segment, "-#"+shape(segment)
+		v.count(revision, segment)
+		v.variant = "-#" + shape(segment)
 	case unmarked && v.parts == 3 && (vendorBuild.MatchString(segment) || v.followsPatch(segment)):
-		v.rebuild, v.variant = segment, "-#x.x"
+		v.count(revision, segment)
+		v.variant = "-#x.x"
 	default:
 		v.variant += "-" + segment
 	}
@@ -118,7 +125,7 @@ func (v *Version) readBuild(build string) {
 	switch word, number := cutCounter(build); {
 	case build == "", plainMetadata.MatchString(build):
 	case counters[word] == ofVendor:
-		v.count(number)
+		v.count(word, number)
 		v.variant += "+" + word + "#"
 	case runtimes[letters], !strings.ContainsAny(build, "0123456789"):
 		v.variant += "+" + build
@@ -127,7 +134,15 @@ func (v *Version) readBuild(build string) {
 	}
 }
 
-func (v *Version) count(number string) { v.rebuild = strings.TrimPrefix(v.rebuild+"."+number, ".") }
+// revision is the word of a counter that has none.
+const revision = "r"
+
+func (v *Version) count(word, number string) {
+	if word == "rev" {
+		word = revision
+	}
+	v.rebuild, v.counted = strings.TrimPrefix(v.rebuild+"."+number, "."), v.counted+word+" "
+}
 
 // cutCounter splits gke.900, k3s2 or mysql_aurora.3.05.2 into a word and its numbers. Both are empty for a segment of another form.
 func cutCounter(segment string) (word, number string) {

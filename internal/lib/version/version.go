@@ -22,6 +22,7 @@ type Version struct {
 	pre     string // what follows the stage's name
 	variant string
 	rebuild string // the counters, joined by dots
+	counted string // what each counter counts, as in "security r "
 	build   string
 	family  string
 	vendor  vendorLine
@@ -148,6 +149,8 @@ type Release struct {
 	Released time.Time
 	// Deprecated is a chart's own mark.
 	Deprecated bool
+	// AppVersion is the version of what a chart installs.
+	AppVersion string
 	// Digest is set only by a source that was asked for one.
 	Digest string
 }

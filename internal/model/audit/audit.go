@@ -9,11 +9,15 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/size"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 // MaxDecisions is the schema's limit on each list in a fleet's spec.
 const MaxDecisions = 200
+
+// maxListBytes is reached only with very long names of users. Halts have no such limit, because none may be dropped for room.
+const maxListBytes = 96 << 10
 
 // Replace puts entry into a list of a fleet's spec in place of those that it repeats, and drops the oldest past the limit.
 func Replace[T any](entries []T, entry T, repeats func(T) bool) []T {
@@ -24,6 +28,8 @@ func Replace[T any](entries []T, entry T, repeats func(T) bool) []T {
 // Log adds what a person has just done to the audit trail of a fleet.
 func Log(spec *v1alpha1.FleetSpec, action v1alpha1.Action) {
 	spec.Actions = Replace(spec.Actions, action, func(v1alpha1.Action) bool { return false })
+	spec.Actions, spec.Approve = size.Last(spec.Actions, maxListBytes), size.Last(spec.Approve, maxListBytes)
+	spec.Resume, spec.Retry = size.Last(spec.Resume, maxListBytes), size.Last(spec.Retry, maxListBytes)
 }
 
 // Actions lists all that a policy and its fleet know of people's decisions. It needs no valid policy.

@@ -71,6 +71,7 @@ const (
 	AboutRestoreDrill Topic = iota
 	AboutScheduledBackup
 	AboutDeprecation
+	AboutExposure
 	// AboutNextChange is why the instance's next change will come, or will not, as its tenant expects.
 	AboutNextChange
 )

@@ -23,16 +23,13 @@ type Advisories struct {
 	// Soak is nil where the waves keep their own.
 	Soak *time.Duration
 
-	spec *v1alpha1.AdvisoriesPolicy
+	// ignored has the ids that the policy ignores. Replaced also has those of its own list.
+	ignored, replaced []string
 }
 
 // Takes is false of a record of the feed that the policy ignores, or has its own for.
 func (a *Advisories) Takes(record v1alpha1.Advisory) bool {
-	return !a.ignores(record) && !slices.ContainsFunc(a.spec.List, func(own v1alpha1.Advisory) bool { return advisory.Is(own.ID, record) || advisory.Is(record.ID, own) })
-}
-
-func (a *Advisories) ignores(spec v1alpha1.Advisory) bool {
-	return slices.ContainsFunc(a.spec.Ignore, func(ignored v1alpha1.IgnoredAdvisory) bool { return advisory.Is(ignored.ID, spec) })
+	return !advisory.Covered(record, a.replaced)
 }
 
 // Advisories is nil where the policy has none.
@@ -48,7 +45,7 @@ func (f versionCompiler) advisories(spec *v1alpha1.AdvisoriesPolicy, pattern *ve
 		return nil
 	}
 	const at = "spec.version.advisories"
-	out := &Advisories{spec: spec, FixWithin: map[string]time.Duration{}, Soak: f.soak(at+".expedite.soak", spec.Expedite.Soak)}
+	out := &Advisories{FixWithin: map[string]time.Duration{}, Soak: f.soak(at+".expedite.soak", spec.Expedite.Soak)}
 	if spec.OSV != nil {
 		var err error
 		out.Feed, err = source.NewOSV(spec.OSV.URL, spec.OSV.Ecosystem, spec.OSV.Package)
@@ -56,11 +53,15 @@ func (f versionCompiler) advisories(spec *v1alpha1.AdvisoriesPolicy, pattern *ve
 	} else if len(spec.List) == 0 {
 		f.add(at, "set osv, list or both")
 	}
+	for _, ignored := range spec.Ignore {
+		out.ignored, out.replaced = append(out.ignored, ignored.ID), append(out.replaced, ignored.ID)
+	}
 	for i, listed := range spec.List {
+		out.replaced = append(out.replaced, advisory.IDs(listed)...)
 		switch read, err := advisory.Read(listed, pattern, f.zone); {
 		case err != nil:
 			*f.faults = append(*f.faults, index(at+".list", i)+"."+err.Error())
-		case !out.ignores(listed):
+		case !advisory.Covered(listed, out.ignored):
 			out.Listed = append(out.Listed, read)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,9 +71,14 @@ func (f versionCompiler) version(v *v1alpha1.VersionPolicy) *Version {
 		f.add(at+".parts", "must be from 2 to 6")
 	}
 	f.source(out, v.Source)
+	out.OfChart = v.Source.Helm != nil || v.Source.OCI != nil && v.Source.OCI.Chart || chartField.MatchString(v.FieldPath) ||
+		slices.ContainsFunc(out.Listed, func(r version.Release) bool { return r.AppVersion != "" })
 	out.Repositories = f.repositories(v)
 	return out
 }
+
+// chartField finds a chart whose source does not say that it is one, as in spec.forProvider.chart.version or spec.chartVersion.
+var chartField = regexp.MustCompile(`(?i)chart(?:\.spec)?\.?version\s*$`)
 
 func (f *faults) versions(field string, texts []string, pattern *version.Pattern) []version.Version {
 	var out []version.Version
@@ -119,7 +125,7 @@ func (f versionCompiler) source(out *Version, s v1alpha1.VersionSource) {
 		f.check(at+".helm", err)
 	}
 	for i, listed := range s.List {
-		release := version.Release{Version: strings.TrimSpace(listed.Version)}
+		release := version.Release{Version: strings.TrimSpace(listed.Version), AppVersion: strings.TrimSpace(listed.AppVersion)}
 		_, err := out.Pattern.Parse(release.Version)
 		if release.Version == NoVersion {
 			err = nil
@@ -128,6 +134,10 @@ func (f versionCompiler) source(out *Version, s v1alpha1.VersionSource) {
 			err = errors.New("is a whole image reference; list only its tag, " + text.Quote(image.Tag))
 		}
 		f.check(index(at+".list", i)+".version", err)
+		if release.AppVersion != "" {
+			_, err = version.Parse(release.AppVersion)
+			f.check(index(at+".list", i)+".appVersion", err)
+		}
 		if listed.Released != "" {
 			release.Released, err = schedule.ParseInstant(listed.Released, f.zone)
 			f.check(index(at+".list", i)+".released", err)

@@ -132,6 +132,8 @@ type Version struct {
 	Source   source.Source
 	Listed   []version.Release
 	CacheFor time.Duration
+	// OfChart is true where the versions are those of a Helm chart, and not of what it installs.
+	OfChart bool
 	// EndOfLife is nil where the policy has none.
 	EndOfLife *EndOfLife
 	// Advisories is nil where the policy has none.

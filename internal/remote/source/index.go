@@ -71,7 +71,7 @@ func (x *index) isChart(name string) bool {
 	return is
 }
 
-func (x *index) add(text string, created time.Time, deprecated bool) error {
+func (x *index) add(text, app string, created time.Time, deprecated bool) error {
 	if _, err := version.Parse(text); err != nil {
 		return nil //nolint:nilerr // Helm skips an invalid entry too.
 	}
@@ -81,7 +81,7 @@ func (x *index) add(text string, created time.Time, deprecated bool) error {
 		return fetch.Fault(fmt.Sprintf("it has more than %d versions; list the versions in the policy instead", MaxReleases))
 	case !listed:
 		x.position[text] = len(x.releases)
-		x.releases = append(x.releases, version.Release{Version: text, Released: created.UTC(), Deprecated: deprecated})
+		x.releases = append(x.releases, version.Release{Version: text, AppVersion: readableOrNone(app), Released: created.UTC(), Deprecated: deprecated})
 	case created.After(x.releases[i].Released):
 		// The later date is the cautious one for a minimum age.
 		x.releases[i].Released = created.UTC()
@@ -120,19 +120,31 @@ func (x *index) readJSON(r io.Reader) error {
 
 func (x *index) addJSON(data []byte) error {
 	var e struct {
-		Version             jsontext.Value
+		Version, AppVersion jsontext.Value
 		Created, Deprecated any
 		Removed             bool
 	}
 	if valid := json.Unmarshal(data, &e, lenientJSON, json.MatchCaseInsensitiveNames(true)) == nil; !valid || e.Removed {
 		return nil
 	}
-	var text string
-	if json.Unmarshal(e.Version, &text) != nil {
-		text = string(e.Version) // a number, as spelled
-	}
 	created, _ := e.Created.(string)
-	return x.add(text, dateOf(created), e.Deprecated == true)
+	return x.add(spelled(e.Version), spelled(e.AppVersion), dateOf(created), e.Deprecated == true)
+}
+
+// spelled is a text, or a number as it is written.
+func spelled(value jsontext.Value) (text string) {
+	if json.Unmarshal(value, &text) != nil {
+		return string(value)
+	}
+	return text
+}
+
+// readableOrNone drops an appVersion such as latest. Helm takes any text there.
+func readableOrNone(app string) string {
+	if _, err := version.Parse(app); err != nil {
+		return ""
+	}
+	return strings.TrimSpace(app)
 }
 
 // dateOf returns zero for an unreadable date, as for a source that has none.

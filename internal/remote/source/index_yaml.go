@@ -125,11 +125,12 @@ func (x *index) addYAML(list *yaml.Node) error {
 			Version, Created string
 			Removed          bool
 			Deprecated       any
+			AppVersion       yaml.Node `yaml:"appVersion"`
 		}
 		if item.Decode(&e) != nil || e.Removed {
 			continue
 		}
-		if err := x.add(e.Version, dateOf(e.Created), e.Deprecated == true); err != nil {
+		if err := x.add(e.Version, target(&e.AppVersion).Value, dateOf(e.Created), e.Deprecated == true); err != nil {
 			return err
 		}
 	}

@@ -27,6 +27,7 @@ type osvRecord struct {
 	osvRating
 	ID        string   `json:"id"`
 	Aliases   []string `json:"aliases"`
+	Upstream  []string `json:"upstream"`
 	Published string   `json:"published"`
 	Modified  string   `json:"modified"`
 	Withdrawn string   `json:"withdrawn"`
@@ -34,10 +35,7 @@ type osvRecord struct {
 		osvRating
 		Package  osvPackage `json:"package"`
 		Versions []string   `json:"versions"`
-		Ranges   []struct {
-			Type   string     `json:"type"`
-			Events []osvEvent `json:"events"`
-		} `json:"ranges"`
+		Ranges   []osvRange `json:"ranges"`
 	} `json:"affected"`
 }
 
@@ -49,21 +47,19 @@ type osvRating struct {
 	DatabaseSpecific map[string]any `json:"database_specific"`
 }
 
-type osvEvent struct {
-	Introduced   string `json:"introduced"`
-	Fixed        string `json:"fixed"`
-	LastAffected string `json:"last_affected"`
-	Limit        string `json:"limit"`
-}
-
 // advisory reduces a record to what it says of one package.
 func (r osvRecord) advisory(pkg osvPackage) (out advisory.Entry, ours bool) {
 	out.ID = text.Clip(cmp.Or(r.ID, "without an id"), maxIDLength)
-	for _, alias := range r.Aliases[:min(len(r.Aliases), maxAliases)] {
-		out.Aliases = append(out.Aliases, text.Clip(alias, maxIDLength))
+	out.Aliases = clipIDs(r.Aliases[:min(len(r.Aliases), maxAliases)])
+	// With only some of them, a policy that ignores those would ignore the others too.
+	if len(r.Upstream) <= maxAliases {
+		out.Upstream = clipIDs(r.Upstream)
 	}
-	published, err := time.Parse(time.RFC3339, cmp.Or(r.Published, r.Modified))
-	out.Published, out.Unreadable = text.Time(published), err != nil
+	published, _ := time.Parse(time.RFC3339, r.Published)
+	if published.IsZero() {
+		published, _ = time.Parse(time.RFC3339, r.Modified)
+	}
+	out.Published, out.Unreadable = text.Time(published), published.IsZero()
 	ratings := []osvRating{r.osvRating}
 	for _, affected := range r.Affected {
 		// An ecosystem may name its release, as in Debian:12.
@@ -73,7 +69,7 @@ func (r osvRecord) advisory(pkg osvPackage) (out advisory.Entry, ours bool) {
 		ours, ratings = true, append(ratings, affected.osvRating)
 		for _, each := range affected.Ranges {
 			if each.Type != "GIT" {
-				ranges, readable := rangesOf(each.Events)
+				ranges, readable := each.pairs()
 				out.Affected, out.Unreadable = append(out.Affected, ranges...), out.Unreadable || !readable
 			}
 		}
@@ -85,44 +81,11 @@ func (r osvRecord) advisory(pkg osvPackage) (out advisory.Entry, ours bool) {
 	return out, ours
 }
 
-// rangesOf sorts the events, which feeds do not, and pairs each start with its end.
-func rangesOf(events []osvEvent) (ranges []advisory.Range, readable bool) {
-	type step struct {
-		osvEvent
-		at version.Version
+func clipIDs(ids []string) (clipped []string) {
+	for _, id := range ids {
+		clipped = append(clipped, text.Clip(id, maxIDLength))
 	}
-	var steps []step
-	var limit step
-	for _, event := range events {
-		at, err := version.Parse(cmp.Or(event.Introduced, event.Fixed, event.LastAffected, event.Limit))
-		switch {
-		case event.Limit == "*":
-			limit.Limit = "*"
-		case err != nil:
-			return nil, false
-		case event.Limit == "":
-			steps = append(steps, step{event, at})
-		case limit.Limit != "*" && version.Compare(at, limit.at) > 0:
-			limit = step{event, at}
-		}
-	}
-	// At one version, a fix comes before a new start, and a start before the last affected.
-	slices.SortStableFunc(steps, func(a, b step) int {
-		return cmp.Or(version.Compare(a.at, b.at), cmp.Compare(b.Fixed, a.Fixed), cmp.Compare(b.Introduced, a.Introduced))
-	})
-	open := false
-	for _, s := range steps {
-		switch {
-		case s.Introduced != "" && !open:
-			ranges, open = append(ranges, advisory.Range{Introduced: s.Introduced, Limit: strings.Trim(limit.Limit, "*")}), true
-			if s.Introduced == "0" {
-				ranges[len(ranges)-1].Introduced = ""
-			}
-		case s.Introduced == "" && open:
-			ranges[len(ranges)-1].Fixed, ranges[len(ranges)-1].LastAffected, open = s.Fixed, s.LastAffected, false
-		}
-	}
-	return ranges, true
+	return clipped
 }
 
 // notCovered has a range for each listed version that the others lack. A name that is no version is no instance's either.
@@ -130,7 +93,7 @@ func notCovered(so advisory.Entry, versions []string) (ranges []advisory.Range) 
 	known, err := advisory.Read(so, nil, time.UTC)
 	for _, name := range versions {
 		if v, unreadable := version.Parse(name); unreadable == nil && err == nil {
-			if covered, _ := known.Affects(v); !covered || len(so.Affected) == 0 {
+			if len(so.Affected) == 0 || !known.Judge(v).Affected {
 				ranges = append(ranges, advisory.Range{Introduced: name, LastAffected: name})
 			}
 		}

@@ -1690,7 +1690,8 @@ spec:
                           description: An IgnoredAdvisory exposes nobody.
                           properties:
                             id:
-                              description: ID may also be an alias.
+                              description: ID may also be an alias, or an upstream
+                                id.
                               minLength: 1
                               type: string
                             reason:
@@ -1725,6 +1726,10 @@ spec:
                                     description: Limit ends the range as fixed does,
                                       without naming a fix.
                                     type: string
+                                  semver:
+                                    description: Semver reads the ends as SemVer 2
+                                      does, so that 5.0.8-0 comes before 5.0.8.
+                                    type: boolean
                                 type: object
                               type: array
                             aliases:
@@ -1732,6 +1737,11 @@ spec:
                               items:
                                 type: string
                               type: array
+                            chart:
+                              description: Chart says that the versions are those
+                                of the chart itself. Otherwise a chart is judged by
+                                its appVersion.
+                              type: boolean
                             fixed:
                               description: Fixed has the first good version of each
                                 release line. A lower line without one is affected.
@@ -1753,6 +1763,12 @@ spec:
                               description: Unreadable is set on the fleet, for a record
                                 of the feed that does not tell which versions it means.
                               type: boolean
+                            upstream:
+                              description: Upstream are the ids of the flaws that
+                                a package's advisory passes on. It may gather several.
+                              items:
+                                type: string
+                              type: array
                           required:
                           - id
                           type: object
@@ -1926,6 +1942,11 @@ spec:
                         items:
                           description: A ListedVersion is one entry of an inline source.
                           properties:
+                            appVersion:
+                              description: AppVersion makes the list one of a chart's
+                                versions. Advisories judge a chart by it.
+                              maxLength: 128
+                              type: string
                             released:
                               description: Released is a date or a time.
                               type: string

@@ -8,6 +8,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/size"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -18,7 +19,7 @@ type budget struct {
 	// grants are the slots as they were before this Operation granted any.
 	grants map[types.UID]v1alpha1.Slot
 
-	total                 int
+	total, bytes          int
 	byTarget, byRequester map[string]int
 }
 
@@ -42,6 +43,7 @@ func (b *budget) applicant(item *plan.Item, order plan.Order) applicant {
 // count finds the slots in use, and the runs that have lost theirs with a deleted fleet.
 func (b *budget) count() {
 	b.byTarget, b.byRequester = map[string]int{}, map[string]int{}
+	b.bytes = size.Of(b.Plan.Fleet.Status.Slots)
 	for _, slot := range b.Plan.Fleet.Status.Slots {
 		b.add(slot.Kind, slot.To, slot.RequestedBy)
 	}
@@ -88,6 +90,7 @@ func (b *budget) offer(a applicant) {
 		Instance: item.Key(), UID: item.UID, Kind: order.Kind, From: item.Current(order.To), To: order.To, RequestedBy: order.By,
 		Groups: item.Status.Groups, SkippedGates: order.Skip, HideReasons: b.reasonsNameOthers(item, order),
 	})
+	b.bytes += size.Of(p.Fleet.Status.Slots[len(p.Fleet.Status.Slots)-1]) + len(",")
 	item.Granted = order.Kind
 	b.Waves.AppointCanary(item, order)
 }
@@ -114,6 +117,8 @@ func (b *budget) full(item *plan.Item, order plan.Order) *plan.Hold {
 	switch kept, _ := b.KeptSlots(item, order); {
 	case b.total >= limit, own > 0 && b.byRequester[order.By] >= own:
 		return budgetFull(message)
+	case b.bytes >= plan.MaxSlotBytes:
+		return budgetFull("the fleet has no room for another slot until a run has ended")
 	case b.total+kept >= limit:
 		return budgetFull(advice.Message(message+", some by instances whose upgrade was inconclusive",
 			advice.Offer{Purpose: "see them", Command: advice.Plugin("status", b.Policy.Name)}))

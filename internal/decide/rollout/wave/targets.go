@@ -13,6 +13,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
+	"github.com/function-maintenance/function-maintenance/internal/lib/size"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -164,14 +165,26 @@ func (f *follower) prune(uses map[string]*targetUse) {
 			slices.ContainsFunc(t.Waves, func(w v1alpha1.WaveStatus) bool { return w.Ran || w.SoakingSince != nil })
 		return !progress && (!use.top || t.Halted == "" && t.Succeeded == 0 && len(t.Waves) == 0)
 	})
-	if len(fleet.Targets) > maxTargets {
+	if len(fleet.Targets) > maxTargets || size.Of(fleet.Targets) > plan.MaxTargetBytes {
 		slices.SortStableFunc(fleet.Targets, func(a, b v1alpha1.TargetStatus) int {
 			return cmp.Or(cmp.Compare(importance(b, uses[b.Target]), importance(a, uses[a.Target])),
 				halt.LastTrouble(b).Compare(halt.LastTrouble(a)), cmp.Compare(a.Target, b.Target))
 		})
-		fleet.Targets = fleet.Targets[:maxTargets]
+		fleet.Targets = f.fit(fleet.Targets[:min(len(fleet.Targets), maxTargets)])
 	}
 	slices.SortFunc(fleet.Targets, func(a, b v1alpha1.TargetStatus) int { return cmp.Compare(a.Target, b.Target) })
+}
+
+// fit shortens the failures of the last targets first, and forgets whole targets only if that is not enough.
+func (f *follower) fit(targets []v1alpha1.TargetStatus) []v1alpha1.TargetStatus {
+	excess := size.Of(targets) - plan.MaxTargetBytes
+	for i := len(targets) - 1; i >= 0 && excess > 0; i-- {
+		before := size.Of(targets[i])
+		targets[i].Failures = f.halts.Decisive(targets[i])
+		targets[i].Halted = f.halts.Why(targets[i].Target)
+		excess -= before - size.Of(targets[i])
+	}
+	return size.First(targets, plan.MaxTargetBytes)
 }
 
 // importance decides which targets stay when there are too many.

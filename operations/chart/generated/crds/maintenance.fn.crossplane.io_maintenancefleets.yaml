@@ -265,6 +265,10 @@ spec:
                             description: Limit ends the range as fixed does, without
                               naming a fix.
                             type: string
+                          semver:
+                            description: Semver reads the ends as SemVer 2 does, so
+                              that 5.0.8-0 comes before 5.0.8.
+                            type: boolean
                         type: object
                       type: array
                     aliases:
@@ -272,6 +276,10 @@ spec:
                       items:
                         type: string
                       type: array
+                    chart:
+                      description: Chart says that the versions are those of the chart
+                        itself. Otherwise a chart is judged by its appVersion.
+                      type: boolean
                     fixed:
                       description: Fixed has the first good version of each release
                         line. A lower line without one is affected.
@@ -292,6 +300,12 @@ spec:
                       description: Unreadable is set on the fleet, for a record of
                         the feed that does not tell which versions it means.
                       type: boolean
+                    upstream:
+                      description: Upstream are the ids of the flaws that a package's
+                        advisory passes on. It may gather several.
+                      items:
+                        type: string
+                      type: array
                   required:
                   - id
                   type: object
@@ -397,6 +411,10 @@ spec:
                   type: object
                 type: array
               endOfLifeError:
+                type: string
+              exposureUnknown:
+                description: ExposureUnknown is set while it is not known of every
+                  instance whether an advisory affects it.
                 type: string
               inheritedHalts:
                 description: InheritedHalts are up to 200 halts of the policies from
@@ -1137,6 +1155,14 @@ spec:
                 items:
                   description: An AvailableVersion is one that the source offers.
                   properties:
+                    appVersion:
+                      description: AppVersion is that of a chart. It is stored only
+                        for a policy with advisories.
+                      type: string
+                    appVersionError:
+                      description: AppVersionError is set while the registry does
+                        not give the appVersion.
+                      type: string
                     deprecated:
                       description: Deprecated is the mark of a chart's makers.
                       type: boolean
