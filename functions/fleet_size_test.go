@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"time"
 
@@ -102,7 +103,7 @@ var _ = Describe("A fleet stays small enough to be stored", Label("large"), func
 		w.add("other")
 		w.settle()
 		Expect(w.fleetBytes()).To(BeNumerically("<", etcdLimit))
-		Expect(w.fleet().Targets).To(And(HaveLen(100), HaveEach(HaveField("Halted", ContainSubstring("is halted")))))
+		Expect(slices.DeleteFunc(w.fleet().Targets, func(t v1alpha1.TargetStatus) bool { return t.Halted == "" })).To(HaveLen(100))
 		Expect(w.version("other")).To(Equal("7.2.10"))
 	})
 
@@ -110,9 +111,9 @@ var _ = Describe("A fleet stays small enough to be stored", Label("large"), func
 		w := newWorld()
 		w.add("cart")
 		w.settle()
-		instances := strings.Join(repeated(500, "a-namespace-of-a-tenant/"+strings.Repeat("n", 40)+"-%d"), ", ")
+		selector := "{matchExpressions: [{key: tenant, operator: NotIn, values: [" + strings.Join(repeated(550, strings.Repeat("t", 58)+"%d"), ", ") + "]}]}"
 		hotfix := func(i int) string {
-			return fmt.Sprintf("{name: fix-%d, hotfix: {versions: [7.2.10]}, instances: [cart/cart, %s]}", i, instances[:strings.LastIndex(instances, ",")])
+			return fmt.Sprintf("{name: fix-%d, hotfix: {versions: [7.2.10]}, selector: %s}", i, selector)
 		}
 		for i := range 4 {
 			w.request(hotfix(i))

@@ -17,7 +17,9 @@ type Bound struct {
 	semver bool
 	// suffix is what SemVer calls the prerelease.
 	suffix string
-	commit bool
+	// capitals is true of a suffix such as RC.1, which SemVer puts before all in lower case.
+	capitals bool
+	commit   bool
 }
 
 // An Order says whether a version is below a bound (-1), at it (0) or above it (1).
@@ -49,7 +51,9 @@ func (p *Pattern) ParseBound(typed string, semantic bool) (Bound, error) {
 			v.text = typed
 		}
 	}
-	return Bound{Version: v, semver: semantic, suffix: v.semverSuffix(), commit: v.isCommit()}, err
+	b := Bound{Version: v, semver: semantic, suffix: v.semverSuffix(), commit: v.isCommit()}
+	b.capitals = !strings.Contains(typed, b.suffix)
+	return b, err
 }
 
 func (v Version) semverSuffix() string {
@@ -107,6 +111,8 @@ func (b Bound) Place(v Version) Order {
 		return b.placeBuild(v)
 	case suffix == b.suffix:
 		return exactly(0)
+	case b.capitals:
+		return b.placeBuild(v).or(1)
 	case v.Prerelease() && !b.Prerelease():
 		return exactly(compareSuffixes(suffix, b.suffix))
 	// Feeds break SemVer here: to Bitnami 4.6.0-1 follows 4.6.0, and to everyone rc10 follows rc9. So both orders must agree.

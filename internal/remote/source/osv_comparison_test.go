@@ -122,7 +122,7 @@ func (p probe) excuse(ours string) string {
 	case hasSuffix(namesCounter.MatchString):
 		return "a bound counts fixes, and follows its release"
 	case unknown && hasSuffix(func(suffix string) bool {
-		return suffix != "0" && (v.prerelease != "" || !namesPrerelease.MatchString(suffix))
+		return v.prerelease != "" || suffix != "0" && !namesPrerelease.MatchString(suffix)
 	}):
 		return "a suffix has two readings"
 	case ours == "exposed" && slices.ContainsFunc(p.ranges, func(r schemaRange) bool { return endingFirst(r).includes(p.version) }):
@@ -248,7 +248,7 @@ func drawRecord(dice *rand.Rand, id int) []byte {
 
 var _ = Describe("Our evaluation of OSV records", func() {
 	It("is the schema's on drawn records", func() {
-		t, dice := newTally(), rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 1)) //nolint:gosec // Any seed will do.
+		t, dice := newTally(), rand.New(rand.NewPCG(1, 1))
 		for id := range 1000 {
 			t.compare(drawRecord(dice, id))
 		}

@@ -74,18 +74,19 @@ func (r osvRange) timeline() (steps []osvStep, limit string, readable bool) {
 // pairs has the versions that the schema's evaluation finds, as ranges with a start and an end.
 func (r osvRange) pairs() (ranges []advisory.Range, readable bool) {
 	steps, limit, readable := r.timeline()
+	var start osvStep
 	open := false
 	for i := range steps {
 		// The schema does not order the events of one version, so they stay as they are listed.
 		// But the fix of an earlier range comes first, or it would also end the range that begins there.
-		if open && steps[i].Introduced != "" {
+		if open && steps[i].Introduced != "" && compareSteps(start, steps[i]) < 0 {
 			if at := slices.IndexFunc(steps[i:], func(s osvStep) bool { return s.Fixed != "" && compareSteps(s, steps[i]) == 0 }); at > 0 {
 				steps[i], steps[i+at] = steps[i+at], steps[i]
 			}
 		}
 		switch s := steps[i]; {
 		case s.Introduced != "" && !open:
-			ranges, open = append(ranges, advisory.Range{Limit: limit, Semver: r.Type == "SEMVER"}), true
+			ranges, start, open = append(ranges, advisory.Range{Limit: limit, Semver: r.Type == "SEMVER"}), s, true
 			if s.Introduced != beginning {
 				ranges[len(ranges)-1].Introduced = s.Introduced
 			}
