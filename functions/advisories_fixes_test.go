@@ -90,16 +90,17 @@ var _ = Describe("An exposure that is unknown", func() {
 })
 
 var _ = It("An instance takes the security release that fixes it", func() {
-	w := newWorld(offeringWith(`advisories: {list: [{id: CVE-1, published: "2027-01-01", fixed: [11.2.2+security-01]}]}`, "11.2.2 11.2.2-security-01"))
+	w := newWorld(offeringWith(`advisories: {list: [{id: CVE-1, published: "2027-01-01", fixed: [11.2.2+security-01]}]}`,
+		"11.2.2 11.2.2-security-01"))
 	w.add("cart", on("11.2.2"))
 	w.settle()
 	Expect(w.status("cart")).To(And(beUpToDateOn("11.2.2-security-01"), HaveField("Message", BeEmpty())))
 })
 
 var _ = It("A chart goes to the version whose appVersion has the fix, and is hurried for it", func() {
-	w := newWorld(`version: {fieldPath: spec.version, minimumAge: 7d, advisories: {` + flaw + `, expedite: {skip: [MinimumAge]}}, source: {list: [
-  {version: 20.1.0, appVersion: 7.2.8}, {version: 20.1.1, appVersion: 7.2.8}, {version: 20.1.2, appVersion: 7.2.10}, {version: 20.1.3, appVersion: 7.2.10},
-  {version: 19.0.0, appVersion: 7.0.15}]}}`)
+	w := newWorld(`version: {fieldPath: spec.version, minimumAge: 7d, advisories: {` + flaw + `, expedite: {skip: [MinimumAge]}},
+  source: {list: [{version: 20.1.0, appVersion: 7.2.8}, {version: 20.1.1, appVersion: 7.2.8}, {version: 20.1.2, appVersion: 7.2.10},
+    {version: 20.1.3, appVersion: 7.2.10}, {version: 19.0.0, appVersion: 7.0.15}]}}`)
 	w.add("cart", on("20.1.0"))
 	w.add("old", on("19.0.0"))
 	w.settle()

@@ -16,6 +16,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/audit"
 )
 
 // etcdLimit is the size of the largest object that a cluster stores by default.
@@ -95,7 +96,8 @@ var _ = Describe("A fleet stays small enough to be stored", Label("large"), func
 			for _, name := range repeated(100, "7.3.%d") {
 				t := v1alpha1.TargetStatus{Target: name}
 				for i, instance := range repeated(200, "a-namespace-of-a-tenant/an-instance-%d") {
-					t.Failures = append(t.Failures, v1alpha1.TargetFailure{Instance: instance, Run: "r", At: metav1.NewTime(monday.Add(time.Duration(i-200) * time.Minute))})
+					t.Failures = append(t.Failures, v1alpha1.TargetFailure{Instance: instance, Run: "r",
+						At: metav1.NewTime(monday.Add(time.Duration(i-200) * time.Minute))})
 				}
 				s.Targets = append(s.Targets, t)
 			}
@@ -111,7 +113,8 @@ var _ = Describe("A fleet stays small enough to be stored", Label("large"), func
 		w := newWorld()
 		w.add("cart")
 		w.settle()
-		selector := "{matchExpressions: [{key: tenant, operator: NotIn, values: [" + strings.Join(repeated(550, strings.Repeat("t", 58)+"%d"), ", ") + "]}]}"
+		selector := "{matchExpressions: [{key: tenant, operator: NotIn, values: [" +
+			strings.Join(repeated(550, strings.Repeat("t", 58)+"%d"), ", ") + "]}]}"
 		hotfix := func(i int) string {
 			return fmt.Sprintf("{name: fix-%d, hotfix: {versions: [7.2.10]}, selector: %s}", i, selector)
 		}
@@ -143,7 +146,8 @@ var _ = Describe("A fleet stays small enough to be stored", Label("large"), func
 		w.settle()
 		w.editFleet(func(s *v1alpha1.FleetStatus) {
 			for _, id := range repeated(100, "news-%d") {
-				s.News = append(s.News, v1alpha1.News{ID: id, Kind: v1alpha1.NewsHalted, At: metav1.NewTime(monday), Message: strings.Repeat("<", 3000)})
+				s.News = append(s.News, v1alpha1.News{ID: id, Kind: v1alpha1.NewsHalted, At: metav1.NewTime(monday),
+					Message: strings.Repeat("<", 3000)})
 			}
 		})
 		w.add("other")
@@ -151,4 +155,16 @@ var _ = Describe("A fleet stays small enough to be stored", Label("large"), func
 		Expect(w.fleetBytes()).To(BeNumerically("<", etcdLimit))
 		Expect(w.version("other")).To(Equal("7.2.10"))
 	})
+})
+
+var _ = It("A fleet's log of actions drops the oldest for room, and no halt", func() {
+	var spec v1alpha1.FleetSpec
+	long := strings.Repeat("u", 1000)
+	for _, target := range repeated(200, "7.3.%d") {
+		spec.Halt = append(spec.Halt, v1alpha1.Halt{Target: target, By: long})
+		audit.Log(&spec, v1alpha1.Action{Action: v1alpha1.ActionHalt, Target: target, Signature: v1alpha1.Signature{By: long}})
+	}
+	Expect(len(Must(json.Marshal(spec.Actions)))).To(BeNumerically("~", 95<<10, 1<<10))
+	Expect(spec.Actions[len(spec.Actions)-1].Target).To(Equal("7.3.199"))
+	Expect(spec.Halt).To(HaveLen(200))
 })

@@ -108,7 +108,7 @@ func (w *world) checkStart(op *operation, record *v1alpha1.MaintenanceRecord) {
 		return
 	}
 	w.require(1, isReady(op.seen[name].running) || w.skipped(run, v1alpha1.GateHealth), "a run starts on %s, which is unhealthy", name)
-	hurried := w.advised && !w.isSide(run.To) && numberOf(versionIn(run.From)) < firstRelease
+	hurried := w.advised && !w.isSide(run.To) && numberOf(versionIn(run.From)) <= firstRelease
 	if w.rules.notice && !hurried && !w.skipped(run, v1alpha1.GateNotice) {
 		at, ok := w.announced[target{record.Spec.Instance.UID, versionIn(run.To)}]
 		w.require(1, ok && !run.StartedAt.Time.Before(at.Add(notice)), "%s starts before its notice is over", name)

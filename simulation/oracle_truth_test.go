@@ -144,7 +144,7 @@ func (w *world) soakedOnTrust(release string, soak time.Duration) bool {
 
 // soakOf is the soak that a release needs. It is cut short only for an exposed instance that can move.
 func (w *world) soakOf(op *operation, first *upgrade) time.Duration {
-	exposed := func(one spell) bool { return one.runs == "latest" || numberOf(one.runs) < firstRelease }
+	exposed := func(one spell) bool { return one.runs == "latest" || numberOf(one.runs) <= firstRelease }
 	for uid, s := range w.servers {
 		away := slices.ContainsFunc(w.instances, func(name string) bool {
 			return w.weeks && w.vices[name] == staysAway && w.service(name).instance.GetUID() == uid && w.record(name).Status.Run == nil

@@ -220,8 +220,9 @@ func (r rules) versionPolicy(s shape) *v1alpha1.VersionPolicy {
 		version.Advisories = &v1alpha1.AdvisoriesPolicy{
 			List: []v1alpha1.Advisory{
 				{ID: "CVE-2027-1", Severity: "Critical", Published: "2027-03-01", Fixed: []string{s.release(firstRelease)}},
-				// The fix has a lesser flaw, which must not keep anybody from it.
-				{ID: "CVE-2027-2", Severity: "Low", Published: "2027-03-01", Affected: []v1alpha1.AffectedRange{{Introduced: s.release(firstRelease)}}},
+				// That release alone has a lesser flaw, so those who take it are hurried once more.
+				{ID: "CVE-2027-2", Severity: "Low", Published: "2027-03-01",
+					Affected: []v1alpha1.AffectedRange{{Introduced: s.release(firstRelease), LastAffected: s.release(firstRelease)}}},
 			},
 			FixWithin: map[string]v1alpha1.Duration{"Critical": "72h", "Low": "180d"},
 			Expedite:  v1alpha1.Expedite{Skip: []v1alpha1.Gate{v1alpha1.GateNotice}, Soak: v1alpha1.Duration(hurriedSoak.String())},

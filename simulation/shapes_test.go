@@ -56,7 +56,7 @@ type shape struct {
 	onPath, desired bool
 	// inWaves has a first wave of one instance. With approved, the last wave waits for a person.
 	inWaves, approved bool
-	// advised has a flaw with a deadline, which the first release fixes.
+	// advised has a flaw with a deadline, which the first release fixes, and a lesser one in that release.
 	advised    bool
 	prechecked bool
 	// idles lets ticks end early, as they do in a large fleet.

@@ -28,7 +28,8 @@ func expectAnswer(files, want string) string {
 }
 
 func ranging(kind, events string) string {
-	record := OSVRecord("BIT-pg-2026-1", "High", "2026-01-01T00:00:00Z", strings.NewReplacer(">", "introduced=", "<", "fixed=").Replace(events))
+	record := OSVRecord("BIT-pg-2026-1", "High", "2026-01-01T00:00:00Z",
+		strings.NewReplacer(">", "introduced=", "<", "fixed=").Replace(events))
 	return strings.Replace(record, "SEMVER", kind, 1)
 }
 
@@ -80,8 +81,16 @@ var _ = Describe("exposure", func() {
 		Expect(found.Items).To(HaveExactElements(HaveField("Name", "CVE-2026-1")))
 	})
 
+	It("has status say what the tick could not judge", func() {
+		files := advised(critical, on("latest"))
+		stored := output(files, "plan", frozen, "-o", "yaml")
+		Expect(output(files+"---\n"+stored, "status")).
+			To(ContainSubstring("The exposure to advisories is unknown: 1 instance cannot be judged; shop/db-0: its version cannot be read"))
+	})
+
 	It("does not judge the tag of another image", func() {
-		files := strings.Replace(advised(critical, on("example.org/other:99.1")), "    allow:", "    repositories: [example.org/pg]\n    allow:", 1)
+		files := strings.Replace(advised(critical, on("example.org/other:99.1")),
+			"    allow:", "    repositories: [example.org/pg]\n    allow:", 1)
 		Expect(expectAnswer(files, notKnown)).To(ContainSubstring("its image is not of the source's repository"))
 	})
 })
@@ -108,7 +117,8 @@ var _ = Describe("The exposure of a chart", func() {
 			pages := map[string]string{"/v2/charts/redis/tags/list": `{"tags": ["20.1.0", "20.2.0"]}`}
 			for chart, app := range apps {
 				digest := "sha256:" + strings.Repeat(strings.ReplaceAll(chart, ".", ""), 16)
-				pages["/v2/charts/redis/manifests/"+chart] = `{"config": {"mediaType": "application/vnd.cncf.helm.config.v1+json", "digest": "` + digest + `"}}`
+				pages["/v2/charts/redis/manifests/"+chart] = `{"config": {"mediaType": "application/vnd.cncf.helm.config.v1+json", "digest": "` +
+					digest + `"}}`
 				pages["/v2/charts/redis/blobs/"+digest] = `{"name": "redis", "appVersion": "` + app + `"}`
 			}
 			return fmt.Sprintf("oci: {repository: %s/charts/redis, chart: true, plainHTTP: true}", strings.TrimPrefix(serve(pages), "http://"))
@@ -129,7 +139,8 @@ var _ = Describe("The exposure of a chart", func() {
 		expectAnswer(charted(source(), advisories, "v20.2.0"), notExposed)
 	},
 		Entry("in an index", index(both)),
-		Entry("in an index as JSON", index(`{"entries": {"redis": [{"version": "20.1.0", "appVersion": "7.4.0"}, {"version": "20.2.0", "appVersion": "7.4.6"}]}}`)),
+		Entry("in an index as JSON",
+			index(`{"entries": {"redis": [{"version": "20.1.0", "appVersion": "7.4.0"}, {"version": "20.2.0", "appVersion": "7.4.6"}]}}`)),
 		Entry("in a registry", registry(map[string]string{"20.1.0": "7.4.0", "20.2.0": "7.4.6"})),
 		Entry("in a list", func() string {
 			return "list: [{version: 20.1.0, appVersion: 7.4.0}, {version: 20.2.0, appVersion: 7.4.6}]"
@@ -140,8 +151,10 @@ var _ = Describe("The exposure of a chart", func() {
 		Expect(expectAnswer(charted(source(), redisFlaw(), "20.1.0"), notKnown)).To(ContainSubstring(why))
 	},
 		Entry("without an appVersion", index("entries: {redis: [{version: 20.1.0}]}"), "the source gives none for 20.1.0"),
-		Entry("with one that is no version", index("entries: {redis: [{version: 20.1.0, appVersion: latest}]}"), "the source gives none for 20.1.0"),
-		Entry("once the index has dropped it", index("entries: {redis: [{version: 20.2.0, appVersion: 7.4.6}]}"), "the source does not list 20.1.0"),
+		Entry("with one that is no version",
+			index("entries: {redis: [{version: 20.1.0, appVersion: latest}]}"), "the source gives none for 20.1.0"),
+		Entry("once the index has dropped it",
+			index("entries: {redis: [{version: 20.2.0, appVersion: 7.4.6}]}"), "the source does not list 20.1.0"),
 		Entry("while the registry does not give it", registry(nil), `cannot get the appVersion of the chart "20.1.0"`),
 	)
 

@@ -85,8 +85,8 @@ func ExposureOf(p *plan.Plan, pol *policy.Policy, past Past, f *forecast.Forecas
 		}
 		entry := func(x target.Exposure, version string, before []v1alpha1.PastRun) Exposed {
 			return Exposed{Policy: pol.Name, Instance: key, Version: version, ID: x.ID, Name: x.Name(), Aliases: x.Aliases, Severity: x.Severity,
-				AppVersion: e.AppVersion(version),
-				Deadline:   x.Deadline, FixedIn: x.FixedIn, Since: slices.MaxFunc([]time.Time{x.Published, past.Created[key], arrival(e, x.ID, before)}, time.Time.Compare).UTC()}
+				AppVersion: e.AppVersion(version), Deadline: x.Deadline, FixedIn: x.FixedIn,
+				Since: slices.MaxFunc([]time.Time{x.Published, past.Created[key], arrival(e, x.ID, before)}, time.Time.Compare).UTC()}
 		}
 		listed, changes := map[string]bool{}, versionChanges(past.Runs[key])
 		for _, x := range e.Of(item) {

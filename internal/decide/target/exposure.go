@@ -207,7 +207,8 @@ func (e *Exposures) Summary(items []*plan.Item) string {
 	if e.Doubt != "" || first == nil {
 		return text.Clip(e.Doubt, text.MaxMessage)
 	}
-	return text.Clip(fmt.Sprintf("%s cannot be judged; %s: %s", text.Count(count, "instance"), first.Key(), e.Unknown(first)), text.MaxMessage)
+	summary := fmt.Sprintf("%s cannot be judged; %s: %s", text.Count(count, "instance"), first.Key(), e.Unknown(first))
+	return text.Clip(summary, text.MaxMessage)
 }
 
 // FixedBy lists the instance's advisories with a deadline that a target does not have, the most pressing first.

@@ -23,7 +23,8 @@ func (t *Versions) ripeFor(item *plan.Item, name string) time.Time {
 	if len(fixed) == 0 || slices.ContainsFunc(t.policy.Rules.Upgrades(from, t.offered), func(older version.Version) bool {
 		return (version.Compare(older, t.parse(name).Version) < 0 || !t.now.Before(t.ripe(older.String()))) &&
 			!slices.ContainsFunc(fixed, func(x Exposure) bool { return t.Exposures().Affects(x.ID, older.String()) }) &&
-			cmp.Or(t.refusesForInstance(item, older), t.offPath(item, older), t.undesired(item, older), t.bringsIn(item, older)) == "" && !t.capped(from, older)
+			cmp.Or(t.refusesForInstance(item, older), t.offPath(item, older), t.undesired(item, older), t.bringsIn(item, older)) == "" &&
+			!t.capped(from, older)
 	}) {
 		return ripe
 	}

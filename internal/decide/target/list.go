@@ -73,7 +73,9 @@ func needOf(p *plan.Plan, pol *policy.Version, all []version.Version) map[string
 			continue
 		}
 		seen[item.Version()], need[item.Version()] = true, 1
-		onPath := slices.DeleteFunc(pol.Rules.Upgrades(current, all), func(v version.Version) bool { return pol.Path.Refuses(current, v, nil) != "" })
+		onPath := slices.DeleteFunc(pol.Rules.Upgrades(current, all), func(v version.Version) bool {
+			return pol.Path.Refuses(current, v, nil) != ""
+		})
 		for i, v := range onPath {
 			need[v.String()] = min(cmp.Or(need[v.String()], i+2), i+2)
 		}

@@ -63,7 +63,8 @@ type span struct{ introduced, fixed, lastAffected, limit *version.Bound }
 
 // Read checks an advisory. The error begins with the field.
 func Read(spec v1alpha1.Advisory, pattern *version.Pattern, zone *time.Location) (*Advisory, error) {
-	a := &Advisory{ID: strings.TrimSpace(spec.ID), Aliases: slices.Concat(spec.Aliases, spec.Upstream), OfChart: spec.Chart, name: nameOf(spec)}
+	a := &Advisory{ID: strings.TrimSpace(spec.ID), Aliases: slices.Concat(spec.Aliases, spec.Upstream),
+		OfChart: spec.Chart, name: nameOf(spec)}
 	var known bool
 	var err error
 	if a.Severity, known = Severity(cmp.Or(spec.Severity, Unknown)); !known {

@@ -147,6 +147,7 @@ func (b Bound) placeBuild(v Version) Order {
 
 // OffScale is the bound that keeps a version from being compared with an advisory's bounds, or nil if it can be.
 // That is a commit next below a release or the reverse, or any bound if all of them count in another way, such as by years.
+// It is asked only of a version that is in no range.
 func OffScale(v Version, bounds []Bound) *Bound {
 	var nextBelow *Bound
 	for i, b := range bounds {
@@ -165,7 +166,8 @@ func OffScale(v Version, bounds []Bound) *Bound {
 	switch {
 	case nextBelow != nil && nextBelow.commit != v.isCommit():
 		return nextBelow
-	case nextBelow != nil && nextBelow.numbers == v.numbers && !v.Prerelease() && !namesSuffix(*nextBelow) && slices.ContainsFunc(bounds, namesSuffix):
+	case nextBelow != nil && nextBelow.numbers == v.numbers && !v.Prerelease() &&
+		!namesSuffix(*nextBelow) && slices.ContainsFunc(bounds, namesSuffix):
 		return nextBelow
 	case len(bounds) > 0 && (nextBelow == nil && v.isCommit() || !slices.ContainsFunc(bounds, countsAlike)):
 		return cmp.Or(nextBelow, &bounds[0])

@@ -81,7 +81,8 @@ func (x *index) add(text, app string, created time.Time, deprecated bool) error 
 		return fetch.Fault(fmt.Sprintf("it has more than %d versions; list the versions in the policy instead", MaxReleases))
 	case !listed:
 		x.position[text] = len(x.releases)
-		x.releases = append(x.releases, version.Release{Version: text, AppVersion: readableOrNone(app), Released: created.UTC(), Deprecated: deprecated})
+		x.releases = append(x.releases,
+			version.Release{Version: text, AppVersion: readableOrNone(app), Released: created.UTC(), Deprecated: deprecated})
 	case created.After(x.releases[i].Released):
 		// The later date is the cautious one for a minimum age.
 		x.releases[i].Released = created.UTC()

@@ -224,13 +224,16 @@ func (t *tally) String() string {
 // drawRecord uses few versions, so that events often meet at one. Its events are in no order.
 func drawRecord(dice *rand.Rand, id int) []byte {
 	draw := func() string {
-		return fmt.Sprintf("%d.%d.%d%s", 1+dice.IntN(2), dice.IntN(2), dice.IntN(2), []string{"", "", "", "-rc.1", "-beta.2", "+incompatible"}[dice.IntN(6)])
+		return fmt.Sprintf("%d.%d.%d%s", 1+dice.IntN(2), dice.IntN(2), dice.IntN(2),
+			[]string{"", "", "", "-rc.1", "-beta.2", "+incompatible"}[dice.IntN(6)])
 	}
 	record := schemaRecord{ID: fmt.Sprint("X-", id), Modified: "2026-01-01T00:00:00Z"}
 	for range 1 + dice.IntN(2) {
-		r, lastAffected := schemaRange{Type: "SEMVER", Events: []schemaEvent{{Introduced: []string{"0", draw(), draw()}[dice.IntN(3)]}}}, dice.IntN(3) == 0
+		r := schemaRange{Type: "SEMVER", Events: []schemaEvent{{Introduced: []string{"0", draw(), draw()}[dice.IntN(3)]}}}
+		lastAffected := dice.IntN(3) == 0
 		for range dice.IntN(6) {
-			r.Events = append(r.Events, []schemaEvent{{Introduced: draw()}, {Introduced: draw()}, {Limit: []string{"*", draw(), draw()}[dice.IntN(3)]},
+			r.Events = append(r.Events, []schemaEvent{{Introduced: draw()}, {Introduced: draw()},
+				{Limit: []string{"*", draw(), draw()}[dice.IntN(3)]},
 				{Fixed: draw()}, {Fixed: draw()}, {Fixed: draw()}}[dice.IntN(6)])
 			if last := &r.Events[len(r.Events)-1]; lastAffected {
 				last.Fixed, last.LastAffected = "", last.Fixed

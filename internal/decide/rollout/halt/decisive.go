@@ -11,8 +11,10 @@ import (
 func (h Halts) Decisive(t v1alpha1.TargetStatus) []v1alpha1.TargetFailure {
 	all := t.Failures
 	first := max(len(all)-1, 0)
-	for t.Failures = all[first:]; first > 0 && h.TooMany(&t) == nil && !h.Forgiven(t.Target, all[first-1].At.Time); t.Failures = all[first:] {
-		first--
+	for ; first > 0 && !h.Forgiven(t.Target, all[first-1].At.Time); first-- {
+		if t.Failures = all[first:]; h.TooMany(&t) != nil {
+			break
+		}
 	}
 	removals := slices.DeleteFunc(slices.Clone(all[:first]), func(f v1alpha1.TargetFailure) bool {
 		return len(f.Removed) == 0 || h.Forgiven(t.Target, f.At.Time)
