@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -21,12 +22,31 @@ func (a *Assessor) expedited(item *plan.Item, order plan.Order) plan.Order {
 	order.Deadline = fixed[0].Deadline
 	order.Justification = fmt.Sprintf("fixes %s (%s), whose deadline is %s", fixed[0].Name(), fixed[0].Severity, text.Time(order.Deadline))
 	for _, gate := range a.Policy.Advisories().Skip {
-		// A failed attempt still waits for a window, or it would be repeated without end.
-		if gate != v1alpha1.GateWindow || item.Status.Setback == nil {
+		switch {
+		case gate == v1alpha1.GateWindow && item.Status.Setback != nil:
+			// A failed attempt still waits for a window, or it would be repeated without end.
+		case gate == v1alpha1.GateWaves && a.Waves.StillSoaks(item, order) != nil:
+			// The others reach the fix only by way of the hop that it proves.
+		default:
 			order.Skip = append(order.Skip, gate)
 		}
 	}
 	return order
+}
+
+// pickOrFix is pick, unless that lacks a fix which skips the waves. It is then the lowest upgrade that fixes the most.
+func (p picker) pickOrFix(track target.Track, upgrades []string) string {
+	picked := p.pick(track, upgrades)
+	if p.item.Exposure == nil || track.Get(v1alpha1.Values{Version: picked}) == "" {
+		return picked
+	}
+	fixes := func(name string) int { return len(p.Catalog.Exposures().FixedBy(p.item, name)) }
+	for _, name := range slices.Backward(p.withinReach(upgrades)) {
+		if c := p.upgradeTo(name); fixes(name) > fixes(picked) && c.order.Skips(v1alpha1.GateWaves) && blockedOrHalted(c) == nil {
+			picked = name
+		}
+	}
+	return picked
 }
 
 // ShortestSoak is the least that a hotfix or an advisory asks for a target. It is nil if none does.
