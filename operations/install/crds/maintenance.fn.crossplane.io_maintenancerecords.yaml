@@ -130,6 +130,14 @@ spec:
                     at:
                       format: date-time
                       type: string
+                    for:
+                      description: For is the date that the tenant was last given.
+                      format: date-time
+                      type: string
+                    missed:
+                      description: Missed is true once the tenant has been told that
+                        the date has passed, until there is a new one.
+                      type: boolean
                     target:
                       type: string
                   required:
@@ -1583,7 +1591,7 @@ spec:
                 type: string
               notBefore:
                 description: NotBefore is the earliest start of the next upgrade.
-                  Unlike NextWindow, it allows for the soaks of earlier waves.
+                  Unlike NextWindow, it allows for every gate that time will open.
                 format: date-time
                 type: string
               notYetHealthy:
@@ -2463,6 +2471,11 @@ spec:
                       description: Spec is a digest of what the copy takes from the
                         instance. It is empty once there is a newer result for the
                         same target.
+                      type: string
+                    startedAt:
+                      description: StartedAt tells a forecast how long a rehearsal
+                        takes.
+                      format: date-time
                       type: string
                     to:
                       description: Values are the maintained fields that a run moves.
