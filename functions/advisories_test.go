@@ -94,7 +94,7 @@ var _ = Describe("An advisory", Label("concurrent"), func() {
 		Expect(w.status("cart").DeferralEndsAt.Time).To(BeTemporally("==", monday.Add(60*day)))
 		w.edit(advising(flaw, ""))
 		w.after(day)
-		Expect(w.status("cart").DeferralEndsAt.Time).To(BeTemporally("==", monday.Add(84*time.Hour)))
+		Expect(w.status("cart").DeferralEndsAt.Time).To(BeTemporally("==", monday.Add(82*time.Hour)))
 		Expect(w.events("cart")).To(BeEmpty())
 		w.after(40 * time.Hour)
 		Expect(w.events("cart")).To(ConsistOf("MaintenanceDeferralEnding"))

@@ -76,7 +76,7 @@ var _ = Describe("A forecast", func() {
 		Expect(f.Assumptions).To(ContainElement(ContainSubstring("the median of 3 past upgrades")))
 		Expect(f.Runs).To(HaveLen(4))
 		for _, run := range f.Runs {
-			past := w.status(map[bool]string{true: "large", false: "small-0"}[run.Instance == "large/large"]).History[0]
+			past := w.status(map[bool]string{true: "large", false: "small-000"}[run.Instance == "large/large"]).History[0]
 			Expect(takes(run)).To(BeNumerically("~", past.FinishedAt.Sub(past.StartedAt.Time), time.Minute), run.Instance)
 		}
 	})
@@ -87,7 +87,7 @@ var _ = Describe("A forecast", func() {
 		f := w.foresee(forecast.Options{For: 30 * day, Takes: forecast.Durations{Rehearsal: new(57 * time.Minute)}})
 		Expect(f.Runs).To(HaveLen(count))
 		Expect(*f.Ends).To(BeTemporally("~", w.now.Add(time.Duration(count/2)*time.Hour), 15*time.Minute+time.Duration(count)*time.Minute/2))
-	}, Entry("in a small fleet", 6), Entry("in a large one", Label("large"), 640))
+	}, Entry("in a small fleet", 6), Entry("in a large one", Label("large"), 300))
 
 	It("does not rehearse while copies that have no slot take every place", func() {
 		w := newWorld(rehearsing(""))

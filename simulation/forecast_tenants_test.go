@@ -72,8 +72,9 @@ func (t *tenants) read() {
 			t.seen[run.ID] = true
 			t.noteStart(name, run)
 		}
-		if s.NotBefore != nil {
-			t.notBefore[name] = plan.Latest(t.notBefore[name], s.NotBefore.Time)
+		if s.NotBefore != nil && s.NotBefore.After(t.notBefore[name]) {
+			t.notBefore[name] = s.NotBefore.Time
+			t.log("%s is not upgraded before %s: %s", name, text.Time(s.NotBefore.Time), s.Message)
 		}
 		if t.forecast != nil && t.now.Equal(t.forecast.From) && s.NotBefore != nil {
 			t.compareBound(name, s)

@@ -57,6 +57,7 @@ func newQuiet(seed uint64) *quiet {
 		r.proof = byRunning
 	}
 	q.populate(4 + 2*q.IntN(2))
+	q.minute()
 	q.pass(time.Hour)
 	return q
 }
@@ -83,7 +84,6 @@ func (q *quiet) publish(number int) {
 	for _, name := range q.instances {
 		q.askFor(name)
 	}
-	q.minute()
 	if q.approved && q.chance(80) {
 		q.decide(func(spec *v1alpha1.FleetSpec) {
 			spec.Approve = append(slices.Clone(spec.Approve), v1alpha1.Approval{Target: q.release(number)})

@@ -4,7 +4,7 @@ import . "github.com/onsi/ginkgo/v2"
 
 // The seeds reach these rules seldom or never, so each names the specs in functions/ that must notice.
 var _ = DescribeTableSubtree("A guard that only specs reach", caughtBySpecs,
-	Entry("a fixed time that does not wait for the canary", "request for the next window", "internal/decide/rollout/wave/canary.go", "|| atFixedTime &&", "|| atFixedTime && false &&"),
+	Entry("a fixed time that does not wait for the canary", "request for the next window", "internal/decide/rollout/wave/canary.go", "(!atFixedTime ||", "(!atFixedTime || true ||"),
 	Entry("the bound on silent canaries", "makes way for one other", "internal/decide/rollout/wave/canary_soak.go", "len(silent) > 1", "len(silent) > 9"),
 	Entry("a wave's member that can run", "draws a member", "internal/decide/rollout/wave/assign.go", "return !blocked", "return blocked && !blocked"),
 	Entry("the running version", "while running lags|a running that lags", "internal/decide/health/read.go", "r.add(plan.NoEvidence(plan.FromRunning, why))", "_ = why"),

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -41,7 +42,7 @@ func (a viewer) exposureCommand() *cobra.Command {
 			if ticks = slices.DeleteFunc(ticks, func(t tickResult) bool { return t.policy.Advisories() == nil }); len(ticks) == 0 {
 				return errors.New("the exposure is unknown, because no policy that was read has advisories; set spec.version.advisories")
 			}
-			all := view.Exposure{Items: []view.Exposed{}}
+			all := view.Exposure{Items: []view.Exposed{}, Assumptions: map[string][]string{}}
 			for _, t := range ticks {
 				found, err := a.exposure(cmd, w, t, flags.options)
 				if err != nil {
@@ -52,6 +53,7 @@ func (a viewer) exposureCommand() *cobra.Command {
 						all.Judged++
 					}
 				}
+				maps.Copy(all.Assumptions, found.Assumptions)
 				all.Items, all.Unknown = append(all.Items, found.Items...), append(all.Unknown, found.Unknown...)
 			}
 			if all.Judged == 0 {
@@ -90,10 +92,14 @@ func (a viewer) exposure(cmd *cobra.Command, w *snapshot, t tickResult, o foreca
 		}
 	}
 	f, err := w.foresee(cmd.Context(), t, o)
-	return view.ExposureOf(t.plan, t.policy, past, f), err
+	if err != nil {
+		return now, err
+	}
+	foreseen := view.ExposureOf(t.plan, t.policy, past, f)
+	foreseen.Assumptions = map[string][]string{t.policy.Name: f.Assumptions}
+	return foreseen, nil
 }
 
-// past must be read before a forecast, which adds to the store's records.
 func (a viewer) past(ctx context.Context, w *snapshot, t tickResult) (view.Past, error) {
 	past := view.Past{Runs: map[string][]v1alpha1.PastRun{}, Created: map[string]time.Time{}}
 	records, errRecords := a.records(ctx, w, t.policy.Name)
@@ -161,6 +167,9 @@ func printExposure(out screen, e view.Exposure) {
 	if len(open) > 1 {
 		out.table(open)
 		say(out, "")
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Assumptions)) {
+		printAssumptions(out, name, e.Assumptions[name])
 	}
 	for _, doubt := range e.Unknown {
 		say(out, "%s", out.paint(red, "Unknown: "+describeDoubt(doubt)))

@@ -50,8 +50,8 @@ func (w *snapshot) dryRun(cmd *cobra.Command, pol *policy.Policy, request *polic
 		return nil
 	}
 	out := newScreen(cmd.OutOrStdout())
-	printAssumptions(out, f.Assumptions)
 	say(out, "")
+	printAssumptions(out, pol.Name, f.Assumptions)
 	printHotfixEnd(out, f, request, report.Covered(start, pol, request.By()))
 	return nil
 }

@@ -78,13 +78,12 @@ func (w *snapshot) foresee(ctx context.Context, start tickResult, o forecast.Opt
 	return forecast.Make(ctx, w.function, w.Runner, start.policy, start.plan, o)
 }
 
-func printAssumptions(out screen, assumptions []string) {
-	if len(assumptions) > 0 {
-		say(out, "\nThis assumes:")
-	}
+func printAssumptions(out screen, policy string, assumptions []string) {
+	say(out, "The forecast for policy %s assumes:", policy)
 	for _, assumption := range assumptions {
 		say(out, "  %s", out.paint(dim, assumption))
 	}
+	say(out, "")
 }
 
 func (a viewer) simulateCommand() *cobra.Command {
@@ -168,7 +167,8 @@ func printForecast(out screen, f *forecast.Forecast) {
 	}
 	unfinished("LATER", f.Later)
 	unfinished("NEVER, UNLESS SOMEONE ACTS", f.Never)
-	printAssumptions(out, f.Assumptions)
+	say(out, "")
+	printAssumptions(out, f.Policy, f.Assumptions)
 	summary := fmt.Sprintf("%s, of which %d succeed.", text.Count(len(f.Runs), "run"), succeeded)
 	switch {
 	case len(f.Later) > 0:
@@ -181,5 +181,5 @@ func printForecast(out screen, f *forecast.Forecast) {
 	if len(f.Never) > 0 {
 		summary += " " + text.Count(len(f.Never), "instance") + " would never be maintained."
 	}
-	say(out, "\n%s", out.paint(bold, summary))
+	say(out, "%s", out.paint(bold, summary))
 }

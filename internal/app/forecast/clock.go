@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -49,6 +50,12 @@ func (s *simulator) onTick(t time.Time) time.Time {
 	return s.from.Add((t.Sub(s.from) + s.gap - 1).Truncate(s.gap))
 }
 
+// affordsTick is true where a tick of a small fleet would move a run, and so also do what only a tick does at its end.
+func (s *simulator) affordsTick() bool {
+	due := earliest(slices.Collect(maps.Values(s.due))...)
+	return len(s.start.Items) <= smallFleet && s.onTick(s.now).Equal(s.now) && !due.IsZero() && !due.After(s.now)
+}
+
 // nextLook is when a run in flight can take its next step. One that has just got its slot starts with the next tick.
 func (s *simulator) nextLook(item *plan.Item) time.Time {
 	run := item.Status.Run
@@ -79,7 +86,15 @@ func (s *simulator) wakeUp(p *plan.Plan, result *runner.Result) wakeUp {
 			next.tick = earliest(next.tick, t)
 		}
 	}
-	report.Timers(p, s.policy, at)
+	// An instance that comes due waits one tick for its query, unless the ticks send that anyway.
+	comesDue := func(t time.Time) {
+		watched := func(item *plan.Item) bool { return item.Status.Run != nil || item.Watched(t) }
+		if t.After(s.now) && t.Before(next.tick) && len(s.real.Verify.MetricChecks) > 0 && !slices.ContainsFunc(p.Items, watched) {
+			t = t.Add(s.gap)
+		}
+		at(t)
+	}
+	report.Timers(p, s.policy, comesDue)
 	at(s.nextRehearsalStep(p))
 	unfinished := len(p.Items) <= smallFleet || result.Output.Deferred > 0
 	var waiting []*plan.Item
@@ -96,7 +111,7 @@ func (s *simulator) wakeUp(p *plan.Plan, result *runner.Result) wakeUp {
 	if unfinished && len(result.Writes) > 0 {
 		at(s.now.Add(s.gap))
 	}
-	at(s.nextWindow(p, waiting))
+	comesDue(s.nextWindow(p, waiting))
 	next.tick = s.onTick(next.tick)
 	return next
 }

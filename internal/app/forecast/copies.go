@@ -15,7 +15,7 @@ const (
 	// mostCopies is the highest spec.rehearsal.maxConcurrent.
 	mostCopies = 100
 	// affordable bounds the instances of a fleet times its rounds of rehearsals. Each round costs some ticks over all instances.
-	affordable = 100_000
+	affordable = 15_000
 	// ticksBetweenCopies are those that end a slot, grant it again, and start the next rehearsal.
 	ticksBetweenCopies = 3
 )

@@ -82,7 +82,7 @@ func (s *simulator) step(ctx context.Context) error {
 	if err := s.answer(); err != nil {
 		return err
 	}
-	if !s.now.Before(s.next.tick) {
+	if !s.now.Before(s.next.tick) || s.affordsTick() {
 		s.ended = false
 		result, err := s.operate(ctx, s.tick)
 		if err != nil {

@@ -21,6 +21,8 @@ type Exposure struct {
 	Judged int `json:"judged,omitempty"`
 	// Unknown says of which policies and instances the list may not be whole.
 	Unknown []Doubt `json:"unknown,omitempty"`
+	// Assumptions are those of the forecasts, by policy.
+	Assumptions map[string][]string `json:"assumptions,omitempty"`
 }
 
 // Exposed is one instance and one advisory.

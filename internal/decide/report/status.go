@@ -47,7 +47,9 @@ func idleWithDate(dates *assess.Dates, item *plan.Item) {
 	if dates.Sees(item) {
 		longerWait := dates.Tell(item)
 		idle(item)
-		item.SetMessage(s.Reason, strings.TrimSuffix(s.Message+"; "+longerWait, "; "))
+		if longerWait != "" {
+			item.SetMessage(s.Reason, s.Message+"; "+longerWait)
+		}
 		return
 	}
 	idle(item)

@@ -70,7 +70,8 @@ func upgraded(d *driver) result {
 	s.Blocked = slices.DeleteFunc(s.Blocked, func(b v1alpha1.BlockedTarget) bool { return slices.Contains(plan.Targets(d.run.To), b.Target) })
 	// After a revision, the version that is still due keeps its place in the queue.
 	if d.run.To.Version != "" || s.Version.Target == "" {
-		s.BehindSince, s.DeferralWarnedAt = d.Plan.Time(), nil
+		// The tenant may put the next upgrade off anew.
+		s.BehindSince, s.DeferralWarnedAt, s.DeferralEndsAt, d.item.Overdue = d.Plan.Time(), nil, nil, false
 	}
 	return succeeded("upgraded from %s", fromTo(d.run))
 }

@@ -70,6 +70,8 @@ type Dates struct {
 	statuses map[string]*v1alpha1.TargetStatus
 
 	onTheirWay sets.Set[string]
+	// soakBegins is true once a date has rested on a soak whose start only the next tick stores.
+	soakBegins bool
 }
 
 // NewDates is for a plan whose holds have been decided.
@@ -81,10 +83,13 @@ func NewDates(a *Assessor) *Dates {
 // Of is the date of an instance's next upgrade.
 func (d *Dates) Of(item *plan.Item) Date { return soonest(d.all(item)...) }
 
-// Sees is false where a date depends on instances that a watch has not read.
+// Sees is false where a date depends on instances that a watch has not read, or on what the next tick will know better.
 func (d *Dates) Sees(item *plan.Item) bool {
-	return d.Plan.Can.SeeFleet ||
-		item.Status.Groups == nil && !slices.ContainsFunc(d.all(item), func(date Date) bool { return date.unadmitted })
+	unadmitted := slices.ContainsFunc(d.all(item), func(date Date) bool { return date.unadmitted })
+	if d.Plan.Can.SeeFleet {
+		return !unadmitted || !d.soakBegins || item.Finished != nil
+	}
+	return !unadmitted && item.Status.Groups == nil
 }
 
 // all has a date for each upgrade that an instance waits for, or for the one in flight.

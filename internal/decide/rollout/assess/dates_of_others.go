@@ -71,9 +71,10 @@ func (d *Dates) canaryEnds(item *plan.Item, name string) time.Time {
 		if first == nil {
 			return time.Time{}
 		}
-		if start := cmp.Or(d.towards(*first, name).At, justTook(*first, name)); !start.IsZero() {
+		if start := d.towards(*first, name).At; !start.IsZero() {
 			return start.Add(d.shortestRun() + soak)
 		}
+		d.soakBegins = d.soakBegins || justTook(*first, name)
 		return time.Time{}
 	})
 }
@@ -88,12 +89,9 @@ func (d *Dates) towards(item *plan.Item, name string) Date {
 	return soonest(dates...)
 }
 
-// justTook is the start of a run to a target that has ended in this Operation, so that its soak has yet to begin.
-func justTook(item *plan.Item, name string) time.Time {
-	if run := item.Finished; run != nil && slices.Contains(plan.Targets(run.To), name) {
-		return run.StartedAt.Time
-	}
-	return time.Time{}
+// justTook is true of an instance whose run to a target has ended in this Operation.
+func justTook(item *plan.Item, name string) bool {
+	return item.Finished != nil && slices.Contains(plan.Targets(item.Finished.To), name)
 }
 
 // soakEnds is zero for a soak that is over ahead of its time.
@@ -153,14 +151,13 @@ func (d *Dates) owedSoak(name string, index int) (owed time.Duration) {
 // lastStart is when the last member that a wave waits for can start with a target. At is zero if there is none.
 func (d *Dates) lastStart(waveName, name string) (last Date) {
 	var stuck *plan.Hold
-	var ended time.Time
-	proof := false
+	var ended, proof bool
 	for _, member := range d.Plan.Items {
 		if member.Status.Wave != waveName || member.Suspension(nil) != nil {
 			continue
 		}
 		change := member.Upgraded()
-		ended = plan.Latest(ended, justTook(member, name))
+		ended = ended || justTook(member, name)
 		proof = proof || change != nil && slices.Contains(plan.Targets(change.To), name)
 		switch date := d.towards(member, name); {
 		case date.Unless != nil && date.Unless.WaitsFor == plan.Operator:
@@ -172,7 +169,8 @@ func (d *Dates) lastStart(waveName, name string) (last Date) {
 			last.putOff(v1alpha1.GateWaves, date.At)
 		}
 	}
-	if last.At = cmp.Or(last.At, ended); last.At.IsZero() && !proof {
+	d.soakBegins = d.soakBegins || ended && last.At.IsZero()
+	if last.At.IsZero() && !proof && !ended {
 		last.Unless = cmp.Or(last.Unless, stuck)
 	}
 	return last
