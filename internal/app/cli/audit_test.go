@@ -67,7 +67,7 @@ var _ = Describe("A forecast for a manager", func() {
 	It("begins with the waves, the approvals and the stragglers, in the policy's time zone", func() {
 		out := output(policy+fleet+annotated("slow", `~window: "Sun 01:00+1h"`)+annotated("held", `~suspend: "true"`), "simulate", frozen, "--approve")
 		Expect(strings.Split(out, "\n")[1:5]).To(HaveExactElements(
-			HavePrefix("  Wave canary: Tue 2027-01-05 22:00 CET to Tue 2027-01-05 22:"),
+			HavePrefix("  Wave canary: Tue 2027-01-05 22:01 CET to Tue 2027-01-05 22:"),
 			MatchRegexp(`^  Wave rest: Sun 2027-01-10 01:01 CET to Tue 2027-01-12 22:\d\d CET, 5 runs; 1 instance left over$`),
 			HavePrefix("  The approval of 16.10 for wave rest is due by Sun 2027-01-10 01:00 CET; the earlier waves end Thu 2027-01-07 22:"),
 			"  Stragglers: shop/held"))

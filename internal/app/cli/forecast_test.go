@@ -22,10 +22,10 @@ var _ = Describe("All commands share one forecast", func() {
 	},
 		Entry("plan", "1 would start now", "plan", now),
 		Entry("explain", "shop/cart", "explain", "shop/cart", now),
-		Entry("simulate", "2027-01-05T22:40:00Z", "simulate", now),
-		Entry("exposure", "2027-01-05T22:40:00Z", "exposure", now),
+		Entry("simulate", "2027-01-05T22:41:00Z", "simulate", now),
+		Entry("exposure", "2027-01-05T22:41:00Z", "exposure", now),
 		Entry("report", "shop/cart", "report", "--html", now),
-		Entry("hotfix", "it would end at 2027-01-05T22:3", hotfix[0], hotfix[1], "--version=16.10", "--reason=cve", "--dry-run", now),
+		Entry("hotfix", "it would end at 2027-01-05T22:41", hotfix[0], hotfix[1], "--version=16.10", "--reason=cve", "--dry-run", now),
 	)
 
 	It("so exposure does not call a fix in time that an instance's health holds", func() {
@@ -45,7 +45,7 @@ var _ = Describe("All commands share one forecast", func() {
 
 	It("so a hotfix ends with those that it covers, and names those that it reaches later", func() {
 		files := policyFile + instances(1) + annotated("away", `~suspend: "2027-01-06T02:00:00Z"`)
-		Expect(output(files, hotfix...)).To(And(ContainSubstring("1 covered, 1 left out"), ContainSubstring("it would end at 2027-01-05T22:3"),
+		Expect(output(files, hotfix...)).To(And(ContainSubstring("1 covered, 1 left out"), ContainSubstring("it would end at 2027-01-05T22:41"),
 			ContainSubstring("left out now: shop/away at 2027-01-06T02:0")))
 	})
 
@@ -53,7 +53,7 @@ var _ = Describe("All commands share one forecast", func() {
 		second := strings.NewReplacer("name: postgres", "name: addon", "spec.version", "spec.addon").Replace(policyFile)
 		files := policyFile + "---\n" + second + strings.Replace(instances(1), `spec: {`, `spec: {addon: "16.9", `, 1)
 		first, later := output(files, "simulate", "addon", now), output(files, "simulate", "postgres", now)
-		Expect([]string{first, later}).To(ConsistOf(ContainSubstring("ends at 2027-01-05T22:40"), ContainSubstring("ends at 2027-01-05T22:5")))
+		Expect([]string{first, later}).To(ConsistOf(ContainSubstring("ends at 2027-01-05T22:41"), ContainSubstring("ends at 2027-01-05T22:5")))
 		Expect(later).To(ContainSubstring("Policy addon takes its turns"))
 		Expect(output(files, "simulate", now)).To(And(ContainSubstring(first), ContainSubstring(later)))
 	})
