@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,12 +9,18 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/functions"
+	"github.com/function-maintenance/function-maintenance/internal/app/runner"
+	"github.com/function-maintenance/function-maintenance/internal/app/view"
+	"github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// This file has a person who knows only what the fleet and the records say, and promise 14.
+// This file has a person who knows only what the fleet, the records and the explain that they offer say, and promise 14.
 
 // A command is one of kubectl maintenance rollout, as a message offers it.
 type command struct{ verb, policy, subject string }
@@ -29,12 +36,62 @@ func commandsIn(message string) (all []command) {
 	return all
 }
 
-// checkOffers makes sure that a record offers to retry no other instance than its own, and approves only a target.
-func (w *world) checkOffers(name, message string) {
-	for _, c := range commandsIn(message) {
-		w.require(14, c.verb != retry || c.subject == names.Key(name, name), "the record of %s offers to retry %q", name, c.subject)
-		w.require(14, c.verb != approve || c.subject != "", "the record of %s offers to approve nothing", name)
+// checkOffers makes sure that all which a tenant can read offers only commands that it may run, on its own instance, and explain first.
+func (w *world) checkOffers(write *cluster.Object) {
+	if t := cluster.TypeOf(write); t != cluster.Record &&
+		(t != cluster.Event || cluster.String(write, "involvedObject", "kind") == v1alpha1.KindPolicy) {
+		return
 	}
+	own := write.GetNamespace()
+	eachText(write.Object, func(message string) {
+		for i, c := range testkit.CommandsIn(message) {
+			kind := testkit.TenantKindOf(c)
+			w.require(14, kind != "", "the %s of %s offers %q, which a tenant may not run", write.GetKind(), own, c)
+			w.require(14, (i == 0) == (kind == "explain"), "the %s of %s does not offer explain first: %s", write.GetKind(), own, message)
+			w.require(14, strings.HasSuffix(c, " "+names.Key(own, own)) || strings.Contains(c, " "+own+" -n "+own+" "),
+				"the %s of %s offers %q, which is for another instance", write.GetKind(), own, c)
+		}
+	})
+}
+
+var offersExplain = regexp.MustCompile(`kubectl maintenance explain ([\w-]+) (r\d+/r\d+)`)
+
+// explained pastes the explain that a record's message offers, with the platform team's rights. It returns what that says of
+// the record's own reason. Without that offer the person learns nothing, and explain's ways past other holds are not taken.
+func (w *world) explained(message string) string {
+	match := offersExplain.FindStringSubmatch(message)
+	if match == nil {
+		return ""
+	}
+	stored := convert[v1alpha1.MaintenancePolicy](w, w.view(cluster.Update(cluster.Policy, "", match[1], "", "")))
+	pol, err := policies.Compile(match[1], stored.Spec)
+	if err != nil {
+		return "" // Explain names the field to mend.
+	}
+	cli := functions.New(functions.Options{Now: w.clock, Preview: true})
+	copied := runner.NewStore(w.clock, func(t v1alpha1.TypeRef) ([]*cluster.Object, error) { return w.truth.List(t, "", nil) })
+	p, err := runner.DryTick(context.Background(), cli, runner.Runner{Store: copied}, pol)
+	w.require(14, err == nil, "%s fails: %v", match[0], err)
+	at := slices.IndexFunc(p.Items, func(item *plan.Item) bool { return item.Key() == match[2] })
+	if at < 0 {
+		return ""
+	}
+	e := view.Explain(p, pol, p.Items[at])
+	said := []string{e.Message}
+	for _, offer := range e.Offers {
+		said = append(said, offer.Command)
+	}
+	for _, gate := range e.Gates {
+		if gate.Reason == e.Reason && strings.Contains(gate.Unblock, "rollout retry") {
+			said = append(said, gate.Unblock)
+		}
+	}
+	all := strings.Join(said, "\n")
+	for _, c := range commandsIn(all) {
+		w.require(14, c.verb != retry || c.subject == match[2], "%s offers to retry %q", match[0], c.subject)
+		w.require(14, c.verb != approve || c.subject != "", "%s offers to approve nothing", match[0])
+	}
+	return all
 }
 
 // follow runs the commands with these verbs that a message offers.
@@ -97,10 +154,11 @@ func (w *world) execute(c command, spec *v1alpha1.FleetSpec) {
 	}
 }
 
-// messageOn is what a person reads under the policy's present name. It is empty until the record of the former policy is taken over.
+// messageOn is what a person learns from a record under the policy's present name.
+// It is empty until the record of the former policy is taken over.
 func (w *world) messageOn(name string) string {
 	if record := w.record(name); record.Spec.Policy == w.policyName {
-		return record.Status.Message
+		return w.explained(record.Status.Message)
 	}
 	return ""
 }
@@ -109,7 +167,9 @@ func (w *world) messageOn(name string) string {
 func (w *world) giveApprovals() {
 	w.follow(w.fleet().Status.Message, approve)
 	for _, name := range w.instances {
-		w.follow(w.messageOn(name), approve)
+		if w.record(name).Status.Reason == v1alpha1.ReasonApprovalNeeded {
+			w.follow(w.messageOn(name), approve)
+		}
 	}
 }
 
@@ -141,7 +201,7 @@ func (w *world) attend() {
 			w.follow(w.messageOn(name), resume)
 		}
 		if other := w.addonRecord(name).Status; other.Run == nil && other.UnknownStamp != nil {
-			w.follow(other.Message, retry)
+			w.follow(w.explained(other.Message), retry)
 		}
 	}
 }

@@ -145,6 +145,7 @@ func (w *world) land(op *operation, count int) {
 	for ; count > 0 && len(op.writes) > 0 && err == nil && !crashed; count-- {
 		write := op.writes[0]
 		w.checkPrivacy(write)
+		w.checkOffers(write)
 		if op.writes = op.writes[1:]; cluster.TypeOf(write) == cluster.Event {
 			continue
 		}

@@ -191,7 +191,7 @@ func (w *world) checkRolledBack(name string, ended v1alpha1.PastRun) {
 	}
 	last := cmp.Or(w.hookedRuns[hookRound{ended.ID, 1}], w.hookedRuns[hookRound{ended.ID, 0}])
 	succeeded := last != nil && w.succeeded[last.jobs[rollbackHook]]
-	w.require(11, succeeded || strings.Contains(ended.Message, `the hook "rollback" has failed`) || strings.Contains(ended.Note, "hooks of the rollback were left out"),
+	w.require(11, succeeded || strings.Contains(ended.Message, `The hook "rollback" has failed`) || strings.Contains(ended.Note, "hooks of the rollback were left out"),
 		"%s is rolled back, and its record does not say that the hook has not succeeded", name)
 	if w.unstuck[ended.ID] {
 		w.reached[reachedUnstuck]++

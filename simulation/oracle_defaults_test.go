@@ -64,28 +64,31 @@ func (w *world) checkPrivacy(write *cluster.Object) {
 	if !slices.Contains(w.instances, own) {
 		return
 	}
-	var look func(value any)
-	look = func(value any) {
-		switch v := value.(type) {
-		case map[string]any:
-			for key, child := range v {
-				look(key)
-				look(child)
-			}
-		case []any:
-			for _, child := range v {
-				look(child)
-			}
-		case string:
-			if !strings.Contains(v, "/r") {
-				return // This is much faster than the pattern.
-			}
-			for _, match := range instanceKey.FindAllStringSubmatch(v, -1) {
-				w.require(19, match[1] == own, "the %s of %s names %s", write.GetKind(), own, match[0])
-			}
+	eachText(write.Object, func(said string) {
+		if !strings.Contains(said, "/r") {
+			return // This is much faster than the pattern.
 		}
+		for _, match := range instanceKey.FindAllStringSubmatch(said, -1) {
+			w.require(19, match[1] == own, "the %s of %s names %s", write.GetKind(), own, match[0])
+		}
+	})
+}
+
+// eachText visits all keys and strings of an object.
+func eachText(value any, visit func(string)) {
+	switch v := value.(type) {
+	case map[string]any:
+		for key, child := range v {
+			visit(key)
+			eachText(child, visit)
+		}
+	case []any:
+		for _, child := range v {
+			eachText(child, visit)
+		}
+	case string:
+		visit(v)
 	}
-	look(write.Object)
 }
 
 // watchFor is the default.

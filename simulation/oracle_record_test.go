@@ -18,7 +18,6 @@ func (w *world) checkRecord(op *operation, before, after *v1alpha1.MaintenanceRe
 	idle := slices.Contains([]v1alpha1.Phase{v1alpha1.PhaseWaiting, v1alpha1.PhaseSuspended, v1alpha1.PhaseFailed}, s.Phase)
 	w.require(11, !idle || s.Reason != "" && s.Message != "", "%s is %s without a reason", name, s.Phase)
 	w.require(4, after.Labels[v1alpha1.LabelPolicy] == w.policyName, "the record of %s loses the label by which ticks find it", name)
-	w.checkOffers(name, s.Message)
 	kept := w.currentUID(w.mustKeep[name]) == uid && !w.stampIsLost(uid) && before.UID == after.UID
 	if kept {
 		w.require(8, len(s.History) >= len(before.Status.History), "%s loses its history with its UID", name)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -41,8 +42,8 @@ func (a viewer) versionsCommand() *cobra.Command {
 				if say(out, "Policy %s", out.paint(bold, versions.Policy)); versions.SourceError != "" {
 					say(out, "%s", out.paint(red, "These are from the last tick that could read the source: "+versions.SourceError))
 				}
-				out.section(releaseRows("VERSION", versions.Versions, pol))
-				out.section(releaseRows("REVISION", versions.Revisions, pol))
+				printReleases(out, "VERSION", versions.Versions, pol)
+				printReleases(out, "REVISION", versions.Revisions, pol)
 				out.section(routeRows(versions.Routes))
 			})
 		},
@@ -52,29 +53,44 @@ func (a viewer) versionsCommand() *cobra.Command {
 	return cmd
 }
 
-func releaseRows(title string, releases []view.Release, pol *policy.Policy) [][]string {
-	rows := [][]string{{title, "KNOWN SINCE", "RUNNING", "TARGET OF", "WHERE", "NOTES"}}
+// printReleases puts the notes under the table, because one may be longer than a line.
+func printReleases(out screen, title string, releases []view.Release, pol *policy.Policy) {
+	rows := [][]string{{title, "KNOWN SINCE", "RUNNING", "TARGET OF", "WHERE"}}
+	var notes []string
 	for _, r := range releases {
-		var notes []string
-		if r.Halted != "" {
-			notes = append(notes, r.Halted)
-		}
-		if r.Deprecated {
-			notes = append(notes, "deprecated")
-		}
-		for _, why := range slices.Sorted(maps.Keys(r.NotChosen)) {
-			notes = append(notes, fmt.Sprintf("not for %d: %s", r.NotChosen[why], why))
-		}
-		if r.EndOfLife != nil {
-			notes = append(notes, plan.DescribeEndOfLife(*r.EndOfLife, pol.Zone))
-		}
 		released := ""
 		if r.Released != nil {
 			released = r.Released.In(pol.Zone).Format(time.DateOnly)
 		}
-		rows = append(rows, []string{r.Name, released, fmt.Sprint(len(r.Running)), fmt.Sprint(len(r.Target)), some(r.Running, 2), strings.Join(notes, "; ")})
+		rows = append(rows, []string{r.Name, released, fmt.Sprint(len(r.Running)), fmt.Sprint(len(r.Target)), some(r.Running, 2)})
+		for _, note := range notesOn(r, pol.Zone) {
+			if !slices.Contains(notes, note) { // A halt of the whole policy is the same for all.
+				notes = append(notes, note)
+			}
+		}
 	}
-	return rows
+	if out.section(rows); len(notes) > 0 {
+		say(out, "")
+	}
+	for _, note := range notes {
+		say(out, "%s", out.paint("", note))
+	}
+}
+
+func notesOn(r view.Release, zone *time.Location) (notes []string) {
+	if r.Halted != "" {
+		notes = append(notes, r.Halted)
+	}
+	if r.Deprecated {
+		notes = append(notes, r.Name+" is deprecated.")
+	}
+	for _, why := range slices.Sorted(maps.Keys(r.NotChosen)) {
+		notes = append(notes, fmt.Sprintf("%s is not the target of %s, because %s.", r.Name, text.Count(r.NotChosen[why], "instance"), why))
+	}
+	if r.EndOfLife != nil {
+		notes = append(notes, text.Sentences(plan.DescribeEndOfLife(*r.EndOfLife, zone))+".")
+	}
+	return notes
 }
 
 func routeRows(routes []forecast.Route) [][]string {

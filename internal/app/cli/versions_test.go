@@ -17,7 +17,8 @@ var _ = Describe("With an upgrade path", func() {
 
 	It("versions lists what is passed over", func() {
 		Expect(output(policy+strings.ReplaceAll(instances(2), "16.9", "18.1"), "versions", now)).To(And(
-			MatchRegexp(`20\.1 .*not for 2: step: Major does not skip 19`), MatchRegexp(`21\.0\.1 .*not for 2: it has another spelling`)))
+			ContainSubstring("\n20.1 is not the target of 2 instances, because step: Major does not skip 19"),
+			ContainSubstring("\n21.0.1 is not the target of 2 instances, because it has another spelling")))
 	})
 
 	It("status counts the instances that pass something over", func() {

@@ -3,10 +3,10 @@ package setup
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 )
 
 // fleetCures need not be complete: a newer function may give a reason that this program does not know.
@@ -24,14 +24,12 @@ var fleetCures = map[v1alpha1.Reason]string{
 	v1alpha1.ReasonOutage:             "mend the instances that are unhealthy, which no run has touched",
 }
 
-// offers are the commands at the end of a message. They lack the flags that reach the examined cluster, and one of them is doctor itself.
-var offers = regexp.MustCompile(`; to [^;]*, run: kubectl .*`)
-
 // Fleet finds what the functions themselves have reported. Orphaned is true of a fleet whose policy is gone.
 func Fleet(fleet *v1alpha1.MaintenanceFleet, orphaned bool) (findings []Finding) {
 	s := fleet.Status
 	finding := func(problem, message, cure string) Finding {
-		message = text.Clip(offers.ReplaceAllString(message, ""), text.MaxMessage)
+		// The offers lack the flags that reach the examined cluster, and one of them is doctor itself.
+		message = text.Clip(advice.Facts(message), text.MaxMessage)
 		return Finding{Object: "MaintenanceFleet " + fleet.Name, Problem: text.Clip(problem, text.MaxQuoted) + ": " + message, Cure: cure}
 	}
 	if orphaned {

@@ -194,7 +194,7 @@ func (s *Status) Ticked(created, last, now time.Time) {
 	}
 	if now.Sub(cmp.Or(last, created)) > 2*pipeline.MaxGap {
 		s.Warning = advice.Message("no tick has succeeded since "+since+", so this may be out of date, and runs in flight may stand still",
-			advice.Offer{Purpose: "find out why", Command: advice.Plugin("doctor", s.Policy)})
+			advice.Doctor(s.Policy, "find out why"))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -26,8 +27,9 @@ func outlookOf(s v1alpha1.RecordStatus) Outlook {
 func ExplainRecord(record *v1alpha1.MaintenanceRecord) Explanation {
 	s := record.Status
 	out := Explanation{
-		Policy: record.Spec.Policy, Instance: InstanceOf(record), Phase: s.Phase, Reason: s.Reason, Message: s.Message, Version: s.Version, Revision: s.Revision,
-		Wave: s.Wave, NextWindow: s.NextWindow, Outlook: outlookOf(s), Gates: []Gate{}, Run: s.Run, Request: s.Request, Notices: s.Notices, FromRecord: true,
+		Policy: record.Spec.Policy, Instance: InstanceOf(record), Phase: s.Phase, Reason: s.Reason, Version: s.Version, Revision: s.Revision,
+		Message: advice.WithoutExplain(s.Message),
+		Wave:    s.Wave, NextWindow: s.NextWindow, Outlook: outlookOf(s), Gates: []Gate{}, Run: s.Run, Request: s.Request, Notices: s.Notices, FromRecord: true,
 	}
 	if s.EndOfLife != nil {
 		zone, err := schedule.LoadZone(s.TimeZone)

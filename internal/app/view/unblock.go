@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
@@ -113,12 +114,32 @@ func (e explainer) hotfix(hold plan.Hold) string {
 	return advice.Hotfix(e.policy, e.item, to, skip)
 }
 
+func (e explainer) waysOut() run.Recovery {
+	return run.WaysOut(e.policy, target.NewCatalog(e.plan, e.policy), e.item)
+}
+
+// message is the record's, with what only the platform team is told, and without the offer to run explain.
+func (e explainer) message() string {
+	s, shown := e.item.Status, e.item.ShownHold
+	if s.Phase == v1alpha1.PhaseFailed && s.Run == nil && s.Failure != nil {
+		return e.waysOut().Details()
+	}
+	message := advice.WithoutExplain(s.Message)
+	if shown != nil && shown.ForOperator != "" && s.Run == nil {
+		return strings.Replace(message, shown.Message, shown.ForOperator, 1)
+	}
+	return message
+}
+
 // offers are the choices for an instance that has failed, or whose target has.
 func (e explainer) offers() []advice.Offer {
 	switch {
+	case e.item.Record.Reason == v1alpha1.ReasonPipelineIncomplete:
+		// The dry tick has a whole pipeline, so it cannot find the fault.
+		return []advice.Offer{advice.Doctor(e.policy.Name, "see what the policy's Operations lack")}
 	case e.item.Status.Run != nil:
 	case e.item.Status.Failure != nil:
-		return run.WaysOut(e.policy, target.NewCatalog(e.plan, e.policy), e.item).Offers
+		return e.waysOut().Offers
 	case e.halt != nil && !e.lacksRevision() && slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Reason == e.halt.Reason }):
 		return e.halt.Offers
 	}

@@ -50,8 +50,8 @@ func SuspendedByAnnotation(value string, now time.Time, zone *time.Location) *pl
 	switch until, err := schedule.ParseUntil(value, zone); {
 	case err != nil:
 		hold.Reason, hold.Mistake = v1alpha1.ReasonInvalidSuspension, true
-		hold.Message = fmt.Sprintf("suspended, because the annotation %s is %s, which is not true, false, a date or a time (%s)",
-			v1alpha1.AnnotationSuspend, text.Quote(value), err)
+		hold.Message = fmt.Sprintf("suspended, because the annotation %s is %s, which is not true, false, a date or a time. %s",
+			v1alpha1.AnnotationSuspend, text.Quote(value), text.Sentences(err.Error()))
 	case now.Before(until):
 		hold.WaitsFor, hold.Until, hold.Message = plan.Time, until.UTC(), hold.Message+" until "+text.Time(until)
 	default:

@@ -189,7 +189,7 @@ func (n *Neighbours) readReservations(item *plan.Item, s subject) {
 	// It is a matter of health, so a rollback passes, and so does a hotfix that skips Health.
 	item.AddHold(plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonInstanceBusy, Message: advice.Message(
 		"policy "+other+" has left this instance Failed, and nothing else is changed until that is over",
-		advice.Offer{Purpose: "see the ways out", Command: advice.Plugin("explain", other, item.Key())})})
+		advice.Offer{Purpose: "see what has happened", Command: advice.Plugin("explain", other, item.Key())})})
 	if item.Facts.Neighbour == "" && !item.Changing() && item.Watched(n.Plan.Now) && len(item.Facts.Health) > 0 {
 		item.Facts.Neighbour = "a change by another policy has failed on this instance"
 	}

@@ -100,8 +100,9 @@ func OutageHold(outage *v1alpha1.Outage, pol *policy.Policy) *plan.Hold {
 }
 
 func describeOutage(outage *v1alpha1.Outage, cause string, pol *policy.Policy) string {
-	return fmt.Sprintf("there is an outage since %s: %s; no scheduled run starts and nothing is rolled back; the rollout goes on by itself once they are healthy, or after %s",
-		text.Time(outage.Since.Time), cause, schedule.FormatDuration(pol.Verify.Outage.Timeout))
+	return text.Sentences(fmt.Sprintf("there is an outage since %s: %s", text.Time(outage.Since.Time), cause),
+		"no scheduled run starts and nothing is rolled back",
+		"the rollout goes on by itself once those instances are healthy, or after "+schedule.FormatDuration(pol.Verify.Outage.Timeout))
 }
 
 // MayBeOutage ends the cause of a failure in a watch, where so many watched instances are down that it may be an outage,

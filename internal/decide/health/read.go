@@ -269,7 +269,7 @@ func (r *reader) syncedOnRevision() bool {
 func NoArrival(pol *policy.Policy, to v1alpha1.Values) plan.Signal {
 	why := "nothing shows that the service has taken the change"
 	if to.Version != "" && !pol.CanShowArrival() {
-		why += "; " + policy.ArrivalCure
+		why += ", because the policy has no spec.version.running"
 	}
 	return plan.NoEvidence(plan.FromArrival, why)
 }

@@ -11,8 +11,18 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
+
+// offerExplain completes the messages of an item's record and of its Events.
+func offerExplain(pol *policy.Policy, item *plan.Item) {
+	item.Status.Message = advice.WithExplain(pol, item, item.Status.Message)
+	for i, e := range item.Events {
+		item.Events[i].Message = advice.WithExplain(pol, item, e.Message)
+	}
+}
 
 func warnOfMistake(item *plan.Item, stored v1alpha1.RecordStatus) {
 	s := item.Status

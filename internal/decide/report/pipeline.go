@@ -18,7 +18,7 @@ func CheckPipeline(p *plan.Plan, pol *policy.Policy) {
 		p.StandStill(v1alpha1.ReasonPipelineIncomplete,
 			advice.AfterPipelineFault(p, "the pipeline lacks the step "+step+", or has it out of order", "nothing is changed"))
 	} else if hold := advice.PipelineHold(p); hold != nil {
-		p.Fleet.Status.Reason, p.Fleet.Status.Message = hold.Reason, hold.Message
+		p.Fleet.Status.Reason, p.Fleet.Status.Message = hold.Reason, hold.ForOperator
 	}
 }
 
@@ -29,7 +29,7 @@ func (r *reporter) sayStandingStill(hold *plan.Hold) error {
 	if err != nil {
 		return err
 	}
-	message := text.Clip("this run stands still: "+hold.Message, text.MaxMessage)
+	message := text.Clip(advice.LeftToTeam(text.Sentences("this run stands still", hold.Message)), text.MaxMessage)
 	for _, object := range slices.SortedFunc(objects, func(a, b *cluster.Object) int { return cmp.Compare(Key(a), Key(b)) }) {
 		record, err := cluster.As[v1alpha1.MaintenanceRecord](object)
 		if err != nil || record.Status.Run == nil || record.Status.Message == message || len(r.writes) >= MaxWrites {

@@ -30,7 +30,7 @@ func settle(assessor *assess.Assessor) {
 				queue.DecideAgain(assessor, item)
 			}
 			if failure := s.Failure; failure != nil {
-				failure.Message = run.WaysOut(pol, assessor.Catalog, item).Message()
+				failure.Message = run.WaysOut(pol, assessor.Catalog, item).Message(pol, item)
 			}
 			s.NotBefore = dates.NotBefore(item)
 			idle(item)
@@ -39,6 +39,7 @@ func settle(assessor *assess.Assessor) {
 				s.SuspendedSince = nil
 			}
 		}
+		offerExplain(pol, item)
 	}
 }
 
@@ -94,7 +95,8 @@ func inFlight(item *plan.Item) {
 		if suspension := item.Suspension(run.SkippedGates); suspension != nil {
 			hold, s.Phase = suspension, v1alpha1.PhaseSuspended
 		}
-		item.SetMessage(hold.Reason, hold.Message+"; the run is called off, and keeps its slot until "+text.Time(run.Deadline.Time)+" in case its write still lands")
+		item.SetMessage(hold.Reason, text.Then(hold.Message, "the run is called off",
+			"it keeps its slot until "+text.Time(run.Deadline.Time)+", in case a change that was already sent still arrives"))
 	}
 }
 

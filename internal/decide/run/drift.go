@@ -136,7 +136,8 @@ func (d drift) reverted(wrote, found v1alpha1.Values) {
 }
 
 func (d drift) revertMessage(wrote, found v1alpha1.Values) string {
-	return advice.AfterRevert(d.Policy, d.item, fmt.Sprintf("%s was written and is %s again", plan.Describe(wrote), plan.Describe(found)))
+	return advice.InWords(advice.AfterRevert(d.Policy, d.item,
+		fmt.Sprintf("someone else has put %s back after %s was written", plan.Describe(found), plan.Describe(wrote))))
 }
 
 func (d drift) supersede() {

@@ -29,7 +29,7 @@ func (e *ending) record() {
 	} else if failure != nil {
 		failure.At, failure.Cause, failure.Deselected = now, text.Clip(failure.Cause, text.MaxMessage), item.Facts.Unselected
 		item.Status.Failure, item.Record.Failed = failure, plan.NewFailedRun(run.RunSummary, item.Record.Failed)
-		failure.Message = WaysOut(e.Policy, e.catalog(), item).Message()
+		failure.Message = WaysOut(e.Policy, e.catalog(), item).Message(e.Policy, item)
 		e.Message = failure.Message
 	}
 	e.Message = text.Clip(e.Message, text.MaxMessage)
@@ -93,12 +93,12 @@ func (e *ending) failForHooks() {
 	item, cause := e.item, describeHook(hook)
 	if earlier := item.Status.Failure; earlier != nil && !item.HookFailed() {
 		// Its checks cannot show that the hook's work has been done.
-		earlier.Cause, earlier.Recoverable = text.Clip(earlier.Cause, text.MaxMessage/2)+"; "+cause, false
+		earlier.Cause, earlier.Recoverable = text.Then(text.Clip(earlier.Cause, text.MaxMessage/2), cause), false
 		return
 	}
 	item.Status.Failure = &v1alpha1.Failure{At: *e.Plan.Time(), Reason: v1alpha1.ReasonHookFailed,
-		Cause: cause + "; that changes nothing about the run, whose outcome is " + string(item.Finished.Outcome)}
-	item.Status.Failure.Message = WaysOut(e.Policy, e.catalog(), item).Message()
+		Cause: text.Sentences(cause, "that changes nothing about the run, whose outcome is "+string(item.Finished.Outcome))}
+	item.Status.Failure.Message = WaysOut(e.Policy, e.catalog(), item).Message(e.Policy, item)
 	item.AddEvent(plan.Event{Kind: v1alpha1.NewsFailed, Reason: "MaintenanceHookFailed", Subject: hook.Name,
 		Target: plan.Describe(e.run.To), Message: item.Status.Failure.Message, Warning: true})
 }
@@ -106,7 +106,7 @@ func (e *ending) failForHooks() {
 // withRollbackHook adds a failed Rollback hook to what is said of a run's end.
 func withRollbackHook(pol *policy.Policy, run *v1alpha1.Run, message string) string {
 	if hook := failedHook(pol, run, policy.Rollback); hook != nil {
-		return text.Clip(message, text.MaxMessage/2) + "; " + describeHook(hook)
+		return text.Then(text.Clip(message, text.MaxMessage/2), describeHook(hook))
 	}
 	return message
 }

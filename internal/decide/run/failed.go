@@ -1,9 +1,11 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
@@ -18,14 +20,28 @@ import (
 // A Recovery is the ways out of the phase Failed.
 type Recovery struct {
 	Cause string
-	// Notes say which ways are closed, and what must be cleared first by hand.
+	// Next is the safest step, in words.
+	Next string
+	// First is what must be cleared before any way out is open.
+	First []string
+	// Notes say which ways are closed, and what would open them.
 	Notes []string
 	// Offers begin with those that clear the way for the others.
 	Offers []advice.Offer
 }
 
-// Message is all of it on one line. Where that is too long it is the cause that is shortened, which the record's failure has whole.
-func (r Recovery) Message() string { return advice.MessageWithNotes(r.Cause, r.Notes, r.Offers) }
+// Message is for the record and its Events. It has what happened and the next step, and leaves the rest to explain.
+// Where that is too long it is the cause that is shortened, which the record's failure has whole.
+func (r Recovery) Message(pol *policy.Policy, item *plan.Item) string {
+	steps := text.Sentences(append([]string{r.Next}, r.First...)...)
+	room := text.MaxMessage - utf8.RuneCountInString(advice.ForTenant(pol, item, steps, r.Offers)) - len("…. ")
+	return advice.ForTenant(pol, item, text.Sentences(text.Clip(r.Cause, max(room, text.MaxQuoted)), steps), r.Offers)
+}
+
+// Details are all but the offers, for explain.
+func (r Recovery) Details() string {
+	return text.Sentences(slices.Concat([]string{r.Cause, r.Next}, r.First, r.Notes)...)
+}
 
 type recoverer struct {
 	Recovery
@@ -61,10 +77,12 @@ func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recov
 		r.whileInconclusive()
 	case r.onlyHookIsLeft():
 		way := afterHookFailure(pol, item)
-		r.Notes, r.Offers = append(r.Notes, way.Notes...), append(r.Offers, way.Offers...)
+		r.Next, r.Offers = way.Next, append(r.Offers, way.Offers...)
 	case r.wellAgainUnverified():
+		r.Next = "the instance looks healthy again, so " + advice.Team + " can check it and clear this failure"
 		r.Offers = append(r.Offers, advice.Offer{Purpose: "clear this failure, as it looks healthy again", Command: advice.Retry(pol, item)})
 	}
+	r.Next = cmp.Or(r.Next, advice.Team+" must repair the instance")
 	return r.Recovery
 }
 
@@ -92,6 +110,10 @@ func (r *recoverer) whileInconclusive() {
 	until := "someone clears it, whatever is added to the policy"
 	if r.item.Status.Failure.Recoverable {
 		until = "its checks pass"
+	}
+	r.Next = "the instance may be healthy, so " + advice.Team + " must check it before anything is undone"
+	if r.item.Status.Failure.AwaitsArrival && !r.policy.CanShowArrival() {
+		r.Notes = append(r.Notes, policy.ArrivalCure)
 	}
 	r.Notes = append(r.Notes, "it may keep a slot of spec.rollout.maxConcurrent from upgrades to the same target until "+until)
 	if r.lacksOnlyMetrics() {
@@ -135,13 +157,12 @@ func (r *recoverer) unstick() {
 	}
 	stuck, broken := r.item.Facts.Stuck, plan.Describe(r.failed.New)
 	if stuck == nil {
-		note := "first look for a pod that is stuck on " + broken + ", and delete it"
+		r.Next = advice.Team + " should first look for a pod that is stuck on " + broken + ", and delete it"
 		if !r.policy.HasHooks(policy.Rollback) {
-			note += ", as a hook with when: Rollback can"
+			r.Notes = append(r.Notes, "a hook with when: Rollback can delete such a pod the next time")
 		}
-		r.Notes = append(r.Notes, note)
 	} else if command := advice.DeletePods(*stuck); command != "" {
-		r.Offers = append(r.Offers, advice.Offer{Purpose: "replace the pod that is not ready and may be stuck on " + broken, Command: command})
+		r.add(advice.Offer{Purpose: "replace the pod that is not ready and may be stuck on " + broken, Command: command})
 	}
 }
 
@@ -170,6 +191,9 @@ func (r *recoverer) restore(purpose string, b *v1alpha1.Backup) {
 	}
 	if inPlace && r.failed.NoSafetyBackup {
 		purpose, words = purpose+" without the safety backup, which failed", append(words, "--skip", string(v1alpha1.GateBackup))
+	}
+	if inPlace && r.failed.Kind != v1alpha1.RunRestore {
+		purpose += ", and lose all that was written since that backup"
 	}
 	r.offer(plan.Order{Kind: v1alpha1.RunRestore}, purpose, advice.Plugin(words...))
 }
@@ -200,8 +224,13 @@ func (r *recoverer) forward() {
 		"go forward to "+plan.Describe(to)+" again and keep the present data", advice.Hotfix(pol, r.item, to, skip))
 }
 
+// add makes the first way out the next step.
+func (r *recoverer) add(offer advice.Offer) {
+	r.Offers, r.Next = append(r.Offers, offer), cmp.Or(r.Next, advice.Team+" can "+offer.Purpose)
+}
+
 func (r *recoverer) offer(order plan.Order, purpose, command string) {
-	r.Offers = append(r.Offers, advice.Offer{Purpose: purpose, Command: command})
+	r.add(advice.Offer{Purpose: purpose, Command: command})
 	for _, hold := range r.item.Holds {
 		if r.item.Applies(order, hold) && !hold.EndsWithRun && !slices.Contains(r.obstacles, hold) {
 			r.obstacles = append(r.obstacles, hold)
@@ -223,13 +252,15 @@ func (r *recoverer) clearTheWay() {
 		offer, byCommand := advice.Unsuspend(r.policy, r.item, hold)
 		switch {
 		case byCommand:
+			r.First = append(r.First, "before any command can change the instance, someone must "+offer.Purpose)
 			offer.Purpose = "first " + offer.Purpose
 			first = append(first, offer)
 		case hold.Is(v1alpha1.ReasonSuspendedByRule):
-			r.Notes = append(r.Notes, fmt.Sprintf("first make the suspendWhen rule %s of policy %s false for this instance, or take it out of the policy",
+			r.First = append(r.First, fmt.Sprintf(
+				"someone must first make the suspendWhen rule %s of policy %s false for this instance, or take it out of the policy",
 				text.Quote(hold.Message), r.policy.Name))
 		default:
-			r.Notes = append(r.Notes, "first mend this: "+text.Clip(hold.Message, text.MaxQuoted))
+			r.First = append(r.First, "no command can change the instance until this is mended: "+text.Clip(hold.Message, text.MaxQuoted))
 		}
 	}
 	r.Offers = append(first, r.Offers...)

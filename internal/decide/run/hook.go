@@ -170,7 +170,7 @@ func (h *hooks) followHook(current *v1alpha1.HookRun, when policy.When) error {
 	case state == task.Failed && job.Idle != "":
 		failWith(job.Idle + task.SeeEvents)
 	case state == task.Failed:
-		failWith("failed (" + message + ")")
+		failWith(failedWith(message))
 	case state == task.Vanished:
 		failWith("was deleted before its result was read, and is not made again")
 	case first && !unsent():
@@ -241,4 +241,12 @@ func (h *hooks) giveTimer(spec *task.Spec, mayWait bool) (waits bool, _ error) {
 		return refusal == nil, nil
 	}
 	return false, nil
+}
+
+// failedWith words the failure of an object, which need not give a reason.
+func failedWith(reason string) string {
+	if reason == "" {
+		return "failed"
+	}
+	return "failed (" + reason + ")"
 }

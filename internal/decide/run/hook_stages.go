@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -142,17 +141,18 @@ func describeHook(hook *v1alpha1.HookRun) string {
 }
 
 func afterHookFailure(pol *policy.Policy, item *plan.Item) Recovery {
-	return Recovery{Cause: item.Status.Failure.Cause, Notes: []string{"do the hook's work yourself"},
-		Offers: []advice.Offer{{Purpose: "clear this failure afterwards", Command: advice.Retry(pol, item)}}}
+	return Recovery{Cause: item.Status.Failure.Cause,
+		Next:   "nothing runs the hook again, so " + advice.Team + " must do its work by hand, and then clear this failure",
+		Offers: []advice.Offer{{Purpose: "clear this failure once the hook's work is done", Command: advice.Retry(pol, item)}}}
 }
 
 func hookActivity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
-	what := "its hooks are next"
+	what := "waiting for its hooks to start"
 	if hook := runningHook(run); hook != nil {
 		what = fmt.Sprintf("waiting for the hook %q, %s", hook.Name, hook.Object)
 	}
 	if e := run.Ending; e != nil {
-		what = strings.TrimSuffix(fmt.Sprintf("the run ends as %s, %s; %s", e.Outcome, what, e.Message), "; ")
+		what = text.Sentences(fmt.Sprintf("the run ends as %s once its last hooks are done", e.Outcome), "for now it is "+what, advice.Facts(e.Message))
 	}
 	return v1alpha1.ReasonHookRunning, what
 }

@@ -137,10 +137,14 @@ func failRestore(d *driver, why string) (result, error) {
 		d.run.Cause = text.Clip(why, text.MaxMessage/2)
 		return divert(Starting), nil
 	}
+	field := "the field that stops it"
+	if progress.Stop != nil {
+		field = progress.Stop.FieldPath
+	}
 	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed, RunningValue: progress.RunningValue, Stop: progress.Stop,
-		Cause: fmt.Sprintf("the restore of backup %s failed: %s; "+
-			"the service may be stopped (its stop field was %s) and its volumes partly overwritten",
-			progress.Source.Name, why, text.Clip(string(progress.RunningValue.Raw), 64))}), nil
+		Cause: text.Sentences(fmt.Sprintf("the restore of backup %s failed: %s", progress.Source.Name, why),
+			"the service may be stopped, and its volumes may be partly overwritten",
+			"before the restore, "+field+" was "+text.Clip(string(progress.RunningValue.Raw), 64))}), nil
 }
 
 func (r restorer) dataUntouched() bool {

@@ -136,8 +136,8 @@ func addNote(run *v1alpha1.Run, note string) {
 
 // unchanged is the message of a run that gives up before its write.
 func (d *driver) unchanged(why string) string {
-	return advice.Message(why+"; the instance was not changed",
-		advice.Offer{Purpose: "try again now", Command: advice.Retry(d.Policy, d.item)})
+	return advice.InWords(text.Sentences(why, "the instance was not changed"),
+		advice.Offer{Purpose: "have it tried again sooner", Command: advice.Retry(d.Policy, d.item)})
 }
 
 func (d *driver) tellStarted(message string) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -18,7 +19,7 @@ func rollBack(d *driver) (result, error) {
 	why, unknown := cmp.Or(d.unreachable(run.From), d.writer().rejection()), versionUnknown(item, run)
 	switch hold := item.WriteHold(); {
 	case hold != nil:
-		return notRolledBack(d, "nothing could be written to it then ("+hold.Message+")")
+		return notRolledBack(d, "nothing could be written to it then: "+hold.Message)
 	case why != "" || d.late():
 		return expireRollback(d, cmp.Or(why, unknown, d.writer().whyNotLanded()))
 	case unknown != "":
@@ -29,14 +30,16 @@ func rollBack(d *driver) (result, error) {
 }
 
 func notRolledBack(d *driver, why string) (result, error) {
-	return d.failRollback(v1alpha1.ReasonVerificationFailed, d.run.Cause+"; it was not rolled back, because "+why), nil
+	return d.failRollback(v1alpha1.ReasonVerificationFailed, text.Sentences(d.run.Cause, "it was not rolled back, because "+why)), nil
 }
 
 func expireRollback(d *driver, why string) (result, error) {
 	if d.item.Has(d.run.From) {
 		return d.writtenBack(), nil
 	}
-	return d.failRollback(v1alpha1.ReasonRollbackFailed, d.run.Cause+"; it cannot be rolled back: "+why), nil
+	return d.failRollback(v1alpha1.ReasonRollbackFailed, text.Sentences(
+		fmt.Sprintf("the upgrade to %s failed, and %s could not be written back", plan.Describe(d.run.To), plan.Describe(d.run.From)),
+		d.run.Cause, "it cannot be rolled back: "+why)), nil
 }
 
 func (d *driver) failRollback(reason v1alpha1.Reason, cause string) result {
@@ -68,8 +71,10 @@ func verifyRollback(d *driver) (result, error) {
 	case found.Verdict == plan.Unknown:
 		return v.inconclusive(found), nil
 	case found.Verdict == plan.Unhealthy:
-		return leaveFailed(v1alpha1.ReasonRollbackFailed, found,
-			fmt.Sprintf("%s; so did the rollback to %s: %s", run.Cause, plan.Describe(run.From), found.Message)), nil
+		old := plan.Describe(run.From)
+		return leaveFailed(v1alpha1.ReasonRollbackFailed, found, text.Sentences(
+			fmt.Sprintf("the upgrade to %s failed, and the instance is still unhealthy after the rollback to %s", plan.Describe(run.To), old),
+			run.Cause, old+" failed it too: "+found.Message)), nil
 	case awaitsTraffic(d.Policy, run):
 		return divert(Undraining), nil
 	}

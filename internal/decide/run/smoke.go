@@ -75,7 +75,7 @@ func (d *driver) smokeTest() (plan.Signal, error) {
 	case reader.Idle != "" && (state == task.Failed || d.late()):
 		return unknown(label + " " + reader.Idle + task.SeeEvents), nil
 	case state == task.Failed:
-		return plan.Harm(plan.FromSmokeTest, label+" failed ("+reason+")"), nil
+		return plan.Harm(plan.FromSmokeTest, label+" "+failedWith(reason)), nil
 	case state == task.Vanished:
 		return unknown(label + " was deleted before its result was read, and is not run again"), nil
 	case state != task.Succeeded && d.run.SmokeTestStarted && d.late():

@@ -49,7 +49,7 @@ func (d *driver) standStill(s *stage, why string) (result, error) {
 	if d.late() && s.expire != nil {
 		return s.expire(d, why)
 	}
-	d.item.SetMessage(v1alpha1.ReasonPipelineIncomplete, advice.AfterPipelineFault(d.Plan, why, "this run stands still"))
+	d.item.SetMessage(v1alpha1.ReasonPipelineIncomplete, advice.LeftToTeam(advice.AfterPipelineFault(d.Plan, why, "this run stands still")))
 	return stay, nil
 }
 

@@ -206,7 +206,7 @@ func (d *driver) controllersSay() (string, error) {
 func (v *verification) sayVerifying() {
 	what := "verifying " + cmp.Or(plan.Describe(plan.Expected(v.run)), "the restore")
 	if v.run.Phase == v1alpha1.PhaseRollingBack {
-		what = v.run.Cause + "; rolled back, " + what
+		what += " after the rollback"
 	}
 	switch {
 	case v.signal.Unasked && v.run.HealthySince != nil:
@@ -215,12 +215,15 @@ func (v *verification) sayVerifying() {
 		what += ", which an outage holds up"
 	}
 	what += ": " + cmp.Or(v.signal.Message, "healthy; it must stay so for "+schedule.FormatDuration(v.Policy.Verify.StableFor))
+	var reason v1alpha1.Reason
 	if hold := v.item.Suspension(v.run.SkippedGates); hold != nil {
-		v.item.SetMessage(hold.Reason,
-			hold.Message+"; verification goes on, but nothing more is written to the instance, not even a rollback; "+what)
-		return
+		reason = hold.Reason
+		what = text.Sentences("nothing more is written to the instance, not even a rollback: "+hold.Message, "the run is still "+what)
 	}
-	v.item.SetMessage("", what)
+	if v.run.Phase == v1alpha1.PhaseRollingBack {
+		what = text.Sentences(v.run.Cause, what)
+	}
+	v.item.SetMessage(reason, what)
 }
 
 // leaveFailed ends a verification in the phase Failed. If a condition or a check showed the problem,
@@ -238,10 +241,10 @@ func failUpgrade(d *driver, problem *plan.Signal) result {
 	d.block(run.To, v1alpha1.ReasonVerificationFailed)
 	if _, kinds := removed(d.item, d.run); !removalsAccepted(d.Plan, run.To.Revision, kinds) {
 		run.Evidence.Removed = kinds
-		cause += "; it has also removed a composed " + text.Join(kinds)
+		cause = text.Then(cause, "it has also removed a composed "+text.Join(kinds))
 	}
 	if why := whyNoRollback(d.Policy, d.item, d.run); why != "" {
-		return leaveFailed(v1alpha1.ReasonVerificationFailed, problem, cause+"; it was not rolled back, because "+why)
+		return leaveFailed(v1alpha1.ReasonVerificationFailed, problem, text.Sentences(cause, "it was not rolled back, because "+why))
 	}
 	run.Cause, run.Recoverable = text.Clip(cause, text.MaxMessage/3), health.Recovery.Counts(problem.Source)
 	d.item.AddEvent(plan.Event{Reason: "MaintenanceVerificationFailed", Message: cause, Warning: true})
@@ -301,10 +304,10 @@ func (v *verification) inconclusive(problem *plan.Signal) result {
 	case !removalsAccepted(v.Plan, run.To.Revision, kinds) && run.Phase != v1alpha1.PhaseRollingBack:
 		return v.failForRemovals(resources, kinds)
 	case plan.Is(run.Kind, plan.Foreign) && problem.Source == plan.FromArrival:
-		return finish(v1alpha1.OutcomeCancelled, fmt.Sprintf("someone else set %s and the instance is healthy, but %s",
-			plan.Describe(run.To), problem.Message))
+		return finish(v1alpha1.OutcomeCancelled, text.Sentences("someone else set "+plan.Describe(run.To)+", which stays",
+			"the instance is healthy, but "+problem.Message))
 	case run.Phase == v1alpha1.PhaseRollingBack:
-		cause = run.Cause + "; it was written back, but " + cause
+		cause = text.Sentences(run.Cause, "the old values were written back, but "+cause)
 	case run.Kind == v1alpha1.RunRollback:
 		v.block(run.From, v1alpha1.ReasonRolledBack)
 	default:
@@ -320,7 +323,7 @@ func (v *verification) inconclusive(problem *plan.Signal) result {
 func (v *verification) stillUnhealthy(problem *plan.Signal) result {
 	v.run.Inconclusive = true
 	return leaveFailed(v1alpha1.ReasonVerificationFailed, problem,
-		failedVerification(v.run, problem)+"; it was not rolled back, because it was already down on "+plan.Describe(v.run.From))
+		text.Sentences(failedVerification(v.run, problem), "it was not rolled back, because it was already down on "+plan.Describe(v.run.From)))
 }
 
 // metricsMayYetTell is true while a verdict of the metrics would rest on too little: they have not been settled

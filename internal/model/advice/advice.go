@@ -1,4 +1,7 @@
 // Package advice words the commands that messages offer. Each can be pasted into a shell, and is offered only where it can run.
+//
+// A fleet, its news and the CLI speak to the platform team, through Message. A record and an instance's Events and news speak to
+// a tenant, who may only read the records of one namespace and edit its instance. Those go through the functions of tenant.go.
 package advice
 
 import (
@@ -15,25 +18,28 @@ type Offer struct {
 	// Purpose completes "to ...".
 	Purpose string `json:"purpose"`
 	Command string `json:"command"`
+	// OnlyReads is true of a command that changes nothing.
+	OnlyReads bool `json:"-"`
+	// TenantMay is true of a command that needs no more than the right to edit the instance.
+	TenantMay bool `json:"-"`
 }
 
 func (o Offer) String() string { return "to " + o.Purpose + ", run: " + o.Command }
 
-// leastFacts is the room that notes and offers must leave for what happened.
+// leastFacts is the room that offers must leave for what happened.
 const leastFacts = text.MaxMessage / 4
 
-// Message puts offers after the facts. A command is never cut: the facts are shortened, or the last offers left out.
-func Message(facts string, offers ...Offer) string { return MessageWithNotes(facts, nil, offers) }
+// Message puts offers after the facts, the safest first. A command is never cut: the facts are shortened, or the last offers left out.
+func Message(facts string, offers ...Offer) string { return withOffers(text.Sentences(facts), offers) }
 
-// MessageWithNotes is Message with notes between the facts and the offers.
-func MessageWithNotes(facts string, notes []string, offers []Offer) string {
-	parts := slices.Clone(notes)
-	for _, offer := range offers {
-		parts = append(parts, offer.String())
-	}
+// withOffers parts two commands by a semicolon, which does no harm if it is pasted along.
+func withOffers(facts string, offers []Offer) string {
 	tail, reserved := "", min(utf8.RuneCountInString(facts), leastFacts)
-	for _, part := range parts {
-		longer := tail + "; " + part
+	for _, offer := range offers {
+		longer := tail + "; " + offer.String()
+		if tail == "" {
+			longer = ". " + text.Sentences(offer.String())
+		}
 		if reserved+utf8.RuneCountInString(longer) >= text.MaxMessage {
 			break
 		}
@@ -41,6 +47,12 @@ func MessageWithNotes(facts string, notes []string, offers []Offer) string {
 	}
 	return text.Clip(facts, text.MaxMessage-1-utf8.RuneCountInString(tail)) + tail
 }
+
+// offered also matches the offers of earlier releases, which followed a semicolon.
+var offered = regexp.MustCompile(`(\. T|; t)o ([^.;]|\.\S)*, run: kubectl .*`)
+
+// Facts is a message without its offers.
+func Facts(message string) string { return offered.ReplaceAllString(message, "") }
 
 // Kubectl is a command line, with each word quoted where a shell needs that.
 func Kubectl(words ...string) string {

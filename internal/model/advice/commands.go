@@ -28,10 +28,25 @@ func Rollback(pol *policy.Policy, item *plan.Item, from, to v1alpha1.Values) (Of
 	return Offer{Purpose: "roll back to " + plan.Describe(from), Command: Plugin("rollback", pol.Name, item.Key(), "--reason", "TEXT")}, true
 }
 
-// AfterRevert says what to do when someone has put back the value that a run replaced.
-func AfterRevert(pol *policy.Policy, item *plan.Item, facts string, more ...Offer) string {
-	return Message(facts+"; probably a GitOps controller put Git's value back, so have it ignore the field first",
-		append([]Offer{{Purpose: "allow the change here again", Command: Retry(pol, item)}}, more...)...)
+// Status is the offer to look at a whole fleet.
+func Status(policyName, purpose string) Offer {
+	return Offer{Purpose: purpose, Command: Plugin("status", policyName), OnlyReads: true}
+}
+
+// History is the offer to look at the runs of a fleet.
+func History(policyName, purpose string) Offer {
+	return Offer{Purpose: purpose, Command: Plugin("history", policyName), OnlyReads: true}
+}
+
+// Doctor is the offer to have a policy's installation examined.
+func Doctor(policyName, purpose string) Offer {
+	return Offer{Purpose: purpose, Command: Plugin("doctor", policyName), OnlyReads: true}
+}
+
+// AfterRevert gives the facts and the offer for when someone has put back the value that a run replaced.
+func AfterRevert(pol *policy.Policy, item *plan.Item, facts string) (string, Offer) {
+	return text.Sentences(facts, "a GitOps controller has probably put Git's value back, and will do so again until it ignores the field"),
+		Offer{Purpose: "allow the change here again after that", Command: Retry(pol, item)}
 }
 
 // AfterPipelineFault says what to do when a policy's Operations no longer fit it. Only doctor can see the flags that init had.
@@ -43,7 +58,7 @@ func AfterPipelineFault(p *plan.Plan, facts, consequence string) string {
 	case p.Policy.Spec.Operations != nil:
 		until = "its Operations are made anew, by the Helm chart or by init"
 	}
-	return Message(facts+", so "+consequence+" until "+until, Offer{Purpose: "get the command for that", Command: Plugin("doctor", p.Policy.Name)})
+	return Message(facts+", so "+consequence+" until "+until, Doctor(p.Policy.Name, "get the command for that"))
 }
 
 // DescribeRights says what Crossplane may not do.
@@ -68,7 +83,10 @@ func PipelineHold(p *plan.Plan) *plan.Hold {
 	} else if !p.LacksOwnSteps {
 		return nil
 	}
-	return plan.NewHold(v1alpha1.GateTarget, v1alpha1.ReasonPipelineIncomplete, AfterPipelineFault(p, facts, "no upgrade is made"))
+	message := AfterPipelineFault(p, facts, "no upgrade is made")
+	hold := plan.NewHold(v1alpha1.GateTarget, v1alpha1.ReasonPipelineIncomplete, LeftToTeam(message))
+	hold.ForOperator = message
+	return hold
 }
 
 // Hotfix takes one instance to a revision or else a version, past some gates.
@@ -96,9 +114,13 @@ func DeletePods(pods cluster.StuckPods) string {
 	return Kubectl(slices.Concat([]string{"delete", "pod", "-n", pods.Namespace}, which)...)
 }
 
+func kindOf(pol *policy.Policy) string {
+	return strings.ToLower(cluster.GVK(pol.Spec.Instances.TypeRef).GroupKind().String())
+}
+
 // Unannotate removes annotations from an instance.
 func Unannotate(pol *policy.Policy, item *plan.Item, keys ...string) string {
-	words := []string{"annotate", strings.ToLower(cluster.GVK(pol.Spec.Instances.TypeRef).GroupKind().String()), item.Name}
+	words := []string{"annotate", kindOf(pol), item.Name}
 	if item.Namespace != "" {
 		words = append(words, "-n", item.Namespace)
 	}
@@ -115,9 +137,10 @@ func Unsuspend(pol *policy.Policy, item *plan.Item, hold plan.Hold) (Offer, bool
 	}
 	switch {
 	case hold.Is(v1alpha1.ReasonSuspended, v1alpha1.ReasonInvalidSuspension):
-		return Offer{Purpose: "end the instance's suspension", Command: Plugin("resume", pol.Name, item.Key())}, true
+		// A tenant may not read the policy, so the command names the kind.
+		return Offer{Purpose: "end the instance's suspension", Command: Plugin("resume", kindOf(pol), item.Key()), TenantMay: true}, true
 	case hold.Is(v1alpha1.ReasonPaused):
-		return Offer{Purpose: "end the instance's pause", Command: Unannotate(pol, item, cluster.AnnotationPaused)}, true
+		return Offer{Purpose: "end the instance's pause", Command: Unannotate(pol, item, cluster.AnnotationPaused), TenantMay: true}, true
 	case hold.Is(v1alpha1.ReasonPolicySuspended):
 		return Offer{Purpose: "end the whole policy's suspension", Command: patch(`{"suspend":false}`)}, true
 	case hold.Is(v1alpha1.ReasonObserving):

@@ -31,7 +31,7 @@ type Hold struct {
 	Gate    v1alpha1.Gate   `json:"gate"`
 	Reason  v1alpha1.Reason `json:"reason"`
 	Message string          `json:"message"`
-	// ForOperator is Message with the names of other tenants, where it has any. No record stores it.
+	// ForOperator is Message with the names of other tenants and the platform team's commands, where it has any. No record stores it.
 	ForOperator string `json:"-"`
 	// Target is the version or revision that the hold is about, where the instance has no order for it.
 	Target v1alpha1.Values `json:"target,omitzero"`

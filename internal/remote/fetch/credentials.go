@@ -51,7 +51,7 @@ func (c Credentials) At(host, path string) (Credentials, error) {
 		Auths map[string]authn.AuthConfig `json:"auths"`
 	}
 	if json.Unmarshal(c.DockerConfig, &config) != nil {
-		return c, errors.New("the Secret's .dockerconfigjson is unreadable; create it with kubectl create secret docker-registry")
+		return c, errors.New("the Secret's .dockerconfigjson is unreadable; make it anew, as a Secret of the kind docker-registry")
 	}
 	target, longest := host+"/"+strings.Trim(path, "/")+"/", 0
 	for _, key := range slices.Sorted(maps.Keys(config.Auths)) {

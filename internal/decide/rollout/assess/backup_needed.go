@@ -19,6 +19,7 @@ func lacksBackup(c *candidate) *plan.Hold {
 		return nil
 	}
 	return plan.NewHold(v1alpha1.GateBackup, v1alpha1.ReasonBackupNeeded, fmt.Sprintf(
-		"%s is of another release line than %s, which may be unable to read the data afterwards, and the policy takes no backup; %s",
+		"The upgrade to %s waits, because the policy takes no backup. It is of another release line than %s, "+
+			"which may be unable to read the data afterwards. The platform team must %s",
 		c.order.To.Version, from.Version, advice.SetBackup))
 }

@@ -43,10 +43,10 @@ func (a *Assessor) RecordRejection(item *plan.Item) *plan.Hold {
 
 func (a *Assessor) lostRecordHold(item *plan.Item) *plan.Hold {
 	if lost := item.Status.UnknownStamp; lost != nil && !lost.Accepted {
-		return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: v1alpha1.ReasonStateLost, Message: advice.Message(
-			"an upgrade of this instance has failed or was rolled back, but its record was lost and no longer says which; "+
-				"exclude or halt any target that it must not take again",
-			advice.Offer{Purpose: "upgrade it again after that", Command: advice.Retry(a.Policy, item)})}
+		return advice.Word(&plan.Hold{Gate: v1alpha1.GateHalt, Reason: v1alpha1.ReasonStateLost},
+			"an upgrade of this instance has failed or was rolled back, but its record was lost and no longer says which. "+
+				"Any target that it must not take again has to be excluded or halted",
+			advice.Offer{Purpose: "let it be upgraded again after that", Command: advice.Retry(a.Policy, item)})
 	}
 	return nil
 }
@@ -55,19 +55,22 @@ func (a *Assessor) blockedHold(item *plan.Item, blocked v1alpha1.BlockedTarget) 
 	var forAll string
 	var offers []advice.Offer
 	if halted := a.Halts.Of(blocked.Target); halted != nil {
-		forAll, offers = ", and it is halted for all instances", halted.Offers
+		forAll = ", and it is halted for all instances"
+		offers = slices.DeleteFunc(slices.Clone(halted.Offers), func(o advice.Offer) bool { return o.OnlyReads })
 	}
 	message := blocked.Target + " failed, so it is blocked on this instance"
 	if blocked.Reason == v1alpha1.ReasonRolledBack {
 		message = blocked.Target + " was rolled back, so it is blocked on this instance"
 	}
+	hold := &plan.Hold{Gate: v1alpha1.GateHalt, Reason: blocked.Reason, Message: message}
 	switch {
 	case blocked.Reason == v1alpha1.ReasonReverted:
-		message = advice.AfterRevert(a.Policy, item, blocked.Target+" was reverted"+forAll, offers...)
+		facts, retry := advice.AfterRevert(a.Policy, item, blocked.Target+" was reverted by someone else"+forAll)
+		hold.Message, hold.ForOperator = advice.InWords(facts, retry), advice.Message(facts, append([]advice.Offer{retry}, offers...)...)
 	case item.Status.Failure == nil: // A failure's own message has the ways out.
-		message = advice.Message(message+forAll, advice.Offer{Purpose: "lift the block here", Command: advice.Retry(a.Policy, item)})
+		advice.Word(hold, message+forAll, advice.Offer{Purpose: "lift the block here, once the cause is mended", Command: advice.Retry(a.Policy, item)})
 	}
-	return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: blocked.Reason, Message: message}
+	return hold
 }
 
 // undone holds an instance that has nothing due, but is not simply up to date: it has lost its record,

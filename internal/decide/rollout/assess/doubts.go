@@ -71,10 +71,9 @@ func allSlotsKept(c *candidate) *plan.Hold {
 	if kept, forGood := c.KeptSlots(c.item, c.order); !forGood || kept < c.BudgetOf(c.order) {
 		return nil
 	}
-	hold := plan.Waitf(v1alpha1.GateBudget, v1alpha1.ReasonBudgetFull, "%s", advice.Message(
-		"instances whose upgrade to "+plan.Describe(c.order.To)+" was inconclusive keep all the slots",
-		advice.Offer{Purpose: "see them", Command: advice.Plugin("status", c.Policy.Name)}))
-	hold.WaitsFor, hold.OnOthers, hold.ForOperator = plan.Operator, true, hold.Message
+	hold := advice.Word(plan.Waitf(v1alpha1.GateBudget, v1alpha1.ReasonBudgetFull, ""),
+		"instances whose upgrade to "+plan.Describe(c.order.To)+" was inconclusive keep all the slots", advice.Status(c.Policy.Name, "see them"))
+	hold.WaitsFor, hold.OnOthers = plan.Operator, true
 	return last(hold)
 }
 
@@ -98,14 +97,15 @@ func (a *Assessor) hooksFail() string {
 	if len(a.Policy.Hooks) == 0 || len(a.doubts().hookFailures) < inDoubtFrom {
 		return ""
 	}
-	return advice.Message("no upgrade starts, because a hook has failed after each of the last runs; "+
-		"an operator must mend the hook, do its work on those instances, and clear their failures",
-		advice.Offer{Purpose: "see them", Command: advice.Plugin("status", a.Policy.Name)})
+	return advice.Message("no upgrade starts, because a hook has failed after each of the last runs. "+
+		"The platform team must mend the hook, do its work on those instances, and clear their failures",
+		advice.Status(a.Policy.Name, "see them"))
 }
 
 func hooksKeepFailing(c *candidate) *plan.Hold {
 	if why := c.hooksFail(); why != "" && !c.item.HookFailed() {
-		return &plan.Hold{Gate: v1alpha1.GateHooks, Reason: v1alpha1.ReasonRolloutStalled, WaitsFor: plan.Operator, StartOnly: true, Message: why}
+		return &plan.Hold{Gate: v1alpha1.GateHooks, Reason: v1alpha1.ReasonRolloutStalled, WaitsFor: plan.Operator, StartOnly: true,
+			Message: advice.Facts(why), ForOperator: why}
 	}
 	if held := c.item.Record.Held; held.Is(v1alpha1.ReasonRolloutStalled) && !c.item.Changing() {
 		return held

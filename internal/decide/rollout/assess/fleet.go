@@ -6,6 +6,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -26,7 +27,7 @@ func (a *Assessor) WhyFleetWaits(halted, stalled string) (v1alpha1.Reason, strin
 	for _, existing := range a.Plan.Copies {
 		if a.Overdue(existing) {
 			return v1alpha1.ReasonCopyLeft, "the copy " + names.Key(existing.Namespace, existing.Name) +
-				" of a rehearsal does not go away; an operator must " + CopyCure
+				" of a rehearsal does not go away. The platform team must " + CopyCure
 		}
 	}
 	if wanted := a.Unapproved(); len(wanted) > 0 && !a.Policy.Observe {
@@ -47,14 +48,14 @@ func (a *Assessor) heldByOthers() string {
 			return advice.Message(why, advice.Offer{Purpose: "see the cause", Command: advice.Plugin("explain", a.Policy.Name, item.Key())})
 		}
 		if item.Rehearsals().NeedPerson(a.Plan.Now, a.Policy.MaxDeferral) {
-			return explain("the upgrade of " + item.Key() + " is urgent, but its rehearsals keep coming to nothing; " +
-				"an operator must remove the cause, or upgrade it with a hotfix that skips Rehearsal")
+			return explain("the upgrade of " + item.Key() + " is urgent, but its rehearsals keep coming to nothing. " +
+				"The platform team must remove the cause, or upgrade it with a hotfix that skips Rehearsal")
 		}
 		if !onOthers || item.Unadmitted {
 			continue
 		}
 		if hold := a.Assess(item, a.nextOrder(item)).Find((*plan.Hold).NeedsPerson); hold != nil && hold.OnOthers {
-			return explain(item.Key() + " cannot be upgraded until an operator acts: " + hold.ForOperator)
+			return explain(text.Sentences("instance "+item.Key()+" cannot be upgraded until the platform team acts", advice.Facts(hold.ForOperator)))
 		}
 	}
 	return ""

@@ -55,8 +55,9 @@ func failedRehearsal(c *candidate) *plan.Hold {
 	if needed, _ := c.needsRehearsal(); needed && past.Outcome != v1alpha1.RehearsalUpgradeFailed {
 		return nil
 	}
-	return rehearsalHold(v1alpha1.ReasonRehearsalFailed, "%s", advice.Message(plan.DescribeFailedRehearsal(*past),
-		advice.Offer{Purpose: "rehearse again", Command: advice.Retry(c.Policy, c.item)}))
+	return advice.Word(rehearsalHold(v1alpha1.ReasonRehearsalFailed, ""),
+		text.Sentences(plan.DescribeFailedRehearsal(*past), "the instance itself was not changed"),
+		advice.Offer{Purpose: "rehearse again, once the cause is mended", Command: advice.Retry(c.Policy, c.item)})
 }
 
 // rehearsed is true once the order's target has passed, or is on its way to that.
@@ -74,8 +75,9 @@ func lacksRehearsal(c *candidate) *plan.Hold {
 	until, why := c.item.Rehearsals().Setback()
 	switch left := c.copyLeftBy(c.item); {
 	case c.Plan.Now.Before(until):
-		hold := rehearsalHold(v1alpha1.ReasonRehearsalFailed, "%s", advice.Message(why+"; it is tried again from "+text.Time(until),
-			advice.Offer{Purpose: "rehearse again now", Command: advice.Retry(c.Policy, c.item)}))
+		hold := advice.Word(rehearsalHold(v1alpha1.ReasonRehearsalFailed, ""),
+			text.Sentences(why, "that is no verdict on the upgrade", "it is tried again from "+text.Time(until)),
+			advice.Offer{Purpose: "rehearse again sooner", Command: advice.Retry(c.Policy, c.item)})
 		hold.WaitsFor, hold.Until, hold.Long = plan.Time, until, true
 		return hold
 	case c.Plan.Can.AssumeSuccess:
@@ -88,12 +90,12 @@ func lacksRehearsal(c *candidate) *plan.Hold {
 	case c.item.Record.Held.Is(v1alpha1.ReasonCopyLeft):
 		return c.item.Record.Held // Only a tick sees the copies.
 	case left != nil && c.Overdue(*left):
-		return rehearsalHold(v1alpha1.ReasonCopyLeft, "it is not rehearsed again while its copy %s does not go away; %s",
+		return rehearsalHold(v1alpha1.ReasonCopyLeft, "it is not rehearsed again while its copy %s does not go away. The platform team must %s",
 			names.Key(left.Namespace, left.Name), CopyCure)
 	}
 	return last(rehearsalHold(v1alpha1.ReasonRehearsing,
-		"%s must be rehearsed on a copy first; spec.rehearsal.maxConcurrent of the policy allows %d at a time, "+
-			"and the kept copies of failed rehearsals count; copies have the label %s",
+		"%s must be rehearsed on a copy first. The policy's spec.rehearsal.maxConcurrent allows %d at a time, "+
+			"and the kept copies of failed rehearsals count. Copies have the label %s",
 		plan.Describe(c.order.To), c.Policy.Rehearsal.MaxConcurrent, v1alpha1.LabelRehearsal))
 }
 

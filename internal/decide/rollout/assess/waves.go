@@ -82,7 +82,7 @@ func (a *Assessor) Unapproved() (wanted []Approval) {
 			}
 			seen[approval] = true
 			if hold, _ := a.Waves.Admission(item, name); hold.Is(v1alpha1.ReasonApprovalNeeded) && a.Halts.Why(name) == "" {
-				approval.Message = name + ": " + hold.Message
+				approval.Message = hold.ForOperator
 				wanted = append(wanted, approval)
 			}
 		}

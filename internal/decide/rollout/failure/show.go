@@ -26,9 +26,9 @@ func (c *Counter) unhealthyInSoak(item *plan.Item) *plan.Hold {
 		!c.policy.Observe {
 		offers = append(offers, offer)
 	}
-	return &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnhealthyInSoak, StartOnly: true,
-		Message: advice.Message(fmt.Sprintf("it turned unhealthy in the %s of %s: %s", period(item, c.plan.Now), plan.Describe(change.To),
-			signal.Message), offers...)}
+	return advice.Word(&plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnhealthyInSoak, StartOnly: true},
+		fmt.Sprintf("the instance turned unhealthy in the %s of %s: %s", period(item, c.plan.Now), plan.Describe(change.To), signal.Message),
+		offers...)
 }
 
 // ShowHealth puts that finding before every hold, unless the instance is suspended or no longer the policy's.
@@ -60,8 +60,8 @@ func (c *Counter) ShowHealth(item *plan.Item, shown *plan.Hold) *plan.Hold {
 			offers = []advice.Offer{{Purpose: "let its wave go on without it, once another member has proven the target",
 				Command: advice.Retry(c.policy, item)}}
 		}
-		shown = &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnknownInSoak, StartOnly: true, Phase: v1alpha1.PhaseUpToDate,
-			Message: advice.Message("it proves nothing about "+plan.Describe(item.Record.Change.To)+" for now, because "+signal.Message, offers...)}
+		shown = &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnknownInSoak, StartOnly: true, Phase: v1alpha1.PhaseUpToDate}
+		advice.Word(shown, "the instance proves nothing about "+plan.Describe(item.Record.Change.To)+" for now, because "+signal.Message, offers...)
 	}
 	return shown
 }

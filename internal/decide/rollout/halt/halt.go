@@ -84,12 +84,18 @@ type Halt struct {
 }
 
 // Message says why, and what can be done. It is for the fleet and its operators.
-func (h Halt) Message() string { return advice.Message(h.Why, h.Offers...) }
+func (h Halt) Message() string {
+	if len(h.Offers) == 0 {
+		return text.Clip(h.Why, text.MaxMessage) // It may begin with what a person has typed.
+	}
+	return advice.Message(h.Why, h.Offers...)
+}
 
-// Hold is the halt as a tenant may read it.
+// Hold is the halt as a tenant may read it. It does not suggest a way to lift the halt, which may be there for good.
 func (h Halt) Hold() *plan.Hold {
 	return &plan.Hold{Gate: v1alpha1.GateHalt, Reason: h.Reason, WaitsFor: plan.Operator,
-		Message: advice.Message(cmp.Or(h.forTenants, h.Why), h.Offers...), ForOperator: h.Message()}
+		Message:     text.Then(cmp.Or(h.forTenants, h.Why), advice.Team+" decides how to go on"),
+		ForOperator: h.Message()}
 }
 
 // Stops tells whether the halt is of a target.
@@ -140,7 +146,7 @@ func (h Halts) decided() (halts []Halt) {
 	}
 	for _, decision := range h.exported {
 		halt := h.byPerson(decision, true)
-		const where = "; this halt is in spec.rollout.exported.halt of the policy"
+		const where = ". This halt is in spec.rollout.exported.halt of the policy"
 		what := decision.Target + " is halted"
 		halt.Why, halt.forTenants = cmp.Or(text.Clip(decision.Reason, text.MaxQuoted), what)+where, what+where
 		ofTargets = append(ofTargets, halt)
@@ -180,19 +186,22 @@ func (h Halts) StateLost() *Halt {
 	if lost == nil || accepted != nil && !accepted.Before(lost) {
 		return nil
 	}
-	halt := &Halt{Reason: v1alpha1.ReasonStateLost,
-		Why: "the fleet of policy " + h.policy + " has lost its status, so no upgrade starts; " +
-			"some halts may have been lost with it, so check in the output of status that every bad target is halted"}
+	what := text.Sentences("the fleet of policy " + h.policy + " has lost its status, so no upgrade starts")
+	halt := &Halt{Reason: v1alpha1.ReasonStateLost, forTenants: what,
+		Why:    text.Then(what, "some halts may have been lost with it, so make sure that every bad target is halted"),
+		Offers: []advice.Offer{advice.History(h.policy, "see which upgrades have failed")}}
 	if slices.ContainsFunc(h.spec.Halt, OfWholePolicy) {
-		halt.Why += "; a person has also halted the whole policy, and the first resume lifts only that"
+		halt.Why = text.Then(halt.Why, "a person has also halted the whole policy, and the first resume lifts only that")
 	} else {
-		halt.Offers = []advice.Offer{{Purpose: "let upgrades start again", Command: advice.Plugin("rollout", "resume", h.policy)}}
+		halt.Offers = append(halt.Offers,
+			advice.Offer{Purpose: "let upgrades start again after that", Command: advice.Plugin("rollout", "resume", h.policy)})
 	}
 	return halt
 }
 
 func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
-	halt := &Halt{Target: t.Target, Reason: v1alpha1.ReasonRolloutHalted, Failed: true, pin: h.pin}
+	halt := &Halt{Target: t.Target, Reason: v1alpha1.ReasonRolloutHalted, Failed: true, pin: h.pin,
+		Offers: []advice.Offer{advice.History(h.policy, "see how each upgrade has ended")}}
 	open := h.TooMany(t)
 	removedOn, removed := h.removals(t)
 	switch {
@@ -218,9 +227,11 @@ func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
 		halt.forTenants = t.Target + " is halted, because it failed on an instance"
 		h.addReach(halt, t)
 	}
+	halt.forTenants = cmp.Or(halt.forTenants, halt.Why)
+	halt.Why = text.Then(halt.Why, "no more instances get it while it is halted")
 	// While another halt covers the target, that command would be refused, or would lift more than this one.
 	if !slices.ContainsFunc(h.decided(), func(other Halt) bool { return other.Stops(t.Target) }) {
-		halt.Offers = append(halt.Offers, advice.Offer{Purpose: "send it on to the others all the same",
+		halt.Offers = append(halt.Offers, advice.Offer{Purpose: "send it on to all the others, only if the release is not at fault",
 			Command: advice.Plugin("rollout", "resume", h.policy, t.Target)})
 	}
 	return halt
@@ -229,10 +240,10 @@ func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
 // addReach says how far a failed target has come, and how to take it back.
 func (h Halts) addReach(halt *Halt, t *v1alpha1.TargetStatus) {
 	if t.Running > 0 {
-		halt.Why += "; it still runs on " + text.Count(t.Running, "instance")
+		halt.Why = text.Then(halt.Why, "it still runs on "+text.Count(t.Running, "instance"))
 	}
 	if t.Undoable {
-		halt.Offers = append(halt.Offers, advice.Offer{Purpose: "roll back all who took it",
+		halt.Offers = append(halt.Offers, advice.Offer{Purpose: "roll back all who took it, if the release is bad",
 			Command: advice.Plugin("rollback", h.policy, "--target", t.Target, "--reason", "TEXT")})
 	}
 }

@@ -115,8 +115,7 @@ func (b *budget) full(item *plan.Item, order plan.Order) *plan.Hold {
 	case b.total >= limit, own > 0 && b.byRequester[order.By] >= own:
 		return budgetFull(message)
 	case b.total+kept >= limit:
-		return budgetFull(advice.Message(message+", some by instances whose upgrade was inconclusive",
-			advice.Offer{Purpose: "see them", Command: advice.Plugin("status", b.Policy.Name)}))
+		return advice.Word(budgetFull(""), message+", some by instances whose upgrade was inconclusive", advice.Status(b.Policy.Name, "see them"))
 	case item.Record.Held.Is(v1alpha1.ReasonBudgetFull) && b.Plan.Fleet.Status.Reasons[v1alpha1.ReasonInconclusive] > 0:
 		return item.Record.Held
 	case order.Kind != v1alpha1.RunUpgrade:

@@ -77,8 +77,8 @@ func (w *Waves) Admission(item *plan.Item, name string) (hold *plan.Hold, note s
 			return waveHold(v1alpha1.ReasonEarlierWave, "%s soaks in wave %s until %s", name, earlier.Name,
 				text.Time(progress.SoakingSince.Add(policy.ShortenedSoak(earlier.Soak, status)))), ""
 		default:
-			return waveHold(v1alpha1.ReasonEarlierWave, "wave %s has not finished with %s; to see how far it is, run: %s",
-				earlier.Name, name, advice.Plugin("status", w.policy.Name)), ""
+			return advice.Word(waveHold(v1alpha1.ReasonEarlierWave, ""), "wave "+earlier.Name+" has not finished with "+name,
+				advice.Status(w.policy.Name, "see how far it is")), ""
 		}
 	}
 	if hold := w.Unapproved(item, name); hold != nil {
@@ -120,8 +120,8 @@ func (w *Waves) Unapproved(item *plan.Item, name string) *plan.Hold {
 	if !w.NeedsApproval(item, wave, name) || w.ApprovalOf(wave.Name, name) != nil {
 		return nil
 	}
-	command := advice.Plugin("rollout", "approve", w.policy.Name, name)
-	return waveHold(v1alpha1.ReasonApprovalNeeded, "wave %s needs approval; run: %s", wave.Name, command)
+	return advice.Word(waveHold(v1alpha1.ReasonApprovalNeeded, ""), "wave "+wave.Name+" needs approval for "+name,
+		advice.Offer{Purpose: "approve it", Command: advice.Plugin("rollout", "approve", w.policy.Name, name)})
 }
 
 // ApprovalOf finds the approval that lets a target into a wave, or returns nil.

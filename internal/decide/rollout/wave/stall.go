@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -19,9 +20,9 @@ func (r *waveTally) tellStall(progress v1alpha1.WaveStatus) {
 	case r.unproven != nil && progress.Pending != "":
 		r.stallOn(r.name, r.unproven)
 	case r.pending == "" && progress.Pending != "" && progress.Pending == r.stuck:
-		r.stalled = advice.Message(fmt.Sprintf("%s gets no further, because wave %s has no member that can prove it, and waits for %s; "+
-			"mend that instance, or put another into the wave", r.name, r.wave.Name, r.stuck),
-			advice.Offer{Purpose: "see why it waits", Command: advice.Plugin("status", r.policy.Name)})
+		r.stalled = advice.Message(fmt.Sprintf("%s gets no further, because wave %s has no member that can prove it, and waits for %s. "+
+			"Mend that instance, or put another into the wave", r.name, r.wave.Name, r.stuck),
+			advice.Status(r.policy.Name, "see why it waits"))
 	}
 }
 
@@ -29,7 +30,7 @@ func (r *waveTally) tellStall(progress v1alpha1.WaveStatus) {
 func (f *follower) stallOn(name string, item *plan.Item) {
 	why := fmt.Sprintf("%s gets no further, because it is not known whether it works on %s", name, item.Key())
 	if !f.policy.CanShowArrival() && item.Inconclusive() && item.Status.Failure.AwaitsArrival {
-		why += "; " + policy.ArrivalCure
+		why = text.Then(why, policy.ArrivalCure)
 	}
 	f.stalled = advice.Message(why, advice.Offer{Purpose: "see what can be done",
 		Command: advice.Plugin("explain", f.policy.Name, item.Key())})
