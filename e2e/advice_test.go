@@ -49,6 +49,17 @@ func (s *scene) explanation(instance string) func() string {
 	return func() string { return cli("explain", s.name, s.key(instance)) }
 }
 
+// explained is what the platform team gets from the explain that an instance's record offers.
+func (s *scene) explained(instance string) func() string {
+	return func() string {
+		command, err := harness.OfferedCommand(s.message(instance)(), "explain")
+		if err != nil {
+			return err.Error()
+		}
+		return Must(env.Paste(context.Background(), command))
+	}
+}
+
 // refusal is what a command that must fail says.
 func refusal(args ...string) func() string {
 	GinkgoHelper()
@@ -116,27 +127,27 @@ rollout: {waves: [{name: canary, selector: {matchLabels: {env: test}}, soak: 1h,
 verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadata.labels.slow) || instance.spec.version == '7.2.8'"}]}`)
 		s.add(demoservice.Instance{Name: "canary", Labels: map[string]string{"env": "test"}}, demoservice.Instance{Name: "prod"})
 		s.run()
-		paste(s.message("canary"), "maintenance rollout approve")
+		paste(s.explained("canary"), "maintenance rollout approve")
 		Eventually(s.status("canary")).Should(beUpToDateOn("7.2.10"))
 
 		s.patch("canary", "metadata: {labels: {slow: 'yes'}}")
-		Eventually(s.explanation("prod")).Should(MatchRegexp(`(?s)check "fast" is false; it still runs on 1 instance.*\nTo roll back.*\nTo send it on`))
-		paste(s.message("prod"), "maintenance rollback")
+		Eventually(s.explanation("prod")).Should(MatchRegexp(`(?s)check "fast" is false\. It still runs on 1 instance.*\nTo see how.*\nTo roll back.*\nTo send it on`))
+		paste(s.explained("prod"), "maintenance rollback")
 		Eventually(s.status("canary")).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonRolledBack), HaveField("Version.Current", "7.2.8")))
 		s.expectUntouched("prod")
 
 		s.patch("canary", "metadata: {labels: {slow: null}}")
 		s.edit("rollout: {maxConcurrent: 1}")
-		paste(s.message("prod"), "maintenance rollout resume")
+		paste(s.explained("prod"), "maintenance rollout resume")
 		Eventually(s.status("prod")).Should(beUpToDateOn("7.2.10"))
-		paste(s.message("canary"), "maintenance rollout retry")
+		paste(s.explained("canary"), "maintenance rollout retry")
 		Eventually(s.status("canary")).Should(beUpToDateOn("7.2.10"))
 
 		s.patch("prod", "spec: {version: 7.2.8}")
 		Eventually(s.status("prod")).Should(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonReverted))
 		Eventually(s.status("prod")).Should(say("halted"))
-		paste(s.message("prod"), "maintenance rollout resume")
-		paste(s.message("prod"), "maintenance rollout retry")
+		paste(s.explained("prod"), "maintenance rollout resume")
+		paste(s.explained("prod"), "maintenance rollout retry")
 		Eventually(s.status("prod")).Should(beUpToDateOn("7.2.10"))
 	})
 
@@ -147,7 +158,7 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 		s.run()
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseVerifying))
 		s.annotate("cart", v1alpha1.AnnotationSuspend, "true")
-		rollback := offered(s.message("cart"), "maintenance rollback")
+		rollback := offered(s.explained("cart"), "maintenance rollback")
 
 		By("failing with --wait while it covers nobody")
 		_, err := env.Paste(ctx, rollback+" --wait --name early")
@@ -172,14 +183,14 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 		Expect(s.explanation("cart")()).To(And(ContainSubstring("To restore backup"), ContainSubstring("To go forward"), Not(ContainSubstring("rollout retry"))))
 
 		env.K8up.SetBehavior(namespace, standin.Behavior{Outcome: standin.Fail})
-		paste(s.message("cart"), "maintenance restore")
-		Eventually(s.status("cart")).Should(say("without the safety backup"))
-		paste(s.message("cart"), "maintenance restore")
+		paste(s.explained("cart"), "maintenance restore")
+		Eventually(s.explained("cart")).Should(ContainSubstring("without the safety backup"))
+		paste(s.explained("cart"), "maintenance restore")
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed))
 
 		env.K8up.Release(namespace)
 		env.Service.SetUnhealthy(namespace, "cart", false)
-		paste(s.message("cart"), "maintenance restore")
+		paste(s.explained("cart"), "maintenance restore")
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonVerificationFailed))
 		backups := env.K8up.Backups(namespace)
 		Expect(env.K8up.Restores(namespace)).To(And(HaveLen(2), HaveEach(HaveField("Snapshot", backups[0].Snapshot))))
@@ -236,7 +247,7 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 		Expect(env.Client.Delete(ctx, cluster.Update(cluster.Fleet, "", s.name, "", ""))).To(Succeed())
 		Eventually(s.fleet).Should(HaveField("Reason", v1alpha1.ReasonStateLost))
 		resumed := paste(s.fleetMessage, "maintenance rollout resume")
-		Expect(resumed).To(MatchRegexp("Lifted: the fleet .*\n +Still in force: 7.2.63 is halted"))
+		Expect(resumed).To(MatchRegexp("Lifted: The fleet .*\n +Still in force: 7.2.63 is halted"))
 		Expect(env.Client.Delete(ctx, &record)).To(Succeed())
 		Eventually(s.status("cart")).Should(HaveField("UnknownStamp", Not(BeNil())))
 		s.expectUntouched("other")
@@ -244,7 +255,7 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 		paste(func() string { return resumed }, "maintenance rollout resume")
 		Eventually(s.status("other")).Should(beUpToDateOn("7.2.63"))
 		Expect(s.status("cart")()).To(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonStateLost))
-		paste(s.message("cart"), "maintenance rollout retry")
+		paste(s.explained("cart"), "maintenance rollout retry")
 		Eventually(s.status("cart")).Should(beUpToDateOn("7.2.63"))
 	})
 

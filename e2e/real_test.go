@@ -11,7 +11,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/database"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
-	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
@@ -115,7 +114,7 @@ var _ = Describe("With real servers", Label("real"), func() {
 		failed := s.status("cart")()
 		Expect(failed).To(haveQuoted("Can't handle RDB format version 12"))
 
-		Must(env.Paste(ctx, Must(harness.OfferedCommand(failed.Message, "restore"))))
+		Must(env.Paste(ctx, Must(env.ExplainedCommand(ctx, failed.Message, "restore"))))
 		Eventually(s.status("cart")).Should(haveOutcomes(v1alpha1.OutcomeSucceeded, failed.History[0].Outcome))
 		Expect(s.status("cart")()).NotTo(beIn(v1alpha1.PhaseFailed))
 		Expect(env.K8up.Restores(s.namespace("cart"))).To(HaveExactElements(HaveField("Snapshot", failed.History[0].Backup.Snapshots[0].ID)))

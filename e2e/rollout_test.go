@@ -81,8 +81,9 @@ suspend: true`)
 		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseVerifying))
 		env.Service.SetUnhealthy(s.namespace("cart"), "cart", true)
 		name := env.K8up.Backups(s.namespace("cart"))[0].Name
-		Eventually(s.status("cart")).Should(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed),
-			say(fmt.Sprintf("kubectl maintenance restore %s %s --backup %s --confirm cart", s.name, s.key("cart"), name))))
+		Eventually(s.status("cart")).Should(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed))
+		Expect(offered(s.explained("cart"), "maintenance restore")).To(
+			Equal(fmt.Sprintf("kubectl maintenance restore %s %s --backup %s --confirm cart", s.name, s.key("cart"), name)))
 	})
 
 	It("never points at a revision that is gone", func(ctx SpecContext) {

@@ -86,6 +86,19 @@ var _ = Describe("A message for someone who has just been paged", func() {
 		Expect(CommandsIn(w.status("other").Message)).To(HaveExactElements("kubectl maintenance explain redis other/other"))
 	})
 
+	DescribeTable("of a paused instance offers to remove the annotation only where that ends the pause", func(patch string, commands int) {
+		w := newWorld()
+		w.add("cart")
+		w.broken["7.2.10"] = true
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		w.patch("cart", patch)
+		w.settle()
+		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed))
+		Expect(CommandsIn(w.status("cart").Message)).To(HaveLen(commands))
+	},
+		Entry(nil, "metadata: {annotations: {crossplane.io/paused: 'true'}}", 2),
+		Entry(nil, "spec: {managementPolicies: [Observe]}", 1))
+
 	It("of a wait for an approval has the command on the fleet, in its news and in explain, and not on the record", func() {
 		w := newWorld("rollout: {waves: [{name: all, approval: true}]}")
 		w.add("cart")

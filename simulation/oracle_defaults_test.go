@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
@@ -64,7 +65,7 @@ func (w *world) checkPrivacy(write *cluster.Object) {
 	if !slices.Contains(w.instances, own) {
 		return
 	}
-	eachText(write.Object, func(said string) {
+	testkit.EachText(write.Object, func(said string) {
 		if !strings.Contains(said, "/r") {
 			return // This is much faster than the pattern.
 		}
@@ -72,23 +73,6 @@ func (w *world) checkPrivacy(write *cluster.Object) {
 			w.require(19, match[1] == own, "the %s of %s names %s", write.GetKind(), own, match[0])
 		}
 	})
-}
-
-// eachText visits all keys and strings of an object.
-func eachText(value any, visit func(string)) {
-	switch v := value.(type) {
-	case map[string]any:
-		for key, child := range v {
-			visit(key)
-			eachText(child, visit)
-		}
-	case []any:
-		for _, child := range v {
-			eachText(child, visit)
-		}
-	case string:
-		visit(v)
-	}
 }
 
 // watchFor is the default.

@@ -9,7 +9,6 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
@@ -67,7 +66,7 @@ var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), func()
 		failed := s.status("orders")()
 		Expect(failed).To(And(HaveField("Phase", v1alpha1.PhaseFailed), mention("Upgrading Postgres major version")))
 
-		Must(user.Paste(ctx, Must(harness.OfferedCommand(failed.Message, "restore"))))
+		Must(user.Paste(ctx, Must(user.ExplainedCommand(ctx, failed.Message, "restore"))))
 		Eventually(s.status("orders")).Should(HaveField("Run.RestoredInto", Not(BeEmpty())))
 		_, copied, _ := strings.Cut(s.status("orders")().Run.RestoredInto, "/")
 		cli("rollback", s.name, s.name+"/orders", "--reason", "the upgrade failed", "--confirm", "--skip", "Backup")

@@ -135,13 +135,13 @@ func (d *demo) minorRelease(ctx context.Context) error {
 	return d.restore(ctx, "cart", message)
 }
 
-// restore pastes the command that a message offers.
+// restore pastes the command that explain offers, to which a record's message leads.
 func (d *demo) restore(ctx context.Context, tenant, message string) error {
-	command, err := harness.OfferedCommand(message, "restore")
+	command, err := d.ExplainedCommand(ctx, message, "restore")
 	if err != nil {
 		return err
 	}
-	d.say("$ %s", command)
+	d.say("explain offers this:\n$ %s", command)
 	out, err := d.Paste(ctx, command)
 	if fmt.Print(out); err != nil {
 		return err

@@ -185,7 +185,10 @@ func (s subject) paused() string {
 	for _, object := range []*cluster.Object{s.instance, s.real(), cmp.Or(s.holder, s.instance)} {
 		switch {
 		case strings.EqualFold(annotation(object, cluster.AnnotationPaused), "true"):
-			return "the annotation " + cluster.AnnotationPaused + " is set"
+			if object != s.instance {
+				return plan.PausedByAnnotation + " on the " + object.GetKind()
+			}
+			return plan.PausedByAnnotation
 		case cluster.IgnoresUpdates(object):
 			return "the managementPolicies of the " + object.GetKind() + " lack Update, so a change would not be applied"
 		}

@@ -63,6 +63,7 @@ func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recov
 	switch {
 	case r.failed == nil:
 	case r.failed.Kind == v1alpha1.RunRestore:
+		r.Next = advice.Team + " must mend the cause before it tries another restore"
 		r.restore("try the restore of backup %s again", r.failed.RestoredFrom)
 		if item.Status.Failure.RunningValue == nil {
 			r.forward()
@@ -162,7 +163,8 @@ func (r *recoverer) unstick() {
 			r.Notes = append(r.Notes, "a hook with when: Rollback can delete such a pod the next time")
 		}
 	} else if command := advice.DeletePods(*stuck); command != "" {
-		r.add(advice.Offer{Purpose: "replace the pod that is not ready and may be stuck on " + broken, Command: command})
+		offer := advice.Offer{Purpose: "replace the pod that is not ready and may be stuck on " + broken, Command: command}
+		r.Next, r.Offers = advice.Team+" should first "+offer.Purpose, append(r.Offers, offer)
 	}
 }
 
@@ -224,13 +226,10 @@ func (r *recoverer) forward() {
 		"go forward to "+plan.Describe(to)+" again and keep the present data", advice.Hotfix(pol, r.item, to, skip))
 }
 
-// add makes the first way out the next step.
-func (r *recoverer) add(offer advice.Offer) {
-	r.Offers, r.Next = append(r.Offers, offer), cmp.Or(r.Next, advice.Team+" can "+offer.Purpose)
-}
-
+// offer makes the first way out the next step.
 func (r *recoverer) offer(order plan.Order, purpose, command string) {
-	r.add(advice.Offer{Purpose: purpose, Command: command})
+	r.Offers = append(r.Offers, advice.Offer{Purpose: purpose, Command: command})
+	r.Next = cmp.Or(r.Next, advice.Team+" can mend the cause, or "+purpose)
 	for _, hold := range r.item.Holds {
 		if r.item.Applies(order, hold) && !hold.EndsWithRun && !slices.Contains(r.obstacles, hold) {
 			r.obstacles = append(r.obstacles, hold)
@@ -248,11 +247,12 @@ func (r *recoverer) clearTheWay() {
 		r.obstacles = append(r.obstacles, *hold)
 	}
 	var first []advice.Offer
+	var purposes []string
 	for _, hold := range r.obstacles {
 		offer, byCommand := advice.Unsuspend(r.policy, r.item, hold)
 		switch {
 		case byCommand:
-			r.First = append(r.First, "before any command can change the instance, someone must "+offer.Purpose)
+			purposes = append(purposes, offer.Purpose)
 			offer.Purpose = "first " + offer.Purpose
 			first = append(first, offer)
 		case hold.Is(v1alpha1.ReasonSuspendedByRule):
@@ -262,6 +262,9 @@ func (r *recoverer) clearTheWay() {
 		default:
 			r.First = append(r.First, "no command can change the instance until this is mended: "+text.Clip(hold.Message, text.MaxQuoted))
 		}
+	}
+	if len(purposes) > 0 {
+		r.First = append(r.First, "before any command can change the instance, someone must "+strings.Join(purposes, ", and "))
 	}
 	r.Offers = append(first, r.Offers...)
 }

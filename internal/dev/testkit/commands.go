@@ -33,3 +33,20 @@ func TenantKindOf(command string) string {
 	}
 	return ""
 }
+
+// EachText visits all keys and strings of an object.
+func EachText(value any, visit func(string)) {
+	switch v := value.(type) {
+	case map[string]any:
+		for key, child := range v {
+			visit(key)
+			EachText(child, visit)
+		}
+	case []any:
+		for _, child := range v {
+			EachText(child, visit)
+		}
+	case string:
+		visit(v)
+	}
+}

@@ -139,7 +139,7 @@ func Unsuspend(pol *policy.Policy, item *plan.Item, hold plan.Hold) (Offer, bool
 	case hold.Is(v1alpha1.ReasonSuspended, v1alpha1.ReasonInvalidSuspension):
 		// A tenant may not read the policy, so the command names the kind.
 		return Offer{Purpose: "end the instance's suspension", Command: Plugin("resume", kindOf(pol), item.Key()), TenantMay: true}, true
-	case hold.Is(v1alpha1.ReasonPaused):
+	case hold.Is(v1alpha1.ReasonPaused) && hold.Message == plan.PausedByAnnotation:
 		return Offer{Purpose: "end the instance's pause", Command: Unannotate(pol, item, cluster.AnnotationPaused), TenantMay: true}, true
 	case hold.Is(v1alpha1.ReasonPolicySuspended):
 		return Offer{Purpose: "end the whole policy's suspension", Command: patch(`{"suspend":false}`)}, true

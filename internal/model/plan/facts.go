@@ -176,3 +176,6 @@ func (f *Facts) NoBaselineReason() v1alpha1.Reason {
 	}
 	return v1alpha1.ReasonMetricsUnknown
 }
+
+// PausedByAnnotation is Facts.Paused where the instance itself has the annotation. No other pause ends when that is removed.
+const PausedByAnnotation = "the annotation " + cluster.AnnotationPaused + " is set"
