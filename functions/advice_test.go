@@ -32,11 +32,9 @@ func expectOnlyTenantCommands(write *cluster.Object) {
 	}
 }
 
-// An explained is the message and the commands that explain prints for the platform team, a line for each.
-type explained struct{ Message string }
-
-// explain runs the command that an instance's record must offer.
-func (w *world) explain(name string) explained {
+// explain runs the command that an instance's record must offer. It returns the record's status with, for its message,
+// the message and the commands that explain prints for the platform team, a line for each.
+func (w *world) explain(name string) v1alpha1.RecordStatus {
 	GinkgoHelper()
 	Expect(w.status(name)).To(say("run: kubectl maintenance explain redis " + name + "/" + name))
 	cli := functions.New(functions.Options{Now: func() time.Time { return w.now }, Preview: true})
@@ -51,7 +49,9 @@ func (w *world) explain(name string) explained {
 			lines = append(lines, gate.Unblock)
 		}
 	}
-	return explained{strings.Join(lines, "\n") + "\n"}
+	status := w.status(name)
+	status.Message = strings.Join(lines, "\n") + "\n"
+	return status
 }
 
 var _ = Describe("A message for someone who has just been paged", func() {

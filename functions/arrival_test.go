@@ -65,7 +65,7 @@ var _ = Describe("Success needs arrival, and a rollback needs harm", func() {
 			Expect(w.fleet().Targets).NotTo(ContainElement(HaveField("Failures", Not(BeEmpty()))))
 		}
 	},
-		Entry("is inconclusive on Ready alone, and says what to add", "{}", with(current), with(current), And(beInconclusive(), say("running: instance.status.version"))),
+		Entry("is inconclusive on Ready alone, and says what is missing", "{}", with(current), with(current), And(beInconclusive(), say("no spec.version.running"))),
 		Entry("is inconclusive without a generation", "{}", upToDateStatus, upToDateStatus, beInconclusive()),
 		Entry("is inconclusive where a new spec only dates Ready anew", "{}", upToDateStatus, with(`{type: Ready, status: "True", lastTransitionTime: "2027-03-01T12:04:00Z"}, {type: Synced, status: "True"}`), beInconclusive()),
 		Entry("notes that it assumed the arrival", "verify: {assumeArrival: true}", upToDateStatus, upToDateStatus, And(beUpToDateOn("7.2.10"), haveNote(ContainSubstring("assumeArrival")))),
@@ -199,7 +199,7 @@ var _ = Describe("Evidence that fails before the write", func() {
 		w.setStatus(job, `{failed: 1, conditions: [{type: Failed, status: "True"}]}`)
 		w.settle()
 		Expect(w.version("cart")).To(Equal("7.2.8"))
-		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonUnhealthy), say("before any change, the smoke test")))
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonUnhealthy), say("Before any change, the smoke test")))
 		Expect(w.fleet()).To(beUnhalted())
 	})
 

@@ -249,7 +249,7 @@ var _ = Describe("A restore in place", func() {
 		w.request(w.namingBackup("cart", restore))
 		w.settle()
 		safety := w.status("cart").LastBackup.Name
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed), say("--backup "+safety+" --confirm cart")))
+		Expect(w.explain("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed), say("--backup "+safety+" --confirm cart")))
 		Expect(replicas()).To(BeEquivalentTo(0))
 
 		w.k8up = succeed

@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
@@ -20,7 +21,8 @@ var _ = Describe("A failed instance", func() {
 		w.broken["7.2.10"] = true
 		w.settle()
 		message := w.status(name).Message
-		Expect(message).To(HaveSuffix("--confirm " + name))
+		Expect(message).To(HaveSuffix("explain redis " + name + "/" + name))
+		Expect(w.explain(name)).To(say("--confirm " + name + "\n"))
 		Expect(w.status(name)).To(And(haveQuoted("a b c redis://"), Not(haveQuoted("hunter2"))))
 		Expect(len([]rune(w.status(name).Quotes[0].Message))).To(BeNumerically("<=", text.MaxQuoted))
 		Expect(len([]rune(message))).To(BeNumerically("<=", text.MaxMessage))
@@ -35,14 +37,15 @@ var _ = Describe("A failed instance", func() {
 		w.patch("cart", annotation("suspend", "true"))
 		w.settle()
 		Expect(w.status("cart").Message).To(MatchRegexp(
-			`first make the suspendWhen rule "disk full" .* false .* kubectl maintenance resume redis cart/cart; .* kubectl maintenance rollback redis cart/cart`))
+			`first make the suspendWhen rule "disk full" .* false .* kubectl maintenance resume redis.db.example.org cart/cart$`))
+		Expect(CommandsIn(w.explain("cart").Message)[:2]).To(HaveExactElements(ContainSubstring(" resume "), ContainSubstring(" rollback ")))
 		Expect(w.apply(w.oneOff("{instances: [cart/cart], rollback: {}, expires: '2027-03-01T14:00:00Z'}")).Warnings).To(ConsistOf(ContainSubstring("covers no instance")))
 
 		w.now = w.now.Add(day)
 		w.patch("cart", "spec: {full: false}")
 		w.unannotate("cart", "suspend")
 		w.settle()
-		Expect(w.status("cart")).To(And(Not(say("first")), say("kubectl maintenance rollback")))
+		Expect(w.explain("cart")).To(And(Not(say("first")), say("kubectl maintenance rollback")))
 	})
 
 	It("whose smoke test failed is cleared by a retry, since its conditions are healthy", func() {
@@ -68,7 +71,7 @@ var _ = Describe("A failed instance", func() {
 		w.until("cart", say("has not finished"))
 		w.setStatus(w.list(cluster.Job)[0], `conditions: [{type: Failed, status: "True"}]`)
 		w.after(day)
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed), say("rollout retry redis cart/cart")))
+		Expect(w.explain("cart")).To(And(beIn(v1alpha1.PhaseFailed), say("rollout retry redis cart/cart")))
 		w.retry("cart")
 		w.settle()
 		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseUpToDate))

@@ -30,7 +30,7 @@ var _ = Describe("After a failed rollback", func() {
 		fail(withK8up)
 		w.edit(spec)
 		w.settle()
-		Expect(w.status("cart")).To(And(Not(offerRestore), say("no command can restore it"), say(cure)))
+		Expect(w.explain("cart")).To(And(Not(offerRestore), say("no command can restore it"), say(cure)))
 	},
 		Entry(nil, withK8up, "spec.backup.k8up.stop"),
 		Entry(nil, "backup: {velero: {volumes: FileSystem}}", "spec.backup.velero.volumes"),
@@ -39,10 +39,10 @@ var _ = Describe("After a failed rollback", func() {
 
 	It("the restore is offered as soon as the policy has one", func() {
 		fail(withK8up)
-		Expect(w.status("cart").History[0]).NotTo(offerRestore)
+		Expect(w.explain("cart")).NotTo(offerRestore)
 		w.edit(withStop)
 		w.settle()
-		Expect(w.status("cart")).To(say("kubectl maintenance restore redis cart/cart --backup " + w.status("cart").LastBackup.Name + " --confirm cart;"))
+		Expect(w.explain("cart")).To(say("kubectl maintenance restore redis cart/cart --backup " + w.status("cart").LastBackup.Name + " --confirm cart\n"))
 	})
 
 	It("the restore is offered without a safety backup once that has failed", func() {
@@ -50,12 +50,12 @@ var _ = Describe("After a failed rollback", func() {
 		w.k8up = func(o *cluster.Object) { w.complete(o, "Failed", "the service is down") }
 		w.request("{instances: [cart/cart], restore: {confirm: cart}}")
 		w.settle()
-		Expect(w.status("cart")).To(say("--confirm cart --skip Backup;"))
+		Expect(w.explain("cart")).To(say("--confirm cart --skip Backup\n"))
 	})
 
 	It("the offered hotfix goes forward past the block, a halt, a closed window and the backup", func() {
 		fail(withStop)
-		Expect(w.status("cart")).To(say("run: kubectl maintenance hotfix redis cart/cart --version 7.2.10 --skip Backup,Halt,Health,Waves,Window --reason TEXT"))
+		Expect(w.explain("cart")).To(say("run: kubectl maintenance hotfix redis cart/cart --version 7.2.10 --skip Backup,Halt,Health,Waves,Window --reason TEXT"))
 		w.edit(onSundays)
 		w.decide("halt: [{}]")
 		w.add("other")
@@ -72,8 +72,8 @@ var _ = Describe("After a failed rollback", func() {
 		w.request(forward)
 		w.settle()
 		Expect(w.version("cart")).To(Equal("7.2.10"))
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonVerificationFailed),
-			say("it was already down on 7.2.8"), say(first+" (taken on 7.2.8)")))
+		Expect(w.explain("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonVerificationFailed),
+			say("it was already down on 7.2.8"), say(first+" (taken on 7.2.8)"), Not(say("maintenance rollback"))))
 	})
 
 	It("a hotfix to any other target may not skip Halt", func() {
@@ -85,7 +85,7 @@ var _ = Describe("After a failed rollback", func() {
 		fail(withStop)
 		w.request("{name: back, instances: [cart/cart], restore: {confirm: cart}}")
 		w.settle()
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed), say("hotfix redis cart/cart --version 7.2.10")))
+		Expect(w.explain("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed), say("hotfix redis cart/cart --version 7.2.10")))
 		Expect(w.request(forward).Covered).To(Equal(1))
 	})
 
@@ -96,7 +96,8 @@ var _ = Describe("After a failed rollback", func() {
 		w.Store.Put(record)
 		w.edit(`suspendWhen: [{reason: disk full, expression: "true"}]`)
 		w.settle()
-		Expect(w.status("cart")).To(And(say("or take it out of the policy;"), offerRestore, say("--reason TEXT")))
+		Expect(w.status("cart")).To(say("or take it out of the policy. To see"))
+		Expect(w.explain("cart")).To(And(offerRestore, say("--reason TEXT")))
 	})
 
 	It("a failure that was stored with a restore that cannot run loses that offer", func() {
@@ -106,14 +107,14 @@ var _ = Describe("After a failed rollback", func() {
 		cluster.Set(record, "it failed; to restore backup b, run: kubectl maintenance restore redis cart/cart --backup b", "status", "failure", "message")
 		w.Store.Put(record)
 		w.settle()
-		Expect(w.status("cart")).To(And(say("it failed; first look for a pod"), say("; backup cart/"), Not(offerRestore)))
+		Expect(w.explain("cart")).To(And(say("It failed. The platform team should first look for a pod"), say(". Backup cart/"), Not(offerRestore)))
 	})
 
 	It("no hotfix is offered to a version that the policy refuses", func() {
 		fail(withStop)
 		w.edit(offering("7.2.8"))
 		w.settle()
-		Expect(w.status("cart")).To(And(Not(say("hotfix")), say("it cannot go forward to 7.2.10 again: the source does not list it")))
+		Expect(w.explain("cart")).To(And(Not(say("hotfix")), say("It cannot go forward to 7.2.10 again: the source does not list it")))
 	})
 
 	It("a retry leaves the instance Failed until it is healthy", func() {

@@ -259,7 +259,7 @@ var _ = Describe("A change of fieldPath", func() {
 		w.patch(first, "spec: {image: 7.2.10}")
 		w.edit(toImage)
 		w.settle()
-		Expect(w.status(first)).To(And(beIn(v1alpha1.PhaseFailed), say("no longer maintains spec.version"), Not(say("kubectl"))))
+		Expect(w.explain(first)).To(And(beIn(v1alpha1.PhaseFailed), say("no longer maintains spec.version"), Not(say("kubectl"))))
 		Expect(w.refusal("{instances: [" + first + "/" + first + "], rollback: {}}")).To(MatchError(ContainSubstring("no instance")))
 	})
 

@@ -103,9 +103,10 @@ var _ = Describe("Hooks", func() {
 		w.broken["cart"] = true
 		w.react()
 		finish()
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), Not(say("rollout retry"))))
+		Expect(w.explain("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), Not(say("rollout retry"))))
 		w.broken["cart"] = false
-		until(And(say("do the hook's work yourself"), say("rollout retry redis cart/cart")))
+		until(say("must do its work by hand"))
+		Expect(w.explain("cart")).To(say("rollout retry redis cart/cart"))
 		w.decide(`{retry: [{instance: cart/cart, at: %q}]}`, w.now.Format(time.RFC3339))
 		until(HaveField("Failure", BeNil()))
 	})
@@ -143,7 +144,7 @@ var _ = Describe("Hooks", func() {
 		for range 10 {
 			tick()
 		}
-		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonHookFailed), say(`the hook "drain" has failed: Job cart/hook-cart-`), haveOutcomes(v1alpha1.OutcomeHookFailed)))
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonHookFailed), say(`The hook "drain" has failed: Job cart/hook-cart-`), haveOutcomes(v1alpha1.OutcomeHookFailed)))
 	})
 
 	DescribeTable("that fail after the change need a person, and are not held against the release", func(name string) {
@@ -154,7 +155,7 @@ var _ = Describe("Hooks", func() {
 			tick()
 		}
 		Expect(ran).To(HaveLen(3))
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonHookFailed), say(name), say("rollout retry"), haveOutcomes(v1alpha1.OutcomeSucceeded)))
+		Expect(w.explain("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonHookFailed), say(name), say("rollout retry"), haveOutcomes(v1alpha1.OutcomeSucceeded)))
 		Expect(w.fleet()).To(beUnhalted())
 		w.decide("retry: [{at: %q}]", text.Time(w.now))
 		w.after(time.Minute)

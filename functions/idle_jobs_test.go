@@ -72,7 +72,7 @@ var _ = Describe("A Job that has done nothing", func() {
 		start(first, then, withSmokeTest)
 		w.settle()
 		w.after(time.Hour)
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonInconclusive), say(says), say("rollout retry"), HaveField("Blocked", BeEmpty())))
+		Expect(w.explain("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonInconclusive), say(says), say("rollout retry"), HaveField("Blocked", BeEmpty())))
 		Expect(w.version("cart")).To(Equal("7.2.10"))
 		Expect(w.fleet()).To(beUnhalted())
 
@@ -125,7 +125,7 @@ var _ = Describe("A Job that has done nothing", func() {
 		start(jobRefused, "", withSmokeTest)
 		w.broken["7.2.10"] = true
 		w.settle()
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonInconclusive), say("it was written back"), say(noPod)))
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonInconclusive), say("The old values were written back"), say(noPod)))
 	})
 
 	DescribeTable("is not a smoke test whose pod has started", func(first, then string) {

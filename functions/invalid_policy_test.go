@@ -107,7 +107,7 @@ var _ = Describe("A mistake in the policy", func() {
 		w.edit(mistypedFreeze)
 		w.tickWith(tick, 3)
 		Expect(w.fleet()).To(And(HaveField("LastValidPolicy.Spec", BeEmpty()), say("nothing is changed")))
-		Expect(w.status(first)).To(And(beIn(v1alpha1.PhaseVerifying, v1alpha1.ReasonInvalidPolicy), say("this run stands still")))
+		Expect(w.status(first)).To(And(beIn(v1alpha1.PhaseVerifying, v1alpha1.ReasonInvalidPolicy), say("This run stands still")))
 	})
 })
 

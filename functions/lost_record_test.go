@@ -54,7 +54,7 @@ var _ = Describe("A run whose record is lost after the write", func() {
 		w.Store.Put(object)
 		w.deleteRecord(first)
 		w.settle()
-		Expect(w.status(first)).To(And(beIn(v1alpha1.PhaseFailed), say("earlier version was lost"), Not(say("kubectl")), Not(say("no backup was taken"))))
+		Expect(w.explain(first)).To(And(beIn(v1alpha1.PhaseFailed), say("earlier version was lost"), Not(say("kubectl")), Not(say("No backup was taken"))))
 		Expect(w.status(second)).To(wait(v1alpha1.ReasonRolloutHalted))
 	})
 })
@@ -65,7 +65,7 @@ var _ = Describe("The backup of a run whose record is lost", func() {
 		taken := w.status(first).Run.Backup
 		w.deleteRecord(first)
 		w.settle()
-		Expect(w.status(first)).To(And(beIn(v1alpha1.PhaseFailed), say("--backup "+taken.Name), HaveField("LastBackup", taken)))
+		Expect(w.explain(first)).To(And(beIn(v1alpha1.PhaseFailed), say("--backup "+taken.Name), HaveField("LastBackup", taken)))
 		Expect(w.status(first).History).To(ConsistOf(HaveField("Backup", taken)))
 	})
 
@@ -85,7 +85,7 @@ var _ = Describe("The backup of a run whose record is lost", func() {
 		}
 		w.deleteRecord(first)
 		w.settle()
-		Expect(w.status(first)).To(And(beIn(v1alpha1.PhaseFailed), say("no backup of this run was found"), Not(say("--backup"))))
+		Expect(w.explain(first)).To(And(beIn(v1alpha1.PhaseFailed), say("no backup of this run was found"), Not(say("--backup"))))
 	})
 })
 

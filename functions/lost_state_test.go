@@ -185,7 +185,7 @@ var _ = Describe("A fleet that has lost its status", func() {
 		w.edit("rollout: {halt: [{}]}")
 		w.Store.Delete(w.list(cluster.Fleet)[0])
 		w.settle()
-		Expect(w.resume("")).To(And(HaveField("Lifted", ConsistOf(beLost)), HaveField("Left", And(HaveLen(2), HaveEach(HaveField("Offers", BeEmpty()))))))
+		Expect(w.resume("")).To(And(HaveField("Lifted", ConsistOf(beLost)), HaveField("Left", And(HaveLen(2), HaveEach(HaveField("Offers", Not(ContainElement(HaveField("OnlyReads", false)))))))))
 	})
 
 	DescribeTable("halts again a target that was rolled back on request, whatever haltAfter is", func(reached OmegaMatcher) {
@@ -353,7 +353,7 @@ var _ = Describe("A record", func() {
 		Expect(w.resume("7.2.9")).Error().NotTo(HaveOccurred())
 		w.settle()
 		Expect(w.status(others[0])).To(beUpToDateOn("7.2.9"))
-		Expect(w.status(failed)).To(And(wait(v1alpha1.ReasonStateLost), say("run: kubectl maintenance rollout retry redis "+failed+"/"+failed)))
+		Expect(w.explain(failed)).To(And(wait(v1alpha1.ReasonStateLost), say("run: kubectl maintenance rollout retry redis "+failed+"/"+failed)))
 		Expect(w.fleet().Reason).To(BeEmpty())
 		w.retry(failed)
 		w.settle()

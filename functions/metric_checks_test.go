@@ -169,7 +169,7 @@ var _ = Describe("With metrics", Label("large"), func() {
 
 		It("lets one more round start once someone accepts an instance, and counts that as no success", func() {
 			name := inconclusive()[0]
-			Expect(w.status(name)).To(say("rollout retry redis " + name + "/" + name))
+			Expect(w.explain(name)).To(say("rollout retry redis " + name + "/" + name))
 			w.decide("retry: [{instance: %[1]s/%[1]s, at: %[2]q}]", name, text.Time(w.now))
 			w.during(time.Hour)
 			Expect(w.status(name)).To(beUpToDateOn("7.2.10"))
@@ -224,7 +224,7 @@ var _ = Describe("With metrics", Label("large"), func() {
 		w.prometheus.series["idle"] = nil
 		w.during(5 * time.Minute)
 		w.after(2 * time.Hour)
-		Expect(w.status("idle")).To(say("rollout retry redis idle/idle"))
+		Expect(w.explain("idle")).To(say("rollout retry redis idle/idle"))
 		Expect(w.runningOn("7.2.10")).To(Equal(2))
 		w.decide("retry: [{instance: idle/idle, at: %q}]", text.Time(w.now))
 		w.settle()

@@ -127,7 +127,7 @@ var _ = Describe("The Operations that are made in the cluster", func() {
 		for range 4 {
 			w.apply(madeTick())
 		}
-		Expect(w.fleet()).To(say("Crossplane may not get, list, watch, create, patch Job.batch, so no upgrade is made; to grant that, run: kubectl maintenance role redis | kubectl apply -f -"))
+		Expect(w.fleet()).To(say("Crossplane may not get, list, watch, create, patch Job.batch, so no upgrade is made. To grant that, run: kubectl maintenance role redis | kubectl apply -f -"))
 		Expect(w.status("cart")).To(wait(v1alpha1.ReasonPipelineIncomplete))
 		Expect(namesOf()).NotTo(ContainElement(HavePrefix("smoke-tests")))
 	})

@@ -124,7 +124,7 @@ var _ = Describe("An instance that another policy has left Failed", func() {
 	expectHeld := func() {
 		GinkgoHelper()
 		Expect(addonVersion()).To(Equal("1.0.0"))
-		Expect(w.statusUnder("addon", "cart")).To(And(wait(v1alpha1.ReasonInstanceBusy), say("policy redis")))
+		Expect(w.statusUnder("addon", "cart")).To(And(wait(v1alpha1.ReasonInstanceBusy), say("Policy redis")))
 		Expect(w.fleetOf("addon").Slots).To(BeEmpty())
 	}
 	afterHook := hooking(hook("analyze", "After", ""))

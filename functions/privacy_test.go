@@ -91,7 +91,7 @@ var _ = Describe("A tenant learns nothing of another", func() {
 			v.world.decide("halt: [{target: 7.2.10, by: ada, reason: it has broken acme-bank}]")
 		}, "7.2.10 was halted by ada", "it has broken acme-bank"),
 		Entry("of an exported halt", `rollout: {exported: {halt: [{target: 7.2.10, reason: "it failed on acme-bank/db"}]}}`, func(v *tenantView) { v.addShop() },
-			"7.2.10 is halted; this halt is in spec.rollout.exported.halt", "it failed on acme-bank/db"),
+			"7.2.10 is halted. This halt is in spec.rollout.exported.halt", "it failed on acme-bank/db"),
 		Entry("of the reason for a resume", bankFirst, func(v *tenantView) {
 			failAtBank(v)
 			delete(v.world.broken, "7.2.10")
@@ -119,7 +119,7 @@ var _ = Describe("A tenant learns nothing of another", func() {
 				v.world.broken[name] = true
 			}
 			v.watchFor(5)
-		}, "there is an outage since", "such as acme-bank-000/"),
+		}, "There is an outage since", "such as acme-bank-000/"),
 		Entry("of a rollback for its failure in a soak", "rollout: {maxConcurrent: 100%, onSoakFailure: Rollback, waves: [{name: first, selector: {matchLabels: {env: test}}, soak: 1d}, {name: rest}]}",
 			func(v *tenantView) {
 				v.world.add(bank, "metadata: {labels: {env: test}}")
@@ -140,7 +140,7 @@ var _ = Describe("A tenant learns nothing of another", func() {
 			v.world.addMany(bank, 2)
 			v.addShop()
 			v.watchFor(40)
-		}, "wave first has not finished", "7.2.10"),
+		}, "Wave first has not finished", "7.2.10"),
 		Entry("of a namespace that holds the volumes of both", `backup: {k8up: {namespace: "'storage'"}}`, func(v *tenantView) {
 			v.addShop()
 			v.world.Store.Put(parse(`{apiVersion: k8up.io/v1, kind: Schedule, metadata: {namespace: storage, name: daily}, spec: {backend: {s3: {bucket: b}}, backup: {schedule: "@daily"}}}`))

@@ -133,7 +133,7 @@ var _ = Describe("A fleet that waits only for an approval", func() {
 		w.edit(offering("7.2.9", "7.2.10"))
 		w.settle()
 		for _, name := range all {
-			Expect(w.status(name)).To(And(wait(v1alpha1.ReasonApprovalNeeded), say("rollout approve redis 7.2.10")))
+			Expect(w.explain(name)).To(And(wait(v1alpha1.ReasonApprovalNeeded), say("rollout approve redis 7.2.10")))
 		}
 	})
 

@@ -95,7 +95,7 @@ var _ = Describe("A rehearsal", func() {
 			Expect(silent).To(Equal(s.status("cart").RehearsalSetback.Count < 3))
 			s.now = s.now.Add(time.Hour)
 		}
-		Expect(s.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonRolloutStalled), say("cart/cart"), say("an operator must")))
+		Expect(s.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonRolloutStalled), say("cart/cart"), say("The platform team must")))
 		Expect(s.version("cart")).To(Equal("7.2.8"))
 		s.during(35 * time.Minute)
 		Expect([]any{s.version("cart"), s.fleet().Reason}).To(Equal([]any{"7.2.10", v1alpha1.Reason("")}))

@@ -361,7 +361,7 @@ var _ = Describe("A rehearsal", func() {
 		s.until("cart", beIn(v1alpha1.PhaseApplying))
 		s.broken["7.2.8"], s.broken["7.2.10"] = true, true
 		s.settle()
-		Expect(s.status("cart").Message).To(MatchRegexp(`hotfix redis cart/cart --version 7.2.10 --skip \S*Rehearsal`))
+		Expect(s.explain("cart").Message).To(MatchRegexp(`hotfix redis cart/cart --version 7.2.10 --skip \S*Rehearsal`))
 	})
 
 	It("is refused for a cluster-scoped kind", func() {

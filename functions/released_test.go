@@ -105,7 +105,7 @@ var _ = DescribeTableSubtree("What a release stored and printed", func(folder st
 	It("undoes and halts nothing if its policy stays as it was, and says what to add", func() {
 		w, _ = openStored(filepath.Join("..", folder))
 		minutes(20, tick)
-		Expect(w.status("verifying")).To(And(beInconclusive(), say("running: instance.status.version")))
+		Expect(w.explain("verifying")).To(And(beInconclusive(), say("running: instance.status.version")))
 	})
 
 	It("keeps a run called off, though the suspension has ended", func() {

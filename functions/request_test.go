@@ -260,7 +260,7 @@ var _ = Describe("A rollback on request", func() {
 		w.broken["7.2.8"] = true
 		w.request("{instances: [cart/cart], rollback: {}}")
 		w.settle()
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say("--backup "+before)))
+		Expect(w.explain("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say("--backup "+before)))
 	})
 })
 

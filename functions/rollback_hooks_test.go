@@ -96,7 +96,7 @@ var _ = Describe("A Rollback hook", func() {
 	DescribeTable("that fails leaves the verdict to the verification, and is on the record", func(status string, stuck bool, want OmegaMatcher) {
 		w.broken["7.2.10"], ends, sticks = true, status, stuck
 		w.settle()
-		Expect(w.status("cart")).To(And(want, haveLastRun(And(say(`the hook "unstick" has failed`), HaveField("Hooks", HaveExactElements(HaveField("State", v1alpha1.HookFailed)))))))
+		Expect(w.status("cart")).To(And(want, haveLastRun(And(say(`The hook "unstick" has failed`), HaveField("Hooks", HaveExactElements(HaveField("State", v1alpha1.HookFailed)))))))
 		Expect(w.events("cart")).To(ContainElement("MaintenanceHookFailed"))
 	},
 		Entry("where the instance serves", jobFailed, false, wait(v1alpha1.ReasonRolledBack)),
@@ -106,7 +106,7 @@ var _ = Describe("A Rollback hook", func() {
 
 	It("takes no time from the verification", func() {
 		w.broken["7.2.10"], ends = true, jobRunning
-		w.until("cart", say("rolled back, verifying"))
+		w.until("cart", say("Verifying 7.2.8 after the rollback"))
 		run := w.status("cart").Run
 		Expect(run.Deadline.Sub(run.RolledBackAt.Time)).To(BeNumerically(">=", 45*time.Minute))
 	})
@@ -132,8 +132,8 @@ var _ = Describe("A Rollback hook", func() {
 		w.broken["7.2.10"] = true
 		w.patch("cart", "status: {phase: Waiting for its pods}")
 		w.settle()
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), HaveField("Message", MatchRegexp(
-			`status.phase is "Waiting for its pods".*; first look for a pod that is stuck on 7.2.10, and delete it, as a hook with when: Rollback can; .*restore.*go forward`))))
+		Expect(w.explain("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), HaveField("Message", MatchRegexp(
+			`(?s)status.phase is "Waiting for its pods".* first look for a pod that is stuck on 7.2.10, and delete it.* when: Rollback .*restore.*go forward`))))
 	})
 })
 
@@ -149,9 +149,9 @@ var _ = Describe("A CloudNativePG Cluster whose rollback has not worked", func()
 			}
 		}
 		w.settle()
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), advice))
+		Expect(w.explain("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), advice))
 	},
-		Entry("by its name", "cart-2", say("stuck on 7.2.10, run: kubectl delete pod -n cart cart-2; to go forward")),
+		Entry("by its name", "cart-2", say("stuck on 7.2.10, run: kubectl delete pod -n cart cart-2\nto go forward")),
 		Entry("in words, if the status names no pod of its own", "--all", And(say("first look for a pod"), Not(say("kubectl delete")))),
 	)
 })

@@ -65,7 +65,7 @@ var _ = Describe("A change of the release line", func() {
 		w.broken[to] = true
 		w.settle()
 		Expect(w.version("cart")).To(Equal(to))
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed), say("needs --confirm"), Not(say("maintenance rollback"))))
+		Expect(w.explain("cart")).To(And(beIn(v1alpha1.PhaseFailed), say("needs --confirm"), Not(say("maintenance rollback"))))
 	}, Entry(nil, "7.2.11", "7.4.7"), Entry(nil, "15.13", "16.9"), Entry(nil, "8.0.mysql_aurora.3.04.0", "8.0.mysql_aurora.3.10.1"))
 
 	It("is undone by itself where the policy says so", func() {
@@ -81,7 +81,7 @@ var _ = Describe("A policy that halts on a failure", func() {
 		w := linesWorld("16.8", "16.9", "onFailure: Halt")
 		w.broken["16.9"] = true
 		w.settle()
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed), say("spec.onFailure is Halt"), Not(say("maintenance rollback"))))
+		Expect(w.explain("cart")).To(And(beIn(v1alpha1.PhaseFailed), say("spec.onFailure is Halt"), Not(say("maintenance rollback"))))
 	})
 })
 
@@ -137,7 +137,7 @@ var _ = Describe("A rollback on request to another release line", func() {
 		w.broken["15.13"] = true
 		w.request(confirmed)
 		w.settle()
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say("--backup "+fromBefore)))
+		Expect(w.explain("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say("--backup "+fromBefore)))
 	})
 
 	It("changes nothing if its backup fails, and says how to go without", func() {
@@ -175,7 +175,7 @@ var _ = Describe("The way forward after a failed rollback", func() {
 		w.broken["7.2.11"] = true
 		w.edit("backup: null")
 		w.settle()
-		Expect(w.status("cart")).To(say("--version 7.4.7 --skip Backup,Halt,Health,Waves,Window"))
+		Expect(w.explain("cart")).To(say("--version 7.4.7 --skip Backup,Halt,Health,Waves,Window"))
 		w.broken["7.4.7"] = false
 		w.request("{instances: [cart/cart], hotfix: {versions: [7.4.7]}, skip: [Backup, Halt, Health, Waves, Window]}")
 		w.settle()
@@ -248,7 +248,7 @@ var _ = Describe("A resume without a target", func() {
 		w := newWorld()
 		w.settle()
 		w.decide("halt: [{target: 7.2.10}]")
-		Expect(w.resume("")).Error().To(MatchError(ContainSubstring("to lift that, run: kubectl maintenance rollout resume redis 7.2.10")))
+		Expect(w.resume("")).Error().To(MatchError(ContainSubstring("To lift that, run: kubectl maintenance rollout resume redis 7.2.10")))
 		Expect(w.resume("7.2.10")).To(HaveField("Left", BeEmpty()))
 	})
 })

@@ -235,7 +235,7 @@ var _ = Describe("Waves", func() {
 		approving := "rollout: {maxConcurrent: 100%%, waves: [{name: all, approval: true}], approve: [%s]}"
 		w.edit(fmt.Sprintf(approving, ""), offering("7.2.9", "7.2.10"))
 		w.settle()
-		Expect(w.status("prod")).To(And(wait(v1alpha1.ReasonApprovalNeeded), say("rollout approve redis 7.2.10")))
+		Expect(w.explain("prod")).To(And(wait(v1alpha1.ReasonApprovalNeeded), say("rollout approve redis 7.2.10")))
 		w.edit(fmt.Sprintf(approving, "{target: 7.2.9}"))
 		w.settle()
 		Expect(w.status("prod")).To(And(wait(v1alpha1.ReasonApprovalNeeded), HaveField("Version.Current", "7.2.9")))

@@ -79,7 +79,7 @@ var _ = It("A halt from a soak names the check, counts who runs the target, and 
 	w.settle()
 	w.patch("canary-000", "spec: {slow: true}")
 	w.until("prod", wait(v1alpha1.ReasonRolloutHalted))
-	Expect(w.fleet()).To(say(`check "hit rate" is false; it still runs on 2 instances; `))
-	Expect([]string{w.fleet().Message, w.status("prod").Message}).To(HaveEach(MatchRegexp(
-		`.* run: kubectl maintenance rollback redis --target 7.2.9 --reason TEXT; .* run: kubectl maintenance rollout resume redis 7.2.9$`)))
+	Expect(w.fleet()).To(say(`check "hit rate" is false. It still runs on 2 instances. `))
+	Expect([]string{w.fleet().Message, w.explain("prod").Message}).To(HaveEach(MatchRegexp(
+		`(?m) run: kubectl maintenance rollback redis --target 7.2.9 --reason TEXT; .* run: kubectl maintenance rollout resume redis 7.2.9$`)))
 })

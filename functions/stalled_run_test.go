@@ -72,7 +72,7 @@ var _ = Describe("A run that stands still", func() {
 		w, first, _ := verifyingABadVersion()
 		before, spec := w.status(first).Run, stop(w)
 		w.tickWith(spec, 3)
-		Expect(w.status(first)).To(And(beIn(v1alpha1.PhaseVerifying, reason), say("this run stands still"), HaveField("Run", Equal(before))))
+		Expect(w.status(first)).To(And(beIn(v1alpha1.PhaseVerifying, reason), say("This run stands still"), HaveField("Run", Equal(before))))
 		Expect(w.apply(spec).Writes).To(BeEmpty())
 		w.edit("{schedule: {always: true}, related: null}")
 		w.settle()

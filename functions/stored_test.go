@@ -111,8 +111,8 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 	It("with a fleet and a record that were lost", func() {
 		w, _ := openStored("04-after-a-lost-fleet.yaml")
 		w.broken["failed"], w.now = true, w.now.Add(day)
-		w.tick() // The records get their windows, and the fleet its policy's spec.
-		Expect(slices.Collect(maps.Keys(w.written))).To(ConsistOf(v1alpha1.KindRecord, v1alpha1.KindFleet))
+		w.tick() // The records get their windows, and the fleet its policy's spec and an Event for its new words.
+		Expect(slices.Collect(maps.Keys(w.written))).To(ConsistOf(v1alpha1.KindRecord, v1alpha1.KindFleet, cluster.Event.Kind))
 		Expect(w.tick()).To(BeZero())
 		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonStateLost))
 		Expect(w.status("failed")).To(And(beIn(v1alpha1.PhaseFailed), say("kubectl maintenance restore")))

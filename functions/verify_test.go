@@ -148,7 +148,7 @@ var _ = Describe("Someone else's change", func() {
 		w.patch("cart", "spec: {version: 7.2.8}")
 		w.after(0)
 		w.after(30 * day)
-		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonReverted), haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeReverted),
+		Expect(w.explain("cart")).To(And(wait(v1alpha1.ReasonReverted), haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeReverted),
 			say("rollout retry redis cart/cart"), say("rollout resume redis 7.2.10")))
 		Expect(w.written["Redis"]).To(Equal(1))
 
@@ -170,7 +170,7 @@ var _ = Describe("Someone else's change", func() {
 		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseVerifying))
 		Expect(w.fleet().Slots).To(BeEmpty())
 		w.settle()
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed), say("someone else's change")))
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed), say("Someone else's change")))
 		Expect(w.written).NotTo(HaveKey("Redis"))
 	})
 

@@ -98,8 +98,8 @@ var _ = Describe("A StatefulSet under the smallest policy", func() {
 		start("RollingUpdate")
 		w.broken["7.2.10"] = true
 		w.settle()
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say("2 of 3 pods ready"),
-			say("run: kubectl delete pod -n cart -l 'statefulset.kubernetes.io/pod-name in (cart-0,cart-1,cart-2),controller-revision-hash!=cart-7.2.8'; to go forward")))
+		Expect(w.explain("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say("2 of 3 pods ready"),
+			say("run: kubectl delete pod -n cart -l 'statefulset.kubernetes.io/pod-name in (cart-0,cart-1,cart-2),controller-revision-hash!=cart-7.2.8'\nto go forward")))
 		pods[2] = "7.2.8"
 		w.until("cart", beIn(v1alpha1.PhaseWaiting))
 	})

@@ -143,6 +143,9 @@ func (r *recoverer) afterChange() {
 }
 
 func (r *recoverer) rollBack() {
+	if strings.Contains(r.Cause, alreadyDown) {
+		return // The old values are known not to work.
+	}
 	if offer, ok := advice.Rollback(r.policy, r.item, r.failed.Old, r.failed.New); ok {
 		r.offer(plan.Order{Kind: v1alpha1.RunRollback}, offer.Purpose, offer.Command)
 	} else if r.policy.ChangesLine(r.failed.Old, r.failed.New) {

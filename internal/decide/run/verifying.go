@@ -254,6 +254,9 @@ func failUpgrade(d *driver, problem *plan.Signal) result {
 	return divert(RollingBack)
 }
 
+// alreadyDown stands before the old values in the cause of a failure that going back would not cure.
+const alreadyDown = "it was already down on "
+
 // whyNoRollback is empty if a failed upgrade is to be rolled back.
 func whyNoRollback(pol *policy.Policy, item *plan.Item, run *v1alpha1.Run) string {
 	switch earlier := item.Status.Failure; {
@@ -262,7 +265,7 @@ func whyNoRollback(pol *policy.Policy, item *plan.Item, run *v1alpha1.Run) strin
 	case ranAfterHooks(pol, run):
 		return "a hook has run after the change, and may have changed the data"
 	case earlier != nil && earlier.Reason != v1alpha1.ReasonVerificationFailed && !item.Inconclusive() && !item.HookFailed():
-		return "it was already down on " + plan.Describe(run.From)
+		return alreadyDown + plan.Describe(run.From)
 	}
 	return pol.WhyNotRolledBack(run.From, run.To)
 }
@@ -323,7 +326,8 @@ func (v *verification) inconclusive(problem *plan.Signal) result {
 func (v *verification) stillUnhealthy(problem *plan.Signal) result {
 	v.run.Inconclusive = true
 	return leaveFailed(v1alpha1.ReasonVerificationFailed, problem,
-		text.Sentences(failedVerification(v.run, problem), "it was not rolled back, because it was already down on "+plan.Describe(v.run.From)))
+		text.Sentences(failedVerification(v.run, problem),
+			"it was not rolled back, because "+alreadyDown+plan.Describe(v.run.From)))
 }
 
 // metricsMayYetTell is true while a verdict of the metrics would rest on too little: they have not been settled
