@@ -115,7 +115,7 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 		Expect(slices.Collect(maps.Keys(w.written))).To(ConsistOf(v1alpha1.KindRecord, v1alpha1.KindFleet, cluster.Event.Kind))
 		Expect(w.tick()).To(BeZero())
 		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonStateLost))
-		Expect(w.status("failed")).To(And(beIn(v1alpha1.PhaseFailed), say("kubectl maintenance restore")))
+		Expect(w.explain("failed")).To(And(beIn(v1alpha1.PhaseFailed), say("kubectl maintenance restore")))
 		Expect(w.status("recordless").UnknownStamp).NotTo(BeNil())
 	})
 
