@@ -14,23 +14,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
-	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
-
-// expectOnlyTenantCommands checks the message of each record, and of each Event on an instance, that any spec has written.
-func expectOnlyTenantCommands(write *cluster.Object) {
-	GinkgoHelper()
-	var message string
-	if t := cluster.TypeOf(write); t == cluster.Record {
-		message = cluster.String(write, "status", "message")
-	} else if t == cluster.Event && cluster.String(write, "involvedObject", "kind") != v1alpha1.KindPolicy {
-		message = cluster.String(write, "message")
-	}
-	for _, command := range CommandsIn(message) {
-		Expect(TenantKindOf(command)).NotTo(BeEmpty(), "a tenant may not run %q, in: %s", command, message)
-	}
-}
 
 // explain runs the command that an instance's record must offer. It returns the record's status with, for its message,
 // the message and the commands that explain prints for the platform team, a line for each.

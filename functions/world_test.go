@@ -275,7 +275,7 @@ func (w *world) apply(spec opsv1alpha1.OperationSpec) *runner.Result {
 	GinkgoHelper()
 	result := Must(w.Run(context.Background(), spec))
 	for _, write := range result.Writes {
-		expectOnlyTenantCommands(write)
+		ExpectOnlyTenantCommands(write)
 		Expect(w.Store.Apply(write)).To(Succeed())
 		w.written[write.GetKind()]++
 	}

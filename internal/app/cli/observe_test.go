@@ -85,7 +85,7 @@ var _ = Describe("status", func() {
 			tick += fmt.Sprintf(", status: {lastSuccessfulTime: %q}", text.Time(time.Now().Add(-succeeded)))
 		}
 		out := output(policyFile+tick+"}", "status")
-		Expect(strings.Contains(out, "Warning: no tick has succeeded since")).To(Equal(warns), out)
+		Expect(strings.Contains(out, "Warning: No tick has succeeded since")).To(Equal(warns), out)
 	},
 		Entry("not after a minute", 9*time.Hour, time.Minute, false),
 		Entry("after an hour", 9*time.Hour, time.Hour, true),

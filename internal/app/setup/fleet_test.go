@@ -49,7 +49,7 @@ var _ = Describe("Doctor, of a fleet", func() {
 		message := advice.Message("it has lost its status", advice.Offer{Purpose: "let upgrades start again", Command: advice.Plugin("rollout", "resume", "redis")})
 		findings := setup.Fleet(fleet(v1alpha1.FleetStatus{Reason: v1alpha1.ReasonStateLost, Message: message}), false)
 		Expect(setup.Advisor{}.InCluster(findings, []string{"--context=prod"})).To(HaveExactElements(And(
-			HaveField("Problem", "StateLost: it has lost its status"), HaveField("Command", "kubectl maintenance status redis --context=prod"))))
+			HaveField("Problem", "StateLost: It has lost its status"), HaveField("Command", "kubectl maintenance status redis --context=prod"))))
 	})
 
 	It("says so where the policy is gone", func() {

@@ -3,6 +3,12 @@ package testkit
 import (
 	"regexp"
 	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/gomega"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 // TenantCommands are all the kinds of command that a record, or an Event on an instance, may offer.
@@ -48,5 +54,19 @@ func EachText(value any, visit func(string)) {
 		}
 	case string:
 		visit(v)
+	}
+}
+
+// ExpectOnlyTenantCommands checks the message of a write to a record, or of an Event on an instance.
+func ExpectOnlyTenantCommands(write *cluster.Object) {
+	ginkgo.GinkgoHelper()
+	var message string
+	if t := cluster.TypeOf(write); t == cluster.Record {
+		message = cluster.String(write, "status", "message")
+	} else if t == cluster.Event && cluster.String(write, "involvedObject", "kind") != v1alpha1.KindPolicy {
+		message = cluster.String(write, "message")
+	}
+	for _, command := range CommandsIn(message) {
+		gomega.Expect(TenantKindOf(command)).NotTo(gomega.BeEmpty(), "a tenant may not run %q, in: %s", command, message)
 	}
 }
