@@ -68,7 +68,7 @@ func (d *Dates) longerWait(item *plan.Item, date Date) string {
 	switch {
 	case date.Unless != nil && !shown.NeedsPerson() && date.Unless.Reason != shown.Reason:
 		return "the upgrade has no date, because it also waits for a person (" + string(date.Unless.Reason) + ")"
-	case date.Known() && date.At.After(suggested) && date.Because != shown.Gate:
+	case date.Known() && date.At.After(suggested) && date.Because != "" && date.Because != shown.Gate:
 		return "the upgrade " + d.starts(item, date, true)
 	case date.Known() && (date.At.After(suggested) || date.At.After(d.Plan.Now) && d.mayMissWindow(item, date)):
 		return "the upgrade " + d.starts(item, date, false)
@@ -105,12 +105,12 @@ func (d *Dates) keptUntil(item *plan.Item, order plan.Order, told time.Time) tim
 func (d *Dates) announceNotices(item *plan.Item) {
 	dates, now := d.all(item), d.Plan.Now
 	replaced := slices.ContainsFunc(dates, func(date Date) bool {
-		return len((&candidate{d.Assessor, item, date.Order}).unannounced()) == 0
+		return date.Order.Skips(v1alpha1.GateNotice) || len((&candidate{d.Assessor, item, date.Order}).unannounced()) == 0
 	})
 	item.Status.Announced = slices.Clone(item.Status.Announced)
 	for i := range item.Status.Announced {
 		told := &item.Status.Announced[i]
-		date := lookup.First(dates, func(date Date) bool { return slices.Contains(plan.Targets(date.Order.To), told.Target) })
+		date := lookup.First(dates, func(date Date) bool { return date.isOf(told.Target) && !date.Order.Skips(v1alpha1.GateNotice) })
 		switch {
 		case date == nil && replaced:
 			told.For, told.Missed = nil, false // A newer target has an announcement of its own.
