@@ -131,7 +131,8 @@ verify: {stableFor: 0s, checks: [{name: fast, expression: "!has(instance.metadat
 		Eventually(s.status("canary")).Should(beUpToDateOn("7.2.10"))
 
 		s.patch("canary", "metadata: {labels: {slow: 'yes'}}")
-		Eventually(s.explanation("prod")).Should(MatchRegexp(`(?s)check "fast" is false\. It still runs on 1 instance.*\nTo see how.*\nTo roll back.*\nTo send it on`))
+		Eventually(s.explanation("prod")).Should(MatchRegexp(
+			`(?s)check "fast" is false\. It still runs on 1 instance.*\nTo see how.*\nTo roll back.*\nTo send it on`))
 		paste(s.explained("prod"), "maintenance rollback")
 		Eventually(s.status("canary")).Should(And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonRolledBack), HaveField("Version.Current", "7.2.8")))
 		s.expectUntouched("prod")

@@ -65,7 +65,8 @@ var _ = Describe("A message for someone who has just been paged", func() {
 		w.settle()
 		Expect(w.fleet().Message).To(HavePrefix("7.2.10 is halted, because it failed on cart/cart."))
 		for _, message := range []string{w.fleet().Message, w.explain("other").Message} {
-			Expect(CommandsIn(message)[:2]).To(HaveExactElements("kubectl maintenance history redis", "kubectl maintenance rollout resume redis 7.2.10"))
+			Expect(CommandsIn(message)[:2]).To(HaveExactElements(
+				"kubectl maintenance history redis", "kubectl maintenance rollout resume redis 7.2.10"))
 			Expect(message).To(ContainSubstring("only if the release is not at fault"))
 		}
 		Expect(CommandsIn(w.status("other").Message)).To(HaveExactElements("kubectl maintenance explain redis other/other"))

@@ -107,7 +107,8 @@ var _ = Describe("After a failed rollback", func() {
 		cluster.Set(record, "it failed; to restore backup b, run: kubectl maintenance restore redis cart/cart --backup b", "status", "failure", "message")
 		w.Store.Put(record)
 		w.settle()
-		Expect(w.explain("cart")).To(And(say("It failed. The platform team should first look for a pod"), say(". Backup cart/"), Not(offerRestore)))
+		Expect(w.explain("cart")).To(And(say("It failed. The platform team should first look for a pod"),
+			say(". Backup cart/"), Not(offerRestore)))
 	})
 
 	It("no hotfix is offered to a version that the policy refuses", func() {

@@ -72,7 +72,8 @@ func (a steerer) policiesMeant(cmd *cobra.Command, given []string, all bool) ([]
 	}
 	// The right to list policies is not needed to halt one, so err is no reason to stop here.
 	if other, isPolicy := text.OneOf(arg(given, 1), existing...); isPolicy {
-		return nil, errors.New(advice.Message(fmt.Sprintf("%q is a policy, not a version or a revision of %s, so nothing was changed. Give one policy at a time", other, given[0]),
+		return nil, errors.New(advice.Message(
+			fmt.Sprintf("%q is a policy, not a version or a revision of %s, so nothing was changed. Give one policy at a time", other, given[0]),
 			advice.Offer{Purpose: cmd.Name() + " every policy", Command: advice.Plugin("rollout", cmd.Name(), "--all")}))
 	}
 	return []string{arg(given, 0)}, args(1, 2)(cmd, given)

@@ -104,7 +104,8 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 		e.halt = cmp.Or(e.halt, assessor.Halts.Of(name))
 	}
 	out := Explanation{
-		Policy: pol.Name, Instance: item.Key(), At: p.Now, Phase: s.Phase, Reason: s.Reason, Message: e.message(), Version: s.Version, Revision: s.Revision,
+		Policy: pol.Name, Instance: item.Key(), At: p.Now, Phase: s.Phase, Reason: s.Reason, Message: e.message(),
+		Version: s.Version, Revision: s.Revision,
 		Wave: s.Wave, Run: s.Run, Request: s.Request, Notices: s.Notices, Offers: e.offers(), Outlook: outlookOf(s),
 	}
 	if s.EndOfLife != nil {

@@ -29,7 +29,8 @@ func ExplainRecord(record *v1alpha1.MaintenanceRecord) Explanation {
 	out := Explanation{
 		Policy: record.Spec.Policy, Instance: InstanceOf(record), Phase: s.Phase, Reason: s.Reason, Version: s.Version, Revision: s.Revision,
 		Message: advice.WithoutExplain(s.Message),
-		Wave:    s.Wave, NextWindow: s.NextWindow, Outlook: outlookOf(s), Gates: []Gate{}, Run: s.Run, Request: s.Request, Notices: s.Notices, FromRecord: true,
+		Wave:    s.Wave, NextWindow: s.NextWindow, Outlook: outlookOf(s), Gates: []Gate{},
+		Run: s.Run, Request: s.Request, Notices: s.Notices, FromRecord: true,
 	}
 	if s.EndOfLife != nil {
 		zone, err := schedule.LoadZone(s.TimeZone)

@@ -13,7 +13,8 @@ import (
 const CanarySoak = time.Hour
 
 // ArrivalCure is what a policy needs for which CanShowArrival is false.
-const ArrivalCure = "add the status field with the running version to spec.version of the policy, such as: running: instance.status.version. " +
+const ArrivalCure = "add the status field with the running version to spec.version of the policy, " +
+	"such as: running: instance.status.version. " +
 	"To do without, add this to spec.verify: assumeArrival: true"
 
 // CanShowArrival is false if a new version would be known to run only where a tick happens to see the restart.

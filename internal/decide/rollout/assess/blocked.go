@@ -68,7 +68,8 @@ func (a *Assessor) blockedHold(item *plan.Item, blocked v1alpha1.BlockedTarget) 
 		facts, retry := advice.AfterRevert(a.Policy, item, blocked.Target+" was reverted by someone else"+forAll)
 		hold.Message, hold.ForOperator = advice.InWords(facts, retry), advice.Message(facts, append([]advice.Offer{retry}, offers...)...)
 	case item.Status.Failure == nil: // A failure's own message has the ways out.
-		advice.Word(hold, message+forAll, advice.Offer{Purpose: "lift the block here, once the cause is mended", Command: advice.Retry(a.Policy, item)})
+		advice.Word(hold, message+forAll,
+			advice.Offer{Purpose: "lift the block here, once the cause is mended", Command: advice.Retry(a.Policy, item)})
 	}
 	return hold
 }

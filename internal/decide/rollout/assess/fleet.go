@@ -24,7 +24,7 @@ func (a *Assessor) WhyFleetWaits(halted, stalled string) (v1alpha1.Reason, strin
 	case halted == "":
 		return reason, why
 	case why != "":
-		halted += "; apart from that halt, " + why // A halt may stay for months, and must not hide what holds another target.
+		halted += "; apart from that halt: " + why // A halt may stay for months, and must not hide what holds another target.
 	}
 	return v1alpha1.ReasonRolloutHalted, halted
 }

@@ -61,7 +61,8 @@ func (c *Counter) ShowHealth(item *plan.Item, shown *plan.Hold) *plan.Hold {
 				Command: advice.Retry(c.policy, item)}}
 		}
 		shown = &plan.Hold{Gate: v1alpha1.GateHealth, Reason: v1alpha1.ReasonUnknownInSoak, StartOnly: true, Phase: v1alpha1.PhaseUpToDate}
-		advice.Word(shown, "the instance proves nothing about "+plan.Describe(item.Record.Change.To)+" for now, because "+signal.Message, offers...)
+		advice.Word(shown, "the instance proves nothing about "+plan.Describe(item.Record.Change.To)+" for now, because "+signal.Message,
+			offers...)
 	}
 	return shown
 }
