@@ -90,8 +90,7 @@ var _ = Describe("A tenant with rights in one namespace only", Label("advice"), 
 
 	It("runs the explain that the record of a cluster-scoped instance offers", func(ctx SpecContext) {
 		s := newScene("own-record", `
-instances: {apiVersion: db.example.org/v1, kind: ClusterRedis}
-recordNamespace: own-record
+instances: {apiVersion: db.example.org/v1, kind: ClusterRedis, recordNamespace: own-record}
 rollout: {waves: [{name: all, approval: true}]}`)
 		s.add(demoservice.Instance{Kind: demoservice.ClusterRedis, Name: "own-record"})
 		s.run(ticksOnly)
