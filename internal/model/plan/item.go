@@ -93,6 +93,8 @@ type Record struct {
 	Name   string          `json:"name,omitempty"`
 	Phase  v1alpha1.Phase  `json:"phase,omitempty"`
 	Reason v1alpha1.Reason `json:"reason,omitempty"`
+	// UpToDate is the stored condition, which a scheduled backup leaves as it is.
+	UpToDate bool `json:"upToDate,omitempty"`
 	// Held is the record's hold, where that depends on other instances. It is read only by a watch, which cannot see them.
 	Held *Hold `json:"held,omitempty"`
 	// Message and Window are read only by a watch, which leaves the date as it is while they stay the same.
