@@ -110,7 +110,7 @@ func (s Standing) Show(before v1alpha1.Conditioned, generation int64, now time.T
 	case Working:
 		add(v1alpha1.ConditionReconciling, true, string(s.Reason))
 	case Broken:
-		add(v1alpha1.ConditionStalled, true, string(s.Reason)+": a person is needed. The command kubectl maintenance status says why.")
+		add(v1alpha1.ConditionStalled, true, string(s.Reason)+": a person is needed. The rest of this status says why.")
 	case AtRest:
 	}
 	return out
