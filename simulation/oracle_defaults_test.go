@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
@@ -64,28 +65,14 @@ func (w *world) checkPrivacy(write *cluster.Object) {
 	if !slices.Contains(w.instances, own) {
 		return
 	}
-	var look func(value any)
-	look = func(value any) {
-		switch v := value.(type) {
-		case map[string]any:
-			for key, child := range v {
-				look(key)
-				look(child)
-			}
-		case []any:
-			for _, child := range v {
-				look(child)
-			}
-		case string:
-			if !strings.Contains(v, "/r") {
-				return // This is much faster than the pattern.
-			}
-			for _, match := range instanceKey.FindAllStringSubmatch(v, -1) {
-				w.require(19, match[1] == own, "the %s of %s names %s", write.GetKind(), own, match[0])
-			}
+	testkit.EachText(write.Object, func(said string) {
+		if !strings.Contains(said, "/r") {
+			return // This is much faster than the pattern.
 		}
-	}
-	look(write.Object)
+		for _, match := range instanceKey.FindAllStringSubmatch(said, -1) {
+			w.require(19, match[1] == own, "the %s of %s names %s", write.GetKind(), own, match[0])
+		}
+	})
 }
 
 // watchFor is the default.

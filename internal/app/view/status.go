@@ -210,7 +210,7 @@ func (s *Status) Ticked(created, last, now time.Time) {
 	if now.Sub(cmp.Or(last, created)) > 2*pipeline.MaxGap {
 		s.NeedsPerson = slices.Insert(s.NeedsPerson, 0, "NoRecentTick")
 		s.Warning = advice.Message("no tick has succeeded since "+since+", so this may be out of date, and runs in flight may stand still",
-			advice.Offer{Purpose: "find out why", Command: advice.Plugin("doctor", s.Policy)})
+			advice.Doctor(s.Policy, "find out why"))
 	}
 }
 
