@@ -97,7 +97,7 @@ var _ = Describe("The date that a tenant is given", func() {
 		w := newDefaultWorld(reporting("7.2.10"), `schedule: {windows: ["Sun 02:00+1h"]}`)
 		w.addMany("db", 2)
 		w.settle()
-		Expect(w.status("db-000")).To(say("one instance goes first, and the others follow from 2027-03-14T02:00:00Z"))
+		Expect(w.status("db-000")).To(say("One instance goes first, and the others follow from 2027-03-14T02:00:00Z"))
 	})
 
 	Describe("for a request that a wave holds", func() {

@@ -10,6 +10,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/queue"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -49,12 +50,12 @@ func idleWithDate(dates *assess.Dates, item *plan.Item) {
 		longerWait := dates.Tell(item)
 		idle(item)
 		if longerWait != "" {
-			item.SetMessage(s.Reason, s.Message+"; "+longerWait)
+			item.SetMessage(s.Reason, advice.AddFact(s.Message, longerWait))
 		}
 		return
 	}
 	idle(item)
-	if s.Reason == stored.Reason && s.Window == stored.Window && strings.HasPrefix(stored.Message, s.Message) {
+	if s.Reason == stored.Reason && s.Window == stored.Window && strings.HasPrefix(stored.Message, advice.Facts(s.Message)) {
 		s.Message = stored.Message
 	} else {
 		s.NotBefore = nil

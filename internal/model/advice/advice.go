@@ -54,6 +54,15 @@ var offered = regexp.MustCompile(`(\. T|; t)o ([^.;]|\.\S)*, run: kubectl .*`)
 // Facts is a message without its offers.
 func Facts(message string) string { return offered.ReplaceAllString(message, "") }
 
+// AddFact puts a sentence ahead of a message's offers, unless that would cut a command.
+func AddFact(message, fact string) string {
+	facts := Facts(message)
+	if longer := text.Then(facts, fact) + strings.TrimPrefix(message, facts); utf8.RuneCountInString(longer) <= text.MaxMessage {
+		return longer
+	}
+	return message
+}
+
 // Kubectl is a command line, with each word quoted where a shell needs that.
 func Kubectl(words ...string) string {
 	line := "kubectl"

@@ -36,7 +36,7 @@ var causes = map[v1alpha1.Gate]string{
 // Tell gives an idle instance's tenant the date of its next upgrade: on the record and, where that was announced, in an Event.
 // It returns what the record's message must add, so that it hides no longer wait.
 func (d *Dates) Tell(item *plan.Item) (addition string) {
-	s, date := &item.Status, d.Of(item)
+	s, date := &item.Status, d.steady(item, d.Of(item))
 	if s.NotBefore = nil; date.Known() && date.Waits && !date.At.Equal(d.Plan.Now) {
 		s.NotBefore = &metav1.Time{Time: date.At}
 	}
@@ -56,7 +56,7 @@ func (d *Dates) longerWait(item *plan.Item, date Date) string {
 	}
 	switch asked := d.requested(item); {
 	case asked.Lapses:
-		return fmt.Sprintf("the upgrade on request will lapse: it can start at %s at the earliest, because %s; set a later time",
+		return fmt.Sprintf("the upgrade on request will lapse: it can start at %s at the earliest, because %s. Set a later time",
 			text.Time(asked.At), causes[asked.Because])
 	case asked.unadmitted && shown.Is(v1alpha1.ReasonScheduled):
 		return "it will lapse unless the rollout of that version has reached wave " + item.Status.Wave + " by then"
@@ -69,9 +69,9 @@ func (d *Dates) longerWait(item *plan.Item, date Date) string {
 	case date.Unless != nil && !shown.NeedsPerson() && date.Unless.Reason != shown.Reason:
 		return "the upgrade has no date, because it also waits for a person (" + string(date.Unless.Reason) + ")"
 	case date.Known() && date.At.After(suggested) && date.Because != "" && date.Because != shown.Gate:
-		return "the upgrade " + d.starts(item, date, true)
+		return "the upgrade to " + plan.Describe(date.Order.To) + " " + d.starts(item, date, true)
 	case date.Known() && (date.At.After(suggested) || date.At.After(d.Plan.Now) && d.mayMissWindow(item, date)):
-		return "the upgrade " + d.starts(item, date, false)
+		return "the upgrade to " + plan.Describe(date.Order.To) + " " + d.starts(item, date, false)
 	}
 	return ""
 }
@@ -83,7 +83,7 @@ func (d *Dates) starts(item *plan.Item, date Date, withCause bool) string {
 		words += ", because " + cause
 	}
 	if d.mayMissWindow(item, date) {
-		words += "; one instance goes first, and the others follow from " + text.Time(date.AfterCanary)
+		words += ". One instance goes first, and the others follow from " + text.Time(date.AfterCanary)
 	}
 	return words
 }
@@ -133,7 +133,8 @@ func (d *Dates) announceNotices(item *plan.Item) {
 func (d *Dates) follow(item *plan.Item, date Date, told *metav1.Time) (_ *metav1.Time, missed bool) {
 	now := d.Plan.Now
 	at, keptUntil := plan.Latest(date.At, now), d.keptUntil(item, date.Order, plan.TimeOf(told))
-	early := told != nil && at.Before(told.Add(-leastLeeway)) && (date.At.After(now) || !date.Waits)
+	unsettled := date.unadmitted && d.soakBegins
+	early := told != nil && at.Before(told.Add(-leastLeeway)) && (date.At.After(now) || !date.Waits) && !unsettled
 	switch {
 	case date.Known() && (early || date.At.After(now) && (told == nil || at.After(keptUntil))):
 		d.tell(item, date.Order, "MaintenanceRescheduled", "has a new date: it "+d.starts(item, date, !early))
@@ -182,7 +183,7 @@ func (d *Dates) announceRequest(item *plan.Item) {
 		}
 		asked.State = v1alpha1.RequestScheduled
 	}
-	comes := date.Known() && (date.At.After(now) || !date.Waits)
+	comes := date.Known() && (date.At.After(now) || !date.Waits) && (!date.unadmitted || !d.soakBegins)
 	if floats && comes {
 		asked.At = &metav1.Time{Time: plan.Latest(date.At, now)}
 	}

@@ -83,13 +83,27 @@ func NewDates(a *Assessor) *Dates {
 // Of is the date of an instance's next upgrade.
 func (d *Dates) Of(item *plan.Item) Date { return soonest(d.all(item)...) }
 
-// Sees is false where a date depends on instances that a watch has not read, or on what the next tick will know better.
+// Sees is false where a date depends on instances that a watch has not read.
 func (d *Dates) Sees(item *plan.Item) bool {
-	unadmitted := slices.ContainsFunc(d.all(item), func(date Date) bool { return date.unadmitted })
-	if d.Plan.Can.SeeFleet {
-		return !unadmitted || !d.soakBegins || item.Finished != nil
+	return d.Plan.Can.SeeFleet ||
+		item.Status.Groups == nil && !slices.ContainsFunc(d.all(item), func(date Date) bool { return date.unadmitted })
+}
+
+// steadyWithin is how much later a date may become, as other instances move, before every waiting record is written for it.
+const steadyWithin = 15 * time.Minute
+
+// steady keeps the stored date while that is nearly right, and in the tick before a soak's start is stored.
+func (d *Dates) steady(item *plan.Item, date Date) Date {
+	stored, shown := item.Status.NotBefore, item.ShownHold
+	if stored == nil || !date.unadmitted || !date.Known() || shown == nil || !shown.Until.IsZero() || item.Finished != nil {
+		return date
 	}
-	return !unadmitted && item.Status.Groups == nil
+	if later := date.At.Sub(stored.Time); later > 0 && later < steadyWithin {
+		date.At = stored.UTC()
+	} else if later < 0 && d.soakBegins {
+		date.At, date.Because = stored.UTC(), v1alpha1.GateWaves
+	}
+	return date
 }
 
 // all has a date for each upgrade that an instance waits for, or for the one in flight.
