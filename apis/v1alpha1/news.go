@@ -57,9 +57,9 @@ type Announcement struct {
 	// For is the date that the tenant was last given.
 	// +optional
 	For *metav1.Time `json:"for,omitempty"`
-	// Missed is true once the tenant has been told that the date has passed, until there is a new one.
+	// Undated is true once the tenant has been told that the date has passed, or of another target, until there is a new date.
 	// +optional
-	Missed bool `json:"missed,omitempty"`
+	Undated bool `json:"undated,omitempty"`
 }
 
 // A Notice stands while the expression of its rule is true.

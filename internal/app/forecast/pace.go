@@ -61,6 +61,8 @@ const (
 type pace struct {
 	policy *policy.Policy
 	given  Durations
+	// gap is the time between two ticks.
+	gap time.Duration
 	// These are the given times, or else the usual ones.
 	backup, upgrade, hook, rehearsal time.Duration
 	// past has the median of each part, and samples how many of the fleet's went into that.
@@ -68,8 +70,8 @@ type pace struct {
 	samples map[partName]int
 }
 
-func newPace(store *runner.Store, pol *policy.Policy, start *plan.Plan, given Durations) (*pace, error) {
-	p := &pace{policy: pol, given: given, past: map[part]time.Duration{}, samples: map[partName]int{},
+func newPace(store *runner.Store, pol *policy.Policy, start *plan.Plan, given Durations, gap time.Duration) (*pace, error) {
+	p := &pace{policy: pol, given: given, gap: gap, past: map[part]time.Duration{}, samples: map[partName]int{},
 		upgrade:   *cmp.Or(given.Upgrade, new(min(usualUpgrade, pol.Verify.Timeout/2).Truncate(time.Second))),
 		hook:      *cmp.Or(given.Hook, new(usualHook)),
 		rehearsal: *cmp.Or(given.Rehearsal, new(usualRehearsal))}
@@ -145,13 +147,22 @@ func (p *pace) jobs(run *v1alpha1.Run, places ...policy.When) (total time.Durati
 
 // before is the time from the start of a run to its write.
 func (p *pace) before(item *plan.Item, run *v1alpha1.Run) time.Duration {
-	if run.Skips(v1alpha1.GateBackup) && p.policy.Backup != nil {
-		return p.jobs(run, policy.Before)
-	}
-	if took, known := p.ofPast(item, beforeWrite, run); known {
+	skipsBackup := run.Skips(v1alpha1.GateBackup) && p.policy.Backup != nil
+	if took, known := p.ofPast(item, beforeWrite, run); known && !skipsBackup {
 		return took
 	}
-	return p.jobs(run, policy.Before) + p.backup
+	total := p.jobs(run, policy.Before)
+	if !skipsBackup {
+		total += p.backup
+	}
+	// Only a tick sees a group, so the first hook and the write each wait for one.
+	if item.Status.Groups != nil && !run.Skips(v1alpha1.GateSpread) {
+		total += p.gap
+		if p.policy.HasHooks(policy.Before) {
+			total += p.gap
+		}
+	}
+	return total
 }
 
 // after is the time from the write of a run to its end.

@@ -63,8 +63,8 @@ func newSimulator(w *world, pol *policy.Policy, start *plan.Plan, o Options) (*s
 	ticks := strings.TrimSpace(cmp.Or(pol.Spec.Operations, &v1alpha1.OperationsPolicy{}).Schedule)
 	var errPolicy, errPace, errGap error
 	s.policy, errPolicy = s.assume(o)
-	s.pace, errPace = newPace(w.store, pol, start, o.Takes)
 	s.gap, errGap = pipeline.LongestGap(cmp.Or(ticks, pipeline.DefaultSchedule), w.now)
+	s.pace, errPace = newPace(w.store, pol, start, o.Takes, s.gap)
 	if err := cmp.Or(errPolicy, errPace, errGap); err != nil {
 		return nil, err
 	}

@@ -57,8 +57,8 @@ func (s *simulator) restart(p *plan.Plan, item *plan.Item, written time.Time) er
 	switch hooked := !run.Skips(v1alpha1.GateHooks); {
 	case hooked && (s.policy.HasHooks(policy.After) || s.policy.HasHooks(policy.Finally) && s.policy.HasHooks(policy.Before)):
 		down = min(down, s.pace.upgrade)
-	case !written.After(run.StartedAt.Time) && s.real.Verify.SmokeTest != nil:
-		down += s.pace.before(item, run) // No task has stood in for the smoke test.
+	case !written.After(run.StartedAt.Time) && run.Backup == nil:
+		down += s.pace.before(item, run) // No task has taken that time.
 	}
 	s.answers[item.Key()] = s.inTime(written.Add(down), written.Add(verify.Timeout))
 	return s.reconcile(p, item, s.answers[item.Key()].After(s.now))

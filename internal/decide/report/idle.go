@@ -88,6 +88,7 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 		}
 		if s.Request != nil {
 			at(plan.TimeOf(s.Request.At), 0)
+			at(plan.TimeOf(s.Request.At), pol.Grace+time.Second)
 		}
 		if rules := pol.Rehearsal; rules != nil && item.Wants() {
 			at(plan.TimeOf(s.NextWindow), -rules.ValidFor)

@@ -104,22 +104,19 @@ func (d *Dates) keptUntil(item *plan.Item, order plan.Order, told time.Time) tim
 // announceNotices tells of each upgrade whose notice period has just begun, and of each whose date has changed or passed.
 func (d *Dates) announceNotices(item *plan.Item) {
 	dates, now := d.all(item), d.Plan.Now
-	replaced := slices.ContainsFunc(dates, func(date Date) bool {
-		return date.Order.Skips(v1alpha1.GateNotice) || len((&candidate{d.Assessor, item, date.Order}).unannounced()) == 0
-	})
 	item.Status.Announced = slices.Clone(item.Status.Announced)
 	for i := range item.Status.Announced {
 		told := &item.Status.Announced[i]
 		date := lookup.First(dates, func(date Date) bool { return date.isOf(told.Target) && !date.Order.Skips(v1alpha1.GateNotice) })
 		switch {
-		case date == nil && replaced:
-			told.For, told.Missed = nil, false // A newer target has an announcement of its own.
+		case date == nil && slices.ContainsFunc(dates, func(other Date) bool { return replaces(item, other.Order, *told) }):
+			told.For, told.Undated = nil, true
 		case date == nil:
 			if told.For != nil {
-				told.For, told.Missed = d.follow(item, Date{Order: plan.Scheduled(d.Plan.ValuesOf(told.Target))}, told.For)
+				told.For, told.Undated = d.follow(item, Date{Order: plan.Scheduled(d.Plan.ValuesOf(told.Target))}, told.For)
 			}
-		case told.For != nil || told.Missed:
-			told.For, told.Missed = d.follow(item, *date, told.For)
+		case told.For != nil || told.Undated:
+			told.For, told.Undated = d.follow(item, *date, told.For)
 		case !date.At.IsZero():
 			told.For = &metav1.Time{Time: plan.Latest(date.At, now)}
 			if told.At.Time.Equal(now) {
@@ -129,8 +126,16 @@ func (d *Dates) announceNotices(item *plan.Item) {
 	}
 }
 
+// replaces is true of an order whose own announcement takes the place of an earlier one.
+func replaces(item *plan.Item, order plan.Order, earlier v1alpha1.Announcement) bool {
+	return order.By == v1alpha1.ByAnnotation || slices.ContainsFunc(plan.Targets(order.To), func(target string) bool {
+		later := announcement(item, target)
+		return later != nil && later.At.After(earlier.At.Time)
+	})
+}
+
 // follow tells a tenant when the date that it was told no longer holds. It returns the date that stands, which is nil once one is missed.
-func (d *Dates) follow(item *plan.Item, date Date, told *metav1.Time) (_ *metav1.Time, missed bool) {
+func (d *Dates) follow(item *plan.Item, date Date, told *metav1.Time) (_ *metav1.Time, undated bool) {
 	now := d.Plan.Now
 	at, keptUntil := plan.Latest(date.At, now), d.keptUntil(item, date.Order, plan.TimeOf(told))
 	unsettled := date.unadmitted && d.soakBegins
