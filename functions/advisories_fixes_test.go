@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 )
 
 // twoFlaws has one that is Critical up to a fix, and another that begins at some version.
@@ -108,3 +109,17 @@ var _ = It("A chart goes to the version whose appVersion has the fix, and is hur
 	Expect(w.status("old")).To(And(wait(v1alpha1.ReasonExposed), say("19.0.0, whose appVersion is 7.0.15, is exposed to CVE-1 (Critical)")))
 	Expect(w.watch("old")).To(BeZero())
 })
+
+var _ = DescribeTable("A suspension ends in time for the notice of a fix", func(expedite, ends string) {
+	w := newWorld(offeringWith(`advisories: {list: [{id: CVE-1, severity: Critical, published: "2027-03-01T12:00:00Z", fixed: [7.2.10]}],
+		fixWithin: {Critical: 14d}, expedite: {`+expedite+`}}`, "7.2.10"), `schedule: {maxDeferral: 60d, notice: 72h, windows: ["22:00-04:00"]}`)
+	w.add("cart", annotation("suspend", "true"))
+	w.settle()
+	Expect(w.status("cart").DeferralEndsAt.UTC().Format(time.RFC3339)).To(Equal(ends))
+	lastWindow := time.Date(2027, time.March, 14, 22, 0, 0, 0, time.UTC)
+	Expect(w.status("cart").NotBefore.Time).To(BeTemporally("==", lastWindow))
+	Expect(w.foresee(forecast.Options{For: 21 * day}).Runs).To(ConsistOf(HaveField("Start", BeTemporally("~", lastWindow, 5*time.Minute))))
+},
+	Entry("which begins only then", "", "2027-03-11T22:00:00Z"),
+	Entry("unless the fix skips it", "skip: [Notice]", "2027-03-14T22:00:00Z"),
+)

@@ -138,3 +138,13 @@ var _ = Describe("A forecast", func() {
 		Expect(w.foresee(forecast.Options{For: day}).Runs).To(ContainElement(And(HaveField("Instance", "b/b"), HaveField("Outcome", v1alpha1.OutcomeSucceeded))))
 	})
 })
+
+var _ = It("A forecast takes up a run whose write is still to come", func() {
+	w := newWorld("{revision: {}, together: true}")
+	w.revision("redis-1", 1, 2*day, "")
+	w.revision("redis-2", 2, day, "")
+	w.add("cart", pinnedTo("redis-1"))
+	w.until("cart", beIn(v1alpha1.PhaseApplying))
+	Expect(w.version("cart")).To(Equal("7.2.8"))
+	Expect(w.foresee(forecast.Options{For: day}).Runs).To(ConsistOf(HaveField("Outcome", v1alpha1.OutcomeSucceeded)))
+})

@@ -50,6 +50,26 @@ func (w *snapshot) takeInFiles(cmd *cobra.Command, pol *policy.Policy) error {
 	return cmp.Or(errFleet, errRecords, errInstances, err)
 }
 
+// takeInOthers stores the requests of the other policies for a policy's kind, because their runs take turns with its own.
+func (w *snapshot) takeInOthers(cmd *cobra.Command, pol *policy.Policy) error {
+	if w.files == nil {
+		return nil
+	}
+	all, _ := w.stored("") // A forecast leaves out a policy that cannot be read.
+	for _, stored := range all {
+		if stored.Name == pol.Name || !cluster.SameKind(stored.Spec.Instances.TypeRef, pol.Spec.Instances.TypeRef) {
+			continue
+		}
+		if other, invalid := w.compile(stored); invalid == nil {
+			w.assumeFleet(other.Name)
+			if _, err := runner.StoreRequests(cmd.Context(), w.Runner, other); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // noteAssumptions is for a command that does not look ahead. A forecast lists these with its own.
 func (w *snapshot) noteAssumptions(cmd *cobra.Command, pol *policy.Policy) {
 	for _, assumption := range forecast.OfPresent(w.Store, pol) {
@@ -80,11 +100,16 @@ func (a *app) dryTicks(cmd *cobra.Command, flags snapshotFlags, name string) (*s
 		return nil, nil, err
 	}
 	policies, err := w.policies(name)
-	ticks := make([]tickResult, len(policies))
-	for i, pol := range policies {
-		if err := w.takeInFiles(cmd, pol); err != nil {
+	for _, pol := range policies {
+		if err = w.takeInFiles(cmd, pol); err == nil && name != "" {
+			err = w.takeInOthers(cmd, pol)
+		}
+		if err != nil {
 			return nil, nil, err
 		}
+	}
+	ticks := make([]tickResult, len(policies))
+	for i, pol := range policies {
 		ticks[i].policy = pol
 		if ticks[i].plan, err = w.dryTick(cmd.Context(), pol); err != nil {
 			return nil, nil, err

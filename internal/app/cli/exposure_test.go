@@ -182,6 +182,8 @@ var _ = Describe("exposure", func() {
 		Entry(nil, "", ": set osv, list or both"),
 		Entry(nil, "list: [{id: X}]", ".list[0].published: is required"),
 		Entry(nil, `list: [{id: X, published: "2026-01-01", fixed: [soon]}]`, ".list[0].fixed[0]: "),
+		Entry(nil, `list: [{id: X, published: "2026-01-01", affected: [{introduced: "16.10", fixed: "16.1"}]}]`, ".list[0].affected[0]: it ends at"),
+		Entry(nil, `list: [{id: X, published: "2026-01-01", affected: [{introduced: "16.2", lastAffected: "16"}]}]`, ".list[0].affected[0]: it ends at"),
 		Entry(nil, critical+", fixWithin: {Severe: 1d}", `.fixWithin: "Severe" is not one of Critical`),
 		Entry(nil, critical+", fixWithin: {High: 1d}, expedite: {skip: [Halt]}", ".expedite.skip[0]: "),
 		Entry(nil, critical+", expedite: {soak: 1h}", ".expedite: applies only"),

@@ -1,10 +1,14 @@
 package cli_test
 
 import (
+	"encoding/json"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 )
 
 var _ = Describe("All commands share one forecast", func() {
@@ -57,4 +61,53 @@ var _ = Describe("All commands share one forecast", func() {
 		Expect(later).To(ContainSubstring("Policy addon takes its turns"))
 		Expect(output(files, "simulate", now)).To(And(ContainSubstring(first), ContainSubstring(later)))
 	})
+
+	Describe("beside a second policy", func() {
+		plain := strings.Replace(advised, "  backup: {k8up: {}}\n", "  backup: {none: {}}\n", 1)
+		second := "---\n" + strings.NewReplacer("name: postgres", "name: addon", "spec.version", "spec.addon").Replace(plain)
+		shared := strings.Replace(instances(1), `spec: {`, `spec: {addon: "16.9", `, 1)
+		startOf := func(files, name string, args ...string) time.Time {
+			GinkgoHelper()
+			out := output(files, append([]string{"simulate", name, "-o", "json"}, args...)...)
+			var all []forecast.Forecast
+			Expect(json.Unmarshal([]byte(out[strings.Index(out, "[\n"):]), &all)).To(Succeed())
+			Expect(all[0].Runs).To(HaveLen(1))
+			return all[0].Runs[0].Start
+		}
+
+		It("so only one of them goes first when a window opens", func() {
+			files := plain + second + shared
+			Expect(startOf(files, "postgres", frozen)).To(BeTemporally(">", startOf(files, "addon", frozen).Add(3*time.Minute)))
+		})
+
+		It("so the other's request among the files counts", func() {
+			closed := strings.Replace(second, "Tue 22:00", "Sat 22:00", 1)
+			files := plain + closed + shared
+			request := output(files, "hotfix", "addon", "--version=16.10", "--reason=cve", "--skip=Window", "-o", "yaml", now)
+			Expect(startOf(files+"---\n"+request, "postgres", now)).To(BeTemporally(">", startOf(files, "postgres", now)))
+		})
+
+		It("so the other's run does not heal an instance", func() {
+			strict := plain + "  verify: {conditions: [Ready, Replicated]}\n"
+			ill := strings.Replace(shared, "conditions: [", `conditions: [{type: Replicated, status: "False"}, `, 1)
+			out, err := run(strict+second+ill, "exposure", "postgres", now)
+			Expect(out).To(MatchRegexp(`no +Unhealthy: Replicated is False`))
+			Expect(err).To(MatchError(ContainSubstring("1 instance will miss a deadline")))
+		})
+	})
+
+	It("so a hotfix is previewed behind the requests among the files", func() {
+		files := strings.Replace(policyFile, "maxConcurrent: 2", "maxConcurrent: 1", 1) + instances(2)
+		first := output(files, "hotfix", "postgres", "shop/db-0", "--version=16.10", "--reason=cve", "--name=first", "-o", "yaml", now)
+		Expect(output(files+"---\n"+first, "hotfix", "postgres", "shop/db-1", "--version=16.10", "--reason=cve", "--dry-run", now)).
+			To(And(ContainSubstring("request first covers 1"), ContainSubstring("it would end at 2027-01-05T23:5")))
+	})
+
+	DescribeTable("and name the policy's own check where that holds an instance", func(expression string) {
+		files := policyFile + "  verify: {checks: [{name: replicated, expression: '" + expression + "'}]}\n" + instances(1)
+		Expect(output(files, "simulate", now)).To(MatchRegexp(`shop/db-0 .*Unhealthy .*check "replicated"`))
+	},
+		Entry("because it fails", "has(instance.status.replicas)"),
+		Entry("because it cannot be evaluated", "instance.status.replicas > 1"),
+	)
 })

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
@@ -17,11 +18,8 @@ import (
 
 // dryRun shows whom a request would cover and, for a hotfix, when it would end.
 func (w *snapshot) dryRun(cmd *cobra.Command, pol *policy.Policy, request *policy.Request, op opsv1alpha1.OperationSpec) error {
-	w.assumeFleet(pol.Name)
-	if w.files != nil {
-		if err := forecast.AssumeHealthy(w.Store, pol); err != nil {
-			return err
-		}
+	if err := cmp.Or(w.takeInFiles(cmd, pol), w.takeInOthers(cmd, pol)); err != nil {
+		return err
 	}
 	pipeline.WithoutProbes(&op)
 	result, err := w.Run(cmd.Context(), op)

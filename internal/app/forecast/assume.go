@@ -23,6 +23,9 @@ import (
 // simulatedTask stands in for every backup, restore and hook.
 var simulatedTask = v1alpha1.TypeRef{APIVersion: "simulation." + v1alpha1.APIVersion, Kind: "Task"}
 
+// standInCheck is the name of the check that stands in for the policy's own.
+const standInCheck = "stays as it is now"
+
 // marks are the annotations by which the stand-ins tell one policy about an instance.
 type marks struct {
 	// health stands for the policy's own checks, and precheck names the precheck of the metrics that fails at the start.
@@ -107,8 +110,8 @@ func (s *simulator) assume(o Options) (*policy.Policy, error) {
 	spec.Verify = v1alpha1.VerifyPolicy{
 		AssumeArrival: true, WatchFor: spec.Verify.WatchFor, StableFor: spec.Verify.StableFor, Conditions: spec.Verify.Conditions,
 		Timeout: v1alpha1.Duration((pol.Verify.Timeout + pol.Verify.Settle()).String()), Outage: v1alpha1.OutagePolicy{Enabled: new(false)},
-		Checks:      []v1alpha1.Check{{Name: "stays as it is now", Expression: v1alpha1.Expression(check)}},
-		UnknownWhen: []v1alpha1.Check{{Name: "stays as it is now", Expression: v1alpha1.Expression(fmt.Sprintf("%s == %q", marked(s.marks.health), unknown))}},
+		Checks:      []v1alpha1.Check{{Name: standInCheck, Expression: v1alpha1.Expression(check)}},
+		UnknownWhen: []v1alpha1.Check{{Name: standInCheck, Expression: v1alpha1.Expression(fmt.Sprintf("%s == %q", marked(s.marks.health), unknown))}},
 	}
 	return policy.Compile(pol.Name, spec)
 }

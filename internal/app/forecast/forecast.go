@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -93,6 +95,7 @@ func Make(ctx context.Context, function *functions.Function, r runner.Runner, po
 	})
 	f.Routes = Routes(start, pol)
 	f.sortOut(last, own.policy)
+	f.nameRealCauses(start)
 	if len(f.Runs) > 0 && len(f.Later) == 0 {
 		f.Ends = new(slices.MaxFunc(f.Runs, func(a, b Run) int { return a.End.Compare(b.End) }).End)
 	}
@@ -153,6 +156,21 @@ func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
 			f.Later, firstMoving = append(f.Later, entry), min(firstMoving, waveOf(item))
 			for _, name := range plan.Targets(order.To) {
 				moving[name] = true
+			}
+		}
+	}
+}
+
+// nameRealCauses says what is wrong with an instance now, where the forecast knows only that it stays so.
+func (f *Forecast) nameRealCauses(start *plan.Plan) {
+	causes := map[string]string{}
+	for _, item := range start.Items {
+		causes[item.Key()] = health.Of(item, health.BeforeRun).Message
+	}
+	for _, all := range [][]Unfinished{f.Later, f.Never} {
+		for i, u := range all {
+			if u.Reason == v1alpha1.ReasonUnhealthy && strings.Contains(u.Message, standInCheck) {
+				all[i].Message = cmp.Or(causes[u.Instance], u.Message)
 			}
 		}
 	}

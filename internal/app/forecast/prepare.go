@@ -27,8 +27,10 @@ func (s *simulator) prepare() error {
 	if len(s.simulators) == 1 {
 		s.local.Memoize() // What is remembered of an instance leaves out the runs of other policies.
 	}
-	for _, item := range s.start.Items {
-		if err := cmp.Or(s.prepareRecord(item), s.prepareInstance(item)); err != nil {
+	for _, planned := range s.start.Items {
+		item := *planned
+		item.Writes = nil // The plan's writes were not applied, so the first tick makes them again.
+		if err := cmp.Or(s.prepareRecord(&item), s.prepareInstance(&item)); err != nil {
 			return err
 		}
 	}
@@ -64,6 +66,9 @@ func (s *simulator) prepareInstance(item *plan.Item) error {
 		mark(s.marks.health, unknown)
 	case failsCheck(item):
 		mark(s.marks.health, failing)
+	case now.Verdict != plan.Healthy && len(s.simulators) > 1:
+		// The stand-ins mend all conditions after another policy's run, also those that it does not wait for.
+		mark(s.marks.health, map[bool]string{true: failing, false: unknown}[now.Verdict == plan.Unhealthy])
 	}
 	return nil
 }

@@ -87,8 +87,10 @@ func (w *world) neighbours(pol *policy.Policy, start *plan.Plan) (others []*v1al
 
 // live runs until a time, and returns the last plan of the policy in question.
 func (w *world) live(ctx context.Context, until time.Time) (*plan.Plan, error) {
+	// In a cluster, the first name wins where two policies grant a slot at once.
+	byName := slices.SortedFunc(slices.Values(w.simulators), func(a, b *simulator) int { return cmp.Compare(a.policy.Name, b.policy.Name) })
 	for w.now.Before(until) {
-		for _, s := range w.simulators {
+		for _, s := range byName {
 			if err := cmp.Or(ctx.Err(), s.step(ctx)); err != nil {
 				return nil, err
 			}

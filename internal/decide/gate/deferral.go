@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,8 +22,15 @@ func (c *Calendars) Deferral(item *plan.Item) (due time.Time, lead time.Duration
 		return due, 0, ""
 	}
 	due = item.Status.BehindSince.Add(pol.MaxDeferral)
-	if fix := cmp.Or(item.Exposure, &plan.Exposure{}).Fixable; fix != nil && c.lastChance(*fix).Before(due) {
-		return c.lastChance(*fix), min(leadOf(fix.Within), leadOf(pol.MaxDeferral)), ", because of " + fix.Advisory
+	if fix := cmp.Or(item.Exposure, &plan.Exposure{}).Fixable; fix != nil {
+		last := c.lastChance(*fix)
+		// Nothing is announced during a suspension, so the notice period comes after it.
+		if item.HeldBy(v1alpha1.GateTenantSuspension) && !slices.Contains(pol.Advisories().Skip, v1alpha1.GateNotice) {
+			last = last.Add(-pol.NoticePeriod)
+		}
+		if last.Before(due) {
+			return last, min(leadOf(fix.Within), leadOf(pol.MaxDeferral)), ", because of " + fix.Advisory
+		}
 	}
 	return due, leadOf(pol.MaxDeferral), ""
 }

@@ -104,8 +104,13 @@ func Read(spec v1alpha1.Advisory, pattern *version.Pattern, zone *time.Location)
 		end := func(field, typed string) *version.Bound {
 			return bound(fmt.Sprintf("affected[%d].%s", i, field), typed, r.Semver)
 		}
-		a.ranges = append(a.ranges,
-			span{end("introduced", r.Introduced), end("fixed", r.Fixed), end("lastAffected", r.LastAffected), end("limit", r.Limit)})
+		read := span{end("introduced", r.Introduced), end("fixed", r.Fixed), end("lastAffected", r.LastAffected), end("limit", r.Limit)}
+		if last := cmp.Or(read.fixed, read.lastAffected); err == nil && last != nil && read.introduced != nil &&
+			last.Numbers() != read.introduced.Numbers() && version.CompareBounds(*last, *read.introduced) < 0 {
+			err = fmt.Errorf("affected[%d]: it ends at %s, below its start at %s, and so would expose nobody; correct one of the two",
+				i, last, read.introduced)
+		}
+		a.ranges = append(a.ranges, read)
 	}
 	return a, err
 }
