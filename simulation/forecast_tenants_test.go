@@ -87,6 +87,8 @@ func (t *tenants) read() {
 	}
 }
 
+func isRevision(described string) bool { return strings.HasPrefix(described, "revision ") }
+
 func (t *tenants) hear(name string, news v1alpha1.News) {
 	if news.Kind != v1alpha1.NewsUpcoming && news.Reason != "MaintenanceRequestLapsed" {
 		return
@@ -94,7 +96,7 @@ func (t *tenants) hear(name string, news v1alpha1.News) {
 	t.log("%s hears: %s", name, news.Message)
 	for target := range t.expected[name] {
 		// News of a later release takes the place of that of an earlier one.
-		if strings.HasPrefix(target, "redis-") == strings.HasPrefix(news.Target, "redis-") {
+		if isRevision(target) == isRevision(news.Target) {
 			t.withdrawn++
 			delete(t.expected[name], target)
 		}
@@ -108,10 +110,14 @@ func (t *tenants) noteStart(name string, run *v1alpha1.Run) {
 	t.log("%s starts for %s", name, plan.Describe(run.To))
 	mustHold(!run.StartedAt.Time.Before(t.notBefore[name]), "%s starts before %s, which its record has shown", name, text.Time(t.notBefore[name]))
 	delete(t.notBefore, name)
-	if at, told := t.expected[name][plan.Describe(run.To)]; told {
-		mustHold(!run.StartedAt.Time.Before(at), "%s starts before %s, which it was told", name, text.Time(at))
-		t.kept++
-		delete(t.expected[name], plan.Describe(run.To))
+	// An upgrade to a later release, which was announced too, brings what an earlier one would have.
+	to := plan.Describe(run.To)
+	for target, at := range t.expected[name] {
+		if isRevision(target) == isRevision(to) && numberOf(target) <= numberOf(to) {
+			mustHold(target != to || !run.StartedAt.Time.Before(at), "%s starts before %s, which it was told", name, text.Time(at))
+			t.kept++
+			delete(t.expected[name], target)
+		}
 	}
 }
 

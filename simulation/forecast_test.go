@@ -106,7 +106,7 @@ func checkForecast(seed uint64) (q *quiet, result comparison, broken violation) 
 	q.everyMinute = tenants.read
 	q.publish(release)
 	q.playUntil(q.now.Add(time.Duration(pick(q.world, 0, q.IntN(30), q.IntN(36*60))) * time.Minute))
-	q.controllers()
+	q.react()
 
 	f := q.foresee(false)
 	if past := q.foresee(true); showsAll(past) {

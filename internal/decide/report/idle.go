@@ -7,6 +7,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -88,7 +89,10 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 		}
 		if s.Request != nil {
 			at(plan.TimeOf(s.Request.At), 0)
-			at(plan.TimeOf(s.Request.At), pol.Grace+time.Second)
+			// A request that is refused has no stored time, and holds the instance until it lapses.
+			if asked, err := schedule.ParseTime(s.Request.Time, pol.Zone); err == nil {
+				at(asked, pol.Grace+time.Second)
+			}
 		}
 		if rules := pol.Rehearsal; rules != nil && item.Wants() {
 			at(plan.TimeOf(s.NextWindow), -rules.ValidFor)

@@ -134,12 +134,13 @@ spec:
                       description: For is the date that the tenant was last given.
                       format: date-time
                       type: string
-                    missed:
-                      description: Missed is true once the tenant has been told that
-                        the date has passed, until there is a new one.
-                      type: boolean
                     target:
                       type: string
+                    undated:
+                      description: Undated is true once the tenant has been told that
+                        the date has passed, or of another target, until there is
+                        a new date.
+                      type: boolean
                   required:
                   - at
                   - target
