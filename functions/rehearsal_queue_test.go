@@ -266,3 +266,13 @@ var _ = It("A watch leaves the record that names a copy which does not go away",
 	Expect(s.status("cart")).To(wait(v1alpha1.ReasonCopyLeft))
 	s.expectQuiet()
 })
+
+var _ = It("An instance that is suspended until a date gets no copy before then, and so no setback", func() {
+	s := newStage(rehearsing(""))
+	s.add("cart", annotation("suspend", "2027-03-02T12:00:00Z"))
+	s.during(20 * time.Minute)
+	Expect(s.fleet().Rehearsals).To(BeEmpty())
+	Expect(s.status("cart")).To(And(HaveField("RehearsalSetback", BeNil()), HaveField("LastRehearsal", BeEmpty())))
+	s.now = monday.Add(day)
+	s.until("cart", beUpToDateOn("7.2.10"))
+})

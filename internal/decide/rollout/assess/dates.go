@@ -211,6 +211,7 @@ func (d *Dates) after(holds []*plan.Hold, item *plan.Item, order plan.Order, inW
 	if item.HeldBy(v1alpha1.GateTenantSuspension) {
 		date.putOff(v1alpha1.GateTenantSuspension, from) // Nothing is announced until then.
 	}
+	var rehearsesFrom time.Time
 	for _, hold := range holds {
 		date.Waits = date.Waits || hold.WaitsFor != plan.NextTick
 		date.unadmitted = date.unadmitted || hold.Gate == v1alpha1.GateWaves
@@ -219,11 +220,14 @@ func (d *Dates) after(holds []*plan.Hold, item *plan.Item, order plan.Order, inW
 			// Its query is sent only when its turn has come.
 		case hold.NeedsPerson(), hold.Is(v1alpha1.ReasonOutage):
 			date.Unless = cmp.Or(date.Unless, hold)
+		case hold.Gate == v1alpha1.GateRehearsal:
+			rehearsesFrom = hold.Until
 		default:
 			date.putOff(hold.Gate, hold.Until)
 		}
 	}
 	d.awaitRollout(&date, item)
+	date.putOff(v1alpha1.GateRehearsal, rehearsesFrom) // The notice period does not wait for a rehearsal.
 	if !date.At.After(d.Plan.Now) {
 		date.Because = ""
 	}

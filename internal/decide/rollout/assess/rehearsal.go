@@ -150,7 +150,8 @@ func (a *Assessor) DueRehearsal(item *plan.Item) (order plan.Order, start time.T
 	}
 	order, holds, found := a.nextUpgrade(item)
 	c := &candidate{a, item, order}
-	if needed, _ := c.needsRehearsal(); !found || !needed || order.To == (v1alpha1.Values{}) {
+	needed, _ := c.needsRehearsal()
+	if !found || !needed || order.To == (v1alpha1.Values{}) || KeepsFromRehearsal(item, order.Skip) != nil {
 		return order, start, false
 	}
 	earliest := a.Earliest(item, order)
