@@ -47,6 +47,8 @@ var _ = Describe("A policy that can change the release line", func() {
 
 	It("refuses the dry run of a rollback that is not confirmed", func() {
 		input := policyOfLines("allow: Major, "+shortVersions, "backup: {none: {}}") + strings.Replace(instances(1), "{namespace", "{uid: one, namespace", 1) + `---
+{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceFleet, metadata: {name: postgres}, status: {budget: 1}}
+---
 apiVersion: maintenance.fn.crossplane.io/v1alpha1
 kind: MaintenanceRecord
 metadata: {namespace: shop, name: postgres.db-0, labels: {maintenance.fn.crossplane.io/policy: postgres}}
