@@ -14,6 +14,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -80,10 +81,23 @@ var _ = Describe("A message for someone who has just been paged", func() {
 		w.patch("cart", patch)
 		w.settle()
 		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed))
+		Expect(w.status("cart")).To(say("The rollback is not tried again by itself"))
 		Expect(CommandsIn(w.status("cart").Message)).To(HaveLen(commands))
 	},
 		Entry(nil, "metadata: {annotations: {crossplane.io/paused: 'true'}}", 2),
 		Entry(nil, "spec: {managementPolicies: [Observe]}", 1))
+
+	It("of a run that waits for its last hook begins with what has gone wrong", func() {
+		w := newWorld(hooking(hook("drain", "Before", ""), hook("undrain", "Finally", "")))
+		w.add("cart")
+		w.until("cart", say(`waiting for the hook "drain"`))
+		w.tick()
+		for _, job := range w.list(cluster.Job) {
+			w.setStatus(job, jobFailed)
+		}
+		w.until("cart", say(`waiting for the hook "undrain"`))
+		Expect(w.status("cart").Message).To(HavePrefix(`The hook "drain" has failed`))
+	})
 
 	It("of a wait for an approval has the command on the fleet, in its news and in explain, and not on the record", func() {
 		w := newWorld("rollout: {waves: [{name: all, approval: true}]}")

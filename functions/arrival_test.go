@@ -169,6 +169,7 @@ var _ = Describe("Success needs arrival, and a rollback needs harm", func() {
 		}
 		Expect(w.on("7.2.10")).To(HaveLen(1))
 		Expect(w.status(w.on("7.2.10")[0])).To(And(haveOutcomes(v1alpha1.OutcomeFailed), say("a hook has run after the change")))
+		Expect(w.status(w.on("7.2.10")[0])).To(say("roll back to 7.2.8, only if that can read the data that the hook has left"))
 		Expect(w.fleet().Reason).To(Equal(v1alpha1.ReasonRolloutHalted))
 	})
 })

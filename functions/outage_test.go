@@ -40,6 +40,7 @@ var _ = Describe("An outage", Label("large"), func() {
 		setDown(true)
 		w.during(70 * time.Minute)
 		Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonOutage), say("have turned unhealthy, such as"), beUnhalted()))
+		Expect(w.fleet()).To(And(say("A release that fails late can look the same"), say("run: kubectl maintenance history redis")))
 		Expect(w.tick()).To(BeZero())
 		setDown(false)
 		expectWholeRollout()

@@ -54,6 +54,7 @@ var _ = Describe("A restore in place", func() {
 		w.k8up = func(o *cluster.Object) { w.complete(o, "Failed", "no space left") }
 		w.during(10 * time.Minute)
 		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRestoreFailed))
+		Expect(w.status("cart")).To(say("If it is started by hand, it may serve damaged data"))
 		Expect(w.status("prod")).To(waitForIt)
 	}, Entry("which has the target", "7.2.10"), Entry("which lacks the target", "7.2.11"))
 

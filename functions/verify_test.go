@@ -150,6 +150,7 @@ var _ = Describe("Someone else's change", func() {
 		w.after(30 * day)
 		Expect(w.explain("cart")).To(And(wait(v1alpha1.ReasonReverted), haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeReverted),
 			say("rollout retry redis cart/cart"), say("rollout resume redis 7.2.10")))
+		Expect(w.status("cart")).To(say("until it ignores the field spec.version. "))
 		Expect(w.written["Redis"]).To(Equal(1))
 
 		w.decide("retry: [{instance: cart/cart, at: %q}]", text.Time(w.now))

@@ -9,6 +9,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -86,7 +87,8 @@ func ExcuseOutage(p *plan.Plan, pol *policy.Policy) {
 
 // DescribeOutage says what an outage that lasts means for the fleet. Its cause names an instance, so it is not for records.
 func DescribeOutage(outage *v1alpha1.Outage, pol *policy.Policy) string {
-	return describeOutage(outage, outage.Cause, pol)
+	return advice.Message(text.Then(describeOutage(outage, outage.Cause, pol), "a release that fails late can look the same"),
+		advice.History(pol.Name, "see whether those instances took one lately"))
 }
 
 // OutageHold keeps an upgrade waiting while an outage lasts.

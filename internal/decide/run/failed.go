@@ -147,6 +147,9 @@ func (r *recoverer) rollBack() {
 		return // The old values are known not to work.
 	}
 	if offer, ok := advice.Rollback(r.policy, r.item, r.failed.Old, r.failed.New); ok {
+		if strings.Contains(r.Cause, hookMayHaveChangedData) {
+			offer.Purpose += ", only if that can read the data that the hook has left"
+		}
 		r.offer(plan.Order{Kind: v1alpha1.RunRollback}, offer.Purpose, offer.Command)
 	} else if r.policy.ChangesLine(r.failed.Old, r.failed.New) {
 		r.Notes = append(r.Notes, "a rollback to "+r.failed.Old.Version+" needs --confirm")

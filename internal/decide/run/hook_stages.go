@@ -152,8 +152,9 @@ func hookActivity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
 		what = fmt.Sprintf("waiting for the hook %q, %s", hook.Name, hook.Object)
 	}
 	if e := run.Ending; e != nil {
-		what = text.Sentences(fmt.Sprintf("the run ends as %s once its last hooks are done", e.Outcome),
-			"for now it is "+what, advice.Facts(e.Message))
+		what = text.Sentences(fmt.Sprintf("the run ends as %s once its last hooks are done", e.Outcome), "for now it is "+what)
+		room := max(text.MaxMessage-len(what)-len("…. "), text.MaxQuoted)
+		what = text.Sentences(text.Clip(advice.Facts(e.Message), room), what)
 	}
 	return v1alpha1.ReasonHookRunning, what
 }

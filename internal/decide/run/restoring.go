@@ -144,6 +144,7 @@ func failRestore(d *driver, why string) (result, error) {
 	return fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed, RunningValue: progress.RunningValue, Stop: progress.Stop,
 		Cause: text.Sentences(fmt.Sprintf("the restore of backup %s failed: %s", progress.Source.Name, why),
 			"the service may be stopped, and its volumes may be partly overwritten",
+			"if it is started by hand, it may serve damaged data",
 			"before the restore, "+field+" was "+text.Clip(string(progress.RunningValue.Raw), 64))}), nil
 }
 

@@ -30,7 +30,8 @@ func rollBack(d *driver) (result, error) {
 }
 
 func notRolledBack(d *driver, why string) (result, error) {
-	return d.failRollback(v1alpha1.ReasonVerificationFailed, text.Sentences(d.run.Cause, "it was not rolled back, because "+why)), nil
+	return d.failRollback(v1alpha1.ReasonVerificationFailed,
+		text.Sentences(d.run.Cause, "it was not rolled back, because "+why, "the rollback is not tried again by itself")), nil
 }
 
 func expireRollback(d *driver, why string) (result, error) {

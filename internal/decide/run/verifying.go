@@ -257,13 +257,16 @@ func failUpgrade(d *driver, problem *plan.Signal) result {
 // alreadyDown stands before the old values in the cause of a failure that going back would not cure.
 const alreadyDown = "it was already down on "
 
+// hookMayHaveChangedData stands in the cause of a failure where going back may do harm.
+const hookMayHaveChangedData = "a hook has run after the change, and may have changed the data"
+
 // whyNoRollback is empty if a failed upgrade is to be rolled back.
 func whyNoRollback(pol *policy.Policy, item *plan.Item, run *v1alpha1.Run) string {
 	switch earlier := item.Status.Failure; {
 	case run.From == v1alpha1.Values{}:
 		return "the earlier version was lost with its record"
 	case ranAfterHooks(pol, run):
-		return "a hook has run after the change, and may have changed the data"
+		return hookMayHaveChangedData
 	case earlier != nil && earlier.Reason != v1alpha1.ReasonVerificationFailed && !item.Inconclusive() && !item.HookFailed():
 		return alreadyDown + plan.Describe(run.From)
 	}

@@ -45,7 +45,15 @@ func Doctor(policyName, purpose string) Offer {
 
 // AfterRevert gives the facts and the offer for when someone has put back the value that a run replaced.
 func AfterRevert(pol *policy.Policy, item *plan.Item, facts string) (string, Offer) {
-	return text.Sentences(facts, "a GitOps controller has probably put Git's value back, and will do so again until it ignores the field"),
+	var fields []string
+	if pol.Version != nil {
+		fields = append(fields, "the field "+pol.VersionField().Path)
+	}
+	if pol.Revision != nil {
+		fields = append(fields, "the reference to the composition revision")
+	}
+	const cause = "a GitOps controller has probably put Git's value back, and will do so again until it ignores "
+	return text.Sentences(facts, cause+strings.Join(fields, " and ")),
 		Offer{Purpose: "allow the change here again after that", Command: Retry(pol, item)}
 }
 
