@@ -132,17 +132,21 @@ func (p *pace) ofPast(item *plan.Item, name partName, run *v1alpha1.Run) (time.D
 	return took, known
 }
 
-// jobs is how long the hooks of some places take, and one smoke test.
-func (p *pace) jobs(run *v1alpha1.Run, places ...policy.When) (total time.Duration) {
+// hooks is how long those of one place take.
+func (p *pace) hooks(run *v1alpha1.Run, place policy.When) (total time.Duration) {
 	for _, hook := range p.policy.Hooks {
-		if slices.Contains(places, hook.When) && !run.Skips(v1alpha1.GateHooks) {
+		if hook.When == place && !run.Skips(v1alpha1.GateHooks) {
 			total += p.hook
 		}
 	}
-	if p.policy.Verify.SmokeTest != nil {
-		total += p.hook
-	}
 	return total
+}
+
+func (p *pace) smokeTest() time.Duration {
+	if p.policy.Verify.SmokeTest == nil {
+		return 0
+	}
+	return p.hook
 }
 
 // before is the time from the start of a run to its write.
@@ -151,7 +155,7 @@ func (p *pace) before(item *plan.Item, run *v1alpha1.Run) time.Duration {
 	if took, known := p.ofPast(item, beforeWrite, run); known && !skipsBackup {
 		return took
 	}
-	total := p.jobs(run, policy.Before)
+	total := p.smokeTest() + p.hooks(run, policy.Before)
 	if !skipsBackup {
 		total += p.backup
 	}
@@ -172,14 +176,15 @@ func (p *pace) after(item *plan.Item, run *v1alpha1.Run) time.Duration {
 	}
 	pol, verify := p.policy, p.policy.Verify
 	hooked := !run.Skips(v1alpha1.GateHooks)
-	total := max(p.upgrade, verify.Settle()) + verify.StableFor + p.jobs(run, policy.After)
+	verification := max(verify.StableFor, p.smokeTest())
+	total := max(p.upgrade, verify.Settle()) + verification + p.hooks(run, policy.After)
 	if hooked && pol.HasHooks(policy.After) {
-		total += verify.StableFor + p.jobs(run)
+		total += verification
 	}
 	if hooked && pol.HasHooks(policy.Before) && pol.HasHooks(policy.Finally) {
-		total += p.jobs(run, policy.Finally) - p.jobs(run)
+		total += p.hooks(run, policy.Finally)
 		if len(verify.MetricChecks) > 0 {
-			total += p.upgrade + verify.StableFor // The metrics settle only once the traffic is back.
+			total += verify.Settle() + verification // The metrics settle only once the traffic is back.
 		}
 	}
 	return total

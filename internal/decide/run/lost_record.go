@@ -29,7 +29,7 @@ func (d drift) resume(slot v1alpha1.Slot) {
 		// Nothing tells how far it had come, and a restore never runs twice.
 		d.takeUp(run, v1alpha1.PhaseRestoring, fail(v1alpha1.Failure{Reason: v1alpha1.ReasonRestoreFailed,
 			Cause: "the record was lost during a restore; the service may be stopped and its volumes partly overwritten; " +
-				"start it, check its data, and restore again if need be"}))
+				"restore it again, because it may serve damaged data if it is started by hand"}))
 		return
 	}
 	d.beginWritten(run.RunSummary)
