@@ -110,8 +110,9 @@ func (s *simulator) assume(o Options) (*policy.Policy, error) {
 	spec.Verify = v1alpha1.VerifyPolicy{
 		AssumeArrival: true, WatchFor: spec.Verify.WatchFor, StableFor: spec.Verify.StableFor, Conditions: spec.Verify.Conditions,
 		Timeout: v1alpha1.Duration((pol.Verify.Timeout + pol.Verify.Settle()).String()), Outage: v1alpha1.OutagePolicy{Enabled: new(false)},
-		Checks:      []v1alpha1.Check{{Name: standInCheck, Expression: v1alpha1.Expression(check)}},
-		UnknownWhen: []v1alpha1.Check{{Name: standInCheck, Expression: v1alpha1.Expression(fmt.Sprintf("%s == %q", marked(s.marks.health), unknown))}},
+		Checks: []v1alpha1.Check{{Name: standInCheck, Expression: v1alpha1.Expression(check)}},
+		UnknownWhen: []v1alpha1.Check{{Name: standInCheck,
+			Expression: v1alpha1.Expression(fmt.Sprintf("%s == %q", marked(s.marks.health), unknown))}},
 	}
 	return policy.Compile(pol.Name, spec)
 }
