@@ -160,6 +160,11 @@ var _ = Describe("The history of 13 days with a release each", Ordered, Continue
 		Expect(historyOf(slices.Concat(events, early)).Gaps).To(ConsistOf(gapOn(12, "The last tally ends then")))
 	})
 
+	It("does not let an old copy of a record speak for later days", func() {
+		stale := slices.Concat(without(events, `"to":{"version":"7.2.22"}`), early)
+		Expect(historyOf(stale, "cart")).To(HaveField("Complete", false))
+	})
+
 	It("tells a receiver with a selector nothing of the others' runs", func() {
 		Expect(ofTenant).To(HaveEach(Not(ContainSubstring("tally"))))
 		Expect(historyOf(ofTenant)).To(And(HaveField("Items", HaveLen(13)), HaveField("Complete", false)))
@@ -177,6 +182,40 @@ var _ = Describe("A history", func() {
 		p.minutes(2)
 		Expect(historyOf(slices.Concat(p.Bodies("/bus"), w.dump())).Gaps).To(
 			ConsistOf(gapOn(0, "counted 1 run on that day, and this history has 0")))
+	})
+
+	It("of all policies misses the runs of one of which only the fleet is left", func() {
+		w := newWorld()
+		w.add("cart")
+		w.settle()
+		w.remove("cart")
+		w.deletePolicy("redis")
+		w.add("other", "spec: {version: 7.2.10}")
+		w.now = monday
+		w.tickWith(w.copyPolicy("cache"), 3)
+		Expect(historyOf(w.dump()).Gaps).To(ConsistOf(gapOn(0, "counted 1 run on that day, and this history has 0")))
+	})
+
+	It("is not proven by the events of a fleet that is back from a dump, for the days after that dump", func() {
+		w := newWorld()
+		p := w.notifying(bus)
+		w.add("cart")
+		p.minutes(12)
+		saved, sent := w.fleetObject(), len(p.Bodies("/bus"))
+		w.now = monday.Add(day)
+		w.add("gone")
+		w.settle()
+		w.remove("gone")
+		Expect(p.Bodies("/bus")).To(HaveLen(sent))
+		w.now = monday.Add(3 * day)
+		w.Store.Put(saved)
+		w.restoreCluster(true)
+		w.edit(offering("7.2.11"))
+		p.minutes(12)
+		w.now = monday.Add(5 * day)
+		w.edit(offering("7.2.12"))
+		p.minutes(12)
+		Expect(historyOf(p.Bodies("/bus"), "--until", "2027-03-05").Gaps).To(ConsistOf(gapOn(1, "There is no tally of that time")))
 	})
 
 	It("is proven for the last 400 days with runs, and no further back", func() {

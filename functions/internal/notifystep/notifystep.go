@@ -15,6 +15,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/audit"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
@@ -132,7 +133,7 @@ func readRound(c *step.Call, pol *policy.Policy, fleet *cluster.Object) (notify.
 		// An object that cannot be read is the tick's to complain of.
 		if read, err := cluster.As[newsletter](o); err == nil {
 			if o == fleet {
-				round.Tally = read.Status.Tally
+				round.Tally = audit.SinceCreation(read.Status.Tally, fleet.GetCreationTimestamp())
 			}
 			for _, news := range slices.Backward(read.Status.News) {
 				piece := notify.Piece{News: news, Namespace: namespace, Name: name}

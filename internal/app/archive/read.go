@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -25,8 +26,10 @@ const MaxFileBytes = 256 << 20
 // Rest is the input that holds Kubernetes objects, and no events.
 type Rest struct {
 	Paths []string
-	// Stdin is the content of the path "-", and of pipes.
+	// Stdin is the content of the path "-", of pipes and of packed files.
 	Stdin []byte
+	// Written is when the newest of them was last written. For a pipe that is now.
+	Written time.Time
 }
 
 // Read takes the events out of files, directories and "-".
@@ -69,7 +72,7 @@ func (r *reader) readDirectory(path string) error {
 			strings.EqualFold(strings.TrimSuffix(entry.Name(), filepath.Ext(file)), "kustomization") {
 			return nil
 		}
-		return r.readFile(file, hasExtension(file, ".yaml", ".yml", ".json"))
+		return r.readFile(file, hasExtension(strings.TrimSuffix(file, ".gz"), ".yaml", ".yml", ".json"))
 	})
 }
 
@@ -98,13 +101,8 @@ func (r *reader) read(path string, in io.Reader, mayHoldObjects bool) error {
 		err = r.addAll(data)
 	case !mayHoldObjects:
 		r.Skipped = append(r.Skipped, path)
-	case isStream(path):
-		if len(r.rest.Stdin) > 0 {
-			r.rest.Stdin = append(r.rest.Stdin, "\n---\n"...)
-		}
-		r.rest.Paths, r.rest.Stdin = append(r.rest.Paths, "-"), append(r.rest.Stdin, data...)
 	default:
-		r.rest.Paths = append(r.rest.Paths, path)
+		r.rest.add(path, data)
 	}
 	if err != nil {
 		return cannotRead(path, err)
@@ -112,10 +110,23 @@ func (r *reader) read(path string, in io.Reader, mayHoldObjects bool) error {
 	return nil
 }
 
-// isStream is true of what can be read only once, such as a shell's <(…).
-func isStream(path string) bool {
-	info, _ := os.Stat(path)
-	return path == "-" || info != nil && !info.Mode().IsRegular()
+func (r *Rest) add(path string, data []byte) {
+	info, err := os.Stat(path)
+	// A stream can be read only once, such as a shell's <(…).
+	stream, written := path == "-" || err != nil || !info.Mode().IsRegular(), time.Now()
+	if !stream {
+		written = info.ModTime()
+	}
+	if written.After(r.Written) && len(bytes.TrimSpace(data)) > 0 {
+		r.Written = written
+	}
+	if stream || hasExtension(path, ".gz") {
+		if len(r.Stdin) > 0 {
+			r.Stdin = append(r.Stdin, "\n---\n"...)
+		}
+		path, r.Stdin = "-", append(r.Stdin, data...)
+	}
+	r.Paths = append(r.Paths, path)
 }
 
 func readAll(in io.Reader) ([]byte, error) {

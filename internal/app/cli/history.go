@@ -73,7 +73,7 @@ func (a viewer) history(cmd *cobra.Command, flags historyFlags, given []string) 
 	}
 	// A tenant has no right to read policies.
 	policies, _ := w.stored("")
-	scope, err := a.scopeOf(trail, policies, given)
+	scope, err := a.scopeOf(w, trail, policies, given)
 	if err != nil {
 		return err
 	}
@@ -103,6 +103,15 @@ func endedAs(run view.PastRun, outcome v1alpha1.Outcome) bool {
 	return run.Outcome == outcome || outcome == v1alpha1.OutcomeRolledBack && plan.RolledBack(run.Kind, run.Outcome)
 }
 
+// lastSecond leaves out the midnight that ends a date, or a run that ended then would be in the next period too.
+func lastSecond(typed string, zone *time.Location) (time.Time, error) {
+	end, err := schedule.ParseUntil(typed, zone)
+	if start, _ := schedule.ParseInstant(typed, zone); end.After(start) {
+		end = end.Add(-time.Second)
+	}
+	return end, err
+}
+
 // period reads --since and --until.
 func period(since, until string, now time.Time) (view.Period, error) {
 	read := func(flag, typed string, parse func(string, *time.Location) (time.Time, error)) (time.Time, error) {
@@ -119,7 +128,7 @@ func period(since, until string, now time.Time) (view.Period, error) {
 		return at, err
 	}
 	from, errSince := read("since", since, schedule.ParseInstant)
-	to, errUntil := read("until", until, schedule.ParseUntil)
+	to, errUntil := read("until", until, lastSecond)
 	if errSince == nil && !to.IsZero() && to.Before(from) {
 		errUntil = fmt.Errorf("--until is %s, which is before --since", text.Time(to))
 	}

@@ -38,6 +38,7 @@ func (a viewer) openTrail(cmd *cobra.Command, flags snapshotFlags) (_ *snapshot,
 		}
 		// An empty standard input keeps the cluster out where all files are events.
 		trail.Archive, trail.Saved, flags.paths = *events, true, append(rest.Paths, "-")
+		trail.Written = rest.Written
 		cmd.SetIn(bytes.NewReader(rest.Stdin))
 	}
 	w, err := a.open(cmd, flags)
@@ -49,8 +50,13 @@ func (a viewer) openTrail(cmd *cobra.Command, flags snapshotFlags) (_ *snapshot,
 }
 
 // scopeOf reads the arguments: a policy, an instance, or both. A single word is a policy's name if it can be.
-func (a viewer) scopeOf(trail view.Trail, policies []*v1alpha1.MaintenancePolicy, given []string) (scope view.Scope, _ error) {
+func (a viewer) scopeOf(w *snapshot, trail view.Trail, policies []*v1alpha1.MaintenancePolicy, given []string) (scope view.Scope, _ error) {
 	instances := map[string][]string{}
+	// A fleet outlives its policy and its instances, and has counted their runs. A tenant may read none.
+	fleets, _ := w.Store.List(cluster.Fleet, "", nil)
+	for _, fleet := range fleets {
+		instances[fleet.GetName()] = nil
+	}
 	for _, pol := range policies {
 		instances[pol.Name] = nil
 	}

@@ -9,16 +9,21 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"golang.org/x/text/encoding/unicode"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/cli"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/model/audit"
 )
 
 // history keeps standard output and standard error apart.
@@ -59,6 +64,13 @@ func recordOfRuns(runs int) string {
  status: {history: [` + strings.Join(past, ", ") + "]}}\n"
 }
 
+func fleetWith(spec string) string {
+	return `---
+{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceFleet, ` + spec + `
+ metadata: {name: postgres, creationTimestamp: "2026-06-01T00:00:00Z"}, status: {tally: {since: "2026-06-01T00:00:00Z"}}}
+`
+}
+
 var _ = Describe("The history in a record", func() {
 	november := []string{"cart", "--since", "2026-11-01", "--until", "2026-11-30"}
 
@@ -67,6 +79,39 @@ var _ = Describe("The history in a record", func() {
 		Expect(output(recordOfRuns(10), append([]string{"history"}, november...)...)).To(And(Not(ContainSubstring("No runs")),
 			ContainSubstring("postgres shop/cart, before 2026-12-10T10:00:01Z: Its record keeps only its last 10 runs.")))
 		Expect(output(recordOfRuns(0), "history", "cart", "--until", "2026-05-01")).NotTo(ContainSubstring("No runs"))
+	})
+
+	DescribeTable("does not speak for the time after its file was saved", func(fleet string, args ...string) {
+		file, saved := filepath.Join(GinkgoT().TempDir(), "now.yaml"), time.Date(2026, time.December, 20, 0, 0, 0, 0, time.UTC)
+		Expect(os.WriteFile(file, []byte(recordOfRuns(0)+fleet), 0o600)).To(Succeed())
+		Expect(os.Chtimes(file, saved, saved)).To(Succeed())
+		check := func(period ...string) (string, error) {
+			return run("", slices.Concat([]string{"history", "-f", file, "--check"}, args, period)...)
+		}
+		Expect(check("--since", "2026-12-01", "--until", "2026-12-19")).To(HaveSuffix("No runs.\n"))
+		for _, period := range [][]string{{"--since", "2026-12-01", "--until", "2026-12-24"}, {"--since", "2026-12-22"}} {
+			out, err := check(period...)
+			Expect(err).To(MatchError(ContainSubstring("not known to be complete")))
+			Expect(out).To(ContainSubstring("from 2026-12-20T00:00:00Z on: "))
+		}
+	}, Entry("for an instance", "", "cart"), Entry("for a fleet", fleetWith("")))
+
+	It("has a run that ended at midnight in only one of two periods that meet", func() {
+		record := strings.Replace(recordOfRuns(1), "2026-12-10T10:20:00Z", "2026-12-11T00:00:00Z", 1)
+		Expect(listed[view.PastRun](record, "--until", "2026-12-10")).To(BeEmpty())
+		Expect(listed[view.PastRun](record, "--since", "2026-12-11")).To(HaveLen(1))
+		Expect(listed[view.PastRun](record, "--until", "2026-12-11T00:00:00Z")).To(HaveLen(1))
+	})
+
+	It("says that a fleet has dropped actions, also where their bytes were the limit", func() {
+		var spec v1alpha1.FleetSpec
+		for n := range 150 {
+			audit.Log(&spec, v1alpha1.Action{Action: v1alpha1.ActionHalt, Signature: v1alpha1.Signature{Reason: strings.Repeat("遅", 256)},
+				At: metav1.NewTime(time.Date(2026, time.December, 1, 0, n, 0, 0, time.UTC))})
+		}
+		Expect(len(spec.Actions)).To(BeNumerically("<", 150))
+		out, _ := history(recordOfRuns(0) + fleetWith("spec: "+string(Must(json.Marshal(spec)))+","))
+		Expect(out).To(ContainSubstring("A fleet keeps only its last actions"))
 	})
 
 	It("does not speak for instances that have been deleted", func() {
@@ -138,6 +183,14 @@ var _ = Describe("An archive", func() {
 		Expect(listed[view.PastRun]("", "-f", dir)).To(HaveExactElements(HaveField("ID", "r0"), HaveField("ID", "old2"), HaveField("ID", "old1")))
 		_, notes := history("", "-f", dir)
 		Expect(notes).To(ContainSubstring("README.md"))
+	})
+
+	It("is read beside a dump that is packed too", func() {
+		dir := GinkgoT().TempDir()
+		Expect(os.WriteFile(filepath.Join(dir, "now.yaml.gz"), []byte(zipped(recordOfRuns(1))), 0o600)).To(Succeed())
+		for _, path := range []string{dir, filepath.Join(dir, "now.yaml.gz")} {
+			Expect(listed[view.PastRun](one, "-f", path)).To(HaveExactElements(HaveField("ID", "r0"), HaveField("ID", "old1")))
+		}
 	})
 
 	It("of the last release claims no completeness", func() {

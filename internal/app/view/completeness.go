@@ -84,11 +84,13 @@ type Completeness struct {
 // Completeness claims only what a tally, a record or the links between runs show.
 func (t Trail) Completeness(scope Scope, within Period) (c Completeness) {
 	var gaps []Gap
+	if saved := t.savedBy(); later(within.From, within.Until).After(saved) {
+		t.horizon = saved
+	}
 	for _, policy := range scope.Policies {
 		found, onlyExisting := t.gapsOf(policy, scope)
 		gaps, c.OnlyExisting = append(gaps, found...), c.OnlyExisting || onlyExisting
-		if fleet := t.Fleets[policy]; fleet != nil && len(fleet.Spec.Actions) >= audit.MaxDecisions &&
-			fleet.Spec.Actions[0].At.After(within.From) {
+		if fleet := t.Fleets[policy]; fleet != nil && audit.IsFull(fleet.Spec.Actions) && fleet.Spec.Actions[0].At.After(within.From) {
 			c.ActionsSince = later(c.ActionsSince, fleet.Spec.Actions[0].At.UTC())
 		}
 	}
@@ -112,6 +114,21 @@ func (t Trail) Completeness(scope Scope, within Period) (c Completeness) {
 	c.Complete = len(c.Gaps) == 0 && !c.OnlyExisting
 	c.Summary = c.summary(t.Saved)
 	return c
+}
+
+// savedBy is zero for a cluster. Some tools give files a date long past, so what the objects tell of counts too.
+func (t Trail) savedBy() time.Time {
+	saved := t.Written
+	if saved.IsZero() {
+		return saved
+	}
+	for _, fleet := range t.Fleets {
+		saved = later(saved, later(fleet.CreationTimestamp.Time, fleet.Status.Tally.Since.Time))
+	}
+	for _, record := range t.Records {
+		saved = later(saved, chain{record: record}.lastRecorded())
+	}
+	return saved.UTC().Truncate(time.Second)
 }
 
 func (c Completeness) summary(saved bool) string {

@@ -13,6 +13,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
+const addFreshObjects = "To go further, add a fresh output of: kubectl get maintenancefleets,maintenancerecords -A -o yaml"
+
 // A chain is the runs of one instance under one policy, the oldest first.
 type chain struct {
 	policy, instance string
@@ -33,6 +35,9 @@ func (t Trail) gapsOf(policy string, scope Scope) (gaps []Gap, onlyExisting bool
 		gaps = append(gaps, c.brokenLinks()...)
 		if !counted && c.record != nil {
 			gaps = append(gaps, c.gap(time.Time{}, c.recordedSince(), "Its record begins then."))
+			if end := c.knownUntil(t.horizon); !end.IsZero() {
+				gaps = append(gaps, c.gap(end, time.Time{}, "Its record was saved before then. "+addFreshObjects))
+			}
 		}
 	}
 	switch {
@@ -73,6 +78,23 @@ func (c chain) gap(from, until time.Time, why string) Gap {
 
 func (c chain) recordedSince() time.Time {
 	return later(c.record.CreationTimestamp.Time, plan.TimeOf(c.record.Status.HistorySince))
+}
+
+func (c chain) lastRecorded() time.Time {
+	if history := c.record.Status.History; len(history) > 0 {
+		return later(c.recordedSince(), history[0].FinishedAt.Time)
+	}
+	return c.recordedSince()
+}
+
+// knownUntil is zero unless the record is known to be an old copy. A later run in the archive shows that, and so does the file's date.
+func (c chain) knownUntil(horizon time.Time) time.Time {
+	for _, run := range slices.Backward(c.runs) {
+		if !run.OnlyEnd && run.FinishedAt.After(c.lastRecorded()) {
+			return run.FinishedAt.Time
+		}
+	}
+	return horizon
 }
 
 // brokenLinks finds the runs whose predecessor is missing, or not known.
@@ -119,7 +141,11 @@ func (t Trail) counts(policy string, runs []PastRun) (counts []count) {
 		counts = append(counts, count{tally.Tally, Period{tally.Since.UTC(), tally.Until.UTC()}})
 	}
 	if fleet := t.Fleets[policy]; fleet != nil && !fleet.Status.Tally.Since.IsZero() {
-		counts = append(counts, countOf(fleet, runs))
+		c := countOf(fleet, runs)
+		if !t.horizon.IsZero() && c.speaks.Has(t.horizon) {
+			c.speaks.Until = t.horizon
+		}
+		counts = append(counts, c)
 	}
 	return counts
 }
@@ -152,7 +178,7 @@ func (t Trail) uncounted(policy string, counts []count) (gaps []Gap) {
 	for _, span := range outside(spoken) {
 		why := "There is no tally of that time, so the runs of deleted instances may be missing."
 		if span.Until.IsZero() {
-			why = "The last tally ends then. To go further, add a fresh output of: kubectl get maintenancefleets,maintenancerecords -A -o yaml"
+			why = "The last tally ends then. " + addFreshObjects
 		}
 		gaps = append(gaps, Gap{Policy: policy, Period: span, Why: why})
 	}

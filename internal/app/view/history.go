@@ -41,6 +41,10 @@ type Trail struct {
 	Archive archive.Archive
 	// Saved is true of objects from files. They tell nothing of what has happened since.
 	Saved bool
+	// Written is when those files were last written, so the objects are no newer.
+	Written time.Time
+	// horizon is when the objects were saved at the latest. It is set only if a later time is asked about.
+	horizon time.Time
 }
 
 // Runs lists each run of a scope once, the newest first. One that a renamed policy has taken over is under the name that it ran under.

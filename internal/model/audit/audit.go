@@ -16,8 +16,17 @@ import (
 // MaxDecisions is the schema's limit on each list in a fleet's spec.
 const MaxDecisions = 200
 
-// maxListBytes is reached only with very long names of users. Halts have no such limit, because none may be dropped for room.
-const maxListBytes = 96 << 10
+const (
+	// maxListBytes is reached only with long names and reasons. Halts have no such limit, because none may be dropped for room.
+	maxListBytes = 96 << 10
+	// maxActionBytes is more than the schema lets the name and the reason of one action take.
+	maxActionBytes = 12 << 10
+)
+
+// IsFull is true of a log that may have dropped its oldest actions.
+func IsFull(log []v1alpha1.Action) bool {
+	return len(log) >= MaxDecisions || size.Of(log) > maxListBytes-maxActionBytes
+}
 
 // Replace puts entry into a list of a fleet's spec in place of those that it repeats, and drops the oldest past the limit.
 func Replace[T any](entries []T, entry T, repeats func(T) bool) []T {

@@ -55,6 +55,15 @@ func Count(t *v1alpha1.Tally, slot v1alpha1.Slot, ended time.Time) {
 	*t = last(*t, maxDays)
 }
 
+// SinceCreation is the part of a tally that can be trusted. A fleet that is back from a dump has not counted what ran after that dump.
+func SinceCreation(t v1alpha1.Tally, created metav1.Time) v1alpha1.Tally {
+	if !t.Since.IsZero() && t.Since.Before(&created) {
+		first, _ := find(t.Days, DayOf(created.Time))
+		t.Since, t.Days = created, t.Days[first:]
+	}
+	return t
+}
+
 // Excerpt is the last few days of a tally from before a midnight.
 func Excerpt(t v1alpha1.Tally, midnight time.Time, days int) v1alpha1.Tally {
 	end, _ := find(t.Days, DayOf(midnight))
