@@ -94,6 +94,18 @@ var _ = Describe("The conditions of a record and a fleet", func() {
 		Expect(slices.Concat(record, fleet)).To(HaveEach("Current UpToDate"))
 	})
 
+	It("are not UpToDate through a scheduled backup once there is something to take", func() {
+		w := newWorld("backup: {k8up: {}, every: 1d}")
+		w.add("cart")
+		w.settle()
+		w.now, w.k8up = w.now.Add(2*day), func(*cluster.Object) {}
+		w.until("cart", beIn(v1alpha1.PhaseBackingUp))
+		w.edit(offering("7.2.11"))
+		record, fleet := w.follow(3)
+		Expect(slices.Concat(record, fleet)).To(Equal([]string{"Current", "Current"}), "%+v", w.status("cart").Version)
+		Expect(w.tick() + w.watch("cart")).To(BeZero())
+	})
+
 	It("are stale from a decision or a request until a tick has seen it", func() {
 		w := newWorld()
 		w.add("cart")

@@ -102,6 +102,7 @@ func (a viewer) fleetStatuses(ctx context.Context, w *snapshot, name string) ([]
 		return nil, err
 	}
 	var statuses []view.Status
+	ticks, allTicks := w.ticks(policies)
 	for _, pol := range policies {
 		object, errFleet := w.Store.Get(cluster.Fleet, "", pol.Name)
 		records, errRecords := a.records(ctx, w, pol.Name)
@@ -118,14 +119,37 @@ func (a viewer) fleetStatuses(ctx context.Context, w *snapshot, name string) ([]
 		if a.overrides.Context.Namespace != "" {
 			status.Instances = explainRecords(records)
 		}
-		// Not everyone who may read records may read CronOperations.
-		if tick, _ := w.Store.Get(cluster.CronOperation, "", pipeline.TickName(pol.Name)); tick != nil {
-			last, _ := time.Parse(time.RFC3339, cluster.String(tick, "status", "lastSuccessfulTime")) // It is zero before the first.
-			status.Ticked(tick.GetCreationTimestamp().Time, last, w.now)
+		if tick := ticks[pol.Name]; tick != nil {
+			status.Ticked(tick.GetCreationTimestamp().Time, lastSuccess(tick), w.now)
+		} else if allTicks && object != nil {
+			status.LacksTick()
 		}
 		statuses = append(statuses, status)
 	}
 	return statuses, nil
+}
+
+// ticks has the tick of each policy that succeeded last, whatever its name.
+// Files may lack one, and not everyone who may read records may read CronOperations.
+func (w *snapshot) ticks(policies []*v1alpha1.MaintenancePolicy) (ticks map[string]*cluster.Object, all bool) {
+	ticks = map[string]*cluster.Object{}
+	objects, err := w.Store.List(cluster.CronOperation, "", nil)
+	for _, object := range objects {
+		read := readPipelines([]*cluster.Object{object})
+		for _, pol := range policies {
+			isTick := object.GetName() == pipeline.TickName(pol.Name) || len(read) > 0 && read[0].IsTick() && read[0].Policy == pol.Name
+			if other := ticks[pol.Name]; isTick && (other == nil || lastSuccess(object).After(lastSuccess(other))) {
+				ticks[pol.Name] = object
+			}
+		}
+	}
+	return ticks, err == nil && w.kube != nil
+}
+
+// lastSuccess is zero before the first.
+func lastSuccess(tick *cluster.Object) time.Time {
+	last, _ := time.Parse(time.RFC3339, cluster.String(tick, "status", "lastSuccessfulTime"))
+	return last
 }
 
 // watchStatus lists the records again only when a fleet has changed, or has been quiet for a while.

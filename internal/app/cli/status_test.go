@@ -1,12 +1,17 @@
 package cli_test
 
 import (
+	"fmt"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"sigs.k8s.io/yaml"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 var _ = Describe("The status of a rollout that waits for an approval", func() {
@@ -62,3 +67,30 @@ var _ = DescribeTable("status --check", func(ofFleet, ofRecord, want string) {
 	Entry("fails on a failed backup", "", "phase: Waiting, reason: BackupFailed", "shop/cart (BackupFailed)"),
 	Entry("fails on an approval", "reason: ApprovalNeeded", "phase: Waiting, reason: ApprovalNeeded", "ApprovalNeeded"),
 	Entry("fails on a source that is down", "reason: SourceUnavailable", "phase: UpToDate", "SourceUnavailable"))
+
+var _ = DescribeTable("status --check in a cluster", func(name string, lastSuccess time.Duration, want string) {
+	listOf := func(item string) string { return "{apiVersion: v1, kind: List, items: [" + item + "]}" }
+	ticks := listOf(fmt.Sprintf(`{apiVersion: ops.crossplane.io/v1alpha1, kind: CronOperation, metadata: {name: %s},
+  spec: {schedule: "@every 1m", operationTemplate: {spec: {pipeline: [
+    {step: select, input: {apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: Select, policy: postgres}}]}}},
+  status: {lastSuccessfulTime: %q}}`, name, text.Time(time.Now().Add(-lastSuccess))))
+	if special, is := map[string]string{"none": listOf(""), "forbidden": ""}[name]; is {
+		ticks = special
+	}
+	_, err := runAgainst(map[string]string{
+		ourAPI + "maintenancepolicies": listOf(string(Must(yaml.YAMLToJSON([]byte(policyFile))))),
+		ourAPI + "maintenancerecords":  listOf(""),
+		ourAPI + "maintenancefleets": listOf(`{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceFleet,
+  metadata: {name: postgres}, status: {budget: 1}}`),
+		"/apis/ops.crossplane.io/v1alpha1/cronoperations": ticks,
+	}, "status", "--check")
+	if want == "" {
+		Expect(err).NotTo(HaveOccurred())
+	} else {
+		Expect(err).To(MatchError("a person is needed for policy postgres: " + want))
+	}
+},
+	Entry("fails once the tick has been deleted", "none", time.Duration(0), "NoRecentTick"),
+	Entry("fails on a stalled tick of another name", "ours", 24*time.Hour, "NoRecentTick"),
+	Entry("passes a running tick of another name", "ours", -time.Hour, ""),
+	Entry("passes for someone who may not read ticks", "forbidden", time.Duration(0), ""))

@@ -208,10 +208,16 @@ func (s *Status) Ticked(created, last, now time.Time) {
 		s.LastTick, since = &last, text.Time(last)
 	}
 	if now.Sub(cmp.Or(last, created)) > 2*pipeline.MaxGap {
-		s.NeedsPerson = slices.Insert(s.NeedsPerson, 0, "NoRecentTick")
-		s.Warning = advice.Message("no tick has succeeded since "+since+", so this may be out of date, and runs in flight may stand still",
-			advice.Doctor(s.Policy, "find out why"))
+		s.outOfDate("no tick has succeeded since " + since)
 	}
+}
+
+// LacksTick warns of a fleet that has outlived its CronOperation.
+func (s *Status) LacksTick() { s.outOfDate("no CronOperation runs this policy") }
+
+func (s *Status) outOfDate(why string) {
+	s.NeedsPerson = slices.Insert(s.NeedsPerson, 0, "NoRecentTick")
+	s.Warning = advice.Message(why+", so this may be out of date, and runs in flight may stand still", advice.Doctor(s.Policy, "find out why"))
 }
 
 func (p *Progress) add(s v1alpha1.RecordStatus) {

@@ -54,6 +54,13 @@ var conditionReason = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])
 func StandingOf(s *v1alpha1.RecordStatus) Standing {
 	// A scheduled backup hides the phase for a while, and changes nothing about the instance.
 	if before, known := StandingIn(s.Conditions); known && s.Run != nil && Is(s.Run.Kind, Routine) {
+		// A target may turn up in the meantime.
+		if before.UpToDate && s.Version.Target+s.Revision.Target != "" {
+			before.UpToDate = false
+			if before.State == AtRest {
+				before.Reason = v1alpha1.Reason(v1alpha1.PhaseWaiting)
+			}
+		}
 		return before
 	}
 	out := Standing{UpToDate: s.Phase == v1alpha1.PhaseUpToDate, Reason: cmp.Or(s.Reason, v1alpha1.Reason(s.Phase))}
