@@ -59,9 +59,10 @@ type operation struct {
 func (w *world) start(kind string, spec opsv1alpha1.OperationSpec) *operation {
 	w.serial++
 	op := &operation{name: fmt.Sprintf("%s-%04d", kind, w.serial), spec: spec, policy: w.policyName, isTick: kind == "tick", created: w.now}
-	if kind == addon || kind == observer {
+	switch kind {
+	case addon, observer:
 		op.policy, op.isTick = kind, true
-	} else if kind == addonWatch {
+	case addonWatch:
 		op.policy = addon
 	}
 	w.attempt(op)

@@ -32,9 +32,20 @@ var _ = Describe("All commands share one forecast", func() {
 		Entry("hotfix", "it would end at 2027-01-05T22:41", hotfix[0], hotfix[1], "--version=16.10", "--reason=cve", "--dry-run", now),
 	)
 
+	It("so a manifest without a status runs the version that it asks for", func() {
+		reporting := strings.Replace(policyFile, "    allow:", "    running: instance.status.version\n    allow:", 1) + fromGit
+		Expect(output(reporting, "plan", now)).To(ContainSubstring("1 would start now"))
+		Expect(output(reporting, hotfix...)).To(ContainSubstring("1 covered"))
+	})
+
 	It("so exposure does not call a fix in time that an instance's health holds", func() {
 		out, err := run(advised+strings.Replace(instances(1), `type: Ready, status: "True"`, `type: Ready, status: "Unknown"`, 1), "exposure", now)
 		Expect(out).To(MatchRegexp(`no +Unhealthy`))
+		Expect(err).To(MatchError(ContainSubstring("1 instance will miss a deadline")))
+	})
+
+	It("so exposure does not call a fix in time under a policy that only observes", func() {
+		_, err := run(advised+"  mode: Observe\n"+instances(1), "exposure", now)
 		Expect(err).To(MatchError(ContainSubstring("1 instance will miss a deadline")))
 	})
 

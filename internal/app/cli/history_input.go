@@ -37,7 +37,7 @@ func (a viewer) openTrail(cmd *cobra.Command, flags snapshotFlags) (_ *snapshot,
 			return nil, trail, errors.New("the files hold no object and no CloudEvent of ours; keep each request's body as it was received")
 		}
 		// An empty standard input keeps the cluster out where all files are events.
-		trail.Archive, trail.Saved, flags.paths = *events, true, append(rest.Paths, "-")
+		trail.Archive, trail.Saved, flags.paths = *events, true, slices.Concat(rest.Paths, []string{"-"})
 		trail.Written = rest.Written
 		cmd.SetIn(bytes.NewReader(rest.Stdin))
 	}

@@ -69,7 +69,10 @@ func ExposureOf(p *plan.Plan, pol *policy.Policy, past Past, f *forecast.Forecas
 	if e.Doubt != "" {
 		out.Unknown = append(out.Unknown, Doubt{Policy: pol.Name, Why: e.Doubt})
 	}
-	f = cmp.Or(f, &forecast.Forecast{})
+	// A forecast takes a policy that only observes to be enforced, but no fix will come from it.
+	if f == nil || pol.Observe {
+		f = &forecast.Forecast{}
+	}
 	foreseen, stuck := map[string][]forecast.Run{}, map[string]forecast.Unfinished{}
 	for _, run := range f.Runs {
 		foreseen[run.Instance] = append(foreseen[run.Instance], run)

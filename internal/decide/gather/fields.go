@@ -61,6 +61,9 @@ func (g *Gatherer) readVersion(item *plan.Item, s *subject) {
 	}
 	readDesired(f, *s)
 	running, err := v.Running.String(s.vars)
+	if err != nil && g.Plan.Can.AssumeMetrics && cluster.String(s.instance, "metadata", "annotations", plan.AnnotationFromGit) != "" {
+		running, err = cmp.Or(f.Version.Value, f.Desired.Value), nil // A manifest from Git has no status, so it runs what it asks for.
+	}
 	if err != nil {
 		f.Running.Fault = err.Error()
 		item.Wait(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, err.Error())

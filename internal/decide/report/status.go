@@ -74,7 +74,10 @@ func idle(item *plan.Item) {
 		item.SetMessage(s.Failure.Reason, s.Failure.Message)
 	case shown != nil:
 		s.Phase = cmp.Or(shown.Phase, v1alpha1.PhaseWaiting)
-		item.SetMessage(shown.Reason, strings.TrimSuffix(shown.Message+"; "+item.Remark, "; "))
+		item.SetMessage(shown.Reason, shown.Message)
+		if !strings.Contains(shown.Message, item.Remark) { // A watch repeats the stored message, which has the remark.
+			item.SetMessage(shown.Reason, strings.TrimSuffix(shown.Message+"; "+item.Remark, "; "))
+		}
 	default:
 		s.Phase = v1alpha1.PhaseUpToDate
 		item.SetMessage("", item.Remark)

@@ -131,7 +131,7 @@ func (v *verification) verify() (_ *plan.Signal, err error) {
 		return &v.signal, nil
 	}
 	v.sayVerifying()
-	return nil, nil
+	return nil, nil //nolint:nilnil // There is no verdict yet.
 }
 
 // onlyMetricsLack is true where further evidence may still decide.

@@ -40,7 +40,7 @@ func (d *Dates) Tell(item *plan.Item) (addition string) {
 	if s.NotBefore = nil; date.Known() && date.Waits && !date.At.Equal(d.Plan.Now) {
 		s.NotBefore = &metav1.Time{Time: date.At}
 	}
-	if d.Plan.Can.Write {
+	if d.Plan.Can.Write && !d.Policy.Observe {
 		d.announceRequest(item)
 	}
 	if d.Plan.Can.Oversee() {
@@ -189,6 +189,10 @@ func (d *Dates) announceRequest(item *plan.Item) {
 		asked.State = v1alpha1.RequestScheduled
 	}
 	comes := date.Known() && (date.At.After(now) || !date.Waits) && (!date.unadmitted || !d.soakBegins)
+	if floats && asked.At != nil && !date.At.After(now) && item.ShownHold != nil && item.Granted == "" &&
+		now.After(d.keptUntil(item, date.Order, asked.At.Time)) {
+		return // Its date has passed, and nobody knows when a slot comes free. It is announced again once it has one.
+	}
 	if floats && comes {
 		asked.At = &metav1.Time{Time: plan.Latest(date.At, now)}
 	}

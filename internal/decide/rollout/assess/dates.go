@@ -85,8 +85,9 @@ func (d *Dates) Of(item *plan.Item) Date { return soonest(d.all(item)...) }
 
 // Sees is false where a date depends on instances that a watch has not read.
 func (d *Dates) Sees(item *plan.Item) bool {
-	return d.Plan.Can.SeeFleet ||
-		item.Status.Groups == nil && !slices.ContainsFunc(d.all(item), func(date Date) bool { return date.unadmitted })
+	shortensSoak := d.Policy.Advisories() != nil && d.Policy.Advisories().Soak != nil
+	return d.Plan.Can.SeeFleet || item.Status.Groups == nil &&
+		!slices.ContainsFunc(d.all(item), func(date Date) bool { return date.unadmitted || shortensSoak && !date.AfterCanary.IsZero() })
 }
 
 // steadyWithin is how much later a date may become, as other instances move, before every waiting record is written for it.
@@ -95,7 +96,8 @@ const steadyWithin = 15 * time.Minute
 // steady keeps the stored date while that is nearly right, and in the tick before a soak's start is stored.
 func (d *Dates) steady(item *plan.Item, date Date) Date {
 	stored, shown := item.Status.NotBefore, item.ShownHold
-	if stored == nil || !date.unadmitted || !date.Known() || shown == nil || !shown.Until.IsZero() || item.Finished != nil {
+	if stored == nil || !date.unadmitted || !date.Known() || shown == nil || !shown.Until.IsZero() || item.Finished != nil ||
+		date.Order.By == v1alpha1.ByAnnotation {
 		return date
 	}
 	if later := date.At.Sub(stored.Time); later > 0 && later < steadyWithin {
@@ -152,7 +154,8 @@ func (d *Dates) soonerAndLower(item *plan.Item, higher Date) (dates []Date) {
 			continue
 		}
 		for _, name := range upgrades[at+1:] {
-			if !d.onTheirWay.Has(name) {
+			// The notice of a lower target does not begin once the higher one is announced.
+			if !d.onTheirWay.Has(name) || announcement(item, upgrades[at]) != nil && announcement(item, name) == nil {
 				continue
 			}
 			order := plan.Scheduled(higher.Order.To)
