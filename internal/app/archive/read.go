@@ -163,11 +163,12 @@ func (a *Archive) addAll(data []byte) error {
 		start := len(data) - len(bytes.TrimLeft(data[d.InputOffset():], " \t\r\n"))
 		var value json.RawMessage
 		err := d.Decode(&value)
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
+		case err != nil:
 			err = fmt.Errorf("the JSON that begins here is damaged (%w); mend or remove it", err)
-		} else {
+		default:
 			err = a.add(value)
 		}
 		if err != nil {

@@ -197,7 +197,8 @@ func (d *Dates) date(item *plan.Item, order plan.Order) Date {
 		date.Lapses = date.At.After(asked.At.Add(d.Policy.Grace))
 		return date
 	}
-	if ends := item.Status.DeferralEndsAt; ends != nil && !item.Overdue {
+	// A refused request may lapse before the deferral ends.
+	if ends := item.Status.DeferralEndsAt; ends != nil && !item.Overdue && !date.Unless.Is(v1alpha1.ReasonRequestRefused) {
 		holds = slices.DeleteFunc(holds, func(h *plan.Hold) bool {
 			return h.Gate == v1alpha1.GateTenantSuspension || h.Gate == v1alpha1.GateRequest || h.Gate == v1alpha1.GateWindow
 		})
