@@ -117,10 +117,16 @@ func checkForecast(seed uint64) (q *quiet, result comparison, broken violation) 
 		q.log("the forecast has %s to %s from %s until %s", run.Instance, plan.Describe(run.To), text.Time(run.Start), text.Time(run.End))
 	}
 	tenants.forecast = f
+	over := map[string]bool{}
+	for _, name := range q.instances {
+		for _, run := range q.record(name).Status.History {
+			over[run.ID] = true
+		}
+	}
 	q.playUntil(f.Until)
 	result.dates, result.largestIn = tenants.dates, seed
 	for _, name := range q.instances {
-		q.compare(name, f, &result)
+		q.compare(name, f, over, &result)
 	}
 	return q, result, ""
 }
@@ -132,13 +138,11 @@ func showsAll(f *forecast.Forecast) bool {
 	})
 }
 
-// compare leaves out the runs of the last hours, which only one of the two may have ended.
-func (q *quiet) compare(name string, f *forecast.Forecast, result *comparison) {
+// compare leaves out the runs that were over before the forecast, and those of the last hours, which only one of the two may have ended.
+func (q *quiet) compare(name string, f *forecast.Forecast, over map[string]bool, result *comparison) {
 	key := names.Key(name, name)
 	foreseen := slices.DeleteFunc(slices.Clone(f.Runs), func(run forecast.Run) bool { return run.Instance != key })
-	played := slices.DeleteFunc(slices.Clone(q.record(name).Status.History), func(run v1alpha1.PastRun) bool {
-		return run.FinishedAt.Time.Before(f.From)
-	})
+	played := slices.DeleteFunc(slices.Clone(q.record(name).Status.History), func(run v1alpha1.PastRun) bool { return over[run.ID] })
 	slices.Reverse(played)
 	end := f.Until.Add(-2 * time.Hour)
 	for i := range max(len(foreseen), len(played)) {

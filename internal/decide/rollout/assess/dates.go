@@ -100,7 +100,7 @@ func (d *Dates) steady(item *plan.Item, date Date) Date {
 		date.Order.By == v1alpha1.ByAnnotation {
 		return date
 	}
-	if later := date.At.Sub(stored.Time); later > 0 && later < steadyWithin {
+	if later := date.At.Sub(stored.Time); later > 0 && later < steadyWithin && stored.After(d.Plan.Now) {
 		date.At = stored.UTC()
 	} else if later < 0 && d.soakBegins {
 		date.At, date.Because = stored.UTC(), v1alpha1.GateWaves
