@@ -143,7 +143,8 @@ var _ = Describe("Observing", Label("observe"), func() {
 		announced := status.News[slices.IndexFunc(status.News, func(n v1alpha1.News) bool { return n.Kind == v1alpha1.NewsUpcoming })]
 		Expect(status.History[0].StartedAt.Time).To(BeTemporally(">=", announced.At.Add(3*time.Second)))
 		Eventually(s.status("shop")).Should(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonApprovalNeeded))
-		Expect(cli("status", s.name)).To(MatchRegexp(`rest +\[#+\.+\] 1/2 .* 7\.2\.51 needs approval`))
+		// A tick writes the record and the fleet in any order.
+		Eventually(func() string { return cli("status", s.name) }).Should(MatchRegexp(`rest +\[#+\.+\] 1/2 .* 7\.2\.51 needs approval`))
 		unblock := regexp.MustCompile(`To unblock it:\n  kubectl maintenance (.*)`).FindStringSubmatch(cli("explain", shop))
 		Expect(unblock).To(HaveExactElements(Not(BeEmpty()), HavePrefix("rollout approve")))
 

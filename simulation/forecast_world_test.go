@@ -141,12 +141,14 @@ func (q *quiet) react() {
 // minute plays one, and tells whether anything is going on.
 func (q *quiet) minute() (busy bool) {
 	q.controllers()
-	writes := q.tick().output.Writes
-	q.react()
+	writes := 0
+	// A forecast says that it assumes this order.
 	if q.twoPolicies {
 		writes += q.tickAddon().output.Writes
 		q.react()
 	}
+	writes += q.tick().output.Writes
+	q.react()
 	q.everyMinute()
 	q.pass(time.Minute)
 	fleet := q.fleet().Status

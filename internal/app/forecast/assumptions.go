@@ -86,6 +86,7 @@ func (s *simulator) assumptions(o Options) []string {
 	for _, other := range s.simulators[1:] {
 		add(true, "Policy %s takes its turns on the same instances, and its changes succeed.", other.policy.Name)
 	}
+	add(len(s.simulators) > 1, "Where the ticks of two policies fall into one minute, that of the first name comes first.")
 	for _, name := range s.still {
 		add(true, "Policy %s changes nothing. It selects the same instances, and cannot be simulated.", name)
 	}
