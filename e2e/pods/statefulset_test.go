@@ -54,9 +54,13 @@ var _ = Describe("The example for a StatefulSet", Label("statefulset"), SpecPrio
 		client := s.addRedis("cart")
 		s.maintain(example("statefulset"), "hooks: null", offering("7.2.98"), givingUpAfter("20s"))
 		Eventually(s.status("cart")).Should(HaveField("Reason", v1alpha1.ReasonRollbackFailed))
-		Expect(cli("explain", s.name, s.name+"/cart")).To(And(ContainSubstring("Failed to pull image"), ContainSubstring("redis:7.2.98")))
+		Expect(s.status("cart")().Message).To(ContainSubstring("should first look for a pod that is stuck"))
+		explanation := cli("explain", s.name, s.name+"/cart")
+		Expect(explanation).To(And(ContainSubstring("Failed to pull image"), ContainSubstring("redis:7.2.98")))
 
-		shell(regexp.MustCompile(`kubectl [^;]+`).FindString(s.status("cart")().Message))
+		first := regexp.MustCompile(`(?m)^  kubectl .*`).FindString(explanation)
+		Expect(first).To(HavePrefix("  kubectl delete pod"))
+		shell(first)
 		client.expectServed()
 	})
 
