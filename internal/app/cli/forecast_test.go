@@ -81,7 +81,8 @@ var _ = Describe("All commands share one forecast", func() {
 			GinkgoHelper()
 			out := output(files, append([]string{"simulate", name, "-o", "json"}, args...)...)
 			var all []forecast.Forecast
-			Expect(json.Unmarshal([]byte(out[strings.Index(out, "[\n"):]), &all)).To(Succeed())
+			_, list, _ := strings.Cut(out, "[\n")
+			Expect(json.Unmarshal([]byte("["+list), &all)).To(Succeed())
 			Expect(all[0].Runs).To(HaveLen(1))
 			return all[0].Runs[0].Start
 		}
