@@ -54,7 +54,7 @@ var _ = Describe("The example for a StatefulSet", Label("statefulset"), SpecPrio
 		client := s.addRedis("cart")
 		s.maintain(example("statefulset"), "hooks: null", offering("7.2.98"), givingUpAfter("20s"))
 		Eventually(s.status("cart")).Should(HaveField("Reason", v1alpha1.ReasonRollbackFailed))
-		Expect(s.status("cart")().Message).To(ContainSubstring("should first look for a pod that is stuck"))
+		Expect(s.status("cart")().Message).To(ContainSubstring("should first replace the pod"))
 		explanation := cli("explain", s.name, s.name+"/cart")
 		Expect(explanation).To(And(ContainSubstring("Failed to pull image"), ContainSubstring("redis:7.2.98")))
 
