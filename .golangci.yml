@@ -72,8 +72,8 @@ linters:
           files: ["**/internal/app/**", "**/cmd/function/**", "**/cmd/kubectl-maintenance/**", "!$test"]
           deny: [*dev, *e2e]
         # A package of decide imports only those that come before it.
-        decide-task:
-          files: ["**/internal/decide/task/**", "!$test"]
+        decide-work:
+          files: ["**/internal/decide/work/**", "!$test"]
           deny:
             - &health {pkg: github.com/function-maintenance/function-maintenance/internal/decide/health, desc: it comes later in decide}
             - &backup {pkg: github.com/function-maintenance/function-maintenance/internal/decide/backup, desc: it comes later in decide}

@@ -30,7 +30,7 @@ func checkWindow(_ context.Context, c *step.Call, _ *v1alpha1.WindowCheck) error
 
 // gateRollout frees, redeems and grants slots.
 func gateRollout(_ context.Context, c *step.Call, _ *v1alpha1.RolloutGate) error {
-	if err := run.ReadComposed(c.Task()); err != nil {
+	if err := run.ReadComposed(c.Work()); err != nil {
 		return err
 	}
 	queue.Gate(c.Plan, c.Policy)
@@ -39,36 +39,36 @@ func gateRollout(_ context.Context, c *step.Call, _ *v1alpha1.RolloutGate) error
 
 // triggerBackups creates backups and decides which are proven.
 func triggerBackups(_ context.Context, c *step.Call, _ *v1alpha1.BackupTrigger) error {
-	return cmp.Or(run.FindLostBackups(c.Task()), run.Advance(c.Task(), v1alpha1.KindBackupTrigger))
+	return cmp.Or(run.FindLostBackups(c.Work()), run.Advance(c.Work(), v1alpha1.KindBackupTrigger))
 }
 
 // bump writes the revision or the version of each run that has passed every gate.
 func bump(_ context.Context, c *step.Call, _ *v1alpha1.RevisionBump) error {
-	err := run.Advance(c.Task(), v1alpha1.KindRevisionBump)
-	run.Adopt(c.Task())
+	err := run.Advance(c.Work(), v1alpha1.KindRevisionBump)
+	run.Adopt(c.Work())
 	return err
 }
 
 // verify decides whether each change worked, and moves the rehearsals on.
 func verify(_ context.Context, c *step.Call, _ *v1alpha1.Verify) error {
-	run.Recover(c.Task())
-	return cmp.Or(run.Advance(c.Task(), v1alpha1.KindVerify), run.Release(c.Task()))
+	run.Recover(c.Work())
+	return cmp.Or(run.Advance(c.Work(), v1alpha1.KindVerify), run.Release(c.Work()))
 }
 
 // rollBack writes back the old values of each run that failed.
 func rollBack(_ context.Context, c *step.Call, _ *v1alpha1.Rollback) error {
-	return run.Advance(c.Task(), v1alpha1.KindRollback)
+	return run.Advance(c.Work(), v1alpha1.KindRollback)
 }
 
 // restore checks a new restore, or carries on those in flight.
 func restore(_ context.Context, c *step.Call, _ *v1alpha1.Restore) error {
 	if c.Plan.Mode != plan.OneOff {
-		return run.Advance(c.Task(), v1alpha1.KindRestore)
+		return run.Advance(c.Work(), v1alpha1.KindRestore)
 	}
 	crds, required := c.Given(v1alpha1.RequirementRestoreCRD)
 	if kind, _ := c.Policy.RestoreType(); kind == policy.K8upRestore && c.Plan.Admitted && c.Plan.Request.Restore != nil && !required {
 		return errors.New("the step Restore lacks the requirement " + v1alpha1.RequirementRestoreCRD +
 			", so it cannot tell whether K8up can restore; print the request again, with the flag -o yaml of restore")
 	}
-	return run.AdmitRestore(c.Task(), crds)
+	return run.AdmitRestore(c.Work(), crds)
 }

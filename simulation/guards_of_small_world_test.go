@@ -10,6 +10,6 @@ var _ = DescribeTableSubtree("A guard in the small world", caughtBySimulation,
 		"item.Name, item.UID, item.ResourceVersion)", `item.Name, item.UID, "")`),
 	Entry("the one slot", Label(inSmallWorld, "a suspension before"), "internal/decide/rollout/queue/budget.go",
 		"own, limit := b.ConcurrencyOf(order), b.BudgetOf(order)", "own, limit := b.ConcurrencyOf(order), b.BudgetOf(order)+1"),
-	Entry("the create that is sent again after a crash", Label(inSmallWorld, "two ticks or watches"), "internal/decide/task/task.go",
+	Entry("the create that is sent again after a crash", Label(inSmallWorld, "two ticks or watches"), "internal/decide/work/work.go",
 		"case justSent:", "case progress.SentAt != nil:"),
 )

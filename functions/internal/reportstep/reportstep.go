@@ -45,7 +45,7 @@ func (s Step) Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
 	}
 	// The plan has served, and the writes need its room.
 	c.DropPlan()
-	writes, out, err := report.Report(c.Task(), report.Size{Room: maxResponse - outputReserve - proto.Size(c.Response), Of: size})
+	writes, out, err := report.Report(c.Work(), report.Size{Room: maxResponse - outputReserve - proto.Size(c.Response), Of: size})
 	if err != nil {
 		return err
 	}

@@ -92,7 +92,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	} else if p.Can.Oversee() && p.Fleet.Status.Reason == v1alpha1.ReasonPipelineIncomplete {
 		resumeRuns(c)
 	}
-	run.CheckDrift(c.Task())
+	run.CheckDrift(c.Work())
 	return nil
 }
 
@@ -100,7 +100,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 func resumeRuns(c *step.Call) {
 	for _, item := range c.Plan.Items {
 		if item.Status.Run != nil && item.Record.Reason == v1alpha1.ReasonPipelineIncomplete {
-			run.RestartClock(c.Task(), item)
+			run.RestartClock(c.Work(), item)
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -48,8 +48,8 @@ func NewCall(req *fnv1.RunFunctionRequest, now time.Time) *Call {
 	return &Call{Now: now, Response: response.To(req, 0), request: req, requirements: map[string]*fnv1.ResourceSelector{}}
 }
 
-// Task is the call as the steps that create objects see it.
-func (c *Call) Task() task.Context { return task.Context{Plan: c.Plan, Policy: c.Policy, Reader: c} }
+// Work is the call as the steps that create objects see it.
+func (c *Call) Work() work.Context { return work.Context{Plan: c.Plan, Policy: c.Policy, Reader: c} }
 
 // Requirements are all that the step has asked for, fetched or not.
 func (c *Call) Requirements() *fnv1.Requirements {

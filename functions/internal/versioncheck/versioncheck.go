@@ -54,7 +54,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, _ *v1alpha1.VersionCheck) e
 	}
 	request.Order(p, c.Policy, catalog)
 	request.Version(p, c.Policy, catalog)
-	run.OrderDue(c.Task())
+	run.OrderDue(c.Work())
 	return nil
 }
 

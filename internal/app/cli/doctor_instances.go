@@ -14,7 +14,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/app/setup"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/edge/queries"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -92,7 +92,7 @@ func (d *doctor) tryBackupsAndChecks(ctx context.Context, store *runner.Store, p
 			return err
 		}
 		if d.findings = slices.Concat(d.findings, setup.Waves(p, pol), setup.Desired(p, pol)); pol.Backup != nil {
-			d.findings = append(d.findings, setup.Backends(task.Context{Plan: p, Policy: pol, Reader: runner.View{Store: store}})...)
+			d.findings = append(d.findings, setup.Backends(work.Context{Plan: p, Policy: pol, Reader: runner.View{Store: store}})...)
 		}
 		pins, err := readPins(store, pol)
 		if err != nil {

@@ -20,8 +20,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// simulatedTask stands in for every backup, restore and hook.
-var simulatedTask = v1alpha1.TypeRef{APIVersion: "simulation." + v1alpha1.APIVersion, Kind: "Task"}
+// simulatedWork stands in for every backup, restore and hook.
+var simulatedWork = v1alpha1.TypeRef{APIVersion: "simulation." + v1alpha1.APIVersion, Kind: "Work"}
 
 // standInCheck is the name of the check that stands in for the policy's own.
 const standInCheck = "stays as it is now"
@@ -56,11 +56,11 @@ func (s *simulator) assume(o Options) (*policy.Policy, error) {
 	pol, start := s.real, s.start
 	spec := *pol.Spec.DeepCopy()
 	spec.Mode, spec.Notices, spec.Notifications, spec.Metrics = "", nil, nil, nil
-	task := v1alpha1.Task{TypeRef: simulatedTask, Spec: runtime.RawExtension{Raw: []byte(`{"simulated": true}`)},
+	simulated := v1alpha1.Task{TypeRef: simulatedWork, Spec: runtime.RawExtension{Raw: []byte(`{"simulated": true}`)},
 		Succeeded: "now >= timestamp(resource.status.doneAt)"}
 	for i := range spec.Hooks {
 		hook := &spec.Hooks[i]
-		hook.Job, hook.Resource, hook.Timeout = nil, &v1alpha1.HookResource{Task: task, Namespace: "'simulated'", Keep: true}, "7d"
+		hook.Job, hook.Resource, hook.Timeout = nil, &v1alpha1.HookResource{Task: simulated, Namespace: "'simulated'", Keep: true}, "7d"
 	}
 	if spec.Rehearsal != nil {
 		spec.Rehearsal.MaxConcurrent = new(int32(pol.Rehearsal.MaxConcurrent * s.copies.rounds)) //nolint:gosec // At most mostCopies.
@@ -99,7 +99,7 @@ func (s *simulator) assume(o Options) (*policy.Policy, error) {
 	}
 	if b := spec.Backup; pol.Backup != nil {
 		spec.Backup = &v1alpha1.BackupPolicy{ReuseWithin: b.ReuseWithin, Timeout: b.Timeout,
-			Custom: &v1alpha1.CustomBackup{Task: task, Namespace: "'simulated'", Restore: &v1alpha1.CustomRestore{Task: task}}}
+			Custom: &v1alpha1.CustomBackup{Task: simulated, Namespace: "'simulated'", Restore: &v1alpha1.CustomRestore{Task: simulated}}}
 	}
 	bad, err := failingTargets(spec, start, o.Fail)
 	if err != nil {

@@ -20,14 +20,14 @@ import (
 func (s *simulator) react(p *plan.Plan, item *plan.Item) error {
 	run := item.Status.Run
 	for _, write := range item.Writes {
-		if cluster.TypeOf(write) != simulatedTask {
+		if cluster.TypeOf(write) != simulatedWork {
 			return s.restart(p, item, s.now)
 		}
-		task, err := s.store.Get(simulatedTask, write.GetNamespace(), write.GetName())
-		if task == nil || run == nil {
+		made, err := s.store.Get(simulatedWork, write.GetNamespace(), write.GetName())
+		if made == nil || run == nil {
 			return err
 		}
-		// The first task takes the time of all that go with it.
+		// The first object takes the time of all that go with it.
 		done := run.StartedAt.Add(s.pace.before(item, run))
 		if run.WrittenAt != nil {
 			done = run.WrittenAt.Add(s.pace.after(item, run))
@@ -36,8 +36,8 @@ func (s *simulator) react(p *plan.Plan, item *plan.Item) error {
 			done = done.Add(-s.policy.Verify.StableFor)
 		}
 		s.answers[item.Key()] = s.inTime(done, run.Deadline.Time)
-		cluster.Set(task, s.answers[item.Key()].Format(time.RFC3339Nano), "status", "doneAt")
-		s.store.Put(task)
+		cluster.Set(made, s.answers[item.Key()].Format(time.RFC3339Nano), "status", "doneAt")
+		s.store.Put(made)
 	}
 	return nil
 }
@@ -58,7 +58,7 @@ func (s *simulator) restart(p *plan.Plan, item *plan.Item, written time.Time) er
 	case hooked && (s.policy.HasHooks(policy.After) || s.policy.HasHooks(policy.Finally) && s.policy.HasHooks(policy.Before)):
 		down = min(down, s.pace.upgrade)
 	case !written.After(run.StartedAt.Time) && run.Backup == nil:
-		down += s.pace.before(item, run) // No task has taken that time.
+		down += s.pace.before(item, run) // No object has taken that time.
 	}
 	s.answers[item.Key()] = s.inTime(written.Add(down), written.Add(verify.Timeout))
 	return s.reconcile(p, item, s.answers[item.Key()].After(s.now))

@@ -29,7 +29,7 @@ type world struct {
 func newWorld(ctx context.Context, f *functions.Function, r runner.Runner, pol *policy.Policy, start *plan.Plan, o Options) (*world, error) {
 	w := &world{from: start.Now, now: start.Now}
 	w.store = r.Store.Fork(func() time.Time { return w.now })
-	w.store.Declare(simulatedTask)
+	w.store.Declare(simulatedWork)
 	if err := w.add(pol, start, o); err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func effective(p *policy.Policy) v1alpha1.PolicySpec {
 	}
 	effectiveRollout(&s.Rollout, p.Rollout)
 	effectiveVerify(s, p.Verify)
-	effectiveTasks(s, p)
+	effectiveSurroundings(s, p)
 	return *s
 }
 
@@ -208,8 +208,8 @@ func effectiveVerify(spec *v1alpha1.PolicySpec, v policy.Verify) {
 	s.Outage.Minimum, s.Outage.Timeout = count(v.Outage.Minimum), duration(v.Outage.Timeout)
 }
 
-// effectiveTasks is for what goes on around a change: hooks, rehearsals, queries, news and Operations.
-func effectiveTasks(s *v1alpha1.PolicySpec, p *policy.Policy) {
+// effectiveSurroundings is for what goes on around a change: hooks, rehearsals, queries, news and Operations.
+func effectiveSurroundings(s *v1alpha1.PolicySpec, p *policy.Policy) {
 	for i, hook := range p.Hooks {
 		s.Hooks[i].Name, s.Hooks[i].When, s.Hooks[i].Timeout = hook.Name, string(hook.When), duration(hook.Timeout)
 	}

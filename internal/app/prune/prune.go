@@ -10,7 +10,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -77,8 +77,8 @@ func Prunable(b *policy.Backup, in Inventory, r Retention) (prunable []*cluster.
 		switch state, err := stateOf(b, object, instances[instance], in.Now); {
 		case err != nil:
 			unjudged = append(unjudged, fmt.Errorf("%s %s of %s is kept: %w", object.GetKind(), key, text.Quote(instance), err))
-		case state != task.Failed && kept[instance] < r.Keep:
-			if state == task.Succeeded {
+		case state != work.Failed && kept[instance] < r.Keep:
+			if state == work.Succeeded {
 				kept[instance]++
 			}
 		case !needed[key] && object.GetCreationTimestamp().Time.Before(r.Before):
@@ -119,7 +119,7 @@ func neededBy(s v1alpha1.RecordStatus) []*v1alpha1.Backup {
 }
 
 // stateOf judges a backup as a run does. Instance is nil if it is gone.
-func stateOf(b *policy.Backup, object, instance *cluster.Object, now time.Time) (task.State, error) {
+func stateOf(b *policy.Backup, object, instance *cluster.Object, now time.Time) (work.State, error) {
 	if b.K8up != nil {
 		status, _ := backup.K8upState(object)
 		return status.State, nil
@@ -128,17 +128,17 @@ func stateOf(b *policy.Backup, object, instance *cluster.Object, now time.Time) 
 	if instance != nil {
 		vars[expr.Instance] = instance.Object
 	}
-	state, _, _ := task.Judge(b.Custom.Task, vars, object)
+	state, _, _ := work.Judge(b.Custom.Work, vars, object)
 	_, errSucceeded := b.Custom.Succeeded.Bool(vars)
 	_, errFailed := b.Custom.Failed.Bool(vars)
 	switch {
-	case state == task.Failed:
+	case state == work.Failed:
 		return state, nil
 	case instance == nil && errFailed != nil && b.Custom.Failed.Reads(expr.Instance):
 		return state, fmt.Errorf("the instance is gone, and %w", errFailed)
 	case instance == nil && errSucceeded != nil && b.Custom.Succeeded.Reads(expr.Instance):
 		return state, fmt.Errorf("the instance is gone, and %w", errSucceeded)
-	case state == task.Succeeded:
+	case state == work.Succeeded:
 		// The test of failure may read a field that only a failed backup has. The run accepted such a backup too.
 		return state, nil
 	}

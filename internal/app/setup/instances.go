@@ -6,7 +6,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -17,7 +17,7 @@ func maintained(item *plan.Item) bool {
 }
 
 // Backends finds instances for which no backup could be started, as when their namespace has no K8up Schedule.
-func Backends(c task.Context) []Finding {
+func Backends(c work.Context) []Finding {
 	if c.Policy.Backup == nil {
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -35,7 +35,7 @@ type Backend interface {
 
 // A Status is the state of one backup.
 type Status struct {
-	State   task.State
+	State   work.State
 	Message string
 	// Words are the backend's own, which may hold a secret. Message has none of them.
 	Words string
@@ -44,9 +44,9 @@ type Status struct {
 }
 
 // Open reads what the policy's backend has for an instance. It fails where no new backup could be shown to hold the instance's data.
-func Open(c task.Context, item *plan.Item, instance *cluster.Object) (Backend, error) {
+func Open(c work.Context, item *plan.Item, instance *cluster.Object) (Backend, error) {
 	vars := c.Vars(instance)
-	namespace, err := task.Namespace(c.Policy.Backup.Namespace, vars, item.Namespace)
+	namespace, err := work.Namespace(c.Policy.Backup.Namespace, vars, item.Namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func Open(c task.Context, item *plan.Item, instance *cluster.Object) (Backend, e
 }
 
 // restoring is true while a restore is asked for or under way. That must not depend on today's volumes or archive, which may be what was lost.
-func restoring(c task.Context, item *plan.Item) bool {
+func restoring(c work.Context, item *plan.Item) bool {
 	return c.Plan.Request != nil && c.Plan.Request.Restore != nil || item.Status.Run != nil && item.Status.Run.Kind == v1alpha1.RunRestore
 }
 
@@ -81,11 +81,11 @@ func proofOf(object *cluster.Object, namespace string, finished time.Time) *v1al
 }
 
 // unproven is a backup whose reported success lacks evidence. It fails once that has had time to appear.
-func unproven(c task.Context, finished time.Time, message string) Status {
+func unproven(c work.Context, finished time.Time, message string) Status {
 	if c.Plan.Now.Sub(finished) < min(evidenceLag, c.Policy.Backup.Timeout/10) {
-		return Status{State: task.Running, Message: message}
+		return Status{State: work.Running, Message: message}
 	}
-	return Status{State: task.Failed, Message: message}
+	return Status{State: work.Failed, Message: message}
 }
 
 // Render fills in a new backup, and notes on it which version wrote its data.

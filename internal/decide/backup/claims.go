@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -25,7 +25,7 @@ type claim struct {
 }
 
 // readClaims lists a namespace's claims by name. Excluded gives the backend's own reasons to leave one out.
-func readClaims(c task.Context, namespace string, excluded func(*cluster.Object) string) (claims []claim, _ error) {
+func readClaims(c work.Context, namespace string, excluded func(*cluster.Object) string) (claims []claim, _ error) {
 	objects, err := c.Reader.List(policy.VolumeClaim, namespace, nil)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func readClaims(c task.Context, namespace string, excluded func(*cluster.Object)
 
 // neighboursOf lists the other instances in an instance's namespace that have their data where it has.
 // A cluster-scoped instance gets none, because that would take a list of the whole fleet.
-func neighboursOf(c task.Context, item *plan.Item, namespaceOf *expr.Program, namespace string) (neighbours []*cluster.Object, _ error) {
+func neighboursOf(c work.Context, item *plan.Item, namespaceOf *expr.Program, namespace string) (neighbours []*cluster.Object, _ error) {
 	if item.Namespace == "" {
 		return nil, nil
 	}
@@ -55,7 +55,7 @@ func neighboursOf(c task.Context, item *plan.Item, namespaceOf *expr.Program, na
 		if other.GetName() == item.Name || other.GetDeletionTimestamp() != nil || policy.IsCopy(other) {
 			continue
 		}
-		if theirs, _ := task.Namespace(namespaceOf, c.Vars(other), item.Namespace); theirs == namespace {
+		if theirs, _ := work.Namespace(namespaceOf, c.Vars(other), item.Namespace); theirs == namespace {
 			neighbours = append(neighbours, other)
 		}
 	}
@@ -87,7 +87,7 @@ func checkWhole(of owner, claims []claim, neighbours []*cluster.Object, namespac
 }
 
 // checkOwn refuses a list of an instance's volumes that is empty, or that the policy gives to its neighbours as well.
-func checkOwn(c task.Context, listed []string, list *expr.Program, neighbours []*cluster.Object, field string) error {
+func checkOwn(c work.Context, listed []string, list *expr.Program, neighbours []*cluster.Object, field string) error {
 	if len(listed) == 0 {
 		return fmt.Errorf("%s lists no volume of it", field)
 	}

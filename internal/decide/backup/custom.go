@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -17,7 +17,7 @@ import (
 
 // A custom is a backend that a template and a few tests describe.
 type custom struct {
-	task.Context
+	work.Context
 	backend   *policy.Custom
 	item      *plan.Item
 	vars      expr.Vars
@@ -36,8 +36,8 @@ func (s *custom) Get(name string) (*cluster.Object, error) {
 }
 
 func (s *custom) StatusOf(object *cluster.Object) (Status, error) {
-	state, message, words := task.Judge(s.backend.Task, s.vars, object)
-	if state != task.Succeeded {
+	state, message, words := work.Judge(s.backend.Work, s.vars, object)
+	if state != work.Succeeded {
 		return Status{State: state, Message: message, Words: words}, nil
 	}
 	finished := object.GetCreationTimestamp().Time

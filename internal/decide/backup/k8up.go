@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -34,7 +34,7 @@ const (
 
 // A K8up is a namespace that K8up backs up.
 type K8up struct {
-	task.Context
+	work.Context
 	item      *plan.Item
 	namespace string
 	spec      map[string]any
@@ -61,7 +61,7 @@ type snapshotObject struct {
 	} `json:"spec"`
 }
 
-func openK8up(c task.Context, item *plan.Item, instance *cluster.Object, namespace string) (*K8up, error) {
+func openK8up(c work.Context, item *plan.Item, instance *cluster.Object, namespace string) (*K8up, error) {
 	vars := c.Vars(instance)
 	schedules, errSchedules := c.Reader.List(policy.K8upSchedule, namespace, nil)
 	backups, errBackups := c.Reader.List(policy.K8upBackup, namespace, nil)
@@ -147,7 +147,7 @@ func (s *K8up) StatusOf(object *cluster.Object) (Status, error) { return s.statu
 // statusOf believes K8up's success only as far as Snapshots bear it out.
 func (s *K8up) statusOf(object *cluster.Object) Status {
 	status, finished := K8upState(object)
-	if status.State != task.Succeeded {
+	if status.State != work.Succeeded {
 		return status
 	}
 	started := object.GetCreationTimestamp().Time
@@ -161,7 +161,7 @@ func (s *K8up) statusOf(object *cluster.Object) Status {
 	var message string
 	switch missing := s.missingFrom(proof, started); {
 	case len(proof.Snapshots) > maxSnapshots:
-		return Status{State: task.Failed, Message: "it has more than 32 Snapshots; list the instance's in spec.backup.k8up.paths"}
+		return Status{State: work.Failed, Message: "it has more than 32 Snapshots; list the instance's in spec.backup.k8up.paths"}
 	case len(missing) > 0 && len(s.paths) > 0:
 		message = "K8up reports success but left no Snapshot of " + text.Quote(missing[0]) + "; compare spec.backup.k8up.paths with the paths of the namespace's Snapshots"
 	case len(proof.Snapshots) == 0:
@@ -170,7 +170,7 @@ func (s *K8up) statusOf(object *cluster.Object) Status {
 		message = "K8up reports success but left no Snapshot of " + text.Quote(missing[0]) +
 			"; check that K8up backs that up or, if it is not this instance's, list the instance's own in spec.backup.k8up.paths"
 	default:
-		return Status{State: task.Succeeded, Proof: proof}
+		return Status{State: work.Succeeded, Proof: proof}
 	}
 	return unproven(s.Context, finished, message)
 }

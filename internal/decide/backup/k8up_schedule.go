@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
@@ -97,7 +97,7 @@ func repositoryOf(spec map[string]any) string {
 // K8upState reads the conditions of a K8up Backup or Restore. Finished is zero while it runs.
 func K8upState(object *cluster.Object) (status Status, finished time.Time) {
 	failed := func(message, words string) Status {
-		return Status{State: task.Failed, Message: task.Pointing(message, words), Words: words}
+		return Status{State: work.Failed, Message: work.Pointing(message, words), Words: words}
 	}
 	pre, hasPre := cluster.ConditionOf(object, "PreBackupPodReady")
 	preFailed := hasPre && !pre.True() && !slices.Contains([]string{"Succeeded", "Waiting", "NoPreBackupPodsFound", "Ready"}, pre.Reason)
@@ -115,5 +115,5 @@ func K8upState(object *cluster.Object) (status Status, finished time.Time) {
 	case strings.Contains(strings.ToLower(completed.Message), "nothing to backup"):
 		return failed("K8up found nothing to back up", ""), completed.LastTransition
 	}
-	return Status{State: task.Succeeded}, completed.LastTransition
+	return Status{State: work.Succeeded}, completed.LastTransition
 }

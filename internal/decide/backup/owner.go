@@ -8,7 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -21,7 +21,7 @@ type owner struct {
 	composite *cluster.Object
 }
 
-func readOwner(c task.Context, item *plan.Item, instance *cluster.Object) (owner, error) {
+func readOwner(c work.Context, item *plan.Item, instance *cluster.Object) (owner, error) {
 	kind := c.Plan.Fleet.Status.Composite
 	if kind == nil || item.Facts.Composite == "" {
 		return owner{instance, instance}, nil

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -32,7 +32,7 @@ type velero struct {
 
 func openVelero(preset *custom, instance *cluster.Object) (*velero, error) {
 	c, rules := preset.Context, preset.Policy.Backup.Velero
-	namespace, err := task.Namespace(rules.Namespace, preset.vars, preset.item.Namespace)
+	namespace, err := work.Namespace(rules.Namespace, preset.vars, preset.item.Namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func excludedFromVelero(claim *cluster.Object) string {
 
 func (s *velero) StatusOf(object *cluster.Object) (Status, error) {
 	status, err := s.custom.StatusOf(object)
-	if status.State == task.Failed && cluster.String(object, "status", "phase") == "Completed" {
+	if status.State == work.Failed && cluster.String(object, "status", "phase") == "Completed" {
 		status.Message, status.Words = status.Words, "" // It is the preset that objects, in our own words.
 	}
 	if status.Proof == nil {
@@ -81,7 +81,7 @@ func (s *velero) StatusOf(object *cluster.Object) (Status, error) {
 	}
 	if !s.Policy.Backup.Velero.FileSystem {
 		if why := s.lacksSnapshot(object); why != "" {
-			return Status{State: task.Failed, Message: why}, nil
+			return Status{State: work.Failed, Message: why}, nil
 		}
 		return status, nil
 	}

@@ -179,7 +179,7 @@ func (n *Neighbours) readReservations(item *plan.Item, s subject) {
 		case reserved && own.progress(stamps) == committed:
 		case !reserved, other.beats(own, stamps), restoring && mayWrite:
 			item.AddHold(plan.Hold{Gate: v1alpha1.GateOtherPolicy, Reason: v1alpha1.ReasonInstanceBusy, WaitsFor: plan.NextTick,
-				OnlyUpgrades: yields, Message: other.String() + ", and an instance has one change at a time"})
+				OnlyPlanned: yields, Message: other.String() + ", and an instance has one change at a time"})
 		}
 	}
 	other := n.failedUnder[item.UID]

@@ -63,7 +63,7 @@ func (n *Neighbours) readRivals(item *plan.Item, instance *cluster.Object, recor
 	// No rival starts an upgrade here. So a change that is already written may be undone, as when a policy is being renamed.
 	written := record != nil && record.Status.Run != nil && record.Status.Run.WrittenAt != nil
 	item.AddHold(plan.Hold{Gate: v1alpha1.GateSelection, Reason: v1alpha1.ReasonPolicyConflict, Mistake: true,
-		OnlyUpgrades: written || n.invalid[rival.Name],
+		OnlyPlanned: written || n.invalid[rival.Name],
 		Message: fmt.Sprintf("policies %s and %s both maintain %s of this instance; narrow the selector or the where of one",
 			n.Policy.Name, rival.Name, rival.Field)})
 	return true

@@ -13,7 +13,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -52,7 +52,7 @@ type Size struct {
 var ErrRecordMoved = errors.New("the record changed while it was being decided; the next attempt reads it again")
 
 type reporter struct {
-	task.Context
+	work.Context
 	size     Size
 	writes   []*cluster.Object
 	deferred int
@@ -65,7 +65,7 @@ type reporter struct {
 }
 
 // Report returns the writes of the Operation. Policy is nil if the plan stands still.
-func Report(c task.Context, size Size) ([]*cluster.Object, Output, error) {
+func Report(c work.Context, size Size) ([]*cluster.Object, Output, error) {
 	p, r := c.Plan, &reporter{Context: c, size: size, rewrite: map[*plan.Item]bool{}}
 	if p.Idle {
 		// The empty ledger keeps the next tick from reading that of an old, failed one.

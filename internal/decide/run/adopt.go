@@ -2,7 +2,7 @@ package run
 
 import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -10,7 +10,7 @@ import (
 // Adopt pins instances that follow revisions or Git by themselves to what they run.
 // That changes nothing in the service, so it needs no window, slot or backup.
 // It is also what makes a suspension hold: an instance that is not pinned goes on changing.
-func Adopt(c task.Context) {
+func Adopt(c work.Context) {
 	p, pol, driverOf := c.Plan, c.Policy, drivers(c)
 	if pol.Observe || !p.Can.Write {
 		return

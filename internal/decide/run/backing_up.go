@@ -13,7 +13,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
@@ -97,7 +97,7 @@ type backupAttempt struct {
 }
 
 func backupName(item *plan.Item, runID string, attempt int32) string {
-	return names.Task("backup", item.Name, runID, strconv.Itoa(int(attempt)))
+	return names.Work("backup", item.Name, runID, strconv.Itoa(int(attempt)))
 }
 
 // attemptBackup returns the proof of a backup, or nil while there is none. An error that is not cluster.ErrPending ends the run.
@@ -111,7 +111,7 @@ func (b backupAttempt) attemptBackup() (*v1alpha1.Backup, error) {
 		return proof, nil
 	}
 	b.run.Attempt, b.run.Backup = b.attempt, &v1alpha1.Backup{Namespace: b.backend.Namespace(), Name: name}
-	state, message, err := b.ensure(task.Spec{
+	state, message, err := b.ensure(work.Spec{
 		Type: b.backend.Type(), Namespace: b.backend.Namespace(), Name: name, MayHaveRun: b.backend.MayHaveRun,
 		Get: func() (*cluster.Object, error) { return object, nil },
 		Render: func(o *cluster.Object) error {
@@ -120,19 +120,19 @@ func (b backupAttempt) attemptBackup() (*v1alpha1.Backup, error) {
 			}
 			return backup.Render(o, b.backend, b.item)
 		},
-		Judge: func(o *cluster.Object) (task.State, string, error) {
+		Judge: func(o *cluster.Object) (work.State, string, error) {
 			status, err := b.backend.StatusOf(o)
 			proof = status.Proof
-			b.quoteTask(status.State, o, status.Words)
+			b.quoteWork(status.State, o, status.Words)
 			return status.State, status.Message, err
 		},
 	})
 	switch {
-	case err != nil, state == task.Succeeded:
+	case err != nil, state == work.Succeeded:
 		return proof, err
-	case state == task.Vanished:
+	case state == work.Vanished:
 		return nil, fmt.Errorf("backup %s was deleted before it could be proven, and is not taken again", name)
-	case state == task.Failed:
+	case state == work.Failed:
 		return nil, b.retryBackup(fmt.Sprintf("backup %s failed: %s", name, message))
 	case object != nil && b.late():
 		return nil, fmt.Errorf("backup %s did not finish within %s: %s", name, schedule.FormatDuration(b.Policy.Backup.Timeout),

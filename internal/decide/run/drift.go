@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
@@ -24,7 +24,7 @@ const revertWithin = 24 * time.Hour
 type drift struct{ *driver }
 
 // CheckDrift finds what others have changed since each record was written: the instance, or the policy. It runs before any gate.
-func CheckDrift(c task.Context) {
+func CheckDrift(c work.Context) {
 	driverOf := drivers(c)
 	for _, item := range c.Plan.Items {
 		switch d := (drift{driverOf(item)}); {

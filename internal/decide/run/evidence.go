@@ -9,7 +9,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -144,9 +144,9 @@ func (d *driver) quoteInstance(words string) {
 	d.quote(d.Policy.Spec.Instances.Kind+" "+d.item.Key(), words)
 }
 
-// quoteTask waits for a task to fail or to be late, because words about its progress would rewrite the record each time.
-func (d *driver) quoteTask(state task.State, object *cluster.Object, words string) {
-	if state == task.Failed || state == task.Running && d.late() {
+// quoteWork waits for an object to fail or to be late, because words about its progress would rewrite the record each time.
+func (d *driver) quoteWork(state work.State, object *cluster.Object, words string) {
+	if state == work.Failed || state == work.Running && d.late() {
 		d.quote(object.GetKind()+" "+names.Key(object.GetNamespace(), object.GetName()), words)
 	}
 }

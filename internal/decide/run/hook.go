@@ -11,7 +11,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -124,11 +124,11 @@ func (h *hooks) beginHook(hook *policy.Hook) v1alpha1.HookRun {
 	if hook.Only != nil && err == nil && !wanted {
 		return v1alpha1.HookRun{Name: hook.Name, State: v1alpha1.HookSkipped}
 	}
-	namespace, errNamespace := task.Namespace(hook.Namespace, h.vars, h.Policy.RecordNamespaceOf(h.item.Namespace))
+	namespace, errNamespace := work.Namespace(hook.Namespace, h.vars, h.Policy.RecordNamespaceOf(h.item.Namespace))
 	if err := cmp.Or(err, errNamespace); err != nil {
 		return v1alpha1.HookRun{Name: hook.Name, State: v1alpha1.HookFailed, Message: text.Clip(err.Error(), text.MaxQuoted)}
 	}
-	name := names.Task("hook", h.item.Name, h.run.ID+strings.Repeat("+", int(h.run.HookRound)), hook.Name)
+	name := names.Work("hook", h.item.Name, h.run.ID+strings.Repeat("+", int(h.run.HookRound)), hook.Name)
 	return v1alpha1.HookRun{Name: hook.Name, State: v1alpha1.HookRunning, Object: names.Key(namespace, name)}
 }
 
@@ -142,9 +142,9 @@ func (h *hooks) followHook(current *v1alpha1.HookRun, when policy.When) error {
 	failWith := func(why string) {
 		current.State, current.Message = v1alpha1.HookFailed, text.Clip(hook.Type.Kind+" "+current.Object+" "+why, 2*text.MaxQuoted)
 	}
-	job := &task.JobReader{Started: &current.Started}
-	spec := h.hookTask(hook, current, job)
-	unsent := func() bool { return h.progress(spec) == task.Progress{} }
+	job := &work.JobReader{Started: &current.Started}
+	spec := h.hookSpec(hook, current, job)
+	unsent := func() bool { return h.progress(spec) == work.Progress{} }
 	first, extends := unsent(), h.late() && hook.When == policy.Finally && current.Extensions < maxExtensions
 	if hook.When != when || h.late() && !extends && !first {
 		spec.Render = func(*cluster.Object) error { return errNotWanted }
@@ -165,13 +165,13 @@ func (h *hooks) followHook(current *v1alpha1.HookRun, when policy.When) error {
 		}
 	case err != nil && !errors.Is(err, errNotWanted):
 		failWith("cannot be made: " + err.Error())
-	case state == task.Succeeded:
+	case state == work.Succeeded:
 		current.State = v1alpha1.HookSucceeded
-	case state == task.Failed && job.Idle != "":
-		failWith(job.Idle + task.SeeEvents)
-	case state == task.Failed:
+	case state == work.Failed && job.Idle != "":
+		failWith(job.Idle + work.SeeEvents)
+	case state == work.Failed:
 		failWith(failedWith(message))
-	case state == task.Vanished:
+	case state == work.Vanished:
 		failWith("was deleted before its result was read, and is not made again")
 	case first && !unsent():
 		h.run.Deadline = metav1.NewTime(h.Plan.Now.Add(hook.Timeout)) // Its time begins with its object.
@@ -181,15 +181,15 @@ func (h *hooks) followHook(current *v1alpha1.HookRun, when policy.When) error {
 	case h.late() && !current.Seen:
 		failWith("was never created; the Events of the policy's Operations may say why")
 	case h.late() && job.Idle != "":
-		failWith(job.Idle + task.SeeEvents)
+		failWith(job.Idle + work.SeeEvents)
 	case h.late():
 		failWith(fmt.Sprintf("did not finish within %s", schedule.FormatDuration(hook.Timeout)))
 	}
 	return nil
 }
 
-func (h *hooks) hookTask(hook *policy.Hook, current *v1alpha1.HookRun, job *task.JobReader) task.Spec {
-	spec := task.Spec{Type: hook.Type, Judge: job.Judge}
+func (h *hooks) hookSpec(hook *policy.Hook, current *v1alpha1.HookRun, job *work.JobReader) work.Spec {
+	spec := work.Spec{Type: hook.Type, Judge: job.Judge}
 	spec.Namespace, spec.Name = names.Split(current.Object)
 	spec.Render = func(o *cluster.Object) (err error) {
 		if !hook.Job {
@@ -197,16 +197,16 @@ func (h *hooks) hookTask(hook *policy.Hook, current *v1alpha1.HookRun, job *task
 			return err
 		}
 		// A second pod would run the hook a second time.
-		err = task.RenderJob(o, hook.Spec, h.vars, hook.Timeout)
+		err = work.RenderJob(o, hook.Spec, h.vars, hook.Timeout)
 		if err == nil && cluster.Field(o, "spec", "backoffLimit") == nil {
 			cluster.Set(o, int64(0), "spec", "backoffLimit")
 		}
 		return err
 	}
 	if !hook.Job {
-		spec.Judge = func(o *cluster.Object) (task.State, string, error) {
-			state, message, words := task.Judge(hook.Task, h.vars, o)
-			h.quoteTask(state, o, words)
+		spec.Judge = func(o *cluster.Object) (work.State, string, error) {
+			state, message, words := work.Judge(hook.Work, h.vars, o)
+			h.quoteWork(state, o, words)
 			return state, message, nil
 		}
 	}
@@ -225,8 +225,8 @@ func failedHook(pol *policy.Policy, run *v1alpha1.Run, places ...policy.When) *v
 
 // giveTimer has a timer beside a hook's object own it. That has no TTL yet, so the object outlasts a run of any length.
 // A hook does not fail for want of its timer: where that is refused or late, the object has no owner.
-func (h *hooks) giveTimer(spec *task.Spec, mayWait bool) (waits bool, _ error) {
-	name, render := names.Task("timer", h.item.Name, spec.Name), spec.Render
+func (h *hooks) giveTimer(spec *work.Spec, mayWait bool) (waits bool, _ error) {
+	name, render := names.Work("timer", h.item.Name, spec.Name), spec.Render
 	timer, err := h.Reader.Get(cluster.Job, spec.Namespace, name)
 	switch {
 	case err != nil:

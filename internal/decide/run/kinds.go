@@ -6,14 +6,14 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // kindRules are what one kind of run does in its own way. Its row in plan.Kinds says which gates and stages it passes.
 type kindRules struct {
 	// due is set for a kind that no request and no target orders.
-	due func(task.Context, *plan.Item) bool
+	due func(work.Context, *plan.Item) bool
 	// succeed ends a run that has passed every stage of its route, and fail one whose instance is unhealthy after it.
 	succeed func(*driver) result
 	fail    func(*driver, *plan.Signal) result
@@ -44,7 +44,7 @@ func rulesOf(kind v1alpha1.RunKind) kindRules {
 }
 
 // OrderDue orders the runs of the kinds that come due by themselves.
-func OrderDue(c task.Context) {
+func OrderDue(c work.Context) {
 	for _, kind := range plan.Kinds {
 		for _, item := range c.Plan.Items {
 			if due := kinds[kind.Name].due; due == nil {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -79,7 +79,7 @@ func (d drift) callOffLostRun() {
 
 // FindLostBackups asks the backend for the backups that were proven for runs whose records were lost.
 // The only error is cluster.ErrPending.
-func FindLostBackups(c task.Context) (pending error) {
+func FindLostBackups(c work.Context) (pending error) {
 	driverOf := drivers(c)
 	for _, item := range c.Plan.Items {
 		run, id := item.Status.Run, item.Record.LostFailure

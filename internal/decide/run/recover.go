@@ -7,7 +7,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -19,7 +19,7 @@ type failedInstance struct {
 }
 
 // Recover ends the failure of each idle instance that has been healthy for stableFor.
-func Recover(c task.Context) {
+func Recover(c work.Context) {
 	driverOf := drivers(c)
 	for _, item := range c.Plan.Items {
 		failure := item.Status.Failure
@@ -90,7 +90,7 @@ func (f failedInstance) recovery() plan.Signal {
 
 // ReadComposed adds the health of the composed resources to each idle instance that soaks, is unhealthy in its watch, or may recover.
 // The others are most of a fleet, and do not pay for these reads. The only error is cluster.ErrPending.
-func ReadComposed(c task.Context) (pending error) {
+func ReadComposed(c work.Context) (pending error) {
 	driverOf, now := drivers(c), c.Plan.Now
 	for _, item := range c.Plan.Items {
 		if !item.Facts.ComposesWorkload && len(c.Policy.Verify.Composed) == 0 || c.Plan.Can.AssumeSuccess ||

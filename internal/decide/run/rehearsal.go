@@ -13,7 +13,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -23,7 +23,7 @@ import (
 )
 
 // StartRehearsal begins the rehearsal of an order, in a slot that the fleet has stored.
-func StartRehearsal(c task.Context, item *plan.Item, order plan.Order, id string) {
+func StartRehearsal(c work.Context, item *plan.Item, order plan.Order, id string) {
 	item.Status.Rehearsal = &v1alpha1.Rehearsal{Spec: item.Facts.Spec, Copy: names.Rehearsal(item.Name, id)}
 	// As a backup, the run reuses none, and heeds no window.
 	item.Status.Rehearsal.Run.RunSummary = v1alpha1.RunSummary{ID: id, Kind: v1alpha1.RunBackup, StartedAt: *c.Plan.Time(),
@@ -75,7 +75,7 @@ func onCopy(advance func(rehearsalCopy) (result, error)) func(*driver) (result, 
 		case copied == nil, copied.Facts.Deleting:
 			return dropRehearsal("its copy has expired, so ticks may not have run"), nil
 		}
-		d.remember(d.rehearsal.Copy, task.Progress{Seen: true})
+		d.remember(d.rehearsal.Copy, work.Progress{Seen: true})
 		return advance(rehearsalCopy{d, instance})
 	}
 }
@@ -185,7 +185,7 @@ func (c rehearsalCopy) makeCopy() (result, error) {
 	}
 	if err == nil && timer != nil && !c.late() {
 		c.run.Sent.Name = name
-		_, _, err = c.ensure(task.Spec{Type: c.Policy.Spec.Instances.TypeRef, Namespace: c.instance.GetNamespace(), Name: name,
+		_, _, err = c.ensure(work.Spec{Type: c.Policy.Spec.Instances.TypeRef, Namespace: c.instance.GetNamespace(), Name: name,
 			Get: func() (*cluster.Object, error) { return nil, nil }, //nolint:nilnil // Select has just looked for it.
 			Render: func(o *cluster.Object) error {
 				own(o, timer)
@@ -209,17 +209,17 @@ func (c rehearsalCopy) makeCopy() (result, error) {
 
 // timerOfCopy is nil until the timer exists. It goes with the instance, if that is deleted first.
 func (c rehearsalCopy) timerOfCopy() (timer *cluster.Object, _ error) {
-	_, _, err := task.Ensure(c.Context, c.item, task.Spec{Type: cluster.Job, Namespace: c.instance.GetNamespace(), Name: c.rehearsal.Copy,
+	_, _, err := work.Ensure(c.Context, c.item, work.Spec{Type: cluster.Job, Namespace: c.instance.GetNamespace(), Name: c.rehearsal.Copy,
 		Render: func(job *cluster.Object) error {
 			own(job, c.instance)
 			err := cluster.SetTimer(job, c.Policy.TimerImage())
 			cluster.SetTTL(job, c.Plan.Now, c.rehearsal.Expires.Add(c.Policy.Rehearsal.KeepFailedFor))
 			return err
 		},
-		Judge: func(job *cluster.Object) (task.State, string, error) {
+		Judge: func(job *cluster.Object) (work.State, string, error) {
 			timer = job
-			return task.Running, "", nil
-		}}, &task.Progress{})
+			return work.Running, "", nil
+		}}, &work.Progress{})
 	if err != nil && !errors.Is(err, cluster.ErrPending) && strings.Contains(strings.ToLower(err.Error()), "image") {
 		err = fmt.Errorf("if the cluster does not admit the image of its timer, set spec.rehearsal.timerImage: %w", err)
 	}
@@ -299,7 +299,7 @@ func (c rehearsalCopy) awaitRestore() (result, error) {
 		return stay, nil
 	case synced.False():
 		c.quoteInstance(synced.Message)
-		return copyFailed(synced.String() + task.SeeExplain), nil
+		return copyFailed(synced.String() + work.SeeExplain), nil
 	}
 	said, err := c.controllersSay()
 	if err != nil {

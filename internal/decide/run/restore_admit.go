@@ -11,14 +11,14 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // AdmitRestore checks a new restore against the backend, and stores the backup that it means.
 // CRDs has the definition of K8up's Restore, where that is the backend.
-func AdmitRestore(c task.Context, crds iter.Seq[*cluster.Object]) error {
+func AdmitRestore(c work.Context, crds iter.Seq[*cluster.Object]) error {
 	request, ok := request.Own(c.Plan, c.Policy)
 	if !ok || !c.Plan.Admitted || request.Spec.Restore == nil {
 		return nil
@@ -38,7 +38,7 @@ func AdmitRestore(c task.Context, crds iter.Seq[*cluster.Object]) error {
 	return nil
 }
 
-func resolve(c task.Context, item *plan.Item, request request.Live) (*v1alpha1.Backup, error) {
+func resolve(c work.Context, item *plan.Item, request request.Live) (*v1alpha1.Backup, error) {
 	b, spec := c.Policy.Backup, request.Spec.Restore
 	known, name := item.Record.Requests[request.By()].Backup, strings.TrimSpace(spec.Backup)
 	if name == "" && known != nil {
@@ -75,7 +75,7 @@ func resolve(c task.Context, item *plan.Item, request request.Live) (*v1alpha1.B
 }
 
 // checkSource refuses a backup that the policy's backend could not restore.
-func checkSource(c task.Context, instance *cluster.Object, source *v1alpha1.Backup) error {
+func checkSource(c work.Context, instance *cluster.Object, source *v1alpha1.Backup) error {
 	switch k8up := c.Policy.Backup.K8up; {
 	case k8up == nil:
 		_, err := templateVars(c, instance, *source)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/backup"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -87,22 +87,22 @@ func (r restorer) copyVolumes() (result, error) {
 	}
 	snapshots := backup.Volumes(r.state.Source)
 	for _, claim := range slices.Sorted(maps.Keys(snapshots)) {
-		name := names.Task("restore", r.item.Name, r.run.ID, claim)
+		name := names.Work("restore", r.item.Name, r.run.ID, claim)
 		if slices.Contains(r.state.Done, name) {
 			continue
 		}
 		r.item.SetMessage("", fmt.Sprintf("restoring volume %s from backup %s", claim, r.state.Source.Name))
-		state, message, err := r.ensureRestore(task.Spec{Type: policy.K8upRestore, Namespace: r.state.Source.Namespace, Name: name,
+		state, message, err := r.ensureRestore(work.Spec{Type: policy.K8upRestore, Namespace: r.state.Source.Namespace, Name: name,
 			Render: func(o *cluster.Object) error { return r.renderK8upRestore(o, snapshots[claim], claim) },
-			Judge: func(o *cluster.Object) (task.State, string, error) {
+			Judge: func(o *cluster.Object) (work.State, string, error) {
 				status, _ := backup.K8upState(o)
-				r.quoteTask(status.State, o, status.Words)
+				r.quoteWork(status.State, o, status.Words)
 				return status.State, status.Message, nil
 			}})
-		if state == task.Failed {
+		if state == work.Failed {
 			err = fmt.Errorf("K8up Restore %s failed: %s", name, message)
 		}
-		if state != task.Succeeded {
+		if state != work.Succeeded {
 			return stay, err
 		}
 		r.state.Done = append(r.state.Done, name)

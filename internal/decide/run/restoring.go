@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -102,7 +102,7 @@ func (r restorer) restoreHeld() error {
 }
 
 // ensureRestore creates one of a restore's objects. It is an error if that vanishes, because a restore never runs twice.
-func (r restorer) ensureRestore(spec task.Spec) (task.State, string, error) {
+func (r restorer) ensureRestore(spec work.Spec) (work.State, string, error) {
 	render := spec.Render
 	spec.Render = func(o *cluster.Object) error {
 		if err := r.restoreHeld(); err != nil {
@@ -111,7 +111,7 @@ func (r restorer) ensureRestore(spec task.Spec) (task.State, string, error) {
 		return render(o)
 	}
 	state, message, err := r.ensure(spec)
-	if state == task.Vanished {
+	if state == work.Vanished {
 		err = fmt.Errorf("%s %s was deleted before it finished", spec.Type.Kind, names.Key(spec.Namespace, spec.Name))
 	}
 	return state, message, err
@@ -130,7 +130,7 @@ func failRestore(d *driver, why string) (result, error) {
 		if err != nil {
 			return stay, err
 		} else if object != nil {
-			d.remember(sent.Name, task.Progress{Seen: true})
+			d.remember(sent.Name, work.Progress{Seen: true})
 		}
 	}
 	if (restorer{driver: d, state: progress}).dataUntouched() {
@@ -194,7 +194,7 @@ func (r restorer) copyBeside() (result, error) {
 	label := template.Type.Kind + " " + names.Key(source.Namespace, name)
 	r.state.Step = v1alpha1.RestoreCopying
 	r.item.SetMessage("", fmt.Sprintf("restoring backup %s into %s", source.Name, label))
-	state, message, err := r.ensureRestore(task.Spec{Type: template.Type, Namespace: source.Namespace, Name: name,
+	state, message, err := r.ensureRestore(work.Spec{Type: template.Type, Namespace: source.Namespace, Name: name,
 		Render: func(o *cluster.Object) error {
 			vars, err := templateVars(r.Context, r.instance, source)
 			if err == nil {
@@ -202,16 +202,16 @@ func (r restorer) copyBeside() (result, error) {
 			}
 			return err
 		},
-		Judge: func(o *cluster.Object) (task.State, string, error) {
+		Judge: func(o *cluster.Object) (work.State, string, error) {
 			r.run.RestoredInto = label
-			state, message, words := task.Judge(*template, r.Vars(r.instance), o)
-			r.quoteTask(state, o, words)
+			state, message, words := work.Judge(*template, r.Vars(r.instance), o)
+			r.quoteWork(state, o, words)
 			return state, message, nil
 		}})
 	switch {
-	case state == task.Succeeded:
+	case state == work.Succeeded:
 		return done(Copying), nil
-	case state == task.Failed:
+	case state == work.Failed:
 		err = errors.New(label + " failed: " + message)
 	case message != "":
 		r.item.SetMessage("", r.item.Status.Message+": "+message)
@@ -220,7 +220,7 @@ func (r restorer) copyBeside() (result, error) {
 }
 
 // templateVars reads the backup and the original for the template of a copy. It fails if the policy refuses that backup.
-func templateVars(c task.Context, instance *cluster.Object, source v1alpha1.Backup) (expr.Vars, error) {
+func templateVars(c work.Context, instance *cluster.Object, source v1alpha1.Backup) (expr.Vars, error) {
 	backend := c.Policy.Backup.Custom
 	taken, err := c.Reader.Get(backend.Type, source.Namespace, source.Name)
 	if taken == nil {

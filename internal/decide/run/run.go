@@ -11,14 +11,14 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // A driver moves the run of one instance.
 type driver struct {
-	task.Context
+	work.Context
 	item *plan.Item
 	run  *v1alpha1.Run
 	// In a rehearsal, item stands in for the original or its copy. Only its writes and quotes reach the original.
@@ -29,7 +29,7 @@ type driver struct {
 }
 
 // drivers returns a way to make a driver for each instance of a plan.
-func drivers(c task.Context) func(*plan.Item) *driver {
+func drivers(c work.Context) func(*plan.Item) *driver {
 	catalog := sync.OnceValue(func() *target.Catalog { return target.NewCatalog(c.Plan, c.Policy) })
 	c.Reader = probedReader{c.Reader, c.Plan.Unprobed}
 	return func(item *plan.Item) *driver {
@@ -41,7 +41,7 @@ func drivers(c task.Context) func(*plan.Item) *driver {
 func (d *driver) late() bool { return !d.Plan.Now.Before(d.run.Deadline.Time) }
 
 // Start begins the run that an order asks for, in a slot that the fleet has stored.
-func Start(c task.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot) {
+func Start(c work.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot) {
 	d := drivers(c)(item)
 	run := &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{
 		ID: slot.ID, Kind: order.Kind, From: item.Current(order.To), To: order.To,
@@ -77,7 +77,7 @@ func Start(c task.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot
 
 // Advance moves on the runs and the rehearsals whose stage belongs to a step. A run makes at most one move in an Operation,
 // because each move must be stored before the next. The only error is cluster.ErrPending.
-func Advance(c task.Context, step string) error {
+func Advance(c work.Context, step string) error {
 	if !c.Plan.Can.Write {
 		return nil
 	}
@@ -116,12 +116,12 @@ func (d *driver) advance(step string) error {
 }
 
 // keepsCopies is true of the Operations that look after copies and timers.
-func keepsCopies(c task.Context) bool {
+func keepsCopies(c work.Context) bool {
 	return c.Plan.Can.Oversee() && !c.Plan.Can.AssumeSuccess && !c.Policy.Observe
 }
 
 // Release lets the copies and the objects of hooks go that are no longer needed. The only error is cluster.ErrPending.
-func Release(c task.Context) (pending error) {
+func Release(c work.Context) (pending error) {
 	if !keepsCopies(c) || len(c.Plan.Items) == 0 {
 		return nil
 	}

@@ -6,25 +6,25 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 )
 
 // ensure creates an object of the run once, and follows it. Only this file knows the fields in which a record remembers that.
-func (d *driver) ensure(spec task.Spec) (task.State, string, error) {
+func (d *driver) ensure(spec work.Spec) (work.State, string, error) {
 	progress := d.progress(spec)
-	state, message, err := task.Ensure(d.Context, d.item, spec, &progress)
+	state, message, err := work.Ensure(d.Context, d.item, spec, &progress)
 	d.remember(spec.Name, progress)
 	return state, message, err
 }
 
 // progress tells when an object was first asked for, and whether it was ever seen.
-func (d *driver) progress(spec task.Spec) task.Progress {
+func (d *driver) progress(spec work.Spec) work.Progress {
 	if attempt := attemptAt(d.run, spec.Name); attempt != nil {
-		return task.Progress{SentAt: attempt.SentAt, Seen: attempt.Seen}
+		return work.Progress{SentAt: attempt.SentAt, Seen: attempt.Seen}
 	}
 	hook, restore := runningHook(d.run), d.run.Restore
-	progress := task.Progress{Seen: hook != nil && hook.Seen && path.Base(hook.Object) == spec.Name ||
+	progress := work.Progress{Seen: hook != nil && hook.Seen && path.Base(hook.Object) == spec.Name ||
 		restore != nil && slices.Contains(restore.Seen, spec.Name) ||
 		slices.Contains(d.Plan.Ledger.CreatedJobs, ledger.Key(spec.Type.Kind, spec.Namespace, spec.Name))}
 	if sent := d.run.Sent; sent != nil && sent.Name == spec.Name {
@@ -33,7 +33,7 @@ func (d *driver) progress(spec task.Spec) task.Progress {
 	return progress
 }
 
-func (d *driver) remember(name string, progress task.Progress) {
+func (d *driver) remember(name string, progress work.Progress) {
 	if attempt := attemptAt(d.run, name); attempt != nil {
 		attempt.Seen, attempt.SentAt = progress.Seen, cmp.Or(progress.SentAt, d.Plan.Time())
 		return

@@ -6,7 +6,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -57,31 +57,31 @@ func (d *driver) smokeTest() (plan.Signal, error) {
 		return unknown("the instance is missing"), err
 	}
 	vars := d.Vars(instance).With(expr.Target, health.Expectation{Current: d.item.Facts.Values()}.Target())
-	namespace, err := task.Namespace(test.Namespace, vars, d.Policy.RecordNamespaceOf(d.item.Namespace))
+	namespace, err := work.Namespace(test.Namespace, vars, d.Policy.RecordNamespaceOf(d.item.Namespace))
 	if err != nil {
 		return unknown("the smoke test: " + err.Error()), nil //nolint:nilerr // It holds this instance alone.
 	}
 	// A Job that an outage may have failed is run again after it.
-	name := names.Task("smoke", d.item.Name, d.run.ID, string(d.run.Phase)+strings.Repeat("+", int(d.run.Outages)))
+	name := names.Work("smoke", d.item.Name, d.run.ID, string(d.run.Phase)+strings.Repeat("+", int(d.run.Outages)))
 	label := "the smoke test, Job " + names.Key(namespace, name) + ","
-	reader := &task.JobReader{Started: &d.run.SmokeTestStarted}
-	state, reason, err := d.ensure(task.Spec{Type: cluster.Job, Namespace: namespace, Name: name, Judge: reader.Judge,
-		Render: func(job *cluster.Object) error { return task.RenderJob(job, test.Spec, vars, d.Policy.Verify.Timeout) }})
+	reader := &work.JobReader{Started: &d.run.SmokeTestStarted}
+	state, reason, err := d.ensure(work.Spec{Type: cluster.Job, Namespace: namespace, Name: name, Judge: reader.Judge,
+		Render: func(job *cluster.Object) error { return work.RenderJob(job, test.Spec, vars, d.Policy.Verify.Timeout) }})
 	switch {
 	case errors.Is(err, cluster.ErrPending):
 		return plan.Signal{}, err
 	case err != nil:
 		return unknown("the smoke test: " + err.Error()), nil //nolint:nilerr // It holds this instance alone.
-	case reader.Idle != "" && (state == task.Failed || d.late()):
-		return unknown(label + " " + reader.Idle + task.SeeEvents), nil
-	case state == task.Failed:
+	case reader.Idle != "" && (state == work.Failed || d.late()):
+		return unknown(label + " " + reader.Idle + work.SeeEvents), nil
+	case state == work.Failed:
 		return plan.Harm(plan.FromSmokeTest, label+" "+failedWith(reason)), nil
-	case state == task.Vanished:
+	case state == work.Vanished:
 		return unknown(label + " was deleted before its result was read, and is not run again"), nil
-	case state != task.Succeeded && d.run.SmokeTestStarted && d.late():
+	case state != work.Succeeded && d.run.SmokeTestStarted && d.late():
 		// It passed before the change, so it now hangs on the release.
 		return plan.Harm(plan.FromSmokeTest, label+" has not finished"), nil
-	case state != task.Succeeded:
+	case state != work.Succeeded:
 		return unknown(label + " has not finished"), nil
 	}
 	d.run.SmokeTested = true

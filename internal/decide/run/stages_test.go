@@ -8,7 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -26,7 +26,7 @@ func runOf(kind v1alpha1.RunKind, skip ...v1alpha1.Gate) *v1alpha1.Run {
 
 // driverIn has a run that has passed through some stages.
 func driverIn(pol *policy.Policy, kind v1alpha1.RunKind, path ...Stage) *driver {
-	d := drivers(task.Context{Plan: &plan.Plan{Now: noon}, Policy: pol})(&plan.Item{})
+	d := drivers(work.Context{Plan: &plan.Plan{Now: noon}, Policy: pol})(&plan.Item{})
 	d.apply(begin(runOf(kind), path[0]))
 	for _, name := range path[1:] {
 		d.apply(divert(name))
@@ -89,7 +89,7 @@ var _ = Describe("The table of stages", func() {
 			},
 		})
 		item := &plan.Item{}
-		c := task.Context{Plan: &plan.Plan{Now: noon, Can: plan.Capabilities{Write: true}, Items: []*plan.Item{item}}, Policy: noBackup}
+		c := work.Context{Plan: &plan.Plan{Now: noon, Can: plan.Capabilities{Write: true}, Items: []*plan.Item{item}}, Policy: noBackup}
 		nextOperation := func() Stage {
 			item.Moved = false
 			Expect(Advance(c, v1alpha1.KindRevisionBump)).To(Succeed())

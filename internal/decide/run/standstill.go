@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -15,7 +15,7 @@ import (
 
 // Expire looks after the runs that need a step which the policy does not, such as Restore, where the tick lacks it.
 // The only error is cluster.ErrPending.
-func Expire(c task.Context) (pending error) {
+func Expire(c work.Context) (pending error) {
 	driverOf := drivers(c)
 	for _, item := range c.Plan.Items {
 		if !c.Plan.Can.Oversee() || item.Status.Run == nil || item.Untouched || item.Moved {
@@ -32,7 +32,7 @@ func Expire(c task.Context) (pending error) {
 }
 
 // RestartClock gives a run the time of its stage anew, because it has lost that time through no fault of its instance.
-func RestartClock(c task.Context, item *plan.Item) {
+func RestartClock(c work.Context, item *plan.Item) {
 	d := drivers(c)(item)
 	timeout := d.stage().timeout(c.Policy)
 	if current := runningHook(d.run); current != nil && c.Policy.HookNamed(current.Name) != nil {

@@ -144,9 +144,9 @@ func Watches(pol *policy.Policy, o Options) []*opsv1alpha1.WatchOperation {
 		watch("instances", pol.Spec.Instances.TypeRef, labels.Merge(o.WatchLabels, pol.MatchLabels())),
 		watch("records", cluster.Record, labels.Merge(ours, labels.Set{v1alpha1.LabelInFlight: "true"})),
 	}
-	for _, task := range pol.Tasks() {
-		if task.Role != "" {
-			watches = append(watches, watch(task.Role, task.Type, ours))
+	for _, created := range pol.Creates() {
+		if created.Role != "" {
+			watches = append(watches, watch(created.Role, created.Type, ours))
 		}
 	}
 	return watches

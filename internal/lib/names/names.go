@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// maxTask keeps K8up's Job names, which add up to 17 characters, within 63.
-	maxTask = 46
+	// maxWork keeps K8up's Job names, which add up to 17 characters, within 63.
+	maxWork = 46
 	// maxSGCluster is the longest name that StackGres accepts.
 	maxSGCluster = 44
 )
@@ -48,14 +48,14 @@ func Record(policy, instance string) string {
 	return withHash(policy+"."+label(instance), validation.DNS1123SubdomainMaxLength, instance)
 }
 
-// Task is the name of a backup, a restore or a Job made for one run.
-func Task(purpose, instance string, identity ...string) string {
-	return withHash(purpose+"-"+label(instance), maxTask, identity...)
+// Work is the name of a backup, a restore or a Job made for one run.
+func Work(purpose, instance string, identity ...string) string {
+	return withHash(purpose+"-"+label(instance), maxWork, identity...)
 }
 
 // Copy is the name of the object of a kind that a run restores a backup into.
 func Copy(kind, instance, run string) string {
-	limit := maxTask
+	limit := maxWork
 	if kind == "SGCluster" {
 		limit = maxSGCluster
 	}

@@ -14,10 +14,10 @@ var _ = Describe("Names", func() {
 	long := strings.Repeat("a", 62)
 
 	It("keep a backup of a 63-character instance within 46, stable and unique", func() {
-		name := names.Task("backup", long+"x", "run-1")
+		name := names.Work("backup", long+"x", "run-1")
 		Expect(len(name)).To(BeNumerically("<=", 46))
-		Expect(names.Task("backup", long+"x", "run-1")).To(Equal(name))
-		Expect(names.Task("backup", long+"y", "run-2")).NotTo(Equal(name))
+		Expect(names.Work("backup", long+"x", "run-1")).To(Equal(name))
+		Expect(names.Work("backup", long+"y", "run-2")).NotTo(Equal(name))
 	})
 
 	It("leave a short record's name readable", func() { Expect(names.Record("redis", "cart.eu")).To(Equal("redis.cart.eu")) })
@@ -25,7 +25,7 @@ var _ = Describe("Names", func() {
 	DescribeTable("are valid whatever the instance is called", func(instance string) {
 		Expect(validation.IsDNS1123Subdomain(names.Record(long, instance))).To(BeEmpty())
 		Expect(names.Record(long, instance)).NotTo(Equal(names.Record(long, instance+"b")))
-		Expect(validation.IsDNS1035Label(names.Task("backup", instance, "run"))).To(BeEmpty())
+		Expect(validation.IsDNS1035Label(names.Work("backup", instance, "run"))).To(BeEmpty())
 		Expect(validation.IsDNS1123Label(names.Event(instance, "id"))).To(BeEmpty())
 	}, Entry(nil, "cart"), Entry("253 characters", strings.Repeat("a.", 126)+"a"), Entry(nil, "system:Node"), Entry(nil, ":::"))
 

@@ -48,8 +48,8 @@ type Hold struct {
 	// All others call off a run that has not written yet.
 	StartOnly bool `json:"startOnly,omitempty"`
 	Pauses    bool `json:"pauses,omitempty"`
-	// OnlyUpgrades holds let rollbacks and restores through, whatever their gate.
-	OnlyUpgrades bool `json:"onlyUpgrades,omitempty"`
+	// OnlyPlanned holds let rollbacks and restores through, whatever their gate.
+	OnlyPlanned bool `json:"onlyPlanned,omitempty"`
 	// EndsWithRun is true of a hold that is about the run in flight, and says nothing about the next.
 	EndsWithRun bool `json:"endsWithRun,omitempty"`
 
@@ -184,7 +184,7 @@ func (i *Item) binds(h Hold, kind v1alpha1.RunKind, skip []v1alpha1.Gate) bool {
 	switch failure := i.Status.Failure; {
 	case slices.Contains(skip, h.Gate), h.Gate == v1alpha1.GateTenantSuspension && i.Overdue:
 		return false
-	case h.OnlyUpgrades && !Is(kind, Planned):
+	case h.OnlyPlanned && !Is(kind, Planned):
 		return false
 	case kind == v1alpha1.RunRollback && h.Is(v1alpha1.ReasonExpressionFailed):
 		return false // The bad release may be what broke the expression.

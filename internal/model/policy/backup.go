@@ -73,11 +73,11 @@ func (f backupCompiler) k8up(at string, k *v1alpha1.K8upBackup) *K8up {
 
 func (f backupCompiler) custom(at string, c *v1alpha1.CustomBackup) *Custom {
 	out := &Custom{
-		Task:       f.task(at, c.Task),
+		Work:       f.work(at, c.Task),
 		FinishedAt: f.optional(at+".finishedAt", c.FinishedAt, expr.Any, expr.Resource),
 	}
 	if c.Restore != nil {
-		restore := f.task(at+".restore", c.Restore.Task, expr.Backup, expr.Original, expr.Name)
+		restore := f.work(at+".restore", c.Restore.Task, expr.Backup, expr.Original, expr.Name)
 		out.Restore = &restore
 		out.Original = f.optional(at+".restore.original", c.Restore.Original, expr.String, expr.Backup)
 		out.Refuse = f.optional(at+".restore.refuse", c.Restore.Refuse, expr.String, expr.Backup, expr.Original)
@@ -85,9 +85,9 @@ func (f backupCompiler) custom(at string, c *v1alpha1.CustomBackup) *Custom {
 	return out
 }
 
-func (f *faults) task(at string, t v1alpha1.Task, templateVars ...string) Task {
+func (f *faults) work(at string, t v1alpha1.Task, templateVars ...string) Work {
 	f.typeRef(at, t.TypeRef)
-	return Task{
+	return Work{
 		Type:      t.TypeRef,
 		Spec:      f.template(at+".spec", t.Spec, templateVars...),
 		Succeeded: f.required(at+".succeeded", t.Succeeded, expr.Bool, expr.Resource),

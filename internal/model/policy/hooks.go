@@ -24,12 +24,12 @@ const (
 
 const maxHooks = 16
 
-// A Hook is a task that a run waits for.
+// A Hook is an object that a run waits for.
 type Hook struct {
-	Task
+	Work
 	Name string
 	When When
-	// Job is true where the object is judged as a Job, and not by the tests of Task.
+	// Job is true where the object is judged as a Job, and not by the tests of Work.
 	Job bool
 	// Timed is true of a resource that a timer owns, so that it goes by itself.
 	Timed           bool
@@ -79,10 +79,10 @@ func (f *faults) hooks(specs []v1alpha1.Hook) (hooks []Hook) {
 		hook.Only = f.optional(at+".only", spec.Only, expr.Bool, vars...)
 		switch f.exactlyOne(at, "job and resource", spec.Job != nil, spec.Resource != nil); {
 		case spec.Job != nil:
-			hook.Job, hook.Task = true, Task{Type: cluster.Job, Spec: f.template(at+".job.spec", spec.Job.Spec, vars...)}
+			hook.Job, hook.Work = true, Work{Type: cluster.Job, Spec: f.template(at+".job.spec", spec.Job.Spec, vars...)}
 			hook.Namespace = f.optional(at+".job.namespace", spec.Job.Namespace, expr.String)
 		case spec.Resource != nil:
-			hook.Task, hook.Timed = f.task(at+".resource", spec.Resource.Task, vars...), !spec.Resource.Keep
+			hook.Work, hook.Timed = f.work(at+".resource", spec.Resource.Task, vars...), !spec.Resource.Keep
 			hook.Namespace = f.optional(at+".resource.namespace", spec.Resource.Namespace, expr.String)
 		}
 		hooks = append(hooks, hook)

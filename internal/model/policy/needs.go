@@ -65,33 +65,33 @@ type Created struct {
 	OnRequest bool
 }
 
-// Tasks lists what a policy's runs create. Rights, probes and watches follow from it.
-func (p *Policy) Tasks() (tasks []Created) {
+// Creates lists what a policy's runs create. Rights, probes and watches follow from it.
+func (p *Policy) Creates() (kinds []Created) {
 	if t, ok := p.BackupType(); ok {
-		tasks = append(tasks, Created{Role: "backups", Type: t})
+		kinds = append(kinds, Created{Role: "backups", Type: t})
 	}
 	if p.Stop() != nil {
-		tasks = append(tasks, Created{Role: "restores", Type: K8upRestore, OnRequest: true})
+		kinds = append(kinds, Created{Role: "restores", Type: K8upRestore, OnRequest: true})
 	} else if t, ok := p.RestoreType(); ok {
-		tasks = append(tasks, Created{Type: t, OnRequest: true})
+		kinds = append(kinds, Created{Type: t, OnRequest: true})
 	}
 	if p.Verify.SmokeTest != nil {
-		tasks = append(tasks, Created{Role: "smoke-tests", Type: cluster.Job})
+		kinds = append(kinds, Created{Role: "smoke-tests", Type: cluster.Job})
 	}
 	for _, hook := range p.Hooks {
 		// One watch sees all the policy's objects of a kind.
-		switch known := slices.ContainsFunc(tasks, func(t Created) bool { return t.Type == hook.Type && !t.OnRequest }); {
+		switch known := slices.ContainsFunc(kinds, func(t Created) bool { return t.Type == hook.Type && !t.OnRequest }); {
 		case !known && hook.Job:
-			tasks = append(tasks, Created{Role: "hooks", Type: hook.Type})
+			kinds = append(kinds, Created{Role: "hooks", Type: hook.Type})
 		case !known:
-			tasks = append(tasks, Created{Type: hook.Type})
+			kinds = append(kinds, Created{Type: hook.Type})
 		}
 	}
 	hasTimers := p.Rehearsal != nil || p.HasTimedHooks()
-	if hasTimers && !slices.ContainsFunc(tasks, func(t Created) bool { return t.Type == cluster.Job && !t.OnRequest }) {
-		tasks = append(tasks, Created{Type: cluster.Job})
+	if hasTimers && !slices.ContainsFunc(kinds, func(t Created) bool { return t.Type == cluster.Job && !t.OnRequest }) {
+		kinds = append(kinds, Created{Type: cluster.Job})
 	}
-	return tasks
+	return kinds
 }
 
 // selectNeeds are the rights without which Select cannot read a fleet.
@@ -113,9 +113,9 @@ func (p *Policy) tickNeeds() []Need {
 	if p.Rehearsal != nil {
 		needs[slices.IndexFunc(needs, func(need Need) bool { return need.Type == p.Spec.Instances.TypeRef })].Verbs = create
 	}
-	for _, task := range p.Tasks() {
-		if !task.OnRequest {
-			needs = append(needs, Need{task.Type, create})
+	for _, created := range p.Creates() {
+		if !created.OnRequest {
+			needs = append(needs, Need{created.Type, create})
 		}
 	}
 	switch b := p.Backup; {
@@ -148,9 +148,9 @@ func (p *Policy) SelectReads(t v1alpha1.TypeRef) bool {
 // Needs are all the rights that a policy needs beyond those of Crossplane's chart.
 func (p *Policy) Needs() []Need {
 	needs := p.tickNeeds()
-	for _, task := range p.Tasks() {
-		if task.OnRequest {
-			needs = append(needs, Need{task.Type, create})
+	for _, created := range p.Creates() {
+		if created.OnRequest {
+			needs = append(needs, Need{created.Type, create})
 		}
 	}
 	if len(p.Receivers) > 0 {

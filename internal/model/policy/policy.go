@@ -250,10 +250,10 @@ func (s *Stop) IsSetOn(instance *cluster.Object) bool {
 
 // Custom backs up by creating one object.
 type Custom struct {
-	Task
+	Work
 	FinishedAt *expr.Program
 
-	Restore          *Task
+	Restore          *Work
 	Original, Refuse *expr.Program
 
 	// Database is nil where nothing is read before a backup.
@@ -268,8 +268,8 @@ type Database struct {
 	Unfit, Image *expr.Program
 }
 
-// A Task is an object to create and the tests of its outcome.
-type Task struct {
+// Work is an object to create and the tests of its outcome.
+type Work struct {
 	Type                       v1alpha1.TypeRef
 	Spec                       *expr.Template
 	Succeeded, Failed, Message *expr.Program

@@ -10,7 +10,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -100,7 +100,7 @@ func (q *queue) followRehearsal(item *plan.Item, slot v1alpha1.RehearsalSlot, ha
 	}
 	item.Status.LastRehearsal = slot.ID
 	if wanted, ok := q.wantedRehearsal(item); ok && wanted.order.By == slot.RequestedBy && wanted.order.To == slot.To {
-		run.StartRehearsal(task.Context{Plan: q.Plan, Policy: q.Policy}, item, wanted.order, slot.ID)
+		run.StartRehearsal(work.Context{Plan: q.Plan, Policy: q.Policy}, item, wanted.order, slot.ID)
 	}
 	return true
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
-	"github.com/function-maintenance/function-maintenance/internal/decide/task"
+	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/model/audit"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -122,5 +122,5 @@ func (q *queue) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order) {
 	if slot.HideReasons {
 		hideReasons(order)
 	}
-	run.Start(task.Context{Plan: q.Plan, Policy: q.Policy}, item, *order, slot)
+	run.Start(work.Context{Plan: q.Plan, Policy: q.Policy}, item, *order, slot)
 }

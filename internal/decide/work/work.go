@@ -1,5 +1,5 @@
-// Package task makes the objects that do work for a run: backups, restores and Jobs.
-package task
+// Package work makes the objects that do work for a run: backups, restores and Jobs.
+package work
 
 import (
 	"cmp"
@@ -58,7 +58,7 @@ func Namespace(program *expr.Program, vars expr.Vars, unset string) (string, err
 	return namespace, nil
 }
 
-// A State is how far a task has come.
+// A State is how far an object has come.
 type State int
 
 // The states.
@@ -73,9 +73,9 @@ const (
 // SeeExplain ends a message that leaves out a controller's words.
 const SeeExplain = "; explain shows what its controller says"
 
-// Judge applies a task's tests to its object. Failure wins, and a test that cannot be evaluated yet is not met.
-// Words are what the task's message has read from the object. They may hold a secret, so message has only the object's phase.
-func Judge(t policy.Task, vars expr.Vars, object *cluster.Object) (state State, message, words string) {
+// Judge applies the policy's tests to an object. Failure wins, and a test that cannot be evaluated yet is not met.
+// Words are what the policy's message has read from the object. They may hold a secret, so message has only the object's phase.
+func Judge(t policy.Work, vars expr.Vars, object *cluster.Object) (state State, message, words string) {
 	vars = vars.With(expr.Resource, object.Object)
 	words, _ = t.Message.String(vars)
 	phase := cluster.String(object, "status", "phase")
@@ -128,7 +128,7 @@ type Spec struct {
 	MayHaveRun func(sent time.Time) bool
 }
 
-// Progress is what a record must remember of a task between two Operations.
+// Progress is what a record must remember of an object between two Operations.
 type Progress struct {
 	// SentAt is when the object was first asked for.
 	SentAt *metav1.Time
