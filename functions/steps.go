@@ -42,11 +42,9 @@ func triggerBackups(_ context.Context, c *step.Call, _ *v1alpha1.BackupTrigger) 
 	return cmp.Or(run.FindLostBackups(c.Work()), run.Advance(c.Work(), v1alpha1.KindBackupTrigger))
 }
 
-// bump writes the revision or the version of each run that has passed every gate.
+// bump makes the change of each run that has passed every gate.
 func bump(_ context.Context, c *step.Call, _ *v1alpha1.RevisionBump) error {
-	err := run.Advance(c.Work(), v1alpha1.KindRevisionBump)
-	run.Adopt(c.Work())
-	return err
+	return cmp.Or(run.Advance(c.Work(), v1alpha1.KindRevisionBump), run.Adopt(c.Work()))
 }
 
 // verify decides whether each change worked, and moves the rehearsals on.

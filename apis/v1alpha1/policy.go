@@ -40,7 +40,7 @@ type MaintenancePolicyList struct {
 }
 
 // PolicySpec says what is maintained, when, and with which safeguards.
-// +kubebuilder:validation:XValidation:rule="has(self.version) || has(self.revision)",message="set version, revision or both"
+// +kubebuilder:validation:XValidation:rule="has(self.version) || has(self.revision) || has(self.settings) && size(self.settings) > 0 || has(self.tasks) && size(self.tasks) > 0",message="set at least one of version, revision, settings and tasks"
 type PolicySpec struct {
 	Instances Instances `json:"instances"`
 
@@ -75,6 +75,20 @@ type PolicySpec struct {
 	// +optional
 	Version *VersionPolicy `json:"version,omitempty"`
 
+	// Settings are tenants' own values that are applied only in a window.
+	// +optional
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=map
+	// +listMapKey=name
+	Settings []Setting `json:"settings,omitempty"`
+
+	// Tasks are run on each instance when they are due, one after another.
+	// +optional
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=map
+	// +listMapKey=name
+	Tasks []RecurringTask `json:"tasks,omitempty"`
+
 	// Together moves the revision and the version in one write. Unset, each
 	// has a run of its own, the revision first.
 	// +optional
@@ -94,7 +108,7 @@ type PolicySpec struct {
 	// +optional
 	Verify VerifyPolicy `json:"verify,omitzero"`
 
-	// Preflight must be true before an upgrade. It is tried as soon as an instance has a target, and never holds a rollback.
+	// Preflight must be true before an upgrade, a change of settings and a task. It is tried as soon as one is due, and never holds a rollback.
 	// +optional
 	// +kubebuilder:validation:MaxItems=32
 	Preflight []Check `json:"preflight,omitempty"`

@@ -74,6 +74,20 @@ type RecordStatus struct {
 	// +optional
 	Revision Movement `json:"revision,omitzero"`
 
+	// Pending lists the settings whose desired value has not been applied.
+	Pending []PendingSetting `json:"pending,omitempty"`
+	// BlockedSettings are the values that failed here, or that the API server refused.
+	BlockedSettings []BlockedSetting `json:"blockedSettings,omitempty"`
+	// SettingsSetback is a failed attempt at the settings that changed nothing. The next waits for a new window.
+	SettingsSetback *Setback `json:"settingsSetback,omitempty"`
+	// ReconfiguredAt is the end of the last run that left other settings on the instance. Its watch counts from then.
+	ReconfiguredAt *metav1.Time `json:"reconfiguredAt,omitempty"`
+
+	// Tasks has those of the policy's tasks that are due, or have had a run.
+	Tasks []TaskStatus `json:"tasks,omitempty"`
+	// TasksAnnouncedFor is the start of the last window whose tasks were announced.
+	TasksAnnouncedFor *metav1.Time `json:"tasksAnnouncedFor,omitempty"`
+
 	// NextWindow is the start of the next usable window, while the instance waits for one.
 	NextWindow *metav1.Time `json:"nextWindow,omitempty"`
 
@@ -140,7 +154,7 @@ type RecordStatus struct {
 	// +optional
 	Preflight *Notice `json:"preflight,omitempty"`
 
-	// Setback is a failed attempt that changed nothing. The next waits for a new window.
+	// Setback is a failed attempt at an upgrade that changed nothing. The next waits for a new window.
 	Setback *Setback `json:"setback,omitempty"`
 
 	// BackupSetback is a scheduled backup that failed.
@@ -231,6 +245,14 @@ type Values struct {
 	// Pin is the value of the policy's pinLabel, for an instance pinned by label.
 	// +optional
 	Pin string `json:"pin,omitempty"`
+	// Settings is a list, whose entries have name, fieldPath, value and oneWay.
+	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Settings SettingValues `json:"settings,omitzero"`
+	// Task is the name of the task that a run carries out.
+	// +optional
+	Task string `json:"task,omitempty"`
 }
 
 // A MetricFinding is a check that is false, or that cannot be judged.

@@ -6,7 +6,7 @@ import (
 )
 
 // A RequestSpec is what a one-off Operation asks for: one of a hotfix, a
-// rollback, a restore, a rehearsal, or the cancellation of the request of that name.
+// rollback, a restore, a rehearsal, a task, the pending settings, or the cancellation of the request of that name.
 type RequestSpec struct {
 	// Name identifies the request. Storing the same one twice does nothing.
 	Name string `json:"name"`
@@ -51,6 +51,10 @@ type RequestSpec struct {
 	// +optional
 	Rehearse *RehearseRequest `json:"rehearse,omitempty"`
 	// +optional
+	Task *TaskRequest `json:"task,omitempty"`
+	// +optional
+	Reconfigure *ReconfigureRequest `json:"reconfigure,omitempty"`
+	// +optional
 	Cancel bool `json:"cancel,omitempty"`
 }
 
@@ -91,6 +95,14 @@ type RestoreRequest struct {
 	Confirm string `json:"confirm,omitempty"`
 }
 
+// A TaskRequest runs one task once on each instance that it covers, due or not. It waits for no window.
+type TaskRequest struct {
+	Name string `json:"name"`
+}
+
+// A ReconfigureRequest applies the settings that are pending when it is stored. It waits for no window.
+type ReconfigureRequest struct{}
+
 // A Request is a RequestSpec as the fleet stores it, with its progress.
 type Request struct {
 	RequestSpec `json:",inline"`
@@ -109,7 +121,7 @@ type Request struct {
 	// +optional
 	Cancelled bool `json:"cancelled,omitempty"`
 
-	// Finished is true once a rollback, a restore or an unchanged hotfix has nothing left to do.
+	// Finished is true once the request has nothing left to do. An ordinary hotfix stays open until it expires.
 	// +optional
 	Finished bool `json:"finished,omitempty"`
 

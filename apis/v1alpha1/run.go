@@ -41,7 +41,7 @@ type RunSummary struct {
 	// +optional
 	RecordLost bool `json:"recordLost,omitempty"`
 
-	// Inconclusive is true of an upgrade that ended without evidence either way. It is not held against its target.
+	// Inconclusive is true of a change or a task that ended without evidence either way. It is not held against its target.
 	// +optional
 	Inconclusive bool `json:"inconclusive,omitempty"`
 
@@ -54,6 +54,9 @@ type RunSummary struct {
 	// Hooks are those that the run has come to, in order.
 	// +optional
 	Hooks []HookRun `json:"hooks,omitempty"`
+
+	// +optional
+	Task TaskProgress `json:"task,omitzero"`
 
 	// Backup is the one taken, or reused, before the change.
 	// +optional

@@ -112,6 +112,12 @@ const (
 	ReasonRestoreFailed      Reason = "RestoreFailed"
 )
 
+// Why one setting or one task is held.
+const (
+	ReasonInvalidSetting Reason = "InvalidSetting"
+	ReasonTaskFailed     Reason = "TaskFailed"
+)
+
 // ReasonHookRunning is that of a run which waits for one of its hooks.
 const ReasonHookRunning Reason = "HookRunning"
 
@@ -135,6 +141,9 @@ const (
 	RunRollback RunKind = "Rollback"
 	RunRestore  RunKind = "Restore"
 	RunBackup   RunKind = "Backup"
+	// RunReconfigure applies an instance's pending settings.
+	RunReconfigure RunKind = "Reconfigure"
+	RunTask        RunKind = "Task"
 	// RunExternal verifies a change that someone else made. It uses no slot.
 	RunExternal RunKind = "External"
 )

@@ -134,6 +134,10 @@ spec:
               reason:
                 description: Reason goes into the history of each record.
                 type: string
+              reconfigure:
+                description: A ReconfigureRequest applies the settings that are pending
+                  when it is stored. It waits for no window.
+                type: object
               rehearse:
                 description: A RehearseRequest rehearses instances, and changes none.
                 properties:
@@ -223,6 +227,15 @@ spec:
                   description: A Gate is something that can hold an instance.
                   type: string
                 type: array
+              task:
+                description: A TaskRequest runs one task once on each instance that
+                  it covers, due or not. It waits for no window.
+                properties:
+                  name:
+                    type: string
+                required:
+                - name
+                type: object
             required:
             - name
             type: object

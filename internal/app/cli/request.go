@@ -119,7 +119,7 @@ func (a steerer) restoreCommand() *cobra.Command {
 func (a steerer) cancelCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "cancel POLICY REQUEST",
-		Short:   "Cancel a hotfix, a rollback, a restore or a rehearsal",
+		Short:   "Cancel a request, such as a hotfix, a rollback or a restore",
 		Long:    "Runs that have not changed their instance are called off. The others are verified as usual.",
 		Example: "  kubectl maintenance cancel redis hotfix-20270105-220000",
 		Args:    args(2, 2),

@@ -35,7 +35,8 @@ type steerer struct{ *app }
 
 func (a steerer) commands() []*cobra.Command {
 	return []*cobra.Command{a.suspendCommand(), a.resumeCommand(), a.hotfixCommand(), a.rollbackCommand(), a.restoreCommand(),
-		a.rehearseCommand(), a.cancelCommand(), a.rolloutCommand(), a.promoteCommand(), a.pruneCommand()}
+		a.rehearseCommand(), a.taskCommand(), a.reconfigureCommand(), a.cancelCommand(),
+		a.rolloutCommand(), a.promoteCommand(), a.pruneCommand()}
 }
 
 // An installer has the commands that write and check the manifests of a policy.

@@ -4,8 +4,11 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
@@ -50,52 +53,65 @@ func (c *checker) check(item *plan.Item) {
 	if fault != "" {
 		item.Hold(v1alpha1.GateWindow, v1alpha1.ReasonInvalidWindow, fault)
 		request.Time(c.plan, c.policy, item, nil)
+		c.taskDeadlines(item, &calendar{})
 		return
 	}
 	request.Time(c.plan, c.policy, item, cal.next)
+	// A source that is down hides the target, which is not the same as having none.
+	if !item.WantsRelease() && !item.HeldBy(v1alpha1.GateTarget) {
+		item.Status.Setback = nil
+	}
+	c.taskDeadlines(item, cal)
 	if !item.Wants() {
-		// A source that is down hides the target, which is not the same as having none.
-		if !item.HeldBy(v1alpha1.GateTarget) {
-			item.Status.Setback = nil
-		}
 		return
 	}
 	item.Status.NextWindow = cal.next
-	c.setback(item, cal)
-	c.closed(item, cal)
+	if hold := c.afterSetback(item.Status.Setback, cal, plan.Release); hold != nil {
+		item.Status.NextWindow = &metav1.Time{Time: hold.Until}
+		item.AddHold(*hold)
+	}
+	for _, order := range item.Due {
+		if goal := plan.GoalOf(order.To); plan.IsUpkeep(order.To) && !slices.Contains(item.Overruled, goal) {
+			item.HoldFor(goal, c.afterSetback(item.SetbackOf(order.To), cal, goal))
+		}
+	}
+	if hold := c.closed(cal); hold != nil {
+		item.AddHold(*hold)
+	}
 }
 
-func (c *checker) closed(item *plan.Item, cal *calendar) {
+// closed is nil while a run may start.
+func (c *checker) closed(cal *calendar) *plan.Hold {
 	switch {
 	case !cal.open && cal.next == nil:
-		item.AddHold(plan.Hold{Gate: v1alpha1.GateWindow, Reason: v1alpha1.ReasonWindowClosed, WaitsFor: plan.Person,
-			Message: "no window is usable in the next two years; check the windows against minRemaining and the freezes"})
+		return &plan.Hold{Gate: v1alpha1.GateWindow, Reason: v1alpha1.ReasonWindowClosed, WaitsFor: plan.Person,
+			Message: "no window is usable in the next two years; check the windows against minRemaining and the freezes"}
 	case !cal.open:
-		item.Hold(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed, "the window is closed")
+		return plan.NewHold(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed, "the window is closed")
 	case !cal.closes.IsZero() && cal.closes.Sub(c.plan.Now) < cal.MinRemaining:
-		item.Wait(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed, "less than minRemaining is left of the window")
+		return plan.Waitf(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed, "less than minRemaining is left of the window")
 	}
+	return nil
 }
 
 // calledOffFor is the pause after a run that was called off once its hooks had begun. Its cause may be over, or may be those hooks.
 const calledOffFor = time.Hour
 
-// setback makes a failed attempt wait for a window that opens after it.
-func (c *checker) setback(item *plan.Item, cal *calendar) {
-	setback := item.Status.Setback
+// afterSetback makes a failed attempt wait for a window that opens after it. It is nil once one has.
+func (c *checker) afterSetback(setback *v1alpha1.Setback, cal *calendar, goal plan.Goal) *plan.Hold {
 	if setback == nil {
-		return
+		return nil
 	}
 	retry := found(cal.NextAfterCurrent(setback.At.Time))
 	if setback.Reason == v1alpha1.ReasonCancelled {
 		retry = found(cal.Next(setback.At.Add(calledOffFor)))
 	}
-	if retry != nil && c.plan.Now.Before(retry.Time) {
-		item.Status.NextWindow = retry
-		hold := plan.SetbackHold(setback)
-		hold.Until = retry.Time
-		item.AddHold(hold)
+	if retry == nil || !c.plan.Now.Before(retry.Time) {
+		return nil
 	}
+	hold := plan.SetbackHold(setback, goal)
+	hold.Until = retry.Time
+	return &hold
 }
 
 // noteWindow puts the window on the record, because a tenant may not read the policy.

@@ -58,6 +58,10 @@ func (g *Gatherer) targetsInQuestion(item *plan.Item, record *v1alpha1.Maintenan
 			targets = append(targets, to)
 		}
 	}
+	asked := len(item.Record.Requests) > 0 && len(g.Policy.Tasks) > 0
+	if run := item.Status.Run; asked || plan.AwaitsUpkeep(&item.Status) || run != nil && plan.IsUpkeep(run.To) {
+		targets = append(targets, plan.AnyUpkeep)
+	}
 	return targets
 }
 
@@ -68,9 +72,9 @@ func targetVariable(item *plan.Item, to v1alpha1.Values) map[string]string {
 // nextTarget is that of the run, of the slot, or of the record.
 func (g *Gatherer) nextTarget(item *plan.Item, record *v1alpha1.MaintenanceRecord) v1alpha1.Values {
 	switch {
-	case item.Changing():
+	case item.Changing() && !plan.IsUpkeep(item.Status.Run.To):
 		return item.Status.Run.To
-	case g.granted(item):
+	case g.granted(item) && !plan.IsUpkeep(g.slotsOf[item.UID][0].To):
 		return g.slotsOf[item.UID][0].To
 	case record == nil:
 		return v1alpha1.Values{}

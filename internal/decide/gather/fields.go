@@ -66,7 +66,7 @@ func (g *Gatherer) readVersion(item *plan.Item, s *subject) {
 	}
 	if err != nil {
 		f.Running.Fault = err.Error()
-		item.Wait(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, err.Error())
+		item.HoldFor(plan.Release, plan.Waitf(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, "%s", err))
 	}
 	f.Running.Value = text.Clip(v.Pattern.SplitImage(strings.TrimSpace(running)).Tag, text.MaxQuoted)
 }
@@ -136,7 +136,8 @@ func (g *Gatherer) readWhen(item *plan.Item, s subject) {
 		vars[expr.Candidate] = candidate
 		switch allowed, err := s.version.When.Bool(vars); {
 		case err != nil:
-			item.Hold(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, fmt.Sprintf("for the candidate %s, %s", candidate, err))
+			item.HoldFor(plan.Release,
+				plan.NewHold(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, fmt.Sprintf("for the candidate %s, %s", candidate, err)))
 			return
 		case allowed:
 			f.WhenTrue = append(f.WhenTrue, candidate)
@@ -168,7 +169,7 @@ func (g *Gatherer) readRevision(item *plan.Item, s subject) {
 	f.Lagging = own != f.Revision
 	var err error
 	if f.Immediate, err = g.Policy.Revision.ImmediateWhen.Bool(s.vars); err != nil {
-		item.Wait(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, err.Error())
+		item.HoldFor(plan.Release, plan.Waitf(v1alpha1.GateTarget, v1alpha1.ReasonExpressionFailed, "%s", err))
 	}
 	selector, _ := cluster.Machinery(s.instance, "compositionRevisionSelector", "matchLabels").(map[string]any)
 	pin, _ := selector[g.Policy.Revision.PinLabel].(string)

@@ -110,7 +110,8 @@ func (g *Gatherer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	history, last := g.past.readRecord(item, record, restored || awaited)
 	s.last = last
 	failureLost, errStamps := g.past.readStamps(item, s, history)
-	if err := cmp.Or(pending, errRestored, errStamps, g.Neighbours.letGo(item, record)); err != nil {
+	errFormer := g.Neighbours.letGo(item, record)
+	if err := cmp.Or(pending, errRestored, errStamps, errFormer, g.readSettings(item, s, history)); err != nil {
 		return nil, err
 	}
 	g.readSuspension(item, s)
@@ -121,6 +122,8 @@ func (g *Gatherer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	g.readWhen(item, s)
 	g.readRevision(item, s)
 	g.readHealth(item, s)
+	g.readTasks(item, s)
+	g.readUpkeepEvidence(item, s)
 	if failureLost {
 		g.past.failAgain(item)
 	}
@@ -140,6 +143,9 @@ func (g *Gatherer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	if item.Status.Run == nil {
 		// Ids do not compress, and most of a fleet is idle.
 		item.Status.LastBackup = plan.Abridged(item.Status.LastBackup)
+		if !plan.AwaitsUpkeep(&item.Status) {
+			item.Record.ChangedAt = time.Time{}
+		}
 		if item.Facts.Stamp != plan.Adopted {
 			item.Facts.Stamp = ""
 		}
@@ -154,7 +160,7 @@ func (g *Gatherer) Orphan(record *v1alpha1.MaintenanceRecord) *plan.Item {
 	}
 	item := &plan.Item{Namespace: record.Namespace, Name: record.Spec.Instance.Name}
 	g.past.readRecord(item, record, false)
-	item.Record.Name, item.Facts.Unselected = record.Name, true
+	item.Record.Name, item.Facts.Unselected, item.Status.Pending = record.Name, true, nil
 	item.Hold(v1alpha1.GateSelection, v1alpha1.ReasonNotSelected, plan.GoneMessage)
 	return item
 }

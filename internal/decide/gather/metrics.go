@@ -51,7 +51,8 @@ func (ms *Metrics) keep(item *plan.Item, s subject, record *v1alpha1.Maintenance
 	if (reason == v1alpha1.ReasonMetricsUnknown || reason == v1alpha1.ReasonMetricsFailing) && item.Status.Run == nil {
 		m.heldFor = record.Status.Message
 	}
-	m.hadTarget = record != nil && record.Status.Version.Target+record.Status.Revision.Target != ""
+	m.hadTarget = record != nil && (record.Status.Version.Target+record.Status.Revision.Target != "" || plan.AwaitsUpkeep(&record.Status))
+	m.hadTarget = m.hadTarget || len(item.Record.Requests) > 0 && len(ms.Policy.Tasks) > 0
 	ms.measured[item] = m
 }
 
@@ -61,10 +62,10 @@ func (ms *Metrics) trial(item *plan.Item, last *v1alpha1.Change) *health.Trial {
 	switch {
 	case len(ms.Policy.Verify.MetricChecks) == 0, run != nil && ms.Policy.Drained(run):
 		return nil
-	case run != nil && run.Phase == v1alpha1.PhaseRollingBack && item.Has(run.From):
+	case run != nil && run.Phase == v1alpha1.PhaseRollingBack && item.Has(plan.Expected(run)):
 		return &health.Trial{Before: run.Before, From: ms.countsFrom(item, run.Evidence, run.RolledBackAt)}
-	case run != nil && run.Phase != v1alpha1.PhaseBackingUp && item.Has(run.To):
-		return &health.Trial{Before: run.Before, From: ms.countsFrom(item, run.Evidence, run.WrittenAt), Upgrade: run.Kind == v1alpha1.RunUpgrade}
+	case run != nil && run.Phase != v1alpha1.PhaseBackingUp && item.Has(run.To) && (run.To.Task == "" || run.WrittenAt != nil):
+		return &health.Trial{Before: run.Before, From: ms.countsFrom(item, run.Evidence, run.WrittenAt), Upgrade: plan.Is(run.Kind, plan.Planned)}
 	case item.Changing():
 		return nil
 	}
@@ -89,10 +90,10 @@ func (ms *Metrics) countsFrom(item *plan.Item, noted v1alpha1.Evidence, written 
 	return health.CountsFrom(noted, cmp.Or(written, ms.Plan.Time()).Time)
 }
 
-// needsBaseline is true of an instance whose upgrade is about to be written, unless a Before hook may have drained it.
+// needsBaseline is true of an instance whose change is about to be written, unless a Before hook may have drained it.
 func (ms *Metrics) needsBaseline(item *plan.Item) bool {
 	if run := item.Status.Run; run != nil {
-		return run.Kind == v1alpha1.RunUpgrade && run.WrittenAt == nil && run.Ending == nil && run.Before == nil && !run.NeedsFinally
+		return plan.Is(run.Kind, plan.Planned) && run.WrittenAt == nil && run.Ending == nil && run.Before == nil && !run.NeedsFinally
 	}
 	return ms.Plan.Granted(item)
 }
@@ -124,7 +125,7 @@ func (ms *Metrics) Compare(answers health.Answers) {
 	p := ms.Plan
 	var group health.Controls
 	if p.Can.Oversee() {
-		group, p.Fleet.Status.MetricsError = health.ControlGroup(p), ms.metricsError(answers)
+		group, p.Fleet.Status.MetricsError = health.ControlGroup(p, ms.Policy.Verify.WatchFor), ms.metricsError(answers)
 	}
 	if answers != nil {
 		controls := group.All()

@@ -46,11 +46,17 @@ func (n *Neighbours) FormerPolicies(fleets iter.Seq[*cluster.Object]) (formers [
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		f := all[name]
 		sameKind := cluster.SameKind(f.Spec.Instances.TypeRef, n.Policy.Spec.Instances.TypeRef)
-		if name != n.Policy.Name && (!f.known() || sameKind && sharedField(n.Policy, f.Spec) != "") {
+		if name != n.Policy.Name && (!f.known() || sameKind && (sharedField(n.Policy, f.Spec) != "" || n.tookTasksOf(f))) {
 			formers = append(formers, f)
 		}
 	}
 	return formers
+}
+
+// tookTasksOf is true where a policy that is gone had a task of this one, as after a new name. Two that exist may each have their own.
+func (n *Neighbours) tookTasksOf(former FormerPolicy) bool {
+	return !slices.ContainsFunc(n.all, func(other *v1alpha1.MaintenancePolicy) bool { return other.Name == former.Name }) &&
+		slices.ContainsFunc(former.Spec.Tasks, func(task v1alpha1.RecurringTask) bool { return n.Policy.TaskNamed(task.Name) != nil })
 }
 
 // MayHaveMoved tells whether an instance may have come to the policy since its record, which may be nil, was last written.

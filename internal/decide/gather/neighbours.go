@@ -90,6 +90,9 @@ func (c reservation) String() string {
 	if c.run == nil || c.run.To == (v1alpha1.Values{}) {
 		return fmt.Sprintf("policy %s has a run on this instance", c.policy)
 	}
+	if c.run.To.Task != "" {
+		return fmt.Sprintf("policy %s runs %s on this instance", c.policy, plan.Subject(c.run.To))
+	}
 	return fmt.Sprintf("policy %s is changing this instance to %s", c.policy, plan.Describe(c.run.To))
 }
 

@@ -64,19 +64,20 @@ func (p *past) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecord, r
 	item.Record.Rehearsing, item.Record.LastRehearsal = cmp.Or(stored.Rehearsal, &v1alpha1.Rehearsal{}).Run.ID, stored.LastRehearsal
 	if stored.Run != nil {
 		item.Record.Run = stored.Run.ID
-		if at := slices.IndexFunc(stored.History, func(run v1alpha1.PastRun) bool { return run.Kind == v1alpha1.RunRestore }); at >= 0 {
-			item.Record.RestoredAt = stored.History[at].FinishedAt.Time
-		}
+	}
+	if at := slices.IndexFunc(stored.History, changedSomething); at >= 0 {
+		item.Record.ChangedAt = stored.History[at].FinishedAt.Time
 	}
 	runs := plan.PastRuns(&stored)
 	last := p.readChange(item, &stored, runs)
-	item.Record.FailedUpgrades, item.Record.Failed = failedUpgrades(runs), failedRun(stored.Failure, runs)
+	item.Record.FailedTargets, item.Record.Failed = failedTargets(runs), failedRun(stored.Failure, runs)
 	if at := slices.IndexFunc(runs, wroteUpgrade); at >= 0 && runs[at].Unchanged() {
 		item.Record.Unchanged = p.changeOf(runs[at], runs)
 		item.Record.Unchanged.Run = "" // Ids do not compress.
 	}
 	if stored.Reason == v1alpha1.ReasonRolloutHalted && !p.Plan.Fleet.Counted() {
 		item.Record.Halted = plan.Targets(v1alpha1.Values{Version: stored.Version.Target, Revision: stored.Revision.Target})
+		item.Record.Halted = append(item.Record.Halted, plan.DueTasks(&stored)...)
 	}
 	item.Record.Spent, item.Record.Asked, item.Untold = p.spent(stored), asked(stored), p.untold(item, stored.News)
 	if !p.Plan.Can.SeeFleet {
@@ -107,9 +108,13 @@ func withCause(failure *v1alpha1.Failure) *v1alpha1.Failure {
 	return failure
 }
 
-func failedUpgrades(history []v1alpha1.PastRun) (failed []plan.Change) {
+func changedSomething(run v1alpha1.PastRun) bool {
+	return run.WrittenAt != nil && !run.Unchanged() || run.Kind == v1alpha1.RunRestore
+}
+
+func failedTargets(history []v1alpha1.PastRun) (failed []plan.Change) {
 	for _, run := range history {
-		if wroteUpgrade(run) && !run.Inconclusive && (run.Outcome == v1alpha1.OutcomeRolledBack || run.Outcome == v1alpha1.OutcomeFailed) {
+		if plan.CountsAgainstTarget(&run.RunSummary) && (run.Outcome == v1alpha1.OutcomeRolledBack || run.Outcome == v1alpha1.OutcomeFailed) {
 			failed = append(failed, plan.ChangeOf(run))
 		}
 	}
@@ -123,13 +128,13 @@ func failedRun(failure *v1alpha1.Failure, runs []v1alpha1.PastRun) *plan.FailedR
 	}
 	var failed *plan.FailedRun
 	for _, run := range slices.Backward(runs) {
-		changedNothing := run.Kind == v1alpha1.RunRestore && !run.FinishedAt.Equal(&failure.At)
+		harmless := (run.Kind == v1alpha1.RunRestore || run.Kind == v1alpha1.RunTask) && !run.FinishedAt.Equal(&failure.At)
 		switch {
 		case run.FinishedAt.After(failure.At.Time):
 			if failed != nil && run.Kind == v1alpha1.RunRestore {
 				failed.NoSafetyBackup = run.Outcome == v1alpha1.OutcomeBackupFailed
 			}
-		case run.Outcome == v1alpha1.OutcomeFailed && !changedNothing:
+		case run.Outcome == v1alpha1.OutcomeFailed && !harmless:
 			failed = plan.NewFailedRun(run.RunSummary, failed)
 		case run.Outcome != v1alpha1.OutcomeFailed && run.WrittenAt != nil:
 			failed = nil // The instance was healthy in between.

@@ -168,12 +168,15 @@ func (p *past) retryFailure(item *plan.Item, s subject) {
 	if change := item.Record.Change; change != nil {
 		failedWith = plan.Targets(change.To)
 	}
+	if item.FailedInUpkeep() {
+		failedWith = plan.Targets(item.Record.Failed.New)
+	}
 	switch {
 	case !p.retried(item, failure.At, failedWith...), p.stillStopped(failure, s.instance):
 		// A service that a restore has left stopped may well be Ready.
 	case health.Is(plan.Healthy, item, health.Recovery):
 		item.VerifiedLate(p.Plan.Now, p.Policy.Verify.WatchFor)
-		item.Status.Failure, item.Status.Accepted = nil, item.Inconclusive()
+		item.Status.Failure, item.Status.Accepted = nil, item.ReleaseInconclusive()
 	default:
 		item.Status.Failure = failure.DeepCopy()
 		item.Status.Failure.Recoverable, item.Status.Failure.AwaitsArrival = true, false

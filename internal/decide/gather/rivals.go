@@ -70,9 +70,10 @@ func (n *Neighbours) readRivals(item *plan.Item, instance *cluster.Object, recor
 }
 
 func sharedField(p *policy.Policy, other v1alpha1.PolicySpec) string {
-	if p.Version != nil && other.Version != nil && (p.Version.Holder == nil) == (other.Version.Object == "") {
-		if path, err := policy.ParseFieldPath(other.Version.FieldPath); err == nil && slices.Equal(path, p.Version.Field) {
-			return path.String()
+	theirs := policy.WrittenBy(other)
+	for _, field := range policy.WrittenBy(p.Spec) {
+		if slices.ContainsFunc(theirs, field.Overlaps) {
+			return field.Path.String()
 		}
 	}
 	if p.Revision != nil && other.Revision != nil {

@@ -78,7 +78,8 @@ func carriesLastStamp(stored v1alpha1.RecordStatus, stamps []string) bool {
 		if stamped(stamps, run) {
 			return true
 		}
-		if run.WrittenAt != nil && !plan.Is(run.Kind, plan.Foreign) {
+		// A task's object leaves no stamp.
+		if run.WrittenAt != nil && !plan.Is(run.Kind, plan.Foreign) && run.Task.Object == "" {
 			break
 		}
 	}
@@ -110,7 +111,7 @@ func (p *past) readStamps(item *plan.Item, s subject, history []v1alpha1.PastRun
 		run, direction := plan.ParseStamp(stamp)
 		if p.lostInFlight(item, run) {
 			// The run is taken up again, and then explains the stamp. So what the fleet knows of earlier failures is kept now.
-			item.Record.LostRun, item.Record.LostGoingBack = run, direction == plan.Back && p.Plan.Slot(run).Kind == v1alpha1.RunUpgrade
+			item.Record.LostRun, item.Record.LostGoingBack = run, direction == plan.Back && plan.Is(p.Plan.Slot(run).Kind, plan.Planned)
 			for _, lost := range p.lostBlocks(item, s, history) {
 				item.Block(lost)
 			}
@@ -154,6 +155,9 @@ func (p *past) lostInFlight(item *plan.Item, run string) bool {
 // A failure that a person has retried blocks nothing.
 func (p *past) lostBlocks(item *plan.Item, s subject, history []v1alpha1.PastRun) (lost []v1alpha1.BlockedTarget) {
 	for _, t := range p.Plan.Fleet.Status.Targets {
+		if plan.IsTask(t.Target) {
+			continue // The history may have dropped its run, and a task is never blocked.
+		}
 		at := slices.IndexFunc(t.Failures, func(f v1alpha1.TargetFailure) bool {
 			return f.Instance == item.Key() && s.suffered(f) && !knows(item.Status.Run, history, f.Run) && !p.retried(item, f.At, t.Target)
 		})

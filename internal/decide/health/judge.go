@@ -29,9 +29,10 @@ const (
 var sources = map[Purpose][]plan.Source{
 	BeforeRun:    {plan.FromFailure, plan.FromCondition, plan.FromCheck, plan.FromRunning},
 	ByConditions: {plan.FromCondition},
-	AfterChange:  {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric, plan.FromComposed, plan.FromArrival, plan.FromSmokeTest},
-	InSoak:       {plan.FromFailure, plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric, plan.FromComposed},
-	Recovery:     {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric, plan.FromComposed},
+	AfterChange: {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric, plan.FromComposed, plan.FromArrival, plan.FromSmokeTest,
+		plan.FromTask},
+	InSoak:   {plan.FromFailure, plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric, plan.FromComposed},
+	Recovery: {plan.FromCondition, plan.FromCheck, plan.FromRunning, plan.FromMetric, plan.FromComposed},
 }
 
 // Counts tells whether a purpose looks at a source.

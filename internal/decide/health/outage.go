@@ -110,7 +110,7 @@ func describeOutage(outage *v1alpha1.Outage, cause string, pol *policy.Policy) s
 // MayBeOutage ends the cause of a failure in a watch, where so many watched instances are down that it may be an outage,
 // and too few controls are left to tell. Otherwise it is empty.
 func MayBeOutage(p *plan.Plan, pol *policy.Policy) string {
-	down := slices.DeleteFunc(ControlGroup(p).Watched, func(item *plan.Item) bool { return !Is(plan.Unhealthy, item, ByConditions) })
+	down := slices.DeleteFunc(ControlGroup(p, pol.Verify.WatchFor).Watched, func(item *plan.Item) bool { return !Is(plan.Unhealthy, item, ByConditions) })
 	if !pol.Verify.Outage.Enabled || len(down) < pol.Verify.Outage.Minimum {
 		return ""
 	}
@@ -133,7 +133,7 @@ type Controls struct {
 func (c Controls) All() []*plan.Item { return slices.Concat(c.Untouched, c.Watched) }
 
 // ControlGroup leaves out the instances that are down on purpose, or for a reason that is known.
-func ControlGroup(p *plan.Plan) Controls {
+func ControlGroup(p *plan.Plan, watchFor time.Duration) Controls {
 	var untouched, watched []*plan.Item
 	for _, item := range p.Items {
 		f, s := &item.Facts, &item.Status
@@ -141,7 +141,7 @@ func ControlGroup(p *plan.Plan) Controls {
 		case item.Untouched, f.Unselected, f.Deleting, f.Paused != "", f.SuspendedBy != "", f.Neighbour != "", s.Failure != nil, s.NotYetHealthy:
 		case item.Changing(), f.ChangedFrom != v1alpha1.Values{} && item.Record.Exists():
 		case f.ScaledToZero, f.Suspended && len(f.Health) > 0:
-		case item.Watched(p.Now):
+		case item.Watched(p.Now), item.Reconfigured(p.Now.Add(-watchFor)):
 			watched = append(watched, item)
 		default:
 			untouched = append(untouched, item)

@@ -55,7 +55,7 @@ func standingOfFleet(p *plan.Plan) plan.Standing {
 		}
 		upToDate, broken := item.Status.Phase == v1alpha1.PhaseUpToDate, item.Status.Phase == v1alpha1.PhaseFailed
 		if item.Status.Run != nil && !item.Changing() {
-			upToDate, broken = item.Record.UpToDate && !item.Behind(), item.Status.Failure != nil
+			upToDate, broken = item.Record.UpToDate && !item.Behind() && len(item.Due) == 0, item.Status.Failure != nil
 		}
 		out.UpToDate, failed, working = out.UpToDate && upToDate, failed || broken, working || item.Changing()
 	}

@@ -102,6 +102,14 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 				at(past.At.Time, rules.ValidFor)
 			}
 		}
+		for _, pending := range s.Pending {
+			at(plan.TimeOf(pending.NotBefore), 0)
+		}
+		for _, task := range s.Tasks {
+			at(plan.TimeOf(task.NextTurn), 0)
+			at(plan.TimeOf(task.NotBefore), 0)
+			at(plan.TimeOf(task.DeferralEndsAt), 0)
+		}
 		due, lead, _ := calendars.Deferral(item)
 		at(due, -lead)
 		at(plan.TimeOf(s.DeferralEndsAt), 0)

@@ -153,7 +153,8 @@ func (e *editor) halts() {
 	})
 	for _, t := range e.fleet.Targets {
 		if t.Halted != "" && (len(t.Failures) > 0 || t.WithdrawnAt != nil || slices.ContainsFunc(e.Plan.Items, func(item *plan.Item) bool {
-			return item.Status.Version.Target == t.Target || item.Status.Revision.Target == t.Target
+			return item.Status.Version.Target == t.Target || item.Status.Revision.Target == t.Target ||
+				slices.Contains(plan.DueTasks(&item.Status), t.Target)
 		})) {
 			e.once(v1alpha1.NewsHalted, t.Target, t.Halted)
 		}

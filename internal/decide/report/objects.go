@@ -77,7 +77,23 @@ func withRun(history []v1alpha1.PastRun, run v1alpha1.PastRun) []v1alpha1.PastRu
 	if run.Previous = v1alpha1.NoPreviousRun; len(history) > 0 {
 		run.Previous = history[0].ID
 	}
-	return append([]v1alpha1.PastRun{run}, history[:min(len(history), plan.MaxHistory-1)]...)
+	history = slices.Concat([]v1alpha1.PastRun{run}, history)
+	if at := repeatedTask(history); at >= 0 && len(history) > plan.MaxHistory {
+		history = slices.Delete(history, at, at+1)
+	}
+	return history[:min(len(history), plan.MaxHistory)]
+}
+
+// repeatedTask is the place of the oldest scheduled task that went well and has run again since, or -1.
+// Those make room first, or a weekly task would soon push the upgrades and the failures out.
+func repeatedTask(history []v1alpha1.PastRun) int {
+	for at, run := range slices.Backward(history) {
+		if run.To.Task != "" && run.RequestedBy == v1alpha1.BySchedule && run.Outcome == v1alpha1.OutcomeSucceeded &&
+			slices.ContainsFunc(history[:at], func(later v1alpha1.PastRun) bool { return later.To == run.To && later.WrittenAt != nil }) {
+			return at
+		}
+	}
+	return -1
 }
 
 // needsOwner is false of a record that is back from a dump without one. Where OwnerReferencesPermissionEnforcement is on,

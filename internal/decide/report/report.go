@@ -311,19 +311,21 @@ func OutputOf(op *opsv1alpha1.Operation) (Output, bool) {
 // the item's record may be written. All attempts of an Operation are one field manager, so a second
 // apply would remove what the first had set and it leaves out: a pin, say, or a record's spec.
 func (r *reporter) writeOnce(item *plan.Item, recordKey string, written sets.Set[string]) bool {
+	own := ledger.Key(r.Policy.Spec.Instances.Kind, item.Namespace, item.Name)
+	toInstance := func(o *cluster.Object) bool { return stamped(o) || Key(o) == own }
 	if r.Plan.Can.SeeFleet {
-		item.Writes = slices.DeleteFunc(item.Writes, func(o *cluster.Object) bool { return stamped(o) && written.Has(Key(o)) })
+		item.Writes = slices.DeleteFunc(item.Writes, func(o *cluster.Object) bool { return toInstance(o) && written.Has(Key(o)) })
 		return !written.Has(recordKey)
 	}
 	// A watch cannot read its earlier attempts. It sends such a write alone, so that it is over once that lands.
-	at := slices.IndexFunc(item.Writes, stamped)
+	at := slices.IndexFunc(item.Writes, toInstance)
 	if at >= 0 {
 		item.Writes, r.alone = item.Writes[at:at+1], true
 	}
 	return at < 0
 }
 
-// stamped is true of a write to an instance, or to the object that has its version.
+// stamped is true of a run's write to an instance, or to the object that has its version.
 func stamped(o *cluster.Object) bool {
 	return cluster.String(o, "metadata", "annotations", v1alpha1.AnnotationLastWrite) != ""
 }

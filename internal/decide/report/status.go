@@ -23,6 +23,7 @@ func settle(assessor *assess.Assessor) {
 			s.Phase, s.Reason = item.Record.Phase, item.Record.Reason
 		case s.Run != nil:
 			inFlight(item)
+			dates.TellUpkeep(item)
 			if s.Message == "" {
 				item.SetMessage(run.Activity(pol, s.Run))
 			}
@@ -33,6 +34,7 @@ func settle(assessor *assess.Assessor) {
 			if failure := s.Failure; failure != nil {
 				failure.Message = run.WaysOut(pol, assessor.Catalog, item).Message(pol, item)
 			}
+			dates.TellUpkeep(item)
 			idleWithDate(dates, item)
 			s.SuspendedSince = cmp.Or(s.SuspendedSince, p.Time())
 			if s.Phase != v1alpha1.PhaseSuspended && item.Suspension(nil) == nil {
@@ -55,7 +57,8 @@ func idleWithDate(dates *assess.Dates, item *plan.Item) {
 		return
 	}
 	idle(item)
-	if s.Reason == stored.Reason && s.Window == stored.Window && strings.HasPrefix(stored.Message, advice.Facts(s.Message)) {
+	if s.Reason == stored.Reason && s.Window == stored.Window && !item.Facts.PendingChanged &&
+		strings.HasPrefix(stored.Message, advice.Facts(s.Message)) {
 		s.Message = stored.Message
 	} else {
 		s.NotBefore = nil

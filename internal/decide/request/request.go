@@ -1,5 +1,5 @@
 // Package request turns what people ask for into orders: upgrades on request
-// from an instance's annotations, and hotfixes, rollbacks and restores from the fleet.
+// from an instance's annotations, and the requests of one-off Operations from the fleet.
 package request
 
 import (
@@ -23,6 +23,8 @@ const (
 	maxStored = 100
 	// keepExpired is how long the fleet shows a request after it expired.
 	keepExpired = 7 * 24 * time.Hour
+	// listedWithin is how long a tick may take to list an edit from before a request. A later edit waits for its window.
+	listedWithin = 5 * time.Minute
 )
 
 // A Live request may still start runs, or has some in flight.
@@ -201,6 +203,14 @@ func (l Live) place(pol *policy.Policy, item *plan.Item, served *plan.Served, ca
 		if leftOut == "" && slices.Contains(l.Skip, v1alpha1.GateHalt) && !l.goesForwardAgain(item, order.To) {
 			leftOut = "the request skips Halt, which is only for taking a failed instance back to the target of its failed run"
 		}
+	case l.Task != nil:
+		order.Kind, order.To = v1alpha1.RunTask, v1alpha1.Values{Task: l.Task.Name}
+	case l.Spec.Reconfigure != nil:
+		next, found := pol.NextSettings(item, l.Stored.StoredAt.Add(listedWithin))
+		if !found {
+			return "none of its settings is pending, or all that are pending are held"
+		}
+		order.Kind, order.To = next.Kind, next.To
 	case l.Spec.Restore != nil:
 		order.Kind, order.Source = v1alpha1.RunRestore, l.Stored.Source
 	case served.Undo == nil:

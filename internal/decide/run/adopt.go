@@ -1,23 +1,27 @@
 package run
 
 import (
+	"cmp"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// Adopt pins instances that follow revisions or Git by themselves to what they run.
+// Adopt pins instances that follow revisions or Git by themselves to what they run, and settings to what is desired.
 // That changes nothing in the service, so it needs no window, slot or backup.
 // It is also what makes a suspension hold: an instance that is not pinned goes on changing.
-func Adopt(c work.Context) {
+// The only error is cluster.ErrPending.
+func Adopt(c work.Context) (pending error) {
 	p, pol, driverOf := c.Plan, c.Policy, drivers(c)
 	if pol.Observe || !p.Can.Write {
-		return
+		return nil
 	}
 	for _, item := range p.Items {
 		// A claim's guard protects the write only once the claim has heard of its composite's revision.
-		if !item.Adoptable() || item.Untouched || item.Status.Run != nil || item.Facts.Lagging {
+		unpinned := !item.Facts.Unpinned.IsZero()
+		if !item.Adoptable() && !unpinned || item.Untouched || item.Status.Run != nil || item.Facts.Lagging {
 			continue
 		}
 		if hold := item.FirstHold(func(h plan.Hold) bool { return keepsFromPin(item, h) }); hold != nil {
@@ -25,6 +29,11 @@ func Adopt(c work.Context) {
 				item.AddRemark(plan.AboutNextChange,
 					"it is not pinned meanwhile, so it takes what Git or a new revision brings without a window or a backup")
 			}
+			continue
+		}
+		// The two have a write each, so that a refusal has one cause.
+		if unpinned {
+			pending = cmp.Or(driverOf(item).pinSettings(), pending)
 			continue
 		}
 		w := driverOf(item).writer()
@@ -57,6 +66,7 @@ func Adopt(c work.Context) {
 		}
 		item.Writes = append(item.Writes, o)
 	}
+	return pending
 }
 
 // keepsFromPin is true of a hold under which nothing at all may be written. The suspension of one instance only asks that it not change.

@@ -14,10 +14,23 @@ func writesValues(_ *policy.Policy, run *v1alpha1.Run) bool {
 	return plan.KindOf(run.Kind).Writes
 }
 
+// A change is what a run sends in the stage Applying. The only error of its methods is cluster.ErrPending.
+type change interface {
+	hasLanded() (bool, error)
+	send() (result, error)
+	// rejection is the API server's reason for refusing it, and whyNotLanded explains its absence at the deadline.
+	rejection() string
+	whyNotLanded() string
+}
+
+func (d *driver) change() change { return rulesOf(d.run.Kind).change(d) }
+
 // writeChange checks the gates once more, and sends the run's write until it has landed.
 func writeChange(d *driver) (result, error) {
-	item, run := d.item, d.run
-	if item.Has(run.To) {
+	item, run, sent := d.item, d.run, d.change()
+	if landed, err := sent.hasLanded(); err != nil {
+		return stay, err
+	} else if landed {
 		return d.landed(), nil
 	}
 	if why := versionUnknown(d.item, d.run); why != "" && d.late() {
@@ -34,8 +47,8 @@ func writeChange(d *driver) (result, error) {
 	if err != nil {
 		return stay, err
 	}
-	unfit := signal.Verdict != plan.Healthy && run.Kind == v1alpha1.RunUpgrade && !run.Skips(v1alpha1.GateHealth)
-	switch hold, rejection := item.WriteHold(), d.writer().rejection(); {
+	unfit := signal.Verdict != plan.Healthy && plan.Is(run.Kind, plan.Planned) && !run.Skips(v1alpha1.GateHealth)
+	switch hold, rejection := item.WriteHold(), sent.rejection(); {
 	case hold != nil:
 		return d.callOff(v1alpha1.OutcomeCancelled, hold.Reason, hold.Message), nil
 	case needsBackup(d.Policy, run) && (run.Backup == nil || run.Backup.FinishedAt == nil):
@@ -43,7 +56,7 @@ func writeChange(d *driver) (result, error) {
 	case !d.Policy.Names(run.Field):
 		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonCancelled, "the policy now keeps the version in another field"), nil
 	case rejection != "":
-		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, "the write to the instance was rejected: "+rejection), nil
+		return rulesOf(run.Kind).refused(d, rejection), nil
 	case d.late() && unfit:
 		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonUnhealthy, signal.Message), nil
 	case d.late() && d.awaitsBaseline() != "":
@@ -52,7 +65,7 @@ func writeChange(d *driver) (result, error) {
 	case d.late() && awaitsOthers(d.item) != "":
 		return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonCancelled, awaitsOthers(d.item)), nil
 	case d.late():
-		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, d.writer().whyNotLanded()), nil
+		return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, sent.whyNotLanded()), nil
 	case unfit:
 		item.SetMessage(v1alpha1.ReasonUnhealthy, "the change waits, because "+signal.Message)
 	case noted && !d.Plan.Can.AssumeMetrics:
@@ -62,9 +75,13 @@ func writeChange(d *driver) (result, error) {
 			item.SetMessage("", "the change waits, because "+why)
 			return stay, nil
 		}
-		return stay, d.writer().writeValues(run.To, plan.DirectionOf(run.Kind))
+		return sent.send()
 	}
 	return stay, nil
+}
+
+func refusedWrite(d *driver, why string) result {
+	return d.callOff(v1alpha1.OutcomeWriteRejected, v1alpha1.ReasonWriteRejected, "the write to the instance was rejected: "+why)
 }
 
 // awaitsOthers says why a write must wait for another policy, or for a tick that can check every gate. It is empty if it need not.
@@ -75,7 +92,11 @@ func awaitsOthers(item *plan.Item) string {
 
 func (d *driver) landed() result {
 	d.run.WrittenAt = d.Plan.Time()
-	if !needsBackup(d.Policy, d.run) {
+	switch {
+	case needsBackup(d.Policy, d.run):
+	case d.run.To.Task != "":
+		d.tellStarted(plan.Subject(d.run.To) + " has started")
+	default:
 		d.tellStarted(fmt.Sprintf("changed from %s to %s; verifying", plan.Describe(d.run.From), plan.Describe(d.run.To)))
 	}
 	return done(Applying)
@@ -89,8 +110,11 @@ func (d *driver) callOff(outcome v1alpha1.Outcome, reason v1alpha1.Reason, messa
 
 // awaitLateWrite ends a run that was called off, unless its write lands after all.
 func awaitLateWrite(d *driver) (result, error) {
+	landed, err := d.change().hasLanded()
 	switch off := d.run.CalledOff; {
-	case d.item.Has(d.run.To):
+	case err != nil && !lacksRights(err):
+		return stay, err
+	case landed:
 		return d.landed(), nil
 	case !d.late():
 		return stay, nil
@@ -102,12 +126,15 @@ func awaitLateWrite(d *driver) (result, error) {
 }
 
 func writeActivity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
+	if run.To.Task != "" {
+		return "", "starting " + plan.Subject(run.To)
+	}
 	return "", "writing " + plan.Describe(run.To)
 }
 
 // expireWrite ends a write that no step can send. One that was sent earlier may have landed, or may yet.
 func expireWrite(d *driver, why string) (result, error) {
-	if d.item.Has(d.run.To) {
+	if landed, _ := d.change().hasLanded(); landed {
 		return d.landed(), nil
 	}
 	return d.callOff(v1alpha1.OutcomeCancelled, v1alpha1.ReasonPipelineIncomplete, why), nil

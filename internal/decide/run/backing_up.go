@@ -36,7 +36,8 @@ func needsBackup(pol *policy.Policy, run *v1alpha1.Run) bool {
 	if run.Kind == v1alpha1.RunRollback {
 		return strings.HasPrefix(run.RequestedBy, v1alpha1.ByRequest) && pol.ChangesLine(run.From, run.To)
 	}
-	return plan.KindOf(run.Kind).BacksUp || restoresInPlace(pol, run)
+	task := pol.TaskNamed(run.To.Task)
+	return plan.KindOf(run.Kind).BacksUp || restoresInPlace(pol, run) || task != nil && task.Backup
 }
 
 func backUp(d *driver) (result, error) {
@@ -141,16 +142,16 @@ func (b backupAttempt) attemptBackup() (*v1alpha1.Backup, error) {
 	return nil, nil //nolint:nilnil // There is no proof yet.
 }
 
-// reusableBackup finds a recent backup for an upgrade that has not asked for one of its own yet.
+// reusableBackup finds a recent backup for a planned run that has not asked for one of its own yet.
 func (b backupAttempt) reusableBackup() (*v1alpha1.Backup, error) {
 	within := b.Policy.Backup.ReuseWithin
-	if b.attempt.SentAt != nil || within == 0 || b.run.Kind != v1alpha1.RunUpgrade {
+	if b.attempt.SentAt != nil || within == 0 || !plan.Is(b.run.Kind, plan.Planned) {
 		return nil, nil //nolint:nilnil // None to reuse.
 	}
-	// A backup from before a restore holds the data that was thrown away.
+	// A backup from before the last change would undo that too, and one from before a restore holds the data that was thrown away.
 	// A run takes its own backup, and not that of its rehearsal.
 	rehearsedAt := cmp.Or(b.item.Status.RehearsedAt, &metav1.Time{}).Time
-	since := slices.MaxFunc([]time.Time{b.Plan.Now.Add(-within), b.item.Record.RestoredAt, rehearsedAt}, time.Time.Compare)
+	since := slices.MaxFunc([]time.Time{b.Plan.Now.Add(-within), b.item.Record.ChangedAt, rehearsedAt}, time.Time.Compare)
 	return b.backend.Reusable(b.item.Status.LastBackup, since)
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -16,9 +15,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
-
-// revertWithin is how long after a run the old value counts as its revert.
-const revertWithin = 24 * time.Hour
 
 // drift compares a record with what others have made of its instance, and ends or begins a run where the two differ.
 type drift struct{ *driver }
@@ -38,7 +34,7 @@ func CheckDrift(c work.Context) {
 			d.resume(*c.Plan.Slot(item.Record.LostRun))
 		case item.Status.Run == nil && item.Facts.ChangedFrom != v1alpha1.Values{}:
 			d.checkIdle()
-		case item.Record.Phase == "" && !item.Record.Exists() && d.Policy.HasHooks(policy.Finally):
+		case item.Record.Phase == "" && !item.Record.Exists() && (d.Policy.HasHooks(policy.Finally) || len(d.Policy.Tasks) > 0):
 			d.callOffLostRun()
 		}
 	}
@@ -66,8 +62,8 @@ func (d drift) checkIdle() {
 func (d drift) undone(was v1alpha1.Values) *plan.Change {
 	item := d.item
 	recent := func(last *plan.Change) bool {
-		return last != nil && !last.OtherField && last.From != v1alpha1.Values{} && (!last.VerifiedAt().IsZero() || item.Inconclusive()) &&
-			d.Plan.Now.Sub(last.FinishedAt) < revertWithin
+		return last != nil && !last.OtherField && last.From != v1alpha1.Values{} && (!last.VerifiedAt().IsZero() || item.ReleaseInconclusive()) &&
+			d.Plan.Now.Sub(last.FinishedAt) < plan.RevertWithin
 	}
 	switch last, hotfix := item.Record.Change, item.Record.Unchanged; {
 	case recent(last) && item.Has(last.From) && overlap(was, last.To):
@@ -90,7 +86,7 @@ func (d drift) checkRun() {
 		d.apply(result{end: run.Ending})
 	case item.Gone():
 		d.apply(finish(v1alpha1.OutcomeCancelled, plan.GoneMessage))
-	case run.To == v1alpha1.Values{} || run.Ending != nil:
+	case !plan.SetsFields(run.To) || run.Ending != nil:
 		d.putOff(item.Facts.ChangedFrom)
 	case run.To.Version != "" && pol.Version == nil || run.To.Revision != "" && pol.Revision == nil:
 		d.apply(finish(v1alpha1.OutcomeCancelled, "the policy no longer maintains the field that this run moves"))
@@ -113,10 +109,13 @@ func (d drift) checkValues() {
 	item, run, changed := d.item, d.run, d.item.Facts.ChangedFrom
 	otherField := changed.Version != "" && run.To.Version == "" || changed.Revision != "" && run.To.Revision == ""
 	old, updated := run.From != v1alpha1.Values{} && item.Has(run.From), item.Has(run.To)
+	if run.Phase == v1alpha1.PhaseRollingBack || run.RecordLost && item.Stamped(plan.Back) {
+		old = run.From != v1alpha1.Values{} && item.Has(plan.WayBack(run.From, run.To))
+	}
 	switch {
 	case otherField, !old && !updated, run.Phase == v1alpha1.PhaseBackingUp && !old, plan.Is(run.Kind, plan.Foreign) && !updated:
 		d.supersede()
-	case run.Phase == v1alpha1.PhaseVerifying && !updated && run.RecordLost && run.Kind == v1alpha1.RunUpgrade && item.Stamped(plan.Back):
+	case run.Phase == v1alpha1.PhaseVerifying && !updated && run.RecordLost && plan.Is(run.Kind, plan.Planned) && item.Stamped(plan.Back):
 		d.resumeRollback() // It was on its way when the record was lost.
 	case run.Phase == v1alpha1.PhaseVerifying && !updated,
 		run.Phase == v1alpha1.PhaseApplying && !updated && (item.Stamped(plan.Forward) || item.Stamped(plan.Back)):
@@ -129,7 +128,7 @@ func (d drift) checkValues() {
 
 func (d drift) reverted(wrote, found v1alpha1.Values) {
 	d.blockLeft(wrote, found, v1alpha1.ReasonReverted)
-	if d.item.Inconclusive() {
+	if d.item.Inconclusive() && d.item.FailedInUpkeep() == plan.IsUpkeep(wrote) {
 		d.item.Status.Failure = nil // The change that was in doubt is gone.
 	}
 	d.run.WrittenAt = cmp.Or(d.run.WrittenAt, d.Plan.Time())

@@ -38,11 +38,14 @@ func (e *ending) record() {
 	case plan.Is(run.Kind, plan.Routine):
 		item.Status.BackupSetback = setback
 	case plan.Is(run.Kind, plan.Planned):
-		item.Status.Setback = setback
-		item.AddHold(plan.SetbackHold(setback))
+		item.SetSetback(run.To, setback)
+		item.AddHold(plan.SetbackHold(setback, plan.GoalOf(run.To)))
 	}
 	item.Finished = &v1alpha1.PastRun{RunSummary: run.RunSummary, FinishedAt: now, Outcome: e.Outcome, Message: e.Message}
 	e.noteChange()
+	if run.WrittenAt != nil {
+		rulesOf(run.Kind).ended(e)
+	}
 	item.Status.Run, item.Moved = nil, true
 	item.SetMessage("", "")
 	if !e.Policy.Names(run.Field) {
@@ -82,6 +85,9 @@ func (e *ending) noteChange() {
 func (e *ending) closeOrder() {
 	item, by := e.item, e.run.RequestedBy
 	item.Orders = slices.DeleteFunc(item.Orders, func(o plan.Order) bool { return o.By == by })
+	if e.Setback == "" {
+		item.Due = slices.DeleteFunc(item.Due, func(o plan.Order) bool { return o.Kind == e.run.Kind && o.To == e.run.To })
+	}
 	if asked := item.Status.Request; asked != nil && by == v1alpha1.ByAnnotation && version.Matches(asked.Version, e.run.To.Version) {
 		asked.State, asked.Message = v1alpha1.RequestFinished, "the run ended as "+string(e.Outcome)
 	}

@@ -20,7 +20,7 @@ import (
 func (d *driver) noteBefore(alsoObjecting ...string) (added bool) {
 	noted, f := &d.run.Evidence, &d.item.Facts
 	// What passes a gate before the write is no excuse after it.
-	waived := d.run.Kind == v1alpha1.RunUpgrade && d.run.Skips(v1alpha1.GateHealth)
+	waived := plan.Is(d.run.Kind, plan.Planned) && d.run.Skips(v1alpha1.GateHealth)
 	for _, name := range slices.Concat(f.Objecting, alsoObjecting) {
 		if (waived || health.IsWellKnown(name)) && !slices.Contains(noted.FailedBefore, name) {
 			noted.FailedBefore, added = append(noted.FailedBefore, name), true
@@ -57,7 +57,8 @@ func (d *driver) tryEvidence() (_ plan.Signal, added bool, _ error) {
 	if signal.Verdict == plan.Healthy {
 		signal = composed
 	}
-	if noted := &d.run.Evidence; d.run.To.Version != "" && len(reading.PodTemplates) > 0 && noted.PodTemplates == nil {
+	replacesPods := d.run.To.Version != "" || plan.IsUpkeep(d.run.To)
+	if noted := &d.run.Evidence; replacesPods && len(reading.PodTemplates) > 0 && noted.PodTemplates == nil {
 		noted.PodTemplates, added = reading.PodTemplates, true
 	}
 	return signal, added, nil
@@ -88,6 +89,7 @@ func (d *driver) composite() (*cluster.Object, error) {
 func (v *verification) noteArrival() {
 	noted, f := &v.run.Evidence, &v.item.Facts
 	// This lasts, because the condition stays down while the pods start again.
+	// Item.Sleeps would not do: it is also true under a suspended policy, whose instances really restart.
 	noted.DownOnPurpose = noted.DownOnPurpose || f.Away && (f.ScaledToZero || f.SuspendedBy != "")
 	// A condition that was down already has not gone away because of the change.
 	noted.WentAway = noted.WentAway ||

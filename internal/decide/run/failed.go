@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -69,6 +70,8 @@ func WaysOut(pol *policy.Policy, catalog *target.Catalog, item *plan.Item) Recov
 			r.forward()
 		}
 		r.restore("go back to the data from before the restore, in backup %s", r.failed.Safety)
+	case plan.IsUpkeep(r.failed.New):
+		r.afterUpkeep()
 	case plan.KindOf(r.failed.Kind).Writes:
 		r.afterChange()
 	}
@@ -103,7 +106,7 @@ func (r *recoverer) lacksOnlyMetrics() bool {
 // Its failure does not clear itself, because only a run has the smoke test.
 func (r *recoverer) wellAgainUnverified() bool {
 	failure, change := r.item.Status.Failure, r.item.Record.Change
-	unread := change != nil && change.Inconclusive || r.failed != nil && plan.Is(r.failed.Kind, plan.Foreign)
+	unread := change != nil && change.Inconclusive || r.item.FailedInUpkeep() || r.failed != nil && plan.Is(r.failed.Kind, plan.Foreign)
 	return failure.Reason == v1alpha1.ReasonVerificationFailed && !failure.Recoverable && unread && len(r.item.Facts.Health) == 0
 }
 
@@ -113,10 +116,12 @@ func (r *recoverer) whileInconclusive() {
 		until = "its checks pass"
 	}
 	r.Next = "the instance may be healthy, so " + advice.Team + " must check it before anything is undone"
-	if r.item.Status.Failure.AwaitsArrival && !r.policy.CanShowArrival() {
-		r.Notes = append(r.Notes, policy.ArrivalCure)
+	if r.item.ReleaseInconclusive() {
+		if r.item.Status.Failure.AwaitsArrival && !r.policy.CanShowArrival() {
+			r.Notes = append(r.Notes, policy.ArrivalCure)
+		}
+		r.Notes = append(r.Notes, "it may keep a slot of spec.rollout.maxConcurrent from upgrades to the same target until "+until)
 	}
-	r.Notes = append(r.Notes, "it may keep a slot of spec.rollout.maxConcurrent from upgrades to the same target until "+until)
 	if r.lacksOnlyMetrics() {
 		r.Offers = append(r.Offers, advice.Offer{Purpose: "accept it without that evidence", Command: advice.Retry(r.policy, r.item)})
 	}
@@ -140,6 +145,30 @@ func (r *recoverer) afterChange() {
 	}
 	r.restore("restore backup %s", r.failed.Backup)
 	r.forward()
+}
+
+// afterUpkeep has no rollback on request, because the values are the tenant's. It is the tenant who asks for others.
+func (r *recoverer) afterUpkeep() {
+	r.unstick()
+	if order, pending := r.policy.NextSettings(r.item, time.Time{}); pending {
+		order.Skip = slices.DeleteFunc(r.gatesOfDownService(), func(name v1alpha1.Gate) bool { return plan.Gates[plan.RankOf(name)].OfRelease })
+		r.offer(order, "apply "+plan.Describe(order.To)+" now", advice.Hurry(r.policy, r.item, plan.Settings, order.Skip))
+	} else if r.failed.New.Task == "" && r.item.Has(r.failed.New) {
+		r.Next = "set values that work, which " + advice.Team + " can then apply at once"
+	}
+	r.restore("restore backup %s", r.failed.Backup)
+}
+
+// gatesOfDownService are those to skip for a service that is down. Only its hooks, and its tenant's word, still count.
+func (r *recoverer) gatesOfDownService() (skip []v1alpha1.Gate) {
+	pol := r.policy
+	for _, gate := range plan.Gates {
+		used := gate.Used(&pol.Spec) || gate.Name == v1alpha1.GateBackup && pol.LacksBackupFor(r.failed.Old, r.failed.New)
+		if gate.Skippable && used && gate.Name != v1alpha1.GateHooks && gate.Name != v1alpha1.GateTenantSuspension {
+			skip = append(skip, gate.Name)
+		}
+	}
+	return skip
 }
 
 func (r *recoverer) rollBack() {
@@ -220,14 +249,7 @@ func (r *recoverer) forward() {
 		r.Notes = append(r.Notes, fmt.Sprintf("it cannot go forward to %s again: %s", plan.Describe(to), why))
 		return
 	}
-	// A service that is down passes no gate, and cannot be backed up. Only its hooks, and its tenant's word, still count.
-	skip := []v1alpha1.Gate{v1alpha1.GateHalt}
-	for _, gate := range plan.Gates {
-		used := gate.Used(&pol.Spec) || gate.Name == v1alpha1.GateBackup && pol.LacksBackupFor(r.failed.Old, to)
-		if gate.Skippable && used && gate.Name != v1alpha1.GateHooks && gate.Name != v1alpha1.GateTenantSuspension {
-			skip = append(skip, gate.Name)
-		}
-	}
+	skip := append(r.gatesOfDownService(), v1alpha1.GateHalt)
 	r.offer(plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.ByRequest, Skip: skip},
 		"go forward to "+plan.Describe(to)+" again and keep the present data", advice.Hotfix(pol, r.item, to, skip))
 }

@@ -67,7 +67,8 @@ func (h *hooks) hookVars(instance *cluster.Object) expr.Vars {
 		from, to = to, from
 	}
 	vars[expr.Target] = health.Expectation{Current: h.item.Facts.Values(), Changed: to}.Target()
-	vars[expr.Run] = map[string]string{"id": run.ID, "kind": string(run.Kind), "requestedBy": run.RequestedBy, "from": plan.Describe(from)}
+	vars[expr.Run] = map[string]string{"id": run.ID, "kind": string(run.Kind), "requestedBy": run.RequestedBy, "from": plan.Describe(from),
+		"task": run.To.Task}
 	soFar := &v1alpha1.Ending{Outcome: v1alpha1.OutcomeSucceeded} // The metrics may be still to come.
 	if run.Phase == v1alpha1.PhaseRollingBack {
 		soFar.Outcome = v1alpha1.OutcomeRolledBack
@@ -143,7 +144,7 @@ func (h *hooks) followHook(current *v1alpha1.HookRun, when policy.When) error {
 		current.State, current.Message = v1alpha1.HookFailed, text.Clip(hook.Type.Kind+" "+current.Object+" "+why, 2*text.MaxQuoted)
 	}
 	job := &work.JobReader{Started: &current.Started}
-	spec := h.hookSpec(hook, current, job)
+	spec := h.hookSpec(hook, current.Object, job)
 	unsent := func() bool { return h.progress(spec) == work.Progress{} }
 	first, extends := unsent(), h.late() && hook.When == policy.Finally && current.Extensions < maxExtensions
 	if hook.When != when || h.late() && !extends && !first {
@@ -188,9 +189,9 @@ func (h *hooks) followHook(current *v1alpha1.HookRun, when policy.When) error {
 	return nil
 }
 
-func (h *hooks) hookSpec(hook *policy.Hook, current *v1alpha1.HookRun, job *work.JobReader) work.Spec {
+func (h *hooks) hookSpec(hook *policy.Hook, object string, job *work.JobReader) work.Spec {
 	spec := work.Spec{Type: hook.Type, Judge: job.Judge}
-	spec.Namespace, spec.Name = names.Split(current.Object)
+	spec.Namespace, spec.Name = names.Split(object)
 	spec.Render = func(o *cluster.Object) (err error) {
 		if !hook.Job {
 			o.Object["spec"], err = hook.Spec.Render(h.vars)

@@ -13,14 +13,20 @@ import (
 // kindRules are what one kind of run does in its own way. Its row in plan.Kinds says which gates and stages it passes.
 type kindRules struct {
 	// due is set for a kind that no request and no target orders.
-	due func(work.Context, *plan.Item) bool
+	due func(work.Context, *plan.Item) []plan.Order
+	// change is set for a kind that sends something else than its values in the stage Applying.
+	change func(*driver) change
+	// refused is what follows when the API server rejects that.
+	refused func(d *driver, why string) result
 	// succeed ends a run that has passed every stage of its route, and fail one whose instance is unhealthy after it.
 	succeed func(*driver) result
 	fail    func(*driver, *plan.Signal) result
+	// ended notes on the record what a run has done, once its change has landed and however it ends.
+	ended func(*ending)
 }
 
 var kinds = map[v1alpha1.RunKind]kindRules{
-	v1alpha1.RunUpgrade:  {succeed: upgraded, fail: failUpgrade},
+	v1alpha1.RunUpgrade:  {succeed: upgraded, fail: failChange},
 	v1alpha1.RunRollback: {succeed: rolledBack, fail: failRequestedRollback},
 	v1alpha1.RunRestore:  {succeed: restored, fail: failRestored},
 	v1alpha1.RunExternal: {succeed: verifiedExternal, fail: failExternal},
@@ -34,6 +40,15 @@ func rulesOf(kind v1alpha1.RunKind) kindRules {
 	rules := kinds[kind]
 	if rules.succeed == nil {
 		rules.succeed = func(*driver) result { return succeeded("the %s is done, and the instance is healthy", kind) }
+	}
+	if rules.change == nil {
+		rules.change = func(d *driver) change { return d.writer() }
+	}
+	if rules.refused == nil {
+		rules.refused = refusedWrite
+	}
+	if rules.ended == nil {
+		rules.ended = func(*ending) {}
 	}
 	if rules.fail == nil {
 		rules.fail = func(_ *driver, problem *plan.Signal) result {
@@ -49,8 +64,8 @@ func OrderDue(c work.Context) {
 		for _, item := range c.Plan.Items {
 			if due := kinds[kind.Name].due; due == nil {
 				break
-			} else if !item.Facts.Unselected && due(c, item) {
-				item.Orders = append(item.Orders, plan.Order{Kind: kind.Name, By: v1alpha1.BySchedule})
+			} else if !item.Facts.Unselected {
+				item.Due = append(item.Due, due(c, item)...)
 			}
 		}
 	}

@@ -17,6 +17,9 @@ import (
 func (d drift) lostRun(slot v1alpha1.Slot) *v1alpha1.Run {
 	run := &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, From: slot.From, To: slot.To,
 		RequestedBy: slot.RequestedBy, SkippedGates: slot.SkippedGates, RecordLost: true, Note: "the record was lost during this run"}}
+	if task := d.Policy.TaskNamed(slot.To.Task); task != nil {
+		run.Task.WasTrue = task.Every == 0 && slot.RequestedBy == v1alpha1.BySchedule
+	}
 	run.NeedsFinally = hasHooks(policy.Before)(d.Policy, run)
 	return run
 }
@@ -53,6 +56,7 @@ func (d drift) resumeRollback() {
 }
 
 // callOffLostRun takes up a run whose record was lost before its write, so that its Finally hooks run.
+// The object of a task leaves no stamp, so this also finds one that exists, and keeps it from being made again.
 // An instance gets its record before it gets a slot, so a slot without a record shows the loss.
 func (d drift) callOffLostRun() {
 	item, slots := d.item, d.Plan.Fleet.Status.Slots
@@ -64,7 +68,7 @@ func (d drift) callOffLostRun() {
 	}
 	const why = "its record was lost"
 	run := d.lostRun(slots[at])
-	if !run.NeedsFinally {
+	if (!run.NeedsFinally || !d.Policy.HasHooks(policy.Finally)) && run.Kind != v1alpha1.RunTask {
 		return
 	}
 	item.Record.LostRun, item.Status.LastSlot = run.ID, run.ID

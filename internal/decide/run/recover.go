@@ -27,7 +27,7 @@ func Recover(c work.Context) {
 			continue
 		}
 		f := failedInstance{driverOf(item), failure}
-		if item.Inconclusive() && c.Plan.Can.Oversee() {
+		if item.ReleaseInconclusive() && c.Plan.Can.Oversee() {
 			f.concludeLate()
 		}
 		if failure.Recoverable && !item.Moved && f.steady(&failure.HealthySince, f.recovery()) {
@@ -72,9 +72,12 @@ func (f failedInstance) concludeLate() {
 // It objects while a change has not arrived, or has removed what nobody has accepted.
 func (f failedInstance) recovery() plan.Signal {
 	item, failure, change := f.item, f.failure, f.item.Record.Change
-	if change == nil || !item.Has(change.To) {
+	switch {
+	case item.FailedInUpkeep():
+		failure.AwaitsArrival = failure.AwaitsArrival && !item.Facts.Arrived && item.Has(item.Record.Failed.New)
+	case change == nil || !item.Has(change.To):
 		failure.AwaitsArrival = false
-	} else if failure.AwaitsArrival && item.Facts.Arrived {
+	case failure.AwaitsArrival && item.Facts.Arrived:
 		late := *change
 		late.ArrivedLateAt, late.Unarrived = f.Plan.Now, false
 		failure.AwaitsArrival, item.Record.Change = false, &late

@@ -121,8 +121,9 @@ func (d *driver) enter(s *stage) {
 	}
 }
 
-// block keeps the targets in v off this instance until someone clears them.
+// block keeps the targets or the settings in v off this instance until someone clears them.
 func (d *driver) block(v v1alpha1.Values, reason v1alpha1.Reason) {
+	d.blockSettings(v.Settings, reason)
 	for _, name := range plan.Targets(v) {
 		d.item.Block(v1alpha1.BlockedTarget{Target: name, At: *d.Plan.Time(), Reason: reason})
 	}

@@ -13,7 +13,7 @@ import (
 // rollBack writes the old values until they have landed.
 func rollBack(d *driver) (result, error) {
 	item, run := d.item, d.run
-	if item.Has(run.From) {
+	if item.Has(plan.Expected(run)) {
 		return d.writtenBack(), nil
 	}
 	why, unknown := cmp.Or(d.unreachable(run.From), d.writer().rejection()), versionUnknown(item, run)
@@ -26,7 +26,7 @@ func rollBack(d *driver) (result, error) {
 		item.SetMessage(v1alpha1.ReasonVerificationFailed, run.Cause+"; the rollback waits, because "+unknown)
 		return stay, nil
 	}
-	return stay, d.writer().writeValues(run.From, plan.Back)
+	return stay, d.writer().writeValues(plan.Expected(run), plan.Back)
 }
 
 func notRolledBack(d *driver, why string) (result, error) {
@@ -35,11 +35,11 @@ func notRolledBack(d *driver, why string) (result, error) {
 }
 
 func expireRollback(d *driver, why string) (result, error) {
-	if d.item.Has(d.run.From) {
+	if d.item.Has(plan.Expected(d.run)) {
 		return d.writtenBack(), nil
 	}
 	return d.failRollback(v1alpha1.ReasonRollbackFailed, text.Sentences(
-		fmt.Sprintf("the upgrade to %s failed, and %s could not be written back", plan.Describe(d.run.To), plan.Describe(d.run.From)),
+		fmt.Sprintf("%s failed, and %s could not be written back", plan.Subject(d.run.To), plan.Describe(plan.Expected(d.run))),
 		d.run.Cause, "it cannot be rolled back: "+why)), nil
 }
 
@@ -61,7 +61,8 @@ func markRolledBack(d *driver) {
 
 func (d *driver) rolledBack() result {
 	d.block(d.run.To, v1alpha1.ReasonRolledBack)
-	return finishHealthy(v1alpha1.OutcomeRolledBack, fmt.Sprintf("%s; rolled back to %s", d.run.Cause, plan.Describe(d.run.From)))
+	return finishHealthy(v1alpha1.OutcomeRolledBack, fmt.Sprintf("%s; rolled back to %s", d.run.Cause,
+		plan.Describe(plan.WayBack(d.run.From, d.run.To))))
 }
 
 func verifyRollback(d *driver) (result, error) {
@@ -72,9 +73,9 @@ func verifyRollback(d *driver) (result, error) {
 	case found.Verdict == plan.Unknown:
 		return v.inconclusive(found), nil
 	case found.Verdict == plan.Unhealthy:
-		old := plan.Describe(run.From)
+		old := plan.Describe(plan.Expected(run))
 		return leaveFailed(v1alpha1.ReasonRollbackFailed, found, text.Sentences(
-			fmt.Sprintf("the upgrade to %s failed, and the instance is still unhealthy after the rollback to %s", plan.Describe(run.To), old),
+			fmt.Sprintf("%s failed, and the instance is still unhealthy after the rollback to %s", plan.Subject(run.To), old),
 			run.Cause, old+" failed it too: "+found.Message)), nil
 	case awaitsTraffic(d.Policy, run):
 		return divert(Undraining), nil
@@ -83,7 +84,7 @@ func verifyRollback(d *driver) (result, error) {
 }
 
 func rollbackActivity(run *v1alpha1.Run) (v1alpha1.Reason, string) {
-	return v1alpha1.ReasonVerificationFailed, run.Cause + "; going back to " + plan.Describe(run.From)
+	return v1alpha1.ReasonVerificationFailed, run.Cause + "; going back to " + plan.Describe(plan.WayBack(run.From, run.To))
 }
 
 func rollsBackWithHooks(pol *policy.Policy, run *v1alpha1.Run) bool {

@@ -56,9 +56,9 @@ func Start(c work.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot
 		resumeCopy(c.Policy, item, run, served)
 	}
 	if plan.Is(order.Kind, plan.Planned) && !order.Unchanged() {
-		item.Status.Setback = nil
+		item.SetSetback(order.To, nil)
 		item.ForgetUnchanged(order.To.Revision)
-		if item.Overdue {
+		if item.Overdue && !plan.IsUpkeep(order.To) {
 			run.Note = cmp.Or(run.Note, "maxDeferral had run out")
 		}
 	}
@@ -70,7 +70,11 @@ func Start(c work.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot
 		return
 	}
 	d.noteBefore()
-	if needsBackup(c.Policy, run) {
+	switch {
+	case !needsBackup(c.Policy, run):
+	case run.To.Task != "":
+		d.tellStarted("backing up before " + plan.Subject(run.To))
+	default:
 		d.tellStarted(fmt.Sprintf("backing up before the change from %s to %s", plan.Describe(run.From), plan.Describe(run.To)))
 	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 func triesSmokeTest(pol *policy.Policy, run *v1alpha1.Run) bool {
-	return pol.Verify.SmokeTest != nil && run.Kind == v1alpha1.RunUpgrade && !run.Skips(v1alpha1.GateHealth)
+	return pol.Verify.SmokeTest != nil && plan.Is(run.Kind, plan.Planned) && !run.Skips(v1alpha1.GateHealth)
 }
 
 // trySmokeTest runs the Job on the version that the instance has. If it fails there, it could not judge another.

@@ -21,6 +21,7 @@ const (
 	FinallyHooks      Stage = "FinallyHooks"
 	BackingUp         Stage = "BackingUp"
 	Applying          Stage = "Applying"
+	RunningTask       Stage = "RunningTask"
 	CalledOff         Stage = "CalledOff"
 	Verifying         Stage = "Verifying"
 	VerifyingHooks    Stage = "VerifyingHooks"
@@ -79,6 +80,8 @@ func init() {
 			timeout: (*policy.Policy).BackupTimeout, advance: backUp, expire: failBackup, activity: backupActivity},
 		{name: Applying, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump, onRoute: writesValues,
 			timeout: always(plan.ApplyTimeout), advance: writeChange, expire: expireWrite, activity: writeActivity, mark: storeBaseline},
+		{name: RunningTask, phase: v1alpha1.PhaseApplying, step: v1alpha1.KindRevisionBump, onRoute: makesObject,
+			timeout: always(plan.ApplyTimeout), advance: followTask, expire: taskInDoubt, activity: taskActivity, mark: startTaskClock},
 		// A rollback on request passes through it here, and one that follows a failure comes from RollingBack.
 		{name: RollbackHooks, step: v1alpha1.KindRevisionBump, onRoute: rollsBackWithHooks,
 			timeout: always(plan.ApplyTimeout), advance: runRollbackHooks, expire: expireRollbackHooks, activity: rollbackHookActivity,

@@ -44,7 +44,7 @@ func verifyChange(d *driver) (result, error) {
 		return v.passChange(), nil
 	case found.AsBefore:
 		return v.stillUnhealthy(found), nil
-	case found.Verdict == plan.Unknown || found.Rolling && d.run.Kind == v1alpha1.RunUpgrade:
+	case found.Verdict == plan.Unknown || found.Rolling && plan.Is(d.run.Kind, plan.Planned):
 		return v.inconclusive(found), nil
 	default:
 		return rulesOf(d.run.Kind).fail(d, found), nil
@@ -236,7 +236,8 @@ func failedVerification(run *v1alpha1.Run, problem *plan.Signal) string {
 	return fmt.Sprintf("%s failed verification: %s", plan.Describe(run.To), problem.Message)
 }
 
-func failUpgrade(d *driver, problem *plan.Signal) result {
+// failChange rolls an upgrade or a change of settings back, unless that could do harm.
+func failChange(d *driver, problem *plan.Signal) result {
 	run, cause := d.run, failedVerification(d.run, problem)
 	d.block(run.To, v1alpha1.ReasonVerificationFailed)
 	if _, kinds := removed(d.item, d.run); !removalsAccepted(d.Plan, run.To.Revision, kinds) {
@@ -306,6 +307,9 @@ func (v *verification) inconclusive(problem *plan.Signal) result {
 	run := v.run
 	cause := fmt.Sprintf("it is not known whether %s works, so it stays: %s",
 		cmp.Or(plan.Describe(plan.Expected(run)), "the restore"), problem.Message)
+	if run.To.Task != "" {
+		cause = "it is not known whether " + plan.Subject(run.To) + " has worked: " + problem.Message
+	}
 	switch resources, kinds := removed(v.item, v.run); {
 	case !removalsAccepted(v.Plan, run.To.Revision, kinds) && run.Phase != v1alpha1.PhaseRollingBack:
 		return v.failForRemovals(resources, kinds)
@@ -317,7 +321,7 @@ func (v *verification) inconclusive(problem *plan.Signal) result {
 	case run.Kind == v1alpha1.RunRollback:
 		v.blockUndone()
 	default:
-		run.Inconclusive = run.Kind == v1alpha1.RunUpgrade
+		run.Inconclusive = plan.Is(run.Kind, plan.Planned)
 	}
 	// Only a run has a smoke test, so nothing later makes up for that.
 	unread := v.Policy.Verify.SmokeTest != nil && !run.SmokeTested
@@ -328,6 +332,9 @@ func (v *verification) inconclusive(problem *plan.Signal) result {
 // stillUnhealthy ends a hotfix that has not cured an instance. That is not held against its target, and going back would not help.
 func (v *verification) stillUnhealthy(problem *plan.Signal) result {
 	v.run.Inconclusive = true
+	if v.run.To.Task != "" {
+		return leaveFailed(v1alpha1.ReasonVerificationFailed, problem, "the instance is still unhealthy after "+plan.Subject(v.run.To)+": "+problem.Message)
+	}
 	return leaveFailed(v1alpha1.ReasonVerificationFailed, problem,
 		text.Sentences(failedVerification(v.run, problem),
 			"it was not rolled back, because "+alreadyDown+plan.Describe(v.run.From)))
@@ -343,10 +350,10 @@ func (v *verification) metricsMayYetTell() bool {
 		(now.Before(written.Add(verify.Settle()+verify.StableFor)) || found.WasUnhealthy && now.Before(run.Deadline.Add(verify.Timeout)))
 }
 
-// awaitsBaseline says why an upgrade may not be written yet, or nothing if it may. The values from before are stored ahead of the write.
+// awaitsBaseline says why a change may not be written yet, or nothing if it may. The values from before are stored ahead of the write.
 func (d *driver) awaitsBaseline() string {
 	run := d.run
-	if run.Kind != v1alpha1.RunUpgrade || run.Before != nil || len(d.Policy.Verify.MetricChecks) == 0 || d.Plan.Can.AssumeMetrics {
+	if !plan.Is(run.Kind, plan.Planned) || run.Before != nil || len(d.Policy.Verify.MetricChecks) == 0 || d.Plan.Can.AssumeMetrics {
 		return ""
 	}
 	storeBaseline(d)
@@ -359,7 +366,7 @@ func (d *driver) awaitsBaseline() string {
 }
 
 func storeBaseline(d *driver) {
-	if f := &d.item.Facts; d.run.Kind == v1alpha1.RunUpgrade && (f.NoBaseline == "" || d.run.Skips(v1alpha1.GateHealth)) {
+	if f := &d.item.Facts; plan.Is(d.run.Kind, plan.Planned) && (f.NoBaseline == "" || d.run.Skips(v1alpha1.GateHealth)) {
 		if d.run.Before == nil {
 			d.run.Before = f.Baseline
 		}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
@@ -39,46 +40,81 @@ func versionUnknown(item *plan.Item, run *v1alpha1.Run) string {
 // tooBusy is said of an object whose every write comes too late.
 const tooBusy = "the object changes so often that each write is refused as out of date"
 
-func (w writer) failedWrite() ledger.FailedWrite {
+func (w writer) ledgerKey() string {
 	o := w.update()
-	return w.Plan.Ledger.FailedWrites[ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName())]
+	return ledger.Key(o.GetKind(), o.GetNamespace(), o.GetName())
 }
 
-// write queues a stamped write, for the caller to fill in. Even a rollback keeps its guards, and fails at its deadline if it never wins:
-// an apply has no narrower guard than the resourceVersion, and without that it would overwrite an edit that no gate has seen.
+func (w writer) failedWrite() ledger.FailedWrite { return w.Plan.Ledger.FailedWrites[w.ledgerKey()] }
+
+// write queues a stamped write, for the caller to fill in.
 func (w writer) write(direction plan.Direction) *cluster.Object {
-	o := w.update()
+	return w.queue(w.update(), direction)
+}
+
+// queue stamps a write. Even a rollback keeps its guards, and fails at its deadline if it never wins:
+// an apply has no narrower guard than the resourceVersion, and without that it would overwrite an edit that no gate has seen.
+func (w writer) queue(o *cluster.Object, direction plan.Direction) *cluster.Object {
 	if w.failedWrite().KeepsLosingRaces() {
 		w.item.SetMessage(v1alpha1.ReasonWriteRejected,
 			"the write has not landed: "+tooBusy+"; it is tried until "+text.Time(w.run.Deadline.Time))
 	}
-	o.SetAnnotations(map[string]string{v1alpha1.AnnotationLastWrite: plan.StampOf(w.run, direction)})
+	cluster.Set(o, plan.StampOf(w.run, direction), "metadata", "annotations", v1alpha1.AnnotationLastWrite)
 	w.item.Writes = append(w.item.Writes, o)
 	return o
 }
 
-// writeValues queues the write of a version and a revision. The only error is cluster.ErrPending.
-func (w writer) writeValues(v v1alpha1.Values, direction plan.Direction) error {
-	var field policy.FieldPath
-	if v.Version != "" {
-		field = w.Policy.VersionFor(w.run).Field
+func (w writer) hasLanded() (bool, error) { return w.item.Has(w.run.To), nil }
+
+func (w writer) send() (result, error) {
+	return stay, w.writeValues(w.run.To, plan.DirectionOf(w.run.Kind))
+}
+
+// A fieldValue is one part of a write.
+type fieldValue struct {
+	field policy.FieldPath
+	value any
+}
+
+func fieldsOf(settings v1alpha1.SettingValues) (fields []fieldValue) {
+	for _, v := range settings.List() {
+		fields = append(fields, fieldValue{policy.FieldOf(v), v.Value})
 	}
-	live, owned := w.update(), []any(nil)
-	if field.ThroughList() {
+	return fields
+}
+
+// writeValues queues the write of a version, a revision and settings. The only error is cluster.ErrPending.
+func (w writer) writeValues(v v1alpha1.Values, direction plan.Direction) error {
+	fields := fieldsOf(v.Settings)
+	if v.Version != "" {
+		fields = append(fields, fieldValue{w.Policy.VersionFor(w.run).Field, w.item.Facts.FieldValue(v)})
+	}
+	o, err := w.withFields(fields)
+	if o != nil {
+		SetRevision(o, w.Policy, w.item.Facts.Legacy, v)
+		w.queue(o, direction)
+	}
+	return err
+}
+
+// withFields is an update that has some fields. It is nil while a list on the way to one cannot be read as the gates have.
+// The only error is cluster.ErrPending.
+func (w writer) withFields(fields []fieldValue) (*cluster.Object, error) {
+	o, live, owned := w.update(), w.update(), []any(nil)
+	if slices.ContainsFunc(fields, func(f fieldValue) bool { return f.field.ThroughList() }) {
 		stored, err := w.Reader.Get(cluster.TypeOf(live), live.GetNamespace(), live.GetName())
 		if stored == nil || stored.GetUID() != live.GetUID() || olderThan(stored, live) {
-			return err
-		} else if _, gone := field.Get(stored); gone != nil {
-			return nil //nolint:nilerr // The next Operation reads that, and says so.
+			return nil, err
 		}
 		live, owned = stored, w.Reader.(cluster.OwnerReader).OwnedFields(stored) //nolint:forcetypeassert // It is a probedReader.
 	}
-	o := w.write(direction)
-	if v.Version != "" {
-		field.Set(o, live, owned, w.item.Facts.FieldValue(v))
+	for _, f := range fields {
+		if _, gone := f.field.Get(live); gone != nil {
+			return nil, nil //nolint:nilerr,nilnil // The next Operation reads that, and says so.
+		}
+		f.field.Set(o, live, owned, f.value)
 	}
-	SetRevision(o, w.Policy, w.item.Facts.Legacy, v)
-	return nil
+	return o, nil
 }
 
 // olderThan is true of a copy from before the one that the gates have read. Its list would undo what came in between.

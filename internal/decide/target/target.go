@@ -90,7 +90,7 @@ func (c *Catalog) Check(p *plan.Plan) {
 				track.Movement(item).Target = choice.Upgrades[0]
 			}
 			if choice.Fault != nil {
-				item.AddHold(*choice.Fault)
+				item.HoldFor(plan.Release, choice.Fault)
 			}
 			if why := choice.NoTarget; why != nil && (item.NoTarget == nil || why.Is(v1alpha1.ReasonAdopting) || why.Phase != v1alpha1.PhaseUpToDate && !item.Adoptable()) {
 				item.NoTarget = why
@@ -167,7 +167,7 @@ func noteBehind(item *plan.Item, p *plan.Plan) {
 	switch {
 	case item.Behind() && s.BehindSince == nil:
 		s.BehindSince = p.Time()
-	case !item.Behind() && s.Run == nil && !item.HeldBy(v1alpha1.GateTarget):
+	case !item.Behind() && (s.Run == nil || plan.IsUpkeep(s.Run.To)) && !item.HeldBy(v1alpha1.GateTarget):
 		s.BehindSince, s.DeferralWarnedAt = nil, nil
 	}
 }

@@ -62,6 +62,8 @@ func (b *builder) tick(p *plan.Plan, perInstance bool) {
 	items := slices.DeleteFunc(slices.Clone(p.Items), func(item *plan.Item) bool { return !item.Counted() })
 	b.census(items)
 	b.lag(p, items)
+	b.settings(p, items)
+	b.tasks(p, items)
 	if v := p.Policy.Spec.Version; v != nil && v.Advisories != nil {
 		b.exposure(items)
 	}
@@ -75,9 +77,11 @@ func (b *builder) tick(p *plan.Plan, perInstance bool) {
 // counters adds every series even at zero. Otherwise Prometheus' increase() would miss the first run that each one counts.
 func (b *builder) counters(t v1alpha1.Totals) {
 	b.add(sourceErrors, float64(t.SourceErrors))
-	for _, kind := range []v1alpha1.RunKind{v1alpha1.RunUpgrade, v1alpha1.RunRollback, v1alpha1.RunRestore, v1alpha1.RunBackup} {
+	for _, kind := range plan.Kinds {
 		for _, outcome := range plan.Outcomes {
-			b.add(runs, float64(t.Runs[plan.RunKey(kind, outcome)]), string(kind), string(outcome))
+			if kind.Class != plan.Foreign { // It takes no slot.
+				b.add(runs, float64(t.Runs[plan.RunKey(kind.Name, outcome)]), string(kind.Name), string(outcome))
+			}
 		}
 	}
 	for _, phase := range inFlight {
@@ -104,7 +108,7 @@ func (b *builder) census(items []*plan.Item) {
 		if end := s.EndOfLife; end != nil {
 			near, reached = near+flag(!end.Reached), reached+flag(end.Reached)
 		}
-		failing += flag(s.BackupSetback != nil || s.Setback != nil && s.Setback.Reason == v1alpha1.ReasonBackupFailed)
+		failing += flag(backupFails(&s))
 	}
 	for state, count := range states {
 		b.add(instances, count, state[0], state[1])
@@ -116,6 +120,14 @@ func (b *builder) census(items []*plan.Item) {
 	b.add(endOfLife, near, "near")
 	b.add(endOfLife, reached, "reached")
 	b.add(backupFailing, failing)
+}
+
+func backupFails(s *v1alpha1.RecordStatus) bool {
+	ofBackup := func(setback *v1alpha1.Setback) bool {
+		return setback != nil && setback.Reason == v1alpha1.ReasonBackupFailed
+	}
+	return s.BackupSetback != nil || ofBackup(s.Setback) || ofBackup(s.SettingsSetback) ||
+		slices.ContainsFunc(s.Tasks, func(task v1alpha1.TaskStatus) bool { return ofBackup(task.Setback) })
 }
 
 func (b *builder) exposure(items []*plan.Item) {
@@ -185,7 +197,7 @@ func nextStart(item *plan.Item) (*metav1.Time, string) {
 		return nil, ""
 	case request != nil && (request.State == v1alpha1.RequestScheduled || request.State == v1alpha1.RequestAnnounced):
 		return request.At, v1alpha1.ByAnnotation
-	case item.Unadmitted:
+	case item.Unadmitted, !item.Behind() && len(item.Due) > 0:
 		return nil, ""
 	}
 	return s.NextWindow, v1alpha1.BySchedule

@@ -57,8 +57,9 @@ func (o Options) lacks(t v1alpha1.TypeRef) bool {
 }
 
 // wants is false of the watch on the instances unless it was asked for, because it costs Crossplane memory for each of them.
+// Settings need it, so that a tenant's edit is answered at once.
 func (o Options) wants(pol *policy.Policy, watch *opsv1alpha1.WatchOperation) bool {
-	return (o.WatchLabels != nil || watch.Name != names.Operation(pol.Name, "instances")) &&
+	return (o.WatchLabels != nil || len(pol.Settings) > 0 || watch.Name != names.Operation(pol.Name, "instances")) &&
 		!o.lacks(v1alpha1.TypeRef{APIVersion: watch.Spec.Watch.APIVersion, Kind: watch.Spec.Watch.Kind})
 }
 

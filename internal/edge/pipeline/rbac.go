@@ -1,12 +1,10 @@
 package pipeline
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -19,18 +17,7 @@ import (
 const LabelAggregate = "rbac.crossplane.io/aggregate-to-crossplane"
 
 // Resource is the name of a kind in RBAC: the policy's word for it, or else the usual plural.
-func Resource(t v1alpha1.TypeRef) string {
-	guess, _ := meta.UnsafeGuessKindToResource(cluster.GVK(t))
-	return cmp.Or(t.Plural, guess.Resource)
-}
-
-// resources also covers a kind such as Redis, whose plural is as often redis as redises.
-func resources(t v1alpha1.TypeRef) []string {
-	if singular := strings.ToLower(t.Kind); t.Plural == "" && strings.HasSuffix(singular, "s") && singular != Resource(t) {
-		return []string{Resource(t), singular}
-	}
-	return []string{Resource(t)}
-}
+func Resource(t v1alpha1.TypeRef) string { return cluster.Plurals(t)[0] }
 
 // Role gives Crossplane what a policy needs.
 func Role(pol *policy.Policy) *rbacv1.ClusterRole {
@@ -40,7 +27,7 @@ func Role(pol *policy.Policy) *rbacv1.ClusterRole {
 	}
 	role.Labels[LabelAggregate] = "true"
 	for _, need := range pol.Needs() {
-		role.Rules = append(role.Rules, rbacv1.PolicyRule{APIGroups: []string{cluster.GVK(need.Type).Group}, Resources: resources(need.Type), Verbs: need.Verbs})
+		role.Rules = append(role.Rules, rbacv1.PolicyRule{APIGroups: []string{cluster.GVK(need.Type).Group}, Resources: cluster.Plurals(need.Type), Verbs: need.Verbs})
 	}
 	return role
 }
@@ -55,7 +42,7 @@ func MissingRights(pol *policy.Policy, role *rbacv1.ClusterRole) (missing []v1al
 	}
 	for _, need := range pol.Needs() {
 		// The plural of a kind such as Valkey is guessed wrong, although Crossplane's RBAC manager has granted the right one.
-		plurals := append(resources(need.Type), strings.ToLower(need.Type.Kind)+"s")
+		plurals := append(cluster.Plurals(need.Type), strings.ToLower(need.Type.Kind)+"s")
 		verbs := slices.DeleteFunc(slices.Clone(need.Verbs), func(verb string) bool {
 			return slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
 				return len(rule.ResourceNames) == 0 && covers(rule.APIGroups, cluster.GVK(need.Type).Group) && covers(rule.Resources, plurals...) && covers(rule.Verbs, verb)

@@ -62,7 +62,7 @@ var (
 // typeOf has the variables whose type is known before they are read.
 var typeOf = map[string]*cel.Type{Run: cel.MapType(String, String), Outcome: String, Candidate: String, Metrics: cel.MapType(String, cel.MapType(String, cel.DoubleType))}
 
-var runFields = []string{"id", "kind", "requestedBy", "from"}
+var runFields = []string{"id", "kind", "requestedBy", "from", "task"}
 
 var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),

@@ -30,6 +30,16 @@ func CompileTemplate(field string, raw []byte, extra ...string) (*Template, erro
 	return &Template{render: render}, err
 }
 
+// CompileValue is CompileTemplate for JSON of any type.
+func CompileValue(field string, raw []byte, extra ...string) (*Template, error) {
+	var root any
+	if err := json.Unmarshal(raw, &root); err != nil || root == nil {
+		return nil, errors.New("is required")
+	}
+	render, err := compileNode(field, root, extra)
+	return &Template{render: render}, err
+}
+
 // Render fills the template in.
 func (t *Template) Render(vars Vars) (any, error) { return t.render(vars) }
 
@@ -118,7 +128,7 @@ func compileString(field, s string, extra []string) (renderer, error) {
 		literal, s = "", rest[end+1:]
 	}
 	if len(programs) == 1 && literals[0] == "" && literals[1] == "" {
-		return programs[0].value, nil
+		return programs[0].Value, nil
 	}
 	return func(vars Vars) (any, error) { return interpolate(literals, programs, vars) }, nil
 }
@@ -165,8 +175,8 @@ func closingBrace(s string) int {
 	return -1
 }
 
-// value evaluates to plain JSON data.
-func (p *Program) value(vars Vars) (any, error) {
+// Value evaluates to plain JSON data, whose numbers are float64.
+func (p *Program) Value(vars Vars) (any, error) {
 	out, err := p.eval(vars)
 	if err != nil {
 		return nil, err

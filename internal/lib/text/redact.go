@@ -2,6 +2,7 @@ package text
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -52,6 +53,27 @@ var namedSecret = regexp.MustCompile(`(?i)` + secretName + `$|secret$`)
 // LooksSecret tells whether a field's name, or something in its value, is that of a secret.
 func LooksSecret(name, value string) bool {
 	return namedSecret.MatchString(name) || strings.Contains(value, "PRIVATE KEY") || withoutSecrets(value) != Clip(value, len(value))
+}
+
+var passwordName = regexp.MustCompile(`(?i)(password|passwd|passphrase|requirepass|masterauth|token|(api|access|secret|private)[_-]?key)$`)
+
+// HoldsSecret tells whether JSON data under a name has a secret in it. Unlike LooksSecret it lets password_encryption pass.
+func HoldsSecret(name string, value any) bool {
+	switch value := value.(type) {
+	case string:
+		return value != "" && (passwordName.MatchString(name) || LooksSecret("", value))
+	case []any:
+		return slices.ContainsFunc(value, func(entry any) bool { return HoldsSecret(name, entry) })
+	case map[string]any:
+		// The entries of a list such as env have their name beside their value.
+		sibling, _ := value["name"].(string)
+		for key, entry := range value {
+			if HoldsSecret(key, entry) || key == "value" && HoldsSecret(sibling, entry) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 var addresses = regexp.MustCompile(`(://)(?:\S+@)?([^\s/?#"']*)[^\s"']*`)

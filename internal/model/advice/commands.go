@@ -66,6 +66,9 @@ func AfterRevert(pol *policy.Policy, item *plan.Item, facts string) (string, Off
 	if pol.Revision != nil {
 		fields = append(fields, "the reference to the composition revision")
 	}
+	if len(pol.Settings) > 0 {
+		fields = append(fields, "the fields of the settings")
+	}
 	const cause = "a GitOps controller has probably put Git's value back, and will do so again until it ignores "
 	return text.Sentences(facts, cause+strings.Join(fields, " and ")),
 		Offer{Purpose: "allow the change here again after that", Command: Retry(pol, item)}
@@ -117,11 +120,15 @@ func Hotfix(pol *policy.Policy, item *plan.Item, to v1alpha1.Values, skip []v1al
 	if to.Revision != "" {
 		flag, target = "--revision", to.Revision
 	}
+	return Plugin("hotfix", pol.Name, item.Key(), flag, target, "--skip", gateList(skip), "--reason", "TEXT")
+}
+
+func gateList(skip []v1alpha1.Gate) string {
 	var gates []string
 	for _, gate := range slices.Compact(slices.Sorted(slices.Values(skip))) {
 		gates = append(gates, string(gate))
 	}
-	return Plugin("hotfix", pol.Name, item.Key(), flag, target, "--skip", strings.Join(gates, ","), "--reason", "TEXT")
+	return strings.Join(gates, ",")
 }
 
 // DeletePods has a controller make stuck pods anew. It is empty if there are none.

@@ -19,6 +19,9 @@ type Answer struct {
 	RehearseFault string `json:"rehearseFault,omitempty"`
 }
 
+// AnyUpkeep is the target about which Select asks for the settings and the tasks. To a check, it is what the instance has.
+var AnyUpkeep = v1alpha1.Values{Task: "*"}
+
 // A FailedCheck is stored in the form of a notice. Unlike one, it holds the upgrade.
 type FailedCheck = v1alpha1.Notice
 

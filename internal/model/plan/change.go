@@ -47,7 +47,12 @@ type Change struct {
 // IsChange is true of an upgrade or a rollback whose write has landed.
 // The run of an unchanged hotfix is one only if it has left the instance Failed, so the change before it keeps its soak and its watch.
 func IsChange(run v1alpha1.PastRun) bool {
-	return run.WrittenAt != nil && KindOf(run.Kind).Writes && (!run.Unchanged() || run.Outcome == v1alpha1.OutcomeFailed)
+	return run.WrittenAt != nil && KindOf(run.Kind).MovesRelease && (!run.Unchanged() || run.Outcome == v1alpha1.OutcomeFailed)
+}
+
+// CountsAgainstTarget is true of an upgrade or a task whose failure, if it is one, is its target's.
+func CountsAgainstTarget(run *v1alpha1.RunSummary) bool {
+	return Is(run.Kind, Planned) && run.WrittenAt != nil && !run.Inconclusive && run.To.Settings.IsZero()
 }
 
 // ChangeOf has no soak and no watch yet.
@@ -94,7 +99,7 @@ func (i *Item) Watched(now time.Time) bool {
 	change := i.Upgraded()
 	// The fact is about the change that Select has read, and a run may have ended with another since.
 	fell := i.Facts.FellInWatch && (i.Finished == nil || !IsChange(*i.Finished))
-	return change != nil && (now.Before(change.WatchEndsAt()) || fell || i.Status.UnhealthySince != nil || change.Unarrived && i.Inconclusive())
+	return change != nil && (now.Before(change.WatchEndsAt()) || fell || i.Status.UnhealthySince != nil || change.Unarrived && i.ReleaseInconclusive())
 }
 
 // Target finds a target on the fleet, or returns nil.
@@ -151,7 +156,8 @@ func TriedUndo(run v1alpha1.PastRun) bool {
 
 // VerifiedLate notes that a change which had failed, or was inconclusive, works after all. Its watch begins anew, but its soak does not.
 func (i *Item) VerifiedLate(now time.Time, watchFor time.Duration) {
-	if change := i.Record.Change; change != nil && change.Outcome == v1alpha1.OutcomeFailed && change.VerifiedLateAt.IsZero() && i.Has(change.To) {
+	if change := i.Record.Change; change != nil && change.Outcome == v1alpha1.OutcomeFailed && change.VerifiedLateAt.IsZero() && i.Has(change.To) &&
+		!i.FailedInUpkeep() {
 		late := *change
 		late.VerifiedLateAt, late.Watch = now, now.Sub(change.FinishedAt)+max(watchFor, change.Soak)
 		if late.Unchanged {

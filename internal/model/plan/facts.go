@@ -80,6 +80,18 @@ type Facts struct {
 	// Running is the version that really runs, where the policy says how to read it.
 	Running Fact `json:"running,omitzero"`
 
+	// Applied has the fields of the settings that are pending, or that a run, a slot or a failure is about.
+	Applied v1alpha1.SettingValues `json:"applied,omitzero"`
+	// Unpinned has the desired value of each setting whose field is not set.
+	Unpinned v1alpha1.SettingValues `json:"unpinned,omitzero"`
+	// NewlyPending is true if the record has yet to list one of the pending values. PendingChanged is true of any difference.
+	NewlyPending   bool `json:"newlyPending,omitempty"`
+	PendingChanged bool `json:"pendingChanged,omitempty"`
+	// SettingLags says which pending setting the service does not report as it is applied now.
+	SettingLags string `json:"settingLags,omitempty"`
+	// WhenIsTrue is the answer for the task in flight.
+	WhenIsTrue bool `json:"whenIsTrue,omitempty"`
+
 	// Holder is the related object that has the version field, where the instance has not.
 	Holder *Holder `json:"holder,omitempty"`
 

@@ -15,6 +15,8 @@ type FailedRun struct {
 	Backup *v1alpha1.Backup `json:"backup,omitempty"`
 	// Field is where that upgrade wrote its version.
 	Field v1alpha1.VersionField `json:"field,omitzero"`
+	// Task is what the run had done, if it was that of a task.
+	Task v1alpha1.TaskProgress `json:"task,omitzero"`
 	// RestoredFrom is the backup that a restore was to bring back, and Safety the one that it took first.
 	RestoredFrom *v1alpha1.Backup `json:"restoredFrom,omitempty"`
 	Safety       *v1alpha1.Backup `json:"safety,omitempty"`
@@ -31,6 +33,7 @@ func NewFailedRun(run v1alpha1.RunSummary, earlier *FailedRun) *FailedRun {
 		*failed = *earlier
 	}
 	failed.Kind, failed.RestoredFrom, failed.NoSafetyBackup = run.Kind, run.RestoredFrom, false
+	failed.Task = run.Task
 	taken := &failed.Backup
 	switch run.Kind {
 	case v1alpha1.RunRestore:
@@ -38,7 +41,7 @@ func NewFailedRun(run v1alpha1.RunSummary, earlier *FailedRun) *FailedRun {
 	case v1alpha1.RunRollback:
 		failed.Old, failed.New = run.To, run.From
 	default:
-		failed.Old, failed.New, failed.Field, failed.RecordLost = run.From, run.To, run.Field, run.RecordLost
+		failed.Old, failed.New, failed.Field, failed.RecordLost = WayBack(run.From, run.To), run.To, run.Field, run.RecordLost
 	}
 	// After a failed rollback, it is the backup from before the upgrade that the old version can read.
 	if backup := cmp.Or(run.UpgradeBackup, run.Backup); backup != nil && backup.FinishedAt != nil {

@@ -39,10 +39,10 @@ func (p *Plan) AddForeignHolds(holds []ForeignHold) {
 			held.WaitsFor = Operator
 		}
 		item.AddHold(held)
-		if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunUpgrade && run.Phase == v1alpha1.PhaseApplying {
+		if run := item.Status.Run; run != nil && Is(run.Kind, Planned) && run.Phase == v1alpha1.PhaseApplying {
 			item.Writes = nil
 		}
-		if item.Granted == v1alpha1.RunUpgrade {
+		if item.Granted != "" && Is(item.Granted, Planned) {
 			p.Revoke(item)
 			item.ShownHold = &held
 		}

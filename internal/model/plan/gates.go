@@ -11,6 +11,8 @@ type Gate struct {
 	Name v1alpha1.Gate
 	// AlsoBinds are the runs that it holds beside the planned ones.
 	AlsoBinds Class
+	// OfRelease gates hold neither settings nor tasks.
+	OfRelease bool
 	// Skippable gates may be named in a request's skip, and in expedite.skip.
 	Skippable bool
 	// OfChange gates are there for what a change does to a service, so an unchanged hotfix skips them.
@@ -31,21 +33,21 @@ var Gates = []Gate{
 	{Name: v1alpha1.GateSuspendWhen, AlsoBinds: allRuns, Always: true, InUse: func(s *spec) bool { return len(s.SuspendWhen) > 0 }},
 	{Name: v1alpha1.GateTenantSuspension, AlsoBinds: Repair | Foreign, Skippable: true, Always: true},
 	{Name: v1alpha1.GateTarget, Always: true},
-	{Name: v1alpha1.GateMinimumAge, Skippable: true, Unlisted: true, InUse: hasMinimumAge},
+	{Name: v1alpha1.GateMinimumAge, OfRelease: true, Skippable: true, Unlisted: true, InUse: hasMinimumAge},
 	{Name: v1alpha1.GateExternal, Unlisted: true},
-	{Name: v1alpha1.GateRequest, Always: true},
+	{Name: v1alpha1.GateRequest, OfRelease: true, Always: true},
 	{Name: v1alpha1.GateHalt},
 	{Name: v1alpha1.GateBackup, Skippable: true, OfChange: true, Always: true,
 		InUse: func(s *spec) bool { return s.Backup != nil && s.Backup.None == nil }},
 	{Name: v1alpha1.GateHooks, Skippable: true, OfChange: true, Always: true, InUse: func(s *spec) bool { return len(s.Hooks) > 0 }},
-	{Name: v1alpha1.GateRehearsal, Skippable: true, OfChange: true, InUse: func(s *spec) bool { return s.Rehearsal != nil }},
+	{Name: v1alpha1.GateRehearsal, OfRelease: true, Skippable: true, OfChange: true, InUse: func(s *spec) bool { return s.Rehearsal != nil }},
 	{Name: v1alpha1.GatePreflight, Skippable: true, InUse: func(s *spec) bool { return len(s.Preflight) > 0 }},
-	{Name: v1alpha1.GateNotice, Skippable: true, OfChange: true, InUse: func(s *spec) bool { return s.Schedule.Notice != "" }},
+	{Name: v1alpha1.GateNotice, OfRelease: true, Skippable: true, OfChange: true, InUse: func(s *spec) bool { return s.Schedule.Notice != "" }},
 	{Name: v1alpha1.GateFreeze, Skippable: true, InUse: func(s *spec) bool { return len(s.Schedule.Freezes) > 0 }},
 	{Name: v1alpha1.GateWindow, Skippable: true, OfChange: true},
 	{Name: v1alpha1.GateOtherPolicy, AlsoBinds: Repair, Always: true},
 	{Name: v1alpha1.GateHealth, Skippable: true, Always: true},
-	{Name: v1alpha1.GateWaves, Skippable: true, OfChange: true},
+	{Name: v1alpha1.GateWaves, OfRelease: true, Skippable: true, OfChange: true},
 	{Name: v1alpha1.GateSpread, Skippable: true, InUse: func(s *spec) bool { return len(s.Rollout.Spread) > 0 }},
 	{Name: v1alpha1.GateBudget, AlsoBinds: allRuns},
 }

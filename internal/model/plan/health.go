@@ -21,8 +21,10 @@ const (
 	FromSmokeTest Source = "smokeTest"
 	// FromMetric is a check that reads metrics.
 	FromMetric Source = "metric"
-	// FromRunning is the policy's spec.version.running.
+	// FromRunning is the policy's running, of the version or of a setting.
 	FromRunning Source = "running"
+	// FromTask is the when of a task that has run.
+	FromTask Source = "task"
 	// FromArrival is the lack of any sign that the service has taken a change.
 	FromArrival Source = "arrival"
 	// FromFailure is the failure that a record still has from an earlier run.

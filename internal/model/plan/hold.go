@@ -50,6 +50,8 @@ type Hold struct {
 	Pauses    bool `json:"pauses,omitempty"`
 	// OnlyPlanned holds let rollbacks and restores through, whatever their gate.
 	OnlyPlanned bool `json:"onlyPlanned,omitempty"`
+	// OnlyFor is set for a hold that lets the runs for other goals through.
+	OnlyFor Goal `json:"onlyFor,omitempty"`
 	// EndsWithRun is true of a hold that is about the run in flight, and says nothing about the next.
 	EndsWithRun bool `json:"endsWithRun,omitempty"`
 
@@ -113,9 +115,13 @@ func (i *Item) Hold(gate v1alpha1.Gate, reason v1alpha1.Reason, message string) 
 	i.AddHold(*NewHold(gate, reason, message))
 }
 
-// Wait keeps a run from starting.
-func (i *Item) Wait(gate v1alpha1.Gate, reason v1alpha1.Reason, message string) {
-	i.AddHold(*Waitf(gate, reason, "%s", message))
+// HoldFor adds a hold that binds only the runs for one goal. The hold may be nil.
+func (i *Item) HoldFor(goal Goal, h *Hold) {
+	if h != nil {
+		only := *h
+		only.OnlyFor = goal
+		i.AddHold(only)
+	}
 }
 
 // FirstHold is the first hold that matches, or nil.
@@ -146,26 +152,26 @@ func (i *Item) Applies(o Order, h Hold) bool {
 	if h.Gate == v1alpha1.GateRequest && (!RequesterOf(o.By).YieldsToTenant || i.Overdue) {
 		return false
 	}
-	return i.binds(h, o.Kind, o.Skip)
+	return i.binds(h, o)
 }
 
 // WriteHold is the first hold that keeps the run in flight from its next write.
 func (i *Item) WriteHold() *Hold {
 	run := i.Status.Run
-	kind := run.Kind
+	order := OrderOf(run)
 	if run.Phase == v1alpha1.PhaseRollingBack {
-		kind = v1alpha1.RunRollback
+		order.Kind = v1alpha1.RunRollback
 	}
 	return i.FirstHold(func(h Hold) bool {
 		// A restore stops the service itself, which a suspendWhen rule would take for a suspension.
 		stopped := run.Phase == v1alpha1.PhaseRestoring && h.Gate == v1alpha1.GateSuspendWhen
-		return !h.StartOnly && !h.Pauses && !stopped && i.binds(h, kind, run.SkippedGates)
+		return !h.StartOnly && !h.Pauses && !stopped && i.binds(h, order)
 	})
 }
 
 // Suspension is the hold that suspends the instance, unless its gate is skipped.
 func (i *Item) Suspension(skip []v1alpha1.Gate) *Hold {
-	return i.FirstHold(func(h Hold) bool { return h.Suspends() && i.binds(h, v1alpha1.RunUpgrade, skip) })
+	return i.FirstHold(func(h Hold) bool { return h.Suspends() && i.binds(h, Order{Kind: v1alpha1.RunUpgrade, Skip: skip}) })
 }
 
 // Stopped is true of an instance whose status says nothing for now. A tenant's suspension does not stop the service.
@@ -180,9 +186,14 @@ func (i *Item) Sleeps() bool { return i.Stopped() || i.Facts.ScaledToZero }
 func (h *Hold) Suspends() bool { return h != nil && h.Phase == v1alpha1.PhaseSuspended }
 
 // binds applies the table of gates, and the exceptions that depend on the instance.
-func (i *Item) binds(h Hold, kind v1alpha1.RunKind, skip []v1alpha1.Gate) bool {
+func (i *Item) binds(h Hold, o Order) bool {
+	kind, goal := o.Kind, GoalOf(o.To)
 	switch failure := i.Status.Failure; {
-	case slices.Contains(skip, h.Gate), h.Gate == v1alpha1.GateTenantSuspension && i.Overdue:
+	case o.Skips(h.Gate), h.OnlyFor != "" && h.OnlyFor != goal:
+		return false
+	case h.Gate == v1alpha1.GateTenantSuspension && i.Overdue && goal == Release:
+		return false
+	case h.Gate == v1alpha1.GateWindow && h.OnlyFor == "" && slices.Contains(i.Overruled, goal):
 		return false
 	case h.OnlyPlanned && !Is(kind, Planned):
 		return false

@@ -60,7 +60,7 @@ var _ = Describe("A hold", func() {
 	It("takes no meaning from the reason of another step, or of an earlier attempt", func() {
 		p := plan.Plan{Items: []*plan.Item{{Name: "cart"}}}
 		p.AddForeignHolds([]plan.ForeignHold{{Instance: "cart", Reason: string(v1alpha1.ReasonSuspended)}})
-		p.Items[0].AddHold(plan.SetbackHold(&v1alpha1.Setback{Reason: v1alpha1.ReasonSuspended}))
+		p.Items[0].AddHold(plan.SetbackHold(&v1alpha1.Setback{Reason: v1alpha1.ReasonSuspended}, plan.Release))
 		Expect(p.Items[0].Holds).To(HaveLen(2))
 		for _, hold := range p.Items[0].Holds {
 			Expect(hold.Suspends() || hold.Is(v1alpha1.ReasonSuspended)).To(BeFalse())

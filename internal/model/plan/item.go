@@ -33,6 +33,8 @@ type Item struct {
 	NoTarget *Hold `json:"note,omitempty"`
 	// Orders are what was asked for, apart from the schedule, the most urgent first.
 	Orders []Order `json:"orders,omitempty"`
+	// Due are the runs that have come due by themselves, in the order in which they go.
+	Due []Order `json:"due,omitempty"`
 	// Rehearse has the rehearsals that requests want, which are no runs of the instance.
 	Rehearse []Order `json:"rehearse,omitempty"`
 	// Copy is the copy of the rehearsal in progress, read as an instance. It is nil if there is none.
@@ -46,6 +48,8 @@ type Item struct {
 	RemarkTopic Topic  `json:"remarkTopic,omitempty"`
 	// Overdue is true once maxDeferral has run out.
 	Overdue bool `json:"overdue,omitempty"`
+	// Overruled are the tasks whose deadline is so near that the policy's window applies to them.
+	Overruled []Goal `json:"overruled,omitempty"`
 
 	// Exposure is nil if the instance is known to have no flaw, or the policy has no advisories.
 	Exposure *Exposure `json:"exposure,omitempty"`
@@ -112,8 +116,8 @@ type Record struct {
 	// Rehearsing is the id of the rehearsal in progress, as stored. LastRehearsal is as stored too.
 	Rehearsing    string `json:"rehearsing,omitempty"`
 	LastRehearsal string `json:"lastRehearsal,omitempty"`
-	// RestoredAt is the end of the last restore. It is read only while a run is in flight.
-	RestoredAt time.Time `json:"restoredAt,omitzero"`
+	// ChangedAt is the end of the last run that changed the instance or its data. It is read only with a run, or with upkeep to do.
+	ChangedAt time.Time `json:"changedAt,omitzero"`
 	// Change is the last upgrade or rollback that reached the instance.
 	Change *Change `json:"change,omitempty"`
 	// Earlier is the last upgrade of the field that Change has not moved, if Change came in its watch.
@@ -123,8 +127,8 @@ type Record struct {
 	Unchanged *Change `json:"unchanged,omitempty"`
 	// Halted are the targets that the record waited for under a halt. They are read only while the fleet has no status.
 	Halted []string `json:"halted,omitempty"`
-	// FailedUpgrades are those in the history that count against their targets.
-	FailedUpgrades []Change `json:"failedUpgrades,omitempty"`
+	// FailedTargets are the upgrades and tasks in the history that count against their targets.
+	FailedTargets []Change `json:"failedTargets,omitempty"`
 	// LostRun is the slot of a run that has begun, although the record does not have the run.
 	LostRun string `json:"lostRun,omitempty"`
 	// LostFailure is the run of a failure that the fleet lists, in the Operation that finds that the record has lost it.
@@ -176,8 +180,10 @@ type Order struct {
 	Justification string           `json:"justification,omitempty"`
 	Skip          []v1alpha1.Gate  `json:"skip,omitempty"`
 	Note          string           `json:"note,omitempty"`
-	// Deadline is that of the most pressing advisory that the order fixes.
+	// Deadline is that of the task, or of the most pressing advisory that the order fixes.
 	Deadline time.Time `json:"deadline,omitzero"`
+	// Since is when upkeep came due.
+	Since time.Time `json:"since,omitzero"`
 	// Actions are set only when the run starts.
 	Actions []v1alpha1.Action `json:"-"`
 	// Backup is the one from before the upgrade that a rollback undoes.
@@ -187,11 +193,13 @@ type Order struct {
 }
 
 // Skips tells whether the order passes a gate unasked.
-func (o *Order) Skips(gate v1alpha1.Gate) bool { return slices.Contains(o.Skip, gate) }
+func (o *Order) Skips(gate v1alpha1.Gate) bool {
+	return slices.Contains(o.Skip, gate) || IsUpkeep(o.To) && Gates[max(RankOf(gate), 0)].OfRelease
+}
 
-// Scheduled is the schedule's order for an upgrade.
+// Scheduled is the schedule's order for an upgrade, for settings or for a task.
 func Scheduled(to v1alpha1.Values, skip ...v1alpha1.Gate) Order {
-	return Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.BySchedule, To: to, Skip: skip}
+	return Order{Kind: plannedKind(to), By: v1alpha1.BySchedule, To: to, Skip: skip}
 }
 
 // OrderOf is the order that a run carries out.
@@ -248,7 +256,7 @@ func (i *Item) VersionMismatch(b *v1alpha1.Backup) string {
 func (i *Item) Has(v v1alpha1.Values) bool {
 	have := i.Facts.Values()
 	switch {
-	case v.Version != "" && v.Version != have.Version, v.Digest != "" && v.Digest != have.Digest:
+	case v.Version != "" && v.Version != have.Version, v.Digest != "" && v.Digest != have.Digest, !i.hasSettings(v.Settings):
 		return false
 	case v.Pin != "":
 		return v.Pin == have.Pin
@@ -265,12 +273,25 @@ func (i *Item) Current(v v1alpha1.Values) v1alpha1.Values {
 	if v.Revision != "" {
 		out.Revision, out.Pin = i.Facts.Revision, i.Facts.Pin
 	}
+	if !v.Settings.IsZero() {
+		out.Settings = v1alpha1.NewSettingValues(i.appliedTo(v.Settings))
+	}
 	return out
 }
 
 // Wants tells whether the instance has a run, or anything to run for.
 func (i *Item) Wants() bool {
-	return i.Status.Run != nil || len(i.Orders) > 0 || i.Behind()
+	return i.Status.Run != nil || len(i.Orders)+len(i.Due) > 0 || i.Behind()
+}
+
+// WantsRelease is Wants without the upkeep.
+func (i *Item) WantsRelease() bool {
+	return i.Status.Run != nil && !IsUpkeep(i.Status.Run.To) || i.Behind() || i.HasReleaseOrder()
+}
+
+// HasReleaseOrder tells whether someone has asked for more than upkeep.
+func (i *Item) HasReleaseOrder() bool {
+	return slices.ContainsFunc(i.Orders, func(o Order) bool { return !IsUpkeep(o.To) })
 }
 
 // Adoptable tells whether the policy wants to pin the instance.
@@ -298,8 +319,11 @@ func (i *Item) Blocked(target string) (v1alpha1.BlockedTarget, bool) {
 	return i.Status.Blocked[at], true
 }
 
-// Targets lists the revision and the version in v.
+// Targets lists the revision and the version in v, or its task. Settings are no target, because each instance has its own.
 func Targets(v v1alpha1.Values) []string {
+	if v.Task != "" {
+		return []string{string(GoalOf(v))}
+	}
 	return slices.DeleteFunc([]string{v.Revision, v.Version}, func(s string) bool { return s == "" })
 }
 
@@ -311,6 +335,12 @@ func Describe(v v1alpha1.Values) string {
 	}
 	if v.Version != "" {
 		parts = append(parts, v.Version)
+	}
+	if !v.Settings.IsZero() {
+		parts = append(parts, describeSettings(v.Settings))
+	}
+	if v.Task != "" {
+		parts = append(parts, "task "+v.Task)
 	}
 	return strings.Join(parts, " with ")
 }

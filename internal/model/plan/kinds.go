@@ -11,7 +11,7 @@ type Class uint8
 
 // The classes.
 const (
-	// Planned runs pass every gate.
+	// Planned runs pass every gate, but for those that only a release has.
 	Planned Class = 1 << iota
 	// Repair runs do not wait for windows, health or a rollout.
 	Repair
@@ -27,16 +27,20 @@ const (
 type Kind struct {
 	Name  v1alpha1.RunKind
 	Class Class
-	// Writes is true of a run that writes a version or a revision.
+	// Writes is true of a run that checks its gates once more, and then changes the instance.
 	Writes bool
+	// MovesRelease is true of a run that writes a version or a revision. The record keeps that as its last change.
+	MovesRelease bool
 	// BacksUp is true of a run that always proves a backup first, where the policy has one.
 	BacksUp bool
 }
 
 // Kinds has every kind of run.
 var Kinds = []Kind{
-	{Name: v1alpha1.RunUpgrade, Class: Planned, Writes: true, BacksUp: true},
-	{Name: v1alpha1.RunRollback, Class: Repair, Writes: true},
+	{Name: v1alpha1.RunUpgrade, Class: Planned, Writes: true, MovesRelease: true, BacksUp: true},
+	{Name: v1alpha1.RunReconfigure, Class: Planned, Writes: true, BacksUp: true},
+	{Name: v1alpha1.RunTask, Class: Planned, Writes: true},
+	{Name: v1alpha1.RunRollback, Class: Repair, Writes: true, MovesRelease: true},
 	{Name: v1alpha1.RunRestore, Class: Repair},
 	{Name: v1alpha1.RunBackup, Class: Routine, BacksUp: true},
 	{Name: v1alpha1.RunExternal, Class: Foreign},

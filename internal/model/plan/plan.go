@@ -5,6 +5,7 @@ package plan
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -193,18 +194,21 @@ func (p *Plan) Slot(id string) *v1alpha1.Slot {
 	return nil
 }
 
-// Granted tells whether the fleet holds a slot for an upgrade that the instance has yet to take up.
+// Granted tells whether the fleet holds a slot for a planned run that the instance has yet to take up.
 func (p *Plan) Granted(item *Item) bool { return GrantedIn(p.Fleet.Status.Slots, item) }
 
 // GrantedIn is Granted among some of the fleet's slots.
 func GrantedIn(slots []v1alpha1.Slot, item *Item) bool {
 	return slices.ContainsFunc(slots, func(s v1alpha1.Slot) bool {
-		return s.UID == item.UID && s.Kind == v1alpha1.RunUpgrade && s.ID != item.Record.LastSlot
+		return s.UID == item.UID && Is(s.Kind, Planned) && s.ID != item.Record.LastSlot
 	})
 }
 
 // ValuesOf puts the name of a target into its field.
 func (p *Plan) ValuesOf(name string) v1alpha1.Values {
+	if task, isTask := strings.CutPrefix(name, v1alpha1.TaskTarget); isTask {
+		return v1alpha1.Values{Task: task}
+	}
 	if _, isRevision := p.Revision(name); isRevision {
 		return v1alpha1.Values{Revision: name}
 	}

@@ -82,8 +82,8 @@ func Queued() *Hold {
 }
 
 // SetbackHold keeps a failed attempt from being repeated at once. Its reason is that of the attempt, and says nothing of the present.
-func SetbackHold(setback *v1alpha1.Setback) Hold {
-	return Hold{Gate: v1alpha1.GateWindow, Reason: setback.Reason, Message: setback.Message,
+func SetbackHold(setback *v1alpha1.Setback, goal Goal) Hold {
+	return Hold{Gate: v1alpha1.GateWindow, Reason: setback.Reason, Message: setback.Message, OnlyFor: goal,
 		WaitsFor: Time, Long: true, StartOnly: true, Replayed: true, RanksWith: v1alpha1.GateRequest}
 }
 

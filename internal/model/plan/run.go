@@ -15,6 +15,9 @@ const (
 	// LateWriteGrace is the time that Crossplane gives an Operation, so no write lands later.
 	LateWriteGrace = 2 * time.Minute
 
+	// RevertWithin is how long after a run the old value counts as its revert.
+	RevertWithin = 24 * time.Hour
+
 	// MaxHistory is the number of runs that a record keeps.
 	MaxHistory = 10
 
@@ -71,6 +74,7 @@ const (
 	AboutRestoreDrill Topic = iota
 	AboutScheduledBackup
 	AboutDeprecation
+	AboutUpkeep
 	AboutExposure
 	// AboutNextChange is why the instance's next change will come, or will not, as its tenant expects.
 	AboutNextChange
@@ -93,7 +97,7 @@ func (i *Item) Block(entry v1alpha1.BlockedTarget) {
 // Expected is what a run's last write sets.
 func Expected(run *v1alpha1.Run) v1alpha1.Values {
 	if run.Phase == v1alpha1.PhaseRollingBack {
-		return run.From
+		return WayBack(run.From, run.To)
 	}
 	return run.To
 }

@@ -45,7 +45,11 @@ var troubles = sets.New(
 	v1alpha1.ReasonRehearsalFailed, v1alpha1.ReasonCopyLeft, v1alpha1.ReasonBackupFailed, v1alpha1.ReasonHookFailed,
 	v1alpha1.ReasonWriteRejected, v1alpha1.ReasonReverted, v1alpha1.ReasonRolledBack, v1alpha1.ReasonVerificationFailed,
 	v1alpha1.ReasonInconclusive, v1alpha1.ReasonResourcesRemoved, v1alpha1.ReasonRollbackFailed, v1alpha1.ReasonRestoreFailed,
+	v1alpha1.ReasonInvalidSetting, v1alpha1.ReasonTaskFailed,
 )
+
+// Troubled tells whether a hold's reason is one for which an idle instance needs a person. It is false for nil.
+func (h *Hold) Troubled() bool { return h != nil && troubles.Has(h.Reason) }
 
 // conditionReason is what the API server accepts. The reason of a foreign step may be any text.
 var conditionReason = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$`)
@@ -55,7 +59,7 @@ func StandingOf(s *v1alpha1.RecordStatus) Standing {
 	// A scheduled backup hides the phase for a while, and changes nothing about the instance.
 	if before, known := StandingIn(s.Conditions); known && s.Run != nil && Is(s.Run.Kind, Routine) {
 		// A target may turn up in the meantime.
-		if before.UpToDate && s.Version.Target+s.Revision.Target != "" {
+		if before.UpToDate && (s.Version.Target+s.Revision.Target != "" || AwaitsUpkeep(s)) {
 			before.UpToDate = false
 			if before.State == AtRest {
 				before.Reason = v1alpha1.Reason(v1alpha1.PhaseWaiting)

@@ -27,8 +27,8 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		f.add("metadata.name", "must be at most 63 lower-case letters, digits and hyphens, without a dot")
 	}
 	f.typeRef("spec.instances", spec.Instances.TypeRef)
-	if spec.Version == nil && spec.Revision == nil {
-		f.add("spec.version", "set version, revision or both")
+	if spec.Version == nil && spec.Revision == nil && len(spec.Settings)+len(spec.Tasks) == 0 {
+		f.add("spec.version", "set at least one of version, revision, settings and tasks")
 	}
 	actions := []v1alpha1.FailureAction{v1alpha1.FailureActionRollback, v1alpha1.FailureActionHalt}
 	p := &Policy{
@@ -67,6 +67,8 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		p.Version.CrossAllow = spec.Requests.CrossAllow
 	}
 	f.holder(p)
+	p.Settings, p.Tasks = f.settings(spec.Settings), f.tasks(p)
+	f.apart(WrittenBy(spec))
 	p.Rehearsal = f.rehearsal(p)
 	f.key("spec.requests.versionAnnotation", spec.Requests.VersionAnnotation)
 	f.key("spec.requests.timeAnnotation", spec.Requests.TimeAnnotation)

@@ -37,12 +37,25 @@ func (p FieldPath) set(into, live any, owned []any, value any) any {
 	if err != nil {
 		return list
 	}
+	// The write may have another field of this list already.
+	sent, _ := into.([]any)
+	sent = slices.Clone(sent)
 	if keys, name := keysOf(list[index], owned); keys != nil {
-		return []any{p[1:].set(keys, list[index], below(owned, name), value)}
+		at := slices.IndexFunc(sent, func(entry any) bool {
+			fields, _ := entry.(map[string]any)
+			return hasAll(fields, keys)
+		})
+		if at < 0 {
+			at, sent = len(sent), append(sent, keys)
+		}
+		sent[at] = p[1:].set(sent[at], list[index], below(owned, name), value)
+		return sent
 	}
-	whole := slices.Clone(list)
-	whole[index] = p[1:].set(list[index], list[index], nil, value)
-	return whole
+	if len(sent) != len(list) {
+		sent = slices.Clone(list)
+	}
+	sent[index] = p[1:].set(sent[index], list[index], nil, value)
+	return sent
 }
 
 // OwnedIn tells whether one manager's fieldsV1 hold the field of a live object. A list without keys is owned whole.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // ChangesLine tells whether a change leaves the release line, so that the old version may be unable to read the data.
@@ -59,6 +60,9 @@ func (p *Policy) WhyNotUndone(from, to v1alpha1.Values) string {
 func (p *Policy) WhyNotRolledBack(from, to v1alpha1.Values) string {
 	old, _ := p.Pattern().Parse(from.Version)
 	changed, _ := p.Pattern().Parse(to.Version)
+	if !to.Settings.IsZero() && plan.WayBack(from, to) == to {
+		return "its settings have oneWay: true"
+	}
 	ownRule := to.Version != "" && (!version.SameMajor(old, changed) || !version.SameMinor(old, changed) && p.OnMinorFailure != "")
 	if why := p.WhyNotUndone(from, to); why != "" || ownRule || p.OnFailure == v1alpha1.FailureActionRollback {
 		return why

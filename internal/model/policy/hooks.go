@@ -42,9 +42,9 @@ func (p *Policy) HasHooks(when When) bool {
 	return slices.ContainsFunc(p.Hooks, func(h Hook) bool { return h.When == when })
 }
 
-// HasTimedHooks tells whether the object of any hook has a timer.
+// HasTimedHooks tells whether the object of any hook or task has a timer.
 func (p *Policy) HasTimedHooks() bool {
-	return slices.ContainsFunc(p.Hooks, func(h Hook) bool { return h.Timed })
+	return slices.ContainsFunc(p.templates(), func(h Hook) bool { return h.Timed })
 }
 
 // Drained is true between a run's Before hooks and its Finally hooks. The instance may have no traffic then, so its metrics prove nothing.
@@ -77,17 +77,22 @@ func (f *faults) hooks(specs []v1alpha1.Hook) (hooks []Hook) {
 			vars = append(vars, expr.Outcome)
 		}
 		hook.Only = f.optional(at+".only", spec.Only, expr.Bool, vars...)
-		switch f.exactlyOne(at, "job and resource", spec.Job != nil, spec.Resource != nil); {
-		case spec.Job != nil:
-			hook.Job, hook.Work = true, Work{Type: cluster.Job, Spec: f.template(at+".job.spec", spec.Job.Spec, vars...)}
-			hook.Namespace = f.optional(at+".job.namespace", spec.Job.Namespace, expr.String)
-		case spec.Resource != nil:
-			hook.Work, hook.Timed = f.work(at+".resource", spec.Resource.Task, vars...), !spec.Resource.Keep
-			hook.Namespace = f.optional(at+".resource.namespace", spec.Resource.Namespace, expr.String)
-		}
+		f.exactlyOne(at, "job and resource", spec.Job != nil, spec.Resource != nil)
+		f.jobOrResource(&hook, at, spec.Job, spec.Resource, vars...)
 		hooks = append(hooks, hook)
 	}
 	return hooks
+}
+
+func (f *faults) jobOrResource(hook *Hook, at string, job *v1alpha1.SmokeTest, resource *v1alpha1.HookResource, vars ...string) {
+	switch {
+	case job != nil:
+		hook.Job, hook.Work = true, Work{Type: cluster.Job, Spec: f.template(at+".job.spec", job.Spec, vars...)}
+		hook.Namespace = f.optional(at+".job.namespace", job.Namespace, expr.String)
+	case resource != nil:
+		hook.Work, hook.Timed = f.work(at+".resource", resource.Task, vars...), !resource.Keep
+		hook.Namespace = f.optional(at+".resource.namespace", resource.Namespace, expr.String)
+	}
 }
 
 // aroundChange compiles what is tried before a change, and what runs around it.
@@ -95,7 +100,7 @@ func aroundChange(f *faults, p *Policy) {
 	p.Preflight, p.Hooks = f.preflight(p.Spec.Preflight, p.Metrics), f.hooks(p.Spec.Hooks)
 }
 
-// Preflight is what must be true before an upgrade.
+// Preflight is what must be true before a planned run.
 type Preflight struct {
 	// Checks read only objects, and MetricChecks also metrics.
 	Checks       []NamedTest

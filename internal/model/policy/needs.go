@@ -78,7 +78,7 @@ func (p *Policy) Creates() (kinds []Created) {
 	if p.Verify.SmokeTest != nil {
 		kinds = append(kinds, Created{Role: "smoke-tests", Type: cluster.Job})
 	}
-	for _, hook := range p.Hooks {
+	for _, hook := range p.templates() {
 		// One watch sees all the policy's objects of a kind.
 		switch known := slices.ContainsFunc(kinds, func(t Created) bool { return t.Type == hook.Type && !t.OnRequest }); {
 		case !known && hook.Job:

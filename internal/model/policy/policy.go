@@ -50,6 +50,8 @@ type Policy struct {
 	Revision *Revision
 	Version  *Version
 	Backup   *Backup
+	Settings []Setting
+	Tasks    []Task
 
 	Announce, Grace, MinimumLead time.Duration
 
@@ -301,7 +303,7 @@ func (p *Policy) Timeless() bool {
 	for _, check := range slices.Concat(p.Verify.Checks, p.Preflight.Checks) {
 		programs = append(programs, check.Test)
 	}
-	return len(p.Related)+len(p.Notices)+len(p.Metrics.Queries) == 0 && !p.ReadsTarget() &&
+	return len(p.Related)+len(p.Settings)+len(p.Tasks)+len(p.Notices)+len(p.Metrics.Queries) == 0 && !p.ReadsTarget() &&
 		cmp.Or(p.Version, &Version{}).When == nil &&
 		!slices.ContainsFunc(programs, func(program *expr.Program) bool { return program.Reads(expr.Now) })
 }

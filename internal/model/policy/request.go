@@ -33,6 +33,8 @@ type Request struct {
 	Soak *time.Duration
 	// Unchanged is true of a hotfix that is only for the instances on which its revision changes nothing.
 	Unchanged bool
+	// Task is nil unless the request is for one.
+	Task *Task
 
 	selector  labels.Selector
 	instances []string
@@ -56,7 +58,8 @@ func (p *Policy) compileRequest(f faults, spec v1alpha1.RequestSpec) (*Request, 
 	if len(validation.IsDNS1123Label(spec.Name)) > 0 {
 		f.add("request.name", "must be at most 63 lower-case letters, digits and hyphens")
 	}
-	f.exactlyOne("request", "hotfix, rollback, restore, rehearse and cancel", spec.Hotfix != nil, spec.Rollback != nil, spec.Restore != nil, spec.Rehearse != nil, spec.Cancel)
+	f.exactlyOne("request", "hotfix, rollback, restore, rehearse, task, reconfigure and cancel",
+		spec.Hotfix != nil, spec.Rollback != nil, spec.Restore != nil, spec.Rehearse != nil, spec.Task != nil, spec.Reconfigure != nil, spec.Cancel)
 	r := &Request{Spec: spec, Unchanged: IsUnchanged(spec)}
 	if spec.Cancel {
 		return r, f.err()
@@ -87,6 +90,9 @@ func (p *Policy) compileRequest(f faults, spec v1alpha1.RequestSpec) (*Request, 
 			r.Skip = append(r.Skip, gate)
 		}
 	}
+	if (spec.Task != nil || spec.Reconfigure != nil) && !slices.Contains(r.Skip, v1alpha1.GateWindow) {
+		r.Skip = append(r.Skip, v1alpha1.GateWindow)
+	}
 	switch {
 	case spec.Hotfix != nil:
 		f.exactlyOne("request.hotfix", "versions and revision", len(spec.Hotfix.Versions) > 0, spec.Hotfix.Revision != "")
@@ -104,6 +110,13 @@ func (p *Policy) compileRequest(f faults, spec v1alpha1.RequestSpec) (*Request, 
 		wanted, err := p.Pattern().ParseTyped(strings.TrimSpace(spec.Rehearse.Version))
 		f.check("request.rehearse.version", err)
 		r.Versions = []version.Version{wanted}
+	case spec.Task != nil:
+		r.Task = p.TaskTyped(spec.Task.Name)
+		if r.Task == nil {
+			f.add("request.task.name", "policy "+p.Name+" has no task "+text.Quote(spec.Task.Name)+"; see its spec.tasks")
+		}
+	case spec.Reconfigure != nil && len(p.Settings) == 0:
+		f.add("request.reconfigure", "policy "+p.Name+" has no spec.settings")
 	case spec.Rollback != nil && spec.Rollback.Target == "" && spec.Selector == nil && len(spec.Instances) == 0:
 		f.add("request.rollback", "say what to roll back: a target, a selector or instances")
 	case spec.Restore != nil && (len(spec.Instances) != 1 || spec.Selector != nil):

@@ -816,8 +816,9 @@ spec:
                     type: object
                 type: object
               preflight:
-                description: Preflight must be true before an upgrade. It is tried
-                  as soon as an instance has a target, and never holds a rollback.
+                description: Preflight must be true before an upgrade, a change of
+                  settings and a task. It is tried as soon as one is due, and never
+                  holds a rollback.
                 items:
                   description: A Check is a named test of an instance.
                   properties:
@@ -1457,6 +1458,49 @@ spec:
                 - message: 'set either windows or always: true'
                   rule: (has(self.always) && self.always) != (has(self.windows) &&
                     size(self.windows) > 0)
+              settings:
+                description: Settings are tenants' own values that are applied only
+                  in a window.
+                items:
+                  description: A Setting is a tenant's own value that reaches the
+                    service only in a window.
+                  properties:
+                    desired:
+                      description: Desired reads what the tenant wants. It may give
+                        any JSON value of up to 4 KiB.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    fieldPath:
+                      description: FieldPath is the field of the instance that the
+                        service follows. Keep it out of Git.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    name:
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    oneWay:
+                      description: OneWay is for a value that cannot go back, such
+                        as the size of a disk. It is never rolled back.
+                      type: boolean
+                    running:
+                      description: Running reads the value that the service reports,
+                        which shows that a change has arrived.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                  required:
+                  - desired
+                  - fieldPath
+                  - name
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               suspend:
                 description: Suspend stops every write to every instance of the policy.
                 type: boolean
@@ -1487,6 +1531,139 @@ spec:
                   type: object
                 maxItems: 32
                 type: array
+              tasks:
+                description: Tasks are run on each instance when they are due, one
+                  after another.
+                items:
+                  description: A RecurringTask is work that each instance needs again
+                    and again. It has one of job, resource and set.
+                  properties:
+                    backup:
+                      description: Backup proves one before the task.
+                      type: boolean
+                    deadline:
+                      description: Deadline is the time by which a due task must be
+                        done. It overrules a tenant's suspension and own window.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    every:
+                      description: Every makes the task due so long after its last
+                        success.
+                      maxLength: 64
+                      pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                      type: string
+                    job:
+                      description: Job is a template as in a hook.
+                      properties:
+                        namespace:
+                          description: Namespace of the Job. The default is that of
+                            the instance's record.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        spec:
+                          description: Spec is the Job's. A string may hold ${CEL}
+                            over instance and target.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - spec
+                      type: object
+                    name:
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    resource:
+                      description: Resource is an object of any kind, as in a hook.
+                      properties:
+                        apiVersion:
+                          maxLength: 317
+                          minLength: 1
+                          type: string
+                        failed:
+                          description: Failed ends the wait early. Unset, only the
+                            timeout does.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        keep:
+                          description: Keep leaves the object for good. By default
+                            it is deleted 7 days after its run.
+                          type: boolean
+                        kind:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        message:
+                          description: Message reads the backend's own words about
+                            a failure or a delay.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        namespace:
+                          description: Namespace of the object. The default is that
+                            of the instance's record.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        plural:
+                          description: Plural is the kind's name in RBAC, where that
+                            is not the usual English plural.
+                          pattern: ^[a-z][a-z0-9-]{0,62}$
+                          type: string
+                        spec:
+                          description: Spec is the object's. A string may hold ${CEL}.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        succeeded:
+                          description: An Expression is CEL.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                      required:
+                      - apiVersion
+                      - kind
+                      - spec
+                      - succeeded
+                      type: object
+                    set:
+                      description: Set writes a field of the instance, so that the
+                        service's own operator does the work.
+                      properties:
+                        fieldPath:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        value:
+                          description: Value must differ from what the field has.
+                            A string may hold ${CEL}, where now is the start of the
+                            run.
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - fieldPath
+                      - value
+                      type: object
+                    timeout:
+                      description: Timeout is how long the job or the resource may
+                        take. The default is 1h.
+                      maxLength: 64
+                      pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                      type: string
+                    when:
+                      description: When makes the task due while it is true. It must
+                        be false after the task.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               together:
                 description: |-
                   Together moves the revision and the version in one write. Unset, each
@@ -2031,8 +2208,10 @@ spec:
             - schedule
             type: object
             x-kubernetes-validations:
-            - message: set version, revision or both
-              rule: has(self.version) || has(self.revision)
+            - message: set at least one of version, revision, settings and tasks
+              rule: has(self.version) || has(self.revision) || has(self.settings)
+                && size(self.settings) > 0 || has(self.tasks) && size(self.tasks)
+                > 0
         required:
         - spec
         type: object

@@ -121,7 +121,7 @@ func (d *Dates) announceNotices(item *plan.Item) {
 		case !date.At.IsZero():
 			told.For = &metav1.Time{Time: plan.Latest(date.At, now)}
 			if told.At.Time.Equal(now) {
-				d.tell(item, date.Order, "MaintenanceAnnounced", d.starts(item, *date, false))
+				d.tell(item, date.Order, "MaintenanceAnnounced", d.withAgenda(item, d.starts(item, *date, false), date.At))
 			}
 		}
 	}

@@ -111,8 +111,13 @@ func (a *Assessor) Trouble(item *plan.Item, order plan.Order) *plan.Hold {
 		}
 		order.To.Version = hop
 	}
-	if answers := item.Facts.Answers; len(answers) > 0 && item.Facts.About(order.To) == nil {
-		order.To = answers[len(answers)-1].To // It is waiting for another target, which may be what it is stuck on.
+	if !plan.IsUpkeep(order.To) && item.Facts.About(order.To) == nil {
+		// It is waiting for another target, which may be what it is stuck on.
+		for _, answer := range item.Facts.Answers {
+			if answer.To != plan.AnyUpkeep {
+				order.To = answer.To
+			}
+		}
 	}
 	return a.Assess(item, order).Find((*plan.Hold).Stuck)
 }

@@ -26,6 +26,9 @@ func blockedOrHalted(c *candidate) *plan.Hold {
 			return halted.Hold()
 		}
 	}
+	if halted := c.haltOfSettings(); halted != nil {
+		return halted.Hold()
+	}
 	return c.lostRecordHold(c.item)
 }
 
@@ -44,9 +47,9 @@ func (a *Assessor) RecordRejection(item *plan.Item) *plan.Hold {
 func (a *Assessor) lostRecordHold(item *plan.Item) *plan.Hold {
 	if lost := item.Status.UnknownStamp; lost != nil && !lost.Accepted {
 		return advice.Word(&plan.Hold{Gate: v1alpha1.GateHalt, Reason: v1alpha1.ReasonStateLost},
-			"an upgrade of this instance has failed or was rolled back, but its record was lost and no longer says which. "+
+			"a change of this instance has failed or was rolled back, but its record was lost and no longer says which. "+
 				"Any target that it must not take again has to be excluded or halted",
-			advice.Offer{Purpose: "let it be upgraded again after that", Command: advice.Retry(a.Policy, item)})
+			advice.Offer{Purpose: "let it be changed again after that", Command: advice.Retry(a.Policy, item)})
 	}
 	return nil
 }

@@ -5,7 +5,10 @@ import (
 	"iter"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -25,6 +28,7 @@ func (a *Assessor) Decide(item *plan.Item) (d Decision) {
 	orders := a.orders(item)
 	a.showScheduled(item, orders)
 	defer a.noteFindings(item)
+	var ofUpkeep *plan.Hold
 	for _, order := range orders {
 		c := &candidate{a, item, order}
 		c.beginNotice()
@@ -39,6 +43,9 @@ func (a *Assessor) Decide(item *plan.Item) (d Decision) {
 		case hold == nil:
 			order.Note = cmp.Or(order.Note, c.unproven())
 			return Decision{Order: &order}
+		case plan.IsUpkeep(order.To):
+			ofUpkeep = moreTelling(ofUpkeep, hold)
+			continue
 		case d.Shown != nil:
 			continue
 		case hold.Gate == v1alpha1.GateNotice:
@@ -48,13 +55,30 @@ func (a *Assessor) Decide(item *plan.Item) (d Decision) {
 		d.Unadmitted = hold.Gate == v1alpha1.GateWaves ||
 			(hold.Timing() || hold.Gate == v1alpha1.GateHealth || hold.Is(v1alpha1.ReasonQueued)) && notAdmitted(c) != nil
 	}
-	// Another policy's run keeps nothing from an instance that has nothing to do.
+	// The next tick goes by the record to tell whether it must send a query.
+	if awaitsTurn(ofUpkeep) && !awaitsTurn(d.Shown) {
+		d.Shown = ofUpkeep
+	}
 	if d.Shown == nil {
-		d.Shown = cmp.Or(item.StartHold(plan.Scheduled(v1alpha1.Values{}, v1alpha1.GateOtherPolicy, v1alpha1.GateHealth)), a.undone(item),
-			item.NoTarget)
+		d.Shown = a.withoutUpgrade(item, ofUpkeep)
+	}
+	if d.Shown != nil && d.Shown == ofUpkeep && d.Shown.Gate == v1alpha1.GateWindow && !d.Shown.Until.IsZero() {
+		item.Status.NextWindow = &metav1.Time{Time: d.Shown.Until}
 	}
 	d.Shown, d.Order = a.Failures.ShowHealth(item, d.Shown), a.scheduledBackup(item)
 	return d
+}
+
+// withoutUpgrade is what the record of an instance shows that waits for no upgrade. What needs a person comes first.
+func (a *Assessor) withoutUpgrade(item *plan.Item, ofUpkeep *plan.Hold) *plan.Hold {
+	// Neither a window nor another policy's run keeps anything from an instance that has nothing to do.
+	nothing := plan.Scheduled(v1alpha1.Values{}, v1alpha1.GateOtherPolicy, v1alpha1.GateHealth)
+	held := item.FirstHold(func(h plan.Hold) bool { return item.Applies(nothing, h) && (!h.Timing() || item.WantsRelease()) })
+	all := []*plan.Hold{ofUpkeep, heldUpkeep(item), item.NoTarget}
+	if at := slices.IndexFunc(all, (*plan.Hold).Troubled); at >= 0 && (at == 0 || ofUpkeep == nil || ofUpkeep.WaitsFor != plan.Operator) {
+		all = all[at:]
+	}
+	return cmp.Or(held, a.undone(item), cmp.Or(all...))
 }
 
 func observing(message string) *plan.Hold {
@@ -93,22 +117,27 @@ func show(item *plan.Item, order plan.Order) {
 }
 
 // Next is an instance's run in flight, or what it would run next, with all that holds it. Its To is empty if there is nothing.
-func (a *Assessor) Next(item *plan.Item) (order plan.Order, holds []plan.Hold) {
+func (a *Assessor) Next(item *plan.Item) (plan.Order, []plan.Hold) {
+	return a.nextOf(item, func(v1alpha1.Values) bool { return true })
+}
+
+// nextOf is Next among the runs for some values.
+func (a *Assessor) nextOf(item *plan.Item, wanted func(v1alpha1.Values) bool) (order plan.Order, holds []plan.Hold) {
 	order = plan.Scheduled(v1alpha1.Values{})
 	switch run := item.Status.Run; {
-	case item.Changing():
+	case item.Changing() && wanted(run.To):
 		order = plan.OrderOf(run)
 		return order, slices.DeleteFunc(slices.Clone(item.Holds), func(h plan.Hold) bool {
 			return h.StartOnly || run.WrittenAt != nil || !item.Applies(order, h)
 		})
-	case len(item.Orders) == 0 && item.FirstHold(func(h plan.Hold) bool { return h.Is(v1alpha1.ReasonScheduled) }) != nil:
+	case !item.HasReleaseOrder() && item.FirstHold(func(h plan.Hold) bool { return h.Is(v1alpha1.ReasonScheduled) }) != nil:
 		order = plan.Scheduled(v1alpha1.Values{Version: item.Status.Version.Target}, v1alpha1.GateWindow, v1alpha1.GateFreeze,
 			v1alpha1.GateNotice)
 		if a.Policy.Spec.Requests.SkipWaves || a.admitsHigher(item, order.To.Version) {
 			order.Skip = append(order.Skip, v1alpha1.GateWaves)
 		}
 	default:
-		order = append(a.orders(item), order)[0]
+		order = *cmp.Or(lookup.First(a.orders(item), func(o plan.Order) bool { return wanted(o.To) }), &order)
 	}
 	return order, a.allHolds(item, order)
 }
@@ -118,7 +147,7 @@ func (a *Assessor) allHolds(item *plan.Item, order plan.Order) (holds []plan.Hol
 	found := slices.Collect(iter.Seq[*plan.Hold](a.Assess(item, order)))
 	if order.Kind == v1alpha1.RunUpgrade && order.To == (v1alpha1.Values{}) {
 		found = slices.DeleteFunc(found, func(h *plan.Hold) bool { return !h.Is(v1alpha1.ReasonUnhealthy) && !slices.Contains(item.Holds, *h) })
-		found = append(found, cmp.Or(a.undone(item), item.NoTarget))
+		found = append(found, cmp.Or(a.undone(item), heldUpkeep(item), item.NoTarget))
 	}
 	if shown := item.ShownHold; shown != nil && (shown.Gate == v1alpha1.GateBudget || shown.Is(v1alpha1.ReasonUnhealthyInSoak)) {
 		found = append(found, shown)

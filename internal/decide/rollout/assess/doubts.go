@@ -34,7 +34,7 @@ func (a *Assessor) findDoubts() doubts {
 		case item.Facts.Unselected, item.Changing():
 		case item.HookFailed():
 			d.hookFailures = append(d.hookFailures, item)
-		case item.Inconclusive() && !item.Stopped():
+		case item.ReleaseInconclusive() && !item.Stopped():
 			for _, name := range plan.Targets(cmp.Or(item.Record.Change, &plan.Change{}).To) {
 				d.inconclusive[name] = append(d.inconclusive[name], item)
 			}
@@ -53,7 +53,7 @@ func (a *Assessor) findDoubts() doubts {
 func (a *Assessor) KeptSlots(item *plan.Item, order plan.Order) (kept int, forGood bool) {
 	for _, name := range plan.Targets(order.To) {
 		silent := a.doubts().inconclusive[name]
-		if order.Kind != v1alpha1.RunUpgrade || item.Inconclusive() {
+		if order.Kind != v1alpha1.RunUpgrade || item.ReleaseInconclusive() {
 			continue
 		}
 		if len(silent) >= a.doubts().succeeded[name]+inDoubtFrom {

@@ -71,10 +71,13 @@ func (a *Assessor) heldByOthers() string {
 	return ""
 }
 
-// nextOrder is the upgrade that an instance's record shows.
+// nextOrder is the run that an instance's record shows.
 func (a *Assessor) nextOrder(item *plan.Item) plan.Order {
 	if len(item.Orders) > 0 {
 		return item.Orders[0]
+	}
+	if len(item.Due) > 0 && !item.Behind() {
+		return item.Due[0]
 	}
 	return a.expedited(item, plan.Scheduled(v1alpha1.Values{Version: item.Status.Version.Target, Revision: item.Status.Revision.Target}))
 }

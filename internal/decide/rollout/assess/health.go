@@ -7,7 +7,7 @@ import (
 )
 
 func init() {
-	define(v1alpha1.GateHealth, inOutage, unhealthy, lacksBaseline)
+	define(v1alpha1.GateHealth, inOutage, unhealthy, unfitForUpkeep, lacksBaseline)
 }
 
 func inOutage(c *candidate) *plan.Hold {

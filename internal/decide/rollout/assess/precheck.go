@@ -37,7 +37,7 @@ func sameFinding(stored, failed *plan.FailedCheck) bool {
 func awaitsPrecheck(c *candidate) *plan.Hold {
 	const nextTick = "the next tick tries its prechecks"
 	switch found := c.item.Facts.About(c.order.To); {
-	case len(c.Policy.Spec.Preflight) == 0, c.order.Kind != v1alpha1.RunUpgrade && found == nil:
+	case len(c.Policy.Spec.Preflight) == 0, c.order.Kind != v1alpha1.RunUpgrade && !plan.IsUpkeep(c.order.To) && found == nil:
 	case found == nil:
 		return last(plan.Waitf(v1alpha1.GatePreflight, v1alpha1.ReasonQueued, nextTick))
 	case c.item.Changing() && (found.Unasked || found.Unknown != ""):
@@ -54,9 +54,9 @@ func awaitsPrecheck(c *candidate) *plan.Hold {
 func (a *Assessor) noteFindings(item *plan.Item) {
 	s, shown := &item.Status, v1alpha1.Values{Version: item.Status.Version.Target, Revision: item.Status.Revision.Target}
 	failed, remembered := picker{a, item}.finding(shown.Version)
-	wanted := item.Behind() || slices.ContainsFunc(item.Orders, func(o plan.Order) bool { return o.Kind == v1alpha1.RunUpgrade })
+	upgrades := item.Behind() || slices.ContainsFunc(item.Orders, func(o plan.Order) bool { return o.Kind == v1alpha1.RunUpgrade })
 	switch {
-	case failed == nil || !wanted || item.Facts.Unselected:
+	case failed == nil || !upgrades && len(item.Due) == 0 || item.Facts.Unselected:
 		s.Preflight = nil
 	case sameFinding(s.Preflight, failed):
 		s.Preflight = new(*s.Preflight)
@@ -64,7 +64,10 @@ func (a *Assessor) noteFindings(item *plan.Item) {
 	case item.Suspension(nil) == nil && !item.Moved:
 		s.Preflight, shown.Version = new(*failed), cmp.Or(failed.Version, shown.Version)
 		s.Preflight.Version = remembered
-		message := failed.Message + "; the upgrade to " + plan.Describe(shown) + " waits until it passes"
+		message := failed.Message + "; " + plan.Subject(shown) + " waits until it passes"
+		if ofUpkeep := item.Facts.About(plan.AnyUpkeep); !upgrades || ofUpkeep != nil && ofUpkeep.To == plan.AnyUpkeep && ofUpkeep.Failed == failed {
+			message = failed.Message + "; its settings and tasks wait until it passes"
+		}
 		if s.NextWindow != nil && item.AwaitsWindow() {
 			message += "; the next window opens at " + text.Time(s.NextWindow.Time)
 		}

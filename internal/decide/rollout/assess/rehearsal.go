@@ -134,8 +134,8 @@ func outlastsRehearsal(h plan.Hold) bool {
 // nextUpgrade is the first order that only waits.
 // As at the gate, a version does not wait for a revision that is stuck, nor the other way round.
 func (a *Assessor) nextUpgrade(item *plan.Item) (order plan.Order, holds []plan.Hold, found bool) {
-	order, holds = a.Next(item)
-	if slices.ContainsFunc(holds, outlastsRehearsal) && len(item.Orders) == 0 && len(a.Catalog.Tracks) > 1 {
+	order, holds = a.nextOf(item, func(to v1alpha1.Values) bool { return !plan.IsUpkeep(to) })
+	if slices.ContainsFunc(holds, outlastsRehearsal) && !item.HasReleaseOrder() && len(a.Catalog.Tracks) > 1 {
 		if others := a.scheduled(item); len(others) > 1 {
 			order, holds = others[1], a.allHolds(item, others[1])
 		}
@@ -145,7 +145,7 @@ func (a *Assessor) nextUpgrade(item *plan.Item) (order plan.Order, holds []plan.
 
 // DueRehearsal is the upgrade that an instance should rehearse now, and when that upgrade can start.
 func (a *Assessor) DueRehearsal(item *plan.Item) (order plan.Order, start time.Time, due bool) {
-	if !item.Wants() {
+	if !item.WantsRelease() {
 		return order, start, false
 	}
 	order, holds, found := a.nextUpgrade(item)

@@ -5,12 +5,16 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // orders are all that someone wants for an instance, the most urgent first.
 func (a *Assessor) orders(item *plan.Item) []plan.Order {
-	return slices.Concat(a.Failures.UndoSoak(item), item.Orders, a.scheduled(item))
+	// The upgrade goes first, because a new setting may need it.
+	own := append(a.scheduled(item), item.Due...)
+	slices.SortStableFunc(own, func(a, b plan.Order) int { return target.CompareDeadlines(a.Deadline, b.Deadline) })
+	return slices.Concat(a.Failures.UndoSoak(item), item.Orders, own)
 }
 
 // scheduled are the upgrades that the schedule wants, the revision first.

@@ -44,11 +44,34 @@ func (c *Counter) Count(item *plan.Item) {
 	if change != nil && change.Inconclusive && failure != nil && failure.UnhealthySince != nil && !item.Inconclusive() {
 		c.countFailure(item, change.To, ofRun(change.Run, failure.UnhealthySince.Time, "turned out to be unhealthy after an inconclusive run"))
 	}
-	for _, change := range item.Record.FailedUpgrades {
+	c.forgetMendedTasks(item)
+	for _, change := range item.Record.FailedTargets {
+		if mended(item, change.To.Task, change.FinishedAt) {
+			continue
+		}
 		if len(change.Removed) > 0 {
 			c.countRemoval(item, change)
 		}
 		c.countFailure(item, change.To, ofRun(change.Run, change.FinishedAt, ""))
+	}
+}
+
+// mended tells whether a task has succeeded on an instance since a time.
+func mended(item *plan.Item, task string, since time.Time) bool {
+	status := item.Task(task)
+	return status != nil && plan.TimeOf(status.SucceededAt).After(since)
+}
+
+// forgetMendedTasks keeps the rare failures of a task from adding up over the years. It lifts no halt.
+func (c *Counter) forgetMendedTasks(item *plan.Item) {
+	for _, task := range item.Status.Tasks {
+		status := c.plan.Fleet.Target(v1alpha1.TaskTarget + task.Name)
+		isMended := func(f v1alpha1.TargetFailure) bool {
+			return f.Instance == item.Key() && mended(item, task.Name, f.At.Time)
+		}
+		if status != nil && slices.ContainsFunc(status.Failures, isMended) && c.halts.TooMany(status) == nil {
+			status.Failures = slices.DeleteFunc(status.Failures, isMended)
+		}
 	}
 }
 
@@ -76,8 +99,7 @@ func (c *Counter) AcceptRemovals(name string) {
 }
 
 func failedBeforeFinally(run *v1alpha1.Run) bool {
-	return run.Ending != nil && run.Ending.Outcome == v1alpha1.OutcomeFailed && run.Kind == v1alpha1.RunUpgrade && run.WrittenAt != nil &&
-		!run.Inconclusive
+	return run.Ending != nil && run.Ending.Outcome == v1alpha1.OutcomeFailed && plan.CountsAgainstTarget(&run.RunSummary)
 }
 
 // CheckState stops a fleet that has no status although the policy has run before, and lets it go on once a person has accepted that.
@@ -106,7 +128,7 @@ func suspectTargets(item *plan.Item) []string {
 	suspects := slices.Clone(item.Record.Halted)
 	for _, blocked := range item.Status.Blocked {
 		// A failed upgrade is counted anyway, and haltAfter decides.
-		counted := slices.ContainsFunc(item.Record.FailedUpgrades,
+		counted := slices.ContainsFunc(item.Record.FailedTargets,
 			func(c plan.Change) bool { return slices.Contains(plan.Targets(c.To), blocked.Target) })
 		if !counted && blocked.Reason != v1alpha1.ReasonReverted {
 			suspects = append(suspects, blocked.Target)
@@ -167,7 +189,7 @@ func (c *Counter) Withdraw() {
 // countFailure holds one failure against each target of a run.
 func (c *Counter) countFailure(item *plan.Item, to v1alpha1.Values, failure v1alpha1.TargetFailure) v1alpha1.TargetFailure {
 	failure.Instance, failure.UID = item.Key(), item.UID
-	if c.policy.WaveNamed(item.Status.Wave).HaltAfter.N > 0 {
+	if c.policy.WaveNamed(item.Status.Wave).HaltAfter.N > 0 && to.Task == "" {
 		failure.Wave = item.Status.Wave
 	}
 	for _, name := range plan.Targets(to) {

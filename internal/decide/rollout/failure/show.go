@@ -7,6 +7,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -49,10 +50,14 @@ func (c *Counter) ShowHealth(item *plan.Item, shown *plan.Hold) *plan.Hold {
 		if signal.Verdict == plan.Unknown {
 			reason = v1alpha1.ReasonHealthUnknown
 		}
+		if item.Reconfigured(c.plan.Now.Add(-c.policy.Verify.WatchFor)) {
+			signal.Message += "; its settings were changed at " + text.Time(item.Status.ReconfiguredAt.Time)
+		}
 		shown = &plan.Hold{Gate: v1alpha1.GateHealth, Reason: reason, StartOnly: true, Phase: v1alpha1.PhaseUpToDate,
 			Message: strings.TrimSuffix(signal.Message+"; "+cmp.Or(shown, &plan.Hold{}).Message, "; ")}
 	}
-	if signal := health.Of(item, health.InSoak); signal.Verdict == plan.Unknown && item.Watched(c.plan.Now) && item.Finished == nil {
+	if signal := health.Of(item, health.InSoak); signal.Verdict == plan.Unknown && item.Watched(c.plan.Now) && item.Finished == nil &&
+		!item.FailedInUpkeep() {
 		var offers []advice.Offer
 		if signal.Excused {
 			signal.Message = cmp.Or(item.Facts.Neighbour, "there is, or has just been, an outage")

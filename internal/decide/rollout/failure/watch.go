@@ -29,7 +29,7 @@ func (c *Counter) Watch(items []*plan.Item) {
 	defer c.countReverts(items)
 	for _, item := range items {
 		judged := item.Watched(c.plan.Now) && !item.Untouched && !item.Changing() && !item.Moved && !c.policy.Observe && !item.Stopped() &&
-			(item.Status.Failure == nil || item.HookFailed())
+			(item.Status.Failure == nil || item.HookFailed()) && !item.Reconfigured(item.Record.Change.FinishedAt)
 		if signal := health.Of(item, health.InSoak); judged && signal.Verdict == plan.Unhealthy && !signal.Rolling {
 			c.noteUnhealthy(item, signal)
 		} else {
@@ -46,7 +46,7 @@ func (c *Counter) Watch(items []*plan.Item) {
 // watchPastHotfix blames an upgrade in whose watch an unchanged hotfix has left the instance down. It is the likelier cause of the two.
 func (c *Counter) watchPastHotfix(item *plan.Item) {
 	hotfix, earlier := item.Record.Change, item.Record.Earlier
-	if earlier == nil || !hotfix.Unchanged || item.Status.Failure == nil || item.Inconclusive() || item.Changing() || item.Stopped() {
+	if earlier == nil || !hotfix.Unchanged || item.Status.Failure == nil || item.Inconclusive() || item.FailedInUpkeep() || item.Changing() || item.Stopped() {
 		return
 	}
 	// The failure alone is no evidence, because it may be of a smoke test or of a removal.

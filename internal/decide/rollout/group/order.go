@@ -83,7 +83,8 @@ func (gs *Groups) ahead(item *plan.Item, order plan.Order) iter.Seq2[*group, *pl
 					break
 				}
 				_, sameRequest := member.OrderBy(order.By)
-				together := gs.waveOf(member) <= gs.waveOf(item) || order.Skips(v1alpha1.GateWaves) && (sameRequest || member.Changing())
+				// Upkeep has no waves.
+				together := plan.IsUpkeep(order.To) || gs.waveOf(member) <= gs.waveOf(item) || order.Skips(v1alpha1.GateWaves) && (sameRequest || member.Changing())
 				if together && precedes(member, item) && !gs.through(member, order, sameRequest) && !yield(g, member) {
 					return
 				}
@@ -99,6 +100,9 @@ func (gs *Groups) through(member *plan.Item, order plan.Order, sameRequest bool)
 		return false
 	case member.Suspension(nil) != nil && (!sameRequest || member.Suspension(order.Skip) != nil):
 		return true
+	}
+	if _, due := member.DueFor(plan.GoalOf(order.To)); due {
+		return false
 	}
 	return !slices.ContainsFunc(gs.catalog.Tracks, func(track target.Track) bool {
 		name, choice := track.Get(order.To), track.Choose(member)
@@ -116,6 +120,9 @@ func (gs *Groups) notItsTurn(item *plan.Item, order plan.Order) *plan.Hold {
 	why := "is not yet healthy on " + plan.Describe(order.To)
 	if _, sameRequest := member.OrderBy(order.By); !sameRequest {
 		order = plan.Scheduled(order.To)
+	}
+	if plan.IsUpkeep(order.To) {
+		why = "has yet to finish with its " + string(plan.GoalOf(order.To))
 	}
 	var trouble *plan.Hold
 	if !member.Changing() {

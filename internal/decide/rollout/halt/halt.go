@@ -202,6 +202,10 @@ func (h Halts) StateLost() *Halt {
 func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
 	halt := &Halt{Target: t.Target, Reason: v1alpha1.ReasonRolloutHalted, Failed: true, pin: h.pin,
 		Offers: []advice.Offer{advice.History(h.policy, "see how each upgrade has ended")}}
+	culprit := "the release"
+	if plan.IsTask(t.Target) {
+		culprit, halt.Offers = "the task", []advice.Offer{advice.History(h.policy, "see how each run has ended")}
+	}
 	open := h.TooMany(t)
 	removedOn, removed := h.removals(t)
 	switch {
@@ -231,7 +235,7 @@ func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
 	halt.Why = text.Then(halt.Why, "no more instances get it while it is halted")
 	// While another halt covers the target, that command would be refused, or would lift more than this one.
 	if !slices.ContainsFunc(h.decided(), func(other Halt) bool { return other.Stops(t.Target) }) {
-		halt.Offers = append(halt.Offers, advice.Offer{Purpose: "send it on to all the others, only if the release is not at fault",
+		halt.Offers = append(halt.Offers, advice.Offer{Purpose: "send it on to all the others, only if " + culprit + " is not at fault",
 			Command: advice.Plugin("rollout", "resume", h.policy, t.Target)})
 	}
 	return halt

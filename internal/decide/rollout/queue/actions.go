@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/model/audit"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -18,7 +20,7 @@ func (q *queue) actionsFor(item *plan.Item, order plan.Order) (actions []v1alpha
 			actions = append(actions, audit.OfRequest(*request.Stored))
 		}
 	}
-	if order.Kind != v1alpha1.RunUpgrade {
+	if !plan.Is(order.Kind, plan.Planned) {
 		return actions
 	}
 	targets, wave := plan.Targets(order.To), q.Policy.WaveNamed(item.Status.Wave)
@@ -29,6 +31,9 @@ func (q *queue) actionsFor(item *plan.Item, order plan.Order) (actions []v1alpha
 		}
 	}
 	waitsSince := cmp.Or(item.Status.BehindSince, q.Plan.Time())
+	if !order.Since.IsZero() {
+		waitsSince = &metav1.Time{Time: order.Since}
+	}
 	all := audit.Actions(q.Policy.Spec, q.Plan.Fleet.Spec, nil)
 	slices.SortStableFunc(all, func(a, b v1alpha1.Action) int { return b.At.Compare(a.At.Time) })
 	for _, kind := range []v1alpha1.ActionKind{v1alpha1.ActionResume, v1alpha1.ActionRetry} {

@@ -28,6 +28,8 @@ func (b *budget) applicant(item *plan.Item, order plan.Order) applicant {
 	switch last := item.Status.LastBackup; {
 	case plan.Is(order.Kind, plan.Repair):
 		a.urgency = repair
+	case plan.IsUpkeep(order.To):
+		a.since = upkeepSince(item, order, b.Plan.Now)
 	case plan.Is(order.Kind, plan.Routine):
 		a.urgency = routine
 		if last != nil && last.FinishedAt != nil {
@@ -123,7 +125,7 @@ func (b *budget) full(item *plan.Item, order plan.Order) *plan.Hold {
 		return advice.Word(budgetFull(""), message+", some by instances whose upgrade was inconclusive", advice.Status(b.Policy.Name, "see them"))
 	case item.Record.Held.Is(v1alpha1.ReasonBudgetFull) && b.Plan.Fleet.Status.Reasons[v1alpha1.ReasonInconclusive] > 0:
 		return item.Record.Held
-	case order.Kind != v1alpha1.RunUpgrade:
+	case !plan.Is(order.Kind, plan.Planned):
 	case !order.Skips(v1alpha1.GateHealth) && b.Policy.Verify.ComparesWithOthers() && b.total+kept+1 >= b.FleetSize():
 		return budgetFull("a check compares with the others, so another instance of the policy must stay outside the runs")
 	case b.Policy.Rollout.SlowStart && !order.Skips(v1alpha1.GateWaves):

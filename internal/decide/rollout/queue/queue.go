@@ -27,7 +27,7 @@ type applicant struct {
 
 // deadline is zero after a failed attempt, or an instance whose backup hangs would be the first in every window.
 func (a applicant) deadline() time.Time {
-	if a.item.Status.Setback != nil {
+	if a.item.SetbackOf(a.order.To) != nil {
 		return time.Time{}
 	}
 	return a.order.Deadline
@@ -97,6 +97,20 @@ func behindSince(item *plan.Item) time.Time {
 		return setback.At.Time
 	}
 	return plan.TimeOf(item.Status.BehindSince)
+}
+
+// followsWithin is how soon after one run of an instance the next counts as part of the same window.
+const followsWithin = 15 * time.Minute
+
+// upkeepSince is behindSince for settings and tasks. An instance that has begun goes first, so that one window does all that it needs.
+func upkeepSince(item *plan.Item, order plan.Order, now time.Time) time.Time {
+	switch setback, changed := item.SetbackOf(order.To), item.Record.ChangedAt; {
+	case setback != nil:
+		return setback.At.Time
+	case now.Sub(changed) < followsWithin && order.Since.Before(changed):
+		return time.Time{}
+	}
+	return order.Since
 }
 
 // decide is the only place that sets what an idle instance's record shows, but for the lack of a slot.

@@ -81,7 +81,7 @@ func (t canaryTrial) follow(item *plan.Item) v1alpha1.Canary {
 	case same && health.Of(item, health.InSoak).Unasked, same && item.MovingUnchanged() && !health.Is(plan.Unhealthy, item, health.InSoak):
 		canary.SoakingSince = t.stored.SoakingSince
 	case t.movesWith(item), !t.use.top, t.halts.Of(t.name) != nil:
-	case item.Inconclusive(), t.plan.Now.Sub(t.since(item)) > t.soak+t.policy.Verify.Timeout:
+	case item.ReleaseInconclusive(), t.plan.Now.Sub(t.since(item)) > t.soak+t.policy.Verify.Timeout:
 		t.stallOn(t.name, item)
 	}
 	return canary
@@ -112,7 +112,7 @@ func (t canaryTrial) movesWith(item *plan.Item) bool {
 func (t canaryTrial) took(item *plan.Item) bool {
 	change, earlier := item.Upgraded(), cmp.Or(item.Record.Earlier, &plan.Change{})
 	has := t.use.track.Get(item.InEffect(item.Facts.Values()))
-	if has == "" && item.Inconclusive() && item.Key() == t.stored.Instance {
+	if has == "" && item.ReleaseInconclusive() && item.Key() == t.stored.Instance {
 		change, has = item.Record.Change, t.name // The release may be why its version cannot be read.
 	}
 	return has == t.name && (item.Record.Change == nil && item.Key() == t.stored.Instance ||
@@ -132,15 +132,15 @@ func (t canaryTrial) since(item *plan.Item) time.Time {
 func (t canaryTrial) mayProve(item *plan.Item) bool {
 	change := item.Record.Change
 	return t.took(item) && !item.Status.Accepted && !t.mayBeDrained(item) && (change == nil || !t.failures.Counted(item, change)) &&
-		(item.Status.Failure == nil || item.Inconclusive() || item.HookFailed()) &&
+		(item.Status.Failure == nil || item.ReleaseInconclusive() || item.HookFailed()) &&
 		(!item.Sleeps() || t.plan.Now.Sub(t.since(item)) < t.soak)
 }
 
 // isSilent is false of one that is recovering or down, and where only the arrival is in doubt. The next instance may end in the same way.
 func (t canaryTrial) isSilent(item *plan.Item) bool {
 	change := item.Record.Change
-	onlyArrival := item.Inconclusive() && (item.Status.Failure.AwaitsArrival || item.Status.Failure.Recoverable) && len(item.Facts.Health) == 0
-	down := item.Inconclusive() && !item.Sleeps() && health.Is(plan.Unhealthy, item, health.InSoak)
+	onlyArrival := item.ReleaseInconclusive() && (item.Status.Failure.AwaitsArrival || item.Status.Failure.Recoverable) && len(item.Facts.Health) == 0
+	down := item.ReleaseInconclusive() && !item.Sleeps() && health.Is(plan.Unhealthy, item, health.InSoak)
 	return change != nil && !t.plan.Now.Before(change.WatchEndsAt()) && !onlyArrival && !down && !t.proves(item)
 }
 

@@ -168,7 +168,7 @@ func (r *waveTally) failureOn(item *plan.Item, standing target.Standing) *v1alph
 
 // watched is true of a member that we brought to the target, and whose ill health still counts against it.
 func (r *waveTally) watched(item *plan.Item, standing target.Standing) bool {
-	return standing == target.At && r.isOurs(item) && item.Watched(r.plan.Now)
+	return standing == target.At && r.isOurs(item) && item.Watched(r.plan.Now) && !item.FailedInUpkeep()
 }
 
 func (r *waveTally) isOurs(item *plan.Item) bool {
@@ -193,14 +193,14 @@ func (r *waveTally) arrived(item *plan.Item, standing target.Standing) {
 	case health.Is(plan.Unknown, item, health.InSoak):
 		// It is no proof, and no failure.
 		signal, member := health.Of(item, health.InSoak), item.Key()+" (its health is unknown)"
-		if item.Inconclusive() && run == nil {
+		if item.ReleaseInconclusive() && run == nil {
 			r.unproven = cmp.Or(r.unproven, item)
 		}
 		// After its watch, the wave waits for it only while it has no other proof.
-		awaited := r.watched(item, standing) && !item.Status.Accepted || item.Inconclusive()
+		awaited := r.watched(item, standing) && !item.Status.Accepted || item.ReleaseInconclusive()
 		if run != nil || signal.Excused || awaited && item.Record.Change != nil && r.plan.Now.Before(item.Record.Change.WatchEndsAt()) {
 			hidden := (signal.Excused || signal.Declared || signal.Source == plan.FromMetric) && !signal.Unasked
-			r.pending, r.blind = cmp.Or(r.pending, member), r.blind || hidden || item.Inconclusive()
+			r.pending, r.blind = cmp.Or(r.pending, member), r.blind || hidden || item.ReleaseInconclusive()
 		} else {
 			r.stuck = cmp.Or(r.stuck, member)
 		}
@@ -289,13 +289,13 @@ func (r *waveTally) pause(progress *v1alpha1.WaveStatus) {
 // behind counts a member that has yet to take the target. The wave waits for it unless it is stuck.
 func (r *waveTally) behind(item *plan.Item) {
 	choice := r.track.Choose(item)
-	none, idle := choice.NoTarget, len(choice.Upgrades)+len(item.Orders) == 0 && choice.Fault == nil
+	none, idle := choice.NoTarget, len(choice.Upgrades) == 0 && !item.HasReleaseOrder() && choice.Fault == nil
 	var trouble *plan.Hold
 	switch {
 	case item.Suspension(nil) != nil, none.Suspends():
 		r.suspended++
 		return
-	case item.Status.Run != nil:
+	case item.Status.Run != nil && !plan.IsUpkeep(item.Status.Run.To):
 	case idle && staysForGood(none):
 		return
 	case idle && none.Stuck():

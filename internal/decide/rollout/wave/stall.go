@@ -29,7 +29,7 @@ func (r *waveTally) tellStall(progress v1alpha1.WaveStatus) {
 // stallOn gives the fleet a reason while a target waits for an instance that has it, and does not show that it works.
 func (f *follower) stallOn(name string, item *plan.Item) {
 	why := fmt.Sprintf("%s gets no further, because it is not known whether it works on %s", name, item.Key())
-	if !f.policy.CanShowArrival() && item.Inconclusive() && item.Status.Failure.AwaitsArrival {
+	if !f.policy.CanShowArrival() && item.ReleaseInconclusive() && item.Status.Failure.AwaitsArrival {
 		why = text.Then(why, "the policy cannot show that a change has arrived", policy.ArrivalCure)
 	}
 	f.stalled = advice.Message(why, advice.Offer{Purpose: "see what can be done",

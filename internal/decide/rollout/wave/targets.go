@@ -37,10 +37,18 @@ type follower struct {
 	stalled string
 }
 
-// Follow brings the fleet's targets up to date with its instances. It says why an instance's best target is halted, or has stalled.
+// Follow brings the fleet's targets up to date with its instances. It says why an instance's best target or a task is halted,
+// or why a target has stalled.
 func (w *Waves) Follow(items []*plan.Item, members Members) (halted, stalled string) {
 	f := &follower{Waves: w, members: members, failures: failure.NewCounter(w.plan, w.policy, w.halts)}
 	uses := f.updateTargets(items)
+	for _, task := range w.policy.Tasks {
+		// A person's halt is listed too, for the fleet's reason and the metrics.
+		if name := v1alpha1.TaskTarget + task.Name; w.halts.Of(name) != nil {
+			w.plan.KeepTarget(name)
+			uses[name] = &targetUse{top: true}
+		}
+	}
 	f.prune(uses)
 	for _, t := range w.plan.Fleet.Status.Targets {
 		if use := uses[t.Target]; t.Halted != "" && use != nil && use.top {

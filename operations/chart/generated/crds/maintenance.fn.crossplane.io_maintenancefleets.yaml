@@ -657,6 +657,14 @@ spec:
                           type: string
                         revision:
                           type: string
+                        settings:
+                          description: Settings is a list, whose entries have name,
+                            fieldPath, value and oneWay.
+                          x-kubernetes-preserve-unknown-fields: true
+                        task:
+                          description: Task is the name of the task that a run carries
+                            out.
+                          type: string
                         version:
                           type: string
                       type: object
@@ -722,8 +730,8 @@ spec:
                         absolute, so that an Operation which GitOps creates again stays inert.
                       type: string
                     finished:
-                      description: Finished is true once a rollback, a restore or
-                        an unchanged hotfix has nothing left to do.
+                      description: Finished is true once the request has nothing left
+                        to do. An ordinary hotfix stays open until it expires.
                       type: boolean
                     hotfix:
                       description: A Hotfix names a revision, or one fixed version
@@ -799,6 +807,10 @@ spec:
                     reason:
                       description: Reason goes into the history of each record.
                       type: string
+                    reconfigure:
+                      description: A ReconfigureRequest applies the settings that
+                        are pending when it is stored. It waits for no window.
+                      type: object
                     rehearse:
                       description: A RehearseRequest rehearses instances, and changes
                         none.
@@ -927,6 +939,15 @@ spec:
                     storedAt:
                       format: date-time
                       type: string
+                    task:
+                      description: A TaskRequest runs one task once on each instance
+                        that it covers, due or not. It waits for no window.
+                      properties:
+                        name:
+                          type: string
+                      required:
+                      - name
+                      type: object
                     unchangedDigest:
                       description: UnchangedDigest stands for hotfix.unchanged, also
                         after the fleet has dropped that.
@@ -955,6 +976,14 @@ spec:
                             for an instance pinned by label.
                           type: string
                         revision:
+                          type: string
+                        settings:
+                          description: Settings is a list, whose entries have name,
+                            fieldPath, value and oneWay.
+                          x-kubernetes-preserve-unknown-fields: true
+                        task:
+                          description: Task is the name of the task that a run carries
+                            out.
                           type: string
                         version:
                           type: string
@@ -1001,6 +1030,14 @@ spec:
                             for an instance pinned by label.
                           type: string
                         revision:
+                          type: string
+                        settings:
+                          description: Settings is a list, whose entries have name,
+                            fieldPath, value and oneWay.
+                          x-kubernetes-preserve-unknown-fields: true
+                        task:
+                          description: Task is the name of the task that a run carries
+                            out.
                           type: string
                         version:
                           type: string

@@ -189,6 +189,41 @@ spec:
                   - target
                   type: object
                 type: array
+              blockedSettings:
+                description: BlockedSettings are the values that failed here, or that
+                  the API server refused.
+                items:
+                  description: A BlockedSetting is a value that is not tried on this
+                    instance again, until the tenant changes it or someone clears
+                    it.
+                  properties:
+                    at:
+                      format: date-time
+                      type: string
+                    digest:
+                      description: Digest stands for the value.
+                      type: string
+                    message:
+                      type: string
+                    name:
+                      type: string
+                    reason:
+                      description: A Reason says, for machines, why an instance or
+                        a fleet is in its state.
+                      type: string
+                    tryAlone:
+                      description: TryAlone is true of a value that was refused among
+                        others, with no word of which was wrong. It gets a write of
+                        its own.
+                      type: boolean
+                  required:
+                  - at
+                  - digest
+                  - message
+                  - name
+                  - reason
+                  type: object
+                type: array
               conditions:
                 description: Conditions are Ready and UpToDate, and Reconciling or
                   Stalled while that is true.
@@ -448,6 +483,14 @@ spec:
                           type: string
                         revision:
                           type: string
+                        settings:
+                          description: Settings is a list, whose entries have name,
+                            fieldPath, value and oneWay.
+                          x-kubernetes-preserve-unknown-fields: true
+                        task:
+                          description: Task is the name of the task that a run carries
+                            out.
+                          type: string
                         version:
                           type: string
                       type: object
@@ -493,8 +536,9 @@ spec:
                     id:
                       type: string
                     inconclusive:
-                      description: Inconclusive is true of an upgrade that ended without
-                        evidence either way. It is not held against its target.
+                      description: Inconclusive is true of a change or a task that
+                        ended without evidence either way. It is not held against
+                        its target.
                       type: boolean
                     justification:
                       description: Justification is the reason that came with a request.
@@ -596,6 +640,24 @@ spec:
                     startedAt:
                       format: date-time
                       type: string
+                    task:
+                      description: TaskProgress is what the run of a task has done.
+                      properties:
+                        digest:
+                          description: Digest stands for the value that set writes.
+                          type: string
+                        object:
+                          description: Object is the job or the resource, as "namespace/name".
+                          type: string
+                        started:
+                          description: Started is true once its Job has shown a pod
+                            that has started.
+                          type: boolean
+                        wasTrue:
+                          description: WasTrue is true if when was true before the
+                            task, so that its being false shows the work.
+                          type: boolean
+                      type: object
                     to:
                       description: Values are the maintained fields that a run moves.
                         The others are empty.
@@ -609,6 +671,14 @@ spec:
                             for an instance pinned by label.
                           type: string
                         revision:
+                          type: string
+                        settings:
+                          description: Settings is a list, whose entries have name,
+                            fieldPath, value and oneWay.
+                          x-kubernetes-preserve-unknown-fields: true
+                        task:
+                          description: Task is the name of the task that a run carries
+                            out.
                           type: string
                         version:
                           type: string
@@ -934,6 +1004,14 @@ spec:
                           type: string
                         revision:
                           type: string
+                        settings:
+                          description: Settings is a list, whose entries have name,
+                            fieldPath, value and oneWay.
+                          x-kubernetes-preserve-unknown-fields: true
+                        task:
+                          description: Task is the name of the task that a run carries
+                            out.
+                          type: string
                         version:
                           type: string
                       type: object
@@ -979,8 +1057,9 @@ spec:
                     id:
                       type: string
                     inconclusive:
-                      description: Inconclusive is true of an upgrade that ended without
-                        evidence either way. It is not held against its target.
+                      description: Inconclusive is true of a change or a task that
+                        ended without evidence either way. It is not held against
+                        its target.
                       type: boolean
                     justification:
                       description: Justification is the reason that came with a request.
@@ -1082,6 +1161,24 @@ spec:
                     startedAt:
                       format: date-time
                       type: string
+                    task:
+                      description: TaskProgress is what the run of a task has done.
+                      properties:
+                        digest:
+                          description: Digest stands for the value that set writes.
+                          type: string
+                        object:
+                          description: Object is the job or the resource, as "namespace/name".
+                          type: string
+                        started:
+                          description: Started is true once its Job has shown a pod
+                            that has started.
+                          type: boolean
+                        wasTrue:
+                          description: WasTrue is true if when was true before the
+                            task, so that its being false shows the work.
+                          type: boolean
+                      type: object
                     to:
                       description: Values are the maintained fields that a run moves.
                         The others are empty.
@@ -1095,6 +1192,14 @@ spec:
                             for an instance pinned by label.
                           type: string
                         revision:
+                          type: string
+                        settings:
+                          description: Settings is a list, whose entries have name,
+                            fieldPath, value and oneWay.
+                          x-kubernetes-preserve-unknown-fields: true
+                        task:
+                          description: Task is the name of the task that a run carries
+                            out.
                           type: string
                         version:
                           type: string
@@ -1368,6 +1473,14 @@ spec:
                         type: string
                       revision:
                         type: string
+                      settings:
+                        description: Settings is a list, whose entries have name,
+                          fieldPath, value and oneWay.
+                        x-kubernetes-preserve-unknown-fields: true
+                      task:
+                        description: Task is the name of the task that a run carries
+                          out.
+                        type: string
                       version:
                         type: string
                     type: object
@@ -1413,8 +1526,8 @@ spec:
                   id:
                     type: string
                   inconclusive:
-                    description: Inconclusive is true of an upgrade that ended without
-                      evidence either way. It is not held against its target.
+                    description: Inconclusive is true of a change or a task that ended
+                      without evidence either way. It is not held against its target.
                     type: boolean
                   justification:
                     description: Justification is the reason that came with a request.
@@ -1521,6 +1634,24 @@ spec:
                   startedAt:
                     format: date-time
                     type: string
+                  task:
+                    description: TaskProgress is what the run of a task has done.
+                    properties:
+                      digest:
+                        description: Digest stands for the value that set writes.
+                        type: string
+                      object:
+                        description: Object is the job or the resource, as "namespace/name".
+                        type: string
+                      started:
+                        description: Started is true once its Job has shown a pod
+                          that has started.
+                        type: boolean
+                      wasTrue:
+                        description: WasTrue is true if when was true before the task,
+                          so that its being false shows the work.
+                        type: boolean
+                    type: object
                   to:
                     description: Values are the maintained fields that a run moves.
                       The others are empty.
@@ -1534,6 +1665,14 @@ spec:
                           an instance pinned by label.
                         type: string
                       revision:
+                        type: string
+                      settings:
+                        description: Settings is a list, whose entries have name,
+                          fieldPath, value and oneWay.
+                        x-kubernetes-preserve-unknown-fields: true
+                      task:
+                        description: Task is the name of the task that a run carries
+                          out.
                         type: string
                       version:
                         type: string
@@ -1722,6 +1861,41 @@ spec:
                   something has changed that no tick has seen yet.
                 format: int64
                 type: integer
+              pending:
+                description: Pending lists the settings whose desired value has not
+                  been applied.
+                items:
+                  description: A PendingSetting is one whose desired value is not
+                    the applied one, or cannot be read.
+                  properties:
+                    from:
+                      description: From is the applied value, and To the desired one.
+                        Both are left out where Reason is InvalidSetting.
+                      x-kubernetes-preserve-unknown-fields: true
+                    message:
+                      type: string
+                    name:
+                      type: string
+                    notBefore:
+                      description: NotBefore is the earliest start of its run. It
+                        is unset where that is now, or is not known.
+                      format: date-time
+                      type: string
+                    reason:
+                      description: Reason is set while this setting is held, and Message
+                        says why. The others go on without it.
+                      type: string
+                    since:
+                      description: Since is when this desired value was first seen.
+                      format: date-time
+                      type: string
+                    to:
+                      x-kubernetes-preserve-unknown-fields: true
+                  required:
+                  - name
+                  - since
+                  type: object
+                type: array
               phase:
                 description: A Phase is where an instance stands.
                 enum:
@@ -1785,6 +1959,11 @@ spec:
               reason:
                 description: A Reason says, for machines, why an instance or a fleet
                   is in its state.
+                type: string
+              reconfiguredAt:
+                description: ReconfiguredAt is the end of the last run that left other
+                  settings on the instance. Its watch counts from then.
+                format: date-time
                 type: string
               rehearsal:
                 description: Rehearsal is the one in progress, and Rehearsed has the
@@ -2134,6 +2313,14 @@ spec:
                             type: string
                           revision:
                             type: string
+                          settings:
+                            description: Settings is a list, whose entries have name,
+                              fieldPath, value and oneWay.
+                            x-kubernetes-preserve-unknown-fields: true
+                          task:
+                            description: Task is the name of the task that a run carries
+                              out.
+                            type: string
                           version:
                             type: string
                         type: object
@@ -2193,9 +2380,9 @@ spec:
                           got its time back.
                         type: boolean
                       inconclusive:
-                        description: Inconclusive is true of an upgrade that ended
-                          without evidence either way. It is not held against its
-                          target.
+                        description: Inconclusive is true of a change or a task that
+                          ended without evidence either way. It is not held against
+                          its target.
                         type: boolean
                       justification:
                         description: Justification is the reason that came with a
@@ -2429,6 +2616,24 @@ spec:
                       startedAt:
                         format: date-time
                         type: string
+                      task:
+                        description: TaskProgress is what the run of a task has done.
+                        properties:
+                          digest:
+                            description: Digest stands for the value that set writes.
+                            type: string
+                          object:
+                            description: Object is the job or the resource, as "namespace/name".
+                            type: string
+                          started:
+                            description: Started is true once its Job has shown a
+                              pod that has started.
+                            type: boolean
+                          wasTrue:
+                            description: WasTrue is true if when was true before the
+                              task, so that its being false shows the work.
+                            type: boolean
+                        type: object
                       to:
                         description: Values are the maintained fields that a run moves.
                           The others are empty.
@@ -2442,6 +2647,14 @@ spec:
                               for an instance pinned by label.
                             type: string
                           revision:
+                            type: string
+                          settings:
+                            description: Settings is a list, whose entries have name,
+                              fieldPath, value and oneWay.
+                            x-kubernetes-preserve-unknown-fields: true
+                          task:
+                            description: Task is the name of the task that a run carries
+                              out.
                             type: string
                           version:
                             type: string
@@ -2534,6 +2747,14 @@ spec:
                         type: string
                       revision:
                         type: string
+                      settings:
+                        description: Settings is a list, whose entries have name,
+                          fieldPath, value and oneWay.
+                        x-kubernetes-preserve-unknown-fields: true
+                      task:
+                        description: Task is the name of the task that a run carries
+                          out.
+                        type: string
                       version:
                         type: string
                     type: object
@@ -2591,6 +2812,14 @@ spec:
                             for an instance pinned by label.
                           type: string
                         revision:
+                          type: string
+                        settings:
+                          description: Settings is a list, whose entries have name,
+                            fieldPath, value and oneWay.
+                          x-kubernetes-preserve-unknown-fields: true
+                        task:
+                          description: Task is the name of the task that a run carries
+                            out.
                           type: string
                         version:
                           type: string
@@ -2968,6 +3197,14 @@ spec:
                         type: string
                       revision:
                         type: string
+                      settings:
+                        description: Settings is a list, whose entries have name,
+                          fieldPath, value and oneWay.
+                        x-kubernetes-preserve-unknown-fields: true
+                      task:
+                        description: Task is the name of the task that a run carries
+                          out.
+                        type: string
                       version:
                         type: string
                     type: object
@@ -3026,8 +3263,8 @@ spec:
                       back.
                     type: boolean
                   inconclusive:
-                    description: Inconclusive is true of an upgrade that ended without
-                      evidence either way. It is not held against its target.
+                    description: Inconclusive is true of a change or a task that ended
+                      without evidence either way. It is not held against its target.
                     type: boolean
                   justification:
                     description: Justification is the reason that came with a request.
@@ -3257,6 +3494,24 @@ spec:
                   startedAt:
                     format: date-time
                     type: string
+                  task:
+                    description: TaskProgress is what the run of a task has done.
+                    properties:
+                      digest:
+                        description: Digest stands for the value that set writes.
+                        type: string
+                      object:
+                        description: Object is the job or the resource, as "namespace/name".
+                        type: string
+                      started:
+                        description: Started is true once its Job has shown a pod
+                          that has started.
+                        type: boolean
+                      wasTrue:
+                        description: WasTrue is true if when was true before the task,
+                          so that its being false shows the work.
+                        type: boolean
+                    type: object
                   to:
                     description: Values are the maintained fields that a run moves.
                       The others are empty.
@@ -3270,6 +3525,14 @@ spec:
                           an instance pinned by label.
                         type: string
                       revision:
+                        type: string
+                      settings:
+                        description: Settings is a list, whose entries have name,
+                          fieldPath, value and oneWay.
+                        x-kubernetes-preserve-unknown-fields: true
+                      task:
+                        description: Task is the name of the task that a run carries
+                          out.
                         type: string
                       version:
                         type: string
@@ -3506,6 +3769,14 @@ spec:
                         type: string
                       revision:
                         type: string
+                      settings:
+                        description: Settings is a list, whose entries have name,
+                          fieldPath, value and oneWay.
+                        x-kubernetes-preserve-unknown-fields: true
+                      task:
+                        description: Task is the name of the task that a run carries
+                          out.
+                        type: string
                       version:
                         type: string
                     type: object
@@ -3551,8 +3822,8 @@ spec:
                   id:
                     type: string
                   inconclusive:
-                    description: Inconclusive is true of an upgrade that ended without
-                      evidence either way. It is not held against its target.
+                    description: Inconclusive is true of a change or a task that ended
+                      without evidence either way. It is not held against its target.
                     type: boolean
                   justification:
                     description: Justification is the reason that came with a request.
@@ -3654,6 +3925,24 @@ spec:
                   startedAt:
                     format: date-time
                     type: string
+                  task:
+                    description: TaskProgress is what the run of a task has done.
+                    properties:
+                      digest:
+                        description: Digest stands for the value that set writes.
+                        type: string
+                      object:
+                        description: Object is the job or the resource, as "namespace/name".
+                        type: string
+                      started:
+                        description: Started is true once its Job has shown a pod
+                          that has started.
+                        type: boolean
+                      wasTrue:
+                        description: WasTrue is true if when was true before the task,
+                          so that its being false shows the work.
+                        type: boolean
+                    type: object
                   to:
                     description: Values are the maintained fields that a run moves.
                       The others are empty.
@@ -3667,6 +3956,14 @@ spec:
                           an instance pinned by label.
                         type: string
                       revision:
+                        type: string
+                      settings:
+                        description: Settings is a list, whose entries have name,
+                          fieldPath, value and oneWay.
+                        x-kubernetes-preserve-unknown-fields: true
+                      task:
+                        description: Task is the name of the task that a run carries
+                          out.
                         type: string
                       version:
                         type: string
@@ -3716,8 +4013,26 @@ spec:
                 - outcome
                 type: object
               setback:
-                description: Setback is a failed attempt that changed nothing. The
-                  next waits for a new window.
+                description: Setback is a failed attempt at an upgrade that changed
+                  nothing. The next waits for a new window.
+                properties:
+                  at:
+                    format: date-time
+                    type: string
+                  message:
+                    type: string
+                  reason:
+                    description: A Reason says, for machines, why an instance or a
+                      fleet is in its state.
+                    type: string
+                required:
+                - at
+                - message
+                - reason
+                type: object
+              settingsSetback:
+                description: SettingsSetback is a failed attempt at the settings that
+                  changed nothing. The next waits for a new window.
                 properties:
                   at:
                     format: date-time
@@ -3735,6 +4050,95 @@ spec:
                 type: object
               suspendedSince:
                 description: SuspendedSince is when the suspension that stands began.
+                format: date-time
+                type: string
+              tasks:
+                description: Tasks has those of the policy's tasks that are due, or
+                  have had a run.
+                items:
+                  description: TaskStatus is where one task stands on one instance.
+                  properties:
+                    deadline:
+                      format: date-time
+                      type: string
+                    deferralEndsAt:
+                      description: DeferralEndsAt is when the tenant's own window
+                        and suspension cease to put the task off.
+                      format: date-time
+                      type: string
+                    dueSince:
+                      description: DueSince is set while the task is due.
+                      format: date-time
+                      type: string
+                    every:
+                      description: 'A Duration is one of Go''s, with d for days and
+                        w for weeks: 90m, 1h30m, 7d.'
+                      maxLength: 64
+                      pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
+                      type: string
+                    failure:
+                      description: Failure is the last run, if that did not succeed.
+                        The task is not repeated before its next turn.
+                      properties:
+                        at:
+                          format: date-time
+                          type: string
+                        message:
+                          type: string
+                        reason:
+                          description: A Reason says, for machines, why an instance
+                            or a fleet is in its state.
+                          type: string
+                      required:
+                      - at
+                      - message
+                      - reason
+                      type: object
+                    name:
+                      type: string
+                    nextTurn:
+                      description: NextTurn is when it is due again, and Every the
+                        policy's period from which that was counted.
+                      format: date-time
+                      type: string
+                    notBefore:
+                      description: NotBefore is the earliest start of a due task.
+                        It is unset where that is now, or is not known.
+                      format: date-time
+                      type: string
+                    setback:
+                      description: Setback is an attempt that was given up before
+                        the task began. The next waits for a new window.
+                      properties:
+                        at:
+                          format: date-time
+                          type: string
+                        message:
+                          type: string
+                        reason:
+                          description: A Reason says, for machines, why an instance
+                            or a fleet is in its state.
+                          type: string
+                      required:
+                      - at
+                      - message
+                      - reason
+                      type: object
+                    succeededAt:
+                      description: SucceededAt is the end of its last successful run.
+                      format: date-time
+                      type: string
+                    unreadable:
+                      description: Unreadable says why when or deadline cannot be
+                        evaluated.
+                      type: string
+                  required:
+                  - name
+                  type: object
+                type: array
+              tasksAnnouncedFor:
+                description: TasksAnnouncedFor is the start of the last window whose
+                  tasks were announced.
                 format: date-time
                 type: string
               timeZone:
