@@ -117,7 +117,7 @@ var _ = Describe("A setting", func() {
 	It("is pending from the edit until the window, where one run applies all", func() {
 		w.tenantEdits("cart", "{memory: 2Gi, clients: 50}")
 		Expect(w.told("cart", "MaintenancePending")).To(HaveExactElements(
-			"Pending: memory from 1Gi to 2Gi, clients from 100 to 50. It will be applied in the window, at " + firstNight + " at the earliest"))
+			"This is pending: memory from 1Gi to 2Gi, clients from 100 to 50. It will be applied in the window, at " + firstNight + " at the earliest"))
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonWindowClosed), havePending("memory", "clients"), haveNextWindow(firstNight),
 			say("pending: memory from 1Gi to 2Gi")))
 		Expect(text.Time(w.status("cart").Pending[0].NotBefore.Time)).To(Equal(firstNight))

@@ -46,7 +46,7 @@ func EnvelopeOf(pipelineContext *structpb.Struct) *Envelope {
 // Wrap makes an envelope of a plan and its encoding.
 func Wrap(p *plan.Plan, data string) *Envelope {
 	busy := p.Request != nil || len(p.Copies)+len(p.Fleet.Status.Rehearsals) > 0 ||
-		slices.ContainsFunc(p.Items, func(i *plan.Item) bool { return i.Status.Run != nil || i.Status.Failure != nil || i.Adoptable() })
+		slices.ContainsFunc(p.Items, func(i *plan.Item) bool { return i.Status.Run != nil || i.Status.Failure != nil || i.NeedsPin() })
 	return &Envelope{Steps: p.Steps, Busy: busy, Data: data}
 }
 

@@ -20,7 +20,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// simulatedWork stands in for every backup, restore and hook.
+// simulatedWork stands in for every backup, restore, hook and object of a task.
 var simulatedWork = v1alpha1.TypeRef{APIVersion: "simulation." + v1alpha1.APIVersion, Kind: "Work"}
 
 // standInCheck is the name of the check that stands in for the policy's own.
@@ -32,6 +32,7 @@ type marks struct {
 	health, precheck string
 	// running and revision are what the instance has once the forecast has changed it.
 	running, revision string
+	prefix            string
 }
 
 // The values of the mark health.
@@ -43,7 +44,8 @@ const (
 
 func marksOf(policyName string) marks {
 	prefix := "simulation." + v1alpha1.Group + "/" + names.Hash(policyName)
-	return marks{health: prefix + "-health", precheck: prefix + "-precheck", running: prefix + "-running", revision: prefix + "-revision"}
+	return marks{prefix: prefix,
+		health: prefix + "-health", precheck: prefix + "-precheck", running: prefix + "-running", revision: prefix + "-revision"}
 }
 
 // marked is CEL for the value of a mark.
@@ -58,10 +60,12 @@ func (s *simulator) assume(o Options) (*policy.Policy, error) {
 	spec.Mode, spec.Notices, spec.Notifications, spec.Metrics = "", nil, nil, nil
 	simulated := v1alpha1.Task{TypeRef: simulatedWork, Spec: runtime.RawExtension{Raw: []byte(`{"simulated": true}`)},
 		Succeeded: "now >= timestamp(resource.status.doneAt)"}
+	object := &v1alpha1.HookResource{Task: simulated, Namespace: "'simulated'", Keep: true}
 	for i := range spec.Hooks {
 		hook := &spec.Hooks[i]
-		hook.Job, hook.Resource, hook.Timeout = nil, &v1alpha1.HookResource{Task: simulated, Namespace: "'simulated'", Keep: true}, "7d"
+		hook.Job, hook.Resource, hook.Timeout = nil, object, "7d"
 	}
+	s.assumeUpkeep(&spec, object)
 	if spec.Rehearsal != nil {
 		spec.Rehearsal.MaxConcurrent = new(int32(pol.Rehearsal.MaxConcurrent * s.copies.rounds)) //nolint:gosec // At most mostCopies.
 	}

@@ -77,6 +77,9 @@ func (s *simulator) assumptions(o Options) []string {
 	add(approvals && o.Approve, "Each approval is given at once.")
 	add(approvals && !o.Approve, "Nobody approves a wave; --approve assumes that someone does.")
 	add(pol.Version != nil && pol.Version.When != nil, "What spec.version.when reads of statuses and related objects stays as it is now.")
+	add(len(pol.Settings) > 0, "The API server accepts each pending value, and the service reports it after its change.")
+	add(slices.ContainsFunc(pol.Tasks, func(t policy.Task) bool { return t.When != nil }),
+		"A task's when is false once the task has run, and stays so. One that turns true inside a window may be shown a window late.")
 	add(pol.Advisories() != nil, "No new advisory appears.")
 	add(len(start.Copies) > 0, "A copy that has no slot, or that hangs in its deletion, stays.")
 	add(s.copies.rounds > 1, "The fleet is large, so the end of a rehearsal may be noticed up to %d rehearsals late.", (s.copies.rounds+1)/2)

@@ -62,7 +62,7 @@ func (s *simulator) nextLook(item *plan.Item) time.Time {
 	switch answer := s.answers[item.Key()]; {
 	case run == nil:
 		return s.now.Add(s.gap)
-	case item.Moved, run.Phase == v1alpha1.PhaseApplying:
+	case item.Moved, run.Phase == v1alpha1.PhaseApplying && run.WrittenAt == nil:
 	case answer.After(s.now):
 		return answer
 	case run.HealthySince != nil:
@@ -75,7 +75,7 @@ func (s *simulator) nextLook(item *plan.Item) time.Time {
 
 // awaitsTick is true of an instance about which the next tick has more to say, although nothing else happens.
 func awaitsTick(item *plan.Item) bool {
-	return item.Status.Reason == v1alpha1.ReasonQueued && item.Granted == "" || item.Adoptable() && len(item.Writes) > 0
+	return item.Status.Reason == v1alpha1.ReasonQueued && item.Granted == "" || item.NeedsPin() && len(item.Writes) > 0
 }
 
 func (s *simulator) wakeUp(p *plan.Plan, result *runner.Result) wakeUp {
@@ -96,6 +96,7 @@ func (s *simulator) wakeUp(p *plan.Plan, result *runner.Result) wakeUp {
 	}
 	report.Timers(p, s.policy, comesDue)
 	at(s.nextRehearsalStep(p))
+	at(s.nextOpening(p))
 	unfinished := len(p.Items) <= smallFleet || result.Output.Deferred > 0
 	var waiting []*plan.Item
 	for _, item := range p.Items {

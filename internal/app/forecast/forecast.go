@@ -38,7 +38,7 @@ type Forecast struct {
 	Policy string    `json:"policy"`
 	From   time.Time `json:"from"`
 	Until  time.Time `json:"until"`
-	// Ends is when the last run ends. It is unset if there is none, or if some instances come Later.
+	// Ends is when the last run ends, apart from the later turns of tasks. It is unset if there is none, or if some instances come Later.
 	Ends *time.Time `json:"ends,omitempty"`
 	// Zone is the policy's.
 	Zone string `json:"timeZone"`
@@ -97,7 +97,7 @@ func Make(ctx context.Context, function *functions.Function, r runner.Runner, po
 	f.sortOut(last, own.policy)
 	f.nameRealCauses(start)
 	if len(f.Runs) > 0 && len(f.Later) == 0 {
-		f.Ends = new(slices.MaxFunc(f.Runs, func(a, b Run) int { return a.End.Compare(b.End) }).End)
+		f.Ends = new(slices.MaxFunc(withoutRepeats(f.Runs), func(a, b Run) int { return a.End.Compare(b.End) }).End)
 	}
 	f.sumUp(pol, own.approvals)
 	f.Assumptions = own.assumptions(o)
@@ -148,7 +148,7 @@ func (f *Forecast) sortOut(p *plan.Plan, pol *policy.Policy) {
 				entry.Reason, entry.Message = holds[at].Reason, holds[at].Message
 			}
 			f.Never = append(f.Never, entry)
-		case item.Wants() || item.ShownHold.Is(v1alpha1.ReasonTooYoung):
+		case item.Wants() && !onlyRepeats(item) || item.ShownHold.Is(v1alpha1.ReasonTooYoung):
 			// Without a minimum age, only a version that --release has put in the future is too young.
 			if young := item.ShownHold; young.Is(v1alpha1.ReasonTooYoung) && young.Target.Version != "" && pol.Version.MinimumAge == 0 {
 				entry.Message = young.Target.Version + " appears at " + text.Time(young.Until)

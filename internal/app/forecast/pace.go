@@ -45,8 +45,22 @@ type part struct {
 	// instance is empty for the whole fleet.
 	instance string
 	name     partName
-	revision bool
+	// of is what the run moves, as sortOf gives it.
+	of string
 }
+
+// sortOf tells apart the runs that take times of their own.
+func sortOf(to v1alpha1.Values) string {
+	switch {
+	case plan.IsUpkeep(to):
+		return string(plan.GoalOf(to))
+	case to.Version == "":
+		return ofRevision
+	}
+	return ofVersion
+}
+
+const ofVersion, ofRevision = "version", "revision"
 
 type partName uint8
 
@@ -88,10 +102,12 @@ func newPace(store *runner.Store, pol *policy.Policy, start *plan.Plan, given Du
 		if record, err := cluster.As[v1alpha1.MaintenanceRecord](cmp.Or(object, &cluster.Object{})); err == nil {
 			p.measure(record.Status, func(name partName, to v1alpha1.Values, took time.Duration) {
 				for _, instance := range []string{item.Key(), ""} {
-					key := part{instance, name, to.Version == ""}
+					key := part{instance, name, sortOf(to)}
 					seen[key] = append(seen[key], max(took, 0))
 				}
-				p.samples[name]++
+				if !plan.IsUpkeep(to) {
+					p.samples[name]++
+				}
 			})
 		}
 	}
@@ -102,11 +118,11 @@ func newPace(store *runner.Store, pol *policy.Policy, start *plan.Plan, given Du
 	return p, nil
 }
 
-// measure goes through the upgrades and rehearsals that did all that the policy asks for, and went well.
+// measure goes through the planned runs and rehearsals that did all that the policy asks for, and went well.
 func (p *pace) measure(s v1alpha1.RecordStatus, note func(partName, v1alpha1.Values, time.Duration)) {
 	for _, run := range s.History {
-		whole := !run.RecordLost && !run.Skips(v1alpha1.GateHooks) && (run.Backup != nil) == (p.policy.Backup != nil)
-		if run.Kind != v1alpha1.RunUpgrade || run.Outcome != v1alpha1.OutcomeSucceeded || run.WrittenAt == nil || !whole {
+		whole := !run.RecordLost && !run.Skips(v1alpha1.GateHooks) && (run.Backup != nil) == p.backsUp(run.To)
+		if !plan.Is(run.Kind, plan.Planned) || run.Outcome != v1alpha1.OutcomeSucceeded || run.WrittenAt == nil || !whole {
 			continue
 		}
 		if p.given.Backup == nil && p.given.Hook == nil {
@@ -123,12 +139,17 @@ func (p *pace) measure(s v1alpha1.RecordStatus, note func(partName, v1alpha1.Val
 	}
 }
 
+func (p *pace) backsUp(to v1alpha1.Values) bool {
+	task := p.policy.TaskNamed(to.Task)
+	return p.policy.Backup != nil && (task == nil || task.Backup)
+}
+
 // ofPast prefers the instance's own runs to those of the fleet.
 func (p *pace) ofPast(item *plan.Item, name partName, run *v1alpha1.Run) (time.Duration, bool) {
-	if took, known := p.past[part{item.Key(), name, run.To.Version == ""}]; known {
+	if took, known := p.past[part{item.Key(), name, sortOf(run.To)}]; known {
 		return took, true
 	}
-	took, known := p.past[part{"", name, run.To.Version == ""}]
+	took, known := p.past[part{"", name, sortOf(run.To)}]
 	return took, known
 }
 
@@ -156,7 +177,7 @@ func (p *pace) before(item *plan.Item, run *v1alpha1.Run) time.Duration {
 		return took
 	}
 	total := p.smokeTest() + p.hooks(run, policy.Before)
-	if !skipsBackup {
+	if !skipsBackup && p.backsUp(run.To) {
 		total += p.backup
 	}
 	// Only a tick sees a group, so the first hook and the write each wait for one.
@@ -204,7 +225,7 @@ func (p *pace) ofRehearsal(item *plan.Item) time.Duration {
 func (p *pace) assumptions() (all []string) {
 	pol := p.policy
 	say := func(applies bool, name partName, what, sample string, usual string) {
-		switch median := max(p.past[part{name: name}], p.past[part{name: name, revision: true}]); {
+		switch median := max(p.past[part{name: name, of: ofVersion}], p.past[part{name: name, of: ofRevision}]); {
 		case p.samples[name] > 0 && applies:
 			all = append(all, fmt.Sprintf("%s takes as long as the instance's record shows, or else %s, the median of %s.",
 				what, schedule.FormatDuration(median.Round(time.Second)), text.Count(p.samples[name], sample)))
@@ -217,6 +238,9 @@ func (p *pace) assumptions() (all []string) {
 	say(true, afterWrite, "The part of a run after the change", "past upgrade", takes("Each change", p.upgrade))
 	if (len(pol.Hooks) > 0 || pol.Verify.SmokeTest != nil) && min(p.samples[beforeWrite], p.samples[afterWrite]) == 0 {
 		all = append(all, takes("Each hook and smoke test", p.hook))
+	}
+	if len(pol.Settings)+len(pol.Tasks) > 0 {
+		all = append(all, "A change of settings and a task take as long as their past runs, or else "+schedule.FormatDuration(p.upgrade)+".")
 	}
 	say(pol.Rehearsal != nil, rehearsing, "A rehearsal", "past rehearsal", takes("Each rehearsal", p.rehearsal))
 	return all

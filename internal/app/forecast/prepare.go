@@ -56,6 +56,11 @@ func (s *simulator) prepareInstance(item *plan.Item) error {
 			mark(s.marks.running, version)
 		}
 		return s.reconcile(s.start, item, false)
+	case run != nil && run.Task.Object != "" && run.WrittenAt != nil:
+		if run.Phase == v1alpha1.PhaseApplying {
+			return s.runTask(s.start, item, run.WrittenAt.Time)
+		}
+		return s.reconcile(s.start, item, false)
 	case run != nil && run.WrittenAt != nil && run.HealthySince == nil && run.Phase == v1alpha1.PhaseVerifying:
 		return s.restart(s.start, item, run.WrittenAt.Time)
 	case run != nil && (run.Phase != v1alpha1.PhaseBackingUp || !plan.Is(run.Kind, plan.Routine) && now.Verdict != plan.Unhealthy):

@@ -23,6 +23,9 @@ func (s *simulator) react(p *plan.Plan, item *plan.Item) error {
 		if cluster.TypeOf(write) != simulatedWork {
 			return s.restart(p, item, s.now)
 		}
+		if run != nil && run.Task.Object == names.Key(write.GetNamespace(), write.GetName()) {
+			return s.runTask(p, item, s.now)
+		}
 		made, err := s.store.Get(simulatedWork, write.GetNamespace(), write.GetName())
 		if made == nil || run == nil {
 			return err
@@ -53,15 +56,21 @@ func (s *simulator) restart(p *plan.Plan, item *plan.Item, written time.Time) er
 	if run == nil || run.Unchanged() {
 		return s.reconcile(p, item, false)
 	}
-	down := s.pace.after(item, run) - verify.StableFor
+	s.answers[item.Key()] = s.inTime(written.Add(s.workTime(item, written)), written.Add(verify.Timeout))
+	return s.reconcile(p, item, s.answers[item.Key()].After(s.now))
+}
+
+// workTime is how long a restart or a task takes.
+func (s *simulator) workTime(item *plan.Item, written time.Time) time.Duration {
+	run := item.Status.Run
+	down := s.pace.after(item, run) - s.policy.Verify.StableFor
 	switch hooked := !run.Skips(v1alpha1.GateHooks); {
 	case hooked && (s.policy.HasHooks(policy.After) || s.policy.HasHooks(policy.Finally) && s.policy.HasHooks(policy.Before)):
 		down = min(down, s.pace.upgrade)
 	case !written.After(run.StartedAt.Time) && run.Backup == nil:
 		down += s.pace.before(item, run) // No object has taken that time.
 	}
-	s.answers[item.Key()] = s.inTime(written.Add(down), written.Add(verify.Timeout))
-	return s.reconcile(p, item, s.answers[item.Key()].After(s.now))
+	return down
 }
 
 // answer brings the instances back whose restart is over.
@@ -115,6 +124,11 @@ func (s *simulator) reconcile(p *plan.Plan, item *plan.Item, restarts bool) erro
 		for _, o := range objects {
 			run.SetRevision(o, s.policy, item.Facts.Legacy, v1alpha1.Values{Revision: expected.Revision})
 		}
+	}
+	if run := item.Status.Run; run != nil && (len(item.Writes) > 0 || run.WrittenAt != nil && item.Has(expected)) {
+		s.showUpkeep(objects, expected)
+	} else if instance.GetAnnotations()[plan.AnnotationFromGit] != "" {
+		s.showUpkeep(objects, v1alpha1.Values{Settings: item.Facts.Applied})
 	}
 	if h := item.Facts.Holder; h != nil {
 		holder, err := s.store.Get(s.policy.Version.Holder.Type, h.Namespace, h.Name)

@@ -68,7 +68,7 @@ func (f *Forecast) sumUp(pol *policy.Policy, approvals []Approval) {
 	}
 	for _, wave := range waves {
 		span := WaveSpan{Name: wave.Name}
-		runs := slices.DeleteFunc(slices.Clone(f.Runs), func(run Run) bool { return run.Wave != wave.Name })
+		runs := slices.DeleteFunc(withoutRepeats(f.Runs), func(run Run) bool { return run.Wave != wave.Name })
 		for _, run := range runs {
 			span.Runs, span.Start, span.End = span.Runs+1, cmp.Or(span.Start, run.Start), slices.MaxFunc([]time.Time{span.End, run.End}, time.Time.Compare)
 		}

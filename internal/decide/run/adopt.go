@@ -20,8 +20,7 @@ func Adopt(c work.Context) (pending error) {
 	}
 	for _, item := range p.Items {
 		// A claim's guard protects the write only once the claim has heard of its composite's revision.
-		unpinned := !item.Facts.Unpinned.IsZero()
-		if !item.Adoptable() && !unpinned || item.Untouched || item.Status.Run != nil || item.Facts.Lagging {
+		if !item.NeedsPin() || item.Untouched || item.Status.Run != nil || item.Facts.Lagging {
 			continue
 		}
 		if hold := item.FirstHold(func(h plan.Hold) bool { return keepsFromPin(item, h) }); hold != nil {
@@ -32,7 +31,7 @@ func Adopt(c work.Context) (pending error) {
 			continue
 		}
 		// The two have a write each, so that a refusal has one cause.
-		if unpinned {
+		if !item.Facts.Unpinned.IsZero() {
 			pending = cmp.Or(driverOf(item).pinSettings(), pending)
 			continue
 		}

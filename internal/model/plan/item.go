@@ -299,6 +299,9 @@ func (i *Item) Adoptable() bool {
 	return i.NoTarget.Is(v1alpha1.ReasonAdopting)
 }
 
+// NeedsPin is Adoptable, or true of an instance with a setting whose field is not set.
+func (i *Item) NeedsPin() bool { return i.Adoptable() || !i.Facts.Unpinned.IsZero() }
+
 // Behind tells whether the schedule has a target for the instance.
 func (i *Item) Behind() bool { return i.Status.Version.Target != "" || i.Status.Revision.Target != "" }
 

@@ -30,7 +30,8 @@ func (d *Dates) TellUpkeep(item *plan.Item) {
 		line = "pending: " + text.Clip(text.Join(pending), 2*text.MaxQuoted)
 	}
 	if line != "" && item.Facts.NewlyPending {
-		item.AddEvent(plan.Event{Kind: v1alpha1.NewsUpcoming, Reason: "MaintenancePending", Message: text.Sentences(line, start.words(item))})
+		item.AddEvent(plan.Event{Kind: v1alpha1.NewsUpcoming, Reason: "MaintenancePending",
+			Message: text.Sentences("this is "+line, start.words(item))})
 	}
 	var due []string
 	for i := range s.Tasks {
