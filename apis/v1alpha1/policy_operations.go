@@ -12,7 +12,7 @@ type OperationsPolicy struct {
 	Schedule string `json:"schedule,omitempty"`
 
 	// WatchLabels name the instances whose changes are handled at once, and {} names all.
-	// Unset, only runs in flight are watched.
+	// Unset, only runs in flight are watched, unless the policy has settings. Then all instances are.
 	// +optional
 	WatchLabels map[string]string `json:"watchLabels,omitzero"`
 

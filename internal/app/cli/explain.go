@@ -132,6 +132,12 @@ func printExplanation(out screen, e view.Explanation) {
 	}
 	fact("Revision", describeMovement(e.Revision))
 	fact("Version", describeMovement(e.Version))
+	for _, pending := range e.Pending {
+		fact("Pending", view.DescribePending(pending))
+	}
+	for _, task := range e.Tasks {
+		fact("Task", view.DescribeTask(task))
+	}
 	fact("Wave", e.Wave)
 	fact("Window", describeWindow(e.Outlook))
 	switch {

@@ -128,7 +128,7 @@ func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace stri
 			e.fields, e.holds = append(e.fields, pin...), append(e.holds, "revision pin")
 		}
 		instances = append(instances, e)
-		if len(e.fields)+len(pin) == 0 && !inGit {
+		if len(e.fields)+len(pin) == 0 && !inGit && (pol.Version != nil || pol.Revision != nil) {
 			say(cmd.ErrOrStderr(), "warning: %s has neither a version nor a pin to export", item.Key())
 		}
 	}

@@ -84,6 +84,7 @@ func (a steerer) halt(cmd *cobra.Command, name, target string, all bool) error {
 		return err
 	}
 	return a.editFleet(cmd, name, v1alpha1.ActionHalt, func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy, signed v1alpha1.Action) (string, error) {
+		target, isUpkeep := upkeepTarget(stored.Spec, target)
 		signed.Target = target
 		decision := v1alpha1.Halt{Target: target, Reason: signed.Reason, By: signed.By, At: text.Time(signed.At.Time)}
 		done := fmt.Sprintf("%s of policy %s is halted", cmp.Or(decision.Target, "every target"), name)
@@ -94,7 +95,7 @@ func (a steerer) halt(cmd *cobra.Command, name, target string, all bool) error {
 			fleet.Spec.HaltedWithAll = all
 		}
 		// A release may be halted before it appears, so an unknown one is no error. A word that can never be one is.
-		if decision.Target != "" && !known(fleet, decision.Target) {
+		if decision.Target != "" && !isUpkeep && !known(fleet, decision.Target) {
 			pattern, _ := version.NewPattern(cmp.Or(stored.Spec.Version, &v1alpha1.VersionPolicy{}).Pattern)
 			if _, err := pattern.ParseTyped(decision.Target); err != nil && stored.Spec.Revision == nil {
 				return "", errors.New(advice.Message(fmt.Sprintf("%s is not a version, and policy %s follows no revisions, so nothing was halted", text.Quote(decision.Target), name),
@@ -160,6 +161,7 @@ func resumption(target string, all bool) fleetEdit {
 		if all {
 			done = halt.UndoHaltOfAll(stored, fleet, time.Now())
 		} else {
+			target, _ = upkeepTarget(stored.Spec, target)
 			done, err = halt.Resume(stored, fleet, target, signed.Signature, signed.At.Time)
 		}
 		for _, lifted := range done.Lifted {

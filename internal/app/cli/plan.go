@@ -2,12 +2,14 @@ package cli
 
 import (
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
+	"github.com/function-maintenance/function-maintenance/internal/app/view"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -82,8 +84,10 @@ func printPlan(out io.Writer, p *runner.Preview, now time.Time, namespace string
 		if s.Revision.Target != "" || current.Version == "" {
 			current.Revision = s.Revision.Current
 		}
+		target := plan.Describe(v1alpha1.Values{Version: s.Version.Target, Revision: s.Revision.Target})
+		targets := slices.DeleteFunc(append([]string{target}, view.Awaited(s.Pending, s.Tasks)...), func(t string) bool { return t == "" })
 		rows = append(rows, []string{record.Namespace, record.Spec.Instance.Name, string(s.Phase), string(s.Reason),
-			plan.Describe(current), plan.Describe(v1alpha1.Values{Version: s.Version.Target, Revision: s.Revision.Target}), stamp(s.NextWindow), s.Message})
+			plan.Describe(current), text.Join(targets), stamp(s.NextWindow), s.Message})
 	}
 	newScreen(out).section(rows)
 	say(out, "")

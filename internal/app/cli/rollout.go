@@ -122,7 +122,8 @@ func (a steerer) retryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.editFleet(cmd, given[0], v1alpha1.ActionRetry, func(fleet *v1alpha1.MaintenanceFleet, _ *v1alpha1.MaintenancePolicy, signed v1alpha1.Action) (string, error) {
+			return a.editFleet(cmd, given[0], v1alpha1.ActionRetry, func(fleet *v1alpha1.MaintenanceFleet, stored *v1alpha1.MaintenancePolicy, signed v1alpha1.Action) (string, error) {
+				wanted, _ := upkeepTarget(stored.Spec, wanted)
 				for _, key := range keys {
 					signed.Instance, signed.Target = key, strings.TrimSpace(wanted)
 					audit.Log(&fleet.Spec, signed)
@@ -134,7 +135,7 @@ func (a steerer) retryCommand() *cobra.Command {
 		},
 	}
 	bindReason(cmd)
-	cmd.Flags().StringVar(&wanted, "target", "", "Clear only this blocked target")
+	cmd.Flags().StringVar(&wanted, "target", "", "Clear only this blocked target, this task, or with the word settings those")
 	return cmd
 }
 

@@ -33,7 +33,7 @@ func (f *forecastFlags) bind(cmd *cobra.Command) {
 	flags.BoolVar(&f.options.Approve, "approve", false, "Assume that each wave is approved as soon as it needs it")
 	const byPast = " (default: as in the records' past runs, or else "
 	flags.StringVar(&f.backupTakes, "backup-takes", "", "How long a backup takes"+byPast+"5m)")
-	flags.StringVar(&f.upgradeTakes, "upgrade-takes", "", "How long an instance takes to become healthy after a change"+byPast+"2m)")
+	flags.StringVar(&f.upgradeTakes, "upgrade-takes", "", "How long a task takes, and an instance to become healthy after a change"+byPast+"2m)")
 	flags.StringVar(&f.hookTakes, "hook-takes", "", "How long each hook and smoke test takes"+byPast+"1m)")
 	flags.StringVar(&f.rehearsalTakes, "rehearsal-takes", "", "How long a rehearsal takes"+byPast+"20m)")
 }
@@ -91,7 +91,7 @@ func (a viewer) simulateCommand() *cobra.Command {
 	var output format
 	cmd := &cobra.Command{
 		Use:   "simulate [POLICY]",
-		Short: "Foresee when each instance will be upgraded, and when the rollout ends",
+		Short: "Foresee when each instance will be changed, and when the rollout ends",
 		Long:  "Simulate runs the real steps forward on a copy of the objects, with a fake clock. It changes nothing.",
 		Example: `  kubectl maintenance simulate redis --for 30d
   kubectl maintenance simulate redis --release 7.2.11 --fail 7.2.11

@@ -250,6 +250,11 @@ func printStatus(out screen, s view.Status) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(unapproved))) {
 		say(out, "To approve %s, run: %s", name, advice.Plugin("rollout", "approve", s.Policy, name))
 	}
+	upkeep := [][]string{{"SETTING OR TASK", "WAITING", "HELD", "NOT BEFORE", "DEADLINE"}}
+	for _, u := range s.Upkeep {
+		upkeep = append(upkeep, []string{u.Name, fmt.Sprint(u.Waiting), fmt.Sprint(u.Held), stamp(u.NotBefore), stamp(u.Deadline)})
+	}
+	out.section(upkeep)
 	reasons := [][]string{{"REASON", "INSTANCES"}}
 	for _, reason := range slices.SortedFunc(maps.Keys(s.Reasons), func(a, b v1alpha1.Reason) int {
 		return cmp.Or(cmp.Compare(s.Reasons[b], s.Reasons[a]), cmp.Compare(a, b))

@@ -82,4 +82,14 @@ func printInstances(out screen, all []view.Explanation) {
 			stamp(e.NotBefore), stamp(e.DeferralEndsAt), describeWindow(e.Outlook)})
 	}
 	out.section(rows)
+	upkeep := [][]string{{"INSTANCE", "SETTING OR TASK"}}
+	for _, e := range all {
+		for _, pending := range e.Pending {
+			upkeep = append(upkeep, []string{e.Instance, view.DescribePending(pending)})
+		}
+		for _, task := range e.Tasks {
+			upkeep = append(upkeep, []string{e.Instance, "task " + view.DescribeTask(task)})
+		}
+	}
+	out.section(upkeep)
 }

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 func (a steerer) taskCommand() *cobra.Command {
@@ -40,4 +42,18 @@ func (a steerer) reconfigureCommand() *cobra.Command {
 	}
 	flags.bind(cmd, "1d", true)
 	return cmd
+}
+
+// upkeepTarget gives a task's name, or the word settings, as a halt has it. Any other target stays as it is typed.
+func upkeepTarget(spec v1alpha1.PolicySpec, typed string) (target string, isUpkeep bool) {
+	name := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(typed)), v1alpha1.TaskTarget)
+	for _, task := range spec.Tasks {
+		if strings.EqualFold(strings.TrimSpace(task.Name), name) {
+			return v1alpha1.TaskTarget + strings.TrimSpace(task.Name), true
+		}
+	}
+	if len(spec.Settings) > 0 && name == string(plan.Settings) {
+		return name, true
+	}
+	return typed, false
 }

@@ -56,6 +56,7 @@ func effective(p *policy.Policy) v1alpha1.PolicySpec {
 	effectiveRollout(&s.Rollout, p.Rollout)
 	effectiveVerify(s, p.Verify)
 	effectiveSurroundings(s, p)
+	effectiveUpkeep(s, p)
 	return *s
 }
 
@@ -230,5 +231,22 @@ func effectiveSurroundings(s *v1alpha1.PolicySpec, p *policy.Policy) {
 	}
 	if o := s.Operations; o != nil {
 		o.Schedule = cmp.Or(strings.TrimSpace(o.Schedule), pipeline.DefaultSchedule)
+	}
+}
+
+func effectiveUpkeep(s *v1alpha1.PolicySpec, p *policy.Policy) {
+	for i, setting := range p.Settings {
+		s.Settings[i].Name, s.Settings[i].FieldPath = setting.Name, setting.Field.String()
+	}
+	for i, task := range p.Tasks {
+		s.Tasks[i].Name = task.Name
+		if task.Object != nil {
+			s.Tasks[i].Timeout = duration(task.Object.Timeout)
+		} else {
+			s.Tasks[i].Set.FieldPath = task.Field.String()
+		}
+	}
+	if o := s.Operations; o != nil && o.WatchLabels == nil && len(p.Settings) > 0 {
+		o.WatchLabels = map[string]string{}
 	}
 }

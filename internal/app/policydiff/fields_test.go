@@ -18,7 +18,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-const task = `apiVersion: db.example.org/v1, kind: Dump, spec: {}, succeeded: "false"`
+const dump = `apiVersion: db.example.org/v1, kind: Dump, spec: {}, succeeded: "false"`
 
 // variants are the blocks that testdata/full.yaml cannot have too.
 var variants = []string{
@@ -26,10 +26,12 @@ var variants = []string{
 	`{rehearsal: null, backup: {k8up: null, velero: {}}, version: {source: {list: null, oci: {repository: registry.example.org/postgres}}}}`,
 	`{backup: {k8up: null, cloudNativePG: {cluster: "'a'"}}, version: {source: {list: null, helm: {url: "https://example.org", chart: a}}}}`,
 	`{backup: {k8up: null, cloudNativePG: {cluster: "'a'", method: plugin, plugin: a}}}`,
-	`{backup: {k8up: null, stackGres: {cluster: "'a'"}}, hooks: [{name: drain, when: Before, resource: {` + task + `}}]}`,
+	`{backup: {k8up: null, stackGres: {cluster: "'a'"}}, hooks: [{name: drain, when: Before, resource: {` + dump + `}}]}`,
 	`{backup: {k8up: null, volumeSnapshot: {claim: "'a'"}},
 		version: {advisories: {list: [{id: CVE-1, published: "2026-01-01", fixed: [16.9.1]}]}}}`,
-	`{backup: {k8up: null, custom: {` + task + `, restore: {` + task + `}}}}`,
+	`{backup: {k8up: null, custom: {` + dump + `, restore: {` + dump + `}}}}`,
+	`{tasks: [{name: repack, every: 7d, resource: {` + dump + `}}]}`,
+	`{tasks: [{name: restart, every: 7d, set: {fieldPath: spec.restartedAt, value: "${string(now)}"}}]}`,
 	`{related: [{name: release, apiVersion: v1, kind: ConfigMap, objectName: "'a'"}]}`,
 }
 

@@ -81,6 +81,9 @@ func covered(start *plan.Plan) Prospects {
 		if target := plan.Describe(v1alpha1.Values{Version: item.Status.Version.Target, Revision: item.Status.Revision.Target}); target != "" {
 			p.Targets = []string{target}
 		}
+		for _, order := range item.Due {
+			p.Targets = append(p.Targets, plan.Describe(order.To))
+		}
 		all[item.Key()] = p
 	}
 	return all

@@ -172,6 +172,21 @@ var rules = map[string]rule{
 		judge: safestLast("Rollback", "", "Halt")},
 	"spec.onMajorFailure": {safeguard: "the ban on an automatic rollback across major versions", judge: safestLast("Rollback", "Halt")},
 
+	"spec.settings[]":           {safeguard: "the wait of a setting for the window", judge: guard},
+	"spec.settings[].desired":   {safeguard: "the value that a setting gets"},
+	"spec.settings[].fieldPath": {safeguard: "the field that is written"},
+	"spec.settings[].running":   {safeguard: "the check of a setting's running value", judge: guard},
+	"spec.settings[].oneWay":    {safeguard: "whether a setting is rolled back"},
+
+	"spec.tasks":                 {ordered: true},
+	"spec.tasks[]":               {safeguard: "a task"},
+	"spec.tasks[].every":         {safeguard: "when a task is due"},
+	"spec.tasks[].when":          {safeguard: "when a task is due"},
+	"spec.tasks[].deadline":      {safeguard: "the deadline of a task"},
+	"spec.tasks[].backup":        {safeguard: "the backup before a task", judge: guard},
+	"spec.tasks[].timeout":       {safeguard: "the timeout of a task", judge: harmless},
+	"spec.tasks[].set.fieldPath": {safeguard: "the field that is written"},
+
 	"spec.preflight[]":             {safeguard: "a precheck", judge: guard},
 	"spec.hooks":                   {ordered: true},
 	"spec.hooks[]":                 {safeguard: "a hook", judge: guard},

@@ -115,6 +115,13 @@ func neededBy(s v1alpha1.RecordStatus) []*v1alpha1.Backup {
 			needed = append(needed, runs[at].Backup)
 		}
 	}
+	// The last change of settings, and each task, may turn out to have done harm.
+	seen := map[plan.Goal]bool{}
+	for _, run := range runs {
+		if goal := plan.GoalOf(run.To); plan.IsUpkeep(run.To) && run.WrittenAt != nil && !seen[goal] {
+			needed, seen[goal] = append(needed, run.Backup), true
+		}
+	}
 	return needed
 }
 

@@ -79,7 +79,7 @@ func (a Advisor) curedByPlainInit(f *Finding) bool {
 	plain := pipeline.OptionsOf(pol)
 	flagged := func(p *Pipeline) bool {
 		return p.Function != pipeline.DefaultFunction || p.IsCron() && p.schedule() != cmp.Or(plain.Schedule, pipeline.DefaultSchedule) ||
-			p.watchesInstances() && plain.WatchLabels == nil
+			p.watchesInstances() && plain.WatchLabels == nil && len(pol.Settings) == 0
 	}
 	switch {
 	case slices.ContainsFunc(pipelines, (*Pipeline).handmade):

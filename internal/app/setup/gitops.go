@@ -110,8 +110,10 @@ func readAppliers(objects []*cluster.Object) (appliers []applier) {
 }
 
 func maintainedFields(pol *policy.Policy) (fields []policy.FieldPath) {
-	if v := pol.Version; v != nil && v.Holder == nil {
-		fields = append(fields, v.Field)
+	for _, field := range policy.WrittenBy(pol.Spec) {
+		if !field.OnHolder {
+			fields = append(fields, field.Path)
+		}
 	}
 	if r := pol.Revision; r != nil {
 		for _, legacy := range []bool{false, true} {

@@ -97,7 +97,7 @@ func Memory(deployments []*cluster.Object, pipelines []*Pipeline, instances int)
 		return []Finding{finding}
 	}
 	if pipeline.MadeInCluster(watches[0].object) {
-		finding.Cure += "; or narrow spec.operations.watchLabels of policy " + watches[0].Policy + ", or take it out"
+		finding.Cure += "; or narrow spec.operations.watchLabels of policy " + watches[0].Policy + ", or take it out unless the policy has settings"
 		return []Finding{finding}
 	}
 	finding.Cure += "; or delete the widest watches, whose work the tick also does, " +

@@ -103,6 +103,9 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 	for _, name := range plan.Targets(e.order.To) {
 		e.halt = cmp.Or(e.halt, assessor.Halts.Of(name))
 	}
+	if plan.GoalOf(e.order.To) == plan.Settings {
+		e.halt = assessor.Halts.Of(string(plan.Settings))
+	}
 	out := Explanation{
 		Policy: pol.Name, Instance: item.Key(), At: p.Now, Phase: s.Phase, Reason: s.Reason, Message: e.message(),
 		Version: s.Version, Revision: s.Revision,
@@ -152,7 +155,7 @@ func (e explainer) clear(row plan.Gate) (Verdict, string) {
 	switch {
 	case !row.Used(&pol.Spec):
 		return Off, ""
-	case slices.Contains(e.order.Skip, name), name == v1alpha1.GateTenantSuspension && item.Overdue:
+	case e.order.Skips(name), name == v1alpha1.GateTenantSuspension && item.Overdue && !plan.IsUpkeep(e.order.To):
 		return Skipped, "it does not apply to this run"
 	case name == v1alpha1.GateHooks:
 		return Pass, describeHooks(pol, run)
@@ -165,7 +168,9 @@ func (e explainer) clear(row plan.Gate) (Verdict, string) {
 	}
 	switch fleet := e.plan.Fleet.Status; name {
 	case v1alpha1.GateTarget:
-		if to == "" {
+		if to == "" && pol.Version == nil && pol.Revision == nil {
+			return Pass, "no setting is pending, and no task is due"
+		} else if to == "" {
 			return Pass, "there is nothing newer that the policy allows"
 		}
 		return Pass, to + ", asked for by " + e.order.By
@@ -185,6 +190,9 @@ func (e explainer) clear(row plan.Gate) (Verdict, string) {
 		}
 		return Pass, "wave " + item.Status.Wave + " may have " + to
 	case v1alpha1.GateWindow:
+		if slices.Contains(item.Overruled, plan.GoalOf(e.order.To)) {
+			return Pass, "open for this task, because of its deadline"
+		}
 		if end, _ := gate.NewCalendars(pol, e.plan.Now).Of(item).Open(e.plan.Now); !end.IsZero() {
 			return Pass, "open until " + text.Time(end)
 		}
@@ -194,6 +202,9 @@ func (e explainer) clear(row plan.Gate) (Verdict, string) {
 	case v1alpha1.GateBackup:
 		if run != nil && run.Backup != nil && run.Backup.FinishedAt != nil {
 			return Pass, "backup " + run.Backup.Name + " is proven"
+		}
+		if task := pol.TaskNamed(e.order.To.Task); task != nil && !task.Backup {
+			return Skipped, "this task takes none"
 		}
 		return Pass, "the change waits until one is proven"
 	default:

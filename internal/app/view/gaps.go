@@ -106,7 +106,8 @@ func (c chain) brokenLinks() (gaps []Gap) {
 		place := slices.IndexFunc(history, func(kept v1alpha1.PastRun) bool {
 			return kept.ID == run.ID && kept.FinishedAt.Equal(&run.FinishedAt)
 		})
-		linked := place >= 0 && (place < len(history)-1 || len(history) < plan.MaxHistory) || run.Previous == v1alpha1.NoPreviousRun ||
+		inner := place >= 0 && place < len(history)-1
+		linked := inner && run.Previous == "" || place >= 0 && len(history) < plan.MaxHistory || run.Previous == v1alpha1.NoPreviousRun ||
 			run.Previous != "" && slices.ContainsFunc(c.runs, func(other PastRun) bool { return other.ID == run.Previous })
 		// A run that is missing may have ended in the second in which this one began.
 		until, why := cmp.Or(run.StartedAt, run.FinishedAt).Add(time.Second), "Run "+text.Clip(run.Previous, 64)+" is missing, and perhaps more."
@@ -115,6 +116,8 @@ func (c chain) brokenLinks() (gaps []Gap) {
 			why = ""
 		case run.OnlyEnd:
 			why = "An event tells of a run's end, but lacks its approver and its backup."
+		case inner:
+			why = "Its record has dropped earlier runs of a task, to keep the other runs."
 		case place >= 0:
 			why = fmt.Sprintf("Its record keeps only its last %d runs.", plan.MaxHistory)
 		case run.Previous == "":

@@ -93,6 +93,9 @@ func Change(kind v1alpha1.RunKind, from, to v1alpha1.Values) string {
 	if to == (v1alpha1.Values{}) {
 		return strings.ToLower(string(kind))
 	}
+	if to.Task != "" {
+		return plan.Describe(to)
+	}
 	return plan.Describe(from) + " → " + plan.Describe(to)
 }
 

@@ -19,7 +19,8 @@ function titled(element, title) {
 }
 
 const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-const target = (values) => [values.revision, values.version].filter(Boolean).join(" with ");
+const target = (values) =>
+  [values.revision, values.version, values.settings && "settings", values.task && `task ${values.task}`].filter(Boolean).join(" with ");
 
 function duration(from, until) {
   const seconds = Math.round((new Date(until) - new Date(from)) / 1000);
@@ -81,7 +82,7 @@ function render() {
   const words = byId("search").value.toLowerCase().split(/\s+/);
   const instances = policy.instances.filter((instance) =>
     ["wave", "phase", "version"].every((field) => [instance[field], ""].includes(byId(field).value)) &&
-    words.every((word) => `${instance.name} ${instance.reason ?? ""} ${instance.message ?? ""}`.toLowerCase().includes(word)));
+    words.every((word) => `${instance.name} ${instance.reason ?? ""} ${instance.message ?? ""} ${instance.upkeep ?? ""}`.toLowerCase().includes(word)));
   const shown = new Set(instances.map((instance) => instance.name));
   const mine = (rows) => (rows ?? []).filter((row) => shown.has(row.instance));
   const forecast = { runs: mine(policy.forecast?.runs), later: mine(policy.forecast?.later), never: mine(policy.forecast?.never) };
@@ -158,7 +159,7 @@ function renderTimeline(instances, forecast) {
   if (policy.freezes.length > 0) lanes.push(lane("Freezes", "", true, []));
   for (const wave of policy.waves.length > 0 ? policy.waves : [undefined]) {
     const members = instances.filter((instance) => instance.wave === wave).length;
-    if (members > 0) lanes.push(lane(wave ?? "Upgrades", members.toLocaleString("en"), false, runBars(forecast.runs.filter((run) => run.wave === wave))));
+    if (members > 0) lanes.push(lane(wave ?? "Runs", members.toLocaleString("en"), false, runBars(forecast.runs.filter((run) => run.wave === wave))));
   }
   byId("timeline").replaceChildren(...lanes);
 
@@ -243,7 +244,8 @@ function renderInstances(instances, forecast) {
     const run = next.get(instance.name) ?? "";
     const why = stuck.get(instance.name) ?? instance;
     return [
-      instance.name, instance.wave ?? "", make("span", `state ${instance.phase}`, instance.phase), instance.version, instance.target ?? "",
+      instance.name, instance.wave ?? "", make("span", `state ${instance.phase}`, instance.phase), instance.version,
+      [instance.target, ...instance.upkeep ?? []].filter(Boolean).join(", "),
       run.start ? clock.moment(run.start) : run,
       instance.restored ? titled(make("span", "", clock.full(instance.restored.at)), instance.restored.backup) : "never",
       [why.reason, why.message].filter(Boolean).join(": "),

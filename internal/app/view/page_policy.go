@@ -53,6 +53,7 @@ type InstanceRow struct {
 	Message   string             `json:"message,omitempty"`
 	Version   string             `json:"version"`
 	Target    string             `json:"target,omitempty"`
+	Upkeep    []string           `json:"upkeep,omitempty"`
 	OwnWindow string             `json:"ownWindow,omitempty"`
 	EndOfLife string             `json:"endOfLife,omitempty"`
 	Restored  *v1alpha1.Restored `json:"restored,omitempty"`
@@ -87,6 +88,7 @@ func PolicyPageOf(p *plan.Plan, pol *policy.Policy, history []PastRun, span time
 		if s := item.Status; item.Counted() {
 			row := InstanceRow{Name: item.Key(), Wave: s.Wave, Phase: s.Phase, Reason: s.Reason, Message: s.Message, OwnWindow: item.Facts.Window.Value, Restored: s.LastRestored,
 				Version: cmp.Or(s.Version.Current, s.Revision.Current), Target: plan.Describe(v1alpha1.Values{Version: s.Version.Target, Revision: s.Revision.Target})}
+			row.Upkeep = Awaited(s.Pending, s.Tasks)
 			if s.EndOfLife != nil {
 				row.EndOfLife = plan.DescribeEndOfLife(*s.EndOfLife, pol.Zone)
 			}

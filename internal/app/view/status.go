@@ -38,6 +38,8 @@ type Status struct {
 	Budget  int32                     `json:"budget"`
 	Waves   []Wave                    `json:"waves,omitempty"`
 	Reasons map[v1alpha1.Reason]int32 `json:"reasons,omitempty"`
+	// Upkeep has the settings and the tasks that some record lists.
+	Upkeep []Upkeep `json:"upkeep,omitempty"`
 	// Requests are those with instances still to go, or with one that was reverted.
 	Requests []v1alpha1.Request `json:"requests,omitempty"`
 	// Attention lists the instances that have failed, are unhealthy in a soak, or have a notice or an end of life.
@@ -124,6 +126,14 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 		if standing := plan.StandingOf(&s); standing.State == plan.Broken {
 			out.needs(record, standing.Reason)
 		}
+		for _, held := range out.addUpkeep(record) {
+			if s.Phase != v1alpha1.PhaseFailed {
+				out.Attention = append(out.Attention, held)
+			}
+			if plan.StandingOf(&s).State != plan.Broken && s.Run == nil {
+				out.needs(record, v1alpha1.Reason(held.Reason))
+			}
+		}
 		if restore := failedRestore(s, now); restore != nil {
 			out.needs(record, v1alpha1.ReasonRestoreFailed)
 			out.FailedRestores++
@@ -144,7 +154,7 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 	}
 	out.Attention = append(out.Attention, marks...)
 	halts := halt.New(pol.Name, pol.Spec, stored.Spec, &fleet, now)
-	out.addHalts(halts.All(), fleet)
+	out.addHalts(halts.All(), fleet, pol.Spec.Tasks)
 	for i := range out.Waves {
 		out.Waves[i].describe(pol.Spec.Rollout.Waves, fleet, halts, out.Targets)
 	}
@@ -178,10 +188,13 @@ func failedRestore(s v1alpha1.RecordStatus, now time.Time) *v1alpha1.PastRun {
 }
 
 // addHalts gives only the name of a failed target that no instance has or waits for, because those pile up.
-func (s *Status) addHalts(all []halt.Halt, fleet v1alpha1.FleetStatus) {
+func (s *Status) addHalts(all []halt.Halt, fleet v1alpha1.FleetStatus, tasks []v1alpha1.RecurringTask) {
+	ofTask := func(h halt.Halt) bool {
+		return slices.ContainsFunc(tasks, func(t v1alpha1.RecurringTask) bool { return v1alpha1.TaskTarget+t.Name == h.Target })
+	}
 	for _, halt := range all {
 		runs := slices.ContainsFunc(fleet.Targets, func(t v1alpha1.TargetStatus) bool { return t.Target == halt.Target && t.Running > 0 })
-		if halt.Failed && !runs && !slices.Contains(s.Targets, halt.Target) {
+		if halt.Failed && !runs && !ofTask(halt) && !slices.Contains(s.Targets, halt.Target) {
 			s.AlsoHalted = append(s.AlsoHalted, halt.Target)
 		} else {
 			s.Halts = append(s.Halts, halt)
@@ -195,7 +208,7 @@ func (s *Status) addHalts(all []halt.Halt, fleet v1alpha1.FleetStatus) {
 		s.Reason, s.Message = "", ""
 	}
 	for _, halt := range s.Halts {
-		if s.Reason == "" && (halt.Target == "" || halt.Failed || slices.ContainsFunc(s.Targets, halt.Stops)) {
+		if s.Reason == "" && (halt.Target == "" || halt.Failed || ofTask(halt) || slices.ContainsFunc(s.Targets, halt.Stops)) {
 			s.Reason, s.Message = halt.Reason, halt.Message()
 		}
 	}

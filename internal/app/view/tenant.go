@@ -11,16 +11,20 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// Outlook is what a record tells its tenant of the next upgrade.
+// Outlook is what a record tells its tenant of what comes next.
 type Outlook struct {
 	Window         string       `json:"window,omitempty"`
 	TimeZone       string       `json:"timeZone,omitempty"`
 	NotBefore      *metav1.Time `json:"notBefore,omitempty"`
 	DeferralEndsAt *metav1.Time `json:"deferralEndsAt,omitempty"`
+
+	Pending []v1alpha1.PendingSetting `json:"pending,omitempty"`
+	Tasks   []v1alpha1.TaskStatus     `json:"tasks,omitempty"`
 }
 
 func outlookOf(s v1alpha1.RecordStatus) Outlook {
-	return Outlook{Window: s.Window, TimeZone: s.TimeZone, NotBefore: s.NotBefore, DeferralEndsAt: s.DeferralEndsAt}
+	return Outlook{Window: s.Window, TimeZone: s.TimeZone, NotBefore: s.NotBefore, DeferralEndsAt: s.DeferralEndsAt,
+		Pending: s.Pending, Tasks: s.Tasks}
 }
 
 // ExplainRecord is Explain for someone who may read only the record. It has no gates.

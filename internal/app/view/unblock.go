@@ -65,6 +65,8 @@ func (e explainer) unblock(hold plan.Hold) string {
 	case v1alpha1.ReasonRolledBack, v1alpha1.ReasonReverted, v1alpha1.ReasonVerificationFailed, v1alpha1.ReasonBackupFailed, v1alpha1.ReasonWriteRejected,
 		v1alpha1.ReasonHookFailed, v1alpha1.ReasonRehearsalFailed:
 		return advice.Retry(e.policy, e.item)
+	case v1alpha1.ReasonTaskFailed:
+		return advice.Retry(e.policy, e.item)
 	case v1alpha1.ReasonUnhealthy:
 		if hold.Gate == v1alpha1.GateWindow {
 			return advice.Retry(e.policy, e.item)
@@ -105,6 +107,15 @@ func (e explainer) hotfix(hold plan.Hold) string {
 	}
 	if !slices.Contains(skip, v1alpha1.GateHalt) && slices.ContainsFunc(plan.Targets(to), e.stopped) {
 		return ""
+	}
+	if plan.IsUpkeep(to) {
+		if slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Gate == v1alpha1.GateFreeze }) {
+			skip = append(skip, v1alpha1.GateFreeze)
+		}
+		if e.stopped(string(plan.GoalOf(to))) {
+			return ""
+		}
+		return advice.Hurry(e.policy, e.item, plan.GoalOf(to), skip)
 	}
 	for _, asked := range request.Of(e.plan, e.policy) {
 		// An unchanged hotfix renders anew, and names only what its request has named. So it skips no backup that has come to be needed.

@@ -169,7 +169,7 @@ func (p *past) retryFailure(item *plan.Item, s subject) {
 		failedWith = plan.Targets(change.To)
 	}
 	if item.FailedInUpkeep() {
-		failedWith = plan.Targets(item.Record.Failed.New)
+		failedWith = []string{string(plan.GoalOf(item.Record.Failed.New))}
 	}
 	switch {
 	case !p.retried(item, failure.At, failedWith...), p.stillStopped(failure, s.instance):

@@ -45,7 +45,7 @@ func (g *Gatherer) readSettings(item *plan.Item, s subject, history []v1alpha1.P
 		item.ShowBlockedSettings()
 		r.compareWithRecord()
 	}
-	if setback := status.SettingsSetback; setback != nil && (len(status.Pending) == 0 || g.retried(item, setback.At)) {
+	if setback := status.SettingsSetback; setback != nil && (len(status.Pending) == 0 || g.retried(item, setback.At, string(plan.Settings))) {
 		status.SettingsSetback = nil
 	}
 	r.readApplied()
@@ -89,7 +89,7 @@ func (r *settingsReader) read(setting *policy.Setting) error {
 // keepBlock drops the block of a value once the tenant wants another, a person has cleared it, or the instance works with it.
 func (r *settingsReader) keepBlock(setting *policy.Setting, desired any, readable, isApplied bool) {
 	found, status := lookup.First(r.blocked, func(b v1alpha1.BlockedSetting) bool { return b.Name == setting.Name }), &r.item.Status
-	if found == nil || readable && found.Digest != plan.Fingerprint(desired) || r.retried(r.item, found.At) ||
+	if found == nil || readable && found.Digest != plan.Fingerprint(desired) || r.retried(r.item, found.At, string(plan.Settings)) ||
 		isApplied && status.Run == nil && status.Failure == nil {
 		return
 	}
@@ -153,7 +153,7 @@ func (r *settingsReader) noticeRevert(setting *policy.Setting, desired any) {
 		}
 		stayed := run.Outcome == v1alpha1.OutcomeSucceeded || run.Outcome == v1alpha1.OutcomeSuperseded || run.Inconclusive
 		if stayed && cluster.SameValue(wrote.Value, desired) && r.Plan.Now.Sub(run.FinishedAt.Time) < plan.RevertWithin &&
-			!r.retried(r.item, run.FinishedAt) {
+			!r.retried(r.item, run.FinishedAt, string(plan.Settings)) {
 			why := advice.SettingBlocked(*wrote, nil, v1alpha1.ReasonReverted)
 			r.item.BlockSetting(setting.With(desired), v1alpha1.BlockedSetting{At: *r.Plan.Time(), Reason: v1alpha1.ReasonReverted, Message: why})
 			r.item.Warn("Maintenance"+string(v1alpha1.ReasonReverted), why)

@@ -205,7 +205,11 @@ func sift(candidates []string, capped func(string) bool, ripe func(string) time.
 
 // Match tells whether what a person has typed stands for a target. A version matches in any variant
 // unless one is typed. A target also matches by its alias, if it has one.
+// A task matches by its bare name too.
 func Match(typed, name, alias string) bool {
+	if task, isTask := strings.CutPrefix(name, v1alpha1.TaskTarget); isTask {
+		return strings.EqualFold(strings.TrimSpace(typed), name) || strings.EqualFold(strings.TrimSpace(typed), task)
+	}
 	return name != "" && version.Matches(typed, name) || alias != "" && strings.TrimSpace(typed) == alias
 }
 

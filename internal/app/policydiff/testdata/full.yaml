@@ -40,6 +40,10 @@ verify:
   composed: [{apiVersion: helm.example.org/v1, kind: Release, conditions: [Ready]}]
   smokeTest: {spec: {template: {spec: {containers: [{name: test, env: [{name: KEY, value: hunter2}]}]}}}}
 preflight: [{name: disk, expression: "false"}]
+settings:
+- {name: memory, desired: instance.spec.memory, fieldPath: spec.applied.memory}
+tasks:
+- {name: vacuum, every: 7d, job: {spec: {backoffLimit: 0}}}
 hooks:
 - {name: drain, when: Before, job: {spec: {backoffLimit: 0}}}
 rehearsal: {copy: {spec: {size: 1}}, restored: has(resource.status)}
