@@ -24,8 +24,7 @@ var _ = Describe("Settings and tasks, beside the other features", func() {
 		GinkgoHelper()
 		w = newUpkeepWorld(append([]string{withSettings(memorySetting, diskSetting), withTasks(vacuumTask)}, specs...)...)
 		failing = w.playTasks()
-		w.add("cart", sized, expiringIn(80*day))
-		w.watch("cart")
+		w.add("cart", sized, "spec: {applied: {memory: 1Gi, disk: 10Gi}}", expiringIn(80*day))
 		w.react()
 		w.tenantEdits("cart", "{memory: 2Gi}")
 	}

@@ -812,7 +812,7 @@ spec:
                       type: string
                     description: |-
                       WatchLabels name the instances whose changes are handled at once, and {} names all.
-                      Unset, only runs in flight are watched.
+                      Unset, only runs in flight are watched, unless the policy has settings. Then all instances are.
                     type: object
                 type: object
               preflight:
