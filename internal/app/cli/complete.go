@@ -11,7 +11,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 )
 
-// completeArguments gives each command completion for the POLICY and INSTANCE of its usage line.
+// completeArguments gives each command completion for the POLICY, TASK and INSTANCE of its usage line.
 func (a *app) completeArguments(cmd *cobra.Command) {
 	for _, sub := range cmd.Commands() {
 		a.completeArguments(sub)
@@ -35,6 +35,12 @@ func (a *app) completeArguments(cmd *cobra.Command) {
 		for _, pol := range policies {
 			if len(given) == 0 {
 				words = append(words, pol.Name)
+			}
+			if len(given) == 1 && strings.Contains(cmd.Use, "POLICY TASK") {
+				for _, task := range pol.Spec.Tasks {
+					words = append(words, task.Name)
+				}
+				continue
 			}
 			if takesInstance && (len(given) > 0 || strings.Contains(cmd.Use, "[POLICY] INSTANCE")) {
 				instances, _ := w.Store.List(pol.Spec.Instances.TypeRef, a.overrides.Context.Namespace, nil)

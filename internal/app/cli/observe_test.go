@@ -208,7 +208,7 @@ var _ = Describe("simulate", func() {
 var _ = Describe("completion", func() {
 	It("offers policies, instances and formats", func() {
 		path := filepath.Join(GinkgoT().TempDir(), "fleet.yaml")
-		Expect(os.WriteFile(path, []byte(policyFile+instances(1)), 0o600)).To(Succeed())
+		Expect(os.WriteFile(path, []byte(policyFile+vacuuming+instances(1)), 0o600)).To(Succeed())
 		complete := func(words ...string) string {
 			var out strings.Builder
 			cmd := cli.New()
@@ -220,6 +220,8 @@ var _ = Describe("completion", func() {
 		}
 		Expect(complete("status", "")).To(Equal("postgres\n:4\n"))
 		Expect(complete("explain", "postgres", "")).To(Equal("shop/db-0\n:4\n"))
+		Expect(complete("task", "postgres", "")).To(Equal("vacuum\n:4\n"))
+		Expect(complete("task", "postgres", "vacuum", "")).To(Equal("shop/db-0\n:4\n"))
 		Expect(complete("versions", "-o", "")).To(Equal("json\nyaml\n:4\n"))
 	})
 })

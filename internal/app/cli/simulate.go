@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -173,6 +174,8 @@ func printForecast(out screen, f *forecast.Forecast) {
 	switch {
 	case len(f.Later) > 0:
 		summary += fmt.Sprintf(" The rollout does not end by %s: %d come later.", text.Time(f.Until), len(f.Later))
+	case f.Ends != nil && slices.ContainsFunc(f.Runs, func(run forecast.Run) bool { return run.End.After(*f.Ends) }):
+		summary += " The last ends at " + text.Time(*f.Ends) + ", apart from the later turns of tasks."
 	case f.Ends != nil && len(f.Never) == 0:
 		summary += " The rollout ends at " + text.Time(*f.Ends) + "."
 	case f.Ends != nil:

@@ -20,3 +20,12 @@ var _ = DescribeTable("Redact", func(said, want string) { Expect(text.Redact(sai
 	Entry(nil, "postgres://app:hunter/2@db:5432 is down", "postgres://…db:5432 is down"),
 	Entry(nil, "Uid=app;Pwd=hunter2;", "Uid=app;Pwd=…"),
 	Entry(nil, `secret "db" not found: password authentication failed`, `secret "db" not found: password authentication failed`))
+
+var _ = DescribeTable("HoldsSecret", func(name string, value any, want bool) { Expect(text.HoldsSecret(name, value)).To(Equal(want)) },
+	Entry(nil, "requirepass", "hunter2", true),
+	Entry(nil, "requirepass", "", false),
+	Entry(nil, "password_encryption", "scram-sha-256", false),
+	Entry(nil, "upstream", "postgres://app:hunter2@db", true),
+	Entry(nil, "parameters", map[string]any{"api_key": "hunter2"}, true),
+	Entry(nil, "env", []any{map[string]any{"name": "DB_PASSWORD", "value": "hunter2"}}, true),
+	Entry(nil, "env", []any{map[string]any{"name": "TZ", "value": "UTC"}}, false))
