@@ -86,6 +86,8 @@ version:
   source: {list: [{version: 7.2.51}, {version: 7.4.0}, {version: 8.0.0}%s]}
   endOfLife: {dates: [{cycle: "7.4", date: "2026-01-01"}]}
   advisories: {list: [{id: EXAMPLE-1, severity: High, published: "2026-01-01", fixed: [7.2.51]}], fixWithin: {High: 14d}}
+settings: [{name: unused, desired: "null", fieldPath: spec.unused}]
+tasks: [{name: unused, when: "false", set: {fieldPath: spec.restartedAt, value: now}}]
 requests: {crossAllow: true, skipWaves: true}
 backup: {none: {}}
 rollout: {waves: [{name: canary, selector: {matchLabels: {env: test}}}, {name: rest, approval: true}], maxConcurrent: 100%%}
@@ -209,7 +211,8 @@ var _ = Describe("Observing", Label("observe"), func() {
 		Expect(len(queries)).To(BeNumerically(">", 30))
 		// These are of troubles that this fleet has not had. The same series with other values stand for them.
 		had := strings.NewReplacer(`"RollbackFailed"`, `"VerificationFailed"`, `reason!="RollbackFailed"`, `reason!="x"`, `reason!="RolloutHalted"`, `reason!="x"`,
-			`reason="Outage"`, `reason="RolloutHalted"`, `reason!~"RolloutHalted|Outage|ApprovalNeeded"`, `reason!="x"`, `"rejected"`, `"landed"`, `RequestRefused|`, `ApprovalNeeded|Scheduled|`)
+			`reason="Outage"`, `reason="RolloutHalted"`, `reason!~"RolloutHalted|Outage|ApprovalNeeded"`, `reason!="x"`, `"rejected"`, `"landed"`, `RequestRefused|`, `ApprovalNeeded|Scheduled|`,
+			"task_deadline_timestamp_seconds", "tasks_due")
 		for _, query := range queries {
 			value(query)()
 			for _, selector := range selectors.FindAllString(had.Replace(query), -1) {

@@ -294,6 +294,13 @@ var _ = Describe("Settings and tasks, beside the other features", func() {
 			`rollout_halted{target="task/vacuum"} 1`, `runs_total{kind="Reconfigure",outcome="Succeeded"} 1`, `runs_total{kind="Task",outcome="Failed"} 1`))
 	})
 
+	It("show the earliest deadline in the metrics", Label("concurrent"), func() {
+		begin(withTasks(certificateTask))
+		w.patch("cart", expiringIn(20*day))
+		w.settle()
+		Expect(scrape(w.metrics, "task_deadline")).To(HaveExactElements(HavePrefix(`task_deadline_timestamp_seconds{task="certificate"} 1.80563`)))
+	})
+
 	It("are foreseen in the windows in which they then run", func() {
 		begin(upgrading, withTasks(vacuumTask, certificateTask))
 		w.patch("cart", expiringIn(38*day))

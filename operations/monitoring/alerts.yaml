@@ -133,6 +133,28 @@ spec:
             summary: It is not known whether instances of {{ $labels.policy }} are exposed
             description: Run kubectl maintenance exposure {{ $labels.policy }}.
             runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#instances-are-exposed
+        - alert: MaintenanceTaskFailing
+          expr: |
+            max by (policy, task) (
+              maintenance_tasks_failing and on (policy, instance) topk by (policy) (1, maintenance_last_tick_timestamp_seconds)
+            ) > 0
+          for: 2h
+          labels: {severity: warning}
+          annotations:
+            summary: The task {{ $labels.task }} fails on {{ $value }} of the instances of {{ $labels.policy }}
+            description: Run kubectl maintenance status {{ $labels.policy }}.
+            runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#a-task-fails-or-is-late
+        - alert: MaintenanceTaskDeadline
+          expr: |
+            min by (policy, task) (
+              maintenance_task_deadline_timestamp_seconds and on (policy, instance) topk by (policy) (1, maintenance_last_tick_timestamp_seconds)
+            ) < time() + 12 * 3600
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: The task {{ $labels.task }} is still due on an instance of {{ $labels.policy }}, and its deadline is near or past
+            description: Run kubectl maintenance plan {{ $labels.policy }}.
+            runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#a-task-fails-or-is-late
         - alert: MaintenanceFleetStandsStill
           expr: |
             max by (policy, reason) (

@@ -204,6 +204,33 @@ tests:
               summary: It is not known whether instances of redis are exposed
               description: Run kubectl maintenance exposure redis.
 
+  - name: one task fails, and the deadline of another comes near
+    interval: 1m
+    input_series:
+      - {series: 'maintenance_last_tick_timestamp_seconds{policy="redis", instance="a"}', values: 0+60x430}
+      - {series: 'maintenance_task_deadline_timestamp_seconds{policy="redis", task="certificate", instance="a"}', values: 64800x430}
+      - {series: 'maintenance_tasks_failing{policy="redis", task="certificate", instance="a"}', values: 0x430}
+      - {series: 'maintenance_tasks_failing{policy="redis", task="rewrite", instance="a"}', values: 2x430}
+    alert_rule_test:
+      - {eval_time: 1h, alertname: MaintenanceTaskFailing}
+      - {eval_time: 5h, alertname: MaintenanceTaskDeadline}
+      - eval_time: 7h
+        alertname: MaintenanceTaskFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, policy: redis, task: rewrite}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#a-task-fails-or-is-late
+              summary: The task rewrite fails on 2 of the instances of redis
+              description: Run kubectl maintenance status redis.
+      - eval_time: 7h
+        alertname: MaintenanceTaskDeadline
+        exp_alerts:
+          - exp_labels: {severity: warning, policy: redis, task: certificate}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#a-task-fails-or-is-late
+              summary: The task certificate is still due on an instance of redis, and its deadline is near or past
+              description: Run kubectl maintenance plan redis.
+
   - name: Giant Swarm's four metrics
     interval: 1m
     input_series:
