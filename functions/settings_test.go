@@ -25,10 +25,16 @@ const (
 
 func withSettings(all ...string) string { return "settings: [" + strings.Join(all, ", ") + "]" }
 
-// newUpkeepWorld has the smallest policy with settings or tasks. Its services report what is applied, and cannot start with 1Mi.
+// newUpkeepWorld has the smallest policy with settings or tasks.
 func newUpkeepWorld(specs ...string) *world {
 	GinkgoHelper()
 	w := newDefaultWorld(append([]string{"version: null", tuesdayNight}, specs...)...)
+	w.playSettings()
+	return w
+}
+
+// playSettings has services that report what is applied, and cannot start with 1Mi.
+func (w *world) playSettings() {
 	w.others = func() {
 		for _, o := range w.list(redis) {
 			applied, _ := cluster.Field(o, "spec", "applied").(map[string]any)
@@ -46,7 +52,6 @@ func newUpkeepWorld(specs ...string) *world {
 			}
 		}
 	}
-	return w
 }
 
 func (w *world) applied(name, setting string) any {

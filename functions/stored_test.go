@@ -59,6 +59,18 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 		}
 	})
 
+	It("with settings and tasks", func() {
+		w, _ := openStored("13-settings-and-tasks.yaml")
+		w.playSettings()
+		w.playTasks()
+		runs := []string{w.status("cart").Run.ID, w.status("shop").Run.ID}
+		w.settle()
+		Expect(w.status("cart")).To(And(haveRuns("Task Succeeded", "Reconfigure Succeeded"), HaveField("History", ContainElement(HaveField("ID", runs[0])))))
+		Expect(w.status("shop")).To(And(haveRuns("Reconfigure Succeeded", "Task Succeeded"), HaveField("History", ContainElement(HaveField("ID", runs[1])))))
+		Expect(w.status("blocked")).To(And(havePending("memory RolledBack"), haveRuns("Task Failed", "Reconfigure RolledBack")))
+		Expect([]int{w.jobsOf("blocked"), w.jobsOf("cart"), w.jobsOf("shop")}).To(HaveEach(1))
+	})
+
 	It("with an instance that was scaled to zero in its run", func() {
 		w, _ := openStored("12-down-on-purpose.yaml")
 		w.broken["7.2.10"] = true
