@@ -115,7 +115,7 @@ func (v *verification) podsWereReplaced() bool {
 
 // awaitsArrival is false of a run that changes no value, and of the rollback of a failure, whose evidence is that the harm ends.
 func awaitsArrival(run *v1alpha1.Run) bool {
-	return run.Evidence.ArrivedAt == nil && run.To != v1alpha1.Values{} && run.Phase != v1alpha1.PhaseRollingBack
+	return run.Evidence.ArrivedAt == nil && run.To != v1alpha1.Values{} && run.Phase != v1alpha1.PhaseRollingBack && !taskUndone(run)
 }
 
 // removed lists the composed resources that a revision has taken away, and their kinds.

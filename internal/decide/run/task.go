@@ -47,6 +47,9 @@ func failTask(d *driver, problem *plan.Signal) result {
 	if problem.Source == plan.FromTask {
 		return finish(v1alpha1.OutcomeFailed, cause)
 	}
+	if taskUndone(d.run) {
+		d.run.Inconclusive, cause = false, text.Sentences(d.run.Cause, "it has left the instance unhealthy: "+problem.Message)
+	}
 	return leaveFailed(v1alpha1.ReasonVerificationFailed, problem, cause)
 }
 

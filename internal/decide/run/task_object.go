@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/health"
 	"github.com/function-maintenance/function-maintenance/internal/decide/work"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -116,7 +117,7 @@ func followTask(d *driver) (result, error) {
 	case err != nil, object == nil && d.Plan.Now.Sub(d.run.PhaseSince.Time) < cacheLag:
 		return stay, err
 	case object == nil:
-		return taskInDoubt(d, what+"was deleted before its result was read")
+		return t.undone(what+"was deleted before its result was read", taskInDoubt)
 	}
 	state, message, err := spec.Judge(object)
 	overdue := what + "did not finish within " + schedule.FormatDuration(t.template.Timeout)
@@ -129,22 +130,35 @@ func followTask(d *driver) (result, error) {
 	case job.Idle != "":
 		return taskInDoubt(d, what+job.Idle+work.SeeEvents)
 	case state == work.Failed:
-		return t.failed(what + failedWith(message))
+		return t.undone(what+failedWith(message), taskFailed)
 	case t.template.Job:
-		return t.failed(overdue)
+		return t.undone(overdue, taskFailed)
 	}
-	return taskInDoubt(d, overdue)
+	return t.undone(overdue, taskInDoubt)
 }
 
 // cacheLag is how long a tick may miss an object that a watch has seen.
 const cacheLag = 30 * time.Second
 
-// failed blames the task, unless the instance was stopped or the fleet has an outage.
-func (t taskObject) failed(why string) (result, error) {
-	if t.item.Facts.ScaledToZero || t.item.Facts.SuspendedBy != "" || t.item.Facts.Deleting || t.Plan.Fleet.Status.Outage.Lasts() {
+// undone ends a run whose object has not succeeded. The task is not blamed if the instance was stopped or the fleet has an outage.
+// An instance that is not healthy is verified first, or a task that hangs would take down one after another.
+func (t taskObject) undone(why string, end func(*driver, string) (result, error)) (result, error) {
+	if f := &t.item.Facts; f.ScaledToZero || f.SuspendedBy != "" || f.Deleting || t.Plan.Fleet.Status.Outage.Lasts() {
 		return taskInDoubt(t.driver, why+", but the instance was stopped or there is an outage")
 	}
-	return finish(v1alpha1.OutcomeFailed, plan.Subject(t.run.To)+" has failed: "+why), nil
+	r, err := end(t.driver, why)
+	if health.Is(plan.Healthy, t.item, health.BeforeRun) {
+		return r, err
+	}
+	t.run.Cause = text.Clip(r.end.Message, text.MaxMessage/3)
+	return divert(Verifying), err
+}
+
+// taskUndone is true of a run that is verified although its object has not succeeded. Its cause says how that has ended.
+func taskUndone(run *v1alpha1.Run) bool { return run.To.Task != "" && run.Cause != "" }
+
+func taskFailed(d *driver, why string) (result, error) {
+	return finish(v1alpha1.OutcomeFailed, plan.Subject(d.run.To)+" has failed: "+why), nil
 }
 
 // taskInDoubt ends a run that has no evidence either way. That is not held against the task.

@@ -40,6 +40,8 @@ func verifyChange(d *driver) (result, error) {
 	switch found, err := v.verify(); {
 	case found == nil:
 		return stay, err
+	case taskUndone(d.run) && (found.Verdict == plan.Healthy || found.Source == plan.FromTask):
+		return finish(v1alpha1.OutcomeFailed, d.run.Cause), nil
 	case found.Verdict == plan.Healthy:
 		return v.passChange(), nil
 	case found.AsBefore:
@@ -308,7 +310,7 @@ func (v *verification) inconclusive(problem *plan.Signal) result {
 	cause := fmt.Sprintf("it is not known whether %s works, so it stays: %s",
 		cmp.Or(plan.Describe(plan.Expected(run)), "the restore"), problem.Message)
 	if run.To.Task != "" {
-		cause = "it is not known whether " + plan.Subject(run.To) + " has worked: " + problem.Message
+		cause = text.Then("it is not known whether "+plan.Subject(run.To)+" has worked: "+problem.Message, run.Cause)
 	}
 	switch resources, kinds := removed(v.item, v.run); {
 	case !removalsAccepted(v.Plan, run.To.Revision, kinds) && run.Phase != v1alpha1.PhaseRollingBack:

@@ -1,0 +1,59 @@
+package functions_test
+
+import (
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+)
+
+const restartTask = `{name: restart, every: 7d, timeout: 10m,
+  resource: {apiVersion: ops.example.org/v1, kind: Ops, spec: {restart: true}, succeeded: "resource.status.phase == 'Done'"}}`
+
+var _ = Describe("A task, at its edges,", func() {
+	var w *world
+	var failing map[string]bool
+	begin := func(specs ...string) {
+		GinkgoHelper()
+		w = newUpkeepWorld(append([]string{withTasks(vacuumTask)}, specs...)...)
+		failing = w.playTasks()
+	}
+	// untilJobRuns leaves the Job of cart unfinished.
+	untilJobRuns := func() {
+		GinkgoHelper()
+		w.add("cart")
+		w.settle()
+		w.frozen["jobs"], w.now = true, monday.Add(34*time.Hour)
+		w.until("cart", say("waiting for the task"))
+	}
+
+	It("is halted when its resource never finishes and has taken the instance down", func() {
+		begin(withTasks(restartTask))
+		kind := v1alpha1.TypeRef{APIVersion: "ops.example.org/v1", Kind: "Ops"}
+		w.Store.Declare(kind)
+		w.others = func() {
+			for _, o := range w.list(kind) {
+				w.broken[o.GetNamespace()] = true
+			}
+		}
+		w.addMany("db", 3)
+		w.inNextWindow()
+		Expect(w.list(kind)).To(HaveLen(1))
+		Expect(w.status(w.list(kind)[0].GetNamespace())).To(And(beIn(v1alpha1.PhaseFailed), say("Ready is False"), say("within 10m")))
+		Expect(w.fleet()).To(say("task/restart is halted"))
+	})
+
+	DescribeTable("whose Job has failed leaves an instance that was down", func(comesBack bool, status OmegaMatcher) {
+		begin()
+		untilJobRuns()
+		w.broken["cart"], failing["cart"], w.frozen["jobs"] = true, true, false
+		w.during(5 * time.Minute)
+		w.broken["cart"] = !comesBack
+		w.settle()
+		Expect(w.status("cart")).To(And(status, haveRuns("Task Failed"), say("BackoffLimitExceeded")))
+	},
+		Entry("Failed if it stays so", false, beIn(v1alpha1.PhaseFailed)),
+		Entry("waiting if it comes back", true, wait(v1alpha1.ReasonTaskFailed)))
+})
