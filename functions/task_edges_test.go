@@ -56,4 +56,15 @@ var _ = Describe("A task, at its edges,", func() {
 	},
 		Entry("Failed if it stays so", false, beIn(v1alpha1.PhaseFailed)),
 		Entry("waiting if it comes back", true, wait(v1alpha1.ReasonTaskFailed)))
+
+	DescribeTable("does not take the blame from a release that fails in its run", func(jobFails bool) {
+		begin(upgrading)
+		untilJobRuns()
+		w.add("shop")
+		w.broken["7.2.10"], failing["cart"], w.frozen["jobs"] = true, jobFails, false
+		w.during(time.Hour)
+		Expect(w.status("shop")).To(And(wait(v1alpha1.ReasonRolloutHalted), say("7.2.10 is halted"), haveRuns()))
+		w.expectQuiet()
+	},
+		Entry("if its Job succeeds", false), Entry("if its Job fails", true))
 })

@@ -36,6 +36,7 @@ func (c *Counter) Watch(items []*plan.Item) {
 			c.clearUnhealthySince(item)
 		}
 		c.watchPastHotfix(item)
+		c.watchPastTask(item)
 		if item.Upgraded() != nil && crashLoops(item) {
 			at := spellsSinceChange(item)[crashLoopSpells-1].Time
 			c.failInWatch(item, at, fmt.Sprintf("turned unhealthy %d times within an hour of its %s", crashLoopSpells, period(item, at)))
@@ -49,11 +50,29 @@ func (c *Counter) watchPastHotfix(item *plan.Item) {
 	if earlier == nil || !hotfix.Unchanged || item.Status.Failure == nil || item.Inconclusive() || item.FailedInUpkeep() || item.Changing() || item.Stopped() {
 		return
 	}
-	// The failure alone is no evidence, because it may be of a smoke test or of a removal.
-	down := health.Judge(item.Facts.Health, health.InSoak).Verdict == plan.Unhealthy && !item.Facts.InOutage && item.Facts.Neighbour == ""
-	if down && item.Runs(earlier.To) && c.plan.Now.Before(earlier.WatchEndsAt()) {
+	if isDown(item) && item.Runs(earlier.To) && c.plan.Now.Before(earlier.WatchEndsAt()) {
 		c.countFailure(item, earlier.To, ofRun(earlier.Run, hotfix.FinishedAt, "turned unhealthy in its watch, during an unchanged hotfix"))
 	}
+}
+
+// watchPastTask blames an upgrade too, if a task in its watch has left the instance down. Nothing tells which of the two is the cause.
+func (c *Counter) watchPastTask(item *plan.Item) {
+	if !item.FailedInUpkeep() || item.Record.Failed.New.Task == "" || !item.Watched(c.plan.Now) || item.Changing() || item.Stopped() {
+		return
+	}
+	change, at := item.Record.Change, item.Status.Failure.At.Time
+	if item.Inconclusive() {
+		// The restart that the task has asked for may only now begin.
+		at = plan.Latest(at, item.Facts.DownSince).Add(c.policy.Verify.Timeout)
+	}
+	if isDown(item) && item.Runs(change.To) && !c.plan.Now.Before(at) && !item.Reconfigured(change.FinishedAt) {
+		c.countFailure(item, change.To, ofRun(change.Run, at, "turned unhealthy in its watch, during or after a task"))
+	}
+}
+
+// isDown leaves out the record's failure. That alone is no evidence, because it may be of a smoke test or of a removal.
+func isDown(item *plan.Item) bool {
+	return health.Judge(item.Facts.Health, health.InSoak).Verdict == plan.Unhealthy && !item.Facts.InOutage && item.Facts.Neighbour == ""
 }
 
 // noteUnhealthy counts an instance against the target once it has stayed unhealthy.
