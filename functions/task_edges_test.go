@@ -67,4 +67,14 @@ var _ = Describe("A task, at its edges,", func() {
 		w.expectQuiet()
 	},
 		Entry("if its Job succeeds", false), Entry("if its Job fails", true))
+
+	It("that nothing shows leaves two instances Failed, and not the whole fleet", func() {
+		begin(withTasks(vacuumTask, `{name: restart, every: 7d, set: {fieldPath: spec.restartedAt, value: "${now}"}}`))
+		w.addMany("db", 4)
+		w.inNextWindow()
+		w.during(2 * time.Hour)
+		Expect(w.fleet().Reasons).To(HaveKeyWithValue(v1alpha1.ReasonInconclusive, BeEquivalentTo(2)))
+		Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonRolloutStalled), say("whose task restart was inconclusive")))
+		w.expectQuiet()
+	})
 })

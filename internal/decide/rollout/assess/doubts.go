@@ -3,6 +3,7 @@ package assess
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -28,6 +29,7 @@ type doubts struct {
 
 func (a *Assessor) findDoubts() doubts {
 	d := doubts{inconclusive: map[string][]*plan.Item{}, succeeded: map[string]int{}}
+	d.addTasks(a.Plan.Items)
 	var lastPassed time.Time
 	for _, item := range a.Plan.Items {
 		switch change := item.Upgraded(); {
@@ -48,12 +50,31 @@ func (a *Assessor) findDoubts() doubts {
 	return d
 }
 
-// KeptSlots counts the inconclusive instances that keep their slots from an upgrade to the same target, so that a release
+// addTasks lists the instances that a task has left inconclusive since it last succeeded on any.
+func (d doubts) addTasks(items []*plan.Item) {
+	lastDone := map[string]time.Time{}
+	for _, item := range items {
+		for _, task := range item.Status.Tasks {
+			lastDone[task.Name] = plan.Latest(lastDone[task.Name], plan.TimeOf(task.SucceededAt))
+		}
+	}
+	for _, item := range items {
+		if !item.Inconclusive() || !item.FailedInUpkeep() || item.Facts.Unselected || item.Changing() || item.Stopped() {
+			continue
+		}
+		if to := item.Record.Failed.New; to.Task != "" && item.Status.Failure.At.After(lastDone[to.Task]) {
+			name := string(plan.GoalOf(to))
+			d.inconclusive[name] = append(d.inconclusive[name], item)
+		}
+	}
+}
+
+// KeptSlots counts the inconclusive instances that keep their slots from a run to the same target, so that a release or a task
 // which silences its evidence cannot spread. Each does so for one verify.timeout, and for good while the target is in doubt.
 func (a *Assessor) KeptSlots(item *plan.Item, order plan.Order) (kept int, forGood bool) {
 	for _, name := range plan.Targets(order.To) {
 		silent := a.doubts().inconclusive[name]
-		if order.Kind != v1alpha1.RunUpgrade || item.ReleaseInconclusive() {
+		if !plan.Is(order.Kind, plan.Planned) || item.ReleaseInconclusive() || slices.Contains(silent, item) {
 			continue
 		}
 		if len(silent) >= a.doubts().succeeded[name]+inDoubtFrom {
@@ -72,7 +93,8 @@ func allSlotsKept(c *candidate) *plan.Hold {
 		return nil
 	}
 	hold := advice.Word(plan.Waitf(v1alpha1.GateBudget, v1alpha1.ReasonBudgetFull, ""),
-		"instances whose upgrade to "+plan.Describe(c.order.To)+" was inconclusive keep all the slots", advice.Status(c.Policy.Name, "see them"))
+		"instances whose "+strings.TrimPrefix(plan.Subject(c.order.To), "the ")+" was inconclusive keep all the slots",
+		advice.Status(c.Policy.Name, "see them"))
 	hold.WaitsFor, hold.OnOthers = plan.Operator, true
 	return last(hold)
 }

@@ -64,8 +64,14 @@ func (a *Assessor) heldByOthers() string {
 		if !onOthers || item.Unadmitted {
 			continue
 		}
-		if hold := a.Assess(item, a.nextOrder(item)).Find((*plan.Hold).NeedsPerson); hold != nil && hold.OnOthers {
-			return explain(text.Sentences("instance "+item.Key()+" cannot be upgraded until the platform team acts", advice.Facts(hold.ForOperator)))
+		for _, order := range append([]plan.Order{a.nextOrder(item)}, item.Due...) {
+			if hold := a.Assess(item, order).Find((*plan.Hold).NeedsPerson); hold != nil && hold.OnOthers {
+				what := " cannot be upgraded"
+				if plan.IsUpkeep(order.To) {
+					what = " cannot have " + plan.Subject(order.To)
+				}
+				return explain(text.Sentences("instance "+item.Key()+what+" until the platform team acts", advice.Facts(hold.ForOperator)))
+			}
 		}
 	}
 	return ""

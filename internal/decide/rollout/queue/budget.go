@@ -122,7 +122,8 @@ func (b *budget) full(item *plan.Item, order plan.Order) *plan.Hold {
 	case b.bytes >= plan.MaxSlotBytes:
 		return budgetFull("the fleet has no room for another slot until a run has ended")
 	case b.total+kept >= limit:
-		return advice.Word(budgetFull(""), message+", some by instances whose upgrade was inconclusive", advice.Status(b.Policy.Name, "see them"))
+		message += ", some by instances whose " + strings.ToLower(string(order.Kind)) + " was inconclusive"
+		return advice.Word(budgetFull(""), message, advice.Status(b.Policy.Name, "see them"))
 	case item.Record.Held.Is(v1alpha1.ReasonBudgetFull) && b.Plan.Fleet.Status.Reasons[v1alpha1.ReasonInconclusive] > 0:
 		return item.Record.Held
 	case !plan.Is(order.Kind, plan.Planned):
