@@ -77,4 +77,16 @@ var _ = Describe("A task, at its edges,", func() {
 		Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonRolloutStalled), say("whose task restart was inconclusive")))
 		w.expectQuiet()
 	})
+
+	It("runs on a primary whose replica has another window, and is due again by then", func() {
+		begin(withTasks(`{name: vacuum, every: 1d, job: {spec: {}}}`), spreading("", byPair))
+		w.addPair("shop")
+		w.patch("shop-replica", annotation("window", "Sun 22:00+2h"))
+		w.settle()
+		w.inNextWindow()
+		Expect(w.status("shop-primary")).To(wait(v1alpha1.ReasonEarlierInGroup))
+		w.after(5 * day)
+		w.inNextWindow()
+		Expect([]int{w.jobsOf("shop-replica"), w.jobsOf("shop-primary")}).To(HaveExactElements(1, 1))
+	})
 })

@@ -85,7 +85,7 @@ func (gs *Groups) ahead(item *plan.Item, order plan.Order) iter.Seq2[*group, *pl
 				_, sameRequest := member.OrderBy(order.By)
 				// Upkeep has no waves.
 				together := plan.IsUpkeep(order.To) || gs.waveOf(member) <= gs.waveOf(item) || order.Skips(v1alpha1.GateWaves) && (sameRequest || member.Changing())
-				if together && precedes(member, item) && !gs.through(member, order, sameRequest) && !yield(g, member) {
+				if together && precedes(member, item) && !gs.through(member, item, order, sameRequest) && !yield(g, member) {
 					return
 				}
 			}
@@ -94,14 +94,14 @@ func (gs *Groups) ahead(item *plan.Item, order plan.Order) iter.Seq2[*group, *pl
 }
 
 // through is true of a member that is healthy, and has another's target or will not take it.
-func (gs *Groups) through(member *plan.Item, order plan.Order, sameRequest bool) bool {
+func (gs *Groups) through(member, item *plan.Item, order plan.Order, sameRequest bool) bool {
 	switch {
 	case member.Changing(), !health.Is(plan.Healthy, member, health.BeforeRun):
 		return false
 	case member.Suspension(nil) != nil && (!sameRequest || member.Suspension(order.Skip) != nil):
 		return true
 	}
-	if _, due := member.DueFor(plan.GoalOf(order.To)); due {
+	if _, due := member.DueFor(plan.GoalOf(order.To)); due && !isTurnAhead(member, item, order) {
 		return false
 	}
 	return !slices.ContainsFunc(gs.catalog.Tracks, func(track target.Track) bool {
@@ -110,6 +110,12 @@ func (gs *Groups) through(member *plan.Item, order plan.Order, sameRequest bool)
 		return name != "" && (choice.Fault != nil || due && track.Standing(member, name) == target.Behind ||
 			len(choice.Upgrades) > 0 && gs.catalog.Passes(member, name, choice.Upgrades[0]))
 	})
+}
+
+// isTurnAhead is true of a member that has done a task since another's came due. With a window of its own it may always be due again.
+func isTurnAhead(member, item *plan.Item, order plan.Order) bool {
+	theirs, own := member.Task(order.To.Task), item.Task(order.To.Task)
+	return order.By == v1alpha1.BySchedule && theirs != nil && own != nil && own.DueSince.Before(theirs.SucceededAt)
 }
 
 func (gs *Groups) notItsTurn(item *plan.Item, order plan.Order) *plan.Hold {
