@@ -89,4 +89,25 @@ var _ = Describe("A task, at its edges,", func() {
 		w.inNextWindow()
 		Expect([]int{w.jobsOf("shop-replica"), w.jobsOf("shop-primary")}).To(HaveExactElements(1, 1))
 	})
+
+	It("that is renamed in its run starts no second Job beside the first", func() {
+		begin()
+		untilJobRuns()
+		w.edit(withTasks(`{name: analyze, every: 7d, job: {spec: {}}}`))
+		w.during(10 * time.Minute)
+		Expect(w.jobsOf("cart")).To(Equal(1))
+		w.frozen["jobs"] = false
+		w.during(15 * time.Minute)
+		Expect(w.status("cart")).To(haveRuns("Task Succeeded", "Task Failed"))
+	})
+
+	It("that is removed in its run keeps an upgrade waiting until its time is up", func() {
+		begin()
+		untilJobRuns()
+		w.edit(upgrading, "tasks: null")
+		w.during(10 * time.Minute)
+		Expect(w.status("cart")).To(say("may be at work until 2027-03-02T23:0"))
+		w.after(time.Hour)
+		Expect(w.status("cart")).To(haveRuns("Upgrade Succeeded", "Task Failed"))
+	})
 })

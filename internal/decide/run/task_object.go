@@ -2,6 +2,7 @@ package run
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -103,7 +104,7 @@ func startTaskClock(d *driver) {
 func followTask(d *driver) (result, error) {
 	t, isObject := changeOfTask(d).(taskObject)
 	if !isObject {
-		return taskInDoubt(d, "the policy no longer has it")
+		return awaitDroppedTask(d)
 	}
 	h, err := t.locate()
 	if h == nil {
@@ -135,6 +136,28 @@ func followTask(d *driver) (result, error) {
 		return t.undone(overdue, taskFailed)
 	}
 	return t.undone(overdue, taskInDoubt)
+}
+
+// awaitDroppedTask keeps the next run off an instance on which a task that was renamed or removed may still be at work.
+// Of its kind nothing is known, so only a Job can end that wait early.
+func awaitDroppedTask(d *driver) (result, error) {
+	ended := d.late()
+	if slices.ContainsFunc(d.Policy.Creates(), func(c policy.Created) bool { return c.Type == cluster.Job && !c.OnRequest }) {
+		namespace, name := names.Split(d.run.Task.Object)
+		job, err := d.Reader.Get(cluster.Job, namespace, name)
+		if err != nil && !lacksRights(err) {
+			return stay, err
+		} else if job != nil {
+			state, _, _ := (&work.JobReader{Started: &d.run.Task.Started}).Judge(job)
+			ended = ended || state != work.Running
+		}
+	}
+	if ended {
+		return taskObject{driver: d}.undone("the policy no longer has it", taskInDoubt)
+	}
+	d.item.SetMessage("", "the policy no longer has "+plan.Subject(d.run.To)+", but "+d.run.Task.Object+
+		" may be at work until "+text.Time(d.run.Deadline.Time))
+	return stay, nil
 }
 
 // cacheLag is how long a tick may miss an object that a watch has seen.
