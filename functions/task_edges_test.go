@@ -7,6 +7,9 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 const restartTask = `{name: restart, every: 7d, timeout: 10m,
@@ -110,4 +113,15 @@ var _ = Describe("A task, at its edges,", func() {
 		w.after(time.Hour)
 		Expect(w.status("cart")).To(haveRuns("Upgrade Succeeded", "Task Failed"))
 	})
+
+	DescribeTable("is checked for", func(fields string, result OmegaMatcher) {
+		begin(withTasks("{name: vacuum, every: 7d, " + fields + "}"))
+		_, err := policy.Compile("redis", Must(cluster.As[v1alpha1.MaintenancePolicy](w.list(cluster.Policy)[0])).Spec)
+		Expect(err).To(result)
+	},
+		Entry("a bare date as its deadline", `deadline: "2027-04-01", job: {spec: {}}`, MatchError(ContainSubstring("deadline: gives a int"))),
+		Entry("a duration as its deadline", `deadline: "duration('72h')", job: {spec: {}}`, MatchError(ContainSubstring("Timestamp is needed"))),
+		Entry("a time as its deadline", `deadline: "now + duration('72h')", job: {spec: {}}`, Succeed()),
+		Entry("a field as its deadline", `deadline: instance.status.expiry, job: {spec: {}}`, Succeed()),
+	)
 })

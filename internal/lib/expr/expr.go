@@ -52,11 +52,12 @@ type Vars map[string]any
 
 // The types that a result can be asked to have.
 var (
-	Bool    = cel.BoolType
-	String  = cel.StringType
-	Int     = cel.IntType
-	Strings = cel.ListType(cel.StringType)
-	Any     = cel.DynType
+	Bool      = cel.BoolType
+	String    = cel.StringType
+	Int       = cel.IntType
+	Timestamp = cel.TimestampType
+	Strings   = cel.ListType(cel.StringType)
+	Any       = cel.DynType
 )
 
 // typeOf has the variables whose type is known before they are read.

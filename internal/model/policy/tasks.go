@@ -58,8 +58,7 @@ func (f *faults) tasks(p *Policy) (tasks []Task) {
 	for i, spec := range p.Spec.Tasks {
 		at := index("spec.tasks", i)
 		task := Task{Name: f.word(at+".name", spec.Name), Every: f.period(at+".every", spec.Every, 0), Backup: spec.Backup,
-			When:     f.optional(at+".when", spec.When, expr.Bool, expr.Related),
-			Deadline: f.optional(at+".deadline", spec.Deadline, expr.Any, expr.Related)}
+			When: f.optional(at+".when", spec.When, expr.Bool, expr.Related), Deadline: f.deadline(at+".deadline", spec.Deadline)}
 		if slices.ContainsFunc(tasks, func(other Task) bool { return strings.EqualFold(other.Name, task.Name) }) {
 			f.add(at+".name", "another task is named "+text.Quote(task.Name))
 		}
@@ -79,6 +78,14 @@ func (f *faults) tasks(p *Policy) (tasks []Task) {
 		tasks = append(tasks, task)
 	}
 	return tasks
+}
+
+// deadline takes a time, or its text. A bare date is a subtraction to CEL, and as seconds since 1970 would overrule every tenant.
+func (f *faults) deadline(at string, source v1alpha1.Expression) *expr.Program {
+	if program, err := expr.Compile(at, string(source), expr.String, expr.Related); err == nil {
+		return program
+	}
+	return f.optional(at, source, expr.Timestamp, expr.Related)
 }
 
 func (f *faults) set(task *Task, at string, spec v1alpha1.RecurringTask) {
