@@ -121,6 +121,8 @@ var _ = Describe("A task, at its edges,", func() {
 	},
 		Entry("a bare date as its deadline", `deadline: "2027-04-01", job: {spec: {}}`, MatchError(ContainSubstring("deadline: gives a int"))),
 		Entry("a duration as its deadline", `deadline: "duration('72h')", job: {spec: {}}`, MatchError(ContainSubstring("Timestamp is needed"))),
+		Entry("a Job that outlasts it", `job: {spec: {activeDeadlineSeconds: 14400}}`, MatchError(ContainSubstring("timeout: is 1h"))),
+		Entry("a Job that ends with it", `timeout: 4h, job: {spec: {activeDeadlineSeconds: 14400}}`, Succeed()),
 		Entry("a time as its deadline", `deadline: "now + duration('72h')", job: {spec: {}}`, Succeed()),
 		Entry("a field as its deadline", `deadline: instance.status.expiry, job: {spec: {}}`, Succeed()),
 	)

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
@@ -72,6 +74,7 @@ func (f *faults) tasks(p *Policy) (tasks []Task) {
 		if spec.Set == nil {
 			task.Object = &Hook{Name: task.Name, Timeout: f.period(at+".timeout", spec.Timeout, time.Hour)}
 			f.jobOrResource(task.Object, at, spec.Job, spec.Resource, expr.Target, expr.Run)
+			f.endsInTime(at, spec.Job, task.Object.Timeout)
 		} else {
 			f.set(&task, at, spec)
 		}
@@ -86,6 +89,16 @@ func (f *faults) deadline(at string, source v1alpha1.Expression) *expr.Program {
 		return program
 	}
 	return f.optional(at, source, expr.Timestamp, expr.Related)
+}
+
+// endsInTime refuses a Job that may outlast its run, because the next run would start beside it.
+func (f *faults) endsInTime(at string, job *v1alpha1.SmokeTest, timeout time.Duration) {
+	var spec struct {
+		Seconds float64 `json:"activeDeadlineSeconds"`
+	}
+	if job != nil && timeout > 0 && json.Unmarshal(job.Spec.Raw, &spec) == nil && spec.Seconds > timeout.Seconds() {
+		f.add(at+".timeout", "is "+schedule.FormatDuration(timeout)+", which is less than job.spec.activeDeadlineSeconds; raise it")
+	}
 }
 
 func (f *faults) set(task *Task, at string, spec v1alpha1.RecurringTask) {
