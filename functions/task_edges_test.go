@@ -126,4 +126,15 @@ var _ = Describe("A task, at its edges,", func() {
 		Entry("a time as its deadline", `deadline: "now + duration('72h')", job: {spec: {}}`, Succeed()),
 		Entry("a field as its deadline", `deadline: instance.status.expiry, job: {spec: {}}`, Succeed()),
 	)
+
+	It("that is renamed just as its Job is made does not claim that nothing was changed", func() {
+		begin("schedule: {always: true}")
+		w.add("cart")
+		w.frozen["jobs"] = true
+		w.until("cart", HaveField("Run", And(Not(BeNil()), HaveField("Sent", Not(BeNil())))))
+		w.edit(withTasks(`{name: analyze, every: 7d, job: {spec: {}}}`))
+		w.during(10 * time.Minute)
+		Expect(w.status("cart")).To(And(haveRuns(), say("may be at work")))
+		Expect(w.jobsOf("cart")).To(Equal(1))
+	})
 })

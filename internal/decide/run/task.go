@@ -1,6 +1,7 @@
 package run
 
 import (
+	"path"
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -37,6 +38,9 @@ func changeOfTask(d *driver) change {
 	task := d.Policy.TaskNamed(d.run.To.Task)
 	if task != nil && task.Object != nil {
 		return taskObject{d, task.Object}
+	}
+	if sent := d.run.Sent; d.run.WrittenAt == nil && (sent == nil || sent.Name != path.Base(d.run.Task.Object)) {
+		d.run.Task.Object = "" // The policy has dropped the object before it was asked for.
 	}
 	return taskWrite{d.writer(), task}
 }

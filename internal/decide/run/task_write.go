@@ -22,6 +22,9 @@ type taskWrite struct {
 
 // hasLanded goes by the stamp first, because an operator may reset the field once it has acted.
 func (t taskWrite) hasLanded() (bool, error) {
+	if t.run.Task.Object != "" {
+		return true, nil // It was asked for before the policy dropped it, and may well be at work.
+	}
 	if t.item.Stamped(plan.Forward) || t.run.Task.Digest == "" || t.task == nil {
 		return t.item.Stamped(plan.Forward), nil
 	}
