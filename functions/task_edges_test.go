@@ -137,4 +137,17 @@ var _ = Describe("A task, at its edges,", func() {
 		Expect(w.status("cart")).To(And(haveRuns(), say("may be at work")))
 		Expect(w.jobsOf("cart")).To(Equal(1))
 	})
+
+	It("whose backup has failed waits for a new window, although its when comes and goes", func() {
+		begin(withTasks(`{name: repack, when: instance.status.bloated, backup: true, job: {spec: {}}}`), "backup: {k8up: {}}")
+		w.k8up = func(o *cluster.Object) { w.complete(o, "Failed", "no space") }
+		w.add("cart", "status: {bloated: true}")
+		w.inNextWindow()
+		for _, bloated := range []string{"false", "true", "false"} {
+			w.patch("cart", "status: {bloated: "+bloated+"}")
+			w.settle()
+		}
+		w.after(day)
+		Expect(w.status("cart")).To(And(haveRuns("Task BackupFailed"), HaveField("Tasks", BeEmpty())))
+	})
 })

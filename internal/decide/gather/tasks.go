@@ -3,6 +3,7 @@ package gather
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -63,6 +64,9 @@ func (g *Gatherer) retryTask(item *plan.Item, task *policy.Task, status *v1alpha
 	}
 }
 
+// setbackLasts keeps a when that comes and goes from repeating a failed backup, or a hook, all through a window.
+const setbackLasts = 24 * time.Hour
+
 func (g *Gatherer) readDue(item *plan.Item, s subject, task *policy.Task, status *v1alpha1.TaskStatus) {
 	isTrue, err := task.When.Bool(s.vars)
 	if run := item.Status.Run; run != nil && run.To.Task == task.Name {
@@ -73,7 +77,11 @@ func (g *Gatherer) readDue(item *plan.Item, s subject, task *policy.Task, status
 	}
 	turnHasCome := task.Every > 0 && !g.Plan.Now.Before(plan.TimeOf(status.NextTurn))
 	if item.Facts.Unselected || !turnHasCome && (!isTrue || status.Failure != nil) {
+		setback := status.Setback
 		plan.ClearDue(status)
+		if setback != nil && g.Plan.Now.Sub(setback.At.Time) < setbackLasts {
+			status.Setback = setback
+		}
 	} else {
 		status.DueSince = cmp.Or(status.DueSince, g.Plan.Time())
 		err = cmp.Or(err, readDeadline(s, task, status))
