@@ -150,4 +150,17 @@ var _ = Describe("A task, at its edges,", func() {
 		w.after(day)
 		Expect(w.status("cart")).To(And(haveRuns("Task BackupFailed"), HaveField("Tasks", BeEmpty())))
 	})
+
+	It("that has failed keeps its deadline while its when is true", Label("concurrent"), func() {
+		begin(withTasks(certificateTask))
+		failing["cart"] = true
+		w.add("cart", expiringIn(20*day))
+		w.inNextWindow()
+		Expect(w.status("cart")).To(wait(v1alpha1.ReasonTaskFailed))
+		Expect(scrape(w.metrics, "task_deadline")).To(HaveLen(1))
+		w.expectQuiet()
+		failing["cart"] = false
+		w.during(2 * time.Minute)
+		Expect(scrape(w.metrics, "task_deadline")).To(BeEmpty())
+	})
 })

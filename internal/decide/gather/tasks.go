@@ -77,8 +77,12 @@ func (g *Gatherer) readDue(item *plan.Item, s subject, task *policy.Task, status
 	}
 	turnHasCome := task.Every > 0 && !g.Plan.Now.Before(plan.TimeOf(status.NextTurn))
 	if item.Facts.Unselected || !turnHasCome && (!isTrue || status.Failure != nil) {
-		setback := status.Setback
+		setback, deadline := status.Setback, status.Deadline
 		plan.ClearDue(status)
+		if isTrue && !item.Facts.Unselected {
+			status.Deadline = deadline // The task has failed, and its work is still needed.
+			err = readDeadline(s, task, status)
+		}
 		if setback != nil && g.Plan.Now.Sub(setback.At.Time) < setbackLasts {
 			status.Setback = setback
 		}

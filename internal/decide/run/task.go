@@ -64,7 +64,11 @@ func noteTask(e *ending) {
 		return
 	}
 	status := e.item.KeepTask(task.Name)
+	deadline := status.Deadline
 	plan.ClearDue(status)
+	if e.Outcome != v1alpha1.OutcomeSucceeded && e.item.Facts.WhenIsTrue {
+		status.Deadline = deadline
+	}
 	again := "it is not repeated while its when stays true"
 	if task.Every > 0 {
 		turn := gate.NewCalendars(e.Policy, now).NextTurn(e.item, e.run.StartedAt.Time, now, task.Every)
