@@ -163,4 +163,17 @@ var _ = Describe("A task, at its edges,", func() {
 		w.during(2 * time.Minute)
 		Expect(scrape(w.metrics, "task_deadline")).To(BeEmpty())
 	})
+
+	It("that is removed cancels the requests for it", func() {
+		begin()
+		w.add("cart")
+		w.settle()
+		w.request("task: {name: vacuum}")
+		w.edit(withTasks(restartTask))
+		w.settle()
+		Expect(w.fleet().Requests).To(HaveExactElements(And(HaveField("Cancelled", true), HaveField("Progress", BeZero()))))
+		w.edit(withTasks(vacuumTask))
+		w.settle()
+		Expect(w.jobsOf("cart")).To(BeZero())
+	})
 })

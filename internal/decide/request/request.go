@@ -63,6 +63,10 @@ func Tidy(p *plan.Plan, pol *policy.Policy) {
 	for i := range *requests {
 		stored := &(*requests)[i]
 		stored.Cancelled = stored.Cancelled || slices.Contains(p.Fleet.Spec.Cancel, stored.Name)
+		if stored.Task != nil && !stored.Finished && pol.TaskTyped(stored.Task.Name) == nil {
+			// Nothing counts its progress any more, and it must not spring to life if the name comes back.
+			stored.Cancelled, stored.Progress.Pending, stored.Progress.InFlight, stored.Progress.Held = true, 0, 0, 0
+		}
 		if closed := stored.Cancelled || stored.Finished || expiredFor(*stored, p, pol) >= 0; closed && !underWay(stored) {
 			stored.RequestSpec = withoutList(stored.RequestSpec)
 		}
