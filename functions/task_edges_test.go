@@ -176,4 +176,11 @@ var _ = Describe("A task, at its edges,", func() {
 		w.settle()
 		Expect(w.jobsOf("cart")).To(BeZero())
 	})
+
+	It("whose deadline comes before any window has the date of the policy's next one", func() {
+		begin(withTasks(certificateTask))
+		w.add("cart", expiringIn(day), annotation("window", "Sun 22:00+2h"))
+		w.settle()
+		Expect(w.status("cart").Tasks[0].NotBefore.Time).To(BeTemporally("==", monday.Add(34*time.Hour)))
+	})
 })

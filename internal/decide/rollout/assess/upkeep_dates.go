@@ -89,7 +89,11 @@ func (d *Dates) startOf(item *plan.Item, order plan.Order) (start upkeepStart) {
 	}
 	if task := item.Task(order.To.Task); task != nil && plan.TimeOf(task.DeferralEndsAt).After(d.Plan.Now) &&
 		(next != nil && task.DeferralEndsAt.Before(next) || start.unless != nil && start.unless.Gate == v1alpha1.GateTenantSuspension) {
-		next = task.DeferralEndsAt
+		// Its deadline may come before any of the policy's windows.
+		usual := d.calendars.Next(&plan.Item{}, nil, task.DeferralEndsAt.Time)
+		if next == nil || usual.Before(next) {
+			next = usual
+		}
 	}
 	if next != nil && next.After(d.Plan.Now) {
 		start.notBefore = next
