@@ -183,4 +183,15 @@ var _ = Describe("A task, at its edges,", func() {
 		w.settle()
 		Expect(w.status("cart").Tasks[0].NotBefore.Time).To(BeTemporally("==", monday.Add(34*time.Hour)))
 	})
+
+	DescribeTable("is not halted when a tenant breaks the instance with another version in its run", func(jobFails bool) {
+		begin(upgrading, "rollout: {halt: [{target: 7.2.10}]}")
+		untilJobRuns()
+		w.patch("cart", "spec: {version: 7.2.9}")
+		w.broken["7.2.9"], failing["cart"], w.frozen["jobs"] = true, jobFails, false
+		w.during(time.Hour)
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed), haveRuns("External Failed", "Task Failed")))
+		Expect(w.fleet()).NotTo(say("task/vacuum"))
+	},
+		Entry("if its Job succeeds", false), Entry("if its Job fails", true))
 })

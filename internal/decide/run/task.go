@@ -48,14 +48,22 @@ func changeOfTask(d *driver) change {
 // failTask leaves the instance Failed only if it is unhealthy. Nothing is written back, because that would be the task once more.
 func failTask(d *driver, problem *plan.Signal) result {
 	cause := plan.Subject(d.run.To) + " has failed: " + problem.Message
+	if taskUndone(d.run) {
+		cause = text.Sentences(d.run.Cause, "it has left the instance unhealthy: "+problem.Message)
+	}
+	if d.run.Inconclusive = d.changedByOthers(); d.run.Inconclusive {
+		cause = text.Then(cause, othersChange)
+	}
 	if problem.Source == plan.FromTask {
 		return finish(v1alpha1.OutcomeFailed, cause)
 	}
-	if taskUndone(d.run) {
-		d.run.Inconclusive, cause = false, text.Sentences(d.run.Cause, "it has left the instance unhealthy: "+problem.Message)
-	}
 	return leaveFailed(v1alpha1.ReasonVerificationFailed, problem, cause)
 }
+
+const othersChange = "someone else has changed the instance's version or revision meanwhile"
+
+// changedByOthers keeps a tenant's own change from halting a task for all. That change gets its own run after this one.
+func (d *driver) changedByOthers() bool { return d.item.Facts.ChangedFrom != v1alpha1.Values{} }
 
 // noteTask spends the task's turn, whatever has come of it.
 func noteTask(e *ending) {

@@ -169,6 +169,9 @@ func (t taskObject) undone(why string, end func(*driver, string) (result, error)
 	if f := &t.item.Facts; f.ScaledToZero || f.SuspendedBy != "" || f.Deleting || t.Plan.Fleet.Status.Outage.Lasts() {
 		return taskInDoubt(t.driver, why+", but the instance was stopped or there is an outage")
 	}
+	if t.changedByOthers() {
+		return taskInDoubt(t.driver, why+", but "+othersChange)
+	}
 	r, err := end(t.driver, why)
 	if health.Is(plan.Healthy, t.item, health.BeforeRun) {
 		return r, err
