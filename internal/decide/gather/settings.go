@@ -143,11 +143,12 @@ func pendingNamed(all []v1alpha1.PendingSetting, name string) *v1alpha1.PendingS
 
 // noticeRevert blocks a value that is pending again soon after our run wrote it. To write it anew would restart the service in each window.
 func (r *settingsReader) noticeRevert(setting *policy.Setting, desired any) {
-	if r.item.BlockedSetting(setting.Name) != nil {
+	// The run in flight is not in the history, and may be what has replaced the value.
+	if run := r.item.Status.Run; r.item.BlockedSetting(setting.Name) != nil || run != nil && setting.In(run.To) != nil {
 		return
 	}
 	for _, run := range r.history {
-		wrote := lookup.First(run.To.Settings.List(), func(v v1alpha1.SettingValue) bool { return v.FieldPath == setting.Field.String() })
+		wrote := setting.In(run.To)
 		if wrote == nil || run.Kind != v1alpha1.RunReconfigure || run.WrittenAt == nil {
 			continue
 		}

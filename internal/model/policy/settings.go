@@ -41,6 +41,11 @@ func (s *Setting) With(value any) v1alpha1.SettingValue {
 	return v1alpha1.SettingValue{Name: s.Name, FieldPath: s.Field.String(), Value: value, OneWay: s.OneWay}
 }
 
+// In finds the value that a run has for the setting's field, or returns nil.
+func (s *Setting) In(values v1alpha1.Values) *v1alpha1.SettingValue {
+	return lookup.First(values.Settings.List(), func(v v1alpha1.SettingValue) bool { return v.FieldPath == s.Field.String() })
+}
+
 // maxBytesOfRun keeps ten runs within one record.
 const maxBytesOfRun = 16 << 10
 

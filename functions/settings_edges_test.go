@@ -1,0 +1,30 @@
+package functions_test
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+)
+
+var _ = Describe("A setting, at its edges,", func() {
+	var w *world
+	begin := func(specs ...string) {
+		GinkgoHelper()
+		w = newUpkeepWorld(append([]string{withSettings(memorySetting, clientsSetting), "schedule: {always: true}"}, specs...)...)
+		w.add("cart", sized)
+		w.settle()
+	}
+
+	It("goes back to the value of the last run when the tenant asks for that during the next", func() {
+		begin()
+		w.tenantEdits("cart", "{memory: 2Gi}")
+		w.settle()
+		w.tenantEdits("cart", "{memory: 3Gi}")
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		w.tenantEdits("cart", "{memory: 2Gi}")
+		w.settle()
+		Expect(w.applied("cart", "memory")).To(Equal("2Gi"))
+		Expect(w.told("cart", "MaintenanceReverted")).To(BeEmpty())
+	})
+})
