@@ -27,4 +27,32 @@ var _ = Describe("A setting, at its edges,", func() {
 		Expect(w.applied("cart", "memory")).To(Equal("2Gi"))
 		Expect(w.told("cart", "MaintenanceReverted")).To(BeEmpty())
 	})
+
+	Context("whose field is removed, as by kubectl replace,", func() {
+		replace := func() {
+			o := w.instance("cart")
+			delete(o.Object["spec"].(map[string]any), "applied")
+			w.Store.Put(o)
+			w.settle()
+		}
+
+		It("is pinned again if that ends a run", func() {
+			begin()
+			w.tenantEdits("cart", "{memory: 2Gi}")
+			w.until("cart", beIn(v1alpha1.PhaseVerifying))
+			replace()
+			Expect(w.applied("cart", "memory")).To(Equal("2Gi"))
+			Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseUpToDate, ""), haveRuns("Reconfigure Superseded")))
+		})
+
+		It("gets its last value back while the desired one is blocked", func() {
+			begin()
+			w.tenantEdits("cart", "{memory: 1Mi}")
+			w.settle()
+			replace()
+			Expect(w.applied("cart", "memory")).To(Equal("1Gi"))
+			Expect(w.status("cart")).To(And(havePending("memory RolledBack"), haveRuns("Reconfigure RolledBack")))
+			w.expectQuiet()
+		})
+	})
 })

@@ -66,7 +66,7 @@ func (r *settingsReader) read(setting *policy.Setting) error {
 		r.hold(setting, err.Error())
 		return nil
 	case applied == nil && size.Of(desired) <= policy.MaxValueBytes && blocked != nil && !blocked.TryAlone:
-		r.list(v1alpha1.PendingSetting{Name: setting.Name, Reason: blocked.Reason, Message: blocked.Message})
+		r.pinPastBlock(setting, blocked)
 		return nil
 	case applied == nil && size.Of(desired) <= policy.MaxValueBytes:
 		r.unpinned = append(r.unpinned, setting.With(desired))
@@ -84,6 +84,16 @@ func (r *settingsReader) read(setting *policy.Setting) error {
 		r.item.Facts.SettingLags = cmp.Or(r.item.Facts.SettingLags, notReported(setting, r.subject, applied))
 	}
 	return pending
+}
+
+// pinPastBlock gives a field that was removed its last value, because the service may else fall back on the one that has failed.
+func (r *settingsReader) pinPastBlock(setting *policy.Setting, blocked *v1alpha1.BlockedSetting) {
+	entry := v1alpha1.PendingSetting{Name: setting.Name, Reason: blocked.Reason, Message: blocked.Message}
+	if was := pendingNamed(r.before, setting.Name); was != nil && was.From != nil && blocked.Reason != v1alpha1.ReasonWriteRejected {
+		entry.From, entry.To = was.From, was.To
+		r.unpinned = append(r.unpinned, setting.With(plan.ValueOf(was.From)))
+	}
+	r.list(entry)
 }
 
 // keepBlock drops the block of a value once the tenant wants another, a person has cleared it, or the instance works with it.

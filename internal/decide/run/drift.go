@@ -169,8 +169,12 @@ func (d drift) supersede() {
 }
 
 // verifiable is false if someone has set a value that is no version. The record then says what is wrong with it.
+// It is also false if the field of a setting was removed, which is pinned again.
 func (d drift) verifiable(was v1alpha1.Values) bool {
 	to := d.item.Current(was)
+	if slices.ContainsFunc(to.Settings.List(), func(v v1alpha1.SettingValue) bool { return v.Value == nil }) {
+		return false
+	}
 	_, err := d.Policy.Pattern().Parse(to.Version)
 	return to != v1alpha1.Values{} && (was.Version == "" || err == nil)
 }
