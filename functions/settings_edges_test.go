@@ -5,6 +5,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 var _ = Describe("A setting, at its edges,", func() {
@@ -54,5 +55,11 @@ var _ = Describe("A setting, at its edges,", func() {
 			Expect(w.status("cart")).To(And(havePending("memory RolledBack"), haveRuns("Reconfigure RolledBack")))
 			w.expectQuiet()
 		})
+	})
+
+	It("is held while the list on the way to its field is absent", func() {
+		begin(withSettings(`{name: memory, desired: instance.spec.memory, fieldPath: "spec.pods[name=db].memory"}`))
+		Expect(cluster.Field(w.instance("cart"), "spec", "pods")).To(BeNil())
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonInvalidSetting), say("spec.pods has no entry with name=db")))
 	})
 })

@@ -55,7 +55,7 @@ func (g *Gatherer) readSettings(item *plan.Item, s subject, history []v1alpha1.P
 
 func (r *settingsReader) read(setting *policy.Setting) error {
 	desired, errDesired := setting.Desired.Value(r.subject.vars)
-	applied, errApplied := setting.Field.Get(r.subject.instance)
+	applied, errApplied := setting.Field.GetWritable(r.subject.instance)
 	err := cmp.Or(errDesired, errApplied)
 	same := err == nil && cluster.SameValue(desired, applied)
 	r.keepBlock(setting, desired, err == nil, same)

@@ -109,7 +109,7 @@ func (w writer) withFields(fields []fieldValue) (*cluster.Object, error) {
 		live, owned = stored, w.Reader.(cluster.OwnerReader).OwnedFields(stored) //nolint:forcetypeassert // It is a probedReader.
 	}
 	for _, f := range fields {
-		if _, gone := f.field.Get(live); gone != nil {
+		if _, gone := f.field.GetWritable(live); gone != nil {
 			return nil, nil //nolint:nilerr,nilnil // The next Operation reads that, and says so.
 		}
 		f.field.Set(o, live, owned, f.value)

@@ -114,6 +114,20 @@ func (p FieldPath) Get(o *cluster.Object) (any, error) {
 	return value, nil
 }
 
+// GetWritable is Get, and also an error where a list on the way is absent. No write can make its entry.
+func (p FieldPath) GetWritable(o *cluster.Object) (any, error) {
+	for i, part := range p {
+		if !isSelector(part) {
+			continue
+		}
+		if list, err := p[:i].Get(o); list == nil && err == nil {
+			_, err = EntryOf(nil, part)
+			return nil, fmt.Errorf("%s %w", p[:i], err)
+		}
+	}
+	return p.Get(o)
+}
+
 // Places is the path with each entry of a list given by its place in one object.
 func (p FieldPath) Places(o *cluster.Object) []string {
 	places := slices.Clone(p)
