@@ -62,4 +62,17 @@ var _ = Describe("A setting, at its edges,", func() {
 		Expect(cluster.Field(w.instance("cart"), "spec", "pods")).To(BeNil())
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonInvalidSetting), say("spec.pods has no entry with name=db")))
 	})
+
+	DescribeTable("is not promised for a window on an instance", func(spec, memory string, status OmegaMatcher) {
+		begin(spec)
+		w.tenantEdits("cart", "{memory: "+memory+"}")
+		w.settle()
+		w.broken["cart"] = true
+		w.until("cart", status)
+		w.tenantEdits("cart", "{memory: 4Gi}")
+		Expect(w.told("cart", "MaintenancePending")).To(ContainElement(ContainSubstring("to 4Gi. The instance is not known to be healthy")))
+	},
+		Entry("that has failed", "onFailure: Halt", "1Mi", beIn(v1alpha1.PhaseFailed)),
+		Entry("that is unhealthy", "{}", "2Gi", HaveField("Reason", v1alpha1.ReasonUnhealthy)),
+	)
 })

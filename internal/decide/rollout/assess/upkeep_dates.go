@@ -9,6 +9,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -105,6 +106,8 @@ func (s upkeepStart) words(item *plan.Item) string {
 	switch {
 	case s.unless != nil:
 		return "it has no date yet, because of this (" + string(s.unless.Reason) + "): " + text.Clip(s.unless.Message, text.MaxQuoted)
+	case item.Status.Run == nil && (item.Status.Failure != nil || item.Record.Reason == v1alpha1.ReasonUnhealthy):
+		return "the instance is not known to be healthy, so no window applies it until it is; " + advice.Team + " can apply it sooner"
 	case s.notBefore != nil:
 		return "it will be applied in the window, at " + text.Time(s.notBefore.Time) + " at the earliest"
 	case item.Changing():
