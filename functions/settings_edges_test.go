@@ -5,6 +5,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/view"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
@@ -75,4 +76,21 @@ var _ = Describe("A setting, at its edges,", func() {
 		Entry("that has failed", "onFailure: Halt", "1Mi", beIn(v1alpha1.PhaseFailed)),
 		Entry("that is unhealthy", "{}", "2Gi", HaveField("Reason", v1alpha1.ReasonUnhealthy)),
 	)
+
+	It("leaves the ways out of a failed upgrade open if it does not cure that", func() {
+		begin(tuesdayNight, upgrading, stoppableBackup, "onFailure: Halt")
+		offers := func() any {
+			p := w.dryTick()
+			return view.Explain(p, w.policy(), p.Items[0]).Offers
+		}
+		w.broken["7.2.10"] = true
+		w.inNextWindow()
+		before := offers()
+		Expect(before).To(ContainElement(HaveField("Command", ContainSubstring("maintenance restore"))))
+		w.tenantEdits("cart", "{memory: 2Gi}")
+		w.request("{reconfigure: {}, skip: [Health]}")
+		w.settle()
+		Expect(w.status("cart")).To(And(haveRuns("Reconfigure Failed", "Upgrade Failed"), say("7.2.10 failed verification")))
+		Expect(offers()).To(Equal(before))
+	})
 })

@@ -24,7 +24,7 @@ func (e *ending) record() {
 	if e.Failure != nil {
 		e.Failure.Cause = withRollbackHook(e.Policy, e.run, e.Failure.Cause)
 	}
-	if failure := e.Failure; failure != nil && leftStopped {
+	if failure := e.Failure; failure != nil && (leftStopped || e.failsAsBefore()) {
 		e.Message = failure.Cause
 	} else if failure != nil {
 		failure.At, failure.Cause, failure.Deselected = now, text.Clip(failure.Cause, text.MaxMessage), item.Facts.Unselected
@@ -60,6 +60,13 @@ func (e *ending) record() {
 	if e.Outcome != v1alpha1.OutcomeCancelled {
 		e.closeOrder()
 	}
+}
+
+// failsAsBefore is true of upkeep that has not cured the failure of a release. That failure stays, with its ways out.
+func (e *ending) failsAsBefore() bool {
+	item := e.item
+	return plan.IsUpkeep(e.run.To) && e.run.Inconclusive && e.Failure.Reason == v1alpha1.ReasonVerificationFailed &&
+		item.Status.Failure != nil && !item.FailedInUpkeep() && !item.Inconclusive() && !item.HookFailed()
 }
 
 // noteChange makes the run that has just ended the last change, if it has written. It keeps only the evidence that is read later.
