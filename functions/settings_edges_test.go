@@ -93,4 +93,14 @@ var _ = Describe("A setting, at its edges,", func() {
 		Expect(w.status("cart")).To(And(haveRuns("Reconfigure Failed", "Upgrade Failed"), say("7.2.10 failed verification")))
 		Expect(offers()).To(Equal(before))
 	})
+
+	It("is not blamed on the version's field when Git puts it back", func() {
+		begin(upgrading)
+		w.tenantEdits("cart", "{memory: 2Gi}")
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		w.patch("cart", "spec: {applied: {memory: 1Gi}}")
+		w.settle()
+		Expect(w.told("cart", "MaintenanceReverted")).To(HaveExactElements(
+			And(ContainSubstring("taken out of Git"), Not(ContainSubstring("spec.version")))))
+	})
 })

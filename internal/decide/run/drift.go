@@ -146,7 +146,7 @@ func (d drift) reverted(wrote, found v1alpha1.Values) {
 }
 
 func (d drift) revertMessage(wrote, found v1alpha1.Values) string {
-	return advice.InWords(advice.AfterRevert(d.Policy, d.item,
+	return advice.InWords(advice.AfterRevert(d.Policy, d.item, plan.GoalOf(wrote),
 		fmt.Sprintf("someone else has put %s back after %s was written", plan.Describe(found), plan.Describe(wrote))))
 }
 

@@ -58,7 +58,7 @@ func Doctor(policyName, purpose string) Offer {
 }
 
 // AfterRevert gives the facts and the offer for when someone has put back the value that a run replaced.
-func AfterRevert(pol *policy.Policy, item *plan.Item, facts string) (string, Offer) {
+func AfterRevert(pol *policy.Policy, item *plan.Item, goal plan.Goal, facts string) (string, Offer) {
 	var fields []string
 	if pol.Version != nil {
 		fields = append(fields, "the field "+pol.VersionField().Path)
@@ -66,11 +66,11 @@ func AfterRevert(pol *policy.Policy, item *plan.Item, facts string) (string, Off
 	if pol.Revision != nil {
 		fields = append(fields, "the reference to the composition revision")
 	}
-	if len(pol.Settings) > 0 {
-		fields = append(fields, "the fields of the settings")
+	until := "it ignores " + strings.Join(fields, " and ")
+	if goal == plan.Settings {
+		until = "the fields of the settings are taken out of Git"
 	}
-	const cause = "a GitOps controller has probably put Git's value back, and will do so again until it ignores "
-	return text.Sentences(facts, cause+strings.Join(fields, " and ")),
+	return text.Sentences(facts, "a GitOps controller has probably put Git's value back, and will do so again until "+until),
 		Offer{Purpose: "allow the change here again after that", Command: Retry(pol, item)}
 }
 

@@ -68,7 +68,7 @@ func (a *Assessor) blockedHold(item *plan.Item, blocked v1alpha1.BlockedTarget) 
 	hold := &plan.Hold{Gate: v1alpha1.GateHalt, Reason: blocked.Reason, Message: message}
 	switch {
 	case blocked.Reason == v1alpha1.ReasonReverted:
-		facts, retry := advice.AfterRevert(a.Policy, item, blocked.Target+" was reverted by someone else"+forAll)
+		facts, retry := advice.AfterRevert(a.Policy, item, plan.Release, blocked.Target+" was reverted by someone else"+forAll)
 		hold.Message, hold.ForOperator = advice.InWords(facts, retry), advice.Message(facts, append([]advice.Offer{retry}, offers...)...)
 	case item.Status.Failure == nil: // A failure's own message has the ways out.
 		advice.Word(hold, message+forAll,
