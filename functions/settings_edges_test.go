@@ -103,4 +103,27 @@ var _ = Describe("A setting, at its edges,", func() {
 		Expect(w.told("cart", "MaintenanceReverted")).To(HaveExactElements(
 			And(ContainSubstring("taken out of Git"), Not(ContainSubstring("spec.version")))))
 	})
+
+	It("succeeds where the operator spells a duration in its own way", func() {
+		begin()
+		report := w.others
+		w.others = func() {
+			if w.applied("cart", "clients") == "1h" {
+				w.patch("cart", "spec: {applied: {clients: 1h0m0s}}")
+			}
+			report()
+		}
+		w.tenantEdits("cart", "{clients: 1h}")
+		w.settle()
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseUpToDate, ""), haveRuns("Reconfigure Succeeded")))
+	})
+
+	It("tells two letters apart that are also units", func() {
+		begin()
+		for _, size := range []string{"M", "G"} {
+			w.tenantEdits("cart", "{memory: "+size+"}")
+			w.settle()
+			Expect(w.applied("cart", "memory")).To(Equal(size))
+		}
+	})
 })

@@ -6,12 +6,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// SameValue compares JSON data. A number equals itself in any Go type, and a quantity such as 1Gi equals its other spellings.
+// SameValue compares JSON data. A number equals itself in any Go type, and a quantity or a duration equals its other spellings.
 func SameValue(a, b any) bool { return same(a, b, false) }
 
 // Reports is SameValue for what a controller has put into a status, which may be in other letter case or have a number as text.
@@ -34,7 +35,15 @@ func same(a, b any, loosely bool) bool {
 	_, aIsText := a.(string)
 	_, bIsText := b.(string)
 	x, y := TextOf(a), TextOf(b)
-	return aIsText == bIsText && x == y || sameQuantity(x, y) || loosely && strings.EqualFold(strings.TrimSpace(x), strings.TrimSpace(y))
+	return aIsText == bIsText && x == y || sameQuantity(x, y) || sameDuration(x, y) ||
+		loosely && strings.EqualFold(strings.TrimSpace(x), strings.TrimSpace(y))
+}
+
+// sameDuration is for an operator in Go, which writes 1h back as 1h0m0s.
+func sameDuration(a, b string) bool {
+	x, errX := time.ParseDuration(a)
+	y, errY := time.ParseDuration(b)
+	return errX == nil && errY == nil && x == y && a != b && (a == x.String() || b == y.String())
 }
 
 // maxQuantity keeps an exponent of many digits from the parser, which would work on it for long.
@@ -44,6 +53,10 @@ const maxQuantity = 32
 func sameQuantity(a, b string) bool {
 	hasUnit := func(s string) bool { return s != "" && unicode.IsLetter(rune(s[len(s)-1])) }
 	if !hasUnit(a) && !hasUnit(b) || max(len(a), len(b)) > maxQuantity || strings.ContainsAny(strings.TrimRight(a, "Ei")+strings.TrimRight(b, "Ei"), "eE") {
+		return false
+	}
+	// The parser takes a unit alone for zero.
+	if !strings.ContainsFunc(a, unicode.IsDigit) || !strings.ContainsFunc(b, unicode.IsDigit) {
 		return false
 	}
 	x, errX := resource.ParseQuantity(a)
