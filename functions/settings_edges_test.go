@@ -1,6 +1,8 @@
 package functions_test
 
 import (
+	"strings"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -126,4 +128,16 @@ var _ = Describe("A setting, at its edges,", func() {
 			Expect(w.applied("cart", "memory")).To(Equal(size))
 		}
 	})
+
+	DescribeTable("that gets a new name", func(memory string, when OmegaMatcher, run string) {
+		begin()
+		w.tenantEdits("cart", "{memory: "+memory+"}")
+		w.until("cart", when)
+		w.edit(withSettings(strings.Replace(memorySetting, "name: memory", "name: ram", 1)))
+		w.settle()
+		Expect(w.status("cart")).To(haveRuns(run))
+	},
+		Entry("keeps its block", "1Mi", haveRuns("Reconfigure RolledBack"), "Reconfigure RolledBack"),
+		Entry("keeps its evidence in a run", "2Gi", beIn(v1alpha1.PhaseVerifying), "Reconfigure Succeeded"),
+	)
 })

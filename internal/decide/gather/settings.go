@@ -98,12 +98,16 @@ func (r *settingsReader) pinPastBlock(setting *policy.Setting, blocked *v1alpha1
 
 // keepBlock drops the block of a value once the tenant wants another, a person has cleared it, or the instance works with it.
 func (r *settingsReader) keepBlock(setting *policy.Setting, desired any, readable, isApplied bool) {
-	found, status := lookup.First(r.blocked, func(b v1alpha1.BlockedSetting) bool { return b.Name == setting.Name }), &r.item.Status
+	// A block that no setting has the name of may be this one's, from before a new name.
+	found, status := lookup.First(r.blocked, func(b v1alpha1.BlockedSetting) bool {
+		return b.Name == setting.Name || r.Policy.SettingNamed(b.Name) == nil && b.Digest == plan.Fingerprint(desired)
+	}), &r.item.Status
 	if found == nil || readable && found.Digest != plan.Fingerprint(desired) || r.retried(r.item, found.At, string(plan.Settings)) ||
 		isApplied && status.Run == nil && status.Failure == nil {
 		return
 	}
 	kept := *found
+	kept.Name = setting.Name
 	kept.TryAlone = kept.TryAlone || kept.Reason == v1alpha1.ReasonWriteRejected && r.Plan.Now.Sub(kept.At.Time) >= refusedFor
 	status.BlockedSettings = append(status.BlockedSettings, kept)
 }

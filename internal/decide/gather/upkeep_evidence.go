@@ -41,7 +41,7 @@ func (g *Gatherer) settingShows(item *plan.Item, s subject, value v1alpha1.Setti
 	if passedOn, _ := field.Get(s.real()); s.composite != nil && !cluster.SameValue(passedOn, value.Value) {
 		f.Health = append(f.Health, plan.NoEvidence(plan.FromCondition, "the setting "+value.Name+" has not reached the composite"))
 	}
-	setting := g.Policy.SettingNamed(value.Name)
+	setting := g.Policy.SettingOf(value)
 	if setting == nil || setting.Running == nil {
 		return restarted || g.Policy.ShowsInPods(field)
 	}

@@ -272,7 +272,7 @@ func NoArrival(pol *policy.Policy, to v1alpha1.Values) plan.Signal {
 		why += ", because the policy has no spec.version.running"
 	}
 	for _, value := range to.Settings.List() {
-		if setting := pol.SettingNamed(value.Name); setting != nil && setting.Running == nil {
+		if setting := pol.SettingOf(value); setting != nil && setting.Running == nil {
 			return plan.NoEvidence(plan.FromArrival, why+", because the setting "+value.Name+" of the policy has no running")
 		}
 	}

@@ -36,6 +36,11 @@ func (p *Policy) SettingNamed(name string) *Setting {
 	return lookup.First(p.Settings, func(s Setting) bool { return s.Name == name })
 }
 
+// SettingOf finds the setting that has the field of a stored value, whatever its name is by now. It is nil if there is none.
+func (p *Policy) SettingOf(v v1alpha1.SettingValue) *Setting {
+	return lookup.First(p.Settings, func(s Setting) bool { return s.Field.String() == v.FieldPath })
+}
+
 // With is the setting with a value, as a run stores it.
 func (s *Setting) With(value any) v1alpha1.SettingValue {
 	return v1alpha1.SettingValue{Name: s.Name, FieldPath: s.Field.String(), Value: value, OneWay: s.OneWay}
