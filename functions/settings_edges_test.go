@@ -1,13 +1,16 @@
 package functions_test
 
 import (
+	"encoding/json"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
@@ -139,5 +142,22 @@ var _ = Describe("A setting, at its edges,", func() {
 	},
 		Entry("keeps its block", "1Mi", haveRuns("Reconfigure RolledBack"), "Reconfigure RolledBack"),
 		Entry("keeps its evidence in a run", "2Gi", beIn(v1alpha1.PhaseVerifying), "Reconfigure Succeeded"),
+	)
+
+	DescribeTable("keeps a password off the record and out of the Events", func(patch string) {
+		begin()
+		w.others = nil
+		w.patch("cart", patch)
+		w.during(5 * time.Minute)
+		Expect(w.status("cart").Pending).To(HaveLen(1))
+		Expect(string(Must(json.Marshal([]any{w.status("cart"), w.fleet(), w.list(cluster.Event)})))).NotTo(ContainSubstring("hunter2"))
+	},
+		Entry("in a configuration file", `spec: {memory: "maxmemory 1gb\nrequirepass hunter2"}`),
+		Entry("in arguments", `spec: {memory: [--requirepass, hunter2]}`),
+		Entry("in a command line", `spec: {memory: "--port 1 --masterauth=hunter2"}`),
+		Entry("under RabbitMQ's key", `spec: {memory: {default_pass: hunter2}}`),
+		Entry("under a key of OAuth", `spec: {memory: {clientSecret: hunter2}}`),
+		Entry("in what the service reports", `{spec: {memory: 2Gi}, status: {memory: {requirepass: hunter2}}}`),
+		Entry("in a long URL that it reports", `{spec: {memory: 2Gi}, status: {memory: "db://a:hunter2`+strings.Repeat("x", 60)+`@host"}}`),
 	)
 })

@@ -19,6 +19,9 @@ import (
 // refusedFor is how long a value that the API server has refused is left out. The schema or the webhook may have changed by then.
 const refusedFor = 24 * time.Hour
 
+// notShown stands for a value that no record may have.
+const notShown = "(not shown)"
+
 // A settingsReader compares the desired values of one instance with the applied ones.
 type settingsReader struct {
 	*Gatherer
@@ -227,7 +230,7 @@ func (r *settingsReader) readApplied() {
 		}
 		v.Value, _ = policy.FieldOf(v).Get(r.subject.instance)
 		if size.Of(v.Value) > policy.MaxValueBytes || policy.HoldsSecret(v) {
-			v.Value = "(not shown)"
+			v.Value = notShown
 		}
 		r.applied = append(r.applied, v)
 	}
@@ -261,6 +264,8 @@ func notReported(setting *policy.Setting, s subject, value any) string {
 		return err.Error()
 	case cluster.Reports(reported, value):
 		return ""
+	case policy.HoldsSecret(setting.With(reported)):
+		reported = notShown
 	}
-	return fmt.Sprintf("it runs with %s=%s, not %s", setting.Name, text.Scrub(plan.ShowValue(reported)), plan.ShowValue(value))
+	return fmt.Sprintf("it runs with %s=%s, not %s", setting.Name, plan.ShowValue(reported), plan.ShowValue(value))
 }

@@ -55,15 +55,29 @@ func LooksSecret(name, value string) bool {
 	return namedSecret.MatchString(name) || strings.Contains(value, "PRIVATE KEY") || withoutSecrets(value) != Clip(value, len(value))
 }
 
-var passwordName = regexp.MustCompile(`(?i)(password|passwd|passphrase|requirepass|masterauth|token|(api|access|secret|private)[_-]?key)$`)
+const passwordWords = `(password|passwd|passphrase|pwd|requirepass|masterauth|token|(api|access|secret|private|account)[_-]?key|` +
+	`(default|admin|user|auth|db|file)[_.-]pass|(client|jwt|shared)[_-]?secret)`
+
+var (
+	passwordName = regexp.MustCompile(`(?i)` + passwordWords + `$`)
+	// passwordLine is a line of a configuration file, or a flag, that has its value after a space or a sign.
+	passwordLine = regexp.MustCompile(`(?im)(^[ \t]*|\s--)[\w.-]*` + passwordWords + `[ \t=:]+[^\s=:]`)
+)
 
 // HoldsSecret tells whether JSON data under a name has a secret in it. Unlike LooksSecret it lets password_encryption pass.
 func HoldsSecret(name string, value any) bool {
 	switch value := value.(type) {
 	case string:
-		return value != "" && (passwordName.MatchString(name) || LooksSecret("", value))
+		return value != "" && (passwordName.MatchString(name) || passwordLine.MatchString(value) || LooksSecret("", value))
 	case []any:
-		return slices.ContainsFunc(value, func(entry any) bool { return HoldsSecret(name, entry) })
+		// In a list of arguments, a flag names the entry after it.
+		flag := ""
+		return slices.ContainsFunc(value, func(entry any) bool {
+			word, _ := entry.(string)
+			found := HoldsSecret(name, entry) || strings.HasPrefix(flag, "-") && !strings.HasPrefix(word, "-") && HoldsSecret(flag, entry)
+			flag = word
+			return found
+		})
 	case map[string]any:
 		// The entries of a list such as env have their name beside their value.
 		sibling, _ := value["name"].(string)
