@@ -2,6 +2,7 @@ package functions_test
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"strings"
 	"time"
 
@@ -160,4 +161,23 @@ var _ = Describe("A setting, at its edges,", func() {
 		Entry("in what the service reports", `{spec: {memory: 2Gi}, status: {memory: {requirepass: hunter2}}}`),
 		Entry("in a long URL that it reports", `{spec: {memory: 2Gi}, status: {memory: "db://a:hunter2`+strings.Repeat("x", 60)+`@host"}}`),
 	)
+
+	It("is not blamed for the refusal of another write", func() {
+		w = newUpkeepWorld(withSettings(memorySetting), "schedule: {always: true}",
+			`version: {fieldPath: spec.pinned, desired: instance.spec.version, source: {list: [{version: 7.2.8}]}}`)
+		w.add("cart", sized)
+		random := rand.New(rand.NewPCG(1, 2))
+		for minute := range 65 {
+			if minute == 45 {
+				w.patch("cart", "spec: {memory: 2Gi}")
+			}
+			w.tickRefusing(random, func(write *cluster.Object) string {
+				if cluster.String(write, "spec", "pinned") != "" {
+					return `Redis.db.example.org "cart" is invalid: spec.pinned: Unsupported value`
+				}
+				return ""
+			})
+		}
+		Expect(w.status("cart")).To(haveRuns("Reconfigure Succeeded"))
+	})
 })

@@ -47,6 +47,7 @@ func writeChange(d *driver) (result, error) {
 	if err != nil {
 		return stay, err
 	}
+	d.writer().dropEarlierRefusal()
 	unfit := signal.Verdict != plan.Healthy && plan.Is(run.Kind, plan.Planned) && !run.Skips(v1alpha1.GateHealth)
 	switch hold, rejection := item.WriteHold(), sent.rejection(); {
 	case hold != nil:

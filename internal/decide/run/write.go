@@ -149,6 +149,13 @@ func (w writer) rejection() string {
 	return ""
 }
 
+// dropEarlierRefusal keeps upkeep from the blame for another write to its instance, and from that one's back-off.
+func (w writer) dropEarlierRefusal() {
+	if plan.IsUpkeep(w.run.To) && w.failedWrite().RefusedBy(w.run.StartedAt.Time) {
+		delete(w.Plan.Ledger.FailedWrites, w.ledgerKey())
+	}
+}
+
 // whyNotLanded explains a write that has not landed by its deadline.
 func (w writer) whyNotLanded() string {
 	why := cmp.Or(w.failedWrite().Message, "no error is known, so ticks may not have run")

@@ -190,8 +190,17 @@ func (l Ledger) recordFailure(key, message string, now time.Time) {
 	case c.lostRace():
 		longest = raceBackOff
 	}
-	c.Until = now.Add(min(wait<<min(c.Strikes-1, 10), longest))
+	c.Until = now.Add(c.backOff(wait, longest))
 	l.FailedWrites[key] = c
+}
+
+func (c FailedWrite) backOff(first, longest time.Duration) time.Duration {
+	return min(first<<min(max(c.Strikes-1, 0), 10), longest)
+}
+
+// RefusedBy tells whether the write was last refused no later than a time.
+func (c FailedWrite) RefusedBy(t time.Time) bool {
+	return c.Refused && !c.Until.Add(-c.backOff(refusalBackOff, maxBackOff)).After(t)
 }
 
 func (l Ledger) risk(key string) float64 {
