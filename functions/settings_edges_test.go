@@ -180,4 +180,17 @@ var _ = Describe("A setting, at its edges,", func() {
 		}
 		Expect(w.status("cart")).To(haveRuns("Reconfigure Succeeded"))
 	})
+
+	It("keeps a restore that names no backup from taking that of an older upgrade", func() {
+		begin(upgrading, stoppableBackup)
+		w.request("{name: back, instances: [cart/cart], rollback: {}}")
+		w.settle()
+		w.after(20 * day)
+		w.tenantEdits("cart", "{memory: 2Gi}")
+		const restore = "{instances: [cart/cart], restore: {confirm: cart}}"
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		Expect(w.refusal(restore)).To(MatchError(ContainSubstring("is in flight")))
+		w.settle()
+		Expect(w.refusal(restore)).To(MatchError(ContainSubstring("--backup " + w.status("cart").History[0].Backup.Name)))
+	})
 })

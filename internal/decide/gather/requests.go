@@ -43,6 +43,7 @@ func (p *past) readRequests(item *plan.Item, set labels.Set, history []v1alpha1.
 			p.readUndo(item, served, request, history)
 		case spec.Restore != nil:
 			served.Backup = knownBackup(item.Status.LastBackup, history, strings.TrimSpace(spec.Restore.Backup))
+			served.Newer = backupOfUpkeep(history)
 			for _, run := range history {
 				// A request that the fleet has forgotten may have had this name, and another backup.
 				sameBackup := run.RestoredFrom != nil && request.Stored.Source != nil && run.RestoredFrom.Name == request.Stored.Source.Name
@@ -98,6 +99,19 @@ func (p *past) outcome(item *plan.Item, run v1alpha1.PastRun, later []v1alpha1.P
 		return ""
 	}
 	return outcome
+}
+
+// backupOfUpkeep names the backup from before the last upkeep that has one, unless an upgrade has come since.
+func backupOfUpkeep(history []v1alpha1.PastRun) string {
+	for _, run := range history {
+		switch {
+		case wroteUpgrade(run) && !run.Unchanged():
+			return ""
+		case plan.IsUpkeep(run.To) && run.WrittenAt != nil && run.Backup != nil && run.Backup.FinishedAt != nil:
+			return run.Backup.Name
+		}
+	}
+	return ""
 }
 
 // knownBackup finds a proven backup by name or, without one, that of the last upgrade.

@@ -41,7 +41,8 @@ func AdmitRestore(c work.Context, crds iter.Seq[*cluster.Object]) error {
 func resolve(c work.Context, item *plan.Item, request request.Live) (*v1alpha1.Backup, error) {
 	b, spec := c.Policy.Backup, request.Spec.Restore
 	known, name := item.Record.Requests[request.By()].Backup, strings.TrimSpace(spec.Backup)
-	if name == "" && known != nil {
+	unnamed, newer := name == "", item.Record.Requests[request.By()].Newer
+	if unnamed && known != nil {
 		name = known.Name
 	}
 	switch hold := item.StartHold(plan.Order{Kind: v1alpha1.RunRestore, Skip: request.Skip}); {
@@ -51,8 +52,14 @@ func resolve(c work.Context, item *plan.Item, request request.Live) (*v1alpha1.B
 		return nil, fmt.Errorf("this overwrites its data; confirm with the instance's name, %q, in request.restore.confirm (--confirm)", item.Name)
 	case hold != nil:
 		return nil, errors.New("it is suspended or held: " + hold.Message)
-	case strings.TrimSpace(spec.Backup) == "" && item.Status.Run != nil && item.Status.Run.Kind == v1alpha1.RunUpgrade:
+	case unnamed && item.Status.Run != nil && item.Status.Run.Kind == v1alpha1.RunUpgrade:
 		return nil, errors.New("an upgrade is in flight, so it is not clear which backup is meant; name one in request.restore.backup (--backup)")
+	case unnamed && item.Status.Run != nil && plan.IsUpkeep(item.Status.Run.To):
+		return nil, fmt.Errorf("%s is in flight, so it is not clear which backup is meant; name one in request.restore.backup (--backup)",
+			plan.Subject(item.Status.Run.To))
+	case unnamed && newer != "":
+		return nil, fmt.Errorf("its last change was no upgrade, so it is not clear which backup is meant; "+
+			"name one in request.restore.backup, such as that from before its last settings or task (--backup %s)", newer)
 	case name == "":
 		return nil, errors.New("its last upgrade took no backup; name one in request.restore.backup (--backup)")
 	}
@@ -68,7 +75,7 @@ func resolve(c work.Context, item *plan.Item, request request.Live) (*v1alpha1.B
 	if err == nil {
 		err = checkSource(c, instance, source)
 	}
-	if mismatch := item.VersionMismatch(source); err == nil && mismatch != "" && strings.TrimSpace(spec.Backup) == "" {
+	if mismatch := item.VersionMismatch(source); err == nil && mismatch != "" && unnamed {
 		err = fmt.Errorf("%s; to restore it all the same, name it in request.restore.backup (--backup %s)", mismatch, name)
 	}
 	return source, err

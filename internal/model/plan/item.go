@@ -165,6 +165,8 @@ type Served struct {
 	// Undo is the upgrade that a rollback request undoes. Backup is the backup from before it, or the one to restore.
 	Undo   *Change          `json:"undo,omitempty"`
 	Backup *v1alpha1.Backup `json:"backup,omitempty"`
+	// Newer is a backup from before settings or a task that came after the last upgrade. A restore that names none may mean that.
+	Newer string `json:"newer,omitempty"`
 	// OrHotfix is an unchanged hotfix that came after Undo, and that a rollback without a target may mean as well.
 	OrHotfix *Change `json:"orHotfix,omitempty"`
 	// SetAside is the first run of a restore that has made way for a rollback. CopySeen is true if its copy has existed.
