@@ -193,4 +193,20 @@ var _ = Describe("A setting, at its edges,", func() {
 		w.settle()
 		Expect(w.refusal(restore)).To(MatchError(ContainSubstring("--backup " + w.status("cart").History[0].Backup.Name)))
 	})
+
+	DescribeTable("does not take the stop of a restore for an edit", func(outcome string, replicas int) {
+		begin(stoppableBackup, withSettings(
+			`{name: replicas, desired: instance.spec.clients, fieldPath: spec.replicas, running: instance.status.replicas}`))
+		backup := w.status("cart").History[0].Backup.Name
+		w.k8up = func(o *cluster.Object) {
+			w.complete(o, map[string]string{"Backup": "Succeeded", "Restore": outcome}[o.GetKind()], "", "/data/data")
+		}
+		w.request("{name: back, instances: [cart/cart], restore: {confirm: cart, backup: " + backup + "}}")
+		w.settle()
+		Expect(cluster.Field(w.instance("cart"), "spec", "replicas")).To(BeEquivalentTo(replicas))
+		Expect(w.status("cart")).To(havePending())
+		Expect(w.told("cart", "MaintenanceReverted")).To(BeEmpty())
+	},
+		Entry("that succeeds", "Succeeded", 100), Entry("that fails, and leaves the service stopped", "Failed", 0),
+	)
 })

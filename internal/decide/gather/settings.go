@@ -57,6 +57,13 @@ func (g *Gatherer) readSettings(item *plan.Item, s subject, history []v1alpha1.P
 }
 
 func (r *settingsReader) read(setting *policy.Setting) error {
+	if r.stoppedBy(setting) {
+		r.keepBlock(setting, nil, false, false)
+		if pendingNamed(r.before, setting.Name) != nil {
+			r.hold(setting, "a restore has stopped the service through that field")
+		}
+		return nil
+	}
 	desired, errDesired := setting.Desired.Value(r.subject.vars)
 	applied, errApplied := setting.Field.GetWritable(r.subject.instance)
 	err := cmp.Or(errDesired, errApplied)
@@ -87,6 +94,15 @@ func (r *settingsReader) read(setting *policy.Setting) error {
 		r.item.Facts.SettingLags = cmp.Or(r.item.Facts.SettingLags, notReported(setting, r.subject, applied))
 	}
 	return pending
+}
+
+// stoppedBy is true while the value in a setting's field is that with which a restore has stopped the service.
+func (r *settingsReader) stoppedBy(setting *policy.Setting) bool {
+	stop, status := r.Policy.Stop(), &r.item.Status
+	restoring := status.Run != nil && status.Run.Phase == v1alpha1.PhaseRestoring
+	leftStopped := status.Failure != nil && status.Failure.RunningValue != nil
+	return (restoring || leftStopped) && stop != nil && stop.IsSetOn(r.subject.instance) &&
+		policy.Written{Path: stop.Field}.Overlaps(policy.Written{Path: setting.Field})
 }
 
 // pinPastBlock gives a field that was removed its last value, because the service may else fall back on the one that has failed.
