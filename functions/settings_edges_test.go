@@ -209,4 +209,20 @@ var _ = Describe("A setting, at its edges,", func() {
 	},
 		Entry("that succeeds", "Succeeded", 100), Entry("that fails, and leaves the service stopped", "Failed", 0),
 	)
+
+	DescribeTable("that is a list with keys", func(env string, status OmegaMatcher) {
+		begin(withSettings(`{name: env, desired: "instance.spec.?env", fieldPath: spec.applied.env, running: instance.status.env}`))
+		w.Store.Put(parse(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: redis.db.example.org},
+  spec: {versions: [{name: v1, schema: {openAPIV3Schema: {properties: {spec: {properties: {applied: {properties: {env:
+    {x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [name], items: {type: object}}}}}}}}}}]}}`))
+		for _, edit := range []string{"[{name: LEVEL, value: info}]", env} {
+			w.tenantEdits("cart", "{env: "+edit+"}")
+			w.settle()
+		}
+		Expect(w.status("cart")).To(status)
+	},
+		Entry("is applied if an entry gets another value", "[{name: LEVEL, value: debug}]", haveRuns("Reconfigure Succeeded")),
+		Entry("is held if it gets another key", "[{name: MODE, value: info}]", wait(v1alpha1.ReasonInvalidSetting)),
+		Entry("is held if it loses a field", "[{name: LEVEL}]", wait(v1alpha1.ReasonInvalidSetting)),
+	)
 })

@@ -69,8 +69,17 @@ func (s Schema) KeepsEntries(old, applied any) bool {
 		entries, isList := applied.([]any)
 		merged := s == nil || s["x-kubernetes-list-type"] == "map" || s["x-kubernetes-list-type"] == "set"
 		return isList && merged && slices.ContainsFunc(old, func(value any) bool {
-			return !slices.ContainsFunc(entries, func(entry any) bool { return SameValue(entry, value) })
+			return !slices.ContainsFunc(entries, func(entry any) bool { return SameValue(entry, value) || s.replacesEntry(value, entry) })
 		})
 	}
 	return false
+}
+
+// replacesEntry is true of two entries of a list that have the same keys, where nothing of the old one would be left.
+func (s Schema) replacesEntry(old, applied any) bool {
+	keys, _ := s["x-kubernetes-list-map-keys"].([]any)
+	before, _ := old.(map[string]any)
+	after, _ := applied.(map[string]any)
+	differs := func(key any) bool { return TextOf(before[TextOf(key)]) != TextOf(after[TextOf(key)]) }
+	return len(keys) > 0 && !slices.ContainsFunc(keys, differs) && !s.Below("").KeepsEntries(old, applied)
 }
