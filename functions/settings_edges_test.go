@@ -225,4 +225,14 @@ var _ = Describe("A setting, at its edges,", func() {
 		Entry("is held if it gets another key", "[{name: MODE, value: info}]", wait(v1alpha1.ReasonInvalidSetting)),
 		Entry("is held if it loses a field", "[{name: LEVEL}]", wait(v1alpha1.ReasonInvalidSetting)),
 	)
+
+	It("is not rolled back once the policy says in its run that it goes one way", func() {
+		begin()
+		w.tenantEdits("cart", "{memory: 1Mi}")
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		w.edit(withSettings(strings.Replace(memorySetting, "}", ", oneWay: true}", 1)))
+		w.settle()
+		Expect(w.applied("cart", "memory")).To(Equal("1Mi"))
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed), say("oneWay: true")))
+	})
 })

@@ -14,7 +14,7 @@ import (
 )
 
 func init() {
-	kinds[v1alpha1.RunReconfigure] = kindRules{due: pendingSettings, refused: refusedSettings, fail: failChange, ended: noteReconfigured,
+	kinds[v1alpha1.RunReconfigure] = kindRules{due: pendingSettings, refused: refusedSettings, fail: failSettings, ended: noteReconfigured,
 		succeed: func(d *driver) result { return succeeded("changed from %s", fromTo(d.run)) }}
 }
 
@@ -23,6 +23,17 @@ func pendingSettings(c work.Context, item *plan.Item) []plan.Order {
 		return []plan.Order{order}
 	}
 	return nil
+}
+
+// failSettings also heeds a oneWay that the policy has got since the run began.
+func failSettings(d *driver, problem *plan.Signal) result {
+	values := d.run.To.Settings.List()
+	for at, v := range values {
+		setting := d.Policy.SettingOf(v)
+		values[at].OneWay = v.OneWay || setting != nil && setting.OneWay
+	}
+	d.run.To.Settings = v1alpha1.NewSettingValues(values)
+	return failChange(d, problem)
 }
 
 func noteReconfigured(e *ending) {
