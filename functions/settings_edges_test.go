@@ -235,4 +235,19 @@ var _ = Describe("A setting, at its edges,", func() {
 		Expect(w.applied("cart", "memory")).To(Equal("1Mi"))
 		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed), say("oneWay: true")))
 	})
+
+	DescribeTable("stays ours to verify when Git puts another value of its run back", func(when v1alpha1.Phase, memory, ends, run string) {
+		begin()
+		w.tenantEdits("cart", "{memory: "+memory+", clients: 5}")
+		w.until("cart", And(beIn(when), Satisfy(func(v1alpha1.RecordStatus) bool { return w.applied("cart", "memory") == memory })))
+		w.patch("cart", "spec: {applied: {clients: 100}}")
+		w.settle()
+		Expect(w.applied("cart", "memory")).To(Equal(ends))
+		Expect(w.status("cart")).To(And(haveRuns(run), HaveField("Pending", ContainElement(HaveField("Reason", v1alpha1.ReasonReverted)))))
+		Expect(w.told("cart", "MaintenanceReverted")).To(HaveExactElements(ContainSubstring("clients=5")))
+	},
+		Entry("and succeeds", v1alpha1.PhaseVerifying, "2Gi", "2Gi", "Reconfigure Succeeded"),
+		Entry("and is rolled back", v1alpha1.PhaseVerifying, "1Mi", "1Gi", "Reconfigure RolledBack"),
+		Entry("before a tick has seen the write", v1alpha1.PhaseApplying, "1Mi", "1Gi", "Reconfigure RolledBack"),
+	)
 })

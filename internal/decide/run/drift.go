@@ -91,6 +91,7 @@ func (d drift) checkRun() {
 	case run.To.Version != "" && pol.Version == nil || run.To.Revision != "" && pol.Revision == nil:
 		d.apply(finish(v1alpha1.OutcomeCancelled, "the policy no longer maintains the field that this run moves"))
 	case versionUnknown(d.item, d.run) == "":
+		d.dropRevertedSettings()
 		d.checkValues()
 	}
 	// Such a policy's pipeline may have no BackupTrigger.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/work"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -40,6 +41,35 @@ func noteReconfigured(e *ending) {
 	if e.Outcome != v1alpha1.OutcomeRolledBack || plan.WayBack(e.run.From, e.run.To) != e.run.From {
 		e.item.Status.ReconfiguredAt = e.Plan.Time()
 	}
+}
+
+// dropRevertedSettings goes on without the values that someone has put back, so that the others are still ours to roll back.
+func (d drift) dropRevertedSettings() {
+	run := d.run
+	written := run.Phase == v1alpha1.PhaseVerifying || run.Phase == v1alpha1.PhaseApplying && d.item.Stamped(plan.Forward)
+	old, changed := run.From.Settings.List(), run.To.Settings.List()
+	if run.Kind != v1alpha1.RunReconfigure || !written || len(old) != len(changed) {
+		return
+	}
+	var from, to, reverted []v1alpha1.SettingValue
+	for at, now := range d.item.Current(run.To).Settings.List() {
+		if cluster.SameValue(now.Value, old[at].Value) {
+			reverted = append(reverted, changed[at])
+		} else {
+			from, to = append(from, old[at]), append(to, changed[at])
+		}
+	}
+	rest := v1alpha1.Values{Settings: v1alpha1.NewSettingValues(to)}
+	if len(reverted) == 0 || len(to) == 0 || !d.item.Has(rest) {
+		return
+	}
+	undone := v1alpha1.Values{Settings: v1alpha1.NewSettingValues(reverted)}
+	d.block(undone, v1alpha1.ReasonReverted)
+	why := "someone else has undone " + plan.Describe(undone)
+	d.item.Warn("Maintenance"+string(v1alpha1.ReasonReverted), text.Sentences(why, "take the fields of the settings out of Git"))
+	addNote(run, why)
+	// The evidence was read for the values of before.
+	run.From.Settings, run.To, d.item.Moved = v1alpha1.NewSettingValues(from), rest, true
 }
 
 // blockSettings blocks all the values of a run, because nothing tells which of them is at fault.
