@@ -88,6 +88,7 @@ type RollbackRequest struct {
 // A RestoreRequest restores one instance.
 type RestoreRequest struct {
 	// Backup is a backup's name. Unset, it is the one taken before the last upgrade, if the instance has the version that it was taken on.
+	// It is required where settings or a task have taken a backup since.
 	// +optional
 	Backup string `json:"backup,omitempty"`
 	// Confirm must be the instance's name where the restore overwrites data.

@@ -150,9 +150,9 @@ spec:
                 description: A RestoreRequest restores one instance.
                 properties:
                   backup:
-                    description: Backup is a backup's name. Unset, it is the one taken
-                      before the last upgrade, if the instance has the version that
-                      it was taken on.
+                    description: |-
+                      Backup is a backup's name. Unset, it is the one taken before the last upgrade, if the instance has the version that it was taken on.
+                      It is required where settings or a task have taken a backup since.
                     type: string
                   confirm:
                     description: Confirm must be the instance's name where the restore

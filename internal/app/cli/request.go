@@ -110,7 +110,7 @@ func (a steerer) restoreCommand() *cobra.Command {
 			return a.request(cmd, &flags, given, v1alpha1.RequestSpec{Restore: &restore})
 		},
 	}
-	cmd.Flags().StringVar(&restore.Backup, "backup", "", "The backup's name; by default the one taken before the last upgrade, unless the instance now has another version")
+	cmd.Flags().StringVar(&restore.Backup, "backup", "", "The backup's name; by default the one taken before the last upgrade, unless the version has changed or a later run took one")
 	cmd.Flags().StringVar(&restore.Confirm, "confirm", "", "The instance's name, where the restore overwrites its data")
 	flags.bind(cmd, "1h", false)
 	return cmd
