@@ -20,10 +20,11 @@ func (s *scene) redis(name string) redisServer {
 	return redisServer(fmt.Sprintf("%s.%s.svc.cluster.local.:6379", name, s.name))
 }
 
-// addRedis makes a StatefulSet on 7.2.8, and starts a client of it.
-func (s *scene) addRedis(name string) *writer {
+// addRedis makes a StatefulSet on 7.2.8, and starts a client of it. The edits are pairs of old and new text in its manifest.
+func (s *scene) addRedis(name string, edits ...string) *writer {
 	GinkgoHelper()
-	apply(s.name, "%s", strings.NewReplacer("NAME", name, "SCENE", s.name).Replace(read("e2e/pods/testdata/redis.yaml")))
+	manifest := strings.NewReplacer(edits...).Replace(read("e2e/pods/testdata/redis.yaml"))
+	apply(s.name, "%s", strings.NewReplacer("NAME", name, "SCENE", s.name).Replace(manifest))
 	kubectl("--namespace", s.name, "rollout", "status", "statefulset/"+name, "--timeout=5m")
 	return startWriter(s.name+"/"+name, s.redis(name), databasePause)
 }

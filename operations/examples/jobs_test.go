@@ -20,13 +20,17 @@ func TestExamples(t *testing.T) {
 	RunSpecs(t, "Examples")
 }
 
-// shippedPods are those of the hooks and the smoke tests of every shipped policy, by file and name.
+// shippedPods are those of the hooks, the tasks and the smoke tests of every shipped policy, by file and name.
 func shippedPods() map[string]corev1.PodSpec {
 	pods := map[string]corev1.PodSpec{}
 	for _, path := range Must(filepath.Glob("../*/*/policy.yaml")) {
 		var policy v1alpha1.MaintenancePolicy
 		Expect(yaml.Unmarshal(Must(os.ReadFile(path)), &policy)).To(Succeed(), path)
-		for _, hook := range append(policy.Spec.Hooks, v1alpha1.Hook{Name: "the smoke test", Job: policy.Spec.Verify.SmokeTest}) {
+		hooks := append([]v1alpha1.Hook{{Name: "the smoke test", Job: policy.Spec.Verify.SmokeTest}}, policy.Spec.Hooks...)
+		for _, task := range policy.Spec.Tasks {
+			hooks = append(hooks, v1alpha1.Hook{Name: "the task " + task.Name, Job: task.Job})
+		}
+		for _, hook := range hooks {
 			if hook.Job != nil {
 				var job batchv1.JobSpec
 				Expect(yaml.Unmarshal(hook.Job.Spec.Raw, &job)).To(Succeed(), path)

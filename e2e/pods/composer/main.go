@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log"
@@ -28,6 +29,12 @@ type object = map[string]any
 type database struct {
 	Metadata metav1.ObjectMeta `json:"metadata"`
 	Spec     struct {
+		Memory        string `json:"memory"`
+		SharedBuffers string `json:"sharedBuffers"`
+		Applied       struct {
+			Memory        string `json:"memory"`
+			SharedBuffers string `json:"sharedBuffers"`
+		} `json:"applied"`
 		Version     string `json:"version"`
 		RestoreFrom *struct {
 			Cluster  string `json:"cluster"`
@@ -87,6 +94,12 @@ func (*composer) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) 
 func (db database) clusterSpec(input *structpb.Struct) object {
 	spec := input.GetFields()["spec"].GetStructValue().AsMap()
 	spec["imageName"] = "ghcr.io/cloudnative-pg/postgresql:" + db.Spec.Version
+	if memory := cmp.Or(db.Spec.Applied.Memory, db.Spec.Memory); memory != "" {
+		spec["resources"] = object{"requests": object{"memory": memory}, "limits": object{"memory": memory}}
+	}
+	if buffers := cmp.Or(db.Spec.Applied.SharedBuffers, db.Spec.SharedBuffers); buffers != "" {
+		spec["postgresql"] = object{"parameters": object{"shared_buffers": buffers}}
+	}
 	if from := db.Spec.RestoreFrom; from != nil {
 		spec["bootstrap"] = object{"recovery": object{"source": from.Cluster, "recoveryTarget": object{"backupID": from.BackupID, "targetImmediate": true}}}
 		spec["externalClusters"] = []any{object{"name": from.Cluster,

@@ -1,4 +1,4 @@
-# The composite that operations/examples/cloudnativepg-composite maintains.
+# The composite that operations/examples/cloudnativepg-composite and cloudnativepg-settings maintain.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -27,6 +27,9 @@ spec:
               required: [version]
               properties:
                 version: {type: string}
+                memory: {type: string}
+                sharedBuffers: {type: string}
+                applied: {type: object, properties: {memory: {type: string}, sharedBuffers: {type: string}}}
                 restoreFrom: {type: object, properties: {cluster: {type: string}, backupID: {type: string}}}
             status:
               type: object
