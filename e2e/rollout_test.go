@@ -16,7 +16,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 func offering(versions ...string) string {
@@ -114,8 +113,7 @@ verify:
 			Eventually(unfinished).Should(HaveLen(1))
 			Expect(unfinished()[0].MarshalJSON()).To(ContainSubstring(`"image":"` + image + `"`))
 			Consistently(s.status("cart")).Should(beIn(phase))
-			setStatus(&unfinished()[0], fmt.Sprintf(`{startTime: %[1]q, completionTime: %[1]q, succeeded: 1,
-  conditions: [{type: SuccessCriteriaMet, status: "True"}, {type: Complete, status: "True"}]}`, text.Time(time.Now())))
+			completeJob(&unfinished()[0])
 		}
 		env.Service.SetComposedSynced(s.namespace("cart"), "cart", false)
 		s.run()

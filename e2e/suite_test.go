@@ -25,6 +25,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 var env *harness.Env
@@ -143,6 +144,12 @@ func setStatus(object *cluster.Object, status string) {
 		err = env.Client.Patch(context.Background(), object, patch)
 	}
 	Expect(err).NotTo(HaveOccurred())
+}
+
+func completeJob(job *cluster.Object) {
+	GinkgoHelper()
+	setStatus(job, fmt.Sprintf(`{startTime: %[1]q, completionTime: %[1]q, succeeded: 1,
+  conditions: [{type: SuccessCriteriaMet, status: "True"}, {type: Complete, status: "True"}]}`, text.Time(time.Now())))
 }
 
 // follow calls see with every version of the matching objects, in the API server's order, until the spec ends.
