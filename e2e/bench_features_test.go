@@ -19,11 +19,20 @@ import (
 
 // compare times two ticks in turn, and notes the medians and their ratio. Each function prepares its tick, and returns its scene.
 func (f figures) compare(name string, with, without func() *scene) {
-	var samples [2][]float64
+	var samples, function, crossplane [2][]float64
 	for range 7 {
 		for i, prepare := range []func() *scene{with, without} {
-			samples[i] = append(samples[i], seconds(prepare().tick))
+			s := prepare()
+			ofFunction, ofCrossplane := cpuSecondsOf(env.Function), cpuSecondsOf(env.Crossplane)
+			samples[i] = append(samples[i], seconds(s.tick))
+			function[i] = append(function[i], cpuSecondsOf(env.Function)-ofFunction)
+			crossplane[i] = append(crossplane[i], cpuSecondsOf(env.Crossplane)-ofCrossplane)
 		}
+	}
+	// These show on which side the time goes, and other work on the machine disturbs them less.
+	for i, side := range []string{"_tick", "_baseline"} {
+		f.note(name+side+"_function_cpu_seconds", quantile(function[i], 0.5))
+		f.note(name+side+"_crossplane_cpu_seconds", quantile(crossplane[i], 0.5))
 	}
 	f.note(name+"_tick_seconds", quantile(samples[0], 0.5))
 	f.note(name+"_baseline_seconds", quantile(samples[1], 0.5))
