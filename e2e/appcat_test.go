@@ -111,7 +111,6 @@ var _ = Describe("The policy that replaces AppCat's CronJobs", Label("compat"), 
 		requireUpstream("helm.crossplane.io_releases.yaml")
 		opened := time.Now().UTC().Add(-time.Hour)
 		Expect(env.InstallFunction(ctx, "function-appcat", &appcatComposer{slot: opened})).To(Succeed())
-		apply("%s", appcatDefinition)
 		playProviderHelm()
 		publish := func(label string) {
 			apply(appcatComposition, label)
@@ -183,7 +182,7 @@ var _ = Describe("The policy that replaces AppCat's CronJobs", Label("compat"), 
 		}
 		Expect(s.status("other-day")().NextWindow.Time).To(BeTemporally("==", opened.Add(72*time.Hour).Truncate(time.Minute)))
 		Expect(s.status("auto")().NextWindow.UTC().Format("15:04")).To(Equal("02:05"))
-		Expect(env.K8up.Backups(cluster.String(claim("plain"), "status", "instanceNamespace"))).To(HaveLen(1))
+		Expect(env.K8up.Backups(cluster.String(claim("plain"), "status", "instanceNamespace"))).To(HaveLen(2), "one before each change")
 		release := list(helmRelease, client.MatchingLabels{"crossplane.io/claim-name": "plain"})[0]
 		Expect(cluster.Field(&release, "spec", "forProvider", "values", "replicas")).To(BeEquivalentTo(1), "the other values stay")
 	})

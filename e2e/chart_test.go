@@ -31,7 +31,7 @@ const releasedCommit = "218601d42cd9a37dcd81b79df1467490a6f955de"
 // onEmptyCluster gives the spec a control plane that has Crossplane and the demo service, and nothing of ours.
 func onEmptyCluster(ctx context.Context) {
 	GinkgoHelper()
-	shared, own := env, Must(harness.Start(ctx, controlplane.Options{Uninstalled: true}))
+	shared, own := env, Must(harness.Start(ctx, controlplane.Options{Uninstalled: true, APIServerEnv: apiServerEnv()}))
 	env = own
 	DeferCleanup(func() {
 		if env = shared; CurrentSpecReport().Failed() {

@@ -48,17 +48,22 @@ var _ = SynchronizedBeforeSuite(startEnv, func(ctx SpecContext) {
 	}
 })
 
-func startEnv(ctx SpecContext) {
-	options := controlplane.Options{Progress: os.Stderr}
-	// The API servers take half of the suite's processor time. The benchmarks run alone, and measure one with its defaults.
-	if suite, _ := GinkgoConfiguration(); suite.ParallelTotal > 1 {
-		options.APIServerEnv = []string{"GOGC=400", "GOMEMLIMIT=2GiB"}
+// apiServerEnv spares the API servers, which take half of the suite's processor time. The benchmarks run alone, and measure the defaults.
+func apiServerEnv() []string {
+	if suite, _ := GinkgoConfiguration(); suite.ParallelTotal == 1 {
+		return nil
 	}
+	return []string{"GOGC=400", "GOMEMLIMIT=2GiB"}
+}
+
+func startEnv(ctx SpecContext) {
 	var err error
-	env, err = harness.Start(ctx, options)
+	env, err = harness.Start(ctx, controlplane.Options{Progress: os.Stderr, APIServerEnv: apiServerEnv()})
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(env.Stop)
 	installCRD("test.example.org", "Widget", "widgets")
+	// The API server's check of owners learns of a new kind only every 30 seconds, and Crossplane's back-off doubles that wait.
+	apply("%s", appcatDefinition)
 	if !env.K8up.RealCRDs {
 		GinkgoWriter.Println("K8up's own CRDs are not in ../shared/crds, so permissive ones stand in")
 	}

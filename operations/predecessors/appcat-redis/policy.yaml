@@ -67,7 +67,7 @@ spec:
       namespace: instance.status.instanceNamespace
       # AppCat leaves the claim out, and saves a dump from the container redis.
       paths: "['/' + instance.status.instanceNamespace + '-redis.tar']"
-    # One backup serves the revision's run and the version's.
+    # A recent backup, also the Schedule's own, serves a run unless the instance was changed after it.
     reuseWithin: 2h
   rollout:
     maxConcurrent: 10%
