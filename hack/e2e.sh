@@ -9,13 +9,18 @@ released=39f5d703137d0ecceb85da069cafbf459ac16867
 ginkgo=("$("$go" tool -n ginkgo)" --timeout=85m -v --silence-skips "--label-filter=$filter")
 ran=false
 
+# picks tells whether a filter picks any spec of the suite that was compiled last.
+picks() {
+  local listed
+  listed=$("$suite" -ginkgo.dry-run -ginkgo.no-color "-ginkgo.label-filter=$1") || { echo "$listed"; exit 1; }
+  [[ $listed != *"Will run 0 of"* ]]
+}
+
 # picked compiles the suite of a directory, and tells whether the filter picks any of its specs.
 picked() {
-  local listed
   suite=$1/$(basename "$1").test
   GOGC=400 "$go" test -c -o "$suite" "./$1" || exit
-  listed=$("$suite" -ginkgo.dry-run -ginkgo.no-color "-ginkgo.label-filter=$filter") || { echo "$listed"; exit 1; }
-  [[ $listed != *"Will run 0 of"* ]] && ran=true
+  picks "$filter" && ran=true
 }
 
 if picked e2e; then
@@ -29,11 +34,13 @@ if picked e2e/pods; then
     exit
   fi
   # Nothing can be downloaded inside the node.
-  export TEST_RELEASED=$PWD/bin/released
-  rm -rf "$TEST_RELEASED"
-  mkdir -p "$TEST_RELEASED"
-  git archive "$released" | tar -x -C "$TEST_RELEASED"
-  "$go" -C "$TEST_RELEASED" mod download
+  if picks "${filter:+($filter) && }helm"; then
+    export TEST_RELEASED=$PWD/bin/released
+    rm -rf "$TEST_RELEASED"
+    mkdir -p "$TEST_RELEASED"
+    git archive "$released" | tar -x -C "$TEST_RELEASED"
+    "$go" -C "$TEST_RELEASED" mod download
+  fi
   "$go" mod download
   GOGC=400 "$go" build -o bin/node ./e2e/cmd/node
   export TEST_NODE=$PWD/bin/node
