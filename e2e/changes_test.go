@@ -8,7 +8,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gexec"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -54,7 +53,9 @@ settings:
   - {name: memory, desired: instance.spec.memory, fieldPath: spec.applied.memory, running: instance.status.running.memory}
   - {name: clients, desired: instance.spec.clients, fieldPath: spec.applied.clients, running: instance.status.running.clients}
   - {name: options, desired: instance.spec.options, fieldPath: spec.applied.options, running: instance.status.running.options}
-tasks: [{name: reindex, when: "false", job: {spec: {template: {spec: {containers: [{name: reindex, image: "psql:${instance.metadata.name}"}]}}}}}]
+tasks:
+  - {name: reindex, when: "false",
+     job: {spec: {template: {spec: {containers: [{name: reindex, image: "psql:${instance.metadata.name}"}]}}}}}
 verify: {assumeArrival: false, conditions: [], stableFor: 0s, timeout: 5s,
   checks: [{name: starts, expression: "!instance.?status.running.options.unknown.hasValue()"}]}
 `
@@ -79,7 +80,7 @@ var _ = Describe("Settings and tasks", Label("changes"), Ordered, func() {
 	}
 	edit := func(name, spec string) {
 		GinkgoHelper()
-		Expect(env.Client.Patch(context.Background(), live(name), client.RawPatch(types.MergePatchType, []byte(`{"spec": `+spec+`}`)))).To(Succeed())
+		Expect(env.Patch(context.Background(), live(name), `{"spec": `+spec+`}`)).To(Succeed())
 	}
 	values := func(memory string) map[string]any {
 		return map[string]any{"memory": memory, "clients": int64(100), "options": map[string]any{"timeout": "5"}}
@@ -91,7 +92,8 @@ var _ = Describe("Settings and tasks", Label("changes"), Ordered, func() {
 		for _, name := range []string{"greedy", "typo", "idle"} {
 			Eventually(func() error {
 				return env.Apply(context.Background(), fmt.Appendf(nil, `{apiVersion: test.example.org/v1, kind: Dial,
-  metadata: {namespace: %[1]s, name: %[2]s, labels: {scene: %[1]s}}, spec: {memory: 1Gi, clients: 100, options: {timeout: "5"}}}`, s.name, name))
+  metadata: {namespace: %[1]s, name: %[2]s, labels: {scene: %[1]s}},
+  spec: {memory: 1Gi, clients: 100, options: {timeout: "5"}}}`, s.name, name))
 			}).Should(Succeed())
 		}
 		s.playDials()
@@ -110,7 +112,7 @@ var _ = Describe("Settings and tasks", Label("changes"), Ordered, func() {
 		Expect(s.status("greedy")().Pending).To(HaveExactElements(
 			And(HaveField("Name", "clients"), HaveField("Reason", v1alpha1.ReasonWriteRejected), say(why))))
 		Eventually(func() (messages []string) {
-			for _, e := range list(cluster.Event, client.InNamespace(s.name), client.MatchingFields{"involvedObject.name": "greedy", "type": "Warning"}) {
+			for _, e := range list(cluster.Event, client.MatchingFields{"involvedObject.uid": string(live("greedy").GetUID()), "type": "Warning"}) {
 				messages = append(messages, cluster.String(&e, "message"))
 			}
 			return messages
@@ -121,7 +123,8 @@ var _ = Describe("Settings and tasks", Label("changes"), Ordered, func() {
 		Eventually(s.status("typo")).Should(haveOutcomes(v1alpha1.OutcomeRolledBack))
 		Expect(s.status("typo")().History[0]).To(say(`check "starts"`))
 		Expect(applied("typo")()).To(Equal(values("1Gi")))
-		Expect(s.status("typo")().Pending).To(HaveExactElements(And(HaveField("Name", "options"), HaveField("Reason", v1alpha1.ReasonRolledBack))))
+		Expect(s.status("typo")().Pending).To(HaveExactElements(
+			And(HaveField("Name", "options"), HaveField("Reason", v1alpha1.ReasonRolledBack))))
 		Expect(s.fleet().Reason).To(BeEmpty())
 	})
 
@@ -138,7 +141,8 @@ var _ = Describe("Settings and tasks", Label("changes"), Ordered, func() {
 		completeJob(&jobs()[0])
 		Eventually(session).Should(gexec.Exit(0))
 		Expect(string(session.Out.Contents())).To(ContainSubstring("1 succeeded"))
-		Expect(s.status("idle")().History).To(HaveExactElements(And(HaveField("To.Task", "reindex"), HaveField("Outcome", v1alpha1.OutcomeSucceeded))))
+		Expect(s.status("idle")().History).To(HaveExactElements(
+			And(HaveField("To.Task", "reindex"), HaveField("Outcome", v1alpha1.OutcomeSucceeded))))
 		Expect(jobs()).To(HaveLen(1))
 	})
 })

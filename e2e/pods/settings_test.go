@@ -118,7 +118,8 @@ var _ = Describe("The example for settings of CloudNativePG", Label("changes"), 
 		maintain(openingAt(first), givingUpAfter("90s"))
 		s.expectRuns("orders", "Task Succeeded")
 		orders.expect(vacuumCount, "1")
-		Eventually(user.RunKubectl).WithArguments(context.Background(), "--namespace", s.name, "logs", "stock-1", "--container=postgres", "--previous").
+		Eventually(user.RunKubectl).
+			WithArguments(context.Background(), "--namespace", s.name, "logs", "stock-1", "--container=postgres", "--previous").
 			WithTimeout(3 * time.Minute).Should(ContainSubstring("outside the valid range"))
 
 		// The run keeps its deadline, and the way back gets the usual time.
@@ -129,7 +130,8 @@ var _ = Describe("The example for settings of CloudNativePG", Label("changes"), 
 		var started string
 		Eventually(orders.ask("select pg_postmaster_start_time()::text")).Should(Satisfy(func(at string) bool { started = at; return true }))
 		want("orders", "512Mi", "32MB")
-		Eventually(s.told("orders", "MaintenancePending")).Should(ContainSubstring("memory from 384Mi to 512Mi, shared-buffers from 16MB to 32MB"))
+		Eventually(s.told("orders", "MaintenancePending")).Should(
+			ContainSubstring("memory from 384Mi to 512Mi, shared-buffers from 16MB to 32MB"))
 		s.expectRuns("stock", "Reconfigure RolledBack")
 		stockClient.expectServed()
 		stock.expect("show shared_buffers", "16MB")

@@ -37,12 +37,15 @@ func (s *scene) issue(name string) (handshake func() error, notBefore time.Time)
 	Expect(roots.AppendCertsFromPEM(files[machine.CAFile])).To(BeTrue())
 	apply(s.name, `{apiVersion: v1, kind: Secret, metadata: {name: %[1]s}, stringData: {tls.crt: %[2]q, tls.key: %[3]q}}
 ---
-{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: %[1]s}, status: {notBefore: %[4]q, notAfter: %[5]q, renewalTime: %[6]q}}`,
-		name, files[machine.CertFile], files[machine.KeyFile], text.Time(leaf.NotBefore), text.Time(leaf.NotAfter), text.Time(leaf.NotAfter.Add(-renewBefore)))
+{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: %[1]s},
+  status: {notBefore: %[4]q, notAfter: %[5]q, renewalTime: %[6]q}}`,
+		name, files[machine.CertFile], files[machine.KeyFile],
+		text.Time(leaf.NotBefore), text.Time(leaf.NotAfter), text.Time(leaf.NotAfter.Add(-renewBefore)))
 	return func() error {
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 		defer cancel()
-		conn, err := (&tls.Dialer{Config: &tls.Config{RootCAs: roots, ServerName: host, MinVersion: tls.VersionTLS12}}).DialContext(ctx, "tcp", host+".:6380")
+		dialer := tls.Dialer{Config: &tls.Config{RootCAs: roots, ServerName: host, MinVersion: tls.VersionTLS12}}
+		conn, err := dialer.DialContext(ctx, "tcp", host+".:6380")
 		if err != nil {
 			return err
 		}
@@ -55,7 +58,8 @@ const renewBefore = 30 * 24 * time.Hour
 // withTLS gives the Redis of the test data a second port, with the certificate in the Secret of its name.
 var withTLS = []string{
 	"ports: [{port: 6379}]", "ports: [{name: plain, port: 6379}, {name: tls, port: 6380}]",
-	"[redis-server,", `[redis-server, --tls-port, "6380", --tls-cert-file, /tls/tls.crt, --tls-key-file, /tls/tls.key, --tls-auth-clients, "no",`,
+	"[redis-server,", `[redis-server, --tls-port, "6380", --tls-cert-file, /tls/tls.crt,
+            --tls-key-file, /tls/tls.key, --tls-auth-clients, "no",`,
 	"mountPath: /data}]", "mountPath: /data}, {name: tls, mountPath: /tls}]\n      volumes: [{name: tls, secret: {secretName: NAME}}]",
 }
 
@@ -71,7 +75,8 @@ var _ = Describe("The example for a certificate", Label("changes", "certificate"
 		servesNew, notBefore := s.issue("cart")
 		// The kubelet brings a pod's files up to date when the pod changes.
 		kubectl("--namespace", s.name, "annotate", "pod/cart-0", "renewed=true")
-		Eventually(kubectl).WithArguments("--namespace", s.name, "exec", "cart-0", "--", "cat", "/tls/tls.crt").Should(Equal(s.secret("cart", "tls.crt")))
+		Eventually(kubectl).WithArguments("--namespace", s.name, "exec", "cart-0", "--", "cat", "/tls/tls.crt").
+			Should(Equal(s.secret("cart", "tls.crt")))
 		Eventually(s.status("cart")).Should(And(HaveField("Reason", v1alpha1.ReasonWindowClosed),
 			HaveField("Tasks", HaveExactElements(HaveField("Deadline.Time", BeTemporally("==", notBefore.Add(renewBefore)))))))
 		Expect(servesOld()).To(Succeed())
