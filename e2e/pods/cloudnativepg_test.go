@@ -17,7 +17,8 @@ func backingUpBy(method string) string {
 }
 
 var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), func() {
-	It("takes one instance and two from 16.13 to 16.14, and restores the plugin's backup", Label("upgrade"), func() {
+	// It is among the longest, and so starts early.
+	It("takes one instance and two from 16.13 to 16.14, and restores the plugin's backup", Label("upgrade"), SpecPriority(2), func() {
 		s := newPostgreSQLScene("upgrade")
 		s.addCluster("single", 1, withPlugin)
 		s.addCluster("pair", 2, withPlugin)
@@ -42,7 +43,7 @@ var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), func()
 		s.expectUntouched(clusters + "/" + spared)
 	})
 
-	DescribeTable("restores a snapshot", Label("snapshots"), func(name string, fields func(*scene) string) {
+	DescribeTable("restores a snapshot", Label("snapshots", "slow"), func(name string, fields func(*scene) string) {
 		s := newPostgreSQLScene(name)
 		s.addCluster("orders", 1, fields(s))
 		client := s.writeTo("orders")
@@ -52,12 +53,12 @@ var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), func()
 		Entry("that is online, with the plugin's archive", "online-plugin", func(*scene) string {
 			return "backup: {volumeSnapshot: {onlineConfiguration: {immediateCheckpoint: true}}}, " + withPlugin
 		}),
-		Entry("that is online, with an object store's archive", Label("slow"), "online-store", func(s *scene) string {
+		Entry("that is online, with an object store's archive", "online-store", func(s *scene) string {
 			return "backup: {volumeSnapshot: {onlineConfiguration: {immediateCheckpoint: true}}, barmanObjectStore: " + s.objectStore() + "}"
 		}),
-		Entry("that is cold, with no archive", Label("slow"), "cold", func(*scene) string { return "backup: {volumeSnapshot: {online: false}}" }))
+		Entry("that is cold, with no archive", "cold", func(*scene) string { return "backup: {volumeSnapshot: {online: false}}" }))
 
-	It("restores the old major version after an upgrade that failed, and rolls back meanwhile", Label("major"), func(ctx SpecContext) {
+	It("restores the old major version after an upgrade that failed, and rolls back meanwhile", Label("major", "slow"), func(ctx SpecContext) {
 		s := newPostgreSQLScene("major")
 		s.addCluster("orders", 1, withPlugin)
 		client := s.writeTo("orders", unupgradable)
@@ -99,7 +100,7 @@ var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), func()
 		Eventually(s.status("unarchived")).Should(And(HaveField("Phase", v1alpha1.PhaseSuspended), mention("hibernated")))
 	})
 
-	It("does not blame the release for a switchover that waits for a person", Label("supervised"), func() {
+	It("does not blame the release for a switchover that waits for a person", Label("supervised", "slow"), func() {
 		s := newPostgreSQLScene("supervised")
 		s.addCluster("orders", 2, "primaryUpdateStrategy: supervised, "+withPlugin)
 		s.writeTo("orders")
@@ -127,7 +128,7 @@ var _ = Describe("The smallest policy for CloudNativePG", Label("cloudnativepg",
 })
 
 // These take longest, and so go first. The light specs run beside them, as two cores cannot start many databases at once.
-var _ = Describe("The example for a composite of CloudNativePG", Label("composite"), SpecPriority(2), func() {
+var _ = Describe("The example for a composite of CloudNativePG", Label("composite", "slow"), SpecPriority(2), func() {
 	add := func(s *scene, name string) {
 		GinkgoHelper()
 		apply(s.name, "{apiVersion: platform.example.org/v1, kind: Database, metadata: {name: %s, labels: {scene: %s}}, spec: {version: '16.13'}}", name, s.name)
@@ -145,7 +146,7 @@ var _ = Describe("The example for a composite of CloudNativePG", Label("composit
 		s.expectToRun("orders", "16.14")
 	})
 
-	It("rehearses 17, and finds the tenant whose data fails pg_upgrade", Label("rehearsal", "slow"), func() {
+	It("rehearses 17, and finds the tenant whose data fails pg_upgrade", Label("rehearsal"), func() {
 		s := newPostgreSQLScene("rehearsal")
 		add(s, "orders")
 		add(s, "legacy")

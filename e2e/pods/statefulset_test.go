@@ -92,5 +92,6 @@ var _ = Describe("The example for a StatefulSet", Label("statefulset"), SpecPrio
 	},
 		Entry("because Pod Security refuses it", "refused", noting("smoke", image, withinQuota), "no pod", "violates PodSecurity"),
 		Entry("because a quota refuses it", Label("slow"), "over-quota", noting("smoke", image, restricted), "no pod", "failed quota"),
-		Entry("because its image cannot be pulled", "unpulled", noting("smoke", "docker.io/library/redis:none", restricted, withinQuota), "never started", "Failed to pull image"))
+		Entry("because its image cannot be pulled", Label("slow"), "unpulled",
+			noting("smoke", "docker.io/library/redis:none", restricted, withinQuota), "never started", "Failed to pull image"))
 })
