@@ -72,13 +72,19 @@ func (s *scene) expectRuns(instance string, runs ...string) {
 func (s *scene) withoutTicks(do func()) {
 	GinkgoHelper()
 	tick := pipeline.TickName(s.name)
+	ofTick := pipeline.LabelCronOperation + "=" + tick
 	kubectl("annotate", "cronoperation/"+tick, "crossplane.io/paused=true")
 	kubectl("wait", "cronoperation/"+tick, "--for=condition=Scheduling=False", "--timeout=2m")
-	Eventually(kubectl).WithArguments("get", "operations", "--selector", pipeline.LabelCronOperation+"="+tick,
+	Eventually(kubectl).WithArguments("get", "operations", "--selector", ofTick,
 		`--output=jsonpath={range .items[*]}[{.status.conditions[?(@.type=="Succeeded")].status}]{end}`).
 		Should(MatchRegexp(`^(\[(True|False)\])*$`))
 	do()
 	kubectl("annotate", "cronoperation/"+tick, "crossplane.io/paused-")
+	// Crossplane overlooks a change of annotations, until one of the CronOperation's Operations changes.
+	Eventually(func() string {
+		kubectl("annotate", "operations", "--selector", ofTick, "--overwrite", "woken="+time.Now().Format(time.RFC3339Nano))
+		return kubectl("get", "cronoperation", tick, `--output=jsonpath={.status.conditions[?(@.type=="Scheduling")].status}`)
+	}).WithTimeout(2 * time.Minute).Should(Equal("True"))
 }
 
 var _ = Describe("The example for settings of CloudNativePG", Label("changes"), SpecPriority(3), func() {
