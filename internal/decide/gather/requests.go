@@ -18,6 +18,9 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
+// nameIsTakenFor is the least time for which the fleet keeps a request, so a run from within it is not that of a namesake.
+const nameIsTakenFor = request.KeepExpired
+
 // readRequests notes what the history says about each request that selects the instance.
 func (p *past) readRequests(item *plan.Item, set labels.Set, history []v1alpha1.PastRun) {
 	for _, request := range p.Requests {
@@ -28,6 +31,8 @@ func (p *past) readRequests(item *plan.Item, set labels.Set, history []v1alpha1.
 		at := slices.IndexFunc(history, func(run v1alpha1.PastRun) bool {
 			// A restore's name is never served twice, even if a lost fleet has stored the request anew.
 			current := run.Kind == v1alpha1.RunRestore || !run.StartedAt.Before(&request.Stored.StoredAt)
+			// Nothing else shows that a task was done, so a clock that was set back must not hide its run.
+			current = current || run.Kind == v1alpha1.RunTask && request.Stored.StoredAt.Sub(run.StartedAt.Time) < nameIsTakenFor
 			return run.RequestedBy == request.By() && run.Outcome != v1alpha1.OutcomeCancelled && current
 		})
 		if at >= 0 {

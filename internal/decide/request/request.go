@@ -21,8 +21,8 @@ const (
 	maxLive = 20
 	// maxStored bounds the fleet.
 	maxStored = 100
-	// keepExpired is how long the fleet shows a request after it expired.
-	keepExpired = 7 * 24 * time.Hour
+	// KeepExpired is how long the fleet shows a request after it expired.
+	KeepExpired = 7 * 24 * time.Hour
 	// listedWithin is how long a tick may take to list an edit from before a request. A later edit waits for its window.
 	listedWithin = 5 * time.Minute
 )
@@ -71,7 +71,7 @@ func Tidy(p *plan.Plan, pol *policy.Policy) {
 			stored.RequestSpec = withoutList(stored.RequestSpec)
 		}
 	}
-	*requests = slices.DeleteFunc(*requests, func(r v1alpha1.Request) bool { return expiredFor(r, p, pol) > keepExpired })
+	*requests = slices.DeleteFunc(*requests, func(r v1alpha1.Request) bool { return expiredFor(r, p, pol) > KeepExpired })
 }
 
 func expiredFor(r v1alpha1.Request, p *plan.Plan, pol *policy.Policy) time.Duration {
