@@ -5,6 +5,9 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 var _ = Describe("Under faults, a task", func() {
@@ -21,4 +24,22 @@ var _ = Describe("Under faults, a task", func() {
 		w.after(-20 * time.Minute)
 		Expect(w.jobsOf("cart")).To(Equal(1))
 	})
+
+	DescribeTable("is not repeated by the retry that accepts it without evidence", func(due, request string) {
+		w.edit(withTasks(`{name: restart, ` + due + `, set: {fieldPath: spec.restartedAt, value: "${string(now)}"}}`))
+		if request != "" {
+			w.add("shop", annotation("suspend", "true")) // It keeps the request open.
+			w.request(request)
+			w.settle()
+		} else {
+			w.inNextWindow()
+		}
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonInconclusive), haveRuns("Task Failed")))
+		w.decide("retry: [{instance: cart/cart, at: %q}]", text.Time(w.now))
+		w.settle()
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseUpToDate), haveRuns("Task Failed")))
+	},
+		Entry("in its turn", "every: 7d", ""),
+		Entry("on request", `when: "false"`, "task: {name: restart}"),
+	)
 })

@@ -99,8 +99,9 @@ func (p *past) outcome(item *plan.Item, run v1alpha1.PastRun, later []v1alpha1.P
 			at = later[undo].StartedAt
 		}
 	}
-	// A retry never repeats a restore, which may overwrite data.
-	if outcome != v1alpha1.OutcomeSucceeded && run.Kind != v1alpha1.RunRestore && p.retried(item, at, plan.Targets(run.To)...) {
+	// A retry never repeats a restore, which may overwrite data, or a task that it only accepts.
+	repeats := run.Kind != v1alpha1.RunRestore && !plan.TaskLeftUnverified(&run.RunSummary)
+	if outcome != v1alpha1.OutcomeSucceeded && repeats && p.retried(item, at, plan.Targets(run.To)...) {
 		return ""
 	}
 	return outcome

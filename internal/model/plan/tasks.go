@@ -48,3 +48,9 @@ func DueTasks(s *v1alpha1.RecordStatus) (targets []string) {
 func AwaitsUpkeep(s *v1alpha1.RecordStatus) bool {
 	return len(DueTasks(s)) > 0 || slices.ContainsFunc(s.Pending, func(p v1alpha1.PendingSetting) bool { return p.Reason == "" })
 }
+
+// TaskLeftUnverified is true of a task that was carried out, and whose verification has had no evidence either way.
+func TaskLeftUnverified(run *v1alpha1.RunSummary) bool {
+	return run.Kind == v1alpha1.RunTask && run.Inconclusive &&
+		slices.ContainsFunc(run.Phases, func(p v1alpha1.PhaseStart) bool { return p.Phase == v1alpha1.PhaseVerifying })
+}
