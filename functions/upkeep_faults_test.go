@@ -1,6 +1,7 @@
 package functions_test
 
 import (
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -23,6 +24,14 @@ var _ = Describe("Under faults, a task", func() {
 		w.request("task: {name: vacuum}")
 		w.after(-20 * time.Minute)
 		Expect(w.jobsOf("cart")).To(Equal(1))
+	})
+
+	It("that has failed names its new turn once every has changed", func() {
+		w.playTasks()["cart"] = true
+		w.inNextWindow()
+		w.edit(withTasks(strings.Replace(vacuumTask, "7d", "14d", 1)))
+		w.settle()
+		Expect(w.status("cart")).To(say("not repeated before 2027-03-16T22:00:00Z"))
 	})
 
 	DescribeTable("is not repeated by the retry that accepts it without evidence", func(due, request string) {

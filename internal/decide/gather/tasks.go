@@ -3,6 +3,7 @@ package gather
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,7 +38,7 @@ func (g *Gatherer) readTasks(item *plan.Item, s subject) {
 	}
 }
 
-// followPeriod moves the next turn when the policy has changed every.
+// followPeriod moves the next turn when the policy has changed every, also where a failure names it.
 func followPeriod(task *policy.Task, status *v1alpha1.TaskStatus) {
 	stored, _ := schedule.ParseDuration(string(status.Every))
 	switch {
@@ -45,7 +46,12 @@ func followPeriod(task *policy.Task, status *v1alpha1.TaskStatus) {
 		status.NextTurn, status.Every = nil, ""
 	case stored == task.Every:
 	case status.NextTurn != nil:
+		told := text.Time(status.NextTurn.Time)
 		plan.SetNextTurn(status, status.NextTurn.Add(task.Every-stored), task.Every)
+		if status.Failure != nil {
+			status.Failure = status.Failure.DeepCopy()
+			status.Failure.Message = strings.Replace(status.Failure.Message, "before "+told, "before "+text.Time(status.NextTurn.Time), 1)
+		}
 	case status.SucceededAt != nil:
 		plan.SetNextTurn(status, status.SucceededAt.Add(task.Every), task.Every)
 	}
