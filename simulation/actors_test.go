@@ -123,6 +123,9 @@ func (w *world) forgive(spec *v1alpha1.FleetSpec) {
 	if w.bothTracks {
 		targets = append(targets, w.newestRevision())
 	}
+	for _, task := range w.rules.tasks {
+		targets = append(targets, targetIn(v1alpha1.Values{Task: task}))
+	}
 	for _, v := range targets {
 		w.resumed[v] = w.clock()
 		spec.Resume = append(spec.Resume, v1alpha1.Resume{Target: v, At: text.Time(w.clock())})
@@ -172,6 +175,9 @@ func (w *world) submit(request v1alpha1.RequestSpec) {
 	w.skips[v1alpha1.ByRequest+request.Name] = request.Skip
 	if w.rendered[v1alpha1.ByRequest+request.Name] != nil {
 		w.skips[v1alpha1.ByRequest+request.Name] = slices.Concat(request.Skip, skippedIfUnchanged)
+	}
+	if request.Task != nil || request.Reconfigure != nil {
+		w.skips[v1alpha1.ByRequest+request.Name] = append(slices.Clone(request.Skip), v1alpha1.GateWindow)
 	}
 	spec := pipeline.OneOff(w.policy(), pipeline.Options{}, request).Spec
 	pipeline.WithoutProbes(&spec)

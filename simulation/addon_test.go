@@ -56,8 +56,7 @@ func (w *world) addonRecord(name string) *v1alpha1.MaintenanceRecord {
 }
 
 // checkTurn makes sure that a policy does not change an instance between the other's write and the end of the other's run.
-func (w *world) checkTurn(op *operation, write *cluster.Object) {
-	name := write.GetName()
+func (w *world) checkTurn(op *operation, name string) {
 	own, rival := w.record(name), w.addonRecord(name)
 	if op.policy == addon {
 		own, rival = rival, own
@@ -72,7 +71,7 @@ func (w *world) checkTurn(op *operation, write *cluster.Object) {
 	}
 	w.require(15, rival.Status.Run == nil || !w.changing[rival.Status.Run.ID],
 		"policy %s changes %s in the middle of a change by the other", op.policy, name)
-	if failure := rival.Status.Failure; failure != nil && run.Kind == v1alpha1.RunUpgrade && run.Phase == v1alpha1.PhaseApplying {
+	if failure := rival.Status.Failure; failure != nil && isPlanned(run.Kind) && run.Phase == v1alpha1.PhaseApplying {
 		w.require(15, run.StartedAt.Sub(failure.At.Time) <= maxLag+maxSlow+2*w.setBack,
 			"policy %s upgrades %s, which the other has left Failed", op.policy, name)
 	}

@@ -27,7 +27,7 @@ type command struct{ verb, policy, subject string }
 
 const retry, resume, approve = "retry", "resume", "approve"
 
-var offered = regexp.MustCompile(`kubectl maintenance rollout (retry|resume|approve) ([\w-]+)(?: (r\d+/r\d+|[\w.-]*\d))?`)
+var offered = regexp.MustCompile(`kubectl maintenance rollout (retry|resume|approve) ([\w-]+)(?: (r\d+/r\d+|task/\w+|[\w.-]*\d))?`)
 
 func commandsIn(message string) (all []command) {
 	for _, match := range offered.FindAllStringSubmatch(message, -1) {
@@ -184,6 +184,11 @@ func (w *world) attend() {
 	if fleet.StateLostAt != nil || w.onPath || len(fleet.InheritedHalts) > 0 {
 		w.follow(fleet.Message, resume)
 	}
+	for _, t := range fleet.Targets {
+		if t.Halted != "" && strings.HasPrefix(t.Target, "task/") {
+			w.follow(advice.Plugin("rollout", resume, w.policyName, t.Target), resume)
+		}
+	}
 	if w.twoPolicies && w.fleetOf(addon).Status.StateLostAt != nil {
 		w.follow(w.fleetOf(addon).Status.Message, resume)
 	}
@@ -209,11 +214,13 @@ func (w *world) attend() {
 // needsPerson is false where ticks must mend an instance by themselves, whatever its message offers.
 func (w *world) needsPerson(s v1alpha1.RecordStatus) bool {
 	switch {
-	case s.UnknownStamp != nil, s.Reason == v1alpha1.ReasonRehearsalFailed, w.onPath && len(s.Blocked) > 0:
+	case s.UnknownStamp != nil, s.Reason == v1alpha1.ReasonRehearsalFailed, w.onPath && len(s.Blocked) > 0,
+		s.Reason == v1alpha1.ReasonTaskFailed:
 		return true
 	case s.Failure == nil:
 		return false
 	}
 	// Only a run reads a Job or the workload, so nothing later makes up for those, nor for an arrival that the policy cannot see.
-	return w.hooked || w.rules.smokeTested || w.rules.composed || w.rules.proof == "" && !w.revisions
+	return w.hooked || w.rules.smokeTested || w.rules.composed || w.rules.proof == "" && !w.revisions ||
+		len(s.History) > 0 && isUpkeep(s.History[0].Kind)
 }

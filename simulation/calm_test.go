@@ -48,6 +48,9 @@ func (w *world) calmDown() {
 		w.rules.budget = len(w.instances)
 	}
 	w.rules.versions, w.rules.dropped = append(slices.Clone(w.rules.versions), w.release(finalRelease)), nil
+	if w.hasUpkeep() {
+		w.calmUpkeep()
+	}
 	w.storePolicy()
 	for _, name := range w.instances {
 		w.askFor(name)
@@ -60,7 +63,7 @@ func (w *world) converge() {
 	var unfinished string
 	var failedTicks int
 	overdue, caughtUp := map[string]int{}, w.now.Add(w.setBack)
-	for range 100 * (1 + countTrue(w.rehearsed, w.onPath, w.bothTracks, w.hooked)) {
+	for range 100 * (1 + countTrue(w.rehearsed, w.onPath, w.bothTracks, w.hooked, w.hasUpkeep())) {
 		w.controllers()
 		w.attend()
 		if w.addonHasSlots() || w.twoPolicies && slices.ContainsFunc(w.live(), w.addonHasWork) {
@@ -119,8 +122,10 @@ func (w *world) unfinished() string {
 			return fmt.Sprintf("%s is stopped, %s %s: %s", name, s.Phase, s.Reason, s.Message)
 		case w.rejected[name] && s.Reason == v1alpha1.ReasonWriteRejected && s.Run == nil:
 		case live.GetAnnotations()[v1alpha1.AnnotationWindow] != "" && s.Reason == v1alpha1.ReasonInvalidWindow && s.Run == nil:
+		case w.upkeepLeft(name) != "":
+			return w.upkeepLeft(name)
 		case w.bothTracks && w.revisionTrack().versionOf(live) != w.newestRevision(),
-			w.versionOf(versioned) != w.release(finalRelease) || s.Phase != v1alpha1.PhaseUpToDate:
+			!w.noRelease && w.versionOf(versioned) != w.release(finalRelease), s.Phase != v1alpha1.PhaseUpToDate && !holdsOnlyValues(s):
 			return fmt.Sprintf("%s is on %s, %s %s: %s", name, w.versionOf(versioned), s.Phase, s.Reason, s.Message)
 		}
 	}

@@ -192,6 +192,10 @@ func (w *world) apply(op *operation, write *cluster.Object) error {
 		w.log("%s: %s", op.name, err)
 		return err
 	}
+	if err := w.admitSettings(write); err != nil {
+		w.log("%s: %s", op.name, err)
+		return err
+	}
 	if t == w.versionedKind() {
 		if w.rejected[write.GetName()] {
 			return fmt.Errorf("%s %q is forbidden: denied request", t.Kind, write.GetName())

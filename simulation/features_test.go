@@ -15,15 +15,20 @@ type feature struct {
 	flag    func(*shape) *bool
 	// A feature that is outside the policy can meet the smallest one. A plain seed has none that is heavy.
 	outside, heavy bool
+	// upkeep has dice of its own, so that the seeds without it play as they would if there were no such feature.
+	upkeep bool
 }
 
 const (
 	wordRevisions, wordRelated, wordRehearsals = "revisions", "related", "rehearsals"
 	wordIdle, wordObserver, wordTwoPolicies    = "idle ticks", "observer", "two policies"
+	wordSettings, wordTasks, wordNoRelease     = "settings", "tasks", "no release"
 
 	reachedIdle = "a seed with a tick that ended early"
 
 	smallestPercent, weeksPercent = 15, 4
+	// noReleasePercent is of the storms with settings or tasks.
+	noReleasePercent = 12
 )
 
 var features = []feature{
@@ -45,11 +50,13 @@ var features = []feature{
 	{word: wordRelated, percent: 14, flag: func(s *shape) *bool { return &s.related }, heavy: true},
 	{word: "restore", percent: 12, flag: func(s *shape) *bool { return &s.inPlace }, heavy: true},
 	{word: "release lines", percent: 12, flag: func(s *shape) *bool { return &s.lines }, heavy: true},
+	{word: wordSettings, percent: 14, flag: func(s *shape) *bool { return &s.settings }, heavy: true, upkeep: true},
+	{word: wordTasks, percent: 14, flag: func(s *shape) *bool { return &s.tasks }, heavy: true, upkeep: true},
 }
 
 // shapeOf draws with numbers of its own, so that a seed can be skipped without building its world.
 func shapeOf(seed uint64) (s shape) {
-	dice := rand.New(rand.NewPCG(seed, 1))
+	dice, upkeepDice := rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 2))
 	s.smallest, s.weeks = dice.IntN(100) < smallestPercent, dice.IntN(100) < weeksPercent
 	plain := !s.smallest
 	for _, f := range features {
@@ -57,11 +64,14 @@ func shapeOf(seed uint64) (s shape) {
 		if s.weeks {
 			percent *= 2 // These seeds are few, and are there for the features that meet.
 		}
-		*f.flag(&s) = dice.IntN(100) < percent && (f.outside || !s.smallest)
+		*f.flag(&s) = map[bool]*rand.Rand{false: dice, true: upkeepDice}[f.upkeep].IntN(100) < percent && (f.outside || !s.smallest)
 		plain = plain && (!f.heavy || !*f.flag(&s))
 	}
 	// Validation refuses a rehearsal of a version that is on a related object.
 	s.related = s.related && !s.rehearsed
+	if s.noRelease = s.hasUpkeep() && !s.weeks && upkeepDice.IntN(100) < noReleasePercent; s.noRelease {
+		s.revisions, s.related, s.lines, s.onPath, s.desired, s.advised, s.rehearsed = false, false, false, false, false, false, false
+	}
 	words := s.words()
 	if s.inPlace && dice.IntN(3) == 0 {
 		s.inPlace, s.beside = false, true
@@ -69,7 +79,7 @@ func shapeOf(seed uint64) (s shape) {
 	if s.revisions && (s.related || s.lines || s.onPath || s.desired || s.advised) {
 		s.revisions, s.bothTracks = false, true
 	}
-	for word, is := range map[string]bool{"plain": plain, "smallest": s.smallest, "weeks": s.weeks} {
+	for word, is := range map[string]bool{"plain": plain, "smallest": s.smallest, "weeks": s.weeks, wordNoRelease: s.noRelease} {
 		if is {
 			words = append(words, word)
 		}

@@ -43,11 +43,14 @@ type tenants struct {
 	// expected has, by instance and target, the date that stands. notBefore is the latest that the record has shown since its last run.
 	expected  map[string]map[string]time.Time
 	notBefore map[string]time.Time
+	// upkeepFrom has, by instance and then by task, the notBefore that the record last showed. The settings have an empty name.
+	upkeepFrom map[[2]string]time.Time
 }
 
 // newTenants leaves out the news from before the tenants had their say.
 func newTenants(q *quiet) *tenants {
-	t := &tenants{quiet: q, seen: map[string]bool{}, expected: map[string]map[string]time.Time{}, notBefore: map[string]time.Time{}}
+	t := &tenants{quiet: q, seen: map[string]bool{}, expected: map[string]map[string]time.Time{}, notBefore: map[string]time.Time{},
+		upkeepFrom: map[[2]string]time.Time{}}
 	for _, name := range q.instances {
 		t.expected[name] = map[string]time.Time{}
 		for _, news := range q.record(name).Status.News {
@@ -72,6 +75,7 @@ func (t *tenants) read() {
 			t.seen[run.ID] = true
 			t.noteStart(name, run)
 		}
+		t.readUpkeep(name, s)
 		if s.NotBefore != nil && s.NotBefore.After(t.notBefore[name]) {
 			t.notBefore[name] = s.NotBefore.Time
 			t.log("%s is not upgraded before %s: %s", name, text.Time(s.NotBefore.Time), s.Message)
@@ -87,10 +91,19 @@ func (t *tenants) read() {
 	}
 }
 
+func (t *tenants) readUpkeep(name string, s v1alpha1.RecordStatus) {
+	for _, pending := range s.Pending {
+		t.upkeepFrom[[2]string{name, ""}] = plan.TimeOf(pending.NotBefore)
+	}
+	for _, task := range s.Tasks {
+		t.upkeepFrom[[2]string{name, task.Name}] = plan.TimeOf(task.NotBefore)
+	}
+}
+
 func isRevision(described string) bool { return strings.HasPrefix(described, "revision ") }
 
 func (t *tenants) hear(name string, news v1alpha1.News) {
-	if news.Kind != v1alpha1.NewsUpcoming && news.Reason != "MaintenanceRequestLapsed" {
+	if news.Kind != v1alpha1.NewsUpcoming && news.Reason != "MaintenanceRequestLapsed" || t.hasUpkeep() && news.Target == "" {
 		return
 	}
 	t.log("%s hears: %s", name, news.Message)
@@ -108,6 +121,10 @@ func (t *tenants) hear(name string, news v1alpha1.News) {
 
 func (t *tenants) noteStart(name string, run *v1alpha1.Run) {
 	t.log("%s starts for %s", name, plan.Describe(run.To))
+	if from := t.upkeepFrom[[2]string{name, run.To.Task}]; isUpkeep(run.Kind) {
+		mustHold(!run.StartedAt.Time.Before(from), "the %s of %s starts before %s, which its record has shown", run.Kind, name, text.Time(from))
+		return
+	}
 	mustHold(!run.StartedAt.Time.Before(t.notBefore[name]), "%s starts before %s, which its record has shown", name, text.Time(t.notBefore[name]))
 	delete(t.notBefore, name)
 	// An upgrade to a later release, which was announced too, brings what an earlier one would have.
@@ -122,7 +139,9 @@ func (t *tenants) noteStart(name string, run *v1alpha1.Run) {
 }
 
 func (t *tenants) compareBound(name string, s v1alpha1.RecordStatus) {
-	at := slices.IndexFunc(t.forecast.Runs, func(run forecast.Run) bool { return run.Instance == names.Key(name, name) })
+	at := slices.IndexFunc(t.forecast.Runs, func(run forecast.Run) bool {
+		return run.Instance == names.Key(name, name) && !plan.IsUpkeep(run.To)
+	})
 	if at < 0 {
 		return
 	}

@@ -39,13 +39,16 @@ const (
 // A comparison is what came of the forecasts of some seeds.
 type comparison struct {
 	runs, exact, fromPast int
-	largest               time.Duration
-	largestIn             uint64
+	// upkeep counts the runs of settings and tasks among those.
+	upkeep    int
+	largest   time.Duration
+	largestIn uint64
 	dates
 }
 
 func (c *comparison) add(other comparison) {
 	c.runs, c.exact, c.fromPast = c.runs+other.runs, c.exact+other.exact, c.fromPast+other.fromPast
+	c.upkeep += other.upkeep
 	if other.largest > c.largest {
 		c.largest, c.largestIn = other.largest, other.largestIn
 	}
@@ -109,7 +112,7 @@ func checkForecast(seed uint64) (q *quiet, result comparison, broken violation) 
 	q.react()
 
 	f := q.foresee(false)
-	if past := q.foresee(true); showsAll(past) {
+	if past := q.foresee(true); showsAll(past) && !slices.ContainsFunc(past.Runs, q.hasNoPast) {
 		f, result.fromPast = past, 1
 	}
 	q.log("the forecast assumes %q", f.Assumptions)
@@ -138,6 +141,13 @@ func showsAll(f *forecast.Forecast) bool {
 	})
 }
 
+// hasNoPast is true of settings or a task whose duration no record shows. The forecast then assumes one that may not hold here.
+func (q *quiet) hasNoPast(run forecast.Run) bool {
+	alike := func(past v1alpha1.PastRun) bool { return past.Kind == run.Kind && past.To.Task == run.To.Task }
+	return isUpkeep(run.Kind) &&
+		!slices.ContainsFunc(q.instances, func(name string) bool { return slices.ContainsFunc(q.record(name).Status.History, alike) })
+}
+
 // compare leaves out the runs that were over before the forecast, and those of the last hours, which only one of the two may have ended.
 func (q *quiet) compare(name string, f *forecast.Forecast, over map[string]bool, result *comparison) {
 	key := names.Key(name, name)
@@ -161,6 +171,7 @@ func (q *quiet) compare(name string, f *forecast.Forecast, over map[string]bool,
 			"%s started for %v at %s and ended %s, but the forecast has %+v", name, run.To, text.Time(run.StartedAt.Time), run.Outcome, want)
 		off := run.StartedAt.Sub(want.Start).Abs()
 		result.runs, result.largest = result.runs+1, max(result.largest, off)
+		result.upkeep += countTrue(isUpkeep(run.Kind))
 		if off == 0 {
 			result.exact++
 		}
@@ -189,6 +200,9 @@ var _ = Describe("Without faults", Label("large"), func() {
 		var group errgroup.Group
 		group.SetLimit(goruntime.GOMAXPROCS(0))
 		for seed := uint64(1); seed <= *forecastSeeds; seed++ {
+			if !shapeOf(seed).has(*onlyShape) {
+				continue
+			}
 			group.Go(func() error {
 				_, result, broken := checkForecast(seed)
 				mu.Lock()
@@ -205,7 +219,8 @@ var _ = Describe("Without faults", Label("large"), func() {
 		Expect(group.Wait()).To(Succeed())
 		fmt.Printf("\n%d forecasts, %d of them by past runs: %d of %d runs start in the very minute; the largest error is %s, in seed %d\n%s\n",
 			*forecastSeeds, total.fromPast, total.exact, total.runs, total.largest, total.largestIn, total.dates)
+		fmt.Printf("%d of the runs are of settings and tasks\n", total.upkeep)
 		Expect(failures).To(BeEmpty())
-		Expect([]int{total.runs, total.fromPast, total.kept, total.withdrawn, total.bounds}).To(HaveEach(BeNumerically(">", 0)))
+		Expect([]int{total.runs, total.upkeep, total.fromPast, total.kept, total.withdrawn, total.bounds}).To(HaveEach(BeNumerically(">", 0)))
 	})
 })

@@ -24,7 +24,7 @@ type quiet struct {
 	everyMinute func()
 }
 
-type delays struct{ backup, job, restore time.Duration }
+type delays struct{ backup, job, restore, chore time.Duration }
 
 func (w *world) isYounger(o *cluster.Object, age time.Duration) bool {
 	return age > 0 && w.now.Sub(o.GetCreationTimestamp().Time) < age
@@ -53,6 +53,9 @@ func newQuiet(seed uint64) *quiet {
 	if !q.revisions && !q.bothTracks && (!q.twoPolicies || q.smallest) {
 		q.restart = minutes(2, 4, 9)
 	}
+	// That time is also the one for a task. The history must have room for all the runs of a forecast.
+	q.takes.chore, r.every = q.restart, 72*time.Hour
+	r.clientsUnread = r.clientsUnread && q.restart > 0
 	if !q.revisions && !q.smallest {
 		r.proof = byRunning
 	}
@@ -94,7 +97,7 @@ func (q *quiet) publish(number int) {
 	}
 }
 
-// dealTenants gives some a window, a suspension, a request, an illness or a full disk.
+// dealTenants gives some a window, a suspension, a request, an illness or a full disk. Some edit their settings.
 func (q *quiet) dealTenants(release string) {
 	soon := func() string { return text.Time(q.now.Add(time.Duration(1+q.IntN(48)) * time.Hour)) }
 	for _, name := range q.instances {
@@ -105,7 +108,7 @@ func (q *quiet) dealTenants(release string) {
 		case 3:
 			wishes[v1alpha1.AnnotationSuspend] = pick(q.world, soon(), soon(), "true")
 		case 4, 5:
-			if !q.revisions {
+			if !q.revisions && !q.noRelease {
 				wishes[v1alpha1.AnnotationTargetVersion], wishes[v1alpha1.AnnotationTargetTime] = release, pick(q.world, soon(), "next-window")
 			}
 		case 6:
@@ -118,6 +121,9 @@ func (q *quiet) dealTenants(release string) {
 		o.SetAnnotations(labels.Merge(o.GetAnnotations(), wishes))
 		q.log("%s has %v and %v, and is ill: %t", name, wishes, o.GetLabels(), q.sick[name])
 		q.put(o)
+		if q.settings && q.chance(60) {
+			q.editSettings(name, false)
+		}
 	}
 }
 

@@ -25,6 +25,8 @@ type habits struct {
 	// Where pods stick, a service that has failed on a version stays down on any other, until a Rollback hook replaces its pod.
 	sticks  bool
 	symptom symptom
+	// vagueRefusals do not name the setting that is refused.
+	vagueRefusals bool
 }
 
 // A symptom is where an illness shows, if not in Ready. The policy is made to read it: nobody could find an illness that shows nowhere.
@@ -53,10 +55,13 @@ type flaws struct {
 	crashesAfter         map[string]time.Duration
 	// expires has all services on a release crash at one moment, as they do when a certificate in its image runs out.
 	expires map[string]time.Time
+	// tooLittle has the values of memory with which a service cannot start.
+	tooLittle map[string]bool
 }
 
 func newFlaws() flaws {
-	return flaws{broken: map[string]bool{}, badMigration: map[string]bool{}, crashesAfter: map[string]time.Duration{}, expires: map[string]time.Time{}}
+	return flaws{broken: map[string]bool{}, badMigration: map[string]bool{}, crashesAfter: map[string]time.Duration{},
+		expires: map[string]time.Time{}, tooLittle: map[string]bool{}}
 }
 
 func (w *world) isBad(release string) bool {
@@ -71,7 +76,8 @@ func (f flaws) crashTime(s *server) time.Time {
 // dealHabits chooses how the services behave, and what the policy reads of them.
 func (w *world) dealHabits() {
 	r := &w.rules
-	if !w.revisions && !w.smallest {
+	readsVersion := !w.revisions && !w.smallest && !w.noRelease
+	if readsVersion {
 		r.proof = pick(w, byRunning, byRunning, byRunning, byCheck, "")
 	}
 	w.sticks = w.chance(15) || w.hooked && w.chance(55)
@@ -79,7 +85,7 @@ func (w *world) dealHabits() {
 	case w.twoPolicies, w.restores(), w.rehearsed:
 		// These take so many ticks that few would reach their later stages otherwise.
 		w.sticks = w.sticks && w.hooked
-		if !w.revisions && !w.smallest {
+		if readsVersion {
 			r.proof = byRunning
 		}
 		return
@@ -161,6 +167,9 @@ func (w *world) mendServices() {
 			s.bornIll, s.stuck, s.migrated, s.revertsAt = false, false, false, time.Time{}
 			if s.changing() {
 				s.restartsAt, s.arrivesAt = w.now, w.now
+			}
+			if s.cannotRenew = false; !s.retunedAt.IsZero() {
+				s.retunesAt, s.retunedAt = w.now, w.now
 			}
 		}
 	}

@@ -27,6 +27,9 @@ const (
 
 func hooks(s shape) (all []v1alpha1.Hook) {
 	target := map[bool]string{true: "${target.revision}", false: "${target.version}"}[s.revisions]
+	if s.noRelease {
+		target = ""
+	}
 	for _, when := range []string{beforeHook, afterHook, rollbackHook, finallyHook} {
 		outcome := map[string]string{finallyHook: "${outcome}"}[when]
 		spec := fmt.Sprintf(`{"template": {"metadata": {"labels": {"when": %q, "run": "${run.id}", "target": %q, "outcome": %q}},
@@ -69,7 +72,7 @@ func jobLabel(job *cluster.Object, key string) string {
 // runJobs plays the Job controller. A Job may hang or never start, and someone may delete one that its record has seen.
 func (w *world) runJobs() {
 	for _, job := range slices.Collect(must(runner.View{Store: w.truth}.List(cluster.Job, "", nil))) {
-		if isTimer(job) || w.calm && job.Object["status"] != nil {
+		if isTimer(job) || ownsChore(job) || w.calm && job.Object["status"] != nil {
 			continue
 		}
 		job = job.DeepCopy()
@@ -87,7 +90,8 @@ func (w *world) runJobs() {
 		case !w.calm && known && w.now.Sub(job.GetCreationTimestamp().Time) > 2*time.Minute && w.chance(20):
 			w.log("Job %s vanishes", job.GetName())
 			w.delete(job)
-		case job.Object["status"] != nil, w.isYounger(job, w.takes.job):
+		case job.Object["status"] != nil,
+			w.isYounger(job, map[bool]time.Duration{false: w.takes.job, true: w.takes.chore}[jobLabel(job, "when") == taskJob]):
 		case !w.calm && w.chance(idleChance(job)):
 			w.neverStart(job)
 		case jobLabel(job, "when") == smokeTest && jobLabel(job, "of") != job.GetNamespace():
@@ -111,7 +115,7 @@ func (w *world) runJobs() {
 func (w *world) afterJob(job *cluster.Object, complete bool) {
 	name, when := job.GetNamespace(), jobLabel(job, "when")
 	switch s := w.serverOf(name); {
-	case s == nil:
+	case s == nil, when == taskJob:
 	case !complete:
 		w.eachUpgrade(trouble, name)
 	case when == beforeHook:
@@ -133,6 +137,9 @@ func (w *world) headStart() {
 	for range 10 + w.IntN(16) {
 		if w.controllers(); w.restores() && len(w.asked) == 0 && w.chance(10) {
 			w.askForRestore()
+		}
+		if w.settings && w.chance(25) {
+			w.editSettings(w.victim(), true)
 		}
 		w.tick()
 		w.round++
@@ -171,6 +178,14 @@ func (w *world) checkRollbackHook(op *operation, job *cluster.Object) {
 	seen := op.seen[name]
 	run := convert[v1alpha1.MaintenanceRecord](w, seen.record).Status.Run
 	w.require(4, run != nil && (run.Kind == v1alpha1.RunRollback || run.Phase == v1alpha1.PhaseRollingBack), "the Rollback hook of %s runs outside a rollback", name)
+	w.checkNotSuspended(op, seen.instance, run)
+	if run.Kind == v1alpha1.RunReconfigure {
+		for _, v := range valuesIn(run.From) {
+			w.require(4, v.setting == disk || appliedOn(seen.instance, v.setting) == v.value,
+				"the Rollback hook of %s runs before %v is written back", name, v)
+		}
+		return
+	}
 	back := versionIn(run.From)
 	if run.Kind == v1alpha1.RunRollback {
 		back = versionIn(run.To)
@@ -182,7 +197,6 @@ func (w *world) checkRollbackHook(op *operation, job *cluster.Object) {
 	w.require(4, has == back, "the Rollback hook of %s runs before %s is written back", name, back)
 	w.require(4, w.isSide(run.To) || strings.TrimPrefix(jobLabel(job, "target"), "v") == back,
 		"the Rollback hook of %s is told of %s, not %s", name, jobLabel(job, "target"), back)
-	w.checkNotSuspended(op, seen.instance, run)
 }
 
 // checkRolledBack makes sure that no rollback is verified without its hook, unless the record says why.

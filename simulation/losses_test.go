@@ -182,6 +182,7 @@ func (w *world) loseRecord() {
 	}
 	maps.DeleteFunc(w.halted, alone)
 	maps.DeleteFunc(w.blocked, alone)
+	w.forgetUpkeep(name, cmp.Or(w.record(name).Status.Run, &v1alpha1.Run{}).To.Task)
 	w.needsStamp[uid] = true
 	w.lostStops[name] = askedToStop(instance)
 	w.meddled = w.meddled || name == w.instances[0]
@@ -199,6 +200,7 @@ func (w *world) restoreWithStatus() {
 			w.mustKeep[instance.GetName()] = instance.GetUID()
 		} else {
 			// Without its stamp, nothing tells a restored instance from a new one.
+			w.forgetUpkeep(instance.GetName(), "")
 			maps.DeleteFunc(w.blocked, func(t target, _ failure) bool { return t.instance == instance.GetUID() })
 			maps.DeleteFunc(w.halted, func(t target, f failure) bool {
 				_, inSlot := w.lostRuns[f.run]
@@ -213,6 +215,7 @@ func (w *world) restoreWithoutStatus() {
 	w.lose("all is restored under new UIDs, without status", true, w.instances...)
 	clear(w.halted)
 	for _, instance := range w.live() {
+		w.forgetUpkeep(instance.GetName(), "")
 		w.lostStops[instance.GetName()] = askedToStop(instance)
 		if w.hasRollbackStamp(instance) {
 			w.witnesses = append(w.witnesses, instance.GetUID())

@@ -62,6 +62,6 @@ func (w *world) checkMistake(op *operation, name string, was, run *v1alpha1.Run)
 	if was != nil && run == nil {
 		w.reached[reachedOutlived]++
 	}
-	begins := run != nil && (was == nil || was.ID != run.ID) && run.Kind == v1alpha1.RunUpgrade && run.WrittenAt == nil
-	w.require(1, !begins, "an upgrade of %s starts under an invalid policy", name)
+	begins := run != nil && (was == nil || was.ID != run.ID) && isPlanned(run.Kind) && run.WrittenAt == nil && run.CalledOff == nil
+	w.require(1, !begins, "a run of %s starts under an invalid policy", name)
 }

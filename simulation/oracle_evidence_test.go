@@ -60,10 +60,10 @@ func (w *world) checkBlamed(op *operation, name, what string) {
 	}
 }
 
-// checkVerdict judges a write that takes an upgrade out of its verification.
+// checkVerdict judges a write that takes an upgrade, or a change of settings, out of its verification.
 func (w *world) checkVerdict(op *operation, was *v1alpha1.Run, record *v1alpha1.MaintenanceRecord) {
 	s, name := record.Status, record.Spec.Instance.Name
-	if was.Kind != v1alpha1.RunUpgrade || was.Phase != v1alpha1.PhaseVerifying {
+	if was.Kind != v1alpha1.RunUpgrade && was.Kind != v1alpha1.RunReconfigure || was.Phase != v1alpha1.PhaseVerifying {
 		return
 	}
 	if s.Run != nil && s.Run.ID == was.ID {
@@ -124,6 +124,7 @@ func (w *world) checkFailures(op *operation, after v1alpha1.FleetStatus) {
 	for _, t := range after.Targets {
 		for _, f := range t.Failures {
 			_, name := names.Split(f.Instance)
+			w.require(16, !w.reconfigures[f.Run], "the settings of %s are held against %s", name, t.Target)
 			if !w.listed[f.Run] {
 				w.checkCause(op, f.Run, "counts against its target")
 				w.checkNotWatched(f)

@@ -26,10 +26,12 @@ func (w *world) checkFleet(op *operation, before, after v1alpha1.FleetStatus) {
 		}
 		w.require(5, len(after.Slots) <= op.rules.budget,
 			"a slot is granted as one of %d, with a budget of %d", len(after.Slots), op.rules.budget)
-		if slot.Kind == v1alpha1.RunUpgrade {
+		if isPlanned(slot.Kind) {
 			w.checkGrant(slot, after)
-			w.checkPlaces(op, slot, before, after)
 			w.checkPairGrant(slot, after)
+		}
+		if slot.Kind == v1alpha1.RunUpgrade {
+			w.checkPlaces(op, slot, before, after)
 			w.checkApproved(op, slot)
 		}
 	}
@@ -80,9 +82,9 @@ func (w *world) checkGrant(slot v1alpha1.Slot, fleet v1alpha1.FleetStatus) {
 		justEnded := slotLost && w.now.Sub(failed.stored) <= maxLag+maxSlow
 		remembered := t.instance == "" || w.listed[failed.run] && !w.haltsNeedTheirInstance ||
 			exists(t.instance) && (!w.needsStamp[t.instance] || !w.stampIsLost(t.instance))
-		w.require(8, t.version != versionIn(slot.To) || !remembered || justEnded || holdsSlot(fleet, failed.run) ||
+		w.require(8, t.version != targetIn(slot.To) || !remembered || justEnded || holdsSlot(fleet, failed.run) ||
 			w.excused(failed, w.resumed[t.version]),
-			"%s gets a slot for %s, which is halted", slot.Instance, versionIn(slot.To))
+			"%s gets a slot for %s, which is halted", slot.Instance, targetIn(slot.To))
 	}
 }
 

@@ -23,7 +23,7 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 	if w.bothTracks && w.revisionTrack().versionOf(write) != "" {
 		track = w.revisionTrack()
 	}
-	w.checkFields(track, before, after, scales)
+	w.checkFields(before, after, map[bool][]string{true: {"spec", "replicas"}, false: track.versionPath()}[scales])
 
 	// A write is judged by the truth as far as its guards reach, and beyond that by what its Operation read.
 	seen, record, fleet := op.seen[name], w.record(name), w.fleet()
@@ -61,7 +61,9 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 		w.checkPairWrite(op, name, run)
 		w.checkRehearsed(op, name, uid, run)
 		w.checkGates(op, instance, run)
+		w.checkReleaseGates(op, instance, run)
 		w.checkUpgrade(op, instance, run)
+		w.noteChange(instance, run)
 		w.checkWasWell(op, name, uid, run)
 		if !w.isSide(run.To) {
 			w.checkTarget(op, instance, run)
@@ -70,25 +72,30 @@ func (w *world) checkInstance(op *operation, write, before *cluster.Object) {
 	}
 }
 
-func (w *world) checkFields(track shape, before, after *cluster.Object, scales bool) {
-	path := track.versionPath()
-	if scales {
-		path = []string{"spec", "replicas"}
-	}
+func (w *world) checkFields(before, after *cluster.Object, paths ...[]string) {
 	expected := before.DeepCopy()
-	cluster.Set(expected, cluster.Field(after, path...), path...)
-	cluster.Set(expected, stampOn(after), "metadata", "annotations", v1alpha1.AnnotationLastWrite)
+	for _, path := range paths {
+		cluster.Set(expected, cluster.Field(after, path...), path...)
+	}
+	if stampOn(after) != "" {
+		cluster.Set(expected, stampOn(after), "metadata", "annotations", v1alpha1.AnnotationLastWrite)
+	}
 	expected.SetResourceVersion(after.GetResourceVersion())
 	expected.SetGeneration(after.GetGeneration())
-	w.require(9, reflect.DeepEqual(expected, after), "more than %s and the stamp of %s is written", strings.Join(path, "."), after.GetName())
+	w.require(9, reflect.DeepEqual(expected, after), "more than %v and the stamp of %s is written", paths, after.GetName())
+}
+
+// surprises is true of a write that was sent before its record or its slot was lost. No guard on the instance can stop that.
+func (w *world) surprises(run *v1alpha1.Run, stamp string) bool {
+	id, _, _ := strings.Cut(stamp, "/")
+	return w.lostRuns[id].surprised &&
+		(run == nil || run.ID != id || run.RecordLost && run.Phase == v1alpha1.PhaseVerifying || !holdsSlot(w.fleet().Status, id))
 }
 
 // outlivesItsRun is true of the late writes that docs/promises.md lists as exceptions.
 func (w *world) outlivesItsRun(track shape, record *v1alpha1.MaintenanceRecord, before, after *cluster.Object) bool {
-	fleet := w.fleet()
-	run, stamp := record.Status.Run, stampOn(after)
-	// No guard on the instance can stop a write that was sent before its record or its slot was lost.
-	if id, _, _ := strings.Cut(stamp, "/"); w.lostRuns[id].surprised && (run == nil || run.ID != id || run.RecordLost && run.Phase == v1alpha1.PhaseVerifying || !holdsSlot(fleet.Status, id)) {
+	stamp := stampOn(after)
+	if w.surprises(record.Status.Run, stamp) {
 		return true
 	}
 	// A rollback that is given up does not wait for a write that it has sent.
@@ -100,7 +107,8 @@ func (w *world) outlivesItsRun(track shape, record *v1alpha1.MaintenanceRecord, 
 
 func (w *world) checkNotSuspended(op *operation, instance *cluster.Object, run *v1alpha1.Run) {
 	annotations := instance.GetAnnotations()
-	byTenant := annotations[v1alpha1.AnnotationSuspend] != "" && !w.skipped(run, v1alpha1.GateTenantSuspension)
+	byTenant := annotations[v1alpha1.AnnotationSuspend] != "" && !w.skipped(run, v1alpha1.GateTenantSuspension) &&
+		!w.mayOverrule(op, instance.GetName(), run)
 	w.require(1, !op.rules.suspended && annotations[cluster.AnnotationPaused] == "" && !byTenant,
 		"%s is written while it is suspended", instance.GetName())
 }
@@ -120,19 +128,25 @@ func (w *world) checkChange(write *cluster.Object, run *v1alpha1.Run, from, to s
 	w.replaced[run.ID] = from
 }
 
+// checkGates has those of every planned run.
 func (w *world) checkGates(op *operation, instance *cluster.Object, run *v1alpha1.Run) {
-	name, to := instance.GetName(), versionIn(run.To)
-	open := op.rules.open(instance.GetAnnotations()[v1alpha1.AnnotationWindow], op.decided)
+	name := instance.GetName()
+	open := op.rules.open(instance.GetAnnotations()[v1alpha1.AnnotationWindow], op.decided) ||
+		w.mayOverrule(op, name, run) && op.rules.open("", op.decided)
 	w.require(1, !op.rules.frozen || w.skipped(run, v1alpha1.GateFreeze), "%s is written in a freeze", name)
 	w.require(1, open || w.skipped(run, v1alpha1.GateWindow), "%s is written outside its window", name)
-	w.require(1, !slices.Contains(op.rules.excluded, to), "%s takes %s, which is excluded", name, to)
-	w.require(1, !slices.Contains(op.rules.dropped, to) || !op.isTick, "%s takes %s, which the source does not list", name, to)
 	w.require(1, len(op.fleet.Spec.Halt) == 0, "%s is written during a halt", name)
 	w.require(1, isReady(op.seen[name].running) || w.skipped(run, v1alpha1.GateHealth), "%s is written while it is unhealthy", name)
 	w.require(1, instance.GetDeletionTimestamp() == nil, "%s is written while it is being deleted", name)
 	w.require(1, !op.rules.sleepRule || !askedToStop(instance), "%s is written while a rule suspends it", name)
 	w.require(1, instance.GetLabels()[labelDisk] == "" || w.skipped(run, v1alpha1.GatePreflight),
 		"%s is written while its precheck fails", name)
+}
+
+func (w *world) checkReleaseGates(op *operation, instance *cluster.Object, run *v1alpha1.Run) {
+	name, to := instance.GetName(), versionIn(run.To)
+	w.require(1, !slices.Contains(op.rules.excluded, to), "%s takes %s, which is excluded", name, to)
+	w.require(1, !slices.Contains(op.rules.dropped, to) || !op.isTick, "%s takes %s, which the source does not list", name, to)
 	canary := &w.canary
 	if w.isSide(run.To) {
 		canary = &w.sideCanary

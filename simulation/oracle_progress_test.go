@@ -1,12 +1,14 @@
 package simulation_test
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // This file has promise 18, which is checked in the weeks.
@@ -114,6 +116,30 @@ func (w *weeks) checkProgress() {
 	}
 }
 
+// checkUpkeepProgress makes sure that each instance without trouble gets each setting, and each turn of a task, in time.
+// Neither waits for a rollout, so one round is enough, beside the deadlines of the troublemakers.
+func (w *weeks) checkUpkeepProgress() {
+	within := time.Duration(1+w.edits)*w.oneRound() + time.Duration(len(w.troublemakers))*(watchFor+w.longestWait())
+	for _, name := range w.instances {
+		if w.troublemakers[name] != nil {
+			continue
+		}
+		s, status := w.serverOf(name), w.record(name).Status
+		for _, setting := range pendingOn(w.service(name).instance) {
+			w.require(18, w.now.Sub(s.editedAt[setting]) <= within, "%s has waited for its %s for more than %s, and says %s: %s",
+				name, setting, within, status.Reason, status.Message)
+		}
+		for _, task := range w.rules.tasks {
+			due := cmp.Or(s.lastTurn[task], w.published[firstRelease]).Add(w.rules.every)
+			if task == certificate {
+				due = plan.Latest(s.expiry.Add(-renewWithin), w.published[firstRelease])
+			}
+			w.require(18, w.now.Sub(due) <= within, "%s has waited for the task %s for more than %s, and says %s: %s",
+				name, task, within, status.Reason, status.Message)
+		}
+	}
+}
+
 var whoMustAct = regexp.MustCompile(instanceKey.String() + "|kubectl |" + operatorName)
 
 // checkNamesWho makes sure that a fleet which waits for a person names an instance, the person who has halted it, or a command to run.
@@ -128,9 +154,9 @@ func (w *world) checkNamesWho(fleet v1alpha1.FleetStatus) {
 
 // mostPerDay bounds the backups, the copies and each hook of one instance in any 24 hours. A day has at most six changes:
 // two releases, one from the day before, a hop, a revision, and one after a new name of the policy. Each is rehearsed and then run.
-// A troublemaker may also be tried again once an hour.
+// Each task and the settings add to those. A troublemaker may also be tried again once an hour.
 func (w *world) mostPerDay(name string) int {
-	const changes = 6
+	changes := 6 + len(w.rules.tasks) + 2*countTrue(w.settings)
 	if w.hadVice[name] {
 		return 2*changes + 24
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // longestStage is the time that a write has to land. The policy's timeouts are shorter.
@@ -74,21 +75,22 @@ func (w *world) checkDeadline(op *operation, name string, was, run *v1alpha1.Run
 	}
 }
 
-// waitsItsTurn is true if a write for an instance is held up by three or more refused writes of that kind for other tenants.
+// waitsItsTurn is true if a write for an instance is held up by three or more refused writes of that kind, not all of them its own.
 func waitsItsTurn(op *operation, name string) bool {
 	ledger := op.output.Ledger
 	if ledger == nil {
 		return false
 	}
-	refusals := map[string]int{}
+	refusals, ofOthers := map[string]int{}, map[string]bool{}
 	for key, write := range ledger.FailedWrites {
-		if kind, object, _ := strings.Cut(key, " "); write.Refused && !strings.HasPrefix(object, name+"/") {
+		if kind, object, _ := strings.Cut(key, " "); write.Refused {
 			refusals[kind]++
+			ofOthers[kind] = ofOthers[kind] || !strings.HasPrefix(object, name+"/")
 		}
 	}
 	return slices.ContainsFunc(slices.Collect(maps.Keys(ledger.Suspects)), func(key string) bool {
 		kind, object, _ := strings.Cut(key, " ")
-		return strings.HasPrefix(object, name+"/") && refusals[kind] >= 3
+		return strings.HasPrefix(object, name+"/") && refusals[kind] >= 3 && ofOthers[kind]
 	})
 }
 
@@ -103,12 +105,13 @@ func (w *world) checkStart(op *operation, record *v1alpha1.MaintenanceRecord) {
 	_, lost := w.lostRuns[run.ID]
 	live := w.instance(name)
 	lost = lost || run.RecordLost && (live == nil || live.GetUID() != record.Spec.Instance.UID)
-	if run.Kind != v1alpha1.RunUpgrade || lost && run.Phase != v1alpha1.PhaseBackingUp && run.Phase != v1alpha1.PhaseApplying {
+	if !isPlanned(run.Kind) || lost && run.CalledOff != nil && isUpkeep(run.Kind) ||
+		lost && run.Phase != v1alpha1.PhaseBackingUp && run.Phase != v1alpha1.PhaseApplying {
 		return
 	}
 	w.require(1, isReady(op.seen[name].running) || w.skipped(run, v1alpha1.GateHealth), "a run starts on %s, which is unhealthy", name)
-	hurried := w.advised && !w.isSide(run.To) && numberOf(versionIn(run.From)) <= firstRelease
-	if w.rules.notice && !hurried && !w.skipped(run, v1alpha1.GateNotice) {
+	hurried := w.advised && run.Kind == v1alpha1.RunUpgrade && !w.isSide(run.To) && numberOf(versionIn(run.From)) <= firstRelease
+	if w.rules.notice && run.Kind == v1alpha1.RunUpgrade && !hurried && !w.skipped(run, v1alpha1.GateNotice) {
 		at, ok := w.announced[target{record.Spec.Instance.UID, versionIn(run.To)}]
 		w.require(1, ok && !run.StartedAt.Time.Before(at.Add(notice)), "%s starts before its notice is over", name)
 	}
@@ -118,7 +121,7 @@ func (w *world) checkStart(op *operation, record *v1alpha1.MaintenanceRecord) {
 func (w *world) checkPatience(op *operation, name string, was, run *v1alpha1.Run) {
 	seen := op.seen[name]
 	verifying := (was.Phase == v1alpha1.PhaseVerifying || was.RolledBackAt != nil) && was.Ending == nil && !hasPassed(was)
-	if !w.related || w.isSide(was.To) || !verifying || seen.instance == nil || !isMissing(seen.versioned) {
+	if !w.related || w.isSide(was.To) || plan.IsUpkeep(was.To) || !verifying || seen.instance == nil || !isMissing(seen.versioned) {
 		return
 	}
 	stays := false
@@ -146,6 +149,10 @@ func (w *world) checkEnd(record *v1alpha1.MaintenanceRecord) {
 	}
 	if ended.Kind == v1alpha1.RunRestore {
 		w.checkRestoreEnd(name, record.Status)
+		return
+	}
+	if plan.IsUpkeep(ended.To) {
+		w.checkUpkeepEnd(record)
 		return
 	}
 	from, to := target{uid, versionIn(ended.From)}, target{uid, versionIn(ended.To)}

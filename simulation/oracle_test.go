@@ -82,7 +82,10 @@ type oracle struct {
 	// changing marks the runs of either policy that have written, and addonStamps has those of the second.
 	changing, addonStamps map[string]bool
 	hadVice               map[string]bool
-	hadQuota              bool
+	hadQuota, hadRefusal  bool
+	// askedUpkeep is keyed as a run's requestedBy, and reconfigures marks the runs for settings that have ended.
+	askedUpkeep  map[string]askedUpkeep
+	reconfigures map[string]bool
 	// made has the times of the last day's creates, by instance and kind.
 	made map[string][]time.Time
 
@@ -106,6 +109,7 @@ func newOracle() oracle {
 		unstuck: map[string]bool{}, smokeFailed: map[string]bool{}, lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
 		resumed: map[string]time.Time{}, retried: map[string]time.Time{}, approvals: map[string]bool{}, acted: map[string]bool{},
 		changing: map[string]bool{}, addonStamps: map[string]bool{}, hadVice: map[string]bool{}, made: map[string][]time.Time{},
+		askedUpkeep: map[string]askedUpkeep{}, reconfigures: map[string]bool{},
 		truthFacts: truthFacts{wasDown: map[types.UID]bool{}, wasBare: map[types.UID]bool{},
 			passedBy: map[string]*operation{}, landed: map[string]time.Time{}},
 	}
@@ -133,9 +137,9 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 			w.checkRepeats(write)
 		}
 		if w.twoPolicies && (t == redis || t == holderKind) && !isRehearsal(write) {
-			w.checkTurn(op, write)
+			w.checkTurn(op, name)
 		}
-		switch {
+		switch task, _ := taskOf(write); {
 		case op.policy == observer:
 			w.checkObserves(write)
 			return
@@ -144,6 +148,14 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 			return
 		case isRehearsal(write):
 			w.checkRehearsalWrite(write)
+			return
+		case ownsChore(write):
+			return
+		case task != "":
+			w.checkTaskObject(op, write)
+			return
+		case t == redis && (cluster.Field(write, "spec", "applied") != nil || cluster.Field(write, "spec", "restartedAt") != nil):
+			w.checkUpkeepWrite(op, write, before)
 			return
 		}
 		switch t {
@@ -179,7 +191,8 @@ func (w *world) checkBlame(out report.Output) {
 	}
 	for key, failed := range out.Ledger.FailedWrites {
 		overQuota := w.hadQuota && strings.Contains(failed.Message, "exceeded quota")
-		w.require(2, !failed.Refused || overQuota || strings.HasPrefix(key, w.versionedKind().Kind+" "),
+		badValue := w.hadRefusal && strings.HasPrefix(key, redis.Kind+" ")
+		w.require(2, !failed.Refused || overQuota || badValue || strings.HasPrefix(key, w.versionedKind().Kind+" "),
 			"%s is held for a refusal that is our own doing: %s", key, failed.Message)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // This file has what a user would check. It compares what really runs with what a record and the fleet say, and reads none of their evidence.
@@ -95,8 +96,9 @@ func (w *world) checkCause(op *operation, run, what string) {
 	}
 	u.judged = true
 	s := w.server(u.uid)
+	mayBeItsFault := func(one spell) bool { return one.isIll() && (!one.bySetting || !one.from.After(u.written)) }
 	harmed := !w.ended[run] && slices.ContainsFunc(s.seenBy(op), spell.looksHarmed) ||
-		slices.ContainsFunc(s.during(u.written.Add(-maxLag-maxSlow), op.read), spell.isIll)
+		slices.ContainsFunc(s.during(u.written.Add(-maxLag-maxSlow), op.read), mayBeItsFault)
 	// By the policy's own rule, a revert counts against a release.
 	w.require(16, w.isBad(u.version) || harmed || u.troubled || w.edited[w.currentUID(u.uid)] || w.forged[w.currentUID(u.uid)],
 		"%s %s, although %s is good and nothing has happened to the service", u.instance, what, u.version)
@@ -204,7 +206,7 @@ func (w *world) checkNothingHigher(op *operation, record *v1alpha1.MaintenanceRe
 	granted := slices.ContainsFunc(w.fleet().Status.Slots, func(slot v1alpha1.Slot) bool {
 		return slot.UID == record.Spec.Instance.UID && !holdsSlot(op.fleet.Status, slot.ID)
 	})
-	if s.Phase != v1alpha1.PhaseUpToDate || s.Reason != "" || w.revisions || granted || putsOffFleet(op) {
+	if s.Phase != v1alpha1.PhaseUpToDate || s.Reason != "" || w.revisions || w.noRelease || granted || putsOffFleet(op) {
 		return
 	}
 	seen := op.seen[record.Spec.Instance.Name]
@@ -227,6 +229,7 @@ func (w *world) checkTick(op *operation) {
 			!w.leftToNextTick(op, w.record(name)) && !doubts(op, w.record(name)) {
 			w.checkNotBare(op, w.record(name))
 			w.checkNothingHigher(op, w.record(name))
+			w.checkPending(op, w.record(name))
 		}
 	}
 }
@@ -290,6 +293,8 @@ func (w *world) checkTruth(op *operation, before, after *v1alpha1.MaintenanceRec
 		outcome, inconclusive = s.History[0].Outcome, s.History[0].Inconclusive
 	}
 	switch {
+	case plan.IsUpkeep(was.To):
+		w.checkUpkeepVerdict(op, after, was, outcome)
 	case was.Kind == v1alpha1.RunRestore, was.Kind == v1alpha1.RunBackup, w.isSide(was.To):
 	case outcome == v1alpha1.OutcomeSucceeded:
 		w.checkSuccess(op, after, was, versionIn(was.To))

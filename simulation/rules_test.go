@@ -43,6 +43,11 @@ type rules struct {
 	sleepRule bool
 	// majorWaits lists pendingMajor, and asks for approval only of that.
 	majorWaits bool
+	// clientsUnread leaves running out of that setting.
+	clientsUnread bool
+	// tasks are the names of those that it has, and every is the period of those that have one.
+	tasks []string
+	every time.Duration
 	// schedule replaces that of the fields above, where a forecast is checked. The oracle of the storms does not read it.
 	schedule *v1alpha1.Schedule
 }
@@ -106,8 +111,14 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 	}
 	if s.revisions {
 		spec.Revision = r.revisionPolicy(s)
-	} else {
+	} else if !s.noRelease {
 		spec.Version = r.versionPolicy(s)
+	}
+	if s.settings {
+		spec.Settings = r.settingsPolicy(s)
+	}
+	if s.tasks {
+		spec.Tasks = r.tasksPolicy(s)
 	}
 	if s.bothTracks {
 		spec.Revision = &v1alpha1.RevisionPolicy{}
@@ -167,12 +178,12 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 	return spec
 }
 
-// reportedVersion is where a policy can read the version that runs.
-func (s shape) reportedVersion() v1alpha1.Expression {
+// reported is where a policy can read what runs.
+func (s shape) reported(field string) v1alpha1.Expression {
 	if s.related {
-		return "related.release.status.version"
+		return v1alpha1.Expression("related.release.status." + field)
 	}
-	return "instance.status.version"
+	return v1alpha1.Expression("instance.status." + field)
 }
 
 func (r rules) verifyPolicy(s shape) (verify v1alpha1.VerifyPolicy) {
@@ -180,7 +191,8 @@ func (r rules) verifyPolicy(s shape) (verify v1alpha1.VerifyPolicy) {
 		verify.StableFor, verify.Timeout = v1alpha1.Duration(r.stableFor().String()), v1alpha1.Duration(r.timeout().String())
 	}
 	if r.proof == byCheck {
-		verify.Checks = append(verify.Checks, v1alpha1.Check{Name: "version", Expression: "target.version.endsWith(" + s.reportedVersion() + ")"})
+		runsTarget := "target.version.endsWith(" + s.reported("version") + ")"
+		verify.Checks = append(verify.Checks, v1alpha1.Check{Name: "version", Expression: runsTarget})
 	}
 	if r.checked {
 		verify.Checks = append(verify.Checks, v1alpha1.Check{Name: "serving", Expression: "instance.status.serving"})
@@ -197,7 +209,7 @@ func (r rules) verifyPolicy(s shape) (verify v1alpha1.VerifyPolicy) {
 func (r rules) versionPolicy(s shape) *v1alpha1.VersionPolicy {
 	version := &v1alpha1.VersionPolicy{FieldPath: "spec.version", Exclude: r.excluded}
 	if r.proof == byRunning {
-		version.Running = s.reportedVersion()
+		version.Running = s.reported("version")
 	}
 	if s.changesLines() {
 		version.Allow = "Minor"
@@ -274,15 +286,17 @@ func backupPolicy(s shape) *v1alpha1.BackupPolicy {
 		paths := v1alpha1.Expression("['/data/" + strings.Join(volumes, "', '/data/") + "']")
 		return &v1alpha1.BackupPolicy{Timeout: "10m", K8up: &v1alpha1.K8upBackup{Paths: paths, Stop: stop}}
 	}
-	task := func(t v1alpha1.TypeRef, spec string) v1alpha1.Task {
-		return v1alpha1.Task{TypeRef: t, Spec: runtime.RawExtension{Raw: []byte(spec)},
-			Succeeded: "resource.?status.phase.orValue('') == 'Succeeded'", Failed: "resource.?status.phase.orValue('') == 'Failed'"}
-	}
-	custom := &v1alpha1.CustomBackup{Task: task(customBackup, `{"of": "${instance.metadata.uid}"}`)}
+	custom := &v1alpha1.CustomBackup{Task: byPhase(customBackup, `{"of": "${instance.metadata.uid}"}`)}
 	if s.beside {
-		custom.Restore = &v1alpha1.CustomRestore{Task: task(customRestore, `{"from": "${backup.metadata.name}"}`)}
+		custom.Restore = &v1alpha1.CustomRestore{Task: byPhase(customRestore, `{"from": "${backup.metadata.name}"}`)}
 	}
 	return &v1alpha1.BackupPolicy{Timeout: "10m", Custom: custom}
+}
+
+// byPhase is an object that tells its result in status.phase.
+func byPhase(t v1alpha1.TypeRef, spec string) v1alpha1.Task {
+	return v1alpha1.Task{TypeRef: t, Spec: runtime.RawExtension{Raw: []byte(spec)},
+		Succeeded: "resource.?status.phase.orValue('') == 'Succeeded'", Failed: "resource.?status.phase.orValue('') == 'Failed'"}
 }
 
 var policies = policy.NewCache()

@@ -67,6 +67,14 @@ func milestones() map[string]string {
 	for _, outcome := range plan.Outcomes {
 		all[string(outcome)] = map[bool]string{true: "hooks", false: "plain"}[outcome == v1alpha1.OutcomeHookFailed]
 	}
+	for _, milestone := range []string{reachedAskedOutside, reachedOneWay, reachedRefused,
+		reachedUpkeep(v1alpha1.RunReconfigure, v1alpha1.OutcomeSucceeded), reachedUpkeep(v1alpha1.RunReconfigure, v1alpha1.OutcomeRolledBack)} {
+		all[milestone] = wordSettings
+	}
+	for _, milestone := range []string{reachedSecondTurn, reachedOverruled,
+		reachedUpkeep(v1alpha1.RunTask, v1alpha1.OutcomeSucceeded), reachedUpkeep(v1alpha1.RunTask, v1alpha1.OutcomeFailed)} {
+		all[milestone] = wordTasks
+	}
 	for _, word := range rolledBackWith {
 		all[reachedRollback(word)] = word
 	}
@@ -88,6 +96,12 @@ func (w *world) storm() {
 			pick(w, w.tenant, w.tenant, w.tenant, w.tenant, w.editPolicy, w.editPolicy, w.editPolicy, w.operator, w.operator, w.absence)()
 		case w.hasRevisions() && w.chance(6):
 			w.changeFunction()
+		case w.editIsDue():
+			w.editSettings(w.victim(), true)
+		case w.lossInTaskIsDue():
+			w.loseRecord()
+		case w.upkeepRequestIsDue():
+			w.askForUpkeep()
 		case w.weatherIsDue():
 			w.changeWeather()
 		case w.lossIsDue():
@@ -166,7 +180,7 @@ func play(seed uint64) (w *world, broken violation) {
 		return w, ""
 	}
 	w = newWorld(seed)
-	if w.hooked && w.chance(80) || (w.restores() || w.smallest) && w.chance(40) {
+	if w.hooked && w.chance(80) || (w.restores() || w.smallest) && w.chance(40) || w.hasUpkeep() && w.chance(50) {
 		w.headStart()
 	}
 	w.storm()

@@ -25,6 +25,8 @@ type server struct {
 	sameAs string
 	// life has all its spells, in order.
 	life []spell
+	tuning
+	upkeepFacts
 }
 
 // A spell lasts until the next one begins.
@@ -32,7 +34,10 @@ type spell struct {
 	from time.Time
 	// inEffect differs from runs after a revision that has changed nothing.
 	runs, inEffect string
+	config         config
 	state
+	// bySetting is true of an illness that has no cause but a value of the tenant's.
+	bySetting bool
 }
 
 type state string
@@ -112,26 +117,29 @@ func (w *world) operate(name string, s *server, asked string) {
 	}
 	failed := w.broken[s.inEffect()] || s.migrated && w.badMigration[s.inEffect()] || !w.now.Before(w.crashTime(s))
 	s.stuck = s.stuck || w.sticks && failed
+	retuning := w.tune(s, configOf(w.service(name).composite))
 
-	now := spell{from: w.now, runs: s.runs, inEffect: s.inEffect(), state: well}
+	now := spell{from: w.now, runs: s.runs, inEffect: s.inEffect(), config: s.config, state: well}
 	switch {
 	case w.isAsleep(name):
 		now.state = asleep
 	case failed, s.stuck, w.sick[name], w.blackout, w.broken[addonOf(w.service(name).composite)]:
 		now.state = ill
-	case isRestarting():
+	case w.tooLittle[s.config.memory]:
+		now.state, now.bySetting = ill, !s.bornIll
+	case isRestarting(), retuning:
 		now.state = restarting
 	case s.bornIll && (w.symptom == inSmokeTest || w.symptom == inWorkload):
 		now.state = quietlyIll
 	case s.bornIll:
 		now.state = ill
 	}
-	if len(s.life) > 0 && s.present().runs == now.runs && s.present().state == now.state {
-		return
-	}
 	if len(s.life) > 0 {
+		if was := s.present(); was.runs == now.runs && was.config == now.config && was.state == now.state && was.bySetting == now.bySetting {
+			return
+		}
 		s.cameBackEarly = s.cameBackEarly || !s.present().works() && now.works() && s.runs != w.versionOf(w.service(name).versioned)
-		w.log("in truth %s runs %s and is %s", name, now.runs, now.state)
+		w.log("in truth %s runs %s with %v and is %s", name, now.runs, now.config, now.state)
 	}
 	s.life = append(s.life, now)
 }
@@ -139,6 +147,7 @@ func (w *world) operate(name string, s *server, asked string) {
 // replacePod starts a service afresh, on the version that its operator is asked for.
 func (w *world) replacePod(name string, s *server) {
 	s.asked, s.restartsAt, s.arrivesAt = w.versionOf(w.service(name).running), w.now, w.now
+	s.askedConfig, s.retunesAt, s.retunedAt = configOf(w.service(name).composite), w.now, w.now
 	w.reconcile(name)
 }
 
@@ -150,7 +159,7 @@ func (w *world) nextEvent() (name string, at time.Time) {
 		if s == nil {
 			continue
 		}
-		for _, due := range []time.Time{s.restartsAt, s.arrivesAt, s.revertsAt, w.crashTime(s)} {
+		for _, due := range []time.Time{s.restartsAt, s.arrivesAt, s.retunesAt, s.retunedAt, s.revertsAt, w.crashTime(s)} {
 			if due.After(w.now) && due.Before(at) {
 				name, at = candidate, due
 			}
@@ -169,7 +178,7 @@ func (w *world) liveUntil(until time.Time) {
 			case s.revertsAt.Equal(at):
 				w.revert(name)
 				w.reconcile(name)
-			case slices.ContainsFunc([]time.Time{s.restartsAt, s.arrivesAt, w.crashTime(s)}, at.Equal):
+			case slices.ContainsFunc([]time.Time{s.restartsAt, s.arrivesAt, s.retunesAt, s.retunedAt, w.crashTime(s)}, at.Equal):
 				w.reconcile(name)
 			}
 		}

@@ -132,6 +132,11 @@ func (w *world) create(name string) {
 	if w.inPlace {
 		cluster.Set(o, pick[int64](w, 1, 2, 3), "spec", "replicas")
 	}
+	if w.settings {
+		for _, setting := range settingNames {
+			cluster.Set(o, w.newValue(setting, false), "spec", setting)
+		}
+	}
 	if w.claims {
 		w.bind(o)
 	}
@@ -140,7 +145,11 @@ func (w *world) create(name string) {
 		w.own(newObject(holderKind, name, name, map[string]any{"version": w.release(gitRelease)}))
 	}
 	git := w.release(gitRelease)
-	w.servers[o.GetUID()] = &server{name: name, asked: git, runs: git, since: w.now, bornIll: name == w.illBefore}
+	s := &server{name: name, asked: git, runs: git, since: w.now, bornIll: name == w.illBefore,
+		tuning: tuning{config: configOf(o), askedConfig: configOf(o)}, upkeepFacts: newUpkeepFacts()}
+	if w.servers[o.GetUID()] = s; w.tasks {
+		w.dealCertificate(s)
+	}
 	w.reconcile(name)
 }
 
@@ -186,8 +195,11 @@ func (w *world) controllers() {
 		}
 	}
 	w.collectRecords()
-	if w.runBackups(); w.hooked || w.rules.smokeTested {
+	if w.runBackups(); w.hooked || w.rules.smokeTested || w.tasks {
 		w.runJobs()
+	}
+	if w.tasks {
+		w.runChores()
 	}
 	if w.rehearsed {
 		w.runCopies()

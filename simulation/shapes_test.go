@@ -59,6 +59,8 @@ type shape struct {
 	// advised has a flaw with a deadline, which the first release fixes, and a lesser one in that release.
 	advised    bool
 	prechecked bool
+	// settings and tasks are the upkeep. With noRelease the policy has nothing else: neither a version nor a revision.
+	settings, tasks, noRelease bool
 	// idles lets ticks end early, as they do in a large fleet.
 	idles bool
 	// weeks plays the weeks in place of a storm.
@@ -167,6 +169,7 @@ func (s shape) cachedKinds() []v1alpha1.TypeRef {
 	add(s.related, holderKind)
 	add(s.inPlace, k8upSnapshot, k8upRestore)
 	add(s.beside, customRestore)
-	add(s.hooked || s.rehearsed, cluster.Job)
+	add(s.hooked || s.rehearsed || s.tasks, cluster.Job)
+	add(s.tasks, choreKind)
 	return kinds
 }

@@ -26,6 +26,7 @@ func (w *world) reconcile(name string) {
 	now := server.present()
 	fields := map[string]any{"version": now.runs, "serving": !now.looksDown()}
 	maps.Copy(fields, w.addonStatus(s.composite))
+	maps.Copy(fields, w.upkeepStatus(server))
 	ready := !now.looksDown() || now.state == ill && w.symptom == inStatus && !w.blackout
 	w.report(s.running, ready, fields)
 	if now.works() {
@@ -68,6 +69,11 @@ func (w *world) sync(claim, composite *cluster.Object) {
 	fields := map[string]any{"version": cluster.String(composite, "status", "version")}
 	if w.twoPolicies {
 		fields[addon] = cluster.String(composite, "status", addon)
+	}
+	for _, key := range []string{memory, clients, disk, "expiry"} {
+		if value := cluster.Field(composite, "status", key); value != nil {
+			fields[key] = value
+		}
 	}
 	w.report(claim, ready.True(), fields)
 	next := composite.DeepCopy()

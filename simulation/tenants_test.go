@@ -32,7 +32,7 @@ const (
 // possibleVices leaves out those that a seed's policy would never notice.
 func (w *world) possibleVices() []vice {
 	all := []vice{sleeps, sleeps, hibernates, autoscales, hangs}
-	if w.hooked || w.rules.smokeTested || w.rehearsed {
+	if w.hooked || w.rules.smokeTested || w.rehearsed || w.tasks {
 		all = append(all, noJobs, noJobs)
 	}
 	if w.rehearsed {

@@ -75,6 +75,9 @@ func newWeeks(seed uint64) *weeks {
 	w.pass(time.Hour)
 	w.published[firstRelease] = w.now
 	w.planEdits()
+	if w.settings {
+		w.planSettings()
+	}
 	w.planRelease(pick(w.world, 14*time.Hour, 24*time.Hour))
 	return w
 }
@@ -104,6 +107,14 @@ func (w *weeks) planRelease(every time.Duration) {
 		w.log("%s is released", w.rules.newest())
 		w.storePolicy()
 		w.planRelease(every)
+	})
+}
+
+// planSettings has some tenant edit every few hours.
+func (w *weeks) planSettings() {
+	w.plan(time.Duration(1+w.IntN(16*60))*time.Minute, func() {
+		w.editSettings(pick(w.world, w.instances...), false)
+		w.planSettings()
 	})
 }
 
@@ -211,6 +222,7 @@ func (w *weeks) live() {
 			w.tickObserver()
 		}
 		w.checkProgress()
+		w.checkUpkeepProgress()
 		w.require(3, ticks < 3000, "ticks keep writing")
 		before := len(w.trace)
 		w.answerFleet()

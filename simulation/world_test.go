@@ -135,6 +135,9 @@ func (w *world) dealRules() {
 	if w.onPath {
 		r.path = pick(w, byStep, byStops, byWhen)
 	}
+	if w.hasUpkeep() {
+		w.dealUpkeep()
+	}
 }
 
 func newWorld(seed uint64) *world {
@@ -217,7 +220,8 @@ func (w *world) changed(o *cluster.Object, deleted bool) {
 	w.lagging = append(w.lagging, change{at: w.now, object: o, deleted: deleted})
 	t := cluster.TypeOf(o)
 	inFlight := t == cluster.Record && o.GetLabels()[v1alpha1.LabelInFlight] == "true"
-	if watched := t == redis || t == w.backupKind() || t == k8upRestore || t == cluster.Job || inFlight; watched && len(w.events) < 20 {
+	watched := t == redis || t == w.backupKind() || t == k8upRestore || t == cluster.Job || t == choreKind || inFlight
+	if watched && len(w.events) < 20 {
 		w.events = append(w.events, o)
 	}
 }
