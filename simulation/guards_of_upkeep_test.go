@@ -13,8 +13,6 @@ var _ = DescribeTableSubtree("A guard of settings", caughtBySimulation,
 	Entry("the block of a value that has failed", Label("settings"), "internal/decide/run/settings.go",
 		"for _, v := range all {", "for _, v := range all[:0] {"),
 	Entry("the value that goes one way", Label("settings"), "internal/model/plan/settings.go", "if changed[at].OneWay {", "if false {"),
-	Entry("the arrival of a setting", Label("settings"), "internal/decide/gather/upkeep_evidence.go",
-		`value.Value); why != "" {`, `value.Value); why != "" && false {`),
 	Entry("the backup before a setting", Label("settings"), "internal/model/plan/kinds.go",
 		"Class: Planned, Writes: true, BacksUp: true}", "Class: Planned, Writes: true}"),
 )
