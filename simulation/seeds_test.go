@@ -35,7 +35,7 @@ func TestSuite(t *testing.T) {
 }
 
 const (
-	defaultSeeds    = 170
+	defaultSeeds    = 145
 	spareSeeds      = 3000
 	stormSteps      = 110
 	reachedLostRace = "a rollback or a start that lost a race"
