@@ -67,11 +67,11 @@ func milestones() map[string]string {
 	for _, outcome := range plan.Outcomes {
 		all[string(outcome)] = map[bool]string{true: "hooks", false: "plain"}[outcome == v1alpha1.OutcomeHookFailed]
 	}
-	for _, milestone := range []string{reachedAskedOutside, reachedOneWay, reachedRefused,
+	for _, milestone := range []string{reachedOneWay, reachedRefused,
 		reachedUpkeep(v1alpha1.RunReconfigure, v1alpha1.OutcomeSucceeded), reachedUpkeep(v1alpha1.RunReconfigure, v1alpha1.OutcomeRolledBack)} {
 		all[milestone] = wordSettings
 	}
-	for _, milestone := range []string{reachedSecondTurn, reachedOverruled,
+	for _, milestone := range []string{reachedSecondTurn,
 		reachedUpkeep(v1alpha1.RunTask, v1alpha1.OutcomeSucceeded), reachedUpkeep(v1alpha1.RunTask, v1alpha1.OutcomeFailed)} {
 		all[milestone] = wordTasks
 	}
