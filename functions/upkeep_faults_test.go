@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
@@ -51,4 +52,44 @@ var _ = Describe("Under faults, a task", func() {
 		Entry("in its turn", "every: 7d", ""),
 		Entry("on request", `when: "false"`, "task: {name: restart}"),
 	)
+})
+
+var _ = Describe("Under faults, a setting", func() {
+	var w *world
+	BeforeEach(func() {
+		w = newUpkeepWorld(withSettings(memorySetting, clientsSetting), "schedule: {always: true}", "verify: {assumeArrival: true}")
+		w.add("cart", sized)
+	})
+
+	It("is sent again by the next write, which may have the same field manager, and by no later one", func() {
+		w.settle()
+		w.edit(withTasks(`{name: restart, every: 7d, set: {fieldPath: spec.restartedAt, value: "${string(now)}"}}`))
+		sentWithRestart := func() (sent []any) {
+			for range 40 {
+				for _, write := range w.apply(w.tickSpec()).Writes {
+					if cluster.Field(write, "spec", "restartedAt") != nil {
+						sent = append(sent, cluster.Field(write, "spec", "applied"))
+					}
+				}
+				w.react()
+				w.now = w.now.Add(time.Minute)
+			}
+			w.now = w.now.Add(7 * day)
+			return sent
+		}
+		Expect(sentWithRestart()).To(HaveExactElements(HaveLen(2)))
+		w.tenantEdits("cart", "{memory: 2Gi}")
+		Expect(sentWithRestart()).To(HaveExactElements(Equal(map[string]any{"memory": "2Gi"})))
+		Expect(sentWithRestart()).To(HaveExactElements(BeNil()))
+	})
+
+	It("does not hide ill health by its pin, which makes the status stale", func() {
+		w.broken["cart"] = true
+		w.react()
+		w.frozen["cart"] = true
+		w.tick()
+		w.tick()
+		Expect(w.applied("cart", "memory")).To(Equal("1Gi"))
+		Expect(w.status("cart").Reason).NotTo(BeEmpty())
+	})
 })

@@ -121,6 +121,7 @@ func (g *Gatherer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	g.past.readBlocksInGit(item)
 	g.readWhen(item, s)
 	g.readRevision(item, s)
+	g.readRepeated(item, s, history)
 	g.readHealth(item, s)
 	g.readTasks(item, s)
 	g.readUpkeepEvidence(item, s)

@@ -87,7 +87,7 @@ func noteTask(e *ending) {
 		status.SucceededAt, status.Failure = e.Plan.Time(), nil
 		return
 	}
-	if task.Every > 0 && plan.TaskLeftUnverified(&e.run.RunSummary) {
+	if task.Every > 0 && e.Failure != nil && plan.TaskLeftUnverified(&e.run.RunSummary) {
 		status.Failure = nil // The instance's own failure tells of it, and the retry that accepts that must not repeat the task.
 		return
 	}

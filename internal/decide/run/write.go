@@ -26,7 +26,11 @@ func (w writer) update() *cluster.Object {
 	if h := item.Facts.Holder; h != nil && w.run != nil && w.run.To.Version != "" {
 		return cluster.Update(w.Policy.VersionFor(w.run).Holder.Type, h.Namespace, h.Name, h.UID, h.ResourceVersion)
 	}
-	return cluster.Update(w.Policy.Spec.Instances.TypeRef, item.Namespace, item.Name, item.UID, item.ResourceVersion)
+	o := cluster.Update(w.Policy.Spec.Instances.TypeRef, item.Namespace, item.Name, item.UID, item.ResourceVersion)
+	for _, f := range fieldsOf(item.Facts.Repeated) {
+		cluster.Set(o, f.value, f.field...)
+	}
+	return o
 }
 
 // versionUnknown says why the version that the run moves cannot be read. Nothing is concluded or written meanwhile.

@@ -84,6 +84,8 @@ type Facts struct {
 	Applied v1alpha1.SettingValues `json:"applied,omitzero"`
 	// Unpinned has the desired value of each setting whose field is not set.
 	Unpinned v1alpha1.SettingValues `json:"unpinned,omitzero"`
+	// Repeated are applied values that the next write to the instance sends unchanged, so that it cannot remove them.
+	Repeated v1alpha1.SettingValues `json:"repeated,omitzero"`
 	// NewlyPending is true if the record has yet to list one of the pending values. PendingChanged is true of any difference.
 	NewlyPending   bool `json:"newlyPending,omitempty"`
 	PendingChanged bool `json:"pendingChanged,omitempty"`

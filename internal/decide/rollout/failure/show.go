@@ -43,9 +43,10 @@ func (c *Counter) ShowHealth(item *plan.Item, shown *plan.Hold) *plan.Hold {
 		return shown
 	}
 	// An outage or another policy may be the cause, but the instance is down all the same.
-	// A status that is merely stale is left out, because each edit of the spec would write the record twice.
+	// A status that is merely stale is left out, because each edit of the spec would write the record twice. It cures nothing, though.
+	wasIll := item.Record.Reason == v1alpha1.ReasonUnhealthy || item.Record.Reason == v1alpha1.ReasonHealthUnknown
 	if signal := health.Judge(item.Facts.Health, health.InSoak); signal.Verdict == plan.Unhealthy || signal.Source == plan.FromRunning ||
-		signal.AsBefore || item.Facts.Away {
+		signal.AsBefore || item.Facts.Away || wasIll && signal.Verdict == plan.Unknown {
 		reason := v1alpha1.ReasonUnhealthy
 		if signal.Verdict == plan.Unknown {
 			reason = v1alpha1.ReasonHealthUnknown
