@@ -154,7 +154,7 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 		case task != "":
 			w.checkTaskObject(op, write)
 			return
-		case t == redis && (cluster.Field(write, "spec", "applied") != nil || cluster.Field(write, "spec", "restartedAt") != nil):
+		case t == redis && hasOnlyUpkeep(write):
 			w.checkUpkeepWrite(op, write, before)
 			return
 		}

@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -74,6 +75,13 @@ func (w *world) noteChange(instance *cluster.Object, run *v1alpha1.Run) {
 		w.require(7, !proven || !b.created.Before(s.changedAt), "%s relies on a backup from before its last change", instance.GetName())
 	}
 	s.changedAt, s.changedBy = w.now, run.ID
+}
+
+// hasOnlyUpkeep is false of another write that repeats the settings. The checks of that write see to it that they do not change.
+func hasOnlyUpkeep(write *cluster.Object) bool {
+	spec, _ := write.Object["spec"].(map[string]any)
+	isOther := func(key string) bool { return key != "applied" && key != "restartedAt" }
+	return len(spec) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(spec)), isOther)
 }
 
 // checkUpkeepWrite judges a write of settings, or of the field of a task.
