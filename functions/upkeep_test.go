@@ -244,17 +244,20 @@ var _ = Describe("Settings and tasks, beside the other features", func() {
 		Expect([]int{w.jobsOf("cart"), w.jobsOf("shop")}).To(HaveExactElements(1, 0))
 	})
 
-	It("do not make a task's Job again when the record is lost in its run", func() {
-		begin("settings: null", "schedule: {always: true}")
+	DescribeTable("do not make a task's Job again when the record is lost in its run", func(observed bool) {
+		begin(upgrading, "settings: null", "schedule: {always: true}")
 		w.frozen["jobs"] = true
 		w.until("cart", say("waiting for the task vacuum"))
+		if observed {
+			w.apply(w.copyPolicy("observer", "mode: Observe"))
+		}
 		w.deleteRecord("cart")
 		w.during(5 * time.Minute)
 		w.frozen["jobs"] = false
 		w.settle()
 		Expect(w.jobsOf("cart")).To(Equal(1))
 		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseUpToDate), haveRuns(vacuumed)))
-	})
+	}, Entry("alone", false), Entry("and an observer has one", true))
 
 	It("halt no task for a Job that never had a pod, and start none on an instance that is scaled to zero", func() {
 		begin("settings: null", "rollout: {maxConcurrent: 100%}")

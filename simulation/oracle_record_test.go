@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -105,8 +106,7 @@ func (w *world) checkStart(op *operation, record *v1alpha1.MaintenanceRecord) {
 	_, lost := w.lostRuns[run.ID]
 	live := w.instance(name)
 	lost = lost || run.RecordLost && (live == nil || live.GetUID() != record.Spec.Instance.UID)
-	if !isPlanned(run.Kind) || lost && run.CalledOff != nil && isUpkeep(run.Kind) ||
-		lost && run.Phase != v1alpha1.PhaseBackingUp && run.Phase != v1alpha1.PhaseApplying {
+	if !isPlanned(run.Kind) || lost && (run.CalledOff != nil || run.Phase != v1alpha1.PhaseBackingUp && run.Phase != v1alpha1.PhaseApplying) {
 		return
 	}
 	w.require(1, isReady(op.seen[name].running) || w.skipped(run, v1alpha1.GateHealth), "a run starts on %s, which is unhealthy", name)
@@ -186,12 +186,17 @@ func (w *world) checkEnd(record *v1alpha1.MaintenanceRecord) {
 	}
 }
 
+// leftByFormerPolicy is true of a record that no tick moves any more. A new policy takes over no instance that is being deleted.
+func (w *world) leftByFormerPolicy(record *v1alpha1.MaintenanceRecord, instance *cluster.Object) bool {
+	return record.Spec.Policy != w.policyName && instance != nil && instance.GetDeletionTimestamp() != nil
+}
+
 func (w *world) checkBudget() {
 	inFlight := 0
 	for _, name := range w.instances {
 		record, live := w.record(name), w.service(name).instance
 		run := record.Status.Run
-		needsSlot := run != nil && run.Kind != v1alpha1.RunExternal && !w.lostRuns[run.ID].surprised
+		needsSlot := run != nil && run.Kind != v1alpha1.RunExternal && !w.lostRuns[run.ID].surprised && !w.leftByFormerPolicy(record, live)
 		if needsSlot && live != nil && live.GetUID() == w.currentUID(record.Spec.Instance.UID) {
 			inFlight++
 		}

@@ -121,6 +121,9 @@ func (w *world) checkPending(op *operation, record *v1alpha1.MaintenanceRecord) 
 	if watched := record.Status.Watched; watched != nil && op.decided.Sub(watched.At.Time) < maxLag {
 		return // A tick leaves alone what a watch has only just written.
 	}
+	if w.leftByFormerPolicy(record, op.seen[name].instance) {
+		return
+	}
 	var listed []string
 	for _, p := range record.Status.Pending {
 		if p.To != nil {

@@ -34,7 +34,7 @@ func CheckDrift(c work.Context) {
 			d.resume(*c.Plan.Slot(item.Record.LostRun))
 		case item.Status.Run == nil && item.Facts.ChangedFrom != v1alpha1.Values{}:
 			d.checkIdle()
-		case item.Record.Phase == "" && !item.Record.Exists() && (d.Policy.HasHooks(policy.Finally) || len(d.Policy.Tasks) > 0):
+		case hasNoRecord(item) && (d.Policy.HasHooks(policy.Finally) || len(d.Policy.Tasks) > 0):
 			d.callOffLostRun()
 		}
 	}

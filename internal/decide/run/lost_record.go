@@ -55,6 +55,11 @@ func (d drift) resumeRollback() {
 	d.apply(divert(RollingBack))
 }
 
+// hasNoRecord is also true where the idle record of another policy, such as an observer's, stands in for the one that was lost.
+func hasNoRecord(item *plan.Item) bool {
+	return !item.Record.Exists() && (item.Record.Phase == "" || item.Record.Inherited != nil && item.Status.Run == nil)
+}
+
 // callOffLostRun takes up a run whose record was lost before its write, so that its Finally hooks run.
 // The object of a task leaves no stamp, so this also finds one that exists, and keeps it from being made again.
 // An instance gets its record before it gets a slot, so a slot without a record shows the loss.
