@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
@@ -33,13 +34,13 @@ var _ = Describe("A setting, at its edges,", func() {
 		w.tenantEdits("cart", "{memory: 2Gi}")
 		w.settle()
 		Expect(w.applied("cart", "memory")).To(Equal("2Gi"))
-		Expect(w.told("cart", "MaintenanceReverted")).To(BeEmpty())
+		Expect(w.toldCart("MaintenanceReverted")).To(BeEmpty())
 	})
 
 	Context("whose field is removed, as by kubectl replace,", func() {
 		replace := func() {
 			o := w.instance("cart")
-			delete(o.Object["spec"].(map[string]any), "applied")
+			unstructured.RemoveNestedField(o.Object, "spec", "applied")
 			w.Store.Put(o)
 			w.settle()
 		}
@@ -77,7 +78,7 @@ var _ = Describe("A setting, at its edges,", func() {
 		w.broken["cart"] = true
 		w.until("cart", status)
 		w.tenantEdits("cart", "{memory: 4Gi}")
-		Expect(w.told("cart", "MaintenancePending")).To(ContainElement(ContainSubstring("to 4Gi. The instance is not known to be healthy")))
+		Expect(w.toldCart("MaintenancePending")).To(ContainElement(ContainSubstring("to 4Gi. The instance is not known to be healthy")))
 	},
 		Entry("that has failed", "onFailure: Halt", "1Mi", beIn(v1alpha1.PhaseFailed)),
 		Entry("that is unhealthy", "{}", "2Gi", HaveField("Reason", v1alpha1.ReasonUnhealthy)),
@@ -106,7 +107,7 @@ var _ = Describe("A setting, at its edges,", func() {
 		w.until("cart", beIn(v1alpha1.PhaseVerifying))
 		w.patch("cart", "spec: {applied: {memory: 1Gi}}")
 		w.settle()
-		Expect(w.told("cart", "MaintenanceReverted")).To(HaveExactElements(
+		Expect(w.toldCart("MaintenanceReverted")).To(HaveExactElements(
 			And(ContainSubstring("taken out of Git"), Not(ContainSubstring("spec.version")))))
 	})
 
@@ -205,7 +206,7 @@ var _ = Describe("A setting, at its edges,", func() {
 		w.settle()
 		Expect(cluster.Field(w.instance("cart"), "spec", "replicas")).To(BeEquivalentTo(replicas))
 		Expect(w.status("cart")).To(havePending())
-		Expect(w.told("cart", "MaintenanceReverted")).To(BeEmpty())
+		Expect(w.toldCart("MaintenanceReverted")).To(BeEmpty())
 	},
 		Entry("that succeeds", "Succeeded", 100), Entry("that fails, and leaves the service stopped", "Failed", 0),
 	)
@@ -244,7 +245,7 @@ var _ = Describe("A setting, at its edges,", func() {
 		w.settle()
 		Expect(w.applied("cart", "memory")).To(Equal(ends))
 		Expect(w.status("cart")).To(And(haveRuns(run), HaveField("Pending", ContainElement(HaveField("Reason", v1alpha1.ReasonReverted)))))
-		Expect(w.told("cart", "MaintenanceReverted")).To(HaveExactElements(ContainSubstring("clients=5")))
+		Expect(w.toldCart("MaintenanceReverted")).To(HaveExactElements(ContainSubstring("clients=5")))
 	},
 		Entry("and succeeds", v1alpha1.PhaseVerifying, "2Gi", "2Gi", "Reconfigure Succeeded"),
 		Entry("and is rolled back", v1alpha1.PhaseVerifying, "1Mi", "1Gi", "Reconfigure RolledBack"),

@@ -9,6 +9,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
@@ -46,13 +47,13 @@ var _ = Describe("A desired value", func() {
 		cluster.Set(o, int64(200), "spec", "clients")
 		cluster.Set(o, memory, "spec", "memory")
 		if memory == "absent" {
-			delete(o.Object["spec"].(map[string]any), "memory")
+			unstructured.RemoveNestedField(o.Object, "spec", "memory")
 		}
 		w.Store.Put(o)
 		w.settle()
 		Expect([]any{w.applied("cart", "memory"), w.applied("cart", "clients")}).To(HaveExactElements("1Gi", BeEquivalentTo(200)))
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonInvalidSetting), havePending("memory InvalidSetting"), say(why)))
-		Expect(w.told("cart", "MaintenanceInvalidSetting")).To(HaveExactElements(ContainSubstring(why)))
+		Expect(w.toldCart("MaintenanceInvalidSetting")).To(HaveExactElements(ContainSubstring(why)))
 		Expect(everything()).NotTo(ContainSubstring("hunter2"))
 		w.expectQuiet()
 	},

@@ -75,10 +75,10 @@ func (w *world) inNextWindow() {
 	w.after(opens.Sub(w.now))
 }
 
-// told lists the messages of an instance's Events with one reason.
-func (w *world) told(name, reason string) (messages []string) {
+// toldCart lists the messages of the instance cart's Events with one reason.
+func (w *world) toldCart(reason string) (messages []string) {
 	for _, e := range w.list(cluster.Event) {
-		if cluster.String(e, "involvedObject", "name") == name && cluster.String(e, "reason") == reason {
+		if cluster.String(e, "involvedObject", "name") == "cart" && cluster.String(e, "reason") == reason {
 			messages = append(messages, cluster.String(e, "message"))
 		}
 	}
@@ -121,7 +121,7 @@ var _ = Describe("A setting", func() {
 
 	It("is pending from the edit until the window, where one run applies all", func() {
 		w.tenantEdits("cart", "{memory: 2Gi, clients: 50}")
-		Expect(w.told("cart", "MaintenancePending")).To(HaveExactElements(
+		Expect(w.toldCart("MaintenancePending")).To(HaveExactElements(
 			"This is pending: memory from 1Gi to 2Gi, clients from 100 to 50. It will be applied in the window, at " + firstNight + " at the earliest"))
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonWindowClosed), havePending("memory", "clients"), haveNextWindow(firstNight),
 			say("pending: memory from 1Gi to 2Gi")))
@@ -133,15 +133,15 @@ var _ = Describe("A setting", func() {
 		w.inNextWindow()
 		Expect([]any{w.applied("cart", "memory"), w.applied("cart", "clients")}).To(HaveExactElements("2Gi", BeEquivalentTo(50)))
 		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseUpToDate, ""), haveRuns("Reconfigure Succeeded"), havePending()))
-		Expect(w.told("cart", "MaintenancePending")).To(HaveLen(1))
-		Expect(w.told("cart", "MaintenancePendingCancelled")).To(BeEmpty())
+		Expect(w.toldCart("MaintenancePending")).To(HaveLen(1))
+		Expect(w.toldCart("MaintenancePendingCancelled")).To(BeEmpty())
 		w.expectQuiet()
 	})
 
 	It("is cancelled by an edit that is taken back", func() {
 		w.tenantEdits("cart", "{memory: 2Gi}")
 		w.tenantEdits("cart", "{memory: 1024Mi}")
-		Expect(w.told("cart", "MaintenancePendingCancelled")).To(HaveExactElements(ContainSubstring("memory from 1Gi to 2Gi")))
+		Expect(w.toldCart("MaintenancePendingCancelled")).To(HaveExactElements(ContainSubstring("memory from 1Gi to 2Gi")))
 		w.inNextWindow()
 		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseUpToDate, ""), haveRuns(), havePending()))
 	})
@@ -151,7 +151,7 @@ var _ = Describe("A setting", func() {
 		w.tenantEdits("cart", "{memory: 2Gi}")
 		w.until("cart", beIn(v1alpha1.PhaseVerifying))
 		w.tenantEdits("cart", "{memory: 3Gi}")
-		Expect(w.told("cart", "MaintenancePending")).To(ContainElement(ContainSubstring("2Gi to 3Gi. It will be applied by a later run")))
+		Expect(w.toldCart("MaintenancePending")).To(ContainElement(ContainSubstring("2Gi to 3Gi. It will be applied by a later run")))
 		Expect(w.applied("cart", "memory")).To(Equal("2Gi"))
 		w.settle()
 		Expect(w.applied("cart", "memory")).To(Equal("3Gi"))

@@ -137,7 +137,7 @@ var _ = Describe("A task", func() {
 			w.patch("cart", annotation("suspend", "true"))
 			w.inNextWindow()
 			Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseSuspended), haveRuns()))
-			Expect(w.told("cart", "MaintenanceDeferralEnding")).To(HaveExactElements(ContainSubstring("From 2027-03-09T22:00:00Z it may run")))
+			Expect(w.toldCart("MaintenanceDeferralEnding")).To(HaveExactElements(ContainSubstring("From 2027-03-09T22:00:00Z it may run")))
 			w.inNextWindow()
 			Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseSuspended), haveRuns("Task Succeeded")))
 			Expect(w.jobsOf("cart")).To(BeZero())

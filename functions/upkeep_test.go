@@ -35,13 +35,13 @@ var _ = Describe("Settings and tasks, beside the other features", func() {
 		w.settle()
 		w.after(20 * time.Hour)
 		w.inNextWindow()
-		Expect(w.told("cart", "MaintenanceAnnounced")).To(HaveExactElements(
+		Expect(w.toldCart("MaintenanceAnnounced")).To(HaveExactElements(
 			HaveSuffix("at the earliest. The same window has the change to memory=2Gi, the task vacuum")))
 		Expect(w.status("cart")).To(And(beUpToDateOn("7.2.10"), haveRuns(vacuumed, reconfigured, upgraded), HaveField("LastChange.Kind", v1alpha1.RunUpgrade)))
 
 		w.after(6*day + time.Hour)
 		w.after(time.Hour)
-		Expect(w.told("cart", "MaintenanceAnnounced")).To(ConsistOf(ContainSubstring("upgrade"),
+		Expect(w.toldCart("MaintenanceAnnounced")).To(ConsistOf(ContainSubstring("upgrade"),
 			"from 2027-03-09T22:00:00Z at the earliest, the window has the task vacuum"))
 	})
 

@@ -42,10 +42,11 @@ func (s Schema) Below(path ...string) Schema {
 	if s == nil || len(path) == 0 {
 		return s
 	}
+	name, rest := path[0], path[1:]
 	properties, _ := s["properties"].(map[string]any)
-	for _, candidate := range []any{properties[path[0]], s["additionalProperties"], s["items"]} {
+	for _, candidate := range []any{properties[name], s["additionalProperties"], s["items"]} {
 		if child, ok := candidate.(map[string]any); ok {
-			return Schema(child).Below(path[1:]...)
+			return Schema(child).Below(rest...)
 		}
 	}
 	return Schema{}
