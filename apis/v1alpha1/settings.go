@@ -20,7 +20,7 @@ type SettingValue struct {
 
 // SettingValues are stored as a list of SettingValue. In Go they are its JSON, so that == compares them.
 type SettingValues struct {
-	encoded string `json:"-"` //nolint:revive // controller-gen wants a tag.
+	encoded string `json:"-"` // controller-gen wants a tag.
 }
 
 // NewSettingValues keeps the order of the list.
