@@ -176,7 +176,7 @@ suspendWhen: [{reason: scaled to zero, expression: "instance.spec.replicas == 0"
 		Expect(env.Apply(ctx, []byte(newScene("refused", spec).policy()))).To(MatchError(ContainSubstring(complaint)))
 	},
 		Entry("no window", "schedule: {timeZone: UTC}", "set either windows or always"),
-		Entry("nothing to follow", "version: null", "set version, revision or both"),
+		Entry("nothing to follow", "version: null", "set at least one of version, revision, settings and tasks"),
 		Entry("two sources", "version: {fieldPath: spec.v, source: {oci: {repository: a}, helm: {url: b, chart: c}}}", "exactly one of list"),
 		Entry("an unknown allow", "version: {fieldPath: spec.v, allow: All, source: {oci: {repository: a}}}", "spec.version.allow"),
 		Entry("a duration without a unit", `verify: {timeout: "15"}`, "spec.verify.timeout"),
