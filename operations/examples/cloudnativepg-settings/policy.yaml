@@ -78,6 +78,8 @@ spec:
         expression: "!(related.?cluster.metadata.annotations[?'cnpg.io/fencedInstances'].orValue('') in ['', '[]'])"
     smokeTest:
       spec:
+        # The command tries again by itself. More pods would only put the rollback off.
+        backoffLimit: 0
         template:
           spec:
             securityContext: *pod
