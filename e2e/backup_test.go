@@ -176,7 +176,7 @@ var _ = Describe("Backups", Label("backup"), func() {
   volumesnapshots.snapshot.storage.k8s.io, volumesnapshotcontents.snapshot.storage.k8s.io]}`,
 			restored: "{phase: Completed}",
 		}),
-		Entry("CloudNativePG, whose new Cluster archives nowhere", Label("slow"), "cnpg", backend{
+		Entry("CloudNativePG, whose new Cluster archives nowhere", "cnpg", backend{
 			policy: "cloudNativePG: {cluster: instance.metadata.name}",
 			backup: v1alpha1.TypeRef{APIVersion: "postgresql.cnpg.io/v1", Kind: "Backup"}, restore: v1alpha1.TypeRef{APIVersion: "postgresql.cnpg.io/v1", Kind: "Cluster"},
 			original:   "{instances: 3, imageName: postgres, storage: {size: 1Gi}, backup: {barmanObjectStore: {destinationPath: 's3://archive', serverName: cart}}}",

@@ -44,7 +44,7 @@ func fillSource(starter, version string) string {
 }
 
 var _ = Describe("The first policy", Label("install", "first-policy"), func() {
-	It("of a composite and of a claim is all that is applied beside the chart, and upgrades them", Label("slow"), func(ctx SpecContext) {
+	It("of a composite and of a claim is all that is applied beside the chart, and upgrades them", func(ctx SpecContext) {
 		onEmptyCluster(ctx)
 		installChart(ctx)
 		validate := func(file string) (string, error) {

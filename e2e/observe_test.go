@@ -228,7 +228,7 @@ var _ = Describe("Observing", Label("observe"), func() {
 		Expect(upgrades()).To(counted)
 	})
 
-	It("foresees the order and the outcomes of a real rollout", Label("slow"), func() {
+	It("foresees the order and the outcomes of a real rollout", func() {
 		s := newScene("foreseen", offering("7.2.61", "7.4.61")+`
 backup: {k8up: {}}
 rollout: {maxConcurrent: 1, waves: [{name: canary, selector: {matchLabels: {env: test}}}, {name: rest}]}

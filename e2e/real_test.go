@@ -137,7 +137,7 @@ var _ = Describe("With real servers", Label("real"), func() {
 		cart.expectWholeOn("7.4.7")
 	})
 
-	It("PostgreSQL takes a minor release, and comes back from a major one that cannot read its data", Label("slow"), func(ctx SpecContext) {
+	It("PostgreSQL takes a minor release, and comes back from a major one that cannot read its data", func(ctx SpecContext) {
 		s := newScene("real-postgres", realPostgreSQL+verifyingWith(demoservice.PostgreSQLSmokeTest, longTimeout)+upTo("16.14"))
 		orders := s.addReal(demoservice.PostgreSQL, "orders", "16.13")
 		s.run()

@@ -62,7 +62,7 @@ var _ = Describe("Rehearsals", Label("rehearsal"), func() {
 		Eventually(s.copies(demoservice.PostgreSQL)).Should(HaveLen(1))
 	})
 
-	It("on request name a quota, and leave no copy behind when the function is stopped", Label("slow"), func(ctx SpecContext) {
+	It("on request name a quota, and leave no copy behind when the function is stopped", func(ctx SpecContext) {
 		s := newScene("drilled", "backup: {k8up: "+demoservice.RedisBackup+", timeout: 20s}\nverify: {stableFor: 1s, timeout: 8s}\n"+offering("7.2.8", "8.0.1")+
 			"\nrehearsal: {keepFailedFor: 0s, "+demoservice.Rehearsal+"}")
 		s.add(named("cart", "full")...)

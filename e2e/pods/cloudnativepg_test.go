@@ -58,7 +58,7 @@ var _ = Describe("The example for CloudNativePG", Label("cloudnativepg"), func()
 		}),
 		Entry("that is cold, with no archive", "cold", func(*scene) string { return "backup: {volumeSnapshot: {online: false}}" }))
 
-	It("restores the old major version after an upgrade that failed, and rolls back meanwhile", Label("major", "slow"), func(ctx SpecContext) {
+	It("restores the old major version after an upgrade that failed, and rolls back meanwhile", Label("major"), func(ctx SpecContext) {
 		s := newPostgreSQLScene("major")
 		s.addCluster("orders", 1, withPlugin)
 		client := s.writeTo("orders", unupgradable)
@@ -128,7 +128,7 @@ var _ = Describe("The smallest policy for CloudNativePG", Label("cloudnativepg",
 })
 
 // These take longest, and so go first. The light specs run beside them, as two cores cannot start many databases at once.
-var _ = Describe("The example for a composite of CloudNativePG", Label("composite", "slow"), SpecPriority(2), func() {
+var _ = Describe("The example for a composite of CloudNativePG", Label("composite"), SpecPriority(2), func() {
 	add := func(s *scene, name string) {
 		GinkgoHelper()
 		apply(s.name, "{apiVersion: platform.example.org/v1, kind: Database, metadata: {name: %s, labels: {scene: %s}}, spec: {version: '16.13'}}", name, s.name)
@@ -146,7 +146,7 @@ var _ = Describe("The example for a composite of CloudNativePG", Label("composit
 		s.expectToRun("orders", "16.14")
 	})
 
-	It("rehearses 17, and finds the tenant whose data fails pg_upgrade", Label("rehearsal"), func() {
+	It("rehearses 17, and finds the tenant whose data fails pg_upgrade", Label("rehearsal", "slow"), func() {
 		s := newPostgreSQLScene("rehearsal")
 		add(s, "orders")
 		add(s, "legacy")
