@@ -76,22 +76,21 @@ func (w *world) checkDeadline(op *operation, name string, was, run *v1alpha1.Run
 	}
 }
 
-// waitsItsTurn is true if a write for an instance is held up by three or more refused writes of that kind, not all of them its own.
+// waitsItsTurn is true if a write for an instance is held up by three or more refused writes of that kind for other tenants.
 func waitsItsTurn(op *operation, name string) bool {
 	ledger := op.output.Ledger
 	if ledger == nil {
 		return false
 	}
-	refusals, ofOthers := map[string]int{}, map[string]bool{}
+	refusals := map[string]int{}
 	for key, write := range ledger.FailedWrites {
-		if kind, object, _ := strings.Cut(key, " "); write.Refused {
+		if kind, object, _ := strings.Cut(key, " "); write.Refused && !strings.HasPrefix(object, name+"/") {
 			refusals[kind]++
-			ofOthers[kind] = ofOthers[kind] || !strings.HasPrefix(object, name+"/")
 		}
 	}
 	return slices.ContainsFunc(slices.Collect(maps.Keys(ledger.Suspects)), func(key string) bool {
 		kind, object, _ := strings.Cut(key, " ")
-		return strings.HasPrefix(object, name+"/") && refusals[kind] >= 3 && ofOthers[kind]
+		return strings.HasPrefix(object, name+"/") && refusals[kind] >= 3
 	})
 }
 
