@@ -124,21 +124,21 @@ func (s *simulator) nextWindow(p *plan.Plan, waiting []*plan.Item) time.Time {
 	}
 	slices.SortFunc(waiting, func(a, b *plan.Item) int { return a.Status.NextWindow.Compare(b.Status.NextWindow.Time) })
 	first := waiting[0].Status.NextWindow.Time
-	chosen, latest, calendars := first, first.Add(s.slack), gate.NewCalendars(s.policy, p.Now)
+	chosen, latest, timetables := first, first.Add(s.slack), gate.NewTimetables(s.policy, p.Now)
 	for _, item := range waiting {
 		opens := item.Status.NextWindow.Time
 		if s.slack == 0 || opens.After(latest) {
 			break
 		}
-		calendar := calendars.Of(item)
+		timetable := timetables.Of(item)
 		untilWrite := s.pace.before(item, &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{To: v1alpha1.Values{Version: item.Status.Version.Target}}})
-		if _, frozen := calendar.Frozen(opens); frozen {
+		if _, frozen := timetable.Frozen(opens); frozen {
 			break
 		}
-		if end, _ := calendar.Open(opens); !end.IsZero() {
-			latest = earliest(latest, end.Add(-max(calendar.MinRemaining, untilWrite)-2*s.gap))
+		if end, _ := timetable.Open(opens); !end.IsZero() {
+			latest = earliest(latest, end.Add(-max(timetable.MinRemaining, untilWrite)-2*s.gap))
 		}
-		for _, freeze := range calendar.Freezes {
+		for _, freeze := range timetable.Freezes {
 			if freeze.Start.After(opens) {
 				latest = earliest(latest, freeze.Start.Add(-untilWrite-2*s.gap))
 			}

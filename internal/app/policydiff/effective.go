@@ -39,7 +39,7 @@ func effective(p *policy.Policy) v1alpha1.PolicySpec {
 		s.Schedule.Always, s.Schedule.Windows = false, []string{always}
 	}
 	s.Schedule.TimeZone = p.Zone.String()
-	s.Schedule.MinRemaining, s.Schedule.Notice = duration(p.Calendar.MinRemaining), duration(p.NoticePeriod)
+	s.Schedule.MinRemaining, s.Schedule.Notice = duration(p.Timetable.MinRemaining), duration(p.NoticePeriod)
 	s.Requests.MinimumLead, s.Requests.Announce, s.Requests.Grace = duration(p.MinimumLead), duration(p.Announce), duration(p.Grace)
 	s.Requests.AnnounceReason = cmp.Or(s.Requests.AnnounceReason, policy.DefaultAnnounceReason)
 	s.OnFailure, s.OnMinorFailure, s.OnMajorFailure = p.OnFailure, p.OnMinorFailure, p.OnMajorFailure

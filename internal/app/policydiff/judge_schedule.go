@@ -18,7 +18,7 @@ func windows(e edit) Effect {
 	if e.before.policy == nil {
 		return Changed
 	}
-	old, edited := e.before.policy.Calendar, e.after.policy.Calendar
+	old, edited := e.before.policy.Timetable, e.after.policy.Timetable
 	switch {
 	case edited.Always:
 		return Removed
@@ -30,14 +30,14 @@ func windows(e edit) Effect {
 }
 
 func openings(windows schedule.Windows, from time.Time) (spans []span) {
-	calendar, until := schedule.Calendar{Windows: windows}, from.AddDate(calendarYears, 0, 0)
+	timetable, until := schedule.Timetable{Windows: windows}, from.AddDate(calendarYears, 0, 0)
 	for t := from; t.Before(until); {
-		start, opens := calendar.Next(t)
+		start, opens := timetable.Next(t)
 		if !opens {
 			t = t.Add(schedule.Horizon)
 			continue
 		}
-		if t, _ = calendar.Open(start); start.Before(until) {
+		if t, _ = timetable.Open(start); start.Before(until) {
 			spans = append(spans, span{start, slices.MinFunc([]time.Time{t, until}, time.Time.Compare)})
 		}
 	}
@@ -88,7 +88,7 @@ func freeze(e edit) Effect {
 func freezeOf(value any, in side) schedule.Freeze {
 	written, _ := value.(v1alpha1.Freeze)
 	if at := slices.Index(in.spec.Schedule.Freezes, written); at >= 0 {
-		return in.policy.Calendar.Freezes[at]
+		return in.policy.Timetable.Freezes[at]
 	}
 	return schedule.Freeze{}
 }
@@ -96,7 +96,7 @@ func freezeOf(value any, in side) schedule.Freeze {
 // frozen tells whether a side's freezes cover what is left of one.
 func (c *comparer) frozen(in side, f schedule.Freeze) bool {
 	for t := slices.MaxFunc([]time.Time{f.Start, c.now}, time.Time.Compare); t.Before(f.End); {
-		covering, ok := in.policy.Calendar.Frozen(t)
+		covering, ok := in.policy.Timetable.Frozen(t)
 		if !ok {
 			return false
 		}

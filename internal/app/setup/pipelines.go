@@ -275,13 +275,13 @@ func (p *Pipeline) gap(now time.Time) (time.Duration, error) {
 
 // shortestWindow looks at the policy's next openings. It is 0 where there is no end to them.
 func shortestWindow(pol *policy.Policy, now time.Time) (shortest time.Duration) {
-	if pol == nil || pol.Calendar.Always {
+	if pol == nil || pol.Timetable.Always {
 		return 0
 	}
-	calendar := schedule.Calendar{Windows: pol.Calendar.Windows}
+	timetable := schedule.Timetable{Windows: pol.Timetable.Windows}
 	for range 64 {
-		start, ok := calendar.NextAfterCurrent(now)
-		end, _ := calendar.Open(start)
+		start, ok := timetable.NextAfterCurrent(now)
+		end, _ := timetable.Open(start)
 		if !ok || !end.After(start) {
 			break
 		}

@@ -193,7 +193,7 @@ func (e explainer) clear(row plan.Gate) (Verdict, string) {
 		if slices.Contains(item.Overruled, plan.GoalOf(e.order.To)) {
 			return Pass, "open for this task, because of its deadline"
 		}
-		if end, _ := gate.NewCalendars(pol, e.plan.Now).Of(item).Open(e.plan.Now); !end.IsZero() {
+		if end, _ := gate.NewTimetables(pol, e.plan.Now).Of(item).Open(e.plan.Now); !end.IsZero() {
 			return Pass, "open until " + text.Time(end)
 		}
 		return Pass, "open"

@@ -75,8 +75,8 @@ type PastRunRow struct {
 func PolicyPageOf(p *plan.Plan, pol *policy.Policy, history []PastRun, span time.Duration) PolicyPage {
 	out := PolicyPage{Name: pol.Name, Zone: pol.Zone.String(), From: p.Now, Until: p.Now.Add(span), Message: p.Fleet.Status.Message,
 		Freezes: []Span{}, Waves: []string{}, Instances: []InstanceRow{}, Versions: []string{}, Past: []PastRunRow{}}
-	out.Windows = windows(pol.Calendar, out.From, out.Until)
-	for _, freeze := range pol.Calendar.Freezes {
+	out.Windows = windows(pol.Timetable, out.From, out.Until)
+	for _, freeze := range pol.Timetable.Freezes {
 		if freeze.End.After(out.From) && freeze.Start.Before(out.Until) {
 			out.Freezes = append(out.Freezes, Span{Name: freeze.Name, From: freeze.Start, Until: freeze.End})
 		}
@@ -110,11 +110,11 @@ func PolicyPageOf(p *plan.Plan, pol *policy.Policy, history []PastRun, span time
 	return out
 }
 
-func windows(c schedule.Calendar, from, until time.Time) []Span {
+func windows(c schedule.Timetable, from, until time.Time) []Span {
 	if c.Always {
 		return []Span{{From: from, Until: until}}
 	}
-	spans, bare := []Span{}, schedule.Calendar{Windows: c.Windows}
+	spans, bare := []Span{}, schedule.Timetable{Windows: c.Windows}
 	for start, ok := bare.Next(from); ok && start.Before(until); start, ok = bare.Next(spans[len(spans)-1].Until) {
 		end, _ := bare.Open(start)
 		spans = append(spans, Span{From: start, Until: end})

@@ -15,7 +15,7 @@ import (
 
 // Deferral is when a tenant can put an instance's upgrade off no longer, and how long ahead they are warned.
 // The time is zero if they can for ever. Why names what sets it.
-func (c *Calendars) Deferral(item *plan.Item) (due time.Time, lead time.Duration, why string) {
+func (c *Timetables) Deferral(item *plan.Item) (due time.Time, lead time.Duration, why string) {
 	pol := c.policy
 	leadOf := func(limit time.Duration) time.Duration { return min(limit/4, 7*24*time.Hour) }
 	if pol.MaxDeferral == 0 || item.Status.BehindSince == nil {
@@ -39,9 +39,9 @@ func (c *Calendars) Deferral(item *plan.Item) (due time.Time, lead time.Duration
 const timeForFix = 2 * time.Hour
 
 // lastChance is when the last of the policy's windows opens in which a fix is in time. Without one, it is the deadline.
-func (c *Calendars) lastChance(fix plan.Deadline) time.Time {
+func (c *Timetables) lastChance(fix plan.Deadline) time.Time {
 	return lookup.Cached(c.lastChances, fix, func() time.Time {
-		if last, ok := c.policy.Calendar.Last(fix.At.Add(-fix.Within), fix.At.Add(-min(timeForFix, fix.Within/2))); ok {
+		if last, ok := c.policy.Timetable.Last(fix.At.Add(-fix.Within), fix.At.Add(-min(timeForFix, fix.Within/2))); ok {
 			return last
 		}
 		return fix.At
@@ -53,7 +53,7 @@ func (c *checker) deferral(item *plan.Item) {
 	s, now, told := &item.Status, c.plan.Now, plan.TimeOf(item.Status.DeferralEndsAt)
 	tenantsOwn := item.Facts.Window.Value != "" || !item.Facts.Window.Known() || item.Facts.TargetTime != "" ||
 		item.Facts.TargetVersion != "" || item.HeldBy(v1alpha1.GateTenantSuspension)
-	due, lead, why := c.calendars.Deferral(item)
+	due, lead, why := c.timetables.Deferral(item)
 	s.DeferralEndsAt = nil
 	if due.IsZero() || !tenantsOwn {
 		return

@@ -17,9 +17,9 @@ const clockChange = time.Hour
 
 // NextTurn is when a task is due again, after a run from one time to another. That is every after its end, or the opening of the
 // window that is every after the run's own. Otherwise a weekly task would creep out of a weekly window, and miss a week.
-func (c *Calendars) NextTurn(item *plan.Item, started, ended time.Time, every time.Duration) time.Time {
-	turn, cal := ended.Add(every), c.Of(item)
-	opened := cal.Opened(started)
+func (c *Timetables) NextTurn(item *plan.Item, started, ended time.Time, every time.Duration) time.Time {
+	turn, table := ended.Add(every), c.Of(item)
+	opened := table.Opened(started)
 	if opened.IsZero() {
 		return turn
 	}
@@ -27,15 +27,15 @@ func (c *Calendars) NextTurn(item *plan.Item, started, ended time.Time, every ti
 	if every >= 24*time.Hour {
 		from = from.Add(-clockChange)
 	}
-	cal.Freezes = nil
-	if next, ok := cal.Next(plan.Latest(from, ended.Add(every/2))); ok && next.Before(turn) && cal.Opened(next).Equal(next) {
+	table.Freezes = nil
+	if next, ok := table.Next(plan.Latest(from, ended.Add(every/2))); ok && next.Before(turn) && table.Opened(next).Equal(next) {
 		return next.UTC()
 	}
 	return turn
 }
 
 // taskDeadlines warns a tenant who would put a task off past its deadline, and later overrules them for that task alone.
-func (c *checker) taskDeadlines(item *plan.Item, own *calendar) {
+func (c *checker) taskDeadlines(item *plan.Item, own *timetable) {
 	suspended := item.HeldBy(v1alpha1.GateTenantSuspension)
 	for i := range item.Due {
 		order, task := &item.Due[i], item.Task(item.Due[i].To.Task)
@@ -47,7 +47,7 @@ func (c *checker) taskDeadlines(item *plan.Item, own *calendar) {
 		if task.Deadline == nil || !suspended && item.Facts.Window.Value == "" && item.Facts.Window.Known() {
 			continue
 		}
-		last := c.calendars.lastChance(plan.Deadline{At: task.Deadline.Time, Within: task.Deadline.Sub(task.DueSince.Time)})
+		last := c.timetables.lastChance(plan.Deadline{At: task.Deadline.Time, Within: task.Deadline.Sub(task.DueSince.Time)})
 		if !suspended && own.next != nil && own.next.Time.Before(last) {
 			continue
 		}
@@ -65,8 +65,8 @@ func (c *checker) taskDeadlines(item *plan.Item, own *calendar) {
 }
 
 // overrule lets a task start in the policy's window, as well as in the instance's own.
-func (c *checker) overrule(item *plan.Item, task v1alpha1.Values, own *calendar) {
-	goal, usual := plan.GoalOf(task), c.calendars.of("")
+func (c *checker) overrule(item *plan.Item, task v1alpha1.Values, own *timetable) {
+	goal, usual := plan.GoalOf(task), c.timetables.of("")
 	item.Overruled = append(item.Overruled, goal)
 	item.HoldFor(goal, c.afterSetback(item.SetbackOf(task), usual, goal))
 	inOwn, inUsual := c.closed(own), c.closed(usual)

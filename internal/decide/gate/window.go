@@ -19,7 +19,7 @@ import (
 
 // CheckWindow holds the instances that may not be changed now.
 func CheckWindow(p *plan.Plan, pol *policy.Policy) {
-	c := checker{plan: p, policy: pol, calendars: NewCalendars(pol, p.Now),
+	c := checker{plan: p, policy: pol, timetables: NewTimetables(pol, p.Now),
 		usual: text.Clip(cmp.Or(strings.Join(pol.Spec.Schedule.Windows, "; "), "always"), text.MaxQuoted)}
 	for _, item := range p.Items {
 		if !item.Facts.Unselected {
@@ -29,66 +29,66 @@ func CheckWindow(p *plan.Plan, pol *policy.Policy) {
 }
 
 type checker struct {
-	plan      *plan.Plan
-	policy    *policy.Policy
-	calendars *Calendars
+	plan       *plan.Plan
+	policy     *policy.Policy
+	timetables *Timetables
 	// usual is the policy's window as a record shows it.
 	usual string
 }
 
 func (c *checker) check(item *plan.Item) {
 	c.deferral(item)
-	cal := c.calendars.of(item.Facts.Window.Value)
+	table := c.timetables.of(item.Facts.Window.Value)
 	fault := item.Facts.Window.Fault
-	if cal.err != nil {
-		fault = "the instance's own window: " + cal.err.Error()
+	if table.err != nil {
+		fault = "the instance's own window: " + table.err.Error()
 	}
 	if item.Overdue {
-		cal, fault = c.calendars.of(""), ""
+		table, fault = c.timetables.of(""), ""
 	}
 	c.noteWindow(item)
-	if freeze, frozen := c.policy.Calendar.Frozen(c.plan.Now); frozen && item.Wants() {
+	if freeze, frozen := c.policy.Timetable.Frozen(c.plan.Now); frozen && item.Wants() {
 		item.Hold(v1alpha1.GateFreeze, v1alpha1.ReasonFrozen, fmt.Sprintf("the freeze %s lasts until %s", text.Quote(freeze.Name), text.Time(freeze.End)))
 	}
 	if fault != "" {
 		item.Hold(v1alpha1.GateWindow, v1alpha1.ReasonInvalidWindow, fault)
 		request.Time(c.plan, c.policy, item, nil)
-		c.taskDeadlines(item, &calendar{})
+		c.taskDeadlines(item, &timetable{})
 		return
 	}
-	request.Time(c.plan, c.policy, item, cal.next)
+	request.Time(c.plan, c.policy, item, table.next)
 	// A source that is down hides the target, which is not the same as having none.
 	if !item.WantsRelease() && !item.HeldBy(v1alpha1.GateTarget) {
 		item.Status.Setback = nil
 	}
-	c.taskDeadlines(item, cal)
+	c.taskDeadlines(item, table)
 	if !item.Wants() {
 		return
 	}
-	item.Status.NextWindow = cal.next
-	if hold := c.afterSetback(item.Status.Setback, cal, plan.Release); hold != nil {
+	item.Status.NextWindow = table.next
+	if hold := c.afterSetback(item.Status.Setback, table, plan.Release); hold != nil {
 		item.Status.NextWindow = &metav1.Time{Time: hold.Until}
 		item.AddHold(*hold)
 	}
 	for _, order := range item.Due {
 		if goal := plan.GoalOf(order.To); plan.IsUpkeep(order.To) && !slices.Contains(item.Overruled, goal) {
-			item.HoldFor(goal, c.afterSetback(item.SetbackOf(order.To), cal, goal))
+			item.HoldFor(goal, c.afterSetback(item.SetbackOf(order.To), table, goal))
 		}
 	}
-	if hold := c.closed(cal); hold != nil {
+	if hold := c.closed(table); hold != nil {
 		item.AddHold(*hold)
 	}
 }
 
 // closed is nil while a run may start.
-func (c *checker) closed(cal *calendar) *plan.Hold {
+func (c *checker) closed(table *timetable) *plan.Hold {
 	switch {
-	case !cal.open && cal.next == nil:
+	case !table.open && table.next == nil:
 		return &plan.Hold{Gate: v1alpha1.GateWindow, Reason: v1alpha1.ReasonWindowClosed, WaitsFor: plan.Person,
 			Message: "no window is usable in the next two years; check the windows against minRemaining and the freezes"}
-	case !cal.open:
+	case !table.open:
 		return plan.NewHold(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed, "the window is closed")
-	case !cal.closes.IsZero() && cal.closes.Sub(c.plan.Now) < cal.MinRemaining:
+	case !table.closes.IsZero() && table.closes.Sub(c.plan.Now) < table.MinRemaining:
 		return plan.Waitf(v1alpha1.GateWindow, v1alpha1.ReasonWindowClosed, "less than minRemaining is left of the window")
 	}
 	return nil
@@ -98,13 +98,13 @@ func (c *checker) closed(cal *calendar) *plan.Hold {
 const calledOffFor = time.Hour
 
 // afterSetback makes a failed attempt wait for a window that opens after it. It is nil once one has.
-func (c *checker) afterSetback(setback *v1alpha1.Setback, cal *calendar, goal plan.Goal) *plan.Hold {
+func (c *checker) afterSetback(setback *v1alpha1.Setback, table *timetable, goal plan.Goal) *plan.Hold {
 	if setback == nil {
 		return nil
 	}
-	retry := found(cal.NextAfterCurrent(setback.At.Time))
+	retry := found(table.NextAfterCurrent(setback.At.Time))
 	if setback.Reason == v1alpha1.ReasonCancelled {
-		retry = found(cal.Next(setback.At.Add(calledOffFor)))
+		retry = found(table.Next(setback.At.Add(calledOffFor)))
 	}
 	if retry == nil || !c.plan.Now.Before(retry.Time) {
 		return nil

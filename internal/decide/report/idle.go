@@ -70,7 +70,7 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 			at(plan.TimeOf(canary.SoakingSince), soak)
 		}
 	}
-	calendars := gate.NewCalendars(pol, p.Now)
+	timetables := gate.NewTimetables(pol, p.Now)
 	for _, item := range p.Items {
 		s := item.Status
 		for _, hold := range item.Holds {
@@ -110,7 +110,7 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 			at(plan.TimeOf(task.NotBefore), 0)
 			at(plan.TimeOf(task.DeferralEndsAt), 0)
 		}
-		due, lead, _ := calendars.Deferral(item)
+		due, lead, _ := timetables.Deferral(item)
 		at(due, -lead)
 		at(plan.TimeOf(s.DeferralEndsAt), 0)
 	}

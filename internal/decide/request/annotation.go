@@ -203,7 +203,7 @@ func Time(p *plan.Plan, pol *policy.Policy, item *plan.Item, window *metav1.Time
 func (a annotated) atFixedTime() {
 	item, request, now := a.item, a.item.Status.Request, a.plan.Now
 	at, err := schedule.ParseTime(request.Time, a.policy.Zone)
-	freeze, frozen := a.policy.Calendar.Frozen(at)
+	freeze, frozen := a.policy.Timetable.Frozen(at)
 	switch {
 	case err != nil:
 		a.refuse("its time: " + err.Error())

@@ -14,7 +14,7 @@ import (
 
 var _ = Describe("a window's days", func() {
 	DescribeTable("come", func(days, from string, dates ...string) {
-		c, t := calendar(days+" 02:00+1h"), utc(from+" 00:00")
+		c, t := timetable(days+" 02:00+1h"), utc(from+" 00:00")
 		for _, want := range dates {
 			var ok bool
 			t, ok = c.NextAfterCurrent(t)
@@ -34,8 +34,8 @@ var _ = Describe("a window's days", func() {
 	)
 	DescribeTable("mean the same as their clean spelling", func(clean string, typed ...string) {
 		for _, days := range typed {
-			Expect(calendar(days+" 02:00-04:00")).To(Equal(calendar(clean+" 02:00-04:00")), days)
-			Expect(calendar("02:00-04:00 "+days)).To(Equal(calendar(clean+" 02:00-04:00")), days)
+			Expect(timetable(days+" 02:00-04:00")).To(Equal(timetable(clean+" 02:00-04:00")), days)
+			Expect(timetable("02:00-04:00 "+days)).To(Equal(timetable(clean+" 02:00-04:00")), days)
 		}
 	},
 		func(clean string, _ ...string) string { return clean },
@@ -82,7 +82,7 @@ var _ = Describe("a window's days", func() {
 
 var _ = Describe("a window with a day at each end", func() {
 	DescribeTable("under a policy in Tokyo", func(text, start, end string) {
-		c := schedule.Calendar{Windows: Must(schedule.ParseWindows(text, zone("Asia/Tokyo")))}
+		c := schedule.Timetable{Windows: Must(schedule.ParseWindows(text, zone("Asia/Tokyo")))}
 		Expect(found(c.Next(utc("2027-03-03 12:00")))).To(Equal(start))
 		Expect(found(c.Open(utc(start)))).To(Equal(end))
 	},
@@ -109,7 +109,7 @@ func BenchmarkNextOfRarestWindows(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	c, now := schedule.Calendar{Windows: windows}, time.Date(2072, time.April, 1, 0, 0, 0, 0, time.UTC)
+	c, now := schedule.Timetable{Windows: windows}, time.Date(2072, time.April, 1, 0, 0, 0, 0, time.UTC)
 	for b.Loop() {
 		c.Next(now)
 	}

@@ -20,7 +20,7 @@ func FuzzParseWindows(f *testing.F) {
 		if err != nil {
 			return
 		}
-		c, now := schedule.Calendar{Windows: windows}, time.Unix(int64(unix), 0)
+		c, now := schedule.Timetable{Windows: windows}, time.Unix(int64(unix), 0)
 		next, found := c.Next(now)
 		if !found {
 			if next, found = c.NextAfterCurrent(now); next.Sub(now) <= schedule.Horizon {

@@ -14,7 +14,7 @@ import (
 )
 
 // The oracle watches a wall clock for some weeks, a quarter of an hour at a
-// time, and marks what is open. It shares no arithmetic with the Calendar.
+// time, and marks what is open. It shares no arithmetic with the Timetable.
 const (
 	step         = 15 * time.Minute
 	stepsPerDay  = int(day / step)
@@ -78,7 +78,7 @@ func (o oracle) addRandomWindow(r *rand.Rand) string {
 	return text
 }
 
-var _ = DescribeTable("a calendar agrees with watching the clock", func(name, change string) {
+var _ = DescribeTable("a timetable agrees with watching the clock", func(name, change string) {
 	r, z := rand.New(rand.NewPCG(1, 2)), zone(name)
 	from := utc(change + " 00:00").Add(-10 * day)
 	timeOf := func(i int) time.Time { return from.Add(time.Duration(i) * step) }
@@ -91,7 +91,7 @@ var _ = DescribeTable("a calendar agrees with watching the clock", func(name, ch
 		}
 		needed, frozen := r.IntN(8), 8*stepsPerDay+r.IntN(4*stepsPerDay)
 		thawed := frozen + r.IntN(stepsPerDay)
-		c := schedule.Calendar{
+		c := schedule.Timetable{
 			Windows:      Must(schedule.ParseWindows(strings.Join(texts, ";"), z)),
 			Freezes:      []schedule.Freeze{{Start: timeOf(frozen), End: timeOf(thawed)}},
 			MinRemaining: time.Duration(needed) * step,

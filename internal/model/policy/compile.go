@@ -92,16 +92,16 @@ func (f *faults) schedule(p *Policy, s v1alpha1.Schedule) {
 	p.FromInstance = f.optional(at+".fromInstance", s.FromInstance, expr.String, expr.Related)
 	p.MaxDeferral = f.period(at+".maxDeferral", s.MaxDeferral, 0)
 	p.NoticePeriod = f.duration(at+".notice", s.Notice, 0)
-	p.Calendar = schedule.Calendar{Always: s.Always, MinRemaining: f.duration(at+".minRemaining", s.MinRemaining, 0)}
+	p.Timetable = schedule.Timetable{Always: s.Always, MinRemaining: f.duration(at+".minRemaining", s.MinRemaining, 0)}
 	for i, window := range s.Windows {
 		windows, err := schedule.ParseWindows(window, zone)
 		f.check(index(at+".windows", i), err)
-		p.Calendar.Windows = append(p.Calendar.Windows, windows...)
+		p.Timetable.Windows = append(p.Timetable.Windows, windows...)
 	}
 	for i, spec := range s.Freezes {
 		freeze, err := schedule.ParseFreeze(spec.Name, spec.From, spec.Until, zone)
 		f.check(index(at+".freezes", i), err)
-		p.Calendar.Freezes = append(p.Calendar.Freezes, freeze)
+		p.Timetable.Freezes = append(p.Timetable.Freezes, freeze)
 	}
 }
 

@@ -41,7 +41,7 @@ type Policy struct {
 	Observe bool
 
 	Zone         *time.Location
-	Calendar     schedule.Calendar
+	Timetable    schedule.Timetable
 	FromInstance *expr.Program
 	MaxDeferral  time.Duration
 	NoticePeriod time.Duration

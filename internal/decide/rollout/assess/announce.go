@@ -95,7 +95,7 @@ func (d *Dates) mayMissWindow(item *plan.Item, date Date) bool {
 
 // keptUntil is the last time at which a start keeps a date.
 func (d *Dates) keptUntil(item *plan.Item, order plan.Order, told time.Time) time.Time {
-	closes, _ := d.calendars.Of(item).Open(told)
+	closes, _ := d.timetables.Of(item).Open(told)
 	if closes.IsZero() || order.Skips(v1alpha1.GateWindow) {
 		return told.Add(leastLeeway)
 	}

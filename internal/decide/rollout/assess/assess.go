@@ -32,14 +32,14 @@ type Assessor struct {
 	// FleetSize counts the instances that the policy covers.
 	FleetSize func() int
 
-	calendars *gate.Calendars
-	doubts    func() doubts
+	timetables *gate.Timetables
+	doubts     func() doubts
 }
 
 // New follows later changes of the plan's fleet.
 func New(p *plan.Plan, pol *policy.Policy) *Assessor {
 	a := &Assessor{Plan: p, Policy: pol, Catalog: target.NewCatalog(p, pol), Requests: request.Of(p, pol),
-		calendars: gate.NewCalendars(pol, p.Now)}
+		timetables: gate.NewTimetables(pol, p.Now)}
 	a.Halts = halt.New(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now).Knowing(a.Catalog)
 	a.Failures, a.Waves = failure.NewCounter(p, pol, a.Halts), wave.New(p, pol, a.Catalog, a.Halts)
 	a.Groups = group.New(p, pol, a.Catalog, a.Trouble)

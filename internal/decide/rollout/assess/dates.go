@@ -16,7 +16,7 @@ import (
 
 // Earliest is the first instant at which windows, freezes and the notice period let an order start. It is nil if there is none.
 func (a *Assessor) Earliest(item *plan.Item, order plan.Order) *metav1.Time {
-	return a.calendars.Next(item, order.Skip, plan.Latest(a.Plan.Now, a.noticePeriodEnd(item, order)))
+	return a.timetables.Next(item, order.Skip, plan.Latest(a.Plan.Now, a.noticePeriodEnd(item, order)))
 }
 
 // A Date is when an upgrade can start at the earliest, by all that its assessment holds. It does not know the wait for a slot.
@@ -259,12 +259,12 @@ func (d *Dates) awaitNotice(date *Date, item *plan.Item) {
 
 // inWindow is the first time, from a time on, at which an order may start. A window that has closed by now does not count.
 func (d *Dates) inWindow(item *plan.Item, order plan.Order, from, now time.Time) time.Time {
-	next := plan.TimeOf(d.calendars.Next(item, order.Skip, plan.Latest(from, now)))
+	next := plan.TimeOf(d.timetables.Next(item, order.Skip, plan.Latest(from, now)))
 	if next.IsZero() || next.After(now) {
 		return next
 	}
 	if !order.Skips(v1alpha1.GateWindow) {
-		from = plan.Latest(from, d.calendars.Of(item).Opened(now))
+		from = plan.Latest(from, d.timetables.Of(item).Opened(now))
 	}
-	return plan.TimeOf(d.calendars.Next(item, order.Skip, cmp.Or(from, now)))
+	return plan.TimeOf(d.timetables.Next(item, order.Skip, cmp.Or(from, now)))
 }

@@ -84,14 +84,14 @@ func (d *Dates) startOf(item *plan.Item, order plan.Order) (start upkeepStart) {
 	if slices.Contains(item.Overruled, plan.GoalOf(order.To)) {
 		skip = []v1alpha1.Gate{v1alpha1.GateWindow} // Its own hold has the time of its next window.
 	}
-	next := d.calendars.Next(item, skip, from)
+	next := d.timetables.Next(item, skip, from)
 	if start.unless != nil {
 		next = nil
 	}
 	if task := item.Task(order.To.Task); task != nil && plan.TimeOf(task.DeferralEndsAt).After(d.Plan.Now) &&
 		(next != nil && task.DeferralEndsAt.Before(next) || start.unless != nil && start.unless.Gate == v1alpha1.GateTenantSuspension) {
 		// Its deadline may come before any of the policy's windows.
-		usual := d.calendars.Next(&plan.Item{}, nil, task.DeferralEndsAt.Time)
+		usual := d.timetables.Next(&plan.Item{}, nil, task.DeferralEndsAt.Time)
 		if next == nil || usual.Before(next) {
 			next = usual
 		}
@@ -137,9 +137,9 @@ func (d *Dates) taskStart(item *plan.Item, status v1alpha1.TaskStatus, from time
 	if task == nil || due == nil || d.Halts.Of(v1alpha1.TaskTarget+task.Name) != nil {
 		return time.Time{}
 	}
-	start := plan.TimeOf(cmp.Or(status.NotBefore, d.calendars.Next(item, nil, plan.Latest(due.Time, d.Plan.Now))))
+	start := plan.TimeOf(cmp.Or(status.NotBefore, d.timetables.Next(item, nil, plan.Latest(due.Time, d.Plan.Now))))
 	for turns := 0; task.Every > 0 && !start.IsZero() && start.Before(from) && turns < maxTurnsAhead; turns++ {
-		start = plan.TimeOf(d.calendars.Next(item, nil, d.calendars.NextTurn(item, start, start.Add(d.shortestRun()), task.Every)))
+		start = plan.TimeOf(d.timetables.Next(item, nil, d.timetables.NextTurn(item, start, start.Add(d.shortestRun()), task.Every)))
 	}
 	return start
 }

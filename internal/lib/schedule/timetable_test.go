@@ -11,8 +11,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 )
 
-func calendar(windows string) schedule.Calendar {
-	return schedule.Calendar{Windows: Must(schedule.ParseWindows(windows, nil))}
+func timetable(windows string) schedule.Timetable {
+	return schedule.Timetable{Windows: Must(schedule.ParseWindows(windows, nil))}
 }
 
 // found spells a result for comparison, with "" for none.
@@ -29,9 +29,9 @@ func freeze(from, until string) schedule.Freeze {
 	return Must(schedule.ParseFreeze(from, from, until, nil))
 }
 
-var _ = Describe("a calendar", func() {
+var _ = Describe("a timetable", func() {
 	DescribeTable("is open until", func(windows, now, end string) {
-		Expect(found(calendar(windows).Open(utc(now)))).To(Equal(end))
+		Expect(found(timetable(windows).Open(utc(now)))).To(Equal(end))
 	},
 		Entry("the morning, on Thursday night", "Mon-Fri 21:00-05:00", "2024-06-06 22:49", "2024-06-07 05:00"),
 		Entry("Saturday morning, since Friday", "Mon-Fri 21:00-05:00", "2024-06-08 00:49", "2024-06-08 05:00"),
@@ -51,7 +51,7 @@ var _ = Describe("a calendar", func() {
 		t := utc(from)
 		for _, want := range starts {
 			var ok bool
-			t, ok = calendar(windows).NextAfterCurrent(t)
+			t, ok = timetable(windows).NextAfterCurrent(t)
 			Expect(found(t, ok)).To(Equal(want))
 		}
 	},
@@ -65,16 +65,16 @@ var _ = Describe("a calendar", func() {
 	)
 
 	It("gives each instance its own day after a release on Wednesday", func() {
-		Expect(found(calendar("Sat 02:00+2h").Next(utc("2024-06-05 12:00")))).To(Equal("2024-06-08 02:00"))
-		Expect(found(calendar("Sun 02:00+2h").Next(utc("2024-06-05 12:00")))).To(Equal("2024-06-09 02:00"))
+		Expect(found(timetable("Sat 02:00+2h").Next(utc("2024-06-05 12:00")))).To(Equal("2024-06-08 02:00"))
+		Expect(found(timetable("Sun 02:00+2h").Next(utc("2024-06-05 12:00")))).To(Equal("2024-06-09 02:00"))
 	})
 
 	It("uses the next window when a backup ends after this one", func() {
-		Expect(found(calendar("Sat 02:00+2h").Next(utc("2024-06-08 04:01")))).To(Equal("2024-06-15 02:00"))
+		Expect(found(timetable("Sat 02:00+2h").Next(utc("2024-06-08 04:01")))).To(Equal("2024-06-15 02:00"))
 	})
 
 	It("starts nothing with less than MinRemaining left", func() {
-		c := calendar("02:00-04:00")
+		c := timetable("02:00-04:00")
 		c.MinRemaining = 30 * time.Minute
 		last := utc("2024-06-08 03:30")
 		Expect(found(c.Next(last))).To(Equal("2024-06-08 03:30"))
@@ -84,7 +84,7 @@ var _ = Describe("a calendar", func() {
 	})
 
 	It("waits for the end of overlapping freezes, inside a window", func() {
-		c := calendar("22:00-04:00")
+		c := timetable("22:00-04:00")
 		c.Freezes = []schedule.Freeze{freeze("2026-12-20", "2026-12-31"), freeze("2026-12-24", "2027-01-04")}
 		f, _ := c.Frozen(utc("2026-12-25 00:00"))
 		Expect(f).To(Equal(c.Freezes[1]))
@@ -94,7 +94,7 @@ var _ = Describe("a calendar", func() {
 	})
 
 	It("is always open if it says so, but for freezes", func() {
-		c := schedule.Calendar{Always: true, MinRemaining: time.Hour, Freezes: []schedule.Freeze{freeze("2027-01-02", "2027-01-02")}}
+		c := schedule.Timetable{Always: true, MinRemaining: time.Hour, Freezes: []schedule.Freeze{freeze("2027-01-02", "2027-01-02")}}
 		end, ok := c.Open(utc("2027-01-02 10:00"))
 		Expect(ok).To(BeTrue())
 		Expect(end).To(BeZero())
@@ -103,7 +103,7 @@ var _ = Describe("a calendar", func() {
 	})
 
 	It("is never open without a window", func() {
-		for _, c := range []schedule.Calendar{{}, {Windows: schedule.Windows{{}}}} {
+		for _, c := range []schedule.Timetable{{}, {Windows: schedule.Windows{{}}}} {
 			now := utc("2027-01-01 10:00")
 			Expect(found(c.Open(now)) + found(c.Next(now)) + found(c.NextAfterCurrent(now))).To(BeEmpty())
 		}
@@ -123,7 +123,7 @@ func BenchmarkNext(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	c, now := schedule.Calendar{Windows: windows, MinRemaining: time.Hour}, time.Date(2027, 1, 8, 12, 0, 0, 0, time.UTC)
+	c, now := schedule.Timetable{Windows: windows, MinRemaining: time.Hour}, time.Date(2027, 1, 8, 12, 0, 0, 0, time.UTC)
 	for b.Loop() {
 		c.Next(now)
 	}

@@ -13,11 +13,11 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// Calendars parses and searches each set of windows once, because many instances share one.
-type Calendars struct {
+// Timetables parses and searches each set of windows once, because many instances share one.
+type Timetables struct {
 	policy *policy.Policy
 	now    time.Time
-	known  map[string]*calendar
+	known  map[string]*timetable
 	found  map[search]*metav1.Time
 
 	lastChances map[plan.Deadline]time.Time
@@ -30,15 +30,15 @@ type search struct {
 	from                            int64
 }
 
-// NewCalendars returns the calendars of a policy's instances at one time.
-func NewCalendars(pol *policy.Policy, now time.Time) *Calendars {
-	return &Calendars{policy: pol, now: now, known: map[string]*calendar{}, found: map[search]*metav1.Time{},
+// NewTimetables returns the timetables of a policy's instances at one time.
+func NewTimetables(pol *policy.Policy, now time.Time) *Timetables {
+	return &Timetables{policy: pol, now: now, known: map[string]*timetable{}, found: map[search]*metav1.Time{},
 		lastChances: map[plan.Deadline]time.Time{}}
 }
 
-// A calendar is one set of windows as it stands now.
-type calendar struct {
-	schedule.Calendar
+// A timetable is one set of windows as it stands now.
+type timetable struct {
+	schedule.Timetable
 	err  error
 	open bool
 	// closes is zero unless an open window has an end.
@@ -47,44 +47,44 @@ type calendar struct {
 	next *metav1.Time
 }
 
-func (c *Calendars) of(own string) *calendar {
-	return lookup.Cached(c.known, own, func() *calendar {
-		cal := &calendar{Calendar: c.policy.Calendar}
+func (c *Timetables) of(own string) *timetable {
+	return lookup.Cached(c.known, own, func() *timetable {
+		table := &timetable{Timetable: c.policy.Timetable}
 		if own != "" {
-			cal.Always = false
-			cal.Windows, cal.err = schedule.ParseWindows(own, c.policy.Zone)
+			table.Always = false
+			table.Windows, table.err = schedule.ParseWindows(own, c.policy.Zone)
 		}
-		if cal.err == nil {
-			cal.closes, cal.open = cal.Open(c.now)
-			cal.next = found(cal.Next(c.now))
+		if table.err == nil {
+			table.closes, table.open = table.Open(c.now)
+			table.next = found(table.Next(c.now))
 		}
-		return cal
+		return table
 	})
 }
 
-// Of is the calendar that applies to an instance. It is never open if the instance's own window is unreadable.
-func (c *Calendars) Of(item *plan.Item) schedule.Calendar {
+// Of is the timetable that applies to an instance. It is never open if the instance's own window is unreadable.
+func (c *Timetables) Of(item *plan.Item) schedule.Timetable {
 	if item.Overdue {
-		return c.policy.Calendar
+		return c.policy.Timetable
 	}
-	if cal := c.of(item.Facts.Window.Value); cal.err == nil && item.Facts.Window.Known() {
-		return cal.Calendar
+	if table := c.of(item.Facts.Window.Value); table.err == nil && item.Facts.Window.Known() {
+		return table.Timetable
 	}
-	return schedule.Calendar{}
+	return schedule.Timetable{}
 }
 
 // Next is the first instant, from a time on, at which windows and freezes let an order start. It is nil if there is none.
-func (c *Calendars) Next(item *plan.Item, skip []v1alpha1.Gate, from time.Time) *metav1.Time {
+func (c *Timetables) Next(item *plan.Item, skip []v1alpha1.Gate, from time.Time) *metav1.Time {
 	key := search{item.Facts.Window, item.Overdue, slices.Contains(skip, v1alpha1.GateWindow), slices.Contains(skip, v1alpha1.GateFreeze), from.UnixNano()}
 	return lookup.Cached(c.found, key, func() *metav1.Time {
-		cal := c.Of(item)
+		table := c.Of(item)
 		if key.skipWindow {
-			cal = schedule.Calendar{Always: true, Freezes: c.policy.Calendar.Freezes}
+			table = schedule.Timetable{Always: true, Freezes: c.policy.Timetable.Freezes}
 		}
 		if key.skipFreeze {
-			cal.Freezes = nil
+			table.Freezes = nil
 		}
-		return found(cal.Next(from))
+		return found(table.Next(from))
 	})
 }
 

@@ -15,8 +15,8 @@ const (
 	retryWhenAlwaysOpen = time.Hour
 )
 
-// A Calendar says when runs may start. The zero Calendar is never open.
-type Calendar struct {
+// A Timetable says when runs may start. The zero Timetable is never open.
+type Timetable struct {
 	// Always is open at all times; Windows and MinRemaining then do not count.
 	Always  bool
 	Windows Windows
@@ -28,7 +28,7 @@ type Calendar struct {
 // Open reports whether t is in a window, whatever the freezes and MinRemaining
 // say, and when that window ends. Windows that touch or overlap count as one.
 // Under Always the end is zero.
-func (c Calendar) Open(t time.Time) (end time.Time, ok bool) {
+func (c Timetable) Open(t time.Time) (end time.Time, ok bool) {
 	if c.Always {
 		return time.Time{}, true
 	}
@@ -40,7 +40,7 @@ func (c Calendar) Open(t time.Time) (end time.Time, ok bool) {
 }
 
 // Opened is when the window began that is open at t. It is zero if none is, and under Always.
-func (c Calendar) Opened(t time.Time) time.Time {
+func (c Timetable) Opened(t time.Time) time.Time {
 	if start := newSweep(c.Windows).opening(t.Unix()); !c.Always && start <= t.Unix() {
 		return time.Unix(start, 0).UTC()
 	}
@@ -48,7 +48,7 @@ func (c Calendar) Opened(t time.Time) time.Time {
 }
 
 // Last is the last time between from and until at which a window becomes usable. It reports false if there is none.
-func (c Calendar) Last(from, until time.Time) (last time.Time, found bool) {
+func (c Timetable) Last(from, until time.Time) (last time.Time, found bool) {
 	for next, ok := c.Next(from); ok && !next.After(until); next, ok = c.NextAfterCurrent(next) {
 		last, found = next, true
 	}
@@ -56,7 +56,7 @@ func (c Calendar) Last(from, until time.Time) (last time.Time, found bool) {
 }
 
 // Frozen returns the freeze that covers t; of several, the one that ends last.
-func (c Calendar) Frozen(t time.Time) (freeze Freeze, ok bool) {
+func (c Timetable) Frozen(t time.Time) (freeze Freeze, ok bool) {
 	for _, f := range c.Freezes {
 		if !t.Before(f.Start) && t.Before(f.End) && (!ok || f.End.After(freeze.End)) {
 			freeze, ok = f, true
@@ -68,7 +68,7 @@ func (c Calendar) Frozen(t time.Time) (freeze Freeze, ok bool) {
 // Next returns the earliest instant, from t on, at which a run may start: open,
 // not frozen, and at least MinRemaining before the window's end. It reports
 // false if there is none within Horizon.
-func (c Calendar) Next(t time.Time) (time.Time, bool) {
+func (c Timetable) Next(t time.Time) (time.Time, bool) {
 	s, needed := newSweep(c.Windows), max(c.MinRemaining, 0)
 	for limit := t.Add(Horizon); !t.After(limit); {
 		if f, ok := c.Frozen(t); ok {
@@ -97,7 +97,7 @@ func (c Calendar) Next(t time.Time) (time.Time, bool) {
 // NextAfterCurrent is Next from the first time after t that a window starts,
 // which is when a failed attempt may be repeated. Under Always it is Next from
 // an hour after t.
-func (c Calendar) NextAfterCurrent(t time.Time) (time.Time, bool) {
+func (c Timetable) NextAfterCurrent(t time.Time) (time.Time, bool) {
 	if c.Always {
 		return c.Next(t.Add(retryWhenAlwaysOpen))
 	}
