@@ -113,6 +113,7 @@ func New(o Options) *Function {
 		v1alpha1.KindReport:          define(false, reportstep.Step{Metrics: o.Metrics, Idle: o.Idle}.Run),
 		v1alpha1.KindNotify:          define(false, notifystep.Step{Policies: policies, Metrics: o.Metrics}.Run),
 
+		v1alpha1.KindCheckCalendars:    define(false, selection.CheckCalendars),
 		v1alpha1.KindMakeOperations:    define(false, operationsstep.Make{Policies: policies}.Run),
 		v1alpha1.KindComposeOperations: define(false, operationsstep.Compose),
 	}}
@@ -182,7 +183,7 @@ func (f *Function) Input(o *cluster.Object) (kind string, input any, err error) 
 func (f *Function) run(ctx context.Context, c *step.Call, via carrier, kind string, input any) error {
 	def := f.steps[kind]
 	// These have no plan.
-	if kind == v1alpha1.KindNotify || kind == v1alpha1.KindMakeOperations || kind == v1alpha1.KindComposeOperations {
+	if slices.Contains([]string{v1alpha1.KindNotify, v1alpha1.KindCheckCalendars, v1alpha1.KindMakeOperations, v1alpha1.KindComposeOperations}, kind) {
 		return def.run(ctx, c, input)
 	}
 	if kind != v1alpha1.KindSelect {

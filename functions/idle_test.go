@@ -38,7 +38,7 @@ var _ = Describe("A tick of a large fleet", Label("large"), Ordered, func() {
 	endsEarly := func(spec opsv1alpha1.OperationSpec) bool {
 		w.Store.Put(parse(`{apiVersion: ops.crossplane.io/v1alpha1, kind: Operation, metadata: {name: tick, labels: {%s: %s}}, spec: %s}`,
 			pipeline.LabelCronOperation, pipeline.TickName("redis"), Must(json.Marshal(spec))))
-		defer w.Store.Delete(w.list(cluster.Operation)[0])
+		defer w.Store.Delete(Must(w.Store.Get(cluster.Operation, "", "tick")))
 		// The step of another function changes nothing here.
 		spec.Pipeline = slices.DeleteFunc(slices.Clone(spec.Pipeline), func(s opsv1alpha1.PipelineStep) bool { return s.Input == nil })
 		ended := w.apply(spec).Output.Idle
@@ -78,6 +78,19 @@ var _ = Describe("A tick of a large fleet", Label("large"), Ordered, func() {
 		w.decide("halt: [{target: 9.9.9}]")
 		Expect(idle()).To(BeFalse())
 		Eventually(idle).Should(BeTrue())
+	})
+
+	It("is a full pass as soon as a calendar comes, is edited or goes", func() {
+		for _, change := range []func(){
+			func() { w.calendar("company", "rest: 1m") },
+			func() { w.calendar("company", "rest: 2m") },
+			func() { w.Store.Delete(w.list(cluster.Calendar)[0]) },
+		} {
+			Expect(fullPasses(4)).To(BeNumerically("<", 4))
+			Expect(idle()).To(BeTrue())
+			change()
+			Expect(idle()).To(BeFalse())
+		}
 	})
 
 	It("is a full pass in a pipeline that has a foreign step, or that is not shown its Operation", func() {

@@ -22,7 +22,7 @@ mv "$out"/package/input/*_maintenance*.yaml "$out/operations/install/crds"
 chart=$out/operations/chart/generated
 rm -rf "$chart"
 mkdir -p "$chart"
-cp -R "$out"/operations/install/crds operations/install/{binding,function,rbac,runtime}.yaml operations/admission/{version,names}.yaml \
+cp -R "$out"/operations/install/crds operations/install/{binding,calendars,function,rbac,runtime}.yaml operations/admission/{version,names}.yaml \
   operations/monitoring/{alerts.yaml,podmonitor.yaml,dashboard.json} "$chart"
 
 go build -o bin/ ./cmd/kubectl-maintenance

@@ -1,4 +1,4 @@
-// Package v1alpha1 holds the policy, the fleet, the record, the outbox and the
+// Package v1alpha1 holds the policy, the calendar, the fleet, the record, the outbox and the
 // inputs of the pipeline steps.
 //
 // +kubebuilder:object:generate=true
@@ -21,10 +21,11 @@ const (
 
 // The kinds that are stored in the cluster.
 const (
-	KindPolicy = "MaintenancePolicy"
-	KindFleet  = "MaintenanceFleet"
-	KindRecord = "MaintenanceRecord"
-	KindOutbox = "MaintenanceOutbox"
+	KindPolicy   = "MaintenancePolicy"
+	KindCalendar = "MaintenanceCalendar"
+	KindFleet    = "MaintenanceFleet"
+	KindRecord   = "MaintenanceRecord"
+	KindOutbox   = "MaintenanceOutbox"
 	// KindOperationSet is the composite whose composed resources are one policy's Operations. The Helm chart defines it.
 	KindOperationSet = "MaintenanceOperationSet"
 )
@@ -72,6 +73,7 @@ var GroupVersion = schema.GroupVersion{Group: Group, Version: Version}
 func AddToScheme(s *runtime.Scheme) error {
 	s.AddKnownTypes(GroupVersion,
 		&MaintenancePolicy{}, &MaintenancePolicyList{},
+		&MaintenanceCalendar{}, &MaintenanceCalendarList{},
 		&MaintenanceFleet{}, &MaintenanceFleetList{},
 		&MaintenanceRecord{}, &MaintenanceRecordList{},
 		&MaintenanceOutbox{}, &MaintenanceOutboxList{})

@@ -148,6 +148,9 @@ type FleetStatus struct {
 	// +optional
 	LastValidPolicy LastValidPolicy `json:"lastValidPolicy,omitzero"`
 
+	// +optional
+	Calendars FleetCalendars `json:"calendars,omitzero"`
+
 	// Requests are the hotfixes, rollbacks and restores that one-off Operations stored.
 	// +optional
 	Requests []Request `json:"requests,omitempty"`
@@ -249,6 +252,9 @@ type Slot struct {
 	// Groups are those that the instance was in when it got the slot, by spread.
 	// +optional
 	Groups map[string]string `json:"groups,omitempty"`
+	// SharedGroups are those of calendars that it was in then, as "calendar/spread/group".
+	// +optional
+	SharedGroups []string `json:"sharedGroups,omitempty"`
 	// From lets a run be rolled back although its record was lost.
 	// +optional
 	From Values `json:"from,omitzero"`

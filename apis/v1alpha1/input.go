@@ -22,6 +22,9 @@ const (
 // KindNotify is the input of the one step that has a pipeline to itself.
 const KindNotify = "Notify"
 
+// KindCheckCalendars is the input of the step whose success shows that Crossplane can read calendars.
+const KindCheckCalendars = "CheckCalendars"
+
 // The inputs of the two steps that make the policies' Operations in the cluster.
 const (
 	KindMakeOperations    = "MakeOperations"
@@ -35,6 +38,8 @@ const (
 	RequirementOperations = "operations"
 	RequirementWatched    = "ops.crossplane.io/watched-resource"
 	RequirementOutbox     = "outbox"
+	// RequirementCalendarChecks are the Operations that have tried to read the calendars.
+	RequirementCalendarChecks = "calendar-checks"
 	// RequirementRole is Crossplane's own ClusterRole.
 	RequirementRole = "crossplane-role"
 	// RequirementBoundRole is the ClusterRole that collects our roles, for a Crossplane whose own does not.
@@ -172,6 +177,14 @@ type MakeOperations struct {
 // ComposeOperations is the one step of the Composition of a MaintenanceOperationSet.
 // +kubebuilder:object:root=true
 type ComposeOperations struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+}
+
+// CheckCalendars lists the calendars. A tick asks for them only while this succeeds, because it would fail without their CRD,
+// and hang without the right. It has a pipeline to itself.
+// +kubebuilder:object:root=true
+type CheckCalendars struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 }

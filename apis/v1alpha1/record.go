@@ -109,6 +109,8 @@ type RecordStatus struct {
 	// BehindSince is when the instance got the target that it waits for.
 	BehindSince *metav1.Time `json:"behindSince,omitempty"`
 
+	// YieldedAt is when it first let another policy go ahead in a calendar's group, since its last run.
+	YieldedAt *metav1.Time `json:"yieldedAt,omitempty"`
 	// SuspendedSince is when the suspension that stands began.
 	SuspendedSince *metav1.Time `json:"suspendedSince,omitempty"`
 

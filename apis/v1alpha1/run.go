@@ -108,6 +108,10 @@ type Run struct {
 	// Deadline is when the phase fails.
 	Deadline metav1.Time `json:"deadline"`
 
+	// SharedGroups are those of calendars in which the run keeps other policies waiting, as "calendar/spread/group".
+	// +optional
+	SharedGroups []string `json:"sharedGroups,omitempty"`
+
 	// EvidenceFrom is the earliest time at which the last write can have landed.
 	// +optional
 	EvidenceFrom metav1.Time `json:"evidenceFrom,omitzero"`

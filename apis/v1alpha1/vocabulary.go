@@ -67,6 +67,7 @@ const (
 const (
 	ReasonWindowClosed    Reason = "WindowClosed"
 	ReasonFrozen          Reason = "Frozen"
+	ReasonResting         Reason = "Resting"
 	ReasonNoticePeriod    Reason = "NoticePeriod"
 	ReasonInvalidWindow   Reason = "InvalidWindow"
 	ReasonUnhealthy       Reason = "Unhealthy"
@@ -124,6 +125,8 @@ const ReasonHookRunning Reason = "HookRunning"
 // Why a whole fleet stands still.
 const (
 	ReasonInvalidPolicy      Reason = "InvalidPolicy"
+	ReasonInvalidCalendar    Reason = "InvalidCalendar"
+	ReasonCalendarUnreadable Reason = "CalendarUnreadable"
 	ReasonPolicyMissing      Reason = "PolicyMissing"
 	ReasonPipelineIncomplete Reason = "PipelineIncomplete"
 	ReasonMetricsUnavailable Reason = "MetricsUnavailable"
@@ -182,6 +185,7 @@ type Gate string
 const (
 	GateWindow           Gate = "Window"
 	GateFreeze           Gate = "Freeze"
+	GateRest             Gate = "Rest"
 	GateNotice           Gate = "Notice"
 	GateMinimumAge       Gate = "MinimumAge"
 	GateWaves            Gate = "Waves"
@@ -208,6 +212,7 @@ const (
 	GateSuspendWhen Gate = "SuspendWhen"
 	GateTarget      Gate = "Target"
 	GateRequest     Gate = "Request"
+	GateCalendar    Gate = "Calendar"
 	GateBudget      Gate = "Budget"
 	GateExternal    Gate = "External"
 	GateOtherPolicy Gate = "OtherPolicy"

@@ -28,9 +28,9 @@ func hasOnlyOurSteps(c *step.Call) (shown bool) {
 	return shown
 }
 
-// skipIfIdle ends a tick that the last full pass still speaks for. A watch may have begun a run since, or a Function may have
-// changed. Both leave the fleet as it is.
-func (s Step) skipIfIdle(c *step.Call) error {
+// skipIfIdle ends a tick that the last full pass still speaks for. A watch may have begun a run since, or a Function or
+// a calendar may have changed. Those leave the fleet as it is. Pending is the error of the calendars.
+func (s Step) skipIfIdle(c *step.Call, calendarEdited bool, pending error) error {
 	p := c.Plan
 	// Another replica may have begun a full pass in this very step.
 	if !p.SkipIdle || !p.Can.Oversee() || c.HasListed(cluster.Policy) || !s.Idle.Covers(p) {
@@ -38,7 +38,7 @@ func (s Step) skipIfIdle(c *step.Call) error {
 	}
 	inFlight, err := c.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: p.Policy.Name, v1alpha1.LabelInFlight: "true"})
 	changed, errFunctions := gather.FunctionsChanged(p, c)
-	if err = cmp.Or(err, errFunctions); changed || step.First(inFlight) != nil {
+	if err = cmp.Or(err, errFunctions, pending); changed || calendarEdited || step.First(inFlight) != nil {
 		s.Idle.Note(p, time.Time{})
 	} else if err == nil {
 		p.StandStill("", "")

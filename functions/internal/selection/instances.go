@@ -23,8 +23,9 @@ const maxLookups = 500
 // A reader gathers instances, their composites and their records.
 type reader struct {
 	*step.Call
-	gatherer *gather.Gatherer
-	kind     v1alpha1.TypeRef
+	gatherer  *gather.Gatherer
+	calendars gather.Calendars
+	kind      v1alpha1.TypeRef
 	// composites is filled only when the whole fleet is read.
 	composites        map[string]*cluster.Object
 	compositesPending error
@@ -38,8 +39,8 @@ type reader struct {
 	cameBack, tookOver bool
 }
 
-func newReader(c *step.Call) (*reader, error) {
-	r := &reader{Call: c, kind: c.Policy.Spec.Instances.TypeRef, cameBack: cameBack(c.Plan, c.Policy)}
+func newReader(c *step.Call, calendars gather.Calendars) (*reader, error) {
+	r := &reader{Call: c, calendars: calendars, kind: c.Policy.Spec.Instances.TypeRef, cameBack: cameBack(c.Plan, c.Policy)}
 	if known := c.Plan.Fleet.Status.Composite; known != nil && cluster.GVK(known.Claim) != cluster.GVK(r.kind) {
 		c.Plan.Fleet.Status.Composite = nil
 	}
@@ -51,7 +52,7 @@ func newReader(c *step.Call) (*reader, error) {
 			others = append(others, other)
 		}
 	}
-	r.gatherer = gather.New(c.Plan, c.Policy, others, c)
+	r.gatherer = gather.New(c.Plan, c.Policy, others, calendars, c)
 	// A forecast runs one policy alone, so the runs of others would never end in it.
 	if c.Memo == nil {
 		err = cmp.Or(err, r.gatherer.Neighbours.Read())

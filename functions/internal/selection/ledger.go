@@ -17,6 +17,11 @@ import (
 // defaultRetryLimit is Crossplane's.
 const defaultRetryLimit = 5
 
+// isLater is true of any Operation if the other is nil.
+func isLater(op, than *opsv1alpha1.Operation) bool {
+	return than == nil || cmp.Or(op.CreationTimestamp.Compare(than.CreationTimestamp.Time), cmp.Compare(op.Name, than.Name)) >= 0
+}
+
 // readLedger learns from the last attempt of the tick that got as far as Report.
 func readLedger(c *step.Call) ledger.Ledger {
 	objects, _ := c.Given(v1alpha1.RequirementOperations)
@@ -24,7 +29,7 @@ func readLedger(c *step.Call) ledger.Ledger {
 	var left *ledger.Ledger
 	for object := range objects {
 		op, err := cluster.As[opsv1alpha1.Operation](object)
-		if err != nil || latest != nil && cmp.Or(op.CreationTimestamp.Compare(latest.CreationTimestamp.Time), cmp.Compare(op.Name, latest.Name)) < 0 {
+		if err != nil || !isLater(op, latest) {
 			continue
 		}
 		if out, ok := report.OutputOf(op); ok && out.Ledger != nil {

@@ -52,10 +52,14 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 		p.Can.Query, p.Can.AssumeMetrics, p.Can.AssumeSuccess = false, true, c.RehearsalEnds != nil
 		p.RehearsalEnds = c.RehearsalEnds
 	}
-	if err := s.readPolicy(c); err != nil || p.Standstill != nil {
+	policyLabels, err := s.readPolicy(c)
+	if err != nil || p.Standstill != nil {
 		return err
 	}
-	if err := s.skipIfIdle(c); err != nil || p.Idle {
+	before := p.Fleet.Status.Calendars
+	calendars, pending := s.readCalendars(c, policyLabels)
+	edited := before.Read != p.Fleet.Status.Calendars.Read || before.Digest != p.Fleet.Status.Calendars.Digest
+	if err := s.skipIfIdle(c, edited, pending); err != nil || p.Idle {
 		return err
 	}
 	_, probed := c.Given(pipeline.ProbeName(cluster.Record)) // A preview has no probe, and runs no foreign step.
@@ -67,13 +71,14 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 		}
 	}
 	p.Ledger = readLedger(c)
-	r, err := newReader(c)
-	if !p.Can.SeeFleet {
-		err = cmp.Or(r.readOne(step.First(watched)), r.addArrivals(), err)
+	r, err := newReader(c, calendars)
+	r.askAboutOthers()
+	if pending = cmp.Or(pending, err); !p.Can.SeeFleet {
+		pending = cmp.Or(r.readOne(step.First(watched)), r.addArrivals(), pending)
 	} else {
-		err = r.readAll(err)
+		pending = r.readAll(pending)
 	}
-	if err != nil {
+	if err := cmp.Or(pending, r.readOthers()); err != nil {
 		return err
 	}
 	s.Metrics.Policies(r.policies)
@@ -105,18 +110,19 @@ func resumeRuns(c *step.Call) {
 	}
 }
 
-func (s Step) readPolicy(c *step.Call) error {
+// readPolicy returns the labels by which calendars select the policy.
+func (s Step) readPolicy(c *step.Call) (policyLabels map[string]string, _ error) {
 	p := c.Plan
 	object, errPolicy := c.Fresh(v1alpha1.RequirementPolicy, cluster.Policy, p.Policy.Name)
 	fleet, errFleet := c.Fresh(v1alpha1.RequirementFleet, cluster.Fleet, p.Policy.Name)
 	if err := cmp.Or(errPolicy, errFleet); err != nil {
-		return err
+		return nil, err
 	}
 	if object == nil || object.GetDeletionTimestamp() != nil {
 		p.StandStill(v1alpha1.ReasonPolicyMissing, fmt.Sprintf("there is no MaintenancePolicy %q; apply it, or delete its Operations", p.Policy.Name))
 	}
 	if err := c.SetFleet(fleet); err != nil || p.Standstill != nil {
-		return err
+		return nil, err
 	}
 	p.Policy.UID = object.GetUID()
 	stored, err := cluster.As[v1alpha1.MaintenancePolicy](object)
@@ -128,7 +134,7 @@ func (s Step) readPolicy(c *step.Call) error {
 	}
 	if err != nil {
 		if goOnWith(c, s.Policies.LastValid(p.Policy.Name, p.Fleet.Status, p.Policy.Spec), err.Error()); p.Standstill != nil {
-			return nil
+			return nil, nil //nolint:nilnil // The plan stands still.
 		}
 	}
 	p.Unprobed = unprobed(c)
@@ -146,7 +152,7 @@ func (s Step) readPolicy(c *step.Call) error {
 		reason == v1alpha1.ReasonInvalidPolicy && err == nil):
 		p.StandStill(reason, "a watch waits for a tick that works")
 	}
-	return nil
+	return object.GetLabels(), nil
 }
 
 // unprobed lists the kinds that the policy has come to need since its pipeline was made.

@@ -124,7 +124,7 @@ func (s *simulator) nextWindow(p *plan.Plan, waiting []*plan.Item) time.Time {
 	}
 	slices.SortFunc(waiting, func(a, b *plan.Item) int { return a.Status.NextWindow.Compare(b.Status.NextWindow.Time) })
 	first := waiting[0].Status.NextWindow.Time
-	chosen, latest, timetables := first, first.Add(s.slack), gate.NewTimetables(s.policy, p.Now)
+	chosen, latest, timetables := first, first.Add(s.slack), gate.NewTimetables(p, s.policy)
 	for _, item := range waiting {
 		opens := item.Status.NextWindow.Time
 		if s.slack == 0 || opens.After(latest) {

@@ -68,7 +68,7 @@ func (s *simulator) nextOpening(p *plan.Plan) (first time.Time) {
 	if !slices.ContainsFunc(s.policy.Tasks, func(t policy.Task) bool { return t.When.Reads(expr.Now) }) {
 		return first
 	}
-	timetables, known := gate.NewTimetables(s.policy, p.Now), map[string]time.Time{}
+	timetables, known := gate.NewTimetables(p, s.policy), map[string]time.Time{}
 	for _, item := range p.Items {
 		first = earliest(first, lookup.Cached(known, item.Facts.Window.Value, func() time.Time {
 			next, _ := timetables.Of(item).NextAfterCurrent(s.now)

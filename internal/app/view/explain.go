@@ -153,7 +153,7 @@ func (e explainer) clear(row plan.Gate) (Verdict, string) {
 	pol, item, to := e.policy, e.item, plan.Describe(e.order.To)
 	name, run := row.Name, item.Status.Run
 	switch {
-	case !row.Used(&pol.Spec):
+	case !row.Used(&pol.Spec, item):
 		return Off, ""
 	case e.order.Skips(name), name == v1alpha1.GateTenantSuspension && item.Overdue && !plan.IsUpkeep(e.order.To):
 		return Skipped, "it does not apply to this run"
@@ -193,7 +193,7 @@ func (e explainer) clear(row plan.Gate) (Verdict, string) {
 		if slices.Contains(item.Overruled, plan.GoalOf(e.order.To)) {
 			return Pass, "open for this task, because of its deadline"
 		}
-		if end, _ := gate.NewTimetables(pol, e.plan.Now).Of(item).Open(e.plan.Now); !end.IsZero() {
+		if end, _ := gate.NewTimetables(e.plan, pol).Of(item).Open(e.plan.Now); !end.IsZero() {
 			return Pass, "open until " + text.Time(end)
 		}
 		return Pass, "open"

@@ -71,7 +71,8 @@ func (e explainer) unblock(hold plan.Hold) string {
 		if hold.Gate == v1alpha1.GateWindow {
 			return advice.Retry(e.policy, e.item)
 		}
-	case v1alpha1.ReasonWindowClosed, v1alpha1.ReasonFrozen, v1alpha1.ReasonNoticePeriod, v1alpha1.ReasonEarlierWave, v1alpha1.ReasonTooYoung:
+	case v1alpha1.ReasonWindowClosed, v1alpha1.ReasonFrozen, v1alpha1.ReasonNoticePeriod, v1alpha1.ReasonEarlierWave, v1alpha1.ReasonTooYoung,
+		v1alpha1.ReasonResting:
 		// Skipping one of these is no step to suggest.
 		unsafe := slices.ContainsFunc(e.holds, func(h plan.Hold) bool {
 			// A suspension has a command of its own, which comes first.
@@ -97,7 +98,7 @@ func (e explainer) stopped(name string) bool {
 }
 
 // hurried are the gates that only time would open.
-var hurried = []v1alpha1.Gate{v1alpha1.GateWaves, v1alpha1.GateNotice, v1alpha1.GateFreeze, v1alpha1.GateWindow}
+var hurried = []v1alpha1.Gate{v1alpha1.GateWaves, v1alpha1.GateNotice, v1alpha1.GateFreeze, v1alpha1.GateRest, v1alpha1.GateWindow}
 
 // hotfix skips those gates, and the ones that the order skips already. It hurries no target that is stopped.
 func (e explainer) hotfix(hold plan.Hold) string {
@@ -109,8 +110,10 @@ func (e explainer) hotfix(hold plan.Hold) string {
 		return ""
 	}
 	if plan.IsUpkeep(to) {
-		if slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Gate == v1alpha1.GateFreeze }) {
-			skip = append(skip, v1alpha1.GateFreeze)
+		for _, gate := range []v1alpha1.Gate{v1alpha1.GateFreeze, v1alpha1.GateRest} {
+			if slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Gate == gate }) {
+				skip = append(skip, gate)
+			}
 		}
 		if e.stopped(string(plan.GoalOf(to))) {
 			return ""
@@ -128,7 +131,7 @@ func (e explainer) hotfix(hold plan.Hold) string {
 			continue
 		}
 		// What is too young has not been put before the other gates yet.
-		if hold.Reason == v1alpha1.ReasonTooYoung && row.Used(&e.policy.Spec) || slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Gate == row.Name }) {
+		if hold.Reason == v1alpha1.ReasonTooYoung && row.Used(&e.policy.Spec, e.item) || slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Gate == row.Name }) {
 			skip = append(skip, row.Name)
 		}
 	}

@@ -23,7 +23,7 @@ func (c *Timetables) Deferral(item *plan.Item) (due time.Time, lead time.Duratio
 	}
 	due = item.Status.BehindSince.Add(pol.MaxDeferral)
 	if fix := cmp.Or(item.Exposure, &plan.Exposure{}).Fixable; fix != nil {
-		last := c.lastChance(*fix)
+		last := c.lastChance(item, *fix)
 		// Nothing is announced during a suspension, so the notice period comes after it.
 		if item.HeldBy(v1alpha1.GateTenantSuspension) && !slices.Contains(pol.Advisories().Skip, v1alpha1.GateNotice) {
 			last = last.Add(-pol.NoticePeriod)
@@ -35,13 +35,13 @@ func (c *Timetables) Deferral(item *plan.Item) (due time.Time, lead time.Duratio
 	return due, leadOf(pol.MaxDeferral), ""
 }
 
-// timeForFix is what a fix needs before its deadline: for its turn in the queue, its backup and its verification.
-const timeForFix = 2 * time.Hour
+// TimeForFix is what a fix needs before its deadline: for its turn in the queue, its backup and its verification.
+const TimeForFix = 2 * time.Hour
 
 // lastChance is when the last of the policy's windows opens in which a fix is in time. Without one, it is the deadline.
-func (c *Timetables) lastChance(fix plan.Deadline) time.Time {
-	return lookup.Cached(c.lastChances, fix, func() time.Time {
-		if last, ok := c.policy.Timetable.Last(fix.At.Add(-fix.Within), fix.At.Add(-min(timeForFix, fix.Within/2))); ok {
+func (c *Timetables) lastChance(item *plan.Item, fix plan.Deadline) time.Time {
+	return lookup.Cached(c.lastChances, chance{fix, item.Facts.Calendars}, func() time.Time {
+		if last, ok := c.usual(item).Last(fix.At.Add(-fix.Within), fix.At.Add(-min(TimeForFix, fix.Within/2))); ok {
 			return last
 		}
 		return fix.At

@@ -47,7 +47,7 @@ func (c *checker) taskDeadlines(item *plan.Item, own *timetable) {
 		if task.Deadline == nil || !suspended && item.Facts.Window.Value == "" && item.Facts.Window.Known() {
 			continue
 		}
-		last := c.timetables.lastChance(plan.Deadline{At: task.Deadline.Time, Within: task.Deadline.Sub(task.DueSince.Time)})
+		last := c.timetables.lastChance(item, plan.Deadline{At: task.Deadline.Time, Within: task.Deadline.Sub(task.DueSince.Time)})
 		if !suspended && own.next != nil && own.next.Time.Before(last) {
 			continue
 		}
@@ -66,7 +66,7 @@ func (c *checker) taskDeadlines(item *plan.Item, own *timetable) {
 
 // overrule lets a task start in the policy's window, as well as in the instance's own.
 func (c *checker) overrule(item *plan.Item, task v1alpha1.Values, own *timetable) {
-	goal, usual := plan.GoalOf(task), c.timetables.of("")
+	goal, usual := plan.GoalOf(task), c.timetables.usual(item)
 	item.Overruled = append(item.Overruled, goal)
 	item.HoldFor(goal, c.afterSetback(item.SetbackOf(task), usual, goal))
 	inOwn, inUsual := c.closed(own), c.closed(usual)

@@ -3,7 +3,6 @@ package gate
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +18,7 @@ import (
 
 // CheckWindow holds the instances that may not be changed now.
 func CheckWindow(p *plan.Plan, pol *policy.Policy) {
-	c := checker{plan: p, policy: pol, timetables: NewTimetables(pol, p.Now),
+	c := checker{plan: p, policy: pol, timetables: NewTimetables(p, pol),
 		usual: text.Clip(cmp.Or(strings.Join(pol.Spec.Schedule.Windows, "; "), "always"), text.MaxQuoted)}
 	for _, item := range p.Items {
 		if !item.Facts.Unselected {
@@ -38,17 +37,20 @@ type checker struct {
 
 func (c *checker) check(item *plan.Item) {
 	c.deferral(item)
-	table := c.timetables.of(item.Facts.Window.Value)
+	table := c.timetables.own(item)
 	fault := item.Facts.Window.Fault
 	if table.err != nil {
 		fault = "the instance's own window: " + table.err.Error()
 	}
 	if item.Overdue {
-		table, fault = c.timetables.of(""), ""
+		table, fault = c.timetables.usual(item), ""
 	}
 	c.noteWindow(item)
-	if freeze, frozen := c.policy.Timetable.Frozen(c.plan.Now); frozen && item.Wants() {
-		item.Hold(v1alpha1.GateFreeze, v1alpha1.ReasonFrozen, fmt.Sprintf("the freeze %s lasts until %s", text.Quote(freeze.Name), text.Time(freeze.End)))
+	if freeze, frozen := table.Frozen(c.plan.Now); frozen && item.Wants() {
+		item.Hold(v1alpha1.GateFreeze, v1alpha1.ReasonFrozen, freeze.String()+" lasts until "+text.Time(freeze.End))
+	}
+	if broken := c.plan.CalendarFault; broken != nil && item.Wants() {
+		item.Hold(v1alpha1.GateCalendar, broken.Reason, broken.ForTenant)
 	}
 	if fault != "" {
 		item.Hold(v1alpha1.GateWindow, v1alpha1.ReasonInvalidWindow, fault)

@@ -133,15 +133,21 @@ func (ms *Metrics) answerByMetrics(item *plan.Item, m *measured, answer *plan.An
 // maxGroupName is as long as a label's value.
 const maxGroupName = 63
 
+func groupName(evaluated string) string {
+	name := strings.TrimSpace(evaluated)
+	if len(name) > maxGroupName {
+		return text.Clip(name, maxGroupName/2) + "-" + names.Hash(name)
+	}
+	return name
+}
+
 // readGroups finds the instance's group and its place there, for each spread. A group that cannot be read stays as the record has it.
 func (g *Gatherer) readGroups(item *plan.Item, s subject) {
 	stored := item.Status.Groups
 	item.Status.Groups = nil
 	for i, spread := range g.Policy.Rollout.Spread {
 		group, err := spread.By.String(s.vars)
-		if group = strings.TrimSpace(group); len(group) > maxGroupName {
-			group = text.Clip(group, maxGroupName/2) + "-" + names.Hash(group)
-		}
+		group = groupName(group)
 		var place int64
 		if err != nil {
 			group = stored[spread.Name]

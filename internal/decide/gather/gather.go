@@ -32,10 +32,11 @@ const (
 
 // A scope is the Operation that every part of a Gatherer reads for.
 type scope struct {
-	Plan     *plan.Plan
-	Policy   *policy.Policy
-	Requests []request.Live
-	reader   cluster.Reader
+	Plan      *plan.Plan
+	Policy    *policy.Policy
+	Requests  []request.Live
+	reader    cluster.Reader
+	calendars Calendars
 	// slotsOf and slotIDs index the fleet's slots, so that no instance has to look through them all.
 	slotsOf map[types.UID][]v1alpha1.Slot
 	slotIDs sets.Set[string]
@@ -56,8 +57,8 @@ type Gatherer struct {
 }
 
 // New returns the Gatherer of a plan that has its fleet and its ledger. All are the policies of the cluster.
-func New(p *plan.Plan, pol *policy.Policy, all []*v1alpha1.MaintenancePolicy, reader cluster.Reader) *Gatherer {
-	sc := scope{Plan: p, Policy: pol, Requests: request.Of(p, pol), reader: reader,
+func New(p *plan.Plan, pol *policy.Policy, all []*v1alpha1.MaintenancePolicy, calendars Calendars, reader cluster.Reader) *Gatherer {
+	sc := scope{Plan: p, Policy: pol, Requests: request.Of(p, pol), reader: reader, calendars: calendars,
 		slotsOf: map[types.UID][]v1alpha1.Slot{}, slotIDs: sets.New[string]()}
 	for _, slot := range p.Fleet.Status.Slots {
 		sc.slotsOf[slot.UID] = append(sc.slotsOf[slot.UID], slot)
@@ -137,6 +138,7 @@ func (g *Gatherer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 		item.Facts.ChangedFrom = v1alpha1.Values{} // It is the rival's run, which verifies it.
 	}
 	g.readGroups(item, s)
+	g.readCalendars(item, instance, set, record)
 	g.askAboutTargets(item, s, record)
 	g.readRehearsals(item, s)
 	g.Metrics.keep(item, s, record)

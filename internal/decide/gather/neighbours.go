@@ -199,16 +199,25 @@ func (n *Neighbours) readReservations(item *plan.Item, s subject) {
 }
 
 // otherRecords are the instance's under other policies, which all share the one stamp.
-func (n *Neighbours) otherRecords(item *plan.Item) (records []v1alpha1.RecordStatus, pending error) {
-	for _, other := range n.ofKind {
-		namespace := cmp.Or(item.Namespace, other.Spec.Instances.RecordNamespace, policy.DefaultRecordNamespace)
-		object, err := n.reader.Get(cluster.Record, namespace, names.Record(other.Name, item.Name))
-		pending = cmp.Or(pending, err)
-		if object == nil {
-			continue
-		}
+func (n *Neighbours) otherRecords(item *plan.Item) (records []v1alpha1.RecordStatus, _ error) {
+	objects, pending := n.otherRecordObjects(item, func(*v1alpha1.MaintenancePolicy) bool { return true })
+	for _, object := range objects {
 		if record, err := cluster.As[v1alpha1.MaintenanceRecord](object); err == nil {
 			records = append(records, record.Status)
+		}
+	}
+	return records, pending
+}
+
+func (n *Neighbours) otherRecordObjects(item *plan.Item, wanted func(*v1alpha1.MaintenancePolicy) bool) (records []*cluster.Object, pending error) {
+	for _, other := range n.ofKind {
+		if !wanted(other) {
+			continue
+		}
+		namespace := cmp.Or(item.Namespace, other.Spec.Instances.RecordNamespace, policy.DefaultRecordNamespace)
+		object, err := n.reader.Get(cluster.Record, namespace, names.Record(other.Name, item.Name))
+		if pending = cmp.Or(pending, err); object != nil {
+			records = append(records, object)
 		}
 	}
 	return records, pending

@@ -65,7 +65,7 @@ func (p *past) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecord, r
 	if stored.Run != nil {
 		item.Record.Run = stored.Run.ID
 	}
-	if at := slices.IndexFunc(stored.History, changedSomething); at >= 0 {
+	if at := slices.IndexFunc(stored.History, plan.ChangedSomething); at >= 0 {
 		item.Record.ChangedAt = stored.History[at].FinishedAt.Time
 	}
 	runs := plan.PastRuns(&stored)
@@ -106,10 +106,6 @@ func withCause(failure *v1alpha1.Failure) *v1alpha1.Failure {
 		failure.Cause = oldAdvice.ReplaceAllString(failure.Message, "")
 	}
 	return failure
-}
-
-func changedSomething(run v1alpha1.PastRun) bool {
-	return run.WrittenAt != nil && !run.Unchanged() || run.Kind == v1alpha1.RunRestore
 }
 
 func failedTargets(history []v1alpha1.PastRun) (failed []plan.Change) {

@@ -70,7 +70,7 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 			at(plan.TimeOf(canary.SoakingSince), soak)
 		}
 	}
-	timetables := gate.NewTimetables(pol, p.Now)
+	timetables := gate.NewTimetables(p, pol)
 	for _, item := range p.Items {
 		s := item.Status
 		for _, hold := range item.Holds {

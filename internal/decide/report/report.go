@@ -284,6 +284,8 @@ func (r *reporter) noteTrouble() {
 	switch {
 	case r.Plan.Policy.Invalid != "":
 		fleet.Reason, fleet.Message = v1alpha1.ReasonInvalidPolicy, text.Clip(r.Plan.Policy.Invalid, 4*text.MaxMessage)
+	case r.Plan.CalendarFault != nil:
+		fleet.Reason, fleet.Message = r.Plan.CalendarFault.Reason, text.Clip(r.Plan.CalendarFault.Message, 4*text.MaxMessage)
 	case !slices.Contains([]v1alpha1.Reason{"", v1alpha1.ReasonRolloutStalled, v1alpha1.ReasonCopyLeft, v1alpha1.ReasonApprovalNeeded}, fleet.Reason):
 	case fleet.SourceError != "":
 		fleet.Reason, fleet.Message = v1alpha1.ReasonSourceUnavailable, fleet.SourceError

@@ -43,6 +43,11 @@ func settle(assessor *assess.Assessor) {
 		}
 		offerExplain(pol, item)
 	}
+	if p.Can.Oversee() {
+		dates.TellOtherPolicies()
+	} else if p.Can.Grant {
+		p.Renew()
+	}
 }
 
 // idleWithDate leaves the date to the tick where a watch cannot see all that it depends on. It stays only if nothing has changed.

@@ -203,7 +203,7 @@ func Time(p *plan.Plan, pol *policy.Policy, item *plan.Item, window *metav1.Time
 func (a annotated) atFixedTime() {
 	item, request, now := a.item, a.item.Status.Request, a.plan.Now
 	at, err := schedule.ParseTime(request.Time, a.policy.Zone)
-	freeze, frozen := a.policy.Timetable.Frozen(at)
+	freeze, frozen := a.policy.TimetableWith(a.plan, item.Facts.Calendars).Frozen(at)
 	switch {
 	case err != nil:
 		a.refuse("its time: " + err.Error())
@@ -214,7 +214,7 @@ func (a annotated) atFixedTime() {
 		item.Warn("MaintenanceRequestLapsed", request.Message)
 		a.withdraw()
 	case frozen:
-		a.refuse(fmt.Sprintf("%s is in the freeze %s, which lasts until %s", text.Time(at), text.Quote(freeze.Name), text.Time(freeze.End)))
+		a.refuse(fmt.Sprintf("%s is in %s, which lasts until %s", text.Time(at), freeze, text.Time(freeze.End)))
 	case at.After(now.AddDate(0, maxMonthsAhead, 0)), standingRefusal(request) == v1alpha1.RefusedTooFar:
 		// The refusal stands as the date draws near: nobody expects that upgrade any more.
 		a.refuseFor(v1alpha1.RefusedTooFar, text.Time(at)+" was more than 6 months ahead when it was asked for")

@@ -163,7 +163,7 @@ func (r *recoverer) afterUpkeep() {
 func (r *recoverer) gatesOfDownService() (skip []v1alpha1.Gate) {
 	pol := r.policy
 	for _, gate := range plan.Gates {
-		used := gate.Used(&pol.Spec) || gate.Name == v1alpha1.GateBackup && pol.LacksBackupFor(r.failed.Old, r.failed.New)
+		used := gate.Used(&pol.Spec, r.item) || gate.Name == v1alpha1.GateBackup && pol.LacksBackupFor(r.failed.Old, r.failed.New)
 		if gate.Skippable && used && gate.Name != v1alpha1.GateHooks && gate.Name != v1alpha1.GateTenantSuspension {
 			skip = append(skip, gate.Name)
 		}

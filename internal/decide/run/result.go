@@ -58,7 +58,7 @@ func fail(failure v1alpha1.Failure) result {
 func (d *driver) apply(r result) {
 	if r.start != nil {
 		d.run, d.item.Status.Run = r.start, r.start
-		d.run.StartedAt = *d.Plan.Time()
+		d.run.StartedAt, d.run.SharedGroups = *d.Plan.Time(), d.item.SharedGroupsOf(d.run.Kind)
 		if d.run.To.Version != "" {
 			d.run.Field = d.Policy.VersionField()
 		}

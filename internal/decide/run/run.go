@@ -57,6 +57,7 @@ func Start(c work.Context, item *plan.Item, order plan.Order, slot v1alpha1.Slot
 	}
 	if plan.Is(order.Kind, plan.Planned) && !order.Unchanged() {
 		item.SetSetback(order.To, nil)
+		item.Status.YieldedAt = nil
 		item.ForgetUnchanged(order.To.Revision)
 		if item.Overdue && !plan.IsUpkeep(order.To) {
 			run.Note = cmp.Or(run.Note, "maxDeferral had run out")

@@ -79,7 +79,7 @@ func noteTask(e *ending) {
 	}
 	again := "it is not repeated while its when stays true"
 	if task.Every > 0 {
-		turn := gate.NewTimetables(e.Policy, now).NextTurn(e.item, e.run.StartedAt.Time, now, task.Every)
+		turn := gate.NewTimetables(e.Plan, e.Policy).NextTurn(e.item, e.run.StartedAt.Time, now, task.Every)
 		plan.SetNextTurn(status, turn, task.Every)
 		again = "it is not repeated before " + text.Time(turn)
 	}

@@ -102,7 +102,7 @@ func Tick(pol *policy.Policy, o Options) *opsv1alpha1.CronOperation {
 		MissingRights []v1alpha1.Right `json:"missingRights,omitempty"`
 	}{inputType(v1alpha1.KindSelect), pol.Name, StepsHash(o.OwnSteps), o.MissingRights})
 	// A probe that fails would end the tick before it can say which right is missing.
-	require(&spec, v1alpha1.KindSelect, append(probes(slices.DeleteFunc(pol.Reads(), o.lacks)), ownOperations(pol.Name))...)
+	require(&spec, v1alpha1.KindSelect, append(probes(slices.DeleteFunc(pol.Reads(), o.lacks)), ownOperations(pol.Name), calendarChecks())...)
 	return cronOperation(pol.Name, TickName(pol.Name), o, spec)
 }
 
@@ -224,6 +224,19 @@ func ownOperations(policy string) opsv1alpha1.RequiredResourceSelector {
 		RequirementName: v1alpha1.RequirementOperations, APIVersion: cluster.Operation.APIVersion, Kind: cluster.Operation.Kind,
 		MatchLabels: map[string]string{LabelCronOperation: TickName(policy)},
 	}
+}
+
+// CalendarCheck is the CronOperation of operations/install/calendars.yaml.
+const CalendarCheck = DefaultFunction + ".calendars"
+
+// CalendarCheckLabels are those of its Operations.
+func CalendarCheckLabels() map[string]string {
+	return map[string]string{LabelCronOperation: CalendarCheck}
+}
+
+func calendarChecks() opsv1alpha1.RequiredResourceSelector {
+	return opsv1alpha1.RequiredResourceSelector{RequirementName: v1alpha1.RequirementCalendarChecks,
+		APIVersion: cluster.Operation.APIVersion, Kind: cluster.Operation.Kind, MatchLabels: CalendarCheckLabels()}
 }
 
 // probes are requirements that match no object, one for each kind. If Crossplane may not list a kind,

@@ -51,6 +51,7 @@ var (
 // The kinds that every policy reads.
 var (
 	Policy              = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindPolicy}
+	Calendar            = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindCalendar}
 	Secret              = v1alpha1.TypeRef{APIVersion: "v1", Kind: "Secret"}
 	Fleet               = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindFleet}
 	Record              = v1alpha1.TypeRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.KindRecord}

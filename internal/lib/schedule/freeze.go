@@ -3,11 +3,15 @@ package schedule
 import (
 	"fmt"
 	"time"
+
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
 // A Freeze is a span in which no run starts. It includes Start and excludes End.
 type Freeze struct {
-	Name       string
+	Name string
+	// Calendar names the calendar that has it. It is empty for a policy's own.
+	Calendar   string
 	Start, End time.Time
 }
 
@@ -25,4 +29,12 @@ func ParseFreeze(name, from, until string, zone *time.Location) (Freeze, error) 
 		return Freeze{}, fmt.Errorf("cannot use the freeze %s: until (%s) must be later than from (%s)", quote(name), quote(until), quote(from))
 	}
 	return Freeze{Name: name, Start: start, End: end}, nil
+}
+
+// String names the freeze in a sentence.
+func (f Freeze) String() string {
+	if f.Calendar != "" {
+		return "the freeze " + text.Quote(f.Name) + " of calendar " + f.Calendar
+	}
+	return "the freeze " + text.Quote(f.Name)
 }

@@ -138,6 +138,15 @@ type Facts struct {
 	// Places has the instance's place in its group, for each spread. GroupFault says why a group or a place cannot be read.
 	Places     []int64 `json:"places,omitempty"`
 	GroupFault string  `json:"groupFault,omitempty"`
+	// Calendars are those that select the instance. LastChanges is read only where one of them has a rest.
+	Calendars   CalendarSet `json:"calendars,omitempty"`
+	LastChanges LastChanges `json:"lastChanges,omitzero"`
+	// SharedGroups are its groups in their spreads. SharedFault says why one cannot be read.
+	SharedGroups []string `json:"sharedGroups,omitempty"`
+	SharedFault  string   `json:"sharedFault,omitempty"`
+	// Ahead has the places, in Sharing.Waiting, of what is due in those groups and may go before the instance.
+	Ahead []int `json:"ahead,omitempty"`
+
 	// Spec is a fingerprint of what a copy takes from the instance. It is read only for a policy that rehearses.
 	Spec string `json:"spec,omitempty"`
 

@@ -17,6 +17,7 @@ const (
 	MaxRequestBytes  = 192 << 10
 	MaxVersionBytes  = 384 << 10
 	MaxAdvisoryBytes = 256 << 10
+	MaxDueBytes      = 256 << 10
 
 	// MaxUnchangedBytes is for the lists of all unchanged hotfixes. It has room for 5,000 instances with keys of 60 characters.
 	MaxUnchangedBytes = 384 << 10
@@ -35,6 +36,7 @@ func (f *Fleet) Fit() {
 	}
 	shorten(&s.Rejected, &excess)
 	shorten(&s.News, &excess)
+	shorten(&s.Calendars.Due, &excess)
 	if shorten(&s.EndOfLife, &excess) {
 		s.EndOfLifeError = "the fleet has no room for all dates"
 	}

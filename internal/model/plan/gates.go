@@ -19,6 +19,8 @@ type Gate struct {
 	OfChange bool
 	// InUse is nil for a gate that every policy has.
 	InUse func(*v1alpha1.PolicySpec) bool
+	// OfCalendar gates are also in use on an instance that a calendar selects.
+	OfCalendar bool
 	// Always is true of a gate that has something to say while nothing is due.
 	Always bool
 	// Unlisted gates have no line in explain.
@@ -32,6 +34,7 @@ var Gates = []Gate{
 	{Name: v1alpha1.GateSuspension, AlsoBinds: allRuns, Always: true},
 	{Name: v1alpha1.GateSuspendWhen, AlsoBinds: allRuns, Always: true, InUse: func(s *spec) bool { return len(s.SuspendWhen) > 0 }},
 	{Name: v1alpha1.GateTenantSuspension, AlsoBinds: Repair | Foreign, Skippable: true, Always: true},
+	{Name: v1alpha1.GateCalendar, OfCalendar: true, InUse: never},
 	{Name: v1alpha1.GateTarget, Always: true},
 	{Name: v1alpha1.GateMinimumAge, OfRelease: true, Skippable: true, Unlisted: true, InUse: hasMinimumAge},
 	{Name: v1alpha1.GateExternal, Unlisted: true},
@@ -43,16 +46,19 @@ var Gates = []Gate{
 	{Name: v1alpha1.GateRehearsal, OfRelease: true, Skippable: true, OfChange: true, InUse: func(s *spec) bool { return s.Rehearsal != nil }},
 	{Name: v1alpha1.GatePreflight, Skippable: true, InUse: func(s *spec) bool { return len(s.Preflight) > 0 }},
 	{Name: v1alpha1.GateNotice, OfRelease: true, Skippable: true, OfChange: true, InUse: func(s *spec) bool { return s.Schedule.Notice != "" }},
-	{Name: v1alpha1.GateFreeze, Skippable: true, InUse: func(s *spec) bool { return len(s.Schedule.Freezes) > 0 }},
+	{Name: v1alpha1.GateFreeze, Skippable: true, OfCalendar: true, InUse: func(s *spec) bool { return len(s.Schedule.Freezes) > 0 }},
+	{Name: v1alpha1.GateRest, Skippable: true, OfChange: true, OfCalendar: true, InUse: never},
 	{Name: v1alpha1.GateWindow, Skippable: true, OfChange: true},
 	{Name: v1alpha1.GateOtherPolicy, AlsoBinds: Repair, Always: true},
 	{Name: v1alpha1.GateHealth, Skippable: true, Always: true},
 	{Name: v1alpha1.GateWaves, OfRelease: true, Skippable: true, OfChange: true},
-	{Name: v1alpha1.GateSpread, Skippable: true, InUse: func(s *spec) bool { return len(s.Rollout.Spread) > 0 }},
+	{Name: v1alpha1.GateSpread, Skippable: true, OfCalendar: true, InUse: func(s *spec) bool { return len(s.Rollout.Spread) > 0 }},
 	{Name: v1alpha1.GateBudget, AlsoBinds: allRuns},
 }
 
 type spec = v1alpha1.PolicySpec
+
+func never(*spec) bool { return false }
 
 func hasMinimumAge(s *spec) bool {
 	return s.Version != nil && s.Version.MinimumAge != "" || s.Revision != nil && s.Revision.MinimumAge != ""
@@ -63,8 +69,10 @@ func (g *Gate) Binds(kind v1alpha1.RunKind) bool {
 	return (Planned|g.AlsoBinds)&KindOf(kind).Class != 0
 }
 
-// Used tells whether a policy has the gate.
-func (g *Gate) Used(s *v1alpha1.PolicySpec) bool { return g.InUse == nil || g.InUse(s) }
+// Used tells whether an instance of a policy has the gate.
+func (g *Gate) Used(s *v1alpha1.PolicySpec, item *Item) bool {
+	return g.InUse == nil || g.InUse(s) || g.OfCalendar && item.Facts.Calendars != 0
+}
 
 // SkippableGates are those that any request may name.
 func SkippableGates() (names []v1alpha1.Gate) {

@@ -63,6 +63,8 @@ type Hold struct {
 	PassesOver bool `json:"passesOver,omitempty"`
 	// Replayed is true where the reason is that of an earlier attempt.
 	Replayed bool `json:"replayed,omitempty"`
+	// Yields is true where another policy goes ahead in a calendar's group.
+	Yields bool `json:"-"`
 	// RanksWith gives the hold the precedence of another gate. Last holds come after those of all gates.
 	RanksWith v1alpha1.Gate `json:"ranksWith,omitempty"`
 	Last      bool          `json:"-"`

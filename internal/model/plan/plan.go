@@ -50,6 +50,10 @@ type Plan struct {
 	Policy Policy `json:"policy"`
 	Fleet  Fleet  `json:"fleet"`
 
+	Calendars     []Calendar     `json:"calendars,omitempty"`
+	CalendarFault *CalendarFault `json:"calendarFault,omitempty"`
+	Sharing       Sharing        `json:"sharing,omitzero"`
+
 	// Standstill is set when nothing may be decided at all.
 	Standstill *Hold `json:"standstill,omitempty"`
 

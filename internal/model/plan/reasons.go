@@ -34,9 +34,12 @@ var usual = map[v1alpha1.Reason]Hold{
 	v1alpha1.ReasonApprovalNeeded:     {WaitsFor: Operator},
 	v1alpha1.ReasonSourceUnavailable:  {WaitsFor: Operator},
 	v1alpha1.ReasonInvalidPolicy:      {WaitsFor: Operator},
+	v1alpha1.ReasonInvalidCalendar:    {WaitsFor: Operator},
+	v1alpha1.ReasonCalendarUnreadable: {WaitsFor: Operator},
 	v1alpha1.ReasonPipelineIncomplete: {WaitsFor: Operator},
 
 	v1alpha1.ReasonScheduled:    {WaitsFor: Time, Long: true},
+	v1alpha1.ReasonResting:      {WaitsFor: Time, Long: true},
 	v1alpha1.ReasonTooYoung:     {WaitsFor: Time},
 	v1alpha1.ReasonNoticePeriod: {WaitsFor: Time},
 	v1alpha1.ReasonFrozen:       {WaitsFor: Time},

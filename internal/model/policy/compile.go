@@ -82,11 +82,7 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 
 func (f *faults) schedule(p *Policy, s v1alpha1.Schedule) {
 	const at = "spec.schedule"
-	zone, err := schedule.LoadZone(s.TimeZone)
-	if err != nil {
-		f.check(at+".timeZone", err)
-		zone = time.UTC // Only so that the other fields can be checked.
-	}
+	zone := f.zone(at+".timeZone", s.TimeZone)
 	f.exactlyOne(at, "windows and always: true", len(s.Windows) > 0, s.Always)
 	p.Zone = zone
 	p.FromInstance = f.optional(at+".fromInstance", s.FromInstance, expr.String, expr.Related)
@@ -98,11 +94,7 @@ func (f *faults) schedule(p *Policy, s v1alpha1.Schedule) {
 		f.check(index(at+".windows", i), err)
 		p.Timetable.Windows = append(p.Timetable.Windows, windows...)
 	}
-	for i, spec := range s.Freezes {
-		freeze, err := schedule.ParseFreeze(spec.Name, spec.From, spec.Until, zone)
-		f.check(index(at+".freezes", i), err)
-		p.Timetable.Freezes = append(p.Timetable.Freezes, freeze)
-	}
+	p.Timetable.Freezes = f.freezes(at+".freezes", s.Freezes, zone)
 }
 
 func (f *faults) revision(r *v1alpha1.RevisionPolicy) *Revision {

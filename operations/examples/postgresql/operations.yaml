@@ -137,6 +137,11 @@ spec:
             matchLabels:
               ops.crossplane.io/cronoperation: maintenance-postgresql.tick
             requirementName: operations
+          - apiVersion: ops.crossplane.io/v1alpha1
+            kind: Operation
+            matchLabels:
+              ops.crossplane.io/cronoperation: function-maintenance.calendars
+            requirementName: calendar-checks
         step: select
       - functionRef:
           name: function-maintenance

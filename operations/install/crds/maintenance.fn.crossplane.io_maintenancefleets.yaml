@@ -316,6 +316,89 @@ spec:
                 description: Budget is maxConcurrent as a count.
                 format: int32
                 type: integer
+              calendars:
+                description: FleetCalendars is what a policy's last tick has found
+                  of the calendars, and what it tells the other policies.
+                properties:
+                  digest:
+                    description: Digest stands for those calendars and for the policy,
+                      as that tick has read them.
+                    type: string
+                  due:
+                    description: Due lists the groups for which other policies may
+                      have to wait for this one, the soonest first.
+                    items:
+                      description: DueGroups have something due at the same time.
+                      properties:
+                        from:
+                          description: From is the earliest start. It is unset once
+                            that has come.
+                          format: date-time
+                          type: string
+                        groups:
+                          description: Groups has a hash of each, with spaces between
+                            them. The names would not fit into one object.
+                          type: string
+                        passedOver:
+                          description: PassedOver is true of work that has lost a
+                            window to other policies, and so goes first.
+                          type: boolean
+                        since:
+                          description: Since is the hour in which the work came due.
+                          format: date-time
+                          type: string
+                        soaks:
+                          description: Soaks is true where that window is open already,
+                            and only a canary or an earlier wave puts the start off.
+                          type: boolean
+                        until:
+                          description: Until is the end of that window, if it has
+                            one.
+                          format: date-time
+                          type: string
+                      required:
+                      - groups
+                      - since
+                      type: object
+                    type: array
+                  lagging:
+                    description: Lagging are the policies that come first in a group,
+                      and whose tick has yet to read an edit.
+                    items:
+                      description: A LaggingPolicy is waited for only for a few minutes.
+                      properties:
+                        digest:
+                          description: Digest is the one that its fleet should have.
+                          type: string
+                        name:
+                          type: string
+                        since:
+                          format: date-time
+                          type: string
+                      required:
+                      - digest
+                      - name
+                      - since
+                      type: object
+                    type: array
+                  names:
+                    description: Names are those that select the policy. They stay
+                      while the calendars cannot be read.
+                    items:
+                      type: string
+                    type: array
+                  read:
+                    description: Read is true if that tick could read the calendars.
+                    type: boolean
+                  renewedAt:
+                    description: RenewedAt moves on each quarter of an hour while
+                      others may wait for this policy, which shows that its tick runs.
+                    format: date-time
+                    type: string
+                  sharesGroups:
+                    description: SharesGroups is true if one of them has a spread.
+                    type: boolean
+                type: object
               composite:
                 description: Composite is the kind behind the instances, where they
                   are claims.
@@ -1010,6 +1093,12 @@ spec:
                       type: string
                     requestedBy:
                       type: string
+                    sharedGroups:
+                      description: SharedGroups are those of calendars that it was
+                        in then, as "calendar/spread/group".
+                      items:
+                        type: string
+                      type: array
                     skippedGates:
                       description: SkippedGates are kept for a run whose record is
                         lost.

@@ -2596,6 +2596,12 @@ spec:
                         - at
                         - name
                         type: object
+                      sharedGroups:
+                        description: SharedGroups are those of calendars in which
+                          the run keeps other policies waiting, as "calendar/spread/group".
+                        items:
+                          type: string
+                        type: array
                       skippedGates:
                         items:
                           description: A Gate is something that can hold an instance.
@@ -3474,6 +3480,12 @@ spec:
                     - at
                     - name
                     type: object
+                  sharedGroups:
+                    description: SharedGroups are those of calendars in which the
+                      run keeps other policies waiting, as "calendar/spread/group".
+                    items:
+                      type: string
+                    type: array
                   skippedGates:
                     items:
                       description: A Gate is something that can hold an instance.
@@ -4218,6 +4230,11 @@ spec:
               window:
                 description: 'Window is the one that applies to the instance: its
                   own, or else the policy''s. It is in TimeZone unless it names another.'
+                type: string
+              yieldedAt:
+                description: YieldedAt is when it first let another policy go ahead
+                  in a calendar's group, since its last run.
+                format: date-time
                 type: string
             type: object
             x-kubernetes-map-type: atomic

@@ -97,6 +97,11 @@ spec:
             matchLabels:
               ops.crossplane.io/cronoperation: maintenance-workload-clusters.tick
             requirementName: operations
+          - apiVersion: ops.crossplane.io/v1alpha1
+            kind: Operation
+            matchLabels:
+              ops.crossplane.io/cronoperation: function-maintenance.calendars
+            requirementName: calendar-checks
         step: select
       - functionRef:
           name: function-maintenance

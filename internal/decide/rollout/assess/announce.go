@@ -15,11 +15,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// An announced date is kept by a start in its window. These bound how much later that may be, and the least applies without windows.
-const (
-	leastLeeway = time.Hour
-	mostLeeway  = 12 * time.Hour
-)
+// An announced date is kept by a start in its window. Without windows, this bounds how much later that may be.
+const leastLeeway = time.Hour
 
 // causes complete the sentence "it starts later, because".
 var causes = map[v1alpha1.Gate]string{
@@ -29,6 +26,7 @@ var causes = map[v1alpha1.Gate]string{
 	v1alpha1.GateRequest:          "an upgrade on request comes first",
 	v1alpha1.GateRehearsal:        "a rehearsal must pass first",
 	v1alpha1.GateNotice:           "the notice period must be over",
+	v1alpha1.GateRest:             "the instance rests after its last change",
 	v1alpha1.GateWindow:           "an attempt has failed",
 	v1alpha1.GateWaves:            "other instances must prove it first",
 	v1alpha1.GateSpread:           "another member of its group goes first",
@@ -99,7 +97,7 @@ func (d *Dates) keptUntil(item *plan.Item, order plan.Order, told time.Time) tim
 	if closes.IsZero() || order.Skips(v1alpha1.GateWindow) {
 		return told.Add(leastLeeway)
 	}
-	return told.Add(min(closes.Sub(told), mostLeeway))
+	return told.Add(min(closes.Sub(told), plan.LongestWindow))
 }
 
 // announceNotices tells of each upgrade whose notice period has just begun, and of each whose date has changed or passed.

@@ -28,6 +28,7 @@ type Assessor struct {
 	Failures *failure.Counter
 	Waves    *wave.Waves
 	Groups   *group.Groups
+	Shared   *group.Shared
 
 	// FleetSize counts the instances that the policy covers.
 	FleetSize func() int
@@ -39,10 +40,10 @@ type Assessor struct {
 // New follows later changes of the plan's fleet.
 func New(p *plan.Plan, pol *policy.Policy) *Assessor {
 	a := &Assessor{Plan: p, Policy: pol, Catalog: target.NewCatalog(p, pol), Requests: request.Of(p, pol),
-		timetables: gate.NewTimetables(pol, p.Now)}
+		timetables: gate.NewTimetables(p, pol)}
 	a.Halts = halt.New(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now).Knowing(a.Catalog)
 	a.Failures, a.Waves = failure.NewCounter(p, pol, a.Halts), wave.New(p, pol, a.Catalog, a.Halts)
-	a.Groups = group.New(p, pol, a.Catalog, a.Trouble)
+	a.Groups, a.Shared = group.New(p, pol, a.Catalog, a.Trouble), group.NewShared(p, a.timetables)
 	a.doubts = sync.OnceValue(a.findDoubts)
 	a.FleetSize = sync.OnceValue(func() int {
 		if p.Can.SeeFleet {

@@ -10,13 +10,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// Earliest is the first instant at which windows, freezes and the notice period let an order start. It is nil if there is none.
+// Earliest is the first instant at which windows, freezes, the rest and the notice period let an order start. It is nil if there is none.
 func (a *Assessor) Earliest(item *plan.Item, order plan.Order) *metav1.Time {
-	return a.timetables.Next(item, order.Skip, plan.Latest(a.Plan.Now, a.noticePeriodEnd(item, order)))
+	return a.timetables.Next(item, order.Skip, plan.Latest(a.Plan.Now, a.noticePeriodEnd(item, order), a.restEnds(item, order)))
 }
 
 // A Date is when an upgrade can start at the earliest, by all that its assessment holds. It does not know the wait for a slot.
@@ -45,9 +46,9 @@ func (d Date) Known() bool { return !d.At.IsZero() && d.Unless == nil && !d.Laps
 
 func (d Date) isOf(target string) bool { return slices.Contains(plan.Targets(d.Order.To), target) }
 
-func (d *Date) putOff(gate v1alpha1.Gate, until time.Time) {
+func (d *Date) putOff(by v1alpha1.Gate, until time.Time) {
 	if until.After(d.At) {
-		d.At, d.Because = until, gate
+		d.At, d.Because = until, by
 	}
 }
 
@@ -202,7 +203,7 @@ func (d *Dates) date(item *plan.Item, order plan.Order) Date {
 		holds = slices.DeleteFunc(holds, func(h *plan.Hold) bool {
 			return h.Gate == v1alpha1.GateTenantSuspension || h.Gate == v1alpha1.GateRequest || h.Gate == v1alpha1.GateWindow
 		})
-		overruled := d.after(holds, item, order, &plan.Item{Overdue: true}, ends.Time)
+		overruled := d.after(holds, item, order, gate.WithoutOwnWindow(item), ends.Time)
 		overruled.Waits = true
 		return soonest(date, overruled)
 	}
@@ -215,7 +216,7 @@ func (d *Dates) after(holds []*plan.Hold, item *plan.Item, order plan.Order, inW
 	if item.HeldBy(v1alpha1.GateTenantSuspension) {
 		date.putOff(v1alpha1.GateTenantSuspension, from) // Nothing is announced until then.
 	}
-	var rehearsesFrom time.Time
+	var rehearsesFrom, restsUntil time.Time
 	for _, hold := range holds {
 		date.Waits = date.Waits || hold.WaitsFor != plan.NextTick
 		date.unadmitted = date.unadmitted || hold.Gate == v1alpha1.GateWaves
@@ -226,12 +227,16 @@ func (d *Dates) after(holds []*plan.Hold, item *plan.Item, order plan.Order, inW
 			date.Unless = cmp.Or(date.Unless, hold)
 		case hold.Gate == v1alpha1.GateRehearsal:
 			rehearsesFrom = hold.Until
+		case hold.Gate == v1alpha1.GateRest:
+			restsUntil = hold.Until
 		default:
 			date.putOff(hold.Gate, hold.Until)
 		}
 	}
 	d.awaitRollout(&date, item)
-	date.putOff(v1alpha1.GateRehearsal, rehearsesFrom) // The notice period does not wait for a rehearsal.
+	// The notice period waits for neither of these.
+	date.putOff(v1alpha1.GateRehearsal, rehearsesFrom)
+	date.putOff(v1alpha1.GateRest, restsUntil)
 	if !date.At.After(d.Plan.Now) {
 		date.Because = ""
 	}

@@ -152,6 +152,7 @@ func (d *Dates) owedSoak(name string, index int) (owed time.Duration) {
 func (d *Dates) lastStart(waveName, name string) (last Date) {
 	var stuck *plan.Hold
 	var ended, proof bool
+	var rested Date
 	for _, member := range d.Plan.Items {
 		if member.Status.Wave != waveName || member.Suspension(nil) != nil {
 			continue
@@ -165,12 +166,18 @@ func (d *Dates) lastStart(waveName, name string) (last Date) {
 			last.putOff(v1alpha1.GateWaves, date.At)
 		case date.Unless != nil:
 			stuck = &plan.Hold{Gate: v1alpha1.GateWaves, Reason: v1alpha1.ReasonEarlierWave}
+		case date.Known() && !d.restEnds(member, date.Order).IsZero():
+			rested = soonest(rested, date)
 		case !member.ShownHold.Stuck() && !date.Order.Unchanged():
 			last.putOff(v1alpha1.GateWaves, date.At)
 		}
 	}
 	d.soakBegins = d.soakBegins || ended && last.At.IsZero()
-	if last.At.IsZero() && !proof && !ended {
+	switch {
+	case !last.At.IsZero() || proof || ended:
+	case rested.Known():
+		last.putOff(v1alpha1.GateWaves, rested.At) // The first to end its rest is the wave's proof.
+	default:
 		last.Unless = cmp.Or(last.Unless, stuck)
 	}
 	return last

@@ -29,6 +29,10 @@ func (a *Assessor) Decide(item *plan.Item) (d Decision) {
 	a.showScheduled(item, orders)
 	defer a.noteFindings(item)
 	var ofUpkeep *plan.Hold
+	var yields bool
+	if a.Plan.Can.Oversee() {
+		defer func() { a.Shared.NoteTurn(item, yields, d.Order != nil && plan.Is(d.Order.Kind, plan.Planned)) }()
+	}
 	for _, order := range orders {
 		c := &candidate{a, item, order}
 		c.beginNotice()
@@ -36,7 +40,7 @@ func (a *Assessor) Decide(item *plan.Item) (d Decision) {
 		if hold == nil && a.Policy.Observe {
 			hold = observing("every gate is passed; without mode: Observe it would now get in line for a slot")
 		}
-		if hold == nil || d.Shown == nil {
+		if yields = yields || hold != nil && hold.Yields; hold == nil || d.Shown == nil {
 			show(item, order)
 		}
 		switch {
@@ -53,7 +57,7 @@ func (a *Assessor) Decide(item *plan.Item) (d Decision) {
 		}
 		d.Shown = hold
 		d.Unadmitted = hold.Gate == v1alpha1.GateWaves ||
-			(hold.Timing() || hold.Gate == v1alpha1.GateHealth || hold.Is(v1alpha1.ReasonQueued)) && notAdmitted(c) != nil
+			(hold.Timing() || hold.Gate == v1alpha1.GateHealth || hold.Is(v1alpha1.ReasonQueued, v1alpha1.ReasonResting)) && notAdmitted(c) != nil
 	}
 	// The next tick goes by the record to tell whether it must send a query.
 	if awaitsTurn(ofUpkeep) && !awaitsTurn(d.Shown) {

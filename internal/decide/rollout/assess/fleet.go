@@ -2,6 +2,7 @@ package assess
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/health"
@@ -49,7 +50,8 @@ func (a *Assessor) whyTargetsWait(stalled string) (v1alpha1.Reason, string) {
 // heldByOthers tells of an instance that has no trouble of its own, and that waits for one which needs a person.
 // It looks past a closed window, so that the person has time to act.
 func (a *Assessor) heldByOthers() string {
-	onOthers := len(a.Policy.Rollout.Spread)+len(a.doubts().inconclusive) > 0
+	onOthers := len(a.Policy.Rollout.Spread)+len(a.doubts().inconclusive) > 0 ||
+		slices.ContainsFunc(a.Plan.Sharing.Occupants, func(o plan.Occupant) bool { return o.Abandoned })
 	for _, item := range a.Plan.Items {
 		if !item.Wants() || item.Status.Run != nil || item.Untouched {
 			continue

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -66,7 +67,7 @@ type upkeepStart struct {
 }
 
 func (d *Dates) startOf(item *plan.Item, order plan.Order) (start upkeepStart) {
-	c, from := &candidate{d.Assessor, item, order}, d.Plan.Now
+	c, from := &candidate{d.Assessor, item, order}, plan.Latest(d.Plan.Now, d.restEnds(item, order))
 	start.unless = blockedOrHalted(c)
 	if d.Policy.Observe {
 		start.unless = observing("the policy has mode: Observe")
@@ -91,7 +92,7 @@ func (d *Dates) startOf(item *plan.Item, order plan.Order) (start upkeepStart) {
 	if task := item.Task(order.To.Task); task != nil && plan.TimeOf(task.DeferralEndsAt).After(d.Plan.Now) &&
 		(next != nil && task.DeferralEndsAt.Before(next) || start.unless != nil && start.unless.Gate == v1alpha1.GateTenantSuspension) {
 		// Its deadline may come before any of the policy's windows.
-		usual := d.timetables.Next(&plan.Item{}, nil, task.DeferralEndsAt.Time)
+		usual := d.timetables.Next(gate.WithoutOwnWindow(item), nil, task.DeferralEndsAt.Time)
 		if next == nil || usual.Before(next) {
 			next = usual
 		}

@@ -12,8 +12,10 @@ import (
 
 func init() {
 	define(v1alpha1.GateWaves, notAdmitted, willNeedApproval)
-	define(v1alpha1.GateSpread, inGroup)
+	define(v1alpha1.GateSpread, inGroup, inSharedGroup)
 }
+
+func inSharedGroup(c *candidate) *plan.Hold { return c.Shared.Hold(c.item, c.order) }
 
 func inGroup(c *candidate) *plan.Hold {
 	if !c.Plan.Can.SeeFleet && c.item.Changing() && c.item.Status.Groups != nil && c.item.Facts.GroupFault == "" {

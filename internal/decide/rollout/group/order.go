@@ -142,7 +142,7 @@ func (gs *Groups) notItsTurn(item *plan.Item, order plan.Order) *plan.Hold {
 	}
 	first := fmt.Sprintf(" comes first in %s, and %s", g, why)
 	hold := plan.NewHold(v1alpha1.GateSpread, v1alpha1.ReasonEarlierInGroup, "another member"+first)
-	if trouble.Is(v1alpha1.ReasonScheduled) {
+	if trouble.Is(v1alpha1.ReasonScheduled, v1alpha1.ReasonResting) {
 		hold.WaitsFor, hold.Long, trouble = plan.Time, true, nil
 	}
 	return behind(hold, item, member, member.Key()+first, trouble != nil)

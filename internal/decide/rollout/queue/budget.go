@@ -82,6 +82,7 @@ func (b *budget) offer(a applicant) {
 	b.add(order.Kind, order.To, order.By)
 	if !plan.Is(order.Kind, plan.Routine) {
 		b.Groups.Occupy(item)
+		b.Shared.Occupy(item)
 	}
 	if !item.Record.Exists() || item.Record.Phase == "" {
 		return
@@ -91,17 +92,22 @@ func (b *budget) offer(a applicant) {
 		ID:       names.Hash(string(item.UID), string(p.Fleet.UID), p.Fleet.ResourceVersion, item.Record.LastSlot),
 		Instance: item.Key(), UID: item.UID, Kind: order.Kind, From: item.Current(order.To), To: order.To, RequestedBy: order.By,
 		Groups: item.Status.Groups, SkippedGates: order.Skip, HideReasons: b.reasonsNameOthers(item, order),
+		SharedGroups: item.SharedGroupsOf(order.Kind),
 	})
 	b.bytes += size.Of(p.Fleet.Status.Slots[len(p.Fleet.Status.Slots)-1]) + len(",")
 	item.Granted = order.Kind
 	b.Waves.AppointCanary(item, order)
 }
 
+func bindsToGroups(order plan.Order) bool {
+	return plan.Is(order.Kind, plan.Planned) && !order.Skips(v1alpha1.GateSpread)
+}
+
 // taken holds an order whose place has gone, perhaps to an applicant of this very Operation.
 func (b *budget) taken(item *plan.Item, order plan.Order) *plan.Hold {
 	var inGroup *plan.Hold
-	if plan.Is(order.Kind, plan.Planned) && !order.Skips(v1alpha1.GateSpread) {
-		inGroup = b.Groups.NoPlace(item)
+	if bindsToGroups(order) {
+		inGroup = cmp.Or(b.Groups.NoPlace(item), b.Shared.Busy(item))
 	}
 	return cmp.Or(b.RecordRejection(item), inGroup, b.Waves.AwaitsCanary(item, order), b.full(item, order))
 }

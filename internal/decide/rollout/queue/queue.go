@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -136,7 +137,7 @@ func DecideAgain(a *assess.Assessor, item *plan.Item) {
 		}
 	}
 	item.Holds = slices.DeleteFunc(item.Holds, func(h plan.Hold) bool {
-		return h.EndsWithRun || !item.Wants() && h.Timing()
+		return h.EndsWithRun || !item.Wants() && (h.Timing() || h.Gate == v1alpha1.GateCalendar)
 	})
 	if !item.Behind() {
 		item.Status.BehindSince, item.Status.DeferralWarnedAt, item.Status.DeferralEndsAt = nil, nil, nil

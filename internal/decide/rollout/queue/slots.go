@@ -112,9 +112,17 @@ func (q *queue) redeem(item *plan.Item, slot v1alpha1.Slot, order *plan.Order) {
 	if !q.Plan.Can.Write {
 		return
 	}
-	item.Status.LastSlot = slot.ID
-	if order == nil || order.Kind != slot.Kind || order.To != slot.To || order.By != slot.RequestedBy ||
-		slot.From != (v1alpha1.Values{}) && slot.From != item.Current(order.To) {
+	fits := order != nil && order.Kind == slot.Kind && order.To == slot.To && order.By == slot.RequestedBy &&
+		(slot.From == (v1alpha1.Values{}) || slot.From == item.Current(order.To))
+	if fits && bindsToGroups(*order) {
+		// Other policies know only the groups that the slot has.
+		fits = !slices.ContainsFunc(item.Facts.SharedGroups, func(group string) bool { return !slices.Contains(slot.SharedGroups, group) })
+		if hold := q.Shared.Unsettled(item, slot); fits && hold != nil {
+			showWait(item, order, hold)
+			return
+		}
+	}
+	if item.Status.LastSlot = slot.ID; !fits {
 		showWait(item, order, plan.Queued())
 		return
 	}

@@ -92,6 +92,8 @@ type waveTally struct {
 	pending string
 	// stuck names one that needs a person. The wave waits for it only while it has no other proof.
 	stuck string
+	// resting is true if a member that it may go on without needs only time.
+	resting bool
 	// unproven is a member whose upgrade was inconclusive.
 	unproven *plan.Item
 	// since is when the last member got the target, or now where that is not known.
@@ -309,7 +311,7 @@ func (r *waveTally) behind(item *plan.Item) {
 	case failure != nil:
 		r.stuck = cmp.Or(r.stuck, because(item, failure.Reason))
 	default:
-		r.stuck = cmp.Or(r.stuck, because(item, trouble.Reason))
+		r.stuck, r.resting = cmp.Or(r.stuck, because(item, trouble.Reason)), r.resting || trouble.Is(v1alpha1.ReasonResting)
 	}
 }
 

@@ -19,7 +19,7 @@ func (r *waveTally) tellStall(progress v1alpha1.WaveStatus) {
 	case r.last, r.stalled != "", r.halts.Of(r.name) != nil:
 	case r.unproven != nil && progress.Pending != "":
 		r.stallOn(r.name, r.unproven)
-	case r.pending == "" && progress.Pending != "" && progress.Pending == r.stuck:
+	case r.pending == "" && progress.Pending != "" && progress.Pending == r.stuck && !r.resting:
 		r.stalled = advice.Message(fmt.Sprintf("%s gets no further, because wave %s has no member that can prove it, and waits for %s. "+
 			"Mend that instance, or put another into the wave", r.name, r.wave.Name, r.stuck),
 			advice.Status(r.policy.Name, "see why it waits"))

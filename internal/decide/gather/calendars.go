@@ -1,0 +1,121 @@
+package gather
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
+)
+
+// Calendars are those of the cluster, as one Operation has read them.
+type Calendars struct {
+	All policy.Calendars
+	// Binding are the valid ones that select the policy, in the order of the plan's.
+	Binding policy.Calendars
+}
+
+// BindCalendars puts those that select the policy into the plan. A tick also notes them on the fleet.
+func BindCalendars(p *plan.Plan, all policy.Calendars, policyLabels map[string]string) Calendars {
+	selecting, found := all.Selecting(policyLabels), Calendars{All: all}
+	stored := p.Fleet.Status.Calendars
+	stored.Read, stored.Names, stored.Digest = true, nil, selecting.DigestWith(p.Policy.Spec)
+	for _, calendar := range selecting {
+		stored.Names = append(stored.Names, calendar.Name)
+		switch {
+		case calendar.Fault == nil && len(found.Binding) < plan.MaxCalendars:
+			found.Binding, p.Calendars = append(found.Binding, calendar), append(p.Calendars, calendar.Calendar)
+		case p.CalendarFault != nil:
+		case calendar.Fault != nil:
+			p.CalendarFault = invalidCalendar("calendar "+calendar.Name+" is invalid", calendar.Fault.Error())
+		default:
+			p.CalendarFault = invalidCalendar("too many calendars select the policy",
+				fmt.Sprintf("the limit is %d; merge some, or narrow their policySelector", plan.MaxCalendars))
+		}
+	}
+	stored.SharesGroups = found.HaveSpreads()
+	if p.Can.Oversee() {
+		p.Fleet.Status.Calendars = stored
+	}
+	return found
+}
+
+func invalidCalendar(what, fault string) *plan.CalendarFault {
+	what += ", so only rollbacks, restores and backups start"
+	return &plan.CalendarFault{Reason: v1alpha1.ReasonInvalidCalendar, Message: what + ": " + fault,
+		ForTenant: text.Sentences(what, advice.Team+" must mend that")}
+}
+
+// MissCalendars is for an Operation that cannot read them. A freeze must not end by that, so a policy that had one is held.
+func MissCalendars(p *plan.Plan) {
+	last := p.Fleet.Status.Calendars.Names
+	if p.Can.Oversee() {
+		p.Fleet.Status.Calendars = v1alpha1.FleetCalendars{Names: last}
+	}
+	if len(last) == 0 {
+		return
+	}
+	what := "Crossplane can no longer read calendar " + text.Join(last) + ", so only rollbacks, restores and backups start"
+	p.CalendarFault = &plan.CalendarFault{Reason: v1alpha1.ReasonCalendarUnreadable,
+		ForTenant: text.Sentences(what, advice.Team+" must mend that"),
+		Message:   advice.Message(what, advice.Offer{Purpose: "see what is missing", Command: advice.Plugin("doctor")})}
+}
+
+// HaveSpreads tells whether the policy shares groups with others.
+func (c Calendars) HaveSpreads() bool {
+	return slices.ContainsFunc(c.Binding, func(calendar *policy.Calendar) bool { return len(calendar.Spreads) > 0 })
+}
+
+// HaveRest tells whether an instance of the policy may have one.
+func (c Calendars) HaveRest() bool {
+	return slices.ContainsFunc(c.Binding, func(calendar *policy.Calendar) bool { return calendar.Rest > 0 })
+}
+
+// readCalendars finds the instance's calendars, its groups in them, and the changes from which it rests.
+func (g *Gatherer) readCalendars(item *plan.Item, instance *cluster.Object, set labels.Set, record *v1alpha1.MaintenanceRecord) {
+	f, run := &item.Facts, item.Status.Run
+	for i, calendar := range g.calendars.Binding {
+		if !calendar.Instances.Matches(set) {
+			continue
+		}
+		f.Calendars |= 1 << i
+		for _, spread := range calendar.Spreads {
+			if name, err := spread.By.String(expr.Vars{expr.Instance: withNamespace(instance)}); err != nil {
+				f.SharedFault = "calendar " + calendar.Name + ": " + err.Error()
+			} else if name = groupName(name); name != "" {
+				f.SharedGroups = append(f.SharedGroups, plan.SharedGroup(spread.Key, name))
+			}
+		}
+	}
+	if g.Plan.RestOf(item) != nil && record != nil && !item.Record.OfNamesake {
+		f.LastChanges = plan.LastChangesIn(&record.Status)
+	}
+	// A run leaves no group before it ends, whatever becomes of the instance's labels or of the calendar.
+	if item.Changing() {
+		added := slices.DeleteFunc(slices.Clone(f.SharedGroups), func(group string) bool { return slices.Contains(run.SharedGroups, group) })
+		run.SharedGroups = append(run.SharedGroups, added[:min(len(added), max(maxSharedGroups-len(run.SharedGroups), 0))]...)
+	}
+}
+
+// maxSharedGroups bounds the groups that a run collects, if its instance keeps changing them.
+const maxSharedGroups = 512
+
+// withNamespace gives a cluster-scoped instance an empty one, so that a spread by namespace leaves it out and does not hold it.
+func withNamespace(instance *cluster.Object) map[string]any {
+	metadata, _ := instance.Object["metadata"].(map[string]any)
+	if _, has := metadata["namespace"]; has {
+		return instance.Object
+	}
+	object := maps.Clone(instance.Object)
+	metadata = maps.Clone(metadata)
+	object["metadata"], metadata["namespace"] = metadata, ""
+	return object
+}

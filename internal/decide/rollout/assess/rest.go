@@ -1,0 +1,89 @@
+package assess
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+func init() {
+	define(v1alpha1.GateRest, resting)
+}
+
+// resting holds an order until the rest after the last change is over. What is due may join a change in its window,
+// but for a second run for the same field or task.
+func resting(c *candidate) *plan.Hold {
+	calendar, at := c.Plan.RestOf(c.item), c.Plan.Now
+	if calendar == nil || passesRest(c.order) {
+		return nil
+	}
+	if c.item.Changing() {
+		at = c.item.Status.Run.StartedAt.Time // It need not end in the window.
+	}
+	last := c.lastChanges()
+	until := c.lastFor(c.order, last).Add(calendar.Rest)
+	ends, why := plan.Latest(until, last.Any.Add(calendar.Rest)), ""
+	from := plan.Latest(ends, at)
+	if next := last.NextAt; next.After(from) && next.Before(from.Add(calendar.Rest)) && !c.item.Changing() && !c.missesDeadline(next) {
+		ends, why = last.NextAt, ", because it is the turn of policy "+last.NextPolicy
+	}
+	if !ends.After(at) || !until.After(at) && c.timetables.SameWindow(c.item, last.Any, at) || c.missesDeadline(ends) {
+		return nil
+	}
+	hold := plan.NewHold(v1alpha1.GateRest, v1alpha1.ReasonResting, "calendar "+calendar.Name+" gives the instance a rest of "+
+		schedule.FormatDuration(calendar.Rest)+" after its change at "+text.Time(last.Any)+", and it waits until "+text.Time(ends)+why)
+	if hold.Until = ends; slices.ContainsFunc(slices.Concat(c.item.Orders, c.item.Due), passesRest) {
+		hold.Until = plan.Latest(until, last.Any) // It may join that run.
+	}
+	return hold
+}
+
+// passesRest is true of a tenant's own wish, and of a fix with a deadline.
+func passesRest(order plan.Order) bool {
+	// A run keeps no deadline, but the schedule gives a justification for nothing else.
+	fixes := order.Kind == v1alpha1.RunUpgrade && order.By == v1alpha1.BySchedule && order.Justification != ""
+	return fixes || order.By == v1alpha1.ByAnnotation || order.Kind == v1alpha1.RunReconfigure || order.Skips(v1alpha1.GateRest)
+}
+
+// missesDeadline is true of a task for which no window comes in time after a rest.
+func (c *candidate) missesDeadline(restEnds time.Time) bool {
+	task := c.item.Task(c.order.To.Task)
+	if task == nil || task.Deadline == nil {
+		return false
+	}
+	next := c.timetables.Next(c.item, nil, restEnds)
+	return next == nil || next.Add(gate.TimeForFix).After(task.Deadline.Time)
+}
+
+// lastChanges has the run that has ended in this Operation too.
+func (c *candidate) lastChanges() plan.LastChanges {
+	if c.item.Finished != nil {
+		return c.item.Facts.LastChanges.With(*c.item.Finished)
+	}
+	return c.item.Facts.LastChanges
+}
+
+// lastFor is the end of the last run for the fields or the task of an order.
+func (c *candidate) lastFor(order plan.Order, last plan.LastChanges) (at time.Time) {
+	if order.To.Version != "" {
+		at = last.Version
+	}
+	if order.To.Revision != "" {
+		at = plan.Latest(at, last.Revision)
+	}
+	return plan.Latest(at, plan.TimeOf(cmp.Or(c.item.Task(order.To.Task), &v1alpha1.TaskStatus{}).SucceededAt))
+}
+
+// restEnds is when the rest lets an order start at the earliest. It is zero if that does not hold it.
+func (a *Assessor) restEnds(item *plan.Item, order plan.Order) time.Time {
+	if hold := resting(&candidate{a, item, order}); hold != nil && plan.Is(order.Kind, plan.Planned) {
+		return hold.Until
+	}
+	return time.Time{}
+}
