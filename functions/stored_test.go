@@ -24,6 +24,8 @@ func openStored(file string) (w *world, phases []v1alpha1.Phase) {
 		switch w.Store.Add(o); cluster.TypeOf(o) {
 		case cluster.Policy:
 			typed = Must(cluster.As[v1alpha1.MaintenancePolicy](o))
+		case cluster.Calendar:
+			typed = Must(cluster.As[v1alpha1.MaintenanceCalendar](o))
 		case cluster.Fleet:
 			typed = Must(cluster.As[v1alpha1.MaintenanceFleet](o))
 		case cluster.Outbox:
@@ -57,6 +59,15 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 			w, _ := openStored(filepath.Base(path))
 			w.tick()
 		}
+	})
+
+	It("with a calendar, and a run in one of its groups", func() {
+		w, _ := openStored("14-a-calendar.yaml")
+		postgres := w.addService("postgres", "Postgres")
+		run := postgres.status("shop").Run.ID
+		w.tickServices(20*time.Minute, w.first(), postgres)
+		Expect(postgres.status("shop").History).To(ConsistOf(HaveField("ID", run)))
+		Expect(w.status("shop")).To(And(beUpToDateOn("7.2.10"), haveRunAfter(postgres.status("shop"))))
 	})
 
 	It("with settings and tasks", func() {

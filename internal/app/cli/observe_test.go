@@ -41,7 +41,7 @@ var _ = Describe("explain", func() {
 		files := policyFile + annotated("cart", `~suspend: "true", ~suspend-reason: "\e[2Jsale"`)
 		e := decoded[[]view.Explanation](files, "explain", "Cart", frozen)[0]
 		Expect(e.NextWindow.Time).To(BeTemporally("==", time.Date(2027, 1, 5, 22, 0, 0, 0, time.UTC)))
-		Expect(e.Gates).To(HaveLen(19))
+		Expect(e.Gates).To(HaveLen(21))
 		Expect(slices.DeleteFunc(e.Gates, func(g view.Gate) bool { return g.Verdict != view.Hold })).To(HaveExactElements(
 			HaveField("Unblock", "kubectl maintenance resume postgres.db.example.org shop/cart"), HaveField("Reason", v1alpha1.ReasonFrozen),
 			HaveField("Unblock", "kubectl maintenance hotfix postgres shop/cart --version 16.10 --skip Freeze,Window --reason TEXT")))

@@ -64,7 +64,7 @@ var _ = It("a window's days agree with leafing through five years of a calendar"
 	for range 300 {
 		from := utc("2095-01-01 00:00").AddDate(0, 0, r.IntN(1500)) // 2100 is not a leap year.
 		text, holds := randomDays(r, from)
-		c, t, until := calendar(text+" 00:00+1h"), from, from.AddDate(5, 0, 0)
+		c, t, until := timetable(text+" 00:00+1h"), from, from.AddDate(5, 0, 0)
 		var want, got []time.Time
 		for d := from.Add(day); d.Before(until); d = d.Add(day) {
 			if holds(d) {
