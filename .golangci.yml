@@ -84,30 +84,34 @@ linters:
             - &run {pkg: github.com/function-maintenance/function-maintenance/internal/decide/run, desc: it comes later in decide}
             - &rollout {pkg: github.com/function-maintenance/function-maintenance/internal/decide/rollout, desc: it comes later in decide}
             - &report {pkg: github.com/function-maintenance/function-maintenance/internal/decide/report, desc: it comes later in decide}
+            - &summary {pkg: github.com/function-maintenance/function-maintenance/internal/decide/summary, desc: it comes later in decide}
         decide-health:
           files: ["**/internal/decide/health/**", "!$test"]
-          deny: [*backup, *target, *request, *gather, *gate, *run, *rollout, *report]
+          deny: [*backup, *target, *request, *gather, *gate, *run, *rollout, *report, *summary]
         decide-backup:
           files: ["**/internal/decide/backup/**", "!$test"]
-          deny: [*target, *request, *gather, *gate, *run, *rollout, *report]
+          deny: [*target, *request, *gather, *gate, *run, *rollout, *report, *summary]
         decide-target:
           files: ["**/internal/decide/target/**", "!$test"]
-          deny: [*request, *gather, *gate, *run, *rollout, *report]
+          deny: [*request, *gather, *gate, *run, *rollout, *report, *summary]
         decide-request:
           files: ["**/internal/decide/request/**", "!$test"]
-          deny: [*gather, *gate, *run, *rollout, *report]
+          deny: [*gather, *gate, *run, *rollout, *report, *summary]
         decide-gather:
           files: ["**/internal/decide/gather/**", "!$test"]
-          deny: [*run, *rollout, *report]
+          deny: [*run, *rollout, *report, *summary]
         decide-gate:
           files: ["**/internal/decide/gate/**", "!$test"]
-          deny: [*gather, *run, *rollout, *report]
+          deny: [*gather, *run, *rollout, *report, *summary]
         decide-run:
           files: ["**/internal/decide/run/**", "!$test"]
-          deny: [*rollout, *report]
+          deny: [*rollout, *report, *summary]
         decide-rollout:
           files: ["**/internal/decide/rollout/**", "!$test"]
-          deny: [*report]
+          deny: [*report, *summary]
+        decide-report:
+          files: ["**/internal/decide/report/**", "!$test"]
+          deny: [*summary]
     exhaustive:
       default-signifies-exhaustive: true
     nolintlint:

@@ -99,6 +99,7 @@ notifications:
     - {name: bus, format: CloudEvents, digestEvery: 0s}
     - {name: chat, format: Slack, news: [Failed, Recovered, Notice], digestEvery: 0s}
     - {name: tenant, format: CloudEvents, selector: {matchLabels: {env: test}}, digestEvery: 0s}
+    - {name: weekly, format: CloudEvents, selector: {matchLabels: {env: test}}, news: [Summary], summary: "%s"}
 `
 
 var _ = Describe("Observing", Label("observe"), func() {
@@ -133,7 +134,9 @@ var _ = Describe("Observing", Label("observe"), func() {
 			return headlines
 		}
 
-		s := newScene("observed", fmt.Sprintf(observedPolicy, ""))
+		// A new outbox sends a Summary that was due in the last hour.
+		summaryAt := time.Now().UTC().Format("Mon 15:04")
+		s := newScene("observed", fmt.Sprintf(observedPolicy, "", summaryAt))
 		s.add(demoservice.Instance{Name: "canary", Labels: map[string]string{"env": "test"}}, demoservice.Instance{Name: "shop"}, demoservice.Instance{Name: "old", Version: "7.4.0"})
 		canary, shop, old := s.key("canary"), s.key("shop"), s.key("old")
 		s.run()
@@ -150,9 +153,12 @@ var _ = Describe("Observing", Label("observe"), func() {
 		unblock := regexp.MustCompile(`To unblock it:\n  kubectl maintenance (.*)`).FindStringSubmatch(cli("explain", shop))
 		Expect(unblock).To(HaveExactElements(Not(BeEmpty()), HavePrefix("rollout approve")))
 
-		apply("{apiVersion: v1, kind: Secret, metadata: {namespace: observed, name: receivers}, stringData: {bus: %[1]s/bus, chat: %[1]s/chat, tenant: %[1]s/tenant}}", in.URL)
+		apply("{apiVersion: v1, kind: Secret, metadata: {namespace: observed, name: receivers}, "+
+			"stringData: {bus: %[1]s/bus, chat: %[1]s/chat, tenant: %[1]s/tenant, weekly: %[1]s/weekly}}", in.URL)
 		Eventually(heard).Should(ConsistOf("VersionAvailable 7.2.51", "VersionAvailable 8.0.0", "EndOfLife "+old, "Notice "+canary,
 			"Upcoming "+canary, "Started "+canary, "Succeeded "+canary, "ApprovalNeeded 7.2.51"))
+		Eventually(func() any { return in.News("/weekly") }).Should(ContainElement(
+			And(HaveField("Summary.Instances", 1), HaveField("Summary.ExposureKnown", true))))
 
 		By("maintaining while the receivers are down")
 		in.Refuse(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
@@ -167,7 +173,7 @@ var _ = Describe("Observing", Label("observe"), func() {
 
 		By("rolling back, and halting")
 		breakVersion("7.2.52")
-		s.edit(fmt.Sprintf(observedPolicy, ", {version: 7.2.52}"))
+		s.edit(fmt.Sprintf(observedPolicy, ", {version: 7.2.52}", summaryAt))
 		Eventually(heard).Should(ContainElements("Upcoming "+shop, "Started "+shop, "Succeeded "+shop, "RolledBack "+canary, "Halted 7.2.52"))
 
 		By("telling once of an instance that stays failed for 12 ticks, and once more when it recovers")
@@ -190,6 +196,8 @@ var _ = Describe("Observing", Label("observe"), func() {
 			deliveries[entry.ID]++
 		}
 		Expect(slices.Collect(maps.Values(deliveries))).To(HaveEach(BeNumerically("<=", 3)), "a piece that was delivered is not sent on and on")
+		Expect(in.News("/weekly")).To(HaveEach(HaveField("ID", in.News("/weekly")[0].ID)))
+		Expect(in.Bodies("/weekly")).NotTo(ContainElement(Or(ContainSubstring(shop), ContainSubstring(old))))
 		Expect(in.Headlines("/tenant")).To(And(ContainElement("RolledBack "+canary), HaveEach(Or(HaveSuffix(canary), HavePrefix("VersionAvailable")))))
 		Expect(cli("history", s.name, "--outcome", "rolledback")).To(MatchRegexp(canary + ` +7\.2\.51 → 7\.2\.52 +RolledBack`))
 		Expect(cli("versions", s.name)).To(ContainSubstring("7.2.52 is halted"))

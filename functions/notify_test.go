@@ -31,14 +31,21 @@ type post struct {
 // notifying gives the policy receivers, each at the path of its name, and starts the outbox.
 func (w *world) notifying(receivers ...string) *post {
 	GinkgoHelper()
+	w.edit("notifications: {secretRef: {namespace: ops, name: hooks}, receivers: [" + strings.Join(receivers, ", ") + "]}")
+	p := w.receiving()
+	p.round()
+	return p
+}
+
+// receiving serves the receivers that the policy has.
+func (w *world) receiving() *post {
+	GinkgoHelper()
 	p := &post{Inbox: inbox.New(), world: w, secret: map[string][]byte{}}
 	DeferCleanup(p.Close)
-	w.edit("notifications: {secretRef: {namespace: ops, name: hooks}, receivers: [" + strings.Join(receivers, ", ") + "]}")
 	for _, receiver := range w.policy().Receivers {
 		p.secret[receiver.Name] = []byte(p.URL + "/" + receiver.Name + "\r\n")
 	}
 	w.Secret = func(string, string) (map[string][]byte, error) { return p.secret, nil }
-	p.round()
 	return p
 }
 

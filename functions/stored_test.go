@@ -70,6 +70,15 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 		Expect(w.status("shop")).To(And(beUpToDateOn("7.2.10"), haveRunAfter(postgres.status("shop"))))
 	})
 
+	It("with a weekly Summary that is still owed", func() {
+		w, _ := openStored("15-a-weekly-summary.yaml")
+		w.now = time.Date(2027, time.March, 15, 9, 30, 0, 0, time.UTC)
+		p := w.receiving()
+		p.round()
+		Expect(p.summaries("/bus")).To(ConsistOf(And(HaveField("Summary.From", time.Date(2027, time.March, 8, 8, 0, 0, 0, time.UTC)),
+			HaveField("Summary.Exposed.Instances", 1), HaveField("Summary.ExposureKnown", true))))
+	})
+
 	It("with settings and tasks", func() {
 		w, _ := openStored("13-settings-and-tasks.yaml")
 		w.playSettings()

@@ -34,6 +34,9 @@ const (
 	NewsFunctionChanged NewsKind = "FunctionChanged"
 )
 
+// NewsSummary is the weekly report. It is made for one receiver, and is stored on no record or fleet.
+const NewsSummary NewsKind = "Summary"
+
 // News is something that happened. It is stored in the same write as the fact that it tells of.
 type News struct {
 	// ID is the same in every delivery.

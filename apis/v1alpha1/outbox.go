@@ -92,4 +92,19 @@ type ReceiverStatus struct {
 	Refused int64 `json:"refused,omitempty"`
 	// +optional
 	LastRefusal string `json:"lastRefusal,omitempty"`
+
+	// Summary is set for a receiver that gets one.
+	// +optional
+	Summary *SummaryStatus `json:"summary,omitempty"`
+}
+
+// SummaryStatus is how far one receiver has come with its weekly Summary.
+type SummaryStatus struct {
+	// DueAt is the time of the next one. It stays in the past while that one has not arrived.
+	DueAt metav1.Time `json:"dueAt"`
+	// From is where the period of the next one begins.
+	From metav1.Time `json:"from"`
+	// LastDueAt is the time of the last one that has arrived.
+	// +optional
+	LastDueAt *metav1.Time `json:"lastDueAt,omitempty"`
 }

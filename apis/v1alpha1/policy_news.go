@@ -27,7 +27,7 @@ type Receiver struct {
 	// +kubebuilder:validation:Pattern=`^(?i)\s*(Slack|CloudEvents)\s*$`
 	Format string `json:"format"`
 
-	// News lists the kinds that it gets. Unset, it gets all.
+	// News lists the kinds that it gets. Unset, it gets all but Summary.
 	// +optional
 	// +kubebuilder:validation:MaxItems=32
 	News []NewsKind `json:"news,omitempty"`
@@ -40,6 +40,12 @@ type Receiver struct {
 	// DigestEvery is the least time between two messages of routine news. The default is 15m.
 	// +optional
 	DigestEvery Duration `json:"digestEvery,omitempty"`
+
+	// Summary is the day and the time of a weekly report, such as "Fri 16:00", in the schedule's time zone unless it names another.
+	// Unset, there is none, unless news lists Summary. That means "Mon 09:00".
+	// +optional
+	// +kubebuilder:validation:MaxLength=256
+	Summary string `json:"summary,omitempty"`
 }
 
 // A NoticeRule raises a notice on each instance for which its expression is true.

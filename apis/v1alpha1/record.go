@@ -120,6 +120,9 @@ type RecordStatus struct {
 	// EndOfLife is set once the end of the version's release cycle is near.
 	EndOfLife *EndOfLife `json:"endOfLife,omitempty"`
 
+	// JudgedBy is set while the policy has advisories, and a receiver gets a Summary.
+	JudgedBy *JudgedBy `json:"judgedBy,omitempty"`
+
 	// Notices are those of the policy's rules that are true of the instance.
 	Notices []Notice `json:"notices,omitempty"`
 
@@ -217,6 +220,19 @@ type RecordStatus struct {
 	// Quotes hold what controllers said about the last failures, the newest first. A write drops those that are older than a week.
 	// Such words may hold a secret that redaction misses, so no message, Event or piece of news repeats them.
 	Quotes []Quote `json:"quotes,omitempty"`
+}
+
+// JudgedBy is what an instance's exposure is judged by. It names no advisory, so that a new one rewrites no record.
+type JudgedBy struct {
+	// Version is the one that the instance runs.
+	// +optional
+	Version string `json:"version,omitempty"`
+	// UnverifiedFrom is the version from before an upgrade that is not verified. Its flaws still count.
+	// +optional
+	UnverifiedFrom string `json:"unverifiedFrom,omitempty"`
+	// Unknown is true if the instance may have more flaws than these versions show.
+	// +optional
+	Unknown bool `json:"unknown,omitempty"`
 }
 
 // A Quote is a controller's own message, without the secrets that could be recognised.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
+	"github.com/function-maintenance/function-maintenance/internal/decide/summary"
 	"github.com/function-maintenance/function-maintenance/internal/edge/metrics"
 	"github.com/function-maintenance/function-maintenance/internal/edge/notify"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -119,8 +120,10 @@ func addRuns(piece *notify.Piece, record *cluster.Object, news []v1alpha1.News) 
 func readRound(c *step.Call, pol *policy.Policy, fleet *cluster.Object) (notify.Round, error) {
 	round := notify.Round{Policy: pol, Now: c.Now, Instances: map[string]notify.Instance{}}
 	records, pending := c.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: pol.Name})
+	instances := slices.Values([]*cluster.Object{})
 	if slices.ContainsFunc(pol.Receivers, func(r policy.Receiver) bool { return !r.Selector.Empty() }) {
-		instances, err := c.List(pol.Spec.Instances.TypeRef, "", pol.MatchLabels())
+		var err error
+		instances, err = c.List(pol.Spec.Instances.TypeRef, "", pol.MatchLabels())
 		pending = cmp.Or(pending, err)
 		for instance := range instances {
 			round.Instances[names.Key(instance.GetNamespace(), instance.GetName())] = notify.Instance{Labels: instance.GetLabels()}
@@ -129,6 +132,7 @@ func readRound(c *step.Call, pol *policy.Policy, fleet *cluster.Object) (notify.
 	if pending != nil {
 		return round, pending
 	}
+	round.Facts = func() *summary.Facts { return readFacts(pol, c.Now, fleet, records, instances) }
 	add := func(o *cluster.Object, namespace, name string) {
 		// An object that cannot be read is the tick's to complain of.
 		if read, err := cluster.As[newsletter](o); err == nil {
@@ -146,10 +150,7 @@ func readRound(c *step.Call, pol *policy.Policy, fleet *cluster.Object) (notify.
 		add(fleet, "", "")
 	}
 	for record := range records {
-		namespace, name := record.GetNamespace(), cluster.String(record, "spec", "instance", "name")
-		if clusterScoped, _ := cluster.Field(record, "spec", "instance", "clusterScoped").(bool); clusterScoped {
-			namespace = ""
-		}
+		namespace, name := instanceOf(record)
 		add(record, namespace, name)
 		if instance, ok := round.Instances[names.Key(namespace, name)]; ok {
 			instance.Version = cluster.String(record, "status", "version", "current")
@@ -157,4 +158,11 @@ func readRound(c *step.Call, pol *policy.Policy, fleet *cluster.Object) (notify.
 		}
 	}
 	return round, nil
+}
+
+func instanceOf(record *cluster.Object) (namespace, name string) {
+	if clusterScoped, _ := cluster.Field(record, "spec", "instance", "clusterScoped").(bool); !clusterScoped {
+		namespace = record.GetNamespace()
+	}
+	return namespace, cluster.String(record, "spec", "instance", "name")
 }

@@ -42,6 +42,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, _ *v1alpha1.VersionCheck) e
 	}
 	catalog := target.NewCatalog(p, c.Policy)
 	catalog.Check(p)
+	catalog.Exposures().NoteJudgedBy(p, c.Policy)
 	if p.Can.Oversee() {
 		p.Fleet.Status.ExposureUnknown = catalog.Exposures().Summary(p.Items)
 	}

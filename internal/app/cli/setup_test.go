@@ -96,6 +96,13 @@ var _ = Describe("Setting a policy up", func() {
 		Expect(out).To(MatchRegexp(`no CronOperation sends.*\n  cure: .*\n  run: kubectl maintenance init -f [^-]*\n`))
 	})
 
+	It("has validate name a summary's day that it cannot read, and the cure", func() {
+		save(file, restorable+"  notifications: {secretRef: {namespace: a, name: b}, receivers: [{name: c, format: Slack, summary: Moonday}]}\n")
+		out, err := onFiles("validate", "-f", file)
+		Expect(err).To(HaveOccurred())
+		Expect(out).To(MatchRegexp(`receivers\[0\]\.summary: cannot read the day and time "Moonday".* write it like "Mon 09:00"`))
+	})
+
 	DescribeTable("has validate offer no init that would undo a flag", func(flag string) {
 		save("operations.yaml", Must(onFiles("init", "-f", file, flag)))
 		save(file, restorable+"  related: [{name: limits, apiVersion: v1, kind: LimitRange}]\n")

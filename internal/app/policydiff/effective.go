@@ -3,6 +3,7 @@ package policydiff
 import (
 	"cmp"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -227,6 +228,11 @@ func effectiveSurroundings(s *v1alpha1.PolicySpec, p *policy.Policy) {
 		receiver.Format, receiver.DigestEvery = compiled.Format, duration(compiled.DigestEvery)
 		if receiver.News = compiled.News; len(receiver.News) == 0 {
 			receiver.News = policy.NewsKinds
+		}
+		// A day and the kind ask for the same thing.
+		if compiled.Summary != nil {
+			receiver.Summary = compiled.Summary.String()
+			receiver.News = slices.DeleteFunc(slices.Clone(receiver.News), func(k v1alpha1.NewsKind) bool { return k == v1alpha1.NewsSummary })
 		}
 	}
 	if o := s.Operations; o != nil {

@@ -40,7 +40,7 @@ var otherValues = []string{`true`, `false`, `4`, `"3h"`, `"true"`, `"'b'"`, `"ot
 	`"2027-07-10T00:00:00Z"`,
 	`"['/b']"`, `"7"`, `"30%"`, `"spec.other"`, `"https://other.example.org"`, `"Mon 01:00-02:00"`, `"Europe/Zurich"`,
 	`"Observe"`, `"Version"`, `"Major"`, `"Halt"`, `"Rollback"`, `"After"`, `"CloudEvents"`, `"Started"`, `"Window"`, `"High"`, `"Reverted"`,
-	`"FileSystem"`, `"volumeSnapshot"`, `"release"`, `"prod"`, `"@every 2m"`, `"has(resource.spec)"`,
+	`"Tue 10:00"`, `"FileSystem"`, `"volumeSnapshot"`, `"release"`, `"prod"`, `"@every 2m"`, `"has(resource.spec)"`,
 	`"(?P<major>\\d+)\\.(?P<minor>\\d+)(\\.(?P<patch>\\d+))?"`, `{"spec": {"other": 1}}`,
 	`{"step": "ticket", "functionRef": {"name": "other"}}`,
 	`{"matchLabels": {"other": "b"}}`}

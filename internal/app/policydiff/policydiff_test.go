@@ -126,6 +126,7 @@ var _ = Describe("Compare", func() {
 		Entry(nil, `hooks: [{name: a, when: Before, job: {spec: {}}}]`, ``, "Removed: a hook"),
 		Entry(nil, backedUp+`, rehearsal: {copy: {spec: {}}, restored: has(resource.status)}`, backedUp, "Removed: the rehearsal"),
 		Entry(nil, fmt.Sprintf(receiver, ""), ``, "Removed: the notifications"),
+		Entry(nil, fmt.Sprintf(receiver, "news: [Failed, Summary]"), fmt.Sprintf(receiver, "news: [Failed]"), "Removed: the weekly summary"),
 		Entry(nil, fmt.Sprintf(receiver, ""), fmt.Sprintf(receiver, "selector: {matchLabels: {a: b}}"), "Weakened: the reach of notifications"),
 		Entry(nil, `instances: {selector: {matchLabels: {env: test}}}`,
 			`instances: {selector: {matchExpressions: [{key: env, operator: NotIn, values: [prod]}]}}`, "Weakened: the choice of instances"),

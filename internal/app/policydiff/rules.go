@@ -214,6 +214,7 @@ var rules = map[string]rule{
 	"spec.notifications.receivers[].news[]":      {safeguard: "a kind of notification", judge: guard},
 	"spec.notifications.receivers[].selector":    {safeguard: "the reach of notifications", judge: selection(Strengthened, Weakened)},
 	"spec.notifications.receivers[].digestEvery": {safeguard: "the time between two digests", judge: harmless},
+	"spec.notifications.receivers[].summary":     {safeguard: "the weekly summary", judge: limit(harmless)},
 	"spec.operations":                            {safeguard: "the policy's Operations", judge: support},
 	"spec.operations.schedule":                   {safeguard: "how often the tick runs"},
 	"spec.operations.watchLabels":                {safeguard: "the instances that are watched", judge: harmless},

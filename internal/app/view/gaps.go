@@ -76,9 +76,7 @@ func (c chain) gap(from, until time.Time, why string) Gap {
 	return Gap{Policy: c.policy, Instance: c.instance, Period: Period{from.UTC(), until.UTC()}, Why: why}
 }
 
-func (c chain) recordedSince() time.Time {
-	return later(c.record.CreationTimestamp.Time, plan.TimeOf(c.record.Status.HistorySince))
-}
+func (c chain) recordedSince() time.Time { return plan.RecordedSince(c.record) }
 
 func (c chain) lastRecorded() time.Time {
 	if history := c.record.Status.History; len(history) > 0 {
@@ -102,12 +100,11 @@ func (c chain) brokenLinks() (gaps []Gap) {
 	history := cmp.Or(c.record, &v1alpha1.MaintenanceRecord{}).Status.History
 	var before time.Time
 	for _, run := range c.runs {
-		// A record's own order links the runs that an earlier release has stored.
 		place := slices.IndexFunc(history, func(kept v1alpha1.PastRun) bool {
 			return kept.ID == run.ID && kept.FinishedAt.Equal(&run.FinishedAt)
 		})
 		inner := place >= 0 && place < len(history)-1
-		linked := inner && run.Previous == "" || place >= 0 && len(history) < plan.MaxHistory || run.Previous == v1alpha1.NoPreviousRun ||
+		linked := place >= 0 && plan.FollowsOn(history, place) || run.Previous == v1alpha1.NoPreviousRun ||
 			run.Previous != "" && slices.ContainsFunc(c.runs, func(other PastRun) bool { return other.ID == run.Previous })
 		// A run that is missing may have ended in the second in which this one began.
 		until, why := cmp.Or(run.StartedAt, run.FinishedAt).Add(time.Second), "Run "+text.Clip(run.Previous, 64)+" is missing, and perhaps more."

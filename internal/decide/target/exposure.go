@@ -152,8 +152,12 @@ func (e *Exposures) Of(item *plan.Item) []Exposure {
 	if e == nil {
 		return nil
 	}
-	found := e.OfVersion(e.VersionOf(item))
-	for _, before := range e.OfVersion(unverifiedFrom(item)) {
+	return e.ofEither(e.VersionOf(item), unverifiedFrom(item))
+}
+
+func (e *Exposures) ofEither(running, earlier string) []Exposure {
+	found := e.OfVersion(running)
+	for _, before := range e.OfVersion(earlier) {
 		if !slices.ContainsFunc(found, func(x Exposure) bool { return x.ID == before.ID }) {
 			found = append(slices.Clip(found), before)
 		}
@@ -224,17 +228,25 @@ func (e *Exposures) FixedBy(item *plan.Item, target string) (fixed []Exposure) {
 	return fixed
 }
 
+// Worst is the first advisory of the highest severity, or nil, and the earliest deadline of them all.
+func Worst(found []Exposure) (worst *advisory.Advisory, deadline time.Time) {
+	for _, exposure := range found {
+		if worst == nil || advisory.CompareSeverity(exposure.Severity, worst.Severity) < 0 {
+			worst = exposure.Advisory
+		}
+		deadline = slices.MinFunc([]time.Time{deadline, exposure.Deadline}, CompareDeadlines)
+	}
+	return worst, deadline
+}
+
 // sumUp puts an instance's exposure on its item, for the gates and the metrics.
 func (e *Exposures) sumUp(item *plan.Item) {
 	if e == nil {
 		return
 	}
 	sum := plan.Exposure{Unknown: e.Doubt+e.Unknown(item) != ""}
-	for _, exposure := range e.Of(item) {
-		if sum.Severity == "" || advisory.CompareSeverity(exposure.Severity, sum.Severity) < 0 {
-			sum.Severity = exposure.Severity
-		}
-		sum.Deadline = slices.MinFunc([]time.Time{sum.Deadline, exposure.Deadline}, CompareDeadlines)
+	if worst, deadline := Worst(e.Of(item)); worst != nil {
+		sum.Severity, sum.Deadline = worst.Severity, deadline
 	}
 	if fixed := e.FixedBy(item, item.Status.Version.Target); len(fixed) > 0 {
 		sum.Fixable = &plan.Deadline{Advisory: fixed[0].Name(), At: fixed[0].Deadline, Within: e.policy.Advisories.FixWithin[fixed[0].Severity]}

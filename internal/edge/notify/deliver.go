@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/summary"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
@@ -46,6 +47,8 @@ type Round struct {
 	Tally v1alpha1.Tally
 	// Instances are by "namespace/name". They are needed only for receivers with a selector.
 	Instances map[string]Instance
+	// Facts reads every record whole. It is called at most once, and only when a Summary is sent.
+	Facts func() *summary.Facts
 	// Send is nil for a round that only queues.
 	Send Sender
 }
@@ -66,6 +69,10 @@ func (r Round) Run(ctx context.Context, status *v1alpha1.OutboxStatus) {
 		}
 	}
 	q.extend(r.Stored, status.Since.Time)
+	r.Facts = sync.OnceValue(r.Facts)
+	for i, receiver := range r.Policy.Receivers {
+		r.queueSummary(q, receiver, &receivers[i])
+	}
 
 	ctx, cancel := context.WithTimeout(ctx, roundTimeout)
 	defer cancel()
@@ -111,6 +118,7 @@ func (r Round) serve(ctx context.Context, q *queue, receiver policy.Receiver, s 
 		forgive(s)
 	}
 	s.Next, s.Pending = count(append(places, len(q.ids))[passed]), count(len(pending)-passed)
+	r.passSummary(q, receiver, s)
 }
 
 // send turns a panic into an error, so that the messages that were sent before it still count.
@@ -148,6 +156,8 @@ func (r Round) backOff(s *v1alpha1.ReceiverStatus, err error) {
 
 func (r Round) wants(receiver policy.Receiver, piece Piece) bool {
 	switch {
+	case piece.weekly != nil:
+		return piece.weekly.receiver == receiver.Name
 	case len(receiver.News) > 0 && !slices.Contains(receiver.News, piece.Kind):
 		return false
 	case receiver.Selector.Empty():
@@ -174,5 +184,5 @@ func (r Round) wants(receiver policy.Receiver, piece Piece) bool {
 func urgent(kind v1alpha1.NewsKind) bool {
 	return slices.Contains([]v1alpha1.NewsKind{v1alpha1.NewsFailed, v1alpha1.NewsRolledBack, v1alpha1.NewsRecovered,
 		v1alpha1.NewsHalted, v1alpha1.NewsResumed, v1alpha1.NewsApprovalNeeded, v1alpha1.NewsOutage, v1alpha1.NewsOutageOver,
-		v1alpha1.NewsFunctionChanged}, kind)
+		v1alpha1.NewsFunctionChanged, v1alpha1.NewsSummary}, kind)
 }

@@ -44,14 +44,14 @@ func newDelivery(r Round, receiver policy.Receiver, s *v1alpha1.ReceiverStatus, 
 func (d *delivery) run(ctx context.Context) int {
 	for s := d.status; d.passed < len(d.pending) && ctx.Err() == nil; {
 		batch := d.next()
-		message := compose(d.receiver.Format, d.Policy.Name, batch)
+		message, shrinks := d.compose(batch)
 		err := d.send(ctx, d.receiver.Name, message)
 		switch tooLarge := codeOf(err) == http.StatusRequestEntityTooLarge; {
 		case err == nil:
-			d.arrived(len(batch))
+			d.arrived(batch)
 			d.pass(len(batch))
 			d.most = min(2*d.most, len(d.pending))
-		case tooLarge && len(batch) > 1:
+		case tooLarge && shrinks:
 			s.MaxBytes, s.Errors = count(len(message.Body)/2), s.Errors+1
 			s.Note = fmt.Sprintf("it answered 413 to a message of %d bytes, so its messages are kept to half of that", len(message.Body))
 		case d.mayBeAboutMessage(err) && len(batch) > 1:
@@ -87,7 +87,24 @@ func (d *delivery) next() []Piece {
 		end = min(end, d.ahead)
 	}
 	batch := d.pending[d.passed:end]
-	return batch[:fitting(d.receiver.Format, d.Policy.Name, batch, min(cmp.Or(int(d.status.MaxBytes), maxBytes), maxBytes))]
+	// A Summary has a message to itself.
+	switch at := slices.IndexFunc(batch, func(p Piece) bool { return p.weekly != nil }); {
+	case at == 0:
+		return batch[:1]
+	case at > 0:
+		batch = batch[:at]
+	}
+	return batch[:fitting(d.receiver.Format, d.Policy.Name, batch, d.limit())]
+}
+
+func (d *delivery) limit() int { return min(cmp.Or(int(d.status.MaxBytes), maxBytes), maxBytes) }
+
+// compose also tells whether a lower limit would give a smaller message.
+func (d *delivery) compose(batch []Piece) (_ Message, shrinks bool) {
+	if batch[0].weekly != nil {
+		return composeSummary(d.receiver.Format, d.Policy.Name, batch[0], d.limit())
+	}
+	return compose(d.receiver.Format, d.Policy.Name, batch), len(batch) > 1
 }
 
 func (d *delivery) pass(pieces int) {
@@ -97,8 +114,11 @@ func (d *delivery) pass(pieces int) {
 	}
 }
 
-func (d *delivery) arrived(pieces int) {
-	d.status.Delivered, d.status.LastSentAt = d.status.Delivered+int64(pieces), &metav1.Time{Time: d.Now}
+func (d *delivery) arrived(batch []Piece) {
+	d.status.Delivered, d.status.LastSentAt = d.status.Delivered+int64(len(batch)), &metav1.Time{Time: d.Now}
+	if batch[0].weekly != nil {
+		summaryArrived(d.receiver, d.status.Summary)
+	}
 	forgive(d.status)
 }
 
@@ -111,10 +131,12 @@ func (d *delivery) sendAhead(ctx context.Context) bool {
 			continue
 		}
 		tried = append(tried, d.pending[place].Kind)
-		err := d.send(ctx, d.receiver.Name, compose(d.receiver.Format, d.Policy.Name, d.pending[place:place+1]))
+		batch := d.pending[place : place+1]
+		message, _ := d.compose(batch)
+		err := d.send(ctx, d.receiver.Name, message)
 		if err == nil {
 			d.ahead = place
-			d.arrived(1)
+			d.arrived(batch)
 		}
 		if !d.mayBeAboutMessage(err) {
 			break

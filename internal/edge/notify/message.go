@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/summary"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/audit"
@@ -55,11 +56,17 @@ func fitting(format, policyName string, pieces []Piece, limit int) int {
 }
 
 func compose(format, policyName string, batch []Piece) Message {
-	var body any = cloudEventOf(policyName, batch)
-	contentType := "application/cloudevents+json; charset=utf-8"
 	if format == policy.FormatSlack {
-		body, contentType = slackMessage{Text: slackText(policyName, batch)}, "application/json"
+		return slackMessage{Text: slackText(policyName, batch)}.encode()
 	}
+	return cloudEventOf(policyName, batch).encode()
+}
+
+func (m slackMessage) encode() Message { return encode(m, "application/json") }
+
+func (e cloudEvent) encode() Message { return encode(e, "application/cloudevents+json; charset=utf-8") }
+
+func encode(body any, contentType string) Message {
 	encoded, _ := json.Marshal(body) //nolint:errchkjson // Strings and times always encode.
 	return Message{ContentType: contentType, Body: []byte(text.Undirected(string(encoded)))}
 }
@@ -119,6 +126,8 @@ type Entry struct {
 	Run *v1alpha1.PastRun `json:"run,omitempty"`
 	// CalledOff are the runs just before it that an outage has called off. Those have no news of their own.
 	CalledOff []v1alpha1.PastRun `json:"calledOff,omitempty"`
+	// Summary is set in news of that kind.
+	Summary *summary.Report `json:"summary,omitempty"`
 }
 
 func cloudEventOf(policyName string, batch []Piece) cloudEvent {
@@ -149,6 +158,11 @@ var (
 	everyone = regexp.MustCompile(`(?i)@(channel|here|all|everyone)\b`)
 )
 
+// slackPlain keeps a line from being read as a link or a mention.
+func slackPlain(line string) string {
+	return everyone.ReplaceAllString(slackEscaper.Replace(line), "@\u200b$1")
+}
+
 // slackText has one line for all the instances with the same news, the worst news first.
 func slackText(policyName string, batch []Piece) string {
 	type topic struct {
@@ -170,11 +184,11 @@ func slackText(policyName string, batch []Piece) string {
 
 	lines, length, leftOut := []string{"Maintenance of " + policyName}, 0, map[v1alpha1.NewsKind]int{}
 	for _, t := range topics {
-		line := slackEscaper.Replace(fmt.Sprintf("• %s%s: %s", t.kind, listed(about[t]), text.Clip(t.message, text.MaxMessage)))
+		line := slackPlain(fmt.Sprintf("• %s%s: %s", t.kind, listed(about[t]), text.Clip(t.message, text.MaxMessage)))
 		if length += len(line); length > maxSlackText && len(lines) > 1 {
 			leftOut[t.kind] += len(about[t])
 		} else {
-			lines = append(lines, everyone.ReplaceAllString(line, "@\u200b$1"))
+			lines = append(lines, line)
 		}
 	}
 	for _, kind := range policy.NewsKinds {

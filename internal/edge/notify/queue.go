@@ -36,6 +36,8 @@ type Piece struct {
 	CalledOff []v1alpha1.PastRun
 	// tally is the fleet's, for a receiver that gets the news of all instances.
 	tally *v1alpha1.Tally
+	// weekly is set for a Summary.
+	weekly *weekly
 }
 
 // Instance is "namespace/name", a cluster-scoped name, or nothing.
@@ -74,6 +76,13 @@ func (q *queue) extend(stored []Piece, since time.Time) {
 	}
 	slices.SortStableFunc(fresh, func(a, b Piece) int { return cmp.Or(a.At.Compare(b.At.Time), cmp.Compare(a.Instance(), b.Instance())) })
 	for _, piece := range fresh {
+		q.ids = append(q.ids, piece.ID)
+	}
+}
+
+// add queues a piece however old it is, unless it is queued.
+func (q *queue) add(piece Piece) {
+	if q.stored[piece.ID] = piece; !slices.Contains(q.ids, piece.ID) {
 		q.ids = append(q.ids, piece.ID)
 	}
 }

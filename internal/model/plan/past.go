@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 )
@@ -18,4 +19,17 @@ func PastRuns(s *v1alpha1.RecordStatus) []v1alpha1.PastRun {
 		}
 	}
 	return runs
+}
+
+// RecordedSince is the time before which a record knows of no run.
+func RecordedSince(record *v1alpha1.MaintenanceRecord) time.Time {
+	return Latest(record.CreationTimestamp.Time, TimeOf(record.Status.HistorySince))
+}
+
+// FollowsOn tells whether a history has dropped nothing just before the run at a place.
+func FollowsOn(history []v1alpha1.PastRun, place int) bool {
+	previous := history[place].Previous
+	// A record's own order links the runs that an earlier release has stored.
+	linked := place < len(history)-1 && (previous == "" || previous == history[place+1].ID)
+	return linked || len(history) < MaxHistory || previous == v1alpha1.NoPreviousRun
 }

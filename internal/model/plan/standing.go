@@ -34,6 +34,9 @@ type Standing struct {
 var standstills = sets.New(v1alpha1.ReasonInvalidPolicy, v1alpha1.ReasonPolicyMissing, v1alpha1.ReasonPipelineIncomplete,
 	v1alpha1.ReasonFleetTooLarge)
 
+// StandsStill tells whether a reason is one for which a tick decides nothing.
+func StandsStill(reason v1alpha1.Reason) bool { return standstills.Has(reason) }
+
 // troubles are the reasons for which an idle instance needs a person. A halt or an outage is the fleet's trouble, and not its own.
 // The reason decides and not the hold, because a watch knows less of a hold than a tick, and the two must agree.
 var troubles = sets.New(

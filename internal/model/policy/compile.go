@@ -44,7 +44,6 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 		Announce:        f.duration("spec.requests.announce", spec.Requests.Announce, 15*time.Minute),
 		Grace:           f.period("spec.requests.grace", spec.Requests.Grace, time.Hour),
 		Notices:         f.notices(spec.Notices),
-		Receivers:       f.receivers(spec.Notifications),
 		Backup:          backupCompiler{&f}.backup(spec.Backup),
 		Metrics:         f.metrics(spec.Metrics),
 		OnFailure:       choice(&f, "spec.onFailure", string(spec.OnFailure), v1alpha1.FailureActionRollback, actions...),
@@ -66,6 +65,7 @@ func Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
 	if p.Version != nil {
 		p.Version.CrossAllow = spec.Requests.CrossAllow
 	}
+	p.Receivers = f.receivers(spec.Notifications, p.Zone)
 	f.holder(p)
 	p.Settings, p.Tasks = f.settings(spec.Settings), f.tasks(p)
 	f.apart(WrittenBy(spec))

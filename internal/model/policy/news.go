@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -26,9 +27,13 @@ const (
 const (
 	maxReceivers = 64
 	maxNotices   = 16
+
+	// The Summary of a receiver that names no day comes on usualDay, and that of one which names no time at usualTime.
+	usualDay  = "Mon"
+	usualTime = 9 * time.Hour
 )
 
-// NewsKinds are those that a receiver may ask for.
+// NewsKinds are those that a receiver gets unless it chooses. It may also ask for Summary.
 var NewsKinds = []v1alpha1.NewsKind{
 	v1alpha1.NewsFailed, v1alpha1.NewsRolledBack, v1alpha1.NewsOutage, v1alpha1.NewsHalted, v1alpha1.NewsApprovalNeeded,
 	v1alpha1.NewsFunctionChanged, v1alpha1.NewsRecovered, v1alpha1.NewsOutageOver, v1alpha1.NewsResumed,
@@ -39,10 +44,17 @@ var NewsKinds = []v1alpha1.NewsKind{
 // A Receiver is one webhook, and the news that it gets.
 type Receiver struct {
 	Name, Format string
-	// News is empty for all kinds.
+	// News is empty for all of NewsKinds.
 	News        []v1alpha1.NewsKind
 	Selector    labels.Selector
 	DigestEvery time.Duration
+	// Summary is nil for a receiver that gets none.
+	Summary *schedule.Weekly
+}
+
+// SendsSummary tells whether any receiver gets one.
+func (p *Policy) SendsSummary() bool {
+	return slices.ContainsFunc(p.Receivers, func(r Receiver) bool { return r.Summary != nil })
 }
 
 // A NoticeRule raises a notice while its test is true.
@@ -59,7 +71,7 @@ type EndOfLife struct {
 	WarnBefore time.Duration
 }
 
-func (f *faults) receivers(n *v1alpha1.Notifications) []Receiver {
+func (f *faults) receivers(n *v1alpha1.Notifications, zone *time.Location) []Receiver {
 	if n == nil {
 		return nil
 	}
@@ -70,6 +82,7 @@ func (f *faults) receivers(n *v1alpha1.Notifications) []Receiver {
 		return nil
 	}
 	var receivers []Receiver
+	kinds := append(slices.Clone(NewsKinds), v1alpha1.NewsSummary)
 	for i, spec := range n.Receivers {
 		at := index("spec.notifications.receivers", i)
 		if len(validation.IsDNS1123Label(spec.Name)) > 0 {
@@ -89,7 +102,13 @@ func (f *faults) receivers(n *v1alpha1.Notifications) []Receiver {
 		}
 		for j, kind := range spec.News {
 			f.present(index(at+".news", j), string(kind))
-			r.News = append(r.News, choice(f, index(at+".news", j), strings.NewReplacer(" ", "", "-", "", "_", "").Replace(string(kind)), "", NewsKinds...))
+			word := strings.NewReplacer(" ", "", "-", "", "_", "").Replace(string(kind))
+			r.News = append(r.News, choice(f, index(at+".news", j), word, "", kinds...))
+		}
+		if spec.Summary != "" || slices.Contains(r.News, v1alpha1.NewsSummary) {
+			weekly, err := schedule.ParseWeekly(cmp.Or(spec.Summary, usualDay), usualTime, zone)
+			f.check(at+".summary", err)
+			r.Summary = &weekly
 		}
 		receivers = append(receivers, r)
 	}

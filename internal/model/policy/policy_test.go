@@ -47,6 +47,8 @@ var _ = Describe("A policy", func() {
 		}
 	},
 		Entry(nil, "schedule: {}", "spec.schedule"),
+		Entry(nil, "notifications: {secretRef: {namespace: a, name: b}, receivers: [{name: c, format: Slack, summary: Mon-Fri}]}",
+			"spec.notifications.receivers[0].summary"),
 		Entry(nil, `schedule: {timeZone: Mars/Olympus, windows: ["Mon 02:00+1h", "0 2 * * *"], minRemaining: soon}`,
 			"spec.schedule.timeZone", "spec.schedule.windows[1]", "spec.schedule.minRemaining"),
 		Entry(nil, `schedule: {always: true, freezes: [{from: "2027-02-01", until: "2027-01-01"}]}`, "spec.schedule.freezes[0]"),

@@ -1254,6 +1254,22 @@ spec:
                   anew, as it does for a new instance of the same name.
                 format: date-time
                 type: string
+              judgedBy:
+                description: JudgedBy is set while the policy has advisories, and
+                  a receiver gets a Summary.
+                properties:
+                  unknown:
+                    description: Unknown is true if the instance may have more flaws
+                      than these versions show.
+                    type: boolean
+                  unverifiedFrom:
+                    description: UnverifiedFrom is the version from before an upgrade
+                      that is not verified. Its flaws still count.
+                    type: string
+                  version:
+                    description: Version is the one that the instance runs.
+                    type: string
+                type: object
               lastBackup:
                 description: LastBackup is the newest backup that was proven.
                 properties:

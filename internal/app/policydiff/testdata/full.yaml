@@ -53,7 +53,7 @@ metrics:
 notices: [{name: certificate, expression: "false"}]
 notifications:
   secretRef: {namespace: ops, name: hooks}
-  receivers: [{name: chat, format: Slack, news: [Failed], selector: {matchLabels: {env: prod}}}]
+  receivers: [{name: chat, format: Slack, news: [Failed], summary: "Fri 16:00", selector: {matchLabels: {env: prod}}}]
 operations:
   watchLabels: {watch: "yes"}
   steps: [{step: ticket, functionRef: {name: tickets}}]

@@ -123,6 +123,27 @@ spec:
                     strikes:
                       format: int32
                       type: integer
+                    summary:
+                      description: Summary is set for a receiver that gets one.
+                      properties:
+                        dueAt:
+                          description: DueAt is the time of the next one. It stays
+                            in the past while that one has not arrived.
+                          format: date-time
+                          type: string
+                        from:
+                          description: From is where the period of the next one begins.
+                          format: date-time
+                          type: string
+                        lastDueAt:
+                          description: LastDueAt is the time of the last one that
+                            has arrived.
+                          format: date-time
+                          type: string
+                      required:
+                      - dueAt
+                      - from
+                      type: object
                   required:
                   - name
                   type: object

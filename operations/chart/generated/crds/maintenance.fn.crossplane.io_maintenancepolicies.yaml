@@ -689,7 +689,7 @@ spec:
                           type: string
                         news:
                           description: News lists the kinds that it gets. Unset, it
-                            gets all.
+                            gets all but Summary.
                           items:
                             description: A NewsKind is what receivers choose their
                               news by.
@@ -744,6 +744,12 @@ spec:
                               type: object
                           type: object
                           x-kubernetes-map-type: atomic
+                        summary:
+                          description: |-
+                            Summary is the day and the time of a weekly report, such as "Fri 16:00", in the schedule's time zone unless it names another.
+                            Unset, there is none, unless news lists Summary. That means "Mon 09:00".
+                          maxLength: 256
+                          type: string
                       required:
                       - format
                       - name
