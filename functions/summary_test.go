@@ -58,6 +58,7 @@ var _ = Describe("The Summary", Label("concurrent"), func() {
 		w.now = w.now.Add(day)
 		w.edit(offeringWith(advisories, "7.2.8 7.2.10 7.2.11 7.4.0 7.4.1"), `schedule: {windows: ["Tue 22:00-02:00"], freezes: [
   {name: "fair; day 1. <!here>", from: 2027-03-14, until: 2027-03-17}, {name: audit, from: 2027-03-19, until: 2027-03-19}]}`)
+		w.calendar("company", "freezes: [{name: move, from: 2027-03-20, until: 2027-03-20}]")
 		report, lines := p.weekEnds()
 		Expect(lines[len(lines)-1]).To(MatchRegexp(`^id \w{12}$`))
 		Expect(lines[:len(lines)-1]).To(Equal([]string{
@@ -78,7 +79,8 @@ var _ = Describe("The Summary", Label("concurrent"), func() {
 			"• upgrade to 7.2.11, no date, held by Suspended: mail/mail",
 			"• upgrade to 7.4.1, no date, held by RolledBack: wiki/wiki",
 			"The fleet needs attention: RolloutHalted. To see why, run: kubectl maintenance status redis",
-			`The freeze "audit" lasts from 2027-03-19T00:00:00Z until 2027-03-20T00:00:00Z.`,
+			`From 2027-03-19T00:00:00Z until 2027-03-20T00:00:00Z there is the freeze "audit".`,
+			`From 2027-03-20T00:00:00Z until 2027-03-21T00:00:00Z there is the freeze "move" of calendar company.`,
 		}))
 		Expect(report).To(And(HaveField("Complete", true), HaveField("ExposureKnown", true)))
 	})

@@ -18,6 +18,9 @@ type FleetCalendars struct {
 	// SharesGroups is true if one of them has a spread.
 	// +optional
 	SharesGroups bool `json:"sharesGroups,omitempty"`
+	// Freezes are the next of those calendars to begin, for the weekly Summary.
+	// +optional
+	Freezes []ComingFreeze `json:"freezes,omitempty"`
 
 	// Due lists the groups for which other policies may have to wait for this one, the soonest first.
 	// +optional
@@ -28,6 +31,18 @@ type FleetCalendars struct {
 	// Lagging are the policies that come first in a group, and whose tick has yet to read an edit.
 	// +optional
 	Lagging []LaggingPolicy `json:"lagging,omitempty"`
+}
+
+// A ComingFreeze is a calendar's.
+type ComingFreeze struct {
+	Calendar string `json:"calendar"`
+	// +optional
+	Name  string      `json:"name,omitempty"`
+	From  metav1.Time `json:"from"`
+	Until metav1.Time `json:"until"`
+	// Partial is true if the calendar has an instanceSelector.
+	// +optional
+	Partial bool `json:"partial,omitempty"`
 }
 
 // DueGroups have something due at the same time.

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -41,11 +43,26 @@ func BindCalendars(p *plan.Plan, all policy.Calendars, policyLabels map[string]s
 				fmt.Sprintf("the limit is %d; merge some, or narrow their policySelector", plan.MaxCalendars))
 		}
 	}
-	stored.SharesGroups = found.HaveSpreads()
+	stored.SharesGroups, stored.Freezes = found.HaveSpreads(), found.comingFreezes(p.Now)
 	if p.Can.Oversee() {
 		p.Fleet.Status.Calendars = stored
 	}
 	return found
+}
+
+const maxComingFreezes = 8
+
+func (c Calendars) comingFreezes(now time.Time) (coming []v1alpha1.ComingFreeze) {
+	for _, calendar := range c.Binding {
+		for _, freeze := range calendar.Freezes {
+			if freeze.Start.After(now) {
+				coming = append(coming, v1alpha1.ComingFreeze{Calendar: calendar.Name, Name: freeze.Name,
+					From: metav1.NewTime(freeze.Start), Until: metav1.NewTime(freeze.End), Partial: !calendar.Instances.Empty()})
+			}
+		}
+	}
+	slices.SortStableFunc(coming, func(a, b v1alpha1.ComingFreeze) int { return a.From.Compare(b.From.Time) })
+	return coming[:min(len(coming), maxComingFreezes)]
 }
 
 func invalidCalendar(what, fault string) *plan.CalendarFault {

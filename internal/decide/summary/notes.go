@@ -1,9 +1,11 @@
 package summary
 
 import (
-	"fmt"
+	"cmp"
 	"time"
 
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -44,7 +46,7 @@ func (f *Facts) addNotes(r *Report, scope Scope) {
 	if f.policy.Observe {
 		r.note("The policy has mode: Observe, so it changes nothing.")
 	}
-	f.noteFreezes(r)
+	f.noteFreezes(r, scope)
 }
 
 func (r *Report) note(sentence string) { r.Notes = append(r.Notes, sentence) }
@@ -73,12 +75,23 @@ func (f *Facts) noteFleet(r *Report, scope Scope) {
 }
 
 // noteFreezes tells of those that have yet to begin. They are in the records' dates, but are no record's reason.
-func (f *Facts) noteFreezes(r *Report) {
+func (f *Facts) noteFreezes(r *Report, scope Scope) {
 	told := 0
-	for _, freeze := range f.policy.Timetable.Freezes {
+	tell := func(freeze schedule.Freeze, forWhom string) {
 		if wait := freeze.Start.Sub(f.now); wait > 0 && wait <= lookAhead && told < maxFreezes {
-			r.note(fmt.Sprintf("The freeze %s lasts from %s until %s.", text.Quote(freeze.Name), text.Time(freeze.Start), text.Time(freeze.End)))
+			r.note("From " + text.Time(freeze.Start) + " until " + text.Time(freeze.End) + " there is " + freeze.String() + forWhom + ".")
 			told++
+		}
+	}
+	for _, freeze := range f.policy.Timetable.Freezes {
+		tell(freeze, "")
+	}
+	for _, coming := range cmp.Or(f.fleet, &v1alpha1.MaintenanceFleet{}).Status.Calendars.Freezes {
+		freeze := schedule.Freeze{Calendar: coming.Calendar, Name: coming.Name, Start: coming.From.Time, End: coming.Until.Time}
+		if !coming.Partial {
+			tell(freeze, "")
+		} else if scope.Covers == nil { // It may be another tenant's.
+			tell(freeze, ", for the instances that it selects")
 		}
 	}
 }

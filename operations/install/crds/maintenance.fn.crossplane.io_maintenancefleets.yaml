@@ -361,6 +361,31 @@ spec:
                       - since
                       type: object
                     type: array
+                  freezes:
+                    description: Freezes are the next of those calendars to begin,
+                      for the weekly Summary.
+                    items:
+                      description: A ComingFreeze is a calendar's.
+                      properties:
+                        calendar:
+                          type: string
+                        from:
+                          format: date-time
+                          type: string
+                        name:
+                          type: string
+                        partial:
+                          description: Partial is true if the calendar has an instanceSelector.
+                          type: boolean
+                        until:
+                          format: date-time
+                          type: string
+                      required:
+                      - calendar
+                      - from
+                      - until
+                      type: object
+                    type: array
                   lagging:
                     description: Lagging are the policies that come first in a group,
                       and whose tick has yet to read an edit.
