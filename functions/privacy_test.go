@@ -92,6 +92,8 @@ var _ = Describe("A tenant learns nothing of another", func() {
 		}, "7.2.10 was halted by ada", "it has broken acme-bank"),
 		Entry("of an exported halt", `rollout: {exported: {halt: [{target: 7.2.10, reason: "it failed on acme-bank/db"}]}}`, func(v *tenantView) { v.addShop() },
 			"7.2.10 is halted. This halt is in spec.rollout.exported.halt", "it failed on acme-bank/db"),
+		Entry("of a promoted halt", `rollout: {promoted: {halt: [{target: 7.2.10, reason: "it broke acme-bank/db"}]}}`,
+			func(v *tenantView) { v.addShop() }, "7.2.10 is halted by promote, in spec.rollout.promoted.halt", "it broke acme-bank/db"),
 		Entry("of the reason for a resume", bankFirst, func(v *tenantView) {
 			failAtBank(v)
 			delete(v.world.broken, "7.2.10")

@@ -49,6 +49,10 @@ type RolloutPolicy struct {
 	// Exported is for the patch that the command export writes, which would otherwise replace the halts that people have written.
 	// +optional
 	Exported Exported `json:"exported,omitzero"`
+
+	// Promoted is for the patch that the command promote writes, which would otherwise replace the halts of people or of export.
+	// +optional
+	Promoted Promoted `json:"promoted,omitzero"`
 }
 
 // Exported is what a fleet and its records knew of bad targets, for a cluster that is made anew.

@@ -119,6 +119,7 @@ var _ = Describe("Compare", func() {
 		Entry(nil, fmt.Sprintf(twoWaves, "approvalFor: Major"), fmt.Sprintf(twoWaves, ""), "Removed: the need for an approval"),
 		Entry(nil, fmt.Sprintf(twoWaves, "approval: true"), fmt.Sprintf(twoWaves, "approvalFor: Major"), "Weakened: the need for an approval"),
 		Entry(nil, `rollout: {halt: [{reason: incident}]}`, ``, "Removed: a halt"),
+		Entry(nil, `rollout: {promoted: {halt: [{cause: Person}]}}`, `rollout: {promoted: {halt: []}}`, "Removed: a halt"),
 		Entry(nil, `verify: {checks: [{name: a, expression: "true"}]}`, ``, "Removed: a check"),
 		Entry(nil, `verify: {checks: [{name: a, expression: "true"}, {name: a, expression: "false"}]}`,
 			`verify: {checks: [{name: a, expression: "true"}]}`, "Removed: a check"),

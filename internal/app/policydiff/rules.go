@@ -153,6 +153,11 @@ var rules = map[string]rule{
 	"spec.rollout.exported.halt[]":        {safeguard: "a halt", judge: guard},
 	"spec.rollout.exported.blocked":       {judge: byEntry},
 	"spec.rollout.exported.blocked[]":     {safeguard: "the block of a target on an instance", judge: guard},
+	"spec.rollout.promoted.halt":          {judge: byEntry},
+	"spec.rollout.promoted.halt[]":        {safeguard: "a halt", judge: guard},
+	"spec.rollout.promoted.halt[].cause":  remark,
+	"spec.rollout.promoted.halt[].reason": remark,
+	"spec.rollout.promoted.halt[].at":     remark,
 
 	"spec.verify.conditions":              {judge: byEntry},
 	"spec.verify.conditions[]":            {safeguard: "a condition of health", judge: guard},

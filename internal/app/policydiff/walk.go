@@ -158,6 +158,8 @@ func keyOf(v reflect.Value) string {
 		return cmp.Or(entry.Name, entry.From)
 	case v1alpha1.Halt:
 		return cmp.Or(entry.Target, "every target")
+	case v1alpha1.PromotedHalt:
+		return cmp.Or(entry.Target, "every target")
 	case v1alpha1.Approval:
 		return entry.Target + " for " + cmp.Or(entry.Wave, "every wave")
 	case v1alpha1.Block:

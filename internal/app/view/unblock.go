@@ -57,7 +57,8 @@ func (e explainer) unblock(hold plan.Hold) string {
 		case e.halt == nil:
 			return advice.Retry(e.policy, e.item) // It is the instance's record that was lost.
 		case e.halt.InGit:
-			return advice.Kubectl("edit", "maintenancepolicy", name) + "  # take the entry out of spec.rollout.halt or spec.rollout.exported.halt, in Git too"
+			return advice.Kubectl("edit", "maintenancepolicy", name) +
+				"  # take the entry out of halt, exported.halt or promoted.halt in spec.rollout, in Git too"
 		case e.halt.Target == "":
 			return advice.Plugin("rollout", "resume", name)
 		}

@@ -59,17 +59,23 @@ func (c *Cache) LastValid(name string, fleet v1alpha1.FleetStatus, invalid v1alp
 		spec.Mode = invalid.Mode
 	}
 	halted := spec
-	halted.Rollout.Halt = slices.Clone(spec.Rollout.Halt)
-	for _, halt := range invalid.Rollout.Halt {
-		if !slices.Contains(halted.Rollout.Halt, halt) {
-			halted.Rollout.Halt = append(halted.Rollout.Halt, halt)
-		}
-	}
+	halted.Rollout.Halt = union(spec.Rollout.Halt, invalid.Rollout.Halt)
+	halted.Rollout.Promoted.Halt = union(spec.Rollout.Promoted.Halt, invalid.Rollout.Promoted.Halt)
 	if p, err := c.Compile(name, halted); err == nil {
 		return p
 	}
 	p, _ := c.Compile(name, spec)
 	return p
+}
+
+func union[T comparable](some, more []T) []T {
+	all := slices.Clone(some)
+	for _, entry := range more {
+		if !slices.Contains(all, entry) {
+			all = append(all, entry)
+		}
+	}
+	return all
 }
 
 // Observes tells whether a spec, valid or not, has mode: Observe.

@@ -33,6 +33,8 @@ rollout:
   exported:
     halt: [{target: 16.9.6}]
     blocked: [{instance: shop/db, target: 16.9.7, at: "2027-01-01T00:00:00Z", reason: RolledBack}]
+  promoted:
+    halt: [{target: 16.9.8, cause: Blocked, reason: it is blocked, at: "2027-01-01T00:00:00Z"}]
 verify:
   conditions: [Ready]
   checks: [{name: replicas, expression: "false"}]

@@ -31,6 +31,7 @@ type Halts struct {
 	// ofWaves has the waves with a haltAfter of their own.
 	ofWaves         map[string]policy.Share
 	inGit, exported []v1alpha1.Halt
+	promoted        []v1alpha1.PromotedHalt
 	spec            v1alpha1.FleetSpec
 	fleet           *v1alpha1.FleetStatus
 	// resumed is the time up to which the failures of a target are forgiven.
@@ -42,8 +43,8 @@ type Halts struct {
 // New merges what people have said in a policy and in its fleet's spec. It follows later changes of fleet.
 func New(name string, pol v1alpha1.PolicySpec, spec v1alpha1.FleetSpec, fleet *v1alpha1.FleetStatus, now time.Time) Halts {
 	h := Halts{policy: name, haltAfter: int(max(ptr.Deref(pol.Rollout.HaltAfter, 1), 1)), inGit: pol.Rollout.Halt,
-		exported: pol.Rollout.Exported.Halt,
-		spec:     spec, fleet: fleet, resumed: map[string]time.Time{}, pin: func(name string) string { return target.AliasOn(fleet, name) }}
+		exported: pol.Rollout.Exported.Halt, promoted: pol.Rollout.Promoted.Halt,
+		spec: spec, fleet: fleet, resumed: map[string]time.Time{}, pin: func(name string) string { return target.AliasOn(fleet, name) }}
 	h.ofWaves = map[string]policy.Share{}
 	for _, wave := range pol.Rollout.Waves {
 		if share, err := policy.ParseShare(ptr.Deref(wave.HaltAfter, intstr.IntOrString{})); err == nil {
@@ -151,6 +152,13 @@ func (h Halts) decided() (halts []Halt) {
 		halt.Why, halt.forTenants = cmp.Or(text.Clip(decision.Reason, text.MaxQuoted), what)+where, what+where
 		ofTargets = append(ofTargets, halt)
 	}
+	for _, entry := range h.promoted {
+		if halt := h.byPromotion(entry); halt.Target == "" {
+			wholeInGit = append(wholeInGit, halt)
+		} else {
+			ofTargets = append(ofTargets, halt)
+		}
+	}
 	for _, halt := range h.inherited() {
 		if halt.Target == "" {
 			halts = append(halts, halt)
@@ -178,6 +186,16 @@ func (h Halts) byPerson(halt v1alpha1.Halt, inGit bool) Halt {
 		why += ": " + text.Clip(halt.Reason, text.MaxQuoted)
 	}
 	return Halt{Target: halt.Target, Reason: v1alpha1.ReasonRolloutHalted, Why: why, InGit: inGit, forTenants: forTenants, pin: h.pin}
+}
+
+// byPromotion keeps the reason from tenants, because it may name one of the other cluster.
+func (h Halts) byPromotion(entry v1alpha1.PromotedHalt) Halt {
+	what := cmp.Or(strings.TrimSpace(entry.Target), "every target") + " is halted by promote, in spec.rollout.promoted.halt of the policy"
+	halt := Halt{Target: entry.Target, Reason: v1alpha1.ReasonRolloutHalted, Why: what, InGit: true, forTenants: what, pin: h.pin}
+	if entry.Reason != "" {
+		halt.Why += ": " + text.Clip(entry.Reason, text.MaxQuoted)
+	}
+	return halt
 }
 
 // StateLost is the halt of a fleet that has lost its status, until a person accepts that.

@@ -18,6 +18,9 @@ import (
 func Inherit(p *plan.Plan, from string, spec v1alpha1.PolicySpec, fleet v1alpha1.MaintenanceFleet) (added bool) {
 	own := &p.Fleet.Status
 	inGit := slices.Concat(p.Policy.Spec.Rollout.Halt, p.Policy.Spec.Rollout.Exported.Halt)
+	for _, promoted := range p.Policy.Spec.Rollout.Promoted.Halt {
+		inGit = append(inGit, v1alpha1.Halt{Target: promoted.Target})
+	}
 	for _, halt := range New(from, spec, fleet.Spec, &fleet.Status, p.Now).All() {
 		id := cmp.Or(halt.inherited, names.Hash(from, halt.Target, causeOf(halt, fleet)))
 		copied := halt.InGit && slices.ContainsFunc(inGit, func(h v1alpha1.Halt) bool { return h.Target == halt.Target })

@@ -1203,6 +1203,35 @@ spec:
                       on those in the soak.'
                     pattern: ^(?i)\s*(Rollback|Halt)\s*$
                     type: string
+                  promoted:
+                    description: Promoted is for the patch that the command promote
+                      writes, which would otherwise replace the halts of people or
+                      of export.
+                    properties:
+                      halt:
+                        items:
+                          description: A PromotedHalt stops one target, or all, because
+                            an earlier cluster does.
+                          properties:
+                            at:
+                              description: At is when a blocked target was first blocked.
+                              type: string
+                            cause:
+                              description: 'Cause tells promote what lifts the halt:
+                                Failed, Blocked, Person, Policy or StateLost. It never
+                                lifts one without a cause.'
+                              type: string
+                            reason:
+                              maxLength: 256
+                              type: string
+                            target:
+                              description: Target is what to stop. Unset, every target
+                                is stopped.
+                              type: string
+                          type: object
+                        maxItems: 1000
+                        type: array
+                    type: object
                   resume:
                     description: Resume forgives the failures of a target up to a
                       time.
