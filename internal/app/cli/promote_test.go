@@ -113,7 +113,7 @@ var _ = Describe("promote, for new instances", func() {
 		Expect(err).NotTo(HaveOccurred())
 		Expect(objects(stdout)).To(HaveLen(1))
 		Expect(stdout).To(MatchYAML(`{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenancePolicy, metadata: {name: postgres},
-  spec: {revision: {upTo: [pg-a]}, version: {upTo: ["16.10"]}}}`))
+  spec: {revision: {upTo: [pg-a]}, version: {upTo: ["16.10"]}, rollout: {promoted: {halt: []}}}}`))
 		Expect(stderr).To(ContainSubstring(
 			"start on pg-a if XRD postgreses.db.example.org has the defaultCompositionRevisionSelector release=r2"))
 	})

@@ -73,7 +73,7 @@ func New() *cobra.Command {
 }
 
 // Execute runs the root command, prints its error, and returns the exit code.
-// As in kubectl, diff keeps 1 for a difference, so each of its errors is 2.
+// As in kubectl, diff keeps 1 for a difference, so each of its errors is 2. So does promote --check.
 func Execute(ctx context.Context, root *cobra.Command, arguments []string) int {
 	root.SetArgs(arguments)
 	ran, err := root.ExecuteContextC(ctx)
@@ -85,7 +85,9 @@ func Execute(ctx context.Context, root *cobra.Command, arguments []string) int {
 	}
 	say(root.ErrOrStderr(), "error: %s", err)
 	// An unknown flag before the command's name takes that name as its value.
-	if ran.Name() == diffName || ran == root && slices.Contains(arguments, diffName) {
+	is := func(name string) bool { return ran.Name() == name || ran == root && slices.Contains(arguments, name) }
+	// The arguments tell of --check even if the parser has stopped before it.
+	if is(diffName) || is(promoteName) && (slices.Contains(arguments, "--check") || slices.Contains(arguments, "--check=true")) {
 		return 2
 	}
 	return 1
