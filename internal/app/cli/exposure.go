@@ -22,44 +22,24 @@ import (
 func (a viewer) exposureCommand() *cobra.Command {
 	var flags forecastFlags
 	var output format
+	var contexts contextFlags
 	cmd := &cobra.Command{
 		Use:   "exposure [POLICY]",
 		Short: "Show who is exposed to a security advisory, and when that ends",
 		Long:  "Exposure exits non-zero if an instance will miss a deadline, or if the exposure is not known. Its forecast is that of simulate.",
 		Example: `  kubectl maintenance exposure redis
+  kubectl maintenance exposure --contexts test,production
   kubectl maintenance exposure redis --approve -o json`,
 		Args: args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) error {
-			w, ticks, err := a.openForecast(cmd, &flags, arg(given, 0))
+			if contexts.given() {
+				return a.exposureOfClusters(cmd, contexts, flags, arg(given, 0), output)
+			}
+			all, err := a.exposures(cmd, flags, arg(given, 0))
 			if err != nil {
 				return err
 			}
-			for _, t := range ticks {
-				if t.policy.Advisories() == nil {
-					say(cmd.ErrOrStderr(), "warning: policy %s has no advisories, so its instances are not judged", t.policy.Name)
-				}
-			}
-			if ticks = slices.DeleteFunc(ticks, func(t tickResult) bool { return t.policy.Advisories() == nil }); len(ticks) == 0 {
-				return errors.New("the exposure is unknown, because no policy that was read has advisories; set spec.version.advisories")
-			}
-			all := view.Exposure{Items: []view.Exposed{}, Assumptions: map[string][]string{}}
-			for _, t := range ticks {
-				found, err := a.exposure(cmd, w, t, flags.options)
-				if err != nil {
-					return err
-				}
-				for _, item := range t.plan.Items {
-					if item.Counted() && a.inNamespace(item.Key()) {
-						all.Judged++
-					}
-				}
-				maps.Copy(all.Assumptions, found.Assumptions)
-				all.Items, all.Unknown = append(all.Items, found.Items...), append(all.Unknown, found.Unknown...)
-			}
-			if all.Judged == 0 {
-				all.Unknown = append(all.Unknown, view.Doubt{Policy: ticks[0].policy.Name, Why: "no instance was found; check the namespace, the selector and the files"})
-			}
-			if all.Narrow(a.inNamespace); output == "" {
+			if output == "" {
 				printExposure(newScreen(cmd.OutOrStdout()), all)
 			} else if err := output.write(cmd.OutOrStdout(), all); err != nil {
 				return err
@@ -68,8 +48,50 @@ func (a viewer) exposureCommand() *cobra.Command {
 		},
 	}
 	flags.bind(cmd)
+	contexts.bind(cmd, a.app)
 	output.bind(cmd, "Print an item for each instance and advisory")
 	return cmd
+}
+
+// exposures judges the policy of this name or, without a name, all that have advisories.
+func (a viewer) exposures(cmd *cobra.Command, flags forecastFlags, name string) (view.Exposure, error) {
+	w, ticks, err := a.openForecast(cmd, &flags, name)
+	if err != nil {
+		return view.Exposure{}, err
+	}
+	for _, t := range ticks {
+		if t.policy.Advisories() == nil {
+			say(cmd.ErrOrStderr(), "warning: policy %s has no advisories, so its instances are not judged", t.policy.Name)
+		}
+	}
+	if ticks = slices.DeleteFunc(ticks, func(t tickResult) bool { return t.policy.Advisories() == nil }); len(ticks) == 0 {
+		return view.Exposure{},
+			errors.New("the exposure is unknown, because no policy that was read has advisories; set spec.version.advisories")
+	}
+	all := view.Exposure{Items: []view.Exposed{}, Assumptions: map[string][]string{}}
+	for _, t := range ticks {
+		found, err := a.exposure(cmd, w, t, flags.options)
+		if err != nil {
+			return view.Exposure{}, err
+		}
+		before := all.Judged
+		for _, item := range t.plan.Items {
+			if item.Counted() && a.inNamespace(item.Key()) {
+				all.Judged++
+			}
+		}
+		if all.Judged > before {
+			all.Policies = append(all.Policies, t.policy.Name)
+		}
+		maps.Copy(all.Assumptions, found.Assumptions)
+		all.Items, all.Unknown = append(all.Items, found.Items...), append(all.Unknown, found.Unknown...)
+	}
+	if all.Judged == 0 {
+		all.Unknown = append(all.Unknown,
+			view.Doubt{Policy: ticks[0].policy.Name, Why: "no instance was found; check the namespace, the selector and the files"})
+	}
+	all.Narrow(a.inNamespace)
+	return all, nil
 }
 
 func (a viewer) exposure(cmd *cobra.Command, w *snapshot, t tickResult, o forecast.Options) (view.Exposure, error) {

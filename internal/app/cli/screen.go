@@ -52,7 +52,8 @@ var tones = map[string]color{
 	"Hold": yellow, "Waiting": yellow, "RolledBack": yellow, "RollingBack": yellow, "BackupFailed": yellow, "WriteRejected": yellow, "Reverted": yellow,
 	"BackingUp": cyan, "Applying": cyan, "Verifying": cyan, "Restoring": cyan,
 	"Failed": red, "VerificationFailed": red, "RollbackFailed": red, "RestoreFailed": red, "RolloutHalted": red,
-	"Off": dim, "Skipped": dim, "Suspended": dim, "-": dim,
+	unknownCell: red,
+	"Off":       dim, "Skipped": dim, "Suspended": dim, "-": dim,
 }
 
 // table prints aligned rows under a header, with a dash in each empty cell.

@@ -34,6 +34,7 @@ func (a viewer) statusCommand() *cobra.Command {
 	var flags snapshotFlags
 	var output format
 	var watch, check bool
+	var contexts contextFlags
 	cmd := &cobra.Command{
 		Use:   "status [POLICY]",
 		Short: "Show the fleet by policy and wave",
@@ -41,6 +42,7 @@ func (a viewer) statusCommand() *cobra.Command {
 		Example: `  kubectl maintenance status
   kubectl maintenance status redis --watch
   kubectl maintenance status redis --check
+  kubectl maintenance status --contexts test,staging,production
   kubectl maintenance status redis -o json`,
 		Args: args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) error {
@@ -49,6 +51,9 @@ func (a viewer) statusCommand() *cobra.Command {
 			}
 			if watch && check {
 				return errors.New("--watch does not end, so it does not go with --check")
+			}
+			if contexts.given() {
+				return a.statusOfClusters(cmd, contexts, arg(given, 0), output, check)
 			}
 			w, err := a.open(cmd, flags)
 			if err != nil {
@@ -68,6 +73,7 @@ func (a viewer) statusCommand() *cobra.Command {
 		},
 	}
 	flags.bindFiles(cmd)
+	contexts.bind(cmd, a.app)
 	output.bind(cmd, "Print a list with one entry for each policy")
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "Show it again whenever it changes, until interrupted")
 	cmd.Flags().BoolVar(&check, "check", false, "Exit with 1 if a person is needed")
@@ -192,6 +198,30 @@ func (a viewer) watchStatus(ctx context.Context, w *snapshot, name string, out i
 	return err
 }
 
+// statusStops words the fleet's reason and its halts.
+func statusStops(s view.Status, withReason bool) (lines []string) {
+	if s.Reason != "" && withReason {
+		lines = append(lines, string(s.Reason)+": "+s.Message)
+	}
+	for _, halt := range s.Halts {
+		if halt.Message() != s.Message {
+			lines = append(lines, string(halt.Reason)+": "+halt.Message())
+		}
+	}
+	return lines
+}
+
+// statusDoubts words what a status may lack.
+func statusDoubts(s view.Status) (lines []string) {
+	if s.Warning != "" {
+		lines = append(lines, "Warning: "+s.Warning)
+	}
+	if s.AdvisoriesError != "" {
+		lines = append(lines, "The exposure to advisories is unknown: "+s.AdvisoriesError)
+	}
+	return lines
+}
+
 func printStatus(out screen, s view.Status) {
 	c := s.Counts
 	say(out, "%s  %s up to date", out.paint(bold, s.Policy), bar(int(c.UpToDate), int(c.Instances), barWidth))
@@ -219,22 +249,14 @@ func printStatus(out screen, s view.Status) {
 		unapproved = append(unapproved, wave.Unapproved...)
 	}
 	// The table of waves says which of them needs an approval.
-	if s.Reason != "" && (s.Reason != v1alpha1.ReasonApprovalNeeded || len(unapproved) == 0) {
-		say(out, "%s", out.paint(red, string(s.Reason)+": "+s.Message))
-	}
-	for _, halt := range s.Halts {
-		if halt.Message() != s.Message {
-			say(out, "%s", out.paint(red, string(halt.Reason)+": "+halt.Message()))
-		}
+	for _, line := range statusStops(s, s.Reason != v1alpha1.ReasonApprovalNeeded || len(unapproved) == 0) {
+		say(out, "%s", out.paint(red, line))
 	}
 	if len(s.AlsoHalted) > 0 {
 		say(out, "%s", out.paint("", "Halted too, with no instance waiting for it: "+strings.Join(s.AlsoHalted, ", ")))
 	}
-	if s.Warning != "" {
-		say(out, "%s", out.paint(red, "Warning: "+s.Warning))
-	}
-	if s.AdvisoriesError != "" {
-		say(out, "%s", out.paint(red, "The exposure to advisories is unknown: "+s.AdvisoriesError))
+	for _, line := range statusDoubts(s) {
+		say(out, "%s", out.paint(red, line))
 	}
 	printInstances(out, s.Instances)
 	waves := [][]string{{"WAVE", "UP TO DATE", "IN FLIGHT", "FAILED", "NEXT WINDOW", "STATE"}}

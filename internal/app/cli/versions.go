@@ -16,31 +16,33 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
+const staleVersions = "These are from the last tick that could read the source: "
+
 func (a viewer) versionsCommand() *cobra.Command {
 	var flags snapshotFlags
 	var output format
+	var contexts contextFlags
 	cmd := &cobra.Command{
 		Use:   "versions [POLICY]",
 		Short: "Show what is available, what runs where, and why a version is not chosen",
 		Long: "Versions asks the source, and lists what runs, all that is above it in the same variant, what is passed over in others,\n" +
 			"and the route of each instance that needs several upgrades.",
 		Example: `  kubectl maintenance versions redis
+  kubectl maintenance versions redis --contexts test,production
   kubectl maintenance versions -f policy.yaml -f instances/ -o json`,
 		Args: args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) error {
-			_, ticks, err := a.dryTicks(cmd, flags, arg(given, 0))
+			if contexts.given() {
+				return a.versionsOfClusters(cmd, contexts, flags, arg(given, 0), output)
+			}
+			all, ticks, err := a.versions(cmd, flags, arg(given, 0))
 			if err != nil {
 				return err
-			}
-			var all []view.Versions
-			for _, l := range ticks {
-				l.plan.Items = slices.DeleteFunc(l.plan.Items, func(item *plan.Item) bool { return !a.inNamespace(item.Key()) })
-				all = append(all, view.VersionsOf(l.plan, l.policy))
 			}
 			return show(cmd.OutOrStdout(), output, all, func(out screen, versions view.Versions) {
 				pol := ticks[slices.IndexFunc(ticks, func(l tickResult) bool { return l.policy.Name == versions.Policy })].policy
 				if say(out, "Policy %s", out.paint(bold, versions.Policy)); versions.SourceError != "" {
-					say(out, "%s", out.paint(red, "These are from the last tick that could read the source: "+versions.SourceError))
+					say(out, "%s", out.paint(red, staleVersions+versions.SourceError))
 				}
 				printReleases(out, "VERSION", versions.Versions, pol)
 				printReleases(out, "REVISION", versions.Revisions, pol)
@@ -49,8 +51,21 @@ func (a viewer) versionsCommand() *cobra.Command {
 		},
 	}
 	flags.bind(cmd)
+	contexts.bind(cmd, a.app)
 	output.bind(cmd, "Print a list with one entry for each policy, with every instance's name")
 	return cmd
+}
+
+func (a viewer) versions(cmd *cobra.Command, flags snapshotFlags, name string) (all []view.Versions, _ []tickResult, _ error) {
+	_, ticks, err := a.dryTicks(cmd, flags, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, l := range ticks {
+		l.plan.Items = slices.DeleteFunc(l.plan.Items, func(item *plan.Item) bool { return !a.inNamespace(item.Key()) })
+		all = append(all, view.VersionsOf(l.plan, l.policy))
+	}
+	return all, ticks, nil
 }
 
 // printReleases puts the notes under the table, because one may be longer than a line.

@@ -19,6 +19,8 @@ type Exposure struct {
 	Items []Exposed `json:"items"`
 	// Judged counts the instances that were looked at.
 	Judged int `json:"judged,omitempty"`
+	// Policies are those of these instances.
+	Policies []string `json:"policies,omitempty"`
 	// Unknown says of which policies and instances the list may not be whole.
 	Unknown []Doubt `json:"unknown,omitempty"`
 	// Assumptions are those of the forecasts, by policy.

@@ -73,8 +73,9 @@ func (s shelf) add(item *plan.Item, movement v1alpha1.Movement, offers []target.
 
 func (s shelf) sorted(assessor *assess.Assessor, compare func(a, b string) int) (releases []Release) {
 	for _, name := range slices.SortedFunc(maps.Keys(s), func(a, b string) int { return cmp.Or(compare(b, a), cmp.Compare(a, b)) }) {
-		if len(s[name].Target) > 0 {
-			s[name].Halted = assessor.Halts.Why(name)
+		// A halt of the whole policy says nothing against what already runs.
+		if halt := assessor.Halts.Of(name); halt != nil && (len(s[name].Target) > 0 || halt.Target != "") {
+			s[name].Halted = halt.Message()
 		}
 		releases = append(releases, *s[name])
 	}
