@@ -107,6 +107,15 @@ var _ = Describe("A calendar's rest", func() {
 		Expect(w.version("cart")).To(Equal("7.2.10"))
 	})
 
+	It("gives no turn to a policy that only observes", func() {
+		addon := w.addService("addon", "Redis", "mode: Observe", "schedule: {windows: [Tue 12:00-16:00]}",
+			"version: {fieldPath: spec.addon, source: {list: [{version: 1.0.1}]}}")
+		w.now = monday.Add(14*day - time.Hour)
+		w.tickServices(90*time.Minute, addon, w.first())
+		Expect(addon.status("cart").NotBefore).NotTo(BeNil())
+		Expect(w.version("cart")).To(Equal("7.2.10"))
+	})
+
 	It("pages nobody for a wave whose members all rest, and dates the later waves", func() {
 		w.edit("rollout: {waves: [{name: first, selector: {matchLabels: {env: test}}}, {name: others}]}")
 		w.patch("cart", "metadata: {labels: {env: test}}")

@@ -3,6 +3,7 @@ package gather
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -10,6 +11,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // ListOtherRecords has those of the other policies that may have changed an instance which has a rest.
@@ -77,6 +79,12 @@ func (n *Neighbours) addChanges(last *plan.LastChanges, own time.Time, record *v
 		theirs = plan.Latest(theirs, plan.LastChanges{}.With(v1alpha1.PastRun{RunSummary: run.RunSummary, FinishedAt: run.PhaseSince}).Any)
 	}
 	last.Any = plan.Latest(last.Any, theirs)
+	observes := func(p *v1alpha1.MaintenancePolicy) bool {
+		return p.Name == record.Spec.Policy && policy.Observes(p.Spec)
+	}
+	if slices.ContainsFunc(n.ofKind, observes) {
+		return // Its records have dates, but it never takes its turn.
+	}
 	if next := n.nextStart(&record.Status); theirs.Before(own) && !next.IsZero() && (last.NextAt.IsZero() || next.Before(last.NextAt)) {
 		last.NextPolicy, last.NextAt = record.Spec.Policy, next
 	}
