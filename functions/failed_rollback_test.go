@@ -118,6 +118,17 @@ var _ = Describe("After a failed rollback", func() {
 		Expect(w.explain("cart")).To(And(Not(say("hotfix")), say("It cannot go forward to 7.2.10 again: the source does not list it")))
 	})
 
+	It("the offered hotfix skips what a calendar holds, and one that is invalid is named as being in the way", func() {
+		fail(withStop)
+		w.calendar("company", spring+", rest: 14d, spread: [%s]", byTenant)
+		w.settle()
+		Expect(w.explain("cart")).To(say("--skip Backup,Freeze,Halt,Health,Rest,Spread,Waves,Window "))
+		w.calendar("company", "rest: soon")
+		w.settle()
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say("company is invalid, so only rollbacks")))
+		Expect(w.explain("cart")).To(And(offerRestore, Not(say("no command can change the instance"))))
+	})
+
 	It("a retry leaves the instance Failed until it is healthy", func() {
 		fail(withStop)
 		w.retry("cart")

@@ -49,7 +49,7 @@ func (c *checker) check(item *plan.Item) {
 	if freeze, frozen := table.Frozen(c.plan.Now); frozen && item.Wants() {
 		item.Hold(v1alpha1.GateFreeze, v1alpha1.ReasonFrozen, freeze.String()+" lasts until "+text.Time(freeze.End))
 	}
-	if broken := c.plan.CalendarFault; broken != nil && item.Wants() {
+	if broken := c.plan.CalendarFault; broken != nil && (item.Wants() || item.Status.Failure != nil) {
 		item.Hold(v1alpha1.GateCalendar, broken.Reason, broken.ForTenant)
 	}
 	if fault != "" {

@@ -283,6 +283,8 @@ func (r *recoverer) clearTheWay() {
 			purposes = append(purposes, offer.Purpose)
 			offer.Purpose = "first " + offer.Purpose
 			first = append(first, offer)
+		case hold.Gate == v1alpha1.GateCalendar:
+			r.First = append(r.First, hold.Message) // It says that rollbacks and restores still start.
 		case hold.Is(v1alpha1.ReasonSuspendedByRule):
 			r.First = append(r.First, fmt.Sprintf(
 				"someone must first make the suspendWhen rule %s of policy %s false for this instance, or take it out of the policy",
