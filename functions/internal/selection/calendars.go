@@ -5,9 +5,6 @@ import (
 	"context"
 	"slices"
 
-	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gather"
@@ -42,7 +39,8 @@ func (s Step) readCalendars(c *step.Call, policyLabels map[string]string) (gathe
 func mayListCalendars(c *step.Call) (bool, error) {
 	switch p := c.Plan; {
 	case p.Can.AssumeMetrics:
-		return true, nil // The CLI reads with its user's rights.
+		// The CLI reads with its user's rights, and must not promise a freeze that the ticks cannot see.
+		return p.Fleet.Status.Calendars.Read || !p.Fleet.Counted(), nil
 	case !p.Can.Oversee():
 		return p.Fleet.Status.Calendars.Read, nil
 	}
@@ -52,22 +50,16 @@ func mayListCalendars(c *step.Call) (bool, error) {
 		// The tick's pipeline is from an earlier release. Crossplane can always read its own Operations.
 		checks, err = c.List(cluster.Operation, "", pipeline.CalendarCheckLabels())
 	}
-	var last *opsv1alpha1.Operation
-	for object := range checks {
-		check, err := cluster.As[opsv1alpha1.Operation](object)
-		if err == nil && check.GetCondition(opsv1alpha1.TypeSucceeded).Status != corev1.ConditionUnknown && isLater(check, last) {
-			last = check
-		}
-	}
-	return last != nil && last.GetCondition(opsv1alpha1.TypeSucceeded).Status == corev1.ConditionTrue, err
+	_, succeeded := pipeline.LastEnded(checks)
+	return succeeded, err
 }
 
 // sharesGroups tells whether the Operation must know what other policies do in the groups of calendars.
 // It goes by the last tick too, so that all is asked for in the first call, and the instances cross the wire only once.
 func (r *reader) sharesGroups() bool {
 	fleet := r.Plan.Fleet.Status
-	// A forecast runs one policy alone. A watch starts nothing without a slot.
-	return r.Memo == nil && (fleet.Calendars.SharesGroups || r.calendars.HaveSpreads()) && (r.Plan.Can.SeeFleet || len(fleet.Slots) > 0)
+	// A watch starts nothing without a slot.
+	return (fleet.Calendars.SharesGroups || r.calendars.HaveSpreads()) && (r.Plan.Can.SeeFleet || len(fleet.Slots) > 0)
 }
 
 // askAboutOthers asks early for what readOthers needs. Crossplane allows a step only five rounds of requirements.

@@ -53,7 +53,7 @@ func newReader(c *step.Call, calendars gather.Calendars) (*reader, error) {
 		}
 	}
 	r.gatherer = gather.New(c.Plan, c.Policy, others, calendars, c)
-	// A forecast runs one policy alone, so the runs of others would never end in it.
+	// A forecast has a memo where it runs no other policy for the kind, so the runs of those would never end in it.
 	if c.Memo == nil {
 		err = cmp.Or(err, r.gatherer.Neighbours.Read())
 	}

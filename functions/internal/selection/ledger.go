@@ -1,8 +1,6 @@
 package selection
 
 import (
-	"cmp"
-
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -10,17 +8,13 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 )
 
 // defaultRetryLimit is Crossplane's.
 const defaultRetryLimit = 5
-
-// isLater is true of any Operation if the other is nil.
-func isLater(op, than *opsv1alpha1.Operation) bool {
-	return than == nil || cmp.Or(op.CreationTimestamp.Compare(than.CreationTimestamp.Time), cmp.Compare(op.Name, than.Name)) >= 0
-}
 
 // readLedger learns from the last attempt of the tick that got as far as Report.
 func readLedger(c *step.Call) ledger.Ledger {
@@ -29,7 +23,7 @@ func readLedger(c *step.Call) ledger.Ledger {
 	var left *ledger.Ledger
 	for object := range objects {
 		op, err := cluster.As[opsv1alpha1.Operation](object)
-		if err != nil || !isLater(op, latest) {
+		if err != nil || !pipeline.IsLater(op, latest) {
 			continue
 		}
 		if out, ok := report.OutputOf(op); ok && out.Ledger != nil {

@@ -87,9 +87,7 @@ func MissCalendars(p *plan.Plan) {
 }
 
 // HaveSpreads tells whether the policy shares groups with others.
-func (c Calendars) HaveSpreads() bool {
-	return slices.ContainsFunc(c.Binding, func(calendar *policy.Calendar) bool { return len(calendar.Spreads) > 0 })
-}
+func (c Calendars) HaveSpreads() bool { return c.Binding.HaveSpreads() }
 
 // HaveRest tells whether an instance of the policy may have one.
 func (c Calendars) HaveRest() bool {

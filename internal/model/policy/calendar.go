@@ -155,6 +155,26 @@ func (cs Calendars) Selecting(policyLabels map[string]string) Calendars {
 	return slices.DeleteFunc(slices.Clone(cs), func(c *Calendar) bool { return !c.Policies.Matches(labels.Set(policyLabels)) })
 }
 
+// With has some others in place of those of their names.
+func (cs Calendars) With(others Calendars) Calendars {
+	all := slices.Concat(others, cs)
+	slices.SortStableFunc(all, func(a, b *Calendar) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(all, func(a, b *Calendar) bool { return a.Name == b.Name })
+}
+
+// Names are in the calendars' order.
+func (cs Calendars) Names() (names []string) {
+	for _, c := range cs {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// HaveSpreads tells whether the policies that they select share groups.
+func (cs Calendars) HaveSpreads() bool {
+	return slices.ContainsFunc(cs, func(c *Calendar) bool { return c.Fault == nil && len(c.Spreads) > 0 })
+}
+
 // DigestWith stands for a policy and the calendars that select it. It is empty if none does.
 func (cs Calendars) DigestWith(spec v1alpha1.PolicySpec) string {
 	if len(cs) == 0 {

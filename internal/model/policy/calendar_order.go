@@ -90,3 +90,6 @@ func (o *Order) add(p pair) {
 func (o *Order) Precedes(spread, first, then string) bool {
 	return o.pairs.Has(pair{spread, first, then})
 }
+
+// PrecedesAnywhere tells whether one policy goes before another, directly or through others.
+func (o *Order) PrecedesAnywhere(first, then string) bool { return o.after[first][then] != "" }
