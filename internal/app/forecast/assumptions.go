@@ -86,13 +86,15 @@ func (s *simulator) assumptions(o Options) []string {
 	add(pol.Observe, "The policy is enforced, although it only observes now.")
 	add(s.coarse, "The fleet has many different windows, so a run may be shown up to %s later in its window than it will start.",
 		schedule.FormatDuration(s.slack))
-	for _, other := range s.simulators[1:] {
-		add(true, "Policy %s takes its turns on the same instances, and its changes succeed.", other.policy.Name)
+	calendars := start.Fleet.Status.Calendars
+	add(len(calendars.Names) > 0 && calendars.Read, "The ticks read calendar %s, and nobody edits or adds one.", text.Join(calendars.Names))
+	add(len(calendars.Names) > 0 && !calendars.Read, "Calendar %s stays unreadable.", text.Join(calendars.Names))
+	for _, other := range slices.SortedFunc(slices.Values(s.policies), func(a, b neighbour) int { return strings.Compare(a.Name, b.Name) }) {
+		add(other.Name != pol.Name, "%s", s.assumptionOn(other))
 	}
 	add(len(s.simulators) > 1, "Where the ticks of two policies fall into one minute, that of the first name comes first.")
-	for _, name := range s.still {
-		add(true, "Policy %s changes nothing. It selects the same instances, and cannot be simulated.", name)
-	}
+	add(s.yielded, "Where an instance gives up waiting for another policy, its run may be shown up to %s late.",
+		schedule.FormatDuration(s.patience()))
 	add(len(pol.OwnSteps) == 0, "No step of your own holds an instance.")
 	add(true, "An expression that reads now is evaluated at least once a day.")
 	return all

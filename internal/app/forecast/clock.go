@@ -21,6 +21,8 @@ type wakeUp struct {
 	tick time.Time
 	// afterRun is how soon after the end of a run one is needed.
 	afterRun time.Duration
+	// onOthers is true if one is also needed after each tick of another policy that has written.
+	onOthers bool
 }
 
 // earliest ignores zero times.
@@ -97,6 +99,8 @@ func (s *simulator) wakeUp(p *plan.Plan, result *runner.Result) wakeUp {
 	report.Timers(p, s.policy, comesDue)
 	at(s.nextRehearsalStep(p))
 	at(s.nextOpening(p))
+	s.sharingTimers(p, at)
+	next.onOthers = slices.ContainsFunc(p.Items, waitsForOthers)
 	unfinished := len(p.Items) <= smallFleet || result.Output.Deferred > 0
 	var waiting []*plan.Item
 	for _, item := range p.Items {

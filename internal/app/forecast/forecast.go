@@ -76,31 +76,73 @@ type Unfinished struct {
 
 // Make forecasts a policy from a plan of it, which function has made on r's store. The store stays as it is.
 func Make(ctx context.Context, function *functions.Function, r runner.Runner, pol *policy.Policy, start *plan.Plan, o Options) (*Forecast, error) {
+	return Ahead{}.Make(ctx, function, r, pol, start, o)
+}
+
+// Ahead has the policies that have been simulated beside another, so that those which take turns are simulated only once.
+// It is for one store that stays as it is, and for options that differ at most in For.
+type Ahead map[string]*simulator
+
+// Make is the package's Make.
+func (a Ahead) Make(
+	ctx context.Context, function *functions.Function, r runner.Runner, pol *policy.Policy, start *plan.Plan, o Options,
+) (f *Forecast, err error) {
 	if err := o.Takes.check(pol); err != nil {
 		return nil, err
 	}
+	own := a[pol.Name]
+	if delete(a, pol.Name); own == nil || !own.now.Equal(start.Now.Add(o.For)) {
+		own, err = a.simulate(ctx, function, r, pol, start, o)
+	}
+	if err == nil {
+		f, err = own.forecast(ctx, o)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot simulate policy %s: %w", pol.Name, err)
+	}
+	return f, nil
+}
+
+func (a Ahead) simulate(
+	ctx context.Context, function *functions.Function, r runner.Runner, pol *policy.Policy, start *plan.Plan, o Options,
+) (*simulator, error) {
 	w, err := newWorld(ctx, function, r, pol, start, o)
 	if err != nil {
-		return nil, fmt.Errorf("cannot simulate policy %s: %w", pol.Name, err)
+		return nil, err
 	}
-	own := w.simulators[0]
-	f := &Forecast{Policy: pol.Name, Zone: pol.Zone.String(), From: start.Now, Until: start.Now.Add(o.For), Runs: []Run{}, Later: []Unfinished{}, Never: []Unfinished{}}
-	last, err := w.live(ctx, f.Until)
+	if err := w.live(ctx, start.Now.Add(o.For)); err != nil {
+		return nil, err
+	}
+	// What is assumed only of the policy in question must not reach the forecasts of the others.
+	if !pol.Observe && len(o.Release)+len(o.Fail) == 0 {
+		for _, other := range w.simulators[1:] {
+			a[other.real.Name] = other
+		}
+	}
+	return w.simulators[0], nil
+}
+
+// forecast is for a world that has lived to the end.
+func (s *simulator) forecast(ctx context.Context, o Options) (*Forecast, error) {
+	pol, start := s.real, s.start
+	f := &Forecast{Policy: pol.Name, Zone: pol.Zone.String(), From: start.Now, Until: start.Now.Add(o.For),
+		Runs: []Run{}, Later: []Unfinished{}, Never: []Unfinished{}}
+	last, err := s.conclude(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("cannot simulate policy %s: %w", pol.Name, err)
+		return nil, err
 	}
-	f.Runs = slices.AppendSeq(f.Runs, maps.Values(own.runs))
+	f.Runs = slices.AppendSeq(f.Runs, maps.Values(s.runs))
 	slices.SortFunc(f.Runs, func(a, b Run) int {
 		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Instance, b.Instance), a.End.Compare(b.End))
 	})
 	f.Routes = Routes(start, pol)
-	f.sortOut(last, own.policy)
+	f.sortOut(last, s.policy)
 	f.nameRealCauses(start)
 	if len(f.Runs) > 0 && len(f.Later) == 0 {
 		f.Ends = new(slices.MaxFunc(withoutRepeats(f.Runs), func(a, b Run) int { return a.End.Compare(b.End) }).End)
 	}
-	f.sumUp(pol, own.approvals)
-	f.Assumptions = own.assumptions(o)
+	f.sumUp(pol, s.approvals)
+	f.Assumptions = s.assumptions(o)
 	return f, nil
 }
 

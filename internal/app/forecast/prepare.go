@@ -24,7 +24,7 @@ func (s *simulator) prepare() error {
 		return err
 	}
 	s.store.Put(stored)
-	if len(s.simulators) == 1 {
+	if !s.sharesKind() {
 		s.local.Memoize() // What is remembered of an instance leaves out the runs of other policies.
 	}
 	for _, planned := range s.start.Items {
@@ -71,7 +71,7 @@ func (s *simulator) prepareInstance(item *plan.Item) error {
 		mark(s.marks.health, unknown)
 	case failsCheck(item):
 		mark(s.marks.health, failing)
-	case now.Verdict != plan.Healthy && len(s.simulators) > 1:
+	case now.Verdict != plan.Healthy && s.sharesKind():
 		// The stand-ins mend all conditions after another policy's run, also those that it does not wait for.
 		mark(s.marks.health, map[bool]string{true: failing, false: unknown}[now.Verdict == plan.Unhealthy])
 	}

@@ -52,6 +52,8 @@ type simulator struct {
 	// slack is how much later than their windows' start a crowd of instances may be woken together. coarse is true once one was.
 	slack  time.Duration
 	coarse bool
+	// yielded is true once an instance has let another policy go first in a group.
+	yielded bool
 }
 
 func newSimulator(w *world, pol *policy.Policy, start *plan.Plan, o Options) (*simulator, error) {
@@ -89,7 +91,9 @@ func (s *simulator) step(ctx context.Context) error {
 			return err
 		}
 		s.noteApprovals(s.local.Plan)
-		s.next = s.wakeUp(s.local.Plan, result)
+		if s.next = s.wakeUp(s.local.Plan, result); len(result.Writes) > 0 {
+			s.wakeOthers()
+		}
 		if err := s.removeCopies(s.local.Plan); err != nil {
 			return err
 		}

@@ -68,9 +68,13 @@ func (s *simulator) nextOpening(p *plan.Plan) (first time.Time) {
 	if !slices.ContainsFunc(s.policy.Tasks, func(t policy.Task) bool { return t.When.Reads(expr.Now) }) {
 		return first
 	}
-	timetables, known := gate.NewTimetables(p, s.policy), map[string]time.Time{}
+	type timetable struct {
+		window    string
+		calendars plan.CalendarSet
+	}
+	timetables, known := gate.NewTimetables(p, s.policy), map[timetable]time.Time{}
 	for _, item := range p.Items {
-		first = earliest(first, lookup.Cached(known, item.Facts.Window.Value, func() time.Time {
+		first = earliest(first, lookup.Cached(known, timetable{item.Facts.Window.Value, item.Facts.Calendars}, func() time.Time {
 			next, _ := timetables.Of(item).NextAfterCurrent(s.now)
 			return next
 		}))
