@@ -37,7 +37,7 @@ type forecastDiff struct {
 // fork is a copy whose changes do not reach this snapshot. The two share each answer of a source.
 func (w *snapshot) fork() *snapshot {
 	fork := *w
-	fork.Store = w.Store.Fork(w.Store.Now)
+	fork.Store, fork.ahead = w.Store.Fork(w.Store.Now), forecast.Ahead{}
 	return &fork
 }
 

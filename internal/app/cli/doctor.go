@@ -13,6 +13,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/setup"
@@ -49,7 +50,7 @@ func (a installer) doctorCommand() *cobra.Command {
 	var output format
 	cmd := &cobra.Command{
 		Use:     "doctor [POLICY]",
-		Short:   "Check a live cluster: Crossplane, the function, RBAC, ticks, fleets, backups, checks, pins, metrics and GitOps",
+		Short:   "Check a live cluster: Crossplane, the function, RBAC, ticks, fleets, calendars, backups, checks, pins, metrics and GitOps",
 		Example: "  kubectl maintenance doctor\n  kubectl maintenance doctor redis --service-account upbound-system/crossplane",
 		Args:    args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) (err error) {
@@ -120,6 +121,7 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 	if err := cmp.Or(errPolicies, errTicks, errWatches, errFleets, errDeployments); err != nil {
 		return 0, err
 	}
+	all := slices.Clone(stored)
 	stored = slices.DeleteFunc(stored, func(p *v1alpha1.MaintenancePolicy) bool { return only != "" && p.Name != only })
 	pipelines := slices.DeleteFunc(readPipelines(append(ticks, watches...)), func(p *setup.Pipeline) bool { return only != "" && p.Policy != only })
 	fleets = slices.DeleteFunc(fleets, func(f *v1alpha1.MaintenanceFleet) bool { return only != "" && f.Name != only })
@@ -153,6 +155,9 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 		if err := d.examinePolicy(ctx, policies[name]); err != nil {
 			return 0, err
 		}
+	}
+	if err := d.examineCalendars(ctx, only, all, fleets, ticks); err != nil {
+		return 0, err
 	}
 	for _, fleet := range fleets {
 		orphaned := !slices.ContainsFunc(stored, func(p *v1alpha1.MaintenancePolicy) bool { return p.Name == fleet.Name })
@@ -208,15 +213,34 @@ func (d *doctor) examinePolicy(ctx context.Context, pol *policy.Policy) error {
 }
 
 func (d *doctor) examineRights(ctx context.Context, pol *policy.Policy, need policy.Need) error {
-	mapping, errMapping := d.mapping(need.Type)
-	reviews, errReviews := d.resource(accessReview, "")
-	if err := cmp.Or(errMapping, errReviews); err != nil {
+	mapping, err := d.mapping(need.Type)
+	if err != nil {
 		return err
 	}
-	namespace, name := names.Split(d.serviceAccount)
 	resource := mapping.Resource.GroupResource()
-	var denied []string
-	for _, verb := range need.Verbs {
+	denied, err := d.denied(ctx, resource, need.Verbs)
+	if err != nil {
+		return err
+	}
+	cure := "apply the policy's ClusterRole"
+	if pipeline.Resource(need.Type) != resource.Resource {
+		cure = "add plural: " + resource.Resource + " beside that kind in the policy; then " + cure
+	}
+	if len(denied) > 0 {
+		problem := fmt.Sprintf("Crossplane may not %s %s", text.Join(denied), resource)
+		d.findings = append(d.findings, setup.OfPolicy(pol.Name, problem, cure).Grants(pol.Name))
+	}
+	return nil
+}
+
+// denied are the verbs that Crossplane lacks.
+func (d *doctor) denied(ctx context.Context, resource schema.GroupResource, verbs []string) (denied []string, _ error) {
+	reviews, err := d.resource(accessReview, "")
+	if err != nil {
+		return nil, err
+	}
+	namespace, name := names.Split(d.serviceAccount)
+	for _, verb := range verbs {
 		review, err := cluster.From(authorizationv1.SubjectAccessReview{
 			TypeMeta: metav1.TypeMeta{APIVersion: accessReview.APIVersion, Kind: accessReview.Kind},
 			Spec: authorizationv1.SubjectAccessReviewSpec{
@@ -229,19 +253,11 @@ func (d *doctor) examineRights(ctx context.Context, pol *policy.Policy, need pol
 			review, err = reviews.Create(ctx, review, metav1.CreateOptions{})
 		}
 		if err != nil {
-			return fmt.Errorf("cannot ask for Crossplane's rights: %w", err)
+			return nil, fmt.Errorf("cannot ask for Crossplane's rights: %w", err)
 		}
 		if allowed, _ := cluster.Field(review, "status", "allowed").(bool); !allowed {
 			denied = append(denied, verb)
 		}
 	}
-	cure := "apply the policy's ClusterRole"
-	if pipeline.Resource(need.Type) != resource.Resource {
-		cure = "add plural: " + resource.Resource + " beside that kind in the policy; then " + cure
-	}
-	if len(denied) > 0 {
-		problem := fmt.Sprintf("Crossplane may not %s %s", text.Join(denied), resource)
-		d.findings = append(d.findings, setup.OfPolicy(pol.Name, problem, cure).Grants(pol.Name))
-	}
-	return nil
+	return denied, nil
 }

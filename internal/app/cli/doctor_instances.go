@@ -80,6 +80,7 @@ func (d *doctor) tryBackupsAndChecks(ctx context.Context, store *runner.Store, p
 	// Past backups do not matter here, and there may be many.
 	store.Declare(policy.K8upBackup)
 	store.Declare(policy.K8upSnapshot)
+	store.Declare(cluster.Calendar) // They have findings of their own.
 	// The steps hide why a kind cannot be read, so each is read here first.
 	for _, t := range instanceFacts(pol) {
 		if _, err := store.Get(t, "", ""); err != nil {

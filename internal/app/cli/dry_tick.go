@@ -28,13 +28,13 @@ func (w *snapshot) dryTick(ctx context.Context, pol *policy.Policy) (*plan.Plan,
 	return runner.DryTick(ctx, w.function, w.Runner, pol)
 }
 
-// takeInFiles stores the requests among the files, and warns of what the files lack. A cluster needs neither.
+// takeInFiles stores the requests among the files, and warns of what the files lack. Of a cluster it checks only the calendars.
 func (w *snapshot) takeInFiles(cmd *cobra.Command, pol *policy.Policy) error {
-	if w.files == nil {
-		return nil
+	if err := w.checkCalendars(pol.Name); err != nil || w.files == nil {
+		return err
 	}
 	for _, gap := range w.files.Gaps(pol.Spec.Instances.TypeRef) {
-		say(cmd.ErrOrStderr(), "warning: %s", gap)
+		w.warn(gap)
 	}
 	fleet, errFleet := w.Store.Get(cluster.Fleet, "", pol.Name)
 	records, errRecords := w.Store.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: pol.Name})
@@ -50,24 +50,37 @@ func (w *snapshot) takeInFiles(cmd *cobra.Command, pol *policy.Policy) error {
 	return cmp.Or(errFleet, errRecords, errInstances, err)
 }
 
-// takeInOthers stores the requests of the other policies for a policy's kind, because their runs take turns with its own.
+// takeInOthers stores the requests of the other policies for a policy's kind or in its groups, because their runs take turns with its own.
 func (w *snapshot) takeInOthers(cmd *cobra.Command, pol *policy.Policy) error {
 	if w.files == nil {
 		return nil
 	}
 	all, _ := w.stored("") // A forecast leaves out a policy that cannot be read.
 	for _, stored := range all {
-		if stored.Name == pol.Name || !cluster.SameKind(stored.Spec.Instances.TypeRef, pol.Spec.Instances.TypeRef) {
+		sameKind := cluster.SameKind(stored.Spec.Instances.TypeRef, pol.Spec.Instances.TypeRef)
+		if stored.Name == pol.Name || !sameKind && !w.sharesGroups(pol.Name, stored) {
 			continue
 		}
 		if other, invalid := w.compile(stored); invalid == nil {
-			w.assumeFleet(other.Name)
-			if _, err := runner.StoreRequests(cmd.Context(), w.Runner, other); err != nil {
+			if err := w.takeInOther(cmd, other); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (w *snapshot) takeInOther(cmd *cobra.Command, other *policy.Policy) error {
+	if w.files == nil {
+		return nil
+	}
+	for _, gap := range w.files.Gaps(other.Spec.Instances.TypeRef) {
+		w.warn(gap)
+	}
+	w.assumeFleet(other.Name)
+	errInstances := forecast.AssumeHealthy(w.Store, other)
+	_, err := runner.StoreRequests(cmd.Context(), w.Runner, other)
+	return cmp.Or(errInstances, err)
 }
 
 // noteAssumptions is for a command that does not look ahead. A forecast lists these with its own.
@@ -85,6 +98,7 @@ func (w *snapshot) assumeFleet(name string) {
 	if given, _ := w.Store.Get(cluster.Fleet, "", name); given == nil { // Files cannot fail to be read a second time.
 		fleet := cluster.Update(cluster.Fleet, "", name, "", "")
 		cluster.Set(fleet, int64(1), "status", "budget")
+		cluster.Set(fleet, true, "status", "calendars", "read")
 		w.Store.Add(fleet)
 	}
 }

@@ -91,6 +91,9 @@ func (a viewer) explain(cmd *cobra.Command, w *snapshot, name, typed string) ([]
 		if err := w.takeInFiles(cmd, pol); err != nil {
 			return nil, err
 		}
+		if err := w.hearEarlier(cmd, pol); err != nil {
+			return nil, err
+		}
 		p, err := w.dryTick(cmd.Context(), pol)
 		if err != nil {
 			return nil, err
@@ -139,6 +142,7 @@ func printExplanation(out screen, e view.Explanation) {
 		fact("Task", view.DescribeTask(task))
 	}
 	fact("Wave", e.Wave)
+	fact("Calendars", text.Join(e.Calendars))
 	fact("Window", describeWindow(e.Outlook))
 	switch {
 	case e.NextWindow == nil && e.FromRecord:

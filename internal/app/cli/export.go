@@ -95,6 +95,7 @@ type exported struct {
 
 // export reads the instances through Select, so that a claim's revision is its composite's.
 func (w *snapshot) export(cmd *cobra.Command, pol *policy.Policy, namespace string, pins pinChoice) (p *plan.Plan, instances []exported, _ error) {
+	w.Store.Declare(cluster.Calendar) // They change no live value, so this needs no right to read them.
 	local := w.function.Local(runner.View{Store: w.Store})
 	if _, err := (runner.Runner{Function: local, Store: w.Store, Secret: w.Secret}).Run(cmd.Context(), pipeline.SelectOnly(pol)); err != nil {
 		return nil, nil, err

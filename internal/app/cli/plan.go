@@ -38,6 +38,9 @@ func (a viewer) planCommand() *cobra.Command {
 				if err := w.takeInFiles(cmd, pol); err != nil {
 					return err
 				}
+				if err := w.hearEarlier(cmd, pol); err != nil {
+					return err
+				}
 				p, err := runner.Plan(cmd.Context(), w.Runner, pol)
 				if err != nil {
 					return err

@@ -76,7 +76,7 @@ func (a *app) openForecast(cmd *cobra.Command, f *forecastFlags, name string) (*
 
 // foresee is the one forecast, from which every command has its dates.
 func (w *snapshot) foresee(ctx context.Context, start tickResult, o forecast.Options) (*forecast.Forecast, error) {
-	return forecast.Make(ctx, w.function, w.Runner, start.policy, start.plan, o)
+	return w.ahead.Make(ctx, w.function, w.Runner, start.policy, start.plan, o)
 }
 
 func printAssumptions(out screen, policy string, assumptions []string) {

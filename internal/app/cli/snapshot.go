@@ -13,6 +13,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
+	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
@@ -46,10 +47,16 @@ type snapshot struct {
 	// Either files or kube is set.
 	files *files.Set
 	kube  *kube
+	ahead forecast.Ahead
+	// atPresent is true of a cluster as it is now, whose fleets are up to date.
+	atPresent bool
+	warn      func(warning string)
 }
 
 func (a *app) open(cmd *cobra.Command, flags snapshotFlags) (*snapshot, error) {
 	w := &snapshot{now: time.Now().UTC().Truncate(time.Second)}
+	w.atPresent = flags.now == "" && len(flags.paths) == 0
+	w.ahead, w.warn = forecast.Ahead{}, warnOnce(cmd.ErrOrStderr())
 	var err error
 	if flags.now != "" {
 		if w.now, err = schedule.ParseInstant(flags.now, time.UTC); err != nil {
@@ -75,6 +82,7 @@ func (a *app) open(cmd *cobra.Command, flags snapshotFlags) (*snapshot, error) {
 		}
 		w.Store, w.Secret = runner.NewStore(clock, nil), w.files.Secret
 		for _, object := range w.files.Objects() {
+			w.assumeCalendarsRead(object)
 			w.Store.Add(object)
 		}
 		return w, nil
@@ -91,6 +99,9 @@ func (a *app) open(cmd *cobra.Command, flags snapshotFlags) (*snapshot, error) {
 // reload forgets what was read from the cluster.
 func (w *snapshot) reload(ctx context.Context) {
 	w.Store = runner.NewStore(func() time.Time { return w.now }, func(t v1alpha1.TypeRef) ([]*cluster.Object, error) {
+		if t == cluster.Calendar {
+			return w.listCalendars(ctx)
+		}
 		return w.kube.list(ctx, t, metav1.ListOptions{})
 	})
 }

@@ -122,6 +122,7 @@ func (a viewer) fleetStatuses(ctx context.Context, w *snapshot, name string) ([]
 			}
 		}
 		status := view.StatusOf(pol, fleet, records, w.now)
+		status.NoteUnread(w.unreadCalendars(pol.Name))
 		if a.overrides.Context.Namespace != "" {
 			status.Instances = explainRecords(records)
 		}
@@ -216,6 +217,9 @@ func statusDoubts(s view.Status) (lines []string) {
 	if s.Warning != "" {
 		lines = append(lines, "Warning: "+s.Warning)
 	}
+	if s.UnreadCalendars != "" {
+		lines = append(lines, "Warning: "+s.UnreadCalendars)
+	}
 	if s.AdvisoriesError != "" {
 		lines = append(lines, "The exposure to advisories is unknown: "+s.AdvisoriesError)
 	}
@@ -237,6 +241,9 @@ func printStatus(out screen, s view.Status) {
 		line += "; last tick " + text.Time(*s.LastTick)
 	}
 	say(out, "%s", line)
+	if len(s.Calendars) > 0 {
+		say(out, "%s", out.paint("", "Calendars: "+text.Join(s.Calendars)))
+	}
 	if c.Unhealthy > 0 {
 		say(out, "%d of those that are up to date are unhealthy", c.Unhealthy)
 	}

@@ -22,10 +22,11 @@ import (
 func (a installer) validateCommand() *cobra.Command {
 	var paths []string
 	var output format
+	var againstCluster bool
 	cmd := &cobra.Command{
 		Use:     "validate -f FILE|DIR...",
-		Short:   "Check policies and their Operations without a cluster",
-		Example: "  kubectl maintenance validate -f maintenance/",
+		Short:   "Check policies, their Operations and calendars without a cluster",
+		Example: "  kubectl maintenance validate -f maintenance/\n  kubectl maintenance validate -f calendar.yaml --against-cluster",
 		Args:    args(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if len(paths) == 0 {
@@ -37,8 +38,8 @@ func (a installer) validateCommand() *cobra.Command {
 			}
 			policies, findings := compileAll(set.Policies, set.Source)
 			pipelines := readPipelines(set.Objects())
-			if len(set.Policies)+len(pipelines) == 0 {
-				return errors.New("the files hold no MaintenancePolicy, and no Operation that calls its steps")
+			if len(set.Policies)+len(set.Calendars)+len(pipelines) == 0 {
+				return errors.New("the files hold no MaintenancePolicy, no MaintenanceCalendar, and no Operation that calls our steps")
 			}
 			findings = append(findings, unquoted(set)...)
 			for _, w := range set.Warnings {
@@ -52,12 +53,24 @@ func (a installer) validateCommand() *cobra.Command {
 			}
 			findings = append(findings, setup.Unpaired(set.Policies, pipelines)...)
 			findings = append(findings, setup.Overlaps(policies, set.Policies)...)
+			calendars := calendarsIn(set, policies)
+			if againstCluster {
+				if err := a.addFromCluster(cmd, &calendars); err != nil {
+					return err
+				}
+			}
+			findings = append(findings, calendars.Check()...)
 			advisor := setup.Advisor{Policies: policies, Pipelines: pipelines}
 			findings = advisor.InFiles(findings, set.File)
-			return printFindings(cmd.OutOrStdout(), output, findings, fmt.Sprintf("policies: %d, pipelines: %d", len(set.Policies), len(pipelines)))
+			checked := fmt.Sprintf("policies: %d, pipelines: %d", len(set.Policies), len(pipelines))
+			if len(calendars.All) > 0 {
+				checked += fmt.Sprintf(", calendars: %d", len(calendars.All))
+			}
+			return printFindings(cmd.OutOrStdout(), output, findings, checked)
 		},
 	}
 	cmd.Flags().StringArrayVarP(&paths, "filename", "f", nil, "File or directory, or - for standard input")
+	cmd.Flags().BoolVar(&againstCluster, "against-cluster", false, "Check the calendars together with the cluster's policies and calendars")
 	output.bind(cmd, "Print the findings as data")
 	return cmd
 }

@@ -28,50 +28,47 @@ type Set struct {
 	Documents []Document
 	// Policies are sorted by name. They have been read strictly, but not compiled.
 	Policies []*v1alpha1.MaintenancePolicy
+	// Calendars are so too.
+	Calendars []*v1alpha1.MaintenanceCalendar
 	// Unquoted are the values that were read as text, although a cluster would not read them so.
 	Unquoted []Unquoted
 	// Warnings tell of the files and the documents that are left out, and of the keys that appear twice.
 	Warnings []Warning
-	origins  map[string]Document
+	origins  map[reference]Document
 	// readership compiles the policies, so it waits until it is needed.
 	readership func() readership
 }
 
 // Read reads files, directories and "-".
 func Read(paths []string, stdin io.Reader) (*Set, error) {
-	s := &Set{origins: map[string]Document{}}
+	s := &Set{origins: map[reference]Document{}}
 	documents, err := readDocuments(paths, stdin, func(w Warning) { s.Warnings = append(s.Warnings, w) })
 	if err != nil {
 		return nil, err
 	}
 	s.Documents = documents
-	policies := map[string]*v1alpha1.MaintenancePolicy{}
+	policies, calendars := map[string]*v1alpha1.MaintenancePolicy{}, map[string]*v1alpha1.MaintenanceCalendar{}
 	var versionFields []versionField
 	for _, doc := range documents {
-		if !isPolicy(doc) {
-			continue
-		}
-		if doc.repeat != nil {
-			return nil, cannotRead(doc.Source, doc.repeat)
-		}
-		for _, scalar := range Resolve(doc.Object, textInPolicy) {
-			s.addUnquoted(doc, scalar, InPolicy)
-		}
-		p := &v1alpha1.MaintenancePolicy{}
-		name := (&cluster.Object{Object: doc.Object}).GetName()
-		if err := wire.Strict(doc.Object, p); err != nil {
-			return nil, fmt.Errorf("%s: policy %s is invalid: %w", doc.Source, name, err)
-		}
-		if p.APIVersion != v1alpha1.APIVersion || p.Kind != v1alpha1.KindPolicy {
-			return nil, fmt.Errorf("%s: policy %s must have apiVersion %s and kind %s", doc.Source, name, v1alpha1.APIVersion, v1alpha1.KindPolicy)
-		}
-		policies[name], s.origins[name] = p, doc
-		if p.Spec.Version != nil {
-			versionFields = append(versionFields, versionFieldOf(p.Spec))
+		switch {
+		case isPolicy(doc):
+			p := &v1alpha1.MaintenancePolicy{}
+			if err := s.readStrictly(doc, p, v1alpha1.KindPolicy, "policy", InPolicy); err != nil {
+				return nil, err
+			}
+			if policies[p.Name] = p; p.Spec.Version != nil {
+				versionFields = append(versionFields, versionFieldOf(p.Spec))
+			}
+		case isCalendar(doc):
+			c := &v1alpha1.MaintenanceCalendar{}
+			if err := s.readStrictly(doc, c, v1alpha1.KindCalendar, "calendar", InCalendar); err != nil {
+				return nil, err
+			}
+			calendars[c.Name] = c
 		}
 	}
 	for _, doc := range documents {
-		if isPolicy(doc) {
+		if isPolicy(doc) || isCalendar(doc) {
 			(&cluster.Object{Object: doc.Object}).SetNamespace("")
 			continue
 		}
@@ -84,12 +81,41 @@ func Read(paths []string, stdin io.Reader) (*Set, error) {
 	for _, name := range slices.Sorted(maps.Keys(policies)) {
 		s.Policies = append(s.Policies, policies[name])
 	}
+	for _, name := range slices.Sorted(maps.Keys(calendars)) {
+		s.Calendars = append(s.Calendars, calendars[name])
+	}
 	s.keepOneOfEach()
 	s.readership = sync.OnceValue(func() readership { return newReadership(s.Policies, s.Documents) })
 	if err := s.checkRepeats(); err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+// readStrictly reads a kind that people write.
+func (s *Set) readStrictly(doc Document, into any, kind, noun string, place Place) error {
+	if doc.repeat != nil {
+		return cannotRead(doc.Source, doc.repeat)
+	}
+	for _, scalar := range Resolve(doc.Object, textIn(reflect.TypeOf(into).Elem())) {
+		s.addUnquoted(doc, scalar, place)
+	}
+	name := doc.object().GetName()
+	if err := wire.Strict(doc.Object, into); err != nil {
+		return fmt.Errorf("%s: %s %s is invalid: %w", doc.Source, noun, name, err)
+	}
+	if o := doc.object(); o.GetAPIVersion() != v1alpha1.APIVersion || o.GetKind() != kind {
+		return fmt.Errorf("%s: %s %s must have apiVersion %s and kind %s", doc.Source, noun, name, v1alpha1.APIVersion, kind)
+	}
+	s.origins[reference{kind, name}] = doc
+	return nil
+}
+
+// isCalendar is also true of "MaintenanceCalender" and the like, because a freeze must not be left out for its spelling.
+func isCalendar(doc Document) bool {
+	o := doc.object()
+	return strings.Contains(letters(o.GetKind()), "calend") && strings.HasPrefix(strings.ToLower(o.GetAPIVersion()), "maintenance.") &&
+		(o.GroupVersionKind().Group == v1alpha1.Group || strings.EqualFold(o.GetKind(), v1alpha1.KindCalendar))
 }
 
 func isPolicy(doc Document) bool {
@@ -105,18 +131,20 @@ func textEverywhere(path []string) bool {
 		slices.Equal(path, []string{"status", "version"})
 }
 
-// textInPolicy is true of the fields that the API types declare as strings.
-func textInPolicy(path []string) bool {
-	t := reflect.TypeFor[v1alpha1.MaintenancePolicy]()
-	for _, key := range path {
-		if t = childType(t, key); t == nil {
-			return false
+// textIn is true of the fields that an API type declares as strings.
+func textIn(root reflect.Type) func(path []string) bool {
+	return func(path []string) bool {
+		t := root
+		for _, key := range path {
+			if t = childType(t, key); t == nil {
+				return false
+			}
+			if t.Kind() == reflect.Pointer {
+				t = t.Elem()
+			}
 		}
-		if t.Kind() == reflect.Pointer {
-			t = t.Elem()
-		}
+		return t.Kind() == reflect.String
 	}
-	return t.Kind() == reflect.String
 }
 
 // childType is the type of an element, or of the field with a JSON name. It is nil if there is none.
@@ -138,10 +166,19 @@ func childType(t reflect.Type, key string) reflect.Type {
 }
 
 // Source tells where a policy was read.
-func (s *Set) Source(policy string) string { return s.origins[policy].Source }
+func (s *Set) Source(policy string) string {
+	return s.origins[reference{v1alpha1.KindPolicy, policy}].Source
+}
+
+// CalendarSource tells where a calendar was read.
+func (s *Set) CalendarSource(name string) string {
+	return s.origins[reference{v1alpha1.KindCalendar, name}].Source
+}
 
 // File is the path of the file that holds a policy, or "" if it came from standard input.
-func (s *Set) File(policy string) string { return s.origins[policy].File }
+func (s *Set) File(policy string) string {
+	return s.origins[reference{v1alpha1.KindPolicy, policy}].File
+}
 
 // Objects are the documents, completed with what a cluster would add to them.
 func (s *Set) Objects() []*cluster.Object {

@@ -72,7 +72,7 @@ func (s *Set) keepOneOfEach() {
 		}
 		id := identity{o.GroupVersionKind().GroupKind(), names.Key(o.GetNamespace(), o.GetName())}
 		switch place, known := places[id]; {
-		case o.GetName() == "" && !isPolicy(doc):
+		case o.GetName() == "" && !isPolicy(doc) && !isCalendar(doc):
 			s.warn(doc, doc.Source+" is left out, because it has no metadata.name", "give it a name, or take it out")
 		case !known:
 			places[id], kept = len(kept), append(kept, doc)

@@ -27,7 +27,7 @@ func newReadership(policies []*v1alpha1.MaintenancePolicy, documents []Document)
 		policies: map[string]bool{}, kinds: map[schema.GroupKind]bool{},
 		secrets: map[v1alpha1.SecretRef]bool{}, named: map[reference]bool{},
 	}
-	r.addKinds(cluster.Policy, cluster.XRD, cluster.CompositionRevision, cluster.Event)
+	r.addKinds(cluster.Policy, cluster.Calendar, cluster.XRD, cluster.CompositionRevision, cluster.Event)
 	for _, p := range policies {
 		r.addPolicy(p)
 	}

@@ -22,6 +22,7 @@ type Place string
 // The places.
 const (
 	InPolicy   Place = "policy value"
+	InCalendar Place = "calendar value"
 	InVersion  Place = "instance version"
 	InMetadata Place = "metadata value"
 )
@@ -52,7 +53,7 @@ func (u Unquoted) Cure() string {
 
 // UnquotedWarnings has at most one line for each Place, because a fleet may repeat a mistake thousands of times.
 func (s *Set) UnquotedWarnings() (warnings []string) {
-	for _, place := range []Place{InPolicy, InVersion, InMetadata} {
+	for _, place := range []Place{InPolicy, InCalendar, InVersion, InMetadata} {
 		all := slices.DeleteFunc(slices.Clone(s.Unquoted), func(u Unquoted) bool { return u.Place != place })
 		if len(all) == 0 {
 			continue
@@ -71,7 +72,7 @@ func (s *Set) addUnquoted(doc Document, scalar Scalar, place Place) {
 	s.Unquoted = append(s.Unquoted, Unquoted{Scalar: scalar, Place: place, Object: doc.describe(), Source: doc.Source})
 }
 
-// resolveObject resolves a document that is no policy, and notes the values in it that need quotes.
+// resolveObject resolves a document that is no policy or calendar, and notes the values in it that need quotes.
 func (s *Set) resolveObject(doc Document, versions []versionField) {
 	o := &cluster.Object{Object: doc.Object}
 	var typed []Scalar

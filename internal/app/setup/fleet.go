@@ -12,6 +12,8 @@ import (
 // fleetCures need not be complete: a newer function may give a reason that this program does not know.
 var fleetCures = map[v1alpha1.Reason]string{
 	v1alpha1.ReasonInvalidPolicy:      "mend these fields in the policy; if validate accepts them, install the function of this CLI's release",
+	v1alpha1.ReasonInvalidCalendar:    "mend these fields in the calendar; the next tick clears the reason",
+	v1alpha1.ReasonCalendarUnreadable: "mend what the other findings say about calendars; a tick clears the reason within two minutes",
 	v1alpha1.ReasonPolicyMissing:      "wait for the next tick, since the policy exists now",
 	v1alpha1.ReasonPipelineIncomplete: "mend Crossplane's rights or the policy's Operations, as the other findings say; the next tick clears the reason",
 	v1alpha1.ReasonFleetTooLarge:      "split the instances over several policies by matchLabels",

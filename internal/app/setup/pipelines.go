@@ -47,6 +47,8 @@ type Pipeline struct {
 	// notifies is true of a pipeline with Notify, and receivers is the Secret that it is given.
 	notifies  bool
 	receivers v1alpha1.SecretRef
+	// checksCalendars is true of the one that tries to list them. It belongs to no policy.
+	checksCalendars bool
 	// hasOwnSteps is true if the user has added steps of another function.
 	hasOwnSteps bool
 	// stepsHash is from Select's input.
@@ -54,7 +56,7 @@ type Pipeline struct {
 	faults    []Finding
 }
 
-// ReadPipeline returns nil for an object that is no Operation, or calls none of our steps.
+// ReadPipeline returns nil for an object that is no Operation, or calls none of the steps of a policy.
 func ReadPipeline(object *cluster.Object, read InputReader) *Pipeline {
 	if object.GroupVersionKind().Group != cluster.GVK(cluster.Operation).Group {
 		return nil
@@ -77,7 +79,8 @@ func ReadPipeline(object *cluster.Object, read InputReader) *Pipeline {
 			p.hasOwnSteps = true
 		}
 	}
-	if len(p.steps)+len(p.faults) == 0 || slices.Contains(p.steps, v1alpha1.KindMakeOperations) {
+	if len(p.steps)+len(p.faults) == 0 || slices.Contains(p.steps, v1alpha1.KindMakeOperations) ||
+		slices.Contains(p.steps, v1alpha1.KindCheckCalendars) {
 		return nil
 	}
 	return p
@@ -130,7 +133,7 @@ func (p *Pipeline) Name() string { return p.object.GetName() }
 func (p *Pipeline) IsCron() bool { return p.object.GetKind() == "CronOperation" }
 
 // IsTick is true of a CronOperation that maintains instances.
-func (p *Pipeline) IsTick() bool { return p.IsCron() && !p.notifies }
+func (p *Pipeline) IsTick() bool { return p.IsCron() && !p.notifies && !p.checksCalendars }
 
 func (p *Pipeline) isWatch() bool { return p.object.GetKind() == "WatchOperation" }
 

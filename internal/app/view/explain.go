@@ -59,6 +59,8 @@ type Explanation struct {
 	Version  v1alpha1.Movement `json:"version,omitzero"`
 	Revision v1alpha1.Movement `json:"revision,omitzero"`
 	Wave     string            `json:"wave,omitempty"`
+	// Calendars are those that bind the instance.
+	Calendars []string `json:"calendars,omitempty"`
 	// Stored is the record's phase and reason, where they are different.
 	Stored string `json:"stored,omitempty"`
 	// NextWindow is the first time at which windows, freezes and the notice allow a start.
@@ -100,6 +102,11 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 	assessor, s := assess.New(p, pol), item.Status
 	e := explainer{plan: p, policy: pol, item: item}
 	e.order, e.holds = assessor.Next(item)
+	for i, hold := range e.holds {
+		if hold.Gate == v1alpha1.GateCalendar {
+			e.holds[i].ForOperator = advice.Facts(p.CalendarFault.Message)
+		}
+	}
 	for _, name := range plan.Targets(e.order.To) {
 		e.halt = cmp.Or(e.halt, assessor.Halts.Of(name))
 	}
@@ -108,7 +115,7 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 	}
 	out := Explanation{
 		Policy: pol.Name, Instance: item.Key(), At: p.Now, Phase: s.Phase, Reason: s.Reason, Message: e.message(),
-		Version: s.Version, Revision: s.Revision,
+		Version: s.Version, Revision: s.Revision, Calendars: calendarsOf(p, item),
 		Wave: s.Wave, Run: s.Run, Request: s.Request, Notices: s.Notices, Offers: e.offers(), Outlook: outlookOf(s),
 	}
 	if s.EndOfLife != nil {
@@ -174,6 +181,10 @@ func (e explainer) clear(row plan.Gate) (Verdict, string) {
 			return Pass, "there is nothing newer that the policy allows"
 		}
 		return Pass, to + ", asked for by " + e.order.By
+	case v1alpha1.GateCalendar:
+		return Pass, "each calendar that selects the policy is valid"
+	case v1alpha1.GateRest:
+		return e.describeRest()
 	case v1alpha1.GateHealth:
 		if len(pol.Metrics.Queries) > 0 {
 			return Pass, "no query was sent; this goes by what the last tick has found"

@@ -143,23 +143,28 @@ function runBars(runs) {
 
 function renderTimeline(instances, forecast) {
   const during = (span) => `${span.name ?? ""} ${clock.moment(span.from)} to ${clock.moment(span.until)}`.trim();
-  const backdrop = (named) => [
+  const freezeBar = (freeze, label) => titled(placed(make("div", "freeze", label), freeze.from, freeze.until), during(freeze));
+  const ofAll = policy.freezes.filter((freeze) => !freeze.partial);
+  const backdrop = (own) => [
     ...policy.days.filter((day) => day.weekday.startsWith("S")).map((day) => placed(make("div", "weekend"), day.from, day.until)),
-    ...policy.freezes.map((freeze) => titled(placed(make("div", "freeze", named ? freeze.name ?? "" : ""), freeze.from, freeze.until), during(freeze))),
+    ...(own ? own.map((freeze) => freezeBar(freeze, freeze.name ?? "")) : ofAll.map((freeze) => freezeBar(freeze, ""))),
   ];
-  const lane = (name, note, named, bars) => make("div", "lane", make("span", "", name, make("small", "", note)), make("div", "track", ...backdrop(named), ...bars));
-  const frozen = (span) => policy.freezes.some((freeze) => new Date(freeze.from) <= new Date(span.from) && new Date(span.until) <= new Date(freeze.until));
+  const lane = (name, note, freezes, bars) => make("div", "lane", make("span", "", name, make("small", "", note)), make("div", "track", ...backdrop(freezes), ...bars));
+  const frozen = (span) => ofAll.some((freeze) => new Date(freeze.from) <= new Date(span.from) && new Date(span.until) <= new Date(freeze.until));
   const every = Math.ceil(policy.days.length / 20);
   const axis = policy.days.filter((day, i) => i > 0 && (i - 1) % every === 0).map((day) => placed(make("div", "", day.name), day.from));
   const own = instances.filter((instance) => instance.ownWindow).length;
   const lanes = [
     make("div", "lane axis", make("span", ""), make("div", "track", ...axis)),
-    lane("Windows", own ? `${own} have their own` : "", false, policy.windows.map((span) => titled(placed(make("div", frozen(span) ? "window frozen" : "window"), span.from, span.until), during(span)))),
+    lane("Windows", own ? `${own} have their own` : "", null, policy.windows.map((span) => titled(placed(make("div", frozen(span) ? "window frozen" : "window"), span.from, span.until), during(span)))),
   ];
-  if (policy.freezes.length > 0) lanes.push(lane("Freezes", "", true, []));
+  for (const calendar of new Set(policy.freezes.map((freeze) => freeze.calendar))) {
+    const freezes = policy.freezes.filter((freeze) => freeze.calendar === calendar);
+    lanes.push(lane(calendar ? `Calendar ${calendar}` : "Freezes", freezes[0].partial ? "in part" : "", freezes, []));
+  }
   for (const wave of policy.waves.length > 0 ? policy.waves : [undefined]) {
     const members = instances.filter((instance) => instance.wave === wave).length;
-    if (members > 0) lanes.push(lane(wave ?? "Runs", members.toLocaleString("en"), false, runBars(forecast.runs.filter((run) => run.wave === wave))));
+    if (members > 0) lanes.push(lane(wave ?? "Runs", members.toLocaleString("en"), null, runBars(forecast.runs.filter((run) => run.wave === wave))));
   }
   byId("timeline").replaceChildren(...lanes);
 

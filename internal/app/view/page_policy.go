@@ -42,6 +42,9 @@ type Span struct {
 	Name  string    `json:"name,omitempty"`
 	From  time.Time `json:"from"`
 	Until time.Time `json:"until"`
+	// Calendar names the one that has a freeze. Partial is true if that binds only some of the instances.
+	Calendar string `json:"calendar,omitempty"`
+	Partial  bool   `json:"partial,omitempty"`
 }
 
 // A InstanceRow is one row.
@@ -74,13 +77,9 @@ type PastRunRow struct {
 // PolicyPageOf gathers all but the forecast, from a tick's finished plan and the stored history.
 func PolicyPageOf(p *plan.Plan, pol *policy.Policy, history []PastRun, span time.Duration) PolicyPage {
 	out := PolicyPage{Name: pol.Name, Zone: pol.Zone.String(), From: p.Now, Until: p.Now.Add(span), Message: p.Fleet.Status.Message,
-		Freezes: []Span{}, Waves: []string{}, Instances: []InstanceRow{}, Versions: []string{}, Past: []PastRunRow{}}
+		Waves: []string{}, Instances: []InstanceRow{}, Versions: []string{}, Past: []PastRunRow{}}
 	out.Windows = windows(pol.Timetable, out.From, out.Until)
-	for _, freeze := range pol.Timetable.Freezes {
-		if freeze.End.After(out.From) && freeze.Start.Before(out.Until) {
-			out.Freezes = append(out.Freezes, Span{Name: freeze.Name, From: freeze.Start, Until: freeze.End})
-		}
-	}
+	out.Freezes = append(freezes(pol.Timetable.Freezes, out.From, out.Until), calendarFreezes(p, out.From, out.Until)...)
 	for _, wave := range pol.Rollout.Waves {
 		out.Waves = append(out.Waves, wave.Name)
 	}
@@ -108,6 +107,16 @@ func PolicyPageOf(p *plan.Plan, pol *policy.Policy, history []PastRun, span time
 		out.Past = append(out.Past, row)
 	}
 	return out
+}
+
+func freezes(all []schedule.Freeze, from, until time.Time) []Span {
+	spans := []Span{}
+	for _, freeze := range all {
+		if freeze.End.After(from) && freeze.Start.Before(until) {
+			spans = append(spans, Span{Name: freeze.Name, From: freeze.Start, Until: freeze.End})
+		}
+	}
+	return spans
 }
 
 func windows(c schedule.Timetable, from, until time.Time) []Span {

@@ -30,6 +30,9 @@ type Status struct {
 	LastTick *time.Time `json:"lastTick,omitempty"`
 	// Warning is set if that is so long ago that the rest may be out of date.
 	Warning string `json:"warning,omitempty"`
+	// Calendars select the policy, as its last tick has found. UnreadCalendars warns of those that its ticks do not read.
+	Calendars       []string `json:"calendars,omitempty"`
+	UnreadCalendars string   `json:"unreadCalendars,omitempty"`
 	// Halts are those of the whole policy and of targets that matter, also those that no tick has seen yet.
 	Halts []halt.Halt `json:"halts,omitempty"`
 	// AlsoHalted are the failed targets that no instance has or waits for.
@@ -94,6 +97,7 @@ func InstanceOf(record *v1alpha1.MaintenanceRecord) string {
 func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet, records []*v1alpha1.MaintenanceRecord, now time.Time) Status {
 	fleet := stored.Status
 	out := Status{Policy: pol.Name, Reason: fleet.Reason, Message: fleet.Message, Budget: fleet.Budget, Reasons: map[v1alpha1.Reason]int32{}}
+	out.Calendars = fleet.Calendars.Names
 	out.AdvisoriesError = cmp.Or(fleet.AdvisoriesError, fleet.ExposureUnknown)
 	zone, err := schedule.LoadZone(pol.Spec.Schedule.TimeZone)
 	if err != nil {

@@ -80,7 +80,7 @@ func (e explainer) unblock(hold plan.Hold) string {
 			stuck := h.Stuck() && !h.Suspends() && slices.Contains(plan.SkippableGates(), h.Gate) && !slices.Contains(hurried, h.Gate)
 			return stuck || h.Is(v1alpha1.ReasonGroupBusy, v1alpha1.ReasonEarlierInGroup, v1alpha1.ReasonApprovalNeeded)
 		})
-		if !e.policy.Observe && !unsafe && !e.lacksRevision() {
+		if !e.policy.Observe && !unsafe && !e.lacksRevision() && e.plan.CalendarFault == nil {
 			return e.hotfix(hold)
 		}
 	default:
@@ -136,11 +136,20 @@ func (e explainer) hotfix(hold plan.Hold) string {
 			skip = append(skip, row.Name)
 		}
 	}
+	if !slices.Contains(skip, v1alpha1.GateRest) && e.wouldRest(to, skip) {
+		skip = append(skip, v1alpha1.GateRest)
+	}
 	unapproved := func(name string) bool { return assess.New(e.plan, e.policy).Waves.AwaitsApproval(e.item, name) }
 	if slices.Contains(skip, v1alpha1.GateWaves) && !e.order.Skips(v1alpha1.GateWaves) && slices.ContainsFunc(plan.Targets(to), unapproved) {
 		return "" // Skipping the waves would skip that approval too.
 	}
 	return advice.Hotfix(e.policy, e.item, to, skip)
+}
+
+// wouldRest is true where the rest would hold a hotfix, even if it lets a security fix or a tenant's request for the same target pass.
+func (e explainer) wouldRest(to v1alpha1.Values, skip []v1alpha1.Gate) bool {
+	order := plan.Order{Kind: v1alpha1.RunUpgrade, By: v1alpha1.ByRequest, To: to, Skip: skip}
+	return assess.New(e.plan, e.policy).Assess(e.item, order).Find(func(h *plan.Hold) bool { return h.Gate == v1alpha1.GateRest }) != nil
 }
 
 func (e explainer) waysOut() run.Recovery {
@@ -160,7 +169,7 @@ func (e explainer) message() string {
 	return message
 }
 
-// offers are the choices for an instance that has failed, or whose target has.
+// offers are the choices for an instance that has failed, or whose target or calendar has.
 func (e explainer) offers() []advice.Offer {
 	switch {
 	case e.item.Record.Reason == v1alpha1.ReasonPipelineIncomplete:
@@ -171,6 +180,8 @@ func (e explainer) offers() []advice.Offer {
 		return e.waysOut().Offers
 	case e.halt != nil && !e.lacksRevision() && slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Reason == e.halt.Reason }):
 		return e.halt.Offers
+	case slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Gate == v1alpha1.GateCalendar }):
+		return []advice.Offer{advice.Doctor(e.policy.Name, "see what must be mended")}
 	}
 	return nil
 }
