@@ -16,12 +16,13 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 const diffName = "diff"
 
 // comparedKinds are the kinds in the files that some part of diff compares. It warns of all others.
-var comparedKinds = append([]v1alpha1.TypeRef{cluster.Policy}, compositiondiff.Kinds...)
+var comparedKinds = append([]v1alpha1.TypeRef{cluster.Policy, cluster.Calendar}, compositiondiff.Kinds...)
 
 // errDifferent ends a diff that has found a difference. It is an answer, so nobody prints it.
 var errDifferent = errors.New("there is a difference")
@@ -39,6 +40,7 @@ type diffFlags struct {
 // A diffReport is all that diff has found. Each part adds its data, and its sections for people.
 type diffReport struct {
 	Policies     []*policyDiff                 `json:"policies"`
+	Calendars    []*calendarDiff               `json:"calendars,omitempty"`
 	Compositions []compositiondiff.Composition `json:"compositions"`
 	Errors       []string                      `json:"errors"`
 	// Warnings tell what in the files is not compared. A terminal has them from standard error.
@@ -56,8 +58,10 @@ func (r *diffReport) fail(err error) {
 }
 
 func (r *diffReport) warn(cmd *cobra.Command, warning string) {
-	say(cmd.ErrOrStderr(), "warning: %s", warning)
-	r.Warnings = append(r.Warnings, warning)
+	if !slices.Contains(r.Warnings, warning) {
+		say(cmd.ErrOrStderr(), "warning: %s", warning)
+		r.Warnings = append(r.Warnings, warning)
+	}
 }
 
 // A comparison is what the parts of diff share.
@@ -69,6 +73,8 @@ type comparison struct {
 	// proposed are the files of -f.
 	proposed *files.Set
 	report   *diffReport
+	// oldCalendars and newCalendars are all those of each side.
+	oldCalendars, newCalendars policy.Calendars
 }
 
 func (a viewer) diffCommand() *cobra.Command {
@@ -79,6 +85,7 @@ func (a viewer) diffCommand() *cobra.Command {
 		Long: `Diff compares the files with the cluster, or with the files of --base. It changes nothing.
 It exits with 0 if there is no difference, with 1 if there is one, and with 2 after any error.`,
 		Example: `  kubectl maintenance diff -f policy.yaml -f composition.yaml
+  kubectl maintenance diff -f calendar.yaml
   kubectl maintenance diff --revision redis-3f1c2ab
   kubectl maintenance diff --function function-redis=localhost:9443
   kubectl maintenance diff --base dump.yaml -f policy.yaml -o markdown`,
@@ -117,6 +124,9 @@ func (a *app) openComparison(cmd *cobra.Command, flags diffFlags, report *diffRe
 		return nil, err
 	}
 	old, err := a.open(cmd, snapshotFlags{paths: flags.base, now: flags.now, policiesOnly: true})
+	if err == nil {
+		old.warn = func(warning string) { report.warn(cmd, warning) } // A comment must have them too.
+	}
 	return &comparison{cmd: cmd, flags: flags, old: old, proposed: proposed, report: report}, err
 }
 
@@ -140,7 +150,7 @@ func readProposed(cmd *cobra.Command, paths []string, report *diffReport) (*file
 	kinds := some(slices.Sorted(maps.Keys(others)), 20)
 	switch {
 	case compared == 0 && len(paths) > 0:
-		return nil, fmt.Errorf("the files hold nothing to compare, only %s; name a MaintenancePolicy or a Composition with -f",
+		return nil, fmt.Errorf("the files hold nothing to compare, only %s; name a policy, a calendar or a Composition with -f",
 			cmp.Or(kinds, "empty documents"))
 	case len(others) > 0:
 		report.warn(cmd, "these kinds in the files are not compared: "+kinds)

@@ -9,22 +9,28 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/compositiondiff"
 	"github.com/function-maintenance/function-maintenance/internal/app/policydiff"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// A policyDiff is what the files do to one policy. It has no changes where only another policy's edit affects its instances.
+// A policyDiff is what the files do to one policy. It has no changes where only the edit of another object affects its instances.
 type policyDiff struct {
 	Name     string              `json:"name"`
 	New      bool                `json:"new,omitempty"`
 	Changes  []policydiff.Change `json:"changes"`
 	Requests []*proposedRequest  `json:"requests,omitempty"`
-	Forecast forecastDiff        `json:"forecast"`
+	// Calendars are the edited ones that select it, before or after the edit.
+	Calendars []string     `json:"calendars,omitempty"`
+	Forecast  forecastDiff `json:"forecast"`
 
 	// before is nil for a policy that is new, or invalid now.
-	before, after *policy.Policy
+	before, after        *policy.Policy
+	oldLabels, newLabels map[string]string
+	// inGroups is true of one that is concerned only through the groups of a calendar.
+	inGroups bool
 }
 
 // A proposedRequest is a one-off Operation that the old state lacks.
@@ -53,28 +59,42 @@ func (c *comparison) policies() {
 	errQuestion := question.parse()
 	c.report.fail(errQuestion)
 
-	all, err := c.comparePolicies()
+	requests := slices.DeleteFunc(c.proposed.Objects(), func(o *cluster.Object) bool { return runner.RequestIn(o) == nil })
+	if len(c.proposed.Policies)+len(c.proposed.Calendars)+len(requests) == 0 {
+		return
+	}
+	c.report.fail(c.compareCalendars())
+	all, err := c.comparePolicies(requests)
 	c.report.fail(err)
-	edited := slices.DeleteFunc(slices.Clone(all), func(d *policyDiff) bool { return !d.edited() })
-	concerned := slices.DeleteFunc(slices.Clone(all), func(d *policyDiff) bool { return !slices.ContainsFunc(edited, d.sharesKindWith) })
-	if len(edited) == 0 {
+	c.bindCalendars(all)
+	concerned := c.concerned(all)
+	if len(concerned) == 0 {
 		return
 	}
 	c.foreseeBoth(all, concerned, question.options, errQuestion)
 	for _, d := range concerned {
-		if d.edited() || d.Forecast.Unknown != "" || len(d.Forecast.Affected) > 0 {
+		if d.edited() || len(d.Calendars) > 0 || d.Forecast.Unknown != "" || len(d.Forecast.Affected) > 0 {
 			c.report.differs, c.report.Policies = true, append(c.report.Policies, d)
 			c.report.sections = append(c.report.sections, d.section())
 		}
 	}
 }
 
-// comparePolicies returns, by name, the policies that are valid in the new state. It reads none unless the files concern one.
-func (c *comparison) comparePolicies() ([]*policyDiff, error) {
-	requests := slices.DeleteFunc(c.proposed.Objects(), func(o *cluster.Object) bool { return runner.RequestIn(o) == nil })
-	if len(c.proposed.Policies)+len(requests) == 0 {
-		return nil, nil
+// concerned are the policies that an edit reaches, also through others with which they take turns.
+func (c *comparison) concerned(all []*policyDiff) []*policyDiff {
+	reached := slices.DeleteFunc(slices.Clone(all), func(d *policyDiff) bool { return !d.edited() && len(d.Calendars) == 0 })
+	for i := 0; i < len(reached); i++ {
+		for _, d := range all {
+			if ofKind := d.sharesKindWith(reached[i]); !slices.Contains(reached, d) && (ofKind || c.shareGroups(d, reached[i])) {
+				d.inGroups, reached = !ofKind, append(reached, d)
+			}
+		}
 	}
+	return slices.DeleteFunc(slices.Clone(all), func(d *policyDiff) bool { return !slices.Contains(reached, d) })
+}
+
+// comparePolicies returns, by name, the policies that are valid in the new state.
+func (c *comparison) comparePolicies(requests []*cluster.Object) ([]*policyDiff, error) {
 	objects, err := c.old.Store.List(cluster.Policy, "", nil)
 	if err != nil {
 		return nil, err
@@ -84,7 +104,8 @@ func (c *comparison) comparePolicies() ([]*policyDiff, error) {
 		stored[object.GetName()] = object
 		if written, unreadable := cluster.As[v1alpha1.MaintenancePolicy](object); unreadable == nil {
 			if pol, invalid := policy.Compile(written.Name, written.Spec); invalid == nil {
-				diffs[pol.Name] = &policyDiff{Name: pol.Name, Changes: []policydiff.Change{}, before: pol, after: pol}
+				diffs[pol.Name] = &policyDiff{Name: pol.Name, Changes: []policydiff.Change{}, before: pol, after: pol,
+					oldLabels: written.Labels, newLabels: written.Labels}
 			}
 		}
 	}
@@ -110,7 +131,7 @@ func (c *comparison) comparePolicy(proposed *v1alpha1.MaintenancePolicy, stored 
 	if err != nil {
 		return nil, err
 	}
-	d := &policyDiff{Name: after.Name, New: stored == nil, after: after}
+	d := &policyDiff{Name: after.Name, New: stored == nil, after: after, newLabels: proposed.Labels}
 	switch {
 	case d.New:
 		d.Changes, err = policydiff.OfNew(after, c.old.now)
@@ -121,6 +142,10 @@ func (c *comparison) comparePolicy(proposed *v1alpha1.MaintenancePolicy, stored 
 		if invalid, err = cluster.As[v1alpha1.MaintenancePolicy](stored); err == nil {
 			d.Changes = policydiff.CompareWithInvalid(invalid.Spec, after, c.old.now)
 		}
+	}
+	if !d.New {
+		d.oldLabels, d.newLabels = stored.GetLabels(), compositiondiff.LabelsAfter(stored, proposed.Labels)
+		d.Changes = append(d.Changes, policydiff.Relabelled(c.oldCalendars, c.newCalendars, d.oldLabels, d.newLabels)...)
 	}
 	return d, err
 }

@@ -77,9 +77,17 @@ func (c *comparison) sides(all, concerned []*policyDiff) (before, after *snapsho
 		}
 	}
 	after = before.fork()
-	for _, d := range concerned {
+	if err := c.proposeCalendars(after.Store); err != nil {
+		return nil, nil, err
+	}
+	for _, d := range all {
 		if err := d.propose(after.Store, inForce); err != nil {
 			return nil, nil, err
+		}
+	}
+	for _, d := range concerned {
+		if warning := after.unreadCalendars(d.Name); warning != "" {
+			after.warn(warning)
 		}
 	}
 	for _, d := range concerned {
@@ -96,7 +104,7 @@ func (c *comparison) sides(all, concerned []*policyDiff) (before, after *snapsho
 // takeInBase completes the files of --base. Their Operations run under the old policy, because they may name Secrets.
 func (c *comparison) takeInBase(w *snapshot, d *policyDiff) error {
 	if w.files == nil {
-		return nil
+		return w.checkCalendars(d.Name)
 	}
 	if d.before != nil {
 		if err := w.takeInFiles(c.cmd, d.before); err != nil || d.before.Spec.Instances.TypeRef == d.after.Spec.Instances.TypeRef {
@@ -104,18 +112,17 @@ func (c *comparison) takeInBase(w *snapshot, d *policyDiff) error {
 		}
 	}
 	for _, gap := range w.files.Gaps(d.after.Spec.Instances.TypeRef) {
-		say(c.cmd.ErrOrStderr(), "warning: %s", gap)
+		w.warn(gap)
 	}
 	return forecast.AssumeHealthy(w.Store, d.after)
 }
 
-// propose puts the new spec in place of the old one. The Secret is taken out of the spec itself, since a forecast also runs the neighbours.
+// propose puts the new spec and labels in place of the old.
+// The Secret is taken out of the spec itself, since a forecast also runs the neighbours.
 func (d *policyDiff) propose(store *runner.Store, inForce []*policy.Policy) (err error) {
 	if len(d.Changes) == 0 {
 		d.after = d.before
-		return nil
-	}
-	if !policydiff.MaySendSecret(d.after, inForce) {
+	} else if !policydiff.MaySendSecret(d.after, inForce) {
 		spec := d.after.Spec.DeepCopy()
 		spec.Version.Source.SecretRef, d.Forecast.withheld = nil, true
 		if d.after, err = policy.Compile(d.Name, *spec); err != nil {
@@ -127,6 +134,7 @@ func (d *policyDiff) propose(store *runner.Store, inForce []*policy.Policy) (err
 		return err
 	}
 	object = cmp.Or(object, cluster.Update(cluster.Policy, "", d.Name, "", ""))
+	object.SetLabels(d.newLabels)
 	if err := cluster.SetJSON(object, "spec", d.after.Spec); err != nil {
 		return err
 	}
@@ -159,6 +167,7 @@ func (c *comparison) prospects(side *snapshot, pol *policy.Policy, o forecast.Op
 		return nil, nil, errors.New("spec.instances names Secrets, which diff does not read; use simulate")
 	}
 	w := side.fork()
+	w.ahead = side.ahead
 	start, err := w.dryTick(c.cmd.Context(), pol)
 	if err != nil {
 		return nil, nil, err

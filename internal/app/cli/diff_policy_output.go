@@ -18,7 +18,12 @@ func (d *policyDiff) section() section {
 	switch {
 	case d.New:
 		s.heading = phrasef("Policy %s, which is new", d.Name)
-	case !d.edited():
+	case d.edited():
+	case len(d.Calendars) > 0:
+		s.heading = phrasef("Policy %s, by calendar %s", d.Name, someOf(d.Calendars, maxNamed))
+	case d.inGroups:
+		s.heading = phrasef("Policy %s, which shares groups with one that is affected", d.Name)
+	default:
 		s.heading = phrasef("Policy %s, which shares its kind with an edited one", d.Name)
 	}
 	for _, r := range d.Requests {

@@ -119,6 +119,13 @@ func ownLabels(o *cluster.Object) map[string]string {
 	return own
 }
 
+// LabelsAfter are those that a live object has once a file with some labels is applied.
+func LabelsAfter(live *cluster.Object, written map[string]string) map[string]string {
+	kept := live.GetLabels()
+	maps.DeleteFunc(kept, func(key, _ string) bool { return !toolLabel.MatchString(key) })
+	return labels.Merge(kept, written)
+}
+
 var toolLabel = regexp.MustCompile(`^(app\.kubernetes\.io/(managed-by|instance)$|.*\.toolkit\.fluxcd\.io/|argocd\.argoproj\.io/)`)
 
 // addComposition makes the revision that Crossplane would. Its name differs if the tool that applies it adds to the metadata.

@@ -65,7 +65,7 @@ func covers(outer, inner []span) bool {
 
 // freeze asks what is still to come of it, and whether another freeze covers that. So a new name, or tidying up, is harmless.
 func freeze(e edit) Effect {
-	if e.before.policy == nil {
+	if e.before.timetable == nil {
 		return guard(e)
 	}
 	old, edited := freezeOf(e.old, e.before), freezeOf(e.new, e.after)
@@ -87,8 +87,8 @@ func freeze(e edit) Effect {
 
 func freezeOf(value any, in side) schedule.Freeze {
 	written, _ := value.(v1alpha1.Freeze)
-	if at := slices.Index(in.spec.Schedule.Freezes, written); at >= 0 {
-		return in.policy.Timetable.Freezes[at]
+	if at := slices.Index(in.written, written); at >= 0 {
+		return in.timetable.Freezes[at]
 	}
 	return schedule.Freeze{}
 }
@@ -96,7 +96,7 @@ func freezeOf(value any, in side) schedule.Freeze {
 // frozen tells whether a side's freezes cover what is left of one.
 func (c *comparer) frozen(in side, f schedule.Freeze) bool {
 	for t := slices.MaxFunc([]time.Time{f.Start, c.now}, time.Time.Compare); t.Before(f.End); {
-		covering, ok := in.policy.Timetable.Frozen(t)
+		covering, ok := in.timetable.Frozen(t)
 		if !ok {
 			return false
 		}

@@ -1,4 +1,4 @@
-// Package policydiff says what an edit of a policy does: to its safeguards, and to each instance. It does no I/O.
+// Package policydiff says what an edit of a policy or a calendar does: to its safeguards, and to each instance. It does no I/O.
 package policydiff
 
 import (
@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
@@ -60,18 +61,27 @@ type side struct {
 	spec v1alpha1.PolicySpec
 	// policy is nil where the specs are compared as they are written.
 	policy *policy.Policy
+	// written are the freezes of a policy or a calendar, and timetable has them in that order. It is nil for one that is invalid.
+	written   []v1alpha1.Freeze
+	timetable *schedule.Timetable
+}
+
+func sideOf(p *policy.Policy) side {
+	spec := effective(p)
+	return side{spec: spec, policy: p, written: spec.Schedule.Freezes, timetable: &p.Timetable}
 }
 
 // A comparer collects the changes between two sides.
 type comparer struct {
 	before, after side
+	rules         map[string]rule
 	now           time.Time
 	changes       []Change
 }
 
 // Compare lists the differences between two policies, with their defaults, the worst first.
 func Compare(before, after *policy.Policy, now time.Time) []Change {
-	return compare(side{effective(before), before}, side{effective(after), after}, now)
+	return compare(sideOf(before), sideOf(after), now)
 }
 
 // CompareWithInvalid is for the repair of an invalid policy. That has no defaults, so both specs count as they are written.
@@ -100,9 +110,14 @@ func OfNew(p *policy.Policy, now time.Time) ([]Change, error) {
 }
 
 func compare(before, after side, now time.Time) []Change {
-	c := &comparer{before: before, after: after, now: now, changes: []Change{}}
+	c := &comparer{before: before, after: after, rules: rules, now: now, changes: []Change{}}
 	c.defaultCanary()
-	c.walk(place{pattern: "spec", field: "spec"}, reflect.ValueOf(before.spec), reflect.ValueOf(after.spec))
+	return c.specs(before.spec, after.spec)
+}
+
+// specs lists the differences, the worst first.
+func (c *comparer) specs(before, after any) []Change {
+	c.walk(place{pattern: "spec", field: "spec"}, reflect.ValueOf(before), reflect.ValueOf(after))
 	slices.SortStableFunc(c.changes, func(a, b Change) int {
 		return slices.Index(effectOrder, a.Effect) - slices.Index(effectOrder, b.Effect)
 	})

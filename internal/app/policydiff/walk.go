@@ -48,7 +48,7 @@ func (c *comparer) walk(at place, before, after reflect.Value) {
 	if reflect.DeepEqual(e.old, e.new) {
 		return
 	}
-	r, named := rules[at.pattern]
+	r, named := c.rules[at.pattern]
 	e.safeguard = cmp.Or(r.safeguard, at.safeguard)
 	t := reflect.TypeOf(e.either())
 	before, after = orZero(e.old, t), orZero(e.new, t)
@@ -190,7 +190,7 @@ func (c *comparer) entries(e edit, r rule, before, after keyed) {
 	}
 	was, is := before.sharedWith(after), after.sharedWith(before)
 	// Nobody has said of a list without a rule that its order means nothing.
-	if _, named := rules[e.pattern+"[]"]; (r.ordered || !named) && !slices.Equal(was, is) {
+	if _, named := c.rules[e.pattern+"[]"]; (r.ordered || !named) && !slices.Equal(was, is) {
 		c.add(Change{Safeguard: "the order of a list", Effect: Changed, Field: e.field, Edit: FieldEdited, Old: shown(was), New: shown(is)})
 	}
 }
@@ -210,7 +210,7 @@ func (c *comparer) report(e edit, effect Effect, named bool) {
 	case e.new == nil:
 		change.Edit = FieldRemoved
 	}
-	switch r := rules[e.pattern]; {
+	switch r := c.rules[e.pattern]; {
 	case r.show != nil:
 		change.Old, change.New = r.show(e.old), r.show(e.new)
 	case named || isNeverSecret(e.either()):

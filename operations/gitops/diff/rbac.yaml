@@ -11,7 +11,7 @@ rules:
     resources: [functions, functionrevisions]
     verbs: [get, list]
   - apiGroups: [maintenance.fn.crossplane.io]
-    resources: [maintenancepolicies, maintenancefleets, maintenancerecords]
+    resources: [maintenancepolicies, maintenancecalendars, maintenancefleets, maintenancerecords]
     verbs: [get, list]
 ---
 # Only a comparison of Compositions needs this. With the certificate, its holder can call any function as Crossplane does.
