@@ -100,7 +100,7 @@ spec:
             description: They are not upgraded without one. Run kubectl maintenance history {{ $labels.policy }} --outcome BackupFailed.
             runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#backups-are-failing
         - alert: MaintenanceFleetFallingBehind
-          # Set the 30 days above what your freezes, soaks, notice and windows add up to.
+          # Set the 30 days above what your freezes, rests, soaks, notice and windows add up to.
           expr: |
             max by (policy) (
               maintenance_longest_behind_seconds and on (policy, instance) topk by (policy) (1, maintenance_last_tick_timestamp_seconds)

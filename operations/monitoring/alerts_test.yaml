@@ -152,6 +152,30 @@ tests:
               description: Maintenance waits, and goes on by itself afterwards. Run kubectl maintenance status redis.
       - {alertname: MaintenanceFleetStandsStill, eval_time: 35m, exp_alerts: []}
 
+  - name: a calendar that holds a fleet alerts, and a rest does not
+    interval: 1m
+    input_series:
+      - {series: 'maintenance_last_tick_timestamp_seconds{policy="redis", instance="a"}', values: 0+60x40}
+      - {series: 'maintenance_last_tick_timestamp_seconds{policy="postgres", instance="a"}', values: 0+60x40}
+      - {series: 'maintenance_last_tick_timestamp_seconds{policy="keycloak", instance="a"}', values: 0+60x40}
+      - {series: 'maintenance_fleet_reason{policy="redis", instance="a", reason="InvalidCalendar"}', values: 1x40}
+      - {series: 'maintenance_fleet_reason{policy="postgres", instance="a", reason="CalendarUnreadable"}', values: 1x40}
+      - {series: 'maintenance_instances{policy="keycloak", instance="a", phase="Waiting", reason="Resting"}', values: 1x40}
+    alert_rule_test:
+      - alertname: MaintenanceFleetStandsStill
+        eval_time: 31m
+        exp_alerts:
+          - exp_labels: {severity: warning, policy: redis, reason: InvalidCalendar}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#a-fleet-stands-still
+              summary: Policy redis is held up by InvalidCalendar
+              description: Run kubectl maintenance status redis.
+          - exp_labels: {severity: warning, policy: postgres, reason: CalendarUnreadable}
+            exp_annotations:
+              runbook_url: https://github.com/function-maintenance/function-maintenance/blob/main/docs/paged.md#a-fleet-stands-still
+              summary: Policy postgres is held up by CalendarUnreadable
+              description: Run kubectl maintenance status postgres.
+
   - name: the critical alerts name the instance
     interval: 1m
     input_series:
