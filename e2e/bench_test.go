@@ -155,6 +155,8 @@ var _ = Describe("Benchmarks", Label("bench"), Serial, Ordered, ContinueOnFailur
 		ticks := tally(cluster.Operation, map[string]string{pipeline.LabelCronOperation: pipeline.TickName(s.name)}, succeeded)
 		s.run(ticksOnly, "--schedule", "@every 2s")
 		Eventually(ticks).Should(BeNumerically(">=", 2))
+		// The check of calendars has requests of its own, and this puts its next run off for a minute.
+		Expect(env.AwaitCalendars(context.Background())).To(Succeed())
 		first, before := ticks(), requests(ofMaintenance)
 		Eventually(ticks).Should(BeNumerically(">=", first+10))
 		perTick := (requests(ofMaintenance) - before) / float64(ticks()-first)

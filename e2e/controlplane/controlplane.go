@@ -37,7 +37,8 @@ type Options struct {
 	FunctionArgs, FunctionEnv []string
 	// APIServerEnv is added to the API server's environment.
 	APIServerEnv []string
-	// Uninstalled leaves out the product: its CRDs and its Function. A package in Registry runs once someone installs it.
+	// Uninstalled leaves out the product: its CRDs, its Function and its check of calendars.
+	// A package in Registry runs once someone installs it.
 	Uninstalled bool
 }
 
@@ -112,7 +113,10 @@ func (cp *ControlPlane) start(ctx context.Context) (err error) {
 	if err := cp.createFunction(ctx, FunctionName, pkg); err != nil {
 		return err
 	}
-	return cp.AwaitFunction(ctx, pkg)
+	if err := cp.AwaitFunction(ctx, pkg); err != nil {
+		return err
+	}
+	return cp.InstallCalendars(ctx)
 }
 
 func (cp *ControlPlane) startCluster(ctx context.Context) error {

@@ -36,5 +36,8 @@ func (e *Env) PreinstallChart(ctx context.Context) error {
 	if err := e.Client.DeleteAllOf(ctx, &corev1.Secret{}, client.InNamespace(controlplane.CrossplaneNamespace), client.MatchingLabels{"owner": "helm"}); err != nil {
 		return err
 	}
-	return e.AwaitFunction(ctx, pkg)
+	if err := e.AwaitFunction(ctx, pkg); err != nil {
+		return err
+	}
+	return e.AwaitCalendars(ctx)
 }
