@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -54,7 +55,7 @@ func (s *scene) addRealInstance(instance demoservice.Instance) realTenant {
 	instance.Real = true
 	s.add(instance)
 	DeferCleanup(func(ctx SpecContext) { Expect(env.Client.Delete(ctx, s.live(name))).To(Succeed()) })
-	server := env.Databases.Server(s.namespace(name))
+	server := cmp.Or(env.Databases.Server(database.CopyKey(s.namespace(name), name)), env.Databases.Server(s.namespace(name)))
 	return realTenant{Server: server, scene: s, name: name, written: Must(server.Fill(ctx, 1000))}
 }
 

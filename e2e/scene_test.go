@@ -44,6 +44,8 @@ type scene struct {
 	instances map[string]demoservice.Instance
 	// asWritten is true of a policy that opts out of no default.
 	asWritten bool
+	// tenant is a namespace for all its instances, which other scenes may share. Unset, each instance has its own.
+	tenant string
 }
 
 // newScene lays the fields of spec over those of basePolicy. A null removes one.
@@ -134,7 +136,7 @@ func named(all ...string) (instances []demoservice.Instance) {
 	return instances
 }
 
-func (s *scene) namespace(instance string) string { return s.name + "-" + instance }
+func (s *scene) namespace(instance string) string { return cmp.Or(s.tenant, s.name+"-"+instance) }
 func (s *scene) key(instance string) string       { return s.namespace(instance) + "/" + instance }
 
 // run applies the policy and init's output, with a tick every second.

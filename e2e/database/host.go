@@ -99,7 +99,7 @@ func (h *Host) Programs(image string) (string, error) {
 	return "", fmt.Errorf("%s is not installed", image)
 }
 
-// CopyKey stands in for the namespace of a server that is restored beside another.
+// CopyKey stands in for the namespace of a server that runs beside another: a restored copy, or one of the other engine.
 func CopyKey(namespace, instance string) string { return namespace + "." + instance }
 
 // Server returns the server of a namespace, or nil if it has none.

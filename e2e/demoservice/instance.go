@@ -54,7 +54,8 @@ type Instance struct {
 	Labels, Annotations map[string]string
 	Version, Window     string
 	Replicas            *int64 // Unset, 1.
-	// Real runs a real server, in one of the versions that package database has. It needs a namespace to itself.
+	// Real runs a real server, in one of the versions that package database has. A namespace may have one of each engine,
+	// but the stand-ins for K8up and for Jobs know only the first.
 	Real bool
 	// PgUpgrade has a real PostgreSQL server run pg_upgrade for a new major version.
 	PgUpgrade bool

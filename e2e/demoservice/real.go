@@ -54,7 +54,7 @@ func (p *provider) realServer(ctx context.Context, s server) (_ *database.Server
 	name := types.NamespacedName{Namespace: s.Namespace, Name: s.Name}
 	if p.running[name] == nil {
 		key := s.Spec.Instance.Namespace
-		if s.Spec.RestoreFrom != "" {
+		if first := p.databases.Server(key); s.Spec.RestoreFrom != "" || first != nil && first.Engine != s.Spec.Engine {
 			key = database.CopyKey(key, s.Spec.Instance.Name)
 		}
 		if p.running[name], err = p.databases.Create(ctx, key, s.Spec.Engine); err == nil && s.Spec.PgUpgrade {
