@@ -52,7 +52,13 @@ func withOffers(facts string, offers []Offer) string {
 var offered = regexp.MustCompile(`(\. T|; t)o ([^.;]|\.\S)*, run: kubectl .*`)
 
 // Facts is a message without its offers.
-func Facts(message string) string { return offered.ReplaceAllString(message, "") }
+func Facts(message string) string {
+	// Most have none, and a tick may ask this of every instance.
+	if !strings.Contains(message, ", run: kubectl ") {
+		return message
+	}
+	return offered.ReplaceAllString(message, "")
+}
 
 // AddFact puts a sentence ahead of a message's offers, unless that would cut a command.
 func AddFact(message, fact string) string {
