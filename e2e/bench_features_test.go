@@ -17,14 +17,18 @@ import (
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
-// compare times two ticks in turn, and notes the medians and their ratio. Each function prepares its tick, and returns its scene.
-func (f figures) compare(name string, with, without func() *scene) {
+// compare times two passes in turn, and notes the medians and their ratio. Each function prepares its pass, and returns the scenes to tick.
+func (f figures) compare(name string, with, without func() []*scene) {
 	var samples, function, crossplane [2][]float64
 	for range 7 {
-		for i, prepare := range []func() *scene{with, without} {
-			s := prepare()
+		for i, prepare := range []func() []*scene{with, without} {
+			scenes := prepare()
 			ofFunction, ofCrossplane := cpuSecondsOf(env.Function), cpuSecondsOf(env.Crossplane)
-			samples[i] = append(samples[i], seconds(s.tick))
+			samples[i] = append(samples[i], seconds(func() {
+				for _, s := range scenes {
+					s.tick()
+				}
+			}))
 			function[i] = append(function[i], cpuSecondsOf(env.Function)-ofFunction)
 			crossplane[i] = append(crossplane[i], cpuSecondsOf(env.Crossplane)-ofCrossplane)
 		}
@@ -39,9 +43,11 @@ func (f figures) compare(name string, with, without func() *scene) {
 	f.note(name+"_vs_without", quantile(samples[0], 0.5)/quantile(samples[1], 0.5))
 }
 
-func (s *scene) edited(spec string) func() *scene {
-	return func() *scene { s.edit(spec); return s }
+func (s *scene) edited(spec string) func() []*scene {
+	return func() []*scene { s.edit(spec); return []*scene{s} }
 }
+
+func unchanged(scenes ...*scene) func() []*scene { return func() []*scene { return scenes } }
 
 // fillWithWidgets gives the scene the benchmarks' fleet, and each instance its record.
 func (s *scene) fillWithWidgets() {
@@ -108,6 +114,6 @@ verify: {checks: [{name: load, expression: "metrics.a.now + metrics.b.now + metr
 		}
 		Expect(s.fleet().Reasons).To(HaveKeyWithValue(v1alpha1.ReasonBudgetFull, int32(benchFleet-10)))
 		Expect(grouped.fleet().Reasons).To(And(HaveKeyWithValue(v1alpha1.ReasonBudgetFull, int32(benchFleet/2-10)), HaveKeyWithValue(v1alpha1.ReasonEarlierInGroup, int32(benchFleet/2))))
-		f.compare("groups", func() *scene { return grouped }, func() *scene { return s })
+		f.compare("groups", unchanged(grouped), unchanged(s))
 	})
 })

@@ -123,7 +123,7 @@ var _ = Describe("Four settings and four tasks, over 5,000 instances", Label("be
 		}
 
 		before := writesSoFar()
-		f.compare("upkeep", func() *scene { return with }, func() *scene { return without })
+		f.compare("upkeep", unchanged(with), unchanged(without))
 		f.note("upkeep_idle_writes", writesSoFar()-before)
 		Expect(f).To(HaveKeyWithValue("upkeep_idle_writes", 0.0))
 	})
