@@ -19,6 +19,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 )
 
 const exampleCalendar = "examples/calendar/calendar.yaml"
@@ -176,11 +177,12 @@ var _ = Describe("The example calendar", Label("calendar"), func() {
 		Expect(dryRun(ctx, strings.ReplaceAll(shipped(exampleCalendar), `"`, ""), how, lastDay)).To(Equal("2028-01-03"))
 	}, Entry(nil, "--server-side=false"), Entry(nil, "--server-side=true"))
 
-	It("keeps its dates through Kustomize", func(ctx SpecContext) {
+	It("keeps its last day through Kustomize, which spells a bare date as a time", func(ctx SpecContext) {
 		dir := GinkgoT().TempDir()
-		Expect(os.WriteFile(filepath.Join(dir, "calendar.yaml"), []byte(shipped(exampleCalendar)), 0o600)).To(Succeed())
+		Expect(os.WriteFile(filepath.Join(dir, "calendar.yaml"), []byte(strings.ReplaceAll(shipped(exampleCalendar), `"`, "")), 0o600)).To(Succeed())
 		Expect(os.WriteFile(filepath.Join(dir, "kustomization.yaml"), []byte("resources: [calendar.yaml]"), 0o600)).To(Succeed())
-		Expect(dryRun(ctx, Must(env.RunKubectl(ctx, "kustomize", dir)), lastDay)).To(Equal("2028-01-03"))
+		until := Must(dryRun(ctx, Must(env.RunKubectl(ctx, "kustomize", dir)), lastDay))
+		Expect(schedule.ParseFreeze("", "2027-12-18", until, time.UTC)).To(HaveField("End", time.Date(2028, time.January, 4, 0, 0, 0, 0, time.UTC)))
 	})
 
 	DescribeTable("is refused by the API server with", func(ctx SpecContext, right, wrong, complaint string) {

@@ -177,7 +177,7 @@ var _ = Describe("Compare", func() {
 			verify: {conditions: [Synced, Ready], stableFor: 2m, timeout: 15m, watchFor: 24h,
 			outage: {enabled: true, share: 50%, minimum: 3, timeout: 6h}}`),
 		Entry("windows", `schedule: {windows: ["Mon-Tue 22:00-04:00"]}`, `schedule: {windows: ["tuesday 22:00-04:00", "Mon 10pm-4am"]}`),
-		Entry("freezes", summer, `schedule: {freezes: [{name: summer, from: "2027-07-01T00:00:00Z", until: "2027-08-01T00:00:00Z"}]}`),
+		Entry("freezes", summer, `schedule: {freezes: [{name: summer, from: "2027-07-01T00:00:00Z", until: "2027-08-01 00:00"}]}`),
 		Entry("selectors", `instances: {selector: {matchLabels: {a: b}}}`,
 			`instances: {selector: {matchExpressions: [{key: a, operator: In, values: [b]}]}}`),
 		Entry("constraints and lists", `version: {constraint: "16.x", exclude: [16.9.2, 16.9.3]}`,

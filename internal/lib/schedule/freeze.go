@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -15,6 +16,8 @@ type Freeze struct {
 	Start, End time.Time
 }
 
+const midnightInUTC = "T00:00:00Z"
+
 // ParseFreeze reads a freeze between two dates, both included, or two times.
 func ParseFreeze(name, from, until string, zone *time.Location) (Freeze, error) {
 	start, err := ParseInstant(from, zone)
@@ -24,6 +27,17 @@ func ParseFreeze(name, from, until string, zone *time.Location) (Freeze, error) 
 	end, err := ParseUntil(until, zone)
 	if err != nil {
 		return Freeze{}, fmt.Errorf("until: %w", err)
+	}
+	// Kustomize, and so Flux, writes a bare date as its midnight in UTC. Nobody can tell which was meant, so the freeze covers both.
+	if date, may := strings.CutSuffix(from, midnightInUTC); may {
+		if day, err := ParseInstant(date, zone); err == nil && day.Before(start) {
+			start = day
+		}
+	}
+	if date, may := strings.CutSuffix(until, midnightInUTC); may {
+		if day, err := ParseUntil(date, zone); err == nil && day.After(end) {
+			end = day
+		}
 	}
 	if !end.After(start) {
 		return Freeze{}, fmt.Errorf("cannot use the freeze %s: until (%s) must be later than from (%s)", quote(name), quote(until), quote(from))

@@ -124,6 +124,14 @@ var _ = Describe("times", func() {
 })
 
 var _ = Describe("freezes", func() {
+	DescribeTable("cover the whole of a date that Kustomize has spelled as a time", func(from, until, in, start, end string) {
+		Expect(schedule.ParseFreeze("f", from, until, zone(in))).To(Equal(schedule.Freeze{Name: "f", Start: at(start), End: at(end)}))
+	},
+		Entry("east of UTC", "2026-12-20T00:00:00Z", "2027-01-04T00:00:00Z", "Europe/Zurich", "2026-12-19T23:00:00Z", "2027-01-04T23:00:00Z"),
+		Entry("west of it", "2026-12-20T00:00:00Z", "2026-12-20T00:00:00Z", "America/Lima", "2026-12-20T00:00:00Z", "2026-12-21T05:00:00Z"),
+		Entry("but not of another midnight", "2026-12-20 00:00", "2027-01-04T00:00:00+00:00", "UTC", "2026-12-20T00:00:00Z", "2027-01-04T00:00:00Z"),
+	)
+
 	It("include both days, in the zone", func() {
 		Expect(schedule.ParseFreeze("year-end", "2026-12-20", "2027-01-04", zone("Europe/Zurich"))).To(Equal(
 			schedule.Freeze{Name: "year-end", Start: at("2026-12-19T23:00:00Z"), End: at("2027-01-04T23:00:00Z")}))

@@ -6,7 +6,6 @@ metadata:
 spec:
   instanceSelector: {matchLabels: {env: prod}}
   timeZone: Europe/Zurich
-  # Keep the quotes. Kustomize turns a bare date into its midnight in UTC, and the freeze would lose its last day.
   freezes:
     - {name: year-end, from: "2027-12-18", until: "2028-01-03"}
   # The least time between two windows in which an instance is changed.
