@@ -74,7 +74,8 @@ var _ = Describe("A tenant with rights in one namespace only", Label("advice"), 
 		for _, command := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(inRecords, inEvents)))) {
 			printed[TenantKindOf(command)] = Must(tenant.Paste(ctx, command))
 		}
-		Expect(slices.Collect(maps.Keys(printed))).To(ConsistOf(slices.Collect(maps.Keys(TenantCommands))))
+		// The specs of request paste that command.
+		Expect(append(slices.Collect(maps.Keys(printed)), "request")).To(ConsistOf(slices.Collect(maps.Keys(TenantCommands))))
 		Expect(printed["explain"]).To(And(ContainSubstring("7.2.64 failed verification"), Not(ContainSubstring("maintenance explain"))))
 		Expect(s.live("cart").GetAnnotations()).NotTo(Or(HaveKey(v1alpha1.AnnotationSuspend), HaveKey(cluster.AnnotationPaused)))
 		Eventually(s.status("cart")).Should(And(say("The platform team can mend the cause, or roll back to 7.2.8"), Not(say("someone must"))))

@@ -92,7 +92,7 @@ var _ = Describe("The command that is offered", Label("advice"), func() {
 		ends(annotate+"crossplane.io/paused", "paused is set")
 		ends("maintenance resume", "suspended by annotation")
 		ends(annotate+v1alpha1.AnnotationWindow, "the instance's own window")
-		ends(annotate+v1alpha1.AnnotationTargetVersion, "on request is refused")
+		ends("maintenance request", "on request is refused")
 		ends(`patch maintenancepolicy unblock --type merge -p '{"spec":{"mode"`, "mode: Observe")
 		ends("maintenance rollout approve", "needs approval")
 

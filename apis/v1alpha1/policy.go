@@ -285,7 +285,7 @@ type Freeze struct {
 	Until string `json:"until"`
 }
 
-// RequestPolicy governs the annotations target-version and target-time.
+// RequestPolicy governs a tenant's requests: for a version, and for what is due.
 type RequestPolicy struct {
 	// Disabled refuses all requests.
 	// +optional

@@ -195,6 +195,8 @@ type RecordStatus struct {
 
 	// Request is the state of the tenant's target-version and target-time.
 	Request *UpgradeRequest `json:"request,omitempty"`
+	// DueRequest is the state of the tenant's request for what is due.
+	DueRequest *DueRequest `json:"dueRequest,omitempty"`
 
 	// Watched is set when a WatchOperation made the last write.
 	Watched *Watched `json:"watched,omitempty"`
@@ -338,21 +340,6 @@ type BlockedTarget struct {
 	Target string      `json:"target"`
 	At     metav1.Time `json:"at"`
 	Reason Reason      `json:"reason"`
-}
-
-// An UpgradeRequest is what became of a pair of annotations.
-type UpgradeRequest struct {
-	Version string       `json:"version"`
-	Time    string       `json:"time"`
-	State   RequestState `json:"state"`
-	// Reason is set for a refusal that stands until the annotations change.
-	// +optional
-	Reason RefusalReason `json:"reason,omitempty"`
-	// +optional
-	Message string `json:"message,omitempty"`
-	// At is when the upgrade is due.
-	// +optional
-	At *metav1.Time `json:"at,omitempty"`
 }
 
 // Watched tells a tick to leave a record alone for a moment.

@@ -11,6 +11,9 @@ type TaskStatus struct {
 	// SucceededAt is the end of its last successful run.
 	// +optional
 	SucceededAt *metav1.Time `json:"succeededAt,omitempty"`
+	// Turns counts the runs that have begun the task. An exported calendar tells them apart by it.
+	// +optional
+	Turns int32 `json:"turns,omitempty"`
 	// NextTurn is when it is due again, and Every the policy's period from which that was counted.
 	// +optional
 	NextTurn *metav1.Time `json:"nextTurn,omitempty"`

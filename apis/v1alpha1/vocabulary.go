@@ -237,6 +237,8 @@ type RefusalReason string
 const (
 	RefusedTooNear RefusalReason = "TooNear"
 	RefusedTooFar  RefusalReason = "TooFar"
+	// NothingDue is the reason of a request for what is due that is Finished at once.
+	NothingDue RefusalReason = "NothingDue"
 )
 
 // A RestoreStep is a part of the phase Restoring.

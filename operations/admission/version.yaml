@@ -30,7 +30,8 @@ spec:
       # Keep this. The default is Invalid, on which a Flux Kustomization with force: true deletes the instance.
       reason: Forbidden
       message: >-
-        spec.version is maintained for you. To upgrade with a backup and a rollback, set the annotations
+        spec.version is maintained for you. To upgrade with a backup and a rollback, run
+        kubectl maintenance request with --version, or set the annotations
         maintenance.fn.crossplane.io/target-version and maintenance.fn.crossplane.io/target-time
         (a time, or next-window).
 ---

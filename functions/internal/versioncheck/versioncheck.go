@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -14,6 +15,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gather"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
 	"github.com/function-maintenance/function-maintenance/internal/decide/run"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -56,6 +58,9 @@ func (s Step) Run(ctx context.Context, c *step.Call, _ *v1alpha1.VersionCheck) e
 	request.Order(p, c.Policy, catalog)
 	request.Version(p, c.Policy, catalog)
 	run.OrderDue(c.Work())
+	// Most ticks see no new request, and need no assessor here.
+	assessor := sync.OnceValue(func() *assess.Assessor { return assess.New(p, c.Policy) })
+	request.Due(p, c.Policy, catalog, func(item *plan.Item) []plan.Order { return assessor().Scheduled(item) })
 	return nil
 }
 

@@ -34,7 +34,7 @@ func (a viewer) commands() []*cobra.Command {
 type steerer struct{ *app }
 
 func (a steerer) commands() []*cobra.Command {
-	return []*cobra.Command{a.suspendCommand(), a.resumeCommand(), a.hotfixCommand(), a.rollbackCommand(), a.restoreCommand(),
+	return []*cobra.Command{a.suspendCommand(), a.resumeCommand(), a.askCommand(), a.hotfixCommand(), a.rollbackCommand(), a.restoreCommand(),
 		a.rehearseCommand(), a.taskCommand(), a.reconfigureCommand(), a.cancelCommand(),
 		a.rolloutCommand(), a.promoteCommand(), a.pruneCommand()}
 }
@@ -84,6 +84,9 @@ func Execute(ctx context.Context, root *cobra.Command, arguments []string) int {
 		return 1
 	}
 	say(root.ErrOrStderr(), "error: %s", err)
+	if errors.Is(err, errUnconfirmed) {
+		return 2
+	}
 	// An unknown flag before the command's name takes that name as its value.
 	is := func(name string) bool { return ran.Name() == name || ran == root && slices.Contains(arguments, name) }
 	// The arguments tell of --check even if the parser has stopped before it.

@@ -86,25 +86,26 @@ func (a steerer) annotate(cmd *cobra.Command, policyOrKind string, instances []s
 	if err != nil {
 		return err
 	}
-	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"annotations": annotations}})
-	if err != nil {
-		return fmt.Errorf("cannot encode the annotations: %w", err)
-	}
 	var errs []error
 	for _, instance := range instances {
 		namespace, name := names.Split(strings.TrimSpace(instance))
-		resource, err := k.resource(t, cmp.Or(namespace, k.namespace))
-		if err != nil {
-			return err
-		}
-		// Flux removes fields whose manager's name starts with kubectl.
-		if _, err := resource.Patch(cmd.Context(), name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager}); err != nil {
+		if _, err := k.annotate(cmd.Context(), t, cmp.Or(namespace, k.namespace), name, annotations); err != nil {
 			errs = append(errs, fmt.Errorf("cannot annotate %s %s: %w", t.Kind, instance, err))
 			continue
 		}
 		say(cmd.OutOrStdout(), "%s %s %s", t.Kind, instance, done)
 	}
 	return errors.Join(errs...)
+}
+
+func (k *kube) annotate(ctx context.Context, t v1alpha1.TypeRef, namespace, name string, change edit) (*cluster.Object, error) {
+	patch, errPatch := json.Marshal(map[string]any{"metadata": map[string]any{"annotations": change}})
+	resource, errResource := k.resource(t, namespace)
+	if err := cmp.Or(errPatch, errResource); err != nil {
+		return nil, err
+	}
+	// Flux removes fields whose manager's name starts with kubectl.
+	return resource.Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
 }
 
 const fieldManager = "function-maintenance-cli"

@@ -116,7 +116,7 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 	out := Explanation{
 		Policy: pol.Name, Instance: item.Key(), At: p.Now, Phase: s.Phase, Reason: s.Reason, Message: e.message(),
 		Version: s.Version, Revision: s.Revision, Calendars: calendarsOf(p, item),
-		Wave: s.Wave, Run: s.Run, Request: s.Request, Notices: s.Notices, Offers: e.offers(), Outlook: outlookOf(s),
+		Wave: s.Wave, Run: s.Run, Request: item.TenantRequest(), Notices: s.Notices, Offers: e.offers(), Outlook: outlookOf(s),
 	}
 	if s.EndOfLife != nil {
 		out.EndOfLife = plan.DescribeEndOfLife(*s.EndOfLife, pol.Zone)
@@ -124,7 +124,7 @@ func Explain(p *plan.Plan, pol *policy.Policy, item *plan.Item) Explanation {
 	if was := item.Record; was.Phase != "" && (was.Phase != s.Phase || was.Reason != s.Reason) {
 		out.Stored = strings.TrimSuffix(string(was.Phase)+", "+string(was.Reason), ", ")
 	}
-	if r := s.Request; r != nil && r.At != nil && r.At.After(p.Now) {
+	if r := item.TenantRequest(); r != nil && r.At != nil && r.At.After(p.Now) {
 		out.NextWindow = r.At
 	} else if out.NextWindow = assessor.Earliest(item, e.order); s.NextWindow != nil && out.NextWindow.Before(s.NextWindow) {
 		out.NextWindow = s.NextWindow // A failed attempt waits for a later one.

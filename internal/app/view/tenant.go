@@ -1,12 +1,9 @@
 package view
 
 import (
-	"time"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -36,12 +33,11 @@ func ExplainRecord(record *v1alpha1.MaintenanceRecord) Explanation {
 		Wave:    s.Wave, NextWindow: s.NextWindow, Outlook: outlookOf(s), Gates: []Gate{},
 		Run: s.Run, Request: s.Request, Notices: s.Notices, FromRecord: true,
 	}
+	if s.DueRequest.Pending() {
+		out.Request = &s.DueRequest.UpgradeRequest
+	}
 	if s.EndOfLife != nil {
-		zone, err := schedule.LoadZone(s.TimeZone)
-		if err != nil {
-			zone = time.UTC
-		}
-		out.EndOfLife = plan.DescribeEndOfLife(*s.EndOfLife, zone)
+		out.EndOfLife = plan.DescribeEndOfLife(*s.EndOfLife, ZoneOf(&s))
 	}
 	return out
 }

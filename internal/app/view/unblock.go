@@ -42,10 +42,7 @@ func (e explainer) unblock(hold plan.Hold) string {
 			return advice.Unannotate(e.policy, e.item, v1alpha1.AnnotationWindow)
 		}
 	case v1alpha1.ReasonRequestRefused, v1alpha1.ReasonScheduled:
-		if keys := e.policy.Spec.Requests; e.item.Facts.OtherKeys {
-			return advice.Unannotate(e.policy, e.item, keys.VersionAnnotation, keys.TimeAnnotation)
-		}
-		return advice.Unannotate(e.policy, e.item, v1alpha1.AnnotationTargetVersion, v1alpha1.AnnotationTargetTime)
+		return advice.Withdraw(e.policy, e.item).Command
 	case v1alpha1.ReasonApprovalNeeded:
 		for _, to := range plan.Targets(e.order.To) {
 			if wave := assess.New(e.plan, e.policy).Waves.WaveToApprove(e.item, to); wave != "" {

@@ -52,7 +52,7 @@ func (c *Timetables) lastChance(item *plan.Item, fix plan.Deadline) time.Time {
 func (c *checker) deferral(item *plan.Item) {
 	s, now, told := &item.Status, c.plan.Now, plan.TimeOf(item.Status.DeferralEndsAt)
 	tenantsOwn := item.Facts.Window.Value != "" || !item.Facts.Window.Known() || item.Facts.TargetTime != "" ||
-		item.Facts.TargetVersion != "" || item.HeldBy(v1alpha1.GateTenantSuspension)
+		item.Facts.TargetVersion != "" || item.AsksForDueUpgrade() || item.HeldBy(v1alpha1.GateTenantSuspension)
 	due, lead, why := c.timetables.Deferral(item)
 	s.DeferralEndsAt = nil
 	if due.IsZero() || !tenantsOwn {

@@ -256,6 +256,7 @@ func (g *Gatherer) readWindow(item *plan.Item, s subject) {
 		f.OtherKeys = f.TargetVersion != "" || f.TargetTime != ""
 	}
 	f.TargetVersion, f.TargetTime = text.Clip(f.TargetVersion, text.MaxQuoted), text.Clip(f.TargetTime, text.MaxQuoted)
+	f.DueAt = text.Clip(annotation(s.instance, v1alpha1.AnnotationRequest(g.Policy.Name)), text.MaxQuoted)
 	if f.Window.Value = annotation(s.instance, v1alpha1.AnnotationWindow); f.Window.Value != "" {
 		return
 	}

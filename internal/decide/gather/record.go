@@ -227,7 +227,8 @@ func (p *past) spent(stored v1alpha1.RecordStatus) *v1alpha1.PastRun {
 // asked lists the upgrades on request whose write has landed, or was rejected.
 func asked(stored v1alpha1.RecordStatus) (all []plan.Asked) {
 	for _, run := range withRunInFlight(stored) {
-		if run.RequestedBy == v1alpha1.ByAnnotation && (run.WrittenAt != nil || run.Outcome == v1alpha1.OutcomeWriteRejected) {
+		sent := run.WrittenAt != nil || run.Outcome == v1alpha1.OutcomeWriteRejected
+		if run.RequestedBy == v1alpha1.ByAnnotation && run.To.Version != "" && sent {
 			all = append(all, plan.Asked{From: run.From.Version, To: run.To.Version, Written: run.WrittenAt != nil})
 		}
 	}

@@ -32,7 +32,7 @@ func (g *Gatherer) readTasks(item *plan.Item, s subject) {
 	item.Status.Tasks = all
 	if run := item.Status.Run; run != nil && run.Kind == v1alpha1.RunTask && run.WrittenAt == nil {
 		due := slices.Contains(plan.DueTasks(&item.Status), string(plan.GoalOf(run.To)))
-		if g.Policy.TaskNamed(run.To.Task) == nil || !due && run.RequestedBy == v1alpha1.BySchedule {
+		if g.Policy.TaskNamed(run.To.Task) == nil || !due && plan.OnlyIfDue(run.RequestedBy) {
 			item.Hold(v1alpha1.GateTarget, v1alpha1.ReasonCancelled, plan.Subject(run.To)+" is no longer due")
 		}
 	}

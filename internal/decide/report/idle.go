@@ -36,7 +36,7 @@ func IdleUntil(p *plan.Plan, pol *policy.Policy, out Output) time.Time {
 			return time.Time{}
 		}
 		sooner(plan.TimeOf(item.Status.NextWindow))
-		if request := item.Status.Request; request != nil {
+		if request := item.TenantRequest(); request != nil {
 			sooner(plan.TimeOf(request.At).Add(-pol.Announce))
 		}
 	}
@@ -93,6 +93,10 @@ func Timers(p *plan.Plan, pol *policy.Policy, visit func(time.Time)) {
 			if asked, err := schedule.ParseTime(s.Request.Time, pol.Zone); err == nil {
 				at(asked, pol.Grace+time.Second)
 			}
+		}
+		if s.DueRequest.Pending() {
+			at(plan.TimeOf(s.DueRequest.At), 0)
+			at(plan.TimeOf(s.DueRequest.At), pol.Grace+time.Second)
 		}
 		if rules := pol.Rehearsal; rules != nil && item.Wants() {
 			at(plan.TimeOf(s.NextWindow), -rules.ValidFor)

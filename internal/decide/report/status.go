@@ -41,6 +41,9 @@ func settle(assessor *assess.Assessor) {
 				s.SuspendedSince = nil
 			}
 		}
+		if !item.Untouched {
+			dates.Answer(item)
+		}
 		offerExplain(pol, item)
 	}
 	if p.Can.Oversee() {
@@ -83,8 +86,8 @@ func idle(item *plan.Item) {
 	case shown != nil:
 		s.Phase = cmp.Or(shown.Phase, v1alpha1.PhaseWaiting)
 		item.SetMessage(shown.Reason, shown.Message)
-		if !strings.Contains(shown.Message, item.Remark) { // A watch repeats the stored message, which has the remark.
-			item.SetMessage(shown.Reason, strings.TrimSuffix(shown.Message+"; "+item.Remark, "; "))
+		if !strings.Contains(shown.Message, advice.Facts(item.Remark)) { // A watch repeats the stored message, which has the remark.
+			item.SetMessage(shown.Reason, advice.AddRemark(shown.Message, item.Remark))
 		}
 	default:
 		s.Phase = v1alpha1.PhaseUpToDate

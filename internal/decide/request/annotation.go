@@ -14,11 +14,12 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-const nextWindow = "next-window"
+const changedOrWithdrawn = "the request was changed or withdrawn"
 
 // maxMonthsAhead is how far ahead an upgrade may be asked for.
 const maxMonthsAhead = 6
@@ -34,6 +35,7 @@ func Version(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog) {
 		}
 		a := annotated{plan: p, policy: pol, item: item}
 		a.syncRequest()
+		a.noteKeys()
 		a.version(catalog)
 	}
 }
@@ -42,6 +44,15 @@ type annotated struct {
 	plan   *plan.Plan
 	policy *policy.Policy
 	item   *plan.Item
+	// due is the request in question, unless that is the one for a version.
+	due *v1alpha1.DueRequest
+}
+
+func (a annotated) request() *v1alpha1.UpgradeRequest {
+	if a.due != nil {
+		return &a.due.UpgradeRequest
+	}
+	return a.item.Status.Request
 }
 
 // syncRequest starts afresh when the annotations have changed, and cancels when one is gone.
@@ -51,23 +62,33 @@ func (a annotated) syncRequest() {
 	if before != nil && before.Version == f.TargetVersion && before.Time == f.TargetTime {
 		return
 	}
-	if run := item.Status.Run; run != nil && run.RequestedBy == v1alpha1.ByAnnotation {
-		item.Hold(v1alpha1.GateTarget, v1alpha1.ReasonCancelled, "the request was changed or withdrawn")
+	complete := f.TargetVersion != "" && f.TargetTime != ""
+	if run := item.Status.Run; run != nil && run.RequestedBy == v1alpha1.ByAnnotation && (complete || before.Pending()) {
+		item.Hold(v1alpha1.GateTarget, v1alpha1.ReasonCancelled, changedOrWithdrawn)
 		if run.WrittenAt == nil {
 			return // The old request stays on the record until its run is called off.
 		}
 	}
 	item.Status.Request = nil
 	switch {
-	case f.TargetVersion != "" && f.TargetTime != "":
+	case complete:
 		item.Status.Request = &v1alpha1.UpgradeRequest{Version: f.TargetVersion, Time: f.TargetTime}
-	case before != nil && pending(before):
-		item.AddEvent(plan.Event{Kind: v1alpha1.NewsCalledOff, Reason: "MaintenanceRequestCancelled", Message: "the upgrade to " + text.Quote(before.Version) + " on request is cancelled"})
+	case before.Pending():
+		a.tellCancelled("the upgrade to " + text.Quote(before.Version) + " on request is cancelled")
 	}
 }
 
-func pending(r *v1alpha1.UpgradeRequest) bool {
-	return r.State == v1alpha1.RequestScheduled || r.State == v1alpha1.RequestAnnounced
+func (a annotated) tellCancelled(message string) {
+	a.item.AddEvent(plan.Event{Kind: v1alpha1.NewsCalledOff, Reason: "MaintenanceRequestCancelled", Message: message})
+}
+
+// noteKeys lets a tenant, who may not read the policy, withdraw a request that is under the policy's own keys.
+func (a annotated) noteKeys() {
+	if request, other := a.item.Status.Request, a.policy.Spec.Requests; request != nil && a.item.Facts.OtherKeys {
+		request.Keys = []string{other.VersionAnnotation, other.TimeAnnotation}
+	} else if request != nil {
+		request.Keys = nil
+	}
 }
 
 func over(r *v1alpha1.UpgradeRequest) bool {
@@ -112,7 +133,7 @@ func (a annotated) version(catalog *target.Catalog) {
 		return
 	}
 	order := inNextWindow(a.policy, v1alpha1.Values{})
-	if !strings.EqualFold(request.Time, nextWindow) {
+	if !strings.EqualFold(request.Time, v1alpha1.NextWindow) {
 		order = AtFixedTime(a.policy, v1alpha1.Values{})
 	}
 	catalog.Versions.Set(item, &order.To, to)
@@ -140,14 +161,40 @@ func AtFixedTime(pol *policy.Policy, to v1alpha1.Values) plan.Order {
 func (a annotated) refuse(why string) { a.refuseFor("", why) }
 
 func (a annotated) refuseFor(reason v1alpha1.RefusalReason, why string) {
-	item, request := a.item, a.item.Status.Request
-	message := "the upgrade on request is refused: " + why + "; change or remove the annotations " + a.keys()
+	item, request := a.item, a.request()
+	if a.due != nil {
+		// Such a refusal is final, and holds nothing: the schedule does what is due.
+		request.State, request.Reason, request.Message, request.At = v1alpha1.RequestRefused, reason, why, nil
+		item.Warn("MaintenanceRequestRefused", a.subject()+" on request is refused: "+why)
+		if !item.Status.Request.Pending() {
+			a.withdraw()
+		}
+		return
+	}
+	message := a.advise("the upgrade on request is refused: "+why+"; change or remove the annotations "+a.keys(),
+		advice.Withdraw(a.policy, item))
 	if request.State != v1alpha1.RequestRefused || request.Message != why {
 		item.Warn("MaintenanceRequestRefused", message)
 	}
 	request.State, request.Reason, request.Message, request.At = v1alpha1.RequestRefused, reason, why, nil
 	a.withdraw()
 	item.AddHold(plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonRequestRefused, Message: message, StartOnly: true})
+}
+
+func (a annotated) advise(facts string, offer advice.Offer) string {
+	return advice.ForTenant(a.policy, a.item, facts, []advice.Offer{offer})
+}
+
+// halfOfPair is the remark on one annotation without the other.
+func (a annotated) halfOfPair() string {
+	facts, typed := "an upgrade on request needs both annotations, "+a.keys(), a.item.Facts.TargetVersion
+	if a.policy.Spec.Requests.Disabled {
+		return facts
+	}
+	if _, err := a.policy.Pattern().ParseTyped(typed); err != nil || strings.ContainsAny(typed, " ;") {
+		typed = ""
+	}
+	return a.advise(facts, advice.Ask(a.policy, a.item, typed))
 }
 
 // keys names the annotations that the instance's tenant uses.
@@ -160,7 +207,7 @@ func (a annotated) keys() string {
 
 // refusesAsTooNear applies minimumLead when a request would first be accepted. The refusal then stands.
 func (a annotated) refusesAsTooNear(at *metav1.Time) bool {
-	request, lead := a.item.Status.Request, a.policy.MinimumLead
+	request, lead := a.request(), a.policy.MinimumLead
 	switch {
 	case standingRefusal(request) == v1alpha1.RefusedTooNear:
 		a.refuseFor(v1alpha1.RefusedTooNear, request.Message)
@@ -184,8 +231,8 @@ func Time(p *plan.Plan, pol *policy.Policy, item *plan.Item, window *metav1.Time
 	request, f := item.Status.Request, item.Facts
 	switch {
 	case request == nil && (f.TargetVersion == "") != (f.TargetTime == ""):
-		item.AddRemark(plan.AboutNextChange, "an upgrade on request needs both annotations, "+a.keys())
-	case slices.ContainsFunc(item.Orders, byAnnotation) && strings.EqualFold(request.Time, nextWindow):
+		item.AddRemark(plan.AboutNextChange, a.halfOfPair())
+	case slices.ContainsFunc(item.Orders, byAnnotation) && strings.EqualFold(request.Time, v1alpha1.NextWindow):
 		if !a.refusesAsTooNear(window) {
 			a.accept(cmp.Or(request.At, window)) // The assessment then finds the window that it will really get.
 		}
@@ -198,20 +245,27 @@ func Time(p *plan.Plan, pol *policy.Policy, item *plan.Item, window *metav1.Time
 			item.NoTarget = &plan.Hold{Gate: v1alpha1.GateRequest, Reason: v1alpha1.ReasonRequestLapsed, Message: "nothing else is due"}
 		}
 	}
+	a.due = item.Status.DueRequest
+	a.timeOfDue(window)
+}
+
+func (a annotated) lapse(at time.Time) {
+	request := a.request()
+	request.State, request.Reason = v1alpha1.RequestLapsed, ""
+	request.Message = fmt.Sprintf("%s on request lapsed: it did not start within %s of %s; set a new time",
+		a.subject(), schedule.FormatDuration(a.policy.Grace), text.Time(at))
+	a.item.Warn("MaintenanceRequestLapsed", request.Message)
 }
 
 func (a annotated) atFixedTime() {
-	item, request, now := a.item, a.item.Status.Request, a.plan.Now
+	item, request, now := a.item, a.request(), a.plan.Now
 	at, err := schedule.ParseTime(request.Time, a.policy.Zone)
 	freeze, frozen := a.policy.TimetableWith(a.plan, item.Facts.Calendars).Frozen(at)
 	switch {
 	case err != nil:
 		a.refuse("its time: " + err.Error())
 	case now.After(at.Add(a.policy.Grace)):
-		request.State, request.Reason = v1alpha1.RequestLapsed, ""
-		request.Message = fmt.Sprintf("the upgrade to %s on request lapsed: it did not start within %s of %s; set a new time",
-			request.Version, schedule.FormatDuration(a.policy.Grace), text.Time(at))
-		item.Warn("MaintenanceRequestLapsed", request.Message)
+		a.lapse(at)
 		a.withdraw()
 	case frozen:
 		a.refuse(fmt.Sprintf("%s is in %s, which lasts until %s", text.Time(at), freeze, text.Time(freeze.End)))
@@ -222,13 +276,7 @@ func (a annotated) atFixedTime() {
 	default:
 		a.accept(&metav1.Time{Time: at.UTC()})
 		if now.Before(at) {
-			order, _ := item.OrderBy(v1alpha1.ByAnnotation)
-			item.Status.Version.Target = order.To.Version
-			a.withdraw()
-			hold := plan.Waitf(v1alpha1.GateRequest, v1alpha1.ReasonScheduled,
-				"the upgrade to %s is scheduled on request for %s", request.Version, text.Time(at))
-			hold.Target, hold.Until = order.To, at.UTC()
-			item.AddHold(*hold)
+			a.awaitTime(at)
 		}
 	}
 }
@@ -247,7 +295,7 @@ func standingRefusal(r *v1alpha1.UpgradeRequest) v1alpha1.RefusalReason {
 }
 
 func (a annotated) accept(at *metav1.Time) {
-	request := a.item.Status.Request
+	request := a.request()
 	request.At, request.Message = at, ""
 	if request.State != v1alpha1.RequestAnnounced {
 		request.State = v1alpha1.RequestScheduled

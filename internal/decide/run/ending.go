@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -95,7 +96,9 @@ func (e *ending) closeOrder() {
 	if e.Setback == "" {
 		item.Due = slices.DeleteFunc(item.Due, func(o plan.Order) bool { return o.Kind == e.run.Kind && o.To == e.run.To })
 	}
-	if asked := item.Status.Request; asked != nil && by == v1alpha1.ByAnnotation && version.Matches(asked.Version, e.run.To.Version) {
+	if asked := item.Status.Request; item.Status.DueRequest.Owns(e.run) {
+		request.Served(e.Plan, e.Policy, item, e.run, e.Outcome)
+	} else if asked != nil && by == v1alpha1.ByAnnotation && version.Matches(asked.Version, e.run.To.Version) {
 		asked.State, asked.Message = v1alpha1.RequestFinished, "the run ended as "+string(e.Outcome)
 	}
 	if served := item.Record.Requests[by]; served != nil {

@@ -18,7 +18,7 @@ func (d drift) lostRun(slot v1alpha1.Slot) *v1alpha1.Run {
 	run := &v1alpha1.Run{RunSummary: v1alpha1.RunSummary{ID: slot.ID, Kind: slot.Kind, From: slot.From, To: slot.To,
 		RequestedBy: slot.RequestedBy, SkippedGates: slot.SkippedGates, RecordLost: true, Note: "the record was lost during this run"}}
 	if task := d.Policy.TaskNamed(slot.To.Task); task != nil {
-		run.Task.WasTrue = task.Every == 0 && slot.RequestedBy == v1alpha1.BySchedule
+		run.Task.WasTrue = task.Every == 0 && plan.OnlyIfDue(slot.RequestedBy)
 	}
 	run.NeedsFinally = hasHooks(policy.Before)(d.Policy, run)
 	return run

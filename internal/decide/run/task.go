@@ -72,6 +72,7 @@ func noteTask(e *ending) {
 		return
 	}
 	status := e.item.KeepTask(task.Name)
+	status.Turns++
 	deadline := status.Deadline
 	plan.ClearDue(status)
 	if e.Outcome != v1alpha1.OutcomeSucceeded && e.item.Facts.WhenIsTrue {

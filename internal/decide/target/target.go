@@ -124,8 +124,9 @@ func (c *Catalog) lacksFamily(item *plan.Item) bool {
 }
 
 func (c *Catalog) withdrawn(item *plan.Item, run *v1alpha1.Run) string {
-	terms := Terms{AnyAge: true, Scheduled: run.RequestedBy == v1alpha1.BySchedule, Uncapped: run.Skips(v1alpha1.GateWaves),
-		AnyLine: plan.RequesterOf(run.RequestedBy).ChoosesVersion}
+	scheduled := run.RequestedBy == v1alpha1.BySchedule || item.Status.DueRequest.Owns(run)
+	terms := Terms{AnyAge: true, Scheduled: scheduled, Uncapped: run.Skips(v1alpha1.GateWaves),
+		AnyLine: !scheduled && plan.RequesterOf(run.RequestedBy).ChoosesVersion}
 	return c.Refuses(item, run.To, terms)
 }
 

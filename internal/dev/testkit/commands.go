@@ -18,6 +18,8 @@ var TenantCommands = map[string]*regexp.Regexp{
 	// It names a kind with its group, because a tenant may not read a policy.
 	"resume":  regexp.MustCompile(`^kubectl maintenance resume \w+\.[\w.-]+ [\w./-]+$`),
 	"unpause": regexp.MustCompile(`^kubectl annotate [\w.-]+ [\w.-]+( -n [\w-]+)? crossplane\.io/paused-$`),
+	"request": regexp.MustCompile(`^kubectl maintenance request [\w.-]+ ([\w-]+/[\w.-]+|[\w.-]+ -n [\w-]+) ` +
+		`(--withdraw|--at next-window( --version \S+)?)$`),
 }
 
 var command = regexp.MustCompile("kubectl [^;\n]*")

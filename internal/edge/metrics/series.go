@@ -173,7 +173,7 @@ func (b *builder) instance(item *plan.Item) {
 	b.add(instanceInfo, 1, item.Namespace, item.Name, string(s.Phase), string(s.Reason), s.Version.Current, s.Wave)
 	if at, by := nextStart(item); at != nil {
 		move := s.Version
-		if s.Revision.Target != "" && by == v1alpha1.BySchedule {
+		if s.Revision.Target != "" && (by == v1alpha1.BySchedule || item.AsksForDueUpgrade() && s.DueRequest.Upgrades[0].Version == "") {
 			move = s.Revision
 		}
 		b.add(nextUpgrade, float64(at.Unix()), item.Namespace, item.Name, move.Current, move.Target, by)
@@ -192,10 +192,10 @@ func (b *builder) instance(item *plan.Item) {
 
 func nextStart(item *plan.Item) (*metav1.Time, string) {
 	s := item.Status
-	switch request := s.Request; {
+	switch request := item.TenantRequest(); {
 	case s.Phase != v1alpha1.PhaseWaiting || s.Run != nil:
 		return nil, ""
-	case request != nil && (request.State == v1alpha1.RequestScheduled || request.State == v1alpha1.RequestAnnounced):
+	case s.Request.Pending(), item.AsksForDueUpgrade():
 		return request.At, v1alpha1.ByAnnotation
 	case item.Unadmitted, !item.Behind() && len(item.Due) > 0:
 		return nil, ""

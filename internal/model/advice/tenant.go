@@ -3,7 +3,9 @@ package advice
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -39,11 +41,41 @@ const seeDetails = "see the details"
 
 // Explain is the first command of every record and Event that has one. It changes nothing, and needs only the right to read the record.
 func Explain(pol *policy.Policy, item *plan.Item) Offer {
-	words := []string{"explain", pol.Name, item.Key()}
+	return Offer{Purpose: seeDetails, Command: onRecord("explain", pol, item), OnlyReads: true}
+}
+
+// Ask requests a version, or else what is due, for the next window.
+func Ask(pol *policy.Policy, item *plan.Item, version string) Offer {
+	purpose, flags := "ask for what is due", []string{"--at", v1alpha1.NextWindow}
+	if version != "" {
+		purpose, flags = "ask for that version", append(flags, "--version", version)
+	}
+	return Offer{Purpose: purpose, Command: onRecord("request", pol, item, flags...), TenantMay: true}
+}
+
+// Withdraw removes a tenant's request, whichever annotations it has.
+func Withdraw(pol *policy.Policy, item *plan.Item) Offer {
+	return Offer{Purpose: "withdraw the request", Command: onRecord("request", pol, item, "--withdraw"), TenantMay: true}
+}
+
+// onRecord is a command that finds an instance by its record.
+func onRecord(verb string, pol *policy.Policy, item *plan.Item, flags ...string) string {
+	words := []string{verb, pol.Name, item.Key()}
 	if item.Namespace == "" {
 		words = append(words, "-n", pol.RecordNamespaceOf(""))
 	}
-	return Offer{Purpose: seeDetails, Command: Plugin(words...), OnlyReads: true}
+	return Plugin(append(words, flags...)...)
+}
+
+// AddRemark joins a remark to a message. Either may end with commands, and those stay last.
+func AddRemark(message, remark string) string {
+	if Facts(message) != message {
+		return AddFact(message, Facts(remark))
+	}
+	if Facts(remark) != remark {
+		return text.Then(text.Clip(message, max(text.MaxMessage-3-utf8.RuneCountInString(remark), leastFacts)), remark)
+	}
+	return strings.TrimSuffix(message+"; "+remark, "; ")
 }
 
 // WithExplain ends a message that leaves something to the platform team with the command that gives them theirs.

@@ -54,6 +54,8 @@ type Facts struct {
 
 	TargetVersion string `json:"targetVersion,omitempty"`
 	TargetTime    string `json:"targetTime,omitempty"`
+	// DueAt is the time for which the tenant has asked for what is due.
+	DueAt string `json:"dueAt,omitempty"`
 	// OtherKeys is true where the request is under the policy's own annotation keys.
 	OtherKeys bool   `json:"otherKeys,omitempty"`
 	Stamp     string `json:"stamp,omitempty"`

@@ -292,6 +292,102 @@ spec:
                   is running out.
                 format: date-time
                 type: string
+              dueRequest:
+                description: DueRequest is the state of the tenant's request for what
+                  is due.
+                properties:
+                  answers:
+                    description: Answers has one for each run that the request waits
+                      for. It is empty during a run, and while only a tick can tell.
+                    items:
+                      description: A RequestAnswer says when one run of a request
+                        will start, or what stands in its way.
+                      properties:
+                        message:
+                          description: Message explains the obstacle, or a start that
+                            is later than was asked for.
+                          type: string
+                        notBefore:
+                          description: NotBefore is its earliest start. It is unset
+                            where that is now, or where a person must act first.
+                          format: date-time
+                          type: string
+                        obstacle:
+                          description: Obstacle is set if it will not start as things
+                            stand. RequestLapsed means that it cannot start within
+                            the grace period.
+                          type: string
+                        run:
+                          description: Run is what it would do, such as "the upgrade
+                            to 7.2.10".
+                          type: string
+                      required:
+                      - run
+                      type: object
+                    type: array
+                  at:
+                    description: At is when the upgrade is due.
+                    format: date-time
+                    type: string
+                  begun:
+                    description: Begun is true once one of its runs has ended. The
+                      grace period of the next counts from then.
+                    type: boolean
+                  earlierRun:
+                    description: EarlierRun is the run that was in flight when the
+                      request was first seen, and so is none of its own.
+                    type: string
+                  failed:
+                    description: Failed is true if one of them has not succeeded.
+                    type: boolean
+                  inWindow:
+                    description: InWindow is true of a request for the next window.
+                    type: boolean
+                  keys:
+                    description: Keys are the annotations of the request, where those
+                      are the policy's own.
+                    items:
+                      type: string
+                    type: array
+                  message:
+                    type: string
+                  reason:
+                    description: Reason is set for a refusal that stands until the
+                      annotations change, and where nothing was due.
+                    type: string
+                  state:
+                    description: A RequestState is what has become of an upgrade on
+                      request.
+                    type: string
+                  time:
+                    type: string
+                  upgrades:
+                    items:
+                      description: A Release is where one upgrade goes. The fields
+                        are those of Values.
+                      properties:
+                        digest:
+                          type: string
+                        pin:
+                          type: string
+                        revision:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                    type: array
+                  upkeep:
+                    description: Upkeep has "settings", and "task/NAME" for each task.
+                    items:
+                      type: string
+                    type: array
+                  version:
+                    description: Version is empty in a request for what is due.
+                    type: string
+                required:
+                - state
+                - time
+                type: object
               earlierUpgrades:
                 description: EarlierUpgrades are the last upgrade of the version and
                   the last one of the revision, where LastChange is another run.
@@ -2863,15 +2959,50 @@ spec:
                 description: Request is the state of the tenant's target-version and
                   target-time.
                 properties:
+                  answers:
+                    description: Answers has one for each run that the request waits
+                      for. It is empty during a run, and while only a tick can tell.
+                    items:
+                      description: A RequestAnswer says when one run of a request
+                        will start, or what stands in its way.
+                      properties:
+                        message:
+                          description: Message explains the obstacle, or a start that
+                            is later than was asked for.
+                          type: string
+                        notBefore:
+                          description: NotBefore is its earliest start. It is unset
+                            where that is now, or where a person must act first.
+                          format: date-time
+                          type: string
+                        obstacle:
+                          description: Obstacle is set if it will not start as things
+                            stand. RequestLapsed means that it cannot start within
+                            the grace period.
+                          type: string
+                        run:
+                          description: Run is what it would do, such as "the upgrade
+                            to 7.2.10".
+                          type: string
+                      required:
+                      - run
+                      type: object
+                    type: array
                   at:
                     description: At is when the upgrade is due.
                     format: date-time
                     type: string
+                  keys:
+                    description: Keys are the annotations of the request, where those
+                      are the policy's own.
+                    items:
+                      type: string
+                    type: array
                   message:
                     type: string
                   reason:
                     description: Reason is set for a refusal that stands until the
-                      annotations change.
+                      annotations change, and where nothing was due.
                     type: string
                   state:
                     description: A RequestState is what has become of an upgrade on
@@ -2880,11 +3011,11 @@ spec:
                   time:
                     type: string
                   version:
+                    description: Version is empty in a request for what is due.
                     type: string
                 required:
                 - state
                 - time
-                - version
                 type: object
               revision:
                 description: A Movement is where an instance is and, if there is somewhere
@@ -4156,6 +4287,11 @@ spec:
                       description: SucceededAt is the end of its last successful run.
                       format: date-time
                       type: string
+                    turns:
+                      description: Turns counts the runs that have begun the task.
+                        An exported calendar tells them apart by it.
+                      format: int32
+                      type: integer
                     unreadable:
                       description: Unreadable says why when or deadline cannot be
                         evaluated.

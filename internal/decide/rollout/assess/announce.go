@@ -173,7 +173,7 @@ func (d *Dates) requested(item *plan.Item) Date {
 
 // announceRequest tells of an upgrade on request shortly before it can start. One with a fixed time that is missed lapses, which is told.
 func (d *Dates) announceRequest(item *plan.Item) {
-	asked, date, now := item.Status.Request, d.requested(item), d.Plan.Now
+	asked, date, now := item.TenantRequest(), d.requested(item), d.Plan.Now
 	if asked == nil || date.Order.By == "" {
 		return
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
-	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -134,9 +133,7 @@ func (d *Dates) all(item *plan.Item) []Date {
 // upgrades adds to the orders those that only time keeps from being given.
 func (d *Dates) upgrades(item *plan.Item) []plan.Order {
 	orders := slices.DeleteFunc(d.orders(item), func(o plan.Order) bool { return o.Kind != v1alpha1.RunUpgrade })
-	if asked := item.FirstHold(func(h plan.Hold) bool { return h.Is(v1alpha1.ReasonScheduled) }); asked != nil {
-		orders = append([]plan.Order{request.AtFixedTime(d.Policy, asked.Target)}, orders...)
-	}
+	orders = append(d.awaited(item), orders...)
 	if young := item.NoTarget; len(orders) == 0 && young.Is(v1alpha1.ReasonTooYoung) {
 		orders = append(orders, d.expedited(item, plan.Scheduled(young.Target)))
 	}
@@ -192,7 +189,7 @@ func (d *Dates) date(item *plan.Item, order plan.Order) Date {
 		holds = append(holds, young)
 	}
 	date := d.after(holds, item, order, item, time.Time{})
-	if asked := item.Status.Request; order.By == v1alpha1.ByAnnotation && order.Skips(v1alpha1.GateWindow) && asked.At != nil {
+	if asked := item.TenantRequest(); order.By == v1alpha1.ByAnnotation && order.Skips(v1alpha1.GateWindow) && asked.At != nil {
 		date.putOff(v1alpha1.GateRequest, asked.At.Time)
 		date.Waits = date.Waits || asked.At.After(d.Plan.Now)
 		date.Lapses = date.At.After(asked.At.Add(d.Policy.Grace))
@@ -221,10 +218,9 @@ func (d *Dates) after(holds []*plan.Hold, item *plan.Item, order plan.Order, inW
 		date.Waits = date.Waits || hold.WaitsFor != plan.NextTick
 		date.unadmitted = date.unadmitted || hold.Gate == v1alpha1.GateWaves
 		switch {
-		case hold.Last && hold.NeedsPerson() && !item.ShownHold.Is(hold.Reason):
-			// Its query is sent only when its turn has come.
-		case hold.NeedsPerson(), hold.Is(v1alpha1.ReasonOutage):
+		case standsInTheWay(item, hold):
 			date.Unless = cmp.Or(date.Unless, hold)
+		case hold.NeedsPerson():
 		case hold.Gate == v1alpha1.GateRehearsal:
 			rehearsesFrom = hold.Until
 		case hold.Gate == v1alpha1.GateRest:
@@ -245,6 +241,11 @@ func (d *Dates) after(holds []*plan.Hold, item *plan.Item, order plan.Order, inW
 		date.AfterCanary = d.inWindow(inWindowsOf, order, date.At.Add(d.shortestRun()+soak), d.Plan.Now)
 	}
 	return date
+}
+
+// standsInTheWay is true of a hold that no time will end. That of a query counts once it shows, because it is sent only in its turn.
+func standsInTheWay(item *plan.Item, hold *plan.Hold) bool {
+	return hold.NeedsPerson() && (!hold.Last || item.ShownHold.Is(hold.Reason)) || hold.Is(v1alpha1.ReasonOutage)
 }
 
 // awaitNotice puts a date off until the notice period is over. That of an upgrade which is not announced yet begins at the date.

@@ -134,9 +134,8 @@ func (a *Assessor) nextOf(item *plan.Item, wanted func(v1alpha1.Values) bool) (o
 		return order, slices.DeleteFunc(slices.Clone(item.Holds), func(h plan.Hold) bool {
 			return h.StartOnly || run.WrittenAt != nil || !item.Applies(order, h)
 		})
-	case !item.HasReleaseOrder() && item.FirstHold(func(h plan.Hold) bool { return h.Is(v1alpha1.ReasonScheduled) }) != nil:
-		order = plan.Scheduled(v1alpha1.Values{Version: item.Status.Version.Target}, v1alpha1.GateWindow, v1alpha1.GateFreeze,
-			v1alpha1.GateNotice)
+	case !item.HasReleaseOrder() && item.AwaitedUpgrade() != nil:
+		order = plan.Scheduled(item.AwaitedUpgrade().Target, v1alpha1.GateWindow, v1alpha1.GateFreeze, v1alpha1.GateNotice)
 		if a.Policy.Spec.Requests.SkipWaves || a.admitsHigher(item, order.To.Version) {
 			order.Skip = append(order.Skip, v1alpha1.GateWaves)
 		}

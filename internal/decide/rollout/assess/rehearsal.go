@@ -136,7 +136,7 @@ func outlastsRehearsal(h plan.Hold) bool {
 func (a *Assessor) nextUpgrade(item *plan.Item) (order plan.Order, holds []plan.Hold, found bool) {
 	order, holds = a.nextOf(item, func(to v1alpha1.Values) bool { return !plan.IsUpkeep(to) })
 	if slices.ContainsFunc(holds, outlastsRehearsal) && !item.HasReleaseOrder() && len(a.Catalog.Tracks) > 1 {
-		if others := a.scheduled(item); len(others) > 1 {
+		if others := a.Scheduled(item); len(others) > 1 {
 			order, holds = others[1], a.allHolds(item, others[1])
 		}
 	}

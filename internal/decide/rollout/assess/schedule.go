@@ -12,13 +12,13 @@ import (
 // orders are all that someone wants for an instance, the most urgent first.
 func (a *Assessor) orders(item *plan.Item) []plan.Order {
 	// The upgrade goes first, because a new setting may need it.
-	own := append(a.scheduled(item), item.Due...)
+	own := append(a.Scheduled(item), item.Due...)
 	slices.SortStableFunc(own, func(a, b plan.Order) int { return target.CompareDeadlines(a.Deadline, b.Deadline) })
 	return slices.Concat(a.Failures.UndoSoak(item), item.Orders, own)
 }
 
-// scheduled are the upgrades that the schedule wants, the revision first.
-func (a *Assessor) scheduled(item *plan.Item) []plan.Order {
+// Scheduled are the upgrades that the schedule wants, the revision first.
+func (a *Assessor) Scheduled(item *plan.Item) []plan.Order {
 	if item.Facts.Unselected {
 		return nil
 	}

@@ -67,7 +67,7 @@ type upkeepStart struct {
 }
 
 func (d *Dates) startOf(item *plan.Item, order plan.Order) (start upkeepStart) {
-	c, from := &candidate{d.Assessor, item, order}, plan.Latest(d.Plan.Now, d.restEnds(item, order))
+	c, from := &candidate{d.Assessor, item, order}, d.Plan.Now
 	start.unless = blockedOrHalted(c)
 	if d.Policy.Observe {
 		start.unless = observing("the policy has mode: Observe")
@@ -85,7 +85,7 @@ func (d *Dates) startOf(item *plan.Item, order plan.Order) (start upkeepStart) {
 	if slices.Contains(item.Overruled, plan.GoalOf(order.To)) {
 		skip = []v1alpha1.Gate{v1alpha1.GateWindow} // Its own hold has the time of its next window.
 	}
-	next := d.timetables.Next(item, skip, from)
+	next := d.soonerOnRequest(item, order.To, from, d.timetables.Next(item, skip, plan.Latest(from, d.restEnds(item, order))))
 	if start.unless != nil {
 		next = nil
 	}

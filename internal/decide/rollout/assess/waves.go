@@ -53,6 +53,9 @@ func (c *candidate) asksForLess(name string) bool {
 }
 
 func (a *Assessor) admitsHigher(item *plan.Item, name string) bool {
+	if a.Catalog.Versions == nil {
+		return false
+	}
 	upgrades := a.Catalog.Versions.Choose(item).Upgrades
 	return slices.ContainsFunc(upgrades[:slices.Index(upgrades, name)+1], func(higher string) bool {
 		hold, _ := a.Waves.Admission(item, higher)

@@ -115,7 +115,7 @@ func (gs *Groups) through(member, item *plan.Item, order plan.Order, sameRequest
 // isTurnAhead is true of a member that has done a task since another's came due. With a window of its own it may always be due again.
 func isTurnAhead(member, item *plan.Item, order plan.Order) bool {
 	theirs, own := member.Task(order.To.Task), item.Task(order.To.Task)
-	return order.By == v1alpha1.BySchedule && theirs != nil && own != nil && own.DueSince.Before(theirs.SucceededAt)
+	return plan.OnlyIfDue(order.By) && theirs != nil && own != nil && own.DueSince.Before(theirs.SucceededAt)
 }
 
 func (gs *Groups) notItsTurn(item *plan.Item, order plan.Order) *plan.Hold {

@@ -1,0 +1,122 @@
+package assess
+
+import (
+	"cmp"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/request"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/advice"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// Answer tells on a tenant's request when each of its runs will start, or what stands in the way.
+// The record's own reason and date would not do: they may be those of another order, or from before the request.
+func (d *Dates) Answer(item *plan.Item) {
+	s, asked := &item.Status, item.TenantRequest()
+	if asked == nil && s.DueRequest == nil {
+		return
+	}
+	var answers []v1alpha1.RequestAnswer
+	switch {
+	case !asked.Pending(), item.Changing():
+	case d.Sees(item):
+		answers = d.answers(item, asked)
+	case s.Reason == item.Record.Reason && !item.Facts.PendingChanged:
+		answers = asked.Answers // Those of the last tick stand. A new request has none.
+	}
+	if s.Request != nil {
+		s.Request.Answers = nil
+	}
+	if s.DueRequest != nil {
+		s.DueRequest.Answers = nil
+	}
+	if asked != nil {
+		asked.Answers = answers
+	}
+}
+
+func (d *Dates) answers(item *plan.Item, asked *v1alpha1.UpgradeRequest) (answers []v1alpha1.RequestAnswer) {
+	orders := request.DueOrders(d.Policy, item)
+	if order, due := item.OrderBy(v1alpha1.ByAnnotation); orders == nil && due {
+		orders = []plan.Order{order}
+	} else if orders == nil {
+		orders = d.awaited(item)
+	}
+	for _, order := range orders {
+		answer, date := v1alpha1.RequestAnswer{Run: text.Clip(plan.Subject(order.To), text.MaxQuoted)}, d.dateOnRequest(item, order, asked)
+		if d.Policy.Observe {
+			date.Unless = observing("the policy has mode: Observe")
+		}
+		if date.Unless == nil && date.At.After(d.Plan.Now) {
+			answer.NotBefore = &metav1.Time{Time: date.At}
+		}
+		switch {
+		case date.Unless != nil:
+			answer.Obstacle, answer.Message = date.Unless.Reason, text.Clip(advice.Facts(date.Unless.Message), text.MaxMessage/2)
+		case date.Lapses:
+			answer.Obstacle, answer.Message = v1alpha1.ReasonRequestLapsed, causes[date.Because]
+		case date.At.IsZero():
+			answer.Obstacle, answer.Message = v1alpha1.ReasonWindowClosed, "no window is usable"
+		case date.Because != v1alpha1.GateRequest:
+			answer.Message = causes[date.Because]
+		}
+		answers = append(answers, answer)
+	}
+	return answers
+}
+
+// dateOnRequest is date also for settings and tasks, which no rollout puts off.
+func (d *Dates) dateOnRequest(item *plan.Item, order plan.Order, asked *v1alpha1.UpgradeRequest) Date {
+	if !plan.IsUpkeep(order.To) {
+		return d.date(item, order)
+	}
+	date, fixed := Date{Order: order, At: d.Plan.Now}, order.Skips(v1alpha1.GateWindow)
+	for hold := range d.Assess(item, order) {
+		if standsInTheWay(item, hold) {
+			date.Unless = cmp.Or(date.Unless, hold)
+		} else if !hold.NeedsPerson() {
+			date.putOff(hold.Gate, hold.Until)
+		}
+	}
+	if fixed {
+		date.putOff(v1alpha1.GateRequest, plan.TimeOf(asked.At))
+	}
+	date.At = plan.TimeOf(d.timetables.Next(item, order.Skip, date.At))
+	date.Lapses = fixed && date.At.After(plan.TimeOf(asked.At).Add(d.Policy.Grace))
+	return date
+}
+
+// awaited are the upgrades on request whose time has yet to come.
+func (d *Dates) awaited(item *plan.Item) (orders []plan.Order) {
+	hold := item.AwaitedUpgrade()
+	if hold == nil {
+		return nil
+	}
+	if !item.AsksForDueUpgrade() {
+		return []plan.Order{request.AtFixedTime(d.Policy, hold.Target)}
+	}
+	for _, release := range item.Status.DueRequest.Upgrades {
+		orders = append(orders, request.AtFixedTime(d.Policy, release.Values()))
+	}
+	return orders
+}
+
+// soonerOnRequest is the start that a request gives to settings or a task, if that comes before next.
+func (d *Dates) soonerOnRequest(item *plan.Item, to v1alpha1.Values, from time.Time, next *metav1.Time) *metav1.Time {
+	for _, order := range request.DueOrders(d.Policy, item) {
+		if plan.GoalOf(order.To) != plan.GoalOf(to) {
+			continue
+		}
+		if order.Skips(v1alpha1.GateWindow) {
+			from = plan.Latest(from, plan.TimeOf(item.Status.DueRequest.At))
+		}
+		if at := d.timetables.Next(item, order.Skip, from); next == nil || at.Before(next) {
+			return at
+		}
+	}
+	return next
+}
