@@ -89,35 +89,49 @@ func printAssumptions(out screen, policy string, assumptions []string) {
 
 func (a viewer) simulateCommand() *cobra.Command {
 	var flags forecastFlags
-	var output format
+	var output forecastFormat
 	cmd := &cobra.Command{
 		Use:   "simulate [POLICY]",
 		Short: "Foresee when each instance will be changed, and when the rollout ends",
 		Long:  "Simulate runs the real steps forward on a copy of the objects, with a fake clock. It changes nothing.",
 		Example: `  kubectl maintenance simulate redis --for 30d
   kubectl maintenance simulate redis --release 7.2.11 --fail 7.2.11
+  kubectl maintenance simulate -n shop -o ics > maintenance.ics
   kubectl maintenance simulate -f policy.yaml -f instances/ --now 2027-01-04 -o json`,
 		Args: args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) error {
-			w, ticks, err := a.openForecast(cmd, &flags, arg(given, 0))
+			if output.format == icsFormat {
+				return a.exportCalendar(cmd, &flags, arg(given, 0))
+			}
+			_, all, err := a.forecasts(cmd, &flags, arg(given, 0))
 			if err != nil {
 				return err
 			}
-			var all []*forecast.Forecast
-			for _, l := range ticks {
-				f, err := w.foresee(cmd.Context(), l, flags.options)
-				if err != nil {
-					return err
-				}
-				f.Narrow(a.inNamespace)
-				all = append(all, f)
-			}
-			return show(cmd.OutOrStdout(), output, all, printForecast)
+			return show(cmd.OutOrStdout(), output.format, all, printForecast)
 		},
 	}
 	flags.bind(cmd)
-	output.bind(cmd, "Print a list with one forecast for each policy")
+	cmd.Flags().VarP(&output, "output", "o", "Print a list with one forecast for each policy, or with ics a calendar file")
+	completeFlag(cmd, "output", "json", "yaml", icsFormat)
 	return cmd
+}
+
+// forecasts plays each whole fleet, and then keeps the rows that -n covers.
+func (a viewer) forecasts(cmd *cobra.Command, flags *forecastFlags, name string) (*snapshot, []*forecast.Forecast, error) {
+	w, ticks, err := a.openForecast(cmd, flags, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	var all []*forecast.Forecast
+	for _, l := range ticks {
+		f, err := w.foresee(cmd.Context(), l, flags.options)
+		if err != nil {
+			return nil, nil, err
+		}
+		f.Narrow(a.inNamespace)
+		all = append(all, f)
+	}
+	return w, all, nil
 }
 
 // printOverview is the few lines that people pass on, in the policy's time zone.
@@ -126,7 +140,7 @@ func printOverview(out screen, f *forecast.Forecast) {
 	if err != nil {
 		zone = time.UTC
 	}
-	local := func(t time.Time) string { return t.In(zone).Format("Mon 2006-01-02 15:04 MST") }
+	local := func(t time.Time) string { return view.LocalTime(t, zone) }
 	say(out, "Policy %s from %s until %s (%s)", out.paint(bold, f.Policy), local(f.From), local(f.Until), zone)
 	for _, wave := range f.Waves {
 		line := "no run"
