@@ -108,6 +108,7 @@ func checkForecast(seed uint64) (q *quiet, result comparison, broken violation) 
 	tenants := newTenants(q)
 	q.everyMinute = tenants.read
 	q.publish(release)
+	tenants.askForDue()
 	q.playUntil(q.now.Add(time.Duration(pick(q.world, 0, q.IntN(30), q.IntN(36*60))) * time.Minute))
 	q.react()
 

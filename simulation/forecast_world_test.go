@@ -42,7 +42,7 @@ func newQuiet(seed uint64) *quiet {
 	local := functions.New(functions.Options{Now: q.clock, Prometheus: q.answer}).Local(runner.View{Store: q.truth})
 	q.glance = runner.Runner{Function: local, Store: q.truth}
 	q.dealRules()
-	// The oracle of the storms knows neither these schedules nor requests by annotation.
+	// The oracle of the storms knows neither these schedules nor requests for a version.
 	q.calm, q.goesOn = true, true
 	r := &q.rules
 	r.patient, r.soak, r.backup = true, pick[v1alpha1.Duration](q.world, "30m", "3h", "20h"), r.backup || q.changesLines()

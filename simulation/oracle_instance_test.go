@@ -131,6 +131,7 @@ func (w *world) checkChange(write *cluster.Object, run *v1alpha1.Run, from, to s
 // checkGates has those of every planned run.
 func (w *world) checkGates(op *operation, instance *cluster.Object, run *v1alpha1.Run) {
 	name := instance.GetName()
+	w.checkTenantAsked(op, instance, run)
 	open := op.rules.open(instance.GetAnnotations()[v1alpha1.AnnotationWindow], op.decided) ||
 		w.mayOverrule(op, name, run) && op.rules.open("", op.decided)
 	w.require(1, !op.rules.frozen || w.skipped(run, v1alpha1.GateFreeze), "%s is written in a freeze", name)
@@ -169,7 +170,7 @@ func (w *world) checkTarget(op *operation, instance *cluster.Object, run *v1alph
 	name, from, to := instance.GetName(), versionIn(run.From), versionIn(run.To)
 	skips := lineOf(from) == "7.2" && lineOf(to) == "7.4"
 	w.require(1, op.rules.path == "" || !skips, "%s skips a release line, from %s to %s", name, from, to)
-	if w.desired && run.RequestedBy == v1alpha1.BySchedule {
+	if w.desired && !strings.HasPrefix(run.RequestedBy, v1alpha1.ByRequest) {
 		// Git only ever raises the version, and may do so during a run.
 		w.require(1, numberOf(to) <= numberOf(desiredOf(instance)), "%s takes %s, but Git asks for %s", name, to, desiredOf(instance))
 	}

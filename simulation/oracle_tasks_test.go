@@ -72,7 +72,7 @@ func (w *world) checkTaskBegins(op *operation, instance *cluster.Object, run *v1
 	last := s.turns[task]
 	w.require(3, last == nil || last.forgotten || last.run != run.ID, "run %s begins the task %s of %s twice", run.ID, task, name)
 	switch {
-	case run.RequestedBy != v1alpha1.BySchedule:
+	case run.RequestedBy != v1alpha1.BySchedule && run.RequestedBy != v1alpha1.ByAnnotation:
 		w.require(3, w.mayRepeat(name, s.served[run.RequestedBy]), "%s gets the task %s twice for %s", name, task, run.RequestedBy)
 		s.served[run.RequestedBy] = next
 	case task == certificate && !expiresSoon(next.expiry, op.decided):

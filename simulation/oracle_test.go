@@ -201,7 +201,7 @@ func (w *world) checkBlame(out report.Output) {
 func (w *world) stampIsLost(uid types.UID) bool { return w.forged[uid] || w.overwritten[uid] }
 
 func (w *world) skipped(run *v1alpha1.Run, gate v1alpha1.Gate) bool {
-	return slices.Contains(w.skips[run.RequestedBy], gate)
+	return slices.Contains(w.skips[run.RequestedBy], gate) || run.RequestedBy == v1alpha1.ByAnnotation && skippedOnRequest(run, gate)
 }
 
 // excused is true of a failure whose run had begun when a person forgave it. The product goes by the time of the failure,

@@ -110,7 +110,8 @@ func (w *world) checkSpread(op *operation, name string, uid types.UID, run *v1al
 	to := versionIn(run.To)
 	inFirstWave := op.rules.waves && name == w.instances[0]
 	ahead := slices.IndexFunc(w.upgrades, func(u *upgrade) bool { return u.version == to && u.instance != name && !u.spent })
-	if ahead >= 0 && !op.rules.atOnce && !inFirstWave && !w.skipped(run, v1alpha1.GateWaves) {
+	passesCanary := atTenantsTime(run) && !op.rules.waves
+	if ahead >= 0 && !op.rules.atOnce && !inFirstWave && !passesCanary && !w.skipped(run, v1alpha1.GateWaves) {
 		worked := w.longestRunOf(to, op.rules.waves)
 		soak := w.soakOf(op, w.upgrades[ahead]) - 2*w.setBack
 		w.require(17, worked >= soak || w.soakedOnTrust(to, soak),

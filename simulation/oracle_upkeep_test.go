@@ -56,6 +56,7 @@ func (w *world) checkUpkeepGates(op *operation, instance *cluster.Object, run *v
 	name := instance.GetName()
 	asked, known := w.askedUpkeep[run.RequestedBy]
 	wanted := known && asked.task == run.To.Task && (asked.instance == "" || asked.instance == name)
+	wanted = wanted || run.RequestedBy == v1alpha1.ByAnnotation // checkGates asks for its annotation.
 	w.require(1, run.RequestedBy == v1alpha1.BySchedule || wanted, "nobody has asked for the %s of %s", run.Kind, name)
 	w.checkGates(op, instance, run)
 	w.checkHookedWrite(name, run)

@@ -61,7 +61,7 @@ func milestones() map[string]string {
 		reachedWeeks: "weeks", reachedMended: "weeks,waves",
 		reachedIdle: wordIdle, reachedRestore(shape{inPlace: true}): "restore", reachedRestore(shape{beside: true}): "restore"}
 	for _, anywhere := range []string{reachedLostRace, reachedResumed, reachedInconclusive, reachedLateArrival, reachedSecond,
-		reachedLateCrash, reachedSaysDown, reachedOutlived, reachedRenamed} {
+		reachedLateCrash, reachedSaysDown, reachedOutlived, reachedRenamed, reachedOnRequest} {
 		all[anywhere] = "plain"
 	}
 	for _, outcome := range plan.Outcomes {
@@ -91,6 +91,9 @@ func (w *world) storm() {
 		w.hotfixUnchanged() // Later on, the schedule has taken most instances there.
 	}
 	for range stormSteps {
+		if w.askers.now(4) {
+			w.askInStorm()
+		}
 		switch n := w.IntN(100); {
 		case w.chance(faults):
 			pick(w, w.tenant, w.tenant, w.tenant, w.tenant, w.editPolicy, w.editPolicy, w.editPolicy, w.operator, w.operator, w.absence)()

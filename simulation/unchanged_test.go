@@ -63,7 +63,9 @@ func (w *world) resize() {
 func readByRendering(o *cluster.Object) []any {
 	annotations := map[string]string{}
 	maps.Copy(annotations, o.GetAnnotations())
-	maps.DeleteFunc(annotations, func(key, _ string) bool { return strings.HasPrefix(key, v1alpha1.Group+"/") })
+	maps.DeleteFunc(annotations, func(key, _ string) bool {
+		return strings.HasPrefix(key, v1alpha1.Group+"/") || strings.HasPrefix(key, v1alpha1.AnnotationRequest(""))
+	})
 	return []any{o.GetUID(), o.Object["spec"], o.GetLabels(), annotations}
 }
 

@@ -62,6 +62,7 @@ type world struct {
 	instances []string
 	servers   map[types.UID]*server
 	habits
+	askers askers
 	// takes is how long the backends need. It is zero except where a forecast is checked.
 	takes delays
 	flaws
@@ -104,7 +105,7 @@ func emptyWorld(seed uint64, s shape) *world {
 		shape: s, flaws: newFlaws(), servers: map[types.UID]*server{}, sick: map[string]bool{}, rejected: map[string]bool{},
 		fields: map[types.UID][]field{}, converted: map[*cluster.Object]any{}, oracle: newOracle(),
 		policyName: "redis", vices: map[string]vice{}, drained: map[string]time.Time{}, followed: map[command]streak{},
-		weather: weather{noisy: map[string]bool{}, mute: map[string]bool{}}}
+		askers: newAskers(seed), weather: weather{noisy: map[string]bool{}, mute: map[string]bool{}}}
 	now := func() time.Time { return w.now }
 	w.truth, w.cache = runner.NewStore(now, nil), runner.NewStore(now, nil)
 	passes := idle.New()
