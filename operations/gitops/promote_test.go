@@ -30,7 +30,7 @@ var _ = Describe("The scheduled promotion", func() {
 		home, step := GinkgoT().TempDir(), load[workflow]("promote/workflow.yaml").Jobs["promote"].Steps[2].Run
 		shell := func(script string, env ...string) string {
 			GinkgoHelper()
-			cmd := exec.CommandContext(ctx, "bash", "-ec", script) //nolint:gosec // It is the shipped script.
+			cmd := exec.CommandContext(ctx, "bash", "-ec", script)
 			cmd.Dir = home
 			cmd.Env = append(env, "PATH="+os.Getenv("PATH"), "HOME="+home, "RUNNER_TEMP="+home, "FROM=test", "DIR=prod", "BRANCH=promote")
 			out, err := cmd.CombinedOutput()

@@ -101,7 +101,7 @@ func (d *Dates) dueTimes(item *plan.Item) (all []dueAt) {
 		return nil
 	}
 	stalled := d.Plan.Fleet.Status.Reason == v1alpha1.ReasonRolloutStalled
-	if date := d.Of(item); date.Known() && !(date.unadmitted && stalled) {
+	if date := d.Of(item); date.Known() && (!date.unadmitted || !stalled) {
 		add(date.Order, date.At, date.unadmitted)
 	}
 	for _, order := range slices.Concat(item.Orders, item.Due) {

@@ -144,7 +144,7 @@ func (s *Shared) notItsTurn(item *plan.Item, order plan.Order) *plan.Hold {
 	for _, at := range item.Facts.Ahead {
 		w, why := s.plan.Sharing.Waiting[at], "has something due in this window"
 		switch begun := !w.From.After(now); {
-		case passedOver && !(w.PassedOver && w.Earlier && begun):
+		case passedOver && (!w.PassedOver || !w.Earlier || !begun):
 			continue
 		case w.Lagging:
 			why = "has yet to read an edit"
