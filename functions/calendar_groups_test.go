@@ -110,6 +110,12 @@ var _ = Describe("A calendar's groups", func() {
 		Expect(cache.status("shop")).To(haveRunAfter(postgres.status("shop")))
 	})
 
+	It("date the work of an earlier policy whose release is too young, because the API server refuses a fleet without that", func() {
+		postgres.edit(`version: {fieldPath: spec.version, minimumAge: 7d, source: {list: [{version: 7.2.10, released: "2027-02-28"}]}}`)
+		both(3 * time.Minute)
+		Expect(w.fleetOf("postgres").Calendars.Due).To(ConsistOf(HaveField("Since.Time", BeTemporally("==", monday.Add(5*day+12*time.Hour)))))
+	})
+
 	It("wait only for some minutes for a policy that has no tick", func() {
 		w.tickServices(15*time.Minute, cache)
 		Expect(cache.status("shop")).To(beUpToDateOn("7.2.10"))

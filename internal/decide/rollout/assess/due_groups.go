@@ -81,7 +81,8 @@ func (d *Dates) dueTimes(item *plan.Item) (all []dueAt) {
 	now := d.Plan.Now
 	add := func(order plan.Order, at time.Time, unadmitted bool) {
 		at = plan.Latest(at, now)
-		due := dueAt{since: item.WaitsSince(order).UTC().Truncate(time.Hour)}
+		// An instance is not behind while its release is too young, or for what only a request wants. The fleet's schema needs a time.
+		due := dueAt{since: cmp.Or(item.WaitsSince(order), at).UTC().Truncate(time.Hour)}
 		if at.After(now) {
 			due.from = at.UTC()
 		}
