@@ -109,7 +109,7 @@ var _ = Describe("A cluster that cannot read calendars", Label("calendar"), Spec
 		Eventually(s.status("cart")).Should(beFrozenToday())
 
 		takeAway(ctx, calendarRight)
-		held := And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonCalendarUnreadable), say("calendar company"))
+		held := And(beIn(v1alpha1.PhaseWaiting, v1alpha1.ReasonCalendarUnreadable), say("no longer read the calendars"))
 		Eventually(s.status("cart")).Should(held)
 		Eventually(s.fleet).Should(And(HaveField("Reason", v1alpha1.ReasonCalendarUnreadable), say("kubectl maintenance doctor")))
 

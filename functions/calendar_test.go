@@ -79,14 +79,14 @@ var _ = Describe("A calendar", func() {
 		Expect(w.status("cart")).To(wait(v1alpha1.ReasonFrozen))
 	})
 
-	DescribeTable("that is invalid holds new runs, names the field only on the fleet, and lets a rollback through", func(spec, field string) {
+	DescribeTable("that is invalid holds new runs, is named only on the fleet, and lets a rollback through", func(spec, field string) {
 		w.edit(offering("7.2.9"))
 		w.settle()
 		w.calendar("company", "%s", spec)
 		w.edit(offering("7.2.9", "7.2.10"))
 		w.settle()
-		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonInvalidCalendar), say("company is invalid"), Not(say(field))))
-		Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonInvalidCalendar), say(field)))
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonInvalidCalendar), say("A calendar is invalid"), Not(say("company")), Not(say(field))))
+		Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonInvalidCalendar), say("company is invalid"), say(field)))
 		w.request("{instances: [cart/cart], rollback: {}}")
 		w.settle()
 		Expect(w.version("cart")).To(Equal("7.2.8"))
@@ -119,7 +119,7 @@ var _ = Describe("A calendar", func() {
 			w.Store.Delete(check)
 		}
 		w.after(3 * day)
-		Expect(w.status("cart")).To(wait(v1alpha1.ReasonCalendarUnreadable))
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonCalendarUnreadable), Not(say("company"))))
 		Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonCalendarUnreadable), say("company"), say("doctor")))
 		w.expectQuiet()
 		w.Store.Put(CalendarCheck(true, w.now))

@@ -37,10 +37,12 @@ func BindCalendars(p *plan.Plan, all policy.Calendars, policyLabels map[string]s
 			found.Binding, p.Calendars = append(found.Binding, calendar), append(p.Calendars, calendar.Calendar)
 		case p.CalendarFault != nil:
 		case calendar.Fault != nil:
-			p.CalendarFault = invalidCalendar("calendar "+calendar.Name+" is invalid", calendar.Fault.Error())
+			p.CalendarFault = calendarFault(v1alpha1.ReasonInvalidCalendar, "a calendar is invalid", "calendar "+calendar.Name+" is invalid")
+			p.CalendarFault.Message += ": " + calendar.Fault.Error()
 		default:
-			p.CalendarFault = invalidCalendar("too many calendars select the policy",
-				fmt.Sprintf("the limit is %d; merge some, or narrow their policySelector", plan.MaxCalendars))
+			const tooMany = "too many calendars select the policy"
+			p.CalendarFault = calendarFault(v1alpha1.ReasonInvalidCalendar, tooMany, tooMany)
+			p.CalendarFault.Message += fmt.Sprintf(": the limit is %d; merge some, or narrow their policySelector", plan.MaxCalendars)
 		}
 	}
 	stored.SharesGroups, stored.Freezes = found.HaveSpreads(), found.comingFreezes(p.Now)
@@ -65,10 +67,10 @@ func (c Calendars) comingFreezes(now time.Time) (coming []v1alpha1.ComingFreeze)
 	return coming[:min(len(coming), maxComingFreezes)]
 }
 
-func invalidCalendar(what, fault string) *plan.CalendarFault {
-	what += ", so only rollbacks, restores and backups start"
-	return &plan.CalendarFault{Reason: v1alpha1.ReasonInvalidCalendar, Message: what + ": " + fault,
-		ForTenant: text.Sentences(what, advice.Team+" must mend that")}
+func calendarFault(reason v1alpha1.Reason, forTenant, named string) *plan.CalendarFault {
+	const effect = ", so only rollbacks, restores and backups start"
+	return &plan.CalendarFault{Reason: reason, Message: named + effect,
+		ForTenant: text.Sentences(forTenant+effect, advice.Team+" must mend that")}
 }
 
 // MissCalendars is for an Operation that cannot read them. A freeze must not end by that, so a policy that had one is held.
@@ -80,10 +82,10 @@ func MissCalendars(p *plan.Plan) {
 	if len(last) == 0 {
 		return
 	}
-	what := "Crossplane can no longer read calendar " + text.Join(last) + ", so only rollbacks, restores and backups start"
-	p.CalendarFault = &plan.CalendarFault{Reason: v1alpha1.ReasonCalendarUnreadable,
-		ForTenant: text.Sentences(what, advice.Team+" must mend that"),
-		Message:   advice.Message(what, advice.Offer{Purpose: "see what is missing", Command: advice.Plugin("doctor")})}
+	const unread = "Crossplane can no longer read "
+	fault := calendarFault(v1alpha1.ReasonCalendarUnreadable, unread+"the calendars", unread+"calendar "+text.Join(last))
+	fault.Message = advice.Message(fault.Message, advice.Offer{Purpose: "see what is missing", Command: advice.Plugin("doctor")})
+	p.CalendarFault = fault
 }
 
 // HaveSpreads tells whether the policy shares groups with others.

@@ -27,7 +27,7 @@ type Calendar struct {
 // A CalendarFault holds all planned runs of a policy.
 type CalendarFault struct {
 	Reason v1alpha1.Reason `json:"reason"`
-	// ForTenant does not repeat the fault, because a calendar may name other tenants.
+	// ForTenant names neither the calendar nor the fault. It also reaches the tenants whom that calendar is not for.
 	ForTenant string `json:"forTenant"`
 	Message   string `json:"message"`
 }
