@@ -51,6 +51,15 @@ var _ = Describe("A calendar's rest", func() {
 		Expect(w.status("cart").Tasks).To(ConsistOf(haveDate(monday.Add(14 * day))))
 	})
 
+	It("keeps a task from being announced for a window in which it rests", func() {
+		w.edit(offering("7.2.9"), restart, "schedule: {windows: [Mon 12:00-16:00], notice: 3d}")
+		w.settle()
+		w.after(5 * day)
+		Expect(w.events("cart")).NotTo(ContainElement("MaintenanceAnnounced"))
+		w.after(7 * day)
+		Expect(w.status("cart").TasksAnnouncedFor).To(HaveField("Time", BeTemporally("==", monday.Add(14*day))))
+	})
+
 	It("is passed by a task that would miss its deadline", func() {
 		w.now = monday.Add(day)
 		w.edit(`tasks: [{name: renew, when: "!has(instance.spec.renewed)", deadline: "timestamp('2027-03-12T00:00:00Z')",

@@ -19,12 +19,16 @@ func init() {
 // resting holds an order until the rest after the last change is over. What is due may join a change in its window,
 // but for a second run for the same field or task.
 func resting(c *candidate) *plan.Hold {
-	calendar, at := c.Plan.RestOf(c.item), c.Plan.Now
+	if c.item.Changing() {
+		return c.restingAt(c.item.Status.Run.StartedAt.Time) // It need not end in the window.
+	}
+	return c.restingAt(c.Plan.Now)
+}
+
+func (c *candidate) restingAt(at time.Time) *plan.Hold {
+	calendar := c.Plan.RestOf(c.item)
 	if calendar == nil || passesRest(c.order) {
 		return nil
-	}
-	if c.item.Changing() {
-		at = c.item.Status.Run.StartedAt.Time // It need not end in the window.
 	}
 	last := c.lastChanges()
 	until := c.lastFor(c.order, last).Add(calendar.Rest)
@@ -42,6 +46,14 @@ func resting(c *candidate) *plan.Hold {
 		hold.Until = plan.Latest(until, last.Any) // It may join that run.
 	}
 	return hold
+}
+
+// afterRest puts off a task that is not due yet, and that would otherwise start at a time.
+func (a *Assessor) afterRest(item *plan.Item, task string, start time.Time) time.Time {
+	if hold := (&candidate{a, item, plan.Scheduled(v1alpha1.Values{Task: task})}).restingAt(start); hold != nil && !start.IsZero() {
+		return plan.TimeOf(a.timetables.Next(item, nil, plan.Latest(start, hold.Until)))
+	}
+	return start
 }
 
 // passesRest is true of a tenant's own wish, and of a fix with a deadline.

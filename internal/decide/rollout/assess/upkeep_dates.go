@@ -139,8 +139,13 @@ func (d *Dates) taskStart(item *plan.Item, status v1alpha1.TaskStatus, from time
 		return time.Time{}
 	}
 	start := plan.TimeOf(cmp.Or(status.NotBefore, d.timetables.Next(item, nil, plan.Latest(due.Time, d.Plan.Now))))
+	if status.DueSince == nil {
+		start = d.afterRest(item, task.Name, start)
+	}
+	rest := cmp.Or(d.Plan.RestOf(item), &plan.Calendar{}).Rest
 	for turns := 0; task.Every > 0 && !start.IsZero() && start.Before(from) && turns < maxTurnsAhead; turns++ {
-		start = plan.TimeOf(d.timetables.Next(item, nil, d.timetables.NextTurn(item, start, start.Add(d.shortestRun()), task.Every)))
+		ends := start.Add(d.shortestRun())
+		start = plan.TimeOf(d.timetables.Next(item, nil, plan.Latest(d.timetables.NextTurn(item, start, ends, task.Every), ends.Add(rest))))
 	}
 	return start
 }
