@@ -125,6 +125,21 @@ var _ = Describe("A calendar's rest", func() {
 		Expect(w.version("cart")).To(Equal("7.2.10"))
 	})
 
+	DescribeTable("lets no wave go on without a member that passes it", func(pass func()) {
+		w.edit("rollout: {maxConcurrent: 100%, waves: [{name: first, selector: {matchLabels: {env: test}}}, {name: others}]}")
+		w.patch("cart", inTest)
+		w.patch("cart", annotation("window", "Tue 12:00+4h"))
+		w.add("test", inTest, on("7.2.9"))
+		w.add("prod", on("7.2.9"))
+		pass()
+		w.settle()
+		Expect(w.status("test")).To(beUpToDateOn("7.2.10"))
+		Expect(w.status("prod")).To(wait(v1alpha1.ReasonEarlierWave))
+	},
+		Entry("with a fix", func() { w.edit(offeringWith("advisories: {"+flaw+"}", "7.2.9 7.2.10")) }),
+		Entry("with a hotfix", func() { w.request("{hotfix: {versions: [7.2.10]}, skip: [Rest]}") }),
+	)
+
 	It("pages nobody for a wave whose members all rest, and dates the later waves", func() {
 		w.edit("rollout: {waves: [{name: first, selector: {matchLabels: {env: test}}}, {name: others}]}")
 		w.patch("cart", "metadata: {labels: {env: test}}")

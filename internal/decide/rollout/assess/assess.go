@@ -112,6 +112,9 @@ func (a *Assessor) Trouble(item *plan.Item, order plan.Order) *plan.Hold {
 		}
 		order.To.Version = hop
 	}
+	if a.takesWithoutRest(item, order) {
+		order.Skip = append(order.Skip, v1alpha1.GateRest)
+	}
 	if !plan.IsUpkeep(order.To) && item.Facts.About(order.To) == nil {
 		// It is waiting for another target, which may be what it is stuck on.
 		for _, answer := range item.Facts.Answers {

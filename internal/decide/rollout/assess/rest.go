@@ -63,6 +63,12 @@ func passesRest(order plan.Order) bool {
 	return fixes || order.By == v1alpha1.ByAnnotation || order.Kind == v1alpha1.RunReconfigure || order.Skips(v1alpha1.GateRest)
 }
 
+// takesWithoutRest is true of an instance that gets an order's target as a fix or on request, so that its rest does not count.
+func (a *Assessor) takesWithoutRest(item *plan.Item, order plan.Order) bool {
+	return a.Plan.RestOf(item) != nil && (passesRest(a.expedited(item, order)) ||
+		slices.ContainsFunc(item.Orders, func(asked plan.Order) bool { return plan.SameTarget(asked.To, order.To) && passesRest(asked) }))
+}
+
 // missesDeadline is true of a task for which no window comes in time after a rest.
 func (c *candidate) missesDeadline(restEnds time.Time) bool {
 	task := c.item.Task(c.order.To.Task)
