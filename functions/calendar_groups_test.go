@@ -1,6 +1,7 @@
 package functions_test
 
 import (
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -120,6 +121,32 @@ var _ = Describe("A calendar's groups", func() {
 		w.tickServices(15*time.Minute, cache)
 		Expect(cache.status("shop")).To(beUpToDateOn("7.2.10"))
 	})
+
+	DescribeTable("behind an earlier policy that waits for a slot", func(prepare func(), want OmegaMatcher) {
+		weekly("Mon 12:00-16:00", "Mon 12:00-16:00")
+		cache.edit(offering("7.2.8"))
+		postgres.edit(offering("7.2.8", "7.2.10"), "rollout: {maxConcurrent: 1}", "verify: {stableFor: 5h, timeout: 6h}")
+		w.Store.Delete(Must(w.Store.Get(postgres.kind, "shop", "shop")))
+		postgres.add("blog")
+		both(4 * time.Minute)
+		postgres.add("shop")
+		both(2 * time.Minute)
+		cache.edit(offering("7.2.8", "7.2.10"))
+		prepare()
+		both(15 * time.Minute)
+		Expect(postgres.status("shop")).To(wait(v1alpha1.ReasonBudgetFull))
+		Expect(cache.status("shop")).To(want)
+	},
+		Entry("let a tenant's request for a time go", func() {
+			w.patch("shop", annotation("target-version", "7.2.10"))
+			w.patch("shop", annotation("target-time", "2027-03-01T12:10:00Z"))
+		}, beUpToDateOn("7.2.10")),
+		Entry("let a fix go in its last window", func() { cache.edit(offeringWith("advisories: {"+flaw+"}", "7.2.8 7.2.10")) },
+			beUpToDateOn("7.2.10")),
+		Entry("hold a fix that has another window", func() {
+			cache.edit(offeringWith("advisories: {"+strings.Replace(flaw, "4d", "30d", 1)+"}", "7.2.8 7.2.10"))
+		}, wait(v1alpha1.ReasonEarlierInGroup)),
+	)
 
 	It("let one that has lost a window go before work that has come due since", func() {
 		weekly("Mon 12:00-12:20", "Mon 12:18-13:00")

@@ -38,6 +38,12 @@ func (c *Timetables) Deferral(item *plan.Item) (due time.Time, lead time.Duratio
 // TimeForFix is what a fix needs before its deadline: for its turn in the queue, its backup and its verification.
 const TimeForFix = 2 * time.Hour
 
+// TooLate is true if an order that waits until a time finds no window that leaves it TimeForFix before a deadline.
+func (c *Timetables) TooLate(item *plan.Item, skip []v1alpha1.Gate, from, deadline time.Time) bool {
+	next := c.Next(item, skip, from)
+	return next == nil || next.Add(TimeForFix).After(deadline)
+}
+
 // lastChance is when the last of the policy's windows opens in which a fix is in time. Without one, it is the deadline.
 func (c *Timetables) lastChance(item *plan.Item, fix plan.Deadline) time.Time {
 	return lookup.Cached(c.lastChances, chance{fix, item.Facts.Calendars}, func() time.Time {

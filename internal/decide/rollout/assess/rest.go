@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/gate"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -72,11 +71,7 @@ func (a *Assessor) takesWithoutRest(item *plan.Item, order plan.Order) bool {
 // missesDeadline is true of a task for which no window comes in time after a rest.
 func (c *candidate) missesDeadline(restEnds time.Time) bool {
 	task := c.item.Task(c.order.To.Task)
-	if task == nil || task.Deadline == nil {
-		return false
-	}
-	next := c.timetables.Next(c.item, nil, restEnds)
-	return next == nil || next.Add(gate.TimeForFix).After(task.Deadline.Time)
+	return task != nil && task.Deadline != nil && c.timetables.TooLate(c.item, nil, restEnds, task.Deadline.Time)
 }
 
 // lastChanges has the run that has ended in this Operation too.

@@ -136,7 +136,7 @@ func (s *Shared) Unsettled(item *plan.Item, slot v1alpha1.Slot) *plan.Hold {
 
 // notItsTurn holds an order while another policy's work in this window goes first.
 func (s *Shared) notItsTurn(item *plan.Item, order plan.Order) *plan.Hold {
-	if len(item.Facts.Ahead) == 0 {
+	if len(item.Facts.Ahead) == 0 || s.cannotWait(item, order) {
 		return nil
 	}
 	now := s.plan.Now
@@ -160,6 +160,12 @@ func (s *Shared) notItsTurn(item *plan.Item, order plan.Order) *plan.Hold {
 		return hold
 	}
 	return nil
+}
+
+// cannotWait is true of an order that would lapse, or miss its deadline, if it lost this window to another policy's queue.
+func (s *Shared) cannotWait(item *plan.Item, order plan.Order) bool {
+	return order.By == v1alpha1.ByAnnotation && order.Skips(v1alpha1.GateWindow) ||
+		!order.Deadline.IsZero() && s.timetables.TooLate(item, order.Skip, s.plan.Now.Add(plan.LongestWindow), order.Deadline)
 }
 
 // fallsInWindow tells whether work that is yet to start belongs to an order's present window.
