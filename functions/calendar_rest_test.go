@@ -68,6 +68,16 @@ var _ = Describe("A calendar's rest", func() {
 		Expect(w.status("cart").History[0].To.Task).To(Equal("renew"))
 	})
 
+	DescribeTable("on the path to a fix", func(within, version string) {
+		w.edit(offeringWith(`step: Minor, advisories: {list: [{id: CVE-1, severity: Critical, published: "2027-03-01", fixed: [7.4.0]}], `+
+			"fixWithin: {Critical: "+within+"}}", "7.2.9 7.3.0 7.4.0"))
+		w.after(7 * day)
+		Expect(w.version("cart")).To(Equal(version))
+	},
+		Entry("is passed by a hop that the deadline leaves no time for", "10d", "7.4.0"),
+		Entry("holds a hop while there is time", "90d", "7.2.9"),
+	)
+
 	It("is passed by a tenant's request", func() {
 		w.patch("cart", annotation("target-version", "7.2.10"))
 		w.patch("cart", annotation("target-time", "next-window"))

@@ -35,12 +35,13 @@ type Assessor struct {
 
 	timetables *gate.Timetables
 	doubts     func() doubts
+	hops       map[*plan.Item][]string
 }
 
 // New follows later changes of the plan's fleet.
 func New(p *plan.Plan, pol *policy.Policy) *Assessor {
 	a := &Assessor{Plan: p, Policy: pol, Catalog: target.NewCatalog(p, pol), Requests: request.Of(p, pol),
-		timetables: gate.NewTimetables(p, pol)}
+		timetables: gate.NewTimetables(p, pol), hops: map[*plan.Item][]string{}}
 	a.Halts = halt.New(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now).Knowing(a.Catalog)
 	a.Failures, a.Waves = failure.NewCounter(p, pol, a.Halts), wave.New(p, pol, a.Catalog, a.Halts)
 	a.Groups, a.Shared = group.New(p, pol, a.Catalog, a.Trouble), group.NewShared(p, a.timetables)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
@@ -69,9 +70,33 @@ func (a *Assessor) takesWithoutRest(item *plan.Item, order plan.Order) bool {
 }
 
 // missesDeadline is true of a task for which no window comes in time after a rest.
+// It is true of a hop too, if the path would reach a fix too late at one hop for each rest.
 func (c *candidate) missesDeadline(restEnds time.Time) bool {
-	task := c.item.Task(c.order.To.Task)
-	return task != nil && task.Deadline != nil && c.timetables.TooLate(c.item, nil, restEnds, task.Deadline.Time)
+	if task := c.item.Task(c.order.To.Task); task != nil {
+		return task.Deadline != nil && c.timetables.TooLate(c.item, nil, restEnds, task.Deadline.Time)
+	}
+	for _, hop := range c.hopsWhileExposed() {
+		if fixed := c.Catalog.Exposures().FixedBy(c.item, hop); len(fixed) > 0 && c.timetables.TooLate(c.item, nil, restEnds, fixed[0].Deadline) {
+			return true
+		}
+		restEnds = restEnds.Add(c.Plan.RestOf(c.item).Rest)
+	}
+	return false
+}
+
+// hopsWhileExposed is the path that an upgrade begins. It is costly, so it is nil unless the instance has a flaw with a deadline.
+func (c *candidate) hopsWhileExposed() []string {
+	if c.order.To.Version == "" || c.item.Exposure == nil || c.item.Exposure.Deadline.IsZero() {
+		return nil
+	}
+	if spec := c.Policy.Spec.Version; spec == nil || spec.Step == "" && len(spec.Stops) == 0 && spec.When == "" {
+		return nil
+	}
+	hops := lookup.Cached(c.hops, c.item, func() []string { return c.Catalog.Versions.Hops(c.item) })
+	if len(hops) < 2 || hops[0] != c.order.To.Version {
+		return nil
+	}
+	return hops
 }
 
 // lastChanges has the run that has ended in this Operation too.
