@@ -112,6 +112,33 @@ var _ = Describe("A calendar", func() {
 		Expect(w.fleet().Calendars).To(BeZero())
 	})
 
+	It("leaves no field on the fleets of a cluster without calendars, whose CRD may lack it", func() {
+		w.tick()
+		Expect(Must(w.Store.Get(cluster.Fleet, "", "redis")).Object["status"]).NotTo(HaveKey("calendars"))
+	})
+
+	DescribeTable("that can no longer be read holds a policy that has no fleet", func(next func() *service) {
+		w.calendar("company", spring)
+		w.settle()
+		w.Store.Put(CalendarCheck(false, w.now))
+		s := next()
+		w.tickServices(10*time.Minute, s)
+		Expect(s.status("cart")).To(And(wait(v1alpha1.ReasonCalendarUnreadable), HaveField("History", BeEmpty())))
+		w.calendar("company", "")
+		w.tickServices(10*time.Minute, s)
+		Expect(s.status("cart")).To(beUpToDateOn("7.2.10"))
+	},
+		Entry("because it is new", func() *service {
+			postgres := w.addService("postgres", "Postgres")
+			postgres.add("cart")
+			return postgres
+		}),
+		Entry("because it has a new name", func() *service {
+			w.deletePolicy("redis")
+			return w.addService("cache", "Redis")
+		}),
+	)
+
 	It("keeps holding a policy once it can no longer be read", func() {
 		w.calendar("company", spring)
 		w.settle()

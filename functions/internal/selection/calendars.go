@@ -26,7 +26,7 @@ func (s Step) readCalendars(c *step.Call, policyLabels map[string]string) (gathe
 	}
 	if !readable {
 		gather.MissCalendars(c.Plan)
-		return gather.Calendars{}, nil
+		return gather.Calendars{Missed: true}, nil
 	}
 	objects, err := c.List(cluster.Calendar, "", nil)
 	if err != nil {
@@ -72,7 +72,7 @@ func (r *reader) askAboutOthers() {
 
 // readOthers adds to the items what other policies mean for their rest and their groups.
 func (r *reader) readOthers() error {
-	pending := r.gatherer.Neighbours.ReadRest()
+	pending := cmp.Or(r.gatherer.Neighbours.ReadRest(), r.inheritCalendars())
 	if !r.sharesGroups() {
 		return pending
 	}
@@ -81,4 +81,16 @@ func (r *reader) readOthers() error {
 		r.gatherer.Neighbours.ReadSharing(fleets, inFlight)
 	}
 	return cmp.Or(pending, err)
+}
+
+// inheritCalendars keeps a policy without a fleet from starting in a freeze that it cannot read.
+func (r *reader) inheritCalendars() error {
+	if !r.calendars.Missed || !r.Plan.Can.Oversee() || r.Plan.Fleet.Counted() {
+		return nil
+	}
+	fleets, err := r.List(cluster.Fleet, "", nil)
+	if err == nil {
+		r.gatherer.Neighbours.InheritCalendars(fleets)
+	}
+	return err
 }

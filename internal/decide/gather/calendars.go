@@ -2,12 +2,14 @@ package gather
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -23,6 +25,8 @@ type Calendars struct {
 	All policy.Calendars
 	// Binding are the valid ones that select the policy, in the order of the plan's.
 	Binding policy.Calendars
+	// Missed is true where they cannot be read.
+	Missed bool
 }
 
 // BindCalendars puts those that select the policy into the plan. A tick also notes them on the fleet.
@@ -86,6 +90,25 @@ func MissCalendars(p *plan.Plan) {
 	fault := calendarFault(v1alpha1.ReasonCalendarUnreadable, unread+"the calendars", unread+"calendar "+text.Join(last))
 	fault.Message = advice.Message(fault.Message, advice.Offer{Purpose: "see what is missing", Command: advice.Plugin("doctor")})
 	p.CalendarFault = fault
+}
+
+// InheritCalendars is for the first tick of a new, renamed or lost fleet that cannot read them. Only other fleets show that some exist.
+func (n *Neighbours) InheritCalendars(fleets iter.Seq[*cluster.Object]) {
+	named := sets.New[string]()
+	for _, former := range n.FormerPolicies(fleets) {
+		named.Insert(former.Fleet.Status.Calendars.Names...)
+	}
+	for object := range fleets {
+		// The fleet of a policy that is gone may name calendars that went long ago.
+		exists := slices.ContainsFunc(n.all, func(p *v1alpha1.MaintenancePolicy) bool { return p.Name == object.GetName() })
+		if fleet, err := cluster.As[sharedPart](object); err == nil && exists {
+			named.Insert(fleet.Status.Calendars.Names...)
+		}
+	}
+	if len(named) > 0 {
+		n.Plan.Fleet.Status.Calendars.Names = sets.List(named)
+		MissCalendars(n.Plan)
+	}
 }
 
 // HaveSpreads tells whether the policy shares groups with others.
