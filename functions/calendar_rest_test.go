@@ -51,6 +51,18 @@ var _ = Describe("A calendar's rest", func() {
 		Expect(w.status("cart").Tasks).To(ConsistOf(haveDate(monday.Add(14 * day))))
 	})
 
+	It("is in the date of an upgrade that is announced in the window of the last change", func() {
+		w.now = monday.Add(14 * day)
+		w.edit(offering("7.2.9"), restart, "schedule: {windows: [Mon 12:00-16:00], notice: 3d}")
+		w.settle()
+		w.edit(offering("7.2.9", "7.2.10"))
+		w.settle()
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonNoticePeriod), haveDate(monday.Add(28*day)), say("because the instance rests")))
+		w.expectQuiet()
+		w.after(day)
+		Expect(w.events("cart")).NotTo(ContainElement("MaintenanceRescheduled"))
+	})
+
 	It("keeps a task from being announced for a window in which it rests", func() {
 		w.edit(offering("7.2.9"), restart, "schedule: {windows: [Mon 12:00-16:00], notice: 3d}")
 		w.settle()

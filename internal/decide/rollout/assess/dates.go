@@ -237,6 +237,9 @@ func (d *Dates) after(holds []*plan.Hold, item *plan.Item, order plan.Order, inW
 		date.Because = ""
 	}
 	date.At = d.inWindow(inWindowsOf, order, plan.Latest(date.At, from), d.Plan.Now)
+	if restsUntil.IsZero() && inWindowsOf == item {
+		date.putOff(v1alpha1.GateRest, d.afterRest(item, order, date.At))
+	}
 	if soak := d.unclaimedSoak(item, order); soak > 0 && !date.At.IsZero() {
 		date.AfterCanary = d.inWindow(inWindowsOf, order, date.At.Add(d.shortestRun()+soak), d.Plan.Now)
 	}

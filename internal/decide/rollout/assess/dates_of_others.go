@@ -166,7 +166,7 @@ func (d *Dates) lastStart(waveName, name string) (last Date) {
 			last.putOff(v1alpha1.GateWaves, date.At)
 		case date.Unless != nil:
 			stuck = &plan.Hold{Gate: v1alpha1.GateWaves, Reason: v1alpha1.ReasonEarlierWave}
-		case date.Known() && !d.restEnds(member, date.Order).IsZero():
+		case date.Known() && (date.Because == v1alpha1.GateRest || !d.restEnds(member, date.Order).IsZero()):
 			rested = soonest(rested, date)
 		case !member.ShownHold.Stuck() && !date.Order.Unchanged():
 			last.putOff(v1alpha1.GateWaves, date.At)

@@ -48,10 +48,13 @@ func (c *candidate) restingAt(at time.Time) *plan.Hold {
 	return hold
 }
 
-// afterRest puts off a task that is not due yet, and that would otherwise start at a time.
-func (a *Assessor) afterRest(item *plan.Item, task string, start time.Time) time.Time {
-	if hold := (&candidate{a, item, plan.Scheduled(v1alpha1.Values{Task: task})}).restingAt(start); hold != nil && !start.IsZero() {
-		return plan.TimeOf(a.timetables.Next(item, nil, plan.Latest(start, hold.Until)))
+// afterRest puts off a start that is yet to come. What may join the last change now may no longer do so by then.
+func (a *Assessor) afterRest(item *plan.Item, order plan.Order, start time.Time) time.Time {
+	if !start.After(a.Plan.Now) {
+		return start
+	}
+	if hold := (&candidate{a, item, order}).restingAt(start); hold != nil && hold.Until.After(start) {
+		return plan.TimeOf(a.timetables.Next(item, order.Skip, hold.Until))
 	}
 	return start
 }

@@ -140,7 +140,7 @@ func (d *Dates) taskStart(item *plan.Item, status v1alpha1.TaskStatus, from time
 	}
 	start := plan.TimeOf(cmp.Or(status.NotBefore, d.timetables.Next(item, nil, plan.Latest(due.Time, d.Plan.Now))))
 	if status.DueSince == nil {
-		start = d.afterRest(item, task.Name, start)
+		start = d.afterRest(item, plan.Scheduled(v1alpha1.Values{Task: task.Name}), start)
 	}
 	rest := cmp.Or(d.Plan.RestOf(item), &plan.Calendar{}).Rest
 	for turns := 0; task.Every > 0 && !start.IsZero() && start.Before(from) && turns < maxTurnsAhead; turns++ {
