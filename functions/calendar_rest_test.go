@@ -162,6 +162,22 @@ var _ = Describe("A calendar's rest", func() {
 		Entry("with a hotfix", func() { w.request("{hotfix: {versions: [7.2.10]}, skip: [Rest]}") }),
 	)
 
+	It("moves no instance into the first wave for the time of its scheduled backup", func() {
+		w.edit(offering("7.2.9"), "rollout: {maxConcurrent: 1, waves: [{name: first, size: 1}, {name: others}]}")
+		w.add("blog")
+		w.settle()
+		w.edit(offering("7.2.9", "7.2.10"))
+		w.settle()
+		waves := func() []string { return []string{w.status("cart").Wave, w.status("blog").Wave} }
+		before := waves()
+		w.edit("backup: {k8up: {}, every: 1d}")
+		for range 12 {
+			w.tick()
+			Expect(waves()).To(Equal(before))
+		}
+		Expect([]v1alpha1.RecordStatus{w.status("cart"), w.status("blog")}).To(HaveEach(HaveField("LastBackup", Not(BeNil()))))
+	})
+
 	It("pages nobody for a wave whose members all rest, and dates the later waves", func() {
 		w.edit("rollout: {waves: [{name: first, selector: {matchLabels: {env: test}}}, {name: others}]}")
 		w.patch("cart", "metadata: {labels: {env: test}}")

@@ -71,7 +71,7 @@ var aboutTarget = []v1alpha1.Gate{v1alpha1.GateHalt, v1alpha1.GateBackup, v1alph
 // cannotGoFirst is true of an instance that has a target to take, and that would not take it soon.
 // One that has failed with it must stay in its wave.
 func (w *Waves) cannotGoFirst(item *plan.Item, members Members) bool {
-	return item.Status.Run == nil && !item.Soaking(w.plan.Now) && slices.ContainsFunc(w.catalog.Tracks, func(track target.Track) bool {
+	return !item.Changing() && !item.Soaking(w.plan.Now) && slices.ContainsFunc(w.catalog.Tracks, func(track target.Track) bool {
 		upgrades := track.Choose(item).Upgrades
 		if len(upgrades) == 0 {
 			return w.cannotChoose(item, track)

@@ -297,7 +297,7 @@ func (r *waveTally) behind(item *plan.Item) {
 	case item.Suspension(nil) != nil, none.Suspends():
 		r.suspended++
 		return
-	case item.Status.Run != nil && !plan.IsUpkeep(item.Status.Run.To):
+	case item.Changing() && !plan.IsUpkeep(item.Status.Run.To):
 	case idle && staysForGood(none):
 		return
 	case idle && none.Stuck():
