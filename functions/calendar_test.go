@@ -34,6 +34,12 @@ var _ = Describe("A calendar", func() {
 		Expect(w.status("cart")).To(beUpToDateOn("7.2.10"))
 	})
 
+	It("words a freeze that has no name", func() {
+		w.calendar("company", "freezes: [{from: 2027-03-01, until: 2027-03-01}]")
+		w.settle()
+		Expect(w.status("cart")).To(say("a freeze of calendar company lasts until"))
+	})
+
 	It("leaves the policies alone that it does not select", func() {
 		w.calendar("company", "policySelector: {matchLabels: {team: other}}, rest: soon, "+spring)
 		w.settle()

@@ -47,8 +47,12 @@ func ParseFreeze(name, from, until string, zone *time.Location) (Freeze, error) 
 
 // String names the freeze in a sentence.
 func (f Freeze) String() string {
-	if f.Calendar != "" {
-		return "the freeze " + text.Quote(f.Name) + " of calendar " + f.Calendar
+	words := "a freeze"
+	if f.Name != "" {
+		words = "the freeze " + text.Quote(f.Name)
 	}
-	return "the freeze " + text.Quote(f.Name)
+	if f.Calendar != "" {
+		words += " of calendar " + f.Calendar
+	}
+	return words
 }
