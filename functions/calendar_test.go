@@ -91,7 +91,7 @@ var _ = Describe("A calendar", func() {
 		w.calendar("company", "%s", spec)
 		w.edit(offering("7.2.9", "7.2.10"))
 		w.settle()
-		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonInvalidCalendar), say("A calendar is invalid"), Not(say("company")), Not(say(field))))
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonInvalidCalendar), say("is invalid"), Not(say(field))))
 		Expect(w.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonInvalidCalendar), say("company is invalid"), say(field)))
 		w.request("{instances: [cart/cart], rollback: {}}")
 		w.settle()
@@ -109,6 +109,13 @@ var _ = Describe("A calendar", func() {
 		Entry("a group that depends on the time", "spread: [{name: t, by: string(now)}]", "spec.spread[0].by"),
 		Entry("a field of the wrong type", "freezes: 3", "cannot read MaintenanceCalendar"),
 	)
+
+	It("that is invalid is named only to the tenants whom it selects", func() {
+		w.calendar("company", "instanceSelector: {matchLabels: {env: prod}}, rest: 400d")
+		w.settle()
+		Expect(w.status("cart")).To(say("Calendar company is invalid"))
+		Expect(w.status("test")).To(And(wait(v1alpha1.ReasonInvalidCalendar), Not(say("company"))))
+	})
 
 	It("is not asked for while Crossplane cannot read calendars", func() {
 		w.calendar("company", spring)

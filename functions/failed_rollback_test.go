@@ -125,7 +125,7 @@ var _ = Describe("After a failed rollback", func() {
 		Expect(w.explain("cart")).To(say("--skip Backup,Freeze,Halt,Health,Rest,Spread,Waves,Window "))
 		w.calendar("company", "rest: soon")
 		w.settle()
-		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say("calendar is invalid, so only rollbacks")))
+		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonRollbackFailed), say("is invalid, so only rollbacks")))
 		Expect(w.explain("cart")).To(And(offerRestore, Not(say("no command can change the instance"))))
 	})
 

@@ -50,7 +50,7 @@ func (c *checker) check(item *plan.Item) {
 		item.Hold(v1alpha1.GateFreeze, v1alpha1.ReasonFrozen, freeze.String()+" lasts until "+text.Time(freeze.End))
 	}
 	if broken := c.plan.CalendarFault; broken != nil && (item.Wants() || item.Status.Failure != nil) {
-		item.Hold(v1alpha1.GateCalendar, broken.Reason, broken.ForTenant)
+		item.Hold(v1alpha1.GateCalendar, broken.Reason, broken.For(item))
 	}
 	if fault != "" {
 		item.Hold(v1alpha1.GateWindow, v1alpha1.ReasonInvalidWindow, fault)

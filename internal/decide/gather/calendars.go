@@ -25,6 +25,8 @@ type Calendars struct {
 	All policy.Calendars
 	// Binding are the valid ones that select the policy, in the order of the plan's.
 	Binding policy.Calendars
+	// Invalid is the first of the others that select it, or nil.
+	Invalid *policy.Calendar
 	// Missed is true where they cannot be read.
 	Missed bool
 }
@@ -43,6 +45,7 @@ func BindCalendars(p *plan.Plan, all policy.Calendars, policyLabels map[string]s
 		case calendar.Fault != nil:
 			p.CalendarFault = calendarFault(v1alpha1.ReasonInvalidCalendar, "a calendar is invalid", "calendar "+calendar.Name+" is invalid")
 			p.CalendarFault.Message += ": " + calendar.Fault.Error()
+			found.Invalid = calendar
 		default:
 			const tooMany = "too many calendars select the policy"
 			p.CalendarFault = calendarFault(v1alpha1.ReasonInvalidCalendar, tooMany, tooMany)
@@ -71,10 +74,11 @@ func (c Calendars) comingFreezes(now time.Time) (coming []v1alpha1.ComingFreeze)
 	return coming[:min(len(coming), maxComingFreezes)]
 }
 
-func calendarFault(reason v1alpha1.Reason, forTenant, named string) *plan.CalendarFault {
+func calendarFault(reason v1alpha1.Reason, unnamed, named string) *plan.CalendarFault {
 	const effect = ", so only rollbacks, restores and backups start"
+	cure := advice.Team + " must mend that"
 	return &plan.CalendarFault{Reason: reason, Message: named + effect,
-		ForTenant: text.Sentences(forTenant+effect, advice.Team+" must mend that")}
+		ForSelected: text.Sentences(named+effect, cure), ForOthers: text.Sentences(unnamed+effect, cure)}
 }
 
 // MissCalendars is for an Operation that cannot read them. A freeze must not end by that, so a policy that had one is held.
@@ -122,6 +126,7 @@ func (c Calendars) HaveRest() bool {
 // readCalendars finds the instance's calendars, its groups in them, and the changes from which it rests.
 func (g *Gatherer) readCalendars(item *plan.Item, instance *cluster.Object, set labels.Set, record *v1alpha1.MaintenanceRecord) {
 	f, run := &item.Facts, item.Status.Run
+	f.InInvalidCalendar = g.calendars.Invalid != nil && g.calendars.Invalid.Instances.Matches(set)
 	for i, calendar := range g.calendars.Binding {
 		if !calendar.Instances.Matches(set) {
 			continue

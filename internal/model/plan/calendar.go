@@ -27,9 +27,18 @@ type Calendar struct {
 // A CalendarFault holds all planned runs of a policy.
 type CalendarFault struct {
 	Reason v1alpha1.Reason `json:"reason"`
-	// ForTenant names neither the calendar nor the fault. It also reaches the tenants whom that calendar is not for.
-	ForTenant string `json:"forTenant"`
-	Message   string `json:"message"`
+	// ForSelected names the calendar, and ForOthers does not, because it may be another tenant's. Only Message has the fault.
+	ForSelected string `json:"forSelected"`
+	ForOthers   string `json:"forOthers"`
+	Message     string `json:"message"`
+}
+
+// For is the message on an instance's record.
+func (f *CalendarFault) For(item *Item) string {
+	if item.Facts.InInvalidCalendar {
+		return f.ForSelected
+	}
+	return f.ForOthers
 }
 
 // CalendarsIn yields the calendars of a set.

@@ -143,6 +143,8 @@ type Facts struct {
 	// Calendars are those that select the instance. LastChanges is read only where one of them has a rest.
 	Calendars   CalendarSet `json:"calendars,omitempty"`
 	LastChanges LastChanges `json:"lastChanges,omitzero"`
+	// InInvalidCalendar is true if the calendar of the plan's CalendarFault selects it.
+	InInvalidCalendar bool `json:"inInvalidCalendar,omitempty"`
 	// SharedGroups are its groups in their spreads. SharedFault says why one cannot be read.
 	SharedGroups []string `json:"sharedGroups,omitempty"`
 	SharedFault  string   `json:"sharedFault,omitempty"`

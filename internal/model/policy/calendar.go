@@ -31,7 +31,7 @@ type Calendar struct {
 	Spec v1alpha1.CalendarSpec
 	// Digest stands for the name and the spec.
 	Digest string
-	// Fault is nil for a valid calendar. Of an invalid one, only the name, the digest and Policies count.
+	// Fault is nil for a valid calendar. Of an invalid one, only the name, the digest and the selectors count.
 	Fault error
 
 	Policies, Instances labels.Selector
@@ -142,7 +142,9 @@ func (c *Cache) ReadCalendars(objects []*cluster.Object) (all Calendars) {
 		}
 		stored, err := cluster.As[v1alpha1.MaintenanceCalendar](object)
 		calendar := CompileCalendar(object.GetName(), cmp.Or(stored, &v1alpha1.MaintenanceCalendar{}).Spec)
-		calendar.Fault = cmp.Or(err, calendar.Fault)
+		if err != nil {
+			calendar.Fault, calendar.Instances = err, labels.Nothing()
+		}
 		c.compiled.Add(key, calendar)
 		all = append(all, calendar)
 	}
