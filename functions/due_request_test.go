@@ -284,6 +284,23 @@ var _ = Describe("A request for what is due", func() {
 		Expect(w.status("cart")).To(And(beUpToDateOn("7.2.11"), HaveField("History", HaveLen(5))))
 	})
 
+	It("says that another policy has its group, of which only a tick can tell", func() {
+		w = newWorld(tuesdayNight)
+		postgres := w.addService("postgres", "Postgres", "verify: {stableFor: 20m, timeout: 1h}", "schedule: {always: true}")
+		w.calendar("company", "spread: [{name: tenant, by: instance.metadata.namespace}]")
+		w.add("cart")
+		postgres.add("cart")
+		w.tickServices(10*time.Minute, w.first(), postgres)
+		wish := askNow()
+		w.watch("cart")
+		Expect(w.replyTo(wish)).To(beReply(view.Unconfirmed, "no date yet"))
+		w.tickServices(time.Minute, w.first(), postgres)
+		w.watch("cart")
+		Expect(w.replyTo(wish)).To(beReply(view.Obstructed, "policy postgres has it"))
+		w.tickServices(30*time.Minute, w.first(), postgres)
+		Expect(w.status("cart")).To(haveRuns(upgraded))
+	})
+
 	It("is carried on from a stored record", func() {
 		w, _ = openStored("17-a-request-for-what-is-due.yaml")
 		w.playSettings()

@@ -23,7 +23,7 @@ func (d *Dates) Answer(item *plan.Item) {
 	var answers []v1alpha1.RequestAnswer
 	switch {
 	case !asked.Pending(), item.Changing():
-	case d.Sees(item):
+	case d.Sees(item) && !d.missesOtherPolicies(item, asked):
 		answers = d.answers(item, asked)
 	case s.Reason == item.Record.Reason && !item.Facts.PendingChanged:
 		answers = asked.Answers // Those of the last tick stand. A new request has none.
@@ -37,6 +37,16 @@ func (d *Dates) Answer(item *plan.Item) {
 	if asked != nil {
 		asked.Answers = answers
 	}
+}
+
+// missesOtherPolicies is true of a watch, which does not know who has a calendar's groups, once that decides a request's start.
+func (d *Dates) missesOtherPolicies(item *plan.Item, asked *v1alpha1.UpgradeRequest) bool {
+	return !d.Plan.Can.SeeFleet && len(item.Facts.SharedGroups) > 0 && !plan.TimeOf(asked.At).After(d.Plan.Now)
+}
+
+// awaitsOtherRun is true of a hold that has no date, and may outlast a request's grace period.
+func awaitsOtherRun(hold *plan.Hold) bool {
+	return hold.Is(v1alpha1.ReasonGroupBusy, v1alpha1.ReasonEarlierInGroup, v1alpha1.ReasonInstanceBusy)
 }
 
 func (d *Dates) answers(item *plan.Item, asked *v1alpha1.UpgradeRequest) (answers []v1alpha1.RequestAnswer) {
@@ -53,6 +63,8 @@ func (d *Dates) answers(item *plan.Item, asked *v1alpha1.UpgradeRequest) (answer
 		}
 		if date.Unless == nil && date.At.After(d.Plan.Now) {
 			answer.NotBefore = &metav1.Time{Time: date.At}
+		} else if date.Known() {
+			date.Unless = d.Assess(item, order).Find(awaitsOtherRun)
 		}
 		switch {
 		case date.Unless != nil:
