@@ -301,6 +301,20 @@ var _ = Describe("A request for what is due", func() {
 		Expect(w.status("cart")).To(haveRuns(upgraded))
 	})
 
+	It("names a freeze that begins just after its time, and leaves all dates to the next window", func() {
+		begin()
+		w.calendar("company", `freezes: [{name: sale, from: "2027-03-06 09:01", until: "2027-03-14"}]`)
+		wish := w.askForDue("cart", saturday)
+		w.settle()
+		goTo("2027-03-06T09:02:00Z")
+		const why = `because the freeze "sale" of calendar company lasts until then`
+		s := w.status("cart")
+		Expect(w.replyTo(wish)).To(beReply(view.Obstructed, why, why, why))
+		Expect(s.Message).To(ContainSubstring(why))
+		Expect([]string{text.Time(s.NotBefore.Time), text.Time(s.Pending[0].NotBefore.Time), text.Time(s.Tasks[0].NotBefore.Time)}).To(
+			HaveEach("2027-03-16T22:00:00Z"))
+	})
+
 	It("is carried on from a stored record", func() {
 		w, _ = openStored("17-a-request-for-what-is-due.yaml")
 		w.playSettings()

@@ -56,7 +56,7 @@ func (d *Dates) longerWait(item *plan.Item, date Date) string {
 	switch asked := d.requested(item); {
 	case asked.Lapses:
 		return fmt.Sprintf("the upgrade on request will lapse: it can start at %s at the earliest, because %s. Set a later time",
-			text.Time(asked.At), causes[asked.Because])
+			text.Time(asked.At), d.whyItLapses(item, asked))
 	case asked.unadmitted && shown.Is(v1alpha1.ReasonScheduled):
 		return "it will lapse unless the rollout of that version has reached wave " + item.Status.Wave + " by then"
 	}

@@ -70,7 +70,7 @@ func (d *Dates) answers(item *plan.Item, asked *v1alpha1.UpgradeRequest) (answer
 		case date.Unless != nil:
 			answer.Obstacle, answer.Message = date.Unless.Reason, text.Clip(advice.Facts(date.Unless.Message), text.MaxMessage/2)
 		case date.Lapses:
-			answer.Obstacle, answer.Message = v1alpha1.ReasonRequestLapsed, causes[date.Because]
+			answer.Obstacle, answer.Message = v1alpha1.ReasonRequestLapsed, d.whyItLapses(item, date)
 		case date.At.IsZero():
 			answer.Obstacle, answer.Message = v1alpha1.ReasonWindowClosed, "no window is usable"
 		case date.Because != v1alpha1.GateRequest:
@@ -98,8 +98,23 @@ func (d *Dates) dateOnRequest(item *plan.Item, order plan.Order, asked *v1alpha1
 		date.putOff(v1alpha1.GateRequest, plan.TimeOf(asked.At))
 	}
 	date.At = plan.TimeOf(d.timetables.Next(item, order.Skip, date.At))
-	date.Lapses = fixed && date.At.After(plan.TimeOf(asked.At).Add(d.Policy.Grace))
+	date.Lapses = d.lapsesBy(item, order, date.At)
 	return date
+}
+
+// lapsesBy tells whether a request's settings or task would start too late at a time. The end of its own run renews the grace period.
+func (d *Dates) lapsesBy(item *plan.Item, order plan.Order, start time.Time) bool {
+	due := item.Status.DueRequest
+	return order.By == v1alpha1.ByAnnotation && due.Pending() && !due.InWindow && !due.Owns(item.Status.Run) &&
+		start.After(plan.TimeOf(due.At).Add(d.Policy.Grace))
+}
+
+// whyItLapses completes a sentence as causes do. It names a freeze that has begun since the request's time.
+func (d *Dates) whyItLapses(item *plan.Item, date Date) string {
+	if freeze, frozen := d.timetables.Of(item).Frozen(date.At.Add(-time.Second)); frozen {
+		return freeze.String() + " lasts until then"
+	}
+	return cmp.Or(causes[date.Because], "a gate holds it until then")
 }
 
 // awaited are the upgrades on request whose time has yet to come.
@@ -126,7 +141,7 @@ func (d *Dates) soonerOnRequest(item *plan.Item, to v1alpha1.Values, from time.T
 		if order.Skips(v1alpha1.GateWindow) {
 			from = plan.Latest(from, plan.TimeOf(item.Status.DueRequest.At))
 		}
-		if at := d.timetables.Next(item, order.Skip, from); next == nil || at.Before(next) {
+		if at := d.timetables.Next(item, order.Skip, from); !d.lapsesBy(item, order, plan.TimeOf(at)) && (next == nil || at.Before(next)) {
 			return at
 		}
 	}

@@ -89,6 +89,10 @@ func (d *Dates) startOf(item *plan.Item, order plan.Order) (start upkeepStart) {
 	if start.unless != nil {
 		next = nil
 	}
+	if d.lapsesBy(item, order, plan.TimeOf(next)) {
+		order.By, order.Skip = v1alpha1.BySchedule, nil
+		return d.startOf(item, order)
+	}
 	if task := item.Task(order.To.Task); task != nil && plan.TimeOf(task.DeferralEndsAt).After(d.Plan.Now) &&
 		(next != nil && task.DeferralEndsAt.Before(next) || start.unless != nil && start.unless.Gate == v1alpha1.GateTenantSuspension) {
 		// Its deadline may come before any of the policy's windows.
