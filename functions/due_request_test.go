@@ -315,6 +315,14 @@ var _ = Describe("A request for what is due", func() {
 			HaveEach("2027-03-16T22:00:00Z"))
 	})
 
+	It("still tells of the runs that it has had when the others lapse", func() {
+		begin("rollout: {promoted: {halt: [{target: 7.2.10}]}}")
+		wish := askNow()
+		w.settle()
+		w.after(2 * time.Hour)
+		Expect(w.replyTo(wish)).To(beReply(view.Failed, "vacuum ended as Succeeded. What was left of the maintenance on request lapsed"))
+	})
+
 	It("is carried on from a stored record", func() {
 		w, _ = openStored("17-a-request-for-what-is-due.yaml")
 		w.playSettings()

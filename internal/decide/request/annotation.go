@@ -252,8 +252,12 @@ func Time(p *plan.Plan, pol *policy.Policy, item *plan.Item, window *metav1.Time
 func (a annotated) lapse(at time.Time) {
 	request := a.request()
 	request.State, request.Reason = v1alpha1.RequestLapsed, ""
+	subject := a.subject()
+	if a.due != nil && a.due.Begun {
+		subject = text.Then(request.Message, "what was left of "+subject)
+	}
 	request.Message = fmt.Sprintf("%s on request lapsed: it did not start within %s of %s; set a new time",
-		a.subject(), schedule.FormatDuration(a.policy.Grace), text.Time(at))
+		subject, schedule.FormatDuration(a.policy.Grace), text.Time(at))
 	a.item.Warn("MaintenanceRequestLapsed", request.Message)
 }
 
