@@ -21,7 +21,7 @@ type PromotedHalt struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=256
 	Reason string `json:"reason,omitempty"`
-	// At is when a blocked target was first blocked.
+	// At is when the target last failed, or was first blocked. An earlier resume does not lift the halt.
 	// +optional
 	At string `json:"at,omitempty"`
 }

@@ -124,6 +124,14 @@ spec: {` + spec + "}\nstatus: {targets: [" + strings.Join(targets, ", ") + "]}\n
 		Entry("a retry", first(waves, "")+blocked, first(waves, `retry: [{at: "2027-01-05T00:00:00Z"}]`)),
 		Entry("a soak in a cluster that was made anew", first(waves, "", failed), first(waves, "", strings.Replace(soaked, "16.10", "16.11", 1))))
 
+	It("does not take a resume for evidence against a later failure", func() {
+		const earlier = `actions: [{action: Resume, target: "16.11", at: "2027-01-03T00:00:00Z"}],
+  resume: [{target: "16.11", at: "2027-01-03T00:00:00Z"}]`
+		Expect(promote(first(waves, earlier, failed))).To(endWith(0, "halts 16.11", ""))
+		Expect(promote(first(waves, earlier))).To(endWith(0, "", "stays halted"))
+		Expect(haltsIn(content())).To(ConsistOf("16.11/Failed"))
+	})
+
 	It("lifts a halt that has left the first cluster's policy", func() {
 		promote(first(`rollout: {halt: [{target: "17"}]}`, ""))
 		Expect(promote(first("", ""))).To(endWith(0, "lifts the halt of 17", "no waves"))
@@ -153,7 +161,8 @@ spec:
 %s`
 		write(fmt.Sprintf(file, `"16.9"`, ""))
 		Expect(promote(first(waves, "", soaked, failed))).To(endWith(0, "version.upTo: 15.10, 16.9 → 15.10, 16.10", ""))
-		Expect(content()).To(Equal(fmt.Sprintf(file, `"16.10"`, `                - cause: Failed
+		Expect(content()).To(Equal(fmt.Sprintf(file, `"16.10"`, `                - at: "2027-01-04T00:00:00Z"
+                  cause: Failed
                   reason: it has failed or was rolled back in the earlier cluster
                   target: "16.11"
 `)))

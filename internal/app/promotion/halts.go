@@ -31,7 +31,7 @@ func (s Source) Halts() (all []v1alpha1.PromotedHalt) {
 	for _, h := range inForce.All() {
 		// Blanks name no target, and must not come to mean all of them.
 		if h.Target == "" || strings.TrimSpace(h.Target) != "" {
-			add(entryFor(h))
+			add(s.entryFor(h))
 		}
 	}
 	// The instances of the next cluster are others, so a block binds them all. A resume says that the release is not at fault.
@@ -45,7 +45,7 @@ func (s Source) Halts() (all []v1alpha1.PromotedHalt) {
 }
 
 // entryFor leaves out where a target has failed and where it still runs, which would change the patch with every tick.
-func entryFor(h halt.Halt) v1alpha1.PromotedHalt {
+func (s Source) entryFor(h halt.Halt) v1alpha1.PromotedHalt {
 	entry := v1alpha1.PromotedHalt{Target: strings.TrimSpace(h.Target), Cause: v1alpha1.CausePerson,
 		Reason: text.Clip("in the earlier cluster, "+h.Why, text.MaxQuoted)}
 	switch {
@@ -55,6 +55,9 @@ func entryFor(h halt.Halt) v1alpha1.PromotedHalt {
 		entry.Cause = v1alpha1.CausePolicy
 	case h.Failed:
 		entry.Cause, entry.Reason = v1alpha1.CauseFailed, "it has failed or was rolled back in the earlier cluster"
+		if t := plan.TargetOn(&s.Fleet.Status, h.Target); t != nil && !halt.LastTrouble(*t).IsZero() {
+			entry.At = text.Time(halt.LastTrouble(*t))
+		}
 	}
 	return entry
 }
@@ -107,15 +110,15 @@ func (s Source) lifts(old v1alpha1.PromotedHalt, soaked []string) bool {
 		return false
 	}
 	means := func(target string) bool { return slices.Contains(s.names(target), old.Target) }
+	since, _ := time.Parse(time.RFC3339, old.At) // A resume says nothing of a later failure or block.
 	resumed := slices.ContainsFunc(s.Fleet.Spec.Actions, func(a v1alpha1.Action) bool {
-		return a.Action == v1alpha1.ActionResume && means(a.Target)
+		return a.Action == v1alpha1.ActionResume && means(a.Target) && !a.At.Time.Before(since)
 	})
-	blockedAt, _ := time.Parse(time.RFC3339, old.At) // Only a block has a time.
-	forgiven := inForce.Forgiven(old.Target, blockedAt) || slices.ContainsFunc(s.Fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool {
-		return means(t.Target) && inForce.Forgiven(t.Target, blockedAt)
+	forgiven := inForce.Forgiven(old.Target, since) || slices.ContainsFunc(s.Fleet.Status.Targets, func(t v1alpha1.TargetStatus) bool {
+		return means(t.Target) && inForce.Forgiven(t.Target, since)
 	})
 	retried := slices.ContainsFunc(s.Fleet.Spec.Retry, func(r v1alpha1.Retry) bool {
-		return !r.At.Time.Before(blockedAt) && (r.Target == "" || means(r.Target) || inForce.Matches(r.Target, old.Target))
+		return !r.At.Time.Before(since) && (r.Target == "" || means(r.Target) || inForce.Matches(r.Target, old.Target))
 	})
 	switch old.Cause {
 	case v1alpha1.CausePolicy, v1alpha1.CauseStateLost:

@@ -1214,7 +1214,9 @@ spec:
                             an earlier cluster does.
                           properties:
                             at:
-                              description: At is when a blocked target was first blocked.
+                              description: At is when the target last failed, or was
+                                first blocked. An earlier resume does not lift the
+                                halt.
                               type: string
                             cause:
                               description: 'Cause tells promote what lifts the halt:
