@@ -178,6 +178,11 @@ spec:
 		Expect(content()).To(ContainSubstring(kept))
 	},
 		Entry("a file with only a comment", "# mine", "# mine\n"),
+		Entry("a file with only a separator", "---\n", "kind: MaintenancePolicy"),
+		Entry("a file with empty documents", "---\n"+ours+"kind: MaintenancePolicy\n---\n", "kind: MaintenancePolicy"),
+		Entry("a file with a comment in an empty document", ours+"kind: MaintenancePolicy\n---\n# mine\n", "# mine\n"),
+		Entry("a file with a comment before its document", "---\n# mine\n"+ours+"kind: MaintenancePolicy\n", "# mine\n"),
+		Entry("a file with a BOM", "\ufeff# mine\n"+ours+"kind: MaintenancePolicy\n", "# mine\n"),
 		Entry("a file with CRLF", ours[4:]+"kind: MaintenancePolicy\r\nmetadata: {name: postgres}\r\n", "spec:\r\n"),
 		Entry("values that are empty", ours+"kind: MaintenancePolicy\nspec:\n  rollout:\n  version:\n    upTo: [] # none yet\n", "# none yet"))
 

@@ -31,9 +31,11 @@ var (
 // ReadFile reads the patch for a policy. A file that is empty gives one that does nothing yet.
 func ReadFile(content []byte, name string) (*File, error) {
 	f := &File{}
-	decoder := yaml.NewDecoder(bytes.NewReader(content))
-	err := decoder.Decode(&f.document)
-	if errors.Is(err, io.EOF) {
+	documents, comments, err := readDocuments(content)
+	if err != nil {
+		return nil, err
+	}
+	if len(documents) == 0 {
 		blank, err := kubeyaml.Marshal(Patch{}.Manifest(name))
 		if err != nil {
 			return nil, err
@@ -43,18 +45,38 @@ func ReadFile(content []byte, name string) (*File, error) {
 		}
 		return ReadFile(blank, name)
 	}
-	if err != nil {
-		return nil, err
-	}
-	if !errors.Is(decoder.Decode(&yaml.Node{}), io.EOF) {
+	if len(documents) > 1 {
 		return nil, errors.New("it has several documents; move the others to a file of their own")
 	}
+	f.document = documents[0]
+	f.document.FootComment = strings.TrimSpace(f.document.FootComment + "\n" + comments)
 	if kind := child(f.document.Content[0], "kind"); kind == nil || kind.Value != v1alpha1.KindPolicy {
 		return nil, errors.New("its kind is not " + v1alpha1.KindPolicy + "; give the file another name")
 	}
 	f.layout = keepLayout(&f.document, content)
 	return f, cmp.Or(readList(f, versionsPath, &f.Patch.Versions), readList(f, revisionsPath, &f.Patch.Revisions),
 		readList(f, haltsPath, &f.Patch.Halts))
+}
+
+// readDocuments leaves out the empty ones, as kustomize and kubectl do, and gives their comments.
+func readDocuments(content []byte) (documents []yaml.Node, comments string, _ error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(content))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, comments, nil
+		} else if err != nil {
+			return nil, "", err
+		}
+		root := document.Content[0]
+		if root.Tag != "!!null" || root.Value != "" {
+			documents = append(documents, document)
+			continue
+		}
+		for _, comment := range []string{document.HeadComment, root.HeadComment, root.LineComment, root.FootComment, document.FootComment} {
+			comments = strings.TrimSpace(comments + "\n" + comment)
+		}
+	}
 }
 
 // Edit gives the file's content with another patch in it.
