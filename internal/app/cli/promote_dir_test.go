@@ -5,11 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
@@ -59,8 +61,8 @@ spec: {` + spec + "}\nstatus: {targets: [" + strings.Join(targets, ", ") + "]}\n
 		return Must(cluster.As[v1alpha1.MaintenancePolicy](objects(patch)[0])).Spec
 	}
 	haltsIn := func(patch string) (all []string) {
-		for _, halt := range specIn(patch).Rollout.Promoted.Halt {
-			all = append(all, halt.Target+"/"+string(halt.Cause))
+		for _, entry := range specIn(patch).Rollout.Promoted.Halt {
+			all = append(all, entry.Target+"/"+string(entry.Cause))
 		}
 		return all
 	}
@@ -135,6 +137,15 @@ spec: {` + spec + "}\nstatus: {targets: [" + strings.Join(targets, ", ") + "]}\n
 	It("lifts a halt that has left the first cluster's policy", func() {
 		promote(first(`rollout: {halt: [{target: "17"}]}`, ""))
 		Expect(promote(first("", ""))).To(endWith(0, "lifts the halt of 17", "no waves"))
+	})
+
+	It("is the way to lift its own halts, because it would write them again", func() {
+		next := first(`rollout: {promoted: {halt: [{target: "16.10", cause: Failed}]}}`, "") + instances(1)
+		const advice = "lift it in the earlier cluster and promote again"
+		Expect(output(next, "explain", "shop/db-0", now)).To(ContainSubstring(advice))
+		stored := Must(cluster.As[v1alpha1.MaintenancePolicy](objects(next)[0]))
+		Expect(halt.Resume(stored, &v1alpha1.MaintenanceFleet{}, "16.10", v1alpha1.Signature{}, time.Now())).Error().To(
+			MatchError(ContainSubstring(advice)))
 	})
 
 	It("keeps what people have written, and how", func() {

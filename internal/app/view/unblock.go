@@ -53,6 +53,8 @@ func (e explainer) unblock(hold plan.Hold) string {
 		switch {
 		case e.halt == nil:
 			return advice.Retry(e.policy, e.item) // It is the instance's record that was lost.
+		case e.halt.Promoted:
+			return advice.Kubectl("get", "maintenancepolicy", name, "-o", "yaml") + "  # " + e.halt.HowToLift()
 		case e.halt.InGit:
 			return advice.Kubectl("edit", "maintenancepolicy", name) +
 				"  # take the entry out of halt, exported.halt or promoted.halt in spec.rollout, in Git too"

@@ -74,6 +74,8 @@ type Halt struct {
 	Offers []advice.Offer `json:"offers,omitempty"`
 	// InGit is true of a halt in the policy, which no command lifts.
 	InGit bool `json:"inGit,omitempty"`
+	// Promoted is true of such a halt that promote writes again while the earlier cluster has it.
+	Promoted bool `json:"promoted,omitempty"`
 	// Failed is true where the target has failed or was rolled back.
 	Failed bool `json:"failed,omitempty"`
 
@@ -82,6 +84,14 @@ type Halt struct {
 	pin        func(name string) string
 	// inherited is the id of a halt that has come from another policy.
 	inherited string
+}
+
+// HowToLift is the advice for a halt in the policy.
+func (h Halt) HowToLift() string {
+	if h.Promoted {
+		return "lift it in the earlier cluster and promote again; if it is gone there, delete its entry from the patch"
+	}
+	return "remove it there"
 }
 
 // Message says why, and what can be done. It is for the fleet and its operators.
@@ -192,7 +202,7 @@ func (h Halts) byPerson(halt v1alpha1.Halt, inGit bool) Halt {
 func (h Halts) byPromotion(entry v1alpha1.PromotedHalt) Halt {
 	what := cmp.Or(strings.TrimSpace(entry.Target), "every target") + " is halted by promote, in spec.rollout.promoted.halt of the policy"
 	halt := Halt{Target: entry.Target, Reason: v1alpha1.ReasonRolloutHalted, Why: what, InGit: true, forTenants: what, pin: h.pin}
-	if entry.Reason != "" {
+	if halt.Promoted = entry.Cause != ""; entry.Reason != "" {
 		halt.Why += ": " + text.Clip(entry.Reason, text.MaxQuoted)
 	}
 	return halt

@@ -32,7 +32,7 @@ func Resume(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.MaintenanceFleet, t
 	for _, halt := range before {
 		switch covers := halt.Stops(typed); {
 		case halt.InGit && (covers || meant(halt.Target)):
-			return Resumption{}, fmt.Errorf("%s; remove it there", halt.Why)
+			return Resumption{}, fmt.Errorf("%s; %s", halt.Why, halt.HowToLift())
 		case halt.Target == "":
 			return Resumption{}, fmt.Errorf("%s; to lift that first, run: %s", halt.Why, advice.Plugin("rollout", "resume", pol.Name))
 		case covers && !meant(halt.Target):
@@ -70,7 +70,7 @@ func resumeWithoutTarget(pol *v1alpha1.MaintenancePolicy, fleet *v1alpha1.Mainte
 	case len(halts) == 0:
 		return Resumption{}, fmt.Errorf("no target of policy %s is halted", pol.Name)
 	case halts[0].InGit:
-		return Resumption{}, fmt.Errorf("%s; remove it there", halts[0].Why)
+		return Resumption{}, fmt.Errorf("%s; %s", halts[0].Why, halts[0].HowToLift())
 	}
 	halt := halts[0]
 	if !halt.Failed {
