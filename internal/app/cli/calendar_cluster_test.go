@@ -144,6 +144,8 @@ var _ = Describe("Calendars in a cluster", func() {
 			Expect(c.run(command, now)).To(And(ends(1), HaveField("Out", ""), warns("would leave out calendar company")))
 		}
 		Expect(c.run("diff", now, "-f", savedFile(edited("Tue", "Thu")))).To(ends(2, "right to list maintenancecalendars"))
+		Expect(c.run("simulate", now, "-o", "ics")).To(And(ends(1), HaveField("Out", ""), warns("would leave out calendar company")))
+		Expect(c.run("simulate", now, "-o", "ics", "-n", "shop")).To(And(ends(0, "VCALENDAR"), warns("the dates of the records")))
 		Expect(c.run("status")).To(ends(0, "Calendars: company"))
 		Expect(c.run("export", "postgres")).To(ends(0, "db-0"))
 		setFleet("read: true")

@@ -36,7 +36,7 @@ func (a viewer) exportCalendar(cmd *cobra.Command, flags *forecastFlags, name st
 	}
 	events, err := a.foreseenEvents(cmd, flags, name)
 	if o := flags.options; apierrors.IsForbidden(err) && len(o.Release)+len(o.Fail) == 0 && !o.Approve {
-		events, err = a.recordedEvents(cmd, flags, name)
+		events, err = a.recordedEvents(cmd, flags, name, err)
 	}
 	if err != nil {
 		return err
@@ -63,11 +63,17 @@ func (a viewer) foreseenEvents(cmd *cobra.Command, flags *forecastFlags, name st
 	return events, nil
 }
 
-// recordedEvents is for someone who may read only the records of one namespace.
-func (a viewer) recordedEvents(cmd *cobra.Command, flags *forecastFlags, name string) (events []agenda.Event, _ error) {
+// recordedEvents is for someone who may read only the records of one namespace. Refusal is why they get no forecast.
+func (a viewer) recordedEvents(cmd *cobra.Command, flags *forecastFlags, name string, refusal error) (events []agenda.Event, _ error) {
 	w, err := a.open(cmd, flags.snapshotFlags)
 	if err != nil {
 		return nil, err
+	}
+	// Someone who asks for all namespaces, and sees them, must not publish the calendar of one in their place.
+	if a.overrides.Context.Namespace == "" {
+		if _, err := w.recordsIn(cmd.Context(), "", name); !apierrors.IsForbidden(err) {
+			return nil, fmt.Errorf("%w; for the dates in the records of one namespace, give -n", refusal)
+		}
 	}
 	records, namespace, err := a.tenantRecords(cmd.Context(), w, name, "")
 	if err != nil {
