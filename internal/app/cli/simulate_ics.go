@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/internal/app/agenda"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 const icsFormat format = "ics"
@@ -50,9 +52,15 @@ func (a viewer) foreseenEvents(cmd *cobra.Command, flags *forecastFlags, name st
 		return nil, err
 	}
 	for _, f := range forecasts {
-		records, err := w.recordsIn(cmd.Context(), "", f.Policy)
-		if err != nil {
+		stored, errPolicy := w.stored(f.Policy)
+		records, errRecords := w.recordsIn(cmd.Context(), "", f.Policy)
+		if err := cmp.Or(errPolicy, errRecords); err != nil {
 			return nil, err
+		}
+		// Its forecast assumes that it is enforced, and an event has no place for assumptions.
+		if policy.Observes(stored[0].Spec) {
+			say(cmd.ErrOrStderr(), "note: policy %s has mode: Observe, so it has no events; simulate without -o shows what it would do", f.Policy)
+			continue
 		}
 		events = append(events, agenda.FromForecast(f, records)...)
 		if left := len(f.Later) + len(f.Never); left > 0 {

@@ -105,6 +105,10 @@ var _ = Describe("simulate -o ics", func() {
 		Expect(readCalendar(calendarOf(files, "-n", "nobody"))).To(BeEmpty())
 	})
 
+	It("has no event of a policy that only observes", func() {
+		Expect(readCalendar(calendarOf(strings.Replace(policyFile, "spec:\n", "spec:\n  mode: Observe\n", 1) + instances(1)))).To(BeEmpty())
+	})
+
 	It("keeps a tenant's value as text", func() {
 		value := `2Gi,a;b\r\nEND:VEVENT\r\nBEGIN:VEVENT`
 		Expect(readCalendar(calendarOf(strings.Replace(upkeep, "memory: 2Gi", `memory: "`+value+`"`, 1), "--for=3d"))).To(And(HaveLen(3),
