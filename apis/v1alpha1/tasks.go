@@ -20,6 +20,10 @@ type TaskStatus struct {
 	// +optional
 	Every Duration `json:"every,omitempty"`
 
+	// NextStart is the earliest start of that turn, where a window, a freeze or a rest puts it after NextTurn.
+	// +optional
+	NextStart *metav1.Time `json:"nextStart,omitempty"`
+
 	// DueSince is set while the task is due.
 	// +optional
 	DueSince *metav1.Time `json:"dueSince,omitempty"`

@@ -4017,6 +4017,10 @@ func (in *TaskStatus) DeepCopyInto(out *TaskStatus) {
 		in, out := &in.NextTurn, &out.NextTurn
 		*out = (*in).DeepCopy()
 	}
+	if in.NextStart != nil {
+		in, out := &in.NextStart, &out.NextStart
+		*out = (*in).DeepCopy()
+	}
 	if in.DueSince != nil {
 		in, out := &in.DueSince, &out.DueSince
 		*out = (*in).DeepCopy()

@@ -91,7 +91,7 @@ func FromRecord(record *v1alpha1.MaintenanceRecord, until time.Time) (events []E
 	for _, task := range s.Tasks {
 		start := task.NotBefore
 		if task.DueSince == nil && s.Phase != v1alpha1.PhaseSuspended && s.Failure == nil {
-			start = task.NextTurn
+			start = cmp.Or(task.NextStart, task.NextTurn)
 		}
 		if task.Name != running.To.Task {
 			add(start, v1alpha1.RunTask, v1alpha1.Values{}, v1alpha1.Values{Task: task.Name})

@@ -53,7 +53,7 @@ func (s *Status) addUpkeep(record *v1alpha1.MaintenanceRecord) (held []Attention
 		reason, message := taskTrouble(task)
 		start := task.NotBefore
 		if task.DueSince == nil {
-			start = task.NextTurn
+			start = cmp.Or(task.NextStart, task.NextTurn)
 		}
 		u := count("task "+task.Name, task.DueSince != nil, start, reason, message)
 		u.Deadline = sooner(u.Deadline, task.Deadline)
@@ -104,6 +104,7 @@ func DescribeTask(task v1alpha1.TaskStatus) string {
 	add("last done at", task.SucceededAt)
 	if task.DueSince == nil {
 		add("next due at", task.NextTurn)
+		add("then not before", task.NextStart)
 	}
 	_, trouble := taskTrouble(task)
 	return text.Then(strings.Join(parts, ", "), trouble)

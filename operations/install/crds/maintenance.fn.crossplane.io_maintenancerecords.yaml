@@ -4255,6 +4255,11 @@ spec:
                       type: object
                     name:
                       type: string
+                    nextStart:
+                      description: NextStart is the earliest start of that turn, where
+                        a window, a freeze or a rest puts it after NextTurn.
+                      format: date-time
+                      type: string
                     nextTurn:
                       description: NextTurn is when it is due again, and Every the
                         policy's period from which that was counted.

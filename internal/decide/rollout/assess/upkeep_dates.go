@@ -38,7 +38,7 @@ func (d *Dates) TellUpkeep(item *plan.Item) {
 	var due []string
 	for i := range s.Tasks {
 		task := &s.Tasks[i]
-		task.NotBefore = nil
+		task.NotBefore, task.NextStart = nil, d.nextStart(item, task)
 		if order, found := item.DueFor(plan.GoalOf(v1alpha1.Values{Task: task.Name})); found && task.DueSince != nil {
 			task.NotBefore, due = d.startOf(item, order).notBefore, append(due, "task "+task.Name)
 		}
@@ -50,6 +50,25 @@ func (d *Dates) TellUpkeep(item *plan.Item) {
 	if d.Plan.Can.Oversee() && s.Run == nil {
 		d.announceTasks(item)
 	}
+}
+
+// nextStart counts from a task's next turn and never from now, so that an idle tick has nothing new to write.
+func (d *Dates) nextStart(item *plan.Item, task *v1alpha1.TaskStatus) *metav1.Time {
+	if task.DueSince != nil || task.NextTurn == nil {
+		return nil
+	}
+	start := d.timetables.Next(item, nil, task.NextTurn.Time)
+	if start == nil {
+		return nil
+	}
+	c := &candidate{d.Assessor, item, plan.Order{Kind: v1alpha1.RunTask, By: v1alpha1.BySchedule, To: v1alpha1.Values{Task: task.Name}}}
+	if rest := c.restingAt(start.Time); rest != nil {
+		start = d.timetables.Next(item, nil, plan.Latest(start.Time, rest.Until))
+	}
+	if start.Equal(task.NextTurn) {
+		return nil
+	}
+	return start
 }
 
 func inRun(item *plan.Item, entry v1alpha1.PendingSetting) bool {
@@ -138,7 +157,7 @@ func (d *Dates) agenda(item *plan.Item, at time.Time) (entries []string) {
 
 // taskStart is that of a task's next run or, for a task with turns, of its first from a time on. It is zero if none is foreseen.
 func (d *Dates) taskStart(item *plan.Item, status v1alpha1.TaskStatus, from time.Time) time.Time {
-	task, due := d.Policy.TaskNamed(status.Name), cmp.Or(status.DueSince, status.NextTurn)
+	task, due := d.Policy.TaskNamed(status.Name), cmp.Or(status.DueSince, status.NextStart, status.NextTurn)
 	if task == nil || due == nil || d.Halts.Of(v1alpha1.TaskTarget+task.Name) != nil {
 		return time.Time{}
 	}
