@@ -237,10 +237,20 @@ var _ = Describe("A request for what is due", func() {
 
 	It("cannot put an upgrade off past maxDeferral", func() {
 		begin(`schedule: {windows: ["Tue 22:00-02:00"], maxDeferral: 1d}`)
-		w.askForDue("cart", saturday)
+		wish := w.askForDue("cart", saturday)
 		w.after(20 * time.Hour)
+		Expect(w.replyTo(wish)).To(beReply(view.Happens, "Tue 2027-03-02 22:00 UTC at the earliest, because maxDeferral", "Sat", "Sat"))
 		w.inNextWindow()
 		Expect(w.status("cart")).To(haveRuns(upgraded))
+	})
+
+	It("says that a task with a deadline takes an earlier window", func() {
+		begin(withTasks(`{name: renew, every: 7d, deadline: "timestamp('2027-04-01T00:00:00Z')", job: {spec: {}}}`))
+		wish := w.askForDue("cart", saturday)
+		w.settle()
+		Expect(w.replyTo(wish)).To(beReply(view.Happens, "renew starts on Tue 2027-03-02 22:00 UTC at the earliest, because", "Sat", "Sat"))
+		w.inNextWindow()
+		Expect(w.status("cart")).To(haveRuns(vacuumed))
 	})
 
 	It("gives way to a request for a version, and is not hindered by one that is over", func() {

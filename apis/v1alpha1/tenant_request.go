@@ -46,7 +46,7 @@ type RequestAnswer struct {
 	// Obstacle is set if it will not start as things stand. RequestLapsed means that it cannot start within the grace period.
 	// +optional
 	Obstacle Reason `json:"obstacle,omitempty"`
-	// Message explains the obstacle, or a start that is later than was asked for.
+	// Message explains the obstacle, or a start at another time than was asked for.
 	// +optional
 	Message string `json:"message,omitempty"`
 }

@@ -58,6 +58,11 @@ func (d *Dates) answers(item *plan.Item, asked *v1alpha1.UpgradeRequest) (answer
 	}
 	for _, order := range orders {
 		answer, date := v1alpha1.RequestAnswer{Run: text.Clip(plan.Subject(order.To), text.MaxQuoted)}, d.dateOnRequest(item, order, asked)
+		sooner, why := d.soonerBySchedule(item, order)
+		overtaken := !sooner.IsZero() && date.Known() && sooner.Before(date.At)
+		if overtaken {
+			date.At = sooner
+		}
 		if d.Policy.Observe {
 			date.Unless = observing("the policy has mode: Observe")
 		}
@@ -73,12 +78,30 @@ func (d *Dates) answers(item *plan.Item, asked *v1alpha1.UpgradeRequest) (answer
 			answer.Obstacle, answer.Message = v1alpha1.ReasonRequestLapsed, d.whyItLapses(item, date)
 		case date.At.IsZero():
 			answer.Obstacle, answer.Message = v1alpha1.ReasonWindowClosed, "no window is usable"
+		case overtaken:
+			answer.Message = why
 		case date.Because != v1alpha1.GateRequest:
 			answer.Message = causes[date.Because]
 		}
 		answers = append(answers, answer)
 	}
 	return answers
+}
+
+// soonerBySchedule is the schedule's own date for what a request cannot put off for as long as it likes. It is zero for all else.
+func (d *Dates) soonerBySchedule(item *plan.Item, order plan.Order) (_ time.Time, why string) {
+	if own, due := item.DueFor(plan.GoalOf(order.To)); due && !own.Deadline.IsZero() {
+		return plan.TimeOf(d.startOf(item, own).notBefore), "a task with a deadline takes an earlier window"
+	}
+	if plan.IsUpkeep(order.To) || item.Status.DeferralEndsAt == nil {
+		return time.Time{}, ""
+	}
+	for _, date := range d.all(item) {
+		if date.Known() && date.Order.By == v1alpha1.BySchedule && (date.Order.To.Version == "") == (order.To.Version == "") {
+			return date.At, "maxDeferral has run out by then, and the schedule takes " + plan.Describe(date.Order.To)
+		}
+	}
+	return time.Time{}, ""
 }
 
 // dateOnRequest is date also for settings and tasks, which no rollout puts off.

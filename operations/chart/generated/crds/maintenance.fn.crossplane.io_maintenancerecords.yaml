@@ -304,8 +304,8 @@ spec:
                         will start, or what stands in its way.
                       properties:
                         message:
-                          description: Message explains the obstacle, or a start that
-                            is later than was asked for.
+                          description: Message explains the obstacle, or a start at
+                            another time than was asked for.
                           type: string
                         notBefore:
                           description: NotBefore is its earliest start. It is unset
@@ -2967,8 +2967,8 @@ spec:
                         will start, or what stands in its way.
                       properties:
                         message:
-                          description: Message explains the obstacle, or a start that
-                            is later than was asked for.
+                          description: Message explains the obstacle, or a start at
+                            another time than was asked for.
                           type: string
                         notBefore:
                           description: NotBefore is its earliest start. It is unset
