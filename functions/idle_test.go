@@ -46,6 +46,15 @@ var _ = Describe("A tick of a large fleet", Label("large"), Ordered, func() {
 		return ended
 	}
 	idle := func() bool { return endsEarly(w.tickSpec()) }
+	untilIdle := func(spec opsv1alpha1.OperationSpec) {
+		GinkgoHelper()
+		for range 5 {
+			if endsEarly(spec) {
+				return
+			}
+		}
+		Fail("no tick ends early")
+	}
 	fullPasses := func(ticks int) (count int) {
 		for range ticks {
 			if !idle() {
@@ -77,7 +86,7 @@ var _ = Describe("A tick of a large fleet", Label("large"), Ordered, func() {
 		Expect(fullPasses(4)).To(Equal(2), "the first stores the spec on the fleet")
 		w.decide("halt: [{target: 9.9.9}]")
 		Expect(idle()).To(BeFalse())
-		Eventually(idle).Should(BeTrue())
+		untilIdle(w.tickSpec())
 	})
 
 	It("is a full pass as soon as a calendar comes, is edited or goes", func() {
@@ -86,17 +95,16 @@ var _ = Describe("A tick of a large fleet", Label("large"), Ordered, func() {
 			func() { w.calendar("company", "rest: 2m") },
 			func() { w.Store.Delete(w.list(cluster.Calendar)[0]) },
 		} {
-			Expect(fullPasses(4)).To(BeNumerically("<", 4))
-			Expect(idle()).To(BeTrue())
+			untilIdle(w.tickSpec())
 			change()
 			Expect(idle()).To(BeFalse())
 		}
 	})
 
 	It("is a full pass in a pipeline that has a foreign step, or that is not shown its Operation", func() {
-		Eventually(idle).Should(BeTrue())
+		untilIdle(w.tickSpec())
 		Expect(w.apply(w.tickSpec()).Output.Idle).To(BeFalse())
-		Eventually(idle).Should(BeTrue())
+		untilIdle(w.tickSpec())
 		spec := w.tickSpec()
 		spec.Pipeline = slices.Insert(spec.Pipeline, 1, opsv1alpha1.PipelineStep{Step: "tickets"})
 		Expect([]bool{endsEarly(spec), endsEarly(spec)}).To(HaveEach(BeFalse()))
@@ -106,11 +114,11 @@ var _ = Describe("A tick of a large fleet", Label("large"), Ordered, func() {
 		spec := w.tickSpec()
 		spec.Pipeline[0].Input.Raw = fmt.Appendf(nil, `{"apiVersion": %q, "kind": "Select", "policy": "redis", "skipIdle": true}`,
 			v1alpha1.APIVersion)
-		Eventually(endsEarly).WithArguments(spec).Should(BeTrue())
+		untilIdle(spec)
 	})
 
 	It("works where only one replica has made the full pass", func() {
-		Eventually(idle).Should(BeTrue())
+		untilIdle(w.tickSpec())
 		first := w.Function
 		defer func() { w.Function = first }()
 		for calls := range 2 {
@@ -120,7 +128,7 @@ var _ = Describe("A tick of a large fleet", Label("large"), Ordered, func() {
 	})
 
 	It("is a full pass while a run goes on that another replica's watch has begun", func() {
-		Eventually(idle).Should(BeTrue())
+		untilIdle(w.tickSpec())
 		first := w.Function
 		w.patch("cart", on("7.2.9"))
 		w.Function = functions.New(functions.Options{Now: func() time.Time { return w.now }})
