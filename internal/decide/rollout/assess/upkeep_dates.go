@@ -57,18 +57,11 @@ func (d *Dates) nextStart(item *plan.Item, task *v1alpha1.TaskStatus) *metav1.Ti
 	if task.DueSince != nil || task.NextTurn == nil {
 		return nil
 	}
-	start := d.timetables.Next(item, nil, task.NextTurn.Time)
-	if start == nil {
+	start := d.afterRest(item, plan.Scheduled(v1alpha1.Values{Task: task.Name}), plan.TimeOf(d.timetables.Next(item, nil, task.NextTurn.Time)))
+	if start.Equal(task.NextTurn.Time) {
 		return nil
 	}
-	c := &candidate{d.Assessor, item, plan.Order{Kind: v1alpha1.RunTask, By: v1alpha1.BySchedule, To: v1alpha1.Values{Task: task.Name}}}
-	if rest := c.restingAt(start.Time); rest != nil {
-		start = d.timetables.Next(item, nil, plan.Latest(start.Time, rest.Until))
-	}
-	if start.Equal(task.NextTurn) {
-		return nil
-	}
-	return start
+	return unlessZero(start)
 }
 
 func inRun(item *plan.Item, entry v1alpha1.PendingSetting) bool {
@@ -162,9 +155,6 @@ func (d *Dates) taskStart(item *plan.Item, status v1alpha1.TaskStatus, from time
 		return time.Time{}
 	}
 	start := plan.TimeOf(cmp.Or(status.NotBefore, d.timetables.Next(item, nil, plan.Latest(due.Time, d.Plan.Now))))
-	if status.DueSince == nil {
-		start = d.afterRest(item, plan.Scheduled(v1alpha1.Values{Task: task.Name}), start)
-	}
 	rest := cmp.Or(d.Plan.RestOf(item), &plan.Calendar{}).Rest
 	for turns := 0; task.Every > 0 && !start.IsZero() && start.Before(from) && turns < maxTurnsAhead; turns++ {
 		ends := start.Add(d.shortestRun())
