@@ -3,8 +3,8 @@ package simulation_test
 import . "github.com/onsi/ginkgo/v2"
 
 var _ = DescribeTableSubtree("A guard of settings", caughtBySimulation,
-	Entry("the window of a setting", Label("settings"), "internal/decide/gate/window.go", "if hold := c.closed(cal); hold != nil {",
-		"if hold := c.closed(cal); hold != nil && (item.WantsRelease() || len(item.Status.Pending) == 0) {"),
+	Entry("the window of a setting", Label("settings"), "internal/decide/gate/window.go", "if hold := c.closed(table); hold != nil {",
+		"if hold := c.closed(table); hold != nil && (item.WantsRelease() || len(item.Status.Pending) == 0) {"),
 	Entry("the run for each pending value", Label("settings"), "internal/model/policy/settings.go",
 		"if setting == nil || ", "if setting == nil || setting.OneWay || "),
 	Entry("the edit that comes during a run", Label("settings"), "internal/decide/gather/settings.go",
@@ -18,8 +18,8 @@ var _ = DescribeTableSubtree("A guard of settings", caughtBySimulation,
 )
 
 var _ = DescribeTableSubtree("A guard of tasks", caughtBySimulation,
-	Entry("the window of a task", Label("tasks"), "internal/decide/gate/window.go", "if hold := c.closed(cal); hold != nil {",
-		"if hold := c.closed(cal); hold != nil && (item.WantsRelease() || len(plan.DueTasks(&item.Status)) == 0) {"),
+	Entry("the window of a task", Label("tasks"), "internal/decide/gate/window.go", "if hold := c.closed(table); hold != nil {",
+		"if hold := c.closed(table); hold != nil && (item.WantsRelease() || len(plan.DueTasks(&item.Status)) == 0) {"),
 	Entry("the second turn of a task", Label("tasks"), "internal/decide/gather/tasks.go",
 		"turnHasCome := ", "turnHasCome := status.SucceededAt == nil && "),
 	Entry("the turn that a run spends", Label("tasks"), "internal/decide/run/task.go",
