@@ -122,7 +122,7 @@ func (w *world) checkSpread(op *operation, name string, uid types.UID, run *v1al
 		w.eachUpgrade(spend, name) // It can no longer prove an earlier release.
 	}
 	w.upgrades = append(w.upgrades, &upgrade{run: run.ID, instance: name, from: versionIn(run.From), version: to, uid: uid, written: w.now,
-		troubled: w.brownout, spent: w.skipped(run, v1alpha1.GateWaves), unchanged: w.isUnchanged(run.RequestedBy)})
+		troubled: w.brownout, spent: w.skipped(run, v1alpha1.GateWaves) || w.isAsleep(name), unchanged: w.isUnchanged(run.RequestedBy)})
 	if w.gitAfter > 0 {
 		w.server(uid).revertsAt = w.now.Add(w.gitAfter)
 	}
