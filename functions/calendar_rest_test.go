@@ -72,6 +72,16 @@ var _ = Describe("A calendar's rest", func() {
 		Expect(w.status("cart").TasksAnnouncedFor).To(HaveField("Time", BeTemporally("==", monday.Add(14*day))))
 	})
 
+	It("keeps a task that has failed from a second run in the same window", func() {
+		w.edit(`tasks: [{name: renew, when: "true", set: {fieldPath: spec.renewedAt, value: '${string(now)}'}}]`)
+		w.during(30 * time.Minute)
+		Expect(w.status("cart").History).To(HaveExactElements(HaveField("Outcome", v1alpha1.OutcomeFailed), HaveField("To.Version", "7.2.9")))
+		w.decide("{retry: [{at: %[1]q}], resume: [{target: task/renew, at: %[1]q}]}", w.now.Format(time.RFC3339))
+		w.during(30 * time.Minute)
+		Expect(w.status("cart").History).To(HaveLen(2))
+		Expect(w.status("cart").Tasks).To(ConsistOf(haveDate(monday.Add(14 * day))))
+	})
+
 	It("is passed by a task that would miss its deadline", func() {
 		w.now = monday.Add(day)
 		w.edit(`tasks: [{name: renew, when: "!has(instance.spec.renewed)", deadline: "timestamp('2027-03-12T00:00:00Z')",

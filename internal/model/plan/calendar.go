@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"strings"
 	"time"
 
@@ -68,6 +69,8 @@ type LastChanges struct {
 	Any      time.Time `json:"any,omitzero"`
 	Version  time.Time `json:"version,omitzero"`
 	Revision time.Time `json:"revision,omitzero"`
+	// FailedTasks has the last run of each task that did not succeed. A task's own status dates only its success.
+	FailedTasks map[string]time.Time `json:"failedTasks,omitempty"`
 	// NextPolicy has gone without a change for longer than this one, and may start at NextAt.
 	NextPolicy string    `json:"nextPolicy,omitempty"`
 	NextAt     time.Time `json:"nextAt,omitzero"`
@@ -89,6 +92,11 @@ func (c LastChanges) With(run v1alpha1.PastRun) LastChanges {
 	}
 	if run.To.Revision != "" {
 		c.Revision = Latest(c.Revision, run.FinishedAt.Time)
+	}
+	if task := run.To.Task; task != "" && run.Outcome != v1alpha1.OutcomeSucceeded {
+		failed := map[string]time.Time{}
+		maps.Copy(failed, c.FailedTasks)
+		failed[task], c.FailedTasks = Latest(failed[task], run.FinishedAt.Time), failed
 	}
 	return c
 }

@@ -118,6 +118,7 @@ func (c *candidate) lastFor(order plan.Order, last plan.LastChanges) (at time.Ti
 	if order.To.Revision != "" {
 		at = plan.Latest(at, last.Revision)
 	}
+	at = plan.Latest(at, last.FailedTasks[order.To.Task])
 	return plan.Latest(at, plan.TimeOf(cmp.Or(c.item.Task(order.To.Task), &v1alpha1.TaskStatus{}).SucceededAt))
 }
 
