@@ -157,6 +157,9 @@ func (w *world) checkPlaces(op *operation, granted v1alpha1.Slot, before, fleet 
 		if failure := record.Status.Failure; failure == nil || failure.Reason != v1alpha1.ReasonInconclusive || seen.instance == nil {
 			continue
 		}
+		if history := record.Status.History; len(history) > 0 && isUpkeep(history[0].Kind) {
+			continue // What is in doubt is a setting or a task, and not the release before it.
+		}
 		if last := record.Status.LastChange; last == nil || versionIn(last.To) != versionIn(granted.To) || isStopped(seen.instance) ||
 			op.decided.Sub(record.Status.Failure.At.Time) >= op.rules.timeout() {
 			continue
