@@ -82,6 +82,17 @@ var _ = Describe("A calendar's rest", func() {
 		Expect(w.status("cart").Tasks).To(ConsistOf(haveDate(monday.Add(14 * day))))
 	})
 
+	It("counts a change that someone has replaced before a tick saw it", func() {
+		w.edit(offering("7.2.12"))
+		w.now = monday.Add(14 * day)
+		for w.version("cart") != "7.2.12" {
+			Expect(w.tick()).NotTo(BeZero())
+		}
+		w.patch("cart", "spec: {version: 7.2.11}")
+		w.settle()
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonResting), haveDate(monday.Add(28*day))))
+	})
+
 	It("is passed by a task that would miss its deadline", func() {
 		w.now = monday.Add(day)
 		w.edit(`tasks: [{name: renew, when: "!has(instance.spec.renewed)", deadline: "timestamp('2027-03-12T00:00:00Z')",
@@ -99,6 +110,13 @@ var _ = Describe("A calendar's rest", func() {
 		Entry("is passed by a hop that the deadline leaves no time for", "10d", "7.4.0"),
 		Entry("holds a hop while there is time", "90d", "7.2.9"),
 	)
+	})
+
+	It("is passed by a fix with a deadline", func() {
+		w.edit(advising(flaw, ""))
+		w.settle()
+		Expect(w.version("cart")).To(Equal("7.2.10"))
+	})
 
 	It("is passed by a tenant's request", func() {
 		w.patch("cart", annotation("target-version", "7.2.10"))

@@ -153,6 +153,9 @@ func (d drift) revertMessage(wrote, found v1alpha1.Values) string {
 
 func (d drift) supersede() {
 	item, was := d.item, cmp.Or(d.item.Facts.ChangedFrom, d.run.From)
+	if d.run.Phase == v1alpha1.PhaseApplying && item.Stamped(plan.Forward) {
+		d.run.WrittenAt = cmp.Or(d.run.WrittenAt, d.Plan.Time()) // Its write had landed before the other one.
+	}
 	d.apply(finish(v1alpha1.OutcomeSuperseded, fmt.Sprintf("someone else set %s during the run to %s",
 		cmp.Or(plan.Describe(item.Current(was)), "an empty value"), plan.Describe(d.run.To))))
 	if item.Status.Run != nil {
