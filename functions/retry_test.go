@@ -49,6 +49,15 @@ var _ = Describe("An Operation that is tried again", func() {
 		Expect(w.revisionOfCart()).To(Equal("redis-b"))
 	})
 
+	It("keeps the label by which other policies find a run, because each write in the run repeats it", func() {
+		w = newWorld()
+		w.add("cart")
+		w.until("cart", beIn(v1alpha1.PhaseApplying))
+		w.tick()
+		Expect(w.first().decideTick().Writes).To(ContainElement(WithTransform((*cluster.Object).GetLabels,
+			Equal(map[string]string{v1alpha1.LabelInFlight: "true"}))))
+	})
+
 	It("is no watch that has written an instance, because that write goes alone", func() {
 		w.tick()
 		w.add("new", strings.Replace(pinnedTo("redis-a"), "Manual", "Automatic", 1))

@@ -65,7 +65,8 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 	}
 	for key, value := range labels {
 		// Whoever owns the spec must own the labels too, or a retry of the record's creator could remove them.
-		if stored.Labels[key] != value || o.Object["spec"] != nil {
+		// Other policies find a run by its label, so no retry may remove that. All who have sent it lose it when the run ends.
+		if stored.Labels[key] != value || o.Object["spec"] != nil || key == v1alpha1.LabelInFlight && status.Run != nil {
 			cluster.Set(o, value, "metadata", "labels", key)
 		}
 	}
