@@ -40,8 +40,16 @@ type search struct {
 	transitions int
 }
 
+// A space is what a search walks through. The first move of each state is the calm one, and a right end has none.
+type space interface {
+	start() state
+	moves(state) []move
+	prune(state) state
+	keyOf(state) string
+}
+
 // explore visits every state breadth first, so the trace of a violation is a shortest one.
-func (x *search) explore(w *world) (broken string) {
+func (x *search) explore(w space) (broken string) {
 	at, doing := 0, move{}
 	defer func() {
 		switch cause := recover().(type) {
