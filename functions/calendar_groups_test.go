@@ -2,6 +2,9 @@ package functions_test
 
 import (
 	"strings"
+	})
+
+	"slices"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -191,6 +194,18 @@ var _ = Describe("A calendar's groups", func() {
 			w.Store.Delete(Must(w.Store.Get(cluster.Fleet, "", "postgres")))
 			w.tickServices(4*time.Minute, cache)
 			Expect(cache.status("shop")).To(wait(v1alpha1.ReasonGroupBusy))
+		})
+
+		It("let no second one write, if a fleet is lost while the start of its run is on its way", func() {
+			w.tickServices(time.Minute, postgres)
+			lateRun := postgres.decideTick()
+			w.Store.Delete(Must(w.Store.Get(cluster.Fleet, "", "postgres")))
+			w.tickServices(2*time.Minute, cache)
+			lateRun.Writes = slices.DeleteFunc(lateRun.Writes, func(o *cluster.Object) bool { return cluster.TypeOf(o) == cluster.Fleet })
+			postgres.land(lateRun)
+			Expect([]*v1alpha1.Run{cache.status("shop").Run, postgres.status("shop").Run}).NotTo(ContainElement(BeNil()))
+			w.tickServices(2*time.Minute, cache, postgres)
+			Expect(postgres.status("shop").Run).To(And(HaveField("CalledOff", Not(BeNil())), HaveField("WrittenAt", BeNil())))
 		})
 
 		It("tell of a slot whose policy has stopped", func() {
