@@ -161,10 +161,17 @@ func (w *world) operator() {
 		if request.Hotfix = (&v1alpha1.Hotfix{Versions: []string{version}}); w.revisions {
 			request.Hotfix = &v1alpha1.Hotfix{Revision: version}
 		}
-		request.Skip = slices.DeleteFunc(plan.SkippableGates(), func(v1alpha1.Gate) bool { return w.chance(70) })
+		request.Skip = w.someGates(70)
 	}
 	w.log("%s asks for %v %v and skips %v", request.Name, request.Hotfix, request.Rollback, request.Skip)
 	w.submit(request)
+}
+
+// someGates leaves each skippable gate out by a chance. Only a world with calendars has a rest to skip.
+func (w *world) someGates(leftOut int) []v1alpha1.Gate {
+	return slices.DeleteFunc(plan.SkippableGates(), func(gate v1alpha1.Gate) bool {
+		return gate == v1alpha1.GateRest && !w.calendared || w.chance(leftOut)
+	})
 }
 
 func (w *world) newRequest() v1alpha1.RequestSpec {

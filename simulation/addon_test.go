@@ -6,7 +6,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
-	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 )
 
 // addon is the second policy, which maintains spec.addon.
@@ -52,7 +51,7 @@ func (w *world) addonHasSlots() bool {
 }
 
 func (w *world) addonRecord(name string) *v1alpha1.MaintenanceRecord {
-	return convert[v1alpha1.MaintenanceRecord](w, w.view(cluster.Update(cluster.Record, name, names.Record(addon, name), "", "")))
+	return w.recordUnder(addon, name)
 }
 
 // checkTurn makes sure that a policy does not change an instance between the other's write and the end of the other's run.
@@ -72,7 +71,7 @@ func (w *world) checkTurn(op *operation, name string) {
 	w.require(15, rival.Status.Run == nil || !w.changing[rival.Status.Run.ID],
 		"policy %s changes %s in the middle of a change by the other", op.policy, name)
 	if failure := rival.Status.Failure; failure != nil && isPlanned(run.Kind) && run.Phase == v1alpha1.PhaseApplying {
-		w.require(15, run.StartedAt.Sub(failure.At.Time) <= maxLag+maxSlow+2*w.setBack,
+		w.require(15, run.StartedAt.Sub(failure.At.Time) <= maxLag+maxSlow+2*w.setBack || w.skipped(run, v1alpha1.GateHealth),
 			"policy %s upgrades %s, which the other has left Failed", op.policy, name)
 	}
 }

@@ -101,7 +101,7 @@ func (w *world) follow(message string, verbs ...string) {
 			continue
 		}
 		w.log("a person runs %v", c)
-		w.require(14, c.policy == w.policyName || c.policy == addon && w.twoPolicies, "%v is offered, and there is no such policy", c)
+		w.require(14, slices.Contains(w.activePolicies(), c.policy), "%v is offered, and there is no such policy", c)
 		w.checkHelps(c)
 		w.decideFor(c.policy, func(spec *v1alpha1.FleetSpec) { w.execute(c, spec) })
 	}
@@ -129,7 +129,7 @@ func (w *world) execute(c command, spec *v1alpha1.FleetSpec) {
 	case retry:
 		spec.Retry = slices.DeleteFunc(slices.Clone(spec.Retry), func(r v1alpha1.Retry) bool { return r.Instance == c.subject })
 		spec.Retry = append(spec.Retry, v1alpha1.Retry{Instance: c.subject, At: metav1.NewTime(w.clock())})
-		if _, name := names.Split(c.subject); c.policy != addon {
+		if _, name := names.Split(c.subject); c.policy == w.policyName {
 			w.retried[name] = w.clock()
 			w.eachUpgrade(spend, name)
 		}
@@ -146,7 +146,7 @@ func (w *world) execute(c command, spec *v1alpha1.FleetSpec) {
 			spec.Resume = append(slices.Clone(spec.Resume), v1alpha1.Resume{Target: c.subject, At: text.Time(w.clock())})
 			w.resumed[strings.TrimPrefix(c.subject, "v")] = w.clock()
 			w.eachUpgrade(spend, w.instances...)
-		case status.StateLostAt != nil && c.policy == addon:
+		case status.StateLostAt != nil && c.policy != w.policyName:
 			spec.StateLossAccepted = status.StateLostAt
 		case status.StateLostAt != nil:
 			w.acceptLoss(spec)
@@ -192,6 +192,7 @@ func (w *world) attend() {
 	if w.twoPolicies && w.fleetOf(addon).Status.StateLostAt != nil {
 		w.follow(w.fleetOf(addon).Status.Message, resume)
 	}
+	w.attendSiblings()
 	for _, name := range w.instances {
 		s := w.record(name).Status
 		w.startAfterRestore(name)

@@ -51,6 +51,9 @@ func (w *world) calmDown() {
 	if w.hasUpkeep() {
 		w.calmUpkeep()
 	}
+	if w.calendared {
+		w.calmCompany()
+	}
 	w.storePolicy()
 	for _, name := range w.instances {
 		w.askFor(name)
@@ -63,14 +66,15 @@ func (w *world) converge() {
 	var unfinished string
 	var failedTicks int
 	overdue, caughtUp := map[string]int{}, w.now.Add(w.setBack)
-	for range 100 * (1 + countTrue(w.rehearsed, w.onPath, w.bothTracks, w.hooked, w.hasUpkeep())) {
+	for range 100 * (1 + countTrue(w.rehearsed, w.onPath, w.bothTracks, w.hooked, w.hasUpkeep(), w.calendared)) {
 		w.controllers()
 		w.attend()
-		if w.addonHasSlots() || w.twoPolicies && slices.ContainsFunc(w.live(), w.addonHasWork) {
+		// Under a calendar, the others go by what the second policy's fleet last said.
+		if w.addonHasSlots() || w.twoPolicies && (w.calendared || slices.ContainsFunc(w.live(), w.addonHasWork)) {
 			w.tickAddon()
 		}
 		tick := w.tick()
-		quiet := tick.output.Writes == 0
+		quiet := tick.output.Writes+w.tickSiblings() == 0
 		if failedTicks++; tick.attempts < maxAttempts {
 			failedTicks = 0
 		}
@@ -80,7 +84,7 @@ func (w *world) converge() {
 			// The fleet's counts may be a tick behind. A rejected write is tried again from time to time.
 			for i := 0; !quiet && !w.rejected[w.instances[len(w.instances)-1]]; i++ {
 				w.pass(time.Minute)
-				quiet = w.tick().output.Writes == 0
+				quiet = w.tick().output.Writes+w.tickSiblings() == 0
 				// After the clock was set back, a hotfix may come due late for the instance whose window stays bad.
 				if unfinished = w.unfinished(); unfinished != "" {
 					break
@@ -91,7 +95,7 @@ func (w *world) converge() {
 				return
 			}
 		}
-		if w.pass(30 * time.Second); quiet && len(w.fleet().Status.Slots)+len(w.fleet().Status.Rehearsals) == 0 && !w.addonHasSlots() {
+		if w.pass(30 * time.Second); quiet && len(w.fleet().Status.Slots)+len(w.fleet().Status.Rehearsals) == 0 && !w.othersHaveSlots() {
 			w.pass(20 * time.Minute)
 		} else if quiet {
 			w.pass(max(time.Minute, w.rules.timeout()/3))
@@ -127,6 +131,11 @@ func (w *world) unfinished() string {
 		case w.bothTracks && w.revisionTrack().versionOf(live) != w.newestRevision(),
 			!w.noRelease && w.versionOf(versioned) != w.release(finalRelease), s.Phase != v1alpha1.PhaseUpToDate && !holdsOnlyValues(s):
 			return fmt.Sprintf("%s is on %s, %s %s: %s", name, w.versionOf(versioned), s.Phase, s.Reason, s.Message)
+		}
+	}
+	for _, s := range w.siblings {
+		if lacks := w.siblingLacks(s, len(s.published)); lacks != "" {
+			return lacks
 		}
 	}
 	if slots := w.fleet().Status.Rehearsals; len(slots) > 0 {

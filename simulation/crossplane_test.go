@@ -54,17 +54,25 @@ type operation struct {
 	writtenBefore []string
 	// rates are the error rates that it was told, by instance.
 	rates map[string]float64
+	// sight is empty in a world without calendars.
+	sight sight
 }
 
 func (w *world) start(kind string, spec opsv1alpha1.OperationSpec) *operation {
-	w.serial++
-	op := &operation{name: fmt.Sprintf("%s-%04d", kind, w.serial), spec: spec, policy: w.policyName, isTick: kind == "tick", created: w.now}
 	switch kind {
 	case addon, observer:
-		op.policy, op.isTick = kind, true
+		return w.startFor(kind, kind, spec)
 	case addonWatch:
-		op.policy = addon
+		return w.startFor(addon, kind, spec)
 	}
+	return w.startFor(w.policyName, kind, spec)
+}
+
+// startFor takes the tick of another policy than the first by that policy's name.
+func (w *world) startFor(policy, kind string, spec opsv1alpha1.OperationSpec) *operation {
+	w.serial++
+	op := &operation{name: fmt.Sprintf("%s-%04d", kind, w.serial), spec: spec, policy: policy, isTick: kind == "tick" || kind == policy,
+		created: w.now}
 	w.attempt(op)
 	return op
 }
@@ -77,8 +85,12 @@ func (w *world) watch() {
 		return
 	}
 	o := w.events[0]
+	policy, kind, spec := w.policyName, "watch", w.watchSpec
+	if s := w.siblingOf(o); s != nil {
+		policy, kind, spec = s.name, s.name+"-watch", s.watchSpec
+	}
 	if w.events = w.events[1:]; w.chance(75) {
-		w.start("watch", runner.Watching(w.watchSpec, cluster.TypeOf(o), o.GetNamespace(), o.GetName()))
+		w.startFor(policy, kind, runner.Watching(spec, cluster.TypeOf(o), o.GetNamespace(), o.GetName()))
 	}
 }
 
@@ -148,6 +160,7 @@ func (w *world) land(op *operation, count int) {
 	for ; count > 0 && len(op.writes) > 0 && err == nil && !crashed; count-- {
 		write := op.writes[0]
 		w.checkPrivacy(write)
+		w.checkNamesNoTenant(write)
 		w.checkOffers(write)
 		if op.writes = op.writes[1:]; cluster.TypeOf(write) == cluster.Event {
 			continue
@@ -173,6 +186,7 @@ func (w *world) land(op *operation, count int) {
 	}
 	if op.isTick && err == nil {
 		w.checkTick(op)
+		w.noteTick(op)
 	}
 	if retry {
 		w.attempt(op)

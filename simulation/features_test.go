@@ -15,14 +15,17 @@ type feature struct {
 	flag    func(*shape) *bool
 	// A feature that is outside the policy can meet the smallest one. A plain seed has none that is heavy.
 	outside, heavy bool
-	// upkeep has dice of its own, so that the seeds without it play as they would if there were no such feature.
-	upkeep bool
+	// dice are not the first for a later feature, so that the seeds without it play as they would if there were no such feature.
+	dice int
 }
+
+const upkeepDice, calendarDice = 1, 2
 
 const (
 	wordRevisions, wordRelated, wordRehearsals = "revisions", "related", "rehearsals"
 	wordIdle, wordObserver, wordTwoPolicies    = "idle ticks", "observer", "two policies"
 	wordSettings, wordTasks, wordNoRelease     = "settings", "tasks", "no release"
+	wordCalendars                              = "calendars"
 
 	reachedIdle = "a seed with a tick that ended early"
 
@@ -50,13 +53,15 @@ var features = []feature{
 	{word: wordRelated, percent: 14, flag: func(s *shape) *bool { return &s.related }, heavy: true},
 	{word: "restore", percent: 12, flag: func(s *shape) *bool { return &s.inPlace }, heavy: true},
 	{word: "release lines", percent: 12, flag: func(s *shape) *bool { return &s.lines }, heavy: true},
-	{word: wordSettings, percent: 14, flag: func(s *shape) *bool { return &s.settings }, heavy: true, upkeep: true},
-	{word: wordTasks, percent: 14, flag: func(s *shape) *bool { return &s.tasks }, heavy: true, upkeep: true},
+	{word: wordSettings, percent: 14, flag: func(s *shape) *bool { return &s.settings }, heavy: true, dice: upkeepDice},
+	{word: wordTasks, percent: 14, flag: func(s *shape) *bool { return &s.tasks }, heavy: true, dice: upkeepDice},
+	{word: wordCalendars, percent: 14, flag: func(s *shape) *bool { return &s.calendared }, outside: true, heavy: true, dice: calendarDice},
 }
 
 // shapeOf draws with numbers of its own, so that a seed can be skipped without building its world.
 func shapeOf(seed uint64) (s shape) {
-	dice, upkeepDice := rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 2))
+	all := []*rand.Rand{rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 2)), rand.New(rand.NewPCG(seed, 3))}
+	dice := all[0]
 	s.smallest, s.weeks = dice.IntN(100) < smallestPercent, dice.IntN(100) < weeksPercent
 	plain := !s.smallest
 	for _, f := range features {
@@ -64,12 +69,12 @@ func shapeOf(seed uint64) (s shape) {
 		if s.weeks {
 			percent *= 2 // These seeds are few, and are there for the features that meet.
 		}
-		*f.flag(&s) = map[bool]*rand.Rand{false: dice, true: upkeepDice}[f.upkeep].IntN(100) < percent && (f.outside || !s.smallest)
+		*f.flag(&s) = all[f.dice].IntN(100) < percent && (f.outside || !s.smallest)
 		plain = plain && (!f.heavy || !*f.flag(&s))
 	}
 	// Validation refuses a rehearsal of a version that is on a related object.
 	s.related = s.related && !s.rehearsed
-	if s.noRelease = s.hasUpkeep() && !s.weeks && upkeepDice.IntN(100) < noReleasePercent; s.noRelease {
+	if s.noRelease = s.hasUpkeep() && !s.weeks && all[upkeepDice].IntN(100) < noReleasePercent; s.noRelease {
 		s.revisions, s.related, s.lines, s.onPath, s.desired, s.advised, s.rehearsed = false, false, false, false, false, false, false
 	}
 	words := s.words()

@@ -37,7 +37,7 @@ var spans = map[string]span{"06:00-12:30": {6 * 60, 12*60 + 30}, eveningWindow: 
 
 func newQuiet(seed uint64) *quiet {
 	s := shapeOf(seed)
-	s.weeks, s.observed = true, false
+	s.weeks, s.observed, s.calendared = true, false, false
 	q := &quiet{world: emptyWorld(seed, s), everyMinute: func() {}}
 	local := functions.New(functions.Options{Now: q.clock, Prometheus: q.answer}).Local(runner.View{Store: q.truth})
 	q.glance = runner.Runner{Function: local, Store: q.truth}

@@ -244,7 +244,7 @@ func (w *world) carryOn() {
 
 // recreateAll brings the services, the records and the fleet back without owners, as a backup tool does. Operations do not come back.
 func (w *world) recreateAll(withStatus bool) {
-	w.interrupted, w.events = nil, nil
+	w.interrupted, w.events, w.checkFails, w.checkChangedAt = nil, nil, true, w.now
 	for _, t := range []v1alpha1.TypeRef{compositeKind, holderKind, redis, cluster.Record, cluster.Fleet, cluster.Operation} {
 		for _, old := range must(w.truth.List(t, "", nil)) {
 			if t == cluster.Operation {

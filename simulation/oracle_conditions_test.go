@@ -52,7 +52,8 @@ func (w *world) checkRecordConditions(op *operation, before, after *cluster.Obje
 		w.require(11, verdict != kstatus.CurrentStatus, "%s is Current in the middle of a run", name)
 	case s.Phase == v1alpha1.PhaseFailed, slices.ContainsFunc(s.Blocked, func(b v1alpha1.BlockedTarget) bool { return b.Reason == s.Reason }):
 		w.require(11, verdict == kstatus.FailedStatus, "%s is %s, although it needs a person for %s", name, verdict, s.Reason)
-	case s.NextWindow != nil && s.Reason == v1alpha1.ReasonWindowClosed, s.Reason == "", s.Reason == v1alpha1.ReasonEarlierWave:
+	case s.NextWindow != nil && s.Reason == v1alpha1.ReasonWindowClosed, s.Reason == "", s.Reason == v1alpha1.ReasonEarlierWave,
+		s.Reason == v1alpha1.ReasonResting:
 		w.require(11, verdict == kstatus.CurrentStatus, "%s is %s, although it only waits", name, verdict)
 	}
 }

@@ -115,6 +115,9 @@ func (w *world) checkPassed(op *operation, was *v1alpha1.Run, record *v1alpha1.M
 	w.require(7, known && (rate == usualRate || was.Before[0].Value != "0.01"), "%s succeeds without a good error rate", name)
 	// The true time counts too, because the clock may have been set back since the write.
 	written, landed := w.landed[was.ID+"/forward"]
+	if was.Kind == v1alpha1.RunExternal {
+		written, landed = w.begunAt[was.ID], true
+	}
 	w.require(7, op.decided.Sub(was.WrittenAt.Time) >= settle || landed && op.read.Sub(written) >= settle,
 		"%s succeeds before its metrics have settled", name)
 }

@@ -51,14 +51,14 @@ func (w *weeks) oneRound() time.Duration {
 	if w.approved {
 		round += personDelay + longestStep + w.longestWait()
 	}
-	return round
+	return round + w.groupsAdd()
 }
 
 // fixWithin is the bound on a fix. It has a round for the fix, one for the release that is under way, and one for each hop, other track,
 // other policy and edit. Each troublemaker may add one deadline, of which the watch is the longest, and the wait for the next window.
 func (w *weeks) fixWithin() time.Duration {
 	rounds := 2 + countTrue(w.onPath, w.bothTracks, w.twoPolicies) + w.edits
-	return time.Duration(rounds)*w.oneRound() + time.Duration(len(w.troublemakers))*(watchFor+w.longestWait())
+	return time.Duration(rounds)*(w.oneRound()+w.restAdds()) + time.Duration(len(w.troublemakers))*(watchFor+w.longestWait()) + w.freezeAdds()
 }
 
 func (w *weeks) numberOn(name string) int { return numberOf(w.serverOf(name).runs) }
@@ -93,10 +93,10 @@ func (w *weeks) isRehearsing(name string) bool { return w.record(name).Status.Re
 // A fleet may be silent for as long as it can wait for a time: one deadline, then a notice, a soak and a window.
 func (w *weeks) checkProgress() {
 	fleet := w.fleet().Status
-	if fleet.Reason != "" || len(fleet.Slots) > 0 || w.addonHasSlots() || slices.ContainsFunc(w.instances, w.isRehearsing) {
+	if fleet.Reason != "" || len(fleet.Slots) > 0 || w.othersHaveSlots() || slices.ContainsFunc(w.instances, w.isRehearsing) {
 		w.silentSince = w.now
 	}
-	longestSilence := watchFor + notice + w.rules.firstSoak() + w.longestWait() + longestStep
+	longestSilence := watchFor + notice + w.rules.firstSoak() + w.longestWait() + longestStep + w.restAdds() + w.freezeAdds()
 	for _, name := range w.instances {
 		if w.troublemakers[name] != nil {
 			continue
@@ -119,7 +119,7 @@ func (w *weeks) checkProgress() {
 // checkUpkeepProgress makes sure that each instance without trouble gets each setting, and each turn of a task, in time.
 // Neither waits for a rollout, so one round is enough, beside the deadlines of the troublemakers.
 func (w *weeks) checkUpkeepProgress() {
-	within := time.Duration(1+w.edits)*w.oneRound() + time.Duration(len(w.troublemakers))*(watchFor+w.longestWait())
+	within := time.Duration(1+w.edits)*w.oneRound() + time.Duration(len(w.troublemakers))*(watchFor+w.longestWait()) + w.freezeAdds()
 	for _, name := range w.instances {
 		if w.troublemakers[name] != nil {
 			continue
@@ -134,8 +134,8 @@ func (w *weeks) checkUpkeepProgress() {
 			if task == certificate {
 				due = plan.Latest(s.expiry.Add(-renewWithin), w.published[firstRelease])
 			}
-			w.require(18, w.now.Sub(due) <= within, "%s has waited for the task %s for more than %s, and says %s: %s",
-				name, task, within, status.Reason, status.Message)
+			w.require(18, w.now.Sub(due) <= within+w.restAdds(), "%s has waited for the task %s for more than %s, and says %s: %s",
+				name, task, within+w.restAdds(), status.Reason, status.Message)
 		}
 	}
 }

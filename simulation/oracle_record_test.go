@@ -38,7 +38,7 @@ func (w *world) checkRecord(op *operation, before, after *v1alpha1.MaintenanceRe
 	}
 	w.checkMistake(op, name, was, run)
 	if run != nil && !goesOn {
-		w.begun[run.ID] = true
+		w.begun[run.ID], w.begunAt[run.ID] = true, op.read
 		w.checkStart(op, after)
 	}
 	if was != nil && (before.Spec.Instance.UID == uid || kept) {

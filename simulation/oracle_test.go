@@ -48,6 +48,8 @@ type oracle struct {
 	replaced map[string]string
 	// begun and ended are the runs whose start, and whose end, a record has stored.
 	begun, ended map[string]bool
+	// begunAt is the true time at which each start was decided.
+	begunAt map[string]time.Time
 	// inconclusive are those that have ended without evidence either way.
 	inconclusive map[string]bool
 	// forged marks the instances whose tenant has touched our stamp, and edited those whose version changed outside a run.
@@ -95,6 +97,7 @@ type oracle struct {
 	lossFacts
 	restoreFacts
 	truthFacts
+	calendarFacts
 }
 
 func newOracle() oracle {
@@ -102,14 +105,15 @@ func newOracle() oracle {
 		healthy: map[target]bool{}, backups: map[string]backup{}, snapshots: map[string]snapshot{}, upgradeBackups: map[string]bool{},
 		blocked: map[target]failure{}, halted: map[target]failure{}, withdraws: map[string]string{}, listed: map[string]bool{},
 		replaced: map[string]string{}, ended: map[string]bool{}, inconclusive: map[string]bool{}, forged: map[types.UID]bool{}, edited: map[types.UID]bool{},
-		begun: map[string]bool{}, overwritten: map[types.UID]bool{}, activated: map[string][]string{},
+		begun: map[string]bool{}, begunAt: map[string]time.Time{},
+		overwritten: map[types.UID]bool{}, activated: map[string][]string{},
 		skips: map[string][]v1alpha1.Gate{}, announced: map[target]time.Time{}, reached: map[string]int{},
 		rendered:   map[string]map[string]*cluster.Object{},
 		hookedRuns: map[hookRound]*hookedRun{}, rehearsals: map[target]time.Time{},
 		unstuck: map[string]bool{}, smokeFailed: map[string]bool{}, lossFacts: newLossFacts(), restoreFacts: newRestoreFacts(),
 		resumed: map[string]time.Time{}, retried: map[string]time.Time{}, approvals: map[string]bool{}, acted: map[string]bool{},
 		changing: map[string]bool{}, addonStamps: map[string]bool{}, hadVice: map[string]bool{}, made: map[string][]time.Time{},
-		askedUpkeep: map[string]askedUpkeep{}, reconfigures: map[string]bool{},
+		askedUpkeep: map[string]askedUpkeep{}, reconfigures: map[string]bool{}, calendarFacts: newCalendarFacts(),
 		truthFacts: truthFacts{wasDown: map[types.UID]bool{}, wasBare: map[types.UID]bool{},
 			passedBy: map[string]*operation{}, landed: map[string]time.Time{}},
 	}
@@ -139,7 +143,12 @@ func (w *world) expect(op *operation, write *cluster.Object) func() {
 		if w.twoPolicies && (t == redis || t == holderKind) && !isRehearsal(write) {
 			w.checkTurn(op, name)
 		}
+		if w.calendared {
+			w.checkUnderCalendars(op, write, before)
+		}
 		switch task, _ := taskOf(write); {
+		case isSibling(op.policy):
+			return
 		case op.policy == observer:
 			w.checkObserves(write)
 			return

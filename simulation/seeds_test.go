@@ -75,6 +75,11 @@ func milestones() map[string]string {
 		reachedUpkeep(v1alpha1.RunTask, v1alpha1.OutcomeSucceeded), reachedUpkeep(v1alpha1.RunTask, v1alpha1.OutcomeFailed)} {
 		all[milestone] = wordTasks
 	}
+	all[reachedAfterOther], all[reachedInOrder], all[reachedRested] = wordCalendars, wordCalendars, wordCalendars
+	all[reachedJoined], all[reachedWeeksUnderCalendars] = wordCalendars+","+wordTasks, "weeks,"+wordCalendars
+	for _, reason := range calendarHolds {
+		all[reachedHold(reason)] = wordCalendars
+	}
 	for _, word := range rolledBackWith {
 		all[reachedRollback(word)] = word
 	}
@@ -97,6 +102,10 @@ func (w *world) storm() {
 		switch n := w.IntN(100); {
 		case w.chance(faults):
 			pick(w, w.tenant, w.tenant, w.tenant, w.tenant, w.editPolicy, w.editPolicy, w.editPolicy, w.operator, w.operator, w.absence)()
+		case w.calendarEditIsDue():
+			w.editCalendars()
+		case w.calendared && w.chance(25):
+			w.moveSiblings()
 		case w.hasRevisions() && w.chance(6):
 			w.changeFunction()
 		case w.editIsDue():
@@ -191,6 +200,10 @@ func play(seed uint64) (w *world, broken violation) {
 	if (w.rehearsed || w.restores()) && w.chance(33) {
 		w.storm()
 	}
+	// The siblings take a part of each storm's steps.
+	if w.calendared && w.chance(50) {
+		w.storm()
+	}
 	// Some end with the function stopped for good.
 	if w.rehearsed && w.chance(30) {
 		w.checkCopiesGo()
@@ -209,6 +222,11 @@ func (w *world) lastWords() []string {
 	for _, name := range w.instances {
 		s := w.record(name).Status
 		lines = append(lines, fmt.Sprintf("%s says %s %q: %s", name, s.Phase, s.Reason, s.Message))
+	}
+	for _, s := range w.siblings {
+		fleet := w.fleetOf(s.name).Status
+		lines = append(lines, fmt.Sprintf("the fleet of %s says %q: %s", s.name, fleet.Reason, fleet.Message),
+			w.siblingLacks(s, len(s.published)))
 	}
 	return lines
 }

@@ -194,6 +194,7 @@ func (w *world) controllers() {
 			w.reconcile(name)
 		}
 	}
+	w.reconcileSiblings()
 	w.collectRecords()
 	if w.runBackups(); w.hooked || w.rules.smokeTested || w.tasks {
 		w.runJobs()
@@ -211,7 +212,7 @@ func (w *world) controllers() {
 
 func (w *world) collectRecords() {
 	for _, record := range slices.Collect(must(runner.View{Store: w.truth}.List(cluster.Record, "", nil))) {
-		instance, owners := w.service(record.GetNamespace()).instance, record.GetOwnerReferences()
+		instance, owners := w.instanceUnder(record.GetLabels()[v1alpha1.LabelPolicy], record.GetNamespace()), record.GetOwnerReferences()
 		if len(owners) > 0 && (instance == nil || owners[0].UID != instance.GetUID()) && (w.calm || w.chance(40)) {
 			w.delete(record)
 		}

@@ -61,6 +61,8 @@ type shape struct {
 	prechecked bool
 	// settings and tasks are the upkeep. With noRelease the policy has nothing else: neither a version nor a revision.
 	settings, tasks, noRelease bool
+	// calendared has calendars, and policies for other kinds in the same namespaces.
+	calendared bool
 	// idles lets ticks end early, as they do in a large fleet.
 	idles bool
 	// weeks plays the weeks in place of a storm.
@@ -171,5 +173,6 @@ func (s shape) cachedKinds() []v1alpha1.TypeRef {
 	add(s.beside, customRestore)
 	add(s.hooked || s.rehearsed || s.tasks, cluster.Job)
 	add(s.tasks, choreKind)
+	add(s.calendared, cluster.Calendar, cluster.Fleet, cluster.Policy, siblingKinds["postgres"], siblingKinds["keycloak"])
 	return kinds
 }

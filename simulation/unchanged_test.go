@@ -3,7 +3,6 @@ package simulation_test
 import (
 	"maps"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
@@ -42,7 +41,7 @@ func (w *world) hotfixUnchanged() {
 	if len(rendered) == 0 {
 		return
 	}
-	request.Skip = slices.DeleteFunc(plan.SkippableGates(), func(v1alpha1.Gate) bool { return w.chance(90) })
+	request.Skip = w.someGates(90)
 	w.rendered[v1alpha1.ByRequest+request.Name] = rendered
 	w.log("%s asks for %v unchanged and skips %v", request.Name, request.Hotfix, request.Skip)
 	w.submit(request)

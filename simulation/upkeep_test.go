@@ -109,7 +109,7 @@ func (w *world) askForUpkeep() {
 		asked.instance = w.victim()
 		request.Instances = []string{names.Key(asked.instance, asked.instance)}
 	}
-	request.Skip = slices.DeleteFunc(plan.SkippableGates(), func(v1alpha1.Gate) bool { return w.chance(85) })
+	request.Skip = w.someGates(85)
 	w.askedUpkeep[v1alpha1.ByRequest+request.Name] = asked
 	w.log("%s asks for %+v and skips %v", request.Name, asked, request.Skip)
 	w.submit(request)

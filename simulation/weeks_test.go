@@ -38,7 +38,7 @@ type appointment struct {
 type weeks struct {
 	*world
 	troublemakers map[string]*troublemaker
-	calendar      []appointment
+	appointments  []appointment
 	// edits counts the changes of the policy that may cost the rollout a round.
 	edits int
 	// reasonSince is zero while the fleet has no reason. A break does not count while it tries a run again.
@@ -73,6 +73,9 @@ func newWeeks(seed uint64) *weeks {
 		}
 	}
 	w.pass(time.Hour)
+	if w.calendared {
+		w.foundCompany()
+	}
 	w.published[firstRelease] = w.now
 	w.planEdits()
 	if w.settings {
@@ -96,8 +99,8 @@ func (w *weeks) dealTroublemakers(count int) {
 }
 
 func (w *weeks) plan(in time.Duration, do func()) {
-	w.calendar = append(w.calendar, appointment{at: w.now.Add(in), do: do})
-	slices.SortStableFunc(w.calendar, func(a, b appointment) int { return a.at.Compare(b.at) })
+	w.appointments = append(w.appointments, appointment{at: w.now.Add(in), do: do})
+	slices.SortStableFunc(w.appointments, func(a, b appointment) int { return a.at.Compare(b.at) })
 }
 
 func (w *weeks) planRelease(every time.Duration) {
@@ -106,6 +109,9 @@ func (w *weeks) planRelease(every time.Duration) {
 		w.rules.versions, w.published[number] = append(slices.Clone(w.rules.versions), w.release(number)), w.now
 		w.log("%s is released", w.rules.newest())
 		w.storePolicy()
+		for _, s := range w.siblings {
+			w.releaseFor(s)
+		}
 		w.planRelease(every)
 	})
 }
@@ -126,6 +132,9 @@ func (w *weeks) planEdits() {
 			w.rules.budget = 3 - w.rules.budget
 			w.storePolicy()
 		})
+	}
+	if w.calendared {
+		w.planCalendarEdit(sometime())
 	}
 	switch w.IntN(5) {
 	case 0:
@@ -205,10 +214,10 @@ func (w *weeks) answerFleet() {
 // live plays until each instance without trouble has had its fixes, and a night has passed.
 func (w *weeks) live() {
 	step, earliestEnd := busyStep, w.now.Add(20*time.Hour)
-	for ticks := 0; w.now.Before(earliestEnd) || w.lacks(firstRelease+fixesAwaited-1); ticks++ {
-		for !w.calendar[0].at.After(w.now) {
-			due := w.calendar[0]
-			w.calendar = w.calendar[1:]
+	for ticks := 0; w.now.Before(earliestEnd) || w.lacks(firstRelease+fixesAwaited-1) || w.siblingsLack(fixesAwaited); ticks++ {
+		for !w.appointments[0].at.After(w.now) {
+			due := w.appointments[0]
+			w.appointments = w.appointments[1:]
 			due.do()
 		}
 		w.makeTrouble()
@@ -218,11 +227,13 @@ func (w *weeks) live() {
 		if w.twoPolicies {
 			writes += w.tickAddon().output.Writes
 		}
+		writes += w.tickSiblings()
 		if w.observed && ticks%5 == 0 {
 			w.tickObserver()
 		}
 		w.checkProgress()
 		w.checkUpkeepProgress()
+		w.checkSiblingsProgress()
 		w.require(3, ticks < 3000, "ticks keep writing")
 		before := len(w.trace)
 		w.answerFleet()
@@ -230,7 +241,9 @@ func (w *weeks) live() {
 		if step = min(4*step, longestStep); writes > 0 || len(w.trace) > before {
 			step = busyStep
 		}
-		w.pass(min(step, w.calendar[0].at.Sub(w.now)))
+		w.pass(min(step, w.appointments[0].at.Sub(w.now)))
 	}
-	w.reached[reachedWeeks]++
+	if w.reached[reachedWeeks]++; w.calendared {
+		w.reached[reachedWeeksUnderCalendars]++
+	}
 }

@@ -74,6 +74,7 @@ type world struct {
 	drained map[string]time.Time
 	churn   churn
 	weather
+	company
 	// calm worlds have no more faults.
 	calm      bool
 	calmSince time.Time
@@ -156,6 +157,9 @@ func newWorld(seed uint64) *world {
 	w.dealFlaw(first)
 	w.populate(size)
 	w.rejected[w.instances[size-1]] = w.chance(15)
+	if w.calendared {
+		w.foundCompany()
+	}
 	if w.rules.proof == "" {
 		w.pass(time.Hour) // The date of a young condition shows no restart.
 	}
@@ -213,6 +217,7 @@ func (w *world) put(o *cluster.Object) {
 
 func (w *world) delete(o *cluster.Object) {
 	w.truth.Delete(o)
+	w.forget(o)
 	w.changed(o, true)
 }
 
@@ -221,7 +226,8 @@ func (w *world) changed(o *cluster.Object, deleted bool) {
 	w.lagging = append(w.lagging, change{at: w.now, object: o, deleted: deleted})
 	t := cluster.TypeOf(o)
 	inFlight := t == cluster.Record && o.GetLabels()[v1alpha1.LabelInFlight] == "true"
-	watched := t == redis || t == w.backupKind() || t == k8upRestore || t == cluster.Job || t == choreKind || inFlight
+	watched := t == redis || t == w.backupKind() || t == k8upRestore || t == cluster.Job || t == choreKind || inFlight ||
+		t != cluster.Record && w.siblingOf(o) != nil
 	if watched && len(w.events) < 20 {
 		w.events = append(w.events, o)
 	}
@@ -273,6 +279,9 @@ func (d drifting) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest)
 		}
 		for _, name := range w.instances {
 			op.seen[name] = w.serviceIn(w.cache, name, watched)
+		}
+		if w.calendared {
+			w.look(op)
 		}
 	}
 	return d.Local.RunFunction(ctx, req)
