@@ -1,6 +1,7 @@
 package functions_test
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -107,6 +108,22 @@ var _ = Describe("A task", func() {
 		Expect(w.status("cart")).To(And(beIn(v1alpha1.PhaseUpToDate, ""), haveRuns("Task Succeeded")))
 		Expect(w.fleet().Requests).To(HaveExactElements(HaveField("Finished", true)))
 		Expect(w.refusal("{name: other, task: {name: reindex}}")).To(MatchError(ContainSubstring(`policy redis has no task "reindex"`)))
+	})
+
+	It("runs once for a request that stays open while other runs fill the history", func() {
+		w.add("blog")
+		w.settle()
+		w.broken["7.2.7"] = true
+		w.patch("blog", "spec: {version: 7.2.7}")
+		w.settle()
+		w.request("{name: first, task: {name: vacuum}, expires: '2027-03-04T00:00:00Z'}")
+		w.settle()
+		for i := range 12 {
+			w.request(fmt.Sprintf("{name: again-%d, instances: [cart/cart], task: {name: vacuum}}", i))
+			w.settle()
+		}
+		Expect(w.fleet().Requests).To(ContainElement(And(HaveField("Name", "first"), HaveField("Finished", false))))
+		Expect(w.status("cart").History[9]).To(And(HaveField("RequestedBy", "request/first"), HaveField("Previous", v1alpha1.NoPreviousRun)))
 	})
 
 	Context("with when and set", func() {

@@ -48,7 +48,7 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 	keepChanges(&status, item, plan.PastRuns(&stored.Status), stored.Status.LastChange)
 	// Scheduled backups would soon push the upgrades out of the history.
 	if past := item.Finished; past != nil && !plan.Is(past.Kind, plan.Routine) {
-		status.History = withRun(status.History, *past)
+		status.History = withRun(status.History, *past, item.Record.Requests)
 	} else if past != nil {
 		status.ScheduledBackup = past.DeepCopy()
 		status.ScheduledBackup.Backup = nil // lastBackup has it.
@@ -74,7 +74,7 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 }
 
 // withRun is a history with one more run, which names the one before it.
-func withRun(history []v1alpha1.PastRun, run v1alpha1.PastRun) []v1alpha1.PastRun {
+func withRun(history []v1alpha1.PastRun, run v1alpha1.PastRun, open map[string]*plan.Served) []v1alpha1.PastRun {
 	if run.Previous = v1alpha1.NoPreviousRun; len(history) > 0 {
 		run.Previous = history[0].ID
 	}
@@ -82,7 +82,27 @@ func withRun(history []v1alpha1.PastRun, run v1alpha1.PastRun) []v1alpha1.PastRu
 	if at := repeatedTask(history); at >= 0 && len(history) > plan.MaxHistory {
 		history = slices.Delete(history, at, at+1)
 	}
+	if at := insteadOfRequestedTask(history, open); at >= 0 {
+		history = slices.Delete(history, at, at+1)
+	}
 	return history[:min(len(history), plan.MaxHistory)]
+}
+
+// insteadOfRequestedTask is the place of a run that goes in place of the oldest, if that is the task of an open request, or -1.
+// Only its run shows that such a task was done, so it would be done again. The changes of a release keep their order.
+func insteadOfRequestedTask(history []v1alpha1.PastRun, open map[string]*plan.Served) int {
+	needed := func(run v1alpha1.PastRun) bool {
+		return run.To.Task != "" && open[run.RequestedBy] != nil && run.Outcome != v1alpha1.OutcomeCancelled
+	}
+	if len(history) <= plan.MaxHistory || !needed(history[plan.MaxHistory]) {
+		return -1
+	}
+	for at := plan.MaxHistory - 1; at > 0; at-- {
+		if !needed(history[at]) && !plan.IsChange(history[at]) {
+			return at
+		}
+	}
+	return -1
 }
 
 // repeatedTask is the place of the oldest scheduled task that went well and has run again since, or -1.
