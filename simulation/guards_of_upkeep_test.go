@@ -50,6 +50,8 @@ var _ = DescribeTableSubtree("A guard of settings and tasks that specs reach", c
 		"if task.Every > 0 && e.Failure", "if false && e.Failure"),
 	Entry("the request for a task that is accepted", "accepts it without evidence on request", "internal/decide/gather/requests.go",
 		" && !plan.TaskLeftUnverified(&run.RunSummary)", ""),
+	Entry("the run of an open request in a full history", "stays open while other runs", "internal/decide/report/objects.go",
+		" || !needed(history[plan.MaxHistory])", " || true"),
 	Entry("the request for a task under a clock that is set back", "clock is set back after that", "internal/decide/gather/requests.go",
 		"run.Kind == v1alpha1.RunTask &&", "false &&"),
 )
