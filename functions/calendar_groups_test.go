@@ -1,10 +1,8 @@
 package functions_test
 
 import (
-	"strings"
-	})
-
 	"slices"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"

@@ -110,7 +110,6 @@ var _ = Describe("A calendar's rest", func() {
 		Entry("is passed by a hop that the deadline leaves no time for", "10d", "7.4.0"),
 		Entry("holds a hop while there is time", "90d", "7.2.9"),
 	)
-	})
 
 	It("is passed by a fix with a deadline", func() {
 		w.edit(advising(flaw, ""))
