@@ -128,7 +128,9 @@ version:
 	DescribeTable("is accepted by Crossplane as we ship it", func(ctx SpecContext, file string) {
 		for _, doc := range Must(files.Parse(file, []byte(shipped(file)))) {
 			files.Resolve(doc.Object, nil)
-			Expect(env.Client.Create(ctx, &cluster.Object{Object: doc.Object}, client.DryRunAll, client.FieldValidation("Strict"))).To(Succeed())
+			err := env.Client.Create(ctx, &cluster.Object{Object: doc.Object}, client.DryRunAll, client.FieldValidation("Strict"))
+			// Another spec may have left the role. The API server finds that only after it has validated the object.
+			Expect(client.IgnoreAlreadyExists(err)).To(Succeed())
 		}
 	}, Entry(nil, "requests/hotfix.yaml"), Entry(nil, "requests/rollback.yaml"), Entry(nil, "requests/restore.yaml"),
 		Entry(nil, "examples/postgresql/policy.yaml"), Entry(nil, "examples/postgresql/operations.yaml"))

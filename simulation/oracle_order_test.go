@@ -160,13 +160,23 @@ func (w *world) dueSince(op *operation, s *sibling, tenant string) (since time.T
 	return plan.Latest(since, changed), due
 }
 
+// criticalDeadline is that of the flaw which the first release fixes.
+var criticalDeadline = time.Date(2027, time.March, 4, 0, 0, 0, 0, time.UTC)
+
+// cannotWait is true of a run at its tenant's own time, and of one whose deadline no later window would keep.
+func (w *world) cannotWait(op *operation, r *knownRun) bool {
+	near := func(deadline time.Time) bool { return deadline.Sub(op.decided) <= overruledWithin+12*time.Hour }
+	return atTenantsTime(r.Run) || r.To.Task == certificate && near(w.expiryIn(op, r.tenant)) ||
+		w.isFix(op, r) && numberOf(versionIn(r.From)) < firstRelease && near(criticalDeadline)
+}
+
 // checkOrder judges the start of a planned run by the first calendar that has an order, because that one wins over any other.
 func (w *world) checkOrder(op *operation, r *knownRun) {
 	key := op.policy + " " + r.tenant
 	yielded := w.yielded[key]
 	delete(w.yielded, key)
 	at := slices.IndexFunc(op.sight.calendars, func(c calendar) bool { return !c.invalid && c.order != nil })
-	if at < 0 || w.skipped(r.Run, v1alpha1.GateSpread) {
+	if at < 0 || w.skipped(r.Run, v1alpha1.GateSpread) || w.cannotWait(op, r) {
 		return
 	}
 	c := op.sight.calendars[at]

@@ -53,12 +53,16 @@ func subjectOf(r *knownRun) string {
 	return ""
 }
 
-// passesRest is true of a tenant's settings, a fix with a deadline, and a task whose deadline comes before a window after the rest.
-func (w *world) passesRest(op *operation, r *knownRun, rest time.Duration) bool {
-	fixes := w.advised && op.policy == w.policyName && r.To.Version != "" && r.RequestedBy == v1alpha1.BySchedule &&
+func (w *world) isFix(op *operation, r *knownRun) bool {
+	return w.advised && op.policy == w.policyName && r.To.Version != "" && r.RequestedBy == v1alpha1.BySchedule &&
 		numberOf(versionIn(r.From)) <= firstRelease
+}
+
+// passesRest is true of a tenant's settings or request, a fix with a deadline, and a task whose deadline comes before a window after the rest.
+func (w *world) passesRest(op *operation, r *knownRun, rest time.Duration) bool {
+	ofTenant := r.Kind == v1alpha1.RunReconfigure || r.RequestedBy == v1alpha1.ByAnnotation
 	urgent := r.To.Task == certificate && w.expiryIn(op, r.tenant).Sub(op.decided) <= rest+overruledWithin
-	return fixes || urgent || r.Kind == v1alpha1.RunReconfigure || w.skipped(r.Run, v1alpha1.GateRest) || w.isUnchanged(r.RequestedBy)
+	return w.isFix(op, r) || urgent || ofTenant || w.skipped(r.Run, v1alpha1.GateRest) || w.isUnchanged(r.RequestedBy)
 }
 
 // checkRest judges the write of a planned run by all changes that any policy has made to the instance.
