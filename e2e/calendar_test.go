@@ -103,7 +103,9 @@ func oneAtATime(followed ...func() restart) (order []string) {
 var _ = Describe("The example calendar", Label("calendar"), func() {
 	It("freezes three policies with one edit, lets a rollback through, and then takes a tenant's services one at a time", func() {
 		// Other suites have policies of these names too, and a fleet outlives its policy.
-		DeferCleanup(func(ctx SpecContext) { Must(env.RunKubectl(ctx, "delete", "maintenancefleets", "postgresql", "redis", "--ignore-not-found")) })
+		DeferCleanup(func(ctx SpecContext) {
+			Must(env.RunKubectl(ctx, "delete", "maintenancefleets", "postgresql", "redis", "--ignore-not-found"))
+		})
 		verify := fmt.Sprintf("verify: {stableFor: 1s, checks: [%s]}\n", demoservice.RunsTarget)
 		postgresql := newScene("postgresql", "instances: {apiVersion: db.example.org/v1, kind: PostgreSQL}\n"+verify+upTo("16.13"))
 		redis := newScene("redis", verify+upTo("7.2.8"))
