@@ -183,10 +183,12 @@ var _ = Describe("The example calendar", Label("calendar"), func() {
 
 	It("keeps its last day through Kustomize, which spells a bare date as a time", func(ctx SpecContext) {
 		dir := GinkgoT().TempDir()
-		Expect(os.WriteFile(filepath.Join(dir, "calendar.yaml"), []byte(strings.ReplaceAll(shipped(exampleCalendar), `"`, "")), 0o600)).To(Succeed())
+		unquoted := strings.ReplaceAll(shipped(exampleCalendar), `"`, "")
+		Expect(os.WriteFile(filepath.Join(dir, "calendar.yaml"), []byte(unquoted), 0o600)).To(Succeed())
 		Expect(os.WriteFile(filepath.Join(dir, "kustomization.yaml"), []byte("resources: [calendar.yaml]"), 0o600)).To(Succeed())
 		until := Must(dryRun(ctx, Must(env.RunKubectl(ctx, "kustomize", dir)), lastDay))
-		Expect(schedule.ParseFreeze("", "2027-12-18", until, time.UTC)).To(HaveField("End", time.Date(2028, time.January, 4, 0, 0, 0, 0, time.UTC)))
+		Expect(schedule.ParseFreeze("", "2027-12-18", until, time.UTC)).To(
+			HaveField("End", time.Date(2028, time.January, 4, 0, 0, 0, 0, time.UTC)))
 	})
 
 	DescribeTable("is refused by the API server with", func(ctx SpecContext, right, wrong, complaint string) {

@@ -180,10 +180,12 @@ func (f *Function) Input(o *cluster.Object) (kind string, input any, err error) 
 	return kind, input, nil
 }
 
+// withoutPlan are the steps that have a pipeline to themselves.
+var withoutPlan = []string{v1alpha1.KindNotify, v1alpha1.KindCheckCalendars, v1alpha1.KindMakeOperations, v1alpha1.KindComposeOperations}
+
 func (f *Function) run(ctx context.Context, c *step.Call, via carrier, kind string, input any) error {
 	def := f.steps[kind]
-	// These have no plan.
-	if slices.Contains([]string{v1alpha1.KindNotify, v1alpha1.KindCheckCalendars, v1alpha1.KindMakeOperations, v1alpha1.KindComposeOperations}, kind) {
+	if slices.Contains(withoutPlan, kind) {
 		return def.run(ctx, c, input)
 	}
 	if kind != v1alpha1.KindSelect {

@@ -17,8 +17,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
-func (w *world) askForDue(name, at string) view.Wish {
-	w.patch(name, fmt.Sprintf("metadata: {annotations: {%s: %q}}", v1alpha1.AnnotationRequest("redis"), at))
+func (w *world) askForDue(at string) view.Wish {
+	w.patch("cart", fmt.Sprintf("metadata: {annotations: {%s: %q}}", v1alpha1.AnnotationRequest("redis"), at))
 	w.react()
 	return view.Wish{Time: at}
 }
@@ -61,7 +61,7 @@ var _ = Describe("A request for what is due", func() {
 		w.tenantEdits("cart", "{memory: 2Gi}")
 		w.settle()
 	}
-	askNow := func() view.Wish { return w.askForDue("cart", text.Time(w.now)) }
+	askNow := func() view.Wish { return w.askForDue(text.Time(w.now)) }
 	goTo := func(at string) { w.after(Must(time.Parse(time.RFC3339, at)).Sub(w.now)) }
 	loseRecord := func() { w.Store.Delete(Must(w.Store.Get(cluster.Record, "cart", names.Record("redis", "cart")))) }
 
@@ -82,7 +82,7 @@ var _ = Describe("A request for what is due", func() {
 
 	It("keeps all three out of an earlier window, with dates that the forecast shares, and takes no later release", func() {
 		begin()
-		wish := w.askForDue("cart", "2027-03-06 10:00 Europe/Zurich")
+		wish := w.askForDue("2027-03-06 10:00 Europe/Zurich")
 		w.settle()
 		const starts = "starts on Sat 2027-03-06 09:00 UTC"
 		Expect(w.replyTo(wish)).To(beReply(view.Happens, starts, starts, starts))
@@ -105,7 +105,7 @@ var _ = Describe("A request for what is due", func() {
 		w.revision("rev-b", 2, day, "")
 		w.add("cart", pinnedTo("rev-a"))
 		w.settle()
-		wish := w.askForDue("cart", saturday)
+		wish := w.askForDue(saturday)
 		w.inNextWindow()
 		Expect(w.replyTo(wish)).To(beReply(view.Happens, "revision rev-b starts on Sat"))
 		goTo(saturday)
@@ -130,7 +130,7 @@ var _ = Describe("A request for what is due", func() {
 
 	It("for the next window needs no notice, and waits for that window", func() {
 		begin(`schedule: {windows: ["Tue 22:00-02:00"], notice: 3d}`)
-		wish := w.askForDue("cart", "Next-Window 2027-03-01")
+		wish := w.askForDue("Next-Window 2027-03-01")
 		w.settle()
 		const starts = "starts on Tue 2027-03-02 22:00 UTC"
 		Expect(w.replyTo(wish)).To(beReply(view.Happens, starts, starts, starts))
@@ -140,7 +140,7 @@ var _ = Describe("A request for what is due", func() {
 
 	DescribeTable("that is left over starts no later release and holds none, also with a new record", func(value string) {
 		begin(`schedule: {windows: ["Tue 22:00-02:00"], notice: 3d}`, "settings: null", "tasks: null")
-		w.askForDue("cart", value)
+		w.askForDue(value)
 		w.after(5 * time.Minute)
 		w.inNextWindow()
 		Expect(w.version("cart")).To(Equal("7.2.10"))
@@ -168,7 +168,7 @@ var _ = Describe("A request for what is due", func() {
 
 	DescribeTable("is refused for good, and leaves the schedule alone", func(spec, value, why string) {
 		begin(spec)
-		wish := w.askForDue("cart", value)
+		wish := w.askForDue(value)
 		w.settle()
 		w.inNextWindow()
 		Expect(w.replyTo(wish)).To(beReply(view.Failed, why))
@@ -205,7 +205,7 @@ var _ = Describe("A request for what is due", func() {
 		begin("rollout: {waves: [{name: test, selector: {matchLabels: {env: test}}, soak: 1d}, {name: prod}]}", "tasks: null")
 		w.add("other", sized, "metadata: {labels: {env: test}}")
 		w.settle()
-		wish := w.askForDue("cart", text.Time(w.now.Add(5*time.Minute)))
+		wish := w.askForDue(text.Time(w.now.Add(5 * time.Minute)))
 		w.watch("cart")
 		Expect(w.replyTo(wish)).To(beReply(view.Unconfirmed, "no date yet"))
 		w.tick()
@@ -228,7 +228,7 @@ var _ = Describe("A request for what is due", func() {
 
 	It("drops a release that the policy excludes", func() {
 		begin("settings: null", "tasks: null")
-		w.askForDue("cart", saturday)
+		w.askForDue(saturday)
 		w.settle()
 		w.edit(`version: {fieldPath: spec.version, exclude: [7.2.10], source: {list: [{version: 7.2.9}, {version: 7.2.10}]}}`)
 		w.settle()
@@ -237,7 +237,7 @@ var _ = Describe("A request for what is due", func() {
 
 	It("cannot put an upgrade off past maxDeferral", func() {
 		begin(`schedule: {windows: ["Tue 22:00-02:00"], maxDeferral: 1d}`)
-		wish := w.askForDue("cart", saturday)
+		wish := w.askForDue(saturday)
 		w.after(20 * time.Hour)
 		Expect(w.replyTo(wish)).To(beReply(view.Happens, "Tue 2027-03-02 22:00 UTC at the earliest, because maxDeferral", "Sat", "Sat"))
 		w.inNextWindow()
@@ -246,7 +246,7 @@ var _ = Describe("A request for what is due", func() {
 
 	It("says that a task with a deadline takes an earlier window", func() {
 		begin(withTasks(`{name: renew, every: 7d, deadline: "timestamp('2027-04-01T00:00:00Z')", job: {spec: {}}}`))
-		wish := w.askForDue("cart", saturday)
+		wish := w.askForDue(saturday)
 		w.settle()
 		Expect(w.replyTo(wish)).To(beReply(view.Happens, "renew starts on Tue 2027-03-02 22:00 UTC at the earliest, because", "Sat", "Sat"))
 		w.inNextWindow()
@@ -255,7 +255,7 @@ var _ = Describe("A request for what is due", func() {
 
 	It("gives way to a request for a version, and is not hindered by one that is over", func() {
 		begin()
-		wish := w.askForDue("cart", saturday)
+		wish := w.askForDue(saturday)
 		w.settle()
 		w.ask("cart", text.Time(w.now))
 		w.settle()
@@ -283,10 +283,10 @@ var _ = Describe("A request for what is due", func() {
 		w.edit(withNext)
 		w.after(7 * day)
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonResting), HaveField("History", HaveLen(3))))
-		wish := w.askForDue("cart", "2027-03-20 10:00")
+		wish := w.askForDue("2027-03-20 10:00")
 		w.settle()
 		Expect(w.replyTo(wish)).To(beReply(view.Failed, "sale"))
-		wish = w.askForDue("cart", "2027-03-13 10:00")
+		wish = w.askForDue("2027-03-13 10:00")
 		w.settle()
 		Expect(w.replyTo(wish)).To(beReply(view.Happens, "7.2.11 starts on Sat 2027-03-13 10:00", "vacuum starts on Sat 2027-03-13 10:00"))
 		Expect(text.Time(w.status("cart").Tasks[0].NotBefore.Time)).To(Equal("2027-03-13T10:00:00Z"))
@@ -314,7 +314,7 @@ var _ = Describe("A request for what is due", func() {
 	It("names a freeze that begins just after its time, and leaves all dates to the next window", func() {
 		begin()
 		w.calendar("company", `freezes: [{name: sale, from: "2027-03-06 09:01", until: "2027-03-14"}]`)
-		wish := w.askForDue("cart", saturday)
+		wish := w.askForDue(saturday)
 		w.settle()
 		goTo("2027-03-06T09:02:00Z")
 		const why = `because the freeze "sale" of calendar company lasts until then`

@@ -191,7 +191,7 @@ func (w *world) editCalendars() {
 		w.storeCalendar(w.dealCalendar(name))
 	case w.chance(15):
 		w.deleteCalendar(name)
-	case w.chance(25):
+	case w.chance(25): //nolint:gocritic // Each case rolls the dice anew.
 		w.checkCalendars(false)
 	case w.chance(40):
 		c.invalid = true

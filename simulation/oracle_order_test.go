@@ -155,7 +155,9 @@ func (w *world) dueSince(op *operation, s *sibling, tenant string) (since time.T
 		held := c.isFrozen(w.now) || w.now.Sub(changed) < c.rest
 		// Its canary may be another instance, which a calendar holds or whose soak outlasts the window. Only a tick after a freeze tells.
 		behindCanary := !s.rules.atOnce && (c.rest > 0 || c.frozenUntil.After(w.lastTick[s.name].read) || s.rules.mornings)
-		due = due && !(c.selectsPolicy(s.name) && (c.invalid || behindCanary)) && !(c.binds(s.name, tenant) && held)
+		if c.selectsPolicy(s.name) && (c.invalid || behindCanary) || c.binds(s.name, tenant) && held {
+			due = false
+		}
 	}
 	return plan.Latest(since, changed), due
 }

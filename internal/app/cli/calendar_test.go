@@ -30,9 +30,7 @@ func asCache(files string) string {
 	return "---\n" + strings.NewReplacer("name: postgres", "name: cache", "kind: Postgres", "kind: Cache").Replace(files)
 }
 
-func withoutCanary(policy string) string {
-	return strings.Replace(policy, "maxConcurrent: 2", "maxConcurrent: 2, waves: [{name: all}]", 1)
-}
+var withoutCanary = strings.Replace(policyFile, "maxConcurrent: 2", "maxConcurrent: 2, waves: [{name: all}]", 1)
 
 // olderFleet was stored before there were calendars.
 const olderFleet = `---
@@ -159,8 +157,8 @@ var _ = Describe("The forecast under a calendar", func() {
 		Expect(then.Runs[0].Start).To(BeTemporally("~", first.Runs[2].End, 3*time.Minute))
 		Expect(then.Assumptions).To(ContainElement(ContainSubstring("Policy postgres takes its turns in the groups of a calendar")))
 	},
-		Entry("from before the window", withoutCanary(policyFile), noon),
-		Entry("from inside the window", withoutCanary(policyFile), now),
+		Entry("from before the window", withoutCanary, noon),
+		Entry("from inside the window", withoutCanary, now),
 		Entry("through the soak of a canary", policyFile, noon),
 		Entry("without windows", always, noon))
 
@@ -171,7 +169,7 @@ var _ = Describe("The forecast under a calendar", func() {
 	})
 
 	It("keeps the order while the earlier policy is busy elsewhere for long", func() {
-		earlier := strings.Replace(withoutCanary(policyFile), "maxConcurrent: 2", "maxConcurrent: 1", 1)
+		earlier := strings.Replace(withoutCanary, "maxConcurrent: 2", "maxConcurrent: 1", 1)
 		files := earlier + "  verify: {timeout: 3h}\n" + instances(1) + strings.Replace(instances(1), "shop", "blog", 1) +
 			asCache(policyFile+"  verify: {timeout: 3h}\n"+instances(1)+strings.Replace(instances(1), "shop", "blog", 1)) +
 			calendarFile("company", byTenant)

@@ -8,7 +8,7 @@ import (
 )
 
 var _ = Describe("diff with a calendar", func() {
-	fleet := withoutCanary(policyFile) + instances(2)
+	fleet := withoutCanary + instances(2)
 	both := fleet + asCache(fleet)
 	company := func(spec ...string) string { return calendarFile("company", spec...) }
 	labelled := func(labels, files string) string {
@@ -52,18 +52,18 @@ var _ = Describe("diff with a calendar", func() {
 	})
 
 	It("foresees a policy's edit under the calendars", func() {
-		thursdays := strings.Replace(withoutCanary(policyFile), "Tue", "Thu", 1)
+		thursdays := strings.Replace(withoutCanary, "Tue", "Thu", 1)
 		Expect(diffOf(fleet+company(january), thursdays)).To(ends(1, "2 instances would start earlier\n    - by 5d"))
 	})
 
 	It("shows a policy of another kind whose turn an edit moves", func() {
-		thursdays := strings.Replace(withoutCanary(policyFile), "Tue", "Thu", 1)
+		thursdays := strings.Replace(withoutCanary, "Tue", "Thu", 1)
 		Expect(diffOf(both+company(byTenant), thursdays)).To(
 			ends(1, "Policy cache, which shares groups with one that is affected\n  - 2 instances would start earlier"))
 	})
 
 	It("shows that a policy leaves or joins one by its labels", func() {
-		policy, calendar := withoutCanary(policyFile), company(ofTeam, january)
+		policy, calendar := withoutCanary, company(ofTeam, january)
 		Expect(diffOf(labelled("team: a", fleet)+calendar, policy)).To(
 			ends(1, "! Removed: a calendar (metadata.labels: under calendar company → outside it)", "2 instances would start earlier"))
 		Expect(diffOf(fleet+calendar, labelled("team: a", policy))).To(ends(1, "Added: a calendar", "2 instances would start later"))
@@ -72,11 +72,11 @@ var _ = Describe("diff with a calendar", func() {
 
 	It("keeps the labels that Flux has given a policy", func() {
 		const flux = "kustomize.toolkit.fluxcd.io/name: services"
-		Expect(diffOf(labelled(flux, fleet)+company("policySelector: {matchLabels: {"+flux+"}}", january), withoutCanary(policyFile))).To(ends(0))
+		Expect(diffOf(labelled(flux, fleet)+company("policySelector: {matchLabels: {"+flux+"}}", january), withoutCanary)).To(ends(0))
 	})
 
 	It("moves no date where a label and its selector are renamed together", func() {
-		proposed := labelled("team: b", withoutCanary(policyFile)) + company(strings.Replace(ofTeam, ": a", ": b", 1), january)
+		proposed := labelled("team: b", withoutCanary) + company(strings.Replace(ofTeam, ": a", ": b", 1), january)
 		Expect(diffOf(labelled("team: a", fleet)+company(ofTeam, january), proposed)).To(And(
 			ends(1, "Changed: the choice of policies", "no instance gets another target, wave or date"), Not(ends(1, "no longer select"))))
 	})

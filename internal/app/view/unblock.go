@@ -131,7 +131,8 @@ func (e explainer) hotfix(hold plan.Hold) string {
 			continue
 		}
 		// What is too young has not been put before the other gates yet.
-		if hold.Reason == v1alpha1.ReasonTooYoung && row.Used(&e.policy.Spec, e.item) || slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Gate == row.Name }) {
+		if hold.Reason == v1alpha1.ReasonTooYoung && row.Used(&e.policy.Spec, e.item) ||
+			slices.ContainsFunc(e.holds, func(h plan.Hold) bool { return h.Gate == row.Name }) {
 			skip = append(skip, row.Name)
 		}
 	}

@@ -209,7 +209,8 @@ func (n *Neighbours) otherRecords(item *plan.Item) (records []v1alpha1.RecordSta
 	return records, pending
 }
 
-func (n *Neighbours) otherRecordObjects(item *plan.Item, wanted func(*v1alpha1.MaintenancePolicy) bool) (records []*cluster.Object, pending error) {
+func (n *Neighbours) otherRecordObjects(item *plan.Item, wanted func(*v1alpha1.MaintenancePolicy) bool,
+) (records []*cluster.Object, pending error) {
 	for _, other := range n.ofKind {
 		if !wanted(other) {
 			continue

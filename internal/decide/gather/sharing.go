@@ -70,7 +70,8 @@ func (n *Neighbours) ReadSharing(fleets, inFlight iter.Seq[*cluster.Object]) {
 		}
 	}
 	s.readRuns(inFlight)
-	for _, other := range slices.SortedFunc(slices.Values(n.all), func(a, b *v1alpha1.MaintenancePolicy) int { return cmp.Compare(a.Name, b.Name) }) {
+	byName := func(a, b *v1alpha1.MaintenancePolicy) int { return cmp.Compare(a.Name, b.Name) }
+	for _, other := range slices.SortedFunc(slices.Values(n.all), byName) {
 		if other.Name != n.Policy.Name {
 			s.readFleet(other, cmp.Or(stored[other.Name], &sharedPart{}))
 		}
@@ -166,7 +167,8 @@ func (s *sharer) adder(earlierIn []string) func(hash string, w plan.Waiting) {
 // lags is true while an earlier policy has yet to say what an edit has made due, as when a freeze is lifted in an open window.
 // The CLI shows what comes after that, because no tick follows it.
 func (s *sharer) lags(other *v1alpha1.MaintenancePolicy, fleet *sharedPart) bool {
-	lagging := v1alpha1.LaggingPolicy{Name: other.Name, Digest: s.calendars.All.Selecting(other.Labels).DigestWith(other.Spec), Since: *s.Plan.Time()}
+	lagging := v1alpha1.LaggingPolicy{Name: other.Name, Digest: s.calendars.All.Selecting(other.Labels).DigestWith(other.Spec),
+		Since: *s.Plan.Time()}
 	if fleet.Status.Calendars.Digest == lagging.Digest || s.Plan.Can.AssumeMetrics {
 		return false
 	}

@@ -129,7 +129,8 @@ var _ = Describe("freezes", func() {
 	},
 		Entry("east of UTC", "2026-12-20T00:00:00Z", "2027-01-04T00:00:00Z", "Europe/Zurich", "2026-12-19T23:00:00Z", "2027-01-04T23:00:00Z"),
 		Entry("west of it", "2026-12-20T00:00:00Z", "2026-12-20T00:00:00Z", "America/Lima", "2026-12-20T00:00:00Z", "2026-12-21T05:00:00Z"),
-		Entry("but not of another midnight", "2026-12-20 00:00", "2027-01-04T00:00:00+00:00", "UTC", "2026-12-20T00:00:00Z", "2027-01-04T00:00:00Z"),
+		Entry("but not of another midnight", "2026-12-20 00:00", "2027-01-04T00:00:00+00:00", "UTC",
+			"2026-12-20T00:00:00Z", "2027-01-04T00:00:00Z"),
 	)
 
 	It("include both days, in the zone", func() {

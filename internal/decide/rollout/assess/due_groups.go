@@ -109,7 +109,8 @@ func (d *Dates) dueTimes(item *plan.Item) (all []dueAt) {
 		if !plan.IsUpkeep(order.To) || d.Assess(item, order).Find(endsByNoTime) != nil {
 			continue
 		}
-		if start := d.startOf(item, order); start.unless == nil && (start.notBefore != nil || item.StartHold(order) == nil || item.Facts.Reserved) {
+		start := d.startOf(item, order)
+		if start.unless == nil && (start.notBefore != nil || item.StartHold(order) == nil || item.Facts.Reserved) {
 			add(order, plan.TimeOf(start.notBefore), false)
 		}
 	}
