@@ -231,6 +231,13 @@ var _ = Describe("A calendar's groups", func() {
 		Expect(postgres.status("shop")).To(beIn(v1alpha1.PhaseVerifying))
 	})
 
+	It("leave a cluster-scoped instance out of a spread by namespace", func() {
+		w.Store.Put(parse(`{apiVersion: db.example.org/v1, kind: Redis, metadata: {name: global}, spec: {version: 7.2.8}}`))
+		both(6 * time.Minute)
+		Expect(cache.status("shop")).To(wait(v1alpha1.ReasonEarlierInGroup))
+		Expect(cluster.String(Must(w.Store.Get(redis, "", "global")), "spec", "version")).To(Equal("7.2.10"))
+	})
+
 	It("hold only the instance whose group cannot be read", func() {
 		w.calendar("company", "spread: [{name: app, by: instance.metadata.labels.app}]")
 		w.add("blog", "metadata: {labels: {app: blog}}")
