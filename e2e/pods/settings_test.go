@@ -110,6 +110,10 @@ var _ = Describe("The example for settings of CloudNativePG", Label("changes"), 
 			Eventually(s.get).WithArguments(databases+"/"+name, "{.spec.applied}").Should(MatchJSON(`{"memory": "384Mi", "sharedBuffers": "16MB"}`))
 		}
 
+		// The policy's role may have come after its Operations were made, and a watch waits for a tick that has all its rights.
+		Eventually(kubectl).WithArguments("get", "maintenancefleet", s.name, "--output=jsonpath={.status.reason}").
+			WithTimeout(3 * time.Minute).Should(BeEmpty())
+
 		By("telling a tenant through the watch alone")
 		s.withoutTicks(func() {
 			// PostgreSQL needs at least 128kB, which CloudNativePG's webhook does not check.
