@@ -93,12 +93,7 @@ const (
 )
 
 // behindSince is when an instance joined the queue. A failed attempt sends it to the back.
-func behindSince(item *plan.Item) time.Time {
-	if setback := item.Status.Setback; setback != nil {
-		return setback.At.Time
-	}
-	return plan.TimeOf(item.Status.BehindSince)
-}
+func behindSince(item *plan.Item) time.Time { return item.WaitsSince(plan.Order{}) }
 
 // followsWithin is how soon after one run of an instance the next counts as part of the same window.
 const followsWithin = 15 * time.Minute
