@@ -46,7 +46,7 @@ func newTenant(namespace string) harness.User {
 // offeredIn lists each command that stands anywhere in the records of a namespace, or in our Events there.
 func offeredIn(namespace string) (inRecords, inEvents []string) {
 	for _, o := range list(cluster.Record, client.InNamespace(namespace)) {
-		EachText(o.Object, func(said string) { inRecords = append(inRecords, CommandsIn(said)...) })
+		EachText(Unpacked(&o), func(said string) { inRecords = append(inRecords, CommandsIn(said)...) })
 	}
 	for _, o := range list(cluster.Event, client.InNamespace(namespace), client.MatchingFields{"source": "function-maintenance"}) {
 		inEvents = append(inEvents, CommandsIn(cluster.String(&o, "message"))...)

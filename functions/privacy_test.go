@@ -40,7 +40,7 @@ func (v *tenantView) watchFor(minutes int) {
 		v.minutes(1)
 		for _, kind := range []v1alpha1.TypeRef{cluster.Record, cluster.Event, redis} {
 			for _, o := range Must(v.world.Store.List(kind, "shop", nil)) {
-				v.read.Write(Must(json.Marshal(o.Object)))
+				v.read.Write(Must(json.Marshal(Unpacked(o))))
 			}
 		}
 	}

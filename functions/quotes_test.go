@@ -28,7 +28,7 @@ func (p *post) toldWithoutQuotes(minutes int) (told []string) {
 			if status, ok := o.Object["status"].(map[string]any); ok {
 				delete(status, "quotes")
 			}
-			told = append(told, string(Must(json.Marshal(o))))
+			told = append(told, string(Must(json.Marshal(Unpacked(o)))))
 		}
 	}
 	return append(slices.Compact(slices.Sorted(slices.Values(told))), text.Join(p.Bodies("/bus")))

@@ -38,7 +38,7 @@ func openStored(file string) (w *world, phases []v1alpha1.Phase) {
 		default:
 			continue
 		}
-		Expect(Must(cluster.From(typed)).Object).To(Equal(o.Object), o.GetName())
+		Expect(Must(cluster.From(typed)).Object).To(Equal(Unpacked(o)), o.GetName())
 	}
 	return w, phases
 }
@@ -59,6 +59,26 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 			w, _ := openStored(filepath.Base(path))
 			w.tick()
 		}
+	})
+
+	It("with a packed history", func() {
+		w, _ := openStored("19-a-packed-history.yaml")
+		before := w.status("cart").History
+		Expect(before).To(HaveLen(3))
+		w.now = before[0].FinishedAt.Time
+		w.upgradeWeekly(14, 14)
+		Expect(w.status("cart").History[1:]).To(Equal(before))
+	})
+
+	It("with a history that is not packed, which its next write packs whole", func() {
+		w, _ := openStored("13-settings-and-tasks.yaml")
+		before := w.status("blocked").History
+		record := w.recordObject("blocked").DeepCopy()
+		cluster.Set(record, "to be written anew", "status", "message")
+		w.Store.Put(record)
+		w.tick()
+		Expect(cluster.Field(w.recordObject("blocked"), "status", "history")).To(HaveLen(1))
+		Expect(w.status("blocked").History).To(And(HaveLen(2), Equal(before)))
 	})
 
 	It("with a calendar, and a run in one of its groups", func() {

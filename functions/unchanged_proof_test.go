@@ -64,6 +64,7 @@ var _ = Describe("An instance that has had an unchanged hotfix proves nothing", 
 		Entry("when its history is gone", func(w *world) {
 			record := Must(w.Store.Get(cluster.Record, "cart", names.Record("redis", "cart")))
 			cluster.Set(record, []any{}, "status", "history")
+			cluster.Set(record, "", "status", "packedHistory")
 			w.Store.Put(record)
 			w.editFleet(func(s *v1alpha1.FleetStatus) { s.Targets = nil })
 		}),

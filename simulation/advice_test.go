@@ -43,7 +43,7 @@ func (w *world) checkOffers(write *cluster.Object) {
 		return
 	}
 	own := write.GetNamespace()
-	testkit.EachText(write.Object, func(message string) {
+	testkit.EachText(testkit.Unpacked(write), func(message string) {
 		for i, c := range testkit.CommandsIn(message) {
 			kind := testkit.TenantKindOf(c)
 			w.require(14, kind != "", "the %s of %s offers %q, which a tenant may not run", write.GetKind(), own, c)

@@ -197,7 +197,7 @@ func (w *world) checkNamesNoTenant(write *cluster.Object) {
 	if !w.calendared || !slices.Contains(w.instances, own) {
 		return
 	}
-	testkit.EachText(write.Object, func(said string) {
+	testkit.EachText(testkit.Unpacked(write), func(said string) {
 		for _, name := range tenantName.FindAllString(said, -1) {
 			w.require(19, name == own, "the %s of %s names the tenant %s: %s", write.GetKind(), own, name, said)
 		}

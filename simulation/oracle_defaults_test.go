@@ -65,7 +65,7 @@ func (w *world) checkPrivacy(write *cluster.Object) {
 	if !slices.Contains(w.instances, own) {
 		return
 	}
-	testkit.EachText(write.Object, func(said string) {
+	testkit.EachText(testkit.Unpacked(write), func(said string) {
 		if !strings.Contains(said, "/r") {
 			return // This is much faster than the pattern.
 		}

@@ -208,8 +208,15 @@ type RecordStatus struct {
 	// UnchangedRevisions are the last 5 that the instance has taken with an unchanged hotfix. It proves nothing about them.
 	// +optional
 	UnchangedRevisions []UnchangedRevision `json:"unchangedRevisions,omitempty"`
-	// History holds the last 10 runs, the newest first.
+	// History shows how the newest run has ended: its id, kind, finishedAt, outcome and message. The last 10 runs are in packedHistory.
+	//
+	// A record without packedHistory has all its runs here, and so has one that a Go program reads with these types.
 	History []PastRun `json:"history,omitempty"`
+	// PackedHistory has the last 10 runs with all their fields, the newest first. `kubectl maintenance history` shows them.
+	//
+	// It is a JSON list, compressed with gzip and encoded with base64, because Crossplane would need too much memory for so many fields.
+	// So `base64 -d | gunzip` reads it too.
+	PackedHistory string `json:"packedHistory,omitempty"`
 	// HistorySince is set where the record has begun its history anew, as it does for a new instance of the same name.
 	HistorySince *metav1.Time `json:"historySince,omitempty"`
 

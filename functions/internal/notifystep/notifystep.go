@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
@@ -85,36 +86,33 @@ func (s Step) compile(object *cluster.Object, name string) (*policy.Policy, erro
 // A newsletter is the part of a fleet or a record that Notify reads.
 type newsletter struct {
 	Status struct {
-		News  []v1alpha1.News `json:"news"`
-		Tally v1alpha1.Tally  `json:"tally"`
+		News            []v1alpha1.News    `json:"news"`
+		Tally           v1alpha1.Tally     `json:"tally"`
+		History         []v1alpha1.PastRun `json:"history"`
+		PackedHistory   string             `json:"packedHistory"`
+		ScheduledBackup *v1alpha1.PastRun  `json:"scheduledBackup"`
 	} `json:"status"`
 }
 
-// addRuns gives the news of a run's end that run, and those just before it which had no news.
-// It decodes only these, because most of a record is history.
-func addRuns(piece *notify.Piece, record *cluster.Object, news []v1alpha1.News) {
-	if piece.RunID == "" {
-		return
+// runs finds a run, and those just before it that were called off without news. News goes without runs that cannot be read.
+func (n *newsletter) runs(id string) (ended *v1alpha1.PastRun, calledOff []v1alpha1.PastRun) {
+	record := v1alpha1.RecordStatus{History: n.Status.History, PackedHistory: n.Status.PackedHistory}
+	if backup := n.Status.ScheduledBackup; backup != nil && backup.ID == id {
+		return backup, nil
 	}
-	history, _ := cluster.Field(record, "status", "history").([]any)
-	for _, entry := range slices.Concat(history, []any{cluster.Field(record, "status", "scheduledBackup")}) {
-		fields, _ := entry.(map[string]any)
-		if piece.Run == nil && fields["id"] != piece.RunID {
-			continue
-		}
-		if piece.Run != nil && (fields["outcome"] != string(v1alpha1.OutcomeCancelled) ||
-			slices.ContainsFunc(news, func(other v1alpha1.News) bool { return fields["id"] == other.RunID })) {
-			return
-		}
-		switch run, _ := cluster.As[v1alpha1.PastRun](&cluster.Object{Object: fields}); {
-		case run == nil: // The news goes without one that cannot be read.
-			return
-		case piece.Run == nil:
-			piece.Run = run
-		default:
-			piece.CalledOff = append(piece.CalledOff, *run)
-		}
+	err := record.Unpack()
+	at := slices.IndexFunc(record.History, func(run v1alpha1.PastRun) bool { return run.ID == id })
+	if err != nil || at < 0 {
+		return nil, nil
 	}
+	for _, run := range record.History[at+1:] {
+		told := slices.ContainsFunc(n.Status.News, func(news v1alpha1.News) bool { return news.RunID == run.ID })
+		if told || run.Outcome != v1alpha1.OutcomeCancelled {
+			break
+		}
+		calledOff = append(calledOff, run)
+	}
+	return &record.History[at], calledOff
 }
 
 func readRound(c *step.Call, pol *policy.Policy, fleet *cluster.Object) (notify.Round, error) {
@@ -141,7 +139,9 @@ func readRound(c *step.Call, pol *policy.Policy, fleet *cluster.Object) (notify.
 			}
 			for _, news := range slices.Backward(read.Status.News) {
 				piece := notify.Piece{News: news, Namespace: namespace, Name: name}
-				addRuns(&piece, o, read.Status.News)
+				if news.RunID != "" {
+					piece.Runs = sync.OnceValues(func() (*v1alpha1.PastRun, []v1alpha1.PastRun) { return read.runs(news.RunID) })
+				}
 				round.Stored = append(round.Stored, piece)
 			}
 		}

@@ -70,7 +70,15 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 			cluster.Set(o, value, "metadata", "labels", key)
 		}
 	}
-	return o, cluster.SetJSON(o, "status", status)
+	return o, setStatus(o, &status)
+}
+
+func setStatus(record *cluster.Object, status *v1alpha1.RecordStatus) error {
+	stored, err := status.Packed()
+	if err != nil {
+		return err
+	}
+	return cluster.SetJSON(record, "status", stored)
 }
 
 // withRun is a history with one more run, which names the one before it.

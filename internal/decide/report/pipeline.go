@@ -38,7 +38,7 @@ func (r *reporter) sayStandingStill(hold *plan.Hold) error {
 		record.Status.Reason, record.Status.Message = hold.Reason, message
 		setConditions(&record.Status, record, r.Plan.Now)
 		o := cluster.Update(cluster.Record, record.Namespace, record.Name, record.UID, record.ResourceVersion)
-		if err := cluster.SetJSON(o, "status", record.Status); err != nil {
+		if err := setStatus(o, &record.Status); err != nil {
 			return err
 		}
 		r.add([]*cluster.Object{o})

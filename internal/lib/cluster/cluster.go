@@ -83,10 +83,22 @@ func SameKind(a, b v1alpha1.TypeRef) bool { return GVK(a).GroupKind() == GVK(b).
 // As reads an object into a Go type, and ignores fields that the type lacks.
 func As[T any](o *Object) (*T, error) {
 	out := new(T)
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, out); err != nil {
+	if err := convert(o, out); err != nil {
 		return nil, fmt.Errorf("cannot read %s %q: %w", o.GetKind(), names.Key(o.GetNamespace(), o.GetName()), err)
 	}
 	return out, nil
+}
+
+// convert spares a record the way through JSON, on which the converter would send it for its UnmarshalJSON.
+func convert(o *Object, into any) error {
+	record, isRecord := into.(*v1alpha1.MaintenanceRecord)
+	if !isRecord {
+		return runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, into)
+	}
+	if err := convert(o, (*v1alpha1.StoredRecord)(record)); err != nil {
+		return err
+	}
+	return record.Status.Unpack()
 }
 
 // From turns a Go value into an Object.

@@ -911,7 +911,10 @@ spec:
                   policy.
                 type: object
               history:
-                description: History holds the last 10 runs, the newest first.
+                description: |-
+                  History shows how the newest run has ended: its id, kind, finishedAt, outcome and message. The last 10 runs are in packedHistory.
+
+                  A record without packedHistory has all its runs here, and so has one that a Go program reads with these types.
                 items:
                   description: A PastRun is a run that has ended.
                   properties:
@@ -1973,6 +1976,13 @@ spec:
                   something has changed that no tick has seen yet.
                 format: int64
                 type: integer
+              packedHistory:
+                description: |-
+                  PackedHistory has the last 10 runs with all their fields, the newest first. `kubectl maintenance history` shows them.
+
+                  It is a JSON list, compressed with gzip and encoded with base64, because Crossplane would need too much memory for so many fields.
+                  So `base64 -d | gunzip` reads it too.
+                type: string
               pending:
                 description: Pending lists the settings whose desired value has not
                   been applied.

@@ -1,0 +1,98 @@
+package functions_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/function-maintenance/function-maintenance/apis/packed"
+	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+)
+
+// fieldsIn counts what Crossplane's memory grows with.
+func fieldsIn(value any) (count int) {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, each := range value {
+			count += 1 + fieldsIn(each)
+		}
+	case []any:
+		for _, each := range value {
+			count += 1 + fieldsIn(each)
+		}
+	}
+	return count
+}
+
+// upgradeWeekly goes through the patch releases from one to another.
+func (w *world) upgradeWeekly(from, to int) {
+	GinkgoHelper()
+	for patch := from; patch <= to; patch++ {
+		w.now = w.now.Add(8 * day)
+		w.edit(offering(fmt.Sprint("7.2.", patch)))
+		w.settle()
+		Expect(w.status("cart")).To(beUpToDateOn(fmt.Sprint("7.2.", patch)))
+	}
+}
+
+var _ = Describe("A record's history", func() {
+	var w *world
+	BeforeEach(func() {
+		w = newWorld()
+		w.add("cart")
+		w.upgradeWeekly(11, 12)
+	})
+
+	It("adds no field to the record as it fills", func() {
+		early := fieldsIn(w.recordObject("cart").Object["status"])
+		w.upgradeWeekly(13, 22)
+		Expect(w.status("cart").History).To(HaveLen(plan.MaxHistory))
+		Expect(fieldsIn(w.recordObject("cart").Object["status"])).To(Equal(early))
+	})
+
+	It("shows how the newest run has ended to those who do not unpack it", func() {
+		newest := w.status("cart").History[0]
+		Expect(cluster.Field(w.recordObject("cart"), "status", "history")).To(HaveExactElements(And(
+			HaveKeyWithValue("id", newest.ID), HaveKeyWithValue("outcome", "Succeeded"), HaveKeyWithValue("message", newest.Message))))
+	})
+
+	It("is whole for a Go program, and for base64 and gunzip", func() {
+		var list v1alpha1.MaintenanceRecordList
+		Expect(json.Unmarshal(fmt.Appendf(nil, `{"items": [%s]}`, Must(w.recordObject("cart").MarshalJSON())), &list)).To(Succeed())
+		history := list.Items[0].Status.History
+		Expect(history).To(HaveExactElements(HaveField("To.Version", "7.2.12"), HaveField("To.Version", "7.2.11")))
+		shell := exec.Command("sh", "-c", "base64 -d | gunzip")
+		shell.Stdin = strings.NewReader(cluster.String(w.recordObject("cart"), "status", "packedHistory"))
+		Expect(shell.Output()).To(MatchJSON(Must(json.Marshal(history))))
+	})
+
+	DescribeTable("that is damaged holds its own instance, is not overwritten, and names the cure", func(damaged string) {
+		w.add("shop")
+		record := w.recordObject("cart").DeepCopy()
+		cluster.Set(record, damaged, "status", "packedHistory")
+		w.Store.Put(record)
+		w.edit(offering("7.2.13"))
+		Expect(w.apply(w.tickSpec()).Warnings).To(HaveExactElements(And(
+			ContainSubstring("cart/redis.cart"), ContainSubstring("status.packedHistory is damaged"), ContainSubstring("remove that field"))))
+		w.settle()
+		Expect([]string{w.version("cart"), w.version("shop")}).To(HaveExactElements("7.2.12", "7.2.13"))
+		Expect(cluster.String(w.recordObject("cart"), "status", "packedHistory")).To(Equal(damaged))
+
+		record = w.recordObject("cart").DeepCopy()
+		cluster.Set(record, "", "status", "packedHistory")
+		w.Store.Put(record)
+		w.settle()
+		Expect(w.status("cart")).To(And(beUpToDateOn("7.2.13"), haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeSucceeded)))
+	},
+		Entry("with plain text", "no base64"),
+		Entry("with its end cut off", Must(packed.Encode([]v1alpha1.PastRun{{Message: "upgraded"}}))[:40]),
+		Entry("with more than any record can hold", Must(packed.Encode([]v1alpha1.PastRun{{Message: strings.Repeat("a", 5<<20)}}))),
+	)
+})
