@@ -16,6 +16,7 @@ import (
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
+// The picture is made anew by: go tool ginkgo --focus 'in a browser' ./e2e -- -picture "$PWD/docs/report.png"
 var picture = flag.String("picture", "", "the file for a picture of the report, as in docs/report.png")
 
 const hostile = `</script><img src=x onerror="document.title='broken'">`

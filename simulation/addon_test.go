@@ -71,6 +71,7 @@ func (w *world) checkTurn(op *operation, name string) {
 	w.require(15, rival.Status.Run == nil || !w.changing[rival.Status.Run.ID],
 		"policy %s changes %s in the middle of a change by the other", op.policy, name)
 	if failure := rival.Status.Failure; failure != nil && isPlanned(run.Kind) && run.Phase == v1alpha1.PhaseApplying {
+		// The other policy's failure is a matter of health, so a hotfix that skips Health passes it.
 		w.require(15, run.StartedAt.Sub(failure.At.Time) <= maxLag+maxSlow+2*w.setBack || w.skipped(run, v1alpha1.GateHealth),
 			"policy %s upgrades %s, which the other has left Failed", op.policy, name)
 	}

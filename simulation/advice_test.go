@@ -155,7 +155,7 @@ func (w *world) execute(c command, spec *v1alpha1.FleetSpec) {
 }
 
 // messageOn is what a person learns from a record under the policy's present name.
-// It is empty until the record of the former policy is taken over.
+// It is empty until the record of the former policy is taken over. That may offer commands for the old name, as nothing has run since.
 func (w *world) messageOn(name string) string {
 	if record := w.record(name); record.Spec.Policy == w.policyName {
 		return w.explained(record.Status.Message)

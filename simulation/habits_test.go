@@ -139,6 +139,7 @@ func (w *world) revert(name string) {
 	w.log("Git puts %s back", name)
 	w.eachUpgrade(func(u *upgrade) {
 		// To go anywhere but back to where the upgrade began is no revert of it, but a change like any other.
+		// Another canary may follow, as the release is still on one instance at a time.
 		u.spent = u.spent || u.from != w.release(gitRelease)
 	}, name)
 	w.edited[w.instance(name).GetUID()] = true

@@ -241,6 +241,7 @@ func (w *world) checkFinallyHooks() {
 		id, run := key.run, w.hookedRuns[key]
 		instance := w.instance(run.instance)
 		loss, lost := w.lostRuns[id]
+		// A quota may refuse the Finally hook, if the record tells of that. The instance is then Failed until a person has done the work.
 		w.require(3, run.jobs[beforeHook] == "" || run.jobs[finallyHook] != "" || run.finallyRefused && run.finallyReported ||
 			lost && !loss.recordAlone ||
 			instance == nil || instance.GetUID() != run.uid,

@@ -168,6 +168,7 @@ func (w *world) checkChangeBy(op *operation, r *knownRun, forward bool) {
 }
 
 func (w *world) checkCalendarGates(op *operation, r *knownRun, does string) {
+	// Only a fleet remembers that there are calendars. So a policy that has a new name, or has lost its fleet, is not bound.
 	w.require(1, !op.sight.blind || !op.sight.bound, "%s %s on %s, although its calendars can no longer be read", op.policy, does, r.tenant)
 	for _, c := range op.sight.calendars {
 		w.require(1, !c.invalid || !c.selectsPolicy(op.policy), "%s %s on %s, although calendar %s is invalid", op.policy, does, r.tenant, c.name)

@@ -39,7 +39,7 @@ func (w *world) sawBlackout(op *operation) bool {
 			return false
 		}
 		if other := w.addonRecord(name).Status; other.Run != nil || other.Failure != nil {
-			continue // The other policy's change may explain it.
+			continue // The other policy's run or failure may explain it, even before that run's write.
 		}
 		if record.Spec.Instance.UID == seen.instance.GetUID() && s.Run == nil && s.Failure == nil && !s.NotYetHealthy && len(s.History) == 0 &&
 			len(seen.instance.GetAnnotations()) == 0 && !isStopped(seen.instance) &&
@@ -47,6 +47,7 @@ func (w *world) sawBlackout(op *operation) bool {
 			plain++
 		}
 	}
+	// Fewer controls cannot show an outage, so the release may then be blamed.
 	return plain >= 3 && !op.rules.naive && op.fleet.Status.Counts.Instances > 3
 }
 
@@ -163,6 +164,7 @@ func (w *world) checkPlaces(op *operation, granted v1alpha1.Slot, before, fleet 
 		if history := record.Status.History; len(history) > 0 && isUpkeep(history[0].Kind) {
 			continue // What is in doubt is a setting or a task, and not the release before it.
 		}
+		// An instance that is stopped keeps no place, and none keeps one from another target. Neither can spread the release in doubt.
 		if last := record.Status.LastChange; last == nil || versionIn(last.To) != versionIn(granted.To) || isStopped(seen.instance) ||
 			op.decided.Sub(record.Status.Failure.At.Time) >= op.rules.timeout() {
 			continue

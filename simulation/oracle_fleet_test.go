@@ -15,6 +15,7 @@ func holdsSlot(fleet v1alpha1.FleetStatus, run string) bool {
 }
 
 // comesAlong is true of the slot of a run that was in flight when the policy got its new name.
+// It stays whatever the budget and the halts, because it passed those gates under the old name.
 func (w *world) comesAlong(slot v1alpha1.Slot) bool {
 	return w.formerName != "" && holdsSlot(w.fleetOf(w.formerName).Status, slot.ID) && w.begun[slot.ID] && !w.ended[slot.ID]
 }

@@ -166,6 +166,7 @@ func (w *world) dueSince(op *operation, s *sibling, tenant string) (since time.T
 var criticalDeadline = time.Date(2027, time.March, 4, 0, 0, 0, 0, time.UTC)
 
 // cannotWait is true of a run at its tenant's own time, and of one whose deadline no later window would keep.
+// Behind an earlier policy it would lapse, or come too late. The hours allow for a daily window.
 func (w *world) cannotWait(op *operation, r *knownRun) bool {
 	near := func(deadline time.Time) bool { return deadline.Sub(op.decided) <= overruledWithin+12*time.Hour }
 	return atTenantsTime(r.Run) || r.To.Task == certificate && near(w.expiryIn(op, r.tenant)) ||

@@ -77,6 +77,7 @@ func (w *world) checkDeadline(op *operation, name string, was, run *v1alpha1.Run
 }
 
 // waitsItsTurn is true if a write for an instance is held up by three or more refused writes of that kind for other tenants.
+// A tick finds only three refused writes, so the deadline of such a run may move.
 func waitsItsTurn(op *operation, name string) bool {
 	ledger := op.output.Ledger
 	if ledger == nil {

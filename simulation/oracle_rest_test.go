@@ -78,6 +78,7 @@ func (w *world) checkRest(op *operation, r *knownRun) {
 	}
 	var last *knownRun
 	for _, change := range w.runs {
+		// The rest is read from the records, so a change has none while no record tells of it.
 		if change == r || !change.wrote || change.forgotten || change.ended.IsZero() || w.isUnchanged(change.RequestedBy) ||
 			w.currentUID(change.uid) != w.currentUID(r.uid) {
 			continue

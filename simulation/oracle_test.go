@@ -215,6 +215,7 @@ func (w *world) skipped(run *v1alpha1.Run, gate v1alpha1.Gate) bool {
 
 // excused is true of a failure whose run had begun when a person forgave it. The product goes by the time of the failure,
 // which a clock that was set back in the run can make earlier than its start, by the size of that jump.
+// So once the clock has jumped, a retry or a resume also covers the runs that begin in the next 40 minutes.
 func (w *world) excused(f failure, forgiven time.Time) bool {
 	return !forgiven.IsZero() && !f.started.After(forgiven.Add(2*w.setBack))
 }

@@ -41,6 +41,7 @@ type upgrade struct {
 	// judged is true once its record has blamed the release, and troubled if a Job or the weather gave cause for that.
 	judged, troubled bool
 	// spent is true once someone has taken the instance out of the rollout, or a person has let the rollout go on.
+	// Another canary may then take the release.
 	spent bool
 	// unchanged is true if an unchanged hotfix has asked for it.
 	unchanged bool
@@ -67,6 +68,7 @@ func trouble(u *upgrade) { u.troubled = true }
 
 // checkSuccess makes sure that no run succeeds unless the service runs the target and works.
 // A run that ends among its hooks is judged by when its verification passed.
+// Later ill health is a matter for the watch. That does not hold once an After hook has run, as afterJob notes.
 func (w *world) checkSuccess(op *operation, record *v1alpha1.MaintenanceRecord, run *v1alpha1.Run, version string) {
 	name, s := record.Spec.Instance.Name, w.server(record.Spec.Instance.UID)
 	if u := w.upgradeBy(run.ID); u != nil && u.version == version {
@@ -113,6 +115,7 @@ func (w *world) checkSpread(op *operation, name string, uid types.UID, run *v1al
 	passesCanary := atTenantsTime(run) && !op.rules.waves
 	if ahead >= 0 && !op.rules.atOnce && !inFirstWave && !passesCanary && !w.skipped(run, v1alpha1.GateWaves) {
 		worked := w.longestRunOf(to, op.rules.waves)
+		// Jumps of the clock can cut a soak short, by 40 minutes at most.
 		soak := w.soakOf(op, w.upgrades[ahead]) - 2*w.setBack
 		w.require(17, worked >= soak || w.soakedOnTrust(to, soak),
 			"%s takes %s after %s, although it has worked for only %s anywhere", name, to, w.upgrades[ahead].instance, worked)
@@ -121,6 +124,7 @@ func (w *world) checkSpread(op *operation, name string, uid types.UID, run *v1al
 	if !w.isUnchanged(run.RequestedBy) {
 		w.eachUpgrade(spend, name) // It can no longer prove an earlier release.
 	}
+	// A sleeping instance that a hotfix has written can prove nothing, so another canary may take the release.
 	w.upgrades = append(w.upgrades, &upgrade{run: run.ID, instance: name, from: versionIn(run.From), version: to, uid: uid, written: w.now,
 		troubled: w.brownout, spent: w.skipped(run, v1alpha1.GateWaves) || w.isAsleep(name), unchanged: w.isUnchanged(run.RequestedBy)})
 	if w.gitAfter > 0 {
@@ -257,6 +261,7 @@ func putsOffFleet(op *operation) bool {
 }
 
 // doubts is true of a tick that may put off the write to a record, because an earlier tick may have failed over it.
+// A later tick writes it.
 func doubts(op *operation, record *v1alpha1.MaintenanceRecord) bool {
 	if op.output.Ledger == nil {
 		return false

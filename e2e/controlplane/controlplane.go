@@ -5,6 +5,13 @@
 // built from a temporary copy of its module in which those two addresses, and nothing else, are changed.
 // Its RBAC manager has the same fault and is not run: whoever installs an XRD grants Crossplane access to it
 // with a ClusterRole that carries AggregateLabel. Crossplane has no other rights than those and its chart's.
+//
+// The function is installed through Crossplane's package manager. A stand-in for its Deployment runs the binary of the active
+// revision, if that package is in the control plane's own registry. So on Linux, make push and helm install work here too.
+//
+// The Kubernetes binaries come from KUBEBUILDER_ASSETS or the PATH, or else from micromamba or conda, or else from setup-envtest,
+// which has no garbage collector. Prometheus and promtool come from the PATH or from Debian, or else Prometheus alone from conda-forge.
+// Alertmanager is Debian's, and not that of the example's image. Public functions are built from source, with their metrics turned off.
 package controlplane
 
 import (

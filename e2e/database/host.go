@@ -1,4 +1,6 @@
 // Package database runs real Redis and PostgreSQL servers on loopback, each version from a conda-forge install of its own.
+//
+// PostgreSQL refuses to run as root. So root runs the servers as nobody, and installs them in /var/cache/function-maintenance.
 package database
 
 import (

@@ -6,6 +6,9 @@
 //
 // A simulated server costs nothing, takes any version, and has faults that tests steer. After a change of version or
 // revision it is not Ready for about a second; then status.version follows spec.version, unless it is broken.
+//
+// A real server needs Redis 7.2.8, 7.2.11 or 7.4.7, or PostgreSQL 15.18, 16.13, 16.14 or 17.10. A namespace may have one of each
+// kind, but backups and Jobs reach only the first. e2e/real_test.go shows how a spec makes one, and policy.go has the smoke tests.
 package demoservice
 
 import (

@@ -5,6 +5,13 @@
 //
 // It leaves the machine as it found it. All of it is in namespaces of its own, with no route out, and in children of
 // the caller's cgroups. When its first process ends, the kernel ends the others and removes their mounts.
+//
+// It unpacks Debian's and conda-forge's packages into the cache, and builds its images from those and from source. The kernel may
+// load its modules for bridges, overlays and iptables. It has been run on cgroup v1 only. On cgroup v2 it needs a cgroup to itself,
+// which make e2e asks of systemd-run.
+//
+// To look around, run bin/node -log-dir /tmp/logs sleep infinity after a first make e2e LABEL=node.
+// That prints the nsenter command which enters the node.
 package node
 
 import (

@@ -1,5 +1,18 @@
 // Package oracle judges what diff predicts by what Crossplane then does. It knows the product only by its JSON, and
 // shares no code with it. It finds what was composed by owner references, and compares whole live objects.
+//
+// A prediction must have exactly the creations, deletions, fields and values that differ, and must mark a restart exactly where pods
+// were replaced. Where the oracle disagrees, mend the product. diff runs as a ServiceAccount of its own. The API server's audit log
+// must have no write from that account, and the output no Secret's value.
+//
+// e2e/diff_test.go tries 200 seeded edits from the table in e2e/diff_edits_test.go, of which half have the label slow. It also spoils
+// each prediction in ten ways, and the oracle must catch each. DIFF_SEED=2 make e2e LABEL='diff && !node' makes other edits.
+// e2e/pods/diff_test.go adds real pods and volumes, a port-forward, random output, a function that is down, missing rights,
+// and hotfix --unchanged.
+//
+// The edits avoid fields that the API server fills with a default, because diff does not predict those. A temporary value that is
+// predicted must be seen in a watch. One that is not predicted is caught only if it raises the generation of an object that
+// ends up unchanged.
 package oracle
 
 import (

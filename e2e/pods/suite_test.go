@@ -1,4 +1,24 @@
-// Package pods_test runs the product in real pods. It knows its cluster only by the variables that CONTRIBUTING.md lists.
+// Package pods_test runs the product in real pods.
+//
+// The specs share one cluster, four at a time or as many as NODE_PROCS says. Each has a namespace that enforces Pod Security's
+// restricted, and a client that writes all the time. The report says how long each client was refused.
+//
+// # Another cluster
+//
+// The specs have run only on the node of package node. They install and uninstall the product, so give them a cluster that you can
+// throw away, and run go tool ginkgo --procs=4 ./e2e/pods. They need:
+//
+//   - KUBECONFIG: an admin's, with kubectl, helm, make and go on the PATH.
+//   - TEST_REGISTRY and SSL_CERT_FILE: a registry that takes pushes without a login, and its CA. Crossplane and the nodes must trust it.
+//   - In that registry: cloudnative-pg/postgresql, library/redis and alpine/kubectl, in the versions of e2e/node/images.go.
+//     The nodes must use it as their mirror of ghcr.io and docker.io.
+//   - TEST_S3: http://KEY:SECRET@HOST:PORT/BUCKET, which pods can reach.
+//   - TEST_RELEASED: a checkout of the commit that hack/e2e.sh names.
+//   - TEST_FUNCTIONS: a directory with the program function-patch-and-transform, as e2e/machine/functions.go builds it.
+//   - TEST_AUDIT_LOG: the path of the API server's audit log, with the policy in e2e/machine/api.go.
+//   - Crossplane in crossplane-system with Operations on, CloudNativePG and its Barman plugin.
+//   - A default StorageClass, and a default VolumeSnapshotClass for it.
+//   - A network in which the specs' own process resolves and reaches the cluster's Services.
 package pods_test
 
 import (

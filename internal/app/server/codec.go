@@ -10,6 +10,7 @@ import (
 )
 
 // A lazyCodec is gRPC's own, except that it leaves a request's required resources unread.
+// A request is briefly in memory twice, so a large one may meet the memory limit before MaxReceiveBytes.
 type lazyCodec struct{ encoding.CodecV2 }
 
 func newCodec() lazyCodec { return lazyCodec{encoding.GetCodecV2(grpcproto.Name)} }

@@ -1,4 +1,14 @@
 // Package gather reduces instances and their records to the items of a plan.
+//
+//   - The instance: fields.go and related.go read its version and revision, and functions.go the Functions that the revision calls.
+//   - Its health: health.go, metrics.go, and upkeep_evidence.go for the arrival of settings and tasks.
+//   - Its past: record.go finds its soak and its watch, requests.go applies a retry, stamp.go notices a lost record,
+//     and moved.go takes over the record of a former policy.
+//   - What is due: settings.go, tasks.go, and unchanged.go for the fingerprints of an unchanged hotfix.
+//   - Other policies: neighbours.go has their runs and failures, and rivals.go those for the same field.
+//   - Calendars: calendars.go, rest.go, and sharing.go for the slots, runs and due work in their groups.
+//
+// expressions.go evaluates prechecks, groups and notices. Only Select has the objects, so a new target waits one tick for its answer.
 package gather
 
 import (

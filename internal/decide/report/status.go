@@ -1,4 +1,8 @@
 // Package report turns a finished plan into writes: records, Events and the fleet.
+//
+// pipeline.go has a pipeline stand still that lacks a step. status.go and objects.go make the record, and conditions.go its conditions
+// and the fleet's. news.go and function_news.go store the news. report.go sends all writes, except those that the API server has been
+// rejecting. idle.go says until when the next ticks may end early.
 package report
 
 import (

@@ -1,6 +1,16 @@
 // Package run owns a run: one attempt on one instance, from its start to its place in the history.
 //
 // The table in stages.go lists the stages. A stage decides, and returns a result. Only apply, in result.go, acts on that result.
+//
+// The queue may also call a rehearsal off. kinds.go says how each kind of run ends, and ending.go stores and tells that.
+//
+//   - Before the write: smoke.go, backing_up.go and evidence.go. hook_stages.go and hook.go run the hooks of all stages.
+//   - The write: applying.go and write.go, with settings.go, task_write.go and task_object.go for settings and tasks.
+//   - After it: verifying.go, rolling_back.go, restoring.go and restore_in_place.go. failed.go and recover.go lead out of Failed.
+//   - Outside a run: adopt.go pins an instance, drift.go follows a change by someone else, and rehearsal.go tries an upgrade on a copy.
+//   - After a fault: lost_record.go takes up a run whose record was lost, and standstill.go has those whose step is missing.
+//
+// seen.go alone knows whether an object of the run was ever seen.
 package run
 
 import (

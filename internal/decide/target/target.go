@@ -1,4 +1,7 @@
 // Package target decides which versions and revisions an instance may move to.
+//
+// versions.go and revisions.go list the candidates. path.go narrows them by step, stops and when, and desired.go by what Git asks for.
+// offers.go says why something newer is not taken. exposure.go marks who has a known flaw, and fixes.go favours the version with the fix.
 package target
 
 import (

@@ -1,5 +1,8 @@
 // Package plan is what the steps of a pipeline hand to one another: the facts
 // about a fleet, and the decisions taken so far.
+//
+// gates.go lists the gates in their order, and kinds.go the kinds of run. hold.go says what a hold means, and reasons.go what is usual
+// for each reason. goal.go tells the release from the settings and the tasks. capabilities.go says what an Operation can know and do.
 package plan
 
 import (

@@ -1,4 +1,16 @@
 // Package assess answers one question: why will this instance not move? Waves, groups, the queue, dates and explain read that answer.
+//
+// An order is a run that someone wants. Assess puts it before each gate, and yields the holds. An instance is stuck if one of those
+// needs a person for that instance, or may last for weeks. A wave that has other proof does not wait for such a member.
+//
+//   - What is wanted: schedule.go, pick.go for the target, and upkeep.go for the turn of settings and tasks.
+//   - The gates have a file each, such as blocked.go, precheck.go, rehearsal.go and rest.go. expedite.go lets a security fix skip some.
+//     In doubts.go, inconclusive instances keep slots, and hooks that keep failing stop the rollout.
+//   - When: dates.go, dates_of_others.go and upkeep_dates.go. due_groups.go tells other policies where they must wait for this one.
+//   - What people read: decide.go for the record, announce.go and answer.go for the tenant, and fleet.go for the fleet.
+//
+// The packages of the rollout are halt, failure, group, wave, assess and queue. Each imports only those before it,
+// so groups and waves ask the assessment through a function and an interface that they are given.
 package assess
 
 import (

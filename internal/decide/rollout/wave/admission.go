@@ -1,4 +1,7 @@
 // Package wave takes a target through the waves, and past the canary that stands in for a wave without proof.
+//
+// assign.go puts instances into waves, and admission.go says whether a wave may have a target, and needs an approval for it.
+// soak.go says when a wave has proven a target, and unchanged.go which members prove nothing. canary.go and canary_soak.go have the canary.
 package wave
 
 import (
