@@ -27,10 +27,11 @@ const (
 
 // A Signature says who decided something, and why.
 type Signature struct {
-	// By is the user's name as the API server knows it.
+	// By is the user's name. The plugin asks the API server for it. Nothing checks a name in a policy.
 	// +optional
 	// +kubebuilder:validation:MaxLength=1024
 	By string `json:"by,omitempty"`
+	// Reason says why.
 	// +optional
 	// +kubebuilder:validation:MaxLength=256
 	Reason string `json:"reason,omitempty"`
@@ -38,21 +39,26 @@ type Signature struct {
 
 // An Action is one decision of a person, for the audit trail.
 type Action struct {
+	// Action is Approve, Halt, Resume, Retry, Request or Cancel.
 	Action    ActionKind `json:"action"`
 	Signature `json:",inline"`
 	// At is unset for an entry of the policy that gives no time.
 	// +optional
 	At metav1.Time `json:"at,omitzero"`
-	// Source is set for an action that did not come from the CLI.
+	// Source is "Git" or "Git or kubectl" for an action that did not come from the plugin.
 	// +optional
 	Source string `json:"source,omitempty"`
 
+	// Target is the version or the revision.
 	// +optional
 	Target string `json:"target,omitempty"`
+	// Wave is the one that was approved.
 	// +optional
 	Wave string `json:"wave,omitempty"`
+	// Instance is the one that was meant.
 	// +optional
 	Instance string `json:"instance,omitempty"`
+	// Request is the request's name.
 	// +optional
 	Request string `json:"request,omitempty"`
 }

@@ -5,7 +5,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // A Change is the last upgrade or rollback that was written to an instance. The record keeps it however many runs follow.
 type Change struct {
 	PastRun `json:",inline"`
-	// VerifiedAt is when the change was found to work. That is after FinishedAt if the evidence came late.
+	// VerifiedAt is when the change was found to work. That is after finishedAt if the evidence came late.
 	// +optional
 	VerifiedAt *metav1.Time `json:"verifiedAt,omitempty"`
 	// SoakEndsAt is the time from which nothing undoes the change by itself.
@@ -21,6 +21,7 @@ type Change struct {
 
 // An UnchangedRevision has changed nothing on an instance.
 type UnchangedRevision struct {
+	// Revision names the CompositionRevision.
 	Revision string `json:"revision"`
 	// SameAs is the last revision before it that did change the instance.
 	SameAs string `json:"sameAs"`

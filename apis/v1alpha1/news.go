@@ -40,10 +40,13 @@ const NewsSummary NewsKind = "Summary"
 // News is something that happened. It is stored in the same write as the fact that it tells of.
 type News struct {
 	// ID is the same in every delivery.
-	ID      string      `json:"id"`
-	Kind    NewsKind    `json:"kind"`
-	At      metav1.Time `json:"at"`
-	Message string      `json:"message"`
+	ID string `json:"id"`
+	// Kind is what receivers choose their news by, such as Failed.
+	Kind NewsKind `json:"kind"`
+	// At is when it happened.
+	At metav1.Time `json:"at"`
+	// Message says what happened.
+	Message string `json:"message"`
 	// Target is the version or the revision that the news is about.
 	// +optional
 	Target string `json:"target,omitempty"`
@@ -57,9 +60,12 @@ type News struct {
 
 // An Announcement starts the notice period of one target.
 type Announcement struct {
-	Target string      `json:"target"`
-	At     metav1.Time `json:"at"`
-	// For is the date that the tenant was last given.
+	// Target is the version or the revision that was announced.
+	Target string `json:"target"`
+	// At is when the notice period began.
+	At metav1.Time `json:"at"`
+	// For is the date that the tenant was last given. A start in that date's window keeps it. Without windows a start within an hour
+	// keeps it, and in a long window one within 12 hours.
 	// +optional
 	For *metav1.Time `json:"for,omitempty"`
 	// Undated is true once the tenant has been told that the date has passed, or of another target, until there is a new date.
@@ -69,9 +75,12 @@ type Announcement struct {
 
 // A Notice stands while the expression of its rule is true.
 type Notice struct {
-	Name    string      `json:"name"`
-	Message string      `json:"message"`
-	Since   metav1.Time `json:"since"`
+	// Name is that of the rule.
+	Name string `json:"name"`
+	// Message is the rule's text.
+	Message string `json:"message"`
+	// Since is when it was raised.
+	Since metav1.Time `json:"since"`
 	// Unreadable is true where the message only says why the rule cannot be evaluated.
 	// +optional
 	Unreadable bool `json:"unreadable,omitempty"`
@@ -82,6 +91,7 @@ type Notice struct {
 
 // EndOfLife is when a release cycle loses its support.
 type EndOfLife struct {
+	// Cycle is the leading numbers of its versions, such as 7.2.
 	Cycle string `json:"cycle"`
 	// Date is unset for a cycle that has ended on a day which is not known.
 	// +optional

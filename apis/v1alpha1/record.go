@@ -6,8 +6,17 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// A MaintenanceRecord holds the state of one instance under one policy. The
-// functions write it; people read it.
+// A MaintenanceRecord holds the state of one instance under one policy. The functions write it, and people read it. It is named
+// POLICY.INSTANCE, with a hash if that is too long. It lives in its instance's namespace, and is deleted with the instance. It gets
+// that owner only when it is created.
+//
+// Each write to an instance sets the annotation maintenance.fn.crossplane.io/last-write. After a restore of the cluster, a record is
+// kept if its instance has the annotation of the record's last change. Otherwise the instance counts as a new one.
+//
+// If a record is lost after an upgrade or a rollback was written, that run is taken up again with its hooks, and its note says so.
+// Its backup is found again and proven anew, as is that of an instance which had failed. A backup that was reused under reuseWithin
+// is not found. If nothing was written, the upgrade starts afresh. Under a policy with Before and Finally hooks, the run is first
+// called off, and its Finally hooks run.
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:shortName=mrec,categories=maintenance
 // +kubebuilder:selectablefield:JSONPath=`.status.phase`
@@ -26,7 +35,9 @@ type MaintenanceRecord struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec says which policy and which instance the record is about.
 	Spec RecordSpec `json:"spec"`
+	// Status is where the instance stands, and what has happened to it.
 	// +optional
 	Status RecordStatus `json:"status"`
 }
@@ -43,15 +54,21 @@ type MaintenanceRecordList struct {
 // RecordSpec says what a record is about.
 // +structType=atomic
 type RecordSpec struct {
-	Policy   string      `json:"policy"`
+	// Policy is the name of the MaintenancePolicy.
+	Policy string `json:"policy"`
+	// Instance identifies the maintained object.
 	Instance InstanceRef `json:"instance"`
 }
 
 // An InstanceRef identifies an instance.
 type InstanceRef struct {
+	// APIVersion is the instance's group and version.
 	APIVersion string `json:"apiVersion"`
-	Kind       string `json:"kind"`
-	Name       string `json:"name"`
+	// Kind is the instance's kind.
+	Kind string `json:"kind"`
+	// Name is the instance's name.
+	Name string `json:"name"`
+	// UID tells the instance from a later one of the same name.
 	// +optional
 	UID types.UID `json:"uid,omitempty"`
 	// ClusterScoped is true where the record's namespace is not the instance's.
@@ -63,27 +80,34 @@ type InstanceRef struct {
 // managedFields does not grow.
 // +structType=atomic
 type RecordStatus struct {
-	Phase   Phase  `json:"phase,omitempty"`
-	Reason  Reason `json:"reason,omitempty"`
+	// Phase is where the instance stands. Failed needs a person. An instance that the policy ceases to select is Unmanaged, unless its
+	// run then fails. It is then Failed until it is healthy.
+	Phase Phase `json:"phase,omitempty"`
+	// Reason says in one word why the instance is in its phase, such as WindowClosed.
+	Reason Reason `json:"reason,omitempty"`
+	// Message says what has happened, and the safest next step. Of a failure it has the condition's type and reason, and the object's
+	// status.phase or status.state. The controller's own words are only in quotes.
 	Message string `json:"message,omitempty"`
 
 	Conditioned `json:",inline"`
 
+	// Version is the instance's version, and the one that it should move to.
 	// +optional
 	Version Movement `json:"version,omitzero"`
+	// Revision is the instance's Composition revision, and the one that it should move to.
 	// +optional
 	Revision Movement `json:"revision,omitzero"`
 
-	// Pending lists the settings whose desired value has not been applied.
+	// Pending lists the settings whose desired value has not been applied, each with its date or with what holds it.
 	Pending []PendingSetting `json:"pending,omitempty"`
-	// BlockedSettings are the values that failed here, or that the API server refused.
+	// BlockedSettings are the values that failed here, or that the API server refused. They are not tried again.
 	BlockedSettings []BlockedSetting `json:"blockedSettings,omitempty"`
 	// SettingsSetback is a failed attempt at the settings that changed nothing. The next waits for a new window.
 	SettingsSetback *Setback `json:"settingsSetback,omitempty"`
 	// ReconfiguredAt is the end of the last run that left other settings on the instance. Its watch counts from then.
 	ReconfiguredAt *metav1.Time `json:"reconfiguredAt,omitempty"`
 
-	// Tasks has those of the policy's tasks that are due, or have had a run.
+	// Tasks says when each task was last done, when it is due, and why it has failed. It lists those that are due or have had a run.
 	Tasks []TaskStatus `json:"tasks,omitempty"`
 	// TasksAnnouncedFor is the start of the last window whose tasks were announced.
 	TasksAnnouncedFor *metav1.Time `json:"tasksAnnouncedFor,omitempty"`
@@ -91,16 +115,23 @@ type RecordStatus struct {
 	// NextWindow is the start of the next usable window, while the instance waits for one.
 	NextWindow *metav1.Time `json:"nextWindow,omitempty"`
 
-	// NotBefore is the earliest start of the next upgrade. Unlike NextWindow, it allows for every gate that time will open.
+	// NotBefore is the earliest start of the next upgrade. It allows for windows, freezes, the rest, the notice, minimumAge, a
+	// suspension with a date, maxDeferral, a request, the canary, earlier waves, those who go first in a group, and the wait after a
+	// failed attempt. It is unset while the upgrade waits for a person.
+	//
+	// The upgrade can come later, because this date does not know the queue for slots and rehearsals, or the runs of other policies. It
+	// comes sooner only if something changes, such as by a hotfix.
 	NotBefore *metav1.Time `json:"notBefore,omitempty"`
 
-	// Window is the one that applies to the instance: its own, or else the policy's. It is in TimeZone unless it names another.
-	Window   string `json:"window,omitempty"`
+	// Window is the one that applies to the instance: its own, or else the policy's. It is in timeZone unless it names another zone.
+	Window string `json:"window,omitempty"`
+	// TimeZone is the zone in which window is read.
 	TimeZone string `json:"timeZone,omitempty"`
 
+	// Wave is the name of the instance's wave.
 	Wave string `json:"wave,omitempty"`
 
-	// Run is the attempt in flight.
+	// Run is the attempt that is in progress.
 	Run *Run `json:"run,omitempty"`
 
 	// LastSlot is the last grant that the instance took up or gave back.
@@ -114,13 +145,18 @@ type RecordStatus struct {
 	// SuspendedSince is when the suspension that stands began.
 	SuspendedSince *metav1.Time `json:"suspendedSince,omitempty"`
 
-	// Announced lists the targets whose notice period has begun.
+	// Announced lists the targets whose notice period has begun. Each target has its own period. If a newer target could only start
+	// later, the announced one goes first. After a rollback, another attempt is announced anew.
+	//
+	// The announcement also names the settings and the tasks that are due in that window. A window that has only tasks gets one
+	// announcement.
 	Announced []Announcement `json:"announced,omitempty"`
 
 	// EndOfLife is set once the end of the version's release cycle is near.
 	EndOfLife *EndOfLife `json:"endOfLife,omitempty"`
 
-	// JudgedBy is set while the policy has advisories, and a receiver gets a Summary.
+	// JudgedBy is the version by which the instance's exposure is judged. It is set while the policy has advisories, and a receiver gets
+	// a Summary. So every record is written once when the first receiver asks for one, and once when the last one stops.
 	JudgedBy *JudgedBy `json:"judgedBy,omitempty"`
 
 	// Notices are those of the policy's rules that are true of the instance.
@@ -165,16 +201,18 @@ type RecordStatus struct {
 	// BackupSetback is a scheduled backup that failed.
 	BackupSetback *Setback `json:"backupSetback,omitempty"`
 
-	// Failure is why a person must act.
+	// Failure says why the instance is in the phase Failed.
 	Failure *Failure `json:"failure,omitempty"`
 
-	// Blocked lists the targets that are not tried here again until someone clears them.
+	// Blocked lists the targets that are not tried here again until someone runs rollout retry.
 	Blocked []BlockedTarget `json:"blocked,omitempty"`
 
-	// UnknownStamp is set while the instance's last-write annotation tells of a failure that this record does not have.
+	// UnknownStamp is set while the instance's last-write annotation shows a rollback, or the fleet lists a failure here, that no record
+	// has. The record then says StateLost. Only this instance is held, because a tenant can write that annotation too.
 	UnknownStamp *UnknownStamp `json:"unknownStamp,omitempty"`
 
-	// FleetHasHalt is set on a few records while the fleet holds a halt that would be lost with it.
+	// FleetHasHalt is set on up to three records while the fleet holds a person's halt. The loss of the fleet is then noticed, even if
+	// it has had no run.
 	FleetHasHalt bool `json:"fleetHasHalt,omitempty"`
 
 	// LastBackup is the newest backup that was proven.
@@ -183,8 +221,9 @@ type RecordStatus struct {
 	// LastRestored is the last time that a backup of the instance was restored with success, by a rehearsal or a restore.
 	LastRestored *Restored `json:"lastRestored,omitempty"`
 
-	// Rehearsal is the one in progress, and Rehearsed has the last result for up to 5 targets and those of requests, the newest first.
-	Rehearsal *Rehearsal      `json:"rehearsal,omitempty"`
+	// Rehearsal is the one in progress.
+	Rehearsal *Rehearsal `json:"rehearsal,omitempty"`
+	// Rehearsed has the last result of a rehearsal for up to 5 targets, and those of requests, the newest first.
 	Rehearsed []PastRehearsal `json:"rehearsed,omitempty"`
 	// RehearsalSetback is set while rehearsals come to no verdict.
 	RehearsalSetback *RehearsalSetback `json:"rehearsalSetback,omitempty"`
@@ -201,9 +240,10 @@ type RecordStatus struct {
 	// Watched is set when a WatchOperation made the last write.
 	Watched *Watched `json:"watched,omitempty"`
 
-	// LastChange is the last upgrade or rollback that was written, with its backup and the ends of its soak and its watch.
+	// LastChange is the last upgrade or rollback that was written, with its backup and the ends of its soak and its watch. It stays when
+	// the history drops that run. An unchanged hotfix is here only if it has left the instance Failed.
 	LastChange *Change `json:"lastChange,omitempty"`
-	// EarlierUpgrades are the last upgrade of the version and the last one of the revision, where LastChange is another run.
+	// EarlierUpgrades are the last upgrade of the version and the last one of the revision, where lastChange is another run.
 	EarlierUpgrades []PastRun `json:"earlierUpgrades,omitempty"`
 	// UnchangedRevisions are the last 5 that the instance has taken with an unchanged hotfix. It proves nothing about them.
 	// +optional
@@ -224,10 +264,14 @@ type RecordStatus struct {
 	ScheduledBackup *PastRun `json:"scheduledBackup,omitempty"`
 
 	// News holds the last 20 pieces, the newest first. A write drops those that are older than a week.
+	//
+	// Each piece is also sent as an Event on the instance. An Event may report a write that then has to be repeated, and may itself be
+	// repeated. One that is lost by a WatchOperation or in a crash of Crossplane is not sent again.
 	News []News `json:"news,omitempty"`
 
-	// Quotes hold what controllers said about the last failures, the newest first. A write drops those that are older than a week.
-	// Such words may hold a secret that redaction misses, so no message, Event or piece of news repeats them.
+	// Quotes hold what controllers said about the last four failures of runs and rehearsals, the newest first. A write drops those that
+	// are older than a week. Such words may hold a secret that redaction misses, so no message, Event or piece of news repeats them.
+	// kubectl maintenance explain shows them.
 	Quotes []Quote `json:"quotes,omitempty"`
 }
 
@@ -246,27 +290,33 @@ type JudgedBy struct {
 
 // A Quote is a controller's own message, without the secrets that could be recognised.
 type Quote struct {
+	// At is when the message was noted.
 	At metav1.Time `json:"at"`
 	// About is the object that had the message.
-	About   string `json:"about"`
+	About string `json:"about"`
+	// Message is the controller's text.
 	Message string `json:"message"`
 }
 
 // A Movement is where an instance is and, if there is somewhere to go, where it is going.
 type Movement struct {
+	// Current is what the instance has.
 	// +optional
 	Current string `json:"current,omitempty"`
+	// Target is what it should move to, if anything.
 	// +optional
 	Target string `json:"target,omitempty"`
 }
 
 // Values are the maintained fields that a run moves. The others are empty.
 type Values struct {
+	// Version is the service's version.
 	// +optional
 	Version string `json:"version,omitempty"`
 	// Digest goes with the version, for an image that is pinned by one.
 	// +optional
 	Digest string `json:"digest,omitempty"`
+	// Revision names a CompositionRevision.
 	// +optional
 	Revision string `json:"revision,omitempty"`
 	// Pin is the value of the policy's pinLabel, for an instance pinned by label.
@@ -284,34 +334,44 @@ type Values struct {
 
 // A MetricFinding is a check that is false, or that cannot be judged.
 type MetricFinding struct {
+	// Unhealthy is true if the check is false. Otherwise it cannot be judged.
 	// +optional
 	Unhealthy bool `json:"unhealthy,omitempty"`
 	// WasUnhealthy is true of a check that was false when it could last be judged.
 	// +optional
-	WasUnhealthy bool        `json:"wasUnhealthy,omitempty"`
-	Since        metav1.Time `json:"since"`
-	Message      string      `json:"message"`
+	WasUnhealthy bool `json:"wasUnhealthy,omitempty"`
+	// Since is when that was first found.
+	Since metav1.Time `json:"since"`
+	// Message names the check.
+	Message string `json:"message"`
 }
 
 // A Setback is an attempt that failed before it changed anything.
 type Setback struct {
-	At      metav1.Time `json:"at"`
-	Reason  Reason      `json:"reason"`
-	Message string      `json:"message"`
+	// At is when the attempt failed.
+	At metav1.Time `json:"at"`
+	// Reason says in one word what failed.
+	Reason Reason `json:"reason"`
+	// Message says what happened.
+	Message string `json:"message"`
 }
 
 // A Failure keeps a record in the phase Failed.
 type Failure struct {
-	At      metav1.Time `json:"at"`
-	Reason  Reason      `json:"reason"`
-	Message string      `json:"message"`
-	// Cause is the part of Message that says what happened. The rest, which says what to do, follows the policy and the instance.
+	// At is when the instance failed.
+	At metav1.Time `json:"at"`
+	// Reason says in one word what failed.
+	Reason Reason `json:"reason"`
+	// Message says what happened, and what to do.
+	Message string `json:"message"`
+	// Cause is the part of message that says what happened. The rest follows the policy and the instance.
 	// +optional
 	Cause string `json:"cause,omitempty"`
 
 	// Recoverable failures end once conditions and checks pass for stableFor.
 	// +optional
 	Recoverable bool `json:"recoverable,omitempty"`
+	// HealthySince is when the instance became healthy again.
 	// +optional
 	HealthySince *metav1.Time `json:"healthySince,omitempty"`
 	// UnhealthySince is set once there is evidence against an inconclusive upgrade.
@@ -335,7 +395,9 @@ type Failure struct {
 
 // An UnknownStamp holds an instance whose record was lost, and with it the targets that were blocked there.
 type UnknownStamp struct {
-	Value string      `json:"value"`
+	// Value is that of the annotation.
+	Value string `json:"value"`
+	// Since is when the loss was noticed.
 	Since metav1.Time `json:"since"`
 	// Accepted ends the hold: someone has run rollout retry, or another policy's record has the run.
 	// +optional
@@ -344,13 +406,17 @@ type UnknownStamp struct {
 
 // A BlockedTarget failed, or was undone, on this instance.
 type BlockedTarget struct {
-	Target string      `json:"target"`
-	At     metav1.Time `json:"at"`
-	Reason Reason      `json:"reason"`
+	// Target is the version or the revision.
+	Target string `json:"target"`
+	// At is when it was blocked.
+	At metav1.Time `json:"at"`
+	// Reason says why.
+	Reason Reason `json:"reason"`
 }
 
 // Watched tells a tick to leave a record alone for a moment.
 type Watched struct {
+	// At is when the WatchOperation wrote.
 	At metav1.Time `json:"at"`
 	// InstanceVersion is the resourceVersion that the watch saw. Older copies are ignored.
 	InstanceVersion string `json:"instanceVersion"`

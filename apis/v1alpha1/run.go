@@ -9,14 +9,19 @@ import (
 
 // RunSummary is what is true of a run from its start to the history.
 type RunSummary struct {
+	// ID identifies the run.
 	// +optional
 	ID string `json:"id,omitempty"`
+	// Kind is Upgrade, Rollback, Restore, Backup, Reconfigure, Task, or External for someone else's change.
 	// +optional
 	Kind RunKind `json:"kind,omitempty"`
+	// StartedAt is when the run began.
 	// +optional
 	StartedAt metav1.Time `json:"startedAt,omitzero"`
+	// From has the values before the change.
 	// +optional
 	From Values `json:"from,omitzero"`
+	// To has the values after the change.
 	// +optional
 	To Values `json:"to,omitzero"`
 	// Field is where the run writes its version, even if the policy names another field later.
@@ -29,6 +34,7 @@ type RunSummary struct {
 	// Justification is the reason that came with a request.
 	// +optional
 	Justification string `json:"justification,omitempty"`
+	// SkippedGates did not apply to the run.
 	// +optional
 	SkippedGates []Gate `json:"skippedGates,omitempty"`
 	// Actions are the approval, resume, retry and request that let the run start.
@@ -49,12 +55,14 @@ type RunSummary struct {
 	// +optional
 	Before []MetricValue `json:"before,omitempty"`
 
+	// Evidence tells what the change did from what was there before.
 	// +optional
 	Evidence Evidence `json:"evidence,omitzero"`
 	// Hooks are those that the run has come to, in order.
 	// +optional
 	Hooks []HookRun `json:"hooks,omitempty"`
 
+	// Task is what a task's run has done.
 	// +optional
 	Task TaskProgress `json:"task,omitzero"`
 
@@ -84,21 +92,26 @@ type RunSummary struct {
 
 // A VersionField is a policy's spec.version.fieldPath and spec.version.object.
 type VersionField struct {
+	// Path is the field's path.
 	Path string `json:"path"`
+	// Object is the policy's version.object.
 	// +optional
 	Object string `json:"object,omitempty"`
 }
 
 // A PhaseStart is when a run entered a phase.
 type PhaseStart struct {
-	Phase Phase       `json:"phase"`
-	At    metav1.Time `json:"at"`
+	// Phase is the one entered.
+	Phase Phase `json:"phase"`
+	// At is when.
+	At metav1.Time `json:"at"`
 }
 
 // A Run is one attempt on one instance, across many Operations.
 type Run struct {
 	RunSummary `json:",inline"`
 
+	// Phase is the part of the run that is going on.
 	Phase Phase `json:"phase"`
 	// Stage is set only where the other fields do not tell which part of the phase the run is in.
 	// +optional
@@ -115,11 +128,13 @@ type Run struct {
 	// EvidenceFrom is the earliest time at which the last write can have landed.
 	// +optional
 	EvidenceFrom metav1.Time `json:"evidenceFrom,omitzero"`
+	// HealthySince is when the instance became healthy in this phase.
 	// +optional
 	HealthySince *metav1.Time `json:"healthySince,omitempty"`
-	// InOutage is true while an outage has put the deadline off. Outages counts those after which the phase got its time back.
+	// InOutage is true while an outage has put the deadline off.
 	// +optional
 	InOutage bool `json:"inOutage,omitempty"`
+	// Outages counts those after which the phase got its time back.
 	// +optional
 	Outages int32 `json:"outages,omitempty"`
 
@@ -165,6 +180,7 @@ type Run struct {
 	// +optional
 	RolledBackAt *metav1.Time `json:"rolledBackAt,omitempty"`
 
+	// Restore is how far a restore has come.
 	// +optional
 	Restore *RestoreProgress `json:"restore,omitempty"`
 }
@@ -173,9 +189,12 @@ type Run struct {
 type PastRun struct {
 	RunSummary `json:",inline"`
 
+	// FinishedAt is when the run ended.
 	// +optional
 	FinishedAt metav1.Time `json:"finishedAt,omitzero"`
-	Outcome    Outcome     `json:"outcome"`
+	// Outcome is Succeeded, Cancelled, BackupFailed, HookFailed, WriteRejected, Superseded, Reverted, RolledBack or Failed.
+	Outcome Outcome `json:"outcome"`
+	// Message says how it ended.
 	// +optional
 	Message string `json:"message,omitempty"`
 	// Previous is the id of the run before this one in the record's history, or "none". It shows a gap in an archive.
@@ -188,8 +207,10 @@ const NoPreviousRun = "none"
 
 // Sent says when an object was first asked for.
 type Sent struct {
-	Name string      `json:"name"`
-	At   metav1.Time `json:"at"`
+	// Name is the object's.
+	Name string `json:"name"`
+	// At is when it was first asked for.
+	At metav1.Time `json:"at"`
 	// Seen is true once the object has existed, so that it is never made twice.
 	// +optional
 	Seen bool `json:"seen,omitempty"`
@@ -197,16 +218,21 @@ type Sent struct {
 
 // CalledOff is how a run will end unless its write lands after all.
 type CalledOff struct {
+	// Outcome is the one that the run will have.
 	Outcome Outcome `json:"outcome"`
-	Reason  Reason  `json:"reason"`
-	Message string  `json:"message"`
+	// Reason says in one word why it was called off.
+	Reason Reason `json:"reason"`
+	// Message explains the reason.
+	Message string `json:"message"`
 }
 
 // A Backup names a backend's object.
 type Backup struct {
+	// Namespace is the backup's.
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
-	Name      string `json:"name"`
+	// Name is the backup's.
+	Name string `json:"name"`
 
 	// Version is the one that the instance ran. It is unset for a backup that someone else took.
 	// +optional
@@ -223,7 +249,9 @@ type Backup struct {
 
 // A Snapshot is one volume or dump in a K8up repository.
 type Snapshot struct {
-	ID   string `json:"id"`
+	// ID is the snapshot's.
+	ID string `json:"id"`
+	// Path is what it holds.
 	Path string `json:"path"`
 }
 
@@ -258,7 +286,9 @@ const (
 
 // A HookRun is one hook in one run.
 type HookRun struct {
-	Name  string    `json:"name"`
+	// Name is the hook's.
+	Name string `json:"name"`
+	// State is Running, Succeeded, Failed or Skipped.
 	State HookState `json:"state"`
 	// Round is the run's hookRound when the hook began.
 	// +optional
@@ -282,8 +312,11 @@ type HookRun struct {
 
 // An Ending is an outcome that is decided, and not yet in the history.
 type Ending struct {
-	At      metav1.Time `json:"at"`
-	Outcome Outcome     `json:"outcome"`
+	// At is when the outcome was decided.
+	At metav1.Time `json:"at"`
+	// Outcome is the one that the run will have.
+	Outcome Outcome `json:"outcome"`
+	// Message says how it ended.
 	// +optional
 	Message string `json:"message,omitempty"`
 	// Setback makes the next attempt wait for a new window.
@@ -299,7 +332,9 @@ type Ending struct {
 
 // A MetricValue is what one query gave, as decimal numbers. Either is empty if there was none.
 type MetricValue struct {
+	// Name is the query's.
 	Name string `json:"name"`
+	// Value is the instance's.
 	// +optional
 	Value string `json:"value,omitempty"`
 	// Others is the median of the control group.
@@ -309,14 +344,17 @@ type MetricValue struct {
 
 // A StopSetting is a field, and the value with which it stops a service.
 type StopSetting struct {
-	FieldPath string               `json:"fieldPath"`
-	Value     apiextensionsv1.JSON `json:"value"`
+	// FieldPath names the field.
+	FieldPath string `json:"fieldPath"`
+	// Value stops the service.
+	Value apiextensionsv1.JSON `json:"value"`
 }
 
 // RestoreProgress is the state of a restore.
 type RestoreProgress struct {
 	// Source is the backup that is restored.
 	Source Backup `json:"source"`
+	// Step is Stopping, Copying or Starting. Only a restore in place stops and starts the service.
 	// +optional
 	Step RestoreStep `json:"step,omitempty"`
 	// RunningValue is what the stop field held, to be put back.

@@ -15,8 +15,9 @@ type Tally struct {
 // A TallyDay stands for the runs that ended on one day.
 type TallyDay struct {
 	// Day is a date in UTC, such as 2027-01-05.
-	Day  string `json:"day"`
-	Runs int32  `json:"runs"`
+	Day string `json:"day"`
+	// Runs counts the upgrades, rollbacks and restores that ended on that day.
+	Runs int32 `json:"runs"`
 	// Digest stands for the ids of those runs, in any order.
 	Digest string `json:"digest"`
 }

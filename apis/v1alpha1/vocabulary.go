@@ -65,11 +65,13 @@ const (
 
 // Why an instance waits for its target.
 const (
-	ReasonWindowClosed    Reason = "WindowClosed"
-	ReasonFrozen          Reason = "Frozen"
-	ReasonResting         Reason = "Resting"
-	ReasonNoticePeriod    Reason = "NoticePeriod"
-	ReasonInvalidWindow   Reason = "InvalidWindow"
+	ReasonWindowClosed  Reason = "WindowClosed"
+	ReasonFrozen        Reason = "Frozen"
+	ReasonResting       Reason = "Resting"
+	ReasonNoticePeriod  Reason = "NoticePeriod"
+	ReasonInvalidWindow Reason = "InvalidWindow"
+	// ReasonUnhealthy is of an instance whose evidence does not pass on what it runs now, or of which an unknownWhen rule is true. That
+	// counts against no release.
 	ReasonUnhealthy       Reason = "Unhealthy"
 	ReasonHealthUnknown   Reason = "HealthUnknown"
 	ReasonOutage          Reason = "Outage"
@@ -97,20 +99,28 @@ const (
 
 // What went wrong with a run.
 const (
-	ReasonBackupFailed       Reason = "BackupFailed"
-	ReasonWriteRejected      Reason = "WriteRejected"
-	ReasonSlotLost           Reason = "SlotLost"
-	ReasonCancelled          Reason = "Cancelled"
-	ReasonReverted           Reason = "Reverted"
+	ReasonBackupFailed  Reason = "BackupFailed"
+	ReasonWriteRejected Reason = "WriteRejected"
+	ReasonSlotLost      Reason = "SlotLost"
+	ReasonCancelled     Reason = "Cancelled"
+	ReasonReverted      Reason = "Reverted"
+	// ReasonVerificationFailed is of an unhealthy instance that was not rolled back. The cause is onFailure, a change of the release
+	// line, a suspension, an After hook that has run, ill health from before a hotfix or from after the run, or that someone else made
+	// the change.
 	ReasonVerificationFailed Reason = "VerificationFailed"
 	ReasonRolledBack         Reason = "RolledBack"
 	ReasonUnhealthyInSoak    Reason = "UnhealthyInSoak"
-	ReasonUnknownInSoak      Reason = "UnknownInSoak"
-	ReasonInconclusive       Reason = "Inconclusive"
-	ReasonResourcesRemoved   Reason = "ResourcesRemoved"
-	ReasonHookFailed         Reason = "HookFailed"
-	ReasonRollbackFailed     Reason = "RollbackFailed"
-	ReasonRestoreFailed      Reason = "RestoreFailed"
+	// ReasonUnknownInSoak is of an instance whose health a stale status, a missing metric or an outage hides in the watch of its
+	// upgrade.
+	ReasonUnknownInSoak    Reason = "UnknownInSoak"
+	ReasonInconclusive     Reason = "Inconclusive"
+	ReasonResourcesRemoved Reason = "ResourcesRemoved"
+	// ReasonHookFailed leaves an instance Waiting after a Before hook, and Failed after an After or a Finally hook. If the run has
+	// failed too, the reason is the run's.
+	ReasonHookFailed Reason = "HookFailed"
+	// ReasonRollbackFailed means that the old revision is gone, the write was rejected, or the old version is unhealthy too.
+	ReasonRollbackFailed Reason = "RollbackFailed"
+	ReasonRestoreFailed  Reason = "RestoreFailed"
 )
 
 // Why one setting or one task is held.

@@ -1,4 +1,7 @@
 # The four metrics of Giant Swarm's upgrade-schedule-operator, for the policy workload-clusters. They need the per-instance series.
+# As in that operator, succeeded_total counts the writes that landed, and not the upgrades that passed verification.
+# time is 0 without a schedule, and -1 for a refused request or an unreadable version.
+# The series disappear when their Cluster is deleted. A counter's series also disappears when its run leaves the record's history.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:

@@ -23,10 +23,19 @@ func (a viewer) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain [POLICY] INSTANCE",
 		Short: "Show each gate's verdict on an instance, and the command that would unblock it",
-		Long: "Explain runs the real steps on a copy of the fleet. It changes nothing. An INSTANCE is namespace/name, or a name.\n" +
-			"With rights in one namespace only, it shows what the instance's record says.\n" +
-			"It also shows what controllers said about its last failures,\n" +
-			"and the Warning Events of the last run's Jobs and of the instance's pods, where you may read them.",
+		Long: `Explain runs the real steps on a copy of the fleet. It changes nothing. An INSTANCE is namespace/name, or a name. With
+rights in one namespace only, it shows what the instance's record says.
+
+The gates are in order of precedence, so the first that holds is usually the one on the record. Where a gate only makes
+the instance wait, explain offers the hotfix that skips it. It adds no skip of the health gate, a suspension or the
+backup. It does not run a step of your own. If such a step holds the instance, explain says that the record disagrees.
+With the right to list CronOperations, it lists the gate Tick first if the tick is missing, paused or stalled. With -f,
+a tick is assumed to run.
+
+It also shows what controllers said about the last failures, and up to 10 Warning Events, where you may read them. Those
+are of the Jobs of the last run or a rehearsal, and of their pods. While a run is verified, and after it has failed,
+those of the instance's own pods and workloads are added. They are found by their owners, in the namespaces of the
+record, the backup and the Jobs. Kubernetes keeps an Event for an hour by default.`,
 		Example: `  kubectl maintenance explain shop/cart
   kubectl maintenance explain redis cart -n shop --now 2027-01-05T22:00:00Z -o yaml`,
 		Args: args(1, 2),

@@ -28,8 +28,27 @@ func (a viewer) historyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "history [POLICY] [INSTANCE]",
 		Short: "Show the audit trail: who asked for what, who approved it, and how it ended",
-		Long: `A record keeps its last 10 runs, and goes with its instance. So history says from when it is complete.
-For more, give it archived CloudEvents with -f. With -n, it needs no more than the right to read that namespace's records.`,
+		Long: `A record keeps its last 10 runs, and goes with its instance. So history says from when it is complete. With -o, that
+goes to standard error. For more, give it archived CloudEvents with -f. Dates are in UTC.
+
+With -n, it needs no more than the right to read that namespace's records. With -n, or without the right to read the
+fleet, the answer holds only for instances that still exist, and --check passes only if you name one. Saved objects
+prove nothing after the date of their newest file. A copy or a pipe hides that date, so save them just before you ask.
+The fleet does not count a change by someone else, so only its record, its news or the next run shows it. An instance
+that is deleted during a run, or before its news is delivered, leaves a gap. A run shows as unknown if ten more ended
+before its news was delivered. Events without previous and tally prove no completeness.
+
+A run's actions are its request, the approval of its wave, and the last resume and retry that concerned it. "NAME in
+Git" is an entry of the policy that has by. An entry without at comes last, and is in no period. "Git or kubectl" is an
+Operation that names nobody, and "unknown" is an edit of the fleet without a name. A fleet keeps 200 actions in at most
+96 KiB, and each request until a week after it expires.
+
+-f reads one event in a file, JSON lines or an array, in any order, and lists each run once. In a directory it reads all
+files below it that are not hidden. It accepts gzip, UTF-16, a byte order mark and CRLF, and up to 256 MiB in an
+unpacked file. An event's data may be an object, a string or data_base64. A damaged line is an error.
+
+The CSV has the time and the snapshots that prove each backup, and its last column says how complete it is. Text that a
+spreadsheet would take for a formula gets a ' in front.`,
 		Example: `  kubectl maintenance history redis --since 7d
   kubectl maintenance history redis --since 2027-01-01 --until 2027-03-31 -f archive/ --check -o csv
   kubectl maintenance history redis shop/cart -o yaml

@@ -20,7 +20,16 @@ func (a viewer) planCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan [POLICY]",
 		Short: "Show what would start now, and why the rest waits",
-		Long:  "Plan runs the real steps on a copy of the objects. It changes nothing.",
+		Long: `Plan runs the real steps on a copy of the objects. It changes nothing. -f can read back what -o prints.
+
+With -f, this and the other commands still ask a remote source of versions. A hotfix, rollback or restore Operation
+among the files counts as applied. A manifest without a status counts as healthy. A missing fleet does not count as
+StateLost. Calendars bind even if the files have a fleet from before calendars were installed.
+
+In a directory, only files that end in .yaml, .yml or .json are read, and hidden ones are passed over. A kustomization
+or a link to a directory is not followed. Of two objects with one kind, namespace and name, the later counts. A key that
+appears twice is an error, except on an object that no policy reads. Warnings tell what is left out, and do not change
+the exit code.`,
 		Example: `  kubectl maintenance plan redis
   kubectl maintenance plan -f policy.yaml -f instances/ --now 2027-01-05T22:00:00Z -o json`,
 		Args: args(0, 1),

@@ -20,7 +20,9 @@ func (a viewer) reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report [POLICY] --html",
 		Short: "Write one page with the coming weeks, the spread of versions and past runs",
-		Long:  "The page is self-contained: it loads nothing. Its forecast is that of simulate.",
+		Long: `The page shows the coming weeks, the freezes of each calendar, the advisories, the spread of versions, past runs and
+each instance. It loads nothing from the network, and needs a browser from 2024 or later. Its forecast is that of
+simulate.`,
 		Example: `  kubectl maintenance report --html > report.html
   kubectl maintenance report redis --html --for 6w --approve --to redis.html`,
 		Args: args(0, 1),

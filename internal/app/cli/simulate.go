@@ -93,7 +93,26 @@ func (a viewer) simulateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "simulate [POLICY]",
 		Short: "Foresee when each instance will be changed, and when the rollout ends",
-		Long:  "Simulate runs the real steps forward on a copy of the objects, with a fake clock. It changes nothing.",
+		Long: `Simulate runs the real steps forward on a copy of the objects, with a fake clock, for up to 366 days. It changes
+nothing. A straggler is an instance that starts more than a day after the rest of its wave, or not at all.
+
+A run or a rehearsal takes as long as the median of those that succeeded in the instance's record, or else in the fleet.
+The default time of a backup or an upgrade is at most half of the policy's timeout. The source is read once. Other
+policies run on the same clock if they select the same instances, or share the groups of a calendar. With a cron line in
+operations.schedule, ticks come at its longest interval.
+
+-o ics prints a file by RFC 5545, with one tentative event for each run that has a date. A policy with mode: Observe has
+none. With -n the file has nothing of another namespace. An import removes no event that has left the file, so publish
+the file and subscribe to it.
+
+An event keeps its id when its date or its target changes, and each turn of a task has its own. The ids change if the
+instance is created anew or the policy is renamed. Those of settings and tasks also change if the record is lost. Two
+files of one state are the same, unless a run can start at once. With ticks less often than each minute, their times may
+differ by one interval.
+
+Someone who may read only one namespace gets the next run of each kind from its records, as an event of 30 minutes at
+its earliest start. Someone who may read all records, but lacks another right of the forecast, gets that file only with
+-n.`,
 		Example: `  kubectl maintenance simulate redis --for 30d
   kubectl maintenance simulate redis --release 7.2.11 --fail 7.2.11
   kubectl maintenance simulate -n shop -o ics > maintenance.ics

@@ -38,7 +38,14 @@ func (a viewer) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [POLICY]",
 		Short: "Show the fleet by policy and wave",
-		Long:  "Status reads the stored fleets and records. With -n it lists the instances in that namespace, and needs only the right to read their records.",
+		Long: `Status reads the stored fleets and records. With -n it lists the instances in that namespace, and needs only the right
+to read their records. It lists a restore that has failed for a week, or until one succeeds. It warns if no tick has
+succeeded for 10 minutes.
+
+--check fails on any reason on the fleet, an approval included, and on any record that is Stalled. It also fails on a
+listed restore, on a tick that is gone or has not succeeded for 10 minutes, and on a calendar that selects the policy
+and that the tick does not read. It can judge the tick only with the right to list CronOperations. It leaves a failed
+scheduled backup to the alerts. With -o json, needsPerson lists what it has found.`,
 		Example: `  kubectl maintenance status
   kubectl maintenance status redis --watch
   kubectl maintenance status redis --check
