@@ -63,32 +63,49 @@ func (v *SettingValues) UnmarshalJSON(encoded []byte) error {
 
 // A PendingSetting is one whose desired value is not the applied one, or cannot be read.
 type PendingSetting struct {
+	// Name is the setting's name in the policy.
 	Name string `json:"name"`
-	// From is the applied value, and To the desired one. Both are left out where Reason is InvalidSetting.
+
+	// From is the applied value. It is left out where reason is InvalidSetting.
 	// +optional
 	From *apiextensionsv1.JSON `json:"from,omitempty"`
+
+	// To is the desired value. It is left out where reason is InvalidSetting.
 	// +optional
 	To *apiextensionsv1.JSON `json:"to,omitempty"`
+
 	// Since is when this desired value was first seen.
 	Since metav1.Time `json:"since"`
 	// NotBefore is the earliest start of its run. It is unset where that is now, or is not known.
 	// +optional
 	NotBefore *metav1.Time `json:"notBefore,omitempty"`
-	// Reason is set while this setting is held, and Message says why. The others go on without it.
+
+	// Reason is set while this setting is held. The others go on without it.
 	// +optional
 	Reason Reason `json:"reason,omitempty"`
+
+	// Message says why it is held.
 	// +optional
 	Message string `json:"message,omitempty"`
 }
 
 // A BlockedSetting is a value that is not tried on this instance again, until the tenant changes it or someone clears it.
 type BlockedSetting struct {
+	// Name is the setting's name in the policy.
 	Name string `json:"name"`
+
 	// Digest stands for the value.
-	Digest  string      `json:"digest"`
-	At      metav1.Time `json:"at"`
-	Reason  Reason      `json:"reason"`
-	Message string      `json:"message"`
+	Digest string `json:"digest"`
+
+	// At is when the value was blocked.
+	At metav1.Time `json:"at"`
+
+	// Reason says why, in one word.
+	Reason Reason `json:"reason"`
+
+	// Message says why, in a sentence.
+	Message string `json:"message"`
+
 	// TryAlone is true of a value that was refused among others, with no word of which was wrong. It gets a write of its own.
 	// +optional
 	TryAlone bool `json:"tryAlone,omitempty"`

@@ -7,20 +7,25 @@ const TaskTarget = "task/"
 
 // TaskStatus is where one task stands on one instance.
 type TaskStatus struct {
+	// Name is the task's name in the policy.
 	Name string `json:"name"`
+
 	// SucceededAt is the end of its last successful run.
 	// +optional
 	SucceededAt *metav1.Time `json:"succeededAt,omitempty"`
 	// Turns counts the runs that have begun the task. An exported calendar tells them apart by it.
 	// +optional
 	Turns int32 `json:"turns,omitempty"`
-	// NextTurn is when it is due again, and Every the policy's period from which that was counted.
+
+	// NextTurn is when it is due again.
 	// +optional
 	NextTurn *metav1.Time `json:"nextTurn,omitempty"`
+
+	// Every is the policy's period from which nextTurn was counted.
 	// +optional
 	Every Duration `json:"every,omitempty"`
 
-	// NextStart is the earliest start of that turn, where a window, a freeze or a rest puts it after NextTurn.
+	// NextStart is the earliest start of that turn, where a window, a freeze or a rest puts it after nextTurn.
 	// +optional
 	NextStart *metav1.Time `json:"nextStart,omitempty"`
 
@@ -30,8 +35,11 @@ type TaskStatus struct {
 	// NotBefore is the earliest start of a due task. It is unset where that is now, or is not known.
 	// +optional
 	NotBefore *metav1.Time `json:"notBefore,omitempty"`
+
+	// Deadline is the time by which the due task must be done.
 	// +optional
 	Deadline *metav1.Time `json:"deadline,omitempty"`
+
 	// DeferralEndsAt is when the tenant's own window and suspension cease to put the task off.
 	// +optional
 	DeferralEndsAt *metav1.Time `json:"deferralEndsAt,omitempty"`
