@@ -26,7 +26,15 @@ func (a viewer) exposureCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "exposure [POLICY]",
 		Short: "Show who is exposed to a security advisory, and when that ends",
-		Long:  "Exposure exits non-zero if an instance will miss a deadline, or if the exposure is not known. Its forecast is that of simulate.",
+		Long: `Exposure exits non-zero if an instance will miss a deadline, or if the exposure is not known. Its forecast is that of simulate.
+
+With -o it prints items, one for each instance and advisory. A field without a value is left out.
+  instance, policy, version      Who has the flaw. For a chart, appVersion is what it installs
+  id, aliases, severity          Which flaw it is
+  since                          The publication, or the later time at which the instance was created or got an affected version
+  deadline, fixedIn, expectedAt  When the fix is due, its version, and when the forecast has it verified
+  missesDeadline, heldBy         Whether that will be too late, and the reason on the instance's record
+  until                          When the fix was verified. A fixed instance is listed while its record has that run`,
 		Example: `  kubectl maintenance exposure redis
   kubectl maintenance exposure --contexts test,production
   kubectl maintenance exposure redis --approve -o json`,

@@ -28,7 +28,11 @@ func (a steerer) pruneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prune POLICY",
 		Short: "Delete old backups that the functions took",
-		Long:  "Prune never deletes another's backup, one that a run uses, an instance's newest, or the one from before its last change.",
+		Long: `Prune never deletes another's backup, one that a run uses, an instance's newest, or the one from before its last change.
+It also keeps those from before the last upgrade of the version and of the revision, however many runs have followed.
+
+It counts and deletes only the backups that the functions took, whose names begin with backup-. It leaves the objects of
+hooks, smoke tests, rehearsals and restores alone, even if they are of the same kind.`,
 		Example: `  kubectl maintenance prune postgresql --dry-run
   kubectl maintenance prune postgresql --keep 5 --older-than 90d`,
 		Args: args(1, 1),

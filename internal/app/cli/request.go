@@ -101,8 +101,11 @@ func (a steerer) restoreCommand() *cobra.Command {
 	var flags requestFlags
 	var restore v1alpha1.RestoreRequest
 	cmd := &cobra.Command{
-		Use:     "restore POLICY INSTANCE",
-		Short:   "Restore a backup: in place with K8up, otherwise into a new object",
+		Use:   "restore POLICY INSTANCE",
+		Short: "Restore a backup: in place with K8up, otherwise into a new object",
+		Long: `Restore a backup: in place with K8up, otherwise into a new object. A restore does not change the version.
+
+A restore into a new object makes way for a rollback of its instance. Afterwards it follows the same object, unless it has expired.`,
 		Example: "  kubectl maintenance restore redis shop/cart --confirm cart --wait",
 		Args:    args(2, 2),
 		RunE: func(cmd *cobra.Command, given []string) error {

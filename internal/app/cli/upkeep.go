@@ -32,7 +32,8 @@ func (a steerer) reconfigureCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "reconfigure POLICY [INSTANCE...] --reason TEXT",
 		Short: "Apply the pending settings now",
-		Long:  "The run waits for no window. Every other gate holds it unless you skip that. A later edit waits for its window as usual.",
+		Long: `The run waits for no window. Every other gate holds it unless you skip that.
+It covers the edits that the function has seen up to 5 minutes after the request is stored. A later edit waits for its window as usual.`,
 		Example: `  kubectl maintenance reconfigure postgresql shop/orders --reason "out of memory" --wait
   kubectl maintenance reconfigure postgresql shop/orders --reason "the disk is full" --skip Health,Backup`,
 		Args: args(1, -1),

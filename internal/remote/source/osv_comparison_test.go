@@ -100,7 +100,7 @@ var (
 	namesPrerelease = regexp.MustCompile(`(?i)^(alpha|beta|rc|dev|ea|preview|pre)([-.\d]|$)`)
 )
 
-// excuse says why our answer may differ from the schema's, or nothing if it may not. docs/advisories.md explains each reason.
+// excuse says why our answer may differ from the schema's, or nothing if it may not. The comment of AdvisoriesPolicy.OSV has each reason.
 func (p probe) excuse(ours string) string {
 	v, _ := readSemantic(p.version)
 	hasSuffix := func(is func(suffix string) bool) bool {
