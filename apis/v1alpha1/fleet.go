@@ -21,8 +21,10 @@ type MaintenanceFleet struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec holds the decisions that were made with the CLI, where GitOps does not revert them.
 	// +optional
 	Spec FleetSpec `json:"spec,omitzero"`
+	// Status is what the last tick found, and how far each rollout has come.
 	// +optional
 	Status FleetStatus `json:"status"`
 }
@@ -77,8 +79,9 @@ type Retry struct {
 	Instance string `json:"instance,omitempty"`
 	// Target limits the retry to one blocked target.
 	// +optional
-	Target string      `json:"target,omitempty"`
-	At     metav1.Time `json:"at"`
+	Target string `json:"target,omitempty"`
+	// At is the time up to which failures are cleared.
+	At metav1.Time `json:"at"`
 
 	Signature `json:",inline"`
 }
@@ -90,6 +93,7 @@ type FleetStatus struct {
 	// Reason is set while something needs a person's attention.
 	// +optional
 	Reason Reason `json:"reason,omitempty"`
+	// Message explains the reason. If another target needs a person too, it goes on to say so.
 	// +optional
 	Message string `json:"message,omitempty"`
 
@@ -100,20 +104,21 @@ type FleetStatus struct {
 	// +optional
 	StateLostAt *metav1.Time `json:"stateLostAt,omitempty"`
 
+	// Counts are the instances by phase.
 	// +optional
 	Counts Counts `json:"counts"`
 	// Reasons counts the instances by their record's reason.
 	// +optional
 	Reasons map[Reason]int32 `json:"reasons,omitempty"`
 
-	// Budget is maxConcurrent as a count.
+	// Budget is rollout.maxConcurrent as a count.
 	// +optional
 	Budget int32 `json:"budget,omitempty"`
-	// Slots are the grants. A run starts only on one that is stored here.
+	// Slots are the permissions to run, one for each instance that has one. A run starts only on a slot that is stored here.
 	// +optional
 	Slots []Slot `json:"slots,omitempty"`
 
-	// Rehearsals are the grants of copies. A rehearsal starts only on one that is stored here.
+	// Rehearsals are the permissions to make a copy. A rehearsal starts only on one that is stored here.
 	// +optional
 	Rehearsals []RehearsalSlot `json:"rehearsals,omitempty"`
 
@@ -145,13 +150,16 @@ type FleetStatus struct {
 	// +optional
 	InheritedHalts []InheritedHalt `json:"inheritedHalts,omitempty"`
 
+	// LastValidPolicy is what the fleet keeps of its policy, so that runs can end while the policy is invalid.
 	// +optional
 	LastValidPolicy LastValidPolicy `json:"lastValidPolicy,omitzero"`
 
+	// Calendars is what the last tick found of the calendars, and what it tells the other policies.
 	// +optional
 	Calendars FleetCalendars `json:"calendars,omitzero"`
 
-	// Requests are the hotfixes, rollbacks and restores that one-off Operations stored.
+	// Requests are the hotfixes, rollbacks, restores and other requests that one-off Operations have stored. Each stays until a week
+	// after it expires.
 	// +optional
 	Requests []Request `json:"requests,omitempty"`
 
@@ -167,15 +175,17 @@ type FleetStatus struct {
 	// +optional
 	Functions []ActiveFunction `json:"functions,omitempty"`
 
-	// EndOfLife is what endoflife.date last said, and EndOfLifeError why it cannot be read now.
+	// EndOfLife is what endoflife.date last said.
 	// +optional
 	EndOfLife []EndOfLife `json:"endOfLife,omitempty"`
+	// EndOfLifeError is set while endoflife.date cannot be read.
 	// +optional
 	EndOfLifeError string `json:"endOfLifeError,omitempty"`
 
-	// Advisories are what the feed last said, and AdvisoriesError why they may not be all.
+	// Advisories are what the feed last said.
 	// +optional
 	Advisories []Advisory `json:"advisories,omitempty"`
+	// AdvisoriesError says why advisories may not have them all.
 	// +optional
 	AdvisoriesError string `json:"advisoriesError,omitempty"`
 	// ExposureUnknown is set while it is not known of every instance whether an advisory affects it.
@@ -197,8 +207,11 @@ type FleetStatus struct {
 
 // An Outage is a time in which instances turned unhealthy that no run had touched.
 type Outage struct {
+	// Since is when the outage began.
 	Since metav1.Time `json:"since"`
-	Cause string      `json:"cause"`
+	// Cause says what shows the outage.
+	Cause string `json:"cause"`
+	// EndedAt is unset while the outage lasts.
 	// +optional
 	EndedAt *metav1.Time `json:"endedAt,omitempty"`
 	// ByMetrics is true if a check of the metrics has shown it.
@@ -215,51 +228,62 @@ func (o *Outage) Lasts() bool { return o != nil && o.EndedAt == nil }
 // A CompositeKind is what an XRD says about a kind of claim.
 type CompositeKind struct {
 	TypeRef `json:",inline"`
-	Claim   TypeRef `json:"claim"`
+	// Claim is the kind of the claims.
+	Claim TypeRef `json:"claim"`
 }
 
 // Counts are instances by phase.
 type Counts struct {
+	// Instances counts all that the policy covers.
 	// +optional
 	Instances int32 `json:"instances"`
+	// UpToDate counts those in the phase UpToDate.
 	// +optional
 	UpToDate int32 `json:"upToDate"`
-	// PassingOver counts those of UpToDate for which the source has something higher that they will not take.
+	// PassingOver counts those of upToDate for which the source has something higher that they will not take.
 	// +optional
 	PassingOver int32 `json:"passingOver,omitempty"`
-	// Unhealthy counts those of UpToDate that are unhealthy.
+	// Unhealthy counts those of upToDate that are unhealthy.
 	// +optional
 	Unhealthy int32 `json:"unhealthy,omitempty"`
+	// Waiting counts those that are not up to date, in a run, suspended or failed.
 	// +optional
 	Waiting int32 `json:"waiting"`
+	// InFlight counts those that are in a run.
 	// +optional
 	InFlight int32 `json:"inFlight"`
+	// Suspended counts those in the phase Suspended.
 	// +optional
 	Suspended int32 `json:"suspended"`
+	// Failed counts those in the phase Failed.
 	// +optional
 	Failed int32 `json:"failed"`
 }
 
 // A Slot lets one instance have one run.
 type Slot struct {
-	// ID becomes the run's.
+	// ID becomes the id of the run.
 	ID string `json:"id"`
 	// Instance is "namespace/name", or a cluster-scoped name.
 	Instance string `json:"instance"`
+	// UID tells the instance from a later one of the same name.
 	// +optional
-	UID  types.UID `json:"uid,omitempty"`
-	Kind RunKind   `json:"kind"`
+	UID types.UID `json:"uid,omitempty"`
+	// Kind is the kind of the run.
+	Kind RunKind `json:"kind"`
 	// Groups are those that the instance was in when it got the slot, by spread.
 	// +optional
 	Groups map[string]string `json:"groups,omitempty"`
 	// SharedGroups are those of calendars that it was in then, as "calendar/spread/group".
 	// +optional
 	SharedGroups []string `json:"sharedGroups,omitempty"`
-	// From lets a run be rolled back although its record was lost.
+	// From is what the instance had. It lets a run be rolled back although its record was lost.
 	// +optional
 	From Values `json:"from,omitzero"`
+	// To is what the run writes.
 	// +optional
-	To          Values `json:"to,omitzero"`
+	To Values `json:"to,omitzero"`
+	// RequestedBy is what asked for the run, as in the record's history.
 	RequestedBy string `json:"requestedBy"`
 	// HideReasons keeps the reasons that people gave off the run, because one of them names another tenant.
 	// +optional
@@ -271,8 +295,9 @@ type Slot struct {
 
 // TargetStatus is the rollout of one version or revision.
 type TargetStatus struct {
+	// Target is a version, or a revision's name.
 	Target string `json:"target"`
-	// Revision is true where Target names a revision.
+	// Revision is true where target names a revision.
 	// +optional
 	Revision bool `json:"revision,omitempty"`
 	// Pin is the revision's value of the policy's pinLabel, or the numbers of a version that a pattern reads. People may use it in place of the name.
@@ -299,8 +324,10 @@ type TargetStatus struct {
 	// HaltRestoredAt is when the target was halted again from the records, after the fleet had lost its status.
 	// +optional
 	HaltRestoredAt *metav1.Time `json:"haltRestoredAt,omitempty"`
+	// Failures are those that count towards haltAfter.
 	// +optional
 	Failures []TargetFailure `json:"failures,omitempty"`
+	// Waves tell how far each wave has come with the target.
 	// +optional
 	Waves []WaveStatus `json:"waves,omitempty"`
 	// Canaries are the single instances that prove the target where no wave does.
@@ -331,9 +358,12 @@ type Canary struct {
 
 // A TargetFailure counts towards haltAfter.
 type TargetFailure struct {
-	Instance string      `json:"instance"`
-	Run      string      `json:"run"`
-	At       metav1.Time `json:"at"`
+	// Instance is "namespace/name", or a cluster-scoped name.
+	Instance string `json:"instance"`
+	// Run is the id of the run that gave the instance the target.
+	Run string `json:"run"`
+	// At is when the target failed.
+	At metav1.Time `json:"at"`
 	// UID tells the instance from a later one of the same name.
 	// +optional
 	UID types.UID `json:"uid,omitempty"`
@@ -353,6 +383,7 @@ type TargetFailure struct {
 
 // WaveStatus is how far one wave has come with a target.
 type WaveStatus struct {
+	// Name is that of the wave.
 	Name string `json:"name"`
 	// Ran is true once an instance of the wave has run this very target.
 	// +optional
@@ -360,7 +391,10 @@ type WaveStatus struct {
 	// Pending names an instance that the wave waits for.
 	// +optional
 	Pending string `json:"pending,omitempty"`
-	// Without names an instance that needs a person, and that the wave goes on without.
+	// Without names a member that the wave goes on without, because another member has proved the target by running it.
+	//
+	// Such a member waits for its own target-time, or needs a person for a cause of its own. The causes are an invalid window, ill
+	// health, a failed or missing backup, a revert, a next hop that is blocked or halted, and a hold from a step of yours.
 	// +optional
 	Without string `json:"without,omitempty"`
 	// SoakingSince is when the last instance of the wave had the target.
@@ -378,7 +412,16 @@ type WaveStatus struct {
 	// Soaked lets the next wave have the target.
 	// +optional
 	Soaked bool `json:"soaked,omitempty"`
-	// Unproven says why the wave passes without having run the target.
+	// Unproven says why the wave passes without having run the target. The first instance of the next wave is then a canary, and soaks
+	// in this wave's place. Each run that follows says so in its note. The wave holds the later ones back again as soon as it has a
+	// member that could prove the target.
+	//
+	// It passes at once if no member is on the release line, or if all took the revision with an unchanged hotfix. In the second case,
+	// later waves still wait for its approval. A wave with no members passes after its soak or an hour, whichever is less.
+	//
+	// It passes after its soak if all members on the release line are suspended or scaled to zero. If one of them comes back, the time
+	// for which it was stopped is no proof. It also passes after its soak if the target failed on all its members, and was resumed. To
+	// try the target in that wave again first, run rollout retry before you resume.
 	// +optional
 	Unproven string `json:"unproven,omitempty"`
 }
@@ -387,7 +430,9 @@ type WaveStatus struct {
 type RejectedWrite struct {
 	// Object is "Kind namespace/name".
 	Object string `json:"object"`
+	// Instance is the one that the object belongs to.
 	// +optional
 	Instance string `json:"instance,omitempty"`
-	Message  string `json:"message"`
+	// Message says why the write was refused.
+	Message string `json:"message"`
 }

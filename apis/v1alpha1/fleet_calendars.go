@@ -18,7 +18,7 @@ type FleetCalendars struct {
 	// SharesGroups is true if one of them has a spread.
 	// +optional
 	SharesGroups bool `json:"sharesGroups,omitempty"`
-	// Freezes are the next of those calendars to begin, for the weekly Summary.
+	// Freezes are the next of those calendars to begin, for the weekly summary.
 	// +optional
 	Freezes []ComingFreeze `json:"freezes,omitempty"`
 
@@ -35,10 +35,14 @@ type FleetCalendars struct {
 
 // A ComingFreeze is a calendar's.
 type ComingFreeze struct {
+	// Calendar names the calendar that has the freeze.
 	Calendar string `json:"calendar"`
+	// Name is that of the freeze.
 	// +optional
-	Name  string      `json:"name,omitempty"`
-	From  metav1.Time `json:"from"`
+	Name string `json:"name,omitempty"`
+	// From is when the freeze begins.
+	From metav1.Time `json:"from"`
+	// Until is when the freeze ends.
 	Until metav1.Time `json:"until"`
 	// Partial is true if the calendar has an instanceSelector.
 	// +optional
@@ -67,8 +71,10 @@ type DueGroups struct {
 
 // A LaggingPolicy is waited for only for a few minutes.
 type LaggingPolicy struct {
+	// Name is that of the policy.
 	Name string `json:"name"`
 	// Digest is the one that its fleet should have.
-	Digest string      `json:"digest"`
-	Since  metav1.Time `json:"since"`
+	Digest string `json:"digest"`
+	// Since is when the wait for it began.
+	Since metav1.Time `json:"since"`
 }

@@ -19,7 +19,8 @@ type LastValidPolicy struct {
 // An InheritedHalt was in force under a policy from which instances have come to this one.
 type InheritedHalt struct {
 	// ID is what spec.liftedHalts lists.
-	ID     string `json:"id"`
+	ID string `json:"id"`
+	// Policy names the policy that had the halt.
 	Policy string `json:"policy"`
 	// Target is empty if all are halted.
 	// +optional

@@ -4,11 +4,12 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // An AvailableVersion is one that the source offers.
 type AvailableVersion struct {
+	// Version is as the source lists it.
 	Version string `json:"version"`
 	// Released is the source's date.
 	// +optional
 	Released *metav1.Time `json:"released,omitempty"`
-	// FirstSeen stands in for Released where the source has no date.
+	// FirstSeen stands in for released where the source has no date.
 	// +optional
 	FirstSeen *metav1.Time `json:"firstSeen,omitempty"`
 	// Deprecated is the mark of a chart's makers.

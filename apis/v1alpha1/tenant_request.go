@@ -10,17 +10,20 @@ func AnnotationRequest(policy string) string { return "request." + Group + "/" +
 
 // An UpgradeRequest is what became of a tenant's annotations.
 type UpgradeRequest struct {
-	// Version is empty in a request for what is due.
+	// Version is the one that was asked for. It is empty in a request for what is due.
 	// +optional
-	Version string       `json:"version,omitempty"`
-	Time    string       `json:"time"`
-	State   RequestState `json:"state"`
+	Version string `json:"version,omitempty"`
+	// Time is the time as the tenant wrote it.
+	Time string `json:"time"`
+	// State is Scheduled, Announced once the Event has been sent, Refused, Lapsed or Finished.
+	State RequestState `json:"state"`
 	// Reason is set for a refusal that stands until the annotations change, and where nothing was due.
 	// +optional
 	Reason RefusalReason `json:"reason,omitempty"`
+	// Message explains the state. If a wave or a group will hold the upgrade past its grace period, it says so at once.
 	// +optional
 	Message string `json:"message,omitempty"`
-	// At is when the upgrade is due.
+	// At is when the upgrade is due. With next-window, it is the first window in which nothing else holds it.
 	// +optional
 	At *metav1.Time `json:"at,omitempty"`
 	// Keys are the annotations of the request, where those are the policy's own.
@@ -55,6 +58,7 @@ type RequestAnswer struct {
 type DueRequest struct {
 	UpgradeRequest `json:",inline"`
 
+	// Upgrades are those that the request still covers.
 	// +optional
 	Upgrades []Release `json:"upgrades,omitempty"`
 	// Upkeep has "settings", and "task/NAME" for each task.
@@ -84,12 +88,16 @@ func (r *DueRequest) Owns(run *Run) bool {
 
 // A Release is where one upgrade goes. The fields are those of Values.
 type Release struct {
+	// Version is the one to take.
 	// +optional
 	Version string `json:"version,omitempty"`
+	// Digest is that of the version's image.
 	// +optional
 	Digest string `json:"digest,omitempty"`
+	// Revision is the name of the one to take.
 	// +optional
 	Revision string `json:"revision,omitempty"`
+	// Pin is the revision's value of revision.pinLabel.
 	// +optional
 	Pin string `json:"pin,omitempty"`
 }
