@@ -35,8 +35,7 @@ func (a steerer) askCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "request POLICY INSTANCE",
 		Short: "Ask for the maintenance that is due, or for a version, at a time of your choice",
-		Long: "Request annotates the instance, and prints the answer from its record. It needs rights in one namespace only.\n" +
-			"It exits 1 if the request is refused or something stands in its way, and 2 if there is no answer yet.",
+		Long:  askHelp,
 		Example: `  kubectl maintenance request redis shop/cart --at now
   kubectl maintenance request redis shop/cart --at "Sat 22:00" --version 7.2.10
   kubectl maintenance request redis shop/cart --withdraw`,

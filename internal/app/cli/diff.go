@@ -82,8 +82,7 @@ func (a viewer) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   diffName + " (-f FILE|DIR... | --revision NAME | --function NAME=ADDRESS)",
 		Short: "Show what a change will do to every instance, before it is merged",
-		Long: `Diff compares the files with the cluster, or with the files of --base. It changes nothing.
-It exits with 0 if there is no difference, with 1 if there is one, and with 2 after any error.`,
+		Long:  diffHelp,
 		Example: `  kubectl maintenance diff -f policy.yaml -f composition.yaml
   kubectl maintenance diff -f calendar.yaml
   kubectl maintenance diff --revision redis-3f1c2ab

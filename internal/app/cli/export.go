@@ -26,12 +26,7 @@ func (a installer) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export (POLICY | --all) [--dir DIR] [--check] [--pins newest|all|none] [--co-own]",
 		Short: "Print the live versions and pins as a kustomize Component, or check that Git has them",
-		Long: `With these in Git, dropping an ignore rule or creating an instance anew does not downgrade it.
-With --dir, each policy gets up to two Components: its instances' versions, and its halts and blocked targets.
-List their directories under components in a kustomization.yaml.
-
-A cluster that is made anew has only the newest revision of each Composition, so a pin to another one is refused.
-Give --pins=all if you back up the CompositionRevisions, or --pins=none to leave the pins out.`,
+		Long:  exportHelp,
 		Example: `  kubectl maintenance export redis -n shop > shop/live/kustomization.yaml
   kubectl maintenance export --all --dir clusters/production/live
   kubectl maintenance export --all --dir clusters/production/live --check

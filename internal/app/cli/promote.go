@@ -41,9 +41,7 @@ func (a steerer) promoteCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   promoteName + " (POLICY | --all) [--dir DIR] [--check]",
 		Short: "Hand on to another cluster what has soaked here, and what is halted or blocked",
-		Long: `Promote makes a patch for the other cluster's policy, with caps for what has soaked and halts for what is bad.
-With --dir it edits POLICY` + patchSuffix + ` in that directory, and keeps what people have added to the file.
-With --check it writes nothing. It then exits with 0 if the files are current, with 1 if one is behind, and with 2 after any error.`,
+		Long:  promoteHelp,
 		Example: `  kubectl maintenance promote --all --context test --dir clusters/production
   kubectl maintenance promote --all --context test --dir clusters/production --check
   kubectl maintenance promote redis --context test --xrd > clusters/production/redis-xrd.yaml

@@ -58,6 +58,7 @@ func (a steerer) hotfixCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hotfix POLICY [INSTANCE...] (--version VERSION... | --revision REVISION) --reason TEXT",
 		Short: "Roll out a fix now, past the gates that you name",
+		Long:  hotfixHelp,
 		Example: `  kubectl maintenance hotfix redis --version 7.2.11 --version 7.4.6 --reason "heap overflow" --skip Window,MinimumAge --dry-run
   kubectl maintenance hotfix redis --version 7.2.11 --reason "heap overflow" --skip Window --concurrency 25% --wait
   kubectl maintenance hotfix redis --version 7.2.11 --reason "heap overflow" -f policy.yaml -o yaml > hotfix.yaml
