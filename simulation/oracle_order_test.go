@@ -12,7 +12,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// This file has the order in a calendar's group, where docs/calendar.md promises it.
+// This file has the order in a calendar's group, where the comment of CalendarSpread.Order promises it.
 // A sibling is so plain that the oracle can tell by itself what is due. Of the first policy, it counts what a record says is in line.
 
 const (

@@ -28,7 +28,7 @@ import (
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
-// Rights are the roles that we ship for diff, and what its page says to add for the kinds of package apps. They go by namespace.
+// Rights are the roles that we ship for diff, and what their file says to add for the kinds of package apps. They go by namespace.
 func Rights(namespace string) map[string][]rbacv1.PolicyRule {
 	rights := apps.Parse[map[string][]rbacv1.PolicyRule](`
 "": [{apiGroups: [%s], resources: ["*"], verbs: [get, list]}]

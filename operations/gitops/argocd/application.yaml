@@ -14,14 +14,18 @@ spec:
   destination:
     name: in-cluster
   ignoreDifferences:
-    # By path, because each Operation writes as a new field manager.
+    # By path, because each Operation writes as a new field manager. So managedFieldsManagers cannot work.
+    # For a field in a list, such as spec.containers[name=db].image, give this under jqPathExpressions:
+    #   .spec.containers[]? | select(.name == "db") | .image
+    # Of such expressions, doctor understands only plain paths and a select by one key. They have not been run against Argo CD.
     - group: db.example.org
       kind: Redis
       jsonPointers:
         - /spec/version
         - /spec/crossplane/compositionRevisionRef
         - /spec/crossplane/compositionUpdatePolicy
-        - /spec/replicas # A restore in place stops the service with it.
+        # A restore in place stops the service with this field. If tenants scale through Git, ignore it only while a restore runs.
+        - /spec/replicas
         - /metadata/annotations/maintenance.fn.crossplane.io~1last-write
   syncPolicy:
     automated: {selfHeal: true}

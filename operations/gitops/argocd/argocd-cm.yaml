@@ -1,4 +1,17 @@
 # A patch for Argo CD's ConfigMap. The scripts use no library that Argo CD leaves closed.
+#
+# Kind               Healthy                    Progressing           Suspended                  Degraded
+# MaintenancePolicy  Unless suspended                                 spec.suspend
+# MaintenanceFleet   In all other cases         Runs in flight        An approval is needed, or  The condition Stalled
+#                                                                     all are suspended
+# MaintenanceRecord  Up to date, waiting or     A run in flight       Suspended                  The condition Stalled
+#                    unmanaged
+# Operation          Succeeded                  Running or retrying   Paused                     Out of retries
+# CronOperation,     Scheduling, watching       Not seen by           Paused                     Cannot schedule, watch or sync
+# WatchOperation                                Crossplane yet
+#
+# A calendar has no status, so it needs no script. One that is invalid degrades the fleets of the policies that it selects.
+# A failed tick does not degrade its CronOperation, but kubectl maintenance doctor reports it.
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -1,4 +1,8 @@
-# What kubectl maintenance diff needs in any cluster. Add a role that reads your composites and all that they compose.
+# What kubectl maintenance diff needs in any cluster. Bind both roles, and add one for your own kinds:
+#   - To compare Compositions, it needs get and list for the composites. It needs get for what they compose, for their
+#     connection Secrets and for their credentials, and list makes that faster.
+#   - For a function's required resources, it needs get or list, as the function asks by name or by labels.
+#   - To compare policies, it needs list for each kind that the policy reads or creates, and get for the Secret of its source.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

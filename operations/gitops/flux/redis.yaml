@@ -14,16 +14,22 @@ spec:
   wait: true
   # With true, Flux deletes an instance whose stale version in Git is refused as invalid, and creates it anew.
   force: false
-  # Needs kustomize-controller 1.9.
+  # Needs kustomize-controller 1.9. The annotation kustomize.toolkit.fluxcd.io/ssa: Merge does not protect these fields.
+  # Flux finds an entry of a list only by its place, as in /spec/containers/1/image. So the entry must have the same place in
+  # every instance. Such a rule has not been run against Flux.
   ignore:
     - target: {group: db.example.org, kind: Redis}
       paths:
         - /spec/version
         - /spec/crossplane/compositionRevisionRef
         - /spec/crossplane/compositionUpdatePolicy
-        - /spec/replicas # A restore in place stops the service with it.
+        # A restore in place stops the service with this field. If tenants scale through Git, ignore it only while a restore runs.
+        - /spec/replicas
         - /metadata/annotations/maintenance.fn.crossplane.io~1last-write
   # These kinds have no Ready condition, so by default even a failed one passes.
+  # A paused CronOperation or WatchOperation counts as failed.
+  # A fleet is not in Git, so Flux ignores it unless you list it under healthChecks, with wait: false.
+  # The Kustomization then is not ready while a run is in flight, and fails while the fleet is Stalled.
   healthCheckExprs:
     - apiVersion: ops.crossplane.io/v1alpha1
       kind: Operation

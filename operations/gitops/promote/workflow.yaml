@@ -1,5 +1,14 @@
-# A workflow for GitHub. Copy it into .github/workflows of the repository that has the next cluster's policies.
-# The runner needs git, gh, kubectl and the plugin, and a kubeconfig whose context FROM has the rights of rbac.yaml.
+# A workflow for GitHub. It promotes every 15 minutes, and keeps one pull request up to date. The title says if that adds a halt.
+# It closes the pull request when nothing is left to promote.
+#
+# 1. Apply rbac.yaml to the first cluster.
+# 2. Give a runner git, gh, kubectl, the plugin, and a context for that ServiceAccount. It needs no access to the next cluster.
+# 3. Run promote --all --dir once. List each file under patches in a kustomization, and commit. Do the same for each new policy.
+# 4. Copy this file into .github/workflows of the repository that has the next cluster's policies. Set FROM, DIR and BRANCH.
+#    In the repository's settings, allow workflows to create pull requests.
+#
+# Have someone told when the job fails, because no halt may travel until it is mended.
+# A job that should only raise an alarm can run promote with --check instead.
 name: Promote
 
 on:
