@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
@@ -56,7 +57,7 @@ func (s *scene) dueGroups() (count int) {
 // The label is not calendar, which would make it a part of that suite.
 var _ = Describe("A calendar with groups across three policies, over 5,000 instances", Label("bench", "tenants"), Serial, func() {
 	It("adds little to a full pass, which writes nothing", func() {
-		f, tenants := newFigures(), (benchFleet+2)/3
+		f, tenants := bench.NewFigures(), (benchFleet+2)/3
 		applyForSpec(fmt.Sprintf(benchCalendar, time.Now().AddDate(0, 1, 0).Format(time.DateOnly)))
 		with, without := threeServices("bound", tenants), threeServices("unbound", tenants)
 		for i, listed := range []int{tenants, tenants, 0} {
@@ -67,8 +68,8 @@ var _ = Describe("A calendar with groups across three policies, over 5,000 insta
 		}
 
 		before := writesSoFar()
-		f.compare("calendar", unchanged(with...), unchanged(without...))
-		f.note("calendar_idle_writes", writesSoFar()-before)
+		compare(f, "calendar", unchanged(with...), unchanged(without...))
+		f.Note("calendar_idle_writes", writesSoFar()-before)
 		Expect(f).To(HaveKeyWithValue("calendar_idle_writes", 0.0))
 	})
 })

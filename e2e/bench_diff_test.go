@@ -19,6 +19,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/apps"
+	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/e2e/oracle"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
@@ -108,7 +109,7 @@ func addApps(d *apps.Design, count int) {
 
 var _ = Describe("The diff of a Composition", Label("bench", "rendering"), Serial, func() {
 	It("over 1,000 instances, against a loop of its function calls", func(ctx SpecContext) {
-		f, count := newFigures(), benchFleet/5
+		f, count := bench.NewFigures(), benchFleet/5
 		s, _ := newAppScene(ctx, "rendered")
 		d := &apps.Design{Name: s.Namespace, Namespace: s.Namespace, Kind: apps.Namespaced}
 		apps.WithServer(d)
@@ -130,7 +131,7 @@ var _ = Describe("The diff of a Composition", Label("bench", "rendering"), Seria
 				cmd.Stdout = &out
 				Expect(cmd.Start()).To(Succeed())
 				// What the kernel tells of a child that has ended includes its parent's memory.
-				for now, runs := 0.0, true; runs; now, runs = memoryOf(cmd.Process.Pid, "VmHWM") {
+				for now, runs := 0.0, true; runs; now, runs = bench.MemoryOf(cmd.Process.Pid, "VmHWM") {
 					peak = max(peak, now)
 					time.Sleep(20 * time.Millisecond)
 				}
@@ -144,15 +145,15 @@ var _ = Describe("The diff of a Composition", Label("bench", "rendering"), Seria
 		diff("--function", machine.PatchAndTransform+"="+address)()
 
 		times := medians(3, diff(), calls.loop(ctx, 4), calls.loop(ctx, 1), diff("--rate=1000000"))
-		f.note("diff_calls", float64(len(calls.calls)))
-		f.note("diff_seconds", times[0])
-		f.note("diff_calls_seconds", times[1])
-		f.note("diff_serial_calls_seconds", times[2])
-		f.note("diff_vs_calls", times[0]/times[1])
-		f.note("diff_vs_serial_calls", times[0]/times[2])
-		f.note("diff_unlimited_seconds", times[3])
-		f.note("diff_unlimited_vs_calls", times[3]/times[1])
-		f.note("diff_slowest_other_call_seconds", calls.slowestDuring(ctx, diff()))
-		f.note("diff_peak_rss_mib", peak)
+		f.Note("diff_calls", float64(len(calls.calls)))
+		f.Note("diff_seconds", times[0])
+		f.Note("diff_calls_seconds", times[1])
+		f.Note("diff_serial_calls_seconds", times[2])
+		f.Note("diff_vs_calls", times[0]/times[1])
+		f.Note("diff_vs_serial_calls", times[0]/times[2])
+		f.Note("diff_unlimited_seconds", times[3])
+		f.Note("diff_unlimited_vs_calls", times[3]/times[1])
+		f.Note("diff_slowest_other_call_seconds", calls.slowestDuring(ctx, diff()))
+		f.Note("diff_peak_rss_mib", peak)
 	})
 })

@@ -13,12 +13,13 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
 // compare times two passes in turn, and notes the medians and their ratio. Each function prepares its pass, and returns the scenes to tick.
-func (f figures) compare(name string, with, without func() []*scene) {
+func compare(f bench.Figures, name string, with, without func() []*scene) {
 	var samples, function, crossplane [2][]float64
 	for range 7 {
 		for i, prepare := range []func() []*scene{with, without} {
@@ -35,12 +36,12 @@ func (f figures) compare(name string, with, without func() []*scene) {
 	}
 	// These show on which side the time goes, and other work on the machine disturbs them less.
 	for i, side := range []string{"_tick", "_baseline"} {
-		f.note(name+side+"_function_cpu_seconds", quantile(function[i], 0.5))
-		f.note(name+side+"_crossplane_cpu_seconds", quantile(crossplane[i], 0.5))
+		f.Note(name+side+"_function_cpu_seconds", quantile(function[i], 0.5))
+		f.Note(name+side+"_crossplane_cpu_seconds", quantile(crossplane[i], 0.5))
 	}
-	f.note(name+"_tick_seconds", quantile(samples[0], 0.5))
-	f.note(name+"_baseline_seconds", quantile(samples[1], 0.5))
-	f.note(name+"_vs_without", quantile(samples[0], 0.5)/quantile(samples[1], 0.5))
+	f.Note(name+"_tick_seconds", quantile(samples[0], 0.5))
+	f.Note(name+"_baseline_seconds", quantile(samples[1], 0.5))
+	f.Note(name+"_vs_without", quantile(samples[0], 0.5)/quantile(samples[1], 0.5))
 }
 
 func (s *scene) edited(spec string) func() []*scene {
@@ -63,11 +64,11 @@ var queriesServed = regexp.MustCompile(`prometheus_http_requests_total\{code="20
 var _ = Describe("What a feature adds to a tick over 5,000 instances", Label("bench", "features"), Serial, Ordered, func() {
 	var (
 		s *scene
-		f figures
+		f bench.Figures
 	)
 	// Under Observe every instance is due and none starts, so each tick has the same work.
 	BeforeAll(func() {
-		f, s = newFigures(), newScene("features", widgetPolicy+"mode: Observe")
+		f, s = bench.NewFigures(), newScene("features", widgetPolicy+"mode: Observe")
 		s.fillWithWidgets()
 		Expect(s.fleet().Reasons).To(HaveKeyWithValue(v1alpha1.ReasonObserving, int32(benchFleet)))
 	})
@@ -96,8 +97,8 @@ verify: {checks: [{name: load, expression: "metrics.a.now + metrics.b.now + metr
 		Expect(s.fleet().Reasons).To(HaveKeyWithValue(v1alpha1.ReasonObserving, int32(benchFleet)))
 
 		before := served()
-		f.compare("metrics", s.edited(with), s.edited(`{metrics: null, verify: {checks: [{name: load, expression: "true"}]}}`))
-		f.note("metrics_requests_per_tick", (served()-before)/7)
+		compare(f, "metrics", s.edited(with), s.edited(`{metrics: null, verify: {checks: [{name: load, expression: "true"}]}}`))
+		f.Note("metrics_requests_per_tick", (served()-before)/7)
 		Expect(f).To(HaveKeyWithValue("metrics_requests_per_tick", 3.0))
 	})
 
@@ -114,6 +115,6 @@ verify: {checks: [{name: load, expression: "metrics.a.now + metrics.b.now + metr
 		}
 		Expect(s.fleet().Reasons).To(HaveKeyWithValue(v1alpha1.ReasonBudgetFull, int32(benchFleet-10)))
 		Expect(grouped.fleet().Reasons).To(And(HaveKeyWithValue(v1alpha1.ReasonBudgetFull, int32(benchFleet/2-10)), HaveKeyWithValue(v1alpha1.ReasonEarlierInGroup, int32(benchFleet/2))))
-		f.compare("groups", unchanged(grouped), unchanged(s))
+		compare(f, "groups", unchanged(grouped), unchanged(s))
 	})
 })

@@ -1,24 +1,20 @@
 package e2e_test
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
@@ -30,16 +26,9 @@ import (
 // ofMaintenance matches the requests that maintenance can cause.
 const ofMaintenance = `group="(ops.crossplane.io|pkg.crossplane.io|maintenance.fn.crossplane.io|test.example.org)"|resource="events"`
 
-const smallFleet = 500
+const smallFleet = bench.SmallFleet
 
-// benchFleet is what make bench takes as FLEET. The names of the specs and the figures are for its default.
-var benchFleet = func() int {
-	size, err := strconv.Atoi(cmp.Or(os.Getenv("BENCH_FLEET"), "5000"))
-	if err != nil || size <= smallFleet || size%2 != 0 {
-		panic("FLEET must be an even number above " + strconv.Itoa(smallFleet) + ", where idle ticks begin to end early")
-	}
-	return size
-}()
+var benchFleet = bench.FleetSize
 
 // waitingFleet is a scene of widgets whose window is closed. It returns once all have records, with the slowest tick.
 func waitingFleet(name string, count int) (*scene, float64) {
@@ -83,16 +72,16 @@ func (s *scene) suspensions(first, count int) (samples []float64) {
 }
 
 // watch starts the watches, and notes how long their first Operations take. It returns a count of the pipelines that have run since.
-func (s *scene) watch(f figures, prefix string, count int, flags ...string) func() int {
+func (s *scene) watch(f bench.Figures, prefix string, count int, flags ...string) func() int {
 	ofWatch := map[string]string{"ops.crossplane.io/watchoperation": names.Operation(s.name, "instances")}
 	before, cpu := pipelinesRun(), cpuSeconds()
 	ended := func() int { return pipelinesRun() - before }
-	f.note(prefix+"_seconds", seconds(func() {
+	f.Note(prefix+"_seconds", seconds(func() {
 		s.runWithoutTicks(flags...)
 		Eventually(ended).WithPolling(time.Second).WithTimeout(time.Hour).Should(BeNumerically(">=", count))
 	}))
-	f.note(prefix+"_operations", float64(ended()))
-	f.note(prefix+"_cpu_seconds", cpuSeconds()-cpu)
+	f.Note(prefix+"_operations", float64(ended()))
+	f.Note(prefix+"_cpu_seconds", cpuSeconds()-cpu)
 	// It has settled once its Operations are collected.
 	Eventually(func() int { return len(list(cluster.Operation, client.MatchingLabels(ofWatch), client.Limit(10))) }).
 		WithPolling(2 * time.Second).WithTimeout(time.Hour).MustPassRepeatedly(5).Should(BeNumerically("<=", 4))
@@ -100,7 +89,7 @@ func (s *scene) watch(f figures, prefix string, count int, flags ...string) func
 }
 
 // churn changes the status of one widget each second, outside the narrowed watch, while some others are suspended.
-func (s *scene) churn(f figures, prefix string, ended func() int, first int) {
+func (s *scene) churn(f bench.Figures, prefix string, ended func() int, first int) {
 	stop, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -119,38 +108,20 @@ func (s *scene) churn(f figures, prefix string, ended func() int, first int) {
 	took := seconds(func() { samples = s.suspensions(first, 5) })
 	close(stop)
 	<-stopped
-	f.note(prefix+"_operations_per_second", float64(ended()-before)/took)
-	f.note(prefix+"_cores", (cpuSeconds()-cpu)/took)
-	f.note(prefix+"_suspend_max_seconds", slices.Max(samples))
-}
-
-func (s *scene) fillHistories() {
-	at := metav1.NewTime(time.Now().Add(-time.Hour))
-	var group errgroup.Group
-	group.SetLimit(8)
-	for _, record := range s.records() {
-		for i := range 10 {
-			id := names.Hash(record.Name, strconv.Itoa(i))
-			record.Status.History = append(record.Status.History, v1alpha1.PastRun{FinishedAt: at, Outcome: v1alpha1.OutcomeSucceeded, Message: "upgraded from 7.2.7 to 7.2.8",
-				RunSummary: v1alpha1.RunSummary{ID: id, Kind: v1alpha1.RunUpgrade, StartedAt: at, WrittenAt: &at, RequestedBy: v1alpha1.BySchedule,
-					From: v1alpha1.Values{Version: "7.2.7"}, To: v1alpha1.Values{Version: "7.2.8"},
-					Backup: &v1alpha1.Backup{Namespace: s.name, Name: "backup-" + id, FinishedAt: &at, Snapshots: []v1alpha1.Snapshot{{ID: strings.Repeat(id, 5), Path: "/data/data"}}},
-					Phases: []v1alpha1.PhaseStart{{Phase: v1alpha1.PhaseBackingUp, At: at}, {Phase: v1alpha1.PhaseApplying, At: at}, {Phase: v1alpha1.PhaseVerifying, At: at}}}})
-		}
-		group.Go(func() error { return env.Client.Update(context.Background(), &record) })
-	}
-	Expect(group.Wait()).To(Succeed())
+	f.Note(prefix+"_operations_per_second", float64(ended()-before)/took)
+	f.Note(prefix+"_cores", (cpuSeconds()-cpu)/took)
+	f.Note(prefix+"_suspend_max_seconds", slices.Max(samples))
 }
 
 var _ = Describe("Benchmarks", Label("bench"), Serial, Ordered, ContinueOnFailure, func() {
-	var f figures
-	BeforeAll(func() { f = newFigures() })
+	var f bench.Figures
+	BeforeAll(func() { f = bench.NewFigures() })
 
 	It("a tick and a hotfix over 500 instances", Label("ticks"), func() {
-		f.noteMemory("crossplane_rss_before_mib", env.Crossplane, "VmRSS")
+		noteMemory(f, "crossplane_rss_before_mib", env.Crossplane, "VmRSS")
 		s, _ := waitingFleet("small", smallFleet)
-		f.note("instance_bytes", float64(len(Must(list(widget, client.Limit(1))[0].MarshalJSON()))))
-		f.note("idle_tick_500_seconds", f.profileTicks("idle_tick_500", 9, s.tick))
+		f.Note("instance_bytes", float64(len(Must(list(widget, client.Limit(1))[0].MarshalJSON()))))
+		f.Note("idle_tick_500_seconds", profileTicks(f, "idle_tick_500", 9, s.tick))
 
 		ticks := tally(cluster.Operation, map[string]string{pipeline.LabelCronOperation: pipeline.TickName(s.name)}, succeeded)
 		s.run(ticksOnly, "--schedule", "@every 2s")
@@ -160,8 +131,8 @@ var _ = Describe("Benchmarks", Label("bench"), Serial, Ordered, ContinueOnFailur
 		first, before := ticks(), requests(ofMaintenance)
 		Eventually(ticks).Should(BeNumerically(">=", first+10))
 		perTick := (requests(ofMaintenance) - before) / float64(ticks()-first)
-		f.note("requests_per_idle_tick", perTick)
-		f.note("requests_per_idle_week", perTick*7*24*60)
+		f.Note("requests_per_idle_tick", perTick)
+		f.Note("requests_per_idle_week", perTick*7*24*60)
 
 		written := tally(widget, map[string]string{"scene": s.name}, func(o *cluster.Object) bool { return cluster.String(o, "spec", "version") == "7.2.10" })
 		done := tally(cluster.Record, map[string]string{v1alpha1.LabelPolicy: s.name}, func(o *cluster.Object) bool { return cluster.Field(o, "status", "history") != nil })
@@ -172,7 +143,7 @@ var _ = Describe("Benchmarks", Label("bench"), Serial, Ordered, ContinueOnFailur
 		})
 		Eventually(done).WithTimeout(5 * time.Minute).Should(Equal(smallFleet))
 		Eventually(s.fleet).Should(And(HaveField("Slots", BeEmpty()), HaveField("Counts.UpToDate", int32(smallFleet))))
-		f.note("writes_per_upgrade", (requests(ofMaintenance, `verb="APPLY"`)-applies)/smallFleet)
+		f.Note("writes_per_upgrade", (requests(ofMaintenance, `verb="APPLY"`)-applies)/smallFleet)
 
 		Expect(env.Unmaintain(context.Background(), s.name)).To(Succeed())
 		version := 10
@@ -182,9 +153,9 @@ var _ = Describe("Benchmarks", Label("bench"), Serial, Ordered, ContinueOnFailur
 				s.patchWidget(i, fmt.Sprintf(`{"spec": {"version": "7.2.%d"}}`, version))
 			}
 		})[0]
-		f.note("hotfix_seconds", hotfix)
-		f.note("patch_seconds", patches)
-		f.note("hotfix_vs_patch", hotfix/patches)
+		f.Note("hotfix_seconds", hotfix)
+		f.Note("patch_seconds", patches)
+		f.Note("hotfix_vs_patch", hotfix/patches)
 	})
 
 	Describe("over 5,000 instances", func() {
@@ -192,26 +163,26 @@ var _ = Describe("Benchmarks", Label("bench"), Serial, Ordered, ContinueOnFailur
 		BeforeAll(func() {
 			var slowest float64
 			s, slowest = waitingFleet("bench", benchFleet)
-			f.note("busiest_tick_seconds", slowest)
+			f.Note("busiest_tick_seconds", slowest)
 		})
 
 		It("an idle tick", Label("ticks"), func(ctx SpecContext) {
 			before := requests(ofMaintenance, `verb="APPLY"`)
-			f.profileTicks("idle_tick", 3, s.tick)
-			f.noteMemory("crossplane_peak_rss_mib", env.Crossplane, "VmHWM")
+			profileTicks(f, "idle_tick", 3, s.tick)
+			noteMemory(f, "crossplane_peak_rss_mib", env.Crossplane, "VmHWM")
 			bare := Must(dynamic.NewForConfig(env.Config))
 			times := medians(7, s.tick, s.floor(ctx), func() {
 				Must(bare.Resource(cluster.GVK(widget).GroupVersion().WithResource("widgets")).List(ctx, metav1.ListOptions{LabelSelector: "scene=" + s.name}))
 				Must(bare.Resource(v1alpha1.GroupVersion.WithResource("maintenancerecords")).List(ctx, metav1.ListOptions{LabelSelector: v1alpha1.LabelPolicy + "=" + s.name}))
 			})
-			f.note("idle_writes", requests(ofMaintenance, `verb="APPLY"`)-before)
-			f.note("idle_tick_seconds", times[0])
-			f.note("floor_seconds", times[1])
-			f.note("list_seconds", times[2])
-			f.note("idle_vs_floor", times[0]/times[1])
-			f.note("idle_vs_list", times[0]/times[2])
-			f.note("growth_time", times[0]/f["idle_tick_500_seconds"])
-			f.noteMemory("peak_rss_mib", env.Function, "VmHWM")
+			f.Note("idle_writes", requests(ofMaintenance, `verb="APPLY"`)-before)
+			f.Note("idle_tick_seconds", times[0])
+			f.Note("floor_seconds", times[1])
+			f.Note("list_seconds", times[2])
+			f.Note("idle_vs_floor", times[0]/times[1])
+			f.Note("idle_vs_list", times[0]/times[2])
+			f.Note("growth_time", times[0]/f["idle_tick_500_seconds"])
+			noteMemory(f, "peak_rss_mib", env.Function, "VmHWM")
 			Expect(f).To(HaveKeyWithValue("idle_writes", 0.0))
 		})
 
@@ -229,19 +200,9 @@ var _ = Describe("Benchmarks", Label("bench"), Serial, Ordered, ContinueOnFailur
 		It("a watch over all", Label("watches"), func() {
 			DeferCleanup(env.Client.DeleteAllOf, &opsv1alpha1.WatchOperation{}, client.MatchingLabels{v1alpha1.LabelPolicy: s.name})
 			ended := s.watch(f, "watch_burst", benchFleet)
-			f.noteMemory("watch_burst_crossplane_peak_rss_mib", env.Crossplane, "VmHWM")
-			f.note("suspend_p95_seconds", quantile(s.suspensions(200, 20), 0.95))
+			noteMemory(f, "watch_burst_crossplane_peak_rss_mib", env.Crossplane, "VmHWM")
+			f.Note("suspend_p95_seconds", quantile(s.suspensions(200, 20), 0.95))
 			s.churn(f, "watch_churn", ended, 300)
-		})
-
-		It("a tick with full histories, and over 10,000", Label("large"), func() {
-			s.fillHistories()
-			f.note("history_tick_seconds", medians(3, s.tick)[0])
-			f.noteMemory("history_peak_rss_mib", env.Function, "VmHWM")
-			s.addWidgetsFrom(benchFleet, 2*benchFleet)
-			s.record(2 * benchFleet)
-			f.note("idle_tick_10000_seconds", medians(3, s.tick)[0])
-			f.noteMemory("peak_rss_10000_mib", env.Function, "VmHWM")
 		})
 	})
 })

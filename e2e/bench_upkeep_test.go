@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -99,7 +100,7 @@ func (s *scene) settle() {
 
 var _ = Describe("Four settings and four tasks, over 5,000 instances", Label("bench", "upkeep"), Serial, func() {
 	It("add little to a full pass, which writes nothing", func() {
-		f := newFigures()
+		f := bench.NewFigures()
 		without, _ := waitingFleet("no-upkeep", 1)
 		with, _ := waitingFleet("upkeep", 1)
 		with.set(fourOfEach())
@@ -123,8 +124,8 @@ var _ = Describe("Four settings and four tasks, over 5,000 instances", Label("be
 		}
 
 		before := writesSoFar()
-		f.compare("upkeep", unchanged(with), unchanged(without))
-		f.note("upkeep_idle_writes", writesSoFar()-before)
+		compare(f, "upkeep", unchanged(with), unchanged(without))
+		f.Note("upkeep_idle_writes", writesSoFar()-before)
 		Expect(f).To(HaveKeyWithValue("upkeep_idle_writes", 0.0))
 	})
 })

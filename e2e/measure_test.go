@@ -2,13 +2,9 @@ package e2e_test
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"io"
 	"math"
 	"net/http"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,30 +23,11 @@ import (
 	"k8s.io/client-go/discovery"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
-
-// figures are written to bin/bench.json. Nothing here asserts a speed.
-type figures map[string]float64
-
-// newFigures keeps those of an earlier run, so that a part of the benchmarks can be run alone.
-func newFigures() figures {
-	f := figures{}
-	if earlier, err := os.ReadFile(figuresPath()); err == nil {
-		Expect(json.Unmarshal(earlier, &f)).To(Succeed())
-	}
-	return f
-}
-
-func figuresPath() string { return filepath.Join(machine.Root(), "bin", "bench.json") }
-
-func (f figures) note(name string, value float64) {
-	f[name] = math.Round(value*1000) / 1000
-	GinkgoWriter.Printf("%s: %g\n", name, f[name])
-	Expect(os.WriteFile(figuresPath(), append(Must(json.MarshalIndent(f, "", "  ")), '\n'), 0o600)).To(Succeed())
-}
 
 func seconds(do func()) float64 {
 	began := time.Now()
@@ -76,28 +53,19 @@ func medians(rounds int, all ...func()) (middle []float64) {
 	return middle
 }
 
-// noteMemory notes a process's resident memory now (VmRSS) or at its highest (VmHWM). Only Linux tells them.
-func (f figures) noteMemory(name string, p *machine.Process, field string) {
-	if mib, known := memoryOf(p.PID(), field); known {
-		f.note(name, mib)
+// noteMemory notes a process's resident memory now (VmRSS) or at its highest (VmHWM), where the system tells it.
+func noteMemory(f bench.Figures, name string, p *machine.Process, field string) {
+	if mib, known := bench.MemoryOf(p.PID(), field); known {
+		f.Note(name, mib)
 	}
-}
-
-func memoryOf(pid int, field string) (mib float64, known bool) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	match := regexp.MustCompile(field + `:\s*(\d+) kB`).FindSubmatch(status)
-	if match == nil {
-		return 0, false
-	}
-	return Must(strconv.ParseFloat(string(match[1]), 64)) / 1024, true
 }
 
 // profileTicks notes the processor time that a tick costs the function and Crossplane, and returns the median tick.
-func (f figures) profileTicks(prefix string, rounds int, tick func()) float64 {
+func profileTicks(f bench.Figures, prefix string, rounds int, tick func()) float64 {
 	function, crossplane := cpuSecondsOf(env.Function), cpuSecondsOf(env.Crossplane)
 	median := medians(rounds, tick)[0]
-	f.note(prefix+"_function_cpu_seconds", (cpuSecondsOf(env.Function)-function)/float64(rounds))
-	f.note(prefix+"_crossplane_cpu_seconds", (cpuSecondsOf(env.Crossplane)-crossplane)/float64(rounds))
+	f.Note(prefix+"_function_cpu_seconds", (cpuSecondsOf(env.Function)-function)/float64(rounds))
+	f.Note(prefix+"_crossplane_cpu_seconds", (cpuSecondsOf(env.Crossplane)-crossplane)/float64(rounds))
 	return median
 }
 
@@ -106,17 +74,9 @@ func cpuSeconds() float64 { return cpuSecondsOf(env.APIServer, env.Crossplane, e
 // cpuSecondsOf is what the processes have used together, or 0 where there is no /proc.
 func cpuSecondsOf(processes ...*machine.Process) (total float64) {
 	for _, p := range processes {
-		total += cpuSecondsOfPID(p.PID())
+		total += bench.CPUSecondsOf(p.PID())
 	}
 	return total
-}
-
-func cpuSecondsOfPID(pid int) float64 {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	if fields := strings.Fields(string(stat)); len(fields) > 14 {
-		return (Must(strconv.ParseFloat(fields[13], 64)) + Must(strconv.ParseFloat(fields[14], 64))) / 100
-	}
-	return 0
 }
 
 // requests is the API server's own count of the requests that all patterns match, whoever made them and however they ended.

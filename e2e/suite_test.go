@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
@@ -109,27 +110,9 @@ func cliError(args ...string) error {
 	return err
 }
 
-// installCRD installs a namespaced kind that declares spec.version, accepts anything else, and has no status subresource.
 func installCRD(group, kind, plural string) {
 	GinkgoHelper()
-	apply(`
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: %[3]s.%[1]s, annotations: {api-approved.kubernetes.io: "unapproved, for tests"}}
-spec:
-  group: %[1]s
-  scope: Namespaced
-  names: {kind: %[2]s, plural: %[3]s}
-  versions:
-    - name: v1
-      served: true
-      storage: true
-      schema:
-        openAPIV3Schema:
-          type: object
-          x-kubernetes-preserve-unknown-fields: true
-          properties: {spec: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {version: {type: string}}}}
-`, group, kind, plural)
+	apply("%s", bench.PlainCRD(group, kind, plural))
 }
 
 func list(t v1alpha1.TypeRef, options ...client.ListOption) []cluster.Object {
