@@ -99,5 +99,5 @@ lint: ## Check types, style, and that generated files are current
 	hack/generate.sh --check
 	hack/golangci-lint.sh run
 
-generate: ## Write the CRDs, the deep copies and the manifests under operations/
+generate: ## Write the CRDs, the deep copies, the manifests under operations/ and docs/reference.md
 	hack/generate.sh

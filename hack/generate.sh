@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 if [[ ${1:-} == --check ]]; then
   out=$(mktemp -d)
   trap 'rm -rf "$out"' EXIT
-  cp -R apis operations package "$out"
+  cp -R apis docs operations package "$out"
 else
   out=$PWD
 fi
@@ -17,6 +17,7 @@ generate object output:object:dir="$out/apis/v1alpha1"
 rm -f "$out"/package/input/*.yaml "$out"/operations/install/crds/*.yaml
 generate crd output:crd:dir="$out/package/input"
 mv "$out"/package/input/*_maintenance*.yaml "$out/operations/install/crds"
+go run ./hack/reference "$out" >"$out/docs/reference.md"
 
 # Helm packages only what is in the chart's directory.
 chart=$out/operations/chart/generated
@@ -48,7 +49,7 @@ request rollback.yaml rollback redis --name undo-7-2-10 --target 7.2.10 --reason
 request restore.yaml restore redis shop/cart --name restore-cart --confirm cart --reason "bad migration"
 
 if [[ $out != "$PWD" ]]; then
-  for dir in apis operations package; do
+  for dir in apis docs operations package; do
     diff -ru "$dir" "$out/$dir" || { echo "Generated files are stale: run make generate." >&2; exit 1; }
   done
 fi

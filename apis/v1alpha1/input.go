@@ -55,6 +55,9 @@ const (
 func SecretRequirement(credentials string) string { return credentials + "-secret" }
 
 // Select starts a pipeline: it reads a policy's instances and their records.
+//
+// With request, it makes the Operation a one-off request, such as a hotfix, a rollback or a restore.
+// The CLI writes such Operations. With -o yaml, its commands print them for you to keep in Git.
 // +kubebuilder:object:root=true
 type Select struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -63,7 +66,8 @@ type Select struct {
 	// Policy is the name of the MaintenancePolicy.
 	Policy string `json:"policy"`
 
-	// Request makes the Operation store this on the fleet, and do nothing else.
+	// Request is a one-off request. The Operation stores it on the policy's fleet, and does nothing else.
+	// The policy's ticks then carry it out.
 	// +optional
 	Request *RequestSpec `json:"request,omitempty"`
 
@@ -71,11 +75,13 @@ type Select struct {
 	// +optional
 	SkipIdle bool `json:"skipIdle,omitempty"`
 
-	// OwnSteps is a digest of the steps of spec.operations that the pipeline has.
+	// OwnSteps is a digest of those steps of the policy's spec.operations that the pipeline has.
+	// The chart and kubectl maintenance init write it. Do not set it yourself.
 	// +optional
 	OwnSteps string `json:"ownSteps,omitempty"`
 
 	// MissingRights are those that the policy needs and Crossplane lacks. No upgrade is made while there are any.
+	// The chart's Operations keep this list. Do not set it yourself.
 	// +optional
 	MissingRights []Right `json:"missingRights,omitempty"`
 }
@@ -83,7 +89,9 @@ type Select struct {
 // A Right is what Crossplane may do with a kind.
 type Right struct {
 	TypeRef `json:",inline"`
-	Verbs   []string `json:"verbs"`
+
+	// Verbs are those of RBAC, such as get, list and watch.
+	Verbs []string `json:"verbs"`
 }
 
 // SuspensionCheck decides who must be left alone.
