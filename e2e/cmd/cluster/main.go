@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -20,6 +19,9 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/e2e/standin"
 )
+
+// brokenRelease is a version on which no simulated server starts, so that people can watch an upgrade fail.
+const brokenRelease = "7.2.99"
 
 func main() {
 	o := controlplane.Options{Progress: os.Stderr, Uninstalled: true}
@@ -55,6 +57,12 @@ func run(ctx context.Context, o controlplane.Options, kubeconfig string) (err er
 	if err := env.PreinstallChart(ctx); err != nil {
 		return err
 	}
+	env.Service.Break(brokenRelease)
+	bin := filepath.Join(machine.Root(), "bin")
+	tools, err := linkTools(ctx, env, bin)
+	if err != nil {
+		return err
+	}
 	servers := "simulated, or real with spec.real: true"
 	if err := env.InstallDatabases(ctx); err != nil {
 		servers = "simulated only: " + err.Error()
@@ -66,18 +74,21 @@ func run(ctx context.Context, o controlplane.Options, kubeconfig string) (err er
 	if env.K8up.RealCRDs {
 		crds = "its real CRDs"
 	}
-	fmt.Printf(`The cluster is ready. Press Ctrl-C to stop it.
+	fmt.Printf(`The cluster is ready. Leave it running, and use it from a second terminal:
 
-  export KUBECONFIG=%s
+  export KUBECONFIG=%q PATH="%s:$PATH"
 
-  kubectl  %s
+docs/first-policy.md takes you from here to a first upgrade. Ctrl-C stops the cluster, and deletes all that is in it.
+
+  tools    %s
   chart    installed; helm install takes it over, with a package that you push to %s
   kinds    Redis, ClusterRedis and PostgreSQL, in db.example.org/v1
   servers  %s
+  broken   no simulated server starts on version %s
   K8up     a stand-in, with %s
   metrics  http://%s/metrics
   logs     %s
-`, kubeconfig, cmp.Or(env.Kubectl, "not found"), env.Registry, servers, crds, env.FunctionMetricsAddress, env.LogDir)
+`, kubeconfig, bin, tools, env.Registry, servers, brokenRelease, crds, env.FunctionMetricsAddress, env.LogDir)
 
 	for {
 		select {
@@ -89,6 +100,36 @@ func run(ctx context.Context, o controlplane.Options, kubeconfig string) (err er
 			}
 		}
 	}
+}
+
+// linkTools puts kubectl and Helm beside the plugin, so that one directory on the PATH is enough. It says which tools are there.
+func linkTools(ctx context.Context, env *harness.Env, bin string) (string, error) {
+	helm, err := env.InstallHelm(ctx)
+	if err != nil {
+		return "", err
+	}
+	if err := link(filepath.Join(helm, "helm"), bin); err != nil {
+		return "", fmt.Errorf("cannot link Helm: %w", err)
+	}
+	if env.Kubectl == "" {
+		return "helm and the plugin kubectl-maintenance; install kubectl yourself", nil
+	}
+	if err := link(env.Kubectl, bin); err != nil {
+		return "", fmt.Errorf("cannot link kubectl: %w", err)
+	}
+	return "kubectl, its plugin kubectl maintenance, and helm", nil
+}
+
+// link leaves a program that works in place, and replaces a link to one that is gone.
+func link(program, dir string) error {
+	name := filepath.Join(dir, filepath.Base(program))
+	if _, err := os.Stat(name); err == nil {
+		return nil
+	}
+	if err := remove(name); err != nil {
+		return err
+	}
+	return os.Symlink(program, name)
 }
 
 // publish copies by renaming, so that whoever waits for the file never reads half of it.
@@ -106,9 +147,9 @@ func publish(from, to string) error {
 	return os.Rename(to+".new", to)
 }
 
-func remove(kubeconfig string) error {
-	if err := os.Remove(kubeconfig); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot remove the kubeconfig: %w", err)
+func remove(file string) error {
+	if err := os.Remove(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
 	return nil
 }

@@ -49,8 +49,18 @@ func (a installer) doctorCommand() *cobra.Command {
 	var d doctor
 	var output format
 	cmd := &cobra.Command{
-		Use:     "doctor [POLICY]",
-		Short:   "Check a live cluster: Crossplane, the function, RBAC, ticks, fleets, calendars, backups, checks, pins, metrics and GitOps",
+		Use:   "doctor [POLICY]",
+		Short: "Check a live cluster: Crossplane, the function, RBAC, ticks, fleets, calendars, backups, checks, pins, metrics and GitOps",
+		Long: `Doctor checks a live cluster: Crossplane, the function, RBAC, ticks, fleets, calendars, backups, checks, pins, metrics and GitOps.
+It changes nothing. Each finding has its cause and its cure, and makes the exit code 1 unless it is a warning.
+
+It reports a Function that is missing, paused or unhealthy, and one whose pod is refused, fits on no node, cannot pull its image or crashes.
+It also reports a package that cannot be fetched or is not the active one. The old package may run all the while.
+
+It reports a fleet that has any reason, which includes a halt, an outage and ApprovalNeeded. Behind that reason, it also
+finds a source or metrics that cannot be read, and writes that are rejected.
+
+It needs to read Functions, their revisions and the fleets. If you may not list pods and ReplicaSets, it warns that it has not examined them.`,
 		Example: "  kubectl maintenance doctor\n  kubectl maintenance doctor redis --service-account upbound-system/crossplane",
 		Args:    args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) (err error) {

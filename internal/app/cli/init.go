@@ -32,6 +32,35 @@ func (a installer) initCommand() *cobra.Command {
 		Long: `With --kind, init reads a live instance and prints a policy for its kind. It writes <fill in> where it cannot tell,
 and validate refuses the policy until you have decided those fields.
 
+--kind takes a kind, its plural or a short name. Add the group where several have the kind, as in clusters.postgresql.cnpg.io.
+Without --instance, init prefers a healthy instance that has a version and no controller. -n narrows that choice.
+A kind with no instance gets a policy that is mostly placeholders.
+A policy covers one image, chart or engine, and is named after it, so run init once for each service. It leaves out instances
+that have a controller or a claim, which would undo a change. Maintain that owner's kind instead.
+
+These kinds start from their policy in operations/examples, with what init reads from the instance:
+  - CloudNativePG's Cluster: the image's repository, and the backup method.
+  - A composite with such a Cluster of its own name: the same, and the field with the image's tag. The rehearsal is left out.
+  - StatefulSet: the container, its repository, the label that names the application, allow, and the backup.
+  - Function: the package's repository. Instance of RDS: the engine. Cluster of Cluster API: nothing.
+  - Release of provider-helm: the chart, and its repository if that is a bare host, since a path can hold a token.
+The first three also get an account that may delete pods, for the hook that replaces a stuck pod in a rollback.
+The account and the hook's Job are in crossplane-system. Change that if Crossplane lives elsewhere.
+
+For any other kind, init goes by this evidence:
+  - The version is the one field that the status repeats. In a workload it is the image of the only container,
+    of the default container, or of the only one that mounts a claim.
+  - The source is the image's repository, or the values of the field's enum.
+  - allow is Minor for PostgreSQL, and Patch for another version of three or more numbers.
+  - Health is Ready, Synced, Available, Healthy and Installed where the instance has them, and conditions like PodsReady
+    that are True. Failing those, it is a state such as ready.
+  - The backup is that of a composed CloudNativePG or StackGres cluster, of a K8up Schedule in the instance's namespace,
+    or of a Velero Schedule that covers it. K8up and Velero are left to you if the namespace has fewer claims than instances.
+    To restore with K8up, add paths and stop; only a StatefulSet gets them from init.
+    A StatefulSet with claims and no Schedule gets a volume snapshot, if the cluster has a VolumeSnapshotClass.
+  - A composite or a claim is also maintained through its revisions, and its composed resources are verified.
+    The policy has revision.adopt, so once you remove mode: Observe it pins each instance to the revision that it runs.
+
 With -f, it prints what runs a policy: by default, the Operations that the Helm chart would make from spec.operations, and the ClusterRole.
 Its flags win over that field. Like the chart, it watches instances only if asked to.
 
