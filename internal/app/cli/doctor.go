@@ -60,7 +60,8 @@ It also reports a package that cannot be fetched or is not the active one. The o
 It reports a fleet that has any reason, which includes a halt, an outage and ApprovalNeeded. Behind that reason, it also
 finds a source or metrics that cannot be read, and writes that are rejected.
 
-It needs to read Functions, their revisions and the fleets. If you may not list pods and ReplicaSets, it warns that it has not examined them.`,
+It needs to read Functions, their revisions and the fleets.
+If you may not list pods and ReplicaSets, it warns that it has not examined them.`,
 		Example: "  kubectl maintenance doctor\n  kubectl maintenance doctor redis --service-account upbound-system/crossplane",
 		Args:    args(0, 1),
 		RunE: func(cmd *cobra.Command, given []string) (err error) {

@@ -97,7 +97,8 @@ var _ = Describe("Links", func() {
 	It("are found dead where the file or the heading is missing", func() {
 		const docs = "docs/" // Whole paths here would be mentions.
 		Expect(deadLinks(fstest.MapFS{
-			"README.md": {Data: []byte("[a](" + docs + "a.md#1-stop-it-now) [b](" + docs + "a.md#again-1) [c](https://example.org/x.md) [d](" + docs + ")\n" +
+			"README.md": {Data: []byte("[a](" + docs + "a.md#1-stop-it-now) [b](" + docs + "a.md#again-1)\n" +
+				"[c](https://example.org/x.md) [d](" + docs + ")\n" +
 				"`[code](none.md)` \\[text\\](none.md) [e](" + docs + "a.md#comment) ![f](gone.png)")},
 			docs + "a.md": {Data: []byte("# 1. Stop `it`, now\n## Again\n## Again\n```sh\n# comment\n[code](none.md)\n```\n" +
 				`<a name="x.y"></a> [a](#x.y) [b](../README.md) [c](#nowhere)`)},
