@@ -3,6 +3,8 @@ package step
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/gather"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -11,14 +13,25 @@ import (
 
 // A Memo spares a simulation, which ticks hundreds of times, from reading again an idle
 // instance that has not changed. It is for one policy that stays as it is. A nil one remembers nothing.
-// Its key is an instance, its composite and its record, from a store that replaces objects and never changes them.
-type Memo map[[3]*cluster.Object]*plan.Item
+// It has only the last reading of each instance, so that it does not keep every version of every record alive.
+type Memo map[types.UID]reading
+
+type reading struct {
+	// objects are an instance, its composite and its record, from a store that replaces objects and never changes them.
+	objects [3]*cluster.Object
+	item    *plan.Item
+}
 
 // Recall is a copy of the item that was read from the same objects, or nil.
 func (m Memo) Recall(objects [3]*cluster.Object) *plan.Item {
-	if known := m[objects]; known != nil {
-		return clone(known)
+	if m == nil {
+		return nil
 	}
+	uid := objects[0].GetUID()
+	if known := m[uid]; known.objects == objects {
+		return clone(known.item)
+	}
+	delete(m, uid)
 	return nil
 }
 
@@ -31,7 +44,7 @@ func (m Memo) Remember(g *gather.Gatherer, objects [3]*cluster.Object, item *pla
 		return
 	}
 	if !slices.ContainsFunc(g.Plan.Fleet.Spec.Retry, func(r v1alpha1.Retry) bool { return r.At.After(g.Plan.Now) }) {
-		m[objects] = clone(item)
+		m[item.UID] = reading{objects, clone(item)}
 	}
 }
 
