@@ -15,7 +15,6 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -120,7 +119,7 @@ func (s *Store) Add(o *cluster.Object) {
 // Put stores a new version of an object, and raises its generation if its spec changed.
 // The status of our own kinds counts too, because it is no subresource.
 func (s *Store) Put(o *cluster.Object) {
-	before, _ := s.Get(cluster.TypeOf(o), o.GetNamespace(), o.GetName())
+	before, _ := View{Store: s}.Get(cluster.TypeOf(o), o.GetNamespace(), o.GetName())
 	switch {
 	case before == nil:
 		o.SetGeneration(1)
@@ -152,10 +151,19 @@ func (s *Store) match(t v1alpha1.TypeRef, namespace string, matchLabels map[stri
 	if s.sorted[gk] == nil {
 		s.sorted[gk] = slices.SortedFunc(maps.Values(entries), func(a, b *entry) int { return cmp.Compare(a.key, b.key) })
 	}
-	selector := labels.SelectorFromValidatedSet(matchLabels)
-	return slices.DeleteFunc(slices.Clone(s.sorted[gk]), func(e *entry) bool {
-		return namespace != "" && !strings.HasPrefix(e.key, namespace+"/") || !selector.Matches(labels.Set(e.labels))
-	}), err
+	// A forecast lists thousands of times, and one label at a time is cheaper than a selector.
+	matching := slices.Clone(s.sorted[gk])
+	if namespace != "" {
+		prefix := namespace + "/"
+		matching = slices.DeleteFunc(matching, func(e *entry) bool { return !strings.HasPrefix(e.key, prefix) })
+	}
+	for key, wanted := range matchLabels {
+		matching = slices.DeleteFunc(matching, func(e *entry) bool {
+			value, has := e.labels[key]
+			return !has || value != wanted
+		})
+	}
+	return matching, err
 }
 
 // Get returns a copy of an object, or nil.
@@ -179,7 +187,7 @@ func (s *Store) List(t v1alpha1.TypeRef, namespace string, matchLabels map[strin
 
 // Apply is a forced server-side apply.
 func (s *Store) Apply(write *cluster.Object) error {
-	live, err := s.Get(cluster.TypeOf(write), write.GetNamespace(), write.GetName())
+	live, err := View{Store: s}.Get(cluster.TypeOf(write), write.GetNamespace(), write.GetName())
 	conflict := func(why string) error {
 		return fmt.Errorf("Operation cannot be fulfilled on %s %q: %s", write.GetKind(), write.GetName(), why) //nolint:staticcheck // The API server's words.
 	}
@@ -194,9 +202,11 @@ func (s *Store) Apply(write *cluster.Object) error {
 	case write.GetResourceVersion() != "" && write.GetResourceVersion() != live.GetResourceVersion():
 		return conflict("the object has been modified")
 	}
+	live = &cluster.Object{Object: maps.Clone(live.Object)}
 	if write.GroupVersionKind().Group == v1alpha1.Group && write.Object["status"] != nil {
 		delete(live.Object, "status") // It is atomic.
 	}
+	live = live.DeepCopy()
 	merge(live.Object, write.DeepCopy().Object)
 	s.Put(live)
 	return nil
