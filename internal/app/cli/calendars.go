@@ -66,7 +66,7 @@ func (w *snapshot) assumeCalendarsRead(object *cluster.Object) {
 // calendars are all that the snapshot has, valid or not.
 func (w *snapshot) calendars() (policy.Calendars, error) {
 	objects, err := w.Store.List(cluster.Calendar, "", nil)
-	return policy.NewCache().ReadCalendars(objects), err
+	return policy.ReadCalendars(objects), err
 }
 
 // calendarsOf are those that select a policy.

@@ -36,7 +36,7 @@ func (d *doctor) examineCalendars(
 	case err != nil && parts.HasCRD:
 		return err
 	}
-	calendars := policy.NewCache().ReadCalendars(objects)
+	calendars := policy.ReadCalendars(objects)
 	for _, stored := range all {
 		if stored.Name == only {
 			calendars = calendars.Selecting(stored.Labels)

@@ -42,6 +42,6 @@ func (a installer) addFromCluster(cmd *cobra.Command, c *setup.Calendars) error 
 			c.Compiled[stored.Name], _ = policy.Compile(stored.Name, stored.Spec) // An invalid one is for doctor to find.
 		}
 	}
-	c.All, c.OnlyFiles = policy.NewCache().ReadCalendars(calendars).With(c.All), false
+	c.All, c.OnlyFiles = policy.ReadCalendars(calendars).With(c.All), false
 	return cmp.Or(errPolicies, errCalendars)
 }

@@ -105,7 +105,7 @@ func (s *simulator) sharedCalendars() (policy.Calendars, error) {
 		return nil, nil
 	}
 	objects, err := s.store.List(cluster.Calendar, "", nil)
-	return slices.DeleteFunc(policy.NewCache().ReadCalendars(objects), func(c *policy.Calendar) bool { return !names.Has(c.Name) }), err
+	return slices.DeleteFunc(policy.ReadCalendars(objects), func(c *policy.Calendar) bool { return !names.Has(c.Name) }), err
 }
 
 // waitsForOthers is true while what another policy's tick stores may let an instance go.

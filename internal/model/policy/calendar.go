@@ -133,23 +133,36 @@ func (f *faults) order(field string, typed []string) (order []string) {
 type Calendars []*Calendar
 
 // ReadCalendars is CompileCalendar for objects. One that cannot be read is invalid, and selects every policy.
-func (c *Cache) ReadCalendars(objects []*cluster.Object) (all Calendars) {
-	for _, object := range objects {
+func ReadCalendars(objects []*cluster.Object) Calendars { return readEach(objects, readCalendar) }
+
+// ReadCalendars is the package's ReadCalendars, but compiles each calendar only once.
+func (c *Cache) ReadCalendars(objects []*cluster.Object) Calendars {
+	return readEach(objects, func(object *cluster.Object) *Calendar {
 		key := "calendar\x00" + plan.Fingerprint([]any{object.GetName(), object.Object["spec"]})
 		if hit, ok := c.compiled.Get(key); ok {
-			all = append(all, hit.(*Calendar)) //nolint:forcetypeassert // Nothing else has such a key.
-			continue
+			return hit.(*Calendar) //nolint:forcetypeassert // Nothing else has such a key.
 		}
-		stored, err := cluster.As[v1alpha1.MaintenanceCalendar](object)
-		calendar := CompileCalendar(object.GetName(), cmp.Or(stored, &v1alpha1.MaintenanceCalendar{}).Spec)
-		if err != nil {
-			calendar.Fault, calendar.Instances = err, labels.Nothing()
-		}
+		calendar := readCalendar(object)
 		c.compiled.Add(key, calendar)
-		all = append(all, calendar)
+		return calendar
+	})
+}
+
+func readEach(objects []*cluster.Object, read func(*cluster.Object) *Calendar) (all Calendars) {
+	for _, object := range objects {
+		all = append(all, read(object))
 	}
 	slices.SortFunc(all, func(a, b *Calendar) int { return cmp.Compare(a.Name, b.Name) })
 	return all
+}
+
+func readCalendar(object *cluster.Object) *Calendar {
+	stored, err := cluster.As[v1alpha1.MaintenanceCalendar](object)
+	calendar := CompileCalendar(object.GetName(), cmp.Or(stored, &v1alpha1.MaintenanceCalendar{}).Spec)
+	if err != nil {
+		calendar.Fault, calendar.Instances = err, labels.Nothing()
+	}
+	return calendar
 }
 
 // Selecting are those that select a policy with some labels.
