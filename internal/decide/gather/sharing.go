@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
@@ -84,8 +86,10 @@ func (n *Neighbours) ReadSharing(fleets, inFlight iter.Seq[*cluster.Object]) {
 	}
 }
 
+func (s *sharer) hasMemberIn(group string) bool { return s.members[names.Hash(group)] != nil }
+
 func (s *sharer) occupy(o plan.Occupant) {
-	if slices.ContainsFunc(o.Groups, func(group string) bool { return s.members[names.Hash(group)] != nil }) {
+	if slices.ContainsFunc(o.Groups, s.hasMemberIn) {
 		s.Plan.Sharing.Occupants = append(s.Plan.Sharing.Occupants, o)
 	}
 }
@@ -93,6 +97,11 @@ func (s *sharer) occupy(o plan.Occupant) {
 // readRuns finds also those whose slot was lost with its fleet.
 func (s *sharer) readRuns(inFlight iter.Seq[*cluster.Object]) {
 	for object := range inFlight {
+		// Decoding a record is slow, and few runs are in the groups of the one instance that a watch reads.
+		groups, _, _ := unstructured.NestedStringSlice(object.Object, "status", "run", "sharedGroups")
+		if !slices.ContainsFunc(groups, s.hasMemberIn) {
+			continue
+		}
 		record, err := cluster.As[v1alpha1.MaintenanceRecord](object)
 		if err != nil || record.Status.Run == nil {
 			continue
