@@ -34,6 +34,11 @@ type Exposures struct {
 	all    []*advisory.Advisory
 
 	byVersion map[string]judgement
+	// A fleet runs few distinct versions, so each pair is worked out once: the field's and the running one, and one and its target.
+	judgedBy map[[2]string]string
+	fixes    map[[2]string][]Exposure
+	// unreadable has why a version cannot be read, or nil.
+	unreadable map[string]error
 	// ours says, by repository, whether the advisories are about its images.
 	ours map[string]bool
 }
@@ -55,7 +60,8 @@ func NewExposures(p *plan.Plan, pol *policy.Version) *Exposures {
 		return nil
 	}
 	e := &Exposures{policy: pol, now: p.Now, listed: p.Fleet.Status.Versions, all: slices.Clone(pol.Advisories.Listed),
-		byVersion: map[string]judgement{}, ours: map[string]bool{}}
+		byVersion: map[string]judgement{}, ours: map[string]bool{},
+		judgedBy: map[[2]string]string{}, fixes: map[[2]string][]Exposure{}, unreadable: map[string]error{}}
 	if p.Policy.Invalid != "" {
 		e.Doubt = "no new advisory is read while the policy is invalid"
 	}
@@ -139,12 +145,25 @@ func (e *Exposures) Affects(id, name string) bool { return e != nil && e.judged(
 
 // VersionOf is the version by which an instance is judged: the one that it reports, unless its field says the same more exactly.
 func (e *Exposures) VersionOf(item *plan.Item) string {
-	asked, _ := e.policy.Pattern.Parse(item.Version())
-	running, err := e.policy.Pattern.ParseTyped(item.Facts.Running.Value)
-	if err == nil && (!version.Fits(running, asked) || len(running.Numbers()) > len(asked.Numbers())) {
-		return item.Facts.Running.Value
+	inField, reported := item.Version(), item.Facts.Running.Value
+	if reported == "" {
+		return inField
 	}
-	return item.Version()
+	return lookup.Cached(e.judgedBy, [2]string{inField, reported}, func() string {
+		asked, _ := e.policy.Pattern.Parse(inField)
+		running, err := e.policy.Pattern.ParseTyped(reported)
+		if err == nil && (!version.Fits(running, asked) || len(running.Numbers()) > len(asked.Numbers())) {
+			return reported
+		}
+		return inField
+	})
+}
+
+func (e *Exposures) whyUnreadable(name string) error {
+	return lookup.Cached(e.unreadable, name, func() error {
+		_, err := e.policy.Pattern.ParseTyped(name)
+		return err
+	})
 }
 
 // Of lists what affects an instance. A fix counts only once its run has verified it.
@@ -179,10 +198,10 @@ func unverifiedFrom(item *plan.Item) string {
 // Unknown says why an instance may have more flaws than Of lists, or nothing if it has not. Doubt comes on top of that.
 func (e *Exposures) Unknown(item *plan.Item) string {
 	name, repository := e.VersionOf(item), item.Facts.Repository
-	if _, err := e.policy.Pattern.ParseTyped(name); err != nil {
+	if e.whyUnreadable(name) != nil {
 		return cmp.Or(item.Facts.Version.Fault, e.judged(name).doubt)
 	}
-	if _, err := e.policy.Pattern.ParseTyped(item.Facts.Running.Value); err != nil && e.policy.Running != nil {
+	if err := e.whyUnreadable(item.Facts.Running.Value); err != nil && e.policy.Running != nil {
 		return cmp.Or(item.Facts.Running.Fault, "the version that it reports cannot be read: "+err.Error())
 	}
 	if !lookup.Cached(e.ours, repository, func() bool { return e.policy.ListsTagsOf(repository) }) {
@@ -216,16 +235,20 @@ func (e *Exposures) Summary(items []*plan.Item) string {
 }
 
 // FixedBy lists the instance's advisories with a deadline that a target does not have, the most pressing first.
-func (e *Exposures) FixedBy(item *plan.Item, target string) (fixed []Exposure) {
+// The list is shared, and must not be changed.
+func (e *Exposures) FixedBy(item *plan.Item, target string) []Exposure {
 	if e == nil || target == "" {
 		return nil
 	}
-	for _, exposure := range e.OfVersion(e.VersionOf(item)) {
-		if !exposure.Deadline.IsZero() && !e.Affects(exposure.ID, target) {
-			fixed = append(fixed, exposure)
+	current := e.VersionOf(item)
+	return lookup.Cached(e.fixes, [2]string{current, target}, func() (fixed []Exposure) {
+		for _, exposure := range e.OfVersion(current) {
+			if !exposure.Deadline.IsZero() && !e.Affects(exposure.ID, target) {
+				fixed = append(fixed, exposure)
+			}
 		}
-	}
-	return fixed
+		return fixed
+	})
 }
 
 // Worst is the first advisory of the highest severity, or nil, and the earliest deadline of them all.

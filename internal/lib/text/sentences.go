@@ -1,7 +1,6 @@
 package text
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -24,11 +23,10 @@ func Then(message string, clauses ...string) string {
 	return message
 }
 
-// firstWord matches no field path, version or namespace/name, which must keep their spelling.
-var firstWord = regexp.MustCompile(`^[a-z]+[ ,]`)
-
+// capitalized leaves a field path, a version or a namespace/name alone, which must keep their spelling.
 func capitalized(clause string) string {
-	if !firstWord.MatchString(clause) {
+	end := strings.IndexFunc(clause, func(r rune) bool { return r < 'a' || r > 'z' })
+	if end <= 0 || clause[end] != ' ' && clause[end] != ',' {
 		return clause
 	}
 	return strings.ToUpper(clause[:1]) + clause[1:]

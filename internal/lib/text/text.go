@@ -32,7 +32,7 @@ func Undirected(s string) string { return blank(s, unicode.Bidi_Control) }
 
 func blank(s string, unwanted ...*unicode.RangeTable) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.In(r, unwanted...) {
+		if printableASCII := ' ' <= r && r <= '~'; !printableASCII && unicode.In(r, unwanted...) {
 			return ' '
 		}
 		return r

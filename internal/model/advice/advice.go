@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -81,10 +82,12 @@ func Kubectl(words ...string) string {
 // Plugin is a command line of kubectl maintenance.
 func Plugin(words ...string) string { return Kubectl(slices.Concat([]string{"maintenance"}, words)...) }
 
-var plainWord = regexp.MustCompile(`^[\w./+:,=-]+$`)
+func needsQuotes(r rune) bool {
+	return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_./+:,=-", r)
+}
 
 func quoted(word string) string {
-	if plainWord.MatchString(word) {
+	if word != "" && !strings.ContainsFunc(word, needsQuotes) {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

@@ -26,6 +26,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/wave"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/advisory"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -48,12 +49,14 @@ type Assessor struct {
 	timetables *gate.Timetables
 	doubts     func() doubts
 	hops       map[*plan.Item][]string
+	// justifications are worded once, because every order of an exposed instance has one.
+	justifications map[*advisory.Advisory]string
 }
 
 // New follows later changes of the plan's fleet.
 func New(p *plan.Plan, pol *policy.Policy) *Assessor {
 	a := &Assessor{Plan: p, Policy: pol, Catalog: target.NewCatalog(p, pol), Requests: request.Of(p, pol),
-		timetables: gate.NewTimetables(p, pol), hops: map[*plan.Item][]string{}}
+		timetables: gate.NewTimetables(p, pol), hops: map[*plan.Item][]string{}, justifications: map[*advisory.Advisory]string{}}
 	a.Halts = halt.New(pol.Name, pol.Spec, p.Fleet.Spec, &p.Fleet.Status, p.Now).Knowing(a.Catalog)
 	a.Failures, a.Waves = failure.NewCounter(p, pol, a.Halts), wave.New(p, pol, a.Catalog, a.Halts)
 	a.Groups, a.Shared = group.New(p, pol, a.Catalog, a.Trouble), group.NewShared(p, a.timetables)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/target"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -20,7 +21,9 @@ func (a *Assessor) expedited(item *plan.Item, order plan.Order) plan.Order {
 		return order
 	}
 	order.Deadline = fixed[0].Deadline
-	order.Justification = fmt.Sprintf("fixes %s (%s), whose deadline is %s", fixed[0].Name(), fixed[0].Severity, text.Time(order.Deadline))
+	order.Justification = lookup.Cached(a.justifications, fixed[0].Advisory, func() string {
+		return fmt.Sprintf("fixes %s (%s), whose deadline is %s", fixed[0].Name(), fixed[0].Severity, text.Time(fixed[0].Deadline))
+	})
 	for _, gate := range a.Policy.Advisories().Skip {
 		switch {
 		case gate == v1alpha1.GateWindow && item.Status.Setback != nil:
@@ -37,7 +40,8 @@ func (a *Assessor) expedited(item *plan.Item, order plan.Order) plan.Order {
 // pickOrFix is pick, unless that lacks a fix which skips the waves. It is then the lowest upgrade that fixes the most.
 func (p picker) pickOrFix(track target.Track, upgrades []string) string {
 	picked := p.pick(track, upgrades)
-	if p.item.Exposure == nil || track.Get(v1alpha1.Values{Version: picked}) == "" {
+	if p.item.Exposure == nil || track.Get(v1alpha1.Values{Version: picked}) == "" ||
+		!slices.Contains(p.Policy.Advisories().Skip, v1alpha1.GateWaves) {
 		return picked
 	}
 	fixes := func(name string) int { return len(p.Catalog.Exposures().FixedBy(p.item, name)) }

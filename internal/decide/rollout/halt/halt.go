@@ -228,6 +228,10 @@ func (h Halts) StateLost() *Halt {
 }
 
 func (h Halts) byFailures(t *v1alpha1.TargetStatus) *Halt {
+	// A tick asks this many times for each instance, so nothing is worded for a target without trouble.
+	if len(t.Failures) == 0 && t.WithdrawnAt == nil && t.HaltRestoredAt == nil {
+		return nil
+	}
 	halt := &Halt{Target: t.Target, Reason: v1alpha1.ReasonRolloutHalted, Failed: true, pin: h.pin,
 		Offers: []advice.Offer{advice.History(h.policy, "see how each upgrade has ended")}}
 	culprit := "the release"
