@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -19,7 +18,7 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300) // A forecast makes much garbage, and keeps little.
+		go paceCollector()
 	}
 	arguments := os.Args[1:]
 	// kubectl completes a plugin's arguments by calling a program of this name.
