@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
 )
@@ -75,7 +76,7 @@ func costOf(ctx context.Context, args ...string) (printed []byte, cpu, peakMiB f
 	cmd.Stdout, cmd.Stderr = &out, &warnings
 	Expect(cmd.Start()).To(Succeed())
 	// What the kernel tells of a child that has ended includes its parent's memory.
-	for now, runs := 0.0, true; runs; now, runs = memoryOf(cmd.Process.Pid, "VmHWM") {
+	for now, runs := 0.0, true; runs; now, runs = bench.MemoryOf(cmd.Process.Pid, "VmHWM") {
 		peakMiB = max(peakMiB, now)
 		time.Sleep(20 * time.Millisecond)
 	}
@@ -123,17 +124,17 @@ var _ = Describe("A forecast of 4,000 instances with groups, advisories and rehe
 			check(printed, count)
 			return cpu, peakMiB
 		}
-		f, small := newFigures(), min(benchFleet, 5000)*2/25
+		f, small := bench.NewFigures(), min(benchFleet, 5000)*2/25
 		// The small fleet is measured before and after the large one, so that a slow minute hits both.
 		before, smallPeak := measure(small)
 		large, peak := measure(10 * small)
 		after, _ := measure(small)
 		baseline := (before + after) / 2
-		f.note(name+"_peak_mib", peak)
-		f.note(name+"_baseline_peak_mib", smallPeak)
-		f.note(name+"_cpu_seconds", large)
-		f.note(name+"_baseline_cpu_seconds", baseline)
-		f.note(name+"_growth", large/baseline)
+		f.Note(name+"_peak_mib", peak)
+		f.Note(name+"_baseline_peak_mib", smallPeak)
+		f.Note(name+"_cpu_seconds", large)
+		f.Note(name+"_baseline_cpu_seconds", baseline)
+		f.Note(name+"_growth", large/baseline)
 	},
 		Entry("in simulate", "forecast", "simulate --output=json", upgradesAll),
 		Entry("in exposure", "exposure", "exposure --output=json", fixesAll),
