@@ -58,6 +58,39 @@ var _ = Describe("Without waves, the first instance is a canary", func() {
 		Expect(w.on("7.2.10")).To(Equal(all))
 	})
 
+	It("costs a waiting record one write, whose date is nearly right, while explain has the end of the soak", func() {
+		w := newDefaultWorld(reporting("7.2.8"))
+		w.addMany("db", 2)
+		w.settle()
+		w.edit(reporting("7.2.10"))
+		w.during(3 * time.Minute)
+		other := w.on("7.2.8")[0]
+		told := w.status(other)
+		Expect(told).To(And(wait(v1alpha1.ReasonCanarySoaking), say("starts at "+text.Time(told.NotBefore.Time)+" at the earliest")))
+		w.during(10 * time.Minute)
+		ends := w.fleet().Targets[0].Canaries[0].SoakingSince.Add(time.Hour)
+		Expect(ends.Sub(told.NotBefore.Time)).To(And(BeNumerically(">", time.Minute), BeNumerically("<", 15*time.Minute)))
+		Expect(w.explainedFor(other).Gates).To(ContainElement(say("until " + text.Time(ends))))
+		Expect(w.overview().Canaries).To(ConsistOf(HaveField("SoaksUntil", BeTemporally("==", ends))))
+		for w.now.Before(ends) {
+			Expect(w.watch(other) + w.tick()).To(BeZero())
+		}
+		Expect(w.status(other)).To(Equal(told))
+		w.during(2 * time.Minute)
+		Expect(w.status(other)).To(beIn(v1alpha1.PhaseApplying))
+	})
+
+	It("gives the others a new date if its soak begins a quarter of an hour late", func() {
+		w := newDefaultWorld(reporting("7.2.10"), "verify: {timeout: 1h}")
+		w.addMany("db", 2)
+		w.broken["7.2.10"] = true
+		w.during(20 * time.Minute)
+		w.broken["7.2.10"] = false
+		w.during(10 * time.Minute)
+		ends := w.fleet().Targets[0].Canaries[0].SoakingSince.Add(time.Hour)
+		Expect(w.status(w.on("7.2.8")[0])).To(And(HaveField("NotBefore.Time", BeTemporally("==", ends)), say(text.Time(ends))))
+	})
+
 	DescribeTable("keeps a release that crashes after 45 minutes from the others", func(version string) {
 		w := newDefaultWorld(version)
 		w.addMany("db", 10)

@@ -177,26 +177,39 @@ var _ = Describe("A pipeline", func() {
 
 var writesFleet = flag.Int("fleet", 100, "Count the writes of an upgrade in a fleet of this size")
 
-var _ = Describe("The writes of an upgrade", func() {
-	It("are few also under the default budget, for an instance that takes a while to become healthy", Label("large"), func() {
-		w := newDefaultWorld(reporting("7.2.8"))
-		all := w.addMany("r", *writesFleet)
-		w.settle()
-		clear(w.written)
-		w.edit(reporting("7.2.10"))
-		for w.tick(); int(w.fleet().Counts.UpToDate) < len(all); w.tick() {
-			for _, name := range all {
-				w.frozen[name] = w.status(name).Phase == v1alpha1.PhaseApplying
-			}
+// writesPerUpgrade upgrades a fleet whose instances take a while to become healthy, and reports the figure under a name.
+func writesPerUpgrade(figure string, specs ...string) float64 {
+	GinkgoHelper()
+	w := newDefaultWorld(append(specs, reporting("7.2.8"))...)
+	all := w.addMany("r", *writesFleet)
+	w.settle()
+	clear(w.written)
+	w.edit(reporting("7.2.10"))
+	for w.tick(); int(w.fleet().Counts.UpToDate) < len(all); w.tick() {
+		for _, name := range all {
+			w.frozen[name] = w.status(name).Phase == v1alpha1.PhaseApplying
 		}
-		total := 0
-		for _, count := range w.written {
-			total += count
-		}
-		each := float64(total) / float64(len(all))
-		AddReportEntry("default_writes_per_upgrade", fmt.Sprint(each, " ", w.written))
-		// Two of them tell an instance of the canary, and of when its soak ends.
-		Expect(each).To(BeNumerically("<=", 10.3))
+	}
+	total := 0
+	for _, count := range w.written {
+		total += count
+	}
+	each := float64(total) / float64(len(all))
+	AddReportEntry(figure, fmt.Sprint(each, " ", w.written))
+	return each
+}
+
+var _ = Describe("The writes of an upgrade", Label("large"), func() {
+	It("are six where nobody waits: the write ahead, the instance, its verification, the end and two Events", func() {
+		// A fleet with more instances than slots also tells the rest that they wait.
+		waiting := max(*writesFleet-plan.MaxSlots/2, 0)
+		Expect(writesPerUpgrade("default_writes_per_upgrade_baseline", "rollout: {maxConcurrent: 100%, waves: [{name: all}]}",
+			"verify: {stableFor: 0s}")).To(BeNumerically("<=", 6.1+float64(waiting)/float64(*writesFleet)))
+	})
+
+	It("are few also under the default budget, for an instance that takes a while to become healthy", func() {
+		// The record also tells of the canary, of the wait for a slot, and of when stableFor began.
+		Expect(writesPerUpgrade("default_writes_per_upgrade")).To(BeNumerically("<=", 9.3))
 	})
 })
 

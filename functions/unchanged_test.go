@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // newRevisionWorld has the smallest policy for revisions, whose window is six days away.
@@ -52,10 +54,14 @@ func (w *world) onRevision(revision string) (all []string) {
 }
 
 // explained is what explain says of the first instance.
-func (w *world) explained() view.Explanation {
+func (w *world) explained() view.Explanation { return w.explainedFor("") }
+
+// explainedFor explains the first instance whose name begins so.
+func (w *world) explainedFor(name string) view.Explanation {
 	function := functions.New(functions.Options{Now: w.Store.Now, Preview: true})
 	p := Must(runner.DryTick(context.Background(), function, runner.Runner{Store: w.Store}, w.policy()))
-	return view.Explain(p, w.policy(), p.Items[0])
+	at := slices.IndexFunc(p.Items, func(item *plan.Item) bool { return strings.HasPrefix(item.Name, name) })
+	return view.Explain(p, w.policy(), p.Items[at])
 }
 
 func leaveOut(instance, why string) OmegaMatcher {

@@ -283,6 +283,9 @@ func printStatus(out screen, s view.Status) {
 	if len(s.Waves) == 0 && len(s.Targets) > 0 {
 		say(out, "%s", out.paint("", strings.TrimSuffix("Moving to "+some(s.Targets, 5)+"; next window "+stamp(s.NextWindow), "; next window ")))
 	}
+	for _, canary := range s.Canaries {
+		say(out, "%s", out.paint("", canary.Target+" soaks on its canary until "+text.Time(canary.SoaksUntil)))
+	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(unapproved))) {
 		say(out, "To approve %s, run: %s", name, advice.Plugin("rollout", "approve", s.Policy, name))
 	}

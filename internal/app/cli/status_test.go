@@ -45,6 +45,25 @@ status: {phase: Waiting, reason: ApprovalNeeded, wave: rest, version: {current: 
 		Entry("where only the fleet does", fleet))
 })
 
+var _ = DescribeTable("The status of a rollout without waves", func(canary, spec string, tells bool) {
+	said := output(policyFile+`---
+{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceFleet, metadata: {name: postgres}, spec: {`+spec+`},
+ status: {budget: 1, targets: [{target: "16.10", canaries: [{instance: shop/first, `+canary+`}]}]}}
+---
+{apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceRecord, metadata: {namespace: shop, name: postgres.cart},
+ spec: {policy: postgres, instance: {apiVersion: db.example.org/v1, kind: Postgres, name: cart}},
+ status: {phase: Waiting, reason: CanarySoaking, version: {current: "16.9", target: "16.10"}}}`, "status")
+	if tells {
+		Expect(said).To(ContainSubstring("16.10 soaks on its canary until 2027-01-05T23:10:00Z"))
+	} else {
+		Expect(said).NotTo(ContainSubstring("soaks on"))
+	}
+},
+	Entry("has the end of the canary's soak", `soakingSince: "2027-01-05T22:10:00Z"`, "", true),
+	Entry("has none before it begins", "soaked: false", "", false),
+	Entry("has none once it is over", `soakingSince: "2027-01-05T22:10:00Z", soaked: true`, "", false),
+	Entry("has none under a halt", `soakingSince: "2027-01-05T22:10:00Z"`, `halt: [{target: "16.10"}]`, false))
+
 var _ = DescribeTable("status --check", func(ofFleet, ofRecord, want string) {
 	objects := policyFile + `---
 {apiVersion: maintenance.fn.crossplane.io/v1alpha1, kind: MaintenanceFleet, metadata: {name: postgres},

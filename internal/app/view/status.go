@@ -41,6 +41,8 @@ type Status struct {
 	Budget  int32                     `json:"budget"`
 	Waves   []Wave                    `json:"waves,omitempty"`
 	Reasons map[v1alpha1.Reason]int32 `json:"reasons,omitempty"`
+	// Canaries are those in their soak, under a policy without waves.
+	Canaries []Canary `json:"canaries,omitempty"`
 	// Upkeep has the settings and the tasks that some record lists.
 	Upkeep []Upkeep `json:"upkeep,omitempty"`
 	// Requests are those with instances still to go, or with one that was reverted.
@@ -76,6 +78,12 @@ type Wave struct {
 	State string `json:"state,omitempty"`
 	// Unapproved are the targets that State shows as waiting for an approval.
 	Unapproved []string `json:"unapproved,omitempty"`
+}
+
+// A Canary keeps a target from the other instances until its soak ends.
+type Canary struct {
+	Target     string    `json:"target"`
+	SoaksUntil time.Time `json:"soaksUntil"`
 }
 
 // Attention is something about one instance that a person should know.
@@ -162,6 +170,9 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 	for i := range out.Waves {
 		out.Waves[i].describe(pol.Spec.Rollout.Waves, fleet, halts, out.Targets)
 	}
+	if len(pol.Spec.Rollout.Waves) == 0 {
+		out.addCanaries(fleet, halts)
+	}
 	// A tenant sees no fleet, and a halt or an approval is not the tenant's to lift or give.
 	if out.Reason != "" {
 		out.NeedsPerson = slices.Insert(out.NeedsPerson, 0, string(out.Reason))
@@ -170,6 +181,16 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 		return r.Progress.Pending+r.Progress.InFlight+r.Progress.Halted+r.Progress.Reverted == 0
 	})
 	return out
+}
+
+func (s *Status) addCanaries(fleet v1alpha1.FleetStatus, halts halt.Halts) {
+	for _, t := range fleet.Targets {
+		for _, canary := range t.Canaries {
+			if canary.SoakingSince != nil && !canary.Soaked && slices.Contains(s.Targets, t.Target) && halts.Of(t.Target) == nil {
+				s.Canaries = append(s.Canaries, Canary{t.Target, canary.SoakingSince.Add(policy.ShortenedSoak(policy.CanarySoak, &t)).UTC()})
+			}
+		}
+	}
 }
 
 func (s *Status) needs(record *v1alpha1.MaintenanceRecord, reason v1alpha1.Reason) {

@@ -39,6 +39,8 @@ type Hold struct {
 	WaitsFor WaitsFor `json:"waitsFor,omitempty"`
 	// Until is when the hold ends by itself, if that is known.
 	Until time.Time `json:"until,omitzero"`
+	// UntilUntold is true where Message leaves Until out, so that it stays the same once that is known.
+	UntilUntold bool `json:"untilUntold,omitempty"`
 	// Long is true of a wait that may take weeks, so that the others go on without the instance.
 	Long bool `json:"long,omitempty"`
 	// OnOthers is true where it is another instance that needs the person.
@@ -80,6 +82,14 @@ func (h *Hold) Stuck() bool { return h != nil && (h.WaitsFor == Person || h.Long
 
 // NeedsPerson is false where time or a turn will end the hold.
 func (h *Hold) NeedsPerson() bool { return h != nil && h.WaitsFor <= Evidence }
+
+// ToldUntil is the end that the hold's message gives, or zero.
+func (h *Hold) ToldUntil() time.Time {
+	if h.UntilUntold {
+		return time.Time{}
+	}
+	return h.Until
+}
 
 // Timing is true of the hold of a closed window or a freeze.
 func (h *Hold) Timing() bool { return h.Is(v1alpha1.ReasonWindowClosed, v1alpha1.ReasonFrozen) }

@@ -36,7 +36,7 @@ var causes = map[v1alpha1.Gate]string{
 // It returns what the record's message must add, so that it hides no longer wait.
 func (d *Dates) Tell(item *plan.Item) (addition string) {
 	s, date := &item.Status, d.steady(item, d.Of(item))
-	if s.NotBefore = nil; date.Known() && date.Waits && !date.At.Equal(d.Plan.Now) {
+	if s.NotBefore = nil; date.Known() && date.Waits && (!date.At.Equal(d.Plan.Now) || date.isAfter(d.Plan.Now)) {
 		s.NotBefore = &metav1.Time{Time: date.At}
 	}
 	if d.Plan.Can.Write && !d.Policy.Observe {
@@ -60,7 +60,7 @@ func (d *Dates) longerWait(item *plan.Item, date Date) string {
 	case asked.unadmitted && shown.Is(v1alpha1.ReasonScheduled):
 		return "it will lapse unless the rollout of that version has reached wave " + item.Status.Wave + " by then"
 	}
-	suggested := plan.Latest(d.Plan.Now, shown.Until)
+	suggested := plan.Latest(d.Plan.Now, shown.ToldUntil())
 	if shown.Timing() || shown.Gate == v1alpha1.GateNotice {
 		suggested = plan.Latest(suggested, plan.TimeOf(item.Status.NextWindow))
 	}
@@ -69,7 +69,8 @@ func (d *Dates) longerWait(item *plan.Item, date Date) string {
 		return "the upgrade has no date, because it also waits for a person (" + string(date.Unless.Reason) + ")"
 	case date.Known() && date.At.After(suggested) && date.Because != "" && date.Because != shown.Gate:
 		return "the upgrade to " + plan.Describe(date.Order.To) + " " + d.starts(item, date, true)
-	case date.Known() && (date.At.After(suggested) || date.At.After(d.Plan.Now) && d.mayMissWindow(item, date)):
+	case date.Known() && (date.At.After(suggested) || shown.UntilUntold && date.isAfter(suggested) ||
+		date.At.After(d.Plan.Now) && d.mayMissWindow(item, date)):
 		return "the upgrade to " + plan.Describe(date.Order.To) + " " + d.starts(item, date, false)
 	}
 	return ""
@@ -77,7 +78,11 @@ func (d *Dates) longerWait(item *plan.Item, date Date) string {
 
 // starts words a date, as the rest of a sentence about an upgrade.
 func (d *Dates) starts(item *plan.Item, date Date, withCause bool) string {
-	words := "starts at " + text.Time(plan.Latest(date.At, d.Plan.Now)) + " at the earliest"
+	at := date.At
+	if !date.isAfter(d.Plan.Now) {
+		at = d.Plan.Now
+	}
+	words := "starts at " + text.Time(at) + " at the earliest"
 	if cause := causes[date.Because]; withCause && cause != "" {
 		words += ", because " + cause
 	}

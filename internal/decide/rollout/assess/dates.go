@@ -38,7 +38,12 @@ type Date struct {
 
 	// unadmitted is true while the waves or the canary hold the order.
 	unadmitted bool
+	// exact is set where At is the stored date, which is a little earlier.
+	exact time.Time
 }
+
+// isAfter goes by the exact date.
+func (d Date) isAfter(t time.Time) bool { return d.At.After(t) || d.exact.After(t) }
 
 // Known is true of a date that a tenant may be given.
 func (d Date) Known() bool { return !d.At.IsZero() && d.Unless == nil && !d.Lapses }
@@ -94,14 +99,16 @@ func (d *Dates) Sees(item *plan.Item) bool {
 const steadyWithin = 15 * time.Minute
 
 // steady keeps the stored date while that is nearly right, and in the tick before a soak's start is stored.
+// Behind a canary it may have passed, because the end of the soak is then near, and writes the record anyway.
 func (d *Dates) steady(item *plan.Item, date Date) Date {
 	stored, shown := item.Status.NotBefore, item.ShownHold
-	if stored == nil || !date.unadmitted || !date.Known() || shown == nil || !shown.Until.IsZero() || item.Finished != nil ||
+	if stored == nil || !date.unadmitted || !date.Known() || shown == nil || !shown.ToldUntil().IsZero() || item.Finished != nil ||
 		date.Order.By == v1alpha1.ByAnnotation {
 		return date
 	}
-	if later := date.At.Sub(stored.Time); later > 0 && later < steadyWithin && stored.After(d.Plan.Now) {
-		date.At = stored.UTC()
+	ahead := stored.After(d.Plan.Now) || shown.UntilUntold && date.At.After(d.Plan.Now)
+	if later := date.At.Sub(stored.Time); later > 0 && later < steadyWithin && ahead {
+		date.At, date.exact = stored.UTC(), date.At
 	} else if later < 0 && d.soakBegins {
 		date.At, date.Because = stored.UTC(), v1alpha1.GateWaves
 	}

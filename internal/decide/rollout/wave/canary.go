@@ -31,13 +31,12 @@ func (w *Waves) CanaryHold(item *plan.Item, name string) *plan.Hold {
 		return nil
 	}
 	soak, _ := w.policy.CanarySoakIn(item.Status.Wave, w.status(name))
-	if canary.SoakingSince == nil {
-		return waveHold(v1alpha1.ReasonCanarySoaking, "another instance takes %s first, and must be healthy on it for %s", name,
-			schedule.FormatDuration(soak))
+	// One message serves the canary's run and its soak, or the start of the soak would rewrite every waiting record.
+	hold := waveHold(v1alpha1.ReasonCanarySoaking, "another instance must first be healthy on %s for %s", name, schedule.FormatDuration(soak))
+	if canary.SoakingSince != nil {
+		hold.WaitsFor, hold.Until, hold.UntilUntold = plan.Time, canary.SoakingSince.Add(soak), true
+		hold.ForOperator = name + " soaks on the first instance that took it, until " + text.Time(hold.Until)
 	}
-	until := canary.SoakingSince.Add(soak)
-	hold := waveHold(v1alpha1.ReasonCanarySoaking, "%s soaks on the first instance that took it, until %s", name, text.Time(until))
-	hold.WaitsFor, hold.Until = plan.Time, until
 	return hold
 }
 
