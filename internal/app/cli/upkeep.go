@@ -8,6 +8,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 func (a steerer) taskCommand() *cobra.Command {
@@ -47,14 +48,11 @@ It covers the edits that the function has seen up to 5 minutes after the request
 
 // upkeepTarget gives a task's name, or the word settings, as a halt has it. Any other target stays as it is typed.
 func upkeepTarget(spec v1alpha1.PolicySpec, typed string) (target string, isUpkeep bool) {
-	name := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(typed)), v1alpha1.TaskTarget)
-	for _, task := range spec.Tasks {
-		if strings.EqualFold(strings.TrimSpace(task.Name), name) {
-			return v1alpha1.TaskTarget + strings.TrimSpace(task.Name), true
-		}
+	if name := policy.TypedTaskName(spec, typed); name != "" {
+		return v1alpha1.TaskTarget + name, true
 	}
-	if len(spec.Settings) > 0 && name == string(plan.Settings) {
-		return name, true
+	if len(spec.Settings) > 0 && strings.EqualFold(strings.TrimSpace(typed), string(plan.Settings)) {
+		return string(plan.Settings), true
 	}
 	return typed, false
 }

@@ -36,9 +36,17 @@ func (p *Policy) TaskNamed(name string) *Task {
 }
 
 // TaskTyped finds the task that a person means, in any letter case and also by its name as a target. It returns nil if there is none.
-func (p *Policy) TaskTyped(typed string) *Task {
-	name := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(typed)), v1alpha1.TaskTarget)
-	return lookup.First(p.Tasks, func(t Task) bool { return strings.EqualFold(t.Name, name) })
+func (p *Policy) TaskTyped(typed string) *Task { return p.TaskNamed(TypedTaskName(p.Spec, typed)) }
+
+// TypedTaskName is TaskTyped for a spec that need not be valid. It is empty if there is no such task.
+func TypedTaskName(spec v1alpha1.PolicySpec, typed string) string {
+	wanted := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(typed)), v1alpha1.TaskTarget)
+	for _, task := range spec.Tasks {
+		if name := strings.TrimSpace(task.Name); strings.EqualFold(name, wanted) {
+			return name
+		}
+	}
+	return ""
 }
 
 // templates are the objects of the hooks and of the tasks.
