@@ -101,7 +101,7 @@ var _ = Describe("The Summary", Label("concurrent"), func() {
 			MatchRegexp(`^• task vacuum, TaskFailed, since Tue 2027-03-09 22:\d\d: blog/blog$`),
 			"• change of memory, not before Tue 2027-03-16 22:00: shop/shop", "• task vacuum, no date: shop/shop",
 			"• held by RolloutHalted: shop/shop",
-			HavePrefix("• task vacuum, due from "), "Exposed: not known, because the policy has no advisories"))
+			HavePrefix("• task vacuum, next turn, not before "), "Exposed: not known, because the policy has no advisories"))
 		Expect(p.Bodies("/bus")).NotTo(ContainElement(Or(ContainSubstring("Gi"), ContainSubstring(`"exposed"`))))
 	})
 
@@ -114,8 +114,23 @@ var _ = Describe("The Summary", Label("concurrent"), func() {
 		w.after(day)
 		_, lines := p.weekEnds()
 		Expect(lines).To(ContainElements("• task vacuum, 2 runs: shop/shop", "Failed: nothing",
-			MatchRegexp(`^• task vacuum, (due from|not before) Tue 2027-03-16 22:00`)))
+			MatchRegexp(`^• task vacuum, (next turn, )?not before Tue 2027-03-16 22:00`)))
 	})
+
+	DescribeTable("dates the next turn of a task by when it can start", func(meanwhile func(*world), date string) {
+		w := newUpkeepWorld(withTasks(vacuumTask))
+		w.playTasks()
+		w.add("shop")
+		p := w.summarized()
+		w.after(37 * time.Hour)
+		meanwhile(w)
+		_, lines := p.weekEnds()
+		Expect(lines).To(ContainElement("• task vacuum, next turn, " + date + ": shop/shop"))
+	},
+		Entry("in its window", func(*world) {}, "not before Tue 2027-03-16 22:00"),
+		Entry("after a freeze", func(w *world) { w.calendar("company", "freezes: [{from: 2027-03-16, until: 2027-03-17}]") },
+			"not before Tue 2027-03-23 22:00"),
+		Entry("in a suspension", func(w *world) { w.patch("shop", annotation("suspend", "true")) }, "no date"))
 
 	It("counts a rollback and a restore on request", func() {
 		w := newWorld(withStop)

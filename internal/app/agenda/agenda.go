@@ -89,12 +89,8 @@ func FromRecord(record *v1alpha1.MaintenanceRecord, until time.Time) (events []E
 	start, from, to := datedSettings(s)
 	add(start, v1alpha1.RunReconfigure, from, to)
 	for _, task := range s.Tasks {
-		start := task.NotBefore
-		if task.DueSince == nil && s.Phase != v1alpha1.PhaseSuspended && s.Failure == nil {
-			start = cmp.Or(task.NextStart, task.NextTurn)
-		}
 		if task.Name != running.To.Task {
-			add(start, v1alpha1.RunTask, v1alpha1.Values{}, v1alpha1.Values{Task: task.Name})
+			add(plan.TaskStart(s, task), v1alpha1.RunTask, v1alpha1.Values{}, v1alpha1.Values{Task: task.Name})
 		}
 	}
 	return events

@@ -51,11 +51,7 @@ func (s *Status) addUpkeep(record *v1alpha1.MaintenanceRecord) (held []Attention
 	}
 	for _, task := range record.Status.Tasks {
 		reason, message := taskTrouble(task)
-		start := task.NotBefore
-		if task.DueSince == nil {
-			start = cmp.Or(task.NextStart, task.NextTurn)
-		}
-		u := count("task "+task.Name, task.DueSince != nil, start, reason, message)
+		u := count("task "+task.Name, task.DueSince != nil, plan.TaskStart(&record.Status, task), reason, message)
 		u.Deadline = sooner(u.Deadline, task.Deadline)
 	}
 	return held

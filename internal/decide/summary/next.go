@@ -30,7 +30,8 @@ func next(s *v1alpha1.RecordStatus, failures []fact, now time.Time) []fact {
 	}
 	for _, task := range s.Tasks {
 		if task.DueSince == nil && task.NextTurn != nil && task.NextTurn.Sub(now) <= lookAhead {
-			all = append(all, fact{Topic{Kind: v1alpha1.RunTask, Target: word(task.Name), Reason: reasonNextTurn}, task.NextTurn.Time})
+			topic := Topic{Kind: v1alpha1.RunTask, Target: word(task.Name), Reason: reasonNextTurn}
+			all = append(all, fact{topic, plan.TimeOf(plan.TaskStart(s, task))})
 		}
 	}
 	return all

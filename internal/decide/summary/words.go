@@ -164,7 +164,7 @@ func (w *writer) next(l Line) string {
 	case reasonInFlight:
 		return subject + ", in flight"
 	case reasonNextTurn:
-		return clauses(subject, w.dated("due from", l.At))
+		return clauses(subject, "next turn", date)
 	case "":
 		return clauses(subject, date)
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -32,6 +33,14 @@ func SetNextTurn(task *v1alpha1.TaskStatus, at time.Time, every time.Duration) {
 // ClearDue drops all that is stored only while a task is due.
 func ClearDue(task *v1alpha1.TaskStatus) {
 	task.DueSince, task.NotBefore, task.Deadline, task.DeferralEndsAt, task.Setback = nil, nil, nil, nil, nil
+}
+
+// TaskStart is the earliest start of a task's next run, as its record has it. It is nil if there is no date.
+func TaskStart(s *v1alpha1.RecordStatus, task v1alpha1.TaskStatus) *metav1.Time {
+	if task.DueSince != nil || s.Phase == v1alpha1.PhaseSuspended || s.Failure != nil {
+		return task.NotBefore
+	}
+	return cmp.Or(task.NextStart, task.NextTurn)
 }
 
 // DueTasks are the names, as targets, of the tasks that are due on a record.
