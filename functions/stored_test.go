@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/app/agenda"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -59,6 +60,17 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 			w, _ := openStored(filepath.Base(path))
 			w.tick()
 		}
+	})
+
+	It("with a freeze, under a policy that only observes", func() {
+		w, _ := openStored("20-a-freeze-under-observe.yaml")
+		w.now = monday.Add(time.Hour)
+		w.Store.Put(CalendarCheck(true, w.now))
+		w.expectQuiet()
+		Expect(w.status("cart")).To(And(HaveField("ObserveOnly", true), HaveField("Freeze.Calendar", "company")))
+		Expect(agenda.FromRecord(&v1alpha1.MaintenanceRecord{Status: w.status("cart")}, w.now.Add(60*day))).To(BeEmpty())
+		w.after(7 * day)
+		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonObserving), HaveField("Freeze", BeNil())))
 	})
 
 	It("with a packed history", func() {

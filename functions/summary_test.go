@@ -132,6 +132,24 @@ var _ = Describe("The Summary", Label("concurrent"), func() {
 			"not before Tue 2027-03-23 22:00"),
 		Entry("in a suspension", func(w *world) { w.patch("shop", annotation("suspend", "true")) }, "no date"))
 
+	It("names a freeze whatever the record's message says, and only for those whom it holds", func() {
+		w := newWorld(offering("7.2.8"))
+		w.add("shop")
+		w.add("mail", annotation("suspend", "true"))
+		p := w.summarized()
+		w.calendar("eu.example", "freezes: [{name: sale, from: 2027-03-08, until: 2027-03-20}]")
+		w.edit(offering("7.2.10"))
+		w.now = time.Date(2027, time.March, 15, 8, 30, 0, 0, time.UTC)
+		w.settle()
+		Expect(w.status("mail").Freeze).To(BeNil())
+		record := w.recordObject("shop").DeepCopy()
+		cluster.Set(record, "other words", "status", "message")
+		w.Store.Put(record)
+		p.roundAt(15, 9, 0)
+		Expect(p.summaries("/bus")).To(ContainElement(HaveField("Summary.Next.Lines", ContainElement(
+			HaveField("Freeze", `the freeze "sale" of calendar eu.example lasts until 2027-03-21T00:00:00Z`)))))
+	})
+
 	It("counts a rollback and a restore on request", func() {
 		w := newWorld(withStop)
 		w.add("shop")

@@ -128,6 +128,13 @@ type RecordStatus struct {
 	// TimeZone is the zone in which window is read.
 	TimeZone string `json:"timeZone,omitempty"`
 
+	// Freeze is the one that holds the instance, while the reason is Frozen.
+	Freeze *HoldingFreeze `json:"freeze,omitempty"`
+
+	// ObserveOnly is true while the policy has mode: Observe. No run starts at the record's dates then.
+	// +optional
+	ObserveOnly bool `json:"observeOnly,omitempty"`
+
 	// Wave is the name of the instance's wave.
 	Wave string `json:"wave,omitempty"`
 
@@ -420,4 +427,14 @@ type Watched struct {
 	At metav1.Time `json:"at"`
 	// InstanceVersion is the resourceVersion that the watch saw. Older copies are ignored.
 	InstanceVersion string `json:"instanceVersion"`
+}
+
+// A HoldingFreeze keeps the runs of an instance from starting.
+type HoldingFreeze struct {
+	// +optional
+	Name string `json:"name,omitempty"`
+	// Calendar is empty for a freeze of the policy.
+	// +optional
+	Calendar string      `json:"calendar,omitempty"`
+	Until    metav1.Time `json:"until"`
 }

@@ -65,6 +65,7 @@ func FromForecast(f *forecast.Forecast, records []*v1alpha1.MaintenanceRecord) (
 const unknownLength = 30 * time.Minute
 
 // FromRecord has the run in flight, and the next run of each kind for which the record has a date before until.
+// Under mode: Observe no next run comes.
 func FromRecord(record *v1alpha1.MaintenanceRecord, until time.Time) (events []Event) {
 	i, s := newInstance(record.Spec.Policy, view.InstanceOf(record), record), &record.Status
 	add := func(start *metav1.Time, kind v1alpha1.RunKind, from, to v1alpha1.Values) {
@@ -79,6 +80,9 @@ func FromRecord(record *v1alpha1.MaintenanceRecord, until time.Time) (events []E
 	running := cmp.Or(s.Run, &v1alpha1.Run{})
 	if s.Run != nil && running.CalledOff == nil && !plan.Is(running.Kind, plan.Routine) {
 		add(&running.StartedAt, running.Kind, running.From, running.To)
+	}
+	if s.ObserveOnly {
+		return events
 	}
 	if m := s.Revision; m.Target != "" {
 		add(s.NotBefore, v1alpha1.RunUpgrade, v1alpha1.Values{Revision: m.Current}, v1alpha1.Values{Revision: m.Target})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/function-maintenance/function-maintenance/internal/app/agenda"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -90,8 +91,15 @@ func (a viewer) recordedEvents(cmd *cobra.Command, flags *forecastFlags, name st
 	if len(records) == 0 && name != "" {
 		return nil, fmt.Errorf("namespace %s has no maintenance record of policy %s; check the name and -n", namespace, text.Quote(name))
 	}
+	observing := sets.New[string]()
 	for _, record := range records {
 		events = append(events, agenda.FromRecord(record, w.now.Add(flags.options.For))...)
+		if record.Status.ObserveOnly {
+			observing.Insert(record.Spec.Policy)
+		}
+	}
+	for _, name := range sets.List(observing) {
+		say(cmd.ErrOrStderr(), "note: policy %s has mode: Observe, so it starts no run", name)
 	}
 	say(cmd.ErrOrStderr(), "note: you may not read all that a forecast needs, so this calendar has the dates of the records in namespace %s. "+
 		"Those are the earliest starts of the next runs, and a run without a date is left out", namespace)

@@ -135,6 +135,21 @@ var _ = Describe("simulate -o ics", func() {
 			Expect(uidsOf(events)).To(ConsistOf(uidsOf(readCalendar(calendarOf(upkeep+"---\n"+records, "--for=3d")))))
 		})
 
+		It("has no event while its policy only observes", func() {
+			eventsOf := func(records string) (events []calendarEvent) {
+				for _, o := range objects(records)[1:] {
+					events = append(events, export(Must(cluster.As[v1alpha1.MaintenanceRecord](o)))...)
+				}
+				return events
+			}
+			enforced := policyFile + instances(1)
+			observing := strings.Replace(enforced, "spec:\n", "spec:\n  mode: Observe\n", 1)
+			records := output(observing, "plan", "--now=2027-01-04T12:00:00Z", "-o", "yaml")
+			Expect(records).To(ContainSubstring("notBefore:"))
+			Expect(eventsOf(records)).To(BeEmpty())
+			Expect(eventsOf(output(enforced+"---\n"+records, "plan", "--now=2027-01-04T12:01:00Z", "-o", "yaml"))).To(HaveLen(1))
+		})
+
 		It("keeps names and reasons as text, and leaves out what lies past its end", func() {
 			long := strings.Repeat("Größe🙂", 60)
 			record := &v1alpha1.MaintenanceRecord{

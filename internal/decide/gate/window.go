@@ -47,7 +47,9 @@ func (c *checker) check(item *plan.Item) {
 	}
 	c.noteWindow(item)
 	if freeze, frozen := table.Frozen(c.plan.Now); frozen && item.Wants() {
-		item.Hold(v1alpha1.GateFreeze, v1alpha1.ReasonFrozen, freeze.String()+" lasts until "+text.Time(freeze.End))
+		item.Status.Freeze = &v1alpha1.HoldingFreeze{Name: text.Clip(freeze.Name, text.MaxQuoted), Calendar: freeze.Calendar,
+			Until: metav1.NewTime(freeze.End)}
+		item.Hold(v1alpha1.GateFreeze, v1alpha1.ReasonFrozen, plan.DescribeFreeze(*item.Status.Freeze))
 	}
 	if broken := c.plan.CalendarFault; broken != nil && (item.Wants() || item.Status.Failure != nil) {
 		item.Hold(v1alpha1.GateCalendar, broken.Reason, broken.For(item))
@@ -116,10 +118,11 @@ func (c *checker) afterSetback(setback *v1alpha1.Setback, table *timetable, goal
 	return &hold
 }
 
-// noteWindow puts the window on the record, because a tenant may not read the policy.
+// noteWindow puts the window and the mode on the record, because a tenant may not read the policy.
 func (c *checker) noteWindow(item *plan.Item) {
 	s, own := &item.Status, item.Facts.Window.Value
-	if s.Window, s.TimeZone = c.usual, c.policy.Zone.String(); own != "" && !item.Overdue {
+	s.Window, s.TimeZone, s.ObserveOnly = c.usual, c.policy.Zone.String(), c.policy.Observe
+	if own != "" && !item.Overdue {
 		s.Window = text.Clip(own, text.MaxQuoted)
 	}
 }

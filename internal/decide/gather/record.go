@@ -88,7 +88,7 @@ func (p *past) readRecord(item *plan.Item, record *v1alpha1.MaintenanceRecord, r
 	}
 	item.Status = stored
 	s := &item.Status
-	s.Phase, s.Reason, s.Message, s.NextWindow = "", "", "", nil
+	s.Phase, s.Reason, s.Message, s.NextWindow, s.Freeze = "", "", "", nil, nil
 	s.History, s.News, s.ScheduledBackup, s.LastChange, s.EarlierUpgrades = nil, nil, nil, nil, nil
 	s.Version.Target, s.Revision.Target, s.Conditioned = "", "", v1alpha1.Conditioned{}
 	s.Failure = withCause(s.Failure)

@@ -48,6 +48,9 @@ func settle(assessor *assess.Assessor) {
 		if !item.Untouched {
 			dates.Answer(item)
 		}
+		if item.Status.Reason != v1alpha1.ReasonFrozen {
+			item.Status.Freeze = nil // A freeze must not rewrite the records that show something else.
+		}
 		offerExplain(pol, item)
 	}
 	if p.Can.Oversee() {

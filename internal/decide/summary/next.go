@@ -1,7 +1,6 @@
 package summary
 
 import (
-	"regexp"
 	"slices"
 	"time"
 
@@ -9,9 +8,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
-
-// firstClause ends where a message goes on to other things. A name in quotes does not end it.
-var firstClause = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|[^";.]|\.\S)*`)
 
 // next lists what is in flight, what waits and what is soon due, by the record's own dates.
 func next(s *v1alpha1.RecordStatus, failures []fact, now time.Time) []fact {
@@ -59,8 +55,8 @@ func waiting(s *v1alpha1.RecordStatus, running Topic) (all []fact) {
 // So it does where nothing waits: a source that is down hides the target, which is not the same as having none.
 func held(s *v1alpha1.RecordStatus, waits, failures []fact) []fact {
 	reason, freeze := word(s.Reason), ""
-	if s.Reason == v1alpha1.ReasonFrozen {
-		freeze = text.Clip(firstClause.FindString(s.Message), 2*text.MaxQuoted)
+	if s.Freeze != nil {
+		freeze = text.Clip(plan.DescribeFreeze(*s.Freeze), text.MaxMessage)
 	}
 	holdsAll := s.Phase != v1alpha1.PhaseWaiting || (&plan.Hold{Reason: s.Reason}).Timing()
 	ofOther := slices.ContainsFunc(failures, func(f fact) bool {
