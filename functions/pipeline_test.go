@@ -202,7 +202,7 @@ func writesPerUpgrade(figure string, specs ...string) float64 {
 var _ = Describe("The writes of an upgrade", Label("large"), func() {
 	It("are six where nobody waits: the write ahead, the instance, its verification, the end and two Events", func() {
 		// A fleet with more instances than slots also tells the rest that they wait.
-		waiting := max(*writesFleet-plan.MaxSlots/2, 0)
+		waiting := max(*writesFleet-plan.MaxSlots, 0)
 		Expect(writesPerUpgrade("default_writes_per_upgrade_baseline", "rollout: {maxConcurrent: 100%, waves: [{name: all}]}",
 			"verify: {stableFor: 0s}")).To(BeNumerically("<=", 6.1+float64(waiting)/float64(*writesFleet)))
 	})
