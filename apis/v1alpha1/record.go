@@ -120,7 +120,8 @@ type RecordStatus struct {
 	// failed attempt. It is unset while the upgrade waits for a person.
 	//
 	// The upgrade can come later, because this date does not know the queue for slots and rehearsals, or the runs of other policies. It
-	// comes sooner only if something changes, such as by a hotfix.
+	// comes sooner only if something changes, such as by a hotfix. While the rollout holds the upgrade, the date may be up to 15 minutes
+	// early, so that a small delay does not rewrite every record.
 	NotBefore *metav1.Time `json:"notBefore,omitempty"`
 
 	// Window is the one that applies to the instance: its own, or else the policy's. It is in timeZone unless it names another zone.
