@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 
+	"github.com/function-maintenance/function-maintenance/internal/dev/sbom"
 	"github.com/function-maintenance/function-maintenance/internal/dev/xpkg"
 )
 
@@ -23,6 +25,7 @@ func run() error {
 	source := xpkg.Source{Root: ".", Variants: xpkg.Release()}
 	flag.StringVar(&source.LDFlags, "ldflags", "", "Flags for the linker.")
 	flag.StringVar(&source.CACertificates, "ca-certificates", "", "PEM bundle that the function trusts. The default is this machine's.")
+	version := flag.String("version", "dev", "The version that the SBOMs name.")
 	flag.Func("platform", "Build for this platform alone, such as linux/arm64.", func(platform string) (err error) {
 		source.Variants, err = xpkg.Only(platform)
 		return err
@@ -33,14 +36,16 @@ func run() error {
 
 	switch args := flag.Args(); {
 	case len(args) == 2 && args[0] == "build":
-		return build(ctx, source, args[1])
+		return build(ctx, source, *version, args[1])
 	case len(args) == 3 && args[0] == "push":
 		return push(ctx, args[1], args[2])
 	}
 	return errors.New("usage: xpkg [flags] build DIR, or xpkg push DIR REGISTRY/REPOSITORY:TAG")
 }
 
-func build(ctx context.Context, source xpkg.Source, dir string) error {
+func sbomDir(dir string) string { return filepath.Join(dir, "sbom") }
+
+func build(ctx context.Context, source xpkg.Source, version, dir string) error {
 	index, err := source.Build(ctx)
 	if err != nil {
 		return err
@@ -48,6 +53,9 @@ func build(ctx context.Context, source xpkg.Source, dir string) error {
 	digest, err := index.Digest()
 	if err == nil {
 		err = xpkg.Save(index, dir)
+	}
+	if err == nil {
+		err = sbom.Save(index, version, sbomDir(dir))
 	}
 	if err != nil {
 		return err
@@ -65,6 +73,14 @@ func push(ctx context.Context, dir, reference string) error {
 	if err != nil {
 		return err
 	}
+	// The release workflow signs what these lines name.
 	fmt.Println("Pushed", pushed)
+	attached, err := sbom.Attach(ctx, index, sbomDir(dir), reference)
+	if err != nil {
+		return fmt.Errorf("the package can be installed, but lacks an SBOM: %w", err)
+	}
+	for _, artifact := range attached {
+		fmt.Println("Attached", artifact)
+	}
 	return nil
 }

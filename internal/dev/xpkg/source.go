@@ -5,6 +5,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -107,8 +108,28 @@ func (s Source) read() (o Options, err error) {
 		}
 		o.CRDs = append(o.CRDs, crd)
 	}
+	if o.Examples, err = s.examples(); err != nil {
+		return o, fmt.Errorf("cannot read an example: %w", err)
+	}
 	o.CACertificates, err = s.certificates()
 	return o, err
+}
+
+// examples are those that a user applies. The example fleet is only for a forecast.
+func (s Source) examples() (all [][]byte, _ error) {
+	root := os.DirFS(s.Root)
+	paths, _ := fs.Glob(root, "operations/examples/*/*.yaml") // The pattern is valid.
+	for _, path := range paths {
+		if strings.HasPrefix(path, "operations/examples/fleet/") {
+			continue
+		}
+		example, err := fs.ReadFile(root, path)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, example)
+	}
+	return all, nil
 }
 
 func (s Source) certificates() ([]byte, error) {

@@ -13,15 +13,19 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 	"testing/fstest"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/registry"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/validate"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
 
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/dev/xpkg"
@@ -73,6 +77,22 @@ var _ = Describe("Source", func() {
 		source.Variants = xpkg.Host(options().Binaries["arm64"])
 		Expect(xpkg.ExtractBinary(Must(source.Build(ctx)), xpkg.MetadataArch, binary)).To(Succeed())
 		Expect(os.ReadFile(binary)).To(BeEquivalentTo("code for arm64"))
+	})
+
+	It("puts the shipped examples where Crossplane's own builder does", func(ctx SpecContext) {
+		source := xpkg.Source{Root: "../../..", Variants: xpkg.Host(os.DevNull), CACertificates: checkout().CACertificates}
+		index := Must(source.Build(ctx))
+		img := Must(index.Image(Must(index.IndexManifest()).Manifests[0].Digest))
+		var layer v1.Descriptor
+		Expect(Must(img.Manifest()).Layers).To(ContainElement(HaveField("Annotations", HaveKeyWithValue("io.crossplane.xpkg", "upbound")), &layer))
+		kinds := map[string]int{}
+		for doc := range strings.SplitSeq(files(Must(img.LayerByDigest(layer.Digest)))[".up/examples.yaml"], "\n---\n") {
+			var object unstructured.Unstructured
+			Expect(yaml.UnmarshalStrict([]byte(doc), &object)).To(Succeed())
+			kinds[object.GetKind()]++
+		}
+		Expect(kinds).To(And(HaveKeyWithValue("MaintenancePolicy", len(Must(filepath.Glob("../../../operations/examples/*/policy.yaml")))),
+			HaveKeyWithValue("CronOperation", 1), HaveKey("MaintenanceCalendar")))
 	})
 
 	DescribeTable("refuses", func(ctx SpecContext, file, want string) {

@@ -28,7 +28,10 @@ const MetadataArch = "amd64"
 const (
 	binaryPath       = "function"
 	streamPath       = "package.yaml"
+	examplesPath     = ".up/examples.yaml"
 	certificatesPath = "etc/ssl/certs/ca-certificates.crt"
+
+	layerAnnotation = "io.crossplane.xpkg"
 
 	// The kubelet can enforce runAsNonRoot only on a numeric user.
 	user = "65532:65532"
@@ -40,6 +43,8 @@ type Options struct {
 	Meta []byte
 	// CRDs describe the function's inputs, in YAML.
 	CRDs [][]byte
+	// Examples are manifests in YAML, which a marketplace shows and Crossplane does not install.
+	Examples [][]byte
 	// Binaries maps a GOARCH to the path of a static Linux binary. If there are several, one must be for MetadataArch.
 	Binaries map[string]string
 	// CACertificates is a PEM bundle. Without one the function trusts no HTTPS server.
@@ -76,24 +81,34 @@ func sharedLayers(o Options) ([]mutate.Addendum, error) {
 	if meta.Kind != "Function" || !strings.HasPrefix(meta.APIVersion, "meta.pkg.crossplane.io/") {
 		return nil, errors.New("cannot use the package metadata: it is not a meta.pkg.crossplane.io Function")
 	}
-	var stream []byte
-	for _, doc := range append([][]byte{o.Meta}, o.CRDs...) {
+	var layers []mutate.Addendum
+	for _, file := range []struct {
+		path    string
+		content []byte
+		// annotations let a reader fetch one layer alone. Their values are those of crossplane xpkg build.
+		annotations map[string]string
+	}{
+		{streamPath, yamlStream(append([][]byte{o.Meta}, o.CRDs...)), map[string]string{layerAnnotation: "base"}},
+		{examplesPath, yamlStream(o.Examples), map[string]string{layerAnnotation: "upbound"}},
+		{certificatesPath, o.CACertificates, nil},
+	} {
+		if len(file.content) == 0 {
+			continue
+		}
+		layer, err := fileLayer(file.path, 0o644, file.content)
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, mutate.Addendum{Layer: layer, Annotations: file.annotations})
+	}
+	return layers, nil
+}
+
+func yamlStream(docs [][]byte) (stream []byte) {
+	for _, doc := range docs {
 		stream = fmt.Appendf(stream, "---\n%s\n", bytes.TrimSpace(bytes.TrimPrefix(doc, []byte("---\n"))))
 	}
-	base, err := fileLayer(streamPath, 0o644, stream)
-	if err != nil {
-		return nil, err
-	}
-	// The annotation lets Crossplane fetch this layer alone.
-	layers := []mutate.Addendum{{Layer: base, Annotations: map[string]string{"io.crossplane.xpkg": "base"}}}
-	if len(o.CACertificates) == 0 {
-		return layers, nil
-	}
-	certificates, err := fileLayer(certificatesPath, 0o644, o.CACertificates)
-	if err != nil {
-		return nil, err
-	}
-	return append(layers, mutate.Addendum{Layer: certificates}), nil
+	return stream
 }
 
 func image(platform v1.Platform, binary string, shared []mutate.Addendum) (v1.Image, error) {

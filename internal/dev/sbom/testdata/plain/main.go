@@ -1,0 +1,4 @@
+// Command plain links no module.
+package main
+
+func main() {}
