@@ -10,6 +10,8 @@ RACED ?= concurrent || !large && !pipelines
 UNWATCHED = $(foreach part,compress/... hash/... go.yaml.in/...,'-gcflags=$(part)=-dwarf=false -race=false')
 # LABEL picks end-to-end suites, in Ginkgo's filter syntax.
 LABEL ?= !bench && !slow && !flux
+# CROSSPLANE is the release that the end-to-end specs run on: newest, or the oldest that the package declares.
+CROSSPLANE ?= newest
 # PROCS is how many end-to-end specs run at once, each on a control plane of its own.
 PROCS ?= 2
 # NODE_PROCS is the same for the specs in real pods, which share one node.
@@ -38,7 +40,8 @@ build: ## Build the function and the CLI into bin/
 	$(BUILD) -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
 package: ## Build the Function package for amd64 and arm64, or for PLATFORM=linux/arm64, into bin/package
-	$(GO) run ./hack/xpkg $(if $(PLATFORM),-platform '$(PLATFORM)') -ldflags '$(LDFLAGS)' -ca-certificates '$(CA_CERTIFICATES)' build bin/package
+	$(GO) run ./hack/xpkg $(if $(PLATFORM),-platform '$(PLATFORM)') -version '$(VERSION)' -ldflags '$(LDFLAGS)' \
+		-ca-certificates '$(CA_CERTIFICATES)' build bin/package
 
 push: $(if $(PACKAGE),package) ## Build the package and send it to PACKAGE=registry/repository:tag
 	$(if $(PACKAGE),,$(error Say where to, with PACKAGE=registry/repository:tag))
@@ -58,7 +61,7 @@ unit: ## Run the tests that need no control plane
 	$(GO) test -timeout 25m $(UNRACED) -ginkgo.randomize-all -ginkgo.label-filter='!($(RACED))'
 
 e2e: ## Run the end-to-end tests, or with LABEL=scheduled one suite
-	GO='$(GO)' hack/e2e.sh '$(LABEL)' '$(PROCS)' '$(NODE_PROCS)'
+	GO='$(GO)' TEST_CROSSPLANE='$(CROSSPLANE)' hack/e2e.sh '$(LABEL)' '$(PROCS)' '$(NODE_PROCS)'
 
 bench: ## Measure on a real control plane, into bin/bench.json
 	rm -f bin/bench.json

@@ -18,6 +18,10 @@ jobs:
         include:
           - {name: flux, make: e2e LABEL=flux}
           - {name: slow, make: e2e LABEL=slow}
+          - name: oldest-crossplane
+            make: >-
+              e2e CROSSPLANE=oldest
+              LABEL='(scheduled || watch || hotfix || rollout || backup || install || chart || faults) && !slow && !node'
           - {name: bench, make: bench FLEET=600}
           - {name: guards, make: guards}
           - {name: race, make: "unit 'RACED=concurrent || !large'"}

@@ -139,11 +139,11 @@ func (cp *ControlPlane) startCluster(ctx context.Context) error {
 		return err
 	}
 	if !cp.options.Uninstalled {
-		if err := cp.applyFiles(ctx, "operations/install/crds/*.yaml"); err != nil {
+		if err := cp.applyFiles(ctx, "operations/chart/install/crds/*.yaml"); err != nil {
 			return err
 		}
 	}
-	if err := cp.startCrossplane(ctx, crossplane.Dir); err != nil {
+	if err := cp.startCrossplane(ctx, crossplane); err != nil {
 		return err
 	}
 	return cp.runFunctionRuntime(ctx)

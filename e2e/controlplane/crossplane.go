@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -30,8 +31,9 @@ const (
 
 func (cp *ControlPlane) crossplaneKubeconfig() string { return cp.pki.Path("crossplane.kubeconfig") }
 
-func (cp *ControlPlane) startCrossplane(ctx context.Context, dir string) error {
-	cp.Say("Starting Crossplane")
+func (cp *ControlPlane) startCrossplane(ctx context.Context, build machine.Crossplane) error {
+	cp.Say("Starting Crossplane %s", build.Version)
+	dir := build.Dir
 	if err := cp.authorizeCrossplane(ctx, dir); err != nil {
 		return fmt.Errorf("cannot set up Crossplane's account: %w", err)
 	}
@@ -65,9 +67,12 @@ func (cp *ControlPlane) startCrossplane(ctx context.Context, dir string) error {
 		"core", "start", "--enable-operations", "--enable-webhooks=false", "--package-runtime=External",
 		"--tls-client-certs-dir=" + cp.pki.Dir, "--xpkg-cache-dir=" + cache,
 		"--metrics-port=" + metrics.String(), "--health-probe-port=" + health.String(),
-		// Tests change composites far faster than the breaker allows for.
-		"--circuit-breaker-burst=100000", "--circuit-breaker-refill-rate=1000", "--circuit-breaker-cooldown=1s",
 	}}
+	// Tests change composites far faster than the breaker allows for. Crossplane 2.0 has none.
+	if !strings.HasPrefix(build.Version, "v2.0.") {
+		cp.Crossplane.Args = append(cp.Crossplane.Args,
+			"--circuit-breaker-burst=100000", "--circuit-breaker-refill-rate=1000", "--circuit-breaker-cooldown=1s")
+	}
 	if cp.options.Debug {
 		cp.Crossplane.Args = append(cp.Crossplane.Args, "--debug")
 	}

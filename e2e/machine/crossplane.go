@@ -44,9 +44,24 @@ type Crossplane struct {
 	Dir string
 }
 
+// crossplaneTool is the module under e2e/tools that TEST_CROSSPLANE picks.
+func crossplaneTool() (string, error) {
+	switch wanted := os.Getenv("TEST_CROSSPLANE"); wanted {
+	case "", "newest":
+		return filepath.Join(Root(), "e2e", "tools", "crossplane"), nil
+	case "oldest":
+		return filepath.Join(Root(), "e2e", "tools", "crossplane-oldest"), nil
+	default:
+		return "", fmt.Errorf("cannot test on the Crossplane %q; name oldest or newest", wanted)
+	}
+}
+
 // BuildCrossplane builds it once. A build that is not for a pod has its metrics and health ports on loopback, which no flag can do.
 func (s *Supervisor) BuildCrossplane(ctx context.Context, forPod bool) (c Crossplane, _ error) {
-	tool := filepath.Join(Root(), "e2e", "tools", "crossplane")
+	tool, err := crossplaneTool()
+	if err != nil {
+		return c, err
+	}
 	mod, key, err := ReadToolModule(tool, recipe)
 	if err != nil {
 		return c, err
@@ -93,8 +108,9 @@ func (s *Supervisor) compileCrossplane(ctx context.Context, tool, version, dir s
 	if err := goTool("build-crossplane", "mod", "edit", "-replace", crossplaneModule+"=./src"); err != nil {
 		return err
 	}
-	// Without its version Crossplane cannot check a package's constraint on it.
-	stamp := "-X github.com/crossplane/crossplane-runtime/v2/pkg/version.version=" + version
+	// Without its version Crossplane cannot check a package's constraint on it. Older releases keep it in a package of their own.
+	stamp := fmt.Sprintf("-X github.com/crossplane/crossplane-runtime/v2/pkg/version.version=%s -X %s/internal/version.version=%[1]s",
+		version, crossplaneModule)
 	if err := s.buildOptimized(ctx, work, "build-crossplane", crossplaneModule+"/cmd/crossplane", filepath.Join(dir, "crossplane"), stamp); err != nil {
 		return err
 	}

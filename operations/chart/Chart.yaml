@@ -4,3 +4,6 @@ description: Keeps a fleet of Crossplane-managed services up to date, with backu
 type: application
 # The release workflow sets the version.
 version: 0.0.0
+annotations:
+  # The oldest Crossplane that is tested. Crossplane itself checks the same constraint in the function's package.
+  maintenance.fn.crossplane.io/crossplane-version: ">=v2.0.0-0"

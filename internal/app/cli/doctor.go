@@ -115,20 +115,21 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 	for _, t := range []v1alpha1.TypeRef{cluster.CronOperation, cluster.Policy, cluster.Fleet, cluster.Record} {
 		cure := "install the Helm chart, or apply operations/install"
 		if t == cluster.CronOperation {
-			cure = "install Crossplane 2, and " + setup.EnableOperations
+			cure = "install Crossplane " + setup.OldestCrossplane + " or later, and " + setup.EnableOperations
 		}
 		if _, err := d.has(t, cure); err != nil {
 			return 0, err
 		}
 	}
+	deployments, errDeployments := d.list(ctx, deployment, metav1.ListOptions{LabelSelector: "app=crossplane"})
 	if len(d.findings) > 0 {
+		d.findings = append(setup.TooOld(deployments), d.findings...)
 		return 0, nil
 	}
 	stored, errPolicies := listAs[v1alpha1.MaintenancePolicy](ctx, d.kube, cluster.Policy, metav1.ListOptions{})
 	ticks, errTicks := d.list(ctx, cluster.CronOperation, metav1.ListOptions{})
 	watches, errWatches := d.list(ctx, cluster.WatchOperation, metav1.ListOptions{})
 	fleets, errFleets := listAs[v1alpha1.MaintenanceFleet](ctx, d.kube, cluster.Fleet, metav1.ListOptions{})
-	deployments, errDeployments := d.list(ctx, deployment, metav1.ListOptions{LabelSelector: "app=crossplane"})
 	if err := cmp.Or(errPolicies, errTicks, errWatches, errFleets, errDeployments); err != nil {
 		return 0, err
 	}
@@ -141,7 +142,7 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 	}
 	policies, ofPolicies := compileAll(stored, func(string) string { return "the policy" })
 	d.advisor = setup.Advisor{Policies: policies, Pipelines: pipelines}
-	d.findings = slices.Concat(setup.Gate(deployments), ofPolicies,
+	d.findings = slices.Concat(setup.TooOld(deployments), setup.Gate(deployments), ofPolicies,
 		setup.Unrun(stored, pipelines), setup.Orphaned(stored, pipelines), setup.Overlaps(policies, stored))
 
 	called := map[string]bool{}

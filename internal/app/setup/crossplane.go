@@ -1,14 +1,19 @@
 package setup
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
+
+// OldestCrossplane is the oldest release that is tested. The package and the chart declare the same.
+const OldestCrossplane = "v2.0.0"
 
 // EnableOperations is the cure for a Crossplane without the feature gate.
 const EnableOperations = "start Crossplane with --enable-operations (the Helm value args={--enable-operations})"
@@ -39,4 +44,24 @@ func Gate(deployments []*cluster.Object) []Finding {
 		return nil
 	}
 	return []Finding{{Object: "Deployment " + name, Problem: "Operations are turned off", Cure: EnableOperations}}
+}
+
+// imageVersion is the release in an image's tag, as Crossplane writes it. It leaves out a distribution's suffix.
+var imageVersion = regexp.MustCompile(`:(v\d+\.\d+\.\d+)[^/:]*(@.*)?$`)
+
+// TooOld checks the tag of Crossplane's image. It finds nothing where there is no Deployment to be seen, or the tag is no version.
+func TooOld(deployments []*cluster.Object) []Finding {
+	name, core := crossplaneCore(deployments)
+	if core == nil {
+		return nil
+	}
+	match := imageVersion.FindStringSubmatch(core.Image)
+	if match == nil {
+		return nil
+	}
+	if running, err := semver.NewVersion(match[1]); err != nil || !running.LessThan(semver.MustParse(OldestCrossplane)) {
+		return nil
+	}
+	return []Finding{{Object: "Deployment " + name, Problem: "its image is of Crossplane " + match[1] + ", which is too old",
+		Cure: "upgrade Crossplane to " + OldestCrossplane + " or later"}}
 }
