@@ -22,7 +22,7 @@ import (
 func newTenant(namespace string) harness.User {
 	GinkgoHelper()
 	ctx, name := context.Background(), "tenant-of-"+namespace
-	apply("%s", shipped("install/rbac.yaml"))
+	apply("%s", shipped("chart/install/rbac.yaml"))
 	create := func(args ...string) {
 		Must(env.RunKubectl(ctx, slices.Concat([]string{"create", "-n", namespace}, args)...))
 	}

@@ -42,7 +42,7 @@ var _ = Describe("The security team, the auditor and the tenant", Label("audit")
 		Expect(cli("exposure", s.name)).To(ContainSubstring("No instance is exposed, of 2 instances"))
 
 		By("showing a tenant its own instance")
-		apply("%s", shipped("install/rbac.yaml"))
+		apply("%s", shipped("chart/install/rbac.yaml"))
 		Must(env.RunKubectl(ctx, "create", "rolebinding", "tenant", "-n", s.namespace("cart"), "--clusterrole", "function-maintenance:view-records", "--user", "tenant"))
 		asTenant := func(args ...string) (string, error) { return env.CLI(ctx, append(args, "--as", "tenant")...) }
 		Eventually(asTenant).WithArguments("status", "-n", s.namespace("cart")).

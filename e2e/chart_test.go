@@ -156,6 +156,27 @@ var _ = Describe("The Helm chart", Label("chart"), func() {
 		Expect(s.watched()).To(ConsistOf(v1alpha1.KindRecord, "Backup"))
 	})
 
+	It("renders the files in operations/admission, and the monitoring of the kustomize base", func(ctx SpecContext) {
+		rendered := Must(env.WithHelm(ctx, "helm", "template", harness.ChartDir(), "--set", "function.package=x,monitoring.enabled=true",
+			"--show-only", "templates/admission.yaml", "--show-only", "templates/monitoring.yaml", "--set", "admission.names=true", "--set-json",
+			`admission.versions=[{"name": "redis", "apiGroup": "db.example.org", "resource": "redises", "field": "spec.version"}]`))
+		// The chart names each policy after its entry, and writes the groups as JSON.
+		rendered = strings.NewReplacer("maintained-version-redis", "maintained-version",
+			`["system:masters","kubeadm:cluster-admins"]`, "['system:masters', 'kubeadm:cluster-admins']").Replace(rendered)
+		objects := func(streams ...string) (all []map[string]any) {
+			for _, document := range Must(files.Parse("manifests", []byte(strings.Join(streams, "\n---\n")))) {
+				o := &cluster.Object{Object: document.Object}
+				if len(o.GetLabels()) == 0 {
+					o.SetLabels(nil)
+				}
+				all = append(all, o.Object)
+			}
+			return all
+		}
+		base := Must(env.RunKubectl(ctx, "kustomize", filepath.Join(machine.Root(), "operations", "monitoring")))
+		Expect(objects(rendered)).To(ConsistOf(objects(shipped("admission/version.yaml"), shipped("admission/names.yaml"), base)))
+	})
+
 	It("is packaged with its function, renders the monitoring, and refuses a value that it does not know", func(ctx SpecContext) {
 		Must(env.WithHelm(ctx, filepath.Join(machine.Root(), "hack", "chart.sh"), "v1.2.3", "registry.example.org/maintenance:v1.2.3"))
 		archive := filepath.Join(machine.Root(), "bin", "chart", "function-maintenance-1.2.3.tgz")

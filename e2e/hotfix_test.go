@@ -126,12 +126,17 @@ version:
 	})
 
 	DescribeTable("is accepted by Crossplane as we ship it", func(ctx SpecContext, file string) {
-		for _, doc := range Must(files.Parse(file, []byte(shipped(file)))) {
+		stream := shipped(file)
+		if strings.HasSuffix(file, "/policy.yaml") {
+			// These are the Operations that the chart makes of it, and its role.
+			stream += "---\n" + Must(env.Init(ctx, stream))
+		}
+		for _, doc := range Must(files.Parse(file, []byte(stream))) {
 			files.Resolve(doc.Object, nil)
 			err := env.Client.Create(ctx, &cluster.Object{Object: doc.Object}, client.DryRunAll, client.FieldValidation("Strict"))
 			// Another spec may have left the role. The API server finds that only after it has validated the object.
 			Expect(client.IgnoreAlreadyExists(err)).To(Succeed())
 		}
 	}, Entry(nil, "requests/hotfix.yaml"), Entry(nil, "requests/rollback.yaml"), Entry(nil, "requests/restore.yaml"),
-		Entry(nil, "examples/postgresql/policy.yaml"), Entry(nil, "examples/postgresql/operations.yaml"))
+		Entry(nil, "examples/postgresql/policy.yaml"))
 })

@@ -43,10 +43,10 @@ func tool(path string, err error) string {
 
 // ruleFiles writes the specs of the shipped PrometheusRules as Prometheus reads them.
 func ruleFiles(dir string) (paths []string) {
-	for _, name := range []string{"alerts", "giantswarm"} {
+	for _, name := range []string{"chart/monitoring/alerts", "monitoring/giantswarm"} {
 		var rule struct{ Spec json.RawMessage }
-		Expect(yaml.Unmarshal([]byte(shipped("monitoring/"+name+".yaml")), &rule)).To(Succeed())
-		paths = append(paths, filepath.Join(dir, name+".rules.yaml"))
+		Expect(yaml.Unmarshal([]byte(shipped(name+".yaml")), &rule)).To(Succeed())
+		paths = append(paths, filepath.Join(dir, filepath.Base(name)+".rules.yaml"))
 		Expect(os.WriteFile(paths[len(paths)-1], rule.Spec, 0o600)).To(Succeed())
 	}
 	return paths
@@ -68,9 +68,9 @@ func shippedQueries(policy string) (queries []string) {
 			collect(slices.Collect(maps.Values(node)))
 		}
 	}
-	for _, file := range []string{"alerts.yaml", "giantswarm.yaml", "dashboard.json"} {
+	for _, file := range []string{"chart/monitoring/alerts.yaml", "monitoring/giantswarm.yaml", "chart/monitoring/dashboard.json"} {
 		var document any
-		Expect(yaml.Unmarshal([]byte(shipped("monitoring/"+file)), &document)).To(Succeed())
+		Expect(yaml.Unmarshal([]byte(shipped(file)), &document)).To(Succeed())
 		collect(document)
 	}
 	return queries

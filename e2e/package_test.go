@@ -79,7 +79,8 @@ patches:
 			o := &cluster.Object{Object: doc.Object}
 			kinds[o.GetKind()] = append(kinds[o.GetKind()], o)
 		}
-		Expect(kinds).To(HaveKeyWithValue("CustomResourceDefinition", HaveLen(len(Must(os.ReadDir(filepath.Join(machine.Root(), "operations/install/crds")))))))
+		crds := Must(os.ReadDir(filepath.Join(machine.Root(), "operations/chart/install/crds")))
+		Expect(kinds).To(HaveKeyWithValue("CustomResourceDefinition", HaveLen(len(crds))))
 		Expect(kinds).To(And(HaveKey("Function"), HaveKey("DeploymentRuntimeConfig"), HaveKey("ClusterRole")))
 		function := kinds["Function"][0]
 		Expect(function.GetName()).To(Equal(controlplane.FunctionName))

@@ -133,7 +133,7 @@ var _ = Describe("The Operations that are made in the cluster", func() {
 	})
 
 	It("get their rights without Crossplane's RBAC manager, from our roles and no others", func() {
-		definition, _, _ := strings.Cut(string(Must(os.ReadFile("../operations/install/binding.yaml"))), "\n---\n")
+		definition, _, _ := strings.Cut(string(Must(os.ReadFile("../operations/chart/install/binding.yaml"))), "\n---\n")
 		var bound rbacv1.ClusterRole
 		Expect(yaml.UnmarshalStrict([]byte(definition), &bound)).To(Succeed())
 		// apply plays Kubernetes' aggregation, and returns the fleet after the next tick.

@@ -14,26 +14,29 @@ fi
 generate() { go tool -modfile=tools/go.mod controller-gen "$@" paths=./apis/...; }
 
 generate object output:object:dir="$out/apis/v1alpha1"
-rm -f "$out"/package/input/*.yaml "$out"/operations/install/crds/*.yaml
+rm -f "$out"/package/input/*.yaml "$out"/operations/chart/install/crds/*.yaml
 generate crd output:crd:dir="$out/package/input"
-mv "$out"/package/input/*_maintenance*.yaml "$out/operations/install/crds"
+mv "$out"/package/input/*_maintenance*.yaml "$out/operations/chart/install/crds"
 go run ./hack/reference "$out" >"$out/docs/reference.md"
 
-# Helm packages only what is in the chart's directory.
-chart=$out/operations/chart/generated
-rm -rf "$chart"
-mkdir -p "$chart"
-cp -R "$out"/operations/install/crds operations/install/{binding,calendars,function,rbac,runtime}.yaml operations/admission/{version,names}.yaml \
-  operations/monitoring/{alerts.yaml,podmonitor.yaml,dashboard.json} "$chart"
+# admission fills in one of the chart's admission policies, for those who do not use Helm.
+admission() {
+  local name=$1 fields=()
+  shift
+  for field; do fields+=(-e "s|{{ \.${field%%=*} }}|${field#*=}|g"); done
+  {
+    echo "# Generated from operations/chart/templates/_$name.tpl"
+    sed -e '/^{{-/d' "${fields[@]}" "operations/chart/templates/_$name.tpl"
+  } >"$out/operations/admission/$name.yaml"
+}
+admission names 'restoredBy=[]'
+admission version name=maintained-version apiGroup=db.example.org resource=redises field=spec.version 'optionalField=spec.?version' \
+  crossplane=crossplane-system:crossplane "administrators=['system:masters', 'kubeadm:cluster-admins']"
 
 go build -o bin/ ./cmd/kubectl-maintenance
 cli=$PWD/bin/kubectl-maintenance
-for policy in operations/{examples,predecessors}/*/policy.yaml; do
-  # The chart makes the Operations of such a policy.
-  if grep -q '^  operations:' "$policy"; then continue; fi
-  dir=$(dirname "$policy")
-  (cd "$dir" && "$cli" init -f policy.yaml) >"$out/$dir/operations.yaml"
-done
+# This example keeps its Operations in Git. The chart makes those of the others.
+(cd operations/examples/redis && "$cli" init -f policy.yaml) >"$out/operations/examples/redis/operations.yaml"
 
 request() {
   local file=$1

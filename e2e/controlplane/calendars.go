@@ -15,7 +15,7 @@ import (
 
 // InstallCalendars applies the shipped right to read calendars and its check, and returns once ticks read them.
 func (cp *ControlPlane) InstallCalendars(ctx context.Context) error {
-	if err := cp.applyFiles(ctx, "operations/install/calendars.yaml"); err != nil {
+	if err := cp.applyFiles(ctx, "operations/chart/install/calendars.yaml"); err != nil {
 		return err
 	}
 	return cp.AwaitCalendars(ctx)

@@ -19,7 +19,7 @@ var _ = Describe("helm upgrade", Label("helm", "slow"), Serial, func() {
 		Eventually(kubectl).WithArguments("get", "maintenanceoperationsets", "--output=name").Should(BeEmpty())
 		// Kubernetes may make an aggregated role anew if it goes together with its parts, and Helm would wait for it in vain.
 		kubectl("delete", "clusterrole", "function-maintenance:bound")
-		shell("helm uninstall maintenance --wait -n " + crossplaneNamespace + " && kubectl delete -f operations/install/crds")
+		shell("helm uninstall maintenance --wait -n " + crossplaneNamespace + " && kubectl delete -f operations/chart/install/crds")
 		helm("install", chart, pkg, "")
 		awaitFunction("function-maintenance", pkg)
 

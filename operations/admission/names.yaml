@@ -1,3 +1,4 @@
+# Generated from operations/chart/templates/_names.tpl
 # Optional: refuses an approval, a halt, a resume, a retry or a request in another person's name.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

@@ -1,3 +1,4 @@
+# Generated from operations/chart/templates/_version.tpl
 # Optional: sends tenants to target-version instead of letting them edit the version.
 # Adapt the resource, the field and the users who may write it.
 apiVersion: admissionregistration.k8s.io/v1

@@ -21,7 +21,7 @@ var _ = It("runs the function as no root, and leaves its user to the image or th
 	var config struct {
 		Spec struct{ DeploymentTemplate appsv1.Deployment }
 	}
-	Expect(yaml.Unmarshal(Must(os.ReadFile("runtime.yaml")), &config)).To(Succeed())
+	Expect(yaml.Unmarshal(Must(os.ReadFile("../chart/install/runtime.yaml")), &config)).To(Succeed())
 	pod := config.Spec.DeploymentTemplate.Spec.Template.Spec
 	// Crossplane would put a user of its own into a securityContext that is missing.
 	Expect([]any{pod.SecurityContext, pod.Containers[0].SecurityContext}).To(HaveEach(And(

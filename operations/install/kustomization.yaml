@@ -2,13 +2,5 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-  - crds/maintenance.fn.crossplane.io_maintenancecalendars.yaml
-  - crds/maintenance.fn.crossplane.io_maintenancefleets.yaml
-  - crds/maintenance.fn.crossplane.io_maintenanceoutboxes.yaml
-  - crds/maintenance.fn.crossplane.io_maintenancepolicies.yaml
-  - crds/maintenance.fn.crossplane.io_maintenancerecords.yaml
-  - runtime.yaml
-  - function.yaml
-  - rbac.yaml
-  - binding.yaml
-  - calendars.yaml
+  # The files are in the chart, because Helm reads nothing outside it and Flux drops symbolic links.
+  - ../chart/install

@@ -1,13 +1,6 @@
 # For the Prometheus Operator, and for a Grafana that loads dashboards from labelled ConfigMaps.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-namespace: crossplane-system
 resources:
-  - podmonitor.yaml
-  - alerts.yaml
-configMapGenerator:
-  - name: function-maintenance-dashboard
-    files: [maintenance.json=dashboard.json]
-    options:
-      disableNameSuffixHash: true
-      labels: {grafana_dashboard: "1"}
+  # The files are in the chart, because Helm reads nothing outside it and Flux drops symbolic links.
+  - ../chart/monitoring

@@ -29,7 +29,7 @@ var _ = It("Each alert links to a section of the page for those who are paged, a
 			}
 		}
 	}
-	Expect(yaml.Unmarshal(Must(os.ReadFile("alerts.yaml")), &rule)).To(Succeed())
+	Expect(yaml.Unmarshal(Must(os.ReadFile("../chart/monitoring/alerts.yaml")), &rule)).To(Succeed())
 	sections := map[string]string{}
 	for _, section := range regexp.MustCompile(`(?m)^#+ `).Split(string(Must(os.ReadFile("../../docs/paged.md"))), -1) {
 		heading, body, _ := strings.Cut(section, "\n")

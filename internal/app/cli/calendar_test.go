@@ -261,7 +261,7 @@ var _ = Describe("validate of calendars", func() {
 	It("finds nothing in good ones, or in what installs them", func() {
 		Expect(validated(calendarFile("company", january))).To(ends(0, "Nothing found (policies: 0, pipelines: 0, calendars: 1)"))
 		Expect(validated(both + calendarFile("company", byTenant))).To(ends(0, "Nothing found ("))
-		Expect(Must(onFiles("validate", "-f", savedFile(policy), "-f", "../../../operations/install/calendars.yaml"))).To(
+		Expect(Must(onFiles("validate", "-f", savedFile(policy), "-f", "../../../operations/chart/install/calendars.yaml"))).To(
 			HavePrefix("Nothing found ("))
 	})
 

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -30,6 +31,19 @@ var _ = Describe("A policy that users copy", func() {
 		Entry("among the examples", "operations/examples/*/policy.yaml"),
 		Entry("in the example fleet", "operations/examples/fleet/fleet.yaml"),
 		Entry("among the predecessors", "operations/predecessors/*/policy.yaml"))
+
+	// A watch on all of a large fleet would take Crossplane past its memory limit.
+	It("has Operations, which watch no instances unless it has settings", func() {
+		paths := Must(filepath.Glob(root + "operations/*/*/policy.yaml"))
+		paths = slices.DeleteFunc(paths, func(path string) bool { return strings.Contains(path, "/gitops/") })
+		Expect(paths).NotTo(BeEmpty())
+		for _, path := range paths {
+			policy := string(Must(os.ReadFile(path)))
+			Expect(strings.Contains(policy, "\n  operations: {}\n")).To(Equal(!strings.Contains(path, "/examples/redis/")), path)
+			watched := regexp.MustCompile(`(?m)^  name: .*\.instances$`).MatchString(output(policy, "init"))
+			Expect(watched).To(Equal(strings.Contains(policy, "\n  settings:")), path)
+		}
+	})
 
 	It("passes validate where a page shows it whole", func() {
 		block, seen := regexp.MustCompile("(?s)```yaml\n(.*?)```"), 0

@@ -56,9 +56,6 @@ func Starter(out io.Writer, sample Sample) (err error) {
 func (s starter) startObserving() {
 	s.set("spec.mode", "Observe")
 	s.explain("spec.mode", "Only the fleet and the records are written. Remove this field once they show what you expect.")
-	if !s.has("spec.operations") {
-		s.set("spec.operations", struct{}{})
-	}
 	s.explain("spec.operations", "The Helm chart makes this policy's Operations.")
 	kind := brief(s.Kind.TypeRef)
 	s.set("spec.instances.apiVersion", kind.APIVersion)

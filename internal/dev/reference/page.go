@@ -35,7 +35,7 @@ If you are new here, start with [your first policy](first-policy.md).
 `
 
 const (
-	installed = "operations/install/crds/" + v1alpha1.Group + "_"
+	installed = "operations/chart/install/crds/" + v1alpha1.Group + "_"
 	inputs    = "package/input/" + v1alpha1.Group + "_"
 )
 

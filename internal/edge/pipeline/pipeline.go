@@ -226,7 +226,7 @@ func ownOperations(policy string) opsv1alpha1.RequiredResourceSelector {
 	}
 }
 
-// CalendarCheck is the CronOperation of operations/install/calendars.yaml.
+// CalendarCheck is the CronOperation of operations/chart/install/calendars.yaml.
 const CalendarCheck = DefaultFunction + ".calendars"
 
 // CalendarCheckLabels are those of its Operations.

@@ -13,7 +13,7 @@ import (
 )
 
 // LabelAggregate adds a ClusterRole's rules to Crossplane's. Without Crossplane's RBAC manager,
-// the role in operations/install/binding.yaml does that for those that also have a policy's label.
+// the role in operations/chart/install/binding.yaml does that for those that also have a policy's label.
 const LabelAggregate = "rbac.crossplane.io/aggregate-to-crossplane"
 
 // Resource is the name of a kind in RBAC: the policy's word for it, or else the usual plural.

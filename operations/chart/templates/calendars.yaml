@@ -1,1 +1,1 @@
-{{- .Files.Get "generated/calendars.yaml" | replace "\"@every 1m\"" (.Values.operations.schedule | quote) }}
+{{- .Files.Get "install/calendars.yaml" | replace "\"@every 1m\"" (.Values.operations.schedule | quote) }}

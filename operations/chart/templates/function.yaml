@@ -3,7 +3,7 @@
 {{- end }}
 
 {{- $values := .Values.function }}
-{{- $runtime := .Files.Get "generated/runtime.yaml" | fromYaml }}
+{{- $runtime := .Files.Get "install/runtime.yaml" | fromYaml }}
 {{- $pod := $runtime.spec.deploymentTemplate.spec.template.spec }}
 {{- $container := first $pod.containers }}
 
@@ -40,11 +40,11 @@
 {{- $_ := set $container "env" $env }}
 {{ toYaml $runtime }}
 ---
-{{- $function := .Files.Get "generated/function.yaml" | fromYaml }}
+{{- $function := .Files.Get "install/function.yaml" | fromYaml }}
 {{- $_ := set $function.spec "package" (required "set function.package to where you pushed the package" $values.package) }}
 {{- range $values.packagePullSecrets }}
 {{- $_ := set $function.spec "packagePullSecrets" (append ($function.spec.packagePullSecrets | default list) (dict "name" .)) }}
 {{- end }}
 {{ toYaml $function }}
 ---
-{{ .Files.Get "generated/rbac.yaml" }}
+{{ .Files.Get "install/rbac.yaml" }}

@@ -1,9 +1,12 @@
 # Cluster API's Clusters that have a ClusterClass. Kubernetes can neither skip a minor version nor go back.
+# After you apply this file, let Crossplane change them:
+#   kubectl maintenance role kubernetes | kubectl apply -f -
 apiVersion: maintenance.fn.crossplane.io/v1alpha1
 kind: MaintenancePolicy
 metadata:
   name: kubernetes
 spec:
+  operations: {}
   instances:
     apiVersion: cluster.x-k8s.io/v1beta2
     kind: Cluster

@@ -4,6 +4,7 @@ kind: MaintenancePolicy
 metadata:
   name: valkey-chart
 spec:
+  operations: {}
   instances:
     apiVersion: helm.m.crossplane.io/v1beta1
     kind: Release

@@ -1,9 +1,12 @@
 # PostgreSQL pairs: the replica goes first, alerts are silenced during a run, and ANALYZE follows each upgrade.
+# After you apply this file, let Crossplane create the hooks' Jobs:
+#   kubectl maintenance role postgresql-pairs | kubectl apply -f -
 apiVersion: maintenance.fn.crossplane.io/v1alpha1
 kind: MaintenancePolicy
 metadata:
   name: postgresql-pairs
 spec:
+  operations: {}
   instances:
     apiVersion: db.example.org/v1
     kind: PostgreSQL

@@ -4,6 +4,7 @@ kind: MaintenancePolicy
 metadata:
   name: postgresql
 spec:
+  operations: {}
   instances:
     apiVersion: db.example.org/v1
     kind: PostgreSQL

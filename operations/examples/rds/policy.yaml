@@ -6,6 +6,7 @@ kind: MaintenancePolicy
 metadata:
   name: rds-postgres
 spec:
+  operations: {}
   instances:
     apiVersion: rds.aws.m.upbound.io/v1beta1
     kind: Instance

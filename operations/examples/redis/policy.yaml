@@ -1,4 +1,5 @@
 # A version 2 composite that follows its Composition's revisions and a list of versions.
+# Its Operations are in Git, in operations.yaml. The Helm chart makes those of the other examples.
 apiVersion: maintenance.fn.crossplane.io/v1alpha1
 kind: MaintenancePolicy
 metadata:

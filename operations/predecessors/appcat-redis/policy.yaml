@@ -4,6 +4,7 @@ kind: MaintenancePolicy
 metadata:
   name: vshn-redis
 spec:
+  operations: {}
   instances:
     apiVersion: vshn.appcat.vshn.io/v1
     kind: VSHNRedis

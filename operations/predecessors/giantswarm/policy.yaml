@@ -1,9 +1,12 @@
 # Replaces Giant Swarm's upgrade-schedule-operator, with the Clusters unchanged.
+# After you apply this file, let Crossplane change the Clusters:
+#   kubectl maintenance role workload-clusters | kubectl apply -f -
 apiVersion: maintenance.fn.crossplane.io/v1alpha1
 kind: MaintenancePolicy
 metadata:
   name: workload-clusters
 spec:
+  operations: {}
   instances:
     # Before Cluster API 1.11 this is v1beta1, and the condition below is Ready.
     apiVersion: cluster.x-k8s.io/v1beta2

@@ -4,6 +4,7 @@ kind: MaintenancePolicy
 metadata:
   name: chart-redis
 spec:
+  operations: {}
   instances:
     apiVersion: db.example.org/v1
     kind: Redis

@@ -1,3 +1,5 @@
+{{- /* hack/generate.sh makes operations/admission/names.yaml of this, without Helm. So use no action but a plain field. */}}
+{{- define "function-maintenance.admission.names" }}
 # Optional: refuses an approval, a halt, a resume, a retry or a request in another person's name.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -18,7 +20,7 @@ spec:
   matchConditions:
     # List the users that restore fleets from a backup, because they write other people's entries.
     - name: not-a-restore
-      expression: "!(request.userInfo.username in [])"
+      expression: "!(request.userInfo.username in {{ .restoredBy }})"
     - name: spec-changes
       expression: has(object.spec) && (oldObject == null || !has(oldObject.spec) || object.spec != oldObject.spec)
   variables:
@@ -67,3 +69,4 @@ metadata:
 spec:
   policyName: maintenance-names
   validationActions: [Deny]
+{{- end }}
