@@ -16,5 +16,5 @@ spec:
     # One Composition, that of the Helm chart, makes the policies' Operations.
     - composition
   crossplane:
-    # The oldest that is tested. Without -0, a build such as v2.1.0-up.1 would not match.
-    version: ">=v2.0.0-0"
+    # The oldest that is tested. Without -0, a build such as v2.2.0-up.1 would not match.
+    version: ">=v2.1.0-0"

@@ -243,6 +243,14 @@ var _ = Describe("Doctor", Label("install"), func() {
 		Expect(doctor(s.name)()).To(HavePrefix("Nothing found"))
 	})
 
+	It("finds a Crossplane that is too old", func() {
+		applyForSpec(`{apiVersion: apps/v1, kind: Deployment,
+  metadata: {namespace: crossplane-system, name: crossplane, labels: {app: crossplane}},
+  spec: {selector: {matchLabels: {app: crossplane}}, template: {metadata: {labels: {app: crossplane}},
+    spec: {containers: [{name: crossplane, image: "crossplane:v2.0.2", args: [core, start, --enable-operations]}]}}}}`)
+		Expect(doctor("")()).To(ContainSubstring("Deployment crossplane: its image is of Crossplane v2.0.2, which is too old"))
+	})
+
 	It("finds instances without a K8up Schedule, and each check that no instance passes", func(ctx SpecContext) {
 		const checks = `verify: {checks: [{name: running, expression: "instance.status.%s == target.version"},
   {name: some, expression: "instance.metadata.name == 'a'"}, {name: scaled, expression: "instance.status.replicas == %d"}]}`

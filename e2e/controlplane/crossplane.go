@@ -68,8 +68,8 @@ func (cp *ControlPlane) startCrossplane(ctx context.Context, build machine.Cross
 		"--tls-client-certs-dir=" + cp.pki.Dir, "--xpkg-cache-dir=" + cache,
 		"--metrics-port=" + metrics.String(), "--health-probe-port=" + health.String(),
 	}}
-	// Tests change composites far faster than the breaker allows for. Crossplane 2.0 has none.
-	if !strings.HasPrefix(build.Version, "v2.0.") {
+	// Tests change composites far faster than the breaker allows for. Crossplane 2.1 has no flags for it.
+	if !strings.HasPrefix(build.Version, "v2.1.") {
 		cp.Crossplane.Args = append(cp.Crossplane.Args,
 			"--circuit-breaker-burst=100000", "--circuit-breaker-refill-rate=1000", "--circuit-breaker-cooldown=1s")
 	}

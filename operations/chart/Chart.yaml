@@ -6,4 +6,4 @@ type: application
 version: 0.0.0
 annotations:
   # The oldest Crossplane that is tested. Crossplane itself checks the same constraint in the function's package.
-  maintenance.fn.crossplane.io/crossplane-version: ">=v2.0.0-0"
+  maintenance.fn.crossplane.io/crossplane-version: ">=v2.1.0-0"

@@ -13,7 +13,8 @@ import (
 )
 
 // OldestCrossplane is the oldest release that is tested. The package and the chart declare the same.
-const OldestCrossplane = "v2.0.0"
+// In v2.0.2 and before, a namespaced composite is not told when what it composes changes, so its Ready is stale evidence.
+const OldestCrossplane = "v2.1.0"
 
 // EnableOperations is the cure for a Crossplane without the feature gate.
 const EnableOperations = "start Crossplane with --enable-operations (the Helm value args={--enable-operations})"

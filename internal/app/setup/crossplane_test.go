@@ -19,15 +19,15 @@ var _ = Describe("The oldest Crossplane", func() {
 		Entry("in the package", "crossplane.yaml", `version: ">=`+setup.OldestCrossplane+`-0"`),
 		Entry("in the chart", "operations/chart/Chart.yaml", `crossplane-version: ">=`+setup.OldestCrossplane+`-0"`))
 
-	tooOld := ConsistOf(And(HaveField("Problem", ContainSubstring("Crossplane v1.20.1")),
+	tooOld := ConsistOf(And(HaveField("Problem", ContainSubstring("Crossplane v2.0.2")),
 		HaveField("Cure", ContainSubstring(setup.OldestCrossplane))))
 
 	DescribeTable("is compared with the image", func(image string, want OmegaMatcher) {
 		deployment := live(`{spec: {template: {spec: {containers: [{args: [core, start], image: %q}]}}}}`, image)
 		Expect(setup.TooOld([]*cluster.Object{deployment})).To(want)
 	},
-		Entry(nil, "r.example.org:5000/crossplane:v1.20.1", tooOld),
-		Entry(nil, "r.example.org/crossplane:v1.20.1-up.1@sha256:0123", tooOld),
+		Entry(nil, "r.example.org:5000/crossplane:v2.0.2", tooOld),
+		Entry(nil, "r.example.org/crossplane:v2.0.2-up.1@sha256:0123", tooOld),
 		Entry(nil, "r.example.org/crossplane:"+setup.OldestCrossplane, BeEmpty()),
 		Entry(nil, "r.example.org/crossplane:"+setup.OldestCrossplane+"-up.1", BeEmpty()),
 		Entry(nil, "r.example.org/crossplane:v10.0.0", BeEmpty()),
