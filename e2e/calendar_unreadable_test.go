@@ -36,7 +36,8 @@ func calendarChecks() (checks []*opsv1alpha1.Operation) {
 func applyCalendarManifests() {
 	GinkgoHelper()
 	apply("%s", shipped("chart/install/crds/"+v1alpha1.Group+"_maintenancecalendars.yaml"))
-	apply("%s", strings.NewReplacer("@every 1m", "@every 2s", "retryLimit: 4", "retryLimit: 1").Replace(shipped("chart/install/calendars.yaml")))
+	quicker := strings.NewReplacer("@every 1m", "@every 2s", "retryLimit: 4", "retryLimit: 1")
+	apply("%s", quicker.Replace(shipped("chart/install/calendars.yaml")))
 }
 
 // takeAway deletes a part of the installation until the spec ends, and waits until the shipped check has failed for it.

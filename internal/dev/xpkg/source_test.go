@@ -84,7 +84,8 @@ var _ = Describe("Source", func() {
 		index := Must(source.Build(ctx))
 		img := Must(index.Image(Must(index.IndexManifest()).Manifests[0].Digest))
 		var layer v1.Descriptor
-		Expect(Must(img.Manifest()).Layers).To(ContainElement(HaveField("Annotations", HaveKeyWithValue("io.crossplane.xpkg", "upbound")), &layer))
+		annotated := HaveField("Annotations", HaveKeyWithValue("io.crossplane.xpkg", "upbound"))
+		Expect(Must(img.Manifest()).Layers).To(ContainElement(annotated, &layer))
 		kinds := map[string]int{}
 		for doc := range strings.SplitSeq(files(Must(img.LayerByDigest(layer.Digest)))[".up/examples.yaml"], "\n---\n") {
 			var object unstructured.Unstructured
