@@ -11,8 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
+	"github.com/function-maintenance/function-maintenance/internal/dev/figures"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
@@ -57,7 +57,7 @@ func (s *scene) dueGroups() (count int) {
 // The label is not calendar, which would make it a part of that suite.
 var _ = Describe("A calendar with groups across three policies, over 5,000 instances", Label("bench", "tenants"), Serial, func() {
 	It("adds little to a full pass, which writes nothing", func() {
-		f, tenants := bench.NewFigures(), (benchFleet+2)/3
+		f, tenants := figures.Open(), (benchFleet+2)/3
 		applyForSpec(fmt.Sprintf(benchCalendar, time.Now().AddDate(0, 1, 0).Format(time.DateOnly)))
 		with, without := threeServices("bound", tenants), threeServices("unbound", tenants)
 		for i, listed := range []int{tenants, tenants, 0} {

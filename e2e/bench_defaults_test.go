@@ -17,6 +17,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	"github.com/function-maintenance/function-maintenance/internal/dev/figures"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -55,10 +56,10 @@ func underChartLimits(ctx context.Context) {
 }
 
 var _ = Describe("The defaults, over 5,000 instances with full histories", Label("bench", "defaults"), Serial, Ordered, func() {
-	var f bench.Figures
+	var f figures.Sheet
 	var s *scene
 	BeforeAll(func() {
-		f, s = bench.NewFigures(), newScene("defaults", widgetPolicy+fmt.Sprintf("schedule: {windows: [%q]}\nrollout: null", harness.Window(48*time.Hour)))
+		f, s = figures.Open(), newScene("defaults", widgetPolicy+fmt.Sprintf("schedule: {windows: [%q]}\nrollout: null", harness.Window(48*time.Hour)))
 		bench.Fleet{Client: env.Client, Name: s.name, Unpacked: true}.Add(0, benchFleet)
 		s.runWithoutTicks(ticksOnly)
 		s.useOperations("{schedule: '@every 8760h'}")

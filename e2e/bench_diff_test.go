@@ -22,6 +22,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/e2e/oracle"
+	"github.com/function-maintenance/function-maintenance/internal/dev/figures"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
@@ -109,7 +110,7 @@ func addApps(d *apps.Design, count int) {
 
 var _ = Describe("The diff of a Composition", Label("bench", "rendering"), Serial, func() {
 	It("over 1,000 instances, against a loop of its function calls", func(ctx SpecContext) {
-		f, count := bench.NewFigures(), benchFleet/5
+		f, count := figures.Open(), benchFleet/5
 		s, _ := newAppScene(ctx, "rendered")
 		d := &apps.Design{Name: s.Namespace, Namespace: s.Namespace, Kind: apps.Namespaced}
 		apps.WithServer(d)

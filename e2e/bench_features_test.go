@@ -13,13 +13,13 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	"github.com/function-maintenance/function-maintenance/internal/dev/figures"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
 // compare times two passes in turn, and notes the medians and their ratio. Each function prepares its pass, and returns the scenes to tick.
-func compare(f bench.Figures, name string, with, without func() []*scene) {
+func compare(f figures.Sheet, name string, with, without func() []*scene) {
 	var samples, function, crossplane [2][]float64
 	for range 7 {
 		for i, prepare := range []func() []*scene{with, without} {
@@ -64,11 +64,11 @@ var queriesServed = regexp.MustCompile(`prometheus_http_requests_total\{code="20
 var _ = Describe("What a feature adds to a tick over 5,000 instances", Label("bench", "features"), Serial, Ordered, func() {
 	var (
 		s *scene
-		f bench.Figures
+		f figures.Sheet
 	)
 	// Under Observe every instance is due and none starts, so each tick has the same work.
 	BeforeAll(func() {
-		f, s = bench.NewFigures(), newScene("features", widgetPolicy+"mode: Observe")
+		f, s = figures.Open(), newScene("features", widgetPolicy+"mode: Observe")
 		s.fillWithWidgets()
 		Expect(s.fleet().Reasons).To(HaveKeyWithValue(v1alpha1.ReasonObserving, int32(benchFleet)))
 	})

@@ -16,6 +16,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/internal/app/forecast"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
+	"github.com/function-maintenance/function-maintenance/internal/dev/figures"
 )
 
 const forecastPolicy = `apiVersion: maintenance.fn.crossplane.io/v1alpha1
@@ -124,7 +125,7 @@ var _ = Describe("A forecast of 4,000 instances with groups, advisories and rehe
 			check(printed, count)
 			return cpu, peakMiB
 		}
-		f, small := bench.NewFigures(), min(benchFleet, 5000)*2/25
+		f, small := figures.Open(), min(benchFleet, 5000)*2/25
 		// The small fleet is measured before and after the large one, so that a slow minute hits both.
 		before, smallPeak := measure(small)
 		large, peak := measure(10 * small)

@@ -17,6 +17,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	"github.com/function-maintenance/function-maintenance/internal/dev/figures"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -72,7 +73,7 @@ func (s *scene) suspensions(first, count int) (samples []float64) {
 }
 
 // watch starts the watches, and notes how long their first Operations take. It returns a count of the pipelines that have run since.
-func (s *scene) watch(f bench.Figures, prefix string, count int, flags ...string) func() int {
+func (s *scene) watch(f figures.Sheet, prefix string, count int, flags ...string) func() int {
 	ofWatch := map[string]string{"ops.crossplane.io/watchoperation": names.Operation(s.name, "instances")}
 	before, cpu := pipelinesRun(), cpuSeconds()
 	ended := func() int { return pipelinesRun() - before }
@@ -89,7 +90,7 @@ func (s *scene) watch(f bench.Figures, prefix string, count int, flags ...string
 }
 
 // churn changes the status of one widget each second, outside the narrowed watch, while some others are suspended.
-func (s *scene) churn(f bench.Figures, prefix string, ended func() int, first int) {
+func (s *scene) churn(f figures.Sheet, prefix string, ended func() int, first int) {
 	stop, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -114,8 +115,8 @@ func (s *scene) churn(f bench.Figures, prefix string, ended func() int, first in
 }
 
 var _ = Describe("Benchmarks", Label("bench"), Serial, Ordered, ContinueOnFailure, func() {
-	var f bench.Figures
-	BeforeAll(func() { f = bench.NewFigures() })
+	var f figures.Sheet
+	BeforeAll(func() { f = figures.Open() })
 
 	It("a tick and a hotfix over 500 instances", Label("ticks"), func() {
 		noteMemory(f, "crossplane_rss_before_mib", env.Crossplane, "VmRSS")

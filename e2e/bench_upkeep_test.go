@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	"github.com/function-maintenance/function-maintenance/internal/dev/figures"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
@@ -100,7 +100,7 @@ func (s *scene) settle() {
 
 var _ = Describe("Four settings and four tasks, over 5,000 instances", Label("bench", "upkeep"), Serial, func() {
 	It("add little to a full pass, which writes nothing", func() {
-		f := bench.NewFigures()
+		f := figures.Open()
 		without, _ := waitingFleet("no-upkeep", 1)
 		with, _ := waitingFleet("upkeep", 1)
 		with.set(fourOfEach())

@@ -20,6 +20,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/e2e/standin"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -44,7 +45,7 @@ func onEmptyCluster(ctx context.Context) {
 
 func installChart(ctx context.Context, flags ...string) {
 	GinkgoHelper()
-	pkg := Must(env.PublishFunction(ctx, machine.Root(), "v0.2.0"))
+	pkg := Must(env.PublishFunction(ctx, checkout.Root(), "v0.2.0"))
 	Must(env.WithHelm(ctx, append([]string{"helm", "upgrade", "--install", "maintenance", harness.ChartDir(), "--namespace", controlplane.CrossplaneNamespace,
 		"--set", "function.package=" + pkg, "--set", "operations.schedule=@every 3s"}, flags...)...))
 	Expect(env.AwaitFunction(ctx, pkg)).To(Succeed())
@@ -123,7 +124,7 @@ var _ = Describe("The Helm chart", Label("chart"), func() {
 			cmd.Dir, cmd.Stderr, cmd.Env = released, GinkgoWriter, append(os.Environ(), machine.CompilerGC)
 			return string(Must(cmd.Output()))
 		}
-		run(`git -C "$1" archive "$2" | tar -x`, machine.Root(), releasedCommit)
+		run(`git -C "$1" archive "$2" | tar -x`, checkout.Root(), releasedCommit)
 		onEmptyCluster(ctx)
 		pkg := Must(env.PublishFunction(ctx, released, "v0.1.0"))
 		run(`sed -i.placeholder "s|package: .*|package: $1|" operations/install/function.yaml`, pkg)
@@ -173,13 +174,13 @@ var _ = Describe("The Helm chart", Label("chart"), func() {
 			}
 			return all
 		}
-		base := Must(env.RunKubectl(ctx, "kustomize", filepath.Join(machine.Root(), "operations", "monitoring")))
+		base := Must(env.RunKubectl(ctx, "kustomize", filepath.Join(checkout.Root(), "operations", "monitoring")))
 		Expect(objects(rendered)).To(ConsistOf(objects(shipped("admission/version.yaml"), shipped("admission/names.yaml"), base)))
 	})
 
 	It("is packaged with its function, renders the monitoring, and refuses a value that it does not know", func(ctx SpecContext) {
-		Must(env.WithHelm(ctx, filepath.Join(machine.Root(), "hack", "chart.sh"), "v1.2.3", "registry.example.org/maintenance:v1.2.3"))
-		archive := filepath.Join(machine.Root(), "bin", "chart", "function-maintenance-1.2.3.tgz")
+		Must(env.WithHelm(ctx, filepath.Join(checkout.Root(), "hack", "chart.sh"), "v1.2.3", "registry.example.org/maintenance:v1.2.3"))
+		archive := filepath.Join(checkout.Root(), "bin", "chart", "function-maintenance-1.2.3.tgz")
 		rendered := Must(env.WithHelm(ctx, "helm", "template", archive, "--set", "monitoring.enabled=true,monitoring.labels.release=prometheus,crossplane.namespace=xp"))
 		Expect(rendered).To(And(ContainSubstring("package: registry.example.org/maintenance:v1.2.3"), Not(ContainSubstring("runAsUser")), ContainSubstring("{{ $labels.policy }}")))
 		var monitoring []string

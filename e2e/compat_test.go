@@ -19,12 +19,12 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
-	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 func upstreamCRD(file string) ([]byte, error) {
-	return os.ReadFile(filepath.Join(machine.Root(), "..", "shared", "crds", file))
+	return os.ReadFile(filepath.Join(checkout.Root(), "..", "shared", "crds", file))
 }
 
 func requireUpstream(file string) {

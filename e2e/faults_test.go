@@ -15,6 +15,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
@@ -109,7 +110,7 @@ var _ = Describe("Under faults", Label("faults"), SpecPriority(-1), func() {
 	})
 
 	It("the API server takes every stored fixture as it is", func(ctx SpecContext) {
-		for _, doc := range Must(files.ReadDocuments([]string{filepath.Join(machine.Root(), "functions", "testdata", "stored")}, nil)) {
+		for _, doc := range Must(files.ReadDocuments([]string{filepath.Join(checkout.Root(), "functions", "testdata", "stored")}, nil)) {
 			files.Resolve(doc.Object, func([]string) bool { return false })
 			o := &cluster.Object{Object: doc.Object}
 			if o.GroupVersionKind().Group != v1alpha1.Group {

@@ -21,8 +21,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/demoservice"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
-	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -32,7 +32,7 @@ import (
 // giveSecondOwner runs the command that the docs give for taking a field out of Git.
 func (s *scene) giveSecondOwner(ctx context.Context) {
 	GinkgoHelper()
-	page := Must(os.ReadFile(filepath.Join(machine.Root(), "docs", "gitops.md")))
+	page := Must(os.ReadFile(filepath.Join(checkout.Root(), "docs", "gitops.md")))
 	step := regexp.MustCompile(`(?s)Give the live values a second owner.*?(kubectl maintenance [^\n]*)`).FindSubmatch(page)
 	Expect(step).To(HaveLen(2))
 	Must(env.Paste(ctx, strings.Replace(string(step[1]), "redis", s.name, 1)))

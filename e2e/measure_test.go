@@ -25,6 +25,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	"github.com/function-maintenance/function-maintenance/internal/dev/figures"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
@@ -54,14 +55,14 @@ func medians(rounds int, all ...func()) (middle []float64) {
 }
 
 // noteMemory notes a process's resident memory now (VmRSS) or at its highest (VmHWM), where the system tells it.
-func noteMemory(f bench.Figures, name string, p *machine.Process, field string) {
+func noteMemory(f figures.Sheet, name string, p *machine.Process, field string) {
 	if mib, known := bench.MemoryOf(p.PID(), field); known {
 		f.Note(name, mib)
 	}
 }
 
 // profileTicks notes the processor time that a tick costs the function and Crossplane, and returns the median tick.
-func profileTicks(f bench.Figures, prefix string, rounds int, tick func()) float64 {
+func profileTicks(f figures.Sheet, prefix string, rounds int, tick func()) float64 {
 	function, crossplane := cpuSecondsOf(env.Function), cpuSecondsOf(env.Crossplane)
 	median := medians(rounds, tick)[0]
 	f.Note(prefix+"_function_cpu_seconds", (cpuSecondsOf(env.Function)-function)/float64(rounds))

@@ -13,8 +13,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
-	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
@@ -56,7 +56,7 @@ var _ = Describe("Installing from Git", Label("install"), Ordered, ContinueOnFai
 		url = "file://" + repository
 		run(ctx, nil, "git", "init", "--bare", repository)
 		for _, args := range [][]string{{"add", "."}, {"commit", "--message", "Release"}, {"tag", release}} {
-			run(ctx, nil, "git", append([]string{"-C", machine.Root(), "--git-dir", repository, "--work-tree", ".",
+			run(ctx, nil, "git", append([]string{"-C", checkout.Root(), "--git-dir", repository, "--work-tree", ".",
 				"-c", "user.name=e2e", "-c", "user.email=e2e@example.org"}, args...)...)
 		}
 	})
@@ -79,7 +79,7 @@ patches:
 			o := &cluster.Object{Object: doc.Object}
 			kinds[o.GetKind()] = append(kinds[o.GetKind()], o)
 		}
-		crds := Must(os.ReadDir(filepath.Join(machine.Root(), "operations/chart/install/crds")))
+		crds := Must(os.ReadDir(filepath.Join(checkout.Root(), "operations/chart/install/crds")))
 		Expect(kinds).To(HaveKeyWithValue("CustomResourceDefinition", HaveLen(len(crds))))
 		Expect(kinds).To(And(HaveKey("Function"), HaveKey("DeploymentRuntimeConfig"), HaveKey("ClusterRole")))
 		function := kinds["Function"][0]
@@ -134,7 +134,7 @@ patches:
 		}, "go", "install", module+"/cmd/kubectl-maintenance@"+release)
 
 		installed, noCluster := filepath.Join(bin, "kubectl-maintenance"), []string{"KUBECONFIG=" + os.DevNull}
-		operations := filepath.Join(machine.Root(), "operations")
+		operations := filepath.Join(checkout.Root(), "operations")
 		Expect(run(ctx, noCluster, installed, "--version")).To(ContainSubstring(release))
 		Expect(run(ctx, noCluster, installed, "plan", "-f", operations+"/examples/redis/policy.yaml")).To(ContainSubstring("redis"))
 		Expect(run(ctx, noCluster, installed, "plan", "-f", operations+"/render/resources.yaml")).To(MatchRegexp(`cart.*7\.2\.10`))

@@ -22,8 +22,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
-	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/internal/app/files"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -97,7 +97,7 @@ func breakVersion(version string) {
 
 func shipped(path string) string {
 	GinkgoHelper()
-	return string(Must(os.ReadFile(filepath.Join(machine.Root(), "operations", path))))
+	return string(Must(os.ReadFile(filepath.Join(checkout.Root(), "operations", path))))
 }
 
 func cli(args ...string) string {

@@ -15,6 +15,7 @@ import (
 	"github.com/onsi/gomega/gexec"
 
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
@@ -33,9 +34,9 @@ func withoutTimes(output string) string {
 // The checkout's own bin/kubeconfig may belong to a cluster that someone is using.
 func makeCluster(ctx SpecContext) string {
 	GinkgoHelper()
-	dir, bin := GinkgoT().TempDir(), filepath.Join(machine.Root(), "bin")
+	dir, bin := GinkgoT().TempDir(), filepath.Join(checkout.Root(), "bin")
 	program := filepath.Join(dir, "cluster")
-	Must(machine.Command{Path: "go", Args: []string{"build", "-o", program, "./e2e/cmd/cluster"}, Dir: machine.Root(),
+	Must(machine.Command{Path: "go", Args: []string{"build", "-o", program, "./e2e/cmd/cluster"}, Dir: checkout.Root(),
 		Env: append(os.Environ(), machine.CompilerGC)}.Output(ctx))
 
 	cmd := exec.Command(program, "-kubeconfig-out", filepath.Join(dir, "bin", "kubeconfig")) //nolint:noctx // It ends by Ctrl-C.
@@ -49,7 +50,7 @@ func makeCluster(ctx SpecContext) string {
 }
 
 var _ = It("The commands of Your first policy do what the page says", Label("tutorial", "slow"), func(ctx SpecContext) {
-	page := string(Must(machine.ReadFile(machine.Root(), "docs/first-policy.md")))
+	page := string(Must(machine.ReadFile(checkout.Root(), "docs/first-policy.md")))
 	blocks := tutorialBlock.FindAllStringSubmatch(page, -1)
 	Expect(blocks[0][2]).To(Equal("make cluster\n"))
 	dir := makeCluster(ctx)

@@ -19,6 +19,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
+	"github.com/function-maintenance/function-maintenance/internal/dev/figures"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -175,7 +176,9 @@ var _ = Describe("A pipeline", func() {
 	})
 })
 
-var writesFleet = flag.Int("fleet", 100, "Count the writes of an upgrade in a fleet of this size")
+const usualWritesFleet = 100
+
+var writesFleet = flag.Int("fleet", usualWritesFleet, "Count the writes of an upgrade in a fleet of this size, into bin/bench.json")
 
 // writesPerUpgrade upgrades a fleet whose instances take a while to become healthy, and reports the figure under a name.
 func writesPerUpgrade(figure string, specs ...string) float64 {
@@ -196,6 +199,9 @@ func writesPerUpgrade(figure string, specs ...string) float64 {
 	}
 	each := float64(total) / float64(len(all))
 	AddReportEntry(figure, fmt.Sprint(each, " ", w.written))
+	if *writesFleet != usualWritesFleet {
+		figures.Open().Note(figure, each)
+	}
 	return each
 }
 

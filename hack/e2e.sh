@@ -6,6 +6,9 @@ filter=$1 procs=$2 node_procs=$3 go=${GO:-go}
 # One spec in real pods upgrades from this release.
 released=39f5d703137d0ecceb85da069cafbf459ac16867
 
+# A suite's own label, such as node, must not start its benchmarks.
+[[ $filter == *bench* ]] || filter="${filter:+($filter) && }!bench"
+
 ginkgo=("$("$go" tool -n ginkgo)" --timeout=85m -v --silence-skips "--label-filter=$filter")
 ran=false
 

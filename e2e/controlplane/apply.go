@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 )
 
 // Apply applies the objects of a YAML stream in order, server-side and by force. It returns once its CRDs and
@@ -146,7 +147,7 @@ func isTrue(c xpv2.Condition) error {
 
 // readGlob reads the files of the repository that match a pattern.
 func readGlob(pattern string) ([][]byte, error) {
-	paths, err := filepath.Glob(filepath.Join(machine.Root(), pattern))
+	paths, err := filepath.Glob(filepath.Join(checkout.Root(), pattern))
 	if err != nil {
 		return nil, fmt.Errorf("cannot list %s: %w", pattern, err)
 	}

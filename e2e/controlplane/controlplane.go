@@ -28,6 +28,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 )
 
 // Options configure a control plane. The zero value is ready to use.
@@ -110,7 +111,7 @@ func (cp *ControlPlane) start(ctx context.Context) (err error) {
 	var pkg string
 	g, gctx := errgroup.WithContext(ctx)
 	g.Go(func() (err error) {
-		pkg, err = cp.PublishFunction(gctx, machine.Root(), "v0.0.0")
+		pkg, err = cp.PublishFunction(gctx, checkout.Root(), "v0.0.0")
 		return err
 	})
 	g.Go(func() error { return cp.startCluster(gctx) })

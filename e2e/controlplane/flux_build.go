@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 
 // buildFlux returns a directory with the binary kustomize-controller and, under crds/, the CRD of its module.
 func (cp *ControlPlane) buildFlux(ctx context.Context) (string, error) {
-	tool := filepath.Join(machine.Root(), "e2e", "tools", "flux")
+	tool := filepath.Join(checkout.Root(), "e2e", "tools", "flux")
 	_, key, err := machine.ReadToolModule(tool, fluxRecipe)
 	if err != nil {
 		return "", err

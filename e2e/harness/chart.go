@@ -9,10 +9,11 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 )
 
 // ChartDir has the chart's source.
-func ChartDir() string { return filepath.Join(machine.Root(), "operations", "chart") }
+func ChartDir() string { return filepath.Join(checkout.Root(), "operations", "chart") }
 
 // WithHelm runs a program that finds Helm on its PATH.
 func (e *Env) WithHelm(ctx context.Context, command ...string) (string, error) {
@@ -25,7 +26,7 @@ func (e *Env) WithHelm(ctx context.Context, command ...string) (string, error) {
 
 // PreinstallChart installs this checkout's chart, and makes Helm forget the release. So the README's helm install still works, and takes the objects over.
 func (e *Env) PreinstallChart(ctx context.Context) error {
-	pkg, err := e.PublishFunction(ctx, machine.Root(), "v0.0.0")
+	pkg, err := e.PublishFunction(ctx, checkout.Root(), "v0.0.0")
 	if err != nil {
 		return err
 	}

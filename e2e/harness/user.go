@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 )
 
 // A User has a shell with kubectl and the plugin, and a kubeconfig for one cluster.
@@ -17,11 +18,11 @@ type User struct{ kubeconfig, kubectl string }
 // NewUser takes the paths of a kubeconfig and of kubectl.
 func NewUser(kubeconfig, kubectl string) User { return User{kubeconfig, kubectl} }
 
-func cliPath() string { return filepath.Join(machine.Root(), "bin", "kubectl-maintenance") }
+func cliPath() string { return filepath.Join(checkout.Root(), "bin", "kubectl-maintenance") }
 
 // BuildCLI builds the plugin that every User runs.
 func BuildCLI(ctx context.Context) error {
-	build := machine.Command{Path: "go", Args: []string{"build", "-o", cliPath(), "./cmd/kubectl-maintenance"}, Dir: machine.Root(), Env: append(os.Environ(), machine.CompilerGC)}
+	build := machine.Command{Path: "go", Args: []string{"build", "-o", cliPath(), "./cmd/kubectl-maintenance"}, Dir: checkout.Root(), Env: append(os.Environ(), machine.CompilerGC)}
 	if _, err := build.Output(ctx); err != nil {
 		return fmt.Errorf("cannot build the CLI: %w", err)
 	}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 )
 
 const (
@@ -48,9 +50,9 @@ type Crossplane struct {
 func crossplaneTool() (string, error) {
 	switch wanted := os.Getenv("TEST_CROSSPLANE"); wanted {
 	case "", "newest":
-		return filepath.Join(Root(), "e2e", "tools", "crossplane"), nil
+		return filepath.Join(checkout.Root(), "e2e", "tools", "crossplane"), nil
 	case "oldest":
-		return filepath.Join(Root(), "e2e", "tools", "crossplane-oldest"), nil
+		return filepath.Join(checkout.Root(), "e2e", "tools", "crossplane-oldest"), nil
 	default:
 		return "", fmt.Errorf("cannot test on the Crossplane %q; name oldest or newest", wanted)
 	}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 )
 
 // The public composition functions that the tests run, in the versions of e2e/tools/functions.
@@ -17,7 +19,7 @@ const (
 
 // BuildFunctions builds the public functions once, and returns the directory that has their programs.
 func (s *Supervisor) BuildFunctions(ctx context.Context) (string, error) {
-	tool := filepath.Join(Root(), "e2e", "tools", "functions")
+	tool := filepath.Join(checkout.Root(), "e2e", "tools", "functions")
 	_, key, err := ReadToolModule(tool, recipe)
 	if err != nil {
 		return "", err

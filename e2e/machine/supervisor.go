@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -128,17 +127,4 @@ func (s *Supervisor) Say(format string, args ...any) {
 	s.progressMu.Lock()
 	defer s.progressMu.Unlock()
 	_, _ = fmt.Fprintf(s.progress, "[%5.1fs] %s\n", time.Since(s.began).Seconds(), fmt.Sprintf(format, args...))
-}
-
-// Root returns the root of the repository.
-func Root() string {
-	if _, file, _, _ := runtime.Caller(0); filepath.IsAbs(file) {
-		return filepath.Join(filepath.Dir(file), "..", "..")
-	}
-	// Built with -trimpath, so the working directory is the only clue.
-	dir, _ := os.Getwd()
-	for !exists(filepath.Join(dir, "crossplane.yaml")) && dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-	}
-	return dir
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 )
 
 const (
@@ -33,7 +34,7 @@ const (
 )
 
 func buildCloudNativePG(ctx context.Context, s *machine.Supervisor) (string, error) {
-	tool := filepath.Join(machine.Root(), "e2e", "tools", "cnpg")
+	tool := filepath.Join(checkout.Root(), "e2e", "tools", "cnpg")
 	_, key, err := machine.ReadToolModule(tool, recipe)
 	if err != nil {
 		return "", err

@@ -25,6 +25,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/apps"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
@@ -35,7 +36,7 @@ func Rights(namespace string) map[string][]rbacv1.PolicyRule {
 %s:
   - {apiGroups: [""], resources: [configmaps, secrets, persistentvolumeclaims], verbs: [get]}
   - {apiGroups: [apps], resources: [statefulsets], verbs: [get]}`, apps.Group, namespace)
-	for document := range bytes.SplitSeq(Must(machine.ReadFile(machine.Root(), "operations/gitops/diff/rbac.yaml")), []byte("\n---\n")) {
+	for document := range bytes.SplitSeq(Must(machine.ReadFile(checkout.Root(), "operations/gitops/diff/rbac.yaml")), []byte("\n---\n")) {
 		role := apps.Parse[rbacv1.Role]("%s", document)
 		rights[role.Namespace] = append(rights[role.Namespace], role.Rules...)
 	}

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/e2e/bench"
+	"github.com/function-maintenance/function-maintenance/internal/dev/figures"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -142,7 +143,7 @@ func (s *scene) awaitTicks(ctx context.Context, count int) {
 	}
 }
 
-func compareWithCronJobs(ctx context.Context, f bench.Figures) {
+func compareWithCronJobs(ctx context.Context, f figures.Sheet) {
 	s := newScene("compared")
 	apply("", "%s", bench.PlainCRD("test.example.org", bench.Widget.Kind, "widgets"))
 	kubectl("wait", "crd/widgets.test.example.org", "--for=condition=Established")
@@ -186,10 +187,10 @@ func compareWithCronJobs(ctx context.Context, f bench.Figures) {
 // The large fleet comes last, because the node takes long to collect it.
 var _ = Describe("Benchmarks", Label("bench"), Serial, Ordered, ContinueOnFailure, func() {
 	It("upgrading 100 instances and an idle week, against a CronJob for each", Label("cronjobs"), func(ctx SpecContext) {
-		compareWithCronJobs(ctx, bench.NewFigures())
+		compareWithCronJobs(ctx, figures.Open())
 	})
 
 	It("the largest fleet under the limits of Crossplane's chart", Label("largest"), func() {
-		measureLargestFleet(bench.NewFigures())
+		measureLargestFleet(figures.Open())
 	})
 })

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/function-maintenance/function-maintenance/e2e/bench"
+	"github.com/function-maintenance/function-maintenance/internal/dev/figures"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -67,7 +68,7 @@ func restartCrossplane() {
 	kubectl("--namespace", crossplaneNamespace, "delete", "pod", "--selector", "app=crossplane")
 }
 
-func measureLargestFleet(f bench.Figures) {
+func measureLargestFleet(f figures.Sheet) {
 	s, step := newScene("large"), bench.FleetSize/2
 	s.maintainWidgets("7.2.10", "{}")
 	DeferCleanup(func() {

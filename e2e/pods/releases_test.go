@@ -18,7 +18,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/dev/xpkg"
 )
@@ -53,7 +53,7 @@ func publishBroken(ctx context.Context, repository, good, broken, program string
 	Expect(remote.Write(tag(broken), Must(mutate.Config(image, config)), remote.WithContext(ctx))).To(Succeed())
 }
 
-func composerBinary() string { return filepath.Join(machine.Root(), "bin", "composer") }
+func composerBinary() string { return filepath.Join(checkout.Root(), "bin", "composer") }
 
 // publishComposer publishes the composition function under some tags, each with a digest of its own.
 func publishComposer(ctx context.Context, repository string, versions ...string) {

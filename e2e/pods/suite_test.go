@@ -39,6 +39,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/e2e/apps"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
@@ -100,13 +101,13 @@ var _ = AfterEach(func(ctx SpecContext) {
 
 func read(path string) string {
 	GinkgoHelper()
-	return string(Must(machine.ReadFile(machine.Root(), path)))
+	return string(Must(machine.ReadFile(checkout.Root(), path)))
 }
 
 // shell runs a command line in the root of the checkout.
 func shell(command string) {
 	GinkgoHelper()
-	Must(user.Paste(context.Background(), fmt.Sprintf("cd %q && %s", machine.Root(), command)))
+	Must(user.Paste(context.Background(), fmt.Sprintf("cd %q && %s", checkout.Root(), command)))
 }
 
 func helm(verb, chart, pkg, flags string) {

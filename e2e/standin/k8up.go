@@ -20,7 +20,7 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/database"
-	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 )
 
 // An Outcome is how a Backup ends.
@@ -91,7 +91,7 @@ type K8up struct {
 func Install(ctx context.Context, cp *controlplane.ControlPlane, databases *database.Host) (*K8up, error) {
 	k := &K8up{cp: cp, databases: databases, restic: &restic{cp: cp}, behaviors: map[string]Behavior{}, byUID: map[types.UID]*Job{}}
 	databases.ReadDump = k.restic.dump
-	dir := filepath.Join(machine.Root(), "..", "shared", "crds")
+	dir := filepath.Join(checkout.Root(), "..", "shared", "crds")
 	_, err := os.Stat(dir)
 	k.RealCRDs = err == nil
 

@@ -17,8 +17,11 @@ spec:
   - name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: 'Select starts a pipeline: it reads a policy''s instances and
-          their records.'
+        description: |-
+          Select starts a pipeline: it reads a policy's instances and their records.
+
+          With request, it makes the Operation a one-off request, such as a hotfix, a rollback or a restore.
+          The CLI writes such Operations. With -o yaml, its commands print them for you to keep in Git.
         properties:
           apiVersion:
             description: |-
@@ -38,16 +41,20 @@ spec:
           metadata:
             type: object
           missingRights:
-            description: MissingRights are those that the policy needs and Crossplane
-              lacks. No upgrade is made while there are any.
+            description: |-
+              MissingRights are those that the policy needs and Crossplane lacks. No upgrade is made while there are any.
+              The chart's Operations keep this list. Do not set it yourself.
             items:
               description: A Right is what Crossplane may do with a kind.
               properties:
                 apiVersion:
+                  description: APIVersion is the kind's group and version, such as
+                    apps/v1.
                   maxLength: 317
                   minLength: 1
                   type: string
                 kind:
+                  description: Kind is the kind's name, such as StatefulSet.
                   maxLength: 63
                   minLength: 1
                   type: string
@@ -57,6 +64,7 @@ spec:
                   pattern: ^[a-z][a-z0-9-]{0,62}$
                   type: string
                 verbs:
+                  description: Verbs are those of RBAC, such as get, list and watch.
                   items:
                     type: string
                   type: array
@@ -67,21 +75,26 @@ spec:
               type: object
             type: array
           ownSteps:
-            description: OwnSteps is a digest of the steps of spec.operations that
-              the pipeline has.
+            description: |-
+              OwnSteps is a digest of those steps of the policy's spec.operations that the pipeline has.
+              The chart and kubectl maintenance init write it. Do not set it yourself.
             type: string
           policy:
             description: Policy is the name of the MaintenancePolicy.
             type: string
           request:
-            description: Request makes the Operation store this on the fleet, and
-              do nothing else.
+            description: |-
+              Request is a one-off request. The Operation stores it on the policy's fleet, and does nothing else.
+              The policy's ticks then carry it out.
             properties:
               by:
                 description: By is who asked for it, as the API server knows them.
                   A request in Git has none.
                 type: string
               cancel:
+                description: |-
+                  Cancel ends the request of this name. Runs that have not changed their instance are called off, and the others are verified as
+                  usual.
                 type: boolean
               concurrency:
                 anyOf:
@@ -93,19 +106,25 @@ spec:
                 x-kubernetes-int-or-string: true
               expires:
                 description: |-
-                  Expires is the time after which the request starts nothing. It is
-                  absolute, so that an Operation which GitOps creates again stays inert.
+                  Expires is the date or the time after which the request starts nothing. It is absolute, so that an Operation which GitOps creates
+                  again does nothing. The fleet shows the request until a week after that.
                 type: string
               hotfix:
-                description: A Hotfix names a revision, or one fixed version per release
-                  line.
+                description: |-
+                  Hotfix rolls out a fix now. The Operation reads the version source afresh, stores the request on the fleet, and grants the first
+                  slots. The next tick starts those runs. The Operation's status.pipeline counts the instances that are covered or left out, and
+                  names up to 500 of each group.
+
+                  An instance whose rollback had already failed is not rolled back to the same version again.
                 properties:
                   revision:
-                    description: Revision is a revision's name, or a value of the
-                      policy's pinLabel.
+                    description: Revision is a revision's name, or its value of the
+                      policy's revision.pinLabel. It stands in place of versions.
                     type: string
                   soak:
-                    description: Soak is the longest that each wave soaks the fix.
+                    description: |-
+                      Soak is the longest that each wave, or the canary, soaks the fix. The waves keep their order. The shorter soak also applies to
+                      scheduled upgrades to the same target.
                     maxLength: 64
                     pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
                     type: string
@@ -113,11 +132,30 @@ spec:
                     additionalProperties:
                       type: string
                     description: |-
-                      Unchanged limits the hotfix to instances for which the revision changes nothing. It maps up to 5,000 of them, each as
-                      "namespace/name", to the fingerprint of the composite that was rendered. An empty map is refused.
-                      The fleet drops the map once the request has ended.
+                      Unchanged limits the hotfix to instances for which the revision changes nothing. The command hotfix --unchanged makes it. It maps
+                      up to 5,000 instances, each as "namespace/name", to the fingerprint of the composite that was rendered. An empty map is refused.
+                      The request also has Unchanged in skip, so that it covers nobody if the map is ever lost. An older function refuses such an
+                      Operation, and starts nothing for such a request on the fleet. The fleet drops the map once all its instances have succeeded, or
+                      the request is cancelled or has expired.
+
+                      A fingerprint covers the composite's uid, spec, labels and annotations. It leaves out the function's own annotations, those of
+                      kubectl, and the way in which the instance is pinned. It is checked before the run starts, and again just before the write. An
+                      instance that no longer matches is held, and so is a claim with a change that has not reached its composite. A run that has not
+                      written yet is called off. After three such runs, the instance gets no more until rollout retry.
+
+                      Each run writes only the revision, and its skippedGates begin with Unchanged. It uses up no window, even if it fails, and does not
+                      restart schedule.maxDeferral. If its verification fails, the instance is rolled back without hooks. That counts against the
+                      revision, because the rendering may have been wrong. If the instance stays down, it also counts against an earlier upgrade that is
+                      still watched.
+
+                      The instance is no canary, and no proof for its wave or for promote. Later ill health is not held against the revision. The
+                      earlier upgrade keeps its soak and its watch, and takes the blame during those. If Git puts the old revision back, the instance
+                      does not take the new one again. After the run has ended, that halts nobody else. The commands restore and prune go by the backup
+                      of the last upgrade that changed the instance.
                     type: object
                   versions:
+                    description: Versions has one fixed version for each release line.
+                      Each instance keeps its variant.
                     items:
                       type: string
                     type: array
@@ -129,25 +167,30 @@ spec:
                 type: array
               name:
                 description: Name identifies the request. Storing the same one twice
-                  does nothing.
+                  does nothing. A different request needs a new name.
                 type: string
               reason:
-                description: Reason goes into the history of each record.
+                description: Reason goes into the history of each record, with the
+                  gates that were skipped.
                 type: string
               reconfigure:
-                description: A ReconfigureRequest applies the settings that are pending
-                  when it is stored. It waits for no window.
+                description: Reconfigure applies the settings that are pending when
+                  the request is stored. It waits for no window.
                 type: object
               rehearse:
-                description: A RehearseRequest rehearses instances, and changes none.
+                description: Rehearse tries a version on restored copies of the instances,
+                  and changes none of them.
                 properties:
                   version:
-                    description: Version is a version, or a release line such as 16.
-                      Unset, the backups are only restored.
+                    description: |-
+                      Version is a version, or a release line such as 16. Unset, the backups are only restored, which is a drill.
+
+                      One rehearsal answers all the requests for its target that were made before it began. If it has restored its backup, it
+                      answers all such drills too. A request takes a failure as its answer.
                     type: string
                 type: object
               restore:
-                description: A RestoreRequest restores one instance.
+                description: Restore restores a backup of one instance.
                 properties:
                   backup:
                     description: |-
@@ -160,8 +203,9 @@ spec:
                     type: string
                 type: object
               rollback:
-                description: A RollbackRequest undoes the last upgrade of each instance
-                  that it covers.
+                description: |-
+                  Rollback undoes the last upgrade of each instance that the request covers. It ignores windows, freezes, halts and health. It takes
+                  a slot, and respects suspensions.
                 properties:
                   confirm:
                     description: Confirm lets it go back to another release line,
@@ -169,12 +213,19 @@ spec:
                       a backup first.
                     type: boolean
                   target:
-                    description: Target limits it to the instances that took this
-                      version or revision.
+                    description: |-
+                      Target limits the rollback to the instances that took this version or revision. Without selector and instances, it also halts that
+                      target.
+
+                      An instance whose last upgrade was an unchanged hotfix needs a target, unless its record has no other upgrade. The version or
+                      revision of the upgrade before the hotfix undoes that upgrade. If that had a revision, the hotfix is undone too. The hotfix's own
+                      revision undoes only the hotfix, while the history has its run. That needs no backup, runs the hooks of any rollback on request,
+                      and ends the watch of the upgrade before it.
                     type: string
                 type: object
               selector:
-                description: Selector narrows the policy's instances.
+                description: Selector narrows the policy's instances by their labels.
+                  A request that covers no instance is stored all the same.
                 properties:
                   matchExpressions:
                     description: matchExpressions is a list of label selector requirements.
@@ -221,17 +272,19 @@ spec:
                 x-kubernetes-map-type: atomic
               skip:
                 description: |-
-                  Skip names gates, such as Window, Freeze, Notice or Waves. An unknown name is refused with a list of them all.
-                  A hotfix that names failed instances may also skip Halt. An unchanged hotfix has the mark Unchanged here.
+                  Skip names the gates to pass: Window, Freeze, Rest, MinimumAge, Backup, Notice, Waves, Health, Spread, Preflight, Hooks, Rehearsal
+                  or TenantSuspension. All others still apply. A hotfix that names failed instances may also skip Halt. An unchanged hotfix has the
+                  mark Unchanged here.
                 items:
                   description: A Gate is something that can hold an instance.
                   type: string
                 type: array
               task:
-                description: A TaskRequest runs one task once on each instance that
-                  it covers, due or not. It waits for no window.
+                description: Task runs one task once on each instance that the request
+                  covers, due or not. It waits for no window.
                 properties:
                   name:
+                    description: Name is that of one of the policy's tasks.
                     type: string
                 required:
                 - name

@@ -16,8 +16,8 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
-	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/e2e/standin"
+	"github.com/function-maintenance/function-maintenance/internal/dev/checkout"
 )
 
 // brokenRelease is a version on which no simulated server starts, so that people can watch an upgrade fail.
@@ -25,7 +25,7 @@ const brokenRelease = "7.2.99"
 
 func main() {
 	o := controlplane.Options{Progress: os.Stderr, Uninstalled: true}
-	kubeconfig := flag.String("kubeconfig-out", filepath.Join(machine.Root(), "bin", "kubeconfig"), "where to write the kubeconfig")
+	kubeconfig := flag.String("kubeconfig-out", filepath.Join(checkout.Root(), "bin", "kubeconfig"), "where to write the kubeconfig")
 	flag.StringVar(&o.LogDir, "log-dir", "", "keep the logs in this directory")
 	flag.StringVar(&o.FunctionBinary, "function-binary", "", "package this binary instead of building the function")
 	flag.BoolVar(&o.Debug, "debug", false, "turn on the debug logs of Crossplane and the function")
@@ -58,7 +58,7 @@ func run(ctx context.Context, o controlplane.Options, kubeconfig string) (err er
 		return err
 	}
 	env.Service.Break(brokenRelease)
-	bin := filepath.Join(machine.Root(), "bin")
+	bin := filepath.Join(checkout.Root(), "bin")
 	tools, err := linkTools(ctx, env, bin)
 	if err != nil {
 		return err

@@ -69,8 +69,8 @@ spec:
           metadata:
             type: object
           spec:
-            description: FleetSpec holds decisions made from the CLI, where GitOps
-              does not revert them.
+            description: Spec holds the decisions that were made with the CLI, where
+              GitOps does not revert them.
             properties:
               actions:
                 description: Actions are the last 200 things that people did with
@@ -80,7 +80,8 @@ spec:
                     trail.
                   properties:
                     action:
-                      description: An ActionKind is what a person did.
+                      description: Action is Approve, Halt, Resume, Retry, Request
+                        or Cancel.
                       type: string
                     at:
                       description: At is unset for an entry of the policy that gives
@@ -88,23 +89,29 @@ spec:
                       format: date-time
                       type: string
                     by:
-                      description: By is the user's name as the API server knows it.
+                      description: By is the user's name. The plugin asks the API
+                        server for it. Nothing checks a name in a policy.
                       maxLength: 1024
                       type: string
                     instance:
+                      description: Instance is the one that was meant.
                       type: string
                     reason:
+                      description: Reason says why.
                       maxLength: 256
                       type: string
                     request:
+                      description: Request is the request's name.
                       type: string
                     source:
-                      description: Source is set for an action that did not come from
-                        the CLI.
+                      description: Source is "Git" or "Git or kubectl" for an action
+                        that did not come from the plugin.
                       type: string
                     target:
+                      description: Target is the version or the revision.
                       type: string
                     wave:
+                      description: Wave is the one that was approved.
                       type: string
                   required:
                   - action
@@ -117,16 +124,21 @@ spec:
                   description: An Approval admits one target.
                   properties:
                     at:
-                      description: At is when it was given.
+                      description: At is when the approval was given.
                       type: string
                     by:
-                      description: By is the user's name as the API server knows it.
+                      description: By is the user's name. The plugin asks the API
+                        server for it. Nothing checks a name in a policy.
                       maxLength: 1024
                       type: string
                     reason:
+                      description: Reason says why.
                       maxLength: 256
                       type: string
                     target:
+                      description: |-
+                        Target is a version, or a revision's name or value of revision.pinLabel. A version without a suffix, such as 7.2.10, also covers
+                        its variants, such as 7.2.10-alpine.
                       minLength: 1
                       type: string
                     wave:
@@ -145,22 +157,26 @@ spec:
                 maxItems: 200
                 type: array
               halt:
-                description: Halt ends new starts. Rollbacks go on.
+                description: Halt stops targets. No run to them starts, and runs that
+                  have not changed their instance are called off. Rollbacks go on.
                 items:
                   description: A Halt stops one target, or all.
                   properties:
                     at:
+                      description: At is when it was halted.
                       type: string
                     by:
-                      description: By is who halted it, and At when.
+                      description: By is who halted it.
                       maxLength: 1024
                       type: string
                     reason:
+                      description: Reason says why it is halted.
                       maxLength: 256
                       type: string
                     target:
-                      description: Target is what to stop. Unset, every target is
-                        stopped.
+                      description: |-
+                        Target is a version, or a revision's name or value of revision.pinLabel. A version without a suffix also covers its variants.
+                        Unset, every target is stopped.
                       type: string
                   type: object
                 maxItems: 200
@@ -187,13 +203,18 @@ spec:
                         Later ones halt again.
                       type: string
                     by:
-                      description: By is the user's name as the API server knows it.
+                      description: By is the user's name. The plugin asks the API
+                        server for it. Nothing checks a name in a policy.
                       maxLength: 1024
                       type: string
                     reason:
+                      description: Reason says why.
                       maxLength: 256
                       type: string
                     target:
+                      description: Target is a version, or a revision's name or value
+                        of revision.pinLabel. A version without a suffix also covers
+                        its variants.
                       minLength: 1
                       type: string
                   required:
@@ -208,10 +229,12 @@ spec:
                   description: A Retry clears what went wrong up to a time.
                   properties:
                     at:
+                      description: At is the time up to which failures are cleared.
                       format: date-time
                       type: string
                     by:
-                      description: By is the user's name as the API server knows it.
+                      description: By is the user's name. The plugin asks the API
+                        server for it. Nothing checks a name in a policy.
                       maxLength: 1024
                       type: string
                     instance:
@@ -219,6 +242,7 @@ spec:
                         name. Unset, all are meant.
                       type: string
                     reason:
+                      description: Reason says why.
                       maxLength: 256
                       type: string
                     target:
@@ -236,38 +260,44 @@ spec:
                 type: string
             type: object
           status:
-            description: |-
-              FleetStatus is atomic, so that each Operation replaces it whole and
-              managedFields does not grow.
+            description: Status is what the last tick found, and how far each rollout
+              has come.
             properties:
               advisories:
-                description: Advisories are what the feed last said, and AdvisoriesError
-                  why they may not be all.
+                description: Advisories are what the feed last said.
                 items:
                   description: An Advisory is one flaw, and the versions that have
                     it.
                   properties:
                     affected:
-                      description: Affected says exactly which versions have the flaw,
-                        in place of fixed.
+                      description: |-
+                        Affected says exactly which versions have the flaw, in place of fixed. A range that ends below its start makes the policy
+                        invalid.
                       items:
                         description: An AffectedRange runs from introduced to before
                           fixed, or up to and including lastAffected. An end that
                           is unset is open.
                         properties:
                           fixed:
+                            description: Fixed is the first version after the range.
                             type: string
                           introduced:
+                            description: Introduced is the first version with the
+                              flaw. Unset, the range has no lower end.
                             type: string
                           lastAffected:
+                            description: LastAffected is the last version with the
+                              flaw, in place of fixed. A range without any end is
+                              open.
                             type: string
                           limit:
                             description: Limit ends the range as fixed does, without
                               naming a fix.
                             type: string
                           semver:
-                            description: Semver reads the ends as SemVer 2 does, so
-                              that 5.0.8-0 comes before 5.0.8.
+                            description: |-
+                              Semver reads the ends as SemVer 2 does, so that 5.0.8-0 comes before 5.0.8. By default they are in the order of our own
+                              versions, where 7.2.11-r0 is 7.2.11.
                             type: boolean
                         type: object
                       type: array
@@ -281,17 +311,20 @@ spec:
                         itself. Otherwise a chart is judged by its appVersion.
                       type: boolean
                     fixed:
-                      description: Fixed has the first good version of each release
-                        line. A lower line without one is affected.
+                      description: |-
+                        Fixed has the first good version of each release line. A version on a line without a fix is affected if it is below the
+                        highest fix. With neither fixed nor affected, every version is affected.
                       items:
                         type: string
                       type: array
                     id:
+                      description: ID names the flaw, such as CVE-2025-49844.
                       maxLength: 128
                       minLength: 1
                       type: string
                     published:
-                      description: Published is a date or a time.
+                      description: Published is the date or the time from which the
+                        deadline counts.
                       type: string
                     severity:
                       description: Severity is Critical, High, Medium, Low or Unknown.
@@ -311,14 +344,16 @@ spec:
                   type: object
                 type: array
               advisoriesError:
+                description: AdvisoriesError says why advisories may not have them
+                  all.
                 type: string
               budget:
-                description: Budget is maxConcurrent as a count.
+                description: Budget is rollout.maxConcurrent as a count.
                 format: int32
                 type: integer
               calendars:
-                description: FleetCalendars is what a policy's last tick has found
-                  of the calendars, and what it tells the other policies.
+                description: Calendars is what the last tick found of the calendars,
+                  and what it tells the other policies.
                 properties:
                   digest:
                     description: Digest stands for those calendars and for the policy,
@@ -363,21 +398,25 @@ spec:
                     type: array
                   freezes:
                     description: Freezes are the next of those calendars to begin,
-                      for the weekly Summary.
+                      for the weekly summary.
                     items:
                       description: A ComingFreeze is a calendar's.
                       properties:
                         calendar:
+                          description: Calendar names the calendar that has the freeze.
                           type: string
                         from:
+                          description: From is when the freeze begins.
                           format: date-time
                           type: string
                         name:
+                          description: Name is that of the freeze.
                           type: string
                         partial:
                           description: Partial is true if the calendar has an instanceSelector.
                           type: boolean
                         until:
+                          description: Until is when the freeze ends.
                           format: date-time
                           type: string
                       required:
@@ -396,8 +435,10 @@ spec:
                           description: Digest is the one that its fleet should have.
                           type: string
                         name:
+                          description: Name is that of the policy.
                           type: string
                         since:
+                          description: Since is when the wait for it began.
                           format: date-time
                           type: string
                       required:
@@ -429,17 +470,22 @@ spec:
                   are claims.
                 properties:
                   apiVersion:
+                    description: APIVersion is the kind's group and version, such
+                      as apps/v1.
                     maxLength: 317
                     minLength: 1
                     type: string
                   claim:
-                    description: A TypeRef names a kind.
+                    description: Claim is the kind of the claims.
                     properties:
                       apiVersion:
+                        description: APIVersion is the kind's group and version, such
+                          as apps/v1.
                         maxLength: 317
                         minLength: 1
                         type: string
                       kind:
+                        description: Kind is the kind's name, such as StatefulSet.
                         maxLength: 63
                         minLength: 1
                         type: string
@@ -453,6 +499,7 @@ spec:
                     - kind
                     type: object
                   kind:
+                    description: Kind is the kind's name, such as StatefulSet.
                     maxLength: 63
                     minLength: 1
                     type: string
@@ -467,8 +514,16 @@ spec:
                 - kind
                 type: object
               conditions:
-                description: Conditions are Ready and UpToDate, and Reconciling or
-                  Stalled while that is true.
+                description: |-
+                  Conditions are Ready and UpToDate, and Reconciling or Stalled while that is true. Each has the object's reason, or else its phase.
+                  The explanation is only in status.message.
+
+                  A record is Reconciling while a run is in progress, or while a new instance has not been healthy yet. It is Stalled if it is
+                  Failed or unhealthy, if an attempt has failed, or if someone must mend a value. UpToDate can be true beside Stalled. A scheduled
+                  backup changes no condition, even if it fails.
+
+                  A fleet is Reconciling while a run is in progress. It is Stalled if an instance is Failed, or if it has a reason other than
+                  ApprovalNeeded. A tenant's mistake makes only the record Stalled.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -525,43 +580,51 @@ spec:
                   type: object
                 type: array
               counts:
-                description: Counts are instances by phase.
+                description: Counts are the instances by phase.
                 properties:
                   failed:
+                    description: Failed counts those in the phase Failed.
                     format: int32
                     type: integer
                   inFlight:
+                    description: InFlight counts those that are in a run.
                     format: int32
                     type: integer
                   instances:
+                    description: Instances counts all that the policy covers.
                     format: int32
                     type: integer
                   passingOver:
-                    description: PassingOver counts those of UpToDate for which the
+                    description: PassingOver counts those of upToDate for which the
                       source has something higher that they will not take.
                     format: int32
                     type: integer
                   suspended:
+                    description: Suspended counts those in the phase Suspended.
                     format: int32
                     type: integer
                   unhealthy:
-                    description: Unhealthy counts those of UpToDate that are unhealthy.
+                    description: Unhealthy counts those of upToDate that are unhealthy.
                     format: int32
                     type: integer
                   upToDate:
+                    description: UpToDate counts those in the phase UpToDate.
                     format: int32
                     type: integer
                   waiting:
+                    description: Waiting counts those that are not up to date, in
+                      a run, suspended or failed.
                     format: int32
                     type: integer
                 type: object
               endOfLife:
-                description: EndOfLife is what endoflife.date last said, and EndOfLifeError
-                  why it cannot be read now.
+                description: EndOfLife is what endoflife.date last said.
                 items:
                   description: EndOfLife is when a release cycle loses its support.
                   properties:
                     cycle:
+                      description: Cycle is the leading numbers of its versions, such
+                        as 7.2.
                       type: string
                     date:
                       description: Date is unset for a cycle that has ended on a day
@@ -577,6 +640,8 @@ spec:
                   type: object
                 type: array
               endOfLifeError:
+                description: EndOfLifeError is set while endoflife.date cannot be
+                  read.
                 type: string
               exposureUnknown:
                 description: ExposureUnknown is set while it is not known of every
@@ -590,6 +655,7 @@ spec:
                     last saw it.
                   properties:
                     name:
+                      description: Name is that of the Function.
                       type: string
                     package:
                       description: Package is that revision's, without any user or
@@ -622,6 +688,7 @@ spec:
                       description: ID is what spec.liftedHalts lists.
                       type: string
                     policy:
+                      description: Policy names the policy that had the halt.
                       type: string
                     target:
                       description: Target is empty if all are halted.
@@ -633,9 +700,8 @@ spec:
                   type: object
                 type: array
               lastValidPolicy:
-                description: |-
-                  LastValidPolicy is what a fleet keeps of its policy. Runs end on it while the policy is invalid,
-                  and it tells a policy of another name that this fleet's records are about the same field.
+                description: LastValidPolicy is what the fleet keeps of its policy,
+                  so that runs can end while the policy is invalid.
                 properties:
                   spec:
                     description: Spec is JSON, without the addresses of sources and
@@ -648,6 +714,8 @@ spec:
                     type: string
                 type: object
               message:
+                description: Message explains the reason. If another target needs
+                  a person too, it goes on to say so.
                 type: string
               metricsError:
                 description: MetricsError is set while a query that an instance needs
@@ -661,16 +729,18 @@ spec:
                     same write as the fact that it tells of.
                   properties:
                     at:
+                      description: At is when it happened.
                       format: date-time
                       type: string
                     id:
                       description: ID is the same in every delivery.
                       type: string
                     kind:
-                      description: A NewsKind is what receivers choose their news
-                        by.
+                      description: Kind is what receivers choose their news by, such
+                        as Failed.
                       type: string
                     message:
+                      description: Message says what happened.
                       type: string
                     reason:
                       description: Reason is that of the Event which tells the same.
@@ -690,8 +760,10 @@ spec:
                   type: object
                 type: array
               observedGeneration:
-                description: ObservedGeneration equals metadata.generation unless
-                  something has changed that no tick has seen yet.
+                description: |-
+                  ObservedGeneration equals metadata.generation unless this object has a change that no tick has seen yet. So after rollout approve,
+                  hotfix and the like, kubectl wait goes on waiting until the next tick. An edit of the policy or of an instance does not have that
+                  effect.
                 format: int64
                 type: integer
               outage:
@@ -702,11 +774,14 @@ spec:
                       it.
                     type: boolean
                   cause:
+                    description: Cause says what shows the outage.
                     type: string
                   endedAt:
+                    description: EndedAt is unset while the outage lasts.
                     format: date-time
                     type: string
                   since:
+                    description: Since is when the outage began.
                     format: date-time
                     type: string
                   timedOut:
@@ -727,8 +802,8 @@ spec:
                 description: Reasons counts the instances by their record's reason.
                 type: object
               rehearsals:
-                description: Rehearsals are the grants of copies. A rehearsal starts
-                  only on one that is stored here.
+                description: Rehearsals are the permissions to make a copy. A rehearsal
+                  starts only on one that is stored here.
                 items:
                   description: A RehearsalSlot lets one instance have one copy.
                   properties:
@@ -738,9 +813,11 @@ spec:
                       format: date-time
                       type: string
                     grantedAt:
+                      description: GrantedAt is when the instance got this place.
                       format: date-time
                       type: string
                     id:
+                      description: ID identifies the rehearsal.
                       type: string
                     instance:
                       description: Instance is "namespace/name".
@@ -750,10 +827,10 @@ spec:
                         must go now, because an upgrade waits for its place.
                       type: boolean
                     requestedBy:
+                      description: RequestedBy is what asked for the rehearsal.
                       type: string
                     to:
-                      description: Values are the maintained fields that a run moves.
-                        The others are empty.
+                      description: To is the target. It is empty in a restore drill.
                       properties:
                         digest:
                           description: Digest goes with the version, for an image
@@ -764,6 +841,7 @@ spec:
                             for an instance pinned by label.
                           type: string
                         revision:
+                          description: Revision names a CompositionRevision.
                           type: string
                         settings:
                           description: Settings is a list, whose entries have name,
@@ -774,13 +852,11 @@ spec:
                             out.
                           type: string
                         version:
+                          description: Version is the service's version.
                           type: string
                       type: object
                     uid:
-                      description: |-
-                        UID is a type that holds unique ID values, including UUIDs.  Because we
-                        don't ONLY use UUIDs, this is an alias to string.  Being a type captures
-                        intent and helps make sure that UIDs and names do not get conflated.
+                      description: UID is that of the instance.
                       type: string
                   required:
                   - grantedAt
@@ -797,8 +873,10 @@ spec:
                   description: A RejectedWrite is an object that could not be written.
                   properties:
                     instance:
+                      description: Instance is the one that the object belongs to.
                       type: string
                     message:
+                      description: Message says why the write was refused.
                       type: string
                     object:
                       description: Object is "Kind namespace/name".
@@ -809,8 +887,9 @@ spec:
                   type: object
                 type: array
               requests:
-                description: Requests are the hotfixes, rollbacks and restores that
-                  one-off Operations stored.
+                description: |-
+                  Requests are the hotfixes, rollbacks, restores and other requests that one-off Operations have stored. Each stays until a week
+                  after it expires.
                 items:
                   description: A Request is a RequestSpec as the fleet stores it,
                     with its progress.
@@ -820,6 +899,9 @@ spec:
                         them. A request in Git has none.
                       type: string
                     cancel:
+                      description: |-
+                        Cancel ends the request of this name. Runs that have not changed their instance are called off, and the others are verified as
+                        usual.
                       type: boolean
                     cancelled:
                       description: Cancelled is true once the request was cancelled.
@@ -834,24 +916,30 @@ spec:
                       x-kubernetes-int-or-string: true
                     expires:
                       description: |-
-                        Expires is the time after which the request starts nothing. It is
-                        absolute, so that an Operation which GitOps creates again stays inert.
+                        Expires is the date or the time after which the request starts nothing. It is absolute, so that an Operation which GitOps creates
+                        again does nothing. The fleet shows the request until a week after that.
                       type: string
                     finished:
                       description: Finished is true once the request has nothing left
                         to do. An ordinary hotfix stays open until it expires.
                       type: boolean
                     hotfix:
-                      description: A Hotfix names a revision, or one fixed version
-                        per release line.
+                      description: |-
+                        Hotfix rolls out a fix now. The Operation reads the version source afresh, stores the request on the fleet, and grants the first
+                        slots. The next tick starts those runs. The Operation's status.pipeline counts the instances that are covered or left out, and
+                        names up to 500 of each group.
+
+                        An instance whose rollback had already failed is not rolled back to the same version again.
                       properties:
                         revision:
-                          description: Revision is a revision's name, or a value of
-                            the policy's pinLabel.
+                          description: Revision is a revision's name, or its value
+                            of the policy's revision.pinLabel. It stands in place
+                            of versions.
                           type: string
                         soak:
-                          description: Soak is the longest that each wave soaks the
-                            fix.
+                          description: |-
+                            Soak is the longest that each wave, or the canary, soaks the fix. The waves keep their order. The shorter soak also applies to
+                            scheduled upgrades to the same target.
                           maxLength: 64
                           pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
                           type: string
@@ -859,11 +947,30 @@ spec:
                           additionalProperties:
                             type: string
                           description: |-
-                            Unchanged limits the hotfix to instances for which the revision changes nothing. It maps up to 5,000 of them, each as
-                            "namespace/name", to the fingerprint of the composite that was rendered. An empty map is refused.
-                            The fleet drops the map once the request has ended.
+                            Unchanged limits the hotfix to instances for which the revision changes nothing. The command hotfix --unchanged makes it. It maps
+                            up to 5,000 instances, each as "namespace/name", to the fingerprint of the composite that was rendered. An empty map is refused.
+                            The request also has Unchanged in skip, so that it covers nobody if the map is ever lost. An older function refuses such an
+                            Operation, and starts nothing for such a request on the fleet. The fleet drops the map once all its instances have succeeded, or
+                            the request is cancelled or has expired.
+
+                            A fingerprint covers the composite's uid, spec, labels and annotations. It leaves out the function's own annotations, those of
+                            kubectl, and the way in which the instance is pinned. It is checked before the run starts, and again just before the write. An
+                            instance that no longer matches is held, and so is a claim with a change that has not reached its composite. A run that has not
+                            written yet is called off. After three such runs, the instance gets no more until rollout retry.
+
+                            Each run writes only the revision, and its skippedGates begin with Unchanged. It uses up no window, even if it fails, and does not
+                            restart schedule.maxDeferral. If its verification fails, the instance is rolled back without hooks. That counts against the
+                            revision, because the rendering may have been wrong. If the instance stays down, it also counts against an earlier upgrade that is
+                            still watched.
+
+                            The instance is no canary, and no proof for its wave or for promote. Later ill health is not held against the revision. The
+                            earlier upgrade keeps its soak and its watch, and takes the blame during those. If Git puts the old revision back, the instance
+                            does not take the new one again. After the run has ended, that halts nobody else. The commands restore and prune go by the backup
+                            of the last upgrade that changed the instance.
                           type: object
                         versions:
+                          description: Versions has one fixed version for each release
+                            line. Each instance keeps its variant.
                           items:
                             type: string
                           type: array
@@ -876,12 +983,14 @@ spec:
                       type: array
                     name:
                       description: Name identifies the request. Storing the same one
-                        twice does nothing.
+                        twice does nothing. A different request needs a new name.
                       type: string
                     progress:
-                      description: RequestProgress counts the instances of a request.
+                      description: Progress counts the instances of the request.
                       properties:
                         failed:
+                          description: Failed instances have had their one attempt.
+                            The command rollout retry allows another.
                           format: int32
                           type: integer
                         halted:
@@ -891,11 +1000,12 @@ spec:
                           type: integer
                         held:
                           description: |-
-                            Held instances are left out for now: they are suspended, the target is blocked on them, or they have changed since
-                            an unchanged hotfix was rendered.
+                            Held instances are left out for now. They need a person, are suspended, have the target blocked, or have changed since an
+                            unchanged hotfix was rendered.
                           format: int32
                           type: integer
                         inFlight:
+                          description: InFlight instances are in their run.
                           format: int32
                           type: integer
                         pending:
@@ -909,27 +1019,32 @@ spec:
                           format: int32
                           type: integer
                         succeeded:
+                          description: Succeeded instances have had a run that succeeded.
                           format: int32
                           type: integer
                       type: object
                     reason:
-                      description: Reason goes into the history of each record.
+                      description: Reason goes into the history of each record, with
+                        the gates that were skipped.
                       type: string
                     reconfigure:
-                      description: A ReconfigureRequest applies the settings that
-                        are pending when it is stored. It waits for no window.
+                      description: Reconfigure applies the settings that are pending
+                        when the request is stored. It waits for no window.
                       type: object
                     rehearse:
-                      description: A RehearseRequest rehearses instances, and changes
-                        none.
+                      description: Rehearse tries a version on restored copies of
+                        the instances, and changes none of them.
                       properties:
                         version:
-                          description: Version is a version, or a release line such
-                            as 16. Unset, the backups are only restored.
+                          description: |-
+                            Version is a version, or a release line such as 16. Unset, the backups are only restored, which is a drill.
+
+                            One rehearsal answers all the requests for its target that were made before it began. If it has restored its backup, it
+                            answers all such drills too. A request takes a failure as its answer.
                           type: string
                       type: object
                     restore:
-                      description: A RestoreRequest restores one instance.
+                      description: Restore restores a backup of one instance.
                       properties:
                         backup:
                           description: |-
@@ -942,8 +1057,9 @@ spec:
                           type: string
                       type: object
                     rollback:
-                      description: A RollbackRequest undoes the last upgrade of each
-                        instance that it covers.
+                      description: |-
+                        Rollback undoes the last upgrade of each instance that the request covers. It ignores windows, freezes, halts and health. It takes
+                        a slot, and respects suspensions.
                       properties:
                         confirm:
                           description: Confirm lets it go back to another release
@@ -951,12 +1067,20 @@ spec:
                             takes a backup first.
                           type: boolean
                         target:
-                          description: Target limits it to the instances that took
-                            this version or revision.
+                          description: |-
+                            Target limits the rollback to the instances that took this version or revision. Without selector and instances, it also halts that
+                            target.
+
+                            An instance whose last upgrade was an unchanged hotfix needs a target, unless its record has no other upgrade. The version or
+                            revision of the upgrade before the hotfix undoes that upgrade. If that had a revision, the hotfix is undone too. The hotfix's own
+                            revision undoes only the hotfix, while the history has its run. That needs no backup, runs the hooks of any rollback on request,
+                            and ends the watch of the upgrade before it.
                           type: string
                       type: object
                     selector:
-                      description: Selector narrows the policy's instances.
+                      description: Selector narrows the policy's instances by their
+                        labels. A request that covers no instance is stored all the
+                        same.
                       properties:
                         matchExpressions:
                           description: matchExpressions is a list of label selector
@@ -1003,8 +1127,9 @@ spec:
                       x-kubernetes-map-type: atomic
                     skip:
                       description: |-
-                        Skip names gates, such as Window, Freeze, Notice or Waves. An unknown name is refused with a list of them all.
-                        A hotfix that names failed instances may also skip Halt. An unchanged hotfix has the mark Unchanged here.
+                        Skip names the gates to pass: Window, Freeze, Rest, MinimumAge, Backup, Notice, Waves, Health, Spread, Preflight, Hooks, Rehearsal
+                        or TenantSuspension. All others still apply. A hotfix that names failed instances may also skip Halt. An unchanged hotfix has the
+                        mark Unchanged here.
                       items:
                         description: A Gate is something that can hold an instance.
                         type: string
@@ -1019,8 +1144,10 @@ spec:
                           format: date-time
                           type: string
                         name:
+                          description: Name is the backup's.
                           type: string
                         namespace:
+                          description: Namespace is the backup's.
                           type: string
                         snapshots:
                           description: Snapshots outlive a K8up Backup object.
@@ -1029,8 +1156,10 @@ spec:
                               repository.
                             properties:
                               id:
+                                description: ID is the snapshot's.
                                 type: string
                               path:
+                                description: Path is what it holds.
                                 type: string
                             required:
                             - id
@@ -1045,13 +1174,15 @@ spec:
                       - name
                       type: object
                     storedAt:
+                      description: StoredAt is when the fleet got the request.
                       format: date-time
                       type: string
                     task:
-                      description: A TaskRequest runs one task once on each instance
-                        that it covers, due or not. It waits for no window.
+                      description: Task runs one task once on each instance that the
+                        request covers, due or not. It waits for no window.
                       properties:
                         name:
+                          description: Name is that of one of the policy's tasks.
                           type: string
                       required:
                       - name
@@ -1066,14 +1197,14 @@ spec:
                   type: object
                 type: array
               slots:
-                description: Slots are the grants. A run starts only on one that is
-                  stored here.
+                description: Slots are the permissions to run, one for each instance
+                  that has one. A run starts only on a slot that is stored here.
                 items:
                   description: A Slot lets one instance have one run.
                   properties:
                     from:
-                      description: From lets a run be rolled back although its record
-                        was lost.
+                      description: From is what the instance had. It lets a run be
+                        rolled back although its record was lost.
                       properties:
                         digest:
                           description: Digest goes with the version, for an image
@@ -1084,6 +1215,7 @@ spec:
                             for an instance pinned by label.
                           type: string
                         revision:
+                          description: Revision names a CompositionRevision.
                           type: string
                         settings:
                           description: Settings is a list, whose entries have name,
@@ -1094,6 +1226,7 @@ spec:
                             out.
                           type: string
                         version:
+                          description: Version is the service's version.
                           type: string
                       type: object
                     groups:
@@ -1107,16 +1240,18 @@ spec:
                         off the run, because one of them names another tenant.
                       type: boolean
                     id:
-                      description: ID becomes the run's.
+                      description: ID becomes the id of the run.
                       type: string
                     instance:
                       description: Instance is "namespace/name", or a cluster-scoped
                         name.
                       type: string
                     kind:
-                      description: A RunKind is what a run sets out to do.
+                      description: Kind is the kind of the run.
                       type: string
                     requestedBy:
+                      description: RequestedBy is what asked for the run, as in the
+                        record's history.
                       type: string
                     sharedGroups:
                       description: SharedGroups are those of calendars that it was
@@ -1132,8 +1267,7 @@ spec:
                         type: string
                       type: array
                     to:
-                      description: Values are the maintained fields that a run moves.
-                        The others are empty.
+                      description: To is what the run writes.
                       properties:
                         digest:
                           description: Digest goes with the version, for an image
@@ -1144,6 +1278,7 @@ spec:
                             for an instance pinned by label.
                           type: string
                         revision:
+                          description: Revision names a CompositionRevision.
                           type: string
                         settings:
                           description: Settings is a list, whose entries have name,
@@ -1154,13 +1289,12 @@ spec:
                             out.
                           type: string
                         version:
+                          description: Version is the service's version.
                           type: string
                       type: object
                     uid:
-                      description: |-
-                        UID is a type that holds unique ID values, including UUIDs.  Because we
-                        don't ONLY use UUIDs, this is an alias to string.  Being a type captures
-                        intent and helps make sure that UIDs and names do not get conflated.
+                      description: UID tells the instance from a later one of the
+                        same name.
                       type: string
                   required:
                   - id
@@ -1198,6 +1332,8 @@ spec:
                             any order.
                           type: string
                         runs:
+                          description: Runs counts the upgrades, rollbacks and restores
+                            that ended on that day.
                           format: int32
                           type: integer
                       required:
@@ -1251,10 +1387,12 @@ spec:
                         type: object
                       type: array
                     failures:
+                      description: Failures are those that count towards haltAfter.
                       items:
                         description: A TargetFailure counts towards haltAfter.
                         properties:
                           at:
+                            description: At is when the target failed.
                             format: date-time
                             type: string
                           cause:
@@ -1266,6 +1404,8 @@ spec:
                               in its soak.
                             type: boolean
                           instance:
+                            description: Instance is "namespace/name", or a cluster-scoped
+                              name.
                             type: string
                           removed:
                             description: Removed lists the kinds of composed resource
@@ -1274,6 +1414,8 @@ spec:
                               type: string
                             type: array
                           run:
+                            description: Run is the id of the run that gave the instance
+                              the target.
                             type: string
                           uid:
                             description: UID tells the instance from a later one of
@@ -1303,7 +1445,7 @@ spec:
                         use it in place of the name.
                       type: string
                     revision:
-                      description: Revision is true where Target names a revision.
+                      description: Revision is true where target names a revision.
                       type: boolean
                     running:
                       description: Running counts the instances that still have a
@@ -1324,12 +1466,15 @@ spec:
                         has given the revision to some instance.
                       type: boolean
                     target:
+                      description: Target is a version, or a revision's name.
                       type: string
                     undoable:
                       description: Undoable is true if a rollback on request would
                         take some of them back.
                       type: boolean
                     waves:
+                      description: Waves tell how far each wave has come with the
+                        target.
                       items:
                         description: WaveStatus is how far one wave has come with
                           a target.
@@ -1339,6 +1484,7 @@ spec:
                               yet to prove the target as a change that needs an approval.
                             type: boolean
                           name:
+                            description: Name is that of the wave.
                             type: string
                           pausedAt:
                             description: PausedAt is set while an outage or a missing
@@ -1367,12 +1513,24 @@ spec:
                               the wave, and waits for a person.
                             type: boolean
                           unproven:
-                            description: Unproven says why the wave passes without
-                              having run the target.
+                            description: |-
+                              Unproven says why the wave passes without having run the target. The first instance of the next wave is then a canary, and soaks
+                              in this wave's place. Each run that follows says so in its note. The wave holds the later ones back again as soon as it has a
+                              member that could prove the target.
+
+                              It passes at once if no member is on the release line, or if all took the revision with an unchanged hotfix. In the second case,
+                              later waves still wait for its approval. A wave with no members passes after its soak or an hour, whichever is less.
+
+                              It passes after its soak if all members on the release line are suspended or scaled to zero. If one of them comes back, the time
+                              for which it was stopped is no proof. It also passes after its soak if the target failed on all its members, and was resumed. To
+                              try the target in that wave again first, run rollout retry before you resume.
                             type: string
                           without:
-                            description: Without names an instance that needs a person,
-                              and that the wave goes on without.
+                            description: |-
+                              Without names a member that the wave goes on without, because another member has proved the target by running it.
+
+                              Such a member waits for its own target-time, or needs a person for a cause of its own. The causes are an invalid window, ill
+                              health, a failed or missing backup, a revert, a next hop that is blocked or halted, and a hold from a step of yours.
                             type: string
                         required:
                         - name
@@ -1403,9 +1561,11 @@ spec:
                       description: Durations are a histogram.
                       properties:
                         count:
+                          description: Count is the number of durations.
                           format: int64
                           type: integer
                         seconds:
+                          description: Seconds is their sum.
                           format: int64
                           type: integer
                         upTo:
@@ -1425,7 +1585,9 @@ spec:
                     additionalProperties:
                       format: int64
                       type: integer
-                    description: Runs counts the runs that have ended, by "Kind/Outcome".
+                    description: |-
+                      Runs counts the runs that have ended, by "Kind/Outcome". Someone else's change, and the run of a deleted instance, are not
+                      counted. The metrics show a new count after the next tick. Deleting the fleet resets its counters.
                     type: object
                   sourceErrors:
                     description: SourceErrors counts the times that the source became
@@ -1460,7 +1622,7 @@ spec:
                         give the digest.
                       type: string
                     firstSeen:
-                      description: FirstSeen stands in for Released where the source
+                      description: FirstSeen stands in for released where the source
                         has no date.
                       format: date-time
                       type: string
@@ -1469,6 +1631,7 @@ spec:
                       format: date-time
                       type: string
                     version:
+                      description: Version is as the source lists it.
                       type: string
                   required:
                   - version

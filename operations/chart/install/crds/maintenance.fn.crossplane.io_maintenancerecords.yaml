@@ -58,8 +58,17 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          A MaintenanceRecord holds the state of one instance under one policy. The
-          functions write it; people read it.
+          A MaintenanceRecord holds the state of one instance under one policy. The functions write it, and people read it. It is named
+          POLICY.INSTANCE, with a hash if that is too long. It lives in its instance's namespace, and is deleted with the instance. It gets
+          that owner only when it is created.
+
+          Each write to an instance sets the annotation maintenance.fn.crossplane.io/last-write. After a restore of the cluster, a record is
+          kept if its instance has the annotation of the record's last change. Otherwise the instance counts as a new one.
+
+          If a record is lost after an upgrade or a rollback was written, that run is taken up again with its hooks, and its note says so.
+          Its backup is found again and proven anew, as is that of an instance which had failed. A backup that was reused under reuseWithin
+          is not found. If nothing was written, the upgrade starts afresh. Under a policy with Before and Finally hooks, the run is first
+          called off, and its Finally hooks run.
         properties:
           apiVersion:
             description: |-
@@ -79,26 +88,27 @@ spec:
           metadata:
             type: object
           spec:
-            description: RecordSpec says what a record is about.
+            description: Spec says which policy and which instance the record is about.
             properties:
               instance:
-                description: An InstanceRef identifies an instance.
+                description: Instance identifies the maintained object.
                 properties:
                   apiVersion:
+                    description: APIVersion is the instance's group and version.
                     type: string
                   clusterScoped:
                     description: ClusterScoped is true where the record's namespace
                       is not the instance's.
                     type: boolean
                   kind:
+                    description: Kind is the instance's kind.
                     type: string
                   name:
+                    description: Name is the instance's name.
                     type: string
                   uid:
-                    description: |-
-                      UID is a type that holds unique ID values, including UUIDs.  Because we
-                      don't ONLY use UUIDs, this is an alias to string.  Being a type captures
-                      intent and helps make sure that UIDs and names do not get conflated.
+                    description: UID tells the instance from a later one of the same
+                      name.
                     type: string
                 required:
                 - apiVersion
@@ -106,6 +116,7 @@ spec:
                 - name
                 type: object
               policy:
+                description: Policy is the name of the MaintenancePolicy.
                 type: string
             required:
             - instance
@@ -113,9 +124,8 @@ spec:
             type: object
             x-kubernetes-map-type: atomic
           status:
-            description: |-
-              RecordStatus is atomic, so that each Operation replaces it whole and
-              managedFields does not grow.
+            description: Status is where the instance stands, and what has happened
+              to it.
             properties:
               accepted:
                 description: Accepted is true once a person has accepted the last
@@ -123,18 +133,28 @@ spec:
                   wave.
                 type: boolean
               announced:
-                description: Announced lists the targets whose notice period has begun.
+                description: |-
+                  Announced lists the targets whose notice period has begun. Each target has its own period. If a newer target could only start
+                  later, the announced one goes first. After a rollback, another attempt is announced anew.
+
+                  The announcement also names the settings and the tasks that are due in that window. A window that has only tasks gets one
+                  announcement.
                 items:
                   description: An Announcement starts the notice period of one target.
                   properties:
                     at:
+                      description: At is when the notice period began.
                       format: date-time
                       type: string
                     for:
-                      description: For is the date that the tenant was last given.
+                      description: |-
+                        For is the date that the tenant was last given. A start in that date's window keeps it. Without windows a start within an hour
+                        keeps it, and in a long window one within 12 hours.
                       format: date-time
                       type: string
                     target:
+                      description: Target is the version or the revision that was
+                        announced.
                       type: string
                     undated:
                       description: Undated is true once the tenant has been told that
@@ -150,13 +170,14 @@ spec:
                 description: BackupSetback is a scheduled backup that failed.
                 properties:
                   at:
+                    description: At is when the attempt failed.
                     format: date-time
                     type: string
                   message:
+                    description: Message says what happened.
                     type: string
                   reason:
-                    description: A Reason says, for machines, why an instance or a
-                      fleet is in its state.
+                    description: Reason says in one word what failed.
                     type: string
                 required:
                 - at
@@ -170,18 +191,19 @@ spec:
                 type: string
               blocked:
                 description: Blocked lists the targets that are not tried here again
-                  until someone clears them.
+                  until someone runs rollout retry.
                 items:
                   description: A BlockedTarget failed, or was undone, on this instance.
                   properties:
                     at:
+                      description: At is when it was blocked.
                       format: date-time
                       type: string
                     reason:
-                      description: A Reason says, for machines, why an instance or
-                        a fleet is in its state.
+                      description: Reason says why.
                       type: string
                     target:
+                      description: Target is the version or the revision.
                       type: string
                   required:
                   - at
@@ -191,25 +213,27 @@ spec:
                 type: array
               blockedSettings:
                 description: BlockedSettings are the values that failed here, or that
-                  the API server refused.
+                  the API server refused. They are not tried again.
                 items:
                   description: A BlockedSetting is a value that is not tried on this
                     instance again, until the tenant changes it or someone clears
                     it.
                   properties:
                     at:
+                      description: At is when the value was blocked.
                       format: date-time
                       type: string
                     digest:
                       description: Digest stands for the value.
                       type: string
                     message:
+                      description: Message says why, in a sentence.
                       type: string
                     name:
+                      description: Name is the setting's name in the policy.
                       type: string
                     reason:
-                      description: A Reason says, for machines, why an instance or
-                        a fleet is in its state.
+                      description: Reason says why, in one word.
                       type: string
                     tryAlone:
                       description: TryAlone is true of a value that was refused among
@@ -225,8 +249,16 @@ spec:
                   type: object
                 type: array
               conditions:
-                description: Conditions are Ready and UpToDate, and Reconciling or
-                  Stalled while that is true.
+                description: |-
+                  Conditions are Ready and UpToDate, and Reconciling or Stalled while that is true. Each has the object's reason, or else its phase.
+                  The explanation is only in status.message.
+
+                  A record is Reconciling while a run is in progress, or while a new instance has not been healthy yet. It is Stalled if it is
+                  Failed or unhealthy, if an attempt has failed, or if someone must mend a value. UpToDate can be true beside Stalled. A scheduled
+                  backup changes no condition, even if it fails.
+
+                  A fleet is Reconciling while a run is in progress. It is Stalled if an instance is Failed, or if it has a reason other than
+                  ApprovalNeeded. A tenant's mistake makes only the record Stalled.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -326,7 +358,8 @@ spec:
                       type: object
                     type: array
                   at:
-                    description: At is when the upgrade is due.
+                    description: At is when the upgrade is due. With next-window,
+                      it is the first window in which nothing else holds it.
                     format: date-time
                     type: string
                   begun:
@@ -350,29 +383,37 @@ spec:
                       type: string
                     type: array
                   message:
+                    description: Message explains the state. If a wave or a group
+                      will hold the upgrade past its grace period, it says so at once.
                     type: string
                   reason:
                     description: Reason is set for a refusal that stands until the
                       annotations change, and where nothing was due.
                     type: string
                   state:
-                    description: A RequestState is what has become of an upgrade on
-                      request.
+                    description: State is Scheduled, Announced once the Event has
+                      been sent, Refused, Lapsed or Finished.
                     type: string
                   time:
+                    description: Time is the time as the tenant wrote it.
                     type: string
                   upgrades:
+                    description: Upgrades are those that the request still covers.
                     items:
                       description: A Release is where one upgrade goes. The fields
                         are those of Values.
                       properties:
                         digest:
+                          description: Digest is that of the version's image.
                           type: string
                         pin:
+                          description: Pin is the revision's value of revision.pinLabel.
                           type: string
                         revision:
+                          description: Revision is the name of the one to take.
                           type: string
                         version:
+                          description: Version is the one to take.
                           type: string
                       type: object
                     type: array
@@ -382,7 +423,8 @@ spec:
                       type: string
                     type: array
                   version:
-                    description: Version is empty in a request for what is due.
+                    description: Version is the one that was asked for. It is empty
+                      in a request for what is due.
                     type: string
                 required:
                 - state
@@ -390,7 +432,7 @@ spec:
                 type: object
               earlierUpgrades:
                 description: EarlierUpgrades are the last upgrade of the version and
-                  the last one of the revision, where LastChange is another run.
+                  the last one of the revision, where lastChange is another run.
                 items:
                   description: A PastRun is a run that has ended.
                   properties:
@@ -402,7 +444,8 @@ spec:
                           audit trail.
                         properties:
                           action:
-                            description: An ActionKind is what a person did.
+                            description: Action is Approve, Halt, Resume, Retry, Request
+                              or Cancel.
                             type: string
                           at:
                             description: At is unset for an entry of the policy that
@@ -410,24 +453,29 @@ spec:
                             format: date-time
                             type: string
                           by:
-                            description: By is the user's name as the API server knows
-                              it.
+                            description: By is the user's name. The plugin asks the
+                              API server for it. Nothing checks a name in a policy.
                             maxLength: 1024
                             type: string
                           instance:
+                            description: Instance is the one that was meant.
                             type: string
                           reason:
+                            description: Reason says why.
                             maxLength: 256
                             type: string
                           request:
+                            description: Request is the request's name.
                             type: string
                           source:
-                            description: Source is set for an action that did not
-                              come from the CLI.
+                            description: Source is "Git" or "Git or kubectl" for an
+                              action that did not come from the plugin.
                             type: string
                           target:
+                            description: Target is the version or the revision.
                             type: string
                           wave:
+                            description: Wave is the one that was approved.
                             type: string
                         required:
                         - action
@@ -443,8 +491,10 @@ spec:
                           format: date-time
                           type: string
                         name:
+                          description: Name is the backup's.
                           type: string
                         namespace:
+                          description: Namespace is the backup's.
                           type: string
                         snapshots:
                           description: Snapshots outlive a K8up Backup object.
@@ -453,8 +503,10 @@ spec:
                               repository.
                             properties:
                               id:
+                                description: ID is the snapshot's.
                                 type: string
                               path:
+                                description: Path is what it holds.
                                 type: string
                             required:
                             - id
@@ -476,19 +528,21 @@ spec:
                           numbers. Either is empty if there was none.
                         properties:
                           name:
+                            description: Name is the query's.
                             type: string
                           others:
                             description: Others is the median of the control group.
                             type: string
                           value:
+                            description: Value is the instance's.
                             type: string
                         required:
                         - name
                         type: object
                       type: array
                     evidence:
-                      description: Evidence is what a run has noted about an instance,
-                        to tell what its change did from what was there before.
+                      description: Evidence tells what the change did from what was
+                        there before.
                       properties:
                         arrivedAt:
                           description: ArrivedAt is when something first showed that
@@ -556,18 +610,20 @@ spec:
                         if the policy names another field later.
                       properties:
                         object:
+                          description: Object is the policy's version.object.
                           type: string
                         path:
+                          description: Path is the field's path.
                           type: string
                       required:
                       - path
                       type: object
                     finishedAt:
+                      description: FinishedAt is when the run ended.
                       format: date-time
                       type: string
                     from:
-                      description: Values are the maintained fields that a run moves.
-                        The others are empty.
+                      description: From has the values before the change.
                       properties:
                         digest:
                           description: Digest goes with the version, for an image
@@ -578,6 +634,7 @@ spec:
                             for an instance pinned by label.
                           type: string
                         revision:
+                          description: Revision names a CompositionRevision.
                           type: string
                         settings:
                           description: Settings is a list, whose entries have name,
@@ -588,6 +645,7 @@ spec:
                             out.
                           type: string
                         version:
+                          description: Version is the service's version.
                           type: string
                       type: object
                     hooks:
@@ -605,6 +663,7 @@ spec:
                             description: Message says why it failed.
                             type: string
                           name:
+                            description: Name is the hook's.
                             type: string
                           object:
                             description: Object is "namespace/name".
@@ -622,7 +681,7 @@ spec:
                               pod that has started.
                             type: boolean
                           state:
-                            description: A HookState is how far a hook has come.
+                            description: State is Running, Succeeded, Failed or Skipped.
                             type: string
                         required:
                         - name
@@ -630,6 +689,7 @@ spec:
                         type: object
                       type: array
                     id:
+                      description: ID identifies the run.
                       type: string
                     inconclusive:
                       description: Inconclusive is true of a change or a task that
@@ -640,15 +700,19 @@ spec:
                       description: Justification is the reason that came with a request.
                       type: string
                     kind:
-                      description: A RunKind is what a run sets out to do.
+                      description: Kind is Upgrade, Rollback, Restore, Backup, Reconfigure,
+                        Task, or External for someone else's change.
                       type: string
                     message:
+                      description: Message says how it ended.
                       type: string
                     note:
                       description: Note tells of evidence that the run went without.
                       type: string
                     outcome:
-                      description: An Outcome is how a run ended.
+                      description: Outcome is Succeeded, Cancelled, BackupFailed,
+                        HookFailed, WriteRejected, Superseded, Reverted, RolledBack
+                        or Failed.
                       type: string
                     phases:
                       description: Phases are those that the run has entered, in order.
@@ -656,10 +720,11 @@ spec:
                         description: A PhaseStart is when a run entered a phase.
                         properties:
                           at:
+                            description: At is when.
                             format: date-time
                             type: string
                           phase:
-                            description: A Phase is where an instance stands.
+                            description: Phase is the one entered.
                             enum:
                             - UpToDate
                             - Waiting
@@ -699,8 +764,10 @@ spec:
                           format: date-time
                           type: string
                         name:
+                          description: Name is the backup's.
                           type: string
                         namespace:
+                          description: Namespace is the backup's.
                           type: string
                         snapshots:
                           description: Snapshots outlive a K8up Backup object.
@@ -709,8 +776,10 @@ spec:
                               repository.
                             properties:
                               id:
+                                description: ID is the snapshot's.
                                 type: string
                               path:
+                                description: Path is what it holds.
                                 type: string
                             required:
                             - id
@@ -729,15 +798,17 @@ spec:
                         the instance, as "Kind namespace/name".
                       type: string
                     skippedGates:
+                      description: SkippedGates did not apply to the run.
                       items:
                         description: A Gate is something that can hold an instance.
                         type: string
                       type: array
                     startedAt:
+                      description: StartedAt is when the run began.
                       format: date-time
                       type: string
                     task:
-                      description: TaskProgress is what the run of a task has done.
+                      description: Task is what a task's run has done.
                       properties:
                         digest:
                           description: Digest stands for the value that set writes.
@@ -755,8 +826,7 @@ spec:
                           type: boolean
                       type: object
                     to:
-                      description: Values are the maintained fields that a run moves.
-                        The others are empty.
+                      description: To has the values after the change.
                       properties:
                         digest:
                           description: Digest goes with the version, for an image
@@ -767,6 +837,7 @@ spec:
                             for an instance pinned by label.
                           type: string
                         revision:
+                          description: Revision names a CompositionRevision.
                           type: string
                         settings:
                           description: Settings is a list, whose entries have name,
@@ -777,6 +848,7 @@ spec:
                             out.
                           type: string
                         version:
+                          description: Version is the service's version.
                           type: string
                       type: object
                     upgradeBackup:
@@ -790,8 +862,10 @@ spec:
                           format: date-time
                           type: string
                         name:
+                          description: Name is the backup's.
                           type: string
                         namespace:
+                          description: Namespace is the backup's.
                           type: string
                         snapshots:
                           description: Snapshots outlive a K8up Backup object.
@@ -800,8 +874,10 @@ spec:
                               repository.
                             properties:
                               id:
+                                description: ID is the snapshot's.
                                 type: string
                               path:
+                                description: Path is what it holds.
                                 type: string
                             required:
                             - id
@@ -829,6 +905,8 @@ spec:
                   cycle is near.
                 properties:
                   cycle:
+                    description: Cycle is the leading numbers of its versions, such
+                      as 7.2.
                     type: string
                   date:
                     description: Date is unset for a cycle that has ended on a day
@@ -843,9 +921,10 @@ spec:
                 - cycle
                 type: object
               failure:
-                description: Failure is why a person must act.
+                description: Failure says why the instance is in the phase Failed.
                 properties:
                   at:
+                    description: At is when the instance failed.
                     format: date-time
                     type: string
                   awaitsArrival:
@@ -853,22 +932,23 @@ spec:
                       service has the change. Health alone then ends no failure.
                     type: boolean
                   cause:
-                    description: Cause is the part of Message that says what happened.
-                      The rest, which says what to do, follows the policy and the
-                      instance.
+                    description: Cause is the part of message that says what happened.
+                      The rest follows the policy and the instance.
                     type: string
                   deselected:
                     description: Deselected is true if the policy no longer selected
                       the instance when its run failed. The record still says Failed.
                     type: boolean
                   healthySince:
+                    description: HealthySince is when the instance became healthy
+                      again.
                     format: date-time
                     type: string
                   message:
+                    description: Message says what happened, and what to do.
                     type: string
                   reason:
-                    description: A Reason says, for machines, why an instance or a
-                      fleet is in its state.
+                    description: Reason says in one word what failed.
                     type: string
                   recoverable:
                     description: Recoverable failures end once conditions and checks
@@ -883,8 +963,10 @@ spec:
                       policy ceases to say so.
                     properties:
                       fieldPath:
+                        description: FieldPath names the field.
                         type: string
                       value:
+                        description: Value stops the service.
                         x-kubernetes-preserve-unknown-fields: true
                     required:
                     - fieldPath
@@ -901,9 +983,25 @@ spec:
                 - reason
                 type: object
               fleetHasHalt:
-                description: FleetHasHalt is set on a few records while the fleet
-                  holds a halt that would be lost with it.
+                description: |-
+                  FleetHasHalt is set on up to three records while the fleet holds a person's halt. The loss of the fleet is then noticed, even if
+                  it has had no run.
                 type: boolean
+              freeze:
+                description: Freeze is the one that holds the instance, while the
+                  reason is Frozen.
+                properties:
+                  calendar:
+                    description: Calendar is empty for a freeze of the policy.
+                    type: string
+                  name:
+                    type: string
+                  until:
+                    format: date-time
+                    type: string
+                required:
+                - until
+                type: object
               groups:
                 additionalProperties:
                   type: string
@@ -926,7 +1024,8 @@ spec:
                           audit trail.
                         properties:
                           action:
-                            description: An ActionKind is what a person did.
+                            description: Action is Approve, Halt, Resume, Retry, Request
+                              or Cancel.
                             type: string
                           at:
                             description: At is unset for an entry of the policy that
@@ -934,24 +1033,29 @@ spec:
                             format: date-time
                             type: string
                           by:
-                            description: By is the user's name as the API server knows
-                              it.
+                            description: By is the user's name. The plugin asks the
+                              API server for it. Nothing checks a name in a policy.
                             maxLength: 1024
                             type: string
                           instance:
+                            description: Instance is the one that was meant.
                             type: string
                           reason:
+                            description: Reason says why.
                             maxLength: 256
                             type: string
                           request:
+                            description: Request is the request's name.
                             type: string
                           source:
-                            description: Source is set for an action that did not
-                              come from the CLI.
+                            description: Source is "Git" or "Git or kubectl" for an
+                              action that did not come from the plugin.
                             type: string
                           target:
+                            description: Target is the version or the revision.
                             type: string
                           wave:
+                            description: Wave is the one that was approved.
                             type: string
                         required:
                         - action
@@ -967,8 +1071,10 @@ spec:
                           format: date-time
                           type: string
                         name:
+                          description: Name is the backup's.
                           type: string
                         namespace:
+                          description: Namespace is the backup's.
                           type: string
                         snapshots:
                           description: Snapshots outlive a K8up Backup object.
@@ -977,8 +1083,10 @@ spec:
                               repository.
                             properties:
                               id:
+                                description: ID is the snapshot's.
                                 type: string
                               path:
+                                description: Path is what it holds.
                                 type: string
                             required:
                             - id
@@ -1000,19 +1108,21 @@ spec:
                           numbers. Either is empty if there was none.
                         properties:
                           name:
+                            description: Name is the query's.
                             type: string
                           others:
                             description: Others is the median of the control group.
                             type: string
                           value:
+                            description: Value is the instance's.
                             type: string
                         required:
                         - name
                         type: object
                       type: array
                     evidence:
-                      description: Evidence is what a run has noted about an instance,
-                        to tell what its change did from what was there before.
+                      description: Evidence tells what the change did from what was
+                        there before.
                       properties:
                         arrivedAt:
                           description: ArrivedAt is when something first showed that
@@ -1080,18 +1190,20 @@ spec:
                         if the policy names another field later.
                       properties:
                         object:
+                          description: Object is the policy's version.object.
                           type: string
                         path:
+                          description: Path is the field's path.
                           type: string
                       required:
                       - path
                       type: object
                     finishedAt:
+                      description: FinishedAt is when the run ended.
                       format: date-time
                       type: string
                     from:
-                      description: Values are the maintained fields that a run moves.
-                        The others are empty.
+                      description: From has the values before the change.
                       properties:
                         digest:
                           description: Digest goes with the version, for an image
@@ -1102,6 +1214,7 @@ spec:
                             for an instance pinned by label.
                           type: string
                         revision:
+                          description: Revision names a CompositionRevision.
                           type: string
                         settings:
                           description: Settings is a list, whose entries have name,
@@ -1112,6 +1225,7 @@ spec:
                             out.
                           type: string
                         version:
+                          description: Version is the service's version.
                           type: string
                       type: object
                     hooks:
@@ -1129,6 +1243,7 @@ spec:
                             description: Message says why it failed.
                             type: string
                           name:
+                            description: Name is the hook's.
                             type: string
                           object:
                             description: Object is "namespace/name".
@@ -1146,7 +1261,7 @@ spec:
                               pod that has started.
                             type: boolean
                           state:
-                            description: A HookState is how far a hook has come.
+                            description: State is Running, Succeeded, Failed or Skipped.
                             type: string
                         required:
                         - name
@@ -1154,6 +1269,7 @@ spec:
                         type: object
                       type: array
                     id:
+                      description: ID identifies the run.
                       type: string
                     inconclusive:
                       description: Inconclusive is true of a change or a task that
@@ -1164,15 +1280,19 @@ spec:
                       description: Justification is the reason that came with a request.
                       type: string
                     kind:
-                      description: A RunKind is what a run sets out to do.
+                      description: Kind is Upgrade, Rollback, Restore, Backup, Reconfigure,
+                        Task, or External for someone else's change.
                       type: string
                     message:
+                      description: Message says how it ended.
                       type: string
                     note:
                       description: Note tells of evidence that the run went without.
                       type: string
                     outcome:
-                      description: An Outcome is how a run ended.
+                      description: Outcome is Succeeded, Cancelled, BackupFailed,
+                        HookFailed, WriteRejected, Superseded, Reverted, RolledBack
+                        or Failed.
                       type: string
                     phases:
                       description: Phases are those that the run has entered, in order.
@@ -1180,10 +1300,11 @@ spec:
                         description: A PhaseStart is when a run entered a phase.
                         properties:
                           at:
+                            description: At is when.
                             format: date-time
                             type: string
                           phase:
-                            description: A Phase is where an instance stands.
+                            description: Phase is the one entered.
                             enum:
                             - UpToDate
                             - Waiting
@@ -1223,8 +1344,10 @@ spec:
                           format: date-time
                           type: string
                         name:
+                          description: Name is the backup's.
                           type: string
                         namespace:
+                          description: Namespace is the backup's.
                           type: string
                         snapshots:
                           description: Snapshots outlive a K8up Backup object.
@@ -1233,8 +1356,10 @@ spec:
                               repository.
                             properties:
                               id:
+                                description: ID is the snapshot's.
                                 type: string
                               path:
+                                description: Path is what it holds.
                                 type: string
                             required:
                             - id
@@ -1253,15 +1378,17 @@ spec:
                         the instance, as "Kind namespace/name".
                       type: string
                     skippedGates:
+                      description: SkippedGates did not apply to the run.
                       items:
                         description: A Gate is something that can hold an instance.
                         type: string
                       type: array
                     startedAt:
+                      description: StartedAt is when the run began.
                       format: date-time
                       type: string
                     task:
-                      description: TaskProgress is what the run of a task has done.
+                      description: Task is what a task's run has done.
                       properties:
                         digest:
                           description: Digest stands for the value that set writes.
@@ -1279,8 +1406,7 @@ spec:
                           type: boolean
                       type: object
                     to:
-                      description: Values are the maintained fields that a run moves.
-                        The others are empty.
+                      description: To has the values after the change.
                       properties:
                         digest:
                           description: Digest goes with the version, for an image
@@ -1291,6 +1417,7 @@ spec:
                             for an instance pinned by label.
                           type: string
                         revision:
+                          description: Revision names a CompositionRevision.
                           type: string
                         settings:
                           description: Settings is a list, whose entries have name,
@@ -1301,6 +1428,7 @@ spec:
                             out.
                           type: string
                         version:
+                          description: Version is the service's version.
                           type: string
                       type: object
                     upgradeBackup:
@@ -1314,8 +1442,10 @@ spec:
                           format: date-time
                           type: string
                         name:
+                          description: Name is the backup's.
                           type: string
                         namespace:
+                          description: Namespace is the backup's.
                           type: string
                         snapshots:
                           description: Snapshots outlive a K8up Backup object.
@@ -1324,8 +1454,10 @@ spec:
                               repository.
                             properties:
                               id:
+                                description: ID is the snapshot's.
                                 type: string
                               path:
+                                description: Path is what it holds.
                                 type: string
                             required:
                             - id
@@ -1354,8 +1486,9 @@ spec:
                 format: date-time
                 type: string
               judgedBy:
-                description: JudgedBy is set while the policy has advisories, and
-                  a receiver gets a Summary.
+                description: |-
+                  JudgedBy is the version by which the instance's exposure is judged. It is set while the policy has advisories, and a receiver gets
+                  a Summary. So every record is written once when the first receiver asks for one, and once when the last one stops.
                 properties:
                   unknown:
                     description: Unknown is true if the instance may have more flaws
@@ -1378,8 +1511,10 @@ spec:
                     format: date-time
                     type: string
                   name:
+                    description: Name is the backup's.
                     type: string
                   namespace:
+                    description: Namespace is the backup's.
                     type: string
                   snapshots:
                     description: Snapshots outlive a K8up Backup object.
@@ -1387,8 +1522,10 @@ spec:
                       description: A Snapshot is one volume or dump in a K8up repository.
                       properties:
                         id:
+                          description: ID is the snapshot's.
                           type: string
                         path:
+                          description: Path is what it holds.
                           type: string
                       required:
                       - id
@@ -1403,8 +1540,9 @@ spec:
                 - name
                 type: object
               lastChange:
-                description: LastChange is the last upgrade or rollback that was written,
-                  with its backup and the ends of its soak and its watch.
+                description: |-
+                  LastChange is the last upgrade or rollback that was written, with its backup and the ends of its soak and its watch. It stays when
+                  the history drops that run. An unchanged hotfix is here only if it has left the instance Failed.
                 properties:
                   actions:
                     description: Actions are the approval, resume, retry and request
@@ -1414,7 +1552,8 @@ spec:
                         audit trail.
                       properties:
                         action:
-                          description: An ActionKind is what a person did.
+                          description: Action is Approve, Halt, Resume, Retry, Request
+                            or Cancel.
                           type: string
                         at:
                           description: At is unset for an entry of the policy that
@@ -1422,24 +1561,29 @@ spec:
                           format: date-time
                           type: string
                         by:
-                          description: By is the user's name as the API server knows
-                            it.
+                          description: By is the user's name. The plugin asks the
+                            API server for it. Nothing checks a name in a policy.
                           maxLength: 1024
                           type: string
                         instance:
+                          description: Instance is the one that was meant.
                           type: string
                         reason:
+                          description: Reason says why.
                           maxLength: 256
                           type: string
                         request:
+                          description: Request is the request's name.
                           type: string
                         source:
-                          description: Source is set for an action that did not come
-                            from the CLI.
+                          description: Source is "Git" or "Git or kubectl" for an
+                            action that did not come from the plugin.
                           type: string
                         target:
+                          description: Target is the version or the revision.
                           type: string
                         wave:
+                          description: Wave is the one that was approved.
                           type: string
                       required:
                       - action
@@ -1454,8 +1598,10 @@ spec:
                         format: date-time
                         type: string
                       name:
+                        description: Name is the backup's.
                         type: string
                       namespace:
+                        description: Namespace is the backup's.
                         type: string
                       snapshots:
                         description: Snapshots outlive a K8up Backup object.
@@ -1464,8 +1610,10 @@ spec:
                             repository.
                           properties:
                             id:
+                              description: ID is the snapshot's.
                               type: string
                             path:
+                              description: Path is what it holds.
                               type: string
                           required:
                           - id
@@ -1487,19 +1635,21 @@ spec:
                         numbers. Either is empty if there was none.
                       properties:
                         name:
+                          description: Name is the query's.
                           type: string
                         others:
                           description: Others is the median of the control group.
                           type: string
                         value:
+                          description: Value is the instance's.
                           type: string
                       required:
                       - name
                       type: object
                     type: array
                   evidence:
-                    description: Evidence is what a run has noted about an instance,
-                      to tell what its change did from what was there before.
+                    description: Evidence tells what the change did from what was
+                      there before.
                     properties:
                       arrivedAt:
                         description: ArrivedAt is when something first showed that
@@ -1565,18 +1715,20 @@ spec:
                       the policy names another field later.
                     properties:
                       object:
+                        description: Object is the policy's version.object.
                         type: string
                       path:
+                        description: Path is the field's path.
                         type: string
                     required:
                     - path
                     type: object
                   finishedAt:
+                    description: FinishedAt is when the run ended.
                     format: date-time
                     type: string
                   from:
-                    description: Values are the maintained fields that a run moves.
-                      The others are empty.
+                    description: From has the values before the change.
                     properties:
                       digest:
                         description: Digest goes with the version, for an image that
@@ -1587,6 +1739,7 @@ spec:
                           an instance pinned by label.
                         type: string
                       revision:
+                        description: Revision names a CompositionRevision.
                         type: string
                       settings:
                         description: Settings is a list, whose entries have name,
@@ -1597,6 +1750,7 @@ spec:
                           out.
                         type: string
                       version:
+                        description: Version is the service's version.
                         type: string
                     type: object
                   hooks:
@@ -1614,6 +1768,7 @@ spec:
                           description: Message says why it failed.
                           type: string
                         name:
+                          description: Name is the hook's.
                           type: string
                         object:
                           description: Object is "namespace/name".
@@ -1631,7 +1786,7 @@ spec:
                             that has started.
                           type: boolean
                         state:
-                          description: A HookState is how far a hook has come.
+                          description: State is Running, Succeeded, Failed or Skipped.
                           type: string
                       required:
                       - name
@@ -1639,6 +1794,7 @@ spec:
                       type: object
                     type: array
                   id:
+                    description: ID identifies the run.
                     type: string
                   inconclusive:
                     description: Inconclusive is true of a change or a task that ended
@@ -1648,15 +1804,18 @@ spec:
                     description: Justification is the reason that came with a request.
                     type: string
                   kind:
-                    description: A RunKind is what a run sets out to do.
+                    description: Kind is Upgrade, Rollback, Restore, Backup, Reconfigure,
+                      Task, or External for someone else's change.
                     type: string
                   message:
+                    description: Message says how it ended.
                     type: string
                   note:
                     description: Note tells of evidence that the run went without.
                     type: string
                   outcome:
-                    description: An Outcome is how a run ended.
+                    description: Outcome is Succeeded, Cancelled, BackupFailed, HookFailed,
+                      WriteRejected, Superseded, Reverted, RolledBack or Failed.
                     type: string
                   phases:
                     description: Phases are those that the run has entered, in order.
@@ -1664,10 +1823,11 @@ spec:
                       description: A PhaseStart is when a run entered a phase.
                       properties:
                         at:
+                          description: At is when.
                           format: date-time
                           type: string
                         phase:
-                          description: A Phase is where an instance stands.
+                          description: Phase is the one entered.
                           enum:
                           - UpToDate
                           - Waiting
@@ -1707,8 +1867,10 @@ spec:
                         format: date-time
                         type: string
                       name:
+                        description: Name is the backup's.
                         type: string
                       namespace:
+                        description: Namespace is the backup's.
                         type: string
                       snapshots:
                         description: Snapshots outlive a K8up Backup object.
@@ -1717,8 +1879,10 @@ spec:
                             repository.
                           properties:
                             id:
+                              description: ID is the snapshot's.
                               type: string
                             path:
+                              description: Path is what it holds.
                               type: string
                           required:
                           - id
@@ -1737,6 +1901,7 @@ spec:
                       the instance, as "Kind namespace/name".
                     type: string
                   skippedGates:
+                    description: SkippedGates did not apply to the run.
                     items:
                       description: A Gate is something that can hold an instance.
                       type: string
@@ -1747,10 +1912,11 @@ spec:
                     format: date-time
                     type: string
                   startedAt:
+                    description: StartedAt is when the run began.
                     format: date-time
                     type: string
                   task:
-                    description: TaskProgress is what the run of a task has done.
+                    description: Task is what a task's run has done.
                     properties:
                       digest:
                         description: Digest stands for the value that set writes.
@@ -1768,8 +1934,7 @@ spec:
                         type: boolean
                     type: object
                   to:
-                    description: Values are the maintained fields that a run moves.
-                      The others are empty.
+                    description: To has the values after the change.
                     properties:
                       digest:
                         description: Digest goes with the version, for an image that
@@ -1780,6 +1945,7 @@ spec:
                           an instance pinned by label.
                         type: string
                       revision:
+                        description: Revision names a CompositionRevision.
                         type: string
                       settings:
                         description: Settings is a list, whose entries have name,
@@ -1790,6 +1956,7 @@ spec:
                           out.
                         type: string
                       version:
+                        description: Version is the service's version.
                         type: string
                     type: object
                   undoTriedAt:
@@ -1808,8 +1975,10 @@ spec:
                         format: date-time
                         type: string
                       name:
+                        description: Name is the backup's.
                         type: string
                       namespace:
+                        description: Namespace is the backup's.
                         type: string
                       snapshots:
                         description: Snapshots outlive a K8up Backup object.
@@ -1818,8 +1987,10 @@ spec:
                             repository.
                           properties:
                             id:
+                              description: ID is the snapshot's.
                               type: string
                             path:
+                              description: Path is what it holds.
                               type: string
                           required:
                           - id
@@ -1835,7 +2006,7 @@ spec:
                     type: object
                   verifiedAt:
                     description: VerifiedAt is when the change was found to work.
-                      That is after FinishedAt if the evidence came late.
+                      That is after finishedAt if the evidence came late.
                     format: date-time
                     type: string
                   watchEndsAt:
@@ -1860,9 +2031,11 @@ spec:
                   was restored with success, by a rehearsal or a restore.
                 properties:
                   at:
+                    description: At is when the backup was restored.
                     format: date-time
                     type: string
                   backup:
+                    description: Backup is its name.
                     type: string
                 required:
                 - at
@@ -1873,17 +2046,24 @@ spec:
                   or gave back.
                 type: string
               message:
+                description: |-
+                  Message says what has happened, and the safest next step. Of a failure it has the condition's type and reason, and the object's
+                  status.phase or status.state. The controller's own words are only in quotes.
                 type: string
               metrics:
                 description: Metrics is what the last tick found, if a check of the
                   metrics did not pass.
                 properties:
                   message:
+                    description: Message names the check.
                     type: string
                   since:
+                    description: Since is when that was first found.
                     format: date-time
                     type: string
                   unhealthy:
+                    description: Unhealthy is true if the check is false. Otherwise
+                      it cannot be judged.
                     type: boolean
                   wasUnhealthy:
                     description: WasUnhealthy is true of a check that was false when
@@ -1894,23 +2074,28 @@ spec:
                 - since
                 type: object
               news:
-                description: News holds the last 20 pieces, the newest first. A write
-                  drops those that are older than a week.
+                description: |-
+                  News holds the last 20 pieces, the newest first. A write drops those that are older than a week.
+
+                  Each piece is also sent as an Event on the instance. An Event may report a write that then has to be repeated, and may itself be
+                  repeated. One that is lost by a WatchOperation or in a crash of Crossplane is not sent again.
                 items:
                   description: News is something that happened. It is stored in the
                     same write as the fact that it tells of.
                   properties:
                     at:
+                      description: At is when it happened.
                       format: date-time
                       type: string
                     id:
                       description: ID is the same in every delivery.
                       type: string
                     kind:
-                      description: A NewsKind is what receivers choose their news
-                        by.
+                      description: Kind is what receivers choose their news by, such
+                        as Failed.
                       type: string
                     message:
+                      description: Message says what happened.
                       type: string
                     reason:
                       description: Reason is that of the Event which tells the same.
@@ -1935,8 +2120,14 @@ spec:
                 format: date-time
                 type: string
               notBefore:
-                description: NotBefore is the earliest start of the next upgrade.
-                  Unlike NextWindow, it allows for every gate that time will open.
+                description: |-
+                  NotBefore is the earliest start of the next upgrade. It allows for windows, freezes, the rest, the notice, minimumAge, a
+                  suspension with a date, maxDeferral, a request, the canary, earlier waves, those who go first in a group, and the wait after a
+                  failed attempt. It is unset while the upgrade waits for a person.
+
+                  The upgrade can come later, because this date does not know the queue for slots and rehearsals, or the runs of other policies. It
+                  comes sooner only if something changes, such as by a hotfix. While the rollout holds the upgrade, the date may be up to 15 minutes
+                  early, so that a small delay does not rewrite every record.
                 format: date-time
                 type: string
               notYetHealthy:
@@ -1951,10 +2142,13 @@ spec:
                     true.
                   properties:
                     message:
+                      description: Message is the rule's text.
                       type: string
                     name:
+                      description: Name is that of the rule.
                       type: string
                     since:
+                      description: Since is when it was raised.
                       format: date-time
                       type: string
                     unreadable:
@@ -1971,9 +2165,15 @@ spec:
                   - since
                   type: object
                 type: array
+              observeOnly:
+                description: 'ObserveOnly is true while the policy has mode: Observe.
+                  No run starts at the record''s dates then.'
+                type: boolean
               observedGeneration:
-                description: ObservedGeneration equals metadata.generation unless
-                  something has changed that no tick has seen yet.
+                description: |-
+                  ObservedGeneration equals metadata.generation unless this object has a change that no tick has seen yet. So after rollout approve,
+                  hotfix and the like, kubectl wait goes on waiting until the next tick. An edit of the policy or of an instance does not have that
+                  effect.
                 format: int64
                 type: integer
               packedHistory:
@@ -1985,18 +2185,20 @@ spec:
                 type: string
               pending:
                 description: Pending lists the settings whose desired value has not
-                  been applied.
+                  been applied, each with its date or with what holds it.
                 items:
                   description: A PendingSetting is one whose desired value is not
                     the applied one, or cannot be read.
                   properties:
                     from:
-                      description: From is the applied value, and To the desired one.
-                        Both are left out where Reason is InvalidSetting.
+                      description: From is the applied value. It is left out where
+                        reason is InvalidSetting.
                       x-kubernetes-preserve-unknown-fields: true
                     message:
+                      description: Message says why it is held.
                       type: string
                     name:
+                      description: Name is the setting's name in the policy.
                       type: string
                     notBefore:
                       description: NotBefore is the earliest start of its run. It
@@ -2004,14 +2206,16 @@ spec:
                       format: date-time
                       type: string
                     reason:
-                      description: Reason is set while this setting is held, and Message
-                        says why. The others go on without it.
+                      description: Reason is set while this setting is held. The others
+                        go on without it.
                       type: string
                     since:
                       description: Since is when this desired value was first seen.
                       format: date-time
                       type: string
                     to:
+                      description: To is the desired value. It is left out where reason
+                        is InvalidSetting.
                       x-kubernetes-preserve-unknown-fields: true
                   required:
                   - name
@@ -2019,7 +2223,9 @@ spec:
                   type: object
                 type: array
               phase:
-                description: A Phase is where an instance stands.
+                description: |-
+                  Phase is where the instance stands. Failed needs a person. An instance that the policy ceases to select is Unmanaged, unless its
+                  run then fails. It is then Failed until it is healthy.
                 enum:
                 - UpToDate
                 - Waiting
@@ -2037,10 +2243,13 @@ spec:
                   has a target.
                 properties:
                   message:
+                    description: Message is the rule's text.
                     type: string
                   name:
+                    description: Name is that of the rule.
                     type: string
                   since:
+                    description: Since is when it was raised.
                     format: date-time
                     type: string
                   unreadable:
@@ -2058,8 +2267,9 @@ spec:
                 type: object
               quotes:
                 description: |-
-                  Quotes hold what controllers said about the last failures, the newest first. A write drops those that are older than a week.
-                  Such words may hold a secret that redaction misses, so no message, Event or piece of news repeats them.
+                  Quotes hold what controllers said about the last four failures of runs and rehearsals, the newest first. A write drops those that
+                  are older than a week. Such words may hold a secret that redaction misses, so no message, Event or piece of news repeats them.
+                  kubectl maintenance explain shows them.
                 items:
                   description: A Quote is a controller's own message, without the
                     secrets that could be recognised.
@@ -2068,9 +2278,11 @@ spec:
                       description: About is the object that had the message.
                       type: string
                     at:
+                      description: At is when the message was noted.
                       format: date-time
                       type: string
                     message:
+                      description: Message is the controller's text.
                       type: string
                   required:
                   - about
@@ -2079,8 +2291,8 @@ spec:
                   type: object
                 type: array
               reason:
-                description: A Reason says, for machines, why an instance or a fleet
-                  is in its state.
+                description: Reason says in one word why the instance is in its phase,
+                  such as WindowClosed.
                 type: string
               reconfiguredAt:
                 description: ReconfiguredAt is the end of the last run that left other
@@ -2088,9 +2300,7 @@ spec:
                 format: date-time
                 type: string
               rehearsal:
-                description: Rehearsal is the one in progress, and Rehearsed has the
-                  last result for up to 5 targets and those of requests, the newest
-                  first.
+                description: Rehearsal is the one in progress.
                 properties:
                   copy:
                     description: Copy is the name of the copy, and of the Job that
@@ -2105,8 +2315,8 @@ spec:
                     format: date-time
                     type: string
                   run:
-                    description: Run is the change as the copy goes through it. Its
-                      To is empty in a restore drill.
+                    description: Run is the change as the copy goes through it. It
+                      has no to in a restore drill.
                     properties:
                       actions:
                         description: Actions are the approval, resume, retry and request
@@ -2116,7 +2326,8 @@ spec:
                             the audit trail.
                           properties:
                             action:
-                              description: An ActionKind is what a person did.
+                              description: Action is Approve, Halt, Resume, Retry,
+                                Request or Cancel.
                               type: string
                             at:
                               description: At is unset for an entry of the policy
@@ -2124,24 +2335,30 @@ spec:
                               format: date-time
                               type: string
                             by:
-                              description: By is the user's name as the API server
-                                knows it.
+                              description: By is the user's name. The plugin asks
+                                the API server for it. Nothing checks a name in a
+                                policy.
                               maxLength: 1024
                               type: string
                             instance:
+                              description: Instance is the one that was meant.
                               type: string
                             reason:
+                              description: Reason says why.
                               maxLength: 256
                               type: string
                             request:
+                              description: Request is the request's name.
                               type: string
                             source:
-                              description: Source is set for an action that did not
-                                come from the CLI.
+                              description: Source is "Git" or "Git or kubectl" for
+                                an action that did not come from the plugin.
                               type: string
                             target:
+                              description: Target is the version or the revision.
                               type: string
                             wave:
+                              description: Wave is the one that was approved.
                               type: string
                           required:
                           - action
@@ -2186,8 +2403,10 @@ spec:
                             format: date-time
                             type: string
                           name:
+                            description: Name is the backup's.
                             type: string
                           namespace:
+                            description: Namespace is the backup's.
                             type: string
                           snapshots:
                             description: Snapshots outlive a K8up Backup object.
@@ -2196,8 +2415,10 @@ spec:
                                 repository.
                               properties:
                                 id:
+                                  description: ID is the snapshot's.
                                   type: string
                                 path:
+                                  description: Path is what it holds.
                                   type: string
                               required:
                               - id
@@ -2219,11 +2440,13 @@ spec:
                             numbers. Either is empty if there was none.
                           properties:
                             name:
+                              description: Name is the query's.
                               type: string
                             others:
                               description: Others is the median of the control group.
                               type: string
                             value:
+                              description: Value is the instance's.
                               type: string
                           required:
                           - name
@@ -2234,13 +2457,14 @@ spec:
                           sent may still land.
                         properties:
                           message:
+                            description: Message explains the reason.
                             type: string
                           outcome:
-                            description: An Outcome is how a run ended.
+                            description: Outcome is the one that the run will have.
                             type: string
                           reason:
-                            description: A Reason says, for machines, why an instance
-                              or a fleet is in its state.
+                            description: Reason says in one word why it was called
+                              off.
                             type: string
                         required:
                         - message
@@ -2259,6 +2483,7 @@ spec:
                           once its Finally hooks have run.
                         properties:
                           at:
+                            description: At is when the outcome was decided.
                             format: date-time
                             type: string
                           failure:
@@ -2266,6 +2491,7 @@ spec:
                               Failed.
                             properties:
                               at:
+                                description: At is when the instance failed.
                                 format: date-time
                                 type: string
                               awaitsArrival:
@@ -2274,9 +2500,9 @@ spec:
                                   ends no failure.
                                 type: boolean
                               cause:
-                                description: Cause is the part of Message that says
-                                  what happened. The rest, which says what to do,
-                                  follows the policy and the instance.
+                                description: Cause is the part of message that says
+                                  what happened. The rest follows the policy and the
+                                  instance.
                                 type: string
                               deselected:
                                 description: Deselected is true if the policy no longer
@@ -2284,13 +2510,16 @@ spec:
                                   still says Failed.
                                 type: boolean
                               healthySince:
+                                description: HealthySince is when the instance became
+                                  healthy again.
                                 format: date-time
                                 type: string
                               message:
+                                description: Message says what happened, and what
+                                  to do.
                                 type: string
                               reason:
-                                description: A Reason says, for machines, why an instance
-                                  or a fleet is in its state.
+                                description: Reason says in one word what failed.
                                 type: string
                               recoverable:
                                 description: Recoverable failures end once conditions
@@ -2305,8 +2534,10 @@ spec:
                                   in case the policy ceases to say so.
                                 properties:
                                   fieldPath:
+                                    description: FieldPath names the field.
                                     type: string
                                   value:
+                                    description: Value stops the service.
                                     x-kubernetes-preserve-unknown-fields: true
                                 required:
                                 - fieldPath
@@ -2327,9 +2558,10 @@ spec:
                               which ends an earlier failure.
                             type: boolean
                           message:
+                            description: Message says how it ended.
                             type: string
                           outcome:
-                            description: An Outcome is how a run ended.
+                            description: Outcome is the one that the run will have.
                             type: string
                           setback:
                             description: Setback makes the next attempt wait for a
@@ -2340,8 +2572,8 @@ spec:
                         - outcome
                         type: object
                       evidence:
-                        description: Evidence is what a run has noted about an instance,
-                          to tell what its change did from what was there before.
+                        description: Evidence tells what the change did from what
+                          was there before.
                         properties:
                           arrivedAt:
                             description: ArrivedAt is when something first showed
@@ -2415,15 +2647,16 @@ spec:
                           if the policy names another field later.
                         properties:
                           object:
+                            description: Object is the policy's version.object.
                             type: string
                           path:
+                            description: Path is the field's path.
                             type: string
                         required:
                         - path
                         type: object
                       from:
-                        description: Values are the maintained fields that a run moves.
-                          The others are empty.
+                        description: From has the values before the change.
                         properties:
                           digest:
                             description: Digest goes with the version, for an image
@@ -2434,6 +2667,7 @@ spec:
                               for an instance pinned by label.
                             type: string
                           revision:
+                            description: Revision names a CompositionRevision.
                             type: string
                           settings:
                             description: Settings is a list, whose entries have name,
@@ -2444,9 +2678,12 @@ spec:
                               out.
                             type: string
                           version:
+                            description: Version is the service's version.
                             type: string
                         type: object
                       healthySince:
+                        description: HealthySince is when the instance became healthy
+                          in this phase.
                         format: date-time
                         type: string
                       hookRound:
@@ -2470,6 +2707,7 @@ spec:
                               description: Message says why it failed.
                               type: string
                             name:
+                              description: Name is the hook's.
                               type: string
                             object:
                               description: Object is "namespace/name".
@@ -2487,7 +2725,8 @@ spec:
                                 a pod that has started.
                               type: boolean
                             state:
-                              description: A HookState is how far a hook has come.
+                              description: State is Running, Succeeded, Failed or
+                                Skipped.
                               type: string
                           required:
                           - name
@@ -2495,11 +2734,11 @@ spec:
                           type: object
                         type: array
                       id:
+                        description: ID identifies the run.
                         type: string
                       inOutage:
                         description: InOutage is true while an outage has put the
-                          deadline off. Outages counts those after which the phase
-                          got its time back.
+                          deadline off.
                         type: boolean
                       inconclusive:
                         description: Inconclusive is true of a change or a task that
@@ -2511,7 +2750,8 @@ spec:
                           request.
                         type: string
                       kind:
-                        description: A RunKind is what a run sets out to do.
+                        description: Kind is Upgrade, Rollback, Restore, Backup, Reconfigure,
+                          Task, or External for someone else's change.
                         type: string
                       needsFinally:
                         description: NeedsFinally is stored before the first Before
@@ -2522,10 +2762,12 @@ spec:
                         description: Note tells of evidence that the run went without.
                         type: string
                       outages:
+                        description: Outages counts those after which the phase got
+                          its time back.
                         format: int32
                         type: integer
                       phase:
-                        description: A Phase is where an instance stands.
+                        description: Phase is the part of the run that is going on.
                         enum:
                         - UpToDate
                         - Waiting
@@ -2549,10 +2791,11 @@ spec:
                           description: A PhaseStart is when a run entered a phase.
                           properties:
                             at:
+                              description: At is when.
                               format: date-time
                               type: string
                             phase:
-                              description: A Phase is where an instance stands.
+                              description: Phase is the one entered.
                               enum:
                               - UpToDate
                               - Waiting
@@ -2583,7 +2826,7 @@ spec:
                           soak, or request/NAME.
                         type: string
                       restore:
-                        description: RestoreProgress is the state of a restore.
+                        description: Restore is how far a restore has come.
                         properties:
                           done:
                             description: Done lists those that have succeeded.
@@ -2613,8 +2856,10 @@ spec:
                                 format: date-time
                                 type: string
                               name:
+                                description: Name is the backup's.
                                 type: string
                               namespace:
+                                description: Namespace is the backup's.
                                 type: string
                               snapshots:
                                 description: Snapshots outlive a K8up Backup object.
@@ -2623,8 +2868,10 @@ spec:
                                     a K8up repository.
                                   properties:
                                     id:
+                                      description: ID is the snapshot's.
                                       type: string
                                     path:
+                                      description: Path is what it holds.
                                       type: string
                                   required:
                                   - id
@@ -2640,15 +2887,18 @@ spec:
                             - name
                             type: object
                           step:
-                            description: A RestoreStep is a part of the phase Restoring.
+                            description: Step is Stopping, Copying or Starting. Only
+                              a restore in place stops and starts the service.
                             type: string
                           stop:
                             description: Stop is how the service was stopped, in case
                               the policy ceases to say so.
                             properties:
                               fieldPath:
+                                description: FieldPath names the field.
                                 type: string
                               value:
+                                description: Value stops the service.
                                 x-kubernetes-preserve-unknown-fields: true
                             required:
                             - fieldPath
@@ -2667,8 +2917,10 @@ spec:
                             format: date-time
                             type: string
                           name:
+                            description: Name is the backup's.
                             type: string
                           namespace:
+                            description: Namespace is the backup's.
                             type: string
                           snapshots:
                             description: Snapshots outlive a K8up Backup object.
@@ -2677,8 +2929,10 @@ spec:
                                 repository.
                               properties:
                                 id:
+                                  description: ID is the snapshot's.
                                   type: string
                                 path:
+                                  description: Path is what it holds.
                                   type: string
                               required:
                               - id
@@ -2706,9 +2960,11 @@ spec:
                           for.
                         properties:
                           at:
+                            description: At is when it was first asked for.
                             format: date-time
                             type: string
                           name:
+                            description: Name is the object's.
                             type: string
                           seen:
                             description: Seen is true once the object has existed,
@@ -2725,6 +2981,7 @@ spec:
                           type: string
                         type: array
                       skippedGates:
+                        description: SkippedGates did not apply to the run.
                         items:
                           description: A Gate is something that can hold an instance.
                           type: string
@@ -2742,10 +2999,11 @@ spec:
                           tell which part of the phase the run is in.
                         type: string
                       startedAt:
+                        description: StartedAt is when the run began.
                         format: date-time
                         type: string
                       task:
-                        description: TaskProgress is what the run of a task has done.
+                        description: Task is what a task's run has done.
                         properties:
                           digest:
                             description: Digest stands for the value that set writes.
@@ -2763,8 +3021,7 @@ spec:
                             type: boolean
                         type: object
                       to:
-                        description: Values are the maintained fields that a run moves.
-                          The others are empty.
+                        description: To has the values after the change.
                         properties:
                           digest:
                             description: Digest goes with the version, for an image
@@ -2775,6 +3032,7 @@ spec:
                               for an instance pinned by label.
                             type: string
                           revision:
+                            description: Revision names a CompositionRevision.
                             type: string
                           settings:
                             description: Settings is a list, whose entries have name,
@@ -2785,6 +3043,7 @@ spec:
                               out.
                             type: string
                           version:
+                            description: Version is the service's version.
                             type: string
                         type: object
                       upgradeBackup:
@@ -2798,8 +3057,10 @@ spec:
                             format: date-time
                             type: string
                           name:
+                            description: Name is the backup's.
                             type: string
                           namespace:
+                            description: Namespace is the backup's.
                             type: string
                           snapshots:
                             description: Snapshots outlive a K8up Backup object.
@@ -2808,8 +3069,10 @@ spec:
                                 repository.
                               properties:
                                 id:
+                                  description: ID is the snapshot's.
                                   type: string
                                 path:
+                                  description: Path is what it holds.
                                   type: string
                               required:
                               - id
@@ -2838,7 +3101,7 @@ spec:
                       instance.
                     type: string
                   step:
-                    description: A RehearsalStep is a part of a rehearsal.
+                    description: Step is BackingUp, Restoring, Applying or Verifying.
                     type: string
                 required:
                 - copy
@@ -2850,6 +3113,7 @@ spec:
                 description: RehearsalSetback is set while rehearsals come to no verdict.
                 properties:
                   at:
+                    description: At is when the last one ended.
                     format: date-time
                     type: string
                   count:
@@ -2858,12 +3122,13 @@ spec:
                     format: int32
                     type: integer
                   message:
+                    description: Message says why it came to no verdict.
                     type: string
                   requestedBy:
+                    description: RequestedBy is what asked for it.
                     type: string
                   to:
-                    description: Values are the maintained fields that a run moves.
-                      The others are empty.
+                    description: To is its target.
                     properties:
                       digest:
                         description: Digest goes with the version, for an image that
@@ -2874,6 +3139,7 @@ spec:
                           an instance pinned by label.
                         type: string
                       revision:
+                        description: Revision names a CompositionRevision.
                         type: string
                       settings:
                         description: Settings is a list, whose entries have name,
@@ -2884,6 +3150,7 @@ spec:
                           out.
                         type: string
                       version:
+                        description: Version is the service's version.
                         type: string
                     type: object
                   until:
@@ -2898,24 +3165,30 @@ spec:
                 - until
                 type: object
               rehearsed:
+                description: Rehearsed has the last result of a rehearsal for up to
+                  5 targets, and those of requests, the newest first.
                 items:
                   description: A PastRehearsal is one that has ended.
                   properties:
                     at:
+                      description: At is when it ended.
                       format: date-time
                       type: string
                     cause:
                       description: Cause says why it failed, in the copy's own words.
                       type: string
                     copy:
-                      description: Copy is set if one was made.
+                      description: Copy is the copy's name, if one was made.
                       type: string
                     id:
+                      description: ID identifies the rehearsal.
                       type: string
                     outcome:
-                      description: A RehearsalOutcome is how a rehearsal ended.
+                      description: Outcome is Passed, UpgradeFailed, RestoreFailed
+                        or CopyFailed.
                       type: string
                     requestedBy:
+                      description: RequestedBy is what asked for the rehearsal.
                       type: string
                     spec:
                       description: Spec is a digest of what the copy takes from the
@@ -2928,8 +3201,7 @@ spec:
                       format: date-time
                       type: string
                     to:
-                      description: Values are the maintained fields that a run moves.
-                        The others are empty.
+                      description: To is the target. It is empty in a restore drill.
                       properties:
                         digest:
                           description: Digest goes with the version, for an image
@@ -2940,6 +3212,7 @@ spec:
                             for an instance pinned by label.
                           type: string
                         revision:
+                          description: Revision names a CompositionRevision.
                           type: string
                         settings:
                           description: Settings is a list, whose entries have name,
@@ -2950,6 +3223,7 @@ spec:
                             out.
                           type: string
                         version:
+                          description: Version is the service's version.
                           type: string
                       type: object
                   required:
@@ -2999,7 +3273,8 @@ spec:
                       type: object
                     type: array
                   at:
-                    description: At is when the upgrade is due.
+                    description: At is when the upgrade is due. With next-window,
+                      it is the first window in which nothing else holds it.
                     format: date-time
                     type: string
                   keys:
@@ -3009,35 +3284,41 @@ spec:
                       type: string
                     type: array
                   message:
+                    description: Message explains the state. If a wave or a group
+                      will hold the upgrade past its grace period, it says so at once.
                     type: string
                   reason:
                     description: Reason is set for a refusal that stands until the
                       annotations change, and where nothing was due.
                     type: string
                   state:
-                    description: A RequestState is what has become of an upgrade on
-                      request.
+                    description: State is Scheduled, Announced once the Event has
+                      been sent, Refused, Lapsed or Finished.
                     type: string
                   time:
+                    description: Time is the time as the tenant wrote it.
                     type: string
                   version:
-                    description: Version is empty in a request for what is due.
+                    description: Version is the one that was asked for. It is empty
+                      in a request for what is due.
                     type: string
                 required:
                 - state
                 - time
                 type: object
               revision:
-                description: A Movement is where an instance is and, if there is somewhere
-                  to go, where it is going.
+                description: Revision is the instance's Composition revision, and
+                  the one that it should move to.
                 properties:
                   current:
+                    description: Current is what the instance has.
                     type: string
                   target:
+                    description: Target is what it should move to, if anything.
                     type: string
                 type: object
               run:
-                description: Run is the attempt in flight.
+                description: Run is the attempt that is in progress.
                 properties:
                   actions:
                     description: Actions are the approval, resume, retry and request
@@ -3047,7 +3328,8 @@ spec:
                         audit trail.
                       properties:
                         action:
-                          description: An ActionKind is what a person did.
+                          description: Action is Approve, Halt, Resume, Retry, Request
+                            or Cancel.
                           type: string
                         at:
                           description: At is unset for an entry of the policy that
@@ -3055,24 +3337,29 @@ spec:
                           format: date-time
                           type: string
                         by:
-                          description: By is the user's name as the API server knows
-                            it.
+                          description: By is the user's name. The plugin asks the
+                            API server for it. Nothing checks a name in a policy.
                           maxLength: 1024
                           type: string
                         instance:
+                          description: Instance is the one that was meant.
                           type: string
                         reason:
+                          description: Reason says why.
                           maxLength: 256
                           type: string
                         request:
+                          description: Request is the request's name.
                           type: string
                         source:
-                          description: Source is set for an action that did not come
-                            from the CLI.
+                          description: Source is "Git" or "Git or kubectl" for an
+                            action that did not come from the plugin.
                           type: string
                         target:
+                          description: Target is the version or the revision.
                           type: string
                         wave:
+                          description: Wave is the one that was approved.
                           type: string
                       required:
                       - action
@@ -3115,8 +3402,10 @@ spec:
                         format: date-time
                         type: string
                       name:
+                        description: Name is the backup's.
                         type: string
                       namespace:
+                        description: Namespace is the backup's.
                         type: string
                       snapshots:
                         description: Snapshots outlive a K8up Backup object.
@@ -3125,8 +3414,10 @@ spec:
                             repository.
                           properties:
                             id:
+                              description: ID is the snapshot's.
                               type: string
                             path:
+                              description: Path is what it holds.
                               type: string
                           required:
                           - id
@@ -3148,11 +3439,13 @@ spec:
                         numbers. Either is empty if there was none.
                       properties:
                         name:
+                          description: Name is the query's.
                           type: string
                         others:
                           description: Others is the median of the control group.
                           type: string
                         value:
+                          description: Value is the instance's.
                           type: string
                       required:
                       - name
@@ -3163,13 +3456,13 @@ spec:
                       may still land.
                     properties:
                       message:
+                        description: Message explains the reason.
                         type: string
                       outcome:
-                        description: An Outcome is how a run ended.
+                        description: Outcome is the one that the run will have.
                         type: string
                       reason:
-                        description: A Reason says, for machines, why an instance
-                          or a fleet is in its state.
+                        description: Reason says in one word why it was called off.
                         type: string
                     required:
                     - message
@@ -3188,12 +3481,14 @@ spec:
                       its Finally hooks have run.
                     properties:
                       at:
+                        description: At is when the outcome was decided.
                         format: date-time
                         type: string
                       failure:
                         description: Failure leaves the instance in the phase Failed.
                         properties:
                           at:
+                            description: At is when the instance failed.
                             format: date-time
                             type: string
                           awaitsArrival:
@@ -3202,9 +3497,8 @@ spec:
                               no failure.
                             type: boolean
                           cause:
-                            description: Cause is the part of Message that says what
-                              happened. The rest, which says what to do, follows the
-                              policy and the instance.
+                            description: Cause is the part of message that says what
+                              happened. The rest follows the policy and the instance.
                             type: string
                           deselected:
                             description: Deselected is true if the policy no longer
@@ -3212,13 +3506,15 @@ spec:
                               still says Failed.
                             type: boolean
                           healthySince:
+                            description: HealthySince is when the instance became
+                              healthy again.
                             format: date-time
                             type: string
                           message:
+                            description: Message says what happened, and what to do.
                             type: string
                           reason:
-                            description: A Reason says, for machines, why an instance
-                              or a fleet is in its state.
+                            description: Reason says in one word what failed.
                             type: string
                           recoverable:
                             description: Recoverable failures end once conditions
@@ -3233,8 +3529,10 @@ spec:
                               the policy ceases to say so.
                             properties:
                               fieldPath:
+                                description: FieldPath names the field.
                                 type: string
                               value:
+                                description: Value stops the service.
                                 x-kubernetes-preserve-unknown-fields: true
                             required:
                             - fieldPath
@@ -3255,9 +3553,10 @@ spec:
                           which ends an earlier failure.
                         type: boolean
                       message:
+                        description: Message says how it ended.
                         type: string
                       outcome:
-                        description: An Outcome is how a run ended.
+                        description: Outcome is the one that the run will have.
                         type: string
                       setback:
                         description: Setback makes the next attempt wait for a new
@@ -3268,8 +3567,8 @@ spec:
                     - outcome
                     type: object
                   evidence:
-                    description: Evidence is what a run has noted about an instance,
-                      to tell what its change did from what was there before.
+                    description: Evidence tells what the change did from what was
+                      there before.
                     properties:
                       arrivedAt:
                         description: ArrivedAt is when something first showed that
@@ -3340,15 +3639,16 @@ spec:
                       the policy names another field later.
                     properties:
                       object:
+                        description: Object is the policy's version.object.
                         type: string
                       path:
+                        description: Path is the field's path.
                         type: string
                     required:
                     - path
                     type: object
                   from:
-                    description: Values are the maintained fields that a run moves.
-                      The others are empty.
+                    description: From has the values before the change.
                     properties:
                       digest:
                         description: Digest goes with the version, for an image that
@@ -3359,6 +3659,7 @@ spec:
                           an instance pinned by label.
                         type: string
                       revision:
+                        description: Revision names a CompositionRevision.
                         type: string
                       settings:
                         description: Settings is a list, whose entries have name,
@@ -3369,9 +3670,12 @@ spec:
                           out.
                         type: string
                       version:
+                        description: Version is the service's version.
                         type: string
                     type: object
                   healthySince:
+                    description: HealthySince is when the instance became healthy
+                      in this phase.
                     format: date-time
                     type: string
                   hookRound:
@@ -3394,6 +3698,7 @@ spec:
                           description: Message says why it failed.
                           type: string
                         name:
+                          description: Name is the hook's.
                           type: string
                         object:
                           description: Object is "namespace/name".
@@ -3411,7 +3716,7 @@ spec:
                             that has started.
                           type: boolean
                         state:
-                          description: A HookState is how far a hook has come.
+                          description: State is Running, Succeeded, Failed or Skipped.
                           type: string
                       required:
                       - name
@@ -3419,11 +3724,11 @@ spec:
                       type: object
                     type: array
                   id:
+                    description: ID identifies the run.
                     type: string
                   inOutage:
                     description: InOutage is true while an outage has put the deadline
-                      off. Outages counts those after which the phase got its time
-                      back.
+                      off.
                     type: boolean
                   inconclusive:
                     description: Inconclusive is true of a change or a task that ended
@@ -3433,7 +3738,8 @@ spec:
                     description: Justification is the reason that came with a request.
                     type: string
                   kind:
-                    description: A RunKind is what a run sets out to do.
+                    description: Kind is Upgrade, Rollback, Restore, Backup, Reconfigure,
+                      Task, or External for someone else's change.
                     type: string
                   needsFinally:
                     description: NeedsFinally is stored before the first Before hook
@@ -3444,10 +3750,12 @@ spec:
                     description: Note tells of evidence that the run went without.
                     type: string
                   outages:
+                    description: Outages counts those after which the phase got its
+                      time back.
                     format: int32
                     type: integer
                   phase:
-                    description: A Phase is where an instance stands.
+                    description: Phase is the part of the run that is going on.
                     enum:
                     - UpToDate
                     - Waiting
@@ -3470,10 +3778,11 @@ spec:
                       description: A PhaseStart is when a run entered a phase.
                       properties:
                         at:
+                          description: At is when.
                           format: date-time
                           type: string
                         phase:
-                          description: A Phase is where an instance stands.
+                          description: Phase is the one entered.
                           enum:
                           - UpToDate
                           - Waiting
@@ -3504,7 +3813,7 @@ spec:
                       or request/NAME.
                     type: string
                   restore:
-                    description: RestoreProgress is the state of a restore.
+                    description: Restore is how far a restore has come.
                     properties:
                       done:
                         description: Done lists those that have succeeded.
@@ -3534,8 +3843,10 @@ spec:
                             format: date-time
                             type: string
                           name:
+                            description: Name is the backup's.
                             type: string
                           namespace:
+                            description: Namespace is the backup's.
                             type: string
                           snapshots:
                             description: Snapshots outlive a K8up Backup object.
@@ -3544,8 +3855,10 @@ spec:
                                 repository.
                               properties:
                                 id:
+                                  description: ID is the snapshot's.
                                   type: string
                                 path:
+                                  description: Path is what it holds.
                                   type: string
                               required:
                               - id
@@ -3560,15 +3873,18 @@ spec:
                         - name
                         type: object
                       step:
-                        description: A RestoreStep is a part of the phase Restoring.
+                        description: Step is Stopping, Copying or Starting. Only a
+                          restore in place stops and starts the service.
                         type: string
                       stop:
                         description: Stop is how the service was stopped, in case
                           the policy ceases to say so.
                         properties:
                           fieldPath:
+                            description: FieldPath names the field.
                             type: string
                           value:
+                            description: Value stops the service.
                             x-kubernetes-preserve-unknown-fields: true
                         required:
                         - fieldPath
@@ -3587,8 +3903,10 @@ spec:
                         format: date-time
                         type: string
                       name:
+                        description: Name is the backup's.
                         type: string
                       namespace:
+                        description: Namespace is the backup's.
                         type: string
                       snapshots:
                         description: Snapshots outlive a K8up Backup object.
@@ -3597,8 +3915,10 @@ spec:
                             repository.
                           properties:
                             id:
+                              description: ID is the snapshot's.
                               type: string
                             path:
+                              description: Path is what it holds.
                               type: string
                           required:
                           - id
@@ -3625,9 +3945,11 @@ spec:
                     description: Sent is the last Job or restore that was asked for.
                     properties:
                       at:
+                        description: At is when it was first asked for.
                         format: date-time
                         type: string
                       name:
+                        description: Name is the object's.
                         type: string
                       seen:
                         description: Seen is true once the object has existed, so
@@ -3644,6 +3966,7 @@ spec:
                       type: string
                     type: array
                   skippedGates:
+                    description: SkippedGates did not apply to the run.
                     items:
                       description: A Gate is something that can hold an instance.
                       type: string
@@ -3661,10 +3984,11 @@ spec:
                       which part of the phase the run is in.
                     type: string
                   startedAt:
+                    description: StartedAt is when the run began.
                     format: date-time
                     type: string
                   task:
-                    description: TaskProgress is what the run of a task has done.
+                    description: Task is what a task's run has done.
                     properties:
                       digest:
                         description: Digest stands for the value that set writes.
@@ -3682,8 +4006,7 @@ spec:
                         type: boolean
                     type: object
                   to:
-                    description: Values are the maintained fields that a run moves.
-                      The others are empty.
+                    description: To has the values after the change.
                     properties:
                       digest:
                         description: Digest goes with the version, for an image that
@@ -3694,6 +4017,7 @@ spec:
                           an instance pinned by label.
                         type: string
                       revision:
+                        description: Revision names a CompositionRevision.
                         type: string
                       settings:
                         description: Settings is a list, whose entries have name,
@@ -3704,6 +4028,7 @@ spec:
                           out.
                         type: string
                       version:
+                        description: Version is the service's version.
                         type: string
                     type: object
                   upgradeBackup:
@@ -3717,8 +4042,10 @@ spec:
                         format: date-time
                         type: string
                       name:
+                        description: Name is the backup's.
                         type: string
                       namespace:
+                        description: Namespace is the backup's.
                         type: string
                       snapshots:
                         description: Snapshots outlive a K8up Backup object.
@@ -3727,8 +4054,10 @@ spec:
                             repository.
                           properties:
                             id:
+                              description: ID is the snapshot's.
                               type: string
                             path:
+                              description: Path is what it holds.
                               type: string
                           required:
                           - id
@@ -3764,7 +4093,8 @@ spec:
                         audit trail.
                       properties:
                         action:
-                          description: An ActionKind is what a person did.
+                          description: Action is Approve, Halt, Resume, Retry, Request
+                            or Cancel.
                           type: string
                         at:
                           description: At is unset for an entry of the policy that
@@ -3772,24 +4102,29 @@ spec:
                           format: date-time
                           type: string
                         by:
-                          description: By is the user's name as the API server knows
-                            it.
+                          description: By is the user's name. The plugin asks the
+                            API server for it. Nothing checks a name in a policy.
                           maxLength: 1024
                           type: string
                         instance:
+                          description: Instance is the one that was meant.
                           type: string
                         reason:
+                          description: Reason says why.
                           maxLength: 256
                           type: string
                         request:
+                          description: Request is the request's name.
                           type: string
                         source:
-                          description: Source is set for an action that did not come
-                            from the CLI.
+                          description: Source is "Git" or "Git or kubectl" for an
+                            action that did not come from the plugin.
                           type: string
                         target:
+                          description: Target is the version or the revision.
                           type: string
                         wave:
+                          description: Wave is the one that was approved.
                           type: string
                       required:
                       - action
@@ -3804,8 +4139,10 @@ spec:
                         format: date-time
                         type: string
                       name:
+                        description: Name is the backup's.
                         type: string
                       namespace:
+                        description: Namespace is the backup's.
                         type: string
                       snapshots:
                         description: Snapshots outlive a K8up Backup object.
@@ -3814,8 +4151,10 @@ spec:
                             repository.
                           properties:
                             id:
+                              description: ID is the snapshot's.
                               type: string
                             path:
+                              description: Path is what it holds.
                               type: string
                           required:
                           - id
@@ -3837,19 +4176,21 @@ spec:
                         numbers. Either is empty if there was none.
                       properties:
                         name:
+                          description: Name is the query's.
                           type: string
                         others:
                           description: Others is the median of the control group.
                           type: string
                         value:
+                          description: Value is the instance's.
                           type: string
                       required:
                       - name
                       type: object
                     type: array
                   evidence:
-                    description: Evidence is what a run has noted about an instance,
-                      to tell what its change did from what was there before.
+                    description: Evidence tells what the change did from what was
+                      there before.
                     properties:
                       arrivedAt:
                         description: ArrivedAt is when something first showed that
@@ -3915,18 +4256,20 @@ spec:
                       the policy names another field later.
                     properties:
                       object:
+                        description: Object is the policy's version.object.
                         type: string
                       path:
+                        description: Path is the field's path.
                         type: string
                     required:
                     - path
                     type: object
                   finishedAt:
+                    description: FinishedAt is when the run ended.
                     format: date-time
                     type: string
                   from:
-                    description: Values are the maintained fields that a run moves.
-                      The others are empty.
+                    description: From has the values before the change.
                     properties:
                       digest:
                         description: Digest goes with the version, for an image that
@@ -3937,6 +4280,7 @@ spec:
                           an instance pinned by label.
                         type: string
                       revision:
+                        description: Revision names a CompositionRevision.
                         type: string
                       settings:
                         description: Settings is a list, whose entries have name,
@@ -3947,6 +4291,7 @@ spec:
                           out.
                         type: string
                       version:
+                        description: Version is the service's version.
                         type: string
                     type: object
                   hooks:
@@ -3964,6 +4309,7 @@ spec:
                           description: Message says why it failed.
                           type: string
                         name:
+                          description: Name is the hook's.
                           type: string
                         object:
                           description: Object is "namespace/name".
@@ -3981,7 +4327,7 @@ spec:
                             that has started.
                           type: boolean
                         state:
-                          description: A HookState is how far a hook has come.
+                          description: State is Running, Succeeded, Failed or Skipped.
                           type: string
                       required:
                       - name
@@ -3989,6 +4335,7 @@ spec:
                       type: object
                     type: array
                   id:
+                    description: ID identifies the run.
                     type: string
                   inconclusive:
                     description: Inconclusive is true of a change or a task that ended
@@ -3998,15 +4345,18 @@ spec:
                     description: Justification is the reason that came with a request.
                     type: string
                   kind:
-                    description: A RunKind is what a run sets out to do.
+                    description: Kind is Upgrade, Rollback, Restore, Backup, Reconfigure,
+                      Task, or External for someone else's change.
                     type: string
                   message:
+                    description: Message says how it ended.
                     type: string
                   note:
                     description: Note tells of evidence that the run went without.
                     type: string
                   outcome:
-                    description: An Outcome is how a run ended.
+                    description: Outcome is Succeeded, Cancelled, BackupFailed, HookFailed,
+                      WriteRejected, Superseded, Reverted, RolledBack or Failed.
                     type: string
                   phases:
                     description: Phases are those that the run has entered, in order.
@@ -4014,10 +4364,11 @@ spec:
                       description: A PhaseStart is when a run entered a phase.
                       properties:
                         at:
+                          description: At is when.
                           format: date-time
                           type: string
                         phase:
-                          description: A Phase is where an instance stands.
+                          description: Phase is the one entered.
                           enum:
                           - UpToDate
                           - Waiting
@@ -4057,8 +4408,10 @@ spec:
                         format: date-time
                         type: string
                       name:
+                        description: Name is the backup's.
                         type: string
                       namespace:
+                        description: Namespace is the backup's.
                         type: string
                       snapshots:
                         description: Snapshots outlive a K8up Backup object.
@@ -4067,8 +4420,10 @@ spec:
                             repository.
                           properties:
                             id:
+                              description: ID is the snapshot's.
                               type: string
                             path:
+                              description: Path is what it holds.
                               type: string
                           required:
                           - id
@@ -4087,15 +4442,17 @@ spec:
                       the instance, as "Kind namespace/name".
                     type: string
                   skippedGates:
+                    description: SkippedGates did not apply to the run.
                     items:
                       description: A Gate is something that can hold an instance.
                       type: string
                     type: array
                   startedAt:
+                    description: StartedAt is when the run began.
                     format: date-time
                     type: string
                   task:
-                    description: TaskProgress is what the run of a task has done.
+                    description: Task is what a task's run has done.
                     properties:
                       digest:
                         description: Digest stands for the value that set writes.
@@ -4113,8 +4470,7 @@ spec:
                         type: boolean
                     type: object
                   to:
-                    description: Values are the maintained fields that a run moves.
-                      The others are empty.
+                    description: To has the values after the change.
                     properties:
                       digest:
                         description: Digest goes with the version, for an image that
@@ -4125,6 +4481,7 @@ spec:
                           an instance pinned by label.
                         type: string
                       revision:
+                        description: Revision names a CompositionRevision.
                         type: string
                       settings:
                         description: Settings is a list, whose entries have name,
@@ -4135,6 +4492,7 @@ spec:
                           out.
                         type: string
                       version:
+                        description: Version is the service's version.
                         type: string
                     type: object
                   upgradeBackup:
@@ -4148,8 +4506,10 @@ spec:
                         format: date-time
                         type: string
                       name:
+                        description: Name is the backup's.
                         type: string
                       namespace:
+                        description: Namespace is the backup's.
                         type: string
                       snapshots:
                         description: Snapshots outlive a K8up Backup object.
@@ -4158,8 +4518,10 @@ spec:
                             repository.
                           properties:
                             id:
+                              description: ID is the snapshot's.
                               type: string
                             path:
+                              description: Path is what it holds.
                               type: string
                           required:
                           - id
@@ -4186,13 +4548,14 @@ spec:
                   nothing. The next waits for a new window.
                 properties:
                   at:
+                    description: At is when the attempt failed.
                     format: date-time
                     type: string
                   message:
+                    description: Message says what happened.
                     type: string
                   reason:
-                    description: A Reason says, for machines, why an instance or a
-                      fleet is in its state.
+                    description: Reason says in one word what failed.
                     type: string
                 required:
                 - at
@@ -4204,13 +4567,14 @@ spec:
                   changed nothing. The next waits for a new window.
                 properties:
                   at:
+                    description: At is when the attempt failed.
                     format: date-time
                     type: string
                   message:
+                    description: Message says what happened.
                     type: string
                   reason:
-                    description: A Reason says, for machines, why an instance or a
-                      fleet is in its state.
+                    description: Reason says in one word what failed.
                     type: string
                 required:
                 - at
@@ -4222,12 +4586,15 @@ spec:
                 format: date-time
                 type: string
               tasks:
-                description: Tasks has those of the policy's tasks that are due, or
-                  have had a run.
+                description: Tasks says when each task was last done, when it is due,
+                  and why it has failed. It lists those that are due or have had a
+                  run.
                 items:
                   description: TaskStatus is where one task stands on one instance.
                   properties:
                     deadline:
+                      description: Deadline is the time by which the due task must
+                        be done.
                       format: date-time
                       type: string
                     deferralEndsAt:
@@ -4240,8 +4607,8 @@ spec:
                       format: date-time
                       type: string
                     every:
-                      description: 'A Duration is one of Go''s, with d for days and
-                        w for weeks: 90m, 1h30m, 7d.'
+                      description: Every is the policy's period from which nextTurn
+                        was counted.
                       maxLength: 64
                       pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
                       type: string
@@ -4250,13 +4617,14 @@ spec:
                         The task is not repeated before its next turn.
                       properties:
                         at:
+                          description: At is when the attempt failed.
                           format: date-time
                           type: string
                         message:
+                          description: Message says what happened.
                           type: string
                         reason:
-                          description: A Reason says, for machines, why an instance
-                            or a fleet is in its state.
+                          description: Reason says in one word what failed.
                           type: string
                       required:
                       - at
@@ -4264,15 +4632,15 @@ spec:
                       - reason
                       type: object
                     name:
+                      description: Name is the task's name in the policy.
                       type: string
                     nextStart:
                       description: NextStart is the earliest start of that turn, where
-                        a window, a freeze or a rest puts it after NextTurn.
+                        a window, a freeze or a rest puts it after nextTurn.
                       format: date-time
                       type: string
                     nextTurn:
-                      description: NextTurn is when it is due again, and Every the
-                        policy's period from which that was counted.
+                      description: NextTurn is when it is due again.
                       format: date-time
                       type: string
                     notBefore:
@@ -4285,13 +4653,14 @@ spec:
                         the task began. The next waits for a new window.
                       properties:
                         at:
+                          description: At is when the attempt failed.
                           format: date-time
                           type: string
                         message:
+                          description: Message says what happened.
                           type: string
                         reason:
-                          description: A Reason says, for machines, why an instance
-                            or a fleet is in its state.
+                          description: Reason says in one word what failed.
                           type: string
                       required:
                       - at
@@ -4321,6 +4690,7 @@ spec:
                 format: date-time
                 type: string
               timeZone:
+                description: TimeZone is the zone in which window is read.
                 type: string
               unchangedRevisions:
                 description: UnchangedRevisions are the last 5 that the instance has
@@ -4329,6 +4699,7 @@ spec:
                   description: An UnchangedRevision has changed nothing on an instance.
                   properties:
                     revision:
+                      description: Revision names the CompositionRevision.
                       type: string
                     sameAs:
                       description: SameAs is the last revision before it that did
@@ -4353,35 +4724,41 @@ spec:
                   type: string
                 type: array
               unknownStamp:
-                description: UnknownStamp is set while the instance's last-write annotation
-                  tells of a failure that this record does not have.
+                description: |-
+                  UnknownStamp is set while the instance's last-write annotation shows a rollback, or the fleet lists a failure here, that no record
+                  has. The record then says StateLost. Only this instance is held, because a tenant can write that annotation too.
                 properties:
                   accepted:
                     description: 'Accepted ends the hold: someone has run rollout
                       retry, or another policy''s record has the run.'
                     type: boolean
                   since:
+                    description: Since is when the loss was noticed.
                     format: date-time
                     type: string
                   value:
+                    description: Value is that of the annotation.
                     type: string
                 required:
                 - since
                 - value
                 type: object
               version:
-                description: A Movement is where an instance is and, if there is somewhere
-                  to go, where it is going.
+                description: Version is the instance's version, and the one that it
+                  should move to.
                 properties:
                   current:
+                    description: Current is what the instance has.
                     type: string
                   target:
+                    description: Target is what it should move to, if anything.
                     type: string
                 type: object
               watched:
                 description: Watched is set when a WatchOperation made the last write.
                 properties:
                   at:
+                    description: At is when the WatchOperation wrote.
                     format: date-time
                     type: string
                   instanceVersion:
@@ -4393,10 +4770,12 @@ spec:
                 - instanceVersion
                 type: object
               wave:
+                description: Wave is the name of the instance's wave.
                 type: string
               window:
                 description: 'Window is the one that applies to the instance: its
-                  own, or else the policy''s. It is in TimeZone unless it names another.'
+                  own, or else the policy''s. It is in timeZone unless it names another
+                  zone.'
                 type: string
               yieldedAt:
                 description: YieldedAt is when it first let another policy go ahead

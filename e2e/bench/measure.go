@@ -3,19 +3,12 @@ package bench
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"math"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/onsi/ginkgo/v2"
-	"github.com/onsi/gomega"
-
-	"github.com/function-maintenance/function-maintenance/e2e/machine"
 	"github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
 
@@ -30,28 +23,6 @@ var FleetSize = func() int {
 	}
 	return size
 }()
-
-// Figures are written to bin/bench.json. Nothing asserts a speed.
-type Figures map[string]float64
-
-// NewFigures keeps those of an earlier run, so that a part of the benchmarks can be run alone.
-func NewFigures() Figures {
-	f := Figures{}
-	if earlier, err := os.ReadFile(figuresPath()); err == nil {
-		gomega.Expect(json.Unmarshal(earlier, &f)).To(gomega.Succeed())
-	}
-	return f
-}
-
-func figuresPath() string { return filepath.Join(machine.Root(), "bin", "bench.json") }
-
-// Note stores a figure at once, so that a later failure does not lose it.
-func (f Figures) Note(name string, value float64) {
-	f[name] = math.Round(value*1000) / 1000
-	ginkgo.GinkgoWriter.Printf("%s: %g\n", name, f[name])
-	gomega.Expect(os.MkdirAll(filepath.Dir(figuresPath()), 0o750)).To(gomega.Succeed())
-	gomega.Expect(os.WriteFile(figuresPath(), append(testkit.Must(json.MarshalIndent(f, "", "  ")), '\n'), 0o600)).To(gomega.Succeed())
-}
 
 // MemoryOf is a process's resident memory now (VmRSS) or at its highest (VmHWM). Only Linux tells them.
 func MemoryOf(pid int, field string) (mib float64, known bool) {
