@@ -4,8 +4,7 @@ package idle
 import (
 	"time"
 
-	"k8s.io/utils/lru"
-
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -14,7 +13,7 @@ type Memory struct {
 	// AlwaysFull is the size of fleet up to which every tick is a full pass.
 	AlwaysFull int32
 
-	passes *lru.Cache
+	passes *lookup.Recent[string, pass]
 }
 
 // A pass is a tick that has read the whole fleet, and found nothing to do.
@@ -23,8 +22,13 @@ type pass struct {
 	at, until time.Time
 }
 
+// A Memory has room for some thousand policies.
+const memoryBytes, passBytes = 2 << 20, 128
+
 // New returns an empty Memory.
-func New() *Memory { return &Memory{AlwaysFull: 500, passes: lru.New(256)} }
+func New() *Memory {
+	return &Memory{AlwaysFull: 500, passes: lookup.NewRecent[string, pass](memoryBytes)}
+}
 
 func stateOf(p *plan.Plan) string { return plan.Fingerprint([]any{p.Policy, p.Fleet.Stored}) }
 
@@ -35,7 +39,7 @@ func (m *Memory) Note(p *plan.Plan, until time.Time) {
 	case until.IsZero(), p.Fleet.Status.Counts.Instances <= m.AlwaysFull:
 		m.passes.Remove(p.Policy.Name)
 	default:
-		m.passes.Add(p.Policy.Name, pass{state: stateOf(p), at: p.Now, until: until})
+		m.passes.Put(p.Policy.Name, pass{state: stateOf(p), at: p.Now, until: until}, passBytes)
 	}
 }
 
@@ -44,7 +48,6 @@ func (m *Memory) Covers(p *plan.Plan) bool {
 	if m == nil {
 		return false
 	}
-	found, _ := m.passes.Get(p.Policy.Name)
-	last, known := found.(pass)
+	last, known := m.passes.Get(p.Policy.Name)
 	return known && !p.Now.Before(last.at) && p.Now.Before(last.until) && last.state == stateOf(p)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
@@ -55,7 +56,7 @@ func (f *Fleets) Policies(existing []string) {
 	if f == nil {
 		return
 	}
-	s := sample{at: f.now()}
+	s, exists := sample{at: f.now()}, sets.New(existing...)
 	for _, name := range existing {
 		s.series = append(s.series, series{family: policyInfo, labels: []string{name}, value: 1})
 	}
@@ -63,7 +64,7 @@ func (f *Fleets) Policies(existing []string) {
 	defer f.mu.Unlock()
 	f.policies = s
 	for _, samples := range []map[string]sample{f.ticks, f.outboxes} {
-		maps.DeleteFunc(samples, func(name string, _ sample) bool { return !slices.Contains(existing, name) })
+		maps.DeleteFunc(samples, func(name string, _ sample) bool { return !exists.Has(name) })
 	}
 }
 

@@ -4,16 +4,21 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"k8s.io/utils/lru"
-
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 )
 
 // A Cache spares each step of each Operation from compiling the same policy again.
-type Cache struct{ compiled *lru.Cache }
+type Cache struct{ compiled *lookup.Recent[string, any] }
+
+// Crowd is the number of policies above which an Operation no longer reads all of the others for itself.
+const Crowd = 50
+
+// The cache has room for a few thousand policies of the usual size. One takes a multiple of its JSON.
+const cacheBytes, bytesPerByte = 32 << 20, 16
 
 // NewCache returns an empty Cache.
-func NewCache() *Cache { return &Cache{compiled: lru.New(256)} }
+func NewCache() *Cache { return &Cache{compiled: lookup.NewRecent[string, any](cacheBytes)} }
 
 // Compile is the package's Compile, remembered.
 func (c *Cache) Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) {
@@ -27,7 +32,7 @@ func (c *Cache) Compile(name string, spec v1alpha1.PolicySpec) (*Policy, error) 
 	}
 	p, err := Compile(name, spec)
 	if err == nil {
-		c.compiled.Add(key, p)
+		c.compiled.Put(key, p, bytesPerByte*len(key))
 	}
 	return p, err
 }

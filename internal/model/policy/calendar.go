@@ -14,6 +14,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
+	"github.com/function-maintenance/function-maintenance/internal/lib/size"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
@@ -143,7 +144,7 @@ func (c *Cache) ReadCalendars(objects []*cluster.Object) Calendars {
 			return hit.(*Calendar) //nolint:forcetypeassert // Nothing else has such a key.
 		}
 		calendar := readCalendar(object)
-		c.compiled.Add(key, calendar)
+		c.compiled.Put(key, calendar, bytesPerByte*size.Of(object.Object["spec"]))
 		return calendar
 	})
 }

@@ -10,9 +10,10 @@ import (
 	"time"
 
 	"golang.org/x/sync/singleflight"
-	"k8s.io/utils/lru"
 
 	"github.com/function-maintenance/function-maintenance/internal/lib/advisory"
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
+	"github.com/function-maintenance/function-maintenance/internal/lib/size"
 	"github.com/function-maintenance/function-maintenance/internal/lib/version"
 	"github.com/function-maintenance/function-maintenance/internal/remote/fetch"
 )
@@ -24,8 +25,10 @@ const (
 	DefaultWait = 20 * time.Second
 	// MaxFailureMemory is the longest that an ordinary failure is remembered.
 	MaxFailureMemory = time.Minute
-	// MaxCacheEntries is the most answers that a Cache keeps.
-	MaxCacheEntries = 256
+	// MaxCacheBytes is for the lists, as JSON. That is about their size in memory.
+	MaxCacheBytes = 96 << 20
+	// failureBytes is for the failures. They are kept apart, so that no long list pushes a Retry-After out.
+	failureBytes, bytesPerFailure = 8 << 20, 512
 
 	// headerTimeout gives up on a server that hangs, without waiting for FetchTimeout.
 	headerTimeout = 30 * time.Second
@@ -40,9 +43,9 @@ type Cache struct {
 	// Wait is how long a caller waits for a fetch, which then goes on for later callers. Set it before the first use.
 	Wait time.Duration
 
-	client  *http.Client
-	flights singleflight.Group
-	answers *lru.Cache
+	client          *http.Client
+	flights         singleflight.Group
+	lists, failures *lookup.Recent[string, answer]
 }
 
 type answer struct {
@@ -58,7 +61,8 @@ type answer struct {
 func NewCache(client *http.Client) *Cache {
 	transport := http.DefaultTransport.(*http.Transport).Clone() //nolint:forcetypeassert // That is its documented type.
 	transport.ResponseHeaderTimeout = headerTimeout
-	return &Cache{Wait: DefaultWait, client: cmp.Or(client, &http.Client{Transport: transport}), answers: lru.New(MaxCacheEntries)}
+	return &Cache{Wait: DefaultWait, client: cmp.Or(client, &http.Client{Transport: transport}),
+		lists: lookup.NewRecent[string, answer](MaxCacheBytes), failures: lookup.NewRecent[string, answer](failureBytes)}
 }
 
 // Releases returns what src offers, asking it at most once per period. A period
@@ -101,7 +105,7 @@ func ask[T any](ctx context.Context, c *Cache, src lister[T], what string, creds
 			if took := time.Since(began); took >= c.Wait {
 				a.at, a.late = now.Add(took), true
 			}
-			c.answers.Add(key, a)
+			c.keep(key, a)
 		}
 		return a.listed, a.err
 	})
@@ -140,9 +144,21 @@ func fetchFrom(ctx context.Context, now time.Time, failed func(error) error, lis
 	return a
 }
 
+func (c *Cache) keep(key string, a answer) {
+	if a.err != nil {
+		c.failures.Put(key, a, len(key)+bytesPerFailure)
+		c.lists.Remove(key)
+		return
+	}
+	c.lists.Put(key, a, len(key)+size.Of(a.listed))
+	c.failures.Remove(key)
+}
+
 func (c *Cache) recall(key string, now time.Time, period time.Duration) (answer, bool) {
-	cached, _ := c.answers.Get(key)
-	a, ok := cached.(answer)
+	a, ok := c.failures.Get(key)
+	if !ok {
+		a, ok = c.lists.Get(key)
+	}
 	switch {
 	case a.wait > 0:
 		period = a.wait

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,9 +20,11 @@ import (
 
 // A stub is a source that counts how often it is asked.
 type stub struct {
-	key    string
-	asked  atomic.Int64
-	during func(context.Context)
+	key string
+	// padding makes its answer large.
+	padding string
+	asked   atomic.Int64
+	during  func(context.Context)
 }
 
 func (s *stub) Key() string { return s.key }
@@ -32,7 +35,7 @@ func (s *stub) List(ctx context.Context, _ *http.Client, _ fetch.Credentials) ([
 	if s.during != nil {
 		s.during(ctx)
 	}
-	return []version.Release{{Version: "1.0.0"}}, ctx.Err()
+	return []version.Release{{Version: "1.0.0", AppVersion: s.padding}}, ctx.Err()
 }
 
 var _ = Describe("the cache", func() {
@@ -159,8 +162,9 @@ var _ = Describe("the cache", func() {
 	It("forgets the least recently used answer when it is full", func(ctx SpecContext) {
 		c := source.NewCache(nil)
 		var stubs []*stub
-		for i := range source.MaxCacheEntries + 1 {
-			stubs = append(stubs, &stub{key: fmt.Sprint(i)})
+		quarter := strings.Repeat("x", source.MaxCacheBytes/4-1024)
+		for i := range 5 {
+			stubs = append(stubs, &stub{key: fmt.Sprint(i), padding: quarter})
 			Must(c.Releases(ctx, stubs[i], anonymous, now.Add(time.Duration(i)), time.Hour))
 			Must(c.Releases(ctx, stubs[0], anonymous, now, time.Hour))
 		}
