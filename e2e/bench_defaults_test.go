@@ -30,7 +30,7 @@ func (s *scene) useOperations(operations string) {
 	s.edit("operations: " + operations)
 	stored := &v1alpha1.MaintenancePolicy{}
 	Expect(yaml.Unmarshal([]byte(s.policy()), stored)).To(Succeed())
-	for _, operation := range pipeline.InCluster(Must(policy.Compile(s.name, stored.Spec)), nil, true) {
+	for _, operation := range pipeline.InCluster(Must(policy.Compile(s.name, stored.Spec)), nil, true, pipeline.Share{}) {
 		apply("%s", Must(json.Marshal(Must(pipeline.Manifest(operation)).Object)))
 	}
 }

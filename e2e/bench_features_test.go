@@ -13,7 +13,6 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	"github.com/function-maintenance/function-maintenance/internal/dev/figures"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 )
@@ -54,7 +53,7 @@ func unchanged(scenes ...*scene) func() []*scene { return func() []*scene { retu
 func (s *scene) fillWithWidgets() {
 	s.addWidgets(benchFleet)
 	s.runWithoutTicks(ticksOnly)
-	for range benchFleet/report.MaxWrites + 2 {
+	for range benchFleet/writesByHand + 2 {
 		s.tick()
 	}
 }
@@ -109,7 +108,7 @@ verify: {checks: [{name: load, expression: "metrics.a.now + metrics.b.now + metr
 		grouped := newScene("groups", widgetPolicy)
 		grouped.set(fmt.Sprintf(busy, `{name: pair, by: "string(int(instance.metadata.name.substring(2)) / 2)", order: "int(instance.metadata.name.substring(2)) % 2"}`))
 		grouped.fillWithWidgets()
-		for range benchFleet/report.MaxWrites + 4 {
+		for range benchFleet/writesByHand + 4 {
 			s.tick()
 			grouped.tick()
 		}

@@ -16,7 +16,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/e2e/harness"
-	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	"github.com/function-maintenance/function-maintenance/internal/dev/figures"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
@@ -31,6 +30,9 @@ const smallFleet = bench.SmallFleet
 
 var benchFleet = bench.FleetSize
 
+// writesByHand is the least that a tick writes whose Operation is not the CronOperation's. It never learns the cluster's pace.
+const writesByHand = 450
+
 // waitingFleet is a scene of widgets whose window is closed. It returns once all have records, with the slowest tick.
 func waitingFleet(name string, count int) (*scene, float64) {
 	s := newScene(name, widgetPolicy+fmt.Sprintf("schedule: {windows: [%q]}", harness.Window(48*time.Hour)))
@@ -41,7 +43,7 @@ func waitingFleet(name string, count int) (*scene, float64) {
 
 // record ticks until each of so many waiting instances has its record, and returns the slowest tick.
 func (s *scene) record(count int) (slowest float64) {
-	for range count/report.MaxWrites + 2 {
+	for range count/writesByHand + 2 {
 		slowest = max(slowest, seconds(s.tick))
 	}
 	Expect(s.records()).To(HaveLen(count))

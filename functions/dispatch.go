@@ -23,8 +23,10 @@ import (
 	"github.com/function-maintenance/function-maintenance/functions/internal/versioncheck"
 	"github.com/function-maintenance/function-maintenance/internal/edge/idle"
 	"github.com/function-maintenance/function-maintenance/internal/edge/metrics"
+	"github.com/function-maintenance/function-maintenance/internal/edge/roster"
 	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -98,7 +100,10 @@ func New(o Options) *Function {
 		o.Idle = idle.New()
 	}
 	policies := policy.NewCache()
-	selecting := selection.Step{Policies: policies, Metrics: o.Metrics, Prometheus: o.Prometheus, Idle: o.Idle}
+	selecting := selection.Step{Policies: policies, Metrics: o.Metrics, Prometheus: o.Prometheus, Idle: o.Idle, Answers: expr.NewMemory()}
+	if !o.Preview {
+		selecting.Roster = roster.New()
+	}
 	return &Function{Options: o, policies: policies, steps: map[string]definition{
 		v1alpha1.KindSelect:          define(false, selecting.Run),
 		v1alpha1.KindSuspensionCheck: define(false, checkSuspension),
@@ -114,7 +119,7 @@ func New(o Options) *Function {
 		v1alpha1.KindNotify:          define(false, notifystep.Step{Policies: policies, Metrics: o.Metrics}.Run),
 
 		v1alpha1.KindCheckCalendars:    define(false, selection.CheckCalendars),
-		v1alpha1.KindMakeOperations:    define(false, operationsstep.Make{Policies: policies}.Run),
+		v1alpha1.KindMakeOperations:    define(false, operationsstep.Make{Policies: policies, Roster: selecting.Roster}.Run),
 		v1alpha1.KindComposeOperations: define(false, operationsstep.Compose),
 	}}
 }
@@ -127,7 +132,10 @@ func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest
 
 func (f *Function) serve(ctx context.Context, req *fnv1.RunFunctionRequest, via carrier) (rsp *fnv1.RunFunctionResponse) {
 	started, kind, outcome := time.Now(), "unknown", "ok"
-	call := step.NewCall(req, f.Now().UTC().Truncate(time.Second))
+	call := step.NewCall(req, f.Now)
+	if !f.Preview {
+		call.Deadline, _ = ctx.Deadline() // gRPC carries that of Crossplane's reconcile.
+	}
 	via.equip(call)
 	fatal := func(err error) {
 		rsp = response.To(req, 0)
@@ -213,7 +221,7 @@ func (f *Function) run(ctx context.Context, c *step.Call, via carrier, kind stri
 			return err
 		}
 	}
-	c.Plan.Steps = append(c.Plan.Steps, kind)
+	c.Plan.Steps, c.Plan.TimeLeft.Left = append(c.Plan.Steps, kind), c.Left()
 	data, err := via.pack(c)
 	if errors.Is(err, plan.ErrTooLarge) {
 		c.Plan.StandStill(v1alpha1.ReasonFleetTooLarge, err.Error()+"; split the instances over several policies by matchLabels")

@@ -111,6 +111,15 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 			HaveField("Summary.Exposed.Instances", 1), HaveField("Summary.ExposureKnown", true))))
 	})
 
+	It("with a tick that was short of time, and the pace of its writes", func() {
+		w, _ := openStored("18-short-of-time.yaml")
+		s := slowly(w, 2*time.Second)
+		Expect(s.fleet().Reason).To(Equal(v1alpha1.ReasonShortOfTime))
+		s.addMany("more", 100)
+		Expect(s.tick().Writes).To(BeNumerically("<=", 31))
+		Expect(s.timedOut).To(BeZero())
+	})
+
 	It("with settings and tasks", func() {
 		w, _ := openStored("13-settings-and-tasks.yaml")
 		w.playSettings()

@@ -145,6 +145,9 @@ const (
 	ReasonFleetTooLarge      Reason = "FleetTooLarge"
 )
 
+// ReasonShortOfTime is that of a fleet whose last tick has left work to the next ones, so as to end in time.
+const ReasonShortOfTime Reason = "ShortOfTime"
+
 // A RunKind is what a run sets out to do.
 type RunKind string
 

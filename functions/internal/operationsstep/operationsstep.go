@@ -7,61 +7,163 @@ package operationsstep
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/crossplane/function-sdk-go/response"
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/edge/roster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// Make runs MakeOperations.
-type Make struct{ Policies *policy.Cache }
+// maxSets is how many sets one Operation writes. Crossplane composes each at once, so more would keep it from the ticks.
+const maxSets = 100
 
-// Run brings the MaintenanceOperationSet of every policy up to date.
-func (m Make) Run(_ context.Context, c *step.Call, _ *v1alpha1.MakeOperations) error {
-	policies, errPolicies := c.List(cluster.Policy, "", nil)
-	sets, errSets := c.List(cluster.OperationSet, "", nil)
-	crons, errCrons := c.List(cluster.CronOperation, "", nil)
-	watches, errWatches := c.List(cluster.WatchOperation, "", nil)
-	if err := cmp.Or(errPolicies, errSets, errCrons, errWatches); err != nil {
-		return err
-	}
-	found := pipeline.Cluster{Sets: slices.Collect(sets), Operations: slices.AppendSeq(slices.Collect(crons), watches)}
-	var err error
+// Make runs MakeOperations.
+type Make struct {
+	Policies *policy.Cache
+	Roster   *roster.Roster
+}
+
+// Run brings the MaintenanceOperationSet of the watched policy up to date. Without a watch it does so for every policy.
+func (m Make) Run(ctx context.Context, c *step.Call, _ *v1alpha1.MakeOperations) (err error) {
+	found := &pipeline.Cluster{Sets: map[string]*cluster.Object{}, Now: c.Now}
 	if found.Role, err = rightsOf(c); err != nil {
 		return err
 	}
-	all := slices.Collect(policies)
+	if watched, isWatch := c.Given(v1alpha1.RequirementWatched); isWatch {
+		return m.makeOne(ctx, c, found, step.First(watched))
+	}
+	return m.makeAll(c, found)
+}
+
+// makeOne leaves a cluster with many policies to the CronOperation, because a watch fires for all of them at once.
+func (m Make) makeOne(ctx context.Context, c *step.Call, found *pipeline.Cluster, watched *cluster.Object) error {
+	if watched == nil {
+		return nil // Its set goes with it.
+	}
+	policies, err := c.Policies(ctx, m.Roster, roster.Need{InBurst: true})
+	if err != nil || policies.Crowded() {
+		return err
+	}
+	stored, err := cluster.As[v1alpha1.MaintenancePolicy](watched)
+	if err != nil {
+		return nil //nolint:nilerr // It keeps the Operations that it has, and its tick says why.
+	}
+	set, errSet := c.Get(cluster.OperationSet, "", stored.Name)
+	if err := cmp.Or(errSet, readOperations(c, found)); err != nil {
+		return err
+	}
+	found.Sets[stored.Name] = set
+	write, err := m.writeFor(c, found, stored)
+	if err != nil || write == nil {
+		return err
+	}
+	return c.Desire(write)
+}
+
+func (m Make) makeAll(c *step.Call, found *pipeline.Cluster) error {
+	objects, errPolicies := c.List(cluster.Policy, "", nil)
+	sets, errSets := c.List(cluster.OperationSet, "", nil)
+	if err := cmp.Or(errPolicies, errSets, readOperations(c, found)); err != nil {
+		return err
+	}
+	policies := roster.Read(objects, c.Now)
+	m.Roster.Store(policies)
+	if err := share(c, found, policies.Names); err != nil {
+		return err
+	}
+	for set := range sets {
+		found.Sets[set.GetName()] = set
+	}
+	writes := found.EmptyOrphans(policies.Names)
 	var pending error
-	for _, object := range all {
-		// The watched copy may be newer than the cache's.
-		if watched, _ := c.Given(v1alpha1.RequirementWatched); step.First(watched) != nil && step.First(watched).GetUID() == object.GetUID() {
-			object = step.First(watched)
-		}
-		stored, err := cluster.As[v1alpha1.MaintenancePolicy](object)
-		if err != nil {
-			continue // It keeps the Operations that it has, and its tick says why.
-		}
-		compiled, _ := m.Policies.Compile(stored.Name, stored.Spec)
-		if compiled == nil && stored.Spec.Operations != nil && !found.HasOperations(stored.Name) {
-			compiled, err = m.lastValid(c, stored)
-			pending = cmp.Or(pending, err)
-		}
-		write, err := found.SetFor(stored, compiled)
-		if err == nil && write != nil {
-			err = c.Desire(write)
-		}
-		if err != nil {
-			return fmt.Errorf("cannot make the Operations of policy %s: %w", stored.Name, err)
+	for _, stored := range policies.Policies {
+		switch write, err := m.writeFor(c, found, stored); {
+		case errors.Is(err, cluster.ErrPending):
+			pending = err
+		case err != nil:
+			return err
+		case write != nil:
+			writes = append(writes, write)
 		}
 	}
-	return cmp.Or(pending, c.Desire(found.EmptyOrphans(all)...))
+	return cmp.Or(pending, c.Desire(firstThatFit(c, found, writes)...))
+}
+
+func readOperations(c *step.Call, found *pipeline.Cluster) error {
+	crons, errCrons := c.List(cluster.CronOperation, "", nil)
+	watches, errWatches := c.List(cluster.WatchOperation, "", nil)
+	if err := cmp.Or(errCrons, errWatches); err != nil {
+		return err
+	}
+	found.NoteOperations(crons)
+	found.NoteOperations(watches)
+	return nil
+}
+
+// share reads the fleets only where the policies are too many for a tick a minute each.
+func share(c *step.Call, found *pipeline.Cluster, policies []string) error {
+	if len(policies) <= pipeline.MaxEachMinute {
+		return nil
+	}
+	fleets, pending := c.List(cluster.Fleet, "", nil)
+	loads := map[string]pipeline.Load{}
+	for object := range fleets {
+		if fleet, err := cluster.As[v1alpha1.MaintenanceFleet](object); err == nil {
+			loads[fleet.Name] = pipeline.LoadOf(&fleet.Status)
+		}
+	}
+	found.Shares = pipeline.Shares(policies, loads)
+	return pending
+}
+
+// writeFor is nil if the policy's set is up to date.
+func (m Make) writeFor(c *step.Call, found *pipeline.Cluster, stored *v1alpha1.MaintenancePolicy) (write *cluster.Object, err error) {
+	compiled, _ := m.Policies.Compile(stored.Name, stored.Spec)
+	if compiled == nil && stored.Spec.Operations != nil && !found.HasOperations(stored.Name) {
+		if compiled, err = m.lastValid(c, stored); err != nil {
+			return nil, err
+		}
+	}
+	if write, err = found.SetFor(stored, compiled); err != nil {
+		return nil, fmt.Errorf("cannot make the Operations of policy %s: %w", stored.Name, err)
+	}
+	return write, nil
+}
+
+// firstThatFit leaves to the next Operation what the response has no room for, or the attempt no time. Policies that tick each
+// minute go first. The order of the others changes with time, so that sets which are refused cannot keep them out.
+func firstThatFit(c *step.Call, found *pipeline.Cluster, writes []*cluster.Object) (fitting []*cluster.Object) {
+	turn := func(o *cluster.Object) string { return names.Hash(o.GetName(), text.Time(c.Now)) }
+	slowed := func(o *cluster.Object) time.Duration { return min(found.Shares[o.GetName()].Every, 1) }
+	slices.SortFunc(writes, func(a, b *cluster.Object) int {
+		return cmp.Or(cmp.Compare(slowed(a), slowed(b)), cmp.Compare(turn(a), turn(b)))
+	})
+	size, count := c.Room(), maxSets
+	if left := c.Left(); left > 0 {
+		count = min(count, max(ledger.Pace{}.Writes(left, c.Now), 1))
+	}
+	for _, write := range writes {
+		if bytes := size.Of(write); bytes <= size.Room && len(fitting) < count {
+			size.Room, fitting = size.Room-bytes, append(fitting, write)
+		}
+	}
+	if left := len(writes) - len(fitting); left > 0 {
+		response.Normalf(c.Response, "put off %s to the next Operation", text.Count(left, v1alpha1.KindOperationSet))
+	}
+	return fitting
 }
 
 // lastValid is what an invalid policy's Operations are made from if they were lost, so that its runs still end. It may be nil.

@@ -4,10 +4,9 @@ package reportstep
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/crossplane/function-sdk-go/response"
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
@@ -17,15 +16,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/edge/wire"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-)
-
-const (
-	// maxResponse is what Crossplane accepts.
-	maxResponse = 4 << 20
-	// outputReserve is kept for the step's output and its requirements.
-	outputReserve = 512 << 10
-	// perWrite is what a write adds beside its object: its key, here and in the ledger.
-	perWrite = 64
 )
 
 // A Step runs Report.
@@ -45,12 +35,15 @@ func (s Step) Run(_ context.Context, c *step.Call, _ *v1alpha1.Report) error {
 	}
 	// The plan has served, and the writes need its room.
 	c.DropPlan()
-	writes, out, err := report.Report(c.Work(), report.Size{Room: maxResponse - outputReserve - proto.Size(c.Response), Of: size})
+	writes, out, err := report.Report(c.Work(), c.Room())
 	if err != nil {
 		return err
 	}
 	if err := c.Desire(writes...); err != nil {
 		return err
+	}
+	if out.Ledger != nil && len(writes) > 0 {
+		out.Ledger.SentAt = c.Clock().UTC().Truncate(time.Second)
 	}
 	s.Metrics.Ticked(p)
 	// A watch that writes has found something for the next tick to look at.
@@ -88,12 +81,4 @@ func checkPipeline(c *step.Call) error {
 		return err
 	}
 	return c.SetFleet(fleet)
-}
-
-func size(o *cluster.Object) int {
-	resource, err := structpb.NewStruct(o.Object)
-	if err != nil {
-		return 0 // Run reports it.
-	}
-	return proto.Size(resource) + 3*len(report.Key(o)) + perWrite
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/decide/gather"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // CheckCalendars is the step whose success tells the ticks that they can ask for the calendars.
@@ -47,7 +48,7 @@ func mayListCalendars(c *step.Call) (bool, error) {
 	checks, given := c.Given(v1alpha1.RequirementCalendarChecks)
 	var err error
 	if !given {
-		// The tick's pipeline is from an earlier release. Crossplane can always read its own Operations.
+		// The tick is one of many, or from an earlier release. Crossplane can always read its own Operations.
 		checks, err = c.List(cluster.Operation, "", pipeline.CalendarCheckLabels())
 	}
 	_, succeeded := pipeline.LastEnded(checks)
@@ -58,6 +59,10 @@ func mayListCalendars(c *step.Call) (bool, error) {
 // It goes by the last tick too, so that all is asked for in the first call, and the instances cross the wire only once.
 func (r *reader) sharesGroups() bool {
 	fleet := r.Plan.Fleet.Status
+	// Among many policies it is the fleets that should cross the wire only once. The first call has the instances to wait for anyway.
+	if r.Plan.Can.SeeFleet && r.Direct == nil && !r.HasAsked() && r.gatherer.Neighbours.Crowded() && fleet.Counts.Instances <= policy.Crowd {
+		return false
+	}
 	// A watch starts nothing without a slot.
 	return (fleet.Calendars.SharesGroups || r.calendars.HaveSpreads()) && (r.Plan.Can.SeeFleet || len(fleet.Slots) > 0)
 }

@@ -31,31 +31,21 @@ type reader struct {
 	compositesPending error
 	// noXRD is true once the kind is known not to be a claim.
 	noXRD bool
-	// policies names all that exist.
-	policies []string
 	// arrivals are put aside until it is known what other policies have on them.
 	arrivals []arrival
 	// cameBack is true of a policy that has been away. tookOver is true once an instance goes on with another policy's record.
 	cameBack, tookOver bool
 }
 
-func newReader(c *step.Call, calendars gather.Calendars) (*reader, error) {
-	r := &reader{Call: c, calendars: calendars, kind: c.Policy.Spec.Instances.TypeRef, cameBack: cameBack(c.Plan, c.Policy)}
+func newReader(c *step.Call, calendars gather.Calendars, others []*v1alpha1.MaintenancePolicy) (r *reader, err error) {
+	r = &reader{Call: c, calendars: calendars, kind: c.Policy.Spec.Instances.TypeRef, cameBack: cameBack(c.Plan, c.Policy)}
 	if known := c.Plan.Fleet.Status.Composite; known != nil && cluster.GVK(known.Claim) != cluster.GVK(r.kind) {
 		c.Plan.Fleet.Status.Composite = nil
-	}
-	objects, err := c.List(cluster.Policy, "", nil)
-	var others []*v1alpha1.MaintenancePolicy
-	for object := range objects {
-		r.policies = append(r.policies, object.GetName())
-		if other, err := cluster.As[v1alpha1.MaintenancePolicy](object); err == nil && other.DeletionTimestamp == nil {
-			others = append(others, other)
-		}
 	}
 	r.gatherer = gather.New(c.Plan, c.Policy, others, calendars, c)
 	// A forecast has a memo where it runs no other policy for the kind, so the runs of those would never end in it.
 	if c.Memo == nil {
-		err = cmp.Or(err, r.gatherer.Neighbours.Read())
+		err = r.gatherer.Neighbours.Read()
 	}
 	return r, err
 }
@@ -72,7 +62,7 @@ func (r *reader) readAll(pending error) error {
 	// Records are the larger, with their histories, so it is they that are read one at a time.
 	unmatched, selected := map[string]*cluster.Object{}, 0
 	for instance := range instances {
-		if covered, _ := r.Policy.Selects(instance, r.Now); covered {
+		if r.gatherer.Covers(instance) {
 			selected++
 		}
 		if r.Policy.Rehearsal != nil && instance.GetNamespace() == "" {
@@ -89,6 +79,7 @@ func (r *reader) readAll(pending error) error {
 		key := names.Key(r.recordOf(instance))
 		unmatched[key] = r.elder(unmatched[key], instance)
 	}
+	r.gatherer.Neighbours.Expect(len(unmatched))
 	strays := map[string]*cluster.Object{}
 	for record := range objects {
 		key := names.Key(record.GetNamespace(), record.GetName())

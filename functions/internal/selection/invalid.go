@@ -42,7 +42,7 @@ func holdUpgrades(p *plan.Plan) {
 func (r *reader) keepValidSpec() {
 	p := r.Plan
 	// A policy that has come back looks for newer records until it has taken them all over.
-	if p.Can.Oversee() && (!r.cameBack || !r.tookOver) {
+	if p.Can.Oversee() && (!r.cameBack || !r.tookOver && !p.Partial()) {
 		p.Fleet.Status.LastValidPolicy = v1alpha1.LastValidPolicy{UID: p.Policy.UID, Spec: policy.Abridge(p.Policy.Spec)}
 	}
 }

@@ -1,6 +1,9 @@
 package selection
 
 import (
+	"iter"
+	"time"
+
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -11,32 +14,47 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // defaultRetryLimit is Crossplane's.
 const defaultRetryLimit = 5
 
+// ownOperations are the tick's. Where its pipeline does not require them, they come from Crossplane's cache, because
+// the API server may read all Operations to find them. The only error is cluster.ErrPending.
+func ownOperations(c *step.Call) (iter.Seq[*cluster.Object], error) {
+	operations, given := c.Given(v1alpha1.RequirementOperations)
+	if _, probed := c.Given(pipeline.ProbeName(cluster.Record)); given || !probed || c.Plan.Mode != plan.Tick {
+		return operations, nil
+	}
+	return c.List(cluster.Operation, "", map[string]string{pipeline.LabelCronOperation: pipeline.TickName(c.Plan.Policy.Name)})
+}
+
 // readLedger learns from the last attempt of the tick that got as far as Report.
-func readLedger(c *step.Call) ledger.Ledger {
-	objects, _ := c.Given(v1alpha1.RequirementOperations)
+// Overruns are those of the tick's Operation that has been running for longest.
+func readLedger(objects iter.Seq[*cluster.Object], now time.Time) (_ ledger.Ledger, overruns int) {
 	var latest *opsv1alpha1.Operation
 	var left *ledger.Ledger
 	for object := range objects {
 		op, err := cluster.As[opsv1alpha1.Operation](object)
-		if err != nil || !pipeline.IsLater(op, latest) {
+		if err != nil {
 			continue
 		}
-		if out, ok := report.OutputOf(op); ok && out.Ledger != nil {
+		if state := op.GetCondition(opsv1alpha1.TypeSucceeded); state.Reason == opsv1alpha1.ReasonPipelineRunning {
+			overruns = max(overruns, ledger.Overruns(now.Sub(state.LastTransitionTime.Time)))
+		}
+		if out, ok := report.OutputOf(op); ok && out.Ledger != nil && pipeline.IsLater(op, latest) {
 			latest, left = op, out.Ledger
 		}
 	}
 	if latest == nil {
-		return ledger.Ledger{}
+		return ledger.Ledger{}, overruns
 	}
 	succeeded := latest.GetCondition(opsv1alpha1.TypeSucceeded).Status
 	outcome := ledger.Outcome{
 		Succeeded: succeeded == corev1.ConditionTrue,
 		GaveUp:    succeeded == corev1.ConditionFalse,
+		EndedAt:   latest.GetCondition(opsv1alpha1.TypeSucceeded).LastTransitionTime.Time,
 		Error:     latest.GetCondition("Synced").Message,
 
 		OneAttemptLeft: latest.Status.Failures > 0 && latest.Status.Failures+1 == ptr.Deref(latest.Spec.RetryLimit, defaultRetryLimit),
@@ -44,5 +62,5 @@ func readLedger(c *step.Call) ledger.Ledger {
 	for _, ref := range latest.Status.AppliedResourceRefs {
 		outcome.Applied = append(outcome.Applied, ledger.Key(ref.Kind, ptr.Deref(ref.Namespace, ""), ref.Name))
 	}
-	return left.Settle(outcome, c.Now)
+	return left.Settle(outcome, now), overruns
 }

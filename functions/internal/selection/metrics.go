@@ -23,5 +23,7 @@ func (s Step) ask(ctx context.Context, c *step.Call, wanted []*policy.Query) hea
 			return nil, err
 		}
 	}
+	ctx, cancel := c.WithinHalf(ctx)
+	defer cancel()
 	return queries.Ask(ctx, ask, c.Policy.Metrics.Server, fetch.CredentialsFrom(secret), wanted)
 }

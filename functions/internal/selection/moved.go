@@ -34,10 +34,7 @@ func (r *reader) addArrivals() error {
 	if len(r.arrivals) == 0 {
 		return nil
 	}
-	fleets, err := r.List(cluster.Fleet, "", nil)
-	formers := r.gatherer.Neighbours.FormerPolicies(fleets)
-	records, errRecords := r.formerRecords(formers)
-	pending := cmp.Or(err, errRecords)
+	formers, records, pending := r.findFormers()
 	sources, inherited := map[string]bool{}, map[*plan.Item]*gather.FormerPolicy{}
 	for _, a := range r.arrivals {
 		if a.awaitsComposite {
@@ -69,6 +66,36 @@ func (r *reader) addArrivals() error {
 		r.takeOver(slices.DeleteFunc(slices.Clone(formers), func(f gather.FormerPolicy) bool { return !sources[f.Name] }), inherited)
 	}
 	return pending
+}
+
+// findFormers has the policies that the arrivals may have had, and their records under those.
+func (r *reader) findFormers() (formers []gather.FormerPolicy, records map[string]*cluster.Object, pending error) {
+	crowded := r.gatherer.Neighbours.Crowded()
+	if crowded {
+		// Most arrivals are simply new, and then hundreds of fleets need not be read.
+		if records, pending = r.recordsOfArrivals(); len(records) == 0 {
+			return nil, nil, pending
+		}
+	}
+	fleets, err := r.List(cluster.Fleet, "", nil)
+	if formers = r.gatherer.Neighbours.FormerPolicies(fleets); !crowded {
+		records, pending = r.formerRecords(formers)
+	}
+	return formers, records, cmp.Or(err, pending)
+}
+
+func (r *reader) recordsOfArrivals() (records map[string]*cluster.Object, pending error) {
+	records = map[string]*cluster.Object{}
+	for _, a := range r.arrivals {
+		beside, err := r.gatherer.Neighbours.RecordsBeside(a.instance.GetNamespace())
+		pending = cmp.Or(pending, err)
+		for key, record := range beside {
+			if cluster.String(record, "spec", "instance", "uid") == string(a.instance.GetUID()) {
+				records[key] = record
+			}
+		}
+	}
+	return records, pending
 }
 
 // takeOver puts on the fleet the halts of the policies that instances have come from, and the slots of their runs.

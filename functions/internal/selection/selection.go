@@ -15,7 +15,9 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/edge/idle"
 	"github.com/function-maintenance/function-maintenance/internal/edge/metrics"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
+	"github.com/function-maintenance/function-maintenance/internal/edge/roster"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/expr"
 	"github.com/function-maintenance/function-maintenance/internal/model/advice"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
@@ -29,6 +31,9 @@ type Step struct {
 	// Prometheus is nil in a preview, which sends no query.
 	Prometheus prometheus.Asker
 	Idle       *idle.Memory
+	Answers    *expr.Memory
+	// Roster is nil in a preview.
+	Roster *roster.Roster
 }
 
 // Run makes the plan.
@@ -36,7 +41,7 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	if in.Policy == "" {
 		return errors.New("the input of Select: policy is required; name a MaintenancePolicy")
 	}
-	p := &plan.Plan{Mode: plan.Tick, Now: c.Now, Policy: plan.Policy{Name: in.Policy}, Request: in.Request, SkipIdle: hasOnlyOurSteps(c), MissingRights: in.MissingRights}
+	p := &plan.Plan{Mode: plan.Tick, Now: c.Now, Policy: plan.Policy{Name: in.Policy}, Request: in.Request, MissingRights: in.MissingRights}
 	c.Plan = p
 	watched, isWatch := c.Given(v1alpha1.RequirementWatched)
 	switch {
@@ -52,14 +57,17 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 		p.Can.Query, p.Can.AssumeMetrics, p.Can.AssumeSuccess = false, true, c.RehearsalEnds != nil
 		p.RehearsalEnds = c.RehearsalEnds
 	}
-	policyLabels, err := s.readPolicy(c)
+	operations, errOperations := ownOperations(c)
+	p.SkipIdle = hasOnlyOurSteps(operations)
+	own, err := s.readPolicy(c)
 	if err != nil || p.Standstill != nil {
 		return err
 	}
 	before := p.Fleet.Status.Calendars
-	calendars, pending := s.readCalendars(c, policyLabels)
+	calendars, pending := s.readCalendars(c, own.GetLabels())
+	pending = cmp.Or(pending, errOperations)
 	edited := before.Read != p.Fleet.Status.Calendars.Read || before.Digest != p.Fleet.Status.Calendars.Digest
-	if err := s.skipIfIdle(c, edited, pending); err != nil || p.Idle {
+	if err := s.skipIfIdle(c, operations, edited, pending); err != nil || p.Idle {
 		return err
 	}
 	_, probed := c.Given(pipeline.ProbeName(cluster.Record)) // A preview has no probe, and runs no foreign step.
@@ -70,10 +78,13 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 			return err
 		}
 	}
-	p.Ledger = readLedger(c)
-	r, err := newReader(c, calendars)
+	p.Ledger, p.TimeLeft.Overruns = readLedger(operations, c.Now)
+	policies, errPolicies := c.Policies(ctx, s.Roster, roster.Need{Own: own})
+	p.TimeLeft.Left = c.Left()
+	r, err := newReader(c, calendars, policies.Policies)
+	r.gatherer.LimitTime(s.Answers, c.Clock)
 	r.askAboutOthers()
-	if pending = cmp.Or(pending, err); !p.Can.SeeFleet {
+	if pending = cmp.Or(pending, errPolicies, err); !p.Can.SeeFleet {
 		pending = cmp.Or(r.readOne(step.First(watched)), r.addArrivals(), pending)
 	} else {
 		pending = r.readAll(pending)
@@ -81,9 +92,15 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	if err := cmp.Or(pending, r.readOthers()); err != nil {
 		return err
 	}
-	s.Metrics.Policies(r.policies)
+	s.Metrics.Policies(policies.Names)
 	if p.Standstill == nil {
 		r.gatherer.Metrics.Compare(s.ask(ctx, c, r.gatherer.Metrics.Queries()))
+	}
+	if err := r.endTurns(); err != nil || p.Partial() && p.Standstill != nil {
+		return err
+	}
+	if p.Partial() {
+		p.Fleet.Status.Calendars.Digest = before.Digest // It tells other policies that the list of what is due is current.
 	}
 	if p.Policy.Invalid != "" {
 		holdUpgrades(p)
@@ -101,6 +118,20 @@ func (s Step) Run(ctx context.Context, c *step.Call, in *v1alpha1.Select) error 
 	return nil
 }
 
+// endTurns stops an Operation that cannot do without the instances for which it had no time.
+func (r *reader) endTurns() error {
+	switch p, requestIsRead := r.Plan, r.gatherer.EndTurns(); {
+	case p.Request != nil && p.Partial() && (!requestIsRead || !p.Fleet.Counted()):
+		return errors.New(p.WhyPartial("the request was not stored"))
+	case p.Partial() && !p.Fleet.Counted():
+		// Only all records together show whether the fleet is new or lost, and which halts it had.
+		p.StandStill(v1alpha1.ReasonShortOfTime, p.WhyPartial("nothing is changed"))
+		fleet, err := r.Fresh(v1alpha1.RequirementFleet, cluster.Fleet, p.Policy.Name)
+		return cmp.Or(err, r.SetFleet(fleet))
+	}
+	return nil
+}
+
 // resumeRuns keeps a standstill from failing the runs that it has stopped. Report stores nothing of this while a step is still missing.
 func resumeRuns(c *step.Call) {
 	for _, item := range c.Plan.Items {
@@ -110,8 +141,8 @@ func resumeRuns(c *step.Call) {
 	}
 }
 
-// readPolicy returns the labels by which calendars select the policy.
-func (s Step) readPolicy(c *step.Call) (policyLabels map[string]string, _ error) {
+// readPolicy returns the policy as it is stored, unless the plan stands still.
+func (s Step) readPolicy(c *step.Call) (*cluster.Object, error) {
 	p := c.Plan
 	object, errPolicy := c.Fresh(v1alpha1.RequirementPolicy, cluster.Policy, p.Policy.Name)
 	fleet, errFleet := c.Fresh(v1alpha1.RequirementFleet, cluster.Fleet, p.Policy.Name)
@@ -152,7 +183,7 @@ func (s Step) readPolicy(c *step.Call) (policyLabels map[string]string, _ error)
 		reason == v1alpha1.ReasonInvalidPolicy && err == nil):
 		p.StandStill(reason, "a watch waits for a tick that works")
 	}
-	return object.GetLabels(), nil
+	return object, nil
 }
 
 // unprobed lists the kinds that the policy has come to need since its pipeline was made.

@@ -2,6 +2,7 @@
 package step
 
 import (
+	"context"
 	"fmt"
 	"iter"
 	"maps"
@@ -10,6 +11,7 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/crossplane/function-sdk-go/response"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -25,6 +27,10 @@ import (
 // A Call is one request to one step. It is a cluster.Reader.
 type Call struct {
 	Now time.Time
+	// Clock is for measuring how long something takes. Decisions go by Now.
+	Clock func() time.Time
+	// Deadline is when Crossplane ends the attempt. It is zero if nothing does.
+	Deadline time.Time
 	// Plan is nil for Select. Policy is nil too while the plan stands still.
 	Plan   *plan.Plan
 	Policy *policy.Policy
@@ -44,8 +50,25 @@ type Call struct {
 }
 
 // NewCall starts a response that passes on what earlier steps made, and is never cached.
-func NewCall(req *fnv1.RunFunctionRequest, now time.Time) *Call {
-	return &Call{Now: now, Response: response.To(req, 0), request: req, requirements: map[string]*fnv1.ResourceSelector{}}
+func NewCall(req *fnv1.RunFunctionRequest, clock func() time.Time) *Call {
+	return &Call{Now: clock().UTC().Truncate(time.Second), Clock: clock,
+		Response: response.To(req, 0), request: req, requirements: map[string]*fnv1.ResourceSelector{}}
+}
+
+// Left is the time until the deadline. It is zero only if there is none.
+func (c *Call) Left() time.Duration {
+	if c.Deadline.IsZero() {
+		return 0
+	}
+	return max(c.Deadline.Sub(c.Clock()), time.Millisecond)
+}
+
+// WithinHalf bounds a wait for the network, so that half of the time is left for the rest.
+func (c *Call) WithinHalf(ctx context.Context) (context.Context, context.CancelFunc) {
+	if c.Deadline.IsZero() {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, c.Left()/2)
 }
 
 // Work is the call as the steps that create objects see it.
@@ -139,9 +162,22 @@ func (c *Call) List(t v1alpha1.TypeRef, namespace string, matchLabels map[string
 }
 
 // HasListed tells whether an earlier call of this step has asked for all objects of a kind.
-func (c *Call) HasListed(t v1alpha1.TypeRef) bool {
-	_, given := c.Given(requirementName(t, "", "labels="))
+func (c *Call) HasListed(t v1alpha1.TypeRef) bool { return c.HasListedWith(t, nil) }
+
+// HasListedWith is HasListed for those with some labels.
+func (c *Call) HasListedWith(t v1alpha1.TypeRef, matchLabels map[string]string) bool {
+	_, given := c.Given(requirementName(t, "", "labels="+labels.Set(matchLabels).String()))
 	return given
+}
+
+// HasAsked is false in a step's first call. Only the names that require makes have a space.
+func (c *Call) HasAsked() bool {
+	for name := range c.request.GetRequiredResources() {
+		if strings.Contains(name, " ") {
+			return true
+		}
+	}
+	return false
 }
 
 func requirementName(t v1alpha1.TypeRef, namespace, match string) string {
@@ -161,6 +197,26 @@ func (c *Call) require(t v1alpha1.TypeRef, namespace, match string, selector *fn
 		return objects, cluster.ErrPending
 	}
 	return objects, nil
+}
+
+const (
+	// maxResponse is what Crossplane accepts.
+	maxResponse = 4 << 20
+	// outputReserve is kept for the step's output and its requirements.
+	outputReserve = 512 << 10
+	// perWrite is what a write adds beside its object: its key, here and in the ledger.
+	perWrite = 64
+)
+
+// Room is what the response has left for writes.
+func (c *Call) Room() report.Size {
+	return report.Size{Room: maxResponse - outputReserve - proto.Size(c.Response), Of: func(o *cluster.Object) int {
+		resource, err := structpb.NewStruct(o.Object)
+		if err != nil {
+			return 0 // Desire reports it.
+		}
+		return proto.Size(resource) + 3*len(report.Key(o)) + perWrite
+	}}
 }
 
 // Desire adds writes to those that earlier steps want.

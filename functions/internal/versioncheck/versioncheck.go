@@ -32,6 +32,8 @@ type Step struct{ Sources *source.Cache }
 // Run reads the revisions and the source, and gives each instance its targets.
 func (s Step) Run(ctx context.Context, c *step.Call, _ *v1alpha1.VersionCheck) error {
 	p := c.Plan
+	ctx, cancel := c.WithinHalf(ctx)
+	defer cancel()
 	if err := readRevisions(c); err != nil {
 		return err
 	}

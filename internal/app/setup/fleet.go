@@ -17,6 +17,7 @@ var fleetCures = map[v1alpha1.Reason]string{
 	v1alpha1.ReasonPolicyMissing:      "wait for the next tick, since the policy exists now",
 	v1alpha1.ReasonPipelineIncomplete: "mend Crossplane's rights or the policy's Operations, as the other findings say; the next tick clears the reason",
 	v1alpha1.ReasonFleetTooLarge:      "split the instances over several policies by matchLabels",
+	v1alpha1.ReasonShortOfTime:        "wait for a few ticks; if it lasts, find what slows the API server or the function, or split the fleet",
 	v1alpha1.ReasonSourceUnavailable:  "mend spec.version.source of the policy, its Secret, or the function's way to that server",
 	v1alpha1.ReasonMetricsUnavailable: "mend Prometheus, or the query or the Secret in spec.metrics of the policy",
 	v1alpha1.ReasonWriteRejected:      "mend what the API server names, such as an admission rule that must let Crossplane's service account through",

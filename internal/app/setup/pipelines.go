@@ -227,21 +227,18 @@ func (p *Pipeline) checkNotify(pol *policy.Policy) {
 	}
 }
 
-// ticksPerRun is from the tick that grants a slot to the one that writes, with a backup in between.
-const ticksPerRun = 5
-
 func (p *Pipeline) checkTick(pol *policy.Policy, now time.Time) {
 	gap, err := p.gap(now)
-	shortest := shortestWindow(pol, now)
+	shortest := pipeline.ShortestWindow(pol, now)
 	switch {
 	case err != nil:
 		p.wrongSpec("spec.schedule: "+err.Error(), useDefaultSchedule, defaultScheduleSpec)
 	case gap > pipeline.MaxGap:
 		p.wrongSpec(fmt.Sprintf("ticks up to %s apart are too rare for a write to land within %s",
 			schedule.FormatDuration(gap), schedule.FormatDuration(plan.ApplyTimeout)), useDefaultSchedule, defaultScheduleSpec)
-	case shortest > 0 && shortest < ticksPerRun*gap:
+	case shortest > 0 && shortest < pipeline.TicksPerRun*gap:
 		p.fault(fmt.Sprintf("ticks %s apart are too rare for a window of %s: a run takes %d to reach its write",
-			schedule.FormatDuration(gap), schedule.FormatDuration(shortest), ticksPerRun), "tick more often, or lengthen the window")
+			schedule.FormatDuration(gap), schedule.FormatDuration(shortest), pipeline.TicksPerRun), "tick more often, or lengthen the window")
 	}
 	if pol == nil {
 		return
@@ -274,21 +271,4 @@ func (p *Pipeline) checkTick(pol *policy.Policy, now time.Time) {
 
 func (p *Pipeline) gap(now time.Time) (time.Duration, error) {
 	return pipeline.LongestGap(p.schedule(), now)
-}
-
-// shortestWindow looks at the policy's next openings. It is 0 where there is no end to them.
-func shortestWindow(pol *policy.Policy, now time.Time) (shortest time.Duration) {
-	if pol == nil || pol.Timetable.Always {
-		return 0
-	}
-	timetable := schedule.Timetable{Windows: pol.Timetable.Windows}
-	for range 64 {
-		start, ok := timetable.NextAfterCurrent(now)
-		end, _ := timetable.Open(start)
-		if !ok || !end.After(start) {
-			break
-		}
-		shortest, now = min(cmp.Or(shortest, end.Sub(start)), end.Sub(start)), end.Add(-time.Second)
-	}
-	return shortest
 }

@@ -124,7 +124,7 @@ func (c Calendars) HaveRest() bool {
 }
 
 // readCalendars finds the instance's calendars, its groups in them, and the changes from which it rests.
-func (g *Gatherer) readCalendars(item *plan.Item, instance *cluster.Object, set labels.Set, record *v1alpha1.MaintenanceRecord) {
+func (g *Gatherer) readCalendars(item *plan.Item, s subject, set labels.Set, record *v1alpha1.MaintenanceRecord) {
 	f, run := &item.Facts, item.Status.Run
 	f.InInvalidCalendar = g.calendars.Invalid != nil && g.calendars.Invalid.Instances.Matches(set)
 	for i, calendar := range g.calendars.Binding {
@@ -133,7 +133,7 @@ func (g *Gatherer) readCalendars(item *plan.Item, instance *cluster.Object, set 
 		}
 		f.Calendars |= 1 << i
 		for _, spread := range calendar.Spreads {
-			if name, err := spread.By.String(expr.Vars{expr.Instance: withNamespace(instance)}); err != nil {
+			if name, err := spread.By.String(expr.Vars{expr.Instance: withNamespace(s.instance)}.Metered(s.meter)); err != nil {
 				f.SharedFault = "calendar " + calendar.Name + ": " + err.Error()
 			} else if name = groupName(name); name != "" {
 				f.SharedGroups = append(f.SharedGroups, plan.SharedGroup(spread.Key, name))

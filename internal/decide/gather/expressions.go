@@ -20,7 +20,7 @@ import (
 
 // askAboutTargets tries spec.rehearsal.when, and the prechecks that read no metrics.
 func (g *Gatherer) askAboutTargets(item *plan.Item, s subject, record *v1alpha1.MaintenanceRecord) {
-	if !g.Plan.Can.SeeFleet {
+	if !g.Plan.Can.SeeFleet || g.granted(item) {
 		item.Record.Next = g.nextTarget(item, record)
 	}
 	if len(g.Policy.Spec.Preflight) == 0 && g.Policy.Rehearsal == nil {

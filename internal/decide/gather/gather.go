@@ -13,6 +13,7 @@ package gather
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,6 +51,7 @@ type scope struct {
 	// slotsOf and slotIDs index the fleet's slots, so that no instance has to look through them all.
 	slotsOf map[types.UID][]v1alpha1.Slot
 	slotIDs sets.Set[string]
+	turns   *turns
 }
 
 func (sc scope) granted(item *plan.Item) bool { return plan.GrantedIn(sc.slotsOf[item.UID], item) }
@@ -69,13 +71,14 @@ type Gatherer struct {
 // New returns the Gatherer of a plan that has its fleet and its ledger. All are the policies of the cluster.
 func New(p *plan.Plan, pol *policy.Policy, all []*v1alpha1.MaintenancePolicy, calendars Calendars, reader cluster.Reader) *Gatherer {
 	sc := scope{Plan: p, Policy: pol, Requests: request.Of(p, pol), reader: reader, calendars: calendars,
-		slotsOf: map[types.UID][]v1alpha1.Slot{}, slotIDs: sets.New[string]()}
+		slotsOf: map[types.UID][]v1alpha1.Slot{}, slotIDs: sets.New[string](), turns: &turns{}}
 	for _, slot := range p.Fleet.Status.Slots {
 		sc.slotsOf[slot.UID] = append(sc.slotsOf[slot.UID], slot)
 		sc.slotIDs.Insert(slot.ID)
 	}
-	neighbours := &Neighbours{scope: sc, all: all, ofKind: othersOfKind(pol, all), rivals: Rivals(pol, all),
-		reservations: map[types.UID][]reservation{}, failedUnder: map[types.UID]string{}, invalid: map[string]bool{}}
+	neighbours := &Neighbours{scope: sc, all: all, ofKind: othersOfKind(pol, all), rivals: map[string]*Rival{},
+		reservations: map[types.UID][]reservation{}, failedUnder: map[types.UID]string{}, invalid: map[string]bool{},
+		nearby: nearby{runsPending: map[string]error{}, records: map[string]recordsIn{}}}
 	return &Gatherer{scope: sc, Neighbours: neighbours,
 		Metrics: &Metrics{scope: sc, measured: map[*plan.Item]*measured{}},
 		past:    &past{scope: sc, neighbours: neighbours, unsent: sets.New(p.Ledger.Unsent...)},
@@ -90,8 +93,11 @@ func itemOf(object *cluster.Object) *plan.Item {
 // Item builds the plan's item for an instance. Record is nil if there is none. Composite is nil unless the instance is a bound claim.
 // The item is nil if the instance is no concern of the policy. The only error is cluster.ErrPending.
 func (g *Gatherer) Item(instance, composite *cluster.Object, record *v1alpha1.MaintenanceRecord) (*plan.Item, error) {
-	set := labels.Set(instance.GetLabels())
-	selected, errWhere := g.Policy.Selects(instance, g.Plan.Now)
+	set, meter := labels.Set(instance.GetLabels()), g.meterOf(instance, record)
+	selected, errWhere := g.selects(g.Policy.Selector, g.Policy.Where, instance, meter)
+	if errors.Is(errWhere, expr.ErrNoTime) {
+		selected = record != nil && record.Status.Phase != v1alpha1.PhaseUnmanaged
+	}
 	// The record of an instance that is being deleted may have been collected, and must not come back.
 	if record == nil && instance.GetDeletionTimestamp() != nil ||
 		!selected && (record == nil || record.Status.Phase == v1alpha1.PhaseUnmanaged && record.Status.Run == nil) {
@@ -111,11 +117,11 @@ func (g *Gatherer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 			item.Facts.Waves |= 1 << i
 		}
 	}
-	s := g.subject(instance, composite)
+	s := g.subject(instance, composite, meter)
 	if record != nil {
 		s.version = g.Policy.VersionFor(record.Status.Run)
 	}
-	pending := g.related.read(item, &s)
+	pending := cmp.Or(g.related.read(item, &s), g.Neighbours.readNearby(item.Namespace))
 	restored, errRestored := g.Neighbours.wasRestored(item, s, record)
 	awaited := s.awaitsHolder(record)
 	history, last := g.past.readRecord(item, record, restored || awaited)
@@ -148,11 +154,12 @@ func (g *Gatherer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 		item.Facts.ChangedFrom = v1alpha1.Values{} // It is the rival's run, which verifies it.
 	}
 	g.readGroups(item, s)
-	g.readCalendars(item, instance, set, record)
+	g.readCalendars(item, s, set, record)
 	g.askAboutTargets(item, s, record)
 	g.readRehearsals(item, s)
 	g.Metrics.keep(item, s, record)
 	item.Untouched = g.tooEarly(item) || awaited && (item.Status.Run == nil || g.Plan.Now.Before(item.Status.Run.Deadline.Time))
+	item.Untouched = item.Untouched || meter.Missed()
 	if item.Status.Run == nil {
 		// Ids do not compress, and most of a fleet is idle.
 		item.Status.LastBackup = plan.Abridged(item.Status.LastBackup)
@@ -184,6 +191,7 @@ type subject struct {
 	// holder has the version field. It is nil if that is a related object which is missing.
 	holder *cluster.Object
 	vars   expr.Vars
+	meter  *expr.Meter
 	// version says where the version is. It is nil if the policy follows none.
 	version *policy.Version
 	// spelled is the version as the instance has it, where that is another spelling of what we wrote.
@@ -192,9 +200,9 @@ type subject struct {
 	last *v1alpha1.Change
 }
 
-func (g *Gatherer) subject(instance, composite *cluster.Object) subject {
-	return subject{instance: instance, composite: composite, version: g.Policy.Version,
-		vars: expr.Vars{expr.Instance: instance.Object, expr.Now: g.Plan.Now}}
+func (g *Gatherer) subject(instance, composite *cluster.Object, meter *expr.Meter) subject {
+	return subject{instance: instance, composite: composite, version: g.Policy.Version, meter: meter,
+		vars: expr.Vars{expr.Instance: instance.Object, expr.Now: g.Plan.Now}.Metered(meter)}
 }
 
 // real is the object that Crossplane reconciles. A claim only echoes it.
@@ -332,7 +340,7 @@ func (g *Gatherer) readRehearsals(item *plan.Item, s subject) {
 func (g *Gatherer) Copy(item *plan.Item, object, composite *cluster.Object) error {
 	copied := itemOf(object)
 	copied.Status.Run = &item.Status.Rehearsal.Run
-	s := g.subject(object, composite)
+	s := g.subject(object, composite, g.turns.meters[item.UID])
 	pending := g.related.read(copied, &s)
 	g.readVersion(copied, &s)
 	g.readRevision(copied, s)

@@ -157,6 +157,7 @@ func (ms *Metrics) Compare(answers health.Answers) {
 	}
 	// The CLI sends no query, so it cannot tell that an outage of the metrics is over.
 	if p.Can.Oversee() && (!p.Can.AssumeMetrics || len(queries) == 0) {
+		p.Unread, _ = ms.turns.unread()
 		health.FindOutage(p, ms.Policy, group, shared)
 	}
 	health.ExcuseOutage(p, ms.Policy)

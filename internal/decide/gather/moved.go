@@ -65,8 +65,9 @@ func (n *Neighbours) MayHaveMoved(instance *cluster.Object, own *v1alpha1.Mainte
 	if own != nil && !cameBack && own.Status.Phase != v1alpha1.PhaseUnmanaged && own.Status.Reason != v1alpha1.ReasonPolicyConflict {
 		return false
 	}
-	selected, _ := n.Policy.Selects(instance, n.Plan.Now)
-	return selected && !n.Policy.Observe && instance.GetDeletionTimestamp() == nil && n.rivalFor(instance) == nil
+	meter := n.meterOf(instance, own)
+	selected, _ := n.selects(n.Policy.Selector, n.Policy.Where, instance, meter)
+	return selected && !n.Policy.Observe && instance.GetDeletionTimestamp() == nil && n.rivalFor(instance, meter) == nil && !meter.Missed()
 }
 
 // Precedes tells whether a record under a former policy is about this very instance, and about a field of this policy.

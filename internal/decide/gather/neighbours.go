@@ -3,6 +3,7 @@ package gather
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -21,13 +22,15 @@ import (
 type Neighbours struct {
 	scope
 	// all are the policies of the cluster, and ofKind the others for this one's kind.
-	all, ofKind  []*v1alpha1.MaintenancePolicy
-	rivals       []Rival
+	all, ofKind []*v1alpha1.MaintenancePolicy
+	// rivals has those that were looked at, and nil for one that is none.
+	rivals       map[string]*Rival
 	reservations map[types.UID][]reservation
 	// failedUnder names another policy that has left an instance Failed.
 	failedUnder map[types.UID]string
 	// invalid has the other policies whose fleets say that they are.
 	invalid map[string]bool
+	nearby  nearby
 }
 
 func othersOfKind(p *policy.Policy, all []*v1alpha1.MaintenancePolicy) []*v1alpha1.MaintenancePolicy {
@@ -98,53 +101,76 @@ func (c reservation) String() string {
 
 // Read finds the slots and the runs of the other policies for the same kind. The only error is cluster.ErrPending.
 func (n *Neighbours) Read() (pending error) {
+	n.nearby.active = len(n.ofKind) > policy.Crowd
 	for _, other := range n.ofKind {
-		records, errRecords := n.reader.List(cluster.Record, "",
-			map[string]string{v1alpha1.LabelPolicy: other.Name, v1alpha1.LabelInFlight: "true"})
-		fleet, errFleet := n.reader.Get(cluster.Fleet, "", other.Name)
-		pending = cmp.Or(pending, errRecords, errFleet, n.readFailures(other))
-		running := map[types.UID]bool{}
-		for object := range records {
-			record, err := cluster.As[v1alpha1.MaintenanceRecord](object)
-			if err != nil {
-				continue
-			}
-			// A policy in mode Observe only follows someone else's change.
-			if run := record.Status.Run; run != nil && (!policy.Observes(other.Spec) || !plan.Is(run.Kind, plan.Foreign)) {
-				running[record.Spec.Instance.UID] = true
-				n.reserve(record.Spec.Instance.UID, reservation{policy: other.Name, kind: run.Kind, run: run})
-			}
+		if !n.nearby.active {
+			pending = cmp.Or(pending, n.readRecords(other))
 		}
-		if stored, err := cluster.As[v1alpha1.MaintenanceFleet](cmp.Or(fleet, &cluster.Object{})); err == nil {
-			n.invalid[other.Name] = stored.Status.Reason == v1alpha1.ReasonInvalidPolicy
-			for _, slot := range stored.Status.Slots {
-				if !running[slot.UID] {
-					n.reserve(slot.UID, reservation{policy: other.Name, kind: slot.Kind, invalid: n.invalid[other.Name]})
-				}
-			}
+		// A slot on an instance that its policy does not select starts no upgrade.
+		if !n.nearby.active || n.mayOverlap(other) {
+			pending = cmp.Or(pending, n.readSlots(other))
 		}
 	}
 	return pending
 }
 
-// readFailures finds the instances that another policy has left Failed. One in mode Observe holds nothing.
-func (n *Neighbours) readFailures(other *v1alpha1.MaintenancePolicy) error {
-	if policy.Observes(other.Spec) {
-		return nil
+func (n *Neighbours) readRecords(other *v1alpha1.MaintenancePolicy) error {
+	inFlight, pending := n.reader.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: other.Name, v1alpha1.LabelInFlight: "true"})
+	if n.noteRuns(other, inFlight); policy.Observes(other.Spec) {
+		return pending
 	}
-	records, err := n.reader.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: other.Name, v1alpha1.LabelFailed: "true"})
-	for object := range records {
+	failed, err := n.reader.List(cluster.Record, "", map[string]string{v1alpha1.LabelPolicy: other.Name, v1alpha1.LabelFailed: "true"})
+	n.noteFailures(other, failed)
+	return cmp.Or(pending, err)
+}
+
+func (n *Neighbours) noteRuns(other *v1alpha1.MaintenancePolicy, inFlight iter.Seq[*cluster.Object]) {
+	for object := range inFlight {
+		record, err := cluster.As[v1alpha1.MaintenanceRecord](object)
+		if err != nil {
+			continue
+		}
+		// A policy in mode Observe only follows someone else's change.
+		if run := record.Status.Run; run != nil && (!policy.Observes(other.Spec) || !plan.Is(run.Kind, plan.Foreign)) {
+			n.reserve(record.Spec.Instance.UID, reservation{policy: other.Name, kind: run.Kind, run: run})
+		}
+	}
+}
+
+func (n *Neighbours) readSlots(other *v1alpha1.MaintenancePolicy) error {
+	fleet, pending := n.reader.Get(cluster.Fleet, "", other.Name)
+	if stored, err := cluster.As[v1alpha1.MaintenanceFleet](cmp.Or(fleet, &cluster.Object{})); err == nil {
+		n.invalid[other.Name] = stored.Status.Reason == v1alpha1.ReasonInvalidPolicy
+		for _, slot := range stored.Status.Slots {
+			n.reserve(slot.UID, reservation{policy: other.Name, kind: slot.Kind, invalid: n.invalid[other.Name]})
+		}
+	}
+	return pending
+}
+
+// noteFailures finds the instances that another policy has left Failed. One in mode Observe holds nothing.
+func (n *Neighbours) noteFailures(other *v1alpha1.MaintenancePolicy, failed iter.Seq[*cluster.Object]) {
+	if policy.Observes(other.Spec) {
+		return
+	}
+	for object := range failed {
 		if record, err := cluster.As[v1alpha1.MaintenanceRecord](object); err == nil && record.Status.Phase == v1alpha1.PhaseFailed {
 			n.failedUnder[record.Spec.Instance.UID] = max(n.failedUnder[record.Spec.Instance.UID], other.Name)
 		}
 	}
-	return err
+}
+
+// reservationsOf leaves out the slot of a policy whose run has begun, and those of scheduled backups.
+func (n *Neighbours) reservationsOf(instance types.UID) []reservation {
+	all := n.reservations[instance]
+	return slices.DeleteFunc(slices.Clone(all), func(c reservation) bool {
+		return plan.Is(c.kind, plan.Routine) ||
+			c.run == nil && slices.ContainsFunc(all, func(begun reservation) bool { return begun.policy == c.policy && begun.run != nil })
+	})
 }
 
 func (n *Neighbours) reserve(instance types.UID, c reservation) {
-	if !plan.Is(c.kind, plan.Routine) {
-		n.reservations[instance] = append(n.reservations[instance], c)
-	}
+	n.reservations[instance] = append(n.reservations[instance], c)
 }
 
 // ownReservation is false for an instance that has neither a run nor a slot to take up.
@@ -163,7 +189,7 @@ func (n *Neighbours) ownReservation(item *plan.Item) (reservation, bool) {
 // readReservations holds an instance on which another policy comes first. Each side stores its run before it looks at the other's,
 // and writes only while the other has none, so two changes never overlap.
 func (n *Neighbours) readReservations(item *plan.Item, s subject) {
-	for _, other := range n.reservations[item.UID] {
+	for _, other := range n.reservationsOf(item.UID) {
 		own, reserved := n.ownReservation(item)
 		yields := other.yields(n.Plan.Now)
 		if own.run != nil && other.run != nil && own.run.ID == other.run.ID ||
@@ -211,12 +237,17 @@ func (n *Neighbours) otherRecords(item *plan.Item) (records []v1alpha1.RecordSta
 
 func (n *Neighbours) otherRecordObjects(item *plan.Item, wanted func(*v1alpha1.MaintenancePolicy) bool,
 ) (records []*cluster.Object, pending error) {
-	for _, other := range n.ofKind {
-		if !wanted(other) {
-			continue
-		}
+	others := slices.DeleteFunc(slices.Clone(n.ofKind), func(other *v1alpha1.MaintenancePolicy) bool { return !wanted(other) })
+	get := func(namespace, name string) (*cluster.Object, error) {
+		return n.reader.Get(cluster.Record, namespace, name)
+	}
+	if len(others) > policy.Crowd {
+		beside, err := n.RecordsBeside(item.Namespace)
+		get = func(namespace, name string) (*cluster.Object, error) { return beside[names.Key(namespace, name)], err }
+	}
+	for _, other := range others {
 		namespace := cmp.Or(item.Namespace, other.Spec.Instances.RecordNamespace, policy.DefaultRecordNamespace)
-		object, err := n.reader.Get(cluster.Record, namespace, names.Record(other.Name, item.Name))
+		object, err := get(namespace, names.Record(other.Name, item.Name))
 		if pending = cmp.Or(pending, err); object != nil {
 			records = append(records, object)
 		}

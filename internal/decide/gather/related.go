@@ -59,8 +59,10 @@ func (r *relatedObjects) read(item *plan.Item, s *subject) error {
 
 func (r *relatedObjects) find(related *policy.Related, s subject) ([]*cluster.Object, error) {
 	if related.ObjectName != nil {
-		name, errName := related.ObjectName.String(s.vars)
-		namespace, errNamespace := related.Namespace.String(s.vars)
+		// These decide what Select asks for, which must be the same in each of its calls.
+		vars := s.vars.Metered(nil)
+		name, errName := related.ObjectName.String(vars)
+		namespace, errNamespace := related.Namespace.String(vars)
 		if err := cmp.Or(errName, errNamespace); err != nil || name == "" {
 			return nil, err
 		}

@@ -36,7 +36,11 @@ func FindOutage(p *plan.Plan, pol *policy.Policy, controls Controls, byMetrics s
 	begin := func(cause string) {
 		fleet.Outage = &v1alpha1.Outage{Since: *p.Time(), Cause: text.Clip(cause, text.MaxMessage/2), ByMetrics: byConditions == ""}
 	}
-	switch cause := cmp.Or(byConditions, byMetrics); {
+	cause := cmp.Or(byConditions, byMetrics)
+	if p.Partial() && last != nil && (last.Lasts() || last.TimedOut) {
+		cause = cmp.Or(cause, last.Cause) // The instances that show it may be those that were not read.
+	}
+	switch {
 	case last == nil && cause == "":
 	case last != nil && last.TimedOut && cause == "":
 		fleet.Outage = nil

@@ -46,7 +46,7 @@ func fleetStatus(p *plan.Plan) (status v1alpha1.FleetStatus, due bool) {
 // standingOfFleet leaves out what a tenant can mend, or one mistyped annotation would make the whole service look broken.
 func standingOfFleet(p *plan.Plan) plan.Standing {
 	fleet := &p.Fleet.Status
-	out := plan.Standing{UpToDate: p.Standstill == nil}
+	out := plan.Standing{UpToDate: p.Standstill == nil && !p.Partial()}
 	working := slices.ContainsFunc(fleet.Slots, func(slot v1alpha1.Slot) bool { return !plan.Is(slot.Kind, plan.Routine) })
 	var failed bool
 	for _, item := range p.Items {
@@ -60,10 +60,12 @@ func standingOfFleet(p *plan.Plan) plan.Standing {
 		out.UpToDate, failed, working = out.UpToDate && upToDate, failed || broken, working || item.Changing()
 	}
 	switch out.UpToDate = out.UpToDate && !working; {
-	case fleet.Reason != "" && fleet.Reason != v1alpha1.ReasonApprovalNeeded:
+	case fleet.Reason != "" && fleet.Reason != v1alpha1.ReasonApprovalNeeded && fleet.Reason != v1alpha1.ReasonShortOfTime:
 		out.State, out.Reason = plan.Broken, fleet.Reason
 	case failed:
 		out.State, out.Reason = plan.Broken, v1alpha1.ReasonInstancesFailed
+	case fleet.Reason == v1alpha1.ReasonShortOfTime:
+		out.State, out.Reason = plan.Working, fleet.Reason
 	case working:
 		out.State, out.Reason = plan.Working, v1alpha1.ReasonRunsInFlight
 	case out.UpToDate:

@@ -19,7 +19,7 @@ const LongestIdle = 10 * time.Minute
 func IdleUntil(p *plan.Plan, pol *policy.Policy, out Output) time.Time {
 	fleet := p.Fleet.Status
 	work := out.Writes + out.Deferred + len(p.Ledger.FailedWrites) + len(fleet.Slots) + len(fleet.Rehearsals)
-	if !p.SkipIdle || p.Standstill != nil || work > 0 || fleet.Outage.Lasts() || fleet.SourceError+fleet.MetricsError != "" {
+	if !p.SkipIdle || p.Standstill != nil || p.Partial() || work > 0 || fleet.Outage.Lasts() || fleet.SourceError+fleet.MetricsError != "" {
 		return time.Time{}
 	}
 	until := p.Now.Add(LongestIdle)

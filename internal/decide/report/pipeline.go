@@ -32,7 +32,7 @@ func (r *reporter) sayStandingStill(hold *plan.Hold) error {
 	message := text.Clip(advice.LeftToTeam(text.Sentences("this run stands still", hold.Message)), text.MaxMessage)
 	for _, object := range slices.SortedFunc(objects, func(a, b *cluster.Object) int { return cmp.Compare(Key(a), Key(b)) }) {
 		record, err := cluster.As[v1alpha1.MaintenanceRecord](object)
-		if err != nil || record.Status.Run == nil || record.Status.Message == message || len(r.writes) >= MaxWrites {
+		if err != nil || record.Status.Run == nil || record.Status.Message == message || len(r.writes) >= allowedWrites(r.Plan) {
 			continue
 		}
 		record.Status.Reason, record.Status.Message = hold.Reason, message

@@ -23,10 +23,10 @@ import (
 )
 
 const (
-	// MaxWrites fits into Crossplane's two minutes several times over.
+	// MaxWrites is for a fast cluster. A slow one gets as many as there is time for.
 	MaxWrites = 1000
-	// idleShare of the writes is kept for idle instances, so that runs in flight cannot starve them.
-	idleShare   = MaxWrites / 10
+	// One write in idleShare is kept for idle instances, so that runs in flight cannot starve them.
+	idleShare   = 10
 	maxRejected = 100
 )
 
@@ -36,10 +36,12 @@ type Output struct {
 	// Idle is true of a tick that has read no instance, because none had anything to do.
 	Idle bool `json:"idle,omitempty"`
 	// Deferred counts the instances whose writes were put off to a later Operation.
-	Deferred int             `json:"deferred,omitempty"`
-	Counts   v1alpha1.Counts `json:"counts,omitzero"`
-	Request  *RequestOutput  `json:"request,omitempty"`
-	Ledger   *ledger.Ledger  `json:"ledger,omitempty"`
+	Deferred int `json:"deferred,omitempty"`
+	// Unread counts the instances for whose expressions there was no time.
+	Unread  int             `json:"unread,omitempty"`
+	Counts  v1alpha1.Counts `json:"counts,omitzero"`
+	Request *RequestOutput  `json:"request,omitempty"`
+	Ledger  *ledger.Ledger  `json:"ledger,omitempty"`
 }
 
 // A Size is the room for writes in a response, and how to measure one.
@@ -69,7 +71,7 @@ func Report(c work.Context, size Size) ([]*cluster.Object, Output, error) {
 	p, r := c.Plan, &reporter{Context: c, size: size, rewrite: map[*plan.Item]bool{}}
 	if p.Idle {
 		// The empty ledger keeps the next tick from reading that of an old, failed one.
-		return nil, Output{Idle: true, Ledger: &ledger.Ledger{}}, nil
+		return nil, Output{Idle: true, Ledger: &ledger.Ledger{Pace: p.Ledger.Pace}}, nil
 	}
 	if p.Standstill != nil {
 		return r.standstill()
@@ -85,7 +87,7 @@ func Report(c work.Context, size Size) ([]*cluster.Object, Output, error) {
 	}
 	assessor := assess.New(p, c.Policy)
 	settle(assessor)
-	out := Output{}
+	out := Output{Unread: p.Unread}
 	var wanted []string
 	var due []*plan.Item
 	switch {
@@ -97,6 +99,7 @@ func Report(c work.Context, size Size) ([]*cluster.Object, Output, error) {
 		out.Counts = p.Fleet.Status.Counts
 		due = r.due()
 		r.noteTrouble()
+		r.noteShortage()
 		r.fleetNews = addFleetNews(assessor)
 	default:
 		due = r.due()
@@ -136,7 +139,7 @@ func (r *reporter) standstill() ([]*cluster.Object, Output, error) {
 	if err == nil && len(r.writes) == 0 && len(p.Fleet.Status.Slots) > 0 {
 		err = r.sayStandingStill(p.Standstill)
 	}
-	return r.writes, Output{Writes: len(r.writes)}, err
+	return r.writes, Output{Writes: len(r.writes), Unread: p.Unread}, err
 }
 
 // Key identifies a write, in a response and in the ledger.
@@ -147,9 +150,10 @@ func (r *reporter) recordKey(item *plan.Item) string {
 	return ledger.Key(v1alpha1.KindRecord, namespace, name)
 }
 
-// due chooses the items to write: runs in flight first, and within each group in an order that changes with time.
+// due chooses the items to write. Repairs come first, and runs in flight before those that start, so that a slow cluster begins
+// no more than it can carry on. Within each group the order changes with time.
 func (r *reporter) due() []*plan.Item {
-	var active, idle []*plan.Item
+	var repairs, begun, starting, idle []*plan.Item
 	turn := map[*plan.Item]string{}
 	written := r.Plan.Ledger.Written()
 	for _, item := range r.Plan.Items {
@@ -161,24 +165,29 @@ func (r *reporter) due() []*plan.Item {
 			continue
 		}
 		turn[item] = names.Hash(item.Key(), text.Time(r.Plan.Now))
-		if item.Status.Run != nil || item.Record.Run != "" {
-			active = append(active, item)
-		} else {
+		switch {
+		case plan.Repairs(item.Status.Run):
+			repairs = append(repairs, item)
+		case item.Record.Run != "":
+			begun = append(begun, item)
+		case item.Status.Run != nil:
+			starting = append(starting, item)
+		default:
 			idle = append(idle, item)
 		}
 	}
-	for _, group := range [][]*plan.Item{active, idle} {
+	for _, group := range [][]*plan.Item{repairs, begun, starting, idle} {
 		slices.SortFunc(group, func(a, b *plan.Item) int { return cmp.Compare(turn[a], turn[b]) })
 	}
-	reserved := min(len(idle), idleShare)
-	due := slices.Concat(idle[:reserved], active, idle[reserved:])
-	room := MaxWrites
+	room := allowedWrites(r.Plan)
+	reserved := min(len(idle), room/idleShare)
+	due := slices.Concat(repairs, idle[:reserved], begun, starting, idle[reserved:])
 	for i, item := range due {
 		room -= len(item.Writes) + len(item.Events) + len(item.Untold)
 		if r.rewrite[item] {
 			room--
 		}
-		if room < 0 {
+		if room < 0 && i > 0 {
 			r.deferred = len(due) - i
 			return due[:i]
 		}

@@ -53,7 +53,7 @@ func settle(assessor *assess.Assessor) {
 		}
 		offerExplain(pol, item)
 	}
-	if p.Can.Oversee() {
+	if p.Can.Oversee() && !p.Partial() {
 		dates.TellOtherPolicies()
 	} else if p.Can.Grant {
 		p.Renew()

@@ -3,14 +3,17 @@ package pipeline
 import (
 	"cmp"
 	"encoding/json"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
@@ -42,9 +45,9 @@ func StepsHash(steps []opsv1alpha1.PipelineStep) string {
 }
 
 // InCluster are the Operations that spec.operations asks for.
-func InCluster(pol *policy.Policy, missing []v1alpha1.Right, watches bool) []any {
-	o := OptionsOf(pol)
-	o.MissingRights = missing
+func InCluster(pol *policy.Policy, missing []v1alpha1.Right, watches bool, share Share) []any {
+	o := share.applyTo(OptionsOf(pol))
+	o.MissingRights, watches = missing, watches && (!share.Sparing || o.WatchLabels != nil)
 	objects := All(pol, o, false)[1:]
 	for _, watch := range Watches(pol, o) {
 		if !watches || !o.wants(pol, watch) {
@@ -87,25 +90,39 @@ func OperationsIn(set *cluster.Object) (objects []*cluster.Object) {
 
 // A Cluster is what decides which Operations a policy gets, beside the policy.
 type Cluster struct {
-	Sets []*cluster.Object
-	// Operations are the CronOperations and the WatchOperations.
-	Operations []*cluster.Object
+	// Sets are by name.
+	Sets map[string]*cluster.Object
 	// Role has Crossplane's rights. It is nil where they are not known.
-	Role *rbacv1.ClusterRole
+	Role   *rbacv1.ClusterRole
+	Shares map[string]Share
+	Now    time.Time
+
+	fromGit sets.Set[maintained]
+}
+
+// maintained is a policy, and a kind of Operation that runs it.
+type maintained struct{ policy, kind string }
+
+// NoteOperations finds the CronOperations and the WatchOperations that come from Git.
+func (c *Cluster) NoteOperations(operations iter.Seq[*cluster.Object]) {
+	if c.fromGit == nil {
+		c.fromGit = sets.New[maintained]()
+	}
+	for o := range operations {
+		if !MadeInCluster(o) {
+			c.fromGit.Insert(maintained{selects(o), o.GetKind()})
+		}
+	}
 }
 
 // HasOperations tells whether a policy's MaintenanceOperationSet lists any.
-func (c Cluster) HasOperations(policy string) bool {
-	return slices.ContainsFunc(c.Sets, func(set *cluster.Object) bool { return set.GetName() == policy && len(OperationsIn(set)) > 0 })
+func (c *Cluster) HasOperations(policy string) bool {
+	return c.Sets[policy] != nil && len(OperationsIn(c.Sets[policy])) > 0
 }
 
 // SetFor is the write that brings a policy's MaintenanceOperationSet up to date, or nil. Compiled is nil for an invalid policy.
-func (c Cluster) SetFor(stored *v1alpha1.MaintenancePolicy, compiled *policy.Policy) (write *cluster.Object, _ error) {
-	var set *cluster.Object
-	if at := slices.IndexFunc(c.Sets, func(o *cluster.Object) bool { return o.GetName() == stored.Name }); at >= 0 {
-		set = c.Sets[at]
-	}
-	listed := []any{}
+func (c *Cluster) SetFor(stored *v1alpha1.MaintenancePolicy, compiled *policy.Policy) (write *cluster.Object, _ error) {
+	set, listed := c.Sets[stored.Name], []any{}
 	for _, value := range c.wanted(stored, compiled) {
 		object, err := Manifest(value)
 		if err != nil {
@@ -138,9 +155,9 @@ func updateOf(set *cluster.Object) *cluster.Object {
 }
 
 // EmptyOrphans are the writes that remove the Operations of the sets which have neither a policy nor an owner, as after a restore.
-func (c Cluster) EmptyOrphans(policies []*cluster.Object) (writes []*cluster.Object) {
-	for _, set := range c.Sets {
-		hasPolicy := slices.ContainsFunc(policies, func(p *cluster.Object) bool { return p.GetName() == set.GetName() })
+func (c *Cluster) EmptyOrphans(policies []string) (writes []*cluster.Object) {
+	for name, set := range c.Sets {
+		hasPolicy := slices.Contains(policies, name)
 		if !hasPolicy && len(set.GetOwnerReferences()) == 0 && set.GetDeletionTimestamp() == nil && len(OperationsIn(set)) > 0 {
 			write := updateOf(set)
 			cluster.Set(write, []any{}, "spec", "operations")
@@ -150,12 +167,8 @@ func (c Cluster) EmptyOrphans(policies []*cluster.Object) (writes []*cluster.Obj
 	return writes
 }
 
-func (c Cluster) wanted(stored *v1alpha1.MaintenancePolicy, compiled *policy.Policy) []any {
-	fromGit := func(t v1alpha1.TypeRef) bool {
-		return slices.ContainsFunc(c.Operations, func(o *cluster.Object) bool {
-			return o.GetKind() == t.Kind && !MadeInCluster(o) && selects(o) == stored.Name
-		})
-	}
+func (c *Cluster) wanted(stored *v1alpha1.MaintenancePolicy, compiled *policy.Policy) []any {
+	fromGit := func(t v1alpha1.TypeRef) bool { return c.fromGit.Has(maintained{stored.Name, t.Kind}) }
 	switch {
 	case stored.Spec.Operations == nil, fromGit(cluster.CronOperation):
 		return nil
@@ -163,10 +176,11 @@ func (c Cluster) wanted(stored *v1alpha1.MaintenancePolicy, compiled *policy.Pol
 		// This tick only puts the policy's fault on the fleet.
 		spec := build(stored.Name, Options{}, Kinds, nil)
 		require(&spec, v1alpha1.KindSelect, probes([]v1alpha1.TypeRef{cluster.Record})...)
-		return []any{cronOperation(stored.Name, TickName(stored.Name), Options{}, spec)}
+		return []any{cronOperation(stored.Name, TickName(stored.Name), c.Shares[stored.Name].applyTo(Options{}), spec)}
 	}
 	// A tick from Git that came after ours has the same name, and so only the watches show it.
-	return InCluster(compiled, MissingRights(compiled, c.Role), !fromGit(cluster.WatchOperation))
+	watches := !fromGit(cluster.WatchOperation)
+	return InCluster(compiled, MissingRights(compiled, c.Role), watches, c.Shares[stored.Name].Fitting(compiled, c.Now))
 }
 
 // selects names the policy that a CronOperation or a WatchOperation maintains, whatever its name and its labels.

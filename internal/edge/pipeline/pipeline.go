@@ -50,6 +50,8 @@ type Options struct {
 	OwnSteps []opsv1alpha1.PipelineStep
 	// MissingRights are for the tick's Select.
 	MissingRights []v1alpha1.Right
+	// Sparing keeps the tick from lists that grow with the number of policies. Select then reads the Operations from Crossplane's cache.
+	Sparing bool
 }
 
 func (o Options) lacks(t v1alpha1.TypeRef) bool {
@@ -102,7 +104,14 @@ func Tick(pol *policy.Policy, o Options) *opsv1alpha1.CronOperation {
 		MissingRights []v1alpha1.Right `json:"missingRights,omitempty"`
 	}{inputType(v1alpha1.KindSelect), pol.Name, StepsHash(o.OwnSteps), o.MissingRights})
 	// A probe that fails would end the tick before it can say which right is missing.
-	require(&spec, v1alpha1.KindSelect, append(probes(slices.DeleteFunc(pol.Reads(), o.lacks)), ownOperations(pol.Name), calendarChecks())...)
+	kinds := slices.DeleteFunc(pol.Reads(), o.lacks)
+	if o.Sparing {
+		// A list would read every policy, because they have no namespace. MakeOperations has shown that Crossplane may list them.
+		require(&spec, v1alpha1.KindSelect, named(ProbeName(cluster.Policy), cluster.Policy, probeTarget))
+		require(&spec, v1alpha1.KindSelect, probes(slices.DeleteFunc(kinds, func(t v1alpha1.TypeRef) bool { return t == cluster.Policy }))...)
+	} else {
+		require(&spec, v1alpha1.KindSelect, append(probes(kinds), ownOperations(pol.Name), calendarChecks())...)
+	}
 	return cronOperation(pol.Name, TickName(pol.Name), o, spec)
 }
 
@@ -239,6 +248,9 @@ func calendarChecks() opsv1alpha1.RequiredResourceSelector {
 		APIVersion: cluster.Operation.APIVersion, Kind: cluster.Operation.Kind, MatchLabels: CalendarCheckLabels()}
 }
 
+// probeTarget is a name that nothing has.
+const probeTarget = "maintenance-probe"
+
 // probes are requirements that match no object, one for each kind. If Crossplane may not list a kind,
 // its probe fails at once and names the verb. The function's own requirement would hang instead.
 func probes(kinds []v1alpha1.TypeRef) []opsv1alpha1.RequiredResourceSelector {
@@ -247,7 +259,7 @@ func probes(kinds []v1alpha1.TypeRef) []opsv1alpha1.RequiredResourceSelector {
 		selectors[i] = opsv1alpha1.RequiredResourceSelector{
 			RequirementName: ProbeName(t), APIVersion: t.APIVersion, Kind: t.Kind,
 			// The namespace spares the API server from reading every object to find no match.
-			Namespace: new("maintenance-probe"), MatchLabels: map[string]string{v1alpha1.Group + "/probe": "none"},
+			Namespace: new(probeTarget), MatchLabels: map[string]string{v1alpha1.Group + "/probe": "none"},
 		}
 	}
 	return selectors

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
+	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
 // MaxGap between ticks leaves a run one tick to write and one to see its write, within plan.ApplyTimeout.
@@ -49,4 +51,24 @@ func LongestGap(tick string, from time.Time) (time.Duration, error) {
 		return 0, fmt.Errorf("%s never comes", text.Quote(tick))
 	}
 	return longest, nil
+}
+
+// TicksPerRun is from the tick that grants a slot to the one that writes, with a backup in between.
+const TicksPerRun = 5
+
+// ShortestWindow looks at the policy's next openings. It is 0 where there is no end to them.
+func ShortestWindow(pol *policy.Policy, now time.Time) (shortest time.Duration) {
+	if pol == nil || pol.Timetable.Always {
+		return 0
+	}
+	timetable := schedule.Timetable{Windows: pol.Timetable.Windows}
+	for range 64 {
+		start, ok := timetable.NextAfterCurrent(now)
+		end, _ := timetable.Open(start)
+		if !ok || !end.After(start) {
+			break
+		}
+		shortest, now = min(cmp.Or(shortest, end.Sub(start)), end.Sub(start)), end.Add(-time.Second)
+	}
+	return shortest
 }

@@ -3,6 +3,7 @@ package expr
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,8 +18,11 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/ext"
+	"github.com/google/cel-go/interpreter"
 	"k8s.io/apiserver/pkg/cel/library"
+	"k8s.io/utils/ptr"
 
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 )
 
@@ -80,11 +84,32 @@ type Program struct {
 	reads   map[string]bool
 	// metrics are the paths that it reads below that variable.
 	metrics [][]string
+	// digest stands for all that the Program was compiled from.
+	digest digest
 }
 
 // Compile checks source, which sees instance, now and the extra variables.
 // Errors of evaluation start with field.
 func Compile(field, source string, want *cel.Type, extra ...string) (*Program, error) {
+	key := digest(sha256.Sum256(fmt.Appendf(nil, "%q %q %s %q", field, source, want, extra)))
+	if p, known := programs.Get(key); known {
+		return p, nil
+	}
+	p, err := compile(field, source, want, extra)
+	if err == nil {
+		p.digest = key
+		programs.Put(key, p, programBytes+bytesPerCharacter*len(source))
+	}
+	return p, err
+}
+
+// These estimate the memory of a Program.
+const programBytes, bytesPerCharacter = 16 << 10, 100
+
+// programs lets policies share what they have in common, and spares each tick from compiling the where of every other policy.
+var programs = lookup.NewRecent[digest, *Program](32 << 20)
+
+func compile(field, source string, want *cel.Type, extra []string) (*Program, error) {
 	if len(source) > MaxLength {
 		return nil, fmt.Errorf("is longer than %d characters", MaxLength)
 	}
@@ -134,11 +159,23 @@ func Compile(field, source string, want *cel.Type, extra ...string) (*Program, e
 func (p *Program) Reads(variable string) bool { return p != nil && p.reads[variable] }
 
 func (p *Program) eval(vars Vars) (ref.Val, error) {
-	out, _, err := p.program.Eval(map[string]any(vars))
-	if err != nil {
-		return nil, p.fail(err)
+	if meter, _ := vars[metered].(*Meter); meter != nil {
+		return meter.eval(p, vars)
 	}
-	return out, nil
+	out, _, err := p.run(vars)
+	return out, err
+}
+
+func (p *Program) run(vars Vars) (out ref.Val, cost uint64, err error) {
+	out, details, err := p.program.Eval(map[string]any(vars))
+	cost = ptr.Deref(details.ActualCost(), 0)
+	if errors.As(err, &interpreter.EvalCancelledError{}) {
+		cost = MaxCost
+	}
+	if err != nil {
+		return nil, cost, p.fail(err)
+	}
+	return out, cost, nil
 }
 
 func (p *Program) fail(err error) error {

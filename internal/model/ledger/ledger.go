@@ -70,6 +70,9 @@ type Ledger struct {
 	// RefusedKinds are those of which this Operation has had a write refused. LastAttempt is true if it has no attempt after this one.
 	RefusedKinds []string `json:"refusedKinds,omitempty"`
 	LastAttempt  bool     `json:"lastAttempt,omitempty"`
+	// SentAt is when Report returned the writes.
+	SentAt time.Time `json:"sentAt,omitzero"`
+	Pace   Pace      `json:"pace,omitzero"`
 }
 
 // A FailedWrite is a write that failed.
@@ -87,6 +90,8 @@ type Outcome struct {
 	Applied []string
 	// Succeeded and GaveUp are both false while the Operation is running.
 	Succeeded, GaveUp bool
+	// EndedAt is when it succeeded.
+	EndedAt time.Time
 	// Error is that of the last attempt. Crossplane drops it on giving up.
 	Error string
 	// OneAttemptLeft is true of a running Operation that gives up at its next failure.
@@ -99,6 +104,9 @@ func (l Ledger) Settle(o Outcome, now time.Time) Ledger {
 	maps.Copy(next.Suspects, l.Suspects)
 	maps.Copy(next.FailedWrites, l.FailedWrites)
 	maps.Copy(next.OverQuota, l.OverQuota)
+	if next.Pace = l.Pace; o.Succeeded {
+		next.Pace = l.Pace.after(len(l.Sent), l.SentAt, o.EndedAt)
+	}
 	if !o.Succeeded && !o.GaveUp {
 		next.AppliedBefore, next.RefusedKinds, next.LastAttempt = o.Applied, slices.Clone(l.RefusedKinds), o.OneAttemptLeft
 	}
@@ -265,7 +273,7 @@ func (l Ledger) Admit(wanted []string, now time.Time) map[string]bool {
 func (l Ledger) Sending(sent, wanted []string) Ledger {
 	isSent, isWanted := sets.New(sent...), sets.New(wanted...)
 	out := Ledger{Sent: sent, Suspects: maps.Clone(l.Suspects), FailedWrites: l.FailedWrites,
-		OverQuota: l.OverQuota, RefusedKinds: l.RefusedKinds}
+		OverQuota: l.OverQuota, RefusedKinds: l.RefusedKinds, Pace: l.Pace}
 	out.Unsent = slices.DeleteFunc(events(slices.Clone(wanted)), func(key string) bool { return isSent.Has(key) })
 	maps.DeleteFunc(out.Suspects, func(key string, _ float64) bool { return !isWanted.Has(key) })
 	for _, key := range l.AppliedBefore {

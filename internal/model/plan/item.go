@@ -104,7 +104,7 @@ type Record struct {
 	// Message and Window are read only by a watch, which leaves the date as it is while they stay the same.
 	Message string `json:"message,omitempty"`
 	Window  string `json:"window,omitempty"`
-	// Next is the target of the slot, or else of the record. It is read only by a watch, which cannot see why a tick has picked that.
+	// Next is the target of the slot, or else of the record. It is for an Operation that cannot see why a tick has picked that.
 	Next v1alpha1.Values `json:"next,omitzero"`
 	// Inherited is the record whose status this one takes over with its next write. All else here is read from that.
 	Inherited *FormerRecord `json:"inherited,omitempty"`

@@ -82,3 +82,8 @@ func RequesterOf(by string) Requester {
 	}
 	return requesters[by]
 }
+
+// Repairs is true of a rollback or a restore, and of any other run that is on its way back. Run may be nil.
+func Repairs(run *v1alpha1.Run) bool {
+	return run != nil && (Is(run.Kind, Repair) || run.Phase == v1alpha1.PhaseRollingBack)
+}

@@ -46,7 +46,10 @@ type Plan struct {
 	// RehearsalEnds is set only with Can.AssumeSuccess, where the plan stays in memory.
 	RehearsalEnds func(*Item) time.Time `json:"-"`
 	// Now is read once, so that all steps agree.
-	Now time.Time `json:"now"`
+	Now      time.Time `json:"now"`
+	TimeLeft TimeLeft  `json:"timeLeft,omitzero"`
+	// Unread counts the instances for whose expressions there was no time.
+	Unread int `json:"unread,omitempty"`
 	// Steps are those that have run.
 	Steps []string `json:"-"`
 

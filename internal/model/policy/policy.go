@@ -315,13 +315,19 @@ func (p *Policy) Selects(instance *cluster.Object, now time.Time) (bool, error) 
 
 // Selects applies a policy's selector and its where, which may be nil.
 func Selects(selector labels.Selector, where *expr.Program, instance *cluster.Object, now time.Time) (bool, error) {
+	return SelectsWithin(nil, selector, where, instance, now)
+}
+
+// SelectsWithin is Selects with the where charged to a meter.
+func SelectsWithin(meter *expr.Meter, selector labels.Selector, where *expr.Program, instance *cluster.Object,
+	now time.Time) (bool, error) {
 	if IsCopy(instance) {
 		return false, nil
 	}
 	if matches := selector.Empty() || selector.Matches(labels.Set(instance.GetLabels())); !matches || where == nil {
 		return matches, nil
 	}
-	selected, err := where.Bool(expr.Vars{expr.Instance: instance.Object, expr.Now: now})
+	selected, err := where.Bool(expr.Vars{expr.Instance: instance.Object, expr.Now: now}.Metered(meter))
 	return selected || err != nil, err
 }
 

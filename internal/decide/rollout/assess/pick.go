@@ -90,7 +90,7 @@ func (c *candidate) sooner(higher *candidate, track target.Track) bool {
 	switch {
 	case cmp.Or(blockedOrHalted(c), blockedOrHalted(higher), failedRehearsal(higher)) != nil:
 		return false
-	case !c.Plan.Can.SeeFleet && item.Facts.Places != nil:
+	case !c.Plan.SeesAll() && item.Facts.Places != nil:
 		return name == track.Get(item.Record.Next) // Only a tick sees its group.
 	case c.Groups.Waits(item, higher.order) && !c.Groups.Waits(item, c.order):
 		return true

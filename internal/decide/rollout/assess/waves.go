@@ -18,7 +18,7 @@ func init() {
 func inSharedGroup(c *candidate) *plan.Hold { return c.Shared.Hold(c.item, c.order) }
 
 func inGroup(c *candidate) *plan.Hold {
-	if !c.Plan.Can.SeeFleet && c.item.Changing() && c.item.Status.Groups != nil && c.item.Facts.GroupFault == "" {
+	if !c.Plan.SeesAll() && c.item.Changing() && c.item.Status.Groups != nil && c.item.Facts.GroupFault == "" {
 		return c.pause(v1alpha1.GateSpread, "the next tick looks at the rest of its group")
 	}
 	return c.Groups.Hold(c.item, c.order)

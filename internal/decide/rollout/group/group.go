@@ -152,7 +152,7 @@ func (gs *Groups) Hold(item *plan.Item, order plan.Order) *plan.Hold {
 	switch {
 	case item.Facts.GroupFault != "":
 		return plan.NewHold(v1alpha1.GateSpread, v1alpha1.ReasonExpressionFailed, item.Facts.GroupFault)
-	case gs.plan.Can.SeeFleet:
+	case gs.plan.SeesAll():
 		return cmp.Or(gs.notItsTurn(item, order), gs.NoPlace(item))
 	case item.Record.Held.Is(v1alpha1.ReasonGroupBusy, v1alpha1.ReasonEarlierInGroup) && !gs.plan.Granted(item):
 		return item.Record.Held

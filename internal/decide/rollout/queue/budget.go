@@ -76,6 +76,8 @@ func (b *budget) offer(a applicant) {
 	showWait(item, &order, cmp.Or(hold, plan.Queued()))
 	// A one-off Operation grants only for its own request, and only once.
 	mayGrant := p.Can.Grant && (p.Request == nil || p.Admitted && order.By == v1alpha1.ByRequest+p.Request.Name)
+	// An instance that was not read may halt the target, or take the place in a group.
+	mayGrant = mayGrant && (!p.Partial() || plan.Is(order.Kind, plan.Repair))
 	if hold != nil || !mayGrant || b.grants[item.UID].ID != "" || item.Moved {
 		return
 	}

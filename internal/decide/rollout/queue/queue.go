@@ -49,7 +49,9 @@ func Gate(p *plan.Plan, pol *policy.Policy) {
 	}
 	q.release(byUID)
 	var halted, stalled string
-	if p.Can.SeeFleet {
+	if p.Partial() {
+		halted = q.followHalts(selected)
+	} else if p.Can.SeeFleet {
 		q.Failures.CheckState()
 		p.Fleet.Status.Budget = int32(min(max(pol.Rollout.MaxConcurrent.Of(len(selected)), 1), plan.MaxSlots)) //nolint:gosec // At most MaxSlots.
 		q.Failures.Withdraw()
@@ -64,6 +66,20 @@ func Gate(p *plan.Plan, pol *policy.Policy) {
 		q.tally()
 		p.Fleet.Status.Reason, p.Fleet.Status.Message = q.WhyFleetWaits(halted, stalled)
 	}
+}
+
+// followHalts is what a partial Operation can tell of the targets. The budget, the waves and the canaries stay as they are stored.
+func (q *queue) followHalts(selected []*plan.Item) (halted string) {
+	fleet := &q.Plan.Fleet.Status
+	q.Failures.Withdraw()
+	q.Failures.Watch(slices.DeleteFunc(slices.Clone(selected), func(item *plan.Item) bool { return item.Untouched }))
+	for i, t := range fleet.Targets {
+		why := q.Halts.Why(t.Target)
+		if fleet.Targets[i].Halted = why; why != "" && (t.Halted == "" || fleet.Reason == v1alpha1.ReasonRolloutHalted) {
+			halted = why
+		}
+	}
+	return halted
 }
 
 // serve goes through both lanes in one order.

@@ -70,7 +70,7 @@ func (q *queue) lineUpRehearsals(byUID map[types.UID]*plan.Item) {
 			}
 		}
 	}
-	if rules == nil || q.Policy.Observe {
+	if rules == nil || q.Policy.Observe || p.Partial() {
 		return
 	}
 	lane.free = rules.MaxConcurrent - len(exist)

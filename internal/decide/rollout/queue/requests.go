@@ -1,6 +1,8 @@
 package queue
 
 import (
+	"slices"
+
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/assess"
@@ -10,6 +12,11 @@ import (
 // tally counts how far each request has come.
 func (q *queue) tally() {
 	for _, request := range q.Requests {
+		if q.Plan.Partial() && slices.ContainsFunc(q.Plan.Items, func(item *plan.Item) bool {
+			return item.Untouched && item.Record.Requests[request.By()] != nil
+		}) {
+			continue
+		}
 		var progress v1alpha1.RequestProgress
 		for _, item := range q.Plan.Items {
 			if request.Spec.Rehearse != nil {

@@ -1,0 +1,133 @@
+package expr
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+
+	"github.com/function-maintenance/function-maintenance/internal/lib/lookup"
+)
+
+const (
+	// costlyFrom is the cost from which to look an answer up is faster than to work it out.
+	costlyFrom = MaxCost / 500
+	// ReuseFor is how long an answer that depends on the time may stand in for a new one.
+	ReuseFor = 10 * time.Minute
+
+	memoryBytes = 32 << 20
+	answerBytes = 128
+	// metered is the key of the Meter among the variables. No expression can name it.
+	metered = "@meter"
+)
+
+// ErrNoTime is the error of an expression that was not evaluated.
+var ErrNoTime = errors.New("the tick had no time left for it")
+
+type digest [sha256.Size]byte
+
+type answer struct {
+	value ref.Val
+	err   error
+	// now is the value of that variable.
+	now time.Time
+}
+
+// A Memory has the answers of costly expressions by all that they have read, so that a tick goes on where the last one has stopped.
+// It is only a cache, and safe for concurrent use.
+type Memory struct {
+	// answers also has an empty entry under the digest of each program that has been costly.
+	answers *lookup.Recent[digest, answer]
+}
+
+// NewMemory returns an empty Memory.
+func NewMemory() *Memory { return &Memory{answers: lookup.NewRecent[digest, answer](memoryBytes)} }
+
+// An Allowance is the time that the costly expressions of some instances may take together. Cheap ones are always evaluated.
+type Allowance struct {
+	Memory *Memory
+	Clock  func() time.Time
+	Time   time.Duration
+	// Reuse lets answers that depend on the time serve for ReuseFor, once half of the Allowance is spent.
+	Reuse bool
+
+	spent time.Duration
+}
+
+// A Meter charges the expressions of one instance to an Allowance. A nil one lets them take any time.
+type Meter struct {
+	Allowance *Allowance
+	missed    bool
+}
+
+// Missed tells whether an expression has gone without an answer.
+func (m *Meter) Missed() bool { return m != nil && m.missed }
+
+// Metered returns variables under which expressions are charged to m.
+func (vars Vars) Metered(m *Meter) Vars {
+	if m == nil && vars[metered] == nil {
+		return vars
+	}
+	return vars.With(metered, m)
+}
+
+func (m *Meter) eval(p *Program, vars Vars) (ref.Val, error) {
+	a, known := m.Allowance, m.Allowance.Memory.answers
+	if _, costly := known.Get(p.digest); !costly {
+		value, cost, err := p.run(vars)
+		if cost >= costlyFrom {
+			known.Put(p.digest, answer{}, answerBytes)
+		}
+		return value, err
+	}
+	now, _ := vars[Now].(time.Time)
+	key, keyed := p.keyOf(vars)
+	if last, found := known.Get(key); found && keyed && a.accepts(p, now.Sub(last.now)) {
+		return last.value, last.err
+	}
+	if a.spent >= a.Time {
+		m.missed = true
+		return nil, ErrNoTime
+	}
+	began := a.Clock()
+	value, _, err := p.run(vars)
+	a.spent += max(a.Clock().Sub(began), 0)
+	if bytes, small := sizeOf(value, err); small && keyed {
+		known.Put(key, answer{value: value, err: err, now: now}, answerBytes+bytes)
+	}
+	return value, err
+}
+
+func (a *Allowance) accepts(p *Program, age time.Duration) bool {
+	timeless := !p.reads[Now] && !p.reads[Record]
+	return timeless || age == 0 || a.Reuse && a.spent >= a.Time/2 && age > 0 && age < ReuseFor
+}
+
+// keyOf stands for a program and all that it reads, but for the time. A record has ages, which are another form of that.
+func (p *Program) keyOf(vars Vars) (key digest, ok bool) {
+	read := map[string]any{}
+	for name, value := range vars {
+		if p.reads[name] && name != Now && name != Record {
+			read[name] = value
+		}
+	}
+	encoded, err := json.Marshal(read) // It fails for a metric that is not a number.
+	return sha256.Sum256(append(encoded, p.digest[:]...)), err == nil
+}
+
+// sizeOf is false of a list or a map, which may keep a whole object alive.
+func sizeOf(value ref.Val, err error) (bytes int, small bool) {
+	switch v := value.(type) {
+	case types.String:
+		return len(v), true
+	case types.Bool, types.Int, types.Timestamp:
+		return 0, true
+	}
+	if err != nil {
+		return len(err.Error()), true
+	}
+	return 0, false
+}

@@ -1,0 +1,36 @@
+package plan
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+)
+
+// TimeLeft is what an attempt has until Crossplane ends it. It is zero where nothing does, as in the CLI.
+type TimeLeft struct {
+	// Left is as of the last step. Report is called several times, and must choose the same writes each time.
+	Left time.Duration `json:"left,omitempty"`
+	// Overruns counts the earlier attempts of the Operation that have run out of time.
+	Overruns int `json:"overruns,omitempty"`
+}
+
+// Limited is true of an attempt with a deadline.
+func (t TimeLeft) Limited() bool { return t.Left > 0 }
+
+// Usable is the time to plan with. Each overrun halves it.
+func (t TimeLeft) Usable() time.Duration { return t.Left >> t.Overruns }
+
+// Partial is true of an Operation that has had no time for the expressions of some instances. It has an item for each instance
+// all the same, so it counts the whole fleet. It moves the runs in flight and starts repairs, and decides nothing else.
+func (p *Plan) Partial() bool { return p.Unread > 0 }
+
+// SeesAll is true where one instance can be judged by the state of the others.
+func (p *Plan) SeesAll() bool { return p.Can.SeeFleet && !p.Partial() }
+
+// WhyPartial says what has happened, what follows from it, and what a person can do.
+func (p *Plan) WhyPartial(follows string) string {
+	return text.Sentences(fmt.Sprintf("there was no time for the expressions of %s, so %s", text.Count(p.Unread, "instance"), follows),
+		"the next attempts and ticks go on with those",
+		"if this lasts, make the policy's expressions cheaper, give the function more processor time, or split the fleet")
+}
