@@ -75,7 +75,8 @@ func (w *world) converge() {
 		}
 		tick := w.tick()
 		quiet := tick.output.Writes+w.tickSiblings() == 0
-		if failedTicks++; tick.attempts < maxAttempts {
+		// A spell of churn may outlast the storm, and no write to its instance lands until it ends.
+		if failedTicks++; tick.attempts < maxAttempts || w.now.Before(w.churn.until) {
 			failedTicks = 0
 		}
 		w.require(2, failedTicks < 3, "a rejected write makes one tick after another fail")

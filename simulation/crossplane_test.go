@@ -108,14 +108,15 @@ func (w *world) attempt(op *operation) {
 			op.present[s] = s.present()
 		}
 	}
-	result, err := w.runner.Run(context.Background(), op.spec)
+	result, err := w.runner.Run(w.beginAttempt(op), op.spec)
+	w.slowness = slowness{}
 	if err != nil {
 		w.log("%s fails: %s", op.name, err)
 		mayFail := !op.isTick || errors.Is(err, context.Canceled)
 		w.require(0, mayFail && !strings.Contains(err.Error(), "internal error"), "%s failed: %s", op.name, err)
 		return
 	}
-	if current && w.chance(3) {
+	if current && !w.slow && w.chance(3) {
 		again := must(w.runner.Run(context.Background(), op.spec)).Writes
 		w.require(3, reflect.DeepEqual(again, result.Writes), "%s gives other writes for the same state:\n%s\n%s",
 			op.name, must(json.Marshal(result.Writes)), must(json.Marshal(again)))
@@ -126,6 +127,7 @@ func (w *world) attempt(op *operation) {
 	}
 	w.traceWrites(op, op.writes)
 	w.checkBlame(op.output)
+	w.checkShortage(op)
 	w.Shuffle(len(op.writes), func(i, j int) { op.writes[i], op.writes[j] = op.writes[j], op.writes[i] })
 	w.operations = append(w.operations, op)
 	op.slow = w.chance(50) && !slices.ContainsFunc(w.operations, func(other *operation) bool { return other != op && other.slow })
@@ -184,7 +186,7 @@ func (w *world) land(op *operation, count int) {
 	if op.isTick {
 		w.storeStatus(op, err, retry)
 	}
-	if op.isTick && err == nil {
+	if op.isTick && err == nil && !didLess(op) {
 		w.checkTick(op)
 		w.noteTick(op)
 	}
@@ -240,7 +242,9 @@ func (w *world) storeStatus(op *operation, err error, retry bool) {
 	stored.Status.Pipeline = []opsv1alpha1.PipelineStepStatus{{Step: "report", Output: &runtime.RawExtension{Raw: must(json.Marshal(op.output))}}}
 	switch {
 	case err == nil:
-		stored.SetConditions(opsv1alpha1.Complete())
+		complete := opsv1alpha1.Complete()
+		complete.LastTransitionTime = metav1.NewTime(w.now)
+		stored.SetConditions(complete)
 	case retry || op.attempts < maxAttempts:
 		stored.SetConditions(xpv2.ReconcileError(fmt.Errorf("cannot apply desired resource: %w", err)))
 	default:

@@ -19,13 +19,13 @@ type feature struct {
 	dice int
 }
 
-const upkeepDice, calendarDice = 1, 2
+const upkeepDice, calendarDice, slowDice = 1, 2, 3
 
 const (
 	wordRevisions, wordRelated, wordRehearsals = "revisions", "related", "rehearsals"
 	wordIdle, wordObserver, wordTwoPolicies    = "idle ticks", "observer", "two policies"
 	wordSettings, wordTasks, wordNoRelease     = "settings", "tasks", "no release"
-	wordCalendars                              = "calendars"
+	wordCalendars, wordSlow                    = "calendars", "slow cluster"
 
 	reachedIdle = "a seed with a tick that ended early"
 
@@ -56,11 +56,13 @@ var features = []feature{
 	{word: wordSettings, percent: 14, flag: func(s *shape) *bool { return &s.settings }, heavy: true, dice: upkeepDice},
 	{word: wordTasks, percent: 14, flag: func(s *shape) *bool { return &s.tasks }, heavy: true, dice: upkeepDice},
 	{word: wordCalendars, percent: 14, flag: func(s *shape) *bool { return &s.calendared }, outside: true, heavy: true, dice: calendarDice},
+	{word: wordSlow, percent: 14, flag: func(s *shape) *bool { return &s.slow }, heavy: true, dice: slowDice},
 }
 
 // shapeOf draws with numbers of its own, so that a seed can be skipped without building its world.
 func shapeOf(seed uint64) (s shape) {
-	all := []*rand.Rand{rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 2)), rand.New(rand.NewPCG(seed, 3))}
+	all := []*rand.Rand{rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 2)), rand.New(rand.NewPCG(seed, 3)),
+		rand.New(rand.NewPCG(seed, 4))}
 	dice := all[0]
 	s.smallest, s.weeks = dice.IntN(100) < smallestPercent, dice.IntN(100) < weeksPercent
 	plain := !s.smallest
@@ -77,6 +79,8 @@ func shapeOf(seed uint64) (s shape) {
 	if s.noRelease = s.hasUpkeep() && !s.weeks && all[upkeepDice].IntN(100) < noReleasePercent; s.noRelease {
 		s.revisions, s.related, s.lines, s.onPath, s.desired, s.advised, s.rehearsed = false, false, false, false, false, false, false
 	}
+	// The weeks hold each start to its minute, which a tick without time cannot keep.
+	s.slow = s.slow && !s.weeks
 	words := s.words()
 	if s.inPlace && dice.IntN(3) == 0 {
 		s.inPlace, s.beside = false, true
@@ -111,7 +115,7 @@ func (s shape) has(filter string) bool {
 // inForce lists the features that a seed has really had. Those in its policy always count, and the others once they have acted.
 func (w *world) inForce() (words []string) {
 	for _, f := range features {
-		mustAct := f.word == wordIdle || f.word == wordObserver || f.word == wordTwoPolicies
+		mustAct := f.word == wordIdle || f.word == wordObserver || f.word == wordTwoPolicies || f.word == wordSlow
 		if w.has(f.word) && (!mustAct || w.acted[f.word]) {
 			words = append(words, f.word)
 		}

@@ -175,6 +175,9 @@ func (r rules) spec(s shape) v1alpha1.PolicySpec {
 	if r.backup || s.rehearsed {
 		spec.Backup = backupPolicy(s)
 	}
+	if s.slow {
+		makeCostly(&spec)
+	}
 	return spec
 }
 

@@ -75,6 +75,7 @@ func milestones() map[string]string {
 		reachedUpkeep(v1alpha1.RunTask, v1alpha1.OutcomeSucceeded), reachedUpkeep(v1alpha1.RunTask, v1alpha1.OutcomeFailed)} {
 		all[milestone] = wordTasks
 	}
+	all[reachedDeferred], all[reachedPartial] = wordSlow, wordSlow
 	all[reachedAfterOther], all[reachedInOrder], all[reachedRested] = wordCalendars, wordCalendars, wordCalendars
 	all[reachedJoined], all[reachedWeeksUnderCalendars] = wordCalendars+","+wordTasks, "weeks,"+wordCalendars
 	for _, reason := range calendarHolds {

@@ -65,6 +65,8 @@ type shape struct {
 	calendared bool
 	// idles lets ticks end early, as they do in a large fleet.
 	idles bool
+	// slow has costly expressions, and ticks with little time left.
+	slow bool
 	// weeks plays the weeks in place of a storm.
 	weeks bool
 }

@@ -74,6 +74,7 @@ type world struct {
 	drained map[string]time.Time
 	churn   churn
 	weather
+	slowness
 	company
 	// calm worlds have no more faults.
 	calm      bool
@@ -113,7 +114,7 @@ func emptyWorld(seed uint64, s shape) *world {
 	if s.idles {
 		passes.AlwaysFull = 0
 	}
-	local := functions.New(functions.Options{Now: w.clock, Prometheus: w.answer, Idle: passes}).Local(runner.View{Store: w.cache})
+	local := functions.New(functions.Options{Now: w.functionClock, Prometheus: w.answer, Idle: passes}).Local(runner.View{Store: w.cache})
 	w.runner = runner.Runner{Function: drifting{Local: local, world: w}, Store: w.truth}
 	w.log("the shape is %q", w.name)
 	return w
@@ -271,6 +272,7 @@ func (d drifting) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest)
 	if len(w.lagging) > 0 && w.chance(4) {
 		w.catchUp(w.now, pick(w, w.cachedKinds()...))
 	}
+	w.selecting = w.reading != nil
 	if op := w.reading; op != nil {
 		w.reading, w.asking, op.seen, op.rates = nil, op, map[string]service{}, nil
 		var watched *cluster.Object

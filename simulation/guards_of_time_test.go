@@ -1,0 +1,43 @@
+package simulation_test
+
+import . "github.com/onsi/ginkgo/v2"
+
+var _ = DescribeTableSubtree("A guard of slow clusters", caughtBySimulation,
+	Entry("the instance that has missed its turn", Label(wordSlow), "internal/lib/expr/meter.go",
+		"return m != nil && m.missed", "return false"),
+	Entry("the fleet that says what it has not read", Label(wordSlow), "internal/decide/report/report.go", "\t\tr.noteShortage()\n", ""),
+)
+
+var _ = DescribeTableSubtree("A guard of time and of many policies", caughtBySpecs,
+	Entry("the writes that follow the time left", "little time is left", "internal/decide/report/pace.go",
+		"if !p.TimeLeft.Limited() {", "if true {"),
+	Entry("the halving after an overrun", "are halved after", "internal/model/plan/time_left.go", "t.Left >> t.Overruns", "t.Left"),
+	Entry("the pace that was measured", "are halved after", "internal/model/ledger/ledger.go",
+		"next.Pace = l.Pace.after(len(l.Sent), l.SentAt, o.EndedAt)", ""),
+	Entry("the fast pace that is not trusted for long", "after a quiet while", "internal/model/ledger/pace.go",
+		" && now.Sub(p.MeasuredAt).Abs() < fastFor", ""),
+	Entry("the rollback that is written first", "before any other run", "internal/decide/report/report.go",
+		"case plan.Repairs(item.Status.Run):", "case false:"),
+	Entry("the run in flight that is written before a new one", "no run called off", "internal/decide/report/report.go",
+		"idle[:reserved], begun, starting,", "idle[:reserved], starting, begun,"),
+	Entry("the end of an allowance", "goes on where the last one", "internal/lib/expr/meter.go", "if a.spent >= a.Time {", "if false {"),
+	Entry("the allowance of repairs", "takes a request for a rollback", "internal/decide/gather/turns.go",
+		"case sc.mayNeedRepair(instance, &status):", "case false:"),
+	Entry("the upgrade that a partial tick does not grant", "read in its soak", "internal/decide/rollout/queue/budget.go",
+		"(!p.Partial() || plan.Is(order.Kind, plan.Repair))", "true"),
+	Entry("the waves that a partial tick leaves alone", "lets no wave pass", "internal/decide/rollout/queue/queue.go",
+		"if p.Partial() {", "if false {"),
+	Entry("the group that a partial tick has not seen", "writes no member of a group", "internal/decide/rollout/assess/waves.go",
+		"!c.Plan.SeesAll()", "!c.Plan.Can.SeeFleet"),
+	Entry("the outage that a partial tick does not end", "outage for over", "internal/decide/health/outage.go",
+		"if p.Partial() &&", "if false &&"),
+	Entry("the request that is not judged by a part", "stores a hotfix only once", "functions/internal/selection/selection.go",
+		"(!requestIsRead ||", "(false && !requestIsRead ||"),
+	Entry("the new fleet that is not judged by a part", "goes on where the last one", "functions/internal/selection/selection.go",
+		"case p.Partial() && !p.Fleet.Counted():", "case false:"),
+	Entry("the room for Operations in a response", "in several responses", "functions/internal/operationsstep/operationsstep.go",
+		"bytes <= size.Room && ", ""),
+	Entry("the edited policy that renews the roster", "see a new rival", "internal/edge/roster/roster.go", " && l.has(need.Own)", ""),
+	Entry("the runs of other policies in a namespace", "no longer selects the instance", "internal/decide/gather/nearby.go",
+		"if !n.nearby.active {", "if true {"),
+)
