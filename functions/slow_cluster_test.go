@@ -86,7 +86,8 @@ func (s *slowWorld) attempt(spec opsv1alpha1.OperationSpec) (_ *runner.Result, i
 func (s *slowWorld) tick() report.Output {
 	GinkgoHelper()
 	s.ticks++
-	created, earlier := s.now, s.list(cluster.Operation)
+	created := s.now
+	earlier := Must(s.Store.List(cluster.Operation, "", map[string]string{pipeline.LabelCronOperation: pipeline.TickName("redis")}))
 	s.putOperation(created, fmt.Sprintf(`{conditions: [{type: Succeeded, status: Unknown, reason: PipelineRunning, lastTransitionTime: %q}]}`,
 		text.Time(created)))
 	for range 10 {

@@ -35,6 +35,8 @@ var _ = DescribeTableSubtree("A guard of time and of many policies", caughtBySpe
 		"(!requestIsRead ||", "(false && !requestIsRead ||"),
 	Entry("the new fleet that is not judged by a part", "goes on where the last one", "functions/internal/selection/selection.go",
 		"case p.Partial() && !p.Fleet.Counted():", "case false:"),
+	Entry("the digest that a partial tick keeps", "followed an edit of their calendar", "functions/internal/selection/selection.go",
+		"p.Fleet.Status.Calendars.Digest = before.Digest", ""),
 	Entry("the room for Operations in a response", "in several responses", "functions/internal/operationsstep/operationsstep.go",
 		"bytes <= size.Room && ", ""),
 	Entry("the edited policy that renews the roster", "see a new rival", "internal/edge/roster/roster.go", " && l.has(need.Own)", ""),
