@@ -222,10 +222,10 @@ var _ = Describe("A tick with no time for all expressions", func() {
 		// Both are false. Only the first one's answer can be kept for good.
 		timeless = "lists.range(60).exists(i, string(i) == instance.metadata.name)"
 		timed    = "lists.range(60).exists(i, string(now) == instance.metadata.name)"
+
+		timelessRule = "suspendWhen: [{reason: Never, expression: '" + timeless + "'}]"
+		timedRule    = "suspendWhen: [{reason: Never, expression: '" + timed + "'}]"
 	)
-	suspendWhen := func(expression string) string {
-		return fmt.Sprintf("suspendWhen: [{reason: Never, expression: %q}]", expression)
-	}
 	// tooSlow has 60 instances that are up to date on 7.2.8. From then on, an expression takes a second.
 	tooSlow := func(specs ...string) *slowWorld {
 		s := slowly(newWorld(append([]string{offering("7.2.8")}, specs...)...), time.Millisecond)
@@ -253,13 +253,13 @@ var _ = Describe("A tick with no time for all expressions", func() {
 		Expect(s.timedOut).To(BeZero())
 		Expect(s.longest).To(BeNumerically("<", 90*time.Second))
 	},
-		Entry("with a rule that reads only the instance", suspendWhen(timeless)),
-		Entry("with a rule that reads the time", suspendWhen(timed)),
+		Entry("with a rule that reads only the instance", timelessRule),
+		Entry("with a rule that reads the time", timedRule),
 		Entry("with a where", fmt.Sprintf("instances: {apiVersion: db.example.org/v1, kind: Redis, where: '!%s'}", timeless)),
 	)
 
 	It("counts the whole fleet, keeps its budget, starts no upgrade, and says so", func() {
-		s := tooSlow(suspendWhen(timeless), "rollout: {maxConcurrent: 50%}")
+		s := tooSlow(timelessRule, "rollout: {maxConcurrent: 50%}")
 		s.edit(offering("7.2.8", "7.2.10"))
 		neverCatchUp(s, 3)
 		Expect(s.fleet()).To(And(HaveField("Counts.Instances", int32(60)), HaveField("Budget", int32(30)), HaveField("Slots", BeEmpty()),
@@ -271,7 +271,7 @@ var _ = Describe("A tick with no time for all expressions", func() {
 	})
 
 	It("starts no upgrade on an instance that it has read in its soak", func() {
-		s := tooSlow(suspendWhen(timeless), "rollout: {maxConcurrent: 100%, waves: [{name: all, soak: 1d}]}")
+		s := tooSlow(timelessRule, "rollout: {maxConcurrent: 100%, waves: [{name: all, soak: 1d}]}")
 		s.perLook = 0
 		s.edit(offering("7.2.8", "7.2.9"))
 		s.ticksUntil(s.allUpToDateOn("7.2.9", 60))
@@ -282,7 +282,7 @@ var _ = Describe("A tick with no time for all expressions", func() {
 	})
 
 	It("lets no wave pass whose members it has not all read", func() {
-		s := tooSlow(suspendWhen(timeless), "rollout: {maxConcurrent: 100%, waves: [{name: first, size: 90%, soak: 30m}, {name: rest}]}")
+		s := tooSlow(timelessRule, "rollout: {maxConcurrent: 100%, waves: [{name: first, size: 90%, soak: 30m}, {name: rest}]}")
 		s.perLook = 0
 		s.edit(offering("7.2.8", "7.2.10"))
 		s.ticksUntil(func() bool { return s.runningOn("7.2.10") == 54 && len(s.fleet().Slots) == 0 })
@@ -295,7 +295,7 @@ var _ = Describe("A tick with no time for all expressions", func() {
 	})
 
 	It("ends the runs in flight, rolls a failed one back, and halts its target", func() {
-		s := tooSlow(suspendWhen(timeless), "rollout: {maxConcurrent: 2}")
+		s := tooSlow(timelessRule, "rollout: {maxConcurrent: 2}")
 		s.perLook, s.broken["7.2.10"] = 0, true
 		s.edit(offering("7.2.8", "7.2.10"))
 		s.ticksUntil(func() bool { return s.runningOn("7.2.10") == 2 })
@@ -307,7 +307,7 @@ var _ = Describe("A tick with no time for all expressions", func() {
 	})
 
 	It("takes a request for a rollback, and carries it out", func() {
-		s := tooSlow(suspendWhen(timeless))
+		s := tooSlow(timelessRule)
 		s.perLook = 0
 		s.edit(offering("7.2.8", "7.2.10"))
 		s.ticksUntil(s.allUpToDateOn("7.2.10", 60))
@@ -321,7 +321,7 @@ var _ = Describe("A tick with no time for all expressions", func() {
 	})
 
 	It("stores a hotfix only once it has read all that it covers, in a later attempt", func() {
-		s := tooSlow(suspendWhen(timeless), "schedule: {windows: ['Sat 02:00-04:00']}")
+		s := tooSlow(timelessRule, "schedule: {windows: ['Sat 02:00-04:00']}")
 		s.edit(offering("7.2.8", "7.2.10"))
 		s.restart()
 		hotfix := s.oneOff("{hotfix: {versions: [7.2.10]}}")
@@ -337,7 +337,7 @@ var _ = Describe("A tick with no time for all expressions", func() {
 	})
 
 	It("writes no member of a group, whose other members it may not have read", func() {
-		s := tooSlow(suspendWhen(timeless), `rollout: {maxConcurrent: 1, spread: [{name: all, by: "'one'"}]}`)
+		s := tooSlow(timelessRule, `rollout: {maxConcurrent: 1, spread: [{name: all, by: "'one'"}]}`)
 		s.perLook = 0
 		s.edit(offering("7.2.8", "7.2.10"))
 		s.ticksUntil(func() bool { return len(s.fleet().Slots) == 1 })
@@ -349,7 +349,7 @@ var _ = Describe("A tick with no time for all expressions", func() {
 	})
 
 	It("does not tell other policies that it has followed an edit of their calendar", func() {
-		s := tooSlow(suspendWhen(timeless))
+		s := tooSlow(timelessRule)
 		s.calendar("all", `spread: [{name: site, by: "'one'"}]`)
 		neverCatchUp(s, 1)
 		Expect(s.fleet().Calendars).To(And(HaveField("SharesGroups", true), HaveField("Digest", BeEmpty())))
@@ -357,7 +357,7 @@ var _ = Describe("A tick with no time for all expressions", func() {
 	})
 
 	It("does not take an outage for over", func() {
-		s := tooSlow(suspendWhen(timeless))
+		s := tooSlow(timelessRule)
 		for i := 20; i < 60; i++ {
 			s.broken[fmt.Sprintf("db-%03d", i)] = true
 		}
