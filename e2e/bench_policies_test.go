@@ -13,8 +13,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/e2e/bench"
 	"github.com/function-maintenance/function-maintenance/e2e/controlplane"
 	"github.com/function-maintenance/function-maintenance/e2e/machine"
+	"github.com/function-maintenance/function-maintenance/internal/dev/figures"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
@@ -68,7 +70,7 @@ func addTeam(ctx context.Context, name string) (*cluster.Object, error) {
 
 var _ = Describe("500 policies for one kind, applied at once", Label("bench", "policies"), Serial, func() {
 	It("all get their Operations from the chart, tick, and upgrade their instance", func(ctx SpecContext) {
-		f, count := newFigures(), min(benchFleet, 5000)/10
+		f, count := figures.Open(), min(benchFleet, 5000)/10
 		onEmptyCluster(ctx)
 		installCRD("test.example.org", "Widget", "widgets")
 		apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: widgets, labels: {%s: "true"}},
@@ -117,7 +119,7 @@ var _ = Describe("500 policies for one kind, applied at once", Label("bench", "p
 			Eventually(func() int {
 				if time.Since(told) > 30*time.Second {
 					told = time.Now()
-					memory, _ := memoryOf(env.Crossplane.PID(), "VmRSS")
+					memory, _ := bench.MemoryOf(env.Crossplane.PID(), "VmRSS")
 					GinkgoWriter.Printf("after %.0f s: %d have Operations, %d have ticked, %d have upgraded, %d are idle; %d ticks; "+
 						"Crossplane has used %.0f s and has %.0f MiB, the API server %.0f s, the function %.0f s\n",
 						time.Since(began).Seconds(), stages[0].done(), stages[1].done(), stages[2].done(), stages[3].done(), ticks(),
@@ -125,7 +127,7 @@ var _ = Describe("500 policies for one kind, applied at once", Label("bench", "p
 				}
 				return stage.done()
 			}).WithPolling(time.Second).WithTimeout(time.Hour).Should(Equal(count))
-			f.note(stage.figure, time.Since(began).Seconds())
+			f.Note(stage.figure, time.Since(began).Seconds())
 		}
 		for _, o := range list(widget) {
 			Expect(cluster.String(&o, "spec", "version")).To(Equal("7.2.10"), o.GetNamespace())
@@ -138,14 +140,14 @@ var _ = Describe("500 policies for one kind, applied at once", Label("bench", "p
 		}
 		Eventually(ticks).WithPolling(time.Second).WithTimeout(time.Hour).Should(BeNumerically(">=", ticksBefore+count))
 		minutes, idleTicks := time.Since(idleSince).Minutes(), float64(ticks()-ticksBefore)
-		f.note("policies", float64(count))
-		f.note("policies_idle_ticks_per_minute", idleTicks/minutes)
+		f.Note("policies", float64(count))
+		f.Note("policies_idle_ticks_per_minute", idleTicks/minutes)
 		for name, process := range processes {
 			used := cpuSecondsOf(process) - before[name]
-			f.note("policies_idle_minute_"+name+"_cpu_seconds", used/minutes)
-			f.note("policies_500_idle_ticks_"+name+"_cpu_seconds", used/idleTicks*500)
+			f.Note("policies_idle_minute_"+name+"_cpu_seconds", used/minutes)
+			f.Note("policies_500_idle_ticks_"+name+"_cpu_seconds", used/idleTicks*500)
 		}
-		f.noteMemory("policies_crossplane_peak_mib", env.Crossplane, "VmHWM")
-		f.noteMemory("policies_function_peak_mib", env.Function, "VmHWM")
+		noteMemory(f, "policies_crossplane_peak_mib", env.Crossplane, "VmHWM")
+		noteMemory(f, "policies_function_peak_mib", env.Function, "VmHWM")
 	})
 })
