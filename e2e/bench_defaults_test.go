@@ -7,7 +7,6 @@ import (
 	"os"
 	"time"
 
-	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -60,8 +59,9 @@ var _ = Describe("The defaults, over 5,000 instances with full histories", Label
 	var s *scene
 	BeforeAll(func() {
 		f, s = figures.Open(), newScene("defaults", widgetPolicy+fmt.Sprintf("schedule: {windows: [%q]}\nrollout: null", harness.Window(48*time.Hour)))
-		bench.Fleet{Client: env.Client, Name: s.name, Unpacked: true}.Add(0, benchFleet)
 		s.runWithoutTicks(ticksOnly)
+		s.tick() // Records with a past and no fleet would mean that it was lost.
+		bench.Fleet{Client: env.Client, Name: s.name, Unpacked: true}.Add(0, benchFleet)
 		s.useOperations("{schedule: '@every 8760h'}")
 	})
 
@@ -76,13 +76,10 @@ var _ = Describe("The defaults, over 5,000 instances with full histories", Label
 		for name, record := range s.records() {
 			Expect(record.Status.History).To(Equal(before[name].Status.History))
 		}
-		Expect(list(cluster.Record, client.InNamespace(s.name))).To(HaveEach(HaveField("Object", HaveKeyWithValue("status", HaveKey("packedHistory")))))
+		Expect(list(cluster.Record, client.InNamespace(s.name))).To(HaveEach(HaveField("Object", HaveKeyWithValue("status", HaveKey("packed")))))
 	})
 
 	It("cost little while there is nothing to do", func(ctx SpecContext) {
-		if os.Getenv("ZZ") != "" {
-			return
-		}
 		// A tick ends early only if it finds an Operation of the CronOperation, whose steps are all ours.
 		s.tryTickWith(map[string]string{v1alpha1.LabelPolicy: s.name, pipeline.LabelCronOperation: pipeline.TickName(s.name)})
 		s.fullPass()
@@ -128,8 +125,7 @@ var _ = Describe("The defaults, over 5,000 instances with full histories", Label
 			return env.Err()
 		}
 		s.set("schedule: {always: true}")
-		Expect(env.Client.DeleteAllOf(ctx, &opsv1alpha1.CronOperation{}, client.MatchingLabels{v1alpha1.LabelPolicy: s.name})).To(Succeed())
-		s.useOperations("{}")
+		s.useOperations("{schedule: '@every 1m'}")
 		restart := func() { Expect(env.Crossplane.Restart(ctx)).To(Succeed()) }
 		Expect(bench.Fleet{Client: env.Client, Name: s.name}.RollThroughRestart(benchFleet, restart, notePeak)).To(Succeed())
 		f.Note("crossplane_peak_mib", peak)

@@ -247,7 +247,7 @@ var _ = Describe("A history", func() {
 		w.until("cart", beIn(v1alpha1.PhaseBackingUp))
 		w.patch("cart", annotation("suspend", "true"))
 		w.settle()
-		record := w.recordObject("cart")
+		record := &cluster.Object{Object: Unpacked(w.recordObject("cart"))}
 		cluster.Set(record, []any{}, "status", "news") // As in an outage.
 		w.Store.Put(record)
 		w.unannotate("cart", "suspend")

@@ -73,8 +73,8 @@ var _ = Describe("What a release has stored is read whole, and carried on from",
 		Expect(w.status("cart")).To(And(wait(v1alpha1.ReasonObserving), HaveField("Freeze", BeNil())))
 	})
 
-	It("with a packed history", func() {
-		w, _ := openStored("19-a-packed-history.yaml")
+	It("with a packed past", func() {
+		w, _ := openStored("19-a-packed-past.yaml")
 		before := w.status("cart").History
 		Expect(before).To(HaveLen(3))
 		w.now = before[0].FinishedAt.Time

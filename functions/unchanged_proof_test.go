@@ -62,9 +62,8 @@ var _ = Describe("An instance that has had an unchanged hotfix proves nothing", 
 	},
 		Entry("at once", func(*world) {}),
 		Entry("when its history is gone", func(w *world) {
-			record := Must(w.Store.Get(cluster.Record, "cart", names.Record("redis", "cart")))
+			record := &cluster.Object{Object: Unpacked(w.recordObject("cart"))}
 			cluster.Set(record, []any{}, "status", "history")
-			cluster.Set(record, "", "status", "packedHistory")
 			w.Store.Put(record)
 			w.editFleet(func(s *v1alpha1.FleetStatus) { s.Targets = nil })
 		}),

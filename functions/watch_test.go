@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
@@ -146,7 +147,7 @@ var _ = Describe("The last change", func() {
 		w.add("cart")
 		w.settle()
 		before := w.status("cart").History[0].Backup.Name
-		if record := w.list(cluster.Record)[0]; !stored {
+		if record := (&cluster.Object{Object: Unpacked(w.recordObject("cart"))}); !stored {
 			unstructured.RemoveNestedField(record.Object, "status", "lastChange")
 			w.Store.Put(record)
 		}

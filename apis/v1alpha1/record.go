@@ -249,29 +249,30 @@ type RecordStatus struct {
 	Watched *Watched `json:"watched,omitempty"`
 
 	// LastChange is the last upgrade or rollback that was written, with its backup and the ends of its soak and its watch. It stays when
-	// the history drops that run. An unchanged hotfix is here only if it has left the instance Failed.
+	// the history drops that run. An unchanged hotfix is here only if it has left the instance Failed. It is stored in packed.
 	LastChange *Change `json:"lastChange,omitempty"`
 	// EarlierUpgrades are the last upgrade of the version and the last one of the revision, where lastChange is another run.
+	// They are stored in packed.
 	EarlierUpgrades []PastRun `json:"earlierUpgrades,omitempty"`
 	// UnchangedRevisions are the last 5 that the instance has taken with an unchanged hotfix. It proves nothing about them.
 	// +optional
 	UnchangedRevisions []UnchangedRevision `json:"unchangedRevisions,omitempty"`
-	// History shows how the newest run has ended: its id, kind, finishedAt, outcome and message. The last 10 runs are in packedHistory.
-	//
-	// A record without packedHistory has all its runs here, and so has one that a Go program reads with these types.
+	// History holds the last 10 runs, the newest first. Beside packed, it shows only the id, kind, finishedAt, outcome and message of
+	// the newest.
 	History []PastRun `json:"history,omitempty"`
-	// PackedHistory has the last 10 runs with all their fields, the newest first. `kubectl maintenance history` shows them.
+	// Packed holds the fields history, lastChange, earlierUpgrades, scheduledBackup and news. As objects, they would take more of
+	// Crossplane's memory than a large fleet can spare.
 	//
-	// It is a JSON list, compressed with gzip and encoded with base64, because Crossplane would need too much memory for so many fields.
-	// So `base64 -d | gunzip` reads it too.
-	PackedHistory string `json:"packedHistory,omitempty"`
+	// It is JSON, compressed with gzip and encoded with base64, so `base64 -d | gunzip` reads it. `kubectl maintenance history` shows the
+	// runs. A Go program that reads a record with this project's types gets those fields unpacked.
+	Packed string `json:"packed,omitempty"`
 	// HistorySince is set where the record has begun its history anew, as it does for a new instance of the same name.
 	HistorySince *metav1.Time `json:"historySince,omitempty"`
 
-	// ScheduledBackup is the last run of backup.every, which the history leaves out.
+	// ScheduledBackup is the last run of backup.every, which the history leaves out. It is stored in packed.
 	ScheduledBackup *PastRun `json:"scheduledBackup,omitempty"`
 
-	// News holds the last 20 pieces, the newest first. A write drops those that are older than a week.
+	// News holds the last 20 pieces, the newest first. A write drops those that are older than a week. They are stored in packed.
 	//
 	// Each piece is also sent as an Event on the instance. An Event may report a write that then has to be repeated, and may itself be
 	// repeated. One that is lost by a WatchOperation or in a crash of Crossplane is not sent again.

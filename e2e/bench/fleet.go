@@ -43,7 +43,7 @@ func (f Fleet) add(ctx context.Context, widget *cluster.Object) (err error) {
 	}
 	status := afterTenUpgrades(widget)
 	if !f.Unpacked {
-		if status, err = status.Packed(); err != nil {
+		if status, err = status.Pack(); err != nil {
 			return err
 		}
 	}

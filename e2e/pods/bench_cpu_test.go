@@ -145,8 +145,9 @@ func (s *scene) awaitTicks(ctx context.Context, count int) {
 
 func compareWithCronJobs(ctx context.Context, f figures.Sheet) {
 	s := newScene("compared")
-	apply("", "%s", bench.PlainCRD("test.example.org", bench.Widget.Kind, "widgets"))
-	kubectl("wait", "crd/widgets.test.example.org", "--for=condition=Established")
+	s.maintainWidgets("7.2.8", "{}")
+	s.awaitFleet()
+	kubectl("delete", "maintenancepolicy", s.name) // Its fleet stays.
 	fleet := bench.Fleet{Client: kube, Name: s.name}
 	fleet.Add(0, comparedFleet)
 	s.blindCronJobs("7.2.9")

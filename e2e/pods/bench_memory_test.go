@@ -38,6 +38,12 @@ spec:
 	shell("kubectl maintenance role " + s.name + " | kubectl apply -f -")
 }
 
+// awaitFleet comes before the records are made. Records with a past and no fleet would mean that it was lost.
+func (s *scene) awaitFleet() {
+	GinkgoHelper()
+	Eventually(s.fleet).Should(HaveField("Budget", BeNumerically(">", 0)))
+}
+
 // peakOf is the highest memory of the process whose command line has a text. The node's processes are the specs' neighbours.
 func peakOf(command string) (mib float64) {
 	for _, path := range Must(filepath.Glob("/proc/[0-9]*/cmdline")) {
@@ -76,6 +82,7 @@ func measureLargestFleet(f figures.Sheet) {
 		restartCrossplane()
 	})
 	fleet := bench.Fleet{Client: kube, Name: s.name}
+	s.awaitFleet()
 	f.Note("fleet_within_1gib", 0)
 	for have, size := 0, bench.FleetSize; size <= min(3*bench.FleetSize, plan.MaxInstances); have, size = size, size+step {
 		fleet.Add(have, size)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions/internal/step"
@@ -83,36 +82,35 @@ func (s Step) compile(object *cluster.Object, name string) (*policy.Policy, erro
 	return pol, nil
 }
 
-// A newsletter is the part of a fleet or a record that Notify reads.
-type newsletter struct {
-	Status struct {
-		News            []v1alpha1.News    `json:"news"`
-		Tally           v1alpha1.Tally     `json:"tally"`
-		History         []v1alpha1.PastRun `json:"history"`
-		PackedHistory   string             `json:"packedHistory"`
-		ScheduledBackup *v1alpha1.PastRun  `json:"scheduledBackup"`
-	} `json:"status"`
+// piecesOf is a record's news, the oldest first.
+func piecesOf(record *v1alpha1.RecordStatus, namespace, name string) (pieces []notify.Piece) {
+	for _, news := range slices.Backward(record.News) {
+		piece := notify.Piece{News: news, Namespace: namespace, Name: name}
+		if news.RunID != "" {
+			piece.Run, piece.CalledOff = runsOf(record, news.RunID)
+		}
+		pieces = append(pieces, piece)
+	}
+	return pieces
 }
 
-// runs finds a run, and those just before it that were called off without news. News goes without runs that cannot be read.
-func (n *newsletter) runs(id string) (ended *v1alpha1.PastRun, calledOff []v1alpha1.PastRun) {
-	record := v1alpha1.RecordStatus{History: n.Status.History, PackedHistory: n.Status.PackedHistory}
-	if backup := n.Status.ScheduledBackup; backup != nil && backup.ID == id {
+// runsOf finds a run, and those just before it that were called off without news. It copies them, so that the rest of the history can go.
+func runsOf(record *v1alpha1.RecordStatus, id string) (ended *v1alpha1.PastRun, calledOff []v1alpha1.PastRun) {
+	if backup := record.ScheduledBackup; backup != nil && backup.ID == id {
 		return backup, nil
 	}
-	err := record.Unpack()
 	at := slices.IndexFunc(record.History, func(run v1alpha1.PastRun) bool { return run.ID == id })
-	if err != nil || at < 0 {
+	if at < 0 {
 		return nil, nil
 	}
 	for _, run := range record.History[at+1:] {
-		told := slices.ContainsFunc(n.Status.News, func(news v1alpha1.News) bool { return news.RunID == run.ID })
+		told := slices.ContainsFunc(record.News, func(news v1alpha1.News) bool { return news.RunID == run.ID })
 		if told || run.Outcome != v1alpha1.OutcomeCancelled {
 			break
 		}
 		calledOff = append(calledOff, run)
 	}
-	return &record.History[at], calledOff
+	return new(record.History[at]), calledOff
 }
 
 func readRound(c *step.Call, pol *policy.Policy, fleet *cluster.Object) (notify.Round, error) {
@@ -131,27 +129,18 @@ func readRound(c *step.Call, pol *policy.Policy, fleet *cluster.Object) (notify.
 		return round, pending
 	}
 	round.Facts = func() *summary.Facts { return readFacts(pol, c.Now, fleet, records, instances) }
-	add := func(o *cluster.Object, namespace, name string) {
-		// An object that cannot be read is the tick's to complain of.
-		if read, err := cluster.As[newsletter](o); err == nil {
-			if o == fleet {
-				round.Tally = audit.SinceCreation(read.Status.Tally, fleet.GetCreationTimestamp())
-			}
-			for _, news := range slices.Backward(read.Status.News) {
-				piece := notify.Piece{News: news, Namespace: namespace, Name: name}
-				if news.RunID != "" {
-					piece.Runs = sync.OnceValues(func() (*v1alpha1.PastRun, []v1alpha1.PastRun) { return read.runs(news.RunID) })
-				}
-				round.Stored = append(round.Stored, piece)
-			}
+	// An object that cannot be read is the tick's to complain of.
+	if read, err := cluster.As[v1alpha1.MaintenanceFleet](cmp.Or(fleet, &cluster.Object{})); err == nil && fleet != nil {
+		round.Tally = audit.SinceCreation(read.Status.Tally, read.CreationTimestamp)
+		for _, news := range slices.Backward(read.Status.News) {
+			round.Stored = append(round.Stored, notify.Piece{News: news})
 		}
-	}
-	if fleet != nil {
-		add(fleet, "", "")
 	}
 	for record := range records {
 		namespace, name := instanceOf(record)
-		add(record, namespace, name)
+		if read, err := cluster.As[v1alpha1.MaintenanceRecord](record); err == nil {
+			round.Stored = append(round.Stored, piecesOf(&read.Status, namespace, name)...)
+		}
 		if instance, ok := round.Instances[names.Key(namespace, name)]; ok {
 			instance.Version = cluster.String(record, "status", "version", "current")
 			round.Instances[names.Key(namespace, name)] = instance

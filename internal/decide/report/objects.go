@@ -74,7 +74,7 @@ func (r *reporter) record(item *plan.Item, stored *v1alpha1.MaintenanceRecord) (
 }
 
 func setStatus(record *cluster.Object, status *v1alpha1.RecordStatus) error {
-	stored, err := status.Packed()
+	stored, err := status.Pack()
 	if err != nil {
 		return err
 	}

@@ -140,11 +140,7 @@ func cloudEventOf(policyName string, batch []Piece) cloudEvent {
 		e.Type, e.Subject = TypePrefix+string(batch[0].Kind), batch[0].Instance()
 	}
 	for _, piece := range batch {
-		entry := Entry{News: piece.News, Instance: piece.Instance()}
-		if piece.Runs != nil {
-			entry.Run, entry.CalledOff = piece.Runs()
-		}
-		e.Data.News = append(e.Data.News, entry)
+		e.Data.News = append(e.Data.News, Entry{News: piece.News, Instance: piece.Instance(), Run: piece.Run, CalledOff: piece.CalledOff})
 	}
 	return e
 }

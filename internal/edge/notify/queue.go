@@ -30,9 +30,10 @@ const (
 type Piece struct {
 	v1alpha1.News
 	Namespace, Name string
-	// Runs gives the run whose end the news tells, while the record has it, and those just before it that had no news of their own.
-	// It is a function, so that only the news that is sent costs the unpacking of a history. It may be nil.
-	Runs func() (ended *v1alpha1.PastRun, calledOff []v1alpha1.PastRun)
+	// Run is the one whose end the news tells, while the record has it.
+	Run *v1alpha1.PastRun
+	// CalledOff are the runs just before that one which had no news of their own.
+	CalledOff []v1alpha1.PastRun
 	// tally is the fleet's, for a receiver that gets the news of all instances.
 	tally *v1alpha1.Tally
 	// weekly is set for a Summary.

@@ -431,8 +431,9 @@ spec:
                 - time
                 type: object
               earlierUpgrades:
-                description: EarlierUpgrades are the last upgrade of the version and
-                  the last one of the revision, where lastChange is another run.
+                description: |-
+                  EarlierUpgrades are the last upgrade of the version and the last one of the revision, where lastChange is another run.
+                  They are stored in packed.
                 items:
                   description: A PastRun is a run that has ended.
                   properties:
@@ -1010,9 +1011,8 @@ spec:
                 type: object
               history:
                 description: |-
-                  History shows how the newest run has ended: its id, kind, finishedAt, outcome and message. The last 10 runs are in packedHistory.
-
-                  A record without packedHistory has all its runs here, and so has one that a Go program reads with these types.
+                  History holds the last 10 runs, the newest first. Beside packed, it shows only the id, kind, finishedAt, outcome and message of
+                  the newest.
                 items:
                   description: A PastRun is a run that has ended.
                   properties:
@@ -1542,7 +1542,7 @@ spec:
               lastChange:
                 description: |-
                   LastChange is the last upgrade or rollback that was written, with its backup and the ends of its soak and its watch. It stays when
-                  the history drops that run. An unchanged hotfix is here only if it has left the instance Failed.
+                  the history drops that run. An unchanged hotfix is here only if it has left the instance Failed. It is stored in packed.
                 properties:
                   actions:
                     description: Actions are the approval, resume, retry and request
@@ -2075,7 +2075,7 @@ spec:
                 type: object
               news:
                 description: |-
-                  News holds the last 20 pieces, the newest first. A write drops those that are older than a week.
+                  News holds the last 20 pieces, the newest first. A write drops those that are older than a week. They are stored in packed.
 
                   Each piece is also sent as an Event on the instance. An Event may report a write that then has to be repeated, and may itself be
                   repeated. One that is lost by a WatchOperation or in a crash of Crossplane is not sent again.
@@ -2176,12 +2176,13 @@ spec:
                   effect.
                 format: int64
                 type: integer
-              packedHistory:
+              packed:
                 description: |-
-                  PackedHistory has the last 10 runs with all their fields, the newest first. `kubectl maintenance history` shows them.
+                  Packed holds the fields history, lastChange, earlierUpgrades, scheduledBackup and news. As objects, they would take more of
+                  Crossplane's memory than a large fleet can spare.
 
-                  It is a JSON list, compressed with gzip and encoded with base64, because Crossplane would need too much memory for so many fields.
-                  So `base64 -d | gunzip` reads it too.
+                  It is JSON, compressed with gzip and encoded with base64, so `base64 -d | gunzip` reads it. `kubectl maintenance history` shows the
+                  runs. A Go program that reads a record with this project's types gets those fields unpacked.
                 type: string
               pending:
                 description: Pending lists the settings whose desired value has not
@@ -4083,7 +4084,7 @@ spec:
                 type: object
               scheduledBackup:
                 description: ScheduledBackup is the last run of backup.every, which
-                  the history leaves out.
+                  the history leaves out. It is stored in packed.
                 properties:
                   actions:
                     description: Actions are the approval, resume, retry and request

@@ -1,4 +1,4 @@
-# A record with three upgrades in status.packedHistory.
+# A record with three upgrades in status.packed.
 ---
 apiVersion: maintenance.fn.crossplane.io/v1alpha1
 kind: MaintenancePolicy
@@ -115,10 +115,10 @@ status:
 apiVersion: maintenance.fn.crossplane.io/v1alpha1
 kind: MaintenanceRecord
 metadata:
-  creationTimestamp: "2027-03-09T12:00:00Z"
+  creationTimestamp: '2027-03-09T12:00:00Z'
   generation: 16
   labels:
-    maintenance.fn.crossplane.io/in-flight: "false"
+    maintenance.fn.crossplane.io/in-flight: 'false'
     maintenance.fn.crossplane.io/policy: redis
   name: redis.cart
   namespace: cart
@@ -127,7 +127,7 @@ metadata:
     kind: Redis
     name: cart
     uid: 00a397035118
-  resourceVersion: "62"
+  resourceVersion: '62'
   uid: 6a775bee9471
 spec:
   instance:
@@ -138,76 +138,35 @@ spec:
   policy: redis
 status:
   conditions:
-  - lastTransitionTime: "2027-03-25T12:28:00Z"
-    message: ""
+  - lastTransitionTime: '2027-03-25T12:28:00Z'
+    message: ''
     observedGeneration: 16
     reason: UpToDate
-    status: "True"
+    status: 'True'
     type: Ready
-  - lastTransitionTime: "2027-03-25T12:28:00Z"
-    message: ""
+  - lastTransitionTime: '2027-03-25T12:28:00Z'
+    message: ''
     observedGeneration: 16
     reason: UpToDate
-    status: "True"
+    status: 'True'
     type: UpToDate
   history:
-  - finishedAt: "2027-03-25T12:28:00Z"
+  - finishedAt: '2027-03-25T12:28:00Z'
     id: c610685d50ef
     kind: Upgrade
     message: upgraded from 7.2.12 to 7.2.13
     outcome: Succeeded
   lastBackup:
-    finishedAt: "2027-03-25T12:23:00Z"
+    finishedAt: '2027-03-25T12:23:00Z'
     name: backup-cart-73b73792adcd
     namespace: cart
     snapshots:
     - id: s9443926ee22e
       path: /data/data
     version: 7.2.12
-  lastChange:
-    backup:
-      finishedAt: "2027-03-25T12:23:00Z"
-      name: backup-cart-73b73792adcd
-      namespace: cart
-      snapshots:
-      - id: s9443926ee22e
-        path: /data/data
-      version: 7.2.12
-    evidence:
-      generation: 4
-    field:
-      path: spec.version
-    finishedAt: "2027-03-25T12:28:00Z"
-    from:
-      version: 7.2.12
-    id: c610685d50ef
-    kind: Upgrade
-    outcome: Succeeded
-    requestedBy: schedule
-    soakEndsAt: "2027-03-25T12:28:00Z"
-    startedAt: "2027-03-25T12:22:00Z"
-    to:
-      version: 7.2.13
-    verifiedAt: "2027-03-25T12:28:00Z"
-    watchEndsAt: "2027-03-26T12:28:00Z"
-    writtenAt: "2027-03-25T12:26:00Z"
   lastSlot: c610685d50ef
-  news:
-  - at: "2027-03-25T12:28:00Z"
-    id: 588d2d7455a3
-    kind: Succeeded
-    message: upgraded from 7.2.12 to 7.2.13
-    reason: MaintenanceSucceeded
-    runID: c610685d50ef
-    target: 7.2.13
-  - at: "2027-03-25T12:22:00Z"
-    id: b8fef467b6a3
-    kind: Started
-    message: backing up before the change from 7.2.12 to 7.2.13
-    reason: MaintenanceStarted
-    target: 7.2.13
   observedGeneration: 16
-  packedHistory: H4sIAAAAAAAE/9SVT3PaPBDGv4pnz4LXlg3+c0u+wtv00E4OQlqwBpBdS4bJZPzdO2sJhjQ4hfSUC3hWetarZ/cn/3wFraACuUziZbFQixjXwGCrDUWf2k0nFAID60TnUD04qIDHPJ/F6YwvviW84ryK4x/AYN01e6he4YCd1Y2BCvI5nyccBgaugerdSgoDg7XGnSJZK1wNFdgW5fyUYmDQ4a8erUP1+EKrskbV76gi0ziEiv5qbTaRrZsjqsjVwkWuxshid9ASo1rYyIktmoiishZmgyw61lrW0eldev0yF9b2e3zoOn0Qu0jsds3RAgM8aIVGIlW4QYOdcOPZsoHBSsht39KKEXu0raBtIEXngI0hqMKeGQVnebrK07zkQkkFDE6HPPtEZhht6+s2p5W32RrR2rpxFqpT82yZZWnJl4ickzXByv+UcGL8geF5YHDstHNorvVwGZK3tbDoM4+PUMGjkFttNk8tMBCT7R/Y61nx0La7F202E4JsfNel4DtSC6YVvrrh+WODijEvg6Z3stlT6f/3UiIqJLf3aK3YULT3Q60iGtjIz2jkGv+UAoO2w4NuegsVCFkUJc9WqGIcSx5heRO9EZYkJ1iSv8CS0Mi7a7CMGH1RWNJPwKLimONqVSzkgkb6D1iSKViCzR/BwgUWmcxWxaqU1G1/74ycjD/TsITkfhyZn/cbYQlS3/7L2Z+CJQjugCUofHWTsIRd/wBLcoaFkwkXsOTLbLnM11m8LsczelguozfCEpcES+zdYkCg0jX7dgiKSVZGir4oK/wTrKRlUiyyMinXZfbuw1KQgde+K8Hkj1Ap07SQi1glSU4Q3oFKSO6H8T5UgtQ3/xZUguAOVILCVzeJStj1eVSKMyl0X12QYhqDMDz/DgAA//+5oCkefQkAAA==
+  packed: H4sIAAAAAAACA9WWPZObMBCG/wpDbTsgvoS7uyRFilTJpUjmCiEthrFPECTs8dz4v2cF5Gxig7FTXeOP1Up69a4e2Fc7y5Uuqr29/PVq58Je2jx0nZAGInAgtWf2Opcm+lSuKiYAA0qzSoN40BglDonmjjcnwXeXLAlZOs5PTEmr4sVevtpbqFReSEyMFmThEvsws3VxYcQzI2kOG2EGS6YzHFEl8MXfRByv4HcNCrd+3JtRnoGoN0aRLDRgBL+yXK4slRU7EJbOmMYPsBRU25yDlTFlabYG2UR5xuQKZtYuy3lm/d0rT/cLplT9Ag9VlW/ZxmKbTbFTuAtscwGSg1G4AgkV080JfJSWML6uSzMi2Quokpk0m6NRRh6G8F+bMzfBeeQlkRfFhAkuMOPMJ2OGzFV22Wavs1lJVuJhtToWT8W+78UkBCDEWNNZ+UEwzZoP+/CMendVrjXIS4uH3eIl2gXtys1PzHzEE6DBTyUOs8HyH2bHGQ9ludnjlIEJ/tmEH00Jhme06g7P4wbR7gxFrXnRmP+t5hxAgHEbC6TYykTr9lILy1xYq/Xe0oXV3Uk0ocKqFzXaYDNOaUz8BIQDjeTG7150IixuZES6V2BxB2Eh7xgW7w5YhOMQSBIa8ADOYXGHYOlsHoOFMKA+9xOaxPw2WLrF74GlV/4psHQTboClp24Qli7rP2Bx32Ah/8AShX4YRqnvpPEJLKfRibA4sRHpjMNCB1lx3zEr5A5WvNilgR+7cRr7Z6zQIVQ6k0ffK55HeeAI141ufK90i9+DSq/4U1DpJtyASk/dICpd1v2o0DdS3D4pspDQ7LthSn9sro6p9rHuUxqB6x3GhdtzZ/cwu/g6GmuOruE35U0+1lFO6lovl2yQfFWw9Wcp1JimCY3wcLPbPBLy8UPvmObZuYqwn3StlcPNJOzaKrOR3RobA0oFEZEfBMw72nhn91QBU82xv7JcokaGF6Tnfi2/fDqvHdq6An3q1utIu9kJT2gKqR9GSdgT3paoJztpnzZWXVoJpEUFJ0/t247ytviZ4ufDH1HAnHRZDQAA
   phase: UpToDate
   timeZone: UTC
   version:

@@ -42,7 +42,7 @@ func (w *world) upgradeWeekly(from, to int) {
 	}
 }
 
-var _ = Describe("A record's history", func() {
+var _ = Describe("A record's past", func() {
 	var w *world
 	BeforeEach(func() {
 		w = newWorld()
@@ -66,33 +66,36 @@ var _ = Describe("A record's history", func() {
 	It("is whole for a Go program, and for base64 and gunzip", func() {
 		var list v1alpha1.MaintenanceRecordList
 		Expect(json.Unmarshal(fmt.Appendf(nil, `{"items": [%s]}`, Must(w.recordObject("cart").MarshalJSON())), &list)).To(Succeed())
-		history := list.Items[0].Status.History
+		status := list.Items[0].Status
+		history := status.History
+		Expect(status).To(And(HaveField("LastChange.To.Version", "7.2.12"), HaveField("News", Not(BeEmpty()))))
 		Expect(history).To(HaveExactElements(HaveField("To.Version", "7.2.12"), HaveField("To.Version", "7.2.11")))
 		shell := exec.Command("sh", "-c", "base64 -d | gunzip")
-		shell.Stdin = strings.NewReader(cluster.String(w.recordObject("cart"), "status", "packedHistory"))
-		Expect(shell.Output()).To(MatchJSON(Must(json.Marshal(history))))
+		shell.Stdin = strings.NewReader(cluster.String(w.recordObject("cart"), "status", "packed"))
+		Expect(shell.Output()).To(MatchJSON(Must(json.Marshal(
+			v1alpha1.RecordStatus{History: history, LastChange: status.LastChange, EarlierUpgrades: status.EarlierUpgrades, News: status.News}))))
 	})
 
 	DescribeTable("that is damaged holds its own instance, is not overwritten, and names the cure", func(damaged string) {
 		w.add("shop")
 		record := w.recordObject("cart").DeepCopy()
-		cluster.Set(record, damaged, "status", "packedHistory")
+		cluster.Set(record, damaged, "status", "packed")
 		w.Store.Put(record)
 		w.edit(offering("7.2.13"))
 		Expect(w.apply(w.tickSpec()).Warnings).To(HaveExactElements(And(
-			ContainSubstring("cart/redis.cart"), ContainSubstring("status.packedHistory is damaged"), ContainSubstring("remove that field"))))
+			ContainSubstring("cart/redis.cart"), ContainSubstring("status.packed is damaged"), ContainSubstring("remove that field"))))
 		w.settle()
 		Expect([]string{w.version("cart"), w.version("shop")}).To(HaveExactElements("7.2.12", "7.2.13"))
-		Expect(cluster.String(w.recordObject("cart"), "status", "packedHistory")).To(Equal(damaged))
+		Expect(cluster.String(w.recordObject("cart"), "status", "packed")).To(Equal(damaged))
 
 		record = w.recordObject("cart").DeepCopy()
-		cluster.Set(record, "", "status", "packedHistory")
+		cluster.Set(record, "", "status", "packed")
 		w.Store.Put(record)
 		w.settle()
 		Expect(w.status("cart")).To(And(beUpToDateOn("7.2.13"), haveOutcomes(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeSucceeded)))
 	},
 		Entry("with plain text", "no base64"),
-		Entry("with its end cut off", Must(packed.Encode([]v1alpha1.PastRun{{Message: "upgraded"}}))[:40]),
-		Entry("with more than any record can hold", Must(packed.Encode([]v1alpha1.PastRun{{Message: strings.Repeat("a", 5<<20)}}))),
+		Entry("with its end cut off", Must(packed.Encode(v1alpha1.RecordStatus{History: []v1alpha1.PastRun{{Message: "upgraded"}}}))[:40]),
+		Entry("with more than any record can hold", Must(packed.Encode(v1alpha1.RecordStatus{Message: strings.Repeat("a", 5<<20)}))),
 	)
 })
