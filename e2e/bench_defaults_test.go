@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
+	"strconv"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -118,6 +120,9 @@ var _ = Describe("The defaults, over 5,000 instances with full histories", Label
 		underChartLimits(ctx)
 		f.Note("limited_full_seconds", medians(3, s.fullPass)[0])
 		noteMemory(f, "crossplane_waiting_peak_mib", env.Crossplane, "VmHWM")
+		said := cli("doctor", s.name)
+		estimate := Must(strconv.ParseFloat(regexp.MustCompile(`memory: about (\d+) MiB`).FindStringSubmatch(said)[1], 64))
+		f.Note("doctor_estimate_mib", estimate)
 		var peak float64
 		notePeak := func() error {
 			mib, _ := bench.MemoryOf(env.Crossplane.PID(), "VmHWM")
@@ -129,5 +134,6 @@ var _ = Describe("The defaults, over 5,000 instances with full histories", Label
 		restart := func() { Expect(env.Crossplane.Restart(ctx)).To(Succeed()) }
 		Expect(bench.Fleet{Client: env.Client, Name: s.name}.RollThroughRestart(benchFleet, restart, notePeak)).To(Succeed())
 		f.Note("crossplane_peak_mib", peak)
+		f.Note("doctor_vs_peak", estimate/peak)
 	})
 })

@@ -16,21 +16,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
-// fieldsIn counts what Crossplane's memory grows with.
-func fieldsIn(value any) (count int) {
-	switch value := value.(type) {
-	case map[string]any:
-		for _, each := range value {
-			count += 1 + fieldsIn(each)
-		}
-	case []any:
-		for _, each := range value {
-			count += 1 + fieldsIn(each)
-		}
-	}
-	return count
-}
-
 // upgradeWeekly goes through the patch releases from one to another.
 func (w *world) upgradeWeekly(from, to int) {
 	GinkgoHelper()
@@ -51,10 +36,10 @@ var _ = Describe("A record's past", func() {
 	})
 
 	It("adds no field to the record as it fills", func() {
-		early := fieldsIn(w.recordObject("cart").Object["status"])
+		early := cluster.CountFields(w.recordObject("cart").Object["status"])
 		w.upgradeWeekly(13, 22)
 		Expect(w.status("cart").History).To(HaveLen(plan.MaxHistory))
-		Expect(fieldsIn(w.recordObject("cart").Object["status"])).To(Equal(early))
+		Expect(cluster.CountFields(w.recordObject("cart").Object["status"])).To(Equal(early))
 	})
 
 	It("shows how the newest run has ended to those who do not unpack it", func() {

@@ -39,8 +39,9 @@ type doctor struct {
 	advisor        setup.Advisor
 	// appliers are the cluster's Kustomizations and Applications.
 	appliers []*cluster.Object
-	// instances counts those that the policies select.
-	instances int
+	load     setup.Load
+	// peakMiB is the estimate of Crossplane's memory. It is 0 for a small fleet.
+	peakMiB float64
 	// queries counts those that were sent.
 	queries int
 }
@@ -76,6 +77,9 @@ If you may not list pods and ReplicaSets, it warns that it has not examined them
 			summary := fmt.Sprintf("policies: %d", checked)
 			if d.queries > 0 {
 				summary += fmt.Sprintf(", queries: %d", d.queries)
+			}
+			if d.peakMiB > 0 {
+				summary += fmt.Sprintf(", Crossplane's memory: about %.0f MiB", d.peakMiB)
 			}
 			return printFindings(cmd.OutOrStdout(), output, findings, summary)
 		},
@@ -176,8 +180,7 @@ func (d *doctor) examine(ctx context.Context, only string) (checked int, _ error
 		d.findings = append(d.findings, setup.Fleet(fleet, orphaned)...)
 	}
 	// The watches of all policies share Crossplane's memory.
-	d.findings = append(d.findings, setup.Memory(deployments, readPipelines(watches), d.instances)...)
-	return len(stored), nil
+	return len(stored), d.examineMemory(ctx, policies, deployments, readPipelines(watches))
 }
 
 // readAppliers passes over a kind that the cluster lacks or the user may not list. The findings then say that no rules were read.

@@ -33,7 +33,7 @@ func (d *doctor) examineInstances(ctx context.Context, pol *policy.Policy) error
 	}
 	for _, instance := range instances {
 		if covered, _ := pol.Selects(instance, time.Now()); covered {
-			d.instances++
+			d.load.Instances++
 		}
 	}
 	if d.findings = slices.Concat(d.findings, setup.Evidence(pol, nil), setup.Idle(pol), setup.Rehearsal(pol, nil)); d.gitOps {

@@ -2,6 +2,7 @@ package setup_test
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	opsv1alpha1 "github.com/crossplane/crossplane/apis/v2/ops/v1alpha1"
@@ -77,13 +78,16 @@ var _ = Describe("A live cluster", func() {
 			cluster.Set(watch, int64(count), "status", "watchingResources")
 			watches = append(watches, read(watch))
 		}
-		Expect(setup.Advisor{}.InCluster(setup.Memory([]*cluster.Object{deployment}, watches, instances), nil)).To(want)
+		load := &setup.Load{Instances: instances}
+		load.Hold(slices.Repeat([]*cluster.Object{{Object: map[string]any{"fields": make([]any, 199)}}}, instances))
+		Expect(setup.Advisor{}.InCluster(setup.Memory([]*cluster.Object{deployment}, watches, load), nil)).To(want)
 	},
 		Entry("that is too little for a watch of 5,000", "{memory: 1024Mi}", 5000, 5000, ConsistOf(And(
-			HaveField("Problem", ContainSubstring("about 3645 MiB")), HaveField("Cure", ContainSubstring("resourcesCrossplane.limits.memory")),
+			HaveField("Problem", ContainSubstring("about 3534 MiB")), HaveField("Cure", ContainSubstring("resourcesCrossplane.limits.memory")),
 			HaveField("Command", "kubectl delete watchoperation maintenance-redis.instances")))),
 		Entry("that is enough for a narrow watch", "{memory: 1024Mi}", 5000, 100, BeEmpty()),
 		Entry("that is too little even for the tick", "{memory: 512Mi}", 5000, 100, ConsistOf(HaveField("Command", ""))),
+		Entry("that is enough for twice the fleet, if Go collects sooner", "{memory: 1024Mi}", 10000, 0, BeEmpty()),
 		Entry("without a limit", "{}", 5000, 5000, BeEmpty()),
 	)
 

@@ -75,3 +75,18 @@ func TextOf(value any) string {
 	}
 	return string(encoded)
 }
+
+// CountFields counts the entries of all maps and lists in a value.
+func CountFields(value any) (count int) {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, each := range value {
+			count += 1 + CountFields(each)
+		}
+	case []any:
+		for _, each := range value {
+			count += 1 + CountFields(each)
+		}
+	}
+	return count
+}

@@ -1092,7 +1092,8 @@ spec:
                   schedule:
                     description: |-
                       Schedule is how often the tick runs, which is the Operation that checks all instances. The default is "@every 1m".
-                      Keep it to 5 minutes or less.
+                      Keep it to 5 minutes or less. In a cluster with more than 100 policies, the default for a policy with at most 500 instances is
+                      2 to 5 minutes while it has no work, or less if its windows are short.
 
                       Avoid cron syntax such as "* * * * *". If the API server's clock is a fraction of a second behind Crossplane's, Crossplane
                       tries to create the same Operation for ever, and no tick runs. The CronOperation's condition Synced then says "already exists".
@@ -1118,6 +1119,7 @@ spec:
                     description: |-
                       WatchLabels name the instances whose changes are handled at once, and {} names all. The tick handles the others later.
                       Runs in flight are always watched. By default no other instance is, unless the policy has settings. Then all are.
+                      In a cluster with more than 100 policies, a policy with at most 500 instances has no watches at all unless it sets this field.
 
                       Watch all instances only up to about 500, and only if their status seldom changes. Each change of a watched object starts an
                       Operation, and so does each watched object whenever Crossplane starts. For each of those, the API server reads the whole kind,
