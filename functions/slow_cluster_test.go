@@ -226,12 +226,12 @@ var _ = Describe("A tick with no time for all expressions", func() {
 		timelessRule = "suspendWhen: [{reason: Never, expression: '" + timeless + "'}]"
 		timedRule    = "suspendWhen: [{reason: Never, expression: '" + timed + "'}]"
 	)
-	// tooSlow has 60 instances that are up to date on 7.2.8. From then on, an expression takes a second.
+	// tooSlow has 60 instances that are up to date on 7.2.8. From then on, each attempt begins late, and an expression takes a second.
 	tooSlow := func(specs ...string) *slowWorld {
 		s := slowly(newWorld(append([]string{offering("7.2.8")}, specs...)...), time.Millisecond)
 		s.addMany("db", 60)
 		s.ticksUntil(s.allUpToDateOn("7.2.8", 60))
-		s.perLook = 500 * time.Millisecond
+		s.perLook, s.late = 500*time.Millisecond, 30*time.Second
 		return s
 	}
 	// neverCatchUp is a tick of a function that has just started.
@@ -245,7 +245,7 @@ var _ = Describe("A tick with no time for all expressions", func() {
 
 	DescribeTable("goes on where the last one has stopped, until the whole fleet is upgraded", func(spec string) {
 		s := slowly(newWorld(spec, "rollout: {maxConcurrent: 20%}"), time.Millisecond)
-		s.perLook = 500 * time.Millisecond
+		s.perLook, s.late = 500*time.Millisecond, 30*time.Second
 		s.addMany("db", 70)
 		Expect(s.tick().Unread).To(BeNumerically(">", 0))
 		Expect(s.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonShortOfTime), say("so nothing is changed"), HaveField("Budget", BeZero())))
@@ -257,6 +257,21 @@ var _ = Describe("A tick with no time for all expressions", func() {
 		Entry("with a rule that reads the time", timedRule),
 		Entry("with a where", fmt.Sprintf("instances: {apiVersion: db.example.org/v1, kind: Redis, where: '!%s'}", timeless)),
 	)
+
+	It("does not come of expressions that fit into half of the time, although the instances change between any two ticks", func() {
+		s := tooSlow(timelessRule)
+		s.late = 0
+		s.others = func() {
+			for _, o := range s.list(redis) {
+				s.patch(o.GetName(), fmt.Sprintf("status: {checkedAt: %q}", text.Time(s.now)))
+			}
+		}
+		s.edit(offering("7.2.8", "7.2.10"))
+		s.react()
+		Expect([]int{s.tick().Unread, len(s.fleet().Slots)}).To(HaveExactElements(0, 60))
+		s.ticksUntil(s.allUpToDateOn("7.2.10", 60))
+		Expect(s.timedOut).To(BeZero())
+	})
 
 	It("counts the whole fleet, keeps its budget, starts no upgrade, and says so", func() {
 		s := tooSlow(timelessRule, "rollout: {maxConcurrent: 50%}")

@@ -35,6 +35,10 @@ func (g *Gatherer) LimitTime(memory *expr.Memory, clock func() time.Time) {
 	each := expr.Allowance{Memory: memory, Clock: clock, Time: g.Plan.TimeLeft.Usable() / shareOfTime}
 	*g.turns = turns{repairs: each, runs: each, idle: each, meters: map[types.UID]*expr.Meter{}}
 	g.turns.idle.Reuse = true // An instance is written only in a run, whose answers are fresh.
+	if g.Plan.Request == nil { // A request can do without them, and a person waits for it.
+		// This is a moment and not a share, so it counts what the other two have taken, and the earlier calls of Select.
+		g.turns.idle.Until = g.Plan.Now.Add(g.Plan.TimeLeft.Spare())
+	}
 }
 
 // meterOf is nil where time is not limited. Record may be nil.

@@ -51,11 +51,17 @@ type Allowance struct {
 	Memory *Memory
 	Clock  func() time.Time
 	Time   time.Duration
-	// Reuse lets answers that depend on the time serve for ReuseFor, once half of the Allowance is spent.
+	// Until, if it is set, lets them go on beyond Time up to that moment.
+	Until time.Time
+	// Reuse lets answers that depend on the time serve for ReuseFor, once half of Time is spent.
 	Reuse bool
 
 	spent time.Duration
+	// ended is when the last of them had its answer.
+	ended time.Time
 }
+
+func (a *Allowance) isSpent() bool { return a.spent >= a.Time && !a.ended.Before(a.Until) }
 
 // A Meter charges the expressions of one instance to an Allowance. A nil one lets them take any time.
 type Meter struct {
@@ -83,18 +89,22 @@ func (m *Meter) eval(p *Program, vars Vars) (ref.Val, error) {
 		}
 		return value, err
 	}
+	if m.missed {
+		return nil, ErrNoTime // No answer can give the instance its turn back, so none is worth a hash.
+	}
 	now, _ := vars[Now].(time.Time)
 	key, keyed := p.keyOf(vars)
 	if last, found := known.Get(key); found && keyed && a.accepts(p, now.Sub(last.now)) {
 		return last.value, last.err
 	}
-	if a.spent >= a.Time {
+	if a.isSpent() {
 		m.missed = true
 		return nil, ErrNoTime
 	}
 	began := a.Clock()
 	value, _, err := p.run(vars)
-	a.spent += max(a.Clock().Sub(began), 0)
+	a.ended = a.Clock()
+	a.spent += max(a.ended.Sub(began), 0)
 	if bytes, small := sizeOf(value, err); small && keyed {
 		known.Put(key, answer{value: value, err: err, now: now}, answerBytes+bytes)
 	}

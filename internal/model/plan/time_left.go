@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
+	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 )
 
 // TimeLeft is what an attempt has until Crossplane ends it. It is zero where nothing does, as in the CLI.
@@ -21,6 +22,9 @@ func (t TimeLeft) Limited() bool { return t.Left > 0 }
 // Usable is the time to plan with. Each overrun halves it.
 func (t TimeLeft) Usable() time.Duration { return t.Left >> t.Overruns }
 
+// Spare is what may still be used up before the later steps and the writes need their half of the attempt. Each overrun halves it.
+func (t TimeLeft) Spare() time.Duration { return max(t.Left-ledger.AttemptTimeout/2, 0) >> t.Overruns }
+
 // Partial is true of an Operation that has had no time for the expressions of some instances. It has an item for each instance
 // all the same, so it counts the whole fleet. It moves the runs in flight and starts repairs, and decides nothing else.
 func (p *Plan) Partial() bool { return p.Unread > 0 }
@@ -31,6 +35,6 @@ func (p *Plan) SeesAll() bool { return p.Can.SeeFleet && !p.Partial() }
 // WhyPartial says what has happened, what follows from it, and what a person can do.
 func (p *Plan) WhyPartial(follows string) string {
 	return text.Sentences(fmt.Sprintf("there was no time for the expressions of %s, so %s", text.Count(p.Unread, "instance"), follows),
-		"the next attempts and ticks go on with those",
+		"the next attempts and ticks reuse the answers for instances that have not changed meanwhile",
 		"if this lasts, make the policy's expressions cheaper, give the function more processor time, or split the fleet")
 }
