@@ -383,3 +383,18 @@ var _ = Describe("A tick with no time for all expressions", func() {
 		Expect(s.fleet().Outage.Lasts()).To(BeTrue())
 	})
 })
+
+var _ = DescribeTable("A costly notice that reads only the record has an answer for each instance", func(test string) {
+	s := slowly(newWorld(offering("7.2.8"), `notices: [{name: asleep, expression: "lists.range(60).exists(i, i == 59 && `+test+`)"}]`), 0)
+	all := s.addMany("db", 4)
+	s.patch(all[2], annotation("suspend", "true"))
+	for range 4 {
+		s.tick()
+	}
+	for i, name := range all {
+		Expect(len(s.status(name).Notices) > 0).To(Equal(i == 2), name)
+	}
+},
+	Entry("by its phase", "record.phase == 'Suspended'"),
+	Entry("by an age", "record.suspendedFor > duration('1m')"),
+)

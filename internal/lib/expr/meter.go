@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"maps"
 	"time"
 
 	"github.com/google/cel-go/common/types"
@@ -93,7 +94,7 @@ func (m *Meter) eval(p *Program, vars Vars) (ref.Val, error) {
 		return nil, ErrNoTime // No answer can give the instance its turn back, so none is worth a hash.
 	}
 	now, _ := vars[Now].(time.Time)
-	key, keyed := p.keyOf(vars)
+	key, keyed := p.keyOf(vars, now)
 	if last, found := known.Get(key); found && keyed && a.accepts(p, now.Sub(last.now)) {
 		return last.value, last.err
 	}
@@ -116,16 +117,32 @@ func (a *Allowance) accepts(p *Program, age time.Duration) bool {
 	return timeless || age == 0 || a.Reuse && a.spent >= a.Time/2 && age > 0 && age < ReuseFor
 }
 
-// keyOf stands for a program and all that it reads, but for the time. A record has ages, which are another form of that.
-func (p *Program) keyOf(vars Vars) (key digest, ok bool) {
+// keyOf stands for a program and all that it reads, but for the time.
+func (p *Program) keyOf(vars Vars, now time.Time) (key digest, ok bool) {
 	read := map[string]any{}
 	for name, value := range vars {
-		if p.reads[name] && name != Now && name != Record {
+		switch {
+		case !p.reads[name], name == Now:
+		case name == Record:
+			read[name] = withoutAges(value, now)
+		default:
 			read[name] = value
 		}
 	}
 	encoded, err := json.Marshal(read) // It fails for a metric that is not a number.
 	return sha256.Sum256(append(encoded, p.digest[:]...)), err == nil
+}
+
+// withoutAges has the beginning of each of a record's ages in its place, because that stays the same from tick to tick.
+func withoutAges(record any, now time.Time) map[string]any {
+	fields, _ := record.(map[string]any)
+	fields = maps.Clone(fields)
+	for name, value := range fields {
+		if age, isAge := value.(time.Duration); isAge && age != 0 {
+			fields[name] = now.Add(-age)
+		}
+	}
+	return fields
 }
 
 // sizeOf is false of a list or a map, which may keep a whole object alive.
