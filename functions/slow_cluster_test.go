@@ -398,3 +398,43 @@ var _ = DescribeTable("A costly notice that reads only the record has an answer 
 	Entry("by its phase", "record.phase == 'Suspended'"),
 	Entry("by an age", "record.suspendedFor > duration('1m')"),
 )
+
+var _ = Describe("A smoke test whose Job is first sent after verify.timeout", func() {
+	var w *world
+	// sendLate returns the Job, four minutes after a tick that came late.
+	sendLate := func() *cluster.Object {
+		GinkgoHelper()
+		Expect(w.list(cluster.Job)).To(BeEmpty())
+		w.now = w.status("cart").Run.Deadline.Add(time.Minute)
+		w.sparsely(10 * time.Minute)
+		Expect(w.status("cart").Run).NotTo(BeNil())
+		return w.list(cluster.Job)[0]
+	}
+	BeforeEach(func() {
+		w = newWorld(withSmokeTest)
+		w.add("cart")
+	})
+
+	It("may still pass before the change", func() {
+		w.until("cart", beIn(v1alpha1.PhaseBackingUp))
+		w.setStatus(sendLate(), jobComplete)
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		Expect(w.status("cart").History).To(BeEmpty())
+	})
+
+	It("may still pass after the change", func() {
+		w.passFirstSmokeTest()
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		w.setStatus(sendLate(), jobComplete)
+		w.sparsely(10 * time.Minute)
+		Expect(w.status("cart")).To(haveOutcomes(v1alpha1.OutcomeSucceeded))
+	})
+
+	It("gets that time only once", func() {
+		w.passFirstSmokeTest()
+		w.until("cart", beIn(v1alpha1.PhaseVerifying))
+		sendLate()
+		w.sparsely(10 * time.Minute)
+		Expect(w.status("cart")).To(beIn(v1alpha1.PhaseFailed, v1alpha1.ReasonInconclusive))
+	})
+})

@@ -59,6 +59,9 @@ func stageOf(run *v1alpha1.Run) string {
 	if n := len(run.Hooks); n > 0 {
 		stage += fmt.Sprint(n, run.Hooks[n-1].Extensions, run.Hooks[n-1].Seen, run.Sent != nil && strings.HasSuffix(run.Hooks[n-1].Object, "/"+run.Sent.Name))
 	}
+	if run.Sent != nil && strings.Contains(run.Sent.Name, "smoke") {
+		stage += run.Sent.Name
+	}
 	if run.Restore != nil {
 		stage += string(run.Restore.Step)
 	}

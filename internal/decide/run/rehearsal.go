@@ -58,7 +58,12 @@ func backUpForCopy(d *driver) (result, error) {
 
 func markRestoringCopy(d *driver) {
 	d.run.Kind = v1alpha1.RunUpgrade // The phase stays, so the copy is judged as an instance before its change.
-	d.rehearsal.Expires = metav1.NewTime(d.run.Deadline.Add(2*d.Policy.Verify.Timeout + d.Policy.Verify.StableFor))
+	verify := d.Policy.Verify
+	afterRestore := 2*verify.Timeout + verify.StableFor
+	if verify.SmokeTest != nil {
+		afterRestore += verify.Timeout
+	}
+	d.rehearsal.Expires = metav1.NewTime(d.run.Deadline.Add(afterRestore))
 }
 
 // onCopy adds what the stages of the copy share: it is made once, and must still be there.

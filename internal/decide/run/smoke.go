@@ -65,8 +65,14 @@ func (d *driver) smokeTest() (plan.Signal, error) {
 	name := names.Work("smoke", d.item.Name, d.run.ID, string(d.run.Phase)+strings.Repeat("+", int(d.run.Outages)))
 	label := "the smoke test, Job " + names.Key(namespace, name) + ","
 	reader := &work.JobReader{Started: &d.run.SmokeTestStarted}
-	state, reason, err := d.ensure(work.Spec{Type: cluster.Job, Namespace: namespace, Name: name, Judge: reader.Judge,
-		Render: func(job *cluster.Object) error { return work.RenderJob(job, test.Spec, vars, d.Policy.Verify.Timeout) }})
+	spec := work.Spec{Type: cluster.Job, Namespace: namespace, Name: name, Judge: reader.Judge,
+		Render: func(job *cluster.Object) error { return work.RenderJob(job, test.Spec, vars, d.Policy.Verify.Timeout) }}
+	unsent := d.progress(spec) == work.Progress{}
+	state, reason, err := d.ensure(spec)
+	// Its time begins with its Job, which is sent only once. An outage has a deadline of its own.
+	if unsent && d.progress(spec).SentAt != nil && !d.run.InOutage {
+		d.run.Deadline.Time = plan.Latest(d.run.Deadline.Time, d.Plan.Now.Add(d.Policy.Verify.Timeout))
+	}
 	switch {
 	case errors.Is(err, cluster.ErrPending):
 		return plan.Signal{}, err
