@@ -219,6 +219,56 @@ var _ = Describe("Many policies", func() {
 		Expect(c.gapOf("team-209")).To(BeNumerically(">", 150*time.Second))
 	})
 
+	Describe("with more work than can be hurried", func() {
+		const upgrading, asked = "slots: [{id: a, kind: Upgrade}]", "requests: [{name: fix, hotfix: {}, progress: {pending: 1}}]"
+		var c *crowd
+		give := func(status string, teams ...string) {
+			for _, team := range teams {
+				c.Store.Put(parse(`{apiVersion: %s, kind: MaintenanceFleet, metadata: {name: %s}, status: {%s}}`, v1alpha1.APIVersion, team, status))
+			}
+		}
+		hurried := func() []string {
+			c.makeOperations()
+			return slices.DeleteFunc(slices.Clone(c.teams), func(team string) bool {
+				return Must(c.Store.Get(cluster.OperationSet, "", team)) == nil || c.gapOf(team) > time.Minute
+			})
+		}
+		BeforeEach(func() { c = newCrowd(160) })
+
+		It("put rollbacks first, then runs in flight, and then requests", func() {
+			give(asked, c.teams[:100]...)
+			give(upgrading, c.teams[110:]...)
+			Expect(hurried()).To(Equal(c.teams[110:]))
+
+			give(upgrading, c.teams...)
+			for _, team := range c.teams[111:] {
+				c.Store.Put(parse(`{apiVersion: %s, kind: MaintenanceRecord, metadata: {namespace: a, name: %s, labels: {%s: "true"}},
+  spec: {policy: %[2]s}, status: {run: {kind: Upgrade, phase: RollingBack}}}`, v1alpha1.APIVersion, team, v1alpha1.LabelInFlight))
+			}
+			give("requests: [{name: undo, rollback: {}, progress: {pending: 1}}]", c.teams[110])
+			Expect(hurried()).To(Equal(c.teams[110:]))
+		})
+
+		It("take turns where they are equally urgent", func() {
+			give(upgrading, c.teams...)
+			first := hurried()
+			c.now = c.now.Add(time.Hour)
+			Expect(hurried()).To(And(HaveLen(pipeline.MaxHurried), Not(Equal(first))))
+		})
+
+		It("leave no place to policies without Operations, and do not count those", func() {
+			for _, team := range c.teams[:55] {
+				c.putPolicy(team, team, "operations: null")
+			}
+			Expect(hurried()).To(HaveLen(pipeline.MaxHurried))
+			for _, team := range c.teams[55:60] {
+				c.putPolicy(team, team, "operations: null")
+			}
+			c.teams = c.teams[60:]
+			Expect(hurried()).To(HaveLen(100))
+		})
+	})
+
 	It("learn from their earlier Operations without requiring them", func() {
 		c := newCrowd(pipeline.MaxEachMinute + 1)
 		c.makeOperations()

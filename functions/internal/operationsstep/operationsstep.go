@@ -81,11 +81,11 @@ func (m Make) makeAll(c *step.Call, found *pipeline.Cluster) error {
 	}
 	policies := roster.Read(objects, c.Now)
 	m.Roster.Store(policies)
-	if err := share(c, found, policies.Names); err != nil {
-		return err
-	}
 	for set := range sets {
 		found.Sets[set.GetName()] = set
+	}
+	if err := share(c, found, policies); err != nil {
+		return err
 	}
 	writes := found.EmptyOrphans(policies.Names)
 	var pending error
@@ -114,19 +114,27 @@ func readOperations(c *step.Call, found *pipeline.Cluster) error {
 }
 
 // share reads the fleets only where the policies are too many for a tick a minute each.
-func share(c *step.Call, found *pipeline.Cluster, policies []string) error {
-	if len(policies) <= pipeline.MaxEachMinute {
+func share(c *step.Call, found *pipeline.Cluster, policies *roster.List) error {
+	made, all := found.Ticking(policies.Names, policies.Policies)
+	if all <= pipeline.MaxEachMinute {
 		return nil
 	}
-	fleets, pending := c.List(cluster.Fleet, "", nil)
+	fleets, errFleets := c.List(cluster.Fleet, "", nil)
+	inFlight, errRecords := c.List(cluster.Record, "", map[string]string{v1alpha1.LabelInFlight: "true"})
+	rollsBack := map[string]bool{}
+	for record := range inFlight {
+		if cluster.String(record, "status", "run", "phase") == string(v1alpha1.PhaseRollingBack) {
+			rollsBack[cluster.String(record, "spec", "policy")] = true
+		}
+	}
 	loads := map[string]pipeline.Load{}
 	for object := range fleets {
 		if fleet, err := cluster.As[v1alpha1.MaintenanceFleet](object); err == nil {
-			loads[fleet.Name] = pipeline.LoadOf(&fleet.Status)
+			loads[fleet.Name] = pipeline.LoadOf(&fleet.Status, rollsBack[fleet.Name])
 		}
 	}
-	found.Shares = pipeline.Shares(policies, loads)
-	return pending
+	found.Shares = pipeline.Shares(made, all, loads, c.Now)
+	return cmp.Or(errFleets, errRecords)
 }
 
 // writeFor is nil if the policy's set is up to date.

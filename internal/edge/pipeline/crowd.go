@@ -7,6 +7,9 @@ import (
 	"time"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
+	"github.com/function-maintenance/function-maintenance/internal/lib/text"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
@@ -21,6 +24,8 @@ const (
 	largeFleet = 500
 	// drift lets ticks that have once come together, as after a restart of Crossplane, move apart again.
 	drift = 30
+	// turnLasts is how long equally urgent policies keep their order. Each new order rewrites some of their Operations.
+	turnLasts = time.Hour
 )
 
 // A Share is one policy's part of Crossplane's time. The zero value is that in a cluster with few policies.
@@ -34,25 +39,24 @@ type Share struct {
 // The urgencies of a fleet's work.
 const (
 	repairing = iota
-	requested
 	running
+	requested
 	starting
 	resting
 )
 
-// urgencyOf takes nil for a policy that has yet to tick.
-func urgencyOf(fleet *v1alpha1.FleetStatus) int {
+func urgencyOf(fleet *v1alpha1.FleetStatus, rollsBack bool) int {
+	open := func(r v1alpha1.Request) bool { return r.Progress.InFlight+r.Progress.Pending > 0 }
 	switch {
-	case fleet == nil:
-		return starting
 	case plan.StandsStill(fleet.Reason) && len(fleet.Slots) == 0:
 		return resting
-	case slices.ContainsFunc(fleet.Slots, func(slot v1alpha1.Slot) bool { return plan.Is(slot.Kind, plan.Repair) }):
+	case rollsBack, slices.ContainsFunc(fleet.Slots, func(slot v1alpha1.Slot) bool { return plan.Is(slot.Kind, plan.Repair) }),
+		slices.ContainsFunc(fleet.Requests, func(r v1alpha1.Request) bool { return open(r) && (r.Rollback != nil || r.Restore != nil) }):
 		return repairing
-	case slices.ContainsFunc(fleet.Requests, func(r v1alpha1.Request) bool { return r.Progress.InFlight+r.Progress.Pending > 0 }):
-		return requested
 	case len(fleet.Slots)+len(fleet.Rehearsals) > 0:
 		return running
+	case slices.ContainsFunc(fleet.Requests, open):
+		return requested
 	case fleet.Reasons[v1alpha1.ReasonQueued] > 0, fleet.Reason == v1alpha1.ReasonShortOfTime:
 		return starting
 	}
@@ -65,25 +69,48 @@ type Load struct {
 	large   bool
 }
 
-// LoadOf reduces a fleet.
-func LoadOf(fleet *v1alpha1.FleetStatus) Load {
-	return Load{urgency: urgencyOf(fleet), large: fleet.Counts.Instances > largeFleet}
+// LoadOf reduces a fleet. Only its records tell whether a run rolls back, because that keeps the slot of its upgrade.
+func LoadOf(fleet *v1alpha1.FleetStatus, rollsBack bool) Load {
+	return Load{urgency: urgencyOf(fleet, rollsBack), large: fleet.Counts.Instances > largeFleet}
 }
 
-// Shares spaces the ticks out so that Crossplane keeps up. Policies are those that tick, and loads has those with a fleet.
-func Shares(policies []string, loads map[string]Load) map[string]Share {
-	if len(policies) <= MaxEachMinute {
+// Ticking names the policies whose ticks are made in the cluster, and counts all that have a tick.
+func (c *Cluster) Ticking(policies []string, readable []*v1alpha1.MaintenancePolicy) (made []string, all int) {
+	asks := map[string]bool{}
+	for _, stored := range readable {
+		asks[stored.Name] = stored.Spec.Operations != nil
+	}
+	for _, name := range policies {
+		switch asked, known := asks[name]; {
+		case c.fromGit.Has(maintained{name, cluster.CronOperation.Kind}), !known && c.HasOperations(name):
+			all++
+		case asked:
+			made, all = append(made, name), all+1
+		}
+	}
+	return made, all
+}
+
+// Shares spaces the ticks out so that Crossplane keeps up. Made and all are from Ticking, and loads has the policies with a fleet.
+func Shares(made []string, all int, loads map[string]Load, now time.Time) map[string]Share {
+	if all <= MaxEachMinute {
 		return nil
 	}
 	loadOf := func(name string) Load {
 		if load, known := loads[name]; known {
 			return load
 		}
-		return Load{urgency: urgencyOf(nil)}
+		return Load{urgency: starting}
 	}
-	small := slices.DeleteFunc(slices.Clone(policies), func(name string) bool { return loadOf(name).large })
-	slices.SortFunc(small, func(a, b string) int { return cmp.Or(loadOf(a).urgency-loadOf(b).urgency, cmp.Compare(a, b)) })
-	gap := min(time.Duration((len(policies)+MaxEachMinute-1)/MaxEachMinute)*time.Minute, MaxGap)
+	small := slices.DeleteFunc(slices.Clone(made), func(name string) bool { return loadOf(name).large })
+	lots := map[string]string{}
+	for _, name := range small {
+		lots[name] = names.Hash(name, text.Time(now.Truncate(turnLasts)))
+	}
+	slices.SortFunc(small, func(a, b string) int {
+		return cmp.Or(loadOf(a).urgency-loadOf(b).urgency, cmp.Compare(lots[a], lots[b]))
+	})
+	gap := min(time.Duration((all+MaxEachMinute-1)/MaxEachMinute)*time.Minute, MaxGap)
 	shares := map[string]Share{}
 	for i, name := range small {
 		share := Share{Sparing: true}
