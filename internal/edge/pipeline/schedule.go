@@ -13,8 +13,8 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// MaxGap between ticks leaves a run one tick to write and one to see its write, within plan.ApplyTimeout.
-const MaxGap = plan.ApplyTimeout / 3
+// MaxGap is the longest time between two ticks that runs allow for.
+const MaxGap = plan.MaxGap
 
 // IsCronLine is true of a schedule that names times of the clock, and false of an interval such as "@every 1m".
 func IsCronLine(tick string) bool {

@@ -44,7 +44,8 @@ const (
 	// A failed write that was not tried again this long after its back-off is forgotten.
 	forgetAfter = time.Hour
 	// One that failed only in passing is forgotten sooner, so that unrelated races do not add up.
-	forgetPassingAfter = 3 * time.Minute
+	// It must still be known to the next tick, which may be five minutes away.
+	forgetPassingAfter = 5*time.Minute + AttemptTimeout
 	maxTracked         = 2000
 )
 

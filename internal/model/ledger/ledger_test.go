@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // drain plays Crossplane: it applies writes in random order up to the first bad
@@ -105,8 +106,21 @@ var _ = Describe("A ledger", func() {
 			l = fail(l, `Operation cannot be fulfilled on widgets "a": the object has been modified`)
 		}
 		Expect(l.FailedWrites[key].Lasting()).To(BeFalse())
-		Expect(l.Settle(ledger.Outcome{Succeeded: true}, start.Add(5*time.Minute)).FailedWrites).To(BeEmpty())
+		Expect(l.Settle(ledger.Outcome{Succeeded: true}, start.Add(10*time.Minute)).FailedWrites).To(BeEmpty())
 	})
+
+	DescribeTable("counts the failures of a write across ticks that are far apart", func(message string) {
+		var l ledger.Ledger
+		for tick := range 8 {
+			now := start.Add(time.Duration(tick) * plan.MaxGap)
+			l = l.Settle(ledger.Outcome{Succeeded: true}, now).Sending([]string{key}, []string{key})
+			l = l.Settle(ledger.Outcome{Error: "cannot apply desired resource: " + message}, now).Sending(nil, []string{key})
+		}
+		Expect(l.FailedWrites[key].Lasting()).To(BeTrue())
+	},
+		Entry(nil, "failed calling webhook: connection refused"),
+		Entry(nil, "the object has been modified"),
+	)
 
 	It("blames no write for an attempt that failed before its writes", func() {
 		Expect(ledger.Ledger{Sent: []string{key}}.Settle(ledger.Outcome{Error: "failed to invoke pipeline step"}, start).FailedWrites).To(BeEmpty())

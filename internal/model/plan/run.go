@@ -12,6 +12,8 @@ import (
 const (
 	// ApplyTimeout is how long a write to an instance may take to land.
 	ApplyTimeout = 15 * time.Minute
+	// MaxGap between ticks leaves a run one tick to write and one to see its write, within ApplyTimeout.
+	MaxGap = ApplyTimeout / 3
 	// LateWriteGrace is the time that Crossplane gives an Operation, so no write lands later.
 	LateWriteGrace = 2 * time.Minute
 
