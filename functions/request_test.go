@@ -13,6 +13,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
 
 const onSundays = `schedule: {windows: ["Sun 02:00+2h"], freezes: [{name: easter, from: "2027-03-26", until: "2027-03-29"}]}`
@@ -71,6 +72,24 @@ var _ = Describe("An upgrade on request", func() {
 		Entry("sooner than minimumLead", "requests: {minimumLead: 1h}", "7.2.9", "2027-03-01 12:30", "less than 1h"),
 		Entry("in a window that is too near", "requests: {minimumLead: 7d}", "7.2.9", "next-window", "less than 7d"),
 		Entry("where the policy takes none", "requests: {disabled: true}", "7.2.9", "next-window", "takes no upgrades on request"),
+	)
+
+	DescribeTable("is held against minimumLead as of the earliest time at which it may have been made",
+		func(instances int64, at string, want v1alpha1.RequestState) {
+			w.edit("requests: {minimumLead: 1h}")
+			fleet := Must(w.Store.Get(cluster.Fleet, "", "redis"))
+			cluster.Set(fleet, instances, "status", "counts", "instances")
+			w.Store.Put(fleet)
+			w.now = monday.Add(time.Hour)
+			w.patch("cart", annotation("target-version", "7.2.9"))
+			w.patch("cart", annotation("target-time", "2027-03-01 "+at))
+			w.tick()
+			Expect(w.status("cart").Request.State).To(Equal(want))
+		},
+		Entry("one slow tick ago", int64(1), "13:55", v1alpha1.RequestScheduled),
+		Entry("and no earlier", int64(1), "13:54", v1alpha1.RequestRefused),
+		Entry("before the idle ticks of a large fleet", int64(501), "13:45", v1alpha1.RequestScheduled),
+		Entry("and no earlier than those", int64(501), "13:44", v1alpha1.RequestRefused),
 	)
 
 	It("stays refused as too near, in the same words, when minimumLead is removed", func() {

@@ -550,8 +550,8 @@ type RequestPolicy struct {
 	// +optional
 	TimeAnnotation string `json:"timeAnnotation,omitempty"`
 
-	// MinimumLead refuses a request whose time is nearer than this when it is first seen. One minute of slack is allowed. Unset,
-	// there is no such limit.
+	// MinimumLead refuses a request whose time is nearer than this when it is first seen. A tick may see it late, so 5 minutes
+	// of slack are allowed, and 15 in a fleet of more than 500 instances. Unset, there is no such limit.
 	// +optional
 	MinimumLead Duration `json:"minimumLead,omitempty"`
 

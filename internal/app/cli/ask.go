@@ -11,7 +11,6 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/view"
-	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	"github.com/function-maintenance/function-maintenance/internal/decide/request"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -153,7 +152,7 @@ func (a asker) tellRecord() {
 	if due := view.DueOn(s); len(due) > 0 {
 		a.tell("It shows as due: " + text.Join(due))
 	}
-	a.tell("A tick usually comes each minute, and in a large idle fleet every " + schedule.FormatDuration(report.LongestIdle))
+	a.tell("A tick usually comes each minute, and in a large idle fleet every " + schedule.FormatDuration(plan.LongestIdle))
 }
 
 // wish is the one that stands already, if that means the same. A new value would call off a run that is taking its backup.
@@ -168,7 +167,7 @@ func (a asker) wish(now time.Time) (view.Wish, error) {
 	zone := view.ZoneOf(a.status())
 	since, unreadable := schedule.ParseInstant(date, zone)
 	// One that the function has yet to see stands only as long as a tick may take.
-	open := asked.Pending() || asked == nil && unreadable == nil && now.Sub(since) < report.LongestIdle
+	open := asked.Pending() || asked == nil && unreadable == nil && now.Sub(since) < plan.LongestIdle
 	at := now
 	switch {
 	case word == v1alpha1.NextWindow && inWindow && open, word == atNow && !inWindow && open && !since.After(now):

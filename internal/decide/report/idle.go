@@ -12,9 +12,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// LongestIdle is the longest time between two full passes.
-const LongestIdle = 10 * time.Minute
-
 // IdleUntil is until when ticks have nothing to do, as far as a finished tick can tell. It is zero if the next one may have.
 func IdleUntil(p *plan.Plan, pol *policy.Policy, out Output) time.Time {
 	fleet := p.Fleet.Status
@@ -22,7 +19,7 @@ func IdleUntil(p *plan.Plan, pol *policy.Policy, out Output) time.Time {
 	if !p.SkipIdle || p.Standstill != nil || p.Partial() || work > 0 || fleet.Outage.Lasts() || fleet.SourceError+fleet.MetricsError != "" {
 		return time.Time{}
 	}
-	until := p.Now.Add(LongestIdle)
+	until := p.Now.Add(plan.LongestIdle)
 	sooner := func(t time.Time) {
 		if t.After(p.Now) && t.Before(until) {
 			until = t

@@ -24,8 +24,13 @@ const changedOrWithdrawn = "the request was changed or withdrawn"
 // maxMonthsAhead is how far ahead an upgrade may be asked for.
 const maxMonthsAhead = 6
 
-// seenWithin is how long after it was made a request may first be seen.
-const seenWithin = time.Minute
+// seenWithin is how long after it was made a request may first be seen. The idle ticks of a large fleet read no instance.
+func seenWithin(p *plan.Plan) time.Duration {
+	if p.Fleet.Status.Counts.Instances > plan.LargeFleet {
+		return plan.LongestIdle + plan.MaxGap
+	}
+	return plan.MaxGap
+}
 
 // Version checks the version of each upgrade on request, and orders the run. The function Time then decides when that is due.
 func Version(p *plan.Plan, pol *policy.Policy, catalog *target.Catalog) {
@@ -211,8 +216,8 @@ func (a annotated) refusesAsTooNear(at *metav1.Time) bool {
 	switch {
 	case standingRefusal(request) == v1alpha1.RefusedTooNear:
 		a.refuseFor(v1alpha1.RefusedTooNear, request.Message)
-	case lead > 0 && request.At == nil && at != nil && at.Sub(a.plan.Now) < lead-seenWithin:
-		a.refuseFor(v1alpha1.RefusedTooNear, "its time was less than "+schedule.FormatDuration(lead)+" away when it was asked for")
+	case lead > 0 && request.At == nil && at != nil && at.Sub(a.plan.Now) < lead-seenWithin(a.plan):
+		a.refuseFor(v1alpha1.RefusedTooNear, "its time was less than "+schedule.FormatDuration(lead)+" away when the request was first seen")
 	default:
 		return false
 	}

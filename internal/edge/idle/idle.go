@@ -27,7 +27,7 @@ const memoryBytes, passBytes = 2 << 20, 128
 
 // New returns an empty Memory.
 func New() *Memory {
-	return &Memory{AlwaysFull: 500, passes: lookup.NewRecent[string, pass](memoryBytes)}
+	return &Memory{AlwaysFull: plan.LargeFleet, passes: lookup.NewRecent[string, pass](memoryBytes)}
 }
 
 func stateOf(p *plan.Plan) string { return plan.Fingerprint([]any{p.Policy, p.Fleet.Stored}) }

@@ -20,8 +20,6 @@ const (
 	MaxEachMinute = 100
 	// MaxHurried is how many policies with work to do tick each minute in a larger cluster.
 	MaxHurried = 50
-	// largeFleet is the size above which a policy keeps its usual Operations. Its idle ticks end early.
-	largeFleet = 500
 	// drift lets ticks that have once come together, as after a restart of Crossplane, move apart again.
 	drift = 30
 	// turnLasts is how long equally urgent policies keep their order. Each new order rewrites some of their Operations.
@@ -66,12 +64,13 @@ func urgencyOf(fleet *v1alpha1.FleetStatus, rollsBack bool) int {
 // A Load is all that Shares needs of a fleet.
 type Load struct {
 	urgency int
-	large   bool
+	// large is true of a fleet whose idle ticks end early, so it keeps its usual Operations.
+	large bool
 }
 
 // LoadOf reduces a fleet. Only its records tell whether a run rolls back, because that keeps the slot of its upgrade.
 func LoadOf(fleet *v1alpha1.FleetStatus, rollsBack bool) Load {
-	return Load{urgency: urgencyOf(fleet, rollsBack), large: fleet.Counts.Instances > largeFleet}
+	return Load{urgency: urgencyOf(fleet, rollsBack), large: fleet.Counts.Instances > plan.LargeFleet}
 }
 
 // Ticking names the policies whose ticks are made in the cluster, and counts all that have a tick.

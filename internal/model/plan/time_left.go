@@ -8,6 +8,13 @@ import (
 	"github.com/function-maintenance/function-maintenance/internal/model/ledger"
 )
 
+const (
+	// LargeFleet is the size above which idle ticks end early.
+	LargeFleet = 500
+	// LongestIdle is the time after which the next tick is a full pass again.
+	LongestIdle = 10 * time.Minute
+)
+
 // TimeLeft is what an attempt has until Crossplane ends it. It is zero where nothing does, as in the CLI.
 type TimeLeft struct {
 	// Left is as of the last step. Report is called several times, and must choose the same writes each time.

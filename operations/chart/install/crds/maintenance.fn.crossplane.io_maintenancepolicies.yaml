@@ -1361,8 +1361,8 @@ spec:
                     type: string
                   minimumLead:
                     description: |-
-                      MinimumLead refuses a request whose time is nearer than this when it is first seen. One minute of slack is allowed. Unset,
-                      there is no such limit.
+                      MinimumLead refuses a request whose time is nearer than this when it is first seen. A tick may see it late, so 5 minutes
+                      of slack are allowed, and 15 in a fleet of more than 500 instances. Unset, there is no such limit.
                     maxLength: 64
                     pattern: ^\s*(0|([0-9]*\.?[0-9]+\s*[a-zA-Zµ]+\s*)+)\s*$
                     type: string
