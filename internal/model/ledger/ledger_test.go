@@ -122,6 +122,17 @@ var _ = Describe("A ledger", func() {
 		Entry(nil, "the object has been modified"),
 	)
 
+	DescribeTable("keeps a slow pace for a day only if many writes have shown it", func(writes int, want time.Duration) {
+		landed := start.Add(time.Duration(writes)*6*time.Second - time.Second)
+		sent := ledger.Ledger{Sent: slices.Repeat([]string{key}, writes), SentAt: start}
+		pace := sent.Settle(ledger.Outcome{Succeeded: true, EndedAt: landed}, landed).Pace
+		Expect(pace.PerWrite(landed.Add(plan.MaxGap))).To(Equal(6 * time.Second))
+		Expect(pace.PerWrite(landed.Add(24 * time.Hour))).To(Equal(want))
+	},
+		Entry("one write", 1, ledger.CautiousPace),
+		Entry("twenty writes", 20, 6*time.Second),
+	)
+
 	It("blames no write for an attempt that failed before its writes", func() {
 		Expect(ledger.Ledger{Sent: []string{key}}.Settle(ledger.Outcome{Error: "failed to invoke pipeline step"}, start).FailedWrites).To(BeEmpty())
 	})

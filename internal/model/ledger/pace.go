@@ -8,7 +8,7 @@ const (
 	// CautiousPace is the time for a write on a busy node. It counts where nothing else is known.
 	CautiousPace = 100 * time.Millisecond
 
-	// fastFor is how long a pace that is faster than that is trusted. A slower one stands until the next measurement.
+	// fastFor is how long a pace is trusted that is faster than that, or rests on few writes. Any other stands until the next measurement.
 	fastFor = 10 * time.Minute
 	// Times are stored in whole seconds, so it takes tellingWrites, or tellingTime, to show that a cluster is slow.
 	resolution    = time.Second
@@ -22,6 +22,8 @@ type Pace struct {
 	// MillisPerWrite is zero until it has been measured.
 	MillisPerWrite int64     `json:"millisPerWrite,omitempty"`
 	MeasuredAt     time.Time `json:"measuredAt,omitzero"`
+	// FewWrites is true where one slow write, or a clock that is a little off, may be all that was measured.
+	FewWrites bool `json:"fewWrites,omitempty"`
 }
 
 // PerWrite is the time to expect for one write.
@@ -29,6 +31,9 @@ func (p Pace) PerWrite(now time.Time) time.Duration {
 	measured := time.Duration(p.MillisPerWrite) * time.Millisecond
 	if measured > 0 && now.Sub(p.MeasuredAt).Abs() < fastFor {
 		return measured
+	}
+	if p.FewWrites {
+		return CautiousPace
 	}
 	return max(measured, CautiousPace)
 }
@@ -46,7 +51,7 @@ func (p Pace) after(writes int, sent, landed time.Time) Pace {
 	if writes < tellingWrites && took < tellingTime && atMost >= p.PerWrite(landed) {
 		return p
 	}
-	return Pace{MillisPerWrite: max(atMost.Milliseconds(), 1), MeasuredAt: landed.UTC()}
+	return Pace{MillisPerWrite: max(atMost.Milliseconds(), 1), MeasuredAt: landed.UTC(), FewWrites: writes < tellingWrites}
 }
 
 // Overruns counts the attempts that have run out of time, in an Operation that has been running for a while.
