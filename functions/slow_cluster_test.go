@@ -15,6 +15,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/functions"
 	"github.com/function-maintenance/function-maintenance/internal/app/runner"
+	"github.com/function-maintenance/function-maintenance/internal/app/setup"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
@@ -167,6 +168,13 @@ var _ = Describe("A tick's writes", func() {
 		Expect(s.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonShortOfTime), say("a write takes 5")))
 		Expect(meta.IsStatusConditionTrue(s.fleet().Conditions, v1alpha1.ConditionStalled)).To(BeFalse())
 		Expect(s.timedOut).To(Equal(2))
+
+		By("needing no person, unless one has halted the rollout")
+		Expect(s.overview().NeedsPerson).To(BeEmpty())
+		Expect(setup.Fleet(&v1alpha1.MaintenanceFleet{Status: s.fleet()}, false)).To(HaveExactElements(HaveField("Warning", true)))
+		s.decide("halt: [{}]")
+		Expect(s.overview().NeedsPerson).To(HaveExactElements(string(v1alpha1.ReasonRolloutHalted)))
+		s.decide("{}")
 
 		By("growing again once the cluster is fast")
 		s.perWrite = time.Millisecond

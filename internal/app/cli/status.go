@@ -42,7 +42,7 @@ func (a viewer) statusCommand() *cobra.Command {
 to read their records. It lists a restore that has failed for a week, or until one succeeds. It warns if no tick has
 succeeded for 10 minutes.
 
---check fails on any reason on the fleet, an approval included, and on any record that is Stalled. It also fails on a
+--check fails on any reason on the fleet but ShortOfTime, even an approval, and on any Stalled record. It also fails on a
 listed restore, on a tick that is gone or has not succeeded for 10 minutes, and on a calendar that selects the policy
 and that the tick does not read. It can judge the tick only with the right to list CronOperations. It leaves a failed
 scheduled backup to the alerts. With -o json, needsPerson lists what it has found.`,
@@ -208,8 +208,12 @@ func (a viewer) watchStatus(ctx context.Context, w *snapshot, name string, out i
 
 // statusStops words the fleet's reason and its halts.
 func statusStops(s view.Status, withReason bool) (lines []string) {
-	if s.Reason != "" && withReason {
-		lines = append(lines, string(s.Reason)+": "+s.Message)
+	switch reason := string(s.Reason) + ": " + s.Message; {
+	case s.Reason == "", !withReason:
+	case s.Reason == v1alpha1.ReasonShortOfTime:
+		lines = append(lines, "Warning: "+reason)
+	default:
+		lines = append(lines, reason)
 	}
 	for _, halt := range s.Halts {
 		if halt.Message() != s.Message {

@@ -50,6 +50,9 @@ func Fleet(fleet *v1alpha1.MaintenanceFleet, orphaned bool) (findings []Finding)
 		default:
 			f.plugin = []string{"status", fleet.Name}
 		}
+		if reason == v1alpha1.ReasonShortOfTime {
+			f = f.asWarning()
+		}
 		findings = append(findings, f)
 	}
 	// A wave that waits for its approval does as the policy says.

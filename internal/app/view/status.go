@@ -174,7 +174,7 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 		out.addCanaries(fleet, halts)
 	}
 	// A tenant sees no fleet, and a halt or an approval is not the tenant's to lift or give.
-	if out.Reason != "" {
+	if out.stops() {
 		out.NeedsPerson = slices.Insert(out.NeedsPerson, 0, string(out.Reason))
 	}
 	out.Requests = slices.DeleteFunc(slices.Clone(fleet.Requests), func(r v1alpha1.Request) bool {
@@ -182,6 +182,9 @@ func StatusOf(pol *v1alpha1.MaintenancePolicy, stored *v1alpha1.MaintenanceFleet
 	})
 	return out
 }
+
+// stops is false of ShortOfTime, which passes by itself. If it lasts, an alert says so.
+func (s *Status) stops() bool { return s.Reason != "" && s.Reason != v1alpha1.ReasonShortOfTime }
 
 func (s *Status) addCanaries(fleet v1alpha1.FleetStatus, halts halt.Halts) {
 	for _, t := range fleet.Targets {
@@ -233,7 +236,7 @@ func (s *Status) addHalts(all []halt.Halt, fleet v1alpha1.FleetStatus, tasks []v
 		s.Reason, s.Message = "", ""
 	}
 	for _, halt := range s.Halts {
-		if s.Reason == "" && (halt.Target == "" || halt.Failed || ofTask(halt) || slices.ContainsFunc(s.Targets, halt.Stops)) {
+		if !s.stops() && (halt.Target == "" || halt.Failed || ofTask(halt) || slices.ContainsFunc(s.Targets, halt.Stops)) {
 			s.Reason, s.Message = halt.Reason, halt.Message()
 		}
 	}
