@@ -379,16 +379,45 @@ var _ = Describe("A tick with no time for all expressions", func() {
 		s.ticksUntil(func() bool { return s.fleet().Calendars.Digest != "" })
 	})
 
-	It("does not take an outage for over", func() {
-		s := tooSlow(timelessRule)
+	// breakUnread breaks the instances that a tick with half of its time does not reach.
+	breakUnread := func(s *slowWorld) {
 		for i := 20; i < 60; i++ {
 			s.broken[fmt.Sprintf("db-%03d", i)] = true
 		}
+		s.perLook, s.late = 500*time.Millisecond, time.Minute
+		s.react()
+	}
+
+	It("sees an outage in the instances that it has not read, and blames no release", func() {
+		s := tooSlow(timelessRule, "rollout: {maxConcurrent: 1}")
+		s.perLook, s.broken["7.2.10"] = 0, true
+		s.edit(offering("7.2.8", "7.2.10"))
+		s.ticksUntil(func() bool { return s.runningOn("7.2.10") == 1 })
+		breakUnread(s)
+		neverCatchUp(s, 12)
+		Expect(s.fleet()).To(And(HaveField("Reason", v1alpha1.ReasonOutage), beUnhalted()))
+		Expect(s.runningOn("7.2.10")).To(Equal(1))
+	})
+
+	It("takes no instances for an outage that a rule had suspended", func() {
+		s := tooSlow(`suspendWhen: [{reason: Asleep, expression: "lists.range(60).exists(i, i == 59 && instance.metadata.name >= 'db-060')"}]`)
 		s.perLook = 0
+		s.edit(`suspendWhen: [{reason: Asleep, expression: "lists.range(60).exists(i, i == 59 && instance.metadata.name >= 'db-020')"}]`)
+		s.tick()
+		breakUnread(s)
+		neverCatchUp(s, 1)
+		Expect(s.fleet().Outage).To(BeNil())
+	})
+
+	It("does not take an outage for over", func() {
+		s := tooSlow(timelessRule)
+		breakUnread(s)
 		s.ticksUntil(func() bool { return s.fleet().Outage.Lasts() })
-		s.perLook = 4 * time.Second
+		clear(s.broken)
+		s.react()
 		neverCatchUp(s, 1)
 		Expect(s.fleet().Outage.Lasts()).To(BeTrue())
+		s.ticksUntil(func() bool { return !s.fleet().Outage.Lasts() })
 	})
 })
 

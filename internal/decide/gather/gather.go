@@ -159,7 +159,6 @@ func (g *Gatherer) Item(instance, composite *cluster.Object, record *v1alpha1.Ma
 	g.readRehearsals(item, s)
 	g.Metrics.keep(item, s, record)
 	item.Untouched = g.tooEarly(item) || awaited && (item.Status.Run == nil || g.Plan.Now.Before(item.Status.Run.Deadline.Time))
-	item.Untouched = item.Untouched || meter.Missed()
 	if item.Status.Run == nil {
 		// Ids do not compress, and most of a fleet is idle.
 		item.Status.LastBackup = plan.Abridged(item.Status.LastBackup)
@@ -248,6 +247,10 @@ func (g *Gatherer) readSuspension(item *plan.Item, s subject) {
 	f.Stamp = stampOn(stamped)
 	for _, rule := range g.Policy.SuspendWhen {
 		suspended, err := rule.Test.Bool(s.vars)
+		if errors.Is(err, expr.ErrNoTime) {
+			// It is left alone, but may be a control. One that was asleep must not look like an outage.
+			suspended = item.Record.Reason == v1alpha1.ReasonSuspendedByRule
+		}
 		if err != nil {
 			item.Hold(v1alpha1.GateSuspendWhen, v1alpha1.ReasonExpressionFailed, err.Error())
 		}

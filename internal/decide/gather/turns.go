@@ -34,7 +34,7 @@ func (g *Gatherer) LimitTime(memory *expr.Memory, clock func() time.Time) {
 	}
 	each := expr.Allowance{Memory: memory, Clock: clock, Time: g.Plan.TimeLeft.Usable() / shareOfTime}
 	*g.turns = turns{repairs: each, runs: each, idle: each, meters: map[types.UID]*expr.Meter{}}
-	g.turns.idle.Reuse = true // An instance is written only in a run, whose answers are fresh.
+	g.turns.idle.Reuse = true  // An instance is written only in a run, whose answers are fresh.
 	if g.Plan.Request == nil { // A request can do without them, and a person waits for it.
 		// This is a moment and not a share, so it counts what the other two have taken, and the earlier calls of Select.
 		g.turns.idle.Until = g.Plan.Now.Add(g.Plan.TimeLeft.Spare())
@@ -110,6 +110,7 @@ func (t *turns) unread() (all, repairs int) {
 
 // EndTurns leaves alone each instance that has missed its turn. If any has, it does so with the idle ones too, because what their
 // records say depends on the others. Those in a soak are still judged. It tells whether all repairs have had their turn.
+// It comes after Metrics.Compare, so that all of them still show an outage by their conditions.
 func (g *Gatherer) EndTurns() (repairsAreRead bool) {
 	p := g.Plan
 	unread, repairs := g.turns.unread()
