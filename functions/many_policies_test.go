@@ -1,6 +1,7 @@
 package functions_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -279,6 +280,27 @@ var _ = Describe("Many policies", func() {
 		Expect(tick.Pipeline[0].Requirements.RequiredResources).NotTo(ContainElement(HaveField("Kind", cluster.Operation.Kind)))
 		Expect(c.apply(tick).Output.Ledger.Pace.MillisPerWrite).To(BeEquivalentTo(700))
 	})
+
+	DescribeTable("write an instance only once in an Operation, however late the cache shows that", func(state, writer, want string) {
+		const team = "team-000"
+		c := newCrowd(pipeline.MaxEachMinute + 1)
+		c.addTo(team)
+		c.makeOperations()
+		c.tickEach(3, team)
+		Expect([]any{c.recordUnder(team, team).Phase, c.version(team)}).To(HaveExactElements(v1alpha1.PhaseApplying, "7.2.8"))
+
+		c.Store.Put(parse(`{apiVersion: ops.crossplane.io/v1alpha1, kind: Operation, metadata: {name: tick, labels: {%s: %s}},
+  status: {conditions: [{type: Succeeded, status: %q}]}}`, pipeline.LabelCronOperation, pipeline.TickName(team), state))
+		instance, uid := c.instance(team), string(Must(c.Store.Get(cluster.Operation, "", "tick")).GetUID())
+		cluster.Set(instance, []any{map[string]any{"manager": "ops.crossplane.io/operation/" + cmp.Or(writer, uid)}}, "metadata", "managedFields")
+		c.Store.Put(instance)
+		c.tickEach(1, team)
+		Expect(c.version(team)).To(Equal(want))
+	},
+		Entry("where another Operation has written it", "Unknown", "another", "7.2.10"),
+		Entry("where the cache lacks the attempt that has written it", "Unknown", "", "7.2.8"),
+		Entry("where the cache has only an Operation that has ended", "True", "another", "7.2.8"),
+	)
 
 	Describe("for one kind", func() {
 		const team = "team-007"

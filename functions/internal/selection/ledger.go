@@ -1,6 +1,7 @@
 package selection
 
 import (
+	"cmp"
 	"iter"
 	"time"
 
@@ -27,7 +28,23 @@ func ownOperations(c *step.Call) (iter.Seq[*cluster.Object], error) {
 	if _, probed := c.Given(pipeline.ProbeName(cluster.Record)); given || !probed || c.Plan.Mode != plan.Tick {
 		return operations, nil
 	}
-	return c.List(cluster.Operation, "", map[string]string{pipeline.LabelCronOperation: pipeline.TickName(c.Plan.Policy.Name)})
+	operations, err := c.List(cluster.Operation, "", map[string]string{pipeline.LabelCronOperation: pipeline.TickName(c.Plan.Policy.Name)})
+	c.Plan.Cached = cachedOperations(operations)
+	return operations, err
+}
+
+// managerPrefix and an Operation's UID are the field manager of its writes.
+const managerPrefix = "ops.crossplane.io/operation/"
+
+// cachedOperations is nil if there are none, as under a renamed CronOperation, whose ticks could otherwise never write.
+func cachedOperations(objects iter.Seq[*cluster.Object]) (cached *plan.CachedOperations) {
+	for object := range objects {
+		cached = cmp.Or(cached, &plan.CachedOperations{})
+		if op, err := cluster.As[opsv1alpha1.Operation](object); err == nil && !op.IsComplete() {
+			cached.Managers = append(cached.Managers, managerPrefix+string(op.UID))
+		}
+	}
+	return cached
 }
 
 // readLedger learns from the last attempt of the tick that got as far as Report.

@@ -139,6 +139,15 @@ func (c *Call) OwnedFields(o *cluster.Object) []any {
 	return nil
 }
 
+// Managers implements cluster.ManagerReader.
+func (c *Call) Managers(t v1alpha1.TypeRef, namespace, name string) (managers []string, _ error) {
+	_, err := c.Get(t, namespace, name)
+	for _, item := range c.request.GetRequiredResources()[requirementName(t, namespace, "name="+name)].GetItems() {
+		managers = wire.Managers(item)
+	}
+	return managers, err
+}
+
 // Fresh prefers the copy that the pipeline required, which does not come from a cache.
 func (c *Call) Fresh(requirement string, t v1alpha1.TypeRef, name string) (*cluster.Object, error) {
 	given, ok := c.Given(requirement)

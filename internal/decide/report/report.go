@@ -197,6 +197,7 @@ func (r *reporter) due() []*plan.Item {
 
 func (r *reporter) addItems(due []*plan.Item) (pending error) {
 	for _, item := range due {
+		pending = cmp.Or(r.dropSecondWrites(item), pending)
 		switch writes, err := r.itemWrites(item); {
 		case errors.Is(err, cluster.ErrPending):
 			pending = err // The other records are asked for in the same call.
@@ -322,8 +323,7 @@ func OutputOf(op *opsv1alpha1.Operation) (Output, bool) {
 // the item's record may be written. All attempts of an Operation are one field manager, so a second
 // apply would remove what the first had set and it leaves out: a pin, say, or a record's spec.
 func (r *reporter) writeOnce(item *plan.Item, recordKey string, written sets.Set[string]) bool {
-	own := ledger.Key(r.Policy.Spec.Instances.Kind, item.Namespace, item.Name)
-	toInstance := func(o *cluster.Object) bool { return stamped(o) || Key(o) == own }
+	toInstance := r.toInstance(item)
 	if r.Plan.Can.SeeFleet {
 		item.Writes = slices.DeleteFunc(item.Writes, func(o *cluster.Object) bool { return toInstance(o) && written.Has(Key(o)) })
 		return !written.Has(recordKey)
@@ -334,6 +334,31 @@ func (r *reporter) writeOnce(item *plan.Item, recordKey string, written sets.Set
 		item.Writes, r.alone = item.Writes[at:at+1], true
 	}
 	return at < 0
+}
+
+// dropSecondWrites is writeOnce for a ledger that may be out of date: the instance itself shows who has written it.
+// A copy that is too old to show that fails the write's guard. The only error is cluster.ErrPending.
+func (r *reporter) dropSecondWrites(item *plan.Item) (pending error) {
+	cached, toInstance := r.Plan.Cached, r.toInstance(item)
+	reader, ok := r.Reader.(cluster.ManagerReader)
+	if cached == nil || !ok {
+		return nil
+	}
+	item.Writes = slices.DeleteFunc(item.Writes, func(o *cluster.Object) bool {
+		if !toInstance(o) {
+			return false
+		}
+		managers, err := reader.Managers(cluster.TypeOf(o), o.GetNamespace(), o.GetName())
+		pending = cmp.Or(pending, err)
+		return len(cached.Managers) == 0 || sets.New(managers...).HasAny(cached.Managers...)
+	})
+	return pending
+}
+
+// toInstance is a test for a write to an item's instance, or to the object that has its version.
+func (r *reporter) toInstance(item *plan.Item) func(*cluster.Object) bool {
+	own := ledger.Key(r.Policy.Spec.Instances.Kind, item.Namespace, item.Name)
+	return func(o *cluster.Object) bool { return stamped(o) || Key(o) == own }
 }
 
 // stamped is true of a run's write to an instance, or to the object that has its version.

@@ -8,6 +8,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
 )
@@ -163,13 +164,24 @@ func readValue(message []byte, depth int, isMetadata bool) (value any, ok bool) 
 
 // OwnedFields reads what Resource leaves out: the fieldsV1 of each entry of managedFields.
 func OwnedFields(r *fnv1.Resource) (owned []any) {
+	for _, entry := range managedFields(r) {
+		owned = append(owned, entry.GetStructValue().GetFields()["fieldsV1"].AsInterface())
+	}
+	return owned
+}
+
+// Managers reads the manager of each of those entries.
+func Managers(r *fnv1.Resource) (managers []string) {
+	for _, entry := range managedFields(r) {
+		managers = append(managers, entry.GetStructValue().GetFields()["manager"].GetStringValue())
+	}
+	return managers
+}
+
+func managedFields(r *fnv1.Resource) []*structpb.Value {
 	whole := &fnv1.Resource{}
 	if encoded, err := proto.Marshal(r); err != nil || proto.Unmarshal(encoded, whole) != nil {
 		panic(errMalformed)
 	}
-	metadata := whole.GetResource().GetFields()[keyMetadata].GetStructValue()
-	for _, entry := range metadata.GetFields()[keyManagedFields].GetListValue().GetValues() {
-		owned = append(owned, entry.GetStructValue().GetFields()["fieldsV1"].AsInterface())
-	}
-	return owned
+	return whole.GetResource().GetFields()[keyMetadata].GetStructValue().GetFields()[keyManagedFields].GetListValue().GetValues()
 }

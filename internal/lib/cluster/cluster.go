@@ -42,6 +42,12 @@ type OwnerReader interface {
 	OwnedFields(o *Object) []any
 }
 
+// A ManagerReader is a Reader that can tell who has written to an object.
+type ManagerReader interface {
+	// Managers are the field managers of the object that Get returns.
+	Managers(t v1alpha1.TypeRef, namespace, name string) ([]string, error)
+}
+
 // The kinds that decide what a composite is made of, besides its revision and its XRD.
 var (
 	Composition       = v1alpha1.TypeRef{APIVersion: "apiextensions.crossplane.io/v1", Kind: "Composition"}

@@ -94,6 +94,14 @@ type Plan struct {
 
 	Revisions []Revision    `json:"revisions,omitempty"`
 	Ledger    ledger.Ledger `json:"ledger,omitzero"`
+	// Cached is set where the ledger comes from Crossplane's cache, and so may lack the last attempt of this Operation.
+	Cached *CachedOperations `json:"cached,omitempty"`
+}
+
+// CachedOperations is what Crossplane's cache shows of a tick's Operations.
+type CachedOperations struct {
+	// Managers are the field managers of those that have not ended. There are none while the cache lacks this one.
+	Managers []string `json:"managers,omitempty"`
 }
 
 // Policy is the MaintenancePolicy as it was read.
