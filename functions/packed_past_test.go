@@ -13,6 +13,7 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	. "github.com/function-maintenance/function-maintenance/internal/dev/testkit"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
@@ -83,4 +84,56 @@ var _ = Describe("A record's past", func() {
 		Entry("with its end cut off", Must(packed.Encode(v1alpha1.RecordStatus{History: []v1alpha1.PastRun{{Message: "upgraded"}}}))[:40]),
 		Entry("with more than any record can hold", Must(packed.Encode(v1alpha1.RecordStatus{Message: strings.Repeat("a", 5<<20)}))),
 	)
+})
+
+var _ = Describe("A record whose past is damaged", func() {
+	const team, other = "team-000", "team-001"
+	const addon = "version: {fieldPath: spec.addon, source: {list: [{version: 1.0.0}, {version: 1.0.1}]}}"
+	var c *crowd
+	// damageAfter gives the team's instance a run that does not end well.
+	damageAfter := func(ticks int, phase v1alpha1.Phase) {
+		GinkgoHelper()
+		c.makeOperations()
+		c.tickEach(2, team)
+		c.frozen[team] = true
+		c.tickEach(ticks, team)
+		Expect(c.recordUnder(team, team)).To(beIn(phase))
+		record := Must(c.Store.Get(cluster.Record, team, names.Record(team, team))).DeepCopy()
+		cluster.Set(record, "no base64", "status", "packed")
+		c.Store.Put(record)
+		c.frozen[team] = false
+		c.react()
+	}
+	BeforeEach(func() {
+		c = newCrowd(2)
+		c.addTo(team, "spec: {addon: 1.0.0}")
+	})
+
+	DescribeTable("still holds another policy", func(ticks int, phase v1alpha1.Phase) {
+		damageAfter(ticks, phase)
+		c.Store.Delete(Must(c.Store.Get(cluster.Fleet, "", team)))
+		c.putPolicy(other, team, addon)
+		c.makeOperations()
+		c.tickEach(4, other)
+		Expect(c.recordUnder(other, team)).To(wait(v1alpha1.ReasonInstanceBusy))
+	},
+		Entry("by its run", 3, v1alpha1.PhaseVerifying),
+		Entry("by its failure", 20, v1alpha1.PhaseFailed),
+	)
+
+	It("still holds the group of a calendar", func() {
+		c.addTo(other)
+		c.calendar("all", `spread: [{name: site, by: "'one'"}]`)
+		damageAfter(3, v1alpha1.PhaseVerifying)
+		c.Store.Delete(Must(c.Store.Get(cluster.Fleet, "", team)))
+		c.tickEach(4, other)
+		Expect(c.recordUnder(other, other)).To(wait(v1alpha1.ReasonGroupBusy))
+	})
+
+	It("keeps the slot of an instance that has lost its label", func() {
+		damageAfter(3, v1alpha1.PhaseVerifying)
+		c.patch(team, "metadata: {labels: {team: none}}")
+		c.tickEach(4, team)
+		Expect(cluster.Field(Must(c.Store.Get(cluster.Fleet, "", team)), "status", "slots")).To(HaveLen(1))
+	})
 })

@@ -134,17 +134,17 @@ func (r *reader) recordOf(instance *cluster.Object) (namespace, name string) {
 
 // readStrays deals with records whose instance was not listed: it is gone, or lost a label.
 func (r *reader) readStrays(records map[string]*cluster.Object, filtered bool) error {
-	var strays []*v1alpha1.MaintenanceRecord
+	var strays []*v1alpha1.StoredRecord
 	for _, key := range slices.Sorted(maps.Keys(records)) {
-		record, err := cluster.As[v1alpha1.MaintenanceRecord](records[key])
+		record, err := cluster.As[v1alpha1.StoredRecord](records[key])
 		if err == nil && (record.Status.Phase != v1alpha1.PhaseUnmanaged || record.Status.Run != nil) {
 			strays = append(strays, record)
 		}
 	}
 	// Runs in flight are never put off, or their slots would look deserted.
-	idle := func(record *v1alpha1.MaintenanceRecord) bool { return record.Status.Run == nil }
+	idle := func(record *v1alpha1.StoredRecord) bool { return record.Status.Run == nil }
 	inFlight := slices.DeleteFunc(slices.Clone(strays), idle)
-	strays = slices.DeleteFunc(strays, func(record *v1alpha1.MaintenanceRecord) bool { return !idle(record) })
+	strays = slices.DeleteFunc(strays, func(record *v1alpha1.StoredRecord) bool { return !idle(record) })
 	var pending error
 	for _, record := range append(inFlight, strays[:min(len(strays), maxLookups)]...) {
 		var instance *cluster.Object
@@ -157,7 +157,9 @@ func (r *reader) readStrays(records map[string]*cluster.Object, filtered bool) e
 		}
 		if key := names.Key(record.Namespace, record.Name); instance != nil && names.Key(r.recordOf(instance)) == key {
 			pending = cmp.Or(r.add(instance, records[key]), pending)
-		} else if item := r.gatherer.Orphan(record); item != nil {
+		} else if err := record.Status.Unpack(); err != nil {
+			response.Warning(r.Response, fmt.Errorf("cannot read %s %q: %w", v1alpha1.KindRecord, key, err))
+		} else if item := r.gatherer.Orphan((*v1alpha1.MaintenanceRecord)(record)); item != nil {
 			r.Plan.Items = append(r.Plan.Items, item)
 		}
 	}

@@ -126,7 +126,7 @@ func (n *Neighbours) readRecords(other *v1alpha1.MaintenancePolicy) error {
 
 func (n *Neighbours) noteRuns(other *v1alpha1.MaintenancePolicy, inFlight iter.Seq[*cluster.Object]) {
 	for object := range inFlight {
-		record, err := cluster.As[v1alpha1.MaintenanceRecord](object)
+		record, err := cluster.As[v1alpha1.StoredRecord](object)
 		if err != nil {
 			continue
 		}
@@ -154,7 +154,7 @@ func (n *Neighbours) noteFailures(other *v1alpha1.MaintenancePolicy, failed iter
 		return
 	}
 	for object := range failed {
-		if record, err := cluster.As[v1alpha1.MaintenanceRecord](object); err == nil && record.Status.Phase == v1alpha1.PhaseFailed {
+		if record, err := cluster.As[v1alpha1.StoredRecord](object); err == nil && record.Status.Phase == v1alpha1.PhaseFailed {
 			n.failedUnder[record.Spec.Instance.UID] = max(n.failedUnder[record.Spec.Instance.UID], other.Name)
 		}
 	}

@@ -102,7 +102,7 @@ func (s *sharer) readRuns(inFlight iter.Seq[*cluster.Object]) {
 		if !slices.ContainsFunc(groups, s.hasMemberIn) {
 			continue
 		}
-		record, err := cluster.As[v1alpha1.MaintenanceRecord](object)
+		record, err := cluster.As[v1alpha1.StoredRecord](object)
 		if err != nil || record.Status.Run == nil {
 			continue
 		}
