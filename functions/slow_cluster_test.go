@@ -329,6 +329,21 @@ var _ = Describe("A tick with no time for all expressions", func() {
 			HaveField("Slots", BeEmpty())))
 	})
 
+	It("goes on saying that the rollout is stalled", func() {
+		w := newDefaultWorld(timelessRule)
+		w.addMany("db", 60)
+		w.settle()
+		w.after(3 * day)
+		stalled := And(HaveField("Reason", v1alpha1.ReasonRolloutStalled), say("running: instance.status.version"))
+		Expect(w.fleet()).To(stalled)
+		s := slowly(w, time.Millisecond)
+		s.perLook, s.late = 500*time.Millisecond, 30*time.Second
+		neverCatchUp(s, 1)
+		first := s.fleet().Message
+		neverCatchUp(s, 2)
+		Expect(s.fleet()).To(And(stalled, say("no time for the expressions"), HaveField("Message", first)))
+	})
+
 	It("takes a request for a rollback, and carries it out", func() {
 		s := tooSlow(timelessRule)
 		s.perLook = 0

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -36,7 +37,7 @@ func (r *reporter) noteShortage() {
 	case why == "":
 	case fleet.Reason == "":
 		fleet.Reason, fleet.Message = v1alpha1.ReasonShortOfTime, why
-	case p.Partial():
+	case p.Partial() && !strings.Contains(fleet.Message, plan.NoTimeForExpressions): // A stored message may have it already.
 		fleet.Message = advice.AddFact(fleet.Message, why)
 	}
 }

@@ -39,9 +39,12 @@ func (p *Plan) Partial() bool { return p.Unread > 0 }
 // SeesAll is true where one instance can be judged by the state of the others.
 func (p *Plan) SeesAll() bool { return p.Can.SeeFleet && !p.Partial() }
 
+// NoTimeForExpressions is a part of all that WhyPartial says.
+const NoTimeForExpressions = "no time for the expressions"
+
 // WhyPartial says what has happened, what follows from it, and what a person can do.
 func (p *Plan) WhyPartial(follows string) string {
-	return text.Sentences(fmt.Sprintf("there was no time for the expressions of %s, so %s", text.Count(p.Unread, "instance"), follows),
+	return text.Sentences(fmt.Sprintf("there was %s of %s, so %s", NoTimeForExpressions, text.Count(p.Unread, "instance"), follows),
 		"the next attempts and ticks reuse the answers for instances that have not changed meanwhile",
 		"if this lasts, make the policy's expressions cheaper, give the function more processor time, or split the fleet")
 }

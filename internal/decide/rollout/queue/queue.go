@@ -50,7 +50,7 @@ func Gate(p *plan.Plan, pol *policy.Policy) {
 	q.release(byUID)
 	var halted, stalled string
 	if p.Partial() {
-		halted = q.followHalts(selected)
+		halted, stalled = q.followHalts(selected), q.storedStall()
 	} else if p.Can.SeeFleet {
 		q.Failures.CheckState()
 		p.Fleet.Status.Budget = int32(min(max(pol.Rollout.MaxConcurrent.Of(len(selected)), 1), plan.MaxSlots)) //nolint:gosec // At most MaxSlots.
@@ -80,6 +80,14 @@ func (q *queue) followHalts(selected []*plan.Item) (halted string) {
 		}
 	}
 	return halted
+}
+
+// storedStall stands until a tick has read enough to tell that it is over. Otherwise its alert would start anew each time.
+func (q *queue) storedStall() string {
+	if fleet := q.Plan.Fleet.Status; fleet.Reason == v1alpha1.ReasonRolloutStalled {
+		return fleet.Message
+	}
+	return ""
 }
 
 // serve goes through both lanes in one order.
