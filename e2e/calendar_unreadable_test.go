@@ -86,6 +86,8 @@ func (s *scene) followOperations() (expectAllToSucceed func()) {
 // These run last, as the other specs that restart Crossplane do.
 var _ = Describe("A cluster that cannot read calendars", Label("calendar"), SpecPriority(-1), func() {
 	DescribeTable("keeps upgrading, and no Operation of a policy hangs or fails", func(ctx SpecContext, name, part string) {
+		// An earlier spec's fleet that names a calendar would be taken for this policy's under a former name.
+		Must(env.RunKubectl(ctx, "delete", "maintenancefleets", "--all"))
 		s := newScene(name, "")
 		s.add(named("cart")...)
 		takeAway(ctx, part)
