@@ -23,9 +23,13 @@ const (
 	reachedRehearsed = "an upgrade after its rehearsal"
 )
 
-// longestCopy adds the timeouts of a restore, a write and a verification.
+// longestCopy adds the timeouts of a restore, a write and a verification. A smoke test has a timeout of its own (seed 462).
 func (r rules) longestCopy() time.Duration {
-	return keepFailedFor + backupTimeout + 2*r.timeout() + r.stableFor()
+	longest := keepFailedFor + backupTimeout + 2*r.timeout() + r.stableFor()
+	if r.smokeTested {
+		longest += r.timeout()
+	}
+	return longest
 }
 
 func rehearsalPolicy(s shape) *v1alpha1.RehearsalPolicy {
