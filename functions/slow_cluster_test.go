@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -443,9 +444,8 @@ var _ = DescribeTable("A costly notice that reads only the record has an answer 
 	for range 4 {
 		s.tick()
 	}
-	for i, name := range all {
-		Expect(len(s.status(name).Notices) > 0).To(Equal(i == 2), name)
-	}
+	noticed := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return len(s.status(name).Notices) == 0 })
+	Expect(noticed).To(HaveExactElements(all[2]))
 },
 	Entry("by its phase", "record.phase == 'Suspended'"),
 	Entry("by an age", "record.suspendedFor > duration('1m')"),
