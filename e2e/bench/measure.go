@@ -10,10 +10,11 @@ import (
 	"strings"
 
 	"github.com/function-maintenance/function-maintenance/internal/dev/testkit"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // SmallFleet is the largest whose ticks never end early.
-const SmallFleet = 500
+const SmallFleet = plan.LargeFleet
 
 // FleetSize is what make bench takes as FLEET. The names of the specs and the figures are for its default.
 var FleetSize = func() int {

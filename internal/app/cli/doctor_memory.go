@@ -11,15 +11,13 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/app/setup"
 	"github.com/function-maintenance/function-maintenance/internal/lib/cluster"
+	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
 
-// weighFrom is the number of instances from which their size matters to Crossplane.
-const weighFrom = 500
-
 // examineMemory reads each kind whole, because Crossplane caches all of a kind that a tick asks for.
 func (d *doctor) examineMemory(ctx context.Context, policies map[string]*policy.Policy, deployments []*cluster.Object, watches []*setup.Pipeline) error {
-	if d.load.Instances >= weighFrom {
+	if d.load.Instances >= plan.LargeFleet {
 		for t := range readWithEachInstance(policies) {
 			objects, err := d.list(ctx, t, metav1.ListOptions{})
 			if err != nil && !errors.Is(err, errNoKind) && !apierrors.IsForbidden(err) {
