@@ -181,7 +181,7 @@ func checkSchedule(warnings io.Writer, tick string) error {
 	if err != nil {
 		return fmt.Errorf("--schedule: %w", err)
 	}
-	if gap > pipeline.MaxGap {
+	if gap > plan.MaxGap {
 		say(warnings, "warning: ticks up to %s apart are too rare: a run takes several, and its write must land within %s",
 			schedule.FormatDuration(gap), schedule.FormatDuration(plan.ApplyTimeout))
 	}

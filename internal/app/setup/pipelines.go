@@ -233,7 +233,7 @@ func (p *Pipeline) checkTick(pol *policy.Policy, now time.Time) {
 	switch {
 	case err != nil:
 		p.wrongSpec("spec.schedule: "+err.Error(), useDefaultSchedule, defaultScheduleSpec)
-	case gap > pipeline.MaxGap:
+	case gap > plan.MaxGap:
 		p.wrongSpec(fmt.Sprintf("ticks up to %s apart are too rare for a write to land within %s",
 			schedule.FormatDuration(gap), schedule.FormatDuration(plan.ApplyTimeout)), useDefaultSchedule, defaultScheduleSpec)
 	case shortest > 0 && shortest < pipeline.TicksPerRun*gap:

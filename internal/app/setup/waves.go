@@ -35,7 +35,7 @@ func Idle(pol *policy.Policy) (findings []Finding) {
 			"add a Before hook, or make them After hooks").asWarning())
 	}
 	if tick := pipeline.OptionsOf(pol).Schedule; tick != "" {
-		if gap, err := pipeline.LongestGap(tick, time.Now()); err != nil || gap > pipeline.MaxGap || pipeline.IsCronLine(tick) {
+		if gap, err := pipeline.LongestGap(tick, time.Now()); err != nil || gap > plan.MaxGap || pipeline.IsCronLine(tick) {
 			findings = append(findings, OfPolicy(pol.Name, "spec.operations.schedule is not an interval of at most 5 minutes, so its ticks can stall or come too late for a run",
 				`write an interval such as "`+pipeline.DefaultSchedule+`"`).asWarning())
 		}

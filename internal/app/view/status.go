@@ -12,7 +12,6 @@ import (
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
 	"github.com/function-maintenance/function-maintenance/internal/decide/report"
 	"github.com/function-maintenance/function-maintenance/internal/decide/rollout/halt"
-	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/lib/names"
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
@@ -248,7 +247,7 @@ func (s *Status) Ticked(created, last, now time.Time) {
 	if !last.IsZero() {
 		s.LastTick, since = &last, text.Time(last)
 	}
-	if now.Sub(cmp.Or(last, created)) > 2*pipeline.MaxGap {
+	if now.Sub(cmp.Or(last, created)) > 2*plan.MaxGap {
 		s.outOfDate("no tick has succeeded since " + since)
 	}
 }

@@ -13,13 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/function-maintenance/function-maintenance/apis/v1alpha1"
-	"github.com/function-maintenance/function-maintenance/internal/edge/pipeline"
 	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 )
 
 // staleAfter is twice the longest gap between ticks. It ends the series of a
 // policy that is gone, and those of a replica that no longer gets the calls.
-const staleAfter = 2 * pipeline.MaxGap
+const staleAfter = 2 * plan.MaxGap
 
 // Fleets is a prometheus.Collector. A nil one ignores what it is told.
 type Fleets struct {

@@ -109,7 +109,7 @@ func Shares(made []string, all int, loads map[string]Load, now time.Time) map[st
 	slices.SortFunc(small, func(a, b string) int {
 		return cmp.Or(loadOf(a).urgency-loadOf(b).urgency, cmp.Compare(lots[a], lots[b]))
 	})
-	gap := min(time.Duration((all+MaxEachMinute-1)/MaxEachMinute)*time.Minute, MaxGap)
+	gap := min(time.Duration((all+MaxEachMinute-1)/MaxEachMinute)*time.Minute, plan.MaxGap)
 	shares := map[string]Share{}
 	for i, name := range small {
 		share := Share{Sparing: true}

@@ -9,12 +9,8 @@ import (
 
 	"github.com/function-maintenance/function-maintenance/internal/lib/schedule"
 	"github.com/function-maintenance/function-maintenance/internal/lib/text"
-	"github.com/function-maintenance/function-maintenance/internal/model/plan"
 	"github.com/function-maintenance/function-maintenance/internal/model/policy"
 )
-
-// MaxGap is the longest time between two ticks that runs allow for.
-const MaxGap = plan.MaxGap
 
 // IsCronLine is true of a schedule that names times of the clock, and false of an interval such as "@every 1m".
 func IsCronLine(tick string) bool {
